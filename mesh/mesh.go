@@ -1,0 +1,78 @@
+// Package mesh holds the nouns of a fully connected network: its size, what
+// has failed in it, the detours a designer demands, and numberings of its
+// channels. It searches for nothing, so both the searches and the checkers of
+// their answers can import it.
+//
+// Routers are numbered from 0. A packet goes straight from its source to its
+// destination, or detours through one other router.
+package mesh
+
+import "fmt"
+
+// The sizes of mesh that boomgate takes.
+const (
+	MinRouters = 2
+	MaxRouters = 2048
+)
+
+// CheckSize refuses a router count outside MinRouters..MaxRouters.
+func CheckSize(routers int) error {
+	if routers < MinRouters || routers > MaxRouters {
+		return fmt.Errorf("a full mesh has %d to %d routers, not %d", MinRouters, MaxRouters, routers)
+	}
+	return nil
+}
+
+// Bound is ⌊2(N−2)/3⌋. A directed triangle holds three detours and at most two
+// are legal, so the pairs of a whole mesh average at most 2(N−2)/3.
+func Bound(routers int) int { return max(0, 2*(routers-2)/3) }
+
+// Goal says what a count of legal detours is guaranteed for.
+type Goal string
+
+const (
+	// Node guarantees each source's mean over its destinations.
+	Node Goal = "node"
+	// Pair guarantees every single source and destination.
+	Pair Goal = "pair"
+)
+
+// Cable joins two routers and carries one channel in each direction.
+type Cable struct {
+	A int `json:"a"`
+	B int `json:"b"`
+}
+
+func (c Cable) String() string { return fmt.Sprintf("%d-%d", c.A, c.B) }
+
+// Detour is the two-hop path Src→Via→Dst.
+type Detour struct {
+	Src int `json:"src"`
+	Via int `json:"via"`
+	Dst int `json:"dst"`
+}
+
+func (d Detour) String() string { return fmt.Sprintf("%d-%d-%d", d.Src, d.Via, d.Dst) }
+
+// Check reports why d is no detour of a mesh of the given size.
+func (d Detour) Check(routers int) error {
+	if err := checkRouters(routers, d.Src, d.Via, d.Dst); err != nil {
+		return fmt.Errorf("detour %v: %w", d, err)
+	}
+	return nil
+}
+
+// checkRouters demands distinct routers that exist.
+func checkRouters(routers int, named ...int) error {
+	for i, r := range named {
+		if r < 0 || r >= routers {
+			return fmt.Errorf("no router %d: routers are numbered 0 to %d", r, routers-1)
+		}
+		for _, earlier := range named[:i] {
+			if earlier == r {
+				return fmt.Errorf("router %d is named twice", r)
+			}
+		}
+	}
+	return nil
+}
