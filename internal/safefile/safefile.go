@@ -1,0 +1,123 @@
+// Package safefile writes a file whole or not at all.
+package safefile
+
+import (
+	"bufio"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Stdout is the path that stands for standard output.
+const Stdout = "-"
+
+// Write streams what write produces into a file beside path, and renames it
+// into place once all of it is on disk. After any error, or once ctx ends, an
+// earlier file at path is as it was. The writer is buffered and its first error
+// sticks, so write need not check each call. Devices and pipes are written directly.
+func Write(ctx context.Context, path string, write func(io.Writer) error) error {
+	if path == Stdout {
+		return stream(ctx, os.Stdout, write)
+	}
+	return blame(path, replace(ctx, path, write))
+}
+
+// Probe reports now the errors of Write that can be foreseen, so that long work
+// is not lost to a mistyped folder. An empty path passes.
+func Probe(path string) error {
+	if path == "" || path == Stdout {
+		return nil
+	}
+	target, old, err := resolve(path)
+	if err != nil || old != nil && !old.Mode().IsRegular() {
+		return blame(path, err)
+	}
+	draft, err := createDraft(target)
+	if err == nil {
+		err = errors.Join(draft.Close(), os.Remove(draft.Name()))
+	}
+	return blame(path, err)
+}
+
+func blame(path string, err error) error {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("cannot write %s: %w", path, cause.Err)
+	}
+	return err
+}
+
+// resolve follows links, so that a link stays one. old is nil for a new file.
+func resolve(path string) (target string, old fs.FileInfo, err error) {
+	old, err = os.Stat(path)
+	switch {
+	case err != nil:
+		return path, nil, nil
+	case old.IsDir():
+		return "", nil, &fs.PathError{Path: path, Err: errors.New("it is a folder")}
+	case !old.Mode().IsRegular():
+		return path, old, nil
+	}
+	target, err = filepath.EvalSymlinks(path)
+	return target, old, err
+}
+
+func createDraft(target string) (*os.File, error) {
+	name := filepath.Join(filepath.Dir(target), ".boomgate-"+rand.Text()[:10]+".tmp")
+	return os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+}
+
+func replace(ctx context.Context, path string, write func(io.Writer) error) error {
+	target, old, err := resolve(path)
+	if err != nil {
+		return err
+	}
+	if old != nil && !old.Mode().IsRegular() {
+		device, err := os.OpenFile(target, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		return errors.Join(stream(ctx, device, write), device.Close())
+	}
+	draft, err := createDraft(target)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	defer draft.Close()
+	if err := stream(ctx, draft, write); err != nil {
+		return err
+	}
+	if old != nil {
+		// Some file systems have no modes; the content matters more.
+		_ = draft.Chmod(old.Mode().Perm())
+	}
+	if err := errors.Join(draft.Sync(), draft.Close(), ctx.Err()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), target)
+}
+
+func stream(ctx context.Context, w io.Writer, write func(io.Writer) error) error {
+	buffered := bufio.NewWriterSize(interruptible{ctx, w}, 256<<10)
+	if err := write(buffered); err != nil {
+		return err
+	}
+	return buffered.Flush()
+}
+
+type interruptible struct {
+	ctx context.Context
+	w   io.Writer
+}
+
+func (w interruptible) Write(p []byte) (int, error) {
+	if err := w.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return w.w.Write(p)
+}

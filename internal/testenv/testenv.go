@@ -1,0 +1,51 @@
+// Package testenv finds what tests need from outside the module. What is missing
+// skips the test, unless BOOMGATE_NO_SKIP is set, as it is in CI.
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+// Strict reports whether something missing must fail the test.
+func Strict() bool { return os.Getenv("BOOMGATE_NO_SKIP") != "" }
+
+// Missing ends a test that cannot run here, with the reason.
+func Missing(t testing.TB, format string, args ...any) {
+	t.Helper()
+	if Strict() {
+		t.Fatalf(format, args...)
+	}
+	t.Skipf(format, args...)
+}
+
+// Program is the path of an installed program.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	for _, candidate := range []string{name, "/usr/sbin/" + name} {
+		if path, err := exec.LookPath(candidate); err == nil {
+			return path
+		}
+	}
+	Missing(t, "%s is not installed", name)
+	return ""
+}
+
+// Path is the path of a file in the module.
+func Path(elem ...string) string {
+	_, here, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(here), "..", "..", filepath.Join(elem...))
+}
+
+// Shared is the path of a file in the folder of test material beside the module.
+func Shared(t testing.TB, elem ...string) string {
+	t.Helper()
+	path := Path("..", "shared", filepath.Join(elem...))
+	if _, err := os.Stat(path); err != nil {
+		Missing(t, "../shared/%s is not there", filepath.Join(elem...))
+	}
+	return path
+}

@@ -1,0 +1,129 @@
+package textio
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"strconv"
+)
+
+const (
+	maxLine = 4 << 20
+	// maxIdle stops a compressed file of nothing from being read for minutes.
+	maxIdle = 1 << 20
+)
+
+// Lines yields the lines of a file that say something: white space is trimmed,
+// and blank lines and those that start with # or // are passed over.
+type Lines struct {
+	// OnComment, if set, is shown each comment line.
+	OnComment func(line []byte)
+
+	name         string
+	scanner      *bufio.Scanner
+	line         []byte
+	number       int
+	unterminated bool
+	err          error
+}
+
+// NewLines reads r, calling it name in errors.
+func NewLines(name string, r io.Reader) *Lines {
+	l := &Lines{name: name}
+	text, err := decode(r)
+	if err != nil {
+		l.err = readError(name, 0, err)
+		return l
+	}
+	l.scanner = bufio.NewScanner(text)
+	l.scanner.Buffer(make([]byte, bufferSize), maxLine)
+	l.scanner.Split(l.split)
+	return l
+}
+
+// split ends a line at LF, CRLF or a lone CR.
+func (l *Lines) split(data []byte, atEOF bool) (int, []byte, error) {
+	end := bytes.IndexByte(data, '\n')
+	line := data
+	if end >= 0 {
+		line = data[:end]
+	}
+	switch cr := bytes.IndexByte(line, '\r'); {
+	case cr >= 0 && cr < len(line)-1:
+		return cr + 1, line[:cr], nil
+	case end >= 0:
+		return end + 1, line, nil
+	case atEOF && len(data) > 0:
+		l.unterminated = cr < 0
+		return len(data), data, nil
+	}
+	return 0, nil, nil
+}
+
+// Next moves to the next line. When it reports false, ask Err.
+func (l *Lines) Next() bool {
+	if l.err != nil {
+		return false
+	}
+	for idle := 0; l.scanner.Scan(); idle++ {
+		l.number++
+		l.line = bytes.TrimSpace(l.scanner.Bytes())
+		switch {
+		case l.unterminated && l.scanner.Err() != nil:
+			// The half line before a read error would give a misleading message.
+		case idle == maxIdle:
+			l.err = l.Errorf("more than %d blank or comment lines in a row", maxIdle)
+			return false
+		case isComment(l.line):
+			if l.OnComment != nil {
+				l.OnComment(l.line)
+			}
+		case len(l.line) > 0:
+			return true
+		}
+	}
+	if err := l.scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
+		l.err = Errorf(l.name, l.number+1, "the line is longer than the limit of %d MiB", maxLine>>20)
+	} else if err != nil {
+		l.err = readError(l.name, l.number, err)
+	}
+	return false
+}
+
+func isComment(line []byte) bool {
+	return len(line) > 0 && (line[0] == '#' || len(line) > 1 && line[0] == '/' && line[1] == '/')
+}
+
+// Bytes is the current line, valid until Next.
+func (l *Lines) Bytes() []byte { return l.line }
+
+// Text is a copy of the current line.
+func (l *Lines) Text() string { return string(l.line) }
+
+// Number is the current line's number, from 1.
+func (l *Lines) Number() int { return l.number }
+
+// Err is the error that ended the reading, if one did.
+func (l *Lines) Err() error { return l.err }
+
+// Errorf blames the current line.
+func (l *Lines) Errorf(format string, args ...any) error {
+	return Errorf(l.name, l.number, format, args...)
+}
+
+// Int reads a whole number from low to high in the current line; what names it
+// in the error. The ".0" that spreadsheets add is allowed.
+func (l *Lines) Int(what, text string, low, high int) (int, error) {
+	if n := len(text); n > 2 && text[n-2:] == ".0" {
+		text = text[:n-2]
+	}
+	value, err := strconv.Atoi(text)
+	if err != nil && !errors.Is(err, strconv.ErrRange) {
+		return 0, l.Errorf("%s %.40q is not a whole number", what, text)
+	}
+	if err != nil || value < low || value > high {
+		return 0, l.Errorf("%s %.40s is outside the limits of %d to %d", what, text, low, high)
+	}
+	return value, nil
+}

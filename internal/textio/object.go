@@ -1,0 +1,239 @@
+package textio
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// maxObject holds the largest table, indented, with a large OFC plan.
+const maxObject = 384 << 20
+
+// Value is a piece of a JSON file that remembers where it stands, so that an
+// error can name its line.
+type Value struct {
+	file       string
+	text       []byte // the whole file
+	what       string
+	start, end int
+}
+
+// Object is a JSON object. Keys are matched in any letter case.
+type Object struct {
+	Value
+	fields map[string]Value
+}
+
+var formatKey = regexp.MustCompile(`(?i)"format"\s*:\s*"(boomgate-[a-z-]+)"`)
+
+// FormatOf names the JSON format of ours that the Head of a Source declares.
+// It is "json" for an object that declares none there, and otherwise "".
+func FormatOf(head []byte) string {
+	head = bytes.TrimSpace(blankComments(bytes.Clone(head)))
+	if !bytes.HasPrefix(head, []byte("{")) || !bytes.HasPrefix(bytes.TrimSpace(head[1:]), []byte(`"`)) {
+		return ""
+	}
+	if m := formatKey.FindSubmatch(head); m != nil {
+		return strings.ToLower(string(m[1]))
+	}
+	return "json"
+}
+
+// ReadObject reads a JSON file of ours, and refuses another format or a version
+// newer than newest. Lines that start with # or // are comments.
+func ReadObject(name string, r io.Reader, format string, newest int) (*Object, error) {
+	text, err := ReadAll(name, r, maxObject)
+	if err != nil {
+		return nil, err
+	}
+	whole := Value{file: name, text: blankComments(text), what: "the file", end: len(text)}
+	if !json.Valid(text) {
+		return nil, whole.Decode(new(struct{}))
+	}
+	o, err := whole.Object()
+	if err != nil {
+		return nil, err
+	}
+	var stated string
+	var version int
+	if err := o.Need("format", &stated); err != nil {
+		return nil, err
+	}
+	if !strings.EqualFold(stated, format) {
+		return nil, o.fields["format"].Errorf("the format is %.40q, where %q is needed", stated, format)
+	}
+	if err := o.Need("version", &version); err != nil {
+		return nil, err
+	}
+	if err := CheckVersion(format, version, newest); err != nil {
+		return nil, o.fields["version"].Errorf("%w", err)
+	}
+	return o, nil
+}
+
+// CheckVersion refuses a version of a format that this release cannot read.
+func CheckVersion(format string, version, newest int) error {
+	switch {
+	case version < 1:
+		return fmt.Errorf("%s has no version %d", format, version)
+	case version > newest:
+		return fmt.Errorf("%s version %d is newer than version %d, which this boomgate reads; upgrade boomgate", format, version, newest)
+	}
+	return nil
+}
+
+// blankComments overwrites comment lines in place, which keeps every offset.
+func blankComments(text []byte) []byte {
+	for line := range bytes.Lines(text) {
+		if comment := bytes.TrimSpace(line); isComment(comment) {
+			for i := range comment {
+				comment[i] = ' '
+			}
+		}
+	}
+	return text
+}
+
+// Get finds a key. A null counts as missing.
+func (o *Object) Get(key string) (Value, bool) {
+	v, ok := o.fields[key]
+	return v, ok && string(v.Raw()) != "null"
+}
+
+// Field finds a key that must be there.
+func (o *Object) Field(key string) (Value, error) {
+	v, ok := o.Get(key)
+	if !ok {
+		return v, o.Errorf("%s has no %q", o.what, key)
+	}
+	return v, nil
+}
+
+// Need decodes a key that must be there.
+func (o *Object) Need(key string, into any) error {
+	v, err := o.Field(key)
+	if err != nil {
+		return err
+	}
+	return v.Decode(into)
+}
+
+// Take decodes a key if it is there.
+func (o *Object) Take(key string, into any) error {
+	if v, ok := o.Get(key); ok {
+		return v.Decode(into)
+	}
+	return nil
+}
+
+// Only refuses any key but those given.
+func (o *Object) Only(keys ...string) error {
+	for _, key := range slices.Sorted(maps.Keys(o.fields)) {
+		if !slices.Contains(keys, key) {
+			return o.fields[key].Errorf("unknown key %.40q; the keys of %s are %s", key, o.what, strings.Join(keys, ", "))
+		}
+	}
+	return nil
+}
+
+// Raw is the value's text.
+func (v Value) Raw() []byte { return v.text[v.start:v.end] }
+
+// Errorf blames the line on which v starts.
+func (v Value) Errorf(format string, args ...any) error { return v.errorAt(0, format, args...) }
+
+func (v Value) errorAt(offset int64, format string, args ...any) error {
+	before := v.text[:min(v.start+int(offset), len(v.text))]
+	return Errorf(v.file, 1+bytes.Count(before, []byte("\n")), format, args...)
+}
+
+// Decode is json.Unmarshal with errors for people.
+func (v Value) Decode(into any) error {
+	err := json.Unmarshal(v.Raw(), into)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		if strings.Contains(err.Error(), "unexpected end") {
+			return v.errorAt(syntax.Offset-1, "the JSON is cut off")
+		}
+		return v.errorAt(syntax.Offset-1, "not valid JSON: %v", err)
+	}
+	if kind, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return v.errorAt(kind.Offset-1, "%s cannot hold the %.40s", strings.TrimSpace(v.what+" "+kind.Field), kind.Value)
+	}
+	if err != nil {
+		return v.Errorf("%s: %w", v.what, err)
+	}
+	return nil
+}
+
+// Object opens v as an object, and refuses a key that stands twice.
+func (v Value) Object() (*Object, error) {
+	o := &Object{v, map[string]Value{}}
+	var key string
+	err := v.walk('{', "an object", func(i int, item Value) error {
+		if i%2 == 0 {
+			return item.Decode(&key)
+		}
+		key = strings.ToLower(key)
+		if _, twice := o.fields[key]; twice {
+			return item.Errorf("the key %.40q stands twice", key)
+		}
+		item.what = fmt.Sprintf("%.40q", key)
+		o.fields[key] = item
+		return nil
+	})
+	return o, err
+}
+
+// Each visits the items of a list without copying them, so that visit can
+// refuse a long list before it takes memory.
+func (v Value) Each(visit func(i int, item Value) error) error { return v.walk('[', "a list", visit) }
+
+// walk cuts a list or an object, already known to be valid JSON, at its own
+// commas and colons.
+func (v Value) walk(opener byte, kind string, visit func(int, Value) error) error {
+	v = v.between(v.start, v.end)
+	if v.text[v.start] != opener {
+		return v.Errorf("%s must be %s", v.what, kind)
+	}
+	count, depth, from := 0, 0, v.start+1
+	for at := from; at < v.end; at++ {
+		switch c := v.text[at]; {
+		case c == '"':
+			for at++; v.text[at] != '"'; at++ {
+				if v.text[at] == '\\' {
+					at++
+				}
+			}
+		case c == '[' || c == '{':
+			depth++
+		case depth > 0 && (c == ']' || c == '}'):
+			depth--
+		case depth == 0 && (c == ',' || c == ':' || at == v.end-1):
+			if item := v.between(from, at); item.start < item.end {
+				if err := visit(count, item); err != nil {
+					return err
+				}
+			}
+			count, from = count+1, at+1
+		}
+	}
+	return nil
+}
+
+// between is the part of the file from start to end, without white space around it.
+func (v Value) between(start, end int) Value {
+	for start < end && v.text[start] <= ' ' {
+		start++
+	}
+	for start < end && v.text[end-1] <= ' ' {
+		end--
+	}
+	v.start, v.end = start, end
+	return v
+}

@@ -1,0 +1,169 @@
+// Package textio reads text files as people save them: gzipped or not, with a
+// byte-order mark, in UTF-16, with any line ending. Every reader in the module
+// goes through it, and reports faults as an Error.
+package textio
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Error is a fault in a user's file. Line is 0 when no one line is at fault.
+type Error struct {
+	File  string
+	Line  int
+	Cause error
+}
+
+func (e *Error) Error() string {
+	if e.Line == 0 {
+		return fmt.Sprintf("%s: %v", e.File, e.Cause)
+	}
+	return fmt.Sprintf("%s:%d: %v", e.File, e.Line, e.Cause)
+}
+
+func (e *Error) Unwrap() error { return e.Cause }
+
+// Errorf makes an Error.
+func Errorf(file string, line int, format string, args ...any) error {
+	return &Error{file, line, fmt.Errorf(format, args...)}
+}
+
+// readError words a failure of the bytes themselves.
+func readError(file string, line int, err error) error {
+	if path, ok := errors.AsType[*fs.PathError](err); ok {
+		err = path.Err
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = errors.New("the compressed file is cut off")
+	}
+	return &Error{file, line, err}
+}
+
+const bufferSize = 64 << 10
+
+// decode turns the bytes of a file into UTF-8.
+func decode(r io.Reader) (io.Reader, error) {
+	raw := bufio.NewReaderSize(r, bufferSize)
+	if magic, _ := raw.Peek(2); bytes.Equal(magic, []byte{0x1f, 0x8b}) {
+		unzipped, err := gzip.NewReader(raw)
+		if err != nil {
+			return nil, err
+		}
+		raw = bufio.NewReaderSize(unzipped, bufferSize)
+	}
+	return transform.NewReader(raw, unicode.BOMOverride(transform.Nop)), nil
+}
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
+// HeadSize is how much of a file Peek shows.
+const HeadSize = 64 << 10
+
+// Source is an input file whose kind can be told before it is read.
+type Source struct {
+	Name string
+	// Head is the start of the text, decoded, with every line ending made "\n".
+	Head []byte
+	// once holds a pipe, which cannot be opened again.
+	once io.ReadCloser
+}
+
+// Peek looks at the start of a file, or of standard input.
+func Peek(path string) (*Source, error) {
+	file, s := os.Stdin, &Source{Name: "standard input"}
+	if path != Stdin {
+		var err error
+		if file, err = os.Open(path); err != nil {
+			return nil, readError(path, 0, err)
+		}
+		s.Name = path
+	}
+	var taken bytes.Buffer
+	var r io.Reader = file
+	if info, err := file.Stat(); path != Stdin && err == nil && (info.Mode().IsRegular() || info.IsDir()) {
+		defer file.Close()
+	} else {
+		r = io.TeeReader(file, &taken)
+		s.once = struct {
+			io.Reader
+			io.Closer
+		}{io.MultiReader(&taken, file), file}
+	}
+	text, err := decode(r)
+	if err == nil {
+		s.Head, err = io.ReadAll(io.LimitReader(text, HeadSize))
+	}
+	if err != nil {
+		return nil, readError(s.Name, 0, err)
+	}
+	s.Head = unixLines(s.Head)
+	return s, nil
+}
+
+// Read calls read with the file's name and its raw bytes. A pipe can be read once.
+func (s *Source) Read(read func(name string, r io.Reader) error) error {
+	file := s.once
+	if file == nil {
+		var err error
+		if file, err = os.Open(s.Name); err != nil {
+			return readError(s.Name, 0, err)
+		}
+	}
+	defer file.Close()
+	return read(s.Name, file)
+}
+
+// Parse reads s with a parser that returns a value.
+func Parse[T any](s *Source, parse func(name string, r io.Reader) (T, error)) (value T, err error) {
+	err = s.Read(func(name string, r io.Reader) error {
+		value, err = parse(name, r)
+		return err
+	})
+	return value, err
+}
+
+// ParseFile is Peek and then Parse, for a file whose kind is known.
+func ParseFile[T any](path string, parse func(name string, r io.Reader) (T, error)) (value T, err error) {
+	s, err := Peek(path)
+	if err != nil {
+		return value, err
+	}
+	return Parse(s, parse)
+}
+
+// ReadAll decodes a whole file of at most limit bytes, and makes every line
+// ending "\n". It refuses a file that holds only white space.
+func ReadAll(name string, r io.Reader, limit int64) ([]byte, error) {
+	text, err := decode(r)
+	if err != nil {
+		return nil, readError(name, 0, err)
+	}
+	all, err := io.ReadAll(io.LimitReader(text, limit+1))
+	switch {
+	case err != nil:
+		return nil, readError(name, 0, err)
+	case int64(len(all)) > limit:
+		return nil, Errorf(name, 0, "the file is larger than the limit of %d MiB", limit>>20)
+	case len(bytes.TrimSpace(all)) == 0:
+		return nil, Errorf(name, 0, "the file is empty")
+	}
+	return unixLines(all), nil
+}
+
+func unixLines(text []byte) []byte {
+	if bytes.IndexByte(text, '\r') < 0 {
+		return text
+	}
+	return bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+}

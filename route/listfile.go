@@ -1,0 +1,219 @@
+package route
+
+import (
+	"bufio"
+	"cmp"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/mesh"
+)
+
+// A route list without a version comment is version 1.
+const (
+	listFormat  = "boomgate-route-list"
+	listVersion = 1
+)
+
+var listVersionComment = regexp.MustCompile(`(?i)` + listFormat + `\W+version\W*(\d{1,9})`)
+
+var listColumns = []textio.Column{
+	{Names: []string{"src", "source"}},
+	{Names: []string{"dst", "dest", "destination"}},
+	{Names: []string{"via"}},
+	{Names: []string{"link"}, Optional: true},
+}
+
+// linkState is the "link" column, which only a damaged mesh needs.
+type linkState uint8
+
+const (
+	linkUp linkState = iota
+	linkDown
+	sourceFailed
+)
+
+var linkWords = []string{linkUp: "up", linkDown: "down", sourceFailed: "src-failed"}
+
+type pair struct{ src, dst uint16 }
+
+type listRow struct {
+	line int32
+	link linkState
+	via  []uint64
+}
+
+// routeList is a list as read. The size of its mesh is known only at the end.
+type routeList struct {
+	name    string
+	rows    map[pair]listRow
+	routers int
+}
+
+// ReadList reads a route list, calling it name in errors.
+func ReadList(name string, r io.Reader) (*Table, error) {
+	list := routeList{name: name, rows: map[pair]listRow{}}
+	rows := textio.NewRows(name, r, listColumns...)
+	var newer error
+	rows.OnComment = func(line []byte) {
+		if m := listVersionComment.FindSubmatch(line); m != nil {
+			version, _ := strconv.Atoi(string(m[1]))
+			if err := textio.CheckVersion(listFormat, version, listVersion); err != nil {
+				newer = rows.Errorf("%w", err)
+			}
+		}
+	}
+	for rows.Next() && newer == nil {
+		if err := list.add(rows); err != nil {
+			return nil, err
+		}
+	}
+	if err := cmp.Or(newer, rows.Err()); err != nil {
+		return nil, err
+	}
+	if len(list.rows) == 0 {
+		return nil, rows.Errorf("the route list has a header and no rows")
+	}
+	return list.table(rows.Number())
+}
+
+func (l *routeList) add(rows *textio.Rows) error {
+	src, err := rows.Int("src", rows.Field(0), 0, mesh.MaxRouters-1)
+	if err != nil {
+		return err
+	}
+	dst, err := rows.Int("dst", rows.Field(1), 0, mesh.MaxRouters-1)
+	if err != nil {
+		return err
+	}
+	if src == dst {
+		return rows.Errorf("src and dst are both router %d", src)
+	}
+	l.routers = max(l.routers, src+1, dst+1)
+	row := listRow{line: int32(rows.Number())}
+	if word := withoutRemark(rows.Field(3)); word != "" {
+		state := slices.Index(linkWords, strings.ToLower(word))
+		if state < 0 {
+			return rows.Errorf("link is %.40q, not one of %s", word, strings.Join(linkWords, ", "))
+		}
+		row.link = linkState(state)
+	}
+	separates := func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) }
+	for word := range strings.FieldsFuncSeq(withoutRemark(rows.Field(2)), separates) {
+		via, err := rows.Int("via", word, 0, mesh.MaxRouters-1)
+		if err != nil {
+			return err
+		}
+		if via == src || via == dst {
+			return rows.Errorf("via names router %d, an end of the pair; the direct link is implied", via)
+		}
+		for len(row.via) <= via/64 {
+			row.via = append(row.via, 0)
+		}
+		row.via[via/64] |= 1 << (via % 64)
+	}
+	key := pair{uint16(src), uint16(dst)}
+	if earlier, twice := l.rows[key]; twice {
+		return rows.Errorf("the pair %d,%d already has a row, on line %d", src, dst, earlier.line)
+	}
+	l.rows[key] = row
+	return nil
+}
+
+func withoutRemark(field string) string {
+	field, _, _ = strings.Cut(field, "#")
+	return strings.TrimSpace(field)
+}
+
+func (l *routeList) row(src, dst int) listRow { return l.rows[pair{uint16(src), uint16(dst)}] }
+
+func (l *routeList) table(lastLine int) (*Table, error) {
+	n := l.routers
+	var failed []int
+	for src := range n {
+		first := l.row(src, (src+1)%n)
+		for dst := range n {
+			switch row := l.row(src, dst); {
+			case src == dst:
+			case row.line == 0:
+				return nil, textio.Errorf(l.name, lastLine, "the pair %d,%d has no row: %d routers need %d rows and there are %d; is the file cut off?",
+					src, dst, n, n*(n-1), len(l.rows))
+			case first.line != 0 && (row.link == sourceFailed) != (first.link == sourceFailed):
+				return nil, textio.Errorf(l.name, int(row.line), "this row and line %d disagree on whether router %d has failed", first.line, src)
+			}
+		}
+		if first.link == sourceFailed {
+			failed = append(failed, src)
+		}
+	}
+	// The constructor stops at the first fault, so the row last asked for is to blame.
+	var line int32
+	ask := func(src, dst int) listRow {
+		row := l.row(src, dst)
+		line = row.line
+		return row
+	}
+	table, err := FromDetours(n, failed,
+		func(a, b int) bool { return ask(a, b).link == linkUp },
+		func(buf []int, src, dst int) []int { return members(buf, ask(src, dst).via) })
+	if err != nil {
+		return nil, textio.Errorf(l.name, int(line), "%w", err)
+	}
+	return table, nil
+}
+
+// WriteList spells t out as a route list, without its OFC plan. It does not verify t.
+func WriteList(w io.Writer, t *Table) error {
+	out := bufio.NewWriter(w)
+	whole, words := t.Spec().Whole(), t.Words()
+	if whole {
+		out.WriteString("src,dst,via\n")
+	} else {
+		out.WriteString("src,dst,via,link\n")
+	}
+	names := make([]string, t.routers)
+	for r := range names {
+		names[r] = strconv.Itoa(r)
+	}
+	masks := make([]uint64, t.routers*words)
+	var line []byte
+	var via []int
+	for src := range t.routers {
+		t.ViaMasks(masks, src)
+		for dst := range t.routers {
+			if src == dst {
+				continue
+			}
+			line = append(line[:0], names[src]+","+names[dst]+","...)
+			via = members(via[:0], masks[dst*words:][:words])
+			for i, m := range via {
+				if i > 0 {
+					line = append(line, ' ')
+				}
+				line = append(line, names[m]...)
+			}
+			if !whole {
+				line = append(line, ","+linkWords[t.linkState(src, dst)]...)
+			}
+			if _, err := out.Write(append(line, '\n')); err != nil {
+				return err
+			}
+		}
+	}
+	return out.Flush()
+}
+
+func (t *Table) linkState(src, dst int) linkState {
+	switch {
+	case t.failed[src]:
+		return sourceFailed
+	case t.Linked(src, dst):
+		return linkUp
+	}
+	return linkDown
+}

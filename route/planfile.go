@@ -1,0 +1,86 @@
+package route
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/boomgate/boomgate/internal/textio"
+)
+
+// readPlan reads the "ofc" key of a table file.
+func readPlan(t *Table, at textio.Value) (*Table, error) {
+	object, err := at.Object()
+	if err != nil {
+		return nil, err
+	}
+	// A misspelt "buffers" or "flow_control" would be proved safe under the default.
+	if err := object.Only("packet", "buffer", "flow_control", "buffers", "cri"); err != nil {
+		return nil, err
+	}
+	plan := &Plan{FlowControl: CutThrough}
+	err = errors.Join(object.Need("packet", &plan.Packet), object.Need("buffer", &plan.Buffer), object.Take("flow_control", &plan.FlowControl))
+	if err != nil {
+		return nil, err
+	}
+	plan.FlowControl = FlowControl(strings.ToLower(string(plan.FlowControl)))
+	err = readTuples(object, "buffers", []string{"from", "to", "flits"}, func(v [4]uint16) {
+		plan.Buffers = append(plan.Buffers, ChannelBuffer{v[0], v[1], v[2]})
+	})
+	if err != nil {
+		return nil, err
+	}
+	err = readTuples(object, "cri", []string{"src", "via", "dst", "credits"}, func(v [4]uint16) {
+		plan.Reservations = append(plan.Reservations, Reservation{v[0], v[1], v[2], v[3]})
+	})
+	if err != nil {
+		return nil, err
+	}
+	if t, err = t.WithPlan(plan); err != nil {
+		return nil, at.Errorf("%w", err)
+	}
+	return t, nil
+}
+
+func readTuples(object *textio.Object, key string, parts []string, add func([4]uint16)) error {
+	list, ok := object.Get(key)
+	if !ok {
+		return nil
+	}
+	return list.Each(func(i int, item textio.Value) error {
+		if i >= MaxReservations {
+			return item.Errorf("%q has more than the limit of %d entries", key, MaxReservations)
+		}
+		var tuple [4]uint16
+		count := 0
+		err := item.Each(func(j int, cell textio.Value) error {
+			value, err := strconv.ParseUint(string(cell.Raw()), 10, 16)
+			tuple[j%len(tuple)], count = uint16(value), j+1
+			return err
+		})
+		if err != nil || count != len(parts) {
+			return item.Errorf("an entry of %q is [%s], whole numbers from 0 to %d", key, strings.Join(parts, ", "), MaxBuffer)
+		}
+		add(tuple)
+		return nil
+	})
+}
+
+func writePlan(out *bufio.Writer, p *Plan) {
+	fmt.Fprintf(out, ",\n \"ofc\": {\"packet\": %d, \"buffer\": %d, \"flow_control\": %q,\n", p.Packet, p.Buffer, p.FlowControl)
+	if len(p.Buffers) > 0 {
+		out.WriteString(` "buffers": `)
+		writeRows(out, len(p.Buffers), func(line []byte, i int) []byte {
+			return fmt.Appendf(line, "%d,%d,%d", p.Buffers[i].From, p.Buffers[i].To, p.Buffers[i].Flits)
+		})
+		out.WriteString(",\n")
+	}
+	out.WriteString(` "cri": `)
+	writeRows(out, len(p.Reservations), func(line []byte, i int) []byte {
+		r := p.Reservations[i]
+		return fmt.Appendf(line, "%d,%d,%d,%d", r.Src, r.Via, r.Dst, r.Credits)
+	})
+	out.WriteByte('}')
+}

@@ -1,0 +1,60 @@
+// Package route says what a routing is.
+//
+// Routing is the one model: given where a packet is and what its header says,
+// which hops may it take? The verifier and the simulator take any Routing.
+// Forwarding is the common special case of one port for each destination.
+// Table is the compact form for a full mesh, whose detours are too many to
+// visit one at a time.
+package route
+
+import "github.com/boomgate/boomgate/fabric"
+
+// Header is everything that routers read from a packet. It is fixed at the source.
+type Header struct {
+	Dest fabric.TerminalID
+	// Tag means something to the Routing that issued it, such as a service
+	// level, one of the destination's addresses, or the number of a path.
+	Tag int32
+}
+
+// Hop is a lane of a channel, or the link between a router and a terminal.
+type Hop struct {
+	Channel  fabric.ChannelID  // NoChannel on a terminal's link
+	Terminal fabric.TerminalID // NoTerminal on a channel
+	Lane     fabric.Lane
+}
+
+// Over is the hop across a lane of channel c.
+func Over(c fabric.ChannelID, lane fabric.Lane) Hop { return Hop{c, fabric.NoTerminal, lane} }
+
+// AtTerminal is the hop by which t sends a packet, or receives one.
+func AtTerminal(t fabric.TerminalID) Hop { return Hop{fabric.NoChannel, t, 0} }
+
+// Routing is a routing relation on a fabric. Its methods give the same answer,
+// in the same order, whenever they are asked, and may be called concurrently.
+type Routing interface {
+	Fabric() *fabric.Fabric
+
+	// Lanes is one more than the highest lane that Next can return.
+	Lanes() int
+
+	// Headers appends the headers that src may put on a packet for dst, another
+	// terminal. Each is one path in a verdict. None means src never sends to dst.
+	Headers(buf []Header, src, dst fabric.TerminalID) []Header
+
+	// Next appends the hops open to a packet that came to router at by the hop
+	// from. Several are an adaptive choice, the preferred one first. None means
+	// that the packet is dropped.
+	Next(buf []Hop, at fabric.RouterID, from Hop, h Header) []Hop
+}
+
+// FlowControl is the rule by which a packet may enter a buffer.
+type FlowControl string
+
+const (
+	// CutThrough admits a packet only where all of it fits, so a blocked packet
+	// lies in one buffer.
+	CutThrough FlowControl = "cut-through"
+	// Wormhole admits a flit at a time, so a blocked packet may hold several channels.
+	Wormhole FlowControl = "wormhole"
+)

@@ -1,0 +1,218 @@
+package route
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"github.com/boomgate/boomgate/mesh"
+)
+
+// Table is a one-lane routing of a full mesh: which channels exist, and which
+// two-hop detours are legal. It never changes once made, and may be read
+// concurrently. Router numbers passed to its methods must be below Routers.
+type Table struct {
+	routers int
+	linked  []bool // by a*routers+b
+	failed  []bool
+	plan    *Plan
+
+	// A table has a numbering with its index, or else its masks spelt out.
+	numbering *mesh.Numbering
+	climbs    *climbIndex
+	masks     []uint64 // Onward(src, via) at (src*routers+via)*Words
+}
+
+// FromNumbering is the table that allows exactly the detours that climb.
+// Failed routers neither send nor receive, and must have no channels.
+func FromNumbering(numbering *mesh.Numbering, failedRouters []int) (*Table, error) {
+	n := numbering.Routers()
+	t, err := newTable(n, failedRouters, func(a, b int) bool { return numbering.Rank(a, b) != mesh.Absent })
+	if err != nil {
+		return nil, err
+	}
+	t.numbering, t.climbs = numbering, indexClimbs(numbering, t.Words())
+	return t, nil
+}
+
+// FromDetours is the table with the channels for which linked holds, and the
+// detours that via appends for each ordered pair. It takes routers³/8 bytes.
+func FromDetours(routers int, failedRouters []int, linked func(a, b int) bool, via func(buf []int, src, dst int) []int) (*Table, error) {
+	t, err := newTable(routers, failedRouters, linked)
+	if err != nil {
+		return nil, err
+	}
+	words := t.Words()
+	t.masks = make([]uint64, routers*routers*words)
+	var buf []int
+	for src := range routers {
+		for dst := range routers {
+			if src == dst {
+				continue
+			}
+			buf = via(buf[:0], src, dst)
+			for _, m := range buf {
+				if m < 0 || m >= routers || !t.Linked(src, m) || !t.Linked(m, dst) {
+					return nil, fmt.Errorf("detour %v needs a channel that the mesh does not have", mesh.Detour{Src: src, Via: m, Dst: dst})
+				}
+				t.masks[(src*routers+m)*words+dst/64] |= 1 << (dst % 64)
+			}
+		}
+	}
+	return t, nil
+}
+
+func newTable(routers int, failedRouters []int, linked func(a, b int) bool) (*Table, error) {
+	if err := (mesh.Spec{Routers: routers, FailedRouters: failedRouters}).Check(); err != nil {
+		return nil, err
+	}
+	t := &Table{routers: routers, linked: make([]bool, routers*routers), failed: make([]bool, routers)}
+	for _, r := range failedRouters {
+		t.failed[r] = true
+	}
+	for a := range routers {
+		for b := range routers {
+			if a == b || !linked(a, b) {
+				continue
+			}
+			if t.failed[a] || t.failed[b] {
+				return nil, fmt.Errorf("channel %d→%d exists, but one of its routers has failed", a, b)
+			}
+			t.linked[a*routers+b] = true
+		}
+	}
+	return t, nil
+}
+
+// Routers is the size of the mesh, failed routers included.
+func (t *Table) Routers() int { return t.routers }
+
+// Numbering is nil for a table that only lists its detours.
+func (t *Table) Numbering() *mesh.Numbering { return t.numbering }
+
+// Linked reports whether the channel a→b exists.
+func (t *Table) Linked(a, b int) bool { return t.linked[a*t.routers+b] }
+
+// Failed reports whether router r is out of service.
+func (t *Table) Failed(r int) bool { return t.failed[r] }
+
+// Spec describes what has failed. A cable counts as failed when either of its
+// channels is missing.
+func (t *Table) Spec() mesh.Spec {
+	spec := mesh.Spec{Routers: t.routers}
+	for a := range t.routers {
+		if t.failed[a] {
+			spec.FailedRouters = append(spec.FailedRouters, a)
+			continue
+		}
+		for b := a + 1; b < t.routers; b++ {
+			if !t.failed[b] && !(t.Linked(a, b) && t.Linked(b, a)) {
+				spec.FailedCables = append(spec.FailedCables, mesh.Cable{A: a, B: b})
+			}
+		}
+	}
+	return spec
+}
+
+// Legal reports whether a packet may take the detour src→via→dst.
+func (t *Table) Legal(src, via, dst int) bool {
+	if t.numbering != nil {
+		return t.numbering.Legal(src, via, dst)
+	}
+	return t.masks[(src*t.routers+via)*t.Words()+dst/64]>>(dst%64)&1 != 0
+}
+
+// Via appends the routers through which src may detour to dst, in ascending order.
+func (t *Table) Via(buf []int, src, dst int) []int {
+	for via := range t.routers {
+		if t.Legal(src, via, dst) {
+			buf = append(buf, via)
+		}
+	}
+	return buf
+}
+
+// Words is the length of a mask with one bit for each router.
+func (t *Table) Words() int { return (t.routers + 63) / 64 }
+
+// Onward fills mask, which must be Words long, with the destinations that may
+// follow the channel src→via: bit dst%64 of word dst/64.
+func (t *Table) Onward(mask []uint64, src, via int) {
+	if t.numbering != nil {
+		t.climbs.onward(mask, src, via)
+		return
+	}
+	copy(mask, t.masks[(src*t.routers+via)*len(mask):])
+}
+
+// ViaMasks fills masks, which must be Routers×Words long, with one mask for
+// each destination of src: the routers that it may detour through.
+func (t *Table) ViaMasks(masks []uint64, src int) {
+	words := t.Words()
+	clear(masks)
+	onward := make([]uint64, 64*words)
+	for first := 0; first < t.routers; first += 64 {
+		clear(onward)
+		for via := first; via < min(first+64, t.routers); via++ {
+			t.Onward(onward[(via-first)*words:][:words], src, via)
+		}
+		for w := range words {
+			var block [64]uint64
+			for i := range block {
+				block[i] = onward[i*words+w]
+			}
+			transpose(&block)
+			for i := range min(64, t.routers-64*w) {
+				masks[(64*w+i)*words+first/64] = block[i]
+			}
+		}
+	}
+}
+
+// transpose mirrors a square of bits by swapping ever smaller corner blocks.
+func transpose(block *[64]uint64) {
+	low := uint64(1<<32 - 1)
+	for size := uint(32); size > 0; size, low = size/2, low^low<<(size/2) {
+		for i := uint(0); i < 64; i = (i + size + 1) &^ size {
+			swap := (block[i&63]>>(size&63) ^ block[(i+size)&63]) & low
+			block[i&63] ^= swap << (size & 63)
+			block[(i+size)&63] ^= swap
+		}
+	}
+}
+
+// members appends the set bits of mask.
+func members(buf []int, mask []uint64) []int {
+	for w, word := range mask {
+		for ; word != 0; word &= word - 1 {
+			buf = append(buf, 64*w+bits.TrailingZeros64(word))
+		}
+	}
+	return buf
+}
+
+// Plan is the table's plan for opportunistic flow control, or nil.
+func (t *Table) Plan() *Plan { return t.plan }
+
+// WithPlan is t with another plan, or with none if plan is nil. It checks that
+// the plan speaks of t's illegal detours; whether it is safe is the verifier's
+// question. The plan's lists are shared if they are sorted, and copied if not.
+func (t *Table) WithPlan(plan *Plan) (*Table, error) {
+	with := *t
+	with.plan = nil
+	if plan == nil {
+		return &with, nil
+	}
+	own := *plan
+	if !slices.IsSortedFunc(own.Reservations, compareReservations) {
+		own.Reservations = slices.SortedFunc(slices.Values(own.Reservations), compareReservations)
+	}
+	if !slices.IsSortedFunc(own.Buffers, compareBuffers) {
+		own.Buffers = slices.SortedFunc(slices.Values(own.Buffers), compareBuffers)
+	}
+	if err := own.check(t); err != nil {
+		return nil, fmt.Errorf("OFC plan: %w", err)
+	}
+	with.plan = &own
+	return &with, nil
+}

@@ -1,0 +1,159 @@
+package route
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/mesh"
+)
+
+const (
+	tableFormat  = "boomgate-table"
+	tableVersion = 1
+)
+
+// ReadTable reads a table file, calling it name in errors.
+func ReadTable(name string, r io.Reader) (*Table, error) {
+	file, err := textio.ReadObject(name, r, tableFormat, tableVersion)
+	if err != nil {
+		return nil, err
+	}
+	var routers int
+	if err := file.Need("routers", &routers); err != nil {
+		return nil, err
+	}
+	if err := mesh.CheckSize(routers); err != nil {
+		at, _ := file.Get("routers")
+		return nil, at.Errorf("%w", err)
+	}
+	matrix, err := file.Field("rank")
+	if err != nil {
+		return nil, err
+	}
+	ranks, err := readRanks(matrix, routers)
+	if err != nil {
+		return nil, err
+	}
+	numbering, err := mesh.NewNumbering(routers, ranks)
+	if err != nil {
+		return nil, matrix.Errorf("%w", err)
+	}
+	var failed []int
+	if err := file.Take("failed_routers", &failed); err != nil {
+		return nil, err
+	}
+	table, err := FromNumbering(numbering, failed)
+	if err != nil {
+		at, _ := file.Get("failed_routers")
+		return nil, at.Errorf("%w", err)
+	}
+	if plan, ok := file.Get("ofc"); ok {
+		return readPlan(table, plan)
+	}
+	return table, nil
+}
+
+func readRanks(matrix textio.Value, routers int) ([]int32, error) {
+	const none = math.MinInt64
+	var stated []int64
+	err := matrix.Each(func(a int, row textio.Value) error {
+		if a >= routers {
+			return row.Errorf("\"rank\" has more than %d rows, one for each router", routers)
+		}
+		err := row.Each(func(b int, cell textio.Value) error {
+			text := strings.TrimSuffix(string(cell.Raw()), ".0")
+			rank, err := strconv.ParseInt(text, 10, 64)
+			switch {
+			case b >= routers:
+				return cell.Errorf("row %d of \"rank\" has more than %d entries", a, routers)
+			case text == "null":
+				rank = none
+			case err != nil || rank == none:
+				return cell.Errorf("the rank of channel %d→%d is %.40s, not a 64-bit whole number or null", a, b, cell.Raw())
+			case a == b:
+				return cell.Errorf("rank[%d][%d] must be null: a router has no channel to itself", a, b)
+			}
+			stated = append(stated, rank)
+			return nil
+		})
+		if err == nil && len(stated) < (a+1)*routers {
+			err = row.Errorf("row %d of \"rank\" has %d entries, not %d", a, len(stated)-a*routers, routers)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if len(stated) < routers*routers {
+		return nil, matrix.Errorf("\"rank\" has %d rows, not %d", len(stated)/routers, routers)
+	}
+	// Only the order of ranks matters, so unusual ones are replaced by their places.
+	var order []int64
+	if slices.ContainsFunc(stated, func(rank int64) bool { return rank != none && (rank < 0 || rank > math.MaxInt32) }) {
+		order = slices.Compact(slices.Sorted(slices.Values(stated)))
+	}
+	ranks := make([]int32, len(stated))
+	for i, rank := range stated {
+		switch {
+		case rank == none:
+			ranks[i] = mesh.Absent
+		case order == nil:
+			ranks[i] = int32(rank)
+		default:
+			place, _ := slices.BinarySearch(order, rank)
+			ranks[i] = int32(place)
+		}
+	}
+	return ranks, nil
+}
+
+// WriteTable writes a table file. It does not verify t.
+func WriteTable(w io.Writer, t *Table) error {
+	if t.numbering == nil {
+		return fmt.Errorf("a %s file holds a numbering, and this table only lists its detours", tableFormat)
+	}
+	out := bufio.NewWriter(w)
+	fmt.Fprintf(out, "{\"format\": %q, \"version\": %d, \"routers\": %d,\n", tableFormat, tableVersion, t.routers)
+	if failed := t.Spec().FailedRouters; failed != nil {
+		fmt.Fprintf(out, " \"failed_routers\": %s,\n", strings.ReplaceAll(fmt.Sprint(failed), " ", ", "))
+	}
+	out.WriteString(` "rank": `)
+	writeRows(out, t.routers, func(line []byte, a int) []byte {
+		for b := range t.routers {
+			if b > 0 {
+				line = append(line, ", "...)
+			}
+			if rank := t.numbering.Rank(a, b); rank == mesh.Absent {
+				line = append(line, "null"...)
+			} else {
+				line = strconv.AppendInt(line, int64(rank), 10)
+			}
+		}
+		return line
+	})
+	if t.plan != nil {
+		writePlan(out, t.plan)
+	}
+	out.WriteString("}\n")
+	return out.Flush()
+}
+
+// writeRows writes a JSON list of lists, one on each line.
+func writeRows(out *bufio.Writer, count int, row func(line []byte, i int) []byte) {
+	out.WriteByte('[')
+	var line []byte
+	for i := range count {
+		if i > 0 {
+			out.WriteByte(',')
+		}
+		line = append(row(append(line[:0], "\n  ["...), i), ']')
+		out.Write(line)
+	}
+	out.WriteByte(']')
+}
