@@ -1,0 +1,199 @@
+// Package ofc designs plans for opportunistic flow control, under which a
+// packet may take an illegal detour of a full mesh if it holds reserved credits
+// (CRI) for the buffer at the far end.
+//
+// A plan first leaves each channel the ordinary credits (CRL) that keep it busy.
+// What is left of the buffers goes to the pairs with the fewest detours.
+package ofc
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"github.com/boomgate/boomgate/route"
+)
+
+// Hardware is what a plan is made for.
+type Hardware struct {
+	Buffer      int // flits behind each channel
+	Packet      int // flits of the longest packet
+	LinkLatency int // cycles
+}
+
+// mostReservations keeps the plan of a large mesh a file of some 30 MB. The
+// weakest pairs are served first, and the strong ones gain little anyway.
+const mostReservations = route.MaxReservations / 8
+
+func (h Hardware) roundTrip() int { return 2*h.LinkLatency + 2 }
+
+// Ordinary is the CRL that every channel keeps. Buffers must be at least a
+// packet larger than this for a plan to reserve anything.
+func (h Hardware) Ordinary() int {
+	return 2*h.roundTrip() + 4*h.Packet
+}
+
+// quota is the CRI with which a detour carries half a flit a cycle under
+// dynamic OFC. That is its fair share of two links.
+func (h Hardware) quota() int { return h.wholePackets(h.roundTrip()/2 + 2*h.Packet - 1) }
+
+func (h Hardware) wholePackets(flits int) int { return flits - flits%h.Packet }
+
+func (h Hardware) check() error {
+	switch {
+	case h.Packet < 1 || h.Buffer < 1 || max(h.Packet, h.Buffer) > route.MaxBuffer:
+		return fmt.Errorf("packets and buffers have 1 to %d flits, not %d and %d", route.MaxBuffer, h.Packet, h.Buffer)
+	case h.LinkLatency < 1 || h.LinkLatency > route.MaxBuffer:
+		return fmt.Errorf("the link latency is 1 to %d cycles, not %d", route.MaxBuffer, h.LinkLatency)
+	case h.Buffer < 2*h.Packet:
+		return fmt.Errorf("a buffer of %d flits is too small for OFC: it must hold a whole packet of %d on ordinary credits (CRL) and another on reserved ones (CRI)", h.Buffer, h.Packet)
+	}
+	return nil
+}
+
+// Plan is the default plan for a table. It reserves nothing if the buffers are
+// so small that a reservation would slow down ordinary traffic.
+func Plan(ctx context.Context, table *route.Table, h Hardware) (*route.Plan, error) {
+	if err := h.check(); err != nil {
+		return nil, err
+	}
+	plan := &route.Plan{Packet: h.Packet, Buffer: h.Buffer, FlowControl: route.CutThrough}
+	if h.Buffer < h.Ordinary()+h.Packet {
+		return plan, nil
+	}
+	paths, err := countPaths(ctx, table)
+	if err != nil {
+		return nil, err
+	}
+	n := table.Routers()
+	for dst := range n {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		plan.Reservations = append(plan.Reservations, newDeal(table, h, dst).run(paths[dst*n:][:n])...)
+	}
+	// The lists are in order but for Via, so a stable sort by it is a counting sort.
+	byVia := make([][]route.Reservation, n)
+	for _, r := range plan.Reservations {
+		byVia[r.Via] = append(byVia[r.Via], r)
+	}
+	plan.Reservations = slices.Concat(byVia...)
+	return plan, nil
+}
+
+// countPaths gives at dst*routers+src the legal paths of a pair, the direct link included.
+func countPaths(ctx context.Context, table *route.Table) ([]uint16, error) {
+	n, words := table.Routers(), table.Words()
+	paths, masks := make([]uint16, n*n), make([]uint64, n*words)
+	for src := range n {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		table.ViaMasks(masks, src)
+		for dst := range n {
+			count := 0
+			if table.Linked(src, dst) {
+				count++
+			}
+			for _, word := range masks[dst*words:][:words] {
+				count += bits.OnesCount64(word)
+			}
+			paths[dst*n+src] = uint16(count)
+		}
+	}
+	return paths, nil
+}
+
+// deal shares out the buffers of the channels into one router. No other
+// destination's detours use them, so each destination is a problem of its own.
+type deal struct {
+	Hardware
+	table   *route.Table
+	dst     int
+	spare   []int // by via: flits not yet reserved
+	open    []int // the vias that have any
+	granted []route.Reservation
+}
+
+// claim is one source's standing in a deal.
+type claim struct {
+	src     int
+	credits int // granted, and a quota for each legal path
+	taken   []uint64
+}
+
+func newDeal(table *route.Table, h Hardware, dst int) *deal {
+	d := &deal{Hardware: h, table: table, dst: dst, spare: make([]int, table.Routers())}
+	for via := range d.spare {
+		if table.Linked(via, dst) {
+			d.spare[via], d.open = h.wholePackets(h.Buffer-h.Ordinary()), append(d.open, via)
+		}
+	}
+	return d
+}
+
+// run opens one detour after another, always for the source with the fewest,
+// and then deepens those that are open. It returns them in order of source.
+func (d *deal) run(paths []uint16) []route.Reservation {
+	byPaths := make([][]*claim, len(paths)+1)
+	for src, count := range paths {
+		if src != d.dst && !d.table.Failed(src) {
+			byPaths[count] = append(byPaths[count], &claim{src: src, credits: int(count) * d.quota()})
+		}
+	}
+	for level := range byPaths {
+		for i := 0; i < len(byPaths[level]) && len(d.granted) < mostReservations/len(paths); i++ {
+			if c := byPaths[level][i]; d.grant(c) {
+				byPaths[c.credits/d.quota()] = append(byPaths[c.credits/d.quota()], c)
+			}
+		}
+	}
+	d.deepen()
+	slices.SortFunc(d.granted, func(a, b route.Reservation) int { return cmp.Compare(a.Src, b.Src) })
+	return d.granted
+}
+
+// grant opens for c the illegal detour whose buffer has most to spare.
+func (d *deal) grant(c *claim) bool {
+	if c.taken == nil {
+		c.taken = make([]uint64, d.table.Words())
+	}
+	best, most := 0, 0
+	for i, via := range d.open {
+		if d.spare[via] > most && c.taken[via/64]>>(via%64)&1 == 0 {
+			if d.table.Linked(c.src, via) && !d.table.Legal(c.src, via, d.dst) {
+				best, most = i, d.spare[via]
+			} else {
+				c.taken[via/64] |= 1 << (via % 64)
+			}
+		}
+	}
+	if most == 0 {
+		return false
+	}
+	via, credits := d.open[best], min(most, d.quota())
+	c.taken[via/64] |= 1 << (via % 64)
+	c.credits += credits
+	if d.spare[via] -= credits; d.spare[via] == 0 {
+		d.open = slices.Delete(d.open, best, best+1)
+	}
+	d.granted = append(d.granted, route.Reservation{Src: uint16(c.src), Via: uint16(via), Dst: uint16(d.dst), Credits: uint16(credits)})
+	return true
+}
+
+// mostQuotas is the CRI beyond which a detour gains nothing, even under static OFC.
+const mostQuotas = 4
+
+// deepen spreads what is left over the open detours, the weakest pair's first.
+func (d *deal) deepen() {
+	for range mostQuotas - 1 {
+		for i := range d.granted {
+			r := &d.granted[i]
+			more := min(d.spare[r.Via], d.quota())
+			r.Credits += uint16(more)
+			d.spare[r.Via] -= more
+		}
+	}
+}

@@ -1,0 +1,212 @@
+// Package sim is a cycle-level network simulator: flits, credits, finite
+// buffers and link latency. Its router is BookSim 2's input-queued router with
+// an internal speedup of four.
+//
+// Run simulates a full mesh under a built-in Scheme or any route.Table, or any
+// fabric under a route.Routing. Traffic is a synthetic Pattern, a Matrix or a
+// closed-loop Workload. The same Config gives the same Result on every machine,
+// and runs share nothing that changes, so they may go on side by side.
+package sim
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/mesh"
+	"github.com/boomgate/boomgate/route"
+)
+
+// Scheme is a routing of a whole mesh that needs no table.
+type Scheme string
+
+const (
+	// Minimal takes the direct link.
+	Minimal Scheme = "min"
+	// Valiant goes through a random router, on two lanes.
+	Valiant Scheme = "val"
+	// UGAL compares the direct link with one random detour, on two lanes.
+	UGAL Scheme = "ugal"
+	// TERA takes the least occupied link, and escapes over a sparse service network.
+	TERA Scheme = "tera"
+	// Unsafe allows every detour on one lane, and can deadlock.
+	Unsafe Scheme = "unsafe"
+)
+
+// Detour says when a packet takes the detour that it has drawn.
+type Detour string
+
+const (
+	// Adaptive takes it when twice its first link's occupancy is below the direct link's.
+	Adaptive Detour = "adaptive"
+	// Always takes it whatever the occupancy. Under a route.Routing, it takes
+	// any open hop and not the least occupied.
+	Always Detour = "always"
+)
+
+// OFC is a variant of opportunistic flow control.
+type OFC string
+
+const (
+	// Off takes legal detours only.
+	Off OFC = "off"
+	// Static returns a reserved credit once its flit has left the destination's buffer.
+	Static OFC = "static"
+	// Dynamic returns it from the intermediate router, if that has ordinary credits to spare.
+	Dynamic OFC = "dynamic"
+)
+
+// Limits on a Config.
+const (
+	MaxClasses     = 8
+	MaxLinkLatency = 1 << 14
+	MaxCycles      = 1 << 28
+)
+
+// Config describes one run. Start from Defaults, and set exactly one of
+// Scheme, Table and Routing.
+type Config struct {
+	Scheme  Scheme
+	Table   *route.Table
+	Routing route.Routing
+
+	Routers   int // of the mesh under a Scheme; a Table knows its own
+	Terminals int // on each router of a mesh; a Routing's fabric has its own
+
+	Detour      Detour
+	OFC         OFC               // needs a Table with a Plan
+	FlowControl route.FlowControl // if empty: cut-through under OFC and TERA, else wormhole
+	Buffer      int               // flits behind each lane
+	LinkLatency int               // cycles between routers, where the fabric states none
+
+	Traffic Pattern
+	Matrix  *Matrix // if set, takes the place of Traffic
+	Load    float64 // flits that a terminal creates in a cycle, from 0 to 1
+	Packet  int     // flits
+	Classes []Class // further traffic, each class on lanes of its own
+
+	// Workload, if set, takes the place of Traffic, Matrix and Load. The run
+	// lasts until it is done, and all of it is measured.
+	Workload Workload
+
+	Warmup int // cycles before the measured window
+	Cycles int // the measured window
+	Seed   uint64
+	Detail bool // fill Result.Channels
+}
+
+// Class is traffic with source queues and lanes of its own. Its fields mean
+// what those of Config do.
+type Class struct {
+	Traffic Pattern
+	Matrix  *Matrix
+	Load    float64
+	Packet  int
+}
+
+// Defaults is the router of the BookSim reference curves under uniform traffic.
+// It names no network.
+func Defaults() Config {
+	return Config{
+		Detour: Adaptive, OFC: Off, Buffer: 64, LinkLatency: 10,
+		Traffic: Uniform, Load: 0.3, Packet: 1,
+		Warmup: 2000, Cycles: 6000, Seed: 1,
+	}
+}
+
+func (c *Config) classes() []Class {
+	return append([]Class{{c.Traffic, c.Matrix, c.Load, c.Packet}}, c.Classes...)
+}
+
+func (c *Config) usesOFC() bool { return c.OFC == Static || c.OFC == Dynamic }
+
+func (c *Config) flowControl() route.FlowControl {
+	if c.usesOFC() || c.Scheme == TERA {
+		return cmp.Or(c.FlowControl, route.CutThrough)
+	}
+	return cmp.Or(c.FlowControl, route.Wormhole)
+}
+
+// LongestPacket is the most flits that a packet of any class has.
+func (c *Config) LongestPacket() int {
+	longest := c.Packet
+	for _, class := range c.Classes {
+		longest = max(longest, class.Packet)
+	}
+	return longest
+}
+
+// Check reports the first setting that is out of range or contradicts another.
+// Run also checks that the traffic and the OFC plan fit the network.
+func (c *Config) Check() error {
+	return cmp.Or(c.checkNetwork(), c.checkRanges(), c.checkFlowControl())
+}
+
+func (c *Config) checkNetwork() error {
+	routers := c.Routers
+	switch {
+	case c.Routing != nil && c.Table == nil && c.Scheme == "":
+		return nil
+	case c.Routing != nil || (c.Table == nil) == (c.Scheme == ""):
+		return errors.New("a run needs exactly one of a scheme, a table and a routing")
+	case c.Table != nil:
+		if routers = c.Table.Routers(); c.Routers != 0 && c.Routers != routers {
+			return fmt.Errorf("the table is for %d routers, not %d", routers, c.Routers)
+		}
+	case c.Scheme != Minimal && c.Scheme != Valiant && c.Scheme != UGAL && c.Scheme != TERA && c.Scheme != Unsafe:
+		return fmt.Errorf("unknown scheme %q: use %s, %s, %s, %s or %s", c.Scheme, Minimal, Valiant, UGAL, TERA, Unsafe)
+	case c.Detour == Always && (c.Scheme == Minimal || c.Scheme == TERA):
+		return fmt.Errorf("%s draws no detour, so none can be forced", c.Scheme)
+	}
+	if err := mesh.CheckSize(routers); err != nil {
+		return err
+	}
+	if most := fabric.MaxTerminals / routers; c.Terminals < 1 || c.Terminals > most {
+		return fmt.Errorf("each of %d routers has 1 to %d terminals, not %d", routers, most, c.Terminals)
+	}
+	return nil
+}
+
+func (c *Config) checkRanges() error {
+	within := func(what string, value, low, high int) error {
+		if value < low || value > high {
+			return fmt.Errorf("%s must be from %d to %d, not %d", what, low, high, value)
+		}
+		return nil
+	}
+	for _, class := range c.classes() {
+		if !(class.Load >= 0 && class.Load <= 1) {
+			return fmt.Errorf("the load is in flits a terminal a cycle, from 0 to 1, not %v", class.Load)
+		}
+		if err := within("the flits of a packet", class.Packet, 1, route.MaxBuffer); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(
+		within("the flits of a buffer", c.Buffer, 1, route.MaxBuffer),
+		within("the link latency", c.LinkLatency, 1, MaxLinkLatency),
+		within("the cycles of warm-up", c.Warmup, 0, MaxCycles),
+		within("the measured cycles", c.Cycles, 1, MaxCycles),
+		within("the number of traffic classes", len(c.Classes)+1, 1, MaxClasses),
+	)
+}
+
+func (c *Config) checkFlowControl() error {
+	flow := c.flowControl()
+	switch {
+	case c.Detour != "" && c.Detour != Adaptive && c.Detour != Always:
+		return fmt.Errorf("the detour rule is %s or %s, not %q", Adaptive, Always, c.Detour)
+	case c.OFC != "" && c.OFC != Off && !c.usesOFC():
+		return fmt.Errorf("OFC is %s, %s or %s, not %q", Off, Static, Dynamic, c.OFC)
+	case flow != route.Wormhole && flow != route.CutThrough:
+		return fmt.Errorf("flow control is %s or %s, not %q", route.Wormhole, route.CutThrough, flow)
+	case c.usesOFC() && c.Table == nil:
+		return errors.New("OFC opens the illegal detours of a full-mesh table, and this routing has no such table")
+	case c.usesOFC() && flow == route.Wormhole:
+		return errors.New("OFC needs cut-through: under wormhole an illegal detour can wait for a link that a blocked packet holds, and deadlock")
+	case flow == route.CutThrough && c.Buffer < c.LongestPacket():
+		return fmt.Errorf("cut-through needs room for a whole packet, but the buffer has %d flits and a packet %d", c.Buffer, c.LongestPacket())
+	}
+	return nil
+}

@@ -1,0 +1,145 @@
+package sim
+
+import "slices"
+
+// stuck is a buffer whose first flit has no room in any lane that it could take.
+type stuck struct {
+	lane     laneID
+	waitsFor []laneID
+	behind   []*stuck // those that wait for this one
+	freed    bool
+	visit    int
+}
+
+// findDeadlock looks for the largest set of buffers that wait only for each
+// other. The answer is exact: traffic elsewhere does not hide such a set, and a
+// head with one way out, however slow, is not in it.
+//
+// Room is all that counts. A lane that another packet holds is let go unless
+// that packet lacks room in it too. Nobody waits for the buffer of a terminal's
+// link, and a terminal always takes its flits, so only channels take part.
+func (e *engine) findDeadlock() *Deadlock {
+	all := e.blockedBuffers()
+	if len(all) == 0 {
+		return nil
+	}
+	byLane := make(map[laneID]*stuck, len(all))
+	for _, s := range all {
+		byLane[s.lane] = s
+	}
+	var freed []*stuck
+	for _, s := range all {
+		for _, out := range s.waitsFor {
+			if ahead := byLane[out]; ahead != nil {
+				ahead.behind = append(ahead.behind, s)
+			} else if !s.freed {
+				s.freed, freed = true, append(freed, s)
+			}
+		}
+	}
+	for i := 0; i < len(freed); i++ {
+		for _, s := range freed[i].behind {
+			if !s.freed {
+				s.freed, freed = true, append(freed, s)
+			}
+		}
+	}
+	if all = slices.DeleteFunc(all, func(s *stuck) bool { return s.freed }); len(all) == 0 {
+		return nil
+	}
+	deadlock := e.describeDeadlock(e.oldestRing(all, byLane), byLane)
+	deadlock.Stuck = len(all)
+	return deadlock
+}
+
+func (e *engine) blockedBuffers() []*stuck {
+	var all []*stuck
+	var options []laneID
+	for _, in := range e.busy {
+		l := e.lanes[in]
+		f := &e.waiting[l.front]
+		if in >= e.firstIn || l.out >= e.firstOut || l.out == nowhere || atVia(f) {
+			continue
+		}
+		if options = append(options[:0], l.out); l.out == unrouted {
+			options = e.router.options(options[:0], in, f)
+		}
+		if len(options) > 0 && !slices.ContainsFunc(options, func(out laneID) bool { return e.willHaveRoom(out, f) }) {
+			all = append(all, &stuck{lane: in, waitsFor: slices.Clone(options)})
+		}
+	}
+	return all
+}
+
+// willHaveRoom reports whether f could enter a lane from whose buffer nothing
+// left, counting all credits and flits under way as room.
+func (e *engine) willHaveRoom(out laneID, f *flit) bool {
+	if e.lanes[out].credits >= e.need(f) {
+		return true
+	}
+	if e.ofc == nil {
+		return e.capacity-int32(e.buffers[out].count) >= e.need(f)
+	}
+	room := e.ofc.ordinary[out>>e.laneBits]
+	for at := e.lanes[out].front; at != 0; at = e.waiting[at].lane {
+		if e.waiting[at].marks&onCRI == 0 {
+			room--
+		}
+	}
+	return room >= e.need(f)
+}
+
+// oldestRing follows each buffer's first choice, and of the rings that this
+// leads to returns the one that has stood still longest.
+func (e *engine) oldestRing(all []*stuck, byLane map[laneID]*stuck) []*stuck {
+	var oldest []*stuck
+	for i, s := range all {
+		var path []*stuck
+		for ; s.visit == 0; s = byLane[s.waitsFor[0]] {
+			s.visit, path = i+1, append(path, s)
+		}
+		if s.visit != i+1 {
+			continue
+		}
+		if ring := path[slices.Index(path, s):]; oldest == nil || e.lastChange(ring) < e.lastChange(oldest) {
+			oldest = ring
+		}
+	}
+	return oldest
+}
+
+func (e *engine) lastChange(set []*stuck) cycle {
+	var last cycle
+	for _, s := range set {
+		last = max(last, e.buffers[s.lane].changed)
+	}
+	return last
+}
+
+// describeDeadlock lists a ring, and all else that its packets wait for.
+func (e *engine) describeDeadlock(ring []*stuck, byLane map[laneID]*stuck) *Deadlock {
+	d := &Deadlock{Ring: len(ring)}
+	position := map[laneID]int{}
+	for i, s := range ring {
+		position[s.lane] = i
+	}
+	set := ring
+	for i := 0; i < len(set); i++ {
+		in := set[i].lane
+		f := &e.waiting[e.lanes[in].front]
+		waiter := Waiter{
+			Link: e.describe(in >> e.laneBits), Lane: int(in & (1<<e.laneBits - 1)),
+			Src: e.terminalName(e.sources[f.source].terminal), Dst: e.terminalName(f.dst),
+			Created: e.outsideTime(f.created), Flits: int(e.buffers[in].count),
+		}
+		for _, out := range set[i].waitsFor {
+			if _, listed := position[out]; !listed {
+				position[out], set = len(set), append(set, byLane[out])
+			}
+			waiter.WaitsFor = append(waiter.WaitsFor, position[out])
+		}
+		d.Packets = append(d.Packets, waiter)
+	}
+	d.Formed = e.outsideTime(e.lastChange(set))
+	return d
+}

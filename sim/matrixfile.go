@@ -1,0 +1,155 @@
+package sim
+
+import (
+	"bytes"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/textio"
+)
+
+// Limits on a matrix file.
+const (
+	maxFlows       = 1 << 22
+	maxMatrixBytes = 1 << 27
+)
+
+var (
+	weightColumn    = textio.Column{Names: []string{"weight", "rate", "load", "volume", "bytes", "flits"}, Optional: true}
+	terminalColumns = []textio.Column{{Names: []string{"src", "source", "from"}}, {Names: []string{"dst", "dest", "destination", "to"}}, weightColumn}
+	routerColumns   = []textio.Column{{Names: []string{"src_router"}}, {Names: []string{"dst_router"}}, weightColumn}
+)
+
+// ReadMatrix reads a list of flows, with the columns src and dst for terminals
+// or src_router and dst_router, and optionally weight. It also reads a square
+// of weights with one row for each terminal, or one for each router.
+func ReadMatrix(name string, r io.Reader) (*Matrix, error) {
+	text, err := textio.ReadAll(name, r, maxMatrixBytes)
+	if err != nil {
+		return nil, err
+	}
+	m := &Matrix{file: name}
+	switch start := text[:min(len(text), textio.HeadSize)]; {
+	case textio.HasHeader(start, terminalColumns...):
+		err = m.readList(textio.NewRows(name, bytes.NewReader(text), terminalColumns...))
+	case textio.HasHeader(start, routerColumns...):
+		m.Routers = true
+		err = m.readList(textio.NewRows(name, bytes.NewReader(text), routerColumns...))
+	default:
+		err = m.readSquare(textio.NewLines(name, bytes.NewReader(text)))
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(m.Flows) == 0 {
+		return nil, textio.Errorf(name, 0, "the matrix has no traffic")
+	}
+	return m, nil
+}
+
+func (m *Matrix) add(at *textio.Lines, src, dst int, text string) error {
+	weight, err := strconv.ParseFloat(text, 64)
+	switch {
+	case err != nil || !(weight >= 0) || weight > math.MaxFloat32:
+		return at.Errorf("a weight is a number of at least 0 with a decimal point, such as 0.25, not %.40q", text)
+	case len(m.Flows) == maxFlows:
+		return at.Errorf("the matrix has more than the limit of %d flows", maxFlows)
+	case weight > 0:
+		m.Flows, m.lines = append(m.Flows, Flow{src, dst, weight}), append(m.lines, at.Number())
+	}
+	return nil
+}
+
+func (m *Matrix) readList(rows *textio.Rows) error {
+	for rows.Next() {
+		src, err := rows.Int("the source", rows.Field(0), 0, fabric.MaxTerminals-1)
+		if err != nil {
+			return err
+		}
+		dst, err := rows.Int("the destination", rows.Field(1), 0, fabric.MaxTerminals-1)
+		if err != nil {
+			return err
+		}
+		weight := "1"
+		if rows.Has(2) {
+			weight = rows.Field(2)
+		}
+		if err := m.add(rows.Lines, src, dst, weight); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// readSquare passes over a title. A first row whose corner is empty or a word
+// numbers the columns, and then the first column numbers the rows.
+func (m *Matrix) readSquare(lines *textio.Lines) error {
+	src, labelled := 0, false
+	for lines.Next() {
+		cells := splitCells(lines.Text())
+		switch {
+		case len(cells) == 0:
+			continue
+		case m.side == 0 && len(cells) > 2 && !isNumber(cells[0]) && countsUp(cells[1:]):
+			m.side, labelled = len(cells)-1, true
+			continue
+		case m.side == 0 && !slices.ContainsFunc(cells[:min(len(cells), 2)], isNumber):
+			continue
+		case m.side == 0:
+			m.side = len(cells)
+		case labelled && cells[0] != strconv.Itoa(src):
+			return lines.Errorf("row %d is labelled %.40q", src, cells[0])
+		case labelled:
+			cells = cells[1:]
+		}
+		if len(cells) != m.side || src == m.side {
+			return lines.Errorf("row %d has %d weights in a square of %d; a list of flows needs the header src,dst,weight", src+1, len(cells), m.side)
+		}
+		for dst, cell := range cells {
+			if err := m.add(lines, src, dst, cell); err != nil {
+				return err
+			}
+		}
+		src++
+	}
+	if lines.Err() == nil && (src < m.side || src == 0) {
+		return lines.Errorf("found %d rows of %d weights: a matrix is a square of weights, or a list with the header src,dst,weight", src, m.side)
+	}
+	return lines.Err()
+}
+
+// splitCells drops empty cells at the end, which spreadsheets add.
+func splitCells(line string) []string {
+	cells := strings.Fields(line)
+	for _, separator := range []string{";", "\t", "|", ","} {
+		if strings.Contains(line, separator) {
+			cells = strings.Split(line, separator)
+			break
+		}
+	}
+	for i, cell := range cells {
+		cells[i] = strings.Trim(cell, `" `)
+	}
+	for len(cells) > 0 && cells[len(cells)-1] == "" {
+		cells = cells[:len(cells)-1]
+	}
+	return cells
+}
+
+func isNumber(cell string) bool {
+	_, err := strconv.ParseFloat(cell, 64)
+	return err == nil
+}
+
+func countsUp(cells []string) bool {
+	for i, cell := range cells {
+		if cell != strconv.Itoa(i) {
+			return false
+		}
+	}
+	return true
+}

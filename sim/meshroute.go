@@ -1,0 +1,194 @@
+package sim
+
+import "github.com/boomgate/boomgate/route"
+
+// meshLane is lane k, of the class of lane in, on the mesh's channel a→b.
+func (e *engine) meshLane(in laneID, a, b, k int32) laneID {
+	return (a*e.routers+b)<<(e.laneBits&31) + e.classLane(in) + k
+}
+
+// ends gives the router that a flit in lane in is at, and that of its destination.
+func (e *engine) ends(in laneID, f *flit) (at, dst int32) {
+	return e.links[in>>(e.laneBits&31)].to, e.routerOf[f.dst]
+}
+
+// twoHops is the part of a mesh routing that is left after the source: a
+// packet goes straight to its destination, on the last lane.
+type twoHops struct{ *engine }
+
+func (e twoHops) options(buf []laneID, in laneID, f *flit) []laneID {
+	if at, dst := e.ends(in, f); at != dst {
+		return append(buf, e.meshLane(in, at, dst, e.classLanes-1))
+	}
+	return buf
+}
+
+// classic is MIN, Valiant and UGAL as BookSim has them.
+type classic struct {
+	twoHops
+	scheme Scheme
+}
+
+func newClassic(e *engine, c *Config) *classic {
+	if c.Detour == Always {
+		return &classic{twoHops{e}, Valiant}
+	}
+	return &classic{twoHops{e}, c.Scheme}
+}
+
+func (r *classic) lanes() int32 {
+	if r.scheme == Minimal {
+		return 1
+	}
+	return 2
+}
+
+// routeEntering routes the heads that reach the front of a buffer as they come
+// from their terminals. It runs before anything moves, because packets routed
+// in the same step of a router see the same occupancy.
+func (r *classic) routeEntering() {
+	for batch := range r.entering.due(r.now) {
+		for i := range batch {
+			f := &batch[i]
+			l := &r.engine.lanes[f.lane]
+			if at, dst := r.ends(f.lane, f); at != dst && l.front == 0 && l.out == unrouted {
+				l.out = r.firstHop(f.lane, at, dst)
+			}
+		}
+	}
+}
+
+func (r *classic) choose(in laneID, f *flit) (laneID, bool) {
+	at, dst := r.ends(in, f)
+	switch {
+	case at == dst:
+		return r.exit(in, f)
+	case in < r.firstIn:
+		return r.meshLane(in, at, dst, 1), true
+	}
+	return r.firstHop(in, at, dst), true
+}
+
+func (r *classic) firstHop(in laneID, at, dst int32) laneID {
+	if r.scheme == Minimal {
+		return r.meshLane(in, at, dst, 0)
+	}
+	via := r.chance.below(r.routers)
+	row := at * r.routers
+	if (r.scheme == Valiant || r.links[row+dst].used > 2*r.links[row+via].used+2) && via != at {
+		return r.meshLane(in, at, via, 0)
+	}
+	return r.meshLane(in, at, dst, 1)
+}
+
+const (
+	noRouter      int32 = -1
+	noReservation int32 = -1
+	// blindDraws is how often a source guesses at a usable detour before it lists them.
+	blindDraws = 6
+	// maxListed bounds the memory of those lists, in routers.
+	maxListed = 1 << 22
+)
+
+// detours is BoomGate's routing on one lane: the direct link, or one detour
+// drawn from those that the table allows or OFC has credits for.
+type detours struct {
+	twoHops
+	table  *route.Table // nil allows every detour
+	always bool
+	legal  map[linkID][]int // by pair, for those with few detours
+	listed int
+	usable []int32 // scratch: reservations
+}
+
+func newDetours(e *engine, c *Config) *detours {
+	return &detours{twoHops: twoHops{e}, table: c.Table, always: c.Detour == Always, legal: map[linkID][]int{}}
+}
+
+func (r *detours) choose(in laneID, f *flit) (laneID, bool) {
+	at, dst := r.ends(in, f)
+	if at == dst {
+		return r.exit(in, f)
+	}
+	direct := r.meshLane(in, at, dst, 0)
+	if in < r.firstIn {
+		return direct, true
+	}
+	f.marks &^= illegal
+	occupancy := r.links[at*r.routers+dst].used
+	linked := r.table == nil || r.table.Linked(int(at), int(dst))
+	forced := r.always || !linked
+	if !forced && occupancy == 0 {
+		return direct, false
+	}
+	via, reservation := r.draw(in, f, at, dst)
+	switch {
+	case via == noRouter && !linked:
+		return nowhere, true
+	case via == noRouter, !forced && 2*r.links[at*r.routers+via].used >= occupancy:
+		return direct, false
+	case reservation != noReservation:
+		f.marks |= illegal
+		f.tag = reservation
+	}
+	return r.meshLane(in, at, via, 0), false
+}
+
+// draw picks evenly among the usable detours. Most pairs have so many that a
+// guess soon finds one, and a list for every pair would take routers³ entries.
+func (r *detours) draw(in laneID, f *flit, src, dst int32) (via, reservation int32) {
+	var first, count int32
+	if r.ofc != nil {
+		first, count = r.ofc.ofPair(r.classLane(in), src*r.routers+dst)
+	}
+	for range blindDraws {
+		pick := r.chance.below(r.routers + count)
+		if pick < r.routers {
+			if r.allows(src, pick, dst) {
+				return pick, noReservation
+			}
+		} else if i := first + pick - r.routers; r.ofc.covers(i, f) {
+			return r.ofc.via(i), i
+		}
+	}
+	r.usable = r.usable[:0]
+	for i := first; i < first+count; i++ {
+		if r.ofc.covers(i, f) {
+			r.usable = append(r.usable, i)
+		}
+	}
+	legal := r.list(src, dst)
+	switch pick := int(r.chance.below(int32(len(legal) + len(r.usable)))); {
+	case pick < len(legal):
+		return int32(legal[pick]), noReservation
+	case len(r.usable) > 0:
+		i := r.usable[pick-len(legal)]
+		return r.ofc.via(i), i
+	}
+	return noRouter, noReservation
+}
+
+func (r *detours) allows(src, via, dst int32) bool {
+	if r.table == nil {
+		return via != src && via != dst
+	}
+	return r.table.Legal(int(src), int(via), int(dst))
+}
+
+func (r *detours) list(src, dst int32) []int {
+	legal, known := r.legal[src*r.routers+dst]
+	if known {
+		return legal
+	}
+	for via := range r.routers {
+		if r.allows(src, via, dst) {
+			legal = append(legal, int(via))
+		}
+	}
+	if r.listed += len(legal); r.listed > maxListed {
+		clear(r.legal)
+		r.listed = len(legal)
+	}
+	r.legal[src*r.routers+dst] = legal
+	return legal
+}

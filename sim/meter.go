@@ -1,0 +1,192 @@
+package sim
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+)
+
+// meter is what a run counts as it goes.
+type meter struct {
+	start, end cycle // the measured window
+	opened     cycle // when the counters were last reset
+	closed     *Result
+	detail     bool
+
+	injected, delivered, dropped int64
+	awaited                      int64     // packets of the window that are in the network
+	arrived                      []int32   // by source: flits since the window opened
+	lagged                       []float64 // by source: its backlog as the window opened
+	fresh, stale                 tally     // packets created in the window, and before it
+
+	sampleEvery cycle
+	samples     int64
+	laneUse     []occupancy // by lane of a link; under detail, by laneID
+
+	// trace, if set, is shown every flit that is delivered.
+	trace func(*flit)
+}
+
+type occupancy struct{ inUse, waiting int64 }
+
+// tally sums up delivered packets.
+type tally struct {
+	classes                        [MaxClasses]struct{ packets, latency int64 }
+	queued, hops, detours, illegal int64
+	longest                        cycle
+	latencies                      []int64 // by bin
+}
+
+// exactBits is how many leading bits of a latency its bin keeps.
+const exactBits = 10
+
+func bin(latency cycle) int {
+	drop := max(bits.Len32(uint32(latency))-exactBits, 0)
+	return drop<<(exactBits-1) + int(latency>>drop)
+}
+
+func binFloor(bin int) int {
+	drop := max(bin>>(exactBits-1)-1, 0)
+	return (bin - drop<<(exactBits-1)) << drop
+}
+
+func (e *engine) startMeter(c *Config) {
+	e.start, e.end, e.detail = cycle(c.Warmup), cycle(c.Warmup+c.Cycles), c.Detail
+	// A run that is not saturated drains in far less than this.
+	e.horizon = e.end + max(cycle(c.Cycles), 1000) + cycle(32*c.LinkLatency+8*c.LongestPacket())
+	if c.Workload != nil {
+		e.start, e.end, e.horizon = 0, forever, 4*MaxCycles
+	}
+	e.fresh.latencies, e.stale.latencies = make([]int64, bin(forever)+1), make([]int64, bin(forever)+1)
+	// Looking at every lane must not cost more than moving the flits does.
+	e.sampleEvery = max(61, 8*(e.firstIn/e.terminals())+1)
+	if e.laneUse = make([]occupancy, 1<<e.laneBits); e.detail {
+		e.laneUse = make([]occupancy, e.firstIn)
+	}
+}
+
+func (e *engine) measured(f *flit) bool { return uint32(f.created-e.start) < uint32(e.end-e.start) }
+
+// deliver hands the flits that are due to their terminals.
+func (e *engine) deliver() {
+	for batch := range e.leaving.due(e.now) {
+		e.delivered += int64(len(batch))
+		for i := range batch {
+			f := &batch[i]
+			*e.credits.add(e.now + terminalDelay) = f.lane
+			e.arrived[f.source]++
+			if f.left == 0 && f.created < e.end {
+				e.count(f)
+			}
+			if e.work != nil && f.source < e.hosts {
+				e.work.receive(f)
+			}
+			if e.trace != nil {
+				e.trace(f)
+			}
+		}
+	}
+	e.leaving.forget(e.now)
+}
+
+func (e *engine) count(tail *flit) {
+	t := &e.stale
+	if tail.created >= e.start {
+		t = &e.fresh
+		e.awaited--
+	}
+	latency, hops := e.now-tail.created, int64(tail.marks&hopCount)
+	class := &t.classes[0]
+	if len(e.classes) > 1 {
+		class = &t.classes[e.sources[tail.source].class]
+	}
+	class.packets++
+	class.latency += int64(latency)
+	t.queued += int64(tail.sent - tail.created)
+	t.hops += hops
+	t.detours += min(hops>>1, 1)
+	t.illegal += int64(tail.marks & illegal / illegal)
+	t.longest = max(t.longest, latency)
+	t.latencies[bin(latency)]++
+}
+
+// observe opens, samples and closes the window.
+func (e *engine) observe() {
+	switch {
+	case e.now == e.start:
+		e.openWindow()
+	case e.now == e.end:
+		e.closed = e.closeWindow()
+	case e.now > e.start && e.now < e.end && (e.now-e.start)%e.sampleEvery == 0:
+		e.sample()
+	}
+}
+
+func (e *engine) openWindow() {
+	e.opened, e.stale = e.now, tally{latencies: e.stale.latencies}
+	clear(e.stale.latencies)
+	clear(e.arrived)
+	e.lagged = make([]float64, len(e.sources))
+	for id := range e.sources {
+		e.sources[id].flits, e.lagged[id] = 0, e.backlog(&e.sources[id])
+	}
+	for id := range e.channels {
+		e.links[id].flits = 0
+	}
+	for _, in := range e.stored() {
+		e.buffers[in].peak = e.buffers[in].count
+	}
+}
+
+// stored lists the lanes of channels in whose buffer a flit has ever waited.
+func (e *engine) stored() (lanes []laneID) {
+	for in, b := range e.buffers[:e.firstIn] {
+		if b.peak > 0 {
+			lanes = append(lanes, laneID(in))
+		}
+	}
+	return lanes
+}
+
+// backlog estimates the flits in a source's queue from the age of the first.
+func (e *engine) backlog(s *source) float64 {
+	class := &e.classes[s.class]
+	return float64(float64(max(e.now-s.created, 0)) * class.load * class.share(s.terminal))
+}
+
+func (e *engine) sample() {
+	e.samples++
+	mask := laneID(1<<e.laneBits - 1)
+	if e.detail {
+		mask = math.MaxInt32
+	}
+	for id := range e.firstIn {
+		inUse := e.capacity - e.lanes[id].credits
+		if e.ofc != nil && e.allLanes == 1 {
+			inUse = e.links[id].used
+		} else if e.ofc != nil && id&(1<<e.laneBits-1) < e.allLanes {
+			inUse = e.ofc.ordinary[id>>e.laneBits] - e.lanes[id].credits
+		}
+		e.laneUse[id&mask].inUse += int64(inUse)
+	}
+	for _, in := range e.busy {
+		if in < e.firstIn {
+			e.laneUse[in&mask].waiting += int64(e.buffers[in].count)
+		}
+	}
+}
+
+func (e *engine) finished() bool {
+	switch {
+	case e.work != nil:
+		return e.work.done()
+	case e.closed == nil:
+		return false
+	case e.closed.Saturated:
+		return true
+	case e.awaited == 0 && !slices.ContainsFunc(e.sources, func(s source) bool { return s.created < e.end }):
+		return true
+	}
+	e.closed.Saturated = e.now >= e.horizon
+	return e.closed.Saturated
+}

@@ -1,0 +1,127 @@
+package sim
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
+)
+
+// network is the shape of what is simulated. Terminals are numbered router by
+// router, leaving out those of failed routers; the routers' own endpoints come
+// last. Links are the channels, then each terminal's way in, then its way out.
+// On a mesh, channel a*routers+b leads from a to b.
+type network struct {
+	fabric   *fabric.Fabric // nil on a mesh, which needs no list of its channels
+	table    *route.Table
+	routers  int32
+	channels int32
+	hosts    int32
+	routerOf []int32             // by terminal
+	outside  []fabric.TerminalID // by terminal: the number that users know it by
+	groups   []span              // the hosts of each router that has any
+}
+
+// span is a run of terminals.
+type span struct{ first, count int32 }
+
+func newNetwork(c *Config) (*network, error) {
+	n := &network{table: c.Table}
+	if c.Routing != nil {
+		if err := n.addFabric(c.Routing); err != nil {
+			return nil, err
+		}
+	} else {
+		n.addMesh(c)
+	}
+	for t, r := range n.routerOf[:n.hosts] {
+		if t == 0 || r != n.routerOf[t-1] {
+			n.groups = append(n.groups, span{first: int32(t)})
+		}
+		n.groups[len(n.groups)-1].count++
+	}
+	return n, nil
+}
+
+func (n *network) addMesh(c *Config) {
+	if n.routers = int32(c.Routers); c.Table != nil {
+		n.routers = int32(c.Table.Routers())
+	}
+	n.channels = n.routers * n.routers
+	for t := range int(n.routers) * c.Terminals {
+		if r := t / c.Terminals; c.Table == nil || !c.Table.Failed(r) {
+			n.routerOf, n.outside = append(n.routerOf, int32(r)), append(n.outside, fabric.TerminalID(t))
+		}
+	}
+	n.hosts = n.terminals()
+}
+
+func (n *network) addFabric(routing route.Routing) error {
+	f := routing.Fabric()
+	if lanes := routing.Lanes(); lanes < 1 || lanes > fabric.MaxLanes {
+		return fmt.Errorf("a routing has 1 to %d lanes, not %d", fabric.MaxLanes, lanes)
+	}
+	if len(f.Hosts()) == 0 {
+		return errors.New("the network has no hosts to send traffic")
+	}
+	for id, c := range f.Channels() {
+		if c.Latency > MaxLinkLatency {
+			return fmt.Errorf("channel %d has a latency of %d cycles, more than the limit of %d", id, c.Latency, MaxLinkLatency)
+		}
+	}
+	n.fabric, n.routers = f, int32(len(f.Routers()))
+	n.channels, n.hosts = int32(len(f.Channels())), int32(len(f.Hosts()))
+	terminals := f.Terminals()
+	for t := range terminals {
+		n.outside = append(n.outside, fabric.TerminalID(t))
+	}
+	slices.SortStableFunc(n.outside[:n.hosts], func(a, b fabric.TerminalID) int {
+		return cmp.Compare(terminals[a].Router, terminals[b].Router)
+	})
+	for _, t := range n.outside {
+		n.routerOf = append(n.routerOf, int32(terminals[t].Router))
+	}
+	return nil
+}
+
+func (n *network) terminals() int32 { return int32(len(n.routerOf)) }
+
+func (n *network) wayIn(terminal int32) linkID { return n.channels + terminal }
+
+func (n *network) wayOut(terminal int32) linkID { return n.channels + n.terminals() + terminal }
+
+// exists tells a channel from the gaps in a mesh's numbering of them.
+func (n *network) exists(channel linkID) bool {
+	if n.fabric != nil {
+		return true
+	}
+	a, b := channel/n.routers, channel%n.routers
+	return a != b && (n.table == nil || n.table.Linked(int(a), int(b)))
+}
+
+func (n *network) routerName(r int32) string {
+	if n.fabric != nil {
+		return n.fabric.Routers()[r].Name
+	}
+	return strconv.Itoa(int(r))
+}
+
+func (n *network) terminalName(t int32) string {
+	if n.fabric != nil {
+		return n.fabric.Terminals()[n.outside[t]].Name
+	}
+	return strconv.Itoa(int(n.outside[t]))
+}
+
+func (n *network) describe(channel linkID) Link {
+	if n.fabric != nil {
+		c := n.fabric.Channels()[channel]
+		return Link{n.routerName(int32(c.From)), c.FromPort, n.routerName(int32(c.To))}
+	}
+	to := channel % n.routers
+	return Link{n.routerName(channel / n.routers), fabric.Port(to), n.routerName(to)}
+}

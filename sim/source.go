@@ -1,0 +1,194 @@
+package sim
+
+import (
+	"context"
+	"math"
+	"sort"
+)
+
+// longestSleep is how far ahead a source can be scheduled. One whose next
+// packet is further off wakes, and sleeps again.
+const longestSleep = 1023
+
+// source is one class's queue at one terminal. Only the first packet of the
+// queue exists. The next is drawn when that has gone, with the cycle in which it
+// would have been created, so a backlog takes no memory.
+type source struct {
+	created, sent cycle // created is forever when there is no packet
+	dst, tag      int32
+	message       int32
+	first         laneID // of its class, on the terminal's link
+	lane          laneID // that the last head took
+	unsent        uint16 // flits
+	begun         bool
+	class         uint8
+	flits         int32 // sent since the window opened
+	terminal      int32
+	only          span // its destinations, when they are one run of terminals
+}
+
+// traffic is the state of all sources, which are ordered by class and then terminal.
+type traffic struct {
+	sources []source
+	classes []class
+	draws   random
+	horizon cycle // no packet is drawn beyond it
+}
+
+type class struct {
+	gaps    *gaps
+	load    float64
+	packet  uint16
+	targets [][]target // by terminal
+}
+
+// target is a run of terminals that a source's packets are spread over evenly.
+type target struct {
+	span
+	upTo uint64 // 2³² times the share of this target and those before it
+}
+
+const wholeShare = 1 << 32
+
+// share is the part of the class's load that a terminal offers.
+func (c *class) share(terminal int32) float64 {
+	if targets := c.targets[terminal]; len(targets) > 0 {
+		return float64(targets[len(targets)-1].upTo) / wholeShare
+	}
+	return 0
+}
+
+func (e *engine) addSources(ctx context.Context, c *Config) error {
+	e.draws = newRandom(c.Seed, trafficStream)
+	for k, wanted := range c.classes() {
+		class := class{gaps: newGaps(wanted.Load / float64(wanted.Packet)), load: wanted.Load, packet: uint16(wanted.Packet)}
+		var err error
+		if k == 0 && c.Workload != nil {
+			class.targets = make([][]target, e.terminals())
+			e.work, err = newWork(e, c.Workload)
+		} else {
+			class.targets, err = e.targets(ctx, wanted, c.Seed)
+		}
+		if err != nil {
+			return err
+		}
+		e.classes = append(e.classes, class)
+		for t, targets := range class.targets {
+			first := e.wayIn(int32(t))<<e.laneBits + int32(k)*e.classLanes
+			s := source{created: forever, first: first, lane: first, class: uint8(k), terminal: int32(t)}
+			if len(targets) == 1 && targets[0].upTo == wholeShare {
+				s.only = targets[0].span
+			}
+			if len(targets) > 0 && class.load > 0 {
+				s.created = -1
+				e.drawPacket(&s)
+			}
+			e.sources = append(e.sources, s)
+			e.wake(int32(len(e.sources)-1), 0)
+		}
+	}
+	e.arrived = make([]int32, len(e.sources))
+	return nil
+}
+
+// wake schedules a source for when it has a packet, but not before cycle from.
+func (e *engine) wake(id int32, from cycle) {
+	if created := e.sources[id].created; created != forever {
+		*e.ready.add(min(max(created, from), e.now+longestSleep)) = id
+	}
+}
+
+// drawPacket moves a source on to its next packet.
+func (e *engine) drawPacket(s *source) {
+	class := &e.classes[s.class]
+	s.unsent = class.packet
+	for s.created < e.horizon {
+		draw := e.draws.Uint64()
+		gap := class.gaps.after(uint32(draw >> 32))
+		if gap > longestGap {
+			s.created += longestGap
+			continue
+		}
+		s.created += gap
+		to := s.only
+		if to.count == 0 {
+			targets, pick := class.targets[s.terminal], e.draws.Uint64()&math.MaxUint32
+			i := sort.Search(len(targets), func(i int) bool { return pick < targets[i].upTo })
+			if i == len(targets) {
+				continue
+			}
+			to = targets[i].span
+		}
+		s.dst = to.first + scale(uint32(draw), to.count)
+		ok := true
+		if e.relation != nil {
+			s.tag, ok = e.relation.label(s.terminal, s.dst)
+		}
+		if ok {
+			return
+		}
+	}
+	s.created = forever
+}
+
+// inject lets each source that has a packet send one flit of it.
+func (e *engine) inject() {
+	for batch := range e.ready.due(e.now) {
+		for _, id := range batch {
+			s, next := &e.sources[id], e.now+1
+			if s.begun && e.lanes[s.lane].credits > 0 || !s.begun && s.created <= e.now && e.pickLane(s) {
+				next = e.send(id, s)
+			}
+			e.wake(id, next)
+		}
+	}
+	e.ready.forget(e.now)
+}
+
+// pickLane finds the next lane in rotation that can take a head.
+func (e *engine) pickLane(s *source) bool {
+	need := int32(1)
+	if e.cutThrough {
+		need = int32(s.unsent)
+	}
+	lane := s.lane
+	for range e.classLanes {
+		if lane++; lane == s.first+e.classLanes {
+			lane = s.first
+		}
+		if e.lanes[lane].credits >= need {
+			s.lane = lane
+			return true
+		}
+	}
+	return false
+}
+
+// send returns the cycle in which the source may send again.
+func (e *engine) send(id int32, s *source) cycle {
+	l := &e.links[s.lane>>(e.laneBits&31)]
+	leaves := max(l.sendAt, e.now)
+	l.sendAt = leaves + 1
+	l.used++
+	e.lanes[s.lane].credits--
+	f := e.entering.add(leaves + terminalDelay)
+	f.lane, f.source, f.dst, f.created, f.tag, f.message, f.marks = s.lane, id, s.dst, s.created, s.tag, s.message, 0
+	if !s.begun {
+		s.sent, f.marks = leaves, head
+		if e.measured(f) {
+			e.awaited++
+		}
+	}
+	s.unsent--
+	s.flits++
+	e.injected++
+	f.sent, f.left = s.sent, s.unsent
+	switch s.begun = s.unsent > 0; {
+	case s.begun:
+	case e.work != nil && s.class == 0:
+		e.work.nextPacket(s)
+	default:
+		e.drawPacket(s)
+	}
+	return leaves + 1
+}

@@ -1,0 +1,218 @@
+package sim
+
+// Values of lane.out.
+const (
+	unrouted laneID = -1
+	nowhere  laneID = -2 // the packet is being dropped
+)
+
+// Values of lane.freeAt while a packet is crossing.
+const (
+	held   = forever - 1
+	wanted = forever // and another head waits
+)
+
+// turnFlits is how many flits a buffer passes in one turn. A cycle has two
+// turns, so at most four flits and two packets leave a buffer in it.
+const turnFlits = 2
+
+// switchFlits moves flits across every router. Whoever has waited longest goes
+// first, which shares a contended output as evenly as a round-robin arbiter.
+func (e *engine) switchFlits() {
+	if e.classic != nil {
+		e.classic.routeEntering()
+	}
+	blocked, served := e.busy[:0], e.served[:0]
+	for _, in := range e.busy {
+		switch out := e.lanes[in].out; {
+		case out >= 0 && e.lanes[out].credits == 0 && e.ofc == nil, !e.takeTurn(in):
+			blocked = append(blocked, in)
+		case e.lanes[in].front != 0:
+			served = append(served, in)
+		}
+	}
+	e.busy, e.served = blocked, served
+	for _, arrivals := range [...]*wheel[flit]{&e.crossing, &e.entering} {
+		for batch := range arrivals.due(e.now) {
+			e.arrive(batch)
+		}
+		arrivals.forget(e.now)
+	}
+	for _, in := range served {
+		if e.takeTurn(in); e.lanes[in].front != 0 {
+			e.busy = append(e.busy, in)
+		}
+	}
+}
+
+// arrive lets flits into their buffers. One that finds the buffer empty and
+// its way open passes through without being stored.
+func (e *engine) arrive(batch []flit) {
+	for i := range batch {
+		f := &batch[i]
+		if in := f.lane; e.lanes[in].front != 0 || !e.advance(in, f) {
+			e.store(in, f)
+		}
+	}
+}
+
+func (e *engine) store(in laneID, f *flit) {
+	at := e.spare
+	if at == 0 {
+		at = int32(len(e.waiting))
+		e.waiting = append(e.waiting, flit{})
+	}
+	e.spare = e.waiting[at].lane
+	e.waiting[at] = *f
+	e.waiting[at].lane = 0
+	b := &e.buffers[in]
+	if b.count == 0 {
+		e.lanes[in].front = at
+		e.busy = append(e.busy, in)
+	} else {
+		e.waiting[b.back].lane = at
+	}
+	b.count++
+	b.back, b.changed, b.peak = at, e.now, max(b.peak, b.count)
+}
+
+// takeTurn reports whether any flit left the buffer.
+func (e *engine) takeTurn(in laneID) bool {
+	l, b := &e.lanes[in], &e.buffers[in]
+	for moved := range turnFlits {
+		at := l.front
+		f := &e.waiting[at]
+		if !e.advance(in, f) {
+			return moved > 0
+		}
+		l.front, f.lane, e.spare = f.lane, e.spare, at
+		b.count--
+		b.changed = e.now
+		if f.left == 0 || l.front == 0 {
+			break
+		}
+	}
+	return true
+}
+
+// advance takes f, the first flit of lane in, across the switch if it can go.
+func (e *engine) advance(in laneID, f *flit) bool {
+	from := &e.lanes[in]
+	out, stands := from.out, true
+	if out == unrouted {
+		out, stands = e.router.choose(in, f)
+	}
+	if out == nowhere {
+		e.drop(in, f)
+		return true
+	}
+	to := &e.lanes[out]
+	prepaid := e.ofc != nil && e.ofc.prepaid(in, out, f)
+	if f.marks&head != 0 && to.freeAt > e.now || to.credits < e.need(f) && !prepaid {
+		if f.marks&head != 0 && to.freeAt == held {
+			to.freeAt = wanted
+		}
+		if stands {
+			from.out = out
+		}
+		return false
+	}
+	switch {
+	case f.left == 0:
+		from.out = unrouted
+		// A lane that was wanted rests until the next cycle, so that the head
+		// which has waited is not overtaken by one that is served later in this.
+		if to.freeAt == wanted {
+			to.freeAt = e.now + 1
+		} else {
+			to.freeAt = 0
+		}
+	case f.marks&head != 0:
+		from.out, to.freeAt = out, held
+	}
+	if !prepaid {
+		to.credits--
+	}
+	sent := e.transmit(out, f)
+	if e.ofc == nil || !e.ofc.account(in, sent, prepaid) {
+		e.sendCredit(in)
+	}
+	return true
+}
+
+// need is the credits without which f cannot cross.
+func (e *engine) need(f *flit) int32 {
+	if e.cutThrough {
+		return int32(f.left) + 1
+	}
+	return 1
+}
+
+// open reports whether the head f could enter a lane now.
+func (e *engine) open(out laneID, f *flit) bool {
+	return e.lanes[out].freeAt <= e.now && e.lanes[out].credits >= e.need(f)
+}
+
+// transmit puts a copy of f in the output queue of a lane, and returns the copy.
+func (e *engine) transmit(out laneID, f *flit) *flit {
+	l := &e.links[out>>(e.laneBits&31)]
+	leaves := max(l.sendAt, e.now)
+	l.sendAt = leaves + 1
+	l.used++
+	l.flits++
+	way, marks := &e.leaving, f.marks
+	if out < e.firstOut {
+		way = &e.crossing
+		marks++
+	}
+	sent := way.add(leaves + l.delay)
+	*sent = *f
+	sent.lane, sent.marks = out, marks
+	return sent
+}
+
+func (e *engine) sendCredit(in laneID) {
+	l := &e.links[in>>(e.laneBits&31)]
+	leaves := max(l.creditAt, e.now)
+	l.creditAt = leaves + 1
+	*e.credits.add(leaves + l.delay) = in
+}
+
+func (e *engine) drop(in laneID, f *flit) {
+	e.lanes[in].out = nowhere
+	if f.left == 0 {
+		e.lanes[in].out = unrouted
+		if e.measured(f) {
+			e.awaited--
+		}
+	}
+	if e.work != nil && int(f.source) < len(e.work.queues) {
+		e.work.lose(f)
+	}
+	e.dropped++
+	e.sources[f.source].flits--
+	e.sendCredit(in)
+}
+
+// classLane is the first lane of the class that lane in belongs to, on any link.
+func (e *engine) classLane(in laneID) int32 {
+	if e.allLanes == e.classLanes {
+		return 0
+	}
+	k := in & (1<<(e.laneBits&31) - 1)
+	return k - k%e.classLanes
+}
+
+// exit is the lane by which a head leaves the network: any of its class that is open.
+func (e *engine) exit(in laneID, f *flit) (out laneID, stands bool) {
+	first := e.wayOut(f.dst)<<(e.laneBits&31) + e.classLane(in)
+	for out := first; out < first+e.classLanes; out++ {
+		if e.open(out, f) {
+			return out, false
+		}
+		if e.lanes[out].freeAt == held {
+			e.lanes[out].freeAt = wanted
+		}
+	}
+	return first, e.classLanes == 1
+}

@@ -1,0 +1,82 @@
+package sim
+
+import (
+	"context"
+	"math"
+	"math/bits"
+	"slices"
+)
+
+// barred is a cost that no assignment pays if it can help it: more than all
+// the paths of the largest mesh.
+const barred = 1 << 24
+
+// worstPermutation sends the table's weakest pair to each other, and pairs the
+// other routers so that they have the fewest paths in all.
+func (n *network) worstPermutation(ctx context.Context) ([]int, error) {
+	count, words := len(n.groups), n.table.Words()
+	masks := make([]uint64, int(n.routers)*words)
+	paths := make([]int32, count*count)
+	for a, from := range n.groups {
+		src := int(n.routerOf[from.first])
+		n.table.ViaMasks(masks, src)
+		for b, to := range n.groups {
+			dst, found := int(n.routerOf[to.first]), 0
+			for _, word := range masks[dst*words:][:words] {
+				found += bits.OnesCount64(word)
+			}
+			if n.table.Linked(src, dst) {
+				found++
+			}
+			paths[a*count+b] = int32(found)
+		}
+		paths[a*count+a] = barred
+	}
+	paths[slices.Index(paths, slices.Min(paths))] = -barred / 2
+	return assign(ctx, paths, count)
+}
+
+// assign gives each row of a square matrix a column of its own at the least
+// total cost, by shortest augmenting paths in O(n³).
+func assign(ctx context.Context, cost []int32, n int) ([]int, error) {
+	const none = -1
+	columnOf, rowOf := slices.Repeat([]int{none}, n), slices.Repeat([]int{none}, n)
+	price, distance := make([]int64, n), make([]int64, n)
+	cameFrom, columns := make([]int, n), make([]int, n)
+	for start := range n {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		for c := range n {
+			columns[c], distance[c] = c, math.MaxInt64
+		}
+		// columns[:open] are not settled. offset makes the row's costs distances.
+		row, open, offset, last := start, n, int64(0), none
+		for row != none {
+			nearest := 0
+			for i, c := range columns[:open] {
+				if d := offset + int64(cost[row*n+c]) - price[c]; d < distance[c] {
+					distance[c], cameFrom[c] = d, row
+				}
+				if best := distance[columns[nearest]]; distance[c] < best || distance[c] == best && rowOf[c] == none {
+					nearest = i
+				}
+			}
+			open--
+			last = columns[nearest]
+			columns[nearest], columns[open] = columns[open], last
+			if row = rowOf[last]; row != none {
+				offset = distance[last] - int64(cost[row*n+last]) + price[last]
+			}
+		}
+		for _, c := range columns[open:] {
+			price[c] += distance[c] - distance[last]
+		}
+		for last != none {
+			row = cameFrom[last]
+			rowOf[last] = row
+			columnOf[row], last = last, columnOf[row]
+		}
+	}
+	return columnOf, nil
+}
