@@ -217,3 +217,6 @@ func (t *Table) linkState(src, dst int) linkState {
 	}
 	return linkDown
 }
+
+// IsList reports whether head, the start of a file, has a route list's header.
+func IsList(head []byte) bool { return textio.HasHeader(head, listColumns...) }

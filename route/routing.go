@@ -58,3 +58,22 @@ const (
 	// Wormhole admits a flit at a time, so a blocked packet may hold several channels.
 	Wormhole FlowControl = "wormhole"
 )
+
+// Protocol is a Routing whose terminals answer some packets. A terminal has one
+// receive queue for each Lane of the hops that deliver to it, and a request
+// leaves that queue only as its reply enters the network.
+type Protocol interface {
+	Routing
+	// Reply is the header of the packet with which the destination answers.
+	// It reports false for a packet that is just consumed, as every reply is.
+	Reply(request Header) (Header, bool)
+}
+
+// Multicast is a Routing that also copies packets to groups. A group's Header
+// has fabric.NoTerminal as its Dest, and for it Next lists no choice but every
+// hop that gets a copy.
+type Multicast interface {
+	Routing
+	// Groups appends the headers of the groups to which src sends.
+	Groups(buf []Header, src fabric.TerminalID) []Header
+}

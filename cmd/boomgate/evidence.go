@@ -1,0 +1,81 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/boomgate/boomgate/verify"
+)
+
+// stepsShown is more than shown, as half a cycle explains nothing.
+const stepsShown = 64
+
+func (p *printer) evidence(r *verify.Result) {
+	if len(r.Faults) > 0 {
+		p.heading("Lost traffic, by the entry at fault:")
+		for _, f := range r.Faults[:min(len(r.Faults), shown)] {
+			p.line("  %s: %s; %s, such as from %s", strings.ReplaceAll(string(f.Kind), "-", " "), entryText(f.Entry), count(f.Paths, "path"), f.Source)
+			if f.Detail != "" {
+				p.line("      %s", f.Detail)
+			}
+		}
+		p.more(r.FaultCount, shown)
+	}
+	switch {
+	case len(r.Knot) > 0:
+		p.heading("Full buffers that block each other:")
+		p.steps(r, r.Knot)
+	case len(r.Cycle) > 0:
+		kind := "A cycle"
+		if r.CycleShortest {
+			kind = "A shortest cycle"
+		}
+		p.heading("%s (%s in all). Each channel waits for the next:", kind, count(r.Tangles, "separate tangle"))
+		p.steps(r, r.Cycle)
+	}
+	if len(r.Fixes) > 0 {
+		p.heading("Without these table entries (%d) there would be no cycle:", r.FixCount)
+		for _, entry := range r.Fixes[:min(len(r.Fixes), shown)] {
+			p.line("  %s", entryText(entry))
+		}
+		p.more(r.FixCount, shown)
+	}
+}
+
+func (p *printer) steps(r *verify.Result, steps []verify.Step) {
+	for _, s := range steps[:min(len(steps), stepsShown)] {
+		if r.MeshFigures != nil {
+			p.line("  %s→%s  by the detour %s", s.FromName, s.ToName, strings.Join(s.Route, "→"))
+			continue
+		}
+		p.line("  %s port %d lane %d → %s", routerText(s.FromName, s.GUID), s.Port, s.Lane, s.ToName)
+		p.line("      from %s to %s, by %s", s.Source, s.Destination, strings.Join(s.Route, " → "))
+	}
+	p.more(len(steps), stepsShown)
+}
+
+func routerText(name string, guid verify.GUID) string {
+	if guid == 0 {
+		return name
+	}
+	return fmt.Sprintf("%s (%v)", name, guid)
+}
+
+func entryText(e verify.Entry) string {
+	text := fmt.Sprintf("at %s, for %s", routerText(e.Router, e.GUID), e.Destination)
+	if e.LID != 0 {
+		text += fmt.Sprintf(", entry %#04x", int(e.LID))
+	}
+	if e.Port != nil {
+		text += fmt.Sprintf(", port %d", *e.Port)
+	}
+	return text
+}
+
+func baseNames(paths []string) (names []string) {
+	for _, path := range paths {
+		names = append(names, filepath.Base(path))
+	}
+	return names
+}

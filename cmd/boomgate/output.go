@@ -1,0 +1,110 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/boomgate/boomgate/internal/safefile"
+)
+
+// answer prints a command's result: as JSON if asked, and otherwise in words.
+func (a *app) answer(result any, words func(*printer)) error {
+	a.answered = true
+	if a.json {
+		return printJSON(result)
+	}
+	file := os.Stdout
+	if a.dataOnStdout {
+		file = os.Stderr
+	}
+	p := &printer{bufio.NewWriter(file), isTerminal(file) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	words(p)
+	return p.Flush()
+}
+
+func printJSON(value any) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// willWrite checks, before the work, the files that a command is to write.
+// Empty paths are ignored.
+func (a *app) willWrite(paths ...string) error {
+	for _, path := range paths {
+		if path == safefile.Stdout {
+			if a.json || a.dataOnStdout {
+				return errors.New("standard output can carry one thing: a file, or --json; give the file a name")
+			}
+			a.dataOnStdout = true
+		}
+		if err := safefile.Probe(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
+// printer writes words for a person.
+type printer struct {
+	*bufio.Writer
+	colour bool
+}
+
+// line prints one line. Names from users' files cannot steer the terminal.
+func (p *printer) line(format string, args ...any) {
+	fmt.Fprintln(p, printable(fmt.Sprintf(format, args...)))
+}
+
+// field prints an indented label and its value.
+func (p *printer) field(label, format string, args ...any) {
+	p.line("  %-14s %s", label, fmt.Sprintf(format, args...))
+}
+
+// heading starts a section.
+func (p *printer) heading(format string, args ...any) { p.line("\n"+format, args...) }
+
+// headline prints an answer and its reason, in the colour of the exit code.
+func (p *printer) headline(code exitCode, answer, reason string) {
+	if p.colour {
+		colours := map[exitCode]int{exitDone: 32, exitRefuted: 31, exitUndecided: 33}
+		answer = fmt.Sprintf("\x1b[1;%dm%s\x1b[0m", colours[code], answer)
+	}
+	fmt.Fprintf(p, "%s: %s\n", answer, printable(reason))
+}
+
+// wrote reports a file, unless there was none or it went to standard output.
+func (p *printer) wrote(what, path string) {
+	if path != "" && path != safefile.Stdout {
+		p.line("Wrote %s to %s", what, path)
+	}
+}
+
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+// newProgress makes a bar on standard error that shows only on a terminal. A
+// total of −1 makes a spinner. Call its Finish when the work ends.
+func newProgress(total int64, what string) *progressbar.ProgressBar {
+	return progressbar.NewOptions64(total, progressbar.OptionSetDescription(what), progressbar.OptionSetWriter(os.Stderr),
+		progressbar.OptionSetVisibility(isTerminal(os.Stderr)), progressbar.OptionClearOnFinish(),
+		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetWidth(24))
+}

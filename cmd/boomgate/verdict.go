@@ -1,0 +1,133 @@
+package main
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/mesh"
+	"github.com/boomgate/boomgate/verify"
+)
+
+// shown is how many items of a list a person sees; --json has more.
+const shown = 10
+
+func exitFor(r *verify.Result) exitCode {
+	switch {
+	case r.Holds():
+		return exitDone
+	case r.Verdict == verify.Undecided && (r.MeshFigures == nil || r.Shortfall == ""):
+		return exitUndecided
+	}
+	return exitRefuted
+}
+
+// answerVerdict prints v, then whatever after adds, and returns the exit code.
+func (a *app) answerVerdict(v *boomgate.Verification, after func(*printer)) error {
+	if err := a.answer(v, func(p *printer) { p.verdict(v); after(p) }); err != nil {
+		return err
+	}
+	return exitFor(v.Result)
+}
+
+// verdict prints the summary, then the evidence, then what to try next.
+func (p *printer) verdict(v *boomgate.Verification) {
+	r := v.Result
+	code := exitFor(r)
+	if r.Verdict == verify.DeadlockFree {
+		code = exitDone
+	}
+	p.headline(code, string(r.Verdict), r.Reason)
+	if r.MeshFigures != nil && r.Shortfall != "" {
+		p.headline(exitRefuted, fmt.Sprintf("%s guarantee not met", r.Required), r.Shortfall)
+	}
+	p.field("network", "%s, %s, %s", count(r.Routers, "router"), count(r.Channels, "channel"), count(r.Lanes, "lane"))
+	p.field("checked", "%s, %d undelivered; %d dependencies", count(r.Paths, "path"), r.Undelivered, r.Dependencies)
+	p.field("covers", "%s", r.Covers)
+	if r.MeshFigures != nil {
+		p.guarantees(r.MeshFigures)
+	}
+	if r.LinkLoads != nil {
+		p.field("link load", "at most %s on a channel, %.1f on average; %.2f hops a path", count(r.MaxLinkLoad, "path"), r.MeanLinkLoad, r.MeanHops)
+	}
+	for _, assumption := range r.Assumptions {
+		p.field("assumes", "%s", assumption)
+	}
+	for _, file := range v.Files[:min(len(v.Files), shown)] {
+		p.field("read", "%s (%s)", file.Path, file.Kind)
+	}
+	p.more(len(v.Files), shown)
+	if len(v.PassedOver) > 0 {
+		p.field("passed over", "%s", listOf(baseNames(v.PassedOver)))
+	}
+	p.evidence(r)
+	if len(r.Advice) > 0 {
+		p.heading("Next:")
+	}
+	for _, advice := range r.Advice {
+		p.line("  %s", advice)
+	}
+}
+
+// guarantees keeps the two apart: the mean of a source, and a single pair.
+func (p *printer) guarantees(m *verify.MeshFigures) {
+	met := func(goal mesh.Goal) string {
+		switch {
+		case !m.Whole:
+			return ""
+		case m.Meets(goal):
+			return fmt.Sprintf("; the per-%s guarantee holds", goal)
+		}
+		return fmt.Sprintf("; the bound is not met per %s", goal)
+	}
+	if m.Whole {
+		p.field("bound", "%s, ⌊2(N−2)/3⌋", count(m.Bound, "legal detour"))
+	} else {
+		p.field("bound", "%s for a whole mesh; this one is damaged", count(m.Bound, "legal detour"))
+	}
+	p.field("weakest node", "router %d averages %s over its destinations%s", m.WeakestNode, roundedDown(m.MinPerNode), met(mesh.Node))
+	p.field("weakest pair", "%d→%d has %d%s", m.WeakestPair.Src, m.WeakestPair.Dst, m.MinPerPair, met(mesh.Pair))
+	if plan := m.OFC; plan != nil {
+		p.field("OFC plan", "opens %s, and leaves every buffer at least %s of CRL", count(plan.Detours, "illegal detour"), count(plan.MinCRL, "flit"))
+	}
+	if w := m.Worth; w != nil {
+		p.field("detours", "%d to %d for a pair, %.2f on average", m.MinPerPair, m.MaxPerPair, m.MeanPerPair)
+		p.field("channel load", "%.2f to %.2f, %.2f on average, when every pair spreads one unit over its routes", w.MinChannelLoad, w.MaxChannelLoad, w.MeanChannelLoad)
+		p.field("permutations", "every router can send %.2f flits a cycle under the worst one (direct routing: 1)", w.PermutationThroughput)
+		if len(w.CriticalCables) == 0 {
+			p.field("one failure", "no single cable leaves a pair without a route")
+		} else {
+			p.field("one failure", "leaves a pair without a route at %s: %s", count(len(w.CriticalCables), "cable"), listOf(w.CriticalCables))
+		}
+	}
+}
+
+// roundedDown never shows a mean that is just short of the bound as reaching it.
+func roundedDown(mean float64) string {
+	return strconv.FormatFloat(float64(int(mean*100+1e-9))/100, 'f', 2, 64)
+}
+
+func count[N int | int64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func listOf[T any](items []T) string {
+	var words []string
+	for _, item := range items[:min(len(items), shown)] {
+		words = append(words, fmt.Sprint(item))
+	}
+	if len(items) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(words, ", "), len(items)-shown)
+	}
+	return strings.Join(words, ", ")
+}
+
+func (p *printer) more(total, printed int) {
+	if total > printed {
+		p.line("  … and %d more", total-printed)
+	}
+}

@@ -1,0 +1,43 @@
+package route
+
+import "github.com/boomgate/boomgate/fabric"
+
+// Buffer numbers a place where a packet can wait: channel×lanes+lane, and after
+// those, under a Protocol, the terminals' receive queues in the same way.
+// Certificates hold these numbers.
+type Buffer = int32
+
+// Buffers converts between the hops of one Routing and its Buffer numbers.
+type Buffers struct {
+	lanes, channels, queues int
+}
+
+// BuffersOf numbers the buffers of r.
+func BuffersOf(r Routing) Buffers {
+	b := Buffers{lanes: r.Lanes(), channels: len(r.Fabric().Channels())}
+	if _, ok := r.(Protocol); ok {
+		b.queues = len(r.Fabric().Terminals())
+	}
+	return b
+}
+
+// Count is how many buffers there are.
+func (b Buffers) Count() int { return (b.channels + b.queues) * b.lanes }
+
+// Behind is the buffer that hop leads into. It reports false for a delivery to
+// a terminal that has no queue and takes whatever comes.
+func (b Buffers) Behind(hop Hop) (Buffer, bool) {
+	if hop.Channel != fabric.NoChannel {
+		return Buffer(int(hop.Channel)*b.lanes + int(hop.Lane)), true
+	}
+	return Buffer((b.channels+int(hop.Terminal))*b.lanes + int(hop.Lane)), b.queues > 0
+}
+
+// Hop is the hop that leads into buffer.
+func (b Buffers) Hop(buffer Buffer) Hop {
+	link, lane := int(buffer)/b.lanes, fabric.Lane(int(buffer)%b.lanes)
+	if link < b.channels {
+		return Over(fabric.ChannelID(link), lane)
+	}
+	return Hop{fabric.NoChannel, fabric.TerminalID(link - b.channels), lane}
+}

@@ -1,0 +1,127 @@
+// Package check confirms certificates. It is the part of boomgate that a
+// sceptic has to read: it imports no search and no graph algorithm, and shares
+// none of the verifier's logic.
+package check
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/route"
+)
+
+const (
+	// Format names a certificate file.
+	Format  = "boomgate-certificate"
+	version = 1
+)
+
+// ErrRejected is wrapped by every error which says that evidence does not hold.
+var ErrRejected = errors.New("the evidence does not hold")
+
+func reject(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrRejected, fmt.Sprintf(format, args...))
+}
+
+// Method is the kind of argument that a certificate makes.
+type Method string
+
+const (
+	// Order: every hop that a packet may take leads later in the order.
+	Order Method = "order"
+	// Drain: some hop always does. That suffices under cut-through.
+	Drain Method = "drain"
+	// Escape: some hop always leads past every buffer that the packet may still
+	// hold. This is Duato's condition, and suffices under wormhole too.
+	Escape Method = "escape"
+	// Cycle: each packet has no way on but into the buffer of another.
+	Cycle Method = "cycle"
+	// Knot: the packets can take their places one after another, and then every
+	// choice of each is a buffer of another.
+	Knot Method = "knot"
+	// Lost: a packet cannot arrive.
+	Lost Method = "lost"
+)
+
+var verdicts = map[Method]string{
+	Order: "deadlock-free", Drain: "deadlock-free", Escape: "deadlock-free",
+	Cycle: "deadlock", Knot: "deadlock", Lost: "broken",
+}
+
+// Verdict is what a certificate of this method shows.
+func (m Method) Verdict() string { return verdicts[m] }
+
+// Certificate is the evidence behind a verdict. For a full-mesh table the
+// channel a→b is buffer a×routers+b, and a packet's ends are routers.
+type Certificate struct {
+	Method Method `json:"method"`
+	// Subject is a digest of the routing, and Ranks of its numbering if it has one.
+	Subject string `json:"subject"`
+	Ranks   string `json:"ranks,omitempty"`
+	// Reading holds the options under which the routing's files were read.
+	Reading json.RawMessage `json:"reading,omitempty"`
+	Packets []Packet        `json:"packets,omitempty"`
+	Order   []route.Buffer  `json:"order,omitempty"`
+}
+
+// Packet is a packet and the buffers that it passes, up to the one where it stays.
+type Packet struct {
+	Source fabric.TerminalID `json:"source"`
+	Dest   fabric.TerminalID `json:"dest"`
+	Tag    int32             `json:"tag,omitempty"`
+	Path   []route.Buffer    `json:"path"`
+}
+
+// Write writes a certificate file.
+func (c *Certificate) Write(w io.Writer) error {
+	return json.NewEncoder(w).Encode(struct {
+		Format  string `json:"format"`
+		Version int    `json:"version"`
+		Verdict string `json:"verdict"`
+		*Certificate
+	}{Format, version, c.Method.Verdict(), c})
+}
+
+// Read reads a certificate file, calling it name in errors.
+func Read(name string, r io.Reader) (*Certificate, error) {
+	file, err := textio.ReadObject(name, r, Format, version)
+	if err != nil {
+		return nil, err
+	}
+	c := new(Certificate)
+	var verdict string
+	err = cmp.Or(file.Need("verdict", &verdict), file.Need("method", &c.Method), file.Need("subject", &c.Subject),
+		file.Take("ranks", &c.Ranks), file.Take("reading", &c.Reading), file.Take("packets", &c.Packets), file.Take("order", &c.Order))
+	if err != nil {
+		return nil, err
+	}
+	if verdict != c.Method.Verdict() || verdict == "" {
+		return nil, reject("the method %.40q does not show the verdict %.40q", c.Method, verdict)
+	}
+	return c, nil
+}
+
+// places inverts an order that must name each of the wanted buffers once.
+func places(order []route.Buffer, buffers int, wanted func(route.Buffer) bool) ([]int32, error) {
+	place := make([]int32, buffers) // from 1
+	for i, b := range order {
+		if b < 0 || int(b) >= buffers || !wanted(b) {
+			return nil, reject("the order names buffer %d, which does not exist", b)
+		}
+		if place[b] != 0 {
+			return nil, reject("the order names buffer %d twice", b)
+		}
+		place[b] = int32(i + 1)
+	}
+	for b, at := range place {
+		if at == 0 && wanted(route.Buffer(b)) {
+			return nil, reject("the order leaves out buffer %d", b)
+		}
+	}
+	return place, nil
+}

@@ -1,0 +1,114 @@
+package check
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"hash"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
+)
+
+// A digest ties a certificate to what a routing means, not to the bytes of its
+// files. The proofs do not rest on it: they are replayed against the routing.
+// What goes into it is part of the certificate format.
+type digest struct {
+	hash    hash.Hash
+	pending []byte
+}
+
+func newDigest() *digest { return &digest{hash: sha256.New()} }
+
+func (d *digest) words(words ...uint64) {
+	for _, w := range words {
+		d.pending = binary.LittleEndian.AppendUint64(d.pending, w)
+	}
+	if len(d.pending) > 1<<14 {
+		d.hash.Write(d.pending)
+		d.pending = d.pending[:0]
+	}
+}
+
+func (d *digest) add(values ...int) {
+	for _, v := range values {
+		d.words(uint64(v))
+	}
+}
+
+func (d *digest) String() string {
+	d.hash.Write(d.pending)
+	return fmt.Sprintf("sha256:%x", d.hash.Sum(nil))
+}
+
+// SealTable records t as the subject of c.
+func (c *Certificate) SealTable(t *route.Table) { c.Subject, c.Ranks = tableDigest(t), ranksDigest(t) }
+
+// SealRouting records r as the subject of c.
+func (c *Certificate) SealRouting(ctx context.Context, r route.Routing) (err error) {
+	c.Subject, err = newWalker(r).survey(ctx, nil)
+	return err
+}
+
+func tableDigest(t *route.Table) string {
+	d, mask := newDigest(), make([]uint64, t.Words())
+	d.add(t.Routers())
+	for a := range t.Routers() {
+		if t.Failed(a) {
+			d.add(-1, a)
+		}
+		for b := range t.Routers() {
+			if t.Linked(a, b) {
+				t.Onward(mask, a, b)
+				d.add(a*t.Routers() + b)
+				d.words(mask...)
+			}
+		}
+	}
+	if plan := t.Plan(); plan != nil {
+		d.add(-2, plan.Packet)
+		for _, letter := range plan.FlowControl {
+			d.add(int(letter))
+		}
+		for link := range t.Routers() * t.Routers() {
+			d.add(plan.BufferOf(link/t.Routers(), link%t.Routers()))
+		}
+		for _, r := range plan.Reservations {
+			if r.Credits > 0 {
+				d.add(int(r.Src), int(r.Via), int(r.Dst), int(r.Credits))
+			}
+		}
+	}
+	return d.String()
+}
+
+func ranksDigest(t *route.Table) string {
+	if t.Numbering() == nil {
+		return ""
+	}
+	d := newDigest()
+	for _, rank := range t.Numbering().Ranks() {
+		d.add(int(rank))
+	}
+	return d.String()
+}
+
+// addWiring covers the cables, and the entries of forwarding tables that no
+// packet reaches, which a survey would miss.
+func (d *digest) addWiring(r route.Routing) {
+	f := r.Fabric()
+	d.add(len(f.Routers()), len(f.Channels()), r.Lanes())
+	for _, c := range f.Channels() {
+		d.add(int(c.From), int(c.FromPort), int(c.To), int(c.ToPort))
+	}
+	tables, isTable := r.(*route.Forwarding)
+	for _, host := range f.Hosts() {
+		d.add(int(host.Router), int(host.Port))
+		for offset := 0; isTable && offset < host.Addresses(); offset++ {
+			for at := range f.Routers() {
+				d.add(int(tables.Port(fabric.RouterID(at), host.Address+fabric.Address(offset))))
+			}
+		}
+	}
+}

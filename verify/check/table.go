@@ -1,0 +1,129 @@
+package check
+
+import (
+	"context"
+	"math/bits"
+
+	"github.com/boomgate/boomgate/route"
+)
+
+// Table confirms that c holds for the full-mesh table t. Unless ctx ends, an
+// error wraps ErrRejected.
+func Table(ctx context.Context, c *Certificate, t *route.Table) error {
+	if c.Subject != tableDigest(t) || c.Ranks != "" && t.Numbering() != nil && c.Ranks != ranksDigest(t) {
+		return reject("the certificate was made for another table")
+	}
+	switch c.Method {
+	case Order:
+		for src := range t.Routers() {
+			for dst := range t.Routers() {
+				if stranded(t, src, dst) {
+					return reject("router %d has no route to router %d", src, dst)
+				}
+			}
+		}
+		if err := planIsSafe(t); err != nil {
+			return err
+		}
+		return detoursClimb(ctx, c.Order, t)
+	case Cycle:
+		return detoursCircle(c.Order, t)
+	case Lost:
+		return pairIsLost(c.Packets, t)
+	}
+	return reject("the method %.40q does not apply to a full-mesh table", c.Method)
+}
+
+func isChannel(t *route.Table, b route.Buffer) bool {
+	n := t.Routers()
+	return b >= 0 && int(b) < n*n && t.Linked(int(b)/n, int(b)%n)
+}
+
+// detoursClimb goes through the order from the back. Whatever may follow a
+// channel must have been passed by then.
+func detoursClimb(ctx context.Context, order []route.Buffer, t *route.Table) error {
+	n, words := t.Routers(), t.Words()
+	if _, err := places(order, n*n, func(b route.Buffer) bool { return isChannel(t, b) }); err != nil {
+		return err
+	}
+	later, onward := make([]uint64, n*words), make([]uint64, words)
+	for i := len(order) - 1; i >= 0; i-- {
+		if i%4096 == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		src, via := int(order[i])/n, int(order[i])%n
+		t.Onward(onward, src, via)
+		for w, word := range onward {
+			if early := word &^ later[via*words+w]; early != 0 {
+				return reject("the detour %d→%d→%d goes backwards in the order", src, via, 64*w+bits.TrailingZeros64(early))
+			}
+		}
+		later[src*words+via/64] |= 1 << (via % 64)
+	}
+	return nil
+}
+
+func detoursCircle(cycle []route.Buffer, t *route.Table) error {
+	if len(cycle) == 0 {
+		return reject("the cycle is empty")
+	}
+	n := t.Routers()
+	for i, b := range cycle {
+		next := cycle[(i+1)%len(cycle)]
+		if !isChannel(t, b) || !isChannel(t, next) || int(b)%n != int(next)/n || !t.Legal(int(b)/n, int(b)%n, int(next)%n) {
+			return reject("no legal detour takes buffer %d and then buffer %d", b, next)
+		}
+	}
+	return nil
+}
+
+func stranded(t *route.Table, src, dst int) bool {
+	return src != dst && !t.Failed(src) && !t.Failed(dst) && !t.Linked(src, dst) && len(t.Via(nil, src, dst)) == 0
+}
+
+// pairIsLost accepts a pair with no route, or a channel that the OFC plan
+// leaves without room for an ordinary packet.
+func pairIsLost(packets []Packet, t *route.Table) error {
+	if len(packets) != 1 {
+		return reject("one lost packet is needed, not %d", len(packets))
+	}
+	src, dst := int(packets[0].Source), int(packets[0].Dest)
+	if min(src, dst) < 0 || max(src, dst) >= t.Routers() {
+		return reject("the table has no pair %d→%d", src, dst)
+	}
+	if stranded(t, src, dst) || t.Plan() != nil && t.Linked(src, dst) && spareCredits(t)[src*t.Routers()+dst] < 0 {
+		return nil
+	}
+	return reject("packets from %d do reach %d", src, dst)
+}
+
+func planIsSafe(t *route.Table) error {
+	plan := t.Plan()
+	if plan == nil {
+		return nil
+	}
+	for b, spare := range spareCredits(t) {
+		if spare < 0 && isChannel(t, route.Buffer(b)) {
+			return reject("the buffer of channel %d→%d is %d flits too small for the OFC plan", b/t.Routers(), b%t.Routers(), -spare)
+		}
+	}
+	for _, r := range plan.Reservations {
+		if plan.FlowControl != route.CutThrough && plan.Packet > 1 && int(r.Credits) >= plan.Packet {
+			return reject("OFC with packets of several flits is proved only for cut-through")
+		}
+	}
+	return nil
+}
+
+// spareCredits is what each buffer has left after its CRI and one packet of CRL.
+func spareCredits(t *route.Table) []int {
+	n, plan := t.Routers(), t.Plan()
+	spare := make([]int, n*n)
+	for b := range spare {
+		spare[b] = plan.BufferOf(b/n, b%n) - plan.Packet
+	}
+	for _, r := range plan.Reservations {
+		spare[int(r.Via)*n+int(r.Dst)] -= int(r.Credits)
+	}
+	return spare
+}

@@ -1,0 +1,117 @@
+package verify
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"math/bits"
+	"strings"
+	"unicode"
+
+	"github.com/boomgate/boomgate/cdg"
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
+)
+
+// MaxDOTEdges is the largest graph that WriteGraphDOT writes.
+const MaxDOTEdges = 1 << 20
+
+// drawing is the dependency graph behind a Result.
+type drawing struct {
+	graph cdg.Graph
+	// label names a vertex, and vertexOf finds the vertex of a step.
+	label    func(v int) string
+	vertexOf func(Step) int
+}
+
+func tableDrawing(g *meshGraph) drawing {
+	return drawing{g,
+		func(v int) string { from, to := g.ends(int32(v)); return fmt.Sprintf("%d → %d", from, to) },
+		func(s Step) int { return int(s.From)*g.stride + int(s.To) }}
+}
+
+// bufferDrawing is for a graph whose vertices are the buffers of a routing.
+func bufferDrawing(routing route.Routing, g cdg.Graph) drawing {
+	f, buffers := routing.Fabric(), route.BuffersOf(routing)
+	label := func(v int) string {
+		hop := buffers.Hop(route.Buffer(v))
+		if hop.Channel == fabric.NoChannel {
+			return fmt.Sprintf("%s, lane %d", nameAfter(f, hop), hop.Lane)
+		}
+		c := f.Channels()[hop.Channel]
+		return fmt.Sprintf("%s → %s, port %d lane %d", f.Routers()[c.From].Name, nameAfter(f, hop), c.FromPort, hop.Lane)
+	}
+	return drawing{g, label, func(s Step) int { return int(s.Packet.Path[len(s.Packet.Path)-1]) }}
+}
+
+var errNoGraph = errors.New("the result holds no dependency graph")
+
+// WriteGraphDOT writes the dependency graph in Graphviz's DOT, with any cycle
+// in red. Channels that take part in no dependency are left out.
+func (r *Result) WriteGraphDOT(w io.Writer) error {
+	d := r.drawing
+	if d.graph == nil {
+		return errNoGraph
+	}
+	if r.Dependencies > MaxDOTEdges {
+		return fmt.Errorf("the graph has %d edges, and DOT output is limited to %d", r.Dependencies, MaxDOTEdges)
+	}
+	onCycle := map[[2]int]bool{}
+	for i, step := range r.Cycle {
+		onCycle[[2]int{d.vertexOf(step), d.vertexOf(r.Cycle[(i+1)%len(r.Cycle)])}] = true
+	}
+	out := bufio.NewWriter(w)
+	out.WriteString("digraph dependencies {\n  node [shape=box];\n")
+	declared := make([]bool, d.graph.Vertices())
+	var words []cdg.Word
+	for from := range declared {
+		words = d.graph.Successors(words[:0], from)
+		for _, word := range words {
+			for ; word.Bits != 0; word.Bits &= word.Bits - 1 {
+				edge, style := [2]int{from, 64*word.Index + bits.TrailingZeros64(word.Bits)}, ""
+				for _, v := range edge {
+					if !declared[v] {
+						declared[v] = true
+						fmt.Fprintf(out, "  c%d [label=%s];\n", v, quoteDOT(d.label(v)))
+					}
+				}
+				if onCycle[edge] {
+					style = " [color=red, penwidth=2]"
+				}
+				fmt.Fprintf(out, "  c%d -> c%d%s;\n", edge[0], edge[1], style)
+			}
+		}
+	}
+	out.WriteString("}\n")
+	return out.Flush()
+}
+
+// WriteCycleDOT writes the cycle in DOT, each edge with the traffic that makes
+// it. Without a cycle the graph is empty.
+func (r *Result) WriteCycleDOT(w io.Writer) error {
+	if len(r.Cycle) > 0 && r.drawing.graph == nil {
+		return errNoGraph
+	}
+	out := bufio.NewWriter(w)
+	out.WriteString("digraph cycle {\n  node [shape=box];\n")
+	for i, step := range r.Cycle {
+		fmt.Fprintf(out, "  c%d [label=%s];\n", i, quoteDOT(r.drawing.label(r.drawing.vertexOf(step))))
+		fmt.Fprintf(out, "  c%d -> c%d [color=red, label=%s];\n", i, (i+1)%len(r.Cycle), quoteDOT(step.Source+" to "+step.Destination))
+	}
+	out.WriteString("}\n")
+	return out.Flush()
+}
+
+// Graphviz reads backslash escapes and HTML entities even inside quotes.
+var dotEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
+
+func quoteDOT(text string) string {
+	text = strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
+	return `"` + dotEscapes.Replace(text) + `"`
+}

@@ -1,0 +1,58 @@
+package verify
+
+import (
+	"fmt"
+
+	"github.com/boomgate/boomgate/route"
+)
+
+// PlanFigures describes an OFC plan. Sizes are in flits.
+type PlanFigures struct {
+	Packet int `json:"packet"`
+	// Detours counts the illegal detours that have CRI for a whole packet.
+	Detours int `json:"detours"`
+	// MinCRL is the least that any buffer has left for ordinary traffic.
+	MinCRL int `json:"min_crl"`
+}
+
+// judgePlan extends the proof to OFC. A packet on an illegal detour owns its
+// place in the second buffer before it enters the first, so it adds no edge to
+// the graph. That needs the place to exist beside room for one ordinary packet,
+// and needs that no stalled packet can hold the link, which cut-through ensures.
+func (r *Result) judgePlan(t *route.Table) {
+	plan, n := t.Plan(), t.Routers()
+	if plan == nil {
+		return
+	}
+	r.OFC = &PlanFigures{Packet: plan.Packet, MinCRL: route.MaxBuffer}
+	r.Covers += ", and the illegal detours of the OFC plan"
+	reserved := make([]int, n*n)
+	for _, cri := range plan.Reservations {
+		reserved[int(cri.Via)*n+int(cri.Dst)] += int(cri.Credits)
+		if int(cri.Credits) >= plan.Packet {
+			r.OFC.Detours++
+		}
+	}
+	for link, cri := range reserved {
+		from, to := link/n, link%n
+		if !t.Linked(from, to) {
+			continue
+		}
+		size := plan.BufferOf(from, to)
+		r.OFC.MinCRL = min(r.OFC.MinCRL, size-cri)
+		if size-cri < plan.Packet {
+			r.losePair(SmallBuffer, from, to, fmt.Sprintf("the buffer of channel %d→%d has %d flits and needs %d: %d of CRI and one packet of %d",
+				from, to, size, cri+plan.Packet, cri, plan.Packet))
+		}
+	}
+	r.Assumptions = append(r.Assumptions, fmt.Sprintf("flow control is %s, and no packet is longer than %d flits", plan.FlowControl, plan.Packet))
+	switch {
+	case r.Verdict != DeadlockFree:
+	case plan.FlowControl == route.Wormhole && plan.Packet > 1 && r.OFC.Detours > 0:
+		r.Verdict = Undecided
+		r.Reason = "under wormhole a packet on an illegal detour can wait for a link that a blocked packet holds, so the OFC argument does not apply"
+		r.Advice = append(r.Advice, `use cut-through flow control, and set "flow_control" in the plan to say so`)
+	default:
+		r.Reason += ", and every buffer covers its CRI and one packet of CRL"
+	}
+}
