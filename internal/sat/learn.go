@@ -1,0 +1,117 @@
+package sat
+
+// The info word of a learnt clause holds its glue, the number of decision
+// levels that it spanned. A clause of the formula has 0 there.
+const (
+	usedFlag    lit = 1 << 30
+	droppedInfo lit = -1
+	keptGlue        = 2 // clauses this good are never dropped
+)
+
+type mark uint8
+
+const (
+	unmarked mark = iota
+	implied       // in the learnt clause, or follows from its literals
+	needed        // known not to follow
+)
+
+// maxDepth bounds the recursion of minimisation.
+const maxDepth = 100
+
+// learn derives a clause from a conflict, jumps back to where that clause forces
+// a literal, and returns its glue.
+func (s *solver) learn(conflict ref) int {
+	s.firstCut(conflict)
+	kept := s.learnt[:1]
+	for _, l := range s.learnt[1:] {
+		if !s.follows(l.variable(), 0) {
+			kept = append(kept, l)
+		}
+	}
+	for _, v := range s.marked {
+		s.marks[v] = unmarked
+	}
+	s.marked = s.marked[:0]
+
+	glue, back := 0, int32(0)
+	for i := 1; i < len(kept); i++ {
+		level := s.level[kept[i].variable()]
+		if s.onLevel[level] != s.schedule.conflicts+1 {
+			s.onLevel[level] = s.schedule.conflicts + 1
+			glue++
+		}
+		if level > back {
+			back, kept[1], kept[i] = level, kept[i], kept[1]
+		}
+	}
+	s.backtrack(int(back))
+	s.Proof.record(learnt, kept)
+	reason := none
+	if len(kept) > 1 {
+		reason = s.store(kept, lit(glue)|usedFlag)
+		s.watch(reason)
+		s.learnts = append(s.learnts, reason)
+	}
+	s.assign(kept[0], reason)
+	return glue
+}
+
+// firstCut resolves the conflict until one literal of the last level is left,
+// and leaves the clause in s.learnt with that literal first.
+func (s *solver) firstCut(conflict ref) {
+	s.learnt = append(s.learnt[:0], 0)
+	open, position := 0, len(s.trail)
+	for c := conflict; ; c = s.reason[s.trail[position].variable()] {
+		if s.arena[c+infoField] != 0 {
+			s.arena[c+infoField] |= usedFlag
+		}
+		for _, l := range s.clause(c) {
+			v := l.variable()
+			if s.marks[v] != unmarked || s.level[v] == 0 {
+				continue
+			}
+			s.mark(v, implied)
+			s.queue.bump(v)
+			if int(s.level[v]) == len(s.levels) {
+				open++
+			} else {
+				s.learnt = append(s.learnt, l)
+			}
+		}
+		for position--; s.marks[s.trail[position].variable()] == unmarked; {
+			position--
+		}
+		if open--; open == 0 {
+			s.learnt[0] = s.trail[position] ^ 1
+			return
+		}
+	}
+}
+
+func (s *solver) mark(v int32, m mark) {
+	s.marks[v] = m
+	s.marked = append(s.marked, v)
+}
+
+// follows reports whether the other literals of the learnt clause force v.
+func (s *solver) follows(v int32, depth int) bool {
+	if s.reason[v] == none || depth > maxDepth {
+		return false
+	}
+	for _, l := range s.clause(s.reason[v]) {
+		u := l.variable()
+		if u == v || s.level[u] == 0 || s.marks[u] == implied {
+			continue
+		}
+		if s.marks[u] == needed {
+			return false
+		}
+		if !s.follows(u, depth+1) {
+			s.mark(u, needed)
+			return false
+		}
+		s.mark(u, implied)
+	}
+	return true
+}

@@ -1,0 +1,149 @@
+package sat
+
+import (
+	"iter"
+	"slices"
+)
+
+// lit is twice a variable, plus one when negated.
+type lit int32
+
+func internal(l int32) lit {
+	if l < 0 {
+		return lit(-2*l + 1)
+	}
+	return lit(2 * l)
+}
+
+func (l lit) variable() int32 { return int32(l >> 1) }
+
+func (l lit) external() int32 { return l.variable() * (1 - 2*int32(l&1)) }
+
+// Clauses yields each clause of a formula, without its 0.
+func Clauses(formula []int32) iter.Seq[[]int32] {
+	return func(yield func([]int32) bool) {
+		for end := slices.Index(formula, 0); end >= 0 && yield(formula[:end]); end = slices.Index(formula, 0) {
+			formula = formula[end+1:]
+		}
+	}
+}
+
+// normalise appends the distinct literals of a clause, sorted.
+func normalise(literals []lit, clause []int32) (_ []lit, tautology bool) {
+	for _, l := range clause {
+		literals = append(literals, internal(l))
+	}
+	slices.Sort(literals)
+	literals = slices.Compact(literals)
+	for i := 1; i < len(literals); i++ {
+		tautology = tautology || literals[i] == literals[i-1]^1
+	}
+	return literals, tautology
+}
+
+// ref is where a clause starts in the arena: its size, a word for its owner,
+// then its literals, of which the first two are watched.
+type ref uint32
+
+const (
+	none       ref = 0
+	infoField      = 1
+	headerSize     = 2
+	// binaryFlag marks a watcher whose blocker is all the rest of its clause.
+	binaryFlag ref = 1 << 31
+)
+
+type watcher struct {
+	blocker lit // another literal of the clause; if true, the clause need not be read
+	clause  ref
+}
+
+// propagator is unit propagation with two watched literals.
+type propagator struct {
+	arena   []lit
+	watches [][]watcher
+	value   []int8 // by literal: 1, -1, or 0 when open
+	reason  []ref
+	level   []int32
+	trail   []lit
+	levels  []int // where each decision stands in the trail
+	head    int   // the trail before head has been propagated
+}
+
+func newPropagator(variables int) propagator {
+	return propagator{arena: make([]lit, 1), watches: make([][]watcher, 2*variables+2),
+		value: make([]int8, 2*variables+2), reason: make([]ref, variables+1), level: make([]int32, variables+1)}
+}
+
+func (p *propagator) store(literals []lit, info lit) ref {
+	c := ref(len(p.arena))
+	p.arena = append(append(p.arena, lit(len(literals)), info), literals...)
+	return c
+}
+
+func (p *propagator) clause(c ref) []lit { return p.arena[c+headerSize:][:p.arena[c]] }
+
+func (p *propagator) watch(c ref) {
+	literals := p.clause(c)
+	if len(literals) == 2 {
+		c |= binaryFlag
+	}
+	p.watches[literals[0]] = append(p.watches[literals[0]], watcher{literals[1], c})
+	p.watches[literals[1]] = append(p.watches[literals[1]], watcher{literals[0], c})
+}
+
+func (p *propagator) assign(l lit, reason ref) {
+	p.value[l], p.value[l^1] = 1, -1
+	p.reason[l.variable()], p.level[l.variable()] = reason, int32(len(p.levels))
+	p.trail = append(p.trail, l)
+}
+
+// undo cuts the trail back to a size at which all of it had been propagated.
+func (p *propagator) undo(size int) {
+	for _, l := range p.trail[size:] {
+		p.value[l], p.value[l^1] = 0, 0
+	}
+	p.trail, p.head = p.trail[:size], size
+}
+
+// propagate returns a clause that has become false, or none.
+func (p *propagator) propagate() ref {
+	for p.head < len(p.trail) {
+		p.head++
+		if conflict := p.visit(p.trail[p.head-1] ^ 1); conflict != none {
+			return conflict
+		}
+	}
+	return none
+}
+
+// visit mends the clauses that watch a literal which has just become false.
+func (p *propagator) visit(falsified lit) ref {
+	watchers, value, kept := p.watches[falsified], p.value, 0
+next:
+	for i, w := range watchers {
+		if value[w.blocker] <= 0 && w.clause&binaryFlag == 0 {
+			literals := p.clause(w.clause)
+			w.blocker = literals[0] ^ literals[1] ^ falsified
+			for k := 2; k < len(literals) && value[w.blocker] <= 0; k++ {
+				if l := literals[k]; value[l] > 0 {
+					w.blocker = l
+				} else if value[l] == 0 {
+					literals[0], literals[1], literals[k] = w.blocker, l, falsified
+					p.watches[l] = append(p.watches[l], w)
+					continue next
+				}
+			}
+		}
+		watchers[kept] = w
+		kept++
+		if value[w.blocker] == 0 {
+			p.assign(w.blocker, w.clause&^binaryFlag)
+		} else if value[w.blocker] < 0 {
+			p.watches[falsified] = append(watchers[:kept], watchers[i+1:]...)
+			return w.clause &^ binaryFlag
+		}
+	}
+	p.watches[falsified] = watchers[:kept]
+	return none
+}

@@ -1,0 +1,84 @@
+package sat
+
+// queue is a heap of variables, with those of recent conflicts on top.
+type queue struct {
+	heap     []int32
+	position []int32 // -1 when not in the heap
+	score    []float64
+	bonus    float64
+}
+
+func newQueue(variables int) queue {
+	q := queue{position: make([]int32, variables+1), score: make([]float64, variables+1), bonus: 1}
+	for v := range int32(variables) {
+		q.heap = append(q.heap, v+1)
+		q.position[v+1] = v
+	}
+	return q
+}
+
+func (q *queue) bump(v int32) {
+	q.score[v] += q.bonus
+	if q.position[v] >= 0 {
+		q.rise(v, q.position[v])
+	}
+}
+
+// decay makes later conflicts count for more.
+func (q *queue) decay(slowly bool) {
+	if slowly {
+		q.bonus /= 0.95
+	} else {
+		q.bonus /= 0.85
+	}
+	if q.bonus > 1e100 {
+		for v := range q.score {
+			q.score[v] /= q.bonus
+		}
+		q.bonus = 1
+	}
+}
+
+func (q *queue) push(v int32) {
+	if q.position[v] < 0 {
+		q.heap = append(q.heap, v)
+		q.rise(v, int32(len(q.heap)-1))
+	}
+}
+
+func (q *queue) pop() (int32, bool) {
+	if len(q.heap) == 0 {
+		return 0, false
+	}
+	top, last := q.heap[0], q.heap[len(q.heap)-1]
+	q.heap = q.heap[:len(q.heap)-1]
+	if len(q.heap) > 0 {
+		q.sink(last)
+	}
+	q.position[top] = -1
+	return top, true
+}
+
+func (q *queue) place(v, at int32) { q.heap[at], q.position[v] = v, at }
+
+func (q *queue) rise(v, at int32) {
+	for ; at > 0 && q.score[q.heap[(at-1)/2]] < q.score[v]; at = (at - 1) / 2 {
+		q.place(q.heap[(at-1)/2], at)
+	}
+	q.place(v, at)
+}
+
+// sink puts v at the top and lets it fall to its place.
+func (q *queue) sink(v int32) {
+	at, size := int32(0), int32(len(q.heap))
+	for child := int32(1); child < size; at, child = child, 2*child+1 {
+		if child+1 < size && q.score[q.heap[child+1]] > q.score[q.heap[child]] {
+			child++
+		}
+		if q.score[q.heap[child]] <= q.score[v] {
+			break
+		}
+		q.place(q.heap[child], at)
+	}
+	q.place(v, at)
+}

@@ -1,0 +1,215 @@
+package sat
+
+import (
+	"context"
+	"errors"
+	"slices"
+)
+
+// Step is a clause with the earlier clauses from which it follows, as in LRAT.
+// The formula's clauses are numbered from 1, and the steps go on from there.
+type Step struct {
+	Clause []int32
+	// Hints are the clauses that force a literal, in order, once all of Clause
+	// is taken as false. The last one is then false itself.
+	Hints []int32
+}
+
+// ErrBadProof says that a log does not refute its formula.
+var ErrBadProof = errors.New("the proof does not refute the formula")
+
+// Trim turns a log into the steps that the refutation needs, ending with the
+// empty clause. Hints let a checker be small and fast, and with no step to
+// spare, damage to any of them shows.
+func Trim(ctx context.Context, variables int, formula []int32, proof *Proof) ([]Step, error) {
+	t := &trimmer{propagator: newPropagator(variables), byHash: map[uint64][]ref{},
+		unit: make([]int32, variables+1), seen: make([]bool, variables+1)}
+	var given []ref
+	for clause := range Clauses(formula) {
+		t.given++
+		if literals, tautology := normalise(t.scratch[:0], clause); !tautology {
+			given, t.scratch = append(given, t.store(literals, lit(t.given))), literals
+		}
+	}
+	for _, c := range given {
+		if t.add(c) {
+			return t.needed(), nil
+		}
+	}
+	for entry := range Clauses(proof.log) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(entry[1:], func(l int32) bool { return max(int(l), -int(l)) > variables }) {
+			return nil, ErrBadProof
+		}
+		literals, tautology := normalise(nil, entry[1:])
+		switch {
+		case entry[0] == dropped:
+			t.drop(literals)
+		case tautology || slices.ContainsFunc(literals, func(l lit) bool { return t.value[l] > 0 }):
+		case !t.derive(literals):
+			return nil, ErrBadProof
+		case t.add(t.store(literals, lit(t.last()))):
+			return t.needed(), nil
+		}
+	}
+	return nil, ErrBadProof
+}
+
+// trimmer keeps each clause's number in its info word.
+type trimmer struct {
+	propagator
+	given  int32 // clauses in the formula
+	steps  []Step
+	byHash map[uint64][]ref
+	// unit numbers the one-literal clause of each variable that is forced outright.
+	unit    []int32
+	seen    []bool
+	scratch []lit
+}
+
+func (t *trimmer) last() int32 { return t.given + int32(len(t.steps)) }
+
+func (t *trimmer) number(c ref) int32 { return int32(t.arena[c+infoField]) }
+
+func hash(literals []lit) (sum uint64) {
+	for _, l := range literals {
+		x := uint64(l) * 0x9e3779b97f4a7c15
+		sum += (x ^ x>>29) * 0xbf58476d1ce4e5b9
+	}
+	return sum
+}
+
+// add puts a clause to use, and reports whether that completes the refutation.
+func (t *trimmer) add(c ref) bool {
+	literals := t.clause(c)
+	slices.SortStableFunc(literals, func(a, b lit) int { return int(t.value[b] - t.value[a]) })
+	if len(literals) == 0 || t.value[literals[0]] < 0 {
+		t.conclude(nil, c)
+		return true
+	}
+	if len(literals) > 1 && t.value[literals[1]] >= 0 {
+		t.watch(c)
+		t.byHash[hash(literals)] = append(t.byHash[hash(literals)], c)
+		return false
+	}
+	if t.value[literals[0]] > 0 {
+		return false
+	}
+	start := len(t.trail)
+	t.assign(literals[0], c)
+	conflict := t.propagate()
+	for _, l := range t.trail[start:] {
+		t.conclude([]int32{l.external()}, t.reason[l.variable()])
+		t.unit[l.variable()] = t.last()
+	}
+	if conflict != none {
+		t.conclude(nil, conflict)
+	}
+	return conflict != none
+}
+
+// conclude makes a step of what is left of c without its literals that are false outright.
+func (t *trimmer) conclude(rest []int32, c ref) {
+	var hints []int32
+	for _, l := range t.clause(c) {
+		if t.value[l] < 0 {
+			hints = append(hints, t.unit[l.variable()])
+		}
+	}
+	t.steps = append(t.steps, Step{rest, append(hints, t.number(c))})
+}
+
+func (t *trimmer) drop(literals []lit) {
+	key := hash(literals)
+	for i, c := range t.byHash[key] {
+		if stored := t.clause(c); slices.Equal(slices.Sorted(slices.Values(stored)), literals) {
+			for _, l := range stored[:2] {
+				t.watches[l] = slices.DeleteFunc(t.watches[l], func(w watcher) bool { return w.clause&^binaryFlag == c })
+			}
+			if t.byHash[key] = slices.Delete(t.byHash[key], i, i+1); len(t.byHash[key]) == 0 {
+				delete(t.byHash, key)
+			}
+			return
+		}
+	}
+}
+
+// derive makes a step of a clause, if its negation leads to a conflict.
+func (t *trimmer) derive(literals []lit) bool {
+	outright := len(t.trail)
+	defer t.undo(outright)
+	step := Step{}
+	for _, l := range literals {
+		step.Clause = append(step.Clause, l.external())
+		if t.value[l] == 0 {
+			t.assign(l^1, none)
+		}
+	}
+	conflict := t.propagate()
+	if conflict != none {
+		step.Hints = t.hints(literals, conflict, outright)
+		t.steps = append(t.steps, step)
+	}
+	return conflict != none
+}
+
+// hints walks the trail back from a conflict, and keeps the reasons that led to it.
+func (t *trimmer) hints(assumed []lit, conflict ref, outright int) []int32 {
+	var units, chain []int32
+	seen := slices.Clone(assumed)
+	for _, l := range assumed {
+		t.seen[l.variable()] = true
+	}
+	use := func(c ref) {
+		chain = append(chain, t.number(c))
+		for _, l := range t.clause(c) {
+			if v := l.variable(); !t.seen[v] {
+				t.seen[v], seen = true, append(seen, l)
+				if t.unit[v] != 0 {
+					units = append(units, t.unit[v])
+				}
+			}
+		}
+	}
+	use(conflict)
+	for _, l := range slices.Backward(t.trail[outright:]) {
+		if v := l.variable(); t.seen[v] && t.reason[v] != none {
+			use(t.reason[v])
+		}
+	}
+	for _, l := range seen {
+		t.seen[l.variable()] = false
+	}
+	slices.Reverse(chain)
+	return slices.Concat(units, chain)
+}
+
+// needed keeps the steps that the last one rests on, and numbers them afresh.
+func (t *trimmer) needed() []Step {
+	used := make([]bool, t.last()+1)
+	used[t.last()] = true
+	for i, step := range slices.Backward(t.steps) {
+		if used[int(t.given)+1+i] {
+			for _, hint := range step.Hints {
+				used[hint] = true
+			}
+		}
+	}
+	var kept []Step
+	renumbered := make([]int32, len(t.steps))
+	for i, step := range t.steps {
+		if !used[int(t.given)+1+i] {
+			continue
+		}
+		for k, hint := range step.Hints {
+			if hint > t.given {
+				step.Hints[k] = renumbered[hint-t.given-1]
+			}
+		}
+		kept = append(kept, step)
+		renumbered[i] = t.given + int32(len(kept))
+	}
+	return kept
+}
