@@ -11,6 +11,13 @@ import (
 	"github.com/boomgate/boomgate/mesh"
 )
 
+// The name and version of the file format of refutations. A refutation names
+// clauses by number, so any change to the clauses of a CNF needs a new version.
+const (
+	RefutationFormat  = "boomgate-refutation"
+	RefutationVersion = 1
+)
+
 // maxClauses limits the clauses that order the channels. A guarantee speaks of
 // every detour, and needs more than that past maxWhole routers.
 const (
@@ -147,6 +154,9 @@ func (c *CNF) transitivity(ctx context.Context) error {
 
 // Variables is the highest variable; they count from 1.
 func (c *CNF) Variables() int { return int(c.variables) }
+
+// Clauses is the number of clauses.
+func (c *CNF) Clauses() int { return c.count }
 
 // Literals holds the clauses as DIMACS does, each ended by 0. Do not change it.
 func (c *CNF) Literals() []int32 { return c.literals }

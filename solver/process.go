@@ -1,0 +1,117 @@
+package solver
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"time"
+)
+
+// program is how to run an outside solver.
+type program struct {
+	name Name
+	args []string
+	env  []string // beside our own
+}
+
+var (
+	errNonsense = errors.New("printed nonsense")
+	errNoAnswer = errors.New("ended without an answer")
+)
+
+func nonsense(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", errNonsense, fmt.Sprintf(format, args...))
+}
+
+const (
+	maxLine = 8 << 20
+	// lastWords is how long a solver that has closed its output may take to exit.
+	lastWords = 2 * time.Second
+)
+
+// converse runs a solver, feeds it with send, and hands its output to listen.
+// As soon as listen returns or ctx ends, the solver is killed, with all that it started.
+func converse(ctx context.Context, p program, send func(io.Writer) error, listen func(*bufio.Scanner) error) error {
+	cmd := exec.Command(string(p.name), p.args...)
+	cmd.Env = append(os.Environ(), p.env...)
+	cmd.WaitDelay = lastWords
+	var complaint firstBytes
+	cmd.Stderr = &complaint
+	input, inputErr := cmd.StdinPipe()
+	output, outputErr := cmd.StdoutPipe()
+	if err := errors.Join(inputErr, outputErr, ctx.Err()); err != nil {
+		return err
+	}
+	kill, err := startBound(cmd)
+	if err != nil {
+		return fmt.Errorf("cannot start %s: %w", p.name, err)
+	}
+	stop := sync.OnceFunc(func() {
+		kill()
+		output.Close()
+	})
+	defer stop()
+	defer context.AfterFunc(ctx, stop)()
+
+	var sending sync.WaitGroup
+	defer sending.Wait()
+	sending.Go(func() {
+		// A solver that stops reading is judged by what it prints.
+		_ = send(input)
+		input.Close()
+	})
+	lines := bufio.NewScanner(output)
+	lines.Buffer(nil, maxLine)
+	if err = listen(lines); errors.Is(err, errNoAnswer) {
+		// Let it end by itself, so that its exit status is its own.
+		defer time.AfterFunc(lastWords, stop).Stop()
+	} else {
+		stop()
+	}
+	exit := cmd.Wait()
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return ctx.Err()
+	case errors.Is(err, errNoAnswer) && exit != nil:
+		return fmt.Errorf("%s %w (%v)%s", p.name, err, exit, complaint.quoted())
+	case errors.Is(err, errNoAnswer), errors.Is(err, errNonsense):
+		return fmt.Errorf("%s %w%s", p.name, err, complaint.quoted())
+	}
+	return err
+}
+
+// nextLine is the next line that is not blank.
+func nextLine(lines *bufio.Scanner) (string, error) {
+	for lines.Scan() {
+		if line := strings.TrimSpace(lines.Text()); line != "" {
+			return line, nil
+		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return "", nonsense("a line with no end")
+	}
+	return "", errNoAnswer
+}
+
+// firstBytes keeps the start of what is written to it.
+type firstBytes []byte
+
+func (b *firstBytes) Write(p []byte) (int, error) {
+	const limit = 300
+	*b = append(*b, p[:min(len(p), limit-len(*b))]...)
+	return len(p), nil
+}
+
+func (b firstBytes) quoted() string {
+	if text := bytes.TrimSpace(b); len(text) > 0 {
+		return fmt.Sprintf("; it said %q", text)
+	}
+	return ""
+}

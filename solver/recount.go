@@ -1,0 +1,59 @@
+package solver
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/boomgate/boomgate/mesh"
+	"github.com/boomgate/boomgate/numbering"
+	"github.com/boomgate/boomgate/solver/encoding"
+)
+
+// sameMesh demands that n ranks the channels of q, and no others.
+func sameMesh(q Question, n *mesh.Numbering) error {
+	if n.Routers() != q.Routers {
+		return fmt.Errorf("has %d routers, not %d", n.Routers(), q.Routers)
+	}
+	for e, exists := range q.Links() {
+		a, b := e/q.Routers, e%q.Routers
+		if ranked := n.Rank(a, b) != mesh.Absent; ranked && !exists {
+			return fmt.Errorf("uses the failed channel %d→%d", a, b)
+		} else if exists && !ranked {
+			return fmt.Errorf("lacks the channel %d→%d", a, b)
+		}
+	}
+	return nil
+}
+
+// unmetDemands recounts n, sharing nothing with the encodings.
+func unmetDemands(q Question, demands []encoding.Demand, n *mesh.Numbering) []encoding.Demand {
+	counts := numbering.Count(n)
+	return slices.DeleteFunc(slices.Clone(demands), func(d encoding.Demand) bool {
+		switch d.Kind {
+		case encoding.Allow, encoding.Forbid:
+			return n.Legal(d.Detour.Src, d.Detour.Via, d.Detour.Dst) == (d.Kind == encoding.Allow)
+		case encoding.Bypass:
+			return counts.Pair(d.Cable.A, d.Cable.B) > 0 && counts.Pair(d.Cable.B, d.Cable.A) > 0
+		}
+		return guaranteed(q, counts, mesh.Goal(d.Kind)) >= d.Min
+	})
+}
+
+// guaranteed is the largest whole guarantee that the counts meet. Unlike the
+// minima of Counts, it includes a working router that has lost every cable.
+func guaranteed(q Question, counts *numbering.Counts, goal mesh.Goal) int {
+	working, weakest := q.Working(), math.MaxInt
+	for _, src := range working {
+		if goal == mesh.Node {
+			weakest = min(weakest, counts.Source(src)/(len(working)-1))
+			continue
+		}
+		for _, dst := range working {
+			if src != dst {
+				weakest = min(weakest, counts.Pair(src, dst))
+			}
+		}
+	}
+	return weakest
+}
