@@ -46,6 +46,7 @@ type Result struct {
 	Classes         []ClassResult     `json:"classes,omitempty"`  // if there are several
 	Channels        []ChannelUse      `json:"channels,omitempty"` // under Config.Detail
 
+	Deadlocked bool `json:"deadlock"`
 	// Deadlock is nil unless the run ended in one.
 	Deadlock *Deadlock `json:"deadlock_evidence,omitempty"`
 }

@@ -152,7 +152,7 @@ func (e *engine) result(deadlock *Deadlock) *Result {
 	r.Deadlock, r.Cycles = deadlock, e.outsideTime(e.now)
 	r.Injected, r.Delivered, r.Dropped, r.InFlight = e.injected, e.delivered, e.dropped, e.inFlight()
 	if deadlock != nil {
-		r.Saturated = true
+		r.Deadlocked, r.Saturated = true, true
 	} else if e.work != nil {
 		r.Completion = r.Cycles - 1
 	}

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/sim"
+	"github.com/boomgate/boomgate/verify"
+)
+
+func init() { commands = append(commands, newSim) }
+
+func newSim(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "sim (-n N -c C --routing R | PATH…)",
+		Short: "Simulate a routing flit by flit",
+		Long: `Sim runs traffic over a full mesh, or over any fabric that "verify" reads, in a
+cycle-level model of BookSim 2's router. It reports throughput and latency, or
+the packets of a deadlock.
+
+Traffic patterns:
+
+  uniform               any terminal, the sender included
+  next-router, shift:K  the terminals of the next router, or of the one K further on
+  complement, transpose, bit-reversal
+                        the usual permutations of the terminals
+  permutation, router-permutation
+                        a random one of the terminals, or of the routers
+  hotspot[:SHARE[:T]]   that share (0.1) goes to terminal T (0), the rest is uniform
+  worst                 the permutation of routers that leaves a table the fewest paths
+
+Exit status: 0 done, 1 deadlock or lost packets, 2 bad input, 3 --provoke found no deadlock.`,
+		Example: `  boomgate sim -n 16 -c 16 --routing ugal --load 0.4
+  boomgate sim -n 8 -c 8 --routing brinr --ofc dynamic --buffer 128 --traffic next-router --load 1
+  boomgate sim -n 8 -c 8 --routing unsafe --detour always --load 1
+  boomgate sim --table table.json -c 32 --traffic worst --packet 4
+  boomgate sim --provoke /var/log/opensm-dumps`,
+	}
+	flags, addWorkload := addSimFlags(cmd), traceFlags(cmd)
+	cmd.Flags().BoolVar(&flags.Detail, "channels", false, "report the load and the buffer use of every channel")
+	provoke := cmd.Flags().Bool("provoke", false, "verify the files, and send the traffic of their cycle until it deadlocks")
+	for _, name := range []string{"routing", "traffic", "matrix", "class", "load", "detour", "ofc"} {
+		cmd.MarkFlagsMutuallyExclusive("provoke", name)
+	}
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		ctx := cmd.Context()
+		c, design, err := flags.resolve(ctx, paths)
+		if err != nil {
+			return err
+		}
+		traffic, err := addWorkload(ctx, &c)
+		switch {
+		case err != nil:
+			return err
+		case *provoke && c.Workload != nil:
+			return errors.New("--provoke makes its own traffic, and takes no workload")
+		case *provoke:
+			return a.provoke(ctx, design, c)
+		case c.Workload == nil && c.Matrix != nil:
+			traffic = fmt.Sprintf("the matrix %s at load %g", flags.matrix, c.Load)
+		case c.Workload == nil:
+			traffic = fmt.Sprintf("%s at load %g", c.Traffic, c.Load)
+		}
+		s, err := boomgate.Simulate(ctx, c)
+		if err != nil {
+			return err
+		}
+		if err := a.answer(s, func(p *printer) { p.simulation(s, c, flags.routing, traffic) }); err != nil {
+			return err
+		}
+		return exitForRun(s.Result)
+	}
+	return cmd
+}
+
+func exitForRun(r *sim.Result) exitCode {
+	if r.Deadlocked || r.Dropped > 0 {
+		return exitRefuted
+	}
+	return exitDone
+}
+
+func (a *app) provoke(ctx context.Context, design *boomgate.Design, c sim.Config) error {
+	attempt, err := boomgate.Provoke(ctx, design, c)
+	if err != nil {
+		return err
+	}
+	code := exitUndecided
+	switch {
+	case attempt.Verdict == verify.DeadlockFree:
+		code = exitDone
+	case attempt.Verdict == verify.Broken, attempt.Simulation != nil && attempt.Deadlocked:
+		code = exitRefuted
+	}
+	if err := a.answer(attempt, func(p *printer) { p.provocation(attempt, code) }); err != nil {
+		return err
+	}
+	return code
+}

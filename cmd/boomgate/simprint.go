@@ -1,0 +1,168 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/sim"
+)
+
+// simulation prints one run. routing is its name, or empty if it came from files.
+func (p *printer) simulation(s *boomgate.Simulation, c sim.Config, routing, traffic string) {
+	p.outcome(s.Result, c.Workload != nil)
+	if c.Routing != nil {
+		f := c.Routing.Fabric()
+		p.field("network", "%s, %s, %s", count(len(f.Routers()), "router"), count(len(f.Hosts()), "host"), count(len(s.Lanes), "lane"))
+	} else {
+		p.field("network", "%s with %s each, %s on %s", count(c.Routers, "router"), count(c.Terminals, "terminal"), cmp.Or(routing, "a table"), count(len(s.Lanes), "lane"))
+	}
+	p.field("router", "%s, buffers of %s, link latency %d", s.FlowControl, count(c.Buffer, "flit"), c.LinkLatency)
+	if plan := s.Plan; plan != nil {
+		whose := map[bool]string{true: "the default", false: "the table's"}[plan.Default]
+		p.field("OFC", "%s; %s plan opens %s", c.OFC, whose, count(plan.Detours, "illegal detour"))
+	}
+	p.field("traffic", "%s, packets of %s", traffic, count(c.Packet, "flit"))
+	if s.Deadlocked {
+		p.field("delivered", "%s, and %d are left in the network", count(s.Delivered, "flit"), s.InFlight)
+		p.deadlock(s.Deadlock)
+	} else {
+		p.measurements(s.Result, c)
+	}
+	p.simAdvice(s, c, routing == "")
+}
+
+func (p *printer) outcome(r *sim.Result, closedLoop bool) {
+	switch {
+	case r.Deadlocked:
+		p.headline(exitRefuted, "deadlock", fmt.Sprintf("%s wait on each other since cycle %d", count(len(r.Deadlock.Packets), "packet"), r.Deadlock.Formed))
+	case r.Dropped > 0:
+		p.headline(exitRefuted, "broken", fmt.Sprintf("the routing lost %d of %s", r.Dropped, count(r.Injected, "flit")))
+	case closedLoop:
+		p.headline(exitDone, "no deadlock", fmt.Sprintf("the workload completed in %s", count(r.Completion, "cycle")))
+	case r.Saturated:
+		p.headline(exitDone, "no deadlock", fmt.Sprintf("saturated, with %.3f accepted of %.3f offered", r.Accepted, r.Offered))
+	default:
+		p.headline(exitDone, "no deadlock", fmt.Sprintf("%.3f accepted at a mean latency of %.1f cycles", r.Accepted, r.Latency))
+	}
+}
+
+func (p *printer) measurements(r *sim.Result, c sim.Config) {
+	p.field("accepted", "%.4f flits a terminal a cycle; the worst source, router %s, gets %.4f", r.Accepted, cmp.Or(r.WorstSource, "none"), r.AcceptedMin)
+	p.field("latency", "mean %.2f, median %d, 99%% %d, 99.9%% %d, most %d; %.2f within the network", r.Latency, r.LatencyP50, r.LatencyP99, r.LatencyP999, r.LatencyMax, r.NetworkLatency)
+	if c.Routing != nil {
+		p.field("hops", "%.3f", r.Hops)
+	} else {
+		p.field("hops", "%.3f; %.1f%% of packets took a detour, and %.1f%% an illegal one", r.Hops, 100*r.DetourShare, 100*r.IllegalShare)
+	}
+	p.field("channel load", "%.3f on average, at most %.3f", r.ChannelLoadMean, r.ChannelLoadMax)
+	for k, lane := range r.Lanes {
+		p.field(fmt.Sprintf("lane %d", k), "%.1f credits in use and %.1f flits waiting on average, at most %d waiting", lane.InUse, lane.Waiting, lane.Peak)
+	}
+	for k, class := range r.Classes {
+		p.field(fmt.Sprintf("class %d", k), "%.4f accepted, mean latency %.2f", class.Accepted, class.Latency)
+	}
+	p.field("delivered", "%s in %s", count(r.Delivered, "flit"), count(r.Cycles, "cycle"))
+	if len(r.Channels) > 0 {
+		p.heading("Channels, with the load and each lane's credits in use/flits waiting/most waiting:")
+	}
+	for _, channel := range r.Channels {
+		var lanes []string
+		for _, lane := range channel.Lanes {
+			lanes = append(lanes, fmt.Sprintf("%.1f/%.1f/%d", lane.InUse, lane.Waiting, lane.Peak))
+		}
+		p.line("  %-20s %.3f  %s", linkName(channel.Link), channel.Load, strings.Join(lanes, "  "))
+	}
+}
+
+// linkName leaves out a port that only repeats the far router's number, as on a mesh.
+func linkName(l sim.Link) string {
+	if fmt.Sprint(l.Port) == l.To {
+		return l.From + "→" + l.To
+	}
+	return fmt.Sprintf("%s port %d→%s", l.From, l.Port, l.To)
+}
+
+// deadlock prints the packets that wait on each other.
+func (p *printer) deadlock(d *sim.Deadlock) {
+	p.heading("Each packet is at the front of a full buffer, and waits for room in another:")
+	listed := d.Packets[:min(len(d.Packets), max(d.Ring, shown))]
+	for i, w := range listed {
+		var ahead []int
+		for _, other := range w.WaitsFor {
+			ahead = append(ahead, other+1)
+		}
+		p.line("  %d. %s lane %d, %s: from %s to %s, created in cycle %d, waits for %s",
+			i+1, linkName(w.Link), w.Lane, count(w.Flits, "flit"), w.Src, w.Dst, w.Created, listOf(ahead))
+	}
+	p.more(len(d.Packets), len(listed))
+	if behind := d.Stuck - len(d.Packets); behind > 0 {
+		p.line("  %d more buffers will never drain.", behind)
+	}
+}
+
+func (p *printer) simAdvice(s *boomgate.Simulation, c sim.Config, fromFiles bool) {
+	var advice string
+	switch {
+	case exitForRun(s.Result) == exitRefuted && fromFiles:
+		advice = "`boomgate verify` on the same files names the routes at fault."
+	case s.Deadlocked:
+		advice = "Try --routing brinr, whose detours cannot deadlock on one lane."
+	case s.Plan != nil && s.Plan.Default && c.Buffer < s.Plan.BufferNeeded:
+		advice = fmt.Sprintf("OFC did nothing: ordinary traffic needs the whole buffer. Try --buffer %d or more.", s.Plan.BufferNeeded)
+	case s.Saturated:
+		advice = "The queues grow without end, so the latencies depend on the length of the run. Lower --load to measure them."
+	default:
+		return
+	}
+	p.heading("Next:")
+	p.line("  %s", advice)
+}
+
+func (p *printer) provocation(attempt *boomgate.Provocation, code exitCode) {
+	switch {
+	case attempt.Simulation == nil:
+		p.headline(code, string(attempt.Verdict), "the verifier shows no cycle, so there is no deadlock to provoke")
+		return
+	case attempt.Deadlocked:
+		p.outcome(attempt.Result, false)
+	default:
+		p.headline(code, "not reproduced", fmt.Sprintf("the verdict is %s, but %s of its cycle's traffic kept moving", attempt.Verdict, count(attempt.Runs, "run")))
+	}
+	p.field("router", "%s, buffers of %s, packets of %s, seed %d (run %d)",
+		attempt.FlowControl, count(attempt.Buffer, "flit"), count(attempt.Packet, "flit"), attempt.Seed, attempt.Runs)
+	p.heading("The traffic, at full load, from the verifier's cycle:")
+	for _, step := range attempt.Cycle[:min(len(attempt.Cycle), shown)] {
+		p.line("  from %s to %s, by %s", step.Source, step.Destination, strings.Join(step.Route, "→"))
+	}
+	p.more(len(attempt.Cycle), shown)
+	if attempt.Deadlocked {
+		p.deadlock(attempt.Deadlock)
+	} else {
+		p.heading("Next:")
+		p.line("  The verdict stands. Try more --cycles, another --seed, or a shorter --link-latency.")
+	}
+}
+
+// stress prints a stress run as a section of another command's answer.
+func (p *printer) stress(s *boomgate.StressResult) {
+	p.line("")
+	if s.Deadlocked {
+		p.headline(exitRefuted, "stress run deadlocked", fmt.Sprintf("in cycle %d", s.Deadlock.Formed))
+		p.deadlock(s.Deadlock)
+		return
+	}
+	p.headline(exitDone, "stress run deadlock-free", fmt.Sprintf("%s at full load with forced detours and dynamic OFC", count(s.Cycles, "cycle")))
+	network := fmt.Sprintf("%s with %d terminals each", count(s.Routers, "router"), s.Terminals)
+	if s.Groups > 1 {
+		network = fmt.Sprintf("%d separate groups of up to %s", s.Groups, network)
+	}
+	p.field("simulated", "%s; buffers of %s, packets of %d, link latency %d", network, count(s.Buffer, "flit"), s.Packet, s.LinkLatency)
+	p.field("delivered", "%s, %.1f%% of them by illegal detours", count(s.Delivered, "flit"), 100*s.IllegalShare)
+	if s.UnsafeDeadlocked {
+		p.field("control", "with every detour allowed, the same run deadlocks in cycle %d", s.UnsafeFormed)
+	} else {
+		p.field("control", "with every detour allowed it does not deadlock either, so this run shows little")
+	}
+}
