@@ -42,7 +42,7 @@ func (cadical) solve(ctx context.Context, t task) (out outcome, err error) {
 // readDIMACSAnswer returns a model, or nil for "unsatisfiable". It logs proof
 // lines in proof, and takes them for nonsense if that is nil.
 func readDIMACSAnswer(lines *bufio.Scanner, variables int, proof *sat.Proof) ([]bool, error) {
-	for !proof.Full() {
+	for {
 		line, err := nextDIMACSLine(lines)
 		switch {
 		case err != nil || line == "s UNSATISFIABLE":
@@ -63,7 +63,6 @@ func readDIMACSAnswer(lines *bufio.Scanner, variables int, proof *sat.Proof) ([]
 			proof.Learn(clause)
 		}
 	}
-	return nil, errLongProof
 }
 
 func readModel(lines *bufio.Scanner, variables int) ([]bool, error) {

@@ -87,8 +87,6 @@ type outcome struct {
 // errGaveUp is the cause when a solver ends in good order without an answer.
 var errGaveUp = errors.New("gave up")
 
-var errLongProof = fmt.Errorf("the search %w, as its proof outgrew the limit on memory", errGaveUp)
-
 // embedded is the solver in this program, with a budget of conflicts or 0.
 type embedded struct{ budget int64 }
 
@@ -106,12 +104,10 @@ func (e embedded) solve(ctx context.Context, t task) (out outcome, err error) {
 		o.Guess = out.formula.Guess(t.guess)
 	}
 	status, model := sat.Solve(ctx, out.formula.Variables(), out.formula.Literals(), o)
-	switch {
-	case status == sat.Satisfiable:
+	switch status {
+	case sat.Satisfiable:
 		out.numbering, err = out.formula.Decode(model)
-	case status == sat.Unknown && out.proof.Full():
-		err = errLongProof
-	case status == sat.Unknown:
+	case sat.Unknown:
 		err = fmt.Errorf("%s %w", Embedded, errGaveUp)
 	}
 	return out, err

@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/boomgate/boomgate/internal/sat"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/solver/encoding"
 )
@@ -120,7 +121,7 @@ func (s *search) answer(ctx context.Context, q Question) (*Result, error) {
 		r = &Result{Answer: Unknown, Reason: "the time ran out"}
 	case ctx.Err() != nil:
 		r = &Result{Answer: Unknown, Reason: "the search was interrupted"}
-	case errors.Is(err, encoding.ErrTooLarge), errors.Is(err, errGaveUp):
+	case errors.Is(err, encoding.ErrTooLarge), errors.Is(err, errGaveUp), errors.Is(err, sat.ErrLongProof):
 		r = &Result{Answer: Unknown, Reason: err.Error()}
 	default:
 		return nil, err

@@ -1,7 +1,8 @@
 package sat
 
 // Proof is a solver's log of the clauses that it learnt and dropped, as in DRAT.
-// The zero value is empty.
+// The zero value is empty. A log that outgrows its limit takes no more, so that
+// the solver can still go on to find a model.
 type Proof struct {
 	// log holds each clause after its event, and ended by 0.
 	log []int32
@@ -14,25 +15,37 @@ const (
 	dropped
 )
 
-// maxProof keeps a log within 256 MiB.
-const maxProof = 64 << 20
+// These keep a log within 256 MiB, and its hints within 512 MiB.
+const (
+	maxLog   = 64 << 20
+	maxHints = 128 << 20
+)
 
 // Learn logs a clause that follows by unit propagation from those before it.
-func (p *Proof) Learn(clause []int32) { p.log = append(append(append(p.log, learnt), clause...), 0) }
+func (p *Proof) Learn(clause []int32) { p.add(learnt, clause) }
 
 // Drop logs that a clause is no longer needed.
-func (p *Proof) Drop(clause []int32) { p.log = append(append(append(p.log, dropped), clause...), 0) }
+func (p *Proof) Drop(clause []int32) { p.add(dropped, clause) }
 
-// Full reports whether the log has outgrown its limit.
-func (p *Proof) Full() bool { return p != nil && len(p.log) > maxProof }
+func (p *Proof) full() bool { return len(p.log) > maxLog }
 
+func (p *Proof) add(e event, clause []int32) {
+	if !p.full() {
+		p.log = append(append(append(p.log, e), clause...), 0)
+	}
+}
+
+// record is add for the embedded solver, which may have no log.
 func (p *Proof) record(e event, clause []lit) {
-	if p == nil {
-		return
+	if p != nil {
+		p.add(e, externals(clause))
 	}
-	p.log = append(p.log, e)
-	for _, l := range clause {
-		p.log = append(p.log, l.external())
+}
+
+func externals(clause []lit) []int32 {
+	literals := make([]int32, len(clause))
+	for i, l := range clause {
+		literals[i] = l.external()
 	}
-	p.log = append(p.log, 0)
+	return literals
 }

@@ -33,8 +33,8 @@ type Options struct {
 }
 
 // Solve decides a formula over the variables 1 to variables. The model, given
-// with Satisfiable, is indexed by variable. The answer is Unknown once ctx ends
-// or the proof is full. The same arguments give the same result.
+// with Satisfiable, is indexed by variable. The answer is Unknown once ctx ends.
+// The same arguments give the same result.
 func Solve(ctx context.Context, variables int, formula []int32, o Options) (Status, []bool) {
 	s := newSolver(variables, o)
 	for clause := range Clauses(formula) {
@@ -106,7 +106,7 @@ func (s *solver) load(clause []int32) bool {
 
 func (s *solver) search(ctx context.Context) Status {
 	for step := 0; ; step++ {
-		if step%256 == 0 && (ctx.Err() != nil || s.Proof.Full()) {
+		if step%256 == 0 && ctx.Err() != nil {
 			return Unknown
 		}
 		conflict := s.propagate()

@@ -15,13 +15,19 @@ type Step struct {
 	Hints []int32
 }
 
-// ErrBadProof says that a log does not refute its formula.
-var ErrBadProof = errors.New("the proof does not refute the formula")
+// The errors of Trim.
+var (
+	ErrBadProof  = errors.New("the proof does not refute the formula")
+	ErrLongProof = errors.New("the proof outgrew the limit on memory")
+)
 
 // Trim turns a log into the steps that the refutation needs, ending with the
 // empty clause. Hints let a checker be small and fast, and with no step to
 // spare, damage to any of them shows.
 func Trim(ctx context.Context, variables int, formula []int32, proof *Proof) ([]Step, error) {
+	if proof.full() {
+		return nil, ErrLongProof
+	}
 	t := &trimmer{propagator: newPropagator(variables), byHash: map[uint64][]ref{},
 		unit: make([]int32, variables+1), seen: make([]bool, variables+1)}
 	var given []ref
@@ -45,6 +51,8 @@ func Trim(ctx context.Context, variables int, formula []int32, proof *Proof) ([]
 		}
 		literals, tautology := normalise(nil, entry[1:])
 		switch {
+		case t.hinted > maxHints:
+			return nil, ErrLongProof
 		case entry[0] == dropped:
 			t.drop(literals)
 		case tautology || slices.ContainsFunc(literals, func(l lit) bool { return t.value[l] > 0 }):
@@ -62,6 +70,7 @@ type trimmer struct {
 	propagator
 	given  int32 // clauses in the formula
 	steps  []Step
+	hinted int // hints in all steps
 	byHash map[uint64][]ref
 	// unit numbers the one-literal clause of each variable that is forced outright.
 	unit    []int32
@@ -140,17 +149,15 @@ func (t *trimmer) drop(literals []lit) {
 func (t *trimmer) derive(literals []lit) bool {
 	outright := len(t.trail)
 	defer t.undo(outright)
-	step := Step{}
 	for _, l := range literals {
-		step.Clause = append(step.Clause, l.external())
 		if t.value[l] == 0 {
 			t.assign(l^1, none)
 		}
 	}
 	conflict := t.propagate()
 	if conflict != none {
-		step.Hints = t.hints(literals, conflict, outright)
-		t.steps = append(t.steps, step)
+		step := Step{externals(literals), t.hints(literals, conflict, outright)}
+		t.steps, t.hinted = append(t.steps, step), t.hinted+len(step.Hints)
 	}
 	return conflict != none
 }
