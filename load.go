@@ -67,11 +67,8 @@ func Load(ctx context.Context, paths []string, opt ReadOptions) (*Design, error)
 	if d.Table == nil && d.Fabric == nil {
 		return nil, fmt.Errorf("%s: no table or topology is there", strings.Join(paths, ", "))
 	}
-	return d, d.finish()
+	return d, nil
 }
-
-// finish does what needs all of the files.
-func (d *Design) finish() error { return nil }
 
 // gather looks at each file once, however often it is named.
 func (d *Design) gather(paths []string) ([]input, error) {

@@ -4,8 +4,10 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"strconv"
+	"strings"
 )
 
 const (
@@ -112,18 +114,24 @@ func (l *Lines) Errorf(format string, args ...any) error {
 	return Errorf(l.name, l.number, format, args...)
 }
 
-// Int reads a whole number from low to high in the current line; what names it
-// in the error. The ".0" that spreadsheets add is allowed.
+// Int is the package's Int, blaming the current line.
 func (l *Lines) Int(what, text string, low, high int) (int, error) {
-	if n := len(text); n > 2 && text[n-2:] == ".0" {
-		text = text[:n-2]
+	value, err := Int(what, text, low, high)
+	if err != nil {
+		return 0, l.Errorf("%w", err)
 	}
-	value, err := strconv.Atoi(text)
+	return value, nil
+}
+
+// Int reads a whole number from low to high; what names it in the error. The
+// ".0" that spreadsheets add is allowed.
+func Int(what, text string, low, high int) (int, error) {
+	value, err := strconv.Atoi(strings.TrimSuffix(text, ".0"))
 	if err != nil && !errors.Is(err, strconv.ErrRange) {
-		return 0, l.Errorf("%s %.40q is not a whole number", what, text)
+		return 0, fmt.Errorf("%s %.40q is not a whole number", what, text)
 	}
 	if err != nil || value < low || value > high {
-		return 0, l.Errorf("%s %.40s is outside the limits of %d to %d", what, text, low, high)
+		return 0, fmt.Errorf("%s %.40s is outside the limits of %d to %d", what, text, low, high)
 	}
 	return value, nil
 }

@@ -45,6 +45,12 @@ func HasHeader(head []byte, columns ...Column) bool {
 	return NewRows("", bytes.NewReader(head), columns...).findHeader()
 }
 
+// OnlyHeader is HasHeader for a header that has no unknown column either.
+func OnlyHeader(head []byte, columns ...Column) bool {
+	r := NewRows("", bytes.NewReader(head), columns...)
+	return r.findHeader() && r.checkHeader()
+}
+
 // Next moves to the next row that is not empty. When it reports false, ask Err.
 func (r *Rows) Next() bool {
 	if r.header == nil && !(r.findHeader() && r.checkHeader()) {

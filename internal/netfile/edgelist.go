@@ -1,0 +1,99 @@
+package netfile
+
+import (
+	"bytes"
+	"io"
+	"regexp"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/textio"
+)
+
+var edgeColumns = []textio.Column{
+	{Names: []string{"from", "source", "src"}},
+	{Names: []string{"to", "target", "dst"}},
+	{Names: []string{"from_port", "source_port", "src_port"}, Optional: true},
+	{Names: []string{"to_port", "target_port", "dst_port"}, Optional: true},
+	{Names: []string{"latency"}, Optional: true},
+	{Names: []string{"weight", "label", "id"}, Optional: true},
+}
+
+// bareEdge is two names, perhaps with an arrow between them, and perhaps
+// followed by the weight or the attributes that NetworkX writes.
+var bareEdge = regexp.MustCompile(`^([^\s,;]+?)(?:\s*(->|<->|--)\s*|[\s,;]+)([^\s,;]+)(?:[\s,;]+(?:[\d.]+|\{.*\}))?[\s,;]*(?:\s#.*)?$`)
+
+func hasEdgeHeader(head []byte) bool { return textio.HasHeader(head, edgeColumns...) }
+
+// IsEdgeList reports whether head, the start of a file, has an edge list's
+// header or starts with bare edges.
+func IsEdgeList(head []byte) bool {
+	if hasEdgeHeader(head) {
+		return true
+	}
+	lines, edges := textio.NewLines("", bytes.NewReader(head)), 0
+	for ; edges < 2 && lines.Next(); edges++ {
+		if !bareEdge.Match(lines.Bytes()) {
+			return false
+		}
+	}
+	return edges > 0 && bytes.IndexByte(head, 0) < 0
+}
+
+// ReadEdgeList reads a topology with one link on each line.
+func ReadEdgeList(name string, r io.Reader) (*fabric.Fabric, error) {
+	text, err := textio.ReadAll(name, r, maxText)
+	if err != nil {
+		return nil, err
+	}
+	s, read := newSketch(name), readBareEdges
+	if hasEdgeHeader(text[:min(len(text), textio.HeadSize)]) {
+		read = readEdgeRows
+	}
+	if err := read(s, bytes.NewReader(text)); err != nil {
+		return nil, err
+	}
+	s.pairUp(true)
+	return s.fabric()
+}
+
+func readBareEdges(s *sketch, r io.Reader) error {
+	lines := textio.NewLines(s.file, r)
+	for lines.Next() {
+		m := bareEdge.FindStringSubmatch(lines.Text())
+		if m == nil {
+			return lines.Errorf("%.60q is not a link: write two names, as in \"a b\", or \"a -> b\" for one direction", lines.Text())
+		}
+		if err := s.connectNames(m[1], m[3], m[2] == "->", nil, lines.Number()); err != nil {
+			return err
+		}
+	}
+	return lines.Err()
+}
+
+func readEdgeRows(s *sketch, r io.Reader) error {
+	rows := textio.NewRows(s.file, r, edgeColumns...)
+	for rows.Next() {
+		for _, port := range []string{rows.Field(2), rows.Field(3)} {
+			if _, err := rows.Int("port", port, 0, int(fabric.NoPort)-1); port != "" && err != nil {
+				return err
+			}
+		}
+		attributes := map[string]string{"sourceport": rows.Field(2), "targetport": rows.Field(3), "latency": rows.Field(4)}
+		if err := s.connectNames(rows.Field(0), rows.Field(1), false, attributes, rows.Number()); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+func (s *sketch) connectNames(fromName, toName string, oneWay bool, attributes map[string]string, line int) error {
+	from, err := s.node(fromName, line)
+	if err != nil {
+		return err
+	}
+	to, err := s.node(toName, line)
+	if err != nil {
+		return err
+	}
+	return s.connect(from, to, oneWay, attributes, line)
+}

@@ -1,0 +1,199 @@
+package netfile
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/route"
+)
+
+const (
+	flowSrc = iota
+	flowDst
+	flowClass
+	flowReply
+)
+
+var flowColumns = []textio.Column{
+	flowSrc:   {Names: []string{"src", "source"}},
+	flowDst:   {Names: []string{"dst", "dest", "destination"}},
+	flowClass: {Names: []string{"class"}, Optional: true},
+	flowReply: {Names: []string{"reply", "reply_class"}, Optional: true},
+}
+
+// maxFlows bounds the pairs that the rows of a flows file stand for.
+const maxFlows = 1 << 22
+
+// IsFlows reports whether head, the start of a file, has the header of a list
+// of flows, and no other column.
+func IsFlows(head []byte) bool { return textio.OnlyHeader(head, flowColumns...) }
+
+// message is a header of the routing underneath, on the lanes of one class.
+type message struct {
+	header route.Header
+	class  int
+	reply  int32 // the number of the message that answers it, or noReply
+}
+
+const noReply = -1
+
+// flows narrows a routing to listed traffic, and gives each class its own copy
+// of the lanes. A header's tag is the number of its message.
+type flows struct {
+	route.Routing
+	classes  []string
+	messages []message
+	numbers  map[message]int32
+	sent     map[[2]fabric.TerminalID][]int32
+	count    int
+	replies  bool
+}
+
+// answeredFlows are flows of which some get a reply.
+type answeredFlows struct{ *flows }
+
+// ReadFlows narrows a routing to the flows in a file, and says in words what is left.
+func ReadFlows(name string, r io.Reader, under route.Routing) (narrowed route.Routing, covers string, err error) {
+	fl := &flows{Routing: under, numbers: map[message]int32{}, sent: map[[2]fabric.TerminalID][]int32{}}
+	rows, known := textio.NewRows(name, r, flowColumns...), namesOf(under.Fabric())
+	if err := eachRow(rows, func() error { return fl.addRow(rows, known) }); err != nil {
+		return nil, "", err
+	}
+	covers = fmt.Sprintf("only the listed flows, between %d pairs of hosts", len(fl.sent))
+	if len(fl.classes) > 1 {
+		covers += fmt.Sprintf(", in %d classes that share no lane", len(fl.classes))
+	}
+	if fl.replies {
+		return answeredFlows{fl}, covers + ", with replies that depend on their requests", nil
+	}
+	return fl, covers, nil
+}
+
+func (fl *flows) class(name string) (int, error) {
+	name = strings.TrimSuffix(strings.ToLower(name), ".0")
+	if name == "" {
+		name = "0"
+	}
+	if !slices.Contains(fl.classes, name) {
+		fl.classes = append(fl.classes, name)
+	}
+	if fl.Lanes() > fabric.MaxLanes {
+		return 0, fmt.Errorf("%d classes need %d lanes, more than the limit of %d", len(fl.classes), fl.Lanes(), fabric.MaxLanes)
+	}
+	return slices.Index(fl.classes, name), nil
+}
+
+// replyClass is noReply for a flow that gets no answer.
+func (fl *flows) replyClass(text string, class int) (int, error) {
+	switch strings.ToLower(text) {
+	case "", "no", "n", "none", "false", "-":
+		return noReply, nil
+	case "same", "yes", "y", "true", "x":
+		return class, nil
+	}
+	if strings.Trim(text, "0123456789.") == "" {
+		// Read as a class, a 1 that means "yes" would prove a design on lanes that it does not have.
+		return 0, fmt.Errorf("reply %q could be a class or a yes or no; write same, no, or a class with a name", text)
+	}
+	return fl.class(text)
+}
+
+func (fl *flows) addRow(rows *textio.Rows, known *names) error {
+	var ends [2][]fabric.TerminalID
+	for i, column := range []int{flowSrc, flowDst} {
+		p, err := known.findOrAny(rows.Field(column))
+		if err != nil {
+			return err
+		}
+		if ends[i] = p.hosts(fl.Fabric()); len(ends[i]) == 0 {
+			return fmt.Errorf("the router %q has no hosts", rows.Field(column))
+		}
+	}
+	if fl.count += len(ends[0]) * len(ends[1]); fl.count > maxFlows {
+		return fmt.Errorf("more than the limit of %d flows", maxFlows)
+	}
+	class, err := fl.class(rows.Field(flowClass))
+	if err != nil {
+		return err
+	}
+	replyClass, err := fl.replyClass(rows.Field(flowReply), class)
+	for _, src := range ends[0] {
+		for _, dst := range ends[1] {
+			if err == nil && src != dst {
+				err = fl.add(src, dst, class, replyClass)
+			}
+		}
+	}
+	return err
+}
+
+func (fl *flows) add(src, dst fabric.TerminalID, class, replyClass int) error {
+	replies := []int32{noReply}
+	if replyClass != noReply {
+		var err error
+		if replies, err = fl.number(nil, dst, src, replyClass, noReply); err != nil {
+			return err
+		}
+		fl.replies = true
+	}
+	pair := [2]fabric.TerminalID{src, dst}
+	for _, reply := range replies {
+		var err error
+		if fl.sent[pair], err = fl.number(fl.sent[pair], src, dst, class, reply); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// number adds to list the messages that src can send to dst.
+func (fl *flows) number(list []int32, src, dst fabric.TerminalID, class int, reply int32) ([]int32, error) {
+	headers := fl.Routing.Headers(nil, src, dst)
+	if terminals := fl.Fabric().Terminals(); len(headers) == 0 {
+		return nil, fmt.Errorf("the routing has no path from %q to %q", terminals[src].Name, terminals[dst].Name)
+	}
+	for _, h := range headers {
+		m := message{h, class, reply}
+		if _, known := fl.numbers[m]; !known {
+			fl.numbers[m], fl.messages = int32(len(fl.messages)), append(fl.messages, m)
+		}
+		if !slices.Contains(list, fl.numbers[m]) {
+			list = append(list, fl.numbers[m])
+		}
+	}
+	if len(fl.messages) > 2*maxFlows {
+		return nil, fmt.Errorf("more than the limit of %d flows", maxFlows)
+	}
+	return list, nil
+}
+
+func (fl *flows) Lanes() int { return len(fl.classes) * fl.Routing.Lanes() }
+
+func (fl *flows) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
+	for _, number := range fl.sent[[2]fabric.TerminalID{src, dst}] {
+		buf = append(buf, route.Header{Dest: dst, Tag: number})
+	}
+	return buf
+}
+
+func (fl *flows) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
+	m, lanes, before := fl.messages[h.Tag], fabric.Lane(fl.Routing.Lanes()), len(buf)
+	from.Lane %= lanes
+	buf = fl.Routing.Next(buf, at, from, m.header)
+	for i := before; i < len(buf); i++ {
+		buf[i].Lane += fabric.Lane(m.class) * lanes
+	}
+	return buf
+}
+
+func (fl answeredFlows) Reply(request route.Header) (route.Header, bool) {
+	reply := fl.messages[request.Tag].reply
+	if reply == noReply {
+		return route.Header{}, false
+	}
+	return route.Header{Dest: fl.messages[reply].header.Dest, Tag: reply}, true
+}
