@@ -3,13 +3,14 @@
 // channel outranks its first, so every numbering is free of deadlock; they
 // differ in how many detours they leave, and to whom.
 //
-// Build makes the numbering of a named scheme, and Count counts its detours.
-// The same arguments give the same numbering on every machine.
+// [Build] makes the numbering of a named scheme. [Generate] also takes failures
+// and demands, and can search for the strongest weakest pair. [Count] counts
+// detours. The same arguments give the same numbering on every machine.
 package numbering
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"math/rand/v2"
 
 	"github.com/boomgate/boomgate/mesh"
@@ -32,23 +33,11 @@ const (
 
 // Build numbers a whole mesh by the given scheme. RINR and SRINR ignore the seed.
 func Build(ctx context.Context, scheme Scheme, routers int, seed uint64) (*mesh.Numbering, error) {
-	if err := mesh.CheckSize(routers); err != nil {
+	n, err := Generate(ctx, mesh.Spec{Routers: routers}, Options{Scheme: scheme, Seed: seed})
+	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	switch scheme {
-	case BRINR:
-		return mesh.NewNumbering(routers, peel(routers))
-	case RINR:
-		return mesh.NewNumbering(routers, upDown(routers))
-	case SRINR:
-		return mesh.NewNumbering(routers, byDistance(routers))
-	case Random:
-		return mesh.NewNumbering(routers, shuffled(routers, seed))
-	}
-	return nil, fmt.Errorf("unknown scheme %q: use %s, %s, %s or %s", scheme, BRINR, RINR, SRINR, Random)
+	return n, nil
 }
 
 // tabulate fills the rank matrix of a whole mesh.
@@ -76,6 +65,19 @@ func upDown(n int) []int32 {
 
 func byDistance(n int) []int32 {
 	return tabulate(n, func(a, b int) int { return (b - a + n) % n })
+}
+
+// byDistanceUntied is sRINR with its ties broken, which gives the weakest pair
+// of an even mesh one more detour. A pair has two tied detours there, a short
+// and a long way round, and if the short one passes router 0 so does the long.
+func byDistanceUntied(n int) []int32 {
+	return tabulate(n, func(a, b int) int {
+		distance := (b - a + n) % n
+		if 2*distance > n {
+			a = n - 1 - a
+		}
+		return distance*n + a
+	})
 }
 
 func shuffled(n int, seed uint64) []int32 {

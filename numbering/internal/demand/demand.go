@@ -1,0 +1,103 @@
+// Package demand finds ranks that meet the demands of a mesh.Spec, or demands
+// that contradict each other.
+//
+// Allowed and forbidden detours order pairs of channels, so they conflict
+// exactly when they form a cycle. A pair whose cable has failed needs any one
+// of its detours, and those are chosen by a backtracking search.
+package demand
+
+import (
+	"context"
+	"slices"
+
+	"github.com/boomgate/boomgate/mesh"
+)
+
+// An Answer holds ranks or a conflict, or neither if the work ran out.
+type Answer struct {
+	Ranks    []int32
+	Conflict *mesh.Spec // a part of the spec that is proved impossible by itself
+}
+
+// The work that is spent on an answer, and then on making a conflict smaller,
+// in edges and detours tried beyond one pass over the demands.
+const (
+	searchWork = 20_000_000
+	shrinkWork = 20_000_000
+)
+
+// Meet changes the ranks of a whole mesh, as little as it readily can, to fit
+// spec. The spec must have passed its Check.
+func Meet(ctx context.Context, spec mesh.Spec, whole []int32) Answer {
+	s := newSearch(withoutIdle(spec), whole)
+	switch s.run(ctx, searchWork) {
+	case met:
+		return Answer{Ranks: s.ranks}
+	case refuted:
+		conflict := shrink(ctx, s.conflict(), whole)
+		return Answer{Conflict: &conflict}
+	}
+	return Answer{}
+}
+
+// withoutIdle leaves out repeats, and what a failure has made true by itself.
+// After that, dropping any entry can only make the spec easier to meet.
+func withoutIdle(spec mesh.Spec) mesh.Spec {
+	n, links := spec.Routers, spec.Links()
+	out := mesh.Spec{Routers: n, FailedRouters: distinct(spec.FailedRouters), Allow: distinct(spec.Allow)}
+	for _, c := range spec.FailedCables {
+		if !slices.Contains(out.FailedRouters, c.A) && !slices.Contains(out.FailedRouters, c.B) {
+			out.FailedCables = append(out.FailedCables, mesh.Cable{A: min(c.A, c.B), B: max(c.A, c.B)})
+		}
+	}
+	out.FailedCables = distinct(out.FailedCables)
+	out.Forbid = slices.DeleteFunc(distinct(spec.Forbid), func(d mesh.Detour) bool {
+		return !links[d.Src*n+d.Via] || !links[d.Via*n+d.Dst]
+	})
+	return out
+}
+
+func distinct[T comparable](items []T) (out []T) {
+	seen := make(map[T]bool, len(items))
+	for _, item := range items {
+		if !seen[item] {
+			seen[item] = true
+			out = append(out, item)
+		}
+	}
+	return out
+}
+
+// shrink drops each entry of a conflict that it remains a conflict without.
+func shrink(ctx context.Context, conflict mesh.Spec, whole []int32) mesh.Spec {
+	work := shrinkWork
+	stillRefuted := func() bool {
+		if work <= 0 || ctx.Err() != nil {
+			return false
+		}
+		s := newSearch(conflict, whole)
+		outcome := s.run(ctx, work/8)
+		work -= s.work + len(whole)
+		return outcome == refuted
+	}
+	dropNeedless(&conflict.Allow, stillRefuted)
+	dropNeedless(&conflict.Forbid, stillRefuted)
+	dropNeedless(&conflict.FailedCables, stillRefuted)
+	dropNeedless(&conflict.FailedRouters, stillRefuted)
+	return conflict
+}
+
+func dropNeedless[T any](items *[]T, stillRefuted func() bool) {
+	for i, all := len(*items)-1, *items; i >= 0; i-- {
+		// Swapping with the last leaves one out without copying the rest.
+		last := len(all) - 1
+		all[i], all[last] = all[last], all[i]
+		if *items = all[:last]; stillRefuted() {
+			all = all[:last]
+		}
+		if len(all) > last {
+			all[i], all[last] = all[last], all[i]
+		}
+		*items = all
+	}
+}

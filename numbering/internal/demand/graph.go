@@ -1,0 +1,71 @@
+package demand
+
+import "slices"
+
+// An edge demands that its channel `to` outranks the channel it leaves by gap:
+// 1 for a legal detour, and 0, backwards, for an illegal one.
+type edge struct {
+	to, gap int32
+	reason  int // the demand that made it
+}
+
+// graph holds demanded orderings of channels, and ranks that obey them all.
+type graph struct {
+	ranks []int32
+	edges map[int32][]edge
+	work  int // edges followed so far
+}
+
+// add demands an ordering, and raises ranks until it holds. If it contradicts
+// the others, add changes nothing and returns the reasons of a cycle.
+func (g *graph) add(from int32, e edge) (cycle []int) {
+	if g.ranks[e.to] < g.ranks[from]+e.gap {
+		if cycle = g.raise(from, e); cycle != nil {
+			return cycle
+		}
+	}
+	g.edges[from] = append(g.edges[from], e)
+	return nil
+}
+
+// remove takes back the last edge that was added to the channel.
+func (g *graph) remove(from int32) { g.edges[from] = g.edges[from][:len(g.edges[from])-1] }
+
+// raise pushes ranks up along the edges, starting with first. The other edges
+// hold, so the push comes back to origin only around a cycle that must climb.
+func (g *graph) raise(origin int32, first edge) (cycle []int) {
+	type push struct {
+		from, was int32
+		reason    int
+	}
+	pushes := map[int32]push{first.to: {origin, g.ranks[first.to], first.reason}}
+	g.ranks[first.to] = g.ranks[origin] + first.gap
+	for queue := []int32{first.to}; len(queue) > 0; queue = queue[1:] {
+		from := queue[0]
+		for _, e := range g.edges[from] {
+			g.work++
+			if g.ranks[e.to] >= g.ranks[from]+e.gap {
+				continue
+			}
+			if e.to == origin {
+				cycle = []int{e.reason}
+				for at := from; at != origin; at = pushes[at].from {
+					cycle = append(cycle, pushes[at].reason)
+				}
+				for channel, p := range pushes {
+					g.ranks[channel] = p.was
+				}
+				slices.Sort(cycle)
+				return cycle
+			}
+			was := g.ranks[e.to]
+			if earlier, ok := pushes[e.to]; ok {
+				was = earlier.was
+			}
+			pushes[e.to] = push{from, was, e.reason}
+			g.ranks[e.to] = g.ranks[from] + e.gap
+			queue = append(queue, e.to)
+		}
+	}
+	return nil
+}

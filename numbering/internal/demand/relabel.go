@@ -1,0 +1,85 @@
+package demand
+
+import (
+	"math/rand/v2"
+
+	"github.com/boomgate/boomgate/mesh"
+)
+
+// Relabel renames the working routers of a rank matrix so that it breaks as
+// few allowed and forbidden detours as it can. Renaming keeps every guarantee
+// of the numbering, which changing ranks does not.
+func Relabel(spec mesh.Spec, ranks []int32, seed uint64) []int32 {
+	const work = 10_000_000 // detours looked at
+	n, working := spec.Routers, spec.Working()
+	r := newRelabelling(withoutIdle(spec), ranks)
+	rng := rand.New(rand.NewPCG(seed, 0))
+	broken := 0
+	for _, router := range working {
+		broken += r.brokenAt(router, router) // three times each
+	}
+	for broken /= 3; broken > 0 && r.work < min(work, 2000*n*n); r.work++ {
+		a, b := working[rng.IntN(len(working))], working[rng.IntN(len(working))]
+		before := r.brokenAt(a, b)
+		r.role[a], r.role[b] = r.role[b], r.role[a]
+		// Now and then a swap may break one more, to leave a dead end.
+		if change := r.brokenAt(a, b) - before; change <= 0 || change == 1 && rng.IntN(8*n) == 0 {
+			broken += change
+		} else {
+			r.role[a], r.role[b] = r.role[b], r.role[a]
+		}
+	}
+	renamed := make([]int32, n*n)
+	for channel := range renamed {
+		renamed[channel] = r.rank(channel/n, channel%n)
+	}
+	return renamed
+}
+
+type wish struct {
+	mesh.Detour
+	legal bool
+}
+
+type relabelling struct {
+	ranks  []int32
+	role   []int    // the router of the rank matrix that each router plays
+	wishes [][]wish // by each router that they name
+	work   int
+}
+
+func newRelabelling(spec mesh.Spec, ranks []int32) *relabelling {
+	r := &relabelling{ranks: ranks, role: make([]int, spec.Routers), wishes: make([][]wish, spec.Routers)}
+	for router := range r.role {
+		r.role[router] = router
+	}
+	add := func(detours []mesh.Detour, legal bool) {
+		for _, d := range detours {
+			for _, router := range []int{d.Src, d.Via, d.Dst} {
+				r.wishes[router] = append(r.wishes[router], wish{d, legal})
+			}
+		}
+	}
+	add(spec.Allow, true)
+	add(spec.Forbid, false)
+	return r
+}
+
+func (r *relabelling) rank(a, b int) int32 { return r.ranks[r.role[a]*len(r.role)+r.role[b]] }
+
+// brokenAt counts the broken wishes that name a or b.
+func (r *relabelling) brokenAt(a, b int) (broken int) {
+	isBroken := func(w wish) bool { return w.legal != (r.rank(w.Src, w.Via) < r.rank(w.Via, w.Dst)) }
+	for _, w := range r.wishes[a] {
+		if isBroken(w) {
+			broken++
+		}
+	}
+	for _, w := range r.wishes[b] {
+		if w.Src != a && w.Via != a && w.Dst != a && isBroken(w) {
+			broken++
+		}
+	}
+	r.work += len(r.wishes[a]) + len(r.wishes[b])
+	return broken
+}

@@ -1,0 +1,195 @@
+package peel
+
+import (
+	"math"
+	"slices"
+	"sort"
+)
+
+// layer is what a plan settles for the routers that are peeled together.
+type layer struct {
+	*shape
+	high  int     // the high channels of each
+	lowIn members // the low channels of outer layers that enter each
+	lifts members // the channels that each lifts over the layer before
+	drops members // those of its lifts that are drops
+}
+
+// state is all that a partial plan hands to the layers that remain.
+type state struct {
+	low        int // low channels so far
+	unplaced   int // those of them that enter routers not yet peeled
+	spare      int // allowance that may still go unused
+	room       int // the most low channels that may enter one router
+	lifterRoom int // the same for a router that lifts, since the last layer enters it high
+	owed       int // lifts that the next layer must make
+	liftCharge int // what a lift costs its router: the size of the last layer
+	maxLifts   int // the most lifts that one router may make
+	maxLifters int // the last layer's high channels that are free to enter a lifter
+
+	dropped members // the second layer's drops, which the innermost routers pay for
+}
+
+// partial is a plan of the outer layers.
+type partial struct {
+	layer
+	state
+	outer *partial
+}
+
+// cost is the low channels that inner routers must still take in. They are
+// what weakens those routers' pairs. Room for them counts a little in favour.
+func (s *state) cost() int { return s.unplaced - 4*s.room }
+
+// planner runs a beam search over the layers, outermost first.
+type planner struct {
+	n         int
+	allowance int // illegal detours that one source may have
+	ceiling   int // illegal detours that one pair may have
+	shapes    []*shape
+	width     int
+	beams     [][]*partial // by routers peeled; the cheapest first
+}
+
+// maxDrops is enough to make any sum of lifts divide evenly, in several ways.
+const maxDrops = 4 * maxLayer
+
+// plans returns whole plans, the most promising first.
+func (p *planner) plans() []*partial {
+	p.beams = make([][]*partial, p.n+1)
+	p.beams[0] = []*partial{{state: state{spare: p.n*p.allowance - p.n*(p.n-1)*(p.n-2)/3}}}
+	for peeled := range p.n {
+		for _, outer := range p.beams[peeled] {
+			for _, s := range p.shapes {
+				inner := p.n - peeled - s.size
+				if inner >= 0 {
+					p.extend(outer, s, 0, inner)
+				}
+				for drops := 1; peeled == 1 && drops <= min(outer.owed, maxDrops); drops++ {
+					p.extend(outer, s, drops, inner)
+				}
+			}
+		}
+		p.beams[peeled] = nil
+	}
+	return p.beams[p.n]
+}
+
+// extend tries the next layer in the given shape, with each likely number of
+// high channels. inner routers remain after it.
+func (p *planner) extend(outer *partial, s *shape, drops, inner int) {
+	next := layer{shape: s}
+	load, ok := next.shareLifts(&outer.state, drops)
+	if !ok {
+		return
+	}
+	for _, dropped := range outer.dropped {
+		for u := range min(s.size, dropped-inner) {
+			load[u]++
+		}
+	}
+	budget := p.allowance - outer.low - inner*(s.size-1)
+	most := min(inner, inner/2+2)
+	fair := min(most, (budget+outer.room-slices.Max(load[:]))/max(1, inner-1))
+	for next.high = max(fair-1, slices.Max(next.lifts[:])); next.high <= min(most, fair+3); next.high++ {
+		// The routers of a layer end with one charge: load less lowIn is the same for all.
+		net := math.MinInt
+		for u := range s.size {
+			net = max(net, load[u]-p.roomOf(&next, u, &outer.state, inner))
+		}
+		unused := budget - next.high*(inner-1) - net
+		wasted := min(max(0, unused), outer.spare/s.size)
+		net += max(0, unused) - wasted
+		for u := range s.size {
+			next.lowIn[u] = load[u] - net
+		}
+		if slices.Min(next.lowIn[:]) >= 0 {
+			p.offer(outer, &next, inner, max(0, -unused), wasted)
+		}
+	}
+}
+
+// shareLifts deals the lifts that are owed to the layer's routers, so that
+// their loads, the charge within the layer and for lifts, come out level.
+func (l *layer) shareLifts(outer *state, drops int) (load members, ok bool) {
+	load = l.charge
+	if outer.owed == 0 {
+		return load, true
+	}
+	if outer.owed > l.size*outer.maxLifts {
+		return load, false
+	}
+	owed := outer.owed - drops
+	each := max(0, owed/l.size-(slices.Max(load[:l.size])-slices.Min(load[:l.size]))/outer.liftCharge-1)
+	for u := range l.size {
+		l.lifts[u] = each
+		load[u] += each * outer.liftCharge
+	}
+	for range owed - each*l.size {
+		u := slices.Index(load[:], slices.Min(load[:l.size]))
+		l.lifts[u]++
+		load[u] += outer.liftCharge
+	}
+	for range drops {
+		u := slices.Index(l.lifts[:], slices.Min(l.lifts[:l.size]))
+		l.lifts[u]++
+		l.drops[u]++
+	}
+	lifters := 0
+	for _, lifts := range l.lifts {
+		lifters += min(lifts, 1)
+	}
+	return load, lifters <= outer.maxLifters && slices.Max(l.lifts[:]) <= outer.maxLifts
+}
+
+// roomOf is the most low channels that may enter the router u of a layer.
+func (p *planner) roomOf(l *layer, u int, outer *state, inner int) int {
+	room := outer.room
+	if l.lifts[u] > 0 {
+		room = outer.lifterRoom
+	}
+	if l.size > 1 {
+		room = min(room, p.ceiling-l.high-l.worstInto[u])
+	}
+	return room
+}
+
+// offer puts the plan that ends with l into its beam, if it is among the best.
+func (p *planner) offer(outer *partial, l *layer, inner, owed, wasted int) {
+	low := l.size * (inner - l.high)
+	limit := lowInLimit(p.ceiling, l.high)
+	s := state{
+		low:      outer.low + low,
+		unplaced: outer.unplaced + low - sum(l.lowIn),
+		spare:    outer.spare - wasted*l.size,
+		dropped:  outer.dropped,
+		room:     min(limit, outer.room+l.size),
+	}
+	if l.drops != (members{}) {
+		s.dropped = l.drops
+	}
+	if owed > 0 {
+		s.owed, s.liftCharge, s.lifterRoom = owed, l.size, min(limit, outer.room)
+		s.maxLifts = min(inner/2, p.ceiling-slices.Max(l.lowIn[:]))
+		s.maxLifters = l.high - slices.Max(l.lifts[:])
+	}
+	if s.unplaced < 0 || s.unplaced > inner*s.room || owed > min(s.maxLifters, maxLayer)*min(s.maxLifts, inner/3+1) {
+		return
+	}
+	beam := p.beams[p.n-inner]
+	if len(beam) == p.width && s.cost() >= beam[p.width-1].cost() {
+		return
+	}
+	at := sort.Search(len(beam), func(i int) bool { return beam[i].cost() > s.cost() })
+	for i := at - 1; inner > 0 && i >= 0 && beam[i].cost() == s.cost(); i-- {
+		if beam[i].state == s {
+			return
+		}
+	}
+	p.beams[p.n-inner] = slices.Insert(beam[:min(len(beam), p.width-1)], at, &partial{*l, s, outer})
+}
+
+// lowInLimit is the most low channels that may have entered any inner router d
+// once a layer with this many high channels is peeled. The illegal detours from
+// the layer to d are those that leave it high or enter d low.
+func lowInLimit(ceiling, high int) int { return ceiling + min(0, 1-high) }
