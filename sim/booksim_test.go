@@ -108,12 +108,3 @@ func BenchmarkAgreement(b *testing.B) {
 		}
 	}
 }
-
-func mustRun(t testing.TB, c Config) *Result {
-	t.Helper()
-	r, err := Run(t.Context(), c)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return r
-}

@@ -87,13 +87,14 @@ type router interface {
 }
 
 type engine struct {
-	*network
+	network
 	now        cycle
 	laneBits   uint8
 	classLanes int32 // lanes of one class
 	allLanes   int32
 	capacity   int32
 	cutThrough bool
+	express    bool   // passThrough applies
 	firstIn    laneID // lanes below are those of channels
 	firstOut   laneID // lanes from here on lead to terminals
 
@@ -112,11 +113,13 @@ type engine struct {
 	router   router
 	classic  *classic  // the router again, if it is of this kind
 	relation *relation // likewise
+	escapes  bool      // it is TERA
 	ofc      *reserves
 	chance   random // for routing
 
 	traffic
 	meter
+	scratch
 	work *work
 }
 
@@ -137,7 +140,7 @@ func newEngine(ctx context.Context, c *Config) (*engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &engine{network: n, classLanes: 1, capacity: int32(c.Buffer), chance: newRandom(c.Seed, routingStream)}
+	e := &engine{network: *n, classLanes: 1, capacity: int32(c.Buffer), chance: newRandom(c.Seed, routingStream)}
 	e.cutThrough = c.flowControl() == route.CutThrough
 	switch {
 	case c.Routing != nil:
@@ -147,14 +150,15 @@ func newEngine(ctx context.Context, c *Config) (*engine, error) {
 	case c.Table != nil || c.Scheme == Unsafe:
 		e.router = newDetours(e, c)
 	case c.Scheme == TERA:
-		e.router = newTera(e)
+		e.router, e.escapes = newEscapes(e), true
 	default:
 		e.classic = newClassic(e, c)
-		e.router, e.classLanes = e.classic, e.classic.lanes()
+		e.router, e.classLanes = e.classic, e.classic.laneCount()
 	}
 	if err := e.wire(c); err != nil {
 		return nil, err
 	}
+	e.express = e.fabric == nil && e.ofc == nil && len(c.Classes) == 0
 	e.startMeter(c)
 	return e, e.addSources(ctx, c)
 }
@@ -196,7 +200,7 @@ func (e *engine) wire(c *Config) error {
 		}
 		deepest = max(deepest, e.ofc.deepest)
 	}
-	reach := int(e.allLanes*deepest + longest)
+	reach := int(e.allLanes*deepest + longest + terminalDelay)
 	e.entering, e.crossing, e.leaving = newWheel[flit](MaxClasses+terminalDelay), newWheel[flit](reach), newWheel[flit](reach)
 	e.credits, e.ready = newWheel[laneID](reach), newWheel[int32](longestSleep)
 	return nil

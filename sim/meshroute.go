@@ -1,6 +1,10 @@
 package sim
 
-import "github.com/boomgate/boomgate/route"
+import (
+	"math"
+
+	"github.com/boomgate/boomgate/route"
+)
 
 // meshLane is lane k, of the class of lane in, on the mesh's channel a→b.
 func (e *engine) meshLane(in laneID, a, b, k int32) laneID {
@@ -26,36 +30,49 @@ func (e twoHops) options(buf []laneID, in laneID, f *flit) []laneID {
 // classic is MIN, Valiant and UGAL as BookSim has them.
 type classic struct {
 	twoHops
-	scheme Scheme
+	minimal bool
+	// threshold is by how much the direct link's occupancy must exceed twice the detour's.
+	threshold int32
 }
 
 func newClassic(e *engine, c *Config) *classic {
-	if c.Detour == Always {
-		return &classic{twoHops{e}, Valiant}
+	r := &classic{twoHops{e}, c.Scheme == Minimal, 2}
+	if c.Scheme == Valiant || c.Detour == Always {
+		r.threshold = math.MinInt32 / 2
 	}
-	return &classic{twoHops{e}, c.Scheme}
+	return r
 }
 
-func (r *classic) lanes() int32 {
-	if r.scheme == Minimal {
+func (r *classic) laneCount() int32 {
+	if r.minimal {
 		return 1
 	}
 	return 2
 }
 
-// routeEntering routes the heads that reach the front of a buffer as they come
-// from their terminals. It runs before anything moves, because packets routed
-// in the same step of a router see the same occupancy.
-func (r *classic) routeEntering() {
-	for batch := range r.entering.due(r.now) {
-		for i := range batch {
-			f := &batch[i]
-			l := &r.engine.lanes[f.lane]
-			if at, dst := r.ends(f.lane, f); at != dst && l.front == 0 && l.out == unrouted {
-				l.out = r.firstHop(f.lane, at, dst)
+// routeEntering tags flits from terminals with their first lane, for the case
+// that they find their buffer empty. It runs before anything moves, because
+// packets routed in the same step of a router see the same occupancy.
+func (r *classic) routeEntering(batch []flit) {
+	e := r.engine
+	links, chance := e.links, e.chance
+	for i := range batch {
+		f := &batch[i]
+		at, dst := links[f.lane>>(e.laneBits&31)].to, e.routerOf[f.dst]
+		switch row := at * e.routers; {
+		case at == dst:
+			f.tag = e.firstOut + f.dst<<(e.laneBits&31)
+		case r.minimal:
+			f.tag = (row + dst) << (e.laneBits & 31)
+		default:
+			via := chance.below(e.routers)
+			f.tag = (row+dst)<<(e.laneBits&31) + 1
+			if links[row+dst].used > 2*links[row+via].used+r.threshold && via != at {
+				f.tag = (row + via) << (e.laneBits & 31)
 			}
 		}
 	}
+	e.chance = chance
 }
 
 func (r *classic) choose(in laneID, f *flit) (laneID, bool) {
@@ -66,19 +83,10 @@ func (r *classic) choose(in laneID, f *flit) (laneID, bool) {
 	case in < r.firstIn:
 		return r.meshLane(in, at, dst, 1), true
 	}
-	return r.firstHop(in, at, dst), true
-}
-
-func (r *classic) firstHop(in laneID, at, dst int32) laneID {
-	if r.scheme == Minimal {
-		return r.meshLane(in, at, dst, 0)
-	}
-	via := r.chance.below(r.routers)
-	row := at * r.routers
-	if (r.scheme == Valiant || r.links[row+dst].used > 2*r.links[row+via].used+2) && via != at {
-		return r.meshLane(in, at, via, 0)
-	}
-	return r.meshLane(in, at, dst, 1)
+	var one [1]flit
+	one[0].lane, one[0].dst = in, f.dst
+	r.routeEntering(one[:])
+	return one[0].tag + r.classLane(in), true
 }
 
 const (

@@ -14,7 +14,7 @@ type meter struct {
 	detail     bool
 
 	injected, delivered, dropped int64
-	awaited                      int64     // packets of the window that are in the network
+	awaited                      int64     // packets of the window that were sent and not dropped
 	arrived                      []int32   // by source: flits since the window opened
 	lagged                       []float64 // by source: its backlog as the window opened
 	fresh, stale                 tally     // packets created in the window, and before it
@@ -31,18 +31,19 @@ type occupancy struct{ inUse, waiting int64 }
 
 // tally sums up delivered packets.
 type tally struct {
-	classes                        [MaxClasses]struct{ packets, latency int64 }
-	queued, hops, detours, illegal int64
-	longest                        cycle
-	latencies                      []int64 // by bin
+	classes                  [MaxClasses]struct{ packets, latency int64 }
+	packets, latency, queued int64
+	hops, detours, illegal   int64
+	longest                  cycle
+	latencies                []int64 // by bin
 }
 
 // exactBits is how many leading bits of a latency its bin keeps.
 const exactBits = 10
 
-func bin(latency cycle) int {
+func bin(latency cycle) int32 {
 	drop := max(bits.Len32(uint32(latency))-exactBits, 0)
-	return drop<<(exactBits-1) + int(latency>>drop)
+	return int32(drop<<(exactBits-1)) + latency>>drop
 }
 
 func binFloor(bin int) int {
@@ -67,47 +68,79 @@ func (e *engine) startMeter(c *Config) {
 
 func (e *engine) measured(f *flit) bool { return uint32(f.created-e.start) < uint32(e.end-e.start) }
 
-// deliver hands the flits that are due to their terminals.
+// deliver hands the flits that are due to their terminals. They stay in the
+// wheel a little longer, where they stand for the credits on their way back.
 func (e *engine) deliver() {
-	for batch := range e.leaving.due(e.now) {
-		e.delivered += int64(len(batch))
+	lanes := e.lanes
+	for batch := range e.leaving.due(e.now - terminalDelay) {
 		for i := range batch {
-			f := &batch[i]
-			*e.credits.add(e.now + terminalDelay) = f.lane
-			e.arrived[f.source]++
-			if f.left == 0 && f.created < e.end {
-				e.count(f)
-			}
-			if e.work != nil && f.source < e.hosts {
-				e.work.receive(f)
-			}
-			if e.trace != nil {
-				e.trace(f)
-			}
+			lanes[batch[i].lane].credits++
 		}
 	}
-	e.leaving.forget(e.now)
+	e.leaving.forget(e.now - terminalDelay)
+	for batch := range e.leaving.due(e.now) {
+		e.delivered += int64(len(batch))
+		e.count(batch)
+		if e.work == nil && e.trace == nil && len(e.classes) == 1 {
+			continue
+		}
+		for i := range batch {
+			e.report(&batch[i])
+		}
+	}
 }
 
-func (e *engine) count(tail *flit) {
-	t := &e.stale
-	if tail.created >= e.start {
-		t = &e.fresh
-		e.awaited--
+// tallyOf is nil unless f ends a packet that counts.
+func (e *engine) tallyOf(f *flit) *tally {
+	switch {
+	case f.left > 0 || f.created >= e.end:
+		return nil
+	case f.created < e.start:
+		return &e.stale
 	}
-	latency, hops := e.now-tail.created, int64(tail.marks&hopCount)
-	class := &t.classes[0]
-	if len(e.classes) > 1 {
-		class = &t.classes[e.sources[tail.source].class]
+	return &e.fresh
+}
+
+func (e *engine) count(batch []flit) {
+	for i := range batch {
+		f := &batch[i]
+		e.arrived[f.source]++
+		t := e.tallyOf(f)
+		if t == nil {
+			continue
+		}
+		latency, hops := e.now-f.created, f.marks&hopCount
+		t.packets++
+		t.latency += int64(latency)
+		t.queued += int64(f.sent - f.created)
+		t.hops += int64(hops)
+		if hops > 1 {
+			t.detours++
+			t.illegal += int64(f.marks & illegal / illegal)
+		}
+		if latency > t.longest {
+			t.longest = latency
+		}
+		if latency >= 1<<exactBits {
+			latency = bin(latency)
+		}
+		t.latencies[latency]++
 	}
-	class.packets++
-	class.latency += int64(latency)
-	t.queued += int64(tail.sent - tail.created)
-	t.hops += hops
-	t.detours += min(hops>>1, 1)
-	t.illegal += int64(tail.marks & illegal / illegal)
-	t.longest = max(t.longest, latency)
-	t.latencies[bin(latency)]++
+}
+
+// report tells those of a delivery that most runs do not have.
+func (e *engine) report(f *flit) {
+	if t := e.tallyOf(f); t != nil {
+		class := &t.classes[e.sources[f.source].class]
+		class.packets++
+		class.latency += int64(e.now - f.created)
+	}
+	if e.work != nil && f.source < e.hosts {
+		e.work.receive(f)
+	}
+	if e.trace != nil {
+		e.trace(f)
+	}
 }
 
 // observe opens, samples and closes the window.
@@ -184,7 +217,7 @@ func (e *engine) finished() bool {
 		return false
 	case e.closed.Saturated:
 		return true
-	case e.awaited == 0 && !slices.ContainsFunc(e.sources, func(s source) bool { return s.created < e.end }):
+	case e.awaited == e.fresh.packets && !slices.ContainsFunc(e.sources, func(s source) bool { return s.created < e.end }):
 		return true
 	}
 	e.closed.Saturated = e.now >= e.horizon

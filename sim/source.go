@@ -3,6 +3,7 @@ package sim
 import (
 	"context"
 	"math"
+	"slices"
 	"sort"
 )
 
@@ -32,6 +33,7 @@ type traffic struct {
 	sources []source
 	classes []class
 	draws   random
+	plain   bool  // injectPlain applies
 	horizon cycle // no packet is drawn beyond it
 }
 
@@ -87,6 +89,8 @@ func (e *engine) addSources(ctx context.Context, c *Config) error {
 			e.wake(int32(len(e.sources)-1), 0)
 		}
 	}
+	e.plain = len(e.classes) == 1 && c.Packet == 1 && e.work == nil && e.relation == nil &&
+		!slices.ContainsFunc(e.sources, func(s source) bool { return s.created != forever && s.only.count == 0 })
 	e.arrived = make([]int32, len(e.sources))
 	return nil
 }
@@ -94,7 +98,7 @@ func (e *engine) addSources(ctx context.Context, c *Config) error {
 // wake schedules a source for when it has a packet, but not before cycle from.
 func (e *engine) wake(id int32, from cycle) {
 	if created := e.sources[id].created; created != forever {
-		*e.ready.add(min(max(created, from), e.now+longestSleep)) = id
+		*e.ready.add(min(later(created, from), e.now+longestSleep)) = id
 	}
 }
 
@@ -134,15 +138,23 @@ func (e *engine) drawPacket(s *source) {
 // inject lets each source that has a packet send one flit of it.
 func (e *engine) inject() {
 	for batch := range e.ready.due(e.now) {
+		if e.plain {
+			e.injectPlain(batch)
+			continue
+		}
 		for _, id := range batch {
-			s, next := &e.sources[id], e.now+1
-			if s.begun && e.lanes[s.lane].credits > 0 || !s.begun && s.created <= e.now && e.pickLane(s) {
-				next = e.send(id, s)
-			}
-			e.wake(id, next)
+			e.serve(id)
 		}
 	}
 	e.ready.forget(e.now)
+}
+
+func (e *engine) serve(id int32) {
+	s, next := &e.sources[id], e.now+1
+	if s.begun && e.lanes[s.lane].credits > 0 || !s.begun && s.created <= e.now && e.pickLane(s) {
+		next = e.send(id, s)
+	}
+	e.wake(id, next)
 }
 
 // pickLane finds the next lane in rotation that can take a head.
@@ -167,9 +179,8 @@ func (e *engine) pickLane(s *source) bool {
 // send returns the cycle in which the source may send again.
 func (e *engine) send(id int32, s *source) cycle {
 	l := &e.links[s.lane>>(e.laneBits&31)]
-	leaves := max(l.sendAt, e.now)
+	leaves := later(l.sendAt, e.now)
 	l.sendAt = leaves + 1
-	l.used++
 	e.lanes[s.lane].credits--
 	f := e.entering.add(leaves + terminalDelay)
 	f.lane, f.source, f.dst, f.created, f.tag, f.message, f.marks = s.lane, id, s.dst, s.created, s.tag, s.message, 0

@@ -94,11 +94,7 @@ func (e *engine) fallsBehind(f flow, cycles, shortfall float64) bool {
 	for _, class := range e.classes {
 		packet = max(packet, float64(class.packet))
 	}
-	var packets int64
-	for k := range e.classes {
-		packets += e.fresh.classes[k].packets + e.stale.classes[k].packets
-	}
-	hops := max(ratio(e.fresh.hops+e.stale.hops, packets), 1)
+	hops := max(ratio(e.fresh.hops+e.stale.hops, e.fresh.packets+e.stale.packets), 1)
 	journey := float64(hops*float64(e.links[0].delay)) + 2*terminalDelay + packet
 	rate := ratio(max(f.created, 0), cycles)
 	noise := float64(8*math.Sqrt(rate*journey*packet)) + packet + packet
@@ -160,15 +156,11 @@ func (e *engine) result(deadlock *Deadlock) *Result {
 	if r.Saturated {
 		t.add(&e.stale)
 	}
-	var latency int64
-	for k, class := range t.classes[:len(e.classes)] {
-		r.Packets, latency = r.Packets+class.packets, latency+class.latency
-		if r.Classes != nil {
-			r.Classes[k].Latency = ratio(class.latency, class.packets)
-		}
+	for k := range r.Classes {
+		r.Classes[k].Latency = ratio(t.classes[k].latency, t.classes[k].packets)
 	}
-	r.Latency, r.NetworkLatency = ratio(latency, r.Packets), ratio(latency-t.queued, r.Packets)
-	r.LatencyP50, r.LatencyP99, r.LatencyP999 = t.quantile(r.Packets, 500), t.quantile(r.Packets, 990), t.quantile(r.Packets, 999)
+	r.Packets, r.Latency, r.NetworkLatency = t.packets, ratio(t.latency, t.packets), ratio(t.latency-t.queued, t.packets)
+	r.LatencyP50, r.LatencyP99, r.LatencyP999 = t.quantile(500), t.quantile(990), t.quantile(999)
 	r.LatencyMax, r.Hops, r.IllegalShare = int(t.longest), ratio(t.hops, r.Packets), ratio(t.illegal, r.Packets)
 	if e.fabric == nil {
 		r.DetourShare = ratio(t.detours, r.Packets)
@@ -181,6 +173,7 @@ func (t *tally) add(other *tally) {
 		t.classes[k].packets += class.packets
 		t.classes[k].latency += class.latency
 	}
+	t.packets, t.latency = t.packets+other.packets, t.latency+other.latency
 	t.queued, t.hops = t.queued+other.queued, t.hops+other.hops
 	t.detours, t.illegal = t.detours+other.detours, t.illegal+other.illegal
 	t.longest = max(t.longest, other.longest)
@@ -190,10 +183,10 @@ func (t *tally) add(other *tally) {
 }
 
 // quantile is the latency that so many thousandths of the packets did not exceed.
-func (t *tally) quantile(packets, thousandths int64) int {
+func (t *tally) quantile(thousandths int64) int {
 	var seen int64
 	for bin, count := range t.latencies {
-		if seen += count; seen*1000 >= packets*thousandths {
+		if seen += count; seen*1000 >= t.packets*thousandths {
 			return binFloor(bin)
 		}
 	}

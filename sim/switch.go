@@ -20,7 +20,9 @@ const turnFlits = 2
 // first, which shares a contended output as evenly as a round-robin arbiter.
 func (e *engine) switchFlits() {
 	if e.classic != nil {
-		e.classic.routeEntering()
+		for batch := range e.entering.due(e.now) {
+			e.classic.routeEntering(batch)
+		}
 	}
 	blocked, served := e.busy[:0], e.served[:0]
 	for _, in := range e.busy {
@@ -32,12 +34,17 @@ func (e *engine) switchFlits() {
 		}
 	}
 	e.busy, e.served = blocked, served
-	for _, arrivals := range [...]*wheel[flit]{&e.crossing, &e.entering} {
-		for batch := range arrivals.due(e.now) {
-			e.arrive(batch)
+	for batch := range e.crossing.due(e.now) {
+		if e.express {
+			e.routeCrossing(batch)
 		}
-		arrivals.forget(e.now)
+		e.arrive(batch, e.express)
 	}
+	for batch := range e.entering.due(e.now) {
+		e.arrive(batch, e.express && e.classic != nil)
+	}
+	e.crossing.forget(e.now)
+	e.entering.forget(e.now)
 	for _, in := range served {
 		if e.takeTurn(in); e.lanes[in].front != 0 {
 			e.busy = append(e.busy, in)
@@ -45,15 +52,29 @@ func (e *engine) switchFlits() {
 	}
 }
 
-// arrive lets flits into their buffers. One that finds the buffer empty and
-// its way open passes through without being stored.
-func (e *engine) arrive(batch []flit) {
+func (e *engine) arrive(batch []flit, express bool) {
+	if express {
+		e.passThrough(batch)
+		return
+	}
 	for i := range batch {
-		f := &batch[i]
-		if in := f.lane; e.lanes[in].front != 0 || !e.advance(in, f) {
-			e.store(in, f)
+		e.enter(&batch[i])
+	}
+}
+
+// enter lets a flit into its buffer. One that finds the buffer empty and its
+// way open passes through without being stored.
+func (e *engine) enter(f *flit) {
+	in := f.lane
+	if l := &e.lanes[in]; l.front == 0 {
+		if e.classic != nil && in >= e.firstIn && f.marks&head != 0 && f.tag < e.firstOut {
+			l.out = f.tag + e.classLane(in)
+		}
+		if e.advance(in, f) {
+			return
 		}
 	}
+	e.store(in, f)
 }
 
 func (e *engine) store(in laneID, f *flit) {
@@ -117,19 +138,7 @@ func (e *engine) advance(in laneID, f *flit) bool {
 		}
 		return false
 	}
-	switch {
-	case f.left == 0:
-		from.out = unrouted
-		// A lane that was wanted rests until the next cycle, so that the head
-		// which has waited is not overtaken by one that is served later in this.
-		if to.freeAt == wanted {
-			to.freeAt = e.now + 1
-		} else {
-			to.freeAt = 0
-		}
-	case f.marks&head != 0:
-		from.out, to.freeAt = out, held
-	}
+	from.out = to.admit(out, f, e.now)
 	if !prepaid {
 		to.credits--
 	}
@@ -138,6 +147,23 @@ func (e *engine) advance(in laneID, f *flit) bool {
 		e.sendCredit(in)
 	}
 	return true
+}
+
+// admit holds lane id from a packet's head to its tail. It returns where the
+// flit behind f is to go.
+func (l *lane) admit(id laneID, f *flit, now cycle) laneID {
+	if f.left > 0 {
+		l.freeAt = max(l.freeAt, held)
+		return id
+	}
+	// A lane that was wanted rests until the next cycle, so that the head which
+	// has waited is not overtaken by one that is served later in this.
+	if l.freeAt == wanted {
+		l.freeAt = now + 1
+	} else {
+		l.freeAt = 0
+	}
+	return unrouted
 }
 
 // need is the credits without which f cannot cross.
@@ -155,27 +181,35 @@ func (e *engine) open(out laneID, f *flit) bool {
 
 // transmit puts a copy of f in the output queue of a lane, and returns the copy.
 func (e *engine) transmit(out laneID, f *flit) *flit {
-	l := &e.links[out>>(e.laneBits&31)]
-	leaves := max(l.sendAt, e.now)
-	l.sendAt = leaves + 1
-	l.used++
-	l.flits++
 	way, marks := &e.leaving, f.marks
 	if out < e.firstOut {
 		way = &e.crossing
 		marks++
 	}
-	sent := way.add(leaves + l.delay)
+	sent := way.add(e.links[out>>(e.laneBits&31)].send(e.now))
 	*sent = *f
 	sent.lane, sent.marks = out, marks
 	return sent
 }
 
-func (e *engine) sendCredit(in laneID) {
-	l := &e.links[in>>(e.laneBits&31)]
-	leaves := max(l.creditAt, e.now)
+// send joins the output queue, and returns when the flit will arrive.
+func (l *link) send(now cycle) cycle {
+	leaves := later(l.sendAt, now)
+	l.sendAt = leaves + 1
+	l.used++
+	l.flits++
+	return leaves + l.delay
+}
+
+// credit is send for a credit, which travels the other way.
+func (l *link) credit(now cycle) cycle {
+	leaves := later(l.creditAt, now)
 	l.creditAt = leaves + 1
-	*e.credits.add(leaves + l.delay) = in
+	return leaves + l.delay
+}
+
+func (e *engine) sendCredit(in laneID) {
+	*e.credits.add(e.links[in>>(e.laneBits&31)].credit(e.now)) = in
 }
 
 func (e *engine) drop(in laneID, f *flit) {

@@ -2,18 +2,18 @@ package sim
 
 import "math"
 
-// tera is TERA (Cano et al., arXiv 2510.14730). The routers stand in the rows
+// escapes is TERA (Cano et al., arXiv 2510.14730). The routers stand in the rows
 // of a square, and the links within a row or a column are the service network.
 // Package route/tera states the same relation for the verifier.
-type tera struct {
+type escapes struct {
 	*engine
 	row, column []int32 // by router
 	scratch     []laneID
 }
 
-func newTera(e *engine) *tera {
+func newEscapes(e *engine) *escapes {
 	width := int32(math.Ceil(math.Sqrt(float64(e.routers))))
-	r := &tera{engine: e}
+	r := &escapes{engine: e}
 	for i := range e.routers {
 		r.row, r.column = append(r.row, i/width), append(r.column, i%width)
 	}
@@ -22,7 +22,7 @@ func newTera(e *engine) *tera {
 
 // service is the next router in dimension order: along the row and then the
 // column, or the other way round where the last row is too short.
-func (r *tera) service(at, dst int32) int32 {
+func (r *escapes) service(at, dst int32) int32 {
 	if r.row[at] == r.row[dst] || r.column[at] == r.column[dst] {
 		return dst
 	}
@@ -34,7 +34,7 @@ func (r *tera) service(at, dst int32) int32 {
 
 // options also serves at the source, where every link outside the service
 // network is one.
-func (r *tera) options(buf []laneID, in laneID, f *flit) []laneID {
+func (r *escapes) options(buf []laneID, in laneID, f *flit) []laneID {
 	at, dst := r.ends(in, f)
 	if at == dst {
 		return buf
@@ -56,7 +56,7 @@ func (r *tera) options(buf []laneID, in laneID, f *flit) []laneID {
 
 // choose takes the least occupied of the open links, with a penalty of three
 // and a half packets on those that do not reach the destination.
-func (r *tera) choose(in laneID, f *flit) (laneID, bool) {
+func (r *escapes) choose(in laneID, f *flit) (laneID, bool) {
 	at, dst := r.ends(in, f)
 	if at == dst {
 		return r.exit(in, f)

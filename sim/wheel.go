@@ -5,66 +5,91 @@ import (
 	"math/bits"
 )
 
-const chunk = 64
+const chunkSize = 128
 
 // wheel holds events by the cycle in which they are due. A cycle's events lie
-// in chunks of one slab, and the chunk freed last is the next to be used, so
-// the events in flight stay in the cache however far ahead the wheel reaches.
+// in chunks, and the chunk freed last is the next to be used, so the events in
+// flight stay in the cache however far ahead the wheel reaches.
 type wheel[T any] struct {
-	slots []slot
-	items []T     // chunk 0 is never used
-	next  []int32 // by chunk: the one that follows it
-	free  []int32
+	slots []slot[T]
+	free  *chunk[T]
+	inUse int // chunks
 }
 
-// slot is one cycle's events: its first chunk, and the index behind its last item.
-type slot struct{ first, end int32 }
+type chunk[T any] struct {
+	next  *chunk[T]
+	items [chunkSize]T
+}
+
+// slot is one cycle's events.
+type slot[T any] struct {
+	first, last *chunk[T]
+	count       uint
+}
+
+// later is max without a branch. The compiler keeps one where the result makes
+// an address, and whether a link is busy is a toss of a coin.
+func later(a, b cycle) cycle { return a - (a-b)&((a-b)>>31) }
 
 // newWheel makes a wheel for events at most reach cycles ahead.
 func newWheel[T any](reach int) wheel[T] {
-	return wheel[T]{slots: make([]slot, 1<<bits.Len(uint(reach))), items: make([]T, chunk), next: make([]int32, 1)}
+	return wheel[T]{slots: make([]slot[T], 1<<bits.Len(uint(reach)))}
 }
 
-func (w *wheel[T]) slot(at cycle) *slot { return &w.slots[int(at)&(len(w.slots)-1)] }
+func (w *wheel[T]) slot(at cycle) *slot[T] { return &w.slots[int(at)&(len(w.slots)-1)] }
 
-// add makes room for an event. The pointer is good until the next add.
+func (s *slot[T]) full() bool { return s.count%chunkSize == 0 }
+
+// take claims the next item. The slot must not be full.
+func (s *slot[T]) take() *T {
+	s.count++
+	return &s.last.items[(s.count-1)%chunkSize]
+}
+
+// add makes room for an event. It is too large for the compiler to inline, so
+// the loops that run for every flit spell it out.
 func (w *wheel[T]) add(at cycle) *T {
 	s := w.slot(at)
-	if s.end&(chunk-1) == 0 {
+	if s.full() {
 		w.extend(s)
 	}
-	s.end++
-	return &w.items[s.end-1]
+	return s.take()
 }
 
-func (w *wheel[T]) extend(s *slot) {
-	fresh := int32(len(w.next))
-	if last := len(w.free) - 1; last >= 0 {
-		fresh, w.free = w.free[last], w.free[:last]
-		w.next[fresh] = 0
-	} else {
-		w.next = append(w.next, 0)
-		w.items = append(w.items, make([]T, chunk)...)
+// addAll schedules events for one cycle.
+func (w *wheel[T]) addAll(at cycle, events []T) {
+	for s := w.slot(at); len(events) > 0; {
+		if s.full() {
+			w.extend(s)
+		}
+		n := copy(s.last.items[s.count%chunkSize:], events)
+		s.count, events = s.count+uint(n), events[n:]
 	}
-	if s.first == 0 {
+}
+
+//go:noinline
+func (w *wheel[T]) extend(s *slot[T]) {
+	fresh := w.free
+	if fresh == nil {
+		fresh = new(chunk[T])
+	}
+	w.free, fresh.next = fresh.next, nil
+	if s.first == nil {
 		s.first = fresh
 	} else {
-		w.next[s.end/chunk-1] = fresh
+		s.last.next = fresh
 	}
-	s.end = fresh * chunk
+	s.last = fresh
+	w.inUse++
 }
 
 // due yields a cycle's events in batches, in the order in which they were
 // added. Meanwhile events may be added for other cycles.
 func (w *wheel[T]) due(at cycle) iter.Seq[[]T] {
 	return func(yield func([]T) bool) {
-		s := *w.slot(at)
-		for c := s.first; c != 0; c = w.next[c] {
-			end := (c + 1) * chunk
-			if w.next[c] == 0 {
-				end = s.end
-			}
-			if !yield(w.items[c*chunk : end]) {
+		s := w.slot(at)
+		for c, left := s.first, s.count; c != nil; c, left = c.next, left-chunkSize {
+			if !yield(c.items[:min(left, chunkSize)]) {
 				return
 			}
 		}
@@ -73,11 +98,11 @@ func (w *wheel[T]) due(at cycle) iter.Seq[[]T] {
 
 // forget drops a cycle's events.
 func (w *wheel[T]) forget(at cycle) {
-	s := w.slot(at)
-	for c := s.first; c != 0; c = w.next[c] {
-		w.free = append(w.free, c)
+	if s := w.slot(at); s.first != nil {
+		w.free, s.last.next = s.first, w.free
+		w.inUse -= int((s.count + chunkSize - 1) / chunkSize)
+		*s = slot[T]{}
 	}
-	*s = slot{}
 }
 
-func (w *wheel[T]) empty() bool { return len(w.free) == len(w.next)-1 }
+func (w *wheel[T]) empty() bool { return w.inUse == 0 }

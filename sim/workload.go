@@ -78,7 +78,7 @@ func (w *work) step() error {
 
 // idle reports whether nothing at all is due, so that time may pass unseen.
 func (e *engine) idle() bool {
-	return e.inFlight() == 0 && e.credits.empty() && e.ready.empty() &&
+	return e.inFlight() == 0 && e.leaving.empty() && e.credits.empty() && e.ready.empty() &&
 		(e.ofc == nil || e.ofc.toVia.empty() && e.ofc.toSources.empty())
 }
 

@@ -1,0 +1,160 @@
+package sim
+
+// The loops in this file handle the commonest cases on a mesh, and hand the
+// rest to the general code. They decide nothing that it would decide otherwise,
+// and a test holds them to that. Each does one small thing to a whole batch, so
+// that its variables fit in registers.
+
+// scratch is what the loops pass to each other, by place in the batch.
+type scratch struct {
+	arrives [chunkSize]cycle
+	freed   [chunkSize]laneID
+	created [chunkSize]flit
+}
+
+// routeCrossing tags flits that come over a channel with their next lane, if it
+// is plain: the first lane to their terminal, or the last to their router.
+func (e *engine) routeCrossing(batch []flit) {
+	links, routerOf, laneBits, firstOut := e.links, e.routerOf, e.laneBits&31, e.firstOut
+	for i := range batch {
+		f := &batch[i]
+		f.tag = firstOut + f.dst<<laneBits
+		if at, dst := links[f.lane>>laneBits].to, routerOf[f.dst]; at != dst {
+			if f.tag = (at*e.routers+dst)<<laneBits + e.classLanes - 1; e.escapes {
+				f.tag = unrouted
+			}
+		}
+	}
+}
+
+// passThrough is enter for flits that are tagged with their next lane, and that
+// all came over links of the same delay.
+func (e *engine) passThrough(batch []flit) {
+	back := e.now + e.links[batch[0].lane>>e.laneBits].delay
+	for len(batch) > 0 {
+		n := e.book(batch)
+		if n > 0 {
+			e.forward(batch[:n])
+			e.credits.addAll(back, e.freed[:n])
+		}
+		if n < len(batch) {
+			e.enter(&batch[n])
+			n++
+		}
+		batch = batch[n:]
+	}
+}
+
+// book takes flits as long as they find their buffer empty and their way open,
+// and their credit can leave at once. It returns how many did.
+func (e *engine) book(batch []flit) int {
+	lanes, links := e.lanes, e.links
+	for i := range min(len(batch), chunkSize) {
+		f := &batch[i]
+		from, inLink := &lanes[f.lane], &links[f.lane>>(e.laneBits&31)]
+		if from.front != 0 || inLink.creditAt > e.now {
+			return i
+		}
+		if f.marks&head == 0 {
+			f.tag = from.out
+		}
+		if uint(f.tag) >= uint(len(lanes)) {
+			return i
+		}
+		to := &lanes[f.tag]
+		if to.credits <= int32(f.left) {
+			return i
+		}
+		if f.left > 0 || to.freeAt > e.now {
+			if to.freeAt > e.now && f.marks&head != 0 {
+				return i
+			}
+			from.out = to.admit(f.tag, f, e.now)
+		}
+		to.credits--
+		inLink.creditAt = e.now + 1
+		e.freed[i], f.lane = f.lane, f.tag
+		e.arrives[i] = links[f.tag>>(e.laneBits&31)].send(e.now)
+	}
+	return len(batch)
+}
+
+func (e *engine) forward(batch []flit) {
+	for i := range min(len(batch), chunkSize) {
+		f, way := &batch[i], &e.leaving
+		if f.tag < e.firstOut {
+			way = &e.crossing
+		}
+		due := way.slot(e.arrives[i])
+		if due.full() {
+			way.extend(due)
+		}
+		sent := due.take()
+		if *sent = *f; f.tag < e.firstOut {
+			sent.marks++
+		}
+	}
+}
+
+// injectPlain is serve for one class of single-flit packets, each source's
+// spread evenly over one run of terminals.
+func (e *engine) injectPlain(batch []int32) {
+	for len(batch) > 0 {
+		n := e.create(batch)
+		if n > 0 {
+			e.injected += int64(n)
+			e.entering.addAll(e.now+terminalDelay, e.created[:n])
+			e.drawNext(batch[:n])
+		}
+		if n < len(batch) {
+			e.serve(batch[n])
+			n++
+		}
+		batch = batch[n:]
+	}
+}
+
+// create takes sources as long as they have a packet and the next of their one
+// or two lanes has a credit. It returns how many did.
+func (e *engine) create(batch []int32) int {
+	sources, lanes, now, otherLane := e.sources, e.lanes, e.now, e.classLanes-1
+	for i := range min(len(batch), chunkSize) {
+		id := batch[i]
+		s := &sources[id]
+		lane := s.lane ^ otherLane
+		l := &lanes[lane]
+		if s.created > now || l.credits == 0 {
+			return i
+		}
+		l.credits--
+		s.lane = lane
+		s.flits++
+		f := &e.created[i]
+		f.lane, f.source, f.dst, f.created, f.sent, f.marks = lane, id, s.dst, s.created, now, head
+		if e.measured(f) {
+			e.awaited++
+		}
+	}
+	return len(batch)
+}
+
+func (e *engine) drawNext(batch []int32) {
+	gaps := e.classes[0].gaps
+	for _, id := range batch {
+		s, draw := &e.sources[id], e.draws.Uint64()
+		gap := gaps.after(uint32(draw >> 32))
+		if gap > longestGap {
+			s.created += longestGap
+			e.drawPacket(s)
+			e.wake(id, e.now+1)
+			continue
+		}
+		s.created += gap
+		s.dst = s.only.first + scale(uint32(draw), s.only.count)
+		due := e.ready.slot(later(s.created, e.now+1))
+		if due.full() {
+			e.ready.extend(due)
+		}
+		*due.take() = id
+	}
+}

@@ -1,0 +1,46 @@
+package sim
+
+import (
+	"testing"
+
+	"github.com/boomgate/boomgate/numbering"
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/route/ofc"
+	"github.com/boomgate/boomgate/route/tera"
+)
+
+// must takes a call's results, and then the test to fail if there is an error.
+func must[T any](value T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
+
+func mustRun(t testing.TB, c Config) *Result {
+	t.Helper()
+	return must(Run(t.Context(), c))(t)
+}
+
+func schemeTable(t testing.TB, scheme numbering.Scheme, routers int) *route.Table {
+	return must(route.FromNumbering(must(numbering.Build(t.Context(), scheme, routers, 1))(t), nil))(t)
+}
+
+func balancedTable(t testing.TB, routers int) *route.Table {
+	return schemeTable(t, numbering.BRINR, routers)
+}
+
+func withPlan(t testing.TB, table *route.Table, c Config) *route.Table {
+	h := ofc.Hardware{Buffer: c.Buffer, Packet: c.LongestPacket(), LinkLatency: c.LinkLatency}
+	return must(table.WithPlan(must(ofc.Plan(t.Context(), table, h))(t)))(t)
+}
+
+func teraRelation(t testing.TB, routers, terminals int, escape bool) route.Routing {
+	if escape {
+		return must(tera.New(routers, terminals))(t)
+	}
+	return must(tera.WithoutEscape(routers, terminals))(t)
+}
