@@ -1,6 +1,7 @@
 package route
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -30,9 +31,19 @@ type Forwarding struct {
 	LaneMap LaneMap
 	// Internal adds the routers' own endpoints as senders and receivers.
 	Internal bool
+	// GroupLevel is the service level of multicast packets.
+	GroupLevel Level
 
-	fabric *fabric.Fabric
-	ports  [][]fabric.Port // by router, then address; nil while a router has no entries
+	fabric  *fabric.Fabric
+	ports   [][]fabric.Port // by router, then address; nil while a router has no entries
+	omitted []bool          // by address; nil while none is
+	groups  [][]group       // by router, in ascending address; nil while there are none
+}
+
+// group is a router's multicast entry.
+type group struct {
+	address fabric.Address
+	ports   []fabric.Port
 }
 
 // NewForwarding makes empty tables for f.
@@ -56,6 +67,44 @@ func (t *Forwarding) SetPort(r fabric.RouterID, a fabric.Address, p fabric.Port)
 	t.ports[r][a] = p
 }
 
+// SetPorts takes over r's whole table, which has an entry for each of the fabric's Addresses.
+func (t *Forwarding) SetPorts(r fabric.RouterID, ports []fabric.Port) { t.ports[r] = ports }
+
+// Omit takes address a out of the traffic: nothing is sent to it.
+func (t *Forwarding) Omit(a fabric.Address) {
+	if t.omitted == nil {
+		t.omitted = make([]bool, t.fabric.Addresses())
+	}
+	t.omitted[a] = true
+}
+
+// Receives reports whether packets are sent to address a.
+func (t *Forwarding) Receives(a fabric.Address) bool {
+	owner := t.fabric.Owner(a)
+	return owner != fabric.NoTerminal && t.sends(owner) && (t.omitted == nil || !t.omitted[a])
+}
+
+func (t *Forwarding) sends(src fabric.TerminalID) bool {
+	return t.Internal || int(src) < len(t.fabric.Hosts())
+}
+
+// SetGroup makes r copy packets for the multicast address a to each of the
+// ports but the one that they came by. Every terminal of r may then send to a.
+func (t *Forwarding) SetGroup(r fabric.RouterID, a fabric.Address, ports []fabric.Port) {
+	if t.groups == nil {
+		t.groups = make([][]group, len(t.ports))
+	}
+	at, found := t.findGroup(r, a)
+	if !found {
+		t.groups[r] = slices.Insert(t.groups[r], at, group{address: a})
+	}
+	t.groups[r][at].ports = ports
+}
+
+func (t *Forwarding) findGroup(r fabric.RouterID, a fabric.Address) (int, bool) {
+	return slices.BinarySearchFunc(t.groups[r], a, func(g group, a fabric.Address) int { return cmp.Compare(g.address, a) })
+}
+
 // Fabric implements Routing.
 func (t *Forwarding) Fabric() *fabric.Fabric { return t.fabric }
 
@@ -69,24 +118,69 @@ func (t *Forwarding) Lanes() int {
 
 // Headers implements Routing, with one header for each address of dst.
 func (t *Forwarding) Headers(buf []Header, src, dst fabric.TerminalID) []Header {
-	terminals := t.fabric.Terminals()
-	if !t.Internal && (terminals[src].Internal || terminals[dst].Internal) {
-		return buf
-	}
-	for offset := range terminals[dst].Addresses() {
+	to := &t.fabric.Terminals()[dst]
+	for a := to.Address; t.sends(src) && a < to.Address+fabric.Address(to.Addresses()); a++ {
+		if !t.Receives(a) {
+			continue
+		}
 		var level Level
 		if t.LaneMap != nil {
-			level = t.LaneMap.Level(src, terminals[dst].Address+fabric.Address(offset))
+			level = t.LaneMap.Level(src, a)
 		}
-		buf = append(buf, Header{dst, int32(offset)*Levels + int32(level)})
+		buf = append(buf, t.Header(a, level))
+	}
+	return buf
+}
+
+// Header is the header of a packet for address a, which is multicast if no terminal owns it.
+func (t *Forwarding) Header(a fabric.Address, level Level) Header {
+	owner := t.fabric.Owner(a)
+	if owner != fabric.NoTerminal {
+		a -= t.fabric.Terminals()[owner].Address
+	}
+	return Header{owner, int32(a)*Levels + int32(level)}
+}
+
+// Address is the address in h.
+func (t *Forwarding) Address(h Header) fabric.Address {
+	if h.Dest == fabric.NoTerminal {
+		return fabric.Address(h.Tag / Levels)
+	}
+	return t.fabric.Terminals()[h.Dest].Address + fabric.Address(h.Tag/Levels)
+}
+
+// Groups implements Multicast.
+func (t *Forwarding) Groups(buf []Header, src fabric.TerminalID) []Header {
+	if t.groups == nil || !t.sends(src) {
+		return buf
+	}
+	for _, g := range t.groups[t.fabric.Terminals()[src].Router] {
+		buf = append(buf, Header{fabric.NoTerminal, int32(g.address)*Levels + int32(t.GroupLevel)})
 	}
 	return buf
 }
 
 // Next implements Routing.
 func (t *Forwarding) Next(buf []Hop, at fabric.RouterID, from Hop, h Header) []Hop {
+	if h.Dest != fabric.NoTerminal {
+		return t.leave(buf, at, from, t.Port(at, t.Address(h)), h)
+	}
+	if t.groups == nil {
+		return buf
+	}
+	if i, found := t.findGroup(at, t.Address(h)); found {
+		for _, out := range t.groups[at][i].ports {
+			if out != InPort(t.fabric, from) {
+				buf = t.leave(buf, at, from, out, h)
+			}
+		}
+	}
+	return buf
+}
+
+// leave appends the hop through port out, unless packets are dropped there.
+func (t *Forwarding) leave(buf []Hop, at fabric.RouterID, from Hop, out fabric.Port, h Header) []Hop {
 	f := t.fabric
-	out := t.Port(at, f.Terminals()[h.Dest].Address+fabric.Address(h.Tag/Levels))
 	channel, terminal := f.AtPort(at, out)
 	if channel == fabric.NoChannel && terminal == fabric.NoTerminal {
 		return buf

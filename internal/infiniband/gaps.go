@@ -1,0 +1,104 @@
+package infiniband
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+)
+
+func (j *joiner) assume(format string, args ...any) {
+	j.Assumptions = append(j.Assumptions, fmt.Sprintf(format, args...))
+}
+
+// lack records a gap, and what is assumed in its place.
+func (j *joiner) lack(gap Gap, assumed string) {
+	j.Gaps = append(j.Gaps, gap)
+	j.assume("%s: %s", assumed, gap.Missing)
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func (j *joiner) noteTopology() {
+	if j.idle > 0 {
+		j.assume("host ports without a LID (%d) send and receive nothing", j.idle)
+	}
+	if j.direct > 0 {
+		j.assume("host ports that are cabled to each other (%d) are no part of this subnet", j.direct)
+	}
+	if j.inactive > 0 {
+		j.assume("ports that are up but not yet active (%d) will carry traffic", j.inactive)
+	}
+	if slices.ContainsFunc(j.hosts, func(s *station) bool { return s.typ == routerNode }) {
+		j.assume("a router's port takes packets as a host does, so loops that run through other subnets are not covered")
+	}
+}
+
+func (j *joiner) noteOmitted(lids []int) {
+	if len(lids) == 0 {
+		return
+	}
+	gap := Gap{Proof: true, Missing: fmt.Sprintf("the range of LIDs in some table leaves out %s, such as LID %d of %v", counted(len(lids), "LID"), lids[0], j.owners[lids[0]]),
+		Supply: "Dump the tables again without a range of LIDs, at the same time as the topology."}
+	if file := j.unicast.topDropped; file != "" && len(lids) == 1 && lids[0]%64 == 0 {
+		gap.Missing = fmt.Sprintf("%s has no row for its highest LID, %d, which dump_fts and ibroute leave out when it is a multiple of 64", file, lids[0])
+		gap.Supply = "Add opensm-lfts.dump or opensm.fdbs, which have that row."
+	}
+	j.lack(gap, "nothing is sent to LIDs whose routes are not known")
+}
+
+// noteOwners weighs the routed LIDs that no port owns. More LIDs only add paths,
+// so they can spoil a proof, but cannot mend a loop.
+func (j *joiner) noteOwners() {
+	unowned := j.unicast.unowned()
+	stated := !slices.ContainsFunc(j.hosts, func(s *station) bool { return s.lmc == unstated })
+	shown := 0
+	for _, s := range j.hosts {
+		shown |= 1 << j.lmcOf(s)
+	}
+	const supplyLMC = "Add the output of plain ibnetdiscover, which states the LMC, or give --lmc N"
+	switch absent := j.unicast.absent; {
+	case absent != "" && !j.opt.IgnoreAbsent:
+		j.lack(Gap{Proof: true, Missing: absent, Supply: "Take the topology and the tables again at one time, or give --ignore-absent if such ports are gone."},
+			"ports that the topology lacks are gone")
+	case len(unowned) > 0 && (stated || absent != "" && j.unicast.allNamed(unowned)):
+		j.assume("nothing is sent to routed LIDs that no port owns (%d, such as LID %d)", len(unowned), unowned[0])
+	case len(unowned) > 0:
+		supply := supplyLMC + "."
+		if lmc := j.fittingLMC(unowned); lmc > 0 {
+			supply = fmt.Sprintf("%s; these tables fit --lmc %d.", supplyLMC, lmc)
+		}
+		j.lack(Gap{Proof: true, Supply: supply, Missing: fmt.Sprintf("%s states no LMC, and the tables route %s without a known owner, such as LID %d",
+			j.file, counted(len(unowned), "LID"), unowned[0])}, "the LMC is 0")
+	case stated:
+	case bits.OnesCount(uint(shown)) > 1:
+		j.lack(Gap{Proof: true, Supply: supplyLMC + ".", Missing: j.file + " states no LMC, and the tables route more LIDs for some host ports than for others"},
+			"each port owns only the LIDs that the tables give it")
+	default:
+		j.assume("the LMC is %d: %s does not state it, but then every routed LID has an owner", bits.Len(uint(shown))-1, j.file)
+	}
+}
+
+// allNamed reports whether the tables name an owner for each of the LIDs.
+func (t *tables) allNamed(lids []int) bool {
+	return !slices.ContainsFunc(lids, func(lid int) bool { return lid >= len(t.notes) || ownerIn(t.notes[lid]) == 0 })
+}
+
+// fittingLMC is the least LMC under which hosts would own all of the LIDs, or 0.
+func (j *joiner) fittingLMC(unowned []int) (lmc int) {
+	for _, lid := range unowned {
+		for j.owners[lid>>lmc<<lmc] == nil {
+			if lmc++; lmc > maxLMC {
+				return 0
+			}
+		}
+	}
+	if slices.ContainsFunc(j.hosts, func(s *station) bool { return s.lid%(1<<lmc) != 0 }) {
+		return 0
+	}
+	return lmc
+}

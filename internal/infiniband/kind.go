@@ -1,0 +1,102 @@
+package infiniband
+
+import (
+	"bytes"
+	"path/filepath"
+	"strings"
+
+	"github.com/boomgate/boomgate/internal/textio"
+)
+
+// Kind is a kind of file, in the words shown to users.
+type Kind string
+
+// The kinds of file.
+const (
+	NetDiscover     Kind = "ibnetdiscover topology"
+	PortList        Kind = "ibnetdiscover -p topology"
+	SubnetList      Kind = "subnet.lst topology"
+	FDBs            Kind = "fdbs tables"
+	OpenSMTables    Kind = "OpenSM's dump of its tables"
+	DumpFTs         Kind = "dump_fts tables"
+	IBRoute         Kind = "ibroute tables"
+	Loadable        Kind = "tables for OpenSM to load"
+	PathLevels      Kind = "path SLs"
+	LaneMaps        Kind = "SL-to-VL maps"
+	MulticastTables Kind = "multicast tables"
+)
+
+// maxTitle is how many lines of any text may stand above the first record.
+const maxTitle = 12
+
+// Recognize tells a file's kind from its start, or returns "".
+func Recognize(name string, head []byte) Kind {
+	lines := textio.NewLines(name, bytes.NewReader(head))
+	title, progress := 0, false
+	for title <= maxTitle && lines.Next() {
+		line := lines.Bytes()
+		if kind := kindOf(line); kind != "" {
+			return kind
+		}
+		if _, ok := portHeading(line); ok {
+			if lines.Next() && startsWith(lines.Bytes(), "0x") {
+				return PathLevels
+			}
+			return LaneMaps
+		}
+		if progress = isProgress(line); !progress && !isWarning(line) {
+			title++
+		}
+	}
+	switch {
+	case progress || title == 1 && startsWith(lines.Bytes(), "dr path"):
+		// On a large fabric the progress lines fill the head.
+		return NetDiscover
+	case title == 0 && strings.Contains(strings.ToLower(filepath.Base(name)), "mcfdbs"):
+		// Without groups OpenSM writes an empty file, which only its name can explain.
+		return MulticastTables
+	}
+	return ""
+}
+
+func kindOf(line []byte) Kind {
+	if _, ok := nodeHeading(line); ok {
+		return NetDiscover
+	}
+	if _, ok := fdbsHeading(line); ok {
+		return FDBs
+	}
+	if h, ok := unicastHeading(line); ok {
+		return h.kind
+	}
+	if _, ok := multicastHeading(line); ok {
+		return MulticastTables
+	}
+	if _, ok := packedLaneRow(line); ok {
+		return LaneMaps
+	}
+	if row, ok := pathLevelRow(line); ok && row.source > 0xffff {
+		return PathLevels
+	}
+	switch {
+	case isPortRow(line):
+		return PortList
+	case isSubnetRow(line):
+		return SubnetList
+	}
+	return ""
+}
+
+// isProgress reports whether ibnetdiscover wrote the line as it explored.
+func isProgress(line []byte) bool {
+	s := scan{rest: line}
+	return s.take("dr path") && s.seek("->")
+}
+
+// isWarning reports whether the line is a tool's standard error, mixed into its output.
+func isWarning(line []byte) bool { return startsWith(line, "ibwarn:", "ibdebug:") }
+
+// unexpected refuses a line that fits nowhere.
+func unexpected(lines *textio.Lines, what string) error {
+	return lines.Errorf("%.80q is not %s; the file is damaged or cut off", lines.Text(), what)
+}

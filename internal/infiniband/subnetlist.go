@@ -1,0 +1,71 @@
+package infiniband
+
+import (
+	"bytes"
+
+	"github.com/boomgate/boomgate/internal/textio"
+)
+
+func isSubnetRow(line []byte) bool {
+	s := scan{rest: line}
+	if !s.take("{") {
+		return false
+	}
+	s.nodeType()
+	s.take("-sm")
+	return !s.failed && s.take("ports:")
+}
+
+// subnetEnd reads one group in braces. Its numbers are hex without a prefix.
+func (s *scan) subnetEnd() end {
+	s.need("{")
+	e := end{station: station{typ: s.nodeType(), lmc: unstated}}
+	s.take("-sm")
+	s.need("ports:")
+	ports := s.hex()
+	s.need("systemguid:")
+	s.guid()
+	s.need("nodeguid:")
+	e.nodeGUID = s.guid()
+	s.need("portguid:")
+	e.portGUID = s.guid()
+	if e.id = e.portGUID; e.typ == switchNode {
+		e.id, e.ports = e.nodeGUID, ports
+	}
+	_, name, _ := bytes.Cut(s.rest, []byte("{"))
+	// A name may hold braces, so it ends only where the rest of the group follows.
+	for length, c := range name {
+		if c != '}' {
+			continue
+		}
+		tail := scan{rest: name[length+1:]}
+		tail.need("lid:")
+		e.lid = tail.hex()
+		tail.need("pn:")
+		e.port = tail.hex()
+		if tail.need("}"); !tail.failed {
+			e.label, s.rest = name[:length], tail.rest
+			return e
+		}
+	}
+	s.failed = true
+	return e
+}
+
+// readSubnetRow reads a line of opensm-subnet.lst or ibdiagnet.lst.
+func (t *topology) readSubnetRow(lines *textio.Lines) error {
+	s := scan{rest: lines.Bytes()}
+	near, far := s.subnetEnd(), s.subnetEnd()
+	if s.failed {
+		return unexpected(lines, "a cable with both ends")
+	}
+	if s.seek("log=") {
+		if s.take("dwn") || s.take("down") {
+			return nil
+		}
+		if s.take("ini") || s.take("arm") {
+			t.inactive++
+		}
+	}
+	return t.connect(lines, near, far)
+}

@@ -1,0 +1,170 @@
+package infiniband
+
+import (
+	"cmp"
+	"io"
+
+	"github.com/boomgate/boomgate/internal/textio"
+)
+
+// heading is the line "Unicast lids …" above the table of one switch.
+type heading struct {
+	kind      Kind
+	id        guid
+	low, high int
+}
+
+func unicastHeading(line []byte) (heading, bool) {
+	s, h := scan{rest: line}, heading{kind: Loadable, high: maxLID}
+	if !s.take("unicast lids") {
+		return h, false
+	}
+	directed := false
+	if s.take("[") {
+		h.kind, h.low = IBRoute, s.number()
+		s.need("-")
+		h.high = s.number()
+		s.need("]")
+		directed = s.take("of switch dr path")
+	}
+	s.failed = !s.seek("guid 0x") || s.failed
+	h.id = s.guid()
+	if directed {
+		h.kind = DumpFTs
+	} else if h.kind == IBRoute && s.take("('") {
+		h.kind = OpenSMTables
+	}
+	return h, !s.failed
+}
+
+// unicastReader reads opensm-lfts.dump, the output of dump_fts and ibroute, and
+// the least that OpenSM's file engine loads. They differ only in ornament.
+type unicastReader struct {
+	*tables
+	lines *textio.Lines
+	name  string
+	heading
+	sw *station // nil between tables
+
+	// dump_fts and ibroute 44 leave out the highest LID when it starts a block of
+	// 64. Its row in any table shows that this file is free of the fault.
+	topSeen  bool
+	suspects map[*station]int
+}
+
+func (t *tables) readUnicast(name string, r io.Reader) error {
+	u := &unicastReader{tables: t, lines: textio.NewLines(name, r), name: name, suspects: map[*station]int{}}
+	for u.lines.Next() {
+		if err := u.readLine(u.lines.Bytes()); err != nil {
+			return err
+		}
+	}
+	if err := u.lines.Err(); err != nil {
+		return err
+	}
+	if err := u.endWithoutFooter(); err != nil {
+		return err
+	}
+	if len(u.suspects) > 0 && !u.topSeen {
+		t.topDropped = name
+		return nil
+	}
+	for _, sw := range t.switches {
+		if top, ok := u.suspects[sw]; ok {
+			if err := t.commit(name, u.kind, sw, top, top); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (u *unicastReader) readLine(line []byte) (err error) {
+	if isRow(line) && u.sw != nil {
+		return u.readRow(line)
+	}
+	if h, ok := unicastHeading(line); ok {
+		if err := u.endWithoutFooter(); err != nil {
+			return err
+		}
+		u.heading = h
+		u.sw, err = u.findSwitch(u.lines, h.id)
+		return err
+	}
+	s := scan{rest: line}
+	count := s.decimal()
+	s.take("valid")
+	switch s.need("lids dumped"); {
+	case !s.failed && u.sw != nil:
+		return u.endAtFooter(count)
+	case isRow(line) || !s.failed || startsWith(line, "unicast", "multicast mlids"):
+		return unexpected(u.lines, "part of a unicast table with a whole heading")
+	case u.sw == nil || startsWith(line, "lid out", "port info") || isWarning(line):
+		return nil
+	}
+	return unexpected(u.lines, "a LID in hex with 0x and its port")
+}
+
+func (u *unicastReader) readRow(line []byte) error {
+	s := scan{rest: line[2:]}
+	lid := int(s.digits(16, 7))
+	s.gap()
+	port := int(s.digits(10, 9))
+	if s.failed || len(s.rest) > 0 && !isBlank(s.rest[0]) && s.rest[0] != '#' && s.rest[0] != ':' && s.rest[0] != ';' && s.rest[0] != ',' {
+		return unexpected(u.lines, "a LID in hex with its port in decimal")
+	}
+	if u.kind == Loadable {
+		return u.readLoadable(lid, port, s.rest)
+	}
+	if lid < u.low || lid > u.high {
+		return u.lines.Errorf("LID %#04x is outside the range in its table's heading; the dump is damaged", lid)
+	}
+	if err := u.set(u.lines, lid, port); err != nil {
+		return err
+	}
+	return u.checkOwner(u.lines, u.name, lid, s.rest)
+}
+
+// readLoadable does as OpenSM does: an entry that names a port moves to that port's present LID.
+func (u *unicastReader) readLoadable(lid, port int, note []byte) error {
+	if named := u.byPort[ownerIn(note)]; named != nil {
+		lid = named.lid + lid&(1<<max(named.lmc, 0)-1)
+		if named.lmc == unstated && u.block[lid] != untold {
+			return u.lines.Errorf("%v has several entries, but %s states no LMC; give it with --lmc", named, u.file)
+		}
+	}
+	return u.set(u.lines, lid, port)
+}
+
+func (u *unicastReader) endAtFooter(count int) error {
+	// OpenSM's footer is the highest LID; the others count rows.
+	fromSwitch := u.kind == DumpFTs || u.kind == IBRoute
+	if count != u.rows && fromSwitch || count != u.rows && count != u.high && u.kind == OpenSMTables {
+		return u.lines.Errorf("the footer says %d, but the table of %v has %d rows up to LID %d; the dump is damaged", count, u.sw, u.rows, u.top)
+	}
+	if fromSwitch && u.high%64 == 0 {
+		if u.top == u.high {
+			u.topSeen = true
+		} else {
+			u.suspects[u.sw] = u.high
+			u.high--
+		}
+	}
+	return u.end()
+}
+
+func (u *unicastReader) endWithoutFooter() error {
+	switch {
+	case u.sw == nil:
+		return nil
+	case u.kind == Loadable:
+		return u.end()
+	}
+	return u.lines.Errorf("the table of %v stops at LID %#04x without its footer; the dump is cut off or damaged, so take it again", u.sw, cmp.Or(u.top, u.low))
+}
+
+func (u *unicastReader) end() error {
+	sw := u.sw
+	u.sw = nil
+	return u.commit(u.name, u.kind, sw, u.low, u.high)
+}
