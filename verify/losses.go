@@ -1,0 +1,159 @@
+package verify
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
+)
+
+// cause is a FaultKind, small enough to be part of a fate.
+type cause int32
+
+const (
+	noEntry cause = iota
+	noCable
+	noLane
+	otherHost
+	inLoop
+	causes
+)
+
+var faultKinds = [causes]FaultKind{BlackHole, DeadPort, DroppedLane, WrongHost, ForwardingLoop}
+
+// lostAt is the fate of packets that a router's entry loses. A loop is put down to its lowest router.
+func lostAt(r fabric.RouterID, why cause) fate { return 1 + fate(r)*fate(causes) + fate(why) }
+
+func (f fate) router() fabric.RouterID { return fabric.RouterID((f - 1) / fate(causes)) }
+func (f fate) cause() cause            { return cause((f - 1) % fate(causes)) }
+
+// loss is the traffic that one entry loses in one way.
+type loss struct {
+	address fabric.Address
+	fate    fate
+	paths   int64
+	// source sends one of the paths, on level.
+	source fabric.TerminalID
+	level  route.Level
+}
+
+// losses keeps the worst of them, as empty tables would have millions.
+type losses struct {
+	list  []loss
+	count int
+	// index finds those of the present address in list, by fate.
+	index   map[fate]int
+	address fabric.Address
+}
+
+func (l *losses) add(t *tree, s start) {
+	if l.index == nil || l.address != t.address {
+		if len(l.list) > 8*MaxListed {
+			l.keepWorst()
+		}
+		l.index, l.address = make(map[fate]int, len(l.index)), t.address
+	}
+	at, known := l.index[s.fate]
+	if !known {
+		at, l.index[s.fate] = len(l.list), len(l.list)
+		l.list = append(l.list, loss{address: t.address, fate: s.fate, source: s.source, level: t.level})
+		l.count++
+	}
+	l.list[at].paths += int64(s.count)
+}
+
+func (l *losses) keepWorst() {
+	slices.SortFunc(l.list, func(a, b loss) int {
+		if a.paths != b.paths {
+			return cmp.Compare(b.paths, a.paths)
+		}
+		return cmp.Or(cmp.Compare(a.address, b.address), cmp.Compare(a.fate, b.fate))
+	})
+	l.list = l.list[:min(len(l.list), MaxListed)]
+}
+
+func (l *losses) faults(tables *route.Forwarding) (faults []Fault) {
+	l.keepWorst()
+	for _, lost := range l.list {
+		faults = append(faults, lost.fault(tables))
+	}
+	return faults
+}
+
+func (lost loss) fault(tables *route.Forwarding) Fault {
+	f, at := tables.Fabric(), lost.fate.router()
+	var detail string
+	switch lost.fate.cause() {
+	case noEntry:
+		detail = "the table has no route"
+	case noCable:
+		detail = "no cable is in that port"
+	case noLane:
+		detail = fmt.Sprintf("SL %d is mapped to VL 15 there, or at the sender's own port", lost.level)
+	case otherHost:
+		_, other := f.AtPort(at, tables.Port(at, lost.address))
+		detail = "that port leads to " + terminalName(f, other)
+	case inLoop:
+		at, detail = blameLoop(tables, at, lost.address)
+	}
+	return Fault{Kind: faultKinds[lost.fate.cause()], Entry: tableEntry(tables, at, lost.address, tables.Port(at, lost.address)),
+		Paths: lost.paths, Source: terminalName(f, lost.source), Detail: detail}
+}
+
+// blameLoop picks the entry of a forwarding loop that leads furthest away from the destination.
+func blameLoop(tables *route.Forwarding, member fabric.RouterID, a fabric.Address) (culprit fabric.RouterID, detail string) {
+	f := tables.Fabric()
+	next := func(r fabric.RouterID) fabric.RouterID {
+		c, _ := f.AtPort(r, tables.Port(r, a))
+		return f.Channels()[c].To
+	}
+	hops := hopsFrom(f, f.Terminals()[f.Owner(a)].Router)
+	culprit = member
+	for r := next(member); r != member; r = next(r) {
+		if hops[next(r)]-hops[r] > hops[next(culprit)]-hops[culprit] {
+			culprit = r
+		}
+	}
+	names := []string{f.Routers()[culprit].Name}
+	for r := next(culprit); r != culprit; r = next(r) {
+		if len(names) == loopShown {
+			names = append(names, "…")
+			break
+		}
+		names = append(names, f.Routers()[r].Name)
+	}
+	return culprit, "packets circle: " + strings.Join(append(names, names[0]), " → ")
+}
+
+const loopShown = 16
+
+// hopsFrom counts the routers on a shortest way from one router to each, and is 0 where there is none.
+func hopsFrom(f *fabric.Fabric, from fabric.RouterID) []int32 {
+	hops := make([]int32, len(f.Routers()))
+	hops[from] = 1
+	for queue := []fabric.RouterID{from}; len(queue) > 0; queue = queue[1:] {
+		first, end := f.Out(queue[0])
+		for _, c := range f.Channels()[first:end] {
+			if hops[c.To] == 0 {
+				hops[c.To], queue = hops[c.From]+1, append(queue, c.To)
+			}
+		}
+	}
+	return hops
+}
+
+// tableEntry names the entry of router at for address a, which has the port out.
+func tableEntry(tables *route.Forwarding, at fabric.RouterID, a fabric.Address, out fabric.Port) Entry {
+	f := tables.Fabric()
+	entry := entryOf(f, at, f.Owner(a))
+	if entry.GUID != 0 {
+		entry.LID, entry.Destination = a, addressName(f, a)
+	}
+	if out != fabric.NoPort {
+		entry.Port = &out
+	}
+	return entry
+}
