@@ -13,13 +13,32 @@ func init() { commands = append(commands, newExport) }
 
 func newExport(a *app) *cobra.Command {
 	var to destination
+	var reading boomgate.ReadOptions
 	cmd := &cobra.Command{
-		Use:     "export TABLE",
-		Short:   "Verify a table, and write it in another format",
-		Example: `  boomgate export table.json --format csv -o routes.csv`,
-		Args:    needPaths("the table to export"),
+		Use:   "export TABLE",
+		Short: "Verify a table, and write it as a file that hardware loads",
+		Long: `Export proves a table deadlock-free, and only then writes it in another format.
+
+  format   a full-mesh table, with its OFC plan     routes on a network
+  json     the table file                           the routes file
+  csv      the route list, which has no plan        next hops
+  memh     a $readmemh image; with -o FOLDER/,
+           one for each router
+  sv       a SystemVerilog module and test bench
+  c        a C header
+  opensm                                            tables for OpenSM's file engine
+  dot                                               the topology of the next hops
+
+"verify" reads images back, and finds a flipped bit that closes a cycle.`,
+		Example: `  boomgate export table.json --format memh -o table.memh
+  boomgate export table.json --format memh --port-map ports.csv -o images/
+  boomgate export table.json -o routes.sv
+  boomgate export routes.json --format opensm -o lfts.txt`,
+		Args: needPaths("the table to export"),
 	}
-	saveFlags(cmd, &to)
+	outputFlags(cmd, &to, boomgate.Formats()...)
+	hardwareFlags(cmd, &to)
+	readFlags(cmd, &reading)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if err := to.prepare(a); err != nil {
 			return err
@@ -27,7 +46,7 @@ func newExport(a *app) *cobra.Command {
 		if to.path == "" {
 			return errors.New("name the file to write with -o, or the format with --format")
 		}
-		design, err := load(cmd.Context(), paths, boomgate.ReadOptions{})
+		design, err := load(cmd.Context(), paths, reading)
 		if err != nil {
 			return err
 		}
@@ -41,7 +60,12 @@ func newExport(a *app) *cobra.Command {
 		if err := to.save(cmd.Context(), v); err != nil {
 			return err
 		}
-		return a.answer(v, func(p *printer) { p.wrote("the proved table", to.path) })
+		return a.answer(v, func(p *printer) {
+			p.wrote("the proved table", to.path)
+			if design.Table != nil && design.Table.Plan() != nil && to.opt.Format == boomgate.CSV {
+				p.line("A route list has no place for the OFC plan; the other formats keep it.")
+			}
+		})
 	}
 	return cmd
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,9 +16,30 @@ type destination struct {
 	opt  boomgate.ExportOptions
 }
 
+// formatFlag takes the other names of a format too, such as readmemh.
+type formatFlag struct{ choice[boomgate.Format] }
+
+func (f formatFlag) Set(text string) (err error) {
+	*f.value, err = boomgate.ParseFormat(text)
+	return err
+}
+
+// saveFlags adds the flags that write a full-mesh table.
 func saveFlags(cmd *cobra.Command, to *destination) {
+	outputFlags(cmd, to, boomgate.JSON, boomgate.CSV, boomgate.Memh, boomgate.SystemVerilog, boomgate.CHeader)
+	hardwareFlags(cmd, to)
+}
+
+func outputFlags(cmd *cobra.Command, to *destination, formats ...boomgate.Format) {
 	cmd.Flags().StringVarP(&to.path, "output", "o", "", "write the table to this `FILE`; - is standard output")
-	choiceFlag(cmd, &to.opt.Format, "format", "the file's format, if its name does not tell", boomgate.JSON, boomgate.CSV)
+	flag := formatFlag{choice[boomgate.Format]{&to.opt.Format, formats}}
+	cmd.Flags().Var(flag, "format", "the file's format, if its name does not tell: "+strings.Join(flag.words(), ", "))
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(flag.words(), cobra.ShellCompDirectiveNoFileComp))
+}
+
+func hardwareFlags(cmd *cobra.Command, to *destination) {
+	cmd.Flags().StringVar(&to.opt.PortMap, "port-map", "", "for memh, sv and c: a `FILE` of router,port,neighbour (default: port p leads to router p)")
+	cmd.Flags().StringVar(&to.opt.Prefix, "prefix", "", "for sv and c: start identifiers with this `NAME` (default boomgate)")
 }
 
 // prepare checks the destination before the work. A format without a file
@@ -26,7 +48,10 @@ func (to *destination) prepare(a *app) error {
 	if to.path == "" && to.opt.Format != "" && !a.json {
 		to.path = safefile.Stdout
 	}
-	if err := to.opt.Check(); err != nil {
+	if to.path != "" {
+		to.opt = to.opt.For(to.path)
+	}
+	if err := to.opt.Check(); err != nil || to.opt.SplitsInto(to.path) {
 		return err
 	}
 	return a.willWrite(to.path)

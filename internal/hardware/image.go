@@ -1,0 +1,138 @@
+package hardware
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"math/bits"
+	"strconv"
+
+	"github.com/boomgate/boomgate/route"
+)
+
+const (
+	imageFormat  = "boomgate-image"
+	imageVersion = 1
+)
+
+// record is a word of an OFC plan: four fields of 16 bits, the highest first.
+// The first field is a router that holds CRI, or one of the tags.
+type record [4]uint16
+
+const (
+	planStart  = 0xb0fc // wormhole, packet, buffer
+	planBuffer = 0xb0fb // router, port, flits
+	planEnd    = 0xb0fe // 0, then 32 bits that count the plan's words
+)
+
+func (r record) word() uint64 {
+	return uint64(r[0])<<48 | uint64(r[1])<<32 | uint64(r[2])<<16 | uint64(r[3])
+}
+
+func recordOf(word uint64) record {
+	return record{uint16(word >> 48), uint16(word >> 32), uint16(word >> 16), uint16(word)}
+}
+
+// bitCode is one bit's share of a router's check, which is the XOR of the codes
+// of all set bits. So after one flip the check is off by that bit's code.
+func bitCode(dst, port int) uint32 { return uint32(1<<23 | dst<<12 | port) }
+
+// placeBits has, for each bit of a number from 0 to 63, the places that have it set.
+var placeBits = [6]uint64{0xaaaaaaaaaaaaaaaa, 0xcccccccccccccccc, 0xf0f0f0f0f0f0f0f0, 0xff00ff00ff00ff00, 0xffff0000ffff0000, 0xffffffff00000000}
+
+func checkOf(dst int, m mask) (check uint32) {
+	for w, word := range m {
+		check ^= uint32(bits.OnesCount64(word)&1) * bitCode(dst, 64*w)
+		for i, places := range placeBits {
+			check ^= uint32(bits.OnesCount64(word&places)&1) << i
+		}
+	}
+	return check
+}
+
+// WriteImage writes one memory that holds every router's words.
+func (l *Layout) WriteImage(w io.Writer) error { return l.writeImage(w, 0, l.routers) }
+
+// WriteRouterImage writes the memory of one router.
+func (l *Layout) WriteRouterImage(w io.Writer, router int) error {
+	return l.writeImage(w, router, router+1)
+}
+
+func (l *Layout) writeImage(w io.Writer, first, end int) error {
+	out, plan, width := bufio.NewWriter(w), l.planRecords(first, end), l.ports
+	if plan != nil {
+		width = max(width, 64)
+	}
+	fmt.Fprintf(out, "// %s version %d routers %d words %d bits %d", imageFormat, imageVersion, l.routers, (end-first)*l.routers+len(plan), width)
+	address := fmt.Sprintf("%d*r+d of router r", l.routers)
+	if end-first == 1 {
+		fmt.Fprintf(out, " router %d", first)
+		address = "d"
+	}
+	if l.custom {
+		out.WriteString(" mapped 1")
+	}
+	fmt.Fprintf(out, "\n// Word %s has bit p set if a packet for router d may detour by port p.\n", address)
+	out.WriteString("// The word for the router itself marks its ports whose cables have failed.\n")
+	var line []byte
+	for router := first; router < end; router++ {
+		masks := l.detours(router)
+		masks[router] = l.failedPorts(router)
+		out.Write(l.appendRouterComment(line[:0], router, masks))
+		for _, m := range masks {
+			line = append(m.appendHex(line[:0], width), '\n')
+			if _, err := out.Write(line); err != nil {
+				return err
+			}
+		}
+	}
+	if plan != nil {
+		out.WriteString("// OFC plan: router, port, destination and credits, 16 bits each.\n")
+	}
+	for _, r := range plan {
+		out.Write(append(mask{r.word()}.appendHex(line[:0], 64), '\n'))
+	}
+	return out.Flush()
+}
+
+func (l *Layout) appendRouterComment(line []byte, router int, masks []mask) []byte {
+	var check uint32
+	for dst, m := range masks {
+		check ^= checkOf(dst, m)
+	}
+	line = fmt.Appendf(line, "// router %d check %06x", router, check)
+	if l.custom {
+		line = append(line, " neighbours"...)
+		for port := range l.ports {
+			if to := l.neighbour(router, port); to == none {
+				line = append(line, " -"...)
+			} else {
+				line = strconv.AppendInt(append(line, ' '), int64(to), 10)
+			}
+		}
+	}
+	return append(line, '\n')
+}
+
+// planRecords is the share of the plan that belongs to some routers, or nil.
+func (l *Layout) planRecords(first, end int) []record {
+	plan := l.table.Plan()
+	if plan == nil {
+		return nil
+	}
+	records := []record{{planStart, 0, uint16(plan.Packet), uint16(plan.Buffer)}}
+	if plan.FlowControl == route.Wormhole {
+		records[0][1] = 1
+	}
+	for _, b := range plan.Buffers {
+		if from := int(b.From); first <= from && from < end {
+			records = append(records, record{planBuffer, b.From, uint16(l.port(from, int(b.To))), b.Flits})
+		}
+	}
+	for _, held := range l.held[first:end] {
+		for _, r := range held {
+			records = append(records, record{r.Src, uint16(l.port(int(r.Src), int(r.Via))), r.Dst, r.Credits})
+		}
+	}
+	return append(records, recordOf(planEnd<<48|uint64(len(records)+1)))
+}
