@@ -38,9 +38,13 @@ func listed[T any](noun string, items []T) string {
 	if len(items) > 1 {
 		noun += "s"
 	}
-	words := make([]string, len(items))
-	for i, item := range items {
-		words[i] = fmt.Sprint(item)
+	const mostListed = 64
+	var words []string
+	for _, item := range items[:min(len(items), mostListed)] {
+		words = append(words, fmt.Sprint(item))
+	}
+	if len(items) > mostListed {
+		words[mostListed-1] += fmt.Sprintf(" and %d more", len(items)-mostListed)
 	}
 	return noun + " " + strings.Join(words, ",")
 }

@@ -43,7 +43,7 @@ func (c *Counts) Source(src int) int {
 
 // MinPerPair is the number of legal detours of the weakest pair.
 func (c *Counts) MinPerPair() int {
-	weakest := c.routers - 2
+	weakest := max(0, len(c.working)-2)
 	for _, src := range c.working {
 		for _, dst := range c.working {
 			if src != dst {
@@ -51,7 +51,7 @@ func (c *Counts) MinPerPair() int {
 			}
 		}
 	}
-	return min(weakest, len(c.working))
+	return weakest
 }
 
 // MinPerNode is the weakest source's mean number of legal detours to a destination.

@@ -58,6 +58,8 @@ func (opt Options) check(routers int) error {
 		return fmt.Errorf("the table to start from has %d routers, not %d", opt.From.Routers(), routers)
 	case opt.Effort < 1 || opt.Effort > MaxEffort:
 		return fmt.Errorf("the effort is 1 to %d, not %d", MaxEffort, opt.Effort)
+	case opt.Enough < 0:
+		return fmt.Errorf("%d detours cannot be enough", opt.Enough)
 	case opt.Time < 0:
 		return errors.New("the time is negative")
 	}
@@ -133,7 +135,7 @@ func balanced(ctx context.Context, n int, seed uint64) ([]int32, error) {
 		return ranks, err
 	}
 	const attempts = 64
-	problem := anneal.NewProblem(mesh.Spec{Routers: n}, (n-1)*mesh.Bound(n), max(1, (n-2)/3))
+	problem := anneal.NewProblem(mesh.Spec{Routers: n}, (n-1)*mesh.Bound(n), max(1, (n-2)/4))
 	start := problem.Best(upDown(n))
 	round := anneal.Round{Chains: attempts, Sweeps: sweepsFor(n, polishWork, maxPolishSweeps), Seed: seed, AfterSweep: func(anneal.Score) {}}
 	return anneal.Compact(problem.Improve(ctx, start, round).Ranks), ctx.Err()

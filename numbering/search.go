@@ -13,7 +13,7 @@ import (
 const (
 	polishWork      = 20_000_000 // on the weakest pair of a construction
 	maxPolishSweeps = 1500
-	repairWork      = 200_000_000 // after failures or demands have spoilt one
+	repairWork      = 60_000_000 // after failures or demands have spoilt one
 	maxPairWork     = 7_000_000_000
 )
 

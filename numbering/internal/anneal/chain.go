@@ -85,7 +85,7 @@ func (c *chain) scatter() {
 	}
 }
 
-// run makes so many sweeps, and shows each better solution to found. It stops
+// run makes so many sweeps, and returns the best solution that it met. It stops
 // early when the problem is solved or ctx ends.
 func (c *chain) run(ctx context.Context, sweeps int, afterSweep func(Score)) Solution {
 	const spreadEvery = 16

@@ -7,6 +7,7 @@
 package demand
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -25,6 +26,9 @@ const (
 	searchWork = 20_000_000
 	shrinkWork = 20_000_000
 )
+
+// mostShrunk is the size of conflict beyond which that work would not get far.
+const mostShrunk = 5000
 
 // Meet changes the ranks of a whole mesh, as little as it readily can, to fit
 // spec. The spec must have passed its Check.
@@ -71,6 +75,9 @@ func distinct[T comparable](items []T) (out []T) {
 // shrink drops each entry of a conflict that it remains a conflict without.
 func shrink(ctx context.Context, conflict mesh.Spec, whole []int32) mesh.Spec {
 	work := shrinkWork
+	if len(conflict.Allow)+len(conflict.Forbid)+len(conflict.FailedCables) > mostShrunk {
+		return conflict
+	}
 	stillRefuted := func() bool {
 		if work <= 0 || ctx.Err() != nil {
 			return false
@@ -84,20 +91,15 @@ func shrink(ctx context.Context, conflict mesh.Spec, whole []int32) mesh.Spec {
 	dropNeedless(&conflict.Forbid, stillRefuted)
 	dropNeedless(&conflict.FailedCables, stillRefuted)
 	dropNeedless(&conflict.FailedRouters, stillRefuted)
+	slices.SortFunc(conflict.FailedCables, func(x, y mesh.Cable) int { return cmp.Or(x.A-y.A, x.B-y.B) })
 	return conflict
 }
 
 func dropNeedless[T any](items *[]T, stillRefuted func() bool) {
-	for i, all := len(*items)-1, *items; i >= 0; i-- {
-		// Swapping with the last leaves one out without copying the rest.
-		last := len(all) - 1
-		all[i], all[last] = all[last], all[i]
-		if *items = all[:last]; stillRefuted() {
-			all = all[:last]
+	for i := len(*items) - 1; i >= 0; i-- {
+		item := (*items)[i]
+		if *items = slices.Delete(*items, i, i+1); !stillRefuted() {
+			*items = slices.Insert(*items, i, item)
 		}
-		if len(all) > last {
-			all[i], all[last] = all[last], all[i]
-		}
-		*items = all
 	}
 }

@@ -1,0 +1,163 @@
+package boomgate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/boomgate/boomgate/mesh"
+	"github.com/boomgate/boomgate/numbering"
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/route/ofc"
+	"github.com/boomgate/boomgate/solver/encoding"
+	"github.com/boomgate/boomgate/verify"
+)
+
+// GenerateOptions says which full-mesh table is wanted.
+type GenerateOptions struct {
+	mesh.Spec
+	numbering.Options
+	// Start is a table to improve on, in place of Options.From. What has failed in
+	// it stays failed, and it gives the number of routers if Spec does not.
+	Start *route.Table
+	// OFC, if set, is the hardware for which the table gets an OFC plan.
+	OFC *ofc.Hardware
+	// Stress asks for a simulation after the proof.
+	Stress bool
+}
+
+// Generated is a table that has passed the verifier. Its Shortfall says by how
+// much it misses the per-node bound, if that was its goal on a whole mesh.
+type Generated struct {
+	*Verification
+	Scheme numbering.Scheme `json:"scheme"`
+	Goal   mesh.Goal        `json:"goal,omitempty"` // of bRINR; the other schemes have none
+	Seed   uint64           `json:"seed"`
+	// PairCeiling is a weakest pair that no numbering of the working routers passes.
+	PairCeiling int `json:"pair_ceiling"`
+	// Interrupted says that the table is the best at the time, or that the stress run is missing.
+	Interrupted bool          `json:"interrupted,omitempty"`
+	Stress      *StressResult `json:"stress,omitempty"`
+}
+
+// Generate builds a table for a full mesh and proves it deadlock-free. Demands
+// that cannot be met give the errors of [numbering.Feasible]. When ctx ends
+// during the search, the best table so far is proved and returned.
+func Generate(ctx context.Context, opt GenerateOptions) (*Generated, error) {
+	if err := opt.takeStart(ctx); err != nil {
+		return nil, err
+	}
+	if err := opt.checkHardware(ctx); err != nil {
+		return nil, err
+	}
+	n, err := numbering.Generate(ctx, opt.Spec, opt.Options)
+	if err != nil {
+		return nil, err
+	}
+	g := &Generated{Scheme: cmp.Or(opt.Scheme, numbering.BRINR), Seed: opt.Seed, PairCeiling: encoding.Ceiling(len(opt.Working()), mesh.Pair)}
+	if g.Scheme == numbering.BRINR {
+		g.Goal = cmp.Or(opt.Goal, mesh.Node)
+	}
+	if err := g.prove(context.WithoutCancel(ctx), n, opt); err != nil {
+		return nil, err
+	}
+	if opt.Stress && ctx.Err() == nil {
+		if g.Stress, err = Stress(ctx, g.design.Table, opt.Seed); err != nil && ctx.Err() == nil {
+			return nil, err
+		}
+	}
+	g.Interrupted = ctx.Err() != nil
+	return g, nil
+}
+
+func (g *Generated) prove(ctx context.Context, n *mesh.Numbering, opt GenerateOptions) error {
+	table, err := route.FromNumbering(n, opt.FailedRouters)
+	if err != nil {
+		return err
+	}
+	if err := checkDemands(table, opt.Spec); err != nil {
+		return fmt.Errorf("the table that was built is wrong: %w", err)
+	}
+	if opt.OFC != nil {
+		if table, err = WithDefaultPlan(ctx, table, *opt.OFC); err != nil {
+			return err
+		}
+	}
+	var required verify.Options
+	if g.Goal == mesh.Node && opt.Whole() {
+		required.Require = mesh.Node
+	}
+	if g.Verification, err = verifyTable(ctx, table, required); err == nil && g.Verdict != verify.DeadlockFree {
+		err = fmt.Errorf("the verifier rejects the table that was built: %s", g.Reason)
+	}
+	return err
+}
+
+// checkDemands confirms what the verifier, which sees only the table, cannot.
+func checkDemands(table *route.Table, spec mesh.Spec) error {
+	for channel, exists := range spec.Links() {
+		if a, b := channel/spec.Routers, channel%spec.Routers; table.Linked(a, b) != exists {
+			return fmt.Errorf("it differs from the mesh at the channel %d→%d", a, b)
+		}
+	}
+	for i, d := range slices.Concat(spec.Allow, spec.Forbid) {
+		if allowed := i < len(spec.Allow); table.Legal(d.Src, d.Via, d.Dst) != allowed {
+			return fmt.Errorf("it breaks the demand on the detour %v", d)
+		}
+	}
+	return nil
+}
+
+// checkHardware refuses impossible hardware before the search, by planning for the smallest mesh.
+func (opt *GenerateOptions) checkHardware(ctx context.Context) error {
+	if opt.OFC == nil {
+		return nil
+	}
+	table, err := route.FromDetours(mesh.MinRouters, nil, func(_, _ int) bool { return true }, func(none []int, _, _ int) []int { return none })
+	if err == nil {
+		_, err = WithDefaultPlan(ctx, table, *opt.OFC)
+	}
+	return err
+}
+
+// takeStart moves what Start says into the spec and the numbering's options.
+func (opt *GenerateOptions) takeStart(ctx context.Context) (err error) {
+	if opt.Start == nil {
+		return nil
+	}
+	saved := opt.Start.Spec()
+	opt.Routers = cmp.Or(opt.Routers, saved.Routers)
+	if opt.Routers == saved.Routers {
+		opt.FailedCables = slices.Concat(opt.FailedCables, saved.FailedCables)
+		opt.FailedRouters = slices.Concat(opt.FailedRouters, saved.FailedRouters)
+	}
+	if opt.From = opt.Start.Numbering(); opt.From == nil {
+		opt.From, err = numberingOfList(ctx, opt.Start)
+	}
+	return err
+}
+
+// numberingOfList ranks the channels of a route list in the order that proves
+// it deadlock-free, which keeps all of its detours legal.
+func numberingOfList(ctx context.Context, list *route.Table) (*mesh.Numbering, error) {
+	v, err := verifyTable(ctx, list, verify.Options{Certificate: true})
+	if err != nil {
+		return nil, err
+	}
+	if v.Verdict != verify.DeadlockFree {
+		return nil, errors.New("the table to start from has no numbering, since " + v.Reason)
+	}
+	n := list.Routers()
+	ranks := make([]int32, n*n)
+	for rank, channel := range v.Certificate.Order {
+		ranks[channel] = int32(rank)
+	}
+	for channel := range ranks {
+		if !list.Linked(channel/n, channel%n) {
+			ranks[channel] = mesh.Absent
+		}
+	}
+	return mesh.NewNumbering(n, ranks)
+}
