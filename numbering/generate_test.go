@@ -97,11 +97,11 @@ func TestSameBytesOnAnyNumberOfCores(t *testing.T) {
 		opt  Options
 		sum  uint32
 	}{
-		{whole(11), Options{Seed: 1}, 0},
-		{whole(65), Options{Seed: 1}, 1},
-		{whole(12), Options{Goal: mesh.Pair, Seed: 2}, 2},
-		{mesh.Spec{Routers: 8, FailedCables: []mesh.Cable{{A: 1, B: 5}}}, Options{Seed: 3}, 3},
-		{whole(9), Options{Scheme: Random, Seed: 4}, 4},
+		{whole(11), Options{Seed: 1}, 0x430af1da},
+		{whole(65), Options{Seed: 1}, 0x317db889},
+		{whole(12), Options{Goal: mesh.Pair, Seed: 2}, 0xe451c526},
+		{mesh.Spec{Routers: 8, FailedCables: []mesh.Cable{{A: 1, B: 5}}}, Options{Seed: 3}, 0x6b100207},
+		{whole(9), Options{Scheme: Random, Seed: 4}, 0x6af89f59},
 	} {
 		for _, cores := range []int{1, 5} {
 			runtime.GOMAXPROCS(cores)

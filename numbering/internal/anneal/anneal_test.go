@@ -69,7 +69,7 @@ func TestASharedSweepMovesEveryChannelAlikeOnAnyCores(t *testing.T) {
 				stayed++
 			}
 		}
-		if stayed > 20 {
+		if stayed >= spec.Routers { // a few find no room, but no round may be left out
 			t.Errorf("%d channels kept their rank", stayed)
 		}
 		results = append(results, c.ranks)

@@ -36,7 +36,7 @@ import (
 // when it finds none.
 func Ranks(ctx context.Context, n int, seed uint64) ([]int32, error) {
 	rng := rand.New(rand.NewPCG(seed, 0))
-	p := planner{n: n, allowance: (n - 1) * (n - 2 - mesh.Bound(n)), shapes: sampleShapes(rng), width: max(8, 2000/n)}
+	p := planner{n: n, allowance: (n - 1) * (n - 2 - mesh.Bound(n)), shapes: sampleShapes(rng), width: max(4, 1000/n)}
 	// The ceiling, the most illegal detours that a pair may have, comes to
 	// about 0.53 N. It is approached from below in strides, and then by halving.
 	var best *wiring

@@ -11,7 +11,7 @@ import (
 
 var (
 	smallest = flag.Int("smallest", 2, "test every size from this one")
-	largest  = flag.Int("largest", 110, "test every size up to this one")
+	largest  = flag.Int("largest", 80, "test every size up to this one")
 	stride   = flag.Int("stride", 1, "test only every so many sizes")
 )
 

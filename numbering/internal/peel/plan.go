@@ -48,18 +48,28 @@ type planner struct {
 	ceiling   int // illegal detours that one pair may have
 	shapes    []*shape
 	width     int
-	beams     [][]*partial // by routers peeled; the cheapest first
+	beams     []beams // by routers peeled
 }
+
+// beams holds the cheapest partial plans first. Those that owe lifts are kept
+// apart, since they look cheaper than the others but can run into a dead end.
+type beams struct {
+	settled, owing []*partial
+}
+
+// Few low channels can enter the first routers. In a mesh without slack few plans
+// get past them, so the beams are wider there.
+const opening, openingWidth = 12, 128
 
 // maxDrops is enough to make any sum of lifts divide evenly, in several ways.
 const maxDrops = 4 * maxLayer
 
 // plans returns whole plans, the most promising first.
 func (p *planner) plans() []*partial {
-	p.beams = make([][]*partial, p.n+1)
-	p.beams[0] = []*partial{{state: state{spare: p.n*p.allowance - p.n*(p.n-1)*(p.n-2)/3}}}
+	p.beams = make([]beams, p.n+1)
+	p.beams[0].settled = []*partial{{state: state{spare: p.n*p.allowance - p.n*(p.n-1)*(p.n-2)/3}}}
 	for peeled := range p.n {
-		for _, outer := range p.beams[peeled] {
+		for _, outer := range slices.Concat(p.beams[peeled].settled, p.beams[peeled].owing) {
 			for _, s := range p.shapes {
 				inner := p.n - peeled - s.size
 				if inner >= 0 {
@@ -70,9 +80,9 @@ func (p *planner) plans() []*partial {
 				}
 			}
 		}
-		p.beams[peeled] = nil
+		p.beams[peeled] = beams{}
 	}
-	return p.beams[p.n]
+	return p.beams[p.n].settled
 }
 
 // extend tries the next layer in the given shape, with each likely number of
@@ -90,12 +100,14 @@ func (p *planner) extend(outer *partial, s *shape, drops, inner int) {
 	}
 	budget := p.allowance - outer.low - inner*(s.size-1)
 	most := min(inner, inner/2+2)
-	fair := min(most, (budget+outer.room-slices.Max(load[:]))/max(1, inner-1))
+	// Under a loose ceiling, taking far more than the mean would leave the last routers none.
+	room := min(outer.room, outer.unplaced/(inner+s.size)+(inner+s.size)/2)
+	fair := min(most, (budget+room-slices.Max(load[:]))/max(1, inner-1))
 	for next.high = max(fair-1, slices.Max(next.lifts[:])); next.high <= min(most, fair+3); next.high++ {
 		// The routers of a layer end with one charge: load less lowIn is the same for all.
 		net := math.MinInt
 		for u := range s.size {
-			net = max(net, load[u]-p.roomOf(&next, u, &outer.state, inner))
+			net = max(net, load[u]-min(room, p.roomOf(&next, u, &outer.state)))
 		}
 		unused := budget - next.high*(inner-1) - net
 		wasted := min(max(0, unused), outer.spare/s.size)
@@ -143,7 +155,7 @@ func (l *layer) shareLifts(outer *state, drops int) (load members, ok bool) {
 }
 
 // roomOf is the most low channels that may enter the router u of a layer.
-func (p *planner) roomOf(l *layer, u int, outer *state, inner int) int {
+func (p *planner) roomOf(l *layer, u int, outer *state) int {
 	room := outer.room
 	if l.lifts[u] > 0 {
 		room = outer.lifterRoom
@@ -176,8 +188,15 @@ func (p *planner) offer(outer *partial, l *layer, inner, owed, wasted int) {
 	if s.unplaced < 0 || s.unplaced > inner*s.room || owed > min(s.maxLifters, maxLayer)*min(s.maxLifts, inner/3+1) {
 		return
 	}
-	beam := p.beams[p.n-inner]
-	if len(beam) == p.width && s.cost() >= beam[p.width-1].cost() {
+	kept := &p.beams[p.n-inner].settled
+	if owed > 0 {
+		kept = &p.beams[p.n-inner].owing
+	}
+	beam, width := *kept, p.width
+	if p.n-inner <= opening && p.n%3 == 2 {
+		width = max(width, openingWidth)
+	}
+	if len(beam) == width && s.cost() >= beam[width-1].cost() {
 		return
 	}
 	at := sort.Search(len(beam), func(i int) bool { return beam[i].cost() > s.cost() })
@@ -186,7 +205,7 @@ func (p *planner) offer(outer *partial, l *layer, inner, owed, wasted int) {
 			return
 		}
 	}
-	p.beams[p.n-inner] = slices.Insert(beam[:min(len(beam), p.width-1)], at, &partial{*l, s, outer})
+	*kept = slices.Insert(beam[:min(len(beam), width-1)], at, &partial{*l, s, outer})
 }
 
 // lowInLimit is the most low channels that may have entered any inner router d
