@@ -12,6 +12,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/mesh"
@@ -38,8 +39,14 @@ const (
 type Detour string
 
 const (
-	// Adaptive takes it when twice its first link's occupancy is below the direct link's.
+	// Adaptive takes it when twice its first link's occupancy is below the direct
+	// link's. It is Paced under OFC, and otherwise Unpaced.
 	Adaptive Detour = "adaptive"
+	// Paced also keeps the detours that a router starts within its fair share
+	// of the mesh: half a flit a cycle for each link but the direct one.
+	Paced Detour = "paced"
+	// Unpaced goes by the occupancy alone.
+	Unpaced Detour = "unpaced"
 	// Always takes it whatever the occupancy. Under a route.Routing, it takes
 	// any open hop and not the least occupied.
 	Always Detour = "always"
@@ -195,8 +202,10 @@ func (c *Config) checkRanges() error {
 func (c *Config) checkFlowControl() error {
 	flow := c.flowControl()
 	switch {
-	case c.Detour != "" && c.Detour != Adaptive && c.Detour != Always:
-		return fmt.Errorf("the detour rule is %s or %s, not %q", Adaptive, Always, c.Detour)
+	case !slices.Contains([]Detour{"", Adaptive, Always, Paced, Unpaced}, c.Detour):
+		return fmt.Errorf("the detour rule is %s, %s, %s or %s, not %q", Adaptive, Always, Paced, Unpaced, c.Detour)
+	case c.Detour == Paced && c.Table == nil && c.Scheme != Unsafe:
+		return errors.New("only the detours of a full-mesh table can be paced")
 	case c.OFC != "" && c.OFC != Off && !c.usesOFC():
 		return fmt.Errorf("OFC is %s, %s or %s, not %q", Off, Static, Dynamic, c.OFC)
 	case flow != route.Wormhole && flow != route.CutThrough:

@@ -104,13 +104,18 @@ type detours struct {
 	twoHops
 	table  *route.Table // nil allows every detour
 	always bool
+	pace   *pace            // or nil
 	legal  map[linkID][]int // by pair, for those with few detours
 	listed int
 	usable []int32 // scratch: reservations
 }
 
 func newDetours(e *engine, c *Config) *detours {
-	return &detours{twoHops: twoHops{e}, table: c.Table, always: c.Detour == Always, legal: map[linkID][]int{}}
+	r := &detours{twoHops: twoHops{e}, table: c.Table, always: c.Detour == Always, legal: map[linkID][]int{}}
+	if c.Detour == Paced || c.usesOFC() && c.Detour != Unpaced {
+		r.pace = newPace(&e.network, cycle(2*c.LinkLatency+2*c.LongestPacket()))
+	}
+	return r
 }
 
 func (r *detours) choose(in laneID, f *flit) (laneID, bool) {
@@ -126,7 +131,7 @@ func (r *detours) choose(in laneID, f *flit) (laneID, bool) {
 	occupancy := r.links[at*r.routers+dst].used
 	linked := r.table == nil || r.table.Linked(int(at), int(dst))
 	forced := r.always || !linked
-	if !forced && occupancy == 0 {
+	if !forced && (occupancy == 0 || r.pace != nil && r.pace.exceeded(at, r.now)) {
 		return direct, false
 	}
 	via, reservation := r.draw(in, f, at, dst)
@@ -139,7 +144,11 @@ func (r *detours) choose(in laneID, f *flit) (laneID, bool) {
 		f.marks |= illegal
 		f.tag = reservation
 	}
-	return r.meshLane(in, at, via, 0), false
+	out := r.meshLane(in, at, via, 0)
+	if r.pace != nil && !forced && r.open(out, f) {
+		r.pace.charge(at, r.now, int64(f.left)+1)
+	}
+	return out, false
 }
 
 // draw picks evenly among the usable detours. Most pairs have so many that a

@@ -36,7 +36,7 @@ func addSimFlags(cmd *cobra.Command) *simFlags {
 	choiceFlag(cmd, &s.routing, "routing", "a built-in routing", boomgate.RoutingNames()...)
 	flags.StringArrayVar(&s.tables, "table", nil, "a table, or any `FILE` or folder that \"verify\" reads; may be repeated")
 	choiceFlag(cmd, &s.OFC, "ofc", "opportunistic flow control", sim.Off, sim.Static, sim.Dynamic)
-	choiceFlag(cmd, &s.Detour, "detour", "when a packet takes the detour that it drew", sim.Adaptive, sim.Always)
+	choiceFlag(cmd, &s.Detour, "detour", "when a packet takes the detour that it drew", sim.Adaptive, sim.Always, sim.Paced, sim.Unpaced)
 	choiceFlag(cmd, &s.FlowControl, "flow-control", "wormhole by default, but cut-through under OFC and TERA", route.Wormhole, route.CutThrough)
 	flags.StringVar((*string)(&s.Traffic), "traffic", string(s.Traffic), "a `PATTERN` from the list above")
 	flags.StringVar(&s.matrix, "matrix", "", "take the traffic from the matrix in this `FILE`")

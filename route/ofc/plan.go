@@ -29,15 +29,14 @@ const mostReservations = route.MaxReservations / 8
 
 func (h Hardware) roundTrip() int { return 2*h.LinkLatency + 2 }
 
-// Ordinary is the CRL that every channel keeps. Buffers must be at least a
-// packet larger than this for a plan to reserve anything.
-func (h Hardware) Ordinary() int {
-	return 2*h.roundTrip() + 4*h.Packet
-}
+// Ordinary is the CRL that every channel keeps: two round trips, and room for
+// the bursts that whole packets make. A buffer must be at least a packet larger
+// than this for a plan to reserve anything.
+func (h Hardware) Ordinary() int { return 2*h.roundTrip() + 8*h.Packet }
 
-// quota is the CRI with which a detour carries half a flit a cycle under
-// dynamic OFC. That is its fair share of two links.
-func (h Hardware) quota() int { return h.wholePackets(h.roundTrip()/2 + 2*h.Packet - 1) }
+// quota is the CRI that a detour is opened with: enough for a quarter of a link
+// under dynamic OFC. Many shallow detours serve a weak pair better than a few deep ones.
+func (h Hardware) quota() int { return h.wholePackets(h.roundTrip()/4 + h.Packet) }
 
 func (h Hardware) wholePackets(flits int) int { return flits - flits%h.Packet }
 
@@ -184,16 +183,21 @@ func (d *deal) grant(c *claim) bool {
 }
 
 // mostQuotas is the CRI beyond which a detour gains nothing, even under static OFC.
-const mostQuotas = 4
+const mostQuotas = 16
 
-// deepen spreads what is left over the open detours, the weakest pair's first.
+// deepen spreads what is left of each buffer evenly over its open detours. They
+// are in the order of their opening, so the weakest pairs get the odd packets.
 func (d *deal) deepen() {
-	for range mostQuotas - 1 {
-		for i := range d.granted {
-			r := &d.granted[i]
-			more := min(d.spare[r.Via], d.quota())
-			r.Credits += uint16(more)
-			d.spare[r.Via] -= more
-		}
+	sharers := make([]int, len(d.spare))
+	for _, r := range d.granted {
+		sharers[r.Via]++
+	}
+	for i := range d.granted {
+		r := &d.granted[i]
+		packets := (d.spare[r.Via]/d.Packet + sharers[r.Via] - 1) / sharers[r.Via]
+		more := min(packets*d.Packet, mostQuotas*d.quota()-int(r.Credits))
+		r.Credits += uint16(more)
+		d.spare[r.Via] -= more
+		sharers[r.Via]--
 	}
 }
