@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
@@ -28,15 +29,15 @@ func sameMesh(q Question, n *mesh.Numbering) error {
 
 // unmetDemands recounts n, sharing nothing with the encodings.
 func unmetDemands(q Question, demands []encoding.Demand, n *mesh.Numbering) []encoding.Demand {
-	counts := numbering.Count(n)
+	counts := sync.OnceValue(func() *numbering.Counts { return numbering.Count(n) })
 	return slices.DeleteFunc(slices.Clone(demands), func(d encoding.Demand) bool {
 		switch d.Kind {
 		case encoding.Allow, encoding.Forbid:
 			return n.Legal(d.Detour.Src, d.Detour.Via, d.Detour.Dst) == (d.Kind == encoding.Allow)
 		case encoding.Bypass:
-			return counts.Pair(d.Cable.A, d.Cable.B) > 0 && counts.Pair(d.Cable.B, d.Cable.A) > 0
+			return counts().Pair(d.Cable.A, d.Cable.B) > 0 && counts().Pair(d.Cable.B, d.Cable.A) > 0
 		}
-		return guaranteed(q, counts, mesh.Goal(d.Kind)) >= d.Min
+		return guaranteed(q, counts(), mesh.Goal(d.Kind)) >= d.Min
 	})
 }
 

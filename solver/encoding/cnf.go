@@ -138,9 +138,12 @@ func (c *CNF) transitivity(ctx context.Context) error {
 			return err
 		}
 		legal := c.below(s.e, s.f)
+		if legal == never {
+			continue
+		}
 		for _, e := range c.channels {
-			if legal != never && e != s.e {
-				c.clause(-legal, -c.below(e, s.e), c.below(e, s.f))
+			if lower := c.below(e, s.e); lower != never && lower != -legal {
+				c.clause(-legal, -lower, c.below(e, s.f))
 			}
 		}
 	}
