@@ -37,6 +37,8 @@ type SearchOptions struct {
 	Proof bool
 	// NoLemma leaves counting arguments out, and NoHeuristic local search.
 	NoLemma, NoHeuristic bool
+	// From, unless nil, is a numbering to start from.
+	From *mesh.Numbering
 	// Seed steers the local search.
 	Seed uint64
 	// Progress, unless nil, is told each stage as it begins.
@@ -55,6 +57,20 @@ func (opt SearchOptions) goal() mesh.Goal {
 
 // openEnded reports whether more is wanted than the question demands.
 func (opt SearchOptions) openEnded() bool { return opt.Best || opt.Min == nil && !opt.Whole() }
+
+// solverAlone is the largest mesh whose questions go straight to a solver.
+const solverAlone = 9
+
+// localSearch is the goal of the local search that goes first, if one does.
+func (opt SearchOptions) localSearch() mesh.Goal {
+	switch {
+	case opt.NoHeuristic || opt.Routers <= solverAlone && !opt.openEnded():
+		return ""
+	case opt.HoldNode:
+		return mesh.Node
+	}
+	return opt.goal()
+}
 
 func (opt SearchOptions) question() (solver.Question, error) {
 	q := solver.Question{Spec: opt.Spec}
@@ -158,19 +174,13 @@ func (s *Searched) keepTable(ctx context.Context, n *mesh.Numbering) error {
 }
 
 func (s *Searched) solve(ctx context.Context, opt SearchOptions) (*solver.Result, error) {
-	name, err := solver.Choose(opt.Solver, opt.Proof)
-	if err != nil {
-		return nil, err
-	}
 	if opt.Time > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, opt.Time)
 		defer cancel()
 	}
-	o := solver.Options{Solver: name, NoLemma: opt.NoLemma, Proof: opt.Proof, Progress: opt.Progress}
-	if o.Start, err = opt.start(ctx, s.Question); err != nil {
-		return nil, err
-	}
+	o := solver.Options{Solver: opt.Solver, NoLemma: opt.NoLemma, Proof: opt.Proof, Progress: opt.Progress}
+	o.Start, o.LocalSearch, o.Seed = opt.From, opt.localSearch(), opt.Seed
 	if !opt.Best {
 		return solver.Solve(ctx, s.Question, o)
 	}

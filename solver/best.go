@@ -35,6 +35,9 @@ func Best(ctx context.Context, q Question, goal mesh.Goal, o Options) (*Optimum,
 	best := &Optimum{Upper: sort.Search(len(q.Working())-2, func(least int) bool {
 		return s.argue(raised(q, goal, least+1)) != nil
 	})}
+	if goal == mesh.Pair {
+		s.enough = best.Upper
+	}
 	for {
 		r, err := s.answer(ctx, q)
 		if err != nil {

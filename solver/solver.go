@@ -37,8 +37,8 @@ type Method string
 
 const (
 	ByCounting      Method = "counting"      // a counting argument
-	ByStart         Method = "start"         // Options.Start was already an answer
-	ByNeighbourhood Method = "neighbourhood" // parts of Options.Start were solved again
+	ByHeuristic     Method = "heuristic"     // Options.Start, or what local search made, was an answer
+	ByNeighbourhood Method = "neighbourhood" // parts of that numbering were solved again
 	BySolver        Method = "solver"        // the solver took the whole formula
 )
 
@@ -47,6 +47,10 @@ type Options struct {
 	Solver Name
 	// Start, unless nil, is a good numbering of the same mesh to begin from.
 	Start *mesh.Numbering
+	// LocalSearch, unless empty, has package numbering search for that goal before
+	// any solver is asked, from Start if there is one, and with Seed.
+	LocalSearch mesh.Goal
+	Seed        uint64
 	// NoLemma leaves out the counting arguments and the facts that they add to a
 	// formula, so that an answer of Impossible comes from search alone.
 	NoLemma bool
@@ -88,6 +92,7 @@ func Solve(ctx context.Context, q Question, o Options) (*Result, error) {
 type search struct {
 	Options
 	engine engine
+	enough int // the weakest pair at which local search stops, or 0
 }
 
 func newSearch(q Question, o Options) (*search, error) {
@@ -103,7 +108,7 @@ func newSearch(q Question, o Options) (*search, error) {
 	if o.Solver, err = Choose(o.Solver, o.Proof); err != nil {
 		return nil, err
 	}
-	return &search{o, engineOf(o.Solver)}, nil
+	return &search{o, engineOf(o.Solver), q.MinPair}, nil
 }
 
 func (s *search) progress(format string, args ...any) {
@@ -136,13 +141,23 @@ func (s *search) decide(ctx context.Context, q Question) (*Result, error) {
 		return r, nil
 	}
 	demands := q.Demands()
-	unmet := demands
-	if s.Start != nil {
-		if unmet = unmetDemands(q, demands, s.Start); len(unmet) == 0 {
-			return &Result{Answer: Found, Method: ByStart, Numbering: s.Start}, nil
+	var parts [][]encoding.Demand
+	if s.LocalSearch != "" {
+		// Its word is not taken: the solver is asked about the demands that it blames.
+		if suspects, err := s.localSearch(ctx, q); err != nil {
+			return nil, err
+		} else if len(suspects) > 0 {
+			parts = append(parts, suspects)
 		}
 	}
-	for _, part := range easyParts(demands, unmet) {
+	unmet := demands
+	if s.Start != nil {
+		if r, err := s.fromStart(ctx, q, demands); r != nil || err != nil {
+			return r, err
+		}
+		unmet = unmetDemands(q, demands, s.Start)
+	}
+	for _, part := range append(parts, easyParts(demands, unmet)...) {
 		out, err := s.ask(ctx, s.engine, q, part)
 		if err == nil && out.numbering == nil {
 			return s.refuted(ctx, q, out)

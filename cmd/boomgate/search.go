@@ -131,7 +131,7 @@ func (c *searchCommand) summary(p *printer, s *boomgate.Searched) {
 		p.field("solver", "%s", s.Solver)
 	case solver.ByCounting:
 		p.field("decided by", "a counting argument")
-	case solver.ByStart:
+	case solver.ByHeuristic:
 		p.field("decided by", "local search, with no need of a solver")
 	case solver.ByNeighbourhood:
 		p.field("decided by", "local search, and solving parts of its numbering again")

@@ -59,7 +59,7 @@ func NewCNF(ctx context.Context, q Question, o Options) (*CNF, error) {
 			c.tying[first], c.tying[second] = true, true
 		}
 	}
-	near := o.Within != nil && o.Within.Near != nil
+	near := o.Within != nil
 	if w := len(p.working); !near && slices.ContainsFunc(p.Demands, Demand.Guarantee) && w > maxWhole {
 		return nil, fmt.Errorf("%w: a guarantee can be put in clauses for at most %d routers, not %d", ErrTooLarge, maxWhole, w)
 	}
@@ -74,34 +74,18 @@ func (c *CNF) below(e, f channel) literal {
 	if e == f {
 		return never
 	}
-	within := c.problem.Within
-	if l, ok := within.settled(e, f); ok {
+	if l, ok := c.problem.Within.settled(e, f); ok {
 		return l
 	}
-	key, sign := c.canonical(e, f)
-	if within != nil && within.Mirror {
-		if twin, twinSign := c.canonical(c.reverse(f), c.reverse(e)); twin.e < key.e || twin.e == key.e && twin.f < key.f {
-			key, sign = twin, twinSign
-		}
+	if e > f && !(c.tying[e] && c.tying[f]) {
+		return -c.below(f, e)
 	}
-	l, ok := c.order[key]
+	l, ok := c.order[comparison{e, f}]
 	if !ok {
 		l = c.variable()
-		c.order[key] = l
+		c.order[comparison{e, f}] = l
 	}
-	return sign * l
-}
-
-func (c *CNF) canonical(e, f channel) (comparison, literal) {
-	if e < f || c.tying[e] && c.tying[f] {
-		return comparison{e, f}, 1
-	}
-	return comparison{f, e}, -1
-}
-
-func (c *CNF) reverse(e channel) channel {
-	n := channel(c.problem.routers)
-	return e%n*n + e/n
+	return l
 }
 
 func (c *CNF) step(e, f channel) literal {

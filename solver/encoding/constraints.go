@@ -16,7 +16,7 @@ type Options struct {
 	NoLemma bool
 	// Within, unless nil, admits only some numberings. Such a formula can find
 	// a numbering, but its having no solution refutes nothing.
-	Within *Restriction
+	Within *Neighbourhood
 }
 
 // ErrTooLarge is the cause of an error about a formula past the size limits.
@@ -136,7 +136,12 @@ func (p *problem) demand(l logic, d Demand) {
 		l.clause(p.detours(l, nil, d.Cable.A, d.Cable.B)...)
 		l.clause(p.detours(l, nil, d.Cable.B, d.Cable.A)...)
 	case PerPair:
-		p.eachPair(func(src, dst int) { l.atLeast(d.Min, p.detours(l, nil, src, dst)) })
+		p.eachPair(func(src, dst int) {
+			if p.Within != nil {
+				d.Min = p.Within.Least(src, dst)
+			}
+			l.atLeast(d.Min, p.detours(l, nil, src, dst))
+		})
 	case PerNode:
 		for _, src := range p.working {
 			var all []literal

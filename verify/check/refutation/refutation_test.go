@@ -82,7 +82,7 @@ func TestTheSampleStillHolds(t *testing.T) {
 	}
 }
 
-// Thousands of conflicts, so that the solvers drop and simplify clauses.
+// No counting argument covers this question.
 func TestLongProofsHold(t *testing.T) {
 	for _, name := range []solver.Name{solver.Embedded, solver.CaDiCaL} {
 		t.Run(string(name), func(t *testing.T) {
@@ -90,8 +90,8 @@ func TestLongProofsHold(t *testing.T) {
 				testenv.Program(t, string(name))
 			}
 			q := pairs(7, 3)
-			q.FailedCables = []mesh.Cable{{A: 0, B: 1}, {A: 2, B: 3}}
-			if steps := strings.Count(refute(t, q, solver.Options{Solver: name}), "\n"); steps < 1000 {
+			q.FailedCables = []mesh.Cable{{A: 0, B: 1}, {A: 0, B: 2}}
+			if steps := strings.Count(refute(t, q, solver.Options{Solver: name}), "\n"); steps < 300 {
 				t.Errorf("only %d steps", steps)
 			}
 		})

@@ -1,0 +1,64 @@
+package solver
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/boomgate/boomgate/mesh"
+	"github.com/boomgate/boomgate/numbering"
+	"github.com/boomgate/boomgate/solver/encoding"
+)
+
+// holdingEffort multiplies the light work that local search spends on the
+// weakest pair under the node guarantee, when that pair is what is asked about.
+const holdingEffort = 20
+
+// localSearch replaces s.Start, and stops once the weakest pair has s.enough.
+// If it finds instead that the named demands conflict, it returns those.
+func (s *search) localSearch(ctx context.Context, q Question) (suspects []encoding.Demand, err error) {
+	o := numbering.Options{Goal: s.LocalSearch, Seed: s.Seed, From: s.Start, Enough: s.enough}
+	if o.Goal == mesh.Node && s.enough > 0 {
+		o.Effort = holdingEffort
+	}
+	// Where no solver can follow, the time is best spent here.
+	if deadline, ok := ctx.Deadline(); ok && s.enough > 0 && len(q.Working()) > resolveRouters {
+		o.Time = max(0, time.Until(deadline))
+	}
+	o.Progress = func(p numbering.Progress) { s.progress("local search: the weakest pair has %d", p.WeakestPair) }
+	s.LocalSearch = ""
+	n, err := numbering.Generate(ctx, q.Spec, o)
+	if conflict, ok := errors.AsType[*numbering.ConflictError](err); ok {
+		named := Question{Spec: conflict.Demands}.Demands()
+		return slices.DeleteFunc(q.Demands(), func(d encoding.Demand) bool { return !slices.Contains(named, d) }), nil
+	}
+	if errors.Is(err, numbering.ErrUndecided) {
+		return nil, nil
+	}
+	if err == nil {
+		s.Start = n
+	}
+	return nil, err
+}
+
+// fromStart returns Found if s.Start answers q, or can be mended to, and otherwise nil.
+func (s *search) fromStart(ctx context.Context, q Question, demands []encoding.Demand) (*Result, error) {
+	unmet := unmetDemands(q, demands, s.Start)
+	if len(unmet) == 0 {
+		return &Result{Answer: Found, Method: ByHeuristic, Numbering: s.Start}, nil
+	}
+	// The pair guarantee is the last demand, so it is first only if it is alone.
+	routers := len(q.Working())
+	if unmet[0].Kind != encoding.PerPair || routers > resolveRouters || len(weakPairs(q, numbering.Count(s.Start))) > 2*routers {
+		return nil, nil
+	}
+	n, err := s.resolve(ctx, q, s.Start)
+	if err != nil {
+		return nil, err
+	}
+	if s.Start = n; len(unmetDemands(q, demands, n)) > 0 {
+		return nil, nil
+	}
+	return &Result{Answer: Found, Method: ByNeighbourhood, Numbering: n}, nil
+}
