@@ -49,8 +49,7 @@ func (s *search) fromStart(ctx context.Context, q Question, demands []encoding.D
 		return &Result{Answer: Found, Method: ByHeuristic, Numbering: s.Start}, nil
 	}
 	// The pair guarantee is the last demand, so it is first only if it is alone.
-	routers := len(q.Working())
-	if unmet[0].Kind != encoding.PerPair || routers > resolveRouters || len(weakPairs(q, numbering.Count(s.Start))) > 2*routers {
+	if unmet[0].Kind != encoding.PerPair || q.Routers > resolveRouters || len(weakPairs(q, numbering.Count(s.Start))) > resolveMissing {
 		return nil, nil
 	}
 	n, err := s.resolve(ctx, q, s.Start)

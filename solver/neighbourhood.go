@@ -12,24 +12,24 @@ import (
 
 // The limits of re-solving. docs/benchmarks/search.md measures what it gains.
 const (
-	resolveRouters  = 32   // past this, stating one neighbourhood takes seconds
-	resolveBudget   = 2000 // conflicts for one neighbourhood
-	resolvePatience = 16   // neighbourhoods in a row that gain nothing
+	resolveRouters = 32  // past this, stating one neighbourhood takes seconds
+	resolveMissing = 12  // detours; it never made up for more
+	resolveBand    = 3   // ranks for each router; wider bands lose to local search
+	resolveBudget  = 500 // conflicts for one neighbourhood
 )
 
 // resolve mends a numbering that meets all of q but for a few weak pairs, and
 // returns it as far as it got. Each step lets every channel pass those within
 // some ranks of it, and asks for one more detour for one weak pair at no cost to
 // any other. That gained more than setting free the channels of a pair or of a
-// few routers. The band widens when it holds no answer, and narrows when the
-// solver cannot tell.
+// few routers. It ends when every weak pair has failed in turn.
 func (s *search) resolve(ctx context.Context, q Question, n *mesh.Numbering) (*mesh.Numbering, error) {
 	n, err := breakTies(q, n)
-	band := 2 * int32(len(q.Working()))
-	for tries, failures := 0, 0; err == nil && failures < resolvePatience; tries++ {
+	band := int32(resolveBand * len(q.Working()))
+	for tries, failures := 0, 0; err == nil; tries++ {
 		counts, ranks := numbering.Count(n), n.Ranks()
 		weak := weakPairs(q, counts)
-		if len(weak) == 0 {
+		if failures >= len(weak) {
 			break
 		}
 		s.progress("solving neighbourhoods: %d detours to go", len(weak))
@@ -44,15 +44,11 @@ func (s *search) resolve(ctx context.Context, q Question, n *mesh.Numbering) (*m
 				return min(counts.Pair(src, dst), q.MinPair)
 			},
 		}
-		failures++
-		switch out, solveErr := (embedded{resolveBudget}).solve(ctx, t); {
-		case errors.Is(solveErr, errGaveUp) && ctx.Err() == nil:
-			band -= band / 6
-		case solveErr != nil:
-			err = solveErr
-		case out.numbering == nil:
-			band += band / 5
-		default:
+		out, solveErr := embedded{resolveBudget}.solve(ctx, t)
+		if solveErr != nil && !errors.Is(solveErr, errGaveUp) {
+			return nil, solveErr
+		}
+		if failures++; out.numbering != nil {
 			n, err = breakTies(q, out.numbering)
 			failures = 0
 		}
