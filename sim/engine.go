@@ -59,6 +59,7 @@ type link struct {
 	delay            cycle
 	to               int32 // router
 	flits            uint32
+	served           linkID // the input that sent last
 }
 
 // lane is the two ends of a virtual channel.
@@ -114,6 +115,7 @@ type engine struct {
 	classic  *classic  // the router again, if it is of this kind
 	relation *relation // likewise
 	escapes  bool      // it is TERA
+	arbiter  *arbiter
 	ofc      *reserves
 	chance   random // for routing
 
@@ -157,6 +159,9 @@ func newEngine(ctx context.Context, c *Config) (*engine, error) {
 	}
 	if err := e.wire(c); err != nil {
 		return nil, err
+	}
+	if e.classic != nil {
+		e.arbiter = &arbiter{winner: make([]laneID, len(e.lanes))}
 	}
 	e.express = e.fabric == nil && e.ofc == nil && len(c.Classes) == 0
 	e.startMeter(c)

@@ -73,8 +73,8 @@ func (e *engine) book(batch []flit) int {
 		}
 		to.credits--
 		inLink.creditAt = e.now + 1
+		e.arrives[i] = links[f.tag>>(e.laneBits&31)].send(f.lane>>(e.laneBits&31), e.now)
 		e.freed[i], f.lane = f.lane, f.tag
-		e.arrives[i] = links[f.tag>>(e.laneBits&31)].send(e.now)
 	}
 	return len(batch)
 }

@@ -44,3 +44,10 @@ func teraRelation(t testing.TB, routers, terminals int, escape bool) route.Routi
 	}
 	return must(tera.WithoutEscape(routers, terminals))(t)
 }
+
+// meshConfig is a short run with as many terminals on a router as there are routers.
+func meshConfig(scheme Scheme, routers int) Config {
+	c := Defaults()
+	c.Scheme, c.Routers, c.Terminals, c.Warmup, c.Cycles = scheme, routers, routers, 1000, 1000
+	return c
+}

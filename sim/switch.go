@@ -23,6 +23,7 @@ func (e *engine) switchFlits() {
 		for batch := range e.entering.due(e.now) {
 			e.classic.routeEntering(batch)
 		}
+		e.arbitrate()
 	}
 	blocked, served := e.busy[:0], e.served[:0]
 	for _, in := range e.busy {
@@ -142,7 +143,7 @@ func (e *engine) advance(in laneID, f *flit) bool {
 	if !prepaid {
 		to.credits--
 	}
-	sent := e.transmit(out, f)
+	sent := e.transmit(in, out, f)
 	if e.ofc == nil || !e.ofc.account(in, sent, prepaid) {
 		e.sendCredit(in)
 	}
@@ -180,20 +181,21 @@ func (e *engine) open(out laneID, f *flit) bool {
 }
 
 // transmit puts a copy of f in the output queue of a lane, and returns the copy.
-func (e *engine) transmit(out laneID, f *flit) *flit {
+func (e *engine) transmit(in, out laneID, f *flit) *flit {
 	way, marks := &e.leaving, f.marks
 	if out < e.firstOut {
 		way = &e.crossing
 		marks++
 	}
-	sent := way.add(e.links[out>>(e.laneBits&31)].send(e.now))
+	sent := way.add(e.links[out>>(e.laneBits&31)].send(in>>(e.laneBits&31), e.now))
 	*sent = *f
 	sent.lane, sent.marks = out, marks
 	return sent
 }
 
 // send joins the output queue, and returns when the flit will arrive.
-func (l *link) send(now cycle) cycle {
+func (l *link) send(from linkID, now cycle) cycle {
+	l.served = from
 	leaves := later(l.sendAt, now)
 	l.sendAt = leaves + 1
 	l.used++

@@ -1,0 +1,44 @@
+package sim
+
+// arbiter shares a contended output among the heads that wait for it as
+// BookSim's iSLIP allocator does: in the order of the input ports, starting
+// behind the port that was served last. One pointer serves all lanes of the
+// output, so the flits of one lane keep resetting the turn of the other. Under
+// Valiant that costs up to 6% of the saturated throughput, which serving the
+// oldest first would not show.
+type arbiter struct {
+	winner []laneID // by output lane, in this cycle; 0 if none, since no flit is ever in lane 0 of a mesh
+	won    []laneID // the output lanes that have one
+}
+
+// arbitrate puts the winners of this cycle at the front of the busy list.
+func (e *engine) arbitrate() {
+	a := e.arbiter
+	a.won = a.won[:0]
+	for _, in := range e.busy {
+		out := e.lanes[in].out
+		if out < 0 || e.lanes[out].credits == 0 || e.lanes[out].freeAt > e.now {
+			continue
+		}
+		next := e.links[out>>e.laneBits].served + 1
+		rival := a.winner[out]
+		if rival == 0 {
+			a.won = append(a.won, out)
+		}
+		if rival == 0 || uint32(in>>e.laneBits-next) < uint32(rival>>e.laneBits-next) {
+			a.winner[out] = in
+		}
+	}
+	if len(a.won) == 0 {
+		return
+	}
+	winners, others := e.served[:0], e.busy[:0]
+	for _, in := range e.busy {
+		if out := e.lanes[in].out; out >= 0 && a.winner[out] == in {
+			winners, a.winner[out] = append(winners, in), 0
+		} else {
+			others = append(others, in)
+		}
+	}
+	e.busy, e.served = append(winners, others...), others
+}

@@ -1,0 +1,267 @@
+package sim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/boomgate/boomgate/mesh"
+	"github.com/boomgate/boomgate/numbering"
+	"github.com/boomgate/boomgate/route"
+)
+
+// randomConfig is a small network under any routing and flow control, often
+// with buffers and loads that block it hard.
+func randomConfig(t testing.TB, seed uint64) Config {
+	r := rand.New(rand.NewPCG(seed, 0))
+	c := Defaults()
+	c.Seed, c.Warmup, c.Cycles = seed, 50, 250
+	c.Routers, c.Terminals, c.LinkLatency = 3+r.IntN(5), 1+r.IntN(6), 1+r.IntN(4)
+	c.Packet, c.Load = pick(r, 1, 1, 2, 3, 5), pick(r, 0.2, 0.6, 1, 1)
+	c.Buffer = pick(r, 1, 2, 3, 6, 16)
+	c.Traffic = pick(r, Uniform, Uniform, NextRouter, Permutation, "hotspot:0.3")
+	if r.IntN(4) == 0 {
+		c.Classes = []Class{{Traffic: Uniform, Load: 0.3, Packet: pick(r, 1, 4)}}
+	}
+	if c.FlowControl = pick(r, route.Wormhole, route.CutThrough); c.FlowControl == route.CutThrough {
+		c.Buffer += c.LongestPacket() - 1
+	}
+	switch r.IntN(6) {
+	case 0, 1:
+		c.Scheme = pick(r, Minimal, Valiant, UGAL, TERA)
+	case 2:
+		c.Scheme, c.Detour = Unsafe, pick(r, Adaptive, Always)
+	case 3:
+		c.Routing, c.Detour = teraRelation(t, c.Routers, c.Terminals, r.IntN(2) == 0), pick(r, Adaptive, Always)
+	case 4:
+		c.Table, c.Detour = damagedTable(t, r, c.Routers), pick(r, Adaptive, Always, Paced)
+	case 5:
+		c.OFC, c.Detour, c.FlowControl = pick(r, Static, Dynamic), pick(r, Adaptive, Always), ""
+		c.Table, c.Buffer = tightPlan(t, r, damagedTable(t, r, c.Routers), c.LongestPacket())
+	}
+	return c
+}
+
+func pick[T any](r *rand.Rand, from ...T) T { return from[r.IntN(len(from))] }
+
+// damagedTable is a random numbering that may lack a cable or a router.
+func damagedTable(t testing.TB, r *rand.Rand, n int) *route.Table {
+	ranks := must(numbering.Build(t.Context(), numbering.Random, n, r.Uint64()))(t).Ranks()
+	var failed []int
+	switch r.IntN(3) {
+	case 0:
+		ranks[1], ranks[n] = mesh.Absent, mesh.Absent
+	case 1:
+		failed = []int{1}
+		for other := range n {
+			ranks[n+other], ranks[other*n+1] = mesh.Absent, mesh.Absent
+		}
+	}
+	return must(route.FromNumbering(must(mesh.NewNumbering(n, ranks))(t), failed))(t)
+}
+
+// tightPlan opens every illegal detour, and leaves each buffer the least CRL that is safe.
+func tightPlan(t testing.TB, r *rand.Rand, table *route.Table, packet int) (*route.Table, int) {
+	n := table.Routers()
+	plan := &route.Plan{Packet: packet, Buffer: 2 * packet, FlowControl: route.CutThrough}
+	for via := range n {
+		for dst := range n {
+			size := packet
+			for src := range n {
+				if src != dst && table.Linked(src, via) && table.Linked(via, dst) && !table.Legal(src, via, dst) {
+					credits := packet + r.IntN(3)
+					size += credits
+					plan.Reservations = append(plan.Reservations, route.Reservation{Src: uint16(src), Via: uint16(via), Dst: uint16(dst), Credits: uint16(credits)})
+				}
+			}
+			if table.Linked(via, dst) {
+				plan.Buffers = append(plan.Buffers, route.ChannelBuffer{From: uint16(via), To: uint16(dst), Flits: uint16(size)})
+			}
+		}
+	}
+	return must(table.WithPlan(plan))(t), plan.Buffer
+}
+
+func (e *engine) steps(t testing.TB, n int) {
+	for range n {
+		if err := e.step(); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// drain lets the sources finish their packets and make no more, and runs until
+// nothing has left the network for a long while.
+func (e *engine) drain(t testing.TB) {
+	e.horizon, e.plain = 0, false
+	for left := int64(-1); left != e.delivered+e.dropped; {
+		left = e.delivered + e.dropped
+		e.steps(t, 300)
+	}
+}
+
+// ledger checks every delivered flit against the one before it in its packet.
+type ledger struct {
+	t    *testing.T
+	e    *engine
+	left map[[2]int32]int // by source and creation: flits still to come
+	last map[linkID]cycle
+}
+
+func (l *ledger) see(f *flit) {
+	packet := [2]int32{f.source, f.created}
+	left, begun := l.left[packet]
+	if !begun {
+		left = int(l.e.classes[l.e.sources[f.source].class].packet)
+	}
+	link := f.lane >> l.e.laneBits
+	switch {
+	case int(f.left) != left-1 || begun == (f.marks&head != 0):
+		l.t.Fatalf("flit %+v came with %d of its packet to come", *f, left)
+	case link != l.e.wayOut(f.dst):
+		l.t.Fatalf("flit %+v came to the wrong terminal", *f)
+	case l.last[link] == l.e.now:
+		l.t.Fatalf("terminal %d took two flits in cycle %d", f.dst, l.e.now)
+	case l.e.classLane(f.lane) != int32(l.e.sources[f.source].class)*l.e.classLanes:
+		l.t.Fatalf("flit %+v left the lanes of its class", *f)
+	}
+	l.left[packet], l.last[link] = left-1, l.e.now
+}
+
+// The oracle for deadlock is to stop the traffic: a network that then does not
+// empty is deadlocked, and no other is.
+func TestFlitsAndCreditsAreConservedAndDeadlocksAreReal(t *testing.T) {
+	deadlocks, illegalPackets := 0, int64(0)
+	for seed := range uint64(600) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			c := randomConfig(t, seed)
+			e := must(newEngine(t.Context(), &c))(t)
+			home, fresh := slices.Clone(e.lanes), must(newEngine(t.Context(), &c))(t)
+			book := &ledger{t, e, map[[2]int32]int{}, map[linkID]cycle{}}
+			e.trace = book.see
+			var first *Deadlock
+			for range 150 {
+				if e.steps(t, 2); first == nil {
+					first = e.findDeadlock()
+				}
+			}
+			e.drain(t)
+			e.checkBuffers(t, c)
+			illegalPackets += e.fresh.illegal
+			last := e.findDeadlock()
+			if stuck := e.inFlight() > 0; stuck != (last != nil) || first != nil && !stuck {
+				t.Fatalf("%d flits are left, but the deadlocks found are %+v and then %+v", e.inFlight(), first, last)
+			}
+			if last != nil {
+				deadlocks++
+				if c.Scheme != Unsafe && c.Routing == nil && (c.Scheme != TERA || e.cutThrough) {
+					t.Fatalf("a safe routing deadlocked: %+v", last)
+				}
+				return
+			}
+			for packet, left := range book.left {
+				if left != 0 {
+					t.Fatalf("packet %v lacks %d flits", packet, left)
+				}
+			}
+			if !slices.EqualFunc(home, e.lanes, func(a, b lane) bool { return a.credits == b.credits && b.freeAt < held }) ||
+				e.ofc != nil && !slices.Equal(e.ofc.held, fresh.ofc.held) ||
+				slices.ContainsFunc(e.links[:e.channels], func(l link) bool { return l.used != 0 }) {
+				t.Fatal("the network is empty, but not all credits are home")
+			}
+			if e.dropped > 0 && (c.Table == nil || c.Table.Linked(0, 1)) {
+				t.Fatalf("%d flits were dropped in a whole mesh", e.dropped)
+			}
+		})
+	}
+	if deadlocks < 20 || illegalPackets < 1000 {
+		t.Errorf("only %d runs deadlocked and %d packets took illegal detours, which tests little", deadlocks, illegalPackets)
+	}
+}
+
+func (e *engine) checkBuffers(t *testing.T, c Config) {
+	for in, b := range e.buffers {
+		size, link := c.Buffer, linkID(in)>>e.laneBits
+		if e.ofc != nil && link < e.channels {
+			size = c.Table.Plan().BufferOf(int(link/e.routers), int(link%e.routers))
+		}
+		if int(b.peak) > size {
+			t.Fatalf("lane %d held %d flits in a buffer of %d", in, b.peak, size)
+		}
+	}
+}
+
+func TestExpressLoopsChangeNothing(t *testing.T) {
+	for seed := range uint64(400) {
+		c := randomConfig(t, seed)
+		c.Detail = true
+		general := must(newEngine(t.Context(), &c))(t)
+		general.express, general.plain = false, false
+		if want, got := must(general.run(t.Context()))(t), mustRun(t, c); !reflect.DeepEqual(got, want) {
+			t.Fatalf("seed %d:\nexpress %+v\ngeneral %+v", seed, got, want)
+		}
+	}
+}
+
+func TestSeedDecidesTheRun(t *testing.T) {
+	c := meshConfig(UGAL, 4)
+	first, again := mustRun(t, c), mustRun(t, c)
+	c.Seed++
+	if other := mustRun(t, c); !reflect.DeepEqual(first, again) || reflect.DeepEqual(first, other) {
+		t.Errorf("seed 1 gave %+v and %+v, seed 2 %+v", first, again, other)
+	}
+}
+
+func TestMemoryStaysBoundedPastSaturation(t *testing.T) {
+	c := meshConfig(Minimal, 8)
+	c.Traffic, c.Load, c.Cycles = NextRouter, 1, 1<<20
+	e := must(newEngine(t.Context(), &c))(t)
+	e.steps(t, 2000)
+	if allocations := testing.AllocsPerRun(1, func() { e.steps(t, 5000) }); allocations > 0 {
+		t.Errorf("a saturated network still made %v allocations", allocations)
+	}
+}
+
+func TestRunStopsWhenCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := Run(ctx, meshConfig(UGAL, 4)); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestBadConfigsAreRefused(t *testing.T) {
+	table := schemeTable(t, numbering.RINR, 4)
+	planned := withPlan(t, table, Config{Buffer: 128, Packet: 1, LinkLatency: 10})
+	for want, edit := range map[string]func(*Config){
+		"exactly one":        func(c *Config) { c.Table = table },
+		"unknown scheme":     func(c *Config) { c.Scheme = "ecmp" },
+		"2 to 2048 routers":  func(c *Config) { c.Routers = 1 << 30 },
+		"terminals, not 0":   func(c *Config) { c.Terminals = 0 },
+		"from 0 to 1, not 2": func(c *Config) { c.Load = 2 },
+		"flits of a packet":  func(c *Config) { c.Classes = []Class{{}} },
+		"link latency":       func(c *Config) { c.LinkLatency = 0 },
+		"for 4 routers":      func(c *Config) { c.Scheme, c.Table, c.Routers = "", table, 5 },
+		"whole packet":       func(c *Config) { c.FlowControl, c.Packet = route.CutThrough, 65 },
+		"no such table":      func(c *Config) { c.OFC = Static },
+		"needs a plan":       func(c *Config) { c.Scheme, c.Table, c.OFC = "", table, Static },
+		"needs cut-through":  func(c *Config) { c.Scheme, c.Table, c.OFC, c.FlowControl = "", planned, Dynamic, route.Wormhole },
+		"too small for the":  func(c *Config) { c.Scheme, c.Table, c.OFC = "", planned, Dynamic },
+		"unknown traffic":    func(c *Config) { c.Traffic = "tornado" },
+		"power of two":       func(c *Config) { c.Traffic, c.Terminals = BitReversal, 3 },
+		"square number":      func(c *Config) { c.Traffic, c.Terminals = Transpose, 3 },
+		"hot spot is":        func(c *Config) { c.Traffic = "hotspot:0.5:16" },
+		"no terminal 16":     func(c *Config) { c.Matrix = &Matrix{Flows: []Flow{{0, 16, 1}}} },
+	} {
+		c := meshConfig(UGAL, 4)
+		edit(&c)
+		if _, err := Run(t.Context(), c); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("want an error with %q, got %v", want, err)
+		}
+	}
+}
