@@ -35,7 +35,9 @@ func ShortestCycle(ctx context.Context, g Graph, floor int) (Cycle, error) {
 		for _, v := range starts {
 			s.alive.add(int(v))
 		}
-		until := s.calls + max(s.calls-before, n/8)
+		// When one bad edge makes all the cycles, it is on the one already found.
+		starts = append(starts, result.Vertices...)
+		until := s.calls + max(s.calls-before, n/8, 1)
 		for len(starts) > 0 && s.calls < until && !result.Shortest {
 			start := int(starts[len(starts)-1])
 			starts = starts[:len(starts)-1]
@@ -44,7 +46,6 @@ func ShortestCycle(ctx context.Context, g Graph, floor int) (Cycle, error) {
 			}
 			if shorter := s.through(start, len(result.Vertices)); shorter != nil {
 				result.Vertices, result.Shortest = shorter, len(shorter) <= floor
-				// When one bad edge makes all the cycles, it is on this one.
 				starts = append(starts, shorter...)
 			}
 		}

@@ -56,7 +56,7 @@ func ReadObject(name string, r io.Reader, format string, newest int) (*Object, e
 	if !json.Valid(text) {
 		return nil, whole.Decode(new(struct{}))
 	}
-	o, err := whole.Object()
+	o, err := whole.between(0, len(text)).Object()
 	if err != nil {
 		return nil, err
 	}
@@ -197,7 +197,6 @@ func (v Value) Each(visit func(i int, item Value) error) error { return v.walk('
 // walk cuts a list or an object, already known to be valid JSON, at its own
 // commas and colons.
 func (v Value) walk(opener byte, kind string, visit func(int, Value) error) error {
-	v = v.between(v.start, v.end)
 	if v.text[v.start] != opener {
 		return v.Errorf("%s must be %s", v.what, kind)
 	}

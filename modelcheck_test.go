@@ -1,0 +1,48 @@
+package boomgate_test
+
+import (
+	"testing"
+
+	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/verify/model"
+)
+
+func TestModelCheck(t *testing.T) {
+	hardware := func(routers, packet, crl int, flow route.FlowControl) boomgate.ModelHardware {
+		return boomgate.ModelHardware{Routers: routers, Packet: packet, CRL: crl, CRI: packet, FlowControl: flow}
+	}
+	small := hardware(3, 1, 2, route.CutThrough)
+	for name, tc := range map[string]struct {
+		hardware boomgate.ModelHardware
+		opt      model.Options
+		want     model.Fault
+	}{
+		"one flit":              {hardware: small},
+		"two flits":             {hardware: hardware(3, 2, 3, route.CutThrough)},
+		"four routers in parts": {hardware(4, 1, 1, route.CutThrough), model.Options{Parts: true}, ""},
+		"wormhole, even CRL":    {hardware: hardware(3, 2, 2, route.Wormhole)},
+		"wormhole, odd CRL":     {hardware: hardware(3, 2, 3, route.Wormhole), want: model.Deadlock},
+		"no reservation":        {small, model.Options{Variant: model.NoReservation}, model.Deadlock},
+		"no reservation, four":  {hardware(4, 1, 1, route.CutThrough), model.Options{Variant: model.NoReservation, Parts: true}, model.Deadlock},
+		"early return":          {small, model.Options{Variant: model.EarlyReturn}, model.Overflow},
+		"no return":             {small, model.Options{Variant: model.NoReturn}, model.LostCredits},
+	} {
+		for _, tc.opt.Dynamic = range []bool{false, true} {
+			r, err := boomgate.ModelCheck(t.Context(), tc.hardware, tc.opt)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if r.Fault != tc.want || r.Complete != (tc.want == "") || (len(r.Trace) > 0) == r.Complete {
+				t.Errorf("%s, dynamic %v: %+v", name, tc.opt.Dynamic, r)
+			}
+		}
+	}
+}
+
+func TestModelCheckStopsAtItsLimit(t *testing.T) {
+	hardware := boomgate.ModelHardware{Routers: 4, Packet: 1, CRL: 1, CRI: 1, FlowControl: route.CutThrough}
+	if r, err := boomgate.ModelCheck(t.Context(), hardware, model.Options{MaxStates: 1000}); err != nil || r.Complete || r.Fault != "" {
+		t.Errorf("%+v, %v", r, err)
+	}
+}
