@@ -33,9 +33,9 @@ func Feedback(ctx context.Context, g Graph, weight func(from, to int) int64) ([]
 }
 
 const (
-	siftPasses = 6
+	siftPasses = 3
 	// spareWork bounds the search for edges to spare, in edges looked at.
-	spareWork = 1 << 22
+	spareWork = 1 << 17
 )
 
 func lighter(a, b Edge) int {
@@ -78,6 +78,8 @@ func newLayout(g Graph, tangles [][]int32, weight func(from, to int) int64) (l *
 			}
 		}
 	}
+	// A vertex whose only cycle is its own loop needs no place.
+	l.order = slices.DeleteFunc(l.order, func(v int32) bool { return len(l.out[v]) == 0 })
 	return l, loops
 }
 

@@ -67,6 +67,9 @@ func (t *Forwarding) SetPort(r fabric.RouterID, a fabric.Address, p fabric.Port)
 	t.ports[r][a] = p
 }
 
+// Ports is r's whole table, by address, or nil if it has no entries. It must not be written to.
+func (t *Forwarding) Ports(r fabric.RouterID) []fabric.Port { return t.ports[r] }
+
 // SetPorts takes over r's whole table, which has an entry for each of the fabric's Addresses.
 func (t *Forwarding) SetPorts(r fabric.RouterID, ports []fabric.Port) { t.ports[r] = ports }
 

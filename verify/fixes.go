@@ -3,7 +3,6 @@ package verify
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/boomgate/boomgate/cdg"
 	"github.com/boomgate/boomgate/fabric"
@@ -46,7 +45,10 @@ func (s *forwardingSurvey) packetsBehind(ctx context.Context, cycle []route.Buff
 		}
 	}
 	mayHelp := func(a fabric.Address) bool {
-		routed := func(b route.Buffer) bool { c := s.channelOf(b); return s.tables.Port(c.From, a) == c.FromPort }
+		routed := func(b route.Buffer) bool {
+			c := &s.fabric.Channels()[s.channelOf(b)]
+			return s.tables.Port(c.From, a) == c.FromPort
+		}
 		for i, b := range cycle {
 			if open(i) && routed(b) && routed(cycle[(i+1)%len(cycle)]) {
 				return true
@@ -55,9 +57,11 @@ func (s *forwardingSurvey) packetsBehind(ctx context.Context, cycle []route.Buff
 		return false
 	}
 	err := s.each(ctx, mayHelp, func() {
-		s.dependencies(func(held, awaited route.Buffer) {
-			offer(held, awaited, func() check.Packet { return s.packet(held) })
-		})
+		for _, at := range s.order {
+			s.dependencies(&s.branches[at], func(held, awaited route.Buffer) {
+				offer(held, awaited, func() check.Packet { return s.packet(held) })
+			})
+		}
 	})
 	if err != nil {
 		return nil, err
@@ -75,79 +79,72 @@ func (s *forwardingSurvey) packetsBehind(ctx context.Context, cycle []route.Buff
 	})
 }
 
-func (s *forwardingSurvey) channelOf(b route.Buffer) *fabric.Channel {
-	return &s.fabric.Channels()[int(b)/s.lanes]
-}
-
-// eachDependency shows visit every dependency, once for each tree that makes it, an address at a time.
-func (s *forwardingSurvey) eachDependency(ctx context.Context, visit func(a fabric.Address, held, awaited route.Buffer)) error {
-	unicast := func(held, awaited route.Buffer) { visit(s.address, held, awaited) }
-	if err := s.each(ctx, nil, func() { s.dependencies(unicast) }); err != nil {
-		return err
-	}
-	return s.eachGroup(ctx, func(j *journeys) {
-		groupDependencies(j, func(_ int32, held, awaited route.Buffer) { visit(s.tables.Address(j.header), held, awaited) })
-	})
-}
-
 // findFixes cuts every cycle at dependencies that few addresses make. Such a
 // dependency goes once the router in its middle sends those addresses another way.
 func (r *Result) findFixes(ctx context.Context, s *forwardingSurvey) error {
-	makers, err := newTally(ctx, s)
+	f := &fixes{forwardingSurvey: s, cuts: map[[2]route.Buffer]bool{}, listed: make([]fabric.Address, len(s.fabric.Channels()))}
+	cuts, err := cdg.Feedback(ctx, s.graph, func(held, awaited int) int64 { return int64(*f.turn(int32(held), int32(awaited))) })
 	if err != nil {
 		return err
 	}
-	err = s.eachDependency(ctx, func(_ fabric.Address, held, awaited route.Buffer) {
-		if n := makers.of(held, awaited); n != nil {
-			*n++
-		}
-	})
-	if err != nil {
-		return err
-	}
-	cuts, err := cdg.Feedback(ctx, s.graph, func(held, awaited int) int64 { return int64(*makers.of(int32(held), int32(awaited))) })
-	if err != nil {
-		return err
-	}
-	const isCut = -1
 	for _, e := range cuts {
-		*makers.of(e.From, e.To) = isCut
+		*f.turn(e.From, e.To), f.cuts[[2]route.Buffer{e.From, e.To}] = hasCut, true
 	}
-	listed := slices.Repeat([]fabric.Address{-1}, len(s.fabric.Channels())) // the last address, by channel
-	return s.eachDependency(ctx, func(a fabric.Address, held, awaited route.Buffer) {
-		if n := makers.of(held, awaited); n == nil || *n != isCut || listed[int(awaited)/s.lanes] == a {
-			return
-		}
-		listed[int(awaited)/s.lanes] = a
-		if c := s.channelOf(awaited); r.FixCount < MaxListed {
-			r.Fixes = append(r.Fixes, tableEntry(s.tables, c.From, a, c.FromPort))
-		}
-		r.FixCount++
+	if err := s.each(ctx, nil, f.addTree); err != nil {
+		return err
+	}
+	err = s.eachGroup(ctx, func(j *journeys) {
+		groupDependencies(j, func(_ int32, held, awaited route.Buffer) { f.addIfCut(s.tables.Address(j.header), held, awaited) })
 	})
+	r.Fixes, r.FixCount = f.entries, f.count
+	return err
 }
 
-// tally has, for each buffer in a tangle, a number for each buffer that it could wait for.
-type tally []struct {
-	first  route.Buffer
-	counts []int32
+// fixes gathers the entries behind the dependencies that are cut.
+type fixes struct {
+	*forwardingSurvey
+	cuts    map[[2]route.Buffer]bool
+	listed  []fabric.Address // the last address, by channel
+	entries []Entry
+	count   int
 }
 
-func newTally(ctx context.Context, s *forwardingSurvey) (tally, error) {
-	tangles, err := cdg.Tangles(ctx, s.graph)
-	t := make(tally, s.graph.Vertices())
-	for _, held := range slices.Concat(tangles...) {
-		first, end := s.fabric.Out(s.channelOf(held).To)
-		t[held].first, t[held].counts = route.Buffer(int(first)*s.lanes), make([]int32, int(end-first)*s.lanes)
+// hasCut replaces the count of a turn of which some lanes are cut.
+const hasCut = -1
+
+func (f *fixes) turn(held, awaited route.Buffer) *int32 {
+	return f.turns.of(f.channelOf(held), f.channelOf(awaited))
+}
+
+func (f *fixes) addTree() {
+	branches := f.branches
+	for _, at := range f.order {
+		b := &branches[at]
+		switch out := branches[b.next].channel; {
+		case !b.waits || *f.turns.of(b.channel, out) != hasCut:
+		case f.lanes == 1:
+			f.add(f.address, out)
+		default:
+			f.dependencies(b, func(held, awaited route.Buffer) { f.addIfCut(f.address, held, awaited) })
+		}
 	}
-	return t, err
 }
 
-// of is nil if held is in no tangle.
-func (t tally) of(held, awaited route.Buffer) *int32 {
-	if row := &t[held]; row.counts != nil {
-		return &row.counts[awaited-row.first]
+func (f *fixes) addIfCut(a fabric.Address, held, awaited route.Buffer) {
+	if f.cuts[[2]route.Buffer{held, awaited}] {
+		f.add(a, f.channelOf(awaited))
 	}
-	return nil
+}
+
+func (f *fixes) add(a fabric.Address, out fabric.ChannelID) {
+	if f.listed[out] == a {
+		return
+	}
+	if f.listed[out] = a; f.count < MaxListed {
+		c := f.fabric.Channels()[out]
+		f.entries = append(f.entries, tableEntry(f.tables, c.From, a, c.FromPort))
+	}
+	f.count++
 }
 
 // addressName is terminalName with the very LID, which need not be its owner's first.

@@ -3,6 +3,7 @@ package verify
 import (
 	"context"
 	"maps"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -18,6 +19,7 @@ type forwardingSurvey struct {
 	// groups unfolds multicast, whose packets follow no tree of this kind.
 	groups *explorer
 	graph  *cdg.Sparse
+	turns  turns
 
 	paths, undelivered int64
 	channelPaths       []int64
@@ -59,21 +61,62 @@ func surveyForwarding(ctx context.Context, tables *route.Forwarding) (*forwardin
 		return nil, err
 	}
 	s := &forwardingSurvey{tree: newTree(tables), groups: x, graph: cdg.NewSparse(x.buffers.Count()),
-		channelPaths: make([]int64, len(x.fabric.Channels()))}
-	depend := func(held, awaited route.Buffer) { s.graph.Add(int(held), int(awaited)) }
-	if err := s.each(ctx, nil, func() { s.count(); s.dependencies(depend) }); err != nil {
+		turns: newTurns(x.fabric), channelPaths: make([]int64, len(x.fabric.Channels()))}
+	if err := s.each(ctx, nil, s.addTree); err != nil {
 		return nil, err
 	}
 	return s, s.eachGroup(ctx, func(j *journeys) {
 		for _, here := range j.states[len(j.sources):] {
 			s.lanesUsed |= 1 << x.buffers.Hop(here.buffer).Lane
 		}
-		groupDependencies(j, func(_ int32, held, awaited route.Buffer) { depend(held, awaited) })
+		groupDependencies(j, func(_ int32, held, awaited route.Buffer) {
+			s.depend(held, awaited)
+			s.turns.add(s.channelOf(held), s.channelOf(awaited))
+		})
 	})
 }
 
-// count adds the paths of the present tree.
-func (s *forwardingSurvey) count() {
+func (s *forwardingSurvey) depend(held, awaited route.Buffer) { s.graph.Add(int(held), int(awaited)) }
+
+func (s *forwardingSurvey) channelOf(b route.Buffer) fabric.ChannelID {
+	return fabric.ChannelID(int(b) / s.lanes)
+}
+
+// turns counts the trees that go from one channel straight into another.
+type turns struct {
+	fabric *fabric.Fabric
+	// A channel gets a row of trees, with a place for each channel of the next
+	// router, when it first turns. Its place for channel to is row[from]+to.
+	row   []int
+	trees []int32
+}
+
+const noRow = math.MinInt
+
+func newTurns(f *fabric.Fabric) turns {
+	return turns{fabric: f, row: slices.Repeat([]int{noRow}, len(f.Channels()))}
+}
+
+// add counts one more tree, and reports whether it is the first.
+func (t *turns) add(from, to fabric.ChannelID) bool {
+	if t.row[from] == noRow {
+		t.addRow(from)
+	}
+	trees := t.of(from, to)
+	*trees++
+	return *trees == 1
+}
+
+func (t *turns) addRow(from fabric.ChannelID) {
+	first, end := t.fabric.Out(t.fabric.Channels()[from].To)
+	t.row[from] = len(t.trees) - int(first)
+	t.trees = append(t.trees, make([]int32, end-first)...)
+}
+
+// of is the count of a turn that has been added.
+func (t *turns) of(from, to fabric.ChannelID) *int32 { return &t.trees[t.row[from]+int(to)] }
+
+func (s *forwardingSurvey) addTree() {
 	for _, start := range s.starts {
 		if s.paths += int64(start.count); start.fate == arrives {
 			continue
@@ -84,11 +127,17 @@ func (s *forwardingSurvey) count() {
 		s.undelivered += int64(start.count)
 		s.losses.add(s.tree, start)
 	}
+	branches, loads, lanesUsed := s.branches, s.channelPaths, s.lanesUsed
 	for _, r := range s.order {
-		b := &s.branches[r]
-		s.channelPaths[b.channel] += int64(b.paths)
-		s.lanesUsed |= b.lanes
+		b := &branches[r]
+		loads[b.channel] += int64(b.paths)
+		lanesUsed |= b.lanes
+		// On one lane only the first tree that makes a turn adds a dependency.
+		if b.waits && (s.turns.add(b.channel, branches[b.next].channel) || s.lanes > 1) {
+			s.dependencies(b, s.depend)
+		}
 	}
+	s.lanesUsed = lanesUsed
 }
 
 // eachGroup shows visit the journeys of every multicast group.

@@ -28,17 +28,19 @@ type tree struct {
 	senders []fabric.Terminal
 	// local lists the senders of each router that has any.
 	local [][]fabric.TerminalID
+	// sweeper is nil where trees must be grown source by source.
+	sweeper *sweeper
 
 	address fabric.Address
 	dest    fabric.TerminalID
 	level   route.Level
 	// starts are the packets that are sent.
 	starts []start
-	// order lists the routers that pass packets on, each after the one that it passes them to.
+	// order lists the routers that pass packets on.
 	order    []fabric.RouterID
 	branches []branch // by router
 	// feeders tell, by router×lanes+lane, whence packets come: the same index of
-	// the router before, or ^source.
+	// the router before, or ^source. A sweep leaves them out.
 	feeders []int32
 }
 
@@ -64,7 +66,7 @@ type branch struct {
 func newTree(tables *route.Forwarding) *tree {
 	f := tables.Fabric()
 	t := &tree{tables: tables, fabric: f, lanes: tables.Lanes(), senders: f.Hosts(), branches: make([]branch, len(f.Routers()))}
-	t.feeders = make([]int32, len(t.branches)*t.lanes)
+	t.order, t.feeders = make([]fabric.RouterID, 0, len(t.branches)), make([]int32, len(t.branches)*t.lanes)
 	if tables.Internal {
 		t.senders = f.Terminals()
 	}
@@ -74,10 +76,14 @@ func newTree(tables *route.Forwarding) *tree {
 			t.local = append(t.local, attached)
 		}
 	}
+	if tables.LaneMap == nil {
+		t.sweeper = newSweeper(t)
+	}
 	return t
 }
 
-// each grows the trees of every wanted address in turn, and calls visit on each.
+// each makes the trees of every address in turn, and calls visit on each. If
+// wanted is not nil it makes only those, and with their feeders.
 func (t *tree) each(ctx context.Context, wanted func(fabric.Address) bool, visit func()) error {
 	var byLevel [route.Levels][]start
 	for a := range fabric.Address(t.fabric.Addresses()) {
@@ -88,6 +94,10 @@ func (t *tree) each(ctx context.Context, wanted func(fabric.Address) bool, visit
 			return err
 		}
 		t.address, t.dest = a, t.fabric.Owner(a)
+		if wanted == nil && t.sweeper != nil && t.sweeper.sweep(t) {
+			visit()
+			continue
+		}
 		t.sortSenders(&byLevel)
 		for level, starts := range byLevel {
 			if len(starts) > 0 {
@@ -125,10 +135,9 @@ func (t *tree) sortSenders(byLevel *[route.Levels][]start) {
 	}
 }
 
+// grow follows the starts, and lists each router in order after the one that it passes packets to.
 func (t *tree) grow() {
-	for _, r := range t.order {
-		t.branches[r] = branch{}
-	}
+	clear(t.branches)
 	t.order = t.order[:0]
 	for i := range t.starts {
 		s := &t.starts[i]
@@ -219,18 +228,12 @@ func (t *tree) buffer(slot int32) route.Buffer {
 	return int32(t.branches[slot/lanes].channel)*lanes + slot%lanes
 }
 
-// dependencies shows visit each pair of buffers that packets take in a row.
-func (t *tree) dependencies(visit func(held, awaited route.Buffer)) {
+// dependencies shows visit each buffer of a branch that waits, with the one that it waits for.
+func (t *tree) dependencies(b *branch, visit func(held, awaited route.Buffer)) {
 	lanes := int32(t.lanes)
-	for _, r := range t.order {
-		b := &t.branches[r]
-		if !b.waits {
-			continue
-		}
-		awaited := int32(t.branches[b.next].channel)*lanes + int32(b.onward)
-		for taken := b.lanes; taken != 0; taken &= taken - 1 {
-			visit(int32(b.channel)*lanes+int32(bits.TrailingZeros16(taken)), awaited)
-		}
+	awaited := int32(t.branches[b.next].channel)*lanes + int32(b.onward)
+	for taken := b.lanes; taken != 0 && b.waits; taken &= taken - 1 {
+		visit(int32(b.channel)*lanes+int32(bits.TrailingZeros16(taken)), awaited)
 	}
 }
 

@@ -23,7 +23,8 @@ type directory struct {
 }
 
 func newDirectory(t *topology, lmc *int) (*directory, error) {
-	d := &directory{topology: t, byPort: map[guid]*station{}, byNode: map[guid][]*station{}, shownLMC: map[*station]int{}}
+	d := &directory{topology: t, byPort: make(map[guid]*station, len(t.stations)), byNode: make(map[guid][]*station, len(t.stations)),
+		shownLMC: map[*station]int{}, owners: make([]*station, maxLID+1)}
 	for _, s := range t.sorted() {
 		d.byPort[cmp.Or(s.portGUID, s.id)] = s
 		if s.nodeGUID != 0 {
@@ -62,7 +63,7 @@ func (s *station) uplink() plug { return s.cables[len(s.cables)-1] }
 func (d *directory) lmcOf(s *station) int { return max(s.lmc, d.shownLMC[s]) }
 
 func (d *directory) assignLIDs() error {
-	d.owners = make([]*station, maxLID+1)
+	clear(d.owners)
 	for _, group := range [][]*station{d.hosts, d.switches} {
 		for _, s := range group {
 			count := 1 << d.lmcOf(s)

@@ -12,8 +12,8 @@ func (j *joiner) assume(format string, args ...any) {
 
 // lack records a gap, and what is assumed in its place.
 func (j *joiner) lack(gap Gap, assumed string) {
+	gap.Assumed = assumed
 	j.Gaps = append(j.Gaps, gap)
-	j.assume("%s: %s", assumed, gap.Missing)
 }
 
 func counted(n int, noun string) string {

@@ -26,6 +26,9 @@ const (
 	MulticastTables Kind = "multicast tables"
 )
 
+// IsTopology reports whether files of this kind give the cables.
+func (k Kind) IsTopology() bool { return k == NetDiscover || k == SubnetList || k == PortList }
+
 // maxTitle is how many lines of any text may stand above the first record.
 const maxTitle = 12
 

@@ -79,13 +79,13 @@ func (j *joiner) joinLanes() error {
 	case lanes != 0 || paths.unclear.Missing != "":
 		gap := paths.unclear
 		if gap.Missing == "" {
-			gap = Gap{Missing: "there is an SL-to-VL map, but no file says which SL each path uses",
+			gap = Gap{Missing: "an SL-to-VL map is given without the path SLs",
 				Supply: "Add the path SLs (rows of source GUID, LID and SL, as from ibdiagnet -vlr), or give --sl N if all traffic uses one SL."}
 		}
 		gap.Loop, gap.Proof = dataLanes > 1 || lanes == 0 || drops, drops
 		j.lack(gap, "all traffic shares one lane")
 	case bits.OnesCount16(paths.used) > 1:
-		j.lack(Gap{Loop: true, Missing: "the paths use several SLs, but no file maps them to lanes",
+		j.lack(Gap{Loop: true, Missing: "the paths use several SLs, and no SL-to-VL map is given",
 			Supply: "Add opensm-sl2vl.dump (OpenSM writes it with qos TRUE) or ibdiagnet's .slvl file, or give --sl-to-vl if all ports have one map."},
 			"all traffic shares one lane and no SL is dropped")
 	default:
@@ -98,6 +98,9 @@ func (j *joiner) joinLanes() error {
 func (j *joiner) noteLanes(levelMatters bool) {
 	if j.maps.file != "" && !j.maps.listsHosts {
 		j.assume("no host drops an SL at its own port, as %s does not have the hosts' maps", j.maps.file)
+	}
+	if levelMatters && slices.ContainsFunc(j.hosts, j.levels.sharesRows) {
+		j.assume("the ports of one host use the same SLs, as %s lists them by node", j.levels.file)
 	}
 	if level := j.opt.MulticastSL; level != nil {
 		j.Tables.GroupLevel = route.Level(*level)

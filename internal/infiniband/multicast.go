@@ -21,6 +21,9 @@ type groups struct {
 	file    string
 	of      map[*station]map[int][]fabric.Port // by multicast LID
 	entries int
+	// last is the switch at the end of the file, whose last row a cut may have shortened.
+	last     *station
+	headings int
 }
 
 type groupHeading struct {
@@ -55,7 +58,8 @@ func (g *groups) read(name string, r io.Reader) error {
 		switch h, isHeading := multicastHeading(line); {
 		case isHeading && !marks:
 			sw, err = g.findSwitch(lines, h.id)
-			marks, rows = h.marks, 0
+			marks, rows, g.last = h.marks, 0, sw
+			g.headings++
 		case isRow(line) && sw != nil:
 			err = g.readRow(lines, sw, marks)
 			rows++
@@ -131,23 +135,38 @@ func (j *joiner) joinGroups() error {
 	if j.groups.file == "" {
 		return fmt.Errorf("--multicast needs multicast tables, such as opensm.mcfdbs or the output of dump_fts -M")
 	}
-	lids, loose := map[int]bool{}, ""
+	lids := map[int]bool{}
 	for id, sw := range j.switches {
-		table := j.groups.of[sw]
-		for _, lid := range slices.Sorted(maps.Keys(table)) {
+		for _, lid := range slices.Sorted(maps.Keys(j.groups.of[sw])) {
 			lids[lid] = true
-			j.Tables.SetGroup(fabric.RouterID(id), fabric.Address(lid), table[lid])
-			for _, port := range table[lid] {
-				// A tree that stops short is the one sign of a cut that these files give.
-				if far := sw.far(int(port)).at; loose == "" && far != nil && far.typ == switchNode && j.groups.of[far][lid] == nil {
-					loose = fmt.Sprintf("%s has no entry %#04x for %v, although its neighbour %q sends that group to it", j.groups.file, lid, far, sw.name)
+			j.Tables.SetGroup(fabric.RouterID(id), fabric.Address(lid), j.groups.of[sw][lid])
+		}
+	}
+	if sign := j.groups.signOfCut(); sign != "" {
+		j.lack(Gap{Proof: true, Missing: sign, Supply: "Take the multicast tables again: the file is cut off, or a group's tree is broken."},
+			"the multicast tables have no other entries")
+	}
+	j.Covers += fmt.Sprintf(", and the buffers held by %s", counted(len(lids), "multicast group"))
+	return nil
+}
+
+// signOfCut looks for a tree that stops short, as an mcfdbs file has no footer.
+func (g *groups) signOfCut() string {
+	if g.entries == 0 && 0 < g.headings && g.headings < len(g.switches) {
+		return g.file + " names only some of the switches, and has no entry for them"
+	}
+	for _, sw := range g.switches {
+		for _, lid := range slices.Sorted(maps.Keys(g.of[sw])) {
+			for _, port := range g.of[sw][lid] {
+				far := sw.far(int(port))
+				if far.at == nil || far.at.typ != switchNode {
+					continue
+				}
+				if back := g.of[far.at][lid]; back == nil || far.at == g.last && !slices.Contains(back, fabric.Port(far.port)) {
+					return fmt.Sprintf("in %s, %q sends the group %#04x to %v, which does not send it back", g.file, sw.name, lid, far.at)
 				}
 			}
 		}
 	}
-	if loose != "" {
-		j.lack(Gap{Proof: true, Missing: loose, Supply: "Take the multicast tables again: the file is cut off, or the group's tree is broken."}, "the group ends there")
-	}
-	j.Covers += fmt.Sprintf(", and the buffers held by %s", counted(len(lids), "multicast group"))
-	return nil
+	return ""
 }

@@ -114,3 +114,8 @@ func (p *pathLevels) from(s *station) []uint8 {
 	}
 	return p.rows[s.nodeGUID]
 }
+
+// sharesRows reports whether s has the rows of a node with other ports.
+func (p *pathLevels) sharesRows(s *station) bool {
+	return len(p.byNode[s.nodeGUID]) > 1 && p.rows[s.id] == nil && p.rows[s.nodeGUID] != nil
+}

@@ -27,9 +27,14 @@ var hexValue = func() (values [256]byte) {
 }()
 
 func (s *scan) blanks() {
-	for len(s.rest) > 0 && isBlank(s.rest[0]) {
-		s.rest = s.rest[1:]
+	s.rest = s.rest[pastBlanks(s.rest, 0):]
+}
+
+func pastBlanks(line []byte, at int) int {
+	for at < len(line) && isBlank(line[at]) {
+		at++
 	}
+	return at
 }
 
 // gap passes over what a spreadsheet may put between two columns.
@@ -43,17 +48,17 @@ func (s *scan) gap() {
 // stands for any number of blanks.
 func (s *scan) take(text string) bool {
 	s.blanks()
-	ahead := *s
+	rest, at := s.rest, 0
 	for i := range len(text) {
 		if text[i] == ' ' {
-			ahead.blanks()
-		} else if len(ahead.rest) > 0 && lower(ahead.rest[0]) == text[i] {
-			ahead.rest = ahead.rest[1:]
+			at = pastBlanks(rest, at)
+		} else if at < len(rest) && lower(rest[at]) == text[i] {
+			at++
 		} else {
 			return false
 		}
 	}
-	*s = ahead
+	s.rest = s.rest[at:]
 	return true
 }
 
@@ -75,9 +80,9 @@ func (s *scan) seek(text string) bool {
 
 // digits reads at most limit digits, which keeps the value from overflowing.
 func (s *scan) digits(base byte, limit int) (value uint64) {
-	n := 0
-	for ; n < len(s.rest) && hexValue[s.rest[n]] < base; n++ {
-		value = value*uint64(base) + uint64(hexValue[s.rest[n]])
+	rest, n := s.rest, 0
+	for ; n < len(rest) && hexValue[rest[n]] < base; n++ {
+		value = value*uint64(base) + uint64(hexValue[rest[n]])
 	}
 	if s.rest = s.rest[n:]; n == 0 || n > limit {
 		s.failed = true

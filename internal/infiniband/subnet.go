@@ -47,6 +47,7 @@ type Subnet struct {
 // Gap is a fact that the files lack and that could change the verdict.
 type Gap struct {
 	Missing string // what is not known, as a clause
+	Assumed string // what was taken in its place, as a clause
 	Supply  string // how to make it known, as a sentence
 	// Proof and Loop say which findings the fact could overturn. Lost traffic stands.
 	Proof, Loop bool
@@ -73,7 +74,9 @@ func Read(ctx context.Context, files []File, opt Options) (*Subnet, error) {
 	if err := j.readTopologies(files); err != nil {
 		return nil, err
 	}
-	tableFiles := ofKind(files, FDBs, OpenSMTables, DumpFTs, IBRoute, Loadable)
+	tableFiles := slices.DeleteFunc(slices.Clone(files), func(f File) bool {
+		return !slices.Contains([]Kind{FDBs, OpenSMTables, DumpFTs, IBRoute, Loadable}, f.Kind)
+	})
 	if err := j.readRest(files); err != nil {
 		return nil, err
 	}
@@ -111,13 +114,12 @@ func (opt Options) check() error {
 	return err
 }
 
-func ofKind(files []File, kinds ...Kind) []File {
-	return slices.DeleteFunc(slices.Clone(files), func(f File) bool { return !slices.Contains(kinds, f.Kind) })
-}
-
 func (j *joiner) readTopologies(files []File) (err error) {
 	var whole *topology
-	for _, file := range ofKind(files, NetDiscover, SubnetList, PortList) {
+	for _, file := range files {
+		if !file.Kind.IsTopology() {
+			continue
+		}
 		err := file.Read(func(name string, r io.Reader) error {
 			t, err := readTopology(name, r)
 			if err == nil && whole != nil {

@@ -18,6 +18,8 @@ const (
 	noRoute = 255
 	// maxEntries allows over 10,000 switches with the whole LID space.
 	maxEntries = 1 << 29
+	// maxNote is as much of the text after a port as can hold its owner's GUID.
+	maxNote = 64
 )
 
 // tables gathers the unicast entries of all files.
@@ -27,9 +29,9 @@ type tables struct {
 	width int // one more than the highest LID that a port can own
 	of    map[*station]*table
 	// block holds the rows of the switch being read, up to LID top.
-	block []fabric.Port
-	top   int
-	rows  int
+	block, blank []fabric.Port
+	top          int
+	rows         int
 
 	routed []bool   // by LID: some switch has a route
 	notes  [][]byte // by LID: the last text about its owner, which was checked
@@ -44,12 +46,13 @@ type tables struct {
 type table struct {
 	ports []fabric.Port
 	file  string
-	kinds []Kind // of the files that have it
+	kinds map[Kind]bool // of the files that have it
 }
 
 func newTables(ctx context.Context, d *directory) (*tables, error) {
 	t := &tables{directory: d, ctx: ctx, width: d.lidLimit(), of: map[*station]*table{}, disputes: map[int]error{},
-		block: slices.Repeat([]fabric.Port{untold}, maxLID+1), routed: make([]bool, maxLID+1)}
+		blank: slices.Repeat([]fabric.Port{untold}, maxLID+1), routed: make([]bool, maxLID+1)}
+	t.block = slices.Clone(t.blank)
 	if t.width*len(d.switches) > maxEntries {
 		return nil, textio.Errorf(d.file, 0, "%d switches with %d LIDs each are more than the limit of %d table entries", len(d.switches), t.width, maxEntries)
 	}
@@ -78,31 +81,35 @@ func (t *tables) set(lines *textio.Lines, lid, port int) error {
 // commit files the current block under its switch. LIDs from low to high that
 // have no row are known to have no route.
 func (t *tables) commit(file string, kind Kind, sw *station, low, high int) error {
-	known := t.of[sw]
-	if known == nil {
-		known = &table{ports: slices.Repeat([]fabric.Port{untold}, t.width), file: file}
-		t.of[sw] = known
-	}
-	if !slices.Contains(known.kinds, kind) {
-		known.kinds = append(known.kinds, kind)
-	}
-	for lid, earlier := range known.ports {
-		port := t.block[lid]
-		if port == untold && low <= lid && lid <= high {
-			port = fabric.NoPort
+	ports := t.block[:t.width]
+	for lid := low; lid < min(high+1, len(ports)); lid++ {
+		if ports[lid] == untold {
+			ports[lid] = fabric.NoPort
 		}
-		if earlier == untold {
+	}
+	if known := t.of[sw]; known == nil {
+		t.of[sw] = &table{slices.Clone(ports), file, map[Kind]bool{kind: true}}
+	} else {
+		known.kinds[kind] = true
+		t.compare(sw, known, file)
+	}
+	copy(t.block[:max(t.top+1, t.width)], t.blank)
+	t.top, t.rows = 0, 0
+	return t.ctx.Err()
+}
+
+// compare holds the current block against what is known of its switch, and adds what is new.
+func (t *tables) compare(sw *station, known *table, file string) {
+	for lid, port := range t.block[:t.width] {
+		switch earlier := known.ports[lid]; {
+		case port == earlier || port == untold:
+		case earlier == untold:
 			known.ports[lid] = port
-		} else if port != earlier && port != untold && t.disputes[lid] == nil {
+		case t.disputes[lid] == nil:
 			t.disputes[lid] = fmt.Errorf("%s and %s contradict each other: %v has %s for LID %#04x in the first, and %s in the second; name the tables to verify",
 				known.file, file, sw, routeText(earlier), lid, routeText(port))
 		}
 	}
-	for lid := range t.block[:t.top+1] {
-		t.block[lid] = untold
-	}
-	t.top, t.rows = 0, 0
-	return t.ctx.Err()
 }
 
 func routeText(p fabric.Port) string {
@@ -127,8 +134,7 @@ func (t *tables) checkOwner(lines *textio.Lines, file string, lid int, note []by
 	if lid >= len(t.notes) {
 		t.notes = append(t.notes, make([][]byte, lid+1-len(t.notes))...)
 	}
-	// Every switch repeats the text, so most rows end here.
-	if note = note[:min(len(note), 64)]; bytes.Equal(note, t.notes[lid]) {
+	if note = note[:min(len(note), maxNote)]; bytes.Equal(note, t.notes[lid]) {
 		return nil
 	}
 	t.notes[lid] = append(t.notes[lid][:0], note...)
@@ -157,7 +163,7 @@ func (t *tables) checkWhole(files []File) error {
 		piecemeal := file.Kind == IBRoute || file.Kind == Loadable
 		var missing []*station
 		for _, sw := range t.switches {
-			if known := t.of[sw]; known == nil || !piecemeal && !slices.Contains(known.kinds, file.Kind) {
+			if known := t.of[sw]; known == nil || !piecemeal && !known.kinds[file.Kind] {
 				missing = append(missing, sw)
 			}
 		}

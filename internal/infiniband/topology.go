@@ -127,6 +127,7 @@ func (t *topology) note(lines *textio.Lines, e end) (*station, error) {
 			return nil, lines.Errorf("more than %d switches and host ports, which is all that a subnet can address", maxLID)
 		}
 		s = new(e.station)
+		s.cables = make([]plug, 0, e.ports+1)
 		s.line, t.stations[e.id] = lines.Number(), s
 	}
 	if s.name == "" {
