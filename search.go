@@ -37,8 +37,8 @@ type SearchOptions struct {
 	Proof bool
 	// NoLemma leaves counting arguments out, and NoHeuristic local search.
 	NoLemma, NoHeuristic bool
-	// From, unless nil, is a numbering to start from.
-	From *mesh.Numbering
+	// Start is a table to begin from, as in GenerateOptions.
+	Start *route.Table
 	// Seed steers the local search.
 	Seed uint64
 	// Progress, unless nil, is told each stage as it begins.
@@ -58,18 +58,20 @@ func (opt SearchOptions) goal() mesh.Goal {
 // openEnded reports whether more is wanted than the question demands.
 func (opt SearchOptions) openEnded() bool { return opt.Best || opt.Min == nil && !opt.Whole() }
 
-// solverAlone is the largest mesh whose questions go straight to a solver.
-const solverAlone = 9
+// solverAlone is the largest mesh on which every solver settles the bound at
+// once. Up to there, questions go straight to it.
+var solverAlone = map[mesh.Goal]int{mesh.Pair: 9, mesh.Node: 7}
 
 // localSearch is the goal of the local search that goes first, if one does.
 func (opt SearchOptions) localSearch() mesh.Goal {
-	switch {
-	case opt.NoHeuristic || opt.Routers <= solverAlone && !opt.openEnded():
-		return ""
-	case opt.HoldNode:
-		return mesh.Node
+	goal := opt.goal()
+	if opt.HoldNode {
+		goal = mesh.Node
 	}
-	return opt.goal()
+	if opt.NoHeuristic || opt.Routers <= solverAlone[goal] && !opt.openEnded() && opt.Start == nil {
+		return ""
+	}
+	return goal
 }
 
 func (opt SearchOptions) question() (solver.Question, error) {
@@ -138,12 +140,17 @@ type Interval struct {
 // has passed the verifier, and its refutation the checker. When ctx or the time
 // ends, the answer is unknown, and Best gives the best so far.
 func Search(ctx context.Context, opt SearchOptions) (*Searched, error) {
+	from := GenerateOptions{Spec: opt.Spec, Start: opt.Start}
+	if err := from.takeStart(ctx); err != nil {
+		return nil, err
+	}
+	opt.Spec = from.Spec
 	q, err := opt.question()
 	if err != nil {
 		return nil, err
 	}
 	s := &Searched{Goal: opt.goal(), Question: q}
-	r, err := s.solve(ctx, opt)
+	r, err := s.solve(ctx, opt, from.From)
 	if err != nil {
 		return nil, err
 	}
@@ -167,20 +174,23 @@ func (s *Searched) keepTable(ctx context.Context, n *mesh.Numbering) error {
 	if err != nil {
 		return err
 	}
+	if err := checkDemands(table, s.Question.Spec); err != nil {
+		return fmt.Errorf("the table that was found is wrong: %w", err)
+	}
 	if s.Verification, err = verifyTable(ctx, table, verify.Options{}); err == nil && !s.Holds() {
 		err = fmt.Errorf("the verifier rejects the table that was found: %s", s.Reason)
 	}
 	return err
 }
 
-func (s *Searched) solve(ctx context.Context, opt SearchOptions) (*solver.Result, error) {
+func (s *Searched) solve(ctx context.Context, opt SearchOptions, start *mesh.Numbering) (*solver.Result, error) {
 	if opt.Time > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, opt.Time)
 		defer cancel()
 	}
 	o := solver.Options{Solver: opt.Solver, NoLemma: opt.NoLemma, Proof: opt.Proof, Progress: opt.Progress}
-	o.Start, o.LocalSearch, o.Seed = opt.From, opt.localSearch(), opt.Seed
+	o.Start, o.LocalSearch, o.Seed = start, opt.localSearch(), opt.Seed
 	if !opt.Best {
 		return solver.Solve(ctx, s.Question, o)
 	}

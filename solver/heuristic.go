@@ -28,16 +28,13 @@ func (s *search) localSearch(ctx context.Context, q Question) (suspects []encodi
 	}
 	o.Progress = func(p numbering.Progress) { s.progress("local search: the weakest pair has %d", p.WeakestPair) }
 	s.LocalSearch = ""
-	n, err := numbering.Generate(ctx, q.Spec, o)
+	s.Start, err = numbering.Generate(ctx, q.Spec, o)
 	if conflict, ok := errors.AsType[*numbering.ConflictError](err); ok {
 		named := Question{Spec: conflict.Demands}.Demands()
 		return slices.DeleteFunc(q.Demands(), func(d encoding.Demand) bool { return !slices.Contains(named, d) }), nil
 	}
 	if errors.Is(err, numbering.ErrUndecided) {
 		return nil, nil
-	}
-	if err == nil {
-		s.Start = n
 	}
 	return nil, err
 }

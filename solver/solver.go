@@ -48,7 +48,7 @@ type Options struct {
 	// Start, unless nil, is a good numbering of the same mesh to begin from.
 	Start *mesh.Numbering
 	// LocalSearch, unless empty, has package numbering search for that goal before
-	// any solver is asked, from Start if there is one, and with Seed.
+	// any solver is asked, with Seed. It fits Start to the mesh, if need be.
 	LocalSearch mesh.Goal
 	Seed        uint64
 	// NoLemma leaves out the counting arguments and the facts that they add to a
@@ -99,7 +99,7 @@ func newSearch(q Question, o Options) (*search, error) {
 	if err := q.Check(); err != nil {
 		return nil, err
 	}
-	if o.Start != nil {
+	if o.Start != nil && o.LocalSearch == "" {
 		if err := sameMesh(q, o.Start); err != nil {
 			return nil, fmt.Errorf("the numbering to start from %w", err)
 		}

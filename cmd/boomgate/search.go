@@ -9,6 +9,7 @@ import (
 
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/mesh"
+	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/solver"
 )
 
@@ -16,9 +17,9 @@ func init() { commands = append(commands, newSearch) }
 
 type searchCommand struct {
 	*app
-	opt                   boomgate.SearchOptions
-	to                    destination
-	proof, smtlib, dimacs string
+	opt                         boomgate.SearchOptions
+	to                          destination
+	from, proof, smtlib, dimacs string
 }
 
 func newSearch(a *app) *cobra.Command {
@@ -49,12 +50,15 @@ Exit status: 0 found, 1 impossible, 2 bad input or a failed solver, 3 unknown.`,
 	flags.StringVar(&c.proof, "proof", "", "write a refutation, for boomgate check, to this `FILE`")
 	flags.BoolVar(&c.opt.NoLemma, "no-lemma", false, "use no counting argument, nor the facts that follow from one")
 	flags.BoolVar(&c.opt.NoHeuristic, "no-heuristic", false, "do not try local search before the solver")
+	flags.StringVar(&c.from, "from", "", "start from this `TABLE` or route list, and keep its failures")
 	flags.Uint64Var(&c.opt.Seed, "seed", 1, "the seed of the local search")
 	flags.StringVar(&c.smtlib, "smtlib", "", "do not solve; write the problem in SMT-LIB 2 to this `FILE`")
 	flags.StringVar(&c.dimacs, "dimacs", "", "do not solve; write the problem in DIMACS to this `FILE`")
 	saveFlags(cmd, &c.to)
-	_ = cmd.MarkFlagRequired("routers")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if !flags.Changed("routers") && c.from == "" {
+			return errors.New("give the number of routers, such as -n 7")
+		}
 		if flags.Changed("min") {
 			c.opt.Min = least
 		}
@@ -70,8 +74,8 @@ Exit status: 0 found, 1 impossible, 2 bad input or a failed solver, 3 unknown.`,
 }
 
 func (c *searchCommand) writeFormulas(ctx context.Context) (err error) {
-	if c.proof != "" || c.to.path != "" {
-		return errors.New("--smtlib and --dimacs write the problem without solving it, so there is no table or proof to write")
+	if c.from != "" || c.proof != "" || c.to.path != "" {
+		return errors.New("--smtlib and --dimacs write the problem without solving it: leave out --from, --proof and -o")
 	}
 	written := struct {
 		Question solver.Question `json:"question"`
@@ -97,7 +101,10 @@ func (c *searchCommand) writeFormulas(ctx context.Context) (err error) {
 
 var searchExits = map[solver.Answer]exitCode{solver.Found: exitDone, solver.Impossible: exitRefuted, solver.Unknown: exitUndecided}
 
-func (c *searchCommand) search(ctx context.Context) error {
+func (c *searchCommand) search(ctx context.Context) (err error) {
+	if c.opt.Start, err = loadStart(ctx, c.from); err != nil {
+		return err
+	}
 	bar := newProgress(-1, "searching")
 	c.opt.Proof, c.opt.Progress = c.proof != "", bar.Describe
 	s, err := boomgate.Search(ctx, c.opt)
@@ -119,6 +126,21 @@ func (c *searchCommand) search(ctx context.Context) error {
 	return searchExits[s.Answer]
 }
 
+// loadStart reads the table of --from, if there is one.
+func loadStart(ctx context.Context, path string) (*route.Table, error) {
+	if path == "" {
+		return nil, nil
+	}
+	design, err := load(ctx, []string{path}, boomgate.ReadOptions{})
+	if err != nil {
+		return nil, err
+	}
+	if design.Table == nil {
+		return nil, fmt.Errorf("%s is not a full-mesh table or a route list", path)
+	}
+	return design.Table, nil
+}
+
 func (c *searchCommand) summary(p *printer, s *boomgate.Searched) {
 	p.headline(searchExits[s.Answer], string(s.Answer), s.Question.String())
 	if b := s.Best; b != nil && b.Optimal {
@@ -126,15 +148,19 @@ func (c *searchCommand) summary(p *printer, s *boomgate.Searched) {
 	} else if b != nil {
 		p.field("best", "between %d and %d detours per %s; %d was reached", b.Lower, b.Upper, s.Goal, b.Lower)
 	}
+	decided := "decided by"
+	if s.Best != nil {
+		decided = "limit shown by"
+	}
 	switch s.DecidedBy {
 	case solver.BySolver:
-		p.field("solver", "%s", s.Solver)
+		p.field(decided, "the solver %s", s.Solver)
 	case solver.ByCounting:
-		p.field("decided by", "a counting argument")
+		p.field(decided, "a counting argument")
 	case solver.ByHeuristic:
-		p.field("decided by", "local search, with no need of a solver")
+		p.field(decided, "local search, with no need of a solver")
 	case solver.ByNeighbourhood:
-		p.field("decided by", "local search, and solving parts of its numbering again")
+		p.field(decided, "local search, and solving parts of its numbering again")
 	default:
 		p.field("solver", "%s", s.Solver)
 		p.field("stopped", "%s", s.Why)
