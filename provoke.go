@@ -24,6 +24,7 @@ type Provocation struct {
 	Packet      int    `json:"packet,omitempty"`
 	Buffer      int    `json:"buffer,omitempty"`
 	Seed        uint64 `json:"seed,omitempty"`
+	Deadlocked  bool   `json:"deadlock"`
 	*Simulation `json:",omitempty"`
 }
 
@@ -64,7 +65,8 @@ func Provoke(ctx context.Context, d *Design, c sim.Config) (*Provocation, error)
 		if p.Simulation, err = Simulate(ctx, run); err != nil {
 			return nil, err
 		}
-		if p.Runs, p.Packet, p.Buffer, p.Seed = p.Runs+1, run.Packet, run.Buffer, run.Seed; p.Deadlocked {
+		p.Runs, p.Packet, p.Buffer, p.Seed = p.Runs+1, run.Packet, run.Buffer, run.Seed
+		if p.Deadlocked = p.Simulation.Deadlocked; p.Deadlocked {
 			break
 		}
 	}

@@ -20,10 +20,10 @@ const (
 )
 
 // A table must last stressMargin times as long as the unsafe routing did, and
-// at least stressCycles. The unsafe one is given controlCycles to fail.
+// its groups together at least stressCycles. The unsafe one is given controlCycles to fail.
 const (
 	stressMargin  = 4
-	stressCycles  = 1000
+	stressCycles  = 2000
 	controlCycles = 20000
 )
 
@@ -71,7 +71,7 @@ func Stress(ctx context.Context, table *route.Table, seed uint64) (*StressResult
 	if s.UnsafeDeadlocked = control.Deadlocked; control.Deadlocked {
 		s.UnsafeFormed = control.Deadlock.Formed
 	}
-	s.Cycles = max(stressCycles, stressMargin*int(s.UnsafeFormed))
+	s.Cycles = max(stressCycles/len(groups), stressMargin*int(s.UnsafeFormed))
 	c.Scheme, c.Routers, c.OFC, c.Cycles = "", 0, sim.Dynamic, s.Cycles
 	for i, group := range groups {
 		if c.Table, err = partOf(table, group); err != nil {

@@ -1,5 +1,7 @@
 package sim
 
+import "slices"
+
 // Values of lane.out.
 const (
 	unrouted laneID = -1
@@ -82,6 +84,10 @@ func (e *engine) store(in laneID, f *flit) {
 	at := e.spare
 	if at == 0 {
 		at = int32(len(e.waiting))
+		if int(at) == cap(e.waiting) {
+			// append grows long slices by a quarter, and would leave four times the garbage.
+			e.waiting = slices.Grow(e.waiting, int(at))
+		}
 		e.waiting = append(e.waiting, flit{})
 	}
 	e.spare = e.waiting[at].lane

@@ -93,7 +93,7 @@ func (a *app) provoke(ctx context.Context, design *boomgate.Design, c sim.Config
 	switch {
 	case attempt.Verdict == verify.DeadlockFree:
 		code = exitDone
-	case attempt.Verdict == verify.Broken, attempt.Simulation != nil && attempt.Deadlocked:
+	case attempt.Verdict == verify.Broken, attempt.Deadlocked:
 		code = exitRefuted
 	}
 	if err := a.answer(attempt, func(p *printer) { p.provocation(attempt, code) }); err != nil {

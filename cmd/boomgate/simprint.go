@@ -58,6 +58,9 @@ func (p *printer) measurements(r *sim.Result, c sim.Config) {
 	}
 	p.field("channel load", "%.3f on average, at most %.3f", r.ChannelLoadMean, r.ChannelLoadMax)
 	for k, lane := range r.Lanes {
+		if lane == (sim.BufferUse{}) {
+			continue
+		}
 		p.field(fmt.Sprintf("lane %d", k), "%.1f credits in use and %.1f flits waiting on average, at most %d waiting", lane.InUse, lane.Waiting, lane.Peak)
 	}
 	for k, class := range r.Classes {
