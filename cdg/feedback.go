@@ -65,17 +65,26 @@ func newLayout(g Graph, tangles [][]int32, weight func(from, to int) int64) (l *
 		}
 	}
 	var words []Word
+	var arcs []arc
+	incoming := make([]int32, n)
 	for _, v := range l.order {
-		words = g.Successors(words[:0], int(v))
+		words, arcs = g.Successors(words[:0], int(v)), arcs[:0]
 		for _, w := range words {
 			for ; w.Bits != 0; w.Bits &= w.Bits - 1 {
 				if to := int32(w.first()); to == v {
 					loops = append(loops, Edge{v, v, weight(int(v), int(v))})
 				} else if tangleOf[to] == tangleOf[v] {
-					cost := weight(int(v), int(to))
-					l.out[v], l.in[to] = append(l.out[v], arc{to, cost}), append(l.in[to], arc{v, cost})
+					arcs = append(arcs, arc{to, weight(int(v), int(to))})
+					incoming[to]++
 				}
 			}
+		}
+		l.out[v] = slices.Clone(arcs)
+	}
+	for _, v := range l.order {
+		for _, a := range l.out[v] {
+			l.in[a.other] = append(slices.Grow(l.in[a.other], int(incoming[a.other])), arc{v, a.weight})
+			incoming[a.other]--
 		}
 	}
 	// A vertex whose only cycle is its own loop needs no place.
@@ -208,7 +217,7 @@ func (l *layout) spare(backward []Edge) (cut []Edge) {
 	slices.SortFunc(backward, func(a, b Edge) int { return lighter(b, a) })
 	reached := emptySet(len(l.out))
 	var found []int32
-	work := 0
+	cut, work := backward[:0], 0
 	for _, e := range backward {
 		first, last := l.place[e.To], l.place[e.From]
 		found = append(found[:0], e.To)

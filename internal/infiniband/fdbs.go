@@ -19,6 +19,12 @@ func fdbsHeading(line []byte) (guid, bool) {
 func (t *tables) readFDBs(name string, r io.Reader) error {
 	lines := textio.NewLines(name, r)
 	var sw *station
+	lines.Skim(func(ahead []byte) (size, rows int) {
+		if sw == nil {
+			return 0, 0
+		}
+		return t.skim(ahead, fdbsRows, 0, maxLID)
+	})
 	for lines.Next() {
 		line := lines.Bytes()
 		var err error

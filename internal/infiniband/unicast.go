@@ -54,6 +54,12 @@ type unicastReader struct {
 
 func (t *tables) readUnicast(name string, r io.Reader) error {
 	u := &unicastReader{tables: t, lines: textio.NewLines(name, r), name: name, suspects: map[*station]int{}}
+	u.lines.Skim(func(ahead []byte) (size, rows int) {
+		if u.sw == nil || u.kind == Loadable {
+			return 0, 0
+		}
+		return t.skim(ahead, notedRows, u.low, u.high)
+	})
 	for u.lines.Next() {
 		if err := u.readLine(u.lines.Bytes()); err != nil {
 			return err

@@ -39,7 +39,7 @@ func NewLines(name string, r io.Reader) *Lines {
 		return l
 	}
 	l.scanner = bufio.NewScanner(text)
-	l.scanner.Buffer(make([]byte, bufferSize), maxLine)
+	l.scanner.Buffer(make([]byte, smallBuffer), maxLine)
 	l.scanner.Split(l.split)
 	return l
 }

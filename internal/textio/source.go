@@ -49,11 +49,19 @@ func readError(file string, line int, err error) error {
 	return &Error{file, line, err}
 }
 
-const bufferSize = 64 << 10
+const (
+	bufferSize = 64 << 10
+	// smallBuffer is enough for text that is in memory already, or comes from the decoder.
+	smallBuffer = 8 << 10
+)
 
 // decode turns the bytes of a file into UTF-8.
 func decode(r io.Reader) (io.Reader, error) {
-	raw := bufio.NewReaderSize(r, bufferSize)
+	size := bufferSize
+	if _, inMemory := r.(*bytes.Reader); inMemory {
+		size = smallBuffer
+	}
+	raw := bufio.NewReaderSize(r, size)
 	if magic, _ := raw.Peek(2); bytes.Equal(magic, []byte{0x1f, 0x8b}) {
 		unzipped, err := gzip.NewReader(raw)
 		if err != nil {
