@@ -1,0 +1,60 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/boomgate/boomgate/internal/safefile"
+	"github.com/boomgate/boomgate/sim/trace"
+)
+
+func init() { commands = append(commands, newTrace) }
+
+func newTrace(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "trace WORKLOAD --ranks N [-o FILE]",
+		Short: "Write a synthetic application as a GOAL trace",
+		Long: `Trace writes the messages of a synthetic application in LogGOPSim's GOAL text
+format. "sim --trace" replays such a file; "sim --workload" needs none.
+
+  all-to-all  every rank to every other, as in an FFT cut into slabs
+  fft         all-to-all within the rows of a 2D grid, then within its columns
+  halo        the six faces of each box in a periodic 3D grid
+  multigrid   a V-cycle of halo exchanges on ever fewer ranks
+  cg          conjugate gradient: row sums, a transposition and two dot products`,
+		Example: `  boomgate trace halo --ranks 64 --iterations 10 -o halo.goal
+  boomgate trace fft --ranks 64 | boomgate sim -n 8 -c 8 --routing brinr --trace -`,
+		Args: cobra.MatchAll(needPaths("the synthetic workload"), cobra.ExactArgs(1)),
+	}
+	for _, pattern := range trace.Patterns() {
+		cmd.ValidArgs = append(cmd.ValidArgs, string(pattern))
+	}
+	var s trace.Synthetic
+	syntheticFlags(cmd, &s, "ranks of the synthetic application")
+	path := cmd.Flags().StringP("output", "o", safefile.Stdout, "the `FILE` to write")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if !cmd.Flags().Changed("ranks") || *path == "" {
+			return errors.New("give the number of ranks with --ranks, and a file or - with -o")
+		}
+		if err := a.willWrite(*path); err != nil {
+			return err
+		}
+		s.Pattern = trace.Pattern(strings.ToLower(args[0]))
+		t, err := trace.Generate(s)
+		if err != nil {
+			return err
+		}
+		if err := safefile.Write(cmd.Context(), *path, func(w io.Writer) error { return trace.Write(w, t) }); err != nil {
+			return err
+		}
+		messages, bytes := t.Messages()
+		return a.answer(map[string]any{"workload": s.Pattern, "synthetic": true, "ranks": t.Ranks(), "messages": messages, "bytes": bytes}, func(p *printer) {
+			p.line("%v: %s, %s in all", t, count(messages, "message"), count(bytes, "byte"))
+			p.wrote("the trace", *path)
+		})
+	}
+	return cmd
+}

@@ -1,0 +1,281 @@
+package trace
+
+import (
+	"cmp"
+	"container/heap"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/boomgate/boomgate/sim"
+)
+
+// Placement says which terminal runs each rank.
+type Placement string
+
+const (
+	// Packed puts rank r on terminal r, and so fills one router after another.
+	Packed Placement = "packed"
+	// Spread leaves equal gaps between the ranks, if there are terminals to spare.
+	Spread Placement = "spread"
+	// Random draws the terminals by the seed.
+	Random Placement = "random"
+)
+
+// Machine turns a trace's bytes, nanoseconds and ranks into flits, cycles and terminals.
+type Machine struct {
+	FlitBytes  int
+	CycleNanos float64
+	// EagerBytes is the longest message whose send is done at once. That of a
+	// longer one is done when the message has been received.
+	EagerBytes int64
+	Placement  Placement
+}
+
+// DefaultMachine has links of 32 bytes a nanosecond, and LogGOPSim's eager limit.
+func DefaultMachine() Machine {
+	return Machine{FlitBytes: 32, CycleNanos: 1, EagerBytes: 65535, Placement: Packed}
+}
+
+// Check reports the first setting that is out of range.
+func (m Machine) Check() error {
+	switch {
+	case m.FlitBytes < 1 || m.FlitBytes > 1<<20:
+		return fmt.Errorf("a flit has 1 to %d bytes, not %d", 1<<20, m.FlitBytes)
+	case !(m.CycleNanos >= 0.001 && m.CycleNanos <= 1e6):
+		return fmt.Errorf("a cycle lasts 0.001 to 1000000 nanoseconds, not %v", m.CycleNanos)
+	case m.EagerBytes < 0:
+		return fmt.Errorf("the eager limit is at least 0 bytes, not %d", m.EagerBytes)
+	case m.Placement != Packed && m.Placement != Spread && m.Placement != Random:
+		return fmt.Errorf("the placement is %s, %s or %s, not %q", Packed, Spread, Random, m.Placement)
+	}
+	return nil
+}
+
+func (m Machine) flits(bytes int64) int64 {
+	return max((bytes+int64(m.FlitBytes)-1)/int64(m.FlitBytes), 1)
+}
+
+// Replay is a Workload for one run. If the trace can never finish, the run
+// fails with an error that names the operations at fault.
+func (t *Trace) Replay(m Machine, seed uint64) sim.Workload {
+	return &replay{Trace: t, machine: m, seed: seed}
+}
+
+// lastCycle keeps the clock far from overflow.
+const lastCycle = 1 << 60
+
+type stage uint8
+
+const (
+	held stage = iota // by a dependency or a busy cpu
+	started
+	finished // a send may be so before its message is through
+)
+
+// cpu runs one calc at a time. Sends need it too, for no time.
+type cpu struct {
+	rank int32
+	id   uint8
+}
+
+type replay struct {
+	*Trace
+	machine  Machine
+	seed     uint64
+	terminal []int // by rank
+
+	now     int64
+	send    func(sim.Message)
+	stages  []stage
+	through []bool // by send: whether its message has left the network
+	waits   []int32
+	left    int
+	ready   []opID
+	cpus    queues[cpu] // the front of each is running
+	timers  timers
+	matcher *matcher
+	// underWay holds each pair's messages in the order of sending. MPI lets none
+	// overtake another, and adaptive routing would.
+	underWay queues[[2]int32]
+}
+
+func (r *replay) Start(terminals int) error {
+	if err := r.machine.Check(); err != nil {
+		return err
+	}
+	if err := r.fits(terminals); err != nil {
+		return err
+	}
+	r.place(terminals)
+	r.stages, r.through = make([]stage, len(r.ops)), make([]bool, len(r.ops))
+	r.waits, r.left = slices.Clone(r.needs), len(r.ops)
+	r.cpus, r.underWay, r.matcher = queues[cpu]{}, queues[[2]int32]{}, newMatcher(r.Trace)
+	for id, waits := range r.waits {
+		if waits == 0 {
+			r.ready = append(r.ready, opID(id))
+		}
+	}
+	return nil
+}
+
+func (r *replay) fits(terminals int) error {
+	if r.ranks > terminals {
+		return fmt.Errorf("%v has %d ranks, and the network only %d terminals", r.Trace, r.ranks, terminals)
+	}
+	flits := make([]int64, r.ranks)
+	for _, o := range r.ops {
+		if o.kind != send {
+			continue
+		}
+		if flits[o.rank] += r.machine.flits(o.size); flits[o.rank] > sim.MaxCycles {
+			return fmt.Errorf("rank %d of %v sends more than the limit of %d flits; use larger flits", o.rank, r.Trace, sim.MaxCycles)
+		}
+	}
+	return nil
+}
+
+func (r *replay) place(terminals int) {
+	if r.machine.Placement == Random {
+		r.terminal = rand.New(rand.NewPCG(r.seed, 0)).Perm(terminals)[:r.ranks]
+		return
+	}
+	if r.machine.Placement == Packed {
+		terminals = r.ranks
+	}
+	for rank := range r.ranks {
+		r.terminal = append(r.terminal, rank*terminals/r.ranks)
+	}
+}
+
+func (r *replay) Step(now int64, delivered []int, send func(sim.Message)) (int64, error) {
+	if r.now, r.send = now, send; now > lastCycle {
+		return 0, fmt.Errorf("%v lasts longer than the limit of %d cycles", r.Trace, lastCycle)
+	}
+	for _, id := range delivered {
+		r.deliver(opID(id))
+	}
+	for len(r.timers) > 0 && r.timers[0].at <= now {
+		id := heap.Pop(&r.timers).(timer).op
+		r.finish(id)
+		r.cpus.pop(r.ops[id].processor())
+		r.runCPU(r.ops[id].processor())
+	}
+	for i := 0; i < len(r.ready); i++ {
+		r.begin(r.ready[i])
+	}
+	r.ready = r.ready[:0]
+	switch {
+	case len(r.timers) > 0:
+		return r.timers[0].at, nil
+	case r.left > 0 && len(r.underWay) == 0:
+		return 0, r.explainStall()
+	}
+	return sim.Never, nil
+}
+
+func (o operation) processor() cpu { return cpu{o.rank, o.cpu} }
+
+func (r *replay) begin(id opID) {
+	o := r.ops[id]
+	if o.kind == recv {
+		r.start(id)
+		if message, found := r.matcher.post(id); found {
+			r.receive(id, message)
+		}
+	} else if len(r.cpus[o.processor()]) > 0 || !r.run(id) {
+		r.cpus.push(o.processor(), id)
+	}
+}
+
+// runCPU starts what waits for a cpu, up to the first operation that takes time.
+func (r *replay) runCPU(c cpu) {
+	for id, ok := r.cpus.front(c); ok && r.run(id); id, ok = r.cpus.front(c) {
+		r.cpus.pop(c)
+	}
+}
+
+// run starts a calc or a send, and reports whether its cpu is free again at once.
+func (r *replay) run(id opID) bool {
+	o := r.ops[id]
+	r.start(id)
+	if o.kind == send {
+		r.underWay.push([2]int32{o.rank, o.peer}, id)
+		r.send(sim.Message{ID: int(id), Src: r.terminal[o.rank], Dst: r.terminal[o.peer], Flits: r.machine.flits(o.size)})
+		if o.size <= r.machine.EagerBytes {
+			r.finish(id)
+		}
+		return true
+	}
+	cycles := int64(math.Round(float64(o.size) / r.machine.CycleNanos))
+	if cycles == 0 {
+		r.finish(id)
+		return true
+	}
+	heap.Push(&r.timers, timer{r.now + cycles, id})
+	return false
+}
+
+func (r *replay) deliver(message opID) {
+	r.through[message] = true
+	pair := [2]int32{r.ops[message].rank, r.ops[message].peer}
+	for id, ok := r.underWay.front(pair); ok && r.through[id]; id, ok = r.underWay.front(pair) {
+		r.underWay.pop(pair)
+		if receive, found := r.matcher.arrive(id); found {
+			r.receive(receive, id)
+		}
+	}
+}
+
+func (r *replay) receive(receive, message opID) {
+	r.finish(receive)
+	if r.stages[message] != finished {
+		r.finish(message)
+	}
+}
+
+func (r *replay) start(id opID) {
+	r.stages[id] = started
+	r.release(id, true)
+}
+
+func (r *replay) finish(id opID) {
+	r.stages[id] = finished
+	r.left--
+	r.release(id, false)
+}
+
+func (r *replay) release(id opID, onStart bool) {
+	for _, d := range r.dependents(id) {
+		if d.onStart != onStart {
+			continue
+		}
+		if r.waits[d.op]--; r.waits[d.op] == 0 {
+			r.ready = append(r.ready, d.op)
+		}
+	}
+}
+
+// timer is the end of a calc.
+type timer struct {
+	at int64
+	op opID
+}
+
+// timers is a heap with the earliest on top.
+type timers []timer
+
+func (h timers) Len() int      { return len(h) }
+func (h timers) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
+func (h *timers) Push(x any)   { *h = append(*h, x.(timer)) }
+
+func (h timers) Less(i, j int) bool {
+	return cmp.Or(cmp.Compare(h[i].at, h[j].at), cmp.Compare(h[i].op, h[j].op)) < 0
+}
+
+func (h *timers) Pop() any {
+	last := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
+	return last
+}
