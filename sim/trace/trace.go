@@ -7,6 +7,7 @@ package trace
 
 import (
 	"fmt"
+	"path/filepath"
 
 	"github.com/boomgate/boomgate/fabric"
 )
@@ -103,9 +104,9 @@ func (t *Trace) String() string {
 	case t.name == "":
 		return "synthetic " + t.synthetic
 	case t.synthetic != "":
-		return "the synthetic trace " + t.name
+		return "the synthetic trace " + filepath.Base(t.name)
 	}
-	return "the trace " + t.name
+	return "the trace " + filepath.Base(t.name)
 }
 
 // seal indexes the dependencies by the operation that they wait for.

@@ -1,0 +1,180 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+
+	"github.com/boomgate/boomgate/internal/chart"
+	"github.com/boomgate/boomgate/internal/safefile"
+	"github.com/boomgate/boomgate/internal/sweepfile"
+	"github.com/boomgate/boomgate/sim/sweep"
+)
+
+func init() { commands = append(commands, newSweep) }
+
+func newSweep(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "sweep (-n N --routing R,… | --table FILE… | PATH…)",
+		Short: "Simulate many settings on all cores, and draw the curves",
+		Long: `Sweep takes the flags of "sim" with lists and ranges, and measures a curve of
+latency and throughput against load for each combination.
+
+  min,ugal,brinr   a list        0.1:0.9:0.2   from, to and step
+  1:5              a step of 1   16:512:x2     from, to and factor
+
+With -o the results are saved as they come, and the same command goes on from
+them after an interrupt. They do not depend on the number of cores or shards.
+
+Exit status: 0 done, 1 a run deadlocked or lost packets, 2 bad input, 3 interrupted.`,
+		Example: `  boomgate sweep -n 8 --routing min,val,ugal --traffic uniform,next-router --plot curves.svg
+  boomgate sweep -n 16 --routing ugal,brinr --ofc off,dynamic --buffer 128 --seeds 5 -o results.csv
+  boomgate sweep --table table.json --ofc dynamic --load 1 --buffer 32:512:x2 --plot buffers.png
+  boomgate sweep -n 32 --routing val,ugal,tera --shard 2/8 -o part2.json
+  boomgate sweep merge part*.json -o results.csv --plot curves.svg`,
+		Args: cobra.ArbitraryArgs,
+	}
+	cmd.AddCommand(newSweepMerge(a))
+	flags, out := addSweepFlags(cmd), addSweepOutputs(cmd)
+	var opt sweep.Options
+	cmd.Flags().Var(shardFlag{&opt}, "shard", "run only the I-th of N shares, from 1/N to N/N")
+	jobsFlag(cmd, &opt.Workers)
+	cmd.Flags().BoolVar(&out.file.Fresh, "fresh", false, "replace the -o file, and do not go on from it")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		if err := out.prepare(a); err != nil {
+			return err
+		}
+		plan, err := flags.plan(cmd, paths)
+		if err != nil {
+			return err
+		}
+		bar := new(sweepBar)
+		opt.Progress = bar.show
+		results, err := out.file.Run(cmd.Context(), plan, opt)
+		bar.finish()
+		if results == nil || err != nil && !errors.Is(err, context.Canceled) {
+			return err
+		}
+		return out.answer(cmd.Context(), a, sweepOutcome{Results: results, resumed: bar.first, interrupted: err != nil, shard: opt.Shard, shards: opt.Shards})
+	}
+	return cmd
+}
+
+func newSweepMerge(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "merge FILE…",
+		Short: "Join the shards of a sweep, or convert or draw saved results",
+		Example: `  boomgate sweep merge part*.json -o results.csv
+  boomgate sweep merge results.csv --plot tail.svg --y latency_p99`,
+		Args: needPaths("the files that sweep wrote"),
+	}
+	out := addSweepOutputs(cmd)
+	partial := cmd.Flags().Bool("partial", false, "go on even if some results are missing")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		ctx := cmd.Context()
+		if err := out.prepare(a); err != nil {
+			return err
+		}
+		results, err := untilInterrupt(ctx, func() (*sweep.Results, error) { return sweepfile.Merge(paths) })
+		if err != nil {
+			return err
+		}
+		if missing := results.Tasks - results.Done(); missing > 0 && !*partial {
+			return fmt.Errorf("the files lack %d of the sweep's %d tasks: a shard is missing or unfinished. Run the shards again, which skips what is done, or give --partial", missing, results.Tasks)
+		}
+		if err := out.file.Save(ctx, results); err != nil {
+			return err
+		}
+		return out.answer(ctx, a, sweepOutcome{Results: results})
+	}
+	return cmd
+}
+
+func jobsFlag(cmd *cobra.Command, workers *int) {
+	cmd.Flags().IntVarP(workers, "jobs", "j", 0, "simulations at a time (default: one for each core)")
+}
+
+// sweepOutputs are the files that a sweep's results go to.
+type sweepOutputs struct {
+	file sweepfile.File
+	plot string
+	view chart.View
+}
+
+func addSweepOutputs(cmd *cobra.Command) *sweepOutputs {
+	out, figure := new(sweepOutputs), new(string)
+	cmd.Flags().StringVarP(&out.file.Path, "output", "o", "", "write the results to this `FILE`, as JSON or CSV; - is standard output")
+	choiceFlag(cmd, &out.file.Format, "format", "that file's format, if its name does not tell", sweepfile.JSON, sweepfile.CSV)
+	cmd.Flags().StringVar(&out.plot, "plot", "", "draw the curves in this `FILE`, which ends in .svg or .png")
+	choiceFlag(cmd, &out.view.X, "x", "the plot's horizontal axis", chart.XNames()...)
+	choiceFlag(cmd, figure, "y", "the figures to plot", sweep.FigureNames()...)
+	listed(cmd, "y", figure, &out.view.Y, "")
+	return out
+}
+
+// prepare checks the files before the work.
+func (out *sweepOutputs) prepare(a *app) error {
+	if out.file.Path == "" && out.file.Format != "" && !a.json {
+		out.file.Path = safefile.Stdout
+	}
+	switch {
+	case out.file.Path != "" && out.file.Path != safefile.Stdout && chart.CheckPath(out.file.Path) == nil:
+		return fmt.Errorf("-o names a file of results, in JSON or CSV; to draw them, use --plot %s", out.file.Path)
+	case out.plot == "" && (out.view.X != "" || out.view.Y != nil):
+		return errors.New("--x and --y choose the axes of a plot, and need --plot")
+	case out.plot != "":
+		if err := chart.CheckPath(out.plot); err != nil {
+			return err
+		}
+	}
+	return a.willWrite(out.file.Path, out.plot)
+}
+
+// answer draws the plot and prints the results, which are printed even if the plot fails.
+func (out *sweepOutputs) answer(ctx context.Context, a *app, o sweepOutcome) error {
+	var plotErr error
+	if o.interrupted || len(o.Curves) == 0 {
+		out.plot = ""
+	} else if out.plot != "" {
+		if plotErr = out.draw(ctx, o.Results); plotErr != nil {
+			out.plot = ""
+		}
+	}
+	if err := errors.Join(a.answer(o.Results, func(p *printer) { p.sweep(o, out) }), plotErr); err != nil {
+		return err
+	}
+	return o.code()
+}
+
+func (out *sweepOutputs) draw(ctx context.Context, results *sweep.Results) error {
+	figure, err := chart.OfSweep(results.Curves, out.view)
+	if err != nil {
+		return err
+	}
+	return figure.Save(ctx, out.plot)
+}
+
+// sweepBar shows the progress of one sweep after another.
+type sweepBar struct {
+	bar   *progressbar.ProgressBar
+	what  string
+	first int // tasks that were done at the start
+}
+
+func (s *sweepBar) show(_ *sweep.Results, done, tasks int) error {
+	if s.bar == nil {
+		s.bar, s.first = newProgress(int64(max(tasks-done, 1)), "simulating "+s.what), done
+	}
+	_ = s.bar.Set(done - s.first)
+	return nil
+}
+
+func (s *sweepBar) finish() {
+	if s.bar != nil {
+		_ = s.bar.Finish()
+	}
+	s.bar = nil
+}

@@ -1,0 +1,195 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/span"
+	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/sim"
+	"github.com/boomgate/boomgate/sim/sweep"
+	"github.com/boomgate/boomgate/sim/trace"
+)
+
+const defaultLoads = "0.1:1:0.1"
+
+// listFlag lets a flag of one value take lists and ranges. That flag still reads each item.
+type listFlag[T comparable] struct {
+	pflag.Value
+	one  *T
+	all  *[]T
+	step string // of a range that states none; empty for a flag of words
+}
+
+// listed turns the named flag, which sets one, into a flag that adds to all.
+func listed[T comparable](cmd *cobra.Command, name string, one *T, all *[]T, step string) {
+	flag := cmd.Flags().Lookup(name)
+	flag.Value = listFlag[T]{flag.Value, one, all, step}
+}
+
+func (f listFlag[T]) Type() string {
+	if f.step == "" {
+		return "names"
+	}
+	return "list"
+}
+
+func (f listFlag[T]) Set(text string) error {
+	items, err := span.List(text)
+	if f.step != "" {
+		items, err = span.Numbers(text, f.step)
+	}
+	for _, item := range items {
+		if err := f.Value.Set(item); errors.Is(err, strconv.ErrSyntax) || errors.Is(err, strconv.ErrRange) {
+			return fmt.Errorf("%.40q is not a number of this flag's kind; a list looks like 1,2,4 and a range like 2:8:2", item)
+		} else if err != nil {
+			return err
+		}
+		if !slices.Contains(*f.all, *f.one) {
+			*f.all = append(*f.all, *f.one)
+		}
+	}
+	return err
+}
+
+// shardFlag takes I/N.
+type shardFlag struct{ *sweep.Options }
+
+func (shardFlag) String() string { return "" }
+func (shardFlag) Type() string   { return "I/N" }
+
+func (f shardFlag) Set(text string) error {
+	shard, shards, _ := strings.Cut(text, "/")
+	f.Shard, _ = strconv.Atoi(strings.TrimSpace(shard))
+	f.Shards, _ = strconv.Atoi(strings.TrimSpace(shards))
+	if f.Shard < 1 || f.Shard > f.Shards {
+		return errors.New("shards are numbered from 1: of four they are 1/4, 2/4, 3/4 and 4/4")
+	}
+	return nil
+}
+
+// sweepFlags are the flags of sim, with lists and ranges.
+type sweepFlags struct {
+	boomgate.SweepOptions
+	one        *simFlags
+	workload   *workloadFlags
+	patterns   []trace.Pattern
+	seeds      int
+	saturation bool
+}
+
+func addSweepFlags(cmd *cobra.Command) *sweepFlags {
+	one, flags := addSimFlags(cmd), cmd.Flags()
+	s := &sweepFlags{one: one, workload: addWorkloadFlags(cmd)}
+	listed(cmd, "routing", &one.routing, &s.Routings, "")
+	listed(cmd, "ofc", &one.OFC, &s.OFC, "")
+	listed(cmd, "detour", &one.Detour, &s.Detours, "")
+	listed(cmd, "flow-control", &one.FlowControl, &s.FlowControls, "")
+	listed(cmd, "traffic", &one.Traffic, &s.Traffic, "")
+	listed(cmd, "workload", &s.workload.Synthetic.Pattern, &s.patterns, "")
+	listed(cmd, "routers", &one.Routers, &s.Routers, "1")
+	listed(cmd, "terminals", &one.Terminals, &s.Terminals, "1")
+	listed(cmd, "packet", &one.Packet, &s.Packets, "1")
+	listed(cmd, "buffer", &one.Buffer, &s.Buffers, "1")
+	listed(cmd, "link-latency", &one.LinkLatency, &s.LinkLatencies, "1")
+	listed(cmd, "warmup", &one.Warmup, &s.Warmups, "1")
+	listed(cmd, "cycles", &one.Cycles, &s.Cycles, "1")
+	listed(cmd, "seed", &one.Seed, &s.Seeds, "1")
+	listed(cmd, "load", &one.Load, &s.Loads, "0.1")
+	flags.Lookup("load").DefValue = defaultLoads
+	flags.Lookup("traffic").Usage = "patterns from the list in \"sim --help\""
+	flags.Lookup("table").Usage = "a table, or a `FILE` or folder with a whole fabric; repeat it to compare several"
+	flags.IntVar(&s.seeds, "seeds", 1, "run so many seeds from --seed on; two or more give confidence intervals")
+	flags.BoolVar(&s.saturation, "saturation", false, "find each curve's saturation point (default: when there are several loads)")
+	flags.Float64Var(&s.Precision, "precision", 0.01, "find it to within so much load")
+	return s
+}
+
+// plan reads the files that the flags and paths name, and lists the runs.
+func (s *sweepFlags) plan(cmd *cobra.Command, paths []string) (_ *sweep.Plan, err error) {
+	ctx, changed := cmd.Context(), cmd.Flags().Changed
+	switch {
+	case len(s.Routings)+len(paths)+len(s.one.tables) == 0:
+		return nil, errors.New("give --routing with -n, or the files of a table or a fabric")
+	case len(s.Routings) > 0 && len(s.Routers) == 0:
+		return nil, errors.New("--routing needs the number of routers, -n")
+	case s.one.matrix != "" && changed("traffic"):
+		return nil, errors.New("give either --traffic or --matrix")
+	case changed("seeds") && len(s.Seeds) > 1:
+		return nil, errors.New("give either --seeds or a list for --seed")
+	case s.seeds < 1 || s.seeds > sweep.MaxSeeds:
+		return nil, fmt.Errorf("--seeds is a count from 1 to %d, not %d", sweep.MaxSeeds, s.seeds)
+	}
+	if err := s.addDefaults(cmd); err != nil {
+		return nil, err
+	}
+	if err := s.readFiles(ctx, paths); err != nil {
+		return nil, err
+	}
+	return boomgate.PlanSweep(ctx, s.SweepOptions)
+}
+
+func (s *sweepFlags) addDefaults(cmd *cobra.Command) (err error) {
+	changed := cmd.Flags().Changed
+	if len(s.Loads) == 0 {
+		err = cmd.Flags().Lookup("load").Value.Set(defaultLoads)
+	}
+	if changed("seeds") {
+		s.Seeds = nil
+		for k := range uint64(s.seeds) {
+			s.Seeds = append(s.Seeds, s.one.Seed+k)
+		}
+	}
+	if !changed("saturation") {
+		s.saturation = len(s.Loads) > 1 || changed("precision")
+	}
+	if !s.saturation {
+		s.Precision = 0
+	}
+	s.Base, s.Fit = s.one.Config, s.one.fitToNetwork
+	s.Base.OFC, s.Base.Detour = sim.Off, sim.Adaptive // until the lists reach each routing
+	return err
+}
+
+func (s *sweepFlags) readFiles(ctx context.Context, paths []string) (err error) {
+	designs := slices.Collect(slices.Chunk(s.one.tables, 1))
+	if len(paths) > 0 {
+		designs = append(designs, paths)
+	}
+	for _, files := range designs {
+		design, err := load(ctx, files, s.one.reading)
+		if err != nil {
+			return err
+		}
+		name := filepath.Base(files[0])
+		if slices.ContainsFunc(s.Designs, func(d boomgate.NamedDesign) bool { return d.Name == name }) || slices.Contains(s.Routings, name) {
+			name = fmt.Sprintf("%s (%d)", name, len(s.Designs)+1)
+		}
+		s.Designs = append(s.Designs, boomgate.NamedDesign{Name: name, Design: design})
+	}
+	if path := s.one.matrix; path != "" {
+		if s.Base.Matrix, err = untilInterrupt(ctx, func() (*sim.Matrix, error) { return textio.ParseFile(path, sim.ReadMatrix) }); err != nil {
+			return err
+		}
+	}
+	application, err := s.workload.resolve(ctx)
+	if application == nil || err != nil {
+		return err
+	}
+	if application.Trace != nil {
+		s.Applications = append(s.Applications, *application)
+	}
+	for _, application.Synthetic.Pattern = range s.patterns {
+		s.Applications = append(s.Applications, *application)
+	}
+	return nil
+}
