@@ -54,16 +54,18 @@ func (r *escapes) options(buf []laneID, in laneID, f *flit) []laneID {
 	return buf
 }
 
-// choose takes the least occupied of the open links, with a penalty of three
-// and a half packets on those that do not reach the destination.
+// choose takes the least occupied link, with a penalty of three and a half
+// packets on those that do not reach the destination. A source waits for that
+// link, which leaves the last room in the others to packets in transit. Those
+// look only at open links, so that they never miss their escape.
 func (r *escapes) choose(in laneID, f *flit) (laneID, bool) {
 	at, dst := r.ends(in, f)
 	if at == dst {
 		return r.exit(in, f)
 	}
-	penalty := (7*(int32(f.left)+1) + 1) / 2
+	atSource, penalty := in >= r.firstIn, (7*(int32(f.left)+1)+1)/2
 	best, least := r.meshLane(in, at, dst, 0), int32(math.MaxInt32)
-	if r.open(best, f) {
+	if atSource || r.open(best, f) {
 		if least = r.links[best>>r.laneBits].used - penalty; least <= 0 {
 			return best, false
 		}
@@ -74,7 +76,7 @@ func (r *escapes) choose(in laneID, f *flit) (laneID, bool) {
 	start := r.chance.below(int32(len(others)))
 	for _, part := range [...][]laneID{others[start:], others[:start]} {
 		for _, out := range part {
-			if used := r.links[out>>r.laneBits].used; used < least && r.open(out, f) {
+			if used := r.links[out>>r.laneBits].used; used < least && (atSource || r.open(out, f)) {
 				best, least = out, used
 			}
 		}
