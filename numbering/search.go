@@ -9,12 +9,12 @@ import (
 	"github.com/boomgate/boomgate/numbering/internal/anneal"
 )
 
-// Work is counted in steps of the annealer, of about five nanoseconds each.
+// Work is counted in steps of the annealer, of five to ten nanoseconds each.
 const (
 	polishWork      = 20_000_000 // on the weakest pair of a construction
 	maxPolishSweeps = 1500
 	repairWork      = 60_000_000 // after failures or demands have spoilt one
-	maxPairWork     = 7_000_000_000
+	maxPairWork     = 5_000_000_000
 )
 
 func sweepsFor(n int, work int64, most int) int {
@@ -140,8 +140,8 @@ func (s *searcher) pairRound() (chains, sweeps int) {
 	return chains, sweepsFor(s.n, work/int64(chains), 8000*s.opt.Effort)
 }
 
-// fewestSweeps is what it takes a random order to pass sRINR.
-const fewestSweeps = 10
+// fewestSweeps is about what it takes a random order to pass sRINR on a large mesh.
+const fewestSweeps = 15
 
 func (s *searcher) raise(ctx context.Context) {
 	if chains, sweeps := s.pairRound(); sweeps >= fewestSweeps || s.round.Refine {
@@ -159,9 +159,10 @@ func (s *searcher) raiseUntilDeadline(ctx context.Context) {
 	}
 	_, usual := s.pairRound()
 	for sweeps := max(fewestSweeps, usual/8); ctx.Err() == nil && !s.Solved(s.best.Score); {
-		roundBegan := time.Now()
+		roundBegan, before := time.Now(), s.best.Weakest
 		s.run(ctx, chains, sweeps)
-		s.round.Refine = true
+		// sRINR itself is a poor start: a random order overtakes it.
+		s.round.Refine = s.round.Refine || s.best.Weakest > before
 		perSweep := max(1, time.Since(roundBegan)/time.Duration(sweeps))
 		fits := int64((s.opt.Time - time.Since(s.began)) * 9 / 10 / perSweep)
 		if sweeps = min(4*sweeps, 20*s.n*s.n+10_000); fits < int64(2*sweeps) {

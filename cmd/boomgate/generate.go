@@ -78,6 +78,8 @@ func (c *generateCommand) resolve(cmd *cobra.Command) error {
 	switch {
 	case !changed("routers") && c.from == "":
 		return errors.New("give the number of routers, such as -n 32, or a table to start from with --from")
+	case c.withOFC && c.to.opt.For(c.to.path).Format == boomgate.CSV:
+		return errors.New("a route list cannot hold an OFC plan: choose another format, or leave out --ofc")
 	case c.withOFC:
 		c.opt.OFC = &c.hardware
 	case changed("buffer") || changed("packet") || changed("link-latency"):
