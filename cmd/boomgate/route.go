@@ -1,0 +1,180 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/fabric/topology"
+	"github.com/boomgate/boomgate/verify"
+)
+
+func init() { commands = append(commands, newRoute) }
+
+type routeCommand struct {
+	*app
+	opt    boomgate.RouteOptions
+	to     destination
+	repair bool
+}
+
+func newRoute(a *app) *cobra.Command {
+	c := &routeCommand{app: a}
+	cmd := &cobra.Command{
+		Use:   "route TOPOLOGY",
+		Short: "Compute deadlock-free routes for a HyperX, a Dragonfly or any fabric",
+		Long: `Route computes routes that deliver everything and cannot deadlock, and proves
+them for the whole network before it writes them.
+
+TOPOLOGY is any files or folder that "verify" reads, or one of:
+
+` + topologyHelp() + `
+Full meshes, HyperX, flattened butterflies and Dragonflies get bRINR detours
+within each mesh. All else gets destination-based tables with the load spread.
+
+Exit status: 0 proved, 1 the network is disconnected, 2 bad input, 3 none found.`,
+		Example: `  boomgate route hyperx:8x8 -o routes.json
+  boomgate route torus:6x6x6 --hosts 4 --fail-random 5 --lanes 2
+  boomgate route ibnetdiscover.txt --format opensm -o lfts.txt
+  boomgate route ibnetdiscover.txt opensm-lfts.dump --repair --fail leaf-1-spine-0`,
+		Args: needPaths("a topology, such as hyperx:8x8, or its file"),
+		RunE: c.run,
+	}
+	flags := cmd.Flags()
+	choiceFlag(cmd, &c.opt.Algorithm, "algorithm", "how to route (default: brinr where it applies, else balanced)", boomgate.Meshes, boomgate.Balanced, boomgate.UpDown)
+	flags.BoolVar(&c.repair, "repair", false, "change few entries of the tables that were read, and show the difference")
+	flags.IntVar(&c.opt.Lanes, "lanes", 0, "use at most `K` lanes (default 1, or what a Dragonfly needs)")
+	flags.StringVar(&c.opt.Root, "root", "", "the root of updown: a `ROUTER`'s name, GUID or number")
+	flags.IntVar(&c.opt.Hosts, "hosts", 0, "put `N` hosts on each router or leaf of a built-in topology (default 1)")
+	flags.StringSliceVar(&c.opt.Fail, "fail", nil, "failed `CABLES`, each as A-B or A@PORT, with routers' names, GUIDs or numbers")
+	flags.IntVar(&c.opt.FailRandom, "fail-random", 0, "fail `N` cables at random, keeping the network connected")
+	flags.Uint64Var(&c.opt.Seed, "seed", 1, "seed of random topologies, random failures and the search")
+	outputFlags(cmd, &c.to, boomgate.JSON, boomgate.CSV, boomgate.OpenSM, boomgate.DOT)
+	readFlags(cmd, &c.opt.Reading)
+	return cmd
+}
+
+func topologyHelp() string {
+	var text strings.Builder
+	for _, kind := range topology.Kinds() {
+		fmt.Fprintf(&text, "  %-22s %s\n", kind.Name+":"+kind.Parameters, kind.Meaning)
+	}
+	return text.String()
+}
+
+func (c *routeCommand) checkFlags(cmd *cobra.Command) error {
+	for name, value := range map[string]int{"lanes": c.opt.Lanes, "hosts": c.opt.Hosts} {
+		if cmd.Flags().Changed(name) && value == 0 {
+			return fmt.Errorf("--%s takes 1 or more", name)
+		}
+	}
+	for _, cable := range c.opt.Fail {
+		if _, err := strconv.Atoi(cable); err == nil {
+			return fmt.Errorf("--fail names cables, as in 0-1; for a number of them, use --fail-random %s", cable)
+		}
+	}
+	if c.repair && c.opt.Algorithm != "" {
+		return errors.New("--repair keeps the tables that were read, so it takes no --algorithm")
+	} else if c.repair {
+		c.opt.Algorithm = boomgate.Repair
+	}
+	return c.to.prepare(c.app)
+}
+
+func (c *routeCommand) run(cmd *cobra.Command, source []string) error {
+	if err := c.checkFlags(cmd); err != nil {
+		return err
+	}
+	r, err := untilInterrupt(cmd.Context(), func() (*boomgate.Routes, error) { return boomgate.Route(cmd.Context(), source, c.opt) })
+	if err != nil {
+		return err
+	}
+	if r.Holds() {
+		if err := c.to.save(cmd.Context(), r.Verification); err != nil {
+			return err
+		}
+	}
+	if err := c.answer(r, func(p *printer) { p.verdict(r.Verification); p.routes(r); c.reportFile(p, r) }); err != nil {
+		return err
+	}
+	return exitFor(r.Result)
+}
+
+func (c *routeCommand) reportFile(p *printer, r *boomgate.Routes) {
+	switch {
+	case !r.Holds():
+		p.heading("Nothing was written.")
+	case c.to.path == "":
+		p.heading("To keep the routes, add -o FILE.")
+	case !c.dataOnStdout:
+		p.heading("Wrote the proved routes to %s", c.to.path)
+	}
+}
+
+var algorithmWords = map[boomgate.Algorithm]string{
+	boomgate.Meshes:   "bRINR detours within each full mesh",
+	boomgate.Balanced: "destination-based tables with the load spread",
+	boomgate.UpDown:   "plain up*/down* tables",
+	boomgate.Repair:   "the tables that were read, repaired",
+}
+
+var switchLIDWords = map[verify.Verdict]string{
+	verify.DeadlockFree: "reachable from everywhere, and loop-free together with the hosts' traffic",
+	verify.Deadlock:     "reachable from everywhere, but their traffic is not loop-free; --switch-lids demands that too",
+	verify.Broken:       "not reachable from everywhere; --switch-lids demands that too",
+}
+
+func (p *printer) routes(r *boomgate.Routes) {
+	p.heading("Routes: %s", algorithmWords[r.Algorithm])
+	if r.UsualLanes > 0 {
+		p.field("lanes", "%d; the usual scheme, Valiant's lane for each hop, needs %d for the same detours", r.Lanes, r.UsualLanes)
+	}
+	if r.Figures != nil {
+		p.field("load floor", "%s on some channel under any tables", count(r.LoadFloor, "path"))
+		p.field("stretch", "%.3f times the shortest paths, %.2f at worst; at most %s", r.Stretch, r.MaxStretch, count(r.MaxHops, "hop"))
+	}
+	if r.SwitchLIDs != "" {
+		p.field("switch LIDs", "%s", switchLIDWords[r.SwitchLIDs])
+	}
+	if r.FailedCables != nil {
+		p.field("failed cables", "%s", listOf(r.FailedCables))
+	}
+	for _, note := range r.Notes {
+		p.field("note", "%s", note)
+	}
+	if r.Parts != nil {
+		p.heading("The network has %d parts:", len(r.Parts))
+		for _, part := range r.Parts[:min(len(r.Parts), shown)] {
+			p.line("  %s: %s", count(len(part), "router"), listOf(part))
+		}
+		p.more(len(r.Parts), shown)
+	}
+	if r.Repair != nil {
+		p.repair(r.Repair)
+	}
+}
+
+func (p *printer) repair(r *boomgate.Repaired) {
+	const changesShown = 40
+	p.field("before", "%s: %s", r.Before, r.Reason)
+	p.field("changed", "%d of %d entries, in %s", r.Changed, r.Entries, count(r.Routers, "router"))
+	if r.Changed > 0 {
+		p.heading("The difference:")
+	}
+	for _, change := range r.Changes[:min(r.Changed, changesShown)] {
+		was := "no entry"
+		if change.OldPort != nil {
+			was = fmt.Sprintf("port %d", *change.OldPort)
+		}
+		port := *change.Port
+		change.Port = nil
+		p.line("  %s: %s → port %d", entryText(change.Entry), was, port)
+	}
+	if r.Changed > changesShown {
+		p.line("  … and %d more, which --json lists", r.Changed-changesShown)
+	}
+}

@@ -1,0 +1,84 @@
+package boomgate
+
+import (
+	"context"
+	"errors"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/route/forwarding"
+	"github.com/boomgate/boomgate/verify"
+)
+
+// Repaired is the difference between the tables that were read and the new ones.
+type Repaired struct {
+	// Before is the verdict of the old tables once the cables have failed, for the Reason given.
+	Before  verify.Verdict `json:"before"`
+	Reason  string         `json:"reason"`
+	Entries int            `json:"entries"` // in the old tables
+	Changed int            `json:"changed"`
+	Routers int            `json:"routers"` // that have a changed entry
+	Changes []EntryChange  `json:"changes"`
+}
+
+// EntryChange is an entry with its new port, and the one that it had, if any.
+type EntryChange struct {
+	verify.Entry
+	OldPort *fabric.Port `json:"old_port"`
+}
+
+func (j *routeJob) repair(ctx context.Context) (route.Routing, error) {
+	old, ok := j.input.Routing.(*route.Forwarding)
+	if !ok {
+		return nil, errors.New("a repair needs a topology with tables that have one port for each destination; without --repair, routes are computed anew")
+	}
+	asIs, entries := route.NewForwarding(j.fabric), 0
+	asIs.LaneMap, asIs.Internal = old.LaneMap, old.Internal
+	for r := range fabric.RouterID(len(j.fabric.Routers())) {
+		for a := range fabric.Address(j.fabric.Addresses()) {
+			if asIs.SetPort(r, a, old.Port(r, a)); old.Port(r, a) != fabric.NoPort {
+				entries++
+			}
+		}
+	}
+	before, err := verify.Routing(ctx, asIs, verify.Options{})
+	if err != nil {
+		return nil, err
+	}
+	if j.input.qualify != nil {
+		j.input.qualify(before)
+	}
+	j.Repair = &Repaired{Before: before.Verdict, Reason: before.Reason, Entries: entries, Changes: []EntryChange{}}
+	if _, byAddress := old.LaneMap.(route.AddressLanes); !byAddress && before.Lanes > 1 {
+		if before.Verdict == verify.DeadlockFree && j.opt.Lanes == 0 {
+			return asIs, nil
+		}
+		j.Notes = append(j.Notes, "the old tables spread their paths over lanes; the new ones are sound on one, whatever the service levels")
+	} else if byAddress && j.opt.Lanes == 1 {
+		asIs.LaneMap = nil
+	}
+	tables, changes, err := forwarding.Repair(ctx, asIs, j.fabric)
+	if err != nil {
+		return nil, err
+	}
+	for i, c := range changes {
+		if i == 0 || changes[i-1].Router != c.Router {
+			j.Repair.Routers++
+		}
+		j.Repair.Changes = append(j.Repair.Changes, describeChange(j.fabric, c))
+	}
+	j.Repair.Changed = len(changes)
+	return tables, nil
+}
+
+func describeChange(f *fabric.Fabric, c forwarding.Change) EntryChange {
+	router := f.Routers()[c.Router]
+	change := EntryChange{Entry: verify.Entry{Router: router.Name, GUID: verify.GUID(router.GUID), Destination: f.Terminals()[f.Owner(c.Address)].Name, Port: &c.New}}
+	if router.GUID != 0 {
+		change.LID = c.Address
+	}
+	if c.Old != fabric.NoPort {
+		change.OldPort = &c.Old
+	}
+	return change
+}

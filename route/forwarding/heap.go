@@ -1,0 +1,31 @@
+package forwarding
+
+// queue is a binary heap of numbers, the least first. The searches pack a cost
+// above an identifier; container/heap would box each one.
+type queue []uint64
+
+func (q *queue) push(x uint64) {
+	h := append(*q, x)
+	i := len(h) - 1
+	for ; i > 0 && h[(i-1)/2] > x; i = (i - 1) / 2 {
+		h[i] = h[(i-1)/2]
+	}
+	h[i], *q = x, h
+}
+
+func (q *queue) pop() uint64 {
+	h := *q
+	least, last := h[0], h[len(h)-1]
+	i := 0
+	for child := 1; child < len(h)-1; child = 2*i + 1 {
+		if h[child+1] < h[child] {
+			child++
+		}
+		if h[child] >= last {
+			break
+		}
+		h[i], i = h[child], child
+	}
+	h[i], *q = last, h[:len(h)-1]
+	return least
+}

@@ -1,0 +1,183 @@
+package forwarding
+
+import (
+	"context"
+	"slices"
+)
+
+// mender rebuilds trees from their targets outward, and keeps every old entry
+// whose turn the set admits.
+type mender struct {
+	*plan
+	turns   *turnSet // nil to allow every turn
+	changed int
+
+	// Of the tree at hand. A router has joined once it has a channel in fresh.
+	root       int32
+	old, fresh tree
+	busy       []bool
+}
+
+func (m *mender) mendAll(ctx context.Context, targets []int) bool {
+	senders := m.senderMarks()
+	m.aim(1)
+	for _, i := range targets {
+		if ctx.Err() != nil || !m.mend(i, senders) {
+			return false
+		}
+	}
+	return true
+}
+
+func (m *mender) joined(r int32) bool { return r == m.root || m.fresh[r] != none }
+
+// mend makes target i's tree deliver from the needed routers, as far as cables
+// allow. It reports false if the turns do not.
+func (m *mender) mend(i int, needed []bool) bool {
+	m.root, m.old, m.fresh = m.targets[i].router, m.trees[i], m.newTree()
+	m.busy = m.busyRouters(m.old, needed)
+	waits := func(r int32) bool { return needed[r] && !m.joined(r) }
+	// Idle routers come second, so that their turns are admitted only where they may be of use.
+	m.keep(m.root, true)
+	var waiting []int32
+	for r := range int32(m.routers) {
+		if waits(r) {
+			waiting = append(waiting, r)
+		}
+	}
+	if waiting == nil {
+		return true
+	}
+	m.count(i, -1)
+	defer m.count(i, 1)
+	for r := range int32(m.routers) {
+		if m.joined(r) {
+			m.keep(r, false)
+		}
+	}
+	for slices.ContainsFunc(waiting, waits) && m.redirect() {
+	}
+	if slices.ContainsFunc(waiting, waits) && !m.liftAll(waiting) {
+		return false
+	}
+	m.restore(needed)
+	m.trees[i] = m.fresh
+	return true
+}
+
+// keep joins the routers whose old entries lead to v.
+func (m *mender) keep(v int32, onlyBusy bool) {
+	for todo := []int32{v}; len(todo) > 0; {
+		v, todo = todo[len(todo)-1], todo[:len(todo)-1]
+		for _, c := range m.into[v] {
+			if u := m.from[c]; m.old[u] == c && !m.joined(u) && (m.busy[u] || !onlyBusy) && m.turns.admit(c, m.fresh[v]) {
+				m.fresh[u], todo = c, append(todo, u)
+			}
+		}
+	}
+}
+
+// redirect changes the entries that are at fault themselves and can be changed
+// now, or failing that the one that is cheapest. It reports false if none can be.
+func (m *mender) redirect() (progress bool) {
+	const channelBits, blameless = 22, 1 << 62
+	m.queue = m.queue[:0]
+	for u := range int32(m.routers) {
+		if m.joined(u) {
+			continue
+		}
+		class := uint64(blameless)
+		if c := m.old[u]; m.busy[u] && (c == none || m.joined(m.to[c])) {
+			class = 0
+		}
+		for c := m.first[u]; c < m.first[u+1]; c++ {
+			if m.joined(m.to[c]) && !m.refuses(c, m.fresh[m.to[c]]) {
+				m.queue.push(class | uint64(min(m.offer(c), 1<<39))<<channelBits | uint64(c))
+			}
+		}
+	}
+	for len(m.queue) > 0 && !(progress && m.queue[0]&blameless != 0) {
+		c := int32(m.queue.pop() & (1<<channelBits - 1))
+		if u := m.from[c]; !m.joined(u) && m.turns.admit(c, m.fresh[m.to[c]]) {
+			m.fresh[u], progress = c, true
+			m.keep(u, false)
+		}
+	}
+	return progress
+}
+
+func (m *mender) refuses(a, b int32) bool {
+	return m.turns != nil && b != none && m.turns.state[m.turn(a, b)] == refused
+}
+
+// offer is the cost of leaving by c: first the entries behind that may have to
+// change as well, and then the price of the way.
+func (m *mender) offer(c int32) (cost int64) {
+	const entry = 64 * hop
+	u := m.from[c]
+	for _, in := range m.into[u] {
+		if child := m.from[in]; m.turns == nil || m.old[child] != in || !m.busy[child] || m.joined(child) {
+			continue
+		}
+		if m.refuses(in, c) {
+			cost += 4 * entry
+		} else if !m.turns.forward(in, c) {
+			cost += entry
+		}
+	}
+	for ; c != none; c = m.fresh[m.to[c]] {
+		cost += m.price(m.load[c])
+	}
+	return cost
+}
+
+// liftAll joins routers that the entries kept so far have shut out.
+func (m *mender) liftAll(waiting []int32) bool {
+	if m.turns == nil {
+		return true
+	}
+	m.latest(m.spare, m.turns.ranking, m.root)
+	hops := m.distancesTo(m.root)
+	for _, u := range waiting {
+		switch {
+		case m.joined(u) || hops[u] == none:
+		case m.spare[u] == none:
+			return false
+		default:
+			m.lift(m.fresh, m.spare, m.turns.ranking, m.root, u)
+		}
+	}
+	for _, c := range m.fresh {
+		if c != none {
+			m.turns.admit(c, m.fresh[m.to[c]])
+		}
+	}
+	return true
+}
+
+// restore takes back the changes that turned out not to be needed.
+func (m *mender) restore(needed []bool) {
+	for u, c := range m.old {
+		if c != none && c != m.fresh[u] && m.joined(int32(u)) && m.mayReturnTo(c) {
+			m.fresh[u] = c
+		}
+	}
+	for r, busy := range m.busyRouters(m.fresh, needed) {
+		if !busy || m.fresh[r] == none {
+			m.fresh[r] = m.old[r]
+		} else if m.fresh[r] != m.old[r] {
+			m.changed++
+		}
+	}
+}
+
+func (m *mender) mayReturnTo(c int32) bool {
+	u, v := m.from[c], m.to[c]
+	for at := v; at != m.root; at = m.to[m.fresh[at]] {
+		if at == u || !m.joined(at) {
+			return false
+		}
+	}
+	return m.turns.admit(c, m.fresh[v]) &&
+		!slices.ContainsFunc(m.into[u], func(in int32) bool { return m.fresh[m.from[in]] == in && !m.turns.admit(in, c) })
+}

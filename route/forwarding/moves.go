@@ -1,0 +1,157 @@
+package forwarding
+
+import (
+	"math"
+	"slices"
+)
+
+// forbidden is the toll that keeps every turn forward.
+const forbidden = -1
+
+// grow routes target i by the cheapest paths, where a backward turn costs toll.
+func (p *plan) grow(i int, toll int64) {
+	if p.trees[i] == nil {
+		p.trees[i] = p.newTree()
+	}
+	t, root, k := p.trees[i], p.targets[i].router, p.ranks[p.lane[i]]
+	for r := range t {
+		t[r], p.cost[r] = none, math.MaxInt64
+	}
+	p.cost[root], p.queue = 0, append(p.queue[:0], uint64(root))
+	reached := 0
+	// A low rank shuts out the routers behind, so the lowest costs a hop and a half more.
+	bias := min(p.surcharge, 1) * 3 * hop / 2 << 16 / int64(max(1, len(k.rank)))
+	for len(p.queue) > 0 {
+		top := p.queue.pop()
+		v, sofar := int32(uint16(top)), int64(top>>16)
+		if sofar > p.cost[v] {
+			continue
+		}
+		ceiling := int64(math.MaxInt64)
+		if reached++; v != root {
+			ceiling = k.rank[t[v]]
+		}
+		for _, c := range p.into[v] {
+			u := p.from[c]
+			if p.cost[u] <= sofar {
+				continue
+			}
+			cost := sofar + p.price(p.load[c]+p.senders[u]) + bias*(int64(len(k.rank))-k.rank[c]/spacing)>>16
+			if k.rank[c] > ceiling {
+				if cost += toll; toll == forbidden {
+					continue
+				}
+			}
+			// Of equal ways, the higher rank leaves more turns open to those behind.
+			if cost < p.cost[u] {
+				p.cost[u], t[u] = cost, c
+				p.queue.push(uint64(cost)<<16 | uint64(u))
+			} else if cost == p.cost[u] && k.forward(t[u], c) {
+				t[u] = c
+			}
+		}
+	}
+	if p.stranded[i] = 0; reached < p.routers {
+		p.liftRest(i)
+	}
+}
+
+// liftRest joins the routers that cheap choices nearer the target have shut out.
+func (p *plan) liftRest(i int) {
+	t, to, k := p.trees[i], p.targets[i], p.ranks[p.lane[i]]
+	p.latest(p.spare, k, to.router)
+	var hops []int32
+	for u := range int32(p.routers) {
+		switch {
+		case t[u] != none || u == to.router:
+		case p.spare[u] != none:
+			p.lift(t, p.spare, k, to.router, u)
+		case to.receives && p.senders[u] > 0:
+			if hops == nil {
+				hops = p.distancesTo(to.router)
+			}
+			if hops[u] != none {
+				p.stranded[i]++
+			}
+		}
+	}
+}
+
+// floor is the highest rank by which t enters router u.
+func (p *plan) floor(t tree, k *ranking, u int32) int64 {
+	floor := int64(-1)
+	for _, c := range p.into[u] {
+		if t[p.from[c]] == c {
+			floor = max(floor, k.rank[c])
+		}
+	}
+	return floor
+}
+
+// opens reports whether t may leave by c, above floor, and go on forward.
+// Ranks climb along every path, so that cannot close a loop.
+func (p *plan) opens(t tree, k *ranking, root, c int32, floor int64) bool {
+	v := p.to[c]
+	return k.rank[c] > floor && (v == root || t[v] != none && k.forward(c, t[v]))
+}
+
+// deal moves each router of target i, the farthest first, to its least loaded
+// channel among those of equal length. On a fat tree that deals the addresses
+// out evenly at every level.
+func (p *plan) deal(i int) {
+	t, root, k := p.trees[i], p.targets[i].router, p.ranks[p.lane[i]]
+	p.order = p.outward(p.order, t, root, p.marks)
+	hops := p.cost
+	hops[root] = 0
+	for _, r := range p.order[1:] {
+		hops[r] = hops[p.to[t[r]]] + 1
+	}
+	for _, u := range slices.Backward(p.order[1:]) {
+		floor, best := p.floor(t, k, u), int32(none)
+		for c := p.first[u]; c < p.first[u+1]; c++ {
+			if hops[p.to[c]] == hops[u]-1 && (best == none || p.load[c] < p.load[best]) && p.opens(t, k, root, c, floor) {
+				best = c
+			}
+		}
+		t[u] = best
+	}
+}
+
+// shift moves each router of target i, with all that it carries, to the way
+// that is cheapest under the exact loads. The tree must not be counted.
+func (p *plan) shift(i int) {
+	t, root, k := p.trees[i], p.targets[i].router, p.ranks[p.lane[i]]
+	p.weigh(i)
+	carry := func(u int32, paths int64) {
+		for c := t[u]; c != none; c = t[p.to[c]] {
+			p.load[c] += paths
+			p.flow[p.to[c]] += paths
+		}
+	}
+	for _, r := range p.order[1:] {
+		p.load[t[r]] += p.flow[r]
+	}
+	for _, u := range slices.Backward(p.order[1:]) {
+		paths, floor, least := p.flow[u], p.floor(t, k, u), int64(math.MaxInt64)
+		carry(u, -paths)
+		try := func(first int32) {
+			cost := int64(0)
+			for c := first; c != none && cost < least; c = t[p.to[c]] {
+				cost += p.price(p.load[c] + paths)
+			}
+			if cost < least {
+				least, t[u] = cost, first
+			}
+		}
+		try(t[u])
+		for c := p.first[u]; c < p.first[u+1]; c++ {
+			if p.opens(t, k, root, c, floor) {
+				try(c)
+			}
+		}
+		carry(u, paths)
+	}
+	for _, r := range p.order[1:] {
+		p.load[t[r]] -= p.flow[r]
+	}
+}

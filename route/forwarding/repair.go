@@ -1,0 +1,154 @@
+package forwarding
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
+)
+
+// Change is an entry that differs between two sets of tables.
+type Change struct {
+	Router   fabric.RouterID
+	Address  fabric.Address
+	Old, New fabric.Port // NoPort where there is no entry
+}
+
+// Repair changes few entries of old so that it delivers on f without a cycle.
+// f has the routers and terminals of old's fabric, and may lack some cables.
+// Tables with route.AddressLanes keep their lanes, and others are made sound on
+// one lane. Multicast groups are not kept. The changes are sorted by router and address.
+func Repair(ctx context.Context, old *route.Forwarding, f *fabric.Fabric) (*route.Forwarding, []Change, error) {
+	if len(f.Routers()) != len(old.Fabric().Routers()) || !slices.Equal(f.Terminals(), old.Fabric().Terminals()) {
+		return nil, nil, errors.New("the tables are for other routers or terminals than the fabric has")
+	}
+	n, err := newNetwork(f, old.Internal)
+	if err != nil {
+		return nil, nil, err
+	}
+	if n.turns > mostTurns {
+		return nil, nil, fmt.Errorf("the fabric has %d turns between channels, more than the %d that a repair takes", n.turns, mostTurns)
+	}
+	tables := route.NewForwarding(f)
+	tables.Internal = old.Internal
+	lanes, hasLanes := old.LaneMap.(route.AddressLanes)
+	if hasLanes {
+		tables.LaneMap = lanes
+	}
+	byLane := make([][]int, tables.Lanes())
+	was := n.newPlan(make([]fabric.Lane, len(n.targets)), nil)
+	for i, to := range n.targets {
+		if hasLanes {
+			was.lane[i] = lanes[to.address]
+		}
+		if was.trees[i] = n.treeOf(old, to); to.receives {
+			byLane[was.lane[i]] = append(byLane[was.lane[i]], i)
+		}
+		was.count(i, 1)
+	}
+	now := was
+	for _, targets := range byLane {
+		if now, err = repairLane(ctx, now, targets); err != nil {
+			return nil, nil, err
+		}
+	}
+	return tables, rewrite(tables, old, was, now), nil
+}
+
+// repairLane tries several sets of turns, and keeps the one that changes least.
+func repairLane(ctx context.Context, was *plan, targets []int) (*plan, error) {
+	weight := make([]int64, was.turns)
+	for _, i := range targets {
+		t := was.trees[i]
+		for r, busy := range was.busyRouters(t, was.senderMarks()) {
+			if busy && t[r] != none && t[was.to[t[r]]] != none {
+				weight[was.turn(t[r], t[was.to[t[r]]])]++
+			}
+		}
+	}
+	root, random := was.defaultRoot(), rand.New(rand.NewPCG(0, 0))
+	// Only the last set is sure to leave every host a way, but it costs most entries.
+	safe := anchored(slices.Clone(weight), was.anchors(root))
+	var best *mender
+	for attempt, weight := range [][]int64{weight, safe, safe} {
+		k, err := was.upDown(root), error(nil)
+		if attempt < 2 {
+			k, err = was.rankByUse(ctx, weight)
+		}
+		for pass := 0; err == nil && pass < 8*attempt; pass++ {
+			was.sift(k, weight, random)
+		}
+		if err != nil {
+			return nil, err
+		}
+		m := &mender{plan: was.clone(), turns: was.newTurnSet(k, weight)}
+		if m.mendAll(ctx, targets) && (best == nil || m.changed < best.changed) {
+			best = m
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if best != nil && best.changed == 0 {
+			break
+		}
+	}
+	if best == nil {
+		return nil, ErrNoRoutes
+	}
+	return best.plan, nil
+}
+
+func (n *network) senderMarks() []bool {
+	marks := make([]bool, n.routers)
+	for r, count := range n.senders {
+		marks[r] = count > 0
+	}
+	return marks
+}
+
+// busyRouters marks the routers that packets from the starts come to, whether or not they arrive.
+func (n *network) busyRouters(t tree, starts []bool) []bool {
+	busy := make([]bool, n.routers)
+	for r := range int32(n.routers) {
+		for at := r; starts[r] && !busy[at]; at = n.to[t[at]] {
+			if busy[at] = true; t[at] == none {
+				break
+			}
+		}
+	}
+	return busy
+}
+
+// rewrite fills in the tables. Entries that carry no host's packets, such as those
+// for the routers' own addresses, change only if they no longer arrive.
+func rewrite(tables, old *route.Forwarding, was, now *plan) (changes []Change) {
+	m := &mender{plan: now.clone()}
+	stated := make([]bool, m.routers)
+	for i, to := range m.targets {
+		for r := range stated {
+			stated[r] = old.Port(fabric.RouterID(r), to.address) != fabric.NoPort
+		}
+		m.mend(i, stated)
+		for r, c := range m.trees[i] {
+			change := Change{Router: fabric.RouterID(r), Address: to.address, Old: old.Port(fabric.RouterID(r), to.address)}
+			switch change.New = change.Old; {
+			case r == int(to.router) && (to.receives || slices.Contains(stated, true)):
+				change.New = to.port
+			case c != was.trees[i][r] && c != none:
+				change.New = m.fabric.Channels()[c].FromPort
+			}
+			if tables.SetPort(change.Router, to.address, change.New); change.New != change.Old {
+				changes = append(changes, change)
+			}
+		}
+	}
+	slices.SortFunc(changes, func(a, b Change) int {
+		return cmp.Or(cmp.Compare(a.Router, b.Router), cmp.Compare(a.Address, b.Address))
+	})
+	return changes
+}
