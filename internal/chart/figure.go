@@ -49,6 +49,7 @@ type Axis struct {
 // Series is a line. Those of one name look alike in all panels.
 type Series struct {
 	Name   string
+	Part   string // follows the name of a bar, where a series has several
 	Points []Point
 	// Soars continues the line straight up from its last point, as latency does at saturation.
 	Soars bool

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -139,7 +140,7 @@ type bars lines
 func nameBars(axis *plot.Axis, series []Series) {
 	var ticks plot.ConstantTicks
 	for i, s := range series {
-		ticks = append(ticks, plot.Tick{Value: -float64(i), Label: s.Name})
+		ticks = append(ticks, plot.Tick{Value: -float64(i), Label: strings.TrimSpace(s.Name + " " + s.Part)})
 	}
 	axis.Min, axis.Max, axis.Tick.Marker, axis.Tick.Length = 0.4-float64(len(series)), 0.6, ticks, 0
 }

@@ -1,0 +1,100 @@
+package study
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/boomgate/boomgate/sim"
+	"github.com/boomgate/boomgate/sim/sweep"
+)
+
+// measured is the curves of all experiments at one size.
+type measured struct{ uniform, worstCase, packets, buffers, applications []sweep.Curve }
+
+// Standing is one scheme's limits under each traffic.
+type Standing struct {
+	Scheme     string `json:"scheme"`
+	Buffer     int    `json:"total_buffer"` // flits behind a channel, over all lanes
+	Uniform    Limit  `json:"uniform"`
+	NextRouter Limit  `json:"next_router"`
+	Worst      Limit  `json:"worst"`
+}
+
+// Limit is where a scheme saturates, and what it delivers at load 1.
+type Limit struct {
+	Saturation  float64 `json:"saturation"`
+	Accepted    float64 `json:"accepted"`
+	AcceptedMin float64 `json:"accepted_min"`
+}
+
+func limitOf(c sweep.Curve) Limit {
+	full, _ := c.At(1)
+	return Limit{c.Saturation.Load, full.Accepted, full.AcceptedMin}
+}
+
+// under is the scheme's curve under a traffic. One without a table has no worst but next-router.
+func (m measured) under(traffic sim.Pattern, scheme string) sweep.Curve {
+	at := slices.IndexFunc(m.worstCase, func(c sweep.Curve) bool { return c.Traffic == string(traffic) && schemeOf(c.Setting) == scheme })
+	if at < 0 {
+		c := m.under(sim.NextRouter, scheme)
+		c.Traffic = string(traffic)
+		return c
+	}
+	return m.worstCase[at]
+}
+
+func (m measured) standings() (standings []Standing) {
+	for _, c := range m.uniform {
+		scheme := schemeOf(c.Setting)
+		standings = append(standings, Standing{
+			scheme, c.Buffer * lanesOf(c.Routing), limitOf(c), limitOf(m.under(sim.NextRouter, scheme)), limitOf(m.under(sim.Worst, scheme)),
+		})
+	}
+	return standings
+}
+
+// Claim is a finding of the paper, tested on the saturation points under one traffic.
+type Claim struct {
+	Claim    string      `json:"claim"`
+	Traffic  sim.Pattern `json:"traffic"`
+	Seen     bool        `json:"seen"`
+	Evidence string      `json:"evidence"`
+}
+
+// The paper's words, as figures.
+const (
+	high      = 0.85 // a saturation point that is high
+	near      = 0.05 // two saturation points that are near each other
+	wellBelow = 0.8  // as a share of another
+	closeTo   = 0.9  // likewise
+)
+
+func testClaims(standings []Standing) []Claim {
+	uniform, nextRouter, worst := map[string]float64{}, map[string]float64{}, map[string]float64{}
+	lowest := minimal
+	for _, s := range standings {
+		uniform[s.Scheme], nextRouter[s.Scheme], worst[s.Scheme] = s.Uniform.Saturation, s.NextRouter.Saturation, s.Worst.Saturation
+		if s.Scheme != valiant && uniform[s.Scheme] < uniform[lowest] {
+			lowest = s.Scheme
+		}
+	}
+	claims := []Claim{{
+		"all but Valiant saturate high", sim.Uniform, uniform[lowest] >= high && uniform[valiant] < high,
+		fmt.Sprintf("%s %.2f; lowest of the rest, %s %.2f", valiant, uniform[valiant], lowest, uniform[lowest]),
+	}}
+	return slices.Concat(claims, worstCaseClaims(sim.NextRouter, nextRouter), worstCaseClaims(sim.Worst, worst))
+}
+
+func worstCaseClaims(traffic sim.Pattern, saturation map[string]float64) []Claim {
+	compare := func(claim, a, b string, seen func(a, b float64) bool) Claim {
+		return Claim{claim, traffic, seen(saturation[a], saturation[b]), fmt.Sprintf("%s %.2f, %s %.2f", a, saturation[a], b, saturation[b])}
+	}
+	comesClose := func(a, b float64) bool { return a >= closeTo*b }
+	return []Claim{
+		compare("RINR is near MIN", rinr, minimal, func(a, b float64) bool { return max(a-b, b-a) <= near }),
+		compare("bRINR is better than RINR", brinr, rinr, func(a, b float64) bool { return a > b }),
+		compare("bRINR is well below Valiant", brinr, valiant, func(a, b float64) bool { return a <= wellBelow*b }),
+		compare("static OFC is close to UGAL on half the buffers", static, ugal, comesClose),
+		compare("dynamic OFC is close to UGAL on half the buffers", dynamic, ugal, comesClose),
+	}
+}
