@@ -49,10 +49,8 @@ func (f listFlag[T]) Set(text string) error {
 		items, err = span.Numbers(text, f.step)
 	}
 	for _, item := range items {
-		if err := f.Value.Set(item); errors.Is(err, strconv.ErrSyntax) || errors.Is(err, strconv.ErrRange) {
-			return fmt.Errorf("%.40q is not a number of this flag's kind; a list looks like 1,2,4 and a range like 2:8:2", item)
-		} else if err != nil {
-			return err
+		if err := f.Value.Set(item); err != nil {
+			return fmt.Errorf("%.40s: %w", item, err)
 		}
 		if !slices.Contains(*f.all, *f.one) {
 			*f.all = append(*f.all, *f.one)

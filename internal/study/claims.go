@@ -71,10 +71,10 @@ const (
 
 func testClaims(standings []Standing) []Claim {
 	uniform, nextRouter, worst := map[string]float64{}, map[string]float64{}, map[string]float64{}
-	lowest := minimal
+	lowest := ""
 	for _, s := range standings {
 		uniform[s.Scheme], nextRouter[s.Scheme], worst[s.Scheme] = s.Uniform.Saturation, s.NextRouter.Saturation, s.Worst.Saturation
-		if s.Scheme != valiant && uniform[s.Scheme] < uniform[lowest] {
+		if s.Scheme != valiant && (lowest == "" || uniform[s.Scheme] < uniform[lowest]) {
 			lowest = s.Scheme
 		}
 	}

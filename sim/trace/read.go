@@ -155,7 +155,7 @@ func (p *parser) statement() {
 		}
 		p.trace.ranks = p.number("the number of ranks", 1, maxRanks)
 		p.blocks = make([]bool, p.trace.ranks)
-	case p.take("rank"):
+	case (p.blocks != nil || slices.Contains(p.words, "{")) && p.take("rank"):
 		p.open()
 	case p.blocks != nil:
 		p.fail("%.40q stands outside the block of a rank", p.words[0])

@@ -1,0 +1,74 @@
+package trace
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func mustGenerate(t *testing.T, s Synthetic) *Trace {
+	t.Helper()
+	trace, err := Generate(s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return trace
+}
+
+// With no eager sends, a trace finishes only if every message is received.
+func TestEveryPatternFinishesAtEverySize(t *testing.T) {
+	m := byteAFlit
+	m.EagerBytes = 0
+	for _, pattern := range Patterns() {
+		for _, ranks := range []int{2, 3, 4, 5, 6, 7, 9, 12, 16, 18, 27, 30, 35, 45} {
+			trace := mustGenerate(t, Synthetic{pattern, ranks, 64, 2, 1000})
+			direct, err := onIdealNetwork(trace, m)
+			if err != nil || direct < 2*(1000+64) {
+				t.Fatalf("%v: %d cycles, %v", trace, direct, err)
+			}
+			again := mustRead(t, written(t, trace))
+			if reread, err := onIdealNetwork(again, m); err != nil || reread != direct || !strings.Contains(again.String(), "synthetic") {
+				t.Errorf("%v takes %d cycles, and as %v %d, %v", trace, direct, again, reread, err)
+			}
+		}
+	}
+}
+
+func TestMessagesOf64Ranks(t *testing.T) {
+	for pattern, want := range map[Pattern][2]int{
+		AllToAll:  {64 * 63, 64 * 63 * 1024},
+		FFT:       {64 * 14, 64 * 14 * 1024},
+		Halo:      {64 * 6, 64 * 6 * 1024},
+		Multigrid: {2*64*6 + 2*56 + 8*6, 2*64*6*1024 + (2*56+8*6)*256},
+		CG:        {64*3 + 56 + 64*12, (64*3+56)*1024 + 64*12*8},
+	} {
+		if count, bytes := mustGenerate(t, Synthetic{pattern, 64, 1024, 1, 0}).Messages(); [2]int{count, int(bytes)} != want {
+			t.Errorf("%s: %d messages of %d bytes, want %v", pattern, count, bytes, want)
+		}
+	}
+}
+
+func TestHaloNeighbours(t *testing.T) {
+	var got []int32
+	for _, o := range mustGenerate(t, Synthetic{Halo, 60, 1, 1, 0}).ops {
+		if o.rank == 0 && o.kind == send {
+			got = append(got, o.peer)
+		}
+	}
+	if want := []int32{1, 4, 5, 15, 20, 40}; !slices.Equal(got, want) {
+		t.Errorf("rank 0 of 5×4×3 sends to %v, want %v", got, want)
+	}
+}
+
+func TestGenerateRefuses(t *testing.T) {
+	for want, s := range map[string]Synthetic{
+		`did you mean "halo"`: {"hallo", 8, 1, 1, 0},
+		"ranks, not 1":        {Halo, 1, 1, 1, 0},
+		"bytes, not 0":        {Halo, 8, 0, 1, 0},
+		"operations":          {AllToAll, 100_000, 1, 1, 0},
+	} {
+		if _, err := Generate(s); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}

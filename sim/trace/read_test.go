@@ -1,0 +1,105 @@
+package trace
+
+import (
+	"strings"
+	"testing"
+)
+
+func written(t testing.TB, trace *Trace) string {
+	t.Helper()
+	var text strings.Builder
+	if err := Write(&text, trace); err != nil {
+		t.Fatal(err)
+	}
+	return text.String()
+}
+
+const clean = `num_ranks 2
+
+rank 0 {
+l1: calc 5 cpu 1
+l2: send 64b to 1 tag 4000000000 cpu 2 nic 1
+l2 irequires l1
+}
+
+rank 1 {
+l1: recv 64b from -1 tag -1
+l2: calc 0
+l2 requires l1
+}
+`
+
+func TestReadsAsPeopleSave(t *testing.T) {
+	for name, text := range map[string]string{
+		"clean":         clean,
+		"BOM and CRLF":  "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"upper case":    strings.ToUpper(clean),
+		"tabs":          strings.ReplaceAll(clean, " ", "\t "),
+		"semicolons":    strings.ReplaceAll(clean, "\n", ";\n"),
+		"title":         "Rank order of run 7: a trace\n" + strings.TrimSpace(clean),
+		"line comments": strings.ReplaceAll(clean, "\n", " // send 1b /* to 0\n# more\n"),
+		"long comments": strings.ReplaceAll(clean, "\n", " /* calc 1\nrank 9 {\n// */\n"),
+		"another order": "num_ranks 2 rank 1\n{ y requires x\nx:recv 64 b from -1 tag -1\ny : calc 0 }\n" +
+			"rank 0{\nsend: calc 5 cpu 1\nb: send 64b to 1 nic 1 cpu 2 tag 4000000000\nb irequires send\n}",
+	} {
+		if trace, err := Read("t.goal", strings.NewReader(text)); err != nil {
+			t.Errorf("%s: %v", name, err)
+		} else if got := written(t, trace); got != clean {
+			t.Errorf("%s reads as\n%s", name, got)
+		}
+	}
+}
+
+func TestReadRefuses(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                                          "empty",
+		"rank 0 {\n}":                               "t.goal:1: num_ranks must come before",
+		"num_ranks 99999999999":                     "outside the limits",
+		"num_ranks 2\nrank 0 {\ncalc 1\n}":          "rank 1 has no block",
+		"num_ranks 2\nrank 0 {\nrank 1 {\n":         "t.goal:3: rank 0 has no closing }",
+		"num_ranks 1\ncalc 1":                       "outside the block",
+		goal("calc 1") + "rank 0 {\n}":              "second block",
+		goal("calc 1") + "num_ranks 1":              "twice",
+		goal("calc 1") + "/* the":                   "no closing */",
+		goal(""):                                    "no operations",
+		goal("send 1b to 1"):                        "t.goal:3: the destination rank 1 is outside",
+		goal("send 1b to -1"):                       "the destination rank -1",
+		goal("send 1kb to 0"):                       `"1k" is not a whole number`,
+		goal("send 1b from 0"):                      `"to" must follow`,
+		goal("recv 1b from"):                        "the line ends",
+		goal("calc 1 tag 2"):                        `"tag" is not send`,
+		goal("calc 1 cpu 256"):                      "the cpu 256",
+		goal("a: calc 1; a: calc 2"):                "t.goal:4: the label a is already used in line 3",
+		goal("a: calc 1 | b: calc 1; b requires a"): "t.goal:7: rank 1 has no operation with the label a",
+		goal("calc 1; a: calc 2; b: calc 3; a requires b; b irequires a"): "rank 0, line 4: calc 2\n  rank 0, line 5: calc 3",
+	} {
+		if _, err := Read("t.goal", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q:\n got %v\nwant %s", text, err, want)
+		}
+	}
+}
+
+func TestEveryCutIsNoticed(t *testing.T) {
+	for end := range len(clean) - 1 {
+		if _, err := Read("t.goal", strings.NewReader(clean[:end])); err == nil {
+			t.Errorf("the first %d bytes were read as a whole trace", end)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add(clean)
+	f.Add(goal("a: recv 1b from 1; b: send 200b to 1; b requires a /* x */ | a: send 200b to 0 tag 1; recv 1b from -1"))
+	f.Fuzz(func(t *testing.T, text string) {
+		trace, err := Read("t.goal", strings.NewReader(text))
+		if err != nil {
+			return
+		}
+		once := written(t, trace)
+		if twice := written(t, mustRead(t, once)); twice != once {
+			t.Fatalf("written as\n%s\nand then as\n%s", once, twice)
+		}
+		// Any outcome will do but a panic or a hang.
+		_, _ = onIdealNetwork(trace, byteAFlit)
+	})
+}
