@@ -104,6 +104,7 @@ func (r *Result) orderChannels(ctx context.Context, t *route.Table) (*check.Cert
 		})
 	}
 	r.refuteByCycle(cycle)
+	r.Advice = append(r.Advice, "forbid one detour of the cycle and verify again, or start from a table made by `boomgate generate`")
 	return &check.Certificate{Method: check.Cycle, Order: g.buffers(cycle.Vertices)}, nil
 }
 
@@ -112,7 +113,10 @@ const acyclicReason = "the channel dependency graph has no cycle"
 func (r *Result) refuteByCycle(cycle cdg.Cycle) {
 	r.Verdict, r.CycleShortest, r.Tangles = Deadlock, cycle.Shortest, cycle.Tangles
 	r.Reason = fmt.Sprintf("%d channels can wait for each other in a cycle", len(cycle.Vertices))
+	r.Advice = append(r.Advice, provokeAdvice)
 }
+
+const provokeAdvice = "`boomgate sim --provoke` with the same files drives the simulator into this deadlock"
 
 // losePair records a path of a full-mesh table that cannot be taken.
 func (r *Result) losePair(kind FaultKind, src, dst int, detail string) {

@@ -32,6 +32,7 @@ type app struct {
 	// dataOnStdout is set once standard output is taken by a file; words then go to standard error.
 	dataOnStdout bool
 	answered     bool
+	outputs      []string // absolute paths
 }
 
 // commands make the subcommands.

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -13,6 +15,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
+	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/internal/safefile"
 )
 
@@ -50,6 +53,22 @@ func (a *app) willWrite(paths ...string) error {
 		}
 		if err := safefile.Probe(path); err != nil {
 			return err
+		}
+		if full, _ := filepath.Abs(path); path != "" && path != os.DevNull {
+			if slices.Contains(a.outputs, full) {
+				return fmt.Errorf("%s is named for two outputs, and one would replace the other", path)
+			}
+			a.outputs = append(a.outputs, full)
+		}
+	}
+	return nil
+}
+
+// spare refuses to write evidence or a report over a file that it was made from.
+func (a *app) spare(inputs []boomgate.InputFile) error {
+	for _, input := range inputs {
+		if full, _ := filepath.Abs(input.Path); slices.Contains(a.outputs, full) {
+			return fmt.Errorf("%s is an input, and would be overwritten", input.Path)
 		}
 	}
 	return nil

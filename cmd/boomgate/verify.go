@@ -54,6 +54,9 @@ Exit status: 0 proved, 1 refuted, 2 bad input, 3 undecided.`,
 		if err != nil {
 			return err
 		}
+		if err := a.spare(design.Files); err != nil {
+			return err
+		}
 		opt.Certificate = files.certificate != ""
 		v, err := boomgate.Verify(cmd.Context(), design, opt)
 		if err != nil {

@@ -86,15 +86,27 @@ func (w *walker) headers(buf []route.Header, src, dst fabric.TerminalID) []route
 func (w *walker) survey(ctx context.Context, visit func(sent []position) error) (string, error) {
 	d := newDigest()
 	d.addWiring(w.Routing)
-	terminals := fabric.TerminalID(len(w.Fabric().Terminals()))
+	all := w.Fabric().Terminals()
+	terminals := fabric.TerminalID(len(all))
+	// One-lane tables read only the destination, so one sender stands for its router.
+	tables, alike := w.Routing.(*route.Forwarding)
+	alike = alike && tables.LaneMap == nil
+	represented := make([]bool, len(w.Fabric().Routers()))
 	var headers []route.Header
 	for dst := fabric.NoTerminal; dst < terminals; dst++ {
 		if err := ctx.Err(); err != nil {
 			return "", err
 		}
 		byTag := map[int32][]position{}
+		clear(represented)
 		for src := range terminals {
 			headers = w.headers(headers[:0], src, dst)
+			if at := all[src].Router; len(headers) > 0 && alike {
+				if represented[at] {
+					continue
+				}
+				represented[at] = true
+			}
 			for _, h := range headers {
 				byTag[h.Tag] = append(byTag[h.Tag], sentBy(src, h))
 			}
