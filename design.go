@@ -36,6 +36,8 @@ type InputFile struct {
 
 func (d *Design) used(path, kind string) { d.Files = append(d.Files, InputFile{path, kind}) }
 
+func (d *Design) isEmpty() bool { return d.Table == nil && d.Fabric == nil }
+
 func (d *Design) fileNames() string {
 	names := make([]string, len(d.Files))
 	for i, f := range d.Files {
@@ -57,7 +59,7 @@ func (d *Design) needRouting() error {
 
 // refuseSecond refuses a file that describes a network when another already has.
 func (d *Design) refuseSecond(path string) error {
-	if d.Table == nil && d.Fabric == nil {
+	if d.isEmpty() {
 		return nil
 	}
 	return fmt.Errorf("%s describes a network, and so does %s; give one at a time", path, d.fileNames())

@@ -45,13 +45,23 @@ func Load(ctx context.Context, paths []string, opt ReadOptions) (*Design, error)
 	if err != nil {
 		return nil, err
 	}
+	if err := d.read(ctx, inputs); err != nil {
+		return nil, err
+	}
+	if d.isEmpty() {
+		return nil, fmt.Errorf("%s: no table or topology is there", strings.Join(paths, ", "))
+	}
+	return d, nil
+}
+
+func (d *Design) read(ctx context.Context, inputs []input) error {
 	claimed := make([][]input, len(families))
 	for _, in := range inputs {
 		switch i := slices.IndexFunc(families, func(f family) bool { return f.claims(in) }); {
 		case i >= 0:
 			claimed[i] = append(claimed[i], in)
 		case in.named:
-			return nil, unknownKind(in.Source)
+			return unknownKind(in.Source)
 		default:
 			d.PassedOver = append(d.PassedOver, in.Name)
 		}
@@ -61,13 +71,10 @@ func Load(ctx context.Context, paths []string, opt ReadOptions) (*Design, error)
 			continue
 		}
 		if err := errors.Join(families[i].load(ctx, d, files), ctx.Err()); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	if d.Table == nil && d.Fabric == nil {
-		return nil, fmt.Errorf("%s: no table or topology is there", strings.Join(paths, ", "))
-	}
-	return d, nil
+	return nil
 }
 
 // gather looks at each file once, however often it is named.

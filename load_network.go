@@ -71,7 +71,7 @@ func loadNetwork(ctx context.Context, d *Design, inputs []input) error {
 		}
 	}
 	// With no other topology, a header of src and dst can only be that of an edge list.
-	if d.Table == nil && d.Fabric == nil && len(topologies) == 0 && len(flows) == 1 {
+	if d.isEmpty() && len(topologies) == 0 && len(flows) == 1 {
 		topologies, flows = []networkFile{{flows[0].input, edgeListKind}}, nil
 	}
 	isAnynet, err := d.readTopology(topologies)
@@ -95,7 +95,7 @@ func loadNetwork(ctx context.Context, d *Design, inputs []input) error {
 
 func (d *Design) readTopology(files []networkFile) (isAnynet bool, err error) {
 	// Much looks like an edge list, so in a folder one counts only if nothing else is there.
-	fromOthers := d.Table != nil || d.Fabric != nil
+	fromOthers := !d.isEmpty()
 	surer := slices.ContainsFunc(files, func(f networkFile) bool { return f.named || f.kind != edgeListKind })
 	for _, file := range files {
 		if !file.named && (fromOthers || surer && file.kind == edgeListKind) {

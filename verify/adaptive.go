@@ -20,7 +20,7 @@ func (r *Result) judgeAdaptive(ctx context.Context, s *survey, flow route.FlowCo
 	}
 	r.Assumptions = append(r.Assumptions, choosesAgain)
 	if s.wanders {
-		r.Advice = append(r.Advice, "some packets may circle before they arrive; the verdict does not exclude livelock")
+		r.Advice = append(r.Advice, "Some packets may circle before they arrive; the verdict does not exclude livelock.")
 	}
 	waits, err := collectWaits(ctx, s.explorer)
 	if err != nil {
@@ -48,7 +48,7 @@ func (r *Result) judgeAdaptive(ctx context.Context, s *survey, flow route.FlowCo
 	default:
 		r.Reason = "the routing has too many states for the search for escape channels, which wormhole needs"
 	}
-	r.Advice = append(r.Advice, "under cut-through the routing is deadlock-free; if the routers use it, add --flow-control cut-through")
+	r.Advice = append(r.Advice, "Under cut-through the routing is deadlock-free; if the routers use it, add --flow-control cut-through.")
 	return nil, nil
 }
 

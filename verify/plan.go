@@ -51,7 +51,7 @@ func (r *Result) judgePlan(t *route.Table) {
 	case plan.FlowControl == route.Wormhole && plan.Packet > 1 && r.OFC.Detours > 0:
 		r.Verdict = Undecided
 		r.Reason = "under wormhole a packet on an illegal detour can wait for a link that a blocked packet holds, so the OFC argument does not apply"
-		r.Advice = append(r.Advice, `use cut-through flow control, and set "flow_control" in the plan to say so`)
+		r.Advice = append(r.Advice, `Use cut-through flow control, and set "flow_control" in the plan to say so.`)
 	default:
 		r.Reason += ", and every buffer covers its CRI and one packet of CRL"
 	}

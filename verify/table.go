@@ -104,7 +104,7 @@ func (r *Result) orderChannels(ctx context.Context, t *route.Table) (*check.Cert
 		})
 	}
 	r.refuteByCycle(cycle)
-	r.Advice = append(r.Advice, "forbid one detour of the cycle and verify again, or start from a table made by `boomgate generate`")
+	r.Advice = append(r.Advice, "Forbid one detour of the cycle and verify again, or start from a table made by `boomgate generate`.")
 	return &check.Certificate{Method: check.Cycle, Order: g.buffers(cycle.Vertices)}, nil
 }
 
@@ -116,7 +116,7 @@ func (r *Result) refuteByCycle(cycle cdg.Cycle) {
 	r.Advice = append(r.Advice, provokeAdvice)
 }
 
-const provokeAdvice = "`boomgate sim --provoke` with the same files drives the simulator into this deadlock"
+const provokeAdvice = "`boomgate sim --provoke` with the same files drives the simulator into this deadlock."
 
 // losePair records a path of a full-mesh table that cannot be taken.
 func (r *Result) losePair(kind FaultKind, src, dst int, detail string) {

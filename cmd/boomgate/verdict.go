@@ -31,9 +31,7 @@ func (a *app) answerVerdict(v *boomgate.Verification, after func(*printer)) erro
 	return exitFor(v.Result)
 }
 
-// verdict prints the summary, then the evidence, then what to try next.
-func (p *printer) verdict(v *boomgate.Verification) {
-	r := v.Result
+func (p *printer) verdictLine(r *verify.Result) {
 	code := exitFor(r)
 	if r.Verdict == verify.DeadlockFree {
 		code = exitDone
@@ -42,6 +40,12 @@ func (p *printer) verdict(v *boomgate.Verification) {
 	if r.MeshFigures != nil && r.Shortfall != "" {
 		p.headline(exitRefuted, fmt.Sprintf("%s guarantee not met", r.Required), r.Shortfall)
 	}
+}
+
+// verdict prints the summary, then the evidence, then what to try next.
+func (p *printer) verdict(v *boomgate.Verification) {
+	r := v.Result
+	p.verdictLine(r)
 	p.field("network", "%s, %s, %s", count(r.Routers, "router"), count(r.Channels, "channel"), count(r.Lanes, "lane"))
 	p.field("checked", "%s, %d undelivered; %d dependencies", count(r.Paths, "path"), r.Undelivered, r.Dependencies)
 	p.field("covers", "%s", r.Covers)

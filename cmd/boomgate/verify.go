@@ -40,8 +40,7 @@ Exit status: 0 proved, 1 refuted, 2 bad input, 3 undecided.`,
   boomgate verify mesh.dot next-hops.csv --flow-control wormhole`,
 		Args: needPaths("the files or the folder to verify"),
 	}
-	choiceFlag(cmd, &opt.Require, "require", "also demand that a full-mesh table meets the bound for each", mesh.Node, mesh.Pair)
-	flowControlFlag(cmd, &opt)
+	judgeFlags(cmd, &opt)
 	cmd.Flags().StringVar(&files.certificate, "certificate", "", "write the evidence to this `FILE`, for \"check\"")
 	cmd.Flags().StringVar(&files.graph, "dot", "", "write the dependency graph to this `FILE` as DOT")
 	cmd.Flags().StringVar(&files.cycle, "dot-cycle", "", "write only the cycle to this `FILE` as DOT")
@@ -70,7 +69,9 @@ Exit status: 0 proved, 1 refuted, 2 bad input, 3 undecided.`,
 	return cmd
 }
 
-func flowControlFlag(cmd *cobra.Command, opt *verify.Options) {
+// judgeFlags adds the flags that say what a verdict must hold for.
+func judgeFlags(cmd *cobra.Command, opt *verify.Options) {
+	choiceFlag(cmd, &opt.Require, "require", "also demand that a full-mesh table meets the bound for each", mesh.Node, mesh.Pair)
 	choiceFlag(cmd, &opt.FlowControl, "flow-control", "what adaptive routers use (default: prove both)", route.CutThrough, route.Wormhole)
 }
 

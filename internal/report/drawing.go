@@ -67,7 +67,7 @@ func drawFabric(f *fabric.Fabric, r *verify.Result) *drawing {
 
 func newDrawing(unit []point, tiered bool) *drawing {
 	d := &drawing{Height: 600, tiered: tiered, Radius: tenths(max(1.3, min(7, 40/math.Sqrt(float64(len(unit))))))}
-	if len(unit) <= 16 || tiered {
+	if len(unit) <= 10 || tiered {
 		d.Height = 440
 	}
 	height := d.Height - 2*canvasMargin

@@ -22,10 +22,10 @@ const (
 
 // grid is a value for some of the cells of a matrix.
 type grid struct {
-	rows, columns       int
-	rowName, columnName string
-	rowLabel            func(int) string // nil numbers the rows
-	at                  func(row, column int) (float64, bool)
+	rows, columns         int
+	rowName, columnName   string
+	rowLabel, columnLabel func(int) string // nil numbers them
+	at                    func(row, column int) (float64, bool)
 	// keepLowest makes a merged cell show its lowest value, and not its highest: the worst must stay visible.
 	keepLowest bool
 }
@@ -113,7 +113,7 @@ func (g grid) heatMap() *heatMap {
 	}
 	var encoded bytes.Buffer
 	_ = png.Encode(&encoded, picture) // it fails only on an empty image or a failing writer
-	m.Image, m.Rows, m.Columns = dataURL("image/png", encoded.Bytes()), ticks(g.rows, g.rowLabel), ticks(g.columns, nil)
+	m.Image, m.Rows, m.Columns = dataURL("image/png", encoded.Bytes()), ticks(g.rows, g.rowLabel), ticks(g.columns, g.columnLabel)
 	return m
 }
 

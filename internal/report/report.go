@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -108,11 +109,16 @@ func (v *view) addFabric() {
 		return
 	}
 	paths := v.Result.ChannelPaths
-	highest := slices.MaxFunc(f.Channels(), func(a, b fabric.Channel) int { return cmp.Compare(a.FromPort, b.FromPort) })
-	loads := grid{rows: len(f.Routers()), columns: int(highest.FromPort) + 1, rowName: "router", columnName: "port",
-		rowLabel: func(r int) string { return f.Routers()[r].Name },
-		at: func(r, port int) (float64, bool) {
-			if c, _ := f.AtPort(fabric.RouterID(r), fabric.Port(port)); c != fabric.NoChannel {
+	cabled := map[fabric.Port]bool{}
+	for _, c := range f.Channels() {
+		cabled[c.FromPort] = true
+	}
+	ports := slices.Sorted(maps.Keys(cabled))
+	loads := grid{rows: len(f.Routers()), columns: len(ports), rowName: "router", columnName: "port",
+		rowLabel:    func(r int) string { return f.Routers()[r].Name },
+		columnLabel: func(i int) string { return fmt.Sprint(ports[i]) },
+		at: func(r, i int) (float64, bool) {
+			if c, _ := f.AtPort(fabric.RouterID(r), ports[i]); c != fabric.NoChannel {
 				return float64(paths[c]), true
 			}
 			return 0, false
