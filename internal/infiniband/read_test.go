@@ -194,6 +194,7 @@ func TestOtherSpellingsMeanTheSame(t *testing.T) {
 		"a router":       {plain, plain.edit(t, "ibnetdiscover.txt", `"H-(0002c90300b00030)`, `"R-$1`).edit(t, "ibnetdiscover.txt", `^Ca(.*"R-)`, "Rt$1")},
 		"odd names":      {plain, plain.edit(t, "ibnetdiscover.txt", `sw-3|node0001`, `a "b" # lid 9 lmc 1 [2]`)},
 		"braces":         {listed, listed.edit(t, "opensm-subnet.lst", `sw-3|node0001`, `a} LID:7 {b}`)},
+		"ibdiagnet lst":  {listed, listed.edit(t, "opensm-subnet.lst", `^\{ CA.*\n`, "").edit(t, "opensm-subnet.lst", `VenID:0002`, "VenID:000002")},
 		"ibdiagnet fdbs": {listed, listed.edit(t, "opensm.fdbs", `^(dump_ucast.*)`, "osm_ucast_mgr_$1\nPLFT_NUM: 0")},
 		"other hops": {listed, listed.edit(t, "opensm.fdbs", `: 02   : yes`, ": HOPS UNKNOWN").
 			edit(t, "opensm.fdbs", `01   : yes`, "04   : No 2 hop path possible via port 11!")},

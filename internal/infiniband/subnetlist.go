@@ -67,5 +67,17 @@ func (t *topology) readSubnetRow(lines *textio.Lines) error {
 			t.inactive++
 		}
 	}
-	return t.connect(lines, near, far)
+	if err := t.connect(lines, near, far); err != nil || !isFromIBDiagnet(lines.Bytes()) {
+		return err
+	}
+	return t.connect(lines, far, near)
+}
+
+// isFromIBDiagnet tells the rows of ibdiagnet, which may list a cable from one
+// end only, by their first VenID: it has eight digits, and OpenSM's has six.
+func isFromIBDiagnet(line []byte) bool {
+	s := scan{rest: line}
+	s.seek("venid:")
+	s.blanks()
+	return bytes.IndexAny(s.rest, " \t") == 8
 }

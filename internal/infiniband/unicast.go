@@ -45,6 +45,8 @@ type unicastReader struct {
 	name  string
 	heading
 	sw *station // nil between tables
+	// fromSwitch is set by the column titles or the footer of dump_fts and ibroute.
+	fromSwitch bool
 
 	// dump_fts and ibroute 44 leave out the highest LID when it starts a block of
 	// 64. Its row in any table shows that this file is free of the fault.
@@ -93,13 +95,13 @@ func (u *unicastReader) readLine(line []byte) (err error) {
 		if err := u.endWithoutFooter(); err != nil {
 			return err
 		}
-		u.heading = h
+		u.heading, u.fromSwitch = h, false
 		u.sw, err = u.findSwitch(u.lines, h.id)
 		return err
 	}
 	s := scan{rest: line}
 	count := s.decimal()
-	s.take("valid")
+	u.fromSwitch = s.take("valid") || startsWith(line, "lid out") || u.fromSwitch
 	switch s.need("lids dumped"); {
 	case !s.failed && u.sw != nil:
 		return u.endAtFooter(count)
@@ -144,11 +146,10 @@ func (u *unicastReader) readLoadable(lid, port int, note []byte) error {
 
 func (u *unicastReader) endAtFooter(count int) error {
 	// OpenSM's footer is the highest LID; the others count rows.
-	fromSwitch := u.kind == DumpFTs || u.kind == IBRoute
-	if count != u.rows && fromSwitch || count != u.rows && count != u.high && u.kind == OpenSMTables {
+	if count != u.rows && (u.fromSwitch || count != u.high && u.kind != Loadable) {
 		return u.lines.Errorf("the footer says %d, but the table of %v has %d rows up to LID %d; the dump is damaged", count, u.sw, u.rows, u.top)
 	}
-	if fromSwitch && u.high%64 == 0 {
+	if u.fromSwitch && u.high%64 == 0 {
 		if u.top == u.high {
 			u.topSeen = true
 		} else {
