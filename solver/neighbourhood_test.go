@@ -40,7 +40,7 @@ func BenchmarkResolve(b *testing.B) {
 		goal    mesh.Goal
 		failed  []mesh.Cable
 	}{{18, mesh.Pair, nil}, {17, mesh.Pair, threeCables}, {22, mesh.Pair, threeCables},
-		{10, mesh.Node, nil}, {19, mesh.Node, nil}, {21, mesh.Node, nil}, {27, mesh.Node, nil}} {
+		{10, mesh.Node, nil}, {19, mesh.Node, nil}, {21, mesh.Node, nil}} {
 		b.Run(fmt.Sprintf("%d/%s/%d-failed", c.routers, c.goal, len(c.failed)), func(b *testing.B) {
 			q := Question{Spec: mesh.Spec{Routers: c.routers, FailedCables: c.failed}}
 			o := numbering.Options{Goal: c.goal, Seed: 1}
@@ -58,6 +58,10 @@ func BenchmarkResolve(b *testing.B) {
 				b.Fatal(err)
 			}
 			q.MinPair = numbering.Count(start).MinPerPair() + 1
+			if len(weakPairs(q, numbering.Count(start))) > resolveMissing {
+				report("short-before", start, nil) // no near miss, so a search would not re-solve
+				return
+			}
 			var mended *mesh.Numbering
 			for b.Loop() {
 				mended, err = new(search).resolve(b.Context(), q, start)

@@ -46,9 +46,12 @@ func normalise(literals []lit, clause []int32) (_ []lit, tautology bool) {
 type ref uint32
 
 const (
-	none       ref = 0
-	infoField      = 1
-	headerSize     = 2
+	infoField  = 1
+	headerSize = 2
+)
+
+const (
+	none ref = 0
 	// binaryFlag marks a watcher whose blocker is all the rest of its clause.
 	binaryFlag ref = 1 << 31
 )

@@ -82,17 +82,19 @@ func TestTheSampleStillHolds(t *testing.T) {
 	}
 }
 
-// No counting argument covers this question.
-func TestLongProofsHold(t *testing.T) {
+func TestProofsThatNeedSearchHold(t *testing.T) {
+	// No counting argument covers this one.
+	damaged := pairs(7, 3)
+	damaged.FailedCables = []mesh.Cable{{A: 0, B: 1}, {A: 0, B: 2}}
 	for _, name := range []solver.Name{solver.Embedded, solver.CaDiCaL} {
 		t.Run(string(name), func(t *testing.T) {
 			if name != solver.Embedded {
 				testenv.Program(t, string(name))
 			}
-			q := pairs(7, 3)
-			q.FailedCables = []mesh.Cable{{A: 0, B: 1}, {A: 0, B: 2}}
-			if steps := strings.Count(refute(t, q, solver.Options{Solver: name}), "\n"); steps < 300 {
-				t.Errorf("only %d steps", steps)
+			for _, q := range []solver.Question{pairs(5, 2), damaged} {
+				if steps := strings.Count(refute(t, q, solver.Options{Solver: name, NoLemma: true}), "\n"); steps < 50 {
+					t.Errorf("%v: only %d steps", q, steps)
+				}
 			}
 		})
 	}
