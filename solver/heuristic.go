@@ -22,9 +22,8 @@ func (s *search) localSearch(ctx context.Context, q Question) (suspects []encodi
 	if o.Goal == mesh.Node && s.enough > 0 {
 		o.Effort = holdingEffort
 	}
-	// Where no solver can follow, the time is best spent here.
-	if deadline, ok := ctx.Deadline(); ok && s.enough > 0 && len(q.Working()) > resolveRouters {
-		o.Time = max(0, time.Until(deadline))
+	if deadline, ok := ctx.Deadline(); ok && s.enough > 0 {
+		o.Time = share(q, max(0, time.Until(deadline)))
 	}
 	o.Progress = func(p numbering.Progress) { s.progress("local search: the weakest pair has %d", p.WeakestPair) }
 	s.LocalSearch = ""
@@ -39,6 +38,17 @@ func (s *search) localSearch(ctx context.Context, q Question) (suspects []encodi
 	return nil, err
 }
 
+// share is the part of the time that local search gets, or 0 for its fixed work.
+func share(q Question, left time.Duration) time.Duration {
+	switch {
+	case len(q.Working()) > encoding.MaxGuaranteed: // no solver can follow
+		return left
+	case q.Whole() && len(q.Allow)+len(q.Forbid) == 0: // no quick refutation is to be expected
+		return left / 2
+	}
+	return 0
+}
+
 // fromStart returns Found if s.Start answers q, or can be mended to, and otherwise nil.
 func (s *search) fromStart(ctx context.Context, q Question, demands []encoding.Demand) (*Result, error) {
 	unmet := unmetDemands(q, demands, s.Start)
@@ -46,7 +56,7 @@ func (s *search) fromStart(ctx context.Context, q Question, demands []encoding.D
 		return &Result{Answer: Found, Method: ByHeuristic, Numbering: s.Start}, nil
 	}
 	// The pair guarantee is the last demand, so it is first only if it is alone.
-	if unmet[0].Kind != encoding.PerPair || q.Routers > resolveRouters || len(weakPairs(q, numbering.Count(s.Start))) > resolveMissing {
+	if unmet[0].Kind != encoding.PerPair || len(q.Working()) > encoding.MaxGuaranteed || len(weakPairs(q, numbering.Count(s.Start))) > resolveMissing {
 		return nil, nil
 	}
 	n, err := s.resolve(ctx, q, s.Start)

@@ -12,7 +12,6 @@ import (
 
 // The limits of re-solving. docs/benchmarks/search.md measures what it gains.
 const (
-	resolveRouters = 24  // past this, one neighbourhood takes seconds
 	resolveMissing = 12  // detours; it never made up for more
 	resolveBand    = 3   // ranks for each router; wider bands lose to local search
 	resolveBudget  = 500 // conflicts for one neighbourhood

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 
 	"github.com/boomgate/boomgate/mesh"
@@ -18,12 +17,8 @@ const (
 	RefutationVersion = 1
 )
 
-// maxClauses limits the clauses that order the channels. A guarantee speaks of
-// every detour, and needs more than that past maxWhole routers.
-const (
-	maxClauses = 7 << 20
-	maxWhole   = 24
-)
+// maxClauses limits the clauses that order the channels. It leaves room for MaxGuaranteed.
+const maxClauses = 7 << 20
 
 // CNF is a question as clauses over variables that say "channel e ranks below
 // channel f". The same question and options always give the same clauses in the
@@ -59,12 +54,8 @@ func NewCNF(ctx context.Context, q Question, o Options) (*CNF, error) {
 			c.tying[first], c.tying[second] = true, true
 		}
 	}
-	near := o.Within != nil
-	if w := len(p.working); !near && slices.ContainsFunc(p.Demands, Demand.Guarantee) && w > maxWhole {
-		return nil, fmt.Errorf("%w: a guarantee can be put in clauses for at most %d routers, not %d", ErrTooLarge, maxWhole, w)
-	}
 	p.state(c)
-	if size := int64(len(c.channels)) * int64(len(c.steps)+len(c.bans)); !near && size > maxClauses {
+	if size := int64(len(c.channels)) * int64(len(c.steps)+len(c.bans)); size > maxClauses {
 		return nil, fmt.Errorf("%w: it has about %d clauses, and the limit is %d", ErrTooLarge, size, maxClauses)
 	}
 	return c, c.transitivity(ctx)

@@ -3,7 +3,6 @@ package encoding
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/boomgate/boomgate/mesh"
 )
@@ -22,8 +21,10 @@ type Options struct {
 // ErrTooLarge is the cause of an error about a formula past the size limits.
 var ErrTooLarge = errors.New("the formula is too large")
 
-// maxDetours limits the detours that one formula speaks of. A guarantee speaks
-// of all of them, which is too many past 41 routers.
+// MaxGuaranteed is the most working routers for which a guarantee is encoded.
+const MaxGuaranteed = 24
+
+// maxDetours limits the detours that the other demands speak of.
 const maxDetours = 1 << 16
 
 // channel is the channel a→b of a mesh of n routers, as a*n+b.
@@ -74,11 +75,10 @@ func newProblem(q Question, o Options) (*problem, error) {
 			detours += 2 * (w - 2)
 		case !d.Guarantee():
 			detours++
+		case w > MaxGuaranteed:
+			return nil, fmt.Errorf("%w: a solver takes a guarantee for at most %d routers, not %d", ErrTooLarge, MaxGuaranteed, w)
 		}
 		p.symmetric = p.symmetric && d.Guarantee()
-	}
-	if slices.ContainsFunc(o.Demands, Demand.Guarantee) {
-		detours = w * (w - 1) * (w - 2)
 	}
 	if detours > maxDetours {
 		return nil, fmt.Errorf("%w: it speaks of %d detours, and the limit is %d", ErrTooLarge, detours, maxDetours)

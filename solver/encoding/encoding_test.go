@@ -286,13 +286,13 @@ func TestTheClausesDoNotChange(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	for _, routers := range []int{maxWhole + 1, mesh.MaxRouters} {
+	for _, routers := range []int{MaxGuaranteed + 1, mesh.MaxRouters} {
 		if _, err := NewCNF(t.Context(), whole(routers, 1, 0), Options{}); !errors.Is(err, ErrTooLarge) {
 			t.Errorf("clauses for %d routers: %v", routers, err)
 		}
-	}
-	if _, err := NewSMT(whole(42, 1, 0), Options{}); !errors.Is(err, ErrTooLarge) {
-		t.Errorf("a script for 42 routers: %v", err)
+		if _, err := NewSMT(whole(routers, 0, 1), Options{}); !errors.Is(err, ErrTooLarge) {
+			t.Errorf("a script for %d routers: %v", routers, err)
+		}
 	}
 	if _, err := NewCNF(t.Context(), whole(5, 1, 0), Options{Demands: []Demand{{Kind: PerPair, Min: 2}}}); err == nil {
 		t.Error("a demand that the question does not make was encoded")

@@ -78,10 +78,12 @@ func (s *SMT) WriteScript(w io.Writer) error {
 	}
 	for rest := s.literals; len(rest) > 0; {
 		end := slices.Index(rest, 0)
+		form := "(assert (or%s))\n"
 		if end == 1 {
-			fmt.Fprintf(out, "(assert%s)\n", s.terms(rest[:end]))
-		} else {
-			fmt.Fprintf(out, "(assert (or%s))\n", s.terms(rest[:end]))
+			form = "(assert%s)\n"
+		}
+		if _, err := fmt.Fprintf(out, form, s.terms(rest[:end])); err != nil {
+			return err
 		}
 		rest = rest[end+1:]
 	}
