@@ -120,9 +120,13 @@ func (out *sweepOutputs) prepare(a *app) error {
 	if out.file.Path == "" && out.file.Format != "" && !a.json {
 		out.file.Path = safefile.Stdout
 	}
+	if out.file.Path != safefile.Stdout && chart.CheckPath(out.file.Path) == nil {
+		if out.plot != "" || out.file.Format != "" {
+			return fmt.Errorf("beside --plot or --format, -o names a file of results in JSON or CSV, not %s", out.file.Path)
+		}
+		out.plot, out.file.Path = out.file.Path, ""
+	}
 	switch {
-	case out.file.Path != "" && out.file.Path != safefile.Stdout && chart.CheckPath(out.file.Path) == nil:
-		return fmt.Errorf("-o names a file of results, in JSON or CSV; to draw them, use --plot %s", out.file.Path)
 	case out.plot == "" && (out.view.X != "" || out.view.Y != nil):
 		return errors.New("--x and --y choose the axes of a plot, and need --plot")
 	case out.plot != "":

@@ -168,7 +168,8 @@ func (s *sweepFlags) readFiles(ctx context.Context, paths []string) (err error) 
 		if err != nil {
 			return err
 		}
-		name := filepath.Base(files[0])
+		name, _ := filepath.Abs(files[0]) // so that "." has a name
+		name = filepath.Base(name)
 		if slices.ContainsFunc(s.Designs, func(d boomgate.NamedDesign) bool { return d.Name == name }) || slices.Contains(s.Routings, name) {
 			name = fmt.Sprintf("%s (%d)", name, len(s.Designs)+1)
 		}

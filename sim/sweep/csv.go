@@ -35,12 +35,7 @@ type optional struct {
 // fields lists the columns. hasCI and hasSaturation are read when writing, and set when reading.
 func (r *row) fields(hasCI, hasSaturation *bool) []field {
 	c, p := &r.curve, &r.point
-	fields := []field{
-		{"curve", &c.Index}, {"routing", &c.Routing}, {"ofc", (*string)(&c.OFC)}, {"detour", (*string)(&c.Detour)},
-		{"flow_control", (*string)(&c.FlowControl)}, {"traffic", &c.Traffic}, {"routers", &c.Routers}, {"terminals", &c.Terminals},
-		{"packet", &c.Packet}, {"buffer", &c.Buffer}, {"link_latency", &c.LinkLatency}, {"warmup", &c.Warmup}, {"cycles", &c.Cycles},
-		{"load", &p.Load}, {"probe", &p.Probe}, {"seeds", &p.Seeds}, {"saturated", &p.Saturated}, {"deadlocked", &p.Deadlocked}, {"lossy", &p.Lossy},
-	}
+	fields := append(c.fields(), p.counts()...)
 	for i, f := range p.fields() {
 		fields = append(fields, f, field{f.name + "_ci95", optional{r.ci.at(i), hasCI}})
 	}

@@ -2,12 +2,14 @@ package sweep
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/boomgate/boomgate/internal/textio"
 )
@@ -17,6 +19,19 @@ const (
 	formatVersion = 1
 	maxFileBytes  = 384 << 20
 )
+
+func (c *Curve) fields() []field {
+	return []field{
+		{"curve", &c.Index}, {"routing", &c.Routing}, {"ofc", (*string)(&c.OFC)}, {"detour", (*string)(&c.Detour)},
+		{"flow_control", (*string)(&c.FlowControl)}, {"traffic", &c.Traffic}, {"routers", &c.Routers}, {"terminals", &c.Terminals},
+		{"packet", &c.Packet}, {"buffer", &c.Buffer}, {"link_latency", &c.LinkLatency}, {"warmup", &c.Warmup}, {"cycles", &c.Cycles},
+	}
+}
+
+// counts are the fields of a point that come before its figures.
+func (p *Point) counts() []field {
+	return []field{{"load", &p.Load}, {"probe", &p.Probe}, {"seeds", &p.Seeds}, {"saturated", &p.Saturated}, {"deadlocked", &p.Deadlocked}, {"lossy", &p.Lossy}}
+}
 
 // MarshalJSON makes a whole file, with its format and version.
 func (r *Results) MarshalJSON() ([]byte, error) {
@@ -63,18 +78,12 @@ func readJSON(name string, r io.Reader) (*Results, error) {
 		return nil, err
 	}
 	results, done := &Results{Curves: []Curve{}}, 0
-	for _, f := range []field{{"sweep", &results.Sweep}, {"tasks", &results.Tasks}, {"done", &done}} {
-		if err := o.Need(f.name, f.value); err != nil {
-			return nil, err
-		}
-	}
-	curves, err := o.Field("curves")
-	if err != nil {
+	if err := need(o, field{"sweep", &results.Sweep}, field{"tasks", &results.Tasks}, field{"done", &done}); err != nil {
 		return nil, err
 	}
-	err = curves.Each(func(_ int, item textio.Value) error {
-		var c Curve
-		if err := item.Decode(&c); err != nil {
+	err = eachObject(o, "curves", func(item *textio.Object) error {
+		c, err := readCurve(item)
+		if err != nil {
 			return err
 		}
 		if err := results.admit(c); err != nil {
@@ -91,14 +100,76 @@ func readJSON(name string, r io.Reader) (*Results, error) {
 	return results, nil
 }
 
+// need decodes keys that must be there, since a missing figure would pass for 0.
+func need(o *textio.Object, fields ...field) error {
+	for _, f := range fields {
+		if err := o.Need(f.name, f.value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// needWithin is need for the object under a key, if there is one.
+func needWithin(o *textio.Object, key string, fields ...field) (present bool, err error) {
+	v, present := o.Get(key)
+	if !present {
+		return false, nil
+	}
+	if o, err = v.Object(); err != nil {
+		return false, err
+	}
+	return true, need(o, fields...)
+}
+
+func eachObject(o *textio.Object, key string, visit func(*textio.Object) error) error {
+	list, err := o.Field(key)
+	if err != nil {
+		return err
+	}
+	return list.Each(func(_ int, item textio.Value) error {
+		o, err := item.Object()
+		if err != nil {
+			return err
+		}
+		return visit(o)
+	})
+}
+
+func readCurve(o *textio.Object) (c Curve, err error) {
+	s := new(Saturation)
+	searched, err := needWithin(o, "saturation", field{"load", &s.Load}, field{"above", &s.Above})
+	if searched {
+		c.Saturation = s
+	}
+	if err := cmp.Or(err, need(o, c.fields()...)); err != nil {
+		return c, err
+	}
+	err = eachObject(o, "points", func(o *textio.Object) error {
+		var p Point
+		ci := new(Figures)
+		hasCI, err := needWithin(o, "ci95", ci.fields()...)
+		if hasCI {
+			p.CI = ci
+		}
+		err = cmp.Or(err, need(o, p.counts()...), need(o, p.fields()...), o.Need("lanes_in_use", &p.Lanes))
+		c.Points = append(c.Points, p)
+		return err
+	})
+	return c, err
+}
+
+func keyword[S ~string](word S) S { return S(strings.ToLower(strings.TrimSpace(string(word)))) }
+
 // admit is add for a piece of a curve that comes from a file.
 func (r *Results) admit(c Curve) error {
 	isLoad := func(x float64) bool { return x >= 0 && x <= 1 }
+	c.OFC, c.Detour, c.FlowControl = keyword(c.OFC), keyword(c.Detour), keyword(c.FlowControl)
 	switch s := c.Saturation; {
 	case r.Tasks > MaxTasks || c.Index < 0 || c.Index >= r.Tasks:
 		return fmt.Errorf("a sweep has at most %d tasks, and none of %d tasks has a curve %d", MaxTasks, r.Tasks, c.Index)
-	case c.Routing == "" || c.Routers < 1 || min(c.Terminals, c.Packet-1, c.Buffer-1, c.LinkLatency-1, c.Warmup, c.Cycles) < 0:
-		return fmt.Errorf("curve %d lacks a routing, or has a size below its least", c.Index)
+	case c.Routing == "" || c.OFC == "" || c.Detour == "" || c.Routers < 1 || min(c.Terminals, c.Packet-1, c.Buffer-1, c.LinkLatency-1, c.Warmup, c.Cycles) < 0:
+		return fmt.Errorf("curve %d lacks its routing, ofc or detour, or has a size below its least", c.Index)
 	case len(c.Points) == 0 || len(c.Points) > MaxTasks:
 		return fmt.Errorf("curve %d has %d points", c.Index, len(c.Points))
 	case s != nil && (!isLoad(s.Load) || !isLoad(s.Above) || s.Above <= s.Load && *s != Saturation{Load: 1}):

@@ -65,6 +65,8 @@ func TestReadRefuses(t *testing.T) {
 		{strings.ReplaceAll(strings.Replace(csv, "hops", "leaps", 1), "sweep,1", "sweep,2"), "boomgate-sweep version 2 is newer"},
 		{strings.Replace(json, `"done": `, `"done": 1`, 1), "holds the results of"},
 		{strings.Replace(json, `"hops": `, `"hops": -`, 1), "negative"},
+		{strings.Replace(json, `"hops"`, `"leaps"`, 1), `has no "hops"`},
+		{strings.Replace(json, `"load": 0.2`, `"load": null`, 1), `has no "load"`},
 		{strings.Replace(json, `"saturated": 0`, `"saturated": 9`, 1), "do not fit 2 seeds"},
 		{strings.Replace(csv, ",0.1,", ",NaN,", 1), "f:2: load is a number"},
 		{strings.Replace(csv, ",next-router,", ",uniform,", 1), "f:3: curve 0 has two settings"},
