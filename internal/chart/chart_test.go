@@ -69,7 +69,7 @@ func TestEveryViewDrawsAndNamesStayText(t *testing.T) {
 			t.Fatal(err)
 		}
 		var svg bytes.Buffer
-		if err := f.WriteSVG(&svg); err != nil || strings.Contains(svg.String(), "NaN") {
+		if err := f.WriteSVG(&svg); err != nil || strings.Contains(svg.String(), "NaN") || !strings.Contains(svg.String(), "sans-serif") {
 			t.Fatalf("against %s: %v\n%s", x, err, &svg)
 		}
 		if !slices.ContainsFunc(textsOf(t, &svg), func(text string) bool { return strings.HasPrefix(text, name) }) {

@@ -2,13 +2,11 @@
 package chart
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"image/color"
 	"io"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,7 +16,6 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
-	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/boomgate/boomgate/internal/safefile"
 )
@@ -133,28 +130,6 @@ func (l layout) draw(c draw.Canvas) {
 		label.YAlign = draw.YCenter
 		c.FillText(label, vg.Point{X: at.X + keyWidth, Y: at.Y}, l.names[i])
 	}
-}
-
-// These find the digits of coordinates that no eye can see.
-var (
-	geometry     = regexp.MustCompile(` (d|x|y)="[^"]*"`)
-	longDecimals = regexp.MustCompile(`(\.\d)\d+([^e\d]|$)`)
-)
-
-// WriteSVG writes an <svg> element that needs no other file, and may stand within HTML.
-func (f *Figure) WriteSVG(w io.Writer) error {
-	l := f.layOut()
-	canvas := vgsvg.New(l.width, l.height)
-	l.draw(draw.New(canvas))
-	var raw bytes.Buffer
-	if _, err := canvas.WriteTo(&raw); err != nil {
-		return err
-	}
-	svg := raw.Bytes()[max(bytes.Index(raw.Bytes(), []byte("<svg")), 0):]
-	svg = geometry.ReplaceAllFunc(svg, func(attribute []byte) []byte { return longDecimals.ReplaceAll(attribute, []byte("$1$2")) })
-	// Arial has the same widths, and most machines have one of the two.
-	_, err := w.Write(bytes.ReplaceAll(svg, []byte("font-family:Liberation Sans"), []byte("font-family:Liberation Sans,Arial,sans-serif")))
-	return err
 }
 
 // WritePNG writes the figure at two pixels a point.

@@ -142,7 +142,9 @@ func nameBars(axis *plot.Axis, series []Series) {
 	for i, s := range series {
 		ticks = append(ticks, plot.Tick{Value: -float64(i), Label: strings.TrimSpace(s.Name + " " + s.Part)})
 	}
-	axis.Min, axis.Max, axis.Tick.Marker, axis.Tick.Length = 0.4-float64(len(series)), 0.6, ticks, 0
+	axis.Min, axis.Max, axis.Tick.Marker = 0.4-float64(len(series)), 0.6, ticks
+	// Unseen ticks leave room for the names in a viewer whose font is wider.
+	axis.Tick.Color, axis.Tick.Length = color.White, 9
 }
 
 func (b bars) Plot(c draw.Canvas, p *plot.Plot) {
