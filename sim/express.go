@@ -12,17 +12,21 @@ type scratch struct {
 	created [chunkSize]flit
 }
 
-// routeCrossing tags flits that come over a channel with their next lane, if it
-// is plain: the first lane to their terminal, or the last to their router.
+// routeCrossing counts the hop of flits that come over a channel, and tags them
+// with their next lane if it is plain: the first to their terminal, or the last
+// to their router.
 func (e *engine) routeCrossing(batch []flit) {
-	links, routerOf, laneBits, firstOut := e.links, e.routerOf, e.laneBits&31, e.firstOut
+	links, routerOf, laneBits := e.links, e.routerOf, e.laneBits&31
 	for i := range batch {
 		f := &batch[i]
-		f.tag = firstOut + f.dst<<laneBits
-		if at, dst := links[f.lane>>laneBits].to, routerOf[f.dst]; at != dst {
-			if f.tag = (at*e.routers+dst)<<laneBits + e.classLanes - 1; e.escapes {
-				f.tag = unrouted
-			}
+		f.marks++
+		switch at, dst := links[f.lane>>laneBits].to, routerOf[f.dst]; {
+		case at == dst:
+			f.tag = e.firstOut + f.dst<<laneBits
+		case e.escapes:
+			f.tag = unrouted
+		default:
+			f.tag = (at*e.routers+dst)<<laneBits + e.classLanes - 1
 		}
 	}
 }
@@ -51,17 +55,16 @@ func (e *engine) book(batch []flit) int {
 	lanes, links := e.lanes, e.links
 	for i := range min(len(batch), chunkSize) {
 		f := &batch[i]
-		from, inLink := &lanes[f.lane], &links[f.lane>>(e.laneBits&31)]
-		if from.front != 0 || inLink.creditAt > e.now {
-			return i
-		}
+		in, out := f.lane, f.tag
+		inLink := in >> (e.laneBits & 31)
+		from, creditAt := &lanes[in], &links[inLink].creditAt
 		if f.marks&head == 0 {
-			f.tag = from.out
+			out = from.out
 		}
-		if uint(f.tag) >= uint(len(lanes)) {
+		if from.front != 0 || *creditAt > e.now || uint(int(out)) >= uint(len(lanes)) {
 			return i
 		}
-		to := &lanes[f.tag]
+		to := &lanes[out]
 		if to.credits <= int32(f.left) {
 			return i
 		}
@@ -69,30 +72,24 @@ func (e *engine) book(batch []flit) int {
 			if to.freeAt > e.now && f.marks&head != 0 {
 				return i
 			}
-			from.out = to.admit(f.tag, f, e.now)
+			from.out = to.admit(out, f, e.now)
 		}
 		to.credits--
-		inLink.creditAt = e.now + 1
-		e.arrives[i] = links[f.tag>>(e.laneBits&31)].send(f.lane>>(e.laneBits&31), e.now)
-		e.freed[i], f.lane = f.lane, f.tag
+		*creditAt = e.now + 1
+		e.freed[i], f.lane = in, out
+		e.arrives[i] = links[out>>(e.laneBits&31)].send(inLink, e.now)
 	}
 	return len(batch)
 }
 
 func (e *engine) forward(batch []flit) {
 	for i := range min(len(batch), chunkSize) {
-		f, way := &batch[i], &e.leaving
-		if f.tag < e.firstOut {
-			way = &e.crossing
-		}
+		way := e.wayOf(batch[i].lane)
 		due := way.slot(e.arrives[i])
 		if due.full() {
 			way.extend(due)
 		}
-		sent := due.take()
-		if *sent = *f; f.tag < e.firstOut {
-			sent.marks++
-		}
+		*due.take() = batch[i]
 	}
 }
 

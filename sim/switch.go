@@ -37,17 +37,7 @@ func (e *engine) switchFlits() {
 		}
 	}
 	e.busy, e.served = blocked, served
-	for batch := range e.crossing.due(e.now) {
-		if e.express {
-			e.routeCrossing(batch)
-		}
-		e.arrive(batch, e.express)
-	}
-	for batch := range e.entering.due(e.now) {
-		e.arrive(batch, e.express && e.classic != nil)
-	}
-	e.crossing.forget(e.now)
-	e.entering.forget(e.now)
+	e.arrive()
 	for _, in := range served {
 		if e.takeTurn(in); e.lanes[in].front != 0 {
 			e.busy = append(e.busy, in)
@@ -55,14 +45,30 @@ func (e *engine) switchFlits() {
 	}
 }
 
-func (e *engine) arrive(batch []flit, express bool) {
-	if express {
-		e.passThrough(batch)
-		return
+// arrive takes the flits that are due at a router, and counts their hops.
+func (e *engine) arrive() {
+	for batch := range e.crossing.due(e.now) {
+		if e.express {
+			e.routeCrossing(batch)
+			e.passThrough(batch)
+			continue
+		}
+		for i := range batch {
+			batch[i].marks++
+			e.enter(&batch[i])
+		}
 	}
-	for i := range batch {
-		e.enter(&batch[i])
+	for batch := range e.entering.due(e.now) {
+		if e.express && e.classic != nil {
+			e.passThrough(batch)
+			continue
+		}
+		for i := range batch {
+			e.enter(&batch[i])
+		}
 	}
+	e.crossing.forget(e.now)
+	e.entering.forget(e.now)
 }
 
 // enter lets a flit into its buffer. One that finds the buffer empty and its
@@ -188,15 +194,17 @@ func (e *engine) open(out laneID, f *flit) bool {
 
 // transmit puts a copy of f in the output queue of a lane, and returns the copy.
 func (e *engine) transmit(in, out laneID, f *flit) *flit {
-	way, marks := &e.leaving, f.marks
-	if out < e.firstOut {
-		way = &e.crossing
-		marks++
-	}
-	sent := way.add(e.links[out>>(e.laneBits&31)].send(in>>(e.laneBits&31), e.now))
+	sent := e.wayOf(out).add(e.links[out>>(e.laneBits&31)].send(in>>(e.laneBits&31), e.now))
 	*sent = *f
-	sent.lane, sent.marks = out, marks
+	sent.lane = out
 	return sent
+}
+
+func (e *engine) wayOf(out laneID) *wheel[flit] {
+	if out < e.firstOut {
+		return &e.crossing
+	}
+	return &e.leaving
 }
 
 // send joins the output queue, and returns when the flit will arrive.
