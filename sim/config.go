@@ -101,6 +101,9 @@ type Config struct {
 	Cycles int // the measured window
 	Seed   uint64
 	Detail bool // fill Result.Channels
+
+	// Progress, if set, is told now and then how many cycles have been run.
+	Progress func(cycles int64) `json:"-"`
 }
 
 // Class is traffic with source queues and lanes of its own. Its fields mean

@@ -45,7 +45,7 @@ func TestDeadlockIsFoundWhileOtherTrafficMoves(t *testing.T) {
 	}))(t)
 	c.Matrix = &Matrix{Routers: true, Flows: []Flow{{0, 2, 1}, {1, 0, 1}, {2, 1, 1}, {3, 4, 1}}}
 	e := must(newEngine(t.Context(), &c))(t)
-	r := must(e.run(t.Context()))(t)
+	r := must(e.run(t.Context(), nil))(t)
 	if r.Deadlock == nil || r.Deadlock.Ring != 3 || r.Deadlock.Formed <= r.Cycles-inspectEvery-1 {
 		t.Fatalf("after %d cycles: %+v", r.Cycles, r.Deadlock)
 	}

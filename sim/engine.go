@@ -131,7 +131,7 @@ func Run(ctx context.Context, config Config) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return e.run(ctx)
+	return e.run(ctx, config.Progress)
 }
 
 func newEngine(ctx context.Context, c *Config) (*engine, error) {
@@ -211,11 +211,14 @@ func (e *engine) wire(c *Config) error {
 	return nil
 }
 
-func (e *engine) run(ctx context.Context) (*Result, error) {
+func (e *engine) run(ctx context.Context, progress func(int64)) (*Result, error) {
 	for {
 		if e.now%inspectEvery == 0 {
 			if err := e.checkLimits(ctx); err != nil {
 				return nil, err
+			}
+			if progress != nil {
+				progress(e.outsideTime(e.now))
 			}
 			if deadlock := e.findDeadlock(); deadlock != nil {
 				return e.result(deadlock), nil

@@ -202,7 +202,7 @@ func TestExpressLoopsChangeNothing(t *testing.T) {
 		c.Detail = true
 		general := must(newEngine(t.Context(), &c))(t)
 		general.express, general.plain = false, false
-		if want, got := must(general.run(t.Context()))(t), mustRun(t, c); !reflect.DeepEqual(got, want) {
+		if want, got := must(general.run(t.Context(), nil))(t), mustRun(t, c); !reflect.DeepEqual(got, want) {
 			t.Fatalf("seed %d:\nexpress %+v\ngeneral %+v", seed, got, want)
 		}
 	}

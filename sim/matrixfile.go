@@ -52,6 +52,10 @@ func ReadMatrix(name string, r io.Reader) (*Matrix, error) {
 }
 
 func (m *Matrix) add(at *textio.Lines, src, dst int, text string) error {
+	// A comma is a decimal one unless it could separate thousands.
+	if whole, part, found := strings.Cut(text, ","); found && (len(part) != 3 || whole == "0") {
+		text = whole + "." + part
+	}
 	weight, err := strconv.ParseFloat(text, 64)
 	switch {
 	case err != nil || !(weight >= 0) || weight > math.MaxFloat32:

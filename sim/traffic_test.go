@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/testenv"
+	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/numbering"
 )
 
@@ -141,7 +143,7 @@ func TestAssignmentAgreesWithEnumeration(t *testing.T) {
 
 var matrixFiles = []string{
 	"src,dst,weight\n0,1,2\n1,2,0.5\n",
-	"\ufeffMy traffic\r\nWeight;DST;Src\r\n2;1;0\r\n\r\n0.5;2;1",
+	"\ufeffMy traffic\r\nWeight;DST;Src\r\n2;1;0\r\n\r\n0,5;2;1",
 	"0 2 0\n0 0 0.5\n0 0 0\n",
 	"# measured\nbytes a second\n,0,1,2\n0,0,2,0\n1,0,0,5e-1\n2,0,0,0\n",
 }
@@ -162,7 +164,7 @@ func TestReadMatrix(t *testing.T) {
 		"0 1 1\n1 0\n":                "m:2: row 2 has 2 weights",
 		"0 1 1\n1 0 1\n":              "found 2 rows of 3",
 		"0 1 1\n1 0 1\n1 1 0\n":       "16 terminals on 4 routers",
-		"src;dst;weight\n0;1;0,5\n":   "decimal point",
+		"src;dst;weight\n0;1;1,500\n": "decimal point",
 		"src,dst,weight\n0,1,1\n1,2,": "m:3: a weight",
 	} {
 		c := meshConfig(Minimal, 4)
@@ -173,6 +175,13 @@ func TestReadMatrix(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: want %q, got %v", text, want, err)
 		}
+	}
+}
+
+func TestSampleMatrixStillOpens(t *testing.T) {
+	m := must(textio.ParseFile(testenv.Path("testdata", "formats", "traffic-matrix.csv"), ReadMatrix))(t)
+	if !m.Routers || len(m.Flows) != 4 || m.Flows[1] != (Flow{0, 2, 1}) {
+		t.Errorf("%+v", m)
 	}
 }
 

@@ -65,7 +65,7 @@ Exit status: 0 done, 1 deadlock or lost packets, 2 bad input, 3 --provoke found 
 		case c.Workload == nil:
 			traffic = fmt.Sprintf("%s at load %g", c.Traffic, c.Load)
 		}
-		s, err := boomgate.Simulate(ctx, c)
+		s, err := simulateWithProgress(ctx, c)
 		if err != nil {
 			return err
 		}
@@ -75,6 +75,17 @@ Exit status: 0 done, 1 deadlock or lost packets, 2 bad input, 3 --provoke found 
 		return exitForRun(s.Result)
 	}
 	return cmd
+}
+
+func simulateWithProgress(ctx context.Context, c sim.Config) (*boomgate.Simulation, error) {
+	total := int64(c.Warmup + c.Cycles)
+	if c.Workload != nil {
+		total = -1
+	}
+	bar := newProgress(total, "simulating")
+	defer bar.Finish()
+	c.Progress = func(cycles int64) { _ = bar.Set64(cycles) }
+	return boomgate.Simulate(ctx, c)
 }
 
 func exitForRun(r *sim.Result) exitCode {

@@ -113,7 +113,7 @@ func (p *printer) simAdvice(s *boomgate.Simulation, c sim.Config, fromFiles bool
 	case s.Deadlocked:
 		advice = "Try --routing brinr, whose detours cannot deadlock on one lane."
 	case s.Plan != nil && s.Plan.Default && c.Buffer < s.Plan.BufferNeeded:
-		advice = fmt.Sprintf("OFC did nothing: ordinary traffic needs the whole buffer. Try --buffer %d or more.", s.Plan.BufferNeeded)
+		advice = fmt.Sprintf("OFC opened no detours: ordinary traffic needs the whole buffer. Try --buffer %d or more.", s.Plan.BufferNeeded)
 	case s.Saturated:
 		advice = "The queues grow without end, so the latencies depend on the length of the run. Lower --load to measure them."
 	default:
