@@ -47,10 +47,14 @@ func networkKindOf(in input) *networkKind {
 	if textio.FormatOf(in.Head) != "" || drawn && !in.named {
 		return nil
 	}
-	if i := slices.IndexFunc(networkKinds, func(k *networkKind) bool { return k.recognises(in.Head) }); i >= 0 {
+	switch i := slices.IndexFunc(networkKinds, func(k *networkKind) bool { return k.recognises(in.Head) }); {
+	case i < 0:
+		return nil
+	case networkKinds[i] == edgeListKind && in.named && netfile.IsLikeFlows(in.Head):
+		return flowsKind
+	default:
 		return networkKinds[i]
 	}
-	return nil
 }
 
 type networkFile struct {

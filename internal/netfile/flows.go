@@ -32,6 +32,12 @@ const maxFlows = 1 << 22
 // of flows, and no other column.
 func IsFlows(head []byte) bool { return textio.OnlyHeader(head, flowColumns...) }
 
+// IsLikeFlows reports a header with src and dst that is no edge list's either,
+// as when a column is misspelt. ReadFlows then names the column.
+func IsLikeFlows(head []byte) bool {
+	return textio.HasHeader(head, flowColumns...) && !textio.OnlyHeader(head, edgeColumns...)
+}
+
 // message is a header of the routing underneath, on the lanes of one class.
 type message struct {
 	header route.Header

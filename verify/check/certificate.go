@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/textio"
@@ -100,6 +101,7 @@ func Read(name string, r io.Reader) (*Certificate, error) {
 	if err != nil {
 		return nil, err
 	}
+	verdict, c.Method = strings.ToLower(verdict), Method(strings.ToLower(string(c.Method)))
 	if verdict != c.Method.Verdict() || verdict == "" {
 		return nil, reject("the method %.40q does not show the verdict %.40q", c.Method, verdict)
 	}

@@ -1,0 +1,127 @@
+package check_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/boomgate/boomgate/internal/netfile"
+	"github.com/boomgate/boomgate/internal/testenv"
+	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/verify"
+	"github.com/boomgate/boomgate/verify/check"
+)
+
+// subject is a table or a routing, behind the three things that are done with one.
+type subject struct {
+	verify func() (*verify.Result, error)
+	seal   func(*check.Certificate)
+	check  func(*check.Certificate) error
+}
+
+var withEvidence = verify.Options{Certificate: true, FlowControl: route.CutThrough}
+
+func tableSubject(t testing.TB, list string) subject {
+	table, err := route.ReadList("list", strings.NewReader(list))
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx := context.Background()
+	return subject{
+		func() (*verify.Result, error) { return verify.Table(ctx, table, withEvidence) },
+		func(c *check.Certificate) { c.SealTable(table) },
+		func(c *check.Certificate) error { return check.Table(ctx, c, table) },
+	}
+}
+
+func routingSubject(t testing.TB, topology, hops, flows string) subject {
+	read := netfile.ReadEdgeList
+	if strings.HasSuffix(topology, ".dot") {
+		read = netfile.ReadDOT
+	}
+	f, err := textio.ParseFile(testenv.Path("testdata", "networks", topology), read)
+	if err != nil {
+		t.Fatal(err)
+	}
+	routing, err := textio.ParseFile(testenv.Path("testdata", "networks", hops), func(name string, r io.Reader) (route.Routing, error) {
+		return netfile.ReadNextHops(name, r, f)
+	})
+	if err == nil && flows != "" {
+		routing, _, err = netfile.ReadFlows("flows", strings.NewReader(flows), routing)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx := context.Background()
+	return subject{
+		func() (*verify.Result, error) { return verify.Routing(ctx, routing, withEvidence) },
+		func(c *check.Certificate) { _ = c.SealRouting(ctx, routing) },
+		func(c *check.Certificate) error { return check.Routing(ctx, c, routing) },
+	}
+}
+
+// FuzzCertificate seals whatever it is given, so that only the argument stands
+// between a forgery and a false verdict.
+func FuzzCertificate(f *testing.F) {
+	subjects := []subject{
+		tableSubject(f, "src,dst,via\n0,1,2\n0,2,1\n1,0,2\n1,2,\n2,0,1\n2,1,\n"),
+		tableSubject(f, "src,dst,via\n0,1,\n0,2,1\n1,0,2\n1,2,\n2,0,\n2,1,0\n"),
+		tableSubject(f, "src,dst,via,link\n0,1,,down\n1,0,,up\n"),
+		routingSubject(f, "ring.dot", "ring-shortest.csv", ""),
+		routingSubject(f, "ring.dot", "ring-dateline.csv", ""),
+		routingSubject(f, "ring.dot", "ring-dateline.csv", "src,dst,reply\n*,*,same\n"),
+		routingSubject(f, "mesh3x3.edges", "mesh3x3-escape.csv", ""),
+		routingSubject(f, "mesh3x3.edges", "mesh3x3-free.csv", ""),
+	}
+	var verdicts []verify.Verdict
+	for _, s := range subjects {
+		r, err := s.verify()
+		if err != nil {
+			f.Fatal(err)
+		}
+		var file bytes.Buffer
+		if err := errors.Join(s.check(r.Certificate), r.Certificate.Write(&file)); err != nil {
+			f.Fatal(err)
+		}
+		verdicts = append(verdicts, r.Verdict)
+		for i := range subjects {
+			f.Add(uint8(i), file.Bytes())
+		}
+	}
+	f.Fuzz(func(t *testing.T, which uint8, file []byte) {
+		c, err := check.Read("f", bytes.NewReader(file))
+		if err != nil {
+			return
+		}
+		i := int(which) % len(subjects)
+		subjects[i].seal(c)
+		if subjects[i].check(c) == nil && c.Method.Verdict() != string(verdicts[i]) {
+			t.Errorf("subject %d is %s, but a certificate of %s holds", i, verdicts[i], c.Method.Verdict())
+		}
+	})
+}
+
+func TestVerdictMustFitTheMethod(t *testing.T) {
+	file := `{"format": "boomgate-certificate", "version": 1, "verdict": "deadlock-free", "method": "cycle", "subject": ""}`
+	if _, err := check.Read("f", strings.NewReader(file)); !errors.Is(err, check.ErrRejected) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func ExampleTable() {
+	table, _ := route.ReadList("routes.csv", strings.NewReader("src,dst,via\n0,1,\n0,2,1\n1,0,\n1,2,\n2,0,\n2,1,\n"))
+	// The one detour takes 0→1 (buffer 1) and then 1→2 (buffer 5).
+	for _, order := range [][]route.Buffer{{1, 2, 3, 5, 6, 7}, {5, 2, 3, 1, 6, 7}} {
+		c := &check.Certificate{Method: check.Order, Order: order}
+		c.SealTable(table)
+		fmt.Println(check.Table(context.Background(), c, table))
+	}
+	// Output:
+	// <nil>
+	// the evidence does not hold: the detour 0→1→2 goes backwards in the order
+}
