@@ -257,7 +257,8 @@ func (j *routeJob) giveUp(why error) {
 func (j *routeJob) prove(ctx context.Context, routing route.Routing) (err error) {
 	d := &Design{Routing: routing, Fabric: j.fabric, Files: j.input.Files, PassedOver: j.input.PassedOver, reading: j.opt.Reading}
 	// What was assumed of the routes that were read no longer matters; the LMC does.
-	d.assumptions = slices.DeleteFunc(slices.Clone(j.input.assumptions), func(a string) bool { return j.input.Routing != nil && !strings.Contains(a, "LMC") })
+	replaced := j.input.Routing != nil && (j.Repair == nil || j.Repair.Changed > 0)
+	d.assumptions = slices.DeleteFunc(slices.Clone(j.input.assumptions), func(a string) bool { return replaced && !strings.Contains(a, "LMC") })
 	tables, isTables := routing.(*route.Forwarding)
 	if isTables {
 		d.covers = tablesCover(tables)

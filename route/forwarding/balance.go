@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/boomgate/boomgate/cdg"
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/route"
 )
@@ -59,12 +60,21 @@ func Balanced(ctx context.Context, f *fabric.Fabric, opt Options) (*route.Forwar
 	if s.begin([]int32{root}, false); !done() && s.totalLoad() <= shortest+shortest/50 {
 		s.settle(done)
 	}
-	for _, lanes := range slices.Compact([]int{1, max(1, opt.Lanes)}) {
-		if !done() && n.turns*lanes <= mostTurns {
-			s.begin(n.spreadRoots(root, lanes), true)
-			s.negotiate()
-			s.straighten()
-			s.settle(done)
+	if !done() && n.turns <= mostTurns && s.byPort() {
+		s.settle(done)
+	}
+	for lanes := 1; n.turns*lanes <= mostTurns; lanes = min(2*lanes, opt.Lanes) {
+		// A small fabric has time for several tries.
+		for range min(4, max(1, smallPass/max(1, s.pass()))) {
+			if !done() {
+				s.begin(n.spreadRoots(root, lanes), true)
+				s.negotiate()
+				s.straighten()
+				s.settle(done)
+			}
+		}
+		if lanes >= opt.Lanes {
+			break
 		}
 	}
 	return s.result()
@@ -74,8 +84,8 @@ func Balanced(ctx context.Context, f *fabric.Fabric, opt Options) (*route.Forwar
 const (
 	mostTurns = 1 << 25 // that are counted, over all lanes
 	rounds    = 48
-	// A fabric is large if one pass over its targets looks at more channels than this.
-	largePass = 1 << 24
+	// Fabrics differ in how many channels one pass over their targets looks at.
+	smallPass, largePass = 1 << 19, 1 << 24
 )
 
 // search improves a plan, and remembers the best sound one that it has seen.
@@ -100,7 +110,8 @@ func newSearch(ctx context.Context, n *network, seed uint64) *search {
 	return s
 }
 
-func (s *search) large() bool { return len(s.routed)*s.channels() > largePass }
+func (s *search) pass() int   { return len(s.routed) * s.channels() }
+func (s *search) large() bool { return s.pass() > largePass }
 
 // begin routes by up*/down*, each target on the lane of the nearest root.
 func (s *search) begin(roots []int32, countTurns bool) {
@@ -123,6 +134,29 @@ func (s *search) begin(roots []int32, countTurns bool) {
 		s.deal(i)
 	})
 	s.remember()
+}
+
+// byPort routes by shortest paths that leave by the lowest port, and reports
+// whether they have no cycle. On a regularly cabled mesh or hypercube that is
+// dimension order, which no search would find.
+func (s *search) byPort() bool {
+	s.plan, s.anchors = s.newPlan(make([]fabric.Lane, len(s.targets)), nil), make([][]int, 1)
+	s.use = [][]int64{make([]int64, s.turns)}
+	s.reroute(s.routed, func(i int) {
+		hops := s.distancesTo(s.targets[i].router)
+		s.trees[i] = s.newTree()
+		for c, u := range slices.Backward(s.from) {
+			if hops[u] > 0 && hops[s.to[c]] == hops[u]-1 {
+				s.trees[i][u] = int32(c)
+			}
+		}
+	})
+	order, acyclic, _ := cdg.Sort(s.ctx, s.graphOf(s.use[0]))
+	if acyclic {
+		s.ranks = []*ranking{newRanking(order)}
+		s.remember()
+	}
+	return acyclic
 }
 
 // takeNearer lowers each distance to the other's. As unsigned numbers, none is the farthest.
@@ -230,8 +264,8 @@ func (s *search) straighten() {
 
 // settle takes load off the busiest channels, at ever higher prices.
 func (s *search) settle(done func() bool) {
-	for pass := 0; pass < 6 && (pass < 3 || !s.large()) && !done(); pass++ {
-		s.aim(8 << min(pass, 2))
+	for pass := 0; pass < 8 && (pass < 3 || !s.large()) && !done(); pass++ {
+		s.aim(8 << min(pass, 4))
 		s.reroute(s.routed, s.shift)
 		s.remember()
 		s.loosen()

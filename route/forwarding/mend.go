@@ -11,6 +11,9 @@ type mender struct {
 	*plan
 	turns   *turnSet // nil to allow every turn
 	changed int
+	// wanted are turns that would join the senders who were shut out. While
+	// there are any, the trees are not sound.
+	wanted []int
 
 	// Of the tree at hand. A router has joined once it has a channel in fresh.
 	root       int32
@@ -18,22 +21,20 @@ type mender struct {
 	busy       []bool
 }
 
-func (m *mender) mendAll(ctx context.Context, targets []int) bool {
+func (m *mender) mendAll(ctx context.Context, targets []int) {
 	senders := m.senderMarks()
 	m.aim(1)
 	for _, i := range targets {
-		if ctx.Err() != nil || !m.mend(i, senders) {
-			return false
+		if ctx.Err() == nil {
+			m.mend(i, senders)
 		}
 	}
-	return true
 }
 
 func (m *mender) joined(r int32) bool { return r == m.root || m.fresh[r] != none }
 
-// mend makes target i's tree deliver from the needed routers, as far as cables
-// allow. It reports false if the turns do not.
-func (m *mender) mend(i int, needed []bool) bool {
+// mend makes target i's tree deliver from the needed routers, as far as cables and turns allow.
+func (m *mender) mend(i int, needed []bool) {
 	m.root, m.old, m.fresh = m.targets[i].router, m.trees[i], m.newTree()
 	m.busy = m.busyRouters(m.old, needed)
 	waits := func(r int32) bool { return needed[r] && !m.joined(r) }
@@ -46,7 +47,7 @@ func (m *mender) mend(i int, needed []bool) bool {
 		}
 	}
 	if waiting == nil {
-		return true
+		return
 	}
 	m.count(i, -1)
 	defer m.count(i, 1)
@@ -57,12 +58,11 @@ func (m *mender) mend(i int, needed []bool) bool {
 	}
 	for slices.ContainsFunc(waiting, waits) && m.redirect() {
 	}
-	if slices.ContainsFunc(waiting, waits) && !m.liftAll(waiting) {
-		return false
+	if slices.ContainsFunc(waiting, waits) && m.turns != nil && !m.liftAll(waiting) {
+		return
 	}
 	m.restore(needed)
 	m.trees[i] = m.fresh
-	return true
 }
 
 // keep joins the routers whose old entries lead to v.
@@ -131,17 +131,16 @@ func (m *mender) offer(c int32) (cost int64) {
 	return cost
 }
 
-// liftAll joins routers that the entries kept so far have shut out.
+// liftAll joins routers that the entries kept so far have shut out. It reports
+// false if one has no way by forward turns.
 func (m *mender) liftAll(waiting []int32) bool {
-	if m.turns == nil {
-		return true
-	}
 	m.latest(m.spare, m.turns.ranking, m.root)
 	hops := m.distancesTo(m.root)
 	for _, u := range waiting {
 		switch {
 		case m.joined(u) || hops[u] == none:
 		case m.spare[u] == none:
+			m.want(u)
 			return false
 		default:
 			m.lift(m.fresh, m.spare, m.turns.ranking, m.root, u)
@@ -153,6 +152,14 @@ func (m *mender) liftAll(waiting []int32) bool {
 		}
 	}
 	return true
+}
+
+// want notes the turns of a short way from u to the routers that have one.
+func (m *mender) want(u int32) {
+	m.connect(m.spare, m.root)
+	for c := m.spare[u]; m.to[c] != m.root; c = m.spare[m.to[c]] {
+		m.wanted = append(m.wanted, m.turn(c, m.spare[m.to[c]]))
+	}
 }
 
 // restore takes back the changes that turned out not to be needed.

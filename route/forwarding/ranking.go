@@ -97,18 +97,19 @@ func (n *network) defaultRoot() int32 {
 	return int32(root)
 }
 
+func (n *network) graphOf(weight []int64) *cdg.Sparse {
+	g := cdg.NewSparse(n.channels())
+	n.eachTurn(func(a, b int32, turn int) {
+		if weight[turn] > 0 {
+			g.Add(int(a), int(b))
+		}
+	})
+	return g
+}
+
 // rankByUse orders the channels so that little of the turns' weight points backward.
 func (n *network) rankByUse(ctx context.Context, weight []int64) (*ranking, error) {
-	graph := func(weight []int64) *cdg.Sparse {
-		g := cdg.NewSparse(n.channels())
-		n.eachTurn(func(a, b int32, turn int) {
-			if weight[turn] > 0 {
-				g.Add(int(a), int(b))
-			}
-		})
-		return g
-	}
-	cut, err := cdg.Feedback(ctx, graph(weight), func(a, b int) int64 { return weight[n.turn(int32(a), int32(b))] })
+	cut, err := cdg.Feedback(ctx, n.graphOf(weight), func(a, b int) int64 { return weight[n.turn(int32(a), int32(b))] })
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +117,7 @@ func (n *network) rankByUse(ctx context.Context, weight []int64) (*ranking, erro
 	for _, e := range cut {
 		kept[n.turn(e.From, e.To)] = 0
 	}
-	order, _, err := cdg.Sort(ctx, graph(kept))
+	order, _, err := cdg.Sort(ctx, n.graphOf(kept))
 	return newRanking(order), err
 }
 

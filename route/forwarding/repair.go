@@ -62,45 +62,58 @@ func Repair(ctx context.Context, old *route.Forwarding, f *fabric.Fabric) (*rout
 
 // repairLane tries several sets of turns, and keeps the one that changes least.
 func repairLane(ctx context.Context, was *plan, targets []int) (*plan, error) {
-	weight := make([]int64, was.turns)
-	for _, i := range targets {
-		t := was.trees[i]
-		for r, busy := range was.busyRouters(t, was.senderMarks()) {
-			if busy && t[r] != none && t[was.to[t[r]]] != none {
-				weight[was.turn(t[r], t[was.to[t[r]]])]++
-			}
-		}
-	}
-	root, random := was.defaultRoot(), rand.New(rand.NewPCG(0, 0))
-	// Only the last set is sure to leave every host a way, but it costs most entries.
-	safe := anchored(slices.Clone(weight), was.anchors(root))
+	weight, random := was.entriesByTurn(targets), rand.New(rand.NewPCG(0, 0))
 	var best *mender
-	for attempt, weight := range [][]int64{weight, safe, safe} {
-		k, err := was.upDown(root), error(nil)
-		if attempt < 2 {
-			k, err = was.rankByUse(ctx, weight)
-		}
-		for pass := 0; err == nil && pass < 8*attempt; pass++ {
-			was.sift(k, weight, random)
-		}
-		if err != nil {
-			return nil, err
-		}
+	try := func(k *ranking, weight []int64) *mender {
 		m := &mender{plan: was.clone(), turns: was.newTurnSet(k, weight)}
-		if m.mendAll(ctx, targets) && (best == nil || m.changed < best.changed) {
+		if m.mendAll(ctx, targets); m.wanted == nil && (best == nil || m.changed < best.changed) {
 			best = m
 		}
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		if best != nil && best.changed == 0 {
-			break
-		}
+		return m
 	}
-	if best == nil {
+	// The turns that most entries make may shut a host out. Then those that it
+	// wants gain weight, until they push others aside.
+	k, err := was.rankByUse(ctx, weight)
+	if err != nil {
+		return nil, err
+	}
+	pressed := slices.Clone(weight)
+	for round := 0; round < 16 && best == nil; round++ {
+		for _, turn := range try(k, pressed).wanted {
+			pressed[turn] += 1 << round
+		}
+		was.sift(k, pressed, random)
+	}
+	// A spanning tree's turns are sure to leave every host a way.
+	if best == nil || best.changed > 0 {
+		root := was.defaultRoot()
+		safe, k := anchored(weight, was.anchors(root)), was.upDown(root)
+		for range 16 {
+			was.sift(k, safe, random)
+		}
+		try(k, safe)
+	}
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case best == nil:
 		return nil, ErrNoRoutes
 	}
 	return best.plan, nil
+}
+
+// entriesByTurn counts, for each turn, the targets whose packets take it.
+func (p *plan) entriesByTurn(targets []int) []int64 {
+	weight, senders := make([]int64, p.turns), p.senderMarks()
+	for _, i := range targets {
+		t := p.trees[i]
+		for r, busy := range p.busyRouters(t, senders) {
+			if busy && t[r] != none && t[p.to[t[r]]] != none {
+				weight[p.turn(t[r], t[p.to[t[r]]])]++
+			}
+		}
+	}
+	return weight
 }
 
 func (n *network) senderMarks() []bool {
