@@ -202,8 +202,10 @@ func (b *Burnt) trustDump(m *Memory) error {
 		return nil
 	}
 	sure := m.planStart() < m.size() || b.blocks[0].Memory != b.blocks[1].Memory
+	// The smallest meshes have too few bits to contradict a wrong size.
+	fits := b.routers > 4 && m.digits == (b.routers+3)/4 && b.Table.Spec().Whole()
 	for address := 0; !sure && address < m.size(); address++ {
-		sure = m.word(address).has(b.routers - 1)
+		sure = m.word(address).has(b.routers-1) || fits && len(m.word(address)) > 0
 	}
 	if !sure {
 		return m.errorAt(m.size()-1, "the words would fill a mesh of %d routers, but none uses its last port: the dump is cut off, or needs a port map to state its size", b.routers)

@@ -197,12 +197,12 @@ func (s *search) reroute(targets []int, move func(i int)) {
 }
 
 // negotiate lets routes and ranks adapt to each other. Routes may turn backward
-// for a toll that rises from half a hop to some eighty, and after each batch the
+// for a toll that rises from a quarter of a hop to some twenty, and after each batch the
 // channels move so as to make the turns in use forward. A turn that stays
 // backward gains weight, until it wins its place or its routes give it up.
 func (s *search) negotiate() {
 	const (
-		patience   = rounds / 4 // rounds before backward turns gain weight
+		patience   = rounds / 8 // rounds before backward turns gain weight
 		mostGrudge = 1 << 16
 	)
 	order := slices.Clone(s.routed)
@@ -212,11 +212,11 @@ func (s *search) negotiate() {
 		batch = max(1, len(order)/32, largePass/4/s.channels())
 	}
 	grudge, weight := make([]int32, len(s.ranks)*s.turns), make([]int64, s.turns)
-	toll := int64(hop / 2)
+	toll := int64(hop / 4)
 	for round := 0; round < rounds && s.ctx.Err() == nil; round++ {
 		s.aim(1)
 		s.reroute(order[:batch], func(i int) { s.grow(i, toll) })
-		order, toll = append(order[batch:], order[:batch]...), toll+toll/9
+		order, toll = append(order[batch:], order[:batch]...), toll+toll/10
 		for lane, k := range s.ranks {
 			s.eachTurn(func(a, b int32, turn int) {
 				use, g := s.use[lane][turn], &grudge[lane*s.turns+turn]
