@@ -1,3 +1,5 @@
+//go:build install
+
 package main
 
 import (
@@ -13,6 +15,7 @@ import (
 
 // TestInstallFromGit installs the working tree as a user would install a release,
 // from a git repository on this machine, and runs the main job somewhere else.
+// It compiles everything anew, so it runs only with -tags install.
 func TestInstallFromGit(t *testing.T) {
 	git, goTool := testenv.Program(t, "git"), testenv.Program(t, "go")
 	repo, home := t.TempDir(), t.TempDir()
