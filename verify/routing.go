@@ -136,7 +136,7 @@ func (r *Result) explainCycle(ctx context.Context, s *survey) (*check.Certificat
 	if err != nil {
 		return nil, err
 	}
-	return r.showCycle(s.routing, cycle, packets), nil
+	return r.showCycle(s.routing, cycle, packets), r.blameEntries(ctx, s)
 }
 
 // showCycle records a cycle of buffers, given a packet that makes each step.

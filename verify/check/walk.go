@@ -101,7 +101,7 @@ func (w *walker) survey(ctx context.Context, visit func(sent []position) error) 
 		clear(represented)
 		for src := range terminals {
 			headers = w.headers(headers[:0], src, dst)
-			if at := all[src].Router; len(headers) > 0 && alike {
+			if at := all[src].Router; len(headers) > 0 && alike && dst != fabric.NoTerminal {
 				if represented[at] {
 					continue
 				}

@@ -1,0 +1,55 @@
+package verify
+
+import (
+	"context"
+
+	"github.com/boomgate/boomgate/cdg"
+	"github.com/boomgate/boomgate/fabric"
+)
+
+// blameEntries finds few decisions, each of one router for one destination,
+// without which a routing that leaves no choice would have no cycle. Replies
+// and multicast make cycles that no such entry explains.
+func (r *Result) blameEntries(ctx context.Context, s *survey) error {
+	if s.protocol != nil || s.multicast {
+		return nil
+	}
+	eachDependency := func(visit func(e cdg.Edge, dest fabric.TerminalID)) error {
+		return s.each(ctx, func(j *journeys) {
+			for at := len(j.sources); at < len(j.states); at++ {
+				for _, to := range j.next(int32(at)) {
+					visit(cdg.Edge{From: j.states[at].buffer, To: j.states[to].buffer}, j.header.Dest)
+				}
+			}
+		})
+	}
+	makers := map[cdg.Edge]int64{}
+	if err := eachDependency(func(e cdg.Edge, _ fabric.TerminalID) { makers[e]++ }); err != nil {
+		return err
+	}
+	edges, err := cdg.Feedback(ctx, s.graph, func(from, to int) int64 { return makers[cdg.Edge{From: int32(from), To: int32(to)}] })
+	if err != nil {
+		return err
+	}
+	type decision struct {
+		channel fabric.ChannelID
+		dest    fabric.TerminalID
+	}
+	cut, listed := map[cdg.Edge]bool{}, map[decision]bool{}
+	for _, e := range edges {
+		cut[cdg.Edge{From: e.From, To: e.To}] = true
+	}
+	return eachDependency(func(e cdg.Edge, dest fabric.TerminalID) {
+		d := decision{s.buffers.Hop(e.To).Channel, dest}
+		if !cut[e] || listed[d] {
+			return
+		}
+		listed[d] = true
+		if r.FixCount++; r.FixCount <= MaxListed {
+			out := s.fabric.Channels()[d.channel]
+			entry := entryOf(s.fabric, out.From, dest)
+			entry.Port = &out.FromPort
+			r.Fixes = append(r.Fixes, entry)
+		}
+	})
+}
