@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate/internal/chart"
@@ -163,7 +162,7 @@ func (out *sweepOutputs) draw(ctx context.Context, results *sweep.Results) error
 
 // sweepBar shows the progress of one sweep after another.
 type sweepBar struct {
-	bar   *progressbar.ProgressBar
+	bar   *progress
 	what  string
 	first int // tasks that were done at the start
 }

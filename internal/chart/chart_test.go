@@ -102,7 +102,7 @@ func TestPNG(t *testing.T) {
 		t.Fatal(err)
 	}
 	size := image.Bounds().Size()
-	if red, _, _, _ := image.At(size.X/2, size.Y/2).RGBA(); red>>8 != colours[0]>>16 {
+	if red, _, _, _ := image.At(size.X/2, size.Y/2).RGBA(); colour(red>>8) != colours[0]>>16 {
 		t.Errorf("the middle of the picture has red %x, and should be the bar", red>>8)
 	}
 }
@@ -112,5 +112,12 @@ func TestEveryFigureHasALabel(t *testing.T) {
 		if labels[name] == "" {
 			t.Errorf("%s has none", name)
 		}
+	}
+}
+
+func TestClipAbove(t *testing.T) {
+	got := fmt.Sprint(clipAbove([]xy{{0, 20}, {2, 0}, {3, 0}, {7, 40}, {8, 30}}, 10))
+	if want := "[[{0 20} {1 10}] [{4 10} {7 40} {8 30}]]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

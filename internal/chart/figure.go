@@ -4,18 +4,10 @@ package chart
 import (
 	"context"
 	"fmt"
-	"image/color"
-	"io"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/font"
-	"gonum.org/v1/plot/text"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgimg"
 
 	"github.com/boomgate/boomgate/internal/safefile"
 )
@@ -55,17 +47,16 @@ type Series struct {
 // Point has an error bar from Y−Error to Y+Error.
 type Point struct{ X, Y, Error float64 }
 
+// Lengths in points.
 const (
-	panelWidth  vg.Length = 330
-	panelHeight vg.Length = 235
-	lineHeight  vg.Length = 15
-	margin      vg.Length = 10
-	keyWidth    vg.Length = 26
-)
+	panelWidth  = 330.0
+	panelHeight = 225.0
+	lineHeight  = 15.0
+	margin      = 10.0
+	keyWidth    = 26.0
 
-func style(size vg.Length) text.Style {
-	return text.Style{Color: color.Black, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}, Handler: plot.DefaultTextHandler}
-}
+	headingSize, textSize, tickSize = 11.0, 10.0, 9.0
+)
 
 // names lists the series in the order of their first appearance.
 func (f *Figure) names() (names []string) {
@@ -82,63 +73,49 @@ func (f *Figure) names() (names []string) {
 // layout is where the parts of a figure go.
 type layout struct {
 	*Figure
-	names                   []string
-	rows, perLine           int
-	width, height           vg.Length
-	title, legend, keyPitch vg.Length
+	names                 []string
+	width, height         float64
+	top, rowHeight        float64 // of the panels
+	legendTop, keyPitch   float64
+	keysALine, legendRows int
 }
 
 func (f *Figure) layOut() layout {
-	l := layout{Figure: f, names: f.names(), rows: (len(f.Panels) + f.Columns - 1) / f.Columns, title: margin}
-	l.width = max(vg.Length(f.Columns)*panelWidth, style(11).Width(f.Title)) + 2*margin
+	l := layout{Figure: f, names: f.names(), top: margin, rowHeight: panelHeight, keyPitch: keyWidth}
 	if f.Title != "" {
-		l.title += lineHeight + margin/2
+		l.top += lineHeight + margin/2
 	}
 	for _, name := range l.names {
-		l.keyPitch = max(l.keyPitch, keyWidth+style(10).Width(name)+2*margin)
+		l.keyPitch = max(l.keyPitch, keyWidth+textWidth(name, textSize)+2*margin)
 	}
-	l.width = max(l.width, l.keyPitch+2*margin)
-	l.perLine, l.legend = max(int((l.width-2*margin)/max(l.keyPitch, 1)), 1), margin
-	height := panelHeight
+	l.width = math.Ceil(max(float64(f.Columns)*panelWidth, textWidth(f.Title, headingSize), l.keyPitch) + 2*margin)
+	l.keysALine = max(int((l.width-2*margin)/l.keyPitch), 1)
 	for _, p := range f.Panels {
 		if p.Bars {
-			height = max(height, vg.Length(len(p.Series)+4)*lineHeight)
+			l.rowHeight = max(l.rowHeight, float64(len(p.Series)+4)*lineHeight)
 		} else {
-			l.legend = vg.Length((len(l.names)+l.perLine-1)/l.perLine)*lineHeight + 2*margin
+			l.legendRows = (len(l.names) + l.keysALine - 1) / l.keysALine
 		}
 	}
-	l.height = l.title + vg.Length(l.rows)*height + l.legend
+	l.legendTop = l.top + float64((len(f.Panels)+f.Columns-1)/f.Columns)*l.rowHeight
+	l.height = l.legendTop + float64(l.legendRows)*lineHeight + margin
 	return l
 }
 
-func (l layout) draw(c draw.Canvas) {
-	c.SetColor(color.White)
-	c.Fill(c.Rectangle.Path())
-	if l.Title != "" {
-		c.FillText(style(11), vg.Point{X: margin, Y: l.height - margin - lineHeight + 3}, l.Title)
-	}
-	tiles := draw.Tiles{Rows: l.rows, Cols: l.Columns, PadX: 2 * margin, PadY: margin, PadLeft: margin, PadRight: margin, PadTop: l.title, PadBottom: l.legend}
+func (l layout) draw(c canvas) {
+	c.fill(white, box(0, 0, l.width, l.height))
+	c.write(label{text: l.Title, at: xy{margin, margin + lineHeight/2}, size: headingSize})
+	pitch := (l.width - margin) / float64(l.Columns)
 	for i, p := range l.Panels {
-		p.plot(l.names).Draw(tiles.At(c, i%l.Columns, i/l.Columns))
+		corner := xy{margin + float64(i%l.Columns)*pitch, l.top + float64(i/l.Columns)*l.rowHeight}
+		p.draw(c, corner, xy{corner.x + pitch - 2*margin, corner.y + l.rowHeight - margin}, l.names)
 	}
-	for i := 0; l.legend > margin && i < len(l.names); i++ {
-		at := vg.Point{X: 2*margin + vg.Length(i%l.perLine)*l.keyPitch, Y: l.legend - margin - (vg.Length(i/l.perLine)+0.5)*lineHeight}
-		line, glyph := look(i)
-		c.StrokeLine2(line, at.X, at.Y, at.X+keyWidth-4, at.Y)
-		c.DrawGlyph(glyph, vg.Point{X: at.X + keyWidth/2 - 2, Y: at.Y})
-		label := style(10)
-		label.YAlign = draw.YCenter
-		c.FillText(label, vg.Point{X: at.X + keyWidth, Y: at.Y}, l.names[i])
+	for i := 0; l.legendRows > 0 && i < len(l.names); i++ {
+		at := xy{2*margin + float64(i%l.keysALine)*l.keyPitch, l.legendTop + (float64(i/l.keysALine)+0.5)*lineHeight}
+		c.stroke(penOf(i), []xy{at, {at.x + keyWidth - 4, at.y}})
+		drawMarks(c, i, xy{at.x + keyWidth/2 - 2, at.y})
+		c.write(label{text: l.names[i], at: xy{at.x + keyWidth, at.y}, size: textSize})
 	}
-}
-
-// WritePNG writes the figure at two pixels a point.
-func (f *Figure) WritePNG(w io.Writer) error {
-	l := f.layOut()
-	canvas := vgimg.NewWith(vgimg.UseWH(l.width, l.height), vgimg.UseDPI(144))
-	l.draw(draw.New(canvas))
-	_, err := vgimg.PngCanvas{Canvas: canvas}.WriteTo(w)
-	return err
 }
 
 // CheckPath refuses a name that does not tell SVG from PNG.

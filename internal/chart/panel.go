@@ -1,177 +1,138 @@
 package chart
 
 import (
-	"image/color"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
-
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 )
 
-// Colours, marks and dashes repeat at different lengths, so that lines differ in print too.
+const tickLength = 4.0
+
 var (
-	colours = []uint32{0x777777, 0xe69f00, 0x000000, 0x56b4e9, 0x0072b2, 0xcc79a7, 0x999933, 0x009e73, 0xd55e00, 0x7744bb, 0x882255}
-	marks   = []draw.GlyphDrawer{draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.CrossGlyph{}, draw.SquareGlyph{}, draw.TriangleGlyph{}, draw.PlusGlyph{}, draw.RingGlyph{}}
-	dashes  = [][]vg.Length{nil, {5, 2}, nil, {2, 2}}
+	axisPen = pen{colour: black, width: 0.5}
+	gridPen = pen{colour: lightGrey, width: 0.5}
 )
 
-func look(series int) (draw.LineStyle, draw.GlyphStyle) {
-	rgb := colours[series%len(colours)]
-	ink := color.RGBA{uint8(rgb >> 16), uint8(rgb >> 8), uint8(rgb), 255}
-	return draw.LineStyle{Color: ink, Width: 1.2, Dashes: dashes[series%len(dashes)]},
-		draw.GlyphStyle{Color: ink, Radius: 2.4, Shape: marks[series%len(marks)]}
+// frame is the area within a panel's axes.
+type frame struct {
+	canvas
+	left, top, right, bottom float64
+	across, up               scale
 }
 
-func (p Panel) plot(names []string) *plot.Plot {
-	out := plot.New()
-	out.Title.Text, out.Title.TextStyle.Font, out.Title.Padding = p.Title, style(10).Font, 6
-	for _, axis := range []*plot.Axis{&out.X, &out.Y} {
-		axis.Label.TextStyle.Font, axis.Tick.Label.Font, axis.Padding, axis.Label.Padding = style(9.5).Font, style(9).Font, 0, 3
-	}
+func (f frame) x(value float64) float64 { return f.left + f.across.share(value)*(f.right-f.left) }
+func (f frame) y(value float64) float64 { return f.bottom - f.up.share(value)*(f.bottom-f.top) }
+
+// draw fills the area between two corners. A series looks as its place in names says.
+func (p Panel) draw(c canvas, from, to xy, names []string) {
 	var xs, ys []float64
 	for _, s := range p.Series {
 		for _, point := range s.Points {
 			xs, ys = append(xs, point.X), append(ys, point.Y)
 		}
 	}
-	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{230}, color.Gray{230}
-	out.Add(grid)
+	f := frame{canvas: c, left: from.x, top: from.y + lineHeight + 3, right: to.x, bottom: to.y - 2*lineHeight}
 	if p.Bars {
-		grid.Horizontal.Color = nil
-		out.Add(bars{p.Series, names})
-		p.Y.fit(&out.X, ys, 1.2)
-		nameBars(&out.Y, p.Series)
-		return out
-	}
-	out.Add(lines{p.Series, names})
-	p.X.fit(&out.X, xs, 1.02)
-	p.Y.fit(&out.Y, ys, 1.06)
-	return out
-}
-
-// fit sets an axis for these values, with room to spare above the largest.
-func (a Axis) fit(out *plot.Axis, values []float64, room float64) {
-	values = slices.DeleteFunc(values, func(v float64) bool { return v < 1e-9 })
-	if slices.Sort(values); len(values) == 0 {
-		values = []float64{1}
-	}
-	out.Label.Text, out.Min, out.Max = a.Label, 0, values[len(values)-1]*room
-	if a.Max > 1e-9 {
-		out.Max = a.Max
-	}
-	if out.Tick.Marker = evenTicks(out.Max); a.Log {
-		out.Scale, out.Min, out.Max = plot.LogScale{}, values[0]/1.15, out.Max*1.15
-		out.Tick.Marker = logTicks(slices.Compact(values), out.Min, out.Max)
-	}
-}
-
-func tick(value float64) plot.Tick {
-	value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'g', 6, 64), 64)
-	return plot.Tick{Value: value, Label: strconv.FormatFloat(value, 'f', -1, 64)}
-}
-
-// evenTicks are at most seven, at a step of 1, 2 or 5 times a power of ten.
-func evenTicks(top float64) (ticks plot.ConstantTicks) {
-	step := math.Pow10(int(math.Floor(math.Log10(top))) - 1)
-	for _, factor := range []float64{2, 2.5, 2, 2} {
-		if top/step >= 7 {
-			step *= factor
+		f.across = p.Y.fit(ys, 1.2)
+		f.bars(p, names)
+	} else {
+		f.across, f.up = p.X.fit(xs, 1.02), p.Y.fit(ys, 1.06)
+		f.leftAxis(p.Y.Label)
+		f.bottomAxis(p.X.Label)
+		for _, s := range p.Series {
+			f.line(s, slices.Index(names, s.Name))
 		}
 	}
-	for k := 0.0; k*step <= top; k++ {
-		ticks = append(ticks, tick(k*step))
-	}
-	return ticks
+	c.write(label{text: p.Title, at: xy{(f.left + f.right) / 2, from.y + lineHeight/2}, size: textSize, anchor: middle})
 }
 
-// logTicks are the values themselves if they are few and whole, and else round ones.
-func logTicks(values []float64, low, high float64) (ticks plot.ConstantTicks) {
-	if len(values) > 9 || slices.ContainsFunc(values, func(v float64) bool { return v != math.Trunc(v) }) {
-		values = nil
-		for power := int(math.Floor(math.Log10(low))); math.Pow10(power) < high; power++ {
-			if values = append(values, math.Pow10(power)); high < 2000*low {
-				values = append(values, 2*math.Pow10(power), 5*math.Pow10(power))
-			}
-		}
+// leftAxis draws the vertical axis, and takes its room from the frame.
+func (f *frame) leftAxis(title string) {
+	f.write(label{text: title, at: xy{f.left + textSize/2, (f.top + f.bottom) / 2}, size: textSize, anchor: middle, upright: true})
+	widest := textWidth("000", tickSize)
+	for _, tick := range f.up.ticks {
+		widest = max(widest, textWidth(spell(tick, 6), tickSize))
 	}
-	for _, v := range values {
-		if v >= low && v <= high {
-			ticks = append(ticks, tick(v))
-		}
-	}
-	return ticks
-}
-
-type lines struct {
-	series []Series
-	names  []string
-}
-
-func (l lines) Plot(c draw.Canvas, p *plot.Plot) {
-	toX, toY := p.Transforms(&c)
-	// A logarithmic axis has no place for what lies below its start.
-	place := func(x, y float64) vg.Point { return vg.Point{X: toX(max(x, p.X.Min)), Y: toY(max(y, p.Y.Min))} }
-	for _, s := range l.series {
-		line, glyph := look(slices.Index(l.names, s.Name))
-		var path []vg.Point
-		for _, point := range s.Points {
-			at := place(point.X, point.Y)
-			path = append(path, at)
-			c.DrawGlyph(glyph, at)
-			if low, high := place(point.X, point.Y-point.Error), place(point.X, point.Y+point.Error); c.Contains(at) && high.Y-low.Y > 2*glyph.Radius {
-				c.StrokeLines(draw.LineStyle{Color: line.Color, Width: 0.6}, c.ClipLinesXY([]vg.Point{low, high})...)
-			}
-		}
-		if s.Soars && len(path) > 0 {
-			path = append(path, vg.Point{X: path[len(path)-1].X, Y: c.Max.Y})
-		}
-		c.StrokeLines(line, c.ClipLinesXY(path)...)
+	f.left += lineHeight + widest + 2*tickLength
+	for _, tick := range f.up.ticks {
+		y := f.y(tick)
+		f.stroke(gridPen, []xy{{f.left - tickLength, y}, {f.right, y}})
+		f.write(label{text: spell(tick, 6), at: xy{f.left - tickLength - 2, y}, size: tickSize, anchor: end})
 	}
 }
 
-type bars lines
-
-func nameBars(axis *plot.Axis, series []Series) {
-	var ticks plot.ConstantTicks
-	for i, s := range series {
-		ticks = append(ticks, plot.Tick{Value: -float64(i), Label: strings.TrimSpace(s.Name + " " + s.Part)})
+// bottomAxis draws the horizontal axis, and the lines of both.
+func (f frame) bottomAxis(title string) {
+	for _, tick := range f.across.ticks {
+		x := f.x(tick)
+		f.stroke(gridPen, []xy{{x, f.top}, {x, f.bottom + tickLength}})
+		f.write(label{text: spell(tick, 6), at: xy{x, f.bottom + tickLength + 6}, size: tickSize, anchor: middle})
 	}
-	axis.Min, axis.Max, axis.Tick.Marker = 0.4-float64(len(series)), 0.6, ticks
-	// Unseen ticks leave room for the names in a viewer whose font is wider.
-	axis.Tick.Color, axis.Tick.Length = color.White, 9
+	f.stroke(axisPen, []xy{{f.left, f.top}, {f.left, f.bottom}, {f.right, f.bottom}})
+	f.write(label{text: title, at: xy{(f.left + f.right) / 2, f.bottom + 1.6*lineHeight}, size: textSize, anchor: middle})
 }
 
-func (b bars) Plot(c draw.Canvas, p *plot.Plot) {
-	toX, toY := p.Transforms(&c)
-	label := style(8.5)
-	label.YAlign = draw.YCenter
-	for i, s := range b.series {
-		middle := toY(-float64(i))
-		if len(s.Points) == 0 {
-			c.FillText(label, vg.Point{X: toX(0) + 3, Y: middle}, "none")
+func (f frame) line(s Series, look int) {
+	var path, shown []xy
+	var errorBars [][]xy
+	for _, p := range s.Points {
+		at := xy{f.x(p.X), f.y(p.Y)}
+		if path = append(path, at); at.y < f.top {
 			continue
 		}
-		line, _ := look(slices.Index(b.names, s.Name))
-		point, half := s.Points[0], min((toY(1)-toY(0))*0.35, 12)
-		end, far := toX(point.Y), min(toX(point.Y+point.Error), c.Max.X)
-		c.FillPolygon(line.Color, []vg.Point{{X: toX(0), Y: middle - half}, {X: end, Y: middle - half}, {X: end, Y: middle + half}, {X: toX(0), Y: middle + half}})
-		if point.Error > 0 {
-			c.StrokeLine2(draw.LineStyle{Color: color.Gray{120}, Width: 0.8}, toX(max(point.Y-point.Error, 0)), middle, far, middle)
+		shown = append(shown, at)
+		if low, high := f.y(p.Y-p.Error), max(f.y(p.Y+p.Error), f.top); low-high > 2*markRadius {
+			errorBars = append(errorBars, []xy{{at.x, low}, {at.x, high}})
 		}
-		c.FillText(label, vg.Point{X: far + 3, Y: middle}, Short(point.Y))
 	}
+	if last := len(path) - 1; s.Soars && last >= 0 && path[last].y > f.top {
+		path = append(path, xy{path[last].x, f.top})
+	}
+	f.stroke(pen{colour: penOf(look).colour, width: 0.6}, errorBars...)
+	f.stroke(penOf(look), clipAbove(path, f.top)...)
+	drawMarks(f, look, shown...)
 }
 
-// Short is a figure to three significant digits, or to all before its decimal point.
-func Short(value float64) string {
-	if value >= 100 {
-		return strconv.FormatFloat(value, 'f', 0, 64)
+func between(a, b xy, share float64) xy { return xy{a.x + share*(b.x-a.x), a.y + share*(b.y-a.y)} }
+
+// clipAbove leaves the parts of a path that do not rise above top.
+func clipAbove(path []xy, top float64) (parts [][]xy) {
+	var part []xy
+	for i, p := range path {
+		if i > 0 && (p.y < top) != (path[i-1].y < top) {
+			part = append(part, between(path[i-1], p, (top-path[i-1].y)/(p.y-path[i-1].y)))
+		}
+		if p.y >= top {
+			part = append(part, p)
+		}
+		if len(part) > 0 && (p.y < top || i == len(path)-1) {
+			parts, part = append(parts, part), nil
+		}
 	}
-	return strconv.FormatFloat(value, 'g', 3, 64)
+	return parts
+}
+
+func (s Series) barName() string { return strings.TrimSpace(s.Name + " " + s.Part) }
+
+func (f *frame) bars(p Panel, names []string) {
+	widest := 0.0
+	for _, s := range p.Series {
+		widest = max(widest, textWidth(s.barName(), tickSize))
+	}
+	f.left += min(widest+2*tickLength, (f.right-f.left)*2/3)
+	f.bottomAxis(p.Y.Label)
+	pitch := (f.bottom - f.top) / float64(len(p.Series))
+	for i, s := range p.Series {
+		y, half := f.top+(float64(i)+0.5)*pitch, min(0.35*pitch, 12)
+		f.write(label{text: s.barName(), at: xy{f.left - tickLength, y}, size: tickSize, anchor: end})
+		value, far := "none", f.left
+		if len(s.Points) > 0 {
+			point := s.Points[0]
+			value, far = spell(point.Y, 3), min(f.x(point.Y+point.Error), f.right)
+			f.fill(penOf(slices.Index(names, s.Name)).colour, box(f.left, y-half, f.x(point.Y), y+half))
+			if point.Error > 0 {
+				f.stroke(pen{colour: grey, width: 0.8}, []xy{{f.x(point.Y - point.Error), y}, {far, y}})
+			}
+		}
+		f.write(label{text: value, at: xy{far + 3, y}, size: tickSize})
+	}
 }

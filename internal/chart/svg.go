@@ -1,54 +1,63 @@
 package chart
 
 import (
+	"bufio"
+	"encoding/xml"
+	"fmt"
 	"io"
-	"regexp"
-	"strings"
-
-	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgsvg"
-)
-
-var (
-	geometry     = regexp.MustCompile(` (d|x|y)="[^"]*"`)
-	longDecimals = regexp.MustCompile(`(\.\d)\d+([^e\d]|$)`)
+	"math"
+	"strconv"
 )
 
 // WriteSVG writes an <svg> element that needs no other file, and may stand within HTML.
 func (f *Figure) WriteSVG(w io.Writer) error {
-	l := f.layOut()
-	canvas := vgsvg.New(l.width, l.height)
-	l.draw(draw.New(canvas))
-	var raw strings.Builder
-	if _, err := canvas.WriteTo(&raw); err != nil {
-		return err
-	}
-	_, svg, _ := strings.Cut(raw.String(), "<svg")
-	// No eye sees a hundredth of a point.
-	svg = geometry.ReplaceAllStringFunc(svg, func(attribute string) string { return longDecimals.ReplaceAllString(attribute, "$1$2") })
-	// Arial has the same widths, and most machines have one of the two.
-	svg = strings.ReplaceAll(svg, "font-family:Liberation Sans;font-variant:normal;font-weight:normal;font-style:normal", "font-family:Liberation Sans,Arial,sans-serif")
-	_, err := io.WriteString(w, "<svg"+joinPaths(svg))
-	return err
+	l, c := f.layOut(), svgCanvas{bufio.NewWriter(w)}
+	fmt.Fprintf(c, `<svg width="%[1]spt" height="%[2]spt" viewBox="0 0 %[1]s %[2]s" xmlns="http://www.w3.org/2000/svg"`, tenths(l.width), tenths(l.height))
+	fmt.Fprintln(c, ` font-family="Arial,Liberation Sans,sans-serif" stroke-linejoin="round">`)
+	l.draw(c)
+	fmt.Fprintln(c, "</svg>")
+	return c.Flush()
 }
 
-// joinPaths makes one path of neighbours in the same style, such as the marks of a line.
-func joinPaths(svg string) string {
-	var out strings.Builder
-	var open string // what ends the path being joined
-	for line := range strings.Lines(svg) {
-		rest, isPath := strings.CutPrefix(line, `<path d="`)
-		data, style, _ := strings.Cut(rest, `"`)
-		if !isPath || `"`+style != open {
-			out.WriteString(open)
-			if open = ""; !isPath {
-				out.WriteString(line)
-				continue
-			}
-			out.WriteString(`<path d="`)
-		}
-		out.WriteString(data)
-		open = `"` + style
+type svgCanvas struct{ *bufio.Writer }
+
+func tenths(x float64) string { return strconv.FormatFloat(math.Round(10*x)/10, 'f', -1, 64) }
+
+// path writes a path of several parts, unless it has none.
+func (c svgCanvas) path(parts [][]xy, attributes string) {
+	if len(parts) == 0 {
+		return
 	}
-	return out.String() + open
+	c.WriteString(`<path d="`)
+	for _, part := range parts {
+		command := "M"
+		for _, p := range part {
+			c.WriteString(command + tenths(p.x) + " " + tenths(p.y))
+			command = " "
+		}
+	}
+	fmt.Fprintf(c, "\" %s/>\n", attributes)
+}
+
+func (c svgCanvas) stroke(p pen, lines ...[]xy) {
+	attributes := fmt.Sprintf(`fill="none" stroke="#%06x" stroke-width="%g"`, p.colour, p.width)
+	if p.dash > 0 {
+		attributes += fmt.Sprintf(` stroke-dasharray="%g %g"`, p.dash, p.gap)
+	}
+	c.path(lines, attributes)
+}
+
+func (c svgCanvas) fill(ink colour, polygons ...[]xy) {
+	c.path(polygons, fmt.Sprintf(`fill="#%06x"`, ink))
+}
+
+func (c svgCanvas) write(l label) {
+	if l.upright {
+		fmt.Fprintf(c, `<text transform="translate(%s %s) rotate(-90)"`, tenths(l.at.x+l.drop()), tenths(l.at.y))
+	} else {
+		fmt.Fprintf(c, `<text x="%s" y="%s"`, tenths(l.at.x), tenths(l.at.y+l.drop()))
+	}
+	fmt.Fprintf(c, ` font-size="%g"%s>`, l.size, [...]string{middle: ` text-anchor="middle"`, end: ` text-anchor="end"`}[l.anchor])
+	_ = xml.EscapeText(c, []byte(l.text)) // Flush reports any error
+	c.WriteString("</text>\n")
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"gonum.org/v1/gonum/stat/distuv"
+	"gonum.org/v1/gonum/mathext"
 
 	"github.com/boomgate/boomgate/sim"
 )
@@ -138,8 +138,13 @@ func estimate(runs int, sample func(run int) float64) (mean, ci float64) {
 		// The conversion keeps a compiler from fusing the product and the sum, as some would.
 		squares += float64((x - mean) * (x - mean))
 	}
-	t := rounded(distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile(0.975), 5)
-	return rounded(mean, 6), rounded(t*math.Sqrt(squares/(n-1)/n), 3)
+	return rounded(mean, 6), rounded(studentT(n-1)*math.Sqrt(squares/(n-1)/n), 3)
+}
+
+// studentT is the value that |t| exceeds with probability 0.05.
+func studentT(freedom float64) float64 {
+	x := mathext.InvRegIncBeta(freedom/2, 0.5, 0.05)
+	return rounded(math.Sqrt(freedom*(1-x)/x), 5)
 }
 
 // rounded keeps so many significant digits, and all before the decimal point.
