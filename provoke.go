@@ -19,6 +19,9 @@ type Provocation struct {
 	Verdict verify.Verdict `json:"verdict"`
 	// Cycle holds the packets whose sources and destinations made the traffic.
 	Cycle []verify.Step `json:"cycle"`
+	// Unmodelled names what the cycle needs and the simulator lacks. If it is
+	// set there is no attempt either.
+	Unmodelled string `json:"unmodelled,omitempty"`
 	// Runs counts the runs made, and the other fields describe the last of them.
 	Runs        int    `json:"runs"`
 	Packet      int    `json:"packet,omitempty"`
@@ -49,7 +52,8 @@ func Provoke(ctx context.Context, d *Design, c sim.Config) (*Provocation, error)
 	if len(v.Knot) > 0 {
 		p.Cycle = v.Knot
 	}
-	if v.Verdict == verify.DeadlockFree || len(p.Cycle) == 0 {
+	p.Unmodelled = unmodelled(c.Routing, p.Cycle)
+	if v.Verdict == verify.DeadlockFree || len(p.Cycle) == 0 || p.Unmodelled != "" {
 		return p, nil
 	}
 	if c.Table != nil {
@@ -71,6 +75,19 @@ func Provoke(ctx context.Context, d *Design, c sim.Config) (*Provocation, error)
 		}
 	}
 	return p, nil
+}
+
+func unmodelled(routing route.Routing, cycle []verify.Step) string {
+	_, replies := routing.(route.Protocol)
+	for _, step := range cycle {
+		switch {
+		case routing != nil && step.Packet.Dest == fabric.NoTerminal:
+			return "multicast"
+		case replies && step.From == step.To:
+			return "terminals that reply"
+		}
+	}
+	return ""
 }
 
 // provocations lists c, and then ever harsher routers.

@@ -125,6 +125,9 @@ func (p *printer) simAdvice(s *boomgate.Simulation, c sim.Config, fromFiles bool
 
 func (p *printer) provocation(attempt *boomgate.Provocation, code exitCode) {
 	switch {
+	case attempt.Unmodelled != "":
+		p.headline(code, "not reproduced", fmt.Sprintf("the verdict is %s, but its cycle needs %s, which the simulator does not model", attempt.Verdict, attempt.Unmodelled))
+		return
 	case attempt.Simulation == nil:
 		p.headline(code, string(attempt.Verdict), "the verifier shows no cycle, so there is no deadlock to provoke")
 		return

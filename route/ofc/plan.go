@@ -113,6 +113,7 @@ type deal struct {
 	dst     int
 	spare   []int // by via: flits not yet reserved
 	open    []int // the vias that have any
+	cursor  int   // where in open the next search starts
 	granted []route.Reservation
 }
 
@@ -136,10 +137,11 @@ func newDeal(table *route.Table, h Hardware, dst int) *deal {
 // run opens one detour after another, always for the source with the fewest,
 // and then deepens those that are open. It returns them in order of source.
 func (d *deal) run(paths []uint16) []route.Reservation {
-	byPaths := make([][]*claim, len(paths)+1)
+	claims, byPaths := make([]claim, len(paths)), make([][]*claim, len(paths)+1)
 	for src, count := range paths {
 		if src != d.dst && !d.table.Failed(src) {
-			byPaths[count] = append(byPaths[count], &claim{src: src, credits: int(count) * d.quota()})
+			claims[src] = claim{src: src, credits: int(count) * d.quota()}
+			byPaths[count] = append(byPaths[count], &claims[src])
 		}
 	}
 	for level := range byPaths {
@@ -154,14 +156,26 @@ func (d *deal) run(paths []uint16) []route.Reservation {
 	return d.granted
 }
 
+// enoughChoice is how many buffers a grant compares before it settles for the
+// best so far. Comparing all would cost routers³ on a large mesh.
+const enoughChoice = 64
+
 // grant opens for c the illegal detour whose buffer has most to spare.
 func (d *deal) grant(c *claim) bool {
 	if c.taken == nil {
 		c.taken = make([]uint64, d.table.Words())
 	}
 	best, most := 0, 0
-	for i, via := range d.open {
-		if d.spare[via] > most && c.taken[via/64]>>(via%64)&1 == 0 {
+	for seen := range d.open {
+		i := d.cursor + seen
+		if i >= len(d.open) {
+			i %= len(d.open)
+		}
+		if seen >= enoughChoice && most > 0 {
+			d.cursor = i
+			break
+		}
+		if via := d.open[i]; d.spare[via] > most && c.taken[via/64]>>(via%64)&1 == 0 {
 			if d.table.Linked(c.src, via) && !d.table.Legal(c.src, via, d.dst) {
 				best, most = i, d.spare[via]
 			} else {
