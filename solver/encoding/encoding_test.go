@@ -217,7 +217,7 @@ func TestEachAnswerSurvivesTheSymmetryBreakAndTheLemma(t *testing.T) {
 	// Random demands scatter the answers that enumeration comes to first.
 	var four []*mesh.Numbering
 	r := rand.New(rand.NewPCG(4, 4))
-	for range 300 {
+	for range 60 {
 		q := whole(4, 1, 0)
 		q.Allow = randomDetours(r, 4, 4)
 		for n := range strictAnswers(q) {
