@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -77,6 +78,9 @@ func (l *Lines) Next() bool {
 		case idle == maxIdle:
 			l.err = l.Errorf("more than %d blank or comment lines in a row", maxIdle)
 			return false
+		case isComment(l.line) && cellError.Match(l.line):
+			l.err = l.Errorf("%s is a spreadsheet's error, where a value should be", cellError.Find(l.line))
+			return false
 		case isComment(l.line):
 			if l.OnComment != nil {
 				l.OnComment(l.line)
@@ -92,6 +96,9 @@ func (l *Lines) Next() bool {
 	}
 	return false
 }
+
+// A row that starts with one of these must not be lost as a comment.
+var cellError = regexp.MustCompile(`^#(?:REF!|N/A|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!)`)
 
 func isComment(line []byte) bool {
 	return len(line) > 0 && (line[0] == '#' || len(line) > 1 && line[0] == '/' && line[1] == '/')

@@ -74,6 +74,7 @@ func TestBadRowsNameTheLine(t *testing.T) {
 		"src,dst,vai\n0,1,2\n":               `f.csv:1: unknown column "vai"`,
 		"src,source,dst\n":                   "f.csv:1: the header has two columns for src",
 		clean + "1,0,2,3\n":                  "f.csv:4: the row has 4 fields",
+		clean + "#REF!,0,\n":                 "f.csv:4: #REF! is a spreadsheet's error",
 		clean + "1,0":                        "f.csv:4: the last row has 2 of 3 fields",
 		clean + "1,\"0\n":                    "f.csv:4: a quoted field",
 		long[:len(long)-12]:                  "the compressed file is cut off",
