@@ -67,7 +67,7 @@ func (c *chain) priceInbound(prices, in []entry, b, legal int) {
 	prices[len(in)] = endOfList
 	prices = prices[:len(in)]
 	for i, e := range in {
-		held := int32((i - legal) >> 63) // −1 when legal now
+		held := int32(i-legal) >> 31 // −1 when legal now
 		prices[i] = priced(e, -max(0, pairs[e.other()]+held&unit))
 	}
 	if c.nodes == nil {
@@ -75,7 +75,7 @@ func (c *chain) priceInbound(prices, in []entry, b, legal int) {
 	}
 	for i, e := range in {
 		if src := e.other(); src != b {
-			prices[i] = priced(e, int32(prices[i])-c.nodes.worth(src, int32((i-legal)>>63)))
+			prices[i] = priced(e, int32(prices[i])-c.nodes.worth(src, int32(i-legal)>>31))
 		}
 	}
 }
@@ -87,7 +87,7 @@ func (c *chain) priceOutbound(prices, out []entry, a, illegal int) {
 	prices[len(out)] = endOfList
 	prices = prices[:len(out)]
 	for j, e := range out {
-		held := int32((illegal - 1 - j) >> 63)
+		held := int32(illegal-1-j) >> 31
 		prices[j] = priced(e, max(0, pairs[e.other()]+held&unit))
 	}
 	if c.nodes == nil {

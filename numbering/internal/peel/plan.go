@@ -67,7 +67,7 @@ const maxDrops = 4 * maxLayer
 // plans returns whole plans, the most promising first.
 func (p *planner) plans() []*partial {
 	p.beams = make([]beams, p.n+1)
-	p.beams[0].settled = []*partial{{state: state{spare: p.n*p.allowance - p.n*(p.n-1)*(p.n-2)/3}}}
+	p.beams[0].settled = []*partial{{state: state{spare: p.n * (3*p.allowance - (p.n-1)*(p.n-2)) / 3}}}
 	for peeled := range p.n {
 		for _, outer := range slices.Concat(p.beams[peeled].settled, p.beams[peeled].owing) {
 			for _, s := range p.shapes {
