@@ -23,7 +23,7 @@ type labels struct {
 	routers, hosts []string
 }
 
-var plainName = regexp.MustCompile(`^[\pL\pN_](?:[\pL\pN_ .:;/#()\[\]'+-]*[\pL\pN_.)\]])?$`)
+var plainName = regexp.MustCompile(`^[\pL\pN_](?:[\pL\pM\pN_ .:;/#()\[\]'+-]*[\pL\pM\pN_.)\]])?$`)
 
 func labelsOf(f *fabric.Fabric) labels {
 	uses := map[string]int{"local": 1, "any": 1}
