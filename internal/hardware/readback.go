@@ -146,44 +146,68 @@ func (b *Burnt) connect(given *PortMap) (err error) {
 
 func (b *Burnt) word(router, dst int) mask { return b.blocks[router].word(b.blocks[router].base + dst) }
 
-func (b *Burnt) readMasks() (err error) {
+func (b *Burnt) readMasks() error {
 	n := b.routers
-	linked, cabled := make([]bool, n*n), make([]bool, n)
-	for link := range linked {
-		from, to := link/n, link%n
-		if port := b.port(from, to); port != none && !b.word(from, from).has(port) {
-			linked[link], cabled[from], cabled[to] = true, true, true
+	out, in := make([]mask, n), make([]mask, n) // the far ends of each router's working channels
+	for r := range n {
+		out[r], in[r] = newMask(n), newMask(n)
+	}
+	for from := range n {
+		for port := range b.word(from, from).ones() {
+			if b.neighbour(from, port) == none {
+				return b.strayBit(from, from, port, "that port leads to no router")
+			}
+		}
+		for to := range n {
+			if port := b.port(from, to); port != none && !b.word(from, from).has(port) {
+				out[from].set(to)
+				in[to].set(from)
+			}
 		}
 	}
 	var failed []int
-	for router := range n {
-		if !cabled[router] {
-			failed = append(failed, router)
-		}
-		for port := range b.word(router, router).ones() {
-			if b.neighbour(router, port) == none {
-				return b.strayBit(router, router, port, "that port leads to no router")
-			}
+	for r := range n {
+		if slices.Max(out[r])|slices.Max(in[r]) == 0 {
+			failed = append(failed, r)
 		}
 	}
 	if failed != nil {
 		b.Assumptions = append(b.Assumptions, fmt.Sprintf("the routers without a working cable are out of service: %v", failed))
 	}
-	var stray error
-	b.Table, err = route.FromDetours(n, failed, func(from, to int) bool { return linked[from*n+to] }, func(vias []int, src, dst int) []int {
-		for port := range b.word(src, dst).ones() {
-			if via := b.neighbour(src, port); via != none && linked[src*n+via] && linked[via*n+dst] {
-				vias = append(vias, via)
-			} else if stray == nil {
-				stray = b.strayBit(src, dst, port, fmt.Sprintf("no two working cables lead by that port to router %d", dst))
+	var stray, err error
+	b.Table, err = route.FromViaMasks(n, failed, func(from, to int) bool { return out[from].has(to) }, func(masks []uint64, src int) error {
+		for dst := 0; dst < n && stray == nil; dst++ {
+			if dst != src {
+				stray = b.readVias(masks[dst*len(in[dst]):][:len(in[dst])], src, dst, out[src], in[dst])
 			}
 		}
-		return vias
+		return stray
 	})
-	if err != nil {
+	if err != nil && stray == nil {
 		return textio.Errorf(b.blocks[0].name, 0, "%w", err)
 	}
-	return stray
+	return err
+}
+
+// readVias turns a word's ports into routers, each of which must be in both out and in.
+func (b *Burnt) readVias(vias mask, src, dst int, out, in mask) error {
+	word := b.word(src, dst)
+	asItStands := !b.custom && len(word) <= len(vias)
+	for w := 0; asItStands && w < len(word); w++ {
+		asItStands = word[w]&^(out[w]&in[w]) == 0
+	}
+	if asItStands {
+		copy(vias, word)
+		return nil
+	}
+	for port := range word.ones() {
+		via := b.neighbour(src, port)
+		if via == none || !out.has(via) || !in.has(via) {
+			return b.strayBit(src, dst, port, fmt.Sprintf("no two working cables lead by that port to router %d", dst))
+		}
+		vias.set(via)
+	}
+	return nil
 }
 
 func (b *Burnt) strayBit(router, dst, port int, why string) error {
