@@ -62,6 +62,9 @@ func newExport(a *app) *cobra.Command {
 		}
 		return a.answer(v, func(p *printer) {
 			p.wrote("the proved table", to.path)
+			for _, advice := range v.Advice {
+				p.field("note", "%s", advice)
+			}
 			if design.Table != nil && design.Table.Plan() != nil && to.opt.Format == boomgate.CSV {
 				p.line("A route list has no place for the OFC plan; the other formats keep it.")
 			}
