@@ -11,6 +11,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/fabric/topology"
+	"github.com/boomgate/boomgate/internal/infiniband"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/route/forwarding"
 	"github.com/boomgate/boomgate/route/meshes"
@@ -259,6 +260,9 @@ func (j *routeJob) prove(ctx context.Context, routing route.Routing) (err error)
 	// What was assumed of the routes that were read no longer matters; the LMC does.
 	replaced := j.input.Routing != nil && (j.Repair == nil || j.Repair.Changed > 0)
 	d.assumptions = slices.DeleteFunc(slices.Clone(j.input.assumptions), func(a string) bool { return replaced && !strings.Contains(a, "LMC") })
+	if j.lacksLMC() {
+		d.assumptions = append(d.assumptions, "the LMC is 0, which the topology does not state; otherwise give --lmc, or the further LIDs get no routes")
+	}
 	tables, isTables := routing.(*route.Forwarding)
 	if isTables {
 		d.covers = tablesCover(tables)
@@ -284,4 +288,12 @@ func (j *routeJob) prove(ctx context.Context, routing route.Routing) (err error)
 		j.SwitchLIDs = result.Verdict
 	}
 	return err
+}
+
+// lacksLMC reports whether nothing told how many LIDs an InfiniBand port has.
+func (j *routeJob) lacksLMC() bool {
+	read := func(kind infiniband.Kind) bool {
+		return slices.ContainsFunc(j.input.Files, func(f InputFile) bool { return f.Kind == string(kind) })
+	}
+	return j.opt.Reading.LMC == nil && j.input.Routing == nil && !read(infiniband.NetDiscover) && (read(infiniband.SubnetList) || read(infiniband.PortList))
 }
