@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/verify"
@@ -19,13 +20,10 @@ type Checked struct {
 	// Verdict is what a certificate that holds has shown.
 	Verdict verify.Verdict `json:"verdict,omitempty"`
 	// Reason says what was shown, or why it was not.
-	Reason string      `json:"reason"`
-	Files  []InputFile `json:"files,omitempty"`
-}
-
-// otherEvidence checks a file that is no certificate.
-var otherEvidence = func(_ context.Context, s *textio.Source, _ []string) (*Checked, error) {
-	return nil, textio.Errorf(s.Name, 0, "neither a certificate nor a refutation")
+	Reason string `json:"reason"`
+	// Assumptions were made in reading the files, some on the certificate's word.
+	Assumptions []string    `json:"assumptions,omitempty"`
+	Files       []InputFile `json:"files,omitempty"`
 }
 
 // Check replays the certificate or refutation in the file evidence. A
@@ -37,7 +35,7 @@ func Check(ctx context.Context, evidence string, paths []string) (*Checked, erro
 		return nil, err
 	}
 	if format := textio.FormatOf(source.Head); format != check.Format && format != "json" {
-		return otherEvidence(ctx, source, paths)
+		return checkRefutation(ctx, source, paths)
 	}
 	checked, err := checkCertificate(ctx, source, paths)
 	if errors.Is(err, check.ErrRejected) {
@@ -88,7 +86,8 @@ func checkCertificate(ctx context.Context, source *textio.Source, paths []string
 	if d.covers != "" {
 		shown.Reason += "; it covers " + d.covers
 	}
-	return &Checked{Holds: true, Evidence: "certificate", Verdict: shown.Verdict, Reason: shown.Reason, Files: d.Files}, nil
+	return &Checked{Holds: true, Evidence: "certificate", Verdict: shown.Verdict, Reason: shown.Reason,
+		Assumptions: slices.Concat(d.assumptions, shown.Assumptions), Files: d.Files}, nil
 }
 
 func (d *Design) confirm(ctx context.Context, c *check.Certificate) error {

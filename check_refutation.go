@@ -13,8 +13,6 @@ import (
 	"github.com/boomgate/boomgate/verify/check/refutation"
 )
 
-func init() { otherEvidence = checkRefutation }
-
 func checkRefutation(ctx context.Context, source *textio.Source, paths []string) (*Checked, error) {
 	if textio.FormatOf(source.Head) != encoding.RefutationFormat {
 		return nil, textio.Errorf(source.Name, 0, "neither a certificate nor a refutation")

@@ -78,6 +78,15 @@ func loadNetwork(ctx context.Context, d *Design, inputs []input) error {
 	if d.isEmpty() && len(topologies) == 0 && len(flows) == 1 {
 		topologies, flows = []networkFile{{flows[0].input, edgeListKind}}, nil
 	}
+	// Found in a folder, bare pairs may be cables or notes. Leaving them out can only add traffic.
+	flows = slices.DeleteFunc(flows, func(f networkFile) bool {
+		stray := !f.named && netfile.IsEdgeList(f.Head) && !netfile.IsLikeFlows(f.Head)
+		if stray {
+			d.PassedOver = append(d.PassedOver, f.Name)
+			d.assumptions = append(d.assumptions, f.Name+" is no list of flows; name it if it is")
+		}
+		return stray
+	})
 	isAnynet, err := d.readTopology(topologies)
 	if err != nil {
 		return err

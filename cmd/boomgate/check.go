@@ -37,10 +37,10 @@ Exit status: 0 if the evidence holds, whatever it shows, and 1 if it does not.`,
 				answer += ", and shows " + string(checked.Verdict)
 			}
 			reason := strings.TrimPrefix(checked.Reason, check.ErrRejected.Error()+": ")
-			if err := a.answer(checked, func(p *printer) { p.headline(code, answer, reason) }); err != nil {
-				return err
-			}
-			return code
+			return a.conclude(code, checked, func(p *printer) {
+				p.headline(code, answer, reason)
+				p.assumptions(checked.Assumptions)
+			})
 		},
 	}
 }

@@ -48,7 +48,7 @@ Exit status: 0 no fault in any state, 1 a fault, 2 bad usage, 3 too many states.
 			return err
 		}
 		code, answer, reason := modelVerdict(result, opt.Parts && hardware.Routers > 3)
-		err = a.answer(result, func(p *printer) {
+		return a.conclude(code, result, func(p *printer) {
 			p.headline(code, answer, reason)
 			p.field("protocol", "%s OFC (%s), %s", protocol, opt.Variant, hardware.FlowControl)
 			p.field("mesh", "%d routers; packets of %s, %d CRL, %d CRI", hardware.Routers, count(hardware.Packet, "flit"), hardware.CRL, hardware.CRI)
@@ -60,7 +60,6 @@ Exit status: 0 no fault in any state, 1 a fault, 2 bad usage, 3 too many states.
 				p.line("%4d. %s", i+1, step)
 			}
 		})
-		return cmp.Or(err, error(code))
 	}
 	return cmd
 }

@@ -32,6 +32,14 @@ func (a *app) answer(result any, words func(*printer)) error {
 	return p.Flush()
 }
 
+// conclude is answer for a command that then exits with code.
+func (a *app) conclude(code exitCode, result any, words func(*printer)) error {
+	if err := a.answer(result, words); err != nil {
+		return err
+	}
+	return code
+}
+
 func printJSON(value any) error {
 	encoder := json.NewEncoder(os.Stdout)
 	encoder.SetIndent("", "  ")
@@ -100,6 +108,16 @@ func (p *printer) headline(code exitCode, answer, reason string) {
 		answer = fmt.Sprintf("\x1b[1;%dm%s\x1b[0m", colours[code], answer)
 	}
 	fmt.Fprintf(p, "%s: %s\n", answer, printable(reason))
+}
+
+// next prints what to try next, if there is anything.
+func (p *printer) next(advice ...string) {
+	if len(advice) > 0 {
+		p.heading("Next:")
+	}
+	for _, line := range advice {
+		p.line("  %s", line)
+	}
 }
 
 // wrote reports a file, unless there was none or it went to standard output.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -53,12 +52,12 @@ The page is written whatever the verdict. The exit status is that of "verify".`,
 		if r.Verification != nil {
 			code = exitFor(r.Result)
 		}
-		return cmp.Or(a.answer(r, func(p *printer) {
+		return a.conclude(code, r, func(p *printer) {
 			if r.Verification != nil {
 				p.verdictLine(r.Result)
 			}
 			p.wrote("the report", output)
-		}), error(code))
+		})
 	}
 	return cmd
 }

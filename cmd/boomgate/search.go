@@ -120,10 +120,7 @@ func (c *searchCommand) search(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := c.answer(s, func(p *printer) { c.summary(p, s); c.evidence(p, s); c.advice(p, s) }); err != nil {
-		return err
-	}
-	return searchExits[s.Answer]
+	return c.conclude(searchExits[s.Answer], s, func(p *printer) { c.summary(p, s); c.evidence(p, s); c.advice(p, s) })
 }
 
 // loadStart reads the table of --from, if there is one.
@@ -207,10 +204,5 @@ func (c *searchCommand) advice(p *printer, s *boomgate.Searched) {
 	if s.Verification != nil && c.to.path == "" {
 		next = append(next, "-o FILE writes the table.")
 	}
-	if len(next) > 0 {
-		p.heading("Next:")
-	}
-	for _, line := range next {
-		p.line("  %s", line)
-	}
+	p.next(next...)
 }

@@ -25,10 +25,7 @@ func exitFor(r *verify.Result) exitCode {
 
 // answerVerdict prints v, then whatever after adds, and returns the exit code.
 func (a *app) answerVerdict(v *boomgate.Verification, after func(*printer)) error {
-	if err := a.answer(v, func(p *printer) { p.verdict(v); after(p) }); err != nil {
-		return err
-	}
-	return exitFor(v.Result)
+	return a.conclude(exitFor(v.Result), v, func(p *printer) { p.verdict(v); after(p) })
 }
 
 func (p *printer) verdictLine(r *verify.Result) {
@@ -55,9 +52,7 @@ func (p *printer) verdict(v *boomgate.Verification) {
 	if r.LinkLoads != nil {
 		p.field("link load", "at most %s on a channel, %.1f on average; %.2f hops a path", count(r.MaxLinkLoad, "path"), r.MeanLinkLoad, r.MeanHops)
 	}
-	for _, assumption := range r.Assumptions {
-		p.field("assumes", "%s", assumption)
-	}
+	p.assumptions(r.Assumptions)
 	for _, file := range v.Files[:min(len(v.Files), shown)] {
 		p.field("read", "%s (%s)", file.Path, file.Kind)
 	}
@@ -66,11 +61,12 @@ func (p *printer) verdict(v *boomgate.Verification) {
 		p.field("passed over", "%s", listOf(baseNames(v.PassedOver)))
 	}
 	p.evidence(r)
-	if len(r.Advice) > 0 {
-		p.heading("Next:")
-	}
-	for _, advice := range r.Advice {
-		p.line("  %s", advice)
+	p.next(r.Advice...)
+}
+
+func (p *printer) assumptions(all []string) {
+	for _, assumption := range all {
+		p.field("assumes", "%s", assumption)
 	}
 }
 
