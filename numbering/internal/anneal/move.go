@@ -35,7 +35,7 @@ func (c *chain) propose(m *move, buf *scratch) {
 	c.priceInbound(buf.in, in, b, now.after)
 	c.priceOutbound(buf.out, out, a, now.passed)
 	steps := len(in) + len(out)
-	to := cheapest(buf.in, buf.out, c.noise[int(uint32(m.dice))%(len(c.noise)-steps):][:steps+1])
+	to := cheapest(buf.in, buf.out, c.noise[uint32(m.dice)%uint32(len(c.noise)-steps):][:steps+1])
 
 	if to.after > 0 {
 		floor = max(floor, in[to.after-1].rank())
