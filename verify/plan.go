@@ -26,9 +26,11 @@ func (r *Result) judgePlan(t *route.Table) {
 	}
 	r.OFC = &PlanFigures{Packet: plan.Packet, MinCRL: route.MaxBuffer}
 	r.Covers += ", and the illegal detours of the OFC plan"
-	reserved := make([]int, n*n)
+	// CRI for less than the longest packet still opens a detour to shorter ones.
+	reserved, opened := make([]int, n*n), false
 	for _, cri := range plan.Reservations {
 		reserved[int(cri.Via)*n+int(cri.Dst)] += int(cri.Credits)
+		opened = opened || cri.Credits > 0
 		if int(cri.Credits) >= plan.Packet {
 			r.OFC.Detours++
 		}
@@ -48,7 +50,7 @@ func (r *Result) judgePlan(t *route.Table) {
 	r.Assumptions = append(r.Assumptions, fmt.Sprintf("flow control is %s, and no packet is longer than %d flits", plan.FlowControl, plan.Packet))
 	switch {
 	case r.Verdict != DeadlockFree:
-	case plan.FlowControl == route.Wormhole && plan.Packet > 1 && r.OFC.Detours > 0:
+	case plan.FlowControl == route.Wormhole && plan.Packet > 1 && opened:
 		r.Verdict = Undecided
 		r.Reason = "under wormhole a packet on an illegal detour can wait for a link that a blocked packet holds, so the OFC argument does not apply"
 		r.Advice = append(r.Advice, `Use cut-through flow control, and set "flow_control" in the plan to say so.`)

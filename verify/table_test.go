@@ -239,11 +239,12 @@ func TestPlan(t *testing.T) {
 		plan route.Plan
 		want Verdict
 	}{
-		"just enough":        {route.Plan{Packet: 2, Buffer: 8, FlowControl: route.CutThrough}, DeadlockFree},
-		"one flit short":     {route.Plan{Packet: 2, Buffer: 7, FlowControl: route.CutThrough}, Broken},
-		"one buffer short":   {route.Plan{Packet: 2, Buffer: 8, FlowControl: route.CutThrough, Buffers: []route.ChannelBuffer{{From: 0, To: 2, Flits: 7}}}, Broken},
-		"wormhole":           {route.Plan{Packet: 2, Buffer: 9, FlowControl: route.Wormhole}, Undecided},
-		"wormhole, one flit": {route.Plan{Packet: 1, Buffer: 7, FlowControl: route.Wormhole}, DeadlockFree},
+		"just enough":                          {route.Plan{Packet: 2, Buffer: 8, FlowControl: route.CutThrough}, DeadlockFree},
+		"one flit short":                       {route.Plan{Packet: 2, Buffer: 7, FlowControl: route.CutThrough}, Broken},
+		"one buffer short":                     {route.Plan{Packet: 2, Buffer: 8, FlowControl: route.CutThrough, Buffers: []route.ChannelBuffer{{From: 0, To: 2, Flits: 7}}}, Broken},
+		"wormhole":                             {route.Plan{Packet: 2, Buffer: 9, FlowControl: route.Wormhole}, Undecided},
+		"wormhole, CRI for short packets only": {route.Plan{Packet: 9, Buffer: 20, FlowControl: route.Wormhole}, Undecided},
+		"wormhole, one flit":                   {route.Plan{Packet: 1, Buffer: 7, FlowControl: route.Wormhole}, DeadlockFree},
 	} {
 		tc.plan.Reservations = cri
 		table, err := upDown.table(t).WithPlan(&tc.plan)

@@ -108,7 +108,7 @@ func planIsSafe(t *route.Table) error {
 		}
 	}
 	for _, r := range plan.Reservations {
-		if plan.FlowControl != route.CutThrough && plan.Packet > 1 && int(r.Credits) >= plan.Packet {
+		if plan.FlowControl != route.CutThrough && plan.Packet > 1 && r.Credits > 0 {
 			return reject("OFC with packets of several flits is proved only for cut-through")
 		}
 	}
