@@ -53,11 +53,13 @@ type routeList struct {
 	name    string
 	rows    map[pair]listRow
 	routers int
+	// statesLinks holds while every row has had a word in the link column.
+	statesLinks bool
 }
 
 // ReadList reads a route list, calling it name in errors.
 func ReadList(name string, r io.Reader) (*Table, error) {
-	list := routeList{name: name, rows: map[pair]listRow{}}
+	list := routeList{name: name, rows: map[pair]listRow{}, statesLinks: true}
 	rows := textio.NewRows(name, r, listColumns...)
 	var newer error
 	rows.OnComment = func(line []byte) {
@@ -102,6 +104,11 @@ func (l *routeList) add(rows *textio.Rows) error {
 			return rows.Errorf("link is %.40q, not one of %s", word, strings.Join(linkWords, ", "))
 		}
 		row.link = linkState(state)
+	} else if l.statesLinks && rows.Has(3) && rows.Unterminated() {
+		// Read as "up", the lost word would give the mesh a channel that it lacks.
+		return rows.Errorf("the last row has no link, as those above have; the file is cut off")
+	} else {
+		l.statesLinks = false
 	}
 	separates := func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) }
 	for word := range strings.FieldsFuncSeq(withoutRemark(rows.Field(2)), separates) {

@@ -173,3 +173,11 @@ func ExampleReadTable() {
 	fmt.Println(table.Via(nil, 0, 2), table.Via(nil, 1, 2))
 	// Output: [1] []
 }
+
+func TestAListCutBeforeItsLastLinkIsRefused(t *testing.T) {
+	for list, cut := range map[string]bool{"0,1,,up\n1,0,,": true, "0,1,,up\n1,0,,\n": false, "0,1,,\n1,0,,": false} {
+		if _, err := route.ReadList("f", strings.NewReader("src,dst,via,link\n"+list)); (err != nil) != cut {
+			t.Errorf("%q: %v", list, err)
+		}
+	}
+}

@@ -45,7 +45,7 @@ func ReadTable(name string, r io.Reader) (*Table, error) {
 		return nil, matrix.Errorf("%w", err)
 	}
 	var failed []int
-	if err := file.Take("failed_routers", &failed); err != nil {
+	if err := file.TakeList("failed_routers", mesh.MaxRouters, &failed); err != nil {
 		return nil, err
 	}
 	table, err := FromNumbering(numbering, failed)

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 const (
@@ -113,6 +114,9 @@ func (l *Lines) Text() string { return string(l.line) }
 // Number is the current line's number, from 1.
 func (l *Lines) Number() int { return l.number }
 
+// Unterminated reports whether the current line is the last and has no line ending.
+func (l *Lines) Unterminated() bool { return l.unterminated }
+
 // Err is the error that ended the reading, if one did.
 func (l *Lines) Err() error { return l.err }
 
@@ -141,4 +145,14 @@ func Int(what, text string, low, high int) (int, error) {
 		return 0, fmt.Errorf("%s %.40s is outside the limits of %d to %d", what, text, low, high)
 	}
 	return value, nil
+}
+
+// Printable keeps a name from steering a terminal, or from passing for a line of output.
+func Printable(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, name)
 }

@@ -15,6 +15,9 @@ import (
 // maxObject holds the largest table, indented, with a large OFC plan.
 const maxObject = 384 << 20
 
+// maxKeys leaves room for any keys that a person may add to an object.
+const maxKeys = 1024
+
 // Value is a piece of a JSON file that remembers where it stands, so that an
 // error can name its line.
 type Value struct {
@@ -132,6 +135,24 @@ func (o *Object) Take(key string, into any) error {
 	return nil
 }
 
+// TakeList is Take for a list, which it refuses undecoded if it is longer than limit.
+func (o *Object) TakeList(key string, limit int, into any) error {
+	list, ok := o.Get(key)
+	if !ok {
+		return nil
+	}
+	err := list.Each(func(i int, item Value) error {
+		if i == limit {
+			return item.Errorf("%q has more than the limit of %d entries", key, limit)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return list.Decode(into)
+}
+
 // Only refuses any key but those given.
 func (o *Object) Only(keys ...string) error {
 	for _, key := range slices.Sorted(maps.Keys(o.fields)) {
@@ -176,6 +197,9 @@ func (v Value) Object() (*Object, error) {
 	o := &Object{v, map[string]Value{}}
 	var key string
 	err := v.walk('{', "an object", func(i int, item Value) error {
+		if i == 2*maxKeys {
+			return item.Errorf("%s has more than the limit of %d keys", v.what, maxKeys)
+		}
 		if i%2 == 0 {
 			return item.Decode(&key)
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -33,6 +34,13 @@ type Rows struct {
 	header    []string
 	place     []int // of each Column in a row, or -1
 	fields    []string
+	starts    []int // of the header's words, if spaces separate them
+	above     []numberedLine
+}
+
+type numberedLine struct {
+	number int
+	text   string
 }
 
 // NewRows reads the table in r. The header is looked for at the first Next.
@@ -53,12 +61,12 @@ func OnlyHeader(head []byte, columns ...Column) bool {
 
 // Next moves to the next row that is not empty. When it reports false, ask Err.
 func (r *Rows) Next() bool {
-	if r.header == nil && !(r.findHeader() && r.checkHeader()) {
+	if r.header == nil && !(r.findHeader() && r.checkHeader() && r.checkTitle()) {
 		return false
 	}
 	for r.Lines.Next() {
 		var err error
-		if r.fields, err = r.cut(r.separator); err != nil {
+		if r.fields, err = r.cutRow(); err != nil {
 			r.err = r.Errorf("a quoted field is not closed, or has text after its quote")
 			return false
 		}
@@ -74,6 +82,8 @@ func (r *Rows) Next() bool {
 			r.fields = append(r.fields[:last], strings.Join(r.fields[last:], " "))
 		case used > len(r.header):
 			r.err = r.Errorf("the row has %d fields and the header %d; separate the items of a list by spaces", used, len(r.header))
+		case used < len(r.header) && r.separator == ' ' && r.skipsColumn():
+			r.err = r.Errorf("the row leaves a column blank, which spaces cannot show; write \"\" there, or separate the columns by commas")
 		case len(r.fields) < len(r.header) && r.unterminated && r.separator != ' ' && r.separator != '\t':
 			r.err = r.Errorf("the last row has %d of %d fields: the file is cut off", len(r.fields), len(r.header))
 		}
@@ -97,22 +107,77 @@ func (r *Rows) repeatsHeader() bool {
 	return slices.EqualFunc(r.fields, r.header, strings.EqualFold)
 }
 
+var anyWord = regexp.MustCompile(`\S+`)
+
+func wordStarts(line string) (starts []int) {
+	for _, span := range anyWord.FindAllStringIndex(line, -1) {
+		starts = append(starts, span[0])
+	}
+	return starts
+}
+
+// skipsColumn reports whether a word of the row is set right under a later column than its own.
+func (r *Rows) skipsColumn() bool {
+	line := r.scanner.Text()
+	if !strings.Contains(line, "  ") || strings.Contains(line, `"`) {
+		return false
+	}
+	starts := wordStarts(withoutRemark(line))
+	for i, at := range starts {
+		column := slices.Index(r.starts, at)
+		if column < 0 {
+			return false // the rows are not lined up with the header
+		} else if column > i {
+			return true
+		}
+	}
+	return false
+}
+
+// findHeader takes the first line that has the columns, unless it reads as a sentence.
 func (r *Rows) findHeader() bool {
 	for range maxTitle + 1 {
 		if !r.Lines.Next() {
 			break
 		}
 		for _, separator := range ",;\t| " {
-			if fields, err := r.cut(separator); err == nil && r.placeColumns(fields) {
-				r.header, r.separator = fields, separator
+			fields, err := cut(withoutRemark(r.textFor(separator)), separator)
+			if err == nil && r.placeColumns(fields) && !(separator == ' ' && r.isProse(fields)) {
+				r.header, r.separator, r.starts = fields, separator, wordStarts(r.scanner.Text())
 				return true
 			}
 		}
+		r.above = append(r.above, numberedLine{r.number, r.Text()})
 	}
 	if r.err == nil {
 		r.err = Errorf(r.name, min(r.number, 1), "no header with the columns %s", strings.Join(r.usualNames(false), ", "))
 	}
 	return false
+}
+
+// isProse tells a line such as "Each switch forwards by destination" from a
+// header with a misspelt column, by having several words that name no column.
+func (r *Rows) isProse(words []string) bool {
+	unknown := 0
+	for at, word := range words {
+		if !slices.Contains(r.place, at) && !slices.Contains(remarks, fold(word)) {
+			unknown++
+		}
+	}
+	return unknown > 1
+}
+
+// checkTitle refuses a row above the header, where sorting a file puts some. It would be lost as a title.
+func (r *Rows) checkTitle() bool {
+	for _, line := range r.above {
+		fields, _ := cut(line.text, r.separator)
+		if r.separator != ' ' && len(fields) == len(r.header) && len(fields) > 1 && !strings.Contains(line.text, ", ") &&
+			len(strings.Fields(fields[0])) == 1 && len(strings.Fields(fields[1])) == 1 {
+			r.err = Errorf(r.name, line.number, "this looks like a row, but the header is below it, on line %d; move the header up, or start a title with #", r.number)
+			return false
+		}
+	}
+	return true
 }
 
 func (r *Rows) usualNames(optional bool) (names []string) {
@@ -163,12 +228,38 @@ func fold(name string) string {
 	}, name)
 }
 
-// cut splits the current line, untrimmed so that a leading tab keeps its empty field.
-func (r *Rows) cut(separator rune) ([]string, error) {
-	line := r.Text()
+// textFor is the current line, untrimmed if a leading tab must keep its empty field.
+func (r *Rows) textFor(separator rune) string {
 	if separator == '\t' {
-		line = strings.TrimRight(r.scanner.Text(), " \r")
+		return strings.TrimRight(r.scanner.Text(), " \r")
 	}
+	return r.Text()
+}
+
+// remark starts at a # with white space on both sides, so "node #3" stays a name.
+var remark = regexp.MustCompile(`\s#(?:\s[^"]*)?$`)
+
+func withoutRemark(line string) string {
+	if strings.Contains(line, "#") {
+		if span := remark.FindStringIndex(line); span != nil {
+			return line[:span[0]]
+		}
+	}
+	return line
+}
+
+// cutRow splits the current row. What looks like a remark is text if it runs on into further columns.
+func (r *Rows) cutRow() ([]string, error) {
+	line := r.textFor(r.separator)
+	short := withoutRemark(line)
+	fields, err := cut(short, r.separator)
+	if len(fields) < len(r.header) && r.separator != ' ' && strings.ContainsRune(line[len(short):], r.separator) {
+		return cut(line, r.separator)
+	}
+	return fields, err
+}
+
+func cut(line string, separator rune) ([]string, error) {
 	var fields []string
 	switch {
 	case strings.Contains(line, `"`):

@@ -153,20 +153,52 @@ func ParseFile[T any](path string, parse func(name string, r io.Reader) (T, erro
 // ReadAll decodes a whole file of at most limit bytes, and makes every line
 // ending "\n". It refuses a file that holds only white space.
 func ReadAll(name string, r io.Reader, limit int64) ([]byte, error) {
-	text, err := decode(r)
-	if err != nil {
-		return nil, readError(name, 0, err)
-	}
-	all, err := io.ReadAll(io.LimitReader(text, limit+1))
+	all, size, err := readUpTo(r, limit+1)
 	switch {
 	case err != nil:
 		return nil, readError(name, 0, err)
-	case int64(len(all)) > limit:
+	case size > limit:
 		return nil, Errorf(name, 0, "the file is larger than the limit of %d MiB", limit>>20)
 	case len(bytes.TrimSpace(all)) == 0:
 		return nil, Errorf(name, 0, "the file is empty")
 	}
 	return unixLines(all), nil
+}
+
+// keptUnmeasured is how much of a file is taken into memory before its size is known.
+const keptUnmeasured = 8 << 20
+
+// readUpTo decodes r and gives its size. If that reaches limit, the text is not
+// whole. A large file that can be read twice is measured first, so that a small
+// compressed one cannot take the memory for which it is then refused.
+func readUpTo(r io.Reader, limit int64) (all []byte, size int64, err error) {
+	first, start := limit, int64(0)
+	file, seeks := r.(io.Seeker)
+	if seeks {
+		if start, err = file.Seek(0, io.SeekCurrent); err == nil {
+			first = min(limit, keptUnmeasured)
+		}
+	}
+	text, err := decode(r)
+	if err != nil {
+		return nil, 0, err
+	}
+	all, err = io.ReadAll(io.LimitReader(text, first))
+	if size = int64(len(all)); err != nil || size < first || first == limit {
+		return all, size, err
+	}
+	rest, err := io.Copy(io.Discard, io.LimitReader(text, limit-first))
+	if size += rest; err != nil || size == limit {
+		return nil, size, err
+	}
+	if _, err = file.Seek(start, io.SeekStart); err == nil {
+		text, err = decode(r)
+	}
+	if err == nil {
+		all = make([]byte, size)
+		_, err = io.ReadFull(text, all)
+	}
+	return all, size, err
 }
 
 func unixLines(text []byte) []byte {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -56,6 +57,10 @@ func TestSavedFormsReadTheSame(t *testing.T) {
 		"tabs":             strings.ReplaceAll(clean, ",", "\t"),
 		"spaces":           strings.ReplaceAll(clean, ",", "   "),
 		"title, comments":  "Routes, rev. B\n\n# draft\nSource,DST,Via\n,,\nä,1,2 3\n// later\n0,2,\n\n",
+		"a sentence above": "Routes from src to dst\nrev. B, 2 May, draft\nMy routes,,\n" + clean,
+		"remarks":          "src,dst,via # all\nä,1,2 3 # or 4, later\n0,2, #\n",
+		"a # in a note":    "note,src,dst,via\nsee # 5,ä,1,2 3\n,0,2,\n",
+		"lined up":         "src  dst  via\nä    1    2 3\n0    2         # none\n",
 		"other order":      "via\tnote\tdst\tsrc\n2 3\tok\t1\tä\n\t\t2\t0\n",
 		"quoted":           "\"src\",\"dst\",\"via\"\n\"ä\", \"1\",\"2 3\"\n0,2,\"\"\n",
 	} {
@@ -73,6 +78,9 @@ func TestBadRowsNameTheLine(t *testing.T) {
 		"":                                   "f.csv: no header",
 		"src,dst,vai\n0,1,2\n":               `f.csv:1: unknown column "vai"`,
 		"src,source,dst\n":                   "f.csv:1: the header has two columns for src",
+		"0,1,2\n" + clean:                    "f.csv:1: this looks like a row, but the header is below it, on line 2",
+		"src dst vai\n0 1 2\n":               `f.csv:1: unknown column "vai"`,
+		"src dst via\n0       2\n":           "f.csv:2: the row leaves a column blank",
 		clean + "1,0,2,3\n":                  "f.csv:4: the row has 4 fields",
 		clean + "#REF!,0,\n":                 "f.csv:4: #REF! is a spreadsheet's error",
 		clean + "1,0":                        "f.csv:4: the last row has 2 of 3 fields",
@@ -125,5 +133,43 @@ func TestPeekLeavesTheFileToRead(t *testing.T) {
 	}
 	if _, err := textio.Peek(path + "x"); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("a missing file: %v", err)
+	}
+}
+
+func TestASentenceIsNoHeader(t *testing.T) {
+	if textio.HasHeader([]byte("Each source has a dst\n"), columns...) {
+		t.Error("a README in a folder would be read as a table")
+	}
+}
+
+func TestALargeFileIsMeasuredBeforeItIsKept(t *testing.T) {
+	const size = 64 << 20
+	// The members of a gzip file are read as one.
+	file := strings.NewReader(strings.Repeat(gzipped(strings.Repeat("x", 1<<20)), size>>20))
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err := textio.ReadAll("f", file, size-1)
+	runtime.ReadMemStats(&after)
+	if taken := after.TotalAlloc - before.TotalAlloc; err == nil || taken > size/2 {
+		t.Errorf("took %d bytes: %v", taken, err)
+	}
+	file.Seek(0, io.SeekStart)
+	if text, err := textio.ReadAll("f", file, size); err != nil || bytes.Count(text, []byte("x")) != size {
+		t.Errorf("read %d bytes: %v", len(text), err)
+	}
+}
+
+func TestLongListsAndObjectsAreRefused(t *testing.T) {
+	text := `{"format": "boomgate-x", "version": 1, "list": [1, 2, 3]`
+	o, err := textio.ReadObject("f", strings.NewReader(text+"}"), "boomgate-x", 1)
+	var list []int
+	if err != nil || o.TakeList("list", 2, &list) == nil || list != nil || o.TakeList("list", 3, &list) != nil || len(list) != 3 {
+		t.Errorf("%v, %v", list, err)
+	}
+	for i := range 2000 {
+		text += fmt.Sprintf(`, "%d": 0`, i)
+	}
+	if _, err := textio.ReadObject("f", strings.NewReader(text+"}"), "boomgate-x", 1); err == nil {
+		t.Error("any number of keys is kept")
 	}
 }

@@ -20,6 +20,8 @@ const (
 	// Format names a certificate file.
 	Format  = "boomgate-certificate"
 	version = 1
+
+	maxBuffers = (fabric.MaxChannels + fabric.MaxTerminals) * fabric.MaxLanes
 )
 
 // ErrRejected is wrapped by every error which says that evidence does not hold.
@@ -97,7 +99,8 @@ func Read(name string, r io.Reader) (*Certificate, error) {
 	c := new(Certificate)
 	var verdict string
 	err = cmp.Or(file.Need("verdict", &verdict), file.Need("method", &c.Method), file.Need("subject", &c.Subject),
-		file.Take("ranks", &c.Ranks), file.Take("reading", &c.Reading), file.Take("packets", &c.Packets), file.Take("order", &c.Order))
+		file.Take("ranks", &c.Ranks), file.Take("reading", &c.Reading),
+		file.TakeList("packets", fabric.MaxChannels, &c.Packets), file.TakeList("order", maxBuffers, &c.Order))
 	if err != nil {
 		return nil, err
 	}
