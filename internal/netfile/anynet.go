@@ -95,6 +95,10 @@ func (a *anynet) readLine(words []string) error {
 			if latency, err = a.lines.Int("latency", words[0], 1, maxLatency); err != nil {
 				return err
 			}
+			// BookSim files the latency of node n under its router's link to router n, and routes by that.
+			if link := [2]int{head.id, body.id}; !head.isNode && body.isNode && a.latency[link] != 0 {
+				a.latency[link] = int32(latency)
+			}
 			words = words[1:]
 		}
 		err = a.join(head, body, int32(latency))

@@ -21,6 +21,8 @@ import (
 const (
 	maxDOTText  = 16 << 20
 	maxDOTDepth = 256
+	// Braces in strings and comments hide the depth until the text is parsed.
+	maxDOTBraces = 1 << 18
 )
 
 var (
@@ -61,18 +63,8 @@ func ReadDOT(name string, r io.Reader) (*fabric.Fabric, error) {
 }
 
 func checkDOTSize(name string, text []byte) error {
-	depth, line := 0, 1
-	for _, c := range text {
-		switch c {
-		case '\n':
-			line++
-		case '}':
-			depth = max(depth-1, 0)
-		case '{':
-			if depth++; depth > maxDOTDepth {
-				return textio.Errorf(name, line, "subgraphs nest deeper than the limit of %d", maxDOTDepth)
-			}
-		}
+	if bytes.Count(text, []byte("{")) > maxDOTBraces {
+		return textio.Errorf(name, 0, "more than the limit of %d subgraphs", maxDOTBraces)
 	}
 	if bytes.Count(text, []byte("--"))+bytes.Count(text, []byte("->")) > maxLinks {
 		return textio.Errorf(name, 0, "more than the limit of %d links", maxLinks)
@@ -87,6 +79,8 @@ type dotReader struct {
 	// The syntax tree has no positions, so names are found again in the text.
 	rest []byte
 	line int
+
+	depth int // of subgraphs
 }
 
 type dotDefaults struct{ node, edge []*ast.Attr }
@@ -147,7 +141,11 @@ func overridden(earlier, later []*ast.Attr) []*ast.Attr {
 func (d *dotReader) vertex(v ast.Vertex, defaults dotDefaults) ([]dotEnd, error) {
 	n, isNode := v.(*ast.Node)
 	if !isNode {
+		if d.depth++; d.depth > maxDOTDepth {
+			return nil, textio.Errorf(d.file, d.line, "subgraphs nest deeper than the limit of %d", maxDOTDepth)
+		}
 		ends, err := d.statements(v.(*ast.Subgraph).Stmts, defaults)
+		d.depth--
 		seen := map[int]bool{}
 		return slices.DeleteFunc(ends, func(e dotEnd) (again bool) { again, seen[e.node] = seen[e.node], true; return again }), err
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"regexp"
+	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/textio"
@@ -11,7 +12,7 @@ import (
 
 var edgeColumns = []textio.Column{
 	{Names: []string{"from", "source", "src"}},
-	{Names: []string{"to", "target", "dst"}},
+	{Names: []string{"to", "target", "dst", "dest", "destination"}},
 	{Names: []string{"from_port", "source_port", "src_port"}, Optional: true},
 	{Names: []string{"to_port", "target_port", "dst_port"}, Optional: true},
 	{Names: []string{"latency"}, Optional: true},
@@ -60,7 +61,8 @@ func readBareEdges(s *sketch, r io.Reader) error {
 	lines := textio.NewLines(s.file, r)
 	for lines.Next() {
 		m := bareEdge.FindStringSubmatch(lines.Text())
-		if m == nil {
+		// In "1 - 2" the dash would be a router, and the 2 a weight.
+		if m == nil || strings.Trim(m[3], "-<>=:|→←↔–—") == "" || strings.HasPrefix(m[3], ">") {
 			return lines.Errorf("%.60q is not a link: write two names, as in \"a b\", or \"a -> b\" for one direction", lines.Text())
 		}
 		if err := s.connectNames(m[1], m[3], m[2] == "->", nil, lines.Number()); err != nil {

@@ -22,15 +22,19 @@ var flowColumns = []textio.Column{
 	flowSrc:   {Names: []string{"src", "source"}},
 	flowDst:   {Names: []string{"dst", "dest", "destination"}},
 	flowClass: {Names: []string{"class"}, Optional: true},
-	flowReply: {Names: []string{"reply", "reply_class"}, Optional: true},
+	flowReply: {Names: []string{"reply", "reply_class", "replies"}, Optional: true},
 }
 
 // maxFlows bounds the pairs that the rows of a flows file stand for.
 const maxFlows = 1 << 22
 
 // IsFlows reports whether head, the start of a file, has the header of a list
-// of flows, and no other column.
-func IsFlows(head []byte) bool { return textio.OnlyHeader(head, flowColumns...) }
+// of flows. With an unknown column it needs a class or a reply too: passed over
+// as an edge list, such a file would take its protocol deadlocks with it.
+func IsFlows(head []byte) bool {
+	classOrReply := textio.Column{Names: slices.Concat(flowColumns[flowClass].Names, flowColumns[flowReply].Names)}
+	return textio.OnlyHeader(head, flowColumns...) || textio.HasHeader(head, flowColumns[flowSrc], flowColumns[flowDst], classOrReply)
+}
 
 // IsLikeFlows reports a header with src and dst that is no edge list's either,
 // as when a column is misspelt. ReadFlows then names the column.
@@ -52,6 +56,7 @@ const noReply = -1
 type flows struct {
 	route.Routing
 	classes  []string
+	answers  []string // those that the file has used
 	messages []message
 	numbers  map[message]int32
 	sent     map[[2]fabric.TerminalID][]int32
@@ -69,6 +74,9 @@ func ReadFlows(name string, r io.Reader, under route.Routing) (narrowed route.Ro
 	if err := eachRow(rows, func() error { return fl.addRow(rows, known) }); err != nil {
 		return nil, "", err
 	}
+	if len(fl.sent) == 0 {
+		return nil, "", rows.Errorf("no flow joins two different hosts, so nothing would be checked")
+	}
 	covers = fmt.Sprintf("only the listed flows, between %d pairs of hosts", len(fl.sent))
 	if len(fl.classes) > 1 {
 		covers += fmt.Sprintf(", in %d classes that share no lane", len(fl.classes))
@@ -80,7 +88,7 @@ func ReadFlows(name string, r io.Reader, under route.Routing) (narrowed route.Ro
 }
 
 func (fl *flows) class(name string) (int, error) {
-	name = strings.TrimSuffix(strings.ToLower(name), ".0")
+	name = strings.TrimSuffix(name, ".0")
 	if name == "" {
 		name = "0"
 	}
@@ -93,12 +101,21 @@ func (fl *flows) class(name string) (int, error) {
 	return slices.Index(fl.classes, name), nil
 }
 
+// answers are the words of the reply column that name no class.
+var answers = map[string]bool{"no": false, "n": false, "none": false, "false": false, "-": false,
+	"same": true, "yes": true, "y": true, "true": true, "x": true}
+
 // replyClass is noReply for a flow that gets no answer.
 func (fl *flows) replyClass(text string, class int) (int, error) {
-	switch strings.ToLower(text) {
-	case "", "no", "n", "none", "false", "-":
+	if yes, isAnswer := answers[text]; text == "" {
 		return noReply, nil
-	case "same", "yes", "y", "true", "x":
+	} else if isAnswer {
+		if !slices.Contains(fl.answers, text) {
+			fl.answers = append(fl.answers, text)
+		}
+		if !yes {
+			return noReply, nil
+		}
 		return class, nil
 	}
 	if strings.Trim(text, "0123456789.") == "" {
@@ -106,6 +123,44 @@ func (fl *flows) replyClass(text string, class int) (int, error) {
 		return 0, fmt.Errorf("reply %q could be a class or a yes or no; write same, no, or a class with a name", text)
 	}
 	return fl.class(text)
+}
+
+// classesOf reads a row's class and that of its reply. Any new word makes a class
+// with lanes of its own, so a damaged word would hide a deadlock.
+func (fl *flows) classesOf(rows *textio.Rows) (class, replyClass int, err error) {
+	var words [2]string
+	for i, column := range []int{flowClass, flowReply} {
+		word, _, _ := strings.Cut(rows.Field(column), "#")
+		words[i] = strings.ToLower(strings.TrimSpace(word))
+		if !rows.Unterminated() || !strings.HasSuffix(rows.Text(), rows.Field(column)) {
+			continue
+		}
+		if whole := fl.completion(words[i], words[0]); whole != "" {
+			return 0, 0, fmt.Errorf("the file ends in %q, the start of %q; if it is not cut off, end it with a newline", words[i], whole)
+		}
+	}
+	if class, err = fl.class(words[0]); err == nil {
+		replyClass, err = fl.replyClass(words[1], class)
+	}
+	for _, name := range fl.classes {
+		if name == "same" || slices.Contains(fl.answers, name) {
+			return 0, 0, fmt.Errorf("a class is called %q, which as a reply means yes or no; rename it", name)
+		}
+	}
+	return class, replyClass, err
+}
+
+// completion is a known word of which the unknown word is the start, or "".
+func (fl *flows) completion(word, class string) string {
+	if _, isAnswer := answers[word]; word == "" || isAnswer || slices.Contains(fl.classes, word) {
+		return ""
+	}
+	for _, whole := range slices.Concat(fl.classes, []string{class, "same", "yes", "true"}) {
+		if whole != word && strings.HasPrefix(whole, word) {
+			return whole
+		}
+	}
+	return ""
 }
 
 func (fl *flows) addRow(rows *textio.Rows, known *names) error {
@@ -122,11 +177,7 @@ func (fl *flows) addRow(rows *textio.Rows, known *names) error {
 	if fl.count += len(ends[0]) * len(ends[1]); fl.count > maxFlows {
 		return fmt.Errorf("more than the limit of %d flows", maxFlows)
 	}
-	class, err := fl.class(rows.Field(flowClass))
-	if err != nil {
-		return err
-	}
-	replyClass, err := fl.replyClass(rows.Field(flowReply), class)
+	class, replyClass, err := fl.classesOf(rows)
 	for _, src := range ends[0] {
 		for _, dst := range ends[1] {
 			if err == nil && src != dst {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"regexp"
@@ -124,6 +125,12 @@ func (g *graphMLReader) element(decoder *xml.Decoder, start xml.StartElement, li
 		}
 		if start.Name.Local == "node" {
 			return g.addNode(item)
+		}
+		if item.Source == "" || item.Target == "" {
+			return errors.New("an edge needs a source and a target")
+		}
+		if len(g.edges) == maxLinks {
+			return fmt.Errorf("more than the limit of %d links", maxLinks)
 		}
 		g.edges = append(g.edges, item)
 	}

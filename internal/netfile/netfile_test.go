@@ -65,7 +65,9 @@ func TestTopologies(t *testing.T) {
 		{dot, "digraph { a:7 -> b [headport=3] }", "a7>b3 a@a1 b@b1"},
 		{dot, "graph { a -- b; a -- b; a [terminals=2] }", "a1>b1 a2>b2 b1>a1 b2>a2 a.0@a3 a.1@a4"},
 		{dot, "graph { s; { node [type=host] g; h } g -- s -- h }", "g@s1 h@s2"},
+		{dot, "graph { \"a\nz\" -- b }", "a z1>b1 b1>a z1 a z@a z2 b@b2"},
 		{edges, "a b\nb c\n", line},
+		{edges, "source,destination\na,b # spare\nb,c\n", line},
 		{edges, "a,b,1.5\nb a\nb -- c # spare", line},
 		{edges, "a b {'weight': 2}\nb->c\nc -> b\n", line},
 		{edges, "Cables\nTo;From;From port;To port\nb;a;1;1\nc;b;2;1\n", line},
@@ -93,7 +95,12 @@ func TestBadTopologiesNameTheLine(t *testing.T) {
 		{dot, "graph {\na -- b\nb -- b }", `f:3: "b" is linked to itself`},
 		{dot, "graph {\na:1 -- b\nc -- a:1 }", `f:3: port 1 of "a" already has the link of line 2`},
 		{dot, "graph { a [terminals=99999999] }", "outside the limits"},
-		{dot, "graph " + strings.Repeat("{", 1000), "nest deeper"},
+		{dot, "graph " + strings.Repeat(`{"}"`, 1000) + strings.Repeat("}", 1000), "nest deeper"},
+		{dot, "graph " + strings.Repeat(`{"}"`, 300000), "limit of 262144 subgraphs"},
+		{graphML, xml(`<edge/>`), "f:2: an edge needs a source"},
+		{edges, "1 - 2\n2 - 3\n", `f:1: "1 - 2" is not a link`},
+		{edges, "1 2\n2 ->", `f:2: "2 ->" is not a link`},
+		{edges, "a-->b\n", "is not a link"},
 		{dot, "graph {\nh [type=host]\nh -- a\nh -- b }", `f:4: the host "h" must have one link`},
 		{graphML, xml(`<node id="a"/>` + "\n" + `<edge source="a" target="z"/>`), `f:3: the edge ends at "z"`},
 		{graphML, xml(`<node id="a"/><node id="a"/>`), "stands twice"},
@@ -112,7 +119,8 @@ func TestBadTopologiesNameTheLine(t *testing.T) {
 func TestBookSimTieBreakAndLatency(t *testing.T) {
 	square := sample(t, "square.anynet")
 	// From 0 to 2 the way through 1 wins a tie, and loses once it is slower.
-	for file, want := range map[string]string{square: "1", square + "router 1 router 2 2\n": "3", square + "router 2 router 1 2\n": "1"} {
+	for file, want := range map[string]string{square: "1", square + "router 1 router 2 2\n": "3", square + "router 2 router 1 2\n": "1",
+		strings.NewReplacer("node 0", "node 1", "node 1", "node 0").Replace(square) + "router 0 node 1 5\n": "3"} {
 		f, err := netfile.ReadAnynet("f", strings.NewReader(file))
 		if err != nil {
 			t.Fatal(err)
@@ -177,6 +185,7 @@ func TestRoutingsOnARing(t *testing.T) {
 		"a path that jumps":        {paths + "a,d,a d\n", "", verify.Broken, 0},
 		"flows that miss the loop": {shortest, "src,dst\na,*\n*,a\n", verify.DeadlockFree, 0},
 		"replies share lanes":      {dateline, "src,dst,reply\na,b,same\nb,a,same\n", verify.Deadlock, 4},
+		"replies with remarks":     {dateline, "src,dst,reply\na,b,same # reads\nb,a,same#writes\n", verify.Deadlock, 4},
 		"one side asks":            {dateline, "src,dst,reply\na,b,same\n", verify.DeadlockFree, 0},
 		"replies apart":            {dateline, sample(t, "replies-apart.csv"), verify.DeadlockFree, 0},
 	} {
@@ -202,10 +211,23 @@ func TestBadRoutingsNameTheLine(t *testing.T) {
 		{paths + "a,c,a b\n", "", `f:2: the path does not end at the router of "c"`},
 		{paths + "a,b,a b a b\n", "", "f:2: the path takes the same lane of a channel twice"},
 		{paths + "a,b,a b\n", "src,dst,reply\na,b,same\n", `flows:2: the routing has no path from "b" to "a"`},
+		{hops + "a,b,b\n", "src,dst,class,reply\na,b,p,x\nb,a,x,p\n", `flows:3: a class is called "x"`},
+		{hops + "a,b,b\n", "src dst class reply\na b same\n", `flows:2: a class is called "same"`},
+		{hops + "a,b,b\n", "src,dst,reply\na,b,sa", `flows:2: the file ends in "sa"`},
+		{hops + "a,b,b\n", "src,dst,class,reply\na,b,read,re", `flows:2: the file ends in "re"`},
+		{hops + "a,b,b\n", "src,dst\na,a\n", "nothing would be checked"},
 		{hops + "a,b,b\n", "src,dst,reply\na,b,1\n", "could be a class or a yes or no"},
 	} {
 		if _, err := ringRouting(t, tc[0], tc[1]); err == nil || !strings.Contains(err.Error(), tc[2]) {
 			t.Errorf("%s%s: %v; want %s", tc[0], tc[1], err, tc[2])
+		}
+	}
+}
+
+func TestFlowsWithAnUnknownColumnAreNotPassedOver(t *testing.T) {
+	for header, want := range map[string]bool{"src,dst,reply,bytes": true, "src,dst,class,rply": true, "src,dst,latency": false} {
+		if netfile.IsFlows([]byte(header)) != want {
+			t.Errorf("%s: want %v", header, want)
 		}
 	}
 }
@@ -229,7 +251,7 @@ func FuzzTopology(f *testing.F) {
 func FuzzRouting(f *testing.F) {
 	for _, routes := range []string{sample(f, "ring-dateline.csv"), sample(f, "ring-paths.csv"), "router,dst,from,next\na,*,,b e:1\nb,*,a,c\nb,*,,a:1 c\nc,*,,d b\nd,*,,e\ne,*,,a d:1\n"} {
 		f.Add(routes, "")
-		f.Add(routes, "src,dst,class,reply\na,c,x,y\n*,b,y,same\n")
+		f.Add(routes, "src,dst,class,reply\na,c,p,q\n*,b,q,same\n")
 	}
 	f.Fuzz(func(t *testing.T, routes, flows string) {
 		if routing, err := ringRouting(t, routes, flows); err == nil {

@@ -57,7 +57,7 @@ func (s *sketch) node(name string, line int) (int, error) {
 	case len(s.nodes) == fabric.MaxRouters:
 		return 0, textio.Errorf(s.file, line, "more than the limit of %d nodes", fabric.MaxRouters)
 	}
-	s.index[name], s.nodes = len(s.nodes), append(s.nodes, node{name: name, line: line, terminals: -1})
+	s.index[name], s.nodes = len(s.nodes), append(s.nodes, node{name: textio.Printable(name), line: line, terminals: -1})
 	return len(s.nodes) - 1, nil
 }
 
