@@ -38,6 +38,27 @@ func (j *joiner) noteTopology() {
 	}
 }
 
+// noteOptions states the facts that come from options and not from files. A
+// certificate carries them to people who never saw the command.
+func (j *joiner) noteOptions() {
+	opt := j.opt
+	if opt.LMC != nil {
+		j.assume("the LMC is %d, as --lmc says", *opt.LMC)
+	}
+	if opt.SL != nil {
+		j.assume("paths that no file gives an SL use SL %d, as --sl says", *opt.SL)
+	}
+	if opt.SLToVL != nil {
+		j.assume("every port maps the SLs from 0 up to the lanes %v, repeated, as --sl-to-vl says", opt.SLToVL)
+	}
+	if opt.MulticastSL != nil && opt.Multicast {
+		j.assume("multicast uses SL %d, as --multicast-sl says", *opt.MulticastSL)
+	}
+	if opt.IgnoreAbsent && j.unicast.absent != "" {
+		j.assume("ports that the topology lacks are gone, as --ignore-absent says: %s", j.unicast.absent)
+	}
+}
+
 func (j *joiner) noteOmitted(lids []int) {
 	if len(lids) == 0 {
 		return

@@ -354,6 +354,19 @@ func TestWhatTheFilesLeaveOpen(t *testing.T) {
 	}
 }
 
+func TestOptionsAreStatedAsAssumptions(t *testing.T) {
+	unplugged := ring(t, "opensm-subnet.lst", "opensm-lfts.dump").edit(t, "opensm-subnet.lst", `.*node0004.*\n`, "")
+	s, err := unplugged.read(Options{LMC: new(0), SL: new(1), SLToVL: []int{0, 1}, IgnoreAbsent: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, flag := range []string{"--lmc ", "--sl ", "--sl-to-vl ", "--ignore-absent "} {
+		if !strings.Contains(strings.Join(s.Assumptions, "\n"), flag) {
+			t.Errorf("%sis not in %q", flag, s.Assumptions)
+		}
+	}
+}
+
 // FuzzRead replaces one file of a whole dump. Carriage returns keep rows from
 // being skimmed, so adding them holds the quick reader against the careful one.
 func FuzzRead(f *testing.F) {

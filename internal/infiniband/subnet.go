@@ -172,6 +172,7 @@ func (j *joiner) joinRouting() error {
 		j.Covers = "unicast among all hosts and switch LIDs"
 	}
 	j.joinTables()
+	j.noteOptions()
 	j.noteOwners()
 	if j.opt.Multicast {
 		if err := j.joinGroups(); err != nil {

@@ -7,8 +7,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/boomgate/boomgate/internal/textio"
 )
@@ -141,12 +139,7 @@ func (t *topology) note(lines *textio.Lines, e end) (*station, error) {
 
 // printable keeps a name, which any host can choose, from steering a terminal.
 func printable(name []byte) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, string(bytes.TrimSpace(name[:min(len(name), 256)])))
+	return textio.Printable(string(bytes.TrimSpace(name[:min(len(name), 256)])))
 }
 
 // absorb adds what other knows of the same station, or words how the two differ.
