@@ -27,7 +27,7 @@ type anynet struct {
 	lines    *textio.Lines
 	latency  map[[2]int]int32 // by the routers at the two ends
 	routerOf map[int]int      // by node
-	routers  map[int]bool
+	routers  map[int]bool     // true once a line starts with the router
 }
 
 // anynetItem is "router 3" or "node 5".
@@ -66,16 +66,22 @@ func ReadAnynet(name string, r io.Reader) (*fabric.Fabric, error) {
 	if err != nil {
 		return nil, textio.Errorf(name, 0, "%w", err)
 	}
+	// The format has no end mark, but a cut tends to leave a link that leads nowhere.
+	for r := range fabric.RouterID(len(f.Routers())) {
+		if first, end := f.Out(r); !a.routers[int(r)] && end-first == 1 && len(f.Attached(r)) == 0 {
+			return nil, a.lines.Errorf("router %d has one link, no node and no line of its own; if the file is not cut off, add the line \"router %d\"", r, r)
+		}
+	}
 	return f, nil
 }
 
-func (a *anynet) item(words []string) (anynetItem, error) {
+func (a *anynet) item(words []string, startsLine bool) (anynetItem, error) {
 	if len(words) < 2 || words[0] != "router" && words[0] != "node" {
 		return anynetItem{}, a.lines.Errorf("%.40q stands where \"router N\" or \"node N\" must", strings.Join(words[:min(len(words), 2)], " "))
 	}
 	id, err := a.lines.Int(words[0], words[1], 0, maxHosts-1)
 	if err == nil && words[0] == "router" {
-		a.routers[id] = true
+		a.routers[id] = a.routers[id] || startsLine
 	}
 	return anynetItem{words[0] == "node", id}, err
 }
@@ -84,10 +90,10 @@ func (a *anynet) readLine(words []string) error {
 	if len(words) == 0 {
 		return nil
 	}
-	head, err := a.item(words)
+	head, err := a.item(words, true)
 	for words = words[min(2, len(words)):]; err == nil && len(words) > 0; {
 		var body anynetItem
-		if body, err = a.item(words); err != nil {
+		if body, err = a.item(words, false); err != nil {
 			return err
 		}
 		latency := 1

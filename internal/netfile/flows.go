@@ -22,7 +22,7 @@ var flowColumns = []textio.Column{
 	flowSrc:   {Names: []string{"src", "source"}},
 	flowDst:   {Names: []string{"dst", "dest", "destination"}},
 	flowClass: {Names: []string{"class"}, Optional: true},
-	flowReply: {Names: []string{"reply", "reply_class", "replies"}, Optional: true},
+	flowReply: {Names: []string{"reply", "reply_class"}, Optional: true},
 }
 
 // maxFlows bounds the pairs that the rows of a flows file stand for.
@@ -32,7 +32,7 @@ const maxFlows = 1 << 22
 // of flows. With an unknown column it needs a class or a reply too: passed over
 // as an edge list, such a file would take its protocol deadlocks with it.
 func IsFlows(head []byte) bool {
-	classOrReply := textio.Column{Names: slices.Concat(flowColumns[flowClass].Names, flowColumns[flowReply].Names)}
+	classOrReply := textio.Column{Names: slices.Concat(flowColumns[flowClass].Names, flowColumns[flowReply].Names, []string{"replies", "response"})}
 	return textio.OnlyHeader(head, flowColumns...) || textio.HasHeader(head, flowColumns[flowSrc], flowColumns[flowDst], classOrReply)
 }
 

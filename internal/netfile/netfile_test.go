@@ -108,6 +108,7 @@ func TestBadTopologiesNameTheLine(t *testing.T) {
 		{edges, "a b\nc\n", `f:2: "c" is not a link`},
 		{anynet, "router 0 node 0 router 1\nrouter 1 node 0", "f:2: node 0 is on router 0 and on router 1"},
 		{anynet, "router 0 node 0 node 1 router", "must"},
+		{anynet, "router 0 node 0 router 1\nrouter 1 node 1 router 2\n", "f:2: router 2 has one link, no node and no line"},
 		{anynet, "router 0 node 0 node 1 router 2", "router 1 is missing"},
 	} {
 		if _, err := tc.kind.read("f", strings.NewReader(tc.file)); err == nil || !strings.Contains(err.Error(), tc.want) {
@@ -229,6 +230,17 @@ func TestFlowsWithAnUnknownColumnAreNotPassedOver(t *testing.T) {
 		if netfile.IsFlows([]byte(header)) != want {
 			t.Errorf("%s: want %v", header, want)
 		}
+	}
+}
+
+func TestPathsCountThePairsThatTheyLeaveOut(t *testing.T) {
+	f, err := netfile.ReadDOT("f", strings.NewReader("graph { a [terminals=30000]; b [terminals=1]; a -- b }"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	paths, err := netfile.ReadPaths("f", strings.NewReader("src,dst,path\nb,a,b a\nb,a.1,b a\na.1,b,a b\nb,b,b\n"), f)
+	if want := fmt.Sprint(30001*30000-30001, " of the ", 30001*30000); err != nil || !strings.Contains(paths.Covers(), want) {
+		t.Errorf("%s, %v; want %s", paths.Covers(), err, want)
 	}
 }
 

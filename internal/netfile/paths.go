@@ -130,19 +130,26 @@ func (p *Paths) trace(known *names, steps []step, places []place) (traced path, 
 
 // Covers says in words which traffic the list speaks of.
 func (p *Paths) Covers() string {
-	hosts, silent := fabric.TerminalID(len(p.fabric.Hosts())), 0
-	var headers []route.Header
-	for src := range hosts {
-		for dst := range hosts {
-			if headers = p.Headers(headers[:0], src, dst); src != dst && len(headers) == 0 {
-				silent++
+	dests := map[place][]place{}
+	for ends := range p.between {
+		dests[ends[0]] = append(dests[ends[0]], ends[1])
+	}
+	hosts := len(p.fabric.Hosts())
+	silent, lastSource := hosts*(hosts-1), slices.Repeat([]fabric.TerminalID{fabric.NoTerminal}, hosts)
+	for src := range fabric.TerminalID(hosts) {
+		from := placesOf(p.fabric, src)
+		for _, to := range slices.Concat(dests[from[0]], dests[from[1]]) {
+			for _, dst := range to.hosts(p.fabric) {
+				if dst != src && lastSource[dst] != src {
+					silent, lastSource[dst] = silent-1, src
+				}
 			}
 		}
 	}
 	if silent == 0 {
 		return fmt.Sprintf("the %d listed paths, which join every pair of hosts", len(p.paths))
 	}
-	return fmt.Sprintf("only the %d listed paths; %d of the %d pairs of hosts have none, and must not send", len(p.paths), silent, int(hosts)*int(hosts-1))
+	return fmt.Sprintf("only the %d listed paths; %d of the %d pairs of hosts have none, and must not send", len(p.paths), silent, hosts*(hosts-1))
 }
 
 // Fabric implements route.Routing.
