@@ -86,6 +86,10 @@ func (j *joiner) noteOwners() {
 	case absent != "" && !j.opt.IgnoreAbsent:
 		j.lack(Gap{Proof: true, Missing: absent, Supply: "Take the topology and the tables again at one time, or give --ignore-absent if such ports are gone."},
 			"ports that the topology lacks are gone")
+	case len(unowned) > 0 && j.idle > 0 && !j.opt.IgnoreAbsent:
+		j.lack(Gap{Proof: true, Supply: "Take the topology again once the subnet manager has run, or give --ignore-absent if such ports are gone.",
+			Missing: fmt.Sprintf("%s has %s without a LID, and the tables route %s without a known owner, such as LID %d",
+				j.file, counted(j.idle, "host port"), counted(len(unowned), "LID"), unowned[0])}, "those LIDs belong to no port")
 	case len(unowned) > 0 && (stated || absent != "" && j.unicast.allNamed(unowned)):
 		j.assume("nothing is sent to routed LIDs that no port owns (%d, such as LID %d)", len(unowned), unowned[0])
 	case len(unowned) > 0:

@@ -324,6 +324,7 @@ func TestWhatTheFilesLeaveOpen(t *testing.T) {
 		"LID 64 truly unrouted":   {at64.edit(t, fts, `^0x0040 001.*\n10`, "9"), Options{}, "broken 20$"},
 		"a host is gone":          {unplugged, Options{}, " 12 proof: .*--ignore-absent"},
 		"and known to be":         {unplugged, Options{IgnoreAbsent: true}, " 12$"},
+		"LIDs not yet given":      {ring(t, net, fdbs).edit(t, net, `lid (8|10)\b`, "lid 0"), Options{}, "deadlock-free 6 proof: .*2 host ports without a LID"},
 		"no path SLs":             {lanes.with(levels, ""), Options{}, "deadlock 20 loop: .*--sl N"},
 		"one SL given":            {lanes.with(levels, ""), Options{SL: new(1)}, "deadlock 20$"},
 		"no path SLs, one lane":   {lanes.with(levels, "").with(lanesFile, ""), Options{SLToVL: []int{3}}, "deadlock 20 : "},
