@@ -130,8 +130,7 @@ func firstHops(ctx context.Context, t *route.Table, perRoute func(src, dst int) 
 func mirrored(t *route.Table) (*route.Table, error) {
 	n := t.Routers()
 	if t.Numbering() == nil {
-		return route.FromDetours(n, nil, func(a, b int) bool { return t.Linked(b, a) },
-			func(buf []int, src, dst int) []int { return t.Via(buf, dst, src) })
+		return mirroredMasks(t)
 	}
 	ranks := make([]int32, n*n)
 	for link := range ranks {
@@ -144,6 +143,24 @@ func mirrored(t *route.Table) (*route.Table, error) {
 		return nil, err
 	}
 	return route.FromNumbering(numbering, nil)
+}
+
+// mirroredMasks gathers the detours into a quarter of the routers at a time,
+// as those of all would take as much memory as the table itself.
+func mirroredMasks(t *route.Table) (*route.Table, error) {
+	n, words := t.Routers(), t.Words()
+	batch := (n + 3) / 4
+	from, into := make([]uint64, n*words), make([]uint64, batch*n*words)
+	return route.FromViaMasks(n, nil, func(a, b int) bool { return t.Linked(b, a) }, func(masks []uint64, dst int) error {
+		for src := 0; dst%batch == 0 && src < n; src++ {
+			t.ViaMasks(from, src)
+			for i := range min(batch, n-dst) {
+				copy(into[(i*n+src)*words:][:words], from[(dst+i)*words:])
+			}
+		}
+		copy(masks, into[dst%batch*n*words:])
+		return nil
+	})
 }
 
 // criticalCables finds the pairs with just one route. The routes of a pair
