@@ -21,9 +21,10 @@ type Design struct {
 	Files      []InputFile
 	PassedOver []string
 
-	reading     ReadOptions
-	covers      string   // replaces the verifier's words for the traffic
-	assumptions []string // made while reading
+	reading      ReadOptions
+	covers       string   // replaces the verifier's words for the traffic
+	assumptions  []string // made while reading
+	imageDiffers bool
 	// qualify, if set, weakens a verdict that a fact missing from the files could change.
 	qualify func(*verify.Result)
 }
@@ -49,12 +50,15 @@ func (d *Design) fileNames() string {
 // needRouting refuses a design that gives nothing to judge.
 func (d *Design) needRouting() error {
 	switch {
+	case d == nil:
+		return errors.New("there is no design")
 	case d.Table != nil || d.Routing != nil:
 		return nil
 	case len(d.Files) == 0:
 		return errors.New("the design has neither a table nor a routing")
 	}
-	return fmt.Errorf("%s: a topology without routes; add forwarding tables, next hops or paths, or compute tables with `boomgate route`", d.fileNames())
+	return fmt.Errorf("%s: a topology without routes; add forwarding tables, next hops (router,destination,next) or paths (src,dst,path), "+
+		"or compute tables from the topology alone with `boomgate route`", d.fileNames())
 }
 
 // refuseSecond refuses a file that describes a network when another already has.

@@ -53,7 +53,7 @@ func ParseFormat(name string) (Format, error) {
 }
 
 func formatOfName(path string) Format {
-	format, _ := ParseFormat(strings.TrimPrefix(filepath.Ext(path), "."))
+	format, _ := ParseFormat(strings.TrimPrefix(filepath.Ext(strings.TrimSuffix(path, ".gz")), "."))
 	return format
 }
 
@@ -141,8 +141,13 @@ func (v *Verification) layout(opt ExportOptions) (_ *hardware.Layout, err error)
 }
 
 // Save writes the design to a file, whole or not at all. The path "-" is standard
-// output. Under Memh, a folder or a path that ends in a slash gets an image for each router.
+// output, and a file that the design was read from is refused. Under Memh, a folder or a path that ends in a slash gets an image for each router.
 func (v *Verification) Save(ctx context.Context, path string, opt ExportOptions) error {
+	for _, input := range append(slices.Clone(v.Files), InputFile{Path: opt.PortMap}) {
+		if err := safefile.Spare(input.Path, path); err != nil {
+			return err
+		}
+	}
 	if opt = opt.For(path); opt.SplitsInto(path) && v.design.Table != nil {
 		return v.saveImages(ctx, path, opt)
 	}

@@ -98,7 +98,9 @@ func (d *Design) gather(paths []string) ([]input, error) {
 	}
 	for _, path := range paths {
 		if info, err := os.Stat(path); err != nil || !info.IsDir() {
-			if err := add(path, true); err != nil {
+			if err := add(path, true); err != nil && isTopologyName(path) {
+				return nil, fmt.Errorf("%w; for a built-in topology, first write its routes with `boomgate route %s -o FILE`", err, path)
+			} else if err != nil {
 				return nil, err
 			}
 			continue
@@ -127,11 +129,11 @@ func unknownKind(s *textio.Source) error {
 	case bytes.HasPrefix(s.Head, []byte("PK\x03\x04")):
 		return textio.Errorf(s.Name, 0, "a zip archive or a workbook; unpack it, or save the sheet as CSV")
 	case bytes.IndexByte(s.Head, 0) >= 0:
-		return textio.Errorf(s.Name, 0, "not a text file, or UTF-16 without a byte-order mark; save it as UTF-8")
+		return textio.Errorf(s.Name, 0, "not a text file: unpack it if it is an archive, or save it as UTF-8 if it is UTF-16 without a byte-order mark")
 	case format != "":
 		return textio.Errorf(s.Name, 0, "a %s file is not a table, a topology or a routing", format)
 	case !lines.Next():
 		return textio.Errorf(s.Name, 0, "the file is empty, or holds only comments")
 	}
-	return lines.Errorf("%.60q starts no kind of file that boomgate reads; a CSV file needs its header, such as src,dst,via (see `boomgate verify --help`)", lines.Text())
+	return lines.Errorf("%.60q starts no kind of file that boomgate reads; a CSV file needs its header: src,dst,via for a route list, router,destination,next for next hops, src,dst,path for paths (see `boomgate verify --help`)", lines.Text())
 }

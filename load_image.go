@@ -7,7 +7,6 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/hardware"
@@ -21,7 +20,7 @@ func init() { addFamily(family{stage: 15, claims: isImagePart, load: loadImages}
 
 func isImagePart(in input) bool {
 	// Any list of numbers looks like a dump, so in a folder its name must say so too.
-	meant := in.named || formatOfName(strings.TrimSuffix(in.Name, ".gz")) == Memh
+	meant := in.named || formatOfName(in.Name) == Memh
 	return hardware.IsImage(in.Head) || hardware.IsPortMap(in.Head) || meant && hardware.IsDump(in.Head)
 }
 
@@ -53,6 +52,7 @@ func loadImages(_ context.Context, d *Design, files []input) error {
 		d.assumptions = append(d.assumptions, "the verdict is that of the image; "+meantName+" is only compared with it")
 		notes = differences(burnt, meant, meantName)
 	}
+	d.imageDiffers = len(notes) > 0
 	d.qualify = func(r *verify.Result) {
 		locateCycle(burnt, r)
 		r.Advice = append(r.Advice, notes...)

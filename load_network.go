@@ -163,7 +163,7 @@ func (d *Design) readPaths(name string, r io.Reader) error {
 
 func (d *Design) readFlows(name string, r io.Reader) (err error) {
 	if err := d.needRouting(); err != nil {
-		return err
+		return fmt.Errorf("%s reads as flows, which need a routing: %w", name, err)
 	}
 	d.Routing, d.covers, err = netfile.ReadFlows(name, r, d.Routing)
 	return err

@@ -17,6 +17,10 @@ const provokeSeeds = 4
 // verifier found. Without a cycle there is no attempt, and Simulation is nil.
 type Provocation struct {
 	Verdict verify.Verdict `json:"verdict"`
+	// Assumptions are the verifier's. If Unsettled, one of them stands in for a
+	// fact that the files lack, and a deadlock in the simulator refutes nothing.
+	Assumptions []string `json:"assumptions,omitempty"`
+	Unsettled   bool     `json:"unsettled,omitempty"`
 	// Cycle holds the packets whose sources and destinations made the traffic.
 	Cycle []verify.Step `json:"cycle"`
 	// Unmodelled names what the cycle needs and the simulator lacks. If it is
@@ -48,7 +52,7 @@ func Provoke(ctx context.Context, d *Design, c sim.Config) (*Provocation, error)
 	if err != nil {
 		return nil, err
 	}
-	p := &Provocation{Verdict: v.Verdict, Cycle: v.Cycle}
+	p := &Provocation{Verdict: v.Verdict, Cycle: v.Cycle, Assumptions: v.Assumptions, Unsettled: v.Verdict == verify.Undecided && d.qualify != nil}
 	if len(v.Knot) > 0 {
 		p.Cycle = v.Knot
 	}

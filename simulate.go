@@ -45,12 +45,16 @@ func WithRouting(ctx context.Context, c sim.Config, name string) (sim.Config, er
 	return c, err
 }
 
-// WithDesign is c under a design's table or routing, proved or not.
+// WithDesign is c under a design's table or routing, proved or not. For a
+// full-mesh table, c.Terminals says how many terminals each router has.
 func WithDesign(c sim.Config, d *Design) (sim.Config, error) {
+	if err := d.needRouting(); err != nil {
+		return c, err
+	}
 	if c.Scheme, c.Table, c.Routing = "", d.Table, nil; d.Table == nil {
 		c.Routing = d.Routing
 	}
-	return c, d.needRouting()
+	return c, nil
 }
 
 // WithDefaultPlan is the table with the default OFC plan for some hardware.
@@ -66,6 +70,8 @@ func WithDefaultPlan(ctx context.Context, table *route.Table, h ofc.Hardware) (*
 type Simulation struct {
 	*sim.Result
 	Plan *PlanUse `json:"ofc_plan,omitempty"`
+	// Assumptions name what the routing has and the simulator leaves out.
+	Assumptions []string `json:"assumptions,omitempty"`
 }
 
 // PlanUse describes the OFC plan of a run.
@@ -83,6 +89,9 @@ func Simulate(ctx context.Context, c sim.Config) (*Simulation, error) {
 		return nil, err
 	}
 	s := new(Simulation)
+	if _, replies := c.Routing.(route.Protocol); replies {
+		s.Assumptions = []string{"terminals send no replies, so a protocol deadlock cannot show here; `boomgate verify` covers those"}
+	}
 	var err error
 	if c.OFC == sim.Static || c.OFC == sim.Dynamic {
 		h := ofc.Hardware{Buffer: c.Buffer, Packet: c.LongestPacket(), LinkLatency: c.LinkLatency}

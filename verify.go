@@ -16,6 +16,8 @@ type Verification struct {
 	*verify.Result
 	Files      []InputFile `json:"files,omitempty"`
 	PassedOver []string    `json:"passed_over,omitempty"`
+	// ImageDiffers says that a memory image is not what was written, or not the table beside it.
+	ImageDiffers bool `json:"image_differs,omitempty"`
 
 	design Design
 	proved bool // kept apart from Result, which a caller can change
@@ -27,7 +29,7 @@ func Verify(ctx context.Context, d *Design, opt verify.Options) (*Verification, 
 	if err := d.needRouting(); err != nil {
 		return nil, err
 	}
-	v := &Verification{Files: d.Files, PassedOver: d.PassedOver, design: *d}
+	v := &Verification{Files: d.Files, PassedOver: d.PassedOver, ImageDiffers: d.imageDiffers, design: *d}
 	var err error
 	if d.Table != nil {
 		v.Result, err = verify.Table(ctx, d.Table, opt)
@@ -63,5 +65,5 @@ func verifyTable(ctx context.Context, t *route.Table, opt verify.Options) (*Veri
 	return Verify(ctx, &Design{Table: t}, opt)
 }
 
-// Design is what was verified.
-func (v *Verification) Design() Design { return v.design }
+// Design is a copy of what was verified.
+func (v *Verification) Design() *Design { return new(v.design) }

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"runtime/debug"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -85,6 +87,13 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 	hint := ""
 	if typed, unknown := strings.CutPrefix(err.Error(), "unknown flag: "); unknown {
 		hint = suggest.Hint(typed, flagNames(cmd))
+	}
+	if number, ok := errors.AsType[*strconv.NumError](err); ok {
+		flag, _, _ := strings.Cut(err.Error(), ": strconv.")
+		wanted := map[string]string{"ParseFloat": "a number, such as 0.3", "ParseUint": "a whole number from 0", "ParseBool": "true or false"}[number.Func]
+		if err = fmt.Errorf("%s: it takes %s", flag, cmp.Or(wanted, "a whole number")); errors.Is(number, strconv.ErrRange) {
+			err = fmt.Errorf("%s: it is too large", flag)
+		}
 	}
 	return fmt.Errorf("%w%s (see `%s --help`)", err, hint, cmd.CommandPath())
 }

@@ -44,7 +44,7 @@ func newExport(a *app) *cobra.Command {
 			return err
 		}
 		if to.path == "" {
-			return errors.New("name the file to write with -o, or the format with --format")
+			return errors.New("name the file to write with -o; without --json, --format alone writes to standard output")
 		}
 		design, err := load(cmd.Context(), paths, reading)
 		if err != nil {
@@ -61,7 +61,7 @@ func newExport(a *app) *cobra.Command {
 			return err
 		}
 		return a.answer(v, func(p *printer) {
-			p.wrote("the proved table", to.path)
+			to.report(p)
 			for _, advice := range v.Advice {
 				p.field("note", "%s", advice)
 			}

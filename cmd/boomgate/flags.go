@@ -100,3 +100,11 @@ func needPaths(what string) cobra.PositionalArgs {
 		return nil
 	}
 }
+
+// onlyFlags is the Args of a command that takes nothing else.
+func onlyFlags(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return fmt.Errorf("%q belongs to no flag: the size goes after -n, and lists take commas (see `%s --help`)", args[0], cmd.CommandPath())
+	}
+	return nil
+}

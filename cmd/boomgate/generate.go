@@ -11,6 +11,7 @@ import (
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
 	"github.com/boomgate/boomgate/route/ofc"
+	"github.com/boomgate/boomgate/verify"
 )
 
 func init() { commands = append(commands, newGenerate) }
@@ -44,7 +45,7 @@ demands were not reached.`,
   boomgate generate --from best.json --goal pair --effort 10 -o better.json
   boomgate generate -n 16 --fail 0-1,4-9 --fail-router 7 --forbid 2-3-5 -o routes.csv
   boomgate generate -n 32 --ofc --buffer 512 -o table.json`,
-		Args: cobra.NoArgs,
+		Args: onlyFlags,
 	}
 	c := &generateCommand{app: a}
 	c.opt.Scheme, c.opt.Goal = numbering.BRINR, mesh.Node
@@ -85,17 +86,12 @@ func (c *generateCommand) resolve(cmd *cobra.Command) error {
 	case changed("buffer") || changed("packet") || changed("link-latency"):
 		return errors.New("--buffer, --packet and --link-latency describe the hardware of an OFC plan: add --ofc")
 	}
-	if err := c.to.prepare(c.app); err != nil || c.from == "" {
+	if err := c.to.prepare(c.app); err != nil {
 		return err
 	}
-	design, err := load(cmd.Context(), []string{c.from}, boomgate.ReadOptions{})
-	if err != nil {
-		return err
-	}
-	if c.opt.Start = design.Table; design.Table == nil {
-		return fmt.Errorf("%s is not a full-mesh table or a route list", c.from)
-	}
-	return nil
+	var err error
+	c.opt.Start, err = loadStart(cmd.Context(), c.from)
+	return err
 }
 
 func (c *generateCommand) generate(ctx context.Context) error {
@@ -135,25 +131,26 @@ func (c *generateCommand) unmet(err error) error {
 		Result   string     `json:"result"`
 		Reason   string     `json:"reason"`
 		Conflict *mesh.Spec `json:"conflict,omitempty"`
-	}{Result: "unknown", Reason: err.Error()}
+		// There is no table, but scripts read these keys of every answer.
+		Verdict     verify.Verdict `json:"verdict"`
+		Cycle       []verify.Step  `json:"cycle"`
+		Paths       int            `json:"paths"`
+		Undelivered int            `json:"undelivered"`
+	}{Result: "unknown", Reason: err.Error(), Verdict: verify.Undecided, Cycle: []verify.Step{}}
 	code, next := exitUndecided, "`boomgate search` with the same flags puts the question to a solver."
 	if conflict, ok := errors.AsType[*numbering.ConflictError](err); ok {
-		result.Result, result.Conflict = "impossible", &conflict.Demands
+		result.Result, result.Verdict, result.Conflict = "impossible", verify.Broken, &conflict.Demands
 		code, next = exitRefuted, "Drop one of those demands, or mend what has failed."
 	} else if !errors.Is(err, numbering.ErrUndecided) {
 		return err
 	}
-	if err := c.answer(result, func(p *printer) {
+	return c.conclude(code, result, func(p *printer) {
 		p.headline(code, result.Result, result.Reason)
 		if result.Conflict != nil {
 			p.line("  %s", whyConflict(*result.Conflict))
 		}
-		p.heading("Next:")
-		p.line("  %s", next)
-	}); err != nil {
-		return err
-	}
-	return code
+		p.next(next)
+	})
 }
 
 func whyConflict(s mesh.Spec) string {
@@ -186,15 +183,9 @@ func (c *generateCommand) summary(p *printer, g *boomgate.Generated) {
 	}
 	if c.to.path != "" {
 		p.line("")
-		p.wrote("the proved table", c.to.path)
+		c.to.report(p)
 	}
-	advice := c.advice(g)
-	if len(advice) > 0 {
-		p.heading("Next:")
-	}
-	for _, line := range advice {
-		p.line("  %s", line)
-	}
+	p.next(c.advice(g)...)
 }
 
 func (c *generateCommand) advice(g *boomgate.Generated) (next []string) {

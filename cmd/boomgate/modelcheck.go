@@ -28,7 +28,7 @@ Exit status: 0 no fault in any state, 1 a fault, 2 bad usage, 3 too many states.
   boomgate modelcheck --variant early-return
   boomgate modelcheck --flow-control wormhole --packet 2 --crl 3
   boomgate modelcheck -n 4 --parts`,
-		Args: cobra.NoArgs,
+		Args: onlyFlags,
 	}
 	flags := cmd.Flags()
 	flags.IntVarP(&hardware.Routers, "routers", "n", 3, "routers: 3 or 4")

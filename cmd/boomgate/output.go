@@ -73,8 +73,10 @@ func (a *app) willWrite(paths ...string) error {
 // spare refuses to write evidence or a report over a file that it was made from.
 func (a *app) spare(inputs []boomgate.InputFile) error {
 	for _, input := range inputs {
-		if full, _ := filepath.Abs(input.Path); slices.Contains(a.outputs, full) {
-			return fmt.Errorf("%s is an input, and would be overwritten", input.Path)
+		for _, output := range a.outputs {
+			if err := safefile.Spare(input.Path, output); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

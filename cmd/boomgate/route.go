@@ -98,20 +98,18 @@ func (c *routeCommand) run(cmd *cobra.Command, source []string) error {
 			return err
 		}
 	}
-	if err := c.answer(r, func(p *printer) { p.verdict(r.Verification); p.routes(r); c.reportFile(p, r) }); err != nil {
-		return err
-	}
-	return exitFor(r.Result)
+	return c.conclude(exitFor(r.Result), r, func(p *printer) { p.verdict(r.Verification); p.routes(r); c.reportFile(p, r) })
 }
 
 func (c *routeCommand) reportFile(p *printer, r *boomgate.Routes) {
 	switch {
 	case !r.Holds():
 		p.heading("Nothing was written.")
-	case c.to.path == "":
-		p.heading("To keep the routes, add -o FILE.")
-	case !c.dataOnStdout:
-		p.heading("Wrote the proved routes to %s", c.to.path)
+	case c.to.path != "":
+		p.line("")
+		c.to.report(p)
+	case r.Repair == nil || r.Repair.Changed > 0:
+		p.next("-o FILE writes the routes; add --format opensm for OpenSM.")
 	}
 }
 

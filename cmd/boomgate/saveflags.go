@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -55,6 +56,11 @@ func (to *destination) prepare(a *app) error {
 		return err
 	}
 	return a.willWrite(to.path)
+}
+
+// report names the format too, as an unknown ending means JSON.
+func (to *destination) report(p *printer) {
+	p.wrote(fmt.Sprintf("the proved table, as %s,", to.opt.Format), to.path)
 }
 
 // save writes the design, if a file was asked for.

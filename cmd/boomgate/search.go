@@ -9,7 +9,6 @@ import (
 
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/mesh"
-	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/solver"
 )
 
@@ -36,7 +35,7 @@ Exit status: 0 found, 1 impossible, 2 bad input or a failed solver, 3 unknown.`,
   boomgate search -n 13 --best --hold-node --time 1m
   boomgate search -n 8 --fail 0-1,2-5 --forbid 0-2-1 --goal pair --min 2
   boomgate search -n 13 --goal pair --dimacs n13.cnf`,
-		Args: cobra.NoArgs,
+		Args: onlyFlags,
 	}
 	c := &searchCommand{app: a, opt: boomgate.SearchOptions{Solver: solver.Auto}}
 	flags := cmd.Flags()
@@ -123,21 +122,6 @@ func (c *searchCommand) search(ctx context.Context) (err error) {
 	return c.conclude(searchExits[s.Answer], s, func(p *printer) { c.summary(p, s); c.evidence(p, s); c.advice(p, s) })
 }
 
-// loadStart reads the table of --from, if there is one.
-func loadStart(ctx context.Context, path string) (*route.Table, error) {
-	if path == "" {
-		return nil, nil
-	}
-	design, err := load(ctx, []string{path}, boomgate.ReadOptions{})
-	if err != nil {
-		return nil, err
-	}
-	if design.Table == nil {
-		return nil, fmt.Errorf("%s is not a full-mesh table or a route list", path)
-	}
-	return design.Table, nil
-}
-
 func (c *searchCommand) summary(p *printer, s *boomgate.Searched) {
 	p.headline(searchExits[s.Answer], string(s.Answer), s.Question.String())
 	if b := s.Best; b != nil && b.Optimal {
@@ -179,7 +163,7 @@ func (c *searchCommand) evidence(p *printer, s *boomgate.Searched) {
 	if s.Verification != nil {
 		p.line("")
 		p.verdict(s.Verification)
-		p.wrote("the table", c.to.path)
+		c.to.report(p)
 	}
 	if s.Refuted {
 		p.wrote("the checked refutation", c.proof)

@@ -69,10 +69,7 @@ Exit status: 0 done, 1 deadlock or lost packets, 2 bad input, 3 --provoke found 
 		if err != nil {
 			return err
 		}
-		if err := a.answer(s, func(p *printer) { p.simulation(s, c, flags.routing, traffic) }); err != nil {
-			return err
-		}
-		return exitForRun(s.Result)
+		return a.conclude(exitForRun(s.Result), s, func(p *printer) { p.simulation(s, c, flags.routing, traffic) })
 	}
 	return cmd
 }
@@ -104,11 +101,8 @@ func (a *app) provoke(ctx context.Context, design *boomgate.Design, c sim.Config
 	switch {
 	case attempt.Verdict == verify.DeadlockFree:
 		code = exitDone
-	case attempt.Verdict == verify.Broken, attempt.Deadlocked:
+	case attempt.Verdict == verify.Broken, attempt.Deadlocked && !attempt.Unsettled:
 		code = exitRefuted
 	}
-	if err := a.answer(attempt, func(p *printer) { p.provocation(attempt, code) }); err != nil {
-		return err
-	}
-	return code
+	return a.conclude(code, attempt, func(p *printer) { p.provocation(attempt, code) })
 }

@@ -24,6 +24,7 @@ func (p *printer) simulation(s *boomgate.Simulation, c sim.Config, routing, traf
 		p.field("OFC", "%s; %s plan opens %s", c.OFC, whose, count(plan.Detours, "illegal detour"))
 	}
 	p.field("traffic", "%s, packets of %s", traffic, count(c.Packet, "flit"))
+	p.assumptions(s.Assumptions)
 	if s.Deadlocked {
 		p.field("delivered", "%s, and %d are left in the network", count(s.Delivered, "flit"), s.InFlight)
 		p.deadlock(s.Deadlock)
@@ -119,8 +120,7 @@ func (p *printer) simAdvice(s *boomgate.Simulation, c sim.Config, fromFiles bool
 	default:
 		return
 	}
-	p.heading("Next:")
-	p.line("  %s", advice)
+	p.next(advice)
 }
 
 func (p *printer) provocation(attempt *boomgate.Provocation, code exitCode) {
@@ -131,6 +131,8 @@ func (p *printer) provocation(attempt *boomgate.Provocation, code exitCode) {
 	case attempt.Simulation == nil:
 		p.headline(code, string(attempt.Verdict), "the verifier shows no cycle, so there is no deadlock to provoke")
 		return
+	case attempt.Deadlocked && attempt.Unsettled:
+		p.headline(code, "undecided", "the simulator deadlocks, but under an assumption that the files do not settle")
 	case attempt.Deadlocked:
 		p.outcome(attempt.Result, false)
 	default:
@@ -138,6 +140,7 @@ func (p *printer) provocation(attempt *boomgate.Provocation, code exitCode) {
 	}
 	p.field("router", "%s, buffers of %s, packets of %s, seed %d (run %d)",
 		attempt.FlowControl, count(attempt.Buffer, "flit"), count(attempt.Packet, "flit"), attempt.Seed, attempt.Runs)
+	p.assumptions(attempt.Assumptions)
 	p.heading("The traffic, at full load, from the verifier's cycle:")
 	for _, step := range attempt.Cycle[:min(len(attempt.Cycle), shown)] {
 		p.line("  from %s to %s, by %s", step.Source, step.Destination, strings.Join(step.Route, "→"))
@@ -146,8 +149,7 @@ func (p *printer) provocation(attempt *boomgate.Provocation, code exitCode) {
 	if attempt.Deadlocked {
 		p.deadlock(attempt.Deadlock)
 	} else {
-		p.heading("Next:")
-		p.line("  The verdict stands. Try more --cycles, another --seed, or a shorter --link-latency.")
+		p.next("The verdict stands. Try more --cycles, another --seed, or a shorter --link-latency.")
 	}
 }
 

@@ -43,6 +43,9 @@ func (p *printer) verdictLine(r *verify.Result) {
 func (p *printer) verdict(v *boomgate.Verification) {
 	r := v.Result
 	p.verdictLine(r)
+	if v.ImageDiffers {
+		p.headline(exitUndecided, "the image differs", "it is not the table that was meant; the bits are named below")
+	}
 	p.field("network", "%s, %s, %s", count(r.Routers, "router"), count(r.Channels, "channel"), count(r.Lanes, "lane"))
 	p.field("checked", "%s, %d undelivered; %d dependencies", count(r.Paths, "path"), r.Undelivered, r.Dependencies)
 	p.field("covers", "%s", r.Covers)

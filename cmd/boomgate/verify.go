@@ -28,6 +28,7 @@ packet arrives and none can deadlock, or shows a counterexample.
 Give files in any order, or a folder, gzipped or not. Each is known by its content:
 
   full mesh     a table (JSON), a route list (src,dst,via), or memory images
+                with their port map, if they have one
   InfiniBand    ibnetdiscover or opensm-subnet.lst, with opensm.fdbs, opensm-lfts.dump,
                 dump_fts or ibroute output; path SLs, SL-to-VL maps, multicast tables
   any network   DOT, GraphML, BookSim anynet or an edge list, with next hops

@@ -3,6 +3,7 @@ package safefile
 
 import (
 	"bufio"
+	"compress/gzip"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -20,9 +21,13 @@ const Stdout = "-"
 // into place once all of it is on disk. After any error, or once ctx ends, an
 // earlier file at path is as it was. The writer is buffered and its first error
 // sticks, so write need not check each call. Devices and pipes are written directly.
+// A name that ends in .gz is compressed.
 func Write(ctx context.Context, path string, write func(io.Writer) error) error {
 	if path == Stdout {
 		return stream(ctx, os.Stdout, write)
+	}
+	if filepath.Ext(path) == ".gz" {
+		write = gzipped(write)
 	}
 	return blame(path, replace(ctx, path, write))
 }
@@ -42,6 +47,25 @@ func Probe(path string) error {
 		err = errors.Join(draft.Close(), os.Remove(draft.Name()))
 	}
 	return blame(path, err)
+}
+
+// Spare refuses an output that is the input file, under any name.
+func Spare(input, output string) error {
+	source, _ := os.Stat(input)
+	if target, err := os.Stat(output); err == nil && target.Mode().IsRegular() && os.SameFile(source, target) {
+		return fmt.Errorf("%s is an input, and would be overwritten", input)
+	}
+	return nil
+}
+
+func gzipped(write func(io.Writer) error) func(io.Writer) error {
+	return func(w io.Writer) error {
+		packer := gzip.NewWriter(w)
+		if err := write(packer); err != nil {
+			return err
+		}
+		return packer.Close()
+	}
 }
 
 func blame(path string, err error) error {
