@@ -12,6 +12,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/fabric/topology"
 	"github.com/boomgate/boomgate/internal/infiniband"
+	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/route/forwarding"
 	"github.com/boomgate/boomgate/route/meshes"
@@ -275,7 +276,7 @@ func (j *routeJob) prove(ctx context.Context, routing route.Routing) (err error)
 		j.Faults, j.FaultCount, j.Advice = nil, 0, []string{"join the parts by a cable, or route each by itself"}
 	}
 	if !isTables {
-		return nil
+		return j.countDetours(ctx, routing)
 	}
 	figures, err := forwarding.Measure(tables)
 	if j.Figures = &figures; err != nil || len(j.fabric.Hosts()) == len(j.fabric.Terminals()) {
@@ -296,4 +297,30 @@ func (j *routeJob) lacksLMC() bool {
 		return slices.ContainsFunc(j.input.Files, func(f InputFile) bool { return f.Kind == string(kind) })
 	}
 	return j.opt.Reading.LMC == nil && j.input.Routing == nil && !read(infiniband.NetDiscover) && (read(infiniband.SubnetList) || read(infiniband.PortList))
+}
+
+// countDetours adds a table's figures when the network is a single full mesh.
+func (j *routeJob) countDetours(ctx context.Context, routing route.Routing) error {
+	within, ok := routing.(*meshes.Routing)
+	if !ok || len(within.Shape().Dimensions) != 1 || len(within.Ranks()) == 0 || slices.Min(within.Ranks()) < 0 {
+		return nil
+	}
+	n := len(j.fabric.Routers())
+	ranks := slices.Repeat([]int32{mesh.Absent}, n*n)
+	for id, c := range j.fabric.Channels() {
+		ranks[int(c.From)*n+int(c.To)] = within.Ranks()[id]
+	}
+	numbering, err := mesh.NewNumbering(n, ranks)
+	if err != nil {
+		return err
+	}
+	table, err := route.FromNumbering(numbering, nil)
+	if err != nil {
+		return err
+	}
+	result, err := verify.Table(ctx, table, verify.Options{})
+	if err == nil {
+		j.MeshFigures = result.MeshFigures
+	}
+	return err
 }

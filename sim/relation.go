@@ -12,20 +12,34 @@ type relation struct {
 	*engine
 	routing route.Routing
 	anyOpen bool
-	headers []route.Header
-	hops    []route.Hop
-	scratch []laneID
+	// narrowed is set when only some pairs send. Packets from a terminal to
+	// itself would then be most of the traffic.
+	narrowed bool
+	headers  []route.Header
+	hops     []route.Hop
+	scratch  []laneID
 }
 
 func newRelation(e *engine, c *Config) *relation {
-	return &relation{engine: e, routing: c.Routing, anyOpen: c.Detour == Always}
+	r := &relation{engine: e, routing: c.Routing, anyOpen: c.Detour == Always}
+	// Where the first few hosts reach all others, little can be missing.
+	hosts := fabric.TerminalID(len(c.Routing.Fabric().Hosts()))
+	for src := range min(hosts, 16) {
+		for dst := range hosts {
+			if src != dst && !r.narrowed {
+				r.headers = r.routing.Headers(r.headers[:0], src, dst)
+				r.narrowed = len(r.headers) == 0
+			}
+		}
+	}
+	return r
 }
 
 // label draws one of the headers that src may put on a packet for dst. It
 // reports false if src never sends there.
 func (r *relation) label(src, dst int32) (tag int32, ok bool) {
 	if src == dst {
-		return 0, true
+		return 0, !r.narrowed
 	}
 	r.headers = r.routing.Headers(r.headers[:0], r.outside[src], r.outside[dst])
 	if len(r.headers) == 0 {

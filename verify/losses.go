@@ -88,7 +88,9 @@ func (lost loss) fault(tables *route.Forwarding) Fault {
 	var detail string
 	switch lost.fate.cause() {
 	case noEntry:
-		detail = "the table has no route"
+		if detail = "the table has no route"; f.Routers()[at].GUID == 0 {
+			detail += ", or names a neighbour that no cable leads to"
+		}
 	case noCable:
 		detail = "no cable is in that port"
 	case noLane:

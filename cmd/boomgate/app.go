@@ -90,8 +90,8 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 	}
 	if number, ok := errors.AsType[*strconv.NumError](err); ok {
 		flag, _, _ := strings.Cut(err.Error(), ": strconv.")
-		wanted := map[string]string{"ParseFloat": "a number, such as 0.3", "ParseUint": "a whole number from 0", "ParseBool": "true or false"}[number.Func]
-		if err = fmt.Errorf("%s: it takes %s", flag, cmp.Or(wanted, "a whole number")); errors.Is(number, strconv.ErrRange) {
+		wanted := map[string]string{"ParseFloat": "a number, such as 0.3", "ParseUint": "an integer from 0", "ParseBool": "true or false"}[number.Func]
+		if err = fmt.Errorf("%s: must be %s", flag, cmp.Or(wanted, "an integer")); errors.Is(number, strconv.ErrRange) {
 			err = fmt.Errorf("%s: it is too large", flag)
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+
+	"github.com/boomgate/boomgate/internal/words"
 )
 
 func (j *joiner) assume(format string, args ...any) {
@@ -14,13 +16,6 @@ func (j *joiner) assume(format string, args ...any) {
 func (j *joiner) lack(gap Gap, assumed string) {
 	gap.Assumed = assumed
 	j.Gaps = append(j.Gaps, gap)
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 func (j *joiner) noteTopology() {
@@ -63,7 +58,7 @@ func (j *joiner) noteOmitted(lids []int) {
 	if len(lids) == 0 {
 		return
 	}
-	gap := Gap{Proof: true, Missing: fmt.Sprintf("the range of LIDs in some table leaves out %s, such as LID %d of %v", counted(len(lids), "LID"), lids[0], j.owners[lids[0]]),
+	gap := Gap{Proof: true, Missing: fmt.Sprintf("the range of LIDs in some table leaves out %s, such as LID %d of %v", words.Count(len(lids), "LID"), lids[0], j.owners[lids[0]]),
 		Supply: "Dump the tables again without a range of LIDs, at the same time as the topology."}
 	if file := j.unicast.topDropped; file != "" && len(lids) == 1 && lids[0]%64 == 0 {
 		gap.Missing = fmt.Sprintf("%s has no row for its highest LID, %d, which dump_fts and ibroute leave out when it is a multiple of 64", file, lids[0])
@@ -89,7 +84,7 @@ func (j *joiner) noteOwners() {
 	case len(unowned) > 0 && j.idle > 0 && !j.opt.IgnoreAbsent:
 		j.lack(Gap{Proof: true, Supply: "Take the topology again once the subnet manager has run, or give --ignore-absent if such ports are gone.",
 			Missing: fmt.Sprintf("%s has %s without a LID, and the tables route %s without a known owner, such as LID %d",
-				j.file, counted(j.idle, "host port"), counted(len(unowned), "LID"), unowned[0])}, "those LIDs belong to no port")
+				j.file, words.Count(j.idle, "host port"), words.Count(len(unowned), "LID"), unowned[0])}, "those LIDs belong to no port")
 	case len(unowned) > 0 && (stated || absent != "" && j.unicast.allNamed(unowned)):
 		j.assume("nothing is sent to routed LIDs that no port owns (%d, such as LID %d)", len(unowned), unowned[0])
 	case len(unowned) > 0:
@@ -98,7 +93,7 @@ func (j *joiner) noteOwners() {
 			supply = fmt.Sprintf("%s; these tables fit --lmc %d.", supplyLMC, lmc)
 		}
 		j.lack(Gap{Proof: true, Supply: supply, Missing: fmt.Sprintf("%s states no LMC, and the tables route %s without a known owner, such as LID %d",
-			j.file, counted(len(unowned), "LID"), unowned[0])}, "the LMC is 0")
+			j.file, words.Count(len(unowned), "LID"), unowned[0])}, "the LMC is 0")
 	case stated:
 	case bits.OnesCount(uint(shown)) > 1:
 		j.lack(Gap{Proof: true, Supply: supplyLMC + ".", Missing: j.file + " states no LMC, and the tables route more LIDs for some host ports than for others"},

@@ -8,6 +8,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/internal/words"
 )
 
 const (
@@ -146,7 +147,7 @@ func (j *joiner) joinGroups() error {
 		j.lack(Gap{Proof: true, Missing: sign, Supply: "Take the multicast tables again: the file is cut off, or a group's tree is broken."},
 			"the multicast tables have no other entries")
 	}
-	j.Covers += fmt.Sprintf(", and the buffers held by %s", counted(len(lids), "multicast group"))
+	j.Covers += fmt.Sprintf(", and the buffers held by %s", words.Count(len(lids), "multicast group"))
 	return nil
 }
 

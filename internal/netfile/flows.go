@@ -8,6 +8,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -33,7 +34,8 @@ const maxFlows = 1 << 22
 // as an edge list, such a file would take its protocol deadlocks with it.
 func IsFlows(head []byte) bool {
 	classOrReply := textio.Column{Names: slices.Concat(flowColumns[flowClass].Names, flowColumns[flowReply].Names, []string{"replies", "response"})}
-	return textio.OnlyHeader(head, flowColumns...) || textio.HasHeader(head, flowColumns[flowSrc], flowColumns[flowDst], classOrReply)
+	return textio.OnlyHeader(head, flowColumns...) || textio.HasHeader(head, flowColumns[flowSrc], flowColumns[flowDst], classOrReply) ||
+		textio.HasHeader(head, textio.Column{Names: flowColumns[flowClass].Names}, textio.Column{Names: flowColumns[flowReply].Names})
 }
 
 // IsLikeFlows reports a header with src and dst that is no edge list's either,
@@ -77,9 +79,9 @@ func ReadFlows(name string, r io.Reader, under route.Routing) (narrowed route.Ro
 	if len(fl.sent) == 0 {
 		return nil, "", rows.Errorf("no flow joins two different hosts, so nothing would be checked")
 	}
-	covers = fmt.Sprintf("only the listed flows, between %d pairs of hosts", len(fl.sent))
+	covers = "only the listed flows, between " + words.Count(len(fl.sent), "pair") + " of hosts"
 	if len(fl.classes) > 1 {
-		covers += fmt.Sprintf(", in %d classes that share no lane", len(fl.classes))
+		covers += fmt.Sprintf(", in classes that share no lane (%s)", strings.Join(fl.classes, ", "))
 	}
 	if fl.replies {
 		return answeredFlows{fl}, covers + ", with replies that depend on their requests", nil
@@ -122,25 +124,28 @@ func (fl *flows) replyClass(text string, class int) (int, error) {
 		// Read as a class, a 1 that means "yes" would prove a design on lanes that it does not have.
 		return 0, fmt.Errorf("reply %q could be a class or a yes or no; write same, no, or a class with a name", text)
 	}
+	if letters := slices.Sorted(slices.Values([]rune(text))); string(letters) == "aems" {
+		return 0, fmt.Errorf("reply %q would be a class with lanes of its own; did you mean \"same\"?", text)
+	}
 	return fl.class(text)
 }
 
 // classesOf reads a row's class and that of its reply. Any new word makes a class
 // with lanes of its own, so a damaged word would hide a deadlock.
 func (fl *flows) classesOf(rows *textio.Rows) (class, replyClass int, err error) {
-	var words [2]string
+	var texts [2]string
 	for i, column := range []int{flowClass, flowReply} {
 		word, _, _ := strings.Cut(rows.Field(column), "#")
-		words[i] = strings.ToLower(strings.TrimSpace(word))
+		texts[i] = strings.ToLower(strings.TrimSpace(word))
 		if !rows.Unterminated() || !strings.HasSuffix(rows.Text(), rows.Field(column)) {
 			continue
 		}
-		if whole := fl.completion(words[i], words[0]); whole != "" {
-			return 0, 0, fmt.Errorf("the file ends in %q, the start of %q; if it is not cut off, end it with a newline", words[i], whole)
+		if whole := fl.completion(texts[i], texts[0]); whole != "" {
+			return 0, 0, fmt.Errorf("the file ends in %q, the start of %q; if it is not cut off, end it with a newline", texts[i], whole)
 		}
 	}
-	if class, err = fl.class(words[0]); err == nil {
-		replyClass, err = fl.replyClass(words[1], class)
+	if class, err = fl.class(texts[0]); err == nil {
+		replyClass, err = fl.replyClass(texts[1], class)
 	}
 	for _, name := range fl.classes {
 		if name == "same" || slices.Contains(fl.answers, name) {

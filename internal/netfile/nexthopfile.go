@@ -112,6 +112,10 @@ func (r nextHopReader) match() (key match, err error) {
 	if key.dest, err = r.findOrAny(r.Field(hopDest)); err != nil {
 		return key, err
 	}
+	if key.dest != everywhere && key.dest.terminal == fabric.NoTerminal && len(key.dest.hosts(r.fabric)) == 0 {
+		// Left unused, such rows could hide the very traffic that deadlocks.
+		return key, fmt.Errorf("nothing is sent to %q, as the topology names hosts and gives it none; give it terminals=1, or drop its rows", r.Field(hopDest))
+	}
 	if text := r.Field(hopInLane); text != "" && !isWildcard(text) {
 		lane, err := textio.Int("in_lane", text, 0, fabric.MaxLanes-1)
 		if key.lane = int8(lane); err != nil {

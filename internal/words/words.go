@@ -1,0 +1,12 @@
+// Package words helps to write sentences about numbers.
+package words
+
+import "fmt"
+
+// Count is "1 router" or "2 routers".
+func Count[N int | int64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
