@@ -22,8 +22,8 @@ against load under uniform and worst-case traffic, packet size, buffer size and
 use, synthetic applications, and the time until the unsafe routing deadlocks.
 
 It writes each sweep as CSV and draws the plots, and says for each claim of the
-paper whether the results show it. It takes some CPU minutes, uses all cores,
-and goes on from the folder's results after an interrupt.`,
+paper whether the results show it. It takes about a quarter of a CPU hour, uses
+all cores, and goes on from the folder's results after an interrupt.`,
 		Example: `  boomgate study -o study
   boomgate study -n 8 --png
   boomgate study --quick -o glance`,

@@ -58,6 +58,9 @@ const (
 	headingSize, textSize, tickSize = 11.0, 10.0, 9.0
 )
 
+// widerFont allows for a viewer of SVG that has another font.
+const widerFont = 1.15
+
 // names lists the series in the order of their first appearance.
 func (f *Figure) names() (names []string) {
 	for _, p := range f.Panels {
@@ -88,7 +91,7 @@ func (f *Figure) layOut() layout {
 	for _, name := range l.names {
 		l.keyPitch = max(l.keyPitch, keyWidth+textWidth(name, textSize)+2*margin)
 	}
-	l.width = math.Ceil(max(float64(f.Columns)*panelWidth, textWidth(f.Title, headingSize), l.keyPitch) + 2*margin)
+	l.width = math.Ceil(max(float64(f.Columns)*panelWidth, widerFont*textWidth(f.Title, headingSize), l.keyPitch) + 2*margin)
 	l.keysALine = max(int((l.width-2*margin)/l.keyPitch), 1)
 	for _, p := range f.Panels {
 		if p.Bars {

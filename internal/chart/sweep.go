@@ -217,7 +217,7 @@ func name(all []*line) (shared string) {
 }
 
 func (v View) panel(r row, y string) Panel {
-	p := Panel{Title: r.traffic, Y: Axis{Label: cmp.Or(labels[y], y), Log: y == "deadlock_cycle" && v.X != ""}, Bars: v.X == ""}
+	p := Panel{Title: r.traffic, Y: Axis{Label: cmp.Or(labels[y], y)}, Bars: v.X == ""}
 	// Past saturation there is no steady state, and so no latency to draw.
 	latency := strings.Contains(y, "latency")
 	var xs, ys []float64
@@ -235,8 +235,9 @@ func (v View) panel(r row, y string) Panel {
 		slices.SortStableFunc(s.Points, func(a, b Point) int { return cmp.Compare(a.X, b.X) })
 		p.Series = append(p.Series, s)
 	}
+	p.Y.Log = y == "deadlock_cycle" && !p.Bars && spreadWidely(ys)
 	if d, ok := v.dimension(); ok {
-		p.X = Axis{Label: d.label, Log: len(xs) > 0 && slices.Min(xs) > 0 && slices.Max(xs) >= 8*slices.Min(xs)}
+		p.X = Axis{Label: d.label, Log: spreadWidely(xs)}
 		return p
 	}
 	p.X.Label = "offered load (flits a terminal a cycle)"
@@ -244,4 +245,9 @@ func (v View) panel(r row, y string) Panel {
 		p.Y.Max = min(1.2*slices.Max(ys), latencyRange*slices.Min(ys))
 	}
 	return p
+}
+
+// spreadWidely reports whether values are better read on a logarithmic axis.
+func spreadWidely(values []float64) bool {
+	return len(values) > 0 && slices.Min(values) > 0 && slices.Max(values) >= 8*slices.Min(values)
 }
