@@ -49,7 +49,9 @@ func (f listFlag[T]) Set(text string) error {
 		items, err = span.Numbers(text, f.step)
 	}
 	for _, item := range items {
-		if err := f.Value.Set(item); err != nil {
+		if err := f.Value.Set(item); err != nil && f.step != "" {
+			return fmt.Errorf("%.40q is not a number that this flag takes; a list looks like 1,2,4 and a range like 2:8:2", item)
+		} else if err != nil {
 			return fmt.Errorf("%.40s: %w", item, err)
 		}
 		if !slices.Contains(*f.all, *f.one) {

@@ -54,7 +54,7 @@ func (s Synthetic) check() error {
 	// Rank 0 takes part in everything, so no rank has more to do.
 	busiest := newProgram(s)
 	busiest.iterate()
-	if (len(busiest.trace.ops)+1)*s.Ranks > maxOperations/s.Iterations {
+	if len(busiest.trace.ops)+1 > maxOperations/s.Iterations/s.Ranks {
 		return fmt.Errorf("synthetic %s may need more than the limit of %d operations: use fewer ranks or iterations", s.Pattern, maxOperations)
 	}
 	return nil

@@ -2,9 +2,11 @@ package trace
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/boomgate/boomgate/internal/textio"
@@ -137,12 +139,23 @@ func (p *parser) word(what string) string {
 	return word
 }
 
-func (p *parser) number(what string, low, high int) int {
-	value, err := textio.Int(what, p.word(what), low, high)
-	if err != nil {
-		p.fail("%w", err)
+// number has 64 bits on every machine, as sizes and tags need.
+func (p *parser) number(what string, low, high int64) int64 {
+	word := p.word(what)
+	switch value, err := strconv.ParseInt(word, 10, 64); {
+	case errors.Is(err, strconv.ErrSyntax):
+		p.fail("%s %.40q is not a whole number", what, word)
+	case value < low || value > high:
+		p.fail("%s %.40s is outside the limits of %d to %d", what, word, low, high)
+	default:
+		return value
 	}
-	return value
+	return 0
+}
+
+// someRank reads a rank, or from low on a wildcard.
+func (p *parser) someRank(what string, low int64) int32 {
+	return int32(p.number(what, low, int64(p.trace.ranks)-1))
 }
 
 func (p *parser) statement() {
@@ -153,7 +166,7 @@ func (p *parser) statement() {
 		if p.blocks != nil {
 			p.fail("num_ranks stands twice")
 		}
-		p.trace.ranks = p.number("the number of ranks", 1, maxRanks)
+		p.trace.ranks = int(p.number("the number of ranks", 1, maxRanks))
 		p.blocks = make([]bool, p.trace.ranks)
 	case (p.blocks != nil || slices.Contains(p.words, "{")) && p.take("rank"):
 		p.open()
@@ -171,7 +184,7 @@ func (p *parser) open() {
 		p.fail("num_ranks must come before the first rank")
 		return
 	}
-	if p.rank = p.number("the rank", 0, len(p.blocks)-1); p.blocks[p.rank] {
+	if p.rank = int(p.someRank("the rank", 0)); p.blocks[p.rank] {
 		p.fail("rank %d has a second block", p.rank)
 	}
 	p.blocks[p.rank] = true
@@ -218,13 +231,13 @@ func (p *parser) operation() {
 	o := operation{rank: int32(p.rank), line: int32(p.Number())}
 	switch {
 	case p.take("calc"):
-		o.size = int64(p.number("the duration", 0, maxSize))
+		o.size = p.number("the duration", 0, maxSize)
 	case p.take("send"):
 		o.kind, o.size = send, p.messageSize("to")
-		o.peer = int32(p.number("the destination rank", 0, p.trace.ranks-1))
+		o.peer = p.someRank("the destination rank", 0)
 	case p.take("recv"):
 		o.kind, o.size = recv, p.messageSize("from")
-		o.peer = int32(p.number("the source rank", wildcard, p.trace.ranks-1))
+		o.peer = p.someRank("the source rank", wildcard)
 	default:
 		p.fail("%.40q is not send, recv or calc, nor a label before requires or irequires", p.word("send, recv or calc"))
 	}
@@ -244,7 +257,7 @@ func (p *parser) messageSize(preposition string) int64 {
 	if p.take("b"); !p.take(preposition) {
 		p.fail("%q must follow the size", preposition)
 	}
-	return int64(size)
+	return size
 }
 
 func (p *parser) options(o *operation) {

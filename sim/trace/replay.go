@@ -64,7 +64,7 @@ func (t *Trace) Replay(m Machine, seed uint64) sim.Workload {
 }
 
 // lastCycle keeps the clock far from overflow.
-const lastCycle = 1 << 60
+const lastCycle int64 = 1 << 60
 
 type stage uint8
 
@@ -145,7 +145,7 @@ func (r *replay) place(terminals int) {
 		terminals = r.ranks
 	}
 	for rank := range r.ranks {
-		r.terminal = append(r.terminal, rank*terminals/r.ranks)
+		r.terminal = append(r.terminal, int(int64(rank)*int64(terminals)/int64(r.ranks)))
 	}
 }
 

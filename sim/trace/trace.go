@@ -14,10 +14,10 @@ import (
 
 // Limits on a Trace.
 const (
-	maxRanks        = fabric.MaxTerminals
-	maxOperations   = 1 << 25
-	maxDependencies = 1 << 26
-	maxSize         = 1 << 44 // bytes or nanoseconds
+	maxRanks              = fabric.MaxTerminals
+	maxOperations         = 1 << 25
+	maxDependencies       = 1 << 26
+	maxSize         int64 = 1 << 44 // bytes or nanoseconds
 )
 
 // wildcard is the source or the tag of a receive that takes any.
