@@ -81,7 +81,7 @@ func (g *Generated) prove(ctx context.Context, n *mesh.Numbering, opt GenerateOp
 		return fmt.Errorf("the table that was built is wrong: %w", err)
 	}
 	if opt.OFC != nil {
-		if table, err = WithDefaultPlan(ctx, table, *opt.OFC); err != nil {
+		if table, err = withDefaultPlan(ctx, table, *opt.OFC); err != nil {
 			return err
 		}
 	}
@@ -117,7 +117,7 @@ func (opt *GenerateOptions) checkHardware(ctx context.Context) error {
 	}
 	table, err := route.FromDetours(mesh.MinRouters, nil, func(_, _ int) bool { return true }, func(none []int, _, _ int) []int { return none })
 	if err == nil {
-		_, err = WithDefaultPlan(ctx, table, *opt.OFC)
+		_, err = withDefaultPlan(ctx, table, *opt.OFC)
 	}
 	return err
 }

@@ -22,18 +22,19 @@ type input struct {
 
 // family is a group of file kinds that are read together.
 type family struct {
-	// Families are asked to claim a file, and then to load, in ascending stage.
-	stage  int
 	claims func(input) bool
 	// load adds the claimed files, of which there is at least one, to d.
 	load func(ctx context.Context, d *Design, files []input) error
 }
 
-var families []family
-
-func addFamily(f family) {
-	families = append(families, f)
-	slices.SortStableFunc(families, func(a, b family) int { return a.stage - b.stage })
+// families are asked to claim a file, and then to load, in this order. Images
+// are compared with a table, and next hops and flows apply to any topology.
+var families = []family{
+	{isTable, loadTable},
+	{isImagePart, loadImages},
+	{isInfiniBand, loadInfiniBand},
+	{isRoutes, loadRoutes},
+	{isNetworkFile, loadNetwork},
 }
 
 // Load reads a design from files and folders in any order, gzipped or not, and

@@ -16,8 +16,6 @@ import (
 	"github.com/boomgate/boomgate/verify"
 )
 
-func init() { addFamily(family{stage: 15, claims: isImagePart, load: loadImages}) }
-
 func isImagePart(in input) bool {
 	// Any list of numbers looks like a dump, so in a folder its name must say so too.
 	meant := in.named || formatOfName(in.Name) == Memh

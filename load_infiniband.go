@@ -10,8 +10,6 @@ import (
 	"github.com/boomgate/boomgate/verify"
 )
 
-func init() { addFamily(family{stage: 20, claims: isInfiniBand, load: loadInfiniBand}) }
-
 func kindOfDump(in input) infiniband.Kind { return infiniband.Recognize(in.Name, in.Head) }
 
 func isInfiniBand(in input) bool { return kindOfDump(in) != "" }

@@ -12,10 +12,6 @@ import (
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
-func init() {
-	addFamily(family{stage: 40, claims: func(in input) bool { return networkKindOf(in) != nil }, load: loadNetwork})
-}
-
 // networkKind is a kind of file that describes any network. It has one of the two readers.
 type networkKind struct {
 	name       string
@@ -56,6 +52,8 @@ func networkKindOf(in input) *networkKind {
 		return networkKinds[i]
 	}
 }
+
+func isNetworkFile(in input) bool { return networkKindOf(in) != nil }
 
 type networkFile struct {
 	input

@@ -8,8 +8,6 @@ import (
 	"github.com/boomgate/boomgate/route"
 )
 
-func init() { addFamily(family{stage: 30, claims: isRoutes, load: loadRoutes}) }
-
 func isRoutes(in input) bool { return textio.FormatOf(in.Head) == routefile.Format }
 
 func loadRoutes(_ context.Context, d *Design, files []input) (err error) {

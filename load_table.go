@@ -7,8 +7,6 @@ import (
 	"github.com/boomgate/boomgate/route"
 )
 
-func init() { addFamily(family{stage: 10, claims: isTable, load: loadTable}) }
-
 func isTable(in input) bool {
 	// With its keys sorted, a table may name its format only after the first 64 KiB.
 	format := textio.FormatOf(in.Head)

@@ -57,8 +57,8 @@ func WithDesign(c sim.Config, d *Design) (sim.Config, error) {
 	return c, nil
 }
 
-// WithDefaultPlan is the table with the default OFC plan for some hardware.
-func WithDefaultPlan(ctx context.Context, table *route.Table, h ofc.Hardware) (*route.Table, error) {
+// withDefaultPlan is the table with the default OFC plan for some hardware.
+func withDefaultPlan(ctx context.Context, table *route.Table, h ofc.Hardware) (*route.Table, error) {
 	plan, err := ofc.Plan(ctx, table, h)
 	if err != nil {
 		return nil, err
@@ -97,7 +97,7 @@ func Simulate(ctx context.Context, c sim.Config) (*Simulation, error) {
 		h := ofc.Hardware{Buffer: c.Buffer, Packet: c.LongestPacket(), LinkLatency: c.LinkLatency}
 		s.Plan = &PlanUse{Default: c.Table.Plan() == nil, BufferNeeded: h.Ordinary() + h.Packet}
 		if s.Plan.Default {
-			if c.Table, err = WithDefaultPlan(ctx, c.Table, h); err != nil {
+			if c.Table, err = withDefaultPlan(ctx, c.Table, h); err != nil {
 				return nil, err
 			}
 		}

@@ -37,9 +37,6 @@ type app struct {
 	outputs      []string // absolute paths
 }
 
-// commands make the subcommands.
-var commands []func(*app) *cobra.Command
-
 func newRoot(a *app) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "boomgate",
@@ -57,8 +54,19 @@ Exit status: 0 done or proved, 1 refuted, 2 bad input or usage, 3 undecided.`,
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object, and nothing else, on standard output")
 	root.SetFlagErrorFunc(explainFlagError)
-	for _, newCommand := range commands {
-		root.AddCommand(newCommand(a))
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Generate route tables:", []*cobra.Command{newGenerate(a), newSearch(a), newSurvey(a), newRoute(a), newExport(a)}},
+		{"Prove and check:", []*cobra.Command{newVerify(a), newCheck(a), newModelCheck(a), newReport(a)}},
+		{"Simulate:", []*cobra.Command{newSim(a), newSweep(a), newTrace(a), newStudy(a)}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
 	}
 	return root
 }

@@ -9,8 +9,6 @@ import (
 	"github.com/boomgate/boomgate/verify/check"
 )
 
-func init() { commands = append(commands, newCheck) }
-
 func newCheck(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "check EVIDENCE [PATH…]",

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/verify"
 )
 
@@ -15,7 +16,7 @@ func (p *printer) evidence(r *verify.Result) {
 	if len(r.Faults) > 0 {
 		p.heading("Lost traffic, by the entry at fault:")
 		for _, f := range r.Faults[:min(len(r.Faults), shown)] {
-			p.line("  %s: %s; %s, such as from %s", strings.ReplaceAll(string(f.Kind), "-", " "), entryText(f.Entry), count(f.Paths, "path"), f.Source)
+			p.line("  %s: %s; %s, such as from %s", strings.ReplaceAll(string(f.Kind), "-", " "), entryText(f.Entry), words.Count(f.Paths, "path"), f.Source)
 			if f.Detail != "" {
 				p.line("      %s", f.Detail)
 			}
@@ -31,7 +32,7 @@ func (p *printer) evidence(r *verify.Result) {
 		if r.CycleShortest {
 			kind = "A shortest cycle"
 		}
-		p.heading("%s (%s in all). Each channel waits for the next:", kind, count(r.Tangles, "separate tangle"))
+		p.heading("%s (%s in all). Each channel waits for the next:", kind, words.Count(r.Tangles, "separate tangle"))
 		p.steps(r, r.Cycle)
 	}
 	if len(r.Fixes) > 0 {

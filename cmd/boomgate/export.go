@@ -9,8 +9,6 @@ import (
 	"github.com/boomgate/boomgate/verify"
 )
 
-func init() { commands = append(commands, newExport) }
-
 func newExport(a *app) *cobra.Command {
 	var to destination
 	var reading boomgate.ReadOptions

@@ -14,8 +14,6 @@ import (
 	"github.com/boomgate/boomgate/verify"
 )
 
-func init() { commands = append(commands, newGenerate) }
-
 type generateCommand struct {
 	*app
 	opt      boomgate.GenerateOptions

@@ -7,11 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/model"
 )
-
-func init() { commands = append(commands, newModelCheck) }
 
 func newModelCheck(a *app) *cobra.Command {
 	hardware := boomgate.ModelHardware{FlowControl: route.CutThrough}
@@ -51,8 +50,8 @@ Exit status: 0 no fault in any state, 1 a fault, 2 bad usage, 3 too many states.
 		return a.conclude(code, result, func(p *printer) {
 			p.headline(code, answer, reason)
 			p.field("protocol", "%s OFC (%s), %s", protocol, opt.Variant, hardware.FlowControl)
-			p.field("mesh", "%d routers; packets of %s, %d CRL, %d CRI", hardware.Routers, count(hardware.Packet, "flit"), hardware.CRL, hardware.CRI)
-			p.field("explored", "%s in %s", count(result.States, "state"), count(result.Parts, "part"))
+			p.field("mesh", "%d routers; packets of %s, %d CRL, %d CRI", hardware.Routers, words.Count(hardware.Packet, "flit"), hardware.CRL, hardware.CRI)
+			p.field("explored", "%s in %s", words.Count(result.States, "state"), words.Count(result.Parts, "part"))
 			if result.Trace != nil {
 				p.heading("A shortest trace:")
 			}

@@ -10,8 +10,6 @@ import (
 	"github.com/boomgate/boomgate/internal/safefile"
 )
 
-func init() { commands = append(commands, newReport) }
-
 func newReport(a *app) *cobra.Command {
 	opt := boomgate.ReportOptions{Version: version()}
 	var output string

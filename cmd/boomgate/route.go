@@ -10,10 +10,9 @@ import (
 
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/fabric/topology"
+	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/verify"
 )
-
-func init() { commands = append(commands, newRoute) }
 
 type routeCommand struct {
 	*app
@@ -132,8 +131,8 @@ func (p *printer) routes(r *boomgate.Routes) {
 		p.field("lanes", "%d; the usual scheme, Valiant's lane for each hop, needs %d for the same detours", r.Lanes, r.UsualLanes)
 	}
 	if r.Figures != nil {
-		p.field("load floor", "%s on some channel under any tables", count(r.LoadFloor, "path"))
-		p.field("stretch", "%.3f times the shortest paths, %.2f at worst; at most %s", r.Stretch, r.MaxStretch, count(r.MaxHops, "hop"))
+		p.field("load floor", "%s on some channel under any tables", words.Count(r.LoadFloor, "path"))
+		p.field("stretch", "%.3f times the shortest paths, %.2f at worst; at most %s", r.Stretch, r.MaxStretch, words.Count(r.MaxHops, "hop"))
 	}
 	if r.SwitchLIDs != "" {
 		p.field("switch LIDs", "%s", switchLIDWords[r.SwitchLIDs])
@@ -147,7 +146,7 @@ func (p *printer) routes(r *boomgate.Routes) {
 	if r.Parts != nil {
 		p.heading("The network has %d parts:", len(r.Parts))
 		for _, part := range r.Parts[:min(len(r.Parts), shown)] {
-			p.line("  %s: %s", count(len(part), "router"), listOf(part))
+			p.line("  %s: %s", words.Count(len(part), "router"), listOf(part))
 		}
 		p.more(len(r.Parts), shown)
 	}
@@ -159,7 +158,7 @@ func (p *printer) routes(r *boomgate.Routes) {
 func (p *printer) repair(r *boomgate.Repaired) {
 	const changesShown = 40
 	p.field("before", "%s: %s", r.Before, r.Reason)
-	p.field("changed", "%d of %d entries, in %s", r.Changed, r.Entries, count(r.Routers, "router"))
+	p.field("changed", "%d of %d entries, in %s", r.Changed, r.Entries, words.Count(r.Routers, "router"))
 	if r.Changed > 0 {
 		p.heading("The difference:")
 	}

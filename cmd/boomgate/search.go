@@ -8,11 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/solver"
 )
-
-func init() { commands = append(commands, newSearch) }
 
 type searchCommand struct {
 	*app
@@ -125,7 +124,7 @@ func (c *searchCommand) search(ctx context.Context) (err error) {
 func (c *searchCommand) summary(p *printer, s *boomgate.Searched) {
 	p.headline(searchExits[s.Answer], string(s.Answer), s.Question.String())
 	if b := s.Best; b != nil && b.Optimal {
-		p.field("best", "%s per %s, proved optimal", count(b.Lower, "detour"), s.Goal)
+		p.field("best", "%s per %s, proved optimal", words.Count(b.Lower, "detour"), s.Goal)
 	} else if b != nil {
 		p.field("best", "between %d and %d detours per %s; %d was reached", b.Lower, b.Upper, s.Goal, b.Lower)
 	}

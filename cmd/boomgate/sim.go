@@ -12,8 +12,6 @@ import (
 	"github.com/boomgate/boomgate/verify"
 )
 
-func init() { commands = append(commands, newSim) }
-
 func newSim(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sim (-n N -c C --routing R | PATH…)",
@@ -69,7 +67,11 @@ Exit status: 0 done, 1 deadlock or lost packets, 2 bad input, 3 --provoke found 
 		if err != nil {
 			return err
 		}
-		return a.conclude(exitForRun(s.Result), s, func(p *printer) { p.simulation(s, c, flags.routing, traffic) })
+		result := struct {
+			Traffic string `json:"traffic"`
+			*boomgate.Simulation
+		}{traffic, s}
+		return a.conclude(exitForRun(s.Result), result, func(p *printer) { p.simulation(s, c, flags.routing, traffic) })
 	}
 	return cmd
 }

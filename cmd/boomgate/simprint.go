@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/sim"
 )
 
@@ -14,19 +15,19 @@ func (p *printer) simulation(s *boomgate.Simulation, c sim.Config, routing, traf
 	p.outcome(s.Result, c.Workload != nil)
 	if c.Routing != nil {
 		f := c.Routing.Fabric()
-		p.field("network", "%s, %s, %s", count(len(f.Routers()), "router"), count(len(f.Hosts()), "host"), count(len(s.Lanes), "lane"))
+		p.field("network", "%s, %s, %s", words.Count(len(f.Routers()), "router"), words.Count(len(f.Hosts()), "host"), words.Count(len(s.Lanes), "lane"))
 	} else {
-		p.field("network", "%s with %s each, %s on %s", count(c.Routers, "router"), count(c.Terminals, "terminal"), cmp.Or(routing, "a table"), count(len(s.Lanes), "lane"))
+		p.field("network", "%s with %s each, %s on %s", words.Count(c.Routers, "router"), words.Count(c.Terminals, "terminal"), cmp.Or(routing, "a table"), words.Count(len(s.Lanes), "lane"))
 	}
-	p.field("router", "%s, buffers of %s, link latency %d", s.FlowControl, count(c.Buffer, "flit"), c.LinkLatency)
+	p.field("router", "%s, buffers of %s, link latency %d", s.FlowControl, words.Count(c.Buffer, "flit"), c.LinkLatency)
 	if plan := s.Plan; plan != nil {
 		whose := map[bool]string{true: "the default", false: "the table's"}[plan.Default]
-		p.field("OFC", "%s; %s plan opens %s", c.OFC, whose, count(plan.Detours, "illegal detour"))
+		p.field("OFC", "%s; %s plan opens %s", c.OFC, whose, words.Count(plan.Detours, "illegal detour"))
 	}
-	p.field("traffic", "%s, packets of %s", traffic, count(c.Packet, "flit"))
+	p.field("traffic", "%s, packets of %s", traffic, words.Count(c.Packet, "flit"))
 	p.assumptions(s.Assumptions)
 	if s.Deadlocked {
-		p.field("delivered", "%s, and %d are left in the network", count(s.Delivered, "flit"), s.InFlight)
+		p.field("delivered", "%s, and %d are left in the network", words.Count(s.Delivered, "flit"), s.InFlight)
 		p.deadlock(s.Deadlock)
 	} else {
 		p.measurements(s.Result, c)
@@ -37,11 +38,11 @@ func (p *printer) simulation(s *boomgate.Simulation, c sim.Config, routing, traf
 func (p *printer) outcome(r *sim.Result, closedLoop bool) {
 	switch {
 	case r.Deadlocked:
-		p.headline(exitRefuted, "deadlock", fmt.Sprintf("%s wait on each other since cycle %d", count(len(r.Deadlock.Packets), "packet"), r.Deadlock.Formed))
+		p.headline(exitRefuted, "deadlock", fmt.Sprintf("%s wait on each other since cycle %d", words.Count(len(r.Deadlock.Packets), "packet"), r.Deadlock.Formed))
 	case r.Dropped > 0:
-		p.headline(exitRefuted, "broken", fmt.Sprintf("the routing lost %d of %s", r.Dropped, count(r.Injected, "flit")))
+		p.headline(exitRefuted, "broken", fmt.Sprintf("the routing lost %d of %s", r.Dropped, words.Count(r.Injected, "flit")))
 	case closedLoop:
-		p.headline(exitDone, "no deadlock", fmt.Sprintf("the workload completed in %s", count(r.Completion, "cycle")))
+		p.headline(exitDone, "no deadlock", fmt.Sprintf("the workload completed in %s", words.Count(r.Completion, "cycle")))
 	case r.Saturated:
 		p.headline(exitDone, "no deadlock", fmt.Sprintf("saturated, with %.3f accepted of %.3f offered", r.Accepted, r.Offered))
 	default:
@@ -67,7 +68,7 @@ func (p *printer) measurements(r *sim.Result, c sim.Config) {
 	for k, class := range r.Classes {
 		p.field(fmt.Sprintf("class %d", k), "%.4f accepted, mean latency %.2f", class.Accepted, class.Latency)
 	}
-	p.field("delivered", "%s in %s", count(r.Delivered, "flit"), count(r.Cycles, "cycle"))
+	p.field("delivered", "%s in %s", words.Count(r.Delivered, "flit"), words.Count(r.Cycles, "cycle"))
 	if len(r.Channels) > 0 {
 		p.heading("Channels, with the load and each lane's credits in use/flits waiting/most waiting:")
 	}
@@ -98,7 +99,7 @@ func (p *printer) deadlock(d *sim.Deadlock) {
 			ahead = append(ahead, other+1)
 		}
 		p.line("  %d. %s lane %d, %s: from %s to %s, created in cycle %d, waits for %s",
-			i+1, linkName(w.Link), w.Lane, count(w.Flits, "flit"), w.Src, w.Dst, w.Created, listOf(ahead))
+			i+1, linkName(w.Link), w.Lane, words.Count(w.Flits, "flit"), w.Src, w.Dst, w.Created, listOf(ahead))
 	}
 	p.more(len(d.Packets), len(listed))
 	if behind := d.Stuck - len(d.Packets); behind > 0 {
@@ -136,10 +137,10 @@ func (p *printer) provocation(attempt *boomgate.Provocation, code exitCode) {
 	case attempt.Deadlocked:
 		p.outcome(attempt.Result, false)
 	default:
-		p.headline(code, "not reproduced", fmt.Sprintf("the verdict is %s, but %s of its cycle's traffic kept moving", attempt.Verdict, count(attempt.Runs, "run")))
+		p.headline(code, "not reproduced", fmt.Sprintf("the verdict is %s, but %s of its cycle's traffic kept moving", attempt.Verdict, words.Count(attempt.Runs, "run")))
 	}
 	p.field("router", "%s, buffers of %s, packets of %s, seed %d (run %d)",
-		attempt.FlowControl, count(attempt.Buffer, "flit"), count(attempt.Packet, "flit"), attempt.Seed, attempt.Runs)
+		attempt.FlowControl, words.Count(attempt.Buffer, "flit"), words.Count(attempt.Packet, "flit"), attempt.Seed, attempt.Runs)
 	p.assumptions(attempt.Assumptions)
 	p.heading("The traffic, at full load, from the verifier's cycle:")
 	for _, step := range attempt.Cycle[:min(len(attempt.Cycle), shown)] {
@@ -161,13 +162,13 @@ func (p *printer) stress(s *boomgate.StressResult) {
 		p.deadlock(s.Deadlock)
 		return
 	}
-	p.headline(exitDone, "stress run deadlock-free", fmt.Sprintf("%s at full load with forced detours and dynamic OFC", count(s.Cycles, "cycle")))
-	network := fmt.Sprintf("%s with %d terminals each", count(s.Routers, "router"), s.Terminals)
+	p.headline(exitDone, "stress run deadlock-free", fmt.Sprintf("%s at full load with forced detours and dynamic OFC", words.Count(s.Cycles, "cycle")))
+	network := fmt.Sprintf("%s with %d terminals each", words.Count(s.Routers, "router"), s.Terminals)
 	if s.Groups > 1 {
 		network = fmt.Sprintf("%d separate groups of up to %s", s.Groups, network)
 	}
-	p.field("simulated", "%s; buffers of %s, packets of %d, link latency %d", network, count(s.Buffer, "flit"), s.Packet, s.LinkLatency)
-	p.field("delivered", "%s, %.1f%% of them by illegal detours", count(s.Delivered, "flit"), 100*s.IllegalShare)
+	p.field("simulated", "%s; buffers of %s, packets of %d, link latency %d", network, words.Count(s.Buffer, "flit"), s.Packet, s.LinkLatency)
+	p.field("delivered", "%s, %.1f%% of them by illegal detours", words.Count(s.Delivered, "flit"), 100*s.IllegalShare)
 	if s.UnsafeDeadlocked {
 		p.field("control", "with every detour allowed, the same run deadlocks in cycle %d", s.UnsafeFormed)
 	} else {

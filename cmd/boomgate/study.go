@@ -9,9 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate/internal/study"
+	"github.com/boomgate/boomgate/internal/words"
 )
-
-func init() { commands = append(commands, newStudy) }
 
 func newStudy(a *app) *cobra.Command {
 	cmd := &cobra.Command{
@@ -91,7 +90,7 @@ func (p *printer) study(r *study.Report, folder string) {
 		p.line("  --detour %s: %d of %d runs deadlocked within %d cycles%s", d.Detour, d.Deadlocked, d.Runs, d.Cycles, times)
 	}
 	p.line("")
-	p.wrote("the results and "+count(len(r.Plots), "plot"), folder)
+	p.wrote("the results and "+words.Count(len(r.Plots), "plot"), folder)
 }
 
 func (p *printer) standings(standings []study.Standing) {

@@ -13,8 +13,6 @@ import (
 	"github.com/boomgate/boomgate/mesh"
 )
 
-func init() { commands = append(commands, newSurvey) }
-
 func newSurvey(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "survey N…",

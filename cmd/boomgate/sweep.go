@@ -13,8 +13,6 @@ import (
 	"github.com/boomgate/boomgate/sim/sweep"
 )
 
-func init() { commands = append(commands, newSweep) }
-
 func newSweep(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sweep (-n N --routing R,… | --table FILE… | PATH…)",

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/sim/sweep"
 )
 
@@ -46,7 +47,7 @@ func (p *printer) sweep(o sweepOutcome, out *sweepOutputs) {
 		p.field("seeds", "%d; ± is the 95%% confidence interval of the mean", seeds)
 	}
 	if o.resumed > 0 {
-		p.field("resumed", "%s from %s", count(o.resumed, "task"), out.file.Path)
+		p.field("resumed", "%s from %s", words.Count(o.resumed, "task"), out.file.Path)
 	}
 	if !o.interrupted && o.shards <= 1 {
 		p.saturationTable(o.Curves, names)
@@ -66,15 +67,15 @@ func (p *printer) sweepHeadline(o sweepOutcome) {
 	case o.interrupted:
 		p.headline(o.code(), "interrupted", share)
 	case deadlocked > 0:
-		p.headline(o.code(), "deadlock", "in "+count(deadlocked, "run"))
+		p.headline(o.code(), "deadlock", "in "+words.Count(deadlocked, "run"))
 	case lossy > 0:
-		p.headline(o.code(), "broken", "the routing lost packets in "+count(lossy, "run"))
+		p.headline(o.code(), "broken", "the routing lost packets in "+words.Count(lossy, "run"))
 	case o.shards > 1:
 		p.headline(o.code(), fmt.Sprintf("shard %d/%d done", o.shard, o.shards), share)
 	case o.Done() < o.Tasks:
 		p.headline(o.code(), "partial", share)
 	default:
-		p.headline(o.code(), "done", count(len(o.Curves), "curve")+", and no run deadlocked")
+		p.headline(o.code(), "done", words.Count(len(o.Curves), "curve")+", and no run deadlocked")
 	}
 }
 
@@ -146,7 +147,7 @@ func pointRow(point sweep.Point, closedLoop bool) string {
 	var remark string
 	switch {
 	case point.Deadlocked > 0:
-		remark = fmt.Sprintf("deadlock in %d of %s, at cycle %s", point.Deadlocked, count(point.Seeds, "run"), cell("deadlock_cycle", 0))
+		remark = fmt.Sprintf("deadlock in %d of %s, at cycle %s", point.Deadlocked, words.Count(point.Seeds, "run"), cell("deadlock_cycle", 0))
 	case point.Lossy > 0:
 		remark = "packets lost"
 	case point.Saturated == point.Seeds:
@@ -180,5 +181,5 @@ func (p *printer) sweepAdvice(o sweepOutcome, out *sweepOutputs, seeds int) {
 	default:
 		return
 	}
-	p.line("Next: %s", advice)
+	p.next(advice)
 }

@@ -8,10 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate/internal/safefile"
+	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/sim/trace"
 )
-
-func init() { commands = append(commands, newTrace) }
 
 func newTrace(a *app) *cobra.Command {
 	cmd := &cobra.Command{
@@ -52,7 +51,7 @@ format. "sim --trace" replays such a file; "sim --workload" needs none.
 		}
 		messages, bytes := t.Messages()
 		return a.answer(map[string]any{"workload": s.Pattern, "synthetic": true, "ranks": t.Ranks(), "messages": messages, "bytes": bytes}, func(p *printer) {
-			p.line("%v: %s, %s in all", t, count(messages, "message"), count(bytes, "byte"))
+			p.line("%v: %s, %s in all", t, words.Count(messages, "message"), words.Count(bytes, "byte"))
 			p.wrote("the trace", *path)
 		})
 	}

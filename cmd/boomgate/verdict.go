@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/verify"
 )
@@ -46,14 +47,14 @@ func (p *printer) verdict(v *boomgate.Verification) {
 	if v.ImageDiffers {
 		p.headline(exitUndecided, "the image differs", "it is not the table that was meant; the bits are named below")
 	}
-	p.field("network", "%s, %s, %s", count(r.Routers, "router"), count(r.Channels, "channel"), count(r.Lanes, "lane"))
-	p.field("checked", "%s, %d undelivered; %d dependencies", count(r.Paths, "path"), r.Undelivered, r.Dependencies)
+	p.field("network", "%s, %s, %s", words.Count(r.Routers, "router"), words.Count(r.Channels, "channel"), words.Count(r.Lanes, "lane"))
+	p.field("checked", "%s, %d undelivered; %d dependencies", words.Count(r.Paths, "path"), r.Undelivered, r.Dependencies)
 	p.field("covers", "%s", r.Covers)
 	if r.MeshFigures != nil {
 		p.guarantees(r.MeshFigures)
 	}
 	if r.LinkLoads != nil {
-		p.field("link load", "at most %s on a channel, %.1f on average; %.2f hops a path", count(r.MaxLinkLoad, "path"), r.MeanLinkLoad, r.MeanHops)
+		p.field("link load", "at most %s on a channel, %.1f on average; %.2f hops a path", words.Count(r.MaxLinkLoad, "path"), r.MeanLinkLoad, r.MeanHops)
 	}
 	p.assumptions(r.Assumptions)
 	for _, file := range v.Files[:min(len(v.Files), shown)] {
@@ -85,14 +86,14 @@ func (p *printer) guarantees(m *verify.MeshFigures) {
 		return fmt.Sprintf("; the bound is not met per %s", goal)
 	}
 	if m.Whole {
-		p.field("bound", "%s, ⌊2(N−2)/3⌋", count(m.Bound, "legal detour"))
+		p.field("bound", "%s, ⌊2(N−2)/3⌋", words.Count(m.Bound, "legal detour"))
 	} else {
-		p.field("bound", "%s for a whole mesh; this one is damaged", count(m.Bound, "legal detour"))
+		p.field("bound", "%s for a whole mesh; this one is damaged", words.Count(m.Bound, "legal detour"))
 	}
 	p.field("weakest node", "router %d averages %s over its destinations%s", m.WeakestNode, roundedDown(m.MinPerNode), met(mesh.Node))
 	p.field("weakest pair", "%d→%d has %d%s", m.WeakestPair.Src, m.WeakestPair.Dst, m.MinPerPair, met(mesh.Pair))
 	if plan := m.OFC; plan != nil {
-		p.field("OFC plan", "opens %s, and leaves every buffer at least %s of CRL", count(plan.Detours, "illegal detour"), count(plan.MinCRL, "flit"))
+		p.field("OFC plan", "opens %s, and leaves every buffer at least %s of CRL", words.Count(plan.Detours, "illegal detour"), words.Count(plan.MinCRL, "flit"))
 	}
 	if w := m.Worth; w != nil {
 		p.field("detours", "%d to %d for a pair, %.2f on average", m.MinPerPair, m.MaxPerPair, m.MeanPerPair)
@@ -101,7 +102,7 @@ func (p *printer) guarantees(m *verify.MeshFigures) {
 		if len(w.CriticalCables) == 0 {
 			p.field("one failure", "no single cable leaves a pair without a route")
 		} else {
-			p.field("one failure", "leaves a pair without a route at %s: %s", count(len(w.CriticalCables), "cable"), listOf(w.CriticalCables))
+			p.field("one failure", "leaves a pair without a route at %s: %s", words.Count(len(w.CriticalCables), "cable"), listOf(w.CriticalCables))
 		}
 	}
 }
@@ -109,13 +110,6 @@ func (p *printer) guarantees(m *verify.MeshFigures) {
 // roundedDown never shows a mean that is just short of the bound as reaching it.
 func roundedDown(mean float64) string {
 	return strconv.FormatFloat(float64(int(mean*100+1e-9))/100, 'f', 2, 64)
-}
-
-func count[N int | int64](n N, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 func listOf[T any](items []T) string {

@@ -13,8 +13,6 @@ import (
 	"github.com/boomgate/boomgate/verify"
 )
 
-func init() { commands = append(commands, newVerify) }
-
 func newVerify(a *app) *cobra.Command {
 	var reading boomgate.ReadOptions
 	var files evidenceFiles
