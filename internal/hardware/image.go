@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math/bits"
+	"slices"
 	"strconv"
 
 	"github.com/boomgate/boomgate/route"
@@ -29,8 +30,29 @@ func (r record) word() uint64 {
 	return uint64(r[0])<<48 | uint64(r[1])<<32 | uint64(r[2])<<16 | uint64(r[3])
 }
 
+// holder is the router and the port that a word within a plan speaks of.
+func (r record) holder() (router, port int) {
+	if r[0] == planBuffer {
+		return int(r[1]), int(r[2])
+	}
+	return int(r[0]), int(r[1])
+}
+
 func recordOf(word uint64) record {
 	return record{uint16(word >> 48), uint16(word >> 32), uint16(word >> 16), uint16(word)}
+}
+
+// planChecks gives, by router, the XOR of the plan's first word and that router's words.
+func planChecks(plan []record, routers int) []uint64 {
+	if plan == nil {
+		return nil
+	}
+	checks := slices.Repeat([]uint64{plan[0].word()}, routers)
+	for _, r := range plan[1 : len(plan)-1] {
+		router, _ := r.holder()
+		checks[router] ^= r.word()
+	}
+	return checks
 }
 
 // bitCode is one bit's share of a router's check, which is the XOR of the codes
@@ -75,10 +97,11 @@ func (l *Layout) writeImage(w io.Writer, first, end int) error {
 	fmt.Fprintf(out, "\n// Word %s has bit p set if a packet for router d may detour by port p.\n", address)
 	out.WriteString("// The word for the router itself marks its ports whose cables have failed.\n")
 	var line []byte
+	plans := planChecks(plan, l.routers)
 	for router := first; router < end; router++ {
 		masks := l.detours(router)
 		masks[router] = l.failedPorts(router)
-		out.Write(l.appendRouterComment(line[:0], router, masks))
+		out.Write(l.appendRouterComment(line[:0], router, masks, plans))
 		for _, m := range masks {
 			line = append(m.appendHex(line[:0], width), '\n')
 			if _, err := out.Write(line); err != nil {
@@ -95,12 +118,15 @@ func (l *Layout) writeImage(w io.Writer, first, end int) error {
 	return out.Flush()
 }
 
-func (l *Layout) appendRouterComment(line []byte, router int, masks []mask) []byte {
+func (l *Layout) appendRouterComment(line []byte, router int, masks []mask, plans []uint64) []byte {
 	var check uint32
 	for dst, m := range masks {
 		check ^= checkOf(dst, m)
 	}
 	line = fmt.Appendf(line, "// router %d check %06x", router, check)
+	if plans != nil {
+		line = fmt.Appendf(line, " plan %016x", plans[router])
+	}
 	if l.custom {
 		line = append(line, " neighbours"...)
 		for port := range l.ports {

@@ -32,6 +32,7 @@ type Memory struct {
 	// What comments of ours state. A dump has none of it.
 	header map[string]int
 	checks map[int]uint32
+	plans  map[int]uint64 // the checks of the routers' shares of the plan
 	ports  *PortMap
 
 	digits, lastDigits int  // of the first and the last word
@@ -49,7 +50,7 @@ func (m *Memory) errorAt(address int, format string, args ...any) error {
 
 var (
 	headerComment = regexp.MustCompile(`(?im)^\s*//\s*` + imageFormat + `\s+(version\s.*)`)
-	routerComment = regexp.MustCompile(`(?i)^//\s*router\s+(\d{1,4})\s+check\s+([0-9a-f]{1,8})(?:\s+neighbours\s+(.*))?$`)
+	routerComment = regexp.MustCompile(`(?i)^//\s*router\s+(\d{1,4})\s+check\s+([0-9a-f]{1,8})(?:\s+plan\s+([0-9a-f]{1,16}))?(?:\s+neighbours\s+(.*))?$`)
 	dumpToken     = regexp.MustCompile(`^(?:@?[0-9a-fA-F][0-9a-fA-F_]*|[xXzZ_]+)$`)
 )
 
@@ -60,6 +61,11 @@ func IsImage(head []byte) bool { return headerComment.Match(head) }
 // under addresses, which no list of numbered routers has.
 func IsDump(head []byte) bool {
 	lines, inComment := textio.NewLines("", bytes.NewReader(head)), false
+	lines.OnComment = func(line []byte) {
+		if inComment {
+			withoutComments(line, &inComment)
+		}
+	}
 	words, crowded, addressed := 0, false, false
 	for words < 64 && lines.Next() {
 		tokens := bytes.Fields(withoutComments(lines.Bytes(), &inComment))
@@ -95,20 +101,31 @@ func withoutComments(line []byte, inComment *bool) []byte {
 // ReadMemory reads a file in the syntax of $readmemh. Unknown words at its end
 // are the unused part of a larger memory.
 func ReadMemory(name string, r io.Reader) (*Memory, error) {
-	m := &Memory{name: name, starts: []uint32{0}, checks: map[int]uint32{}}
+	m := &Memory{name: name, starts: []uint32{0}, checks: map[int]uint32{}, plans: map[int]uint64{}}
 	lines, inComment := textio.NewLines(name, r), false
 	var fault error
-	lines.OnComment = func(line []byte) {
-		if err := m.addComment(line); err != nil && fault == nil {
+	note := func(err error) {
+		if err != nil && fault == nil {
 			fault = lines.Errorf("%w", err)
 		}
 	}
-	for lines.Next() && fault == nil {
-		for token := range bytes.FieldsSeq(withoutComments(lines.Bytes(), &inComment)) {
-			if err := m.addToken(token, lines.Number()); err != nil {
-				return nil, lines.Errorf("%w", err)
+	addWords := func(line []byte) {
+		for token := range bytes.FieldsSeq(withoutComments(line, &inComment)) {
+			if note(m.addToken(token, lines.Number())); fault != nil {
+				return
 			}
 		}
+	}
+	lines.OnComment = func(line []byte) {
+		// Within /* */ such a line states nothing, and may end that comment.
+		if inComment {
+			addWords(line)
+		} else {
+			note(m.addComment(line))
+		}
+	}
+	for fault == nil && lines.Next() {
+		addWords(lines.Bytes())
 	}
 	switch err := cmp.Or(fault, lines.Err()); {
 	case err != nil:
@@ -139,7 +156,10 @@ func (m *Memory) addComment(line []byte) error {
 	}
 	check, _ := strconv.ParseUint(string(match[2]), 16, 32)
 	m.checks[router] = uint32(check)
-	for port, text := range strings.Fields(string(match[3])) {
+	if match[3] != nil {
+		m.plans[router], _ = strconv.ParseUint(string(match[3]), 16, 64)
+	}
+	for port, text := range strings.Fields(string(match[4])) {
 		if m.ports == nil {
 			m.ports = &PortMap{name: m.name}
 		}

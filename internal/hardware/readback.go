@@ -21,6 +21,8 @@ type Burnt struct {
 
 	wiring
 	blocks []block // by router
+	// planAltered marks the routers whose share of the plan no longer gives its check.
+	planAltered []bool
 }
 
 // block is where one router's words start.
@@ -203,11 +205,21 @@ func (b *Burnt) readVias(vias mask, src, dst int, out, in mask) error {
 	for port := range word.ones() {
 		via := b.neighbour(src, port)
 		if via == none || !out.has(via) || !in.has(via) {
-			return b.strayBit(src, dst, port, fmt.Sprintf("no two working cables lead by that port to router %d", dst))
+			why := fmt.Sprintf("no two working cables lead by that port to router %d", dst)
+			return b.strayBit(src, dst, port, why+b.failureMark(src, via)+b.failureMark(via, dst))
 		}
 		vias.set(via)
 	}
 	return nil
+}
+
+// failureMark names the bit, if there is one, that marks a cable as failed: it may be the one at fault.
+func (b *Burnt) failureMark(from, to int) string {
+	if from == none || to == none || b.port(from, to) == none || !b.word(from, from).has(b.port(from, to)) {
+		return ""
+	}
+	bit := b.Locate(mesh.Detour{Src: from, Via: to, Dst: from})
+	return fmt.Sprintf(" (%s:%d: router %d, word %d, bit %d marks one as failed)", bit.File, bit.Line, from, bit.Word, bit.Bit)
 }
 
 func (b *Burnt) strayBit(router, dst, port int, why string) error {
@@ -238,55 +250,6 @@ func (b *Burnt) trustDump(m *Memory) error {
 	return nil
 }
 
-func (b *Burnt) readPlan(memories []*Memory) (err error) {
-	var plan route.Plan
-	var agreed record
-	for i, m := range memories {
-		var start record
-		if m.planStart() < m.size() {
-			start, _ = m.record(m.planStart())
-		}
-		if i > 0 && start != agreed {
-			return m.errorAt(m.size()-1, "this image and %s differ in whether they hold an OFC plan, or in its first word: one is cut off or damaged", memories[0].name)
-		}
-		agreed = start
-		for address := m.planStart() + 1; address < m.size()-1; address++ {
-			if !b.addRecord(&plan, m, address) {
-				return m.errorAt(address, "word %d of the OFC plan names a router or a port that the image does not have", address)
-			}
-		}
-	}
-	if agreed == (record{}) {
-		return nil
-	}
-	plan.FlowControl, plan.Packet, plan.Buffer = route.CutThrough, int(agreed[2]), int(agreed[3])
-	if agreed[1] != 0 {
-		plan.FlowControl = route.Wormhole
-	}
-	if b.Table, err = b.Table.WithPlan(&plan); err != nil {
-		return textio.Errorf(memories[0].name, 0, "%w", err)
-	}
-	return nil
-}
-
-func (b *Burnt) addRecord(plan *route.Plan, m *Memory, address int) bool {
-	r, fits := m.record(address)
-	router, port := r[0], r[1]
-	if r[0] == planBuffer {
-		router, port = r[1], r[2]
-	}
-	if !fits || int(router) >= b.routers || b.blocks[router].Memory != m {
-		return false
-	}
-	via := b.neighbour(int(router), int(port))
-	if r[0] == planBuffer {
-		plan.Buffers = append(plan.Buffers, route.ChannelBuffer{From: router, To: uint16(via), Flits: r[3]})
-	} else {
-		plan.Reservations = append(plan.Reservations, route.Reservation{Src: router, Via: uint16(via), Dst: r[2], Credits: r[3]})
-	}
-	return via != none
-}
-
 // Altered lists the routers whose words no longer give the check in their
 // comment. Where one flipped bit would explain it, that bit is in flips.
 func (b *Burnt) Altered() (routers []int, flips []Bit) {
@@ -295,7 +258,7 @@ func (b *Burnt) Altered() (routers []int, flips []Bit) {
 		for dst := 0; stated && dst < b.routers; dst++ {
 			off ^= checkOf(dst, b.word(router, dst))
 		}
-		if off == 0 {
+		if off == 0 && !b.planAltered[router] {
 			continue
 		}
 		routers = append(routers, router)
