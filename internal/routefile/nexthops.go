@@ -158,6 +158,9 @@ func checkNextHops(r route.Routing) error {
 			if len(headers) != 1 || headers[0] != first[0] {
 				return errors.New("next hops have one route for each destination, so they cannot state several LIDs of a port, service levels that depend on the source, a choice of flows, or a Dragonfly's ways around a failed global cable")
 			}
+			if r.Lanes() > 1 && !startsLikeItsNeighbours(r, src, headers[0]) {
+				return errors.New("next hops treat the hosts of a router alike, so they cannot state lanes that depend on a host's port")
+			}
 		}
 	}
 	if _, replies := r.(route.Protocol); replies {
@@ -167,6 +170,14 @@ func checkNextHops(r route.Routing) error {
 		return unicastTables(tables)
 	}
 	return nil
+}
+
+// startsLikeItsNeighbours compares a host's first hops with those of the first other sender on its router.
+func startsLikeItsNeighbours(r route.Routing, src fabric.TerminalID, h route.Header) bool {
+	f := r.Fabric()
+	at := f.Terminals()[src].Router
+	first := f.Attached(at)[slices.IndexFunc(f.Attached(at), func(t fabric.TerminalID) bool { return t != h.Dest && !f.Terminals()[t].Internal })]
+	return first == src || slices.Equal(r.Next(nil, at, route.AtTerminal(first), h), r.Next(nil, at, route.AtTerminal(src), h))
 }
 
 // hopsToward spells out, for each router and each arrival there, where packets for dst may go.

@@ -10,6 +10,8 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/netfile"
 	"github.com/boomgate/boomgate/internal/testenv"
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/route/forwarding"
 	"github.com/boomgate/boomgate/verify"
 )
 
@@ -82,6 +84,35 @@ func TestAwkwardNamesStayText(t *testing.T) {
 	}
 	if got := strings.Join(names, "|"); got != "router0_|router1|router2|router3|rack #1: top|router0|router6" || !slices.Equal(back.Channels(), f.Channels()) {
 		t.Errorf("%s with %v", got, back.Channels())
+	}
+}
+
+// laneOfPort keeps the packets that enter by one port on lane 1.
+type laneOfPort fabric.Port
+
+func (laneOfPort) Lanes() int                                          { return 2 }
+func (laneOfPort) Level(fabric.TerminalID, fabric.Address) route.Level { return 0 }
+func (l laneOfPort) Lane(_ fabric.RouterID, in, _ fabric.Port, _ route.Level) (fabric.Lane, bool) {
+	if in == fabric.Port(l) {
+		return 1, true
+	}
+	return 0, true
+}
+
+func TestNextHopsRefuseLanesThatDependOnTheHost(t *testing.T) {
+	f, err := fabric.FullMesh(2, 2)
+	if err != nil {
+		t.Fatal(err)
+	}
+	tables, err := forwarding.UpDown(t.Context(), f, 0, forwarding.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for port, refused := range map[fabric.Port]bool{f.Terminals()[1].Port: true, fabric.NoPort: false} {
+		tables.LaneMap = laneOfPort(port)
+		if err := WriteNextHops(new(bytes.Buffer), tables); (err != nil) != refused {
+			t.Errorf("port %d: %v", port, err)
+		}
 	}
 }
 
