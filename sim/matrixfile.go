@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"io"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -89,22 +88,27 @@ func (m *Matrix) readList(rows *textio.Rows) error {
 	return rows.Err()
 }
 
-// readSquare passes over a title. A first row whose corner is empty or a word
-// numbers the columns, and then the first column numbers the rows.
+// readSquare passes over a title. A first row that counts from 0, after a corner
+// that is empty, a word or missing, numbers the columns, and then the first column
+// numbers the rows.
 func (m *Matrix) readSquare(lines *textio.Lines) error {
-	src, labelled := 0, false
+	src, labelled, mayLabel := 0, false, false
 	for lines.Next() {
 		cells := splitCells(lines.Text())
+		// Without a corner, only the longer row below tells numbers from weights.
+		if mayLabel && src == 1 && len(cells) == m.side+1 {
+			m.Flows, m.lines, src, labelled, mayLabel = nil, nil, 0, true, false
+		}
 		switch {
 		case len(cells) == 0:
 			continue
 		case m.side == 0 && len(cells) > 2 && !isNumber(cells[0]) && countsUp(cells[1:]):
 			m.side, labelled = len(cells)-1, true
 			continue
-		case m.side == 0 && !slices.ContainsFunc(cells[:min(len(cells), 2)], isNumber):
+		case m.side == 0 && isTitle(cells):
 			continue
 		case m.side == 0:
-			m.side = len(cells)
+			m.side, mayLabel = len(cells), countsUp(cells)
 		case labelled && cells[0] != strconv.Itoa(src):
 			return lines.Errorf("row %d is labelled %.40q", src, cells[0])
 		case labelled:
@@ -126,8 +130,24 @@ func (m *Matrix) readSquare(lines *textio.Lines) error {
 	return lines.Err()
 }
 
-// splitCells drops empty cells at the end, which spreadsheets add.
+// isTitle reports whether there are as many words as numbers. A row with one slip is no title.
+func isTitle(cells []string) bool {
+	words, numbers := 0, 0
+	for _, cell := range cells {
+		if isNumber(cell) {
+			numbers++
+		} else if cell != "" {
+			words++
+		}
+	}
+	return words >= numbers
+}
+
+// splitCells drops a remark, and the empty cells at the end, which spreadsheets add.
 func splitCells(line string) []string {
+	if at := strings.IndexByte(line, '#'); at > 0 && (line[at-1] == ' ' || line[at-1] == '\t') {
+		line = strings.TrimSpace(line[:at])
+	}
 	cells := strings.Fields(line)
 	for _, separator := range []string{";", "\t", "|", ","} {
 		if strings.Contains(line, separator) {
@@ -145,7 +165,7 @@ func splitCells(line string) []string {
 }
 
 func isNumber(cell string) bool {
-	_, err := strconv.ParseFloat(cell, 64)
+	_, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
 	return err == nil
 }
 
