@@ -40,13 +40,8 @@ func (r *Result) judgeForwarding(ctx context.Context, tables *route.Forwarding) 
 	r.Lanes, r.Dependencies = max(1, bits.OnesCount16(s.lanesUsed)), int64(s.graph.Edges())
 	r.LinkLoads = newLinkLoads(s.channelPaths, s.paths-s.undelivered)
 	r.Covers, r.drawing = "every flow of the routing", bufferDrawing(tables, s.graph)
-	order, acyclic, err := cdg.Sort(ctx, s.graph)
-	evidence := &check.Certificate{Method: check.Order, Order: order}
-	switch {
-	case err != nil:
-	case acyclic:
-		r.Verdict, r.Reason = DeadlockFree, acyclicReason
-	default:
+	evidence, err := r.proveByOrder(ctx, s.graph)
+	if evidence == nil && err == nil {
 		evidence, err = r.explainTables(ctx, s)
 	}
 	if r.Undelivered > 0 {

@@ -71,12 +71,9 @@ func (r *Result) judgeRelation(ctx context.Context, routing route.Routing, opt O
 		return nil, err
 	}
 	r.noteSurvey(s)
-	order, acyclic, err := cdg.Sort(ctx, s.graph)
-	evidence := &check.Certificate{Method: check.Order, Order: order}
+	evidence, err := r.proveByOrder(ctx, s.graph)
 	switch {
-	case err != nil:
-	case acyclic:
-		r.Verdict, r.Reason = DeadlockFree, acyclicReason
+	case evidence != nil || err != nil:
 	case !s.adaptive:
 		evidence, err = r.explainCycle(ctx, s)
 	case r.Undelivered == 0:
@@ -86,6 +83,16 @@ func (r *Result) judgeRelation(ctx context.Context, routing route.Routing, opt O
 		evidence = r.refuteByLoss(s.firstLost)
 	}
 	return evidence, err
+}
+
+// proveByOrder gives no certificate if g has a cycle.
+func (r *Result) proveByOrder(ctx context.Context, g cdg.Graph) (*check.Certificate, error) {
+	order, acyclic, err := cdg.Sort(ctx, g)
+	if !acyclic {
+		return nil, err
+	}
+	r.Verdict, r.Reason = DeadlockFree, "the channel dependency graph has no cycle"
+	return &check.Certificate{Method: check.Order, Order: order}, nil
 }
 
 func (r *Result) noteSurvey(s *survey) {

@@ -80,13 +80,13 @@ func (g *meshGraph) buffers(vertices []int32) []route.Buffer {
 func (r *Result) orderChannels(ctx context.Context, t *route.Table) (*check.Certificate, error) {
 	g := newMeshGraph(t)
 	r.drawing = tableDrawing(g)
-	order, acyclic, err := cdg.Sort(ctx, g)
+	proof, err := r.proveByOrder(ctx, g)
 	if err != nil {
 		return nil, err
 	}
-	if acyclic {
-		r.Verdict, r.Reason = DeadlockFree, acyclicReason
-		return &check.Certificate{Method: check.Order, Order: g.buffers(order)}, nil
+	if proof != nil {
+		proof.Order = g.buffers(proof.Order)
+		return proof, nil
 	}
 	// No detour returns to its source, so no cycle is shorter than a triangle.
 	cycle, err := cdg.ShortestCycle(ctx, g, 3)
@@ -107,8 +107,6 @@ func (r *Result) orderChannels(ctx context.Context, t *route.Table) (*check.Cert
 	r.Advice = append(r.Advice, "Forbid one detour of the cycle and verify again, or start from a table made by `boomgate generate`.")
 	return &check.Certificate{Method: check.Cycle, Order: g.buffers(cycle.Vertices)}, nil
 }
-
-const acyclicReason = "the channel dependency graph has no cycle"
 
 func (r *Result) refuteByCycle(cycle cdg.Cycle) {
 	r.Verdict, r.CycleShortest, r.Tangles = Deadlock, cycle.Shortest, cycle.Tangles
