@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/hardware"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 )
@@ -25,6 +26,7 @@ type Design struct {
 	covers       string   // replaces the verifier's words for the traffic
 	assumptions  []string // made while reading
 	imageDiffers bool
+	ports        *hardware.PortMap // of the image that was read, if it had one
 	// qualify, if set, weakens a verdict that a fact missing from the files could change.
 	qualify func(*verify.Result)
 }

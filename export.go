@@ -6,11 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/boomgate/boomgate/internal/hardware"
@@ -62,7 +60,8 @@ type ExportOptions struct {
 	// Format, if empty, follows from the file's name, or else is JSON.
 	Format Format
 	// PortMap is the path of a file with the columns router, port and neighbour,
-	// for Memh, SystemVerilog and CHeader. Without one, port p leads to router p.
+	// for Memh, SystemVerilog and CHeader. Without one an image keeps its own,
+	// and otherwise port p leads to router p.
 	PortMap string
 	// Prefix starts the identifiers of SystemVerilog and C; "boomgate" if empty.
 	Prefix string
@@ -131,7 +130,7 @@ func (v *Verification) layout(opt ExportOptions) (_ *hardware.Layout, err error)
 	if !opt.Format.hasPorts() {
 		return nil, fmt.Errorf("the format %s is for routes on a network; a full-mesh table is written as %s, %s, %s, %s or %s", opt.Format, JSON, CSV, Memh, SystemVerilog, CHeader)
 	}
-	var ports *hardware.PortMap
+	ports := v.design.ports
 	if opt.PortMap != "" {
 		if ports, err = textio.ParseFile(opt.PortMap, hardware.ReadPortMap); err != nil {
 			return nil, err
@@ -152,45 +151,4 @@ func (v *Verification) Save(ctx context.Context, path string, opt ExportOptions)
 		return v.saveImages(ctx, path, opt)
 	}
 	return safefile.Write(ctx, path, func(w io.Writer) error { return v.Export(w, opt) })
-}
-
-// SplitsInto reports whether Save takes path as a folder for one image a router.
-func (opt ExportOptions) SplitsInto(path string) bool { return opt.Format == Memh && isFolder(path) }
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir() || path != "" && os.IsPathSeparator(path[len(path)-1])
-}
-
-// saveImages moves the images into the folder only once all are written.
-func (v *Verification) saveImages(ctx context.Context, folder string, opt ExportOptions) error {
-	if err := v.mayExport(opt); err != nil {
-		return err
-	}
-	layout, err := v.layout(opt)
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return err
-	}
-	drafts, err := os.MkdirTemp(folder, ".boomgate-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(drafts)
-	names := make([]string, layout.Routers())
-	for router := range names {
-		names[router] = fmt.Sprintf("router%0*d.memh", len(strconv.Itoa(len(names)-1)), router)
-		write := func(w io.Writer) error { return layout.WriteRouterImage(w, router) }
-		if err := safefile.Write(ctx, filepath.Join(drafts, names[router]), write); err != nil {
-			return err
-		}
-	}
-	for _, name := range names {
-		if err := os.Rename(filepath.Join(drafts, name), filepath.Join(folder, name)); err != nil {
-			return err
-		}
-	}
-	return nil
 }

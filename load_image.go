@@ -44,7 +44,7 @@ func loadImages(_ context.Context, d *Design, files []input) error {
 	if meant != nil && meant.Routers() != burnt.Table.Routers() {
 		return fmt.Errorf("%s has %d routers, and %s has %d; give one mesh at a time", meantName, meant.Routers(), images[0].Name, burnt.Table.Routers())
 	}
-	d.Table, d.assumptions = burnt.Table, append(d.assumptions, burnt.Assumptions...)
+	d.Table, d.ports, d.assumptions = burnt.Table, burnt.Ports, append(d.assumptions, burnt.Assumptions...)
 	notes := alterations(burnt)
 	if meant != nil {
 		d.assumptions = append(d.assumptions, "the verdict is that of the image; "+meantName+" is only compared with it")

@@ -18,6 +18,8 @@ type Burnt struct {
 	Table *route.Table
 	// Assumptions are what the files left unstated.
 	Assumptions []string
+	// Ports is nil where port p leads to router p.
+	Ports *PortMap
 
 	wiring
 	blocks []block // by router
@@ -142,6 +144,7 @@ func (b *Burnt) connect(given *PortMap) (err error) {
 			}
 		}
 	}
+	b.Ports = stated
 	b.wiring, err = stated.wire(n)
 	return err
 }

@@ -3,6 +3,7 @@ package encoding
 import (
 	"fmt"
 
+	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/mesh"
 )
 
@@ -40,7 +41,7 @@ func (a Argument) Explain() string {
 	case Ends:
 		return fmt.Sprintf("the lowest and highest channels waste at least %d detours, and the slack allows %d", a.Needed, a.Available)
 	}
-	return fmt.Sprintf("that takes %s where the working cables leave %d", plural(int(a.Needed), "path"), a.Available)
+	return fmt.Sprintf("that takes %s where the working cables leave %d", words.Count(a.Needed, "path"), a.Available)
 }
 
 // Argue looks for a counting argument against q, which must have passed Check.

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/mesh"
 )
 
@@ -42,7 +43,7 @@ func (q Question) String() string {
 	parts := []string{fmt.Sprintf("%d routers", q.Routers)}
 	add := func(count int, what string) {
 		if count > 0 {
-			parts = append(parts, plural(count, what))
+			parts = append(parts, words.Count(count, what))
 		}
 	}
 	add(len(q.FailedRouters), "failed router")
@@ -100,9 +101,9 @@ func (d Demand) Explain() string {
 	case Bypass:
 		return fmt.Sprintf("the routers of the failed cable %v keep a detour each way", d.Cable)
 	case PerPair:
-		return "every pair has at least " + plural(d.Min, "detour")
+		return "every pair has at least " + words.Count(d.Min, "detour")
 	}
-	return fmt.Sprintf("every source has a mean of at least %s to a destination", plural(d.Min, "detour"))
+	return fmt.Sprintf("every source has a mean of at least %s to a destination", words.Count(d.Min, "detour"))
 }
 
 // Demands lists each demand of q once, the guarantees last. q must have passed Check.
@@ -146,10 +147,3 @@ func (q Question) guarantees() []Demand {
 
 // Guarantee reports whether d speaks of every router.
 func (d Demand) Guarantee() bool { return d.Kind == PerPair || d.Kind == PerNode }
-
-func plural(count int, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", count, noun)
-}
