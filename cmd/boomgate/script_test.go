@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"regexp"
 	"strconv"
 	"testing"
 
@@ -18,6 +19,7 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"boomgate": m
 //
 //	exits CODE boomgate …   run a program and demand its exit status
 //	needs PROGRAM…          skip unless the programs are installed
+//	cmpbut REGEXP A B       compare two files, but for what matches
 //
 // and $TESTDATA is the module's testdata folder.
 func TestScripts(t *testing.T) {
@@ -28,7 +30,7 @@ func TestScripts(t *testing.T) {
 			env.Values["t"] = env.T()
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "needs": needs},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "needs": needs, "cmpbut": cmpBut},
 	})
 }
 
@@ -59,5 +61,15 @@ func needs(ts *testscript.TestScript, _ bool, programs []string) {
 			ts.Fatalf("%s is not installed", name)
 		}
 		ts.Value("t").(testscript.T).Skip(name + " is not installed")
+	}
+}
+
+func cmpBut(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 3 {
+		ts.Fatalf("usage: cmpbut REGEXP A B")
+	}
+	apart := regexp.MustCompile(args[0])
+	if a, b := apart.ReplaceAllString(ts.ReadFile(args[1]), ""), apart.ReplaceAllString(ts.ReadFile(args[2]), ""); a != b {
+		ts.Fatalf("%s and %s differ:\n%s\n%s", args[1], args[2], a, b)
 	}
 }
