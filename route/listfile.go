@@ -98,7 +98,7 @@ func (l *routeList) add(rows *textio.Rows) error {
 	}
 	l.routers = max(l.routers, src+1, dst+1)
 	row := listRow{line: int32(rows.Number())}
-	if word := withoutRemark(rows.Field(3)); word != "" {
+	if word := rows.Plain(3); word != "" {
 		state := slices.Index(linkWords, strings.ToLower(word))
 		if state < 0 {
 			return rows.Errorf("link is %.40q, not one of %s", word, strings.Join(linkWords, ", "))
@@ -111,7 +111,7 @@ func (l *routeList) add(rows *textio.Rows) error {
 		l.statesLinks = false
 	}
 	separates := func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) }
-	for word := range strings.FieldsFuncSeq(withoutRemark(rows.Field(2)), separates) {
+	for word := range strings.FieldsFuncSeq(rows.Plain(2), separates) {
 		via, err := rows.Int("via", word, 0, mesh.MaxRouters-1)
 		if err != nil {
 			return err
@@ -130,11 +130,6 @@ func (l *routeList) add(rows *textio.Rows) error {
 	}
 	l.rows[key] = row
 	return nil
-}
-
-func withoutRemark(field string) string {
-	field, _, _ = strings.Cut(field, "#")
-	return strings.TrimSpace(field)
 }
 
 func (l *routeList) row(src, dst int) listRow { return l.rows[pair{uint16(src), uint16(dst)}] }

@@ -7,10 +7,10 @@ import (
 	"io"
 	"math/bits"
 	"strings"
-	"unicode"
 
 	"github.com/boomgate/boomgate/cdg"
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -106,12 +106,4 @@ func (r *Result) WriteCycleDOT(w io.Writer) error {
 // Graphviz reads backslash escapes and HTML entities even inside quotes.
 var dotEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
 
-func quoteDOT(text string) string {
-	text = strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
-	return `"` + dotEscapes.Replace(text) + `"`
-}
+func quoteDOT(text string) string { return `"` + dotEscapes.Replace(textio.Printable(text)) + `"` }

@@ -135,8 +135,7 @@ func (fl *flows) replyClass(text string, class int) (int, error) {
 func (fl *flows) classesOf(rows *textio.Rows) (class, replyClass int, err error) {
 	var texts [2]string
 	for i, column := range []int{flowClass, flowReply} {
-		word, _, _ := strings.Cut(rows.Field(column), "#")
-		texts[i] = strings.ToLower(strings.TrimSpace(word))
+		texts[i] = strings.ToLower(rows.Plain(column))
 		if !rows.Unterminated() || !strings.HasSuffix(rows.Text(), rows.Field(column)) {
 			continue
 		}

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/route"
@@ -23,7 +24,9 @@ type labels struct {
 	routers, hosts []string
 }
 
-var plainName = regexp.MustCompile(`^[\pL\pN_](?:[\pL\pM\pN_ .:;/#()\[\]'+-]*[\pL\pM\pN_.)\]])?$`)
+var plainName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[\pL\pN_](?:[\pL\pM\pN_ .:;/#()\[\]'+-]*[\pL\pM\pN_.)\]])?$`)
+})
 
 func labelsOf(f *fabric.Fabric) labels {
 	uses := map[string]int{"local": 1, "any": 1}
@@ -36,7 +39,7 @@ func labelsOf(f *fabric.Fabric) labels {
 		}
 	}
 	label := func(name, kind string, id int, guid uint64) string {
-		if uses[strings.ToLower(name)] == 1 && plainName.MatchString(name) {
+		if uses[strings.ToLower(name)] == 1 && plainName().MatchString(name) {
 			return name
 		}
 		if name = fmt.Sprintf("0x%016x", guid); guid == 0 {

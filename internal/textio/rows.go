@@ -18,8 +18,8 @@ type Column struct {
 	Optional bool
 }
 
-// maxTitle is how many lines may stand above the header.
-const maxTitle = 20
+// MaxTitle is how many lines may stand above the header.
+const MaxTitle = 20
 
 // Columns under these names are for people. Any other unknown name is an error,
 // as a misspelt optional column would silently change a verdict.
@@ -100,6 +100,12 @@ func (r *Rows) Field(i int) string {
 	return ""
 }
 
+// Plain is Field for a column whose values never hold a #, so that one starts a remark.
+func (r *Rows) Plain(i int) string {
+	value, _, _ := strings.Cut(r.Field(i), "#")
+	return strings.TrimSpace(value)
+}
+
 // Has reports whether the header names the i-th Column. Ask after Next.
 func (r *Rows) Has(i int) bool { return r.place[i] >= 0 }
 
@@ -136,7 +142,7 @@ func (r *Rows) skipsColumn() bool {
 
 // findHeader takes the first line that has the columns, unless it reads as a sentence.
 func (r *Rows) findHeader() bool {
-	for range maxTitle + 1 {
+	for range MaxTitle + 1 {
 		if !r.Lines.Next() {
 			break
 		}

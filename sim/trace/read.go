@@ -12,9 +12,6 @@ import (
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
-// maxTitle is how many lines may stand above num_ranks.
-const maxTitle = 20
-
 // syntheticMark starts the comment by which a written trace stays known as synthetic.
 const syntheticMark = "// synthetic "
 
@@ -173,7 +170,7 @@ func (p *parser) statement() {
 	case p.blocks != nil:
 		p.fail("%.40q stands outside the block of a rank", p.words[0])
 	default:
-		if p.words, p.titles = nil, p.titles+1; p.titles > maxTitle {
+		if p.words, p.titles = nil, p.titles+1; p.titles > textio.MaxTitle {
 			p.fail("no num_ranks line so far: this is not a trace in GOAL's text format")
 		}
 	}
