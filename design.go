@@ -1,72 +1,116 @@
+// Package boomgate generates route tables, proves that they cannot deadlock,
+// and checks the configurations that hardware runs.
+//
+// This package holds the jobs that join the others. A [Design] is a routing to
+// be judged: [Load] reads one from files, and the generators build one. [Verify]
+// gives a [Verification], and only a Verification that is deadlock-free can be
+// exported. [Check] confirms saved evidence with code that shares nothing with
+// the searches or the verifier.
 package boomgate
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/hardware"
+	"github.com/boomgate/boomgate/format"
 	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/route/catalog"
+	"github.com/boomgate/boomgate/route/meshes"
 	"github.com/boomgate/boomgate/verify"
 )
 
-// Design is a routing to be judged: a full-mesh Table, or a Routing on any
-// Fabric. Loaded from a topology alone, it has only the Fabric.
+// Design is a network with one routing, and what its files leave unsaid.
+// Loaded from a topology alone, it has only the Fabric.
 type Design struct {
-	Table   *route.Table
 	Routing route.Routing
-	Fabric  *fabric.Fabric
+	// Fabric is nil for a table on a plain mesh, whose Routing makes it on demand.
+	Fabric *fabric.Fabric
+	// Table is the Routing again, if that is a table. Set by a caller, it takes the Routing's place.
+	Table *route.Table
+	// Scope says which traffic a verdict covers, and what it takes on trust. The
+	// routing states its own part too, so that it is honest when verified alone.
+	Scope route.Scope
 
 	// Files were read to make the design, and PassedOver were not.
 	Files      []InputFile
 	PassedOver []string
 
-	reading      ReadOptions
-	covers       string   // replaces the verifier's words for the traffic
-	assumptions  []string // made while reading
-	imageDiffers bool
-	ports        *hardware.PortMap // of the image that was read, if it had one
-	// qualify, if set, weakens a verdict that a fact missing from the files could change.
-	qualify func(*verify.Result)
+	reading ReadOptions
+	image   *format.Image
+	table   *route.Table // Table as it was made, to tell which of the two a caller has changed
 }
 
 // InputFile is a file that was read, and the kind that its content showed.
-type InputFile struct {
-	Path string `json:"path"`
-	Kind string `json:"kind"`
-}
+type InputFile format.File
 
-func (d *Design) used(path, kind string) { d.Files = append(d.Files, InputFile{path, kind}) }
+// FileError is a fault in a file, with the fields File, Line and Cause. Line is
+// 0 when no one line is at fault.
+type FileError = format.Error
 
-func (d *Design) isEmpty() bool { return d.Table == nil && d.Fabric == nil }
+// ReadOptions is [format.Options]: the routing, lanes and hosts of a network
+// that does not state them, and what InfiniBand dumps leave open.
+type ReadOptions format.Options
 
-func (d *Design) fileNames() string {
-	names := make([]string, len(d.Files))
-	for i, f := range d.Files {
-		names[i] = f.Path
+// Load reads a design from files, folders and the name of a built-in topology,
+// as [format.Reader.Read] does.
+func Load(ctx context.Context, paths []string, opt ReadOptions) (*Design, error) {
+	c, err := opt.reader().Read(ctx, paths)
+	if err != nil {
+		return nil, err
 	}
-	return strings.Join(names, ", ")
+	return designOf(ctx, c, opt)
 }
 
-// needRouting refuses a design that gives nothing to judge.
-func (d *Design) needRouting() error {
+func (opt ReadOptions) reader() format.Reader {
+	return format.Reader{Options: format.Options(opt), Seed: format.DefaultSeed,
+		Route: func(ctx context.Context, c *format.Contents, opt format.Options) (route.Routing, error) {
+			return catalog.Build(ctx, opt.Routing, catalog.Request{Fabric: c.Fabric, Shape: c.Shape, Lanes: opt.Lanes, Internal: opt.SwitchLIDs, Seed: format.DefaultSeed})
+		}}
+}
+
+func designOf(ctx context.Context, c *format.Contents, opt ReadOptions) (*Design, error) {
+	d := &Design{Routing: c.Routing, Fabric: c.Fabric, Scope: c.Scope, Files: inputFiles(c.Files), PassedOver: c.PassedOver, reading: opt, image: c.Image}
+	switch r := c.Routing.(type) {
+	case *route.Table:
+		d.Table, d.table = r, r
+	case *route.Meshes:
+		d.Routing = &meshes.Routing{Meshes: r}
+	}
+	if c.Image != nil && c.Image.Overlap != nil {
+		if r, err := verify.Table(ctx, c.Image.Table, verify.Options{}); err != nil || len(r.Cycle) == 0 {
+			return nil, cmp.Or(err, c.Image.Overlap)
+		}
+	}
+	return d, nil
+}
+
+func inputFiles(files []format.File) (inputs []InputFile) {
+	for _, f := range files {
+		inputs = append(inputs, InputFile(f))
+	}
+	return inputs
+}
+
+// routing is the one routing of d, or the refusal of a design that gives nothing to judge.
+func (d *Design) routing() (route.Routing, error) {
 	switch {
 	case d == nil:
-		return errors.New("there is no design")
-	case d.Table != nil || d.Routing != nil:
-		return nil
-	case len(d.Files) == 0:
-		return errors.New("the design has neither a table nor a routing")
+		return nil, errors.New("there is no design")
+	case d.Table != nil && (d.Table != d.table || d.Routing == nil):
+		return d.Table, nil
+	case d.Routing != nil:
+		return d.Routing, nil
+	case d.Fabric == nil:
+		return nil, errors.New("the design has neither a table nor a routing")
 	}
-	return fmt.Errorf("%s: a topology without routes; add forwarding tables, next hops (router,destination,next) or paths (src,dst,path), "+
-		"or compute tables from the topology alone with `boomgate route`", d.fileNames())
-}
-
-// refuseSecond refuses a file that describes a network when another already has.
-func (d *Design) refuseSecond(path string) error {
-	if d.isEmpty() {
-		return nil
+	var names string
+	for _, f := range d.Files {
+		names += f.Path + ": "
 	}
-	return fmt.Errorf("%s describes a network, and so does %s; give one at a time", path, d.fileNames())
+	return nil, fmt.Errorf("%sa topology without routes; add forwarding tables, next hops (router,destination,next) or paths (src,dst,path), "+
+		"or give --routing with one of %s", names, strings.Join(catalog.Names(), ", "))
 }

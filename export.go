@@ -6,16 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/boomgate/boomgate/internal/hardware"
+	"github.com/boomgate/boomgate/format"
 	"github.com/boomgate/boomgate/internal/safefile"
 	"github.com/boomgate/boomgate/internal/suggest"
-	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/verify"
 )
 
 // Format is a kind of file that a proved design can be written as.
@@ -33,26 +33,19 @@ const (
 )
 
 // Formats lists every Format.
-func Formats() []Format { return []Format{JSON, CSV, Memh, SystemVerilog, CHeader, OpenSM, DOT} }
-
-// otherNames are also the endings of file names.
-var otherNames = map[string]Format{
-	"readmemh": Memh, "mem": Memh, "hex": Memh, "vmem": Memh, "systemverilog": SystemVerilog, "verilog": SystemVerilog,
-	"h": CHeader, "header": CHeader, "lfts": OpenSM, "gv": DOT,
+func Formats() (all []Format) {
+	for _, name := range format.Names() {
+		all = append(all, Format(name))
+	}
+	return all
 }
 
 // ParseFormat takes a format's name, or a usual ending of its files, in any letter case.
 func ParseFormat(name string) (Format, error) {
-	word := strings.ToLower(strings.TrimSpace(name))
-	if format := cmp.Or(otherNames[word], Format(word)); slices.Contains(Formats(), format) {
-		return format, nil
+	if named := format.Named(strings.ToLower(strings.TrimSpace(name))); named != "" {
+		return Format(named), nil
 	}
 	return "", fmt.Errorf("unknown format %q: the choices are %v%s", name, Formats(), suggest.Hint(name, Formats()))
-}
-
-func formatOfName(path string) Format {
-	format, _ := ParseFormat(strings.TrimPrefix(filepath.Ext(strings.TrimSuffix(path, ".gz")), "."))
-	return format
 }
 
 // ExportOptions says how to write a design.
@@ -60,8 +53,8 @@ type ExportOptions struct {
 	// Format, if empty, follows from the file's name, or else is JSON.
 	Format Format
 	// PortMap is the path of a file with the columns router, port and neighbour,
-	// for Memh, SystemVerilog and CHeader. Without one an image keeps its own,
-	// and otherwise port p leads to router p.
+	// for Memh, SystemVerilog and CHeader. Without one an image or a network keeps
+	// its own, and on a plain mesh port p leads to router p.
 	PortMap string
 	// Prefix starts the identifiers of SystemVerilog and C; "boomgate" if empty.
 	Prefix string
@@ -69,7 +62,7 @@ type ExportOptions struct {
 
 // For is opt with the format that Save would use for path.
 func (opt ExportOptions) For(path string) ExportOptions {
-	opt.Format = cmp.Or(opt.Format, formatOfName(path), JSON)
+	opt.Format = cmp.Or(opt.Format, Format(format.OfPath(path)), JSON)
 	return opt
 }
 
@@ -93,62 +86,81 @@ func (f Format) hasPorts() bool { return f == Memh || f == SystemVerilog || f ==
 // ErrNotProved is the refusal to write a design that is not deadlock-free.
 var ErrNotProved = errors.New("only a design that is proved deadlock-free is written")
 
-func (v *Verification) mayExport(opt ExportOptions) error {
-	if err := opt.Check(); err != nil || v.proved {
-		return err
+// proof is what was proved, kept apart from all that a caller can change.
+type proof struct {
+	format.Contents
+	opt          verify.Options
+	paths        int64
+	lanes        int
+	unchangeable bool
+}
+
+func newProof(d *Design, routing route.Routing, opt verify.Options, r *verify.Result) *proof {
+	p := &proof{Contents: format.Contents{Routing: routing, Image: d.image}, paths: r.Paths, lanes: r.Lanes}
+	p.opt = verify.Options{FlowControl: opt.FlowControl, Scope: opt.Scope}
+	for _, f := range d.Files {
+		p.Files = append(p.Files, format.File(f))
 	}
-	return ErrNotProved
+	if t, ok := routing.(*route.Table); ok && t.Plan() == nil {
+		p.Routing, p.unchangeable = new(*t), true
+	} else if m := route.MeshesOf(routing); m != nil {
+		p.Routing, p.unchangeable = new(*m), true
+	}
+	return p
+}
+
+// confirm refuses to write what is not proved now. Entries of forwarding tables,
+// an OFC plan or a caller's own routing may have changed, so those are verified again.
+func (p *proof) confirm(ctx context.Context, opt ExportOptions) error {
+	if err := opt.Check(); err != nil || p == nil {
+		return cmp.Or(err, ErrNotProved)
+	}
+	lanes := p.lanes
+	if !p.unchangeable {
+		r, err := verify.Routing(ctx, p.Routing, p.opt)
+		if err != nil || r.Verdict != verify.DeadlockFree || r.Paths != p.paths {
+			return cmp.Or(err, ErrNotProved)
+		}
+		lanes = r.Lanes
+	}
+	if opt.Format == OpenSM && lanes > 1 {
+		return fmt.Errorf("OpenSM's file engine carries no lanes, and these routes need %d; compute them with --lanes 1", lanes)
+	}
+	return nil
+}
+
+func (opt ExportOptions) writing() format.WriteOptions {
+	return format.WriteOptions{Format: string(opt.Format), PortMap: opt.PortMap, Prefix: opt.Prefix}
 }
 
 // Export writes the design to w. It streams, and refuses before the first byte.
 func (v *Verification) Export(w io.Writer, opt ExportOptions) error {
-	opt.Format = cmp.Or(opt.Format, JSON)
-	table := v.design.Table
-	switch err := v.mayExport(opt); {
-	case err != nil:
+	opt = opt.For("")
+	if err := v.proof.confirm(context.Background(), opt); err != nil {
 		return err
-	case table == nil:
-		return v.exportNetwork(w, opt.Format)
-	case opt.Format == JSON:
-		return route.WriteTable(w, table)
-	case opt.Format == CSV:
-		return route.WriteList(w, table)
 	}
-	layout, err := v.layout(opt)
-	switch prefix := cmp.Or(opt.Prefix, "boomgate"); {
-	case err != nil:
-		return err
-	case opt.Format == SystemVerilog:
-		return layout.WriteVerilog(w, prefix)
-	case opt.Format == CHeader:
-		return layout.WriteHeader(w, prefix)
-	}
-	return layout.WriteImage(w)
+	return v.proof.Write(w, opt.writing())
 }
 
-func (v *Verification) layout(opt ExportOptions) (_ *hardware.Layout, err error) {
-	if !opt.Format.hasPorts() {
-		return nil, fmt.Errorf("the format %s is for routes on a network; a full-mesh table is written as %s, %s, %s, %s or %s", opt.Format, JSON, CSV, Memh, SystemVerilog, CHeader)
-	}
-	ports := v.design.ports
-	if opt.PortMap != "" {
-		if ports, err = textio.ParseFile(opt.PortMap, hardware.ReadPortMap); err != nil {
-			return nil, err
-		}
-	}
-	return hardware.NewLayout(v.design.Table, ports)
+// SplitsInto reports whether Save takes path as a folder for one image a router.
+func (opt ExportOptions) SplitsInto(path string) bool {
+	info, err := os.Stat(path)
+	return opt.Format == Memh && (err == nil && info.IsDir() || path != "" && os.IsPathSeparator(path[len(path)-1]))
 }
 
 // Save writes the design to a file, whole or not at all. The path "-" is standard
-// output, and a file that the design was read from is refused. Under Memh, a folder or a path that ends in a slash gets an image for each router.
+// output, and a file that the design was read from is refused. Under Memh, a
+// folder or a path that ends in a slash gets an image for each router.
 func (v *Verification) Save(ctx context.Context, path string, opt ExportOptions) error {
-	for _, input := range append(slices.Clone(v.Files), InputFile{Path: opt.PortMap}) {
-		if err := safefile.Spare(input.Path, path); err != nil {
-			return err
-		}
+	opt = opt.For(path)
+	if err := v.proof.confirm(ctx, opt); err != nil {
+		return err
 	}
-	if opt = opt.For(path); opt.SplitsInto(path) && v.design.Table != nil {
-		return v.saveImages(ctx, path, opt)
+	if opt.SplitsInto(path) {
+		return v.proof.SaveImages(ctx, path, opt.writing())
 	}
-	return safefile.Write(ctx, path, func(w io.Writer) error { return v.Export(w, opt) })
+	if err := safefile.Spare(path, v.proof.Inputs(opt.writing())...); err != nil {
+		return err
+	}
+	return safefile.Write(ctx, path, func(w io.Writer) error { return v.proof.Write(w, opt.writing()) })
 }

@@ -3,7 +3,7 @@ package boomgate_test
 import (
 	"go/build"
 	"io/fs"
-	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,41 +12,22 @@ import (
 
 const module = "github.com/boomgate/boomgate"
 
-// plumbing knows nothing of networks, and anything may import it.
-var plumbing = []string{"internal/textio", "internal/safefile", "internal/suggest", "internal/words"}
-
-// mayImport holds the other packages of the module that each may import. One
-// that ends in "/..." takes in those below it. docs/architecture.md explains.
-var mayImport = map[string][]string{
-	"mesh":                    {},
-	"fabric/...":              {"fabric"},
-	"cdg":                     {},
-	"numbering/...":           {"mesh", "numbering/internal/..."},
-	"solver/encoding":         {"mesh"},
-	"solver":                  {"mesh", "numbering", "solver/encoding", "internal/sat"},
-	"route":                   {"mesh", "fabric"},
-	"route/...":               {"mesh", "fabric", "route", "cdg", "numbering"},
-	"verify/check":            {"fabric", "route"},
-	"verify/check/refutation": {"verify/check", "solver/encoding"},
-	"verify/...":              {"mesh", "fabric", "route", "cdg", "verify/check"},
-	"sim/...":                 {"mesh", "fabric", "route", "sim"},
-
-	"internal/hardware":   {"mesh", "route", "cdg"},
-	"internal/infiniband": {"fabric", "route"},
-	"internal/netfile":    {"fabric", "route"},
-	"internal/routefile":  {"fabric", "route", "route/meshes"},
-	"internal/report":     {"fabric", "route", "verify"},
-	"internal/chart":      {"sim/sweep"},
-	"internal/sweepfile":  {"sim/sweep"},
-	"internal/study":      {".", "mesh", "numbering", "route", "sim/...", "internal/chart", "internal/sweepfile"},
-	"internal/...":        {},
-
-	".":            {"..."},
-	"cmd/boomgate": {"..."},
+// layers are the module's folders, from the top. A package belongs to the layer
+// with the longest folder that holds it, and imports only from there and below.
+// docs/architecture.md has the same table.
+var layers = [][]string{
+	{"cmd"}, {"."}, {"report"}, {"sim", "verify"}, {"solver", "numbering", "route/catalog", "route/forwarding", "route/meshes", "route/ofc", "route/tera"},
+	{"audit"}, {"format"}, {"verify/check"}, {"solver/encoding"}, {"route", "fabric", "mesh", "cdg"}, {"internal"},
 }
 
-func covers(pattern, pkg string) bool {
-	return pattern == pkg || strings.HasSuffix(pattern, "...") && strings.HasPrefix(pkg+"/", strings.TrimSuffix(pattern, "..."))
+func layerOf(pkg string) int {
+	for {
+		if i := slices.IndexFunc(layers, func(folders []string) bool { return slices.Contains(folders, pkg) }); i >= 0 {
+			return i
+		} else if pkg = path.Dir(pkg); pkg == "." {
+			return -1
+		}
+	}
 }
 
 // imports lists, for each package of the module, those of the module that it imports.
@@ -61,8 +42,8 @@ func imports(t *testing.T) map[string][]string {
 		if pkg, err := build.ImportDir(dir, 0); err == nil {
 			name := filepath.ToSlash(dir)
 			all[name] = nil
-			for _, path := range pkg.Imports {
-				if rest, ours := strings.CutPrefix(path, module); ours {
+			for _, imported := range pkg.Imports {
+				if rest, ours := strings.CutPrefix(imported, module); ours {
 					all[name] = append(all[name], filepath.ToSlash(filepath.Clean("."+rest)))
 				}
 			}
@@ -75,37 +56,23 @@ func imports(t *testing.T) map[string][]string {
 	return all
 }
 
-func TestImportsRunOneWay(t *testing.T) {
+func TestImportsRunDownTheLayers(t *testing.T) {
 	for pkg, imported := range imports(t) {
-		allowed, ruled := mayImport[pkg]
-		for pattern := range mayImport {
-			if !ruled && covers(pattern, pkg) {
-				allowed, ruled = mayImport[pattern], true
-			}
-		}
-		if !ruled {
-			t.Errorf("%s has no rule", pkg)
+		if layerOf(pkg) < 0 {
+			t.Errorf("%s is in no layer", pkg)
 		}
 		for _, other := range imported {
-			if !slices.ContainsFunc(slices.Concat(allowed, plumbing), func(pattern string) bool { return covers(pattern, other) }) {
+			// The verifier and the simulator judge what the searches find, and each other.
+			judgesItself := strings.HasPrefix(pkg, "verify") && layerOf(other) < layerOf("audit") && !strings.HasPrefix(other, "verify")
+			if layerOf(other) < layerOf(pkg) || judgesItself {
 				t.Errorf("%s imports %s", pkg, other)
 			}
 		}
 	}
 }
 
-func TestCheckersReachNoSearch(t *testing.T) {
-	all, reached := imports(t), map[string]bool{}
-	for todo := []string{"verify/check", "verify/check/refutation"}; len(todo) > 0; todo = todo[1:] {
-		if !reached[todo[0]] {
-			reached[todo[0]], todo = true, append(todo, all[todo[0]]...)
-		}
-	}
-	for _, pkg := range plumbing {
-		delete(reached, pkg)
-	}
-	want := []string{"fabric", "mesh", "route", "solver/encoding", "verify/check", "verify/check/refutation"}
-	if got := slices.Sorted(maps.Keys(reached)); !slices.Equal(got, want) {
-		t.Errorf("the checkers rest on %v", got)
+func TestTheRootStaysSmall(t *testing.T) {
+	if root, err := build.ImportDir(".", 0); err != nil || len(root.GoFiles) > 16 {
+		t.Errorf("the root has the source files %v; %v", root.GoFiles, err)
 	}
 }

@@ -1,6 +1,7 @@
 package boomgate
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -52,7 +53,7 @@ func Provoke(ctx context.Context, d *Design, c sim.Config) (*Provocation, error)
 	if err != nil {
 		return nil, err
 	}
-	p := &Provocation{Verdict: v.Verdict, Cycle: v.Cycle, Assumptions: v.Assumptions, Unsettled: v.Verdict == verify.Undecided && d.qualify != nil}
+	p := &Provocation{Verdict: v.Verdict, Cycle: v.Cycle, Assumptions: v.Assumptions, Unsettled: v.Unsettled}
 	if len(v.Knot) > 0 {
 		p.Cycle = v.Knot
 	}
@@ -60,9 +61,9 @@ func Provoke(ctx context.Context, d *Design, c sim.Config) (*Provocation, error)
 	if v.Verdict == verify.DeadlockFree || len(p.Cycle) == 0 || p.Unmodelled != "" {
 		return p, nil
 	}
-	if c.Table != nil {
-		c.OFC = sim.Off
-		if c.Table, c.Matrix, err = cycleDetours(c.Table, p.Cycle); err != nil {
+	if table := cmp.Or(c.Table, route.TableOf(c.Routing)); table != nil {
+		c.OFC, c.Routing = sim.Off, nil
+		if c.Table, c.Matrix, err = cycleDetours(table, p.Cycle); err != nil {
 			return nil, err
 		}
 	} else {
@@ -124,6 +125,9 @@ func cycleDetours(table *route.Table, cycle []verify.Step) (*route.Table, *sim.M
 	only, err := route.FromDetours(table.Routers(), table.Spec().FailedRouters, table.Linked, func(buf []int, src, dst int) []int {
 		return append(buf, vias[verify.Pair{Src: src, Dst: dst}]...)
 	})
+	if f := table.Placed(); f != nil && err == nil {
+		only, err = only.On(f)
+	}
 	return only, matrix, err
 }
 

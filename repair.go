@@ -33,7 +33,7 @@ func (j *routeJob) repair(ctx context.Context) (route.Routing, error) {
 		return nil, errors.New("a repair needs a topology with tables that have one port for each destination; without --repair, routes are computed anew")
 	}
 	asIs, entries := route.NewForwarding(j.fabric), 0
-	asIs.LaneMap, asIs.Internal = old.LaneMap, old.Internal
+	asIs.LaneMap, asIs.Internal, asIs.Stated = old.LaneMap, old.Internal, old.Stated
 	for r := range fabric.RouterID(len(j.fabric.Routers())) {
 		for a := range fabric.Address(j.fabric.Addresses()) {
 			if asIs.SetPort(r, a, old.Port(r, a)); old.Port(r, a) != fabric.NoPort {
@@ -44,9 +44,6 @@ func (j *routeJob) repair(ctx context.Context) (route.Routing, error) {
 	before, err := verify.Routing(ctx, asIs, verify.Options{})
 	if err != nil {
 		return nil, err
-	}
-	if j.input.qualify != nil {
-		j.input.qualify(before)
 	}
 	j.Repair = &Repaired{Before: before.Verdict, Reason: before.Reason, Entries: entries, Changes: []EntryChange{}}
 	if _, byAddress := old.LaneMap.(route.AddressLanes); !byAddress && before.Lanes > 1 {

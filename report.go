@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -11,9 +12,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/boomgate/boomgate/internal/chart"
-	"github.com/boomgate/boomgate/internal/report"
+	"github.com/boomgate/boomgate/format"
+
 	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/report"
 	"github.com/boomgate/boomgate/sim/sweep"
 	"github.com/boomgate/boomgate/verify"
 )
@@ -42,27 +44,31 @@ type Report struct {
 // NewReport verifies the design among paths, which Load must be able to read,
 // and plots the sweep results among them.
 func NewReport(ctx context.Context, paths []string, opt ReportOptions) (*Report, error) {
-	d, r := &Design{reading: opt.Reading}, &Report{page: report.Page{Version: opt.Version}}
-	inputs, err := d.gather(paths)
-	if err != nil {
-		return nil, err
-	}
-	var sweeps []input
-	inputs = slices.DeleteFunc(inputs, func(in input) bool {
+	r, reader := &Report{page: report.Page{Version: opt.Version}}, opt.Reading.reader()
+	var sweeps []*format.Source
+	reader.Divert = func(in *format.Source) bool {
 		if sweep.Is(in.Head) {
 			sweeps = append(sweeps, in)
 		}
 		return sweep.Is(in.Head)
-	})
-	if err := d.read(ctx, inputs); err != nil {
+	}
+	contents, err := reader.Read(ctx, paths)
+	if err != nil {
 		return nil, err
 	}
-	if d.isEmpty() && sweeps == nil {
+	d, err := designOf(ctx, contents, opt.Reading)
+	if err != nil {
+		return nil, err
+	}
+	isEmpty := d.Routing == nil && d.Fabric == nil
+	if isEmpty && sweeps == nil {
 		return nil, fmt.Errorf("%s: no table, topology or sweep is there", strings.Join(paths, ", "))
 	}
-	if !d.isEmpty() {
+	if isEmpty && opt.Verify != (verify.Options{}) {
+		return nil, errors.New("the flags describe a verdict, and only sweeps are given")
+	} else if !isEmpty {
 		isSweep := func(path string) bool {
-			return slices.ContainsFunc(sweeps, func(in input) bool { return in.Name == path })
+			return slices.ContainsFunc(sweeps, func(in *format.Source) bool { return in.Name == path })
 		}
 		if err := r.addVerdict(ctx, d, slices.DeleteFunc(slices.Clone(paths), isSweep), opt); err != nil {
 			return nil, err
@@ -76,7 +82,7 @@ func (r *Report) addVerdict(ctx context.Context, d *Design, paths []string, opt 
 	if r.Verification, err = Verify(ctx, d, opt.Verify); err != nil {
 		return err
 	}
-	r.page.Result, r.page.Table, r.page.Fabric = r.Result, d.Table, d.Fabric
+	r.page.Result, r.page.Routing = r.Result, d.Routing
 	for _, f := range d.Files {
 		r.addFile(f)
 	}
@@ -89,10 +95,10 @@ func (r *Report) addVerdict(ctx context.Context, d *Design, paths []string, opt 
 }
 
 // addSweeps joins the shards of one sweep into one plot.
-func (r *Report) addSweeps(files []input) error {
+func (r *Report) addSweeps(files []*format.Source) error {
 	var sweeps []*sweep.Results
 	for _, in := range files {
-		part, err := textio.Parse(in.Source, sweep.Read)
+		part, err := textio.Parse(in, sweep.Read)
 		if err != nil {
 			return err
 		}
@@ -105,12 +111,12 @@ func (r *Report) addSweeps(files []input) error {
 			return fmt.Errorf("%s: a report holds at most %d sweeps", in.Name, maxSweeps)
 		}
 		r.Sweeps = append(r.Sweeps, in.Name)
-		r.addFile(InputFile{in.Name, "sweep"})
+		r.addFile(InputFile{Path: in.Name, Kind: "sweep"})
 	}
 	for i, results := range sweeps {
 		curves := &r.page.Curves[i]
 		var svg bytes.Buffer
-		figure, err := chart.OfSweep(results.Curves, chart.View{})
+		figure, err := report.Plot(results.Curves, report.View{})
 		if err == nil {
 			err = figure.WriteSVG(&svg)
 		}
@@ -142,7 +148,7 @@ func (r *Report) addFile(f InputFile) {
 // Inputs lists every file that the report was made from.
 func (r *Report) Inputs() (files []InputFile) {
 	for _, f := range r.page.Files {
-		files = append(files, InputFile{f.Path, f.Kind})
+		files = append(files, InputFile{Path: f.Path, Kind: f.Kind})
 	}
 	return files
 }

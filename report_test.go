@@ -19,14 +19,6 @@ import (
 	"github.com/boomgate/boomgate/route"
 )
 
-func scratchFile(t *testing.T, name, text string) string {
-	path := filepath.Join(t.TempDir(), name)
-	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
 func reportOn(t *testing.T, paths ...string) string {
 	r, err := boomgate.NewReport(t.Context(), paths, boomgate.ReportOptions{})
 	if err != nil {
@@ -45,9 +37,9 @@ func reportOn(t *testing.T, paths ...string) string {
 func TestReportInABrowser(t *testing.T) {
 	chromium := testenv.Program(t, "chromium")
 	const hostile = "<script>document.title='run'</script><img src=x>"
-	page := scratchFile(t, "report.html", reportOn(t,
-		scratchFile(t, "it's.dot", fmt.Sprintf("digraph { %q -> b -> c -> %[1]q }", hostile)),
-		scratchFile(t, "hops.csv", "router,destination,out_port\n"+hostile+",*,1\nb,*,2\nc,*,2\n")))
+	page := testenv.File(t, "report.html", reportOn(t,
+		testenv.File(t, "it's.dot", fmt.Sprintf("digraph { %q -> b -> c -> %[1]q }", hostile)),
+		testenv.File(t, "hops.csv", "router,destination,out_port\n"+hostile+",*,1\nb,*,2\nc,*,2\n")))
 	shot := filepath.Join(t.TempDir(), "shot.png")
 	args := []string{"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
 		"--disable-sync", "--user-data-dir=" + t.TempDir(), "--window-size=1000,2200", "--screenshot=" + shot, "--dump-dom", page}
@@ -100,7 +92,7 @@ func TestLargeReportStaysSmall(t *testing.T) {
 	if err := route.WriteTable(&file, table); err != nil {
 		t.Fatal(err)
 	}
-	page := reportOn(t, scratchFile(t, "table.json", file.String()))
+	page := reportOn(t, testenv.File(t, "table.json", file.String()))
 	if len(page) > 2<<20 || !strings.Contains(page, "lowest of 2×2 cells") || !strings.Contains(page, "1,047,552 paths") {
 		t.Errorf("the page has %d bytes, or lacks its figures", len(page))
 	}

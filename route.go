@@ -5,19 +5,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
-	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/fabric/topology"
+	"github.com/boomgate/boomgate/format"
 	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/route/catalog"
 	"github.com/boomgate/boomgate/route/forwarding"
-	"github.com/boomgate/boomgate/route/meshes"
 	"github.com/boomgate/boomgate/verify"
 )
 
-// Algorithm is a way to compute the routes of a network.
+// Algorithm is a way to compute the routes of a network: Repair, or any of RoutingNames.
 type Algorithm string
 
 const (
@@ -71,36 +70,22 @@ type Routes struct {
 // topology, or paths as Load takes them. A disconnected network is no error: its
 // verdict is verify.Broken. When no routes are found it is verify.Undecided.
 func Route(ctx context.Context, source []string, opt RouteOptions) (*Routes, error) {
-	if err := opt.check(); err != nil {
-		return nil, err
-	}
 	job := &routeJob{opt: opt}
-	if err := job.open(ctx, source); err != nil {
-		return nil, err
-	}
-	if err := job.failCables(); err != nil {
-		return nil, err
-	}
-	if err := job.findParts(ctx); err != nil {
-		return nil, err
-	}
-	routing, err := job.compute(ctx)
-	if errors.Is(err, forwarding.ErrNoRoutes) {
-		job.giveUp(err)
-		return &job.Routes, nil
-	} else if err != nil {
-		return nil, err
-	}
-	if err := job.prove(ctx, routing); err != nil {
-		return nil, err
+	for _, step := range []func(context.Context) error{job.check, job.open(source), job.failCables, job.findParts, job.route} {
+		if err := step(ctx); err != nil {
+			return nil, err
+		}
 	}
 	return &job.Routes, nil
 }
 
-func (opt RouteOptions) check() error {
-	switch {
-	case !slices.Contains([]Algorithm{"", Meshes, Balanced, UpDown, Repair}, opt.Algorithm):
-		return fmt.Errorf("unknown algorithm %q: use %s, %s, %s or %s", opt.Algorithm, Meshes, Balanced, UpDown, Repair)
+func (j *routeJob) check(context.Context) error {
+	opt := j.opt
+	switch _, unknown := catalog.Find(string(opt.Algorithm)); {
+	case unknown != nil && opt.Algorithm != "" && opt.Algorithm != Repair:
+		return unknown
+	case opt.Reading.Routing != "" || opt.Reading.Lanes != 0 || opt.Reading.Hosts != 0:
+		return errors.New("the routing, lanes and hosts are set in the options themselves, not in their Reading")
 	case opt.Lanes < 0 || opt.Lanes > fabric.MaxLanes:
 		return fmt.Errorf("a routing has 1 to %d lanes, not %d", fabric.MaxLanes, opt.Lanes)
 	case opt.Root != "" && opt.Algorithm != UpDown:
@@ -117,45 +102,28 @@ func (opt RouteOptions) check() error {
 type routeJob struct {
 	Routes
 	opt    RouteOptions
-	input  *Design
+	input  *format.Contents
 	fabric *fabric.Fabric // less the failed cables
-	shape  *meshes.Shape
 }
 
-func (j *routeJob) open(ctx context.Context, source []string) (err error) {
-	if len(source) == 1 && isTopologyName(source[0]) {
-		built, err := topology.Build(source[0], topology.Options{Hosts: j.opt.Hosts, Seed: j.opt.Seed})
-		if err != nil {
+func (j *routeJob) open(source []string) func(context.Context) error {
+	return func(ctx context.Context) (err error) {
+		reader := j.opt.Reading.reader()
+		reader.Hosts, reader.Seed = j.opt.Hosts, j.opt.Seed
+		if j.input, err = reader.Read(ctx, source); err != nil {
 			return err
 		}
-		if built.Dimensions != nil || built.GroupSize > 0 {
-			j.shape = &meshes.Shape{Dimensions: built.Dimensions, GroupSize: built.GroupSize}
+		if j.fabric = j.input.Fabric; j.fabric == nil {
+			j.fabric = j.input.Routing.Fabric()
 		}
-		j.input, j.fabric = &Design{Fabric: built.Fabric}, built.Fabric
+		if j.input.Routing != nil && j.opt.Algorithm != Repair {
+			j.Notes = append(j.Notes, "only the network is taken from the files; their routes and flows are set aside")
+		}
 		return nil
 	}
-	if j.opt.Hosts != 0 {
-		return errors.New("the number of hosts can be set only for a built-in topology; a file states its own")
-	}
-	if j.input, err = Load(ctx, source, j.opt.Reading); err != nil {
-		return err
-	}
-	if r, ok := j.input.Routing.(*meshes.Routing); ok {
-		j.shape = new(r.Shape())
-	}
-	if j.fabric = j.input.Fabric; j.input.Table != nil {
-		j.fabric, err = fabric.PartialMesh(j.input.Table.Routers(), 1, j.input.Table.Linked)
-	}
-	return err
 }
 
-// isTopologyName gives a file of that name the preference.
-func isTopologyName(name string) bool {
-	_, err := os.Stat(name)
-	return err != nil && (topology.Known(name) || strings.Contains(name, ":") && !strings.ContainsAny(name, `/\.`))
-}
-
-func (j *routeJob) failCables() error {
+func (j *routeJob) failCables(context.Context) error {
 	remove := func(failed []fabric.ChannelID) (err error) {
 		for _, id := range failed {
 			c, routers := j.fabric.Channels()[id], j.fabric.Routers()
@@ -197,51 +165,70 @@ func (j *routeJob) findParts(ctx context.Context) error {
 	return err
 }
 
-func (j *routeJob) compute(ctx context.Context) (route.Routing, error) {
-	if j.opt.Algorithm == Meshes || j.opt.Algorithm == "" && j.shape != nil {
-		r, unfit, err := j.withinMeshes(ctx)
-		switch {
-		case err != nil:
-			return nil, err
-		case unfit == nil:
-			j.Algorithm, j.UsualLanes = Meshes, r.UsualLanes()
-			return r, nil
-		case j.opt.Algorithm == Meshes:
-			return nil, fmt.Errorf("%w; the algorithm %s takes any network", unfit, Balanced)
-		}
-		j.Notes = append(j.Notes, fmt.Sprintf("%v, so these are destination-based tables", unfit))
+func (j *routeJob) route(ctx context.Context) error {
+	routing, err := j.compute(ctx)
+	d := &Design{Routing: routing, Fabric: j.fabric, Scope: j.input.Scope, Files: inputFiles(j.input.Files), PassedOver: j.input.PassedOver, reading: j.opt.Reading}
+	if errors.Is(err, forwarding.ErrNoRoutes) {
+		d.Routing = nil
+		j.Verification = &Verification{Files: d.Files, PassedOver: d.PassedOver, design: *d, Result: &verify.Result{
+			Verdict: verify.Undecided, Reason: err.Error(), Covers: "nothing", Cycle: []verify.Step{},
+			Routers: len(j.fabric.Routers()), Channels: len(j.fabric.Channels()),
+			Advice: []string{"some links carry one direction only; such a network may need routes that change lanes, which `boomgate verify` can check as next hops"},
+		}}
+		return nil
+	} else if err != nil {
+		return err
 	}
-	opt := forwarding.Options{Lanes: j.opt.Lanes, Internal: j.opt.Reading.SwitchLIDs, Seed: j.opt.Seed}
-	switch j.Algorithm = cmp.Or(j.opt.Algorithm, Balanced); j.Algorithm {
-	case Repair:
-		return j.repair(ctx)
-	case UpDown:
-		root, err := fabric.RouterID(-1), error(nil)
-		if j.opt.Root != "" {
-			root, err = topology.FindRouter(j.fabric, j.opt.Root)
-		}
-		if err != nil {
-			return nil, err
-		}
-		return forwarding.UpDown(ctx, j.fabric, root, opt)
+	if j.Repair == nil || j.Repair.Changed > 0 {
+		d.Scope = d.Scope.OfNetwork()
 	}
-	return forwarding.Balanced(ctx, j.fabric, opt)
+	return j.prove(ctx, d)
 }
 
-// withinMeshes gives the routing, or as unfit the reason why the scheme does not apply.
-func (j *routeJob) withinMeshes(ctx context.Context) (r *meshes.Routing, unfit, err error) {
-	if j.shape == nil {
-		return nil, errors.New("bRINR needs a built-in topology of full meshes: fullmesh, hyperx, flatfly or dragonfly"), nil
+func (j *routeJob) compute(ctx context.Context) (route.Routing, error) {
+	if j.Algorithm = j.opt.Algorithm; j.Algorithm == Repair {
+		return j.repair(ctx)
+	} else if j.Algorithm == "" && j.input.Shape != nil {
+		j.Algorithm = Meshes
 	}
-	shape := *j.shape
-	if j.opt.Lanes != 0 {
-		shape.GlobalDetours = shape.GroupSize > 0 && j.opt.Lanes >= 3
+	j.Algorithm = cmp.Or(j.Algorithm, Balanced)
+	request := catalog.Request{Fabric: j.fabric, Shape: j.input.Shape, Lanes: j.opt.Lanes, Root: j.opt.Root, Internal: j.opt.Reading.SwitchLIDs, Seed: j.opt.Seed}
+	routing, err := catalog.Build(ctx, string(j.Algorithm), request)
+	if _, unfit := errors.AsType[catalog.Unfit](err); !unfit {
+		return routing, err
+	} else if j.opt.Algorithm != "" {
+		return nil, fmt.Errorf("%w; the algorithm %s takes any network", err, Balanced)
 	}
-	switch r, err = meshes.New(ctx, j.fabric, shape, j.opt.Seed); {
-	case errors.Is(err, meshes.ErrTooDamaged):
-		return nil, err, nil
-	case err == nil && j.opt.Lanes != 0 && r.Lanes() > j.opt.Lanes:
-		return nil, fmt.Errorf("bRINR within the groups needs %d lanes here", r.Lanes()), nil
+	j.Algorithm, j.Notes = Balanced, append(j.Notes, fmt.Sprintf("%v, so these are destination-based tables", err))
+	return catalog.Build(ctx, string(Balanced), request)
+}
+
+func (j *routeJob) prove(ctx context.Context, d *Design) (err error) {
+	tables, isTables := d.Routing.(*route.Forwarding)
+	if isTables {
+		tables.Stated = d.Scope
+	} else if m := route.MeshesOf(d.Routing); m != nil && j.Algorithm != "min" {
+		j.UsualLanes = m.UsualLanes()
 	}
-	return r, nil, err
+	if j.Verification, err = Verify(ctx, d, verify.Options{}); err != nil {
+		return err
+	}
+	if j.Parts != nil && j.Verdict == verify.Broken {
+		j.Reason = fmt.Sprintf("the network is disconnected: it has %d parts, and %s", len(j.Parts), j.Reason)
+		j.Faults, j.FaultCount, j.Advice = nil, 0, []string{"join the parts by a cable, or route each by itself"}
+	}
+	if !isTables {
+		return nil
+	}
+	figures, err := forwarding.Measure(tables)
+	if j.Figures = &figures; err != nil || len(j.fabric.Hosts()) == len(j.fabric.Terminals()) {
+		return err
+	}
+	withSwitches := *tables
+	withSwitches.Internal = true
+	result, err := verify.Routing(ctx, &withSwitches, verify.Options{})
+	if err == nil {
+		j.SwitchLIDs = result.Verdict
+	}
+	return err
 }

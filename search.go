@@ -156,7 +156,7 @@ func Search(ctx context.Context, opt SearchOptions) (*Searched, error) {
 	}
 	s.Answer, s.Solver, s.DecidedBy, s.Conflict, s.Why = r.Answer, r.Solver, r.Method, r.Conflict, r.Reason
 	if r.Refutation != nil {
-		if err := s.keepRefutation(ctx, r.Refutation); err != nil {
+		if err := s.checkRefutation(ctx, r.Refutation, opt.Proof); err != nil {
 			return nil, err
 		}
 	}
@@ -204,7 +204,7 @@ func (s *Searched) solve(ctx context.Context, opt SearchOptions, start *mesh.Num
 	return &best.Result, nil
 }
 
-func (s *Searched) keepRefutation(ctx context.Context, r *solver.Refutation) error {
+func (s *Searched) checkRefutation(ctx context.Context, r *solver.Refutation, keep bool) error {
 	var file bytes.Buffer
 	if err := r.Write(&file); err != nil {
 		return err
@@ -212,7 +212,9 @@ func (s *Searched) keepRefutation(ctx context.Context, r *solver.Refutation) err
 	if _, err := refutation.Check(ctx, "the refutation", bytes.NewReader(file.Bytes())); err != nil {
 		return errors.Join(ctx.Err(), fmt.Errorf("the checker does not confirm the search, so there is no answer: %v", err))
 	}
-	s.refutation, s.Refuted = file.Bytes(), true
+	if keep {
+		s.refutation, s.Refuted = file.Bytes(), true
+	}
 	return nil
 }
 

@@ -75,6 +75,14 @@ func PlanSweep(ctx context.Context, opt SweepOptions) (*sweep.Plan, error) {
 			return nil, err
 		}
 	}
+	for i, c := range cases {
+		// Tables for a mesh of -n routers are made once its terminals are known.
+		if c.Config.Routing != nil && slices.Contains(opt.Routings, c.Routing) {
+			if cases[i].Config, err = WithRouting(ctx, c.Config, c.Routing); err != nil {
+				return nil, err
+			}
+		}
+	}
 	if cases, err = opt.varyTraffic(cases); err != nil {
 		return nil, err
 	}
@@ -166,6 +174,9 @@ func digestInputs(ctx context.Context, c sim.Config) (string, error) {
 		for _, channel := range c.Routing.Fabric().Channels() {
 			fmt.Fprintln(hash, channel.Latency)
 		}
+		if t := route.TableOf(c.Routing); t != nil {
+			fmt.Fprintln(hash, t.Fabric().Hosts()) // the digest of a table has none
+		}
 	}
 	for _, class := range append([]sim.Class{{Matrix: c.Matrix}}, c.Classes...) {
 		if fmt.Fprintln(hash, class.Traffic, class.Load, class.Packet); class.Matrix != nil {
@@ -218,7 +229,15 @@ func varyWherePossible[T comparable](cases []sweep.Case, values []T, usual T, se
 }
 
 func (o *SweepOptions) varySizes(cases []sweep.Case) []sweep.Case {
-	cases = vary(cases, o.Terminals, func(c *sim.Config, v int) { c.Terminals = v })
+	var sized []sweep.Case
+	for _, c := range cases {
+		terminals := o.Terminals
+		if c.Config.Routing != nil && !slices.Contains(o.Routings, c.Routing) {
+			terminals = nil // its fabric has its own
+		}
+		sized = append(sized, vary([]sweep.Case{c}, terminals, func(c *sim.Config, v int) { c.Terminals = v })...)
+	}
+	cases = sized
 	cases = vary(cases, o.Packets, func(c *sim.Config, v int) { c.Packet = v })
 	cases = vary(cases, o.Buffers, func(c *sim.Config, v int) { c.Buffer = v })
 	cases = vary(cases, o.LinkLatencies, func(c *sim.Config, v int) { c.LinkLatency = v })

@@ -1,14 +1,19 @@
 package boomgate
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
+	"strconv"
 
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/format"
+	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
+	"github.com/boomgate/boomgate/verify/check"
 )
 
 // Verification is a design with the verifier's answer.
@@ -20,50 +25,72 @@ type Verification struct {
 	ImageDiffers bool `json:"image_differs,omitempty"`
 
 	design Design
-	proved bool // kept apart from Result, which a caller can change
+	proof  *proof // nil unless deadlock-free
 }
 
 // Verify decides whether d delivers every packet and cannot deadlock. A
 // certificate, if asked for, has passed the checker before it is returned.
 func Verify(ctx context.Context, d *Design, opt verify.Options) (*Verification, error) {
-	if err := d.needRouting(); err != nil {
-		return nil, err
-	}
-	v := &Verification{Files: d.Files, PassedOver: d.PassedOver, ImageDiffers: d.imageDiffers, design: *d}
-	var err error
-	if d.Table != nil {
-		v.Result, err = verify.Table(ctx, d.Table, opt)
-	} else {
-		v.Result, err = verify.Routing(ctx, d.Routing, opt)
-	}
+	routing, err := d.routing()
 	if err != nil {
 		return nil, err
 	}
-	if d.covers != "" {
-		v.Covers = d.covers
+	v := &Verification{Files: d.Files, PassedOver: d.PassedOver, design: *d}
+	opt.Scope = new(cmp.Or(opt.Scope, new(route.Scope)).With(d.Scope))
+	if v.Result, err = verify.Routing(ctx, routing, opt); err != nil {
+		return nil, err
 	}
-	v.Assumptions = slices.Concat(d.assumptions, v.Assumptions)
-	if d.qualify != nil {
-		d.qualify(v.Result)
+	if d.image != nil && route.TableOf(routing) != nil {
+		if err := v.locateCycle(ctx, d.image); err != nil {
+			return nil, err
+		}
+		v.ImageDiffers, v.Advice = d.image.Differences != nil, append(v.Advice, d.image.Differences...)
 	}
-	if c := v.Certificate; c != nil && c.Method.Verdict() != string(v.Verdict) {
-		v.Certificate = nil
-	} else if c != nil {
+	if c := v.Certificate; c != nil {
 		if c.Reading, err = json.Marshal(d.reading); err != nil {
 			return nil, err
 		}
-		if err := d.confirm(ctx, c); err != nil {
+		if err := check.Routing(ctx, c, routing); err != nil {
 			return nil, errors.Join(ctx.Err(), fmt.Errorf("the checker does not confirm the verifier, so there is no verdict: %v", err))
 		}
 	}
-	v.proved = v.Verdict == verify.DeadlockFree
+	if v.Verdict == verify.DeadlockFree {
+		v.proof = newProof(d, routing, opt, v.Result)
+	}
 	return v, nil
 }
 
 // verifyTable is Verify for a table that a search has just built.
 func verifyTable(ctx context.Context, t *route.Table, opt verify.Options) (*Verification, error) {
-	return Verify(ctx, &Design{Table: t}, opt)
+	return Verify(ctx, &Design{Routing: t, Table: t, table: t}, opt)
 }
 
-// Design is a copy of what was verified.
+// Design is a copy of what was verified. Whatever is done to it, only proved routes are exported.
 func (v *Verification) Design() *Design { return new(v.design) }
+
+// bitsNamed bounds the list of bits in advice.
+const bitsNamed = 10
+
+// locateCycle names the bits of a cycle in an image, or only those that every cycle needs.
+func (v *Verification) locateCycle(ctx context.Context, image *format.Image) error {
+	var cycle []mesh.Detour
+	for i, step := range v.Cycle {
+		cycle = append(cycle, mesh.Detour{Src: int(step.From), Via: int(step.To), Dst: int(v.Cycle[(i+1)%len(v.Cycle)].To)})
+	}
+	if cycle == nil {
+		return nil
+	}
+	culprits, err := verify.Breakers(ctx, image.Table, image.Suspects(cycle))
+	for _, d := range culprits {
+		bit := image.Locate(d)
+		v.Fixes, v.FixCount = []verify.Entry{{Router: strconv.Itoa(d.Src), Destination: strconv.Itoa(d.Dst), Port: new(fabric.Port(bit.Bit))}}, 1
+		v.Advice = append(v.Advice, fmt.Sprintf("clearing this one bit removes every cycle: %v", bit))
+	}
+	if len(culprits) > 1 {
+		v.Advice = append(v.Advice, "to see which of them has flipped, give the table beside the image")
+	}
+	for i := 0; culprits == nil && i < min(len(cycle), bitsNamed); i++ {
+		v.Advice = append(v.Advice, fmt.Sprintf("on the cycle: %v", image.Locate(cycle[i])))
+	}
+	return err
+}

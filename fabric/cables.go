@@ -26,3 +26,18 @@ func (f *Fabric) Without(failed ...ChannelID) (*Fabric, error) {
 	}
 	return New(slices.Clone(f.routers), channels, f.terminals)
 }
+
+// Direct lists the channel a→b at a*routers+b, or NoChannel. It is nil if a
+// channel has no place of its own there, as with parallel cables.
+func (f *Fabric) Direct() []ChannelID {
+	n := len(f.routers)
+	direct := slices.Repeat([]ChannelID{NoChannel}, n*n)
+	for id, c := range f.channels {
+		place := &direct[int(c.From)*n+int(c.To)]
+		if c.From == c.To || *place != NoChannel {
+			return nil
+		}
+		*place = ChannelID(id)
+	}
+	return direct
+}

@@ -1,8 +1,6 @@
 package numbering
 
 import (
-	"math"
-
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering/internal/tally"
 )
@@ -43,15 +41,10 @@ func (c *Counts) Source(src int) int {
 
 // MinPerPair is the number of legal detours of the weakest pair.
 func (c *Counts) MinPerPair() int {
-	weakest := max(0, len(c.working)-2)
-	for _, src := range c.working {
-		for _, dst := range c.working {
-			if src != dst {
-				weakest = min(weakest, c.Pair(src, dst))
-			}
-		}
+	if len(c.working) == 0 {
+		return 0
 	}
-	return weakest
+	return mesh.FindWeakest(c.working, c.Pair).OfPair
 }
 
 // MinPerNode is the weakest source's mean number of legal detours to a destination.
@@ -59,9 +52,5 @@ func (c *Counts) MinPerNode() float64 {
 	if len(c.working) == 0 {
 		return 0
 	}
-	weakest := math.MaxInt
-	for _, src := range c.working {
-		weakest = min(weakest, c.Source(src))
-	}
-	return float64(weakest) / float64(len(c.working)-1)
+	return float64(mesh.FindWeakest(c.working, c.Pair).OfSource) / float64(len(c.working)-1)
 }

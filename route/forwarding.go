@@ -3,8 +3,10 @@ package route
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/words"
 )
 
 // Level is a service level: chosen by the sender, and unchanged on the way.
@@ -33,6 +35,8 @@ type Forwarding struct {
 	Internal bool
 	// GroupLevel is the service level of multicast packets.
 	GroupLevel Level
+	// Stated is what the files of the tables leave unsaid.
+	Stated Scope
 
 	fabric  *fabric.Fabric
 	ports   [][]fabric.Port // by router, then address; nil while a router has no entries
@@ -110,6 +114,27 @@ func (t *Forwarding) findGroup(r fabric.RouterID, a fabric.Address) (int, bool) 
 
 // Fabric implements Routing.
 func (t *Forwarding) Fabric() *fabric.Fabric { return t.fabric }
+
+// Scope implements Scoped.
+func (t *Forwarding) Scope() Scope {
+	covers, without := "host-to-host unicast, to every LID of every port", []string{"switch LIDs", "multicast"}
+	if len(t.fabric.Hosts()) == len(t.fabric.Terminals()) {
+		covers, without = "every host to every other", nil
+	} else if t.Internal {
+		covers, without = "unicast among all hosts and switch LIDs", without[1:]
+	}
+	groups := map[fabric.Address]bool{}
+	for _, g := range slices.Concat(t.groups...) {
+		groups[g.address] = true
+	}
+	if len(groups) > 0 {
+		covers, without = covers+", and the buffers held by "+words.Count(len(groups), "multicast group"), without[:max(0, len(without)-1)]
+	}
+	if len(without) > 0 {
+		covers += "; not " + strings.Join(without, " or ")
+	}
+	return Scope{Covers: covers}.With(t.Stated)
+}
 
 // Lanes implements Routing.
 func (t *Forwarding) Lanes() int {

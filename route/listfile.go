@@ -25,7 +25,7 @@ var listVersionComment = regexp.MustCompile(`(?i)` + listFormat + `\W+version\W*
 var listColumns = []textio.Column{
 	{Names: []string{"src", "source"}},
 	{Names: []string{"dst", "dest", "destination"}},
-	{Names: []string{"via"}},
+	{Names: []string{"via"}, List: true},
 	{Names: []string{"link"}, Optional: true},
 }
 

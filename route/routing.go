@@ -2,9 +2,9 @@
 //
 // Routing is the one model: given where a packet is and what its header says,
 // which hops may it take? The verifier and the simulator take any Routing.
-// Forwarding is the common special case of one port for each destination.
-// Table is the compact form for a full mesh, whose detours are too many to
-// visit one at a time.
+// Forwarding, with one port for each destination, and Table, a full mesh as bit
+// masks, are routings that also offer a fast path. Meshes routes a network of
+// many full meshes.
 package route
 
 import "github.com/boomgate/boomgate/fabric"

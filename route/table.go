@@ -1,6 +1,7 @@
 package route
 
 import (
+	"context"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -8,7 +9,7 @@ import (
 	"github.com/boomgate/boomgate/mesh"
 )
 
-// Table is a one-lane routing of a full mesh: which channels exist, and which
+// Table is a one-lane Routing of a full mesh: which channels exist, and which
 // two-hop detours are legal. It never changes once made, and may be read
 // concurrently. Router numbers passed to its methods must be below Routers.
 type Table struct {
@@ -16,6 +17,7 @@ type Table struct {
 	linked  []bool // by a*routers+b
 	failed  []bool
 	plan    *Plan
+	on      *placement
 
 	// A table has a numbering with its index, or else its masks spelt out.
 	numbering *mesh.Numbering
@@ -66,7 +68,7 @@ func newTable(routers int, failedRouters []int, linked func(a, b int) bool) (*Ta
 	if err := (mesh.Spec{Routers: routers, FailedRouters: failedRouters}).Check(); err != nil {
 		return nil, err
 	}
-	t := &Table{routers: routers, linked: make([]bool, routers*routers), failed: make([]bool, routers)}
+	t := &Table{routers: routers, linked: make([]bool, routers*routers), failed: make([]bool, routers), on: &placement{hosts: 1}}
 	for _, r := range failedRouters {
 		t.failed[r] = true
 	}
@@ -167,6 +169,29 @@ func (t *Table) ViaMasks(masks []uint64, src int) {
 			}
 		}
 	}
+}
+
+// Paths gives at dst*routers+src the legal paths of a pair, the direct link included.
+func (t *Table) Paths(ctx context.Context) ([]uint16, error) {
+	n, words := t.Routers(), t.Words()
+	paths, masks := make([]uint16, n*n), make([]uint64, n*words)
+	for src := range n {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		t.ViaMasks(masks, src)
+		for dst := range n {
+			count := 0
+			if t.Linked(src, dst) {
+				count++
+			}
+			for _, word := range masks[dst*words:][:words] {
+				count += bits.OnesCount64(word)
+			}
+			paths[dst*n+src] = uint16(count)
+		}
+	}
+	return paths, nil
 }
 
 // transpose mirrors a square of bits by swapping ever smaller corner blocks.

@@ -24,6 +24,9 @@ func ReadTable(name string, r io.Reader) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	if others := file.Others("format", "version", "routers", "rank", "failed_routers", "ofc", "note"); len(others) > 0 {
+		textio.Notef(r, "has keys that mean nothing in a table, and are set aside: %.40q", others[:min(len(others), 10)])
+	}
 	var routers int
 	if err := file.Need("routers", &routers); err != nil {
 		return nil, err

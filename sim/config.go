@@ -35,6 +35,9 @@ const (
 	Unsafe Scheme = "unsafe"
 )
 
+// Schemes lists them.
+func Schemes() []Scheme { return []Scheme{Minimal, Valiant, UGAL, TERA, Unsafe} }
+
 // Detour says when a packet takes the detour that it has drawn.
 type Detour string
 
@@ -72,14 +75,14 @@ const (
 )
 
 // Config describes one run. Start from Defaults, and set exactly one of
-// Scheme, Table and Routing.
+// Scheme, Table and Routing. A Routing of one full mesh runs as its Table or Scheme.
 type Config struct {
 	Scheme  Scheme
 	Table   *route.Table
 	Routing route.Routing
 
 	Routers   int // of the mesh under a Scheme; a Table knows its own
-	Terminals int // on each router of a mesh; a Routing's fabric has its own
+	Terminals int // on each router of a mesh; a fabric has its own
 
 	Detour      Detour
 	OFC         OFC               // needs a Table with a Plan
@@ -104,7 +107,39 @@ type Config struct {
 
 	// Progress, if set, is told now and then how many cycles have been run.
 	Progress func(cycles int64) `json:"-"`
+
+	fabric *fabric.Fabric // that a Table or a Scheme runs on, if it is no plain mesh
 }
+
+// withFastPath is c with a Routing of one full mesh replaced by its Table or Scheme.
+func (c Config) withFastPath() *Config {
+	if c.Routing != nil && c.Table == nil && c.Scheme == "" {
+		if c.Scheme = c.schemeOfRouting(); c.Scheme != "" {
+			c.fabric, c.Routing = c.Routing.Fabric(), nil
+		} else if c.Table = route.TableOf(c.Routing); c.Table != nil {
+			c.Routing, c.Terminals = nil, cmp.Or(c.Terminals, c.Table.Hosts(0))
+		}
+	}
+	if c.Table != nil {
+		c.fabric = c.Table.Placed()
+	}
+	return &c
+}
+
+func (c *Config) schemeOfRouting() Scheme {
+	if named, ok := c.Routing.(interface{ Scheme() string }); ok && route.IsFullMesh(c.Routing.Fabric()) {
+		return Scheme(named.Scheme())
+	}
+	if m := route.MeshesOf(c.Routing); m != nil && !c.usesOFC() && route.IsFullMesh(m.Fabric()) {
+		if len(slices.Compact(m.Ranks())) == 1 {
+			return Minimal
+		}
+	}
+	return ""
+}
+
+// OnMesh reports whether the run is that of one full mesh, whose packets go direct or take one detour.
+func (c *Config) OnMesh() bool { return c.withFastPath().Routing == nil }
 
 // Class is traffic with source queues and lanes of its own. Its fields mean
 // what those of Config do.
@@ -150,6 +185,7 @@ func (c *Config) LongestPacket() int {
 // Check reports the first setting that is out of range or contradicts another.
 // Run also checks that the traffic and the OFC plan fit the network.
 func (c *Config) Check() error {
+	c = c.withFastPath()
 	return cmp.Or(c.checkNetwork(), c.checkRanges(), c.checkFlowControl())
 }
 
@@ -164,10 +200,13 @@ func (c *Config) checkNetwork() error {
 		if routers = c.Table.Routers(); c.Routers != 0 && c.Routers != routers {
 			return fmt.Errorf("the table is for %d routers, not %d", routers, c.Routers)
 		}
-	case c.Scheme != Minimal && c.Scheme != Valiant && c.Scheme != UGAL && c.Scheme != TERA && c.Scheme != Unsafe:
-		return fmt.Errorf("unknown scheme %q: use %s, %s, %s, %s or %s", c.Scheme, Minimal, Valiant, UGAL, TERA, Unsafe)
+	case !slices.Contains(Schemes(), c.Scheme):
+		return fmt.Errorf("unknown scheme %q: use one of %v", c.Scheme, Schemes())
 	case c.Detour == Always && (c.Scheme == Minimal || c.Scheme == TERA):
 		return fmt.Errorf("%s draws no detour, so none can be forced", c.Scheme)
+	}
+	if c.fabric != nil {
+		return nil
 	}
 	if err := mesh.CheckSize(routers); err != nil {
 		return err

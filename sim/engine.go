@@ -1,11 +1,14 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 
+	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -135,6 +138,7 @@ func Run(ctx context.Context, config Config) (*Result, error) {
 }
 
 func newEngine(ctx context.Context, c *Config) (*engine, error) {
+	c = c.withFastPath()
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
@@ -163,7 +167,8 @@ func newEngine(ctx context.Context, c *Config) (*engine, error) {
 	if e.classic != nil {
 		e.arbiter = &arbiter{winner: make([]laneID, len(e.lanes))}
 	}
-	e.express = e.fabric == nil && e.ofc == nil && len(c.Classes) == 0
+	unequal := e.fabric != nil && slices.ContainsFunc(e.fabric.Channels(), func(c fabric.Channel) bool { return c.Latency > 0 })
+	e.express = e.mesh && !unequal && e.ofc == nil && len(c.Classes) == 0
 	e.startMeter(c)
 	return e, e.addSources(ctx, c)
 }
@@ -181,13 +186,8 @@ func (e *engine) wire(c *Config) error {
 	e.buffers, e.waiting = make([]buffer, e.firstOut), make([]flit, 1)
 	longest := cycle(terminalDelay)
 	for id := range e.channels {
-		l := link{delay: cycle(c.LinkLatency) + 1, to: id % e.routers}
-		if e.fabric != nil {
-			channel := e.fabric.Channels()[id]
-			if l.to = int32(channel.To); channel.Latency > 0 {
-				l.delay = channel.Latency + 1
-			}
-		}
+		channel := e.channel(id)
+		l := link{delay: cmp.Or(channel.Latency, cycle(c.LinkLatency)) + 1, to: int32(channel.To)}
 		e.links[id], longest = l, max(longest, l.delay)
 	}
 	for t, r := range e.routerOf {

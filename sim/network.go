@@ -16,7 +16,9 @@ import (
 // last. Links are the channels, then each terminal's way in, then its way out.
 // On a mesh, channel a*routers+b leads from a to b.
 type network struct {
-	fabric   *fabric.Fabric // nil on a mesh, which needs no list of its channels
+	fabric   *fabric.Fabric // nil on a plain mesh, which needs no list of its channels
+	mesh     bool
+	direct   []fabric.ChannelID // the fabric's channel for each of a mesh
 	table    *route.Table
 	routers  int32
 	channels int32
@@ -30,13 +32,17 @@ type network struct {
 type span struct{ first, count int32 }
 
 func newNetwork(c *Config) (*network, error) {
-	n := &network{table: c.Table}
-	if c.Routing != nil {
-		if err := n.addFabric(c.Routing); err != nil {
-			return nil, err
+	n := &network{table: c.Table, fabric: c.fabric, mesh: c.Routing == nil}
+	if !n.mesh {
+		if lanes := c.Routing.Lanes(); lanes < 1 || lanes > fabric.MaxLanes {
+			return nil, fmt.Errorf("a routing has 1 to %d lanes, not %d", fabric.MaxLanes, lanes)
 		}
-	} else {
+		n.fabric = c.Routing.Fabric()
+	}
+	if n.fabric == nil {
 		n.addMesh(c)
+	} else if err := n.addFabric(n.fabric); err != nil {
+		return nil, err
 	}
 	for t, r := range n.routerOf[:n.hosts] {
 		if t == 0 || r != n.routerOf[t-1] {
@@ -60,11 +66,7 @@ func (n *network) addMesh(c *Config) {
 	n.hosts = n.terminals()
 }
 
-func (n *network) addFabric(routing route.Routing) error {
-	f := routing.Fabric()
-	if lanes := routing.Lanes(); lanes < 1 || lanes > fabric.MaxLanes {
-		return fmt.Errorf("a routing has 1 to %d lanes, not %d", fabric.MaxLanes, lanes)
-	}
+func (n *network) addFabric(f *fabric.Fabric) error {
 	if len(f.Hosts()) == 0 {
 		return errors.New("the network has no hosts to send traffic")
 	}
@@ -73,8 +75,10 @@ func (n *network) addFabric(routing route.Routing) error {
 			return fmt.Errorf("channel %d has a latency of %d cycles, more than the limit of %d", id, c.Latency, MaxLinkLatency)
 		}
 	}
-	n.fabric, n.routers = f, int32(len(f.Routers()))
-	n.channels, n.hosts = int32(len(f.Channels())), int32(len(f.Hosts()))
+	n.routers, n.channels, n.hosts = int32(len(f.Routers())), int32(len(f.Channels())), int32(len(f.Hosts()))
+	if n.mesh {
+		n.channels, n.direct = n.routers*n.routers, f.Direct()
+	}
 	terminals := f.Terminals()
 	for t := range terminals {
 		n.outside = append(n.outside, fabric.TerminalID(t))
@@ -96,7 +100,7 @@ func (n *network) wayOut(terminal int32) linkID { return n.channels + n.terminal
 
 // exists tells a channel from the gaps in a mesh's numbering of them.
 func (n *network) exists(channel linkID) bool {
-	if n.fabric != nil {
+	if !n.mesh {
 		return true
 	}
 	a, b := channel/n.routers, channel%n.routers
@@ -117,11 +121,18 @@ func (n *network) terminalName(t int32) string {
 	return strconv.Itoa(int(n.outside[t]))
 }
 
-func (n *network) describe(channel linkID) Link {
-	if n.fabric != nil {
-		c := n.fabric.Channels()[channel]
-		return Link{n.routerName(int32(c.From)), c.FromPort, n.routerName(int32(c.To))}
+// channel is the fabric's own for a link, or else that of a plain mesh.
+func (n *network) channel(id linkID) fabric.Channel {
+	switch {
+	case !n.mesh:
+		return n.fabric.Channels()[id]
+	case n.fabric != nil && n.exists(id):
+		return n.fabric.Channels()[n.direct[id]]
 	}
-	to := channel % n.routers
-	return Link{n.routerName(channel / n.routers), fabric.Port(to), n.routerName(to)}
+	return fabric.Channel{From: fabric.RouterID(id / n.routers), To: fabric.RouterID(id % n.routers), FromPort: fabric.Port(id % n.routers)}
+}
+
+func (n *network) describe(id linkID) Link {
+	c := n.channel(id)
+	return Link{n.routerName(int32(c.From)), c.FromPort, n.routerName(int32(c.To))}
 }

@@ -132,7 +132,7 @@ func (n *network) permuteRouters(ctx context.Context, name Pattern, args []strin
 		order[g] = g
 	}
 	switch {
-	case name == Worst && n.fabric != nil:
+	case name == Worst && !n.mesh:
 		return nil, errors.New("the worst permutation is known only for a full mesh")
 	case name == Worst && n.table != nil:
 		return n.worstPermutation(ctx)

@@ -162,7 +162,7 @@ func (e *engine) result(deadlock *Deadlock) *Result {
 	r.Packets, r.Latency, r.NetworkLatency = t.packets, ratio(t.latency, t.packets), ratio(t.latency-t.queued, t.packets)
 	r.LatencyP50, r.LatencyP99, r.LatencyP999 = t.quantile(500), t.quantile(990), t.quantile(999)
 	r.LatencyMax, r.Hops, r.IllegalShare = int(t.longest), ratio(t.hops, r.Packets), ratio(t.illegal, r.Packets)
-	if e.fabric == nil {
+	if e.mesh {
 		r.DetourShare = ratio(t.detours, r.Packets)
 	}
 	return r

@@ -1,54 +1,27 @@
 package sim
 
-import "math"
+import (
+	"math"
 
-// escapes is TERA (Cano et al., arXiv 2510.14730). The routers stand in the rows
-// of a square, and the links within a row or a column are the service network.
-// Package route/tera states the same relation for the verifier.
+	"github.com/boomgate/boomgate/route/tera"
+)
+
+// escapes is TERA's way of choosing among the hops that package tera allows.
 type escapes struct {
 	*engine
-	row, column []int32 // by router
-	scratch     []laneID
+	square  tera.Square
+	scratch []int32
 }
 
 func newEscapes(e *engine) *escapes {
-	width := int32(math.Ceil(math.Sqrt(float64(e.routers))))
-	r := &escapes{engine: e}
-	for i := range e.routers {
-		r.row, r.column = append(r.row, i/width), append(r.column, i%width)
-	}
-	return r
+	return &escapes{engine: e, square: tera.NewSquare(int(e.routers))}
 }
 
-// service is the next router in dimension order: along the row and then the
-// column, or the other way round where the last row is too short.
-func (r *escapes) service(at, dst int32) int32 {
-	if r.row[at] == r.row[dst] || r.column[at] == r.column[dst] {
-		return dst
-	}
-	if corner := at - r.column[at] + r.column[dst]; corner < r.routers {
-		return corner
-	}
-	return dst - r.column[dst] + r.column[at]
-}
-
-// options also serves at the source, where every link outside the service
-// network is one.
 func (r *escapes) options(buf []laneID, in laneID, f *flit) []laneID {
-	at, dst := r.ends(in, f)
-	if at == dst {
-		return buf
-	}
-	first := r.meshLane(in, at, 0, 0)
-	buf = append(buf, first+dst<<r.laneBits)
-	if escape := r.service(at, dst); escape != dst {
-		buf = append(buf, first+escape<<r.laneBits)
-	}
-	if in >= r.firstIn {
-		for via := range r.routers {
-			if via != dst && r.row[via] != r.row[at] && r.column[via] != r.column[at] {
-				buf = append(buf, first+via<<r.laneBits)
-			}
+	if at, dst := r.ends(in, f); at != dst {
+		r.scratch = r.square.Next(r.scratch[:0], at, dst, in >= r.firstIn)
+		for _, to := range r.scratch {
+			buf = append(buf, r.meshLane(in, at, to, 0))
 		}
 	}
 	return buf
@@ -70,12 +43,13 @@ func (r *escapes) choose(in laneID, f *flit) (laneID, bool) {
 			return best, false
 		}
 	}
-	r.scratch = r.options(r.scratch[:0], in, f)
-	others := r.scratch[1:]
+	r.scratch = r.square.Next(r.scratch[:0], at, dst, atSource)
+	others, first := r.scratch[1:], r.meshLane(in, at, 0, 0)
 	// Starting anywhere spreads ties over the links.
 	start := r.chance.below(int32(len(others)))
-	for _, part := range [...][]laneID{others[start:], others[:start]} {
-		for _, out := range part {
+	for _, part := range [...][]int32{others[start:], others[:start]} {
+		for _, to := range part {
+			out := first + to<<r.laneBits
 			if used := r.links[out>>r.laneBits].used; used < least && (atSource || r.open(out, f)) {
 				best, least = out, used
 			}

@@ -3,7 +3,6 @@ package sim
 import (
 	"context"
 	"math"
-	"math/bits"
 	"slices"
 )
 
@@ -14,21 +13,15 @@ const barred = 1 << 24
 // worstPermutation sends the table's weakest pair to each other, and pairs the
 // other routers so that they have the fewest paths in all.
 func (n *network) worstPermutation(ctx context.Context) ([]int, error) {
-	count, words := len(n.groups), n.table.Words()
-	masks := make([]uint64, int(n.routers)*words)
+	all, err := n.table.Paths(ctx)
+	if err != nil {
+		return nil, err
+	}
+	count := len(n.groups)
 	paths := make([]int32, count*count)
 	for a, from := range n.groups {
-		src := int(n.routerOf[from.first])
-		n.table.ViaMasks(masks, src)
 		for b, to := range n.groups {
-			dst, found := int(n.routerOf[to.first]), 0
-			for _, word := range masks[dst*words:][:words] {
-				found += bits.OnesCount64(word)
-			}
-			if n.table.Linked(src, dst) {
-				found++
-			}
-			paths[a*count+b] = int32(found)
+			paths[a*count+b] = int32(all[n.routerOf[to.first]*n.routers+n.routerOf[from.first]])
 		}
 		paths[a*count+a] = barred
 	}

@@ -2,7 +2,6 @@ package solver
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"sync"
 
@@ -44,17 +43,10 @@ func unmetDemands(q Question, demands []encoding.Demand, n *mesh.Numbering) []en
 // guaranteed is the largest whole guarantee that the counts meet. Unlike the
 // minima of Counts, it includes a working router that has lost every cable.
 func guaranteed(q Question, counts *numbering.Counts, goal mesh.Goal) int {
-	working, weakest := q.Working(), math.MaxInt
-	for _, src := range working {
-		if goal == mesh.Node {
-			weakest = min(weakest, counts.Source(src)/(len(working)-1))
-			continue
-		}
-		for _, dst := range working {
-			if src != dst {
-				weakest = min(weakest, counts.Pair(src, dst))
-			}
-		}
+	working := q.Working()
+	weakest := mesh.FindWeakest(working, counts.Pair)
+	if goal == mesh.Node {
+		return weakest.OfSource / (len(working) - 1)
 	}
-	return weakest
+	return weakest.OfPair
 }

@@ -15,9 +15,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/boomgate/boomgate/internal/sat"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/solver/encoding"
+	"github.com/boomgate/boomgate/solver/internal/sat"
 )
 
 // Question asks for a numbering.
@@ -74,7 +74,7 @@ type Result struct {
 	Conflict []encoding.Demand
 	// Reason words the counting argument, or why the answer is Unknown.
 	Reason string
-	// Refutation comes with Impossible when Options.Proof asks for it.
+	// Refutation comes with Impossible when Options.Proof asks for it, and always with ByCounting.
 	Refutation *Refutation
 }
 
@@ -187,9 +187,7 @@ func (s *search) argue(q Question) *Result {
 		return nil
 	}
 	r := &Result{Answer: Impossible, Method: ByCounting, Conflict: []encoding.Demand{a.Demand}, Reason: a.Explain()}
-	if s.Proof {
-		r.Refutation = &Refutation{question: q, demands: r.Conflict, argument: &a}
-	}
+	r.Refutation = &Refutation{question: q, demands: r.Conflict, argument: &a}
 	return r
 }
 

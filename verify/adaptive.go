@@ -9,8 +9,6 @@ import (
 	"github.com/boomgate/boomgate/verify/check"
 )
 
-const choosesAgain = "a blocked packet chooses again, and takes any of its hops that comes free"
-
 // judgeAdaptive decides a routing whose graph has cycles but whose packets have a choice.
 func (r *Result) judgeAdaptive(ctx context.Context, s *survey, flow route.FlowControl) (*check.Certificate, error) {
 	r.Verdict = Undecided
@@ -18,7 +16,6 @@ func (r *Result) judgeAdaptive(ctx context.Context, s *survey, flow route.FlowCo
 		r.Reason = "the dependency graph has cycles, and multicast beside adaptive routing has no other proof"
 		return nil, nil
 	}
-	r.Assumptions = append(r.Assumptions, choosesAgain)
 	if s.wanders {
 		r.Advice = append(r.Advice, "Some packets may circle before they arrive; the verdict does not exclude livelock.")
 	}
@@ -32,7 +29,6 @@ func (r *Result) judgeAdaptive(ctx context.Context, s *survey, flow route.FlowCo
 	}
 	if flow == route.CutThrough {
 		r.Verdict, r.Reason = DeadlockFree, "the dependency graph has cycles, but the buffers drain in a fixed order"
-		r.Assumptions = append(r.Assumptions, "flow control is cut-through")
 		return &check.Certificate{Method: check.Drain, Order: order}, nil
 	}
 	order, searched, err := escapeOrder(ctx, s.explorer)
@@ -41,7 +37,6 @@ func (r *Result) judgeAdaptive(ctx context.Context, s *survey, flow route.FlowCo
 		return nil, err
 	case order != nil:
 		r.Verdict, r.Reason = DeadlockFree, "the dependency graph has cycles, but every packet has an escape channel, and their direct and indirect dependencies have none"
-		r.Assumptions = append(r.Assumptions, "under wormhole flow control, a buffer holds flits of one packet at a time")
 		return &check.Certificate{Method: check.Escape, Order: order}, nil
 	case searched:
 		r.Reason = "under wormhole no choice of escape channels meets Duato's condition, and no deadlock was found"

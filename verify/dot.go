@@ -27,7 +27,10 @@ type drawing struct {
 
 func tableDrawing(g *meshGraph) drawing {
 	return drawing{g,
-		func(v int) string { from, to := g.ends(int32(v)); return fmt.Sprintf("%d → %d", from, to) },
+		func(v int) string {
+			from, to := g.ends(int32(v))
+			return g.table.Name(from) + " → " + g.table.Name(to)
+		},
 		func(s Step) int { return int(s.From)*g.stride + int(s.To) }}
 }
 

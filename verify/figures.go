@@ -58,13 +58,14 @@ func (r *Result) countDetours(ctx context.Context, t *route.Table, opt Options) 
 	m := &MeshFigures{Bound: mesh.Bound(n), Whole: spec.Whole(), MinPerNode: math.Inf(1), MinPerPair: n,
 		Required: opt.Require, PairDetours: make([]uint16, n*n)}
 	r.MeshFigures = m
-	masks := make([]uint64, n*words)
+	masks, hosts := make([]uint64, n*words), int64(0)
 	for _, src := range working {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		t.ViaMasks(masks, src)
 		total := 0
+		hosts += int64(t.Hosts(src))
 		for _, dst := range working {
 			if dst != src {
 				total += r.countPair(t, Pair{src, dst}, masks[dst*words:][:words])
@@ -75,7 +76,8 @@ func (r *Result) countDetours(ctx context.Context, t *route.Table, opt Options) 
 			m.MinPerNode, m.WeakestNode = mean, src
 		}
 	}
-	m.MeanPerPair = float64(r.Dependencies) / float64(r.Paths)
+	r.Paths = hosts * (hosts - 1)
+	m.MeanPerPair = float64(r.Dependencies) / float64(len(working)*(len(working)-1))
 	m.Shortfall = m.shortfall(len(working) - 1)
 	var err error
 	if opt.Worth {
@@ -88,7 +90,6 @@ func (r *Result) countPair(t *route.Table, p Pair, via []uint64) (detours int) {
 	for _, word := range via {
 		detours += bits.OnesCount64(word)
 	}
-	r.Paths++
 	r.PairDetours[p.Src*t.Routers()+p.Dst] = uint16(detours)
 	r.MaxPerPair = max(r.MaxPerPair, detours)
 	if detours < r.MinPerPair {
@@ -97,7 +98,7 @@ func (r *Result) countPair(t *route.Table, p Pair, via []uint64) (detours int) {
 	if t.Linked(p.Src, p.Dst) {
 		r.Channels++
 	} else if detours == 0 {
-		r.losePair(BlackHole, p.Src, p.Dst, "no channel and no legal detour")
+		r.losePair(t, BlackHole, p.Src, p.Dst, "no channel and no legal detour")
 	}
 	return detours
 }

@@ -39,7 +39,7 @@ func (r *Result) judgeForwarding(ctx context.Context, tables *route.Forwarding) 
 	r.Faults, r.FaultCount = s.losses.faults(tables), s.losses.count
 	r.Lanes, r.Dependencies = max(1, bits.OnesCount16(s.lanesUsed)), int64(s.graph.Edges())
 	r.LinkLoads = newLinkLoads(s.channelPaths, s.paths-s.undelivered)
-	r.Covers, r.drawing = "every flow of the routing", bufferDrawing(tables, s.graph)
+	r.drawing = bufferDrawing(tables, s.graph)
 	evidence, err := r.proveByOrder(ctx, s.graph)
 	if evidence == nil && err == nil {
 		evidence, err = r.explainTables(ctx, s)

@@ -240,6 +240,12 @@ func TestForwardingAgreesWithTheGeneralVerifierAndWithAWalkOfEveryPair(t *testin
 		if err != nil {
 			t.Fatal(err)
 		}
+		if r.Paths == 0 {
+			if r.Verdict == DeadlockFree {
+				t.Fatalf("seed %d: a proof over no paths", seed)
+			}
+			continue
+		}
 		general := new(Result)
 		if _, err := general.judgeRelation(t.Context(), tables, Options{}); err != nil || figuresOf(general) != figuresOf(r) {
 			t.Fatalf("seed %d: got %s; the general verifier has %s, %v", seed, figuresOf(r), figuresOf(general), err)

@@ -201,7 +201,6 @@ func (r *Result) showKnot(ctx context.Context, x *explorer, packets []blocked) (
 	}
 	r.Verdict = Deadlock
 	r.Reason = fmt.Sprintf("traffic can fill %d buffers so that every choice of every packet in them is another of them", len(r.Knot))
-	r.Assumptions = append(r.Assumptions, "some packets are short enough to fit in one buffer")
 	r.Advice = append(r.Advice, provokeAdvice)
 	return evidence, err
 }

@@ -19,7 +19,7 @@ type PlanFigures struct {
 // place in the second buffer before it enters the first, so it adds no edge to
 // the graph. That needs the place to exist beside room for one ordinary packet,
 // and needs that no stalled packet can hold the link, which cut-through ensures.
-func (r *Result) judgePlan(t *route.Table) {
+func (r *Result) judgePlan(t *route.Table, flow route.FlowControl) {
 	plan, n := t.Plan(), t.Routers()
 	if plan == nil {
 		return
@@ -43,14 +43,13 @@ func (r *Result) judgePlan(t *route.Table) {
 		size := plan.BufferOf(from, to)
 		r.OFC.MinCRL = min(r.OFC.MinCRL, size-cri)
 		if size-cri < plan.Packet {
-			r.losePair(SmallBuffer, from, to, fmt.Sprintf("the buffer of channel %d→%d has %d flits and needs %d: %d of CRI and one packet of %d",
+			r.losePair(t, SmallBuffer, from, to, fmt.Sprintf("the buffer of channel %d→%d has %d flits and needs %d: %d of CRI and one packet of %d",
 				from, to, size, cri+plan.Packet, cri, plan.Packet))
 		}
 	}
-	r.Assumptions = append(r.Assumptions, fmt.Sprintf("flow control is %s, and no packet is longer than %d flits", plan.FlowControl, plan.Packet))
 	switch {
 	case r.Verdict != DeadlockFree:
-	case plan.FlowControl == route.Wormhole && plan.Packet > 1 && opened:
+	case (plan.FlowControl == route.Wormhole || flow == route.Wormhole) && plan.Packet > 1 && opened:
 		r.Verdict = Undecided
 		r.Reason = "under wormhole a packet on an illegal detour can wait for a link that a blocked packet holds, so the OFC argument does not apply"
 		r.Advice = append(r.Advice, `Use cut-through flow control, and set "flow_control" in the plan to say so.`)

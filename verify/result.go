@@ -34,9 +34,11 @@ type Options struct {
 	Worth bool
 	// Certificate asks for the evidence, tied to the routing by a digest.
 	Certificate bool
-	// FlowControl matters only to adaptive routing with cycles. Left empty, a
-	// proof must hold for both kinds.
+	// FlowControl matters to OFC, and to adaptive routing with cycles. Left empty,
+	// it is that of the OFC plan, or else a proof must hold for both kinds.
 	FlowControl route.FlowControl
+	// Scope, if set, is joined to the routing's own.
+	Scope *route.Scope
 }
 
 // Result is a verdict with its reasons.
@@ -46,6 +48,8 @@ type Result struct {
 	Reason      string   `json:"reason"`
 	Covers      string   `json:"covers"`
 	Assumptions []string `json:"assumptions,omitempty"`
+	// Unsettled says that a gap in the files is why the verdict is Undecided.
+	Unsettled bool `json:"-"`
 	// Advice says what to try or to supply next.
 	Advice []string `json:"advice,omitempty"`
 
@@ -53,8 +57,7 @@ type Result struct {
 	Channels     int   `json:"channels"`
 	Lanes        int   `json:"lanes"` // that packets use
 	Dependencies int64 `json:"dependencies"`
-	// Paths counts ordered pairs in a full-mesh table, and otherwise each source
-	// with each header that it may send.
+	// Paths counts each source with each header that it may send.
 	Paths       int64 `json:"paths"`
 	Undelivered int64 `json:"undelivered"`
 

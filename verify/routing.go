@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,20 +12,23 @@ import (
 	"github.com/boomgate/boomgate/verify/check"
 )
 
-// Routing verifies any routing. Only dependencies that some packet can reach count.
+// Routing verifies any routing, within the scope that it states. Only
+// dependencies that some packet can reach count.
 func Routing(ctx context.Context, routing route.Routing, opt Options) (*Result, error) {
 	switch {
-	case opt.Require != "":
+	case opt.Require != "" && route.TableOf(routing) == nil:
 		return nil, errors.New("a guarantee of detours can be required only of a full-mesh table")
 	case opt.FlowControl != "" && opt.FlowControl != route.CutThrough && opt.FlowControl != route.Wormhole:
 		return nil, fmt.Errorf("flow control is %s or %s, not %q", route.CutThrough, route.Wormhole, opt.FlowControl)
 	}
-	f := routing.Fabric()
-	r := &Result{Routers: len(f.Routers()), Channels: len(f.Channels()), Cycle: []Step{}}
+	r := &Result{Cycle: []Step{}}
 	evidence, err := r.judge(ctx, routing, opt)
 	if err != nil {
 		return nil, err
 	}
+	r.confine(cmp.Or(opt.Scope, new(route.Scope)).With(route.ScopeOf(routing)))
+	evidence = cmp.Or(evidence, new(check.Certificate))
+	r.Assumptions = append(r.Assumptions, evidence.Method.Assumptions(routing)...)
 	if opt.Certificate && r.Verdict != Undecided {
 		if err := evidence.SealRouting(ctx, routing); err != nil {
 			return nil, err
@@ -32,6 +36,18 @@ func Routing(ctx context.Context, routing route.Routing, opt Options) (*Result, 
 		r.Certificate = evidence
 	}
 	return r, nil
+}
+
+// judge takes a fast path if the routing offers one.
+func (r *Result) judge(ctx context.Context, routing route.Routing, opt Options) (*check.Certificate, error) {
+	if table := route.TableOf(routing); table != nil {
+		return r.judgeTable(ctx, table, opt)
+	}
+	r.Routers, r.Channels = len(routing.Fabric().Routers()), len(routing.Fabric().Channels())
+	if tables, ok := routing.(*route.Forwarding); ok {
+		return r.judgeForwarding(ctx, tables)
+	}
+	return r.judgeRelation(ctx, routing, opt)
 }
 
 // survey is what one pass over all journeys learns.
@@ -105,10 +121,6 @@ func (r *Result) noteSurvey(s *survey) {
 		r.Covers += ", with every choice that a packet has"
 	} else {
 		r.LinkLoads = newLinkLoads(s.channelPaths, s.paths-s.undelivered)
-	}
-	if s.protocol != nil {
-		r.Assumptions = append(r.Assumptions,
-			"a terminal has one receive queue for each class, takes a request out of it only as the reply enters the network, and does not queue replies behind its own requests")
 	}
 }
 

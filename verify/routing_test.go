@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -189,7 +190,7 @@ func TestEscapesAreProvedAndTheirAbsenceRefuted(t *testing.T) {
 	for name, pair := range pairs {
 		for flow, method := range map[route.FlowControl]check.Method{route.CutThrough: check.Drain, route.Wormhole: check.Escape, "": check.Escape} {
 			proved := mustVerify(t, pair[0], flow)
-			if proved.Verdict != DeadlockFree || proved.Certificate.Method != method || !slices.Contains(proved.Assumptions, choosesAgain) {
+			if proved.Verdict != DeadlockFree || proved.Certificate.Method != method || !strings.Contains(proved.Assumptions[0], "chooses again") {
 				t.Fatalf("%s, %s: %s: %s", name, flow, proved.Verdict, proved.Reason)
 			}
 			mustRejectProofs(t, pair[0], proved.Certificate.Order, check.Order)

@@ -3,7 +3,6 @@ package verify
 import (
 	"context"
 	"fmt"
-	"strconv"
 
 	"github.com/boomgate/boomgate/cdg"
 	"github.com/boomgate/boomgate/fabric"
@@ -11,11 +10,16 @@ import (
 	"github.com/boomgate/boomgate/verify/check"
 )
 
-// Table verifies a full-mesh table, with its OFC plan if it has one. The proof
-// comes from the dependency graph, whether or not the table has a numbering.
+// Table is [Routing], for a full-mesh table.
 func Table(ctx context.Context, t *route.Table, opt Options) (*Result, error) {
-	r := &Result{Routers: t.Routers(), Lanes: 1, Cycle: []Step{},
-		Covers: "every direct route and every legal detour between working routers, on one lane"}
+	return Routing(ctx, t, opt)
+}
+
+// judgeTable gives the answer of judgeRelation from bit masks, and extends it to an
+// OFC plan. The proof comes from the dependency graph, whether or not there is a numbering.
+func (r *Result) judgeTable(ctx context.Context, t *route.Table, opt Options) (*check.Certificate, error) {
+	r.Routers, r.Lanes = t.Routers(), 1
+	r.Covers = "every direct route and every legal detour between working routers, on one lane"
 	if err := r.countDetours(ctx, t, opt); err != nil {
 		return nil, err
 	}
@@ -23,17 +27,11 @@ func Table(ctx context.Context, t *route.Table, opt Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.judgePlan(t)
-	if r.Undelivered > 0 {
-		r.Verdict = Broken
+	if r.judgePlan(t, opt.FlowControl); r.Undelivered > 0 {
+		evidence = r.refuteByLoss(r.firstLost)
 		r.Reason = fmt.Sprintf("%d of %d paths cannot be taken", r.Undelivered, r.Paths)
-		evidence = &check.Certificate{Method: check.Lost, Packets: []check.Packet{r.firstLost}}
 	}
-	if opt.Certificate && r.Verdict != Undecided {
-		evidence.SealTable(t)
-		r.Certificate = evidence
-	}
-	return r, nil
+	return evidence, nil
 }
 
 // meshGraph is the dependency graph of a table. The channel a→b is the vertex
@@ -96,9 +94,9 @@ func (r *Result) orderChannels(ctx context.Context, t *route.Table) (*check.Cert
 	for i, v := range cycle.Vertices {
 		src, via := g.ends(v)
 		_, dst := g.ends(cycle.Vertices[(i+1)%len(cycle.Vertices)])
-		names := []string{strconv.Itoa(src), strconv.Itoa(via), strconv.Itoa(dst)}
+		names := []string{t.Name(src), t.Name(via), t.Name(dst)}
 		r.Cycle = append(r.Cycle, Step{
-			From: fabric.RouterID(src), To: fabric.RouterID(via), FromName: names[0], ToName: names[1], Port: fabric.Port(via),
+			From: fabric.RouterID(src), To: fabric.RouterID(via), FromName: names[0], ToName: names[1], Port: t.Port(src, via),
 			Source: names[0], Destination: names[2], Route: names,
 			Packet: check.Packet{Source: fabric.TerminalID(src), Dest: fabric.TerminalID(dst), Path: []route.Buffer{route.Buffer(src*t.Routers() + via)}},
 		})
@@ -116,14 +114,15 @@ func (r *Result) refuteByCycle(cycle cdg.Cycle) {
 
 const provokeAdvice = "`boomgate sim --provoke` with the same files drives the simulator into this deadlock."
 
-// losePair records a path of a full-mesh table that cannot be taken.
-func (r *Result) losePair(kind FaultKind, src, dst int, detail string) {
+// losePair records that the paths between two routers of a table cannot be taken.
+func (r *Result) losePair(t *route.Table, kind FaultKind, src, dst int, detail string) {
 	if r.Undelivered == 0 {
 		r.firstLost = check.Packet{Source: fabric.TerminalID(src), Dest: fabric.TerminalID(dst), Path: []route.Buffer{}}
 	}
-	r.Undelivered++
+	paths := int64(t.Hosts(src) * t.Hosts(dst))
+	r.Undelivered += paths
 	if r.FaultCount++; r.FaultCount <= MaxListed {
-		entry := Entry{Router: strconv.Itoa(src), Destination: strconv.Itoa(dst)}
-		r.Faults = append(r.Faults, Fault{Kind: kind, Entry: entry, Paths: 1, Source: entry.Router, Detail: detail})
+		entry := Entry{Router: t.Name(src), Destination: t.Name(dst)}
+		r.Faults = append(r.Faults, Fault{Kind: kind, Entry: entry, Paths: paths, Source: entry.Router, Detail: detail})
 	}
 }

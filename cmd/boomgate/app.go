@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate/internal/suggest"
+	"github.com/boomgate/boomgate/route/forwarding"
 )
 
 // exitCode is also an error, which a command returns after printing its answer.
@@ -34,7 +35,7 @@ type app struct {
 	// dataOnStdout is set once standard output is taken by a file; words then go to standard error.
 	dataOnStdout bool
 	answered     bool
-	outputs      []string // absolute paths
+	outputs      []string
 }
 
 func newRoot(a *app) *cobra.Command {
@@ -82,6 +83,8 @@ func run(ctx context.Context, args []string) exitCode {
 	code, message := exitBadInput, strings.TrimSpace(err.Error())
 	if errors.Is(err, context.Canceled) {
 		code, message = exitUndecided, "interrupted"
+	} else if errors.Is(err, forwarding.ErrNoRoutes) {
+		code = exitUndecided
 	}
 	fmt.Fprintln(os.Stderr, "boomgate:", printable(message))
 	// A usage error can come before --json has been parsed.

@@ -13,7 +13,7 @@ func newExport(a *app) *cobra.Command {
 	var to destination
 	var reading boomgate.ReadOptions
 	cmd := &cobra.Command{
-		Use:   "export TABLE",
+		Use:   "export NETWORK…",
 		Short: "Verify a table, and write it as a file that hardware loads",
 		Long: `Export proves a table deadlock-free, and only then writes it in another format.
 
@@ -25,7 +25,9 @@ func newExport(a *app) *cobra.Command {
   sv       a SystemVerilog module and test bench
   c        a C header
   opensm                                            tables for OpenSM's file engine
-  dot                                               the topology of the next hops
+  dot      its topology                             the topology of the next hops
+
+A full mesh from "route" or --routing takes memh, sv and c too, on its own ports.
 
 "verify" reads images back, and finds a flipped bit that closes a cycle.`,
 		Example: `  boomgate export table.json --format memh -o table.memh
@@ -36,7 +38,7 @@ func newExport(a *app) *cobra.Command {
 	}
 	outputFlags(cmd, &to, boomgate.Formats()...)
 	hardwareFlags(cmd, &to)
-	readFlags(cmd, &reading)
+	designFlags(cmd, &reading)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if err := to.prepare(a); err != nil {
 			return err
@@ -44,7 +46,7 @@ func newExport(a *app) *cobra.Command {
 		if to.path == "" {
 			return errors.New("name the file to write with -o; without --json, --format alone writes to standard output")
 		}
-		design, err := load(cmd.Context(), paths, reading)
+		design, err := a.load(cmd.Context(), paths, reading)
 		if err != nil {
 			return err
 		}
@@ -60,6 +62,8 @@ func newExport(a *app) *cobra.Command {
 		}
 		return a.answer(v, func(p *printer) {
 			to.report(p)
+			p.field("covers", "%s", v.Covers)
+			p.assumptions(v.Assumptions, v.PassedOver...)
 			for _, advice := range v.Advice {
 				p.field("note", "%s", advice)
 			}

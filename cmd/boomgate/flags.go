@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/csv"
 	"fmt"
 	"slices"
 	"strconv"
@@ -60,10 +61,8 @@ func (t routerTuples) String() string { return "" }
 func (t routerTuples) Type() string   { return t.shape + ",…" }
 
 func (t routerTuples) Set(text string) error {
-	for item := range strings.SplitSeq(text, ",") {
-		if item = strings.TrimSpace(item); item == "" {
-			continue
-		}
+	items, err := listItems(text)
+	for _, item := range items {
 		parts := strings.Split(item, "-")
 		routers := make([]int, len(parts))
 		for i, part := range parts {
@@ -74,7 +73,20 @@ func (t routerTuples) Set(text string) error {
 		}
 		t.add(routers)
 	}
-	return nil
+	return err
+}
+
+// listItems cuts a flag's text at commas and line ends, as when it comes from a file. Quotes keep a name whole.
+func listItems(text string) (items []string, err error) {
+	reader := csv.NewReader(strings.NewReader(strings.ReplaceAll(text, "\r", "\n")))
+	reader.FieldsPerRecord, reader.TrimLeadingSpace = -1, true
+	lines, err := reader.ReadAll()
+	for _, item := range slices.Concat(lines...) {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items, err
 }
 
 // specFlags adds the flags that describe a full mesh and the demands on it.

@@ -55,7 +55,7 @@ demands were not reached.`,
 	flags.DurationVar(&c.opt.Time, "time", 0, "end the search after this long, such as 30s; --goal pair uses all of it")
 	flags.IntVar(&c.opt.Effort, "effort", 1, "do `K` times the fixed work, reproducibly")
 	flags.IntVar(&c.opt.Enough, "enough", 0, "end the search once the weakest pair has `K` detours")
-	flags.StringVar(&c.from, "from", "", "start from this `TABLE` or route list, and keep its failures")
+	inputFlag(cmd, &c.from, "from", "start from this `TABLE` or route list, and keep its failures")
 	flags.BoolVar(&c.opt.Stress, "stress", false, "then simulate at full load, with forced detours and dynamic OFC")
 	flags.BoolVar(&c.withOFC, "ofc", false, "store a plan for opportunistic flow control in the table")
 	flags.IntVar(&c.hardware.Buffer, "buffer", 128, "for --ofc: flits of buffer behind each channel")
@@ -88,7 +88,7 @@ func (c *generateCommand) resolve(cmd *cobra.Command) error {
 		return err
 	}
 	var err error
-	c.opt.Start, err = loadStart(cmd.Context(), c.from)
+	c.opt.Start, err = c.loadStart(cmd.Context(), c.from, c.to)
 	return err
 }
 

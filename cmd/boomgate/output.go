@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -60,26 +61,35 @@ func (a *app) willWrite(paths ...string) error {
 		if err := safefile.Probe(path); err != nil {
 			return err
 		}
-		if full, _ := filepath.Abs(path); path != "" && path != os.DevNull {
-			if slices.Contains(a.outputs, full) {
-				return fmt.Errorf("%s is named for two outputs, and one would replace the other", path)
-			}
-			a.outputs = append(a.outputs, full)
+		if path == "" || path == os.DevNull {
+			continue
 		}
+		if slices.ContainsFunc(a.outputs, func(other string) bool { return absolute(other) == absolute(path) }) {
+			return fmt.Errorf("%s is named for two outputs, and one would replace the other", path)
+		}
+		a.outputs = append(a.outputs, path)
 	}
 	return nil
 }
 
-// spare refuses to write evidence or a report over a file that it was made from.
-func (a *app) spare(inputs []boomgate.InputFile) error {
-	for _, input := range inputs {
-		for _, output := range a.outputs {
-			if err := safefile.Spare(input.Path, output); err != nil {
-				return err
-			}
-		}
+func absolute(path string) string {
+	full, _ := filepath.Abs(path)
+	return full
+}
+
+// spare refuses to go on if an output would replace one of these inputs.
+func (a *app) spare(inputs ...string) (err error) {
+	for _, output := range a.outputs {
+		err = cmp.Or(err, safefile.Spare(output, inputs...))
 	}
-	return nil
+	return err
+}
+
+func (a *app) spareFiles(inputs []boomgate.InputFile) (err error) {
+	for _, input := range inputs {
+		err = cmp.Or(err, a.spare(input.Path))
+	}
+	return err
 }
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }

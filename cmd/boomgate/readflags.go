@@ -2,14 +2,68 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"strconv"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/boomgate/boomgate"
 )
 
-// readFlags adds the flags that say how files are read.
+// designFlags adds the flags that make a design of files or a built-in name.
+func designFlags(cmd *cobra.Command, opt *boomgate.ReadOptions) {
+	routingFlags(cmd, opt)
+	hostsFlag(cmd, &opt.Hosts)
+	readFlags(cmd, opt)
+}
+
+func routingFlags(cmd *cobra.Command, opt *boomgate.ReadOptions) {
+	choiceFlag(cmd, &opt.Routing, "routing", "route a network that has no routes", boomgate.RoutingNames()...)
+	lanesFlag(cmd, &opt.Lanes)
+}
+
+func lanesFlag(cmd *cobra.Command, lanes *int) {
+	cmd.Flags().Var(countFlag{lanes}, "lanes", "allow at most `K` lanes (default: the fewest on which the routing is usually safe)")
+}
+
+// hostsFlag adds -c and --hosts, which may also be called --terminals.
+func hostsFlag(cmd *cobra.Command, hosts *int) {
+	cmd.Flags().VarP(countFlag{hosts}, "hosts", "c", "put `C` hosts on each router or leaf of a built-in topology or a full mesh (default 1)")
+	cmd.Flags().SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		if name == "terminals" {
+			return "hosts"
+		}
+		return pflag.NormalizedName(name)
+	})
+}
+
+// countFlag takes a number from 1, so that 0 can stand for its absence.
+type countFlag struct{ value *int }
+
+func (f countFlag) String() string { return strconv.Itoa(*f.value) }
+func (countFlag) Type() string     { return "int" }
+
+func (f countFlag) Set(text string) error {
+	n, err := strconv.ParseInt(text, 0, 32)
+	if *f.value = int(n); err == nil && n < 1 {
+		return errors.New("it takes 1 or more")
+	}
+	return err
+}
+
+// inputFlag adds a flag that names one file to read. A second would be dropped, and so is refused.
+func inputFlag(cmd *cobra.Command, path *string, name, usage string) {
+	cmd.Flags().Func(name, usage, func(text string) error {
+		if *path != "" && *path != text {
+			return fmt.Errorf("it takes one file, and has %s already", *path)
+		}
+		*path = text
+		return nil
+	})
+}
+
+// readFlags adds the flags that say how InfiniBand dumps are read.
 func readFlags(cmd *cobra.Command, opt *boomgate.ReadOptions) {
 	flags := cmd.Flags()
 	flags.BoolVar(&opt.SwitchLIDs, "switch-lids", false, "InfiniBand: also cover traffic to and from the switches' own LIDs")

@@ -14,7 +14,7 @@ func newReport(a *app) *cobra.Command {
 	opt := boomgate.ReportOptions{Version: version()}
 	var output string
 	cmd := &cobra.Command{
-		Use:   "report PATH… -o FILE.html",
+		Use:   "report NETWORK… -o FILE.html",
 		Short: "Write a verdict and its evidence as one HTML page",
 		Long: `Report verifies a design, as "verify" does, and writes one HTML file that needs no
 network: the verdict, the network with any cycle on it, heat maps of detours and loads, and
@@ -26,7 +26,7 @@ The page is written whatever the verdict. The exit status is that of "verify".`,
 		Args: needPaths("the files or the folder to report on"),
 	}
 	judgeFlags(cmd, &opt.Verify)
-	readFlags(cmd, &opt.Reading)
+	designFlags(cmd, &opt.Reading)
 	cmd.Flags().VisitAll(func(f *pflag.Flag) { f.Value = remembered{f.Value, f.Name, &opt.Flags} })
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write the page to this `FILE`; - is standard output")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
@@ -40,7 +40,7 @@ The page is written whatever the verdict. The exit status is that of "verify".`,
 		if err != nil {
 			return err
 		}
-		if err := a.spare(r.Inputs()); err != nil {
+		if err := a.spareFiles(r.Inputs()); err != nil {
 			return err
 		}
 		if err := safefile.Write(cmd.Context(), output, r.WriteHTML); err != nil {
@@ -53,6 +53,7 @@ The page is written whatever the verdict. The exit status is that of "verify".`,
 		return a.conclude(code, r, func(p *printer) {
 			if r.Verification != nil {
 				p.verdictLine(r.Result)
+				p.assumptions(r.Assumptions, r.PassedOver...)
 			}
 			p.wrote("the report", output)
 		})

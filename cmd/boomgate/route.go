@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/fabric/topology"
 	"github.com/boomgate/boomgate/internal/words"
+	"github.com/boomgate/boomgate/route/catalog"
 	"github.com/boomgate/boomgate/verify"
 )
 
@@ -32,8 +34,8 @@ them for the whole network before it writes them.
 TOPOLOGY is any files or folder that "verify" reads, or one of:
 
 ` + topologyHelp() + `
-Full meshes, HyperX, flattened butterflies and Dragonflies get bRINR detours
-within each mesh. All else gets destination-based tables with the load spread.
+By default full meshes, HyperX, flattened butterflies and Dragonflies get brinr,
+and all else gets balanced.
 
 Exit status: 0 proved, 1 the network is disconnected, 2 bad input, 3 none found.`,
 		Example: `  boomgate route hyperx:8x8 -o routes.json
@@ -44,15 +46,22 @@ Exit status: 0 proved, 1 the network is disconnected, 2 bad input, 3 none found.
 		RunE: c.run,
 	}
 	flags := cmd.Flags()
-	choiceFlag(cmd, &c.opt.Algorithm, "algorithm", "how to route (default: brinr where it applies, else balanced)", boomgate.Meshes, boomgate.Balanced, boomgate.UpDown)
+	choiceFlag(cmd, (*string)(&c.opt.Algorithm), "algorithm", "how to route (default: brinr where it applies, else balanced)", boomgate.RoutingNames()...)
+	flags.Var(flags.Lookup("algorithm").Value, "routing", "the same as --algorithm")
+	cmd.MarkFlagsMutuallyExclusive("algorithm", "routing")
 	flags.BoolVar(&c.repair, "repair", false, "change few entries of the tables that were read, and show the difference")
-	flags.IntVar(&c.opt.Lanes, "lanes", 0, "use at most `K` lanes (default 1, or what a Dragonfly needs)")
+	lanesFlag(cmd, &c.opt.Lanes)
 	flags.StringVar(&c.opt.Root, "root", "", "the root of updown: a `ROUTER`'s name, GUID or number")
-	flags.IntVar(&c.opt.Hosts, "hosts", 0, "put `N` hosts on each router or leaf of a built-in topology (default 1)")
-	flags.StringSliceVar(&c.opt.Fail, "fail", nil, "failed `CABLES`, each as A-B or A@PORT, with routers' names, GUIDs or numbers")
+	hostsFlag(cmd, &c.opt.Hosts)
+	flags.Func("fail", "failed `CABLES`, each as A-B or A@PORT, with routers' names, GUIDs or numbers", func(text string) error {
+		cables, err := listItems(text)
+		c.opt.Fail = append(c.opt.Fail, cables...)
+		return err
+	})
 	flags.IntVar(&c.opt.FailRandom, "fail-random", 0, "fail `N` cables at random, keeping the network connected")
 	flags.Uint64Var(&c.opt.Seed, "seed", 1, "seed of random topologies, random failures and the search")
-	outputFlags(cmd, &c.to, boomgate.JSON, boomgate.CSV, boomgate.OpenSM, boomgate.DOT)
+	outputFlags(cmd, &c.to, boomgate.Formats()...)
+	hardwareFlags(cmd, &c.to)
 	readFlags(cmd, &c.opt.Reading)
 	return cmd
 }
@@ -62,15 +71,14 @@ func topologyHelp() string {
 	for _, kind := range topology.Kinds() {
 		fmt.Fprintf(&text, "  %-22s %s\n", kind.Name+":"+kind.Parameters, kind.Meaning)
 	}
+	text.WriteString("\nThe routings, for --algorithm here and --routing elsewhere, are:\n\n")
+	for _, routing := range catalog.Entries() {
+		fmt.Fprintf(&text, "  %-9s %s\n", routing.Name, routing.Meaning)
+	}
 	return text.String()
 }
 
-func (c *routeCommand) checkFlags(cmd *cobra.Command) error {
-	for name, value := range map[string]int{"lanes": c.opt.Lanes, "hosts": c.opt.Hosts} {
-		if cmd.Flags().Changed(name) && value == 0 {
-			return fmt.Errorf("--%s takes 1 or more", name)
-		}
-	}
+func (c *routeCommand) checkFlags() error {
 	for _, cable := range c.opt.Fail {
 		if _, err := strconv.Atoi(cable); err == nil {
 			return fmt.Errorf("--fail names cables, as in 0-1; for a number of them, use --fail-random %s", cable)
@@ -85,7 +93,7 @@ func (c *routeCommand) checkFlags(cmd *cobra.Command) error {
 }
 
 func (c *routeCommand) run(cmd *cobra.Command, source []string) error {
-	if err := c.checkFlags(cmd); err != nil {
+	if err := c.checkFlags(); err != nil {
 		return err
 	}
 	r, err := untilInterrupt(cmd.Context(), func() (*boomgate.Routes, error) { return boomgate.Route(cmd.Context(), source, c.opt) })
@@ -112,21 +120,16 @@ func (c *routeCommand) reportFile(p *printer, r *boomgate.Routes) {
 	}
 }
 
-var algorithmWords = map[boomgate.Algorithm]string{
-	boomgate.Meshes:   "bRINR detours within each full mesh",
-	boomgate.Balanced: "destination-based tables with the load spread",
-	boomgate.UpDown:   "plain up*/down* tables",
-	boomgate.Repair:   "the tables that were read, repaired",
-}
-
 var switchLIDWords = map[verify.Verdict]string{
 	verify.DeadlockFree: "reachable from everywhere, and loop-free together with the hosts' traffic",
 	verify.Deadlock:     "reachable from everywhere, but their traffic is not loop-free; --switch-lids demands that too",
+	verify.Undecided:    "undecided, as for the hosts",
 	verify.Broken:       "not reachable from everywhere; --switch-lids demands that too",
 }
 
 func (p *printer) routes(r *boomgate.Routes) {
-	p.heading("Routes: %s", algorithmWords[r.Algorithm])
+	routing, _ := catalog.Find(string(r.Algorithm))
+	p.heading("Routes: %s", cmp.Or(routing.Meaning, "the tables that were read, repaired"))
 	if r.UsualLanes > 0 {
 		p.field("lanes", "%d; the usual scheme, Valiant's lane for each hop, needs %d for the same detours", r.Lanes, r.UsualLanes)
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -39,7 +40,7 @@ func outputFlags(cmd *cobra.Command, to *destination, formats ...boomgate.Format
 }
 
 func hardwareFlags(cmd *cobra.Command, to *destination) {
-	cmd.Flags().StringVar(&to.opt.PortMap, "port-map", "", "for memh, sv and c: a `FILE` of router,port,neighbour (default: port p leads to router p)")
+	inputFlag(cmd, &to.opt.PortMap, "port-map", "for memh, sv and c: a `FILE` of router,port,neighbour (default: the network's ports, or port p leads to router p)")
 	cmd.Flags().StringVar(&to.opt.Prefix, "prefix", "", "for sv and c: start identifiers with this `NAME` (default boomgate)")
 }
 
@@ -55,12 +56,15 @@ func (to *destination) prepare(a *app) error {
 	if err := to.opt.Check(); err != nil || to.opt.SplitsInto(to.path) {
 		return err
 	}
-	return a.willWrite(to.path)
+	return cmp.Or(a.willWrite(to.path), a.spare(to.opt.PortMap))
 }
 
 // report names the format too, as an unknown ending means JSON.
 func (to *destination) report(p *printer) {
 	p.wrote(fmt.Sprintf("the proved table, as %s,", to.opt.Format), to.path)
+	if to.opt.Prefix != "" && to.opt.Format != boomgate.SystemVerilog && to.opt.Format != boomgate.CHeader {
+		p.field("note", "--prefix changes only sv and c")
+	}
 }
 
 // save writes the design, if a file was asked for.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,7 +49,7 @@ Exit status: 0 found, 1 impossible, 2 bad input or a failed solver, 3 unknown.`,
 	flags.StringVar(&c.proof, "proof", "", "write a refutation, for boomgate check, to this `FILE`")
 	flags.BoolVar(&c.opt.NoLemma, "no-lemma", false, "use no counting argument, nor the facts that follow from one")
 	flags.BoolVar(&c.opt.NoHeuristic, "no-heuristic", false, "do not try local search before the solver")
-	flags.StringVar(&c.from, "from", "", "start from this `TABLE` or route list, and keep its failures")
+	inputFlag(cmd, &c.from, "from", "start from this `TABLE` or route list, and keep its failures")
 	flags.Uint64Var(&c.opt.Seed, "seed", 1, "the seed of the local search")
 	flags.StringVar(&c.smtlib, "smtlib", "", "do not solve; write the problem in SMT-LIB 2 to this `FILE`")
 	flags.StringVar(&c.dimacs, "dimacs", "", "do not solve; write the problem in DIMACS to this `FILE`")
@@ -60,7 +61,7 @@ Exit status: 0 found, 1 impossible, 2 bad input or a failed solver, 3 unknown.`,
 		if flags.Changed("min") {
 			c.opt.Min = least
 		}
-		if err := errors.Join(c.to.prepare(a), a.willWrite(c.proof, c.smtlib, c.dimacs)); err != nil {
+		if err := cmp.Or(c.to.prepare(a), a.willWrite(c.proof, c.smtlib, c.dimacs), a.spare(c.to.opt.PortMap)); err != nil {
 			return err
 		}
 		if c.smtlib != "" || c.dimacs != "" {
@@ -100,7 +101,7 @@ func (c *searchCommand) writeFormulas(ctx context.Context) (err error) {
 var searchExits = map[solver.Answer]exitCode{solver.Found: exitDone, solver.Impossible: exitRefuted, solver.Unknown: exitUndecided}
 
 func (c *searchCommand) search(ctx context.Context) (err error) {
-	if c.opt.Start, err = loadStart(ctx, c.from); err != nil {
+	if c.opt.Start, err = c.loadStart(ctx, c.from, c.to); err != nil {
 		return err
 	}
 	bar := newProgress(-1, "searching")

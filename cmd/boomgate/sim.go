@@ -14,7 +14,7 @@ import (
 
 func newSim(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "sim (-n N -c C --routing R | PATH…)",
+		Use:   "sim (-n N -c C --routing R | NETWORK…)",
 		Short: "Simulate a routing flit by flit",
 		Long: `Sim runs traffic over a full mesh, or over any fabric that "verify" reads, in a
 cycle-level model of BookSim 2's router. It reports throughput and latency, or
@@ -36,12 +36,13 @@ Exit status: 0 done, 1 deadlock or lost packets, 2 bad input, 3 --provoke found 
   boomgate sim -n 8 -c 8 --routing brinr --ofc dynamic --buffer 128 --traffic next-router --load 1
   boomgate sim -n 8 -c 8 --routing unsafe --detour always --load 1
   boomgate sim --table table.json -c 32 --traffic worst --packet 4
+  boomgate sim torus:4x4 --routing updown --hosts 2
   boomgate sim --provoke /var/log/opensm-dumps`,
 	}
-	flags, addWorkload := addSimFlags(cmd), traceFlags(cmd)
+	flags, addWorkload := addSimFlags(cmd, a), traceFlags(cmd, a)
 	cmd.Flags().BoolVar(&flags.Detail, "channels", false, "report the load and the buffer use of every channel")
 	provoke := cmd.Flags().Bool("provoke", false, "verify the files, and send the traffic of their cycle until it deadlocks")
-	for _, name := range []string{"routing", "traffic", "matrix", "class", "load", "detour", "ofc"} {
+	for _, name := range []string{"traffic", "matrix", "class", "load", "detour", "ofc"} {
 		cmd.MarkFlagsMutuallyExclusive("provoke", name)
 	}
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
@@ -56,6 +57,8 @@ Exit status: 0 done, 1 deadlock or lost packets, 2 bad input, 3 --provoke found 
 			return err
 		case *provoke && c.Workload != nil:
 			return errors.New("--provoke makes its own traffic, and takes no workload")
+		case *provoke && design == nil:
+			return errors.New("--provoke needs files, or a built-in topology such as fullmesh:8, in place of -n")
 		case *provoke:
 			return a.provoke(ctx, design, c)
 		case c.Workload == nil && c.Matrix != nil:
@@ -71,7 +74,7 @@ Exit status: 0 done, 1 deadlock or lost packets, 2 bad input, 3 --provoke found 
 			Traffic string `json:"traffic"`
 			*boomgate.Simulation
 		}{traffic, s}
-		return a.conclude(exitForRun(s.Result), result, func(p *printer) { p.simulation(s, c, flags.routing, traffic) })
+		return a.conclude(exitForRun(s.Result), result, func(p *printer) { p.simulation(s, c, flags.reading.Routing, traffic) })
 	}
 	return cmd
 }

@@ -1,16 +1,17 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate"
-	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/sim"
 )
@@ -21,25 +22,26 @@ const mostDefaultTerminals = 64
 // simFlags are the flags that describe one run of the simulator.
 type simFlags struct {
 	sim.Config
-	routing string
+	*app
 	tables  []string
 	matrix  string
 	reading boomgate.ReadOptions
 	changed func(flag string) bool
 }
 
-func addSimFlags(cmd *cobra.Command) *simFlags {
+func addSimFlags(cmd *cobra.Command, a *app) *simFlags {
 	flags := cmd.Flags()
-	s := &simFlags{Config: sim.Defaults(), changed: flags.Changed}
+	s := &simFlags{Config: sim.Defaults(), app: a, changed: flags.Changed}
 	flags.IntVarP(&s.Routers, "routers", "n", 0, "routers in the full mesh")
-	flags.IntVarP(&s.Terminals, "terminals", "c", 0, fmt.Sprintf("terminals on each router of a full mesh (default: as many as routers, up to %d)", mostDefaultTerminals))
-	choiceFlag(cmd, &s.routing, "routing", "a built-in routing", boomgate.RoutingNames()...)
+	hostsFlag(cmd, &s.Terminals)
+	flags.Lookup("hosts").Usage = fmt.Sprintf("`C` hosts on each router, also called --terminals (default: as many as routers, up to %d, for -n and tables; 1 for built-in names)", mostDefaultTerminals)
+	routingFlags(cmd, &s.reading)
 	flags.StringArrayVar(&s.tables, "table", nil, "a table, or any `FILE` or folder that \"verify\" reads; may be repeated")
 	choiceFlag(cmd, &s.OFC, "ofc", "opportunistic flow control", sim.Off, sim.Static, sim.Dynamic)
 	choiceFlag(cmd, &s.Detour, "detour", "when a packet takes the detour that it drew", sim.Adaptive, sim.Always, sim.Paced, sim.Unpaced)
 	choiceFlag(cmd, &s.FlowControl, "flow-control", "wormhole by default, but cut-through under OFC and TERA", route.Wormhole, route.CutThrough)
 	flags.StringVar((*string)(&s.Traffic), "traffic", string(s.Traffic), "a `PATTERN` from the list above")
-	flags.StringVar(&s.matrix, "matrix", "", "take the traffic from the matrix in this `FILE`")
+	inputFlag(cmd, &s.matrix, "matrix", "take the traffic from the matrix in this `FILE`")
 	flags.Var(classFlag{&s.Classes}, "class", "add a traffic class on lanes of its own; may be repeated")
 	flags.Float64Var(&s.Load, "load", s.Load, "flits that each terminal creates a cycle, from 0 to 1")
 	flags.IntVar(&s.Packet, "packet", s.Packet, "flits in a packet")
@@ -52,26 +54,50 @@ func addSimFlags(cmd *cobra.Command) *simFlags {
 	return s
 }
 
-// resolve reads the files that the flags and paths name, and fills in the
-// defaults that depend on them. The design is nil under --routing.
-func (s *simFlags) resolve(ctx context.Context, paths []string) (c sim.Config, design *boomgate.Design, err error) {
-	c, paths = s.Config, append(paths, s.tables...)
+// check is given the number of files and built-in names, and whether -n has a routing.
+func (s *simFlags) check(sources int, routed bool) error {
+	others := s.reading
+	others.Routing, others.Lanes = "", 0
 	switch {
-	case (len(paths) > 0) == (s.routing != ""):
-		return c, nil, errors.New("give either --routing with -n, or the files of a table or a fabric")
+	case sources == 0 && !routed:
+		return errors.New("give either --routing with -n, or the files of a table or a fabric, or a built-in topology with --routing")
+	case sources == 0 && !s.changed("routers"):
+		return errors.New("--routing needs the number of routers, -n, or a topology")
+	case sources == 0 && !reflect.DeepEqual(others, boomgate.ReadOptions{}):
+		return errors.New("the flags for InfiniBand need its dumps, and -n describes a full mesh")
 	case s.matrix != "" && s.changed("traffic"):
-		return c, nil, errors.New("give either --traffic or --matrix")
-	case s.routing != "" && !s.changed("routers"):
-		return c, nil, errors.New("--routing needs the number of routers, -n")
-	case s.routing != "":
-		c, err = boomgate.WithRouting(ctx, c, s.routing)
-	default:
-		if design, err = load(ctx, paths, s.reading); err == nil {
-			c, err = boomgate.WithDesign(c, design)
+		return errors.New("give either --traffic or --matrix")
+	}
+	return nil
+}
+
+// checkLanes holds the routings of -n to --lanes.
+func (s *simFlags) checkLanes(ctx context.Context, routings ...string) (err error) {
+	for _, name := range routings {
+		if err == nil && s.reading.Lanes != 0 {
+			// No routing of a full mesh takes more lanes in a larger one.
+			_, err = boomgate.Load(ctx, []string{"fullmesh:3"}, boomgate.ReadOptions{Routing: name, Lanes: s.reading.Lanes})
 		}
 	}
+	return cmp.Or(errors.Unwrap(err), err)
+}
+
+// resolve reads the files that the flags and paths name, and fills in the
+// defaults that depend on them. The design is nil under -n with --routing.
+func (s *simFlags) resolve(ctx context.Context, paths []string) (c sim.Config, design *boomgate.Design, err error) {
+	c, paths = s.Config, append(paths, s.tables...)
+	if err := s.check(len(paths), s.reading.Routing != ""); err != nil {
+		return c, nil, err
+	}
+	if s.reading.Hosts = s.Terminals; len(paths) > 0 {
+		if design, err = s.load(ctx, paths, s.reading); err == nil {
+			c, err = boomgate.WithDesign(c, design)
+		}
+	} else if err = cmp.Or(s.checkLanes(ctx, s.reading.Routing), s.fitToNetwork(&c)); err == nil {
+		c, err = boomgate.WithRouting(ctx, c, s.reading.Routing)
+	}
 	if err == nil && s.matrix != "" {
-		c.Matrix, err = untilInterrupt(ctx, func() (*sim.Matrix, error) { return textio.ParseFile(s.matrix, sim.ReadMatrix) })
+		c.Matrix, err = parseInput(ctx, s.app, s.matrix, sim.ReadMatrix)
 	}
 	if err == nil {
 		err = s.fitToNetwork(&c)
@@ -81,24 +107,21 @@ func (s *simFlags) resolve(ctx context.Context, paths []string) (c sim.Config, d
 
 // fitToNetwork takes from the network what the flags leave unsaid.
 func (s *simFlags) fitToNetwork(c *sim.Config) error {
-	if c.Routing != nil {
-		if s.changed("routers") || s.changed("terminals") {
-			return errors.New("-n and -c describe a full mesh; this fabric has its own routers and terminals")
-		}
-		return nil
+	if c.Routing != nil && s.changed("routers") && c.Routers != len(c.Routing.Fabric().Routers()) {
+		return errors.New("-n describes a full mesh; this fabric has its own routers")
 	}
 	if c.Table != nil && !s.changed("routers") {
 		c.Routers = c.Table.Routers()
 	}
-	if !s.changed("terminals") {
+	if !s.changed("hosts") {
 		c.Terminals = min(c.Routers, mostDefaultTerminals)
 	}
-	if c.Table != nil && c.Table.Plan() != nil {
+	if table := cmp.Or(c.Table, route.TableOf(c.Routing)); table != nil && table.Plan() != nil {
 		if !s.changed("buffer") {
-			c.Buffer = c.Table.Plan().Buffer
+			c.Buffer = table.Plan().Buffer
 		}
 		if !s.changed("packet") {
-			c.Packet = c.Table.Plan().Packet
+			c.Packet = table.Plan().Packet
 		}
 	}
 	return nil

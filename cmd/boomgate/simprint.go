@@ -53,7 +53,7 @@ func (p *printer) outcome(r *sim.Result, closedLoop bool) {
 func (p *printer) measurements(r *sim.Result, c sim.Config) {
 	p.field("accepted", "%.4f flits a terminal a cycle; the worst source, router %s, gets %.4f", r.Accepted, cmp.Or(r.WorstSource, "none"), r.AcceptedMin)
 	p.field("latency", "mean %.2f, median %d, 99%% %d, 99.9%% %d, most %d; %.2f within the network", r.Latency, r.LatencyP50, r.LatencyP99, r.LatencyP999, r.LatencyMax, r.NetworkLatency)
-	if c.Routing != nil {
+	if !c.OnMesh() {
 		p.field("hops", "%.3f", r.Hops)
 	} else {
 		p.field("hops", "%.3f; %.1f%% of packets took a detour, and %.1f%% an illegal one", r.Hops, 100*r.DetourShare, 100*r.IllegalShare)

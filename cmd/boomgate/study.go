@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/boomgate/boomgate/internal/study"
+	"github.com/boomgate/boomgate/cmd/boomgate/internal/study"
 	"github.com/boomgate/boomgate/internal/words"
 )
 

@@ -1,21 +1,23 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"github.com/boomgate/boomgate/cmd/boomgate/internal/sweepfile"
 	"github.com/boomgate/boomgate/internal/chart"
 	"github.com/boomgate/boomgate/internal/safefile"
-	"github.com/boomgate/boomgate/internal/sweepfile"
+	"github.com/boomgate/boomgate/report"
 	"github.com/boomgate/boomgate/sim/sweep"
 )
 
 func newSweep(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "sweep (-n N --routing R,… | --table FILE… | PATH…)",
+		Use:   "sweep (-n N --routing R,… | --table FILE… | NETWORK…)",
 		Short: "Simulate many settings on all cores, and draw the curves",
 		Long: `Sweep takes the flags of "sim" with lists and ranges, and measures a curve of
 latency and throughput against load for each combination.
@@ -30,12 +32,13 @@ Exit status: 0 done, 1 a run deadlocked or lost packets, 2 bad input, 3 interrup
 		Example: `  boomgate sweep -n 8 --routing min,val,ugal --traffic uniform,next-router --plot curves.svg
   boomgate sweep -n 16 --routing ugal,brinr --ofc off,dynamic --buffer 128 --seeds 5 -o results.csv
   boomgate sweep --table table.json --ofc dynamic --load 1 --buffer 32:512:x2 --plot buffers.png
+  boomgate sweep torus:4x4 --routing updown,balanced --hosts 2
   boomgate sweep -n 32 --routing val,ugal,tera --shard 2/8 -o part2.json
   boomgate sweep merge part*.json -o results.csv --plot curves.svg`,
 		Args: cobra.ArbitraryArgs,
 	}
 	cmd.AddCommand(newSweepMerge(a))
-	flags, out := addSweepFlags(cmd), addSweepOutputs(cmd)
+	flags, out := addSweepFlags(cmd, a), addSweepOutputs(cmd)
 	var opt sweep.Options
 	cmd.Flags().Var(shardFlag{&opt}, "shard", "run only the I-th of N shares, from 1/N to N/N")
 	jobsFlag(cmd, &opt.Workers)
@@ -72,7 +75,7 @@ func newSweepMerge(a *app) *cobra.Command {
 	partial := cmd.Flags().Bool("partial", false, "go on even if some results are missing")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		ctx := cmd.Context()
-		if err := out.prepare(a); err != nil {
+		if err := cmp.Or(out.prepare(a), a.spare(paths...)); err != nil {
 			return err
 		}
 		results, err := untilInterrupt(ctx, func() (*sweep.Results, error) { return sweepfile.Merge(paths) })
@@ -98,7 +101,7 @@ func jobsFlag(cmd *cobra.Command, workers *int) {
 type sweepOutputs struct {
 	file sweepfile.File
 	plot string
-	view chart.View
+	view report.View
 }
 
 func addSweepOutputs(cmd *cobra.Command) *sweepOutputs {
@@ -106,7 +109,7 @@ func addSweepOutputs(cmd *cobra.Command) *sweepOutputs {
 	cmd.Flags().StringVarP(&out.file.Path, "output", "o", "", "write the results to this `FILE`, as JSON or CSV; - is standard output")
 	choiceFlag(cmd, &out.file.Format, "format", "that file's format, if its name does not tell", sweepfile.JSON, sweepfile.CSV)
 	cmd.Flags().StringVar(&out.plot, "plot", "", "draw the curves in this `FILE`, which ends in .svg or .png")
-	choiceFlag(cmd, &out.view.X, "x", "the plot's horizontal axis", chart.XNames()...)
+	choiceFlag(cmd, &out.view.X, "x", "the plot's horizontal axis", report.XNames()...)
 	choiceFlag(cmd, figure, "y", "the figures to plot", sweep.FigureNames()...)
 	listed(cmd, "y", figure, &out.view.Y, "")
 	return out
@@ -151,7 +154,7 @@ func (out *sweepOutputs) answer(ctx context.Context, a *app, o sweepOutcome) err
 }
 
 func (out *sweepOutputs) draw(ctx context.Context, results *sweep.Results) error {
-	figure, err := chart.OfSweep(results.Curves, out.view)
+	figure, err := report.Plot(results.Curves, out.view)
 	if err != nil {
 		return err
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/boomgate/boomgate"
-	"github.com/boomgate/boomgate/internal/span"
-	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/cmd/boomgate/internal/span"
+	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/sweep"
 	"github.com/boomgate/boomgate/sim/trace"
@@ -87,17 +87,17 @@ type sweepFlags struct {
 	saturation bool
 }
 
-func addSweepFlags(cmd *cobra.Command) *sweepFlags {
-	one, flags := addSimFlags(cmd), cmd.Flags()
-	s := &sweepFlags{one: one, workload: addWorkloadFlags(cmd)}
-	listed(cmd, "routing", &one.routing, &s.Routings, "")
+func addSweepFlags(cmd *cobra.Command, a *app) *sweepFlags {
+	one, flags := addSimFlags(cmd, a), cmd.Flags()
+	s := &sweepFlags{one: one, workload: addWorkloadFlags(cmd, a)}
+	listed(cmd, "routing", &one.reading.Routing, &s.Routings, "")
 	listed(cmd, "ofc", &one.OFC, &s.OFC, "")
 	listed(cmd, "detour", &one.Detour, &s.Detours, "")
 	listed(cmd, "flow-control", &one.FlowControl, &s.FlowControls, "")
 	listed(cmd, "traffic", &one.Traffic, &s.Traffic, "")
 	listed(cmd, "workload", &s.workload.Synthetic.Pattern, &s.patterns, "")
 	listed(cmd, "routers", &one.Routers, &s.Routers, "1")
-	listed(cmd, "terminals", &one.Terminals, &s.Terminals, "1")
+	listed(cmd, "hosts", &one.Terminals, &s.Terminals, "1")
 	listed(cmd, "packet", &one.Packet, &s.Packets, "1")
 	listed(cmd, "buffer", &one.Buffer, &s.Buffers, "1")
 	listed(cmd, "link-latency", &one.LinkLatency, &s.LinkLatencies, "1")
@@ -117,13 +117,9 @@ func addSweepFlags(cmd *cobra.Command) *sweepFlags {
 // plan reads the files that the flags and paths name, and lists the runs.
 func (s *sweepFlags) plan(cmd *cobra.Command, paths []string) (_ *sweep.Plan, err error) {
 	ctx, changed := cmd.Context(), cmd.Flags().Changed
-	switch {
-	case len(s.Routings)+len(paths)+len(s.one.tables) == 0:
-		return nil, errors.New("give --routing with -n, or the files of a table or a fabric")
-	case len(s.Routings) > 0 && len(s.Routers) == 0:
-		return nil, errors.New("--routing needs the number of routers, -n")
-	case s.one.matrix != "" && changed("traffic"):
-		return nil, errors.New("give either --traffic or --matrix")
+	switch err := s.one.check(len(paths)+len(s.one.tables), len(s.Routings) > 0); {
+	case err != nil:
+		return nil, err
 	case changed("seeds") && len(s.Seeds) > 1:
 		return nil, errors.New("give either --seeds or a list for --seed")
 	case s.seeds < 1 || s.seeds > sweep.MaxSeeds:
@@ -160,25 +156,58 @@ func (s *sweepFlags) addDefaults(cmd *cobra.Command) (err error) {
 	return err
 }
 
-func (s *sweepFlags) readFiles(ctx context.Context, paths []string) (err error) {
-	designs := slices.Collect(slices.Chunk(s.one.tables, 1))
-	if len(paths) > 0 {
-		designs = append(designs, paths)
+// addDesigns reads one network under each of the routings, and with each number of hosts that it can take.
+func (s *sweepFlags) addDesigns(ctx context.Context, paths, routings []string) error {
+	opt, hosts := s.one.reading, s.Terminals
+	if len(hosts) == 0 {
+		hosts = []int{0}
 	}
-	for _, files := range designs {
-		design, err := load(ctx, files, s.one.reading)
-		if err != nil {
+	for _, opt.Routing = range routings {
+		for _, opt.Hosts = range hosts {
+			design, err := s.one.load(ctx, paths, opt)
+			if err != nil {
+				return err
+			}
+			name := filepath.Base(absolute(paths[0])) // so that "." has a name
+			if opt.Routing != "" {
+				name = opt.Routing + " on " + name
+			}
+			// The sweep itself varies the hosts of a plain mesh.
+			plain := design.Fabric == nil
+			if len(hosts) > 1 && !plain {
+				name += " with " + words.Count(opt.Hosts, "host")
+			}
+			if slices.ContainsFunc(s.Designs, func(d boomgate.NamedDesign) bool { return d.Name == name }) || slices.Contains(s.Routings, name) {
+				name = fmt.Sprintf("%s (%d)", name, len(s.Designs)+1)
+			}
+			if s.Designs = append(s.Designs, boomgate.NamedDesign{Name: name, Design: design}); plain {
+				break
+			}
+		}
+	}
+	return nil
+}
+
+func (s *sweepFlags) readFiles(ctx context.Context, paths []string) (err error) {
+	networks := slices.Collect(slices.Chunk(s.one.tables, 1))
+	if len(paths) > 0 {
+		networks = append(networks, paths)
+	}
+	for i, files := range networks {
+		// Without -n, the routings are for the last network.
+		routings := []string{""}
+		if i == len(networks)-1 && len(s.Routers) == 0 && len(s.Routings) > 0 {
+			routings, s.Routings = s.Routings, nil
+		}
+		if err := s.addDesigns(ctx, files, routings); err != nil {
 			return err
 		}
-		name, _ := filepath.Abs(files[0]) // so that "." has a name
-		name = filepath.Base(name)
-		if slices.ContainsFunc(s.Designs, func(d boomgate.NamedDesign) bool { return d.Name == name }) || slices.Contains(s.Routings, name) {
-			name = fmt.Sprintf("%s (%d)", name, len(s.Designs)+1)
-		}
-		s.Designs = append(s.Designs, boomgate.NamedDesign{Name: name, Design: design})
+	}
+	if err := s.one.checkLanes(ctx, s.Routings...); err != nil {
+		return err
 	}
 	if path := s.one.matrix; path != "" {
-		if s.Base.Matrix, err = untilInterrupt(ctx, func() (*sim.Matrix, error) { return textio.ParseFile(path, sim.ReadMatrix) }); err != nil {
+		if s.Base.Matrix, err = parseInput(ctx, s.one.app, path, sim.ReadMatrix); err != nil {
 			return err
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate"
-	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/trace"
 )
@@ -17,15 +16,16 @@ import (
 // workloadFlags replace open-loop traffic by a trace or a synthetic application.
 type workloadFlags struct {
 	boomgate.Application
+	app     *app
 	file    string
 	changed func(flag string) bool
 }
 
-func addWorkloadFlags(cmd *cobra.Command) *workloadFlags {
+func addWorkloadFlags(cmd *cobra.Command, a *app) *workloadFlags {
 	flags := cmd.Flags()
-	w := &workloadFlags{changed: flags.Changed}
+	w := &workloadFlags{app: a, changed: flags.Changed}
 	w.Machine = trace.DefaultMachine()
-	flags.StringVar(&w.file, "trace", "", "replay the MPI trace in this GOAL `FILE`, and report its completion time")
+	inputFlag(cmd, &w.file, "trace", "replay the MPI trace in this GOAL `FILE`, and report its completion time")
 	choiceFlag(cmd, &w.Synthetic.Pattern, "workload", "replay a synthetic application", trace.Patterns()...)
 	syntheticFlags(cmd, &w.Synthetic, "ranks of the synthetic application (default: one for each terminal)")
 	flags.IntVar(&w.Machine.FlitBytes, "flit-bytes", w.Machine.FlitBytes, "bytes of a message that one flit carries")
@@ -64,7 +64,7 @@ func (w *workloadFlags) resolve(ctx context.Context) (_ *boomgate.Application, e
 	if err := w.refuse(needsWorkload, sizes...); err != nil {
 		return nil, err
 	}
-	w.Trace, err = untilInterrupt(ctx, func() (*trace.Trace, error) { return textio.ParseFile(w.file, trace.Read) })
+	w.Trace, err = parseInput(ctx, w.app, w.file, trace.Read)
 	return &w.Application, err
 }
 
@@ -81,8 +81,8 @@ func (w *workloadFlags) refuse(reason string, flags ...string) error {
 // traceFlags adds the flags that replace open-loop traffic by a closed-loop
 // workload. If they were given, the function that it returns sets the
 // Workload of an otherwise finished Config, and says in a few words what it is.
-func traceFlags(cmd *cobra.Command) func(context.Context, *sim.Config) (what string, err error) {
-	flags := addWorkloadFlags(cmd)
+func traceFlags(cmd *cobra.Command, a *app) func(context.Context, *sim.Config) (what string, err error) {
+	flags := addWorkloadFlags(cmd, a)
 	return func(ctx context.Context, c *sim.Config) (string, error) {
 		application, err := flags.resolve(ctx)
 		if application == nil || err != nil {

@@ -56,21 +56,21 @@ func (p *printer) verdict(v *boomgate.Verification) {
 	if r.LinkLoads != nil {
 		p.field("link load", "at most %s on a channel, %.1f on average; %.2f hops a path", words.Count(r.MaxLinkLoad, "path"), r.MeanLinkLoad, r.MeanHops)
 	}
-	p.assumptions(r.Assumptions)
+	p.assumptions(r.Assumptions, v.PassedOver...)
 	for _, file := range v.Files[:min(len(v.Files), shown)] {
 		p.field("read", "%s (%s)", file.Path, file.Kind)
 	}
 	p.more(len(v.Files), shown)
-	if len(v.PassedOver) > 0 {
-		p.field("passed over", "%s", listOf(baseNames(v.PassedOver)))
-	}
 	p.evidence(r)
 	p.next(r.Advice...)
 }
 
-func (p *printer) assumptions(all []string) {
+func (p *printer) assumptions(all []string, passedOver ...string) {
 	for _, assumption := range all {
 		p.field("assumes", "%s", assumption)
+	}
+	if len(passedOver) > 0 {
+		p.field("passed over", "%s", listOf(baseNames(passedOver)))
 	}
 }
 

@@ -18,7 +18,7 @@ func newVerify(a *app) *cobra.Command {
 	var files evidenceFiles
 	opt := verify.Options{Worth: true}
 	cmd := &cobra.Command{
-		Use:   "verify PATH…",
+		Use:   "verify NETWORK…",
 		Short: "Prove a routing deadlock-free, or show why it is not",
 		Long: `Verify builds the channel dependency graph of a routing, and proves that every
 packet arrives and none can deadlock, or shows a counterexample.
@@ -31,28 +31,29 @@ Give files in any order, or a folder, gzipped or not. Each is known by its conte
                 dump_fts or ibroute output; path SLs, SL-to-VL maps, multicast tables
   any network   DOT, GraphML, BookSim anynet or an edge list, with next hops
                 (router,destination,next) or paths (src,dst,path); a file from "route"
-  traffic       flows (src,dst,class,reply) restrict any of these but a full mesh
+  traffic       flows (src,dst,class,reply) restrict any of these
+
+A topology may also be a built-in name, and --routing may take the place of its
+routes. "boomgate route --help" lists both.
 
 Exit status: 0 proved, 1 refuted, 2 bad input, 3 undecided.`,
 		Example: `  boomgate verify table.json --require node --certificate proof.json
   boomgate verify ibnetdiscover.txt opensm-lfts.dump
-  boomgate verify mesh.dot next-hops.csv --flow-control wormhole`,
-		Args: needPaths("the files or the folder to verify"),
+  boomgate verify mesh.dot next-hops.csv --flow-control wormhole
+  boomgate verify hyperx:4x4 --routing brinr`,
+		Args: needPaths("the files, the folder or the built-in topology to verify"),
 	}
 	judgeFlags(cmd, &opt)
 	cmd.Flags().StringVar(&files.certificate, "certificate", "", "write the evidence to this `FILE`, for \"check\"")
 	cmd.Flags().StringVar(&files.graph, "dot", "", "write the dependency graph to this `FILE` as DOT")
 	cmd.Flags().StringVar(&files.cycle, "dot-cycle", "", "write only the cycle to this `FILE` as DOT")
-	readFlags(cmd, &reading)
+	designFlags(cmd, &reading)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if err := a.willWrite(files.certificate, files.graph, files.cycle); err != nil {
 			return err
 		}
-		design, err := load(cmd.Context(), paths, reading)
+		design, err := a.load(cmd.Context(), paths, reading)
 		if err != nil {
-			return err
-		}
-		if err := a.spare(design.Files); err != nil {
 			return err
 		}
 		opt.Certificate = files.certificate != ""
@@ -71,7 +72,7 @@ Exit status: 0 proved, 1 refuted, 2 bad input, 3 undecided.`,
 // judgeFlags adds the flags that say what a verdict must hold for.
 func judgeFlags(cmd *cobra.Command, opt *verify.Options) {
 	choiceFlag(cmd, &opt.Require, "require", "also demand that a full-mesh table meets the bound for each", mesh.Node, mesh.Pair)
-	choiceFlag(cmd, &opt.FlowControl, "flow-control", "what adaptive routers use (default: prove both)", route.CutThrough, route.Wormhole)
+	choiceFlag(cmd, &opt.FlowControl, "flow-control", "what the routers use (default: that of an OFC plan, or prove both)", route.CutThrough, route.Wormhole)
 }
 
 // evidenceFiles are the paths of what verify can write beside its verdict.

@@ -2,97 +2,20 @@ package chart
 
 import (
 	"bytes"
-	"encoding/xml"
 	"fmt"
 	"image/png"
-	"io"
-	"slices"
-	"strings"
 	"testing"
-
-	"github.com/boomgate/boomgate/sim"
-	"github.com/boomgate/boomgate/sim/sweep"
 )
 
-// curve saturates above load 0.5.
-func curve(routing string, buffer int, loads ...float64) sweep.Curve {
-	c := sweep.Curve{Setting: sweep.Setting{
-		Routing: routing, OFC: sim.Off, Detour: sim.Adaptive, Traffic: "uniform", Routers: 8, Terminals: 8, Packet: 1, Buffer: buffer, LinkLatency: 10, Cycles: 100,
-	}}
-	for _, load := range loads {
-		p := sweep.Point{Load: load, Seeds: 2, Figures: sweep.Figures{Latency: 10 + 10*load, Accepted: min(load, 0.5)}, CI: &sweep.Figures{Latency: 3}}
-		if load > 0.5 {
-			p.Saturated = 2
-		}
-		c.Points = append(c.Points, p)
-	}
-	return c
-}
-
-func TestLayout(t *testing.T) {
-	for _, c := range []struct {
-		curves []sweep.Curve
-		view   View
-		want   string
-	}{
-		{[]sweep.Curve{curve("min", 64, 0.2, 0.5, 1)}, View{}, "offered load: min [{0.2 12 3} {0.5 15 3}] soars"},
-		{[]sweep.Curve{curve("min", 64, 1), curve("min", 8, 1)}, View{}, "buffer: min [{8 0.5 0} {64 0.5 0}]"},
-		{[]sweep.Curve{curve("min", 64, 0.2), curve("val", 64, 0.2)}, View{}, "bars: min [{0 0.2 0}] val [{0 0.2 0}]"},
-		{[]sweep.Curve{curve("min", 64, 0.2, 1)}, View{X: "buffer", Y: []string{"latency"}}, "buffer: min, load 0.2 [{64 12 3}] min, load 1 []"},
-	} {
-		f, err := OfSweep(c.curves, c.view)
-		if err != nil {
-			t.Fatal(err)
-		}
-		got, _, _ := strings.Cut(f.Panels[0].X.Label, " (")
-		if f.Panels[0].Bars {
-			got = "bars"
-		}
-		got += ":"
-		for _, s := range f.Panels[0].Series {
-			if got += fmt.Sprint(" ", s.Name, " ", s.Points); s.Soars {
-				got += " soars"
-			}
-		}
-		if got != c.want {
-			t.Errorf("got  %s\nwant %s", got, c.want)
-		}
-	}
-}
-
-func TestEveryViewDrawsAndNamesStayText(t *testing.T) {
-	const name = `<script>x="1.234" & co</script>`
-	curves := []sweep.Curve{curve(name, 8, 0, 0.2, 1), curve(name, 64, 1), curve("val", 64, 1)}
-	for _, x := range XNames() {
-		f, err := OfSweep(curves, View{x, []string{"latency", "accepted", "deadlock_cycle"}})
-		if err != nil {
-			t.Fatal(err)
-		}
-		var svg bytes.Buffer
-		if err := f.WriteSVG(&svg); err != nil || strings.Contains(svg.String(), "NaN") || !strings.Contains(svg.String(), "sans-serif") {
-			t.Fatalf("against %s: %v\n%s", x, err, &svg)
-		}
-		if !slices.ContainsFunc(textsOf(t, &svg), func(text string) bool { return strings.HasPrefix(text, name) }) {
-			t.Errorf("against %s, the name is not in the text", x)
-		}
-	}
-}
-
-func textsOf(t *testing.T, svg io.Reader) (texts []string) {
-	for decoder := xml.NewDecoder(svg); ; {
-		token, err := decoder.Token()
-		if err == io.EOF {
-			return texts
-		} else if err != nil {
-			t.Fatal(err)
-		} else if text, ok := token.(xml.CharData); ok {
-			texts = append(texts, string(text))
-		}
+func TestClipAbove(t *testing.T) {
+	got := fmt.Sprint(clipAbove([]xy{{0, 20}, {2, 0}, {3, 0}, {7, 40}, {8, 30}}, 10))
+	if want := "[[{0 20} {1 10}] [{4 10} {7 40} {8 30}]]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
 func TestPNG(t *testing.T) {
-	f, _ := OfSweep([]sweep.Curve{curve("min", 64, 1)}, View{Y: []string{"accepted"}})
+	f := &Figure{Title: "one bar", Columns: 1, Panels: []Panel{{Bars: true, Series: []Series{{Name: "min", Points: []Point{{Y: 1}}}}}}}
 	var file bytes.Buffer
 	if err := f.WritePNG(&file); err != nil {
 		t.Fatal(err)
@@ -104,20 +27,5 @@ func TestPNG(t *testing.T) {
 	size := image.Bounds().Size()
 	if red, _, _, _ := image.At(size.X/2, size.Y/2).RGBA(); colour(red>>8) != colours[0]>>16 {
 		t.Errorf("the middle of the picture has red %x, and should be the bar", red>>8)
-	}
-}
-
-func TestEveryFigureHasALabel(t *testing.T) {
-	for _, name := range sweep.FigureNames() {
-		if labels[name] == "" {
-			t.Errorf("%s has none", name)
-		}
-	}
-}
-
-func TestClipAbove(t *testing.T) {
-	got := fmt.Sprint(clipAbove([]xy{{0, 20}, {2, 0}, {3, 0}, {7, 40}, {8, 30}}, 10))
-	if want := "[[{0 20} {1 10}] [{4 10} {7 40} {8 30}]]"; got != want {
-		t.Errorf("got %s, want %s", got, want)
 	}
 }

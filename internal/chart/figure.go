@@ -1,4 +1,4 @@
-// Package chart draws curves and bars as SVG or PNG, and lays out those of a sweep.
+// Package chart draws curves and bars as SVG or PNG.
 package chart
 
 import (

@@ -12,6 +12,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/boomgate/boomgate/internal/textio"
 )
 
 // Stdout is the path that stands for standard output.
@@ -49,11 +51,21 @@ func Probe(path string) error {
 	return blame(path, err)
 }
 
-// Spare refuses an output that is the input file, under any name.
-func Spare(input, output string) error {
-	source, _ := os.Stat(input)
-	if target, err := os.Stat(output); err == nil && target.Mode().IsRegular() && os.SameFile(source, target) {
-		return fmt.Errorf("%s is an input, and would be overwritten", input)
+// Spare refuses an output that is one of the input files, under any name.
+// Standard input and output count as the files that the shell has opened for them.
+func Spare(output string, inputs ...string) error {
+	target, err := os.Stat(output)
+	if output == Stdout {
+		target, err = os.Stdout.Stat()
+	}
+	for _, input := range inputs {
+		source, _ := os.Stat(input)
+		if input == textio.Stdin || input == textio.StdinName {
+			source, _ = os.Stdin.Stat()
+		}
+		if err == nil && target.Mode().IsRegular() && os.SameFile(source, target) {
+			return fmt.Errorf("%s is an input, and would be overwritten", input)
+		}
 	}
 	return nil
 }

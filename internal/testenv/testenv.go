@@ -49,3 +49,13 @@ func Shared(t testing.TB, elem ...string) string {
 	}
 	return path
 }
+
+// File writes text to a file in a folder of its own, and gives the path.
+func File(t testing.TB, name, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}

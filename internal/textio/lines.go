@@ -25,6 +25,7 @@ type Lines struct {
 	OnComment func(line []byte)
 
 	name         string
+	from         io.Reader
 	scanner      *bufio.Scanner
 	line         []byte
 	number       int
@@ -34,7 +35,7 @@ type Lines struct {
 
 // NewLines reads r, calling it name in errors.
 func NewLines(name string, r io.Reader) *Lines {
-	l := &Lines{name: name}
+	l := &Lines{name: name, from: r}
 	text, err := decode(r)
 	if err != nil {
 		l.err = readError(name, 0, err)
@@ -87,6 +88,9 @@ func (l *Lines) Next() bool {
 				l.OnComment(l.line)
 			}
 		case len(l.line) > 0:
+			if l.unterminated {
+				l.Notef("ends without a newline, and is taken not to be cut off")
+			}
 			return true
 		}
 	}
@@ -124,6 +128,9 @@ func (l *Lines) Err() error { return l.err }
 func (l *Lines) Errorf(format string, args ...any) error {
 	return Errorf(l.name, l.number, format, args...)
 }
+
+// Notef is the package's Notef.
+func (l *Lines) Notef(format string, args ...any) { Notef(l.from, format, args...) }
 
 // Int is the package's Int, blaming the current line.
 func (l *Lines) Int(what, text string, low, high int) (int, error) {

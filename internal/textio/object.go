@@ -153,12 +153,15 @@ func (o *Object) TakeList(key string, limit int, into any) error {
 	return list.Decode(into)
 }
 
+// Others lists the keys but those given.
+func (o *Object) Others(keys ...string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(o.fields)), func(key string) bool { return slices.Contains(keys, key) })
+}
+
 // Only refuses any key but those given.
 func (o *Object) Only(keys ...string) error {
-	for _, key := range slices.Sorted(maps.Keys(o.fields)) {
-		if !slices.Contains(keys, key) {
-			return o.fields[key].Errorf("unknown key %.40q; the keys of %s are %s", key, o.what, strings.Join(keys, ", "))
-		}
+	if others := o.Others(keys...); len(others) > 0 {
+		return o.fields[others[0]].Errorf("unknown key %.40q; the keys of %s are %s", others[0], o.what, strings.Join(keys, ", "))
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package textio
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"io"
 	"regexp"
@@ -16,6 +17,7 @@ type Column struct {
 	// and underscores do not count.
 	Names    []string
 	Optional bool
+	List     bool // a field holds several items, separated by spaces
 }
 
 // MaxTitle is how many lines may stand above the header.
@@ -29,13 +31,18 @@ var remarks = []string{"", "note", "notes", "comment", "comments", "remark", "re
 // spaces. The header decides which, and the order of the columns.
 type Rows struct {
 	*Lines
-	columns   []Column
-	separator rune
-	header    []string
-	place     []int // of each Column in a row, or -1
-	fields    []string
-	starts    []int // of the header's words, if spaces separate them
-	above     []numberedLine
+	// Known tells the words that rows hold, such as routers' names, from prose. By default they are numbers.
+	Known func(word string) bool
+
+	columns    []Column
+	separator  rune
+	header     []string
+	place      []int // of each Column in a row, or -1
+	fields     []string
+	starts     []int // of the header's words, if spaces separate them
+	above      []numberedLine
+	headerLine int
+	indices    map[string]bool
 }
 
 type numberedLine struct {
@@ -45,7 +52,7 @@ type numberedLine struct {
 
 // NewRows reads the table in r. The header is looked for at the first Next.
 func NewRows(name string, r io.Reader, columns ...Column) *Rows {
-	return &Rows{Lines: NewLines(name, r), columns: columns}
+	return &Rows{Lines: NewLines(name, r), columns: columns, Known: IsCount, indices: map[string]bool{}}
 }
 
 // HasHeader reports whether the Head of a Source has a header with these columns.
@@ -61,7 +68,7 @@ func OnlyHeader(head []byte, columns ...Column) bool {
 
 // Next moves to the next row that is not empty. When it reports false, ask Err.
 func (r *Rows) Next() bool {
-	if r.header == nil && !(r.findHeader() && r.checkHeader() && r.checkTitle()) {
+	if r.header == nil && !(r.findHeader() && r.checkHeader()) {
 		return false
 	}
 	for r.Lines.Next() {
@@ -82,13 +89,16 @@ func (r *Rows) Next() bool {
 			r.fields = append(r.fields[:last], strings.Join(r.fields[last:], " "))
 		case used > len(r.header):
 			r.err = r.Errorf("the row has %d fields and the header %d; separate the items of a list by spaces", used, len(r.header))
-		case used < len(r.header) && r.separator == ' ' && r.skipsColumn():
-			r.err = r.Errorf("the row leaves a column blank, which spaces cannot show; write \"\" there, or separate the columns by commas")
 		case len(r.fields) < len(r.header) && r.unterminated && r.separator != ' ' && r.separator != '\t':
 			r.err = r.Errorf("the last row has %d of %d fields: the file is cut off", len(r.fields), len(r.header))
 		}
+		if err := r.checkStrays(); err != nil && r.err == nil {
+			r.err = r.Errorf("%w", err)
+		}
 		return r.err == nil
 	}
+	// Only now may Known know every name.
+	r.err = cmp.Or(r.err, r.checkTitle())
 	return false
 }
 
@@ -113,33 +123,6 @@ func (r *Rows) repeatsHeader() bool {
 	return slices.EqualFunc(r.fields, r.header, strings.EqualFold)
 }
 
-var anyWord = regexp.MustCompile(`\S+`)
-
-func wordStarts(line string) (starts []int) {
-	for _, span := range anyWord.FindAllStringIndex(line, -1) {
-		starts = append(starts, span[0])
-	}
-	return starts
-}
-
-// skipsColumn reports whether a word of the row is set right under a later column than its own.
-func (r *Rows) skipsColumn() bool {
-	line := r.scanner.Text()
-	if !strings.Contains(line, "  ") || strings.Contains(line, `"`) {
-		return false
-	}
-	starts := wordStarts(withoutRemark(line))
-	for i, at := range starts {
-		column := slices.Index(r.starts, at)
-		if column < 0 {
-			return false // the rows are not lined up with the header
-		} else if column > i {
-			return true
-		}
-	}
-	return false
-}
-
 // findHeader takes the first line that has the columns, unless it reads as a sentence.
 func (r *Rows) findHeader() bool {
 	for range MaxTitle + 1 {
@@ -149,7 +132,7 @@ func (r *Rows) findHeader() bool {
 		for _, separator := range ",;\t| " {
 			fields, err := cut(withoutRemark(r.textFor(separator)), separator)
 			if err == nil && r.placeColumns(fields) && !(separator == ' ' && r.isProse(fields)) {
-				r.header, r.separator, r.starts = fields, separator, wordStarts(r.scanner.Text())
+				r.header, r.separator, r.starts, r.headerLine = fields, separator, wordStarts(r.scanner.Text()), r.number
 				return true
 			}
 		}
@@ -171,19 +154,6 @@ func (r *Rows) isProse(words []string) bool {
 		}
 	}
 	return unknown > 1
-}
-
-// checkTitle refuses a row above the header, where sorting a file puts some. It would be lost as a title.
-func (r *Rows) checkTitle() bool {
-	for _, line := range r.above {
-		fields, _ := cut(line.text, r.separator)
-		if r.separator != ' ' && len(fields) == len(r.header) && len(fields) > 1 && !strings.Contains(line.text, ", ") &&
-			len(strings.Fields(fields[0])) == 1 && len(strings.Fields(fields[1])) == 1 {
-			r.err = Errorf(r.name, line.number, "this looks like a row, but the header is below it, on line %d; move the header up, or start a title with #", r.number)
-			return false
-		}
-	}
-	return true
 }
 
 func (r *Rows) usualNames(optional bool) (names []string) {

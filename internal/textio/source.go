@@ -75,6 +75,9 @@ func decode(r io.Reader) (io.Reader, error) {
 // Stdin is the path that stands for standard input.
 const Stdin = "-"
 
+// StdinName is the Name of its Source.
+const StdinName = "standard input"
+
 // HeadSize is how much of a file Peek shows.
 const HeadSize = 64 << 10
 
@@ -83,13 +86,15 @@ type Source struct {
 	Name string
 	// Head is the start of the text, decoded, with every line ending made "\n".
 	Head []byte
-	// once holds a pipe, which cannot be opened again.
-	once io.ReadCloser
+	// Notes are what its reader has set aside, or taken on trust.
+	Notes []string
+	// once holds a pipe, which cannot be opened again. It stays open, so that standard input can still be told from an output.
+	once io.Reader
 }
 
 // Peek looks at the start of a file, or of standard input.
 func Peek(path string) (*Source, error) {
-	file, s := os.Stdin, &Source{Name: "standard input"}
+	file, s := os.Stdin, &Source{Name: StdinName}
 	if path != Stdin {
 		var err error
 		if file, err = os.Open(path); err != nil {
@@ -103,10 +108,7 @@ func Peek(path string) (*Source, error) {
 		defer file.Close()
 	} else {
 		r = io.TeeReader(file, &taken)
-		s.once = struct {
-			io.Reader
-			io.Closer
-		}{io.MultiReader(&taken, file), file}
+		s.once = io.MultiReader(&taken, file)
 	}
 	text, err := decode(r)
 	if err == nil {
@@ -121,15 +123,15 @@ func Peek(path string) (*Source, error) {
 
 // Read calls read with the file's name and its raw bytes. A pipe can be read once.
 func (s *Source) Read(read func(name string, r io.Reader) error) error {
-	file := s.once
-	if file == nil {
-		var err error
-		if file, err = os.Open(s.Name); err != nil {
-			return readError(s.Name, 0, err)
-		}
+	if s.once != nil {
+		return read(s.Name, noting{s.once, s})
+	}
+	file, err := os.Open(s.Name)
+	if err != nil {
+		return readError(s.Name, 0, err)
 	}
 	defer file.Close()
-	return read(s.Name, file)
+	return read(s.Name, noting{file, s})
 }
 
 // Parse reads s with a parser that returns a value.

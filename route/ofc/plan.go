@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math/bits"
 	"slices"
 
 	"github.com/boomgate/boomgate/route"
@@ -62,7 +61,7 @@ func Plan(ctx context.Context, table *route.Table, h Hardware) (*route.Plan, err
 	if h.Buffer < h.Ordinary()+h.Packet {
 		return plan, nil
 	}
-	paths, err := countPaths(ctx, table)
+	paths, err := table.Paths(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -80,29 +79,6 @@ func Plan(ctx context.Context, table *route.Table, h Hardware) (*route.Plan, err
 	}
 	plan.Reservations = slices.Concat(byVia...)
 	return plan, nil
-}
-
-// countPaths gives at dst*routers+src the legal paths of a pair, the direct link included.
-func countPaths(ctx context.Context, table *route.Table) ([]uint16, error) {
-	n, words := table.Routers(), table.Words()
-	paths, masks := make([]uint16, n*n), make([]uint64, n*words)
-	for src := range n {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		table.ViaMasks(masks, src)
-		for dst := range n {
-			count := 0
-			if table.Linked(src, dst) {
-				count++
-			}
-			for _, word := range masks[dst*words:][:words] {
-				count += bits.OnesCount64(word)
-			}
-			paths[dst*n+src] = uint16(count)
-		}
-	}
-	return paths, nil
 }
 
 // deal shares out the buffers of the channels into one router. No other

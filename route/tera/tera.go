@@ -11,29 +11,61 @@
 package tera
 
 import (
+	"math"
+
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
 )
 
-type relation struct {
-	fabric *fabric.Fabric
-	width  fabric.RouterID
-	escape bool
+// Square places the routers of a mesh in rows and columns.
+type Square struct{ row, column []int32 }
+
+// NewSquare lays out so many routers.
+func NewSquare(routers int) Square {
+	var s Square
+	width := int32(math.Ceil(math.Sqrt(float64(routers))))
+	for r := range int32(routers) {
+		s.row, s.column = append(s.row, r/width), append(s.column, r%width)
+	}
+	return s
+}
+
+// Next appends the routers to which a packet may go on: dst, then its service
+// hop if that is another, and at its source those outside the service network.
+func (s Square) Next(buf []int32, at, dst int32, atSource bool) []int32 {
+	buf = append(buf, dst)
+	row, column := s.row[at], s.column[at]
+	if row != s.row[dst] && column != s.column[dst] {
+		// The service route turns after the hop along the row, or after that along
+		// the column where the last row is too short. No cycle comes of that,
+		// since no service route enters the last row and goes on.
+		corner := at - column + s.column[dst]
+		if int(corner) >= len(s.row) {
+			corner = dst - s.column[dst] + column
+		}
+		buf = append(buf, corner)
+	}
+	for via := 0; atSource && via < len(s.row); via++ {
+		if int32(via) != dst && s.row[via] != row && s.column[via] != column {
+			buf = append(buf, int32(via))
+		}
+	}
+	return buf
 }
 
 // New is TERA on fabric.FullMesh(routers, terminalsEach).
 func New(routers, terminalsEach int) (route.Routing, error) {
-	return newRelation(routers, terminalsEach, true)
+	return onFullMesh(routers, terminalsEach, true)
 }
 
 // WithoutEscape is New with only the direct link after the first hop. It can
 // deadlock, which makes it a test of whatever proves TERA.
 func WithoutEscape(routers, terminalsEach int) (route.Routing, error) {
-	return newRelation(routers, terminalsEach, false)
+	return onFullMesh(routers, terminalsEach, false)
 }
 
-func newRelation(routers, terminalsEach int, escape bool) (route.Routing, error) {
+func onFullMesh(routers, terminalsEach int, escape bool) (route.Routing, error) {
 	if err := mesh.CheckSize(routers); err != nil {
 		return nil, err
 	}
@@ -41,56 +73,11 @@ func newRelation(routers, terminalsEach int, escape bool) (route.Routing, error)
 	if err != nil {
 		return nil, err
 	}
-	r := &relation{fabric: f, escape: escape}
-	for int(r.width*r.width) < routers {
-		r.width++
-	}
-	return r, nil
-}
-
-func (r *relation) Fabric() *fabric.Fabric { return r.fabric }
-
-func (r *relation) Lanes() int { return 1 }
-
-func (r *relation) Headers(buf []route.Header, _, dst fabric.TerminalID) []route.Header {
-	return append(buf, route.Header{Dest: dst})
-}
-
-func (r *relation) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
-	dst := r.fabric.Terminals()[h.Dest].Router
-	if at == dst {
-		return append(buf, route.AtTerminal(h.Dest))
-	}
-	atSource := from.Channel == fabric.NoChannel
-	buf = append(buf, r.hop(at, dst))
-	if !r.inService(at, dst) && (atSource || r.escape) {
-		buf = append(buf, r.hop(at, r.corner(at, dst)))
-	}
-	if atSource {
-		for via := range fabric.RouterID(len(r.fabric.Routers())) {
-			if via != dst && !r.inService(at, via) {
-				buf = append(buf, r.hop(at, via))
-			}
+	square := NewSquare(routers)
+	return route.OnFullMesh(f, 1, func(buf []int32, at, dst int32, atSource bool) []int32 {
+		if !escape && !atSource {
+			return append(buf, dst)
 		}
-	}
-	return buf
-}
-
-func (r *relation) hop(from, to fabric.RouterID) route.Hop {
-	channel, _ := r.fabric.AtPort(from, fabric.Port(to))
-	return route.Over(channel, 0)
-}
-
-func (r *relation) inService(a, b fabric.RouterID) bool {
-	return a/r.width == b/r.width || a%r.width == b%r.width
-}
-
-// corner is where the service route turns: after the hop along the row, or
-// after the hop along the column where the last row is too short. No cycle
-// comes of that, since no service route enters the last row and goes on.
-func (r *relation) corner(at, dst fabric.RouterID) fabric.RouterID {
-	if c := at/r.width*r.width + dst%r.width; int(c) < len(r.fabric.Routers()) {
-		return c
-	}
-	return dst/r.width*r.width + at%r.width
+		return square.Next(buf, at, dst, atSource)
+	})
 }

@@ -100,10 +100,10 @@ func argueCables(q Question, working []int) (Argument, bool) {
 		case Bypass:
 			needed, fewest = 1, neighbours.shared(d.Cable.A, d.Cable.B)
 		case PerPair:
-			fewest, _ = neighbours.fewestPaths(working)
+			fewest = mesh.FindWeakest(working, neighbours.shared).OfPair
 		case PerNode:
 			needed *= len(working) - 1
-			_, fewest = neighbours.fewestPaths(working)
+			fewest = mesh.FindWeakest(working, neighbours.shared).OfSource
 		}
 		if needed > fewest {
 			return Argument{Cables, d, int64(needed), int64(fewest)}, true

@@ -1,7 +1,6 @@
 package encoding
 
 import (
-	"math"
 	"math/bits"
 
 	"github.com/boomgate/boomgate/mesh"
@@ -31,20 +30,4 @@ func (sets neighbours) shared(a, b int) int {
 		count += bits.OnesCount64(word & sets[b][i])
 	}
 	return count
-}
-
-// fewestPaths counts the two-hop paths of the poorest pair and of the poorest source.
-func (sets neighbours) fewestPaths(working []int) (ofPair, ofSource int) {
-	ofPair, ofSource = math.MaxInt, math.MaxInt
-	for _, src := range working {
-		total := 0
-		for _, dst := range working {
-			if src != dst {
-				paths := sets.shared(src, dst)
-				ofPair, total = min(ofPair, paths), total+paths
-			}
-		}
-		ofSource = min(ofSource, total)
-	}
-	return ofPair, ofSource
 }

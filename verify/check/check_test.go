@@ -5,13 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"testing"
 
-	"github.com/boomgate/boomgate/internal/netfile"
+	"github.com/boomgate/boomgate/format"
 	"github.com/boomgate/boomgate/internal/testenv"
-	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 	"github.com/boomgate/boomgate/verify/check"
@@ -40,23 +38,15 @@ func tableSubject(t testing.TB, list string) subject {
 }
 
 func routingSubject(t testing.TB, topology, hops, flows string) subject {
-	read := netfile.ReadEdgeList
-	if strings.HasSuffix(topology, ".dot") {
-		read = netfile.ReadDOT
+	paths := []string{testenv.Path("testdata", "networks", topology), testenv.Path("testdata", "networks", hops)}
+	if flows != "" {
+		paths = append(paths, testenv.File(t, "flows.csv", flows))
 	}
-	f, err := textio.ParseFile(testenv.Path("testdata", "networks", topology), read)
+	design, err := format.Reader{}.Read(t.Context(), paths)
 	if err != nil {
 		t.Fatal(err)
 	}
-	routing, err := textio.ParseFile(testenv.Path("testdata", "networks", hops), func(name string, r io.Reader) (route.Routing, error) {
-		return netfile.ReadNextHops(name, r, f)
-	})
-	if err == nil && flows != "" {
-		routing, _, err = netfile.ReadFlows("flows", strings.NewReader(flows), routing)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	routing := design.Routing
 	ctx := context.Background()
 	return subject{
 		func() (*verify.Result, error) { return verify.Routing(ctx, routing, withEvidence) },

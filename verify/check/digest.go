@@ -47,6 +47,10 @@ func (c *Certificate) SealTable(t *route.Table) { c.Subject, c.Ranks = tableDige
 
 // SealRouting records r as the subject of c.
 func (c *Certificate) SealRouting(ctx context.Context, r route.Routing) (err error) {
+	if t := route.TableOf(r); t != nil {
+		c.SealTable(t)
+		return nil
+	}
 	c.Subject, err = newWalker(r).survey(ctx, nil)
 	return err
 }

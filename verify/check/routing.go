@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -10,17 +11,24 @@ import (
 	"github.com/boomgate/boomgate/route"
 )
 
-// Routing confirms that c holds for r. Unless ctx ends, an error wraps ErrRejected.
+// Routing confirms that c holds for r, within the scope that r states. Unless
+// ctx ends, an error wraps ErrRejected.
 func Routing(ctx context.Context, c *Certificate, r route.Routing) error {
+	// Evidence about a routed full mesh may number its buffers in either way.
+	if t := route.TableOf(r); t != nil && (r == t || c.Subject == tableDigest(t)) {
+		return Table(ctx, c, t)
+	}
 	w := newWalker(r)
 	var visit func([]position) error
 	var fault error
+	var idle bool // a proof over no paths
 	switch c.Method {
 	case Order, Drain, Escape:
 		var place []int32
 		place, fault = places(c.Order, w.buffers.Count(), func(route.Buffer) bool { return true })
+		idle = true
 		visit = func(sent []position) error {
-			if fault == nil {
+			if idle = idle && sent[0].multicast(); fault == nil {
 				fault = w.packetsAdvance(sent, place, c.Method)
 			}
 			return nil
@@ -39,7 +47,10 @@ func Routing(ctx context.Context, c *Certificate, r route.Routing) error {
 	if subject != c.Subject {
 		return reject("the certificate was made for another routing")
 	}
-	return fault
+	if idle {
+		return reject("no host sends to another, so there is nothing to prove")
+	}
+	return cmp.Or(fault, c.Method.Within(route.ScopeOf(r)))
 }
 
 // packetsAdvance confirms that the packets can always move later in the order,

@@ -1,6 +1,7 @@
 // Package refutation confirms that a question about numberings has no answer.
 // It rebuilds the formula from the question and replays the proof, or redoes the
-// counting. It imports no search: a sceptic has to read this and package encoding.
+// counting with arithmetic of its own. It imports no search: a sceptic has to
+// read this, and the clauses of package encoding.
 package refutation
 
 import (
@@ -99,17 +100,18 @@ func (s *Shown) recount(value textio.Value) (string, error) {
 	if err := value.Decode(&stated); err != nil {
 		return "", err
 	}
-	argument, ok := encoding.Argue(s.Question)
-	if !ok {
-		return "", reject("no counting argument refutes its question (%v)", s.Question)
+	if len(s.Demands) != 1 {
+		return "", reject("a counting argument refutes one demand, not %d", len(s.Demands))
 	}
-	if len(s.Demands) == 1 {
-		stated.Demand = s.Demands[0]
+	switch counted, err := count(stated.Rule, s.Question, s.Demands[0]); {
+	case err != nil:
+		return "", reject("%v (%v)", err, s.Question)
+	case counted != figures{stated.Needed, stated.Available}:
+		return "", reject("its figures are not those that counting gives for its question (%v)", s.Question)
+	case counted.needed <= counted.available:
+		return "", reject("it needs %d where %d are available, which refutes nothing", counted.needed, counted.available)
 	}
-	if stated != argument {
-		return "", reject("its argument is not the one that counting gives for its question (%v)", s.Question)
-	}
-	return argument.Explain(), nil
+	return stated.Explain(), nil
 }
 
 func (s *Shown) replay(ctx context.Context, file *textio.Object) (string, error) {

@@ -1,0 +1,138 @@
+// Package audit replays a file of evidence against the files that it speaks of.
+// It joins the readers to the checkers, and links no search, verifier or simulator.
+package audit
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"strings"
+
+	"github.com/boomgate/boomgate/format"
+	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/solver/encoding"
+	"github.com/boomgate/boomgate/verify/check"
+	"github.com/boomgate/boomgate/verify/check/refutation"
+)
+
+// Finding says whether a file of evidence holds.
+type Finding struct {
+	Holds bool `json:"holds"`
+	// Evidence is "certificate" or "refutation".
+	Evidence string `json:"evidence"`
+	// Verdict is what a certificate that holds has shown.
+	Verdict string `json:"verdict,omitempty"`
+	// Reason says what was shown, or why it was not.
+	Reason string `json:"reason"`
+	// Assumptions are those of the verdict, some on the certificate's word.
+	Assumptions []string      `json:"assumptions,omitempty"`
+	Files       []format.File `json:"files,omitempty"`
+	PassedOver  []string      `json:"passed_over,omitempty"`
+}
+
+// Headline words the finding as an answer and its reason.
+func (f *Finding) Headline() (answer, reason string) {
+	answer = "The " + f.Evidence + " holds"
+	if !f.Holds {
+		answer = "The " + f.Evidence + " does not hold"
+	} else if f.Verdict != "" {
+		answer += ", and shows " + f.Verdict
+	}
+	return answer, strings.TrimPrefix(f.Reason, check.ErrRejected.Error()+": ")
+}
+
+// Check replays the certificate or refutation in the file evidence. A
+// certificate needs the paths of its design, which are read under the options
+// that it keeps. The reader may name the routing, lanes and hosts in their place.
+// Evidence that fails is an answer, not an error.
+func Check(ctx context.Context, evidence string, paths []string, reader format.Reader) (*Finding, error) {
+	source, err := textio.Peek(evidence)
+	if err != nil {
+		return nil, err
+	}
+	f := &Finding{Evidence: "certificate"}
+	reader.Recalled = reflect.DeepEqual(reader.Options, format.Options{})
+	switch textio.FormatOf(source.Head) {
+	case check.Format, "json":
+		err = f.certificate(ctx, source, paths, reader)
+	case encoding.RefutationFormat:
+		if f.Evidence = "refutation"; len(paths) > 0 || !reader.Recalled {
+			return nil, fmt.Errorf("%s is a refutation, which stands alone: leave out %s", source.Name, append(paths, "the flags")[0])
+		}
+		err = f.refutation(ctx, source)
+	default:
+		err = textio.Errorf(source.Name, 0, "neither a certificate nor a refutation")
+	}
+	if f.Holds = err == nil; errors.Is(err, check.ErrRejected) {
+		f.Reason = err.Error()
+	} else if err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+var shownBy = map[check.Method]string{
+	check.Order:  "every path arrives, and every dependency points forward in the order",
+	check.Drain:  "every path arrives, and the buffers drain in the order",
+	check.Escape: "every path arrives, and the order meets Duato's escape condition",
+	check.Cycle:  "the channels of the cycle can wait for each other",
+	check.Knot:   "the packets can take their places, and then block each other",
+	check.Lost:   "a packet cannot arrive",
+}
+
+func (f *Finding) certificate(ctx context.Context, source *textio.Source, paths []string, reader format.Reader) error {
+	c, err := textio.Parse(source, check.Read)
+	if err != nil {
+		return err
+	}
+	if len(paths) == 0 {
+		return fmt.Errorf("%s is a certificate: name the files that it was made for after it", source.Name)
+	}
+	if given := reader.Options; c.Reading != nil {
+		decoder := json.NewDecoder(bytes.NewReader(c.Reading))
+		decoder.DisallowUnknownFields()
+		if err := decoder.Decode(&reader.Options); err != nil {
+			return textio.Errorf(source.Name, 0, `"reading" is damaged, or from a later release: %v`, err)
+		}
+		reader.Routing, reader.Lanes, reader.Hosts = cmp.Or(given.Routing, reader.Routing), cmp.Or(given.Lanes, reader.Lanes), cmp.Or(given.Hosts, reader.Hosts)
+	}
+	design, err := reader.Read(ctx, paths)
+	if err != nil {
+		return err
+	} else if design.Routing == nil {
+		return fmt.Errorf("%s: a topology without routes; add those that the certificate was made for", strings.Join(paths, ", "))
+	}
+	if err := cmp.Or(check.Routing(ctx, c, design.Routing), c.Method.Within(design.Scope)); err != nil {
+		return err
+	}
+	f.Verdict, f.Reason, f.Files, f.PassedOver = c.Method.Verdict(), shownBy[c.Method], design.Files, design.PassedOver
+	if design.Scope.Covers != "" {
+		f.Reason += "; it covers " + design.Scope.Covers
+	}
+	for _, caveat := range design.Scope.Caveats {
+		f.Assumptions = append(f.Assumptions, caveat.String())
+	}
+	f.Assumptions = append(f.Assumptions, c.Method.Assumptions(design.Routing)...)
+	return nil
+}
+
+func (f *Finding) refutation(ctx context.Context, source *textio.Source) error {
+	shown, err := textio.Parse(source, func(name string, r io.Reader) (*refutation.Shown, error) { return refutation.Check(ctx, name, r) })
+	if err != nil {
+		return err
+	}
+	f.Reason = fmt.Sprintf("there is no numbering for %v; %s", shown.Question, shown.Reason)
+	if q := shown.Question; !q.Whole() || len(q.Allow)+len(q.Forbid) > 0 {
+		names := make([]string, len(shown.Demands))
+		for i, d := range shown.Demands {
+			names[i] = d.String()
+		}
+		f.Reason += "; the demands that conflict are: " + strings.Join(names, ", ")
+	}
+	return nil
+}

@@ -1,0 +1,59 @@
+// Boomgate-check confirms a certificate or a refutation, as "boomgate check"
+// does. It holds the readers and the checkers, and no search, verifier or simulator.
+//
+// It exits with 0 if the evidence holds, 1 if it does not, and 2 for bad input.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/boomgate/boomgate/audit"
+	"github.com/boomgate/boomgate/format"
+	"github.com/boomgate/boomgate/internal/textio"
+)
+
+const usage = `usage: boomgate-check [--json] CERTIFICATE PATH…, or boomgate-check [--json] REFUTATION`
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(args []string) int {
+	if slices.Contains(args, "--help") || slices.Contains(args, "-h") {
+		fmt.Println(usage)
+		return 0
+	}
+	paths := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "--json" })
+	asJSON := len(paths) < len(args)
+	found, err := (*audit.Finding)(nil), errors.New(usage)
+	if len(paths) > 0 && !slices.ContainsFunc(paths, func(arg string) bool { return strings.HasPrefix(arg, "--") }) {
+		found, err = audit.Check(context.Background(), paths[0], paths[1:], format.Reader{Seed: format.DefaultSeed})
+	}
+	out := json.NewEncoder(os.Stdout)
+	switch {
+	case err != nil:
+		if fmt.Fprintln(os.Stderr, "boomgate-check:", textio.Printable(err.Error())); asJSON {
+			_ = out.Encode(map[string]string{"error": err.Error()})
+		}
+		return 2
+	case asJSON:
+		_ = out.Encode(found)
+	default:
+		answer, reason := found.Headline()
+		fmt.Printf("%s: %s\n", answer, textio.Printable(reason))
+		for _, assumption := range found.Assumptions {
+			fmt.Println("  assumes       ", textio.Printable(assumption))
+		}
+		for _, path := range found.PassedOver {
+			fmt.Println("  passed over   ", textio.Printable(path))
+		}
+	}
+	if !found.Holds {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/boomgate/boomgate/internal/testenv"
+)
+
+const module = "github.com/boomgate/boomgate/"
+
+func goTool(t *testing.T, args ...string) string {
+	t.Helper()
+	out, err := exec.CommandContext(t.Context(), testenv.Program(t, "go"), args...).CombinedOutput()
+	if err != nil {
+		t.Fatalf("go %s: %v\n%s", args[0], err, out)
+	}
+	return string(out)
+}
+
+// The manual names every package that has to be trusted, and no other.
+func TestItLinksOnlyWhatTheManualLists(t *testing.T) {
+	var linked []string
+	for pkg := range strings.FieldsSeq(goTool(t, "list", "-deps", ".")) {
+		if name, ours := strings.CutPrefix(pkg, module); ours {
+			linked = append(linked, name)
+		}
+	}
+	for _, pkg := range linked {
+		if regexp.MustCompile(`^(verify|verify/model|solver|cdg|(numbering|sim|report)\b.*|route/.*|solver/internal.*)$`).MatchString(pkg) {
+			t.Errorf("the checker links %s", pkg)
+		}
+	}
+	manual, err := os.ReadFile(testenv.Path("docs", "proofs.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, section, _ := strings.Cut(string(manual), "## What you have to trust")
+	var listed []string
+	for _, row := range regexp.MustCompile(`(?m)^\|.*`).FindAllString(section, -1) {
+		for _, name := range regexp.MustCompile("`([a-z/-]+)`").FindAllStringSubmatch(row, -1) {
+			listed = append(listed, name[1])
+		}
+	}
+	slices.Sort(listed)
+	if slices.Sort(linked); !slices.Equal(linked, listed) {
+		t.Errorf("the checker links\n%v, and the manual lists\n%v", linked, listed)
+	}
+}
+
+// Package encoding is linked for its clauses. Its counting must not be.
+func TestItHasItsOwnArithmetic(t *testing.T) {
+	program := filepath.Join(t.TempDir(), "check.exe")
+	goTool(t, "build", "-o", program, ".")
+	symbols := goTool(t, "tool", "nm", program)
+	if found := regexp.MustCompile(`(?i)solver/encoding\.(argue|ceiling|neighbourSets)\w*`).FindAllString(symbols, -1); found != nil || !strings.Contains(symbols, "encoding.NewCNF") {
+		t.Errorf("the checker holds %v, or has no clauses", found)
+	}
+}
+
+func TestExitCodes(t *testing.T) {
+	sample := func(name string) string { return testenv.Path("testdata", "formats", name) }
+	for _, c := range []struct {
+		want int
+		args []string
+	}{
+		{0, []string{sample("certificate-v1-table.json"), sample("table-v1.json")}},
+		{0, []string{"--json", sample("refutation-v1.json")}},
+		{1, []string{sample("certificate-v1-table.json"), testenv.Path("testdata", "cyclic.csv")}},
+		{2, []string{sample("certificate-v1-table.json")}},
+		{2, []string{sample("certificate-v1-table.json"), sample("table-v1.json"), "--routing=brinr"}},
+		{2, nil},
+	} {
+		if got := run(c.args); got != c.want {
+			t.Errorf("%v: exit status %d, want %d", c.args, got, c.want)
+		}
+	}
+}

@@ -1,0 +1,78 @@
+package study
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/boomgate/boomgate/internal/chart"
+	"github.com/boomgate/boomgate/report"
+	"github.com/boomgate/boomgate/sim"
+	"github.com/boomgate/boomgate/sim/sweep"
+)
+
+type plot struct {
+	name   string
+	figure func() (*chart.Figure, error)
+}
+
+func (m measured) plots() []plot {
+	return []plot{{"latency", m.latencyFigure}, {"packets", m.packetFigure}, {"buffers", m.bufferFigure}, {"applications", m.applicationFigure}}
+}
+
+// latencyFigure sets the worst source's throughput beside latency, since the mean hides starvation.
+func (m measured) latencyFigure() (*chart.Figure, error) {
+	curves := slices.Clone(m.uniform)
+	for _, traffic := range []sim.Pattern{sim.NextRouter, sim.Worst} {
+		for _, c := range m.uniform {
+			curves = append(curves, m.under(traffic, schemeOf(c.Setting)))
+		}
+	}
+	return report.Plot(curves, report.View{X: "load", Y: []string{"latency", "accepted_min"}})
+}
+
+func (m measured) packetFigure() (*chart.Figure, error) {
+	return report.Plot(m.packets, report.View{X: "packet", Y: []string{"accepted_min"}})
+}
+
+func (m measured) applicationFigure() (*chart.Figure, error) {
+	return report.Plot(m.applications, report.View{})
+}
+
+// bufferFigure shows what a buffer's size buys, and below it how much of each lane is used.
+func (m measured) bufferFigure() (*chart.Figure, error) {
+	curves := slices.Clone(m.buffers)
+	for i := range curves {
+		curves[i].Buffer *= lanesOf(curves[i].Routing)
+	}
+	f, err := report.Plot(curves, report.View{X: "buffer", Y: []string{"accepted", "accepted_min"}})
+	if err != nil {
+		return nil, err
+	}
+	for i := range f.Panels {
+		f.Panels[i].X.Label = "buffer behind a channel, over all lanes (flits)"
+	}
+	nextRouter := slices.DeleteFunc(slices.Clone(m.worstCase), func(c sweep.Curve) bool { return c.Traffic != string(sim.NextRouter) })
+	f.Panels = append(f.Panels, laneUse(m.uniform, laneUseLoads[0]), laneUse(nextRouter, laneUseLoads[1]))
+	return f, nil
+}
+
+// laneUseLoads are high loads of uniform and of next-router traffic that the good schemes still carry.
+var laneUseLoads = [2]float64{0.9, 0.3}
+
+func laneUse(curves []sweep.Curve, load float64) chart.Panel {
+	panel := chart.Panel{
+		Title: fmt.Sprintf("%s at load %g, %d flits a lane", curves[0].Traffic, load, curves[0].Buffer),
+		Y:     chart.Axis{Label: "mean credits in use on a lane"}, Bars: true,
+	}
+	for _, c := range curves {
+		point, _ := c.At(load)
+		for lane, inUse := range point.Lanes {
+			s := chart.Series{Name: schemeOf(c.Setting), Points: []chart.Point{{Y: inUse}}}
+			if len(point.Lanes) > 1 {
+				s.Part = fmt.Sprintf("lane %d", lane)
+			}
+			panel.Series = append(panel.Series, s)
+		}
+	}
+	return panel
+}

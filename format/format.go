@@ -1,0 +1,124 @@
+// Package format reads networks and their routings from files, and writes them.
+// A family of files is one value in one list. Each file, row and option that is
+// given shapes the Contents, is named in their Scope, or is refused.
+//
+// The package searches for nothing and proves nothing, so a checker can rest on
+// it. To write only what is proved, use the module's root.
+package format
+
+import (
+	"context"
+	"io"
+	"strings"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/format/internal/netfile"
+	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/route"
+)
+
+// family is a group of file kinds that are read together, and the ways to write them.
+type family struct {
+	claims func(input) bool
+	// read adds the claimed files, of which there is at least one.
+	read    func(ctx context.Context, c *reading, files []input) error
+	writers []writer
+}
+
+// writer writes one format. Families may share a format, and then the first that fits is used.
+type writer struct {
+	names []string                 // the format's own, then others and the endings of its files
+	fits  func(route.Routing) bool // nil fits all
+	write func(io.Writer, *Contents, WriteOptions) error
+}
+
+// families are asked to claim a file, and then to read, in this order. Images
+// are compared with a table, and next hops apply to any topology.
+var families = []family{tableFamily, routesFamily, imageFamily, infiniBandFamily, networkFamily}
+
+// Error is a fault in a file, with the fields File, Line and Cause. Line is 0
+// when no one line is at fault.
+type Error = textio.Error
+
+// Contents is what some files say together.
+type Contents struct {
+	// Routing is nil for a topology alone, and Fabric for a table on a plain mesh.
+	Routing route.Routing
+	Fabric  *fabric.Fabric
+	// Shape names the full meshes of the network, where they are known.
+	Shape *route.Shape
+	Scope route.Scope
+	// Image is set if the routing is that of memory images.
+	Image *Image
+
+	Files      []File
+	PassedOver []string
+}
+
+// File is a file that was read, and the kind that its content showed.
+type File struct {
+	Path string `json:"path"`
+	Kind string `json:"kind"`
+}
+
+// reading is Contents under way.
+type reading struct {
+	Contents
+	*Reader
+	builtIn  string            // the name of the topology, if it has no file
+	topology *netfile.Topology // if a file of that family gave it
+	isAnynet bool
+	isSubnet bool
+	flows    []input
+}
+
+func (c *reading) used(path, kind string) { c.Files = append(c.Files, File{path, kind}) }
+
+func (c *reading) isEmpty() bool { return c.Routing == nil && c.Fabric == nil }
+
+// names lists what has been read so far.
+func (c *reading) names() string {
+	names := strings.Fields(c.builtIn)
+	for _, f := range c.Files {
+		names = append(names, f.Path)
+	}
+	return strings.Join(names, ", ")
+}
+
+// refuseSecond refuses a file that describes a network when another already has.
+func (c *reading) refuseSecond(path string) error {
+	if c.isEmpty() {
+		return nil
+	}
+	return textio.Errorf(path, 0, "it describes a network, and so does %s; give one at a time", c.names())
+}
+
+// Options supplies what files do not state, and says which traffic to cover. A
+// certificate keeps them, so that its checker reads the files the same way.
+type Options struct {
+	// Routing names a routing of package catalog, for a network that has none.
+	Routing string `json:"routing,omitempty"`
+	// Lanes, unless 0, is the most lanes that the routing may have.
+	Lanes int `json:"lanes,omitempty"`
+	// Hosts, unless 0, is the number on each router of a table or a built-in topology.
+	Hosts int `json:"hosts,omitempty"`
+
+	// The rest concern InfiniBand.
+
+	// SwitchLIDs adds the switches as senders and receivers.
+	SwitchLIDs bool `json:"switch_lids,omitempty"`
+	// Multicast adds the dependencies of the multicast tables.
+	Multicast bool `json:"multicast,omitempty"`
+	// LMC is that of every host port, for a topology that does not state it.
+	LMC *int `json:"lmc,omitempty"`
+	// SL is the service level of every path that no file gives one.
+	SL *int `json:"sl,omitempty"`
+	// MulticastSL is the service level of every multicast group.
+	MulticastSL *int `json:"multicast_sl,omitempty"`
+	// SLToVL is the lane for each service level at every port, in place of a
+	// file of maps. A list shorter than 16 repeats.
+	SLToVL []int `json:"sl_to_vl,omitempty"`
+	// IgnoreAbsent accepts that ports which the tables name, and the topology
+	// lacks, have left the subnet.
+	IgnoreAbsent bool `json:"ignore_absent,omitempty"`
+}

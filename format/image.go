@@ -1,0 +1,126 @@
+package format
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"github.com/boomgate/boomgate/format/internal/hardware"
+	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/route"
+)
+
+var imageNames = []string{"memh", "readmemh", "mem", "hex", "vmem"}
+
+// imageFamily is what the routers of a full mesh load. Of these, memory images are read back.
+var imageFamily = family{isImagePart, readImages, []writer{
+	{imageNames, nil, onPorts(func(l *hardware.Layout, w io.Writer, _ string) error { return l.WriteImage(w) })},
+	{[]string{"sv", "systemverilog", "verilog"}, nil, onPorts((*hardware.Layout).WriteVerilog)},
+	{[]string{"c", "h", "header"}, nil, onPorts((*hardware.Layout).WriteHeader)},
+}}
+
+// Image is the memory images that a table was read from. Its Burnt finds the bit of a detour.
+type Image struct {
+	*hardware.Burnt
+	// Differences say how they depart from what was written, or from the table beside them.
+	Differences []string
+}
+
+func isImagePart(in input) bool {
+	// Any list of numbers looks like a dump, so in a folder its name must say so too.
+	meant := in.named || slices.Contains(imageNames, ending(in.Name))
+	return hardware.IsImage(in.Head) || hardware.IsPortMap(in.Head) || meant && hardware.IsDump(in.Head)
+}
+
+// readImages reads what was burnt. A table given beside it is what was meant:
+// the verdict is the images', and the table serves to name the bits that differ.
+func readImages(_ context.Context, c *reading, files []input) error {
+	maps := slices.DeleteFunc(slices.Clone(files), func(in input) bool { return !hardware.IsPortMap(in.Head) })
+	images := slices.DeleteFunc(files, func(in input) bool { return hardware.IsPortMap(in.Head) })
+	if len(images) == 0 {
+		for _, in := range maps {
+			if in.named {
+				return textio.Errorf(in.Name, 0, "it is a port map, which goes with memory images, or after --port-map")
+			}
+			c.PassedOver = append(c.PassedOver, in.Name)
+		}
+		return nil
+	}
+	meant, meantName := route.TableOf(c.Routing), c.names()
+	if err := c.refuseSecond(images[0].Name); err != nil && meant == nil {
+		return err
+	}
+	burnt, err := c.readBack(images, maps)
+	if err != nil {
+		return err
+	}
+	c.Routing, c.Fabric, c.Scope, c.Image = burnt.Table, nil, burnt.Scope, &Image{burnt, alterations(burnt)}
+	if meant == nil {
+		return nil
+	} else if meant.Routers() != burnt.Table.Routers() {
+		return fmt.Errorf("%s has %d routers, and %s has %d; give one mesh at a time", meantName, meant.Routers(), images[0].Name, burnt.Table.Routers())
+	}
+	c.Scope.Assume("the verdict is that of the image; %s is only compared with it", meantName)
+	c.Image.Differences = differences(burnt, meant, meantName)
+	return nil
+}
+
+func (c *reading) readBack(images, maps []input) (_ *hardware.Burnt, err error) {
+	var ports *hardware.PortMap
+	if len(maps) > 1 {
+		return nil, fmt.Errorf("%s and %s are both port maps; give one", maps[0].Name, maps[1].Name)
+	} else if len(maps) == 1 {
+		if ports, err = textio.Parse(maps[0].Source, hardware.ReadPortMap); err != nil {
+			return nil, err
+		}
+		c.used(maps[0].Name, "port map")
+	}
+	memories := make([]*hardware.Memory, len(images))
+	for i, in := range images {
+		if memories[i], err = textio.Parse(in.Source, hardware.ReadMemory); err != nil {
+			return nil, err
+		}
+		c.used(in.Name, "memory image")
+	}
+	return hardware.ReadBack(memories, ports)
+}
+
+// bitsNamed bounds the lists of bits in advice.
+const bitsNamed = 10
+
+func alterations(burnt *hardware.Burnt) (notes []string) {
+	routers, flips := burnt.Altered()
+	if len(routers) > len(flips) {
+		notes = append(notes, fmt.Sprintf("the words of %d routers, first router %d, have changed since the image was written", len(routers), routers[0]))
+	}
+	for _, flip := range flips[:min(len(flips), bitsNamed)] {
+		notes = append(notes, fmt.Sprintf("by its router's check, this bit has flipped since the image was written: %v", flip))
+	}
+	return notes
+}
+
+func differences(burnt *hardware.Burnt, meant *route.Table, name string) (notes []string) {
+	name = filepath.Base(name)
+	first, count := burnt.Differences(meant, bitsNamed)
+	for _, bit := range first {
+		notes = append(notes, fmt.Sprintf("differs from %s: %v", name, bit))
+	}
+	if count > len(first) {
+		notes = append(notes, fmt.Sprintf("%d bits differ from %s in all", count, name))
+	}
+	if !reflect.DeepEqual(burnt.Table.Spec(), meant.Spec()) {
+		notes = append(notes, "the failed cables differ from those of "+name)
+	}
+	if a, b := burnt.Table.Plan(), meant.Plan(); (a == nil) != (b == nil) || a != nil && !samePlan(a, b) {
+		notes = append(notes, "the OFC plan differs from that of "+name)
+	}
+	return notes
+}
+
+func samePlan(a, b *route.Plan) bool {
+	return a.Packet == b.Packet && a.Buffer == b.Buffer && a.FlowControl == b.FlowControl &&
+		slices.Equal(a.Buffers, b.Buffers) && slices.Equal(a.Reservations, b.Reservations)
+}

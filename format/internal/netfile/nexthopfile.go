@@ -1,0 +1,253 @@
+package netfile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/route"
+)
+
+// maxRows bounds files of next hops, paths and flows.
+const maxRows = 1 << 23
+
+const (
+	hopRouter = iota
+	hopDest
+	hopFrom
+	hopInPort
+	hopInLane
+	hopNext
+	hopOutPort
+	hopOutLane
+	hopBareLane
+)
+
+var nextHopColumns = []textio.Column{
+	hopRouter:   {Names: []string{"router", "switch"}},
+	hopDest:     {Names: []string{"destination", "dest", "dst"}},
+	hopFrom:     {Names: []string{"from", "previous"}, Optional: true},
+	hopInPort:   {Names: []string{"in_port", "input_port"}, Optional: true},
+	hopInLane:   {Names: []string{"in_lane", "input_lane", "in_vc", "in_vl"}, Optional: true},
+	hopNext:     {Names: []string{"next", "next_hop", "next_hops", "next_router"}, Optional: true, List: true},
+	hopOutPort:  {Names: []string{"out_port", "out_ports", "output_port", "output_ports", "port"}, Optional: true, List: true},
+	hopOutLane:  {Names: []string{"out_lane", "output_lane", "out_vc", "out_vl"}, Optional: true},
+	hopBareLane: {Names: []string{"lane", "vc", "vl"}, Optional: true},
+}
+
+// IsNextHops reports whether head, the start of a file, has the header of a table of next hops.
+func IsNextHops(head []byte) bool { return textio.HasHeader(head, nextHopColumns...) }
+
+type nextHopReader struct {
+	*textio.Rows
+	*names
+	table *nextHops
+	// entered has a bit for each lane that packets can get onto, and awaited the first line of a row for each lane.
+	entered uint16
+	awaited [fabric.MaxLanes]int
+	// unmet says why no packet meets the row on unmetLine, the first such.
+	unmet     string
+	unmetLine int
+	inputs    map[[2]int32]bool // the routers and ports at which channels end
+}
+
+// ReadNextHops reads a table of next hops for a topology.
+func ReadNextHops(name string, r io.Reader, t *Topology) (route.Routing, error) {
+	table := &nextHops{fabric: t.Fabric, rows: map[match]nextHopRow{}, lanes: 1}
+	reader := &nextHopReader{Rows: textio.NewRows(name, r, nextHopColumns...), names: namesOf(t), table: table, entered: 1}
+	reader.Known = reader.isItem
+	if err := eachRow(reader.Rows, reader.addRow); err != nil {
+		return nil, err
+	}
+	for lane, line := range reader.awaited {
+		if line > 0 && reader.entered>>lane&1 == 0 {
+			reader.noteUnmet(line, "packets start on lane 0, and no output leads onto lane %d", lane)
+		}
+	}
+	if reader.unmet != "" {
+		// Such a row shows that the table was made for another network than this one.
+		table.scope.Caveats = []route.Caveat{{Proof: true, OfRoutes: true, Assumed: "rows for inputs that the network lacks are never used",
+			Missing: fmt.Sprintf("%s:%d is for packets that cannot come: %s", name, reader.unmetLine, reader.unmet),
+			Supply:  "Mend the topology or those rows, or drop the rows if such packets really cannot come."}}
+	}
+	return table.simplified(), nil
+}
+
+func (r *nextHopReader) isItem(word string) bool {
+	s, _ := r.step(word)
+	at, _ := r.find(r.Field(hopRouter))
+	_, isPort := r.ports[at.router][s.name]
+	return r.isName(word) || strings.EqualFold(s.name, "local") || r.Has(hopOutPort) && (isPort || textio.IsCount(s.name))
+}
+
+func (r *nextHopReader) noteUnmet(line int, format string, args ...any) {
+	if r.unmet == "" {
+		r.unmet, r.unmetLine = fmt.Sprintf(format, args...), line
+	}
+}
+
+// eachRow blames the current line for what add returns, and refuses a table without rows.
+func eachRow(rows *textio.Rows, add func() error) error {
+	count := 0
+	for ; rows.Next(); count++ {
+		if count == maxRows {
+			return rows.Errorf("more than the limit of %d rows", maxRows)
+		}
+		if err := add(); err != nil {
+			return rows.Errorf("%w", err)
+		}
+	}
+	if rows.Err() == nil && count == 0 {
+		return rows.Errorf("the file has a header and no rows")
+	}
+	return rows.Err()
+}
+
+func (r *nextHopReader) addRow() error {
+	switch {
+	case r.Has(hopBareLane):
+		return errors.New("a column called lane could mean either side; call it in_lane or out_lane")
+	case r.Has(hopNext) == r.Has(hopOutPort):
+		return errors.New("the header needs one of the columns next (names of neighbours) and out_port (port numbers)")
+	case r.Has(hopFrom) && r.Has(hopInPort):
+		return errors.New("the header may have one of the columns from (a neighbour's name) and in_port, not both")
+	}
+	key, err := r.match()
+	if err != nil {
+		return err
+	}
+	outputs, err := r.outputs(key.router)
+	if err != nil {
+		return err
+	}
+	if earlier, twice := r.table.rows[key]; twice && !slices.Equal(earlier.outputs, outputs) {
+		return fmt.Errorf("line %d gives these packets other outputs; if they have a choice, list all outputs in one row", earlier.line)
+	}
+	r.table.rows[key] = nextHopRow{outputs, r.Number()}
+	r.table.byInput = r.table.byInput || key.in != anyInput || key.lane != anyLane
+	return nil
+}
+
+func (r *nextHopReader) match() (key match, err error) {
+	at, err := r.find(r.Field(hopRouter))
+	if err != nil {
+		return key, err
+	} else if at.terminal != fabric.NoTerminal {
+		return key, fmt.Errorf("%q is a host, not a router", r.Field(hopRouter))
+	}
+	key = match{router: at.router, lane: anyLane}
+	if key.dest, err = r.findOrAny(r.Field(hopDest)); err != nil {
+		return key, err
+	}
+	if key.dest != everywhere && key.dest.terminal == fabric.NoTerminal && len(key.dest.hosts(r.fabric)) == 0 {
+		// Left unused, such rows could hide the very traffic that deadlocks.
+		return key, fmt.Errorf("nothing is sent to %q, as the topology names hosts and gives it none; give it terminals=1, or drop its rows", r.Field(hopDest))
+	}
+	if text := r.Field(hopInLane); text != "" && !isWildcard(text) {
+		lane, err := textio.Int("in_lane", text, 0, fabric.MaxLanes-1)
+		if key.lane = int8(lane); err != nil {
+			return key, err
+		}
+		r.awaited[lane] = cmp.Or(r.awaited[lane], r.Number())
+	}
+	text := cmp.Or(r.Field(hopFrom), r.Field(hopInPort))
+	if key.in, err = r.input(at.router, text); err != nil || key.in == anyInput {
+		return key, err
+	}
+	switch byHost, byChannel := r.comesBy(at.router, key.in); {
+	case !byHost && !byChannel:
+		r.noteUnmet(r.Number(), "%q has no input %.40q", r.Field(hopRouter), text)
+	case byHost && key.lane > 0:
+		r.Notef("has rows for packets that a host sends on another lane than 0, and no host does")
+	}
+	return key, nil
+}
+
+// comesBy tells what can send into an input of router at.
+func (r *nextHopReader) comesBy(at fabric.RouterID, in int32) (host, channel bool) {
+	if in == anyHost {
+		return len(routerPlace(at).hosts(r.fabric)) > 0, false
+	}
+	if r.inputs == nil {
+		r.inputs = map[[2]int32]bool{}
+		for _, c := range r.fabric.Channels() {
+			r.inputs[[2]int32{int32(c.To), int32(c.ToPort)}] = true
+		}
+	}
+	_, terminal := r.fabric.AtPort(at, fabric.Port(min(in, int32(fabric.NoPort))))
+	return terminal != fabric.NoTerminal, r.inputs[[2]int32{int32(at), in}]
+}
+
+func (r *nextHopReader) isLocal(at fabric.RouterID, name string) bool {
+	if found := r.matches(name); found != nil && !r.Has(hopOutPort) {
+		return found[0] == routerPlace(at)
+	}
+	return strings.EqualFold(name, "local")
+}
+
+func (r *nextHopReader) input(at fabric.RouterID, text string) (int32, error) {
+	switch {
+	case text == "" || isWildcard(text):
+		return anyInput, nil
+	case strings.EqualFold(text, "local") && r.matches(text) == nil:
+		return anyHost, nil
+	case r.Has(hopInPort):
+		port, err := r.port(at, text)
+		return int32(port), err
+	}
+	from, err := r.find(text)
+	switch {
+	case err != nil:
+		return 0, err
+	case from == routerPlace(at):
+		return anyHost, nil
+	case from.router == at:
+		return int32(r.fabric.Terminals()[from.terminal].Port), nil
+	}
+	port, err := r.portToward(from.router, step{name: r.Field(hopRouter)})
+	if err != nil {
+		return 0, fmt.Errorf("several cables lead here from %q; use the column in_port", text)
+	}
+	if channel, _ := r.fabric.AtPort(from.router, port); channel != fabric.NoChannel && from.terminal == fabric.NoTerminal {
+		return int32(r.fabric.Channels()[channel].ToPort), nil
+	}
+	// No packet comes by a cable that is gone, so the row gets an input of its own that never matches.
+	return int32(fabric.NoPort) + int32(r.Number()), nil
+}
+
+func (r *nextHopReader) outputs(at fabric.RouterID) (outputs []output, err error) {
+	rowLane := keepLane
+	if text := r.Field(hopOutLane); text != "" {
+		if rowLane, err = textio.Int("out_lane", text, 0, fabric.MaxLanes-1); err != nil {
+			return nil, err
+		}
+	}
+	steps, err := r.steps(cmp.Or(r.Field(hopNext), r.Field(hopOutPort)))
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range steps {
+		if s.lane == keepLane {
+			s.lane = rowLane
+		}
+		out := output{lane: int8(s.lane), local: r.isLocal(at, s.name)}
+		if !out.local && r.Has(hopOutPort) {
+			out.port, err = r.port(at, s.name)
+		} else if !out.local {
+			out.port, err = r.portToward(at, s)
+		}
+		if err != nil {
+			return nil, err
+		}
+		r.entered |= 1 << max(s.lane, 0)
+		if r.table.lanes = max(r.table.lanes, s.lane+1); !slices.Contains(outputs, out) {
+			outputs = append(outputs, out)
+		}
+	}
+	return outputs, nil
+}

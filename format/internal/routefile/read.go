@@ -1,0 +1,169 @@
+package routefile
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/route"
+)
+
+// Read reads a routes file. The routing is a *route.Forwarding or a *route.Meshes.
+func Read(name string, r io.Reader) (route.Routing, error) {
+	file, err := textio.ReadObject(name, r, Format, version)
+	if err != nil {
+		return nil, err
+	}
+	f, err := readFabric(file)
+	if err != nil {
+		return nil, err
+	}
+	// A misspelt "lanes" would change the verdict, so no other keys are taken.
+	keys, read := []string{"tables", "lanes"}, readTables
+	if _, ok := file.Get("meshes"); ok {
+		keys, read = []string{"meshes", "ranks"}, readMeshes
+	}
+	if err := file.Only(append(keys, "format", "version", "routers", "links", "terminals", "note")...); err != nil {
+		return nil, err
+	}
+	return read(file, f)
+}
+
+func eachOf(file *textio.Object, key string, limit int, visit func(i int, item textio.Value) error) (count int, err error) {
+	list, err := file.Field(key)
+	if err != nil {
+		return 0, err
+	}
+	err = list.Each(func(i int, item textio.Value) error {
+		if count++; i == limit {
+			return item.Errorf("%q has more than %d entries", key, limit)
+		}
+		return visit(i, item)
+	})
+	return count, err
+}
+
+func decodeStrictly(item textio.Value, into any) error {
+	decoder := json.NewDecoder(bytes.NewReader(item.Raw()))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(into); err != nil {
+		return item.Errorf("%.200s", err)
+	}
+	return nil
+}
+
+// numbers reads a list of exactly count whole numbers.
+func numbers(list textio.Value, what string, count, low, high int, set func(i, value int)) error {
+	read := 0
+	err := list.Each(func(i int, item textio.Value) error {
+		value, err := textio.Int(what, string(item.Raw()), low, high)
+		if read++; err != nil {
+			return item.Errorf("%w", err)
+		} else if i < count {
+			set(i, value)
+		}
+		return nil
+	})
+	if err == nil && read != count {
+		return list.Errorf("the list has %d entries, where %d are needed", read, count)
+	}
+	return err
+}
+
+func readFabric(file *textio.Object) (*fabric.Fabric, error) {
+	var routers []fabric.Router
+	var channels []fabric.Channel
+	var terminals []fabric.Terminal
+	_, err := eachOf(file, "routers", fabric.MaxRouters, func(_ int, item textio.Value) error {
+		var row routerRow
+		err := decodeStrictly(item, &row)
+		routers = append(routers, fabric.Router{Name: row.Name, GUID: uint64(row.GUID), Ports: row.Ports})
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	_, err = eachOf(file, "links", fabric.MaxChannels, func(i int, item textio.Value) error {
+		var v [5]int
+		if err := numbers(item, "a link's value", len(v), 0, 1<<20, func(i, value int) { v[i] = value }); err != nil {
+			return err
+		}
+		c := fabric.Channel{From: fabric.RouterID(v[0]), FromPort: fabric.Port(v[1]), To: fabric.RouterID(v[2]), ToPort: fabric.Port(v[3]), Latency: int32(v[4])}
+		switch {
+		case max(v[0], v[2]) >= len(routers) || max(v[1], v[3]) >= int(fabric.NoPort):
+			return item.Errorf("a link is [from, port, to, port, latency], between routers 0 to %d", len(routers)-1)
+		case i > 0 && (c.From < channels[i-1].From || c.From == channels[i-1].From && c.FromPort <= channels[i-1].FromPort):
+			return item.Errorf("links are listed once each, in the order of their router and port")
+		}
+		channels = append(channels, c)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	_, err = eachOf(file, "terminals", fabric.MaxTerminals, func(_ int, item textio.Value) error {
+		var t terminalRow
+		err := decodeStrictly(item, &t)
+		terminals = append(terminals, fabric.Terminal{Name: t.Name, Router: t.Router, Port: t.Port, Internal: t.Internal,
+			Address: t.Address, LMC: t.LMC, GUID: uint64(t.GUID), NodeGUID: uint64(t.NodeGUID), NodePort: t.NodePort})
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if len(terminals) < 2 {
+		return nil, file.Errorf("the network has fewer than two terminals, so nothing would be sent")
+	}
+	f, err := fabric.New(routers, channels, terminals)
+	if err != nil {
+		return nil, file.Errorf("%w", err)
+	}
+	return f, nil
+}
+
+func readTables(file *textio.Object, f *fabric.Fabric) (route.Routing, error) {
+	t := route.NewForwarding(f)
+	rows, err := eachOf(file, "tables", len(f.Routers()), func(r int, row textio.Value) error {
+		ports := make([]fabric.Port, f.Addresses())
+		t.SetPorts(fabric.RouterID(r), ports)
+		return numbers(row, "port", len(ports), noEntry, int(fabric.NoPort)-1, func(a, port int) {
+			if ports[a] = fabric.Port(port); port == noEntry {
+				ports[a] = fabric.NoPort
+			}
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	if list, _ := file.Get("tables"); rows < len(f.Routers()) {
+		return nil, list.Errorf("\"tables\" has %d rows, and there are %d routers", rows, len(f.Routers()))
+	}
+	if list, ok := file.Get("lanes"); ok {
+		lanes := make(route.AddressLanes, f.Addresses())
+		t.LaneMap, err = lanes, numbers(list, "lane", len(lanes), 0, fabric.MaxLanes-1, func(a, lane int) { lanes[a] = fabric.Lane(lane) })
+	}
+	return t, err
+}
+
+func readMeshes(file *textio.Object, f *fabric.Fabric) (route.Routing, error) {
+	var shape route.Shape
+	stated, _ := file.Get("meshes")
+	if err := decodeStrictly(stated, &shape); err != nil {
+		return nil, err
+	}
+	list, err := file.Field("ranks")
+	if err != nil {
+		return nil, err
+	}
+	ranks := make([]int32, len(f.Channels()))
+	if err := numbers(list, "rank", len(ranks), -1, 1<<31-1, func(c, rank int) { ranks[c] = int32(rank) }); err != nil {
+		return nil, err
+	}
+	r, err := route.MeshesFromRanks(f, shape, ranks)
+	if err != nil {
+		return nil, stated.Errorf("%w", err)
+	}
+	return r, nil
+}

@@ -1,0 +1,129 @@
+package routefile
+
+import (
+	"bytes"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/format/internal/netfile"
+	"github.com/boomgate/boomgate/internal/testenv"
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/route/forwarding"
+	"github.com/boomgate/boomgate/verify"
+)
+
+func sample(t testing.TB, kind string) string {
+	text, err := os.ReadFile(testenv.Path("testdata", "formats", "routes-"+kind+"-v1.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func TestSamplesOpenAndAreWrittenAlike(t *testing.T) {
+	for _, kind := range []string{"tables", "meshes"} {
+		routing, err := Read("sample", strings.NewReader(sample(t, kind)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if r, err := verify.Routing(t.Context(), routing, verify.Options{}); err != nil || !r.Holds() {
+			t.Errorf("%s: %+v, %v", kind, r, err)
+		}
+		var again bytes.Buffer
+		if err := Write(&again, routing); err != nil || again.String() != sample(t, kind) {
+			t.Errorf("%s came back as %s, %v", kind, &again, err)
+		}
+	}
+}
+
+func TestBadFiles(t *testing.T) {
+	for _, c := range []struct{ kind, old, new, want string }{
+		{"tables", `"version": 1`, `"version": 2`, "boomgate-routes version 2 is newer"},
+		{"tables", `"lanes"`, `"lane"`, `unknown key "lane"`},
+		{"tables", `"address"`, `"adress"`, `unknown field "adress"`},
+		{"tables", "[0,2,1,2,0]", "[0,2,9,2,0]", "sample:9: a link is"},
+		{"tables", "[0,2,1,2,0]", "[0,7,1,2,0]", "in the order"},
+		{"tables", "[-1,1,", "[1,", "5 entries, where 6 are needed"},
+		{"tables", "]]}", "]", "cut off"},
+		{"meshes", "[2,3]", "[3,2]", "no place in that shape"},
+		{"meshes", `"ranks": [`, `"ranks": [1,`, "where 18 are needed"},
+	} {
+		_, err := Read("sample", strings.NewReader(strings.Replace(sample(t, c.kind), c.old, c.new, 1)))
+		if err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s for %s: %v, want %q", c.new, c.old, err, c.want)
+		}
+	}
+}
+
+func TestAwkwardNamesStayText(t *testing.T) {
+	f, err := fabric.FullMesh(7, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	routers := slices.Clone(f.Routers())
+	for r, name := range []string{"=1+1", `a" [x\`, "twin", "Twin", "rack #1: top", "router0", "local"} {
+		routers[r].Name = name
+	}
+	if f, err = fabric.New(routers, slices.Clone(f.Channels()), f.Terminals()); err != nil {
+		t.Fatal(err)
+	}
+	var dot bytes.Buffer
+	if err := WriteDOT(&dot, f); err != nil {
+		t.Fatal(err)
+	}
+	back, err := netfile.ReadDOT("dot", &dot)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var names []string
+	for _, r := range back.Routers() {
+		names = append(names, r.Name)
+	}
+	if got := strings.Join(names, "|"); got != "router0_|router1|router2|router3|rack #1: top|router0|router6" || !slices.Equal(back.Channels(), f.Channels()) {
+		t.Errorf("%s with %v", got, back.Channels())
+	}
+}
+
+// laneOfPort keeps the packets that enter by one port on lane 1.
+type laneOfPort fabric.Port
+
+func (laneOfPort) Lanes() int                                          { return 2 }
+func (laneOfPort) Level(fabric.TerminalID, fabric.Address) route.Level { return 0 }
+func (l laneOfPort) Lane(_ fabric.RouterID, in, _ fabric.Port, _ route.Level) (fabric.Lane, bool) {
+	if in == fabric.Port(l) {
+		return 1, true
+	}
+	return 0, true
+}
+
+func TestNextHopsRefuseLanesThatDependOnTheHost(t *testing.T) {
+	f, err := fabric.FullMesh(2, 2)
+	if err != nil {
+		t.Fatal(err)
+	}
+	tables, err := forwarding.UpDown(t.Context(), f, 0, forwarding.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for port, refused := range map[fabric.Port]bool{f.Terminals()[1].Port: true, fabric.NoPort: false} {
+		tables.LaneMap = laneOfPort(port)
+		if err := WriteNextHops(new(bytes.Buffer), tables); (err != nil) != refused {
+			t.Errorf("port %d: %v", port, err)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add(sample(f, "tables"))
+	f.Add(sample(f, "meshes"))
+	f.Fuzz(func(t *testing.T, text string) {
+		if routing, err := Read("fuzz", strings.NewReader(text)); err == nil {
+			if _, err := verify.Routing(t.Context(), routing, verify.Options{}); err != nil {
+				t.Error(err)
+			}
+		}
+	})
+}

@@ -1,0 +1,147 @@
+// Package routefile writes the routes of a network: as a routes file, which it
+// also reads, as next hops with their topology, and as tables for OpenSM.
+package routefile
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
+)
+
+// Format is the name that a routes file declares.
+const (
+	Format  = "boomgate-routes"
+	version = 1
+)
+
+// noEntry stands in a table for fabric.NoPort.
+const noEntry = -1
+
+// guid is text in JSON, where most readers would round a number of 64 bits.
+type guid uint64
+
+func (g guid) MarshalText() ([]byte, error) { return fmt.Appendf(nil, "0x%016x", uint64(g)), nil }
+
+func (g *guid) UnmarshalText(text []byte) error {
+	value, err := strconv.ParseUint(string(text), 0, 64)
+	if *g = guid(value); err != nil {
+		return fmt.Errorf("%.40q is not a GUID", text)
+	}
+	return nil
+}
+
+type routerRow struct {
+	Name  string      `json:"name"`
+	GUID  guid        `json:"guid,omitempty"`
+	Ports fabric.Port `json:"ports"`
+}
+
+type terminalRow struct {
+	Name     string          `json:"name"`
+	Router   fabric.RouterID `json:"router"`
+	Port     fabric.Port     `json:"port"`
+	Internal bool            `json:"internal,omitempty"`
+	Address  fabric.Address  `json:"address"`
+	LMC      uint8           `json:"lmc,omitempty"`
+	GUID     guid            `json:"guid,omitempty"`
+	NodeGUID guid            `json:"node_guid,omitempty"`
+	NodePort fabric.Port     `json:"node_port,omitempty"`
+}
+
+// unicast refuses a routing that has more than the files here can state.
+func unicast(r route.Routing) error {
+	if _, replies := r.(route.Protocol); replies {
+		return errors.New("the format has no place for requests and replies")
+	}
+	groups, ok := r.(route.Multicast)
+	for src := 0; ok && src < len(r.Fabric().Terminals()); src++ {
+		if len(groups.Groups(nil, fabric.TerminalID(src))) > 0 {
+			return errors.New("the format has no place for multicast tables")
+		}
+	}
+	return nil
+}
+
+// Write writes a routes file for forwarding tables, or for routes within full meshes.
+func Write(w io.Writer, routing route.Routing) error {
+	var body func(*bufio.Writer)
+	if err := unicast(routing); err != nil {
+		return err
+	}
+	if m := route.MeshesOf(routing); m != nil && m.Ranks() != nil {
+		body = func(out *bufio.Writer) {
+			fmt.Fprintf(out, ",\n \"meshes\": %s,\n \"ranks\": %s", appendJSON(nil, m.Shape()), appendJSON(nil, m.Ranks()))
+		}
+	} else if t, ok := routing.(*route.Forwarding); ok {
+		if _, byAddress := t.LaneMap.(route.AddressLanes); byAddress || t.Lanes() == 1 {
+			body = func(out *bufio.Writer) { writeTables(out, t) }
+		}
+	}
+	if body == nil {
+		return fmt.Errorf("a %s file holds numbered full meshes, or tables with one port for each destination on one lane; this routing is neither, so try next hops (csv)", Format)
+	}
+	out, f := bufio.NewWriter(w), routing.Fabric()
+	fmt.Fprintf(out, "{\"format\": %q, \"version\": %d", Format, version)
+	writeList(out, "routers", f.Routers(), func(line []byte, _ int, r fabric.Router) []byte {
+		return appendJSON(line, routerRow{r.Name, guid(r.GUID), r.Ports})
+	})
+	writeList(out, "links", f.Channels(), func(line []byte, _ int, c fabric.Channel) []byte {
+		return fmt.Appendf(line, "[%d,%d,%d,%d,%d]", c.From, c.FromPort, c.To, c.ToPort, c.Latency)
+	})
+	writeList(out, "terminals", f.Terminals(), func(line []byte, _ int, t fabric.Terminal) []byte {
+		return appendJSON(line, terminalRow{t.Name, t.Router, t.Port, t.Internal, t.Address, t.LMC, guid(t.GUID), guid(t.NodeGUID), t.NodePort})
+	})
+	body(out)
+	out.WriteString("}\n")
+	return out.Flush()
+}
+
+func writeTables(out *bufio.Writer, t *route.Forwarding) {
+	f := t.Fabric()
+	row := func(line []byte, value func(fabric.Address) int) []byte {
+		line = append(line, '[')
+		for a := range fabric.Address(f.Addresses()) {
+			if a > 0 {
+				line = append(line, ',')
+			}
+			line = strconv.AppendInt(line, int64(value(a)), 10)
+		}
+		return append(line, ']')
+	}
+	if lanes, ok := t.LaneMap.(route.AddressLanes); ok {
+		fmt.Fprintf(out, ",\n \"lanes\": %s", row(nil, func(a fabric.Address) int { return int(lanes[a]) }))
+	}
+	writeList(out, "tables", f.Routers(), func(line []byte, r int, _ fabric.Router) []byte {
+		return row(line, func(a fabric.Address) int {
+			if port := t.Port(fabric.RouterID(r), a); port != fabric.NoPort {
+				return int(port)
+			}
+			return noEntry
+		})
+	})
+}
+
+// appendJSON takes only values that cannot fail to encode.
+func appendJSON(line []byte, value any) []byte {
+	text, _ := json.Marshal(value)
+	return append(line, text...)
+}
+
+func writeList[T any](out *bufio.Writer, key string, items []T, item func(line []byte, i int, item T) []byte) {
+	fmt.Fprintf(out, ",\n %q: [", key)
+	var line []byte
+	for i := range items {
+		if i > 0 {
+			out.WriteByte(',')
+		}
+		line = item(append(line[:0], "\n  "...), i, items[i])
+		out.Write(line)
+	}
+	out.WriteByte(']')
+}

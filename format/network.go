@@ -1,0 +1,178 @@
+package format
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/boomgate/boomgate/format/internal/netfile"
+	"github.com/boomgate/boomgate/format/internal/routefile"
+	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/route"
+)
+
+// networkFamily is the files of any network: a topology, next hops or paths, and flows.
+var networkFamily = family{func(in input) bool { return networkKindOf(in) != nil }, readNetwork, []writer{
+	{[]string{"csv"}, nil, func(w io.Writer, c *Contents, _ WriteOptions) error { return routefile.WriteNextHops(w, c.Routing) }},
+	{[]string{"dot", "gv"}, nil, func(w io.Writer, c *Contents, _ WriteOptions) error { return routefile.WriteDOT(w, c.Routing.Fabric()) }},
+}}
+
+// networkKind is one of those kinds. All but flows have one of the two readers.
+type networkKind struct {
+	name       string
+	recognises func(head []byte) bool
+	topology   func(name string, r io.Reader) (*netfile.Topology, error)
+	routes     func(name string, r io.Reader, t *netfile.Topology) (route.Routing, error)
+}
+
+var (
+	anynetKind   = &networkKind{name: "anynet topology", recognises: netfile.IsAnynet, topology: netfile.ReadAnynet}
+	edgeListKind = &networkKind{name: "edge list", recognises: netfile.IsEdgeList, topology: netfile.ReadEdgeList}
+	flowsKind    = &networkKind{name: "flows", recognises: netfile.IsFlows}
+
+	// The loosest signs come last.
+	networkKinds = []*networkKind{
+		{name: "DOT topology", recognises: netfile.IsDOT, topology: netfile.ReadDOT},
+		{name: "GraphML topology", recognises: netfile.IsGraphML, topology: netfile.ReadGraphML},
+		anynetKind,
+		{name: "next hops", recognises: netfile.IsNextHops, routes: netfile.ReadNextHops},
+		{name: "paths", recognises: netfile.IsPaths, routes: netfile.ReadPaths},
+		flowsKind,
+		edgeListKind,
+	}
+)
+
+func networkKindOf(in input) *networkKind {
+	// A drawing that verify wrote may lie in the folder that it verified.
+	drawn := bytes.HasPrefix(in.Head, []byte("digraph dependencies {")) || bytes.HasPrefix(in.Head, []byte("digraph cycle {"))
+	if textio.FormatOf(in.Head) != "" || drawn && !in.named {
+		return nil
+	}
+	switch i := slices.IndexFunc(networkKinds, func(k *networkKind) bool { return k.recognises(in.Head) }); {
+	case i < 0:
+		return nil
+	case networkKinds[i] == edgeListKind && in.named && netfile.IsLikeFlows(in.Head):
+		return flowsKind
+	default:
+		return networkKinds[i]
+	}
+}
+
+type networkFile struct {
+	input
+	kind *networkKind
+}
+
+// readNetwork leaves the flows for later, as their routing may have yet to be computed.
+func readNetwork(_ context.Context, c *reading, inputs []input) error {
+	var topologies, routings []networkFile
+	for _, in := range inputs {
+		switch file := (networkFile{in, networkKindOf(in)}); {
+		case file.kind.topology != nil:
+			topologies = append(topologies, file)
+		case file.kind.routes != nil:
+			routings = append(routings, file)
+		default:
+			c.flows = append(c.flows, in)
+		}
+	}
+	// With no other topology, a header of src and dst can only be that of an edge list.
+	if c.isEmpty() && len(topologies) == 0 && len(c.flows) == 1 {
+		topologies, c.flows = []networkFile{{c.flows[0], edgeListKind}}, nil
+	}
+	if err := c.readTopology(topologies); err != nil {
+		return err
+	}
+	return c.readRouting(routings)
+}
+
+func (c *reading) readTopology(files []networkFile) (err error) {
+	// Much looks like an edge list, so in a folder one counts only if nothing else is there.
+	fromOthers := !c.isEmpty()
+	surer := slices.ContainsFunc(files, func(f networkFile) bool { return f.named || f.kind != edgeListKind })
+	for _, file := range files {
+		if !file.named && (fromOthers || surer && file.kind == edgeListKind) {
+			c.PassedOver = append(c.PassedOver, file.Name)
+			continue
+		}
+		bare := c.Fabric == nil && c.Image == nil
+		if err := c.refuseSecond(file.Name); err != nil && !bare {
+			return err
+		}
+		if c.topology, err = textio.Parse(file.Source, file.kind.topology); err != nil {
+			return err
+		}
+		if c.Fabric = c.topology.Fabric; c.Routing != nil {
+			if err := c.placeTable(); err != nil {
+				return textio.Errorf(file.Name, 0, "it describes another network than %s: %w", c.names(), err)
+			}
+		}
+		c.used(file.Name, file.kind.name)
+		c.isAnynet = file.kind == anynetKind
+	}
+	return nil
+}
+
+// placeTable gives a table the ports and hosts of a topology whose routers have its numbers.
+func (c *reading) placeTable() (err error) {
+	for r, router := range c.Fabric.Routers() {
+		if router.Name != strconv.Itoa(r) {
+			return fmt.Errorf("a table's routers are numbered in order from 0, and here router %d is %q", r, router.Name)
+		}
+	}
+	c.Routing, err = route.TableOf(c.Routing).On(c.Fabric)
+	return err
+}
+
+func (c *reading) readRouting(files []networkFile) error {
+	for _, file := range files {
+		switch {
+		case c.Routing != nil && c.Fabric == nil && !file.named:
+			c.PassedOver = append(c.PassedOver, file.Name)
+			continue
+		case c.Routing != nil:
+			return textio.Errorf(file.Name, 0, "it holds routes, and so does one of %s; give one routing at a time", c.names())
+		case c.Fabric == nil:
+			return textio.Errorf(file.Name, 0, "it holds %s; add the topology, as DOT, GraphML, anynet, an edge list or a built-in name", file.kind.name)
+		}
+		err := file.Read(func(name string, r io.Reader) (err error) {
+			c.Routing, err = file.kind.routes(name, r, cmp.Or(c.topology, &netfile.Topology{Fabric: c.Fabric}))
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		c.used(file.Name, file.kind.name)
+	}
+	return nil
+}
+
+func (c *reading) readFlows(context.Context) error {
+	// Found in a folder, bare pairs may be cables or notes, and so may any pairs beside dumps or a table.
+	flows := slices.DeleteFunc(c.flows, func(in input) bool {
+		stray := !in.named && (c.isSubnet || c.Fabric == nil || netfile.IsEdgeList(in.Head) && !netfile.IsLikeFlows(in.Head))
+		if stray {
+			c.PassedOver = append(c.PassedOver, in.Name)
+			c.Scope.Assume("%s is no list of flows; name it if it is", in.Name)
+		}
+		return stray
+	})
+	switch {
+	case len(flows) == 0:
+		return nil
+	case len(flows) > 1:
+		return fmt.Errorf("%s and %s both list flows; give one", flows[0].Name, flows[1].Name)
+	case c.Routing == nil:
+		return textio.Errorf(flows[0].Name, 0, "it reads as flows, which need a routing; add forwarding tables, next hops or paths, or give --routing")
+	}
+	c.used(flows[0].Name, flowsKind.name)
+	return flows[0].Read(func(name string, r io.Reader) (err error) {
+		c.Fabric = c.Routing.Fabric()
+		c.Routing, err = netfile.ReadFlows(name, r, c.Routing)
+		return err
+	})
+}

@@ -1,0 +1,147 @@
+package format
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/boomgate/boomgate/format/internal/hardware"
+	"github.com/boomgate/boomgate/internal/safefile"
+	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/route"
+)
+
+// WriteOptions says how to write Contents.
+type WriteOptions struct {
+	Format string // one of Names
+	// PortMap is the path of a port map, and Prefix starts identifiers, in the formats for hardware.
+	PortMap, Prefix string
+}
+
+func writers() (all []writer) {
+	for _, f := range families {
+		all = append(all, f.writers...)
+	}
+	return all
+}
+
+// Names lists the formats that can be written.
+func Names() (names []string) {
+	for _, w := range writers() {
+		if !slices.Contains(names, w.names[0]) {
+			names = append(names, w.names[0])
+		}
+	}
+	return names
+}
+
+// Named is the format that a word in lower case stands for, or "".
+func Named(word string) string {
+	if i := slices.IndexFunc(writers(), func(w writer) bool { return slices.Contains(w.names, word) }); i >= 0 {
+		return writers()[i].names[0]
+	}
+	return ""
+}
+
+// OfPath is the format that a file's name tells, or "".
+func OfPath(path string) string { return Named(ending(path)) }
+
+func ending(path string) string {
+	return strings.ToLower(strings.TrimPrefix(filepath.Ext(strings.TrimSuffix(path, ".gz")), "."))
+}
+
+// Write streams the routing to w, and refuses before the first byte.
+func (c *Contents) Write(w io.Writer, opt WriteOptions) error {
+	for _, writer := range writers() {
+		if writer.names[0] == opt.Format && (writer.fits == nil || writer.fits(c.Routing)) {
+			return writer.write(w, c, opt)
+		}
+	}
+	return fmt.Errorf("unknown format %q: the choices are %v", opt.Format, Names())
+}
+
+// Inputs lists the paths that writing c must not replace.
+func (c *Contents) Inputs(opt WriteOptions) []string {
+	paths := []string{opt.PortMap}
+	for _, f := range c.Files {
+		paths = append(paths, f.Path)
+	}
+	return paths
+}
+
+func onPorts(write func(l *hardware.Layout, w io.Writer, prefix string) error) func(io.Writer, *Contents, WriteOptions) error {
+	return func(w io.Writer, c *Contents, opt WriteOptions) error {
+		layout, err := c.layout(opt)
+		if err != nil {
+			return err
+		}
+		return write(layout, w, cmp.Or(opt.Prefix, "boomgate"))
+	}
+}
+
+// layout takes the ports from the port map, or else from the image or the network.
+func (c *Contents) layout(opt WriteOptions) (_ *hardware.Layout, err error) {
+	var ports *hardware.PortMap
+	table := route.TableOf(c.Routing)
+	switch {
+	case table == nil:
+		err = fmt.Errorf("the format %s is for a full-mesh table; other routes are written as json, csv, opensm or dot", opt.Format)
+	case opt.PortMap != "":
+		ports, err = textio.ParseFile(opt.PortMap, hardware.ReadPortMap)
+	case c.Image != nil:
+		ports = c.Image.Ports
+	default:
+		ports, err = hardware.PortsOf(table)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return hardware.NewLayout(table, ports)
+}
+
+// SaveImages writes a memory image for each router, and moves them into the folder only once all are written.
+func (c *Contents) SaveImages(ctx context.Context, folder string, opt WriteOptions) error {
+	layout, err := c.layout(opt)
+	if err != nil {
+		return err
+	}
+	names := make([]string, layout.Routers())
+	for router := range names {
+		names[router] = fmt.Sprintf("router%0*d.memh", len(strconv.Itoa(len(names)-1)), router)
+		if err := safefile.Spare(filepath.Join(folder, names[router]), c.Inputs(opt)...); err != nil {
+			return err
+		}
+	}
+	present, _ := os.ReadDir(folder)
+	for _, entry := range present {
+		if stale, _ := filepath.Match("router*.memh", entry.Name()); stale && !slices.Contains(names, entry.Name()) {
+			return fmt.Errorf("%s holds %s, an image of a mesh of another size; remove those, or name another folder", folder, entry.Name())
+		}
+	}
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return err
+	}
+	drafts, err := os.MkdirTemp(folder, ".boomgate-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(drafts)
+	for router := range names {
+		write := func(w io.Writer) error { return layout.WriteRouterImage(w, router) }
+		if err := safefile.Write(ctx, filepath.Join(drafts, names[router]), write); err != nil {
+			return err
+		}
+	}
+	for _, name := range names {
+		if err := os.Rename(filepath.Join(drafts, name), filepath.Join(folder, name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

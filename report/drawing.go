@@ -1,0 +1,160 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/verify"
+)
+
+const (
+	mostCables   = 6000
+	mostDots     = 8192
+	mostLabels   = 40
+	canvasWidth  = 900.0
+	canvasMargin = 50.0
+)
+
+// drawing is a network with a cycle on it, in the units of the SVG.
+type drawing struct {
+	Height          float64
+	Cables, Failed  string // path data
+	Opacity, Radius float64
+	Dots            []mark
+	Labels          []mark
+	Arrows          []string
+	Numbers         []mark
+	Note            string
+
+	points []point
+	tiered bool
+}
+
+func drawMesh(t *route.Table, r *verify.Result) *drawing {
+	n := t.Routers()
+	d := newDrawing(circle(n), false)
+	var cables, failed [][2]int
+	for a := range n {
+		for b := range a {
+			if t.Linked(a, b) && t.Linked(b, a) {
+				cables = append(cables, [2]int{a, b})
+			} else if !t.Failed(a) && !t.Failed(b) {
+				failed = append(failed, [2]int{a, b})
+			}
+		}
+	}
+	d.Failed = d.lines(failed)
+	d.add(cables, t.Name, r)
+	return d
+}
+
+func drawFabric(f *fabric.Fabric, r *verify.Result) *drawing {
+	d := newDrawing(layOut(f))
+	var cables [][2]int
+	for id, c := range f.Channels() {
+		if f.Reverse(fabric.ChannelID(id)) < fabric.ChannelID(id) {
+			cables = append(cables, [2]int{int(c.From), int(c.To)})
+		}
+	}
+	d.add(cables, func(router int) string { return f.Routers()[router].Name }, r)
+	return d
+}
+
+func newDrawing(unit []point, tiered bool) *drawing {
+	d := &drawing{Height: 600, tiered: tiered, Radius: tenths(max(1.3, min(7, 40/math.Sqrt(float64(len(unit))))))}
+	if len(unit) <= 10 || tiered {
+		d.Height = 440
+	}
+	height := d.Height - 2*canvasMargin
+	width := height
+	if tiered {
+		width = canvasWidth - 2*canvasMargin
+	}
+	for _, p := range unit {
+		d.points = append(d.points, point{tenths(canvasWidth/2 + (p.x-0.5)*width), tenths(canvasMargin + p.y*height)})
+	}
+	return d
+}
+
+// lines draws at most mostCables, picked at random so that no pattern is faked.
+func (d *drawing) lines(cables [][2]int) string {
+	var path strings.Builder
+	pick := rand.New(rand.NewPCG(1, 1))
+	for _, c := range cables {
+		if len(cables) <= mostCables || pick.IntN(len(cables)) < mostCables {
+			fmt.Fprintf(&path, "M%g %gL%g %g", d.points[c[0]].x, d.points[c[0]].y, d.points[c[1]].x, d.points[c[1]].y)
+		}
+	}
+	return path.String()
+}
+
+func (d *drawing) add(cables [][2]int, name func(router int) string, r *verify.Result) {
+	d.Cables, d.Opacity = d.lines(cables), 0.7
+	if len(cables) > 300 {
+		d.Opacity = 0.35
+	}
+	if len(cables) > mostCables {
+		d.Note = fmt.Sprintf("About %s of the %s cables are drawn.", number(mostCables), number(len(cables)))
+	}
+	steps := r.Cycle
+	if len(r.Knot) > 0 {
+		steps = r.Knot
+	}
+	involved := map[int]bool{}
+	for i, step := range steps[:min(len(steps), mostRows)] {
+		involved[int(step.From)], involved[int(step.To)] = true, true
+		d.arrow(d.points[step.From], d.points[step.To], i+1, step.Lane)
+	}
+	for router, p := range d.points {
+		dot := mark{p.x, p.y, cutTo(name(router), 60), ""}
+		if involved[router] {
+			dot.Class = "involved"
+		}
+		if router < mostDots || involved[router] {
+			d.Dots = append(d.Dots, dot)
+		}
+		if involved[router] || len(d.points) <= mostLabels {
+			d.label(dot, involved[router])
+		}
+	}
+}
+
+// label writes a name outside its dot, and leaves out a plain one that would overlap.
+func (d *drawing) label(dot mark, involved bool) {
+	dot.Text = cutTo(dot.Text, 24)
+	away := point{dot.X - canvasWidth/2, dot.Y - d.Height/2}
+	if d.tiered {
+		away = point{0, math.Copysign(1, away.y)}
+	}
+	length, half := max(math.Hypot(away.x, away.y), 1e-9), 3.4*float64(len([]rune(dot.Text)))
+	dot.X, dot.Y = tenths(min(max(dot.X+away.x/length*(14+half), half), canvasWidth-half)), tenths(dot.Y+away.y/length*18)
+	for moved := true; moved; {
+		moved = false
+		for _, other := range d.Labels {
+			if math.Abs(other.Y-dot.Y) < 12 && math.Abs(other.X-dot.X) < half+3.4*float64(len([]rune(other.Text))) {
+				if !involved {
+					return
+				}
+				dot.Y, moved = dot.Y+math.Copysign(13, away.y), true
+			}
+		}
+	}
+	d.Labels = append(d.Labels, dot)
+}
+
+// arrow bends to its left, further for higher lanes, so that no two lie on each other.
+func (d *drawing) arrow(from, to point, number int, lane fabric.Lane) {
+	dx, dy := to.x-from.x, to.y-from.y
+	length, bend := math.Hypot(dx, dy), 26+22*float64(lane%4)
+	control := point{from.x, from.y - 1.5*bend}
+	if length > 0 {
+		control = point{(from.x+to.x)/2 + dy/length*bend, (from.y+to.y)/2 - dx/length*bend}
+	}
+	d.Arrows = append(d.Arrows, fmt.Sprintf("M%g %gQ%.1f %.1f %g %g", from.x, from.y, control.x, control.y, to.x, to.y))
+	d.Numbers = append(d.Numbers, mark{X: tenths((from.x + 2*control.x + to.x) / 4), Y: tenths((from.y + 2*control.y + to.y) / 4), Text: strconv.Itoa(number)})
+}

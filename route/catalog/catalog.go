@@ -1,0 +1,182 @@
+// Package catalog is the one list of routings that have a name.
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/fabric/topology"
+	"github.com/boomgate/boomgate/internal/suggest"
+	"github.com/boomgate/boomgate/mesh"
+	"github.com/boomgate/boomgate/numbering"
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/route/forwarding"
+	"github.com/boomgate/boomgate/route/meshes"
+	"github.com/boomgate/boomgate/route/tera"
+)
+
+// Request is a network, and what is wanted of its routes.
+type Request struct {
+	Fabric *fabric.Fabric
+	// Shape names the full meshes of the network. One whole mesh needs none.
+	Shape *route.Shape
+	// Lanes is the most lanes to use, or 0 for the fewest on which the routing is usually safe.
+	Lanes int
+	// Root is that of updown, as topology.FindRouter takes it.
+	Root string
+	// Internal adds the routers' own endpoints to the traffic.
+	Internal bool
+	Seed     uint64
+}
+
+// Entry is a routing by name.
+type Entry struct {
+	Name, Meaning string
+	build         builder
+}
+
+type builder func(context.Context, Request) (route.Routing, error)
+
+// Entries lists the routings.
+func Entries() []Entry {
+	return []Entry{
+		{"min", "the direct link within each full mesh", minimal},
+		{"val", "a detour through any router of a full mesh, on two lanes", textbook("val", 2, anyDetour)},
+		{"ugal", "the direct link or any detour of a full mesh, on two lanes", textbook("ugal", 2, anyDetour)},
+		{"rinr", "RINR detours within each full mesh", numbered(numbering.RINR)},
+		{"brinr", "bRINR detours within each full mesh", numbered(numbering.BRINR)},
+		{"srinr", "sRINR detours within each full mesh", numbered(numbering.SRINR)},
+		{"tera", "adaptive routes in a full mesh, with a service network as their escape", textbook("tera", 1, func(n int) route.MeshRule { return tera.NewSquare(n).Next })},
+		{"unsafe", "every detour within each full mesh, with no lane for it", withinMeshes(everyDetour)},
+		{"updown", "plain up*/down* tables", upDown},
+		{"balanced", "destination-based tables with the load spread", balanced},
+	}
+}
+
+// Names lists the names of the Entries.
+func Names() (names []string) {
+	for _, e := range Entries() {
+		names = append(names, e.Name)
+	}
+	return names
+}
+
+// Find looks a routing up.
+func Find(name string) (Entry, error) {
+	if i := slices.Index(Names(), name); i >= 0 {
+		return Entries()[i], nil
+	}
+	return Entry{}, fmt.Errorf("unknown routing %q: use one of %s%s", name, strings.Join(Names(), ", "), suggest.Hint(name, Names()))
+}
+
+// Unfit says that a routing does not apply to a network, or not on so few lanes.
+type Unfit struct{ error }
+
+// Build computes the named routing. It proves nothing.
+func Build(ctx context.Context, name string, q Request) (route.Routing, error) {
+	e, err := Find(name)
+	if err != nil {
+		return nil, err
+	}
+	if q.Lanes < 0 || q.Lanes > fabric.MaxLanes {
+		return nil, fmt.Errorf("a routing has 1 to %d lanes, not %d", fabric.MaxLanes, q.Lanes)
+	}
+	r, err := e.build(ctx, q)
+	_, isTables := r.(*route.Forwarding)
+	switch {
+	case errors.Is(err, meshes.ErrTooDamaged):
+		return nil, Unfit{err}
+	case err != nil:
+		return nil, err
+	case q.Lanes != 0 && r.Lanes() > q.Lanes:
+		return nil, Unfit{fmt.Errorf("%s needs %d lanes here", e.Name, r.Lanes())}
+	case q.Internal && !isTables:
+		return nil, Unfit{fmt.Errorf("%s has no routes for switch LIDs", e.Name)}
+	}
+	return r, nil
+}
+
+func (q Request) tableOptions() forwarding.Options {
+	return forwarding.Options{Lanes: q.Lanes, Internal: q.Internal, Seed: q.Seed}
+}
+
+func balanced(ctx context.Context, q Request) (route.Routing, error) {
+	return forwarding.Balanced(ctx, q.Fabric, q.tableOptions())
+}
+
+func upDown(ctx context.Context, q Request) (_ route.Routing, err error) {
+	root := fabric.RouterID(-1)
+	if q.Root != "" {
+		if root, err = topology.FindRouter(q.Fabric, q.Root); err != nil {
+			return nil, err
+		}
+	}
+	return forwarding.UpDown(ctx, q.Fabric, root, q.tableOptions())
+}
+
+// withinMeshes gives build a request that has a Shape.
+func withinMeshes(build builder) builder {
+	return func(ctx context.Context, q Request) (route.Routing, error) {
+		shape := route.Shape{Dimensions: []int{len(q.Fabric.Routers())}}
+		if q.Shape != nil {
+			shape = *q.Shape
+		} else if !route.IsFullMesh(q.Fabric) {
+			return nil, Unfit{errors.New("that routing needs a full mesh, or a built-in topology of full meshes: fullmesh, hyperx, flatfly or dragonfly")}
+		}
+		if q.Shape = &shape; q.Lanes != 0 {
+			shape.GlobalDetours = shape.GroupSize > 0 && q.Lanes >= 3
+		}
+		return build(ctx, q)
+	}
+}
+
+func numbered(scheme numbering.Scheme) builder {
+	return withinMeshes(func(ctx context.Context, q Request) (route.Routing, error) {
+		return meshes.Number(ctx, q.Fabric, meshes.Shape(*q.Shape), numbering.Options{Scheme: scheme, Seed: q.Seed})
+	})
+}
+
+func everyDetour(_ context.Context, q Request) (route.Routing, error) {
+	return route.NewMeshes(q.Fabric, *q.Shape, func(route.Submesh) (*mesh.Numbering, error) { return nil, nil })
+}
+
+// minimal ranks all channels alike, so that no detour climbs.
+var minimal = withinMeshes(func(_ context.Context, q Request) (route.Routing, error) {
+	q.Shape.GlobalDetours = false
+	return route.MeshesFromRanks(q.Fabric, *q.Shape, make([]int32, len(q.Fabric.Channels())))
+})
+
+// anyDetour lets a source take any link on the first lane, as BookSim does.
+func anyDetour(routers int) route.MeshRule {
+	return func(buf []int32, at, dst int32, atSource bool) []int32 {
+		buf = append(buf, dst)
+		for via := int32(0); atSource && int(via) < routers; via++ {
+			if via != at {
+				buf = append(buf, via)
+			}
+		}
+		return buf
+	}
+}
+
+// scheme tells the simulator which of its own routers makes a routing's choices.
+type scheme struct {
+	route.Routing
+	name string
+}
+
+func (s scheme) Scheme() string { return s.name }
+
+func textbook(name string, lanes int, rule func(routers int) route.MeshRule) builder {
+	return func(_ context.Context, q Request) (route.Routing, error) {
+		r, err := route.OnFullMesh(q.Fabric, lanes, rule(len(q.Fabric.Routers())))
+		if err != nil {
+			return nil, Unfit{err}
+		}
+		return scheme{r, name}, nil
+	}
+}

@@ -1,0 +1,79 @@
+package route
+
+import (
+	"slices"
+
+	"github.com/boomgate/boomgate/fabric"
+)
+
+// mostBypasses is how many third groups share the traffic of a failed global cable.
+const mostBypasses = 8
+
+// globalLinks are the channels between the groups of a Dragonfly.
+type globalLinks struct {
+	groups   int
+	links    []fabric.ChannelID // by from*groups+to
+	bypasses map[[2]int][]int   // for groups that have no channel
+	severed  bool               // some have no bypass either
+}
+
+func newGlobalLinks(groups int) *globalLinks {
+	return &globalLinks{groups: groups, links: slices.Repeat([]fabric.ChannelID{fabric.NoChannel}, groups*groups), bypasses: map[[2]int][]int{}}
+}
+
+func (g *globalLinks) link(from, to int) fabric.ChannelID { return g.links[from*g.groups+to] }
+
+func (g *globalLinks) findBypasses() {
+	for pair, c := range g.links {
+		from, to := pair/g.groups, pair%g.groups
+		if c != fabric.NoChannel || from == to {
+			continue
+		}
+		var thirds []int
+		for i := 0; i < g.groups && len(thirds) < mostBypasses; i++ {
+			// Each pair starts its search elsewhere, which spreads the bypasses.
+			if via := (from + to + i) % g.groups; g.link(from, via) != fabric.NoChannel && g.link(via, to) != fabric.NoChannel {
+				thirds = append(thirds, via)
+			}
+		}
+		if g.severed = thirds == nil; g.severed {
+			return
+		}
+		g.bypasses[[2]int{from, to}] = thirds
+	}
+}
+
+func (r *Meshes) group(router fabric.RouterID) int { return int(router) / r.shape.GroupSize }
+
+// nextInDragonfly moves a packet up one lane after each global hop. Within a
+// lane it crosses one mesh and then leaves it, so no lane has a cycle.
+func (r *Meshes) nextInDragonfly(buf []Hop, at fabric.RouterID, from Hop, goal fabric.RouterID, tag int) []Hop {
+	channels, local := r.fabric.Channels(), &r.axes[0]
+	here, there, lane := r.group(at), r.group(goal), from.Lane
+	if from.Channel != fabric.NoChannel && r.group(channels[from.Channel].From) != here {
+		lane++
+	}
+	if here == there {
+		return r.cross(buf, local, at, from, local.coordinate(goal), lane)
+	}
+	next := there
+	if tag > 0 && lane == 0 {
+		next = tag - 1
+	}
+	switch exit := r.global.link(here, next); {
+	case exit == fabric.NoChannel:
+	case channels[exit].From == at:
+		buf = append(buf, Over(exit, lane))
+	default:
+		buf = r.cross(buf, local, at, from, local.coordinate(channels[exit].From), lane)
+	}
+	if !r.shape.GlobalDetours || lane > 0 || tag > 0 {
+		return buf
+	}
+	for c, end := r.fabric.Out(at); c < end; c++ {
+		if third := r.group(channels[c].To); third != here && r.global.link(third, there) != fabric.NoChannel {
+			buf = append(buf, Over(c, 0))
+		}
+	}
+	return buf
+}

@@ -1,0 +1,72 @@
+package route
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// Scope is what a verdict speaks of, and what its files leave unsaid.
+type Scope struct {
+	// Covers says in words which traffic there is.
+	Covers string
+	// Only, as in "the listed flows", is set if some hosts are taken not to send to some others.
+	Only    string
+	Caveats []Caveat
+	// IfDeadlock and IfBroken are advice for those verdicts.
+	IfDeadlock, IfBroken []string
+}
+
+// Caveat is something taken on trust. With Missing, it is a gap: a fact that
+// the files lack, and that could change the verdict.
+type Caveat struct {
+	Assumed string // as a clause
+	Missing string // what is not known, as a clause
+	Supply  string // how to make it known, as a sentence
+	// Proof and Loop say which findings the fact could overturn. Lost traffic stands.
+	Proof, Loop bool
+	// OfRoutes is set if it concerns the routes alone, and ends when they are replaced.
+	OfRoutes bool
+}
+
+func (c Caveat) String() string {
+	if c.Missing == "" {
+		return c.Assumed
+	}
+	return c.Assumed + ", as " + c.Missing
+}
+
+// Assume adds a caveat that is no gap.
+func (s *Scope) Assume(format string, args ...any) {
+	s.Caveats = append(slices.Clip(s.Caveats), Caveat{Assumed: fmt.Sprintf(format, args...)})
+}
+
+// With joins two scopes. Where both say what is covered, narrower does.
+func (s Scope) With(narrower Scope) Scope {
+	return Scope{cmp.Or(narrower.Covers, s.Covers), cmp.Or(narrower.Only, s.Only), union(s.Caveats, narrower.Caveats),
+		union(s.IfDeadlock, narrower.IfDeadlock), union(s.IfBroken, narrower.IfBroken)}
+}
+
+func union[T comparable](a, b []T) []T {
+	return slices.Concat(a, slices.DeleteFunc(slices.Clone(b), func(item T) bool { return slices.Contains(a, item) }))
+}
+
+// OfNetwork is what is left of s under other routes.
+func (s Scope) OfNetwork() Scope {
+	return Scope{Caveats: slices.DeleteFunc(slices.Clone(s.Caveats), func(c Caveat) bool { return c.OfRoutes })}
+}
+
+// Scoped is a Routing that states its Scope, which the verifier and the checker
+// then honour. A routing that wraps another must pass that one's on.
+type Scoped interface {
+	Routing
+	Scope() Scope
+}
+
+// ScopeOf is empty for a routing that states none.
+func ScopeOf(r Routing) Scope {
+	if scoped, ok := r.(Scoped); ok {
+		return scoped.Scope()
+	}
+	return Scope{}
+}

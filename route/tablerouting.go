@@ -1,0 +1,143 @@
+package route
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"sync"
+
+	"github.com/boomgate/boomgate/fabric"
+)
+
+// TableOf is the fast path of a routing of one full mesh: the same routes on
+// the same network, as bit masks. It is nil for any other routing, and for a
+// wrapper, which may route otherwise than what it wraps.
+func TableOf(r Routing) *Table {
+	if m := MeshesOf(r); m != nil {
+		return m.table()
+	}
+	t, _ := r.(*Table)
+	return t
+}
+
+// placement is the network of a Table. A plain mesh is spelt out only on
+// demand, since the masks need none of its millions of channels.
+type placement struct {
+	hosts  int // on each router of a plain mesh, or 0
+	once   sync.Once
+	fabric *fabric.Fabric
+	direct []fabric.ChannelID
+}
+
+// WithHosts is t on a plain mesh, as [fabric.PartialMesh] makes it, with so many
+// hosts on each router. A new table has one.
+func (t *Table) WithHosts(hosts int) (*Table, error) {
+	if most := min(fabric.MaxTerminals/t.routers, int(fabric.NoPort)-t.routers-1); hosts < 1 || hosts > most {
+		return nil, fmt.Errorf("each of %d routers has 1 to %d terminals, not %d", t.routers, most, hosts)
+	}
+	with := *t
+	with.on = &placement{hosts: hosts}
+	return &with, nil
+}
+
+// On is t with the names, ports and hosts of f, which must have t's channels and no others.
+func (t *Table) On(f *fabric.Fabric) (*Table, error) {
+	if len(f.Routers()) != t.routers {
+		return nil, fmt.Errorf("the table has %d routers, and the network %d", t.routers, len(f.Routers()))
+	}
+	with := *t
+	if with.on = (&placement{fabric: f, direct: f.Direct()}); with.on.direct == nil {
+		return nil, errors.New("a table has no place for parallel cables")
+	}
+	for link, c := range with.on.direct {
+		if (c != fabric.NoChannel) != t.linked[link] {
+			return nil, fmt.Errorf("only one of the table and the network has the channel %d→%d", link/t.routers, link%t.routers)
+		}
+	}
+	for r, router := range f.Routers() {
+		if !t.failed[r] && with.Hosts(r) == 0 {
+			return nil, fmt.Errorf("every router of a table sends, and %q has no host", router.Name)
+		}
+	}
+	return &with, nil
+}
+
+// Placed is the network that On gave t, or nil on a plain mesh.
+func (t *Table) Placed() *fabric.Fabric {
+	if t.on.hosts > 0 {
+		return nil
+	}
+	return t.on.fabric
+}
+
+// Name is the name of router r.
+func (t *Table) Name(r int) string {
+	if f := t.Placed(); f != nil {
+		return f.Routers()[r].Name
+	}
+	return strconv.Itoa(r)
+}
+
+// Port is the port by which the channel a→b leaves.
+func (t *Table) Port(a, b int) fabric.Port {
+	if f := t.Placed(); f != nil {
+		return f.Channels()[t.on.direct[a*t.routers+b]].FromPort
+	}
+	return fabric.Port(b)
+}
+
+// Hosts counts the hosts of router r.
+func (t *Table) Hosts(r int) (hosts int) {
+	f := t.Placed()
+	if f == nil {
+		return t.on.hosts
+	}
+	for _, id := range f.Attached(fabric.RouterID(r)) {
+		if !f.Terminals()[id].Internal {
+			hosts++
+		}
+	}
+	return hosts
+}
+
+// Fabric implements Routing.
+func (t *Table) Fabric() *fabric.Fabric {
+	t.on.once.Do(func() {
+		if t.on.fabric == nil {
+			// Every size of table, and every number of hosts that WithHosts takes, fits.
+			t.on.fabric, _ = fabric.PartialMesh(t.routers, t.on.hosts, t.Linked)
+			t.on.direct = t.on.fabric.Direct()
+		}
+	})
+	return t.on.fabric
+}
+
+// Lanes implements Routing.
+func (t *Table) Lanes() int { return 1 }
+
+// Headers implements Routing.
+func (t *Table) Headers(buf []Header, src, dst fabric.TerminalID) []Header {
+	hosts := t.Fabric().Hosts()
+	if int(max(src, dst)) >= len(hosts) || t.failed[hosts[src].Router] || t.failed[hosts[dst].Router] {
+		return buf
+	}
+	return append(buf, Header{Dest: dst})
+}
+
+// Next implements Routing. It leaves out the detours of an OFC plan, which wait for no buffer.
+func (t *Table) Next(buf []Hop, at fabric.RouterID, from Hop, h Header) []Hop {
+	goal := int(t.Fabric().Terminals()[h.Dest].Router)
+	if int(at) == goal {
+		return append(buf, AtTerminal(h.Dest))
+	}
+	exits := t.on.direct[int(at)*t.routers:][:t.routers]
+	if exits[goal] != fabric.NoChannel {
+		buf = append(buf, Over(exits[goal], 0))
+	}
+	for via := 0; from.Channel == fabric.NoChannel && via < t.routers; via++ {
+		if t.Legal(int(at), via, goal) {
+			buf = append(buf, Over(exits[via], 0))
+		}
+	}
+	return buf
+}

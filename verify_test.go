@@ -1,0 +1,111 @@
+package boomgate_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/testenv"
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/verify"
+	"github.com/boomgate/boomgate/verify/check"
+)
+
+func verified(t *testing.T, opt boomgate.ReadOptions, paths ...string) *boomgate.Verification {
+	t.Helper()
+	d, err := boomgate.Load(t.Context(), paths, opt)
+	if err != nil {
+		t.Fatal(err)
+	}
+	v, err := boomgate.Verify(t.Context(), d, verify.Options{Certificate: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return v
+}
+
+type wrapped struct{ route.Routing }
+
+func TestAGapStaysWithTheRoutingAndWithTheDesign(t *testing.T) {
+	const folder = "testdata/infiniband/ring4-lmc2-minhop/"
+	d := verified(t, boomgate.ReadOptions{}, folder+"opensm-subnet.lst", folder+"opensm.fdbs").Design()
+	if r, err := verify.Routing(t.Context(), d.Routing, verify.Options{}); err != nil || r.Verdict != verify.Undecided {
+		t.Errorf("the routing alone: %+v, %v", r, err)
+	}
+	trusting := verified(t, boomgate.ReadOptions{LMC: new(0), IgnoreAbsent: true}, folder+"opensm-subnet.lst", folder+"opensm.fdbs")
+	if err := check.Routing(t.Context(), trusting.Certificate, d.Routing); !errors.Is(err, check.ErrRejected) || !strings.Contains(err.Error(), "LMC") {
+		t.Errorf("a proof that assumed the LMC: %v", err)
+	}
+	d.Routing = wrapped{d.Routing}
+	if v, err := boomgate.Verify(t.Context(), d, verify.Options{}); err != nil || v.Verdict != verify.Undecided {
+		t.Errorf("the design with its routing wrapped: %+v, %v", v, err)
+	}
+}
+
+func TestAVerificationCannotBeEditedIntoSavingUnprovedRoutes(t *testing.T) {
+	cyclic := verified(t, boomgate.ReadOptions{}, "testdata/cyclic.csv")
+	cyclic.Verdict = verify.DeadlockFree
+	tables := verified(t, boomgate.ReadOptions{}, "testdata/infiniband/ring6-updn")
+	tables.Design().Routing.(*route.Forwarding).SetPort(0, tables.Design().Fabric.Hosts()[5].Address, fabric.NoPort)
+	narrowed := verified(t, boomgate.ReadOptions{}, "testdata/infiniband/ring6-updn")
+	narrowed.Design().Routing.(*route.Forwarding).Omit(narrowed.Design().Fabric.Hosts()[5].Address)
+	planned := verified(t, boomgate.ReadOptions{}, "testdata/formats/table-v1.json")
+	planned.Design().Table.Plan().Buffer = 1
+	for name, v := range map[string]*boomgate.Verification{"verdict": cyclic, "entry": tables, "traffic": narrowed, "plan": planned, "nothing": {}} {
+		if err := v.Export(io.Discard, boomgate.ExportOptions{}); !errors.Is(err, boomgate.ErrNotProved) {
+			t.Errorf("%s edited: %v", name, err)
+		}
+	}
+
+	var before, after bytes.Buffer
+	table, asList := verified(t, boomgate.ReadOptions{}, "testdata/formats/route-list-v1.csv"), boomgate.ExportOptions{Format: boomgate.CSV}
+	err := table.Export(&before, asList)
+	*table.Design().Table = *cyclic.Design().Table
+	if err := errors.Join(err, table.Export(&after, asList)); err != nil || before.String() != after.String() {
+		t.Errorf("another table was written, or %v", err)
+	}
+}
+
+func TestTheFieldThatACallerSetsIsJudged(t *testing.T) {
+	cyclic := verified(t, boomgate.ReadOptions{}, "testdata/cyclic.csv").Design().Table
+	sound := verified(t, boomgate.ReadOptions{}, "testdata/formats/table-v1.json")
+	byTable, byRouting := sound.Design(), sound.Design()
+	byTable.Table, byRouting.Routing = cyclic, cyclic
+	for _, d := range []*boomgate.Design{byTable, byRouting, {Table: cyclic}, {Routing: cyclic}} {
+		if v, err := boomgate.Verify(t.Context(), d, verify.Options{}); err != nil || v.Verdict != verify.Deadlock {
+			t.Errorf("%+v, %v", v, err)
+		}
+	}
+}
+
+func TestCheckRepeatsEveryAssumption(t *testing.T) {
+	for _, line := range []string{"formats/table-v1.json", "flipped.memh", "infiniband/ring5-lash", "infiniband/mesh3x3-broken-tables", "networks/square.anynet",
+		"networks/mesh3x3.edges networks/mesh3x3-escape.csv", "networks/mesh3x3.edges networks/mesh3x3-free.csv",
+		"networks/ring.dot networks/ring-dateline.csv networks/replies-apart.csv"} {
+		paths := strings.Fields("testdata/" + strings.ReplaceAll(line, " ", " testdata/"))
+		v := verified(t, boomgate.ReadOptions{}, paths...)
+		var file strings.Builder
+		if err := v.Certificate.Write(&file); err != nil {
+			t.Fatal(err)
+		}
+		checked, err := boomgate.Check(t.Context(), testenv.File(t, "proof.json", file.String()), paths)
+		if err != nil || !checked.Holds || !slices.Equal(checked.Assumptions, v.Assumptions) {
+			t.Errorf("%s assumes %q; check gives %+v, %v", line, v.Assumptions, checked, err)
+		}
+	}
+}
+
+func ExampleFileError() {
+	_, err := boomgate.Load(context.Background(), []string{"ring:5", "testdata/networks/ring-shortest.csv"}, boomgate.ReadOptions{})
+	if fault, ok := errors.AsType[*boomgate.FileError](err); ok {
+		fmt.Println(fault.File, fault.Line)
+	}
+	// Output: testdata/networks/ring-shortest.csv 2
+}
