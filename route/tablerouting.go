@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/mesh"
 )
 
 // TableOf is the fast path of a routing of one full mesh: the same routes on
@@ -18,6 +19,12 @@ func TableOf(r Routing) *Table {
 	}
 	t, _ := r.(*Table)
 	return t
+}
+
+// IsFullMesh reports whether one cable joins every two routers of f.
+func IsFullMesh(f *fabric.Fabric) bool {
+	n := len(f.Routers())
+	return mesh.CheckSize(n) == nil && len(f.Channels()) == n*(n-1) && f.Direct() != nil
 }
 
 // placement is the network of a Table. A plain mesh is spelt out only on

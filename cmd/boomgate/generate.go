@@ -100,7 +100,7 @@ func (c *generateCommand) generate(ctx context.Context) error {
 			weakest = p.WeakestPair
 			bar.Describe(fmt.Sprintf("weakest pair %d", weakest))
 		}
-		_ = bar.Set(int(p.Done * (ticks - 1)))
+		bar.Set(int64(p.Done * (ticks - 1)))
 	}
 	g, err := boomgate.Generate(ctx, c.opt)
 	_ = bar.Finish()

@@ -39,11 +39,8 @@ func newProgress(total int64, what string) *progress {
 	return p
 }
 
-// Add and Set count the work done. They never fail.
-func (p *progress) Add(n int) error { p.done.Add(int64(n)); return nil }
-func (p *progress) Set(n int) error { return p.Set64(int64(n)) }
-
-func (p *progress) Set64(n int64) error { p.done.Store(n); return nil }
+// Set says how much is done.
+func (p *progress) Set(n int64) { p.done.Store(n) }
 
 func (p *progress) Describe(what string) { p.what.Store(&what) }
 

@@ -11,7 +11,7 @@ import (
 func TestProgressLine(t *testing.T) {
 	bar := &progress{total: 8}
 	bar.Describe("simulating")
-	_, _ = bar.Set(1), bar.Add(1)
+	bar.Set(2)
 	if got, want := bar.line(10*time.Second), "simulating  25% [######                  ] 10s, about 30s left"; got != want {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}

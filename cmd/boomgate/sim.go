@@ -86,7 +86,7 @@ func simulateWithProgress(ctx context.Context, c sim.Config) (*boomgate.Simulati
 	}
 	bar := newProgress(total, "simulating")
 	defer bar.Finish()
-	c.Progress = func(cycles int64) { _ = bar.Set64(cycles) }
+	c.Progress = bar.Set
 	return boomgate.Simulate(ctx, c)
 }
 

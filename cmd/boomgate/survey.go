@@ -34,7 +34,7 @@ The last is optimal when it reaches the ceiling, above which a counting argument
 		rows := make([]*boomgate.Surveyed, len(sizes))
 		for i := 0; i < len(sizes) && err == nil; i++ {
 			rows[i], err = boomgate.Survey(cmd.Context(), sizes[i], *seed, *effort)
-			_ = bar.Add(1)
+			bar.Set(int64(i + 1))
 		}
 		if _ = bar.Finish(); err != nil {
 			return err

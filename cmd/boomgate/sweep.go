@@ -172,7 +172,7 @@ func (s *sweepBar) show(_ *sweep.Results, done, tasks int) error {
 	if s.bar == nil {
 		s.bar, s.first = newProgress(int64(max(tasks-done, 1)), "simulating "+s.what), done
 	}
-	_ = s.bar.Set(done - s.first)
+	s.bar.Set(int64(done - s.first))
 	return nil
 }
 

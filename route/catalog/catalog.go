@@ -15,6 +15,7 @@ import (
 	"github.com/boomgate/boomgate/numbering"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/route/forwarding"
+	"github.com/boomgate/boomgate/route/internal/ruled"
 	"github.com/boomgate/boomgate/route/meshes"
 	"github.com/boomgate/boomgate/route/tera"
 )
@@ -50,7 +51,7 @@ func Entries() []Entry {
 		{"rinr", "RINR detours within each full mesh", numbered(numbering.RINR)},
 		{"brinr", "bRINR detours within each full mesh", numbered(numbering.BRINR)},
 		{"srinr", "sRINR detours within each full mesh", numbered(numbering.SRINR)},
-		{"tera", "adaptive routes in a full mesh, with a service network as their escape", textbook("tera", 1, func(n int) route.MeshRule { return tera.NewSquare(n).Next })},
+		{"tera", "adaptive routes in a full mesh, with a service network as their escape", textbook("tera", 1, func(n int) ruled.Rule { return tera.NewSquare(n).Next })},
 		{"unsafe", "every detour within each full mesh, with no lane for it", withinMeshes(everyDetour)},
 		{"updown", "plain up*/down* tables", upDown},
 		{"balanced", "destination-based tables with the load spread", balanced},
@@ -151,7 +152,7 @@ var minimal = withinMeshes(func(_ context.Context, q Request) (route.Routing, er
 })
 
 // anyDetour lets a source take any link on the first lane, as BookSim does.
-func anyDetour(routers int) route.MeshRule {
+func anyDetour(routers int) ruled.Rule {
 	return func(buf []int32, at, dst int32, atSource bool) []int32 {
 		buf = append(buf, dst)
 		for via := int32(0); atSource && int(via) < routers; via++ {
@@ -171,9 +172,9 @@ type scheme struct {
 
 func (s scheme) Scheme() string { return s.name }
 
-func textbook(name string, lanes int, rule func(routers int) route.MeshRule) builder {
+func textbook(name string, lanes int, rule func(routers int) ruled.Rule) builder {
 	return func(_ context.Context, q Request) (route.Routing, error) {
-		r, err := route.OnFullMesh(q.Fabric, lanes, rule(len(q.Fabric.Routers())))
+		r, err := ruled.New(q.Fabric, lanes, rule(len(q.Fabric.Routers())))
 		if err != nil {
 			return nil, Unfit{err}
 		}

@@ -92,12 +92,12 @@ func (m *mender) redirect() (progress bool) {
 		}
 		for c := m.first[u]; c < m.first[u+1]; c++ {
 			if m.joined(m.to[c]) && !m.refuses(c, m.fresh[m.to[c]]) {
-				m.queue.push(class | uint64(min(m.offer(c), 1<<39))<<channelBits | uint64(c))
+				m.queue.Push(class | uint64(min(m.offer(c), 1<<39))<<channelBits | uint64(c))
 			}
 		}
 	}
 	for len(m.queue) > 0 && !(progress && m.queue[0]&blameless != 0) {
-		c := int32(m.queue.pop() & (1<<channelBits - 1))
+		c := int32(m.queue.Pop() & (1<<channelBits - 1))
 		if u := m.from[c]; !m.joined(u) && m.turns.admit(c, m.fresh[m.to[c]]) {
 			m.fresh[u], progress = c, true
 			m.keep(u, false)

@@ -22,7 +22,7 @@ func (p *plan) grow(i int, toll int64) {
 	// A low rank shuts out the routers behind, so the lowest costs a hop and a half more.
 	bias := min(p.surcharge, 1) * 3 * hop / 2 << 16 / int64(max(1, len(k.rank)))
 	for len(p.queue) > 0 {
-		top := p.queue.pop()
+		top := p.queue.Pop()
 		v, sofar := int32(uint16(top)), int64(top>>16)
 		if sofar > p.cost[v] {
 			continue
@@ -45,7 +45,7 @@ func (p *plan) grow(i int, toll int64) {
 			// Of equal ways, the higher rank leaves more turns open to those behind.
 			if cost < p.cost[u] {
 				p.cost[u], t[u] = cost, c
-				p.queue.push(uint64(cost)<<16 | uint64(u))
+				p.queue.Push(uint64(cost)<<16 | uint64(u))
 			} else if cost == p.cost[u] && k.forward(t[u], c) {
 				t[u] = c
 			}

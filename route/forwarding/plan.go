@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/queue"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -20,7 +21,7 @@ type plan struct {
 
 	scale, surcharge int64 // of prices; see aim
 
-	queue        queue
+	queue        queue.Heap
 	cost, flow   []int64
 	order, marks []int32
 	spare        tree

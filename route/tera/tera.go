@@ -16,6 +16,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/route/internal/ruled"
 )
 
 // Square places the routers of a mesh in rows and columns.
@@ -74,7 +75,7 @@ func onFullMesh(routers, terminalsEach int, escape bool) (route.Routing, error) 
 		return nil, err
 	}
 	square := NewSquare(routers)
-	return route.OnFullMesh(f, 1, func(buf []int32, at, dst int32, atSource bool) []int32 {
+	return ruled.New(f, 1, func(buf []int32, at, dst int32, atSource bool) []int32 {
 		if !escape && !atSource {
 			return append(buf, dst)
 		}

@@ -1,14 +1,13 @@
 package netfile
 
 import (
-	"cmp"
-	"container/heap"
 	"context"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/queue"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -44,38 +43,21 @@ func firstPorts(f *fabric.Fabric, start fabric.RouterID) []fabric.Port {
 	first := slices.Repeat([]fabric.Port{fabric.NoPort}, len(f.Routers()))
 	distance := slices.Repeat([]int64{math.MaxInt64}, len(f.Routers()))
 	distance[start] = 0
-	for queue := (&nearest{{0, start}}); queue.Len() > 0; {
-		at := heap.Pop(queue).(reached)
-		if at.distance > distance[at.router] {
+	for open := (queue.Heap{uint64(start)}); len(open) > 0; {
+		key := open.Pop()
+		at := fabric.RouterID(key % fabric.MaxRouters)
+		if int64(key/fabric.MaxRouters) > distance[at] {
 			continue
 		}
-		begin, end := f.Out(at.router)
+		begin, end := f.Out(at)
 		for _, c := range f.Channels()[begin:end] {
-			if d := at.distance + int64(c.Latency); d < distance[c.To] {
-				if distance[c.To], first[c.To] = d, first[at.router]; at.router == start {
+			if d := distance[at] + int64(c.Latency); d < distance[c.To] {
+				if distance[c.To], first[c.To] = d, first[at]; at == start {
 					first[c.To] = c.FromPort
 				}
-				heap.Push(queue, reached{d, c.To})
+				open.Push(uint64(d)*fabric.MaxRouters + uint64(c.To))
 			}
 		}
 	}
 	return first
-}
-
-type reached struct {
-	distance int64
-	router   fabric.RouterID
-}
-
-type nearest []reached
-
-func (q nearest) Len() int      { return len(q) }
-func (q nearest) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
-func (q nearest) Less(i, j int) bool {
-	return cmp.Or(cmp.Compare(q[i].distance, q[j].distance), cmp.Compare(q[i].router, q[j].router)) < 0
-}
-func (q *nearest) Push(x any) { *q = append(*q, x.(reached)) }
-func (q *nearest) Pop() (last any) {
-	last, *q = (*q)[len(*q)-1], (*q)[:len(*q)-1]
-	return last
 }

@@ -1,10 +1,12 @@
-package forwarding
+// Package queue is the priority queue of the searches for shortest paths.
+package queue
 
-// queue is a binary heap of numbers, the least first. The searches pack a cost
+// Heap is a binary heap of numbers, the least first. The searches pack a cost
 // above an identifier; container/heap would box each one.
-type queue []uint64
+type Heap []uint64
 
-func (q *queue) push(x uint64) {
+// Push adds a number.
+func (q *Heap) Push(x uint64) {
 	h := append(*q, x)
 	i := len(h) - 1
 	for ; i > 0 && h[(i-1)/2] > x; i = (i - 1) / 2 {
@@ -13,7 +15,8 @@ func (q *queue) push(x uint64) {
 	h[i], *q = x, h
 }
 
-func (q *queue) pop() uint64 {
+// Pop takes out the least.
+func (q *Heap) Pop() uint64 {
 	h := *q
 	least, last := h[0], h[len(h)-1]
 	i := 0
