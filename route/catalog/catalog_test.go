@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -47,7 +48,7 @@ func sameAnswers(t *testing.T, what any, r route.Routing) verify.Verdict {
 	figures := func(r *verify.Result) string {
 		return fmt.Sprint(r.Verdict, r.Routers, r.Channels, r.Lanes, r.Paths, r.Undelivered, r.Dependencies)
 	}
-	if figures(fast) != figures(slow) {
+	if figures(fast) != figures(slow) || fast.LinkLoads != nil && !reflect.DeepEqual(fast.LinkLoads, slow.LinkLoads) {
 		t.Errorf("%v: %s, and by the plain path %s", what, figures(fast), figures(slow))
 	}
 	return fast.Verdict
