@@ -101,19 +101,20 @@ func newProof(d *Design, routing route.Routing, opt verify.Options, r *verify.Re
 	for _, f := range d.Files {
 		p.Files = append(p.Files, format.File(f))
 	}
-	if t, ok := routing.(*route.Table); ok && t.Plan() == nil {
-		p.Routing, p.unchangeable = new(*t), true
-	} else if m := route.MeshesOf(routing); m != nil {
-		p.Routing, p.unchangeable = new(*m), true
+	if t, ok := routing.(*route.Table); ok {
+		p.Routing, p.unchangeable = new(*t), t.Plan() == nil && t.Placed() == nil
 	}
 	return p
 }
 
-// confirm refuses to write what is not proved now. Entries of forwarding tables,
-// an OFC plan or a caller's own routing may have changed, so those are verified again.
+// confirm refuses to write what is not proved now. Only a table on a plain mesh,
+// with no plan, shares nothing that a caller could change; the rest is verified again.
 func (p *proof) confirm(ctx context.Context, opt ExportOptions) error {
 	if err := opt.Check(); err != nil || p == nil {
 		return cmp.Or(err, ErrNotProved)
+	}
+	if tables, ok := p.Routing.(*route.Forwarding); ok && tables.Scope().Only != "" {
+		return fmt.Errorf("%w, and these tables are proved only for %s", ErrNotProved, tables.Scope().Only)
 	}
 	lanes := p.lanes
 	if !p.unchangeable {

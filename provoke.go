@@ -18,7 +18,11 @@ const provokeSeeds = 4
 // verifier found. Without a cycle there is no attempt, and Simulation is nil.
 type Provocation struct {
 	Verdict verify.Verdict `json:"verdict"`
-	// Assumptions are the verifier's. If Unsettled, one of them stands in for a
+	// Reason, Covers and PassedOver are the verifier's.
+	Reason     string   `json:"reason"`
+	Covers     string   `json:"covers"`
+	PassedOver []string `json:"passed_over,omitempty"`
+	// Assumptions are the verifier's too. If Unsettled, one of them stands in for a
 	// fact that the files lack, and a deadlock in the simulator refutes nothing.
 	Assumptions []string `json:"assumptions,omitempty"`
 	Unsettled   bool     `json:"unsettled,omitempty"`
@@ -53,7 +57,7 @@ func Provoke(ctx context.Context, d *Design, c sim.Config) (*Provocation, error)
 	if err != nil {
 		return nil, err
 	}
-	p := &Provocation{Verdict: v.Verdict, Cycle: v.Cycle, Assumptions: v.Assumptions, Unsettled: v.Unsettled}
+	p := &Provocation{Verdict: v.Verdict, Reason: v.Reason, Covers: v.Covers, PassedOver: v.PassedOver, Cycle: v.Cycle, Assumptions: v.Assumptions, Unsettled: v.Unsettled}
 	if len(v.Knot) > 0 {
 		p.Cycle = v.Knot
 	}

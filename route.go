@@ -179,7 +179,7 @@ func (j *routeJob) route(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	if j.Repair == nil || j.Repair.Changed > 0 {
+	if j.Repair == nil || j.Repair.Changed > 0 || j.Repair.Before == verify.Broken {
 		d.Scope = d.Scope.OfNetwork()
 	}
 	return j.prove(ctx, d)

@@ -40,7 +40,7 @@ func Verify(ctx context.Context, d *Design, opt verify.Options) (*Verification, 
 	if v.Result, err = verify.Routing(ctx, routing, opt); err != nil {
 		return nil, err
 	}
-	if d.image != nil && route.TableOf(routing) != nil {
+	if d.image != nil {
 		if err := v.locateCycle(ctx, d.image); err != nil {
 			return nil, err
 		}
@@ -73,6 +73,9 @@ const bitsNamed = 10
 
 // locateCycle names the bits of a cycle in an image, or only those that every cycle needs.
 func (v *Verification) locateCycle(ctx context.Context, image *format.Image) error {
+	if v.MeshFigures == nil {
+		return nil // under flows, the cycle is not the table's own
+	}
 	var cycle []mesh.Detour
 	for i, step := range v.Cycle {
 		cycle = append(cycle, mesh.Detour{Src: int(step.From), Via: int(step.To), Dst: int(v.Cycle[(i+1)%len(v.Cycle)].To)})

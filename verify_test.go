@@ -13,6 +13,7 @@ import (
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/testenv"
+	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 	"github.com/boomgate/boomgate/verify/check"
@@ -58,7 +59,13 @@ func TestAVerificationCannotBeEditedIntoSavingUnprovedRoutes(t *testing.T) {
 	narrowed.Design().Routing.(*route.Forwarding).Omit(narrowed.Design().Fabric.Hosts()[5].Address)
 	planned := verified(t, boomgate.ReadOptions{}, "testdata/formats/table-v1.json")
 	planned.Design().Table.Plan().Buffer = 1
-	for name, v := range map[string]*boomgate.Verification{"verdict": cyclic, "entry": tables, "traffic": narrowed, "plan": planned, "nothing": {}} {
+	design := verified(t, boomgate.ReadOptions{}, "testdata/infiniband/ring6-updn").Design()
+	design.Routing.(*route.Forwarding).Omit(design.Fabric.Hosts()[5].Address)
+	partial, err := boomgate.Verify(t.Context(), design, verify.Options{})
+	if err != nil || !strings.Contains(partial.Covers, "left out") {
+		t.Fatalf("%+v, %v", partial, err)
+	}
+	for name, v := range map[string]*boomgate.Verification{"omitted": partial, "verdict": cyclic, "entry": tables, "traffic": narrowed, "plan": planned, "nothing": {}} {
 		if err := v.Export(io.Discard, boomgate.ExportOptions{}); !errors.Is(err, boomgate.ErrNotProved) {
 			t.Errorf("%s edited: %v", name, err)
 		}
@@ -66,10 +73,29 @@ func TestAVerificationCannotBeEditedIntoSavingUnprovedRoutes(t *testing.T) {
 
 	var before, after bytes.Buffer
 	table, asList := verified(t, boomgate.ReadOptions{}, "testdata/formats/route-list-v1.csv"), boomgate.ExportOptions{Format: boomgate.CSV}
-	err := table.Export(&before, asList)
+	err = table.Export(&before, asList)
 	*table.Design().Table = *cyclic.Design().Table
 	if err := errors.Join(err, table.Export(&after, asList)); err != nil || before.String() != after.String() {
 		t.Errorf("another table was written, or %v", err)
+	}
+}
+
+func TestWhatADesignSharesDoesNotReachItsExport(t *testing.T) {
+	other := verified(t, boomgate.ReadOptions{Routing: "rinr"}, "fullmesh:5")
+	generated, err := boomgate.Generate(t.Context(), boomgate.GenerateOptions{Spec: mesh.Spec{Routers: 5}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, v := range []*boomgate.Verification{generated.Verification, verified(t, boomgate.ReadOptions{Routing: "brinr"}, "fullmesh:5")} {
+		var before, after bytes.Buffer
+		asImage := boomgate.ExportOptions{Format: boomgate.Memh}
+		err := v.Export(&before, asImage)
+		table := route.TableOf(v.Design().Routing)
+		*table.Numbering() = *route.TableOf(other.Design().Routing).Numbering()
+		*table = *route.TableOf(other.Design().Routing)
+		if err := errors.Join(err, v.Export(&after, asImage)); err != nil || before.String() != after.String() {
+			t.Errorf("another table was written, or %v", err)
+		}
 	}
 }
 

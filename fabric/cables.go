@@ -3,6 +3,7 @@ package fabric
 import (
 	"fmt"
 	"slices"
+	"strconv"
 )
 
 // Without is f less the cables of the given channels, in both directions.
@@ -40,4 +41,21 @@ func (f *Fabric) Direct() []ChannelID {
 		*place = ChannelID(id)
 	}
 	return direct
+}
+
+// WithHosts is f with so many hosts on each router, in place of its terminals.
+// They are named by their numbers, and take the ports after those of the cables.
+func (f *Fabric) WithHosts(each int) (*Fabric, error) {
+	if each < 1 || each > MaxTerminals/len(f.routers) {
+		return nil, fmt.Errorf("each of %d routers has 1 to %d hosts, not %d", len(f.routers), MaxTerminals/len(f.routers), each)
+	}
+	last := make([]int, len(f.routers))
+	for _, c := range f.channels {
+		last[c.From], last[c.To] = max(last[c.From], int(c.FromPort)), max(last[c.To], int(c.ToPort))
+	}
+	var hosts []Terminal
+	for t := range each * len(f.routers) {
+		hosts = append(hosts, Terminal{Name: strconv.Itoa(t), Router: RouterID(t / each), Port: Port(min(last[t/each]+1+t%each, int(NoPort)))})
+	}
+	return New(slices.Clone(f.routers), slices.Clone(f.channels), hosts)
 }

@@ -65,6 +65,11 @@ func readImages(_ context.Context, c *reading, files []input) error {
 	}
 	c.Scope.Assume("the verdict is that of the image; %s is only compared with it", meantName)
 	c.Image.Differences = differences(burnt, meant, meantName)
+	if a, b, differ := burnt.Miswired(meant); differ {
+		c.Scope.Caveats = append(c.Scope.Caveats, route.Caveat{Proof: true, Loop: true, Assumed: "the routers are cabled as the image says",
+			Missing: fmt.Sprintf("the image and %s give the channel %d→%d different ports", meantName, a, b),
+			Supply:  "Export the image again from that file, or give the port map that it was written for."})
+	}
 	return nil
 }
 

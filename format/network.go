@@ -157,7 +157,12 @@ func (c *reading) readFlows(context.Context) error {
 		stray := !in.named && (c.isSubnet || c.Fabric == nil || netfile.IsEdgeList(in.Head) && !netfile.IsLikeFlows(in.Head))
 		if stray {
 			c.PassedOver = append(c.PassedOver, in.Name)
-			c.Scope.Assume("%s is no list of flows; name it if it is", in.Name)
+			caveat := route.Caveat{Assumed: in.Name + " is not read as flows; name it if it lists them"}
+			if netfile.HasReplies(in.Head) {
+				caveat = route.Caveat{Proof: true, OfRoutes: true, Assumed: "hosts send no replies", Missing: in.Name + " lists replies, and is not named",
+					Supply: "Name that file after the folder, or move it away."}
+			}
+			c.Scope.Caveats = append(c.Scope.Caveats, caveat)
 		}
 		return stray
 	})

@@ -12,6 +12,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/format/internal/netfile"
 	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -86,9 +87,13 @@ func (r Reader) Read(ctx context.Context, paths []string) (*Contents, error) {
 func (c *reading) placeHosts(context.Context) (err error) {
 	switch table := route.TableOf(c.Routing); {
 	case c.Hosts == 0 || c.builtIn != "":
-	case table != nil:
+	case table != nil && table.Placed() == nil:
 		c.Routing, err = table.WithHosts(c.Hosts)
-		c.Fabric = nil
+	case table != nil:
+		c.Scope.Assume("each router has %s, as --hosts says, in place of those in the files", words.Count(c.Hosts, "host"))
+		if c.Fabric, err = table.Placed().WithHosts(c.Hosts); err == nil {
+			c.Routing, err = table.On(c.Fabric)
+		}
 	case !c.Recalled:
 		err = errors.New("the number of hosts can be set only for a built-in topology or a full mesh; this fabric has its own")
 	}

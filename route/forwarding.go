@@ -133,7 +133,11 @@ func (t *Forwarding) Scope() Scope {
 	if len(without) > 0 {
 		covers += "; not " + strings.Join(without, " or ")
 	}
-	return Scope{Covers: covers}.With(t.Stated)
+	own := Scope{Covers: covers}
+	if t.omitted != nil {
+		own.Only, own.Covers = "the addresses that are not left out", covers+"; some addresses are left out"
+	}
+	return own.With(t.Stated)
 }
 
 // Lanes implements Routing.

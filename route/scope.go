@@ -15,6 +15,8 @@ type Scope struct {
 	Caveats []Caveat
 	// IfDeadlock and IfBroken are advice for those verdicts.
 	IfDeadlock, IfBroken []string
+	// IfRerouted are caveats only under other routes, which would not model what these do.
+	IfRerouted []Caveat
 }
 
 // Caveat is something taken on trust. With Missing, it is a gap: a fact that
@@ -44,7 +46,7 @@ func (s *Scope) Assume(format string, args ...any) {
 // With joins two scopes. Where both say what is covered, narrower does.
 func (s Scope) With(narrower Scope) Scope {
 	return Scope{cmp.Or(narrower.Covers, s.Covers), cmp.Or(narrower.Only, s.Only), union(s.Caveats, narrower.Caveats),
-		union(s.IfDeadlock, narrower.IfDeadlock), union(s.IfBroken, narrower.IfBroken)}
+		union(s.IfDeadlock, narrower.IfDeadlock), union(s.IfBroken, narrower.IfBroken), union(s.IfRerouted, narrower.IfRerouted)}
 }
 
 func union[T comparable](a, b []T) []T {
@@ -53,7 +55,7 @@ func union[T comparable](a, b []T) []T {
 
 // OfNetwork is what is left of s under other routes.
 func (s Scope) OfNetwork() Scope {
-	return Scope{Caveats: slices.DeleteFunc(slices.Clone(s.Caveats), func(c Caveat) bool { return c.OfRoutes })}
+	return Scope{Caveats: slices.DeleteFunc(slices.Concat(s.Caveats, s.IfRerouted), func(c Caveat) bool { return c.OfRoutes })}
 }
 
 // Scoped is a Routing that states its Scope, which the verifier and the checker

@@ -33,7 +33,7 @@ func FromNumbering(numbering *mesh.Numbering, failedRouters []int) (*Table, erro
 	if err != nil {
 		return nil, err
 	}
-	t.numbering, t.climbs = numbering, indexClimbs(numbering, t.Words())
+	t.numbering, t.climbs = new(*numbering), indexClimbs(numbering, t.Words())
 	return t, nil
 }
 
@@ -90,7 +90,12 @@ func newTable(routers int, failedRouters []int, linked func(a, b int) bool) (*Ta
 func (t *Table) Routers() int { return t.routers }
 
 // Numbering is nil for a table that only lists its detours.
-func (t *Table) Numbering() *mesh.Numbering { return t.numbering }
+func (t *Table) Numbering() *mesh.Numbering {
+	if t.numbering == nil {
+		return nil
+	}
+	return new(*t.numbering)
+}
 
 // Linked reports whether the channel a→b exists.
 func (t *Table) Linked(a, b int) bool { return t.linked[a*t.routers+b] }

@@ -14,8 +14,8 @@ import (
 // the same network, as bit masks. It is nil for any other routing, and for a
 // wrapper, which may route otherwise than what it wraps.
 func TableOf(r Routing) *Table {
-	if m := MeshesOf(r); m != nil {
-		return m.table()
+	if m := MeshesOf(r); m != nil && m.table() != nil {
+		return new(*m.table())
 	}
 	t, _ := r.(*Table)
 	return t

@@ -129,12 +129,13 @@ func firstHops(ctx context.Context, t *route.Table, perRoute func(src, dst int) 
 // mirrored is t with every route turned round, so that second hops come first.
 func mirrored(t *route.Table) (*route.Table, error) {
 	n := t.Routers()
-	if t.Numbering() == nil {
+	own := t.Numbering()
+	if own == nil {
 		return mirroredMasks(t)
 	}
 	ranks := make([]int32, n*n)
 	for link := range ranks {
-		if ranks[link] = t.Numbering().Rank(link%n, link/n); ranks[link] != mesh.Absent {
+		if ranks[link] = own.Rank(link%n, link/n); ranks[link] != mesh.Absent {
 			ranks[link] = math.MaxInt32 - ranks[link]
 		}
 	}

@@ -36,6 +36,8 @@ type app struct {
 	dataOnStdout bool
 	answered     bool
 	outputs      []string
+	// ofStart says what was set aside in the table of --from.
+	ofStart []string
 }
 
 func newRoot(a *app) *cobra.Command {

@@ -60,15 +60,15 @@ A full mesh from "route" or --routing takes memh, sv and c too, on its own ports
 		if err := to.save(cmd.Context(), v); err != nil {
 			return err
 		}
+		if v.MeshFigures != nil && v.OFC != nil && to.opt.Format == boomgate.CSV {
+			v.Advice = append(v.Advice, "A route list has no place for the OFC plan; the other formats keep it.")
+		}
 		return a.answer(v, func(p *printer) {
 			to.report(p)
 			p.field("covers", "%s", v.Covers)
 			p.assumptions(v.Assumptions, v.PassedOver...)
 			for _, advice := range v.Advice {
 				p.field("note", "%s", advice)
-			}
-			if design.Table != nil && design.Table.Plan() != nil && to.opt.Format == boomgate.CSV {
-				p.line("A route list has no place for the OFC plan; the other formats keep it.")
 			}
 		})
 	}

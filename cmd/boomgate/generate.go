@@ -107,6 +107,7 @@ func (c *generateCommand) generate(ctx context.Context) error {
 	if err != nil {
 		return c.unmet(err)
 	}
+	g.Assumptions = append(g.Assumptions, c.ofStart...)
 	// The best so far is written after an interrupt too.
 	if err := c.to.save(context.WithoutCancel(ctx), g.Verification); err != nil {
 		return err

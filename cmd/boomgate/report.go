@@ -52,7 +52,7 @@ The page is written whatever the verdict. The exit status is that of "verify".`,
 		}
 		return a.conclude(code, r, func(p *printer) {
 			if r.Verification != nil {
-				p.verdictLine(r.Result)
+				p.verdictLine(r.Verification)
 				p.assumptions(r.Assumptions, r.PassedOver...)
 			}
 			p.wrote("the report", output)

@@ -111,6 +111,7 @@ func (c *searchCommand) search(ctx context.Context) (err error) {
 	// The best so far is written after an interrupt too.
 	ctx = context.WithoutCancel(ctx)
 	if err == nil && s.Verification != nil {
+		s.Assumptions = append(s.Assumptions, c.ofStart...)
 		err = c.to.save(ctx, s.Verification)
 	}
 	if err == nil && s.Refuted {

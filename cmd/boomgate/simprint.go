@@ -130,7 +130,10 @@ func (p *printer) provocation(attempt *boomgate.Provocation, code exitCode) {
 		p.headline(code, "not reproduced", fmt.Sprintf("the verdict is %s, but its cycle needs %s, which the simulator does not model", attempt.Verdict, attempt.Unmodelled))
 		return
 	case attempt.Simulation == nil:
-		p.headline(code, string(attempt.Verdict), "the verifier shows no cycle, so there is no deadlock to provoke")
+		p.headline(code, string(attempt.Verdict), attempt.Reason)
+		p.field("covers", "%s", attempt.Covers)
+		p.assumptions(attempt.Assumptions, attempt.PassedOver...)
+		p.line("The verifier shows no cycle, so there is no deadlock to provoke.")
 		return
 	case attempt.Deadlocked && attempt.Unsettled:
 		p.headline(code, "undecided", "the simulator deadlocks, but under an assumption that the files do not settle")
@@ -141,7 +144,7 @@ func (p *printer) provocation(attempt *boomgate.Provocation, code exitCode) {
 	}
 	p.field("router", "%s, buffers of %s, packets of %s, seed %d (run %d)",
 		attempt.FlowControl, words.Count(attempt.Buffer, "flit"), words.Count(attempt.Packet, "flit"), attempt.Seed, attempt.Runs)
-	p.assumptions(attempt.Assumptions)
+	p.assumptions(attempt.Assumptions, attempt.PassedOver...)
 	p.heading("The traffic, at full load, from the verifier's cycle:")
 	for _, step := range attempt.Cycle[:min(len(attempt.Cycle), shown)] {
 		p.line("  from %s to %s, by %s", step.Source, step.Destination, strings.Join(step.Route, "→"))

@@ -29,7 +29,8 @@ func (a *app) answerVerdict(v *boomgate.Verification, after func(*printer)) erro
 	return a.conclude(exitFor(v.Result), v, func(p *printer) { p.verdict(v); after(p) })
 }
 
-func (p *printer) verdictLine(r *verify.Result) {
+func (p *printer) verdictLine(v *boomgate.Verification) {
+	r := v.Result
 	code := exitFor(r)
 	if r.Verdict == verify.DeadlockFree {
 		code = exitDone
@@ -38,15 +39,15 @@ func (p *printer) verdictLine(r *verify.Result) {
 	if r.MeshFigures != nil && r.Shortfall != "" {
 		p.headline(exitRefuted, fmt.Sprintf("%s guarantee not met", r.Required), r.Shortfall)
 	}
+	if v.ImageDiffers {
+		p.headline(exitUndecided, "the image differs", "it is not the table that was meant; the advice names the bits")
+	}
 }
 
 // verdict prints the summary, then the evidence, then what to try next.
 func (p *printer) verdict(v *boomgate.Verification) {
 	r := v.Result
-	p.verdictLine(r)
-	if v.ImageDiffers {
-		p.headline(exitUndecided, "the image differs", "it is not the table that was meant; the bits are named below")
-	}
+	p.verdictLine(v)
 	p.field("network", "%s, %s, %s", words.Count(r.Routers, "router"), words.Count(r.Channels, "channel"), words.Count(r.Lanes, "lane"))
 	p.field("checked", "%s, %d undelivered; %d dependencies", words.Count(r.Paths, "path"), r.Undelivered, r.Dependencies)
 	p.field("covers", "%s", r.Covers)

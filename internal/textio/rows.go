@@ -18,6 +18,7 @@ type Column struct {
 	Names    []string
 	Optional bool
 	List     bool // a field holds several items, separated by spaces
+	OneWord  bool // where spaces separate the columns, further words are no part of it
 }
 
 // MaxTitle is how many lines may stand above the header.
@@ -86,6 +87,9 @@ func (r *Rows) Next() bool {
 			continue
 		case used > len(r.header) && r.separator == ' ':
 			last := len(r.header) - 1
+			if column := slices.Index(r.place, last); column >= 0 && r.columns[column].OneWord {
+				r.err = r.Errorf("the row has %d words and the header %d; name the further column, or start a remark with #", used, len(r.header))
+			}
 			r.fields = append(r.fields[:last], strings.Join(r.fields[last:], " "))
 		case used > len(r.header):
 			r.err = r.Errorf("the row has %d fields and the header %d; separate the items of a list by spaces", used, len(r.header))
@@ -118,6 +122,9 @@ func (r *Rows) Plain(i int) string {
 
 // Has reports whether the header names the i-th Column. Ask after Next.
 func (r *Rows) Has(i int) bool { return r.place[i] >= 0 }
+
+// Header is the names of the columns, as the file has them. Ask after Next.
+func (r *Rows) Header() []string { return r.header }
 
 func (r *Rows) repeatsHeader() bool {
 	return slices.EqualFunc(r.fields, r.header, strings.EqualFold)

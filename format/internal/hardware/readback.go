@@ -295,6 +295,16 @@ func (b *Burnt) Differences(meant *route.Table, few int) (first []Bit, count int
 	return first, count
 }
 
+// Miswired finds a channel to which the network of a table gives another port than the images do.
+func (b *Burnt) Miswired(meant *route.Table) (from, to int, found bool) {
+	for link := 0; meant.Placed() != nil && link < b.routers*b.routers; link++ {
+		if from, to = link/b.routers, link%b.routers; meant.Linked(from, to) && int(meant.Port(from, to)) != b.port(from, to) {
+			return from, to, true
+		}
+	}
+	return 0, 0, false
+}
+
 // mostSuspects bounds a search that sorts the whole graph once for each.
 const mostSuspects = 16
 

@@ -1,6 +1,9 @@
 package infiniband
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
 	"math/bits"
 	"slices"
 
@@ -72,6 +75,9 @@ func (j *joiner) joinLanes() error {
 		}
 	}
 	dataLanes, drops := bits.OnesCount16(lanes&^(1<<dropLane)), lanes>>dropLane != 0
+	if drops {
+		j.noteDrops(m)
+	}
 	switch {
 	case hasLevels && lanes != 0:
 		j.Tables.LaneMap = m
@@ -94,6 +100,19 @@ func (j *joiner) joinLanes() error {
 			"Otherwise choose another engine, or compute loop-free tables with `boomgate route`."}
 	}
 	return nil
+}
+
+// noteDrops keeps the maps' drops in view under new tables, whose paths all use one SL.
+func (j *joiner) noteDrops(m *laneMap) {
+	level := *cmp.Or(j.opt.SL, new(0))
+	gap := Gap{Assumed: fmt.Sprintf("the paths use SL %d, and none of the SLs that the SL-to-VL maps drop", level)}
+	for _, set := range append(slices.Collect(maps.Values(j.maps.distinct)), m.everywhere) {
+		if set != nil && set[level] == dropLane {
+			gap = Gap{Proof: true, Assumed: "no traffic is dropped", Missing: fmt.Sprintf("the new routes do not heed that an SL-to-VL map drops SL %d", level),
+				Supply: "Mend the maps, or give the SL that the paths use with --sl N."}
+		}
+	}
+	j.Scope.IfRerouted = []Gap{gap}
 }
 
 func (j *joiner) noteLanes(levelMatters bool) {

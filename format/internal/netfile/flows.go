@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/textio"
@@ -22,9 +23,12 @@ const (
 var flowColumns = []textio.Column{
 	flowSrc:   {Names: []string{"src", "source"}},
 	flowDst:   {Names: []string{"dst", "dest", "destination"}},
-	flowClass: {Names: []string{"class"}, Optional: true},
-	flowReply: {Names: []string{"reply", "reply_class"}, Optional: true},
+	flowClass: {Names: []string{"class"}, Optional: true, OneWord: true},
+	flowReply: {Names: []string{"reply", "reply_class"}, Optional: true, OneWord: true},
 }
+
+// replyNames are those of the reply column, and the likely misspellings.
+var replyNames = append([]string{"replies", "response"}, flowColumns[flowReply].Names...)
 
 // maxFlows bounds the pairs that the rows of a flows file stand for.
 const maxFlows = 1 << 22
@@ -33,10 +37,13 @@ const maxFlows = 1 << 22
 // of flows. With an unknown column it needs a class or a reply too: passed over
 // as an edge list, such a file would take its protocol deadlocks with it.
 func IsFlows(head []byte) bool {
-	classOrReply := textio.Column{Names: slices.Concat(flowColumns[flowClass].Names, flowColumns[flowReply].Names, []string{"replies", "response"})}
+	classOrReply := textio.Column{Names: slices.Concat(flowColumns[flowClass].Names, replyNames)}
 	return textio.OnlyHeader(head, flowColumns...) || textio.HasHeader(head, flowColumns[flowSrc], flowColumns[flowDst], classOrReply) ||
 		textio.HasHeader(head, textio.Column{Names: flowColumns[flowClass].Names}, textio.Column{Names: flowColumns[flowReply].Names})
 }
+
+// HasReplies reports whether the header has a column for replies, which add to the traffic.
+func HasReplies(head []byte) bool { return textio.HasHeader(head, textio.Column{Names: replyNames}) }
 
 // IsLikeFlows reports a header with src and dst that is no edge list's either,
 // as when a column is misspelt. ReadFlows then names the column.
@@ -147,9 +154,6 @@ func (fl *flows) replyClass(text string, class int) (int, error) {
 		// Read as a class, a 1 that means "yes" would prove a design on lanes that it does not have.
 		return 0, fmt.Errorf("reply %q could be a class or a yes or no; write same, no, or a class with a name", text)
 	}
-	if first, _, more := strings.Cut(text, " "); more && answers[first] {
-		return 0, fmt.Errorf("reply %q would be a class with lanes of its own; did you mean %q?", text, first)
-	}
 	if letters := slices.Sorted(slices.Values([]rune(text))); string(letters) == "aems" {
 		return 0, fmt.Errorf("reply %q would be a class with lanes of its own; did you mean \"same\"?", text)
 	}
@@ -175,6 +179,11 @@ func (fl *flows) classesOf(rows *textio.Rows) (class, replyClass int, err error)
 	for _, name := range fl.classes {
 		if name == "same" || slices.Contains(fl.answers, name) {
 			return 0, 0, fmt.Errorf("a class is called %q, which as a reply means yes or no; rename it", name)
+		}
+		for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("/(),;", r) }) {
+			if word != name && (answers[word] || slices.Contains(fl.classes, word)) {
+				return 0, 0, fmt.Errorf("%q would be a class with lanes of its own; did you mean %q? Otherwise join its words by _", name, word)
+			}
 		}
 	}
 	return class, replyClass, err

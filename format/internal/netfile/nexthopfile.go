@@ -40,6 +40,9 @@ var nextHopColumns = []textio.Column{
 	hopBareLane: {Names: []string{"lane", "vc", "vl"}, Optional: true},
 }
 
+// OwnNextHopColumns is the header that boomgate writes.
+var OwnNextHopColumns = []string{"router", "destination", "in_port", "in_lane", "out_port"}
+
 // IsNextHops reports whether head, the start of a file, has the header of a table of next hops.
 func IsNextHops(head []byte) bool { return textio.HasHeader(head, nextHopColumns...) }
 
@@ -83,6 +86,16 @@ func (r *nextHopReader) isItem(word string) bool {
 	at, _ := r.find(r.Field(hopRouter))
 	_, isPort := r.ports[at.router][s.name]
 	return r.isName(word) || strings.EqualFold(s.name, "local") || r.Has(hopOutPort) && (isPort || textio.IsCount(s.name))
+}
+
+// port takes our own numbers for named ports, under our own header.
+func (r *nextHopReader) port(at fabric.RouterID, text string) (fabric.Port, error) {
+	port, err := r.names.port(at, text)
+	if err != nil && textio.IsCount(text) && slices.Equal(r.Header(), OwnNextHopColumns) {
+		r.Notef("numbers the topology's named ports as boomgate does when it writes such a file")
+		return new(names).port(at, text)
+	}
+	return port, err
 }
 
 func (r *nextHopReader) noteUnmet(line int, format string, args ...any) {

@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/format/internal/netfile"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -120,7 +121,7 @@ func WriteNextHops(w io.Writer, r route.Routing) error {
 		return err
 	}
 	out, l := csv.NewWriter(w), labelsOf(r.Fabric())
-	out.Write([]string{"router", "destination", "in_port", "in_lane", "out_port"})
+	out.Write(netfile.OwnNextHopColumns)
 	for dst, destination := range l.hosts {
 		for at, ways := range hopsToward(r, fabric.TerminalID(dst)) {
 			arrivals := slices.SortedFunc(maps.Keys(ways), func(a, b arrival) int { return cmp.Or(a.port-b.port, int(a.lane)-int(b.lane)) })
@@ -147,6 +148,9 @@ func WriteNextHops(w io.Writer, r route.Routing) error {
 
 // checkNextHops refuses a routing that reads more from a packet than its destination.
 func checkNextHops(r route.Routing) error {
+	if tables, ok := r.(*route.Forwarding); ok && tables.Internal && len(r.Fabric().Hosts()) < len(r.Fabric().Terminals()) {
+		return errors.New("next hops have no rows for switch LIDs; leave out --switch-lids, or write json or opensm")
+	}
 	var headers []route.Header
 	hosts := fabric.TerminalID(len(r.Fabric().Hosts()))
 	for dst := range hosts {
