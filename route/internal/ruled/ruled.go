@@ -3,6 +3,7 @@ package ruled
 
 import (
 	"errors"
+	"sync"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/route"
@@ -11,6 +12,9 @@ import (
 // Rule appends the routers to which a packet for the router dst may go on.
 // The first of them is reached on the last lane, and the others on lane 0.
 type Rule func(buf []int32, at, dst int32, atSource bool) []int32
+
+// scratch spares Next an allocation, though it may be called concurrently.
+var scratch = sync.Pool{New: func() any { return new([]int32) }}
 
 type ruledMesh struct {
 	fabric *fabric.Fabric
@@ -44,7 +48,10 @@ func (r *ruledMesh) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h 
 		return append(buf, route.AtTerminal(h.Dest))
 	}
 	lane := fabric.Lane(r.lanes - 1)
-	for _, to := range r.rule(nil, int32(at), int32(dst), from.Channel == fabric.NoChannel) {
+	onward := scratch.Get().(*[]int32)
+	defer scratch.Put(onward)
+	*onward = r.rule((*onward)[:0], int32(at), int32(dst), from.Channel == fabric.NoChannel)
+	for _, to := range *onward {
 		buf, lane = append(buf, route.Over(r.direct[int(at)*len(r.fabric.Routers())+int(to)], lane)), 0
 	}
 	return buf
