@@ -67,6 +67,8 @@ func (g *groups) read(name string, r io.Reader) error {
 			sw, marks = nil, false
 		case isHeading || !s.failed:
 			err = lines.Errorf("the rows of the table above do not match its footer, or it has none; the dump is cut off or damaged")
+		case startsWith(line, "lid : out port(s)") && (sw == nil || rows > 0):
+			err = lines.Errorf("the column names do not follow a switch's heading; the lines are out of order")
 		case isRow(line) || sw != nil && !marks && !startsWith(line, "lid : out port(s)") || startsWith(line, "unicast lids"):
 			err = unexpected(lines, "part of a multicast table")
 		}
