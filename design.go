@@ -20,6 +20,7 @@ import (
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/route/catalog"
 	"github.com/boomgate/boomgate/route/meshes"
+	"github.com/boomgate/boomgate/route/ofc"
 	"github.com/boomgate/boomgate/verify"
 )
 
@@ -67,6 +68,9 @@ func Load(ctx context.Context, paths []string, opt ReadOptions) (*Design, error)
 
 func (opt ReadOptions) reader() format.Reader {
 	return format.Reader{Options: format.Options(opt), Seed: format.DefaultSeed,
+		Reserve: func(ctx context.Context, r route.Routing, packet, buffer, linkLatency int) (route.Routing, error) {
+			return ofc.Planned(ctx, r, ofc.Hardware{Buffer: buffer, Packet: packet, LinkLatency: linkLatency})
+		},
 		Route: func(ctx context.Context, c *format.Contents, opt format.Options) (route.Routing, error) {
 			return catalog.Build(ctx, opt.Routing, catalog.Request{Fabric: c.Fabric, Shape: c.Shape, Lanes: opt.Lanes, Internal: opt.SwitchLIDs, Seed: format.DefaultSeed})
 		}}

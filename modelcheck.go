@@ -15,6 +15,8 @@ import (
 type ModelHardware struct {
 	Routers, Packet, CRL, CRI int
 	FlowControl               route.FlowControl
+	// Leased makes CRI the cap on each buffer's loans.
+	Leased bool
 }
 
 // ModelCheck explores every state of the OFC protocol on the bRINR table of a small mesh.
@@ -42,6 +44,13 @@ func ModelCheck(ctx context.Context, h ModelHardware, opt model.Options) (*model
 func (h ModelHardware) plan(t *route.Table) *route.Plan {
 	n := h.Routers
 	plan := &route.Plan{Packet: h.Packet, Buffer: h.CRL, FlowControl: h.FlowControl}
+	if h.Leased {
+		// More must be asked for than the cap allows. On three routers a channel has only one source to do that.
+		if plan.Buffer, plan.Lease = h.CRL+h.CRI, (route.Lease{Cap: h.CRI, Window: h.CRI, Idle: 1}); n == 3 {
+			plan.Lease.Window = plan.Buffer
+		}
+		return plan
+	}
 	for link := range n * n {
 		buffer := route.ChannelBuffer{From: uint16(link / n), To: uint16(link % n), Flits: uint16(h.CRL)}
 		for src := range n {

@@ -49,7 +49,7 @@ func Provoke(ctx context.Context, d *Design, c sim.Config) (*Provocation, error)
 	if err != nil {
 		return nil, err
 	}
-	c.Detour, c.Load, c.Classes, c.Workload = sim.Always, 1, nil, nil
+	c.Detour, c.Load, c.Classes, c.Workload, c.OFC = sim.Always, 1, nil, nil, sim.Off
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
@@ -66,7 +66,7 @@ func Provoke(ctx context.Context, d *Design, c sim.Config) (*Provocation, error)
 		return p, nil
 	}
 	if table := cmp.Or(c.Table, route.TableOf(c.Routing)); table != nil {
-		c.OFC, c.Routing = sim.Off, nil
+		c.Routing = nil
 		if c.Table, c.Matrix, err = cycleDetours(table, p.Cycle); err != nil {
 			return nil, err
 		}

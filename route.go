@@ -13,6 +13,7 @@ import (
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/route/catalog"
 	"github.com/boomgate/boomgate/route/forwarding"
+	"github.com/boomgate/boomgate/route/ofc"
 	"github.com/boomgate/boomgate/verify"
 )
 
@@ -44,7 +45,9 @@ type RouteOptions struct {
 	Fail       []string
 	FailRandom int
 	Seed       uint64
-	Reading    ReadOptions
+	// OFC, if set, is the hardware for which routes within full meshes get an OFC plan.
+	OFC     *ofc.Hardware
+	Reading ReadOptions
 }
 
 // Routes is a network's computed routing with the verifier's answer.
@@ -84,8 +87,8 @@ func (j *routeJob) check(context.Context) error {
 	switch _, unknown := catalog.Find(string(opt.Algorithm)); {
 	case unknown != nil && opt.Algorithm != "" && opt.Algorithm != Repair:
 		return unknown
-	case opt.Reading.Routing != "" || opt.Reading.Lanes != 0 || opt.Reading.Hosts != 0:
-		return errors.New("the routing, lanes and hosts are set in the options themselves, not in their Reading")
+	case opt.Reading.Routing != "" || opt.Reading.Lanes != 0 || opt.Reading.Hosts != 0 || opt.Reading.OFC != "":
+		return errors.New("the routing, lanes, hosts and OFC are set in the options themselves, not in their Reading")
 	case opt.Lanes < 0 || opt.Lanes > fabric.MaxLanes:
 		return fmt.Errorf("a routing has 1 to %d lanes, not %d", fabric.MaxLanes, opt.Lanes)
 	case opt.Root != "" && opt.Algorithm != UpDown:
@@ -167,6 +170,9 @@ func (j *routeJob) findParts(ctx context.Context) error {
 
 func (j *routeJob) route(ctx context.Context) error {
 	routing, err := j.compute(ctx)
+	if err == nil && j.opt.OFC != nil {
+		routing, err = ofc.Planned(ctx, routing, *j.opt.OFC)
+	}
 	d := &Design{Routing: routing, Fabric: j.fabric, Scope: j.input.Scope, Files: inputFiles(j.input.Files), PassedOver: j.input.PassedOver, reading: j.opt.Reading}
 	if errors.Is(err, forwarding.ErrNoRoutes) {
 		d.Routing = nil
@@ -207,7 +213,7 @@ func (j *routeJob) prove(ctx context.Context, d *Design) (err error) {
 	tables, isTables := d.Routing.(*route.Forwarding)
 	if isTables {
 		tables.Stated = d.Scope
-	} else if m := route.MeshesOf(d.Routing); m != nil && j.Algorithm != "min" {
+	} else if m := route.MeshesOf(d.Routing); m != nil && j.Algorithm != "min" && !m.Shape().DetourLanes {
 		j.UsualLanes = m.UsualLanes()
 	}
 	if j.Verification, err = Verify(ctx, d, verify.Options{}); err != nil {

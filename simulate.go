@@ -3,6 +3,7 @@ package boomgate
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -72,44 +73,103 @@ type Simulation struct {
 // PlanUse describes the OFC plan of a run.
 type PlanUse struct {
 	Default bool `json:"default"` // made for this run, and not the table's own
-	Detours int  `json:"detours"` // illegal ones that have CRI for a whole packet
-	// BufferNeeded is the smallest buffer in which the default plan reserves anything.
+	Detours int  `json:"detours"` // illegal ones that have CRI reserved for a whole packet
+	// BufferNeeded is the smallest buffer in which the default plan opens anything.
 	BufferNeeded int `json:"buffer_needed"`
+	// Lease is set if credits are lent, and not reserved.
+	Lease *route.Lease `json:"lease,omitempty"`
 }
 
-// Simulate is sim.Run, but under OFC it gives a table that has no plan the
+// Simulate is sim.Run, but under OFC it gives a routing that has no fitting plan the
 // default one for c's buffers, packets and links.
-func Simulate(ctx context.Context, c sim.Config) (*Simulation, error) {
+func Simulate(ctx context.Context, c sim.Config) (_ *Simulation, err error) {
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
-	s := new(Simulation)
-	for _, caveat := range route.ScopeOf(c.Routing).Caveats {
-		s.Assumptions = append(s.Assumptions, caveat.String())
-	}
-	if _, replies := c.Routing.(route.Protocol); replies {
-		s.Assumptions = append(s.Assumptions, "terminals send no replies, so a protocol deadlock cannot show here; `boomgate verify` covers those")
-	}
-	var err error
-	if c.OFC == sim.Static || c.OFC == sim.Dynamic {
-		c.Table, c.Routing = cmp.Or(c.Table, route.TableOf(c.Routing)), nil
-		h := ofc.Hardware{Buffer: c.Buffer, Packet: c.LongestPacket(), LinkLatency: c.LinkLatency}
-		s.Plan = &PlanUse{Default: c.Table.Plan() == nil, BufferNeeded: h.Ordinary() + h.Packet}
-		if s.Plan.Default {
-			if c.Table, err = withDefaultPlan(ctx, c.Table, h); err != nil {
-				return nil, err
-			}
-		}
-		for _, r := range c.Table.Plan().Reservations {
-			if int(r.Credits) >= c.Packet {
-				s.Plan.Detours++
-			}
+	s := &Simulation{Assumptions: leftOut(c)}
+	if c.OFC != "" && c.OFC != sim.Off {
+		if c, err = s.plan(ctx, c); err != nil {
+			return nil, err
 		}
 	}
 	if s.Result, err = sim.Run(ctx, c); err != nil {
 		return nil, err
 	}
+	s.Assumptions = append(s.Assumptions, s.Notes...)
 	return s, nil
+}
+
+// leftOut names what the files leave unsaid, and what they say that a run does not heed.
+func leftOut(c sim.Config) (all []string) {
+	for _, caveat := range route.ScopeOf(c.Routing).Caveats {
+		all = append(all, caveat.String())
+	}
+	if _, replies := c.Routing.(route.Protocol); replies {
+		all = append(all, "terminals send no replies, so a protocol deadlock cannot show here; `boomgate verify` covers those")
+	}
+	groups, ok := c.Routing.(route.Multicast)
+	for src := 0; ok && src < len(groups.Fabric().Hosts()); src++ {
+		if len(groups.Groups(nil, fabric.TerminalID(src))) > 0 {
+			all, ok = append(all, "no multicast is sent; `boomgate verify` covers that"), false
+		}
+	}
+	if tables, ok := c.Routing.(*route.Forwarding); ok && tables.Internal {
+		all = append(all, "switch LIDs send and receive only what a traffic matrix gives them")
+	}
+	if plan := c.Plan(); plan != nil && (c.OFC == "" || c.OFC == sim.Off) {
+		all = append(all, fmt.Sprintf("the OFC plan in the files opens no detour here, as OFC is off; --ofc %s uses it", ofcOf(plan)))
+	}
+	return all
+}
+
+// ofcOf is the kind of OFC that makes the most of a plan.
+func ofcOf(plan *route.Plan) sim.OFC {
+	if plan.Leased() {
+		return sim.Leased
+	}
+	return sim.Dynamic
+}
+
+func (s *Simulation) plan(ctx context.Context, c sim.Config) (_ sim.Config, err error) {
+	h, own := ofc.Hardware{Buffer: c.Buffer, Packet: c.LongestPacket(), LinkLatency: localLatency(c), Leased: c.OFC == sim.Leased}, c.Plan()
+	fits := own != nil && own.Leased() == h.Leased && (!h.Leased || own.Buffer == h.Buffer && own.Packet == h.Packet)
+	if s.Plan = (&PlanUse{Default: !fits, BufferNeeded: h.Least()}); !fits {
+		if c, err = c.Replanned(func(r route.Routing) (route.Routing, error) { return ofc.Planned(ctx, r, h) }); err != nil {
+			return c, err
+		}
+	}
+	if own != nil && !fits {
+		s.Assumptions = append(s.Assumptions, "the OFC plan in the files is for another kind of OFC or other sizes, so the default one is used")
+	}
+	if h.Leased {
+		s.Plan.Lease = new(c.Plan().Lease)
+	}
+	for _, r := range c.Plan().Reservations {
+		if int(r.Credits) >= c.Packet {
+			s.Plan.Detours++
+		}
+	}
+	return c, nil
+}
+
+// localLatency is the longest of the links within full meshes.
+func localLatency(c sim.Config) (longest int) {
+	var f *fabric.Fabric
+	if c.Table != nil {
+		f = c.Table.Placed()
+	} else {
+		f = c.Routing.Fabric()
+	}
+	if f == nil {
+		return c.LinkLatency
+	}
+	grid := f.Grid()
+	for _, channel := range f.Channels() {
+		if !grid.Global(channel) {
+			longest = max(longest, cmp.Or(int(channel.Latency), c.LinkLatency))
+		}
+	}
+	return cmp.Or(longest, c.LinkLatency)
 }
 
 // Application is closed-loop traffic: a Trace, or else a synthetic one that is

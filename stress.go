@@ -28,17 +28,20 @@ const (
 )
 
 // StressResult tells how a table fared at full load, with every detour forced
-// and dynamic OFC. It is a test that can fail, and no proof.
+// and dynamic or leased OFC. It is a test that can fail, and no proof.
 type StressResult struct {
 	// Groups is 1 when the mesh ran whole. A larger one is dealt into groups at
 	// random, and each runs as a mesh of its own under its part of the table.
-	Groups      int `json:"groups"`
-	Routers     int `json:"routers"`   // of the largest group
-	Terminals   int `json:"terminals"` // on each
-	Packet      int `json:"packet"`
-	Buffer      int `json:"buffer"`
-	LinkLatency int `json:"link_latency"`
-	Cycles      int `json:"cycles"` // of each group
+	Groups      int     `json:"groups"`
+	Routers     int     `json:"routers"`   // of the largest group
+	Terminals   int     `json:"terminals"` // on each
+	Packet      int     `json:"packet"`
+	Buffer      int     `json:"buffer"`
+	LinkLatency int     `json:"link_latency"`
+	Cycles      int     `json:"cycles"` // of each group
+	OFC         sim.OFC `json:"ofc"`
+	// SmallestBuffer, under leases, is that of a second run: one packet to lend, and one to keep.
+	SmallestBuffer int `json:"smallest_buffer,omitempty"`
 
 	Delivered    int64         `json:"delivered"` // flits
 	IllegalShare float64       `json:"illegal_share"`
@@ -72,8 +75,16 @@ func Stress(ctx context.Context, table *route.Table, seed uint64) (*StressResult
 		s.UnsafeFormed = control.Deadlock.Formed
 	}
 	s.Cycles = max(stressCycles/len(groups), stressMargin*int(s.UnsafeFormed))
-	c.Scheme, c.Routers, c.OFC, c.Cycles = "", 0, sim.Dynamic, s.Cycles
+	s.OFC = ofcOf(table.Plan())
+	c.Scheme, c.Routers, c.OFC, c.Cycles = "", 0, s.OFC, s.Cycles
+	first := len(groups)
+	if s.OFC == sim.Leased {
+		s.SmallestBuffer, groups = 2*c.Packet, slices.Concat(groups, groups)
+	}
 	for i, group := range groups {
+		if i == first {
+			c.Buffer = s.SmallestBuffer
+		}
 		if c.Table, err = partOf(table, group); err != nil {
 			return nil, err
 		}
@@ -127,7 +138,7 @@ func partOf(table *route.Table, group []int) (*route.Table, error) {
 	for i, r := range group {
 		place[r], member[r] = uint16(i), true
 	}
-	plan := &route.Plan{Packet: whole.Packet, Buffer: whole.Buffer, FlowControl: whole.FlowControl}
+	plan := &route.Plan{Packet: whole.Packet, Buffer: whole.Buffer, FlowControl: whole.FlowControl, Lease: whole.Lease}
 	for _, b := range whole.Buffers {
 		if member[b.From] && member[b.To] {
 			plan.Buffers = append(plan.Buffers, route.ChannelBuffer{From: place[b.From], To: place[b.To], Flits: b.Flits})

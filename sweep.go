@@ -33,7 +33,7 @@ type SweepOptions struct {
 
 	FlowControls                               []route.FlowControl
 	Terminals, Packets, Buffers, LinkLatencies []int
-	Warmups, Cycles                            []int
+	GlobalLatencies, Warmups, Cycles           []int
 
 	Traffic      []sim.Pattern
 	Applications []Application // take the place of Traffic and Loads
@@ -111,7 +111,7 @@ func (o *SweepOptions) checkSize() error {
 	points := 1
 	for _, values := range []int{
 		len(o.Routings)*max(len(o.Routers), 1) + len(o.Designs), len(o.OFC), len(o.Detours), len(o.FlowControls), len(o.Terminals), len(o.Packets),
-		len(o.Buffers), len(o.LinkLatencies), len(o.Warmups), len(o.Cycles), len(o.Traffic), len(o.Applications), len(o.Loads),
+		len(o.Buffers), len(o.LinkLatencies), len(o.GlobalLatencies), len(o.Warmups), len(o.Cycles), len(o.Traffic), len(o.Applications), len(o.Loads),
 	} {
 		if points *= max(values, 1); points > sweep.MaxTasks {
 			return fmt.Errorf("the lists combine to more than the limit of %d points", sweep.MaxTasks)
@@ -168,11 +168,20 @@ func digestInputs(ctx context.Context, c sim.Config) (string, error) {
 	if c.Table != nil {
 		subject.SealTable(c.Table)
 	} else if c.Routing != nil {
-		if err := subject.SealRouting(ctx, c.Routing); err != nil {
+		routing := c.Routing
+		// Such a routing has a header for every router, and follows from its name and its network.
+		if named, ok := routing.(interface{ Scheme() string }); ok {
+			fmt.Fprintln(hash, named.Scheme(), routing.Lanes(), routing.Fabric().Channels(), routing.Fabric().Hosts())
+		} else if err := subject.SealRouting(ctx, c.Routing); err != nil {
 			return "", err
 		}
 		for _, channel := range c.Routing.Fabric().Channels() {
 			fmt.Fprintln(hash, channel.Latency)
+		}
+		for _, host := range routing.Fabric().Hosts() {
+			if host.Latency > 0 {
+				fmt.Fprintln(hash, host.Name, host.Latency)
+			}
 		}
 		if t := route.TableOf(c.Routing); t != nil {
 			fmt.Fprintln(hash, t.Fabric().Hosts()) // the digest of a table has none
@@ -181,7 +190,13 @@ func digestInputs(ctx context.Context, c sim.Config) (string, error) {
 	for _, class := range append([]sim.Class{{Matrix: c.Matrix}}, c.Classes...) {
 		if fmt.Fprintln(hash, class.Traffic, class.Load, class.Packet); class.Matrix != nil {
 			fmt.Fprintln(hash, class.Matrix.Routers, class.Matrix.Flows)
+			for _, name := range class.Matrix.Names {
+				fmt.Fprintln(hash, name)
+			}
 		}
+	}
+	if plan := c.Plan(); plan.Leased() {
+		fmt.Fprintln(hash, plan.Lease)
 	}
 	return fmt.Sprintf("%s %x", subject.Subject, hash.Sum(nil)), nil
 }
@@ -241,6 +256,7 @@ func (o *SweepOptions) varySizes(cases []sweep.Case) []sweep.Case {
 	cases = vary(cases, o.Packets, func(c *sim.Config, v int) { c.Packet = v })
 	cases = vary(cases, o.Buffers, func(c *sim.Config, v int) { c.Buffer = v })
 	cases = vary(cases, o.LinkLatencies, func(c *sim.Config, v int) { c.LinkLatency = v })
+	cases = vary(cases, o.GlobalLatencies, func(c *sim.Config, v int) { c.GlobalLatency = v })
 	cases = vary(cases, o.Warmups, func(c *sim.Config, v int) { c.Warmup = v })
 	return vary(cases, o.Cycles, func(c *sim.Config, v int) { c.Cycles = v })
 }

@@ -25,7 +25,7 @@ func (f *Fabric) Without(failed ...ChannelID) (*Fabric, error) {
 			channels = append(channels, c)
 		}
 	}
-	return New(slices.Clone(f.routers), channels, f.terminals)
+	return f.rewired(channels, f.terminals)
 }
 
 // Direct lists the channel a→b at a*routers+b, or NoChannel. It is nil if a
@@ -57,5 +57,5 @@ func (f *Fabric) WithHosts(each int) (*Fabric, error) {
 	for t := range each * len(f.routers) {
 		hosts = append(hosts, Terminal{Name: strconv.Itoa(t), Router: RouterID(t / each), Port: Port(min(last[t/each]+1+t%each, int(NoPort)))})
 	}
-	return New(slices.Clone(f.routers), slices.Clone(f.channels), hosts)
+	return f.rewired(slices.Clone(f.channels), hosts)
 }

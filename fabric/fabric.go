@@ -68,6 +68,7 @@ type Terminal struct {
 	GUID     uint64 // of the port; 0 outside InfiniBand
 	NodeGUID uint64 // of the adapter, which may have several ports
 	NodePort Port   // the port's number on the adapter
+	Latency  int32  // cycles on its link, each way; 0 when the topology states none
 }
 
 // Addresses is how many consecutive addresses t owns.
@@ -85,6 +86,7 @@ type Fabric struct {
 	plugs     []plug // by firstPort[router]+port
 	attached  [][]TerminalID
 	owners    []TerminalID // by address
+	grid      Grid
 }
 
 type plug struct {

@@ -103,6 +103,14 @@ type Options struct {
 	// Hosts, unless 0, is the number on each router of a table or a built-in topology.
 	Hosts int `json:"hosts,omitempty"`
 
+	// OFC, if set, gives the routing a plan for opportunistic flow control: "leased",
+	// or "static" or "dynamic", which have the same. Sizes that are 0 are those of the
+	// routing's own plan, or else the defaults. That plan stays if it fits.
+	OFC         string `json:"ofc,omitempty"`
+	Buffer      int    `json:"buffer,omitempty"`
+	Packet      int    `json:"packet,omitempty"`
+	LinkLatency int    `json:"link_latency,omitempty"`
+
 	// The rest concern InfiniBand.
 
 	// SwitchLIDs adds the switches as senders and receivers.

@@ -126,6 +126,6 @@ func differences(burnt *hardware.Burnt, meant *route.Table, name string) (notes 
 }
 
 func samePlan(a, b *route.Plan) bool {
-	return a.Packet == b.Packet && a.Buffer == b.Buffer && a.FlowControl == b.FlowControl &&
+	return a.Packet == b.Packet && a.Buffer == b.Buffer && a.FlowControl == b.FlowControl && a.Lease == b.Lease &&
 		slices.Equal(a.Buffers, b.Buffers) && slices.Equal(a.Reservations, b.Reservations)
 }

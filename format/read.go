@@ -29,6 +29,8 @@ type Reader struct {
 	Seed uint64
 	// Route computes the routing that the Options name.
 	Route func(context.Context, *Contents, Options) (route.Routing, error)
+	// Reserve gives a routing the default plan of static and dynamic OFC.
+	Reserve func(_ context.Context, _ route.Routing, packet, buffer, linkLatency int) (route.Routing, error)
 	// Recalled says that the Options come from a certificate, which may have been
 	// made from other files of the same design. Those that do not apply are then no error.
 	Recalled bool
@@ -70,7 +72,7 @@ func (r Reader) Read(ctx context.Context, paths []string) (*Contents, error) {
 	if c.isEmpty() && r.Divert == nil {
 		return nil, fmt.Errorf("%s: no table or topology is there", strings.Join(paths, ", "))
 	}
-	for _, step := range []func(context.Context) error{c.placeHosts, c.addRouting, c.readFlows, c.refuseUnheeded} {
+	for _, step := range []func(context.Context) error{c.placeHosts, c.addRouting, c.addPlan, c.readFlows, c.refuseUnheeded} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -116,6 +118,45 @@ func (c *reading) addRouting(ctx context.Context) (err error) {
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.names(), err)
 	}
+	return nil
+}
+
+// The hardware of an OFC plan, where nothing says otherwise.
+const (
+	DefaultBuffer      = 128
+	DefaultPacket      = 1
+	DefaultLinkLatency = 10
+)
+
+func (c *reading) addPlan(ctx context.Context) (err error) {
+	leased, own := c.OFC == "leased", route.PlanOf(c.Routing)
+	packet, buffer, latency := cmp.Or(c.Packet, DefaultPacket), cmp.Or(c.Buffer, DefaultBuffer), cmp.Or(c.LinkLatency, DefaultLinkLatency)
+	if own != nil {
+		packet, buffer = cmp.Or(c.Packet, own.Packet), cmp.Or(c.Buffer, own.Buffer)
+	}
+	switch {
+	case c.OFC == "" && (c.Buffer != 0 || c.Packet != 0 || c.LinkLatency != 0):
+		return errors.New("--buffer, --packet and --link-latency describe the hardware of an OFC plan: add --ofc")
+	case c.OFC == "" || c.Routing == nil:
+		return nil
+	case !leased && c.OFC != "static" && c.OFC != "dynamic":
+		return fmt.Errorf("OFC is static, dynamic or leased, not %.40q", c.OFC)
+	case own != nil && own.Leased() == leased && own.Packet == packet && own.Buffer == buffer && c.LinkLatency == 0:
+		return nil
+	case leased:
+		var plan *route.Plan
+		if plan, err = route.LeasedPlan(packet, buffer, latency); err == nil {
+			c.Routing, err = route.WithPlan(c.Routing, plan)
+		}
+	case c.Reserve == nil:
+		err = fmt.Errorf("no credits are reserved here; write the plan with `boomgate export … --ofc %s`, check that file, and give it here", c.OFC)
+	default:
+		c.Routing, err = c.Reserve(ctx, c.Routing, packet, buffer, latency)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", c.names(), err)
+	}
+	c.Scope.Assume("the OFC plan is the default one for buffers of %d flits, as --ofc %s says, and none from the files", buffer, c.OFC)
 	return nil
 }
 

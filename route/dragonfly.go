@@ -44,36 +44,3 @@ func (g *globalLinks) findBypasses() {
 }
 
 func (r *Meshes) group(router fabric.RouterID) int { return int(router) / r.shape.GroupSize }
-
-// nextInDragonfly moves a packet up one lane after each global hop. Within a
-// lane it crosses one mesh and then leaves it, so no lane has a cycle.
-func (r *Meshes) nextInDragonfly(buf []Hop, at fabric.RouterID, from Hop, goal fabric.RouterID, tag int) []Hop {
-	channels, local := r.fabric.Channels(), &r.axes[0]
-	here, there, lane := r.group(at), r.group(goal), from.Lane
-	if from.Channel != fabric.NoChannel && r.group(channels[from.Channel].From) != here {
-		lane++
-	}
-	if here == there {
-		return r.cross(buf, local, at, from, local.coordinate(goal), lane)
-	}
-	next := there
-	if tag > 0 && lane == 0 {
-		next = tag - 1
-	}
-	switch exit := r.global.link(here, next); {
-	case exit == fabric.NoChannel:
-	case channels[exit].From == at:
-		buf = append(buf, Over(exit, lane))
-	default:
-		buf = r.cross(buf, local, at, from, local.coordinate(channels[exit].From), lane)
-	}
-	if !r.shape.GlobalDetours || lane > 0 || tag > 0 {
-		return buf
-	}
-	for c, end := r.fabric.Out(at); c < end; c++ {
-		if third := r.group(channels[c].To); third != here && r.global.link(third, there) != fabric.NoChannel {
-			buf = append(buf, Over(c, 0))
-		}
-	}
-	return buf
-}

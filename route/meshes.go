@@ -19,6 +19,9 @@ type Shape struct {
 	// GlobalDetours lets a Dragonfly's packets pass through a third group by
 	// choice, which takes a third lane.
 	GlobalDetours bool `json:"global_detours,omitempty"`
+	// DetourLanes gives the first hop of each detour within a mesh a lane of its
+	// own, as Valiant does. That doubles the lanes, and needs no numbering.
+	DetourLanes bool `json:"detour_lanes,omitempty"`
 }
 
 func (s Shape) clone() Shape {
@@ -35,6 +38,7 @@ type Meshes struct {
 	shape  Shape
 	axes   []axis
 	global *globalLinks // of a Dragonfly
+	plan   *Plan
 	table  func() *Table
 }
 
@@ -71,6 +75,40 @@ type Submesh struct {
 	Routers int
 	// Channel is that from its i-th router to its j-th, or fabric.NoChannel.
 	Channel func(i, j int) fabric.ChannelID
+	// Axis is the dimension along which it lies, and Stride the step between its routers' numbers.
+	Axis, Stride int
+
+	numbering *mesh.Numbering
+}
+
+// Table is the routes within m, with its routers numbered from 0.
+func (m Submesh) Table() (*Table, error) {
+	if m.numbering != nil {
+		return FromNumbering(m.numbering, nil)
+	}
+	linked := func(from, to int) bool { return m.Channel(from, to) != fabric.NoChannel }
+	return FromDetours(m.Routers, nil, linked, func(buf []int, src, dst int) []int {
+		for via := range m.Routers {
+			if linked(src, via) && linked(via, dst) {
+				buf = append(buf, via)
+			}
+		}
+		return buf
+	})
+}
+
+// Submeshes lists the full meshes that have more than one router.
+func (r *Meshes) Submeshes() (all []Submesh) {
+	for i := range r.axes {
+		a := &r.axes[i]
+		for at := range fabric.RouterID(len(r.fabric.Routers())) {
+			if a.size > 1 && a.coordinate(at) == 0 {
+				channel := func(i, j int) fabric.ChannelID { return a.link(a.at(at, i), j) }
+				all = append(all, Submesh{at, a.size, channel, i, a.stride, a.numberings[at]})
+			}
+		}
+	}
+	return all
 }
 
 // NewMeshes asks number for the numbering of each mesh. A nil one allows every detour.
@@ -90,15 +128,13 @@ func NewMeshes(f *fabric.Fabric, shape Shape, number func(Submesh) (*mesh.Number
 	if r.global != nil {
 		r.global.findBypasses()
 	}
-	for _, a := range r.axes {
-		for at := range fabric.RouterID(len(f.Routers())) {
-			var err error
-			if a.numberings[at] = a.numberings[a.at(at, 0)]; a.size > 1 && a.coordinate(at) == 0 {
-				a.numberings[at], err = number(Submesh{at, a.size, func(i, j int) fabric.ChannelID { return a.link(a.at(at, i), j) }})
-			}
-			if err != nil {
-				return nil, err
-			}
+	for _, m := range r.Submeshes() {
+		numbering, err := number(m)
+		if err != nil {
+			return nil, err
+		}
+		for i := range m.Routers {
+			r.axes[m.Axis].numberings[int(m.First)+i*m.Stride] = numbering
 		}
 	}
 	return r, nil
@@ -123,31 +159,53 @@ func MeshesFromRanks(f *fabric.Fabric, shape Shape, ranks []int32) (*Meshes, err
 
 // asTable is nil unless the network is one mesh, and a table can say the same of it.
 func (r *Meshes) asTable() *Table {
-	n := len(r.fabric.Routers())
-	i := slices.IndexFunc(r.axes, func(a axis) bool { return a.size == n })
-	if i < 0 || n < mesh.MinRouters {
+	all := r.Submeshes()
+	if len(all) != 1 || all[0].Routers != len(r.fabric.Routers()) || r.shape.DetourLanes {
 		return nil
 	}
-	a := &r.axes[i]
-	linked := func(from, to int) bool { return a.links[from*n+to] != fabric.NoChannel }
-	var t *Table
-	var err error
-	if a.numberings[0] != nil {
-		t, err = FromNumbering(a.numberings[0], nil)
-	} else {
-		t, err = FromDetours(n, nil, linked, func(buf []int, src, dst int) []int {
-			for via := range n {
-				if linked(src, via) && linked(via, dst) {
-					buf = append(buf, via)
-				}
-			}
-			return buf
-		})
+	t, err := all[0].Table()
+	if err == nil {
+		t, err = t.On(r.fabric)
 	}
 	if err == nil {
-		t, _ = t.On(r.fabric)
+		t, _ = t.WithPlan(r.plan)
 	}
 	return t
+}
+
+// Plan implements Opportunistic.
+func (r *Meshes) Plan() *Plan { return r.plan }
+
+// WithPlan is [Table.WithPlan], for a plan that numbers the routers as the network does.
+func (r *Meshes) WithPlan(plan *Plan) (_ *Meshes, err error) {
+	if plan != nil && r.shape.DetourLanes {
+		return nil, ErrNoMeshes
+	}
+	linked := func(a, b int) bool {
+		slot := r.slotOf(fabric.Channel{From: fabric.RouterID(a), To: fabric.RouterID(b)})
+		return slot != nil && *slot != fabric.NoChannel && r.fabric.Channels()[*slot].From == fabric.RouterID(a) && r.fabric.Channels()[*slot].To == fabric.RouterID(b)
+	}
+	with := *r
+	with.table = sync.OnceValue(with.asTable)
+	if with.plan, err = plan.fitted(len(r.fabric.Routers()), linked, r.illegal); err != nil {
+		return nil, err
+	}
+	return &with, nil
+}
+
+// illegal refuses all but an illegal detour within one mesh.
+func (r *Meshes) illegal(d mesh.Detour) error {
+	src, via, dst := fabric.RouterID(d.Src), fabric.RouterID(d.Via), fabric.RouterID(d.Dst)
+	for _, a := range r.axes {
+		if a.at(src, 0) != a.at(via, 0) || a.at(src, 0) != a.at(dst, 0) {
+			continue
+		}
+		if numbering := a.numberings[src]; numbering == nil || numbering.Legal(a.coordinate(src), a.coordinate(via), a.coordinate(dst)) {
+			return isLegal(d)
+		}
+		return nil
+	}
+	return fmt.Errorf("detour %v does not lie within one full mesh", d)
 }
 
 func (r *Meshes) makeAxes() error {
@@ -212,22 +270,29 @@ func (r *Meshes) Severed() bool { return r.global != nil && r.global.severed }
 func (r *Meshes) Fabric() *fabric.Fabric { return r.fabric }
 
 // Lanes implements Routing: one for a HyperX, and for a Dragonfly one
-// for each group that a packet may cross.
+// for each group that a packet may cross. DetourLanes doubles them.
 func (r *Meshes) Lanes() int {
 	switch {
 	case r.global == nil:
-		return 1
+		return r.lanesEach()
 	case r.shape.GlobalDetours || len(r.global.bypasses) > 0:
-		return 3
+		return 3 * r.lanesEach()
 	}
-	return 2
+	return 2 * r.lanesEach()
+}
+
+func (r *Meshes) lanesEach() int {
+	if r.shape.DetourLanes {
+		return 2
+	}
+	return 1
 }
 
 // UsualLanes is how many lanes the same routes take when each hop within a
 // mesh has its own, as under Valiant's scheme.
 func (r *Meshes) UsualLanes() int {
 	if slices.ContainsFunc(r.axes, func(a axis) bool { return a.size > 2 }) {
-		return 2 * r.Lanes()
+		return 2 * r.Lanes() / r.lanesEach()
 	}
 	return r.Lanes()
 }
@@ -248,39 +313,4 @@ func (r *Meshes) Headers(buf []Header, src, dst fabric.TerminalID) []Header {
 		}
 	}
 	return append(buf, Header{Dest: dst})
-}
-
-// Next implements Routing. A HyperX corrects its coordinates in order.
-func (r *Meshes) Next(buf []Hop, at fabric.RouterID, from Hop, h Header) []Hop {
-	goal := r.fabric.Terminals()[h.Dest].Router
-	switch {
-	case at == goal:
-		return append(buf, AtTerminal(h.Dest))
-	case r.global != nil:
-		return r.nextInDragonfly(buf, at, from, goal, int(h.Tag))
-	}
-	i := 0
-	for r.axes[i].coordinate(at) == r.axes[i].coordinate(goal) {
-		i++
-	}
-	return r.cross(buf, &r.axes[i], at, from, r.axes[i].coordinate(goal), 0)
-}
-
-// cross appends the hops toward a coordinate of at's mesh: the direct one, and
-// the legal detours unless the packet is already on one.
-func (r *Meshes) cross(buf []Hop, a *axis, at fabric.RouterID, from Hop, goal int, lane fabric.Lane) []Hop {
-	if direct := a.link(at, goal); direct != fabric.NoChannel {
-		buf = append(buf, Over(direct, lane))
-	}
-	origin, here, numbering := a.at(at, 0), a.coordinate(at), a.numberings[at]
-	if from.Channel != fabric.NoChannel && a.at(r.fabric.Channels()[from.Channel].From, 0) == origin {
-		return buf
-	}
-	for via, first := range a.links[int(at)*a.size:][:a.size] {
-		second := a.link(origin+fabric.RouterID(via*a.stride), goal)
-		if first != fabric.NoChannel && second != fabric.NoChannel && (numbering == nil || numbering.Legal(here, via, goal)) {
-			buf = append(buf, Over(first, lane))
-		}
-	}
-	return buf
 }

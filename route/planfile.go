@@ -2,6 +2,7 @@ package route
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -10,14 +11,14 @@ import (
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
-// readPlan reads the "ofc" key of a table file.
-func readPlan(t *Table, at textio.Value) (*Table, error) {
+// ReadPlan reads the "ofc" key of a table file or a routes file.
+func ReadPlan(at textio.Value) (*Plan, error) {
 	object, err := at.Object()
 	if err != nil {
 		return nil, err
 	}
 	// A misspelt "buffers" or "flow_control" would be proved safe under the default.
-	if err := object.Only("packet", "buffer", "flow_control", "buffers", "cri"); err != nil {
+	if err := object.Only("packet", "buffer", "flow_control", "buffers", "cri", "lease"); err != nil {
 		return nil, err
 	}
 	plan := &Plan{FlowControl: CutThrough}
@@ -38,10 +39,21 @@ func readPlan(t *Table, at textio.Value) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t, err = t.WithPlan(plan); err != nil {
-		return nil, at.Errorf("%w", err)
+	if lease, ok := object.Get("lease"); ok {
+		return plan, plan.Lease.read(lease)
 	}
-	return t, nil
+	return plan, nil
+}
+
+func (l *Lease) read(at textio.Value) error {
+	object, err := at.Object()
+	if err == nil {
+		err = cmp.Or(object.Only("cap", "window", "idle"), object.Need("cap", &l.Cap), object.Need("window", &l.Window), object.Need("idle", &l.Idle))
+	}
+	if err == nil && *l == (Lease{}) {
+		err = at.Errorf("a lease lends at least a packet; leave the key out for none")
+	}
+	return err
 }
 
 func readTuples(object *textio.Object, key string, parts []string, add func([4]uint16)) error {
@@ -68,8 +80,12 @@ func readTuples(object *textio.Object, key string, parts []string, add func([4]u
 	})
 }
 
-func writePlan(out *bufio.Writer, p *Plan) {
+// WritePlan writes the "ofc" key, after other keys.
+func WritePlan(out *bufio.Writer, p *Plan) {
 	fmt.Fprintf(out, ",\n \"ofc\": {\"packet\": %d, \"buffer\": %d, \"flow_control\": %q,\n", p.Packet, p.Buffer, p.FlowControl)
+	if l := p.Lease; p.Leased() {
+		fmt.Fprintf(out, " \"lease\": {\"cap\": %d, \"window\": %d, \"idle\": %d},\n", l.Cap, l.Window, l.Idle)
+	}
 	if len(p.Buffers) > 0 {
 		out.WriteString(` "buffers": `)
 		writeRows(out, len(p.Buffers), func(line []byte, i int) []byte {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math/bits"
-	"slices"
 
 	"github.com/boomgate/boomgate/mesh"
 )
@@ -229,20 +228,15 @@ func (t *Table) Plan() *Plan { return t.plan }
 // question. The plan's lists are shared if they are sorted, and copied if not.
 func (t *Table) WithPlan(plan *Plan) (*Table, error) {
 	with := *t
-	with.plan = nil
-	if plan == nil {
-		return &with, nil
+	var err error
+	with.plan, err = plan.fitted(t.routers, t.Linked, func(d mesh.Detour) error {
+		if t.Legal(d.Src, d.Via, d.Dst) {
+			return isLegal(d)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
-	own := *plan
-	if !slices.IsSortedFunc(own.Reservations, compareReservations) {
-		own.Reservations = slices.SortedFunc(slices.Values(own.Reservations), compareReservations)
-	}
-	if !slices.IsSortedFunc(own.Buffers, compareBuffers) {
-		own.Buffers = slices.SortedFunc(slices.Values(own.Buffers), compareBuffers)
-	}
-	if err := own.check(t); err != nil {
-		return nil, fmt.Errorf("OFC plan: %w", err)
-	}
-	with.plan = &own
 	return &with, nil
 }

@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	tableFormat  = "boomgate-table"
-	tableVersion = 1
+	tableFormat = "boomgate-table"
+	// tableVersion adds leases. A table without them is written as version 1.
+	tableVersion = 2
 )
 
 // ReadTable reads a table file, calling it name in errors.
@@ -56,8 +57,16 @@ func ReadTable(name string, r io.Reader) (*Table, error) {
 		at, _ := file.Get("failed_routers")
 		return nil, at.Errorf("%w", err)
 	}
-	if plan, ok := file.Get("ofc"); ok {
-		return readPlan(table, plan)
+	at, ok := file.Get("ofc")
+	if !ok {
+		return table, nil
+	}
+	plan, err := ReadPlan(at)
+	if err != nil {
+		return nil, err
+	}
+	if table, err = table.WithPlan(plan); err != nil {
+		return nil, at.Errorf("%w", err)
 	}
 	return table, nil
 }
@@ -121,8 +130,11 @@ func WriteTable(w io.Writer, t *Table) error {
 	if t.numbering == nil {
 		return fmt.Errorf("a %s file holds a numbering, and this table only lists its detours", tableFormat)
 	}
-	out := bufio.NewWriter(w)
-	fmt.Fprintf(out, "{\"format\": %q, \"version\": %d, \"routers\": %d,\n", tableFormat, tableVersion, t.routers)
+	out, version := bufio.NewWriter(w), 1
+	if t.plan.Leased() {
+		version = tableVersion
+	}
+	fmt.Fprintf(out, "{\"format\": %q, \"version\": %d, \"routers\": %d,\n", tableFormat, version, t.routers)
 	if failed := t.Spec().FailedRouters; failed != nil {
 		fmt.Fprintf(out, " \"failed_routers\": %s,\n", strings.ReplaceAll(fmt.Sprint(failed), " ", ", "))
 	}
@@ -141,7 +153,7 @@ func WriteTable(w io.Writer, t *Table) error {
 		return line
 	})
 	if t.plan != nil {
-		writePlan(out, t.plan)
+		WritePlan(out, t.plan)
 	}
 	out.WriteString("}\n")
 	return out.Flush()

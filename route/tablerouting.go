@@ -148,3 +148,14 @@ func (t *Table) Next(buf []Hop, at fabric.RouterID, from Hop, h Header) []Hop {
 	}
 	return buf
 }
+
+// Opened implements Opportunistic.
+func (t *Table) Opened(buf [][2]Hop, at fabric.RouterID, from Hop, h Header) [][2]Hop {
+	src, dst, n := int(at), int(t.Fabric().Terminals()[h.Dest].Router), t.routers
+	for via := 0; t.plan != nil && from.Channel == fabric.NoChannel && src != dst && via < n; via++ {
+		if t.Linked(src, via) && t.Linked(via, dst) && !t.Legal(src, via, dst) && t.plan.opens(src, via, dst) {
+			buf = append(buf, [2]Hop{Over(t.on.direct[src*n+via], 0), Over(t.on.direct[via*n+dst], 0)})
+		}
+	}
+	return buf
+}

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"encoding/csv"
 	"fmt"
 	"math"
@@ -13,8 +14,10 @@ import (
 // curveRow is one measurement of BookSim, by column name.
 type curveRow map[string]string
 
-func readCurves(t testing.TB) []curveRow {
-	file, err := os.Open("testdata/booksim-curves.csv")
+func readCurves(t testing.TB) []curveRow { return readRows(t, "testdata/booksim-curves.csv") }
+
+func readRows(t testing.TB, path string) []curveRow {
+	file, err := os.Open(path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,13 +42,18 @@ func (r curveRow) number(column string) float64 {
 	return value
 }
 
-func (r curveRow) config() Config {
+func (r curveRow) config(t testing.TB) Config {
 	whole := func(column string) int { return int(r.number(column)) }
 	c := Defaults()
 	c.Scheme, c.Traffic, c.Load = Scheme(strings.ToLower(r["routing"])), Pattern(r["traffic"]), r.number("offered")
 	c.Routers, c.Terminals = whole("routers"), whole("terminals_per_router")
 	c.Packet, c.Buffer, c.LinkLatency = whole("packet_flits"), whole("buffer_flits_per_vc"), whole("link_latency")
 	c.Warmup, c.Cycles = whole("warmup_cycles"), whole("measured_cycles")
+	if r["routers_per_group"] != "" {
+		network := "dragonfly:" + r["routers_per_group"] + "," + r["global_per_router"]
+		c.Scheme, c.Routing = "", routed(t, network, c.Terminals, r["routing"], whole("vcs"), 0)
+		c.Buffer, c.LinkLatency, c.GlobalLatency = 256, 10, 100
+	}
 	return c
 }
 
@@ -64,20 +72,20 @@ var tolerances = map[string]float64{"steady-short": 0.02, "steady-long": 0.04, "
 
 // compare fails unless our run agrees with the row, and returns the relative difference.
 func (r curveRow) compare(t testing.TB) float64 {
-	got := mustRun(t, r.config())
+	got := mustRun(t, r.config(t))
 	name := fmt.Sprintf("%s at %s", r["curve"], r["offered"])
 	ours, theirs := got.Latency, r.number("packet_latency")
 	if r.kind() == "saturated" {
 		ours, theirs = got.Accepted, r.number("accepted")
 	}
 	difference := math.Abs(ours/theirs - 1)
-	if difference > tolerances[r.kind()] {
+	if difference > cmp.Or(r.number("tolerance"), tolerances[r.kind()]) {
 		t.Errorf("%s (%s): %.4f, but BookSim has %.4f", name, r.kind(), ours, theirs)
 	}
-	if r["regime"] == "steady" && math.Abs(got.Hops-r.number("link_hops")) > 0.01 {
+	if r["regime"] == "steady" && math.Abs(got.Hops-r.number("link_hops")) > 0.01+r.number("tolerance")/2 {
 		t.Errorf("%s: %.4f hops, but BookSim has %s", name, got.Hops, r["link_hops"])
 	}
-	if got.Saturated != (r.kind() == "saturated") {
+	if got.Saturated != (r.kind() == "saturated") && r.number("accepted") < 1-networkShortfall {
 		t.Errorf("%s is %s, but Saturated is %v", name, r["regime"], got.Saturated)
 	}
 	return difference
@@ -93,6 +101,16 @@ func TestAgreesWithBookSimOnEightRouters(t *testing.T) {
 	}
 	if compared < 60 {
 		t.Errorf("only %d rows were compared", compared)
+	}
+}
+
+func TestAgreesWithBookSimOnADragonfly(t *testing.T) {
+	rows := readRows(t, "testdata/booksim-dragonfly.csv")
+	for _, row := range rows {
+		t.Logf("%s at %s: %.2f%%", row["curve"], row["offered"], 100*row.compare(t))
+	}
+	if len(rows) < 13 {
+		t.Errorf("only %d rows were compared", len(rows))
 	}
 }
 

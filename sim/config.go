@@ -43,7 +43,7 @@ type Detour string
 
 const (
 	// Adaptive takes it when twice its first link's occupancy is below the direct
-	// link's. It is Paced under OFC, and otherwise Unpaced.
+	// link's. It is Paced under OFC and with a lane for detours, and otherwise Unpaced.
 	Adaptive Detour = "adaptive"
 	// Paced also keeps the detours that a router starts within its fair share
 	// of the mesh: half a flit a cycle for each link but the direct one.
@@ -65,6 +65,8 @@ const (
 	Static OFC = "static"
 	// Dynamic returns it from the intermediate router, if that has ordinary credits to spare.
 	Dynamic OFC = "dynamic"
+	// Leased reserves nothing: the intermediate router lends its credits on demand.
+	Leased OFC = "leased"
 )
 
 // Limits on a Config.
@@ -85,10 +87,15 @@ type Config struct {
 	Terminals int // on each router of a mesh; a fabric has its own
 
 	Detour      Detour
-	OFC         OFC               // needs a Table with a Plan
+	OFC         OFC               // needs a Table or a route.Meshes with a Plan of that kind
 	FlowControl route.FlowControl // if empty: cut-through under OFC and TERA, else wormhole
 	Buffer      int               // flits behind each lane
 	LinkLatency int               // cycles between routers, where the fabric states none
+	// GlobalLatency, unless 0, takes its place between the groups of a Dragonfly.
+	GlobalLatency int
+	// SharedBuffer makes Buffer the flits of all lanes of a channel together. Half is
+	// divided among the lanes, and the rest goes to whichever needs it.
+	SharedBuffer bool
 
 	Traffic Pattern
 	Matrix  *Matrix // if set, takes the place of Traffic
@@ -109,11 +116,18 @@ type Config struct {
 	Progress func(cycles int64) `json:"-"`
 
 	fabric *fabric.Fabric // that a Table or a Scheme runs on, if it is no plain mesh
+	listed route.Routing  // whose Headers say who sends to whom, if not all do
 }
 
 // withFastPath is c with a Routing of one full mesh replaced by its Table or Scheme.
 func (c Config) withFastPath() *Config {
 	if c.Routing != nil && c.Table == nil && c.Scheme == "" {
+		if isNarrowed(c.Routing) {
+			c.listed = cmp.Or(c.listed, c.Routing)
+		}
+		if flows, ok := c.Routing.(interface{ Unnarrowed() route.Routing }); ok && flows.Unnarrowed() != nil {
+			c.Routing, c.Terminals = flows.Unnarrowed(), 0
+		}
 		if c.Scheme = c.schemeOfRouting(); c.Scheme != "" {
 			c.fabric, c.Routing = c.Routing.Fabric(), nil
 		} else if c.Table = route.TableOf(c.Routing); c.Table != nil {
@@ -126,16 +140,40 @@ func (c Config) withFastPath() *Config {
 	return &c
 }
 
+// isNarrowed asks the routing, and then tries a few hosts, for one that states no scope.
+func isNarrowed(r route.Routing) bool {
+	if route.ScopeOf(r).Only != "" {
+		return true
+	} else if route.MeshesOf(r) != nil || route.TableOf(r) != nil {
+		return false
+	}
+	var headers []route.Header
+	hosts := fabric.TerminalID(len(r.Fabric().Hosts()))
+	for src := range min(hosts, 4) {
+		for dst := range hosts {
+			if src == dst {
+				continue
+			}
+			if headers = r.Headers(headers[:0], src, dst); len(headers) == 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func (c *Config) schemeOfRouting() Scheme {
 	if named, ok := c.Routing.(interface{ Scheme() string }); ok && route.IsFullMesh(c.Routing.Fabric()) {
 		return Scheme(named.Scheme())
 	}
-	if m := route.MeshesOf(c.Routing); m != nil && !c.usesOFC() && route.IsFullMesh(m.Fabric()) {
-		if len(slices.Compact(m.Ranks())) == 1 {
-			return Minimal
-		}
+	if m := route.MeshesOf(c.Routing); m != nil && !c.usesOFC() && route.IsFullMesh(m.Fabric()) && isMinimal(m) {
+		return Minimal
 	}
 	return ""
+}
+
+func isMinimal(m *route.Meshes) bool {
+	return len(slices.Compact(m.Ranks())) == 1 && !m.Shape().GlobalDetours && !m.Shape().DetourLanes
 }
 
 // OnMesh reports whether the run is that of one full mesh, whose packets go direct or take one detour.
@@ -164,7 +202,32 @@ func (c *Config) classes() []Class {
 	return append([]Class{{c.Traffic, c.Matrix, c.Load, c.Packet}}, c.Classes...)
 }
 
-func (c *Config) usesOFC() bool { return c.OFC == Static || c.OFC == Dynamic }
+func (c *Config) usesOFC() bool { return c.OFC == Static || c.OFC == Dynamic || c.OFC == Leased }
+
+// Plan is the OFC plan of the table or the routing, whether or not the run uses it.
+func (c *Config) Plan() *route.Plan {
+	if c.Table != nil {
+		return c.Table.Plan()
+	}
+	return route.PlanOf(c.Routing)
+}
+
+// Replanned is c with its table, or its routing of many meshes, replaced by what plan makes of it.
+func (c Config) Replanned(plan func(route.Routing) (route.Routing, error)) (_ Config, err error) {
+	if c = *c.withFastPath(); c.Table != nil {
+		c.Routing, c.Table = c.Table, nil
+	}
+	c.Routing, err = plan(c.Routing)
+	return *c.withFastPath(), err
+}
+
+// network is nil on a plain mesh.
+func (c *Config) network() *fabric.Fabric {
+	if c.Routing != nil {
+		return c.Routing.Fabric()
+	}
+	return c.fabric
+}
 
 func (c *Config) flowControl() route.FlowControl {
 	if c.usesOFC() || c.Scheme == TERA {
@@ -186,7 +249,7 @@ func (c *Config) LongestPacket() int {
 // Run also checks that the traffic and the OFC plan fit the network.
 func (c *Config) Check() error {
 	c = c.withFastPath()
-	return cmp.Or(c.checkNetwork(), c.checkRanges(), c.checkFlowControl())
+	return cmp.Or(c.checkNetwork(), c.checkRanges(), c.checkFlowControl(), c.checkHardware())
 }
 
 func (c *Config) checkNetwork() error {
@@ -235,6 +298,7 @@ func (c *Config) checkRanges() error {
 	return cmp.Or(
 		within("the flits of a buffer", c.Buffer, 1, route.MaxBuffer),
 		within("the link latency", c.LinkLatency, 1, MaxLinkLatency),
+		within("the global latency", cmp.Or(c.GlobalLatency, 1), 1, MaxLinkLatency),
 		within("the cycles of warm-up", c.Warmup, 0, MaxCycles),
 		within("the measured cycles", c.Cycles, 1, MaxCycles),
 		within("the number of traffic classes", len(c.Classes)+1, 1, MaxClasses),
@@ -242,22 +306,34 @@ func (c *Config) checkRanges() error {
 }
 
 func (c *Config) checkFlowControl() error {
-	flow := c.flowControl()
+	flow, meshes := c.flowControl(), route.MeshesOf(c.Routing)
 	switch {
 	case !slices.Contains([]Detour{"", Adaptive, Always, Paced, Unpaced}, c.Detour):
 		return fmt.Errorf("the detour rule is %s, %s, %s or %s, not %q", Adaptive, Always, Paced, Unpaced, c.Detour)
-	case c.Detour == Paced && c.Table == nil && c.Scheme != Unsafe:
-		return errors.New("only the detours of a full-mesh table can be paced")
+	case c.Detour == Paced && c.Table == nil && c.Scheme != Unsafe && meshes == nil:
+		return errors.New("only the detours within full meshes can be paced")
 	case c.OFC != "" && c.OFC != Off && !c.usesOFC():
-		return fmt.Errorf("OFC is %s, %s or %s, not %q", Off, Static, Dynamic, c.OFC)
+		return fmt.Errorf("OFC is %s, %s, %s or %s, not %q", Off, Static, Dynamic, Leased, c.OFC)
 	case flow != route.Wormhole && flow != route.CutThrough:
 		return fmt.Errorf("flow control is %s or %s, not %q", route.Wormhole, route.CutThrough, flow)
-	case c.usesOFC() && c.Table == nil:
-		return errors.New("OFC opens the illegal detours of a full-mesh table, and this routing has no such table")
+	case c.usesOFC() && c.Table == nil && route.PlanOf(c.Routing) != nil && meshes == nil:
+		return errors.New("OFC is not simulated under flows of several classes; give --class for further traffic")
+	case c.usesOFC() && c.Table == nil && (meshes == nil || meshes.Shape().DetourLanes):
+		return route.ErrNoMeshes
 	case c.usesOFC() && flow == route.Wormhole:
 		return errors.New("OFC needs cut-through: under wormhole an illegal detour can wait for a link that a blocked packet holds, and deadlock")
 	case flow == route.CutThrough && c.Buffer < c.LongestPacket():
 		return fmt.Errorf("cut-through needs room for a whole packet, but the buffer has %d flits and a packet %d", c.Buffer, c.LongestPacket())
+	}
+	return nil
+}
+
+func (c *Config) checkHardware() error {
+	switch f := c.network(); {
+	case c.GlobalLatency != 0 && (f == nil || !f.Grid().Grouped):
+		return errors.New("a global latency is that between the groups of a Dragonfly or a Megafly, and this network has none")
+	case c.SharedBuffer && c.usesOFC():
+		return errors.New("OFC needs a buffer for each lane, and not a shared one")
 	}
 	return nil
 }

@@ -19,9 +19,30 @@ type stuck struct {
 // that packet lacks room in it too. Nobody waits for the buffer of a terminal's
 // link, and a terminal always takes its flits, so only channels take part.
 func (e *engine) findDeadlock() *Deadlock {
-	all := e.blockedBuffers()
+	// Under leases, or in a shared buffer, one buffer can hold room of another. That is
+	// lost only if the holder is stuck too, so the set shrinks until it bears itself out.
+	suspects := e.busy
+	all, byLane := e.stuckAmong(suspects)
+	for (e.pool != nil || e.ofc != nil && e.ofc.leases != nil) && 0 < len(all) && len(all) < len(suspects) {
+		suspects = nil
+		for _, s := range all {
+			suspects = append(suspects, s.lane)
+		}
+		all, byLane = e.stuckAmong(suspects)
+	}
 	if len(all) == 0 {
 		return nil
+	}
+	deadlock := e.describeDeadlock(e.oldestRing(all, byLane), byLane)
+	deadlock.Stuck = len(all)
+	return deadlock
+}
+
+// stuckAmong takes it that no suspect ever drains, and lists those that then wait only for each other.
+func (e *engine) stuckAmong(suspects []laneID) ([]*stuck, map[laneID]*stuck) {
+	all := e.blockedBuffers(suspects)
+	if len(all) == 0 {
+		return nil, nil
 	}
 	byLane := make(map[laneID]*stuck, len(all))
 	for _, s := range all {
@@ -44,27 +65,30 @@ func (e *engine) findDeadlock() *Deadlock {
 			}
 		}
 	}
-	if all = slices.DeleteFunc(all, func(s *stuck) bool { return s.freed }); len(all) == 0 {
-		return nil
-	}
-	deadlock := e.describeDeadlock(e.oldestRing(all, byLane), byLane)
-	deadlock.Stuck = len(all)
-	return deadlock
+	return slices.DeleteFunc(all, func(s *stuck) bool { return s.freed }), byLane
 }
 
-func (e *engine) blockedBuffers() []*stuck {
+func (e *engine) blockedBuffers(suspects []laneID) []*stuck {
 	var all []*stuck
 	var options []laneID
-	for _, in := range e.busy {
+	pinned := map[laneID]int32{}
+	for _, in := range suspects {
+		if e.pool != nil && in < e.firstIn {
+			e.pool.pin(pinned, in)
+		} else if e.ofc != nil && e.ofc.leases != nil {
+			e.ofc.leases.pin(pinned, in)
+		}
+	}
+	for _, in := range suspects {
 		l := e.lanes[in]
 		f := &e.waiting[l.front]
-		if in >= e.firstIn || l.out >= e.firstOut || l.out == nowhere || atVia(f) {
+		if in >= e.firstIn || l.out >= e.firstOut || l.out == nowhere || f.marks&atVia != 0 {
 			continue
 		}
 		if options = append(options[:0], l.out); l.out == unrouted {
 			options = e.router.options(options[:0], in, f)
 		}
-		if len(options) > 0 && !slices.ContainsFunc(options, func(out laneID) bool { return e.willHaveRoom(out, f) }) {
+		if len(options) > 0 && !slices.ContainsFunc(options, func(out laneID) bool { return e.willHaveRoom(out, f, pinned) }) {
 			all = append(all, &stuck{lane: in, waitsFor: slices.Clone(options)})
 		}
 	}
@@ -72,15 +96,15 @@ func (e *engine) blockedBuffers() []*stuck {
 }
 
 // willHaveRoom reports whether f could enter a lane from whose buffer nothing
-// left, counting all credits and flits under way as room.
-func (e *engine) willHaveRoom(out laneID, f *flit) bool {
+// left, counting all credits and flits under way as room, but not those that are pinned.
+func (e *engine) willHaveRoom(out laneID, f *flit, pinned map[laneID]int32) bool {
 	if e.lanes[out].credits >= e.need(f) {
 		return true
 	}
 	if e.ofc == nil {
-		return e.capacity-int32(e.buffers[out].count) >= e.need(f)
+		return e.capacity-pinned[out]-int32(e.buffers[out].count) >= e.need(f)
 	}
-	room := e.ofc.ordinary[out>>e.laneBits]
+	room := e.ofc.ordinary[out>>e.laneBits] - pinned[out]
 	for at := e.lanes[out].front; at != 0; at = e.waiting[at].lane {
 		if e.waiting[at].marks&onCRI == 0 {
 			room--

@@ -22,7 +22,7 @@ type (
 
 const (
 	forever cycle = math.MaxInt32
-	// terminalDelay is the cycles from a terminal to its router's switch, or back.
+	// terminalDelay is the cycles from a terminal to its router's switch, or back, over a link of latency 1.
 	terminalDelay = 2
 	// inspectEvery is the cycles between looks for a deadlock. It decides how
 	// soon one is found, never whether.
@@ -50,8 +50,9 @@ type marks uint16
 const (
 	hopCount marks = 1<<12 - 1
 	head     marks = 1 << 12
-	illegal  marks = 1 << 13 // takes a detour under OFC, whose reservation is its tag
-	onCRI    marks = 1 << 14 // fills reserved space, not that of ordinary credits
+	illegal  marks = 1 << 13 // has taken a detour under OFC
+	atVia    marks = 1 << 14 // is on the first hop of one, whose reservation is its tag
+	onCRI    marks = 1 << 15 // is on the second, in reserved space
 )
 
 // link is a wire with the output queue before it. The queue is first in, first
@@ -99,6 +100,8 @@ type engine struct {
 	capacity   int32
 	cutThrough bool
 	express    bool   // passThrough applies
+	longest    cycle  // the greatest delay of a channel
+	farthest   cycle  // and of a terminal's link
 	firstIn    laneID // lanes below are those of channels
 	firstOut   laneID // lanes from here on lead to terminals
 
@@ -119,7 +122,9 @@ type engine struct {
 	relation *relation // likewise
 	escapes  bool      // it is TERA
 	arbiter  *arbiter
+	detours  *detours // likewise
 	ofc      *reserves
+	pool     *pool
 	chance   random // for routing
 
 	traffic
@@ -151,30 +156,49 @@ func newEngine(ctx context.Context, c *Config) (*engine, error) {
 	switch {
 	case c.Routing != nil:
 		e.classLanes = int32(c.Routing.Lanes())
-		e.relation = newRelation(e, c)
-		e.router = e.relation
-	case c.Table != nil || c.Scheme == Unsafe:
-		e.router = newDetours(e, c)
-	case c.Scheme == TERA:
-		e.router, e.escapes = newEscapes(e), true
-	default:
-		e.classic = newClassic(e, c)
-		e.router, e.classLanes = e.classic, e.classic.laneCount()
+	case c.Scheme == Valiant || c.Scheme == UGAL:
+		e.classLanes = 2
 	}
 	if err := e.wire(c); err != nil {
 		return nil, err
 	}
-	if e.classic != nil {
-		e.arbiter = &arbiter{winner: make([]laneID, len(e.lanes))}
+	if err := e.addRouter(c); err != nil {
+		return nil, err
 	}
-	unequal := e.fabric != nil && slices.ContainsFunc(e.fabric.Channels(), func(c fabric.Channel) bool { return c.Latency > 0 })
-	e.express = e.mesh && !unequal && e.ofc == nil && len(c.Classes) == 0
+	deepest := e.capacity
+	if e.ofc != nil {
+		deepest = max(deepest, e.ofc.deepest)
+	}
+	reach := int(e.allLanes*deepest + e.longest + e.farthest)
+	e.entering, e.crossing, e.leaving = newWheel[flit](MaxClasses+int(e.farthest)), newWheel[flit](reach), newWheel[flit](reach)
+	e.credits, e.ready = newWheel[laneID](reach), newWheel[int32](longestSleep)
+	unequal := e.farthest != terminalDelay || slices.ContainsFunc(e.links[:e.channels], func(l link) bool { return l.delay != e.links[0].delay })
+	e.express = e.mesh && !unequal && e.ofc == nil && e.pool == nil && len(c.Classes) == 0
 	e.startMeter(c)
 	return e, e.addSources(ctx, c)
 }
 
+func (e *engine) addRouter(c *Config) (err error) {
+	switch {
+	case c.Table != nil || c.Scheme == Unsafe || route.MeshesOf(c.Routing) != nil:
+		if e.detours, err = newDetours(e, c); err == nil && c.usesOFC() {
+			e.ofc, err = newReserves(e, c)
+		}
+		e.router = e.detours
+	case c.Routing != nil:
+		e.relation = newRelation(e, c)
+		e.router = e.relation
+	case c.Scheme == TERA:
+		e.router, e.escapes = newEscapes(e), true
+	default:
+		e.classic, e.arbiter = newClassic(e, c), &arbiter{winner: make([]laneID, len(e.lanes))}
+		e.router = e.classic
+	}
+	return err
+}
+
 // wire lays out the links and lanes, with all credits at home.
-func (e *engine) wire(c *Config) error {
+func (e *engine) wire(c *Config) (err error) {
 	e.allLanes = e.classLanes * int32(len(c.Classes)+1)
 	e.laneBits = uint8(bits.Len32(uint32(e.allLanes - 1)))
 	links := int(e.channels) + 2*int(e.terminals())
@@ -184,31 +208,37 @@ func (e *engine) wire(c *Config) error {
 	e.firstIn, e.firstOut = e.wayIn(0)<<e.laneBits, e.wayOut(0)<<e.laneBits
 	e.links, e.lanes = make([]link, links), make([]lane, links<<e.laneBits)
 	e.buffers, e.waiting = make([]buffer, e.firstOut), make([]flit, 1)
-	longest := cycle(terminalDelay)
-	for id := range e.channels {
-		channel := e.channel(id)
-		l := link{delay: cmp.Or(channel.Latency, cycle(c.LinkLatency)) + 1, to: int32(channel.To)}
-		e.links[id], longest = l, max(longest, l.delay)
-	}
-	for t, r := range e.routerOf {
-		l := link{delay: terminalDelay, to: r}
-		e.links[e.wayIn(int32(t))], e.links[e.wayOut(int32(t))] = l, l
-	}
+	e.setDelays(c)
 	for i := range e.lanes {
 		e.lanes[i] = lane{credits: e.capacity, out: unrouted}
 	}
-	deepest := e.capacity
-	if c.usesOFC() {
-		var err error
-		if e.ofc, err = newReserves(e, c); err != nil {
-			return err
-		}
-		deepest = max(deepest, e.ofc.deepest)
+	if c.SharedBuffer {
+		e.pool, err = newPool(e, c)
 	}
-	reach := int(e.allLanes*deepest + longest + terminalDelay)
-	e.entering, e.crossing, e.leaving = newWheel[flit](MaxClasses+terminalDelay), newWheel[flit](reach), newWheel[flit](reach)
-	e.credits, e.ready = newWheel[laneID](reach), newWheel[int32](longestSleep)
-	return nil
+	return err
+}
+
+func (e *engine) setDelays(c *Config) {
+	var grid fabric.Grid
+	if e.fabric != nil {
+		grid = e.fabric.Grid()
+	}
+	for id := range e.channels {
+		channel := e.channel(id)
+		if c.GlobalLatency != 0 && grid.Global(channel) {
+			channel.Latency = cycle(c.GlobalLatency)
+		}
+		if e.links[id] = (link{delay: cmp.Or(channel.Latency, cycle(c.LinkLatency)) + 1, to: int32(channel.To)}); e.exists(id) {
+			e.longest = max(e.longest, e.links[id].delay)
+		}
+	}
+	for t, r := range e.routerOf {
+		l := link{delay: terminalDelay, to: r}
+		if e.fabric != nil {
+			l.delay = max(l.delay, e.fabric.Terminals()[e.outside[t]].Latency+1)
+		}
+		e.links[e.wayIn(int32(t))], e.links[e.wayOut(int32(t))], e.farthest = l, l, max(e.farthest, l.delay)
+	}
 }
 
 func (e *engine) run(ctx context.Context, progress func(int64)) (*Result, error) {
@@ -266,6 +296,9 @@ func (e *engine) returnCredits() {
 		for _, id := range batch {
 			lanes[id].credits++
 			links[id>>laneBits].used--
+		}
+		for i := 0; e.pool != nil && i < len(batch); i++ {
+			e.pool.count(batch[i], -1)
 		}
 	}
 	e.credits.forget(e.now)

@@ -13,6 +13,7 @@ import (
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
 	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/verify"
 )
 
 // randomConfig is a small network under any routing and flow control, often
@@ -31,7 +32,7 @@ func randomConfig(t testing.TB, seed uint64) Config {
 	if c.FlowControl = pick(r, route.Wormhole, route.CutThrough); c.FlowControl == route.CutThrough {
 		c.Buffer += c.LongestPacket() - 1
 	}
-	switch r.IntN(6) {
+	switch r.IntN(11) {
 	case 0, 1:
 		c.Scheme = pick(r, Minimal, Valiant, UGAL, TERA)
 	case 2:
@@ -43,8 +44,64 @@ func randomConfig(t testing.TB, seed uint64) Config {
 	case 5:
 		c.OFC, c.Detour, c.FlowControl = pick(r, Static, Dynamic), pick(r, Adaptive, Always), ""
 		c.Table, c.Buffer = tightPlan(t, r, damagedTable(t, r, c.Routers), c.LongestPacket())
+	case 6:
+		c.OFC, c.Detour, c.FlowControl, c.Buffer = Leased, pick(r, Adaptive, Always), "", 2*c.LongestPacket()+r.IntN(6)
+		c.Table = withPlan(t, pick(r, damagedTable(t, r, c.Routers), cyclicTable(t, r, c.Routers)), c)
+	case 7:
+		c.Routing = routed(t, pick(r, "mesh:3x4", "torus:3x3", "ring:6"), c.Terminals, "balanced", pick(r, 1, 1, 2), 0)
+	default:
+		c.onLargerNetwork(t, r)
 	}
 	return c
+}
+
+func (c *Config) onLargerNetwork(t testing.TB, r *rand.Rand) {
+	network, routing := pick(r, "hyperx:4x3", "hyperx:3x3x3", "dragonfly:4,1", "dragonfly:3,2"), pick(r, "brinr", "brinr", "brinr", "rinr", "unsafe", "two-lane", "ugal", "val")
+	lanes, failed := pick(r, 0, 6), 0
+	if routing == "brinr" {
+		failed = r.IntN(3)
+	}
+	if c.Routing = routed(t, network, c.Terminals, routing, lanes, failed); c.Routing == nil {
+		c.Routing = routed(t, network, c.Terminals, routing, lanes, 0)
+	}
+	if c.Detour = pick(r, Adaptive, Always); c.Routing.Fabric().Grid().Grouped {
+		c.GlobalLatency, c.Traffic = r.IntN(8), pick(r, c.Traffic, NextGroup)
+	}
+	switch {
+	case strings.HasSuffix(routing, "rinr") && r.IntN(4) > 0:
+		c.OFC, c.FlowControl, c.Buffer = pick(r, Leased, Leased, Static, Dynamic), "", 2*c.LongestPacket()+r.IntN(6)
+		if c.OFC != Leased {
+			c.Buffer += 4*c.LinkLatency + 4 + 8*c.LongestPacket()
+		}
+		*c = planned(t, *c)
+	case r.IntN(2) == 0:
+		c.SharedBuffer, c.Buffer = true, c.Routing.Lanes()*(len(c.Classes)+1)*c.LongestPacket()+r.IntN(12)
+	}
+}
+
+// cyclicTable allows half of all detours, whatever cycles they close.
+func cyclicTable(t testing.TB, r *rand.Rand, n int) *route.Table {
+	return must(route.FromDetours(n, nil, func(a, b int) bool { return true }, func(buf []int, src, dst int) []int {
+		for via := range n {
+			if via != src && via != dst && r.IntN(2) == 0 {
+				buf = append(buf, via)
+			}
+		}
+		return buf
+	}))(t)
+}
+
+// mayDeadlock asks the verifier, but of the schemes that have no routing.
+func (c *Config) mayDeadlock(t testing.TB) bool {
+	routing := c.Routing
+	if c.Table != nil {
+		routing = c.Table
+	} else if routing == nil {
+		return c.Scheme == Unsafe || c.Scheme == TERA && c.flowControl() == route.Wormhole
+	}
+	v := must(verify.Routing(t.Context(), routing, verify.Options{FlowControl: c.flowControl()}))(t)
+	// The escape argument takes a buffer to hold one packet at a time, and ours hold several.
+	return len(v.Cycle) > 0 || v.Verdict != verify.Broken && !strings.Contains(v.Reason, "graph has no cycle") && (v.Verdict != verify.DeadlockFree || c.flowControl() == route.Wormhole)
 }
 
 func pick[T any](r *rand.Rand, from ...T) T { return from[r.IntN(len(from))] }
@@ -137,7 +194,7 @@ func (l *ledger) see(f *flit) {
 // empty is deadlocked, and no other is.
 func TestFlitsAndCreditsAreConservedAndDeadlocksAreReal(t *testing.T) {
 	deadlocks, illegalPackets := 0, int64(0)
-	for seed := range uint64(600) {
+	for seed := range uint64(1000) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			c := randomConfig(t, seed)
 			e := must(newEngine(t.Context(), &c))(t)
@@ -146,6 +203,7 @@ func TestFlitsAndCreditsAreConservedAndDeadlocksAreReal(t *testing.T) {
 			e.trace = book.see
 			var first *Deadlock
 			for range 150 {
+				e.checkCredits(t, c)
 				if e.steps(t, 2); first == nil {
 					first = e.findDeadlock()
 				}
@@ -159,7 +217,7 @@ func TestFlitsAndCreditsAreConservedAndDeadlocksAreReal(t *testing.T) {
 			}
 			if last != nil {
 				deadlocks++
-				if c.Scheme != Unsafe && c.Routing == nil && (c.Scheme != TERA || e.cutThrough) {
+				if !c.mayDeadlock(t) {
 					t.Fatalf("a safe routing deadlocked: %+v", last)
 				}
 				return
@@ -170,7 +228,7 @@ func TestFlitsAndCreditsAreConservedAndDeadlocksAreReal(t *testing.T) {
 				}
 			}
 			if !slices.EqualFunc(home, e.lanes, func(a, b lane) bool { return a.credits == b.credits && b.freeAt < held }) ||
-				e.ofc != nil && !slices.Equal(e.ofc.held, fresh.ofc.held) ||
+				e.ofc != nil && !(e.ofc.idle() && (c.OFC == Leased || slices.Equal(e.ofc.held, fresh.ofc.held))) ||
 				slices.ContainsFunc(e.links[:e.channels], func(l link) bool { return l.used != 0 }) {
 				t.Fatal("the network is empty, but not all credits are home")
 			}
@@ -184,11 +242,23 @@ func TestFlitsAndCreditsAreConservedAndDeadlocksAreReal(t *testing.T) {
 	}
 }
 
+// checkCredits holds loans to their cap, and a shared buffer to its size.
+func (e *engine) checkCredits(t *testing.T, c Config) {
+	for link := range e.channels {
+		held := 0
+		for id := link << e.laneBits; id < link<<e.laneBits+e.allLanes; id++ {
+			if held += int(e.buffers[id].count); e.lanes[id].credits < 0 || c.OFC == Leased && int(e.ofc.lent(id)) > c.Plan().Lease.Cap || c.SharedBuffer && held > c.Buffer {
+				t.Fatalf("lane %d has %d credits, and its channel holds %d flits", id, e.lanes[id].credits, held)
+			}
+		}
+	}
+}
+
 func (e *engine) checkBuffers(t *testing.T, c Config) {
 	for in, b := range e.buffers {
 		size, link := c.Buffer, linkID(in)>>e.laneBits
 		if e.ofc != nil && link < e.channels {
-			size = c.Table.Plan().BufferOf(int(link/e.routers), int(link%e.routers))
+			size = c.Plan().BufferOf(int(e.channel(link).From), int(e.channel(link).To))
 		}
 		if int(b.peak) > size {
 			t.Fatalf("lane %d held %d flits in a buffer of %d", in, b.peak, size)
@@ -252,7 +322,7 @@ func TestBadConfigsAreRefused(t *testing.T) {
 		"needs a plan":       func(c *Config) { c.Scheme, c.Table, c.OFC = "", table, Static },
 		"needs cut-through":  func(c *Config) { c.Scheme, c.Table, c.OFC, c.FlowControl = "", planned, Dynamic, route.Wormhole },
 		"too small for the":  func(c *Config) { c.Scheme, c.Table, c.OFC = "", planned, Dynamic },
-		"unknown traffic":    func(c *Config) { c.Traffic = "tornado" },
+		"unknown traffic":    func(c *Config) { c.Traffic = "hurricane" },
 		"power of two":       func(c *Config) { c.Traffic, c.Terminals = BitReversal, 3 },
 		"square number":      func(c *Config) { c.Traffic, c.Terminals = Transpose, 3 },
 		"hot spot is":        func(c *Config) { c.Traffic = "hotspot:0.5:16" },

@@ -1,10 +1,13 @@
 package sim
 
 import (
+	"errors"
 	"testing"
 
+	"github.com/boomgate/boomgate/fabric/topology"
 	"github.com/boomgate/boomgate/numbering"
 	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/route/catalog"
 	"github.com/boomgate/boomgate/route/ofc"
 	"github.com/boomgate/boomgate/route/tera"
 )
@@ -34,8 +37,29 @@ func balancedTable(t testing.TB, routers int) *route.Table {
 }
 
 func withPlan(t testing.TB, table *route.Table, c Config) *route.Table {
-	h := ofc.Hardware{Buffer: c.Buffer, Packet: c.LongestPacket(), LinkLatency: c.LinkLatency}
+	h := ofc.Hardware{Buffer: c.Buffer, Packet: c.LongestPacket(), LinkLatency: c.LinkLatency, Leased: c.OFC == Leased}
 	return must(table.WithPlan(must(ofc.Plan(t.Context(), table, h))(t)))(t)
+}
+
+// routed is a named routing of a built-in topology, less some cables. It is nil if too many have failed.
+func routed(t testing.TB, network string, hosts int, routing string, lanes, failed int) route.Routing {
+	built := must(topology.Build(network, topology.Options{Hosts: hosts}))(t)
+	cables := must(topology.RandomCables(built.Fabric, failed, uint64(hosts+lanes)))(t)
+	q := catalog.Request{Fabric: must(built.Fabric.Without(cables...))(t), Lanes: lanes, Seed: 1}
+	if built.Dimensions != nil || built.GroupSize > 0 {
+		q.Shape = &route.Shape{Dimensions: built.Dimensions, GroupSize: built.GroupSize}
+	}
+	r, err := catalog.Build(t.Context(), routing, q)
+	if _, unfit := errors.AsType[catalog.Unfit](err); unfit && failed > 0 {
+		return nil
+	}
+	return must(r, err)(t)
+}
+
+// planned is c with the default plan for its OFC.
+func planned(t testing.TB, c Config) Config {
+	h := ofc.Hardware{Buffer: c.Buffer, Packet: c.LongestPacket(), LinkLatency: c.LinkLatency, Leased: c.OFC == Leased}
+	return must(c.Replanned(func(r route.Routing) (route.Routing, error) { return ofc.Planned(t.Context(), r, h) }))(t)
 }
 
 func teraRelation(t testing.TB, routers, terminals int, escape bool) route.Routing {

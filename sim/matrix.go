@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strconv"
 
 	"github.com/boomgate/boomgate/internal/textio"
 )
@@ -15,6 +16,8 @@ type Matrix struct {
 	// of the one then sends to all terminals of the other.
 	Routers bool
 	Flows   []Flow
+	// Names, if set, is what the ends of the Flows index: the words of a file, which are names or numbers.
+	Names []string
 
 	file  string
 	lines []int // by flow
@@ -28,16 +31,20 @@ type Flow struct {
 }
 
 func (m *Matrix) targets(n *network) ([][]target, error) {
-	spans, kind, err := m.places(n)
+	d, err := m.directory(n)
 	if err != nil {
 		return nil, err
 	}
-	totals := map[int]float64{}
+	spans, totals := map[int]span{}, map[int]float64{}
 	var heaviest float64
 	for i, f := range m.Flows {
 		for _, end := range []int{f.Src, f.Dst} {
-			if _, ok := spans[end]; !ok {
-				return nil, m.fault(i, "there is no %s %d that sends and receives", kind, end)
+			word, known := strconv.Itoa(end), false
+			if uint(end) < uint(len(m.Names)) {
+				word = m.Names[end]
+			}
+			if spans[end], known = d.find(word); !known {
+				return nil, m.fault(i, "there is no %s %.60s that sends and receives, or there are several", d.kind, word)
 			}
 		}
 		if totals[f.Src] += f.Weight; !(f.Weight >= 0) || math.IsInf(totals[f.Src], 0) {
@@ -70,26 +77,21 @@ func (m *Matrix) fault(flow int, format string, args ...any) error {
 	return fmt.Errorf("flow %d of the traffic matrix: %w", flow, fmt.Errorf(format, args...))
 }
 
-// places maps the numbers that flows may use to terminals.
-func (m *Matrix) places(n *network) (spans map[int]span, kind string, err error) {
+func (m *Matrix) directory(n *network) (*directory, error) {
 	byRouter, hosts := m.Routers, int(n.hosts)
 	if n.fabric == nil {
 		hosts = int(n.routers * n.groups[0].count)
 	}
 	if m.side != 0 && m.side != hosts {
 		if byRouter = true; m.side != int(n.routers) {
-			return nil, "", textio.Errorf(m.file, 0, "the square has %d rows, but the network has %d terminals on %d routers", m.side, hosts, n.routers)
+			return nil, textio.Errorf(m.file, 0, "the square has %d rows, but the network has %d terminals on %d routers", m.side, hosts, n.routers)
 		}
 	}
-	spans = map[int]span{}
-	if byRouter {
-		for _, g := range n.groups {
-			spans[int(n.routerOf[g.first])] = g
+	words := m.Names
+	if words == nil && m.file != "" {
+		for _, f := range m.Flows {
+			words = append(words, strconv.Itoa(f.Src), strconv.Itoa(f.Dst))
 		}
-		return spans, "router", nil
 	}
-	for t, id := range n.outside {
-		spans[int(id)] = span{int32(t), 1}
-	}
-	return spans, "terminal", nil
+	return n.directory(byRouter, words), nil
 }

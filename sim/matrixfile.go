@@ -67,16 +67,28 @@ func (m *Matrix) add(at *textio.Lines, src, dst int, text string) error {
 	return nil
 }
 
+// readList keeps the ends as numbers if all are, and otherwise as Names.
 func (m *Matrix) readList(rows *textio.Rows) error {
+	index, numbers := map[string]int{}, []int{}
+	end := func(word string) int {
+		number, err := textio.Int("", word, 0, fabric.MaxTerminals-1)
+		if err == nil {
+			word = strconv.Itoa(number)
+		}
+		if _, known := index[word]; !known {
+			index[word], m.Names = len(m.Names), append(m.Names, textio.Printable(strings.Clone(word)))
+			if err == nil {
+				numbers = append(numbers, number)
+			}
+		}
+		return index[word]
+	}
+	rows.Known = func(word string) bool { _, known := index[word]; return known || textio.IsCount(word) }
 	for rows.Next() {
-		src, err := rows.Int("the source", rows.Field(0), 0, fabric.MaxTerminals-1)
-		if err != nil {
-			return err
+		if rows.Field(0) == "" || rows.Field(1) == "" {
+			return rows.Errorf("the source or the destination is missing")
 		}
-		dst, err := rows.Int("the destination", rows.Field(1), 0, fabric.MaxTerminals-1)
-		if err != nil {
-			return err
-		}
+		src, dst := end(rows.Field(0)), end(rows.Field(1))
 		weight := "1"
 		if rows.Has(2) {
 			weight = rows.Field(2)
@@ -84,6 +96,12 @@ func (m *Matrix) readList(rows *textio.Rows) error {
 		if err := m.add(rows.Lines, src, dst, weight); err != nil {
 			return err
 		}
+	}
+	if len(numbers) == len(m.Names) {
+		for i, f := range m.Flows {
+			m.Flows[i].Src, m.Flows[i].Dst = numbers[f.Src], numbers[f.Dst]
+		}
+		m.Names = nil
 	}
 	return rows.Err()
 }

@@ -34,6 +34,7 @@ type tally struct {
 	classes                  [MaxClasses]struct{ packets, latency int64 }
 	packets, latency, queued int64
 	hops, detours, illegal   int64
+	longer                   int64 // is detours, in a network of many meshes
 	longest                  cycle
 	latencies                []int64 // by bin
 }
@@ -54,7 +55,7 @@ func binFloor(bin int) int {
 func (e *engine) startMeter(c *Config) {
 	e.start, e.end, e.detail = cycle(c.Warmup), cycle(c.Warmup+c.Cycles), c.Detail
 	// A run that is not saturated drains in far less than this.
-	e.horizon = e.end + max(cycle(c.Cycles), 1000) + cycle(32*c.LinkLatency+8*c.LongestPacket())
+	e.horizon = e.end + max(cycle(c.Cycles), 1000) + 32*max(e.longest-1, 1) + 4*(e.farthest-terminalDelay) + cycle(8*c.LongestPacket())
 	if c.Workload != nil {
 		e.start, e.end, e.horizon = 0, forever, 4*MaxCycles
 	}
@@ -74,6 +75,9 @@ func (e *engine) deliver() {
 	lanes := e.lanes
 	for batch := range e.leaving.due(e.now - terminalDelay) {
 		for i := range batch {
+			if e.farthest > terminalDelay && e.creditLater(batch[i].lane) {
+				continue
+			}
 			lanes[batch[i].lane].credits++
 		}
 	}
@@ -81,13 +85,22 @@ func (e *engine) deliver() {
 	for batch := range e.leaving.due(e.now) {
 		e.delivered += int64(len(batch))
 		e.count(batch)
-		if e.work == nil && e.trace == nil && len(e.classes) == 1 {
+		if e.work == nil && e.trace == nil && len(e.classes) == 1 && (e.mesh || e.detours == nil) {
 			continue
 		}
 		for i := range batch {
 			e.report(&batch[i])
 		}
 	}
+}
+
+// creditLater sends a terminal's credit on, if its link is longer than most.
+func (e *engine) creditLater(out laneID) bool {
+	rest := e.links[out>>e.laneBits].delay - terminalDelay
+	if rest > 0 {
+		*e.credits.add(e.now + rest) = out
+	}
+	return rest > 0
 }
 
 // tallyOf is nil unless f ends a packet that counts.
@@ -134,6 +147,9 @@ func (e *engine) report(f *flit) {
 		class := &t.classes[e.sources[f.source].class]
 		class.packets++
 		class.latency += int64(e.now - f.created)
+		if !e.mesh && e.detours != nil && e.detours.wentAround(f) {
+			t.longer++
+		}
 	}
 	if e.work != nil && f.source < e.hosts {
 		e.work.receive(f)
@@ -164,12 +180,18 @@ func (e *engine) openWindow() {
 		e.sources[id].flits, e.lagged[id] = 0, e.backlog(&e.sources[id])
 	}
 	for id := range e.channels {
-		e.links[id].flits = 0
+		e.links[id].flits = e.queued(id)
+	}
+	if e.ofc != nil && e.ofc.leases != nil {
+		e.ofc.leases.use = LeaseUse{}
 	}
 	for _, in := range e.stored() {
 		e.buffers[in].peak = e.buffers[in].count
 	}
 }
+
+// queued counts the flits that have crossed the switch, and wait for their link.
+func (e *engine) queued(id linkID) uint32 { return uint32(max(e.links[id].sendAt-e.now, 0)) }
 
 // stored lists the lanes of channels in whose buffer a flit has ever waited.
 func (e *engine) stored() (lanes []laneID) {
@@ -195,10 +217,12 @@ func (e *engine) sample() {
 	}
 	for id := range e.firstIn {
 		inUse := e.capacity - e.lanes[id].credits
-		if e.ofc != nil && e.allLanes == 1 {
+		if e.pool != nil {
+			inUse = e.pool.inUse[id]
+		} else if e.ofc != nil && e.allLanes == 1 {
 			inUse = e.links[id].used
 		} else if e.ofc != nil && id&(1<<e.laneBits-1) < e.allLanes {
-			inUse = e.ofc.ordinary[id>>e.laneBits] - e.lanes[id].credits
+			inUse = e.ofc.ordinary[id>>e.laneBits] - e.lanes[id].credits - e.ofc.lent(id)
 		}
 		e.laneUse[id&mask].inUse += int64(inUse)
 	}

@@ -20,6 +20,8 @@ type network struct {
 	mesh     bool
 	direct   []fabric.ChannelID // the fabric's channel for each of a mesh
 	table    *route.Table
+	listed   route.Routing // whose Headers say who sends to whom, if not all do
+	notes    []string      // of what the run does not take from its inputs as they stand
 	routers  int32
 	channels int32
 	hosts    int32
@@ -32,12 +34,11 @@ type network struct {
 type span struct{ first, count int32 }
 
 func newNetwork(c *Config) (*network, error) {
-	n := &network{table: c.Table, fabric: c.fabric, mesh: c.Routing == nil}
+	n := &network{table: c.Table, fabric: c.network(), mesh: c.Routing == nil, listed: c.listed}
 	if !n.mesh {
 		if lanes := c.Routing.Lanes(); lanes < 1 || lanes > fabric.MaxLanes {
 			return nil, fmt.Errorf("a routing has 1 to %d lanes, not %d", fabric.MaxLanes, lanes)
 		}
-		n.fabric = c.Routing.Fabric()
 	}
 	if n.fabric == nil {
 		n.addMesh(c)
@@ -75,6 +76,11 @@ func (n *network) addFabric(f *fabric.Fabric) error {
 			return fmt.Errorf("channel %d has a latency of %d cycles, more than the limit of %d", id, c.Latency, MaxLinkLatency)
 		}
 	}
+	for _, t := range f.Terminals() {
+		if t.Latency > MaxLinkLatency {
+			return fmt.Errorf("the link of %q has a latency of %d cycles, more than the limit of %d", t.Name, t.Latency, MaxLinkLatency)
+		}
+	}
 	n.routers, n.channels, n.hosts = int32(len(f.Routers())), int32(len(f.Channels())), int32(len(f.Hosts()))
 	if n.mesh {
 		n.channels, n.direct = n.routers*n.routers, f.Direct()
@@ -90,6 +96,12 @@ func (n *network) addFabric(f *fabric.Fabric) error {
 		n.routerOf = append(n.routerOf, int32(terminals[t].Router))
 	}
 	return nil
+}
+
+func (n *network) notef(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(n.notes, note) {
+		n.notes = append(n.notes, note)
+	}
 }
 
 func (n *network) terminals() int32 { return int32(len(n.routerOf)) }

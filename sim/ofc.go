@@ -7,15 +7,18 @@ import (
 	"github.com/boomgate/boomgate/route"
 )
 
-// reserves is the state of opportunistic flow control. Each class has its own
+const noReservation int32 = -1
+
+// reserves is the state of opportunistic flow control. Each lane has its own
 // copy of every reservation.
 type reserves struct {
 	e         *engine
 	dynamic   bool
+	leases    *leases // makes reservations as they are needed; or nil
 	deepest   int32   // the largest buffer
 	ordinary  []int32 // by channel: its CRL
-	first     []int32 // by pair: where its reservations start in a class's copy
-	perClass  int32
+	first     []int32 // by pair: where its reservations start in a lane's copy
+	perLane   int32
 	held      []reservation
 	passing   []passage // by lane
 	toVia     wheel[int32]
@@ -24,8 +27,8 @@ type reserves struct {
 
 // reservation is the CRI that a source holds for one illegal detour.
 type reservation struct {
-	credits  int32
-	via, dst uint16
+	credits       int32
+	first, second laneID
 }
 
 // passage is what the head of a packet settled for the flits behind it.
@@ -35,83 +38,104 @@ type passage struct {
 }
 
 func newReserves(e *engine, c *Config) (*reserves, error) {
-	plan := c.Table.Plan()
+	plan := c.Plan()
 	switch {
 	case plan == nil:
 		return nil, errors.New("OFC needs a plan, and the table has none")
+	case plan.Leased() != (c.OFC == Leased):
+		return nil, fmt.Errorf("the table's OFC plan is not one for %s OFC", c.OFC)
 	case plan.FlowControl != route.CutThrough:
 		return nil, errors.New("the table's OFC plan is for wormhole, under which an illegal detour can wait for a link that a blocked packet holds; OFC needs cut-through")
 	}
 	o := &reserves{
-		e: e, dynamic: c.OFC == Dynamic,
-		first: make([]int32, e.channels+1), perClass: int32(len(plan.Reservations)), passing: make([]passage, e.firstOut),
-		toVia: newWheel[int32](c.LinkLatency + 1), toSources: newWheel[int32](c.LinkLatency + 1),
+		e: e, dynamic: c.OFC == Dynamic, passing: make([]passage, e.firstOut),
+		toVia: newWheel[int32](int(e.longest)), toSources: newWheel[int32](int(e.longest)),
 	}
-	if err := o.divideBuffers(plan, int32(c.LongestPacket())); err != nil {
-		return nil, err
+	for in := range o.passing {
+		o.passing[in].reservation = noReservation
 	}
-	pair := func(r route.Reservation) int32 { return int32(r.Src)*e.routers + int32(r.Dst) }
-	for _, r := range plan.Reservations {
-		o.first[pair(r)]++
+	if plan.Leased() {
+		o.leases = newLeases(o, plan.Lease, int32(c.LongestPacket()))
+	} else {
+		o.reserve(plan.Reservations)
 	}
-	for p := range e.channels {
-		o.first[p+1] += o.first[p]
+	return o, o.divideBuffers(plan, int32(c.LongestPacket()))
+}
+
+// reserve sorts the reservations by their pairs.
+func (o *reserves) reserve(all []route.Reservation) {
+	e, meshes := o.e, &o.e.detours.submeshes
+	place := func(r route.Reservation) (pair int32, held reservation) {
+		m := meshes.joining(int32(r.Src), int32(r.Dst))
+		src, via, dst := m.place(int32(r.Src)), m.place(int32(r.Via)), m.place(int32(r.Dst))
+		return m.pair(src, dst), reservation{int32(r.Credits), m.link(src, via) << e.laneBits, m.link(via, dst) << e.laneBits}
 	}
-	o.held = make([]reservation, o.perClass, o.perClass*e.allLanes)
-	for _, r := range plan.Reservations {
-		o.first[pair(r)]--
-		o.held[o.first[pair(r)]] = reservation{int32(r.Credits), r.Via, r.Dst}
+	o.first, o.perLane = make([]int32, meshes.pairs+1), int32(len(all))
+	for _, r := range all {
+		pair, _ := place(r)
+		o.first[pair]++
 	}
-	for range e.allLanes - 1 {
-		o.held = append(o.held, o.held[:o.perClass]...)
+	for pair := range meshes.pairs {
+		o.first[pair+1] += o.first[pair]
 	}
-	return o, nil
+	o.held = make([]reservation, o.perLane*e.allLanes)
+	for _, r := range all {
+		pair, held := place(r)
+		o.first[pair]--
+		for k := range e.allLanes {
+			o.held[k*o.perLane+o.first[pair]] = reservation{held.credits, held.first + k, held.second + k}
+		}
+	}
 }
 
 // divideBuffers leaves each channel's sender the credits that are not reserved.
 // A buffer that the plan names has the size stated there.
 func (o *reserves) divideBuffers(plan *route.Plan, packet int32) error {
 	e := o.e
-	first := func(from, to uint16) *lane { return &e.lanes[(int32(from)*e.routers+int32(to))<<e.laneBits] }
-	for _, b := range plan.Buffers {
-		first(b.From, b.To).credits = int32(b.Flits)
-		o.deepest = max(o.deepest, int32(b.Flits))
-	}
-	reserved := make([]int32, e.channels)
 	o.ordinary = make([]int32, e.channels)
-	for _, r := range plan.Reservations {
-		reserved[int32(r.Via)*e.routers+int32(r.Dst)] += int32(r.Credits)
+	for _, r := range o.held[:o.perLane] {
+		o.ordinary[r.second>>e.laneBits] -= r.credits
 	}
-	for channel, cri := range reserved {
-		lanes := e.lanes[channel<<e.laneBits:][:e.allLanes]
-		size := lanes[0].credits
-		if size < cri+packet {
-			l := e.describe(linkID(channel))
+	sizes := route.Plan{Buffer: int(e.capacity), Buffers: plan.Buffers}
+	for id := range e.channels {
+		channel := e.channel(id)
+		size := int32(sizes.BufferOf(int(channel.From), int(channel.To)))
+		if cri := int32(plan.Lease.Cap) - o.ordinary[id]; size < cri+packet && e.exists(id) {
+			l := e.describe(id)
 			return fmt.Errorf("the buffer of channel %s→%s is too small for the OFC plan: it has %d flits, and needs %d for its CRI and %d for one packet of CRL",
 				l.From, l.To, size, cri, packet)
 		}
-		o.ordinary[channel] = size - cri
-		for k := range lanes {
-			lanes[k].credits = size - cri
+		o.ordinary[id] += size
+		o.deepest = max(o.deepest, size)
+		for k := range e.allLanes {
+			e.lanes[id<<e.laneBits+k].credits = o.ordinary[id]
 		}
 	}
 	return nil
 }
 
-func (o *reserves) ofPair(class, pair int32) (first, count int32) {
-	return class*o.perClass + o.first[pair], o.first[pair+1] - o.first[pair]
+func (o *reserves) ofPair(lane, pair int32) (first, count int32) {
+	return lane*o.perLane + o.first[pair], o.first[pair+1] - o.first[pair]
 }
 
 // covers reports whether reservation i has CRI for the whole packet that f heads.
 func (o *reserves) covers(i int32, f *flit) bool { return o.held[i].credits > int32(f.left) }
 
-func (o *reserves) via(i int32) int32 { return int32(o.held[i].via) }
+func (o *reserves) via(i int32, x crossing) int32 { return x.place(o.link(o.held[i].first).to) }
 
-func atVia(f *flit) bool { return f.marks&(illegal|hopCount) == illegal|1 }
+func (o *reserves) link(id laneID) *link { return &o.e.links[id>>o.e.laneBits] }
+
+// lent is how many credits of a lane are on loan.
+func (o *reserves) lent(id laneID) int32 {
+	if o.leases == nil {
+		return 0
+	}
+	return o.leases.lenders[o.leases.lenderOf[id]].lent
+}
 
 // prepaid reports whether f crosses to lane out on its CRI, with no ordinary credit.
 func (o *reserves) prepaid(in, out laneID, f *flit) bool {
-	if !atVia(f) {
+	if f.marks&atVia == 0 {
 		return false
 	}
 	if f.marks&head != 0 {
@@ -123,39 +147,43 @@ func (o *reserves) prepaid(in, out laneID, f *flit) bool {
 // account books the CRI of a flit that has just left lane in. It reports
 // whether the space that the flit freed was reserved, and so earns no CRL.
 func (o *reserves) account(in laneID, sent *flit, prepaid bool) bool {
-	e := o.e
-	back := e.now + e.links[in>>e.laneBits].delay
+	came, back := sent.marks, o.e.now+o.link(in).delay
+	sent.marks &^= atVia | onCRI
 	switch {
-	case in >= e.firstIn:
-		o.start(&o.passing[in], sent)
-	case sent.marks&illegal == 0:
-	case sent.marks&onCRI != 0:
+	case o.leases != nil:
+		o.leases.pass(sent, prepaid)
+	case came&onCRI != 0:
 		*o.toVia.add(back) = sent.tag
-		return true
 	case prepaid:
 		sent.marks |= onCRI
-	case sent.lane < e.firstIn:
+	case came&atVia != 0:
 		*o.toSources.add(back) = sent.tag
 	}
-	return false
+	if p := &o.passing[in]; p.reservation != noReservation {
+		o.start(p, sent)
+	}
+	return came&onCRI != 0
 }
 
-// start takes the CRI for a whole packet as its head leaves the source router.
+// start takes the CRI for a whole packet as its head sets out on an illegal detour.
 func (o *reserves) start(p *passage, sent *flit) {
-	switch {
-	case sent.marks&(head|illegal) == head|illegal:
-		p.reservation = sent.tag
-		o.held[sent.tag].credits -= int32(sent.left) + 1
-	case sent.marks&head != 0:
+	sent.marks, sent.tag = sent.marks|illegal|atVia, p.reservation
+	if sent.marks&head != 0 {
+		if o.held[sent.tag].credits -= int32(sent.left) + 1; o.leases != nil {
+			o.leases.spend(sent.tag, int32(sent.left)+1)
+		}
+	}
+	if sent.left == 0 {
 		p.reservation = noReservation
-	case p.reservation != noReservation:
-		sent.marks |= illegal
-		sent.tag = p.reservation
 	}
 }
 
 func (o *reserves) returnCredits() {
 	e := o.e
+	if o.leases != nil {
+		o.leases.step()
+		return
+	}
 	for batch := range o.toSources.due(e.now) {
 		for _, i := range batch {
 			o.held[i].credits++
@@ -163,11 +191,14 @@ func (o *reserves) returnCredits() {
 	}
 	for batch := range o.toVia.due(e.now) {
 		for _, i := range batch {
-			l := &e.links[o.via(i)*e.routers+int32(o.held[i].dst)]
-			l.used--
-			*o.toSources.add(e.now + l.delay) = i
+			o.link(o.held[i].second).used--
+			*o.toSources.add(e.now + o.link(o.held[i].first).delay) = i
 		}
 	}
 	o.toSources.forget(e.now)
 	o.toVia.forget(e.now)
+}
+
+func (o *reserves) idle() bool {
+	return o.toVia.empty() && o.toSources.empty() && (o.leases == nil || len(o.leases.open) == 0 && o.leases.post.empty())
 }

@@ -8,33 +8,32 @@ package sim
 // a router that starts more than half a flit a cycle on each of its own is
 // taking another's share.
 type pace struct {
-	burst   cycle // how long unused tokens are kept
-	routers []bucket
+	burst cycle // how long unused tokens are kept
 }
 
-// bucket counts in half flits.
+// bucket counts in half flits. A router has one for each of its meshes.
 type bucket struct{ rate, spent int64 }
 
-func newPace(n *network, burst cycle) *pace {
-	p := &pace{burst, make([]bucket, n.routers)}
-	for a := range n.routers {
-		links := int64(0)
-		for b := range n.routers {
-			if n.exists(a*n.routers + b) {
-				links++
+func newPace(r *detours, packet int) *pace {
+	longest := cycle(1)
+	for _, m := range r.all {
+		m.buckets = make([]bucket, m.size)
+		for a := range m.size {
+			links := int64(0)
+			for b := range m.size {
+				if id := m.link(a, b); id != noLink {
+					links, longest = links+1, max(longest, r.links[id].delay)
+				}
 			}
+			m.buckets[a].rate = max(links-1, 1)
 		}
-		p.routers[a].rate = max(links-1, 1)
 	}
-	return p
+	return &pace{2*(longest-1) + 2*cycle(packet)}
 }
 
-func (p *pace) exceeded(router int32, now cycle) bool {
-	b := p.routers[router]
-	return b.spent >= int64(now+1)*b.rate
-}
+func (b *bucket) exceeded(now cycle) bool { return b.spent >= int64(now+1)*b.rate }
 
-func (p *pace) charge(router int32, now cycle, flits int64) {
-	b := &p.routers[router]
-	b.spent = max(b.spent, int64(now-p.burst)*b.rate) + 2*flits
+// charge forgets the tokens from before the cycle since.
+func (b *bucket) charge(since cycle, flits int64) {
+	b.spent = max(b.spent, int64(since)*b.rate) + 2*flits
 }

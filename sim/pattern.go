@@ -11,6 +11,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
 )
 
 // Pattern names synthetic traffic. Some take arguments behind colons, as in
@@ -24,6 +27,14 @@ const (
 	NextRouter Pattern = "next-router"
 	// Shift, as "shift:K", draws from the terminals K routers on.
 	Shift Pattern = "shift"
+	// Neighbor draws from the terminals of the router one step further in every dimension.
+	Neighbor Pattern = "neighbor"
+	// Tornado is Neighbor with ⌈k/2⌉−1 steps in a dimension of k routers.
+	Tornado Pattern = "tornado"
+	// NextGroup draws from the terminals of the next group of a Dragonfly.
+	NextGroup Pattern = "next-group"
+	// Shuffle rotates the bits of the terminal's number to the left.
+	Shuffle Pattern = "shuffle"
 	// Complement sends from terminal t of T to T−1−t.
 	Complement Pattern = "complement"
 	// Transpose lays the terminals out in a square, and swaps row and column.
@@ -35,7 +46,7 @@ const (
 	// RouterPermutation gives each router another to send to, by the seed.
 	RouterPermutation Pattern = "router-permutation"
 	// HotSpot, as "hotspot:SHARE:TERMINAL", sends that share of the packets (0.1
-	// if not stated) to that terminal (0), and the rest uniformly.
+	// if not stated) to that terminal (the first), and the rest uniformly.
 	HotSpot Pattern = "hotspot"
 	// Worst is the permutation of routers that leaves a table the fewest paths:
 	// its weakest pair, and the least total for the others. Under a Scheme it
@@ -45,19 +56,20 @@ const (
 
 // Patterns lists the patterns by name.
 func Patterns() []Pattern {
-	return []Pattern{Uniform, NextRouter, Shift, Complement, Transpose, BitReversal, Permutation, RouterPermutation, HotSpot, Worst}
+	return []Pattern{Uniform, NextRouter, Shift, Complement, Transpose, BitReversal, Permutation, RouterPermutation, HotSpot, Worst, Neighbor, Tornado, NextGroup, Shuffle}
 }
 
 // parse takes any letter case, and underscores for hyphens as BookSim has them.
 func (p Pattern) parse() (name Pattern, args []string, err error) {
-	parts := strings.Split(strings.ReplaceAll(strings.ToLower(string(cmp.Or(p, Uniform))), "_", "-"), ":")
-	name, args = Pattern(parts[0]), parts[1:]
+	parts := strings.SplitN(string(cmp.Or(p, Uniform)), ":", 3)
+	parts[0] = strings.ReplaceAll(strings.ToLower(parts[0]), "_", "-")
+	name, args = Pattern(strings.Replace(parts[0], "neighbour", "neighbor", 1)), parts[1:]
 	switch {
 	case !slices.Contains(Patterns(), name):
 		return "", nil, fmt.Errorf("unknown traffic %q: use one of %v", p, Patterns())
 	case name == Shift && len(args) != 1:
 		return "", nil, errors.New("shift traffic needs a number of routers, as in shift:3")
-	case name == HotSpot && len(args) > 2, name != HotSpot && name != Shift && len(args) > 0:
+	case name != HotSpot && name != Shift && len(args) > 0:
 		return "", nil, fmt.Errorf("traffic %q has more arguments than %s takes", p, name)
 	}
 	return name, args, nil
@@ -78,7 +90,9 @@ func (n *network) targets(ctx context.Context, class Class, seed uint64) ([][]ta
 		return n.fromAll(target{span{0, n.hosts}, wholeShare}), nil
 	case HotSpot:
 		return n.hotSpot(args)
-	case NextRouter, Shift, RouterPermutation, Worst:
+	case NextGroup:
+		return n.nextGroup()
+	case NextRouter, Shift, RouterPermutation, Worst, Neighbor, Tornado:
 		to, err := n.permuteRouters(ctx, name, args, rand.New(&stream))
 		if err != nil {
 			return nil, err
@@ -112,16 +126,61 @@ func (n *network) fromAll(shared ...target) [][]target {
 }
 
 func (n *network) hotSpot(args []string) ([][]target, error) {
-	args = append(args, []string{"0.1", "0"}[len(args):]...)
+	if len(args) == 0 {
+		args = []string{"0.1"}
+	}
 	share, err := strconv.ParseFloat(args[0], 64)
 	if err != nil || !(share >= 0 && share <= 1) {
 		return nil, fmt.Errorf("a hot spot's share of the packets is from 0 to 1, not %q", args[0])
 	}
-	hot, err := strconv.Atoi(args[1])
-	if err != nil || hot < 0 || hot >= int(n.hosts) {
-		return nil, fmt.Errorf("a hot spot is a terminal from 0 to %d, not %q", n.hosts-1, args[1])
+	hot, known := span{0, 1}, true
+	if len(args) > 1 {
+		hot, known = n.directory(false, args[1:]).find(args[1])
 	}
-	return n.fromAll(target{span{int32(hot), 1}, uint64(share * wholeShare)}, target{span{0, n.hosts}, wholeShare}), nil
+	if !known || hot.first >= n.hosts {
+		return nil, fmt.Errorf("a hot spot is the name or the number of a terminal that receives, not %q", args[1])
+	}
+	return n.fromAll(target{hot, uint64(share * wholeShare)}, target{span{0, n.hosts}, wholeShare}), nil
+}
+
+// grid gives coordinates to the routers that have hosts. Where none are known they stand in one line.
+func (n *network) grid() fabric.Grid {
+	if n.fabric != nil && n.fabric.Grid().Dimensions != nil && n.fabric.Grid().Size() == len(n.groups) {
+		return n.fabric.Grid()
+	}
+	return fabric.Grid{Dimensions: []int{len(n.groups)}}
+}
+
+func (n *network) nextGroup() ([][]target, error) {
+	grid := n.grid()
+	if !grid.Grouped {
+		return nil, errors.New("next-group traffic needs the groups of a Dragonfly or a Megafly")
+	}
+	targets, size := make([][]target, n.terminals()), grid.Dimensions[1]
+	for g, from := range n.groups {
+		next := n.groups[(g/size+1)%grid.Dimensions[0]*size:][:size]
+		shared := []target{{span{next[0].first, next[size-1].first + next[size-1].count - next[0].first}, wholeShare}}
+		for i := range from.count {
+			targets[from.first+i] = shared
+		}
+	}
+	return targets, nil
+}
+
+// stepAlong moves every router along every dimension.
+func (n *network) stepAlong(name Pattern) []int {
+	grid, to := n.grid(), make([]int, len(n.groups))
+	if !n.mesh && n.fabric.Grid().Dimensions == nil && !route.IsFullMesh(n.fabric) {
+		n.notef("the network has no coordinates, so %s traffic takes its routers to stand in one ring, in their order", name)
+	}
+	for g := range to {
+		stride := 1
+		for _, size := range slices.Backward(grid.Dimensions) {
+			by := map[Pattern]int{Neighbor: 1, Tornado: (size+1)/2 - 1}[name]
+			to[g], stride = to[g]+(g/stride+by)%size*stride, stride*size
+		}
+	}
+	return to
 }
 
 // permuteRouters maps the groups of hosts onto each other.
@@ -132,7 +191,9 @@ func (n *network) permuteRouters(ctx context.Context, name Pattern, args []strin
 		order[g] = g
 	}
 	switch {
-	case name == Worst && !n.mesh:
+	case name == Neighbor || name == Tornado:
+		return n.stepAlong(name), nil
+	case name == Worst && !n.mesh && !route.IsFullMesh(n.fabric):
 		return nil, errors.New("the worst permutation is known only for a full mesh")
 	case name == Worst && n.table != nil:
 		return n.worstPermutation(ctx)
@@ -161,9 +222,11 @@ func permuteTerminals(name Pattern, count int, chance *rand.Rand) (func(int) int
 			return nil, fmt.Errorf("transpose traffic needs a square number of terminals, not %d", count)
 		}
 		return func(t int) int { return t%side*side + t/side }, nil
-	case BitReversal:
+	case BitReversal, Shuffle:
 		if count&(count-1) != 0 {
-			return nil, fmt.Errorf("bit-reversal traffic needs a power of two of terminals, not %d", count)
+			return nil, fmt.Errorf("%s traffic needs a power of two of terminals, not %d", name, count)
+		} else if name == Shuffle {
+			return func(t int) int { return 2*t%count + 2*t/count }, nil
 		}
 		return func(t int) int { return int(bits.Reverse32(uint32(t)) >> (32 - bits.Len(uint(count-1)))) }, nil
 	}

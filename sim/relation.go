@@ -2,50 +2,82 @@ package sim
 
 import (
 	"math"
+	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/route"
 )
 
+// maxDistances bounds the memory of the distances between routers.
+const maxDistances = 1 << 26
+
 // relation routes by asking a route.Routing at every hop.
 type relation struct {
 	*engine
 	routing route.Routing
+	source  sourceRouted // the routing again, if it is of that kind
 	anyOpen bool
-	// narrowed is set when only some pairs send. Packets from a terminal to
-	// itself would then be most of the traffic.
-	narrowed bool
-	headers  []route.Header
-	hops     []route.Hop
-	scratch  []laneID
+
+	headers   []route.Header
+	hops      []route.Hop
+	scratch   []laneID
+	upstream  [][]int32          // by router: those with a channel to it
+	distances map[int32][]uint16 // by destination, then router
+}
+
+// sourceRouted is Valiant's routing or UGAL beyond one full mesh, where the source router writes the tag.
+type sourceRouted interface {
+	Scheme() string
+	Tag(src, via, dst fabric.RouterID) int32
+	Congested(src, via, dst fabric.RouterID, minimal, detour int32) bool
 }
 
 func newRelation(e *engine, c *Config) *relation {
-	r := &relation{engine: e, routing: c.Routing, anyOpen: c.Detour == Always}
-	// Where the first few hosts reach all others, little can be missing.
-	hosts := fabric.TerminalID(len(c.Routing.Fabric().Hosts()))
-	for src := range min(hosts, 16) {
-		for dst := range hosts {
-			if src != dst && !r.narrowed {
-				r.headers = r.routing.Headers(r.headers[:0], src, dst)
-				r.narrowed = len(r.headers) == 0
-			}
-		}
-	}
+	r := &relation{engine: e, routing: c.Routing, anyOpen: c.Detour == Always, distances: map[int32][]uint16{}}
+	r.source, _ = c.Routing.(sourceRouted)
 	return r
 }
 
 // label draws one of the headers that src may put on a packet for dst. It
 // reports false if src never sends there.
 func (r *relation) label(src, dst int32) (tag int32, ok bool) {
-	if src == dst {
-		return 0, !r.narrowed
+	if src == dst || r.source != nil {
+		return 0, true
 	}
 	r.headers = r.routing.Headers(r.headers[:0], r.outside[src], r.outside[dst])
 	if len(r.headers) == 0 {
+		r.notef("packets are not sent between hosts that the routing has no header for")
 		return 0, false
 	}
 	return r.headers[r.chance.below(int32(len(r.headers)))].Tag, true
+}
+
+// decide draws the router of a host, and tags the packet to pass it if the minimal path is congested.
+func (r *relation) decide(in laneID, f *flit) {
+	at, to := r.ends(in, f)
+	src, via, dst := fabric.RouterID(at), fabric.RouterID(r.routerOf[r.chance.below(r.hosts)]), fabric.RouterID(to)
+	occupancy := func(tag int32) int32 {
+		f.tag = tag
+		if r.scratch, _ = r.next(r.scratch[:0], in, f); len(r.scratch) == 0 {
+			return 0
+		}
+		return r.links[r.scratch[0]>>r.laneBits].used
+	}
+	if f.tag = r.source.Tag(src, via, dst); f.tag != 0 && r.source.Scheme() == string(UGAL) && !r.anyOpen {
+		tag := f.tag
+		if minimal := occupancy(0); !r.source.Congested(src, via, dst, minimal, occupancy(tag)) {
+			f.tag = 0
+		}
+	}
+}
+
+// cameBy is the hop that leads into lane in.
+func (e *engine) cameBy(in laneID) route.Hop {
+	id := in >> e.laneBits
+	if in >= e.firstIn {
+		return route.AtTerminal(e.outside[id-e.channels])
+	}
+	return route.Over(fabric.ChannelID(id), fabric.Lane(in-id<<e.laneBits-e.classLane(in)))
 }
 
 // next appends the lanes that the routing offers, and says whether it offers
@@ -53,19 +85,15 @@ func (r *relation) label(src, dst int32) (tag int32, ok bool) {
 // does a count of hops that only a forwarding loop could reach.
 func (r *relation) next(buf []laneID, in laneID, f *flit) (lanes []laneID, arrived bool) {
 	id, class := in>>r.laneBits, r.classLane(in)
-	from := route.Over(fabric.ChannelID(id), fabric.Lane(in-id<<r.laneBits-class))
-	if in >= r.firstIn {
-		if id == r.wayIn(f.dst) {
-			return buf, true
-		}
-		from = route.AtTerminal(r.outside[id-r.channels])
+	if id == r.wayIn(f.dst) {
+		return buf, true
 	}
 	if f.marks&hopCount == hopCount {
 		return buf, false
 	}
 	at, dst := fabric.RouterID(r.links[id].to), r.outside[f.dst]
 	first, end := r.fabric.Out(at)
-	r.hops = r.routing.Next(r.hops[:0], at, from, route.Header{Dest: dst, Tag: f.tag})
+	r.hops = r.routing.Next(r.hops[:0], at, r.cameBy(in), route.Header{Dest: dst, Tag: f.tag})
 	for _, hop := range r.hops {
 		if hop.Channel >= first && hop.Channel < end && int32(hop.Lane) < r.classLanes {
 			buf = append(buf, int32(hop.Channel)<<r.laneBits+class+int32(hop.Lane))
@@ -83,9 +111,10 @@ func (r *relation) options(buf []laneID, in laneID, f *flit) []laneID {
 	return buf
 }
 
-// choose takes the least occupied of the open hops, and of equals the one
-// that the routing prefers.
 func (r *relation) choose(in laneID, f *flit) (laneID, bool) {
+	if r.source != nil && in >= r.firstIn {
+		r.decide(in, f)
+	}
 	lanes, arrived := r.next(r.scratch[:0], in, f)
 	r.scratch = lanes
 	switch {
@@ -93,7 +122,16 @@ func (r *relation) choose(in laneID, f *flit) (laneID, bool) {
 		return r.exit(in, f)
 	case len(lanes) == 0:
 		return nowhere, true
+	case len(lanes) == 1:
+		return lanes[0], true
+	case r.anyOpen:
+		return r.lightest(lanes, f), false
 	}
+	return r.preferShort(in, f, lanes), false
+}
+
+// lightest is the least occupied of the open lanes, and of equals the first. If none is open it is the first of all.
+func (r *relation) lightest(lanes []laneID, f *flit) laneID {
 	best, least := lanes[0], int32(math.MaxInt32)
 	for _, out := range lanes {
 		weight := r.links[out>>r.laneBits].used
@@ -104,5 +142,59 @@ func (r *relation) choose(in laneID, f *flit) (laneID, bool) {
 			best, least = out, weight
 		}
 	}
-	return best, len(lanes) == 1
+	return best
+}
+
+// preferShort takes a hop that comes nearest to the destination. Once those are congested it draws
+// one other, and takes that by the rule of a full mesh. A head that has long stood still takes any
+// open hop, since a proof may rest on an escape that is no shortest way.
+func (r *relation) preferShort(in laneID, f *flit, lanes []laneID) laneID {
+	distance, short, nearest := r.distancesTo(r.routerOf[f.dst]), 0, uint16(math.MaxUint16)
+	for i, out := range lanes {
+		d := distance[r.links[out>>r.laneBits].to]
+		if d < nearest {
+			short, nearest = 0, d
+		}
+		if d == nearest {
+			lanes[short], lanes[i], short = out, lanes[short], short+1
+		}
+	}
+	best := r.lightest(lanes[:short], f)
+	l := &r.links[best>>r.laneBits]
+	switch {
+	case short == len(lanes):
+	case r.lanes[in].front != 0 && r.now-r.buffers[in].changed > 4*l.delay && !r.open(best, f):
+		return r.lightest(lanes, f)
+	case l.used > min(2*l.delay, r.capacity/2):
+		if other := lanes[short+int(r.chance.below(int32(len(lanes)-short)))]; 2*r.links[other>>r.laneBits].used < l.used && r.open(other, f) {
+			return other
+		}
+	}
+	return best
+}
+
+// distancesTo counts the fewest channels from each router to dst.
+func (r *relation) distancesTo(dst int32) []uint16 {
+	if known := r.distances[dst]; known != nil {
+		return known
+	}
+	if r.upstream == nil {
+		r.upstream = make([][]int32, r.routers)
+		for _, c := range r.fabric.Channels() {
+			r.upstream[c.To] = append(r.upstream[c.To], int32(c.From))
+		}
+	}
+	if len(r.distances)*int(r.routers) > maxDistances {
+		clear(r.distances)
+	}
+	distance := slices.Repeat([]uint16{math.MaxUint16}, int(r.routers))
+	distance[dst], r.distances[dst] = 0, distance
+	for queue := []int32{dst}; len(queue) > 0; queue = queue[1:] {
+		for _, from := range r.upstream[queue[0]] {
+			if distance[from] == math.MaxUint16 {
+				distance[from], queue = distance[queue[0]]+1, append(queue, from)
+			}
+		}
+	}
+	return distance
 }

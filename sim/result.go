@@ -27,7 +27,7 @@ type Result struct {
 	LatencyP999    int     `json:"latency_p999"`
 	LatencyMax     int     `json:"latency_max"`
 	Hops           float64 `json:"hops"`          // mean links between routers
-	DetourShare    float64 `json:"detour_share"`  // of packets; on a mesh only
+	DetourShare    float64 `json:"detour_share"`  // of packets; in a mesh, or under a route.Meshes
 	IllegalShare   float64 `json:"illegal_share"` // of packets: those that OFC let through
 
 	// Flits over the whole run. Injected is the sum of the other three.
@@ -39,6 +39,15 @@ type Result struct {
 	Cycles     int64 `json:"cycles_run"`           // warm-up and drain included
 	Completion int64 `json:"completion,omitempty"` // the cycle in which a Workload was done
 
+	// The latencies of the links as the run had them, wherever they were stated.
+	LinkLatencyMin int `json:"link_latency_min"`
+	LinkLatencyMax int `json:"link_latency_max"`
+	HostLatencyMax int `json:"host_latency_max"`
+	// Leases is set under leased OFC.
+	Leases *LeaseUse `json:"leases,omitempty"`
+	// Notes say where the run could not take its inputs as they stand.
+	Notes []string `json:"-"`
+
 	FlowControl     route.FlowControl `json:"flow_control"`
 	ChannelLoadMean float64           `json:"channel_load_mean"` // flits a cycle
 	ChannelLoadMax  float64           `json:"channel_load_max"`
@@ -49,6 +58,21 @@ type Result struct {
 	Deadlocked bool `json:"deadlock"`
 	// Deadlock is nil unless the run ended in one.
 	Deadlock *Deadlock `json:"deadlock_evidence,omitempty"`
+}
+
+// LeaseUse is the price of leased credits, over the window.
+type LeaseUse struct {
+	// MessagesPerFlit divides the sum of the next four by the flits delivered. A packet that passes asks for its own renewal.
+	MessagesPerFlit float64 `json:"messages_per_flit"`
+	Asks            int64   `json:"asks"`
+	Grants          int64   `json:"grants"`
+	Refusals        int64   `json:"refusals"`
+	Returns         int64   `json:"returns"`
+	// PeakLeases is the most detours for which one router held or awaited credits at once.
+	PeakLeases int `json:"peak_leases"`
+	// PeakLent is the most flits of one buffer on loan, and PeakQueue the most requests that waited for one.
+	PeakLent  int `json:"peak_lent"`
+	PeakQueue int `json:"peak_queue"`
 }
 
 // BufferUse is how full a lane was in the window, in flits.

@@ -70,6 +70,9 @@ func (e *engine) addSources(ctx context.Context, c *Config) error {
 			e.work, err = newWork(e, c.Workload)
 		} else {
 			class.targets, err = e.targets(ctx, wanted, c.Seed)
+			if err == nil && e.listed != nil {
+				err = e.narrow(ctx, class.targets, wanted.Matrix == nil)
+			}
 		}
 		if err != nil {
 			return err
@@ -89,7 +92,7 @@ func (e *engine) addSources(ctx context.Context, c *Config) error {
 			e.wake(int32(len(e.sources)-1), 0)
 		}
 	}
-	e.plain = len(e.classes) == 1 && c.Packet == 1 && e.work == nil && e.relation == nil &&
+	e.plain = len(e.classes) == 1 && c.Packet == 1 && e.work == nil && e.mesh && e.farthest == terminalDelay &&
 		!slices.ContainsFunc(e.sources, func(s source) bool { return s.created != forever && s.only.count == 0 })
 	e.arrived = make([]int32, len(e.sources))
 	return nil
@@ -182,7 +185,7 @@ func (e *engine) send(id int32, s *source) cycle {
 	leaves := later(l.sendAt, e.now)
 	l.sendAt = leaves + 1
 	e.lanes[s.lane].credits--
-	f := e.entering.add(leaves + terminalDelay)
+	f := e.entering.add(leaves + l.delay)
 	f.lane, f.source, f.dst, f.created, f.tag, f.message, f.marks = s.lane, id, s.dst, s.created, s.tag, s.message, 0
 	if !s.begun {
 		s.sent, f.marks = leaves, head

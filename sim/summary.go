@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/boomgate/boomgate/route"
@@ -34,7 +35,7 @@ func ratio[T int64 | float64](a, b T) float64 {
 // closeWindow measures all that is counted by the cycle in which it happens.
 func (e *engine) closeWindow() *Result {
 	e.sample()
-	r := &Result{FlowControl: route.Wormhole}
+	r := &Result{FlowControl: route.Wormhole, HostLatencyMax: int(e.farthest - 1)}
 	if e.cutThrough {
 		r.FlowControl = route.CutThrough
 	}
@@ -52,6 +53,9 @@ func (e *engine) closeWindow() *Result {
 		for _, f := range classes {
 			r.Classes = append(r.Classes, ClassResult{Accepted: f.rate(f.arrived, cycles)})
 		}
+	}
+	if e.ofc != nil && e.ofc.leases != nil {
+		r.Leases = e.ofc.leases.measure(all.arrived)
 	}
 	e.measureChannels(r, cycles)
 	return r
@@ -95,7 +99,7 @@ func (e *engine) fallsBehind(f flow, cycles, shortfall float64) bool {
 		packet = max(packet, float64(class.packet))
 	}
 	hops := max(ratio(e.fresh.hops+e.stale.hops, e.fresh.packets+e.stale.packets), 1)
-	journey := float64(hops*float64(e.links[0].delay)) + 2*terminalDelay + packet
+	journey := float64(hops*float64(e.longest)) + float64(2*e.farthest) + packet
 	rate := ratio(max(f.created, 0), cycles)
 	noise := float64(8*math.Sqrt(rate*journey*packet)) + packet + packet
 	filling := float64(rate * max(journey+journey-float64(e.opened), 0))
@@ -114,8 +118,10 @@ func (e *engine) measureChannels(r *Result, cycles float64) {
 		if !e.exists(id) {
 			continue
 		}
-		load := ratio(float64(e.links[id].flits), cycles)
-		channels, flits, r.ChannelLoadMax = channels+1, flits+int64(e.links[id].flits), max(r.ChannelLoadMax, load)
+		sent, latency := e.links[id].flits-e.queued(id), int(e.links[id].delay-1)
+		load := ratio(float64(sent), cycles)
+		channels, flits, r.ChannelLoadMax = channels+1, flits+int64(sent), max(r.ChannelLoadMax, load)
+		r.LinkLatencyMin, r.LinkLatencyMax = min(cmp.Or(r.LinkLatencyMin, latency), latency), max(r.LinkLatencyMax, latency)
 		if !e.detail {
 			continue
 		}
@@ -145,7 +151,7 @@ func (e *engine) result(deadlock *Deadlock) *Result {
 	if r == nil {
 		r = e.closeWindow()
 	}
-	r.Deadlock, r.Cycles = deadlock, e.outsideTime(e.now)
+	r.Deadlock, r.Cycles, r.Notes = deadlock, e.outsideTime(e.now), e.notes
 	r.Injected, r.Delivered, r.Dropped, r.InFlight = e.injected, e.delivered, e.dropped, e.inFlight()
 	if deadlock != nil {
 		r.Deadlocked, r.Saturated = true, true
@@ -162,7 +168,7 @@ func (e *engine) result(deadlock *Deadlock) *Result {
 	r.Packets, r.Latency, r.NetworkLatency = t.packets, ratio(t.latency, t.packets), ratio(t.latency-t.queued, t.packets)
 	r.LatencyP50, r.LatencyP99, r.LatencyP999 = t.quantile(500), t.quantile(990), t.quantile(999)
 	r.LatencyMax, r.Hops, r.IllegalShare = int(t.longest), ratio(t.hops, r.Packets), ratio(t.illegal, r.Packets)
-	if e.mesh {
+	if r.DetourShare = ratio(t.longer, r.Packets); e.mesh {
 		r.DetourShare = ratio(t.detours, r.Packets)
 	}
 	return r
@@ -175,7 +181,7 @@ func (t *tally) add(other *tally) {
 	}
 	t.packets, t.latency = t.packets+other.packets, t.latency+other.latency
 	t.queued, t.hops = t.queued+other.queued, t.hops+other.hops
-	t.detours, t.illegal = t.detours+other.detours, t.illegal+other.illegal
+	t.detours, t.illegal, t.longer = t.detours+other.detours, t.illegal+other.illegal, t.longer+other.longer
 	t.longest = max(t.longest, other.longest)
 	for bin, count := range other.latencies {
 		t.latencies[bin] += count

@@ -146,6 +146,9 @@ func (e *engine) advance(in laneID, f *flit) bool {
 		if f.marks&head != 0 && to.freeAt == held {
 			to.freeAt = wanted
 		}
+		if e.ofc != nil && e.ofc.leases != nil && !prepaid && to.credits < e.need(f) {
+			e.ofc.leases.keepFor(out)
+		}
 		if stands {
 			from.out = out
 		}
@@ -154,6 +157,9 @@ func (e *engine) advance(in laneID, f *flit) bool {
 	from.out = to.admit(out, f, e.now)
 	if !prepaid {
 		to.credits--
+	}
+	if e.pool != nil {
+		e.pool.count(out, 1)
 	}
 	sent := e.transmit(in, out, f)
 	if e.ofc == nil || !e.ofc.account(in, sent, prepaid) {

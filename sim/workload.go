@@ -79,7 +79,7 @@ func (w *work) step() error {
 // idle reports whether nothing at all is due, so that time may pass unseen.
 func (e *engine) idle() bool {
 	return e.inFlight() == 0 && e.leaving.empty() && e.credits.empty() && e.ready.empty() &&
-		(e.ofc == nil || e.ofc.toVia.empty() && e.ofc.toSources.empty())
+		(e.ofc == nil || e.ofc.idle())
 }
 
 func (w *work) post(m Message) {
@@ -113,11 +113,12 @@ func (w *work) nextPacket(s *source) {
 	if m.uncut -= int64(s.unsent); m.uncut == 0 {
 		w.queues[s.terminal] = queue[1:]
 	}
-	if r := w.e.relation; r != nil {
-		var ok bool
-		if s.tag, ok = r.label(s.terminal, s.dst); !ok {
-			w.fail(s.terminal, s.dst)
-		}
+	ok := w.e.listed == nil || s.terminal == s.dst || w.e.sends(s.terminal, s.dst)
+	if r := w.e.relation; r != nil && ok {
+		s.tag, ok = r.label(s.terminal, s.dst)
+	}
+	if !ok {
+		w.fail(s.terminal, s.dst)
 	}
 }
 

@@ -33,7 +33,7 @@ type MeshFigures struct {
 	Required  mesh.Goal `json:"required,omitempty"`
 	Shortfall string    `json:"shortfall,omitempty"`
 
-	OFC   *PlanFigures `json:"ofc,omitempty"`
+	OFC   *PlanFigures `json:"ofc,omitempty"` // the Result's Plan again
 	Worth *Worth       `json:"worth,omitempty"`
 	// PairDetours holds the count for src→dst at src*routers+dst.
 	PairDetours []uint16 `json:"-"`

@@ -32,6 +32,9 @@ type journeys struct {
 	sources []fabric.TerminalID
 	states  []state
 	moves   []int32
+	// passes holds, for each illegal detour, the state where it starts and its first buffer.
+	// Its move leads straight to the second, as the packet never waits in the first for room.
+	passes [][2]int32
 }
 
 func (j *journeys) next(s int32) []int32 { return j.moves[j.states[s].first:j.states[s].end] }
@@ -61,7 +64,9 @@ type explorer struct {
 	routing  route.Routing
 	fabric   *fabric.Fabric
 	buffers  route.Buffers
-	protocol route.Protocol // nil if terminals do not reply
+	protocol route.Protocol      // nil if terminals do not reply
+	opener   route.Opportunistic // nil unless illegal detours are followed too
+	opened   [][2]route.Hop
 
 	stateOf []int32 // by 2*buffer, plus 1 for a reply; 0 if not reached
 	hops    []route.Hop
@@ -118,7 +123,7 @@ func (x *explorer) unfold(h route.Header, sources []fabric.TerminalID) (*journey
 	for _, s := range j.states[len(j.sources):] {
 		x.stateOf[stateKey(s.buffer, s.isReply)] = 0
 	}
-	*j = journeys{h, sources, j.states[:0], j.moves[:0]}
+	*j = journeys{h, sources, j.states[:0], j.moves[:0], j.passes[:0]}
 	for range sources {
 		j.states = append(j.states, state{buffer: noBuffer, parent: -1})
 	}
@@ -187,15 +192,33 @@ func (x *explorer) expand(j *journeys, s int32) error {
 		case !waits:
 			j.states[s].exits = true
 		default:
-			known := &x.stateOf[stateKey(buffer, isReply)]
-			if *known == 0 {
-				*known = int32(len(j.states))
-				j.states = append(j.states, state{buffer: buffer, parent: s, isReply: isReply})
-			}
-			j.moves = append(j.moves, *known)
+			x.move(j, s, buffer, isReply)
 		}
 	}
+	// Credits may never come, so they are no way out for a packet that has no other.
+	if x.opener == nil || len(x.hops) == 0 {
+		return nil
+	}
+	x.opened = x.opener.Opened(x.opened[:0], at, from, h)
+	for _, hops := range x.opened {
+		if min(hops[0].Channel, hops[1].Channel) < 0 || !x.leaves(hops[0], at) || !x.leaves(hops[1], routerAfter(x.fabric, hops[0])) {
+			return fmt.Errorf("the routing opens the detour %+v, which does not start at router %q", hops, x.fabric.Routers()[at].Name)
+		}
+		first, _ := x.buffers.Behind(hops[0])
+		second, _ := x.buffers.Behind(hops[1])
+		j.passes = append(j.passes, [2]int32{s, first})
+		x.move(j, s, second, isReply)
+	}
 	return nil
+}
+
+func (x *explorer) move(j *journeys, s int32, buffer route.Buffer, isReply bool) {
+	known := &x.stateOf[stateKey(buffer, isReply)]
+	if *known == 0 {
+		*known = int32(len(j.states))
+		j.states = append(j.states, state{buffer: buffer, parent: s, isReply: isReply})
+	}
+	j.moves = append(j.moves, *known)
 }
 
 func (x *explorer) leaves(hop route.Hop, at fabric.RouterID) bool {

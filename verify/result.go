@@ -77,6 +77,9 @@ type Result struct {
 	Fixes    []Entry `json:"fixes,omitempty"`
 	FixCount int     `json:"fix_count,omitempty"`
 
+	// Plan is set if the routing has an OFC plan.
+	Plan *PlanFigures `json:"ofc,omitempty"`
+
 	*MeshFigures // of a full-mesh table
 	*LinkLoads   // of a routing that leaves packets no choice
 

@@ -47,6 +47,9 @@ func (r *Result) judge(ctx context.Context, routing route.Routing, opt Options) 
 	if tables, ok := routing.(*route.Forwarding); ok {
 		return r.judgeForwarding(ctx, tables)
 	}
+	if route.PlanOf(routing) != nil {
+		return r.judgePlanned(ctx, routing.(route.Opportunistic), opt)
+	}
 	return r.judgeRelation(ctx, routing, opt)
 }
 
@@ -71,19 +74,31 @@ func (s *survey) add(j *journeys) {
 			s.graph.Add(int(here.buffer), int(j.states[to].buffer))
 		}
 	}
+	for _, pass := range j.passes {
+		if from := j.states[pass[0]].buffer; from != noBuffer {
+			s.graph.Add(int(from), int(pass[1]))
+		}
+	}
 	if s.multicast = s.multicast || j.multicast(); !j.multicast() {
 		s.delivery.add(j)
 	}
 }
 
-// judgeRelation asks nothing of the routing but its interface.
-func (r *Result) judgeRelation(ctx context.Context, routing route.Routing, opt Options) (*check.Certificate, error) {
+// newSurvey follows the illegal detours of opener too, unless that is nil.
+func newSurvey(ctx context.Context, routing route.Routing, opener route.Opportunistic) (*survey, error) {
 	x, err := newExplorer(routing)
 	if err != nil {
 		return nil, err
 	}
+	x.opener = opener
 	s := &survey{explorer: x, delivery: newDelivery(x), graph: cdg.NewSparse(x.buffers.Count())}
-	if err := x.each(ctx, s.add); err != nil {
+	return s, x.each(ctx, s.add)
+}
+
+// judgeRelation asks nothing of the routing but its interface.
+func (r *Result) judgeRelation(ctx context.Context, routing route.Routing, opt Options) (*check.Certificate, error) {
+	s, err := newSurvey(ctx, routing, nil)
+	if err != nil {
 		return nil, err
 	}
 	r.noteSurvey(s)

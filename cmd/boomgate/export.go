@@ -60,8 +60,8 @@ A full mesh from "route" or --routing takes memh, sv and c too, on its own ports
 		if err := to.save(cmd.Context(), v); err != nil {
 			return err
 		}
-		if v.MeshFigures != nil && v.OFC != nil && to.opt.Format == boomgate.CSV {
-			v.Advice = append(v.Advice, "A route list has no place for the OFC plan; the other formats keep it.")
+		if v.Plan != nil && (to.opt.Format == boomgate.CSV || to.opt.Format == boomgate.DOT) {
+			v.Advice = append(v.Advice, "This format has no place for the OFC plan; json keeps it, and so do the formats for hardware.")
 		}
 		return a.answer(v, func(p *printer) {
 			to.report(p)

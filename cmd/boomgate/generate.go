@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,17 +11,15 @@ import (
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
-	"github.com/boomgate/boomgate/route/ofc"
 	"github.com/boomgate/boomgate/verify"
 )
 
 type generateCommand struct {
 	*app
-	opt      boomgate.GenerateOptions
-	to       destination
-	from     string
-	withOFC  bool
-	hardware ofc.Hardware
+	opt  boomgate.GenerateOptions
+	to   destination
+	from string
+	plan *planFlags
 }
 
 func newGenerate(a *app) *cobra.Command {
@@ -38,12 +37,11 @@ Either way the best table so far is proved and written.
 
 Exit status: 0 done, 1 the demands conflict, 2 bad input, 3 the per-node bound or the
 demands were not reached.`,
-		Example: `  boomgate generate -n 32 --stress -o table.json
+		Example: `  boomgate generate -n 32 --ofc=leased --buffer 48 --stress -o table.json
   boomgate generate -n 64 --goal pair --time 30s -o best.json
   boomgate generate --from best.json --goal pair --effort 10 -o better.json
   boomgate generate -n 16 --fail 0-1,4-9 --fail-router 7 --forbid 2-3-5 -o routes.csv
   boomgate generate -n 32 --ofc --buffer 512 -o table.json`,
-		Args: onlyFlags,
 	}
 	c := &generateCommand{app: a}
 	c.opt.Scheme, c.opt.Goal = numbering.BRINR, mesh.Node
@@ -56,14 +54,11 @@ demands were not reached.`,
 	flags.IntVar(&c.opt.Effort, "effort", 1, "do `K` times the fixed work, reproducibly")
 	flags.IntVar(&c.opt.Enough, "enough", 0, "end the search once the weakest pair has `K` detours")
 	inputFlag(cmd, &c.from, "from", "start from this `TABLE` or route list, and keep its failures")
-	flags.BoolVar(&c.opt.Stress, "stress", false, "then simulate at full load, with forced detours and dynamic OFC")
-	flags.BoolVar(&c.withOFC, "ofc", false, "store a plan for opportunistic flow control in the table")
-	flags.IntVar(&c.hardware.Buffer, "buffer", 128, "for --ofc: flits of buffer behind each channel")
-	flags.IntVar(&c.hardware.Packet, "packet", 1, "for --ofc: flits in the longest packet")
-	flags.IntVar(&c.hardware.LinkLatency, "link-latency", 10, "for --ofc: cycles between routers")
+	flags.BoolVar(&c.opt.Stress, "stress", false, "then simulate at full load, with forced detours and OFC")
+	c.plan = addPlanFlags(cmd)
 	saveFlags(cmd, &c.to)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if err := c.resolve(cmd); err != nil {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := c.resolve(cmd, args); err != nil {
 			return err
 		}
 		return c.generate(cmd.Context())
@@ -72,22 +67,19 @@ demands were not reached.`,
 }
 
 // resolve checks the flags against each other, and reads the table to start from.
-func (c *generateCommand) resolve(cmd *cobra.Command) error {
-	changed := cmd.Flags().Changed
-	switch {
-	case !changed("routers") && c.from == "":
+func (c *generateCommand) resolve(cmd *cobra.Command, args []string) (err error) {
+	c.opt.OFC, args, err = c.plan.resolve(cmd, args)
+	switch err := cmp.Or(err, onlyFlags(cmd, args)); {
+	case err != nil:
+		return err
+	case !cmd.Flags().Changed("routers") && c.from == "":
 		return errors.New("give the number of routers, such as -n 32, or a table to start from with --from")
-	case c.withOFC && c.to.opt.For(c.to.path).Format == boomgate.CSV:
+	case c.opt.OFC != nil && c.to.opt.For(c.to.path).Format == boomgate.CSV:
 		return errors.New("a route list cannot hold an OFC plan: choose another format, or leave out --ofc")
-	case c.withOFC:
-		c.opt.OFC = &c.hardware
-	case changed("buffer") || changed("packet") || changed("link-latency"):
-		return errors.New("--buffer, --packet and --link-latency describe the hardware of an OFC plan: add --ofc")
 	}
 	if err := c.to.prepare(c.app); err != nil {
 		return err
 	}
-	var err error
 	c.opt.Start, err = c.loadStart(cmd.Context(), c.from, c.to)
 	return err
 }
@@ -197,8 +189,8 @@ func (c *generateCommand) advice(g *boomgate.Generated) (next []string) {
 	case g.Goal == mesh.Pair && improvable:
 		next = append(next, "More --time or --effort may raise the weakest pair; --from goes on from a saved table.")
 	}
-	if h := c.opt.OFC; h != nil && h.Buffer < h.Ordinary()+h.Packet {
-		next = append(next, fmt.Sprintf("The OFC plan is empty: ordinary traffic needs the whole buffer. Try --buffer %d or more.", h.Ordinary()+h.Packet))
+	if h := c.opt.OFC; h != nil && h.Buffer < h.Least() {
+		next = append(next, fmt.Sprintf("The OFC plan is empty: ordinary traffic needs the whole buffer. Try --ofc=leased, or --buffer %d or more.", h.Least()))
 	}
 	if c.to.path == "" {
 		next = append(next, "-o FILE writes the table.")

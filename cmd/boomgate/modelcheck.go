@@ -19,12 +19,14 @@ func newModelCheck(a *app) *cobra.Command {
 		Use:   "modelcheck",
 		Short: "Explore every state of the OFC credit protocols on a small mesh",
 		Long: `Modelcheck explores every state of opportunistic flow control on three or four
-routers, flit by flit, for deadlock, overflow and lost credits. It prints a shortest trace
-to any fault. The broken variants show that it finds them.
+routers, flit by flit, for deadlock, overflow and lost credits. Under leases it follows every
+message too, and looks for starvation. It prints a shortest trace to any fault.
+The broken variants show that it finds them.
 
 Exit status: 0 no fault in any state, 1 a fault, 2 bad usage, 3 too many states.`,
 		Example: `  boomgate modelcheck --ofc static --packet 2 --crl 3
   boomgate modelcheck --variant early-return
+  boomgate modelcheck --ofc leased --variant past-cap
   boomgate modelcheck --flow-control wormhole --packet 2 --crl 3
   boomgate modelcheck -n 4 --parts`,
 		Args: onlyFlags,
@@ -33,15 +35,15 @@ Exit status: 0 no fault in any state, 1 a fault, 2 bad usage, 3 too many states.
 	flags.IntVarP(&hardware.Routers, "routers", "n", 3, "routers: 3 or 4")
 	flags.IntVar(&hardware.Packet, "packet", 1, "flits in a packet")
 	flags.IntVar(&hardware.CRL, "crl", 0, "ordinary credits of each buffer (default: one packet)")
-	flags.IntVar(&hardware.CRI, "cri", 0, "credits of each illegal detour (default: one packet)")
+	flags.IntVar(&hardware.CRI, "cri", 0, "credits of each illegal detour; if leased, the cap on a buffer's loans (default: one packet)")
 	flags.BoolVar(&opt.Parts, "parts", false, "on four routers, explore each pair of triangles with a common channel, and each ring, alone")
 	flags.IntVar(&opt.MaxStates, "max-states", model.DefaultMaxStates, "give up past this many states in one part")
-	choiceFlag(cmd, &protocol, "ofc", "the protocol", "static", "dynamic")
+	choiceFlag(cmd, &protocol, "ofc", "the protocol", ofcKinds...)
 	choiceFlag(cmd, &hardware.FlowControl, "flow-control", "how packets enter buffers", route.CutThrough, route.Wormhole)
-	choiceFlag(cmd, &opt.Variant, "variant", "the protocol, or a broken one", model.Correct, model.NoReservation, model.EarlyReturn, model.NoReturn)
+	choiceFlag(cmd, &opt.Variant, "variant", "the protocol, or a broken one", model.Correct, model.NoReservation, model.EarlyReturn, model.NoReturn, model.PastCap)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		hardware.CRL, hardware.CRI = cmp.Or(hardware.CRL, hardware.Packet), cmp.Or(hardware.CRI, hardware.Packet)
-		opt.Dynamic = protocol == "dynamic"
+		opt.Dynamic, hardware.Leased = protocol == "dynamic", protocol == "leased"
 		result, err := boomgate.ModelCheck(cmd.Context(), hardware, opt)
 		if err != nil {
 			return err

@@ -9,13 +9,23 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/format"
 )
 
 // designFlags adds the flags that make a design of files or a built-in name.
 func designFlags(cmd *cobra.Command, opt *boomgate.ReadOptions) {
 	routingFlags(cmd, opt)
 	hostsFlag(cmd, &opt.Hosts)
+	ofcFlags(cmd, opt)
 	readFlags(cmd, opt)
+}
+
+// ofcFlags adds the flags that give a routing an OFC plan.
+func ofcFlags(cmd *cobra.Command, opt *boomgate.ReadOptions) {
+	choiceFlag(cmd, &opt.OFC, "ofc", "add a plan for opportunistic flow control", ofcKinds...)
+	cmd.Flags().Var(countFlag{&opt.Buffer}, "buffer", fmt.Sprintf("for --ofc: flits of buffer behind each lane (default: as in the file's plan, or %d)", format.DefaultBuffer))
+	cmd.Flags().Var(countFlag{&opt.Packet}, "packet", fmt.Sprintf("for --ofc: flits in the longest packet (default: as in the file's plan, or %d)", format.DefaultPacket))
+	cmd.Flags().Var(countFlag{&opt.LinkLatency}, "link-latency", fmt.Sprintf("for --ofc: cycles between routers (default %d)", format.DefaultLinkLatency))
 }
 
 func routingFlags(cmd *cobra.Command, opt *boomgate.ReadOptions) {

@@ -21,6 +21,7 @@ type routeCommand struct {
 	opt    boomgate.RouteOptions
 	to     destination
 	repair bool
+	plan   *planFlags
 }
 
 func newRoute(a *app) *cobra.Command {
@@ -39,6 +40,7 @@ and all else gets balanced.
 
 Exit status: 0 proved, 1 the network is disconnected, 2 bad input, 3 none found.`,
 		Example: `  boomgate route hyperx:8x8 -o routes.json
+  boomgate route dragonfly:8,4 --hosts 4 --ofc=leased --buffer 96 -o routes.json
   boomgate route torus:6x6x6 --hosts 4 --fail-random 5 --lanes 2
   boomgate route ibnetdiscover.txt --format opensm -o lfts.txt
   boomgate route ibnetdiscover.txt opensm-lfts.dump --repair --fail leaf-1-spine-0`,
@@ -60,6 +62,7 @@ Exit status: 0 proved, 1 the network is disconnected, 2 bad input, 3 none found.
 	})
 	flags.IntVar(&c.opt.FailRandom, "fail-random", 0, "fail `N` cables at random, keeping the network connected")
 	flags.Uint64Var(&c.opt.Seed, "seed", 1, "seed of random topologies, random failures and the search")
+	c.plan = addPlanFlags(cmd)
 	outputFlags(cmd, &c.to, boomgate.Formats()...)
 	hardwareFlags(cmd, &c.to)
 	readFlags(cmd, &c.opt.Reading)
@@ -84,6 +87,9 @@ func (c *routeCommand) checkFlags() error {
 			return fmt.Errorf("--fail names cables, as in 0-1; for a number of them, use --fail-random %s", cable)
 		}
 	}
+	if c.opt.OFC != nil && c.to.opt.For(c.to.path).Format == boomgate.CSV {
+		return errors.New("next hops cannot hold an OFC plan: choose another format, or leave out --ofc")
+	}
 	if c.repair && c.opt.Algorithm != "" {
 		return errors.New("--repair keeps the tables that were read, so it takes no --algorithm")
 	} else if c.repair {
@@ -92,8 +98,9 @@ func (c *routeCommand) checkFlags() error {
 	return c.to.prepare(c.app)
 }
 
-func (c *routeCommand) run(cmd *cobra.Command, source []string) error {
-	if err := c.checkFlags(); err != nil {
+func (c *routeCommand) run(cmd *cobra.Command, source []string) (err error) {
+	c.opt.OFC, source, err = c.plan.resolve(cmd, source)
+	if err := cmp.Or(err, c.checkFlags()); err != nil {
 		return err
 	}
 	r, err := untilInterrupt(cmd.Context(), func() (*boomgate.Routes, error) { return boomgate.Route(cmd.Context(), source, c.opt) })

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -24,16 +25,19 @@ Traffic patterns:
 
   uniform               any terminal, the sender included
   next-router, shift:K  the terminals of the next router, or of the one K further on
-  complement, transpose, bit-reversal
+  neighbor, tornado     those of the router one step, or almost halfway, further in every dimension
+  next-group            the terminals of the next group of a Dragonfly
+  complement, transpose, bit-reversal, shuffle
                         the usual permutations of the terminals
   permutation, router-permutation
                         a random one of the terminals, or of the routers
-  hotspot[:SHARE[:T]]   that share (0.1) goes to terminal T (0), the rest is uniform
+  hotspot[:SHARE[:T]]   that share (0.1) goes to terminal T (the first), the rest is uniform
   worst                 the permutation of routers that leaves a table the fewest paths
 
 Exit status: 0 done, 1 deadlock or lost packets, 2 bad input, 3 --provoke found no deadlock.`,
 		Example: `  boomgate sim -n 16 -c 16 --routing ugal --load 0.4
-  boomgate sim -n 8 -c 8 --routing brinr --ofc dynamic --buffer 128 --traffic next-router --load 1
+  boomgate sim -n 8 -c 8 --routing brinr --ofc leased --buffer 48 --traffic next-router --load 1
+  boomgate sim dragonfly:8,4 --hosts 4 --routing ugal --global-latency 100 --buffer 256
   boomgate sim -n 8 -c 8 --routing unsafe --detour always --load 1
   boomgate sim --table table.json -c 32 --traffic worst --packet 4
   boomgate sim torus:4x4 --routing updown --hosts 2
@@ -73,10 +77,22 @@ Exit status: 0 done, 1 deadlock or lost packets, 2 bad input, 3 --provoke found 
 		result := struct {
 			Traffic string `json:"traffic"`
 			*boomgate.Simulation
-		}{traffic, s}
-		return a.conclude(exitForRun(s.Result), result, func(p *printer) { p.simulation(s, c, flags.reading.Routing, traffic) })
+			PassedOver []string `json:"passed_over,omitempty"`
+		}{Traffic: traffic, Simulation: s}
+		if design != nil {
+			s.Assumptions, result.PassedOver = withCaveats(design, s.Assumptions), design.PassedOver
+		}
+		return a.conclude(exitForRun(s.Result), result, func(p *printer) { p.simulation(s, c, flags.reading.Routing, traffic, result.PassedOver) })
 	}
 	return cmd
+}
+
+// withCaveats puts first what the files of a design leave unsaid.
+func withCaveats(design *boomgate.Design, others []string) (all []string) {
+	for _, caveat := range design.Scope.Caveats {
+		all = append(all, caveat.String())
+	}
+	return append(all, slices.DeleteFunc(others, func(other string) bool { return slices.Contains(all, other) })...)
 }
 
 func simulateWithProgress(ctx context.Context, c sim.Config) (*boomgate.Simulation, error) {

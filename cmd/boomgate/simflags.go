@@ -37,7 +37,7 @@ func addSimFlags(cmd *cobra.Command, a *app) *simFlags {
 	flags.Lookup("hosts").Usage = fmt.Sprintf("`C` hosts on each router, also called --terminals (default: as many as routers, up to %d, for -n and tables; 1 for built-in names)", mostDefaultTerminals)
 	routingFlags(cmd, &s.reading)
 	flags.StringArrayVar(&s.tables, "table", nil, "a table, or any `FILE` or folder that \"verify\" reads; may be repeated")
-	choiceFlag(cmd, &s.OFC, "ofc", "opportunistic flow control", sim.Off, sim.Static, sim.Dynamic)
+	choiceFlag(cmd, &s.OFC, "ofc", "opportunistic flow control", sim.Off, sim.Static, sim.Dynamic, sim.Leased)
 	choiceFlag(cmd, &s.Detour, "detour", "when a packet takes the detour that it drew", sim.Adaptive, sim.Always, sim.Paced, sim.Unpaced)
 	choiceFlag(cmd, &s.FlowControl, "flow-control", "wormhole by default, but cut-through under OFC and TERA", route.Wormhole, route.CutThrough)
 	flags.StringVar((*string)(&s.Traffic), "traffic", string(s.Traffic), "a `PATTERN` from the list above")
@@ -46,7 +46,9 @@ func addSimFlags(cmd *cobra.Command, a *app) *simFlags {
 	flags.Float64Var(&s.Load, "load", s.Load, "flits that each terminal creates a cycle, from 0 to 1")
 	flags.IntVar(&s.Packet, "packet", s.Packet, "flits in a packet")
 	flags.IntVar(&s.Buffer, "buffer", s.Buffer, "flits of buffer behind each lane")
-	flags.IntVar(&s.LinkLatency, "link-latency", s.LinkLatency, "cycles between routers")
+	flags.IntVar(&s.LinkLatency, "link-latency", s.LinkLatency, "cycles between routers, where the files state none")
+	flags.Var(countFlag{&s.GlobalLatency}, "global-latency", "cycles between the groups of a Dragonfly (default: as --link-latency)")
+	flags.BoolVar(&s.SharedBuffer, "shared-buffer", false, "the lanes of a channel share one buffer of --buffer flits")
 	flags.IntVar(&s.Warmup, "warmup", s.Warmup, "cycles before measuring")
 	flags.IntVar(&s.Cycles, "cycles", s.Cycles, "cycles measured")
 	flags.Uint64Var(&s.Seed, "seed", s.Seed, "seed of the traffic and of the routers' draws")
@@ -116,12 +118,12 @@ func (s *simFlags) fitToNetwork(c *sim.Config) error {
 	if !s.changed("hosts") {
 		c.Terminals = min(c.Routers, mostDefaultTerminals)
 	}
-	if table := cmp.Or(c.Table, route.TableOf(c.Routing)); table != nil && table.Plan() != nil {
+	if plan := c.Plan(); plan != nil {
 		if !s.changed("buffer") {
-			c.Buffer = table.Plan().Buffer
+			c.Buffer = plan.Buffer
 		}
 		if !s.changed("packet") {
-			c.Packet = table.Plan().Packet
+			c.Packet = plan.Packet
 		}
 	}
 	return nil

@@ -11,7 +11,7 @@ import (
 )
 
 // simulation prints one run. routing is its name, or empty if it came from files.
-func (p *printer) simulation(s *boomgate.Simulation, c sim.Config, routing, traffic string) {
+func (p *printer) simulation(s *boomgate.Simulation, c sim.Config, routing, traffic string, passedOver []string) {
 	p.outcome(s.Result, c.Workload != nil)
 	if c.Routing != nil {
 		f := c.Routing.Fabric()
@@ -19,13 +19,17 @@ func (p *printer) simulation(s *boomgate.Simulation, c sim.Config, routing, traf
 	} else {
 		p.field("network", "%s with %s each, %s on %s", words.Count(c.Routers, "router"), words.Count(c.Terminals, "terminal"), cmp.Or(routing, "a table"), words.Count(len(s.Lanes), "lane"))
 	}
-	p.field("router", "%s, buffers of %s, link latency %d", s.FlowControl, words.Count(c.Buffer, "flit"), c.LinkLatency)
+	p.field("router", "%s, %sbuffers of %s, %s", s.FlowControl, map[bool]string{true: "shared "}[c.SharedBuffer], words.Count(c.Buffer, "flit"), latencies(s.Result))
 	if plan := s.Plan; plan != nil {
 		whose := map[bool]string{true: "the default", false: "the table's"}[plan.Default]
-		p.field("OFC", "%s; %s plan opens %s", c.OFC, whose, words.Count(plan.Detours, "illegal detour"))
+		if l := plan.Lease; l != nil {
+			p.field("OFC", "leased; %s plan lends up to %d flits of a buffer, with a window of %d and an idle time of %d", whose, l.Cap, l.Window, l.Idle)
+		} else {
+			p.field("OFC", "%s; %s plan opens %s", c.OFC, whose, words.Count(plan.Detours, "illegal detour"))
+		}
 	}
 	p.field("traffic", "%s, packets of %s", traffic, words.Count(c.Packet, "flit"))
-	p.assumptions(s.Assumptions)
+	p.assumptions(s.Assumptions, passedOver...)
 	if s.Deadlocked {
 		p.field("delivered", "%s, and %d are left in the network", words.Count(s.Delivered, "flit"), s.InFlight)
 		p.deadlock(s.Deadlock)
@@ -33,6 +37,19 @@ func (p *printer) simulation(s *boomgate.Simulation, c sim.Config, routing, traf
 		p.measurements(s.Result, c)
 	}
 	p.simAdvice(s, c, routing == "")
+}
+
+func latencies(r *sim.Result) string {
+	text := fmt.Sprintf("link latency %d", r.LinkLatencyMin)
+	if r.LinkLatencyMax == 0 {
+		text = "no links between routers"
+	} else if r.LinkLatencyMax > r.LinkLatencyMin {
+		text += fmt.Sprintf(" to %d", r.LinkLatencyMax)
+	}
+	if r.HostLatencyMax > 1 {
+		text += fmt.Sprintf(", and up to %d to a host", r.HostLatencyMax)
+	}
+	return text
 }
 
 func (p *printer) outcome(r *sim.Result, closedLoop bool) {
@@ -51,12 +68,16 @@ func (p *printer) outcome(r *sim.Result, closedLoop bool) {
 }
 
 func (p *printer) measurements(r *sim.Result, c sim.Config) {
+	p.field("offered", "%.4f flits a cycle from each terminal that sends", r.Offered)
 	p.field("accepted", "%.4f flits a terminal a cycle; the worst source, router %s, gets %.4f", r.Accepted, cmp.Or(r.WorstSource, "none"), r.AcceptedMin)
 	p.field("latency", "mean %.2f, median %d, 99%% %d, 99.9%% %d, most %d; %.2f within the network", r.Latency, r.LatencyP50, r.LatencyP99, r.LatencyP999, r.LatencyMax, r.NetworkLatency)
-	if !c.OnMesh() {
+	if !c.OnMesh() && r.DetourShare == 0 {
 		p.field("hops", "%.3f", r.Hops)
 	} else {
 		p.field("hops", "%.3f; %.1f%% of packets took a detour, and %.1f%% an illegal one", r.Hops, 100*r.DetourShare, 100*r.IllegalShare)
+	}
+	if l := r.Leases; l != nil {
+		p.field("leases", "%.3f messages a flit; at most %d open in a router, and for one buffer %d flits lent and %d requests waiting", l.MessagesPerFlit, l.PeakLeases, l.PeakLent, l.PeakQueue)
 	}
 	p.field("channel load", "%.3f on average, at most %.3f", r.ChannelLoadMean, r.ChannelLoadMax)
 	for k, lane := range r.Lanes {
@@ -115,7 +136,7 @@ func (p *printer) simAdvice(s *boomgate.Simulation, c sim.Config, fromFiles bool
 	case s.Deadlocked:
 		advice = "Try --routing brinr, whose detours cannot deadlock on one lane."
 	case s.Plan != nil && s.Plan.Default && c.Buffer < s.Plan.BufferNeeded:
-		advice = fmt.Sprintf("OFC opened no detours: ordinary traffic needs the whole buffer. Try --buffer %d or more.", s.Plan.BufferNeeded)
+		advice = fmt.Sprintf("OFC opened no detours: ordinary traffic needs the whole buffer. Try --ofc leased, or --buffer %d or more.", s.Plan.BufferNeeded)
 	case s.Saturated:
 		advice = "The queues grow without end, so the latencies depend on the length of the run. Lower --load to measure them."
 	default:
@@ -165,12 +186,15 @@ func (p *printer) stress(s *boomgate.StressResult) {
 		p.deadlock(s.Deadlock)
 		return
 	}
-	p.headline(exitDone, "stress run deadlock-free", fmt.Sprintf("%s at full load with forced detours and dynamic OFC", words.Count(s.Cycles, "cycle")))
+	p.headline(exitDone, "stress run deadlock-free", fmt.Sprintf("%s at full load with forced detours and %s OFC", words.Count(s.Cycles, "cycle"), s.OFC))
 	network := fmt.Sprintf("%s with %d terminals each", words.Count(s.Routers, "router"), s.Terminals)
 	if s.Groups > 1 {
 		network = fmt.Sprintf("%d separate groups of up to %s", s.Groups, network)
 	}
 	p.field("simulated", "%s; buffers of %s, packets of %d, link latency %d", network, words.Count(s.Buffer, "flit"), s.Packet, s.LinkLatency)
+	if s.SmallestBuffer > 0 {
+		p.field("and again", "with the smallest buffers that can lend, of %d flits", s.SmallestBuffer)
+	}
 	p.field("delivered", "%s, %.1f%% of them by illegal detours", words.Count(s.Delivered, "flit"), 100*s.IllegalShare)
 	if s.UnsafeDeadlocked {
 		p.field("control", "with every detour allowed, the same run deadlocks in cycle %d", s.UnsafeFormed)

@@ -101,6 +101,7 @@ func addSweepFlags(cmd *cobra.Command, a *app) *sweepFlags {
 	listed(cmd, "packet", &one.Packet, &s.Packets, "1")
 	listed(cmd, "buffer", &one.Buffer, &s.Buffers, "1")
 	listed(cmd, "link-latency", &one.LinkLatency, &s.LinkLatencies, "1")
+	listed(cmd, "global-latency", &one.GlobalLatency, &s.GlobalLatencies, "1")
 	listed(cmd, "warmup", &one.Warmup, &s.Warmups, "1")
 	listed(cmd, "cycles", &one.Cycles, &s.Cycles, "1")
 	listed(cmd, "seed", &one.Seed, &s.Seeds, "1")

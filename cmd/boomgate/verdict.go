@@ -54,6 +54,11 @@ func (p *printer) verdict(v *boomgate.Verification) {
 	if r.MeshFigures != nil {
 		p.guarantees(r.MeshFigures)
 	}
+	if plan := r.Plan; plan != nil && plan.Lease != nil {
+		p.field("OFC plan", "lends up to %d flits of a buffer to any illegal detour, and leaves every buffer at least %d of CRL", plan.Lease.Cap, plan.MinCRL)
+	} else if plan != nil {
+		p.field("OFC plan", "opens %s, and leaves every buffer at least %s of CRL", words.Count(plan.Detours, "illegal detour"), words.Count(plan.MinCRL, "flit"))
+	}
 	if r.LinkLoads != nil {
 		p.field("link load", "at most %s on a channel, %.1f on average; %.2f hops a path", words.Count(r.MaxLinkLoad, "path"), r.MeanLinkLoad, r.MeanHops)
 	}
@@ -93,9 +98,6 @@ func (p *printer) guarantees(m *verify.MeshFigures) {
 	}
 	p.field("weakest node", "router %d averages %s over its destinations%s", m.WeakestNode, roundedDown(m.MinPerNode), met(mesh.Node))
 	p.field("weakest pair", "%d→%d has %d%s", m.WeakestPair.Src, m.WeakestPair.Dst, m.MinPerPair, met(mesh.Pair))
-	if plan := m.OFC; plan != nil {
-		p.field("OFC plan", "opens %s, and leaves every buffer at least %s of CRL", words.Count(plan.Detours, "illegal detour"), words.Count(plan.MinCRL, "flit"))
-	}
 	if w := m.Worth; w != nil {
 		p.field("detours", "%d to %d for a pair, %.2f on average", m.MinPerPair, m.MaxPerPair, m.MeanPerPair)
 		p.field("channel load", "%.2f to %.2f, %.2f on average, when every pair spreads one unit over its routes", w.MinChannelLoad, w.MaxChannelLoad, w.MeanChannelLoad)

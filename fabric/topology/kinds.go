@@ -29,6 +29,7 @@ func lattice(b *builder, sizes []int, cables func(size int) int, onward func(siz
 	if err := b.reserve(routers, routers, total); err != nil {
 		return err
 	}
+	b.grid.Dimensions = sizes
 	for r := range routers {
 		coordinates := make([]string, len(sizes))
 		for d, size := range slices.Backward(sizes) {
@@ -105,7 +106,7 @@ func dragonfly(b *builder, p []int) error {
 	if err := b.reserve(groups*a, groups*a, groups*a*(a-1+h)/2); err != nil {
 		return err
 	}
-	b.GroupSize = a
+	b.GroupSize, b.grid = a, fabric.Grid{Dimensions: []int{groups, a}, Grouped: true}
 	for r := range groups * a {
 		b.addRouter(true, "sw-g%d-%d", r/a, r%a)
 		for other := r / a * a; other < r; other++ {
@@ -136,6 +137,7 @@ func megafly(b *builder, p []int) error {
 	if err := b.reserve(2*groups*a, groups*a, groups*a*(2*a+h)/2); err != nil {
 		return err
 	}
+	b.grid = fabric.Grid{Dimensions: []int{groups, a}, Grouped: true}
 	pods(b, groups, a, "spine")
 	joinGroups(b, groups, h, func(group, i int) int { return (groups+group)*a + i })
 	return nil

@@ -118,13 +118,16 @@ func (k Kind) make(name string, opt Options) (*Topology, error) {
 		return nil, fmt.Errorf("a network has at least two hosts, and a router fewer than %d ports", fabric.NoPort)
 	}
 	var err error
-	b.Fabric, err = fabric.New(b.routers, b.channels, b.terminals)
+	if b.Fabric, err = fabric.New(b.routers, b.channels, b.terminals); err == nil {
+		b.Fabric, err = b.Fabric.WithGrid(b.grid)
+	}
 	return &b.Topology, err
 }
 
 // builder collects routers and cables.
 type builder struct {
 	Topology
+	grid      fabric.Grid
 	hosts     int
 	seed      uint64
 	routers   []fabric.Router

@@ -16,6 +16,7 @@ import (
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/route/forwarding"
 	"github.com/boomgate/boomgate/route/internal/ruled"
+	"github.com/boomgate/boomgate/route/internal/valiant"
 	"github.com/boomgate/boomgate/route/meshes"
 	"github.com/boomgate/boomgate/route/tera"
 )
@@ -46,13 +47,14 @@ type builder func(context.Context, Request) (route.Routing, error)
 func Entries() []Entry {
 	return []Entry{
 		{"min", "the direct link within each full mesh", minimal},
-		{"val", "a detour through any router of a full mesh, on two lanes", textbook("val", 2, anyDetour)},
-		{"ugal", "the direct link or any detour of a full mesh, on two lanes", textbook("ugal", 2, anyDetour)},
+		{"val", "Valiant's detour through any router, on lanes of its own", throughAnyRouter("val")},
+		{"ugal", "the minimal path or Valiant's, as the source decides", throughAnyRouter("ugal")},
 		{"rinr", "RINR detours within each full mesh", numbered(numbering.RINR)},
 		{"brinr", "bRINR detours within each full mesh", numbered(numbering.BRINR)},
 		{"srinr", "sRINR detours within each full mesh", numbered(numbering.SRINR)},
+		{"two-lane", "every detour within each full mesh, on a lane of its own", withinMeshes(2, everyDetour)},
 		{"tera", "adaptive routes in a full mesh, with a service network as their escape", textbook("tera", 1, func(n int) ruled.Rule { return tera.NewSquare(n).Next })},
-		{"unsafe", "every detour within each full mesh, with no lane for it", withinMeshes(everyDetour)},
+		{"unsafe", "every detour within each full mesh, with no lane for it", withinMeshes(1, everyDetour)},
 		{"updown", "plain up*/down* tables", upDown},
 		{"balanced", "destination-based tables with the load spread", balanced},
 	}
@@ -119,8 +121,8 @@ func upDown(ctx context.Context, q Request) (_ route.Routing, err error) {
 	return forwarding.UpDown(ctx, q.Fabric, root, q.tableOptions())
 }
 
-// withinMeshes gives build a request that has a Shape.
-func withinMeshes(build builder) builder {
+// withinMeshes gives build a request that has a Shape, with so many lanes for crossing a mesh.
+func withinMeshes(lanesEach int, build builder) builder {
 	return func(ctx context.Context, q Request) (route.Routing, error) {
 		shape := route.Shape{Dimensions: []int{len(q.Fabric.Routers())}}
 		if q.Shape != nil {
@@ -128,15 +130,15 @@ func withinMeshes(build builder) builder {
 		} else if !route.IsFullMesh(q.Fabric) {
 			return nil, Unfit{errors.New("that routing needs a full mesh, or a built-in topology of full meshes: fullmesh, hyperx, flatfly or dragonfly")}
 		}
-		if q.Shape = &shape; q.Lanes != 0 {
-			shape.GlobalDetours = shape.GroupSize > 0 && q.Lanes >= 3
+		if q.Shape, shape.DetourLanes = &shape, lanesEach == 2; q.Lanes != 0 {
+			shape.GlobalDetours = shape.GroupSize > 0 && q.Lanes >= 3*lanesEach
 		}
 		return build(ctx, q)
 	}
 }
 
 func numbered(scheme numbering.Scheme) builder {
-	return withinMeshes(func(ctx context.Context, q Request) (route.Routing, error) {
+	return withinMeshes(1, func(ctx context.Context, q Request) (route.Routing, error) {
 		return meshes.Number(ctx, q.Fabric, meshes.Shape(*q.Shape), numbering.Options{Scheme: scheme, Seed: q.Seed})
 	})
 }
@@ -146,7 +148,7 @@ func everyDetour(_ context.Context, q Request) (route.Routing, error) {
 }
 
 // minimal ranks all channels alike, so that no detour climbs.
-var minimal = withinMeshes(func(_ context.Context, q Request) (route.Routing, error) {
+var minimal = withinMeshes(1, func(_ context.Context, q Request) (route.Routing, error) {
 	q.Shape.GlobalDetours = false
 	return route.MeshesFromRanks(q.Fabric, *q.Shape, make([]int32, len(q.Fabric.Channels())))
 })
@@ -171,6 +173,28 @@ type scheme struct {
 }
 
 func (s scheme) Scheme() string { return s.name }
+
+// sourceRouted is scheme for paths that the source picks.
+type sourceRouted struct {
+	*valiant.Routing
+	name string
+}
+
+func (s sourceRouted) Scheme() string { return s.name }
+
+// throughAnyRouter needs no tag in one full mesh, where the first hop says it all.
+func throughAnyRouter(name string) builder {
+	return func(ctx context.Context, q Request) (route.Routing, error) {
+		if route.IsFullMesh(q.Fabric) {
+			return textbook(name, 2, anyDetour)(ctx, q)
+		}
+		r, err := minimal(ctx, q)
+		if err != nil {
+			return nil, err
+		}
+		return sourceRouted{valiant.New(route.MeshesOf(r), q.Lanes), name}, nil
+	}
+}
 
 func textbook(name string, lanes int, rule func(routers int) ruled.Rule) builder {
 	return func(_ context.Context, q Request) (route.Routing, error) {

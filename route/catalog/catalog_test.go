@@ -54,8 +54,9 @@ func sameAnswers(t *testing.T, what any, r route.Routing) verify.Verdict {
 	return fast.Verdict
 }
 
+// Of these routings only val and ugal take three lanes, in a Dragonfly, and there BookSim's lanes can deadlock.
 func TestEveryRoutingOnEveryKindOfNetwork(t *testing.T) {
-	withinMeshes := []string{"min", "rinr", "brinr", "srinr", "unsafe", "updown", "balanced"}
+	withinMeshes := []string{"min", "rinr", "brinr", "srinr", "unsafe", "updown", "balanced", "val", "ugal", "two-lane"}
 	for name, fitting := range map[string][]string{"fullmesh:7": catalog.Names(), "hyperx:3x4": withinMeshes, "dragonfly:3,1": withinMeshes, "ring:5": {"updown", "balanced"}} {
 		built := must(topology.Build(name, topology.Options{Hosts: 2}))
 		q := catalog.Request{Fabric: built.Fabric, Seed: 1}
@@ -66,7 +67,7 @@ func TestEveryRoutingOnEveryKindOfNetwork(t *testing.T) {
 			r, err := catalog.Build(t.Context(), routing, q)
 			if _, unfit := errors.AsType[catalog.Unfit](err); unfit == slices.Contains(fitting, routing) || err != nil && !unfit {
 				t.Errorf("%s on %s: %v", routing, name, err)
-			} else if err == nil && (sameAnswers(t, routing+" on "+name, r) == verify.DeadlockFree) == (routing == "unsafe") {
+			} else if err == nil && (sameAnswers(t, routing+" on "+name, r) == verify.DeadlockFree) == (routing == "unsafe" || r.Lanes() == 3) {
 				t.Errorf("%s on %s has the wrong verdict", routing, name)
 			}
 		}

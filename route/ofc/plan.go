@@ -9,7 +9,6 @@ package ofc
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/boomgate/boomgate/route"
@@ -17,9 +16,10 @@ import (
 
 // Hardware is what a plan is made for.
 type Hardware struct {
-	Buffer      int // flits behind each channel
-	Packet      int // flits of the longest packet
-	LinkLatency int // cycles
+	Buffer      int  // flits behind each channel
+	Packet      int  // flits of the longest packet
+	LinkLatency int  // cycles
+	Leased      bool // credits are lent on demand, and none are reserved
 }
 
 // mostReservations keeps the plan of a large mesh a file of some 30 MB. The
@@ -33,32 +33,31 @@ func (h Hardware) roundTrip() int { return 2*h.LinkLatency + 2 }
 // than this for a plan to reserve anything.
 func (h Hardware) Ordinary() int { return 2*h.roundTrip() + 8*h.Packet }
 
+// Least is the smallest buffer in which the default plan opens any detour.
+func (h Hardware) Least() int {
+	if h.Leased {
+		return 2 * h.Packet
+	}
+	return h.Ordinary() + h.Packet
+}
+
 // quota is the CRI that a detour is opened with: enough for a quarter of a link
 // under dynamic OFC. Many shallow detours serve a weak pair better than a few deep ones.
 func (h Hardware) quota() int { return h.wholePackets(h.roundTrip()/4 + h.Packet) }
 
 func (h Hardware) wholePackets(flits int) int { return flits - flits%h.Packet }
 
-func (h Hardware) check() error {
-	switch {
-	case h.Packet < 1 || h.Buffer < 1 || max(h.Packet, h.Buffer) > route.MaxBuffer:
-		return fmt.Errorf("packets and buffers have 1 to %d flits, not %d and %d", route.MaxBuffer, h.Packet, h.Buffer)
-	case h.LinkLatency < 1 || h.LinkLatency > route.MaxBuffer:
-		return fmt.Errorf("the link latency is 1 to %d cycles, not %d", route.MaxBuffer, h.LinkLatency)
-	case h.Buffer < 2*h.Packet:
-		return fmt.Errorf("a buffer of %d flits is too small for OFC: it must hold a whole packet of %d on ordinary credits (CRL) and another on reserved ones (CRI)", h.Buffer, h.Packet)
-	}
-	return nil
-}
-
 // Plan is the default plan for a table. It reserves nothing if the buffers are
 // so small that a reservation would slow down ordinary traffic.
 func Plan(ctx context.Context, table *route.Table, h Hardware) (*route.Plan, error) {
-	if err := h.check(); err != nil {
+	if h.Leased {
+		return route.LeasedPlan(h.Packet, h.Buffer, h.LinkLatency)
+	}
+	if err := route.CheckHardware(h.Packet, h.Buffer, h.LinkLatency); err != nil {
 		return nil, err
 	}
 	plan := &route.Plan{Packet: h.Packet, Buffer: h.Buffer, FlowControl: route.CutThrough}
-	if h.Buffer < h.Ordinary()+h.Packet {
+	if h.Buffer < h.Least() {
 		return plan, nil
 	}
 	paths, err := table.Paths(ctx)
@@ -79,6 +78,47 @@ func Plan(ctx context.Context, table *route.Table, h Hardware) (*route.Plan, err
 	}
 	plan.Reservations = slices.Concat(byVia...)
 	return plan, nil
+}
+
+// Planned is a table, or a network of full meshes, with the default plan in each mesh.
+func Planned(ctx context.Context, r route.Routing, h Hardware) (route.Routing, error) {
+	var meshes []route.Submesh
+	table, isTable := r.(*route.Table)
+	if m := route.MeshesOf(r); m != nil && !h.Leased {
+		meshes = m.Submeshes()
+	}
+	plan, err := route.LeasedPlan(h.Packet, h.Buffer, h.LinkLatency)
+	if err != nil {
+		return nil, err
+	} else if isTable {
+		plan, err = Plan(ctx, table, h)
+	} else if !h.Leased {
+		plan.Lease = route.Lease{}
+	}
+	for i := 0; err == nil && i < len(meshes); i++ {
+		plan.Reservations, err = reserve(ctx, plan.Reservations, meshes[i], h)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return route.WithPlan(r, plan)
+}
+
+// reserve appends the plan of one mesh, in the network's numbers.
+func reserve(ctx context.Context, all []route.Reservation, m route.Submesh, h Hardware) ([]route.Reservation, error) {
+	table, err := m.Table()
+	if err != nil {
+		return nil, err
+	}
+	own, err := Plan(ctx, table, h)
+	if err != nil || len(all) > route.MaxReservations {
+		return all, err
+	}
+	router := func(place uint16) uint16 { return uint16(int(m.First) + int(place)*m.Stride) }
+	for _, r := range own.Reservations {
+		all = append(all, route.Reservation{Src: router(r.Src), Via: router(r.Via), Dst: router(r.Dst), Credits: r.Credits})
+	}
+	return all, nil
 }
 
 // deal shares out the buffers of the channels into one router. No other

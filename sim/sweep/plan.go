@@ -50,7 +50,7 @@ type Case struct {
 
 // Setting is what all points of a curve have in common.
 type Setting struct {
-	Routing     string            `json:"routing"`
+	Routing     string            `json:"routing"` // with a shared buffer or a global latency, in words
 	OFC         sim.OFC           `json:"ofc"`
 	Detour      sim.Detour        `json:"detour"`
 	FlowControl route.FlowControl `json:"flow_control"` // empty for the routing's default
@@ -74,8 +74,15 @@ func (c *Case) setting() Setting {
 	if c.Workload != nil {
 		s.Warmup, s.Cycles = 0, 0
 	}
+	name := c.Routing
+	if s.SharedBuffer {
+		name += " in a shared buffer"
+	}
+	if s.GlobalLatency != 0 {
+		name += fmt.Sprintf(" at global latency %d", s.GlobalLatency)
+	}
 	return Setting{
-		c.Routing, cmp.Or(s.OFC, sim.Off), cmp.Or(s.Detour, sim.Adaptive), s.FlowControl, c.Traffic,
+		name, cmp.Or(s.OFC, sim.Off), cmp.Or(s.Detour, sim.Adaptive), s.FlowControl, c.Traffic,
 		s.Routers, s.Terminals, s.Packet, s.Buffer, s.LinkLatency, s.Warmup, s.Cycles,
 	}
 }

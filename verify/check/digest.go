@@ -71,18 +71,11 @@ func tableDigest(t *route.Table) string {
 		}
 	}
 	if plan := t.Plan(); plan != nil {
-		d.add(-2, plan.Packet)
-		for _, letter := range plan.FlowControl {
-			d.add(int(letter))
-		}
-		for link := range t.Routers() * t.Routers() {
-			d.add(plan.BufferOf(link/t.Routers(), link%t.Routers()))
-		}
-		for _, r := range plan.Reservations {
-			if r.Credits > 0 {
-				d.add(int(r.Src), int(r.Via), int(r.Dst), int(r.Credits))
+		d.addPlan(plan, func() {
+			for link := range t.Routers() * t.Routers() {
+				d.add(plan.BufferOf(link/t.Routers(), link%t.Routers()))
 			}
-		}
+		})
 	}
 	return d.String()
 }
@@ -105,6 +98,13 @@ func (d *digest) addWiring(r route.Routing) {
 	d.add(len(f.Routers()), len(f.Channels()), r.Lanes())
 	for _, c := range f.Channels() {
 		d.add(int(c.From), int(c.FromPort), int(c.To), int(c.ToPort))
+	}
+	if plan := route.PlanOf(r); plan != nil {
+		d.addPlan(plan, func() {
+			for from, to := range channels(r) {
+				d.add(plan.BufferOf(from, to))
+			}
+		})
 	}
 	tables, isTable := r.(*route.Forwarding)
 	for _, host := range f.Hosts() {

@@ -26,6 +26,9 @@ func Routing(ctx context.Context, c *Certificate, r route.Routing) error {
 	case Order, Drain, Escape:
 		var place []int32
 		place, fault = places(c.Order, w.buffers.Count(), func(route.Buffer) bool { return true })
+		if fault = cmp.Or(fault, planIsSafe(r)); route.PlanOf(r) != nil && c.Method != Order {
+			fault = reject("only an order of all hops proves a routing with OFC")
+		}
 		idle = true
 		visit = func(sent []position) error {
 			if idle = idle && sent[0].multicast(); fault == nil {
@@ -36,7 +39,9 @@ func Routing(ctx context.Context, c *Certificate, r route.Routing) error {
 	case Cycle, Knot:
 		fault = w.packetsBlock(c.Packets, c.Method)
 	case Lost:
-		fault = w.packetIsLost(c.Packets)
+		if len(c.Packets) > 0 || smallBuffer(r) == nil {
+			fault = w.packetIsLost(c.Packets)
+		}
 	default:
 		fault = reject("there is no method %.40q", c.Method)
 	}
@@ -80,6 +85,15 @@ func (w *walker) packetsAdvance(sent []position, place []int32, method Method) e
 		todo = todo[:len(todo)-1]
 		var over bool
 		next, over = w.moves(next[:0], p.position)
+		if len(next) > 0 {
+			// A packet takes the second buffer of an illegal detour as it enters the
+			// first, so both must lie ahead. It goes on from the second alone.
+			for _, detour := range w.opened(p.position) {
+				if next = append(next, detour[1]); placeOf(detour[0]) <= p.held {
+					return reject("an illegal detour for terminal %d starts backwards in the order", p.header.Dest)
+				}
+			}
+		}
 		forward := 0
 		for _, q := range next {
 			held := placeOf(q)

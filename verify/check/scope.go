@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 
+	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -19,8 +20,11 @@ func (m Method) Assumptions(r route.Routing) (all []string) {
 	if _, replies := r.(route.Protocol); replies {
 		all = append(all, "a terminal has one receive queue for each class, takes a request out of it only as the reply enters the network, and does not queue replies behind its own requests")
 	}
-	if t := route.TableOf(r); t != nil && t.Plan() != nil {
-		all = append(all, fmt.Sprintf("flow control is %s, and no packet is longer than %d flits", t.Plan().FlowControl, t.Plan().Packet))
+	if plan := route.PlanOf(r); plan != nil {
+		all = append(all, fmt.Sprintf("flow control is %s, and no packet is longer than %s", plan.FlowControl, words.Count(plan.Packet, "flit")))
+		if plan.Leased() {
+			all = append(all, fmt.Sprintf("each lane has a buffer of %d flits, of which at most %d are on loan; no credit or message is lost", plan.Buffer, plan.Lease.Cap))
+		}
 	}
 	return append(all, assumedBy[m]...)
 }

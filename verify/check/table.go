@@ -91,39 +91,8 @@ func pairIsLost(packets []Packet, t *route.Table) error {
 	if min(src, dst) < 0 || max(src, dst) >= t.Routers() {
 		return reject("the table has no pair %d→%d", src, dst)
 	}
-	if stranded(t, src, dst) || t.Plan() != nil && t.Linked(src, dst) && spareCredits(t)[src*t.Routers()+dst] < 0 {
+	if stranded(t, src, dst) || t.Plan() != nil && t.Linked(src, dst) && budgetOf(t.Plan()).spare(src, dst) < 0 {
 		return nil
 	}
 	return reject("packets from %d do reach %d", src, dst)
-}
-
-func planIsSafe(t *route.Table) error {
-	plan := t.Plan()
-	if plan == nil {
-		return nil
-	}
-	for b, spare := range spareCredits(t) {
-		if spare < 0 && isChannel(t, route.Buffer(b)) {
-			return reject("the buffer of channel %d→%d is %d flits too small for the OFC plan", b/t.Routers(), b%t.Routers(), -spare)
-		}
-	}
-	for _, r := range plan.Reservations {
-		if plan.FlowControl != route.CutThrough && plan.Packet > 1 && r.Credits > 0 {
-			return reject("OFC with packets of several flits is proved only for cut-through")
-		}
-	}
-	return nil
-}
-
-// spareCredits is what each buffer has left after its CRI and one packet of CRL.
-func spareCredits(t *route.Table) []int {
-	n, plan := t.Routers(), t.Plan()
-	spare := make([]int, n*n)
-	for b := range spare {
-		spare[b] = plan.BufferOf(b/n, b%n) - plan.Packet
-	}
-	for _, r := range plan.Reservations {
-		spare[int(r.Via)*n+int(r.Dst)] -= int(r.Credits)
-	}
-	return spare
 }

@@ -40,8 +40,32 @@ func newWalker(r route.Routing) *walker { return &walker{Routing: r, buffers: ro
 // moves appends where a packet at p can be next. It reports true if the
 // packet's journey is over, because a terminal has consumed it.
 func (w *walker) moves(buf []position, p position) (next []position, over bool) {
+	at, p, over := w.departure(p)
+	if over {
+		return buf, true
+	}
+	w.hops = w.Next(w.hops[:0], at, p.hop, p.header)
+	for _, hop := range w.hops {
+		buf = append(buf, position{hop: hop, header: p.header, isReply: p.isReply})
+	}
+	return buf, false
+}
+
+// opened lists both positions of each illegal detour that a packet at p may start.
+func (w *walker) opened(p position) (detours [][2]position) {
+	if route.PlanOf(w.Routing) == nil {
+		return nil
+	}
+	at, p, _ := w.departure(p)
+	for _, hops := range w.Routing.(route.Opportunistic).Opened(nil, at, p.hop, p.header) {
+		detours = append(detours, [2]position{{hop: hops[0], header: p.header, isReply: p.isReply}, {hop: hops[1], header: p.header, isReply: p.isReply}})
+	}
+	return detours
+}
+
+// departure gives the router of a packet at p, and the packet that goes on from there: itself, or its reply.
+func (w *walker) departure(p position) (at fabric.RouterID, onward position, over bool) {
 	f := w.Fabric()
-	var at fabric.RouterID
 	if p.hop.Channel != fabric.NoChannel {
 		at = f.Channels()[p.hop.Channel].To
 	} else {
@@ -53,15 +77,11 @@ func (w *walker) moves(buf []position, p position) (next []position, over bool) 
 			p.header, ok = protocol.Reply(p.header)
 		}
 		if !ok {
-			return buf, true
+			return at, p, true
 		}
 		p.hop, p.isReply = route.AtTerminal(p.hop.Terminal), true
 	}
-	w.hops = w.Next(w.hops[:0], at, p.hop, p.header)
-	for _, hop := range w.hops {
-		buf = append(buf, position{hop: hop, header: p.header, isReply: p.isReply})
-	}
-	return buf, false
+	return at, p, false
 }
 
 // buffer is the buffer that a packet at p lies in, if it lies in one.

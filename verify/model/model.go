@@ -24,7 +24,10 @@ const (
 	// EarlyReturn sends the CRI back as the packet passes, with no CRL spent.
 	EarlyReturn Variant = "early-return"
 	// NoReturn has the intermediate router keep the CRI that it should pass on.
+	// Under leases, it loses the credits that a source gives back.
 	NoReturn Variant = "no-return"
+	// PastCap, under leases, lends whatever credits there are.
+	PastCap Variant = "past-cap"
 )
 
 // Fault is what a search can find.
@@ -35,6 +38,8 @@ const (
 	Deadlock    Fault = "deadlock"
 	Overflow    Fault = "overflow"
 	LostCredits Fault = "lost-credits"
+	// Starvation: an ordinary packet cannot move until some source chooses to spend a loan or give it back.
+	Starvation Fault = "starvation"
 )
 
 // Limits on what is explored.
@@ -46,7 +51,7 @@ const (
 
 // Options says which protocol to explore.
 type Options struct {
-	Dynamic bool    // dOFC, and not sOFC
+	Dynamic bool    // dOFC, and not sOFC; a plan with leases has its own protocol
 	Variant Variant // Correct if empty
 	// Parts explores, each alone, every two triangles that share a channel and
 	// every ring of four. A whole mesh of four routers has too many states.
@@ -97,14 +102,18 @@ func admit(t *route.Table, opt Options) error {
 		return errors.New("the table has no OFC plan")
 	case t.Routers() < 3 || t.Routers() > MaxRouters:
 		return fmt.Errorf("the model checker takes 3 or %d routers, not %d", MaxRouters, t.Routers())
-	case !slices.Contains([]Variant{Correct, NoReservation, EarlyReturn, NoReturn}, opt.Variant):
+	case !slices.Contains([]Variant{Correct, NoReservation, EarlyReturn, NoReturn, PastCap}, opt.Variant):
 		return fmt.Errorf("there is no variant %q", opt.Variant)
+	case opt.Variant == PastCap && !plan.Leased():
+		return fmt.Errorf("the variant %s is one of leased OFC", PastCap)
+	case opt.Dynamic && plan.Leased():
+		return errors.New("the table's plan leases its credits, so it is not one for dynamic OFC")
 	case opt.MaxStates < 1 || opt.MaxStates > 1<<30:
 		return fmt.Errorf("the limit on states is 1 to %d, not %d", 1<<30, opt.MaxStates)
 	}
 	for link := range t.Routers() * t.Routers() {
 		from, to := link/t.Routers(), link%t.Routers()
-		if size := plan.BufferOf(from, to); t.Linked(from, to) && (size > MaxBuffer || ordinaryCredits(plan, from, to) < plan.Packet) {
+		if size := plan.BufferOf(from, to); t.Linked(from, to) && (size > MaxBuffer || ordinaryCredits(plan, from, to)-plan.Lease.Cap < plan.Packet) {
 			return fmt.Errorf("the buffer of channel %d→%d has %d flits; it must cover its CRI and one packet, and have at most %d", from, to, size, MaxBuffer)
 		}
 	}
@@ -126,7 +135,7 @@ func search(ctx context.Context, sys *system, limit int, result *Result) error {
 		}
 		now, settles := state(states[i]), false
 		sys.steps(now, func(e event, next state) {
-			settles = settles || e.kind != sendHead
+			settles = settles || !e.kind.optional()
 			if _, known := seen[string(next)]; !known {
 				text := string(next)
 				seen[text], states, parents = struct{}{}, append(states, text), append(parents, int32(i))

@@ -28,7 +28,7 @@ func parts(t *route.Table, small bool) [][]mesh.Detour {
 		for _, ring := range rings {
 			for i, src := range ring {
 				d := mesh.Detour{Src: src, Via: ring[(i+1)%len(ring)], Dst: ring[(i+2)%len(ring)]}
-				if t.Legal(d.Src, d.Via, d.Dst) || illegalCredits(t.Plan(), d) >= t.Plan().Packet {
+				if t.Legal(d.Src, d.Via, d.Dst) || t.Plan().Leased() || illegalCredits(t.Plan(), d) >= t.Plan().Packet {
 					detours = append(detours, d)
 				}
 			}

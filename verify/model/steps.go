@@ -13,7 +13,16 @@ const (
 	returnCRL
 	passCRI
 	returnCRI
+	ask
+	lend
+	refuse
+	hearRefusal
+	giveBack
+	takeBack
 )
+
+// optional reports whether a router may put such a step off for ever. Giving back is one, so no timer is trusted.
+func (k eventKind) optional() bool { return k == sendHead || k == ask || k == giveBack }
 
 // event is one indivisible step. direct stands for no detour.
 type event struct {
@@ -45,6 +54,10 @@ func (sys *system) steps(s state, visit func(event, state)) {
 		try(event{sendHead, d.first, j}, sys.startDetour(next, j))
 		kind, applies := sys.forward(next, j)
 		try(event{kind, d.second, j}, applies)
+		if sys.leased {
+			sys.leaseSteps(next, j, try)
+			continue
+		}
 		passes := move(next, d.at+criToVia, d.at+criToSrc)
 		if passes && sys.Variant == NoReturn {
 			next[d.at+criToSrc]--
@@ -118,7 +131,9 @@ func (sys *system) startDetour(s state, j int) bool {
 		return false
 	}
 	if sys.reserves(d) {
-		s[d.at+criHeld] -= sys.packet
+		if s[d.at+criHeld] -= sys.packet; sys.leased {
+			s[d.at+awaited]++
+		}
 	}
 	return true
 }
@@ -134,6 +149,10 @@ func (sys *system) forward(s state, j int) (eventKind, bool) {
 	switch from := byte(d.first); {
 	case !sys.reserves(d):
 		return forwardHead, sys.start(s, d.second, arriving, from, true)
+	case sys.leased:
+		sys.renew(s, d)
+		sys.start(s, d.second, arriving, from, false)
+		return forwardHead, true
 	case sys.Variant == EarlyReturn:
 		s[d.at+criToSrc] += sys.packet
 		sys.start(s, d.second, arrivingFree, from, false)
@@ -187,6 +206,9 @@ func (sys *system) describe(e event) string {
 		return fmt.Sprintf("router %d delivers a flit from %v", c.to, c)
 	case returnCRL:
 		return fmt.Sprintf("a CRL of %v reaches router %d", c, c.from)
+	}
+	if words, ok := leaseWords[e.kind]; ok {
+		return fmt.Sprintf(words, d.Src, d.Via, d)
 	}
 	return fmt.Sprintf("a CRI of %v reaches router %d", d, c.from)
 }

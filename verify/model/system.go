@@ -20,6 +20,7 @@ const (
 	writing          // the flit that this packet is made of
 	readFrom         // the channel that it comes from, or fromTerminal
 	prepaid          // 1 if its remaining flits need no credit
+	lent             // of its credits, under leases
 	queued           // how many flits follow, oldest first
 	queue
 )
@@ -28,7 +29,13 @@ const (
 const (
 	criHeld = iota
 	criToVia
-	criToSrc
+	criToSrc // under leases, in grants
+	// Under leases the rest count packets' worth.
+	asking  // requests on their way to the lender, or waiting there
+	refused // refusals on their way back
+	givenUp // loans on their way back
+	awaited // by the source, as it reckons
+	detourBytes
 )
 
 const fromTerminal = 255
@@ -63,6 +70,8 @@ type system struct {
 	Options
 	packet   byte
 	wormhole bool
+	leased   bool
+	lease    route.Lease
 	channels []channel
 	detours  []detour
 	initial  state
@@ -71,7 +80,7 @@ type system struct {
 
 func newSystem(t *route.Table, detours []mesh.Detour, opt Options) *system {
 	plan := t.Plan()
-	sys := &system{Options: opt, packet: byte(plan.Packet), wormhole: plan.FlowControl == route.Wormhole}
+	sys := &system{Options: opt, packet: byte(plan.Packet), wormhole: plan.FlowControl == route.Wormhole, leased: plan.Leased(), lease: plan.Lease}
 	channelOf := func(from, to int) int {
 		if i := slices.IndexFunc(sys.channels, func(c channel) bool { return c.from == from && c.to == to }); i >= 0 {
 			return i
@@ -87,12 +96,15 @@ func newSystem(t *route.Table, detours []mesh.Detour, opt Options) *system {
 		first, second := channelOf(d.Src, d.Via), channelOf(d.Via, d.Dst)
 		sys.detours = append(sys.detours, detour{d, first, second, !t.Legal(d.Src, d.Via, d.Dst), len(sys.initial)})
 		sys.initial = append(sys.initial, byte(illegalCredits(plan, d)), 0, 0)
+		if sys.leased {
+			sys.initial = append(sys.initial, make(state, detourBytes-asking)...)
+		}
 	}
 	return sys
 }
 
-// fault judges a state. settles says whether anything can happen in it but the
-// start of a new packet. Any run can stop starting packets, so a partial
+// fault judges a state. settles says whether anything can happen in it but what is
+// optional. Any run can leave that out, so a partial
 // deadlock or a lost credit always shows in a state where nothing can.
 func (sys *system) fault(s state, settles bool) (Fault, string) {
 	var stuck []channel
@@ -108,6 +120,9 @@ func (sys *system) fault(s state, settles bool) (Fault, string) {
 	}
 	if stuck != nil {
 		return Deadlock, fmt.Sprintf("no flit in the buffers of %v can ever move", stuck)
+	}
+	if sys.leased {
+		return sys.faultOfLoans(s)
 	}
 	for _, c := range sys.channels {
 		if have, had := s[c.at+crlHeld], sys.initial[c.at+crlHeld]; have != had {

@@ -297,7 +297,7 @@ func TestBadImages(t *testing.T) {
 		t.Fatalf("the sample does not open: %v", err)
 	}
 	for text, want := range map[string]string{
-		strings.Replace(image, "version 1", "version 2", 1): ":1: boomgate-image version 2 is newer",
+		strings.Replace(image, "version 1", "version 3", 1): ":1: boomgate-image version 3 is newer",
 		strings.Replace(image, "\n0\n", "\nx\n", 1):         "on line 5, is unknown",
 		strings.Replace(image, "\n0\n", "\ng\n", 1):         ":5: word 0 is \"g\"",
 		strings.Replace(image, "\n0\n", "\n10\n", 1):        ":5: router 0, word 0, bit 4 is set",

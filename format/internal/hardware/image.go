@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	imageFormat  = "boomgate-image"
-	imageVersion = 1
+	imageFormat = "boomgate-image"
+	// imageVersion adds leases. An image without them is written as version 1.
+	imageVersion = 2
 )
 
 // record is a word of an OFC plan: four fields of 16 bits, the highest first.
@@ -22,6 +23,7 @@ type record [4]uint16
 
 const (
 	planStart  = 0xb0fc // wormhole, packet, buffer
+	planLease  = 0xb0fa // cap, window, idle; the second word, if credits are leased
 	planBuffer = 0xb0fb // router, port, flits
 	planEnd    = 0xb0fe // 0, then 32 bits that count the plan's words
 )
@@ -42,15 +44,21 @@ func recordOf(word uint64) record {
 	return record{uint16(word >> 48), uint16(word >> 32), uint16(word >> 16), uint16(word)}
 }
 
-// planChecks gives, by router, the XOR of the plan's first word and that router's words.
+// planChecks gives, by router, the XOR of the words that all share and that router's own.
 func planChecks(plan []record, routers int) []uint64 {
 	if plan == nil {
 		return nil
 	}
 	checks := slices.Repeat([]uint64{plan[0].word()}, routers)
 	for _, r := range plan[1 : len(plan)-1] {
-		router, _ := r.holder()
-		checks[router] ^= r.word()
+		first, _ := r.holder()
+		end := first + 1
+		if r[0] == planLease {
+			first, end = 0, routers
+		}
+		for router := first; router < end; router++ {
+			checks[router] ^= r.word()
+		}
 	}
 	return checks
 }
@@ -72,6 +80,14 @@ func checkOf(dst int, m mask) (check uint32) {
 	return check
 }
 
+// Version is that of the image, the module and the header.
+func (l *Layout) Version() int {
+	if l.table.Plan().Leased() {
+		return imageVersion
+	}
+	return 1
+}
+
 // WriteImage writes one memory that holds every router's words.
 func (l *Layout) WriteImage(w io.Writer) error { return l.writeImage(w, 0, l.routers) }
 
@@ -85,7 +101,7 @@ func (l *Layout) writeImage(w io.Writer, first, end int) error {
 	if plan != nil {
 		width = max(width, 64)
 	}
-	fmt.Fprintf(out, "// %s version %d routers %d words %d bits %d", imageFormat, imageVersion, l.routers, (end-first)*l.routers+len(plan), width)
+	fmt.Fprintf(out, "// %s version %d routers %d words %d bits %d", imageFormat, l.Version(), l.routers, (end-first)*l.routers+len(plan), width)
 	address := fmt.Sprintf("%d*r+d of router r", l.routers)
 	if end-first == 1 {
 		fmt.Fprintf(out, " router %d", first)
@@ -109,7 +125,9 @@ func (l *Layout) writeImage(w io.Writer, first, end int) error {
 			}
 		}
 	}
-	if plan != nil {
+	if l.table.Plan().Leased() {
+		out.WriteString("// OFC plan, in fields of 16 bits: b0fc, wormhole, packet, buffer; then b0fa, and the lease's cap, window and idle time.\n")
+	} else if plan != nil {
 		out.WriteString("// OFC plan: router, port, destination and credits, 16 bits each.\n")
 	}
 	for _, r := range plan {
@@ -149,6 +167,9 @@ func (l *Layout) planRecords(first, end int) []record {
 	records := []record{{planStart, 0, uint16(plan.Packet), uint16(plan.Buffer)}}
 	if plan.FlowControl == route.Wormhole {
 		records[0][1] = 1
+	}
+	if lease := plan.Lease; plan.Leased() {
+		records = append(records, record{planLease, uint16(lease.Cap), uint16(lease.Window), uint16(lease.Idle)})
 	}
 	for _, b := range plan.Buffers {
 		if from := int(b.From); first <= from && from < end {

@@ -10,24 +10,26 @@ import (
 
 func (b *Burnt) readPlan(memories []*Memory) (err error) {
 	var plan route.Plan
-	var agreed record
+	var agreed, agreedLease record
 	b.planAltered = make([]bool, b.routers)
 	for i, m := range memories {
 		var records []record
-		var start record
+		var start, lease record
 		for address := m.planStart(); address < m.size(); address++ {
 			r, fits := m.record(address)
 			if records == nil {
 				start = r
+			} else if len(records) == 1 && fits && r[0] == planLease {
+				lease = r
 			} else if address < m.size()-1 && !(fits && b.addRecord(&plan, m, r)) {
 				return m.errorAt(address, "word %d of the OFC plan names a router or a port that the image does not have", address)
 			}
 			records = append(records, r)
 		}
-		if i > 0 && start != agreed {
-			return m.errorAt(m.size()-1, "this image and %s differ in whether they hold an OFC plan, or in its first word: one is cut off or damaged", memories[0].name)
+		if i > 0 && (start != agreed || lease != agreedLease) {
+			return m.errorAt(m.size()-1, "this image and %s differ in whether they hold an OFC plan, or in its first words: one is cut off or damaged", memories[0].name)
 		}
-		agreed = start
+		agreed, agreedLease = start, lease
 		checks := planChecks(records, b.routers)
 		for router, stated := range m.plans {
 			if router < b.routers && b.blocks[router].Memory == m {
@@ -39,6 +41,9 @@ func (b *Burnt) readPlan(memories []*Memory) (err error) {
 		return nil
 	}
 	plan.FlowControl, plan.Packet, plan.Buffer = route.CutThrough, int(agreed[2]), int(agreed[3])
+	if plan.Lease = (route.Lease{Cap: int(agreedLease[1]), Window: int(agreedLease[2]), Idle: int(agreedLease[3])}); agreedLease[0] != 0 && !plan.Leased() {
+		return textio.Errorf(memories[0].name, 0, "the OFC plan has a lease that lends nothing")
+	}
 	if agreed[1] != 0 {
 		plan.FlowControl = route.Wormhole
 	}

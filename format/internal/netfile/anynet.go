@@ -27,6 +27,7 @@ type anynet struct {
 	lines    *textio.Lines
 	latency  map[[2]int]int32 // by the routers at the two ends
 	routerOf map[int]int      // by node
+	toNode   map[int]int32    // the latency of a node's link, if it is more than 1
 	routers  map[int]bool     // true once a line starts with the router
 }
 
@@ -39,7 +40,7 @@ type anynetItem struct {
 // ReadAnynet reads a topology in BookSim's anynet format. Routers are named by
 // their numbers and nodes "node0" and so on; ports are numbered as in BookSim.
 func ReadAnynet(name string, r io.Reader) (*Topology, error) {
-	a := &anynet{textio.NewLines(name, r), map[[2]int]int32{}, map[int]int{}, map[int]bool{}}
+	a := &anynet{textio.NewLines(name, r), map[[2]int]int32{}, map[int]int{}, map[int]int32{}, map[int]bool{}}
 	for a.lines.Next() {
 		line, _, _ := strings.Cut(strings.ToLower(a.lines.Text()), "#")
 		if err := a.readLine(strings.Fields(strings.NewReplacer(",", " ", ";", " ").Replace(line))); err != nil {
@@ -124,7 +125,9 @@ func (a *anynet) join(head, body anynetItem, latency int32) error {
 	case body.isNode && attached && earlier != head.id:
 		return a.lines.Errorf("node %d is on router %d and on router %d", body.id, earlier, head.id)
 	case body.isNode:
-		a.routerOf[body.id] = head.id
+		if a.routerOf[body.id] = head.id; latency > 1 {
+			a.toNode[body.id] = latency
+		}
 	case head.id == body.id:
 		return a.lines.Errorf("router %d is linked to itself", head.id)
 	case len(a.latency) > 2*maxLinks:
@@ -146,7 +149,7 @@ func (a *anynet) fabric() (*fabric.Fabric, error) {
 	terminals := make([]fabric.Terminal, len(a.routerOf))
 	for n := range terminals {
 		r := a.routerOf[n]
-		terminals[n] = fabric.Terminal{Name: "node" + strconv.Itoa(n), Router: fabric.RouterID(r), Port: used[r]}
+		terminals[n] = fabric.Terminal{Name: "node" + strconv.Itoa(n), Router: fabric.RouterID(r), Port: used[r], Latency: a.toNode[n]}
 		used[r]++
 	}
 	links := slices.SortedFunc(maps.Keys(a.latency), func(x, y [2]int) int { return slices.Compare(x[:], y[:]) })

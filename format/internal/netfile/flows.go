@@ -81,9 +81,6 @@ type answeredFlows struct{ *flows }
 
 // ReadFlows narrows a routing, which has no replies of its own, to the flows in a file.
 func ReadFlows(name string, r io.Reader, under route.Routing) (route.Routing, error) {
-	if t := route.TableOf(under); t != nil && t.Plan() != nil {
-		return nil, textio.Errorf(name, 0, "flows cannot narrow a table with an OFC plan, which is proved for all traffic or not at all")
-	}
 	fl := &flows{Routing: under, numbers: map[message]int32{}, sent: map[[2]fabric.TerminalID][]int32{}, shared: under.Fabric().Routers()[0].GUID != 0}
 	rows, known := textio.NewRows(name, r, flowColumns...), namesOf(&Topology{Fabric: under.Fabric()})
 	rows.Known = known.isName
@@ -317,6 +314,31 @@ func (fl *flows) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h rou
 		buf[i].Lane += fabric.Lane(m.class) * lanes
 	}
 	return buf
+}
+
+func (fl *flows) Plan() *route.Plan { return route.PlanOf(fl.Routing) }
+
+func (fl *flows) Opened(buf [][2]route.Hop, at fabric.RouterID, from route.Hop, h route.Header) [][2]route.Hop {
+	under, ok := fl.Routing.(route.Opportunistic)
+	if !ok {
+		return buf
+	}
+	m, lanes, before := fl.message(h), fabric.Lane(under.Lanes()), len(buf)
+	from.Lane %= lanes
+	buf = under.Opened(buf, at, from, m.header)
+	for i := before; i < len(buf); i++ {
+		buf[i][0].Lane += fabric.Lane(m.class) * lanes
+		buf[i][1].Lane += fabric.Lane(m.class) * lanes
+	}
+	return buf
+}
+
+// Unnarrowed tells the simulator what routes the listed pairs. It is nil if classes add lanes.
+func (fl *flows) Unnarrowed() route.Routing {
+	if fl.Lanes() > fl.Routing.Lanes() {
+		return nil
+	}
+	return fl.Routing
 }
 
 func (fl answeredFlows) Reply(request route.Header) (route.Header, bool) {

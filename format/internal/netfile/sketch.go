@@ -254,7 +254,10 @@ func (s *sketch) terminals(routerOf []fabric.RouterID, ports *portsOf) ([]fabric
 			if _, twice := cabled[i]; host.isHost && (twice || s.nodes[far].isHost) {
 				return nil, textio.Errorf(s.file, l.line, "the host %q must have one link, to a router; make each port of an adapter a host of its own", host.name)
 			} else if host.isHost {
-				cabled[i] = fabric.Terminal{Name: host.name, Router: routerOf[far], Port: l.ports[1-end]}
+				cabled[i] = fabric.Terminal{Name: host.name, Router: routerOf[far], Port: l.ports[1-end], Latency: max(l.latency[0], l.latency[1])}
+				if min(l.latency[0], l.latency[1]) != max(l.latency[0], l.latency[1]) {
+					textio.Notef(s.from, "gives a host's link two latencies, and the longer is taken for both directions")
+				}
 			}
 		}
 	}

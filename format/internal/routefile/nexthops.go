@@ -83,9 +83,14 @@ func WriteDOT(w io.Writer, f *fabric.Fabric) error {
 		fmt.Fprintf(out, "  \"%s\" [shape=box, terminals=%d];\n", name, unnamed)
 	}
 	for id, host := range f.Hosts() {
-		if !standsForRouter(f, host) {
-			fmt.Fprintf(out, "  \"%s\" [type=host];\n  \"%s\":%d -> \"%[1]s\";\n", l.hosts[id], l.routers[host.Router], host.Port)
+		if standsForRouter(f, host) {
+			continue
 		}
+		fmt.Fprintf(out, "  \"%s\" [type=host];\n  \"%s\":%d -> \"%[1]s\"", l.hosts[id], l.routers[host.Router], host.Port)
+		if host.Latency > 0 {
+			fmt.Fprintf(out, " [latency=%d]", host.Latency)
+		}
+		out.WriteString(";\n")
 	}
 	for id, c := range f.Channels() {
 		var attributes []string

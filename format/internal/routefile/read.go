@@ -7,6 +7,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -21,9 +22,9 @@ func Read(name string, r io.Reader) (route.Routing, error) {
 		return nil, err
 	}
 	// A misspelt "lanes" would change the verdict, so no other keys are taken.
-	keys, read := []string{"tables", "lanes"}, readTables
+	keys, read := []string{"tables", "lanes", "grid"}, readTables
 	if _, ok := file.Get("meshes"); ok {
-		keys, read = []string{"meshes", "ranks"}, readMeshes
+		keys, read = []string{"meshes", "ranks", "ofc"}, readMeshes
 	}
 	if err := file.Only(append(keys, "format", "version", "routers", "links", "terminals", "note")...); err != nil {
 		return nil, err
@@ -106,8 +107,11 @@ func readFabric(file *textio.Object) (*fabric.Fabric, error) {
 	_, err = eachOf(file, "terminals", fabric.MaxTerminals, func(_ int, item textio.Value) error {
 		var t terminalRow
 		err := decodeStrictly(item, &t)
+		if err == nil && t.Latency < 0 {
+			err = item.Errorf("a latency is not negative")
+		}
 		terminals = append(terminals, fabric.Terminal{Name: t.Name, Router: t.Router, Port: t.Port, Internal: t.Internal,
-			Address: t.Address, LMC: t.LMC, GUID: uint64(t.GUID), NodeGUID: uint64(t.NodeGUID), NodePort: t.NodePort})
+			Address: t.Address, LMC: t.LMC, GUID: uint64(t.GUID), NodeGUID: uint64(t.NodeGUID), NodePort: t.NodePort, Latency: t.Latency})
 		return err
 	})
 	if err != nil {
@@ -124,6 +128,16 @@ func readFabric(file *textio.Object) (*fabric.Fabric, error) {
 }
 
 func readTables(file *textio.Object, f *fabric.Fabric) (route.Routing, error) {
+	if stated, ok := file.Get("grid"); ok {
+		var grid fabric.Grid
+		err := decodeStrictly(stated, &grid)
+		if err != nil {
+			return nil, err
+		}
+		if f, err = f.WithGrid(grid); err != nil {
+			return nil, stated.Errorf("%w", err)
+		}
+	}
 	t := route.NewForwarding(f)
 	rows, err := eachOf(file, "tables", len(f.Routers()), func(r int, row textio.Value) error {
 		ports := make([]fabric.Port, f.Addresses())
@@ -153,17 +167,37 @@ func readMeshes(file *textio.Object, f *fabric.Fabric) (route.Routing, error) {
 	if err := decodeStrictly(stated, &shape); err != nil {
 		return nil, err
 	}
+	grid := fabric.Grid{Dimensions: shape.Dimensions}
+	if shape.GroupSize > 0 {
+		grid = fabric.Grid{Dimensions: []int{len(f.Routers()) / shape.GroupSize, shape.GroupSize}, Grouped: true}
+	}
+	// A shape that fits no grid is refused below, in its own words.
+	if placed, err := f.WithGrid(grid); err == nil {
+		f = placed
+	}
+	var r *route.Meshes
 	list, err := file.Field("ranks")
-	if err != nil {
+	if ranks := make([]int32, len(f.Channels())); err == nil {
+		if err := numbers(list, "rank", len(ranks), -1, 1<<31-1, func(c, rank int) { ranks[c] = int32(rank) }); err != nil {
+			return nil, err
+		}
+		r, err = route.MeshesFromRanks(f, shape, ranks)
+	} else if shape.DetourLanes {
+		r, err = route.NewMeshes(f, shape, func(route.Submesh) (*mesh.Numbering, error) { return nil, nil })
+	} else {
 		return nil, err
 	}
-	ranks := make([]int32, len(f.Channels()))
-	if err := numbers(list, "rank", len(ranks), -1, 1<<31-1, func(c, rank int) { ranks[c] = int32(rank) }); err != nil {
-		return nil, err
-	}
-	r, err := route.MeshesFromRanks(f, shape, ranks)
 	if err != nil {
 		return nil, stated.Errorf("%w", err)
+	}
+	if at, ok := file.Get("ofc"); ok {
+		plan, err := route.ReadPlan(at)
+		if err != nil {
+			return nil, err
+		}
+		if r, err = r.WithPlan(plan); err != nil {
+			return nil, at.Errorf("%w", err)
+		}
 	}
 	return r, nil
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -16,8 +17,10 @@ import (
 
 // Format is the name that a routes file declares.
 const (
-	Format  = "boomgate-routes"
-	version = 1
+	Format = "boomgate-routes"
+	// version adds OFC plans, lanes for detours, grids and the latencies of hosts' links.
+	// A file with none of them is written as version 1.
+	version = 2
 )
 
 // noEntry stands in a table for fabric.NoPort.
@@ -52,6 +55,7 @@ type terminalRow struct {
 	GUID     guid            `json:"guid,omitempty"`
 	NodeGUID guid            `json:"node_guid,omitempty"`
 	NodePort fabric.Port     `json:"node_port,omitempty"`
+	Latency  int32           `json:"latency,omitempty"`
 }
 
 // unicast refuses a routing that has more than the files here can state.
@@ -74,11 +78,12 @@ func Write(w io.Writer, routing route.Routing) error {
 	if err := unicast(routing); err != nil {
 		return err
 	}
-	if m := route.MeshesOf(routing); m != nil && m.Ranks() != nil {
-		body = func(out *bufio.Writer) {
-			fmt.Fprintf(out, ",\n \"meshes\": %s,\n \"ranks\": %s", appendJSON(nil, m.Shape()), appendJSON(nil, m.Ranks()))
-		}
+	f := routing.Fabric()
+	newer := slices.ContainsFunc(f.Terminals(), func(t fabric.Terminal) bool { return t.Latency > 0 })
+	if m := route.MeshesOf(routing); m != nil && (m.Ranks() != nil || m.Shape().DetourLanes) {
+		body, newer = func(out *bufio.Writer) { writeMeshes(out, m) }, newer || m.Plan() != nil || m.Shape().DetourLanes
 	} else if t, ok := routing.(*route.Forwarding); ok {
+		newer = newer || f.Grid().Dimensions != nil
 		if _, byAddress := t.LaneMap.(route.AddressLanes); byAddress || t.Lanes() == 1 {
 			body = func(out *bufio.Writer) { writeTables(out, t) }
 		}
@@ -86,8 +91,8 @@ func Write(w io.Writer, routing route.Routing) error {
 	if body == nil {
 		return fmt.Errorf("a %s file holds numbered full meshes, or tables with one port for each destination on one lane; this routing is neither, so try next hops (csv)", Format)
 	}
-	out, f := bufio.NewWriter(w), routing.Fabric()
-	fmt.Fprintf(out, "{\"format\": %q, \"version\": %d", Format, version)
+	out := bufio.NewWriter(w)
+	fmt.Fprintf(out, "{\"format\": %q, \"version\": %d", Format, map[bool]int{false: 1, true: version}[newer])
 	writeList(out, "routers", f.Routers(), func(line []byte, _ int, r fabric.Router) []byte {
 		return appendJSON(line, routerRow{r.Name, guid(r.GUID), r.Ports})
 	})
@@ -95,15 +100,28 @@ func Write(w io.Writer, routing route.Routing) error {
 		return fmt.Appendf(line, "[%d,%d,%d,%d,%d]", c.From, c.FromPort, c.To, c.ToPort, c.Latency)
 	})
 	writeList(out, "terminals", f.Terminals(), func(line []byte, _ int, t fabric.Terminal) []byte {
-		return appendJSON(line, terminalRow{t.Name, t.Router, t.Port, t.Internal, t.Address, t.LMC, guid(t.GUID), guid(t.NodeGUID), t.NodePort})
+		return appendJSON(line, terminalRow{t.Name, t.Router, t.Port, t.Internal, t.Address, t.LMC, guid(t.GUID), guid(t.NodeGUID), t.NodePort, t.Latency})
 	})
 	body(out)
 	out.WriteString("}\n")
 	return out.Flush()
 }
 
+func writeMeshes(out *bufio.Writer, m *route.Meshes) {
+	fmt.Fprintf(out, ",\n \"meshes\": %s", appendJSON(nil, m.Shape()))
+	if ranks := m.Ranks(); ranks != nil {
+		fmt.Fprintf(out, ",\n \"ranks\": %s", appendJSON(nil, ranks))
+	}
+	if m.Plan() != nil {
+		route.WritePlan(out, m.Plan())
+	}
+}
+
 func writeTables(out *bufio.Writer, t *route.Forwarding) {
 	f := t.Fabric()
+	if grid := f.Grid(); grid.Dimensions != nil {
+		fmt.Fprintf(out, ",\n \"grid\": %s", appendJSON(nil, grid))
+	}
 	row := func(line []byte, value func(fabric.Address) int) []byte {
 		line = append(line, '[')
 		for a := range fabric.Address(f.Addresses()) {

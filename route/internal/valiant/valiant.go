@@ -1,0 +1,108 @@
+// Package valiant is the paths of Valiant's routing and of UGAL in a HyperX or a
+// Dragonfly, on BookSim's lanes. A header's tag is one more than the router to pass, or 0.
+package valiant
+
+import (
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
+)
+
+// Routing goes minimally to a router that the source has picked, and minimally on.
+type Routing struct {
+	meshes *route.Meshes
+	shape  route.Shape
+	// spare is 1 if a Dragonfly has a fourth lane, for the local hop that ends the way
+	// out. On BookSim's three, that hop shares a lane with those before it, and closes cycles.
+	spare fabric.Lane
+}
+
+// New follows the minimal paths of m, on at most so many lanes; 0 means BookSim's.
+func New(m *route.Meshes, lanes int) *Routing {
+	r := &Routing{meshes: m, shape: m.Shape()}
+	if r.shape.GroupSize > 0 && lanes >= 4 {
+		r.spare = 1
+	}
+	return r
+}
+
+// Fabric implements route.Routing.
+func (r *Routing) Fabric() *fabric.Fabric { return r.meshes.Fabric() }
+
+// Lanes implements route.Routing.
+func (r *Routing) Lanes() int {
+	if r.shape.GroupSize > 0 {
+		return 3 + int(r.spare)
+	}
+	return 2
+}
+
+// group is a router's own number outside a Dragonfly.
+func (r *Routing) group(at fabric.RouterID) int { return int(at) / max(r.shape.GroupSize, 1) }
+
+// Tag is that of a packet from router src to dst whose source has drawn via.
+func (r *Routing) Tag(src, via, dst fabric.RouterID) int32 {
+	if r.group(src) == r.group(dst) || r.group(src) == r.group(via) {
+		return 0
+	}
+	return int32(via) + 1
+}
+
+// Congested is UGAL's test, given the credits in use on the first link of each path.
+func (r *Routing) Congested(src, via, dst fabric.RouterID, minimal, detour int32) bool {
+	if r.shape.GroupSize > 0 {
+		return minimal > 2*detour+30
+	}
+	return r.hops(src, dst)*minimal > (r.hops(src, via)+r.hops(via, dst))*detour+2
+}
+
+func (r *Routing) hops(a, b fabric.RouterID) (hops int32) {
+	for i := len(r.shape.Dimensions) - 1; i >= 0; i-- {
+		size := fabric.RouterID(r.shape.Dimensions[i])
+		if a%size != b%size {
+			hops++
+		}
+		a, b = a/size, b/size
+	}
+	return hops
+}
+
+// Headers implements route.Routing.
+func (r *Routing) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
+	hosts := r.Fabric().Hosts()
+	if int(max(src, dst)) >= len(hosts) {
+		return buf
+	}
+	buf = append(buf, route.Header{Dest: dst})
+	for via := range fabric.RouterID(len(r.Fabric().Routers())) {
+		if tag := r.Tag(hosts[src].Router, via, hosts[dst].Router); tag != 0 {
+			buf = append(buf, route.Header{Dest: dst, Tag: tag})
+		}
+	}
+	return buf
+}
+
+// Next implements route.Routing. A packet that passes its destination on the way out goes on.
+func (r *Routing) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
+	f, via := r.Fabric(), fabric.RouterID(h.Tag-1)
+	goal, sent := f.Terminals()[h.Dest].Router, from.Channel == fabric.NoChannel
+	outward := h.Tag > 0 && at != via && from.Lane <= r.spare
+	if outward {
+		goal = via
+	} else if at == goal {
+		return append(buf, route.AtTerminal(h.Dest))
+	}
+	c := r.meshes.Minimal(at, goal)
+	if c == fabric.NoChannel {
+		return buf
+	}
+	lane := max(from.Lane, 1+r.spare)
+	switch {
+	case outward && !sent && r.group(f.Channels()[from.Channel].From) != r.group(at):
+		lane = r.spare
+	case outward:
+		lane = 0
+	case r.shape.GroupSize > 0 && (r.group(f.Channels()[c].To) != r.group(at) || sent && r.group(goal) == r.group(at)):
+		lane = 2 + r.spare
+	}
+	return append(buf, route.Over(c, lane))
+}

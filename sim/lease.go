@@ -1,0 +1,284 @@
+package sim
+
+import "github.com/boomgate/boomgate/route"
+
+// leaseDraws is how many intermediate routers a head tries in one cycle.
+const leaseDraws = 4
+
+// leases lends credits for illegal detours on demand; docs/ofc.md has the protocol.
+// A lease is a reservation that exists only while its source holds or awaits credits.
+type leases struct {
+	*reserves
+	cap, window, packet int32
+	idleTime            cycle
+
+	// The sources' side.
+	stakes   []stake // beside reserves.held
+	byLanes  map[[2]laneID]int32
+	open     []int32
+	unused   []int32
+	byRouter []int32  // how many are open
+	demand   []fading // by pair; on the diagonal, a source's total
+
+	// The lenders' side. A lane has the empty lender 0 until it is first asked.
+	lenderOf []int32
+	lenders  []lender
+	asked    []int32 // the lenders that have requests
+	promised []int32 // by lane: the credits that the packet now crossing to it has yet to spend
+
+	post wheel[note]
+	use  LeaseUse
+}
+
+// stake is what a source knows of a lease beside its credits.
+type stake struct {
+	awaited int32 // asked for, or spent and so asked for again
+	unspent int32 // the fewest credits that it has held since the last review
+	router  int32
+	refused bool // since the last review, so it does not ask
+}
+
+// fading is a count of flits that halves at every review.
+type fading struct{ flits, reviews int32 }
+
+// lender is the router before a lane.
+type lender struct {
+	lane     laneID
+	lent     int32
+	requests []note
+	// A packet lacked ordinary credits in the cycle before wantedUntil. It is owed
+	// the next ones if a loan has been made since an ordinary packet last passed.
+	wantedUntil cycle
+	owes        bool
+}
+
+type noteKind uint8
+
+const (
+	ask noteKind = iota
+	grant
+	refusal
+	giveBack
+)
+
+// note is a message between a source and a lender. It takes a link's latency, and none of its bandwidth.
+type note struct {
+	about int32 // a lease; for giveBack, which may outlive that, the lane
+	flits uint16
+	kind  noteKind
+}
+
+func newLeases(o *reserves, settings route.Lease, packet int32) *leases {
+	return &leases{reserves: o, cap: int32(settings.Cap), window: max(int32(settings.Window), packet), packet: packet, idleTime: cycle(settings.Idle),
+		byLanes: map[[2]laneID]int32{}, byRouter: make([]int32, o.e.routers), demand: make([]fading, o.e.detours.pairs),
+		lenderOf: make([]int32, o.e.firstIn), promised: make([]int32, o.e.firstIn), lenders: make([]lender, 1), post: newWheel[note](int(o.e.longest))}
+}
+
+// draw guesses at a detour that is legal or has credits. For one that has none
+// it asks, if twice the first link's occupancy is below the limit and the pair is pressed or must detour.
+func (l *leases) draw(f *flit, x crossing, limit int32) (via, lease int32) {
+	e := l.e
+	for range leaseDraws {
+		via := e.chance.below(x.size)
+		first, second := x.link(x.here, via), x.link(via, x.goal)
+		if first == noLink || second == noLink {
+			continue
+		} else if x.allows(x.here, via, x.goal) {
+			return via, noReservation
+		} else if 2*e.links[first].used >= limit {
+			return noRouter, noReservation
+		}
+		lanes := [2]laneID{first<<e.laneBits + x.lane, second<<e.laneBits + x.lane}
+		i, known := l.byLanes[lanes]
+		switch {
+		case known && l.covers(i, f):
+			return via, i
+		case limit != forever && !x.pressed:
+			continue
+		case !known:
+			i = l.add(lanes, x.first+x.here*x.stride)
+		}
+		if s := &l.stakes[i]; !s.refused && l.held[i].credits+s.awaited+l.packet <= l.window {
+			s.awaited += l.packet
+			l.send(i, note{i, uint16(l.packet), ask}, &l.use.Asks)
+		}
+	}
+	return noRouter, noReservation
+}
+
+func (l *leases) recent(pair int32) *int32 {
+	d, reviews := &l.demand[pair], l.e.now/l.idleTime
+	d.flits, d.reviews = d.flits>>min(reviews-d.reviews, 31), reviews
+	return &d.flits
+}
+
+// count notes a packet that sets out across a mesh, by whichever way.
+func (l *leases) count(x crossing, flits int32) {
+	*l.recent(x.pair(x.here, x.goal)) += flits
+	*l.recent(x.pair(x.here, x.here)) += flits
+}
+
+// pressed reports whether a pair's direct link is congested, with so many credits in use, and the pair has had
+// three even shares of its source's traffic, or most of it. Under even traffic links are
+// congested by chance, and loans for them would lie idle.
+func (l *leases) pressed(x crossing, inUse int32) bool {
+	if inUse <= min(l.window-l.packet, l.e.capacity-l.cap-1) {
+		return false
+	}
+	own, all := int64(*l.recent(x.pair(x.here, x.goal))), int64(*l.recent(x.pair(x.here, x.here)))
+	return own*int64(x.size-1) >= 3*all || 4*own >= 3*all
+}
+
+func (l *leases) add(lanes [2]laneID, router int32) int32 {
+	i := int32(len(l.held))
+	if last := len(l.unused) - 1; last >= 0 {
+		i, l.unused = l.unused[last], l.unused[:last]
+	} else {
+		l.held, l.stakes = append(l.held, reservation{}), append(l.stakes, stake{})
+	}
+	l.held[i], l.stakes[i] = reservation{0, lanes[0], lanes[1]}, stake{router: router}
+	l.byLanes[lanes], l.open = i, append(l.open, i)
+	l.byRouter[router]++
+	l.use.PeakLeases = max(l.use.PeakLeases, int(l.byRouter[router]))
+	return i
+}
+
+// send posts a note along the first link of a lease, in either direction.
+func (l *leases) send(lease int32, n note, count *int64) {
+	*l.post.add(l.e.now + l.link(l.held[lease].first).delay) = n
+	*count++
+}
+
+func (l *leases) spend(lease, flits int32) {
+	s := &l.stakes[lease]
+	s.awaited, s.unspent = s.awaited+flits, min(s.unspent, l.held[lease].credits)
+}
+
+// pass books a flit that has crossed a switch. A head on a loan makes those credits ordinary again, and renews the loan.
+func (l *leases) pass(sent *flit, onLoan bool) {
+	if sent.lane >= l.e.firstIn {
+		return
+	}
+	if by := &l.lenders[l.lenderOf[sent.lane]]; !onLoan {
+		by.owes, l.promised[sent.lane] = false, int32(sent.left)
+	} else if sent.marks&head != 0 {
+		by.lent -= int32(sent.left) + 1
+		l.request(note{sent.tag, sent.left + 1, ask})
+	}
+}
+
+// keepFor notes that a head lacks ordinary credits for a lane.
+func (l *leases) keepFor(out laneID) {
+	if out < l.e.firstIn {
+		l.lenders[l.lenderOf[out]].wantedUntil = l.e.now + 1
+	}
+}
+
+// request queues as many requests as the cap could meet at once, and refuses the rest.
+func (l *leases) request(n note) {
+	lane := l.held[n.about].second
+	if l.lenderOf[lane] == 0 {
+		l.lenderOf[lane], l.lenders = int32(len(l.lenders)), append(l.lenders, lender{lane: lane})
+	}
+	by := &l.lenders[l.lenderOf[lane]]
+	if int32(len(by.requests)) >= max(l.cap/l.packet, 1) {
+		l.send(n.about, note{n.about, n.flits, refusal}, &l.use.Refusals)
+		return
+	}
+	if by.requests = append(by.requests, n); len(by.requests) == 1 {
+		l.asked = append(l.asked, l.lenderOf[lane])
+	}
+	l.use.PeakQueue = max(l.use.PeakQueue, len(by.requests))
+}
+
+// step runs as the credits of a cycle have come back, before any packet can take them.
+func (l *leases) step() {
+	e := l.e
+	for batch := range l.post.due(e.now) {
+		for _, n := range batch {
+			l.receive(n)
+		}
+	}
+	l.post.forget(e.now)
+	still := l.asked[:0]
+	for _, id := range l.asked {
+		if l.lend(&l.lenders[id]); len(l.lenders[id].requests) > 0 {
+			still = append(still, id)
+		}
+	}
+	if l.asked = still; e.now%l.idleTime == 0 {
+		l.review()
+	}
+}
+
+func (l *leases) receive(n note) {
+	switch flits := int32(n.flits); n.kind {
+	case ask:
+		l.request(n)
+	case giveBack:
+		l.e.lanes[n.about].credits += flits
+		l.lenders[l.lenderOf[n.about]].lent -= flits
+	case grant:
+		l.held[n.about].credits += flits
+		l.stakes[n.about].awaited -= flits
+	case refusal:
+		l.stakes[n.about].awaited -= flits
+		l.stakes[n.about].refused = true
+	}
+}
+
+// lend meets requests in their order. While a packet waits for ordinary credits, it and the loans take turns.
+func (l *leases) lend(by *lender) {
+	credits, met := &l.e.lanes[by.lane].credits, 0
+	for _, n := range by.requests {
+		flits := int32(n.flits)
+		if by.lent+flits > l.cap || *credits-l.promised[by.lane] < flits || by.owes && by.wantedUntil >= l.e.now {
+			break
+		}
+		*credits, by.lent, by.owes, met = *credits-flits, by.lent+flits, true, met+1
+		l.send(n.about, note{n.about, n.flits, grant}, &l.use.Grants)
+	}
+	by.requests = by.requests[:copy(by.requests, by.requests[met:])]
+	l.use.PeakLent = max(l.use.PeakLent, int(by.lent))
+}
+
+// review gives back the credits that have lain unused since the last one, and forgets empty leases.
+func (l *leases) review() {
+	still := l.open[:0]
+	for _, i := range l.open {
+		r, s := &l.held[i], &l.stakes[i]
+		if s.unspent > 0 {
+			r.credits -= s.unspent
+			l.send(i, note{r.second, uint16(s.unspent), giveBack}, &l.use.Returns)
+		}
+		if s.unspent, s.refused = r.credits, false; r.credits+s.awaited > 0 {
+			still = append(still, i)
+			continue
+		}
+		delete(l.byLanes, [2]laneID{r.first, r.second})
+		l.unused = append(l.unused, i)
+		l.byRouter[s.router]--
+	}
+	l.open = still
+}
+
+// pin adds the loans of the packets in a buffer that never drains. They never come back.
+func (l *leases) pin(pinned map[laneID]int32, in laneID) {
+	for at := l.e.lanes[in].front; at != 0; at = l.e.waiting[at].lane {
+		if f := &l.e.waiting[at]; f.marks&(atVia|head) == atVia|head {
+			pinned[l.held[f.tag].second] += int32(f.left) + 1
+		}
+	}
+}
+
+func (l *leases) measure(delivered float64) *LeaseUse {
+	use := l.use
+	use.MessagesPerFlit = ratio(float64(use.Asks+use.Grants+use.Refusals+use.Returns), delivered)
+	for _, open := range l.byRouter {
+		use.PeakLeases = max(use.PeakLeases, int(open))
+	}
+	for _, by := range l.lenders {
+		use.PeakLent = max(use.PeakLent, int(by.lent))
+	}
+	return &use
+}

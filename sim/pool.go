@@ -1,0 +1,52 @@
+package sim
+
+import "fmt"
+
+// pool lets the lanes of a channel share one buffer. Each keeps a part for itself,
+// without which one lane could block the others, and they would depend on each other.
+type pool struct {
+	e           *engine
+	own, common int32
+	inUse       []int32 // by lane
+}
+
+func newPool(e *engine, c *Config) (*pool, error) {
+	own := max(e.capacity/(2*e.allLanes), int32(c.LongestPacket()))
+	p := &pool{e, own, e.capacity - own*e.allLanes, make([]int32, e.firstIn)}
+	if p.common < 0 {
+		return nil, fmt.Errorf("a shared buffer needs room for a packet on each of %d lanes, and has %d flits", e.allLanes, e.capacity)
+	}
+	for id := range e.lanes {
+		if e.lanes[id].credits = own + p.common; laneID(id) >= e.firstIn {
+			e.lanes[id].credits = e.capacity / e.allLanes
+		}
+	}
+	e.capacity = own + p.common
+	return p, nil
+}
+
+// count notes that a lane has spent a credit, or got one back, and tells all lanes of its channel what is left.
+func (p *pool) count(id laneID, change int32) {
+	if id >= p.e.firstIn {
+		return
+	}
+	p.inUse[id] += change
+	first, free := id>>p.e.laneBits<<p.e.laneBits, p.common
+	inUse := p.inUse[first:][:p.e.allLanes]
+	for _, flits := range inUse {
+		free -= max(flits-p.own, 0)
+	}
+	for k, flits := range inUse {
+		p.e.lanes[first+laneID(k)].credits = free + max(p.own-flits, 0)
+	}
+}
+
+// pin adds the room that a buffer which never drains takes from the other lanes.
+func (p *pool) pin(pinned map[laneID]int32, in laneID) {
+	first := in >> p.e.laneBits << p.e.laneBits
+	for other := first; other < first+p.e.allLanes; other++ {
+		if other != in {
+			pinned[other] += max(int32(p.e.buffers[in].count)-p.own, 0)
+		}
+	}
+}
