@@ -117,6 +117,8 @@ type Config struct {
 
 	fabric *fabric.Fabric // that a Table or a Scheme runs on, if it is no plain mesh
 	listed route.Routing  // whose Headers say who sends to whom, if not all do
+
+	plainOnly bool // takes no fast path within the engine, so that tests can compare
 }
 
 // withFastPath is c with a Routing of one full mesh replaced by its Table or Scheme.

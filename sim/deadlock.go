@@ -19,6 +19,7 @@ type stuck struct {
 // that packet lacks room in it too. Nobody waits for the buffer of a terminal's
 // link, and a terminal always takes its flits, so only channels take part.
 func (e *engine) findDeadlock() *Deadlock {
+	e.settle()
 	// Under leases, or in a shared buffer, one buffer can hold room of another. That is
 	// lost only if the holder is stuck too, so the set shrinks until it bears itself out.
 	suspects := e.busy

@@ -117,15 +117,17 @@ type engine struct {
 	credits                     wheel[laneID]
 	ready                       wheel[int32] // sources
 
-	router   router
-	classic  *classic  // the router again, if it is of this kind
-	relation *relation // likewise
-	escapes  bool      // it is TERA
-	arbiter  *arbiter
-	detours  *detours // likewise
-	ofc      *reserves
-	pool     *pool
-	chance   random // for routing
+	router    router
+	classic   *classic  // the router again, if it is of this kind
+	relation  *relation // likewise
+	escapes   bool      // it is TERA
+	arbiter   *arbiter
+	detours   *detours   // likewise
+	signposts *signposts // the relation's fast path, or nil
+	trains    *trains    // likewise
+	ofc       *reserves
+	pool      *pool
+	chance    random // for routing
 
 	traffic
 	meter
@@ -173,7 +175,14 @@ func newEngine(ctx context.Context, c *Config) (*engine, error) {
 	e.entering, e.crossing, e.leaving = newWheel[flit](MaxClasses+int(e.farthest)), newWheel[flit](reach), newWheel[flit](reach)
 	e.credits, e.ready = newWheel[laneID](reach), newWheel[int32](longestSleep)
 	unequal := e.farthest != terminalDelay || slices.ContainsFunc(e.links[:e.channels], func(l link) bool { return l.delay != e.links[0].delay })
-	e.express = e.mesh && !unequal && e.ofc == nil && e.pool == nil && len(c.Classes) == 0
+	// Only a matrix can send from a router's own endpoint, or to one.
+	if !c.plainOnly && e.pool == nil && (c.Matrix == nil || e.hosts == e.terminals()) {
+		e.signposts = newSignposts(e, c.Routing)
+	}
+	if e.signposts != nil && e.cutThrough && c.Packet > 2 && c.Workload == nil {
+		e.trains = newTrains(e, int32(c.Packet))
+	}
+	e.express = !c.plainOnly && (e.mesh || e.signposts != nil) && !unequal && e.ofc == nil && e.pool == nil && len(c.Classes) == 0
 	e.startMeter(c)
 	return e, e.addSources(ctx, c)
 }
@@ -276,6 +285,17 @@ func (e *engine) checkLimits(ctx context.Context) error {
 // step is one cycle. Its cost is in the flits and credits that are due and the
 // buffers that hold something; nothing idle is looked at.
 func (e *engine) step() error {
+	if e.trains != nil {
+		e.trains.step()
+	} else if err := e.stepFlits(); err != nil {
+		return err
+	}
+	e.now++
+	e.observe()
+	return nil
+}
+
+func (e *engine) stepFlits() error {
 	e.returnCredits()
 	e.deliver()
 	if e.work != nil {
@@ -285,8 +305,6 @@ func (e *engine) step() error {
 	}
 	e.inject()
 	e.switchFlits()
-	e.now++
-	e.observe()
 	return nil
 }
 

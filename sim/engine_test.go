@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/fabric/topology"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
 	"github.com/boomgate/boomgate/route"
@@ -197,6 +199,7 @@ func TestFlitsAndCreditsAreConservedAndDeadlocksAreReal(t *testing.T) {
 	for seed := range uint64(1000) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			c := randomConfig(t, seed)
+			c.plainOnly = seed%2 == 0
 			e := must(newEngine(t.Context(), &c))(t)
 			home, fresh := slices.Clone(e.lanes), must(newEngine(t.Context(), &c))(t)
 			book := &ledger{t, e, map[[2]int32]int{}, map[linkID]cycle{}}
@@ -229,7 +232,7 @@ func TestFlitsAndCreditsAreConservedAndDeadlocksAreReal(t *testing.T) {
 			}
 			if !slices.EqualFunc(home, e.lanes, func(a, b lane) bool { return a.credits == b.credits && b.freeAt < held }) ||
 				e.ofc != nil && !(e.ofc.idle() && (c.OFC == Leased || slices.Equal(e.ofc.held, fresh.ofc.held))) ||
-				slices.ContainsFunc(e.links[:e.channels], func(l link) bool { return l.used != 0 }) {
+				e.trains == nil && slices.ContainsFunc(e.links[:e.channels], func(l link) bool { return l.used != 0 }) {
 				t.Fatal("the network is empty, but not all credits are home")
 			}
 			if e.dropped > 0 && (c.Table == nil || c.Table.Linked(0, 1)) {
@@ -266,16 +269,56 @@ func (e *engine) checkBuffers(t *testing.T, c Config) {
 	}
 }
 
-func TestExpressLoopsChangeNothing(t *testing.T) {
-	for seed := range uint64(400) {
+func TestFastPathsChangeNothing(t *testing.T) {
+	trains, deadlocks := 0, 0
+	for seed := range uint64(1000) {
 		c := randomConfig(t, seed)
-		c.Detail = true
-		general := must(newEngine(t.Context(), &c))(t)
-		general.express, general.plain = false, false
-		if want, got := must(general.run(t.Context(), nil))(t), mustRun(t, c); !reflect.DeepEqual(got, want) {
-			t.Fatalf("seed %d:\nexpress %+v\ngeneral %+v", seed, got, want)
+		if r := rand.New(rand.NewPCG(seed, 1)); seed%2 == 0 {
+			c.onTables(t, r)
+		}
+		c.Detail = seed%3 > 0
+		fast := must(newEngine(t.Context(), &c))(t)
+		got := must(fast.run(t.Context(), nil))(t)
+		if c.plainOnly = true; !reflect.DeepEqual(got, mustRun(t, c)) {
+			t.Fatalf("seed %d:\nfast  %+v\nplain %+v", seed, got, mustRun(t, c))
+		}
+		if fast.trains != nil {
+			if trains++; got.Deadlocked {
+				deadlocks++
+			}
 		}
 	}
+	if trains < 200 || deadlocks < 10 {
+		t.Errorf("only %d runs had trains, and %d of them deadlocked", trains, deadlocks)
+	}
+}
+
+// onTables gives c forwarding tables, which may deadlock, loop or lose packets, on links of any latency.
+func (c *Config) onTables(t testing.TB, r *rand.Rand) {
+	f := must(topology.Build(pick(r, "mesh:3x4", "torus:4x3", "ring:7", "fattree:4,2"), topology.Options{Hosts: 1 + r.IntN(3)}))(t).Fabric
+	channels, hosts := slices.Clone(f.Channels()), slices.Clone(f.Hosts())
+	for range pick(r, 0, 0, 8) {
+		channels[r.IntN(len(channels))].Latency, hosts[r.IntN(len(hosts))].Latency = r.Int32N(9), r.Int32N(4)
+	}
+	f = must(fabric.New(slices.Clone(f.Routers()), channels, hosts))(t)
+	tables := route.NewForwarding(f)
+	for _, host := range f.Hosts() {
+		tables.SetPort(host.Router, host.Address, host.Port)
+		for queue := []fabric.RouterID{host.Router}; len(queue) > 0; queue = queue[1:] {
+			for _, id := range r.Perm(len(channels)) {
+				if way := f.Channels()[id]; way.To == queue[0] && tables.Port(way.From, host.Address) == fabric.NoPort {
+					tables.SetPort(way.From, host.Address, way.FromPort)
+					queue = append(queue, way.From)
+				}
+			}
+		}
+	}
+	if r.IntN(10) == 0 {
+		tables.SetPort(1, 1+fabric.Address(r.IntN(len(hosts))), fabric.Port(r.IntN(6)))
+	}
+	*c = Config{Routing: tables, Seed: c.Seed, Traffic: pick(r, Uniform, Permutation, "hotspot:0.3"), Load: pick(r, 0.1, 0.3, 0.6, 1), LinkLatency: c.LinkLatency,
+		Packet: pick(r, 1, 2, 3, 4, 5, 9, 16), FlowControl: pick(r, route.CutThrough, route.CutThrough, route.CutThrough, route.Wormhole), Warmup: r.IntN(200), Cycles: 200 + r.IntN(300)}
+	c.Buffer = c.Packet + r.IntN(3*c.Packet)
 }
 
 func TestSeedDecidesTheRun(t *testing.T) {

@@ -1,6 +1,6 @@
 package sim
 
-// The loops in this file handle the commonest cases on a mesh, and hand the
+// The loops in this file handle the commonest cases on a mesh or under signposts, and hand the
 // rest to the general code. They decide nothing that it would decide otherwise,
 // and a test holds them to that. Each does one small thing to a whole batch, so
 // that its variables fit in registers.
@@ -16,6 +16,10 @@ type scratch struct {
 // with their next lane if it is plain: the first to their terminal, or the last
 // to their router.
 func (e *engine) routeCrossing(batch []flit) {
+	if e.signposts != nil {
+		e.followSignposts(batch, 1)
+		return
+	}
 	links, routerOf, laneBits := e.links, e.routerOf, e.laneBits&31
 	for i := range batch {
 		f := &batch[i]

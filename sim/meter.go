@@ -171,7 +171,15 @@ func (e *engine) observe() {
 	}
 }
 
+// settle makes the buffers' counts exact.
+func (e *engine) settle() {
+	if e.trains != nil {
+		e.trains.settle()
+	}
+}
+
 func (e *engine) openWindow() {
+	e.settle()
 	e.opened, e.stale = e.now, tally{latencies: e.stale.latencies}
 	clear(e.stale.latencies)
 	clear(e.arrived)
@@ -215,8 +223,17 @@ func (e *engine) sample() {
 	if e.detail {
 		mask = math.MaxInt32
 	}
+	capacity := e.capacity
+	if e.settle(); e.trains != nil {
+		capacity -= e.trains.odd
+		e.trains.miscounted(func(id laneID, flits int32) {
+			if id < e.firstIn {
+				e.laneUse[id&mask].inUse += int64(flits)
+			}
+		})
+	}
 	for id := range e.firstIn {
-		inUse := e.capacity - e.lanes[id].credits
+		inUse := capacity - e.lanes[id].credits
 		if e.pool != nil {
 			inUse = e.pool.inUse[id]
 		} else if e.ofc != nil && e.allLanes == 1 {

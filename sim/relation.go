@@ -41,7 +41,7 @@ func newRelation(e *engine, c *Config) *relation {
 // label draws one of the headers that src may put on a packet for dst. It
 // reports false if src never sends there.
 func (r *relation) label(src, dst int32) (tag int32, ok bool) {
-	if src == dst || r.source != nil {
+	if src == dst || r.source != nil || r.signposts != nil {
 		return 0, true
 	}
 	r.headers = r.routing.Headers(r.headers[:0], r.outside[src], r.outside[dst])
@@ -105,14 +105,20 @@ func (r *relation) next(buf []laneID, in laneID, f *flit) (lanes []laneID, arriv
 }
 
 func (r *relation) options(buf []laneID, in laneID, f *flit) []laneID {
-	if lanes, arrived := r.next(buf, in, f); !arrived {
+	if r.signposts != nil {
+		if out, _ := r.choose(in, f); out < r.firstOut {
+			return append(buf, out)
+		}
+	} else if lanes, arrived := r.next(buf, in, f); !arrived {
 		return lanes
 	}
 	return buf
 }
 
 func (r *relation) choose(in laneID, f *flit) (laneID, bool) {
-	if r.source != nil && in >= r.firstIn {
+	if r.signposts != nil {
+		return r.signposted(r.links[in].to, f.dst), true
+	} else if r.source != nil && in >= r.firstIn {
 		r.decide(in, f)
 	}
 	lanes, arrived := r.next(r.scratch[:0], in, f)

@@ -92,7 +92,7 @@ func (e *engine) addSources(ctx context.Context, c *Config) error {
 			e.wake(int32(len(e.sources)-1), 0)
 		}
 	}
-	e.plain = len(e.classes) == 1 && c.Packet == 1 && e.work == nil && e.mesh && e.farthest == terminalDelay &&
+	e.plain = !c.plainOnly && len(e.classes) == 1 && c.Packet == 1 && e.work == nil && (e.mesh || e.signposts != nil) && e.farthest == terminalDelay &&
 		!slices.ContainsFunc(e.sources, func(s source) bool { return s.created != forever && s.only.count == 0 })
 	e.arrived = make([]int32, len(e.sources))
 	return nil

@@ -14,6 +14,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/boomgate/boomgate/route"
 )
 
 // bookSimVariable names a BookSim 2 binary to measure beside.
@@ -131,5 +133,17 @@ func BenchmarkOtherRuns(b *testing.B) {
 			run.edit(&c)
 			flitsPerSecond(b, c)
 		})
+	}
+}
+
+// BenchmarkGrids runs forwarding tables on two-dimensional meshes.
+func BenchmarkGrids(b *testing.B) {
+	for _, side := range []int{16, 32} {
+		c := Defaults()
+		c.Routing = routed(b, fmt.Sprintf("mesh:%dx%d", side, side), 1, "balanced", 1, 0)
+		c.Load, c.FlowControl, c.Buffer, c.LinkLatency, c.Cycles = 1.6/float64(side), route.CutThrough, 32, 1, 20000
+		for _, c.Packet = range []int{1, 16} {
+			b.Run(fmt.Sprintf("side=%d/packet=%d", side, c.Packet), func(b *testing.B) { flitsPerSecond(b, c) })
+		}
 	}
 }

@@ -59,7 +59,10 @@ func (e *engine) arrive() {
 		}
 	}
 	for batch := range e.entering.due(e.now) {
-		if e.express && e.classic != nil {
+		if e.express && e.signposts != nil {
+			e.followSignposts(batch, 0)
+		}
+		if e.express && (e.signposts != nil || e.classic != nil) {
 			e.passThrough(batch)
 			continue
 		}
@@ -87,6 +90,16 @@ func (e *engine) enter(f *flit) {
 }
 
 func (e *engine) store(in laneID, f *flit) {
+	b := &e.buffers[in]
+	if b.count == 0 {
+		e.busy = append(e.busy, in)
+	}
+	e.enqueue(in, f)
+	b.count++
+	b.changed, b.peak = e.now, max(b.peak, b.count)
+}
+
+func (e *engine) enqueue(in laneID, f *flit) {
 	at := e.spare
 	if at == 0 {
 		at = int32(len(e.waiting))
@@ -99,27 +112,28 @@ func (e *engine) store(in laneID, f *flit) {
 	e.spare = e.waiting[at].lane
 	e.waiting[at] = *f
 	e.waiting[at].lane = 0
-	b := &e.buffers[in]
-	if b.count == 0 {
+	if e.lanes[in].front == 0 {
 		e.lanes[in].front = at
-		e.busy = append(e.busy, in)
 	} else {
-		e.waiting[b.back].lane = at
+		e.waiting[e.buffers[in].back].lane = at
 	}
-	b.count++
-	b.back, b.changed, b.peak = at, e.now, max(b.peak, b.count)
+	e.buffers[in].back = at
+}
+
+func (e *engine) dequeue(l *lane) {
+	at := l.front
+	l.front, e.waiting[at].lane, e.spare = e.waiting[at].lane, e.spare, at
 }
 
 // takeTurn reports whether any flit left the buffer.
 func (e *engine) takeTurn(in laneID) bool {
 	l, b := &e.lanes[in], &e.buffers[in]
 	for moved := range turnFlits {
-		at := l.front
-		f := &e.waiting[at]
+		f := &e.waiting[l.front]
 		if !e.advance(in, f) {
 			return moved > 0
 		}
-		l.front, f.lane, e.spare = f.lane, e.spare, at
+		e.dequeue(l)
 		b.count--
 		b.changed = e.now
 		if f.left == 0 || l.front == 0 {
