@@ -199,7 +199,7 @@ func TestFlitsAndCreditsAreConservedAndDeadlocksAreReal(t *testing.T) {
 	for seed := range uint64(1000) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			c := randomConfig(t, seed)
-			c.plainOnly = seed%2 == 0
+			c.plainOnly = c.Packet > 2 // the ledger needs every flit
 			e := must(newEngine(t.Context(), &c))(t)
 			home, fresh := slices.Clone(e.lanes), must(newEngine(t.Context(), &c))(t)
 			book := &ledger{t, e, map[[2]int32]int{}, map[linkID]cycle{}}
@@ -232,7 +232,7 @@ func TestFlitsAndCreditsAreConservedAndDeadlocksAreReal(t *testing.T) {
 			}
 			if !slices.EqualFunc(home, e.lanes, func(a, b lane) bool { return a.credits == b.credits && b.freeAt < held }) ||
 				e.ofc != nil && !(e.ofc.idle() && (c.OFC == Leased || slices.Equal(e.ofc.held, fresh.ofc.held))) ||
-				e.trains == nil && slices.ContainsFunc(e.links[:e.channels], func(l link) bool { return l.used != 0 }) {
+				slices.ContainsFunc(e.links[:e.channels], func(l link) bool { return l.used != 0 }) {
 				t.Fatal("the network is empty, but not all credits are home")
 			}
 			if e.dropped > 0 && (c.Table == nil || c.Table.Linked(0, 1)) {

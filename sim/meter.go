@@ -171,7 +171,7 @@ func (e *engine) observe() {
 	}
 }
 
-// settle makes the buffers' counts exact.
+// settle makes the counts of flits exact.
 func (e *engine) settle() {
 	if e.trains != nil {
 		e.trains.settle()

@@ -139,11 +139,13 @@ func BenchmarkOtherRuns(b *testing.B) {
 // BenchmarkGrids runs forwarding tables on two-dimensional meshes.
 func BenchmarkGrids(b *testing.B) {
 	for _, side := range []int{16, 32} {
-		c := Defaults()
-		c.Routing = routed(b, fmt.Sprintf("mesh:%dx%d", side, side), 1, "balanced", 1, 0)
-		c.Load, c.FlowControl, c.Buffer, c.LinkLatency, c.Cycles = 1.6/float64(side), route.CutThrough, 32, 1, 20000
-		for _, c.Packet = range []int{1, 16} {
-			b.Run(fmt.Sprintf("side=%d/packet=%d", side, c.Packet), func(b *testing.B) { flitsPerSecond(b, c) })
-		}
+		b.Run(fmt.Sprint("side=", side), func(b *testing.B) {
+			c := Defaults()
+			c.Routing = routed(b, fmt.Sprintf("mesh:%dx%d", side, side), 1, "balanced", 1, 0)
+			c.Load, c.FlowControl, c.Buffer, c.LinkLatency, c.Cycles = 1.6/float64(side), route.CutThrough, 32, 1, 20000
+			for _, c.Packet = range []int{1, 16} {
+				b.Run(fmt.Sprint("packet=", c.Packet), func(b *testing.B) { flitsPerSecond(b, c) })
+			}
+		})
 	}
 }

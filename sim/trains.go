@@ -1,7 +1,7 @@
 package sim
 
 // trains is the fast path for packets of one length, under cut-through, on one lane
-// that follows signposts. A packet then crosses every link in one piece, so between routers only
+// that follows signposts. A packet then crosses every link in one piece, so only
 // its head and its tail exist. The flits between them are counted where they would
 // take turns in a buffer. Nothing chooses by occupancy, so link.used is not kept. Results are those of the plain path, and a test holds them to that.
 type trains struct {
@@ -12,6 +12,14 @@ type trains struct {
 	odd      int32
 	returned wheel[laneID]
 	inputs   []trainInput
+	arrivals []arrival // by terminal
+}
+
+// arrival is the packet that a terminal is taking in.
+type arrival struct {
+	source int32
+	// The flits before its tail are counted up to one cycle, and come until another.
+	counted, until cycle
 }
 
 // trainInput is the packets in one buffer, or on their way through it.
@@ -23,8 +31,8 @@ type trainInput struct {
 }
 
 func newTrains(e *engine, length int32) *trains {
-	t := &trains{e, length, e.capacity % length, newWheel[laneID](int(2*e.capacity + length + e.longest + e.farthest)), make([]trainInput, e.firstOut)}
-	for id := range e.firstOut {
+	t := &trains{e, length, e.capacity % length, newWheel[laneID](int(2*e.capacity + length + e.longest + 2*e.farthest)), make([]trainInput, e.firstOut), make([]arrival, e.terminals())}
+	for id := range e.lanes {
 		e.lanes[id].credits -= t.odd
 	}
 	return t
@@ -39,14 +47,13 @@ func (t *trains) step() {
 		}
 	}
 	t.returned.forget(e.now - t.odd)
-	e.returnCredits()
-	e.deliver()
+	t.deliver()
 	t.inject()
 	blocked, served := e.busy[:0], e.served[:0]
 	for _, in := range e.busy {
-		if !t.takeTurn(in, e.now-1) {
+		if t.waits(in) {
 			blocked = append(blocked, in)
-		} else if t.holdsFlits(in) {
+		} else if t.takeTurn(in, e.now-1); t.holdsFlits(in) {
 			served = append(served, in)
 		}
 	}
@@ -54,14 +61,39 @@ func (t *trains) step() {
 	t.arrive(&e.crossing, 1)
 	t.arrive(&e.entering, 0)
 	for _, in := range served {
-		if t.takeTurn(in, e.now); t.holdsFlits(in) {
+		if !t.waits(in) {
+			t.takeTurn(in, e.now)
+		}
+		if t.holdsFlits(in) {
 			e.busy = append(e.busy, in)
 		}
 	}
 }
 
+func (t *trains) deliver() {
+	e := t.engine
+	for batch := range e.leaving.due(e.now) {
+		e.delivered += int64(len(batch))
+		e.count(batch)
+		for i := range batch {
+			if f := &batch[i]; f.left > 0 {
+				t.arrivals[f.dst] = arrival{f.source, e.now, e.now + t.length - 2}
+			} else {
+				t.receive(&t.arrivals[f.dst], e.now)
+			}
+		}
+	}
+	e.leaving.forget(e.now)
+}
+
+func (t *trains) receive(a *arrival, upTo cycle) {
+	flits := max(min(upTo, a.until)-a.counted, 0)
+	a.counted, t.arrived[a.source], t.delivered = a.counted+flits, t.arrived[a.source]+flits, t.delivered+int64(flits)
+}
+
 func (t *trains) inject() {
 	e := t.engine
+	next := e.ready.slot(e.now + 1)
 	for batch := range e.ready.due(e.now) {
 		for _, id := range batch {
 			s := &e.sources[id]
@@ -71,7 +103,10 @@ func (t *trains) inject() {
 			}
 			s.unsent, s.flits, e.injected = s.unsent-1, s.flits+1, e.injected+1
 			e.lanes[s.lane].credits--
-			*e.ready.add(e.now + 1) = id
+			if next.full() {
+				e.ready.extend(next)
+			}
+			*next.take() = id
 		}
 	}
 	e.ready.forget(e.now)
@@ -83,44 +118,48 @@ func (t *trains) holdsFlits(in laneID) bool {
 
 // arrive uses a head's message, which it has no need of, to keep the cycle in which it came.
 func (t *trains) arrive(from *wheel[flit], hops marks) {
-	for batch := range from.due(t.now) {
-		t.followSignposts(batch, hops)
+	e := t.engine
+	for batch := range from.due(e.now) {
+		e.followSignposts(batch, hops)
 		for i := range batch {
 			f := &batch[i]
-			in, empty := f.lane, !t.holdsFlits(f.lane)
-			input := &t.inputs[in]
-			if f.left > 0 {
-				f.message, input.latest, input.packets = t.now, t.now, input.packets+1
+			in := f.lane
+			l, input := &e.lanes[in], &t.inputs[in]
+			if f.left == 0 {
+				if input.crossed == t.length-1 && l.front == 0 {
+					t.crossTail(in, f)
+				} else {
+					e.enqueue(in, f)
+				}
+				continue
 			}
-			switch {
-			case empty && f.left == 0:
-				t.crossTail(in, f)
-			case empty && t.crossHead(in, f):
+			f.message, input.latest, input.packets = e.now, e.now, input.packets+1
+			if input.packets > 1 {
+				e.enqueue(in, f)
+			} else if l.out = f.tag; e.mayEnter(f.tag, t.length) {
+				t.crossHead(in, f)
 				input.crossed = t.length - 1
-			case empty:
-				t.busy = append(t.busy, in)
-				fallthrough
-			default:
-				t.enqueue(in, f)
+			} else {
+				e.busy = append(e.busy, in)
+				e.enqueue(in, f)
 			}
 		}
 	}
-	from.forget(t.now)
+	from.forget(e.now)
 }
 
-// takeTurn moves up to turnFlits of the flits that had arrived by a cycle, and reports whether any left.
-func (t *trains) takeTurn(in laneID, arrivedBy cycle) bool {
+// takeTurn moves up to turnFlits of the flits that had arrived by a cycle.
+func (t *trains) takeTurn(in laneID, arrivedBy cycle) {
 	l, input, b := &t.lanes[in], &t.inputs[in], &t.buffers[in]
-	if input.crossed == 0 && !t.mayEnter(t.waiting[l.front].tag) {
-		return false
-	}
 	b.peak, b.changed, b.count = max(b.peak, t.stored(in, arrivedBy)), t.now, 0
 	for range turnFlits {
 		switch f := &t.waiting[l.front]; input.crossed {
 		case t.length - 1:
 			t.crossTail(in, f)
-			t.dequeue(l)
-			return true
+			if t.dequeue(l); l.front != 0 {
+				l.out = t.waiting[l.front].tag
+			}
+			return
 		case 0:
 			t.crossHead(in, f)
 			t.dequeue(l)
@@ -132,44 +171,56 @@ func (t *trains) takeTurn(in laneID, arrivedBy cycle) bool {
 			break
 		}
 	}
-	return true
+}
+
+// waits reports whether the first flit in a buffer is a head that cannot go.
+func (t *trains) waits(in laneID) bool {
+	return t.inputs[in].crossed == 0 && !t.mayEnter(t.lanes[in].out, t.length)
 }
 
 // mayEnter is the test of advance for a head.
-func (t *trains) mayEnter(out laneID) bool {
-	to := &t.lanes[out]
+func (e *engine) mayEnter(out laneID, length int32) bool {
+	to := &e.lanes[out]
 	if to.freeAt == held {
 		to.freeAt = wanted
 	}
-	return to.freeAt <= t.now && to.credits >= t.length
+	return to.freeAt <= e.now && to.credits >= length
 }
 
 // crossHead books the link and the credits of the whole packet, since its flits follow without a gap.
-func (t *trains) crossHead(in laneID, f *flit) bool {
-	out := f.tag
-	if t.lanes[in].out = out; !t.mayEnter(out) {
-		return false
+func (t *trains) crossHead(in laneID, f *flit) {
+	e, out, length := t.engine, f.tag, t.length
+	to, onward, back := &e.lanes[out], &e.links[out], &e.links[in]
+	to.freeAt, to.credits, t.inputs[in].came = held, to.credits-length, f.message
+	arrival := onward.send(in, e.now)
+	onward.sendAt, onward.flits = onward.sendAt+length-2, onward.flits+uint32(length-2)
+	due := t.returned.slot(back.credit(e.now) + length - t.odd - 1)
+	if back.creditAt += length - 1; due.full() {
+		t.returned.extend(due)
 	}
-	to, onward, back := &t.lanes[out], &t.links[out], &t.links[in]
-	to.freeAt, to.credits, t.inputs[in].came = held, to.credits-t.length, f.message
-	arrival := onward.send(in, t.now)
-	onward.sendAt, onward.flits = onward.sendAt+t.length-2, onward.flits+uint32(t.length-2)
-	*t.returned.add(back.credit(t.now) + t.length - t.odd - 1) = in
-	back.creditAt += t.length - 1
-	sent := t.wayOf(out).add(arrival)
-	*sent, sent.lane = *f, out
-	for i := int32(1); out >= t.firstOut && i < t.length-1; i++ {
-		middle := t.leaving.add(arrival + i)
-		*middle = *sent
-		middle.marks, middle.left = sent.marks&^head, sent.left-uint16(i)
+	*due.take() = in
+	t.post(f, arrival)
+	if out >= e.firstOut {
+		*t.returned.add(arrival + onward.delay + length - t.odd - 1) = out
 	}
-	return true
 }
 
 func (t *trains) crossTail(in laneID, f *flit) {
-	out, input := f.tag, &t.inputs[in]
-	t.lanes[in].out, input.crossed, input.packets = t.lanes[out].admit(out, f, t.now), 0, input.packets-1
-	t.transmit(in, out, f)
+	e, out, input := t.engine, f.tag, &t.inputs[in]
+	e.lanes[in].out, input.crossed, input.packets = e.lanes[out].admit(out, f, e.now), 0, input.packets-1
+	t.post(f, e.links[out].send(in, e.now))
+}
+
+// post puts a copy of f on the lane of its tag.
+func (t *trains) post(f *flit, arrival cycle) {
+	way := t.wayOf(f.tag)
+	due := way.slot(arrival)
+	if due.full() {
+		way.extend(due)
+	}
+	sent := due.take()
+	*sent = *f
+	sent.lane = f.tag
 }
 
 // stored counts the flits in a buffer that holds some.
@@ -178,9 +229,12 @@ func (t *trains) stored(in laneID, arrivedBy cycle) uint16 {
 	return uint16(input.packets*t.length - input.crossed - max(input.latest+t.length-1-arrivedBy, 0))
 }
 
-// settle brings the buffers' counts up to date, between two cycles.
+// settle brings the counts of flits up to date, between two cycles.
 func (t *trains) settle() {
 	last := t.now - 1
+	for i := range t.arrivals {
+		t.receive(&t.arrivals[i], last)
+	}
 	for _, in := range t.busy {
 		b := &t.buffers[in]
 		b.count, b.changed = t.stored(in, last), max(b.changed, min(last, t.inputs[in].latest+t.length-1))
