@@ -50,7 +50,7 @@ func LeasedPlan(packet, buffer, linkLatency int) (*Plan, error) {
 		return nil, err
 	}
 	roundTrip := 2*linkLatency + 2
-	lease := Lease{Cap: buffer / 2 / packet * packet, Window: min(roundTrip+packet, MaxBuffer), Idle: min(max(64, 3*roundTrip), MaxBuffer)}
+	lease := Lease{Cap: buffer / 2 / packet * packet, Window: min(roundTrip+packet, MaxBuffer), Idle: min(roundTrip+2*packet, MaxBuffer)}
 	return &Plan{Packet: packet, Buffer: buffer, FlowControl: CutThrough, Lease: lease}, nil
 }
 

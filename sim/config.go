@@ -93,8 +93,8 @@ type Config struct {
 	LinkLatency int               // cycles between routers, where the fabric states none
 	// GlobalLatency, unless 0, takes its place between the groups of a Dragonfly.
 	GlobalLatency int
-	// SharedBuffer makes Buffer the flits of all lanes of a channel together. Half is
-	// divided among the lanes, and the rest goes to whichever needs it.
+	// SharedBuffer makes Buffer the flits of all lanes of a channel together. Each of
+	// two lanes keeps one packet for itself, and more lanes keep half of the buffer among them.
 	SharedBuffer bool
 
 	Traffic Pattern

@@ -21,13 +21,15 @@ type detours struct {
 	routing *route.Meshes // nil in a lone mesh
 	minimal bool          // no mesh has a detour
 	always  bool
-	pace    *pace           // or nil
-	globals [][]linkID      // by router, if packets may pass through a third group
-	legal   map[int32][]int // by pair, for those with few detours
-	listed  int
-	usable  []int32 // scratch: reservations
-	headers []route.Header
-	hops    []route.Hop
+	// mostLimit keeps detours out of long queues, where a loan would lie for long. Static and dynamic OFC have no such bound.
+	mostLimit int32
+	pace      *pace           // or nil
+	globals   [][]linkID      // by router, if packets may pass through a third group
+	legal     map[int32][]int // by pair, for those with few detours
+	listed    int
+	usable    []int32 // scratch: reservations
+	headers   []route.Header
+	hops      []route.Hop
 }
 
 // crossing is a head that has a mesh to cross.
@@ -56,9 +58,26 @@ func newDetours(e *engine, c *Config) (r *detours, err error) {
 		}
 	}
 	if c.Detour == Paced || (c.usesOFC() || shape.DetourLanes) && c.Detour != Unpaced {
-		r.pace = newPace(r, c.LongestPacket())
+		r.pace = newPace(r, c)
+	}
+	if r.mostLimit = forever - 1; c.OFC == Leased && c.Plan().Leased() {
+		r.mostLimit = 3 * int32(c.Plan().Lease.Window)
+	} else if shape.DetourLanes {
+		r.mostLimit = 3 * (2*r.longestLocal() + int32(c.LongestPacket()))
 	}
 	return r, nil
+}
+
+// longestLocal is the greatest delay of a link within a mesh.
+func (r *detours) longestLocal() (longest cycle) {
+	for _, m := range r.all {
+		for pair := range m.size * m.size {
+			if id := m.link(pair/m.size, pair%m.size); id != noLink {
+				longest = max(longest, r.links[id].delay)
+			}
+		}
+	}
+	return longest
 }
 
 func (r *detours) choose(in laneID, f *flit) (laneID, bool) {
@@ -143,6 +162,9 @@ func (r *detours) pick(in laneID, f *flit, x crossing) (laneID, bool) {
 	if !forced && r.ofc != nil && r.ofc.leases != nil && r.ofc.leases.pressed(x, limit) {
 		// In a saturated mesh every link holds a packet more than a round trip, which must not bar it.
 		x.pressed, limit = true, limit+2*r.ofc.leases.packet
+	}
+	if !forced {
+		limit = min(limit, r.mostLimit)
 	}
 	via, reservation := r.draw(f, x, limit)
 	switch {

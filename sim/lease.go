@@ -35,7 +35,8 @@ type stake struct {
 	awaited int32 // asked for, or spent and so asked for again
 	unspent int32 // the fewest credits that it has held since the last review
 	router  int32
-	refused bool // since the last review, so it does not ask
+	// Since the last review it has spent some, or has been refused and so does not ask.
+	spent, refused bool
 }
 
 // fading is a count of flits that halves at every review.
@@ -119,14 +120,14 @@ func (l *leases) count(x crossing, flits int32) {
 }
 
 // pressed reports whether a pair's direct link is congested, with so many credits in use, and the pair has had
-// three even shares of its source's traffic, or most of it. Under even traffic links are
+// clearly over two even shares of its source's traffic, or most of it. Under even traffic links are
 // congested by chance, and loans for them would lie idle.
 func (l *leases) pressed(x crossing, inUse int32) bool {
 	if inUse <= min(l.window-l.packet, l.e.capacity-l.cap-1) {
 		return false
 	}
 	own, all := int64(*l.recent(x.pair(x.here, x.goal))), int64(*l.recent(x.pair(x.here, x.here)))
-	return own*int64(x.size-1) >= 3*all || 4*own >= 3*all
+	return (own-2*int64(l.packet))*int64(x.size-1) >= 2*all || 4*own >= 3*all
 }
 
 func (l *leases) add(lanes [2]laneID, router int32) int32 {
@@ -151,7 +152,7 @@ func (l *leases) send(lease int32, n note, count *int64) {
 
 func (l *leases) spend(lease, flits int32) {
 	s := &l.stakes[lease]
-	s.awaited, s.unspent = s.awaited+flits, min(s.unspent, l.held[lease].credits)
+	s.awaited, s.unspent, s.spent = s.awaited+flits, min(s.unspent, l.held[lease].credits), true
 }
 
 // pass books a flit that has crossed a switch. A head on a loan makes those credits ordinary again, and renews the loan.
@@ -242,16 +243,20 @@ func (l *leases) lend(by *lender) {
 	l.use.PeakLent = max(l.use.PeakLent, int(by.lent))
 }
 
-// review gives back the credits that have lain unused since the last one, and forgets empty leases.
+// review gives back the credits that have lain unused since the last one, but for a packet to spare
+// in a lease that is in use. It forgets empty leases.
 func (l *leases) review() {
 	still := l.open[:0]
 	for _, i := range l.open {
 		r, s := &l.held[i], &l.stakes[i]
+		if s.spent {
+			s.unspent -= l.packet
+		}
 		if s.unspent > 0 {
 			r.credits -= s.unspent
 			l.send(i, note{r.second, uint16(s.unspent), giveBack}, &l.use.Returns)
 		}
-		if s.unspent, s.refused = r.credits, false; r.credits+s.awaited > 0 {
+		if s.unspent, s.spent, s.refused = r.credits, false, false; r.credits+s.awaited > 0 {
 			still = append(still, i)
 			continue
 		}

@@ -11,29 +11,36 @@ type pace struct {
 	burst cycle // how long unused tokens are kept
 }
 
-// bucket counts in half flits. A router has one for each of its meshes.
+// linkRate is a link's half flit a cycle, in the units of a bucket.
+const linkRate = 128
+
+// bucket counts tokens. A router has one for each of its meshes.
 type bucket struct{ rate, spent int64 }
 
-func newPace(r *detours, packet int) *pace {
-	longest := cycle(1)
+func newPace(r *detours, c *Config) *pace {
+	rate, packet := int64(linkRate), c.LongestPacket()
+	// Small buffers leave gaps on the links. With no slack for those, one source bears all the loss.
+	if c.OFC == Leased || r.routing != nil && r.routing.Shape().DetourLanes {
+		rate--
+	}
 	for _, m := range r.all {
 		m.buckets = make([]bucket, m.size)
 		for a := range m.size {
 			links := int64(0)
 			for b := range m.size {
-				if id := m.link(a, b); id != noLink {
-					links, longest = links+1, max(longest, r.links[id].delay)
+				if m.link(a, b) != noLink {
+					links++
 				}
 			}
-			m.buckets[a].rate = max(links-1, 1)
+			m.buckets[a].rate = max(links-1, 1) * rate
 		}
 	}
-	return &pace{2*(longest-1) + 2*cycle(packet)}
+	return &pace{2*(r.longestLocal()-1) + 2*cycle(packet)}
 }
 
 func (b *bucket) exceeded(now cycle) bool { return b.spent >= int64(now+1)*b.rate }
 
 // charge forgets the tokens from before the cycle since.
 func (b *bucket) charge(since cycle, flits int64) {
-	b.spent = max(b.spent, int64(since)*b.rate) + 2*flits
+	b.spent = max(b.spent, int64(since)*b.rate) + 2*linkRate*flits
 }

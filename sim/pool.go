@@ -11,7 +11,11 @@ type pool struct {
 }
 
 func newPool(e *engine, c *Config) (*pool, error) {
-	own := max(e.capacity/(2*e.allLanes), int32(c.LongestPacket()))
+	// Two lanes do best with little of their own. Among more, the early ones would take all that is common.
+	own := int32(c.LongestPacket())
+	if e.allLanes > 2 {
+		own = max(own, e.capacity/(2*e.allLanes))
+	}
 	p := &pool{e, own, e.capacity - own*e.allLanes, make([]int32, e.firstIn)}
 	if p.common < 0 {
 		return nil, fmt.Errorf("a shared buffer needs room for a packet on each of %d lanes, and has %d flits", e.allLanes, e.capacity)

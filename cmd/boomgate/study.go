@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -19,9 +20,11 @@ func newStudy(a *app) *cobra.Command {
 		Long: `Study simulates every scheme on 64 terminals (8×8) and on 1,024 (32×32): latency
 against load under uniform and worst-case traffic, packet size, buffer size and
 use, synthetic applications, and the time until the unsafe routing deadlocks.
+It then sets leased credits against their rivals at equal memory, on a full mesh,
+a HyperX and a Dragonfly.
 
 It writes each sweep as CSV and draws the plots, and says for each claim of the
-paper whether the results show it. It takes about a quarter of a CPU hour, uses
+paper whether the results show it. It takes about half a CPU hour, uses
 all cores, and goes on from the folder's results after an interrupt.`,
 		Example: `  boomgate study -o study
   boomgate study -n 8 --png
@@ -31,7 +34,7 @@ all cores, and goes on from the folder's results after an interrupt.`,
 	var opt study.Options
 	flags := cmd.Flags()
 	flags.StringVarP(&opt.Folder, "output", "o", "study", "the `FOLDER` for the results and the plots")
-	flags.IntSliceVarP(&opt.Routers, "routers", "n", nil, "only the mesh of 8 routers, or only that of 32")
+	flags.IntSliceVarP(&opt.Routers, "routers", "n", nil, "only the mesh of 8 routers, or only that of 32 with the rivals")
 	flags.BoolVar(&opt.Quick, "quick", false, "a few short runs on 8 routers, which show the files and prove little")
 	flags.BoolVar(&opt.Fresh, "fresh", false, "replace the folder's results, and do not go on from them")
 	flags.BoolVar(&opt.PNG, "png", false, "draw PNG in place of SVG")
@@ -80,6 +83,10 @@ func (p *printer) study(r *study.Report, folder string) {
 			rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s", verdict, claim.Traffic, claim.Claim, claim.Evidence))
 		}
 		p.columns(rows)
+		p.completions(n.Applications)
+	}
+	for _, c := range r.Contests {
+		p.contest(c)
 	}
 	p.heading("With every detour allowed on one lane, at load 1:")
 	for _, d := range r.Deadlock {
@@ -99,6 +106,39 @@ func (p *printer) standings(standings []study.Standing) {
 		row := fmt.Sprintf("%s\t%d", s.Scheme, s.Buffer)
 		for _, limit := range []study.Limit{s.Uniform, s.NextRouter, s.Worst} {
 			row += fmt.Sprintf("\t%.2f (%.3f)", limit.Saturation, limit.AcceptedMin)
+		}
+		rows = append(rows, row)
+	}
+	p.columns(rows)
+}
+
+func (p *printer) completions(all []study.Completion) {
+	p.heading("Cycles to complete, against UGAL's. The schemes of one lane have half its memory:")
+	rows := []string{"application\t" + strings.Join(study.ComparedInApplications, "\t")}
+	for _, c := range all {
+		yardstick := c.Cycles[study.ComparedInApplications[0]]
+		row := fmt.Sprintf("%s\t%.0f", c.Application, yardstick)
+		for _, scheme := range study.ComparedInApplications[1:] {
+			row += fmt.Sprintf("\t%+.1f%%", 100*(c.Cycles[scheme]/yardstick-1))
+		}
+		rows = append(rows, row)
+	}
+	p.columns(rows)
+}
+
+// contest marks a rival whose mean passes that of leases, on their memory, by more than chance.
+func (p *printer) contest(c study.Contest) {
+	const chance = 0.01
+	p.heading("%s under %s traffic at load 1. The worst source, and in brackets the mean; * is ahead of leases on %d flits:", c.Network, c.Traffic, c.Memory)
+	rows, ours := []string{fmt.Sprintf("scheme\tlanes\t%d flits\t%d flits", c.Memory, 2*c.Memory)}, c.Entries[0].At(c.Memory)
+	for i, e := range c.Entries {
+		row := fmt.Sprintf("%s\t%d", e.Scheme, e.Lanes)
+		for _, at := range []study.Throughput{e.At(c.Memory), e.At(2 * c.Memory)} {
+			if row += fmt.Sprintf("\t%.3f (%.3f)", at.AcceptedMin, at.Accepted); at.Deadlocked {
+				row += " deadlock"
+			} else if i > 0 && at.Accepted > ours.Accepted+chance {
+				row += " *"
+			}
 		}
 		rows = append(rows, row)
 	}

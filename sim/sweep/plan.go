@@ -66,7 +66,9 @@ type Setting struct {
 
 func (c *Case) setting() Setting {
 	s := c.Config
-	if s.Routing != nil {
+	if m := route.MeshesOf(s.Routing); m != nil && m.Shape().DetourLanes && route.IsFullMesh(m.Fabric()) {
+		s.Routers, s.Terminals = len(m.Fabric().Routers()), len(m.Fabric().Attached(0))
+	} else if s.Routing != nil {
 		s.Routers, s.Terminals = len(s.Routing.Fabric().Routers()), 0
 	} else if s.Table != nil {
 		s.Routers = s.Table.Routers()

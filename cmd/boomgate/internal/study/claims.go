@@ -96,5 +96,26 @@ func worstCaseClaims(traffic sim.Pattern, saturation map[string]float64) []Claim
 		compare("bRINR is well below Valiant", brinr, valiant, func(a, b float64) bool { return a <= wellBelow*b }),
 		compare("static OFC is close to UGAL on half the buffers", static, ugal, comesClose),
 		compare("dynamic OFC is close to UGAL on half the buffers", dynamic, ugal, comesClose),
+		compare("leased OFC is close to UGAL on half the buffers", leased, ugal, comesClose),
 	}
+}
+
+// Completion is the cycles that an application takes under each scheme.
+type Completion struct {
+	Application string             `json:"application"`
+	Cycles      map[string]float64 `json:"cycles"`
+}
+
+// ComparedInApplications are the schemes that the summary sets beside each other, the yardstick first.
+var ComparedInApplications = []string{ugal, twoLane, string(sim.TERA), dynamic, leased}
+
+func (m measured) completions() (all []Completion) {
+	for _, c := range m.applications {
+		i := slices.IndexFunc(all, func(other Completion) bool { return other.Application == c.Traffic })
+		if i < 0 {
+			i, all = len(all), append(all, Completion{c.Traffic, map[string]float64{}})
+		}
+		all[i].Cycles[schemeOf(c.Setting)] = c.Points[0].Completion
+	}
+	return all
 }

@@ -21,9 +21,11 @@ const (
 	pair    = "pair" // the table of `generate --goal pair`
 	static  = brinr + "+sOFC"
 	dynamic = brinr + "+dOFC"
+	leased  = brinr + "+lOFC"
+	twoLane = "two-lane"
 )
 
-var routings = []string{minimal, valiant, ugal, string(sim.TERA), rinr, "srinr", brinr}
+var routings = []string{minimal, valiant, ugal, twoLane, string(sim.TERA), rinr, "srinr", brinr}
 
 func schemeOf(s sweep.Setting) string {
 	_, names := sweep.Names([]sweep.Setting{s})
@@ -31,7 +33,7 @@ func schemeOf(s sweep.Setting) string {
 }
 
 func lanesOf(routing string) int {
-	if routing == valiant || routing == ugal {
+	if routing == valiant || routing == ugal || routing == twoLane {
 		return 2
 	}
 	return 1
@@ -50,12 +52,12 @@ func seeds(count int) (seeds []uint64) {
 	return seeds
 }
 
-// plan runs every routing without OFC, bRINR with both kinds, and the pair goal with the dynamic one.
+// plan runs every routing without OFC, bRINR with every kind, and the pair goal with the dynamic one.
 func (e experiments) plan(ctx context.Context, o boomgate.SweepOptions) (*sweep.Plan, error) {
 	o.Base = sim.Defaults()
 	o.Base.Routers, o.Base.Terminals, o.Base.Buffer, o.Base.Warmup, o.Base.Cycles = e.routers, e.routers, e.buffer, e.warmup, e.cycles
 	o.Routings, o.Designs, o.Seeds = routings, []boomgate.NamedDesign{e.pairTable}, seeds(e.seeds)
-	o.OFC = []sim.OFC{sim.Off, sim.Static, sim.Dynamic}
+	o.OFC = []sim.OFC{sim.Off, sim.Static, sim.Dynamic, sim.Leased}
 	plan, err := boomgate.PlanSweep(ctx, o)
 	if err != nil {
 		return nil, err

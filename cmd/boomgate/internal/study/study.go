@@ -1,5 +1,6 @@
 // Package study repeats the evaluation of the BoomGate paper in the simulator,
-// draws its plots, and tests its claims against the results.
+// draws its plots, and tests its claims against the results. It also sets leased
+// credits against their rivals at equal memory.
 package study
 
 import (
@@ -8,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/cmd/boomgate/internal/sweepfile"
@@ -34,16 +36,18 @@ type Options struct {
 type Report struct {
 	Quick    bool       `json:"quick"`
 	Networks []Network  `json:"networks"`
+	Contests []Contest  `json:"rivals,omitempty"`
 	Deadlock []Deadlock `json:"unsafe"`
 	Plots    []string   `json:"plots"`
 }
 
 // Network is the findings at one size, with as many terminals on a router as there are routers.
 type Network struct {
-	Routers   int        `json:"routers"`
-	Buffer    int        `json:"buffer"` // flits a lane
-	Standings []Standing `json:"schemes"`
-	Claims    []Claim    `json:"claims"`
+	Routers      int          `json:"routers"`
+	Buffer       int          `json:"buffer"` // flits a lane
+	Standings    []Standing   `json:"schemes"`
+	Claims       []Claim      `json:"claims"`
+	Applications []Completion `json:"applications"`
 }
 
 // scale is the settings at one size.
@@ -113,6 +117,11 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 			return nil, err
 		}
 	}
+	if len(o.Routers) == 0 || slices.Contains(o.Routers, 32) {
+		if err := s.contests(ctx); err != nil {
+			return nil, err
+		}
+	}
 	if err := s.deadlocks(ctx, scales[len(scales)-1].routers); err != nil {
 		return nil, err
 	}
@@ -143,7 +152,7 @@ func (s *study) network(ctx context.Context, scale scale) error {
 		}
 	}
 	standings := m.standings()
-	s.Networks = append(s.Networks, Network{scale.routers, scale.buffer, standings, testClaims(standings)})
+	s.Networks = append(s.Networks, Network{scale.routers, scale.buffer, standings, testClaims(standings), m.completions()})
 	for _, p := range m.plots() {
 		if err := s.draw(ctx, fmt.Sprintf("%s-%d", p.name, scale.routers), p.figure); err != nil {
 			return err
@@ -168,7 +177,8 @@ func (s *study) measure(ctx context.Context, name string, makePlan func(context.
 		return nil, err
 	}
 	for _, c := range results.Curves {
-		if c.Routing != unsafe && slices.ContainsFunc(c.Points, func(p sweep.Point) bool { return p.Deadlocked+p.Lossy > 0 }) {
+		// On a Dragonfly, BookSim's lanes for UGAL have cycles.
+		if c.Routing != unsafe && !(c.Routing == ugal && strings.Contains(name, "dragonfly")) && slices.ContainsFunc(c.Points, func(p sweep.Point) bool { return p.Deadlocked+p.Lossy > 0 }) {
 			return nil, fmt.Errorf("%s: %s deadlocked or lost packets, which is a fault in boomgate", file.Path, schemeOf(c.Setting))
 		}
 	}
