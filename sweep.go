@@ -97,6 +97,10 @@ func simulateForSweep(ctx context.Context, c sim.Config) (*sim.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.Notes = s.Assumptions
+	if stated := []int{0, c.LinkLatency, c.GlobalLatency}; !slices.Contains(stated, s.LinkLatencyMin) || !slices.Contains(stated, s.LinkLatencyMax) || s.HostLatencyMax > 1 {
+		s.Notes = append(s.Notes, fmt.Sprintf("links keep the latencies that the files state: %d to %d between routers, and up to %d to a host", s.LinkLatencyMin, s.LinkLatencyMax, s.HostLatencyMax))
+	}
 	return s.Result, nil
 }
 

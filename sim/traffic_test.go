@@ -12,6 +12,7 @@ import (
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/numbering"
+	"github.com/boomgate/boomgate/route"
 )
 
 // firstTargets gives, for each terminal, the first terminal that it may send to.
@@ -28,6 +29,7 @@ func TestPatterns(t *testing.T) {
 		"shift:-5":    {12, 12, 12, 12, 0, 0, 0, 0, 4, 4, 4, 4, 8, 8, 8, 8},
 		Complement:    {15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0},
 		Transpose:     {0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15},
+		Shuffle:       {0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15},
 		BitReversal:   {0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15},
 	} {
 		c := meshConfig(Minimal, 4)
@@ -42,6 +44,42 @@ func TestPatterns(t *testing.T) {
 		if slices.IsSorted(to) || len(slices.Compact(slices.Sorted(slices.Values(to)))) != 12 {
 			t.Errorf("%s: %v", pattern, to)
 		}
+	}
+}
+
+func TestPatternsFollowTheGrid(t *testing.T) {
+	for _, want := range []struct {
+		network string
+		pattern Pattern
+		to      []int32
+	}{
+		{"hyperx:2x3", Neighbor, []int32{4, 5, 3, 1, 2, 0}},
+		{"torus:2x5", Tornado, []int32{2, 3, 4, 0, 1, 7, 8, 9, 5, 6}},
+		{"dragonfly:2,1", NextGroup, []int32{2, 2, 4, 4, 0, 0}},
+		{"megafly:2,1", "neighbour", []int32{3, 2, 5, 4, 1, 0}},
+	} {
+		c := Defaults()
+		if c.Routing, c.Traffic = routed(t, want.network, 1, "updown", 0, 0), want.pattern; !slices.Equal(firstTargets(t, c), want.to) {
+			t.Errorf("%s on %s: %v", want.pattern, want.network, firstTargets(t, c))
+		}
+	}
+}
+
+// unnamed hides what a routing is, so that the simulator knows only its hops.
+type unnamed struct{ route.Routing }
+
+func TestAnyAdaptiveRoutingPrefersShortPathsUntilTheyAreCongested(t *testing.T) {
+	c := Defaults()
+	c.Routing, c.Warmup, c.Cycles = unnamed{routed(t, "hyperx:4x4", 4, "brinr", 0, 0)}, 500, 500
+	if c.Load = 0.9; mustRun(t, c).Accepted < 0.89 {
+		t.Errorf("uniform traffic collapses to %.3f", mustRun(t, c).Accepted)
+	}
+	c.Traffic = Neighbor
+	if c.Load = 0.1; mustRun(t, c).Hops != 2 {
+		t.Errorf("light traffic takes %.3f hops", mustRun(t, c).Hops)
+	}
+	if c.Load = 1; mustRun(t, c).Accepted < 0.33 {
+		t.Errorf("heavy traffic gets %.3f, where minimal paths give 0.25", mustRun(t, c).Accepted)
 	}
 }
 

@@ -49,7 +49,8 @@ func (f *planFlags) Set(text string) (err error) {
 // resolve gives the hardware, or nil for no plan. It takes the word after "--ofc" out of the arguments.
 func (f *planFlags) resolve(cmd *cobra.Command, args []string) (*ofc.Hardware, []string, error) {
 	if i := slices.IndexFunc(args, func(word string) bool { return slices.Contains(ofcKinds, word) }); i >= 0 && f.bare {
-		f.Leased, args = args[i] == string(sim.Leased), slices.Delete(args, i, i+1)
+		f.Leased = args[i] == string(sim.Leased)
+		args = slices.Delete(args, i, i+1)
 	}
 	switch changed := cmd.Flags().Changed; {
 	case f.wanted:

@@ -5,13 +5,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"sync"
 
 	"github.com/spf13/cobra"
 
+	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/cmd/boomgate/internal/sweepfile"
 	"github.com/boomgate/boomgate/internal/chart"
 	"github.com/boomgate/boomgate/internal/safefile"
 	"github.com/boomgate/boomgate/report"
+	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/sweep"
 )
 
@@ -53,14 +57,40 @@ Exit status: 0 done, 1 a run deadlocked or lost packets, 2 bad input, 3 interrup
 		}
 		bar := new(sweepBar)
 		opt.Progress = bar.show
+		assumptions := gatherNotes(plan, flags.Designs)
 		results, err := out.file.Run(cmd.Context(), plan, opt)
 		bar.finish()
 		if results == nil || err != nil && !errors.Is(err, context.Canceled) {
 			return err
 		}
-		return out.answer(cmd.Context(), a, sweepOutcome{Results: results, resumed: bar.first, interrupted: err != nil, shard: opt.Shard, shards: opt.Shards})
+		return out.answer(cmd.Context(), a, sweepOutcome{Results: results, resumed: bar.first, interrupted: err != nil, shard: opt.Shard, shards: opt.Shards, assumptions: assumptions()})
 	}
 	return cmd
+}
+
+// gatherNotes listens to the runs of a plan. It gives a way to ask what they and their designs took on trust or left out.
+func gatherNotes(plan *sweep.Plan, designs []boomgate.NamedDesign) func() []string {
+	var notes sync.Map
+	simulate := plan.Simulate
+	plan.Simulate = func(ctx context.Context, c sim.Config) (*sim.Result, error) {
+		r, err := simulate(ctx, c)
+		for i := 0; err == nil && i < len(r.Notes); i++ {
+			notes.Store(r.Notes[i], true)
+		}
+		return r, err
+	}
+	return func() (all []string) {
+		for note := range notes.Range {
+			all = append(all, note.(string))
+		}
+		slices.Sort(all)
+		for _, d := range designs {
+			if all = withCaveats(d.Design, all); d.PassedOver != nil {
+				all = append(all, "these are no part of the design: "+listOf(baseNames(d.PassedOver)))
+			}
+		}
+		return all
+	}
 }
 
 func newSweepMerge(a *app) *cobra.Command {

@@ -19,6 +19,7 @@ type sweepOutcome struct {
 	resumed       int
 	interrupted   bool
 	shard, shards int
+	assumptions   []string
 }
 
 func (o sweepOutcome) code() exitCode {
@@ -43,6 +44,7 @@ func (p *printer) sweep(o sweepOutcome, out *sweepOutputs) {
 	}
 	seeds := o.Curves[0].Points[0].Seeds
 	p.field("settings", "%s", shared)
+	p.assumptions(o.assumptions)
 	if seeds > 1 {
 		p.field("seeds", "%d; ± is the 95%% confidence interval of the mean", seeds)
 	}

@@ -46,14 +46,14 @@ func TestAFlipOnADetourWithCRIIsLocated(t *testing.T) {
 }
 
 func TestAFlipInThePlanIsNoticed(t *testing.T) {
-	const n = 5
-	s := newSpecimen(t, n, false)
-	image := written(s.layout().WriteImage)
-	for address := n * n; address < must(ReadMemory("image", strings.NewReader(image))).size(); address++ {
-		for bit := range 64 {
-			if b, err := readBack(nil, flipped(image, address, bit)); err == nil {
-				if routers, _ := b.Altered(); routers == nil {
-					t.Fatalf("bit %d of word %d flipped unnoticed", bit, address)
+	for _, n := range []int{5, leasedRouters} {
+		image := written(newSpecimen(t, n, false).layout().WriteImage)
+		for address := n * n; address < must(ReadMemory("image", strings.NewReader(image))).size(); address++ {
+			for bit := range 64 {
+				if b, err := readBack(nil, flipped(image, address, bit)); err == nil {
+					if routers, _ := b.Altered(); routers == nil {
+						t.Fatalf("%d routers: bit %d of word %d flipped unnoticed", n, bit, address)
+					}
 				}
 			}
 		}

@@ -33,7 +33,9 @@ type specimen struct {
 	far   [][]int // by router and port
 }
 
-// newSpecimen makes a plain mesh, or one with failures, shuffled ports and a plan.
+const leasedRouters = 10
+
+// newSpecimen makes a plain mesh, or one with failures, shuffled ports and a plan, which has leases at one size.
 func newSpecimen(t testing.TB, n int, plain bool) specimen {
 	random, spec := rand.New(rand.NewPCG(uint64(n), 0)), mesh.Spec{Routers: n}
 	ranks := must(numbering.Build(t.Context(), numbering.SRINR, n, 1))
@@ -62,7 +64,10 @@ func newSpecimen(t testing.TB, n int, plain bool) specimen {
 	}
 	s.ports = must(ReadPortMap("ports", strings.NewReader(rows)))
 	plan := &route.Plan{Packet: 2, Buffer: 500, FlowControl: route.CutThrough, Buffers: []route.ChannelBuffer{{From: 1, To: 0, Flits: 700}}}
-	for i := range n * n * n {
+	if n == leasedRouters {
+		plan.Lease = route.Lease{Cap: 250, Window: 24, Idle: 26}
+	}
+	for i := 0; !plan.Leased() && i < n*n*n; i++ {
 		src, via, dst := i/n/n, i/n%n, i%n
 		if src != dst && s.table.Linked(src, via) && s.table.Linked(via, dst) && !s.table.Legal(src, via, dst) && random.IntN(n) < 4 {
 			plan.Reservations = append(plan.Reservations, route.Reservation{Src: uint16(src), Via: uint16(via), Dst: uint16(dst), Credits: uint16(2 + random.IntN(9))})
@@ -126,7 +131,7 @@ func runIn(t *testing.T, files map[string]string, commands ...string) (folder, o
 }
 
 func eachSpecimen(t *testing.T, largest int, test func(*testing.T, specimen)) {
-	for n, plain := range map[int]bool{2: true, 8: true, largest: false} {
+	for n, plain := range map[int]bool{2: true, leasedRouters: false, 8: true, largest: false} {
 		t.Run(fmt.Sprint(n), func(t *testing.T) { test(t, newSpecimen(t, n, plain)) })
 	}
 }
@@ -163,7 +168,7 @@ func TestModuleHoldsEveryEntry(t *testing.T) {
 endmodule
 `
 	eachSpecimen(t, 11, func(t *testing.T, s specimen) {
-		l, credits := s.layout(), "logic [15:0] cri, crl;"
+		l, credits := s.layout(), "logic [15:0] cri, crl, lease_cap, lease_window, lease_idle;"
 		if s.table.Plan() == nil {
 			credits = "wire cri = 0, crl = 0;"
 		}

@@ -9,7 +9,7 @@ import (
 func TestEachClaimCanFail(t *testing.T) {
 	paper := map[string][2]float64{
 		minimal: {0.95, 0.03}, valiant: {0.5, 0.5}, ugal: {0.95, 0.48}, rinr: {0.95, 0.04},
-		brinr: {0.95, 0.2}, static: {0.95, 0.45}, dynamic: {0.95, 0.47},
+		brinr: {0.95, 0.2}, static: {0.95, 0.45}, dynamic: {0.95, 0.47}, leased: {0.95, 0.49},
 	}
 	for _, c := range []struct {
 		scheme     string
@@ -24,6 +24,7 @@ func TestEachClaimCanFail(t *testing.T) {
 		{brinr, [2]float64{0.95, 0.45}, "bRINR is well below Valiant"},
 		{static, [2]float64{0.95, 0.4}, "static OFC is close to UGAL on half the buffers"},
 		{dynamic, [2]float64{0.95, 0.4}, "dynamic OFC is close to UGAL on half the buffers"},
+		{leased, [2]float64{0.95, 0.4}, "leased OFC is close to UGAL on half the buffers"},
 	} {
 		results := maps.Clone(paper)
 		results[c.scheme] = c.saturation

@@ -1,0 +1,120 @@
+package verify_test
+
+import (
+	"errors"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/fabric/topology"
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/route/meshes"
+	"github.com/boomgate/boomgate/verify"
+	"github.com/boomgate/boomgate/verify/check"
+)
+
+// unhurried hides the fast paths of a routing, and keeps its plan.
+type unhurried struct{ route.Opportunistic }
+
+func numberedMeshes(t *testing.T, name string, failed int, seed uint64) *route.Meshes {
+	built, err := topology.Build(name, topology.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	cables, _ := topology.RandomCables(built.Fabric, failed, seed)
+	f, _ := built.Fabric.Without(cables...)
+	r, err := meshes.New(t.Context(), f, meshes.Shape{Dimensions: built.Dimensions, GroupSize: built.GroupSize, GlobalDetours: seed%2 == 0}, seed)
+	if errors.Is(err, meshes.ErrTooDamaged) {
+		return numberedMeshes(t, name, failed-1, seed)
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	return r.Meshes
+}
+
+func certified(t *testing.T, r route.Routing) *verify.Result {
+	t.Helper()
+	result, err := verify.Routing(t.Context(), r, verify.Options{Certificate: true})
+	if err == nil && result.Certificate != nil {
+		err = check.Routing(t.Context(), result.Certificate, r)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+// resealed offers the checker the argument of a certificate for another routing.
+func resealed(t *testing.T, c check.Certificate, r route.Routing) error {
+	if err := c.SealRouting(t.Context(), r); err != nil {
+		t.Fatal(err)
+	}
+	return check.Routing(t.Context(), &c, r)
+}
+
+func TestLeasesAreProvedExactlyWhenTheyLeaveAPacketUnderCutThrough(t *testing.T) {
+	seen := map[verify.Verdict]int{}
+	for seed := range uint64(120) {
+		r := rand.New(rand.NewPCG(seed, 11))
+		bare := numberedMeshes(t, []string{"fullmesh:6", "hyperx:4x3", "hyperx:3x3x3", "dragonfly:4,1"}[r.IntN(4)], r.IntN(3), seed)
+		packet := 1 + r.IntN(3)
+		plan := route.Plan{Packet: packet, Buffer: 4 * packet, FlowControl: route.CutThrough, Lease: route.Lease{Cap: packet, Window: 9, Idle: 9}}
+		sound, _ := bare.WithPlan(&plan)
+		proof := *certified(t, unhurried{sound}).Certificate
+
+		want, c := verify.DeadlockFree, bare.Fabric().Channels()[r.IntN(20)]
+		plan.Lease.Cap += r.IntN(2*packet + 2)
+		if r.IntN(4) == 0 {
+			if plan.FlowControl = route.Wormhole; packet > 1 {
+				want = verify.Undecided
+			}
+		}
+		smallest := plan.Buffer - r.IntN(2)
+		plan.Buffers = []route.ChannelBuffer{{From: uint16(c.From), To: uint16(c.To), Flits: uint16(smallest)}}
+		if smallest < plan.Lease.Cap+packet {
+			want = verify.Broken
+		}
+		planned, err := bare.WithPlan(&plan)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if fast, plain := certified(t, planned), certified(t, unhurried{planned}); fast.Verdict != want || plain.Verdict != want {
+			t.Errorf("seed %d: %s, and by the plain path %s, want %s for %+v", seed, fast.Verdict, plain.Verdict, want, plan)
+		}
+		if route.TableOf(planned) == nil && (resealed(t, proof, planned) == nil) != (want == verify.DeadlockFree) {
+			t.Errorf("seed %d: the checker is wrong about %+v", seed, plan)
+		}
+		if lost := (check.Certificate{Method: check.Lost}); (resealed(t, lost, unhurried{planned}) == nil) != (want == verify.Broken) {
+			t.Errorf("seed %d: the checker is wrong about the buffers of %+v", seed, plan)
+		}
+		seen[want]++
+	}
+	if min(seen[verify.DeadlockFree], seen[verify.Broken], seen[verify.Undecided]) < 5 {
+		t.Errorf("the plans are too alike: %v", seen)
+	}
+}
+
+// turningBack opens one more detour to packets in transit: back over the cable that they came by, and forth again.
+type turningBack struct{ route.Opportunistic }
+
+func (r turningBack) Opened(buf [][2]route.Hop, at fabric.RouterID, from route.Hop, h route.Header) [][2]route.Hop {
+	if from.Channel != fabric.NoChannel {
+		buf = append(buf, [2]route.Hop{route.Over(r.Fabric().Reverse(from.Channel), 0), from})
+	}
+	return r.Opportunistic.Opened(buf, at, from, h)
+}
+
+func TestAnIllegalDetourThatClosesACycleIsNotProved(t *testing.T) {
+	plan, _ := route.LeasedPlan(1, 8, 1)
+	sound, _ := numberedMeshes(t, "hyperx:3x4", 0, 1).WithPlan(plan)
+	proof := certified(t, sound)
+	if bare := certified(t, numberedMeshes(t, "hyperx:3x4", 0, 1)); proof.Verdict != verify.DeadlockFree || check.Routing(t.Context(), bare.Certificate, sound) == nil {
+		t.Fatalf("the verdict is %s, or a proof without leases passes for one with them", proof.Verdict)
+	}
+	if r := certified(t, turningBack{sound}); r.Verdict != verify.Undecided {
+		t.Errorf("%s: %s", r.Verdict, r.Reason)
+	}
+	if err := resealed(t, *proof.Certificate, turningBack{sound}); !errors.Is(err, check.ErrRejected) {
+		t.Errorf("the checker says %v", err)
+	}
+}
