@@ -1,7 +1,6 @@
 package boomgate
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -231,7 +230,7 @@ func varyWherePossible[T comparable](cases []sweep.Case, values []T, usual T, se
 			if set(&trial, value); trial.Check() == nil {
 				taken[value] = true
 			} else {
-				refused[value], value = cmp.Or(refused[value], trial.Check()), usual
+				refused[value], value = trial.Check(), usual
 			}
 			if !slices.Contains(own, value) {
 				own = append(own, value)

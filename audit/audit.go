@@ -99,6 +99,7 @@ func (f *Finding) certificate(ctx context.Context, source *textio.Source, paths 
 		if err := decoder.Decode(&reader.Options); err != nil {
 			return textio.Errorf(source.Name, 0, `"reading" is damaged, or from a later release: %v`, err)
 		}
+		reader.Replaces = cmp.Or(reader.Replaces, "none")
 		reader.Routing, reader.Lanes, reader.Hosts = cmp.Or(given.Routing, reader.Routing), cmp.Or(given.Lanes, reader.Lanes), cmp.Or(given.Hosts, reader.Hosts)
 	}
 	design, err := reader.Read(ctx, paths)

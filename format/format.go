@@ -50,6 +50,8 @@ type Contents struct {
 	Scope route.Scope
 	// Image is set if the routing is that of memory images.
 	Image *Image
+	// Replaced is a digest of the plan that Options.OFC set aside, if it did.
+	Replaced string
 
 	Files      []File
 	PassedOver []string
@@ -110,6 +112,9 @@ type Options struct {
 	Buffer      int    `json:"buffer,omitempty"`
 	Packet      int    `json:"packet,omitempty"`
 	LinkLatency int    `json:"link_latency,omitempty"`
+	// Replaces is set by a certificate: the one plan in the files that OFC may set aside, as in
+	// Contents.Replaced. Any other stays, so that evidence is never taken for a plan that it did not see.
+	Replaces string `json:"replaces,omitempty"`
 
 	// The rest concern InfiniBand.
 

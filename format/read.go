@@ -121,45 +121,6 @@ func (c *reading) addRouting(ctx context.Context) (err error) {
 	return nil
 }
 
-// The hardware of an OFC plan, where nothing says otherwise.
-const (
-	DefaultBuffer      = 128
-	DefaultPacket      = 1
-	DefaultLinkLatency = 10
-)
-
-func (c *reading) addPlan(ctx context.Context) (err error) {
-	leased, own := c.OFC == "leased", route.PlanOf(c.Routing)
-	packet, buffer, latency := cmp.Or(c.Packet, DefaultPacket), cmp.Or(c.Buffer, DefaultBuffer), cmp.Or(c.LinkLatency, DefaultLinkLatency)
-	if own != nil {
-		packet, buffer = cmp.Or(c.Packet, own.Packet), cmp.Or(c.Buffer, own.Buffer)
-	}
-	switch {
-	case c.OFC == "" && (c.Buffer != 0 || c.Packet != 0 || c.LinkLatency != 0):
-		return errors.New("--buffer, --packet and --link-latency describe the hardware of an OFC plan: add --ofc")
-	case c.OFC == "" || c.Routing == nil:
-		return nil
-	case !leased && c.OFC != "static" && c.OFC != "dynamic":
-		return fmt.Errorf("OFC is static, dynamic or leased, not %.40q", c.OFC)
-	case own != nil && own.Leased() == leased && own.Packet == packet && own.Buffer == buffer && c.LinkLatency == 0:
-		return nil
-	case leased:
-		var plan *route.Plan
-		if plan, err = route.LeasedPlan(packet, buffer, latency); err == nil {
-			c.Routing, err = route.WithPlan(c.Routing, plan)
-		}
-	case c.Reserve == nil:
-		err = fmt.Errorf("no credits are reserved here; write the plan with `boomgate export … --ofc %s`, check that file, and give it here", c.OFC)
-	default:
-		c.Routing, err = c.Reserve(ctx, c.Routing, packet, buffer, latency)
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", c.names(), err)
-	}
-	c.Scope.Assume("the OFC plan is the default one for buffers of %d flits, as --ofc %s says, and none from the files", buffer, c.OFC)
-	return nil
-}
-
 // refuseUnheeded refuses the options that nothing has taken up.
 func (c *reading) refuseUnheeded(context.Context) error {
 	r := c.Routing

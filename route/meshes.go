@@ -114,7 +114,7 @@ func (r *Meshes) Submeshes() (all []Submesh) {
 // NewMeshes asks number for the numbering of each mesh. A nil one allows every detour.
 func NewMeshes(f *fabric.Fabric, shape Shape, number func(Submesh) (*mesh.Numbering, error)) (*Meshes, error) {
 	r := &Meshes{fabric: f, shape: shape.clone()}
-	r.table = sync.OnceValue(r.asTable)
+	r.table, r.shape.GlobalDetours = sync.OnceValue(r.asTable), shape.GlobalDetours && shape.GroupSize != 0
 	if err := r.makeAxes(); err != nil {
 		return nil, err
 	}

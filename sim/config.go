@@ -251,7 +251,7 @@ func (c *Config) LongestPacket() int {
 // Run also checks that the traffic and the OFC plan fit the network.
 func (c *Config) Check() error {
 	c = c.withFastPath()
-	return cmp.Or(c.checkNetwork(), c.checkRanges(), c.checkFlowControl(), c.checkHardware())
+	return cmp.Or(c.checkNetwork(), c.checkRanges(), c.checkHardware(), c.checkFlowControl())
 }
 
 func (c *Config) checkNetwork() error {

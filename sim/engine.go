@@ -235,6 +235,9 @@ func (e *engine) setDelays(c *Config) {
 	for id := range e.channels {
 		channel := e.channel(id)
 		if c.GlobalLatency != 0 && grid.Global(channel) {
+			if channel.Latency != 0 && channel.Latency != cycle(c.GlobalLatency) {
+				e.notef("the global latency takes the place of those that the files state between groups")
+			}
 			channel.Latency = cycle(c.GlobalLatency)
 		}
 		if e.links[id] = (link{delay: cmp.Or(channel.Latency, cycle(c.LinkLatency)) + 1, to: int32(channel.To)}); e.exists(id) {

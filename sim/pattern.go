@@ -173,6 +173,9 @@ func (n *network) stepAlong(name Pattern) []int {
 	if !n.mesh && n.fabric.Grid().Dimensions == nil && !route.IsFullMesh(n.fabric) {
 		n.notef("the network has no coordinates, so %s traffic takes its routers to stand in one ring, in their order", name)
 	}
+	if name == Tornado && slices.Max(grid.Dimensions) <= 2 {
+		n.notef("tornado traffic moves no step in a dimension of two routers, so no packet leaves its router")
+	}
 	for g := range to {
 		stride := 1
 		for _, size := range slices.Backward(grid.Dimensions) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"sync"
 
@@ -63,7 +64,12 @@ Exit status: 0 done, 1 a run deadlocked or lost packets, 2 bad input, 3 interrup
 		if results == nil || err != nil && !errors.Is(err, context.Canceled) {
 			return err
 		}
-		return out.answer(cmd.Context(), a, sweepOutcome{Results: results, resumed: bar.first, interrupted: err != nil, shard: opt.Shard, shards: opt.Shards, assumptions: assumptions()})
+		outcome := sweepOutcome{results, bar.first, err != nil, opt.Shard, opt.Shards, assumptions()}
+		// The JSON is a file of results, which has no place for them.
+		for i := 0; a.json && i < len(outcome.assumptions); i++ {
+			fmt.Fprintln(os.Stderr, "assumes:", printable(outcome.assumptions[i]))
+		}
+		return out.answer(cmd.Context(), a, outcome)
 	}
 	return cmd
 }

@@ -23,7 +23,8 @@ func (m Method) Assumptions(r route.Routing) (all []string) {
 	if plan := route.PlanOf(r); plan != nil {
 		all = append(all, fmt.Sprintf("flow control is %s, and no packet is longer than %s", plan.FlowControl, words.Count(plan.Packet, "flit")))
 		if plan.Leased() {
-			all = append(all, fmt.Sprintf("each lane has a buffer of %d flits, of which at most %d are on loan; no credit or message is lost", plan.Buffer, plan.Lease.Cap))
+			all = append(all, fmt.Sprintf("each lane has a buffer of %d flits%s, of which at most %d are on loan; no credit or message is lost",
+				plan.Buffer, map[bool]string{true: " or as the plan lists"}[len(plan.Buffers) > 0], plan.Lease.Cap))
 		}
 	}
 	return append(all, assumedBy[m]...)

@@ -89,7 +89,7 @@ func Write(w io.Writer, routing route.Routing) error {
 		}
 	}
 	if body == nil {
-		return fmt.Errorf("a %s file holds numbered full meshes, or tables with one port for each destination on one lane; this routing is neither, so try next hops (csv)", Format)
+		return fmt.Errorf("a %s file holds numbered full meshes, or tables with one port for each destination on one lane; this routing is neither, so try next hops (csv), or give it by name with --routing", Format)
 	}
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, "{\"format\": %q, \"version\": %d", Format, map[bool]int{false: 1, true: version}[newer])
