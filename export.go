@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/format"
 	"github.com/boomgate/boomgate/internal/safefile"
 	"github.com/boomgate/boomgate/internal/suggest"
@@ -89,10 +90,11 @@ var ErrNotProved = errors.New("only a design that is proved deadlock-free is wri
 // proof is what was proved, kept apart from all that a caller can change.
 type proof struct {
 	format.Contents
-	opt          verify.Options
-	paths        int64
-	lanes        int
-	unchangeable bool
+	opt   verify.Options
+	paths int64
+	lanes int
+	// unchanged is nil for a routing that a caller could change unseen.
+	unchanged func() bool
 }
 
 func newProof(d *Design, routing route.Routing, opt verify.Options, r *verify.Result) *proof {
@@ -102,13 +104,27 @@ func newProof(d *Design, routing route.Routing, opt verify.Options, r *verify.Re
 		p.Files = append(p.Files, format.File(f))
 	}
 	if t, ok := routing.(*route.Table); ok {
-		p.Routing, p.unchangeable = new(*t), t.Plan() == nil && t.Placed() == nil
+		p.Routing, p.unchanged = new(*t), watch(t.Placed())
+	} else if m := route.MeshesOf(routing); m != nil {
+		p.Routing, p.unchanged = new(*m), watch(m.Fabric())
+	}
+	if route.PlanOf(routing) != nil {
+		p.unchanged = nil
 	}
 	return p
 }
 
-// confirm refuses to write what is not proved now. Only a table on a plain mesh,
-// with no plan, shares nothing that a caller could change; the rest is verified again.
+// watch gives a way to ask whether a network, if there is one, is still as it is now.
+func watch(f *fabric.Fabric) func() bool {
+	if f == nil {
+		return func() bool { return true }
+	}
+	channels, terminals := slices.Clone(f.Channels()), slices.Clone(f.Terminals())
+	return func() bool { return slices.Equal(channels, f.Channels()) && slices.Equal(terminals, f.Terminals()) }
+}
+
+// confirm refuses to write what is not proved now. Entries of forwarding tables,
+// an OFC plan or a caller's own routing may have changed, so those are verified again.
 func (p *proof) confirm(ctx context.Context, opt ExportOptions) error {
 	if err := opt.Check(); err != nil || p == nil {
 		return cmp.Or(err, ErrNotProved)
@@ -117,7 +133,9 @@ func (p *proof) confirm(ctx context.Context, opt ExportOptions) error {
 		return fmt.Errorf("%w, and these tables are proved only for %s", ErrNotProved, tables.Scope().Only)
 	}
 	lanes := p.lanes
-	if !p.unchangeable {
+	if p.unchanged != nil && !p.unchanged() {
+		return ErrNotProved
+	} else if p.unchanged == nil {
 		r, err := verify.Routing(ctx, p.Routing, p.opt)
 		if err != nil || r.Verdict != verify.DeadlockFree || r.Paths != p.paths {
 			return cmp.Or(err, ErrNotProved)

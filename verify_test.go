@@ -59,13 +59,15 @@ func TestAVerificationCannotBeEditedIntoSavingUnprovedRoutes(t *testing.T) {
 	narrowed.Design().Routing.(*route.Forwarding).Omit(narrowed.Design().Fabric.Hosts()[5].Address)
 	planned := verified(t, boomgate.ReadOptions{}, "testdata/formats/table-v1.json")
 	planned.Design().Table.Plan().Buffer = 1
+	rewired := verified(t, boomgate.ReadOptions{Routing: "brinr"}, "hyperx:3x3")
+	rewired.Design().Fabric.Channels()[0].To++
 	design := verified(t, boomgate.ReadOptions{}, "testdata/infiniband/ring6-updn").Design()
 	design.Routing.(*route.Forwarding).Omit(design.Fabric.Hosts()[5].Address)
 	partial, err := boomgate.Verify(t.Context(), design, verify.Options{})
 	if err != nil || !strings.Contains(partial.Covers, "left out") {
 		t.Fatalf("%+v, %v", partial, err)
 	}
-	for name, v := range map[string]*boomgate.Verification{"omitted": partial, "verdict": cyclic, "entry": tables, "traffic": narrowed, "plan": planned, "nothing": {}} {
+	for name, v := range map[string]*boomgate.Verification{"network": rewired, "omitted": partial, "verdict": cyclic, "entry": tables, "traffic": narrowed, "plan": planned, "nothing": {}} {
 		if err := v.Export(io.Discard, boomgate.ExportOptions{}); !errors.Is(err, boomgate.ErrNotProved) {
 			t.Errorf("%s edited: %v", name, err)
 		}

@@ -78,10 +78,10 @@ func (c *Case) setting() Setting {
 	}
 	name := c.Routing
 	if s.SharedBuffer {
-		name += " in a shared buffer"
+		name += " (shared buffer)"
 	}
 	if s.GlobalLatency != 0 {
-		name += fmt.Sprintf(" at global latency %d", s.GlobalLatency)
+		name += fmt.Sprintf(" (global latency %d)", s.GlobalLatency)
 	}
 	return Setting{
 		name, cmp.Or(s.OFC, sim.Off), cmp.Or(s.Detour, sim.Adaptive), s.FlowControl, c.Traffic,
