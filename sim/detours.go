@@ -206,15 +206,16 @@ func (r *detours) roam(in laneID, f *flit, direct linkID, lane int32) laneID {
 
 // draw picks evenly among the usable detours. Most pairs have so many that a
 // guess soon finds one, and a list for every pair would take routers³ entries.
+// Under leases, a pair that is not pressed draws as it would without OFC.
 func (r *detours) draw(f *flit, x crossing, limit int32) (via, reservation int32) {
 	var first, count int32
 	draws := blindDraws
-	if r.ofc != nil && r.ofc.leases != nil {
+	if leased := r.ofc != nil && r.ofc.leases != nil; leased && (x.pressed || limit == forever) {
 		if via, reservation = r.ofc.leases.draw(f, x, limit); via != noRouter || limit != forever {
 			return via, reservation
 		}
 		draws = 0
-	} else if r.ofc != nil {
+	} else if r.ofc != nil && !leased {
 		first, count = r.ofc.ofPair(x.lane, x.pair(x.here, x.goal))
 	}
 	for range draws {

@@ -76,7 +76,7 @@ func newLeases(o *reserves, settings route.Lease, packet int32) *leases {
 }
 
 // draw guesses at a detour that is legal or has credits. For one that has none
-// it asks, if twice the first link's occupancy is below the limit and the pair is pressed or must detour.
+// it asks, if twice the first link's occupancy is below the limit.
 func (l *leases) draw(f *flit, x crossing, limit int32) (via, lease int32) {
 	e := l.e
 	for range leaseDraws {
@@ -94,8 +94,6 @@ func (l *leases) draw(f *flit, x crossing, limit int32) (via, lease int32) {
 		switch {
 		case known && l.covers(i, f):
 			return via, i
-		case limit != forever && !x.pressed:
-			continue
 		case !known:
 			i = l.add(lanes, x.first+x.here*x.stride)
 		}
