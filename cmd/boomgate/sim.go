@@ -82,6 +82,9 @@ Exit status: 0 done, 1 deadlock or lost packets, 2 bad input, 3 --provoke found 
 		if design != nil {
 			s.Assumptions, result.PassedOver = withCaveats(design, s.Assumptions), design.PassedOver
 		}
+		if flags.changed("link-latency") && (c.LinkLatency < s.LinkLatencyMin || c.LinkLatency > s.LinkLatencyMax) {
+			s.Assumptions = append(s.Assumptions, "--link-latency applies to no link, as the files state every latency")
+		}
 		return a.conclude(exitForRun(s.Result), result, func(p *printer) { p.simulation(s, c, flags.reading.Routing, traffic, result.PassedOver) })
 	}
 	return cmd
