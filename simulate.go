@@ -142,7 +142,9 @@ func (s *Simulation) plan(ctx context.Context, c sim.Config) (_ sim.Config, err 
 		s.Assumptions = append(s.Assumptions, "the OFC plan in the files is for another kind of OFC or other sizes, so the default one is used")
 	}
 	if h.Leased {
-		s.Plan.Lease = new(c.Plan().Lease)
+		if s.Plan.Lease = new(c.Plan().Lease); s.Plan.Lease.Window < min(2*h.LinkLatency, route.MaxBuffer) {
+			s.Assumptions = append(s.Assumptions, "the window of the plan in the files is less than a round trip of these links, which holds detours back; make the plan with this --link-latency")
+		}
 	}
 	for _, r := range c.Plan().Reservations {
 		if int(r.Credits) >= c.Packet {

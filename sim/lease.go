@@ -91,11 +91,10 @@ func (l *leases) draw(f *flit, x crossing, limit int32) (via, lease int32) {
 		}
 		lanes := [2]laneID{first<<e.laneBits + x.lane, second<<e.laneBits + x.lane}
 		i, known := l.byLanes[lanes]
-		switch {
-		case known && l.covers(i, f):
-			return via, i
-		case !known:
+		if !known {
 			i = l.add(lanes, x.first+x.here*x.stride)
+		} else if l.covers(i, f) {
+			return via, i
 		}
 		if s := &l.stakes[i]; !s.refused && l.held[i].credits+s.awaited+l.packet <= l.window {
 			s.awaited += l.packet

@@ -24,7 +24,7 @@ It then sets leased credits against their rivals at equal memory, on a full mesh
 a HyperX and a Dragonfly.
 
 It writes each sweep as CSV and draws the plots, and says for each claim of the
-paper whether the results show it. It takes about half a CPU hour, uses
+paper whether the results show it. It takes about 20 CPU minutes, uses
 all cores, and goes on from the folder's results after an interrupt.`,
 		Example: `  boomgate study -o study
   boomgate study -n 8 --png

@@ -82,21 +82,18 @@ func Plan(ctx context.Context, table *route.Table, h Hardware) (*route.Plan, err
 
 // Planned is a table, or a network of full meshes, with the default plan in each mesh.
 func Planned(ctx context.Context, r route.Routing, h Hardware) (route.Routing, error) {
-	var meshes []route.Submesh
-	table, isTable := r.(*route.Table)
-	if m := route.MeshesOf(r); m != nil && !h.Leased {
-		meshes = m.Submeshes()
-	}
-	plan, err := route.LeasedPlan(h.Packet, h.Buffer, h.LinkLatency)
-	if err != nil {
-		return nil, err
-	} else if isTable {
-		plan, err = Plan(ctx, table, h)
-	} else if !h.Leased {
-		plan.Lease = route.Lease{}
-	}
-	for i := 0; err == nil && i < len(meshes); i++ {
-		plan.Reservations, err = reserve(ctx, plan.Reservations, meshes[i], h)
+	var plan *route.Plan
+	var err error
+	switch m := route.MeshesOf(r); {
+	case h.Leased:
+		plan, err = route.LeasedPlan(h.Packet, h.Buffer, h.LinkLatency)
+	case m != nil:
+		plan, err = &route.Plan{Packet: h.Packet, Buffer: h.Buffer, FlowControl: route.CutThrough}, route.CheckHardware(h.Packet, h.Buffer, h.LinkLatency)
+		for meshes := m.Submeshes(); err == nil && len(meshes) > 0; meshes = meshes[1:] {
+			plan.Reservations, err = reserve(ctx, plan.Reservations, meshes[0], h)
+		}
+	case route.TableOf(r) != nil:
+		plan, err = Plan(ctx, route.TableOf(r), h)
 	}
 	if err != nil {
 		return nil, err

@@ -1,6 +1,10 @@
 package check
 
-import "github.com/boomgate/boomgate/route"
+import (
+	"iter"
+
+	"github.com/boomgate/boomgate/route"
+)
 
 // budget counts what a plan may take from each buffer.
 type budget struct {
@@ -37,10 +41,13 @@ func smallBuffer(r route.Routing) error {
 }
 
 // channels yields the two routers of each channel. A table need not spell out its network for that.
-func channels(r route.Routing) func(yield func(from, to int) bool) {
+func channels(r route.Routing) iter.Seq2[int, int] {
 	return func(yield func(from, to int) bool) {
 		if t, ok := r.(*route.Table); ok {
-			for b, n := 0, t.Routers(); b < n*n && (!t.Linked(b/n, b%n) || yield(b/n, b%n)); b++ {
+			for b, n := 0, t.Routers(); b < n*n; b++ {
+				if t.Linked(b/n, b%n) && !yield(b/n, b%n) {
+					break
+				}
 			}
 			return
 		}
