@@ -21,6 +21,8 @@ type detours struct {
 	routing *route.Meshes // nil in a lone mesh
 	minimal bool          // no mesh has a detour
 	always  bool
+	leased  bool
+	lone    crossing // scratch
 	// mostLimit keeps detours out of long queues, where a loan would lie for long. Static and dynamic OFC have no such bound.
 	mostLimit int32
 	pace      *pace           // or nil
@@ -42,6 +44,7 @@ type crossing struct {
 
 func newDetours(e *engine, c *Config) (r *detours, err error) {
 	r = &detours{engine: e, submeshes: loneMesh(&e.network), routing: route.MeshesOf(c.Routing), always: c.Detour == Always, legal: map[int32][]int{}}
+	r.lone.submesh, r.leased = r.all[0], c.OFC == Leased
 	var shape route.Shape
 	if r.routing != nil {
 		shape, r.minimal = r.routing.Shape(), isMinimal(r.routing) && !c.usesOFC()
@@ -85,15 +88,25 @@ func (r *detours) choose(in laneID, f *flit) (laneID, bool) {
 		r.ofc.passing[in].reservation = noReservation
 	}
 	at, dst := r.ends(in, f)
-	class := r.classLane(in)
-	switch {
+	switch x := &r.lone; {
 	case at == dst:
 		return r.exit(in, f)
-	case r.routing == nil && in < r.firstIn:
+	case r.routing != nil:
+		return r.chooseLeg(in, f, at)
+	case in < r.firstIn:
 		return r.meshLane(in, at, dst, 0), true
-	case r.routing == nil:
-		return r.cross(in, f, crossing{submesh: r.all[0], here: at, goal: dst, lane: class, detourLane: class})
+	default:
+		x.here, x.goal, x.lane, x.pressed = at, dst, r.classLane(in), false
+		if x.detourLane = x.lane; r.leased {
+			return r.cross(in, f, x)
+		}
+		return r.pick(in, f, x)
 	}
+}
+
+// chooseLeg is choose in a network of many meshes.
+func (r *detours) chooseLeg(in laneID, f *flit, at int32) (laneID, bool) {
+	class := r.classLane(in)
 	leg := r.routing.Leg(fabric.RouterID(at), r.cameBy(in), r.header(in, f))
 	x, direct := crossing{goal: int32(leg.Goal), lane: class + int32(leg.Lane), detourLane: class + int32(leg.DetourLane)}, linkID(leg.Exit)
 	if leg.Axis >= 0 {
@@ -109,7 +122,7 @@ func (r *detours) choose(in laneID, f *flit) (laneID, bool) {
 	}
 	switch {
 	case leg.Axis >= 0 && !leg.Begun && !r.minimal:
-		return r.cross(in, f, x)
+		return r.cross(in, f, &x)
 	case direct == noLink:
 		return nowhere, true
 	}
@@ -142,24 +155,25 @@ func (r *detours) options(buf []laneID, in laneID, f *flit) []laneID {
 	return buf
 }
 
-func (r *detours) cross(in laneID, f *flit, x crossing) (laneID, bool) {
+// cross is pick, with the count of traffic that leases need.
+func (r *detours) cross(in laneID, f *flit, x *crossing) (laneID, bool) {
 	out, stands := r.pick(in, f, x)
-	if r.ofc != nil && r.ofc.leases != nil && out != nowhere && r.open(out, f) {
+	if r.leased && out != nowhere && r.open(out, f) {
 		r.ofc.leases.count(x, int32(f.left)+1)
 	}
 	return out, stands
 }
 
 // pick applies the rule: a detour is taken if twice its first link's occupancy is below the direct link's.
-func (r *detours) pick(in laneID, f *flit, x crossing) (laneID, bool) {
-	direct, limit := x.link(x.here, x.goal), int32(forever)
+func (r *detours) pick(in laneID, f *flit, x *crossing) (laneID, bool) {
+	direct, limit := x.known(x.here, x.goal), int32(forever)
 	out, forced := direct<<(r.laneBits&31)+x.lane, r.always || direct == noLink
 	if !forced {
 		if limit = r.links[direct].used; limit == 0 || r.pace != nil && x.buckets[x.here].exceeded(r.now) {
 			return out, false
 		}
 	}
-	if !forced && r.ofc != nil && r.ofc.leases != nil && r.ofc.leases.pressed(x, limit) {
+	if !forced && r.leased && r.ofc.leases.pressed(x, limit) {
 		// In a saturated mesh every link holds a packet more than a round trip, which must not bar it.
 		x.pressed, limit = true, limit+2*r.ofc.leases.packet
 	}
@@ -170,12 +184,12 @@ func (r *detours) pick(in laneID, f *flit, x crossing) (laneID, bool) {
 	switch {
 	case via == noRouter && direct == noLink:
 		return nowhere, true
-	case via == noRouter || 2*r.links[x.link(x.here, via)].used >= limit:
+	case via == noRouter || 2*r.links[x.known(x.here, via)].used >= limit:
 		return out, false
 	case reservation != noReservation:
 		r.ofc.passing[in].reservation = reservation
 	}
-	out = x.link(x.here, via)<<(r.laneBits&31) + x.detourLane
+	out = x.known(x.here, via)<<(r.laneBits&31) + x.detourLane
 	if r.pace != nil && !forced && r.open(out, f) {
 		x.buckets[x.here].charge(r.now-r.pace.burst, int64(f.left)+1)
 	}
@@ -207,15 +221,15 @@ func (r *detours) roam(in laneID, f *flit, direct linkID, lane int32) laneID {
 // draw picks evenly among the usable detours. Most pairs have so many that a
 // guess soon finds one, and a list for every pair would take routers³ entries.
 // Under leases, a pair that is not pressed draws as it would without OFC.
-func (r *detours) draw(f *flit, x crossing, limit int32) (via, reservation int32) {
+func (r *detours) draw(f *flit, x *crossing, limit int32) (via, reservation int32) {
 	var first, count int32
 	draws := blindDraws
-	if leased := r.ofc != nil && r.ofc.leases != nil; leased && (x.pressed || limit == forever) {
+	if r.leased && (x.pressed || limit == forever) {
 		if via, reservation = r.ofc.leases.draw(f, x, limit); via != noRouter || limit != forever {
 			return via, reservation
 		}
 		draws = 0
-	} else if r.ofc != nil && !leased {
+	} else if r.ofc != nil && !r.leased {
 		first, count = r.ofc.ofPair(x.lane, x.pair(x.here, x.goal))
 	}
 	for range draws {
@@ -245,7 +259,7 @@ func (r *detours) draw(f *flit, x crossing, limit int32) (via, reservation int32
 	return noRouter, noReservation
 }
 
-func (r *detours) list(x crossing) []int {
+func (r *detours) list(x *crossing) []int {
 	legal, known := r.legal[x.pair(x.here, x.goal)]
 	if known {
 		return legal

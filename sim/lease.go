@@ -77,7 +77,7 @@ func newLeases(o *reserves, settings route.Lease, packet int32) *leases {
 
 // draw guesses at a detour that is legal or has credits. For one that has none
 // it asks, if twice the first link's occupancy is below the limit.
-func (l *leases) draw(f *flit, x crossing, limit int32) (via, lease int32) {
+func (l *leases) draw(f *flit, x *crossing, limit int32) (via, lease int32) {
 	e := l.e
 	for range leaseDraws {
 		via := e.chance.below(x.size)
@@ -111,7 +111,7 @@ func (l *leases) recent(pair int32) *int32 {
 }
 
 // count notes a packet that sets out across a mesh, by whichever way.
-func (l *leases) count(x crossing, flits int32) {
+func (l *leases) count(x *crossing, flits int32) {
 	*l.recent(x.pair(x.here, x.goal)) += flits
 	*l.recent(x.pair(x.here, x.here)) += flits
 }
@@ -119,7 +119,7 @@ func (l *leases) count(x crossing, flits int32) {
 // pressed reports whether a pair's direct link is congested, with so many credits in use, and the pair has had
 // clearly over two even shares of its source's traffic, or most of it. Under even traffic links are
 // congested by chance, and loans for them would lie idle.
-func (l *leases) pressed(x crossing, inUse int32) bool {
+func (l *leases) pressed(x *crossing, inUse int32) bool {
 	if inUse <= min(l.window-l.packet, l.e.capacity-l.cap-1) {
 		return false
 	}

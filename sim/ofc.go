@@ -121,7 +121,7 @@ func (o *reserves) ofPair(lane, pair int32) (first, count int32) {
 // covers reports whether reservation i has CRI for the whole packet that f heads.
 func (o *reserves) covers(i int32, f *flit) bool { return o.held[i].credits > int32(f.left) }
 
-func (o *reserves) via(i int32, x crossing) int32 { return x.place(o.link(o.held[i].first).to) }
+func (o *reserves) via(i int32, x *crossing) int32 { return x.place(o.link(o.held[i].first).to) }
 
 func (o *reserves) link(id laneID) *link { return &o.e.links[id>>o.e.laneBits] }
 

@@ -11,22 +11,33 @@ const noLink = linkID(fabric.NoChannel)
 type submesh struct {
 	size, first, stride int32
 	table               *route.Table // nil allows every detour
-	links               []linkID     // by pair of places; nil where that number is the link's
+	links               []linkID     // by pair of places; nil in a lone, whole mesh, where that number is the link's
 	firstPair           int32        // counted over all meshes
 	buckets             []bucket     // by place, if detours are paced
 }
 
+// link is noLink where there is none.
 func (m *submesh) link(a, b int32) linkID {
-	switch {
-	case m.links != nil:
-		return m.links[a*m.size+b]
-	case a == b || m.table != nil && !m.table.Linked(int(a), int(b)):
+	if m.links == nil && a == b {
 		return noLink
+	}
+	return m.known(a, b)
+}
+
+// known is link for two different places.
+func (m *submesh) known(a, b int32) linkID {
+	if m.links != nil {
+		return m.links[a*m.size+b]
 	}
 	return a*m.size + b
 }
 
-func (m *submesh) place(router int32) int32 { return (router - m.first) / m.stride }
+func (m *submesh) place(router int32) int32 {
+	if m.stride == 1 {
+		return router - m.first
+	}
+	return (router - m.first) / m.stride
+}
 
 func (m *submesh) pair(a, b int32) int32 { return m.firstPair + a*m.size + b }
 
@@ -45,7 +56,16 @@ type submeshes struct {
 }
 
 func loneMesh(n *network) submeshes {
-	return submeshes{all: []*submesh{{size: n.routers, stride: 1, table: n.table}}, pairs: n.channels}
+	m := &submesh{size: n.routers, stride: 1, table: n.table}
+	if n.table != nil && !n.table.Spec().Whole() {
+		m.links = make([]linkID, n.channels)
+		for id := range n.channels {
+			if m.links[id] = id; !n.exists(id) {
+				m.links[id] = noLink
+			}
+		}
+	}
+	return submeshes{all: []*submesh{m}, pairs: n.channels}
 }
 
 func submeshesOf(r *route.Meshes) (s submeshes, err error) {
