@@ -49,8 +49,10 @@ func Generate(ctx context.Context, opt GenerateOptions) (*Generated, error) {
 	if err := opt.takeStart(ctx); err != nil {
 		return nil, err
 	}
-	if err := opt.checkHardware(ctx); err != nil {
-		return nil, err
+	if h := opt.OFC; h != nil {
+		if err := route.CheckHardware(h.Packet, h.Buffer, h.LinkLatency); err != nil {
+			return nil, err
+		}
 	}
 	n, err := numbering.Generate(ctx, opt.Spec, opt.Options)
 	if err != nil {
@@ -81,9 +83,11 @@ func (g *Generated) prove(ctx context.Context, n *mesh.Numbering, opt GenerateOp
 		return fmt.Errorf("the table that was built is wrong: %w", err)
 	}
 	if opt.OFC != nil {
-		if table, err = withDefaultPlan(ctx, table, *opt.OFC); err != nil {
+		planned, err := ofc.Planned(ctx, table, *opt.OFC)
+		if err != nil {
 			return err
 		}
+		table = route.TableOf(planned)
 	}
 	var required verify.Options
 	if g.Goal == mesh.Node && opt.Whole() {
@@ -108,18 +112,6 @@ func checkDemands(table *route.Table, spec mesh.Spec) error {
 		}
 	}
 	return nil
-}
-
-// checkHardware refuses impossible hardware before the search, by planning for the smallest mesh.
-func (opt *GenerateOptions) checkHardware(ctx context.Context) error {
-	if opt.OFC == nil {
-		return nil
-	}
-	table, err := route.FromDetours(mesh.MinRouters, nil, func(_, _ int) bool { return true }, func(none []int, _, _ int) []int { return none })
-	if err == nil {
-		_, err = withDefaultPlan(ctx, table, *opt.OFC)
-	}
-	return err
 }
 
 // takeStart moves what Start says into the spec and the numbering's options.

@@ -53,15 +53,6 @@ func WithDesign(c sim.Config, d *Design) (_ sim.Config, err error) {
 	return c, err
 }
 
-// withDefaultPlan is the table with the default OFC plan for some hardware.
-func withDefaultPlan(ctx context.Context, table *route.Table, h ofc.Hardware) (*route.Table, error) {
-	plan, err := ofc.Plan(ctx, table, h)
-	if err != nil {
-		return nil, err
-	}
-	return table.WithPlan(plan)
-}
-
 // Simulation is the result of a run, with the OFC plan that it used.
 type Simulation struct {
 	*sim.Result
@@ -100,10 +91,8 @@ func Simulate(ctx context.Context, c sim.Config) (_ *Simulation, err error) {
 }
 
 // leftOut names what the files leave unsaid, and what they say that a run does not heed.
-func leftOut(c sim.Config) (all []string) {
-	for _, caveat := range route.ScopeOf(c.Routing).Caveats {
-		all = append(all, caveat.String())
-	}
+func leftOut(c sim.Config) []string {
+	all := route.ScopeOf(c.Routing).Assumptions()
 	if _, replies := c.Routing.(route.Protocol); replies {
 		all = append(all, "terminals send no replies, so a protocol deadlock cannot show here; `boomgate verify` covers those")
 	}

@@ -115,13 +115,10 @@ func (f *Finding) certificate(ctx context.Context, source *textio.Source, paths 
 	if design.Scope.Covers != "" {
 		f.Reason += "; it covers " + design.Scope.Covers
 	}
-	for _, caveat := range design.Scope.Caveats {
-		f.Assumptions = append(f.Assumptions, caveat.String())
-	}
 	if design.Image != nil && design.Image.Differences != nil {
 		f.Reason += "; but the image is not what was meant: " + design.Image.Differences[0]
 	}
-	f.Assumptions = append(f.Assumptions, c.Method.Assumptions(design.Routing)...)
+	f.Assumptions = append(design.Scope.Assumptions(), c.Method.Assumptions(design.Routing)...)
 	return nil
 }
 

@@ -43,6 +43,14 @@ func (s *Scope) Assume(format string, args ...any) {
 	s.Caveats = append(slices.Clip(s.Caveats), Caveat{Assumed: fmt.Sprintf(format, args...)})
 }
 
+// Assumptions words the caveats.
+func (s Scope) Assumptions() (all []string) {
+	for _, c := range s.Caveats {
+		all = append(all, c.String())
+	}
+	return all
+}
+
 // With joins two scopes. Where both say what is covered, narrower does.
 func (s Scope) With(narrower Scope) Scope {
 	return Scope{cmp.Or(narrower.Covers, s.Covers), cmp.Or(narrower.Only, s.Only), union(s.Caveats, narrower.Caveats),

@@ -130,7 +130,7 @@ func (r *detours) chooseLeg(in laneID, f *flit, at int32) (laneID, bool) {
 }
 
 // header picks by the packet itself among the ways around a failed global cable,
-// since the tag of a flit is taken by OFC. Only the first group asks.
+// since the tag of a flit is taken by OFC. Only routings with a lane for a third group have such ways.
 func (r *detours) header(in laneID, f *flit) route.Header {
 	h := route.Header{Dest: r.outside[f.dst]}
 	if r.classLanes%3 == 0 {
@@ -172,12 +172,10 @@ func (r *detours) pick(in laneID, f *flit, x *crossing) (laneID, bool) {
 		if limit = r.links[direct].used; limit == 0 || r.pace != nil && x.buckets[x.here].exceeded(r.now) {
 			return out, false
 		}
-	}
-	if !forced && r.leased && r.ofc.leases.pressed(x, limit) {
-		// In a saturated mesh every link holds a packet more than a round trip, which must not bar it.
-		x.pressed, limit = true, limit+2*r.ofc.leases.packet
-	}
-	if !forced {
+		if r.leased && r.ofc.leases.pressed(x, limit) {
+			// In a saturated mesh every link holds a packet more than a round trip, which must not bar it.
+			x.pressed, limit = true, limit+2*r.ofc.leases.packet
+		}
 		limit = min(limit, r.mostLimit)
 	}
 	via, reservation := r.draw(f, x, limit)
@@ -200,8 +198,7 @@ func (r *detours) pick(in laneID, f *flit, x *crossing) (laneID, bool) {
 // than local ones, so it compares what they hold beyond a round trip of flits. It gives nowhere if the packet stays.
 func (r *detours) roam(in laneID, f *flit, direct linkID, lane int32) laneID {
 	at, dst := r.ends(in, f)
-	busy := func(id linkID) int32 { return min(2*r.links[id].delay, r.capacity/2) }
-	beyond := func(id linkID) int32 { return r.links[id].used - busy(id) }
+	beyond := func(id linkID) int32 { return r.links[id].used - r.fullyBusy(id) }
 	own := r.globals[at]
 	if len(own) == 0 || !r.always && beyond(direct) <= 0 {
 		return nowhere
@@ -212,7 +209,7 @@ func (r *detours) roam(in laneID, f *flit, direct linkID, lane int32) laneID {
 		return nowhere
 	}
 	// A packet that has come from another router yields to this one's own hosts, which have no other way out.
-	if !r.always && (2*beyond(abroad) >= beyond(direct) || in < r.firstIn && 4*r.links[abroad].used > 3*busy(abroad)) {
+	if !r.always && (2*beyond(abroad) >= beyond(direct) || in < r.firstIn && 4*r.links[abroad].used > 3*r.fullyBusy(abroad)) {
 		return nowhere
 	}
 	return out

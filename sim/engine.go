@@ -120,9 +120,9 @@ type engine struct {
 	router    router
 	classic   *classic  // the router again, if it is of this kind
 	relation  *relation // likewise
+	detours   *detours  // likewise
 	escapes   bool      // it is TERA
 	arbiter   *arbiter
-	detours   *detours   // likewise
 	signposts *signposts // the relation's fast path, or nil
 	trains    *trains    // likewise
 	ofc       *reserves

@@ -71,6 +71,9 @@ func (r *relation) decide(in laneID, f *flit) {
 	}
 }
 
+// fullyBusy is the credits in use beyond which a link is congested: a round trip, or half of a small buffer.
+func (e *engine) fullyBusy(id linkID) int32 { return min(2*e.links[id].delay, e.capacity/2) }
+
 // cameBy is the hop that leads into lane in.
 func (e *engine) cameBy(in laneID) route.Hop {
 	id := in >> e.laneBits
@@ -171,7 +174,7 @@ func (r *relation) preferShort(in laneID, f *flit, lanes []laneID) laneID {
 	case short == len(lanes):
 	case r.lanes[in].front != 0 && r.now-r.buffers[in].changed > 4*l.delay && !r.open(best, f):
 		return r.lightest(lanes, f)
-	case l.used > min(2*l.delay, r.capacity/2):
+	case l.used > r.fullyBusy(best>>r.laneBits):
 		if other := lanes[short+int(r.chance.below(int32(len(lanes)-short)))]; 2*r.links[other>>r.laneBits].used < l.used && r.open(other, f) {
 			return other
 		}

@@ -3,7 +3,8 @@ package sim
 // trains is the fast path for packets of one length, under cut-through, on one lane
 // that follows signposts. A packet then crosses every link in one piece, so only
 // its head and its tail exist. The flits between them are counted where they would
-// take turns in a buffer. Nothing chooses by occupancy, so link.used is not kept. Results are those of the plain path, and a test holds them to that.
+// take turns in a buffer. Nothing chooses by occupancy, so link.used is not kept.
+// Results are those of the plain path, and a test holds them to that.
 type trains struct {
 	*engine
 	length int32

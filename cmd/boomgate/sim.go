@@ -91,10 +91,8 @@ Exit status: 0 done, 1 deadlock or lost packets, 2 bad input, 3 --provoke found 
 }
 
 // withCaveats puts first what the files of a design leave unsaid.
-func withCaveats(design *boomgate.Design, others []string) (all []string) {
-	for _, caveat := range design.Scope.Caveats {
-		all = append(all, caveat.String())
-	}
+func withCaveats(design *boomgate.Design, others []string) []string {
+	all := design.Scope.Assumptions()
 	return append(all, slices.DeleteFunc(others, func(other string) bool { return slices.Contains(all, other) })...)
 }
 
