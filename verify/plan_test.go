@@ -9,6 +9,7 @@ import (
 	"github.com/boomgate/boomgate/fabric/topology"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/route/meshes"
+	"github.com/boomgate/boomgate/route/ofc"
 	"github.com/boomgate/boomgate/verify"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -91,6 +92,22 @@ func TestLeasesAreProvedExactlyWhenTheyLeaveAPacketUnderCutThrough(t *testing.T)
 	}
 	if min(seen[verify.DeadlockFree], seen[verify.Broken], seen[verify.Undecided]) < 5 {
 		t.Errorf("the plans are too alike: %v", seen)
+	}
+}
+
+func TestReservationsInAHyperXMustLeaveAPacket(t *testing.T) {
+	planned, err := ofc.Planned(t.Context(), numberedMeshes(t, "hyperx:4x3", 0, 1), ofc.Hardware{Buffer: 80, Packet: 2, LinkLatency: 10})
+	if err != nil {
+		t.Fatal(err)
+	}
+	proof, plan := certified(t, planned), *route.PlanOf(planned)
+	plan.Buffer -= proof.Plan.MinCRL - plan.Packet
+	for _, want := range []verify.Verdict{verify.DeadlockFree, verify.Broken} {
+		tight, _ := route.WithPlan(planned, &plan)
+		if got := certified(t, tight); got.Verdict != want || got.Plan.Detours == 0 || (resealed(t, *proof.Certificate, tight) == nil) != (want == verify.DeadlockFree) {
+			t.Errorf("with buffers of %d the verdict is %s, or the checker disagrees; want %s", plan.Buffer, got.Verdict, want)
+		}
+		plan.Buffer--
 	}
 }
 

@@ -74,6 +74,28 @@ func TestEveryRoutingOnEveryKindOfNetwork(t *testing.T) {
 	}
 }
 
+// onOneLane moves the first hops of detours to lane 1, where all others are.
+type onOneLane struct{ route.Routing }
+
+func (r onOneLane) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
+	before := len(buf)
+	buf = r.Routing.Next(buf, at, from, h)
+	for i := before; i < len(buf); i++ {
+		buf[i].Lane = 1
+	}
+	return buf
+}
+
+func TestRoutingsWithLanesForDetoursAreNotProvedWithoutThem(t *testing.T) {
+	built := must(topology.Build("hyperx:3x4", topology.Options{}))
+	for _, name := range []string{"two-lane", "val", "ugal"} {
+		r := must(catalog.Build(t.Context(), name, catalog.Request{Fabric: built.Fabric, Shape: &route.Shape{Dimensions: built.Dimensions}}))
+		if with, without := judge(t, r).Verdict, judge(t, onOneLane{r}).Verdict; with != verify.DeadlockFree || without == verify.DeadlockFree {
+			t.Errorf("%s: %s, and on one lane %s", name, with, without)
+		}
+	}
+}
+
 func TestATableIsARouting(t *testing.T) {
 	seen := map[verify.Verdict]int{}
 	for seed := range uint64(300) {
