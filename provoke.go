@@ -3,6 +3,7 @@ package boomgate
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -61,7 +62,9 @@ func Provoke(ctx context.Context, d *Design, c sim.Config) (*Provocation, error)
 	if len(v.Knot) > 0 {
 		p.Cycle = v.Knot
 	}
-	p.Unmodelled = unmodelled(c.Routing, p.Cycle)
+	if slices.ContainsFunc(p.Cycle, func(step verify.Step) bool { return c.Routing != nil && step.Packet.Dest == fabric.NoTerminal }) {
+		p.Unmodelled = "multicast"
+	}
 	if v.Verdict == verify.DeadlockFree || len(p.Cycle) == 0 || p.Unmodelled != "" {
 		return p, nil
 	}
@@ -74,8 +77,9 @@ func Provoke(ctx context.Context, d *Design, c sim.Config) (*Provocation, error)
 		c.Routing, c.Matrix = cyclePackets(c.Routing, p.Cycle)
 	}
 	c.Warmup, c.Cycles = 0, min(c.Warmup+c.Cycles, sim.MaxCycles)
-	for _, run := range provocations(c) {
-		if p.Simulation, err = Simulate(ctx, run); err != nil {
+	longest := slices.MaxFunc(p.Cycle, func(a, b verify.Step) int { return a.Packet.Holds - b.Packet.Holds }).Packet.Holds
+	for _, run := range provocations(c, longest) {
+		if p.Simulation, err = simulate(ctx, run); err != nil {
 			return nil, err
 		}
 		p.Runs, p.Packet, p.Buffer, p.Seed = p.Runs+1, run.Packet, run.Buffer, run.Seed
@@ -86,24 +90,15 @@ func Provoke(ctx context.Context, d *Design, c sim.Config) (*Provocation, error)
 	return p, nil
 }
 
-func unmodelled(routing route.Routing, cycle []verify.Step) string {
-	_, replies := routing.(route.Protocol)
-	for _, step := range cycle {
-		switch {
-		case routing != nil && step.Packet.Dest == fabric.NoTerminal:
-			return "multicast"
-		case replies && step.From == step.To:
-			return "terminals that reply"
-		}
-	}
-	return ""
-}
-
 // provocations lists c, and then ever harsher routers.
-func provocations(c sim.Config) []sim.Config {
+func provocations(c sim.Config, longest int) []sim.Config {
 	routers := [][2]int{{c.Packet, c.Buffer}, {c.Buffer, c.Buffer}, {1, 1}}
-	if c.FlowControl != route.CutThrough {
+	if c.FlowControl == "" || c.FlowControl == route.Wormhole {
 		routers = append(routers, [2]int{64, 2})
+		// Worms of other lengths may let go of a buffer too soon, or hold one too long.
+		for holds := 2; holds <= longest; holds++ {
+			routers = append(routers, [2]int{2 * holds, 2})
+		}
 	}
 	var runs []sim.Config
 	for _, sizes := range slices.Compact(routers) {
@@ -135,25 +130,98 @@ func cycleDetours(table *route.Table, cycle []verify.Step) (*route.Table, *sim.M
 	return only, matrix, err
 }
 
-// pinnedHeaders is a routing whose sources put only certain headers on their packets.
-type pinnedHeaders struct {
+// pinned is a routing whose sources put only the headers of a cycle on their packets. Routers keep every
+// choice, since a deadlock with fewer would show nothing. A hash falls on the cycle's buffers, and a long packet tries its own first.
+type pinned struct {
 	route.Routing
 	headers map[[2]fabric.TerminalID][]route.Header
+	hops    map[route.Hop]bool
+	worms   map[route.Header][]route.Hop
 }
 
-func (r pinnedHeaders) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
+// InOrder tells the simulator to take the first hop that is open.
+func (r *pinned) InOrder() bool { return len(r.worms) > 0 }
+
+func (r *pinned) Hashed() bool { return route.IsHashed(r.Routing) }
+
+func (r *pinned) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
 	return append(buf, r.headers[[2]fabric.TerminalID{src, dst}]...)
 }
 
-// cyclePackets sends the packets of a cycle. Their routers keep every choice,
-// since a deadlock with fewer would show nothing.
+func (r *pinned) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
+	before := len(buf)
+	if buf = r.Routing.Next(buf, at, from, h); r.Hashed() {
+		buf = append(buf[:before], preferred(buf[before:], r.hops)...)
+	} else if path := r.worms[h]; path != nil {
+		if i := slices.IndexFunc(buf[before:], func(hop route.Hop) bool { return slices.Contains(path, hop) }); i > 0 {
+			buf[before], buf[before+i] = buf[before+i], buf[before]
+		}
+	}
+	return buf
+}
+
+// preferred keeps the items that are in a set, or all if none is.
+func preferred[T comparable](items []T, set map[T]bool) []T {
+	if slices.ContainsFunc(items, func(item T) bool { return set[item] }) {
+		return slices.DeleteFunc(items, func(item T) bool { return !set[item] })
+	}
+	return items
+}
+
+type pinnedReplies struct {
+	*pinned
+	protocol route.Protocol
+}
+
+func (r pinnedReplies) Reply(request route.Header) (route.Header, bool) {
+	return r.protocol.Reply(request)
+}
+
+// pinnedChains sends each caused message to a host of the cycle, if it may go to one.
+type pinnedChains struct {
+	*pinned
+	chained route.Chained
+	caused  map[route.Header]bool
+}
+
+func (r pinnedChains) Messages() []route.Message       { return r.chained.Messages() }
+func (r pinnedChains) MessageOf(h route.Header) int    { return r.chained.MessageOf(h) }
+func (r pinnedChains) WithClasses([]int) route.Chained { return nil }
+
+func (r pinnedChains) Causes(buf []route.Header, h route.Header) []route.Header {
+	byMessage := map[int][]route.Header{}
+	for _, effect := range r.chained.Causes(nil, h) {
+		byMessage[r.MessageOf(effect)] = append(byMessage[r.MessageOf(effect)], effect)
+	}
+	for _, m := range slices.Sorted(maps.Keys(byMessage)) {
+		buf = append(buf, preferred(byMessage[m], r.caused)...)
+	}
+	return buf
+}
+
+// cyclePackets sends the packets that start the chains of a cycle.
 func cyclePackets(routing route.Routing, cycle []verify.Step) (route.Routing, *sim.Matrix) {
-	pinned, matrix := pinnedHeaders{routing, map[[2]fabric.TerminalID][]route.Header{}}, new(sim.Matrix)
+	r := &pinned{routing, map[[2]fabric.TerminalID][]route.Header{}, map[route.Hop]bool{}, map[route.Header][]route.Hop{}}
+	matrix, caused, buffers := new(sim.Matrix), map[route.Header]bool{}, route.BuffersOf(routing)
 	for _, step := range cycle {
 		p := step.Packet
-		pair := [2]fabric.TerminalID{p.Source, p.Dest}
-		pinned.headers[pair] = append(pinned.headers[pair], route.Header{Dest: p.Dest, Tag: p.Tag})
+		pair, h := [2]fabric.TerminalID{p.Source, p.Dest}, route.Header{Dest: p.Dest, Tag: p.Tag}
+		r.headers[pair] = append(r.headers[pair], h)
 		matrix.Flows = append(matrix.Flows, sim.Flow{Src: int(p.Source), Dst: int(p.Dest), Weight: 1})
+		for _, b := range p.Path {
+			if r.hops[buffers.Hop(b)] = true; step.Worm > 0 {
+				r.worms[h] = append(r.worms[h], buffers.Hop(b))
+			}
+		}
+		for _, h := range p.Then {
+			caused[route.Header(h)] = true
+		}
 	}
-	return pinned, matrix
+	switch routing := routing.(type) {
+	case route.Chained:
+		return pinnedChains{r, routing, caused}, matrix
+	case route.Protocol:
+		return pinnedReplies{r, routing}, matrix
+	}
+	return r, matrix
 }

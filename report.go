@@ -78,7 +78,7 @@ func NewReport(ctx context.Context, paths []string, opt ReportOptions) (*Report,
 }
 
 func (r *Report) addVerdict(ctx context.Context, d *Design, paths []string, opt ReportOptions) (err error) {
-	opt.Verify.Worth = true
+	opt.Verify.Worth, opt.Verify.Classes = true, true
 	if r.Verification, err = Verify(ctx, d, opt.Verify); err != nil {
 		return err
 	}

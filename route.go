@@ -33,7 +33,7 @@ const (
 
 // RouteOptions says which routes are wanted. The zero value is a good choice.
 type RouteOptions struct {
-	// Algorithm, if empty, is Meshes where that applies, and otherwise Balanced.
+	// Algorithm, if empty, is Meshes where that applies, and otherwise Balanced. It may be the path of a script.
 	Algorithm Algorithm
 	// Lanes is the most lanes to use. 0 means one, or what a Dragonfly needs.
 	Lanes int
@@ -46,8 +46,10 @@ type RouteOptions struct {
 	FailRandom int
 	Seed       uint64
 	// OFC, if set, is the hardware for which routes within full meshes get an OFC plan.
-	OFC     *ofc.Hardware
-	Reading ReadOptions
+	OFC *ofc.Hardware
+	// FlowControl is that for which the routes are proved, as in verify.Options.
+	FlowControl route.FlowControl
+	Reading     ReadOptions
 }
 
 // Routes is a network's computed routing with the verifier's answer.
@@ -85,7 +87,7 @@ func Route(ctx context.Context, source []string, opt RouteOptions) (*Routes, err
 func (j *routeJob) check(context.Context) error {
 	opt := j.opt
 	switch _, unknown := catalog.Find(string(opt.Algorithm)); {
-	case unknown != nil && opt.Algorithm != "" && opt.Algorithm != Repair:
+	case unknown != nil && opt.Algorithm != "" && opt.Algorithm != Repair && !format.IsScript(string(opt.Algorithm)):
 		return unknown
 	case opt.Reading.Routing != "" || opt.Reading.Lanes != 0 || opt.Reading.Hosts != 0 || opt.Reading.OFC != "":
 		return errors.New("the routing, lanes, hosts and OFC are set in the options themselves, not in their Reading")
@@ -194,6 +196,8 @@ func (j *routeJob) route(ctx context.Context) error {
 func (j *routeJob) compute(ctx context.Context) (route.Routing, error) {
 	if j.Algorithm = j.opt.Algorithm; j.Algorithm == Repair {
 		return j.repair(ctx)
+	} else if format.IsScript(string(j.Algorithm)) {
+		return j.input.RunScript(ctx, string(j.Algorithm), j.fabric, format.Options{Lanes: j.opt.Lanes, SwitchLIDs: j.opt.Reading.SwitchLIDs})
 	} else if j.Algorithm == "" && j.input.Shape != nil {
 		j.Algorithm = Meshes
 	}
@@ -216,7 +220,7 @@ func (j *routeJob) prove(ctx context.Context, d *Design) (err error) {
 	} else if m := route.MeshesOf(d.Routing); m != nil && j.Algorithm != "min" && !m.Shape().DetourLanes {
 		j.UsualLanes = m.UsualLanes()
 	}
-	if j.Verification, err = Verify(ctx, d, verify.Options{}); err != nil {
+	if j.Verification, err = Verify(ctx, d, verify.Options{FlowControl: j.opt.FlowControl}); err != nil {
 		return err
 	}
 	if j.Parts != nil && j.Verdict == verify.Broken {
@@ -232,7 +236,7 @@ func (j *routeJob) prove(ctx context.Context, d *Design) (err error) {
 	}
 	withSwitches := *tables
 	withSwitches.Internal = true
-	result, err := verify.Routing(ctx, &withSwitches, verify.Options{})
+	result, err := verify.Routing(ctx, &withSwitches, verify.Options{FlowControl: j.opt.FlowControl})
 	if err == nil {
 		j.SwitchLIDs = result.Verdict
 	}

@@ -6,6 +6,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/boomgate/boomgate/internal/words"
+	"github.com/boomgate/boomgate/verify"
+	"github.com/boomgate/boomgate/verify/check"
+
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/format"
 	"github.com/boomgate/boomgate/mesh"
@@ -32,7 +36,13 @@ func WithRouting(ctx context.Context, c sim.Config, name string) (sim.Config, er
 		return c, err
 	}
 	f, err := fabric.FullMesh(c.Routers, max(c.Terminals, 1))
-	if err == nil {
+	if err == nil && format.IsScript(name) {
+		d, err := Load(ctx, []string{fmt.Sprint("fullmesh:", c.Routers)}, ReadOptions{Routing: name, Hosts: max(c.Terminals, 1)})
+		if err != nil {
+			return c, err
+		}
+		return WithDesign(c, d)
+	} else if err == nil {
 		c.Routing, err = catalog.Build(ctx, name, catalog.Request{Fabric: f, Seed: format.DefaultSeed})
 	}
 	if table := route.TableOf(c.Routing); table != nil {
@@ -72,11 +82,68 @@ type PlanUse struct {
 }
 
 // Simulate is sim.Run, but under OFC it gives a routing that has no fitting plan the
-// default one for c's buffers, packets and links.
-func Simulate(ctx context.Context, c sim.Config) (_ *Simulation, err error) {
+// default one for c's buffers, packets and links. Buffers keep the rules that the routing's proof needs.
+func Simulate(ctx context.Context, c sim.Config) (*Simulation, error) {
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
+	r, err := proofFor(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	return simulate(ctx, withRules(c, r))
+}
+
+// proofFor verifies the routing of c, if its proof may ask something of the buffers that c leaves open.
+func proofFor(ctx context.Context, c sim.Config) (_ *verify.Result, err error) {
+	routing, scheme := c.Routing, string(c.Scheme)
+	if named, ok := routing.(interface{ Scheme() string }); ok {
+		scheme = named.Scheme()
+	}
+	_, isTables := routing.(*route.Forwarding)
+	tera := scheme == string(sim.TERA)
+	// Only a choice of hops can make a proof rest on an escape, and only a packet of several flits can lie across buffers.
+	mayEscape := tera || scheme == "" && routing != nil && !isTables && route.TableOf(routing) == nil && route.MeshesOf(routing) == nil && !route.IsHashed(routing)
+	wormhole := c.FlowControl == route.Wormhole || c.FlowControl == "" && !tera && (c.OFC == "" || c.OFC == sim.Off)
+	switch {
+	case c.FlowControl == route.Bubble && c.Rings == nil:
+	case !wormhole || !mayEscape || c.OnePacket != nil || c.LongestPacket() == 1:
+		return nil, nil
+	case tera:
+		return &verify.Result{Method: check.Escape}, nil
+	}
+	if c.Table != nil {
+		routing = c.Table
+	} else if routing == nil {
+		f, err := fabric.FullMesh(c.Routers, 1)
+		if err != nil {
+			return nil, err
+		}
+		if routing, err = catalog.Build(ctx, scheme, catalog.Request{Fabric: f}); err != nil {
+			return nil, err
+		}
+	}
+	return verify.Routing(ctx, routing, verify.Options{FlowControl: cmp.Or(c.FlowControl, route.Wormhole)})
+}
+
+// withRules is c with the rings or the one packet in a buffer that r, if there is one, rests on.
+func withRules(c sim.Config, r *verify.Result) sim.Config {
+	if r == nil {
+		return c
+	} else if c.OnePacket == nil && r.Method.OnePacket() {
+		c.OnePacket = new(true)
+	}
+	for _, buffers := range r.Rings {
+		var ring route.Ring
+		for _, b := range buffers {
+			ring = append(ring, b.Hop)
+		}
+		c.Rings = append(slices.Clip(c.Rings), ring)
+	}
+	return c
+}
+
+func simulate(ctx context.Context, c sim.Config) (_ *Simulation, err error) {
 	s := &Simulation{Assumptions: leftOut(c)}
 	if c.OFC != "" && c.OFC != sim.Off {
 		if c, err = s.plan(ctx, c); err != nil {
@@ -93,8 +160,10 @@ func Simulate(ctx context.Context, c sim.Config) (_ *Simulation, err error) {
 // leftOut names what the files leave unsaid, and what they say that a run does not heed.
 func leftOut(c sim.Config) []string {
 	all := route.ScopeOf(c.Routing).Assumptions()
-	if _, replies := c.Routing.(route.Protocol); replies {
-		all = append(all, "terminals send no replies, so a protocol deadlock cannot show here; `boomgate verify` covers those")
+	if c.FlowControl == route.Bubble && len(c.Rings) == 0 {
+		all = append(all, "no buffer keeps the bubble rule, as the routing needs no rings, or none prove it")
+	} else if c.FlowControl == route.Bubble {
+		all = append(all, fmt.Sprintf("the bubble rule holds in the %s that `boomgate verify --flow-control bubble` lists", words.Count(len(c.Rings), "ring")))
 	}
 	groups, ok := c.Routing.(route.Multicast)
 	for src := 0; ok && src < len(groups.Fabric().Hosts()); src++ {

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/boomgate/boomgate/verify"
+
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/sweep"
@@ -82,6 +84,9 @@ func PlanSweep(ctx context.Context, opt SweepOptions) (*sweep.Plan, error) {
 			}
 		}
 	}
+	if err := addRules(ctx, cases); err != nil {
+		return nil, err
+	}
 	if cases, err = opt.varyTraffic(cases); err != nil {
 		return nil, err
 	}
@@ -91,8 +96,24 @@ func PlanSweep(ctx context.Context, opt SweepOptions) (*sweep.Plan, error) {
 	}, nil
 }
 
+// addRules verifies each routing once, and not for every run.
+func addRules(ctx context.Context, cases []sweep.Case) error {
+	proofs := map[string]*verify.Result{}
+	for i, c := range cases {
+		key := fmt.Sprintln(c.Routing, c.Inputs, c.Config.Routers, c.Config.FlowControl, c.Config.OFC, c.Config.LongestPacket() == 1)
+		if _, known := proofs[key]; !known && c.Config.Check() == nil {
+			r, err := proofFor(ctx, c.Config)
+			if proofs[key] = r; err != nil {
+				return err
+			}
+		}
+		cases[i].Config = withRules(c.Config, proofs[key])
+	}
+	return nil
+}
+
 func simulateForSweep(ctx context.Context, c sim.Config) (*sim.Result, error) {
-	s, err := Simulate(ctx, c)
+	s, err := simulate(ctx, c)
 	if err != nil {
 		return nil, err
 	}

@@ -77,12 +77,17 @@ func Check(ctx context.Context, evidence string, paths []string, reader format.R
 }
 
 var shownBy = map[check.Method]string{
-	check.Order:  "every path arrives, and every dependency points forward in the order",
-	check.Drain:  "every path arrives, and the buffers drain in the order",
-	check.Escape: "every path arrives, and the order meets Duato's escape condition",
-	check.Cycle:  "the channels of the cycle can wait for each other",
-	check.Knot:   "the packets can take their places, and then block each other",
-	check.Lost:   "a packet cannot arrive",
+	check.Order:       "every path arrives, and every dependency points forward in the order",
+	check.Drain:       "every path arrives, and the buffers drain in the order",
+	check.Escape:      "every path arrives, and the order meets Duato's escape condition",
+	check.Cycle:       "the channels of the cycle can wait for each other",
+	check.Knot:        "the packets can take their places, and then block each other",
+	check.Worms:       "the long packets can take their places, and then block each other",
+	check.Overlap:     "the channels of the cycle can wait for each other, and no choice of rings protects every cycle",
+	check.Bubble:      "every path arrives, and every dependency points forward in the order or round a ring",
+	check.BubbleDrain: "every path arrives, and the buffers and rings drain in the order",
+	check.Exhaustion:  "every path arrives, and no worms that can get into place block each other",
+	check.Lost:        "a packet cannot arrive",
 }
 
 func (f *Finding) certificate(ctx context.Context, source *textio.Source, paths []string, reader format.Reader) error {

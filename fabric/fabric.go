@@ -36,11 +36,12 @@ const (
 
 // Limits on a fabric.
 const (
-	MaxRouters           = 1 << 16
-	MaxChannels          = 1 << 22
-	MaxTerminals         = 1 << 17
-	MaxLanes             = 16
-	MaxAddress   Address = 1 << 18
+	MaxRouters            = 1 << 16
+	MaxChannels           = 1 << 22
+	MaxTerminals          = 1 << 17
+	MaxLanes              = 16
+	MaxDimensions         = 16
+	MaxAddress    Address = 1 << 18
 )
 
 // Router is a switch. Names need not be unique.

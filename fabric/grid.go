@@ -11,6 +11,41 @@ type Grid struct {
 	Dimensions []int `json:"dimensions"`
 	// Grouped says that the two Dimensions are the groups of a Dragonfly, and the places in each.
 	Grouped bool `json:"grouped,omitempty"`
+	// Places, if the routers do not stand in their order, has the place of each, or NoPlace.
+	Places []int `json:"places,omitempty"`
+}
+
+// NoPlace is that of a router without coordinates.
+const NoPlace = -1
+
+// Place counts the places before that of router r.
+func (g Grid) Place(r RouterID) int {
+	if g.Places != nil {
+		return g.Places[r]
+	}
+	return int(r) % g.Size()
+}
+
+func (g Grid) clone() Grid {
+	return Grid{slices.Clone(g.Dimensions), g.Grouped, slices.Clone(g.Places)}
+}
+
+func (g Grid) fits(routers int) bool {
+	size := g.Size()
+	if size == 0 || size > MaxRouters || len(g.Dimensions) > MaxDimensions || g.Grouped && (len(g.Dimensions) != 2 || g.Places != nil) {
+		return false
+	} else if g.Places == nil {
+		return routers%size == 0
+	}
+	taken := make([]bool, size)
+	for _, place := range g.Places {
+		if place < NoPlace || place >= size || place != NoPlace && taken[place] {
+			return false
+		} else if place != NoPlace {
+			taken[place] = true
+		}
+	}
+	return len(g.Places) == routers
 }
 
 // Size is how many places there are.
@@ -29,15 +64,15 @@ func (g Grid) Global(c Channel) bool {
 }
 
 // Grid has no Dimensions if the routers' coordinates are not known.
-func (f *Fabric) Grid() Grid { return Grid{slices.Clone(f.grid.Dimensions), f.grid.Grouped} }
+func (f *Fabric) Grid() Grid { return f.grid.clone() }
 
-// WithGrid is f with coordinates. They name traffic and long cables, and have no bearing on a proof.
+// WithGrid is f with coordinates. Routings and traffic go by them, and the verifier does not.
 func (f *Fabric) WithGrid(g Grid) (*Fabric, error) {
-	if size := g.Size(); size == 0 || len(f.routers)%size != 0 || g.Grouped && len(g.Dimensions) != 2 {
+	if !g.fits(len(f.routers)) {
 		return nil, fmt.Errorf("%d routers make no grid of the sizes %.80s", len(f.routers), fmt.Sprint(g.Dimensions))
 	}
 	with := *f
-	with.grid = Grid{slices.Clone(g.Dimensions), g.Grouped}
+	with.grid = g.clone()
 	return &with, nil
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/format/internal/netfile"
+	"github.com/boomgate/boomgate/format/internal/script"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
@@ -34,7 +35,7 @@ type writer struct {
 
 // families are asked to claim a file, and then to read, in this order. Images
 // are compared with a table, and next hops apply to any topology.
-var families = []family{tableFamily, routesFamily, imageFamily, infiniBandFamily, networkFamily}
+var families = []family{scriptFamily, tableFamily, routesFamily, imageFamily, infiniBandFamily, networkFamily}
 
 // Error is a fault in a file, with the fields File, Line and Cause. Line is 0
 // when no one line is at fault.
@@ -67,11 +68,13 @@ type File struct {
 type reading struct {
 	Contents
 	*Reader
-	builtIn  string            // the name of the topology, if it has no file
-	topology *netfile.Topology // if a file of that family gave it
-	isAnynet bool
-	isSubnet bool
-	flows    []input
+	builtIn    string            // the name of the topology, if it has no file
+	topology   *netfile.Topology // if a file of that family gave it
+	isAnynet   bool
+	isSubnet   bool
+	flows      []input
+	scriptPath string
+	script     *script.Script
 }
 
 func (c *reading) used(path, kind string) { c.Files = append(c.Files, File{path, kind}) }
@@ -98,7 +101,7 @@ func (c *reading) refuseSecond(path string) error {
 // Options supplies what files do not state, and says which traffic to cover. A
 // certificate keeps them, so that its checker reads the files the same way.
 type Options struct {
-	// Routing names a routing of package catalog, for a network that has none.
+	// Routing is a name in package catalog or the path of a script, for a network that has none.
 	Routing string `json:"routing,omitempty"`
 	// Lanes, unless 0, is the most lanes that the routing may have.
 	Lanes int `json:"lanes,omitempty"`

@@ -151,7 +151,7 @@ func (c *reading) readRouting(files []networkFile) error {
 	return nil
 }
 
-func (c *reading) readFlows(context.Context) error {
+func (c *reading) readFlows(ctx context.Context) error {
 	// Found in a folder, bare pairs may be cables or notes, and so may any pairs beside dumps or a table.
 	flows := slices.DeleteFunc(c.flows, func(in input) bool {
 		stray := !in.named && (c.isSubnet || c.Fabric == nil || netfile.IsEdgeList(in.Head) && !netfile.IsLikeFlows(in.Head))
@@ -171,13 +171,17 @@ func (c *reading) readFlows(context.Context) error {
 		return nil
 	case len(flows) > 1:
 		return fmt.Errorf("%s and %s both list flows; give one", flows[0].Name, flows[1].Name)
-	case c.Routing == nil:
+	case c.Routing == nil && c.script == nil:
 		return textio.Errorf(flows[0].Name, 0, "it reads as flows, which need a routing; add forwarding tables, next hops or paths, or give --routing")
 	}
 	c.used(flows[0].Name, flowsKind.name)
 	return flows[0].Read(func(name string, r io.Reader) (err error) {
-		c.Fabric = c.Routing.Fabric()
-		c.Routing, err = netfile.ReadFlows(name, r, c.Routing)
+		network := netfile.Routed(c.Routing)
+		if c.script != nil {
+			network = c.script
+		}
+		c.Fabric = network.Fabric()
+		c.Routing, err = netfile.ReadFlows(ctx, name, r, network)
 		return err
 	})
 }

@@ -69,10 +69,10 @@ func (r Reader) Read(ctx context.Context, paths []string) (*Contents, error) {
 			return nil, err
 		}
 	}
-	if c.isEmpty() && r.Divert == nil {
+	if c.isEmpty() && (r.Divert == nil || c.scriptPath != "") {
 		return nil, fmt.Errorf("%s: no table or topology is there", strings.Join(paths, ", "))
 	}
-	for _, step := range []func(context.Context) error{c.placeHosts, c.addRouting, c.addPlan, c.readFlows, c.refuseUnheeded} {
+	for _, step := range []func(context.Context) error{c.placeHosts, c.addRouting, c.addPlan, c.readFlows, c.runScript, c.refuseUnheeded} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -103,10 +103,14 @@ func (c *reading) placeHosts(context.Context) (err error) {
 }
 
 func (c *reading) addRouting(ctx context.Context) (err error) {
-	switch name := c.Options.Routing; {
+	switch name := cmp.Or(c.scriptPath, c.Options.Routing); {
+	case c.scriptPath != "" && c.Routing != nil:
+		return fmt.Errorf("%s: the network has routes of its own, and %s is for one without", c.names(), name)
 	case name != "" && c.Routing != nil && !c.Recalled:
 		return fmt.Errorf("%s: --routing is for a network without routes, and this one has its own; `boomgate route` replaces them", c.names())
 	case c.Routing != nil || c.Fabric == nil:
+	case IsScript(name):
+		return c.loadScript(ctx, name)
 	case name != "" && c.Route == nil:
 		return fmt.Errorf("%s has no routes, and none are computed here; write them with `boomgate export … --routing %s`, and give that file", c.names(), name)
 	case name != "":

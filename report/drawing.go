@@ -29,11 +29,16 @@ type drawing struct {
 	Labels          []mark
 	Arrows          []string
 	Numbers         []mark
+	Groups          []frame
 	Note            string
 
 	points []point
 	tiered bool
+	pitch  float64 // between neighbours, if the routers stand in a grid
 }
+
+// frame is a circle round a group.
+type frame struct{ X, Y, Radius float64 }
 
 func drawMesh(t *route.Table, r *verify.Result) *drawing {
 	n := t.Routers()
@@ -54,7 +59,19 @@ func drawMesh(t *route.Table, r *verify.Result) *drawing {
 }
 
 func drawFabric(f *fabric.Fabric, r *verify.Result) *drawing {
-	d := newDrawing(layOut(f))
+	var d *drawing
+	l := latticeOf(f)
+	switch {
+	case l == nil:
+		d = newDrawing(layOut(f))
+	case l.meshes:
+		d = l.byGroups()
+	default:
+		d = l.asGrid()
+	}
+	if l != nil {
+		d.Failed = d.lines(l.missing())
+	}
 	var cables [][2]int
 	for id, c := range f.Channels() {
 		if f.Reverse(fabric.ChannelID(id)) < fabric.ChannelID(id) {
@@ -86,8 +103,15 @@ func (d *drawing) lines(cables [][2]int) string {
 	var path strings.Builder
 	pick := rand.New(rand.NewPCG(1, 1))
 	for _, c := range cables {
-		if len(cables) <= mostCables || pick.IntN(len(cables)) < mostCables {
-			fmt.Fprintf(&path, "M%g %gL%g %g", d.points[c[0]].x, d.points[c[0]].y, d.points[c[1]].x, d.points[c[1]].y)
+		from, to := d.points[min(c[0], c[1])], d.points[max(c[0], c[1])]
+		switch length := math.Hypot(to.x-from.x, to.y-from.y); {
+		case len(cables) > mostCables && pick.IntN(len(cables)) >= mostCables:
+		case d.pitch > 0 && length > 1.5*d.pitch:
+			// A straight line would lie on the row that it passes.
+			control := beside(from, to, 0.6*d.pitch)
+			fmt.Fprintf(&path, "M%g %gQ%.1f %.1f %g %g", from.x, from.y, control.x, control.y, to.x, to.y)
+		default:
+			fmt.Fprintf(&path, "M%g %gL%g %g", from.x, from.y, to.x, to.y)
 		}
 	}
 	return path.String()
@@ -95,7 +119,9 @@ func (d *drawing) lines(cables [][2]int) string {
 
 func (d *drawing) add(cables [][2]int, name func(router int) string, r *verify.Result) {
 	d.Cables, d.Opacity = d.lines(cables), 0.7
-	if len(cables) > 300 {
+	if d.pitch > 0 {
+		d.Opacity = 0.9
+	} else if len(cables) > 300 {
 		d.Opacity = 0.35
 	}
 	if len(cables) > mostCables {
@@ -118,7 +144,7 @@ func (d *drawing) add(cables [][2]int, name func(router int) string, r *verify.R
 		if router < mostDots || involved[router] {
 			d.Dots = append(d.Dots, dot)
 		}
-		if involved[router] || len(d.points) <= mostLabels {
+		if involved[router] || len(d.points) <= mostLabels || d.pitch >= 56 {
 			d.label(dot, involved[router])
 		}
 	}
@@ -130,6 +156,8 @@ func (d *drawing) label(dot mark, involved bool) {
 	away := point{dot.X - canvasWidth/2, dot.Y - d.Height/2}
 	if d.tiered {
 		away = point{0, math.Copysign(1, away.y)}
+	} else if d.pitch > 0 {
+		away = point{0, 1}
 	}
 	length, half := max(math.Hypot(away.x, away.y), 1e-9), 3.4*float64(len([]rune(dot.Text)))
 	dot.X, dot.Y = tenths(min(max(dot.X+away.x/length*(14+half), half), canvasWidth-half)), tenths(dot.Y+away.y/length*18)
@@ -149,12 +177,18 @@ func (d *drawing) label(dot mark, involved bool) {
 
 // arrow bends to its left, further for higher lanes, so that no two lie on each other.
 func (d *drawing) arrow(from, to point, number int, lane fabric.Lane) {
-	dx, dy := to.x-from.x, to.y-from.y
-	length, bend := math.Hypot(dx, dy), 26+22*float64(lane%4)
+	length, bend := math.Hypot(to.x-from.x, to.y-from.y), 26+22*float64(lane%4)
 	control := point{from.x, from.y - 1.5*bend}
 	if length > 0 {
-		control = point{(from.x+to.x)/2 + dy/length*bend, (from.y+to.y)/2 - dx/length*bend}
+		control = beside(from, to, bend)
 	}
 	d.Arrows = append(d.Arrows, fmt.Sprintf("M%g %gQ%.1f %.1f %g %g", from.x, from.y, control.x, control.y, to.x, to.y))
 	d.Numbers = append(d.Numbers, mark{X: tenths((from.x + 2*control.x + to.x) / 4), Y: tenths((from.y + 2*control.y + to.y) / 4), Text: strconv.Itoa(number)})
+}
+
+// beside is a point so far to the left of the middle of a line.
+func beside(from, to point, distance float64) point {
+	dx, dy := to.x-from.x, to.y-from.y
+	scale := distance / math.Hypot(dx, dy)
+	return point{(from.x+to.x)/2 + dy*scale, (from.y+to.y)/2 - dx*scale}
 }

@@ -3,7 +3,7 @@ package route
 import "github.com/boomgate/boomgate/fabric"
 
 // Buffer numbers a place where a packet can wait: channel×lanes+lane, and after
-// those, under a Protocol, the terminals' receive queues in the same way.
+// those, where messages cause others, the terminals' receive queues in the same way.
 // Certificates hold these numbers.
 type Buffer = int32
 
@@ -15,7 +15,7 @@ type Buffers struct {
 // BuffersOf numbers the buffers of r.
 func BuffersOf(r Routing) Buffers {
 	b := Buffers{lanes: r.Lanes(), channels: len(r.Fabric().Channels())}
-	if _, ok := r.(Protocol); ok {
+	if CausesOf(r) != nil {
 		b.queues = len(r.Fabric().Terminals())
 	}
 	return b
@@ -23,6 +23,9 @@ func BuffersOf(r Routing) Buffers {
 
 // Count is how many buffers there are.
 func (b Buffers) Count() int { return (b.channels + b.queues) * b.lanes }
+
+// IsQueue reports whether a buffer is a terminal's.
+func (b Buffers) IsQueue(buffer Buffer) bool { return int(buffer) >= b.channels*b.lanes }
 
 // Behind is the buffer that hop leads into. It reports false for a delivery to
 // a terminal that has no queue and takes whatever comes.

@@ -7,7 +7,11 @@
 // many full meshes.
 package route
 
-import "github.com/boomgate/boomgate/fabric"
+import (
+	"fmt"
+
+	"github.com/boomgate/boomgate/fabric"
+)
 
 // Header is everything that routers read from a packet. It is fixed at the source.
 type Header struct {
@@ -57,16 +61,32 @@ const (
 	CutThrough FlowControl = "cut-through"
 	// Wormhole admits a flit at a time, so a blocked packet may hold several channels.
 	Wormhole FlowControl = "wormhole"
+	// Bubble is CutThrough in which a packet enters a Ring only if it leaves room there for another.
+	Bubble FlowControl = "bubble"
 )
 
-// Protocol is a Routing whose terminals answer some packets. A terminal has one
-// receive queue for each Lane of the hops that deliver to it, and a request
-// leaves that queue only as its reply enters the network.
-type Protocol interface {
+// Check refuses any other word.
+func (f FlowControl) Check() error {
+	if f != CutThrough && f != Wormhole && f != Bubble {
+		return fmt.Errorf("flow control is %s, %s or %s, not %q", CutThrough, Wormhole, Bubble, f)
+	}
+	return nil
+}
+
+// Ring is buffers, each given by the hop into it, of which each feeds the next and the last the first.
+type Ring []Hop
+
+// Hashed is a Routing whose routers may pick among several hops by a hash. A blocked
+// packet then does not choose again, and waits for the one hop that it was given.
+type Hashed interface {
 	Routing
-	// Reply is the header of the packet with which the destination answers.
-	// It reports false for a packet that is just consumed, as every reply is.
-	Reply(request Header) (Header, bool)
+	Hashed() bool
+}
+
+// IsHashed reports whether r picks its hops by a hash.
+func IsHashed(r Routing) bool {
+	hashed, ok := r.(Hashed)
+	return ok && hashed.Hashed()
 }
 
 // Multicast is a Routing that also copies packets to groups. A group's Header
@@ -76,4 +96,20 @@ type Multicast interface {
 	Routing
 	// Groups appends the headers of the groups to which src sends.
 	Groups(buf []Header, src fabric.TerminalID) []Header
+}
+
+// RouterAfter is the router that a packet is at once it has come by hop.
+func RouterAfter(f *fabric.Fabric, hop Hop) fabric.RouterID {
+	if hop.Channel == fabric.NoChannel {
+		return f.Terminals()[hop.Terminal].Router
+	}
+	return f.Channels()[hop.Channel].To
+}
+
+// BetweenHosts is the Headers of a routing in which every host sends to every other, with no tag.
+func BetweenHosts(buf []Header, f *fabric.Fabric, src, dst fabric.TerminalID) []Header {
+	if int(max(src, dst)) >= len(f.Hosts()) {
+		return buf
+	}
+	return append(buf, Header{Dest: dst})
 }

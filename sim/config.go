@@ -96,6 +96,11 @@ type Config struct {
 	// SharedBuffer makes Buffer the flits of all lanes of a channel together. Each of
 	// two lanes keeps one packet for itself, and more lanes keep half of the buffer among them.
 	SharedBuffer bool
+	// OnePacket lets a packet into the buffer of a channel only when that is empty. Nil leaves the choice to
+	// the module's root, which sets it where the routing's proof needs it. To Run, nil is false.
+	OnePacket *bool
+	// Rings are the buffers that keep the rule of route.Bubble. The module's root finds them if there are none.
+	Rings []route.Ring
 
 	Traffic Pattern
 	Matrix  *Matrix // if set, takes the place of Traffic
@@ -127,7 +132,9 @@ func (c Config) withFastPath() *Config {
 		if isNarrowed(c.Routing) {
 			c.listed = cmp.Or(c.listed, c.Routing)
 		}
-		if flows, ok := c.Routing.(interface{ Unnarrowed() route.Routing }); ok && flows.Unnarrowed() != nil {
+		// OFC and pacing know only the routes of full meshes, and so go without the replies.
+		answers := route.CausesOf(c.Routing) != nil && !c.usesOFC() && c.Detour != Paced
+		if flows, ok := c.Routing.(interface{ Unnarrowed() route.Routing }); ok && flows.Unnarrowed() != nil && !answers {
 			c.Routing, c.Terminals = flows.Unnarrowed(), 0
 		}
 		if c.Scheme = c.schemeOfRouting(); c.Scheme != "" {
@@ -203,6 +210,8 @@ func Defaults() Config {
 func (c *Config) classes() []Class {
 	return append([]Class{{c.Traffic, c.Matrix, c.Load, c.Packet}}, c.Classes...)
 }
+
+func (c *Config) onePacket() bool { return c.OnePacket != nil && *c.OnePacket }
 
 func (c *Config) usesOFC() bool { return c.OFC == Static || c.OFC == Dynamic || c.OFC == Leased }
 
@@ -316,15 +325,21 @@ func (c *Config) checkFlowControl() error {
 		return errors.New("only the detours within full meshes can be paced")
 	case c.OFC != "" && c.OFC != Off && !c.usesOFC():
 		return fmt.Errorf("OFC is %s, %s, %s or %s, not %q", Off, Static, Dynamic, Leased, c.OFC)
-	case flow != route.Wormhole && flow != route.CutThrough:
-		return fmt.Errorf("flow control is %s or %s, not %q", route.Wormhole, route.CutThrough, flow)
+	case flow.Check() != nil:
+		return flow.Check()
+	case len(c.Rings) > 0 && flow != route.Bubble:
+		return errors.New("rings are for bubble flow control")
+	case flow == route.Bubble && (c.usesOFC() || c.SharedBuffer || c.onePacket()):
+		return errors.New("bubble flow control goes with neither OFC, a shared buffer, nor one packet in a buffer")
+	case len(c.Rings) > 0 && c.Buffer < 2*c.LongestPacket():
+		return fmt.Errorf("bubble flow control needs room for two packets, but the buffer has %d flits and a packet %d", c.Buffer, c.LongestPacket())
 	case c.usesOFC() && c.Table == nil && route.PlanOf(c.Routing) != nil && meshes == nil:
 		return errors.New("OFC is not simulated under flows of several classes; give --class for further traffic")
 	case c.usesOFC() && c.Table == nil && (meshes == nil || meshes.Shape().DetourLanes):
 		return route.ErrNoMeshes
 	case c.usesOFC() && flow == route.Wormhole:
 		return errors.New("OFC needs cut-through: under wormhole an illegal detour can wait for a link that a blocked packet holds, and deadlock")
-	case flow == route.CutThrough && c.Buffer < c.LongestPacket():
+	case flow != route.Wormhole && c.Buffer < c.LongestPacket():
 		return fmt.Errorf("cut-through needs room for a whole packet, but the buffer has %d flits and a packet %d", c.Buffer, c.LongestPacket())
 	}
 	return nil
@@ -334,6 +349,8 @@ func (c *Config) checkHardware() error {
 	switch f := c.network(); {
 	case c.GlobalLatency != 0 && (f == nil || !f.Grid().Grouped):
 		return errors.New("a global latency is that between the groups of a Dragonfly or a Megafly, and this network has none")
+	case c.onePacket() && (c.SharedBuffer || c.usesOFC()):
+		return errors.New("one packet in a buffer goes with neither OFC nor a shared buffer")
 	case c.SharedBuffer && c.usesOFC():
 		return errors.New("OFC needs a buffer for each lane, and not a shared one")
 	}

@@ -1,6 +1,10 @@
 package sim
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/boomgate/boomgate/route"
+)
 
 // stuck is a buffer whose first flit has no room in any lane that it could take.
 type stuck struct {
@@ -17,12 +21,15 @@ type stuck struct {
 //
 // Room is all that counts. A lane that another packet holds is let go unless
 // that packet lacks room in it too. Nobody waits for the buffer of a terminal's
-// link, and a terminal always takes its flits, so only channels take part.
+// link, and a terminal always takes its flits, so only channels take part, unless there are queues.
 func (e *engine) findDeadlock() *Deadlock {
 	e.settle()
 	// Under leases, or in a shared buffer, one buffer can hold room of another. That is
 	// lost only if the holder is stuck too, so the set shrinks until it bears itself out.
 	suspects := e.busy
+	if e.queues != nil {
+		suspects = slices.Concat(suspects, e.queues.occupied)
+	}
 	all, byLane := e.stuckAmong(suspects)
 	for (e.pool != nil || e.ofc != nil && e.ofc.leases != nil) && 0 < len(all) && len(all) < len(suspects) {
 		suspects = nil
@@ -71,6 +78,9 @@ func (e *engine) stuckAmong(suspects []laneID) ([]*stuck, map[laneID]*stuck) {
 
 func (e *engine) blockedBuffers(suspects []laneID) []*stuck {
 	var all []*stuck
+	if e.queues != nil {
+		all = e.queues.blocked(suspects)
+	}
 	var options []laneID
 	pinned := map[laneID]int32{}
 	for _, in := range suspects {
@@ -83,13 +93,13 @@ func (e *engine) blockedBuffers(suspects []laneID) []*stuck {
 	for _, in := range suspects {
 		l := e.lanes[in]
 		f := &e.waiting[l.front]
-		if in >= e.firstIn || l.out >= e.firstOut || l.out == nowhere || f.marks&atVia != 0 {
+		if in >= e.firstOut || in >= e.firstIn && f.message != caused || l.out >= e.firstOut && e.queues == nil || l.out == nowhere || f.marks&atVia != 0 {
 			continue
 		}
 		if options = append(options[:0], l.out); l.out == unrouted {
 			options = e.router.options(options[:0], in, f)
 		}
-		if len(options) > 0 && !slices.ContainsFunc(options, func(out laneID) bool { return e.willHaveRoom(out, f, pinned) }) {
+		if len(options) > 0 && !slices.ContainsFunc(options, func(out laneID) bool { return e.willHaveRoom(in, out, f, pinned) }) {
 			all = append(all, &stuck{lane: in, waitsFor: slices.Clone(options)})
 		}
 	}
@@ -98,12 +108,14 @@ func (e *engine) blockedBuffers(suspects []laneID) []*stuck {
 
 // willHaveRoom reports whether f could enter a lane from whose buffer nothing
 // left, counting all credits and flits under way as room, but not those that are pinned.
-func (e *engine) willHaveRoom(out laneID, f *flit, pinned map[laneID]int32) bool {
-	if e.lanes[out].credits >= e.need(f) {
+func (e *engine) willHaveRoom(in, out laneID, f *flit, pinned map[laneID]int32) bool {
+	if e.lanes[out].credits >= e.need(in, out, f) {
 		return true
 	}
-	if e.ofc == nil {
-		return e.capacity-pinned[out]-int32(e.buffers[out].count) >= e.need(f)
+	if out >= e.firstOut {
+		return e.queues.room-int32(e.buffers[out].count) >= e.need(in, out, f)
+	} else if e.ofc == nil {
+		return e.capacity-pinned[out]-int32(e.buffers[out].count) >= e.need(in, out, f)
 	}
 	room := e.ofc.ordinary[out>>e.laneBits] - pinned[out]
 	for at := e.lanes[out].front; at != 0; at = e.waiting[at].lane {
@@ -111,7 +123,7 @@ func (e *engine) willHaveRoom(out laneID, f *flit, pinned map[laneID]int32) bool
 			room--
 		}
 	}
-	return room >= e.need(f)
+	return room >= e.need(in, out, f)
 }
 
 // oldestRing follows each buffer's first choice, and of the rings that this
@@ -153,9 +165,14 @@ func (e *engine) describeDeadlock(ring []*stuck, byLane map[laneID]*stuck) *Dead
 		in := set[i].lane
 		f := &e.waiting[e.lanes[in].front]
 		waiter := Waiter{
-			Link: e.describe(in >> e.laneBits), Lane: int(in & (1<<e.laneBits - 1)),
+			Link: e.describe(in >> e.laneBits), Lane: int(in & (1<<e.laneBits - 1) % e.allLanes),
 			Src: e.terminalName(e.sources[f.source].terminal), Dst: e.terminalName(f.dst),
 			Created: e.outsideTime(f.created), Flits: int(e.buffers[in].count),
+		}
+		if e.queues != nil {
+			if m := e.queues.kindOf(route.Header{Dest: e.outside[f.dst], Tag: f.tag}); m >= 0 {
+				waiter.Message = e.queues.chained.Messages()[m].Name
+			}
 		}
 		for _, out := range set[i].waitsFor {
 			if _, listed := position[out]; !listed {

@@ -158,7 +158,7 @@ func (r *detours) options(buf []laneID, in laneID, f *flit) []laneID {
 // cross is pick, with the count of traffic that leases need.
 func (r *detours) cross(in laneID, f *flit, x *crossing) (laneID, bool) {
 	out, stands := r.pick(in, f, x)
-	if r.leased && out != nowhere && r.open(out, f) {
+	if r.leased && out != nowhere && r.open(in, out, f) {
 		r.ofc.leases.count(x, int32(f.left)+1)
 	}
 	return out, stands
@@ -188,7 +188,7 @@ func (r *detours) pick(in laneID, f *flit, x *crossing) (laneID, bool) {
 		r.ofc.passing[in].reservation = reservation
 	}
 	out = x.known(x.here, via)<<(r.laneBits&31) + x.detourLane
-	if r.pace != nil && !forced && r.open(out, f) {
+	if r.pace != nil && !forced && r.open(in, out, f) {
 		x.buckets[x.here].charge(r.now-r.pace.burst, int64(f.left)+1)
 	}
 	return out, false
@@ -205,7 +205,7 @@ func (r *detours) roam(in laneID, f *flit, direct linkID, lane int32) laneID {
 	}
 	abroad := own[r.chance.below(int32(len(own)))]
 	out := abroad<<r.laneBits + lane
-	if !r.routing.Abroad(fabric.ChannelID(abroad), fabric.RouterID(dst)) || !r.open(out, f) {
+	if !r.routing.Abroad(fabric.ChannelID(abroad), fabric.RouterID(dst)) || !r.open(in, out, f) {
 		return nowhere
 	}
 	// A packet that has come from another router yields to this one's own hosts, which have no other way out.

@@ -98,6 +98,7 @@ type engine struct {
 	classLanes int32 // lanes of one class
 	allLanes   int32
 	capacity   int32
+	flow       route.FlowControl
 	cutThrough bool
 	express    bool   // passThrough applies
 	longest    cycle  // the greatest delay of a channel
@@ -127,6 +128,8 @@ type engine struct {
 	trains    *trains    // likewise
 	ofc       *reserves
 	pool      *pool
+	entry     *entry
+	queues    *queues
 	chance    random // for routing
 
 	traffic
@@ -154,7 +157,7 @@ func newEngine(ctx context.Context, c *Config) (*engine, error) {
 		return nil, err
 	}
 	e := &engine{network: *n, classLanes: 1, capacity: int32(c.Buffer), chance: newRandom(c.Seed, routingStream)}
-	e.cutThrough = c.flowControl() == route.CutThrough
+	e.flow, e.cutThrough = c.flowControl(), c.flowControl() != route.Wormhole
 	switch {
 	case c.Routing != nil:
 		e.classLanes = int32(c.Routing.Lanes())
@@ -167,11 +170,18 @@ func newEngine(ctx context.Context, c *Config) (*engine, error) {
 	if err := e.addRouter(c); err != nil {
 		return nil, err
 	}
+	if e.entry, err = newEntry(e, c); err != nil {
+		return nil, err
+	}
+	if e.queues = newQueues(e, c.Routing); e.queues == nil && route.CausesOf(c.listed) != nil {
+		e.notef("under OFC or pacing terminals send no replies, so a protocol deadlock cannot show here; `boomgate verify` covers those")
+	}
+	c.plainOnly = c.plainOnly || e.entry != nil
 	deepest := e.capacity
 	if e.ofc != nil {
 		deepest = max(deepest, e.ofc.deepest)
 	}
-	reach := int(e.allLanes*deepest + e.longest + e.farthest)
+	reach := int(e.lanesIn(c)*deepest + e.longest + e.farthest)
 	e.entering, e.crossing, e.leaving = newWheel[flit](MaxClasses+int(e.farthest)), newWheel[flit](reach), newWheel[flit](reach)
 	e.credits, e.ready = newWheel[laneID](reach), newWheel[int32](longestSleep)
 	unequal := e.farthest != terminalDelay || slices.ContainsFunc(e.links[:e.channels], func(l link) bool { return l.delay != e.links[0].delay })
@@ -206,10 +216,18 @@ func (e *engine) addRouter(c *Config) (err error) {
 	return err
 }
 
+// lanesIn counts those from a terminal: one more for each of its queues, if it has any.
+func (e *engine) lanesIn(c *Config) int32 {
+	if route.CausesOf(c.Routing) != nil {
+		return 2 * e.allLanes
+	}
+	return e.allLanes
+}
+
 // wire lays out the links and lanes, with all credits at home.
 func (e *engine) wire(c *Config) (err error) {
 	e.allLanes = e.classLanes * int32(len(c.Classes)+1)
-	e.laneBits = uint8(bits.Len32(uint32(e.allLanes - 1)))
+	e.laneBits = uint8(bits.Len32(uint32(e.lanesIn(c) - 1)))
 	links := int(e.channels) + 2*int(e.terminals())
 	if links<<e.laneBits > maxLanes {
 		return fmt.Errorf("%d links of %d lanes are more than the limit of %d lanes in all", links, 1<<e.laneBits, maxLanes)
@@ -217,6 +235,9 @@ func (e *engine) wire(c *Config) (err error) {
 	e.firstIn, e.firstOut = e.wayIn(0)<<e.laneBits, e.wayOut(0)<<e.laneBits
 	e.links, e.lanes = make([]link, links), make([]lane, links<<e.laneBits)
 	e.buffers, e.waiting = make([]buffer, e.firstOut), make([]flit, 1)
+	if route.CausesOf(c.Routing) != nil {
+		e.buffers = make([]buffer, len(e.lanes))
+	}
 	e.setDelays(c)
 	for i := range e.lanes {
 		e.lanes[i] = lane{credits: e.capacity, out: unrouted}
@@ -305,6 +326,9 @@ func (e *engine) stepFlits() error {
 		if err := e.work.step(); err != nil {
 			return err
 		}
+	}
+	if e.queues != nil {
+		e.queues.step()
 	}
 	e.inject()
 	e.switchFlits()

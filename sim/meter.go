@@ -75,7 +75,7 @@ func (e *engine) deliver() {
 	lanes := e.lanes
 	for batch := range e.leaving.due(e.now - terminalDelay) {
 		for i := range batch {
-			if e.farthest > terminalDelay && e.creditLater(batch[i].lane) {
+			if e.queues != nil || e.farthest > terminalDelay && e.creditLater(batch[i].lane) {
 				continue
 			}
 			lanes[batch[i].lane].credits++
@@ -85,7 +85,7 @@ func (e *engine) deliver() {
 	for batch := range e.leaving.due(e.now) {
 		e.delivered += int64(len(batch))
 		e.count(batch)
-		if e.work == nil && e.trace == nil && len(e.classes) == 1 && (e.mesh || e.detours == nil) {
+		if e.work == nil && e.trace == nil && e.queues == nil && len(e.classes) == 1 && (e.mesh || e.detours == nil) {
 			continue
 		}
 		for i := range batch {
@@ -151,8 +151,11 @@ func (e *engine) report(f *flit) {
 			t.longer++
 		}
 	}
-	if e.work != nil && f.source < e.hosts {
+	if e.work != nil && f.source < e.hosts && f.message != caused {
 		e.work.receive(f)
+	}
+	if e.queues != nil {
+		e.queues.receive(f)
 	}
 	if e.trace != nil {
 		e.trace(f)

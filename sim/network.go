@@ -145,6 +145,13 @@ func (n *network) channel(id linkID) fabric.Channel {
 }
 
 func (n *network) describe(id linkID) Link {
+	if id >= n.channels {
+		t := (id - n.channels) % n.terminals()
+		if id == n.wayOut(t) {
+			return Link{n.routerName(n.routerOf[t]), n.fabric.Terminals()[n.outside[t]].Port, "the queue of " + n.terminalName(t)}
+		}
+		return Link{n.terminalName(t), 0, n.routerName(n.routerOf[t])}
+	}
 	c := n.channel(id)
 	return Link{n.routerName(int32(c.From)), c.FromPort, n.routerName(int32(c.To))}
 }

@@ -145,10 +145,19 @@ func (n *network) hotSpot(args []string) ([][]target, error) {
 
 // grid gives coordinates to the routers that have hosts. Where none are known they stand in one line.
 func (n *network) grid() fabric.Grid {
-	if n.fabric != nil && n.fabric.Grid().Dimensions != nil && n.fabric.Grid().Size() == len(n.groups) {
+	if n.hasGrid() {
 		return n.fabric.Grid()
 	}
 	return fabric.Grid{Dimensions: []int{len(n.groups)}}
+}
+
+// hasGrid reports whether the routers that have hosts fill a grid.
+func (n *network) hasGrid() bool {
+	if n.fabric == nil {
+		return false
+	}
+	g := n.fabric.Grid()
+	return g.Dimensions != nil && g.Size() == len(n.groups) && (g.Places == nil || len(g.Places) == len(n.groups) && !slices.Contains(g.Places, fabric.NoPlace))
 }
 
 func (n *network) nextGroup() ([][]target, error) {
@@ -170,18 +179,23 @@ func (n *network) nextGroup() ([][]target, error) {
 // stepAlong moves every router along every dimension.
 func (n *network) stepAlong(name Pattern) []int {
 	grid, to := n.grid(), make([]int, len(n.groups))
-	if !n.mesh && n.fabric.Grid().Dimensions == nil && !route.IsFullMesh(n.fabric) {
-		n.notef("the network has no coordinates, so %s traffic takes its routers to stand in one ring, in their order", name)
+	if !n.mesh && !n.hasGrid() && !route.IsFullMesh(n.fabric) {
+		n.notef("the network has no coordinates that its hosts fill, so %s traffic takes its routers to stand in one ring, in their order", name)
 	}
 	if name == Tornado && slices.Max(grid.Dimensions) <= 2 {
 		n.notef("tornado traffic moves no step in a dimension of two routers, so no packet leaves its router")
 	}
+	groupAt := make([]int, len(to))
 	for g := range to {
-		stride := 1
+		groupAt[grid.Place(fabric.RouterID(g))] = g
+	}
+	for g := range to {
+		from, place, stride := grid.Place(fabric.RouterID(g)), 0, 1
 		for _, size := range slices.Backward(grid.Dimensions) {
 			by := map[Pattern]int{Neighbor: 1, Tornado: (size+1)/2 - 1}[name]
-			to[g], stride = to[g]+(g/stride+by)%size*stride, stride*size
+			place, stride = place+(from/stride+by)%size*stride, stride*size
 		}
+		to[g] = groupAt[place]
 	}
 	return to
 }

@@ -17,11 +17,14 @@ type relation struct {
 	routing route.Routing
 	source  sourceRouted // the routing again, if it is of that kind
 	anyOpen bool
+	inOrder bool // under anyOpen, it takes the first open hop
+	hashed  bool
+	salt    uint64 // of the hash
 
 	headers   []route.Header
 	hops      []route.Hop
 	scratch   []laneID
-	upstream  [][]int32          // by router: those with a channel to it
+	measure   func(dst fabric.RouterID) []uint16
 	distances map[int32][]uint16 // by destination, then router
 }
 
@@ -33,7 +36,11 @@ type sourceRouted interface {
 }
 
 func newRelation(e *engine, c *Config) *relation {
-	r := &relation{engine: e, routing: c.Routing, anyOpen: c.Detour == Always, distances: map[int32][]uint16{}}
+	r := &relation{engine: e, routing: c.Routing, anyOpen: c.Detour == Always, measure: e.fabric.Distances(), distances: map[int32][]uint16{}}
+	r.hashed, r.salt = route.IsHashed(c.Routing), c.Seed
+	if ordered, ok := c.Routing.(interface{ InOrder() bool }); ok {
+		r.inOrder = ordered.InOrder()
+	}
 	r.source, _ = c.Routing.(sourceRouted)
 	return r
 }
@@ -84,7 +91,7 @@ func (e *engine) cameBy(in laneID) route.Hop {
 }
 
 // next appends the lanes that the routing offers, and says whether it offers
-// the packet's own terminal too. Hops that lead elsewhere lose the packet, as
+// the packet's own terminal too, unless that has queues, which are lanes like any. Hops that lead elsewhere lose the packet, as
 // does a count of hops that only a forwarding loop could reach.
 func (r *relation) next(buf []laneID, in laneID, f *flit) (lanes []laneID, arrived bool) {
 	id, class := in>>r.laneBits, r.classLane(in)
@@ -101,7 +108,9 @@ func (r *relation) next(buf []laneID, in laneID, f *flit) (lanes []laneID, arriv
 		if hop.Channel >= first && hop.Channel < end && int32(hop.Lane) < r.classLanes {
 			buf = append(buf, int32(hop.Channel)<<r.laneBits+class+int32(hop.Lane))
 		} else if hop.Terminal == dst && r.routerOf[f.dst] == int32(at) {
-			arrived = true
+			if arrived = r.queues == nil; !arrived && int32(hop.Lane) < r.classLanes {
+				buf = append(buf, r.wayOut(f.dst)<<r.laneBits+class+int32(hop.Lane))
+			}
 		}
 	}
 	return buf, arrived
@@ -133,21 +142,35 @@ func (r *relation) choose(in laneID, f *flit) (laneID, bool) {
 		return nowhere, true
 	case len(lanes) == 1:
 		return lanes[0], true
-	case r.anyOpen:
-		return r.lightest(lanes, f), false
+	case r.hashed:
+		return lanes[r.hash(in, f, int32(len(lanes)))], true
+	case r.anyOpen || slices.Max(lanes) >= r.firstOut:
+		return r.lightest(in, lanes, f), false
 	}
 	return r.preferShort(in, f, lanes), false
 }
 
+// hash is the same for all packets between two terminals at one router. When detours are forced, each packet is a flow of its own.
+func (r *relation) hash(in laneID, f *flit, choices int32) int32 {
+	h := random(r.salt<<32 ^ uint64(r.links[in>>r.laneBits].to))
+	h = random(h.Uint64() ^ uint64(f.source)<<32 ^ uint64(f.dst))
+	if r.anyOpen {
+		h = random(h.Uint64() ^ uint64(f.sent))
+	}
+	return h.below(choices)
+}
+
 // lightest is the least occupied of the open lanes, and of equals the first. If none is open it is the first of all.
-func (r *relation) lightest(lanes []laneID, f *flit) laneID {
+func (r *relation) lightest(in laneID, lanes []laneID, f *flit) laneID {
 	best, least := lanes[0], int32(math.MaxInt32)
 	for _, out := range lanes {
 		weight := r.links[out>>r.laneBits].used
-		if r.anyOpen {
+		if r.inOrder {
+			weight = 0
+		} else if r.anyOpen {
 			weight = r.chance.below(math.MaxInt32)
 		}
-		if weight < least && r.open(out, f) {
+		if weight < least && r.open(in, out, f) {
 			best, least = out, weight
 		}
 	}
@@ -168,14 +191,14 @@ func (r *relation) preferShort(in laneID, f *flit, lanes []laneID) laneID {
 			lanes[short], lanes[i], short = out, lanes[short], short+1
 		}
 	}
-	best := r.lightest(lanes[:short], f)
+	best := r.lightest(in, lanes[:short], f)
 	l := &r.links[best>>r.laneBits]
 	switch {
 	case short == len(lanes):
-	case r.lanes[in].front != 0 && r.now-r.buffers[in].changed > 4*l.delay && !r.open(best, f):
-		return r.lightest(lanes, f)
+	case r.lanes[in].front != 0 && r.now-r.buffers[in].changed > 4*l.delay && !r.open(in, best, f):
+		return r.lightest(in, lanes, f)
 	case l.used > r.fullyBusy(best>>r.laneBits):
-		if other := lanes[short+int(r.chance.below(int32(len(lanes)-short)))]; 2*r.links[other>>r.laneBits].used < l.used && r.open(other, f) {
+		if other := lanes[short+int(r.chance.below(int32(len(lanes)-short)))]; 2*r.links[other>>r.laneBits].used < l.used && r.open(in, other, f) {
 			return other
 		}
 	}
@@ -187,23 +210,9 @@ func (r *relation) distancesTo(dst int32) []uint16 {
 	if known := r.distances[dst]; known != nil {
 		return known
 	}
-	if r.upstream == nil {
-		r.upstream = make([][]int32, r.routers)
-		for _, c := range r.fabric.Channels() {
-			r.upstream[c.To] = append(r.upstream[c.To], int32(c.From))
-		}
-	}
 	if len(r.distances)*int(r.routers) > maxDistances {
 		clear(r.distances)
 	}
-	distance := slices.Repeat([]uint16{math.MaxUint16}, int(r.routers))
-	distance[dst], r.distances[dst] = 0, distance
-	for queue := []int32{dst}; len(queue) > 0; queue = queue[1:] {
-		for _, from := range r.upstream[queue[0]] {
-			if distance[from] == math.MaxUint16 {
-				distance[from], queue = distance[queue[0]]+1, append(queue, from)
-			}
-		}
-	}
-	return distance
+	r.distances[dst] = r.measure(fabric.RouterID(dst))
+	return r.distances[dst]
 }

@@ -113,12 +113,13 @@ type Deadlock struct {
 	Stuck   int      `json:"stuck_buffers"` // all that will never drain, these included
 }
 
-// Waiter is the packet at the front of the buffer behind a lane of a channel.
+// Waiter is the packet at the front of the buffer behind a lane of a channel, or of a link to or from a terminal.
 type Waiter struct {
 	Link
 	Lane     int    `json:"lane"`
 	Src      string `json:"src"` // terminals, by name
 	Dst      string `json:"dst"`
+	Message  string `json:"message,omitempty"` // its name in a protocol
 	Created  int64  `json:"created"`
 	Flits    int    `json:"flits"`     // in the buffer, those of later packets included
 	WaitsFor []int  `json:"waits_for"` // indexes into Packets, one for each hop that it could take

@@ -3,8 +3,6 @@ package sim
 import (
 	"cmp"
 	"math"
-
-	"github.com/boomgate/boomgate/route"
 )
 
 // A run is saturated when it delivers this much less than was created, beyond
@@ -35,10 +33,7 @@ func ratio[T int64 | float64](a, b T) float64 {
 // closeWindow measures all that is counted by the cycle in which it happens.
 func (e *engine) closeWindow() *Result {
 	e.sample()
-	r := &Result{FlowControl: route.Wormhole, HostLatencyMax: int(e.farthest - 1)}
-	if e.cutThrough {
-		r.FlowControl = route.CutThrough
-	}
+	r := &Result{FlowControl: e.flow, HostLatencyMax: int(e.farthest - 1)}
 	cycles := float64(e.outsideTime(e.now) - int64(e.opened))
 	all, routers, classes := e.flows()
 	r.Offered, r.Accepted = all.rate(all.created, cycles), all.rate(all.arrived, cycles)

@@ -156,11 +156,11 @@ func (e *engine) advance(in laneID, f *flit) bool {
 	}
 	to := &e.lanes[out]
 	prepaid := e.ofc != nil && e.ofc.prepaid(in, out, f)
-	if f.marks&head != 0 && to.freeAt > e.now || to.credits < e.need(f) && !prepaid {
+	if f.marks&head != 0 && to.freeAt > e.now || to.credits < e.need(in, out, f) && !prepaid {
 		if f.marks&head != 0 && to.freeAt == held {
 			to.freeAt = wanted
 		}
-		if e.ofc != nil && e.ofc.leases != nil && !prepaid && to.credits < e.need(f) {
+		if e.ofc != nil && e.ofc.leases != nil && !prepaid && to.credits < e.need(in, out, f) {
 			e.ofc.leases.keepFor(out)
 		}
 		if stands {
@@ -200,16 +200,18 @@ func (l *lane) admit(id laneID, f *flit, now cycle) laneID {
 }
 
 // need is the credits without which f cannot cross.
-func (e *engine) need(f *flit) int32 {
-	if e.cutThrough {
+func (e *engine) need(in, out laneID, f *flit) int32 {
+	if e.entry != nil && f.marks&head != 0 && out < e.firstIn {
+		return e.entry.need(in, out, f)
+	} else if e.cutThrough {
 		return int32(f.left) + 1
 	}
 	return 1
 }
 
 // open reports whether the head f could enter a lane now.
-func (e *engine) open(out laneID, f *flit) bool {
-	return e.lanes[out].freeAt <= e.now && e.lanes[out].credits >= e.need(f)
+func (e *engine) open(in, out laneID, f *flit) bool {
+	return e.lanes[out].freeAt <= e.now && e.lanes[out].credits >= e.need(in, out, f)
 }
 
 // transmit puts a copy of f in the output queue of a lane, and returns the copy.
@@ -270,6 +272,9 @@ func (e *engine) classLane(in laneID) int32 {
 		return 0
 	}
 	k := in & (1<<(e.laneBits&31) - 1)
+	if k >= e.allLanes {
+		k -= e.allLanes // a lane for what a queue has caused
+	}
 	return k - k%e.classLanes
 }
 
@@ -277,7 +282,7 @@ func (e *engine) classLane(in laneID) int32 {
 func (e *engine) exit(in laneID, f *flit) (out laneID, stands bool) {
 	first := e.wayOut(f.dst)<<(e.laneBits&31) + e.classLane(in)
 	for out := first; out < first+e.classLanes; out++ {
-		if e.open(out, f) {
+		if e.open(in, out, f) {
 			return out, false
 		}
 		if e.lanes[out].freeAt == held {

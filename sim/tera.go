@@ -38,7 +38,7 @@ func (r *escapes) choose(in laneID, f *flit) (laneID, bool) {
 	}
 	atSource, penalty := in >= r.firstIn, (7*(int32(f.left)+1)+1)/2
 	best, least := r.meshLane(in, at, dst, 0), int32(math.MaxInt32)
-	if atSource || r.open(best, f) {
+	if atSource || r.open(in, best, f) {
 		if least = r.links[best>>r.laneBits].used - penalty; least <= 0 {
 			return best, false
 		}
@@ -50,7 +50,7 @@ func (r *escapes) choose(in laneID, f *flit) (laneID, bool) {
 	for _, part := range [...][]int32{others[start:], others[:start]} {
 		for _, to := range part {
 			out := first + to<<r.laneBits
-			if used := r.links[out>>r.laneBits].used; used < least && (atSource || r.open(out, f)) {
+			if used := r.links[out>>r.laneBits].used; used < least && (atSource || r.open(in, out, f)) {
 				best, least = out, used
 			}
 		}

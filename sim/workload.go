@@ -1,6 +1,10 @@
 package sim
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/boomgate/boomgate/route"
+)
 
 // Never is the wake-up time of a Workload that only waits for deliveries.
 const Never int64 = -1
@@ -79,13 +83,16 @@ func (w *work) step() error {
 // idle reports whether nothing at all is due, so that time may pass unseen.
 func (e *engine) idle() bool {
 	return e.inFlight() == 0 && e.leaving.empty() && e.credits.empty() && e.ready.empty() &&
-		(e.ofc == nil || e.ofc.idle())
+		(e.ofc == nil || e.ofc.idle()) && (e.queues == nil || len(e.queues.occupied) == 0)
 }
 
 func (w *work) post(m Message) {
 	if hosts := len(w.queues); m.Src < 0 || m.Src >= hosts || m.Dst < 0 || m.Dst >= hosts || m.Flits < 1 {
 		w.err = fmt.Errorf("no message has %d flits and goes from terminal %d to %d of %d", m.Flits, m.Src, m.Dst, hosts)
 		return
+	}
+	if packet := int64(w.e.classes[0].packet); w.e.flow == route.Bubble {
+		m.Flits += (packet - m.Flits%packet) % packet // every packet takes the room of the longest
 	}
 	slot := int32(len(w.messages))
 	if last := len(w.unused) - 1; last >= 0 {

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/boomgate/boomgate/internal/sat"
 	"github.com/boomgate/boomgate/solver/encoding"
-	"github.com/boomgate/boomgate/solver/internal/sat"
 )
 
 // narrowingBudget is the conflicts spent on showing that some demands are

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/boomgate/boomgate/solver/internal/sat"
+	"github.com/boomgate/boomgate/internal/sat"
 )
 
 func scan(text string) *bufio.Scanner { return bufio.NewScanner(strings.NewReader(text)) }

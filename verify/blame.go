@@ -8,10 +8,10 @@ import (
 )
 
 // blameEntries finds few decisions, each of one router for one destination,
-// without which a routing that leaves no choice would have no cycle. Replies
-// and multicast make cycles that no such entry explains.
+// without which a routing that leaves no choice would have no cycle. Messages
+// that cause others and multicast make cycles that no such entry explains.
 func (r *Result) blameEntries(ctx context.Context, s *survey) error {
-	if s.protocol != nil || s.multicast {
+	if s.causes != nil || s.multicast {
 		return nil
 	}
 	eachDependency := func(visit func(e cdg.Edge, dest fabric.TerminalID)) error {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
 
@@ -18,11 +19,11 @@ type upstream struct {
 // index prepares for spreading over j.
 func (u *upstream) index(j *journeys) {
 	u.head = resized(u.head, len(j.states))
-	u.link, u.from = resized(u.link, len(j.moves)+1), resized(u.from, len(j.moves)+1)
-	for s, here := range j.states {
-		for m := here.first; m < here.end; m++ {
-			to := j.moves[m]
-			u.link[m+1], u.from[m+1], u.head[to] = u.head[to], int32(s), m+1
+	u.link, u.from = append(u.link[:0], 0), append(u.from[:0], 0)
+	for s := range int32(len(j.states)) {
+		for _, to := range j.next(s) {
+			u.link, u.from = append(u.link, u.head[to]), append(u.from, s)
+			u.head[to] = int32(len(u.link) - 1)
 		}
 	}
 }
@@ -54,12 +55,12 @@ func resized[T any](s []T, n int) []T {
 
 // delivery follows every header to see that it arrives, and counts link loads.
 type delivery struct {
-	x            *explorer
-	up           upstream
-	exit, doom   []int32
-	waiting      []int32
-	carried      []int64
-	channelPaths []int64
+	x              *explorer
+	up             upstream
+	exit, doom     []int32
+	waiting, order []int32
+	carried        []int64
+	channelPaths   []int64
 
 	paths, undelivered int64
 	wanders            bool // some packet may circle, though it can always still arrive
@@ -78,47 +79,59 @@ func newDelivery(x *explorer) *delivery {
 }
 
 // add counts a path as undelivered if any of its choices can lose the packet.
-func (d *delivery) add(j *journeys) {
-	d.up.index(j)
-	d.exit = d.up.spread(d.exit, func(s int32) bool { return j.states[s].exits })
-	d.doom = d.up.spread(d.doom, func(s int32) bool { return j.states[s].strays || d.exit[s] < 0 })
+func (d *delivery) add(j *journeys, countsLoads bool) {
+	sound := d.sort(j)
+	if !sound {
+		d.up.index(j)
+		d.exit = d.up.spread(d.exit, func(s int32) bool { return j.states[s].exits })
+		d.doom = d.up.spread(d.doom, func(s int32) bool { return j.states[s].strays || d.exit[s] < 0 })
+	}
+	// A reply is part of its request's path.
+	if j.chained || j.sources[0].cause == nil {
+		d.paths += int64(len(j.sources))
+	}
 	d.carried = resized(d.carried, len(j.states))
-	d.paths += int64(len(j.sources))
 	for s := range int32(len(j.sources)) {
-		if d.doom[s] < 0 {
-			d.carried[s] = 1
+		if sound || d.doom[s] < 0 {
+			d.carried[j.states[s].like]++
 		} else {
 			d.lose(j, s)
 		}
 	}
-	d.carry(j)
+	for i := 0; countsLoads && i < len(d.order); i++ {
+		paths := d.carried[d.order[i]]
+		for _, to := range j.next(d.order[i]) {
+			if d.carried[j.states[to].like] += paths; d.x.cameBy[to].Channel != fabric.NoChannel {
+				d.channelPaths[d.x.cameBy[to].Channel] += paths
+			}
+		}
+	}
 }
 
-// carry pushes the path counts downstream, each state after all that feed it.
-func (d *delivery) carry(j *journeys) {
-	d.waiting = resized(d.waiting, len(j.states))
+// sort puts one state of each kind in order, after all that feed it. It reports whether no packet can circle or be lost.
+func (d *delivery) sort(j *journeys) (sound bool) {
+	d.waiting, d.order = resized(d.waiting, len(j.states)), d.order[:0]
 	for _, to := range j.moves {
-		d.waiting[to]++
+		d.waiting[j.states[to].like]++
 	}
-	ready := d.up.queue[:0]
-	for s := range int32(len(j.sources)) {
-		ready = append(ready, s)
-	}
-	for i := 0; i < len(ready); i++ {
-		s := ready[i]
-		if b := j.states[s].buffer; b != noBuffer {
-			if c := d.x.buffers.Hop(b).Channel; c != fabric.NoChannel {
-				d.channelPaths[c] += d.carried[s]
-			}
-		}
-		for _, to := range j.next(s) {
-			d.carried[to] += d.carried[s]
-			if d.waiting[to]--; d.waiting[to] == 0 {
-				ready = append(ready, to)
+	kinds, sound := 0, true
+	for s := range int32(len(j.states)) {
+		if here := &j.states[s]; here.like == s {
+			if kinds, sound = kinds+1, sound && !here.strays && (here.exits || here.end > here.first); d.waiting[s] == 0 {
+				d.order = append(d.order, s)
 			}
 		}
 	}
-	d.up.queue, d.wanders = ready, d.wanders || len(ready) < len(j.states)
+	for i := 0; i < len(d.order); i++ {
+		for _, to := range j.next(d.order[i]) {
+			like := j.states[to].like
+			if d.waiting[like]--; d.waiting[like] == 0 {
+				d.order = append(d.order, like)
+			}
+		}
+	}
+	d.wanders = d.wanders || len(d.order) < kinds
+	return sound && len(d.order) == kinds
 }
 
 // lose follows a lost packet to the entry at fault.
@@ -145,10 +158,9 @@ func (d *delivery) lose(j *journeys, source int32) {
 			s = min(s, at)
 		}
 	}
-	from, h, _, _ := d.x.departure(j, s)
-	key := faultKey{kind, routerAfter(d.x.fabric, from), h.Dest}
+	key := faultKey{kind, route.RouterAfter(d.x.fabric, d.x.cameBy[s]), j.header.Dest}
 	if d.faults[key] == nil {
-		d.faults[key] = &Fault{Kind: kind, Entry: entryOf(d.x.fabric, key.router, key.dest), Source: terminalName(d.x.fabric, j.sources[source])}
+		d.faults[key] = &Fault{Kind: kind, Entry: entryOf(d.x.fabric, key.router, key.dest), Source: terminalName(d.x.fabric, j.sources[source].terminal)}
 	}
 	d.faults[key].Paths++
 }

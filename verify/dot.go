@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/bits"
 	"strings"
 
 	"github.com/boomgate/boomgate/cdg"
@@ -67,23 +66,19 @@ func (r *Result) WriteGraphDOT(w io.Writer) error {
 	out := bufio.NewWriter(w)
 	out.WriteString("digraph dependencies {\n  node [shape=box];\n")
 	declared := make([]bool, d.graph.Vertices())
-	var words []cdg.Word
 	for from := range declared {
-		words = d.graph.Successors(words[:0], from)
-		for _, word := range words {
-			for ; word.Bits != 0; word.Bits &= word.Bits - 1 {
-				edge, style := [2]int{from, 64*word.Index + bits.TrailingZeros64(word.Bits)}, ""
-				for _, v := range edge {
-					if !declared[v] {
-						declared[v] = true
-						fmt.Fprintf(out, "  c%d [label=%s];\n", v, quoteDOT(d.label(v)))
-					}
+		for _, to := range successors(d.graph, from) {
+			edge, style := [2]int{from, int(to)}, ""
+			for _, v := range edge {
+				if !declared[v] {
+					declared[v] = true
+					fmt.Fprintf(out, "  c%d [label=%s];\n", v, quoteDOT(d.label(v)))
 				}
-				if onCycle[edge] {
-					style = " [color=red, penwidth=2]"
-				}
-				fmt.Fprintf(out, "  c%d -> c%d%s;\n", edge[0], edge[1], style)
 			}
+			if onCycle[edge] {
+				style = " [color=red, penwidth=2]"
+			}
+			fmt.Fprintf(out, "  c%d -> c%d%s;\n", edge[0], edge[1], style)
 		}
 	}
 	out.WriteString("}\n")

@@ -51,10 +51,7 @@ func (r *Result) judgeForwarding(ctx context.Context, tables *route.Forwarding) 
 }
 
 func surveyForwarding(ctx context.Context, tables *route.Forwarding) (*forwardingSurvey, error) {
-	x, err := newExplorer(tables)
-	if err != nil {
-		return nil, err
-	}
+	x := newExplorer(tables)
 	s := &forwardingSurvey{tree: newTree(tables), groups: x, graph: cdg.NewSparse(x.buffers.Count()),
 		turns: newTurns(x.fabric), channelPaths: make([]int64, len(x.fabric.Channels()))}
 	if err := s.each(ctx, nil, s.addTree); err != nil {
@@ -147,9 +144,11 @@ func (s *forwardingSurvey) eachGroup(ctx context.Context, visit func(*journeys))
 		}
 	}
 	for _, tag := range slices.Sorted(maps.Keys(senders)) {
-		var sources []fabric.TerminalID
+		var sources []sender
 		for _, i := range senders[tag] {
-			sources = append(sources, s.local[i]...)
+			for _, t := range s.local[i] {
+				sources = append(sources, sender{terminal: t})
+			}
 		}
 		j, err := s.groups.unfold(route.Header{Dest: fabric.NoTerminal, Tag: tag}, sources)
 		if err != nil {

@@ -19,17 +19,17 @@ const (
 // blocked is a packet that fills the last buffer of its path.
 type blocked struct {
 	packet check.Packet
-	wait   wait
+	wait   options
 }
 
 func (b blocked) buffer() route.Buffer { return b.packet.Path[len(b.packet.Path)-1] }
 
 // refuteByKnot looks within stuck for buffers that block each other and that
 // traffic can really fill. Without such a filling the verdict stays Undecided.
-func (r *Result) refuteByKnot(ctx context.Context, x *explorer, waits waitsOf, stuck []bool) (*check.Certificate, error) {
-	candidates := waits.smallKnots(stuck)
+func (r *Result) refuteByKnot(ctx context.Context, x *explorer, ws *waits, stuck []bool) (*check.Certificate, error) {
+	candidates := ws.smallKnots(stuck)
 	for _, knot := range append(candidates, stuck) {
-		packets, err := fillKnot(ctx, x, waits, knot)
+		packets, err := fillKnot(ctx, x, ws, knot)
 		if err != nil {
 			return nil, err
 		}
@@ -48,7 +48,7 @@ func (r *Result) refuteByKnot(ctx context.Context, x *explorer, waits waitsOf, s
 
 // smallKnots grows sets that block themselves from seeds spread over stuck,
 // each buffer taking the wait that adds fewest others. The smallest come first.
-func (waits waitsOf) smallKnots(stuck []bool) (knots [][]bool) {
+func (ws *waits) smallKnots(stuck []bool) (knots [][]bool) {
 	var seeds []route.Buffer
 	for b, is := range stuck {
 		if is {
@@ -62,7 +62,7 @@ func (waits waitsOf) smallKnots(stuck []bool) (knots [][]bool) {
 		clear(in)
 		in[seeds[i]] = true
 		for k := 0; k < len(members); k++ {
-			for _, b := range cheapestWait(waits[members[k]], stuck, in) {
+			for _, b := range cheapestWait(ws.of[members[k]], stuck, in) {
 				if !in[b] {
 					in[b], members = true, append(members, b)
 				}
@@ -88,30 +88,26 @@ func (waits waitsOf) smallKnots(stuck []bool) (knots [][]bool) {
 	return knots
 }
 
-func cheapestWait(options []wait, stuck, in []bool) (best wait) {
+func cheapestWait(list []wait, stuck, in []bool) (best options) {
 	fewest := 0
-	for _, w := range options {
+	for _, w := range list {
 		added := 0
-		for _, b := range w {
+		for _, b := range w.options {
 			if !in[b] {
 				added++
 			}
 		}
-		if w.within(stuck) && (best == nil || added < fewest) {
-			best, fewest = w, added
+		if !w.exits && w.options.within(stuck) && (best == nil || added < fewest) {
+			best, fewest = w.options, added
 		}
 	}
 	return best
 }
 
-func (w wait) within(set []bool) bool {
-	return len(w) > 0 && !slices.ContainsFunc(w, func(b route.Buffer) bool { return !set[b] })
-}
-
 // fillKnot finds packets that fill knot, or a part of it that blocks itself, in
 // an order in which none must pass a full buffer. It works backwards: a buffer
 // that can be reached while all the others are full is filled last.
-func fillKnot(ctx context.Context, x *explorer, waits waitsOf, knot []bool) ([]blocked, error) {
+func fillKnot(ctx context.Context, x *explorer, ws *waits, knot []bool) ([]blocked, error) {
 	for slices.Contains(knot, true) {
 		var packets []blocked
 		unfilled := slices.Clone(knot)
@@ -131,7 +127,7 @@ func fillKnot(ctx context.Context, x *explorer, waits waitsOf, knot []bool) ([]b
 		for _, b := range packets {
 			rest[b.buffer()] = true
 		}
-		_, knot = waits.drain(rest)
+		knot = ws.drain(rest).stuck()
 	}
 	return nil, nil
 }
@@ -140,7 +136,7 @@ func fillKnot(ctx context.Context, x *explorer, waits waitsOf, knot []bool) ([]b
 // without passing a full buffer and then waits only for buffers of the knot.
 func occupy(ctx context.Context, x *explorer, knot, full, wanted []bool) (found []blocked, err error) {
 	wanted = slices.Clone(wanted)
-	var w wait
+	var w options
 	var reached []bool
 	var queue []int32
 	err = x.each(ctx, func(j *journeys) {
@@ -150,8 +146,8 @@ func occupy(ctx context.Context, x *explorer, knot, full, wanted []bool) (found 
 		}
 		for i := 0; i < len(queue); i++ {
 			s, b := queue[i], j.states[queue[i]].buffer
-			if b != noBuffer && wanted[b] {
-				if w = j.waitAt(w, s); w.within(knot) {
+			if b != noBuffer && wanted[b] && !j.states[s].exits {
+				if w = j.optionsAt(w[:0], s); w.within(knot) {
 					wanted[b], found = false, append(found, blocked{j.packet(s), slices.Clone(w)})
 				}
 			}
@@ -165,42 +161,51 @@ func occupy(ctx context.Context, x *explorer, knot, full, wanted []bool) (found 
 				}
 			}
 		}
+		for s := range j.states {
+			j.states[s].cutOff = !reached[s]
+		}
 	})
 	return found, err
 }
 
-// showKnot records the packets that take part in the smallest closed group
-// among them, and a shortest cycle of their waits.
+// showKnot records the packets that take part in the smallest closed group among them.
 func (r *Result) showKnot(ctx context.Context, x *explorer, packets []blocked) (*check.Certificate, error) {
-	occupant := map[route.Buffer]blocked{}
-	all := cdg.NewSparse(x.buffers.Count())
-	for _, b := range packets {
-		occupant[b.buffer()] = b
-		for _, awaited := range b.wait {
-			all.Add(int(b.buffer()), int(awaited))
-		}
-	}
 	// Every packet waits, so the first tangle to be completed has no edge out of it.
-	tangles, err := cdg.Tangles(ctx, all)
+	tangles, err := cdg.Tangles(ctx, graphOf(x.buffers, packets))
 	if err != nil {
 		return nil, err
 	}
-	evidence, closed := &check.Certificate{Method: check.Knot}, cdg.NewSparse(all.Vertices())
+	packets = slices.DeleteFunc(packets, func(b blocked) bool { _, in := slices.BinarySearch(tangles[0], b.buffer()); return !in })
+	evidence := &check.Certificate{Method: check.Knot}
 	for _, b := range packets {
-		if _, in := slices.BinarySearch(tangles[0], b.buffer()); in {
-			evidence.Packets = append(evidence.Packets, b.packet)
-			r.Knot = append(r.Knot, describe(x.routing, b.packet, b.wait[0]))
-			for _, awaited := range b.wait {
-				closed.Add(int(b.buffer()), int(awaited))
-			}
+		evidence.Packets = append(evidence.Packets, b.packet)
+	}
+	return evidence, r.showBlocked(ctx, x, packets)
+}
+
+func graphOf(buffers route.Buffers, packets []blocked) cdg.Graph {
+	g := cdg.NewSparse(buffers.Count())
+	for _, b := range packets {
+		for _, awaited := range b.wait {
+			g.Add(int(b.buffer()), int(awaited))
 		}
 	}
-	cycle, err := cdg.ShortestCycle(ctx, closed, 1)
+	return g
+}
+
+// showBlocked records full buffers that block each other, and a shortest cycle of their waits.
+func (r *Result) showBlocked(ctx context.Context, x *explorer, packets []blocked) error {
+	occupant := map[route.Buffer]blocked{}
+	r.Knot = nil
+	for _, b := range packets {
+		occupant[b.buffer()], r.Knot = b, append(r.Knot, describe(x.routing, b.packet, b.wait[0]))
+	}
+	cycle, err := cdg.ShortestCycle(ctx, graphOf(x.buffers, packets), 1)
 	for i, b := range cycle.Vertices {
 		r.Cycle = append(r.Cycle, describe(x.routing, occupant[b].packet, cycle.Vertices[(i+1)%len(cycle.Vertices)]))
 	}
 	r.Verdict = Deadlock
 	r.Reason = fmt.Sprintf("traffic can fill %d buffers so that every choice of every packet in them is another of them", len(r.Knot))
 	r.Advice = append(r.Advice, provokeAdvice)
-	return evidence, err
+	return err
 }

@@ -34,9 +34,11 @@ type Options struct {
 	Worth bool
 	// Certificate asks for the evidence, tied to the routing by a digest.
 	Certificate bool
-	// FlowControl matters to OFC, and to adaptive routing with cycles. Left empty,
-	// it is that of the OFC plan, or else a proof must hold for both kinds.
+	// FlowControl matters to OFC, and to a graph with cycles. Left empty, it is that
+	// of the OFC plan, or else a proof must hold for both wormhole and cut-through.
 	FlowControl route.FlowControl
+	// Classes asks, of a route.Chained, for few classes that its messages are proved on.
+	Classes bool
 	// Scope, if set, is joined to the routing's own.
 	Scope *route.Scope
 }
@@ -68,6 +70,12 @@ type Result struct {
 	Tangles int `json:"tangles,omitempty"`
 	// Knot lists full buffers that block each other although packets have a choice.
 	Knot []Step `json:"knot,omitempty"`
+	// Rings lists the buffers that must keep the bubble rule, each before the one that it feeds.
+	Rings [][]RingBuffer `json:"rings,omitempty"`
+	// Classes is set if it was asked for, and some assignment is proved.
+	Classes *Classes `json:"suggested_classes,omitempty"`
+	// Method is the argument behind any verdict but Undecided.
+	Method check.Method `json:"method,omitempty"`
 	// Faults groups the undelivered paths by their cause, the worst first. At
 	// most MaxListed are given, of FaultCount.
 	Faults     []Fault `json:"faults,omitempty"`
@@ -111,6 +119,12 @@ type Step struct {
 
 	Source      string `json:"source"`
 	Destination string `json:"destination"`
+	// Message and Class are the protocol's names for the packet. In a queue, Sends names what it has to cause, and to whom.
+	Message string `json:"message,omitempty"`
+	Class   string `json:"class,omitempty"`
+	Sends   string `json:"sends,omitempty"`
+	// Worm numbers the long packets of a deadlock from 1. The steps of one stand together, the tail first.
+	Worm int `json:"worm,omitempty"`
 	// Route names the routers that the packet passes, up to the one that it waits to enter.
 	Route []string `json:"route"`
 	// Packet is the same in numbers, for tools that replay it.

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
+	"slices"
 
 	"github.com/boomgate/boomgate/cdg"
+	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -18,17 +20,27 @@ func Routing(ctx context.Context, routing route.Routing, opt Options) (*Result, 
 	switch {
 	case opt.Require != "" && route.TableOf(routing) == nil:
 		return nil, errors.New("a guarantee of detours can be required only of a full-mesh table")
-	case opt.FlowControl != "" && opt.FlowControl != route.CutThrough && opt.FlowControl != route.Wormhole:
-		return nil, fmt.Errorf("flow control is %s or %s, not %q", route.CutThrough, route.Wormhole, opt.FlowControl)
+	case opt.FlowControl != "" && opt.FlowControl.Check() != nil:
+		return nil, opt.FlowControl.Check()
+	case routing.Lanes() < 1 || routing.Lanes() > fabric.MaxLanes:
+		return nil, fmt.Errorf("a routing has 1 to %d lanes, not %d", fabric.MaxLanes, routing.Lanes())
 	}
 	r := &Result{Cycle: []Step{}}
 	evidence, err := r.judge(ctx, routing, opt)
 	if err != nil {
 		return nil, err
 	}
+	if chained, ok := routing.(route.Chained); ok && opt.Classes && r.Verdict != Broken {
+		if err := r.suggestClasses(ctx, chained, opt.FlowControl); err != nil {
+			return nil, err
+		}
+	}
 	r.confine(cmp.Or(opt.Scope, new(route.Scope)).With(route.ScopeOf(routing)))
 	evidence = cmp.Or(evidence, new(check.Certificate))
 	r.Assumptions = append(r.Assumptions, evidence.Method.Assumptions(routing)...)
+	if r.Verdict != Undecided {
+		r.Method = evidence.Method
+	}
 	if opt.Certificate && r.Verdict != Undecided {
 		if err := evidence.SealRouting(ctx, routing); err != nil {
 			return nil, err
@@ -39,60 +51,33 @@ func Routing(ctx context.Context, routing route.Routing, opt Options) (*Result, 
 }
 
 // judge takes a fast path if the routing offers one.
-func (r *Result) judge(ctx context.Context, routing route.Routing, opt Options) (*check.Certificate, error) {
-	if table := route.TableOf(routing); table != nil {
-		return r.judgeTable(ctx, table, opt)
+func (r *Result) judge(ctx context.Context, routing route.Routing, opt Options) (evidence *check.Certificate, err error) {
+	table := route.TableOf(routing)
+	if table == nil {
+		r.Routers, r.Channels = len(routing.Fabric().Routers()), len(routing.Fabric().Channels())
 	}
-	r.Routers, r.Channels = len(routing.Fabric().Routers()), len(routing.Fabric().Channels())
-	if tables, ok := routing.(*route.Forwarding); ok {
-		return r.judgeForwarding(ctx, tables)
-	}
-	if route.PlanOf(routing) != nil {
+	switch tables, isTables := routing.(*route.Forwarding); {
+	case table != nil:
+		evidence, err = r.judgeTable(ctx, table, opt)
+	case isTables:
+		evidence, err = r.judgeForwarding(ctx, tables)
+	case route.PlanOf(routing) != nil:
 		return r.judgePlanned(ctx, routing.(route.Opportunistic), opt)
+	default:
+		return r.judgeRelation(ctx, routing, opt)
 	}
-	return r.judgeRelation(ctx, routing, opt)
-}
-
-// survey is what one pass over all journeys learns.
-type survey struct {
-	*explorer
-	*delivery
-	graph     *cdg.Sparse
-	lanesUsed uint32
-	adaptive  bool
-	multicast bool
-}
-
-func (s *survey) add(j *journeys) {
-	for at, here := range j.states {
-		s.adaptive = s.adaptive || !j.multicast() && j.choices(int32(at)) > 1
-		if here.buffer == noBuffer {
-			continue
-		}
-		s.lanesUsed |= 1 << s.buffers.Hop(here.buffer).Lane
-		for _, to := range j.next(int32(at)) {
-			s.graph.Add(int(here.buffer), int(j.states[to].buffer))
-		}
+	// The fast paths know nothing of rings.
+	if err != nil || r.Verdict != Deadlock || opt.FlowControl != route.Bubble {
+		return evidence, err
+	} else if table != nil && table.Routers() > maxBubbleMesh {
+		r.Verdict, r.Reason = Undecided, fmt.Sprintf("%s, and rings for the bubble rule are looked for in a full mesh of up to %d routers", r.Reason, maxBubbleMesh)
+		return nil, nil
 	}
-	for _, pass := range j.passes {
-		if from := j.states[pass[0]].buffer; from != noBuffer {
-			s.graph.Add(int(from), int(pass[1]))
-		}
-	}
-	if s.multicast = s.multicast || j.multicast(); !j.multicast() {
-		s.delivery.add(j)
-	}
-}
-
-// newSurvey follows the illegal detours of opener too, unless that is nil.
-func newSurvey(ctx context.Context, routing route.Routing, opener route.Opportunistic) (*survey, error) {
-	x, err := newExplorer(routing)
+	s, err := newSurvey(ctx, routing, nil)
 	if err != nil {
 		return nil, err
 	}
-	x.opener = opener
-	s := &survey{explorer: x, delivery: newDelivery(x), graph: cdg.NewSparse(x.buffers.Count())}
-	return s, x.each(ctx, s.add)
+	return r.judgeBubble(ctx, s)
 }
 
 // judgeRelation asks nothing of the routing but its interface.
@@ -105,7 +90,9 @@ func (r *Result) judgeRelation(ctx context.Context, routing route.Routing, opt O
 	evidence, err := r.proveByOrder(ctx, s.graph)
 	switch {
 	case evidence != nil || err != nil:
-	case !s.adaptive:
+	case opt.FlowControl == route.Bubble && r.Undelivered == 0:
+		evidence, err = r.judgeBubble(ctx, s)
+	case !s.chooses:
 		evidence, err = r.explainCycle(ctx, s)
 	case r.Undelivered == 0:
 		evidence, err = r.judgeAdaptive(ctx, s, opt.FlowControl)
@@ -132,9 +119,12 @@ func (r *Result) noteSurvey(s *survey) {
 	r.Lanes, r.Dependencies = max(1, bits.OnesCount32(s.lanesUsed)), int64(s.graph.Edges())
 	r.drawing = bufferDrawing(s.routing, s.graph)
 	r.Covers = "every flow of the routing"
-	if s.adaptive {
+	switch {
+	case s.chooses:
 		r.Covers += ", with every choice that a packet has"
-	} else {
+	case s.branches:
+		r.Covers += ", with every hop that a hash may pick"
+	default:
 		r.LinkLoads = newLinkLoads(s.channelPaths, s.paths-s.undelivered)
 	}
 }
@@ -144,33 +134,41 @@ func (r *Result) refuteByLoss(lost check.Packet) *check.Certificate {
 	return &check.Certificate{Method: check.Lost, Packets: []check.Packet{lost}}
 }
 
-// explainCycle finds a shortest cycle, and for each step the packet with the shortest way there.
+// explainCycle shows a shortest cycle.
 func (r *Result) explainCycle(ctx context.Context, s *survey) (*check.Certificate, error) {
 	cycle, err := cdg.ShortestCycle(ctx, s.graph, 1)
 	if err != nil {
 		return nil, err
 	}
-	stepOf := map[route.Buffer]int{}
-	for i, b := range cycle.Vertices {
-		stepOf[b] = i
+	packets, err := s.packetsOn(ctx, cycle.Vertices)
+	if err != nil {
+		return nil, err
 	}
-	packets := make([]check.Packet, len(cycle.Vertices))
-	err = s.each(ctx, func(j *journeys) {
+	return r.showCycle(s.routing, cycle, packets), r.blameEntries(ctx, s)
+}
+
+// packetsOn finds, for each step of a cycle, the packet with the shortest way there.
+func (s *survey) packetsOn(ctx context.Context, cycle []route.Buffer) ([]check.Packet, error) {
+	packets, stepOf := make([]check.Packet, len(cycle)), make([]int32, s.buffers.Count())
+	for i, b := range cycle {
+		stepOf[b] = int32(i + 1)
+	}
+	return packets, s.until(ctx, func(j *journeys) bool {
 		for at, here := range j.states {
-			i, onCycle := stepOf[here.buffer]
+			if here.buffer == noBuffer || stepOf[here.buffer] == 0 {
+				continue
+			}
+			i := int(stepOf[here.buffer]) - 1
 			for _, to := range j.next(int32(at)) {
-				if onCycle && len(packets[i].Path) != 1 && j.states[to].buffer == cycle.Vertices[(i+1)%len(packets)] {
+				if len(packets[i].Path) != 1 && j.states[to].buffer == cycle[(i+1)%len(cycle)] {
 					if p := j.packet(int32(at)); packets[i].Path == nil || len(p.Path) < len(packets[i].Path) {
 						packets[i] = p
 					}
 				}
 			}
 		}
+		return !slices.ContainsFunc(packets, func(p check.Packet) bool { return len(p.Path) != 1 })
 	})
-	if err != nil {
-		return nil, err
-	}
-	return r.showCycle(s.routing, cycle, packets), r.blameEntries(ctx, s)
 }
 
 // showCycle records a cycle of buffers, given a packet that makes each step.

@@ -220,7 +220,7 @@ func TestIndirectDependencyBlocksTheWormholeProof(t *testing.T) {
 	}
 	mustRejectProofs(t, routing, drains.Certificate.Order, check.Escape)
 	for _, flow := range []route.FlowControl{route.Wormhole, ""} {
-		if r := mustVerify(t, routing, flow); r.Verdict != Undecided || r.Certificate != nil {
+		if r := mustVerify(t, routing, flow); r.Method != check.Worms {
 			t.Errorf("%q: %s", flow, r.Verdict)
 		}
 	}

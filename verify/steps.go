@@ -2,6 +2,8 @@ package verify
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/route"
@@ -12,15 +14,30 @@ import (
 // and waits for the buffer awaited.
 func describe(r route.Routing, packet check.Packet, awaited route.Buffer) Step {
 	f, buffers := r.Fabric(), route.BuffersOf(r)
-	source := f.Terminals()[packet.Source]
-	step := Step{Source: terminalName(f, packet.Source), Destination: terminalName(f, packet.Dest),
-		Route: []string{f.Routers()[source.Router].Name}, Packet: packet}
-	for _, b := range packet.Path {
+	step, src, h, path := Step{Packet: packet}, packet.Source, route.Header{Dest: packet.Dest, Tag: packet.Tag}, packet.Path
+	if chained, ok := r.(route.Chained); ok {
+		kind := func(h route.Header) route.Message {
+			if m := chained.MessageOf(h); m >= 0 {
+				return chained.Messages()[m]
+			}
+			return route.Message{}
+		}
+		// The step speaks of the last message of the chain.
+		for _, caused := range packet.Then {
+			if queue := slices.IndexFunc(path, buffers.IsQueue); queue < len(path)-1 {
+				src, h, path = h.Dest, route.Header(caused), path[queue+1:]
+			} else {
+				step.Sends = kind(route.Header(caused)).Name + " to " + terminalName(f, caused.Dest)
+			}
+		}
+		step.Message, step.Class = kind(h).Name, kind(h).Class
+	}
+	step.Source, step.Destination, step.Route = terminalName(f, src), terminalName(f, h.Dest), []string{f.Routers()[f.Terminals()[src].Router].Name}
+	for _, b := range append(slices.Clip(path), awaited) {
 		step.Route = append(step.Route, nameAfter(f, buffers.Hop(b)))
 	}
-	step.Route = append(step.Route, nameAfter(f, buffers.Hop(awaited)))
 	hop := buffers.Hop(packet.Path[len(packet.Path)-1])
-	step.To, step.ToName, step.Lane = routerAfter(f, hop), nameAfter(f, hop), hop.Lane
+	step.To, step.ToName, step.Lane = route.RouterAfter(f, hop), nameAfter(f, hop), hop.Lane
 	if hop.Channel == fabric.NoChannel {
 		step.From, step.Port = step.To, f.Terminals()[hop.Terminal].Port
 	} else {
@@ -34,7 +51,7 @@ func nameAfter(f *fabric.Fabric, hop route.Hop) string {
 	if hop.Channel == fabric.NoChannel {
 		return "the queue of " + terminalName(f, hop.Terminal)
 	}
-	return f.Routers()[routerAfter(f, hop)].Name
+	return f.Routers()[route.RouterAfter(f, hop)].Name
 }
 
 // terminalName adds the LID in InfiniBand, where names are often not unique.
@@ -52,4 +69,27 @@ func terminalName(f *fabric.Fabric, id fabric.TerminalID) string {
 // entryOf names the entry of router at for the terminal dest.
 func entryOf(f *fabric.Fabric, at fabric.RouterID, dest fabric.TerminalID) Entry {
 	return Entry{Router: f.Routers()[at].Name, GUID: GUID(f.Routers()[at].GUID), Destination: terminalName(f, dest)}
+}
+
+// PacketText says which packet holds the buffer, and in a protocol what it waits to send.
+func (s Step) PacketText() string {
+	text := fmt.Sprintf("from %s to %s, by %s", s.Source, s.Destination, strings.Join(s.Route, " → "))
+	if s.Message != "" {
+		text = fmt.Sprintf("%s (class %s) %s", s.Message, s.Class, text)
+	}
+	if s.Sends != "" {
+		text += "; it leaves only with " + s.Sends
+	}
+	return text
+}
+
+// RingText lists the routers of a ring, with the lane wherever that changes.
+func RingText(ring []RingBuffer) string {
+	text := fmt.Sprintf("lane %d: %s", ring[0].Lane, ring[0].From)
+	for i, b := range ring {
+		if text += " → " + b.To; i > 0 && b.Lane != ring[i-1].Lane {
+			text += fmt.Sprintf(" (onto lane %d)", b.Lane)
+		}
+	}
+	return text
 }

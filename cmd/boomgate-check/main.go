@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	_ "github.com/boomgate/boomgate/cmd/internal/quiet"
+
 	"github.com/boomgate/boomgate/audit"
 	"github.com/boomgate/boomgate/format"
 	"github.com/boomgate/boomgate/internal/textio"

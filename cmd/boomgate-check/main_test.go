@@ -32,7 +32,7 @@ func TestItLinksOnlyWhatTheManualLists(t *testing.T) {
 		}
 	}
 	for _, pkg := range linked {
-		if regexp.MustCompile(`^(verify|verify/model|solver|cdg|(numbering|sim|report)\b.*|route/.*|solver/internal.*)$`).MatchString(pkg) {
+		if regexp.MustCompile(`^(verify|verify/model|solver|cdg|(numbering|sim|report)\b.*|route/.*|internal/sat)$`).MatchString(pkg) {
 			t.Errorf("the checker links %s", pkg)
 		}
 	}

@@ -50,8 +50,10 @@ func TestManualCommands(t *testing.T) {
 	eachPage(t, func(t *testing.T, _, text string) {
 		t.Parallel()
 		dir := t.TempDir()
-		if err := os.CopyFS(filepath.Join(dir, "testdata"), os.DirFS(testenv.Path("testdata"))); err != nil {
-			t.Fatal(err)
+		for _, folder := range []string{"testdata", "examples"} {
+			if err := os.CopyFS(filepath.Join(dir, folder), os.DirFS(testenv.Path(folder))); err != nil {
+				t.Fatal(err)
+			}
 		}
 		for _, block := range fencedBlock.FindAllStringSubmatch(text, -1) {
 			if block[1] != "console" {

@@ -24,6 +24,9 @@ func (p *printer) evidence(r *verify.Result) {
 		p.more(r.FaultCount, shown)
 	}
 	switch {
+	case len(r.Knot) > 0 && r.Knot[0].Worm > 0:
+		p.heading("Long packets that block each other. Each holds its buffers, listed from the tail to the head:")
+		p.steps(r, r.Knot)
 	case len(r.Knot) > 0:
 		p.heading("Full buffers that block each other:")
 		p.steps(r, r.Knot)
@@ -35,6 +38,13 @@ func (p *printer) evidence(r *verify.Result) {
 		p.heading("%s (%s in all). Each channel waits for the next:", kind, words.Count(r.Tangles, "separate tangle"))
 		p.steps(r, r.Cycle)
 	}
+	p.rings(r.Rings)
+	if c := r.Classes; c != nil {
+		p.heading("The messages are proved on %s%s:", words.Count(len(c.Groups), "class"), map[bool]string{true: ", and on no fewer"}[c.Fewest && len(c.Groups) > 1])
+		for _, messages := range c.Groups {
+			p.line("  %s", strings.Join(messages, ", "))
+		}
+	}
 	if len(r.Fixes) > 0 {
 		p.heading("Without these table entries (%d) there would be no cycle:", r.FixCount)
 		for _, entry := range r.Fixes[:min(len(r.Fixes), shown)] {
@@ -44,17 +54,32 @@ func (p *printer) evidence(r *verify.Result) {
 	}
 }
 
+func (p *printer) rings(rings [][]verify.RingBuffer) {
+	if len(rings) > 0 {
+		p.heading("The buffers of %s must keep the bubble rule:", words.Count(len(rings), "ring"))
+	}
+	for _, ring := range rings[:min(len(rings), stepsShown)] {
+		p.line("  %s", verify.RingText(ring))
+	}
+	p.more(len(rings), stepsShown)
+}
+
 func (p *printer) steps(r *verify.Result, steps []verify.Step) {
-	for _, s := range steps[:min(len(steps), stepsShown)] {
+	for i, s := range steps[:min(len(steps), stepsShown)] {
 		if r.MeshFigures != nil {
 			p.line("  %s→%s  by the detour %s", s.FromName, s.ToName, strings.Join(s.Route, "→"))
 			continue
 		}
 		p.line("  %s port %d lane %d → %s", routerText(s.FromName, s.GUID), s.Port, s.Lane, s.ToName)
-		p.line("      from %s to %s, by %s", s.Source, s.Destination, strings.Join(s.Route, " → "))
+		if s.Worm == 0 || i+1 == len(steps) || steps[i+1].Worm != s.Worm {
+			p.line("      %s", s.PacketText())
+		}
 	}
 	p.more(len(steps), stepsShown)
 }
+
+// fromWord names a protocol's message before its source.
+func fromWord(message string) string { return strings.TrimSpace(message + " from") }
 
 func routerText(name string, guid verify.GUID) string {
 	if guid == 0 {

@@ -12,6 +12,7 @@ import (
 func newExport(a *app) *cobra.Command {
 	var to destination
 	var reading boomgate.ReadOptions
+	var opt verify.Options
 	cmd := &cobra.Command{
 		Use:   "export NETWORK…",
 		Short: "Verify a table, and write it as a file that hardware loads",
@@ -39,6 +40,7 @@ A full mesh from "route" or --routing takes memh, sv and c too, on its own ports
 	outputFlags(cmd, &to, boomgate.Formats()...)
 	hardwareFlags(cmd, &to)
 	designFlags(cmd, &reading)
+	flowControlFlag(cmd, &opt.FlowControl)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if err := to.prepare(a); err != nil {
 			return err
@@ -50,7 +52,7 @@ A full mesh from "route" or --routing takes memh, sv and c too, on its own ports
 		if err != nil {
 			return err
 		}
-		v, err := boomgate.Verify(cmd.Context(), design, verify.Options{})
+		v, err := boomgate.Verify(cmd.Context(), design, opt)
 		if err != nil {
 			return err
 		}
@@ -70,6 +72,7 @@ A full mesh from "route" or --routing takes memh, sv and c too, on its own ports
 			for _, advice := range v.Advice {
 				p.field("note", "%s", advice)
 			}
+			p.rings(v.Rings)
 		})
 	}
 	return cmd

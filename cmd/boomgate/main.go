@@ -15,6 +15,8 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+
+	_ "github.com/boomgate/boomgate/cmd/internal/quiet"
 )
 
 func main() {

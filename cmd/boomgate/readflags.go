@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -29,8 +30,26 @@ func ofcFlags(cmd *cobra.Command, opt *boomgate.ReadOptions) {
 }
 
 func routingFlags(cmd *cobra.Command, opt *boomgate.ReadOptions) {
-	choiceFlag(cmd, &opt.Routing, "routing", "route a network that has no routes", boomgate.RoutingNames()...)
+	routingFlag(cmd, &opt.Routing, "routing", "route a network that has no routes")
 	lanesFlag(cmd, &opt.Lanes)
+}
+
+// routingChoice takes the name of a routing, or the path of a script.
+type routingChoice struct{ choice[string] }
+
+func routingFlag(cmd *cobra.Command, value *string, name, usage string) {
+	names := boomgate.RoutingNames()
+	cmd.Flags().Var(routingChoice{choice[string]{value, names}}, name, usage+": "+strings.Join(names, ", ")+", or a script FILE.star")
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(names, cobra.ShellCompDirectiveDefault))
+}
+
+func (c routingChoice) Set(text string) error {
+	if format.IsScript(text) {
+		*c.value = text
+	} else if err := c.choice.Set(text); err != nil {
+		return fmt.Errorf("%w; a script's name ends in .star", err)
+	}
+	return nil
 }
 
 func lanesFlag(cmd *cobra.Command, lanes *int) {

@@ -48,7 +48,7 @@ Exit status: 0 proved, 1 the network is disconnected, 2 bad input, 3 none found.
 		RunE: c.run,
 	}
 	flags := cmd.Flags()
-	choiceFlag(cmd, (*string)(&c.opt.Algorithm), "algorithm", "how to route (default: brinr where it applies, else balanced)", boomgate.RoutingNames()...)
+	routingFlag(cmd, (*string)(&c.opt.Algorithm), "algorithm", "how to route (default: brinr where it applies, else balanced)")
 	flags.Var(flags.Lookup("algorithm").Value, "routing", "the same as --algorithm")
 	cmd.MarkFlagsMutuallyExclusive("algorithm", "routing")
 	flags.BoolVar(&c.repair, "repair", false, "change few entries of the tables that were read, and show the difference")
@@ -62,6 +62,7 @@ Exit status: 0 proved, 1 the network is disconnected, 2 bad input, 3 none found.
 	})
 	flags.IntVar(&c.opt.FailRandom, "fail-random", 0, "fail `N` cables at random, keeping the network connected")
 	flags.Uint64Var(&c.opt.Seed, "seed", 1, "seed of random topologies, random failures and the search")
+	flowControlFlag(cmd, &c.opt.FlowControl)
 	c.plan = addPlanFlags(cmd)
 	outputFlags(cmd, &c.to, boomgate.Formats()...)
 	hardwareFlags(cmd, &c.to)
@@ -76,7 +77,7 @@ func topologyHelp() string {
 	}
 	text.WriteString("\nThe routings, for --algorithm here and --routing elsewhere, are:\n\n")
 	for _, routing := range catalog.Entries() {
-		fmt.Fprintf(&text, "  %-9s %s\n", routing.Name, routing.Meaning)
+		fmt.Fprintf(&text, "  %-15s %s\n", routing.Name, routing.Meaning)
 	}
 	return text.String()
 }
@@ -136,7 +137,10 @@ var switchLIDWords = map[verify.Verdict]string{
 
 func (p *printer) routes(r *boomgate.Routes) {
 	routing, _ := catalog.Find(string(r.Algorithm))
-	p.heading("Routes: %s", cmp.Or(routing.Meaning, "the tables that were read, repaired"))
+	if r.Algorithm == boomgate.Repair {
+		routing.Meaning = "the tables that were read, repaired"
+	}
+	p.heading("Routes: %s", cmp.Or(routing.Meaning, "those of "+string(r.Algorithm)))
 	if r.UsualLanes > 0 {
 		p.field("lanes", "%d; the usual scheme, Valiant's lane for each hop, needs %d for the same detours", r.Lanes, r.UsualLanes)
 	}

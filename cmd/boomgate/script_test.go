@@ -21,12 +21,13 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"boomgate": m
 //	needs PROGRAM…          skip unless the programs are installed
 //	cmpbut REGEXP A B       compare two files, but for what matches
 //
-// and $TESTDATA is the module's testdata folder.
+// and $TESTDATA and $EXAMPLES are those folders of the module.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("TESTDATA", testenv.Path("testdata"))
+			env.Setenv("EXAMPLES", testenv.Path("examples"))
 			env.Values["t"] = env.T()
 			return nil
 		},

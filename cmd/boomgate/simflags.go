@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/boomgate/boomgate/format"
+
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate"
@@ -39,7 +41,7 @@ func addSimFlags(cmd *cobra.Command, a *app) *simFlags {
 	flags.StringArrayVar(&s.tables, "table", nil, "a table, or any `FILE` or folder that \"verify\" reads; may be repeated")
 	choiceFlag(cmd, &s.OFC, "ofc", "opportunistic flow control", sim.Off, sim.Static, sim.Dynamic, sim.Leased)
 	choiceFlag(cmd, &s.Detour, "detour", "when a packet takes the detour that it drew", sim.Adaptive, sim.Always, sim.Paced, sim.Unpaced)
-	choiceFlag(cmd, &s.FlowControl, "flow-control", "wormhole by default, but cut-through under OFC and TERA", route.Wormhole, route.CutThrough)
+	choiceFlag(cmd, &s.FlowControl, "flow-control", "wormhole by default, but cut-through under OFC and TERA", route.Wormhole, route.CutThrough, route.Bubble)
 	flags.StringVar((*string)(&s.Traffic), "traffic", string(s.Traffic), "a `PATTERN` from the list above")
 	inputFlag(cmd, &s.matrix, "matrix", "take the traffic from the matrix in this `FILE`")
 	flags.Var(classFlag{&s.Classes}, "class", "add a traffic class on lanes of its own; may be repeated")
@@ -49,6 +51,11 @@ func addSimFlags(cmd *cobra.Command, a *app) *simFlags {
 	flags.IntVar(&s.LinkLatency, "link-latency", s.LinkLatency, "cycles between routers, where the files state none")
 	flags.Var(countFlag{&s.GlobalLatency}, "global-latency", "cycles between the groups of a Dragonfly (default: as --link-latency)")
 	flags.BoolVar(&s.SharedBuffer, "shared-buffer", false, "the lanes of a channel share one buffer of --buffer flits")
+	flags.BoolFunc("one-packet", "a buffer takes a packet only when it is empty (default: if the routing's proof needs that)", func(text string) error {
+		on, err := strconv.ParseBool(text)
+		s.OnePacket = &on
+		return err
+	})
 	flags.IntVar(&s.Warmup, "warmup", s.Warmup, "cycles before measuring")
 	flags.IntVar(&s.Cycles, "cycles", s.Cycles, "cycles measured")
 	flags.Uint64Var(&s.Seed, "seed", s.Seed, "seed of the traffic and of the routers' draws")
@@ -77,8 +84,12 @@ func (s *simFlags) check(sources int, routed bool) error {
 func (s *simFlags) checkLanes(ctx context.Context, routings ...string) (err error) {
 	for _, name := range routings {
 		if err == nil && s.reading.Lanes != 0 {
-			// No routing of a full mesh takes more lanes in a larger one.
-			_, err = boomgate.Load(ctx, []string{"fullmesh:3"}, boomgate.ReadOptions{Routing: name, Lanes: s.reading.Lanes})
+			// No named routing of a full mesh takes more lanes in a larger one.
+			routers := 3
+			if format.IsScript(name) {
+				routers = s.Routers
+			}
+			_, err = boomgate.Load(ctx, []string{fmt.Sprint("fullmesh:", routers)}, boomgate.ReadOptions{Routing: name, Lanes: s.reading.Lanes})
 		}
 	}
 	return cmp.Or(errors.Unwrap(err), err)

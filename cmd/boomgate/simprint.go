@@ -119,8 +119,8 @@ func (p *printer) deadlock(d *sim.Deadlock) {
 		for _, other := range w.WaitsFor {
 			ahead = append(ahead, other+1)
 		}
-		p.line("  %d. %s lane %d, %s: from %s to %s, created in cycle %d, waits for %s",
-			i+1, linkName(w.Link), w.Lane, words.Count(w.Flits, "flit"), w.Src, w.Dst, w.Created, listOf(ahead))
+		p.line("  %d. %s lane %d, %s: %s %s to %s, created in cycle %d, waits for %s",
+			i+1, linkName(w.Link), w.Lane, words.Count(w.Flits, "flit"), fromWord(w.Message), w.Src, w.Dst, w.Created, listOf(ahead))
 	}
 	p.more(len(d.Packets), len(listed))
 	if behind := d.Stuck - len(d.Packets); behind > 0 {
@@ -168,7 +168,7 @@ func (p *printer) provocation(attempt *boomgate.Provocation, code exitCode) {
 	p.assumptions(attempt.Assumptions, attempt.PassedOver...)
 	p.heading("The traffic, at full load, from the verifier's cycle:")
 	for _, step := range attempt.Cycle[:min(len(attempt.Cycle), shown)] {
-		p.line("  from %s to %s, by %s", step.Source, step.Destination, strings.Join(step.Route, "→"))
+		p.line("  %s %s to %s, by %s", fromWord(step.Message), step.Source, step.Destination, strings.Join(step.Route, "→"))
 	}
 	p.more(len(attempt.Cycle), shown)
 	if attempt.Deadlocked {

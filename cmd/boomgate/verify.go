@@ -16,7 +16,7 @@ import (
 func newVerify(a *app) *cobra.Command {
 	var reading boomgate.ReadOptions
 	var files evidenceFiles
-	opt := verify.Options{Worth: true}
+	opt := verify.Options{Worth: true, Classes: true}
 	cmd := &cobra.Command{
 		Use:   "verify NETWORK…",
 		Short: "Prove a routing deadlock-free, or show why it is not",
@@ -31,16 +31,19 @@ Give files in any order, or a folder, gzipped or not. Each is known by its conte
                 dump_fts or ibroute output; path SLs, SL-to-VL maps, multicast tables
   any network   DOT, GraphML, BookSim anynet or an edge list, with next hops
                 (router,destination,next) or paths (src,dst,path); a file from "route"
-  traffic       flows (src,dst,class,reply) restrict any of these
+  traffic       flows (src,dst,class,reply) or the messages of a protocol
+                (message,src,dst,class,causes) restrict any of these
 
 A topology may also be a built-in name, and --routing may take the place of its
-routes. "boomgate route --help" lists both.
+routes. "boomgate route --help" lists both. --routing also takes a Starlark script,
+which may call circuits in AIGER.
 
 Exit status: 0 proved, 1 refuted, 2 bad input, 3 undecided.`,
 		Example: `  boomgate verify table.json --require node --certificate proof.json
   boomgate verify ibnetdiscover.txt opensm-lfts.dump
   boomgate verify mesh.dot next-hops.csv --flow-control wormhole
-  boomgate verify hyperx:4x4 --routing brinr`,
+  boomgate verify torus:8x8 --routing dor
+  boomgate verify mesh:16x16 --routing mine.star protocol.csv`,
 		Args: needPaths("the files, the folder or the built-in topology to verify"),
 	}
 	judgeFlags(cmd, &opt)
@@ -72,7 +75,11 @@ Exit status: 0 proved, 1 refuted, 2 bad input, 3 undecided.`,
 // judgeFlags adds the flags that say what a verdict must hold for.
 func judgeFlags(cmd *cobra.Command, opt *verify.Options) {
 	choiceFlag(cmd, &opt.Require, "require", "also demand that a full-mesh table meets the bound for each", mesh.Node, mesh.Pair)
-	choiceFlag(cmd, &opt.FlowControl, "flow-control", "what the routers use (default: that of an OFC plan, or prove both)", route.CutThrough, route.Wormhole)
+	flowControlFlag(cmd, &opt.FlowControl)
+}
+
+func flowControlFlag(cmd *cobra.Command, flow *route.FlowControl) {
+	choiceFlag(cmd, flow, "flow-control", "what the routers use (default: that of an OFC plan, or prove the first two)", route.CutThrough, route.Wormhole, route.Bubble)
 }
 
 // evidenceFiles are the paths of what verify can write beside its verdict.

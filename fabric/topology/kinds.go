@@ -23,7 +23,7 @@ func lattice(b *builder, sizes []int, cables func(size int) int, onward func(siz
 	for _, size := range sizes {
 		total += routers / size * cables(size)
 	}
-	if len(sizes) > mostDimensions {
+	if len(sizes) > fabric.MaxDimensions {
 		return errors.New("a network has at most 16 dimensions")
 	}
 	if err := b.reserve(routers, routers, total); err != nil {
@@ -49,8 +49,6 @@ func lattice(b *builder, sizes []int, cables func(size int) int, onward func(siz
 	}
 	return nil
 }
-
-const mostDimensions = 16
 
 func hyperX(b *builder, sizes []int) error {
 	b.Dimensions = sizes

@@ -1,12 +1,17 @@
 // Package words helps to write sentences about numbers.
 package words
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // Count is "1 router" or "2 routers".
 func Count[N int | int64](n N, noun string) string {
 	if n == 1 {
 		return "1 " + noun
+	} else if strings.HasSuffix(noun, "s") {
+		noun += "e"
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/boomgate/boomgate/numbering"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/route/forwarding"
+	"github.com/boomgate/boomgate/route/internal/classic"
 	"github.com/boomgate/boomgate/route/internal/ruled"
 	"github.com/boomgate/boomgate/route/internal/valiant"
 	"github.com/boomgate/boomgate/route/meshes"
@@ -55,6 +56,14 @@ func Entries() []Entry {
 		{"two-lane", "every detour within each full mesh, on a lane of its own", withinMeshes(2, everyDetour)},
 		{"tera", "adaptive routes in a full mesh, with a service network as their escape", textbook("tera", 1, func(n int) ruled.Rule { return tera.NewSquare(n).Next })},
 		{"unsafe", "every detour within each full mesh, with no lane for it", withinMeshes(1, everyDetour)},
+		{"dor", "dimension order in a mesh or a torus, with datelines on two lanes", onLattice(classic.DimensionOrder)},
+		{"west-first", "the turn model in which a packet goes west first", onLattice(classic.WestFirst)},
+		{"north-last", "the turn model in which it goes north last", onLattice(classic.NorthLast)},
+		{"negative-first", "the turn model in which it lowers coordinates first", onLattice(classic.NegativeFirst)},
+		{"odd-even", "the turn model that differs in odd and even columns", onLattice(classic.OddEven)},
+		{"duato", "any shortest way in a mesh or a torus, with dor as its escape", onLattice(classic.Duato)},
+		{"shortest", "one shortest path, by the lowest port", shortest},
+		{"ecmp", "every shortest path, picked by a hash", ecmp},
 		{"updown", "plain up*/down* tables", upDown},
 		{"balanced", "destination-based tables with the load spread", balanced},
 	}
@@ -106,6 +115,22 @@ func Build(ctx context.Context, name string, q Request) (route.Routing, error) {
 func (q Request) tableOptions() forwarding.Options {
 	return forwarding.Options{Lanes: q.Lanes, Internal: q.Internal, Seed: q.Seed}
 }
+
+func onLattice(build func(f *fabric.Fabric, lanes int) (route.Routing, error)) builder {
+	return func(_ context.Context, q Request) (route.Routing, error) {
+		r, err := build(q.Fabric, q.Lanes)
+		if err != nil {
+			return nil, Unfit{err}
+		}
+		return r, nil
+	}
+}
+
+func shortest(ctx context.Context, q Request) (route.Routing, error) {
+	return classic.Shortest(ctx, q.Fabric, q.Internal)
+}
+
+func ecmp(ctx context.Context, q Request) (route.Routing, error) { return classic.ECMP(ctx, q.Fabric) }
 
 func balanced(ctx context.Context, q Request) (route.Routing, error) {
 	return forwarding.Balanced(ctx, q.Fabric, q.tableOptions())

@@ -27,6 +27,8 @@ func must[T any](value T, err error) T {
 // plain hides a routing's fast paths.
 type plain struct{ route.Routing }
 
+func (p plain) Hashed() bool { return route.IsHashed(p.Routing) }
+
 func judge(t *testing.T, r route.Routing) *verify.Result {
 	t.Helper()
 	result := must(verify.Routing(t.Context(), r, verify.Options{Certificate: true}))
@@ -56,8 +58,14 @@ func sameAnswers(t *testing.T, what any, r route.Routing) verify.Verdict {
 
 // Of these routings only val and ugal take three lanes, in a Dragonfly, and there BookSim's lanes can deadlock.
 func TestEveryRoutingOnEveryKindOfNetwork(t *testing.T) {
-	withinMeshes := []string{"min", "rinr", "brinr", "srinr", "unsafe", "updown", "balanced", "val", "ugal", "two-lane"}
-	for name, fitting := range map[string][]string{"fullmesh:7": catalog.Names(), "hyperx:3x4": withinMeshes, "dragonfly:3,1": withinMeshes, "ring:5": {"updown", "balanced"}} {
+	anywhere := []string{"updown", "balanced", "shortest", "ecmp"}
+	withinMeshes := append([]string{"min", "rinr", "brinr", "srinr", "unsafe", "val", "ugal", "two-lane"}, anywhere...)
+	cyclicShortest := []string{"shortest on ring:5", "shortest on torus:4x5x2", "shortest on dragonfly:3,1", "ecmp on ring:5", "ecmp on torus:4x5x2", "ecmp on dragonfly:3,1",
+		"ecmp on hyperx:3x4", "ecmp on mesh:5x4", "ecmp on hypercube:3"}
+	onTori := append([]string{"dor", "duato"}, anywhere...)
+	for name, fitting := range map[string][]string{"fullmesh:7": append([]string{"tera"}, withinMeshes...), "hyperx:3x4": withinMeshes, "dragonfly:3,1": withinMeshes,
+		"ring:5": onTori, "torus:4x5x2": onTori, "mesh:5x4": append([]string{"west-first", "north-last", "negative-first", "odd-even"}, onTori...),
+		"hypercube:3": append([]string{"negative-first"}, onTori...)} {
 		built := must(topology.Build(name, topology.Options{Hosts: 2}))
 		q := catalog.Request{Fabric: built.Fabric, Seed: 1}
 		if built.Dimensions != nil || built.GroupSize > 0 {
@@ -67,7 +75,9 @@ func TestEveryRoutingOnEveryKindOfNetwork(t *testing.T) {
 			r, err := catalog.Build(t.Context(), routing, q)
 			if _, unfit := errors.AsType[catalog.Unfit](err); unfit == slices.Contains(fitting, routing) || err != nil && !unfit {
 				t.Errorf("%s on %s: %v", routing, name, err)
-			} else if err == nil && (sameAnswers(t, routing+" on "+name, r) == verify.DeadlockFree) == (routing == "unsafe" || r.Lanes() == 3) {
+			} else if err != nil {
+				continue
+			} else if cyclic := routing == "unsafe" || r.Lanes() == 3 && routing != "duato" || slices.Contains(cyclicShortest, routing+" on "+name); (sameAnswers(t, routing+" on "+name, r) == verify.DeadlockFree) == cyclic {
 				t.Errorf("%s on %s has the wrong verdict", routing, name)
 			}
 		}

@@ -50,7 +50,7 @@ type Case struct {
 
 // Setting is what all points of a curve have in common.
 type Setting struct {
-	Routing     string            `json:"routing"` // with a shared buffer or a global latency, in words
+	Routing     string            `json:"routing"` // with the settings that have no field here, in words
 	OFC         sim.OFC           `json:"ofc"`
 	Detour      sim.Detour        `json:"detour"`
 	FlowControl route.FlowControl `json:"flow_control"` // empty for the routing's default
@@ -79,6 +79,9 @@ func (c *Case) setting() Setting {
 	name := c.Routing
 	if s.SharedBuffer {
 		name += " (shared buffer)"
+	}
+	if s.OnePacket != nil && *s.OnePacket {
+		name += " (one packet a buffer)"
 	}
 	if s.GlobalLatency != 0 {
 		name += fmt.Sprintf(" (global latency %d)", s.GlobalLatency)

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/sat"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/mesh"
-	"github.com/boomgate/boomgate/solver/internal/sat"
 )
 
 func whole(routers, pair, node int) Question {

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -18,8 +19,9 @@ import (
 
 const (
 	// Format names a certificate file.
-	Format  = "boomgate-certificate"
-	version = 1
+	Format = "boomgate-certificate"
+	// version adds rings, worms and chains of messages. A file with none of them is written as version 1.
+	version = 2
 
 	maxBuffers = (fabric.MaxChannels + fabric.MaxTerminals) * fabric.MaxLanes
 )
@@ -42,18 +44,29 @@ const (
 	// Escape: some hop always leads past every buffer that the packet may still
 	// hold. This is Duato's condition, and suffices under wormhole too.
 	Escape Method = "escape"
-	// Cycle: each packet has no way on but into the buffer of another.
+	// Bubble is Order, and BubbleDrain is Drain, where a packet may also go round one of the Rings, though never all the way.
+	Bubble      Method = "bubble"
+	BubbleDrain Method = "bubble-drain"
+	// Exhaustion: of all worms that can get into place, none block each other. The checker tries them all.
+	Exhaustion Method = "exhaustion"
+	// Cycle: each packet has no way on but into the buffer of another, or a hash may give it none.
 	Cycle Method = "cycle"
-	// Knot: the packets can take their places one after another, and then every
+	// Knot: the packets can take their places without passing each other, and then every
 	// choice of each is a buffer of another.
 	Knot Method = "knot"
+	// Worms is Knot for packets that hold several buffers.
+	Worms Method = "worms"
+	// Overlap: the packets make a Cycle that no choice of rings protects. It passes a queue,
+	// or the Others make a second that starts in the same buffer and leaves it another way.
+	Overlap Method = "overlap"
 	// Lost: a packet cannot arrive.
 	Lost Method = "lost"
 )
 
 var verdicts = map[Method]string{
 	Order: "deadlock-free", Drain: "deadlock-free", Escape: "deadlock-free",
-	Cycle: "deadlock", Knot: "deadlock", Lost: "broken",
+	Bubble: "deadlock-free", BubbleDrain: "deadlock-free", Exhaustion: "deadlock-free",
+	Cycle: "deadlock", Knot: "deadlock", Worms: "deadlock", Overlap: "deadlock", Lost: "broken",
 }
 
 // Verdict is what a certificate of this method shows.
@@ -69,7 +82,11 @@ type Certificate struct {
 	// Reading holds the options under which the routing's files were read.
 	Reading json.RawMessage `json:"reading,omitempty"`
 	Packets []Packet        `json:"packets,omitempty"`
-	Order   []route.Buffer  `json:"order,omitempty"`
+	Others  []Packet        `json:"others,omitempty"`
+	// Moves says which packet takes each step of a Knot or of Worms. Without it they go one after another.
+	Moves []int            `json:"moves,omitempty"`
+	Order []route.Buffer   `json:"order,omitempty"`
+	Rings [][]route.Buffer `json:"rings,omitempty"`
 }
 
 // Packet is a packet and the buffers that it passes, up to the one where it stays.
@@ -78,6 +95,24 @@ type Packet struct {
 	Dest   fabric.TerminalID `json:"dest"`
 	Tag    int32             `json:"tag,omitempty"`
 	Path   []route.Buffer    `json:"path"`
+	// Then is what each queue on the path sends on, under a route.Chained.
+	Then []Caused `json:"then,omitempty"`
+	// Holds is how many buffers a worm fills, if more than one.
+	Holds int `json:"holds,omitempty"`
+}
+
+// Caused is the header of a packet that another has caused.
+type Caused struct {
+	Dest fabric.TerminalID `json:"dest"`
+	Tag  int32             `json:"tag,omitempty"`
+}
+
+func (c *Certificate) version() int {
+	if slices.Contains([]Method{Order, Drain, Escape, Cycle, Knot, Lost}, c.Method) && c.Moves == nil &&
+		!slices.ContainsFunc(c.Packets, func(p Packet) bool { return p.Then != nil }) {
+		return 1
+	}
+	return version
 }
 
 // Write writes a certificate file.
@@ -87,7 +122,7 @@ func (c *Certificate) Write(w io.Writer) error {
 		Version int    `json:"version"`
 		Verdict string `json:"verdict"`
 		*Certificate
-	}{Format, version, c.Method.Verdict(), c})
+	}{Format, c.version(), c.Method.Verdict(), c})
 }
 
 // Read reads a certificate file, calling it name in errors.
@@ -100,7 +135,8 @@ func Read(name string, r io.Reader) (*Certificate, error) {
 	var verdict string
 	err = cmp.Or(file.Need("verdict", &verdict), file.Need("method", &c.Method), file.Need("subject", &c.Subject),
 		file.Take("ranks", &c.Ranks), file.Take("reading", &c.Reading),
-		file.TakeList("packets", fabric.MaxChannels, &c.Packets), file.TakeList("order", maxBuffers, &c.Order))
+		file.TakeList("packets", fabric.MaxChannels, &c.Packets), file.TakeList("order", maxBuffers, &c.Order),
+		file.TakeList("others", fabric.MaxChannels, &c.Others), file.TakeList("moves", maxBuffers, &c.Moves), file.TakeList("rings", fabric.MaxChannels, &c.Rings))
 	if err != nil {
 		return nil, err
 	}

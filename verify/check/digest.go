@@ -51,7 +51,7 @@ func (c *Certificate) SealRouting(ctx context.Context, r route.Routing) (err err
 		c.SealTable(t)
 		return nil
 	}
-	c.Subject, err = newWalker(r).survey(ctx, nil)
+	c.Subject, err = newWalker(r).digest(ctx)
 	return err
 }
 
@@ -115,4 +115,27 @@ func (d *digest) addWiring(r route.Routing) {
 			}
 		}
 	}
+}
+
+// digest covers every hop that a packet can take. A reply is followed on from its request, as version 1 has it.
+func (w *walker) digest(ctx context.Context) (string, error) {
+	d := newDigest()
+	if d.addWiring(w.Routing); w.hashed {
+		d.add(-4)
+	}
+	err := w.survey(ctx, func(starts []position) (queued []position) {
+		d.add(int(starts[0].header.Dest))
+		w.reach(starts, func(p position, next []position) {
+			d.add(len(next), int(p.hop.Terminal))
+			for _, q := range next {
+				b, _ := w.buffer(q)
+				d.add(int(b))
+			}
+			if p.arrived() && !w.replies {
+				queued = append(queued, p)
+			}
+		})
+		return queued
+	})
+	return d.String(), err
 }

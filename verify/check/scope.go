@@ -2,23 +2,42 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
 )
 
-const choosesAgain = "a blocked packet chooses again, and takes any of its hops that comes free"
+const (
+	choosesAgain = "a blocked packet chooses again, and takes any of its hops that comes free"
+	onePacket    = "under wormhole flow control, a buffer holds flits of one packet at a time"
+	bubbleRule   = "flow control is cut-through, and a packet enters a listed ring, from anywhere but the buffer before, only if there is room for two"
+	bubbleRoom   = "every buffer of a ring holds at least two packets, and every packet takes the room of the longest"
+)
 
 var assumedBy = map[Method][]string{
-	Knot:   {choosesAgain, "some packets are short enough to fit in one buffer"},
-	Drain:  {choosesAgain, "flow control is cut-through"},
-	Escape: {choosesAgain, "under wormhole flow control, a buffer holds flits of one packet at a time"},
+	Knot:        {choosesAgain, "some packets are short enough to fit in one buffer"},
+	Worms:       {choosesAgain, "flow control is wormhole, and packets can be as long as the buffers that they are shown to fill"},
+	Drain:       {choosesAgain, "flow control is cut-through"},
+	Escape:      {choosesAgain, onePacket},
+	Exhaustion:  {choosesAgain, onePacket, "all buffers are of one size"},
+	Bubble:      {bubbleRule, bubbleRoom},
+	BubbleDrain: {choosesAgain, bubbleRule, bubbleRoom},
 }
+
+// OnePacket reports whether the argument needs a buffer to take a packet only when it is empty, under wormhole.
+func (m Method) OnePacket() bool { return slices.Contains(assumedBy[m], onePacket) }
 
 // Assumptions lists what an argument about r takes for granted of the hardware.
 func (m Method) Assumptions(r route.Routing) (all []string) {
-	if _, replies := r.(route.Protocol); replies {
+	switch r.(type) {
+	case route.Chained:
+		all = append(all, "a host has one receive queue for each class, takes a message out of it only as those that it causes enter the network, and does not queue those behind other messages")
+	case route.Protocol:
 		all = append(all, "a terminal has one receive queue for each class, takes a request out of it only as the reply enters the network, and does not queue replies behind its own requests")
+	}
+	if route.IsHashed(r) {
+		all = append(all, "a hash may give a packet any of its hops, and a blocked packet does not choose again")
 	}
 	if plan := route.PlanOf(r); plan != nil {
 		all = append(all, fmt.Sprintf("flow control is %s, and no packet is longer than %s", plan.FlowControl, words.Count(plan.Packet, "flit")))

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -11,19 +12,24 @@ import (
 
 // position is where a packet is: just sent by a terminal, or in a buffer.
 type position struct {
-	hop     route.Hop
-	sent    bool
-	header  route.Header
-	isReply bool
+	hop    route.Hop
+	header route.Header
+	sent   bool
+	caused bool // it has yet to leave the queue in which its cause lies
+	// held is the latest place, in a proof's order, of a buffer that it may hold. A worm keeps those behind it.
+	held int32
 }
 
 func sentBy(src fabric.TerminalID, h route.Header) position {
 	return position{hop: route.AtTerminal(src), sent: true, header: h}
 }
 
-// misdelivered reports whether p is at a terminal that it is not meant for.
+// arrived reports whether p is at a terminal, where its journey ends.
+func (p position) arrived() bool { return p.hop.Channel == fabric.NoChannel && !p.sent && !p.caused }
+
+// misdelivered reports whether that is a terminal that it is not meant for.
 func (p position) misdelivered() bool {
-	return !p.sent && p.hop.Channel == fabric.NoChannel && !p.multicast() && p.hop.Terminal != p.header.Dest
+	return p.arrived() && !p.multicast() && p.hop.Terminal != p.header.Dest
 }
 
 func (p position) multicast() bool { return p.header.Dest == fabric.NoTerminal }
@@ -31,57 +37,86 @@ func (p position) multicast() bool { return p.header.Dest == fabric.NoTerminal }
 // walker follows packets through a routing.
 type walker struct {
 	route.Routing
+	fabric  *fabric.Fabric
 	buffers route.Buffers
+	causes  func([]route.Header, route.Header) []route.Header
+	replies bool // what a packet causes is its one reply, which evidence need not name
+	hashed  bool
+
 	hops    []route.Hop
+	headers []route.Header
+	seen    marks
 }
 
-func newWalker(r route.Routing) *walker { return &walker{Routing: r, buffers: route.BuffersOf(r)} }
+func newWalker(r route.Routing) *walker {
+	w := &walker{Routing: r, fabric: r.Fabric(), buffers: route.BuffersOf(r), causes: route.CausesOf(r), hashed: route.IsHashed(r)}
+	_, chained := r.(route.Chained)
+	w.replies, w.seen.of = w.causes != nil && !chained, make([]int32, 2*(len(w.fabric.Channels())+len(w.fabric.Terminals()))*r.Lanes())
+	return w
+}
 
-// moves appends where a packet at p can be next. It reports true if the
-// packet's journey is over, because a terminal has consumed it.
-func (w *walker) moves(buf []position, p position) (next []position, over bool) {
-	at, p, over := w.departure(p)
-	if over {
-		return buf, true
+// marks are numbers that can be cleared in the time that it took to set them.
+type marks struct {
+	of  []int32
+	set []int32
+}
+
+// raise reports whether the mark was lower.
+func (m *marks) raise(i, to int32) bool {
+	if m.of[i] >= to {
+		return false
 	}
-	w.hops = w.Next(w.hops[:0], at, p.hop, p.header)
+	m.of[i], m.set = to, append(m.set, i)
+	return true
+}
+
+func (m *marks) clear() {
+	for _, i := range m.set {
+		m.of[i] = 0
+	}
+	m.set = m.set[:0]
+}
+
+// departure gives the router of a packet at p, and the hop that the routing takes it to have come by.
+func (w *walker) departure(p position) (fabric.RouterID, route.Hop) {
+	if p.hop.Channel != fabric.NoChannel {
+		return w.fabric.Channels()[p.hop.Channel].To, p.hop
+	}
+	return w.fabric.Terminals()[p.hop.Terminal].Router, route.AtTerminal(p.hop.Terminal)
+}
+
+// moves appends where a packet at p can be next.
+func (w *walker) moves(buf []position, p position) []position {
+	if p.arrived() {
+		return buf
+	}
+	at, from := w.departure(p)
+	w.hops = w.Next(w.hops[:0], at, from, p.header)
 	for _, hop := range w.hops {
-		buf = append(buf, position{hop: hop, header: p.header, isReply: p.isReply})
+		buf = append(buf, position{hop: hop, header: p.header})
 	}
-	return buf, false
+	return buf
 }
 
 // opened lists both positions of each illegal detour that a packet at p may start.
 func (w *walker) opened(p position) (detours [][2]position) {
-	if route.PlanOf(w.Routing) == nil {
-		return nil
-	}
-	at, p, _ := w.departure(p)
-	for _, hops := range w.Routing.(route.Opportunistic).Opened(nil, at, p.hop, p.header) {
-		detours = append(detours, [2]position{{hop: hops[0], header: p.header, isReply: p.isReply}, {hop: hops[1], header: p.header, isReply: p.isReply}})
+	at, from := w.departure(p)
+	for _, hops := range w.Routing.(route.Opportunistic).Opened(nil, at, from, p.header) {
+		detours = append(detours, [2]position{{hop: hops[0], header: p.header}, {hop: hops[1], header: p.header}})
 	}
 	return detours
 }
 
-// departure gives the router of a packet at p, and the packet that goes on from there: itself, or its reply.
-func (w *walker) departure(p position) (at fabric.RouterID, onward position, over bool) {
-	f := w.Fabric()
-	if p.hop.Channel != fabric.NoChannel {
-		at = f.Channels()[p.hop.Channel].To
-	} else {
-		at = f.Terminals()[p.hop.Terminal].Router
+// effects appends the packets that one at p may have to cause before it leaves its queue.
+func (w *walker) effects(buf []position, p position) []position {
+	if w.causes == nil || !p.arrived() || p.multicast() || p.misdelivered() {
+		return buf
 	}
-	if p.hop.Channel == fabric.NoChannel && !p.sent {
-		protocol, ok := w.Routing.(route.Protocol)
-		if ok = ok && !p.isReply && !p.multicast() && !p.misdelivered(); ok {
-			p.header, ok = protocol.Reply(p.header)
-		}
-		if !ok {
-			return at, p, true
-		}
-		p.hop, p.isReply = route.AtTerminal(p.hop.Terminal), true
+	w.headers = w.causes(w.headers[:0], p.header)
+	for _, h := range w.headers {
+		buf = append(buf, position{hop: p.hop, header: h, caused: true, held: p.held})
 	}
-	return at, p, false
+	return buf
 }
 
 // buffer is the buffer that a packet at p lies in, if it lies in one.
@@ -90,8 +125,8 @@ func (w *walker) buffer(p position) (route.Buffer, bool) {
 	return b, ok && !p.sent
 }
 
-// headers appends what src may send to dst, or to its groups if dst is NoTerminal.
-func (w *walker) headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
+// sends appends what src may send to dst, or to its groups if dst is NoTerminal.
+func (w *walker) sends(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
 	if dst != fabric.NoTerminal && src != dst {
 		return w.Headers(buf, src, dst)
 	}
@@ -101,84 +136,77 @@ func (w *walker) headers(buf []route.Header, src, dst fabric.TerminalID) []route
 	return buf
 }
 
-// survey digests the routing. If visit is not nil, it is also given the sent
-// packets of each header in turn.
-func (w *walker) survey(ctx context.Context, visit func(sent []position) error) (string, error) {
-	d := newDigest()
-	d.addWiring(w.Routing)
-	all := w.Fabric().Terminals()
-	terminals := fabric.TerminalID(len(all))
-	// One-lane tables read only the destination, so one sender stands for its router.
-	tables, alike := w.Routing.(*route.Forwarding)
-	alike = alike && tables.LaneMap == nil
-	represented := make([]bool, len(w.Fabric().Routers()))
-	var headers []route.Header
-	for dst := fabric.NoTerminal; dst < terminals; dst++ {
-		if err := ctx.Err(); err != nil {
-			return "", err
-		}
-		byTag := map[int32][]position{}
-		clear(represented)
-		for src := range terminals {
-			headers = w.headers(headers[:0], src, dst)
-			if at := all[src].Router; len(headers) > 0 && alike && dst != fabric.NoTerminal {
-				if represented[at] {
-					continue
-				}
-				represented[at] = true
+// survey shows visit the starts of each header in turn. Visit returns those packets that have
+// arrived, and what they cause is shown in a later round: once, and again if it holds more.
+func (w *walker) survey(ctx context.Context, visit func(starts []position) (arrived []position)) error {
+	shown, due := map[position]int32{}, map[route.Header][]position{}
+	var effects []position
+	show := func(starts map[route.Header][]position) {
+		for _, h := range slices.SortedFunc(maps.Keys(starts), func(a, b route.Header) int { return cmp.Or(cmp.Compare(a.Dest, b.Dest), cmp.Compare(a.Tag, b.Tag)) }) {
+			if ctx.Err() != nil {
+				return
 			}
-			for _, h := range headers {
-				byTag[h.Tag] = append(byTag[h.Tag], sentBy(src, h))
-			}
-		}
-		for _, tag := range slices.Sorted(maps.Keys(byTag)) {
-			d.add(int(dst))
-			_ = w.reach(byTag[tag], func(p position, next []position, _ bool) error {
-				d.add(len(next), int(p.hop.Terminal))
-				for _, q := range next {
-					b, _ := w.buffer(q)
-					d.add(int(b))
-				}
-				return nil
-			})
-			if visit != nil {
-				if err := visit(byTag[tag]); err != nil {
-					return "", err
+			for _, p := range visit(starts[h]) {
+				effects = w.effects(effects[:0], p)
+				for _, q := range effects {
+					key := q
+					if key.held = 0; shown[key] <= q.held {
+						shown[key], due[q.header] = q.held+1, append(due[q.header], q)
+					}
 				}
 			}
 		}
 	}
-	return d.String(), nil
+	for dst := fabric.NoTerminal; int(dst) < len(w.fabric.Terminals()) && ctx.Err() == nil; dst++ {
+		show(w.sentTo(dst))
+	}
+	for len(due) > 0 && ctx.Err() == nil {
+		round := due
+		due = map[route.Header][]position{}
+		show(round)
+	}
+	return ctx.Err()
 }
 
-// reach shows visit every position that packets can get to from starts, with
-// its moves, until visit returns an error.
-func (w *walker) reach(starts []position, visit func(p position, next []position, over bool) error) error {
-	seen := map[int]bool{}
-	var next []position
+func (w *walker) sentTo(dst fabric.TerminalID) map[route.Header][]position {
+	// One-lane tables read only the destination, so one sender stands for its router.
+	tables, alike := w.Routing.(*route.Forwarding)
+	alike = alike && tables.LaneMap == nil && dst != fabric.NoTerminal
+	represented, sent := make([]bool, len(w.fabric.Routers())), map[route.Header][]position{}
+	for src, t := range w.fabric.Terminals() {
+		if alike && represented[t.Router] {
+			continue
+		}
+		w.headers = w.sends(w.headers[:0], fabric.TerminalID(src), dst)
+		for _, h := range w.headers {
+			represented[t.Router], sent[h] = true, append(sent[h], sentBy(fabric.TerminalID(src), h))
+		}
+	}
+	return sent
+}
+
+// reach shows visit every position that packets of one header, and their replies, can get to from starts, with its moves.
+func (w *walker) reach(starts []position, visit func(p position, next []position)) {
+	w.seen.clear()
+	var next, reply []position
 	for todo := slices.Clone(starts); len(todo) > 0; {
 		p := todo[len(todo)-1]
 		todo = todo[:len(todo)-1]
-		var over bool
-		next, over = w.moves(next[:0], p)
-		if err := visit(p, next, over); err != nil {
-			return err
+		if w.replies && p.header == starts[0].header {
+			if reply = w.effects(reply[:0], p); len(reply) > 0 {
+				p = reply[0]
+			}
 		}
+		next = w.moves(next[:0], p)
+		visit(p, next)
 		for _, q := range next {
-			if key := w.key(q); !seen[key] {
-				seen[key] = true
+			b, _ := w.buffer(q)
+			if b *= 2; q.header != starts[0].header {
+				b++
+			}
+			if w.seen.raise(b, 1) {
 				todo = append(todo, q)
 			}
 		}
 	}
-	return nil
-}
-
-// key tells apart the positions that packets of one header have after their first hop.
-func (w *walker) key(p position) int {
-	b, _ := w.buffer(p)
-	if p.isReply {
-		return 2*int(b) + 1
-	}
-	return 2 * int(b)
 }

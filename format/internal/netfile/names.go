@@ -3,6 +3,7 @@ package netfile
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -47,11 +48,12 @@ type names struct {
 	fabric        *fabric.Fabric
 	ports         map[fabric.RouterID]map[string]fabric.Port
 	exact, folded map[string][]place
+	patterns      map[string][]fabric.TerminalID
 }
 
 func namesOf(t *Topology) *names {
 	f := t.Fabric
-	n := &names{f, t.named, map[string][]place{}, map[string][]place{}}
+	n := &names{f, t.named, map[string][]place{}, map[string][]place{}, map[string][]fabric.TerminalID{}}
 	add := func(name string, guid uint64, p place) {
 		n.exact[name] = append(n.exact[name], p)
 		n.folded[strings.ToLower(name)] = append(n.folded[strings.ToLower(name)], p)
@@ -195,4 +197,30 @@ func (n *names) portToward(at fabric.RouterID, s step) (fabric.Port, error) {
 		port = c.FromPort
 	}
 	return port, nil
+}
+
+// hostsLike lists in order the hosts that a name stands for. A * in it matches any text.
+func (n *names) hostsLike(name string) (hosts []fabric.TerminalID, err error) {
+	if !strings.Contains(name, "*") || name == "*" || n.matches(name) != nil {
+		p, err := n.findOrAny(name)
+		if err != nil {
+			return nil, err
+		} else if hosts = p.hosts(n.fabric); len(hosts) == 0 {
+			return nil, fmt.Errorf("the router %q has no hosts", name)
+		}
+		return hosts, nil
+	} else if hosts, known := n.patterns[name]; known {
+		return hosts, nil
+	}
+	pattern, err := regexp.Compile(`(?is)^` + strings.ReplaceAll(regexp.QuoteMeta(name), `\*`, ".*") + "$")
+	for t, host := range n.fabric.Hosts() {
+		if err == nil && (pattern.MatchString(host.Name) || pattern.MatchString(n.fabric.Routers()[host.Router].Name)) {
+			hosts = append(hosts, fabric.TerminalID(t))
+		}
+	}
+	if hosts == nil {
+		return nil, fmt.Errorf("%.60q matches no host, nor a router that has one", name)
+	}
+	n.patterns[name] = hosts
+	return hosts, nil
 }

@@ -147,7 +147,7 @@ func ringRouting(t testing.TB, routes, flows string) (routing route.Routing, err
 		routing, err = netfile.ReadNextHops("f", strings.NewReader(routes), f)
 	}
 	if err == nil && flows != "" {
-		routing, err = netfile.ReadFlows("flows", strings.NewReader(flows), routing)
+		routing, err = netfile.ReadFlows(t.Context(), "flows", strings.NewReader(flows), netfile.Routed(routing))
 	}
 	return routing, err
 }
@@ -263,6 +263,7 @@ func FuzzRouting(f *testing.F) {
 	for _, routes := range []string{sample(f, "ring-dateline.csv"), sample(f, "ring-paths.csv"), "router,dst,from,next\na,*,,b e:1\nb,*,a,c\nb,*,,a:1 c\nc,*,,d b\nd,*,,e\ne,*,,a d:1\n"} {
 		f.Add(routes, "")
 		f.Add(routes, "src,dst,class,reply\na,c,p,q\n*,b,q,same\n")
+		f.Add(routes, "message,src,dst,class,causes\nm,a,*,p,n o\nn,*,sender,q,\no,*,b*,q,n\n")
 	}
 	f.Fuzz(func(t *testing.T, routes, flows string) {
 		if routing, err := ringRouting(t, routes, flows); err == nil {

@@ -26,6 +26,7 @@ const (
 	hopOutPort
 	hopOutLane
 	hopBareLane
+	hopChoice
 )
 
 var nextHopColumns = []textio.Column{
@@ -38,6 +39,7 @@ var nextHopColumns = []textio.Column{
 	hopOutPort:  {Names: []string{"out_port", "out_ports", "output_port", "output_ports", "port"}, Optional: true, List: true},
 	hopOutLane:  {Names: []string{"out_lane", "output_lane", "out_vc", "out_vl"}, Optional: true},
 	hopBareLane: {Names: []string{"lane", "vc", "vl"}, Optional: true},
+	hopChoice:   {Names: []string{"choice"}, Optional: true, OneWord: true},
 }
 
 // OwnNextHopColumns is the header that boomgate writes.
@@ -54,9 +56,10 @@ type nextHopReader struct {
 	entered uint16
 	awaited [fabric.MaxLanes]int
 	// unmet says why no packet meets the row on unmetLine, the first such.
-	unmet     string
-	unmetLine int
-	inputs    map[[2]int32]bool // the routers and ports at which channels end
+	unmet      string
+	unmetLine  int
+	choiceLine int               // of the first row that has several outputs
+	inputs     map[[2]int32]bool // the routers and ports at which channels end
 }
 
 // ReadNextHops reads a table of next hops for a topology.
@@ -91,7 +94,7 @@ func (r *nextHopReader) isItem(word string) bool {
 // port takes our own numbers for named ports, under our own header.
 func (r *nextHopReader) port(at fabric.RouterID, text string) (fabric.Port, error) {
 	port, err := r.names.port(at, text)
-	if err != nil && textio.IsCount(text) && slices.Equal(r.Header(), OwnNextHopColumns) {
+	if err != nil && textio.IsCount(text) && slices.Equal(r.Header()[:min(len(r.Header()), len(OwnNextHopColumns))], OwnNextHopColumns) {
 		r.Notef("numbers the topology's named ports as boomgate does when it writes such a file")
 		return new(names).port(at, text)
 	}
@@ -141,8 +144,27 @@ func (r *nextHopReader) addRow() error {
 	if earlier, twice := r.table.rows[key]; twice && !slices.Equal(earlier.outputs, outputs) {
 		return fmt.Errorf("line %d gives these packets other outputs; if they have a choice, list all outputs in one row", earlier.line)
 	}
+	if err := r.noteChoice(len(outputs)); err != nil {
+		return err
+	}
 	r.table.rows[key] = nextHopRow{outputs, r.Number()}
 	r.table.byInput = r.table.byInput || key.in != anyInput || key.lane != anyLane
+	return nil
+}
+
+// noteChoice reads how a router picks among several outputs, which is the same for all.
+func (r *nextHopReader) noteChoice(outputs int) error {
+	switch word := strings.ToLower(r.Plain(hopChoice)); {
+	case word != "" && word != "hash" && word != "adaptive":
+		return fmt.Errorf("the choice is hash or adaptive, not %.40q", word)
+	case outputs < 2:
+	case word == "" && r.Has(hopChoice):
+		return errors.New("the row has several outputs, so its choice must say hash or adaptive")
+	case r.choiceLine == 0:
+		r.choiceLine, r.table.hashed = r.Number(), word == "hash"
+	case r.table.hashed != (word == "hash"):
+		return fmt.Errorf("line %d has the other choice; all routers pick by a hash, or none", r.choiceLine)
+	}
 	return nil
 }
 

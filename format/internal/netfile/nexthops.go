@@ -37,18 +37,17 @@ type nextHops struct {
 	rows    map[match]nextHopRow
 	lanes   int
 	byInput bool // some row depends on the input port or lane
+	hashed  bool
 	scope   route.Scope
 }
 
 func (t *nextHops) Fabric() *fabric.Fabric { return t.fabric }
 func (t *nextHops) Scope() route.Scope     { return t.scope }
+func (t *nextHops) Hashed() bool           { return t.hashed }
 func (t *nextHops) Lanes() int             { return t.lanes }
 
 func (t *nextHops) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
-	if int(max(src, dst)) >= len(t.fabric.Hosts()) {
-		return buf
-	}
-	return append(buf, route.Header{Dest: dst})
+	return route.BetweenHosts(buf, t.fabric, src, dst)
 }
 
 // outputs finds the most specific row: by destination first, then input, then

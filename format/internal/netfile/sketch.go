@@ -24,6 +24,8 @@ const (
 // Topology is a network, with the names that its file gives to ports.
 type Topology struct {
 	*fabric.Fabric
+	// Unplaced says why the file's coordinates cannot be used. Only some routings need them.
+	Unplaced error
 	// named holds the number that each such port was given, or NoPort for a name that stands twice.
 	named map[fabric.RouterID]map[string]fabric.Port
 }
@@ -43,6 +45,8 @@ type node struct {
 	line      int
 	isHost    bool
 	terminals int // hosts that a router has without naming them, or −1
+	coord     string
+	coordLine int
 }
 
 // link is a cable, or one direction of one. Ports are NoPort where none is stated.
@@ -90,6 +94,8 @@ func (s *sketch) describeNode(i int, key, value string, line int) (err error) {
 			s.oddType = word
 			textio.Notef(s.from, "has nodes of types such as %.40q, which are taken for routers and not for hosts", word)
 		}
+	case "coord", "coords":
+		s.nodes[i].coord, s.nodes[i].coordLine = value, line
 	case "terminals", "hosts":
 		s.nodes[i].terminals, err = s.number(key, value, 0, maxHosts, line)
 	}
@@ -228,6 +234,9 @@ func (s *sketch) fabric() (*Topology, error) {
 	}
 	if t.Fabric, err = fabric.New(routers, channels, terminals); err != nil {
 		return nil, textio.Errorf(s.file, 0, "%w", err)
+	}
+	if t.Unplaced = s.place(t); t.Unplaced != nil {
+		textio.Notef(s.from, "has coordinates that are set aside (%v)", t.Unplaced)
 	}
 	if len(t.named) > 0 {
 		textio.Notef(s.from, "gives ports names; here they are numbered from 1, in the order of its links")

@@ -2,12 +2,10 @@ package routefile
 
 import (
 	"bufio"
-	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -15,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/format/internal/decided"
 	"github.com/boomgate/boomgate/format/internal/netfile"
 	"github.com/boomgate/boomgate/route"
 )
@@ -74,13 +73,21 @@ func standsForRouter(f *fabric.Fabric, host fabric.Terminal) bool {
 // WriteDOT writes the routers, hosts and cables of f with their ports.
 func WriteDOT(w io.Writer, f *fabric.Fabric) error {
 	out, l := bufio.NewWriter(w), labelsOf(f)
+	coords := f.Coords()
+	if coords != nil && coords.Grouped {
+		coords = nil // the file has no place for groups, and would read as a lattice
+	}
 	out.WriteString("digraph network {\n  edge [dir=none];\n")
 	for r, name := range l.routers {
 		unnamed := 0
 		if attached := f.Attached(fabric.RouterID(r)); len(attached) == 1 && int(attached[0]) < len(l.hosts) && l.hosts[attached[0]] == name {
 			unnamed = 1
 		}
-		fmt.Fprintf(out, "  \"%s\" [shape=box, terminals=%d];\n", name, unnamed)
+		fmt.Fprintf(out, "  \"%s\" [shape=box, terminals=%d", name, unnamed)
+		if coords != nil && coords.Of(fabric.RouterID(r)) != nil {
+			fmt.Fprintf(out, ", coord=%q", strings.ReplaceAll(strings.Trim(fmt.Sprint(coords.Of(fabric.RouterID(r))), "[]"), " ", ","))
+		}
+		out.WriteString("];\n")
 	}
 	for id, host := range f.Hosts() {
 		if standsForRouter(f, host) {
@@ -113,35 +120,32 @@ func WriteDOT(w io.Writer, f *fabric.Fabric) error {
 	return out.Flush()
 }
 
-// arrival is a way in which packets come to a router. All hosts share one, whose port is −1.
-type arrival struct {
-	port int
-	lane fabric.Lane
-}
-
 // WriteNextHops writes the hops that packets between hosts can take. A router's
 // rows name the input only where that matters.
 func WriteNextHops(w io.Writer, r route.Routing) error {
-	if err := checkNextHops(r); err != nil {
+	t, err := byDestination(r)
+	if err != nil {
 		return err
 	}
-	out, l := csv.NewWriter(w), labelsOf(r.Fabric())
-	out.Write(netfile.OwnNextHopColumns)
+	out, l, header, rest := csv.NewWriter(w), labelsOf(t.Network), netfile.OwnNextHopColumns, []string{}
+	if t.ByHash {
+		header, rest = append(slices.Clip(header), "choice"), []string{"hash"}
+	}
+	out.Write(header)
+	input := func(value int32) string {
+		if value < 0 {
+			return map[int32]string{decided.AnyHost: "local"}[value]
+		}
+		return strconv.Itoa(int(value))
+	}
+	choices := make([]string, len(t.Choices))
+	for i, outputs := range t.Choices {
+		choices[i] = outputsText(outputs, t.LaneCount > 1)
+	}
 	for dst, destination := range l.hosts {
-		for at, ways := range hopsToward(r, fabric.TerminalID(dst)) {
-			arrivals := slices.SortedFunc(maps.Keys(ways), func(a, b arrival) int { return cmp.Or(a.port-b.port, int(a.lane)-int(b.lane)) })
-			// The last arrival is by a channel, if any is, and so the most like the rest.
-			for i, a := range slices.Backward(arrivals) {
-				row := []string{l.routers[at], destination, strconv.Itoa(a.port), strconv.Itoa(int(a.lane)), ways[a]}
-				switch {
-				case i == len(arrivals)-1:
-					row[2], row[3] = "", ""
-				case ways[a] == ways[arrivals[len(arrivals)-1]]:
-					continue
-				case a.port < 0:
-					row[2], row[3] = "local", ""
-				}
-				if err := out.Write(row); err != nil {
+		for _, list := range t.Destinations[dst].Rules {
+			for _, rule := range t.Rules[list] {
+				if err := out.Write(append([]string{l.routers[rule.Router], destination, input(rule.Port), input(rule.Lane), choices[rule.Choice]}, rest...)); err != nil {
 					return err
 				}
 			}
@@ -151,14 +155,24 @@ func WriteNextHops(w io.Writer, r route.Routing) error {
 	return out.Error()
 }
 
-// checkNextHops refuses a routing that reads more from a packet than its destination.
-func checkNextHops(r route.Routing) error {
-	if tables, ok := r.(*route.Forwarding); ok && tables.Internal && len(r.Fabric().Hosts()) < len(r.Fabric().Terminals()) {
-		return errors.New("next hops have no rows for switch LIDs; leave out --switch-lids, or write json or opensm")
+func outputsText(outputs []decided.Output, withLanes bool) string {
+	words := make([]string, len(outputs))
+	for i, out := range outputs {
+		if words[i] = strconv.Itoa(int(out[0])); out[0] == decided.Deliver {
+			words[i] = "local"
+		} else if withLanes {
+			words[i] += ":" + strconv.Itoa(int(out[1]))
+		}
 	}
+	return strings.Join(words, " ")
+}
+
+// byDestination refuses a routing that reads more from a packet than its destination.
+func byDestination(r route.Routing) (*decided.Table, error) {
+	f := r.Fabric()
+	hosts := fabric.TerminalID(len(f.Hosts()))
 	var headers []route.Header
-	hosts := fabric.TerminalID(len(r.Fabric().Hosts()))
-	for dst := range hosts {
+	for dst := range fabric.TerminalID(len(f.Terminals())) {
 		var first []route.Header
 		for src := range hosts {
 			if src == dst {
@@ -167,63 +181,15 @@ func checkNextHops(r route.Routing) error {
 			if headers = r.Headers(headers[:0], src, dst); first == nil {
 				first = slices.Clone(headers)
 			}
-			if len(headers) != 1 || headers[0] != first[0] {
-				return errors.New("next hops have one route for each destination, so they cannot state several LIDs of a port, service levels that depend on the source, a choice of flows, or a Dragonfly's ways around a failed global cable")
-			}
-			if !startsLikeItsNeighbours(r, src, headers[0]) {
-				return errors.New("next hops treat the hosts of a router alike, so they cannot state hops or lanes that depend on a host's port")
+			if dst >= hosts && len(headers) > 0 {
+				return nil, errors.New("next hops have no rows for switch LIDs; leave out --switch-lids, or write json or opensm")
+			} else if dst < hosts && (len(headers) != 1 || headers[0] != first[0]) {
+				return nil, errors.New("next hops have one route for each destination, so they cannot state several LIDs of a port, tags, service levels that depend on the source, a choice of flows, or a Dragonfly's ways around a failed global cable")
 			}
 		}
 	}
-	return unicast(r)
-}
-
-// startsLikeItsNeighbours compares a host's first hops with those of the first other sender on its router.
-func startsLikeItsNeighbours(r route.Routing, src fabric.TerminalID, h route.Header) bool {
-	f := r.Fabric()
-	at := f.Terminals()[src].Router
-	first := f.Attached(at)[slices.IndexFunc(f.Attached(at), func(t fabric.TerminalID) bool { return t != h.Dest && !f.Terminals()[t].Internal })]
-	return first == src || slices.Equal(r.Next(nil, at, route.AtTerminal(first), h), r.Next(nil, at, route.AtTerminal(src), h))
-}
-
-// hopsToward spells out, for each router and each arrival there, where packets for dst may go.
-func hopsToward(r route.Routing, dst fabric.TerminalID) []map[arrival]string {
-	f := r.Fabric()
-	ways, withLanes := make([]map[arrival]string, len(f.Routers())), r.Lanes() > 1
-	var todo, hops []route.Hop
-	var header route.Header
-	for src := range fabric.TerminalID(len(f.Hosts())) {
-		if src != dst {
-			todo, header = append(todo, route.AtTerminal(src)), r.Headers(nil, src, dst)[0]
-		}
+	if err := unicast(r); err != nil {
+		return nil, err
 	}
-	for ; len(todo) > 0; todo = todo[1:] {
-		from := todo[0]
-		at, by := fabric.RouterID(0), arrival{-1, from.Lane}
-		if from.Channel == fabric.NoChannel {
-			at = f.Terminals()[from.Terminal].Router
-		} else {
-			at, by.port = f.Channels()[from.Channel].To, int(route.InPort(f, from))
-		}
-		if ways[at] == nil {
-			ways[at] = map[arrival]string{}
-		} else if ways[at][by] != "" {
-			continue
-		}
-		var outputs []string
-		hops = r.Next(hops[:0], at, from, header)
-		for _, hop := range hops {
-			if hop.Channel == fabric.NoChannel {
-				outputs = append(outputs, "local")
-				continue
-			}
-			output := strconv.Itoa(int(f.Channels()[hop.Channel].FromPort))
-			if withLanes {
-				output += ":" + strconv.Itoa(int(hop.Lane))
-			}
-			outputs, todo = append(outputs, output), append(todo, hop)
-		}
-		ways[at][by] = strings.Join(outputs, " ")
-	}
-	return ways
+	return decided.Of(r)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/textio"
@@ -11,7 +12,7 @@ import (
 	"github.com/boomgate/boomgate/route"
 )
 
-// Read reads a routes file. The routing is a *route.Forwarding or a *route.Meshes.
+// Read reads a routes file.
 func Read(name string, r io.Reader) (route.Routing, error) {
 	file, err := textio.ReadObject(name, r, Format, version)
 	if err != nil {
@@ -25,6 +26,8 @@ func Read(name string, r io.Reader) (route.Routing, error) {
 	keys, read := []string{"tables", "lanes", "grid"}, readTables
 	if _, ok := file.Get("meshes"); ok {
 		keys, read = []string{"meshes", "ranks", "ofc"}, readMeshes
+	} else if _, ok := file.Get("rules"); ok {
+		keys, read = slices.Clip(decisionKeys), readDecisions
 	}
 	if err := file.Only(append(keys, "format", "version", "routers", "links", "terminals", "note")...); err != nil {
 		return nil, err
@@ -127,16 +130,26 @@ func readFabric(file *textio.Object) (*fabric.Fabric, error) {
 	return f, nil
 }
 
+func readGrid(file *textio.Object, f *fabric.Fabric) (*fabric.Fabric, error) {
+	stated, ok := file.Get("grid")
+	if !ok {
+		return f, nil
+	}
+	var grid fabric.Grid
+	if err := decodeStrictly(stated, &grid); err != nil {
+		return nil, err
+	}
+	f, err := f.WithGrid(grid)
+	if err != nil {
+		return nil, stated.Errorf("%w", err)
+	}
+	return f, nil
+}
+
 func readTables(file *textio.Object, f *fabric.Fabric) (route.Routing, error) {
-	if stated, ok := file.Get("grid"); ok {
-		var grid fabric.Grid
-		err := decodeStrictly(stated, &grid)
-		if err != nil {
-			return nil, err
-		}
-		if f, err = f.WithGrid(grid); err != nil {
-			return nil, stated.Errorf("%w", err)
-		}
+	f, err := readGrid(file, f)
+	if err != nil {
+		return nil, err
 	}
 	t := route.NewForwarding(f)
 	rows, err := eachOf(file, "tables", len(f.Routers()), func(r int, row textio.Value) error {

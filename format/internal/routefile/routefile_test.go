@@ -2,6 +2,7 @@ package routefile
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"slices"
 	"strings"
@@ -16,7 +17,7 @@ import (
 )
 
 func sample(t testing.TB, kind string) string {
-	text, err := os.ReadFile(testenv.Path("testdata", "formats", "routes-"+kind+"-v1.json"))
+	text, err := os.ReadFile(testenv.Path("testdata", "formats", "routes-"+kind+map[bool]string{false: "-v1.json", true: "-v2.json"}[kind == "rules"]))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -99,7 +100,7 @@ func (l laneOfPort) Lane(_ fabric.RouterID, in, _ fabric.Port, _ route.Level) (f
 	return 0, true
 }
 
-func TestNextHopsRefuseLanesThatDependOnTheHost(t *testing.T) {
+func TestNextHopsKeepLanesThatDependOnTheHost(t *testing.T) {
 	f, err := fabric.FullMesh(2, 2)
 	if err != nil {
 		t.Fatal(err)
@@ -108,10 +109,39 @@ func TestNextHopsRefuseLanesThatDependOnTheHost(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for port, refused := range map[fabric.Port]bool{f.Terminals()[1].Port: true, fabric.NoPort: false} {
-		tables.LaneMap = laneOfPort(port)
-		if err := WriteNextHops(new(bytes.Buffer), tables); (err != nil) != refused {
-			t.Errorf("port %d: %v", port, err)
+	tables.LaneMap = laneOfPort(f.Terminals()[1].Port)
+	var text, dot bytes.Buffer
+	if err := cmp.Or(WriteNextHops(&text, tables), WriteDOT(&dot, f)); err != nil {
+		t.Fatal(err)
+	}
+	network, err := netfile.ReadDOT("f", &dot)
+	if err != nil {
+		t.Fatal(err)
+	}
+	back, err := netfile.ReadNextHops("f", &text, network)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for src := range fabric.TerminalID(2) {
+		if hops := back.Next(nil, 0, route.AtTerminal(src), route.Header{Dest: 2}); len(hops) != 1 || hops[0].Lane != fabric.Lane(src) {
+			t.Errorf("host %d gets %v", src, hops)
+		}
+	}
+}
+
+func TestDamagedRulesAreRefusedByLine(t *testing.T) {
+	for _, edit := range [][3]string{
+		{`"hashed": false,`, ``, `"hashed"`},
+		{`"hashed"`, `"hash"`, `"hash"`},
+		{`"lane_count": 2`, `"lane_count": 1`, "the lanes are 0 to 0"},
+		{`[0,0,0,0]]`, `[0,0,0]]`, "an entry for each of the 4 terminals"},
+		{`[0,0,0,0]]`, `[0,0,0,1]]`, "a tag set"},
+		{`[1,-1,-1,4]`, `[1,-1,-1,5]`, "one of these does not exist"},
+		{`[1,-1,-1,4]`, `[0,2,-1,4]`, "the one for any input comes last"},
+		{`{"0":3}`, `{"0":4}`, "the rules of tag 0 do not exist"},
+	} {
+		if _, err := Read("f", strings.NewReader(strings.Replace(sample(t, "rules"), edit[0], edit[1], 1))); err == nil || !strings.Contains(err.Error(), edit[2]) {
+			t.Errorf("%v: %v", edit, err)
 		}
 	}
 }
@@ -119,6 +149,7 @@ func TestNextHopsRefuseLanesThatDependOnTheHost(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add(sample(f, "tables"))
 	f.Add(sample(f, "meshes"))
+	f.Add(sample(f, "rules"))
 	f.Fuzz(func(t *testing.T, text string) {
 		if routing, err := Read("fuzz", strings.NewReader(text)); err == nil {
 			if _, err := verify.Routing(t.Context(), routing, verify.Options{}); err != nil {

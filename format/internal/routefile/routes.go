@@ -12,13 +12,14 @@ import (
 	"strconv"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/format/internal/decided"
 	"github.com/boomgate/boomgate/route"
 )
 
 // Format is the name that a routes file declares.
 const (
 	Format = "boomgate-routes"
-	// version adds OFC plans, lanes for detours, grids and the latencies of hosts' links.
+	// version adds rules, OFC plans, lanes for detours, grids and the latencies of hosts' links.
 	// A file with none of them is written as version 1.
 	version = 2
 )
@@ -60,8 +61,8 @@ type terminalRow struct {
 
 // unicast refuses a routing that has more than the files here can state.
 func unicast(r route.Routing) error {
-	if _, replies := r.(route.Protocol); replies {
-		return errors.New("the format has no place for requests and replies")
+	if route.CausesOf(r) != nil {
+		return errors.New("the format has no place for requests and replies, or other messages that cause each other")
 	}
 	groups, ok := r.(route.Multicast)
 	for src := 0; ok && src < len(r.Fabric().Terminals()); src++ {
@@ -72,7 +73,7 @@ func unicast(r route.Routing) error {
 	return nil
 }
 
-// Write writes a routes file for forwarding tables, or for routes within full meshes.
+// Write writes a routes file. Forwarding tables and routes within full meshes have short forms, and all else is written as rules.
 func Write(w io.Writer, routing route.Routing) error {
 	var body func(*bufio.Writer)
 	if err := unicast(routing); err != nil {
@@ -89,7 +90,13 @@ func Write(w io.Writer, routing route.Routing) error {
 		}
 	}
 	if body == nil {
-		return fmt.Errorf("a %s file holds numbered full meshes, or tables with one port for each destination on one lane; this routing is neither, so try next hops (csv), or give it by name with --routing", Format)
+		t, err := spelt(routing)
+		if err != nil {
+			return err
+		} else if route.PlanOf(routing) != nil {
+			return errors.New("an OFC plan is written only with the routes of full meshes alone")
+		}
+		body, newer = func(out *bufio.Writer) { writeDecisions(out, t) }, true
 	}
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, "{\"format\": %q, \"version\": %d", Format, map[bool]int{false: 1, true: version}[newer])
@@ -107,6 +114,20 @@ func Write(w io.Writer, routing route.Routing) error {
 	return out.Flush()
 }
 
+// spelt refuses a choice of flows, as the routes of the other pairs are not proved.
+func spelt(r route.Routing) (*decided.Table, error) {
+	if _, own := r.(*decided.Table); !own && route.ScopeOf(r).Only != "" {
+		return nil, fmt.Errorf("the format cannot state a choice of flows, and these routes are proved only for %s", route.ScopeOf(r).Only)
+	}
+	return decided.Of(r)
+}
+
+func writeGrid(out *bufio.Writer, f *fabric.Fabric) {
+	if grid := f.Grid(); grid.Dimensions != nil {
+		fmt.Fprintf(out, ",\n \"grid\": %s", appendJSON(nil, grid))
+	}
+}
+
 func writeMeshes(out *bufio.Writer, m *route.Meshes) {
 	fmt.Fprintf(out, ",\n \"meshes\": %s", appendJSON(nil, m.Shape()))
 	if ranks := m.Ranks(); ranks != nil {
@@ -119,9 +140,7 @@ func writeMeshes(out *bufio.Writer, m *route.Meshes) {
 
 func writeTables(out *bufio.Writer, t *route.Forwarding) {
 	f := t.Fabric()
-	if grid := f.Grid(); grid.Dimensions != nil {
-		fmt.Fprintf(out, ",\n \"grid\": %s", appendJSON(nil, grid))
-	}
+	writeGrid(out, f)
 	row := func(line []byte, value func(fabric.Address) int) []byte {
 		line = append(line, '[')
 		for a := range fabric.Address(f.Addresses()) {

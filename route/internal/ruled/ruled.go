@@ -36,10 +36,7 @@ func (r *ruledMesh) Fabric() *fabric.Fabric { return r.fabric }
 func (r *ruledMesh) Lanes() int { return r.lanes }
 
 func (r *ruledMesh) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
-	if int(max(src, dst)) >= len(r.fabric.Hosts()) {
-		return buf
-	}
-	return append(buf, route.Header{Dest: dst})
+	return route.BetweenHosts(buf, r.fabric, src, dst)
 }
 
 func (r *ruledMesh) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {

@@ -1,0 +1,13 @@
+# Wires the circuit in decoder.v into a mesh, so that the Verilog itself is proved.
+#
+#   yosys -p 'read_verilog decoder.v; synth -flatten -top decoder; dffunmap; aigmap; write_aiger -ascii -symbols decoder.aag'
+#   boomgate verify mesh:16x16 --routing decoder.star
+
+decoder = circuit("decoder.aag")
+
+WAYS = [(0, +1), (0, -1), (1, +1), (1, -1)]  # by the bit of the output
+
+def route(at, dst, packet):
+    from_west = packet.came_from != None and packet.came_from == at.step(0, -1)
+    ways = decoder(x = at.coord[0], y = at.coord[1], to_x = dst.coord[0], to_y = dst.coord[1], from_west = from_west).ways
+    return [hop(at.step(dim, by)) for bit, (dim, by) in enumerate(WAYS) if ways >> bit & 1]

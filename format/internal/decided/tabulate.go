@@ -1,0 +1,199 @@
+package decided
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"hash/maphash"
+	"maps"
+	"slices"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
+)
+
+// Source is a route.Routing that may fail. It is asked about the destinations of one router after another.
+type Source interface {
+	Fabric() *fabric.Fabric
+	Lanes() int
+	Headers(buf []route.Header, src, dst fabric.TerminalID) ([]route.Header, error)
+	Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) ([]route.Hop, error)
+}
+
+type infallible struct{ route.Routing }
+
+func (r infallible) Headers(buf []route.Header, src, dst fabric.TerminalID) ([]route.Header, error) {
+	return r.Routing.Headers(buf, src, dst), nil
+}
+
+func (r infallible) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) ([]route.Hop, error) {
+	return r.Routing.Next(buf, at, from, h), nil
+}
+
+// Of spells out the unicast routes of r.
+func Of(r route.Routing) (*Table, error) {
+	t, err := Tabulate(context.Background(), infallible{r})
+	if err == nil {
+		t.ByHash = route.IsHashed(r)
+	}
+	return t, err
+}
+
+// pool keeps each list once.
+type pool[T comparable] struct {
+	lists  [][]T
+	byHash map[uint64][]int32
+	size   int
+}
+
+var seed = maphash.MakeSeed()
+
+func (p *pool[T]) place(list []T) int32 {
+	var h maphash.Hash
+	h.SetSeed(seed)
+	for _, item := range list {
+		maphash.WriteComparable(&h, item)
+	}
+	sum := h.Sum64()
+	for _, i := range p.byHash[sum] {
+		if slices.Equal(p.lists[i], list) {
+			return i
+		}
+	}
+	if p.byHash == nil {
+		p.byHash = map[uint64][]int32{}
+	}
+	i := int32(len(p.lists))
+	p.lists, p.byHash[sum], p.size = append(p.lists, append([]T{}, list...)), append(p.byHash[sum], i), p.size+len(list)
+	return i
+}
+
+type tabulator struct {
+	Source
+	fabric           *fabric.Fabric
+	senders, tagSets pool[int32]
+	rules            pool[Rule]
+	choices          pool[Output]
+
+	reached []bool // by lane of a channel
+	found   []Rule
+	hops    []route.Hop
+	outputs []Output
+}
+
+// Tabulate follows every packet that s can send.
+func Tabulate(ctx context.Context, s Source) (*Table, error) {
+	f := s.Fabric()
+	t := &tabulator{Source: s, fabric: f, reached: make([]bool, len(f.Channels())*s.Lanes())}
+	destinations := make([]Destination, len(f.Terminals()))
+	for r := range fabric.RouterID(len(f.Routers())) {
+		for _, dst := range f.Attached(r) {
+			senders, starts, err := t.sendersTo(dst)
+			if err != nil {
+				return nil, err
+			}
+			destinations[dst] = Destination{senders, map[int32]int32{}}
+			for _, tag := range slices.Sorted(maps.Keys(starts)) {
+				if err := cmp.Or(t.follow(route.Header{Dest: dst, Tag: tag}, starts[tag]), ctx.Err()); err != nil {
+					return nil, err
+				}
+				destinations[dst].Rules[tag] = t.rules.place(t.merged())
+				if max(t.rules.size, t.senders.size, t.tagSets.size, t.choices.size) > MaxRules {
+					return nil, fmt.Errorf("spelt out for each router, destination and tag, the routing has more than the limit of %d entries", MaxRules)
+				}
+			}
+		}
+	}
+	return &Table{Network: f, LaneCount: s.Lanes(), Destinations: destinations,
+		Senders: t.senders.lists, TagSets: t.tagSets.lists, Rules: t.rules.lists, Choices: t.choices.lists}, nil
+}
+
+func (t *tabulator) sendersTo(dst fabric.TerminalID) (_ int32, starts map[int32][]route.Hop, err error) {
+	sets, starts := make([]int32, len(t.fabric.Terminals())), map[int32][]route.Hop{}
+	var headers []route.Header
+	var tags []int32
+	for src := range fabric.TerminalID(len(sets)) {
+		if src == dst {
+			continue
+		}
+		if headers, err = t.Headers(headers[:0], src, dst); err != nil {
+			return 0, nil, err
+		}
+		tags = tags[:0]
+		for _, h := range headers {
+			tags, starts[h.Tag] = append(tags, h.Tag), append(starts[h.Tag], route.AtTerminal(src))
+		}
+		sets[src] = t.tagSets.place(tags)
+	}
+	// Nobody asks what a terminal sends to itself, and with a neighbour's value most lists are equal.
+	if len(sets) > 1 {
+		sets[dst] = sets[max(dst-1, 1-dst)]
+	} else {
+		t.tagSets.place(nil)
+	}
+	return t.senders.place(sets), starts, nil
+}
+
+// follow finds a rule for each way in which a packet can come to a router.
+func (t *tabulator) follow(h route.Header, todo []route.Hop) (err error) {
+	sources, mark := len(todo), func(hop route.Hop) *bool { return &t.reached[int(hop.Channel)*t.Lanes()+int(hop.Lane)] }
+	t.found = t.found[:0]
+	for i := 0; i < len(todo); i++ {
+		from := todo[i]
+		at := route.RouterAfter(t.fabric, from)
+		if t.hops, err = t.Next(t.hops[:0], at, from, h); err != nil {
+			return err
+		}
+		t.outputs = t.outputs[:0]
+		for _, hop := range t.hops {
+			switch {
+			case hop.Channel != fabric.NoChannel:
+				if t.outputs = append(t.outputs, Output{int32(t.fabric.Channels()[hop.Channel].FromPort), int32(hop.Lane)}); !*mark(hop) {
+					*mark(hop), todo = true, append(todo, hop)
+				}
+			case hop.Terminal == h.Dest:
+				t.outputs = append(t.outputs, Output{Deliver, 0})
+			default:
+				t.outputs = append(t.outputs, Output{int32(t.fabric.Terminals()[hop.Terminal].Port), 0})
+			}
+		}
+		rule := Rule{int32(at), int32(route.InPort(t.fabric, from)), int32(from.Lane), t.choices.place(t.outputs)}
+		if i < sources {
+			rule.Lane = Any
+		}
+		t.found = append(t.found, rule)
+	}
+	for _, hop := range todo[sources:] {
+		*mark(hop) = false
+	}
+	return nil
+}
+
+// merged gives each router a rule for any input, after the exceptions. Its hosts share one if they agree.
+func (t *tabulator) merged() []Rule {
+	// The hosts come first, so the last arrival is by a channel, if any is, and the most like the rest.
+	slices.SortFunc(t.found, func(a, b Rule) int {
+		if a.Router != b.Router {
+			return int(a.Router - b.Router)
+		}
+		return cmp.Or(int(min(a.Lane, 0)-min(b.Lane, 0)), int(a.Port-b.Port), int(a.Lane-b.Lane))
+	})
+	rules := t.found[:0]
+	for rest := t.found; len(rest) > 0; {
+		first, count, hostsAgree := rest[0], 0, true
+		for ; count < len(rest) && rest[count].Router == first.Router; count++ {
+			hostsAgree = hostsAgree && (rest[count].Lane != Any || rest[count].Choice == first.Choice)
+		}
+		usual := rest[count-1].Choice
+		for i, r := range rest[:count] {
+			if r.Lane == Any && hostsAgree {
+				r.Port = AnyHost
+			}
+			if r.Choice != usual && (i == 0 || r.Port != AnyHost) {
+				rules = append(rules, r)
+			}
+		}
+		rules, rest = append(rules, Rule{first.Router, Any, Any, usual}), rest[count:]
+	}
+	return rules
+}

@@ -1,0 +1,68 @@
+package netfile
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
+)
+
+// protocol is flows whose kinds are the rows of a file of messages.
+type protocol struct {
+	*flows
+	messages  []route.Message
+	messageOf []int // by row
+	// effects lists the packets that a host sends before it takes one, by the cause as the row sees it.
+	effects map[arrival][]sending
+	sends   map[sending][]int32
+}
+
+// arrival is a row's message at a host. It is from noReply if none of its causes goes back to the sender.
+type arrival struct {
+	row      int
+	at, from fabric.TerminalID
+}
+
+// sending is a row's message from a host: to one of the row's destinations, or else back to the sender.
+type sending struct {
+	row         int
+	src, sender fabric.TerminalID
+}
+
+func (p *protocol) Messages() []route.Message { return p.messages }
+
+func (p *protocol) MessageOf(h route.Header) int {
+	if row := p.packet(h).kind; row >= 0 {
+		return p.messageOf[row]
+	}
+	return -1
+}
+
+func (p *protocol) Causes(buf []route.Header, h route.Header) []route.Header {
+	cause := p.packet(h)
+	for _, s := range p.effects[arrival{int(cause.kind), h.Dest, fabric.TerminalID(cause.answer)}] {
+		for _, number := range p.sends[s] {
+			buf = append(buf, route.Header{Dest: p.packets[number].header.Dest, Tag: number})
+		}
+	}
+	return buf
+}
+
+func (p *protocol) WithClasses(class []int) route.Chained {
+	if p.shared {
+		return nil
+	}
+	with, all := *p, *p.flows
+	with.flows, with.messages, all.kinds, all.classes = &all, slices.Clone(p.messages), slices.Clone(p.kinds), nil
+	for c := range slices.Max(class) + 1 {
+		all.classes = append(all.classes, strconv.Itoa(c))
+	}
+	for m := range with.messages {
+		with.messages[m].Class = all.classes[class[m]]
+	}
+	for row := range all.kinds {
+		all.kinds[row].class = class[p.messageOf[row]]
+	}
+	return &with
+}

@@ -1,0 +1,109 @@
+package script
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"math/big"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"github.com/boomgate/boomgate/format/internal/aiger"
+	"github.com/boomgate/boomgate/internal/suggest"
+)
+
+// gatesInStep is about how many gates take the time of one step of a script.
+const gatesInStep = 16
+
+// circuit makes a function of a file in the script's folder.
+func (s *Script) circuit(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	var name string
+	if err := starlark.UnpackPositionalArgs(b.Name(), args, kwargs, 1, &name); err != nil {
+		return nil, err
+	} else if known := s.circuits[name]; known != nil {
+		return known, nil
+	}
+	folder := filepath.Dir(s.name)
+	file, err := os.OpenInRoot(folder, name)
+	if refusal, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("%s: %w; a circuit lies in the script's folder", name, refusal.Err)
+	} else if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	path := filepath.Join(folder, name)
+	c, err := aiger.Read(path, file)
+	if err != nil {
+		return nil, err
+	}
+	s.Circuits = append(s.Circuits, path)
+	s.circuits[name] = starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+		thread.Steps += uint64(c.Gates() / gatesInStep)
+		result, err := evaluate(c, args, kwargs)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		return result, nil
+	})
+	return s.circuits[name], nil
+}
+
+func evaluate(c *aiger.Circuit, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	names := func() []string { return slices.Sorted(maps.Keys(c.Inputs)) }
+	if len(args) > 0 {
+		return nil, fmt.Errorf("inputs are given by name: %s", strings.Join(names(), ", "))
+	}
+	wires, given := c.NewWires(), make(map[string]bool, len(kwargs))
+	for _, pair := range kwargs {
+		name := string(pair[0].(starlark.String))
+		bus := c.Inputs[name]
+		if bus == nil {
+			return nil, fmt.Errorf("there is no input %s, only %s%s", name, strings.Join(names(), ", "), suggest.Hint(name, names()))
+		} else if given[name] {
+			return nil, fmt.Errorf("the input %s is given twice", name)
+		}
+		var value *big.Int
+		switch v := pair[1].(type) {
+		case starlark.Int:
+			value = v.BigInt()
+		case starlark.Bool:
+			value = big.NewInt(map[starlark.Bool]int64{true: 1}[v])
+		default:
+			return nil, fmt.Errorf("the input %s takes an integer, not %s", name, brief(v))
+		}
+		if value.Sign() < 0 || value.BitLen() > len(bus) {
+			return nil, fmt.Errorf("%s does not fit the input %s, which is %d bits wide and has no sign", brief(pair[1]), name, len(bus))
+		}
+		given[name] = true
+		wires.Set(bus, value)
+	}
+	if len(given) < len(c.Inputs) {
+		return nil, fmt.Errorf("no value is given for the input %s", strings.Join(slices.DeleteFunc(names(), func(name string) bool { return given[name] }), ", "))
+	}
+	c.Settle(wires)
+	return &outputs{circuit: c, wires: wires}, nil
+}
+
+// outputs are those of one call of a circuit.
+type outputs struct {
+	constant
+	circuit *aiger.Circuit
+	wires   aiger.Wires
+}
+
+func (o *outputs) String() string      { return "outputs " + strings.Join(o.AttrNames(), ", ") }
+func (*outputs) Type() string          { return "circuit's result" }
+func (o *outputs) AttrNames() []string { return slices.Sorted(maps.Keys(o.circuit.Outputs)) }
+
+func (o *outputs) Attr(name string) (starlark.Value, error) {
+	bus := o.circuit.Outputs[name]
+	if bus == nil {
+		return nil, starlark.NoSuchAttrError(fmt.Sprintf("the circuit has no output %s, only %s", name, strings.Join(o.AttrNames(), ", ")))
+	}
+	return starlark.MakeBigInt(o.wires.Get(bus)), nil
+}

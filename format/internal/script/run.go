@@ -1,0 +1,208 @@
+package script
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"go.starlark.net/starlark"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/format/internal/decided"
+	"github.com/boomgate/boomgate/route"
+)
+
+// question is a packet at a router, for the destination in hand.
+type question struct {
+	at, cameFrom fabric.RouterID
+	tag          int32
+	lane         int32
+}
+
+// unread stands for a field that an answer does not depend on.
+const unread = -1 << 31
+
+func (q question) only(read fields) question {
+	if read&laneField == 0 {
+		q.lane = unread
+	}
+	if read&cameFromField == 0 {
+		q.cameFrom = unread
+	}
+	if read&tagField == 0 {
+		q.tag = unread
+	}
+	return q
+}
+
+// run asks a script about one kind of message, and remembers its answers for one router's hosts at a time.
+type run struct {
+	*Script
+	sends   func(src, dst fabric.TerminalID) bool
+	packet  packet
+	dst     *router
+	answers map[question][]route.Hop
+	reads   []fields // the sets that some answer has depended on
+	tagsOf  map[fabric.RouterID][]int32
+}
+
+// Routing spells the script out for a message, or for all traffic if that is "". Unless sends is
+// nil, the script is asked only about the pairs for which that holds.
+func (s *Script) Routing(ctx context.Context, message string, sends func(src, dst fabric.TerminalID) bool) (route.Routing, error) {
+	defer s.watch(ctx)()
+	r := &run{Script: s, sends: sends, packet: packet{net: s.net, message: starlark.String(message)},
+		answers: map[question][]route.Hop{}, tagsOf: map[fabric.RouterID][]int32{}}
+	t, err := decided.Tabulate(ctx, r)
+	if err := cmp.Or(ctx.Err(), err); err != nil {
+		return nil, err
+	}
+	for _, read := range r.reads {
+		if read&tagField != 0 && s.tags == nil {
+			s.assume("packet.tag is always 0, as the script has no function tags")
+		}
+		if read&messageField != 0 && message == "" {
+			s.assume(`packet.message is always "", as no file names messages`)
+		}
+	}
+	t.ByHash, t.Stated = s.hashed, s.scope
+	return t, nil
+}
+
+func (r *run) turnTo(dst fabric.TerminalID) {
+	if to := r.net.routers[r.Fabric().Terminals()[dst].Router]; to != r.dst {
+		r.dst = to
+		clear(r.answers)
+		clear(r.tagsOf)
+	}
+}
+
+func (r *run) Headers(buf []route.Header, src, dst fabric.TerminalID) (_ []route.Header, err error) {
+	if int(max(src, dst)) >= len(r.Fabric().Hosts()) || r.sends != nil && !r.sends(src, dst) {
+		return buf, nil
+	}
+	r.turnTo(dst)
+	from := r.net.routers[r.Fabric().Terminals()[src].Router]
+	if r.tags == nil || from == r.dst {
+		return append(buf, route.Header{Dest: dst}), nil
+	}
+	tags, known := r.tagsOf[from.id]
+	if !known {
+		if tags, err = r.askTags(from); err != nil {
+			return nil, r.blame(err, r.tags, fmt.Sprintf("; in tags, from %v to %v", from, r.dst))
+		}
+		r.tagsOf[from.id] = tags
+	}
+	for _, tag := range tags {
+		buf = append(buf, route.Header{Dest: dst, Tag: tag})
+	}
+	return buf, nil
+}
+
+func (r *run) askTags(from *router) (tags []int32, err error) {
+	answer, err := r.call(r.tags, from, r.dst)
+	if err != nil {
+		return nil, err
+	}
+	list, ok := answer.(starlark.Sequence)
+	if !ok || list.Len() > maxTags {
+		return nil, fmt.Errorf("tags returns a list of up to %d integers, not %s", maxTags, brief(answer))
+	}
+	for item := range starlark.Elements(list) {
+		tag, err := starlark.AsInt32(item)
+		if err != nil || tag == unread {
+			return nil, fmt.Errorf("a tag is an integer that fits 31 bits, not %s", brief(item))
+		}
+		tags = append(tags, int32(tag))
+	}
+	return slices.Compact(slices.Sorted(slices.Values(tags))), nil
+}
+
+// brief does not print a container, which may hold itself many times over.
+func brief(v starlark.Value) string {
+	if _, holdsOthers := v.(starlark.Iterable); holdsOthers {
+		return "a " + v.Type()
+	}
+	return fmt.Sprintf("%.40s", v.String())
+}
+
+func (r *run) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) ([]route.Hop, error) {
+	if r.turnTo(h.Dest); at == r.dst.id {
+		return append(buf, route.AtTerminal(h.Dest)), nil
+	}
+	q := question{at, fabric.NoRouter, h.Tag, int32(from.Lane)}
+	if from.Channel != fabric.NoChannel {
+		q.cameFrom = r.Fabric().Channels()[from.Channel].From
+	}
+	for _, read := range r.reads {
+		if hops, known := r.answers[q.only(read)]; known {
+			return append(buf, hops...), nil
+		}
+	}
+	r.packet.question, r.packet.read = q, 0
+	hops, err := r.askRoute(r.net.routers[at])
+	if err != nil {
+		return nil, r.blame(err, r.route, "; "+r.describe(q))
+	}
+	if r.answers[q.only(r.packet.read)] = hops; !slices.Contains(r.reads, r.packet.read) {
+		r.reads = append(r.reads, r.packet.read)
+	}
+	return append(buf, hops...), nil
+}
+
+func (r *run) describe(q question) string {
+	what, way := "a packet", "from its source"
+	if r.packet.message != "" {
+		what = "the message " + r.packet.message.String()
+	}
+	if r.tags != nil {
+		what += fmt.Sprintf(" with tag %d", q.tag)
+	}
+	if q.cameFrom != fabric.NoRouter {
+		way = fmt.Sprintf("from %v on lane %d", r.net.routers[q.cameFrom], q.lane)
+	}
+	return fmt.Sprintf("at %v, for %s to %v that came %s", r.net.routers[q.at], what, r.dst, way)
+}
+
+func (r *run) askRoute(at *router) (hops []route.Hop, err error) {
+	answer, err := r.call(r.route, at, r.dst, &r.packet)
+	if err != nil {
+		return nil, err
+	} else if one, ok := answer.(*hop); ok {
+		answer = starlark.Tuple{one}
+	}
+	list, ok := answer.(starlark.Indexable)
+	if _, isText := answer.(starlark.String); !ok || isText {
+		return nil, fmt.Errorf("route returns a list of hops, which is empty to drop the packet, and not %s", brief(answer))
+	}
+	for i := range list.Len() {
+		h, ok := list.Index(i).(*hop)
+		if !ok {
+			return nil, fmt.Errorf("route returns a list of hops, as in [hop(router)], and this one holds %s", brief(list.Index(i)))
+		}
+		c := r.channel(at, h.to)
+		switch over := route.Over(c, fabric.Lane(h.lane)); {
+		case c == fabric.NoChannel:
+			return nil, lineError{h.line, fmt.Errorf("%v is no neighbour of %v", h.to, at)}
+		case uint(h.lane) >= uint(r.lanes):
+			return nil, lineError{h.line, fmt.Errorf("lane %d is out of range, as the script has lanes = %d", h.lane, r.lanes)}
+		case !slices.Contains(hops, over):
+			hops = append(hops, over)
+		}
+	}
+	return hops, nil
+}
+
+func (r *run) channel(from, to *router) fabric.ChannelID {
+	found := fabric.NoChannel
+	for c, end := r.Fabric().Out(from.id); c < end; c++ {
+		if r.Fabric().Channels()[c].To != to.id {
+			continue
+		} else if found != fabric.NoChannel {
+			r.assume("where several cables join two routers, the script's hop takes the lowest port")
+			break
+		}
+		found = c
+	}
+	return found
+}

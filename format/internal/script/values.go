@@ -1,0 +1,252 @@
+package script
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"github.com/boomgate/boomgate/fabric"
+)
+
+// constant is the part of a starlark.Value that all of ours share.
+type constant struct{}
+
+func (constant) Freeze()               {}
+func (constant) Truth() starlark.Bool  { return true }
+func (constant) Hash() (uint32, error) { return 0, errors.New("only a router can be a key") }
+
+// maxDistances bounds the memory of the distances between routers.
+const maxDistances = 1 << 26
+
+var errNoCoords = errors.New(`the network has no coordinates; use a built-in topology, or give each router coord="3,0" in DOT or GraphML`)
+
+// network is the script's net.
+type network struct {
+	constant
+	fabric    *fabric.Fabric
+	coords    *fabric.Coords
+	routers   []*router
+	fields    starlark.StringDict
+	measure   func(dst fabric.RouterID) []uint16
+	distances map[*router][]uint16
+}
+
+func newNetwork(f *fabric.Fabric) *network {
+	n := &network{fabric: f, coords: f.Coords(), measure: f.Distances(), distances: map[*router][]uint16{}}
+	var all []starlark.Value
+	for id, stated := range f.Routers() {
+		r := &router{net: n, id: fabric.RouterID(id), name: starlark.String(stated.Name), coord: starlark.None}
+		if n.coords != nil && n.coords.Of(r.id) != nil {
+			r.coord = tuple(n.coords.Of(r.id))
+		}
+		r.step = starlark.NewBuiltin("step", r.stepBy)
+		n.routers, all = append(n.routers, r), append(all, r)
+	}
+	n.fields = starlark.StringDict{"routers": starlark.NewList(all), "at": starlark.NewBuiltin("at", n.at), "distance": starlark.NewBuiltin("distance", n.distance)}
+	if n.coords != nil {
+		n.fields["shape"] = tuple(n.coords.Shape)
+	}
+	n.fields.Freeze()
+	return n
+}
+
+func tuple(numbers []int) (t starlark.Tuple) {
+	for _, number := range numbers {
+		t = append(t, starlark.MakeInt(number))
+	}
+	return t
+}
+
+func (*network) String() string      { return "net" }
+func (*network) Type() string        { return "net" }
+func (*network) AttrNames() []string { return []string{"at", "distance", "routers", "shape"} }
+
+func (n *network) Attr(name string) (starlark.Value, error) {
+	if name == "shape" && n.coords == nil {
+		return nil, errNoCoords
+	}
+	return n.fields[name], nil
+}
+
+func (n *network) routerOrNone(id fabric.RouterID) starlark.Value {
+	if id == fabric.NoRouter {
+		return starlark.None
+	}
+	return n.routers[id]
+}
+
+func (n *network) at(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (_ starlark.Value, err error) {
+	var given starlark.Indexable
+	if err := starlark.UnpackArgs(b.Name(), args, kwargs, "coord", &given); err != nil {
+		return nil, err
+	} else if n.coords == nil {
+		return nil, errNoCoords
+	} else if given.Len() != len(n.coords.Shape) {
+		return nil, fmt.Errorf("at: a router has %d coordinates, not %d", len(n.coords.Shape), given.Len())
+	}
+	coord := make([]int, given.Len())
+	for d := range coord {
+		if coord[d], err = starlark.AsInt32(given.Index(d)); err != nil {
+			return nil, fmt.Errorf("at: for a coordinate, %w", err)
+		}
+	}
+	return n.routerOrNone(n.coords.At(coord)), nil
+}
+
+func (n *network) distance(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	var from, to *router
+	if err := starlark.UnpackArgs(b.Name(), args, kwargs, "a", &from, "b", &to); err != nil {
+		return nil, err
+	}
+	if n.distances[to] == nil {
+		if len(n.distances)*len(n.routers) > maxDistances {
+			clear(n.distances)
+		}
+		n.distances[to] = n.measure(to.id)
+	}
+	if hops := n.distances[to][from.id]; hops != fabric.Unreachable {
+		return starlark.MakeInt(int(hops)), nil
+	}
+	return starlark.None, nil
+}
+
+type router struct {
+	constant
+	net                           *network
+	id                            fabric.RouterID
+	name, coord, step, neighbours starlark.Value
+}
+
+func (r *router) String() string        { return r.name.String() }
+func (*router) Type() string            { return "router" }
+func (r *router) Hash() (uint32, error) { return uint32(r.id), nil }
+func (*router) AttrNames() []string     { return []string{"coord", "index", "name", "neighbours", "step"} }
+
+// Cmp orders routers by their index.
+func (r *router) Cmp(other starlark.Value, _ int) (int, error) {
+	return int(r.id - other.(*router).id), nil
+}
+
+func (r *router) Attr(name string) (starlark.Value, error) {
+	switch name {
+	case "name":
+		return r.name, nil
+	case "index":
+		return starlark.MakeInt(int(r.id)), nil
+	case "coord", "step":
+		if r.net.coords == nil {
+			return nil, errNoCoords
+		} else if name == "step" {
+			return r.step, nil
+		}
+		return r.coord, nil
+	case "neighbours", "neighbors":
+		if r.neighbours == nil {
+			r.neighbours = r.listNeighbours()
+		}
+		return r.neighbours, nil
+	}
+	return nil, nil
+}
+
+func (r *router) listNeighbours() starlark.Value {
+	var all []starlark.Value
+	first, end := r.net.fabric.Out(r.id)
+	for _, c := range r.net.fabric.Channels()[first:end] {
+		if to := starlark.Value(r.net.routers[c.To]); !slices.Contains(all, to) {
+			all = append(all, to)
+		}
+	}
+	list := starlark.NewList(all)
+	list.Freeze()
+	return list
+}
+
+func (r *router) stepBy(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	var dimension, by int32
+	switch err, coords := starlark.UnpackArgs(b.Name(), args, kwargs, "dim", &dimension, "by", &by), r.net.coords; {
+	case err != nil:
+		return nil, err
+	case uint(dimension) >= uint(len(coords.Shape)):
+		return nil, fmt.Errorf("step: the dimensions are 0 to %d, not %d", len(coords.Shape)-1, dimension)
+	case coords.Grouped && dimension != 0:
+		return nil, errors.New("step: in a Dragonfly it moves within the group, along dimension 0; other groups are among the neighbours")
+	default:
+		return r.net.routerOrNone(coords.Step(r.id, int(dimension), int(by))), nil
+	}
+}
+
+// hop is checked only if route returns it, and so remembers where it was made.
+type hop struct {
+	constant
+	to         *router
+	lane, line int32
+}
+
+func newHop(thread *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	h := &hop{line: thread.CallFrame(1).Pos.Line}
+	if len(args) > 0 && args[0] == starlark.None {
+		return nil, errors.New("hop: None is no router; step gives it past an edge")
+	}
+	return h, starlark.UnpackArgs(b.Name(), args, kwargs, "router", &h.to, "lane?", &h.lane)
+}
+
+func (h *hop) String() string    { return fmt.Sprintf("hop(%v, lane = %d)", h.to, h.lane) }
+func (*hop) Type() string        { return "hop" }
+func (*hop) AttrNames() []string { return []string{"lane", "router"} }
+
+func (h *hop) Attr(name string) (starlark.Value, error) {
+	return starlark.StringDict{"router": h.to, "lane": starlark.MakeInt(int(h.lane))}[name], nil
+}
+
+// CompareSameType makes equal hops equal, wherever they were made.
+func (h *hop) CompareSameType(op syntax.Token, other starlark.Value, _ int) (bool, error) {
+	if op != syntax.EQL && op != syntax.NEQ {
+		return false, errors.New("hops have no order")
+	}
+	return (h.to == other.(*hop).to && h.lane == other.(*hop).lane) == (op == syntax.EQL), nil
+}
+
+// fields are those of a packet.
+type fields uint8
+
+const (
+	laneField fields = 1 << iota
+	cameFromField
+	tagField
+	messageField
+)
+
+// packet notes what is read of it, since the answer then holds for all that differ only in the rest.
+type packet struct {
+	constant
+	net     *network
+	message starlark.String
+	read    fields
+	question
+}
+
+func (*packet) String() string      { return "packet" }
+func (*packet) Type() string        { return "packet" }
+func (*packet) AttrNames() []string { return []string{"came_from", "lane", "message", "tag"} }
+
+func (p *packet) Attr(name string) (starlark.Value, error) {
+	switch name {
+	case "lane":
+		p.read |= laneField
+		return starlark.MakeInt(int(p.lane)), nil
+	case "came_from":
+		p.read |= cameFromField
+		return p.net.routerOrNone(p.cameFrom), nil
+	case "tag":
+		p.read |= tagField
+		return starlark.MakeInt(int(p.tag)), nil
+	case "message":
+		p.read |= messageField
+		return p.message, nil
+	}
+	return nil, nil
+}

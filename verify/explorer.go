@@ -1,0 +1,257 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/verify/check"
+)
+
+// explorer unfolds a routing, one header at a time.
+type explorer struct {
+	routing route.Routing
+	fabric  *fabric.Fabric
+	buffers route.Buffers
+	lanes   int
+	causes  func([]route.Header, route.Header) []route.Header // nil if terminals take whatever comes
+	opener  route.Opportunistic                               // nil unless illegal detours are followed too
+	opened  [][2]route.Hop
+
+	stateOf []int32     // by buffer; 0 if not reached
+	cameBy  []route.Hop // by state
+	// Most inputs of a router get the same hops, and their states then share their moves.
+	answers []answer // by router
+	hops    []route.Hop
+	current journeys
+}
+
+// answer is the hops that a router last gave, and the state that they were for.
+type answer struct {
+	hops  []route.Hop
+	state int32
+}
+
+func newExplorer(r route.Routing) *explorer {
+	x := &explorer{routing: r, fabric: r.Fabric(), buffers: route.BuffersOf(r), lanes: r.Lanes(), causes: route.CausesOf(r)}
+	x.stateOf, x.answers = make([]int32, x.buffers.Count()), make([]answer, len(x.fabric.Routers()))
+	_, x.current.chained = r.(route.Chained)
+	return x
+}
+
+// each shows visit the journeys of every header, which are valid until it returns. What hosts send
+// of their own accord comes first, then what that causes, and so on. A header may come again in a later round.
+func (x *explorer) each(ctx context.Context, visit func(*journeys)) error {
+	return x.until(ctx, func(j *journeys) bool { visit(j); return false })
+}
+
+// until is each, but ends once visit reports true.
+func (x *explorer) until(ctx context.Context, visit func(*journeys) (done bool)) error {
+	caused, done := &effects{explorer: x, known: map[effect]bool{}, due: senders{}}, false
+	show := func(due senders) error {
+		for _, h := range due.headers() {
+			if done || ctx.Err() != nil {
+				break
+			}
+			j, err := x.unfold(h, due[h])
+			if err != nil {
+				return err
+			}
+			if done = visit(j); x.causes != nil && !j.multicast() {
+				if err := caused.add(j); err != nil {
+					return err
+				}
+			}
+		}
+		return ctx.Err()
+	}
+	for dst := fabric.NoTerminal; int(dst) < len(x.fabric.Terminals()) && !done; dst++ {
+		due, err := x.sendersTo(dst)
+		if err != nil {
+			return err
+		}
+		if err := show(due); err != nil {
+			return err
+		}
+	}
+	for len(caused.due) > 0 && !done {
+		due := caused.due
+		caused.due = senders{}
+		if err := show(due); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type senders map[route.Header][]sender
+
+func (s senders) headers() []route.Header {
+	return slices.SortedFunc(maps.Keys(s), func(a, b route.Header) int { return cmp.Or(cmp.Compare(a.Dest, b.Dest), cmp.Compare(a.Tag, b.Tag)) })
+}
+
+// sendersTo lists who sends to dst of its own accord, or to groups if that is NoTerminal.
+func (x *explorer) sendersTo(dst fabric.TerminalID) (senders, error) {
+	groups, hasGroups := x.routing.(route.Multicast)
+	all, terminals := senders{}, fabric.TerminalID(len(x.fabric.Terminals()))
+	var headers []route.Header
+	// Most headers have no tag, and so need not go through the map.
+	var untagged []sender
+	for src := range terminals {
+		switch headers = headers[:0]; {
+		case dst == fabric.NoTerminal && hasGroups:
+			headers = groups.Groups(headers, src)
+		case dst != fabric.NoTerminal && dst != src:
+			headers = x.routing.Headers(headers, src, dst)
+		}
+		for _, h := range headers {
+			switch {
+			case h.Dest != dst:
+				return nil, fmt.Errorf("the routing gives a packet for terminal %d the header of terminal %d", dst, h.Dest)
+			case h.Tag != 0:
+				all[h] = append(all[h], sender{terminal: src})
+			case untagged == nil:
+				untagged = append(make([]sender, 0, terminals-src), sender{terminal: src})
+			default:
+				untagged = append(untagged, sender{terminal: src})
+			}
+		}
+	}
+	if untagged != nil {
+		all[route.Header{Dest: dst}] = untagged
+	}
+	return all, nil
+}
+
+// effect is a packet that has to be sent before a queue can move.
+type effect struct {
+	queue  route.Buffer
+	header route.Header
+}
+
+// effects gathers those that have yet to be unfolded.
+type effects struct {
+	*explorer
+	known   map[effect]bool
+	due     senders
+	headers []route.Header
+}
+
+func (e *effects) add(j *journeys) error {
+	e.headers = e.causes(e.headers[:0], j.header)
+	for s := len(j.sources); s < len(j.states) && len(e.headers) > 0; s++ {
+		here := j.states[s]
+		if !e.buffers.IsQueue(here.buffer) || here.cutOff {
+			continue
+		}
+		var cause *check.Packet
+		for _, h := range e.headers {
+			if e.known[effect{here.buffer, h}] {
+				continue
+			} else if uint(h.Dest) >= uint(len(e.fabric.Terminals())) {
+				return fmt.Errorf("the routing has a packet cause one for terminal %d, which does not exist", h.Dest)
+			} else if cause == nil {
+				cause = new(j.packet(int32(s)))
+			}
+			e.known[effect{here.buffer, h}], e.due[h] = true, append(e.due[h], sender{j.header.Dest, cause})
+		}
+	}
+	return nil
+}
+
+func (x *explorer) unfold(h route.Header, sources []sender) (*journeys, error) {
+	j := &x.current
+	for s := len(j.sources); s < len(j.states); s++ {
+		x.stateOf[j.states[s].buffer] = 0
+	}
+	*j, x.cameBy = journeys{h, j.chained, sources, j.states[:0], j.moves[:0], j.passes[:0]}, x.cameBy[:0]
+	for _, source := range sources {
+		start := state{buffer: noBuffer, parent: -1}
+		if source.cause != nil {
+			start.buffer = source.cause.Path[len(source.cause.Path)-1]
+		}
+		j.states, x.cameBy = append(j.states, start), append(x.cameBy, route.AtTerminal(source.terminal))
+	}
+	for s := int32(0); int(s) < len(j.states); s++ {
+		if err := x.expand(j, s); err != nil {
+			return nil, err
+		}
+	}
+	for _, from := range x.cameBy {
+		last := &x.answers[route.RouterAfter(x.fabric, from)]
+		last.hops = last.hops[:0]
+	}
+	return j, nil
+}
+
+func (x *explorer) expand(j *journeys, s int32) error {
+	from, here := x.cameBy[s], &j.states[s]
+	if here.like = s; from.Channel == fabric.NoChannel && here.parent >= 0 {
+		here.exits = true
+		return nil
+	}
+	at := route.RouterAfter(x.fabric, from)
+	x.hops = x.routing.Next(x.hops[:0], at, from, j.header)
+	last := &x.answers[at]
+	if len(x.hops) > 0 && x.opener == nil && slices.Equal(x.hops, last.hops) {
+		like := &j.states[last.state]
+		here.first, here.end, here.like, here.exits, here.strays = like.first, like.end, last.state, like.exits, like.strays
+		return nil
+	}
+	last.hops, last.state, here.first = append(last.hops[:0], x.hops...), s, int32(len(j.moves))
+	for _, hop := range x.hops {
+		if !x.leaves(hop, at) {
+			return fmt.Errorf("the routing offers the hop %+v, which router %q does not have", hop, x.fabric.Routers()[at].Name)
+		}
+		switch _, waits := x.buffers.Behind(hop); {
+		case hop.Channel == fabric.NoChannel && hop.Terminal != j.header.Dest && !j.multicast():
+			j.states[s].strays = true
+		case !waits:
+			j.states[s].exits = true
+		default:
+			x.move(j, s, hop)
+		}
+	}
+	// Credits may never come, so they are no way out for a packet that has no other.
+	if x.opened = x.opened[:0]; x.opener != nil && len(x.hops) > 0 {
+		x.opened = x.opener.Opened(x.opened, at, from, j.header)
+	}
+	for _, hops := range x.opened {
+		if min(hops[0].Channel, hops[1].Channel) < 0 || !x.leaves(hops[0], at) || !x.leaves(hops[1], route.RouterAfter(x.fabric, hops[0])) {
+			return fmt.Errorf("the routing opens the detour %+v, which does not start at router %q", hops, x.fabric.Routers()[at].Name)
+		}
+		first, _ := x.buffers.Behind(hops[0])
+		j.passes = append(j.passes, [2]int32{s, first})
+		x.move(j, s, hops[1])
+	}
+	j.states[s].end = int32(len(j.moves))
+	return nil
+}
+
+func (x *explorer) move(j *journeys, s int32, hop route.Hop) {
+	buffer, _ := x.buffers.Behind(hop)
+	known := &x.stateOf[buffer]
+	if *known == 0 {
+		if hop.Channel != fabric.NoChannel {
+			hop.Terminal = fabric.NoTerminal
+		}
+		*known = int32(len(j.states))
+		j.states, x.cameBy = append(j.states, state{buffer: buffer, parent: s}), append(x.cameBy, hop)
+	}
+	j.moves = append(j.moves, *known)
+}
+
+func (x *explorer) leaves(hop route.Hop, at fabric.RouterID) bool {
+	if int(hop.Lane) >= x.lanes {
+		return false
+	}
+	if hop.Channel == fabric.NoChannel {
+		return uint(hop.Terminal) < uint(len(x.fabric.Terminals())) && x.fabric.Terminals()[hop.Terminal].Router == at
+	}
+	first, end := x.fabric.Out(at)
+	return first <= hop.Channel && hop.Channel < end
+}

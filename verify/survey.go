@@ -1,0 +1,91 @@
+package verify
+
+import (
+	"context"
+	"math/bits"
+
+	"github.com/boomgate/boomgate/cdg"
+	"github.com/boomgate/boomgate/route"
+)
+
+// survey is what one pass over all journeys learns.
+type survey struct {
+	*explorer
+	*delivery
+	graph     *cdg.Sparse
+	lanesUsed uint32
+	multicast bool
+	hashed    bool
+	// branches says that some packet has several hops. It chooses if it takes any that comes free.
+	branches, chooses, choosesOnTheWay bool
+
+	headers int
+	// waits is kept only once a cycle shows that it is needed, and then lacks the first so many headers.
+	waits  *folding
+	missed int
+}
+
+// newSurvey follows the illegal detours of opener too, unless that is nil.
+func newSurvey(ctx context.Context, routing route.Routing, opener route.Opportunistic) (*survey, error) {
+	x := newExplorer(routing)
+	x.opener = opener
+	s := &survey{explorer: x, delivery: newDelivery(x), graph: cdg.NewSparse(x.buffers.Count()), hashed: route.IsHashed(routing)}
+	err := x.each(ctx, func(j *journeys) {
+		if s.waits == nil && s.chooses && opener == nil && s.headers >= 16 && bits.OnesCount(uint(s.headers)) == 1 {
+			if _, acyclic, _ := cdg.Sort(ctx, s.graph); !acyclic {
+				s.waits, s.missed = newFolding(x.buffers, s.graph), s.headers
+			}
+		}
+		s.add(j)
+	})
+	if s.waits != nil {
+		s.waits.flush()
+	}
+	return s, err
+}
+
+func (s *survey) add(j *journeys) {
+	s.headers++
+	for at := range int32(len(j.states)) {
+		here := &j.states[at]
+		if !s.choosesOnTheWay && !j.multicast() && j.choices(at) > 1 {
+			s.branches, s.chooses, s.choosesOnTheWay = true, !s.hashed, !s.hashed && here.buffer != noBuffer
+		}
+		if here.parent >= 0 {
+			s.lanesUsed |= 1 << s.cameBy[at].Lane
+		}
+		if s.waits == nil && here.buffer != noBuffer {
+			for _, to := range j.next(at) {
+				s.graph.Add(int(here.buffer), int(j.states[to].buffer))
+			}
+		}
+	}
+	if s.waits != nil {
+		s.waits.add(j)
+	}
+	for _, pass := range j.passes {
+		if from := j.states[pass[0]].buffer; from != noBuffer {
+			s.graph.Add(int(from), int(pass[1]))
+		}
+	}
+	if s.multicast = s.multicast || j.multicast(); !j.multicast() {
+		s.delivery.add(j, !s.branches)
+	}
+}
+
+// allWaits unfolds again the headers that the waits lack.
+func (s *survey) allWaits(ctx context.Context) (*waits, error) {
+	if s.waits == nil {
+		s.waits, s.missed = newFolding(s.buffers, s.graph), s.headers
+	}
+	var err error
+	if s.waits.wanders = s.wanders; s.missed > 0 {
+		err = s.until(ctx, func(j *journeys) bool {
+			s.waits.add(j)
+			s.missed--
+			return s.missed == 0
+		})
+	}
+	s.waits.flush()
+	return s.waits.waits, err
+}

@@ -1,0 +1,170 @@
+package verify
+
+import (
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/verify/check"
+)
+
+// randomAdaptive is a one-way ring with further channels at random. A packet has one hop that comes nearer, and
+// by chance others, which may depend on its lane and lead anywhere.
+func randomAdaptive(t testing.TB, rng *rand.Rand, routers, lanes, chords int) *relation {
+	linked := map[[2]int]bool{}
+	for a := range routers {
+		linked[[2]int{a, (a + 1) % routers}] = true
+	}
+	for range chords {
+		linked[[2]int{rng.IntN(routers), rng.IntN(routers)}] = true
+	}
+	moves := map[[3]int][]move{}
+	r := newRelation(t, routers, lanes, func(a, b int) bool { return linked[[2]int{a, b}] }, func(at, dst int, from route.Hop) []move {
+		return moves[[3]int{at, dst, int(from.Lane)}]
+	})
+	nearer, astray, byLane := rng.Float64(), rng.Float64()/2, rng.IntN(2)
+	for dst := range routers {
+		distance := r.fabric.Distances()(fabric.RouterID(dst))
+		for i := range routers * lanes {
+			at, lane := i/lanes, i%lanes
+			if moves[[3]int{at, dst, lane}] = moves[[3]int{at, dst, 0}]; lane > 0 && byLane == 0 {
+				continue
+			}
+			var list []move
+			progress := false
+			for _, k := range rng.Perm(routers * lanes) {
+				m := move{k / lanes, k % lanes}
+				if closer := distance[m.to] < distance[at]; m.to != at && linked[[2]int{at, m.to}] &&
+					(closer && (!progress || rng.Float64() < nearer) || !closer && rng.Float64() < astray) {
+					list, progress = append(list, m), progress || closer
+				}
+			}
+			moves[[3]int{at, dst, lane}] = list
+		}
+	}
+	return r
+}
+
+func TestWormsAgreeWithStateSearch(t *testing.T) {
+	const each = 5
+	seeds := []uint64{11877} // one tiny routing in 25,000 needs exhaustion
+	for seed := range uint64(2000) {
+		seeds = append(seeds, seed)
+	}
+	seen := map[check.Method]int{}
+	for _, seed := range seeds {
+		rng := rand.New(rand.NewPCG(seed, 7))
+		routing := randomAdaptive(t, rng, 3+rng.IntN(2), 1, 2+rng.IntN(4))
+		r := mustVerify(t, routing, route.Wormhole)
+		if r.Verdict == Undecided {
+			t.Fatalf("seed %d: %s", seed, r.Reason)
+		} else if seen[r.Method] == each || r.Channels > 5+min(int(seed/1000), 1) && r.Method != check.Exhaustion {
+			continue
+		}
+		seen[r.Method]++
+		if deadlocks := canDeadlock(routing, 3); deadlocks != (r.Verdict == Deadlock) {
+			t.Fatalf("seed %d: %s by %s, but the state search says deadlock: %v", seed, r.Verdict, r.Method, deadlocks)
+		}
+	}
+	if min(seen[check.Worms], seen[check.Escape], seen[check.Knot]) < each || seen[check.Exhaustion] == 0 {
+		t.Errorf("too few of some kind: %v", seen)
+	}
+}
+
+// The verifier asks a SAT solver and the checker tries every placing, so on larger networks each is the other's oracle.
+func TestExhaustionAgreesWithEveryOtherArgument(t *testing.T) {
+	tooLarge := check.Exhaust(t.Context(), adaptiveMesh(t, 9, true))
+	for seed := range uint64(150) {
+		routing := smallRandom(t, seed)
+		r, err := mustVerify(t, routing, route.Wormhole), check.Exhaust(t.Context(), routing)
+		if r.Verdict == Undecided || (err == nil) != (r.Verdict == DeadlockFree) && r.Method != check.Cycle && !errors.Is(err, tooLarge) {
+			t.Fatalf("seed %d: %s by %s, and by exhaustion %v", seed, r.Verdict, r.Method, err)
+		}
+	}
+}
+
+func smallRandom(t testing.TB, seed uint64) *relation {
+	rng := rand.New(rand.NewPCG(seed, 9))
+	routers := 3 + rng.IntN(5)
+	return randomAdaptive(t, rng, routers, 1+rng.IntN(2), routers+rng.IntN(2*routers))
+}
+
+// BenchmarkUndecidedShare reports the per cent of small random routings that each argument settles.
+func BenchmarkUndecidedShare(b *testing.B) {
+	for _, flow := range []route.FlowControl{"", route.Wormhole, route.CutThrough} {
+		b.Run("flow="+string(flow), func(b *testing.B) {
+			const count = 5000
+			shares := map[string]float64{"undecided": 0}
+			for seed := range uint64(count) {
+				r, err := Routing(b.Context(), smallRandom(b, seed), Options{FlowControl: flow})
+				if err != nil {
+					b.Fatal(err)
+				}
+				shares[map[bool]string{true: "undecided", false: string(r.Method)}[r.Verdict == Undecided]] += 100.0 / count
+			}
+			for method, share := range shares {
+				b.ReportMetric(share, "%"+method)
+			}
+		})
+	}
+}
+
+// northLast has a second lane northwards that any packet may take, which is Duato's example of an indirect dependency.
+func northLast(t testing.TB, side int) *relation {
+	r := adaptiveMesh(t, side, true)
+	r.next = func(at, dst int, _ route.Hop) (moves []move) {
+		dx, dy := dst%side-at%side, dst/side-at/side
+		if dx != 0 {
+			moves = append(moves, move{at + min(max(dx, -1), 1), 0})
+		}
+		if dy < 0 || dy > 0 && dx == 0 {
+			moves = append(moves, move{at + side*min(max(dy, -1), 1), 0})
+		}
+		if dy > 0 {
+			moves = append(moves, move{at + side, 1})
+		}
+		return moves
+	}
+	return r
+}
+
+func TestWormsAreFoundInALargeMeshAndForgeriesFail(t *testing.T) {
+	routing := northLast(t, 12)
+	if r := mustVerify(t, routing, route.CutThrough); r.Method != check.Drain {
+		t.Fatalf("cut-through: %s", r.Reason)
+	}
+	r := mustVerify(t, routing, "")
+	if r.Method != check.Worms || len(r.Knot) > 16 || r.Knot[0].Worm != 1 {
+		t.Fatalf("%s", r.Reason)
+	}
+	long := slices.IndexFunc(r.Certificate.Packets, func(p check.Packet) bool { return p.Holds > 1 })
+	for name, forge := range map[string]func(*check.Certificate){
+		"a shorter worm":    func(c *check.Certificate) { c.Packets[long].Holds--; c.Moves = nil },
+		"called a knot":     func(c *check.Certificate) { c.Method = check.Knot },
+		"a move too few":    func(c *check.Certificate) { c.Moves = c.Moves[:len(c.Moves)-1] },
+		"a move too many":   func(c *check.Certificate) { c.Moves = append(c.Moves, 0) },
+		"no such packet":    func(c *check.Certificate) { c.Moves = append(c.Moves, 99) },
+		"a worm less":       func(c *check.Certificate) { c.Packets, c.Moves = c.Packets[1:], nil },
+		"one worm twice":    func(c *check.Certificate) { c.Packets, c.Moves = append(c.Packets, c.Packets[0]), nil },
+		"called exhaustion": func(c *check.Certificate) { c.Method = check.Exhaustion },
+	} {
+		forged := *r.Certificate
+		forged.Packets, forged.Moves = slices.Clone(forged.Packets), slices.Clone(forged.Moves)
+		forge(&forged)
+		if err := check.Routing(t.Context(), &forged, routing); !errors.Is(err, check.ErrRejected) {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func BenchmarkWormsOnMesh12x12(b *testing.B) {
+	routing := northLast(b, 12)
+	for b.Loop() {
+		if r, _ := Routing(b.Context(), routing, Options{}); r.Verdict != Deadlock {
+			b.Fatal(r.Reason)
+		}
+	}
+}
