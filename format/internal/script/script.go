@@ -3,6 +3,7 @@
 package script
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -51,6 +52,9 @@ func Load(ctx context.Context, name string, r io.Reader, f *fabric.Fabric) (*Scr
 	text, err := textio.ReadAll(name, r, maxText)
 	if err != nil {
 		return nil, err
+	}
+	if at := bytes.IndexByte(text, 0); at >= 0 { // Starlark would take it for the end of the file
+		return nil, textio.Errorf(name, 1+bytes.Count(text[:at], []byte("\n")), "the line holds a NUL byte")
 	}
 	s := &Script{name: name, net: newNetwork(f), lanes: 1, circuits: map[string]*starlark.Builtin{}}
 	s.thread = &starlark.Thread{

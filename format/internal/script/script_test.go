@@ -112,6 +112,7 @@ func TestErrorsNameTheLineAndThePacket(t *testing.T) {
 	folder := filepath.Dir(testenv.File(t, "and.aag", "aag 3 2 0 1 1\n2\n4\n6\n6 2 4\ni0 a\ni1 b\no0 both\n"))
 	for text, want := range map[string]string{
 		"def route(at dst):":                                 "s:1: got identifier",
+		head + "return [] # \x00\nhashed = True":             "s:3: the line holds a NUL",
 		"x = 1":                                              "s: it defines no function route",
 		"load('other.star', 'x')":                            "s:1: cannot load",
 		"circuit('../and.aag')":                              "s:1: ../and.aag: path escapes",
