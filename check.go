@@ -10,7 +10,7 @@ import (
 // Checked says whether a file of evidence holds.
 type Checked struct {
 	Holds bool `json:"holds"`
-	// Evidence is "certificate" or "refutation".
+	// Evidence is "certificate", "refutation" or "plan".
 	Evidence string `json:"evidence"`
 	// Verdict is what a certificate that holds has shown.
 	Verdict verify.Verdict `json:"verdict,omitempty"`

@@ -77,7 +77,7 @@ func (opt ReadOptions) reader() format.Reader {
 }
 
 func designOf(ctx context.Context, c *format.Contents, opt ReadOptions) (*Design, error) {
-	opt.Replaces = c.Replaced
+	opt = ReadOptions(c.Recall(format.Options(opt)))
 	d := &Design{Routing: c.Routing, Fabric: c.Fabric, Scope: c.Scope, Files: inputFiles(c.Files), PassedOver: c.PassedOver, reading: opt, image: c.Image}
 	switch r := c.Routing.(type) {
 	case *route.Table:

@@ -129,7 +129,7 @@ func (p *proof) confirm(ctx context.Context, opt ExportOptions) error {
 	if err := opt.Check(); err != nil || p == nil {
 		return cmp.Or(err, ErrNotProved)
 	}
-	if tables, ok := p.Routing.(*route.Forwarding); ok && tables.Scope().Only != "" {
+	if tables, ok := p.Routing.(*route.Forwarding); ok && tables.Scope().Only != "" && tables.Scope().Only != route.OnlyHostsLeftIn {
 		return fmt.Errorf("%w, and these tables are proved only for %s", ErrNotProved, tables.Scope().Only)
 	}
 	lanes := p.lanes

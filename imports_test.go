@@ -16,7 +16,7 @@ const module = "github.com/boomgate/boomgate"
 // with the longest folder that holds it, and imports only from there and below.
 // docs/architecture.md has the same table.
 var layers = [][]string{
-	{"cmd"}, {"."}, {"report"}, {"sim", "verify"}, {"solver", "numbering", "route/catalog", "route/forwarding", "route/internal/classic", "route/meshes", "route/ofc", "route/tera"},
+	{"cmd"}, {"."}, {"report"}, {"analysis"}, {"sim", "verify"}, {"solver", "numbering", "route/catalog", "route/forwarding", "route/internal/classic", "route/meshes", "route/ofc", "route/tera"},
 	{"audit"}, {"format"}, {"verify/check"}, {"solver/encoding"}, {"route", "fabric", "mesh", "cdg"}, {"internal"},
 }
 

@@ -32,11 +32,10 @@ func (j *routeJob) repair(ctx context.Context) (route.Routing, error) {
 	if !ok {
 		return nil, errors.New("a repair needs a topology with tables that have one port for each destination; without --repair, routes are computed anew")
 	}
-	asIs, entries := route.NewForwarding(j.fabric), 0
-	asIs.LaneMap, asIs.Internal, asIs.Stated = old.LaneMap, old.Internal, old.Stated
+	asIs, entries := old.On(j.fabric), 0
 	for r := range fabric.RouterID(len(j.fabric.Routers())) {
-		for a := range fabric.Address(j.fabric.Addresses()) {
-			if asIs.SetPort(r, a, old.Port(r, a)); old.Port(r, a) != fabric.NoPort {
+		for _, port := range asIs.Ports(r) {
+			if port != fabric.NoPort {
 				entries++
 			}
 		}

@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/boomgate/boomgate/format"
 
 	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/report"
 	"github.com/boomgate/boomgate/sim/sweep"
 	"github.com/boomgate/boomgate/verify"
@@ -86,10 +86,10 @@ func (r *Report) addVerdict(ctx context.Context, d *Design, paths []string, opt 
 	for _, f := range d.Files {
 		r.addFile(f)
 	}
-	r.page.Recheck = []string{shellLine([]string{"boomgate", "verify"}, paths, opt.Flags)}
+	r.page.Recheck = []string{words.Shell([]string{"boomgate", "verify"}, paths, opt.Flags)}
 	if r.Verdict != verify.Undecided {
 		r.page.Recheck[0] += " --certificate evidence.json"
-		r.page.Recheck = append(r.page.Recheck, shellLine([]string{"boomgate", "check", "evidence.json"}, paths))
+		r.page.Recheck = append(r.page.Recheck, words.Shell([]string{"boomgate", "check", "evidence.json"}, paths))
 	}
 	return nil
 }
@@ -155,16 +155,3 @@ func (r *Report) Inputs() (files []InputFile) {
 
 // WriteHTML writes the report as one page that needs no other file and no network.
 func (r *Report) WriteHTML(w io.Writer) error { return report.Write(w, r.page) }
-
-var plainWord = regexp.MustCompile(`^[\w./=,:+-]+$`)
-
-// shellLine quotes words so that a file's name stays a name when the line is pasted.
-func shellLine(parts ...[]string) string {
-	words := slices.Concat(parts...)
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " ")
-}

@@ -41,7 +41,7 @@ type RouteOptions struct {
 	Root string
 	// Hosts is the number of hosts on each router of a built-in topology.
 	Hosts int
-	// Fail names cables as topology.FindCable takes them, and FailRandom more fail by chance.
+	// Fail names what has failed, as topology.FindDamage takes it, and FailRandom more cables fail by chance.
 	Fail       []string
 	FailRandom int
 	Seed       uint64
@@ -61,8 +61,9 @@ type Routes struct {
 	// Figures are those of destination-based tables.
 	*forwarding.Figures
 	// SwitchLIDs is the verdict once switches send and receive too, in InfiniBand.
-	SwitchLIDs   verify.Verdict `json:"verdict_with_switch_lids,omitempty"`
-	FailedCables []string       `json:"failed_cables,omitempty"`
+	SwitchLIDs    verify.Verdict `json:"verdict_with_switch_lids,omitempty"`
+	FailedCables  []string       `json:"failed_cables,omitempty"`
+	FailedRouters []string       `json:"failed_routers,omitempty"`
 	// Parts names the routers of each part of a disconnected network, the largest first.
 	Parts [][]string `json:"parts,omitempty"`
 	// Repair is set under that Algorithm.
@@ -89,14 +90,16 @@ func (j *routeJob) check(context.Context) error {
 	switch _, unknown := catalog.Find(string(opt.Algorithm)); {
 	case unknown != nil && opt.Algorithm != "" && opt.Algorithm != Repair && !format.IsScript(string(opt.Algorithm)):
 		return unknown
-	case opt.Reading.Routing != "" || opt.Reading.Lanes != 0 || opt.Reading.Hosts != 0 || opt.Reading.OFC != "":
-		return errors.New("the routing, lanes, hosts and OFC are set in the options themselves, not in their Reading")
+	case opt.Reading.Routing != "" || opt.Reading.Lanes != 0 || opt.Reading.Hosts != 0 || opt.Reading.OFC != "" || opt.Reading.Fail != nil:
+		return errors.New("the routing, lanes, hosts, failures and OFC are set in the options themselves, not in their Reading")
 	case opt.Lanes < 0 || opt.Lanes > fabric.MaxLanes:
 		return fmt.Errorf("a routing has 1 to %d lanes, not %d", fabric.MaxLanes, opt.Lanes)
 	case opt.Root != "" && opt.Algorithm != UpDown:
 		return fmt.Errorf("only the algorithm %s has a root", UpDown)
 	case opt.Lanes > 1 && opt.Algorithm == Repair:
 		return errors.New("a repair changes entries, and adds no lanes")
+	case opt.Reading.AdaptiveRouting != "" && opt.Reading.AdaptiveRouting != "off":
+		return errors.New("only static tables are computed, so adaptive routing cannot be covered")
 	case opt.Reading.Multicast:
 		return errors.New("only unicast tables are computed, so multicast cannot be covered")
 	}
@@ -118,9 +121,7 @@ func (j *routeJob) open(source []string) func(context.Context) error {
 		if j.input, err = reader.Read(ctx, source); err != nil {
 			return err
 		}
-		if j.fabric = j.input.Fabric; j.fabric == nil {
-			j.fabric = j.input.Routing.Fabric()
-		}
+		j.fabric = j.input.Network()
 		if j.input.Routing != nil && j.opt.Algorithm != Repair {
 			j.Notes = append(j.Notes, "only the network is taken from the files; their routes and flows are set aside")
 		}
@@ -129,38 +130,49 @@ func (j *routeJob) open(source []string) func(context.Context) error {
 }
 
 func (j *routeJob) failCables(context.Context) error {
-	remove := func(failed []fabric.ChannelID) (err error) {
-		for _, id := range failed {
-			c, routers := j.fabric.Channels()[id], j.fabric.Routers()
-			j.FailedCables = append(j.FailedCables, fmt.Sprintf("%s@%d–%s@%d", routers[c.From].Name, c.FromPort, routers[c.To].Name, c.ToPort))
-		}
-		if len(failed) > 0 {
-			j.fabric, err = j.fabric.Without(failed...)
-		}
-		return err
-	}
-	var named []fabric.ChannelID
-	for _, name := range j.opt.Fail {
-		c, err := topology.FindCable(j.fabric, name)
-		if err != nil {
+	var named fabric.Damage
+	for _, word := range j.opt.Fail {
+		d, err := topology.FindDamage(j.fabric, word)
+		if named = named.With(d); err != nil {
 			return err
 		}
-		if !slices.Contains(named, c) && !slices.Contains(named, j.fabric.Reverse(c)) {
-			named = append(named, c)
+	}
+	if err := j.remove(named); err != nil || j.opt.FailRandom == 0 {
+		return err
+	}
+	cables, err := topology.RandomCables(j.fabric, j.opt.FailRandom, j.opt.Seed)
+	var random fabric.Damage
+	for _, c := range cables {
+		random = random.With(j.fabric.Cable(c))
+	}
+	return cmp.Or(err, j.remove(random))
+}
+
+func (j *routeJob) remove(d fabric.Damage) (err error) {
+	routers := j.fabric.Routers()
+	for i, o := range d.Outlets {
+		id, _ := j.fabric.AtPort(o.Router, o.Port)
+		c, sign := j.fabric.Channels()[id], "–"
+		back := slices.Index(d.Outlets, fabric.Outlet{Router: c.To, Port: c.ToPort})
+		if back < 0 && j.fabric.Reverse(id) != fabric.NoChannel {
+			sign = "→"
+		}
+		if slices.Index(d.Outlets, o) == i && (back < 0 || back > i) {
+			j.FailedCables = append(j.FailedCables, fmt.Sprintf("%s@%d%s%s@%d", routers[c.From].Name, c.FromPort, sign, routers[c.To].Name, c.ToPort))
 		}
 	}
-	if err := remove(named); err != nil || j.opt.FailRandom == 0 {
-		return err
+	for _, r := range slices.Compact(slices.Sorted(slices.Values(d.Routers))) {
+		j.FailedRouters = append(j.FailedRouters, routers[r].Name)
 	}
-	random, err := topology.RandomCables(j.fabric, j.opt.FailRandom, j.opt.Seed)
-	if err != nil {
-		return err
+	if len(d.Outlets)+len(d.Routers) > 0 {
+		j.fabric, err = j.fabric.Damaged(d)
 	}
-	return remove(random)
+	return err
 }
 
 func (j *routeJob) findParts(ctx context.Context) error {
 	parts, err := forwarding.Parts(ctx, j.fabric)
+	parts = slices.DeleteFunc(parts, func(part []fabric.RouterID) bool { return len(part) == 1 && j.fabric.IsDead(part[0]) })
 	for i := 0; len(parts) > 1 && i < len(parts); i++ {
 		j.Parts = append(j.Parts, nil)
 		for _, r := range parts[i] {
@@ -231,7 +243,7 @@ func (j *routeJob) prove(ctx context.Context, d *Design) (err error) {
 		return nil
 	}
 	figures, err := forwarding.Measure(tables)
-	if j.Figures = &figures; err != nil || len(j.fabric.Hosts()) == len(j.fabric.Terminals()) {
+	if j.Figures = &figures; err != nil || len(j.fabric.Hosts()) == len(j.fabric.Terminals()) || j.fabric.Routers()[0].GUID == 0 {
 		return err
 	}
 	withSwitches := *tables

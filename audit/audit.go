@@ -23,7 +23,7 @@ import (
 // Finding says whether a file of evidence holds.
 type Finding struct {
 	Holds bool `json:"holds"`
-	// Evidence is "certificate" or "refutation".
+	// Evidence is "certificate", "refutation" or "plan".
 	Evidence string `json:"evidence"`
 	// Verdict is what a certificate that holds has shown.
 	Verdict string `json:"verdict,omitempty"`
@@ -60,6 +60,9 @@ func Check(ctx context.Context, evidence string, paths []string, reader format.R
 	switch textio.FormatOf(source.Head) {
 	case check.Format, "json":
 		err = f.certificate(ctx, source, paths, reader)
+	case check.ChangeFormat:
+		f.Evidence = "plan"
+		err = f.change(ctx, source, paths, reader)
 	case encoding.RefutationFormat:
 		if f.Evidence = "refutation"; len(paths) > 0 || !reader.Recalled {
 			return nil, fmt.Errorf("%s is a refutation, which stands alone: leave out %s", source.Name, append(paths, "the flags")[0])
@@ -95,23 +98,9 @@ func (f *Finding) certificate(ctx context.Context, source *textio.Source, paths 
 	if err != nil {
 		return err
 	}
-	if len(paths) == 0 {
-		return fmt.Errorf("%s is a certificate: name the files that it was made for after it", source.Name)
-	}
-	if given := reader.Options; c.Reading != nil {
-		decoder := json.NewDecoder(bytes.NewReader(c.Reading))
-		decoder.DisallowUnknownFields()
-		if err := decoder.Decode(&reader.Options); err != nil {
-			return textio.Errorf(source.Name, 0, `"reading" is damaged, or from a later release: %v`, err)
-		}
-		reader.Replaces = cmp.Or(reader.Replaces, "none")
-		reader.Routing, reader.Lanes, reader.Hosts = cmp.Or(given.Routing, reader.Routing), cmp.Or(given.Lanes, reader.Lanes), cmp.Or(given.Hosts, reader.Hosts)
-	}
-	design, err := reader.Read(ctx, paths)
+	design, err := f.recall(ctx, source, c.Reading, paths, reader)
 	if err != nil {
 		return err
-	} else if design.Routing == nil {
-		return fmt.Errorf("%s: a topology without routes; add those that the certificate was made for", strings.Join(paths, ", "))
 	}
 	if err := cmp.Or(check.Routing(ctx, c, design.Routing), c.Method.Within(design.Scope)); err != nil {
 		return err
@@ -141,4 +130,34 @@ func (f *Finding) refutation(ctx context.Context, source *textio.Source) error {
 		f.Reason += "; the demands that conflict are: " + strings.Join(names, ", ")
 	}
 	return nil
+}
+
+// recall reads a design under the options that its evidence keeps.
+func (f *Finding) recall(ctx context.Context, source *textio.Source, reading json.RawMessage, paths []string, reader format.Reader) (*format.Contents, error) {
+	if len(paths) == 0 {
+		return nil, fmt.Errorf("%s is a %s: name the files that it was made for after it", source.Name, f.Evidence)
+	}
+	if given := reader.Options; reading != nil {
+		reader.Aggregation = "hosts" // unless it says otherwise
+		decoder := json.NewDecoder(bytes.NewReader(reading))
+		decoder.DisallowUnknownFields()
+		if err := decoder.Decode(&reader.Options); err != nil {
+			return nil, textio.Errorf(source.Name, 0, `"reading" is damaged, or from a later release: %v`, err)
+		}
+		reader.Replaces = cmp.Or(reader.Replaces, "none")
+		reader.Routing, reader.Lanes, reader.Hosts = cmp.Or(given.Routing, reader.Routing), cmp.Or(given.Lanes, reader.Lanes), cmp.Or(given.Hosts, reader.Hosts)
+		if given.Fail != nil {
+			reader.Fail = given.Fail
+		}
+	}
+	design, err := reader.Read(ctx, paths)
+	if err != nil {
+		return nil, err
+	} else if design.Routing == nil {
+		return nil, fmt.Errorf("%s: a topology without routes; add those that the evidence was made for", strings.Join(paths, ", "))
+	}
+	if name := design.Algorithm; name != "" {
+		design.Scope.Assume("the routes are those of %s", name)
+	}
+	return design, nil
 }

@@ -1,4 +1,4 @@
-# Wires the circuit in decoder.v into a mesh, so that the Verilog itself is proved.
+# Wires the circuit in decoder.v into a mesh, so that the proof is of the Verilog.
 #
 #   yosys -p 'read_verilog decoder.v; synth -flatten -top decoder; dffunmap; aigmap; write_aiger -ascii -symbols decoder.aag'
 #   boomgate verify mesh:16x16 --routing decoder.star

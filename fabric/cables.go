@@ -9,23 +9,14 @@ import (
 // Without is f less the cables of the given channels, in both directions.
 // Routers, terminals and ports keep their numbers; channels do not.
 func (f *Fabric) Without(failed ...ChannelID) (*Fabric, error) {
-	gone := make([]bool, len(f.channels))
+	var d Damage
 	for _, c := range failed {
-		if c < 0 || int(c) >= len(gone) {
+		if c < 0 || int(c) >= len(f.channels) {
 			return nil, fmt.Errorf("there is no channel %d to fail", c)
 		}
-		gone[c] = true
-		if back := f.Reverse(c); back != NoChannel {
-			gone[back] = true
-		}
+		d.Outlets = append(d.Outlets, f.Cable(c).Outlets...)
 	}
-	var channels []Channel
-	for id, c := range f.channels {
-		if !gone[id] {
-			channels = append(channels, c)
-		}
-	}
-	return f.rewired(channels, f.terminals)
+	return f.Damaged(d)
 }
 
 // Direct lists the channel a→b at a*routers+b, or NoChannel. It is nil if a

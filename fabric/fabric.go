@@ -63,7 +63,7 @@ type Terminal struct {
 	Name     string
 	Router   RouterID
 	Port     Port
-	Internal bool    // the router's own endpoint (port 0 in InfiniBand), not a host
+	Internal bool    // no host: the router's own endpoint (port 0 in InfiniBand), or one that is set aside
 	Address  Address // the first of the 2^LMC addresses that it owns
 	LMC      uint8
 	GUID     uint64 // of the port; 0 outside InfiniBand

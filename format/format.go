@@ -7,8 +7,10 @@
 package format
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -49,6 +51,8 @@ type Contents struct {
 	// Shape names the full meshes of the network, where they are known.
 	Shape *route.Shape
 	Scope route.Scope
+	// Algorithm names the routing or the script that has made the routes. It is "" if they come from a file.
+	Algorithm string
 	// Image is set if the routing is that of memory images.
 	Image *Image
 	// Replaced is a digest of the plan that Options.OFC set aside, if it did.
@@ -56,6 +60,8 @@ type Contents struct {
 
 	Files      []File
 	PassedOver []string
+
+	unrouted *reading // as it was once the files had been read
 }
 
 // File is a file that was read, and the kind that its content showed.
@@ -72,6 +78,9 @@ type reading struct {
 	topology   *netfile.Topology // if a file of that family gave it
 	isAnynet   bool
 	isSubnet   bool
+	dumps      []input        // of the subnet
+	whole      *fabric.Fabric // before any damage; nil until that is done
+	further    fabric.Damage  // beyond that of the Options
 	flows      []input
 	scriptPath string
 	script     *script.Script
@@ -108,6 +117,11 @@ type Options struct {
 	// Hosts, unless 0, is the number on each router of a table or a built-in topology.
 	Hosts int `json:"hosts,omitempty"`
 
+	// Fail names what has failed, as topology.FindDamage takes it.
+	Fail []string `json:"fail,omitempty"`
+	// LeaveOut names hosts that send and receive nothing, or their routers. A * matches any text.
+	LeaveOut []string `json:"leave_out,omitempty"`
+
 	// OFC, if set, gives the routing a plan for opportunistic flow control: "leased",
 	// or "static" or "dynamic", which have the same. Sizes that are 0 are those of the
 	// routing's own plan, or else the defaults. That plan stays if it fits.
@@ -137,4 +151,18 @@ type Options struct {
 	// IgnoreAbsent accepts that ports which the tables name, and the topology
 	// lacks, have left the subnet.
 	IgnoreAbsent bool `json:"ignore_absent,omitempty"`
+	// AdaptiveRouting is "off", or the rule by which switches may leave their tables: "up-down" or "min-hop".
+	AdaptiveRouting string `json:"adaptive_routing,omitempty"`
+	// Roots names the top switches of "up-down". Without them, up is away from the hosts.
+	Roots []string `json:"roots,omitempty"`
+	// Aggregation is set by a certificate: "aside", or "hosts" if aggregation nodes counted as such when it was made.
+	Aggregation string `json:"aggregation,omitempty"`
+}
+
+// Recall is opt, under which c was read, with what evidence must add so that it is read alike.
+func (c *Contents) Recall(opt Options) Options {
+	if opt.Replaces = c.Replaced; c.Fabric != nil && slices.ContainsFunc(c.Fabric.Terminals(), fabric.Terminal.IsAggregationNode) {
+		opt.Aggregation = cmp.Or(opt.Aggregation, "aside")
+	}
+	return opt
 }

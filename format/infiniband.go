@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/fabric/topology"
 
 	"github.com/boomgate/boomgate/format/internal/infiniband"
 	"github.com/boomgate/boomgate/format/internal/routefile"
@@ -27,7 +31,12 @@ func isSimulatorInput(in input) bool {
 }
 
 func readInfiniBand(ctx context.Context, c *reading, inputs []input) error {
-	if err := c.refuseSecond(inputs[0].Name); err != nil {
+	if !slices.ContainsFunc(inputs, func(in input) bool { return in.named || !kindOfDump(in).IsAside() }) {
+		for _, in := range inputs {
+			c.PassedOver = append(c.PassedOver, in.Name)
+		}
+		return nil
+	} else if err := c.refuseSecond(inputs[0].Name); err != nil {
 		return err
 	}
 	var files []infiniband.File
@@ -38,12 +47,14 @@ func readInfiniBand(ctx context.Context, c *reading, inputs []input) error {
 			continue
 		}
 		kind := kindOfDump(in)
-		files = append(files, infiniband.File{Name: in.Name, Kind: kind, Read: in.Read})
+		files = append(files, infiniband.File{Name: in.Name, Kind: kind, Start: in.Start, Read: in.Read})
+		c.dumps = append(c.dumps, in)
 		c.used(in.Name, string(kind))
 	}
 	opt := c.Options
 	subnet, err := infiniband.Read(ctx, files, infiniband.Options{SwitchLIDs: opt.SwitchLIDs, Multicast: opt.Multicast,
-		IgnoreAbsent: opt.IgnoreAbsent, LMC: opt.LMC, SL: opt.SL, MulticastSL: opt.MulticastSL, SLToVL: opt.SLToVL})
+		IgnoreAbsent: opt.IgnoreAbsent, LMC: opt.LMC, SL: opt.SL, MulticastSL: opt.MulticastSL, SLToVL: opt.SLToVL,
+		AdaptiveRouting: opt.AdaptiveRouting, AggregationHosts: opt.Aggregation == "hosts"})
 	if err != nil {
 		return err
 	}
@@ -51,6 +62,30 @@ func readInfiniBand(ctx context.Context, c *reading, inputs []input) error {
 		c.Routing = subnet.Tables
 	}
 	return nil
+}
+
+// addAdaptivity lets the switches leave their tables, as the options say.
+func (c *reading) addAdaptivity(ctx context.Context) (err error) {
+	tables, isTables := c.Routing.(*route.Forwarding)
+	switch rule := c.AdaptiveRouting; {
+	case c.Roots != nil && rule != "up-down":
+		return errors.New("--roots is for --adaptive-routing up-down")
+	case rule == "" || rule == "off" || !c.isSubnet:
+		return nil
+	case rule != "up-down" && rule != "min-hop":
+		return fmt.Errorf("adaptive routing is off, up-down or min-hop, not %.40q", rule)
+	case !isTables:
+		return fmt.Errorf("%s: --adaptive-routing %s needs forwarding tables", c.names(), rule)
+	}
+	var roots []fabric.RouterID
+	for _, name := range c.Roots {
+		root, err := topology.FindRouter(c.Fabric, name)
+		if roots = append(roots, root); err != nil {
+			return fmt.Errorf("--roots: %w", err)
+		}
+	}
+	c.Routing, err = infiniband.Adaptive(ctx, tables, c.AdaptiveRouting, roots)
+	return err
 }
 
 func writeOpenSM(w io.Writer, c *Contents, _ WriteOptions) error {

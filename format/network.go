@@ -39,6 +39,7 @@ var (
 		{name: "DOT topology", recognises: netfile.IsDOT, topology: netfile.ReadDOT},
 		{name: "GraphML topology", recognises: netfile.IsGraphML, topology: netfile.ReadGraphML},
 		anynetKind,
+		{name: "ibsim topology", recognises: netfile.IsIBSim, topology: netfile.ReadIBSim},
 		{name: "next hops", recognises: netfile.IsNextHops, routes: netfile.ReadNextHops},
 		{name: "paths", recognises: netfile.IsPaths, routes: netfile.ReadPaths},
 		flowsKind,
@@ -172,7 +173,7 @@ func (c *reading) readFlows(ctx context.Context) error {
 	case len(flows) > 1:
 		return fmt.Errorf("%s and %s both list flows; give one", flows[0].Name, flows[1].Name)
 	case c.Routing == nil && c.script == nil:
-		return textio.Errorf(flows[0].Name, 0, "it reads as flows, which need a routing; add forwarding tables, next hops or paths, or give --routing")
+		return textio.Errorf(flows[0].Name, 0, "it reads as flows, which need a routing; add forwarding tables, next hops or paths, or give --routing to a command other than route")
 	}
 	c.used(flows[0].Name, flowsKind.name)
 	return flows[0].Read(func(name string, r io.Reader) (err error) {
@@ -181,7 +182,7 @@ func (c *reading) readFlows(ctx context.Context) error {
 			network = c.script
 		}
 		c.Fabric = network.Fabric()
-		c.Routing, err = netfile.ReadFlows(ctx, name, r, network)
+		c.Routing, err = netfile.ReadFlows(ctx, name, r, network, cmp.Or(c.whole, c.Fabric))
 		return err
 	})
 }

@@ -47,9 +47,13 @@ func (r Reader) Read(ctx context.Context, paths []string) (*Contents, error) {
 	if err != nil {
 		return nil, err
 	}
+	return c.readAll(ctx, inputs, paths)
+}
+
+func (c *reading) readAll(ctx context.Context, inputs []input, paths []string) (*Contents, error) {
 	claimed := make([][]input, len(families))
 	for _, in := range inputs {
-		if r.Divert != nil && r.Divert(in.Source) {
+		if c.Divert != nil && c.Divert(in.Source) {
 			continue
 		}
 		switch i := slices.IndexFunc(families, func(f family) bool { return f.claims(in) }); {
@@ -69,24 +73,34 @@ func (r Reader) Read(ctx context.Context, paths []string) (*Contents, error) {
 			return nil, err
 		}
 	}
-	if c.isEmpty() && (r.Divert == nil || c.scriptPath != "") {
+	if c.isEmpty() && (c.Divert == nil || c.scriptPath != "") {
 		return nil, fmt.Errorf("%s: no table or topology is there", strings.Join(paths, ", "))
 	}
-	for _, step := range []func(context.Context) error{c.placeHosts, c.addRouting, c.addPlan, c.readFlows, c.runScript, c.refuseUnheeded} {
-		if err := step(ctx); err != nil {
-			return nil, err
+	if err := c.placeHosts(); err != nil {
+		return nil, err
+	}
+	c.unrouted = c.clone()
+	contents, err := c.finish(ctx)
+	for i := 0; err == nil && i < len(inputs); i++ {
+		for _, note := range inputs[i].Notes {
+			contents.Scope.Assume("%s", note)
 		}
 	}
-	for _, in := range inputs {
-		for _, note := range in.Notes {
-			c.Scope.Assume("%s", note)
+	return contents, err
+}
+
+// finish makes a design of what the files say.
+func (c *reading) finish(ctx context.Context) (*Contents, error) {
+	for _, step := range []func(context.Context) error{c.damageNetwork, c.addRouting, c.addPlan, c.damageRoutes, c.addAdaptivity, c.readFlows, c.runScript, c.refuseUnheeded} {
+		if err := step(ctx); err != nil {
+			return nil, err
 		}
 	}
 	c.Scope = c.Scope.With(route.ScopeOf(c.Routing))
 	return new(c.Contents), nil
 }
 
-func (c *reading) placeHosts(context.Context) (err error) {
+func (c *reading) placeHosts() (err error) {
 	switch table := route.TableOf(c.Routing); {
 	case c.Hosts == 0 || c.builtIn != "":
 	case table != nil && table.Placed() == nil:
@@ -146,7 +160,7 @@ func (c *reading) refuseUnheeded(context.Context) error {
 
 func (o Options) subnetFlags() (flags []string) {
 	for flag, given := range map[string]bool{"--multicast": o.Multicast, "--lmc": o.LMC != nil, "--sl": o.SL != nil,
-		"--multicast-sl": o.MulticastSL != nil, "--sl-to-vl": o.SLToVL != nil, "--ignore-absent": o.IgnoreAbsent} {
+		"--multicast-sl": o.MulticastSL != nil, "--sl-to-vl": o.SLToVL != nil, "--ignore-absent": o.IgnoreAbsent, "--adaptive-routing": o.AdaptiveRouting != "", "--roots": o.Roots != nil} {
 		if given {
 			flags = append(flags, flag)
 		}

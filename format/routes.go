@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 
+	"github.com/boomgate/boomgate/format/internal/infiniband"
+
 	"github.com/boomgate/boomgate/format/internal/routefile"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
@@ -27,7 +29,9 @@ func readRoutes(_ context.Context, c *reading, files []input) (err error) {
 		c.Fabric = c.Routing.Fabric()
 		switch r := c.Routing.(type) {
 		case *route.Forwarding:
-			r.Internal = c.SwitchLIDs
+			if r.Internal = c.SwitchLIDs; c.Fabric.Routers()[0].GUID != 0 {
+				r.Stated.Caveats = append(r.Stated.Caveats, infiniband.Static)
+			}
 		case *route.Meshes:
 			c.Shape = new(r.Shape())
 		}

@@ -33,7 +33,9 @@ func IsScript(routing string) bool { return strings.ContainsAny(routing, `./\`) 
 
 // loadScript leaves the routing for later, since the flows say which packets there are.
 func (c *reading) loadScript(ctx context.Context, path string) (err error) {
-	c.script, err = textio.ParseFile(path, func(name string, r io.Reader) (*script.Script, error) { return script.Load(ctx, name, r, c.Fabric) })
+	c.script, err = textio.ParseFile(path, func(name string, r io.Reader) (*script.Script, error) {
+		return script.Load(ctx, name, r, c.Fabric, cmp.Or(c.whole, c.Fabric))
+	})
 	if c.scriptPath = path; err == nil && c.OFC != "" {
 		return fmt.Errorf("%s: %w", path, route.ErrNoMeshes)
 	}
@@ -55,7 +57,7 @@ func (c *reading) runScript(ctx context.Context) (err error) {
 
 // RunScript routes f, which is the network of c or a part of it, and adds to the Files of c those that it reads.
 func (c *Contents) RunScript(ctx context.Context, path string, f *fabric.Fabric, opt Options) (route.Routing, error) {
-	r := &reading{Contents: Contents{Fabric: f}, Reader: &Reader{Options: opt}}
+	r := &reading{Contents: Contents{Fabric: f}, whole: c.Whole(), Reader: &Reader{Options: opt}}
 	if err := r.loadScript(ctx, path); err != nil {
 		return nil, err
 	} else if err := r.runScript(ctx); err != nil {

@@ -124,24 +124,9 @@ func (c *Contents) SaveImages(ctx context.Context, folder string, opt WriteOptio
 			return fmt.Errorf("%s holds %s, an image of a mesh of another size; remove those, or name another folder", folder, entry.Name())
 		}
 	}
-	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return err
+	var files []safefile.File
+	for router, name := range names {
+		files = append(files, safefile.File{Name: name, Write: func(w io.Writer) error { return layout.WriteRouterImage(w, router) }})
 	}
-	drafts, err := os.MkdirTemp(folder, ".boomgate-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(drafts)
-	for router := range names {
-		write := func(w io.Writer) error { return layout.WriteRouterImage(w, router) }
-		if err := safefile.Write(ctx, filepath.Join(drafts, names[router]), write); err != nil {
-			return err
-		}
-	}
-	for _, name := range names {
-		if err := os.Rename(filepath.Join(drafts, name), filepath.Join(folder, name)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return safefile.WriteAll(ctx, folder, files)
 }

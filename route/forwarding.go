@@ -108,6 +108,13 @@ func (t *Forwarding) SetGroup(r fabric.RouterID, a fabric.Address, ports []fabri
 	t.groups[r][at].ports = ports
 }
 
+// Unicast is t without its groups. It shares the entries.
+func (t *Forwarding) Unicast() *Forwarding {
+	without := *t
+	without.groups = nil
+	return &without
+}
+
 func (t *Forwarding) findGroup(r fabric.RouterID, a fabric.Address) (int, bool) {
 	return slices.BinarySearchFunc(t.groups[r], a, func(g group, a fabric.Address) int { return cmp.Compare(g.address, a) })
 }
@@ -115,13 +122,30 @@ func (t *Forwarding) findGroup(r fabric.RouterID, a fabric.Address) (int, bool) 
 // Fabric implements Routing.
 func (t *Forwarding) Fabric() *fabric.Fabric { return t.fabric }
 
+// OnlyHostsLeftIn is the Scope.Only of a network in which some hosts are set aside, though they have routes.
+const OnlyHostsLeftIn = "the hosts that are not left out"
+
 // Scope implements Scoped.
 func (t *Forwarding) Scope() Scope {
-	covers, without := "host-to-host unicast, to every LID of every port", []string{"switch LIDs", "multicast"}
-	if len(t.fabric.Hosts()) == len(t.fabric.Terminals()) {
+	switches, nodes, others := 0, 0, 0
+	for _, aside := range t.fabric.Terminals()[len(t.fabric.Hosts()):] {
+		if aside.IsAggregationNode() {
+			nodes++
+		} else if aside.Port == 0 && aside.GUID != 0 {
+			switches++
+		} else {
+			others++
+		}
+	}
+	aside := "switch LIDs"
+	if nodes > 0 {
+		aside += " and " + words.Count(nodes, "aggregation node")
+	}
+	covers, without := "host-to-host unicast, to every LID of every port", []string{aside, "multicast"}
+	if switches+nodes == 0 {
 		covers, without = "every host to every other", nil
 	} else if t.Internal {
-		covers, without = "unicast among all hosts and switch LIDs", without[1:]
+		covers, without = "unicast among all hosts and "+aside, without[1:]
 	}
 	groups := map[fabric.Address]bool{}
 	for _, g := range slices.Concat(t.groups...) {
@@ -134,8 +158,11 @@ func (t *Forwarding) Scope() Scope {
 		covers += "; not " + strings.Join(without, " or ")
 	}
 	own := Scope{Covers: covers}
+	if others > 0 && !t.Internal {
+		own.Only, own.Covers = OnlyHostsLeftIn, covers+"; "+words.Count(others, "host")+" left out"
+	}
 	if t.omitted != nil {
-		own.Only, own.Covers = "the addresses that are not left out", covers+"; some addresses are left out"
+		own.Only, own.Covers = "the addresses that are not left out", own.Covers+"; some addresses are left out"
 	}
 	return own.With(t.Stated)
 }

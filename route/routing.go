@@ -89,6 +89,14 @@ func IsHashed(r Routing) bool {
 	return ok && hashed.Hashed()
 }
 
+// Multipath is a Hashed routing on one lane between all hosts, whose hops depend only on the router that
+// a packet is at and on that of its destination. It is verified a router's worth of destinations at a time.
+type Multipath interface {
+	Hashed
+	// Ways appends, in order, every channel that Next gives for the hosts of dst.
+	Ways(buf []fabric.ChannelID, dst fabric.RouterID) []fabric.ChannelID
+}
+
 // Multicast is a Routing that also copies packets to groups. A group's Header
 // has fabric.NoTerminal as its Dest, and for it Next lists no choice but every
 // hop that gets a copy.

@@ -63,7 +63,11 @@ func union[T comparable](a, b []T) []T {
 
 // OfNetwork is what is left of s under other routes.
 func (s Scope) OfNetwork() Scope {
-	return Scope{Caveats: slices.DeleteFunc(slices.Concat(s.Caveats, s.IfRerouted), func(c Caveat) bool { return c.OfRoutes })}
+	left := Scope{Caveats: slices.DeleteFunc(slices.Concat(s.Caveats, s.IfRerouted), func(c Caveat) bool { return c.OfRoutes })}
+	if s.Only == OnlyHostsLeftIn {
+		left.Only = s.Only
+	}
+	return left
 }
 
 // Scoped is a Routing that states its Scope, which the verifier and the checker

@@ -36,7 +36,7 @@ func (r *Result) judgeBubble(ctx context.Context, s *survey) (*check.Certificate
 	drained, method := committed(s.buffers, s.graph).drain(nil), check.Bubble
 	rings := drained.findRings(ctx)
 	var ws *waits
-	if !drained.complete() && s.choosesOnTheWay {
+	if (!drained.complete() || s.wanders) && s.choosesOnTheWay {
 		var err error
 		if ws, err = s.allWaits(ctx); err != nil {
 			return nil, err

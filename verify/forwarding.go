@@ -30,7 +30,7 @@ type forwardingSurvey struct {
 
 // judgeForwarding gives the answer of judgeRelation in time that grows with
 // the size of the tables, not with the number of pairs.
-func (r *Result) judgeForwarding(ctx context.Context, tables *route.Forwarding) (*check.Certificate, error) {
+func (r *Result) judgeForwarding(ctx context.Context, tables *route.Forwarding, opt Options) (*check.Certificate, error) {
 	s, err := surveyForwarding(ctx, tables)
 	if err != nil {
 		return nil, err
@@ -41,7 +41,9 @@ func (r *Result) judgeForwarding(ctx context.Context, tables *route.Forwarding) 
 	r.LinkLoads = newLinkLoads(s.channelPaths, s.paths-s.undelivered)
 	r.drawing = bufferDrawing(tables, s.graph)
 	evidence, err := r.proveByOrder(ctx, s.graph)
-	if evidence == nil && err == nil {
+	if evidence == nil && err == nil && opt.VerdictOnly {
+		r.Verdict, r.Reason = Deadlock, someCycle
+	} else if evidence == nil && err == nil {
 		evidence, err = r.explainTables(ctx, s)
 	}
 	if r.Undelivered > 0 {

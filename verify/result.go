@@ -34,6 +34,8 @@ type Options struct {
 	Worth bool
 	// Certificate asks for the evidence, tied to the routing by a digest.
 	Certificate bool
+	// VerdictOnly saves the time that it takes to find a cycle, or what to change.
+	VerdictOnly bool
 	// FlowControl matters to OFC, and to a graph with cycles. Left empty, it is that
 	// of the OFC plan, or else a proof must hold for both wormhole and cut-through.
 	FlowControl route.FlowControl
@@ -84,6 +86,9 @@ type Result struct {
 	// MaxListed are given, of FixCount.
 	Fixes    []Entry `json:"fixes,omitempty"`
 	FixCount int     `json:"fix_count,omitempty"`
+
+	// MaxExpectedLoad is, under a route.Multipath, the most paths on a channel if every hash spreads them evenly.
+	MaxExpectedLoad float64 `json:"max_expected_load,omitempty"`
 
 	// Plan is set if the routing has an OFC plan.
 	Plan *PlanFigures `json:"ofc,omitempty"`

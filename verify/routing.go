@@ -14,6 +14,11 @@ import (
 	"github.com/boomgate/boomgate/verify/check"
 )
 
+const (
+	coversHashes = "every flow of the routing, with every hop that a hash may pick"
+	someCycle    = "some channels can wait for each other in a cycle"
+)
+
 // Routing verifies any routing, within the scope that it states. Only
 // dependencies that some packet can reach count.
 func Routing(ctx context.Context, routing route.Routing, opt Options) (*Result, error) {
@@ -22,6 +27,8 @@ func Routing(ctx context.Context, routing route.Routing, opt Options) (*Result, 
 		return nil, errors.New("a guarantee of detours can be required only of a full-mesh table")
 	case opt.FlowControl != "" && opt.FlowControl.Check() != nil:
 		return nil, opt.FlowControl.Check()
+	case opt.VerdictOnly && opt.Certificate:
+		return nil, errors.New("a certificate needs more than the verdict")
 	case routing.Lanes() < 1 || routing.Lanes() > fabric.MaxLanes:
 		return nil, fmt.Errorf("a routing has 1 to %d lanes, not %d", fabric.MaxLanes, routing.Lanes())
 	}
@@ -60,10 +67,13 @@ func (r *Result) judge(ctx context.Context, routing route.Routing, opt Options) 
 	case table != nil:
 		evidence, err = r.judgeTable(ctx, table, opt)
 	case isTables:
-		evidence, err = r.judgeForwarding(ctx, tables)
+		evidence, err = r.judgeForwarding(ctx, tables, opt)
 	case route.PlanOf(routing) != nil:
 		return r.judgePlanned(ctx, routing.(route.Opportunistic), opt)
 	default:
+		if paths, ok := routing.(route.Multipath); ok {
+			return r.judgeMultipath(ctx, paths, opt)
+		}
 		return r.judgeRelation(ctx, routing, opt)
 	}
 	// The fast paths know nothing of rings.
@@ -92,6 +102,8 @@ func (r *Result) judgeRelation(ctx context.Context, routing route.Routing, opt O
 	case evidence != nil || err != nil:
 	case opt.FlowControl == route.Bubble && r.Undelivered == 0:
 		evidence, err = r.judgeBubble(ctx, s)
+	case !s.chooses && opt.VerdictOnly:
+		r.Verdict, r.Reason = Deadlock, someCycle
 	case !s.chooses:
 		evidence, err = r.explainCycle(ctx, s)
 	case r.Undelivered == 0:
@@ -123,7 +135,7 @@ func (r *Result) noteSurvey(s *survey) {
 	case s.chooses:
 		r.Covers += ", with every choice that a packet has"
 	case s.branches:
-		r.Covers += ", with every hop that a hash may pick"
+		r.Covers = coversHashes
 	default:
 		r.LinkLoads = newLinkLoads(s.channelPaths, s.paths-s.undelivered)
 	}

@@ -63,6 +63,7 @@ Exit status: 0 done or proved, 1 refuted, 2 bad input or usage, 3 undecided.`,
 	}{
 		{"Generate route tables:", []*cobra.Command{newGenerate(a), newSearch(a), newSurvey(a), newRoute(a), newExport(a)}},
 		{"Prove and check:", []*cobra.Command{newVerify(a), newCheck(a), newModelCheck(a), newReport(a)}},
+		{"Run a fabric:", []*cobra.Command{newFailures(a), newChange(a)}},
 		{"Simulate:", []*cobra.Command{newSim(a), newSweep(a), newTrace(a), newStudy(a)}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

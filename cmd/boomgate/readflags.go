@@ -32,6 +32,20 @@ func ofcFlags(cmd *cobra.Command, opt *boomgate.ReadOptions) {
 func routingFlags(cmd *cobra.Command, opt *boomgate.ReadOptions) {
 	routingFlag(cmd, &opt.Routing, "routing", "route a network that has no routes")
 	lanesFlag(cmd, &opt.Lanes)
+	failFlag(cmd, &opt.Fail)
+}
+
+func failFlag(cmd *cobra.Command, words *[]string) {
+	listFlagOf(cmd, words, "fail", "what has failed, as a `LIST` of cables (A-B or A@PORT), directions (A->B) and routers, by names, GUIDs or numbers")
+}
+
+// listFlagOf adds a flag that takes a list, and may be repeated.
+func listFlagOf(cmd *cobra.Command, list *[]string, name, usage string) {
+	cmd.Flags().Func(name, usage, func(text string) error {
+		items, err := listItems(text)
+		*list = append(*list, items...)
+		return err
+	})
 }
 
 // routingChoice takes the name of a routing, or the path of a script.
@@ -92,10 +106,13 @@ func inputFlag(cmd *cobra.Command, path *string, name, usage string) {
 	})
 }
 
-// readFlags adds the flags that say how InfiniBand dumps are read.
+// readFlags adds the flags that say whose traffic counts, and how InfiniBand dumps are read.
 func readFlags(cmd *cobra.Command, opt *boomgate.ReadOptions) {
 	flags := cmd.Flags()
-	flags.BoolVar(&opt.SwitchLIDs, "switch-lids", false, "InfiniBand: also cover traffic to and from the switches' own LIDs")
+	listFlagOf(cmd, &opt.LeaveOut, "leave-out", "hosts that send and receive nothing: a `LIST` of their names or their routers', in which * matches any text")
+	flags.BoolVar(&opt.SwitchLIDs, "switch-lids", false, "InfiniBand: also cover traffic to and from the switches' own LIDs and aggregation nodes")
+	choiceFlag(cmd, &opt.AdaptiveRouting, "adaptive-routing", "InfiniBand: say that it is off, or cover every port that a rule allows", "off", "up-down", "min-hop")
+	listFlagOf(cmd, &opt.Roots, "roots", "InfiniBand: the top `SWITCHES` of --adaptive-routing up-down (default: those furthest from the hosts)")
 	flags.BoolVar(&opt.Multicast, "multicast", false, "InfiniBand: also cover the multicast tables")
 	optionalInt(cmd, &opt.LMC, "lmc", "InfiniBand: the hosts' LMC is `N`, where the topology does not state it")
 	optionalInt(cmd, &opt.SL, "sl", "InfiniBand: paths that no file gives an SL use SL `N`")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -55,11 +54,7 @@ Exit status: 0 proved, 1 the network is disconnected, 2 bad input, 3 none found.
 	lanesFlag(cmd, &c.opt.Lanes)
 	flags.StringVar(&c.opt.Root, "root", "", "the root of updown: a `ROUTER`'s name, GUID or number")
 	hostsFlag(cmd, &c.opt.Hosts)
-	flags.Func("fail", "failed `CABLES`, each as A-B or A@PORT, with routers' names, GUIDs or numbers", func(text string) error {
-		cables, err := listItems(text)
-		c.opt.Fail = append(c.opt.Fail, cables...)
-		return err
-	})
+	failFlag(cmd, &c.opt.Fail)
 	flags.IntVar(&c.opt.FailRandom, "fail-random", 0, "fail `N` cables at random, keeping the network connected")
 	flags.Uint64Var(&c.opt.Seed, "seed", 1, "seed of random topologies, random failures and the search")
 	flowControlFlag(cmd, &c.opt.FlowControl)
@@ -83,11 +78,6 @@ func topologyHelp() string {
 }
 
 func (c *routeCommand) checkFlags() error {
-	for _, cable := range c.opt.Fail {
-		if _, err := strconv.Atoi(cable); err == nil {
-			return fmt.Errorf("--fail names cables, as in 0-1; for a number of them, use --fail-random %s", cable)
-		}
-	}
 	if c.opt.OFC != nil && c.to.opt.For(c.to.path).Format == boomgate.CSV {
 		return errors.New("next hops cannot hold an OFC plan: choose another format, or leave out --ofc")
 	}
@@ -153,6 +143,9 @@ func (p *printer) routes(r *boomgate.Routes) {
 	}
 	if r.FailedCables != nil {
 		p.field("failed cables", "%s", listOf(r.FailedCables))
+	}
+	if r.FailedRouters != nil {
+		p.field("failed routers", "%s", listOf(r.FailedRouters))
 	}
 	for _, note := range r.Notes {
 		p.field("note", "%s", note)

@@ -72,6 +72,8 @@ func (s *simFlags) check(sources int, routed bool) error {
 		return errors.New("give either --routing with -n, or the files of a table or a fabric, or a built-in topology with --routing")
 	case sources == 0 && !s.changed("routers"):
 		return errors.New("--routing needs the number of routers, -n, or a topology")
+	case sources == 0 && len(others.Fail)+len(others.LeaveOut) > 0:
+		return errors.New("--fail and --leave-out need a network: give fullmesh:N with --hosts, in place of -n")
 	case sources == 0 && !reflect.DeepEqual(others, boomgate.ReadOptions{}):
 		return errors.New("the flags for InfiniBand need its dumps, and -n describes a full mesh")
 	case s.matrix != "" && s.changed("traffic"):
@@ -99,6 +101,9 @@ func (s *simFlags) checkLanes(ctx context.Context, routings ...string) (err erro
 // defaults that depend on them. The design is nil under -n with --routing.
 func (s *simFlags) resolve(ctx context.Context, paths []string) (c sim.Config, design *boomgate.Design, err error) {
 	c, paths = s.Config, append(paths, s.tables...)
+	if len(paths) == 0 && s.changed("routers") && s.reading.Fail != nil {
+		paths, s.Terminals = []string{fmt.Sprint("fullmesh:", s.Routers)}, cmp.Or(s.Terminals, min(s.Routers, mostDefaultTerminals))
+	}
 	if err := s.check(len(paths), s.reading.Routing != ""); err != nil {
 		return c, nil, err
 	}

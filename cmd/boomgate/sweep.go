@@ -45,7 +45,7 @@ Exit status: 0 done, 1 a run deadlocked or lost packets, 2 bad input, 3 interrup
 	cmd.AddCommand(newSweepMerge(a))
 	flags, out := addSweepFlags(cmd, a), addSweepOutputs(cmd)
 	var opt sweep.Options
-	cmd.Flags().Var(shardFlag{&opt}, "shard", "run only the I-th of N shares, from 1/N to N/N")
+	shardFlags(cmd, &opt.Shard, &opt.Shards)
 	jobsFlag(cmd, &opt.Workers)
 	cmd.Flags().BoolVar(&out.file.Fresh, "fresh", false, "replace the -o file, and do not go on from it")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {

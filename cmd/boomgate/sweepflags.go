@@ -62,16 +62,20 @@ func (f listFlag[T]) Set(text string) error {
 }
 
 // shardFlag takes I/N.
-type shardFlag struct{ *sweep.Options }
+type shardFlag struct{ shard, shards *int }
+
+func shardFlags(cmd *cobra.Command, shard, shards *int) {
+	cmd.Flags().Var(shardFlag{shard, shards}, "shard", "run only the I-th of N shares, from 1/N to N/N")
+}
 
 func (shardFlag) String() string { return "" }
 func (shardFlag) Type() string   { return "I/N" }
 
 func (f shardFlag) Set(text string) error {
 	shard, shards, _ := strings.Cut(text, "/")
-	f.Shard, _ = strconv.Atoi(strings.TrimSpace(shard))
-	f.Shards, _ = strconv.Atoi(strings.TrimSpace(shards))
-	if f.Shard < 1 || f.Shard > f.Shards {
+	*f.shard, _ = strconv.Atoi(strings.TrimSpace(shard))
+	*f.shards, _ = strconv.Atoi(strings.TrimSpace(shards))
+	if *f.shard < 1 || *f.shard > *f.shards {
 		return errors.New("shards are numbered from 1: of four they are 1/4, 2/4, 3/4 and 4/4")
 	}
 	return nil

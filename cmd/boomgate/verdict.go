@@ -62,6 +62,9 @@ func (p *printer) verdict(v *boomgate.Verification) {
 	if r.LinkLoads != nil {
 		p.field("link load", "at most %s on a channel, %.1f on average; %.2f hops a path", words.Count(r.MaxLinkLoad, "path"), r.MeanLinkLoad, r.MeanHops)
 	}
+	if r.LinkLoads == nil && r.MaxExpectedLoad > 0 {
+		p.field("link load", "at most %.1f paths on a channel, if every hash spreads them evenly", r.MaxExpectedLoad)
+	}
 	p.assumptions(r.Assumptions, v.PassedOver...)
 	for _, file := range v.Files[:min(len(v.Files), shown)] {
 		p.field("read", "%s (%s)", file.Path, file.Kind)

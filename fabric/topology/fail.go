@@ -10,7 +10,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 )
 
-// FindRouter finds a router by its name, its GUID, or else its number.
+// FindRouter finds a router by its name or short name, its GUID, or else its number.
 func FindRouter(f *fabric.Fabric, name string) (fabric.RouterID, error) {
 	switch found := routersCalled(f, name); len(found) {
 	case 0:
@@ -27,7 +27,7 @@ func routersCalled(f *fabric.Fabric, name string) (found []fabric.RouterID) {
 	digits, isHex := strings.CutPrefix(strings.ToLower(name), "0x")
 	guid, _ := strconv.ParseUint(digits, 16, 64)
 	for r, router := range f.Routers() {
-		if router.Name == name || isHex && guid != 0 && router.GUID == guid {
+		if router.Name == name || router.ShortName() == name || isHex && guid != 0 && router.GUID == guid {
 			found = append(found, fabric.RouterID(r))
 		}
 	}
@@ -42,21 +42,94 @@ func routersCalled(f *fabric.Fabric, name string) (found []fabric.RouterID) {
 // FindCable finds a channel of the cable named "A-B", by its two routers, or
 // "A@P", by a router and a port. Routers are named as for FindRouter.
 func FindCable(f *fabric.Fabric, name string) (fabric.ChannelID, error) {
-	var found []fabric.ChannelID
+	return onlyCable(f, name, cablesCalled(f, name))
+}
+
+func cablesCalled(f *fabric.Fabric, name string) (found []fabric.ChannelID) {
 	for at, separator := range name {
-		if !strings.ContainsRune("-:@", separator) {
-			continue
+		if separator == '@' && name[at+1:] != "*" {
+			found = append(found, channelsAt(f, name[:at], name[at+1:])...)
+		} else if separator == '-' || separator == ':' {
+			found = append(found, channelsBetween(f, name[:at], name[at+1:])...)
 		}
-		far := routersCalled(f, name[at+1:])
-		for _, r := range routersCalled(f, name[:at]) {
-			for c, end := f.Out(r); c < end; c++ {
-				channel := f.Channels()[c]
-				if separator == '@' && name[at+1:] == strconv.Itoa(int(channel.FromPort)) || separator != '@' && slices.Contains(far, channel.To) {
-					found = append(found, c)
-				}
+	}
+	return found
+}
+
+// channelsAt lists those that leave a router by a port, or by any if that is "*".
+func channelsAt(f *fabric.Fabric, router, port string) (found []fabric.ChannelID) {
+	for _, r := range routersCalled(f, router) {
+		for c, end := f.Out(r); c < end; c++ {
+			if port == "*" || strings.TrimSpace(port) == strconv.Itoa(int(f.Channels()[c].FromPort)) {
+				found = append(found, c)
 			}
 		}
 	}
+	return found
+}
+
+func channelsBetween(f *fabric.Fabric, from, to string) []fabric.ChannelID {
+	return leadingTo(f, channelsAt(f, from, "*"), to)
+}
+
+func leadingTo(f *fabric.Fabric, channels []fabric.ChannelID, router string) []fabric.ChannelID {
+	far := routersCalled(f, router)
+	return slices.DeleteFunc(channels, func(c fabric.ChannelID) bool { return !slices.Contains(far, f.Channels()[c].To) })
+}
+
+// FindDamage finds what a word names: a cable as for FindCable, one direction as "A->B" or "A@P->B", or a router.
+func FindDamage(f *fabric.Fabric, word string) (fabric.Damage, error) {
+	routers, cables := routersCalled(f, word), cablesCalled(f, word)
+	from, to, directed := strings.Cut(strings.ReplaceAll(word, "→", "->"), "->")
+	if directed {
+		cables = channelsBetween(f, from, to)
+		if at := strings.LastIndexByte(from, '@'); at >= 0 {
+			cables = append(cables, leadingTo(f, channelsAt(f, from[:at], from[at+1:]), to)...)
+		}
+	}
+	if len(routers) > 0 && len(cables) > 0 {
+		return fabric.Damage{}, fmt.Errorf("%.80q could be a router or a cable; name the cable by its port, as in %s, or give the router another name", word, portName(f, cables[0]))
+	} else if len(routers) > 0 {
+		r, err := FindRouter(f, word)
+		return fabric.Damage{Routers: []fabric.RouterID{r}}, err
+	}
+	switch c, err := onlyCable(f, word, cables); {
+	case err != nil && len(cables) == 0:
+		return fabric.Damage{}, fmt.Errorf("%w; nor is there such a router", err)
+	case err != nil:
+		return fabric.Damage{}, err
+	case directed:
+		return f.Direction(c), nil
+	default:
+		return f.Cable(c), nil
+	}
+}
+
+// Word is the plainest word by which FindDamage finds a router, or else the cable of an outlet.
+func Word(f *fabric.Fabric, d fabric.Damage) string {
+	names := func(r fabric.RouterID) []string {
+		return []string{f.Routers()[r].ShortName(), fmt.Sprintf("0x%016x", f.Routers()[r].GUID), strconv.Itoa(int(r))}
+	}
+	var words []string
+	if len(d.Routers) > 0 {
+		words = names(d.Routers[0])
+	} else {
+		o := d.Outlets[0]
+		c, _ := f.AtPort(o.Router, o.Port)
+		words = []string{names(o.Router)[0] + "-" + names(f.Channels()[c].To)[0]}
+		for _, name := range names(o.Router) {
+			words = append(words, fmt.Sprint(name, "@", o.Port))
+		}
+	}
+	for _, word := range words {
+		if found, err := FindDamage(f, word); err == nil && slices.Equal(found.Outlets, d.Outlets) && slices.Equal(found.Routers, d.Routers) {
+			return word
+		}
+	}
+	return words[0]
+}
+
+func onlyCable(f *fabric.Fabric, name string, found []fabric.ChannelID) (fabric.ChannelID, error) {
 	switch {
 	case len(found) > 1:
 		return 0, fmt.Errorf("%d cables fit %.80q; name one by its port, as in %s", len(found), name, portName(f, found[0]))

@@ -44,3 +44,8 @@ func distance(a, b string) int {
 	}
 	return row[len(b)]
 }
+
+// IsSlip reports whether typed is name, but for its letter case and one wrong letter.
+func IsSlip(typed, name string) bool {
+	return len(typed) <= len(name)+1 && distance(strings.ToLower(typed), name) <= 1
+}

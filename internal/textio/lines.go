@@ -23,6 +23,10 @@ const (
 type Lines struct {
 	// OnComment, if set, is shown each comment line.
 	OnComment func(line []byte)
+	// Clean, if set, may change a line before it is looked at.
+	Clean func(line []byte) []byte
+	// SawLoneCR says that some line so far has ended in a carriage return alone.
+	SawLoneCR bool
 
 	name         string
 	from         io.Reader
@@ -56,6 +60,7 @@ func (l *Lines) split(data []byte, atEOF bool) (int, []byte, error) {
 	}
 	switch cr := bytes.IndexByte(line, '\r'); {
 	case cr >= 0 && cr < len(line)-1:
+		l.SawLoneCR = true
 		return cr + 1, line[:cr], nil
 	case end >= 0:
 		return end + 1, line, nil
@@ -73,7 +78,9 @@ func (l *Lines) Next() bool {
 	}
 	for idle := 0; l.scanner.Scan(); idle++ {
 		l.number++
-		l.line = bytes.TrimSpace(l.scanner.Bytes())
+		if l.line = bytes.TrimSpace(l.scanner.Bytes()); l.Clean != nil {
+			l.line = l.Clean(l.line)
+		}
 		switch {
 		case l.unterminated && l.scanner.Err() != nil:
 			// The half line before a read error would give a misleading message.
@@ -111,6 +118,9 @@ func isComment(line []byte) bool {
 
 // Bytes is the current line, valid until Next.
 func (l *Lines) Bytes() []byte { return l.line }
+
+// Untrimmed is the current line as the file has it, without its ending.
+func (l *Lines) Untrimmed() []byte { return l.scanner.Bytes() }
 
 // Text is a copy of the current line.
 func (l *Lines) Text() string { return string(l.line) }

@@ -86,6 +86,8 @@ type Source struct {
 	Name string
 	// Head is the start of the text, decoded, with every line ending made "\n".
 	Head []byte
+	// Start is the first bytes as they are stored.
+	Start []byte
 	// Notes are what its reader has set aside, or taken on trust.
 	Notes []string
 	// once holds a pipe, which cannot be opened again. It stays open, so that standard input can still be told from an output.
@@ -110,7 +112,10 @@ func Peek(path string) (*Source, error) {
 		r = io.TeeReader(file, &taken)
 		s.once = io.MultiReader(&taken, file)
 	}
-	text, err := decode(r)
+	raw := bufio.NewReaderSize(r, 16)
+	start, _ := raw.Peek(4)
+	s.Start = bytes.Clone(start)
+	text, err := decode(raw)
 	if err == nil {
 		s.Head, err = io.ReadAll(io.LimitReader(text, HeadSize))
 	}
@@ -208,4 +213,12 @@ func unixLines(text []byte) []byte {
 		return text
 	}
 	return bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+}
+
+// Reopened is s for a further reader, with notes of its own.
+func (s *Source) Reopened() (*Source, error) {
+	if s.once != nil {
+		return nil, Errorf(s.Name, 0, "it has to be read more than once, so save it in a file")
+	}
+	return &Source{Name: s.Name, Head: s.Head, Start: s.Start}, nil
 }

@@ -46,8 +46,15 @@ func Number(ctx context.Context, f *fabric.Fabric, shape Shape, opt numbering.Op
 	r, err := route.NewMeshes(f, route.Shape(shape), func(m route.Submesh) (_ *mesh.Numbering, err error) {
 		spec := mesh.Spec{Routers: m.Routers}
 		for i := range m.Routers {
+			dead := func(i int) bool { return f.IsDead(m.First + fabric.RouterID(i*m.Stride)) }
+			if dead(i) {
+				spec.FailedRouters = append(spec.FailedRouters, i)
+				continue
+			}
 			for j := range i {
-				if m.Channel(i, j) == fabric.NoChannel || m.Channel(j, i) == fabric.NoChannel {
+				if dead(j) {
+					continue
+				} else if m.Channel(i, j) == fabric.NoChannel || m.Channel(j, i) == fabric.NoChannel {
 					spec.FailedCables = append(spec.FailedCables, mesh.Cable{A: j, B: i})
 				}
 			}

@@ -20,7 +20,7 @@ var assumedBy = map[Method][]string{
 	Worms:       {choosesAgain, "flow control is wormhole, and packets can be as long as the buffers that they are shown to fill"},
 	Drain:       {choosesAgain, "flow control is cut-through"},
 	Escape:      {choosesAgain, onePacket},
-	Exhaustion:  {choosesAgain, onePacket, "all buffers are of one size"},
+	Exhaustion:  {choosesAgain, onePacket, "flow control is wormhole, or else keeps that rule too", "all buffers are of one size"},
 	Bubble:      {bubbleRule, bubbleRoom},
 	BubbleDrain: {choosesAgain, bubbleRule, bubbleRoom},
 }

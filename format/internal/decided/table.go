@@ -60,7 +60,7 @@ func (t *Table) Scope() route.Scope {
 	for dst, d := range t.Destinations[:hosts] {
 		for src, set := range t.Senders[d.Senders][:hosts] {
 			if src != dst && len(t.TagSets[set]) == 0 {
-				return t.Stated.With(route.Scope{Only: "the pairs of hosts that have a tag", Covers: "only the pairs of hosts that the routing gives a tag"})
+				return t.Stated.With(route.Scope{Only: "the tagged pairs of hosts", Covers: "only the pairs of hosts that the routing gives a tag"})
 			}
 		}
 	}

@@ -104,7 +104,7 @@ func (d *directory) stranger(lines *textio.Lines, what string, id guid) error {
 // namesNodes is false for ibnetdiscover -p, which gives only port GUIDs.
 func (d *directory) namesNodes() bool { return len(d.byNode) > 0 }
 
-func (d *directory) fabric() (*fabric.Fabric, error) {
+func (d *directory) fabric(aggregationHosts bool) (*fabric.Fabric, error) {
 	ids := make(map[*station]fabric.RouterID, len(d.switches))
 	for id, sw := range d.switches {
 		ids[sw] = fabric.RouterID(id)
@@ -116,7 +116,7 @@ func (d *directory) fabric() (*fabric.Fabric, error) {
 	terminals := make([]fabric.Terminal, 0, len(d.hosts)+len(d.switches))
 	for _, s := range d.hosts {
 		t := terminal(s, s.uplink())
-		t.NodePort = fabric.Port(len(s.cables) - 1)
+		t.NodePort, t.Internal = fabric.Port(len(s.cables)-1), t.IsAggregationNode() && !aggregationHosts
 		terminals = append(terminals, t)
 	}
 	var routers []fabric.Router

@@ -17,13 +17,13 @@ func fdbsHeading(line []byte) (guid, bool) {
 
 // readFDBs reads opensm.fdbs or ibdiagnet.fdbs.
 func (t *tables) readFDBs(name string, r io.Reader) error {
-	lines := textio.NewLines(name, r)
+	lines := newLines(name, r)
 	var sw *station
 	lines.Skim(func(ahead []byte) (size, rows int) {
 		if sw == nil {
 			return 0, 0
 		}
-		return t.skim(ahead, fdbsRows, 0, maxLID)
+		return t.skim(ahead, fdbsRows, 0, maxLID, maxPort)
 	})
 	for lines.Next() {
 		line := lines.Bytes()

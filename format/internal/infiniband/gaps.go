@@ -66,7 +66,7 @@ func (j *joiner) noteLackOfTables(files []File) error {
 		return textio.Errorf(j.file, 0, "--multicast, --sl, --multicast-sl and --sl-to-vl need the subnet's forwarding tables, and this is only its topology")
 	}
 	for _, file := range files {
-		if !file.Kind.IsTopology() {
+		if !file.Kind.IsTopology() && !file.Kind.IsAside() {
 			j.assume("%s (%s) is set aside, as the subnet's forwarding tables are not given", file.Name, file.Kind)
 		}
 	}

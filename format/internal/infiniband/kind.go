@@ -2,7 +2,9 @@ package infiniband
 
 import (
 	"bytes"
+	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/boomgate/boomgate/internal/textio"
@@ -16,6 +18,9 @@ const (
 	NetDiscover     Kind = "ibnetdiscover topology"
 	PortList        Kind = "ibnetdiscover -p topology"
 	SubnetList      Kind = "subnet.lst topology"
+	LinkInfo        Kind = "iblinkinfo topology"
+	Settings        Kind = "OpenSM's settings"
+	AdaptiveSign    Kind = "a sign of adaptive routing"
 	FDBs            Kind = "fdbs tables"
 	OpenSMTables    Kind = "OpenSM's dump of its tables"
 	DumpFTs         Kind = "dump_fts tables"
@@ -27,14 +32,31 @@ const (
 )
 
 // IsTopology reports whether files of this kind give the cables.
-func (k Kind) IsTopology() bool { return k == NetDiscover || k == SubnetList || k == PortList }
+func (k Kind) IsTopology() bool {
+	return k == NetDiscover || k == SubnetList || k == PortList || k == LinkInfo
+}
+
+// IsUnicast reports whether they give the forwarding tables.
+func (k Kind) IsUnicast() bool {
+	return slices.Contains([]Kind{FDBs, OpenSMTables, DumpFTs, IBRoute, Loadable}, k)
+}
+
+// IsAside reports whether they say nothing without other files of a subnet.
+func (k Kind) IsAside() bool { return k == Settings || k == AdaptiveSign }
 
 // maxTitle is how many lines of any text may stand above the first record.
 const maxTitle = 12
 
 // Recognize tells a file's kind from its start, or returns "".
 func Recognize(name string, head []byte) Kind {
-	lines := textio.NewLines(name, bytes.NewReader(head))
+	if strings.HasSuffix(strings.TrimSuffix(strings.ToLower(name), ".gz"), ".far") {
+		return AdaptiveSign
+	}
+	return cmp.Or(recognizeDump(name, head), recognizeAside(head))
+}
+
+func recognizeDump(name string, head []byte) Kind {
+	lines := newLines(name, bytes.NewReader(head))
 	title, progress := 0, false
 	for title <= maxTitle && lines.Next() {
 		line := lines.Bytes()
@@ -82,6 +104,8 @@ func kindOf(line []byte) Kind {
 		return PathLevels
 	}
 	switch {
+	case isLinkRow(line):
+		return LinkInfo
 	case isPortRow(line):
 		return PortList
 	case isSubnetRow(line):

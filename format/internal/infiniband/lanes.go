@@ -20,6 +20,8 @@ type laneMap struct {
 	// everywhere is the one map of all ports, if there is no file of them.
 	everywhere *laneSet
 	switches   []switchLanes
+	// masks hold, by router and port, the bits of a lane that the cable has. They are nil if all have enough.
+	masks [][]fabric.Lane
 }
 
 type switchLanes struct {
@@ -56,7 +58,11 @@ func (m *laneMap) Lane(at fabric.RouterID, in, out fabric.Port, level route.Leve
 		}
 		set = sw.rows[int(in)*ports+int(out)]
 	}
-	return set[level], set[level] != dropLane
+	lane := set[level]
+	if m.masks != nil && int(out) < len(m.masks[at]) && lane != dropLane {
+		return lane & m.masks[at][out], true
+	}
+	return lane, lane != dropLane
 }
 
 // joinLanes gives the tables their lanes if both the SLs and the maps are known.
@@ -81,6 +87,10 @@ func (j *joiner) joinLanes() error {
 	switch {
 	case hasLevels && lanes != 0:
 		j.Tables.LaneMap = m
+		j.limitLanes(m)
+		if dataLanes > 1 || drops {
+			j.noteAsymmetry(m)
+		}
 		j.noteLanes(dataLanes > 1 || drops)
 	case lanes != 0 || paths.unclear.Missing != "":
 		gap := paths.unclear
@@ -112,7 +122,7 @@ func (j *joiner) noteDrops(m *laneMap) {
 				Supply: "Mend the maps, or give the SL that the paths use with --sl N."}
 		}
 	}
-	j.Scope.IfRerouted = []Gap{gap}
+	j.Scope.IfRerouted = append(j.Scope.IfRerouted, gap)
 }
 
 func (j *joiner) noteLanes(levelMatters bool) {

@@ -1,6 +1,8 @@
 package infiniband
 
 import (
+	"encoding/binary"
+	"encoding/hex"
 	"fmt"
 	"io"
 	"maps"
@@ -45,9 +47,9 @@ func multicastHeading(line []byte) (h groupHeading, ok bool) {
 // read reads opensm.mcfdbs, ibdiagnet.mcfdbs, and the output of dump_fts -M or ibroute -M.
 func (g *groups) read(name string, r io.Reader) error {
 	g.file = name
-	lines := textio.NewLines(name, r)
+	lines := newLines(name, r)
 	var sw *station
-	var marks bool
+	var marks, masks bool
 	for rows := 0; lines.Next(); {
 		line := lines.Bytes()
 		s := scan{rest: line}
@@ -58,8 +60,13 @@ func (g *groups) read(name string, r io.Reader) error {
 		switch h, isHeading := multicastHeading(line); {
 		case isHeading && !marks:
 			sw, err = g.findSwitch(lines, h.id)
-			marks, rows, g.last = h.marks, 0, sw
+			marks, masks, rows, g.last = h.marks, false, 0, sw
 			g.headings++
+		case marks && startsWith(line, "mlid port mask"):
+			masks = true
+		case isRow(line) && masks && sw != nil:
+			err = g.readMask(lines, sw)
+			rows++
 		case isRow(line) && sw != nil:
 			err = g.readRow(lines, sw, marks)
 			rows++
@@ -114,6 +121,24 @@ func (g *groups) readRow(lines *textio.Lines, sw *station, marks bool) error {
 	}
 	slices.Sort(ports)
 	return g.add(lines, sw, lid, slices.Compact(ports))
+}
+
+// readMask reads a row of dump_fts -M -n, which has four digits for each 16 ports, the lowest ports first.
+func (g *groups) readMask(lines *textio.Lines, sw *station) error {
+	s := scan{rest: lines.Bytes()}
+	lid := s.hex()
+	s.blanks()
+	mask, err := hex.DecodeString(string(s.rest))
+	if s.failed || err != nil || lid <= maxLID || lid > lastMulticastLID || len(mask)%2 != 0 || len(mask) > 32 || 8*len(mask) <= sw.ports {
+		return unexpected(lines, "a multicast LID with a mask of all ports")
+	}
+	var ports []fabric.Port
+	for port := range 8 * len(mask) {
+		if binary.BigEndian.Uint16(mask[port/16*2:])>>(port%16)&1 != 0 {
+			ports = append(ports, fabric.Port(port))
+		}
+	}
+	return g.add(lines, sw, lid, ports)
 }
 
 func (g *groups) add(lines *textio.Lines, sw *station, lid int, ports []fabric.Port) error {

@@ -123,6 +123,9 @@ func (n *netDiscoverReader) readPort(lines *textio.Lines) error {
 	if s.failed {
 		return unexpected(lines, "a port with its far end and LIDs")
 	}
+	if s.seek("v=") {
+		n.laneCaps[cabled{near.id, near.port}] = s.decimal()
+	}
 	n.open = 0
 	return n.connect(lines, near, far)
 }

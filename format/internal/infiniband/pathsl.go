@@ -42,7 +42,7 @@ func pathLevelRow(line []byte) (row pathLevel, ok bool) {
 // port and rows "0xLID : SL : …".
 func (p *pathLevels) read(name string, r io.Reader) error {
 	p.file = name
-	lines := textio.NewLines(name, r)
+	lines := newLines(name, r)
 	var source guid
 	for started := false; lines.Next(); {
 		line := lines.Bytes()

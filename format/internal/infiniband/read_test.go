@@ -80,7 +80,7 @@ func (d dump) read(opt Options) (*Subnet, error) {
 		if kind == "" {
 			return nil, fmt.Errorf("%s: %w", name, errUnknownKind)
 		}
-		files = append(files, File{name, kind, func(read func(string, io.Reader) error) error { return read(name, strings.NewReader(d[name])) }})
+		files = append(files, File{name, kind, func(read func(string, io.Reader) error) error { return read(name, strings.NewReader(d[name])) }, []byte(d[name])})
 	}
 	return Read(context.Background(), files, opt)
 }

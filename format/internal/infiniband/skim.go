@@ -17,7 +17,7 @@ const (
 // skim takes the rows at the start of text that are exactly as the tools print
 // them and hold nothing new, several times as fast as they are read one by one.
 // It stops at any other line, and leaves all complaints to the careful reader.
-func (t *tables) skim(text []byte, shape rowShape, low, high int) (size, rows int) {
+func (t *tables) skim(text []byte, shape rowShape, low, high, highestPort int) (size, rows int) {
 	if !isRow(text) || bytes.IndexByte(text[:min(len(text), maxSkim)], '\r') >= 0 {
 		return 0, 0
 	}
@@ -40,7 +40,7 @@ func (t *tables) skim(text []byte, shape rowShape, low, high int) (size, rows in
 		}
 		hundreds, tens, ones := digits[0]-'0', digits[1]-'0', digits[2]-'0'
 		port := int(hundreds)*100 + int(tens)*10 + int(ones)
-		if hundreds > 9 || tens > 9 || ones > 9 || digits[3] != ' ' || port >= noRoute {
+		if hundreds > 9 || tens > 9 || ones > 9 || digits[3] != ' ' || port > highestPort {
 			if shape == notedRows || string(rest[9:end]) != "UNREACHABLE" {
 				break
 			}

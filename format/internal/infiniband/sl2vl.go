@@ -88,7 +88,7 @@ func plainLaneRow(line []byte) (row laneRow, ok bool) {
 
 func (m *laneMaps) read(name string, r io.Reader) error {
 	m.file = name
-	lines := textio.NewLines(name, r)
+	lines := newLines(name, r)
 	var current *station
 	for lines.Next() {
 		line := lines.Bytes()

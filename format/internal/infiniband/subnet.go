@@ -20,6 +20,8 @@ type File struct {
 	Kind Kind
 	// Read calls its argument once, with the name and the raw bytes.
 	Read func(func(name string, r io.Reader) error) error
+	// Start is the first bytes as they are stored.
+	Start []byte
 }
 
 // Options chooses the traffic, and supplies what the files do not state.
@@ -30,6 +32,10 @@ type Options struct {
 	LMC, SL, MulticastSL *int
 	// SLToVL is the map of every port. A list shorter than 16 repeats.
 	SLToVL []int
+	// AdaptiveRouting is "", "off", or a rule of Adaptive.
+	AdaptiveRouting string
+	// AggregationHosts counts the aggregation nodes as hosts.
+	AggregationHosts bool
 }
 
 // Subnet is what the files say together.
@@ -44,12 +50,13 @@ type Subnet struct {
 type joiner struct {
 	Subnet
 	*directory
-	ctx     context.Context
-	opt     Options
-	unicast *tables
-	levels  *pathLevels
-	maps    *laneMaps
-	groups  *groups
+	ctx      context.Context
+	opt      Options
+	unicast  *tables
+	levels   *pathLevels
+	maps     *laneMaps
+	groups   *groups
+	settings settings
 	// ofRoutes is set once the caveats no longer concern the network itself.
 	ofRoutes bool
 }
@@ -63,9 +70,7 @@ func Read(ctx context.Context, files []File, opt Options) (*Subnet, error) {
 	if err := j.readTopologies(files); err != nil {
 		return nil, err
 	}
-	tableFiles := slices.DeleteFunc(slices.Clone(files), func(f File) bool {
-		return !slices.Contains([]Kind{FDBs, OpenSMTables, DumpFTs, IBRoute, Loadable}, f.Kind)
-	})
+	tableFiles := slices.DeleteFunc(slices.Clone(files), func(f File) bool { return !f.Kind.IsUnicast() })
 	if err := j.readRest(files); err != nil {
 		return nil, err
 	}
@@ -73,13 +78,14 @@ func Read(ctx context.Context, files []File, opt Options) (*Subnet, error) {
 		return nil, err
 	}
 	var err error
-	if j.Fabric, err = j.fabric(); err != nil {
+	if j.Fabric, err = j.fabric(opt.AggregationHosts); err != nil {
 		return nil, err
 	}
 	j.noteTopology()
 	j.noteOptions()
+	j.noteAdaptivity()
 	if len(tableFiles) > 0 {
-		err = j.joinRouting()
+		err = j.joinRouting(tableFiles)
 	} else {
 		err = j.noteLackOfTables(files)
 	}
@@ -113,7 +119,7 @@ func (j *joiner) readTopologies(files []File) (err error) {
 			continue
 		}
 		err := file.Read(func(name string, r io.Reader) error {
-			t, err := readTopology(name, r)
+			t, err := readTopology(file.Kind, name, r)
 			if err == nil && whole != nil {
 				return whole.merge(t)
 			}
@@ -141,10 +147,12 @@ func (j *joiner) readRest(files []File) (err error) {
 	unicast := j.unicast.readUnicast
 	readers := map[Kind]func(string, io.Reader) error{
 		FDBs: j.unicast.readFDBs, OpenSMTables: unicast, DumpFTs: unicast, IBRoute: unicast, Loadable: unicast,
-		PathLevels: j.levels.read, LaneMaps: j.maps.read, MulticastTables: j.groups.read,
+		PathLevels: j.levels.read, LaneMaps: j.maps.read, MulticastTables: j.groups.read, Settings: j.settings.read,
 	}
 	for _, file := range files {
-		if read := readers[file.Kind]; read != nil {
+		if file.Kind == AdaptiveSign {
+			j.settings.adaptive = cmp.Or(j.settings.adaptive, file.Name+" is there")
+		} else if read := readers[file.Kind]; read != nil {
 			if err := cmp.Or(file.Read(read), j.ctx.Err()); err != nil {
 				return err
 			}
@@ -153,12 +161,13 @@ func (j *joiner) readRest(files []File) (err error) {
 	return nil
 }
 
-func (j *joiner) joinRouting() error {
+func (j *joiner) joinRouting(files []File) error {
 	j.Tables = route.NewForwarding(j.Fabric)
 	j.Tables.Internal = j.opt.SwitchLIDs
 	j.noteOwners()
 	j.ofRoutes = true
 	j.joinTables()
+	j.noteLoading(files)
 	if j.opt.Multicast {
 		if err := j.joinGroups(); err != nil {
 			return err
@@ -184,7 +193,7 @@ func (j *joiner) joinTables() {
 	}
 	var omitted []int
 	for lid := range silent {
-		if owner := j.owners[lid]; silent[lid] && owner != nil && (owner.typ != switchNode || j.opt.SwitchLIDs) {
+		if owner := j.Fabric.Owner(fabric.Address(lid)); silent[lid] && owner != fabric.NoTerminal && (int(owner) < len(j.Fabric.Hosts()) || j.opt.SwitchLIDs) {
 			j.Tables.Omit(fabric.Address(lid))
 			omitted = append(omitted, lid)
 		}

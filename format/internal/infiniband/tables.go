@@ -41,6 +41,12 @@ type tables struct {
 	absent string
 	// topDropped is a file that may have lost its highest LID to the fault of dump_fts.
 	topDropped string
+
+	// By file: why OpenSM would not load it, whether its first line is a heading, and how many switches it has.
+	unloadable      map[string]string
+	startsWithTable map[string]bool
+	headings        map[string]int
+	moved           string // a file whose entries have followed their ports to other LIDs
 }
 
 type table struct {
@@ -51,6 +57,7 @@ type table struct {
 
 func newTables(ctx context.Context, d *directory) (*tables, error) {
 	t := &tables{directory: d, ctx: ctx, width: d.lidLimit(), of: map[*station]*table{}, disputes: map[int]error{},
+		unloadable: map[string]string{}, startsWithTable: map[string]bool{}, headings: map[string]int{},
 		blank: slices.Repeat([]fabric.Port{untold}, maxLID+1), routed: make([]bool, maxLID+1)}
 	t.block = slices.Clone(t.blank)
 	if t.width*len(d.switches) > maxEntries {
@@ -148,12 +155,17 @@ func (t *tables) checkOwner(lines *textio.Lines, file string, lid int, note []by
 	case named == nil && t.absent == "":
 		t.absent = fmt.Sprintf("%s routes LID %d to port %v, which %s does not have", file, lid, id, t.file)
 	case named == nil:
-	case named.lmc == unstated && lid > named.lid && bits.Len(uint(lid^named.lid)) <= min(maxLMC, bits.TrailingZeros(uint(named.lid))):
+	case named.mayOwn(lid):
 		t.shownLMC[named] = max(t.shownLMC[named], bits.Len(uint(lid^named.lid)))
 	default:
 		return lines.Errorf("%v owns LID %d here, but not in %s, where it has LID %d; the files contradict each other", named, lid, t.file, named.lid)
 	}
 	return nil
+}
+
+// mayOwn reports whether lid could be a further one of a port whose LMC is not stated.
+func (s *station) mayOwn(lid int) bool {
+	return s.lmc == unstated && lid > s.lid && bits.Len(uint(lid^s.lid)) <= min(maxLMC, bits.TrailingZeros(uint(s.lid)))
 }
 
 // checkWhole notices a dump that is cut off between two switches.

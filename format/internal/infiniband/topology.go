@@ -16,6 +16,8 @@ const (
 	maxLID  = 0xbfff
 	maxPort = 254
 	maxLMC  = 7
+	// permissiveLID is what some ports have until the subnet manager gives them one.
+	permissiveLID = 0xffff
 )
 
 // unstated stands for a number that a file does not give.
@@ -80,12 +82,31 @@ type topology struct {
 	file     string
 	stations map[guid]*station
 	inactive int // cable ends that are up, but carry no data yet
+	// laneCaps holds what ibnetdiscover -f says of a port's lanes, in the code of max_op_vls.
+	laneCaps map[cabled]int
 }
 
-// readTopology reads any of the three forms, which share their checks.
-func readTopology(name string, r io.Reader) (*topology, error) {
-	t := &topology{file: name, stations: map[guid]*station{}}
-	lines := textio.NewLines(name, r)
+type cabled struct {
+	id   guid
+	port int
+}
+
+// blamer names a line in errors.
+type blamer interface {
+	Number() int
+	Errorf(format string, args ...any) error
+}
+
+// readTopology reads any of the forms, which share their checks.
+func readTopology(kind Kind, name string, r io.Reader) (*topology, error) {
+	t := &topology{file: name, stations: map[guid]*station{}, laneCaps: map[cabled]int{}}
+	if kind == LinkInfo {
+		if err := t.readLinkInfo(name, r); err != nil {
+			return nil, err
+		}
+		return t, t.checkCables()
+	}
+	lines := newLines(name, r)
 	records := netDiscoverReader{topology: t}
 	for lines.Next() {
 		var err error
@@ -108,7 +129,10 @@ func readTopology(name string, r io.Reader) (*topology, error) {
 }
 
 // note records what a line says of a station, which must agree with earlier lines.
-func (t *topology) note(lines *textio.Lines, e end) (*station, error) {
+func (t *topology) note(lines blamer, e end) (*station, error) {
+	if e.lid == permissiveLID {
+		e.lid = 0
+	}
 	switch {
 	case e.lid > maxLID:
 		return nil, lines.Errorf("LID %d is past the last unicast LID, %d", e.lid, maxLID)
@@ -160,7 +184,7 @@ func (s *station) absorb(other *station) (clash string) {
 }
 
 // connect records one direction of a cable.
-func (t *topology) connect(lines *textio.Lines, near, far end) error {
+func (t *topology) connect(lines blamer, near, far end) error {
 	from, err := t.note(lines, near)
 	if err != nil {
 		return err
@@ -240,6 +264,7 @@ func (t *topology) merge(other *topology) error {
 			}
 		}
 	}
+	maps.Copy(t.laneCaps, other.laneCaps)
 	t.inactive = max(t.inactive, other.inactive)
 	return nil
 }

@@ -52,15 +52,18 @@ type unicastReader struct {
 	// 64. Its row in any table shows that this file is free of the fault.
 	topSeen  bool
 	suspects map[*station]int
+	headed   map[*station]bool
+	// absent is the complaint about a table for a switch that is not there, which is due only if it has rows.
+	absent error
 }
 
 func (t *tables) readUnicast(name string, r io.Reader) error {
-	u := &unicastReader{tables: t, lines: textio.NewLines(name, r), name: name, suspects: map[*station]int{}}
+	u := &unicastReader{tables: t, lines: newLines(name, r), name: name, suspects: map[*station]int{}, headed: map[*station]bool{}}
 	u.lines.Skim(func(ahead []byte) (size, rows int) {
 		if u.sw == nil || u.kind == Loadable {
 			return 0, 0
 		}
-		return t.skim(ahead, notedRows, u.low, u.high)
+		return t.skim(ahead, notedRows, u.low, u.high, cmp.Or(u.sw.ports, maxPort))
 	})
 	for u.lines.Next() {
 		if err := u.readLine(u.lines.Bytes()); err != nil {
@@ -72,6 +75,9 @@ func (t *tables) readUnicast(name string, r io.Reader) error {
 	}
 	if err := u.endWithoutFooter(); err != nil {
 		return err
+	}
+	if t.headings[name] = len(u.headed); u.lines.SawLoneCR {
+		t.unloadable[name] = "its lines end in a carriage return alone"
 	}
 	if len(u.suspects) > 0 && !u.topSeen {
 		t.topDropped = name
@@ -87,17 +93,23 @@ func (t *tables) readUnicast(name string, r io.Reader) error {
 	return nil
 }
 
-func (u *unicastReader) readLine(line []byte) (err error) {
+func (u *unicastReader) readLine(line []byte) error {
 	if isRow(line) && u.sw != nil {
 		return u.readRow(line)
+	} else if isRow(line) && u.absent != nil {
+		return u.absent
 	}
 	if h, ok := unicastHeading(line); ok {
 		if err := u.endWithoutFooter(); err != nil {
 			return err
 		}
 		u.heading, u.fromSwitch = h, false
-		u.sw, err = u.findSwitch(u.lines, h.id)
-		return err
+		if u.sw, u.absent = u.findSwitch(u.lines, h.id); u.sw != nil {
+			u.checkHeading(line)
+		} else if h.kind != OpenSMTables || isDump(u.name) {
+			return u.absent
+		}
+		return nil
 	}
 	s := scan{rest: line}
 	count := s.decimal()
@@ -105,6 +117,9 @@ func (u *unicastReader) readLine(line []byte) (err error) {
 	switch s.need("lids dumped"); {
 	case !s.failed && u.sw != nil:
 		return u.endAtFooter(count)
+	case !s.failed && u.absent != nil:
+		u.lines.Notef("has an empty table for a switch that the topology lacks")
+		return nil
 	case isRow(line) || !s.failed || startsWith(line, "unicast", "multicast mlids"):
 		return unexpected(u.lines, "part of a unicast table with a whole heading")
 	case u.sw == nil || startsWith(line, "lid out", "port info") || isWarning(line):
@@ -121,27 +136,29 @@ func (u *unicastReader) readRow(line []byte) error {
 	if s.failed || len(s.rest) > 0 && !isBlank(s.rest[0]) && s.rest[0] != '#' && s.rest[0] != ':' && s.rest[0] != ';' && s.rest[0] != ',' {
 		return unexpected(u.lines, "a LID in hex with its port in decimal")
 	}
-	if u.kind == Loadable {
-		return u.readLoadable(lid, port, s.rest)
-	}
-	if lid < u.low || lid > u.high {
+	if lid < u.low || lid > u.high && u.kind != Loadable {
 		return u.lines.Errorf("LID %#04x is outside the range in its table's heading; the dump is damaged", lid)
 	}
-	if err := u.set(u.lines, lid, port); err != nil {
+	present := u.presentLID(lid, s.rest)
+	if u.checkRow(line, port, present != lid); present != lid {
+		u.moved = u.name
+	}
+	if named := u.byPort[ownerIn(s.rest)]; u.kind == Loadable && named != nil && named.lmc == unstated && u.block[present] != untold {
+		return u.lines.Errorf("%v has several entries, but %s states no LMC; give it with --lmc", named, u.file)
+	} else if err := u.set(u.lines, present, port); err != nil || present != lid || u.kind == Loadable {
 		return err
 	}
 	return u.checkOwner(u.lines, u.name, lid, s.rest)
 }
 
-// readLoadable does as OpenSM does: an entry that names a port moves to that port's present LID.
-func (u *unicastReader) readLoadable(lid, port int, note []byte) error {
-	if named := u.byPort[ownerIn(note)]; named != nil {
-		lid = named.lid + lid&(1<<max(named.lmc, 0)-1)
-		if named.lmc == unstated && u.block[lid] != untold {
-			return u.lines.Errorf("%v has several entries, but %s states no LMC; give it with --lmc", named, u.file)
-		}
+// presentLID does as OpenSM does with a file to load: an entry that names a port moves to that port's present LID.
+func (u *unicastReader) presentLID(lid int, note []byte) int {
+	if u.kind != Loadable && (u.kind != OpenSMTables || isDump(u.name)) {
+		return lid
+	} else if named := u.byPort[ownerIn(note)]; named != nil && named.lid != 0 && (u.kind == Loadable || !named.mayOwn(lid) || u.owners[lid] != nil) {
+		return named.lid + lid&(1<<max(named.lmc, 0)-1)
 	}
-	return u.set(u.lines, lid, port)
+	return lid
 }
 
 func (u *unicastReader) endAtFooter(count int) error {
@@ -172,6 +189,8 @@ func (u *unicastReader) endWithoutFooter() error {
 
 func (u *unicastReader) end() error {
 	sw := u.sw
-	u.sw = nil
+	if u.sw = nil; u.kind == OpenSMTables && !isDump(u.name) && u.moved == u.name {
+		u.low, u.high = 0, maxLID
+	}
 	return u.commit(u.name, u.kind, sw, u.low, u.high)
 }

@@ -97,15 +97,17 @@ type flowFile struct {
 	answers  []string       // those that the file has used
 	messages map[string]int // the number of each, from 1
 	count    int
+	blank    bool // the first row has no class
 	// shared is set where the hardware has its lanes, and a class can add none.
 	shared bool
 }
 
 // ReadFlows narrows a network's traffic, which has no replies of its own, to the flows or messages in a file.
-func ReadFlows(ctx context.Context, name string, r io.Reader, network Network) (route.Routing, error) {
+// That may name any host of whole, of which the network is a part.
+func ReadFlows(ctx context.Context, name string, r io.Reader, network Network, whole *fabric.Fabric) (route.Routing, error) {
 	f := network.Fabric()
 	fl := &flowFile{Rows: textio.NewRows(name, r, flowColumns...), name: name, network: network, messages: map[string]int{},
-		known: namesOf(&Topology{Fabric: f}), shared: f.Routers()[0].GUID != 0}
+		known: namesOf(&Topology{Fabric: whole}), shared: f.Routers()[0].GUID != 0}
 	fl.Known = func(word string) bool {
 		_, err := fl.known.hostsLike(word)
 		return fl.known.isName(word) || err == nil || fl.messages[word] != 0
@@ -130,11 +132,11 @@ func (fl *flowFile) addRow() (err error) {
 			return err
 		}
 	}
-	if row.src, err = fl.known.hostsLike(fl.Field(flowSrc)); err != nil {
+	if row.src, err = fl.hosts(fl.Field(flowSrc)); err != nil {
 		return err
 	}
 	if text := fl.Field(flowDst); row.message == "" || !strings.EqualFold(text, "sender") {
-		if row.dst, err = fl.known.hostsLike(text); err != nil {
+		if row.dst, err = fl.hosts(text); err != nil {
 			return err
 		}
 	} else if fl.known.matches(text) != nil {
@@ -149,6 +151,18 @@ func (fl *flowFile) addRow() (err error) {
 	row.class, row.replyClass, err = fl.classesOf()
 	fl.rows = append(fl.rows, row)
 	return err
+}
+
+// hosts lists those of a name that take part. It is not nil.
+func (fl *flowFile) hosts(name string) ([]fabric.TerminalID, error) {
+	named, err := fl.known.hostsLike(name)
+	f, hosts := fl.network.Fabric(), []fabric.TerminalID{}
+	for _, t := range named {
+		if same := f.Same(fl.known.fabric.Terminals()[t]); same != fabric.NoTerminal && int(same) < len(f.Hosts()) {
+			hosts = append(hosts, same)
+		}
+	}
+	return hosts, err
 }
 
 var errTooManyFlows = fmt.Errorf("more than the limit of %d flows", maxFlows)
@@ -213,6 +227,13 @@ func (fl *flowFile) classesOf() (class, replyClass int, err error) {
 		if whole := fl.completion(texts[i], texts[0]); whole != "" {
 			return 0, 0, fmt.Errorf("the file ends in %q, the start of %q; if it is not cut off, end it with a newline", texts[i], whole)
 		}
+	}
+	if blank := texts[0] == "" || texts[0] == "-"; len(fl.rows) == 0 {
+		fl.blank = blank
+	} else if blank != fl.blank && fl.Has(flowMessage) {
+		return 0, 0, errors.New("some rows name a class and others none, which would be a class with lanes of its own; name them all")
+	} else if blank != fl.blank {
+		fl.Notef("has rows without a class, which are taken for a class with lanes of its own")
 	}
 	if class, err = fl.class(texts[0]); err == nil {
 		replyClass, err = fl.replyClass(texts[1], class)

@@ -98,7 +98,7 @@ func (c *chains) start() error {
 		used[s.row] = true
 	}
 	for i, row := range c.rows {
-		if !used[i] {
+		if !used[i] && c.known.fabric == c.network.Fabric() {
 			return c.errorAt(i, "%s goes to the sender of its cause, and no message to these hosts causes it", row.message)
 		}
 	}

@@ -62,7 +62,10 @@ func namesOf(t *Topology) *names {
 		}
 	}
 	for r, router := range f.Routers() {
-		add(router.Name, router.GUID, routerPlace(fabric.RouterID(r)))
+		if add(router.Name, router.GUID, routerPlace(fabric.RouterID(r))); router.ShortName() != router.Name {
+			short := strings.ToLower(router.ShortName())
+			n.folded[short] = append(n.folded[short], routerPlace(fabric.RouterID(r)))
+		}
 	}
 	for t, host := range f.Hosts() {
 		// A router's only host may bear its name, and then the two are one place.
@@ -214,7 +217,7 @@ func (n *names) hostsLike(name string) (hosts []fabric.TerminalID, err error) {
 	}
 	pattern, err := regexp.Compile(`(?is)^` + strings.ReplaceAll(regexp.QuoteMeta(name), `\*`, ".*") + "$")
 	for t, host := range n.fabric.Hosts() {
-		if err == nil && (pattern.MatchString(host.Name) || pattern.MatchString(n.fabric.Routers()[host.Router].Name)) {
+		if router := n.fabric.Routers()[host.Router]; err == nil && slices.ContainsFunc([]string{host.Name, router.Name, router.ShortName()}, pattern.MatchString) {
 			hosts = append(hosts, fabric.TerminalID(t))
 		}
 	}
@@ -223,4 +226,9 @@ func (n *names) hostsLike(name string) (hosts []fabric.TerminalID, err error) {
 	}
 	n.patterns[name] = hosts
 	return hosts, nil
+}
+
+// HostsLike lists the hosts that a name or a pattern stands for, as in a file of flows.
+func HostsLike(f *fabric.Fabric, name string) ([]fabric.TerminalID, error) {
+	return namesOf(&Topology{Fabric: f}).hostsLike(name)
 }

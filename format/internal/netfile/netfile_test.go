@@ -147,7 +147,7 @@ func ringRouting(t testing.TB, routes, flows string) (routing route.Routing, err
 		routing, err = netfile.ReadNextHops("f", strings.NewReader(routes), f)
 	}
 	if err == nil && flows != "" {
-		routing, err = netfile.ReadFlows(t.Context(), "flows", strings.NewReader(flows), netfile.Routed(routing))
+		routing, err = netfile.ReadFlows(t.Context(), "flows", strings.NewReader(flows), netfile.Routed(routing), routing.Fabric())
 	}
 	return routing, err
 }

@@ -2,6 +2,7 @@ package routefile
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"fmt"
 	"math"
@@ -125,6 +126,8 @@ func readDestinations(file *textio.Object, t *decided.Table) error {
 		d := decided.Destination{Senders: -1}
 		if err := decodeStrictly(item, &d); err != nil {
 			return err
+		} else if bytes.Count(item.Raw(), []byte(":")) > 2+len(d.Rules) {
+			return item.Errorf("a key or a tag stands twice")
 		} else if uint(d.Senders) >= uint(len(t.Senders)) || len(t.Senders[d.Senders]) != terminals {
 			return item.Errorf("\"senders\" names no list with an entry for each of the %d terminals", terminals)
 		}

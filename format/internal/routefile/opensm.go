@@ -24,7 +24,7 @@ func CheckOpenSM(f *fabric.Fabric) error {
 		return fmt.Errorf("the fabric has addresses past the highest unicast LID, %#x", highestLID)
 	}
 	for r, router := range f.Routers() {
-		if router.GUID == 0 || ownLID(f, fabric.RouterID(r)) == 0 {
+		if router.GUID == 0 || ownLID(f, fabric.RouterID(r)) == 0 && !f.IsDead(fabric.RouterID(r)) {
 			return errors.New("OpenSM knows switches by GUID and destinations by LID, and this topology has neither; give the output of ibnetdiscover, or opensm-subnet.lst")
 		}
 		if router.Ports > highestPort {
@@ -36,7 +36,7 @@ func CheckOpenSM(f *fabric.Fabric) error {
 
 func ownLID(f *fabric.Fabric, r fabric.RouterID) fabric.Address {
 	for _, id := range f.Attached(r) {
-		if t := f.Terminals()[id]; t.Internal {
+		if t := f.Terminals()[id]; t.Internal && t.Port == 0 {
 			return t.Address
 		}
 	}
@@ -54,7 +54,7 @@ func WriteOpenSM(w io.Writer, t *route.Forwarding) error {
 	lids, owners := make([]string, f.Addresses()), make([]string, f.Addresses())
 	for _, owner := range f.Terminals() {
 		kind := "Channel Adapter"
-		if owner.Internal {
+		if owner.Internal && owner.Port == 0 {
 			kind = "Switch"
 		}
 		for a := owner.Address; a < owner.Address+fabric.Address(owner.Addresses()); a++ {
@@ -65,7 +65,7 @@ func WriteOpenSM(w io.Writer, t *route.Forwarding) error {
 	for r, router := range f.Routers() {
 		fmt.Fprintf(out, "Unicast lids [0-%d] of switch Lid %d guid 0x%016x ('%s'):\n", len(lids)-1, ownLID(f, fabric.RouterID(r)), router.GUID, description(router.Name))
 		for a, lid := range lids {
-			if port := t.Port(fabric.RouterID(r), fabric.Address(a)); lid != "" && port <= router.Ports {
+			if port := t.Port(fabric.RouterID(r), fabric.Address(a)); lid != "" && port <= router.Ports && !f.IsDead(fabric.RouterID(r)) {
 				out.WriteString(lid)
 				out.Write(append(out.AvailableBuffer(), byte('0'+port/100), byte('0'+port/10%10), byte('0'+port%10)))
 				out.WriteString(owners[a])

@@ -138,6 +138,7 @@ func TestDamagedRulesAreRefusedByLine(t *testing.T) {
 		{`[0,0,0,0]]`, `[0,0,0,1]]`, "a tag set"},
 		{`[1,-1,-1,4]`, `[1,-1,-1,5]`, "one of these does not exist"},
 		{`[1,-1,-1,4]`, `[0,2,-1,4]`, "the one for any input comes last"},
+		{`{"0":3}`, `{"0":1,"0":3}`, "stands twice"},
 		{`{"0":3}`, `{"0":4}`, "the rules of tag 0 do not exist"},
 	} {
 		if _, err := Read("f", strings.NewReader(strings.Replace(sample(t, "rules"), edit[0], edit[1], 1))); err == nil || !strings.Contains(err.Error(), edit[2]) {

@@ -180,8 +180,10 @@ func (r *run) askRoute(at *router) (hops []route.Hop, err error) {
 		if !ok {
 			return nil, fmt.Errorf("route returns a list of hops, as in [hop(router)], and this one holds %s", brief(list.Index(i)))
 		}
-		c := r.channel(at, h.to)
+		c := r.channel(r.Fabric(), at, h.to)
 		switch over := route.Over(c, fabric.Lane(h.lane)); {
+		case c == fabric.NoChannel && r.channel(r.net.whole, at, h.to) != fabric.NoChannel:
+			r.assume("a hop of the script over a failed cable is no choice, and a packet that has no other is lost")
 		case c == fabric.NoChannel:
 			return nil, lineError{h.line, fmt.Errorf("%v is no neighbour of %v", h.to, at)}
 		case uint(h.lane) >= uint(r.lanes):
@@ -193,10 +195,10 @@ func (r *run) askRoute(at *router) (hops []route.Hop, err error) {
 	return hops, nil
 }
 
-func (r *run) channel(from, to *router) fabric.ChannelID {
+func (r *run) channel(f *fabric.Fabric, from, to *router) fabric.ChannelID {
 	found := fabric.NoChannel
-	for c, end := r.Fabric().Out(from.id); c < end; c++ {
-		if r.Fabric().Channels()[c].To != to.id {
+	for c, end := f.Out(from.id); c < end; c++ {
+		if f.Channels()[c].To != to.id {
 			continue
 		} else if found != fabric.NoChannel {
 			r.assume("where several cables join two routers, the script's hop takes the lowest port")

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/boomgate/boomgate/internal/suggest"
+
 	"go.starlark.net/resolve"
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
@@ -47,8 +49,8 @@ type Script struct {
 	Circuits []string
 }
 
-// Load runs the statements of a script that stand outside its functions.
-func Load(ctx context.Context, name string, r io.Reader, f *fabric.Fabric) (*Script, error) {
+// Load runs the statements of a script that stand outside its functions. It routes f, which is what is left of whole.
+func Load(ctx context.Context, name string, r io.Reader, f, whole *fabric.Fabric) (*Script, error) {
 	text, err := textio.ReadAll(name, r, maxText)
 	if err != nil {
 		return nil, err
@@ -56,7 +58,7 @@ func Load(ctx context.Context, name string, r io.Reader, f *fabric.Fabric) (*Scr
 	if at := bytes.IndexByte(text, 0); at >= 0 { // Starlark would take it for the end of the file
 		return nil, textio.Errorf(name, 1+bytes.Count(text[:at], []byte("\n")), "the line holds a NUL byte")
 	}
-	s := &Script{name: name, net: newNetwork(f), lanes: 1, circuits: map[string]*starlark.Builtin{}}
+	s := &Script{name: name, net: newNetwork(f, whole), lanes: 1, circuits: map[string]*starlark.Builtin{}}
 	s.thread = &starlark.Thread{
 		Load: func(*starlark.Thread, string) (starlark.StringDict, error) {
 			return nil, errors.New("a script stands alone, and reads only circuits")
@@ -80,6 +82,14 @@ func Load(ctx context.Context, name string, r io.Reader, f *fabric.Fabric) (*Scr
 }
 
 func (s *Script) takeSettings(globals starlark.StringDict) (err error) {
+	// Without either of these a routing that deadlocks may be proved.
+	for _, name := range globals.Keys() {
+		for setting, kind := range map[string]string{"tags": "function", "hashed": "bool"} {
+			if !globals.Has(setting) && globals[name].Type() == kind && (suggest.IsSlip(name, setting) || name+"ed" == setting) {
+				return textio.Errorf(s.name, 0, "%s is not a setting, and %s would be; rename it either way", name, setting)
+			}
+		}
+	}
 	if s.route, _ = globals["route"].(starlark.Callable); s.route == nil {
 		return textio.Errorf(s.name, 0, "it defines no function route(at, dst, packet)")
 	}

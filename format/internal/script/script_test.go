@@ -26,7 +26,7 @@ func build(t testing.TB, network string, hosts int) *fabric.Fabric {
 }
 
 func compile(ctx context.Context, name, text string, f *fabric.Fabric) (route.Routing, error) {
-	s, err := Load(ctx, name, strings.NewReader(text), f)
+	s, err := Load(ctx, name, strings.NewReader(text), f, f)
 	if err != nil {
 		return nil, err
 	}
@@ -111,8 +111,11 @@ func TestErrorsNameTheLineAndThePacket(t *testing.T) {
 	const head = "gate = circuit('and.aag')\ndef route(at, dst, packet):\n    "
 	folder := filepath.Dir(testenv.File(t, "and.aag", "aag 3 2 0 1 1\n2\n4\n6\n6 2 4\ni0 a\ni1 b\no0 both\n"))
 	for text, want := range map[string]string{
-		"def route(at dst):":                                 "s:1: got identifier",
-		head + "return [] # \x00\nhashed = True":             "s:3: the line holds a NUL",
+		"def route(at dst):":                              "s:1: got identifier",
+		head + "return [] # \x00\nhashed = True":          "s:3: the line holds a NUL",
+		head + "return []\nhased = True":                  "s: hased is not a setting, and hashed would be",
+		head + "return []\ndef tag(src, dst): return [1]": "s: tag is not a setting",
+		"route = hop":                                        "hop: got 3 arguments",
 		"x = 1":                                              "s: it defines no function route",
 		"load('other.star', 'x')":                            "s:1: cannot load",
 		"circuit('../and.aag')":                              "s:1: ../and.aag: path escapes",

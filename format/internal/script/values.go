@@ -27,6 +27,7 @@ var errNoCoords = errors.New(`the network has no coordinates; use a built-in top
 type network struct {
 	constant
 	fabric    *fabric.Fabric
+	whole     *fabric.Fabric
 	coords    *fabric.Coords
 	routers   []*router
 	fields    starlark.StringDict
@@ -34,8 +35,8 @@ type network struct {
 	distances map[*router][]uint16
 }
 
-func newNetwork(f *fabric.Fabric) *network {
-	n := &network{fabric: f, coords: f.Coords(), measure: f.Distances(), distances: map[*router][]uint16{}}
+func newNetwork(f, whole *fabric.Fabric) *network {
+	n := &network{fabric: f, whole: whole, coords: whole.Coords(), measure: f.Distances(), distances: map[*router][]uint16{}}
 	var all []starlark.Value
 	for id, stated := range f.Routers() {
 		r := &router{net: n, id: fabric.RouterID(id), name: starlark.String(stated.Name), coord: starlark.None}
@@ -187,7 +188,7 @@ type hop struct {
 }
 
 func newHop(thread *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-	h := &hop{line: thread.CallFrame(1).Pos.Line}
+	h := &hop{line: thread.CallFrame(min(1, thread.CallStackDepth()-1)).Pos.Line}
 	if len(args) > 0 && args[0] == starlark.None {
 		return nil, errors.New("hop: None is no router; step gives it past an edge")
 	}

@@ -50,6 +50,16 @@ func (r *equalCost) Next(buf []route.Hop, at fabric.RouterID, _ route.Hop, h rou
 	return buf
 }
 
+func (r *equalCost) Ways(buf []fabric.ChannelID, dst fabric.RouterID) []fabric.ChannelID {
+	distance, channels := r.distances[dst], r.fabric.Channels()
+	for id := range channels {
+		if c := &channels[id]; int(distance[c.To])+1 == int(distance[c.From]) {
+			buf = append(buf, fabric.ChannelID(id))
+		}
+	}
+	return buf
+}
+
 // Shortest is the tables that take, of the shortest paths, the one by the lowest port.
 func Shortest(ctx context.Context, f *fabric.Fabric, internal bool) (route.Routing, error) {
 	all, err := ECMP(ctx, f)

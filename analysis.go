@@ -1,0 +1,24 @@
+package boomgate
+
+import (
+	"context"
+
+	"github.com/boomgate/boomgate/analysis/change"
+	"github.com/boomgate/boomgate/analysis/failures"
+)
+
+// Failures reads a design as Load does, and lists its cases of failed cables and routers, ready to be run.
+func Failures(ctx context.Context, paths []string, reading ReadOptions, opt failures.Options) (*failures.Study, error) {
+	design, err := reading.reader().Read(ctx, paths)
+	if err != nil {
+		return nil, err
+	} else if _, err := designOf(ctx, design, reading); err != nil {
+		return nil, err
+	}
+	return failures.New(ctx, design, opt)
+}
+
+// Change reads a design as Load does, judges the replacement of its routes under traffic, and plans it in stages.
+func Change(ctx context.Context, paths []string, reading ReadOptions, opt change.Options) (*change.Result, error) {
+	return change.Judge(ctx, reading.reader(), paths, opt)
+}

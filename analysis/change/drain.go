@@ -1,0 +1,69 @@
+package change
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/fabric/topology"
+	"github.com/boomgate/boomgate/format"
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/route/forwarding"
+)
+
+// drained picks tables near the old ones that avoid what is named. The hosts of a drained router are left out, so it may read the design anew.
+func drained(ctx context.Context, reader *format.Reader, paths []string, old *format.Contents, names []string) (_, wanted *format.Contents, err error) {
+	var damage fabric.Damage
+	for _, name := range names {
+		d, err := topology.FindDamage(old.Network(), name)
+		if damage = damage.With(d); err != nil {
+			return nil, nil, fmt.Errorf("--drain: %w", err)
+		}
+	}
+	left := len(reader.LeaveOut)
+	for _, r := range damage.Routers {
+		if slices.ContainsFunc(old.Network().Hosts(), func(t fabric.Terminal) bool { return t.Router == r }) {
+			reader.LeaveOut = append(slices.Clip(reader.LeaveOut), nameOf(old.Network().Routers()[r]))
+		}
+	}
+	if len(reader.LeaveOut) > left {
+		if old, err = reader.Read(ctx, paths); err != nil {
+			return nil, nil, fmt.Errorf("the hosts of a drained router are left out: %w", err)
+		}
+	}
+	tables, ok := old.Routing.(*route.Forwarding)
+	if !ok {
+		return nil, nil, errors.New("--drain needs tables with one port for each destination; compute other routes with `boomgate route --fail`, and give them with --to")
+	}
+	rest, err := old.Fabric.Damaged(damage)
+	if err != nil {
+		return nil, nil, err
+	}
+	_, changes, err := forwarding.Repair(ctx, tables.On(rest), rest)
+	if err != nil {
+		return nil, nil, err
+	}
+	after := tables.On(old.Fabric)
+	for _, c := range changes {
+		after.SetPort(c.Router, c.Address, c.New)
+	}
+	// Where there is no other way, a repair leaves the old entries. Without them, the verdict shows what is cut off.
+	for r := range fabric.RouterID(len(rest.Routers())) {
+		for a := range fabric.Address(rest.Addresses()) {
+			used, _ := old.Fabric.AtPort(r, after.Port(r, a))
+			if alive, _ := rest.AtPort(r, after.Port(r, a)); used != fabric.NoChannel && alive == fabric.NoChannel && !slices.Contains(damage.Routers, r) && rest.Owner(a) != fabric.NoTerminal {
+				after.SetPort(r, a, fabric.NoPort)
+			}
+		}
+	}
+	return old, &format.Contents{Routing: after}, nil
+}
+
+func nameOf(r fabric.Router) string {
+	if r.GUID != 0 {
+		return fmt.Sprintf("0x%016x", r.GUID)
+	}
+	return r.Name
+}

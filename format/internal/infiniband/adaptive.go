@@ -1,0 +1,123 @@
+package infiniband
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
+)
+
+// anyPort is tables that a switch may leave for any port that a rule allows. It may do
+// so by a hash, or once for each packet, so nothing is made of a packet's choosing again.
+type anyPort struct {
+	tables *route.Forwarding
+	ways   [][]uint64 // by the destination's router: a bit for each channel
+	scope  route.Scope
+}
+
+// Adaptive widens tables by the rule "min-hop", or "up-down" from some roots.
+func Adaptive(ctx context.Context, tables *route.Forwarding, rule string, roots []fabric.RouterID) (route.Routing, error) {
+	f := tables.Fabric()
+	r := &anyPort{tables, make([][]uint64, len(f.Routers())), tables.Scope()}
+	into := make([][]fabric.ChannelID, len(f.Routers()))
+	for id, c := range f.Channels() {
+		into[c.To] = append(into[c.To], fabric.ChannelID(id))
+	}
+	isUp, allowed := make([]int, len(f.Channels())), "any port on a shortest path"
+	if rule == "up-down" {
+		isUp, allowed = upward(f, roots), "any port on a shortest path that goes up and then down"
+		r.scope.Assume("up is %s, and between equals toward the lower GUID", map[bool]string{true: "toward the switches of --roots", false: "away from the switches that have hosts"}[roots != nil])
+	}
+	r.scope.Covers += "; a packet may take its table's port, or " + allowed
+	for _, t := range f.Terminals() {
+		if r.ways[t.Router] == nil && ctx.Err() == nil {
+			r.ways[t.Router] = waysTo(f, t.Router, into, isUp)
+		}
+	}
+	return r, ctx.Err()
+}
+
+// upward is 1 for each channel that leads up, and 0 for the others.
+func upward(f *fabric.Fabric, roots []fabric.RouterID) []int {
+	starts, sign := slices.Clone(roots), 1
+	for i := 0; roots == nil && i < len(f.Hosts()); i++ {
+		starts, sign = append(starts, f.Hosts()[i].Router), -1
+	}
+	depth := slices.Repeat([]int{len(f.Routers())}, len(f.Routers()))
+	for _, r := range starts {
+		depth[r] = 0
+	}
+	for ; len(starts) > 0; starts = starts[1:] {
+		for c, end := f.Out(starts[0]); c < end; c++ {
+			if to := f.Channels()[c].To; depth[to] > depth[starts[0]]+1 {
+				depth[to], starts = depth[starts[0]]+1, append(starts, to)
+			}
+		}
+	}
+	isUp := make([]int, len(f.Channels()))
+	for id, c := range f.Channels() {
+		if cmp.Or(sign*(depth[c.To]-depth[c.From]), cmp.Compare(f.Routers()[c.To].GUID, f.Routers()[c.From].GUID)) < 0 {
+			isUp[id] = 1
+		}
+	}
+	return isUp
+}
+
+// waysTo marks the first channels of each router's shortest paths that never go up after going down.
+func waysTo(f *fabric.Fabric, dst fabric.RouterID, into [][]fabric.ChannelID, isUp []int) []uint64 {
+	// hops counts, for each router, those of a way that only goes down, and of one that starts upward.
+	far := len(f.Routers())
+	hops := slices.Repeat([][2]int{{far, far}}, len(f.Routers()))
+	hops[dst][0] = 0
+	for queue := [][2]int{{int(dst), 0}}; len(queue) > 0; queue = queue[1:] {
+		at, onward := queue[0][0], queue[0][1]
+		for _, c := range into[at] {
+			if from, k := f.Channels()[c].From, isUp[c]; k >= onward && hops[from][k] == far {
+				hops[from][k], queue = hops[at][onward]+1, append(queue, [2]int{int(from), k})
+			}
+		}
+	}
+	ways := make([]uint64, len(f.Channels())/64+1)
+	for id, c := range f.Channels() {
+		if rest := slices.Min(hops[c.To][:1+isUp[id]]); rest+1 < far && rest+1 == slices.Min(hops[c.From][:]) {
+			ways[id/64] |= 1 << (id % 64)
+		}
+	}
+	return ways
+}
+
+func (r *anyPort) Fabric() *fabric.Fabric { return r.tables.Fabric() }
+func (r *anyPort) Lanes() int             { return r.tables.Lanes() }
+func (r *anyPort) Hashed() bool           { return true }
+func (r *anyPort) Scope() route.Scope     { return r.scope }
+
+func (r *anyPort) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
+	return r.tables.Headers(buf, src, dst)
+}
+
+func (r *anyPort) Groups(buf []route.Header, src fabric.TerminalID) []route.Header {
+	return r.tables.Groups(buf, src)
+}
+
+func (r *anyPort) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
+	f, before := r.Fabric(), len(buf)
+	if buf = r.tables.Next(buf, at, from, h); h.Dest == fabric.NoTerminal || len(buf) == before {
+		return buf
+	}
+	ways := r.ways[f.Terminals()[h.Dest].Router]
+	for c, end := f.Out(at); c < end; c++ {
+		if ways[c/64]>>(c%64)&1 == 0 || c == buf[before].Channel {
+			continue
+		}
+		lane, kept := fabric.Lane(0), true
+		if lanes := r.tables.LaneMap; lanes != nil {
+			lane, kept = lanes.Lane(at, route.InPort(f, from), f.Channels()[c].FromPort, route.Level(h.Tag%route.Levels))
+		}
+		if buf = append(buf, route.Over(c, lane)); !kept {
+			return buf[:before]
+		}
+	}
+	return buf
+}

@@ -1,0 +1,188 @@
+package forwarding
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
+)
+
+// Stages lists tables that lead from before to after, and end in after. Both are deadlock-free, on one
+// fabric. Each stage is meant to be safe together with the one before it, however their entries are mixed.
+//
+// Entries change greedily while they close no cycle. If that gets stuck, and roundabout allows it, the way leads
+// through tables that use only spanning trees. Failing that, some entries are taken out for a while.
+func Stages(ctx context.Context, before, after *route.Forwarding, roundabout bool) ([]*route.Forwarding, error) {
+	n, err := newNetwork(after.Fabric(), after.Internal)
+	if err != nil {
+		return nil, err
+	}
+	// Where both keep each address on the same lane, every lane changes by itself.
+	was, lanes := lanesOf(before), lanesOf(after)
+	moved := make([]bool, len(lanes))
+	for a := range moved {
+		moved[a] = was[a] != lanes[a]
+	}
+	if slices.Contains(moved, true) {
+		lanes = make(route.AddressLanes, len(lanes))
+	}
+	changes, longest := make([]*change, lanes.Lanes()), 1
+	for lane := range changes {
+		c, old, wanted := &change{network: n, ctx: ctx, sends: n.senderMarks(), moved: moved}, state{}, state{}
+		for _, to := range n.targets {
+			if to.receives && int(lanes[to.address]) == lane {
+				c.own, old, wanted = append(c.own, to), append(old, n.treeOf(before, to)), append(wanted, n.treeOf(after, to))
+			}
+		}
+		if c.plan(old, wanted, roundabout); ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		changes[lane], longest = c, max(longest, len(c.states)-1)
+	}
+	var stages []*route.Forwarding
+	for stage := 1; stage < longest; stage++ {
+		tables := before.On(n.fabric)
+		if _, byAddress := after.LaneMap.(route.AddressLanes); byAddress || after.LaneMap == nil {
+			tables.LaneMap = after.LaneMap
+		}
+		for _, c := range changes {
+			c.write(tables, c.states[min(stage, len(c.states)-1)])
+		}
+		stages = append(stages, tables)
+	}
+	return append(stages, after), nil
+}
+
+func lanesOf(tables *route.Forwarding) route.AddressLanes {
+	if lanes, ok := tables.LaneMap.(route.AddressLanes); ok {
+		return lanes
+	}
+	return make(route.AddressLanes, tables.Fabric().Addresses())
+}
+
+func (c *change) write(tables *route.Forwarding, s state) {
+	for i, to := range c.own {
+		for r, channel := range s[i] {
+			if channel == none && c.states[0][i][r] != none {
+				tables.SetPort(fabric.RouterID(r), to.address, fabric.NoPort)
+			}
+		}
+		c.enter(tables, to, s[i])
+	}
+}
+
+// plan leaves the way in c.states.
+func (c *change) plan(old, wanted state, roundabout bool) {
+	c.states, c.paused = []state{old}, make([]bool, len(old))
+	for i := range old {
+		c.paused[i] = c.loses(i, old[i], old[i])
+	}
+	switch {
+	case c.turnsOf(old) == nil || c.turnsOf(wanted) == nil:
+		// They rest on lanes that are not modelled here, so whatever differs rests meanwhile.
+		common := slices.Clone(old)
+		for i := range common {
+			if !slices.Equal(old[i], wanted[i]) || c.moved[c.own[i].address] {
+				common[i] = c.newTree()
+			}
+		}
+		c.states = append(c.states, common, wanted)
+		return
+	case c.reach(wanted) || roundabout && c.goRound(wanted):
+	default:
+		c.states = c.states[:1]
+		for !c.advance(wanted) && c.pauseSome(wanted) {
+		}
+	}
+	c.states = append(c.states, wanted)
+	c.shorten()
+}
+
+// reach is advance, which it takes back if that gets stuck.
+func (c *change) reach(goal state) bool {
+	start := len(c.states)
+	if c.advance(goal) {
+		return true
+	}
+	c.states = c.states[:start]
+	return false
+}
+
+// goRound follows waypoints, and skips those that it can.
+func (c *change) goRound(wanted state) bool {
+	from, to := c.findPivot(c.states[0]), c.findPivot(wanted)
+	if from == nil || to == nil {
+		return false
+	}
+	way := c.between(from, to)
+	for at := -1; c.ctx.Err() == nil; {
+		if at >= 0 && c.reach(wanted) {
+			return true
+		}
+		skip := len(way) - 1 - at
+		for skip > 0 && !c.reach(c.stateOf(way[at+skip])) {
+			skip /= 2
+		}
+		if at += skip; skip == 0 {
+			return false
+		}
+	}
+	return false
+}
+
+// pauseSome takes out entries whose turns do not go with those of goal, for the targets that are paused already and
+// for a quarter of the others. It reports whether there were any.
+func (c *change) pauseSome(goal state) bool {
+	now, turns := slices.Clone(c.now()), c.turnsOf(goal)
+	cuts := make([][]int32, len(now))
+	var blocking []int
+	for _, paused := range []bool{false, true} {
+		for i, t := range now {
+			for r, busy := range c.busyRouters(t, c.sends) {
+				if c.paused[i] != paused || !busy || t[r] == none || turns.admit(t[r], t[c.to[t[r]]]) {
+					continue
+				} else if next := c.to[t[r]]; t[next] != goal[i][next] && t[r] == goal[i][r] {
+					cuts[i] = append(cuts[i], next)
+				} else {
+					cuts[i] = append(cuts[i], int32(r))
+				}
+			}
+			if cuts[i] != nil && !paused {
+				blocking = append(blocking, i)
+			}
+		}
+	}
+	slices.SortStableFunc(blocking, func(a, b int) int { return cmp.Compare(len(cuts[b]), len(cuts[a])) })
+	for _, i := range blocking[:(len(blocking)+3)/4] {
+		c.paused[i] = true
+	}
+	some := false
+	for i, routers := range cuts {
+		if routers != nil && c.paused[i] {
+			now[i], some = slices.Clone(now[i]), true
+			for _, r := range routers {
+				now[i][r] = none
+			}
+		}
+	}
+	c.states = append(c.states, now)
+	return some && c.ctx.Err() == nil
+}
+
+// shorten leaves out the states that can be jumped.
+func (c *change) shorten() {
+	const lookAhead = 6
+	kept := c.states[:1:1]
+	for at := 0; at < len(c.states)-1; {
+		best := at + 1
+		for to := best + 1; to < len(c.states) && to <= best+lookAhead; to++ {
+			if c.safeTogether(c.states[at], c.states[to]) {
+				best = to
+			}
+		}
+		kept, at = append(kept, c.states[best]), best
+	}
+	c.states = kept
+}
