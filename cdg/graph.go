@@ -37,22 +37,22 @@ type Sparse struct {
 func NewSparse(vertices int) *Sparse { return &Sparse{out: make([][]Word, vertices)} }
 
 // Add adds an edge, and reports whether it is new.
-func (g *Sparse) Add(from, to int) bool {
-	words, index, bit := g.out[from], to/64, uint64(1)<<(to%64)
-	at := 0
-	for at < len(words) && words[at].Index < index {
+func (g *Sparse) Add(from, to int) bool { return g.AddWord(from, Word{to / 64, 1 << (to % 64)}) }
+
+// AddWord adds an edge to each vertex of a word, and reports whether any is new.
+func (g *Sparse) AddWord(from int, to Word) bool {
+	words, at := g.out[from], 0
+	for at < len(words) && words[at].Index < to.Index {
 		at++
 	}
-	switch {
-	case at == len(words) || words[at].Index > index:
-		g.out[from] = slices.Insert(words, at, Word{index, bit})
-	case words[at].Bits&bit != 0:
-		return false
-	default:
-		words[at].Bits |= bit
+	if at < len(words) && words[at].Index == to.Index {
+		to.Bits &^= words[at].Bits
+		words[at].Bits |= to.Bits
+	} else if to.Bits != 0 {
+		g.out[from] = slices.Insert(words, at, to)
 	}
-	g.edges++
-	return true
+	g.edges += bits.OnesCount64(to.Bits)
+	return to.Bits != 0
 }
 
 // Edges counts the edges.

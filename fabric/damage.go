@@ -87,5 +87,5 @@ func (r Router) ShortName() string {
 
 // IsAggregationNode reports whether t is the unit inside an InfiniBand switch that computes reductions.
 func (t Terminal) IsAggregationNode() bool {
-	return t.GUID != 0 && t.Port != 0 && strings.HasSuffix(strings.ToLower(t.Name), "technologies aggregation node")
+	return t.GUID != 0 && t.Port != 0 && strings.Contains(strings.ToLower(t.Name), "aggregation node")
 }

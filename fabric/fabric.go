@@ -103,7 +103,7 @@ func New(routers []Router, channels []Channel, terminals []Terminal) (*Fabric, e
 	if err := CheckSize(len(routers), len(channels), len(terminals)); err != nil {
 		return nil, err
 	}
-	f := &Fabric{routers: routers, channels: channels}
+	f := &Fabric{routers: routers, channels: channels, terminals: make([]Terminal, 0, len(terminals))}
 	for _, internal := range []bool{false, true} {
 		f.hosts = len(f.terminals)
 		for _, t := range terminals {
@@ -112,9 +112,12 @@ func New(routers []Router, channels []Channel, terminals []Terminal) (*Fabric, e
 			}
 		}
 	}
-	slices.SortStableFunc(channels, func(a, b Channel) int {
+	byPort := func(a, b Channel) int {
 		return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.FromPort, b.FromPort))
-	})
+	}
+	if !slices.IsSortedFunc(channels, byPort) {
+		slices.SortStableFunc(channels, byPort)
+	}
 	for _, step := range []func() error{f.countPorts, f.plugIn, f.assignAddresses} {
 		if err := step(); err != nil {
 			return nil, err

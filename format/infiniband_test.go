@@ -116,7 +116,7 @@ func TestRealClusters(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if f := d.Fabric; d.Routing != nil || len(f.Routers()) != 40 || len(f.Hosts()) != 582 || len(f.Channels()) != 2*532 {
+	if f := d.Fabric; d.Routing != nil || len(f.Routers()) != 40 || len(f.Hosts()) != 582-40 || len(f.Channels()) != 2*532 {
 		t.Errorf("ndr-fattree: %d switches, %d hosts, %d channels", len(f.Routers()), len(f.Hosts()), len(f.Channels()))
 	}
 }

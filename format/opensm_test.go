@@ -4,13 +4,18 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/boomgate/boomgate/analysis/change"
 
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/fabric"
@@ -83,6 +88,19 @@ func (s simulatedSubnet) ibdmchk(subnetList string, tables *route.Forwarding) st
 	return string(report)
 }
 
+// load has OpenSM's file engine set the tables, and reads them back from the switches. It is nil if OpenSM routed in another way.
+func (s simulatedSubnet) load(file string, lmc int) *boomgate.Design {
+	s.run("opensm", "-o", "-F", s.save("opensm.conf", ""), "-R", "file", "-U", file, "-l", strconv.Itoa(lmc), "-D", "0x43", "-e", "-f", "opensm.log", "--dump_files_dir", ".")
+	if log, _ := os.ReadFile(filepath.Join(s.folder, "opensm.log")); !strings.Contains(string(log), "file tables configured on all switches") {
+		return nil
+	}
+	d, err := boomgate.Load(s.Context(), []string{s.run("ibnetdiscover"), s.run("dump_fts")}, boomgate.ReadOptions{})
+	if err != nil {
+		s.Fatal(err)
+	}
+	return d
+}
+
 // entriesByGUID states tables in terms that survive a change of LIDs.
 func entriesByGUID(tables *route.Forwarding) map[[3]uint64]fabric.Port {
 	entries := map[[3]uint64]fabric.Port{}
@@ -110,15 +128,9 @@ func TestOpenSMLoadsOurTables(t *testing.T) {
 				t.Fatal(err)
 			}
 			meant := routes.Design().Routing.(*route.Forwarding)
-			s.run("opensm", "-o", "-F", s.save("opensm.conf", ""), "-R", "file,no_fallback", "-U", "ours.lfts", "-l", strconv.Itoa(int(meant.Fabric().Hosts()[0].LMC)),
-				"-D", "0x43", "-f", "opensm.log", "--dump_files_dir", ".")
-			if log, _ := os.ReadFile(filepath.Join(s.folder, "opensm.log")); !strings.Contains(string(log), "file tables configured on all switches") {
-				t.Fatalf("OpenSM did not use the file:\n%s", log)
-			}
-
-			d, err := boomgate.Load(t.Context(), []string{s.run("ibnetdiscover"), s.run("dump_fts")}, boomgate.ReadOptions{})
-			if err != nil {
-				t.Fatal(err)
+			d := s.load("ours.lfts", int(meant.Fabric().Hosts()[0].LMC))
+			if d == nil {
+				t.Fatal("OpenSM did not use the file")
 			}
 			loaded := d.Routing.(*route.Forwarding)
 			inSwitches := entriesByGUID(loaded)
@@ -147,5 +159,100 @@ func TestIbdmchkRefutesTheRingBeforeRepair(t *testing.T) {
 	s := simulatedSubnet{T: t, folder: t.TempDir()}
 	if report := s.ibdmchk(filepath.Join(folder, "opensm-subnet.lst"), d.Routing.(*route.Forwarding)); !strings.Contains(report, "credit loops in routing") {
 		t.Errorf("ibdmchk:\n%s", report)
+	}
+}
+
+func tablesOf(d *boomgate.Design) map[[3]uint64]fabric.Port {
+	return entriesByGUID(d.Routing.(*route.Forwarding))
+}
+
+func TestOpenSMLoadsEachStage(t *testing.T) {
+	folder := testenv.Path("testdata", "infiniband", "ring6-updn")
+	topology := filepath.Join(folder, "ibnetdiscover.txt")
+	for _, direct := range []bool{false, true} {
+		t.Run(fmt.Sprint("direct=", direct), func(t *testing.T) {
+			t.Parallel()
+			s := startSubnet(t, topology)
+			routes, err := boomgate.Route(t.Context(), []string{folder}, boomgate.RouteOptions{Algorithm: boomgate.UpDown, Root: "sw-2"})
+			if wanted := filepath.Join(s.folder, "wanted.lfts"); err != nil || routes.Save(t.Context(), wanted, boomgate.ExportOptions{}) != nil {
+				t.Fatal(err)
+			}
+			plan, err := boomgate.Change(t.Context(), []string{folder}, boomgate.ReadOptions{}, change.Options{To: []string{filepath.Join(s.folder, "wanted.lfts")}, Direct: direct})
+			if err != nil || plan.Verdict != verify.Deadlock || plan.Stages < 2 || (plan.Paused > 0) != direct || plan.Save(t.Context(), s.folder) != nil {
+				t.Fatalf("%v: %+v", err, plan)
+			}
+			before := s.load(filepath.Join(folder, "opensm-lfts.dump"), 0)
+			for i, stage := range plan.Plan {
+				meant, err := boomgate.Load(t.Context(), []string{topology, filepath.Join(s.folder, stage.File)}, boomgate.ReadOptions{})
+				loaded := s.load(stage.File, 0)
+				if err != nil || loaded == nil || !maps.Equal(tablesOf(loaded), tablesOf(meant)) {
+					t.Fatalf("%s is not what the switches have: %v", stage.File, err)
+				}
+				if mixed, err := verify.Mix(t.Context(), route.Mix{Before: before.Routing, After: loaded.Routing}); err != nil || !mixed.Holds() || len(mixed.Unreached) != len(stage.Paused) {
+					t.Errorf("%s: %v, %+v", stage.File, err, mixed)
+				}
+				before = loaded
+				if v, err := boomgate.Verify(t.Context(), loaded, verify.Options{}); err != nil || len(v.Cycle) > 0 || !v.Holds() && (!direct || i == plan.Stages-1) {
+					t.Errorf("%s: %v, %+v", stage.File, err, v)
+				}
+			}
+		})
+	}
+}
+
+// A file is proved exactly when OpenSM, with it, leaves the switches as we read it.
+func TestWeProveOnlyWhatOpenSMLoads(t *testing.T) {
+	folder := testenv.Path("testdata", "infiniband", "ring6-updn")
+	topology := filepath.Join(folder, "ibnetdiscover.txt")
+	dump, err := os.ReadFile(filepath.Join(folder, "opensm-lfts.dump"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	plain := regexp.MustCompile(`(?m)\[.*Lid \d+ | \('.*|: '.*|^\d+ lids dumped\n`).ReplaceAllString(string(dump), "")
+	once := func(old, with string) string { return strings.Replace(plain, old, with, 1) }
+	for name, text := range map[string]string{
+		"plain": plain, "CRLF": strings.ReplaceAll(plain, "\n", "\r\n"), "CR": strings.ReplaceAll(plain, "\n", "\r"),
+		"mark": "\ufeff" + plain, "mark and comment": "\ufeff# tables\n" + plain, "indented": strings.ReplaceAll(plain, "\n0x", "\n\t0x"),
+		"no newline": plain[:strings.LastIndex(plain, " #")], "no newline after a remark": strings.TrimSuffix(plain, "\n"),
+		"lower case": once("Unicast", "unicast"), "tab before guid": once(" guid", "\tguid"), "colon": once("a00000\n", "a00000:\n"),
+		"comma": once("0x0001 ", "0x0001,"), "upper case": once("0x0001", "0X0001"), "close remark": once(" # ", "# "),
+		"no route": once("\n", "\n0x0070 255\n"), "no such port": regexp.MustCompile(`000( # Switch)`).ReplaceAllString(plain, "099$1"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := startSubnet(t, topology)
+			d, err := boomgate.Load(t.Context(), []string{topology, s.save("tables.txt", text)}, boomgate.ReadOptions{IgnoreAbsent: true})
+			proved := false
+			if err == nil {
+				v, err := boomgate.Verify(t.Context(), d, verify.Options{})
+				proved = err == nil && v.Holds()
+			}
+			loaded := s.load("tables.txt", 0)
+			if same := d != nil && loaded != nil && maps.Equal(tablesOf(loaded), tablesOf(d)); same != proved || name == "plain" && !proved {
+				t.Errorf("proved: %v (%v), but loaded as read: %v", proved, err, same)
+			}
+		})
+	}
+}
+
+func TestEveryToolShowsTheSameSubnet(t *testing.T) {
+	folder := testenv.Path("testdata", "infiniband", "fattree-aggregation")
+	s := startSubnet(t, filepath.Join(folder, "ibnetdiscover.txt"))
+	want := s.load(filepath.Join(folder, "opensm-lfts.dump"), 0)
+	for _, command := range [][]string{{"iblinkinfo"}, {"iblinkinfo", "-l"}, {"iblinkinfo", "-l", "-p"}, {"ibnetdiscover", "-f"}} {
+		path := s.run(command[0], command[1:]...)
+		text, _ := os.ReadFile(path)
+		logged := "Script started on 2026-01-05\r\n\x1b[01;32mroot@ufm\x1b[00m:~# " + command[0] + "\r\n" + strings.ReplaceAll(string(text), "\n", "\r\n") + "[root@ufm ~]# exit\r\nScript done on 2026-01-05\r\n"
+		for _, path := range []string{path, s.save("logged", logged)} {
+			d, err := boomgate.Load(t.Context(), []string{path, filepath.Join(s.folder, "dump_fts.txt")}, boomgate.ReadOptions{})
+			if err != nil || !maps.Equal(tablesOf(d), tablesOf(want)) || !slices.Equal(d.Fabric.Channels(), want.Fabric.Channels()) || !slices.Equal(d.Fabric.Routers(), want.Fabric.Routers()) || len(d.Fabric.Hosts()) != 12 {
+				t.Errorf("%v in %s: %v", command, path, err)
+			}
+		}
+		for cut := len(text) / 7; cut < len(text)*6/7; cut += len(text) / 7 {
+			if _, err := boomgate.Load(t.Context(), []string{s.save("cut", string(text[:cut]))}, boomgate.ReadOptions{}); err == nil {
+				t.Errorf("%v, cut off after %d bytes, is taken", command, cut)
+			}
+		}
 	}
 }

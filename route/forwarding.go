@@ -139,13 +139,13 @@ func (t *Forwarding) Scope() Scope {
 	}
 	aside := "switch LIDs"
 	if nodes > 0 {
-		aside += " and " + words.Count(nodes, "aggregation node")
+		aside += ", " + words.Count(nodes, "aggregation node")
 	}
 	covers, without := "host-to-host unicast, to every LID of every port", []string{aside, "multicast"}
 	if switches+nodes == 0 {
 		covers, without = "every host to every other", nil
 	} else if t.Internal {
-		covers, without = "unicast among all hosts and "+aside, without[1:]
+		covers, without = "unicast among all hosts and "+strings.Replace(aside, ",", " and", 1), without[1:]
 	}
 	groups := map[fabric.Address]bool{}
 	for _, g := range slices.Concat(t.groups...) {

@@ -90,11 +90,11 @@ func IsHashed(r Routing) bool {
 }
 
 // Multipath is a Hashed routing on one lane between all hosts, whose hops depend only on the router that
-// a packet is at and on that of its destination. It is verified a router's worth of destinations at a time.
+// a packet is at and on that of its destination. It is verified for 64 such routers at a time.
 type Multipath interface {
 	Hashed
-	// Ways appends, in order, every channel that Next gives for the hosts of dst.
-	Ways(buf []fabric.ChannelID, dst fabric.RouterID) []fabric.ChannelID
+	// Ways sets bit i of ways[c] if Next gives channel c for the hosts of dsts[i]. They start as zero.
+	Ways(ways []uint64, dsts []fabric.RouterID)
 }
 
 // Multicast is a Routing that also copies packets to groups. A group's Header

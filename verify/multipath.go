@@ -2,6 +2,7 @@ package verify
 
 import (
 	"context"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -11,122 +12,160 @@ import (
 	"github.com/boomgate/boomgate/verify/check"
 )
 
-// fanOut gathers the dependencies of a route.Multipath, 64 at a time.
+// fanOut follows a route.Multipath, with a bit for each of 64 destinations.
 type fanOut struct {
 	fabric *fabric.Fabric
 	hosts  []float64 // by router
-	// Channel c has rows[start[c]:start[c+1]], which covers the channels of the router that it leads to.
-	rows  []uint64
-	start []int32
-	loads []float64
-	lost  int64
+	into   [][]fabric.ChannelID
+	graph  *cdg.Sparse
+	loads  []float64
+	lost   int64
 
-	// Of the destination at hand.
-	ways           []fabric.ChannelID
-	used           []uint64 // by channel
-	first, feeders []int32  // by router
-	order          []fabric.RouterID
-	flow           []float64
-	doomed         []bool
+	// Of the destinations at hand. Packets have yet to be passed over the pending channels.
+	ways, pending []uint64      // by channel
+	reached, done []uint64      // by router
+	flow          [][64]float64 // likewise
+	steps         []fanStep
+}
+
+// fanStep passes on a router's packets for some destinations, once all of them have come.
+type fanStep struct {
+	at   fabric.RouterID
+	dsts uint64
 }
 
 func newFanOut(f *fabric.Fabric) *fanOut {
-	routers := len(f.Routers())
-	o := &fanOut{fabric: f, hosts: make([]float64, routers), start: make([]int32, 1, len(f.Channels())+1), loads: make([]float64, len(f.Channels())),
-		used: make([]uint64, len(f.Channels())/64+1), first: make([]int32, routers+1), feeders: make([]int32, routers), flow: make([]float64, routers), doomed: make([]bool, routers)}
+	routers, channels := len(f.Routers()), len(f.Channels())
+	o := &fanOut{fabric: f, hosts: make([]float64, routers), into: make([][]fabric.ChannelID, routers), graph: cdg.NewSparse(channels), loads: make([]float64, channels),
+		ways: make([]uint64, channels), pending: make([]uint64, channels), reached: make([]uint64, routers), done: make([]uint64, routers), flow: make([][64]float64, routers)}
 	for _, host := range f.Hosts() {
 		o.hosts[host.Router]++
 	}
 	for id, c := range f.Channels() {
-		first, end := f.Out(c.To)
-		o.start = append(o.start, o.start[id]+int32(end/64-first/64+1))
+		if o.into[c.To] == nil {
+			first, end := f.Out(c.To)
+			o.into[c.To] = make([]fabric.ChannelID, 0, end-first)
+		}
+		o.into[c.To] = append(o.into[c.To], fabric.ChannelID(id))
 	}
-	o.rows = make([]uint64, o.start[len(f.Channels())])
 	return o
 }
 
-// add follows all packets for the hosts of dst. It reports false if some could circle.
-func (o *fanOut) add(routing route.Multipath, dst fabric.RouterID) bool {
-	channels := o.fabric.Channels()
-	o.ways, o.order = routing.Ways(o.ways[:0], dst), o.order[:0]
-	clear(o.used)
-	clear(o.first)
-	for _, c := range o.ways {
-		o.used[c/64] |= 1 << (c % 64)
-		o.first[channels[c].From+1]++
-		o.feeders[channels[c].To]++
-	}
+// add follows all packets for the hosts of dsts. It reports false if some could circle.
+func (o *fanOut) add(routing route.Multipath, dsts []fabric.RouterID) bool {
+	clear(o.ways)
+	clear(o.done)
+	routing.Ways(o.ways, dsts)
+	copy(o.pending, o.ways)
+	all := ^uint64(0) >> (64 - len(dsts))
 	for r, hosts := range o.hosts {
-		if o.first[r+1], o.flow[r] = o.first[r+1]+o.first[r], hosts*o.hosts[dst]; o.feeders[r] == 0 {
-			o.order = append(o.order, fabric.RouterID(r))
+		for i, dst := range dsts {
+			o.flow[r][i] = hosts * o.hosts[dst]
 		}
+		o.reached[r] = all * uint64(oneIf(hosts > 0))
 	}
-	sound := true
-	for i := 0; i < len(o.order); i++ {
-		at := o.order[i]
-		ways := o.ways[o.first[at]:o.first[at+1]]
-		share := o.flow[at] / float64(len(ways))
-		sound = sound && (len(ways) > 0 || at == dst || o.flow[at] == 0)
-		for _, c := range ways {
-			to := channels[c].To
-			if o.feeders[to]--; o.feeders[to] == 0 {
-				o.order = append(o.order, to)
+	for o.steps = o.steps[:0]; slices.Min(o.done) != all; {
+		before := len(o.steps)
+		for at := range fabric.RouterID(len(o.hosts)) {
+			ready := all &^ o.done[at]
+			for i := 0; i < len(o.into[at]) && ready != 0; i++ {
+				ready &^= o.pending[o.into[at][i]]
 			}
-			if share > 0 {
-				o.flow[to], o.loads[c] = o.flow[to]+share, o.loads[c]+share
-				onward, _ := o.fabric.Out(to)
-				for k, row := 0, o.rows[o.start[c]:o.start[c+1]]; k < len(row); k++ {
-					row[k] |= o.used[int(onward/64)+k]
-				}
+			if ready != 0 {
+				o.pass(at, ready)
 			}
 		}
-	}
-	for i := len(o.order) - 1; i >= 0 && !sound; i-- {
-		at := o.order[i]
-		ways := o.ways[o.first[at]:o.first[at+1]]
-		if o.doomed[at] = at != dst && (len(ways) == 0 || slices.ContainsFunc(ways, func(c fabric.ChannelID) bool { return o.doomed[channels[c].To] })); o.doomed[at] {
-			o.lost += int64(o.hosts[at] * o.hosts[dst])
+		if len(o.steps) == before {
+			return false
 		}
 	}
-	return len(o.order) == len(o.hosts)
+	o.addDependencies()
+	o.countLosses(dsts)
+	return true
 }
 
-func (o *fanOut) Vertices() int { return len(o.loads) }
-
-func (o *fanOut) Successors(buf []cdg.Word, c int) []cdg.Word {
-	first, end := o.fabric.Out(o.fabric.Channels()[c].To)
-	for k, word := range o.rows[o.start[c]:o.start[c+1]] {
-		index := int(first/64) + k
-		if word &= ^uint64(0) << max(int(first)-64*index, 0) & (1<<min(int(end)-64*index, 64) - 1); word != 0 {
-			buf = append(buf, cdg.Word{Index: index, Bits: word})
+func (o *fanOut) pass(at fabric.RouterID, dsts uint64) {
+	o.steps, o.done[at] = append(o.steps, fanStep{at, dsts}), o.done[at]|dsts
+	first, end := o.fabric.Out(at)
+	// The bits of each destination's number of ways are added side by side.
+	var counts [17]uint64
+	carried, share := dsts&o.reached[at], &o.flow[at]
+	for c := first; c < end; c++ {
+		for k, carry := 0, o.ways[c]&carried; carry != 0; k++ {
+			counts[k], carry = counts[k]^carry, counts[k]&carry
 		}
 	}
-	return buf
+	for left, digits := carried, bits.Len(uint(end-first)); left != 0; left &= left - 1 {
+		i, count := bits.TrailingZeros64(left), 0
+		for k, digit := range counts[:digits] {
+			count |= int(digit>>i&1) << k
+		}
+		share[i] /= float64(max(count, 1))
+	}
+	for c := first; c < end; c++ {
+		to, load := o.fabric.Channels()[c].To, 0.0
+		o.pending[c] &^= dsts
+		o.reached[to] |= o.ways[c] & carried
+		for left, onward := o.ways[c]&carried, &o.flow[to]; left != 0; left &= left - 1 {
+			i := bits.TrailingZeros64(left) & 63
+			onward[i], load = onward[i]+share[i], load+share[i]
+		}
+		o.loads[c] += load
+	}
+}
+
+func (o *fanOut) addDependencies() {
+	for c, channel := range o.fabric.Channels() {
+		carried := o.ways[c] & o.reached[channel.From]
+		for onward, end := o.fabric.Out(channel.To); onward < end && carried != 0; {
+			word := cdg.Word{Index: int(onward / 64)}
+			for stop := min(end, (onward/64+1)*64); onward < stop; onward++ {
+				word.Bits |= uint64(oneIf(o.ways[onward]&carried != 0)) << (onward & 63)
+			}
+			o.graph.AddWord(c, word)
+		}
+	}
+}
+
+// countLosses takes a path for lost if any of its hops can lead to a router that has none.
+func (o *fanOut) countLosses(dsts []fabric.RouterID) {
+	doomed := make([]uint64, len(o.hosts))
+	for _, s := range slices.Backward(o.steps) {
+		var ways, lost uint64
+		for c, end := o.fabric.Out(s.at); c < end; c++ {
+			ways, lost = ways|o.ways[c], lost|o.ways[c]&doomed[o.fabric.Channels()[c].To]
+		}
+		for left := s.dsts & (lost | ^ways); left != 0; left &= left - 1 {
+			if i := bits.TrailingZeros64(left); dsts[i] != s.at {
+				doomed[s.at], o.lost = doomed[s.at]|1<<i, o.lost+int64(o.hosts[s.at]*o.hosts[dsts[i]])
+			}
+		}
+	}
 }
 
 // judgeMultipath leaves to judgeRelation whatever needs packets as evidence.
 func (r *Result) judgeMultipath(ctx context.Context, routing route.Multipath, opt Options) (*check.Certificate, error) {
 	o := newFanOut(routing.Fabric())
-	for dst, hosts := range o.hosts {
-		if hosts > 0 && (!o.add(routing, fabric.RouterID(dst)) || ctx.Err() != nil) {
+	var dsts []fabric.RouterID
+	for r, hosts := range o.hosts {
+		if hosts > 0 {
+			dsts = append(dsts, fabric.RouterID(r))
+		}
+	}
+	for some := range slices.Chunk(dsts, 64) {
+		if !o.add(routing, some) || ctx.Err() != nil {
 			return r.judgeRelation(ctx, routing, opt)
 		}
 	}
-	r.MaxExpectedLoad = slices.Max(append(o.loads, 0))
-	evidence, err := r.proveByOrder(ctx, o)
+	r.MaxExpectedLoad = math.Round(100*slices.Max(append(o.loads, 0))) / 100
+	evidence, err := r.proveByOrder(ctx, o.graph)
 	if refuted := evidence == nil || o.lost > 0; err == nil && refuted && (!opt.VerdictOnly || opt.FlowControl == route.Bubble) {
 		return r.judgeRelation(ctx, routing, opt)
 	}
 	hosts := int64(len(o.fabric.Hosts()))
 	r.Paths, r.Undelivered, r.Lanes, r.Covers = hosts*max(hosts-1, 0), o.lost, 1, coversHashes
-	var words []cdg.Word
-	for c := range o.loads {
-		words = o.Successors(words[:0], c)
-		for _, w := range words {
-			r.Dependencies += int64(bits.OnesCount64(w.Bits))
-		}
-	}
-	if r.drawing = bufferDrawing(routing, o); o.lost > 0 {
+	r.Dependencies = int64(o.graph.Edges())
+	if r.drawing = bufferDrawing(routing, o.graph); o.lost > 0 {
 		return r.refuteByLoss(check.Packet{}), err
 	} else if evidence == nil {
 		r.Verdict, r.Reason = Deadlock, someCycle

@@ -1,12 +1,16 @@
 package change
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
+
+	"github.com/boomgate/boomgate/format"
 
 	"github.com/boomgate/boomgate/verify/check"
 
@@ -149,6 +153,74 @@ func BenchmarkUnrelatedTables(b *testing.B) {
 				for unit, value := range figures {
 					b.ReportMetric(value, unit)
 				}
+			})
+		}
+	}
+}
+
+// drainEach drains every cable of a network in turn, and then every router that has no host.
+func drainEach(t testing.TB, network string, opt Options, visit func(name string, r *Result)) {
+	reader := format.Reader{Options: format.Options{Routing: "balanced"}, Seed: 1}
+	var tables route.Routing
+	reader.Route = func(ctx context.Context, c *format.Contents, _ format.Options) (_ route.Routing, err error) {
+		if tables == nil {
+			tables, err = forwarding.Balanced(ctx, c.Fabric, forwarding.Options{})
+		}
+		return tables, err
+	}
+	design, err := reader.Read(t.Context(), []string{network})
+	if err != nil {
+		t.Fatal(err)
+	}
+	f := design.Fabric
+	var all []fabric.Damage
+	for c := range fabric.ChannelID(len(f.Channels())) {
+		if f.Reverse(c) > c {
+			all = append(all, f.Cable(c))
+		}
+	}
+	for r := range fabric.RouterID(len(f.Routers())) {
+		if len(f.Attached(r)) == 0 {
+			all = append(all, fabric.Damage{Routers: []fabric.RouterID{r}})
+		}
+	}
+	for _, damage := range all {
+		opt.Drain = []string{topology.Word(f, damage)}
+		r, err := Judge(t.Context(), reader, []string{network}, opt)
+		if err != nil || r.Stages == 0 {
+			t.Fatalf("%s, %v: %v, %+v", network, opt.Drain, err, r)
+		}
+		rest, _ := f.Damaged(damage)
+		if last, err := verify.Routing(t.Context(), r.routings[r.Stages-1].(*route.Forwarding).On(rest), verify.Options{}); err != nil || !last.Holds() {
+			t.Fatalf("%s: the last stage needs %v: %v", network, opt.Drain, err)
+		}
+		visit(opt.Drain[0], r)
+	}
+}
+
+func TestDrainingPausesNothing(t *testing.T) {
+	for _, network := range []string{"fattree:5,3", "fattree3:3,2", "torus:3x4", "random:12,4"} {
+		drainEach(t, network, Options{Direct: strings.HasPrefix(network, "fattree")}, func(name string, r *Result) {
+			if r.Paused > 0 {
+				t.Errorf("%s, %s: %d paused", network, name, r.Paused)
+			}
+		})
+	}
+}
+
+// BenchmarkDrains reports the shares of single cables that need no stages, and no pause.
+func BenchmarkDrains(b *testing.B) {
+	for _, network := range []string{"fattree3:4,4", "torus:6x6", "torus:4x4x4", "random:32,4", "random:64,6"} {
+		for _, direct := range []bool{true, false} {
+			b.Run(fmt.Sprintf("%s/direct=%v", network, direct), func(b *testing.B) {
+				var cases, atOnce, unpaused, stages float64
+				drainEach(b, network, Options{Direct: direct}, func(_ string, r *Result) {
+					cases, atOnce, unpaused, stages = cases+1, atOnce+float64(1/r.Stages), unpaused+float64(1/(1+r.Paused)), max(stages, float64(r.Stages))
+				})
+				b.ReportMetric(cases, "cases")
+				b.ReportMetric(100*atOnce/cases, "%at-once")
+				b.ReportMetric(100*unpaused/cases, "%unpaused")
+				b.ReportMetric(stages, "stages-worst")
 			})
 		}
 	}

@@ -41,7 +41,7 @@ func drained(ctx context.Context, reader *format.Reader, paths []string, old *fo
 	if err != nil {
 		return nil, nil, err
 	}
-	_, changes, err := forwarding.Repair(ctx, tables.On(rest), rest)
+	_, changes, err := forwarding.Repair(ctx, withoutDetours(tables, rest), rest)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -59,6 +59,25 @@ func drained(ctx context.Context, reader *format.Reader, paths []string, old *fo
 		}
 	}
 	return old, &format.Contents{Routing: after}, nil
+}
+
+// withoutDetours is the tables on the rest of their network, less the entries that came nearer to their destination
+// and no longer do. A repair would keep those, and lead the packets back from further on.
+func withoutDetours(tables *route.Forwarding, rest *fabric.Fabric) *route.Forwarding {
+	whole, left := tables.Fabric(), tables.On(rest)
+	measureWhole, measureRest := whole.Distances(), rest.Distances()
+	for dst := range fabric.RouterID(len(rest.Routers())) {
+		was, now := measureWhole(dst), measureRest(dst)
+		for _, id := range rest.Attached(dst) {
+			for t, i := rest.Terminals()[id], 0; i < t.Addresses()*len(rest.Routers()) && !t.Internal; i++ {
+				r, a := fabric.RouterID(i/t.Addresses()), t.Address+fabric.Address(i%t.Addresses())
+				if c, _ := rest.AtPort(r, left.Port(r, a)); c != fabric.NoChannel && now[r] == was[r] && was[rest.Channels()[c].To] < was[r] && now[rest.Channels()[c].To] >= now[r] {
+					left.SetPort(r, a, fabric.NoPort)
+				}
+			}
+		}
+	}
+	return left
 }
 
 func nameOf(r fabric.Router) string {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"runtime"
 	"slices"
 	"sync"
@@ -121,7 +120,7 @@ func outcomeOf(r *verify.Result) outcome {
 	if r.LinkLoads != nil {
 		return outcome{r.Verdict, r.Reason, float64(r.MaxLinkLoad)}
 	}
-	return outcome{r.Verdict, r.Reason, math.Round(r.MaxExpectedLoad*100) / 100}
+	return outcome{r.Verdict, r.Reason, r.MaxExpectedLoad}
 }
 
 func (s *Study) verify(ctx context.Context, damage fabric.Damage) (*verify.Result, error) {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -87,8 +88,8 @@ func (s *Study) describe(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var subject check.Certificate
-	if err := subject.SealRouting(ctx, s.design.Routing); err != nil {
+	subject, err := s.subject(ctx)
+	if err != nil {
 		return err
 	}
 	o, opt := outcomeOf(intact), s.opt
@@ -105,8 +106,30 @@ func (s *Study) describe(ctx context.Context) error {
 	if s.empty.Sampled {
 		s.empty.Seed = opt.Seed
 	}
-	s.empty.Study = fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendln(nil, subject.Subject, s.design.Recipe(), intact.Verdict, opt.Cables, opt.Routers, s.empty.Routes, opt.FlowControl, s.cases.count, s.empty.Seed)))
+	s.empty.Study = fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendln(nil, subject, s.design.Recipe(), intact.Verdict, opt.Cables, opt.Routers, s.empty.Routes, opt.FlowControl, s.cases.count, s.empty.Seed)))
 	return nil
+}
+
+// subject is a digest of the network and the bytes of its files, so that shards may run from copies.
+func (s *Study) subject(ctx context.Context) (string, error) {
+	hash, f := sha256.New(), s.design.Routing.Fabric()
+	fmt.Fprintln(hash, f.Routers(), f.Channels(), f.Terminals())
+	for _, file := range s.design.Files {
+		if info, err := os.Stat(file.Path); err != nil || !info.Mode().IsRegular() {
+			var routes check.Certificate // a pipe cannot be read again
+			err := routes.SealRouting(ctx, s.design.Routing)
+			return routes.Subject, err
+		}
+		content, err := os.Open(file.Path)
+		if err == nil {
+			_, err = io.Copy(hash, content)
+			content.Close()
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil)), nil
 }
 
 func (s *Study) caseOf(set []int, o outcome) Case {

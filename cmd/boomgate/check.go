@@ -14,7 +14,8 @@ func newCheck(a *app) *cobra.Command {
 		Short: "Re-check a certificate or a refutation",
 		Long: `Check replays saved evidence with a small checker that shares no code with the
 searches or the graph algorithms. A certificate from "verify" needs the files that it was
-made for, and keeps the flags. A refutation from "search" stands alone. The program
+made for, and keeps the flags. So does the evidence of a plan from "change". A refutation
+from "search" stands alone. The program
 boomgate-check does the same, and holds nothing but the readers and the checkers.
 
 Exit status: 0 if the evidence holds, whatever it shows, and 1 if it does not.`,

@@ -40,7 +40,7 @@ func deadlocking(t *testing.T) (all []trial) {
 	for _, line := range []string{
 		"cyclic.csv", "flipped.memh",
 		"networks/ring.dot networks/ring-shortest.csv", "networks/ring.graphml networks/ring-shortest.csv",
-		"networks/ring.dot networks/ring-dateline.csv networks/replies-shared.csv", "networks/mesh3x3.edges networks/mesh3x3-free.csv",
+		"networks/ring.dot networks/ring-dateline.csv networks/chain.csv", "networks/ring.dot networks/ring-dateline.csv networks/replies-shared.csv", "networks/mesh3x3.edges networks/mesh3x3-free.csv",
 		"infiniband/ring5-minhop/ibnetdiscover.txt infiniband/ring5-minhop/opensm.fdbs",
 		"infiniband/ring5-minhop/opensm-subnet.lst infiniband/ring5-minhop/dump_fts.txt",
 		"infiniband/ring5-minhop/ibnetdiscover.txt infiniband/ring5-minhop/opensm-lfts.dump",

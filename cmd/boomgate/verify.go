@@ -27,8 +27,9 @@ Give files in any order, or a folder, gzipped or not. Each is known by its conte
 
   full mesh     a table (JSON), a route list (src,dst,via), or memory images
                 with their port map, if they have one
-  InfiniBand    ibnetdiscover or opensm-subnet.lst, with opensm.fdbs, opensm-lfts.dump,
-                dump_fts or ibroute output; path SLs, SL-to-VL maps, multicast tables
+  InfiniBand    ibnetdiscover, iblinkinfo or opensm-subnet.lst, with opensm.fdbs,
+                opensm-lfts.dump, dump_fts or ibroute output; path SLs, SL-to-VL maps,
+                multicast tables, opensm.conf
   any network   DOT, GraphML, BookSim anynet or an edge list, with next hops
                 (router,destination,next) or paths (src,dst,path); a file from "route"
   traffic       flows (src,dst,class,reply) or the messages of a protocol

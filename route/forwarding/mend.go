@@ -19,6 +19,7 @@ type mender struct {
 	root       int32
 	old, fresh tree
 	busy       []bool
+	lent       [][2]int32 // channels whose load has that of a router's senders, until the tree is counted
 }
 
 func (m *mender) mendAll(ctx context.Context, targets []int) {
@@ -58,6 +59,10 @@ func (m *mender) mend(i int, needed []bool) {
 	}
 	for slices.ContainsFunc(waiting, waits) && m.redirect() {
 	}
+	for _, loan := range m.lent {
+		m.load[loan[0]] -= m.senders[loan[1]]
+	}
+	m.lent = m.lent[:0]
 	if slices.ContainsFunc(waiting, waits) && m.turns != nil && !m.liftAll(waiting) {
 		return
 	}
@@ -81,6 +86,9 @@ func (m *mender) keep(v int32, onlyBusy bool) {
 // now, or failing that the one that is cheapest. It reports false if none can be.
 func (m *mender) redirect() (progress bool) {
 	const channelBits, blameless = 22, 1 << 62
+	key := func(class uint64, c int32) uint64 {
+		return class | uint64(min(m.offer(c), 1<<39))<<channelBits | uint64(c)
+	}
 	m.queue = m.queue[:0]
 	for u := range int32(m.routers) {
 		if m.joined(u) {
@@ -92,15 +100,26 @@ func (m *mender) redirect() (progress bool) {
 		}
 		for c := m.first[u]; c < m.first[u+1]; c++ {
 			if m.joined(m.to[c]) && !m.refuses(c, m.fresh[m.to[c]]) {
-				m.queue.Push(class | uint64(min(m.offer(c), 1<<39))<<channelBits | uint64(c))
+				m.queue.Push(key(class, c))
 			}
 		}
 	}
 	for len(m.queue) > 0 && !(progress && m.queue[0]&blameless != 0) {
-		c := int32(m.queue.Pop() & (1<<channelBits - 1))
-		if u := m.from[c]; !m.joined(u) && m.turns.admit(c, m.fresh[m.to[c]]) {
+		old := m.queue.Pop()
+		c := int32(old & (1<<channelBits - 1))
+		u := m.from[c]
+		if m.joined(u) {
+			continue
+		}
+		// The routers that have joined since may have made this way dearer than the next.
+		if now := key(old&blameless, c); len(m.queue) > 0 && now > old && now > m.queue[0] {
+			m.queue.Push(now)
+		} else if m.turns.admit(c, m.fresh[m.to[c]]) {
 			m.fresh[u], progress = c, true
 			m.keep(u, false)
+			for ; c != none; c = m.fresh[m.to[c]] {
+				m.load[c], m.lent = m.load[c]+m.senders[u], append(m.lent, [2]int32{c, u})
+			}
 		}
 	}
 	return progress

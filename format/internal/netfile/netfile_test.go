@@ -244,7 +244,8 @@ func TestPathsCountThePairsThatTheyLeaveOut(t *testing.T) {
 }
 
 func FuzzTopology(f *testing.F) {
-	kinds := []*topologyKind{dot, graphML, anynet, edges}
+	kinds := []*topologyKind{dot, graphML, anynet, edges, {is: netfile.IsIBSim, read: netfile.ReadIBSim}}
+	f.Add(uint8(4), "Ca 2 \"h\"\n[1] \"s\"[1]\n[2] \"s\"[2]\nSwitch 2 \"s\"\n[1] \"h\"\n[2] \"h\"[2]\n")
 	for i, name := range []string{"ring.dot", "ring.graphml", "square.anynet", "mesh3x3.edges"} {
 		f.Add(uint8(i), sample(f, name))
 	}

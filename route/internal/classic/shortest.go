@@ -3,6 +3,8 @@ package classic
 import (
 	"context"
 	"fmt"
+	"slices"
+	"sync"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/route"
@@ -12,7 +14,7 @@ import (
 // equalCost is every shortest path, picked by a hash.
 type equalCost struct {
 	fabric    *fabric.Fabric
-	distances [][]uint16 // by destination, then router
+	distances []func() []uint16 // by destination, then router; the fast path needs none
 }
 
 // ECMP is every shortest path, picked by a hash.
@@ -20,11 +22,9 @@ func ECMP(ctx context.Context, f *fabric.Fabric) (route.Routing, error) {
 	if routers := len(f.Routers()); routers*f.Addresses() > forwarding.MaxEntries {
 		return nil, fmt.Errorf("shortest paths from %d routers to %d addresses are more than the limit of %d", routers, f.Addresses(), forwarding.MaxEntries)
 	}
-	r, measure := &equalCost{f, make([][]uint16, len(f.Routers()))}, f.Distances()
-	for _, t := range f.Terminals() {
-		if r.distances[t.Router] == nil && ctx.Err() == nil {
-			r.distances[t.Router] = measure(t.Router)
-		}
+	r, measure := &equalCost{f, make([]func() []uint16, len(f.Routers()))}, sync.OnceValue(f.Distances)
+	for dst := range fabric.RouterID(len(r.distances)) {
+		r.distances[dst] = sync.OnceValue(func() []uint16 { return measure()(dst) })
 	}
 	return r, ctx.Err()
 }
@@ -38,7 +38,7 @@ func (r *equalCost) Headers(buf []route.Header, src, dst fabric.TerminalID) []ro
 }
 
 func (r *equalCost) Next(buf []route.Hop, at fabric.RouterID, _ route.Hop, h route.Header) []route.Hop {
-	distance := r.distances[r.fabric.Terminals()[h.Dest].Router]
+	distance := r.distances[r.fabric.Terminals()[h.Dest].Router]()
 	if distance[at] == 0 {
 		return append(buf, route.AtTerminal(h.Dest))
 	}
@@ -50,14 +50,23 @@ func (r *equalCost) Next(buf []route.Hop, at fabric.RouterID, _ route.Hop, h rou
 	return buf
 }
 
-func (r *equalCost) Ways(buf []fabric.ChannelID, dst fabric.RouterID) []fabric.ChannelID {
-	distance, channels := r.distances[dst], r.fabric.Channels()
-	for id := range channels {
-		if c := &channels[id]; int(distance[c.To])+1 == int(distance[c.From]) {
-			buf = append(buf, fabric.ChannelID(id))
+// Ways searches breadth first from all the destinations together.
+func (r *equalCost) Ways(ways []uint64, dsts []fabric.RouterID) {
+	routers, channels := len(r.fabric.Routers()), r.fabric.Channels()
+	reached, edge, next := make([]uint64, routers), make([]uint64, routers), make([]uint64, routers)
+	for i, dst := range dsts {
+		reached[dst], edge[dst] = 1<<i, 1<<i
+	}
+	for ; slices.Max(edge) != 0; edge, next = next, edge {
+		for at := range fabric.RouterID(routers) {
+			unreached, found := ^reached[at], uint64(0)
+			for c, end := r.fabric.Out(at); c < end && unreached != 0; c++ {
+				nearer := edge[channels[c].To] & unreached
+				ways[c], found = ways[c]|nearer, found|nearer
+			}
+			next[at], reached[at] = found, reached[at]|found
 		}
 	}
-	return buf
 }
 
 // Shortest is the tables that take, of the shortest paths, the one by the lowest port.
