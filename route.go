@@ -10,6 +10,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/fabric/topology"
 	"github.com/boomgate/boomgate/format"
+	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/route/catalog"
 	"github.com/boomgate/boomgate/route/forwarding"
@@ -122,6 +123,9 @@ func (j *routeJob) open(source []string) func(context.Context) error {
 			return err
 		}
 		j.fabric = j.input.Network()
+		if have := j.input.OperationalLanes; have > 0 && j.opt.Lanes > have {
+			j.opt.Lanes, j.Notes = have, append(j.Notes, "some cables have only "+words.Count(have, "operational lane")+", so no more are used")
+		}
 		if j.input.Routing != nil && j.opt.Algorithm != Repair {
 			j.Notes = append(j.Notes, "only the network is taken from the files; their routes and flows are set aside")
 		}
@@ -184,6 +188,9 @@ func (j *routeJob) findParts(ctx context.Context) error {
 
 func (j *routeJob) route(ctx context.Context) error {
 	routing, err := j.compute(ctx)
+	if err == nil && j.Algorithm != Repair {
+		err = j.input.HasLanesFor(routing)
+	}
 	if err == nil && j.opt.OFC != nil {
 		routing, err = ofc.Planned(ctx, routing, *j.opt.OFC)
 	}

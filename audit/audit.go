@@ -156,7 +156,8 @@ func (f *Finding) recall(ctx context.Context, source *textio.Source, reading jso
 	} else if design.Routing == nil {
 		return nil, fmt.Errorf("%s: a topology without routes; add those that the evidence was made for", strings.Join(paths, ", "))
 	}
-	if name := design.Algorithm; name != "" {
+	// An anynet file says so itself.
+	if name := design.Algorithm; name != "" && name != "BookSim" {
 		design.Scope.Assume("the routes are those of %s", name)
 	}
 	return design, nil

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/boomgate/boomgate/format"
 	"github.com/boomgate/boomgate/internal/textio"
@@ -23,12 +26,12 @@ func (f *Finding) change(ctx context.Context, source *textio.Source, paths []str
 	if err != nil {
 		return err
 	}
+	if err := loadsInOrder(filepath.Dir(source.Name), c.Stages); err != nil {
+		return err
+	}
 	scope := design.Scope
 	f.Files, f.PassedOver = design.Files, design.PassedOver
 	err = c.Holds(ctx, design.Routing, func(i int) (route.Routing, error) {
-		if name := c.Stages[i].File; name != filepath.Base(name) || !filepath.IsLocal(name) {
-			return nil, textio.Errorf(source.Name, 0, "the stage %.80q is no file beside it", name)
-		}
 		path := filepath.Join(filepath.Dir(source.Name), c.Stages[i].File)
 		stage, err := design.Instead(ctx, []string{path})
 		if err != nil {
@@ -41,7 +44,25 @@ func (f *Finding) change(ctx context.Context, source *textio.Source, paths []str
 		return err
 	}
 	f.Verdict, f.Assumptions = check.Order.Verdict(), append(scope.Assumptions(), check.StagesDrain)
-	f.Reason = fmt.Sprintf("each of %s is safe in any order after the one before, and the last delivers everything; traffic pauses for %s; it covers %s",
+	f.Reason = fmt.Sprintf("in a plan of %s, each is safe in any order after the tables before it, and the last delivers everything; traffic pauses for %s; it covers %s",
 		words.Count(len(c.Stages), "stage"), words.Count(c.Paused, "address"), cmp.Or(scope.Covers, "every flow of the routing"))
+	return nil
+}
+
+// loadsInOrder confirms that the stages are the folder's files stage-*, in the order in which a shell lists them.
+func loadsInOrder(folder string, stages []check.Stage) error {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return err
+	}
+	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return !strings.HasPrefix(e.Name(), "stage-") })
+	for i := range max(len(entries), len(stages)) {
+		switch {
+		case i == len(entries):
+			return fmt.Errorf("%w: %s lacks the stage %.80q", check.ErrRejected, folder, stages[i].File)
+		case i == len(stages) || entries[i].Name() != stages[i].File || len(stages[i].File) != len(stages[0].File):
+			return fmt.Errorf("%w: %s would be loaded as stage %d, which it is not", check.ErrRejected, filepath.Join(folder, entries[i].Name()), i+1)
+		}
+	}
 	return nil
 }

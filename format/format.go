@@ -53,6 +53,8 @@ type Contents struct {
 	Scope route.Scope
 	// Algorithm names the routing or the script that has made the routes. It is "" if they come from a file.
 	Algorithm string
+	// OperationalLanes, unless 0, is how many lanes every cable has.
+	OperationalLanes int
 	// Image is set if the routing is that of memory images.
 	Image *Image
 	// Replaced is a digest of the plan that Options.OFC set aside, if it did.

@@ -6,11 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/fabric/topology"
+	"github.com/boomgate/boomgate/internal/textio"
 
 	"github.com/boomgate/boomgate/format/internal/infiniband"
 	"github.com/boomgate/boomgate/format/internal/routefile"
@@ -51,6 +54,12 @@ func readInfiniBand(ctx context.Context, c *reading, inputs []input) error {
 		c.dumps = append(c.dumps, in)
 		c.used(in.Name, string(kind))
 	}
+	signs := c.signsAside()
+	for _, name := range signs {
+		files = append(files, infiniband.File{Name: name, Kind: infiniband.AdaptiveSign})
+		c.used(name, string(infiniband.AdaptiveSign))
+	}
+	c.PassedOver = slices.DeleteFunc(c.PassedOver, func(name string) bool { return slices.Contains(signs, name) })
 	opt := c.Options
 	subnet, err := infiniband.Read(ctx, files, infiniband.Options{SwitchLIDs: opt.SwitchLIDs, Multicast: opt.Multicast,
 		IgnoreAbsent: opt.IgnoreAbsent, LMC: opt.LMC, SL: opt.SL, MulticastSL: opt.MulticastSL, SLToVL: opt.SLToVL,
@@ -58,10 +67,33 @@ func readInfiniBand(ctx context.Context, c *reading, inputs []input) error {
 	if err != nil {
 		return err
 	}
+	c.OperationalLanes = subnet.Lanes
 	if c.Fabric, c.Scope, c.isSubnet = subnet.Fabric, subnet.Scope, true; subnet.Tables != nil {
 		c.Routing = subnet.Tables
 	}
 	return nil
+}
+
+// signsAside looks for adaptive routing in what was passed over: deep in a log, or in ibdiagnet's folder.
+func (c *reading) signsAside() (signs []string) {
+	for _, name := range c.PassedOver {
+		entries, notFolder := os.ReadDir(name)
+		for _, entry := range entries {
+			if infiniband.Recognize(entry.Name(), nil) == infiniband.AdaptiveSign {
+				signs = append(signs, filepath.Join(name, entry.Name()))
+			}
+		}
+		if base := filepath.Base(name); notFolder != nil && strings.Contains(base, ".log") && !strings.HasPrefix(base, ".") {
+			if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+				continue
+			}
+			// A log that is damaged further on is passed over, as any other file is.
+			if shows, _ := textio.ParseFile(name, infiniband.LogsAdaptivity); shows {
+				signs = append(signs, name)
+			}
+		}
+	}
+	return signs
 }
 
 // addAdaptivity lets the switches leave their tables, as the options say.
@@ -84,7 +116,7 @@ func (c *reading) addAdaptivity(ctx context.Context) (err error) {
 			return fmt.Errorf("--roots: %w", err)
 		}
 	}
-	c.Routing, err = infiniband.Adaptive(ctx, tables, c.AdaptiveRouting, roots)
+	c.Routing, err = infiniband.Adaptive(ctx, tables, cmp.Or(c.whole, c.Fabric), c.AdaptiveRouting, roots)
 	return err
 }
 

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/format/internal/infiniband"
+	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -22,31 +24,71 @@ func (c *Contents) Instead(ctx context.Context, paths []string) (*Contents, erro
 	if err != nil {
 		return nil, err
 	}
-	switch {
-	case other.Fabric != nil || slices.ContainsFunc(inputs, describesNetwork):
-		reader.Fail, reader.LeaveOut, reader.Recalled = nil, nil, true
-	case first.isSubnet:
-		for _, in := range first.dumps {
-			if !kindOfDump(in).IsUnicast() {
-				if in.Source, err = in.Reopened(); err != nil {
-					return nil, err
-				}
-				inputs = append(inputs, in)
-			}
+	ownNetwork := other.Fabric != nil || slices.ContainsFunc(inputs, describesNetwork)
+	onSubnet := first.isSubnet && (!ownNetwork || slices.ContainsFunc(inputs, func(in input) bool { return kindOfDump(in).IsUnicast() }))
+	var loaded []input
+	if onSubnet {
+		if loaded, err = first.withTables(inputs, ownNetwork); err != nil {
+			return nil, err
 		}
-	default:
-		other.Fabric, other.topology, other.builtIn = first.Network(), first.topology, "the network"
 	}
+	var read *Contents
+	if ownNetwork {
+		own := reader
+		own.Fail, own.LeaveOut, own.Recalled, other.Reader = nil, nil, true, &own
+		if read, err = c.readOnto(ctx, other, inputs, paths); err != nil {
+			return nil, err
+		}
+	}
+	switch tables, _ := c.Routing.(*route.Forwarding); {
+	case onSubnet:
+		// Whatever came with the tables, the switches use them with the SLs and maps that they have.
+		return c.readOnto(ctx, &reading{Reader: &reader, Contents: Contents{PassedOver: other.PassedOver}}, loaded, paths)
+	case first.isSubnet && (read.Routing.Lanes() > 1 || tables == nil || tables.LaneMap != nil):
+		return nil, fmt.Errorf("%s: a subnet takes forwarding tables, and keeps its own lanes; write them with `boomgate export --format opensm`, and give that file", strings.Join(paths, ", "))
+	case ownNetwork:
+		return read, nil
+	case slices.ContainsFunc(inputs, func(in input) bool { return in.named && kindOfDump(in).IsUnicast() }):
+		return nil, fmt.Errorf("%s: tables for OpenSM need the dumps of the subnet, and not %s", strings.Join(paths, ", "), first.names())
+	}
+	other.Fabric, other.topology, other.builtIn = first.Network(), first.topology, "the network"
+	return c.readOnto(ctx, other, inputs, paths)
+}
+
+func (c *Contents) readOnto(ctx context.Context, other *reading, inputs []input, paths []string) (*Contents, error) {
 	read, err := other.readAll(ctx, inputs, paths)
 	if err != nil {
 		return nil, err
 	} else if read.Routing == nil {
 		return nil, fmt.Errorf("%s: no routes are there", strings.Join(paths, ", "))
-	} else if read.Routing, err = onto(c.Network(), first.Network(), read.Routing); err != nil {
+	} else if read.Routing, err = onto(c.Network(), c.unrouted.Network(), read.Routing); err != nil {
 		return nil, fmt.Errorf("%s is not for the same network: %w", strings.Join(paths, ", "), err)
 	}
 	read.Fabric = c.Network()
 	return read, nil
+}
+
+// withTables is the subnet's dumps with other forwarding tables. If those come with a whole set
+// of dumps, that must not change the lanes or the multicast trees, since a stage cannot load them.
+func (c *reading) withTables(inputs []input, ownNetwork bool) (all []input, err error) {
+	for _, in := range slices.Concat(inputs, c.dumps) {
+		kind, isNew := kindOfDump(in), !slices.Contains(c.dumps, in)
+		switch {
+		case isNew && (kind == infiniband.PathLevels || kind == infiniband.LaneMaps || kind == infiniband.MulticastTables && c.Multicast):
+			if !slices.ContainsFunc(c.dumps, func(old input) bool { return kindOfDump(old) == kind && textio.SameText(old.Source, in.Source) }) {
+				return nil, textio.Errorf(in.Name, 0, "the subnet does not have these %s now, and a change covers forwarding tables alone; name just those", kind)
+			}
+		case !isNew && kind.IsUnicast(), isNew && ownNetwork && !kind.IsUnicast() && !kind.IsAside():
+		case isNew && !ownNetwork:
+			all = append(all, in)
+		default:
+			in.Source, err = in.Reopened()
+			if all = append(all, in); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return all, nil
 }
 
 func describesNetwork(in input) bool {

@@ -152,8 +152,21 @@ func (c *reading) refuseUnheeded(context.Context) error {
 		return fmt.Errorf("%s: --switch-lids needs switches that have LIDs, and tables with entries for them", c.names())
 	case c.Lanes < 0 || c.Lanes > fabric.MaxLanes:
 		return fmt.Errorf("a routing has 1 to %d lanes, not %d", fabric.MaxLanes, c.Lanes)
-	case c.Lanes > 0 && r != nil && r.Lanes() > c.Lanes:
+	case c.Algorithm != "" && r != nil:
+		if err := c.HasLanesFor(r); err != nil {
+			return fmt.Errorf("%s: %w", c.names(), err)
+		}
+	}
+	if c.Lanes > 0 && r != nil && r.Lanes() > c.Lanes && !c.Recalled {
 		return fmt.Errorf("%s: the routing has %d lanes, and --lanes allows %d", c.names(), r.Lanes(), c.Lanes)
+	}
+	return nil
+}
+
+// HasLanesFor refuses new routes that need more lanes than the files give the cables.
+func (c *Contents) HasLanesFor(r route.Routing) error {
+	if c.OperationalLanes > 0 && r.Lanes() > c.OperationalLanes {
+		return fmt.Errorf("the routes need %d lanes, and some cables have only %s", r.Lanes(), words.Count(c.OperationalLanes, "operational lane"))
 	}
 	return nil
 }

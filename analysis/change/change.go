@@ -57,6 +57,7 @@ type Result struct {
 	Files      []format.File `json:"files,omitempty"`
 	PassedOver []string      `json:"passed_over,omitempty"`
 
+	onSubnet bool
 	routings []route.Routing
 	evidence check.Change
 }
@@ -91,7 +92,7 @@ func Judge(ctx context.Context, reader format.Reader, paths []string, opt Option
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{Cycle: []verify.Step{}, Files: slices.Clip(old.Files), PassedOver: slices.Concat(old.PassedOver, wanted.PassedOver)}
+	r := &Result{Cycle: []verify.Step{}, Files: slices.Clip(old.Files), PassedOver: slices.Compact(slices.Sorted(slices.Values(slices.Concat(old.PassedOver, wanted.PassedOver)))), onSubnet: old.OperationalLanes > 0}
 	for _, file := range wanted.Files {
 		if !slices.Contains(r.Files, file) {
 			r.Files = append(r.Files, file)
@@ -126,12 +127,18 @@ func (r *Result) judge(ctx context.Context, mix route.Mix, scope route.Scope, op
 	case after.Verdict != verify.DeadlockFree:
 		r.Verdict, r.Reason, r.Cycle, r.Mix, r.Advice = after.Verdict, "the new routes are not proved even alone: "+after.Reason, after.Cycle, nil, after.Advice
 		return nil
+	case alone.Verdict == verify.Deadlock && before.Verdict == verify.Undecided:
+		r.Verdict, r.Reason, r.Cycle, r.Mix, r.Advice = verify.Undecided, "the old routes are not proved: "+before.Reason, alone.Cycle, nil, before.Advice
+		return nil
 	case alone.Verdict == verify.Deadlock:
 		r.Reason, r.Cycle, r.Mix = "the old routes can deadlock already, so no order of changing them is safe", alone.Cycle, nil
 		r.Advice = []string{"The new routes are proved alone. Load them soon, while there is little traffic."}
 		return nil
 	case mixed.Verdict == verify.Deadlock:
 		r.Reason = "while old and new entries are mixed, " + mixed.Reason
+		if i := slices.IndexFunc(scope.Caveats, func(c route.Caveat) bool { return c.Loop }); i >= 0 {
+			r.Verdict, r.Reason = verify.Undecided, "while old and new entries are mixed there may be a credit loop: "+scope.Caveats[i].Missing
+		}
 	case mixed.Verdict == verify.Undecided:
 		r.Reason = mixed.Reason
 	case len(mixed.Unreached) > len(alone.Unreached):
@@ -182,7 +189,7 @@ func (r *Result) prove(ctx context.Context, first route.Routing, stages []route.
 		if err != nil {
 			return err
 		}
-		stage := Stage{File: stageName(f, i, len(stages)), Changed: changed(mix), MaxLinkLoad: loadOf(alone)}
+		stage := Stage{File: r.stageName(i, len(stages)), Changed: changed(mix), MaxLinkLoad: loadOf(alone)}
 		for _, a := range mixed.Unreached {
 			name := f.Terminals()[f.Owner(a)].Name
 			if paused[a] = true; f.Routers()[0].GUID != 0 {

@@ -28,7 +28,9 @@ func drained(ctx context.Context, reader *format.Reader, paths []string, old *fo
 			reader.LeaveOut = append(slices.Clip(reader.LeaveOut), nameOf(old.Network().Routers()[r]))
 		}
 	}
-	if len(reader.LeaveOut) > left {
+	if len(reader.LeaveOut) > left && reader.SwitchLIDs {
+		return nil, nil, errors.New("a switch with hosts can be drained only without --switch-lids")
+	} else if len(reader.LeaveOut) > left {
 		if old, err = reader.Read(ctx, paths); err != nil {
 			return nil, nil, fmt.Errorf("the hosts of a drained router are left out: %w", err)
 		}
@@ -58,7 +60,11 @@ func drained(ctx context.Context, reader *format.Reader, paths []string, old *fo
 			}
 		}
 	}
-	return old, &format.Contents{Routing: after}, nil
+	wanted = &format.Contents{Routing: after}
+	if reader.Multicast {
+		wanted.Scope.Assume("the multicast trees stay as they are: they are not drained, and lose what is switched off until the subnet manager builds them anew")
+	}
+	return old, wanted, nil
 }
 
 // withoutDetours is the tables on the rest of their network, less the entries that came nearer to their destination

@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/format"
 	"github.com/boomgate/boomgate/internal/safefile"
 	"github.com/boomgate/boomgate/route"
@@ -19,9 +18,9 @@ import (
 // EvidenceName is that of the file for `check`, beside the stages.
 const EvidenceName = "evidence.json"
 
-func stageName(f *fabric.Fabric, i, count int) string {
+func (r *Result) stageName(i, count int) string {
 	ending := "json"
-	if f.Routers()[0].GUID != 0 {
+	if r.onSubnet {
 		ending = "lfts"
 	}
 	return fmt.Sprintf("stage-%0*d.%s", max(len(strconv.Itoa(count)), 2), i+1, ending)
@@ -39,9 +38,6 @@ func (r *Result) Save(ctx context.Context, folder string) error {
 	for i, routing := range r.routings {
 		name := r.evidence.Stages[i].File
 		if tables, ok := routing.(*route.Forwarding); ok {
-			if _, own := tables.LaneMap.(route.AddressLanes); own && format.OfPath(name) == "opensm" && tables.Lanes() > 1 {
-				return errors.New("OpenSM's file engine carries no lanes, and the new routes need several")
-			}
 			routing = tables.Unicast()
 		}
 		files = append(files, safefile.File{Name: name, Write: func(w io.Writer) error {

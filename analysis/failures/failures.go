@@ -81,11 +81,27 @@ func New(ctx context.Context, design *format.Contents, opt Options) (*Study, err
 		return nil, fmt.Errorf("the network has %d cables and %d routers, and up to %d can fail at a time", cables, len(s.parts)-cables, MostFailed)
 	case opt.MaxCases < 1 || opt.MaxCases > MostCases || opt.Shard > opt.Shards || opt.Workers < 0:
 		return nil, fmt.Errorf("a study has 1 to %d cases, in shards that are numbered from 1, and no fewer than 0 jobs", MostCases)
+	case opt.Repair && isTables && hasGroups(design.Routing):
+		return nil, errors.New("a repair mends only unicast tables, so multicast cannot be covered")
 	case opt.Repair && (!isTables || design.Algorithm != ""):
 		return nil, errors.New("a repair is for tables from files, with one port for each destination; a routing by name is computed anew")
 	}
 	s.cases = newCases([2]int{cables, len(s.parts) - cables}, [2]int{opt.Cables, opt.Routers}, opt.MaxCases, opt.Seed)
 	return s, s.describe(ctx)
+}
+
+func hasGroups(r route.Routing) bool {
+	for src := range fabric.TerminalID(len(r.Fabric().Terminals())) {
+		if len(r.(route.Multicast).Groups(nil, src)) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// repaired is the scope of mended tables. The switches are as they were, so a gap in the proof stays one.
+func repaired(s route.Scope) route.Scope {
+	return s.OfNetwork().With(route.Scope{Caveats: slices.DeleteFunc(slices.Clone(s.Caveats), func(c route.Caveat) bool { return !c.Proof })})
 }
 
 // Cases counts those of the shard.
@@ -136,7 +152,7 @@ func (s *Study) verify(ctx context.Context, damage fabric.Damage) (*verify.Resul
 	if err != nil || len(changes) == 0 {
 		return r, err
 	}
-	return verify.Routing(ctx, tables, verify.Options{FlowControl: s.opt.FlowControl, VerdictOnly: true, Scope: new(left.Scope.OfNetwork())})
+	return verify.Routing(ctx, tables, verify.Options{FlowControl: s.opt.FlowControl, VerdictOnly: true, Scope: new(repaired(left.Scope))})
 }
 
 func (s *Study) withoutRoutes(ctx context.Context, damage fabric.Damage, cause error) (outcome, error) {

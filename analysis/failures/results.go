@@ -100,6 +100,9 @@ func (s *Study) describe(ctx context.Context) error {
 		Intact: s.caseOf([]int{}, o), Smallest: []Case{}, Covers: intact.Covers, Assumptions: intact.Assumptions, Files: s.design.Files, PassedOver: s.design.PassedOver}
 	if opt.Repair {
 		s.empty.Routes = "repaired"
+		for _, c := range s.design.Scope.IfRerouted {
+			s.empty.Assumptions = append(s.empty.Assumptions, "once the tables are repaired, "+c.String())
+		}
 	} else if s.design.Algorithm != "" {
 		s.empty.Routes = "computed anew"
 	}

@@ -7,6 +7,7 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -221,4 +222,22 @@ func (s *Source) Reopened() (*Source, error) {
 		return nil, Errorf(s.Name, 0, "it has to be read more than once, so save it in a file")
 	}
 	return &Source{Name: s.Name, Head: s.Head, Start: s.Start}, nil
+}
+
+// SameText reports whether two files can be read again, and hold the same text.
+func SameText(a, b *Source) bool {
+	digest := func(name string, r io.Reader) (string, error) {
+		text, err := decode(r)
+		sum := sha256.New()
+		if err == nil {
+			_, err = io.Copy(sum, text)
+		}
+		return string(sum.Sum(nil)), err
+	}
+	if a.once != nil || b.once != nil {
+		return false
+	}
+	first, err := Parse(a, digest)
+	second, other := Parse(b, digest)
+	return err == nil && other == nil && first == second
 }

@@ -13,14 +13,15 @@ import (
 // so by a hash, or once for each packet, so nothing is made of a packet's choosing again.
 type anyPort struct {
 	tables *route.Forwarding
-	ways   [][]uint64 // by the destination's router: a bit for each channel
+	whole  *fabric.Fabric
+	ways   [][]uint64 // by the destination's router: a bit for each channel of the whole
 	scope  route.Scope
 }
 
-// Adaptive widens tables by the rule "min-hop", or "up-down" from some roots.
-func Adaptive(ctx context.Context, tables *route.Forwarding, rule string, roots []fabric.RouterID) (route.Routing, error) {
-	f := tables.Fabric()
-	r := &anyPort{tables, make([][]uint64, len(f.Routers())), tables.Scope()}
+// Adaptive widens tables by the rule "min-hop", or "up-down" from some roots. The ports are those of
+// the network f before any damage, as the tables are: a switch avoids its own dead ports, and knows of no others.
+func Adaptive(ctx context.Context, tables *route.Forwarding, f *fabric.Fabric, rule string, roots []fabric.RouterID) (route.Routing, error) {
+	r := &anyPort{tables, f, make([][]uint64, len(f.Routers())), tables.Scope()}
 	into := make([][]fabric.ChannelID, len(f.Routers()))
 	for id, c := range f.Channels() {
 		into[c.To] = append(into[c.To], fabric.ChannelID(id))
@@ -108,7 +109,7 @@ func (r *anyPort) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h ro
 	}
 	ways := r.ways[f.Terminals()[h.Dest].Router]
 	for c, end := f.Out(at); c < end; c++ {
-		if ways[c/64]>>(c%64)&1 == 0 || c == buf[before].Channel {
+		if was, _ := r.whole.AtPort(at, f.Channels()[c].FromPort); ways[was/64]>>(was%64)&1 == 0 || c == buf[before].Channel {
 			continue
 		}
 		lane, kept := fabric.Lane(0), true

@@ -112,12 +112,13 @@ func (j *joiner) joinLanes() error {
 	return nil
 }
 
-// noteDrops keeps the maps' drops in view under new tables, whose paths all use one SL.
+// noteDrops keeps the maps' drops in view under new tables, whose paths may use any SL that is used now.
 func (j *joiner) noteDrops(m *laneMap) {
-	level := *cmp.Or(j.opt.SL, new(0))
-	gap := Gap{Assumed: fmt.Sprintf("the paths use SL %d, and none of the SLs that the SL-to-VL maps drop", level)}
-	for _, set := range append(slices.Collect(maps.Values(j.maps.distinct)), m.everywhere) {
-		if set != nil && set[level] == dropLane {
+	usual := *cmp.Or(j.opt.SL, new(0))
+	gap := Gap{Assumed: fmt.Sprintf("the paths use SL %d, and none of the SLs that the SL-to-VL maps drop", usual)}
+	for level := range route.Levels {
+		drops := func(set *laneSet) bool { return set != nil && set[level] == dropLane }
+		if (level == usual || j.levels.used>>level&1 != 0) && slices.ContainsFunc(append(slices.Collect(maps.Values(j.maps.distinct)), m.everywhere), drops) {
 			gap = Gap{Proof: true, Assumed: "no traffic is dropped", Missing: fmt.Sprintf("the new routes do not heed that an SL-to-VL map drops SL %d", level),
 				Supply: "Mend the maps, or give the SL that the paths use with --sl N."}
 		}

@@ -11,17 +11,34 @@ import (
 // allLanes is the code of 15 operational lanes. Those below stand for 1, 2, 4 and 8.
 const allLanes = 5
 
+// lanesAt is the operational lanes of a cable, as a power of two.
+func (j *joiner) lanesAt(sw *station, port int) int {
+	far := sw.cables[port]
+	return 1 << (min(allLanes, cmp.Or(j.settings.laneCap, allLanes), cmp.Or(j.laneCaps[cabled{sw.id, port}], allLanes), cmp.Or(j.laneCaps[cabled{far.at.id, far.port}], allLanes)) - 1)
+}
+
+func (j *joiner) fewestLanes() int {
+	fewest := fabric.MaxLanes
+	for _, sw := range j.switches {
+		for port, far := range sw.cables {
+			if far.at != nil && far.at.typ == switchNode {
+				fewest = min(fewest, j.lanesAt(sw, port))
+			}
+		}
+	}
+	return fewest
+}
+
 // limitLanes folds the maps onto the operational lanes of each cable, as OpenSM does when it sets them.
 func (j *joiner) limitLanes(m *laneMap) {
-	masks, fewest := make([][]fabric.Lane, len(j.switches)), m.lanes
+	masks, fewest := make([][]fabric.Lane, len(j.switches)), j.Lanes
 	for r, sw := range j.switches {
 		masks[r] = slices.Repeat([]fabric.Lane{dropLane}, len(sw.cables))
 		for port, far := range sw.cables {
 			if far.at == nil || far.at.typ != switchNode {
 				continue
 			}
-			code := min(allLanes, cmp.Or(j.settings.laneCap, allLanes), cmp.Or(j.laneCaps[cabled{sw.id, port}], allLanes), cmp.Or(j.laneCaps[cabled{far.at.id, far.port}], allLanes))
-			masks[r][port], fewest = 1<<(code-1)-1, min(fewest, 1<<(code-1))
+			masks[r][port] = fabric.Lane(j.lanesAt(sw, port) - 1)
 		}
 	}
 	if fewest < m.lanes {

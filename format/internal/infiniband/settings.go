@@ -46,7 +46,7 @@ type settings struct {
 }
 
 func (s *settings) read(name string, r io.Reader) error {
-	lines := newLines(name, r)
+	lines, hasEngine, mask := newLines(name, r), false, 0
 	for lines.Next() {
 		text, _, _ := strings.Cut(lines.Text(), "#")
 		words := strings.Fields(text)
@@ -54,7 +54,12 @@ func (s *settings) read(name string, r io.Reader) error {
 			continue
 		}
 		switch value := strings.Trim(strings.Join(words[1:], " "), `"'`); words[0] {
+		case "ar_sl_mask":
+			if levels, err := strconv.ParseUint(value, 0, 16); err != nil || levels != 0 {
+				mask = lines.Number()
+			}
 		case "routing_engine", "event_plugin_name":
+			hasEngine = hasEngine || words[0] == "routing_engine" && value != "(null)"
 			if engine := adaptiveEngine().FindString(value); engine != "" {
 				s.adaptive = fmt.Sprintf("%s:%d names %s", name, lines.Number(), engine)
 			}
@@ -69,7 +74,22 @@ func (s *settings) read(name string, r io.Reader) error {
 			}
 		}
 	}
+	// Only NVIDIA's OpenSM has that setting, and its default engine is adaptive.
+	if mask > 0 && !hasEngine {
+		s.adaptive = fmt.Sprintf("%s:%d sets ar_sl_mask, and leaves the routing engine at its default", name, mask)
+	}
 	return lines.Err()
+}
+
+// LogsAdaptivity reads a whole log, whose telling line may be anywhere.
+func LogsAdaptivity(name string, r io.Reader) (bool, error) {
+	lines := newLines(name, r)
+	for lines.Next() {
+		if recognizeAside(lines.Bytes()) == AdaptiveSign {
+			return true, nil
+		}
+	}
+	return false, lines.Err()
 }
 
 // Static is the caveat of every verdict on a subnet's tables, unless it covers adaptive routing.

@@ -44,6 +44,8 @@ type Subnet struct {
 	// Tables is nil if there was only a topology.
 	Tables *route.Forwarding
 	Scope  route.Scope
+	// Lanes is the fewest operational lanes of a cable between switches.
+	Lanes int
 }
 
 // joiner holds the parts while they are put together.
@@ -81,6 +83,7 @@ func Read(ctx context.Context, files []File, opt Options) (*Subnet, error) {
 	if j.Fabric, err = j.fabric(opt.AggregationHosts); err != nil {
 		return nil, err
 	}
+	j.Lanes = j.fewestLanes()
 	j.noteTopology()
 	j.noteOptions()
 	j.noteAdaptivity()

@@ -189,7 +189,7 @@ func (u *unicastReader) endWithoutFooter() error {
 
 func (u *unicastReader) end() error {
 	sw := u.sw
-	if u.sw = nil; u.kind == OpenSMTables && !isDump(u.name) && u.moved == u.name {
+	if u.sw = nil; u.kind == OpenSMTables && !isDump(u.name) {
 		u.low, u.high = 0, maxLID
 	}
 	return u.commit(u.name, u.kind, sw, u.low, u.high)
