@@ -85,7 +85,7 @@ func designOf(ctx context.Context, c *format.Contents, opt ReadOptions) (*Design
 	case *route.Meshes:
 		d.Routing = &meshes.Routing{Meshes: r}
 	}
-	if c.Image != nil && c.Image.Overlap != nil {
+	if c.Image != nil && c.Image.Burnt != nil && c.Image.Overlap != nil {
 		if r, err := verify.Table(ctx, c.Image.Table, verify.Options{}); err != nil || len(r.Cycle) == 0 {
 			return nil, cmp.Or(err, c.Image.Overlap)
 		}

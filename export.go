@@ -26,9 +26,9 @@ type Format string
 const (
 	JSON          Format = "json"   // a full mesh's table file, or a network's routes file
 	CSV           Format = "csv"    // a full mesh's route list, or a network's next hops
-	Memh          Format = "memh"   // a full mesh's $readmemh image
-	SystemVerilog Format = "sv"     // a full mesh's module and test bench
-	CHeader       Format = "c"      // a full mesh's C header
+	Memh          Format = "memh"   // a $readmemh image
+	SystemVerilog Format = "sv"     // a module, and for a full mesh its test bench
+	CHeader       Format = "c"      // a C header
 	OpenSM        Format = "opensm" // an InfiniBand fabric's tables, for the "file" engine
 	DOT           Format = "dot"    // a network's topology, to go with its next hops
 )
@@ -87,6 +87,9 @@ func (f Format) hasPorts() bool { return f == Memh || f == SystemVerilog || f ==
 // ErrNotProved is the refusal to write a design that is not deadlock-free.
 var ErrNotProved = errors.New("only a design that is proved deadlock-free is written")
 
+var errLanesInOpenSM = errors.New("OpenSM's file engine carries no lanes. Lanes by destination would deadlock there, " +
+	"since a connection uses one SL in both directions; compute the routes with --lanes 1")
+
 // proof is what was proved, kept apart from all that a caller can change.
 type proof struct {
 	format.Contents
@@ -143,7 +146,7 @@ func (p *proof) confirm(ctx context.Context, opt ExportOptions) error {
 		lanes = r.Lanes
 	}
 	if opt.Format == OpenSM && lanes > 1 {
-		return fmt.Errorf("OpenSM's file engine carries no lanes, and these routes need %d; compute them with --lanes 1", lanes)
+		return fmt.Errorf("these routes need %d lanes, and %w", lanes, errLanesInOpenSM)
 	}
 	return nil
 }

@@ -25,6 +25,8 @@ type Repaired struct {
 type EntryChange struct {
 	verify.Entry
 	OldPort *fabric.Port `json:"old_port"`
+	// Lanes, if the entry has changed lanes, are the old one and the new one.
+	Lanes *[2]int `json:"lanes,omitempty"`
 }
 
 func (j *routeJob) repair(ctx context.Context) (route.Routing, error) {
@@ -45,7 +47,7 @@ func (j *routeJob) repair(ctx context.Context) (route.Routing, error) {
 		return nil, err
 	}
 	j.Repair = &Repaired{Before: before.Verdict, Reason: before.Reason, Entries: entries, Changes: []EntryChange{}}
-	if _, byAddress := old.LaneMap.(route.AddressLanes); !byAddress && before.Lanes > 1 {
+	if _, byAddress := old.LaneMap.(route.AddressLanes); old.LaneMap != nil && !byAddress && before.Lanes > 1 {
 		if before.Verdict == verify.DeadlockFree && j.opt.Lanes == 0 {
 			return asIs, nil
 		}
@@ -53,7 +55,7 @@ func (j *routeJob) repair(ctx context.Context) (route.Routing, error) {
 	} else if byAddress && j.opt.Lanes == 1 {
 		asIs.LaneMap = nil
 	}
-	tables, changes, err := forwarding.Repair(ctx, asIs, j.fabric)
+	tables, changes, err := forwarding.RepairFor(ctx, asIs, j.fabric, forwarding.Options{Lanes: j.opt.Lanes, Demand: j.demand})
 	if err != nil {
 		return nil, err
 	}
@@ -75,6 +77,9 @@ func describeChange(f *fabric.Fabric, c forwarding.Change) EntryChange {
 	}
 	if c.Old != fabric.NoPort {
 		change.OldPort = &c.Old
+	}
+	if c.OldLane != c.NewLane {
+		change.Lanes = &[2]int{int(c.OldLane), int(c.NewLane)}
 	}
 	return change
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/fabric/topology"
@@ -15,6 +16,8 @@ import (
 	"github.com/boomgate/boomgate/route/catalog"
 	"github.com/boomgate/boomgate/route/forwarding"
 	"github.com/boomgate/boomgate/route/ofc"
+	"github.com/boomgate/boomgate/sim"
+	"github.com/boomgate/boomgate/solver"
 	"github.com/boomgate/boomgate/verify"
 )
 
@@ -51,16 +54,28 @@ type RouteOptions struct {
 	// FlowControl is that for which the routes are proved, as in verify.Options.
 	FlowControl route.FlowControl
 	Reading     ReadOptions
+	// Matrix is the traffic whose load is lowered, as is that of a file of flows among the paths.
+	Matrix *sim.Matrix
+	// Certificate asks for the evidence of the proof, and of the floor.
+	Certificate bool
+	// For is how the routes will be written. A format that cannot hold them is refused before the search.
+	For ExportOptions
 }
 
 // Routes is a network's computed routing with the verifier's answer.
 type Routes struct {
 	*Verification
-	Algorithm Algorithm `json:"algorithm"`
+	// Answer is Found for routes that are proved, and Impossible if it is shown that there are none.
+	Answer    solver.Answer `json:"result"`
+	Algorithm Algorithm     `json:"algorithm"`
 	// UsualLanes, under Meshes, is what the same routes need with a lane for each local hop.
 	UsualLanes int `json:"usual_lanes,omitempty"`
 	// Figures are those of destination-based tables.
 	*forwarding.Figures
+	// OverFloor is by what part of the floor the busiest channel exceeds it. The best tables are no further below these.
+	OverFloor *float64 `json:"over_floor,omitempty"`
+	// Matrix has the loads under that of the options.
+	Matrix *MatrixLoad `json:"matrix,omitempty"`
 	// SwitchLIDs is the verdict once switches send and receive too, in InfiniBand.
 	SwitchLIDs    verify.Verdict `json:"verdict_with_switch_lids,omitempty"`
 	FailedCables  []string       `json:"failed_cables,omitempty"`
@@ -75,14 +90,20 @@ type Routes struct {
 
 // Route computes routes and verifies them. The source is the name of a built-in
 // topology, or paths as Load takes them. A disconnected network is no error: its
-// verdict is verify.Broken. When no routes are found it is verify.Undecided.
+// verdict is verify.Broken. When no routes are found it is verify.Undecided, or verify.Deadlock if all must have a cycle.
 func Route(ctx context.Context, source []string, opt RouteOptions) (*Routes, error) {
 	job := &routeJob{opt: opt}
-	for _, step := range []func(context.Context) error{job.check, job.open(source), job.failCables, job.findParts, job.route} {
+	for _, step := range []func(context.Context) error{job.check, job.open(source), job.failCables, job.findParts, job.findDemand, job.checkFormat, job.route} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
 	}
+	if job.Holds() {
+		job.Answer = solver.Found
+	} else if job.Parts != nil && job.Verdict == verify.Broken {
+		job.Answer = solver.Impossible
+	}
+	job.Answer = cmp.Or(job.Answer, solver.Unknown)
 	return &job.Routes, nil
 }
 
@@ -113,12 +134,14 @@ type routeJob struct {
 	opt    RouteOptions
 	input  *format.Contents
 	fabric *fabric.Fabric // less the failed cables
+	demand forwarding.Demand
+	unit   float64 // of the demand, in the weights of a matrix
 }
 
 func (j *routeJob) open(source []string) func(context.Context) error {
 	return func(ctx context.Context) (err error) {
 		reader := j.opt.Reading.reader()
-		reader.Hosts, reader.Seed = j.opt.Hosts, j.opt.Seed
+		reader.Hosts, reader.Seed, reader.HoldFlows = j.opt.Hosts, j.opt.Seed, true
 		if j.input, err = reader.Read(ctx, source); err != nil {
 			return err
 		}
@@ -127,7 +150,7 @@ func (j *routeJob) open(source []string) func(context.Context) error {
 			j.opt.Lanes, j.Notes = have, append(j.Notes, "some cables have only "+words.Count(have, "operational lane")+", so no more are used")
 		}
 		if j.input.Routing != nil && j.opt.Algorithm != Repair {
-			j.Notes = append(j.Notes, "only the network is taken from the files; their routes and flows are set aside")
+			j.Notes = append(j.Notes, "only the network is taken from the files; their routes are set aside")
 		}
 		return nil
 	}
@@ -194,22 +217,50 @@ func (j *routeJob) route(ctx context.Context) error {
 	if err == nil && j.opt.OFC != nil {
 		routing, err = ofc.Planned(ctx, routing, *j.opt.OFC)
 	}
-	d := &Design{Routing: routing, Fabric: j.fabric, Scope: j.input.Scope, Files: inputFiles(j.input.Files), PassedOver: j.input.PassedOver, reading: j.opt.Reading}
+	d := &Design{Routing: routing, Fabric: j.fabric, Scope: j.input.Scope, Files: inputFiles(j.input.Files), PassedOver: j.input.PassedOver, reading: ReadOptions{SwitchLIDs: j.opt.Reading.SwitchLIDs}}
 	if errors.Is(err, forwarding.ErrNoRoutes) {
-		d.Routing = nil
-		j.Verification = &Verification{Files: d.Files, PassedOver: d.PassedOver, design: *d, Result: &verify.Result{
-			Verdict: verify.Undecided, Reason: err.Error(), Covers: "nothing", Cycle: []verify.Step{},
-			Routers: len(j.fabric.Routers()), Channels: len(j.fabric.Channels()),
-			Advice: []string{"some links carry one direction only; such a network may need routes that change lanes, which `boomgate verify` can check as next hops"},
-		}}
-		return nil
+		return j.explainNone(ctx, d, err)
 	} else if err != nil {
 		return err
 	}
 	if j.Repair == nil || j.Repair.Changed > 0 || j.Repair.Before == verify.Broken {
 		d.Scope = d.Scope.OfNetwork()
 	}
-	return j.prove(ctx, d)
+	if err := j.prove(ctx, d); err != nil {
+		return err
+	}
+	return j.weigh(ctx, d)
+}
+
+// explainNone says why a search has found no tables.
+func (j *routeJob) explainNone(ctx context.Context, d *Design, failure error) error {
+	d.Routing = nil
+	j.Verification = &Verification{Files: d.Files, PassedOver: d.PassedOver, design: *d, Result: &verify.Result{
+		Verdict: verify.Undecided, Reason: failure.Error(), Covers: "nothing", Cycle: []verify.Step{},
+		Routers: len(j.fabric.Routers()), Channels: len(j.fabric.Channels()),
+		Advice: []string{"some links carry one direction only; such a network may need more lanes, which --lanes allows"},
+	}}
+	if j.opt.FlowControl == route.Bubble {
+		j.Advice = append(j.Advice, "the search makes no use of bubbles; --algorithm shortest or dor may do")
+	}
+	if j.opt.Lanes > 1 || j.Repair != nil && j.input.Routing.Lanes() > 1 && j.opt.Lanes == 0 || j.opt.FlowControl == route.Bubble {
+		return nil
+	}
+	cycle, err := forwarding.ForcedCycle(ctx, j.fabric, j.opt.Reading.SwitchLIDs)
+	if cycle == nil {
+		return err
+	}
+	var names []string
+	for _, c := range append(cycle, cycle[0]) {
+		names = append(names, j.fabric.Routers()[j.fabric.Channels()[c].From].Name)
+	}
+	if len(names) > 12 {
+		names = slices.Replace(names, 8, len(names)-2, "…")
+	}
+	j.Answer, j.Verdict, j.Lanes, j.Covers = solver.Impossible, verify.Deadlock, 1, "all tables on one lane that take every host to every other"
+	j.Reason = fmt.Sprintf("on one lane all tables have a cycle: at each router of %s some packets have no other way than on round it", strings.Join(names, " → "))
+	j.Advice = []string{"--lanes 2 lets packets change lanes on the way"}
+	return nil
 }
 
 func (j *routeJob) compute(ctx context.Context) (route.Routing, error) {
@@ -217,11 +268,11 @@ func (j *routeJob) compute(ctx context.Context) (route.Routing, error) {
 		return j.repair(ctx)
 	} else if format.IsScript(string(j.Algorithm)) {
 		return j.input.RunScript(ctx, string(j.Algorithm), j.fabric, format.Options{Lanes: j.opt.Lanes, SwitchLIDs: j.opt.Reading.SwitchLIDs})
-	} else if j.Algorithm == "" && j.input.Shape != nil {
+	} else if j.Algorithm == "" && j.input.Shape != nil && (j.demand == nil || j.opt.OFC != nil) {
 		j.Algorithm = Meshes
 	}
 	j.Algorithm = cmp.Or(j.Algorithm, Balanced)
-	request := catalog.Request{Fabric: j.fabric, Shape: j.input.Shape, Lanes: j.opt.Lanes, Root: j.opt.Root, Internal: j.opt.Reading.SwitchLIDs, Seed: j.opt.Seed}
+	request := j.request()
 	routing, err := catalog.Build(ctx, string(j.Algorithm), request)
 	if _, unfit := errors.AsType[catalog.Unfit](err); !unfit {
 		return routing, err
@@ -232,6 +283,33 @@ func (j *routeJob) compute(ctx context.Context) (route.Routing, error) {
 	return catalog.Build(ctx, string(Balanced), request)
 }
 
+func (j *routeJob) request() catalog.Request {
+	return catalog.Request{Fabric: j.fabric, Shape: j.input.Shape, Lanes: j.opt.Lanes, Root: j.opt.Root, Internal: j.opt.Reading.SwitchLIDs, Seed: j.opt.Seed, Demand: j.demand}
+}
+
+// checkFormat spares the user a search whose result could not be written.
+func (j *routeJob) checkFormat(ctx context.Context) error {
+	to := j.opt.For
+	if to.Format == "" {
+		return nil
+	} else if err := cmp.Or(to.Check(), format.Fits(j.fabric, j.opt.OFC != nil, to.writing())); err != nil {
+		return err
+	}
+	if to.Format != OpenSM || j.opt.Lanes <= 1 || j.opt.Algorithm != "" && j.opt.Algorithm != Balanced {
+		return nil
+	}
+	// Lanes are taken only where they lower the load, and on a plain fat tree they cannot.
+	plain, err := forwarding.UpDown(ctx, j.fabric, -1, forwarding.Options{Internal: j.opt.Reading.SwitchLIDs, Demand: j.demand})
+	if err != nil {
+		return cmp.Or(ctx.Err(), errLanesInOpenSM)
+	}
+	a, err := forwarding.Assess(ctx, plain, j.demand)
+	if j.opt.Lanes = 1; err == nil && a.Load > a.LoadFloor {
+		return errLanesInOpenSM
+	}
+	return err
+}
+
 func (j *routeJob) prove(ctx context.Context, d *Design) (err error) {
 	tables, isTables := d.Routing.(*route.Forwarding)
 	if isTables {
@@ -239,19 +317,15 @@ func (j *routeJob) prove(ctx context.Context, d *Design) (err error) {
 	} else if m := route.MeshesOf(d.Routing); m != nil && j.Algorithm != "min" && !m.Shape().DetourLanes {
 		j.UsualLanes = m.UsualLanes()
 	}
-	if j.Verification, err = Verify(ctx, d, verify.Options{FlowControl: j.opt.FlowControl}); err != nil {
+	if j.Verification, err = Verify(ctx, d, verify.Options{FlowControl: j.opt.FlowControl, Certificate: j.opt.Certificate}); err != nil {
 		return err
 	}
 	if j.Parts != nil && j.Verdict == verify.Broken {
 		j.Reason = fmt.Sprintf("the network is disconnected: it has %d parts, and %s", len(j.Parts), j.Reason)
 		j.Faults, j.FaultCount, j.Advice = nil, 0, []string{"join the parts by a cable, or route each by itself"}
 	}
-	if !isTables {
+	if !isTables || len(j.fabric.Hosts()) == len(j.fabric.Terminals()) || j.fabric.Routers()[0].GUID == 0 {
 		return nil
-	}
-	figures, err := forwarding.Measure(tables)
-	if j.Figures = &figures; err != nil || len(j.fabric.Hosts()) == len(j.fabric.Terminals()) || j.fabric.Routers()[0].GUID == 0 {
-		return err
 	}
 	withSwitches := *tables
 	withSwitches.Internal = true

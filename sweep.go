@@ -200,7 +200,9 @@ func digestInputs(ctx context.Context, c sim.Config) (string, error) {
 			return "", err
 		}
 		for _, channel := range c.Routing.Fabric().Channels() {
-			fmt.Fprintln(hash, channel.Latency)
+			if fmt.Fprintln(hash, channel.Latency); channel.Flits() > 1 {
+				fmt.Fprintln(hash, "width", channel.Width)
+			}
 		}
 		for _, host := range routing.Fabric().Hosts() {
 			if host.Latency > 0 {

@@ -29,6 +29,8 @@ type Finding struct {
 	Verdict string `json:"verdict,omitempty"`
 	// Reason says what was shown, or why it was not.
 	Reason string `json:"reason"`
+	// LoadFloor is a load that some channel has under any tables, if a certificate has shown one.
+	LoadFloor int64 `json:"load_floor,omitempty"`
 	// Assumptions are those of the verdict, some on the certificate's word.
 	Assumptions []string      `json:"assumptions,omitempty"`
 	Files       []format.File `json:"files,omitempty"`
@@ -108,6 +110,12 @@ func (f *Finding) certificate(ctx context.Context, source *textio.Source, paths 
 	f.Verdict, f.Reason, f.Files, f.PassedOver = c.Method.Verdict(), shownBy[c.Method], design.Files, design.PassedOver
 	if design.Scope.Covers != "" {
 		f.Reason += "; it covers " + design.Scope.Covers
+	}
+	if c.Floor != nil {
+		f.LoadFloor, f.Reason = c.Floor.Load, f.Reason+fmt.Sprintf("; under any tables some channel has a load of %d", c.Floor.Load)
+		if c.Floor.Traffic != nil {
+			f.Reason += " from the traffic that the certificate lists"
+		}
 	}
 	if design.Image != nil && design.Image.Differences != nil {
 		f.Reason += "; but the image is not what was meant: " + design.Image.Differences[0]

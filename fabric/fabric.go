@@ -40,6 +40,7 @@ const (
 	MaxChannels           = 1 << 22
 	MaxTerminals          = 1 << 17
 	MaxLanes              = 16
+	MaxWidth              = 64
 	MaxDimensions         = 16
 	MaxAddress    Address = 1 << 18
 )
@@ -56,6 +57,15 @@ type Channel struct {
 	From, To         RouterID
 	FromPort, ToPort Port
 	Latency          int32 // cycles; 0 when the topology states none
+	Width            uint8 // flits a cycle; 0 when the topology states none
+}
+
+// Flits is how many flits c carries in a cycle.
+func (c Channel) Flits() int { return max(1, int(c.Width)) }
+
+// IsWide reports whether some channel carries more than one flit a cycle.
+func (f *Fabric) IsWide() bool {
+	return slices.ContainsFunc(f.Channels(), func(c Channel) bool { return c.Width > 1 })
 }
 
 // Terminal is a port that sends and receives, cabled to Port of Router.

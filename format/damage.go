@@ -82,7 +82,7 @@ func (c *reading) damageRoutes(context.Context) error {
 		c.Fabric = left
 	}
 	if c.Image != nil {
-		c.Scope.Caveats = append(c.Scope.Caveats, route.Caveat{Proof: c.Image.Overlap != nil || c.Image.Differences != nil, OfRoutes: true, Assumed: "the memory images are what was meant",
+		c.Scope.Caveats = append(c.Scope.Caveats, route.Caveat{Proof: c.Image.Burnt != nil && c.Image.Overlap != nil || c.Image.Differences != nil, OfRoutes: true, Assumed: "the memory images are what was meant",
 			Missing: "their bits are not compared under failures", Supply: "Verify the images without --fail or --leave-out too."})
 		c.Image = nil
 	}

@@ -63,6 +63,7 @@ type Contents struct {
 	Files      []File
 	PassedOver []string
 
+	held     *input   // flows, under HoldFlows
 	unrouted *reading // as it was once the files had been read
 }
 

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -8,21 +9,24 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/format/internal/hardware"
+	"github.com/boomgate/boomgate/format/internal/infiniband"
 	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
 )
 
 var imageNames = []string{"memh", "readmemh", "mem", "hex", "vmem"}
 
-// imageFamily is what the routers of a full mesh load. Of these, memory images are read back.
+// imageFamily is what routers load. Of these, memory images are read back.
 var imageFamily = family{isImagePart, readImages, []writer{
-	{imageNames, nil, onPorts(func(l *hardware.Layout, w io.Writer, _ string) error { return l.WriteImage(w) })},
-	{[]string{"sv", "systemverilog", "verilog"}, nil, onPorts((*hardware.Layout).WriteVerilog)},
-	{[]string{"c", "h", "header"}, nil, onPorts((*hardware.Layout).WriteHeader)},
+	{imageNames, nil, onPorts(func(l memories, w io.Writer, _ string) error { return l.WriteImage(w) })},
+	{[]string{"sv", "systemverilog", "verilog"}, nil, onPorts(memories.WriteVerilog)},
+	{[]string{"c", "h", "header"}, nil, onPorts(memories.WriteHeader)},
 }}
 
-// Image is the memory images that a table was read from. Its Burnt finds the bit of a detour.
+// Image is the memory images that a routing was read from. For a full-mesh table, its Burnt finds the bit of a detour.
 type Image struct {
 	*hardware.Burnt
 	// Differences say how they depart from what was written, or from the table beside them.
@@ -37,7 +41,7 @@ func isImagePart(in input) bool {
 
 // readImages reads what was burnt. A table given beside it is what was meant:
 // the verdict is the images', and the table serves to name the bits that differ.
-func readImages(_ context.Context, c *reading, files []input) error {
+func readImages(_ context.Context, c *reading, files []input) (err error) {
 	maps := slices.DeleteFunc(slices.Clone(files), func(in input) bool { return !hardware.IsPortMap(in.Head) })
 	images := slices.DeleteFunc(files, func(in input) bool { return hardware.IsPortMap(in.Head) })
 	if len(images) == 0 {
@@ -49,11 +53,24 @@ func readImages(_ context.Context, c *reading, files []input) error {
 		}
 		return nil
 	}
-	meant, meantName := route.TableOf(c.Routing), c.names()
-	if err := c.refuseSecond(images[0].Name); err != nil && meant == nil {
-		return err
+	if len(maps) > 1 {
+		return fmt.Errorf("%s and %s are both port maps; give one", maps[0].Name, maps[1].Name)
 	}
-	burnt, err := c.readBack(images, maps)
+	meant, meantName := route.TableOf(c.Routing), c.names()
+	second := c.refuseSecond(images[0].Name)
+	memories := make([]*hardware.Memory, len(images))
+	for i, in := range images {
+		if memories[i], err = textio.Parse(in.Source, hardware.ReadMemory); err != nil {
+			return err
+		}
+		c.used(in.Name, "memory image")
+	}
+	if slices.ContainsFunc(memories, (*hardware.Memory).IsLookup) {
+		return c.readLookup(memories, maps, images[0].Name, meantName)
+	} else if second != nil && meant == nil {
+		return second
+	}
+	burnt, err := c.readBack(memories, maps)
 	if err != nil {
 		return err
 	}
@@ -73,24 +90,65 @@ func readImages(_ context.Context, c *reading, files []input) error {
 	return nil
 }
 
-func (c *reading) readBack(images, maps []input) (_ *hardware.Burnt, err error) {
+func (c *reading) readBack(memories []*hardware.Memory, maps []input) (_ *hardware.Burnt, err error) {
 	var ports *hardware.PortMap
-	if len(maps) > 1 {
-		return nil, fmt.Errorf("%s and %s are both port maps; give one", maps[0].Name, maps[1].Name)
-	} else if len(maps) == 1 {
-		if ports, err = textio.Parse(maps[0].Source, hardware.ReadPortMap); err != nil {
+	for _, in := range maps {
+		if ports, err = textio.Parse(in.Source, hardware.ReadPortMap); err != nil {
 			return nil, err
 		}
-		c.used(maps[0].Name, "port map")
-	}
-	memories := make([]*hardware.Memory, len(images))
-	for i, in := range images {
-		if memories[i], err = textio.Parse(in.Source, hardware.ReadMemory); err != nil {
-			return nil, err
-		}
-		c.used(in.Name, "memory image")
+		c.used(in.Name, "port map")
 	}
 	return hardware.ReadBack(memories, ports)
+}
+
+// readLookup takes the network from the images. One that was given before them must be the same, under the port map.
+func (c *reading) readLookup(memories []*hardware.Memory, maps []input, name, meantName string) error {
+	lookup, altered, err := hardware.ReadLookup(memories)
+	if err != nil {
+		return err
+	}
+	meant, given, own := c.Routing, cmp.Or(c.Network(), lookup.Network), lookup.Network
+	for _, in := range maps {
+		wiring, err := textio.Parse(in.Source, func(name string, r io.Reader) (*hardware.Rewiring, error) {
+			return hardware.ReadRewiring(name, r, given)
+		})
+		if err != nil {
+			return err
+		} else if given = wiring.Fabric(); meant != nil {
+			meant = wiring.Carry(meant)
+		}
+		c.used(in.Name, "port map")
+	}
+	if !sameCables(given, own) {
+		return textio.Errorf(name, 0, "it was written for other cables or ports than those given beside it; give the port map that it was written for, or the image alone")
+	}
+	c.Routing, c.Fabric, c.Image = lookup, own, &Image{}
+	if own.Routers()[0].GUID != 0 {
+		c.Scope.Caveats = append(c.Scope.Caveats, infiniband.Static)
+	}
+	if altered != nil {
+		c.Image.Differences = []string{fmt.Sprintf("the words of %s, first %q, have changed since the image was written", words.Count(len(altered), "router"), own.Routers()[altered[0]].Name)}
+	}
+	if meant == nil {
+		return nil
+	}
+	c.Scope.Assume("the verdict is that of the image; %s is only compared with it", meantName)
+	first, count, err := lookup.Differences(meant, bitsNamed)
+	if count > len(first) {
+		first = append(first, fmt.Sprintf("%d decisions in all", count))
+	}
+	if route.PlanOf(meant) != nil {
+		first = append(first, "the image has no OFC plan")
+	}
+	for _, difference := range first {
+		c.Image.Differences = append(c.Image.Differences, fmt.Sprintf("differs from %s: %s", filepath.Base(meantName), difference))
+	}
+	return err
+}
+
+func sameCables(a, b *fabric.Fabric) bool {
+	narrow := func(c fabric.Channel) fabric.Channel { c.Width = uint8(c.Flits()); return c }
+	return slices.Equal(a.Terminals(), b.Terminals()) && slices.EqualFunc(a.Channels(), b.Channels(), func(x, y fabric.Channel) bool { return narrow(x) == narrow(y) })
 }
 
 // bitsNamed bounds the lists of bits in advice.

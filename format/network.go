@@ -100,14 +100,18 @@ func (c *reading) readTopology(files []networkFile) (err error) {
 			c.PassedOver = append(c.PassedOver, file.Name)
 			continue
 		}
-		bare := c.Fabric == nil && c.Image == nil
-		if err := c.refuseSecond(file.Name); err != nil && !bare {
+		bare, burnt := c.Fabric == nil && c.Image == nil, c.Image != nil && c.Image.Burnt == nil
+		if err := c.refuseSecond(file.Name); err != nil && !bare && !burnt {
 			return err
 		}
 		if c.topology, err = textio.Parse(file.Source, file.kind.topology); err != nil {
 			return err
 		}
-		if c.Fabric = c.topology.Fabric; c.Routing != nil {
+		if burnt {
+			if !sameCables(c.Fabric, c.topology.Fabric) {
+				return textio.Errorf(file.Name, 0, "it has other cables or ports than %s, which describes its own network", c.names())
+			}
+		} else if c.Fabric = c.topology.Fabric; c.Routing != nil {
 			if err := c.placeTable(); err != nil {
 				return textio.Errorf(file.Name, 0, "it describes another network than %s: %w", c.names(), err)
 			}
@@ -172,8 +176,12 @@ func (c *reading) readFlows(ctx context.Context) error {
 		return nil
 	case len(flows) > 1:
 		return fmt.Errorf("%s and %s both list flows; give one", flows[0].Name, flows[1].Name)
+	case c.HoldFlows:
+		c.held = &flows[0]
+		c.used(c.held.Name, flowsKind.name)
+		return nil
 	case c.Routing == nil && c.script == nil:
-		return textio.Errorf(flows[0].Name, 0, "it reads as flows, which need a routing; add forwarding tables, next hops or paths, or give --routing to a command other than route")
+		return textio.Errorf(flows[0].Name, 0, "it reads as flows, which need a routing; add forwarding tables, next hops or paths, or give --routing")
 	}
 	c.used(flows[0].Name, flowsKind.name)
 	return flows[0].Read(func(name string, r io.Reader) (err error) {
@@ -185,4 +193,22 @@ func (c *reading) readFlows(ctx context.Context) error {
 		c.Routing, err = netfile.ReadFlows(ctx, name, r, network, cmp.Or(c.whole, c.Fabric))
 		return err
 	})
+}
+
+// HasFlows reports whether Reader.HoldFlows has left any.
+func (c *Contents) HasFlows() bool { return c.held != nil }
+
+// Narrowed is r, a routing on what is left of the network, for the flows alone. The Scope has the notes on their file.
+func (c *Contents) Narrowed(ctx context.Context, r route.Routing) (narrowed route.Routing, notes route.Scope, err error) {
+	source, err := c.held.Reopened()
+	if err != nil {
+		return nil, notes, err
+	}
+	narrowed, err = textio.Parse(source, func(name string, text io.Reader) (route.Routing, error) {
+		return netfile.ReadFlows(ctx, name, text, netfile.Routed(r), c.Whole())
+	})
+	for _, note := range source.Notes {
+		notes.Assume("%s", note)
+	}
+	return narrowed, notes, err
 }

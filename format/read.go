@@ -34,6 +34,8 @@ type Reader struct {
 	// Recalled says that the Options come from a certificate, which may have been
 	// made from other files of the same design. Those that do not apply are then no error.
 	Recalled bool
+	// HoldFlows leaves a file of flows for Contents.Narrowed, since the routes have yet to be computed.
+	HoldFlows bool
 	// Divert, if set, may take files that are no part of a design. Nothing else need then be there.
 	Divert func(*Source) bool
 }

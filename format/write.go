@@ -3,6 +3,7 @@ package format
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -11,7 +12,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/format/internal/hardware"
+	"github.com/boomgate/boomgate/format/internal/routefile"
 	"github.com/boomgate/boomgate/internal/safefile"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
@@ -75,7 +78,41 @@ func (c *Contents) Inputs(opt WriteOptions) []string {
 	return paths
 }
 
-func onPorts(write func(l *hardware.Layout, w io.Writer, prefix string) error) func(io.Writer, *Contents, WriteOptions) error {
+// Fits refuses what no routes on f could be written as, with or without an OFC plan.
+func Fits(f *fabric.Fabric, planned bool, opt WriteOptions) (err error) {
+	switch {
+	case opt.Format == "opensm":
+		return routefile.CheckOpenSM(f)
+	case opt.Format == "csv" && planned:
+		return errors.New("next hops cannot hold an OFC plan: choose another format, or leave out --ofc")
+	case !slices.Contains([]string{"memh", "sv", "c"}, opt.Format) || f.Grid().Size() == len(f.Routers()) && len(f.Grid().Dimensions) == 1 || route.IsFullMesh(f):
+		return nil // a table's port map is read with the table
+	case planned:
+		return hardware.ErrPlan
+	}
+	if opt.PortMap != "-" {
+		_, err = rewiring(opt.PortMap, f)
+	}
+	return err
+}
+
+func rewiring(path string, f *fabric.Fabric) (*hardware.Rewiring, error) {
+	if path == "" {
+		return nil, nil
+	}
+	return textio.ParseFile(path, func(name string, r io.Reader) (*hardware.Rewiring, error) { return hardware.ReadRewiring(name, r, f) })
+}
+
+// memories are what the routers load.
+type memories interface {
+	Routers() int
+	WriteImage(w io.Writer) error
+	WriteRouterImage(w io.Writer, router int) error
+	WriteVerilog(w io.Writer, prefix string) error
+	WriteHeader(w io.Writer, prefix string) error
+}
+
+func onPorts(write func(m memories, w io.Writer, prefix string) error) func(io.Writer, *Contents, WriteOptions) error {
 	return func(w io.Writer, c *Contents, opt WriteOptions) error {
 		layout, err := c.layout(opt)
 		if err != nil {
@@ -86,15 +123,19 @@ func onPorts(write func(l *hardware.Layout, w io.Writer, prefix string) error) f
 }
 
 // layout takes the ports from the port map, or else from the image or the network.
-func (c *Contents) layout(opt WriteOptions) (_ *hardware.Layout, err error) {
+func (c *Contents) layout(opt WriteOptions) (_ memories, err error) {
 	var ports *hardware.PortMap
 	table := route.TableOf(c.Routing)
 	switch {
 	case table == nil:
-		err = fmt.Errorf("the format %s is for a full-mesh table; other routes are written as json, csv, opensm or dot", opt.Format)
+		wiring, err := rewiring(opt.PortMap, c.Routing.Fabric())
+		if err != nil {
+			return nil, err
+		}
+		return hardware.Compile(c.Routing, wiring)
 	case opt.PortMap != "":
 		ports, err = textio.ParseFile(opt.PortMap, hardware.ReadPortMap)
-	case c.Image != nil:
+	case c.Image != nil && c.Image.Burnt != nil:
 		ports = c.Image.Ports
 	default:
 		ports, err = hardware.PortsOf(table)
@@ -121,7 +162,7 @@ func (c *Contents) SaveImages(ctx context.Context, folder string, opt WriteOptio
 	present, _ := os.ReadDir(folder)
 	for _, entry := range present {
 		if stale, _ := filepath.Match("router*.memh", entry.Name()); stale && !slices.Contains(names, entry.Name()) {
-			return fmt.Errorf("%s holds %s, an image of a mesh of another size; remove those, or name another folder", folder, entry.Name())
+			return fmt.Errorf("%s holds %s, an image of a network of another size; remove those, or name another folder", folder, entry.Name())
 		}
 	}
 	var files []safefile.File

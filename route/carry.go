@@ -36,6 +36,10 @@ func (t *Forwarding) On(f *fabric.Fabric) *Forwarding {
 			on.ports[r] = resizedRow(row, f.Addresses(), fabric.NoPort)
 		}
 	}
+	on.lanes = slices.Clone(t.lanes)
+	for r, row := range t.lanes {
+		on.lanes[r] = resizedRow(row, f.Addresses(), 0)
+	}
 	if t.omitted != nil {
 		on.omitted = resizedRow(t.omitted, f.Addresses(), false)
 	}

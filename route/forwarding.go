@@ -27,9 +27,9 @@ type LaneMap interface {
 }
 
 // Forwarding is a destination-based Routing: each router has one output port
-// for each address. Fill it in before use, and change it no more after that.
+// and lane for each address. Fill it in before use, and change it no more after that.
 type Forwarding struct {
-	// LaneMap is nil when all traffic shares one lane.
+	// LaneMap, if set, chooses the lanes in place of the entries.
 	LaneMap LaneMap
 	// Internal adds the routers' own endpoints as senders and receivers.
 	Internal bool
@@ -40,8 +40,10 @@ type Forwarding struct {
 
 	fabric  *fabric.Fabric
 	ports   [][]fabric.Port // by router, then address; nil while a router has no entries
-	omitted []bool          // by address; nil while none is
-	groups  [][]group       // by router, in ascending address; nil while there are none
+	lanes   [][]fabric.Lane // likewise; nil while every entry is on lane 0
+	topLane fabric.Lane
+	omitted []bool    // by address; nil while none is
+	groups  [][]group // by router, in ascending address; nil while there are none
 }
 
 // group is a router's multicast entry.
@@ -69,6 +71,27 @@ func (t *Forwarding) SetPort(r fabric.RouterID, a fabric.Address, p fabric.Port)
 		t.ports[r] = slices.Repeat([]fabric.Port{fabric.NoPort}, t.fabric.Addresses())
 	}
 	t.ports[r][a] = p
+}
+
+// Lane is the lane of r's entry for address a.
+func (t *Forwarding) Lane(r fabric.RouterID, a fabric.Address) fabric.Lane {
+	if t.lanes != nil && uint(a) < uint(len(t.lanes[r])) {
+		return t.lanes[r][a]
+	}
+	return 0
+}
+
+// SetLane sets the lane of r's entry for a. It must be below fabric.MaxLanes.
+func (t *Forwarding) SetLane(r fabric.RouterID, a fabric.Address, lane fabric.Lane) {
+	if lane == t.Lane(r, a) {
+		return
+	} else if t.lanes == nil {
+		t.lanes = make([][]fabric.Lane, len(t.ports))
+	}
+	if t.lanes[r] == nil {
+		t.lanes[r] = make([]fabric.Lane, t.fabric.Addresses())
+	}
+	t.lanes[r][a], t.topLane = lane, max(t.topLane, lane)
 }
 
 // Ports is r's whole table, by address, or nil if it has no entries. It must not be written to.
@@ -170,7 +193,7 @@ func (t *Forwarding) Scope() Scope {
 // Lanes implements Routing.
 func (t *Forwarding) Lanes() int {
 	if t.LaneMap == nil {
-		return 1
+		return int(t.topLane) + 1
 	}
 	return t.LaneMap.Lanes()
 }
@@ -253,6 +276,8 @@ func (t *Forwarding) leave(buf []Hop, at fabric.RouterID, from Hop, out fabric.P
 		if channel != fabric.NoChannel {
 			hop.Lane = lane
 		}
+	} else if channel != fabric.NoChannel && t.lanes != nil {
+		hop.Lane = t.Lane(at, t.Address(h))
 	}
 	return append(buf, hop)
 }

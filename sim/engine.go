@@ -64,6 +64,8 @@ type link struct {
 	to               int32 // router
 	flits            uint32
 	served           linkID // the input that sent last
+	// A wide link has further places in each cycle, of which flits and credits have taken so many.
+	further, sent, credited uint8
 }
 
 // lane is the two ends of a virtual channel.
@@ -103,6 +105,7 @@ type engine struct {
 	express    bool   // passThrough applies
 	longest    cycle  // the greatest delay of a channel
 	farthest   cycle  // and of a terminal's link
+	widest     int    // of the channels, in flits a cycle
 	firstIn    laneID // lanes below are those of channels
 	firstOut   laneID // lanes from here on lead to terminals
 
@@ -156,7 +159,7 @@ func newEngine(ctx context.Context, c *Config) (*engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &engine{network: *n, classLanes: 1, capacity: int32(c.Buffer), chance: newRandom(c.Seed, routingStream)}
+	e := &engine{network: *n, classLanes: 1, widest: 1, capacity: int32(c.Buffer), chance: newRandom(c.Seed, routingStream)}
 	e.flow, e.cutThrough = c.flowControl(), c.flowControl() != route.Wormhole
 	switch {
 	case c.Routing != nil:
@@ -176,7 +179,7 @@ func newEngine(ctx context.Context, c *Config) (*engine, error) {
 	if e.queues = newQueues(e, c.Routing); e.queues == nil && route.CausesOf(c.listed) != nil {
 		e.notef("under OFC or pacing terminals send no replies, so a protocol deadlock cannot show here; `boomgate verify` covers those")
 	}
-	c.plainOnly = c.plainOnly || e.entry != nil
+	c.plainOnly = c.plainOnly || e.entry != nil || e.widest > 1
 	deepest := e.capacity
 	if e.ofc != nil {
 		deepest = max(deepest, e.ofc.deepest)
@@ -261,8 +264,8 @@ func (e *engine) setDelays(c *Config) {
 			}
 			channel.Latency = cycle(c.GlobalLatency)
 		}
-		if e.links[id] = (link{delay: cmp.Or(channel.Latency, cycle(c.LinkLatency)) + 1, to: int32(channel.To)}); e.exists(id) {
-			e.longest = max(e.longest, e.links[id].delay)
+		if e.links[id] = (link{delay: cmp.Or(channel.Latency, cycle(c.LinkLatency)) + 1, to: int32(channel.To), further: uint8(channel.Flits() - 1)}); e.exists(id) {
+			e.longest, e.widest = max(e.longest, e.links[id].delay), max(e.widest, channel.Flits())
 		}
 	}
 	for t, r := range e.routerOf {

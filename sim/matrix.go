@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
@@ -30,13 +31,30 @@ type Flow struct {
 	Weight   float64
 }
 
-func (m *Matrix) targets(n *network) ([][]target, error) {
-	d, err := m.directory(n)
-	if err != nil {
+// Each gives every flow as flows between terminals of f, and the notes that reading it against f has brought.
+func (m *Matrix) Each(f *fabric.Fabric, visit func(src, dst fabric.TerminalID, weight float64)) (notes []string, err error) {
+	n := &network{fabric: f}
+	if err := n.addFabric(f); err != nil {
 		return nil, err
 	}
+	n.groupHosts()
+	spans, _, err := m.resolve(n)
+	for i := 0; err == nil && i < len(m.Flows); i++ {
+		from, to := spans[m.Flows[i].Src], spans[m.Flows[i].Dst]
+		for pair := range from.count * to.count {
+			visit(n.outside[from.first+pair/to.count], n.outside[to.first+pair%to.count], m.Flows[i].Weight/float64(to.count))
+		}
+	}
+	return n.notes, err
+}
+
+// resolve finds the terminals of the flows' ends, and what the heaviest source sends.
+func (m *Matrix) resolve(n *network) (spans map[int]span, heaviest float64, err error) {
+	d, err := m.directory(n)
+	if err != nil {
+		return nil, 0, err
+	}
 	spans, totals := map[int]span{}, map[int]float64{}
-	var heaviest float64
 	for i, f := range m.Flows {
 		for _, end := range []int{f.Src, f.Dst} {
 			word, known := strconv.Itoa(end), false
@@ -44,19 +62,26 @@ func (m *Matrix) targets(n *network) ([][]target, error) {
 				word = m.Names[end]
 			}
 			if spans[end], known = d.find(word); !known {
-				return nil, m.fault(i, "there is no %s %.60s that sends and receives, or there are several", d.kind, word)
+				return nil, 0, m.fault(i, "there is no %s %.60s that sends and receives, or there are several", d.kind, word)
 			}
 		}
 		if totals[f.Src] += f.Weight; !(f.Weight >= 0) || math.IsInf(totals[f.Src], 0) {
-			return nil, m.fault(i, "the weight is %v", f.Weight)
+			return nil, 0, m.fault(i, "the weight is %v", f.Weight)
 		}
 		heaviest = max(heaviest, totals[f.Src])
 	}
 	if heaviest == 0 {
-		return nil, errors.New("the traffic matrix has no traffic")
+		return nil, 0, errors.New("the traffic matrix has no traffic")
 	}
-	clear(totals)
-	targets := make([][]target, n.terminals())
+	return spans, heaviest, nil
+}
+
+func (m *Matrix) targets(n *network) ([][]target, error) {
+	spans, heaviest, err := m.resolve(n)
+	if err != nil {
+		return nil, err
+	}
+	targets, totals := make([][]target, n.terminals()), map[int]float64{}
 	for _, f := range m.Flows {
 		totals[f.Src] += f.Weight
 		first := spans[f.Src].first

@@ -202,7 +202,12 @@ func (e *engine) openWindow() {
 }
 
 // queued counts the flits that have crossed the switch, and wait for their link.
-func (e *engine) queued(id linkID) uint32 { return uint32(max(e.links[id].sendAt-e.now, 0)) }
+func (e *engine) queued(id linkID) uint32 {
+	if l := &e.links[id]; l.sendAt >= e.now {
+		return uint32(l.sendAt-e.now)*uint32(l.further+1) + uint32(l.sent)
+	}
+	return 0
+}
 
 // stored lists the lanes of channels in whose buffer a flit has ever waited.
 func (e *engine) stored() (lanes []laneID) {

@@ -45,13 +45,17 @@ func newNetwork(c *Config) (*network, error) {
 	} else if err := n.addFabric(n.fabric); err != nil {
 		return nil, err
 	}
+	n.groupHosts()
+	return n, nil
+}
+
+func (n *network) groupHosts() {
 	for t, r := range n.routerOf[:n.hosts] {
 		if t == 0 || r != n.routerOf[t-1] {
 			n.groups = append(n.groups, span{first: int32(t)})
 		}
 		n.groups[len(n.groups)-1].count++
 	}
-	return n, nil
 }
 
 func (n *network) addMesh(c *Config) {

@@ -114,8 +114,8 @@ func (e *engine) measureChannels(r *Result, cycles float64) {
 			continue
 		}
 		sent, latency := e.links[id].flits-e.queued(id), int(e.links[id].delay-1)
-		load := ratio(float64(sent), cycles)
-		channels, flits, r.ChannelLoadMax = channels+1, flits+int64(sent), max(r.ChannelLoadMax, load)
+		load := ratio(float64(sent), cycles*float64(e.links[id].further+1))
+		channels, flits, r.ChannelLoadMax = channels+int64(e.links[id].further+1), flits+int64(sent), max(r.ChannelLoadMax, load)
 		r.LinkLatencyMin, r.LinkLatencyMax = min(cmp.Or(r.LinkLatencyMin, latency), latency), max(r.LinkLatencyMax, latency)
 		if !e.detail {
 			continue

@@ -15,7 +15,7 @@ const (
 )
 
 // turnFlits is how many flits a buffer passes in one turn. A cycle has two
-// turns, so at most four flits and two packets leave a buffer in it.
+// turns, so at most four flits and two packets leave a buffer in it, for each flit of the widest channel.
 const turnFlits = 2
 
 // switchFlits moves flits across every router. Whoever has waited longest goes
@@ -128,7 +128,8 @@ func (e *engine) dequeue(l *lane) {
 // takeTurn reports whether any flit left the buffer.
 func (e *engine) takeTurn(in laneID) bool {
 	l, b := &e.lanes[in], &e.buffers[in]
-	for moved := range turnFlits {
+	packets := 0
+	for moved := range turnFlits * e.widest {
 		f := &e.waiting[l.front]
 		if !e.advance(in, f) {
 			return moved > 0
@@ -136,7 +137,10 @@ func (e *engine) takeTurn(in laneID) bool {
 		e.dequeue(l)
 		b.count--
 		b.changed = e.now
-		if f.left == 0 || l.front == 0 {
+		if f.left == 0 {
+			packets++
+		}
+		if packets == e.widest || l.front == 0 {
 			break
 		}
 	}
@@ -232,8 +236,7 @@ func (e *engine) wayOf(out laneID) *wheel[flit] {
 // send joins the output queue, and returns when the flit will arrive.
 func (l *link) send(from linkID, now cycle) cycle {
 	l.served = from
-	leaves := later(l.sendAt, now)
-	l.sendAt = leaves + 1
+	leaves := l.take(&l.sendAt, &l.sent, now)
 	l.used++
 	l.flits++
 	return leaves + l.delay
@@ -241,9 +244,23 @@ func (l *link) send(from linkID, now cycle) cycle {
 
 // credit is send for a credit, which travels the other way.
 func (l *link) credit(now cycle) cycle {
-	leaves := later(l.creditAt, now)
-	l.creditAt = leaves + 1
-	return leaves + l.delay
+	return l.take(&l.creditAt, &l.credited, now) + l.delay
+}
+
+// take gives the first cycle that has a place left.
+func (l *link) take(next *cycle, taken *uint8, now cycle) cycle {
+	leaves := later(*next, now)
+	if l.further == 0 {
+		*next = leaves + 1
+		return leaves
+	}
+	if leaves > *next {
+		*next, *taken = leaves, 0
+	}
+	if *taken++; *taken > l.further {
+		*next, *taken = leaves+1, 0
+	}
+	return leaves
 }
 
 func (e *engine) sendCredit(in laneID) {

@@ -38,7 +38,7 @@ func (r *Result) judgeForwarding(ctx context.Context, tables *route.Forwarding, 
 	r.Paths, r.Undelivered = s.paths, s.undelivered
 	r.Faults, r.FaultCount = s.losses.faults(tables), s.losses.count
 	r.Lanes, r.Dependencies = max(1, bits.OnesCount16(s.lanesUsed)), int64(s.graph.Edges())
-	r.LinkLoads = newLinkLoads(s.channelPaths, s.paths-s.undelivered)
+	r.LinkLoads = newLinkLoads(tables.Fabric(), s.channelPaths, s.paths-s.undelivered)
 	r.drawing = bufferDrawing(tables, s.graph)
 	evidence, err := r.proveByOrder(ctx, s.graph)
 	if evidence == nil && err == nil && opt.VerdictOnly {

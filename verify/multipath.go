@@ -157,6 +157,9 @@ func (r *Result) judgeMultipath(ctx context.Context, routing route.Multipath, op
 			return r.judgeRelation(ctx, routing, opt)
 		}
 	}
+	for c, load := range o.loads {
+		o.loads[c] = load / float64(routing.Fabric().Channels()[c].Flits())
+	}
 	r.MaxExpectedLoad = math.Round(100*slices.Max(append(o.loads, 0))) / 100
 	evidence, err := r.proveByOrder(ctx, o.graph)
 	if refuted := evidence == nil || o.lost > 0; err == nil && refuted && (!opt.VerdictOnly || opt.FlowControl == route.Bubble) {

@@ -175,7 +175,7 @@ type Fault struct {
 	Detail string `json:"detail,omitempty"`
 }
 
-// LinkLoads counts the delivered paths that cross each channel.
+// LinkLoads counts the delivered paths that cross each channel. The highest and the mean are for one flit of width.
 type LinkLoads struct {
 	MaxLinkLoad  int64   `json:"max_link_load"`
 	MeanLinkLoad float64 `json:"mean_link_load"`
@@ -183,15 +183,17 @@ type LinkLoads struct {
 	ChannelPaths []int64 `json:"-"` // by fabric.ChannelID
 }
 
-func newLinkLoads(channelPaths []int64, delivered int64) *LinkLoads {
+func newLinkLoads(f *fabric.Fabric, channelPaths []int64, delivered int64) *LinkLoads {
 	loads := &LinkLoads{ChannelPaths: channelPaths}
 	var hops int64
-	for _, paths := range channelPaths {
-		hops += paths
-		loads.MaxLinkLoad = max(loads.MaxLinkLoad, paths)
+	var flits int64
+	for c, paths := range channelPaths {
+		width := int64(f.Channels()[c].Flits())
+		hops, flits = hops+paths, flits+width
+		loads.MaxLinkLoad = max(loads.MaxLinkLoad, (paths+width-1)/width)
 	}
 	if hops > 0 {
-		loads.MeanLinkLoad = float64(hops) / float64(len(channelPaths))
+		loads.MeanLinkLoad = float64(hops) / float64(flits)
 		loads.MeanHops = float64(hops) / float64(delivered)
 	}
 	return loads

@@ -137,7 +137,7 @@ func (r *Result) noteSurvey(s *survey) {
 	case s.branches:
 		r.Covers = coversHashes
 	default:
-		r.LinkLoads = newLinkLoads(s.channelPaths, s.paths-s.undelivered)
+		r.LinkLoads = newLinkLoads(s.routing.Fabric(), s.channelPaths, s.paths-s.undelivered)
 	}
 }
 

@@ -35,7 +35,7 @@ func (r *Result) judgeTable(ctx context.Context, t *route.Table, opt Options) (*
 		for id, c := range f.Channels() {
 			paths[id] = int64(t.Hosts(int(c.From)) * t.Hosts(int(c.To)))
 		}
-		r.LinkLoads = newLinkLoads(paths, r.Paths)
+		r.LinkLoads = newLinkLoads(f, paths, r.Paths)
 	}
 	return evidence, nil
 }

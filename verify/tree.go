@@ -76,7 +76,7 @@ func newTree(tables *route.Forwarding) *tree {
 			t.local = append(t.local, attached)
 		}
 	}
-	if tables.LaneMap == nil {
+	if tables.LaneMap == nil && t.lanes == 1 {
 		t.sweeper = newSweeper(t)
 	}
 	return t
@@ -174,6 +174,8 @@ func (t *tree) leave(at fabric.RouterID, in fabric.Port) (channel fabric.Channel
 		if lane, kept = lanes.Lane(at, in, out, t.level); !kept {
 			return channel, 0, lostAt(at, noLane)
 		}
+	} else if terminal == fabric.NoTerminal {
+		lane = t.tables.Lane(at, t.address)
 	}
 	switch terminal {
 	case fabric.NoTerminal:

@@ -222,7 +222,7 @@ func changed(mix route.Mix) (entries int) {
 	after, isTables := mix.After.(*route.Forwarding)
 	for r := fabric.RouterID(0); wasTables && isTables && int(r) < len(mix.Fabric().Routers()); r++ {
 		for a := range fabric.Address(mix.Fabric().Addresses()) {
-			if before.Port(r, a) != after.Port(r, a) && mix.Fabric().Owner(a) != fabric.NoTerminal {
+			if (before.Port(r, a) != after.Port(r, a) || before.Lane(r, a) != after.Lane(r, a)) && mix.Fabric().Owner(a) != fabric.NoTerminal {
 				entries++
 			}
 		}

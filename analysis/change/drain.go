@@ -50,6 +50,7 @@ func drained(ctx context.Context, reader *format.Reader, paths []string, old *fo
 	after := tables.On(old.Fabric)
 	for _, c := range changes {
 		after.SetPort(c.Router, c.Address, c.New)
+		after.SetLane(c.Router, c.Address, c.NewLane)
 	}
 	// Where there is no other way, a repair leaves the old entries. Without them, the verdict shows what is cut off.
 	for r := range fabric.RouterID(len(rest.Routers())) {

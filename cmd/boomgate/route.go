@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,21 +13,25 @@ import (
 	"github.com/boomgate/boomgate/fabric/topology"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route/catalog"
+	"github.com/boomgate/boomgate/sim"
+	"github.com/boomgate/boomgate/solver"
 	"github.com/boomgate/boomgate/verify"
 )
 
 type routeCommand struct {
 	*app
-	opt    boomgate.RouteOptions
-	to     destination
-	repair bool
-	plan   *planFlags
+	opt      boomgate.RouteOptions
+	to       destination
+	repair   bool
+	plan     *planFlags
+	matrix   string
+	evidence evidenceFiles
 }
 
 func newRoute(a *app) *cobra.Command {
 	c := &routeCommand{app: a}
 	cmd := &cobra.Command{
-		Use:   "route TOPOLOGY",
+		Use:   "route TOPOLOGY [FLOWS]",
 		Short: "Compute deadlock-free routes for a HyperX, a Dragonfly or any fabric",
 		Long: `Route computes routes that deliver everything and cannot deadlock, and proves
 them for the whole network before it writes them.
@@ -35,9 +40,9 @@ TOPOLOGY is any files or folder that "verify" reads, or one of:
 
 ` + topologyHelp() + `
 By default full meshes, HyperX, flattened butterflies and Dragonflies get brinr,
-and all else gets balanced.
+and all else gets balanced. With a file of flows or --matrix, balanced spreads that traffic.
 
-Exit status: 0 proved, 1 the network is disconnected, 2 bad input, 3 none found.`,
+Exit status: 0 proved, 1 impossible (as in a disconnected network), 2 bad input, 3 none found.`,
 		Example: `  boomgate route hyperx:8x8 -o routes.json
   boomgate route dragonfly:8,4 --hosts 4 --ofc=leased --buffer 96 -o routes.json
   boomgate route torus:6x6x6 --hosts 4 --fail-random 5 --lanes 2
@@ -57,6 +62,8 @@ Exit status: 0 proved, 1 the network is disconnected, 2 bad input, 3 none found.
 	failFlag(cmd, &c.opt.Fail)
 	flags.IntVar(&c.opt.FailRandom, "fail-random", 0, "fail `N` cables at random, keeping the network connected")
 	flags.Uint64Var(&c.opt.Seed, "seed", 1, "seed of random topologies, random failures and the search")
+	inputFlag(cmd, &c.matrix, "matrix", "lower the load of the traffic matrix in this `FILE`")
+	flags.StringVar(&c.evidence.certificate, "certificate", "", "write the evidence of the proof and the floor to this `FILE`, for \"check\"")
 	flowControlFlag(cmd, &c.opt.FlowControl)
 	c.plan = addPlanFlags(cmd)
 	outputFlags(cmd, &c.to, boomgate.Formats()...)
@@ -78,15 +85,16 @@ func topologyHelp() string {
 }
 
 func (c *routeCommand) checkFlags() error {
-	if c.opt.OFC != nil && c.to.opt.For(c.to.path).Format == boomgate.CSV {
-		return errors.New("next hops cannot hold an OFC plan: choose another format, or leave out --ofc")
-	}
 	if c.repair && c.opt.Algorithm != "" {
 		return errors.New("--repair keeps the tables that were read, so it takes no --algorithm")
 	} else if c.repair {
 		c.opt.Algorithm = boomgate.Repair
 	}
-	return c.to.prepare(c.app)
+	if err := cmp.Or(c.to.prepare(c.app), c.willWrite(c.evidence.certificate)); err != nil {
+		return err
+	}
+	c.opt.Certificate, c.opt.For = c.evidence.certificate != "", c.to.opt
+	return nil
 }
 
 func (c *routeCommand) run(cmd *cobra.Command, source []string) (err error) {
@@ -94,16 +102,36 @@ func (c *routeCommand) run(cmd *cobra.Command, source []string) (err error) {
 	if err := cmp.Or(err, c.checkFlags()); err != nil {
 		return err
 	}
+	if c.matrix != "" {
+		if c.opt.Matrix, err = parseInput(cmd.Context(), c.app, c.matrix, sim.ReadMatrix); err != nil {
+			return err
+		}
+	}
 	r, err := untilInterrupt(cmd.Context(), func() (*boomgate.Routes, error) { return boomgate.Route(cmd.Context(), source, c.opt) })
 	if err != nil {
 		return err
 	}
 	if r.Holds() {
-		if err := c.to.save(cmd.Context(), r.Verification); err != nil {
+		if err = c.spareFiles(r.Files); err == nil {
+			err = c.to.save(cmd.Context(), r.Verification)
+		}
+		if err == nil {
+			err = c.evidence.write(cmd.Context(), r.Verification)
+		}
+		if err != nil {
 			return err
 		}
 	}
-	return c.conclude(exitFor(r.Result), r, func(p *printer) { p.verdict(r.Verification); p.routes(r); c.reportFile(p, r) })
+	return c.conclude(exitFor(r.Result), r, func(p *printer) {
+		if r.Answer == solver.Impossible && r.Parts == nil {
+			p.headline(exitRefuted, string(r.Answer), r.Reason)
+			p.next(r.Advice...)
+		} else {
+			p.verdict(r.Verification)
+			p.routes(r)
+		}
+		c.reportFile(p, r)
+	})
 }
 
 func (c *routeCommand) reportFile(p *printer, r *boomgate.Routes) {
@@ -115,6 +143,9 @@ func (c *routeCommand) reportFile(p *printer, r *boomgate.Routes) {
 		c.to.report(p)
 	case r.Repair == nil || r.Repair.Changed > 0:
 		p.next("-o FILE writes the routes; add --format opensm for OpenSM.")
+	}
+	if r.Holds() {
+		p.wrote("the certificate", c.evidence.certificate)
 	}
 }
 
@@ -135,7 +166,13 @@ func (p *printer) routes(r *boomgate.Routes) {
 		p.field("lanes", "%d; the usual scheme, Valiant's lane for each hop, needs %d for the same detours", r.Lanes, r.UsualLanes)
 	}
 	if r.Figures != nil {
-		p.field("load floor", "%s on some channel under any tables", words.Count(r.LoadFloor, "path"))
+		floor := words.Count(r.LoadFloor, "path") + " on some channel under any tables"
+		if m := r.Matrix; m != nil {
+			p.field("load floor", "%s", floor)
+			p.field("matrix", "%.6g on the busiest channel, and %.6g under any tables%s", m.Load, m.Floor, gapWords(r.OverFloor))
+		} else {
+			p.field("load floor", "%s%s", floor, gapWords(r.OverFloor))
+		}
 		p.field("stretch", "%.3f times the shortest paths, %.2f at worst; at most %s", r.Stretch, r.MaxStretch, words.Count(r.MaxHops, "hop"))
 	}
 	if r.SwitchLIDs != "" {
@@ -162,6 +199,16 @@ func (p *printer) routes(r *boomgate.Routes) {
 	}
 }
 
+func gapWords(over *float64) string {
+	switch {
+	case over == nil:
+		return ""
+	case *over == 0:
+		return ", so these are optimal"
+	}
+	return fmt.Sprintf(", so these are at most %.1f%% above the best", math.Ceil(*over*1000)/10)
+}
+
 func (p *printer) repair(r *boomgate.Repaired) {
 	const changesShown = 40
 	p.field("before", "%s: %s", r.Before, r.Reason)
@@ -174,9 +221,11 @@ func (p *printer) repair(r *boomgate.Repaired) {
 		if change.OldPort != nil {
 			was = fmt.Sprintf("port %d", *change.OldPort)
 		}
-		port := *change.Port
-		change.Port = nil
-		p.line("  %s: %s → port %d", entryText(change.Entry), was, port)
+		now := fmt.Sprintf("port %d", *change.Port)
+		if change.Port = nil; change.Lanes != nil {
+			was, now = fmt.Sprintf("%s, lane %d", was, change.Lanes[0]), fmt.Sprintf("%s, lane %d", now, change.Lanes[1])
+		}
+		p.line("  %s: %s → %s", entryText(change.Entry), was, now)
 	}
 	if r.Changed > changesShown {
 		p.line("  … and %d more, which --json lists", r.Changed-changesShown)

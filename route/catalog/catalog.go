@@ -34,6 +34,8 @@ type Request struct {
 	// Internal adds the routers' own endpoints to the traffic.
 	Internal bool
 	Seed     uint64
+	// Demand is the traffic that balanced and updown spread.
+	Demand forwarding.Demand
 }
 
 // Entry is a routing by name.
@@ -113,7 +115,7 @@ func Build(ctx context.Context, name string, q Request) (route.Routing, error) {
 }
 
 func (q Request) tableOptions() forwarding.Options {
-	return forwarding.Options{Lanes: q.Lanes, Internal: q.Internal, Seed: q.Seed}
+	return forwarding.Options{Lanes: q.Lanes, Internal: q.Internal, Seed: q.Seed, Demand: q.Demand}
 }
 
 func onLattice(build func(f *fabric.Fabric, lanes int) (route.Routing, error)) builder {

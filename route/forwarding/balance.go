@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -14,21 +15,23 @@ import (
 
 // Options says what Balanced may use.
 type Options struct {
-	// Lanes is the most lanes to use; 0 means 1. All packets for one address
-	// share a lane. Several are used only if that lowers the highest load.
+	// Lanes is the most lanes to use; 0 means 1. Each entry has a lane, so a packet may
+	// change lanes on its way. Several are used only if that lowers the highest load.
 	Lanes int
 	// Internal counts the routers' own endpoints as senders and receivers.
 	// They get entries either way.
 	Internal bool
 	Seed     uint64
+	// Demand, if set, is the traffic whose load is lowered. The tables serve all pairs either way.
+	Demand Demand
 }
 
 // UpDown computes plain up*/down* tables on one lane: no packet turns from a
 // channel away from root onto one toward it. Among ways of equal length it takes
 // the least loaded port. A negative root means the most central of the routers
-// with most hosts. Of the options only Internal matters.
+// with most hosts. Of the options only Internal and Demand matter.
 func UpDown(ctx context.Context, f *fabric.Fabric, root fabric.RouterID, opt Options) (*route.Forwarding, error) {
-	n, err := newNetwork(f, opt.Internal)
+	n, err := newNetwork(f, opt.Internal, 1, opt.Demand)
 	switch {
 	case err != nil:
 		return nil, err
@@ -38,7 +41,7 @@ func UpDown(ctx context.Context, f *fabric.Fabric, root fabric.RouterID, opt Opt
 		root = fabric.RouterID(n.defaultRoot())
 	}
 	s := newSearch(ctx, n, 0)
-	s.begin([]int32{int32(root)}, false)
+	s.begin(n, int32(root), false)
 	return s.result()
 }
 
@@ -49,25 +52,34 @@ func Balanced(ctx context.Context, f *fabric.Fabric, opt Options) (*route.Forwar
 	if opt.Lanes < 0 || opt.Lanes > fabric.MaxLanes {
 		return nil, fmt.Errorf("a routing has 1 to %d lanes, not %d", fabric.MaxLanes, opt.Lanes)
 	}
-	n, err := newNetwork(f, opt.Internal)
+	n, err := newNetwork(f, opt.Internal, 1, opt.Demand)
 	if err != nil {
 		return nil, err
 	}
 	s, root := newSearch(ctx, n, opt.Seed), n.defaultRoot()
-	floor, shortest := n.floors()
+	w, shortest := n.newWeigher()
+	floor := w.best.load
 	done := func() bool { return s.best != nil && s.best.maxLoad() <= floor || ctx.Err() != nil }
 	// Where up*/down* allows nearly all shortest paths, as on a fat tree, its ranks are hard to beat.
-	if s.begin([]int32{root}, false); !done() && s.totalLoad() <= shortest+shortest/50 {
+	if s.begin(n, root, false); !done() && sum(s.load) <= shortest+shortest/50 {
 		s.settle(done)
 	}
 	if !done() && n.turns <= mostTurns && s.byPort() {
 		s.settle(done)
 	}
-	for lanes := 1; n.turns*lanes <= mostTurns; lanes = min(2*lanes, opt.Lanes) {
+	lanes := 1
+	if opt.Lanes > 1 && s.pass() > largePass/4 && 4*n.turns <= mostTurns {
+		lanes = 2
+	}
+	for ; n.turns*lanes*lanes <= mostTurns && !done(); lanes = min(2*lanes, opt.Lanes) {
+		laned, err := newNetwork(f, opt.Internal, lanes, opt.Demand)
+		if err != nil {
+			break
+		}
 		// A small fabric has time for several tries.
-		for range min(4, max(1, smallPass/max(1, s.pass()))) {
-			if !done() {
-				s.begin(n.spreadRoots(root, lanes), true)
+		for try := range min(4, max(1, smallPass/max(1, s.pass()))) {
+			if !done() && (try == 0 || lanes == 1) {
+				s.begin(laned, root, true)
 				s.negotiate()
 				s.straighten()
 				s.settle(done)
@@ -77,12 +89,23 @@ func Balanced(ctx context.Context, f *fabric.Fabric, opt Options) (*route.Forwar
 			break
 		}
 	}
+	if s.best == nil || s.best.turns > mostTurns {
+		return s.result()
+	}
+	if !done() && (opt.Lanes > 1 || opt.Demand != nil) {
+		if !s.large() && s.pass() < largePass/4 {
+			floor = w.raise(ctx, s.best.maxLoad()).load
+		}
+		// Where loads are high, the last few paths are not worth the time.
+		s.polish(func() bool { return done() || s.best.maxLoad() <= floor+floor/256 })
+	}
+	s.tighten()
 	return s.result()
 }
 
 // The work is fixed, not timed, so that results do not depend on the machine.
 const (
-	mostTurns = 1 << 25 // that are counted, over all lanes
+	mostTurns = 1 << 25 // that are counted
 	rounds    = 48
 	// Fabrics differ in how many channels one pass over their targets looks at.
 	smallPass, largePass = 1 << 19, 1 << 24
@@ -97,7 +120,7 @@ type search struct {
 	// routed are the targets that shape the ranks. The others are the own
 	// addresses of routers with hosts, which any ranks that serve the hosts reach.
 	routed  []int
-	anchors [][]int // by lane
+	anchors []int
 }
 
 func newSearch(ctx context.Context, n *network, seed uint64) *search {
@@ -113,21 +136,11 @@ func newSearch(ctx context.Context, n *network, seed uint64) *search {
 func (s *search) pass() int   { return len(s.routed) * s.channels() }
 func (s *search) large() bool { return s.pass() > largePass }
 
-// begin routes by up*/down*, each target on the lane of the nearest root.
-func (s *search) begin(roots []int32, countTurns bool) {
-	s.plan, s.anchors = s.newPlan(make([]fabric.Lane, len(s.targets)), nil), nil
-	nearest := s.distancesTo(roots[0])
-	for lane, root := range roots {
-		if s.ranks = append(s.ranks, s.upDown(root)); countTurns {
-			s.use, s.anchors = append(s.use, make([]int64, s.turns)), append(s.anchors, s.network.anchors(root))
-		}
-		hops := s.distancesTo(root)
-		for i, to := range s.targets {
-			if uint32(hops[to.router]) < uint32(nearest[to.router]) {
-				s.lane[i] = fabric.Lane(lane)
-			}
-		}
-		takeNearer(nearest, hops)
+// begin routes by up*/down*.
+func (s *search) begin(n *network, root int32, countTurns bool) {
+	s.plan, s.anchors = n.newPlan(n.upDown(root)), nil
+	if countTurns {
+		s.use, s.anchors = make([]int64, s.turns), n.anchors(root)
 	}
 	s.reroute(s.routed, func(i int) {
 		s.grow(i, forbidden)
@@ -136,12 +149,23 @@ func (s *search) begin(roots []int32, countTurns bool) {
 	s.remember()
 }
 
+// resume goes on from the best plan.
+func (s *search) resume() *shifter {
+	s.plan, s.anchors = s.best.clone(), nil
+	s.use = make([]int64, s.turns)
+	clear(s.load)
+	for _, i := range s.routed {
+		s.count(i, 1)
+	}
+	return s.newShifter(s.random)
+}
+
 // byPort routes by shortest paths that leave by the lowest port, and reports
 // whether they have no cycle. On a regularly cabled mesh or hypercube that is
 // dimension order, which no search would find.
 func (s *search) byPort() bool {
-	s.plan, s.anchors = s.newPlan(make([]fabric.Lane, len(s.targets)), nil), make([][]int, 1)
-	s.use = [][]int64{make([]int64, s.turns)}
+	s.plan, s.anchors = s.newPlan(nil), nil
+	s.use = make([]int64, s.turns)
 	s.reroute(s.routed, func(i int) {
 		hops := s.distancesTo(s.targets[i].router)
 		s.trees[i] = s.newTree()
@@ -151,38 +175,12 @@ func (s *search) byPort() bool {
 			}
 		}
 	})
-	order, acyclic, _ := cdg.Sort(s.ctx, s.graphOf(s.use[0]))
+	order, acyclic, _ := cdg.Sort(s.ctx, s.graphOf(s.use))
 	if acyclic {
-		s.ranks = []*ranking{newRanking(order)}
+		s.ranks = newRanking(order)
 		s.remember()
 	}
 	return acyclic
-}
-
-// takeNearer lowers each distance to the other's. As unsigned numbers, none is the farthest.
-func takeNearer(hops, other []int32) {
-	for r := range hops {
-		hops[r] = int32(min(uint32(hops[r]), uint32(other[r])))
-	}
-}
-
-// spreadRoots adds to first the routers with hosts that lie farthest from those before.
-func (n *network) spreadRoots(first int32, count int) []int32 {
-	roots, nearest := []int32{first}, n.distancesTo(first)
-	for len(roots) < count {
-		farthest := first
-		for r := range int32(n.routers) {
-			if n.senders[r] > 0 && nearest[r] > nearest[farthest] {
-				farthest = r
-			}
-		}
-		if farthest == first {
-			break
-		}
-		roots = append(roots, farthest)
-		takeNearer(nearest, n.distancesTo(farthest))
-	}
-	return roots
 }
 
 func (s *search) reroute(targets []int, move func(i int)) {
@@ -211,22 +209,20 @@ func (s *search) negotiate() {
 	if s.large() {
 		batch = max(1, len(order)/32, largePass/4/s.channels())
 	}
-	grudge, weight := make([]int32, len(s.ranks)*s.turns), make([]int64, s.turns)
+	grudge, weight := make([]int32, s.turns), make([]int64, s.turns)
 	toll := int64(hop / 4)
 	for round := 0; round < rounds && s.ctx.Err() == nil; round++ {
 		s.aim(1)
 		s.reroute(order[:batch], func(i int) { s.grow(i, toll) })
 		order, toll = append(order[batch:], order[:batch]...), toll+toll/10
-		for lane, k := range s.ranks {
-			s.eachTurn(func(a, b int32, turn int) {
-				use, g := s.use[lane][turn], &grudge[lane*s.turns+turn]
-				if use > 0 && round >= patience && !k.forward(a, b) {
-					*g = min(*g+*g/2+1, mostGrudge)
-				}
-				weight[turn] = use * int64(*g+4)
-			})
-			s.sift(k, anchored(weight, s.anchors[lane]), s.random)
-		}
+		s.eachTurn(func(a, b int32, turn int) {
+			use, g := s.use[turn], &grudge[turn]
+			if use > 0 && round >= patience && !s.ranks.forward(a, b) {
+				*g = min(*g+*g/2+1, mostGrudge)
+			}
+			weight[turn] = use * int64(*g+4)
+		})
+		s.sift(s.ranks, anchored(weight, s.anchors), s.random)
 	}
 }
 
@@ -244,31 +240,65 @@ func anchored(weight []int64, anchors []int) []int64 {
 
 // loosen moves the channels as far as the turns in use allow, which opens others.
 func (s *search) loosen() {
-	for lane, use := range s.use {
-		s.sift(s.ranks[lane], anchored(slices.Clone(use), s.anchors[lane]), s.random)
+	if s.use != nil {
+		s.sift(s.ranks, anchored(slices.Clone(s.use), s.anchors), s.random)
 	}
 }
 
 // straighten routes every target anew with forward turns only.
 func (s *search) straighten() {
+	shifter := s.newShifter(s.random)
 	for pass := 0; pass < 3 && (pass < 1 || !s.large()); pass++ {
 		s.aim(1)
-		s.reroute(s.routed, func(i int) {
-			s.grow(i, forbidden)
-			s.shift(i)
-		})
+		shifter.focus(6, 0)
+		for _, i := range s.routed {
+			s.reroute([]int{i}, func(i int) { s.grow(i, forbidden) })
+			shifter.shift(i)
+		}
 		s.remember()
 		s.loosen()
 	}
 }
 
-// settle takes load off the busiest channels, at ever higher prices.
+// sweep shifts every tree once.
+func (s *search) sweep(shifter *shifter) {
+	for _, i := range s.routed {
+		if s.ctx.Err() == nil {
+			shifter.shift(i)
+		}
+	}
+	s.remember()
+	s.loosen()
+}
+
+// settle takes load off the busiest channels, at ever steeper prices.
 func (s *search) settle(done func() bool) {
+	shifter := s.newShifter(s.random)
 	for pass := 0; pass < 8 && (pass < 3 || !s.large()) && !done(); pass++ {
-		s.aim(8 << min(pass, 4))
-		s.reroute(s.routed, s.shift)
-		s.remember()
-		s.loosen()
+		shifter.focus(float64(8+8*pass), 0)
+		s.sweep(shifter)
+	}
+}
+
+// polish goes after the last few paths, with noise that dies down again and again.
+func (s *search) polish(done func() bool) {
+	const work, period = 3 << 25, 150
+	shifter, passes := s.resume(), min(6*period, work/max(1, s.pass()/int(s.lanes)))
+	for pass := 0; pass < passes && !done(); pass++ {
+		left := float64((passes-1-pass)%period) / float64(min(period, passes))
+		shifter.focus(32-float64(16*left), int64(300*left))
+		s.sweep(shifter)
+		shifter.blame(s.best.maxLoad() - 1)
+	}
+}
+
+// tighten shortens the paths that can do without their detours.
+func (s *search) tighten() {
+	shifter := s.resume()
+	shifter.limit()
+	for pass, before := 0, int64(math.MaxInt64); pass < 8 && sum(s.load) < before && (pass < 1 || !s.large()); pass++ {
+		before = sum(s.load)
+		s.sweep(shifter)
 	}
 }
 
@@ -278,7 +308,7 @@ func (s *search) remember() {
 		return
 	}
 	if s.best == nil || cmp.Or(cmp.Compare(s.maxLoad(), s.best.maxLoad()),
-		cmp.Compare(len(s.ranks), len(s.best.ranks)), cmp.Compare(s.totalLoad(), s.best.totalLoad())) < 0 {
+		cmp.Compare(s.lanes, s.best.lanes), cmp.Compare(sum(s.load), sum(s.best.load))) < 0 {
 		s.best = s.clone()
 	}
 }

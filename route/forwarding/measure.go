@@ -22,69 +22,55 @@ type Figures struct {
 	MaxHops    int     `json:"max_hops"`
 }
 
+// Assessment is the Figures of tables under some traffic, with what shows their floor.
+type Assessment struct {
+	Figures
+	// Load is that of the busiest channel, for a flit of its width.
+	Load int64
+	// Weights, by channel, show the floor: the lightest paths of all traffic, over the weight of all
+	// channels. They are nil if what the hosts of one router must send by one port shows it.
+	Weights []int64
+}
+
 // Measure follows every path of the tables.
 func Measure(tables *route.Forwarding) (Figures, error) {
-	n, err := newNetwork(tables.Fabric(), tables.Internal)
+	a, err := Assess(context.Background(), tables, nil)
+	return a.Figures, err
+}
+
+// Assess is Measure for some traffic.
+func Assess(ctx context.Context, tables *route.Forwarding, demand Demand) (Assessment, error) {
+	n, err := newNetwork(tables.Fabric(), tables.Internal, 1, demand)
 	if err != nil {
-		return Figures{}, err
+		return Assessment{}, err
 	}
-	figures := Figures{Stretch: 1, MaxStretch: 1}
-	figures.LoadFloor, _ = n.floors()
+	a, p := Assessment{Figures: Figures{Stretch: 1, MaxStretch: 1}}, n.newPlan(nil)
 	var taken, fewest int64
-	var order, shortest []int32
+	var shortest []int32
 	hops := make([]int32, n.routers)
 	for i, to := range n.targets {
 		if i == 0 || n.targets[i-1].router != to.router {
 			shortest = n.distancesTo(to.router)
 		}
-		if !to.receives {
-			continue
-		}
 		t := n.treeOf(tables, to)
-		order = n.outward(order, t, to.router, hops)
-		hops[to.router] = 0
-		for _, r := range order[1:] {
-			if hops[r] = hops[n.to[t[r]]] + 1; n.senders[r] > 0 {
-				taken, fewest = taken+n.senders[r]*int64(hops[r]), fewest+n.senders[r]*int64(shortest[r])
-				figures.MaxHops = max(figures.MaxHops, int(hops[r]))
-				figures.MaxStretch = max(figures.MaxStretch, float64(hops[r])/float64(shortest[r]))
+		p.trees[i] = t
+		p.count(i, 1)
+		p.trees[i], hops[to.router] = nil, 0
+		for _, r := range p.order[1:] {
+			if hops[r] = hops[n.to[t[r]]] + 1; to.sent[r] > 0 {
+				taken, fewest = taken+to.sent[r]*int64(hops[r]), fewest+to.sent[r]*int64(shortest[r])
+				a.MaxHops = max(a.MaxHops, int(hops[r]))
+				a.MaxStretch = max(a.MaxStretch, float64(hops[r])/float64(shortest[r]))
 			}
 		}
 	}
-	if fewest > 0 {
-		figures.Stretch = float64(taken) / float64(fewest)
+	if a.Load = p.maxLoad(); fewest > 0 {
+		a.Stretch = float64(taken) / float64(fewest)
 	}
-	return figures, nil
-}
-
-// floors gives a lower bound on the highest load, and the total load under
-// shortest paths. The bound is the mean, or what one router must send or receive.
-func (n *network) floors() (highest, total int64) {
-	addresses, sentTo := make([]int64, n.routers), make([]int64, n.routers)
-	for _, to := range n.targets {
-		if to.receives {
-			addresses[to.router]++
-		}
-	}
-	share := func(load int64, among int) int64 { return (load + int64(among) - 1) / int64(max(1, among)) }
-	for root, owned := range addresses {
-		if owned == 0 {
-			continue
-		}
-		var received int64
-		for r, hops := range n.distancesTo(int32(root)) {
-			if hops > 0 {
-				sentTo[r] += owned
-				received += owned * n.senders[r]
-				total += owned * n.senders[r] * int64(hops)
-			}
-		}
-		highest = max(highest, share(received, len(n.into[root])))
-	}
-	for r, count := range sentTo {
-		highest = max(highest, n.senders[r]*share(count, int(n.first[r+1]-n.first[r])))
-	}
-	return max(highest, share(total, n.channels())), total
+	w, _ := n.newWeigher()
+	floor := w.raise(ctx, a.Load)
+	a.LoadFloor, a.Weights = floor.load, floor.weights
+	return a, ctx.Err()
 }
 
 // Parts groups the routers that can all reach each other, the largest group first.

@@ -19,6 +19,8 @@ type mender struct {
 	root       int32
 	old, fresh tree
 	busy       []bool
+	sent       []int64
+	arrived    []int32    // routers that have joined, and whose neighbours have yet to be told
 	lent       [][2]int32 // channels whose load has that of a router's senders, until the tree is counted
 }
 
@@ -37,7 +39,8 @@ func (m *mender) joined(r int32) bool { return r == m.root || m.fresh[r] != none
 // mend makes target i's tree deliver from the needed routers, as far as cables and turns allow.
 func (m *mender) mend(i int, needed []bool) {
 	m.root, m.old, m.fresh = m.targets[i].router, m.trees[i], m.newTree()
-	m.busy = m.busyRouters(m.old, needed)
+	m.busy, m.sent = m.busyRouters(m.old, needed), m.targets[i].sent
+	m.arrived, m.cost[m.root] = append(m.arrived[:0], m.root), 0
 	waits := func(r int32) bool { return needed[r] && !m.joined(r) }
 	// Idle routers come second, so that their turns are admitted only where they may be of use.
 	m.keep(m.root, true)
@@ -57,10 +60,13 @@ func (m *mender) mend(i int, needed []bool) {
 			m.keep(r, false)
 		}
 	}
-	for slices.ContainsFunc(waiting, waits) && m.redirect() {
+	m.queue = m.queue[:0]
+	for _, r := range waiting {
+		for !m.joined(r) && m.redirect() {
+		}
 	}
 	for _, loan := range m.lent {
-		m.load[loan[0]] -= m.senders[loan[1]]
+		m.load[m.wire[loan[0]]] -= m.sent[loan[1]]
 	}
 	m.lent = m.lent[:0]
 	if slices.ContainsFunc(waiting, waits) && m.turns != nil && !m.liftAll(waiting) {
@@ -76,35 +82,59 @@ func (m *mender) keep(v int32, onlyBusy bool) {
 		v, todo = todo[len(todo)-1], todo[:len(todo)-1]
 		for _, c := range m.into[v] {
 			if u := m.from[c]; m.old[u] == c && !m.joined(u) && (m.busy[u] || !onlyBusy) && m.turns.admit(c, m.fresh[v]) {
-				m.fresh[u], todo = c, append(todo, u)
+				m.join(c)
+				todo = append(todo, u)
 			}
 		}
 	}
 }
 
-// redirect changes the entries that are at fault themselves and can be changed
-// now, or failing that the one that is cheapest. It reports false if none can be.
-func (m *mender) redirect() (progress bool) {
-	const channelBits, blameless = 22, 1 << 62
-	key := func(class uint64, c int32) uint64 {
-		return class | uint64(min(m.offer(c), 1<<39))<<channelBits | uint64(c)
+func (m *mender) join(c int32) {
+	m.fresh[m.from[c]], m.arrived = c, append(m.arrived, m.from[c])
+}
+
+// nearHops is how far loads are followed exactly while a tree is mended. A ring's paths are as long as the ring.
+const nearHops = 16
+
+const channelBits = 22
+
+// key puts the entries that are at fault themselves before all others, and then the cheapest first.
+func (m *mender) key(c int32) uint64 {
+	key := uint64(min(m.offer(c), 1<<39))<<channelBits | uint64(c)
+	if old := m.old[m.from[c]]; m.busy[m.from[c]] && (old == none || m.joined(m.to[old])) {
+		return key
 	}
-	m.queue = m.queue[:0]
-	for u := range int32(m.routers) {
-		if m.joined(u) {
-			continue
+	return 1<<62 | key
+}
+
+// invite queues the channels to the routers that have joined since it was last called.
+func (m *mender) invite() {
+	for _, v := range m.arrived {
+		if c := m.fresh[v]; c != none {
+			m.cost[v] = m.cost[m.to[c]] + m.price(c, 0)
 		}
-		class := uint64(blameless)
-		if c := m.old[u]; m.busy[u] && (c == none || m.joined(m.to[c])) {
-			class = 0
-		}
-		for c := m.first[u]; c < m.first[u+1]; c++ {
-			if m.joined(m.to[c]) && !m.refuses(c, m.fresh[m.to[c]]) {
-				m.queue.Push(key(class, c))
+	}
+	for _, v := range m.arrived {
+		for _, in := range m.into[v] {
+			u, first, end := m.from[in], in, in+1
+			if m.joined(u) {
+				continue
+			} else if m.old[u] == in {
+				first, end = m.first[u], m.first[u+1] // its entry is now at fault, so all its channels move up
+			}
+			for c := first; c < end; c++ {
+				if m.joined(m.to[c]) && !m.refuses(c, m.fresh[m.to[c]]) {
+					m.queue.Push(m.key(c))
+				}
 			}
 		}
 	}
-	for len(m.queue) > 0 && !(progress && m.queue[0]&blameless != 0) {
+	m.arrived = m.arrived[:0]
+}
+
+// redirect changes one entry, and reports false if none can be changed.
+func (m *mender) redirect() bool {
+	for m.invite(); len(m.queue) > 0; {
 		old := m.queue.Pop()
 		c := int32(old & (1<<channelBits - 1))
 		u := m.from[c]
@@ -112,17 +142,19 @@ func (m *mender) redirect() (progress bool) {
 			continue
 		}
 		// The routers that have joined since may have made this way dearer than the next.
-		if now := key(old&blameless, c); len(m.queue) > 0 && now > old && now > m.queue[0] {
+		if now := m.key(c); len(m.queue) > 0 && now > old && now > m.queue[0] {
 			m.queue.Push(now)
 		} else if m.turns.admit(c, m.fresh[m.to[c]]) {
-			m.fresh[u], progress = c, true
+			m.join(c)
 			m.keep(u, false)
-			for ; c != none; c = m.fresh[m.to[c]] {
-				m.load[c], m.lent = m.load[c]+m.senders[u], append(m.lent, [2]int32{c, u})
+			for hops := 0; c != none && hops < nearHops; c, hops = m.fresh[m.to[c]], hops+1 {
+				m.load[m.wire[c]] += m.sent[u]
+				m.lent = append(m.lent, [2]int32{c, u})
 			}
+			return true
 		}
 	}
-	return progress
+	return false
 }
 
 func (m *mender) refuses(a, b int32) bool {
@@ -144,8 +176,11 @@ func (m *mender) offer(c int32) (cost int64) {
 			cost += entry
 		}
 	}
-	for ; c != none; c = m.fresh[m.to[c]] {
-		cost += m.price(m.load[c])
+	for hops := 0; c != none; c, hops = m.fresh[m.to[c]], hops+1 {
+		if hops == nearHops {
+			return cost + m.cost[m.from[c]]
+		}
+		cost += m.price(c, 0)
 	}
 	return cost
 }
@@ -199,6 +234,9 @@ func (m *mender) restore(needed []bool) {
 
 func (m *mender) mayReturnTo(c int32) bool {
 	u, v := m.from[c], m.to[c]
+	if m.refuses(c, m.fresh[v]) {
+		return false
+	}
 	for at := v; at != m.root; at = m.to[m.fresh[at]] {
 		if at == u || !m.joined(at) {
 			return false

@@ -13,12 +13,12 @@ func (p *plan) grow(i int, toll int64) {
 	if p.trees[i] == nil {
 		p.trees[i] = p.newTree()
 	}
-	t, root, k := p.trees[i], p.targets[i].router, p.ranks[p.lane[i]]
+	t, root, k := p.trees[i], p.targets[i].router, p.ranks
 	for r := range t {
 		t[r], p.cost[r] = none, math.MaxInt64
 	}
 	p.cost[root], p.queue = 0, append(p.queue[:0], uint64(root))
-	reached := 0
+	reached, sent := 0, p.targets[i].sent
 	// A low rank shuts out the routers behind, so the lowest costs a hop and a half more.
 	bias := min(p.surcharge, 1) * 3 * hop / 2 << 16 / int64(max(1, len(k.rank)))
 	for len(p.queue) > 0 {
@@ -36,7 +36,7 @@ func (p *plan) grow(i int, toll int64) {
 			if p.cost[u] <= sofar {
 				continue
 			}
-			cost := sofar + p.price(p.load[c]+p.senders[u]) + bias*(int64(len(k.rank))-k.rank[c]/spacing)>>16
+			cost := sofar + p.price(c, sent[u]) + bias*(int64(len(k.rank))-k.rank[c]/spacing)>>16
 			if k.rank[c] > ceiling {
 				if cost += toll; toll == forbidden {
 					continue
@@ -58,7 +58,7 @@ func (p *plan) grow(i int, toll int64) {
 
 // liftRest joins the routers that cheap choices nearer the target have shut out.
 func (p *plan) liftRest(i int) {
-	t, to, k := p.trees[i], p.targets[i], p.ranks[p.lane[i]]
+	t, to, k := p.trees[i], p.targets[i], p.ranks
 	p.latest(p.spare, k, to.router)
 	var hops []int32
 	for u := range int32(p.routers) {
@@ -99,7 +99,7 @@ func (p *plan) opens(t tree, k *ranking, root, c int32, floor int64) bool {
 // channel among those of equal length. On a fat tree that deals the addresses
 // out evenly at every level.
 func (p *plan) deal(i int) {
-	t, root, k := p.trees[i], p.targets[i].router, p.ranks[p.lane[i]]
+	t, root, k := p.trees[i], p.targets[i].router, p.ranks
 	p.order = p.outward(p.order, t, root, p.marks)
 	hops := p.cost
 	hops[root] = 0
@@ -109,49 +109,10 @@ func (p *plan) deal(i int) {
 	for _, u := range slices.Backward(p.order[1:]) {
 		floor, best := p.floor(t, k, u), int32(none)
 		for c := p.first[u]; c < p.first[u+1]; c++ {
-			if hops[p.to[c]] == hops[u]-1 && (best == none || p.load[c] < p.load[best]) && p.opens(t, k, root, c, floor) {
+			if hops[p.to[c]] == hops[u]-1 && (best == none || p.load[p.wire[c]]*p.width[p.wire[best]] < p.load[p.wire[best]]*p.width[p.wire[c]]) && p.opens(t, k, root, c, floor) {
 				best = c
 			}
 		}
 		t[u] = best
-	}
-}
-
-// shift moves each router of target i, with all that it carries, to the way
-// that is cheapest under the exact loads. The tree must not be counted.
-func (p *plan) shift(i int) {
-	t, root, k := p.trees[i], p.targets[i].router, p.ranks[p.lane[i]]
-	p.weigh(i)
-	carry := func(u int32, paths int64) {
-		for c := t[u]; c != none; c = t[p.to[c]] {
-			p.load[c] += paths
-			p.flow[p.to[c]] += paths
-		}
-	}
-	for _, r := range p.order[1:] {
-		p.load[t[r]] += p.flow[r]
-	}
-	for _, u := range slices.Backward(p.order[1:]) {
-		paths, floor, least := p.flow[u], p.floor(t, k, u), int64(math.MaxInt64)
-		carry(u, -paths)
-		try := func(first int32) {
-			cost := int64(0)
-			for c := first; c != none && cost < least; c = t[p.to[c]] {
-				cost += p.price(p.load[c] + paths)
-			}
-			if cost < least {
-				least, t[u] = cost, first
-			}
-		}
-		try(t[u])
-		for c := p.first[u]; c < p.first[u+1]; c++ {
-			if p.opens(t, k, root, c, floor) {
-				try(c)
-			}
-		}
-		carry(u, paths)
-	}
-	for _, r := range p.order[1:] {
-		p.load[t[r]] -= p.flow[r]
 	}
 }

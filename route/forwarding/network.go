@@ -1,8 +1,9 @@
 // Package forwarding computes destination-based tables for any fabric: one
-// output port for each router and address, as InfiniBand switches hold them.
+// output port and lane for each router and address.
 //
 // Every method here ranks the channels, and lets a packet turn only onto a
-// channel of higher rank, which leaves no cycle of dependencies. UpDown takes
+// channel of higher rank, which leaves no cycle of dependencies. Each lane counts
+// as a channel of its own, and the lanes of one wire share its load. UpDown takes
 // the ranks from a root. Balanced searches for ranks and routes together so
 // that the busiest channel carries little. Repair keeps what it can of existing
 // tables. The results are the same on every machine, and none is verified here.
@@ -32,11 +33,15 @@ type network struct {
 	fabric   *fabric.Fabric
 	internal bool
 	routers  int
+	lanes    int32
 	from, to []int32   // by channel
+	wire     []int32   // by channel: the fabric's channel of which it is a lane
+	width    []int64   // by wire
 	first    []int32   // a router's channels are first[r] up to first[r+1]
 	into     [][]int32 // the channels that enter a router
 	senders  []int64   // by router
 	targets  []target  // router by router
+	demand   Demand
 	// The turn from channel a onto channel b has the number turnBase[a]+b.
 	turnBase []int
 	turns    int
@@ -48,35 +53,62 @@ type target struct {
 	router   int32
 	port     fabric.Port
 	receives bool
+	sent     []int64 // by router
 }
 
-func newNetwork(f *fabric.Fabric, internal bool) (*network, error) {
+func newNetwork(f *fabric.Fabric, internal bool, lanes int, demand Demand) (*network, error) {
 	routers := len(f.Routers())
 	if routers*f.Addresses() > MaxEntries {
 		return nil, fmt.Errorf("%d routers with %d addresses need more than the limit of %d table entries", routers, f.Addresses(), MaxEntries)
+	} else if len(f.Channels())*lanes > fabric.MaxChannels {
+		return nil, fmt.Errorf("%d channels with %d lanes each are more than the limit of %d", len(f.Channels()), lanes, fabric.MaxChannels)
 	}
-	n := &network{fabric: f, internal: internal, routers: routers, first: make([]int32, routers+1), into: make([][]int32, routers), senders: make([]int64, routers)}
+	n := &network{fabric: f, internal: internal, routers: routers, lanes: int32(lanes), demand: demand,
+		first: make([]int32, routers+1), into: make([][]int32, routers), senders: make([]int64, routers)}
+	silence := make([]int64, routers)
 	for r := range fabric.RouterID(routers) {
 		_, end := f.Out(r)
-		n.first[r+1] = int32(end)
+		n.first[r+1] = int32(end) * n.lanes
 		for _, id := range f.Attached(r) {
 			t := f.Terminals()[id]
 			takesPart := internal || !t.Internal
 			if takesPart {
 				n.senders[r]++
 			}
-			for offset := range fabric.Address(t.Addresses()) {
-				n.targets = append(n.targets, target{t.Address + offset, int32(r), t.Port, takesPart})
+			for a := t.Address; a < t.Address+fabric.Address(t.Addresses()); a++ {
+				sent := silence
+				if row := demand[a]; row != nil && len(row) != routers {
+					return nil, fmt.Errorf("the demand for address %d is from %d routers, and there are %d", a, len(row), routers)
+				} else if takesPart && row != nil {
+					sent = row
+				} else if takesPart && demand == nil {
+					sent = n.senders
+				}
+				n.targets = append(n.targets, target{a, int32(r), t.Port, takesPart, sent})
 			}
 		}
 	}
-	for id, c := range f.Channels() {
-		n.from, n.to = append(n.from, int32(c.From)), append(n.to, int32(c.To))
-		n.into[c.To] = append(n.into[c.To], int32(id))
-		n.turnBase = append(n.turnBase, n.turns-int(n.first[c.To]))
-		n.turns += int(n.first[c.To+1] - n.first[c.To])
+	for wire, c := range f.Channels() {
+		n.width = append(n.width, int64(c.Flits()))
+		for range lanes {
+			n.into[c.To] = append(n.into[c.To], int32(len(n.from)))
+			n.from, n.to, n.wire = append(n.from, int32(c.From)), append(n.to, int32(c.To)), append(n.wire, int32(wire))
+			n.turnBase = append(n.turnBase, n.turns-int(n.first[c.To]))
+			n.turns += int(n.first[c.To+1] - n.first[c.To])
+		}
 	}
 	return n, nil
+}
+
+// lane0 is the first channel of c's wire.
+func (n *network) lane0(c int32) int32 { return n.wire[c] * n.lanes }
+
+// reverse is the same lane of the cable's other direction.
+func (n *network) reverse(c int32) int32 {
+	if back := n.fabric.Reverse(fabric.ChannelID(n.wire[c])); back != fabric.NoChannel {
+		return int32(back)*n.lanes + c - n.lane0(c)
+	}
+	return none
 }
 
 func (n *network) channels() int { return len(n.from) }
@@ -148,7 +180,8 @@ func (n *network) connect(t tree, root int32) {
 func (n *network) enter(tables *route.Forwarding, to target, t tree) {
 	for r, c := range t {
 		if c != none {
-			tables.SetPort(fabric.RouterID(r), to.address, n.fabric.Channels()[c].FromPort)
+			tables.SetPort(fabric.RouterID(r), to.address, n.fabric.Channels()[n.wire[c]].FromPort)
+			tables.SetLane(fabric.RouterID(r), to.address, fabric.Lane(c-n.lane0(c)))
 		}
 	}
 	tables.SetPort(fabric.RouterID(to.router), to.address, to.port)
@@ -158,8 +191,10 @@ func (n *network) enter(tables *route.Forwarding, to target, t tree) {
 func (n *network) treeOf(tables *route.Forwarding, to target) tree {
 	t := make(tree, n.routers)
 	for r := range fabric.RouterID(n.routers) {
-		c, _ := n.fabric.AtPort(r, tables.Port(r, to.address))
-		t[r] = int32(c)
+		t[r] = none
+		if wire, _ := n.fabric.AtPort(r, tables.Port(r, to.address)); wire != fabric.NoChannel {
+			t[r] = int32(wire)*n.lanes + min(int32(tables.Lane(r, to.address)), n.lanes-1)
+		}
 	}
 	t[to.router] = none
 	return t

@@ -4,7 +4,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/queue"
 )
 
@@ -34,10 +33,6 @@ func (c *change) findPivot(s state) *pivot {
 		}
 	}
 	return nil
-}
-
-func (n *network) reverse(channel int32) int32 {
-	return int32(n.fabric.Reverse(fabric.ChannelID(channel)))
 }
 
 const channelMask = 1<<22 - 1

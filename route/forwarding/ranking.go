@@ -11,7 +11,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 )
 
-// ranking orders the channels of one lane. A turn is forward if it climbs.
+// ranking orders the channels. A turn is forward if it climbs.
 type ranking struct {
 	rank  []int64 // by channel, spaced apart
 	order []int32 // ascending
@@ -34,38 +34,50 @@ func (k *ranking) renumber() {
 
 func (k *ranking) forward(a, b int32) bool { return k.rank[a] < k.rank[b] }
 
-// levels places the routers breadth first from root, and other parts of the
-// fabric from their first router. It gives each router's channel to its parent.
-func (n *network) levels(root int32) (place []int32, up tree) {
-	place, up = slices.Repeat([]int32{none}, n.routers), n.newTree()
-	placed := int32(0)
-	for i := int32(-1); int(i) < n.routers; i++ {
-		if i >= 0 {
-			root = i
+// levels places the routers breadth first from root, and other parts of the fabric from their first
+// router. It gives each router's channel to its parent, on the first lane, or if outward that from its parent, on the last.
+func (n *network) levels(root int32, outward bool) (place []int32, link tree) {
+	place, link = slices.Repeat([]int32{none}, n.routers), n.newTree()
+	var queue []int32
+	reach := func(r, by int32) {
+		if place[r] == none {
+			place[r], link[r], queue = int32(len(queue)), by, append(queue, r)
 		}
-		if place[root] != none {
-			continue
+	}
+	for start, done := int32(-1), 0; int(start) < n.routers; start++ {
+		if start >= 0 {
+			root = start
 		}
-		place[root], placed = placed, placed+1
-		for queue := []int32{root}; len(queue) > 0; queue = queue[1:] {
-			for _, c := range n.into[queue[0]] {
-				if u := n.from[c]; place[u] == none {
-					place[u], up[u], placed, queue = placed, c, placed+1, append(queue, u)
+		for reach(root, none); done < len(queue); done++ {
+			if r := queue[done]; outward {
+				for c := n.first[r] + n.lanes - 1; c < n.first[r+1]; c += n.lanes {
+					reach(n.to[c], c)
+				}
+			} else {
+				for _, c := range n.into[r] {
+					reach(n.from[c], c)
 				}
 			}
 		}
 	}
-	return place, up
+	return place, link
 }
 
-// upDown ranks the channels toward the root below those away from it.
+// upDown ranks the channels toward the root below those away from it, one lane after the other. With
+// several lanes the last leads from the root to everywhere, even where cables carry one direction.
 func (n *network) upDown(root int32) *ranking {
-	place, _ := n.levels(root)
+	inward, _ := n.levels(root, false)
+	outward, _ := n.levels(root, true)
 	key := func(c int32) int32 {
-		if from := place[n.from[c]]; place[n.to[c]] > from {
-			return from
+		place, lane := inward, c-n.lane0(c)
+		if lane > 0 && lane == n.lanes-1 {
+			place = outward
 		}
-		return -place[n.from[c]]
+		from := place[n.from[c]]
+		if place[n.to[c]] <= from {
+			from = -from
+		}
+		return lane*2*fabric.MaxRouters + from
 	}
 	order := make([]int32, n.channels())
 	for c := range order {
@@ -184,25 +196,29 @@ func (n *network) lift(t, latest tree, k *ranking, root, u int32) {
 	}
 }
 
-// anchors lists the turns up a spanning tree to root and down again. While they
+// anchors lists the turns up one spanning tree to root and down another. While they
 // are forward, every router can reach every other. They are under upDown(root).
 func (n *network) anchors(root int32) (turns []int) {
-	_, up := n.levels(root)
-	down := func(r int32) int32 { return int32(n.fabric.Reverse(fabric.ChannelID(up[r]))) }
-	for r, c := range up {
-		if c == none || down(int32(r)) == none {
-			continue
+	_, up := n.levels(root, false)
+	_, down := n.levels(root, true)
+	for r := 0; r < n.routers && n.lanes == 1; r++ {
+		if down[r] = none; up[r] != none {
+			down[r] = n.reverse(up[r])
 		}
-		parent := n.to[c]
-		if up[parent] != none {
-			if turns = append(turns, n.turn(c, up[parent])); down(parent) != none {
-				turns = append(turns, n.turn(down(parent), down(int32(r))))
-			}
-			continue
+	}
+	for r := range int32(n.routers) {
+		if c := up[r]; c != none && up[n.to[c]] != none {
+			turns = append(turns, n.turn(c, up[n.to[c]]))
 		}
-		for _, in := range n.into[parent] {
-			if sibling := n.from[in]; up[sibling] == in && in != c {
-				turns = append(turns, n.turn(in, down(int32(r))))
+		c := down[r]
+		if c == none {
+			continue
+		} else if before := down[n.from[c]]; before != none {
+			turns = append(turns, n.turn(before, c))
+		}
+		for _, in := range n.into[n.from[c]] {
+			if sibling := n.from[in]; up[n.from[c]] == none && up[sibling] == in && sibling != r {
+				turns = append(turns, n.turn(in, c))
 			}
 		}
 	}

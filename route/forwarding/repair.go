@@ -17,17 +17,25 @@ type Change struct {
 	Router   fabric.RouterID
 	Address  fabric.Address
 	Old, New fabric.Port // NoPort where there is no entry
+	// OldLane and NewLane are those of the entry.
+	OldLane, NewLane fabric.Lane
 }
 
 // Repair changes few entries of old so that it delivers on f without a cycle.
 // f has the routers and terminals of old's fabric, and may lack some cables.
-// Tables with route.AddressLanes keep their lanes, and others are made sound on
-// one lane. Multicast groups are not kept. The changes are sorted by router and address.
+// Entries may move among the lanes that old has, addresses keep their route.AddressLanes, and tables with
+// another LaneMap are made sound on one lane. Multicast groups are not kept. The changes are sorted by router and address.
 func Repair(ctx context.Context, old *route.Forwarding, f *fabric.Fabric) (*route.Forwarding, []Change, error) {
+	return RepairFor(ctx, old, f, Options{})
+}
+
+// RepairFor is Repair in which the changed entries spare the channels that opt.Demand loads most.
+// Entries keep below opt.Lanes, if that is set.
+func RepairFor(ctx context.Context, old *route.Forwarding, f *fabric.Fabric, opt Options) (*route.Forwarding, []Change, error) {
 	if len(f.Routers()) != len(old.Fabric().Routers()) || !slices.Equal(f.Terminals(), old.Fabric().Terminals()) {
 		return nil, nil, errors.New("the tables are for other routers or terminals than the fabric has")
 	}
-	n, err := newNetwork(f, old.Internal)
+	n, err := newNetwork(f, old.Internal, min(entryLanes(old), cmp.Or(opt.Lanes, fabric.MaxLanes)), opt.Demand)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -41,13 +49,14 @@ func Repair(ctx context.Context, old *route.Forwarding, f *fabric.Fabric) (*rout
 		tables.LaneMap = lanes
 	}
 	byLane := make([][]int, tables.Lanes())
-	was := n.newPlan(make([]fabric.Lane, len(n.targets)), nil)
+	was := n.newPlan(nil)
 	for i, to := range n.targets {
+		var lane fabric.Lane
 		if hasLanes {
-			was.lane[i] = lanes[to.address]
+			lane = lanes[to.address]
 		}
 		if was.trees[i] = n.treeOf(old, to); to.receives {
-			byLane[was.lane[i]] = append(byLane[was.lane[i]], i)
+			byLane[lane] = append(byLane[lane], i)
 		}
 		was.count(i, 1)
 	}
@@ -57,7 +66,15 @@ func Repair(ctx context.Context, old *route.Forwarding, f *fabric.Fabric) (*rout
 			return nil, nil, err
 		}
 	}
-	return tables, rewrite(tables, old, was, now), nil
+	return tables, rewrite(tables, old, now), nil
+}
+
+// entryLanes is how many lanes the entries of the tables choose among.
+func entryLanes(tables *route.Forwarding) int {
+	if tables.LaneMap != nil {
+		return 1
+	}
+	return tables.Lanes()
 }
 
 // repairLane tries several sets of turns, and keeps the one that changes least.
@@ -139,7 +156,7 @@ func (n *network) busyRouters(t tree, starts []bool) []bool {
 
 // rewrite fills in the tables. Entries that carry no host's packets, such as those
 // for the routers' own addresses, change only if they no longer arrive.
-func rewrite(tables, old *route.Forwarding, was, now *plan) (changes []Change) {
+func rewrite(tables, old *route.Forwarding, now *plan) (changes []Change) {
 	m := &mender{plan: now.clone()}
 	stated := make([]bool, m.routers)
 	for i, to := range m.targets {
@@ -149,13 +166,17 @@ func rewrite(tables, old *route.Forwarding, was, now *plan) (changes []Change) {
 		m.mend(i, stated)
 		for r, c := range m.trees[i] {
 			change := Change{Router: fabric.RouterID(r), Address: to.address, Old: old.Port(fabric.RouterID(r), to.address)}
+			change.OldLane = old.Lane(change.Router, to.address)
 			switch change.New = change.Old; {
 			case r == int(to.router) && (to.receives || slices.Contains(stated, true)):
 				change.New = to.port
-			case c != was.trees[i][r] && c != none:
-				change.New = m.fabric.Channels()[c].FromPort
+			case c != none:
+				change.New, change.NewLane = m.fabric.Channels()[m.wire[c]].FromPort, fabric.Lane(c-m.lane0(c))
+			default:
+				change.NewLane = min(change.OldLane, fabric.Lane(m.lanes-1))
 			}
-			if tables.SetPort(change.Router, to.address, change.New); change.New != change.Old {
+			tables.SetPort(change.Router, to.address, change.New)
+			if tables.SetLane(change.Router, to.address, change.NewLane); change.New != change.Old || change.NewLane != change.OldLane {
 				changes = append(changes, change)
 			}
 		}

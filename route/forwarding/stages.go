@@ -15,7 +15,7 @@ import (
 // Entries change greedily while they close no cycle. If that gets stuck, and roundabout allows it, the way leads
 // through tables that use only spanning trees. Failing that, some entries are taken out for a while.
 func Stages(ctx context.Context, before, after *route.Forwarding, roundabout bool) ([]*route.Forwarding, error) {
-	n, err := newNetwork(after.Fabric(), after.Internal)
+	n, err := newNetwork(after.Fabric(), after.Internal, max(entryLanes(before), entryLanes(after)), nil)
 	if err != nil {
 		return nil, err
 	}

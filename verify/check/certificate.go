@@ -20,7 +20,7 @@ import (
 const (
 	// Format names a certificate file.
 	Format = "boomgate-certificate"
-	// version adds rings, worms and chains of messages. A file with none of them is written as version 1.
+	// version adds rings, worms, floors and chains of messages. A file with none of them is written as version 1.
 	version = 2
 
 	maxBuffers = (fabric.MaxChannels + fabric.MaxTerminals) * fabric.MaxLanes
@@ -87,6 +87,7 @@ type Certificate struct {
 	Moves []int            `json:"moves,omitempty"`
 	Order []route.Buffer   `json:"order,omitempty"`
 	Rings [][]route.Buffer `json:"rings,omitempty"`
+	Floor *Floor           `json:"floor,omitempty"`
 }
 
 // Packet is a packet and the buffers that it passes, up to the one where it stays.
@@ -108,7 +109,7 @@ type Caused struct {
 }
 
 func (c *Certificate) version() int {
-	if slices.Contains([]Method{Order, Drain, Escape, Cycle, Knot, Lost}, c.Method) && c.Moves == nil &&
+	if slices.Contains([]Method{Order, Drain, Escape, Cycle, Knot, Lost}, c.Method) && c.Moves == nil && c.Floor == nil &&
 		!slices.ContainsFunc(c.Packets, func(p Packet) bool { return p.Then != nil }) {
 		return 1
 	}
@@ -134,7 +135,7 @@ func Read(name string, r io.Reader) (*Certificate, error) {
 	c := new(Certificate)
 	var verdict string
 	err = cmp.Or(file.Need("verdict", &verdict), file.Need("method", &c.Method), file.Need("subject", &c.Subject),
-		file.Take("ranks", &c.Ranks), file.Take("reading", &c.Reading),
+		file.Take("ranks", &c.Ranks), file.Take("reading", &c.Reading), file.Take("floor", &c.Floor),
 		file.TakeList("packets", fabric.MaxChannels, &c.Packets), file.TakeList("order", maxBuffers, &c.Order),
 		file.TakeList("others", fabric.MaxChannels, &c.Others), file.TakeList("moves", maxBuffers, &c.Moves), file.TakeList("rings", fabric.MaxChannels, &c.Rings))
 	if err != nil {

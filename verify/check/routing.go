@@ -10,6 +10,13 @@ import (
 // Routing confirms that c holds for r, within the scope that r states. Unless
 // ctx ends, an error wraps ErrRejected.
 func Routing(ctx context.Context, c *Certificate, r route.Routing) (err error) {
+	if err := replay(ctx, c, r); err != nil || c.Floor == nil {
+		return err
+	}
+	return c.Floor.confirm(ctx, r)
+}
+
+func replay(ctx context.Context, c *Certificate, r route.Routing) (err error) {
 	// Evidence about a routed full mesh may number its buffers in either way, but never does so for rings.
 	subject := ""
 	if t := route.TableOf(r); t != nil && (r == t || c.Subject == tableDigest(t)) {

@@ -27,6 +27,11 @@ type Table struct {
 	Choices      [][]Output
 }
 
+// Spelt is a Table, or a routing that takes its senders from one.
+type Spelt interface {
+	Tags(src, dst fabric.TerminalID) []int32
+}
+
 // Destination says who sends to a terminal, and which Rules its packets follow.
 type Destination struct {
 	Senders int32           `json:"senders"`
@@ -88,9 +93,14 @@ func (t *Table) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h rout
 	if i < 0 || rules[i].Router != int32(at) {
 		return buf
 	}
+	return t.Hops(buf, at, h.Dest, t.Choices[rules[i].Choice])
+}
+
+// Hops appends the hops through the outputs of a router, or none if one of them leads nowhere.
+func (t *Table) Hops(buf []route.Hop, at fabric.RouterID, dst fabric.TerminalID, outputs []Output) []route.Hop {
 	before := len(buf)
-	for _, out := range t.Choices[rules[i].Choice] {
-		channel, terminal := fabric.NoChannel, h.Dest
+	for _, out := range outputs {
+		channel, terminal := fabric.NoChannel, dst
 		if out[0] != Deliver {
 			channel, terminal = t.Network.AtPort(at, fabric.Port(out[0]))
 		}

@@ -31,13 +31,7 @@ func (r infallible) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h 
 }
 
 // Of spells out the unicast routes of r.
-func Of(r route.Routing) (*Table, error) {
-	t, err := Tabulate(context.Background(), infallible{r})
-	if err == nil {
-		t.ByHash = route.IsHashed(r)
-	}
-	return t, err
-}
+func Of(r route.Routing) (*Table, error) { return Survey(r, nil) }
 
 // pool keeps each list once.
 type pool[T comparable] struct {
@@ -82,7 +76,21 @@ type tabulator struct {
 }
 
 // Tabulate follows every packet that s can send.
-func Tabulate(ctx context.Context, s Source) (*Table, error) {
+func Tabulate(ctx context.Context, s Source) (*Table, error) { return tabulate(ctx, s, nil) }
+
+// Visitor is shown a rule for each way in which packets with a header come to a router. Those from a terminal have the lane Any.
+type Visitor func(h route.Header, rules []Rule, choices [][]Output) error
+
+// Survey is Of with the rules shown to visit, and not kept.
+func Survey(r route.Routing, visit Visitor) (*Table, error) {
+	t, err := tabulate(context.Background(), infallible{r}, visit)
+	if err == nil {
+		t.ByHash = route.IsHashed(r)
+	}
+	return t, err
+}
+
+func tabulate(ctx context.Context, s Source, visit Visitor) (*Table, error) {
 	f := s.Fabric()
 	t := &tabulator{Source: s, fabric: f, reached: make([]bool, len(f.Channels())*s.Lanes())}
 	destinations := make([]Destination, len(f.Terminals()))
@@ -97,7 +105,11 @@ func Tabulate(ctx context.Context, s Source) (*Table, error) {
 				if err := cmp.Or(t.follow(route.Header{Dest: dst, Tag: tag}, starts[tag]), ctx.Err()); err != nil {
 					return nil, err
 				}
-				destinations[dst].Rules[tag] = t.rules.place(t.merged())
+				if visit == nil {
+					destinations[dst].Rules[tag] = t.rules.place(t.merged())
+				} else if err := visit(route.Header{Dest: dst, Tag: tag}, t.found, t.choices.lists); err != nil {
+					return nil, err
+				}
 				if max(t.rules.size, t.senders.size, t.tagSets.size, t.choices.size) > MaxRules {
 					return nil, fmt.Errorf("spelt out for each router, destination and tag, the routing has more than the limit of %d entries", MaxRules)
 				}

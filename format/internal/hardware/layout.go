@@ -1,9 +1,9 @@
-// Package hardware writes a full-mesh table as files that hardware loads:
-// $readmemh images, SystemVerilog and a C header. It reads the images back.
+// Package hardware writes routes as files that hardware loads: $readmemh
+// images, SystemVerilog and a C header. It reads the images back.
 //
-// All three hold the same masks: for each router and destination, one bit for
-// each port by which a packet may leave on a legal detour. The writers hold one
-// router's masks at a time.
+// All three hold the same words. For a full-mesh table those are a Layout: for each
+// router and destination, one bit for each port by which a packet may leave on a legal
+// detour. Its writers hold one router's masks at a time. Any other routing is a Lookup.
 package hardware
 
 import (

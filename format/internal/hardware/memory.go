@@ -30,10 +30,13 @@ type Memory struct {
 	lines  []int32
 
 	// What comments of ours state. A dump has none of it.
-	header map[string]int
-	checks map[int]uint32
-	plans  map[int]uint64 // the checks of the routers' shares of the plan
-	ports  *PortMap
+	format      string
+	header      map[string]int
+	description []byte // of a Lookup, with its lines where the file has them
+	described   int    // lines
+	checks      map[int]uint32
+	plans       map[int]uint64 // the checks of the routers' shares of the plan
+	ports       *PortMap
 
 	digits, lastDigits int  // of the first and the last word
 	ragged             bool // a word before the last differs from the first in length
@@ -49,7 +52,7 @@ func (m *Memory) errorAt(address int, format string, args ...any) error {
 }
 
 var (
-	headerComment = regexp.MustCompile(`(?im)^\s*//\s*` + imageFormat + `\s+(version\s.*)`)
+	headerComment = regexp.MustCompile(`(?im)^\s*//\s*(` + imageFormat + `|` + lookupFormat + `)\s+(version\s.*)`)
 	routerComment = regexp.MustCompile(`(?i)^//\s*router\s+(\d{1,4})\s+check\s+([0-9a-f]{1,8})(?:\s+plan\s+([0-9a-f]{1,16}))?(?:\s+neighbours\s+(.*))?$`)
 	dumpToken     = regexp.MustCompile(`^(?:@?[0-9a-fA-F][0-9a-fA-F_]*|[xXzZ_]+)$`)
 )
@@ -121,7 +124,7 @@ func ReadMemory(name string, r io.Reader) (*Memory, error) {
 		if inComment {
 			addWords(line)
 		} else {
-			note(m.addComment(line))
+			note(m.addComment(line, lines.Number()))
 		}
 	}
 	for fault == nil && lines.Next() {
@@ -142,9 +145,13 @@ func ReadMemory(name string, r io.Reader) (*Memory, error) {
 	return m, nil
 }
 
-func (m *Memory) addComment(line []byte) error {
-	if match := headerComment.FindSubmatch(line); match != nil {
-		return m.setHeader(strings.Fields(strings.ToLower(string(match[1]))))
+func (m *Memory) addComment(line []byte, number int) error {
+	if text, ok := bytes.CutPrefix(line, []byte(described)); ok && m.IsLookup() {
+		m.description = append(append(m.description, bytes.Repeat([]byte("\n"), number-1-m.described)...), text...)
+		m.described = number - 1
+		return nil
+	} else if match := headerComment.FindSubmatch(line); match != nil {
+		return m.setHeader(strings.ToLower(string(match[1])), strings.Fields(strings.ToLower(string(match[2]))))
 	}
 	match := routerComment.FindSubmatch(line)
 	if match == nil {
@@ -180,23 +187,32 @@ func (m *Memory) addComment(line []byte) error {
 	return nil
 }
 
-func (m *Memory) setHeader(fields []string) (err error) {
+func (m *Memory) setHeader(format string, fields []string) (err error) {
 	if m.header != nil {
 		return fmt.Errorf("a second image starts here; give each its own file")
 	}
-	m.header = map[string]int{}
+	m.format, m.header = format, map[string]int{}
 	for ; len(fields) >= 2; fields = fields[2:] {
-		if m.header[fields[0]], err = textio.Int(fields[0], fields[1], 0, maxWords); err != nil {
+		if m.header[fields[0]], err = textio.Int(fields[0], fields[1], 0, m.mostWords()); err != nil {
 			return err
 		}
-		if err := textio.CheckVersion(imageFormat, m.header["version"], imageVersion); err != nil {
+		if err := textio.CheckVersion(format, m.header["version"], map[string]int{imageFormat: imageVersion, lookupFormat: lookupVersion}[format]); err != nil {
 			return err
 		}
 	}
 	if m.header["words"] == 0 {
 		return fmt.Errorf("the header does not state the number of words: it is cut off")
+	} else if m.IsLookup() {
+		return nil
 	}
 	return mesh.CheckSize(m.header["routers"])
+}
+
+func (m *Memory) mostWords() int {
+	if m.IsLookup() {
+		return maxLookup
+	}
+	return maxWords
 }
 
 const notHex = 16
@@ -226,8 +242,8 @@ func (m *Memory) addToken(token []byte, line int) error {
 		return fmt.Errorf("word %d, on line %d, is unknown (x or z), so the memory was not loaded whole", m.size(), m.unknown)
 	case len(token) > MaxPorts:
 		return fmt.Errorf("a word is wider than the limit of %d bits", MaxPorts)
-	case m.size() == maxWords || len(m.limbs) > maxLimbs:
-		return fmt.Errorf("the image is larger than that of %d routers, the limit", mesh.MaxRouters)
+	case m.size() == m.mostWords() || len(m.limbs) > max(maxLimbs, m.mostWords()):
+		return fmt.Errorf("the image is larger than the limit, which for a full mesh is that of %d routers", mesh.MaxRouters)
 	}
 	start, digits, limb := len(m.limbs), uint(0), uint64(0)
 	for _, c := range slices.Backward(token) {

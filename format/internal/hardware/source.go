@@ -31,10 +31,14 @@ type source struct {
 func (l *Layout) writeSource(w io.Writer, file, name string) error {
 	s := &source{Layout: l, out: bufio.NewWriter(w), Name: name, NAME: strings.ToUpper(name), Ports: l.ports,
 		RouterBits: bits.Len(uint(l.routers - 1)), PortBits: max(1, bits.Len(uint(l.ports-1))), Plan: l.table.Plan()}
-	if err := templates.ExecuteTemplate(s.out, file, s); err != nil {
+	return execute(s.out, file, s)
+}
+
+func execute(out *bufio.Writer, file string, data any) error {
+	if err := templates.ExecuteTemplate(out, file, data); err != nil {
 		return err
 	}
-	return s.out.Flush()
+	return out.Flush()
 }
 
 // eachRouter stops at the first error of the output.

@@ -130,7 +130,7 @@ func overridden(earlier, later []*ast.Attr) []*ast.Attr {
 	byKey := map[string]*ast.Attr{}
 	for _, a := range slices.Concat(earlier, later) {
 		key := strings.ToLower(unquote(a.Key))
-		if slices.Contains([]string{"type", "kind", "role", "terminals", "hosts", "latency", "tailport", "headport", "dir"}, key) {
+		if slices.Contains([]string{"type", "kind", "role", "terminals", "hosts", "coord", "coords", "latency", "width", "tailport", "headport", "dir"}, key) {
 			byKey[key] = &ast.Attr{Key: key, Val: a.Val}
 		}
 	}

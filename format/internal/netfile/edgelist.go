@@ -16,6 +16,7 @@ var edgeColumns = []textio.Column{
 	{Names: []string{"from_port", "source_port", "src_port"}, Optional: true},
 	{Names: []string{"to_port", "target_port", "dst_port"}, Optional: true},
 	{Names: []string{"latency"}, Optional: true},
+	{Names: []string{"width"}, Optional: true},
 	{Names: []string{"weight", "label", "id"}, Optional: true},
 }
 
@@ -87,7 +88,7 @@ func readEdgeRows(s *sketch, r io.Reader) error {
 				return err
 			}
 		}
-		attributes := map[string]string{"sourceport": rows.Field(2), "targetport": rows.Field(3), "latency": rows.Field(4)}
+		attributes := map[string]string{"sourceport": rows.Field(2), "targetport": rows.Field(3), "latency": rows.Field(4), "width": rows.Field(5)}
 		if err := s.connectNames(rows.Field(0), rows.Field(1), false, attributes, rows.Number()); err != nil {
 			return err
 		}

@@ -49,11 +49,12 @@ type names struct {
 	ports         map[fabric.RouterID]map[string]fabric.Port
 	exact, folded map[string][]place
 	patterns      map[string][]fabric.TerminalID
+	adapters      map[string][]fabric.TerminalID // the ports HOST/PORT, by host
 }
 
 func namesOf(t *Topology) *names {
 	f := t.Fabric
-	n := &names{f, t.named, map[string][]place{}, map[string][]place{}, map[string][]fabric.TerminalID{}}
+	n := &names{f, t.named, map[string][]place{}, map[string][]place{}, map[string][]fabric.TerminalID{}, map[string][]fabric.TerminalID{}}
 	add := func(name string, guid uint64, p place) {
 		n.exact[name] = append(n.exact[name], p)
 		n.folded[strings.ToLower(name)] = append(n.folded[strings.ToLower(name)], p)
@@ -68,6 +69,9 @@ func namesOf(t *Topology) *names {
 		}
 	}
 	for t, host := range f.Hosts() {
+		if at := strings.LastIndexByte(host.Name, '/'); at > 0 {
+			n.adapters[host.Name[:at]] = append(n.adapters[host.Name[:at]], fabric.TerminalID(t))
+		}
 		// A router's only host may bear its name, and then the two are one place.
 		if host.Name != f.Routers()[host.Router].Name || len(f.Attached(host.Router)) > 1 {
 			add(host.Name, host.GUID, place{host.Router, fabric.TerminalID(t)})
@@ -206,7 +210,9 @@ func (n *names) portToward(at fabric.RouterID, s step) (fabric.Port, error) {
 func (n *names) hostsLike(name string) (hosts []fabric.TerminalID, err error) {
 	if !strings.Contains(name, "*") || name == "*" || n.matches(name) != nil {
 		p, err := n.findOrAny(name)
-		if err != nil {
+		if ports := n.adapters[name]; ports != nil && n.matches(name) == nil {
+			return ports, nil
+		} else if err != nil {
 			return nil, err
 		} else if hosts = p.hosts(n.fabric); len(hosts) == 0 {
 			return nil, fmt.Errorf("the router %q has no hosts", name)

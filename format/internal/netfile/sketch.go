@@ -4,9 +4,12 @@
 package netfile
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -55,6 +58,7 @@ type link struct {
 	ports   [2]fabric.Port
 	labels  [2]string // of ports that have a name and no number
 	latency [2]int32  // away from each end
+	width   [2]uint8  // likewise
 	oneWay  bool
 	line    int
 }
@@ -132,6 +136,16 @@ func (s *sketch) connect(from, to int, oneWay bool, attributes map[string]string
 		}
 		l.latency = [2]int32{int32(latency), int32(latency)}
 	}
+	text := attributes["width"]
+	if drawn, err := strconv.ParseFloat(text, 64); err == nil && drawn > 0 && drawn != math.Trunc(drawn) {
+		textio.Notef(s.from, "gives links widths that are no whole numbers, which are taken for those of a drawing")
+	} else if text != "" {
+		width, err := s.number("a cable's width", text, 1, fabric.MaxWidth, line)
+		if err != nil {
+			return err
+		}
+		l.width = [2]uint8{uint8(width), uint8(width)}
+	}
 	s.links = append(s.links, l)
 	return nil
 }
@@ -157,7 +171,8 @@ func (s *sketch) pairUp(cablesToo bool) {
 		if l.oneWay || cablesToo {
 			back := key{[2]int{l.ends[1], l.ends[0]}, [2]fabric.Port{l.ports[1], l.ports[0]}}
 			if earlier := single[back]; len(earlier) > 0 {
-				kept[earlier[0]].oneWay, kept[earlier[0]].latency[1], single[back] = false, l.latency[0], earlier[1:]
+				cable := &kept[earlier[0]]
+				cable.oneWay, cable.latency[1], cable.width[1], single[back] = false, l.latency[0], l.width[0], earlier[1:]
 				continue
 			}
 			single[key{l.ends, l.ports}] = append(single[key{l.ends, l.ports}], len(kept))
@@ -224,7 +239,7 @@ func (s *sketch) fabric() (*Topology, error) {
 			}
 			if !s.nodes[l.ends[0]].isHost && !s.nodes[l.ends[1]].isHost && (end == 0 || !l.oneWay) {
 				channels = append(channels, fabric.Channel{From: routerOf[l.ends[end]], To: routerOf[l.ends[1-end]],
-					FromPort: l.ports[end], ToPort: l.ports[1-end], Latency: l.latency[end]})
+					FromPort: l.ports[end], ToPort: l.ports[1-end], Latency: l.latency[end], Width: l.width[end]})
 			}
 		}
 	}
@@ -254,21 +269,45 @@ func (t *Topology) name(r fabric.RouterID, label string, port fabric.Port) {
 	t.named[r][label] = port
 }
 
-// terminals gives each router one terminal of its own name if the file speaks of none.
-func (s *sketch) terminals(routerOf []fabric.RouterID, ports *portsOf) ([]fabric.Terminal, error) {
-	cabled := map[int]fabric.Terminal{}
+// hostPorts makes a terminal of each link of a host. If it has several, they are named HOST/PORT.
+func (s *sketch) hostPorts(routerOf []fabric.RouterID) (map[int][]fabric.Terminal, error) {
+	cabled := map[int][]fabric.Terminal{}
 	for _, l := range s.links {
 		for end, i := range l.ends {
 			host, far := s.nodes[i], l.ends[1-end]
-			if _, twice := cabled[i]; host.isHost && (twice || s.nodes[far].isHost) {
-				return nil, textio.Errorf(s.file, l.line, "the host %q must have one link, to a router; make each port of an adapter a host of its own", host.name)
-			} else if host.isHost {
-				cabled[i] = fabric.Terminal{Name: host.name, Router: routerOf[far], Port: l.ports[1-end], Latency: max(l.latency[0], l.latency[1])}
-				if min(l.latency[0], l.latency[1]) != max(l.latency[0], l.latency[1]) {
-					textio.Notef(s.from, "gives a host's link two latencies, and the longer is taken for both directions")
-				}
+			if !host.isHost {
+				continue
+			} else if s.nodes[far].isHost {
+				return nil, textio.Errorf(s.file, l.line, "the hosts %q and %q are linked, and a host forwards nothing; make those that do routers, with terminals=1", host.name, s.nodes[far].name)
+			}
+			name := host.name + "/" + cmp.Or(textio.Printable(l.labels[end]), strconv.Itoa(int(l.ports[end])))
+			if slices.ContainsFunc(cabled[i], func(t fabric.Terminal) bool { return t.Name == name }) {
+				return nil, textio.Errorf(s.file, l.line, "the port %q already has a link", name)
+			}
+			cabled[i] = append(cabled[i], fabric.Terminal{Name: name, Router: routerOf[far], Port: l.ports[1-end], Latency: max(l.latency[0], l.latency[1])})
+			if l.latency[0] != l.latency[1] {
+				textio.Notef(s.from, "gives a host's link two latencies, and the longer is taken for both directions")
+			}
+			if max(l.width[0], l.width[1]) > 1 {
+				textio.Notef(s.from, "gives a host's link a width, which is set aside; a host has a port for each flit a cycle")
 			}
 		}
+	}
+	for i := range s.nodes {
+		if len(cabled[i]) == 1 {
+			cabled[i][0].Name = s.nodes[i].name
+		} else if len(cabled[i]) > 1 {
+			textio.Notef(s.from, "has hosts with several ports; each port, named HOST/PORT, sends and receives by itself, and no host forwards")
+		}
+	}
+	return cabled, nil
+}
+
+// terminals gives each router one terminal of its own name if the file speaks of none.
+func (s *sketch) terminals(routerOf []fabric.RouterID, ports *portsOf) ([]fabric.Terminal, error) {
+	cabled, err := s.hostPorts(routerOf)
+	if err != nil {
+		return nil, err
 	}
 	stated := slices.ContainsFunc(s.nodes, func(n node) bool { return n.isHost || n.terminals > 0 })
 	var terminals []fabric.Terminal
@@ -277,8 +316,8 @@ func (s *sketch) terminals(routerOf []fabric.RouterID, ports *portsOf) ([]fabric
 		if count < 0 && !stated {
 			count = 1
 		}
-		if t, ok := cabled[i]; ok {
-			terminals, count = append(terminals, t), 0
+		if ports, ok := cabled[i]; ok {
+			terminals, count = append(terminals, ports...), 0
 		} else if n.isHost {
 			return nil, textio.Errorf(s.file, n.line, "the host %q has no link", n.name)
 		}

@@ -14,13 +14,22 @@ import (
 	"github.com/boomgate/boomgate/route"
 )
 
-var decisionKeys = []string{"grid", "lane_count", "hashed", "tag_sets", "senders", "choices", "rules", "destinations"}
+// SenderKeys are those that ReadSenders reads.
+var SenderKeys = []string{"grid", "lane_count", "hashed", "tag_sets", "senders", "destinations"}
 
-func writeDecisions(out *bufio.Writer, t *decided.Table) {
+var decisionKeys = append([]string{"choices", "rules"}, SenderKeys...)
+
+// WriteSenders continues a JSON object with all of t but its network and its rules.
+func WriteSenders(out *bufio.Writer, t *decided.Table) {
 	writeGrid(out, t.Network)
 	fmt.Fprintf(out, ",\n \"lane_count\": %d,\n \"hashed\": %t", t.LaneCount, t.ByHash)
 	writeList(out, "tag_sets", t.TagSets, asJSON)
 	writeList(out, "senders", t.Senders, asJSON)
+	writeList(out, "destinations", t.Destinations, asJSON)
+}
+
+func writeDecisions(out *bufio.Writer, t *decided.Table) {
+	WriteSenders(out, t)
 	writeList(out, "choices", t.Choices, asJSON)
 	writeList(out, "rules", t.Rules, func(line []byte, _ int, rules []decided.Rule) []byte {
 		line = append(line, '[')
@@ -29,7 +38,6 @@ func writeDecisions(out *bufio.Writer, t *decided.Table) {
 		}
 		return append(line, ']')
 	})
-	writeList(out, "destinations", t.Destinations, asJSON)
 }
 
 func asJSON[T any](line []byte, _ int, item T) []byte { return appendJSON(line, item) }
@@ -61,7 +69,20 @@ func number(item textio.Value, what string, low, high int) (int32, error) {
 	return int32(value), err
 }
 
-func readDecisions(file *textio.Object, f *fabric.Fabric) (_ route.Routing, err error) {
+func readDecisions(file *textio.Object, f *fabric.Fabric) (route.Routing, error) {
+	t, err := readTable(file, f, readSenders, readRules, readDestinations)
+	if err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+// ReadSenders reads what WriteSenders has written.
+func ReadSenders(file *textio.Object, f *fabric.Fabric) (*decided.Table, error) {
+	return readTable(file, f, readSenders, readDestinations)
+}
+
+func readTable(file *textio.Object, f *fabric.Fabric, parts ...func(*textio.Object, *decided.Table) error) (_ *decided.Table, err error) {
 	t := new(decided.Table)
 	if t.Network, err = readGrid(file, f); err != nil {
 		return nil, err
@@ -72,7 +93,7 @@ func readDecisions(file *textio.Object, f *fabric.Fabric) (_ route.Routing, err 
 	} else if stated, _ := file.Get("lane_count"); t.LaneCount < 1 || t.LaneCount > fabric.MaxLanes {
 		return nil, stated.Errorf("a routing has 1 to %d lanes, not %d", fabric.MaxLanes, t.LaneCount)
 	}
-	for _, read := range []func(*textio.Object, *decided.Table) error{readSenders, readRules, readDestinations} {
+	for _, read := range parts {
 		if err := read(file, t); err != nil {
 			return nil, err
 		}

@@ -102,13 +102,16 @@ func WriteDOT(w io.Writer, f *fabric.Fabric) error {
 	for id, c := range f.Channels() {
 		var attributes []string
 		switch back := f.Reverse(fabric.ChannelID(id)); {
-		case back == fabric.NoChannel || f.Channels()[back].Latency != c.Latency:
+		case back == fabric.NoChannel || f.Channels()[back].Latency != c.Latency || f.Channels()[back].Flits() != c.Flits():
 			attributes = append(attributes, "dir=forward")
 		case int(back) < id:
 			continue
 		}
 		if c.Latency > 0 {
 			attributes = append(attributes, fmt.Sprintf("latency=%d", c.Latency))
+		}
+		if c.Flits() > 1 {
+			attributes = append(attributes, fmt.Sprintf("width=%d", c.Width))
 		}
 		fmt.Fprintf(out, "  \"%s\":%d -> \"%s\":%d", l.routers[c.From], c.FromPort, l.routers[c.To], c.ToPort)
 		if attributes != nil {

@@ -51,6 +51,9 @@ func WriteOpenSM(w io.Writer, t *route.Forwarding) error {
 	if err := errors.Join(CheckOpenSM(f), unicast(t)); err != nil {
 		return err
 	}
+	if t.LaneMap == nil && t.Lanes() > 1 {
+		return errors.New("OpenSM's file engine has no lanes for entries")
+	}
 	lids, owners := make([]string, f.Addresses()), make([]string, f.Addresses())
 	for _, owner := range f.Terminals() {
 		kind := "Channel Adapter"

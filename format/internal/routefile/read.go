@@ -18,18 +18,18 @@ func Read(name string, r io.Reader) (route.Routing, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, err := readFabric(file)
+	f, err := ReadFabric(file)
 	if err != nil {
 		return nil, err
 	}
 	// A misspelt "lanes" would change the verdict, so no other keys are taken.
-	keys, read := []string{"tables", "lanes", "grid"}, readTables
+	keys, read := []string{"tables", "lanes", "entry_lanes", "grid"}, readTables
 	if _, ok := file.Get("meshes"); ok {
 		keys, read = []string{"meshes", "ranks", "ofc"}, readMeshes
 	} else if _, ok := file.Get("rules"); ok {
 		keys, read = slices.Clip(decisionKeys), readDecisions
 	}
-	if err := file.Only(append(keys, "format", "version", "routers", "links", "terminals", "note")...); err != nil {
+	if err := file.Only(slices.Concat(keys, FabricKeys, []string{"format", "version", "note"})...); err != nil {
 		return nil, err
 	}
 	return read(file, f)
@@ -76,7 +76,11 @@ func numbers(list textio.Value, what string, count, low, high int, set func(i, v
 	return err
 }
 
-func readFabric(file *textio.Object) (*fabric.Fabric, error) {
+// FabricKeys are those that ReadFabric reads.
+var FabricKeys = []string{"routers", "links", "terminals"}
+
+// ReadFabric reads the network in an object that WriteFabric has added to.
+func ReadFabric(file *textio.Object) (*fabric.Fabric, error) {
 	var routers []fabric.Router
 	var channels []fabric.Channel
 	var terminals []fabric.Terminal
@@ -90,12 +94,18 @@ func readFabric(file *textio.Object) (*fabric.Fabric, error) {
 		return nil, err
 	}
 	_, err = eachOf(file, "links", fabric.MaxChannels, func(i int, item textio.Value) error {
-		var v [5]int
-		if err := numbers(item, "a link's value", len(v), 0, 1<<20, func(i, value int) { v[i] = value }); err != nil {
+		var v [6]int
+		count := 5
+		if bytes.Count(item.Raw(), []byte(",")) == count {
+			count++
+		}
+		if err := numbers(item, "a link's value", count, 0, 1<<20, func(i, value int) { v[i] = value }); err != nil {
 			return err
 		}
-		c := fabric.Channel{From: fabric.RouterID(v[0]), FromPort: fabric.Port(v[1]), To: fabric.RouterID(v[2]), ToPort: fabric.Port(v[3]), Latency: int32(v[4])}
+		c := fabric.Channel{From: fabric.RouterID(v[0]), FromPort: fabric.Port(v[1]), To: fabric.RouterID(v[2]), ToPort: fabric.Port(v[3]), Latency: int32(v[4]), Width: uint8(v[5])}
 		switch {
+		case count == len(v) && (v[5] < 1 || v[5] > fabric.MaxWidth):
+			return item.Errorf("a link's width is 1 to %d", fabric.MaxWidth)
 		case max(v[0], v[2]) >= len(routers) || max(v[1], v[3]) >= int(fabric.NoPort):
 			return item.Errorf("a link is [from, port, to, port, latency], between routers 0 to %d", len(routers)-1)
 		case i > 0 && (c.From < channels[i-1].From || c.From == channels[i-1].From && c.FromPort <= channels[i-1].FromPort):
@@ -152,26 +162,38 @@ func readTables(file *textio.Object, f *fabric.Fabric) (route.Routing, error) {
 		return nil, err
 	}
 	t := route.NewForwarding(f)
-	rows, err := eachOf(file, "tables", len(f.Routers()), func(r int, row textio.Value) error {
+	err = eachRouter(file, "tables", f, func(r fabric.RouterID, row textio.Value) error {
 		ports := make([]fabric.Port, f.Addresses())
-		t.SetPorts(fabric.RouterID(r), ports)
+		t.SetPorts(r, ports)
 		return numbers(row, "port", len(ports), noEntry, int(fabric.NoPort)-1, func(a, port int) {
 			if ports[a] = fabric.Port(port); port == noEntry {
 				ports[a] = fabric.NoPort
 			}
 		})
 	})
-	if err != nil {
-		return nil, err
-	}
-	if list, _ := file.Get("tables"); rows < len(f.Routers()) {
-		return nil, list.Errorf("\"tables\" has %d rows, and there are %d routers", rows, len(f.Routers()))
-	}
-	if list, ok := file.Get("lanes"); ok {
+	list, byAddress := file.Get("lanes")
+	switch _, byEntry := file.Get("entry_lanes"); {
+	case err != nil:
+	case byAddress && byEntry:
+		err = list.Errorf("the tables have \"lanes\" or \"entry_lanes\", not both")
+	case byAddress:
 		lanes := make(route.AddressLanes, f.Addresses())
 		t.LaneMap, err = lanes, numbers(list, "lane", len(lanes), 0, fabric.MaxLanes-1, func(a, lane int) { lanes[a] = fabric.Lane(lane) })
+	case byEntry:
+		err = eachRouter(file, "entry_lanes", f, func(r fabric.RouterID, row textio.Value) error {
+			return numbers(row, "lane", f.Addresses(), 0, fabric.MaxLanes-1, func(a, lane int) { t.SetLane(r, fabric.Address(a), fabric.Lane(lane)) })
+		})
 	}
 	return t, err
+}
+
+// eachRouter visits a list that must have a row for each router.
+func eachRouter(file *textio.Object, key string, f *fabric.Fabric, visit func(fabric.RouterID, textio.Value) error) error {
+	rows, err := eachOf(file, key, len(f.Routers()), func(r int, row textio.Value) error { return visit(fabric.RouterID(r), row) })
+	if list, _ := file.Get(key); err == nil && rows < len(f.Routers()) {
+		return list.Errorf("%q has %d rows, and there are %d routers", key, rows, len(f.Routers()))
+	}
+	return err
 }
 
 func readMeshes(file *textio.Object, f *fabric.Fabric) (route.Routing, error) {

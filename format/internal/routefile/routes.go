@@ -4,6 +4,7 @@ package routefile
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,7 +20,7 @@ import (
 // Format is the name that a routes file declares.
 const (
 	Format = "boomgate-routes"
-	// version adds rules, OFC plans, lanes for detours, grids and the latencies of hosts' links.
+	// version adds rules, OFC plans, lanes for detours and entries, grids, widths and the latencies of hosts' links.
 	// A file with none of them is written as version 1.
 	version = 2
 )
@@ -80,12 +81,12 @@ func Write(w io.Writer, routing route.Routing) error {
 		return err
 	}
 	f := routing.Fabric()
-	newer := slices.ContainsFunc(f.Terminals(), func(t fabric.Terminal) bool { return t.Latency > 0 })
+	newer := slices.ContainsFunc(f.Terminals(), func(t fabric.Terminal) bool { return t.Latency > 0 }) || f.IsWide()
 	if m := route.MeshesOf(routing); m != nil && (m.Ranks() != nil || m.Shape().DetourLanes) {
 		body, newer = func(out *bufio.Writer) { writeMeshes(out, m) }, newer || m.Plan() != nil || m.Shape().DetourLanes
 	} else if t, ok := routing.(*route.Forwarding); ok {
-		newer = newer || f.Grid().Dimensions != nil
-		if _, byAddress := t.LaneMap.(route.AddressLanes); byAddress || t.Lanes() == 1 {
+		newer = newer || f.Grid().Dimensions != nil || t.LaneMap == nil && t.Lanes() > 1
+		if _, byAddress := t.LaneMap.(route.AddressLanes); byAddress || t.LaneMap == nil || t.Lanes() == 1 {
 			body = func(out *bufio.Writer) { writeTables(out, t) }
 		}
 	}
@@ -100,24 +101,39 @@ func Write(w io.Writer, routing route.Routing) error {
 	}
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, "{\"format\": %q, \"version\": %d", Format, map[bool]int{false: 1, true: version}[newer])
-	writeList(out, "routers", f.Routers(), func(line []byte, _ int, r fabric.Router) []byte {
-		return appendJSON(line, routerRow{r.Name, guid(r.GUID), r.Ports})
-	})
-	writeList(out, "links", f.Channels(), func(line []byte, _ int, c fabric.Channel) []byte {
-		return fmt.Appendf(line, "[%d,%d,%d,%d,%d]", c.From, c.FromPort, c.To, c.ToPort, c.Latency)
-	})
-	writeList(out, "terminals", f.Terminals(), func(line []byte, _ int, t fabric.Terminal) []byte {
-		return appendJSON(line, terminalRow{t.Name, t.Router, t.Port, t.Internal, t.Address, t.LMC, guid(t.GUID), guid(t.NodeGUID), t.NodePort, t.Latency})
-	})
+	WriteFabric(out, f)
 	body(out)
 	out.WriteString("}\n")
 	return out.Flush()
 }
 
-// spelt refuses a choice of flows, as the routes of the other pairs are not proved.
+// WriteFabric continues a JSON object with the FabricKeys.
+func WriteFabric(out *bufio.Writer, f *fabric.Fabric) {
+	writeList(out, "routers", f.Routers(), func(line []byte, _ int, r fabric.Router) []byte {
+		return appendJSON(line, routerRow{r.Name, guid(r.GUID), r.Ports})
+	})
+	writeList(out, "links", f.Channels(), func(line []byte, _ int, c fabric.Channel) []byte {
+		if line = fmt.Appendf(line, "[%d,%d,%d,%d,%d", c.From, c.FromPort, c.To, c.ToPort, c.Latency); c.Flits() > 1 {
+			line = fmt.Appendf(line, ",%d", c.Width)
+		}
+		return append(line, ']')
+	})
+	writeList(out, "terminals", f.Terminals(), func(line []byte, _ int, t fabric.Terminal) []byte {
+		return appendJSON(line, terminalRow{t.Name, t.Router, t.Port, t.Internal, t.Address, t.LMC, guid(t.GUID), guid(t.NodeGUID), t.NodePort, t.Latency})
+	})
+}
+
+// Spellable refuses what rules cannot state. That includes a choice of flows, as the routes of the other pairs are not proved.
+func Spellable(r route.Routing) error {
+	if _, own := r.(decided.Spelt); !own && route.ScopeOf(r).Only != "" {
+		return cmp.Or(unicast(r), fmt.Errorf("the format cannot state a choice of flows, and these routes are proved only for %s", route.ScopeOf(r).Only))
+	}
+	return unicast(r)
+}
+
 func spelt(r route.Routing) (*decided.Table, error) {
-	if _, own := r.(*decided.Table); !own && route.ScopeOf(r).Only != "" {
-		return nil, fmt.Errorf("the format cannot state a choice of flows, and these routes are proved only for %s", route.ScopeOf(r).Only)
+	if err := Spellable(r); err != nil {
+		return nil, err
 	}
 	return decided.Of(r)
 }
@@ -162,6 +178,11 @@ func writeTables(out *bufio.Writer, t *route.Forwarding) {
 			return noEntry
 		})
 	})
+	if t.LaneMap == nil && t.Lanes() > 1 {
+		writeList(out, "entry_lanes", f.Routers(), func(line []byte, r int, _ fabric.Router) []byte {
+			return row(line, func(a fabric.Address) int { return int(t.Lane(fabric.RouterID(r), a)) })
+		})
+	}
 }
 
 // appendJSON takes only values that cannot fail to encode.

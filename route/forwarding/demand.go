@@ -1,0 +1,119 @@
+package forwarding
+
+import (
+	"math"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
+)
+
+// Demand is the traffic that loads count: by destination address, what the hosts of each
+// router send to it. An address may have no row. Without a Demand, every host sends 1 to every address.
+type Demand map[fabric.Address][]int64
+
+// add sends an amount to each address of dst.
+func (d Demand) add(f *fabric.Fabric, src, dst fabric.TerminalID, amount int64) {
+	to := f.Terminals()[dst]
+	for a := to.Address; a < to.Address+fabric.Address(to.Addresses()); a++ {
+		if d[a] == nil {
+			d[a] = make([]int64, len(f.Routers()))
+		}
+		d[a][f.Terminals()[src].Router] += amount
+	}
+}
+
+// DemandOf counts one path for each packet that r sends or that another causes. The packets must be those of tables.
+func DemandOf(r route.Routing) Demand {
+	type packet struct {
+		src fabric.TerminalID
+		route.Header
+	}
+	f, d, causes := r.Fabric(), Demand{}, route.CausesOf(r)
+	seen := map[packet]bool{}
+	var send func(src fabric.TerminalID, headers []route.Header)
+	send = func(src fabric.TerminalID, headers []route.Header) {
+		for _, h := range headers {
+			if seen[packet{src, h}] {
+				continue
+			}
+			if d.add(f, src, h.Dest, 1); causes != nil {
+				seen[packet{src, h}] = true
+				send(h.Dest, causes(nil, h))
+			}
+		}
+	}
+	var headers []route.Header
+	for src := range fabric.TerminalID(len(f.Terminals())) {
+		for dst := range fabric.TerminalID(len(f.Terminals())) {
+			if src != dst {
+				headers = r.Headers(headers[:0], src, dst)
+				send(src, headers)
+			}
+		}
+	}
+	// Each packet went to every address of its destination, and there was one for each.
+	for a, row := range d {
+		for r := range row {
+			row[r] = share(row[r], int64(f.Terminals()[f.Owner(a)].Addresses()))
+		}
+	}
+	return d
+}
+
+// Flow is an amount of traffic, which is spread over the addresses of its destination.
+type Flow struct {
+	Src, Dst fabric.TerminalID
+	Weight   float64
+}
+
+// Weighted is the Demand of some flows, with the weight that 1 stands for there.
+// Weights are rounded down to about nine digits of their sum.
+func Weighted(f *fabric.Fabric, flows []Flow) (d Demand, unit float64) {
+	var total float64
+	for _, flow := range flows {
+		total += flow.Weight
+	}
+	scale := 1.0
+	for total > 0 && total*scale < 1<<28 && scale < 1e300 {
+		scale *= 10
+	}
+	for total*scale > 1<<32 {
+		scale /= 10
+	}
+	amount := func(flow Flow) int64 {
+		return int64(math.Nextafter(flow.Weight*scale/float64(f.Terminals()[flow.Dst].Addresses()), math.Inf(1)))
+	}
+	// In the largest unit that fits, loads are small numbers, and a floor rounds up further.
+	var common int64
+	for _, flow := range flows {
+		for rest := amount(flow); rest != 0; {
+			common, rest = rest, common%rest
+		}
+	}
+	d, common = Demand{}, max(1, common)
+	for _, flow := range flows {
+		d.add(f, flow.Src, flow.Dst, amount(flow)/common)
+	}
+	return d, float64(common) / scale
+}
+
+// ByRouter lists, in order, the source router, the destination router and the amount of all traffic between two routers.
+func (d Demand) ByRouter(f *fabric.Fabric) [][3]int64 {
+	rows := [][3]int64{}
+	for dst := range fabric.RouterID(len(f.Routers())) {
+		sent := make([]int64, len(f.Routers()))
+		for _, id := range f.Attached(dst) {
+			for t, i := f.Terminals()[id], 0; i < t.Addresses(); i++ {
+				for src, amount := range d[t.Address+fabric.Address(i)] {
+					sent[src] += amount
+				}
+			}
+		}
+		for src, amount := range sent {
+			if amount > 0 && src != int(dst) {
+				rows = append(rows, [3]int64{int64(src), int64(dst), amount})
+			}
+		}
+	}
+	return rows
+}

@@ -1,0 +1,116 @@
+package boomgate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/words"
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/route/forwarding"
+	"github.com/boomgate/boomgate/verify"
+	"github.com/boomgate/boomgate/verify/check"
+)
+
+// MatrixLoad is, in the weights of a traffic matrix, what the busiest channel carries, and the least that any tables could leave there.
+type MatrixLoad struct {
+	Load  float64 `json:"load"`
+	Floor float64 `json:"floor"`
+}
+
+func (j *routeJob) findDemand(ctx context.Context) error {
+	switch {
+	case j.opt.Matrix != nil && j.input.HasFlows():
+		return errors.New("flows and a traffic matrix both say what is sent; give one")
+	case j.opt.Matrix != nil:
+		var flows []forwarding.Flow
+		whole := j.input.Network()
+		notes, err := j.opt.Matrix.Each(whole, func(src, dst fabric.TerminalID, weight float64) {
+			// The hosts of a failed router take no part.
+			src, dst = j.fabric.Same(whole.Terminals()[src]), j.fabric.Same(whole.Terminals()[dst])
+			if src != dst && src != fabric.NoTerminal && dst != fabric.NoTerminal {
+				flows = append(flows, forwarding.Flow{Src: src, Dst: dst, Weight: weight})
+			}
+		})
+		if err == nil && flows == nil {
+			err = errors.New("the traffic matrix joins no two working hosts")
+		}
+		j.demand, j.unit = forwarding.Weighted(j.fabric, flows)
+		j.Notes = append(j.Notes, notes...)
+		return err
+	case j.input.HasFlows():
+		empty := route.NewForwarding(j.fabric)
+		empty.Internal = j.opt.Reading.SwitchLIDs
+		flows, _, err := j.input.Narrowed(ctx, empty)
+		if err == nil {
+			j.demand = forwarding.DemandOf(flows)
+		}
+		return err
+	}
+	return nil
+}
+
+// weigh sets the proved routes against the floor, and against the user's traffic.
+func (j *routeJob) weigh(ctx context.Context, d *Design) error {
+	tables, isTables := d.Routing.(*route.Forwarding)
+	if shaped := j.Algorithm == Balanced || j.Algorithm == UpDown || j.Algorithm == Repair; j.opt.Matrix != nil && !isTables {
+		return fmt.Errorf("a traffic matrix is for tables with one port for each destination, which %s does not give", j.Algorithm)
+	} else if j.demand != nil && !shaped {
+		j.Notes = append(j.Notes, fmt.Sprintf("the routes of %s are the same whatever the traffic", j.Algorithm))
+	}
+	if isTables {
+		if err := j.assess(ctx, tables); err != nil {
+			return err
+		}
+	}
+	if !j.input.HasFlows() || !j.Holds() {
+		return nil
+	}
+	flows, notes, err := j.input.Narrowed(ctx, d.Routing)
+	if err != nil {
+		return err
+	}
+	narrowed, err := Verify(ctx, &Design{Routing: flows, Scope: d.Scope.With(notes)}, verify.Options{FlowControl: j.opt.FlowControl})
+	if err != nil {
+		return err
+	}
+	note := "the routes take every host to every other, and are proved for that too"
+	if j.LinkLoads != nil {
+		note += "; the busiest channel then has " + words.Count(j.MaxLinkLoad, "path")
+	}
+	// Replies can deadlock where the routes alone do not.
+	if narrowed.Holds() {
+		narrowed.Certificate, j.Notes = j.Certificate, append(j.Notes, note)
+	} else {
+		j.proof = nil
+	}
+	j.Result = narrowed.Result
+	return nil
+}
+
+func (j *routeJob) assess(ctx context.Context, tables *route.Forwarding) error {
+	a, err := forwarding.Assess(ctx, tables, j.demand)
+	if err != nil {
+		return err
+	}
+	j.Figures = &a.Figures
+	if a.LoadFloor > 0 && j.Holds() {
+		j.OverFloor = new(float64(a.Load-a.LoadFloor) / float64(a.LoadFloor))
+	}
+	if c := j.Certificate; c != nil && j.OverFloor != nil {
+		if c.Floor = (&check.Floor{Load: a.LoadFloor, Weights: a.Weights}); j.demand != nil {
+			c.Floor.Traffic = j.demand.ByRouter(j.fabric)
+		}
+		if err := check.Routing(ctx, c, tables); err != nil {
+			return errors.Join(ctx.Err(), fmt.Errorf("the checker does not confirm the floor: %v", err))
+		}
+	}
+	if j.opt.Matrix == nil {
+		return nil
+	}
+	j.Matrix = &MatrixLoad{float64(a.Load) * j.unit, float64(a.LoadFloor) * j.unit}
+	all, err := forwarding.Assess(ctx, tables, nil)
+	j.Figures = &all.Figures
+	return err
+}
