@@ -155,13 +155,19 @@ func (opt ExportOptions) writing() format.WriteOptions {
 	return format.WriteOptions{Format: string(opt.Format), PortMap: opt.PortMap, Prefix: opt.Prefix}
 }
 
+func (p *proof) writing(opt ExportOptions) format.WriteOptions {
+	w := opt.writing()
+	w.FlowControl = p.opt.FlowControl
+	return w
+}
+
 // Export writes the design to w. It streams, and refuses before the first byte.
 func (v *Verification) Export(w io.Writer, opt ExportOptions) error {
 	opt = opt.For("")
 	if err := v.proof.confirm(context.Background(), opt); err != nil {
 		return err
 	}
-	return v.proof.Write(w, opt.writing())
+	return v.proof.Write(w, v.proof.writing(opt))
 }
 
 // SplitsInto reports whether Save takes path as a folder for one image a router.
@@ -179,10 +185,10 @@ func (v *Verification) Save(ctx context.Context, path string, opt ExportOptions)
 		return err
 	}
 	if opt.SplitsInto(path) {
-		return v.proof.SaveImages(ctx, path, opt.writing())
+		return v.proof.SaveImages(ctx, path, v.proof.writing(opt))
 	}
 	if err := safefile.Spare(path, v.proof.Inputs(opt.writing())...); err != nil {
 		return err
 	}
-	return safefile.Write(ctx, path, func(w io.Writer) error { return v.proof.Write(w, opt.writing()) })
+	return safefile.Write(ctx, path, func(w io.Writer) error { return v.proof.Write(w, v.proof.writing(opt)) })
 }

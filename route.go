@@ -145,7 +145,9 @@ func (j *routeJob) open(source []string) func(context.Context) error {
 		if j.input, err = reader.Read(ctx, source); err != nil {
 			return err
 		}
-		j.fabric = j.input.Network()
+		if j.fabric = j.input.Network(); j.fabric.Switches() < len(j.fabric.Routers()) {
+			return errors.New("some subnets are on several switches, and tables are computed for hosts that are on one; keep others with --subnets")
+		}
 		if have := j.input.OperationalLanes; have > 0 && j.opt.Lanes > have {
 			j.opt.Lanes, j.Notes = have, append(j.Notes, "some cables have only "+words.Count(have, "operational lane")+", so no more are used")
 		}
@@ -258,7 +260,7 @@ func (j *routeJob) explainNone(ctx context.Context, d *Design, failure error) er
 		names = slices.Replace(names, 8, len(names)-2, "…")
 	}
 	j.Answer, j.Verdict, j.Lanes, j.Covers = solver.Impossible, verify.Deadlock, 1, "all tables on one lane that take every host to every other"
-	j.Reason = fmt.Sprintf("on one lane all tables have a cycle: at each router of %s some packets have no other way than on round it", strings.Join(names, " → "))
+	j.Reason = fmt.Sprintf("on one lane all tables that take every host to every other have a cycle: at each router of %s some packets have no other way than on round it", strings.Join(names, " → "))
 	j.Advice = []string{"--lanes 2 lets packets change lanes on the way"}
 	return nil
 }
@@ -298,8 +300,8 @@ func (j *routeJob) checkFormat(ctx context.Context) error {
 	if to.Format != OpenSM || j.opt.Lanes <= 1 || j.opt.Algorithm != "" && j.opt.Algorithm != Balanced {
 		return nil
 	}
-	// Lanes are taken only where they lower the load, and on a plain fat tree they cannot.
-	plain, err := forwarding.UpDown(ctx, j.fabric, -1, forwarding.Options{Internal: j.opt.Reading.SwitchLIDs, Demand: j.demand})
+	// Lanes are taken only where they lower the load, and on a plain fat tree or mesh they cannot.
+	plain, err := forwarding.Balanced(ctx, j.fabric, forwarding.Options{Quick: true, Seed: j.opt.Seed, Internal: j.opt.Reading.SwitchLIDs, Demand: j.demand})
 	if err != nil {
 		return cmp.Or(ctx.Err(), errLanesInOpenSM)
 	}

@@ -27,9 +27,9 @@ func (j *routeJob) findDemand(ctx context.Context) error {
 		var flows []forwarding.Flow
 		whole := j.input.Network()
 		notes, err := j.opt.Matrix.Each(whole, func(src, dst fabric.TerminalID, weight float64) {
-			// The hosts of a failed router take no part.
+			// Hosts that are left out, and those of a failed router, take no part.
 			src, dst = j.fabric.Same(whole.Terminals()[src]), j.fabric.Same(whole.Terminals()[dst])
-			if src != dst && src != fabric.NoTerminal && dst != fabric.NoTerminal {
+			if src != dst && min(src, dst) != fabric.NoTerminal && (j.opt.Reading.SwitchLIDs || int(max(src, dst)) < len(j.fabric.Hosts())) {
 				flows = append(flows, forwarding.Flow{Src: src, Dst: dst, Weight: weight})
 			}
 		})
@@ -94,13 +94,15 @@ func (j *routeJob) assess(ctx context.Context, tables *route.Forwarding) error {
 	if err != nil {
 		return err
 	}
-	j.Figures = &a.Figures
+	if j.Figures = &a.Figures; j.fabric.IsWide() {
+		j.Notes = append(j.Notes, "a load in paths is for one flit of a cable's width, and is rounded up")
+	}
 	if a.LoadFloor > 0 && j.Holds() {
 		j.OverFloor = new(float64(a.Load-a.LoadFloor) / float64(a.LoadFloor))
 	}
 	if c := j.Certificate; c != nil && j.OverFloor != nil {
 		if c.Floor = (&check.Floor{Load: a.LoadFloor, Weights: a.Weights}); j.demand != nil {
-			c.Floor.Traffic = j.demand.ByRouter(j.fabric)
+			c.Floor.Traffic, c.Floor.Unit = j.demand.ByRouter(j.fabric), j.unit
 		}
 		if err := check.Routing(ctx, c, tables); err != nil {
 			return errors.Join(ctx.Err(), fmt.Errorf("the checker does not confirm the floor: %v", err))

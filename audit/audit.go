@@ -112,7 +112,7 @@ func (f *Finding) certificate(ctx context.Context, source *textio.Source, paths 
 		f.Reason += "; it covers " + design.Scope.Covers
 	}
 	if c.Floor != nil {
-		f.LoadFloor, f.Reason = c.Floor.Load, f.Reason+fmt.Sprintf("; under any tables some channel has a load of %d", c.Floor.Load)
+		f.LoadFloor, f.Reason = c.Floor.Load, f.Reason+fmt.Sprintf("; under any tables some channel has a load of %.9g", float64(c.Floor.Load)*cmp.Or(c.Floor.Unit, 1))
 		if c.Floor.Traffic != nil {
 			f.Reason += " from the traffic that the certificate lists"
 		}

@@ -98,6 +98,7 @@ type Fabric struct {
 	attached  [][]TerminalID
 	owners    []TerminalID // by address
 	grid      Grid
+	labels    *Labels
 }
 
 type plug struct {

@@ -80,7 +80,7 @@ func (f *Fabric) WithGrid(g Grid) (*Fabric, error) {
 func (f *Fabric) rewired(channels []Channel, terminals []Terminal) (*Fabric, error) {
 	with, err := New(slices.Clone(f.routers), channels, terminals)
 	if err == nil {
-		with.grid = f.grid
+		with.grid, with.labels = f.grid, f.labels
 	}
 	return with, err
 }

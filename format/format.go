@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/format/internal/ethernet"
 	"github.com/boomgate/boomgate/format/internal/netfile"
 	"github.com/boomgate/boomgate/format/internal/script"
 	"github.com/boomgate/boomgate/internal/textio"
@@ -37,7 +38,7 @@ type writer struct {
 
 // families are asked to claim a file, and then to read, in this order. Images
 // are compared with a table, and next hops apply to any topology.
-var families = []family{scriptFamily, tableFamily, routesFamily, imageFamily, infiniBandFamily, networkFamily}
+var families = []family{ethernetFamily, scriptFamily, tableFamily, routesFamily, imageFamily, infiniBandFamily, networkFamily}
 
 // Error is a fault in a file, with the fields File, Line and Cause. Line is 0
 // when no one line is at fault.
@@ -53,6 +54,8 @@ type Contents struct {
 	Scope route.Scope
 	// Algorithm names the routing or the script that has made the routes. It is "" if they come from a file.
 	Algorithm string
+	// Settles, for an Ethernet capture, is the model by which its routes settle after a failure.
+	Settles string
 	// OperationalLanes, unless 0, is how many lanes every cable has.
 	OperationalLanes int
 	// Image is set if the routing is that of memory images.
@@ -77,16 +80,20 @@ type File struct {
 type reading struct {
 	Contents
 	*Reader
-	builtIn    string            // the name of the topology, if it has no file
-	topology   *netfile.Topology // if a file of that family gave it
-	isAnynet   bool
-	isSubnet   bool
-	dumps      []input        // of the subnet
-	whole      *fabric.Fabric // before any damage; nil until that is done
-	further    fabric.Damage  // beyond that of the Options
-	flows      []input
-	scriptPath string
-	script     *script.Script
+	builtIn      string            // the name of the topology, if it has no file
+	topology     *netfile.Topology // if a file of that family gave it
+	topologyName string
+	portMaps     []input // beside a network's image
+	switchFiles  []input
+	capture      *ethernet.Capture
+	isAnynet     bool
+	isSubnet     bool
+	dumps        []input        // of the subnet
+	whole        *fabric.Fabric // before any damage; nil until that is done
+	further      fabric.Damage  // beyond that of the Options
+	flows        []input
+	scriptPath   string
+	script       *script.Script
 }
 
 func (c *reading) used(path, kind string) { c.Files = append(c.Files, File{path, kind}) }
@@ -96,7 +103,10 @@ func (c *reading) isEmpty() bool { return c.Routing == nil && c.Fabric == nil }
 // names lists what has been read so far.
 func (c *reading) names() string {
 	names := strings.Fields(c.builtIn)
-	for _, f := range c.Files {
+	for i, f := range c.Files {
+		if c.capture != nil && i == 2 {
+			return strings.Join(names, ", ") + ", …"
+		}
 		names = append(names, f.Path)
 	}
 	return strings.Join(names, ", ")
@@ -135,6 +145,11 @@ type Options struct {
 	// Replaces is set by a certificate: the one plan in the files that OFC may set aside, as in
 	// Contents.Replaced. Any other stays, so that evidence is never taken for a plan that it did not see.
 	Replaces string `json:"replaces,omitempty"`
+
+	// Subnets keeps the servers' subnets of an Ethernet capture that lie within these prefixes.
+	Subnets []string `json:"subnets,omitempty"`
+	// Settle replaces its routes by those of a model: "shortest" or "up-down". Under failures the first is the default.
+	Settle string `json:"settle,omitempty"`
 
 	// The rest concern InfiniBand.
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric/topology"
+	"github.com/boomgate/boomgate/format/internal/ethernet"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
@@ -17,6 +18,8 @@ import (
 type input struct {
 	*textio.Source
 	named bool
+	// ofSwitch is the kind of a file in the folder of an Ethernet switch.
+	ofSwitch ethernet.Kind
 }
 
 // gather looks at each file once, however often it is named.
@@ -34,9 +37,22 @@ func (c *reading) gather(paths []string) ([]input, error) {
 		}
 		source, err := textio.Peek(path)
 		if err == nil {
-			place[key], inputs = len(inputs), append(inputs, input{source, named})
+			place[key], inputs = len(inputs), append(inputs, input{Source: source, named: named})
 		}
 		return err
+	}
+	addSwitch := func(folder string) (bool, error) {
+		if name := filepath.Base(folder); strings.HasPrefix(name, ".") && name != "." && name != ".." {
+			return false, nil
+		}
+		files, err := c.switchFolder(folder)
+		for _, in := range files {
+			key, _ := filepath.Abs(in.Name)
+			if _, twice := place[key]; !twice {
+				place[key], inputs = len(inputs), append(inputs, in)
+			}
+		}
+		return files != nil, err
 	}
 	for _, path := range paths {
 		if info, err := os.Stat(path); err != nil || !info.IsDir() {
@@ -50,6 +66,11 @@ func (c *reading) gather(paths []string) ([]input, error) {
 			}
 			continue
 		}
+		if isSwitch, err := addSwitch(path); err != nil {
+			return nil, err
+		} else if isSwitch {
+			continue
+		}
 		entries, err := os.ReadDir(path)
 		if err != nil {
 			return nil, err
@@ -57,7 +78,11 @@ func (c *reading) gather(paths []string) ([]input, error) {
 		for _, entry := range entries {
 			file := filepath.Join(path, entry.Name())
 			if info, err := os.Stat(file); strings.HasPrefix(entry.Name(), ".") || err == nil && !info.Mode().IsRegular() {
-				c.PassedOver = append(c.PassedOver, file)
+				if isSwitch, err := addSwitch(file); err != nil {
+					return nil, err
+				} else if !isSwitch {
+					c.PassedOver = append(c.PassedOver, file)
+				}
 				continue
 			}
 			// A file that cannot be read might have changed the verdict, so it is an error here too.

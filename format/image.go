@@ -107,20 +107,14 @@ func (c *reading) readLookup(memories []*hardware.Memory, maps []input, name, me
 	if err != nil {
 		return err
 	}
-	meant, given, own := c.Routing, cmp.Or(c.Network(), lookup.Network), lookup.Network
+	c.portMaps = maps
 	for _, in := range maps {
-		wiring, err := textio.Parse(in.Source, func(name string, r io.Reader) (*hardware.Rewiring, error) {
-			return hardware.ReadRewiring(name, r, given)
-		})
-		if err != nil {
-			return err
-		} else if given = wiring.Fabric(); meant != nil {
-			meant = wiring.Carry(meant)
-		}
 		c.used(in.Name, "port map")
 	}
-	if !sameCables(given, own) {
-		return textio.Errorf(name, 0, "it was written for other cables or ports than those given beside it; give the port map that it was written for, or the image alone")
+	own := lookup.Network
+	meant, err := c.onImagePorts(c.Routing, cmp.Or(c.Network(), own), own, name)
+	if err != nil {
+		return err
 	}
 	c.Routing, c.Fabric, c.Image = lookup, own, &Image{}
 	if own.Routers()[0].GUID != 0 {
@@ -144,6 +138,28 @@ func (c *reading) readLookup(memories []*hardware.Memory, maps []input, name, me
 		c.Image.Differences = append(c.Image.Differences, fmt.Sprintf("differs from %s: %s", filepath.Base(meantName), difference))
 	}
 	return err
+}
+
+// onImagePorts refuses a network that, under the port map, is not that of an image. It gives its routing, if any, on those ports.
+func (c *reading) onImagePorts(r route.Routing, given, own *fabric.Fabric, name string) (route.Routing, error) {
+	for _, in := range c.portMaps {
+		source, err := in.Reopened()
+		if err != nil {
+			return nil, err
+		}
+		wiring, err := textio.Parse(source, func(name string, text io.Reader) (*hardware.Rewiring, error) {
+			return hardware.ReadRewiring(name, text, given)
+		})
+		if err != nil {
+			return nil, err
+		} else if given = wiring.Fabric(); r != nil {
+			r = wiring.Carry(r)
+		}
+	}
+	if !sameCables(given, own) {
+		return nil, textio.Errorf(name, 0, "the image was written for other cables or ports than those given beside it; give the port map that it was written for, or the image alone")
+	}
+	return r, nil
 }
 
 func sameCables(a, b *fabric.Fabric) bool {

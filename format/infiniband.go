@@ -100,8 +100,8 @@ func (c *reading) signsAside() (signs []string) {
 func (c *reading) addAdaptivity(ctx context.Context) (err error) {
 	tables, isTables := c.Routing.(*route.Forwarding)
 	switch rule := c.AdaptiveRouting; {
-	case c.Roots != nil && rule != "up-down":
-		return errors.New("--roots is for --adaptive-routing up-down")
+	case c.Roots != nil && rule != "up-down" && c.Settle != "up-down":
+		return errors.New("--roots is for --adaptive-routing up-down, or --settle up-down")
 	case rule == "" || rule == "off" || !c.isSubnet:
 		return nil
 	case rule != "up-down" && rule != "min-hop":
@@ -109,12 +109,9 @@ func (c *reading) addAdaptivity(ctx context.Context) (err error) {
 	case !isTables:
 		return fmt.Errorf("%s: --adaptive-routing %s needs forwarding tables", c.names(), rule)
 	}
-	var roots []fabric.RouterID
-	for _, name := range c.Roots {
-		root, err := topology.FindRouter(c.Fabric, name)
-		if roots = append(roots, root); err != nil {
-			return fmt.Errorf("--roots: %w", err)
-		}
+	roots, err := c.findRoots()
+	if err != nil {
+		return err
 	}
 	c.Routing, err = infiniband.Adaptive(ctx, tables, cmp.Or(c.whole, c.Fabric), c.AdaptiveRouting, roots)
 	return err
@@ -125,4 +122,14 @@ func writeOpenSM(w io.Writer, c *Contents, _ WriteOptions) error {
 		return routefile.WriteOpenSM(w, tables)
 	}
 	return cmp.Or(routefile.CheckOpenSM(c.Routing.Fabric()), errors.New("OpenSM loads one port for each destination, and these routes are not such tables"))
+}
+
+func (c *reading) findRoots() (roots []fabric.RouterID, err error) {
+	for _, name := range c.Roots {
+		root, err := topology.FindRouter(c.Fabric, name)
+		if roots = append(roots, root); err != nil {
+			return nil, fmt.Errorf("--roots: %w", err)
+		}
+	}
+	return roots, nil
 }

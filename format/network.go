@@ -108,8 +108,8 @@ func (c *reading) readTopology(files []networkFile) (err error) {
 			return err
 		}
 		if burnt {
-			if !sameCables(c.Fabric, c.topology.Fabric) {
-				return textio.Errorf(file.Name, 0, "it has other cables or ports than %s, which describes its own network", c.names())
+			if _, err := c.onImagePorts(nil, c.topology.Fabric, c.Fabric, file.Name); err != nil {
+				return err
 			}
 		} else if c.Fabric = c.topology.Fabric; c.Routing != nil {
 			if err := c.placeTable(); err != nil {
@@ -117,7 +117,7 @@ func (c *reading) readTopology(files []networkFile) (err error) {
 			}
 		}
 		c.used(file.Name, file.kind.name)
-		c.isAnynet = file.kind == anynetKind
+		c.isAnynet, c.topologyName = file.kind == anynetKind, file.Name
 	}
 	return nil
 }

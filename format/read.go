@@ -75,7 +75,9 @@ func (c *reading) readAll(ctx context.Context, inputs []input, paths []string) (
 			return nil, err
 		}
 	}
-	if c.isEmpty() && (c.Divert == nil || c.scriptPath != "") {
+	if err := c.readCapture(ctx); err != nil {
+		return nil, err
+	} else if c.isEmpty() && (c.Divert == nil || c.scriptPath != "") {
 		return nil, fmt.Errorf("%s: no table or topology is there", strings.Join(paths, ", "))
 	}
 	if err := c.placeHosts(); err != nil {
@@ -125,6 +127,8 @@ func (c *reading) addRouting(ctx context.Context) (err error) {
 	case name != "" && c.Routing != nil && !c.Recalled:
 		return fmt.Errorf("%s: --routing is for a network without routes, and this one has its own; `boomgate route` replaces them", c.names())
 	case c.Routing != nil || c.Fabric == nil:
+	case c.capture != nil:
+		return c.routeCapture()
 	case IsScript(name):
 		return c.loadScript(ctx, name)
 	case name != "" && c.Route == nil:
@@ -148,6 +152,8 @@ func (c *reading) refuseUnheeded(context.Context) error {
 	case c.Recalled:
 	case c.isEmpty() && !reflect.DeepEqual(c.Options, Options{}):
 		return errors.New("the flags describe a design, and none is given")
+	case c.capture == nil && (c.Subnets != nil || c.Settle != ""):
+		return fmt.Errorf("%s: only Ethernet captures take --subnets and --settle", c.names())
 	case flags != nil && !c.isSubnet:
 		return fmt.Errorf("%s: only InfiniBand dumps take %s", c.names(), strings.Join(flags, ", "))
 	case c.SwitchLIDs && !c.hasSwitchLIDs():
@@ -175,7 +181,7 @@ func (c *Contents) HasLanesFor(r route.Routing) error {
 
 func (o Options) subnetFlags() (flags []string) {
 	for flag, given := range map[string]bool{"--multicast": o.Multicast, "--lmc": o.LMC != nil, "--sl": o.SL != nil,
-		"--multicast-sl": o.MulticastSL != nil, "--sl-to-vl": o.SLToVL != nil, "--ignore-absent": o.IgnoreAbsent, "--adaptive-routing": o.AdaptiveRouting != "", "--roots": o.Roots != nil} {
+		"--multicast-sl": o.MulticastSL != nil, "--sl-to-vl": o.SLToVL != nil, "--ignore-absent": o.IgnoreAbsent, "--adaptive-routing": o.AdaptiveRouting != "", "--roots": o.Roots != nil && o.Settle == ""} {
 		if given {
 			flags = append(flags, flag)
 		}

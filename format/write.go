@@ -25,6 +25,8 @@ type WriteOptions struct {
 	Format string // one of Names
 	// PortMap is the path of a port map, and Prefix starts identifiers, in the formats for hardware.
 	PortMap, Prefix string
+	// FlowControl, if set, is the only one for which the routes were proved. Those formats say so.
+	FlowControl route.FlowControl
 }
 
 func writers() (all []writer) {
@@ -118,8 +120,22 @@ func onPorts(write func(m memories, w io.Writer, prefix string) error) func(io.W
 		if err != nil {
 			return err
 		}
+		if _, err := io.WriteString(w, opt.condition()); err != nil {
+			return err
+		}
 		return write(layout, w, cmp.Or(opt.Prefix, "boomgate"))
 	}
+}
+
+// condition is a comment in each of the three formats.
+func (opt WriteOptions) condition() string {
+	switch opt.FlowControl {
+	case "":
+		return ""
+	case route.Bubble:
+		return "// These routes are proved only with the bubble rule, in the rings that `boomgate verify --flow-control bubble` lists.\n"
+	}
+	return fmt.Sprintf("// These routes are proved only under %s flow control.\n", opt.FlowControl)
 }
 
 // layout takes the ports from the port map, or else from the image or the network.
@@ -167,7 +183,10 @@ func (c *Contents) SaveImages(ctx context.Context, folder string, opt WriteOptio
 	}
 	var files []safefile.File
 	for router, name := range names {
-		files = append(files, safefile.File{Name: name, Write: func(w io.Writer) error { return layout.WriteRouterImage(w, router) }})
+		files = append(files, safefile.File{Name: name, Write: func(w io.Writer) error {
+			_, err := io.WriteString(w, opt.condition())
+			return cmp.Or(err, layout.WriteRouterImage(w, router))
+		}})
 	}
 	return safefile.WriteAll(ctx, folder, files)
 }

@@ -89,12 +89,39 @@ func IsHashed(r Routing) bool {
 	return ok && hashed.Hashed()
 }
 
+// Steady is a Hashed routing whose hash may read nothing but the header, so that a packet which has gone round a loop never leaves it.
+type Steady interface {
+	Hashed
+	Steady() bool
+}
+
+// IsSteady reports whether r is.
+func IsSteady(r Routing) bool {
+	steady, ok := r.(Steady)
+	return ok && steady.Steady()
+}
+
 // Multipath is a Hashed routing on one lane between all hosts, whose hops depend only on the router that
 // a packet is at and on that of its destination. It is verified for 64 such routers at a time.
 type Multipath interface {
 	Hashed
 	// Ways sets bit i of ways[c] if Next gives channel c for the hosts of dsts[i]. They start as zero.
 	Ways(ways []uint64, dsts []fabric.RouterID)
+}
+
+// Explained is a Routing whose entries have names of their own, as prefixes do.
+type Explained interface {
+	Routing
+	// Explain names the entry by which a router treats a header, and says why it drops such packets, if it does.
+	Explain(at fabric.RouterID, h Header) (entry, loss string)
+}
+
+// Explain is that of r, or nothing.
+func Explain(r Routing, at fabric.RouterID, h Header) (entry, loss string) {
+	if explained, ok := r.(Explained); ok {
+		return explained.Explain(at, h)
+	}
+	return "", ""
 }
 
 // Multicast is a Routing that also copies packets to groups. A group's Header

@@ -17,6 +17,8 @@ type Scope struct {
 	IfDeadlock, IfBroken []string
 	// IfRerouted are caveats only under other routes, which would not model what these do.
 	IfRerouted []Caveat
+	// Loop is what the network's operators call a deadlock, if not a credit loop.
+	Loop string
 }
 
 // Caveat is something taken on trust. With Missing, it is a gap: a fact that
@@ -54,7 +56,7 @@ func (s Scope) Assumptions() (all []string) {
 // With joins two scopes. Where both say what is covered, narrower does.
 func (s Scope) With(narrower Scope) Scope {
 	return Scope{cmp.Or(narrower.Covers, s.Covers), cmp.Or(narrower.Only, s.Only), union(s.Caveats, narrower.Caveats),
-		union(s.IfDeadlock, narrower.IfDeadlock), union(s.IfBroken, narrower.IfBroken), union(s.IfRerouted, narrower.IfRerouted)}
+		union(s.IfDeadlock, narrower.IfDeadlock), union(s.IfBroken, narrower.IfBroken), union(s.IfRerouted, narrower.IfRerouted), cmp.Or(narrower.Loop, s.Loop)}
 }
 
 func union[T comparable](a, b []T) []T {

@@ -152,10 +152,14 @@ func (n *network) describe(id linkID) Link {
 	if id >= n.channels {
 		t := (id - n.channels) % n.terminals()
 		if id == n.wayOut(t) {
-			return Link{n.routerName(n.routerOf[t]), n.fabric.Terminals()[n.outside[t]].Port, "the queue of " + n.terminalName(t)}
+			return Link{From: n.routerName(n.routerOf[t]), Port: n.fabric.Terminals()[n.outside[t]].Port, To: "the queue of " + n.terminalName(t)}
 		}
-		return Link{n.terminalName(t), 0, n.routerName(n.routerOf[t])}
+		return Link{From: n.terminalName(t), To: n.routerName(n.routerOf[t])}
 	}
 	c := n.channel(id)
-	return Link{n.routerName(int32(c.From)), c.FromPort, n.routerName(int32(c.To))}
+	l := Link{From: n.routerName(int32(c.From)), Port: c.FromPort, To: n.routerName(int32(c.To))}
+	if n.fabric != nil {
+		l.PortName = n.fabric.PortName(c.From, c.FromPort)
+	}
+	return l
 }

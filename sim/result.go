@@ -91,9 +91,10 @@ type ChannelUse struct {
 
 // Link names a channel by its routers, and by the port that it leaves from.
 type Link struct {
-	From string      `json:"from"`
-	Port fabric.Port `json:"port"`
-	To   string      `json:"to"`
+	From     string      `json:"from"`
+	Port     fabric.Port `json:"port"`
+	To       string      `json:"to"`
+	PortName string      `json:"port_name,omitempty"` // in Ethernet
 }
 
 // ClassResult is the share of one traffic class.

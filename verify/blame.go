@@ -5,6 +5,7 @@ import (
 
 	"github.com/boomgate/boomgate/cdg"
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
 )
 
 // blameEntries finds few decisions, each of one router for one destination,
@@ -14,17 +15,17 @@ func (r *Result) blameEntries(ctx context.Context, s *survey) error {
 	if s.causes != nil || s.multicast {
 		return nil
 	}
-	eachDependency := func(visit func(e cdg.Edge, dest fabric.TerminalID)) error {
+	eachDependency := func(visit func(e cdg.Edge, h route.Header)) error {
 		return s.each(ctx, func(j *journeys) {
 			for at := len(j.sources); at < len(j.states); at++ {
 				for _, to := range j.next(int32(at)) {
-					visit(cdg.Edge{From: j.states[at].buffer, To: j.states[to].buffer}, j.header.Dest)
+					visit(cdg.Edge{From: j.states[at].buffer, To: j.states[to].buffer}, j.header)
 				}
 			}
 		})
 	}
 	makers := map[cdg.Edge]int64{}
-	if err := eachDependency(func(e cdg.Edge, _ fabric.TerminalID) { makers[e]++ }); err != nil {
+	if err := eachDependency(func(e cdg.Edge, _ route.Header) { makers[e]++ }); err != nil {
 		return err
 	}
 	edges, err := cdg.Feedback(ctx, s.graph, func(from, to int) int64 { return makers[cdg.Edge{From: int32(from), To: int32(to)}] })
@@ -39,16 +40,17 @@ func (r *Result) blameEntries(ctx context.Context, s *survey) error {
 	for _, e := range edges {
 		cut[cdg.Edge{From: e.From, To: e.To}] = true
 	}
-	return eachDependency(func(e cdg.Edge, dest fabric.TerminalID) {
-		d := decision{s.buffers.Hop(e.To).Channel, dest}
+	return eachDependency(func(e cdg.Edge, h route.Header) {
+		d := decision{s.buffers.Hop(e.To).Channel, h.Dest}
 		if !cut[e] || listed[d] {
 			return
 		}
 		listed[d] = true
 		if r.FixCount++; r.FixCount <= MaxListed {
 			out := s.fabric.Channels()[d.channel]
-			entry := entryOf(s.fabric, out.From, dest)
-			entry.Port = &out.FromPort
+			entry := entryOf(s.fabric, out.From, h.Dest)
+			entry.Port, entry.PortName = &out.FromPort, s.fabric.PortName(out.From, out.FromPort)
+			entry.Prefix, _ = route.Explain(s.routing, out.From, h)
 			r.Fixes = append(r.Fixes, entry)
 		}
 	})

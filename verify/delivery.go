@@ -58,6 +58,7 @@ type delivery struct {
 	x              *explorer
 	up             upstream
 	exit, doom     []int32
+	circling       []int32 // by state: its moves that can lead round a loop, under a hash
 	waiting, order []int32
 	carried        []int64
 	channelPaths   []int64
@@ -84,7 +85,8 @@ func (d *delivery) add(j *journeys, countsLoads bool) {
 	if !sound {
 		d.up.index(j)
 		d.exit = d.up.spread(d.exit, func(s int32) bool { return j.states[s].exits })
-		d.doom = d.up.spread(d.doom, func(s int32) bool { return j.states[s].strays || d.exit[s] < 0 })
+		d.findCircling(j)
+		d.doom = d.up.spread(d.doom, func(s int32) bool { return j.states[s].strays || d.exit[s] < 0 || d.circling[s] > 0 })
 	}
 	// A reply is part of its request's path.
 	if j.chained || j.sources[0].cause == nil {
@@ -103,6 +105,26 @@ func (d *delivery) add(j *journeys, countsLoads bool) {
 		for _, to := range j.next(d.order[i]) {
 			if d.carried[j.states[to].like] += paths; d.x.cameBy[to].Channel != fabric.NoChannel {
 				d.channelPaths[d.x.cameBy[to].Channel] += paths
+			}
+		}
+	}
+}
+
+// findCircling is for steady hashes, which pick the same hop whenever a packet comes by, so that it never leaves a loop.
+func (d *delivery) findCircling(j *journeys) {
+	if d.circling = resized(d.circling, len(j.states)); !route.IsSteady(d.x.routing) {
+		return
+	}
+	var safe []int32
+	for s := range int32(len(j.states)) {
+		if d.circling[s] = int32(len(j.next(s))); d.circling[s] == 0 {
+			safe = append(safe, s)
+		}
+	}
+	for ; len(safe) > 0; safe = safe[1:] {
+		for m := d.up.head[safe[0]]; m != 0; m = d.up.link[m] {
+			if d.circling[d.up.from[m]]--; d.circling[d.up.from[m]] == 0 {
+				safe = append(safe, d.up.from[m])
 			}
 		}
 	}
@@ -137,30 +159,38 @@ func (d *delivery) sort(j *journeys) (sound bool) {
 // lose follows a lost packet to the entry at fault.
 func (d *delivery) lose(j *journeys, source int32) {
 	s := d.doom[source]
-	if d.undelivered++; d.undelivered == 1 {
+	d.undelivered++
+	circles := d.circling[s] > 0 && d.exit[s] >= 0 && !j.states[s].strays
+	if d.undelivered == 1 {
 		d.firstLost = j.packet(s)
 	}
-	// From here no way leads out, so any way ends at a dead end or in a loop.
+	onward := func(s int32) int32 {
+		return j.next(s)[max(0, slices.IndexFunc(j.next(s), func(to int32) bool { return circles && d.circling[to] > 0 }))]
+	}
+	// From here no way leads out, so any way ends at a dead end or in a loop; or else one leads round a loop.
 	kind := ForwardingLoop
 	for seen := map[int32]bool{}; !seen[s] && kind == ForwardingLoop; {
 		switch seen[s] = true; {
-		case j.states[s].strays:
+		case j.states[s].strays && !circles:
 			kind = WrongHost
 		case len(j.next(s)) == 0:
 			kind = BlackHole
 		default:
-			s = j.next(s)[0]
+			if s = onward(s); circles && d.undelivered == 1 {
+				d.firstLost.Path = append(d.firstLost.Path, j.states[s].buffer)
+			}
 		}
 	}
 	if kind == ForwardingLoop {
 		// The same state stands for the loop, wherever a packet enters it.
-		for entry, at := s, j.next(s)[0]; at != entry; at = j.next(at)[0] {
+		for entry, at := s, onward(s); at != entry; at = onward(at) {
 			s = min(s, at)
 		}
 	}
 	key := faultKey{kind, route.RouterAfter(d.x.fabric, d.x.cameBy[s]), j.header.Dest}
 	if d.faults[key] == nil {
 		d.faults[key] = &Fault{Kind: kind, Entry: entryOf(d.x.fabric, key.router, key.dest), Source: terminalName(d.x.fabric, j.sources[source].terminal)}
+		d.faults[key].Prefix, d.faults[key].Detail = route.Explain(d.x.routing, key.router, j.header)
 	}
 	d.faults[key].Paths++
 }

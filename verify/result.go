@@ -121,6 +121,9 @@ type Step struct {
 	GUID     GUID            `json:"guid,omitempty"` // of From
 	Port     fabric.Port     `json:"port"`           // of From
 	Lane     fabric.Lane     `json:"lane"`
+	// PortName, and the Prefix of the route that takes the packet there, are set in Ethernet.
+	PortName string `json:"port_name,omitempty"`
+	Prefix   string `json:"prefix,omitempty"`
 
 	Source      string `json:"source"`
 	Destination string `json:"destination"`
@@ -151,6 +154,9 @@ type Entry struct {
 	Destination string         `json:"destination"`
 	LID         fabric.Address `json:"lid,omitempty"`  // in InfiniBand
 	Port        *fabric.Port   `json:"port,omitempty"` // where it sends them, if anywhere
+	// PortName, and the Prefix of the route, are set in Ethernet.
+	PortName string `json:"port_name,omitempty"`
+	Prefix   string `json:"prefix,omitempty"`
 }
 
 // FaultKind says how packets are lost.

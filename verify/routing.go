@@ -61,7 +61,11 @@ func Routing(ctx context.Context, routing route.Routing, opt Options) (*Result, 
 func (r *Result) judge(ctx context.Context, routing route.Routing, opt Options) (evidence *check.Certificate, err error) {
 	table := route.TableOf(routing)
 	if table == nil {
-		r.Routers, r.Channels = len(routing.Fabric().Routers()), len(routing.Fabric().Channels())
+		f := routing.Fabric()
+		r.Routers = f.Switches()
+		for _, c := range f.Channels() {
+			r.Channels += oneIf(f.IsCable(c))
+		}
 	}
 	switch tables, isTables := routing.(*route.Forwarding); {
 	case table != nil:

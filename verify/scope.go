@@ -12,6 +12,7 @@ import (
 func (r *Result) confine(s route.Scope) {
 	r.Covers = cmp.Or(s.Covers, r.Covers)
 	var missing []string
+	loop := cmp.Or(s.Loop, "credit loop")
 	for _, c := range s.Caveats {
 		decisive := c.Proof && r.Verdict == DeadlockFree || c.Loop && r.Verdict == Deadlock
 		if decisive {
@@ -25,9 +26,9 @@ func (r *Result) confine(s route.Scope) {
 	}
 	switch {
 	case missing != nil && r.Verdict == Deadlock:
-		r.Verdict, r.Reason = Undecided, "there may be a credit loop: "+strings.Join(missing, "; ")
+		r.Verdict, r.Reason = Undecided, "there may be a "+loop+": "+strings.Join(missing, "; ")
 	case missing != nil:
-		r.Verdict, r.Reason = Undecided, "no credit loop was found, but "+strings.Join(missing, "; ")
+		r.Verdict, r.Reason = Undecided, "no "+loop+" was found, but "+strings.Join(missing, "; ")
 	case r.Verdict == Deadlock:
 		r.Advice = append(r.Advice, s.IfDeadlock...)
 	case r.Verdict == Broken:

@@ -1,8 +1,10 @@
 package verify
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -44,8 +46,13 @@ func describe(r route.Routing, packet check.Packet, awaited route.Buffer) Step {
 		step.From, step.Port = f.Channels()[hop.Channel].From, f.Channels()[hop.Channel].FromPort
 	}
 	step.FromName, step.GUID = f.Routers()[step.From].Name, GUID(f.Routers()[step.From].GUID)
+	step.PortName = f.PortName(step.From, step.Port)
+	step.Prefix, _ = route.Explain(r, step.From, h)
 	return step
 }
+
+// PortText is the port's name, or else its number.
+func (s Step) PortText() string { return cmp.Or(s.PortName, strconv.Itoa(int(s.Port))) }
 
 func nameAfter(f *fabric.Fabric, hop route.Hop) string {
 	if hop.Channel == fabric.NoChannel {
@@ -74,6 +81,9 @@ func entryOf(f *fabric.Fabric, at fabric.RouterID, dest fabric.TerminalID) Entry
 // PacketText says which packet holds the buffer, and in a protocol what it waits to send.
 func (s Step) PacketText() string {
 	text := fmt.Sprintf("from %s to %s, by %s", s.Source, s.Destination, strings.Join(s.Route, " → "))
+	if s.Prefix != "" {
+		text += ", on the route for " + s.Prefix
+	}
 	if s.Message != "" {
 		text = fmt.Sprintf("%s (class %s) %s", s.Message, s.Class, text)
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -66,12 +67,12 @@ func New(ctx context.Context, design *format.Contents, opt Options) (*Study, err
 	}
 	f := design.Routing.Fabric()
 	for id := range fabric.ChannelID(len(f.Channels())) {
-		if back := f.Reverse(id); back == fabric.NoChannel || back > id {
+		if back := f.Reverse(id); (back == fabric.NoChannel || back > id) && f.IsCable(f.Channels()[id]) {
 			s.parts = append(s.parts, f.Cable(id))
 		}
 	}
 	cables := len(s.parts)
-	for r := range fabric.RouterID(len(f.Routers())) {
+	for r := range fabric.RouterID(f.Switches()) {
 		if !f.IsDead(r) {
 			s.parts = append(s.parts, fabric.Damage{Routers: []fabric.RouterID{r}})
 		}
@@ -115,6 +116,7 @@ type outcome struct {
 	verdict verify.Verdict
 	reason  string
 	load    float64
+	upDown  string // for a deadlock of shortest paths in Ethernet: what the other model gives
 }
 
 func (s *Study) judge(ctx context.Context, set []int) (outcome, error) {
@@ -129,14 +131,41 @@ func (s *Study) judge(ctx context.Context, set []int) (outcome, error) {
 		// An algorithm may not apply to what is left.
 		return s.withoutRoutes(ctx, damage, err)
 	}
-	return outcomeOf(r), nil
+	o := outcomeOf(r)
+	if o.verdict == verify.Deadlock && s.design.Settles == "shortest" {
+		o.upDown, err = s.underUpDown(ctx, damage)
+	}
+	return o, err
+}
+
+// underUpDown says what it would cost to forbid the paths that go down and up again.
+func (s *Study) underUpDown(ctx context.Context, damage fabric.Damage) (string, error) {
+	const shown = 4
+	left, err := s.design.UpDown().Under(ctx, damage)
+	if err != nil {
+		return "", err
+	}
+	r, err := verify.Routing(ctx, left.Routing, verify.Options{FlowControl: s.opt.FlowControl, VerdictOnly: true, Scope: &left.Scope})
+	if err != nil {
+		return "", err
+	} else if r.Verdict != verify.Broken {
+		return string(r.Verdict) + ", and nothing is lost", nil
+	}
+	var lost []string
+	for _, f := range r.Faults[:min(len(r.Faults), shown)] {
+		lost = append(lost, f.Router+" to "+f.Destination)
+	}
+	if r.FaultCount > shown {
+		lost = append(lost, fmt.Sprint(r.FaultCount-shown, " more"))
+	}
+	return fmt.Sprintf("no deadlock, but %d of %d paths are lost: from %s", r.Undelivered, r.Paths, strings.Join(lost, ", ")), nil
 }
 
 func outcomeOf(r *verify.Result) outcome {
 	if r.LinkLoads != nil {
-		return outcome{r.Verdict, r.Reason, float64(r.MaxLinkLoad)}
+		return outcome{verdict: r.Verdict, reason: r.Reason, load: float64(r.MaxLinkLoad)}
 	}
-	return outcome{r.Verdict, r.Reason, r.MaxExpectedLoad}
+	return outcome{verdict: r.Verdict, reason: r.Reason, load: r.MaxExpectedLoad}
 }
 
 func (s *Study) verify(ctx context.Context, damage fabric.Damage) (*verify.Result, error) {

@@ -40,7 +40,7 @@ type Results struct {
 	Verdict     verify.Verdict `json:"verdict"`
 	DeadCables  int            `json:"dead_cables"`
 	DeadRouters int            `json:"dead_routers"`
-	// Routes says what becomes of them in each case: they are "computed anew", "repaired" or "unchanged".
+	// Routes says what becomes of them in each case: they are "computed anew", "settled anew", "repaired" or "unchanged".
 	Routes string `json:"routes"`
 	// Cases counts those tried, and Possible, in digits, all that there are.
 	Cases    int                    `json:"cases"`
@@ -79,6 +79,8 @@ type Case struct {
 	// Load is the most paths on a channel, if hashes spread them evenly. It is 0 where packets choose.
 	Load    float64 `json:"max_link_load,omitempty"`
 	Command string  `json:"command,omitempty"`
+	// UpDown, for a deadlock of shortest paths in Ethernet, is what routes that go only up and then down would give.
+	UpDown string `json:"under_up_down,omitempty"`
 	// Parts are the numbers of what has failed, which keep the lists in one order.
 	Parts []int `json:"parts"`
 }
@@ -105,6 +107,13 @@ func (s *Study) describe(ctx context.Context) error {
 		}
 	} else if s.design.Algorithm != "" {
 		s.empty.Routes = "computed anew"
+	} else if s.design.Settles != "" {
+		// The capture itself is judged as it is, and the cases under the model's assumptions.
+		some, err := s.verify(ctx, s.parts[0])
+		if err != nil {
+			return err
+		}
+		s.empty.Routes, s.empty.Assumptions = "settled anew", some.Assumptions
 	}
 	if s.empty.Sampled {
 		s.empty.Seed = opt.Seed
@@ -136,7 +145,7 @@ func (s *Study) subject(ctx context.Context) (string, error) {
 }
 
 func (s *Study) caseOf(set []int, o outcome) Case {
-	c := Case{Failed: []string{}, Verdict: o.verdict, Reason: o.reason, Load: o.load, Parts: set}
+	c := Case{Failed: []string{}, Verdict: o.verdict, Reason: o.reason, Load: o.load, UpDown: o.upDown, Parts: set}
 	for _, part := range set {
 		c.Failed = append(c.Failed, topology.Word(s.design.Whole(), s.parts[part]))
 	}

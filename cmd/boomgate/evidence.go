@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -70,7 +71,7 @@ func (p *printer) steps(r *verify.Result, steps []verify.Step) {
 			p.line("  %s→%s  by the detour %s", s.FromName, s.ToName, strings.Join(s.Route, "→"))
 			continue
 		}
-		p.line("  %s port %d lane %d → %s", routerText(s.FromName, s.GUID), s.Port, s.Lane, s.ToName)
+		p.line("  %s port %s lane %d → %s", routerText(s.FromName, s.GUID), s.PortText(), s.Lane, s.ToName)
 		if s.Worm == 0 || i+1 == len(steps) || steps[i+1].Worm != s.Worm {
 			p.line("      %s", s.PacketText())
 		}
@@ -93,8 +94,11 @@ func entryText(e verify.Entry) string {
 	if e.LID != 0 {
 		text += fmt.Sprintf(", entry %#04x", int(e.LID))
 	}
+	if e.Prefix != "" && e.Prefix != e.Destination {
+		text += ", route " + e.Prefix
+	}
 	if e.Port != nil {
-		text += fmt.Sprintf(", port %d", *e.Port)
+		text += ", port " + cmp.Or(e.PortName, fmt.Sprint(*e.Port))
 	}
 	return text
 }

@@ -41,7 +41,8 @@ func newFailures(a *app) *cobra.Command {
 		Short: "Verify a design under every set of failed cables or routers",
 		Long: `Failures verifies a design once for every set of K cables or routers that could fail
 together, and lists the smallest sets that deadlock or cut traffic off. A routing by name
-or a script is run anew in each case. Tables stay as they are, unless --repair is given.
+or a script is run anew in each case, and the routes of an Ethernet capture settle anew.
+Tables stay as they are, unless --repair is given.
 
 With -o the results are saved as they come, and the same command goes on from them.
 
@@ -219,5 +220,8 @@ func (p *printer) failures(r *failures.Results) {
 
 func (p *printer) failureCase(c failures.Case, text string) {
 	p.line("  %s: %s", cmp.Or(strings.Join(c.Failed, " and "), "nothing failed"), text)
+	if c.UpDown != "" {
+		p.line("      with routes that go only up and then down: %s", c.UpDown)
+	}
 	p.line("      %s", c.Command)
 }

@@ -106,13 +106,15 @@ func inputFlag(cmd *cobra.Command, path *string, name, usage string) {
 	})
 }
 
-// readFlags adds the flags that say whose traffic counts, and how InfiniBand dumps are read.
+// readFlags adds the flags that say whose traffic counts, and how dumps and captures are read.
 func readFlags(cmd *cobra.Command, opt *boomgate.ReadOptions) {
 	flags := cmd.Flags()
 	listFlagOf(cmd, &opt.LeaveOut, "leave-out", "hosts that send and receive nothing: a `LIST` of their names or their routers', in which * matches any text")
+	listFlagOf(cmd, &opt.Subnets, "subnets", "Ethernet: keep the servers' subnets that lie within this `LIST` of prefixes")
+	choiceFlag(cmd, &opt.Settle, "settle", "Ethernet: compute the routes anew, by this model (default after a failure: shortest)", "shortest", "up-down")
 	flags.BoolVar(&opt.SwitchLIDs, "switch-lids", false, "InfiniBand: also cover traffic to and from the switches' own LIDs and aggregation nodes")
 	choiceFlag(cmd, &opt.AdaptiveRouting, "adaptive-routing", "InfiniBand: say that it is off, or cover every port that a rule allows", "off", "up-down", "min-hop")
-	listFlagOf(cmd, &opt.Roots, "roots", "InfiniBand: the top `SWITCHES` of --adaptive-routing up-down (default: those furthest from the hosts)")
+	listFlagOf(cmd, &opt.Roots, "roots", "the top `SWITCHES` of --adaptive-routing or --settle up-down (default: those furthest from the hosts)")
 	flags.BoolVar(&opt.Multicast, "multicast", false, "InfiniBand: also cover the multicast tables")
 	optionalInt(cmd, &opt.LMC, "lmc", "InfiniBand: the hosts' LMC is `N`, where the topology does not state it")
 	optionalInt(cmd, &opt.SL, "sl", "InfiniBand: paths that no file gives an SL use SL `N`")

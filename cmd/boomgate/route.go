@@ -144,6 +144,9 @@ func (c *routeCommand) reportFile(p *printer, r *boomgate.Routes) {
 	case r.Repair == nil || r.Repair.Changed > 0:
 		p.next("-o FILE writes the routes; add --format opensm for OpenSM.")
 	}
+	if c.to.path == "" && c.to.opt.PortMap != "" {
+		p.field("note", "--port-map is not read, as no file is written")
+	}
 	if r.Holds() {
 		p.wrote("the certificate", c.evidence.certificate)
 	}

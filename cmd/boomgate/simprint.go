@@ -107,7 +107,7 @@ func linkName(l sim.Link) string {
 	if fmt.Sprint(l.Port) == l.To {
 		return l.From + "→" + l.To
 	}
-	return fmt.Sprintf("%s port %d→%s", l.From, l.Port, l.To)
+	return fmt.Sprintf("%s port %s→%s", l.From, cmp.Or(l.PortName, fmt.Sprint(l.Port)), l.To)
 }
 
 // deadlock prints the packets that wait on each other.

@@ -24,6 +24,8 @@ type Options struct {
 	Seed     uint64
 	// Demand, if set, is the traffic whose load is lowered. The tables serve all pairs either way.
 	Demand Demand
+	// Quick takes the better of up*/down* and dimension order, with no search for ranks.
+	Quick bool
 }
 
 // UpDown computes plain up*/down* tables on one lane: no packet turns from a
@@ -66,6 +68,9 @@ func Balanced(ctx context.Context, f *fabric.Fabric, opt Options) (*route.Forwar
 	}
 	if !done() && n.turns <= mostTurns && s.byPort() {
 		s.settle(done)
+	}
+	if opt.Quick {
+		return s.result()
 	}
 	lanes := 1
 	if opt.Lanes > 1 && s.pass() > largePass/4 && 4*n.turns <= mostTurns {

@@ -90,7 +90,9 @@ func Weighted(f *fabric.Fabric, flows []Flow) (d Demand, unit float64) {
 			common, rest = rest, common%rest
 		}
 	}
-	d, common = Demand{}, max(1, common)
+	if d = (Demand{}); common == 0 || f.IsWide() {
+		common = 1 // a share of a wide cable is no whole number
+	}
 	for _, flow := range flows {
 		d.add(f, flow.Src, flow.Dst, amount(flow)/common)
 	}

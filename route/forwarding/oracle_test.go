@@ -193,3 +193,19 @@ func BenchmarkRepair(b *testing.B) {
 		})
 	}
 }
+
+// tagged gives every packet one of several tags, which change nothing.
+type tagged struct{ *route.Forwarding }
+
+func (r tagged) Headers(buf []route.Header, _, dst fabric.TerminalID) []route.Header {
+	return append(buf, route.Header{Dest: dst}, route.Header{Dest: dst, Tag: 1})
+}
+
+func TestTagsDoNotRaiseAFloor(t *testing.T) {
+	r := tagged{must(forwarding.Balanced(t.Context(), build("mesh:3x3", 1), forwarding.Options{}))}
+	c := must(verify.Routing(t.Context(), r, verify.Options{Certificate: true})).Certificate
+	c.Floor = &check.Floor{Load: judge(r.Forwarding).MaxLinkLoad + 1, Weights: slices.Repeat([]int64{1}, len(r.Fabric().Channels()))}
+	if err := check.Routing(t.Context(), c, r); !errors.Is(err, check.ErrRejected) {
+		t.Errorf("a floor above the load of real tables: %v", err)
+	}
+}

@@ -164,6 +164,10 @@ func (w *walker) packetIsLost(packets []Packet) error {
 	if err != nil || slices.ContainsFunc(w.moves(nil, end), position.misdelivered) {
 		return err
 	}
+	// A hash picks the same hop whenever the packet comes by, so one that has gone round once does so for ever.
+	if path := packets[0].Path; route.IsSteady(w.Routing) && len(path) > 1 && !slices.ContainsFunc(path, route.BuffersOf(w.Routing).IsQueue) && slices.Contains(path[:len(path)-1], path[len(path)-1]) {
+		return nil
+	}
 	w.reach([]position{end}, func(p position, _ []position) {
 		if p.arrived() && !p.misdelivered() {
 			err = reject("the packet from terminal %d can reach terminal %d", packets[0].Source, p.header.Dest)

@@ -19,6 +19,8 @@ type Floor struct {
 	Weights []int64 `json:"weights,omitempty"`
 	// Traffic has rows of a source router, a destination router and an amount. Without it, the routing's paths count.
 	Traffic [][3]int64 `json:"traffic,omitempty"`
+	// Unit, if set, is the weight in a traffic matrix that an amount of 1 stands for.
+	Unit float64 `json:"unit,omitempty"`
 }
 
 const heaviest = 1 << 20
@@ -83,7 +85,7 @@ func (fl *Floor) lightest(f *fabric.Fabric, into [][]int, dst int) []int64 {
 	return weights
 }
 
-// pathsTo counts the paths to the terminals of a router, in the form of Floor.Traffic.
+// pathsTo counts a path for each sender and address of a router, whatever the tags, in the form of Floor.Traffic.
 func pathsTo(r route.Routing, dst fabric.RouterID) [][3]int64 {
 	f := r.Fabric()
 	rows := make([][3]int64, len(f.Routers()))
@@ -92,7 +94,7 @@ func pathsTo(r route.Routing, dst fabric.RouterID) [][3]int64 {
 		for _, to := range f.Attached(dst) {
 			if t.Router != dst {
 				headers = r.Headers(headers[:0], fabric.TerminalID(src), to)
-				rows[t.Router] = [3]int64{int64(t.Router), int64(dst), rows[t.Router][2] + int64(len(headers))}
+				rows[t.Router] = [3]int64{int64(t.Router), int64(dst), rows[t.Router][2] + int64(min(len(headers), f.Terminals()[to].Addresses()))}
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -123,6 +124,8 @@ func ReadMemory(name string, r io.Reader) (*Memory, error) {
 		// Within /* */ such a line states nothing, and may end that comment.
 		if inComment {
 			addWords(line)
+		} else if line[0] == '#' {
+			lines.Notef("has lines that start with #, at which $readmemh would stop; they are taken to be gone from what is loaded")
 		} else {
 			note(m.addComment(line, lines.Number()))
 		}
@@ -139,10 +142,20 @@ func ReadMemory(name string, r io.Reader) (*Memory, error) {
 		return nil, lines.Errorf("the image has %d of its %d words: it is cut off", m.size(), m.header["words"])
 	case m.header != nil && m.size() > m.header["words"]:
 		return nil, m.errorAt(m.header["words"], "the image has more than the %d words that its header states", m.header["words"])
+	case m.isMisnamed():
+		return nil, textio.Errorf(name, 0, "it holds the image of router %d, and by its name another would load it", m.header["router"])
 	case inComment || !m.ragged && m.lastDigits < m.digits && m.planStart() == m.size():
 		return nil, lines.Errorf("the image ends within a word or a comment: it is cut off")
 	}
 	return m, nil
+}
+
+var routerFile = regexp.MustCompile(`^router(\d{1,5})\.memh$`)
+
+func (m *Memory) isMisnamed() bool {
+	stated, single := m.header["router"]
+	match := routerFile.FindStringSubmatch(filepath.Base(m.name))
+	return single && match != nil && strings.TrimLeft(match[1], "0") != strings.TrimLeft(strconv.Itoa(stated), "0")
 }
 
 func (m *Memory) addComment(line []byte, number int) error {

@@ -155,6 +155,8 @@ func (fl *flows) number(list []int32, src, dst fabric.TerminalID, kind int, answ
 
 func (fl *flows) Hashed() bool { return route.IsHashed(fl.Routing) }
 
+func (fl *flows) Steady() bool { return route.IsSteady(fl.Routing) }
+
 func (fl *flows) Lanes() int {
 	if fl.shared {
 		return fl.Routing.Lanes()
@@ -212,6 +214,11 @@ func (fl *flows) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h rou
 		buf[i].Lane += first
 	}
 	return buf
+}
+
+func (fl *flows) Explain(at fabric.RouterID, h route.Header) (entry, loss string) {
+	routing, h, _ := fl.under(h)
+	return route.Explain(routing, at, h)
 }
 
 func (fl *flows) Plan() *route.Plan { return route.PlanOf(fl.Routing) }

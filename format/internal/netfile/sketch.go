@@ -259,6 +259,16 @@ func (s *sketch) fabric() (*Topology, error) {
 	return t, nil
 }
 
+// NameOfPort is "" unless the file gives a port a name that no other of the router has.
+func (t *Topology) NameOfPort(r fabric.RouterID, port fabric.Port) string {
+	for name, number := range t.named[r] {
+		if number == port {
+			return textio.Printable(name)
+		}
+	}
+	return ""
+}
+
 func (t *Topology) name(r fabric.RouterID, label string, port fabric.Port) {
 	if t.named[r] == nil {
 		t.named[r] = map[string]fabric.Port{}
