@@ -20,6 +20,9 @@ type survey struct {
 	branches, chooses, choosesOnTheWay bool
 
 	headers int
+	// words are the buffers that the state wordsOf and those like it move to.
+	words   []cdg.Word
+	wordsOf int32
 	// waits is kept only once a cycle shows that it is needed, and then lacks the first so many headers.
 	waits  *folding
 	missed int
@@ -45,7 +48,7 @@ func newSurvey(ctx context.Context, routing route.Routing, opener route.Opportun
 }
 
 func (s *survey) add(j *journeys) {
-	s.headers++
+	s.headers, s.wordsOf = s.headers+1, -1
 	for at := range int32(len(j.states)) {
 		here := &j.states[at]
 		if !s.choosesOnTheWay && !j.multicast() && j.choices(at) > 1 {
@@ -55,9 +58,7 @@ func (s *survey) add(j *journeys) {
 			s.lanesUsed |= 1 << s.cameBy[at].Lane
 		}
 		if s.waits == nil && here.buffer != noBuffer {
-			for _, to := range j.next(at) {
-				s.graph.Add(int(here.buffer), int(j.states[to].buffer))
-			}
+			s.addWaits(j, at)
 		}
 	}
 	if s.waits != nil {
@@ -70,6 +71,23 @@ func (s *survey) add(j *journeys) {
 	}
 	if s.multicast = s.multicast || j.multicast(); !j.multicast() {
 		s.delivery.add(j, !s.branches)
+	}
+}
+
+func (s *survey) addWaits(j *journeys, at int32) {
+	here := &j.states[at]
+	if here.like != s.wordsOf {
+		s.words, s.wordsOf = s.words[:0], here.like
+		for _, to := range j.next(at) {
+			b := int(j.states[to].buffer)
+			if len(s.words) == 0 || s.words[len(s.words)-1].Index != b/64 {
+				s.words = append(s.words, cdg.Word{Index: b / 64})
+			}
+			s.words[len(s.words)-1].Bits |= 1 << (b % 64)
+		}
+	}
+	for _, word := range s.words {
+		s.graph.AddWord(int(here.buffer), word)
 	}
 }
 

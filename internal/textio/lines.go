@@ -40,7 +40,7 @@ type Lines struct {
 // NewLines reads r, calling it name in errors.
 func NewLines(name string, r io.Reader) *Lines {
 	l := &Lines{name: name, from: r}
-	text, err := decode(r)
+	text, err := Decode(r)
 	if err != nil {
 		l.err = readError(name, 0, err)
 		return l

@@ -56,8 +56,8 @@ const (
 	smallBuffer = 8 << 10
 )
 
-// decode turns the bytes of a file into UTF-8.
-func decode(r io.Reader) (io.Reader, error) {
+// Decode turns the bytes of a file into UTF-8.
+func Decode(r io.Reader) (io.Reader, error) {
 	size := bufferSize
 	if _, inMemory := r.(*bytes.Reader); inMemory {
 		size = smallBuffer
@@ -116,7 +116,7 @@ func Peek(path string) (*Source, error) {
 	raw := bufio.NewReaderSize(r, 16)
 	start, _ := raw.Peek(4)
 	s.Start = bytes.Clone(start)
-	text, err := decode(raw)
+	text, err := Decode(raw)
 	if err == nil {
 		s.Head, err = io.ReadAll(io.LimitReader(text, HeadSize))
 	}
@@ -187,7 +187,7 @@ func readUpTo(r io.Reader, limit int64) (all []byte, size int64, err error) {
 			first = min(limit, keptUnmeasured)
 		}
 	}
-	text, err := decode(r)
+	text, err := Decode(r)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -200,7 +200,7 @@ func readUpTo(r io.Reader, limit int64) (all []byte, size int64, err error) {
 		return nil, size, err
 	}
 	if _, err = file.Seek(start, io.SeekStart); err == nil {
-		text, err = decode(r)
+		text, err = Decode(r)
 	}
 	if err == nil {
 		all = make([]byte, size)
@@ -227,7 +227,7 @@ func (s *Source) Reopened() (*Source, error) {
 // SameText reports whether two files can be read again, and hold the same text.
 func SameText(a, b *Source) bool {
 	digest := func(name string, r io.Reader) (string, error) {
-		text, err := decode(r)
+		text, err := Decode(r)
 		sum := sha256.New()
 		if err == nil {
 			_, err = io.Copy(sum, text)
@@ -240,4 +240,22 @@ func SameText(a, b *Source) bool {
 	first, err := Parse(a, digest)
 	second, other := Parse(b, digest)
 	return err == nil && other == nil && first == second
+}
+
+// LineAt reads a file again, to find the line that a byte of its text is on. It is 0 if that fails.
+func (s *Source) LineAt(offset int64) (line int) {
+	_ = s.Read(func(_ string, r io.Reader) error {
+		text, err := Decode(r)
+		if err != nil {
+			return err
+		}
+		lines := bufio.NewReader(io.LimitReader(text, offset))
+		for line = 1; err == nil || err == bufio.ErrBufferFull; {
+			if _, err = lines.ReadSlice('\n'); err == nil {
+				line++
+			}
+		}
+		return nil
+	})
+	return line
 }

@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"net/netip"
 	"path/filepath"
@@ -176,25 +175,23 @@ func (c *Capture) readFiles(ctx context.Context, files []File) error {
 }
 
 func (c *Capture) readFile(d *device, file File) error {
-	return file.Read(func(name string, r io.Reader) error {
-		switch file.Kind {
-		case Neighbours:
-			if d.lldpFile != "" {
-				return fmt.Errorf("%s and %s both list neighbours; each switch needs a folder of its own", d.lldpFile, name)
-			}
-			d.lldpFile = name
-			return d.readLLDP(name, r)
-		case Links:
-			return d.readLinks(name, r)
-		case JSONLinks:
-			return d.readJSONLinks(name, r)
-		case JSONRoutes:
-			d.routeFile = name
-			return newTableReader(c, d).readJSON(name, r)
+	switch file.Kind {
+	case Neighbours:
+		if d.lldpFile != "" {
+			return fmt.Errorf("%s and %s both list neighbours; each switch needs a folder of its own", d.lldpFile, file.Name)
 		}
-		d.routeFile = name
-		return newTableReader(c, d).readText(name, r)
-	})
+		d.lldpFile = file.Name
+		return d.readLLDP(file.Source)
+	case Links:
+		return file.Read(d.readLinks)
+	case JSONLinks:
+		return d.readJSONLinks(file.Source)
+	case JSONRoutes:
+		d.routeFile = file.Name
+		return newTableReader(c, d).readJSON(file.Source)
+	}
+	d.routeFile = file.Name
+	return file.Read(newTableReader(c, d).readText)
 }
 
 var digits = regexp.MustCompile(`\d+`)

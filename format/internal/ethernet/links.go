@@ -44,7 +44,7 @@ func (d *device) readLinks(name string, r io.Reader) error {
 	return lines.Err()
 }
 
-func (d *device) readJSONLinks(name string, r io.Reader) error {
+func (d *device) readJSONLinks(file *textio.Source) error {
 	type jsonLink struct {
 		Name   string   `json:"ifname"`
 		Master string   `json:"master"`
@@ -53,7 +53,7 @@ func (d *device) readJSONLinks(name string, r io.Reader) error {
 			Kind string `json:"info_kind"`
 		} `json:"linkinfo"`
 	}
-	return eachItem(name, r, func(item *jsonLink) error {
+	return eachItem(file, func(item *jsonLink) error {
 		l := link{master: textio.Printable(item.Master), kind: item.Info.Kind}
 		if l.kind == "" && slices.Contains(item.Flags, "MASTER") && !slices.Contains(item.Flags, "NOARP") {
 			l.kind = "bond"

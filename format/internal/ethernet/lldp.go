@@ -3,7 +3,6 @@ package ethernet
 import (
 	"cmp"
 	"errors"
-	"io"
 	"maps"
 	"slices"
 
@@ -57,10 +56,10 @@ func eachNamed(value any, own string, visit func(name string, item any)) {
 	}
 }
 
-func (d *device) readLLDP(name string, r io.Reader) error {
+func (d *device) readLLDP(file *textio.Source) error {
 	d.heard = map[string][]neighbour{}
-	return eachItem(name, r, func(file *map[string]any) (err error) {
-		eachNamed(member((*file)["lldp"], "interface"), "chassis", func(port string, item any) {
+	return eachItem(file, func(top *map[string]any) (err error) {
+		eachNamed(member((*top)["lldp"], "interface"), "chassis", func(port string, item any) {
 			n, far := neighbour{}, member(item, "port")
 			eachNamed(member(item, "chassis"), "id", func(name string, chassis any) { n.name = cmp.Or(name, textOf(member(chassis, "id"))) })
 			if n.ports = [2]string{textOf(member(far, "id")), textOf(member(far, "descr"))}; port == "" || n.name == "" {

@@ -50,10 +50,26 @@ func (t *traffic) atSubnet(buf []route.Hop, at fabric.RouterID, from route.Hop, 
 }
 
 // captured is the routes as the switches have them.
-type captured struct{ traffic }
+type captured struct {
+	traffic
+	hops [][][]route.Hop // by switch and exit
+}
 
 // Captured gives the routes on the Fabric, in which some hosts may be set aside.
-func (c *Capture) Captured(f *fabric.Fabric) route.Routing { return &captured{c.trafficOn(f)} }
+func (c *Capture) Captured(f *fabric.Fabric) route.Routing {
+	r := &captured{c.trafficOn(f), make([][][]route.Hop, len(c.devices))}
+	for at, d := range c.devices {
+		for _, e := range d.exits {
+			var hops []route.Hop
+			for i := 0; e.loss == "" && i < len(e.ports); i++ {
+				channel, terminal := f.AtPort(fabric.RouterID(at), e.ports[i])
+				hops = append(hops, route.Hop{Channel: channel, Terminal: terminal})
+			}
+			r.hops[at] = append(r.hops[at], hops)
+		}
+	}
+	return r
+}
 
 func (r *captured) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
 	for tag := 0; r.sends(src, dst) && tag < len(r.subnets[dst].ways); tag++ {
@@ -72,15 +88,14 @@ func (r *captured) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h r
 	} else if w.choices[at].exit == noRoute {
 		return buf
 	}
-	e := &r.capture.devices[at].exits[w.choices[at].exit]
-	for i := 0; e.loss == "" && i < len(e.ports); i++ {
-		channel, terminal := r.fabric.AtPort(at, e.ports[i])
-		if w.void != nil && channel != fabric.NoChannel {
-			if to := r.fabric.Channels()[channel].To; r.isSwitch(to) && w.void[to] {
-				continue
-			}
+	hops := r.hops[at][w.choices[at].exit]
+	if w.void == nil {
+		return append(buf, hops...)
+	}
+	for _, hop := range hops {
+		if to := route.RouterAfter(r.fabric, hop); hop.Channel == fabric.NoChannel || !r.isSwitch(to) || !w.void[to] {
+			buf = append(buf, hop)
 		}
-		buf = append(buf, route.Hop{Channel: channel, Terminal: terminal})
 	}
 	return buf
 }
