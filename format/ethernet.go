@@ -39,7 +39,7 @@ func (c *reading) switchFolder(folder string) (files []input, err error) {
 			unread = cmp.Or(unread, err)
 		} else if kind := ethernet.Recognize(source.Head); kind != "" {
 			source.Head, files = nil, append(files, input{Source: source, ofSwitch: kind})
-		} else if others = append(others, path); neededName.MatchString(entry.Name()) && len(bytes.Trim(source.Head, "[] \t\n")) > 0 {
+		} else if others = append(others, path); neededName.MatchString(entry.Name()) && len(bytes.Trim(source.Head, "[] \t\n")) > 0 || ethernet.Resembles(source.Head) {
 			unread = cmp.Or(unread, textio.Errorf(path, 1, "it is not the output of `ip route` or `lldpctl -f json`, or it is cut off; move it away if it is no part of the capture"))
 		}
 	}
@@ -94,7 +94,7 @@ func (c *reading) routeCapture() error {
 	if slices.ContainsFunc(roots, func(r fabric.RouterID) bool { return int(r) >= c.Fabric.Switches() }) {
 		return errors.New("--roots takes switches")
 	}
-	c.Routing = c.capture.Settled(c.Fabric, c.Settles, roots)
+	c.Routing = c.capture.Settled(c.Fabric, c.Settle, roots)
 	return err
 }
 

@@ -24,6 +24,9 @@ func (c *Contents) Instead(ctx context.Context, paths []string) (*Contents, erro
 	if err != nil {
 		return nil, err
 	}
+	if first.capture != nil || slices.ContainsFunc(inputs, ethernetFamily.claims) {
+		return nil, errors.New("a protocol, and no plan, sets the order in which Ethernet routes change; verify each capture, or use `boomgate failures`")
+	}
 	ownNetwork := other.Fabric != nil || slices.ContainsFunc(inputs, describesNetwork)
 	onSubnet := first.isSubnet && (!ownNetwork || slices.ContainsFunc(inputs, func(in input) bool { return kindOfDump(in).IsUnicast() }))
 	var loaded []input

@@ -21,17 +21,18 @@ var networkFamily = family{func(in input) bool { return networkKindOf(in) != nil
 	{[]string{"dot", "gv"}, nil, func(w io.Writer, c *Contents, _ WriteOptions) error { return routefile.WriteDOT(w, c.Routing.Fabric()) }},
 }}
 
-// networkKind is one of those kinds. All but flows have one of the two readers.
+// networkKind is one of those kinds.
 type networkKind struct {
 	name       string
 	recognises func(head []byte) bool
 	topology   func(name string, r io.Reader) (*netfile.Topology, error)
-	routes     func(name string, r io.Reader, t *netfile.Topology) (route.Routing, error)
 }
 
 var (
 	anynetKind   = &networkKind{name: "anynet topology", recognises: netfile.IsAnynet, topology: netfile.ReadAnynet}
 	edgeListKind = &networkKind{name: "edge list", recognises: netfile.IsEdgeList, topology: netfile.ReadEdgeList}
+	nextHopsKind = &networkKind{name: "next hops", recognises: netfile.IsNextHops}
+	pathsKind    = &networkKind{name: "paths", recognises: netfile.IsPaths}
 	flowsKind    = &networkKind{name: "flows", recognises: netfile.IsFlows}
 
 	// The loosest signs come last.
@@ -40,8 +41,8 @@ var (
 		{name: "GraphML topology", recognises: netfile.IsGraphML, topology: netfile.ReadGraphML},
 		anynetKind,
 		{name: "ibsim topology", recognises: netfile.IsIBSim, topology: netfile.ReadIBSim},
-		{name: "next hops", recognises: netfile.IsNextHops, routes: netfile.ReadNextHops},
-		{name: "paths", recognises: netfile.IsPaths, routes: netfile.ReadPaths},
+		nextHopsKind,
+		pathsKind,
 		flowsKind,
 		edgeListKind,
 	}
@@ -75,14 +76,14 @@ func readNetwork(_ context.Context, c *reading, inputs []input) error {
 		switch file := (networkFile{in, networkKindOf(in)}); {
 		case file.kind.topology != nil:
 			topologies = append(topologies, file)
-		case file.kind.routes != nil:
+		case file.kind != flowsKind:
 			routings = append(routings, file)
 		default:
 			c.flows = append(c.flows, in)
 		}
 	}
 	// With no other topology, a header of src and dst can only be that of an edge list.
-	if c.isEmpty() && len(topologies) == 0 && len(c.flows) == 1 {
+	if c.isEmpty() && c.switchFiles == nil && len(topologies) == 0 && len(c.flows) == 1 {
 		topologies, c.flows = []networkFile{{c.flows[0], edgeListKind}}, nil
 	}
 	if err := c.readTopology(topologies); err != nil {
@@ -133,27 +134,31 @@ func (c *reading) placeTable() (err error) {
 	return err
 }
 
-func (c *reading) readRouting(files []networkFile) error {
+func (c *reading) readRouting(files []networkFile) (err error) {
+	var tables []netfile.File
+	topology := cmp.Or(c.topology, &netfile.Topology{Fabric: c.Fabric})
 	for _, file := range files {
 		switch {
 		case c.Routing != nil && c.Fabric == nil && !file.named:
 			c.PassedOver = append(c.PassedOver, file.Name)
 			continue
-		case c.Routing != nil:
+		case c.Routing != nil || tables != nil && file.kind != nextHopsKind:
 			return textio.Errorf(file.Name, 0, "it holds routes, and so does one of %s; give one routing at a time", c.names())
 		case c.Fabric == nil:
 			return textio.Errorf(file.Name, 0, "it holds %s; add the topology, as DOT, GraphML, anynet, an edge list or a built-in name", file.kind.name)
+		case file.kind == nextHopsKind:
+			tables = append(tables, netfile.File{Head: file.Head, Read: file.Read})
+		default:
+			c.Routing, err = textio.Parse(file.Source, func(name string, r io.Reader) (route.Routing, error) { return netfile.ReadPaths(name, r, topology) })
 		}
-		err := file.Read(func(name string, r io.Reader) (err error) {
-			c.Routing, err = file.kind.routes(name, r, cmp.Or(c.topology, &netfile.Topology{Fabric: c.Fabric}))
-			return err
-		})
-		if err != nil {
+		if c.used(file.Name, file.kind.name); err != nil {
 			return err
 		}
-		c.used(file.Name, file.kind.name)
 	}
-	return nil
+	if tables != nil {
+		c.Routing, err = netfile.ReadNextHops(tables, topology)
+	}
+	return err
 }
 
 func (c *reading) readFlows(ctx context.Context) error {

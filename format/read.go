@@ -59,6 +59,8 @@ func (c *reading) readAll(ctx context.Context, inputs []input, paths []string) (
 			continue
 		}
 		switch i := slices.IndexFunc(families, func(f family) bool { return f.claims(in) }); {
+		case in.named && (i < 0 || in.looksLoose()) && foreignKind(in.Source) != nil:
+			return nil, foreignKind(in.Source)
 		case i >= 0:
 			claimed[i] = append(claimed[i], in)
 		case in.named:

@@ -110,9 +110,12 @@ func (m *Matrix) readList(rows *textio.Rows) error {
 // that is empty, a word or missing, numbers the columns, and then the first column
 // numbers the rows.
 func (m *Matrix) readSquare(lines *textio.Lines) error {
-	src, labelled, mayLabel := 0, false, false
+	src, titles, labelled, mayLabel := 0, 0, false, false
 	for lines.Next() {
-		cells := splitCells(lines.Text())
+		cells, err := lines.Cells()
+		if err != nil && m.side > 0 {
+			return err
+		}
 		// Without a corner, only the longer row below tells numbers from weights.
 		if mayLabel && src == 1 && len(cells) == m.side+1 {
 			m.Flows, m.lines, src, labelled, mayLabel = nil, nil, 0, true, false
@@ -123,7 +126,8 @@ func (m *Matrix) readSquare(lines *textio.Lines) error {
 		case m.side == 0 && len(cells) > 2 && !isNumber(cells[0]) && countsUp(cells[1:]):
 			m.side, labelled = len(cells)-1, true
 			continue
-		case m.side == 0 && isTitle(cells):
+		case m.side == 0 && isTitle(cells) && titles < textio.MaxTitle:
+			titles++
 			continue
 		case m.side == 0:
 			m.side, mayLabel = len(cells), countsUp(cells)
@@ -159,27 +163,6 @@ func isTitle(cells []string) bool {
 		}
 	}
 	return words >= numbers
-}
-
-// splitCells drops a remark, and the empty cells at the end, which spreadsheets add.
-func splitCells(line string) []string {
-	if at := strings.IndexByte(line, '#'); at > 0 && (line[at-1] == ' ' || line[at-1] == '\t') {
-		line = strings.TrimSpace(line[:at])
-	}
-	cells := strings.Fields(line)
-	for _, separator := range []string{";", "\t", "|", ","} {
-		if strings.Contains(line, separator) {
-			cells = strings.Split(line, separator)
-			break
-		}
-	}
-	for i, cell := range cells {
-		cells[i] = strings.Trim(cell, `" `)
-	}
-	for len(cells) > 0 && cells[len(cells)-1] == "" {
-		cells = cells[:len(cells)-1]
-	}
-	return cells
 }
 
 func isNumber(cell string) bool {

@@ -196,7 +196,7 @@ func (p *printer) failures(r *failures.Results) {
 		s := r.Shards[i]
 		p.field("only a part", "shard %d/%d has done %d of its %s", s.Shard, s.Of, s.Done, words.Count(s.Cases, "case"))
 	}
-	p.field("routes", "%s in each case; with nothing failed they are %s", r.Routes, r.Intact.Verdict)
+	p.field("routes", "%s in each case; with nothing failed the verdict is %s", r.Routes, r.Intact.Verdict)
 	p.field("covers", "%s", r.Covers)
 	p.assumptions(r.Assumptions, r.PassedOver...)
 	for _, group := range []struct {
@@ -214,7 +214,11 @@ func (p *printer) failures(r *failures.Results) {
 	}
 	if c := r.Busiest; c != nil {
 		p.heading("The worst load, of the cases that deliver everything:")
-		p.failureCase(*c, fmt.Sprintf("%g paths on a channel, against %g with nothing failed", c.Load, r.Intact.Load))
+		text := fmt.Sprintf("%g paths on a channel", c.Load)
+		if r.Intact.Load > 0 {
+			text += fmt.Sprintf(", against %g with nothing failed", r.Intact.Load)
+		}
+		p.failureCase(*c, text)
 	}
 }
 

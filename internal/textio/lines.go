@@ -10,6 +10,9 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 const (
@@ -162,6 +165,15 @@ func Int(what, text string, low, high int) (int, error) {
 		return 0, fmt.Errorf("%s %.40s is outside the limits of %d to %d", what, text, low, high)
 	}
 	return value, nil
+}
+
+// Name gives a name its one spelling in Unicode. Bytes that are not UTF-8 are refused, since two such names could become the same.
+func Name(text string) (string, error) {
+	// The decoder, or a program before it, may have replaced them already.
+	if strings.ContainsRune(text, utf8.RuneError) {
+		return "", fmt.Errorf("%.60q is not UTF-8; save the file as UTF-8", text)
+	}
+	return norm.NFC.String(text), nil
 }
 
 // Printable keeps a name from steering a terminal, or from passing for a line of output.

@@ -10,6 +10,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // maxObject holds the largest table, indented, with a large OFC plan.
@@ -221,35 +224,26 @@ func (v Value) Object() (*Object, error) {
 // refuse a long list before it takes memory.
 func (v Value) Each(visit func(i int, item Value) error) error { return v.walk('[', "a list", visit) }
 
-// walk cuts a list or an object, already known to be valid JSON, at its own
-// commas and colons.
+// decoders are used again, as a file may have millions of short lists.
+var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
+
+// walk visits the items of a list, or the keys and values of an object in turn. The file is known to be valid JSON.
 func (v Value) walk(opener byte, kind string, visit func(int, Value) error) error {
 	if v.text[v.start] != opener {
 		return v.Errorf("%s must be %s", v.what, kind)
 	}
-	count, depth, from := 0, 0, v.start+1
-	for at := from; at < v.end; at++ {
-		switch c := v.text[at]; {
-		case c == '"':
-			for at++; v.text[at] != '"'; at++ {
-				if v.text[at] == '\\' {
-					at++
-				}
-			}
-		case c == '[' || c == '{':
-			depth++
-		case depth > 0 && (c == ']' || c == '}'):
-			depth--
-		case depth == 0 && (c == ',' || c == ':' || at == v.end-1):
-			if item := v.between(from, at); item.start < item.end {
-				if err := visit(count, item); err != nil {
-					return err
-				}
-			}
-			count, from = count+1, at+1
+	decoder := decoders.Get().(*jsontext.Decoder)
+	defer decoders.Put(decoder)
+	decoder.Reset(bytes.NewBuffer(v.Raw()), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	_, err := decoder.ReadToken()
+	for i := 0; err == nil && decoder.PeekKind() != ']' && decoder.PeekKind() != '}'; i++ {
+		var item jsontext.Value
+		if item, err = decoder.ReadValue(); err == nil {
+			end := v.start + int(decoder.InputOffset())
+			err = visit(i, v.between(end-len(item), end))
 		}
 	}
-	return nil
+	return err
 }
 
 // between is the part of the file from start to end, without white space around it.

@@ -19,9 +19,12 @@ type Column struct {
 	Optional bool
 	List     bool // a field holds several items, separated by spaces
 	OneWord  bool // where spaces separate the columns, further words are no part of it
+	Unread   bool // it is allowed, and means nothing
 }
 
-// MaxTitle is how many lines may stand above the header.
+const separators = ",;\t| "
+
+// MaxTitle is how many lines may stand above the header, or above the first record.
 const MaxTitle = 20
 
 // Columns under these names are for people. Any other unknown name is an error,
@@ -75,7 +78,7 @@ func (r *Rows) Next() bool {
 	for r.Lines.Next() {
 		var err error
 		if r.fields, err = r.cutRow(); err != nil {
-			r.err = r.Errorf("a quoted field is not closed, or has text after its quote")
+			r.err = r.Errorf(badQuote)
 			return false
 		}
 		used := len(r.fields)
@@ -96,7 +99,7 @@ func (r *Rows) Next() bool {
 		case len(r.fields) < len(r.header) && r.unterminated && r.separator != ' ' && r.separator != '\t':
 			r.err = r.Errorf("the last row has %d of %d fields: the file is cut off", len(r.fields), len(r.header))
 		}
-		if err := r.checkStrays(); err != nil && r.err == nil {
+		if err := cmp.Or(r.checkNames(), r.checkStrays()); err != nil && r.err == nil {
 			r.err = r.Errorf("%w", err)
 		}
 		return r.err == nil
@@ -104,6 +107,15 @@ func (r *Rows) Next() bool {
 	// Only now may Known know every name.
 	r.err = cmp.Or(r.err, r.checkTitle())
 	return false
+}
+
+func (r *Rows) checkNames() (err error) {
+	for column, at := range r.place {
+		if at >= 0 && at < len(r.fields) && err == nil && !r.columns[column].Unread {
+			r.fields[at], err = Name(r.fields[at])
+		}
+	}
+	return err
 }
 
 // Field is the current row's value for the i-th Column, or "".
@@ -136,7 +148,7 @@ func (r *Rows) findHeader() bool {
 		if !r.Lines.Next() {
 			break
 		}
-		for _, separator := range ",;\t| " {
+		for _, separator := range separators {
 			fields, err := cut(withoutRemark(r.textFor(separator)), separator)
 			if err == nil && r.placeColumns(fields) && !(separator == ' ' && r.isProse(fields)) {
 				r.header, r.separator, r.starts, r.headerLine = fields, separator, wordStarts(r.scanner.Text()), r.number
@@ -175,7 +187,7 @@ func (r *Rows) usualNames(optional bool) (names []string) {
 func (r *Rows) placeColumns(header []string) bool {
 	r.place = r.place[:0]
 	for _, c := range r.columns {
-		at := slices.IndexFunc(header, c.matches)
+		at := slices.IndexFunc(header, c.Matches)
 		if at < 0 && !c.Optional {
 			return false
 		}
@@ -186,7 +198,7 @@ func (r *Rows) placeColumns(header []string) bool {
 
 func (r *Rows) checkHeader() bool {
 	for at, name := range r.header {
-		known := slices.IndexFunc(r.columns, func(c Column) bool { return c.matches(name) })
+		known := slices.IndexFunc(r.columns, func(c Column) bool { return c.Matches(name) })
 		switch {
 		case known >= 0 && r.place[known] != at:
 			r.err = r.Errorf("the header has two columns for %s", r.columns[known].Names[0])
@@ -197,7 +209,8 @@ func (r *Rows) checkHeader() bool {
 	return r.err == nil
 }
 
-func (c Column) matches(name string) bool {
+// Matches reports whether a word of a header names the column.
+func (c Column) Matches(name string) bool {
 	name = fold(name)
 	return slices.ContainsFunc(c.Names, func(known string) bool { return fold(known) == name })
 }

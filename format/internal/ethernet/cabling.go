@@ -1,6 +1,7 @@
 package ethernet
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -128,12 +129,7 @@ func (c *Capture) join(names directory, near cableEnd, byName bool) error {
 		d.name, near.port, n.name, n.portWord(), far.lldpFile, says)
 }
 
-func (n neighbour) portWord() string {
-	if n.ports[1] != "" && strings.Count(n.ports[0], ":") == 5 {
-		return n.ports[1]
-	}
-	return n.ports[0]
-}
+func (n neighbour) portWord() string { return cmp.Or(n.ports[0], n.ports[1]) }
 
 // joinsFabric reports whether a port that is named like one for management is part of the fabric: routes other than the default cross it.
 func (c *Capture) joinsFabric(near cableEnd, other int) bool {

@@ -64,6 +64,11 @@ func Recognize(head []byte) Kind {
 	return ""
 }
 
+var routeWords = regexp.MustCompile(`\sdev \S+.*\s(?:proto|metric|weight|scope)\s|"(?:nexthops|chassis)"\s*:`)
+
+// Resembles reports whether a file of no Kind holds what could be routes or neighbours.
+func Resembles(head []byte) bool { return routeWords.Match(head) }
+
 // File is one of a switch, which is called as its folder is.
 type File struct {
 	*textio.Source
@@ -123,7 +128,7 @@ type Capture struct {
 	mutex      sync.Mutex
 	departures map[string]string // of each model from the capture
 	managed    []string          // subnets that are taken for those of management
-	unseen     int               // routes to single addresses beyond the capture
+	unused     []string          // and those of a link's size that are announced to nobody
 }
 
 // Read reads the files of all switches.

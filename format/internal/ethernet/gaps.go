@@ -20,16 +20,18 @@ type gap struct {
 type gapKind struct{ missing, supply string }
 
 var (
-	uncaptured  = gapKind{"traffic meets a switch that has no capture", "Add a folder for that switch, named as LLDP names it, or keep other traffic with --subnets."}
-	noNeighbour = gapKind{"a next hop is on a port with no known neighbour", "Run LLDP on both ends of that cable, or give a topology in place of the LLDP files."}
-	unknownBond = gapKind{"traffic crosses a bond whose members are unknown", "Add the output of `ip -d -j link` to that switch's folder."}
-	tunnel      = gapKind{"traffic may enter a tunnel", "Tunnels are not followed; keep the subnets that use none with --subnets."}
-	otherTable  = gapKind{"a port belongs to another routing table", "Only the main table is followed; keep its subnets with --subnets."}
-	downLink    = gapKind{"a next hop is on a port whose link is down", "Capture again once the routes have settled."}
-	unsureRoute = gapKind{"a route cannot be followed", "For routes that name only an nhid, set net.ipv4.nexthop_compat_mode=1 and capture again."}
-	stranger    = gapKind{"a subnet is routed that no captured switch has, and may hold servers", "Capture the switch that has it, whole; or say with --subnets where the servers are."}
+	uncaptured    = gapKind{"traffic meets a switch that has no capture", "Add a folder for that switch, named as LLDP names it, or keep other traffic with --subnets."}
+	noNeighbour   = gapKind{"a next hop is on a port with no known neighbour", "Run LLDP on both ends of that cable, or give a topology in place of the LLDP files."}
+	unknownBond   = gapKind{"traffic crosses a bond whose members are unknown", "Add the output of `ip -d -j link` to that switch's folder."}
+	tunnel        = gapKind{"traffic may enter a tunnel", "Tunnels are not followed; keep the subnets that use none with --subnets."}
+	otherTable    = gapKind{"a port belongs to another routing table", "Only the main table is followed; keep its subnets with --subnets."}
+	downLink      = gapKind{"a next hop is on a port whose link is down", "Capture again once the routes have settled."}
+	unsureRoute   = gapKind{"a route cannot be followed", "For routes that name only an nhid, set net.ipv4.nexthop_compat_mode=1 and capture again."}
+	stranger      = gapKind{"a prefix is routed that no captured switch has, and may hold servers", "Capture the switch that has it, whole; or say with --subnets where the servers are."}
+	layerTwo      = gapKind{"a subnet lies on a port to a switch that does not route it, and bridging is not followed", "Keep other subnets with --subnets; or move a switch that only bridges out of the capture, so that its servers count as attached."}
+	unclearSubnet = gapKind{"a small subnet has a gateway in it, which may be a server or a router", "Say with --subnets where the servers are."}
 
-	gapKinds = []gapKind{uncaptured, noNeighbour, unknownBond, tunnel, otherTable, downLink, unsureRoute, stranger}
+	gapKinds = []gapKind{uncaptured, noNeighbour, unknownBond, tunnel, otherTable, downLink, unsureRoute, stranger, layerTwo, unclearSubnet}
 )
 
 func (c *Capture) meet(g gap) {
@@ -108,6 +110,11 @@ func (c *Capture) findStrangers() {
 	attached := make([]bool, len(c.prefixes))
 	for _, d := range c.devices {
 		c.eachAttachment(d, func(p netip.Prefix, _ nextHop) { attached[c.numbers[p]] = true })
+		for _, own := range d.own {
+			if number, known := c.numbers[own]; known {
+				attached[number] = true
+			}
+		}
 		for _, other := range d.others {
 			if c.isWanted(other.prefix) && !d.isManagement(other.dev) && !d.leadsToSwitch(other.dev) {
 				c.meet(gap{otherTable, fmt.Sprintf("%s %s with %v, in %s", d.name, other.dev, other.prefix, d.table[other.dev])})
@@ -122,9 +129,7 @@ func (c *Capture) findStrangers() {
 	for i, d := range c.devices {
 		for _, r := range d.rows {
 			if p := c.prefixes[r.prefix]; isStranger[r.prefix] {
-				if g, ends := c.endOf(i, r); ends && p.IsSingleIP() {
-					isStranger[r.prefix], c.unseen = false, c.unseen+1
-				} else if ends {
+				if g, ends := c.endOf(i, r); ends {
 					c.meet(gap{stranger, fmt.Sprintf("%v, behind %s", p, g)})
 				}
 			}
@@ -155,15 +160,15 @@ func (c *Capture) endOf(device int, r row) (where string, ends bool) {
 	return "", false
 }
 
-// knows reports whether a switch has a route, other than the default, that overlaps a prefix.
+// knows reports whether a switch has a route, other than the default or a black hole, that overlaps a prefix.
 func (c *Capture) knows(d *device, prefix int32) bool {
-	if _, has := slices.BinarySearchFunc(d.rows, prefix, func(r row, prefix int32) int { return int(r.prefix - prefix) }); has {
+	if at, has := slices.BinarySearchFunc(d.rows, prefix, func(r row, prefix int32) int { return int(r.prefix - prefix) }); has && d.groups[d.rows[at].group].discards == "" {
 		return true
 	}
 	has, asked := d.overlaps[prefix]
 	if !asked {
 		has = slices.ContainsFunc(d.rows, func(r row) bool {
-			return c.prefixes[r.prefix].Bits() > 0 && c.prefixes[r.prefix].Overlaps(c.prefixes[prefix])
+			return c.prefixes[r.prefix].Bits() > 0 && d.groups[r.group].discards == "" && c.prefixes[r.prefix].Overlaps(c.prefixes[prefix])
 		})
 		d.overlaps[prefix] = has
 	}
@@ -175,6 +180,7 @@ func (c *Capture) describe() {
 	s.Loop = "PFC deadlock"
 	if s.Covers = "traffic among " + words.Count(len(c.subnets), "servers' subnet"); len(c.opt.Subnets) > 0 {
 		s.Only = "the subnets within " + strings.Trim(fmt.Sprint(c.opt.Subnets), "[]")
+		s.Covers += strings.TrimPrefix(s.Only, "the subnets")
 	}
 	s.Covers += ", by every next hop that a hash may pick; not the switches' own addresses, or traffic from outside"
 	s.Assume("all lossless traffic shares one priority")
@@ -183,14 +189,15 @@ func (c *Capture) describe() {
 			s.Caveats = append(s.Caveats, route.Caveat{Proof: true, Assumed: "traffic is followed only as far as the captures reach", Missing: kind.missing + " (" + some(places) + ")", Supply: kind.supply})
 		}
 	}
+	s.IfBroken = []string{"If a subnet that is named here has no servers, keep the others with --subnets."}
 	if slices.ContainsFunc(c.devices, func(d *device) bool { return !d.seesAll && len(d.links) == 0 }) {
 		s.Assume("no port belongs to another routing table; `ip route show table all` would show that")
 	}
 	if c.managed != nil {
 		s.Assume("these subnets are on management ports, and have no lossless traffic: %s", some(c.managed))
 	}
-	if c.unseen > 0 {
-		s.Assume("%s beyond the captures, each with a route of its own, send no lossless traffic", words.Count(c.unseen, "single host"))
+	if c.unused != nil {
+		s.Assume("these small subnets, to which no other switch has a route, have no servers: %s", some(c.unused))
 	}
 	if len(c.Fabric.Routers()) > len(c.devices) {
 		s.Assume("a subnet on several switches sends through any of them, and each delivers to it directly")

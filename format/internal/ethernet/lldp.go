@@ -65,6 +65,10 @@ func (d *device) readLLDP(file *textio.Source) error {
 			if n.ports = [2]string{textOf(member(far, "id")), textOf(member(far, "descr"))}; port == "" || n.name == "" {
 				err = errors.New("an interface has no name or no chassis; this is not the output of `lldpctl -f json`")
 			}
+			// An ID of the type local is an alias, which on SONiC may be the name of another port.
+			if kind := textOf(member(member(far, "id"), "type")); kind == "local" || kind == "mac" {
+				n.ports[0] = ""
+			}
 			// LLDP and CDP may both tell of one neighbour.
 			if !slices.ContainsFunc(d.heard[port], func(known neighbour) bool { return known.name == n.name }) {
 				d.heard[port] = append(d.heard[port], n)

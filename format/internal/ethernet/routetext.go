@@ -16,7 +16,7 @@ const (
 	typePattern   = `unicast|blackhole|unreachable|prohibit|throw|local|broadcast|anycast|multicast|nat`
 	prefixPattern = `(?:default|[0-9a-f]*[.:][0-9a-f.:]+(?:/\d+)?)`
 	// promptPattern is a line of the terminal that the output was copied from.
-	promptPattern = `\S+@\S+[$#](?: .*)?`
+	promptPattern = `(?:\S+@\S+[$#]|\$)(?: .*)?`
 )
 
 var (
@@ -55,7 +55,7 @@ func (t *tableReader) readText(name string, r io.Reader) error {
 			}
 			var err error
 			switch words := strings.Fields(string(line)); {
-			case len(words) == 0 || strings.Contains(words[0], "@") && prompt.Match(line):
+			case len(words) == 0 || strings.ContainsAny(words[0], "@$") && prompt.Match(line):
 			case words[0] == "nexthop" && start > 0:
 				count := len(route.hops)
 				if err = t.readWords(&route, words[1:]); err == nil && len(route.hops) == count {
@@ -119,7 +119,9 @@ func (s *stated) set(hop *nextHop, key, value string, otherFamily bool) error {
 	case "via":
 		return hop.setGateway(value, otherFamily)
 	case "dev":
-		hop.dev = textio.Printable(strings.Clone(value))
+		name, err := textio.Name(value)
+		hop.dev = textio.Printable(strings.Clone(name))
+		return err
 	case "table", "vrf":
 		s.table = textio.Printable(strings.Clone(value))
 	case "metric":

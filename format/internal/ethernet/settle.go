@@ -34,7 +34,9 @@ const (
 )
 
 // Settled gives the routes of a model on a part of the Fabric. Under UpDown, up is toward the roots, or else away from the servers.
-func (c *Capture) Settled(f *fabric.Fabric, model string, roots []fabric.RouterID) route.Routing {
+// Without a model it takes Shortest, but proves nothing unless that gives the captured routes where nothing has failed.
+func (c *Capture) Settled(f *fabric.Fabric, chosen string, roots []fabric.RouterID) route.Routing {
+	model := cmp.Or(chosen, Shortest)
 	r := c.newSettled(f, model, roots)
 	r.scope = c.Scope
 	r.scope.Assume("the routes have settled anew on %s, over the cables that carry routes now, with no filter, summary or default route",
@@ -46,7 +48,9 @@ func (c *Capture) Settled(f *fabric.Fabric, model string, roots []fabric.RouterI
 		c.departures[key] = c.newSettled(c.Fabric, model, roots).departure()
 	}
 	if departure := c.departures[key]; departure != "" {
-		r.scope.Assume("%s", departure)
+		r.scope.Caveats = append(r.scope.Caveats, route.Caveat{Proof: chosen == "", Assumed: "that model is a guess",
+			Missing: "with nothing failed the model differs from the capture in " + departure,
+			Supply:  "Choose the model with --settle; for up-down, --roots names the top switches."})
 	}
 	return r
 }
@@ -198,5 +202,5 @@ func (r *settled) departure() string {
 	if count == 0 {
 		return ""
 	}
-	return fmt.Sprintf("that model fits this fabric, although with nothing failed it differs from the capture in %s, such as %s", words.Count(count, "route"), example)
+	return fmt.Sprintf("%s, such as %s", words.Count(count, "route"), example)
 }

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"net/netip"
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
 )
@@ -59,49 +59,105 @@ func (d *device) leadsToSwitch(dev string) bool {
 	return slices.ContainsFunc(d.portsOf(dev), func(port string) bool { _, cabled := d.cables[port]; return cabled })
 }
 
-// isTransfer reports whether a subnet is so small that it holds only the two ends of a link, and the other is a gateway.
-func (d *device) isTransfer(p netip.Prefix) bool {
-	return p.Bits() >= p.Addr().BitLen()-2 && slices.ContainsFunc(d.groups, func(g group) bool {
+// isTiny reports whether a subnet has room for little more than the two ends of a link.
+func isTiny(p netip.Prefix) bool { return p.Bits() >= p.Addr().BitLen()-2 }
+
+func (d *device) hasGatewayIn(p netip.Prefix) bool {
+	return slices.ContainsFunc(d.groups, func(g group) bool {
 		return slices.ContainsFunc(g.hops, func(hop nextHop) bool { return p.Contains(hop.gateway) })
 	})
 }
 
+// announced marks the prefixes, but for the default, that some switch routes to another.
+func (c *Capture) announced() func(netip.Prefix) bool {
+	marks := make([]bool, len(c.prefixes))
+	for _, d := range c.devices {
+		onward := make([]bool, len(d.groups))
+		for i, g := range d.groups {
+			onward[i] = slices.ContainsFunc(g.hops, func(hop nextHop) bool { return hop.gateway.IsValid() && d.leadsToSwitch(hop.dev) })
+		}
+		for _, r := range d.rows {
+			marks[r.prefix] = marks[r.prefix] || onward[r.group]
+		}
+	}
+	return func(p netip.Prefix) bool {
+		for bits := p.Bits(); bits > 0; bits-- {
+			if number, known := c.numbers[netip.PrefixFrom(p.Addr(), bits).Masked()]; known && marks[number] {
+				return true
+			}
+		}
+		return false
+	}
+}
+
+// use is what an attached subnet is for.
+type use int
+
+const (
+	forServers use = iota
+	forLink
+	forManagement
+	unused
+	perhapsLink // it has a gateway, which may be a server or a router
+	bridged     // its port leads to a switch that does not route it
+)
+
+func (c *Capture) useOf(s *subnet, isAnnounced bool) use {
+	all := func(holds func(d *device, dev string) bool) bool {
+		return !slices.ContainsFunc(s.owners, func(o cableEnd) bool { return !holds(c.devices[o.device], o.port) })
+	}
+	asked, tiny := len(c.opt.Subnets) > 0, isTiny(s.prefix)
+	switch hasGateway := tiny && !all(func(d *device, _ string) bool { return !d.hasGatewayIn(s.prefix) }); {
+	case len(s.owners) > 1 && (all((*device).leadsToSwitch) || hasGateway), tiny && all((*device).leadsToSwitch):
+		return forLink
+	case !all(func(d *device, dev string) bool { return !d.leadsToSwitch(dev) }):
+		return bridged
+	// Servers may sit on a port that is named like one for management. Then other switches have routes to them.
+	case all((*device).isManagement) && (!isAnnounced || len(s.owners) > 2), !asked && len(s.owners) == len(c.devices) && len(s.owners) > 2:
+		return forManagement
+	case tiny && !isAnnounced && (hasGateway || !asked) && all(func(d *device, _ string) bool { return len(d.cables) > 0 }):
+		return unused
+	case hasGateway && !asked:
+		return perhapsLink
+	}
+	return forServers
+}
+
+var loopbackName = regexp.MustCompile(`(?i)^(?:lo\d*$|lo[:.]|loopback|dummy)`)
+
 func (c *Capture) findSubnets(context.Context) error {
-	found, managed := map[netip.Prefix]*subnet{}, map[netip.Prefix]bool{}
+	found, isAnnounced := map[netip.Prefix]*subnet{}, c.announced()
 	for i, d := range c.devices {
 		c.eachAttachment(d, func(p netip.Prefix, hop nextHop) {
-			if !isRoutable(p) || hop.dev == "lo" || strings.HasPrefix(hop.dev, "Loopback") || hop.linkDown || d.leadsToSwitch(hop.dev) || d.isTransfer(p) {
+			if !isRoutable(p) || loopbackName.MatchString(hop.dev) || hop.linkDown {
 				return
 			} else if found[p] == nil {
-				found[p], managed[p] = &subnet{prefix: p}, true
+				found[p] = &subnet{prefix: p}
 			}
-			if managed[p] = managed[p] && d.isManagement(hop.dev); found[p].ownedBy(i) < 0 {
+			if found[p].ownedBy(i) < 0 {
 				found[p].owners = append(found[p].owners, cableEnd{i, hop.dev})
 			}
 		})
 	}
-	// Servers may sit on a port that is named like one for management. Then other switches have routes to them.
-	for _, d := range c.devices {
-		for _, r := range d.rows {
-			if p := c.prefixes[r.prefix]; managed[p] && slices.ContainsFunc(d.groups[r.group].hops, func(hop nextHop) bool { return d.leadsToSwitch(hop.dev) }) {
-				managed[p] = false
-			}
-		}
-	}
+	var others []cableEnd
 	for _, p := range slices.SortedFunc(maps.Keys(found), netip.Prefix.Compare) {
-		switch s := found[p]; {
-		case managed[p] && c.isWanted(p):
+		s := found[p]
+		where := fmt.Sprintf("%v, at %s %s", p, c.devices[s.owners[0].device].name, s.owners[0].port)
+		switch use := c.useOf(s, isAnnounced(p)); {
+		case use == forServers && !c.isWanted(p):
+			others = append(others, s.owners...)
+		case !c.isWanted(p) || use == forLink || c.isHostOfLast(s):
+		case use == forServers:
+			c.subnets = append(c.subnets, s)
+		case use == forManagement:
 			c.managed = append(c.managed, p.String())
-		case !managed[p]:
-			for _, o := range s.owners {
-				c.leaves = append(c.leaves, fabric.RouterID(o.device))
-			}
-			if c.isWanted(p) && !c.isHostOfLast(s) {
-				c.subnets = append(c.subnets, s)
-			}
+		case use == unused:
+			c.unused = append(c.unused, where)
+		default:
+			c.meet(gap{map[bool]gapKind{true: layerTwo, false: unclearSubnet}[use == bridged], where})
 		}
 	}
-	c.leaves = slices.Compact(slices.Sorted(slices.Values(c.leaves)))
+	c.findLeaves(others)
 	for _, within := range c.opt.Subnets {
 		if !slices.ContainsFunc(c.subnets, func(s *subnet) bool { return contains(within, s.prefix) }) {
 			return fmt.Errorf("--subnets: no switch has a servers' subnet within %v in its main table", within)
@@ -113,6 +169,22 @@ func (c *Capture) findSubnets(context.Context) error {
 		return errors.New("the switches have fewer than two servers' subnets, so nothing would be checked; such a subnet is in the main table, on a port that leads to no other switch")
 	}
 	return nil
+}
+
+// findLeaves adds to the switches of the checked subnets those of others, unless they stand right above the first.
+func (c *Capture) findLeaves(others []cableEnd) {
+	isLeaf := make([]bool, len(c.devices))
+	for _, s := range c.subnets {
+		for _, o := range s.owners {
+			isLeaf[o.device] = true
+		}
+	}
+	for i, d := range c.devices {
+		isAbove := slices.ContainsFunc(slices.Collect(maps.Values(d.cables)), func(far cableEnd) bool { return isLeaf[far.device] })
+		if isLeaf[i] || !isAbove && slices.ContainsFunc(others, func(o cableEnd) bool { return o.device == i }) {
+			c.leaves = append(c.leaves, fabric.RouterID(i))
+		}
+	}
 }
 
 // isHostOfLast reports whether s is only a host route on the interface of the subnet before it.

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -197,7 +198,7 @@ func TestBenchFailsOnAWrongEntry(t *testing.T) {
 func readBack(ports *PortMap, images ...string) (*Burnt, error) {
 	var memories []*Memory
 	for i, image := range images {
-		m, err := ReadMemory(fmt.Sprintf("router%d.memh", i), strings.NewReader(image))
+		m, err := ReadMemory(fmt.Sprintf("image%d.memh", i), strings.NewReader(image))
 		if err != nil {
 			return nil, err
 		}
@@ -356,5 +357,22 @@ func BenchmarkWriteImage1024(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		must(0, l.WriteImage(io.Discard))
+	}
+}
+
+func TestDumpsInBinaryAndOfDeeperMemories(t *testing.T) {
+	for n, plain := range map[int]bool{8: true, 5: true, 7: false} {
+		s := newSpecimen(t, n, plain)
+		dump := withoutHeaders(written(s.layout().WriteImage))
+		for _, form := range []string{"%08x\n", "%064b\n"} {
+			for _, depth := range []int{0, 256, 1000} {
+				var text strings.Builder
+				words := strings.Fields(dump)
+				for _, word := range append(words, slices.Repeat([]string{"0"}, max(0, depth-len(words)))...) {
+					fmt.Fprintf(&text, form, must(strconv.ParseUint(word, 16, 64)))
+				}
+				s.isIn(t, s.ports, text.String())
+			}
+		}
 	}
 }

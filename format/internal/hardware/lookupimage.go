@@ -99,6 +99,10 @@ func ReadLookup(memories []*Memory) (_ *Lookup, altered []fabric.RouterID, err e
 	for _, m := range memories {
 		first, single := m.header["router"]
 		count := map[bool]int{true: 1, false: l.Routers()}[single]
+		if binary := m.inBinary(); binary != nil && m.widest() > l.wordBits() {
+			m = binary
+		}
+		m = m.cutTo(count * l.words())
 		if m.header != nil && (!m.IsLookup() || m.header["bits"] != l.wordBits()) || m.size() != count*l.words() || first >= l.Routers() {
 			return nil, nil, textio.Errorf(m.name, 0, "it is not among the images that were described, with %d words of %d bits for each of %d routers", l.words(), l.wordBits(), l.Routers())
 		}

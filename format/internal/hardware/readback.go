@@ -52,9 +52,7 @@ func (b *Burnt) Locate(d mesh.Detour) Bit {
 	return Bit{d, at.name, int(at.lines[at.base+d.Dst]), at.base + d.Dst, b.port(d.Src, d.Via)}
 }
 
-// ReadBack joins the memory of a whole mesh, or one of each router, into a
-// table. The port map may be nil.
-func ReadBack(memories []*Memory, ports *PortMap) (*Burnt, error) {
+func readAsGiven(memories []*Memory, ports *PortMap) (*Burnt, error) {
 	b := new(Burnt)
 	for _, m := range memories {
 		if err := b.place(m, len(memories) > 1); err != nil {

@@ -44,9 +44,6 @@ func (k Kind) IsUnicast() bool {
 // IsAside reports whether they say nothing without other files of a subnet.
 func (k Kind) IsAside() bool { return k == Settings || k == AdaptiveSign }
 
-// maxTitle is how many lines of any text may stand above the first record.
-const maxTitle = 12
-
 // Recognize tells a file's kind from its start, or returns "".
 func Recognize(name string, head []byte) Kind {
 	if strings.HasSuffix(strings.TrimSuffix(strings.ToLower(name), ".gz"), ".far") {
@@ -58,7 +55,7 @@ func Recognize(name string, head []byte) Kind {
 func recognizeDump(name string, head []byte) Kind {
 	lines := newLines(name, bytes.NewReader(head))
 	title, progress := 0, false
-	for title <= maxTitle && lines.Next() {
+	for title <= textio.MaxTitle && lines.Next() {
 		line := lines.Bytes()
 		if kind := kindOf(line); kind != "" {
 			return kind

@@ -1,6 +1,7 @@
 package netfile
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -9,12 +10,19 @@ import (
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
+var gridName = regexp.MustCompile(`^\(\d+(?:, ?\d+)+\)$`)
+
 // place gives t the grid that the routers' coordinates span, if any has them.
 func (s *sketch) place(t *Topology) error {
 	routers := slices.DeleteFunc(slices.Clone(s.nodes), func(n node) bool { return n.isHost })
 	coords := make([][]int, len(routers))
 	var grid fabric.Grid
+	// NetworkX names the nodes of a grid by their coordinates.
+	byName := !slices.ContainsFunc(routers, func(n node) bool { return n.coord != "" || !gridName.MatchString(n.name) })
 	for r, n := range routers {
+		if byName {
+			n.coord = n.name
+		}
 		for word := range strings.FieldsFuncSeq(n.coord, func(c rune) bool { return unicode.IsSpace(c) || strings.ContainsRune(",;()[]", c) }) {
 			x, err := s.number("a coordinate", word, 0, fabric.MaxRouters-1, n.coordLine)
 			if err != nil {

@@ -1,221 +1,314 @@
 package netfile
 
 import (
-	"bytes"
 	"cmp"
 	"io"
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-
-	"gonum.org/v1/gonum/graph/formats/dot"
-	"gonum.org/v1/gonum/graph/formats/dot/ast"
 
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
-// The parser recurses, and holds the whole syntax tree.
 const (
-	maxDOTText  = 16 << 20
-	maxDOTDepth = 256
-	// Braces in strings and comments hide the depth until the text is parsed.
-	maxDOTBraces = 1 << 18
+	maxDOTDepth     = 256
+	maxDOTSubgraphs = 1 << 18
+	// maxDOTWork bounds the edges that are stated, and the nodes that subgraphs hold, each with repeats.
+	maxDOTWork = 1 << 23
 )
 
-var (
-	dotStart      = regexp.MustCompile(`(?is)^(?:\s+|/\*.*?\*/|(?://|#)[^\n]*\n)*(?:strict\s+)?(?:di)?graph\b\s*(?:"[^"]*"|[^\s{]*)\s*\{`)
-	dotErrorPlace = regexp.MustCompile(`^(?:.*?:)?(\d+):\d+: error: `)
-)
+var dotStart = regexp.MustCompile(`(?is)^(?:\s+|/\*.*?\*/|(?://|#)[^\n]*\n)*(?:strict\s+)?(?:di)?graph\b(?:\s+|/\*.*?\*/|//[^\n]*\n)*(?:"(?:[^"\\]|\\.)*"|<[^{]*>|[^\s{]*)(?:\s+|/\*.*?\*/|//[^\n]*\n)*\{`)
 
 // IsDOT reports whether head, the start of a file, opens a Graphviz graph.
 func IsDOT(head []byte) bool { return dotStart.Match(head) }
 
-// ReadDOT reads a topology in Graphviz's DOT.
-func ReadDOT(name string, r io.Reader) (*Topology, error) {
-	text, err := textio.ReadAll(name, r, maxDOTText)
-	if err != nil {
-		return nil, err
-	}
-	if err := checkDOTSize(name, text); err != nil {
-		return nil, err
-	}
-	file, err := dot.ParseBytes(append(text, '\n'))
-	if err != nil {
-		line, cause := 0, err.Error()
-		if m := dotErrorPlace.FindStringSubmatch(cause); m != nil {
-			line, _ = strconv.Atoi(m[1])
-			cause = cause[len(m[0]):]
-		}
-		return nil, textio.Errorf(name, line, "not valid DOT, or cut off: %.200s", cause)
-	}
-	if len(file.Graphs) != 1 {
-		return nil, textio.Errorf(name, 0, "the file holds %d graphs, and a topology is one", len(file.Graphs))
-	}
-	reader := &dotReader{sketch: newSketch(name, r), graph: file.Graphs[0], rest: text, line: 1, seen: map[[2]int]bool{}}
-	if _, err := reader.statements(reader.graph.Stmts, dotDefaults{}); err != nil {
-		return nil, err
-	}
-	reader.pairUp(false)
-	return reader.fabric()
-}
-
-func checkDOTSize(name string, text []byte) error {
-	if bytes.Count(text, []byte("{")) > maxDOTBraces {
-		return textio.Errorf(name, 0, "more than the limit of %d subgraphs", maxDOTBraces)
-	}
-	if bytes.Count(text, []byte("--"))+bytes.Count(text, []byte("->")) > maxLinks {
-		return textio.Errorf(name, 0, "more than the limit of %d links", maxLinks)
-	}
-	return nil
-}
-
+// dotReader gives a file the meaning that Graphviz does. It keeps no syntax tree.
 type dotReader struct {
 	*sketch
-	graph *ast.Graph
-	seen  map[[2]int]bool // the edges of a strict graph
-	// The syntax tree has no positions, so names are found again in the text.
-	rest []byte
-	line int
-
-	depth int // of subgraphs
+	dotScanner
+	strict, directed bool
+	edges            []dotEdge
+	known            map[dotKey]int // the edges that a later statement can name again
+	subgraphs, work  int
 }
 
-type dotDefaults struct{ node, edge []*ast.Attr }
+// dotAttributes are those that matter here. They are shared, and so never changed.
+type dotAttributes map[string]string
 
-// dotEnd is a node at one end of an edge.
-type dotEnd struct {
+func (a dotAttributes) with(later dotAttributes) dotAttributes {
+	if len(a) == 0 || len(later) == 0 {
+		return map[bool]dotAttributes{true: later, false: a}[len(a) == 0]
+	}
+	both := maps.Clone(a)
+	maps.Copy(both, later)
+	return both
+}
+
+type dotEdge struct {
+	ends       [2]dotPort
+	attributes dotAttributes
+	line       int
+}
+
+type dotPort struct {
 	node int
 	port string
 }
 
-func (d *dotReader) passName(id string) {
-	if at := bytes.Index(d.rest, []byte(id)); at >= 0 {
-		d.line += bytes.Count(d.rest[:at+len(id)], []byte("\n"))
-		d.rest = d.rest[at+len(id):]
+type dotKey struct {
+	tail, head int
+	key        string
+}
+
+// dotScope is a graph or a subgraph. One with a name can be opened again, and then has its nodes and its own defaults still.
+type dotScope struct {
+	parent     *dotScope
+	depth      int
+	named      map[string]*dotScope
+	nodes      map[int]bool
+	own, whole [2]dotAttributes // defaults of nodes and of edges, without and with those of the parents
+}
+
+// ReadDOT reads a topology in Graphviz's DOT.
+func ReadDOT(name string, r io.Reader) (*Topology, error) {
+	s, err := sketchDOT(name, r)
+	if err != nil {
+		return nil, err
+	}
+	s.pairUp(false)
+	return s.fabric()
+}
+
+func sketchDOT(name string, r io.Reader) (*sketch, error) {
+	text, err := textio.ReadAll(name, r, maxText)
+	if err != nil {
+		return nil, err
+	}
+	d := &dotReader{sketch: newSketch(name, r), dotScanner: dotScanner{file: name, rest: text, line: 1}, known: map[dotKey]int{}}
+	d.next()
+	d.strict = d.accept("strict")
+	if d.directed = d.accept("digraph"); !d.directed {
+		d.expect("graph")
+	}
+	if d.atName() {
+		d.name()
+	}
+	if d.body(new(dotScope)); d.kind != dotEnd {
+		d.fail("more follows the graph, and a topology is one graph")
+	}
+	for i := 0; i < len(d.edges) && d.err == nil; i++ {
+		d.err = d.addLink(d.edges[i])
+	}
+	return d.sketch, d.err
+}
+
+func (d *dotReader) check(err error) {
+	if d.err = cmp.Or(d.err, err); err != nil {
+		d.fail("")
 	}
 }
 
-// statements reads a graph or a subgraph, and returns the nodes that it names.
-func (d *dotReader) statements(list []ast.Stmt, defaults dotDefaults) (named []dotEnd, err error) {
-	for _, statement := range list {
-		var ends []dotEnd
-		switch s := statement.(type) {
-		case *ast.AttrStmt:
-			if s.Kind == ast.NodeKind {
-				defaults.node = overridden(defaults.node, s.Attrs)
-			} else if s.Kind == ast.EdgeKind {
-				defaults.edge = overridden(defaults.edge, s.Attrs)
+func (d *dotReader) spend() bool {
+	if d.work++; d.work > maxDOTWork {
+		d.fail("with repeats, the edges and the nodes of subgraphs are more than the limit of %d", maxDOTWork)
+	}
+	return d.err == nil
+}
+
+func (d *dotReader) body(scope *dotScope) {
+	for d.expect("{"); d.kind != "}" && d.kind != dotEnd; d.accept(";") {
+		switch kind := slices.Index([]string{"node", "edge", "graph"}, d.kind); {
+		case kind < 0:
+			d.statement(scope)
+		default:
+			if d.next(); d.kind != "[" {
+				d.expect("[")
 			}
-		case *ast.NodeStmt:
-			if ends, err = d.vertex(s.Node, defaults); err == nil {
-				err = d.describe(ends[0].node, s.Attrs)
-			}
-		case *ast.Subgraph:
-			ends, err = d.vertex(s, defaults)
-		case *ast.EdgeStmt:
-			ends, err = d.edges(s, defaults)
-		}
-		if err != nil {
-			return nil, err
-		}
-		named = append(named, ends...)
-	}
-	return named, nil
-}
-
-// overridden keeps one attribute for each key that matters here, the later one.
-func overridden(earlier, later []*ast.Attr) []*ast.Attr {
-	byKey := map[string]*ast.Attr{}
-	for _, a := range slices.Concat(earlier, later) {
-		key := strings.ToLower(unquote(a.Key))
-		if slices.Contains([]string{"type", "kind", "role", "terminals", "hosts", "coord", "coords", "latency", "width", "tailport", "headport", "dir"}, key) {
-			byKey[key] = &ast.Attr{Key: key, Val: a.Val}
-		}
-	}
-	return slices.SortedFunc(maps.Values(byKey), func(a, b *ast.Attr) int { return cmp.Compare(a.Key, b.Key) })
-}
-
-func (d *dotReader) vertex(v ast.Vertex, defaults dotDefaults) ([]dotEnd, error) {
-	n, isNode := v.(*ast.Node)
-	if !isNode {
-		if d.depth++; d.depth > maxDOTDepth {
-			return nil, textio.Errorf(d.file, d.line, "subgraphs nest deeper than the limit of %d", maxDOTDepth)
-		}
-		ends, err := d.statements(v.(*ast.Subgraph).Stmts, defaults)
-		d.depth--
-		seen := map[int]bool{}
-		return slices.DeleteFunc(ends, func(e dotEnd) (again bool) { again, seen[e.node] = seen[e.node], true; return again }), err
-	}
-	d.passName(n.ID)
-	known := len(d.nodes)
-	i, err := d.node(unquote(n.ID), d.line)
-	if err == nil && i == known {
-		err = d.describe(i, defaults.node)
-	}
-	end := dotEnd{node: i}
-	if n.Port != nil {
-		end.port = unquote(n.Port.ID)
-	}
-	return []dotEnd{end}, err
-}
-
-func (d *dotReader) describe(node int, attrs []*ast.Attr) error {
-	for _, a := range attrs {
-		if err := d.describeNode(node, unquote(a.Key), unquote(a.Val), d.line); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (d *dotReader) edges(s *ast.EdgeStmt, defaults dotDefaults) ([]dotEnd, error) {
-	attributes := map[string]string{}
-	for _, a := range overridden(defaults.edge, s.Attrs) {
-		attributes[a.Key] = unquote(a.Val)
-	}
-	tails, err := d.vertex(s.From, defaults)
-	named := slices.Clone(tails)
-	for edge := s.To; edge != nil && err == nil; edge = edge.To {
-		var heads []dotEnd
-		if heads, err = d.vertex(edge.Vertex, defaults); err == nil {
-			err = d.join(tails, heads, attributes)
-		}
-		tails, named = heads, append(named, heads...)
-	}
-	return named, err
-}
-
-func (d *dotReader) join(tails, heads []dotEnd, attributes map[string]string) error {
-	oneWay := d.graph.Directed && attributes["dir"] != "both" && attributes["dir"] != "none"
-	for _, tail := range tails {
-		for _, head := range heads {
-			if d.graph.Strict {
-				if d.seen[[2]int{tail.node, head.node}] || !d.graph.Directed && d.seen[[2]int{head.node, tail.node}] {
-					continue
-				}
-				d.seen[[2]int{tail.node, head.node}] = true
-			}
-			attributes["sourceport"], attributes["targetport"] = cmp.Or(tail.port, attributes["tailport"]), cmp.Or(head.port, attributes["headport"])
-			if err := d.connect(tail.node, head.node, oneWay, attributes, d.line); err != nil {
-				return err
-			}
-			if l := &d.links[len(d.links)-1]; oneWay && attributes["dir"] == "back" {
-				slices.Reverse(l.ends[:])
-				slices.Reverse(l.ports[:])
-				slices.Reverse(l.labels[:])
+			if stated := d.attributes(); kind < len(scope.own) {
+				delete(stated, "key")
+				scope.own[kind], scope.whole[kind] = scope.own[kind].with(stated), scope.whole[kind].with(stated)
 			}
 		}
 	}
-	return nil
+	d.expect("}")
 }
 
-var dotEscapes = strings.NewReplacer(`\"`, `"`, "\\\n", "")
+var (
+	graphvizAttributes = []string{"tailport", "headport", "dir", "key"}
+	ownAttributes      = []string{"type", "kind", "role", "function", "terminals", "hosts", "coord", "coords", "latency", "width"}
+)
 
-func unquote(id string) string {
-	if len(id) >= 2 && id[0] == '"' {
-		return dotEscapes.Replace(id[1 : len(id)-1])
+func (d *dotReader) attributes() (all dotAttributes) {
+	for d.accept("[") {
+		for d.kind != dotEnd && d.kind != "]" {
+			key := d.name()
+			d.expect("=")
+			value := d.name()
+			if lower := strings.ToLower(key); slices.Contains(graphvizAttributes, key) || slices.Contains(ownAttributes, lower) {
+				all = all.with(dotAttributes{lower: value})
+			}
+			_ = d.accept(",") || d.accept(";")
+		}
+		d.expect("]")
 	}
-	return id
+	return all
+}
+
+// dotOperand is a list of nodes, or a subgraph.
+type dotOperand struct {
+	nodes []dotPort
+	scope *dotScope
+}
+
+func (o dotOperand) ports() []dotPort {
+	if o.scope == nil {
+		return o.nodes
+	}
+	var ports []dotPort
+	for _, node := range slices.Sorted(maps.Keys(o.scope.nodes)) {
+		ports = append(ports, dotPort{node: node})
+	}
+	return ports
+}
+
+func (d *dotReader) statement(scope *dotScope) {
+	line, first := d.line, ""
+	hasName := d.atName()
+	if hasName {
+		if first = d.name(); d.accept("=") {
+			d.name()
+			return
+		}
+	}
+	operands := []dotOperand{d.operand(scope, first, hasName, line)}
+	for d.kind == "--" || d.kind == "->" {
+		if d.directed != (d.kind == "->") {
+			d.fail("not valid DOT: a graph has edges with --, and a digraph with ->")
+		}
+		d.next()
+		operands = append(operands, d.operand(scope, "", false, d.line))
+	}
+	stated := d.attributes()
+	for i := 0; len(operands) == 1 && i < len(operands[0].nodes); i++ {
+		d.describe(operands[0].nodes[i].node, stated, line)
+	}
+	for i := 1; i < len(operands) && d.err == nil; i++ {
+		d.join(operands[i-1].ports(), operands[i].ports(), scope.whole[1], stated, line)
+	}
+}
+
+// operand may start with a name that has been taken already.
+func (d *dotReader) operand(scope *dotScope, name string, hasName bool, line int) (o dotOperand) {
+	if !hasName && !d.atName() {
+		return dotOperand{scope: d.subgraph(scope)}
+	}
+	for more := true; more && d.spend(); more, hasName = d.accept(","), false {
+		if !hasName {
+			line, name = d.line, d.name()
+		}
+		end := dotPort{node: d.mention(scope, name, line)}
+		if d.accept(":") {
+			if end.port = d.name(); d.accept(":") {
+				end.port += ":" + d.name()
+			}
+		}
+		o.nodes = append(o.nodes, end)
+	}
+	return o
+}
+
+func (d *dotReader) mention(scope *dotScope, name string, line int) int {
+	count := len(d.nodes)
+	node, err := d.node(name, line)
+	if d.check(err); node == count {
+		d.describe(node, scope.whole[0], line)
+	}
+	for ; scope.parent != nil && !scope.nodes[node] && d.spend(); scope = scope.parent {
+		scope.nodes[node] = true
+	}
+	return node
+}
+
+func (d *dotReader) describe(node int, attributes dotAttributes, line int) {
+	for _, key := range ownAttributes {
+		if value, stated := attributes[key]; stated && d.err == nil {
+			d.check(d.describeNode(node, key, value, line))
+		}
+	}
+}
+
+func (d *dotReader) subgraph(parent *dotScope) *dotScope {
+	scope := &dotScope{parent: parent, depth: parent.depth + 1, nodes: map[int]bool{}}
+	if d.accept("subgraph") && d.atName() {
+		if parent.named == nil {
+			parent.named = map[string]*dotScope{}
+		}
+		name := d.name()
+		scope = cmp.Or(parent.named[name], scope)
+		parent.named[name] = scope
+	}
+	if d.subgraphs++; scope.depth > maxDOTDepth {
+		d.fail("subgraphs nest deeper than the limit of %d", maxDOTDepth)
+	} else if d.subgraphs > maxDOTSubgraphs {
+		d.fail("more than the limit of %d subgraphs", maxDOTSubgraphs)
+	} else if d.kind != "{" {
+		d.fail("not valid DOT, or cut off: %s stands where a node or a subgraph is due", d.kind)
+	}
+	for kind := range scope.whole {
+		scope.whole[kind] = parent.whole[kind].with(scope.own[kind])
+	}
+	d.body(scope)
+	return scope
+}
+
+func (d *dotReader) join(tails, heads []dotPort, defaults, stated dotAttributes, line int) {
+	key, keyed := stated["key"]
+	fresh := defaults.with(stated)
+	for pair := 0; pair < len(tails)*len(heads) && d.spend(); pair++ {
+		ends := [2]dotPort{tails[pair/len(heads)], heads[pair%len(heads)]}
+		at, exists := d.find(ends, key)
+		switch _, clashes := d.find(ends, ""); {
+		case exists && (keyed || d.strict):
+			d.edges[at].attributes = d.edges[at].attributes.with(stated)
+			if d.edges[at].ends[0].node != ends[0].node {
+				slices.Reverse(ends[:])
+			}
+		case d.strict && clashes:
+			continue
+		case len(d.edges) == maxLinks:
+			d.fail("more than the limit of %d links", maxLinks)
+			continue
+		default:
+			at = len(d.edges)
+			d.edges = append(d.edges, dotEdge{[2]dotPort{{ends[0].node, defaults["tailport"]}, {ends[1].node, defaults["headport"]}}, fresh, line})
+			if keyed {
+				d.known[dotKey{ends[0].node, ends[1].node, key}] = at
+			}
+			if d.strict {
+				d.known[dotKey{ends[0].node, ends[1].node, ""}] = at
+			}
+		}
+		for end, attribute := range []string{"tailport", "headport"} {
+			port := &d.edges[at].ends[end].port
+			*port = cmp.Or(stated[attribute], ends[end].port, *port)
+		}
+	}
+}
+
+func (d *dotReader) find(ends [2]dotPort, key string) (at int, exists bool) {
+	if at, exists = d.known[dotKey{ends[0].node, ends[1].node, key}]; !exists && !d.directed {
+		at, exists = d.known[dotKey{ends[1].node, ends[0].node, key}]
+	}
+	return at, exists
+}
+
+func (d *dotReader) addLink(e dotEdge) error {
+	dir := e.attributes["dir"]
+	if dir == "back" {
+		slices.Reverse(e.ends[:])
+	}
+	oneWay := dir == "forward" || dir == "back" || d.directed && dir != "both" && dir != "none"
+	return d.connect(e.ends[0].node, e.ends[1].node, oneWay,
+		map[string]string{"sourceport": e.ends[0].port, "targetport": e.ends[1].port, "latency": e.attributes["latency"], "width": e.attributes["width"]}, e.line)
 }

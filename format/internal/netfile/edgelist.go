@@ -2,8 +2,10 @@ package netfile
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -13,26 +15,69 @@ import (
 var edgeColumns = []textio.Column{
 	{Names: []string{"from", "source", "src"}},
 	{Names: []string{"to", "target", "dst", "dest", "destination"}},
-	{Names: []string{"from_port", "source_port", "src_port"}, Optional: true},
-	{Names: []string{"to_port", "target_port", "dst_port"}, Optional: true},
+	{Names: spellings([]string{"port", "interface"}, 0), Optional: true},
+	{Names: spellings([]string{"port", "interface"}, 1), Optional: true},
 	{Names: []string{"latency"}, Optional: true},
 	{Names: []string{"width"}, Optional: true},
-	{Names: []string{"weight", "label", "id"}, Optional: true},
+	{Names: []string{"weight", "label", "id", "key"}, Optional: true, Unread: true},
 }
+
+// spellings gives the ways to name a column for one end of a link, as port_a or from_port.
+func spellings(nouns []string, end int) (all []string) {
+	for _, noun := range nouns {
+		for _, side := range [2][]string{{"from", "source", "src", "local", "a", "1"}, {"to", "target", "dst", "dest", "destination", "remote", "peer", "b", "z", "2"}}[end] {
+			all = append(all, side+"_"+noun, noun+"_"+side)
+		}
+	}
+	return all
+}
+
+var endNouns = []string{"node", "switch", "router", "device", "vertex", "end", "endpoint", "side", "sw"}
+
+// looseColumns has headers that could also be the names of two routers.
+var looseColumns = slices.Concat([]textio.Column{
+	{Names: slices.Concat(spellings(endNouns, 0), []string{"u", "i", "tail"})},
+	{Names: slices.Concat(spellings(endNouns, 1), []string{"v", "j", "head"})},
+}, edgeColumns[2:])
+
+// columnsOf gives those of a file's header, or nil if it has none. Words that stand again are routers.
+func columnsOf(text []byte) []textio.Column {
+	head := text[:min(len(text), textio.HeadSize)]
+	if textio.HasHeader(head, edgeColumns...) {
+		return edgeColumns
+	}
+	rows := textio.NewRows("", bytes.NewReader(head), looseColumns...)
+	if !textio.HasHeader(head, looseColumns...) || !rows.Next() && rows.Err() != nil && rows.Header() == nil {
+		return nil
+	}
+	for _, word := range rows.Header() {
+		if (looseColumns[0].Matches(word) || looseColumns[1].Matches(word)) && standsAgain(text, word) {
+			return nil
+		}
+	}
+	if rows.Field(0) == "" && len(rows.Header()) == 2 {
+		return nil // one link alone
+	}
+	return looseColumns
+}
+
+func standsAgain(text []byte, word string) bool {
+	return len(regexp.MustCompile(`(?m)(?:^|[\s,;|">])`+regexp.QuoteMeta(strings.ToValidUTF8(word, "?"))+`(?:$|[\s,;|"<]|->|--)`).FindAllIndex(text, 2)) > 1
+}
+
+const bareName = `\((?:[^()]|\([^()]*\))*\)|[^\s,;]+?`
 
 // bareEdge is two names, perhaps with an arrow between them, and perhaps
 // followed by the weight or the attributes that NetworkX writes.
-var bareEdge = regexp.MustCompile(`^([^\s,;]+?)(?:\s*(->|<->|--)\s*|[\s,;]+)([^\s,;]+)(?:[\s,;]+([\d.]+|\{.*\}))?[\s,;]*(?:\s#.*)?$`)
+var bareEdge = regexp.MustCompile(`^(` + bareName + `)(?:\s*(->|<->|--)\s*|[\s,;]+)(` + bareName + `)(?:[\s,;]+([\d.]+|\{.*\}))?[\s,;]*(?:\s#.*)?$`)
 
 // setting matches a word of YAML, INI, JSON or a program, which would pass for a router's name.
 var setting = regexp.MustCompile(`=|[:{}]$|^[-{}:]$`)
 
-func hasEdgeHeader(head []byte) bool { return textio.HasHeader(head, edgeColumns...) }
-
 // IsEdgeList reports whether head, the start of a file, has an edge list's
 // header or starts with bare edges.
 func IsEdgeList(head []byte) bool {
-	if hasEdgeHeader(head) {
+	if columnsOf(head) != nil {
 		return true
 	}
 	lines, edges := textio.NewLines("", bytes.NewReader(head)), 0
@@ -50,18 +95,20 @@ func ReadEdgeList(name string, r io.Reader) (*Topology, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, read := newSketch(name, r), readBareEdges
-	if hasEdgeHeader(text[:min(len(text), textio.HeadSize)]) {
-		read = readEdgeRows
+	s := newSketch(name, r)
+	if columns := columnsOf(text); columns != nil {
+		err = s.readEdgeRows(textio.Again(r, text), columns)
+	} else {
+		err = s.readBareEdges(textio.Again(r, text))
 	}
-	if err := read(s, textio.Again(r, text)); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	s.pairUp(true)
 	return s.fabric()
 }
 
-func readBareEdges(s *sketch, r io.Reader) error {
+func (s *sketch) readBareEdges(r io.Reader) error {
 	lines := textio.NewLines(s.file, r)
 	for lines.Next() {
 		m := bareEdge.FindStringSubmatch(lines.Text())
@@ -76,15 +123,32 @@ func readBareEdges(s *sketch, r io.Reader) error {
 			return err
 		}
 	}
-	return lines.Err()
+	return cmp.Or(lines.Err(), s.refuseHeader())
 }
 
-func readEdgeRows(s *sketch, r io.Reader) error {
-	rows := textio.NewRows(s.file, r, edgeColumns...)
+// refuseHeader refuses a first link between two words that are like no other name, and have no other link.
+func (s *sketch) refuseHeader() error {
+	if len(s.links) < 3 || slices.ContainsFunc(s.links[1:], func(l link) bool { return min(l.ends[0], l.ends[1]) < 2 }) {
+		return nil
+	}
+	stem := func(n node) string { return strings.TrimRight(n.name, "0123456789") }
+	for _, first := range s.nodes[:2] {
+		if len(stem(first)) < 3 || slices.ContainsFunc(s.nodes[2:], func(n node) bool { return stem(n) == stem(first) }) {
+			return nil
+		}
+	}
+	return textio.Errorf(s.file, s.links[0].line, "%q and %q have no other link, and look like a header; call the columns from and to, or start the line with #", s.nodes[0].name, s.nodes[1].name)
+}
+
+// portName is such as swp1 or Ethernet1/4.
+var portName = regexp.MustCompile(`^[A-Za-z].*\d`)
+
+func (s *sketch) readEdgeRows(r io.Reader, columns []textio.Column) error {
+	rows := textio.NewRows(s.file, r, columns...)
 	rows.Known = func(word string) bool { _, isNode := s.index[word]; return isNode || textio.IsCount(word) }
 	for rows.Next() {
 		for _, port := range []string{rows.Field(2), rows.Field(3)} {
-			if _, err := rows.Int("port", port, 0, int(fabric.NoPort)-1); port != "" && err != nil {
+			if _, err := rows.Int("port", port, 0, int(fabric.NoPort)-1); port != "" && err != nil && !portName.MatchString(port) {
 				return err
 			}
 		}

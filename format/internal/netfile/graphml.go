@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/text/encoding/ianaindex"
 
+	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
@@ -40,8 +41,21 @@ type graphMLItem struct {
 	Data       []struct {
 		Key   string `xml:"key,attr"`
 		Value string `xml:",chardata"`
+		// Drawing is yEd's shape of a node or line of an edge.
+		Drawing struct {
+			Labels []string `xml:"NodeLabel"`
+			Arrows *struct {
+				Source string `xml:"source,attr"`
+				Target string `xml:"target,attr"`
+			} `xml:"Arrows"`
+		} `xml:",any"`
 	} `xml:"data"`
-	Nested *struct{} `xml:"graph"`
+	// Nested is the inside of a group.
+	Nested *struct {
+		Nodes      []graphMLItem `xml:"node"`
+		Edges      []graphMLItem `xml:"edge"`
+		Hyperedges []struct{}    `xml:"hyperedge"`
+	} `xml:"graph"`
 
 	line int
 }
@@ -53,7 +67,21 @@ type graphMLReader struct {
 	graphs   int
 	directed bool
 	ids      map[string]int
-	edges    []graphMLItem
+	edges    []graphMLEdge
+	labelled []graphMLNode
+}
+
+type graphMLNode struct {
+	id, label  string
+	attributes map[string]string
+	line       int
+}
+
+type graphMLEdge struct {
+	ends       [2]string
+	oneWay     bool
+	attributes map[string]string
+	line       int
 }
 
 // ReadGraphML reads a topology in GraphML.
@@ -119,66 +147,126 @@ func (g *graphMLReader) element(decoder *xml.Decoder, start xml.StartElement, li
 		if err := decoder.DecodeElement(&item, &start); err != nil {
 			return err
 		}
-		if item.Nested != nil {
-			return errors.New("nested graphs are not read; ungroup the nodes")
-		}
 		if start.Name.Local == "node" {
 			return g.addNode(item)
 		}
-		if item.Source == "" || item.Target == "" {
-			return errors.New("an edge needs a source and a target")
-		}
-		if len(g.edges) == maxLinks {
-			return fmt.Errorf("more than the limit of %d links", maxLinks)
-		}
-		g.edges = append(g.edges, item)
+		return g.addEdge(item)
 	}
 	return nil
 }
 
+// attributes keeps only those that matter here.
 func (g *graphMLReader) attributes(kind string, item graphMLItem) map[string]string {
 	attributes := maps.Clone(g.defaults[kind])
 	for _, data := range item.Data {
 		attributes[cmp.Or(g.keyNames[data.Key], data.Key)] = strings.TrimSpace(data.Value)
 	}
+	maps.DeleteFunc(attributes, func(key, _ string) bool {
+		return !slices.Contains(ownAttributes, key) && key != "name" && key != "sourceport" && key != "targetport"
+	})
 	return attributes
 }
 
-func (g *graphMLReader) addNode(item graphMLItem) error {
-	attributes, known := g.attributes("node", item), len(g.nodes)
-	name := cmp.Or(attributes["name"], item.ID)
-	i, err := g.node(name, item.line)
-	if _, twice := g.ids[item.ID]; err == nil && (twice || i < known) {
-		return textio.Errorf(g.file, item.line, "the node %q stands twice", name)
+// addNode takes a group for what it holds.
+func (g *graphMLReader) addNode(item graphMLItem) (err error) {
+	if group := item.Nested; group != nil {
+		if group.Hyperedges != nil {
+			return errors.New("a hyperedge is no cable")
+		}
+		for i, inner := range slices.Concat(group.Nodes, group.Edges) {
+			if inner.line = item.line; i < len(group.Nodes) {
+				err = cmp.Or(err, g.addNode(inner))
+			} else {
+				err = cmp.Or(err, g.addEdge(inner))
+			}
+		}
+		return err
+	} else if len(g.labelled) == fabric.MaxRouters {
+		return fmt.Errorf("more than the limit of %d nodes", fabric.MaxRouters)
 	}
-	g.ids[item.ID] = i
-	for _, key := range slices.Sorted(maps.Keys(attributes)) {
-		if err == nil {
-			err = g.describeNode(i, key, attributes[key], item.line)
+	n := graphMLNode{id: item.ID, attributes: g.attributes("node", item), line: item.line}
+	for _, data := range item.Data {
+		n.label = cmp.Or(n.label, strings.Join(strings.Fields(strings.Join(data.Drawing.Labels, " ")), " "))
+	}
+	g.labelled = append(g.labelled, n)
+	return nil
+}
+
+func (g *graphMLReader) addEdge(item graphMLItem) error {
+	if item.Source == "" || item.Target == "" {
+		return errors.New("an edge needs a source and a target")
+	} else if len(g.edges) == maxLinks {
+		return fmt.Errorf("more than the limit of %d links", maxLinks)
+	}
+	e := graphMLEdge{[2]string{item.Source, item.Target}, g.directed, g.attributes("edge", item), item.line}
+	ports := [2]string{cmp.Or(item.SourcePort, e.attributes["sourceport"]), cmp.Or(item.TargetPort, e.attributes["targetport"])}
+	if item.Directed != "" {
+		e.oneWay = strings.EqualFold(item.Directed, "true") || item.Directed == "1"
+	}
+	// To yEd every edge is directed, and only its arrows say what the user meant.
+	for _, data := range item.Data {
+		if arrows := data.Drawing.Arrows; arrows != nil {
+			atSource, atTarget := cmp.Or(arrows.Source, "none") != "none", cmp.Or(arrows.Target, "none") != "none"
+			if e.oneWay = e.oneWay && atSource != atTarget; e.oneWay && atSource {
+				slices.Reverse(e.ends[:])
+				slices.Reverse(ports[:])
+			}
 		}
 	}
-	return err
+	e.attributes["sourceport"], e.attributes["targetport"] = ports[0], ports[1]
+	g.edges = append(g.edges, e)
+	return nil
+}
+
+// addNodes takes yEd's labels for names if they tell the nodes apart. The IDs then serve as further names.
+func (g *graphMLReader) addNodes() (aliases map[string]string, err error) {
+	labels, aliases := map[string]bool{"": true}, map[string]string{}
+	for _, n := range g.labelled {
+		labels[n.label] = true
+	}
+	for _, n := range g.labelled {
+		if len(labels) <= len(g.labelled) {
+			n.label = ""
+		}
+		name, known := cmp.Or(n.attributes["name"], n.label, n.id), len(g.nodes)
+		i, err := g.node(name, n.line)
+		if _, twice := g.ids[n.id]; err == nil && (twice || i < known) {
+			return nil, textio.Errorf(g.file, n.line, "the node %q stands twice", name)
+		}
+		for _, key := range slices.Sorted(maps.Keys(n.attributes)) {
+			if err == nil {
+				err = g.describeNode(i, key, n.attributes[key], n.line)
+			}
+		}
+		if g.ids[n.id] = i; err != nil {
+			return nil, err
+		} else if name == n.label {
+			aliases[n.id] = g.nodes[i].name
+		}
+	}
+	return aliases, nil
 }
 
 // finish adds the edges, which may stand before their nodes.
 func (g *graphMLReader) finish() (*Topology, error) {
+	aliases, err := g.addNodes()
+	if err != nil {
+		return nil, err
+	}
 	for _, edge := range g.edges {
-		for _, id := range []string{edge.Source, edge.Target} {
+		for _, id := range edge.ends {
 			if _, known := g.ids[id]; !known {
-				return nil, textio.Errorf(g.file, edge.line, "the edge ends at %q, which is no node", id)
+				return nil, textio.Errorf(g.file, edge.line, "the edge ends at %q, which is no node, or is a group", id)
 			}
 		}
-		attributes := g.attributes("edge", edge)
-		attributes["sourceport"] = cmp.Or(edge.SourcePort, attributes["sourceport"])
-		attributes["targetport"] = cmp.Or(edge.TargetPort, attributes["targetport"])
-		oneWay := g.directed
-		if edge.Directed != "" {
-			oneWay = strings.EqualFold(edge.Directed, "true") || edge.Directed == "1"
-		}
-		if err := g.connect(g.ids[edge.Source], g.ids[edge.Target], oneWay, attributes, edge.line); err != nil {
+		if err := g.connect(g.ids[edge.ends[0]], g.ids[edge.ends[1]], edge.oneWay, edge.attributes, edge.line); err != nil {
 			return nil, err
 		}
 	}
 	g.pairUp(false)
-	return g.fabric()
+	t, err := g.fabric()
+	if err == nil {
+		t.aliases = aliases
+	}
+	return t, err
 }

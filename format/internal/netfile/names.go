@@ -77,6 +77,11 @@ func namesOf(t *Topology) *names {
 			add(host.Name, host.GUID, place{host.Router, fabric.TerminalID(t)})
 		}
 	}
+	for id, name := range t.aliases {
+		if n.matches(id) == nil {
+			n.folded[strings.ToLower(id)] = n.exact[name]
+		}
+	}
 	return n
 }
 

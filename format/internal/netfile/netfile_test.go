@@ -91,11 +91,10 @@ func TestBadTopologiesNameTheLine(t *testing.T) {
 	}{
 		{dot, "graph {\na -- b\nb --", "cut off"},
 		{dot, "graph {\na -- b\nb -- = c }", "f:3: not valid DOT"},
-		{dot, "graph {\na -- b\nb -- b }", `f:3: "b" is linked to itself`},
 		{dot, "graph {\na:1 -- b\nc -- a:1 }", `f:3: port 1 of "a" already has the link of line 2`},
 		{dot, "graph { a [terminals=99999999] }", "outside the limits"},
 		{dot, "graph " + strings.Repeat(`{"}"`, 1000) + strings.Repeat("}", 1000), "nest deeper"},
-		{dot, "graph " + strings.Repeat(`{"}"`, 300000), "limit of 262144 subgraphs"},
+		{dot, "graph " + strings.Repeat(`{"}"`, 300000), "deeper than the limit"},
 		{graphML, xml(`<edge/>`), "f:2: an edge needs a source"},
 		{edges, "1 - 2\n2 - 3\n", `f:1: "1 - 2" is not a link`},
 		{edges, "1 2\n2 ->", `f:2: "2 ->" is not a link`},
@@ -146,7 +145,7 @@ func ringRouting(t testing.TB, routes, flows string) (routing route.Routing, err
 	if netfile.IsPaths([]byte(routes)) {
 		routing, err = netfile.ReadPaths("f", strings.NewReader(routes), f)
 	} else {
-		routing, err = netfile.ReadNextHops("f", strings.NewReader(routes), f)
+		routing, err = netfile.ReadNextHops([]netfile.File{{Head: []byte(routes), Read: func(read func(string, io.Reader) error) error { return read("f", strings.NewReader(routes)) }}}, f)
 	}
 	if err == nil && flows != "" {
 		routing, err = netfile.ReadFlows(t.Context(), "flows", strings.NewReader(flows), netfile.Routed(routing), routing.Fabric())

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -46,15 +48,28 @@ var nextHopColumns = []textio.Column{
 var OwnNextHopColumns = []string{"router", "destination", "in_port", "in_lane", "out_port"}
 
 // IsNextHops reports whether head, the start of a file, has the header of a table of next hops.
-func IsNextHops(head []byte) bool { return textio.HasHeader(head, nextHopColumns...) }
+func IsNextHops(head []byte) bool {
+	return textio.HasHeader(head, nextHopColumns...) || isOneRouters(head)
+}
+
+// isOneRouters reports the header of a table whose router is in the name of its file.
+func isOneRouters(head []byte) bool {
+	outputs := textio.Column{Names: slices.Concat(nextHopColumns[hopNext].Names, nextHopColumns[hopOutPort].Names)}
+	return textio.HasHeader(head, nextHopColumns[hopDest], outputs) && !textio.HasHeader(head, nextHopColumns[hopDest], flowColumns[flowSrc])
+}
 
 type nextHopReader struct {
 	*textio.Rows
 	*names
 	table *nextHops
+	// file is the one at hand, and fileOf has that of each router.
+	file      string
+	fileOf    map[fabric.RouterID]string
+	unmetFile string
 	// entered has a bit for each lane that packets can get onto, and awaited the first line of a row for each lane.
-	entered uint16
-	awaited [fabric.MaxLanes]int
+	entered   uint16
+	awaited   [fabric.MaxLanes]int
+	awaitedIn [fabric.MaxLanes]string
 	// unmet says why no packet meets the row on unmetLine, the first such.
 	unmet      string
 	unmetLine  int
@@ -62,31 +77,60 @@ type nextHopReader struct {
 	inputs     map[[2]int32]bool // the routers and ports at which channels end
 }
 
-// ReadNextHops reads a table of next hops for a topology.
-func ReadNextHops(name string, r io.Reader, t *Topology) (route.Routing, error) {
+// File is a file with its start, decoded.
+type File struct {
+	Head []byte
+	Read func(read func(name string, r io.Reader) error) error
+}
+
+// ReadNextHops reads tables of next hops for a topology. All rows of a router stand in one file.
+func ReadNextHops(files []File, t *Topology) (route.Routing, error) {
 	table := &nextHops{fabric: t.Fabric, rows: map[match]nextHopRow{}, lanes: 1}
-	reader := &nextHopReader{Rows: textio.NewRows(name, r, nextHopColumns...), names: namesOf(t), table: table, entered: 1}
-	reader.Known = reader.isItem
-	if err := eachRow(reader.Rows, reader.addRow); err != nil {
-		return nil, err
+	reader := &nextHopReader{names: namesOf(t), table: table, entered: 1, fileOf: map[fabric.RouterID]string{}}
+	for _, file := range files {
+		columns := slices.Clone(nextHopColumns)
+		columns[hopRouter].Optional = !textio.HasHeader(file.Head, nextHopColumns...)
+		err := file.Read(func(name string, r io.Reader) error {
+			reader.file, reader.Rows = name, textio.NewRows(name, r, columns...)
+			reader.Known = reader.isItem
+			return eachRow(reader.Rows, reader.addRow)
+		})
+		if err != nil {
+			return nil, err
+		}
 	}
 	for lane, line := range reader.awaited {
 		if line > 0 && reader.entered>>lane&1 == 0 {
-			reader.noteUnmet(line, "packets start on lane 0, and no output leads onto lane %d", lane)
+			reader.noteUnmet(reader.awaitedIn[lane], line, "packets start on lane 0, and no output leads onto lane %d", lane)
 		}
 	}
 	if reader.unmet != "" {
 		// Such a row shows that the table was made for another network than this one.
 		table.scope.Caveats = []route.Caveat{{Proof: true, OfRoutes: true, Assumed: "rows for inputs that the network lacks are never used",
-			Missing: fmt.Sprintf("%s:%d is for packets that cannot come: %s", name, reader.unmetLine, reader.unmet),
+			Missing: fmt.Sprintf("%s:%d is for packets that cannot come: %s", reader.unmetFile, reader.unmetLine, reader.unmet),
 			Supply:  "Mend the topology or those rows, or drop the rows if such packets really cannot come."}}
 	}
 	return table.simplified(), nil
 }
 
+// routerName is that of the row, or else what the file is called, perhaps with a word before or after it.
+func (r *nextHopReader) routerName() string {
+	if r.Has(hopRouter) {
+		return r.Field(hopRouter)
+	}
+	name := strings.TrimSuffix(filepath.Base(r.file), ".gz")
+	name, _ = textio.Name(strings.TrimSuffix(name, filepath.Ext(name)))
+	if r.matches(name) != nil {
+		return name
+	}
+	return tableWord.ReplaceAllString(name, "")
+}
+
+var tableWord = regexp.MustCompile(`(?i)^(?:router|switch|routes?|table|routing|fib|next_?hops)[-_. ]|[-_. ](?:routes?|table|routing|fib|next_?hops)$`)
+
 func (r *nextHopReader) isItem(word string) bool {
 	s, _ := r.step(word)
-	at, _ := r.find(r.Field(hopRouter))
+	at, _ := r.find(r.routerName())
 	_, isPort := r.ports[at.router][s.name]
 	return r.isName(word) || strings.EqualFold(s.name, "local") || r.Has(hopOutPort) && (isPort || textio.IsCount(s.name))
 }
@@ -101,9 +145,9 @@ func (r *nextHopReader) port(at fabric.RouterID, text string) (fabric.Port, erro
 	return port, err
 }
 
-func (r *nextHopReader) noteUnmet(line int, format string, args ...any) {
+func (r *nextHopReader) noteUnmet(file string, line int, format string, args ...any) {
 	if r.unmet == "" {
-		r.unmet, r.unmetLine = fmt.Sprintf(format, args...), line
+		r.unmet, r.unmetFile, r.unmetLine = fmt.Sprintf(format, args...), file, line
 	}
 }
 
@@ -169,11 +213,15 @@ func (r *nextHopReader) noteChoice(outputs int) error {
 }
 
 func (r *nextHopReader) match() (key match, err error) {
-	at, err := r.find(r.Field(hopRouter))
-	if err != nil {
+	at, err := r.find(r.routerName())
+	if err != nil && !r.Has(hopRouter) {
+		return key, fmt.Errorf("the table has no column router, so the file must be named after its router: %w", err)
+	} else if err != nil {
 		return key, err
-	} else if at.terminal != fabric.NoTerminal {
-		return key, fmt.Errorf("%q is a host, not a router", r.Field(hopRouter))
+	} else if other := r.fileOf[at.router]; other != "" && other != r.file {
+		return key, fmt.Errorf("%s has routes of %q too; give one routing at a time", other, r.routerName())
+	} else if r.fileOf[at.router] = r.file; at.terminal != fabric.NoTerminal {
+		return key, fmt.Errorf("%q is a host, not a router", r.routerName())
 	}
 	key = match{router: at.router, lane: anyLane}
 	if key.dest, err = r.findOrAny(r.Field(hopDest)); err != nil {
@@ -188,7 +236,7 @@ func (r *nextHopReader) match() (key match, err error) {
 		if key.lane = int8(lane); err != nil {
 			return key, err
 		}
-		r.awaited[lane] = cmp.Or(r.awaited[lane], r.Number())
+		r.awaited[lane], r.awaitedIn[lane] = cmp.Or(r.awaited[lane], r.Number()), cmp.Or(r.awaitedIn[lane], r.file)
 	}
 	text := cmp.Or(r.Field(hopFrom), r.Field(hopInPort))
 	if key.in, err = r.input(at.router, text); err != nil || key.in == anyInput {
@@ -196,7 +244,7 @@ func (r *nextHopReader) match() (key match, err error) {
 	}
 	switch byHost, byChannel := r.comesBy(at.router, key.in); {
 	case !byHost && !byChannel:
-		r.noteUnmet(r.Number(), "%q has no input %.40q", r.Field(hopRouter), text)
+		r.noteUnmet(r.file, r.Number(), "%q has no input %.40q", r.routerName(), text)
 	case byHost && key.lane > 0:
 		r.Notef("has rows for packets that a host sends on another lane than 0, and no host does")
 	}
@@ -244,7 +292,7 @@ func (r *nextHopReader) input(at fabric.RouterID, text string) (int32, error) {
 	case from.router == at:
 		return int32(r.fabric.Terminals()[from.terminal].Port), nil
 	}
-	port, err := r.portToward(from.router, step{name: r.Field(hopRouter)})
+	port, err := r.portToward(from.router, step{name: r.routerName()})
 	if err != nil {
 		return 0, fmt.Errorf("several cables lead here from %q; use the column in_port", text)
 	}

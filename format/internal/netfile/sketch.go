@@ -4,7 +4,6 @@
 package netfile
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/internal/words"
 )
 
 // Limits on a topology file. Verifying takes time for every pair of hosts.
@@ -31,6 +31,8 @@ type Topology struct {
 	Unplaced error
 	// named holds the number that each such port was given, or NoPort for a name that stands twice.
 	named map[fabric.RouterID]map[string]fabric.Port
+	// aliases gives the names of nodes that the file also has IDs for.
+	aliases map[string]string
 }
 
 // sketch collects the nodes and links that a file names, in any order.
@@ -41,13 +43,17 @@ type sketch struct {
 	index   map[string]int
 	links   []link
 	oddType string // the first that is neither a host's nor a router's
+	// loops counts the links from a node to itself, and looped names the first few.
+	loops  int
+	looped []string
 }
 
 type node struct {
 	name      string
 	line      int
 	isHost    bool
-	terminals int // hosts that a router has without naming them, or −1
+	isNode    bool // by its type, which may mean a host or a router
+	terminals int  // hosts that a router has without naming them, or −1
 	coord     string
 	coordLine int
 }
@@ -72,7 +78,12 @@ func (s *sketch) node(name string, line int) (int, error) {
 	if i, known := s.index[name]; known {
 		return i, nil
 	}
-	switch {
+	name, err := textio.Name(name)
+	switch i, known := s.index[name]; {
+	case err != nil:
+		return 0, textio.Errorf(s.file, line, "%w", err)
+	case known:
+		return i, nil
 	case name == "":
 		return 0, textio.Errorf(s.file, line, "a node has no name")
 	case len(s.nodes) == fabric.MaxRouters:
@@ -83,7 +94,7 @@ func (s *sketch) node(name string, line int) (int, error) {
 }
 
 var (
-	hostWords   = []string{"host", "terminal", "endpoint", "node", "server", "ca", "hca", "nic"}
+	hostWords   = []string{"host", "terminal", "endpoint", "server", "ca", "hca", "nic"}
 	routerWords = []string{"", "router", "switch", "leaf", "spine", "core", "tor"}
 	// compass points say where a drawing attaches an edge, and name no connector.
 	compass = []string{"", "n", "ne", "e", "se", "s", "sw", "w", "nw", "c", "_"}
@@ -94,10 +105,13 @@ func (s *sketch) describeNode(i int, key, value string, line int) (err error) {
 	switch strings.ToLower(key) {
 	case "type", "kind", "role":
 		word := strings.ToLower(strings.TrimSpace(value))
-		if s.nodes[i].isHost = slices.Contains(hostWords, word); !s.nodes[i].isHost && !slices.Contains(routerWords, word) && s.oddType == "" {
+		s.nodes[i].isHost, s.nodes[i].isNode = slices.Contains(hostWords, word), word == "node"
+		if !s.nodes[i].isHost && word != "node" && !slices.Contains(routerWords, word) && s.oddType == "" {
 			s.oddType = word
 			textio.Notef(s.from, "has nodes of types such as %.40q, which are taken for routers and not for hosts", word)
 		}
+	case "function":
+		s.nodes[i].isHost = s.nodes[i].isHost || slices.Contains(hostWords, strings.ToLower(value))
 	case "coord", "coords":
 		s.nodes[i].coord, s.nodes[i].coordLine = value, line
 	case "terminals", "hosts":
@@ -109,7 +123,9 @@ func (s *sketch) describeNode(i int, key, value string, line int) (err error) {
 // connect adds a link between two nodes, with the attributes of its edge.
 func (s *sketch) connect(from, to int, oneWay bool, attributes map[string]string, line int) error {
 	if from == to {
-		return textio.Errorf(s.file, line, "%q is linked to itself", s.nodes[from].name)
+		s.looped = append(s.looped, fmt.Sprintf("%q", s.nodes[from].name))[:min(len(s.looped)+1, 5)]
+		s.loops++
+		return nil
 	}
 	if len(s.links) == maxLinks {
 		return textio.Errorf(s.file, line, "more than the limit of %d links", maxLinks)
@@ -120,7 +136,10 @@ func (s *sketch) connect(from, to int, oneWay bool, attributes map[string]string
 		if text, _, _ := strings.Cut(attributes[key], ":"); slices.Contains(compass, text) {
 			continue
 		} else if strings.Trim(text, "0123456789.-") != "" {
-			l.labels[end] = text
+			label, err := textio.Name(text)
+			if l.labels[end] = label; err != nil {
+				return textio.Errorf(s.file, line, "%w", err)
+			}
 		} else {
 			port, err := s.number("port", text, 0, int(fabric.NoPort)-1, line)
 			if err != nil {
@@ -156,30 +175,6 @@ func (s *sketch) number(what, text string, low, high, line int) (int, error) {
 		return 0, textio.Errorf(s.file, line, "%w", err)
 	}
 	return value, nil
-}
-
-// pairUp makes one cable of a link and a later one in the opposite direction:
-// always for one-way links, and for cables too if a file may name each from both ends.
-func (s *sketch) pairUp(cablesToo bool) {
-	type key struct {
-		ends  [2]int
-		ports [2]fabric.Port
-	}
-	single := map[key][]int{}
-	kept := s.links[:0]
-	for _, l := range s.links {
-		if l.oneWay || cablesToo {
-			back := key{[2]int{l.ends[1], l.ends[0]}, [2]fabric.Port{l.ports[1], l.ports[0]}}
-			if earlier := single[back]; len(earlier) > 0 {
-				cable := &kept[earlier[0]]
-				cable.oneWay, cable.latency[1], cable.width[1], single[back] = false, l.latency[0], l.width[0], earlier[1:]
-				continue
-			}
-			single[key{l.ends, l.ports}] = append(single[key{l.ends, l.ports}], len(kept))
-		}
-		kept = append(kept, l)
-	}
-	s.links = kept
 }
 
 // portsOf hands out the ports of each node: the stated ones, then the lowest free from 1.
@@ -219,6 +214,9 @@ func (s *sketch) numberPorts() (*portsOf, error) {
 }
 
 func (s *sketch) fabric() (*Topology, error) {
+	if s.settleNodes(); s.loops > 0 {
+		textio.Notef(s.from, "has %s from a node to itself, set aside, as at %s", words.Count(s.loops, "cable"), strings.Join(slices.Compact(s.looped), ", "))
+	}
 	ports, err := s.numberPorts()
 	if err != nil {
 		return nil, err
@@ -277,73 +275,4 @@ func (t *Topology) name(r fabric.RouterID, label string, port fabric.Port) {
 		port = fabric.NoPort
 	}
 	t.named[r][label] = port
-}
-
-// hostPorts makes a terminal of each link of a host. If it has several, they are named HOST/PORT.
-func (s *sketch) hostPorts(routerOf []fabric.RouterID) (map[int][]fabric.Terminal, error) {
-	cabled := map[int][]fabric.Terminal{}
-	for _, l := range s.links {
-		for end, i := range l.ends {
-			host, far := s.nodes[i], l.ends[1-end]
-			if !host.isHost {
-				continue
-			} else if s.nodes[far].isHost {
-				return nil, textio.Errorf(s.file, l.line, "the hosts %q and %q are linked, and a host forwards nothing; make those that do routers, with terminals=1", host.name, s.nodes[far].name)
-			}
-			name := host.name + "/" + cmp.Or(textio.Printable(l.labels[end]), strconv.Itoa(int(l.ports[end])))
-			if slices.ContainsFunc(cabled[i], func(t fabric.Terminal) bool { return t.Name == name }) {
-				return nil, textio.Errorf(s.file, l.line, "the port %q already has a link", name)
-			}
-			cabled[i] = append(cabled[i], fabric.Terminal{Name: name, Router: routerOf[far], Port: l.ports[1-end], Latency: max(l.latency[0], l.latency[1])})
-			if l.latency[0] != l.latency[1] {
-				textio.Notef(s.from, "gives a host's link two latencies, and the longer is taken for both directions")
-			}
-			if max(l.width[0], l.width[1]) > 1 {
-				textio.Notef(s.from, "gives a host's link a width, which is set aside; a host has a port for each flit a cycle")
-			}
-		}
-	}
-	for i := range s.nodes {
-		if len(cabled[i]) == 1 {
-			cabled[i][0].Name = s.nodes[i].name
-		} else if len(cabled[i]) > 1 {
-			textio.Notef(s.from, "has hosts with several ports; each port, named HOST/PORT, sends and receives by itself, and no host forwards")
-		}
-	}
-	return cabled, nil
-}
-
-// terminals gives each router one terminal of its own name if the file speaks of none.
-func (s *sketch) terminals(routerOf []fabric.RouterID, ports *portsOf) ([]fabric.Terminal, error) {
-	cabled, err := s.hostPorts(routerOf)
-	if err != nil {
-		return nil, err
-	}
-	stated := slices.ContainsFunc(s.nodes, func(n node) bool { return n.isHost || n.terminals > 0 })
-	var terminals []fabric.Terminal
-	for i, n := range s.nodes {
-		count := n.terminals
-		if count < 0 && !stated {
-			count = 1
-		}
-		if ports, ok := cabled[i]; ok {
-			terminals, count = append(terminals, ports...), 0
-		} else if n.isHost {
-			return nil, textio.Errorf(s.file, n.line, "the host %q has no link", n.name)
-		}
-		if len(terminals)+count > maxHosts {
-			return nil, textio.Errorf(s.file, n.line, "more than the limit of %d hosts", maxHosts)
-		}
-		for k := range count {
-			name := n.name
-			if count > 1 {
-				name = fmt.Sprintf("%s.%d", n.name, k)
-			}
-			terminals = append(terminals, fabric.Terminal{Name: name, Router: routerOf[i], Port: ports.free(i)})
-		}
-	}
-	if len(terminals) < 2 {
-		return nil, textio.Errorf(s.file, 0, "the network has fewer than two hosts, so nothing would be sent")
-	}
-	return terminals, nil
 }

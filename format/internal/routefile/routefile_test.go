@@ -3,6 +3,7 @@ package routefile
 import (
 	"bytes"
 	"cmp"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -118,7 +119,7 @@ func TestNextHopsKeepLanesThatDependOnTheHost(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	back, err := netfile.ReadNextHops("f", &text, network)
+	back, err := netfile.ReadNextHops([]netfile.File{{Head: text.Bytes(), Read: func(read func(string, io.Reader) error) error { return read("f", &text) }}}, network)
 	if err != nil {
 		t.Fatal(err)
 	}
