@@ -59,7 +59,7 @@ func ReadObject(name string, r io.Reader, format string, newest int) (*Object, e
 		return nil, err
 	}
 	whole := Value{file: name, text: blankComments(text), what: "the file", end: len(text)}
-	if !json.Valid(text) {
+	if !jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) {
 		return nil, whole.Decode(new(struct{}))
 	}
 	o, err := whole.between(0, len(text)).Object()

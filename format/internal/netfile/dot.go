@@ -136,7 +136,7 @@ func (d *dotReader) body(scope *dotScope) {
 
 var (
 	graphvizAttributes = []string{"tailport", "headport", "dir", "key"}
-	ownAttributes      = []string{"type", "kind", "role", "function", "terminals", "hosts", "coord", "coords", "latency", "width"}
+	ownAttributes      = []string{"type", "kind", "role", "function", "terminals", "hosts", "coord", "coords", "latency", "width", "sourceport", "targetport"}
 )
 
 func (d *dotReader) attributes() (all dotAttributes) {
@@ -304,6 +304,8 @@ func (d *dotReader) find(ends [2]dotPort, key string) (at int, exists bool) {
 }
 
 func (d *dotReader) addLink(e dotEdge) error {
+	// Graphviz warns of a port that no label shows, so our own files have these attributes.
+	e.ends[0].port, e.ends[1].port = cmp.Or(e.attributes["sourceport"], e.ends[0].port), cmp.Or(e.attributes["targetport"], e.ends[1].port)
 	dir := e.attributes["dir"]
 	if dir == "back" {
 		slices.Reverse(e.ends[:])

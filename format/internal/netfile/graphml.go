@@ -162,7 +162,7 @@ func (g *graphMLReader) attributes(kind string, item graphMLItem) map[string]str
 		attributes[cmp.Or(g.keyNames[data.Key], data.Key)] = strings.TrimSpace(data.Value)
 	}
 	maps.DeleteFunc(attributes, func(key, _ string) bool {
-		return !slices.Contains(ownAttributes, key) && key != "name" && key != "sourceport" && key != "targetport"
+		return !slices.Contains(ownAttributes, key) && key != "name"
 	})
 	return attributes
 }

@@ -93,14 +93,14 @@ func WriteDOT(w io.Writer, f *fabric.Fabric) error {
 		if standsForRouter(f, host) {
 			continue
 		}
-		fmt.Fprintf(out, "  \"%s\" [type=host];\n  \"%s\":%d -> \"%[1]s\"", l.hosts[id], l.routers[host.Router], host.Port)
+		fmt.Fprintf(out, "  \"%s\" [type=host];\n  \"%s\" -> \"%[1]s\" [sourceport=%[3]d", l.hosts[id], l.routers[host.Router], host.Port)
 		if host.Latency > 0 {
-			fmt.Fprintf(out, " [latency=%d]", host.Latency)
+			fmt.Fprintf(out, ", latency=%d", host.Latency)
 		}
-		out.WriteString(";\n")
+		out.WriteString("];\n")
 	}
 	for id, c := range f.Channels() {
-		var attributes []string
+		attributes := []string{fmt.Sprintf("sourceport=%d, targetport=%d", c.FromPort, c.ToPort)}
 		switch back := f.Reverse(fabric.ChannelID(id)); {
 		case back == fabric.NoChannel || f.Channels()[back].Latency != c.Latency || f.Channels()[back].Flits() != c.Flits():
 			attributes = append(attributes, "dir=forward")
@@ -113,11 +113,7 @@ func WriteDOT(w io.Writer, f *fabric.Fabric) error {
 		if c.Flits() > 1 {
 			attributes = append(attributes, fmt.Sprintf("width=%d", c.Width))
 		}
-		fmt.Fprintf(out, "  \"%s\":%d -> \"%s\":%d", l.routers[c.From], c.FromPort, l.routers[c.To], c.ToPort)
-		if attributes != nil {
-			fmt.Fprintf(out, " [%s]", strings.Join(attributes, ", "))
-		}
-		out.WriteString(";\n")
+		fmt.Fprintf(out, "  \"%s\" -> \"%s\" [%s];\n", l.routers[c.From], l.routers[c.To], strings.Join(attributes, ", "))
 	}
 	out.WriteString("}\n")
 	return out.Flush()
