@@ -10,7 +10,7 @@ import (
 	"github.com/boomgate/boomgate/solver/encoding"
 )
 
-// The limits of re-solving. docs/benchmarks/search.md measures what it gains.
+// The limits of re-solving. docs/figures.md measures what it gains.
 const (
 	resolveMissing = 12  // detours; it never made up for more
 	resolveBand    = 3   // ranks for each router; wider bands lose to local search
