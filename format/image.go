@@ -1,6 +1,7 @@
 package format
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -65,6 +66,12 @@ func readImages(_ context.Context, c *reading, files []input) (err error) {
 		}
 		c.used(in.Name, "memory image")
 	}
+	if c.Routing != nil && meant == nil && len(memories) == 1 && hardware.IsDump(images[0].Head) && !hardware.IsImage(images[0].Head) {
+		described, err := c.describeDump(maps, meantName)
+		if memories = append(memories, described); err != nil {
+			return err
+		}
+	}
 	if slices.ContainsFunc(memories, (*hardware.Memory).IsLookup) {
 		return c.readLookup(memories, maps, images[0].Name, meantName)
 	} else if second != nil && meant == nil {
@@ -99,6 +106,23 @@ func (c *reading) readBack(memories []*hardware.Memory, maps []input) (_ *hardwa
 		c.used(in.Name, "port map")
 	}
 	return hardware.ReadBack(memories, ports)
+}
+
+// describeDump gives the image that the routing would be written as, which says how a dump is to be read.
+func (c *reading) describeDump(maps []input, name string) (_ *hardware.Memory, err error) {
+	var opt WriteOptions
+	if len(maps) > 0 {
+		opt.PortMap = maps[0].Name
+	}
+	layout, err := c.layout(opt)
+	if err != nil {
+		return nil, err
+	}
+	var image bytes.Buffer
+	if err := layout.WriteImage(&image); err != nil {
+		return nil, err
+	}
+	return hardware.ReadMemory(name, &image)
 }
 
 // readLookup takes the network from the images. One that was given before them must be the same, under the port map.

@@ -21,10 +21,10 @@ func newExport(a *app) *cobra.Command {
   format   a full-mesh table, with its OFC plan     routes on a network
   json     the table file                           the routes file
   csv      the route list, which has no plan        next hops
-  memh     a $readmemh image; with -o FOLDER/,
+  memh     a $readmemh image; with -o FOLDER/,      likewise, with no OFC plan
            one for each router
-  sv       a SystemVerilog module and test bench
-  c        a C header
+  sv       a SystemVerilog module and test bench    a module, with no OFC plan
+  c        a C header                               likewise, with no OFC plan
   opensm                                            tables for OpenSM's file engine
   dot      its topology                             the topology of the next hops
 

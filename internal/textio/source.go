@@ -241,21 +241,3 @@ func SameText(a, b *Source) bool {
 	second, other := Parse(b, digest)
 	return err == nil && other == nil && first == second
 }
-
-// LineAt reads a file again, to find the line that a byte of its text is on. It is 0 if that fails.
-func (s *Source) LineAt(offset int64) (line int) {
-	_ = s.Read(func(_ string, r io.Reader) error {
-		text, err := Decode(r)
-		if err != nil {
-			return err
-		}
-		lines := bufio.NewReader(io.LimitReader(text, offset))
-		for line = 1; err == nil || err == bufio.ErrBufferFull; {
-			if _, err = lines.ReadSlice('\n'); err == nil {
-				line++
-			}
-		}
-		return nil
-	})
-	return line
-}

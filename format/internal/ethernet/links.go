@@ -53,7 +53,7 @@ func (d *device) readJSONLinks(file *textio.Source) error {
 			Kind string `json:"info_kind"`
 		} `json:"linkinfo"`
 	}
-	return eachItem(file, func(item *jsonLink) error {
+	return eachItem(file, nil, func(item *jsonLink) error {
 		l := link{master: textio.Printable(item.Master), kind: item.Info.Kind}
 		if l.kind == "" && slices.Contains(item.Flags, "MASTER") && !slices.Contains(item.Flags, "NOARP") {
 			l.kind = "bond"

@@ -58,7 +58,7 @@ func eachNamed(value any, own string, visit func(name string, item any)) {
 
 func (d *device) readLLDP(file *textio.Source) error {
 	d.heard = map[string][]neighbour{}
-	return eachItem(file, func(top *map[string]any) (err error) {
+	return eachItem(file, nil, func(top *map[string]any) (err error) {
 		eachNamed(member((*top)["lldp"], "interface"), "chassis", func(port string, item any) {
 			n, far := neighbour{}, member(item, "port")
 			eachNamed(member(item, "chassis"), "id", func(name string, chassis any) { n.name = cmp.Or(name, textOf(member(chassis, "id"))) })

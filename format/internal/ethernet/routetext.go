@@ -25,8 +25,19 @@ var (
 	wholeLine = regexp.MustCompile(`\s(?:(?:weight|metric) \d+|pref (?:low|medium|high)|scope link|src (?:\d+\.){3}\d+|proto (?:bgp|ospf|static|zebra)|onlink|linkdown|dead|(?:rt_)?(?:offload|trap))$`)
 )
 
+var colour = regexp.MustCompile(`\x1b\[[0-9;]*m`)
+
+// uncoloured undoes what ip does for a terminal.
+func uncoloured(text []byte) []byte {
+	if bytes.IndexByte(text, 0x1b) < 0 {
+		return text
+	}
+	return colour.ReplaceAll(text, nil)
+}
+
 func (t *tableReader) readText(name string, r io.Reader) error {
 	lines, known := textio.NewLines(name, r), map[string]int32{}
+	lines.Clean = uncoloured
 	var route stated
 	start := 0
 	finish := func(isLast bool) error {

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/internal/words"
@@ -217,6 +219,7 @@ func (s *sketch) fabric() (*Topology, error) {
 	if s.settleNodes(); s.loops > 0 {
 		textio.Notef(s.from, "has %s from a node to itself, set aside, as at %s", words.Count(s.loops, "cable"), strings.Join(slices.Compact(s.looped), ", "))
 	}
+	s.noteNearNames()
 	ports, err := s.numberPorts()
 	if err != nil {
 		return nil, err
@@ -275,4 +278,17 @@ func (t *Topology) name(r fabric.RouterID, label string, port fabric.Port) {
 		port = fabric.NoPort
 	}
 	t.named[r][label] = port
+}
+
+// noteNearNames points at a likely slip.
+func (s *sketch) noteNearNames() {
+	seen := map[string]string{}
+	for _, n := range s.nodes {
+		folded := strings.ToLower(strings.Trim(norm.NFKC.String(n.name), " ."))
+		if other, twice := seen[folded]; twice {
+			textio.Notef(s.from, "has names as like as %.40q and %.40q, which are two nodes", other, n.name)
+			return
+		}
+		seen[folded] = n.name
+	}
 }
