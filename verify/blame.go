@@ -2,6 +2,7 @@ package verify
 
 import (
 	"context"
+	"slices"
 
 	"github.com/boomgate/boomgate/cdg"
 	"github.com/boomgate/boomgate/fabric"
@@ -15,11 +16,19 @@ func (r *Result) blameEntries(ctx context.Context, s *survey) error {
 	if s.causes != nil || s.multicast {
 		return nil
 	}
+	tangles, err := cdg.Tangles(ctx, s.graph)
+	if err != nil {
+		return err
+	}
+	tangled := make([]bool, s.buffers.Count())
+	for _, b := range slices.Concat(tangles...) {
+		tangled[b] = true
+	}
 	eachDependency := func(visit func(e cdg.Edge, h route.Header)) error {
 		return s.each(ctx, func(j *journeys) {
 			for at := len(j.sources); at < len(j.states); at++ {
-				for _, to := range j.next(int32(at)) {
-					visit(cdg.Edge{From: j.states[at].buffer, To: j.states[to].buffer}, j.header)
+				for i, moves := 0, j.next(int32(at)); tangled[j.states[at].buffer] && i < len(moves); i++ {
+					visit(cdg.Edge{From: j.states[at].buffer, To: j.states[moves[i]].buffer}, j.header)
 				}
 			}
 		})

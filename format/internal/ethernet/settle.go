@@ -158,8 +158,9 @@ func (r *settled) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h ro
 		channel, terminal := r.fabric.AtPort(at, s.outlets[s.ownedBy(int(at))].Port)
 		return append(buf, route.Hop{Channel: channel, Terminal: terminal})
 	}
-	for id, end := r.fabric.Out(at); id < end && costs[at] != unreached; id++ {
-		if r.extend(id, costs) == costs[at] {
+	channels, cost := r.fabric.Channels(), costs[at]
+	for id, end := r.fabric.Out(at); id < end && cost != unreached; id++ {
+		if r.usable[id] && costs[channels[id].To] < cost && (r.level == nil || r.extend(id, costs) == cost) {
 			buf = append(buf, route.Over(id, 0))
 		}
 	}
