@@ -294,7 +294,7 @@ func (j *routeJob) checkFormat(ctx context.Context) error {
 	to := j.opt.For
 	if to.Format == "" {
 		return nil
-	} else if err := cmp.Or(to.Check(), format.Fits(j.fabric, j.opt.OFC != nil, to.writing())); err != nil {
+	} else if err := cmp.Or(to.Check(), format.Fits(j.fabric, j.opt.OFC != nil, j.opt.OFC != nil && j.opt.OFC.Leased, to.writing())); err != nil {
 		return err
 	}
 	if to.Format != OpenSM || j.opt.Lanes <= 1 || j.opt.Algorithm != "" && j.opt.Algorithm != Balanced {

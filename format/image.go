@@ -155,9 +155,6 @@ func (c *reading) readLookup(memories []*hardware.Memory, maps []input, name, me
 	if count > len(first) {
 		first = append(first, fmt.Sprintf("%d decisions in all", count))
 	}
-	if route.PlanOf(meant) != nil {
-		first = append(first, "the image has no OFC plan")
-	}
 	for _, difference := range first {
 		c.Image.Differences = append(c.Image.Differences, fmt.Sprintf("differs from %s: %s", filepath.Base(meantName), difference))
 	}

@@ -80,8 +80,8 @@ func (c *Contents) Inputs(opt WriteOptions) []string {
 	return paths
 }
 
-// Fits refuses what no routes on f could be written as, with or without an OFC plan.
-func Fits(f *fabric.Fabric, planned bool, opt WriteOptions) (err error) {
+// Fits refuses what no routes on f could be written as, with or without an OFC plan, which may be of leases.
+func Fits(f *fabric.Fabric, planned, leased bool, opt WriteOptions) (err error) {
 	switch {
 	case opt.Format == "opensm":
 		return routefile.CheckOpenSM(f)
@@ -89,7 +89,7 @@ func Fits(f *fabric.Fabric, planned bool, opt WriteOptions) (err error) {
 		return errors.New("next hops cannot hold an OFC plan: choose another format, or leave out --ofc")
 	case !slices.Contains([]string{"memh", "sv", "c"}, opt.Format) || f.Grid().Size() == len(f.Routers()) && len(f.Grid().Dimensions) == 1 || route.IsFullMesh(f):
 		return nil // a table's port map is read with the table
-	case planned:
+	case planned && !leased:
 		return hardware.ErrPlan
 	}
 	if opt.PortMap != "-" {

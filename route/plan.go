@@ -67,6 +67,11 @@ func CheckHardware(packet, buffer, linkLatency int) error {
 	return nil
 }
 
+// CheckLeases refuses a plan that names any router, or whose numbers are past the limits.
+func (p *Plan) CheckLeases() error {
+	return p.check(0, func(int, int) bool { return false }, func(mesh.Detour) error { return nil })
+}
+
 // Opportunistic is a Routing that may have a Plan. Its Next leaves out what the
 // plan opens, so it is safe for whoever knows nothing of OFC.
 type Opportunistic interface {

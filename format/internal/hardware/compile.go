@@ -16,9 +16,6 @@ import (
 var (
 	errConflict = errors.New("two packets need one entry")
 	errTooLarge = fmt.Errorf("as memories the routes are larger than the limit of %d words of 64 bits", maxLookup)
-
-	// ErrPlan refuses the OFC plan of anything but one full mesh.
-	ErrPlan = errors.New("memh, sv and c hold an OFC plan only for one full mesh; for a larger network write json, which has the plan, or leave out --ofc")
 )
 
 // Compile finds the first of a few ways to address destinations under which r fits, and confirms the result against r.
@@ -26,8 +23,8 @@ var (
 func Compile(r route.Routing, ports *Rewiring) (*Lookup, error) {
 	if err := routefile.Spellable(r); err != nil {
 		return nil, err
-	} else if route.PlanOf(r) != nil {
-		return nil, ErrPlan
+	} else if err := checkPlan(route.PlanOf(r)); err != nil {
+		return nil, err
 	} else if ports != nil {
 		r = ports.Carry(r)
 	}
@@ -116,12 +113,12 @@ type compiler struct {
 func compile(r route.Routing, s shape, byInput bool) (_ *Lookup, err error) {
 	f := r.Fabric()
 	s.TagCount, s.Classes = 1, 1
-	c := &compiler{Lookup: &Lookup{Table: &decided.Table{Network: f, LaneCount: r.Lanes()}, shape: s, ports: portsOf(f)}, byInput: byInput,
+	c := &compiler{Lookup: &Lookup{Table: &decided.Table{Network: f, LaneCount: r.Lanes()}, shape: s, plan: route.PlanOf(r), ports: portsOf(f)}, byInput: byInput,
 		rows: make([]map[int]row, len(f.Routers())), outputs: make([][]decided.Output, 1), placeOf: map[[2]int32]int32{}}
 	if c.ports > MaxPorts {
 		return nil, fmt.Errorf("a router has port %d, past the limit of %d; give a port map", c.ports-1, MaxPorts-1)
 	}
-	if c.Table, err = decided.Survey(r, c.add); err != nil {
+	if c.Table, err = decided.Survey(lending{r}, c.add); err != nil {
 		return nil, err
 	}
 	classes, classOf := make([][]row, len(c.rows)), make([]map[int]int, len(c.rows))
@@ -212,9 +209,13 @@ func (c *compiler) place(rule decided.Rule, dst fabric.Terminal, choices [][]dec
 }
 
 func (l *Lookup) encode(word mask, outputs []decided.Output) {
+	outputs, loans := splitLoans(outputs, l.plan != nil)
+	for _, out := range loans {
+		word.set(l.loanBit() + l.input(0, out[1], out[0]))
+	}
 	for i, out := range outputs {
 		if i == 0 {
-			word[0] = uint64(out[0]) | uint64(out[1])<<bitsFor(l.ports) | 1<<l.validBit()
+			word[0] |= uint64(out[0]) | uint64(out[1])<<bitsFor(l.ports) | 1<<l.validBit()
 		} else {
 			word.set(l.validBit() + 1 + l.input(0, out[1], out[0]))
 		}
@@ -230,8 +231,8 @@ func (l *Lookup) Differences(meant route.Routing, limit int) (first []string, co
 			first = append(first, fmt.Sprintf(format, args...))
 		}
 	}
-	within := func(some, all []route.Hop) bool {
-		return !slices.ContainsFunc(some, func(hop route.Hop) bool { return !slices.Contains(all, hop) })
+	alike := func(a, b []route.Hop) bool {
+		return len(a) == len(b) && !slices.ContainsFunc(a, func(hop route.Hop) bool { return !slices.Contains(b, hop) })
 	}
 	arrivals := map[fabric.Outlet]route.Hop{}
 	for id, c := range f.Channels() {
@@ -240,15 +241,17 @@ func (l *Lookup) Differences(meant route.Routing, limit int) (first []string, co
 	for id, t := range f.Terminals() {
 		arrivals[fabric.Outlet{Router: t.Router, Port: t.Port}] = route.AtTerminal(fabric.TerminalID(id))
 	}
-	senders, err := decided.Survey(meant, func(h route.Header, rules []decided.Rule, choices [][]decided.Output) error {
+	senders, err := decided.Survey(lending{meant}, func(h route.Header, rules []decided.Rule, choices [][]decided.Output) error {
 		for _, rule := range rules {
 			at := fabric.RouterID(rule.Router)
 			from := arrivals[fabric.Outlet{Router: at, Port: fabric.Port(rule.Port)}]
 			from.Lane, want, got = fabric.Lane(max(0, rule.Lane)), l.Hops(want[:0], at, h.Dest, choices[rule.Choice]), got[:0]
 			if uint(h.Tag) < uint(l.TagCount) && int(from.Lane) < l.LaneCount {
-				got = l.Next(got, at, from, h)
+				got = lending{l}.Next(got, at, from, h)
 			}
-			if !slices.Equal(want, got) && !(within(want, got) && within(got, want) && want[0] == got[0]) {
+			ways, loans := splitLoans(want, route.PlanOf(meant) != nil)
+			gotWays, gotLoans := splitLoans(got, l.plan != nil)
+			if !slices.Equal(want, got) && !(alike(ways, gotWays) && alike(loans, gotLoans) && ways[0] == gotWays[0]) {
 				differ("router %q, for a packet to %q that comes by port %d on lane %d", f.Routers()[at].Name, f.Terminals()[h.Dest].Name, rule.Port, from.Lane)
 			}
 		}
@@ -256,6 +259,9 @@ func (l *Lookup) Differences(meant route.Routing, limit int) (first []string, co
 	})
 	if err == nil && (senders.ByHash != l.ByHash || !reflect.DeepEqual([]any{senders.TagSets, senders.Senders, senders.Destinations}, []any{l.TagSets, l.Senders, l.Destinations})) {
 		differ("who sends with which tags, or whether a hash picks among hops")
+	}
+	if a, b := l.plan, route.PlanOf(meant); (a == nil) != (b == nil) || a != nil && (a.Lease != b.Lease || a.Packet != b.Packet || a.Buffer != b.Buffer || a.FlowControl != b.FlowControl) {
+		differ("the OFC plan")
 	}
 	return first, count, err
 }

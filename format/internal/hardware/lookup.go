@@ -20,6 +20,7 @@ const maxLookup = 1 << 25
 type Lookup struct {
 	*decided.Table // the network, and who sends; it has no rules
 	shape
+	plan  *route.Plan
 	ports int
 	limbs []uint64 // of every word
 }
@@ -87,9 +88,14 @@ func (l *Lookup) words() int { return l.inputs() + l.Classes*l.entries() }
 // validBit follows the port and the lane of an entry, and the mask follows it.
 func (l *Lookup) validBit() int { return bitsFor(l.ports) + bitsFor(l.LaneCount) }
 
+// loanBit starts a second mask, under leased credits: the first hops of illegal detours.
+func (l *Lookup) loanBit() int { return l.validBit() + 1 + l.outputs() }
+
 func (l *Lookup) wordBits() int {
 	width := l.validBit() + 1
-	if l.Masks {
+	if l.plan != nil {
+		width = l.loanBit() + l.outputs()
+	} else if l.Masks {
 		width += l.outputs()
 	}
 	return max(width, bitsFor(l.Classes))
@@ -104,29 +110,45 @@ func (l *Lookup) word(router, address int) mask {
 // Routers is how many have a memory.
 func (l *Lookup) Routers() int { return len(l.Places) }
 
-// Next implements route.Routing. A word that means nothing drops the packet.
-func (l *Lookup) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
+// entryFor is nil if the words mean nothing, and then the packet is dropped.
+func (l *Lookup) entryFor(at fabric.RouterID, from route.Hop, h route.Header) mask {
 	var class uint64
 	if l.Classes > 1 {
 		word := l.word(int(at), l.input(h.Tag, int32(from.Lane), int32(route.InPort(l.Network, from))))
 		for bit := range word.ones() {
 			if class |= 1 << min(bit, 63); class >= uint64(l.Classes) {
-				return buf
+				return nil
 			}
 		}
 	}
 	word := l.word(int(at), l.inputs()+int(class)*l.entries()+l.entry(at, h.Dest))
-	first := decided.Output{int32(word[0] & (1<<bitsFor(l.ports) - 1)), int32(word[0] & (1<<l.validBit() - 1) >> bitsFor(l.ports))}
-	if !word.has(l.validBit()) || int(first[1]) >= l.LaneCount {
-		return buf
+	if !word.has(l.validBit()) || int(l.preferred(word)[1]) >= l.LaneCount {
+		return nil
 	}
-	outputs := append(make([]decided.Output, 0, 16), first)
+	return word
+}
+
+func (l *Lookup) preferred(word mask) decided.Output {
+	return decided.Output{int32(word[0] & (1<<bitsFor(l.ports) - 1)), int32(word[0] & (1<<l.validBit() - 1) >> bitsFor(l.ports))}
+}
+
+// appendMask adds the outputs of the mask that starts at a bit, but for the preferred one.
+func (l *Lookup) appendMask(outputs []decided.Output, word mask, start int) []decided.Output {
 	for bit := range word.ones() {
-		if bit -= l.validBit() + 1; l.Masks && uint(bit) < uint(l.outputs()) {
-			if other := (decided.Output{int32(bit % l.ports), int32(bit / l.ports)}); other != first {
+		if bit -= start; l.Masks && uint(bit) < uint(l.outputs()) {
+			if other := (decided.Output{int32(bit % l.ports), int32(bit / l.ports)}); other != l.preferred(word) {
 				outputs = append(outputs, other)
 			}
 		}
 	}
-	return l.Hops(buf, at, h.Dest, outputs)
+	return outputs
+}
+
+// Next implements route.Routing.
+func (l *Lookup) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
+	word := l.entryFor(at, from, h)
+	if word == nil {
+		return buf
+	}
+	return l.Hops(buf, at, h.Dest, l.appendMask(append(make([]decided.Output, 0, 16), l.preferred(word)), word, l.validBit()+1))
 }

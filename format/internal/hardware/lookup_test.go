@@ -22,11 +22,16 @@ func routed(network, routing string, hosts, lanes int) route.Routing {
 	return must(catalog.Build(context.Background(), routing, catalog.Request{Fabric: built.Fabric, Shape: &route.Shape{Dimensions: built.Dimensions, GroupSize: built.GroupSize}, Lanes: lanes}))
 }
 
+func leased(network string) route.Routing {
+	return must(route.MeshesOf(routed(network, "brinr", 1, 0)).WithPlan(must(route.LeasedPlan(2, 64, 4))))
+}
+
 // eachRouting has choices, lanes, tags, hashes and every way to address.
 func eachRouting(t *testing.T, test func(*testing.T, route.Routing, *Lookup)) {
 	for name, r := range map[string]route.Routing{
 		"hyperx": routed("hyperx:3x4", "brinr", 2, 0), "dateline": routed("torus:3x5", "dor", 1, 0), "duato": routed("torus:4x4", "duato", 1, 0),
 		"valiant": routed("dragonfly:2,1", "val", 1, 4), "tables": routed("torus:5x3", "balanced", 3, 2), "ecmp": routed("fattree:4,3", "ecmp", 2, 0),
+		"leased": leased("hyperx:4x5"), "leased dragonfly": leased("dragonfly:4,1"),
 		"wide": routed("fullmesh:20", "two-lane", 1, 0),
 	} {
 		t.Run(name, func(t *testing.T) { test(t, r, must(Compile(r, nil))) })
@@ -37,6 +42,7 @@ func eachRouting(t *testing.T, test func(*testing.T, route.Routing, *Lookup)) {
 type decision struct {
 	router, dst, tag, port, lane int
 	ways                         []int // as lane*ports+port, the preferred one first
+	loans                        []int
 }
 
 func decisions(r route.Routing) (all []decision) {
@@ -52,13 +58,19 @@ func decisions(r route.Routing) (all []decision) {
 		}
 		seen[s] = true
 		at := route.RouterAfter(f, s.from)
-		d := decision{int(at), int(s.h.Dest), int(s.h.Tag), int(route.InPort(f, s.from)), int(s.from.Lane), nil}
+		d := decision{int(at), int(s.h.Dest), int(s.h.Tag), int(route.InPort(f, s.from)), int(s.from.Lane), nil, nil}
 		for _, hop := range r.Next(nil, at, s.from, s.h) {
 			if hop.Channel == fabric.NoChannel {
 				d.ways = append(d.ways, int(f.Terminals()[hop.Terminal].Port))
 			} else {
 				d.ways = append(d.ways, int(hop.Lane)*portsOf(f)+int(f.Channels()[hop.Channel].FromPort))
 				visit(state{hop, s.h})
+			}
+		}
+		if route.PlanOf(r) != nil {
+			for _, detour := range r.(route.Opportunistic).Opened(nil, at, s.from, s.h) {
+				d.loans = append(d.loans, int(detour[0].Lane)*portsOf(f)+int(f.Channels()[detour[0].Channel].FromPort))
+				visit(state{detour[0], s.h})
 			}
 		}
 		all = append(all, d)
@@ -73,13 +85,16 @@ func decisions(r route.Routing) (all []decision) {
 	return all
 }
 
-// answers is what a test program must print: the preferred way, then a digit for each output.
+// answers is what a test program must print: the preferred way, then a digit for each output, of the loans and of the ways.
 func answers(all []decision, outputs int) string {
 	var text strings.Builder
 	for _, d := range all {
-		digits := bytes.Repeat([]byte("0"), outputs)
+		digits := bytes.Repeat([]byte("0"), 2*outputs)
 		for _, way := range d.ways {
-			digits[outputs-1-way] = '1'
+			digits[2*outputs-1-way] = '1'
+		}
+		for _, loan := range d.loans {
+			digits[outputs-1-loan] = '1'
 		}
 		fmt.Fprintf(&text, "%d %s\n", d.ways[0], digits)
 	}
@@ -110,9 +125,10 @@ func TestIcarusRoutesEveryPacketAsTheRoutingDoes(t *testing.T) {
 				fmt.Fprintf(w, `module bench;
   reg [31:0] r, d, t, p, l;
   net_routes m(.router(r[%d:0]), .dst(d[%d:0]), .tag(t[%d:0]), .in_port(p[%d:0]), .in_lane(l[%d:0]));
-  task ask(input [31:0] a, b, c, e, f); begin r = a; d = b; t = c; p = e; l = f; #1 $display("%%0d %%b", m.valid ? m.lane * %d + m.port : 9999, m.ways); end endtask
+  task ask(input [31:0] a, b, c, e, f); begin r = a; d = b; t = c; p = e; l = f; #1 $display("%%0d %%b%%b", m.valid ? m.lane * %d + m.port : 9999, %s, m.ways); end endtask
   initial begin
-`, bitsFor(l.Routers())-1, l.addressBits()-1, max(0, bitsFor(l.TagCount)-1), bitsFor(l.ports)-1, max(0, bitsFor(l.LaneCount)-1), l.ports)
+`, bitsFor(l.Routers())-1, l.addressBits()-1, max(0, bitsFor(l.TagCount)-1), bitsFor(l.ports)-1, max(0, bitsFor(l.LaneCount)-1), l.ports,
+					map[bool]string{true: "m.loans", false: fmt.Sprint(l.outputs(), "'b0")}[l.plan != nil])
 				for _, d := range all {
 					fmt.Fprintf(w, "ask(%d, %d, %d, %d, %d);\n", d.router, l.Addresses[d.dst], d.tag, d.port, d.lane)
 				}
@@ -137,10 +153,14 @@ func TestCRoutesEveryPacketAsTheRoutingDoes(t *testing.T) {
 					fmt.Fprintf(w, "{%d,%d,%d,%d,%d},\n", d.router, d.dst, d.tag, d.port, d.lane)
 				}
 				_, err := fmt.Fprintf(w, `};
+#ifndef NET_LEASE_CAP
+#define net_may_borrow(e, port, lane) 0
+#endif
 int main(void) {
   for (unsigned i = 0; i < sizeof asked / sizeof *asked; i++) {
     const uint32_t *e = net_entry(asked[i][0], net_address(asked[i][1]), asked[i][2], asked[i][3], asked[i][4]);
     printf("%%d ", net_lane(e) * NET_PORTS + net_port(e));
+    for (int way = NET_LANES * NET_PORTS; way--;) putchar('0' + net_may_borrow(e, way %% NET_PORTS, way / NET_PORTS));
     for (int way = NET_LANES * NET_PORTS; way--;) putchar('0' + net_may_take(e, way %% NET_PORTS, way / NET_PORTS));
     puts("");
   }

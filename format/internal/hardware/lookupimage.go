@@ -15,6 +15,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/format/internal/routefile"
 	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/route"
 )
 
 const (
@@ -71,6 +72,9 @@ func (l *Lookup) description() []byte {
 	fmt.Fprintf(out, "{\"format\": %q, \"version\": %d", lookupFormat, lookupVersion)
 	routefile.WriteFabric(out, l.Network)
 	routefile.WriteSenders(out, l.Table)
+	if l.plan != nil {
+		route.WritePlan(out, l.plan)
+	}
 	shape, _ := json.Marshal(l.shape)
 	checks, _ := json.Marshal(l.checks())
 	fmt.Fprintf(out, ",\n \"shape\": %s,\n \"checks\": %s}\n", shape, checks)
@@ -141,8 +145,15 @@ func readDescription(m *Memory) (l *Lookup, checks []uint32, err error) {
 	if l.Table, err = routefile.ReadSenders(file, f); err != nil {
 		return nil, nil, err
 	}
+	if stated, ok := file.Get("ofc"); ok {
+		if l.plan, err = route.ReadPlan(stated); err != nil {
+			return nil, nil, err
+		} else if err := checkPlan(l.plan); err != nil {
+			return nil, nil, stated.Errorf("%w", err)
+		}
+	}
 	err = cmp.Or(file.Need("shape", &l.shape), file.Need("checks", &checks),
-		file.Only(slices.Concat(routefile.FabricKeys, routefile.SenderKeys, []string{"format", "version", "shape", "checks"})...))
+		file.Only(slices.Concat(routefile.FabricKeys, routefile.SenderKeys, []string{"format", "version", "shape", "checks", "ofc"})...))
 	if stated, _ := file.Get("shape"); err == nil && (!l.isSound() || len(checks) != l.Routers() || l.allocate() != nil) {
 		err = stated.Errorf("the shape of the words does not fit the network")
 	}
@@ -153,7 +164,7 @@ func readDescription(m *Memory) (l *Lookup, checks []uint32, err error) {
 func (l *Lookup) isSound() bool {
 	outside := func(low, high int) func(int) bool { return func(v int) bool { return v < low || v > high } }
 	if len(l.Fields) == 0 || len(l.Fields) > fabric.MaxDimensions+1 || slices.ContainsFunc(append([]int{l.TagCount, l.Classes}, l.Fields...), outside(1, maxLookup)) ||
-		l.addressBits() > maxAddressBits || l.ports > MaxPorts || len(l.Places) != len(l.Network.Routers()) || len(l.Addresses) != len(l.Network.Terminals()) {
+		l.addressBits() > maxAddressBits || l.plan != nil && !l.Masks || l.ports > MaxPorts || len(l.Places) != len(l.Network.Routers()) || len(l.Addresses) != len(l.Network.Terminals()) {
 		return false
 	}
 	for _, address := range slices.Concat(l.Addresses, l.Places) {

@@ -16,9 +16,9 @@ type lookupSource struct {
 	*Lookup
 	out *bufio.Writer
 
-	Name, NAME                              string
-	Ports, Outputs, Inputs, Entries, Words  int
-	WordBits, Halves, ValidBit, AddressBits int
+	Name, NAME                                       string
+	Ports, Outputs, Inputs, Entries, Words           int
+	WordBits, Halves, ValidBit, LoanBit, AddressBits int
 	// Steps are the fields of an address, the highest first.
 	Steps []field
 }
@@ -41,7 +41,7 @@ func (l *Lookup) WriteHeader(w io.Writer, name string) error {
 
 func (l *Lookup) writeSource(w io.Writer, file, name string) error {
 	s := &lookupSource{Lookup: l, out: bufio.NewWriter(w), Name: name, NAME: strings.ToUpper(name), Ports: l.ports, Outputs: l.outputs(), Inputs: l.inputs(),
-		Entries: l.entries(), Words: l.words(), WordBits: l.wordBits(), Halves: (l.wordBits() + 31) / 32, ValidBit: l.validBit(), AddressBits: max(1, l.addressBits())}
+		Entries: l.entries(), Words: l.words(), WordBits: l.wordBits(), Halves: (l.wordBits() + 31) / 32, ValidBit: l.validBit(), LoanBit: l.loanBit(), AddressBits: max(1, l.addressBits())}
 	next := field{Shift: l.addressBits()}
 	for i, values := range l.Fields {
 		next.Shift, next.Mask, next.Last = next.Shift-bitsFor(values), 1<<bitsFor(values)-1, i == len(l.Fields)-1

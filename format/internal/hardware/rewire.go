@@ -137,16 +137,29 @@ type rewired struct {
 
 func (r rewired) Fabric() *fabric.Fabric { return r.wiring.fabric }
 func (r rewired) Hashed() bool           { return route.IsHashed(r.Routing) }
+func (r rewired) Plan() *route.Plan      { return route.PlanOf(r.Routing) }
+
+func renumbered(hop route.Hop, channels []fabric.ChannelID) route.Hop {
+	if hop.Channel != fabric.NoChannel {
+		hop.Channel = channels[hop.Channel]
+	}
+	return hop
+}
 
 func (r rewired) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
-	if from.Channel != fabric.NoChannel {
-		from.Channel = r.wiring.old[from.Channel]
-	}
-	hops := r.Routing.Next(buf, at, from, h)
+	hops := r.Routing.Next(buf, at, renumbered(from, r.wiring.old), h)
 	for i := len(buf); i < len(hops); i++ {
-		if hops[i].Channel != fabric.NoChannel {
-			hops[i].Channel = r.wiring.new[hops[i].Channel]
-		}
+		hops[i] = renumbered(hops[i], r.wiring.new)
 	}
 	return hops
+}
+
+func (r rewired) Opened(buf [][2]route.Hop, at fabric.RouterID, from route.Hop, h route.Header) [][2]route.Hop {
+	if r.Plan() == nil {
+		return buf
+	}
+	for _, d := range r.Routing.(route.Opportunistic).Opened(nil, at, renumbered(from, r.wiring.old), h) {
+		buf = append(buf, [2]route.Hop{renumbered(d[0], r.wiring.new), renumbered(d[1], r.wiring.new)})
+	}
+	return buf
 }
