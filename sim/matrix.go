@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -20,9 +21,10 @@ type Matrix struct {
 	// Names, if set, is what the ends of the Flows index: the words of a file, which are names or numbers.
 	Names []string
 
-	file  string
-	lines []int // by flow
-	side  int   // of a square in a file, whose size says what it joins
+	file    string
+	lines   []int    // by flow
+	columns []string // the last line above a square, which may name its rows and columns
+	side    int      // of a square in a file, whose size says what it joins
 }
 
 // Flow joins two terminals or routers by their numbers in the mesh or the fabric.
@@ -54,12 +56,14 @@ func (m *Matrix) resolve(n *network) (spans map[int]span, heaviest float64, err 
 	if err != nil {
 		return nil, 0, err
 	}
-	spans, totals := map[int]span{}, map[int]float64{}
+	spans, totals, named := map[int]span{}, map[int]float64{}, m.isNamedIn(d)
 	for i, f := range m.Flows {
 		for _, end := range []int{f.Src, f.Dst} {
 			word, known := strconv.Itoa(end), false
 			if uint(end) < uint(len(m.Names)) {
 				word = m.Names[end]
+			} else if named {
+				word = m.columns[end]
 			}
 			if spans[end], known = d.find(word); !known {
 				return nil, 0, m.fault(i, "there is no %s %.60s that sends and receives, or there are several", d.kind, word)
@@ -112,6 +116,9 @@ func (m *Matrix) directory(n *network) (*directory, error) {
 			return nil, textio.Errorf(m.file, 0, "the square has %d rows, but the network has %d terminals on %d routers", m.side, hosts, n.routers)
 		}
 	}
+	if d := n.directory(byRouter, []string{"by name"}); m.isNamedIn(d) {
+		return d, nil
+	}
 	words := m.Names
 	if words == nil && m.file != "" {
 		for _, f := range m.Flows {
@@ -119,4 +126,8 @@ func (m *Matrix) directory(n *network) (*directory, error) {
 		}
 	}
 	return n.directory(byRouter, words), nil
+}
+
+func (m *Matrix) isNamedIn(d *directory) bool {
+	return m.side != 0 && len(m.columns) == m.side && !slices.ContainsFunc(m.columns, func(name string) bool { return d.byName[name].count == 0 })
 }

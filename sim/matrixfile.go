@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -127,8 +128,10 @@ func (m *Matrix) readSquare(lines *textio.Lines) error {
 			m.side, labelled = len(cells)-1, true
 			continue
 		case m.side == 0 && isTitle(cells) && titles < textio.MaxTitle:
-			titles++
+			titles, m.columns = titles+1, slices.DeleteFunc(cells, func(cell string) bool { return cell == "" })
 			continue
+		case src < len(m.columns) && len(cells) == len(m.columns)+1 && cells[0] == m.columns[src]:
+			cells, m.side = cells[1:], len(m.columns)
 		case m.side == 0:
 			m.side, mayLabel = len(cells), countsUp(cells)
 		case labelled && cells[0] != strconv.Itoa(src):

@@ -41,8 +41,10 @@ func (m *Memory) cutTo(words int) *Memory {
 func (m *Memory) unpadded(dumps int, ports *PortMap) *Memory {
 	if planned := m.cutTo(m.extent()); planned.planStart() < planned.size() {
 		return planned
+	} else if dumps > 1 && ports != nil {
+		return m.cutTo(len(ports.neighbours))
 	} else if dumps > 1 {
-		return m.cutTo(dumps)
+		return m // the files of the last routers may be missing
 	} else if ports != nil {
 		return m.cutTo(len(ports.neighbours) * len(ports.neighbours))
 	}

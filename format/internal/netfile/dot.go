@@ -12,13 +12,14 @@ import (
 )
 
 const (
-	maxDOTDepth     = 256
 	maxDOTSubgraphs = 1 << 18
 	// maxDOTWork bounds the edges that are stated, and the nodes that subgraphs hold, each with repeats.
 	maxDOTWork = 1 << 23
 )
 
-var dotStart = regexp.MustCompile(`(?is)^(?:\s+|/\*.*?\*/|(?://|#)[^\n]*\n)*(?:strict\s+)?(?:di)?graph\b(?:\s+|/\*.*?\*/|//[^\n]*\n)*(?:"(?:[^"\\]|\\.)*"|<[^{]*>|[^\s{]*)(?:\s+|/\*.*?\*/|//[^\n]*\n)*\{`)
+const dotGap = `(?:\s+|/\*.*?\*/|(?://|#)[^\n]*\n)*`
+
+var dotStart = regexp.MustCompile(`(?is)^` + dotGap + `(?:strict\b` + dotGap + `)?(?:di)?graph\b` + dotGap + `(?:"(?:[^"\\]|\\.)*"|<[^{]*>|[^\s{]*)` + dotGap + `\{`)
 
 // IsDOT reports whether head, the start of a file, opens a Graphviz graph.
 func IsDOT(head []byte) bool { return dotStart.Match(head) }
@@ -146,7 +147,9 @@ func (d *dotReader) attributes() (all dotAttributes) {
 			d.expect("=")
 			value := d.name()
 			if lower := strings.ToLower(key); slices.Contains(graphvizAttributes, key) || slices.Contains(ownAttributes, lower) {
-				all = all.with(dotAttributes{lower: value})
+				if all = all.with(dotAttributes{lower: value}); len(value) > maxValue {
+					d.fail(longValue, key, maxValue)
+				}
 			}
 			_ = d.accept(",") || d.accept(";")
 		}
@@ -160,6 +163,8 @@ type dotOperand struct {
 	nodes []dotPort
 	scope *dotScope
 }
+
+func (o dotOperand) isEmpty() bool { return o.scope != nil && len(o.scope.nodes) == 0 }
 
 func (o dotOperand) ports() []dotPort {
 	if o.scope == nil {
@@ -194,7 +199,9 @@ func (d *dotReader) statement(scope *dotScope) {
 		d.describe(operands[0].nodes[i].node, stated, line)
 	}
 	for i := 1; i < len(operands) && d.err == nil; i++ {
-		d.join(operands[i-1].ports(), operands[i].ports(), scope.whole[1], stated, line)
+		if !operands[i-1].isEmpty() && !operands[i].isEmpty() {
+			d.join(operands[i-1].ports(), operands[i].ports(), scope.whole[1], stated, line)
+		}
 	}
 }
 
@@ -248,8 +255,8 @@ func (d *dotReader) subgraph(parent *dotScope) *dotScope {
 		scope = cmp.Or(parent.named[name], scope)
 		parent.named[name] = scope
 	}
-	if d.subgraphs++; scope.depth > maxDOTDepth {
-		d.fail("subgraphs nest deeper than the limit of %d", maxDOTDepth)
+	if d.subgraphs++; scope.depth > maxDepth {
+		d.fail("subgraphs nest deeper than the limit of %d", maxDepth)
 	} else if d.subgraphs > maxDOTSubgraphs {
 		d.fail("more than the limit of %d subgraphs", maxDOTSubgraphs)
 	} else if d.kind != "{" {

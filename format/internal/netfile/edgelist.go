@@ -19,7 +19,11 @@ var edgeColumns = []textio.Column{
 	{Names: spellings([]string{"port", "interface"}, 1), Optional: true},
 	{Names: []string{"latency"}, Optional: true},
 	{Names: []string{"width"}, Optional: true},
-	{Names: []string{"weight", "label", "id", "key"}, Optional: true, Unread: true},
+	{Names: []string{"type"}, Optional: true}, // Gephi's Directed or Undirected
+	{Names: []string{"weight"}, Optional: true, Unread: true},
+	{Names: []string{"label"}, Optional: true, Unread: true},
+	{Names: []string{"id", "key"}, Optional: true, Unread: true},
+	{Names: []string{"timeset"}, Optional: true, Unread: true},
 }
 
 // spellings gives the ways to name a column for one end of a link, as port_a or from_port.
@@ -62,7 +66,7 @@ func columnsOf(text []byte) []textio.Column {
 }
 
 func standsAgain(text []byte, word string) bool {
-	return len(regexp.MustCompile(`(?m)(?:^|[\s,;|">])`+regexp.QuoteMeta(strings.ToValidUTF8(word, "?"))+`(?:$|[\s,;|"<]|->|--)`).FindAllIndex(text, 2)) > 1
+	return len(regexp.MustCompile(`(?m)^(?:(?:[^#/\n][^#\n]*?)?[ \t,;|">])?`+regexp.QuoteMeta(strings.ToValidUTF8(word, "?"))+`(?:$|[\s,;|"<]|->|--)`).FindAllIndex(text, 2)) > 1
 }
 
 const bareName = `\((?:[^()]|\([^()]*\))*\)|[^\s,;]+?`
@@ -113,7 +117,7 @@ func (s *sketch) readBareEdges(r io.Reader) error {
 	for lines.Next() {
 		m := bareEdge.FindStringSubmatch(lines.Text())
 		// In "1 - 2" the dash would be a router, and the 2 a weight.
-		if m == nil || strings.Trim(m[3], "-<>=:|→←↔–—") == "" || strings.HasPrefix(m[3], ">") || setting.MatchString(m[1]) || setting.MatchString(m[3]) {
+		if m == nil || strings.Trim(m[3], "-<>=:|→←↔–—") == "" || strings.HasPrefix(m[3], ">") || strings.Contains(m[1]+" "+m[3], "->") || setting.MatchString(m[1]) || setting.MatchString(m[3]) {
 			return lines.Errorf("%.60q is not a link: write two names, as in \"a b\", or \"a -> b\" for one direction", lines.Text())
 		}
 		if m[4] != "" && m[4] != "{}" {
@@ -153,7 +157,11 @@ func (s *sketch) readEdgeRows(r io.Reader, columns []textio.Column) error {
 			}
 		}
 		attributes := map[string]string{"sourceport": rows.Field(2), "targetport": rows.Field(3), "latency": rows.Field(4), "width": rows.Field(5)}
-		if err := s.connectNames(rows.Field(0), rows.Field(1), false, attributes, rows.Number()); err != nil {
+		kind := strings.ToLower(rows.Field(6))
+		if kind != "" && kind != "directed" && kind != "undirected" {
+			return rows.Errorf("the type of a link is Directed or Undirected, not %.40q", rows.Field(6))
+		}
+		if err := s.connectNames(rows.Field(0), rows.Field(1), kind == "directed", attributes, rows.Number()); err != nil {
 			return err
 		}
 	}

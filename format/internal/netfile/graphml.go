@@ -30,34 +30,46 @@ type graphMLKey struct {
 	Default string `xml:"default"`
 }
 
-// graphMLItem is a node or an edge.
+// graphMLItem is a graph, a node or an edge that has not ended yet.
 type graphMLItem struct {
-	ID         string `xml:"id,attr"`
-	Source     string `xml:"source,attr"`
-	Target     string `xml:"target,attr"`
-	SourcePort string `xml:"sourceport,attr"`
-	TargetPort string `xml:"targetport,attr"`
-	Directed   string `xml:"directed,attr"`
-	Data       []struct {
-		Key   string `xml:"key,attr"`
-		Value string `xml:",chardata"`
-		// Drawing is yEd's shape of a node or line of an edge.
-		Drawing struct {
-			Labels []string `xml:"NodeLabel"`
-			Arrows *struct {
-				Source string `xml:"source,attr"`
-				Target string `xml:"target,attr"`
-			} `xml:"Arrows"`
-		} `xml:",any"`
-	} `xml:"data"`
-	// Nested is the inside of a group.
-	Nested *struct {
-		Nodes      []graphMLItem `xml:"node"`
-		Edges      []graphMLItem `xml:"edge"`
-		Hyperedges []struct{}    `xml:"hyperedge"`
-	} `xml:"graph"`
+	kind       string
+	attributes map[string]string // of the element
+	data       []graphMLData
+	directed   bool // the default of its graph
+	nodes      int  // how many there were before it
+	line       int
+}
 
-	line int
+type graphMLData struct {
+	Key   string `xml:"key,attr"`
+	Value string `xml:",chardata"`
+	// Drawing is yEd's shape of a node or line of an edge.
+	Drawing struct {
+		Labels []string `xml:"NodeLabel"`
+		Arrows *struct {
+			Source string `xml:"source,attr"`
+			Target string `xml:"target,attr"`
+		} `xml:"Arrows"`
+	} `xml:",any"`
+}
+
+// shallow refuses deep nesting, for which the decoder would take memory without bound.
+type shallow struct {
+	*xml.Decoder
+	depth int
+}
+
+func (s *shallow) Token() (xml.Token, error) {
+	token, err := s.Decoder.Token()
+	switch token.(type) {
+	case xml.StartElement:
+		if s.depth++; s.depth > maxDepth {
+			return nil, fmt.Errorf("elements nest deeper than the limit of %d", maxDepth)
+		}
+	case xml.EndElement:
+		s.depth--
+	}
+	return token, err
 }
 
 type graphMLReader struct {
@@ -65,7 +77,7 @@ type graphMLReader struct {
 	keyNames map[string]string
 	defaults map[string]map[string]string // by kind of item, then name
 	graphs   int
-	directed bool
+	open     []graphMLItem
 	ids      map[string]int
 	edges    []graphMLEdge
 	labelled []graphMLNode
@@ -92,13 +104,16 @@ func ReadGraphML(name string, r io.Reader) (*Topology, error) {
 	}
 	g := &graphMLReader{sketch: newSketch(name, r), keyNames: map[string]string{}, ids: map[string]int{},
 		defaults: map[string]map[string]string{"node": {}, "edge": {}}}
-	decoder := xml.NewDecoder(bytes.NewReader(text))
-	decoder.CharsetReader = declaredCharset
+	source := xml.NewDecoder(bytes.NewReader(text))
+	source.CharsetReader = declaredCharset
+	decoder := xml.NewTokenDecoder(&shallow{Decoder: source})
 	for {
 		token, err := decoder.Token()
-		line, _ := decoder.InputPos()
+		line, _ := source.InputPos()
 		if start, ok := token.(xml.StartElement); ok {
 			err = g.element(decoder, start, line)
+		} else if end, ok := token.(xml.EndElement); ok {
+			err = g.close(end.Name.Local)
 		}
 		if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
 			return nil, textio.Errorf(name, syntax.Line, "not valid XML, or cut off: %s", syntax.Msg)
@@ -121,14 +136,37 @@ func declaredCharset(charset string, r io.Reader) (io.Reader, error) {
 }
 
 func (g *graphMLReader) element(decoder *xml.Decoder, start xml.StartElement, line int) error {
-	switch start.Name.Local {
+	item := graphMLItem{kind: start.Name.Local, attributes: map[string]string{}, nodes: len(g.labelled), line: line}
+	var outer *graphMLItem
+	if len(g.open) > 0 {
+		outer = &g.open[len(g.open)-1]
+		item.directed = outer.directed
+	}
+	for _, a := range start.Attr {
+		item.attributes[a.Name.Local] = a.Value
+	}
+	switch item.kind {
 	case "graph":
-		if g.graphs++; g.graphs > 1 {
-			return errors.New("a second graph; a topology is one")
+		if outer == nil {
+			g.graphs++
 		}
-		g.directed = slices.ContainsFunc(start.Attr, func(a xml.Attr) bool {
-			return a.Name.Local == "edgedefault" && strings.EqualFold(a.Value, "directed")
-		})
+		if g.graphs > 1 || outer != nil && outer.kind != "node" {
+			return errors.New("a second graph; a topology is one, though its nodes may form groups")
+		} else if stated := item.attributes["edgedefault"]; stated != "" {
+			item.directed = strings.EqualFold(stated, "directed")
+		}
+		g.open = append(g.open, item)
+	case "data":
+		var data graphMLData
+		err := decoder.DecodeElement(&data, &start)
+		if outer != nil && outer.kind != "graph" {
+			if outer.data = append(outer.data, data); len(outer.data) > maxValue {
+				return fmt.Errorf("more than the limit of %d data in one element", maxValue)
+			}
+		}
+		return err
+	case "port":
+		return decoder.Skip() // its data are not the node's
 	case "hyperedge":
 		return errors.New("a hyperedge is no cable")
 	case "key":
@@ -143,14 +181,22 @@ func (g *graphMLReader) element(decoder *xml.Decoder, start xml.StartElement, li
 		}
 		return err
 	case "node", "edge":
-		item := graphMLItem{line: line}
-		if err := decoder.DecodeElement(&item, &start); err != nil {
-			return err
-		}
-		if start.Name.Local == "node" {
-			return g.addNode(item)
-		}
+		g.open = append(g.open, item)
+	}
+	return nil
+}
+
+// close takes a node that holds others for a group, and no router.
+func (g *graphMLReader) close(kind string) error {
+	if kind != "graph" && kind != "node" && kind != "edge" {
+		return nil
+	}
+	item := g.open[len(g.open)-1]
+	switch g.open = g.open[:len(g.open)-1]; {
+	case kind == "edge":
 		return g.addEdge(item)
+	case kind == "node" && item.nodes == len(g.labelled):
+		return g.addNode(item)
 	}
 	return nil
 }
@@ -158,34 +204,21 @@ func (g *graphMLReader) element(decoder *xml.Decoder, start xml.StartElement, li
 // attributes keeps only those that matter here.
 func (g *graphMLReader) attributes(kind string, item graphMLItem) map[string]string {
 	attributes := maps.Clone(g.defaults[kind])
-	for _, data := range item.Data {
+	for _, data := range item.data {
 		attributes[cmp.Or(g.keyNames[data.Key], data.Key)] = strings.TrimSpace(data.Value)
 	}
 	maps.DeleteFunc(attributes, func(key, _ string) bool {
-		return !slices.Contains(ownAttributes, key) && key != "name"
+		return !slices.Contains(ownAttributes, key) && key != "name" && key != "label"
 	})
 	return attributes
 }
 
-// addNode takes a group for what it holds.
-func (g *graphMLReader) addNode(item graphMLItem) (err error) {
-	if group := item.Nested; group != nil {
-		if group.Hyperedges != nil {
-			return errors.New("a hyperedge is no cable")
-		}
-		for i, inner := range slices.Concat(group.Nodes, group.Edges) {
-			if inner.line = item.line; i < len(group.Nodes) {
-				err = cmp.Or(err, g.addNode(inner))
-			} else {
-				err = cmp.Or(err, g.addEdge(inner))
-			}
-		}
-		return err
-	} else if len(g.labelled) == fabric.MaxRouters {
+func (g *graphMLReader) addNode(item graphMLItem) error {
+	if len(g.labelled) == fabric.MaxRouters {
 		return fmt.Errorf("more than the limit of %d nodes", fabric.MaxRouters)
 	}
-	n := graphMLNode{id: item.ID, attributes: g.attributes("node", item), line: item.line}
-	for _, data := range item.Data {
+	n := graphMLNode{id: item.attributes["id"], attributes: g.attributes("node", item), line: item.line}
+	for _, data := range item.data {
 		n.label = cmp.Or(n.label, strings.Join(strings.Fields(strings.Join(data.Drawing.Labels, " ")), " "))
 	}
 	g.labelled = append(g.labelled, n)
@@ -193,18 +226,18 @@ func (g *graphMLReader) addNode(item graphMLItem) (err error) {
 }
 
 func (g *graphMLReader) addEdge(item graphMLItem) error {
-	if item.Source == "" || item.Target == "" {
+	if item.attributes["source"] == "" || item.attributes["target"] == "" {
 		return errors.New("an edge needs a source and a target")
 	} else if len(g.edges) == maxLinks {
 		return fmt.Errorf("more than the limit of %d links", maxLinks)
 	}
-	e := graphMLEdge{[2]string{item.Source, item.Target}, g.directed, g.attributes("edge", item), item.line}
-	ports := [2]string{cmp.Or(item.SourcePort, e.attributes["sourceport"]), cmp.Or(item.TargetPort, e.attributes["targetport"])}
-	if item.Directed != "" {
-		e.oneWay = strings.EqualFold(item.Directed, "true") || item.Directed == "1"
+	e := graphMLEdge{[2]string{item.attributes["source"], item.attributes["target"]}, item.directed, g.attributes("edge", item), item.line}
+	ports := [2]string{cmp.Or(item.attributes["sourceport"], e.attributes["sourceport"]), cmp.Or(item.attributes["targetport"], e.attributes["targetport"])}
+	if item.attributes["directed"] != "" {
+		e.oneWay = strings.EqualFold(item.attributes["directed"], "true") || item.attributes["directed"] == "1"
 	}
 	// To yEd every edge is directed, and only its arrows say what the user meant.
-	for _, data := range item.Data {
+	for _, data := range item.data {
 		if arrows := data.Drawing.Arrows; arrows != nil {
 			atSource, atTarget := cmp.Or(arrows.Source, "none") != "none", cmp.Or(arrows.Target, "none") != "none"
 			if e.oneWay = e.oneWay && atSource != atTarget; e.oneWay && atSource {
@@ -218,14 +251,16 @@ func (g *graphMLReader) addEdge(item graphMLItem) error {
 	return nil
 }
 
-// addNodes takes yEd's labels for names if they tell the nodes apart. The IDs then serve as further names.
+// addNodes takes yEd's labels for names if they tell the nodes apart, and none is another's ID. The IDs then
+// serve as further names, and so does the data "label" of a node if no other has the same.
 func (g *graphMLReader) addNodes() (aliases map[string]string, err error) {
 	labels, aliases := map[string]bool{"": true}, map[string]string{}
 	for _, n := range g.labelled {
 		labels[n.label] = true
 	}
+	byLabel := len(labels) > len(g.labelled) && !slices.ContainsFunc(g.labelled, func(n graphMLNode) bool { return labels[n.id] && n.id != n.label })
 	for _, n := range g.labelled {
-		if len(labels) <= len(g.labelled) {
+		if !byLabel {
 			n.label = ""
 		}
 		name, known := cmp.Or(n.attributes["name"], n.label, n.id), len(g.nodes)
@@ -242,6 +277,10 @@ func (g *graphMLReader) addNodes() (aliases map[string]string, err error) {
 			return nil, err
 		} else if name == n.label {
 			aliases[n.id] = g.nodes[i].name
+		} else if _, twice := aliases[n.attributes["label"]]; twice {
+			aliases[n.attributes["label"]] = ""
+		} else if n.attributes["label"] != "" {
+			aliases[n.attributes["label"]] = g.nodes[i].name
 		}
 	}
 	return aliases, nil

@@ -78,7 +78,7 @@ func namesOf(t *Topology) *names {
 		}
 	}
 	for id, name := range t.aliases {
-		if n.matches(id) == nil {
+		if n.matches(id) == nil && name != "" {
 			n.folded[strings.ToLower(id)] = n.exact[name]
 		}
 	}

@@ -23,6 +23,8 @@ const (
 	maxHosts   = 1 << 15
 	maxLinks   = 1 << 19
 	maxLatency = 1 << 20
+	maxDepth   = 256     // of subgraphs and elements
+	maxValue   = 1 << 10 // bytes of an attribute that is used
 	maxText    = 64 << 20
 )
 
@@ -102,8 +104,13 @@ var (
 	compass = []string{"", "n", "ne", "e", "se", "s", "sw", "w", "nw", "c", "_"}
 )
 
+const longValue = "the attribute %s is longer than the limit of %d bytes"
+
 // describeNode applies an attribute. Those that it does not know are for drawing.
 func (s *sketch) describeNode(i int, key, value string, line int) (err error) {
+	if len(value) > maxValue && slices.Contains(ownAttributes, key) {
+		return textio.Errorf(s.file, line, longValue, key, maxValue)
+	}
 	switch strings.ToLower(key) {
 	case "type", "kind", "role":
 		word := strings.ToLower(strings.TrimSpace(value))
@@ -131,6 +138,11 @@ func (s *sketch) connect(from, to int, oneWay bool, attributes map[string]string
 	}
 	if len(s.links) == maxLinks {
 		return textio.Errorf(s.file, line, "more than the limit of %d links", maxLinks)
+	}
+	for key, value := range attributes {
+		if len(value) > maxValue && slices.Contains(ownAttributes, key) {
+			return textio.Errorf(s.file, line, longValue, key, maxValue)
+		}
 	}
 	l := link{ends: [2]int{from, to}, ports: [2]fabric.Port{fabric.NoPort, fabric.NoPort}, oneWay: oneWay, line: line}
 	for end, key := range []string{"sourceport", "targetport"} {
