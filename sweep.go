@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
+	"weak"
 
 	"github.com/boomgate/boomgate/verify"
 
@@ -328,8 +330,26 @@ func (a Application) sweepTraffic(c sim.Config) (sweep.Case, error) {
 	} else {
 		name, err = t.String(), trace.Write(hash, t)
 	}
+	again := a.recall(c, t)
 	return sweep.Case{
-		Traffic: oneLine(name), Inputs: fmt.Sprintf("%x", hash.Sum(nil)),
-		Workload: func(seed uint64) sim.Workload { return t.Replay(a.Machine, seed) },
+		Traffic: oneLine(name), Inputs: fmt.Sprintf("%x", hash.Sum(nil)), Memory: t.Memory(),
+		Workload: func(seed uint64) sim.Workload { return again().Replay(a.Machine, seed) },
 	}, err
+}
+
+// recall gives t whenever it is asked. A synthetic trace that no run uses may be
+// dropped and made again, so that a sweep does not hold those of all its cases.
+func (a Application) recall(c sim.Config, t *trace.Trace) func() *trace.Trace {
+	var mu sync.Mutex
+	kept := weak.Make(t)
+	return func() *trace.Trace {
+		mu.Lock()
+		defer mu.Unlock()
+		t := kept.Value()
+		if t == nil {
+			t, _ = a.TraceFor(c) // it has succeeded before
+			kept = weak.Make(t)
+		}
+		return t
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/sim/internal/chunked"
 )
 
 // Never is the wake-up time of a Workload that only waits for deliveries.
@@ -38,7 +39,7 @@ type work struct {
 	send      func(Message)
 	wake      int64
 	skipped   int64 // idle cycles that the engine's clock has not counted
-	messages  []message
+	messages  chunked.List[message]
 	unused    []int32
 	queues    [][]int32 // by terminal: messages not yet cut up in full
 	delivered []int
@@ -57,7 +58,7 @@ func newWork(e *engine, workload Workload) (*work, error) {
 	return w, workload.Start(int(e.hosts))
 }
 
-func (w *work) underWay() int { return len(w.messages) - len(w.unused) }
+func (w *work) underWay() int { return w.messages.Len() - len(w.unused) }
 
 func (w *work) done() bool { return w.wake == Never && w.underWay() == 0 }
 
@@ -94,13 +95,13 @@ func (w *work) post(m Message) {
 	if packet := int64(w.e.classes[0].packet); w.e.flow == route.Bubble {
 		m.Flits += (packet - m.Flits%packet) % packet // every packet takes the room of the longest
 	}
-	slot := int32(len(w.messages))
+	slot := int32(w.messages.Len())
 	if last := len(w.unused) - 1; last >= 0 {
 		slot, w.unused = w.unused[last], w.unused[:last]
 	} else {
-		w.messages = append(w.messages, message{})
+		w.messages.Add(message{})
 	}
-	w.messages[slot] = message{m, w.e.now, m.Flits}
+	*w.messages.At(slot) = message{m, w.e.now, m.Flits}
 	w.queues[m.Src] = append(w.queues[m.Src], slot)
 	if s := &w.e.sources[m.Src]; s.created == forever {
 		w.nextPacket(s)
@@ -114,7 +115,7 @@ func (w *work) nextPacket(s *source) {
 		s.created = forever
 		return
 	}
-	m := &w.messages[queue[0]]
+	m := w.messages.At(queue[0])
 	s.message, s.created, s.dst = queue[0], m.created, int32(m.Dst)
 	s.unsent = uint16(min(m.uncut, int64(w.e.classes[0].packet)))
 	if m.uncut -= int64(s.unsent); m.uncut == 0 {
@@ -130,7 +131,7 @@ func (w *work) nextPacket(s *source) {
 }
 
 func (w *work) receive(f *flit) {
-	m := &w.messages[f.message]
+	m := w.messages.At(f.message)
 	if m.Flits--; m.Flits == 0 {
 		w.delivered, w.unused = append(w.delivered, m.ID), append(w.unused, f.message)
 	}

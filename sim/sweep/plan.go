@@ -43,6 +43,8 @@ type Case struct {
 	Config           sim.Config // all but the load, the seed and the Workload
 	// Workload, if set, makes closed-loop traffic for one run.
 	Workload func(seed uint64) sim.Workload
+	// Memory is about the bytes that a run takes, or 0 if they are few.
+	Memory int64
 	// Inputs is a digest of what the Setting does not show, such as the table
 	// and the traffic matrix. It tells this sweep's results from another's.
 	Inputs string

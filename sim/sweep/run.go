@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/boomgate/boomgate/sim"
 )
@@ -29,6 +31,9 @@ type runner struct {
 	*Plan
 	Options
 	slots chan struct{} // one for each simulation under way
+	// memory holds back runs that together would pass Go's memory limit.
+	memory *semaphore.Weighted
+	limit  int64
 
 	mu          sync.Mutex
 	results     *Results
@@ -47,6 +52,8 @@ func Run(ctx context.Context, p *Plan, o Options) (*Results, error) {
 		Plan: p, Options: o, slots: make(chan struct{}, cmp.Or(o.Workers, runtime.GOMAXPROCS(0))),
 		results: &Results{Sweep: p.id(), Tasks: len(all), Curves: []Curve{}}, measuring: map[task]func() (Point, error){},
 	}
+	r.limit = debug.SetMemoryLimit(-1)
+	r.memory = semaphore.NewWeighted(r.limit)
 	if o.Earlier != nil {
 		if err := r.results.Merge(o.Earlier); err != nil {
 			return nil, err
@@ -183,6 +190,11 @@ func (r *runner) measure(ctx context.Context, t task) (Point, error) {
 		r.slots <- struct{}{}
 		group.Go(func() (err error) {
 			defer func() { <-r.slots }()
+			need := min(r.Cases[t.curve].Memory, r.limit)
+			if err := r.memory.Acquire(ctx, need); err != nil {
+				return err
+			}
+			defer r.memory.Release(need)
 			runs[i], err = r.simulate(ctx, r.configure(t, seed))
 			return r.Cases[t.curve].blame(err)
 		})

@@ -54,7 +54,7 @@ func (s Synthetic) check() error {
 	// Rank 0 takes part in everything, so no rank has more to do.
 	busiest := newProgram(s)
 	busiest.iterate()
-	if len(busiest.trace.ops)+1 > maxOperations/s.Iterations/s.Ranks {
+	if busiest.trace.ops.Len()+1 > maxOperations/s.Iterations/s.Ranks {
 		return fmt.Errorf("synthetic %s may need more than the limit of %d operations: use fewer ranks or iterations", s.Pattern, maxOperations)
 	}
 	return nil
@@ -83,7 +83,7 @@ type program struct {
 	plane, space grid
 	trace        *Trace
 	rank         int
-	tag          int32  // counts the phases, which all ranks go through alike
+	tag          int64  // counts the phases, which all ranks go through alike
 	before       []opID // the last phase
 }
 
@@ -93,11 +93,10 @@ func newProgram(s Synthetic) *program {
 }
 
 func (p *program) add(o operation, after []opID) opID {
-	id := opID(len(p.trace.ops))
 	o.rank = int32(p.rank)
-	p.trace.ops = append(p.trace.ops, o)
+	id := p.trace.ops.Add(o)
 	for _, on := range after {
-		p.trace.deps = append(p.trace.deps, dependency{op: id, on: on})
+		p.trace.deps.Add(dependency{dependent(id), on})
 	}
 	return id
 }

@@ -50,7 +50,7 @@ func TestMessagesOf64Ranks(t *testing.T) {
 
 func TestHaloNeighbours(t *testing.T) {
 	var got []int32
-	for _, o := range mustGenerate(t, Synthetic{Halo, 60, 1, 1, 0}).ops {
+	for _, o := range mustGenerate(t, Synthetic{Halo, 60, 1, 1, 0}).ops.All() {
 		if o.rank == 0 && o.kind == send {
 			got = append(got, o.peer)
 		}

@@ -1,7 +1,12 @@
 package trace
 
+import "github.com/boomgate/boomgate/sim/internal/chunked"
+
 // envelope is what MPI matches on. Those of receives may hold wildcards.
-type envelope struct{ src, dst, tag int32 }
+type envelope struct {
+	src, dst int32
+	tag      int64
+}
 
 func (o operation) envelope() envelope {
 	if o.kind == recv {
@@ -15,31 +20,11 @@ func (e envelope) takers() [4]envelope {
 	return [4]envelope{e, {wildcard, e.dst, e.tag}, {e.src, e.dst, wildcard}, {wildcard, e.dst, wildcard}}
 }
 
-// queues is a first-in first-out queue for each key. An empty one takes no memory.
-type queues[K comparable] map[K][]opID
-
-func (q queues[K]) push(key K, id opID) { q[key] = append(q[key], id) }
-
-func (q queues[K]) front(key K) (opID, bool) {
-	if queue := q[key]; len(queue) > 0 {
-		return queue[0], true
-	}
-	return 0, false
-}
-
-func (q queues[K]) pop(key K) {
-	if rest := q[key][1:]; len(rest) > 0 {
-		q[key] = rest
-	} else {
-		delete(q, key)
-	}
-}
-
 // matcher pairs messages with receives by MPI's rules, in constant time: a
 // message goes to the earliest posted receive that fits, and a receive takes
 // the earliest arrived message that fits.
 type matcher struct {
-	ops        []operation
+	ops        *chunked.List[operation]
 	shapes     []int // by rank: how many of an envelope's takers can occur there
 	posted     queues[envelope]
 	unexpected queues[envelope] // a message stands under each of its takers
@@ -50,10 +35,10 @@ type matcher struct {
 
 func newMatcher(t *Trace) *matcher {
 	m := &matcher{
-		ops: t.ops, shapes: make([]int, t.ranks), posted: queues[envelope]{}, unexpected: queues[envelope]{},
-		taken: make([]bool, len(t.ops)), postedAs: make([]int32, len(t.ops)),
+		ops: &t.ops, shapes: make([]int, t.ranks),
+		taken: make([]bool, t.ops.Len()), postedAs: make([]int32, t.ops.Len()),
 	}
-	for _, o := range t.ops {
+	for _, o := range t.ops.All() {
 		if m.shapes[o.rank] = max(m.shapes[o.rank], 1); o.kind == recv && (o.peer == wildcard || o.tag == wildcard) {
 			m.shapes[o.rank] = len(envelope{}.takers())
 		}
@@ -63,24 +48,28 @@ func newMatcher(t *Trace) *matcher {
 
 // post gives a receive its message, or leaves it waiting.
 func (m *matcher) post(receive opID) (message opID, found bool) {
-	key := m.ops[receive].envelope()
-	for {
-		if message, found = m.unexpected.front(key); !found {
-			m.posts++
-			m.postedAs[receive] = m.posts
-			m.posted.push(key, receive)
-			return 0, false
-		}
-		if m.unexpected.pop(key); !m.taken[message] {
-			m.taken[message] = true
-			return message, true
+	key := m.ops.At(receive).envelope()
+	if message, found = m.unexpected.front(key); !found {
+		m.posts++
+		m.postedAs[receive] = m.posts
+		m.posted.push(key, receive)
+		return 0, false
+	}
+	// No queue is left with a taken message at its front, so none outlives its use.
+	m.taken[message] = true
+	e := m.ops.At(message).envelope()
+	all := e.takers()
+	for _, key := range all[:m.shapes[e.dst]] {
+		for id, ok := m.unexpected.front(key); ok && m.taken[id]; id, ok = m.unexpected.front(key) {
+			m.unexpected.pop(key)
 		}
 	}
+	return message, true
 }
 
 // arrive gives a message its receive, or leaves it waiting.
 func (m *matcher) arrive(message opID) (receive opID, found bool) {
-	e := m.ops[message].envelope()
+	e := m.ops.At(message).envelope()
 	all := e.takers()
 	keys := all[:m.shapes[e.dst]]
 	for _, key := range keys {
@@ -89,7 +78,7 @@ func (m *matcher) arrive(message opID) (receive opID, found bool) {
 		}
 	}
 	if found {
-		m.posted.pop(m.ops[receive].envelope())
+		m.posted.pop(m.ops.At(receive).envelope())
 		return receive, true
 	}
 	for _, key := range keys {

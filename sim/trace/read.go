@@ -2,14 +2,13 @@ package trace
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/sim/internal/chunked"
 )
 
 // syntheticMark starts the comment by which a written trace stays known as synthetic.
@@ -18,30 +17,33 @@ const syntheticMark = "// synthetic "
 type parser struct {
 	*textio.Lines
 	trace     *Trace
-	words     []string // what is left of the current line
-	err       error    // the first fault
-	commented bool     // within /* */
+	words     []string   // what is left of the current line
+	room      [16]string // for the words of a usual line
+	err       error      // the first fault
+	commented bool       // within /* */
 	titles    int
 
-	blocks []bool // by rank: whether it has been seen
-	rank   int    // of the open block, or outside
-	labels map[string]opID
-	links  []link // of the open block
+	blocks  []bool // by rank: whether it has been seen
+	rank    int    // of the open block, or outside
+	labels  map[string]opID
+	repeats map[string]int     // the line in which a label stands for the second time
+	links   chunked.List[link] // of the open block
 }
 
 const outside = -1
 
-// link is a dependency whose labels may still lie ahead.
+// link is a dependency whose labels lie ahead.
 type link struct {
 	op, on  string
 	onStart bool
-	line    int
+	line    int32
+	index   int32 // into Trace.deps
 }
 
 // Read reads a trace in LogGOPSim's GOAL text format. It refuses one that is
 // cut off, or whose dependencies go round in a circle.
 func Read(name string, r io.Reader) (*Trace, error) {
-	p := &parser{Lines: textio.NewLines(name, r), trace: &Trace{name: name}, rank: outside, labels: map[string]opID{}}
+	p := &parser{Lines: textio.NewLines(name, r), trace: &Trace{name: name}, rank: outside, labels: map[string]opID{}, repeats: map[string]int{}}
 	p.OnComment = p.comment
 	for p.err == nil && p.Next() {
 		p.line(p.Text())
@@ -59,7 +61,7 @@ func Read(name string, r io.Reader) (*Trace, error) {
 		return nil, p.Errorf("rank %d has no closing }: the file is cut off", p.rank)
 	case missing >= 0:
 		return nil, p.Errorf("num_ranks is %d, but rank %d has no block: the file is cut off", len(p.blocks), missing)
-	case len(p.trace.ops) == 0:
+	case p.trace.ops.Len() == 0:
 		return nil, textio.Errorf(name, 0, "the trace has no operations")
 	}
 	p.trace.seal()
@@ -84,70 +86,10 @@ func (p *parser) line(text string) {
 	}
 }
 
-// split cuts a line into words and the marks { } :, without its comments.
-func (p *parser) split(text string) {
-	p.words = make([]string, 0, 8)
-	for text != "" {
-		if p.commented {
-			_, rest, closed := strings.Cut(text, "*/")
-			text, p.commented = rest, !closed
-			continue
-		}
-		end := strings.IndexAny(text, " \t;{}:/#")
-		switch {
-		case end < 0:
-			p.words, text = append(p.words, text), ""
-		case end > 0:
-			p.words, text = append(p.words, text[:end]), text[end:]
-		case text[0] == '#' || strings.HasPrefix(text, "//"):
-			return
-		case strings.HasPrefix(text, "/*"):
-			text, p.commented = text[2:], true
-		case text[0] == ' ' || text[0] == '\t' || text[0] == ';':
-			text = text[1:]
-		default:
-			p.words, text = append(p.words, text[:1]), text[1:]
-		}
-	}
-}
-
 func (p *parser) fail(format string, args ...any) {
 	if p.err == nil {
 		p.err = p.Errorf(format, args...)
 	}
-}
-
-// take consumes the next word if it is this one, in any letter case.
-func (p *parser) take(word string) bool {
-	found := len(p.words) > 0 && strings.EqualFold(p.words[0], word)
-	if found {
-		p.words = p.words[1:]
-	}
-	return found
-}
-
-func (p *parser) word(what string) string {
-	if len(p.words) == 0 {
-		p.fail("the line ends where %s should follow", what)
-		return ""
-	}
-	word := p.words[0]
-	p.words = p.words[1:]
-	return word
-}
-
-// number has 64 bits on every machine, as sizes and tags need.
-func (p *parser) number(what string, low, high int64) int64 {
-	word := p.word(what)
-	switch value, err := strconv.ParseInt(word, 10, 64); {
-	case errors.Is(err, strconv.ErrSyntax):
-		p.fail("%s %.40q is not a whole number", what, word)
-	case value < low || value > high:
-		p.fail("%s %.40s is outside the limits of %d to %d", what, word, low, high)
-	default:
-		return value
-	}
-	return 0
 }
 
 // someRank reads a rank, or from low on a wildcard.
@@ -192,18 +134,11 @@ func (p *parser) inBlock() {
 	case p.take("{"):
 	case p.take("}"):
 		p.close()
-	case len(p.words) > 1 && p.words[1] == ":":
-		label := p.words[0]
-		if earlier, twice := p.labels[label]; twice {
-			p.fail("the label %.40s is already used in line %d", label, p.trace.ops[earlier].line)
-		}
-		p.words, p.labels[label] = p.words[2:], opID(len(p.trace.ops))
+	case p.atLabel():
+		p.label()
 		p.operation()
-	case len(p.words) > 1 && (strings.EqualFold(p.words[1], "requires") || strings.EqualFold(p.words[1], "irequires")):
-		l := link{op: p.word("a label"), onStart: !strings.EqualFold(p.word("requires"), "requires"), on: p.word("a label"), line: p.Number()}
-		if p.links = append(p.links, l); len(p.trace.deps)+len(p.links) > maxDependencies {
-			p.fail("the trace has more than the limit of %d dependencies", maxDependencies)
-		}
+	case p.atDependency():
+		p.dependency()
 	case p.take("rank"):
 		p.fail("rank %d has no closing }", p.rank)
 	default:
@@ -211,47 +146,88 @@ func (p *parser) inBlock() {
 	}
 }
 
-func (p *parser) close() {
-	for _, l := range p.links {
-		for _, label := range []string{l.op, l.on} {
-			if _, known := p.labels[label]; !known {
-				p.err = textio.Errorf(p.trace.name, l.line, "rank %d has no operation with the label %.40s", p.rank, label)
-				return
-			}
-		}
-		p.trace.deps = append(p.trace.deps, dependency{p.labels[l.op], p.labels[l.on], l.onStart})
+// label may repeat an earlier one, as in txt2bin, so long as no later dependency has to choose between them.
+func (p *parser) label() {
+	// A copy does not keep the whole line in memory.
+	label := strings.Clone(p.words[0])
+	if _, twice := p.labels[label]; twice {
+		p.repeats[label] = p.Number()
+	} else {
+		p.labels[label] = opID(p.trace.ops.Len())
 	}
-	p.rank, p.links, p.labels = outside, p.links[:0], map[string]opID{}
+	p.words = p.words[2:]
+	p.limitLabels()
+}
+
+func (p *parser) limitLabels() {
+	if len(p.labels)+len(p.repeats)+p.links.Len() > maxLabels {
+		p.fail("rank %d has more than the limit of %d labels, counting each dependency above its labels as one", p.rank, maxLabels)
+	}
+}
+
+func (p *parser) dependency() {
+	if p.trace.deps.Len() == maxDependencies {
+		p.fail("the trace has more than the limit of %d dependencies", maxDependencies)
+	}
+	l := link{op: p.word("a label"), onStart: !strings.EqualFold(p.word("requires"), "requires"), on: p.word("a label"),
+		line: int32(p.Number()), index: p.trace.deps.Add(dependency{})}
+	if _, resolved := p.resolve(l); !resolved {
+		l.op, l.on = strings.Clone(l.op), strings.Clone(l.on)
+		p.links.Add(l)
+		p.limitLabels()
+	}
+}
+
+// resolve fills in a dependency, or gives the label that it lacks.
+func (p *parser) resolve(l link) (lacks string, resolved bool) {
+	var ids [2]opID
+	for i, label := range [2]string{l.op, l.on} {
+		if ids[i], resolved = p.labels[label]; !resolved {
+			return label, false
+		}
+		if again := p.repeats[label]; again > 0 && p.err == nil {
+			p.err = textio.Errorf(p.trace.name, again, "the label %.40s is already used in line %d, and line %d could mean either", label, p.trace.ops.At(ids[i]).line, l.line)
+		}
+	}
+	*p.trace.deps.At(l.index) = dependency{dependentOf(ids[0], l.onStart), ids[1]}
+	return "", true
+}
+
+func (p *parser) close() {
+	for _, l := range p.links.All() {
+		if label, resolved := p.resolve(l); !resolved {
+			p.err = textio.Errorf(p.trace.name, int(l.line), "rank %d has no operation with the label %.40s", p.rank, label)
+			return
+		}
+	}
+	p.rank, p.links, p.labels, p.repeats = outside, chunked.List[link]{}, map[string]opID{}, map[string]int{}
 }
 
 func (p *parser) operation() {
 	o := operation{rank: int32(p.rank), line: int32(p.Number())}
 	switch {
-	case p.take("calc"):
+	case p.keyword("calc"):
 		o.size = p.number("the duration", 0, maxSize)
-	case p.take("send"):
+	case p.keyword("send"):
 		o.kind, o.size = send, p.messageSize("to")
 		o.peer = p.someRank("the destination rank", 0)
-	case p.take("recv"):
+	case p.keyword("recv"):
 		o.kind, o.size = recv, p.messageSize("from")
 		o.peer = p.someRank("the source rank", wildcard)
 	default:
 		p.fail("%.40q is not send, recv or calc, nor a label before requires or irequires", p.word("send, recv or calc"))
 	}
 	p.options(&o)
-	if len(p.trace.ops) == maxOperations {
+	if p.trace.ops.Len() == maxOperations {
 		p.fail("the trace has more than the limit of %d operations", maxOperations)
 	}
-	p.trace.ops = append(p.trace.ops, o)
+	p.trace.ops.Add(o)
 }
 
 // messageSize reads "64b to", or "64 b to".
 func (p *parser) messageSize(preposition string) int64 {
-	if len(p.words) > 0 {
-		p.words[0] = strings.TrimSuffix(strings.ToLower(p.words[0]), "b")
-	}
 	size := p.number("the size in bytes", 0, maxSize)
-	if p.take("b"); !p.take(preposition) {
+	if p.keyword("b"); !p.keyword(preposition) {
 		p.fail("%q must follow the size", preposition)
 	}
 	return size
@@ -261,11 +237,11 @@ func (p *parser) options(o *operation) {
 	var tag, cpu, nic bool
 	for {
 		switch {
-		case !tag && o.kind != calc && p.take("tag"):
-			o.tag, tag = int32(p.number("the tag", wildcard, math.MaxUint32)), true
-		case !cpu && p.take("cpu"):
-			o.cpu, cpu = uint8(p.number("the cpu", 0, math.MaxUint8)), true
-		case !nic && o.kind != calc && p.take("nic"):
+		case !tag && o.kind != calc && p.keyword("tag"):
+			o.tag, tag = p.tag(), true
+		case !cpu && p.keyword("cpu"):
+			o.cpu, cpu = uint16(p.number("the cpu", 0, math.MaxUint16)), true
+		case !nic && o.kind != calc && p.keyword("nic"):
 			o.nic, nic = uint8(p.number("the nic", 0, math.MaxUint8)), true
 		default:
 			return

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/sim"
+	"github.com/boomgate/boomgate/sim/internal/chunked"
 )
 
 // Placement says which terminal runs each rank.
@@ -77,7 +78,7 @@ const (
 // cpu runs one calc at a time. Sends need it too, for no time.
 type cpu struct {
 	rank int32
-	id   uint8
+	id   uint16
 }
 
 type replay struct {
@@ -92,13 +93,15 @@ type replay struct {
 	through []bool // by send: whether its message has left the network
 	waits   []int32
 	left    int
-	ready   []opID
+	ready   chunked.List[opID]
 	cpus    queues[cpu] // the front of each is running
 	timers  timers
 	matcher *matcher
 	// underWay holds each pair's messages in the order of sending. MPI lets none
 	// overtake another, and adaptive routing would.
 	underWay queues[[2]int32]
+	sent     int  // how many that is
+	full     bool // it has been crowded
 }
 
 func (r *replay) Start(terminals int) error {
@@ -109,12 +112,12 @@ func (r *replay) Start(terminals int) error {
 		return err
 	}
 	r.place(terminals)
-	r.stages, r.through = make([]stage, len(r.ops)), make([]bool, len(r.ops))
-	r.waits, r.left = slices.Clone(r.needs), len(r.ops)
-	r.cpus, r.underWay, r.matcher = queues[cpu]{}, queues[[2]int32]{}, newMatcher(r.Trace)
+	r.stages, r.through = make([]stage, r.ops.Len()), make([]bool, r.ops.Len())
+	r.waits, r.left = slices.Clone(r.needs), r.ops.Len()
+	r.matcher = newMatcher(r.Trace)
 	for id, waits := range r.waits {
 		if waits == 0 {
-			r.ready = append(r.ready, opID(id))
+			r.ready.Add(opID(id))
 		}
 	}
 	return nil
@@ -125,7 +128,7 @@ func (r *replay) fits(terminals int) error {
 		return fmt.Errorf("%v has %d ranks, and the network only %d terminals", r.Trace, r.ranks, terminals)
 	}
 	flits := make([]int64, r.ranks)
-	for _, o := range r.ops {
+	for _, o := range r.ops.All() {
 		if o.kind != send {
 			continue
 		}
@@ -159,48 +162,58 @@ func (r *replay) Step(now int64, delivered []int, send func(sim.Message)) (int64
 	for len(r.timers) > 0 && r.timers[0].at <= now {
 		id := heap.Pop(&r.timers).(timer).op
 		r.finish(id)
-		r.cpus.pop(r.ops[id].processor())
-		r.runCPU(r.ops[id].processor())
+		r.cpus.pop(r.ops.At(id).processor())
+		r.runCPU(r.ops.At(id).processor())
 	}
-	for i := 0; i < len(r.ready); i++ {
-		r.begin(r.ready[i])
+	for i := int32(0); int(i) < r.ready.Len() && !r.crowded(); i++ {
+		r.begin(*r.ready.At(i))
 	}
-	r.ready = r.ready[:0]
+	r.ready.Clear()
 	switch {
+	case r.crowded():
+		return 0, fmt.Errorf("in cycle %d, %v has more than the limit of %d operations under way at once: use fewer ranks, or fewer messages at a time", now, r.Trace, maxUnderWay)
 	case len(r.timers) > 0:
 		return r.timers[0].at, nil
-	case r.left > 0 && len(r.underWay) == 0:
+	case r.left > 0 && r.sent == 0:
 		return 0, r.explainStall()
 	}
 	return sim.Never, nil
 }
 
+// crowded reports whether too much has been under way. Operations that wait
+// in one queue count as one, since each further one takes next to no memory.
+func (r *replay) crowded() bool {
+	r.full = r.full || r.sent+len(r.timers)+r.matcher.posted.keys()+r.matcher.unexpected.keys() > maxUnderWay
+	return r.full
+}
+
 func (o operation) processor() cpu { return cpu{o.rank, o.cpu} }
 
 func (r *replay) begin(id opID) {
-	o := r.ops[id]
+	o := r.ops.At(id)
 	if o.kind == recv {
 		r.start(id)
 		if message, found := r.matcher.post(id); found {
 			r.receive(id, message)
 		}
-	} else if len(r.cpus[o.processor()]) > 0 || !r.run(id) {
+	} else if _, busy := r.cpus.front(o.processor()); busy || !r.run(id) {
 		r.cpus.push(o.processor(), id)
 	}
 }
 
 // runCPU starts what waits for a cpu, up to the first operation that takes time.
 func (r *replay) runCPU(c cpu) {
-	for id, ok := r.cpus.front(c); ok && r.run(id); id, ok = r.cpus.front(c) {
+	for id, ok := r.cpus.front(c); ok && !r.crowded() && r.run(id); id, ok = r.cpus.front(c) {
 		r.cpus.pop(c)
 	}
 }
 
 // run starts a calc or a send, and reports whether its cpu is free again at once.
 func (r *replay) run(id opID) bool {
-	o := r.ops[id]
+	o := r.ops.At(id)
 	r.start(id)
 	if o.kind == send {
+		r.sent++
 		r.underWay.push([2]int32{o.rank, o.peer}, id)
 		r.send(sim.Message{ID: int(id), Src: r.terminal[o.rank], Dst: r.terminal[o.peer], Flits: r.machine.flits(o.size)})
 		if o.size <= r.machine.EagerBytes {
@@ -219,8 +232,9 @@ func (r *replay) run(id opID) bool {
 
 func (r *replay) deliver(message opID) {
 	r.through[message] = true
-	pair := [2]int32{r.ops[message].rank, r.ops[message].peer}
+	pair := [2]int32{r.ops.At(message).rank, r.ops.At(message).peer}
 	for id, ok := r.underWay.front(pair); ok && r.through[id]; id, ok = r.underWay.front(pair) {
+		r.sent--
 		r.underWay.pop(pair)
 		if receive, found := r.matcher.arrive(id); found {
 			r.receive(receive, id)
@@ -248,11 +262,11 @@ func (r *replay) finish(id opID) {
 
 func (r *replay) release(id opID, onStart bool) {
 	for _, d := range r.dependents(id) {
-		if d.onStart != onStart {
+		if d.onStart() != onStart {
 			continue
 		}
-		if r.waits[d.op]--; r.waits[d.op] == 0 {
-			r.ready = append(r.ready, d.op)
+		if r.waits[d.op()]--; r.waits[d.op()] == 0 {
+			r.ready.Add(d.op())
 		}
 	}
 }

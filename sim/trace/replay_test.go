@@ -112,25 +112,25 @@ func TestMatcherAgreesWithPlainLists(t *testing.T) {
 			if rapid.Bool().Draw(t, "receives") {
 				o.kind, low = recv, wildcard
 			}
-			o.peer, o.tag = rapid.Int32Range(low, 2).Draw(t, "peer"), rapid.Int32Range(low, 1).Draw(t, "tag")
-			trace.ops = append(trace.ops, o)
+			o.peer, o.tag = rapid.Int32Range(low, 2).Draw(t, "peer"), rapid.Int64Range(int64(low), 1).Draw(t, "tag")
+			trace.ops.Add(o)
 		}
 		fits := func(s, r operation) bool {
 			return s.kind == send && r.kind == recv && s.peer == r.rank && (r.peer == s.rank || r.peer < 0) && (r.tag == s.tag || r.tag < 0)
 		}
 		m := newMatcher(trace)
 		var waiting []opID
-		for id, o := range trace.ops {
+		for id, o := range trace.ops.All() {
 			match := map[kind]func(opID) (opID, bool){send: m.arrive, recv: m.post}[o.kind]
-			got, found := match(opID(id))
-			at := slices.IndexFunc(waiting, func(w opID) bool { return fits(o, trace.ops[w]) || fits(trace.ops[w], o) })
+			got, found := match(id)
+			at := slices.IndexFunc(waiting, func(w opID) bool { return fits(o, *trace.ops.At(w)) || fits(*trace.ops.At(w), o) })
 			if found != (at >= 0) || found && got != waiting[at] {
 				t.Fatalf("operation %d matched %d (%v); the lists say place %d of %v", id, got, found, at, waiting)
 			}
 			if found {
 				waiting = slices.Delete(waiting, at, at+1)
 			} else {
-				waiting = append(waiting, opID(id))
+				waiting = append(waiting, id)
 			}
 		}
 	})

@@ -11,59 +11,77 @@ import (
 // mostNamed is how many operations of a circle an error lists.
 const mostNamed = 8
 
+// none is what an operation waits for if no other holds it back.
+const none opID = -1
+
 // refuseCircle finds operations that require each other, which no timing can cure.
 func (t *Trace) refuseCircle() error {
 	waits := slices.Clone(t.needs)
 	var free []opID
-	for id, count := range waits {
+	for id, count := range t.needs {
 		if count == 0 {
 			free = append(free, opID(id))
 		}
-	}
-	for i := 0; i < len(free); i++ {
-		for _, d := range t.dependents(free[i]) {
-			if waits[d.op]--; waits[d.op] == 0 {
-				free = append(free, d.op)
+		for len(free) > 0 {
+			on := free[len(free)-1]
+			free = free[:len(free)-1]
+			for _, d := range t.dependents(on) {
+				if waits[d.op()]--; waits[d.op()] == 0 {
+					free = append(free, d.op())
+				}
 			}
 		}
 	}
-	if len(free) == len(t.ops) {
+	first := slices.IndexFunc(waits, func(count int32) bool { return count > 0 })
+	if first < 0 {
 		return nil
 	}
-	waitsFor := map[opID]opID{}
-	for _, d := range t.deps {
-		if waits[d.on] > 0 {
-			waitsFor[d.op] = d.on
+	return t.neverFinishes(opID(first), t.blockers(func(on opID, _ dependent) bool { return waits[on] > 0 }))
+}
+
+// blockers gives, for each operation, one that holds it back.
+func (t *Trace) blockers(holds func(on opID, d dependent) bool) []opID {
+	waitsFor := slices.Repeat([]opID{none}, t.ops.Len())
+	for on := range opID(len(waitsFor)) {
+		for _, d := range t.dependents(on) {
+			if holds(on, d) {
+				waitsFor[d.op()] = on
+			}
 		}
 	}
-	first := slices.IndexFunc(waits, func(count int32) bool { return count > 0 })
-	return t.neverFinishes(opID(first), waitsFor)
+	return waitsFor
 }
 
 // explainStall says why nothing is under way though operations are left.
 func (r *replay) explainStall() error {
-	waitsFor := map[opID]opID{}
-	for _, d := range r.deps {
-		if r.stages[d.on] == held || r.stages[d.on] == started && !d.onStart {
-			waitsFor[d.op] = d.on
-		}
-	}
+	waitsFor := r.blockers(func(on opID, d dependent) bool {
+		return r.stages[on] == held || r.stages[on] == started && !d.onStart()
+	})
 	// A receive that has started waits for a send that has not, and the other way round.
 	unstarted := map[kind]map[envelope]opID{send: {}, recv: {}}
-	for id, o := range slices.Backward(r.ops) {
-		if r.stages[id] == held && o.kind != calc {
+	for id, o := range r.ops.All() {
+		if r.stages[id] == started {
 			for _, key := range o.keys() {
-				unstarted[o.kind][key] = opID(id)
+				unstarted[send+recv-o.kind][key] = none
 			}
 		}
 	}
-	for id, o := range r.ops {
+	for id, o := range r.ops.All() {
+		if r.stages[id] == held && o.kind != calc {
+			for _, key := range o.keys() {
+				if unstarted[o.kind][key] == none {
+					unstarted[o.kind][key] = id
+				}
+			}
+		}
+	}
+	for id, o := range r.ops.All() {
 		if r.stages[id] != started {
 			continue
 		}
 		for _, key := range o.keys() {
-			if partner, ok := unstarted[send+recv-o.kind][key]; ok {
-				waitsFor[opID(id)] = partner
+			if partner := unstarted[send+recv-o.kind][key]; partner != none {
+				waitsFor[id] = partner
 			}
 		}
 	}
@@ -80,25 +98,24 @@ func (o operation) keys() []envelope {
 }
 
 // neverFinishes follows what an operation waits for, to a circle or to a dead end.
-func (t *Trace) neverFinishes(id opID, waitsFor map[opID]opID) error {
-	var chain []opID
-	for seen := map[opID]bool{}; !seen[id]; {
-		seen[id], chain = true, append(chain, id)
-		next, ok := waitsFor[id]
-		if !ok {
-			return t.deadEnd(t.ops[id])
+func (t *Trace) neverFinishes(id opID, waitsFor []opID) error {
+	for seen := make([]bool, len(waitsFor)); !seen[id]; id = waitsFor[id] {
+		if seen[id] = true; waitsFor[id] == none {
+			return t.deadEnd(*t.ops.At(id))
 		}
-		id = next
 	}
-	circle := chain[slices.Index(chain, id):]
 	var text strings.Builder
-	for _, id := range circle[:min(len(circle), mostNamed)] {
-		fmt.Fprintf(&text, "\n  rank %d, line %d: %v", t.ops[id].rank, t.ops[id].line, t.ops[id])
+	length := 0
+	for at := id; length == 0 || at != id; at = waitsFor[at] {
+		if length++; length <= mostNamed {
+			o := t.ops.At(at)
+			fmt.Fprintf(&text, "\n  rank %d, line %d: %v", o.rank, o.line, o)
+		}
 	}
-	if len(circle) > mostNamed {
-		fmt.Fprintf(&text, "\n  … and %d more", len(circle)-mostNamed)
+	if length > mostNamed {
+		fmt.Fprintf(&text, "\n  … and %d more", length-mostNamed)
 	}
-	return textio.Errorf(t.name, int(t.ops[id].line), "the trace can never finish: each of these waits for the next, and the last for the first:%s", &text)
+	return textio.Errorf(t.name, int(t.ops.At(id).line), "the trace can never finish: each of these waits for the next, and the last for the first:%s", &text)
 }
 
 func (t *Trace) deadEnd(o operation) error {

@@ -10,13 +10,16 @@ import (
 	"path/filepath"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/sim/internal/chunked"
 )
 
-// Limits on a Trace.
+// Limits on a Trace, within which it is read and replayed in 4 GB.
 const (
 	maxRanks              = fabric.MaxTerminals
 	maxOperations         = 1 << 25
 	maxDependencies       = 1 << 26
+	maxLabels             = 1 << 23 // of one rank, with the dependencies that stand above their labels
+	maxUnderWay           = 1 << 23 // operations that have started and wait, at one time
 	maxSize         int64 = 1 << 44 // bytes or nanoseconds
 )
 
@@ -35,20 +38,21 @@ const (
 type opID = int32
 
 type operation struct {
-	size     int64 // bytes, or the nanoseconds of a calc
-	rank     int32
-	peer     int32
-	tag      int32 // GOAL's 32 bits, of which all ones are the wildcard
-	line     int32 // 0 if generated
-	kind     kind
-	cpu, nic uint8
+	size int64 // bytes, or the nanoseconds of a calc
+	tag  int64
+	rank int32
+	peer int32
+	line int32 // 0 if generated
+	cpu  uint16
+	kind kind
+	nic  uint8
 }
 
 // String is the operation as GOAL spells it.
 func (o operation) String() string {
 	text := fmt.Sprintf("calc %d", o.size)
 	if o.kind != calc {
-		tag := int64(uint32(o.tag))
+		var tag any = uint64(o.tag)
 		if o.tag == wildcard {
 			tag = wildcard
 		}
@@ -67,10 +71,22 @@ func (o operation) String() string {
 	return text
 }
 
-// dependency keeps op from starting until on is done, or only has started.
+// dependent is an operation that waits for another to be done, or only to have started.
+type dependent int32
+
+func dependentOf(op opID, onStart bool) dependent {
+	if onStart {
+		return ^dependent(op)
+	}
+	return dependent(op)
+}
+
+func (d dependent) op() opID      { return opID(max(d, ^d)) }
+func (d dependent) onStart() bool { return d < 0 }
+
 type dependency struct {
-	op, on  opID
-	onStart bool
+	dependent
+	on opID
 }
 
 // Trace is a program of several ranks. It never changes, so many replays may share it.
@@ -78,10 +94,11 @@ type Trace struct {
 	name      string // of the file, or empty
 	synthetic string // what generated it, or empty
 	ranks     int
-	ops       []operation  // each rank's stand together
-	deps      []dependency // in order of on, once sealed
-	firstDep  []int32      // by operation, into deps
-	needs     []int32      // by operation: how many dependencies hold it back
+	ops       chunked.List[operation]  // each rank's stand together
+	deps      chunked.List[dependency] // until sealed
+	waiting   []dependent              // once sealed, in order of what they wait for
+	firstDep  []int32                  // by operation, into waiting
+	needs     []int32                  // by operation: how many dependencies hold it back
 }
 
 // Ranks is the number of processes.
@@ -89,12 +106,19 @@ func (t *Trace) Ranks() int { return t.ranks }
 
 // Messages counts the sends, and their bytes.
 func (t *Trace) Messages() (count int, bytes int64) {
-	for _, o := range t.ops {
+	for _, o := range t.ops.All() {
 		if o.kind == send {
 			count, bytes = count+1, min(bytes+o.size, 1<<62)
 		}
 	}
 	return count, bytes
+}
+
+// Memory is about the most bytes that the trace and one replay of it take.
+func (t *Trace) Memory() int64 {
+	const perOperation, perDependency, perUnderWay = 56, 12, 100
+	ops := int64(t.ops.Len())
+	return perOperation*ops + perDependency*int64(len(t.waiting)) + perUnderWay*min(ops, maxUnderWay)
 }
 
 // String says where the trace is from. A generated one is called synthetic,
@@ -111,21 +135,21 @@ func (t *Trace) String() string {
 
 // seal indexes the dependencies by the operation that they wait for.
 func (t *Trace) seal() {
-	t.firstDep, t.needs = make([]int32, len(t.ops)+2), make([]int32, len(t.ops))
-	for _, d := range t.deps {
+	t.firstDep, t.needs = make([]int32, t.ops.Len()+2), make([]int32, t.ops.Len())
+	for _, d := range t.deps.All() {
 		t.firstDep[d.on+2]++
-		t.needs[d.op]++
+		t.needs[d.op()]++
 	}
 	for i := 1; i < len(t.firstDep); i++ {
 		t.firstDep[i] += t.firstDep[i-1]
 	}
-	sorted := make([]dependency, len(t.deps))
-	for _, d := range t.deps {
-		sorted[t.firstDep[d.on+1]] = d
+	t.waiting = make([]dependent, t.deps.Len())
+	for _, d := range t.deps.All() {
+		t.waiting[t.firstDep[d.on+1]] = d.dependent
 		t.firstDep[d.on+1]++
 	}
-	t.deps = sorted
+	t.deps = chunked.List[dependency]{}
 }
 
-// dependents are the dependencies that wait for an operation.
-func (t *Trace) dependents(on opID) []dependency { return t.deps[t.firstDep[on]:t.firstDep[on+1]] }
+// dependents are those that wait for an operation.
+func (t *Trace) dependents(on opID) []dependent { return t.waiting[t.firstDep[on]:t.firstDep[on+1]] }

@@ -14,29 +14,38 @@ func Write(w io.Writer, t *Trace) error {
 	}
 	fmt.Fprintf(out, "num_ranks %d\n", t.ranks)
 	first, count := make([]opID, t.ranks), make([]opID, t.ranks)
-	for id, o := range t.ops {
+	for id, o := range t.ops.All() {
 		if count[o.rank]++; count[o.rank] == 1 {
-			first[o.rank] = opID(id)
+			first[o.rank] = id
 		}
 	}
 	for rank := range t.ranks {
 		fmt.Fprintf(out, "\nrank %d {\n", rank)
-		t.writeBlock(out, first[rank], count[rank])
+		if err := t.writeBlock(out, first[rank], count[rank]); err != nil {
+			return err
+		}
 		fmt.Fprintln(out, "}")
 	}
 	return out.Flush()
 }
 
 // writeBlock puts the dependencies last, since LogGOPSim knows no label before its line.
-func (t *Trace) writeBlock(out io.Writer, first, count opID) {
+func (t *Trace) writeBlock(out io.Writer, first, count opID) error {
 	for i := range count {
-		fmt.Fprintf(out, "l%d: %v\n", i+1, t.ops[first+i])
-	}
-	for _, d := range t.deps[t.firstDep[first]:t.firstDep[first+count]] {
-		verb := "requires"
-		if d.onStart {
-			verb = "irequires"
+		if _, err := fmt.Fprintf(out, "l%d: %v\n", i+1, t.ops.At(first+i)); err != nil {
+			return err
 		}
-		fmt.Fprintf(out, "l%d %s l%d\n", d.op-first+1, verb, d.on-first+1)
 	}
+	for i := range count {
+		for _, d := range t.dependents(first + i) {
+			verb := "requires"
+			if d.onStart() {
+				verb = "irequires"
+			}
+			if _, err := fmt.Fprintf(out, "l%d %s l%d\n", d.op()-first+1, verb, i+1); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
