@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -60,29 +59,40 @@ type delivery struct {
 	exit, doom     []int32
 	circling       []int32 // by state: its moves that can lead round a loop, under a hash
 	waiting, order []int32
-	carried        []int64
-	channelPaths   []int64
+	// ends is, by state, where a lost packet ends: in general, and if it circles under a hash.
+	ends         [2][]ending
+	walk         []int32
+	carried      []int64
+	channelPaths []int64
 
 	paths, undelivered int64
 	wanders            bool // some packet may circle, though it can always still arrive
-	faults             map[faultKey]*Fault
+	faults             tallies
+	dest               fabric.TerminalID // of the last header
 	firstLost          check.Packet
 }
 
-type faultKey struct {
+// ending is the state at fault, and how. It has no kind until it is known.
+type ending struct {
 	kind   FaultKind
-	router fabric.RouterID
-	dest   fabric.TerminalID
+	state  int32
+	walked bool
 }
 
 func newDelivery(x *explorer) *delivery {
-	return &delivery{x: x, channelPaths: make([]int64, len(x.fabric.Channels())), faults: map[faultKey]*Fault{}}
+	return &delivery{x: x, channelPaths: make([]int64, len(x.fabric.Channels()))}
 }
 
 // add counts a path as undelivered if any of its choices can lose the packet.
 func (d *delivery) add(j *journeys, countsLoads bool) {
+	// Destinations come one after another, unless packets cause others.
+	if j.header.Dest != d.dest && d.x.causes == nil {
+		d.faults.close()
+	}
+	d.dest = j.header.Dest
 	sound := d.sort(j)
 	if !sound {
+		d.ends[0], d.ends[1] = resized(d.ends[0], len(j.states)), resized(d.ends[1], len(j.states))
 		d.up.index(j)
 		d.exit = d.up.spread(d.exit, func(s int32) bool { return j.states[s].exits })
 		d.findCircling(j)
@@ -164,49 +174,46 @@ func (d *delivery) lose(j *journeys, source int32) {
 	if d.undelivered == 1 {
 		d.firstLost = j.packet(s)
 	}
+	end := d.follow(j, s, circles)
+	d.faults.add(faultKey{end.kind, route.RouterAfter(d.x.fabric, d.x.cameBy[end.state]), j.header.Dest}, j.sources[source].terminal, j.header.Tag)
+}
+
+// follow starts where no way leads out, so that any way ends at a dead end or in a
+// loop; or else where one leads round a loop. No state is walked through twice.
+func (d *delivery) follow(j *journeys, s int32, circles bool) ending {
 	onward := func(s int32) int32 {
 		return j.next(s)[max(0, slices.IndexFunc(j.next(s), func(to int32) bool { return circles && d.circling[to] > 0 }))]
 	}
-	// From here no way leads out, so any way ends at a dead end or in a loop; or else one leads round a loop.
-	kind := ForwardingLoop
-	for seen := map[int32]bool{}; !seen[s] && kind == ForwardingLoop; {
-		switch seen[s] = true; {
+	ends := d.ends[oneIf(circles)]
+	for d.walk = d.walk[:0]; ends[s].kind == ""; {
+		switch {
+		case ends[s].walked:
+			// The same state stands for the loop, wherever a packet enters it.
+			ends[s] = ending{kind: ForwardingLoop, state: slices.Min(d.walk[slices.Index(d.walk, s):])}
 		case j.states[s].strays && !circles:
-			kind = WrongHost
+			ends[s] = ending{kind: WrongHost, state: s}
 		case len(j.next(s)) == 0:
-			kind = BlackHole
+			ends[s] = ending{kind: BlackHole, state: s}
 		default:
+			ends[s].walked, d.walk = true, append(d.walk, s)
 			if s = onward(s); circles && d.undelivered == 1 {
 				d.firstLost.Path = append(d.firstLost.Path, j.states[s].buffer)
 			}
 		}
 	}
-	if kind == ForwardingLoop {
-		// The same state stands for the loop, wherever a packet enters it.
-		for entry, at := s, onward(s); at != entry; at = onward(at) {
-			s = min(s, at)
-		}
+	for _, at := range d.walk {
+		ends[at] = ends[s]
 	}
-	key := faultKey{kind, route.RouterAfter(d.x.fabric, d.x.cameBy[s]), j.header.Dest}
-	if d.faults[key] == nil {
-		d.faults[key] = &Fault{Kind: kind, Entry: entryOf(d.x.fabric, key.router, key.dest), Source: terminalName(d.x.fabric, j.sources[source].terminal)}
-		d.faults[key].Prefix, d.faults[key].Detail = route.Explain(d.x.routing, key.router, j.header)
-	}
-	d.faults[key].Paths++
+	return ends[s]
 }
 
-// worstFaults lists the faults that lose most paths.
-func (d *delivery) worstFaults() []Fault {
-	keys := make([]faultKey, 0, len(d.faults))
-	for key := range d.faults {
-		keys = append(keys, key)
-	}
-	slices.SortFunc(keys, func(a, b faultKey) int {
-		return cmp.Or(cmp.Compare(d.faults[b].Paths, d.faults[a].Paths), cmp.Compare(a.router, b.router), cmp.Compare(a.dest, b.dest), cmp.Compare(a.kind, b.kind))
-	})
-	var faults []Fault
-	for _, key := range keys[:min(len(keys), MaxListed)] {
-		faults = append(faults, *d.faults[key])
-	}
-	return faults
+// A routing that has lost so many paths, at so many entries, is followed no
+// further. The verdict is known by then, and the full count could take hours.
+const enoughLost, enoughFaults = 1 << 24, 1 << 20
+
+// maxOpenFaults bounds the memory of faults that cannot be closed on the way.
+const maxOpenFaults = 1 << 22
+
+func (d *delivery) hopeless() bool {
+	return d.undelivered > enoughLost && d.faults.count > enoughFaults || len(d.faults.open) > maxOpenFaults
 }

@@ -3,7 +3,6 @@ package verify
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -44,35 +43,40 @@ type loss struct {
 type losses struct {
 	list  []loss
 	count int
-	// index finds those of the present address in list, by fate.
-	index   map[fate]int
+	// index finds those of the present address in list, by fate. It counts from 1.
+	index   []int32
+	first   int // of the present address
 	address fabric.Address
 }
 
 func (l *losses) add(t *tree, s start) {
-	if l.index == nil || l.address != t.address {
+	if l.address != t.address {
+		for _, lost := range l.list[l.first:] {
+			l.index[lost.fate] = 0
+		}
 		if len(l.list) > 8*MaxListed {
 			l.keepWorst()
 		}
-		l.index, l.address = make(map[fate]int, len(l.index)), t.address
+		l.first, l.address = len(l.list), t.address
 	}
-	at, known := l.index[s.fate]
-	if !known {
-		at, l.index[s.fate] = len(l.list), len(l.list)
+	if short := int(s.fate) + 1 - len(l.index); short > 0 {
+		l.index = append(l.index, make([]int32, short)...)
+	}
+	if l.index[s.fate] == 0 {
 		l.list = append(l.list, loss{address: t.address, fate: s.fate, source: s.source, level: t.level})
+		l.index[s.fate] = int32(len(l.list))
 		l.count++
 	}
-	l.list[at].paths += int64(s.count)
+	l.list[l.index[s.fate]-1].paths += int64(s.count)
 }
 
 func (l *losses) keepWorst() {
-	slices.SortFunc(l.list, func(a, b loss) int {
+	l.list = firstInOrder(l.list, func(a, b loss) int {
 		if a.paths != b.paths {
 			return cmp.Compare(b.paths, a.paths)
 		}
 		return cmp.Or(cmp.Compare(a.address, b.address), cmp.Compare(a.fate, b.fate))
 	})
-	l.list = l.list[:min(len(l.list), MaxListed)]
 }
 
 func (l *losses) faults(tables *route.Forwarding) (faults []Fault) {

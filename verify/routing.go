@@ -100,7 +100,11 @@ func (r *Result) judgeRelation(ctx context.Context, routing route.Routing, opt O
 	if err != nil {
 		return nil, err
 	}
-	r.noteSurvey(s)
+	if r.noteSurvey(s); s.partial {
+		evidence := r.refuteByLoss(s.firstLost)
+		r.Reason = fmt.Sprintf("%d of the first %d paths do not arrive", r.Undelivered, r.Paths)
+		return evidence, nil
+	}
 	evidence, err := r.proveByOrder(ctx, s.graph)
 	switch {
 	case evidence != nil || err != nil:
@@ -131,11 +135,13 @@ func (r *Result) proveByOrder(ctx context.Context, g cdg.Graph) (*check.Certific
 
 func (r *Result) noteSurvey(s *survey) {
 	r.Paths, r.Undelivered = s.paths, s.undelivered
-	r.Faults, r.FaultCount = s.worstFaults(), len(s.faults)
+	r.Faults, r.FaultCount = s.faults.worst(s.routing), s.faults.count
 	r.Lanes, r.Dependencies = max(1, bits.OnesCount32(s.lanesUsed)), int64(s.graph.Edges())
 	r.drawing = bufferDrawing(s.routing, s.graph)
 	r.Covers = "every flow of the routing"
 	switch {
+	case s.partial:
+		r.Covers = "only some destinations, as the count was stopped once so much was lost; the figures are lower bounds, and no cycle was looked for"
 	case s.chooses:
 		r.Covers += ", with every choice that a packet has"
 	case s.branches:

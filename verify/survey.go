@@ -16,6 +16,7 @@ type survey struct {
 	lanesUsed uint32
 	multicast bool
 	hashed    bool
+	partial   bool // so much was lost that the pass was ended early
 	// branches says that some packet has several hops. It chooses if it takes any that comes free.
 	branches, chooses, choosesOnTheWay bool
 
@@ -33,13 +34,17 @@ func newSurvey(ctx context.Context, routing route.Routing, opener route.Opportun
 	x := newExplorer(routing)
 	x.opener = opener
 	s := &survey{explorer: x, delivery: newDelivery(x), graph: cdg.NewSparse(x.buffers.Count()), hashed: route.IsHashed(routing)}
-	err := x.each(ctx, func(j *journeys) {
+	err := x.until(ctx, func(j *journeys) bool {
+		if s.partial = s.hopeless(); s.partial {
+			return true
+		}
 		if s.waits == nil && s.chooses && opener == nil && s.headers >= 16 && bits.OnesCount(uint(s.headers)) == 1 {
 			if _, acyclic, _ := cdg.Sort(ctx, s.graph); !acyclic {
 				s.waits, s.missed = newFolding(x.buffers, s.graph), s.headers
 			}
 		}
 		s.add(j)
+		return false
 	})
 	if s.waits != nil {
 		s.waits.flush()
