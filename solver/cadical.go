@@ -49,8 +49,6 @@ func readDIMACSAnswer(lines *bufio.Scanner, variables int, proof *sat.Proof) ([]
 			return nil, err
 		case line == "s SATISFIABLE":
 			return readModel(lines, variables)
-		case line == "s UNKNOWN":
-			return nil, fmt.Errorf("%s %w", CaDiCaL, errGaveUp)
 		}
 		text, drop := strings.CutPrefix(line, "d ")
 		clause, ended, ok := parseLiterals(text, variables)
@@ -87,10 +85,13 @@ func readModel(lines *bufio.Scanner, variables int) ([]bool, error) {
 	return nil, nonsense("a model with no end")
 }
 
-// nextDIMACSLine passes over comments.
+// nextDIMACSLine passes over comments, but for the one by which CaDiCaL gives up.
 func nextDIMACSLine(lines *bufio.Scanner) (string, error) {
 	for {
-		if line, err := nextLine(lines); line != "c" && !strings.HasPrefix(line, "c ") {
+		switch line, err := nextLine(lines); {
+		case line == "c UNKNOWN" || line == "s UNKNOWN":
+			return "", fmt.Errorf("%s %w", CaDiCaL, errGaveUp)
+		case line != "c" && !strings.HasPrefix(line, "c "):
 			return line, err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -25,6 +26,9 @@ var (
 	errNonsense = errors.New("printed nonsense")
 	errNoAnswer = errors.New("ended without an answer")
 )
+
+// exhausted matches what Z3, cvc5 and the C++ runtime say when time or memory runs out.
+var exhausted = regexp.MustCompile(`(?i)out of memory|bad_alloc|memory exceeded|memout|interrupted by (timeout|SIGXCPU)|(time|resource|memory) limit (exceeded|reached)`)
 
 func nonsense(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", errNonsense, fmt.Sprintf(format, args...))
@@ -79,6 +83,11 @@ func converse(ctx context.Context, p program, send func(io.Writer) error, listen
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return ctx.Err()
+	case (errors.Is(err, errNoAnswer) || errors.Is(err, errNonsense)) && exhausted.Match(complaint):
+		// Its last line may be cut off, and so look like nonsense.
+		return fmt.Errorf("%s %w%s", p.name, errGaveUp, complaint.quoted())
+	case errors.Is(err, errNoAnswer) && outOfTime(cmd.ProcessState):
+		return fmt.Errorf("%s %w (%v)", p.name, errGaveUp, exit)
 	case errors.Is(err, errNoAnswer) && exit != nil:
 		return fmt.Errorf("%s %w (%v)%s", p.name, err, exit, complaint.quoted())
 	case errors.Is(err, errNoAnswer), errors.Is(err, errNonsense):

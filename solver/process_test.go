@@ -32,7 +32,7 @@ func TestBrokenSolversGetClearErrors(t *testing.T) {
 		script, want string
 	}{
 		{solver.Z3, "exit 0", "z3 ended without an answer"},
-		{solver.Z3, "echo out of memory >&2; exit 3", `z3 ended without an answer (exit status 3); it said "out of memory"`},
+		{solver.Z3, "echo bad option >&2; exit 3", `z3 ended without an answer (exit status 3); it said "bad option"`},
 		{solver.CVC5, "kill -s KILL $$", "cvc5 ended without an answer (signal: killed)"},
 		{solver.Z3, "echo banana; sleep 600", `z3 printed nonsense: "banana"`},
 		{solver.Z3, `echo '(error "line 1")'; echo unsat`, "z3 printed nonsense"},
@@ -74,6 +74,29 @@ func TestASolverMayGiveUp(t *testing.T) {
 	mock(t, solver.CVC5, "echo unknown")
 	if r := expect(t, pairs(4, 1), solver.Options{Solver: solver.CVC5}, solver.Unknown); r.Reason != "cvc5 gave up" {
 		t.Errorf("reason %q", r.Reason)
+	}
+}
+
+func TestASolverMayRunOutOfTimeOrMemory(t *testing.T) {
+	for _, c := range []struct {
+		name   solver.Name
+		script string
+	}{
+		{solver.CaDiCaL, "echo c UNKNOWN"},
+		{solver.CaDiCaL, "echo s UNKNOWN"},
+		{solver.CaDiCaL, "echo '  what():  std::bad_alloc' >&2; exit 134"},
+		{solver.CVC5, "echo cvc5 interrupted by timeout. >&2; exit 134"},
+		{solver.CVC5, `echo '(error "std::bad_alloc")'; exit 1`},
+		{solver.Z3, `echo '(error "out of memory")' >&2; exit 101`},
+		{solver.Z3, `echo '(error "out of memory")'; exit 101`},
+		{solver.Z3, "ulimit -c 0; kill -s XCPU $$"},
+	} {
+		t.Run(c.script, func(t *testing.T) {
+			mock(t, c.name, c.script)
+			if r := expect(t, pairs(4, 1), solver.Options{Solver: c.name}, solver.Unknown); !strings.HasPrefix(r.Reason, string(c.name)+" gave up") {
+				t.Errorf("reason %q", r.Reason)
+			}
+		})
 	}
 }
 

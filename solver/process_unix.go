@@ -3,6 +3,7 @@
 package solver
 
 import (
+	"os"
 	"os/exec"
 	"syscall"
 )
@@ -30,4 +31,9 @@ func startBound(cmd *exec.Cmd) (kill func(), err error) {
 		return nil, err
 	}
 	return kill, nil
+}
+
+// outOfTime reports whether a process was ended by a limit on its processor time.
+func outOfTime(p *os.ProcessState) bool {
+	return p != nil && p.Sys().(syscall.WaitStatus).Signal() == syscall.SIGXCPU
 }

@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"os"
 	"os/exec"
 	"unsafe"
 
@@ -29,3 +30,5 @@ func startBound(cmd *exec.Cmd) (kill func(), err error) {
 		_ = windows.CloseHandle(job)
 	}, nil
 }
+
+func outOfTime(*os.ProcessState) bool { return false }

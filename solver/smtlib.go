@@ -41,6 +41,8 @@ func (s smtSolver) solve(ctx context.Context, t task) (out outcome, err error) {
 			return err
 		case verdict == "unknown" || verdict == "timeout":
 			return fmt.Errorf("%s %w", s.program, errGaveUp)
+		case verdict != "sat" && exhausted.MatchString(verdict):
+			return fmt.Errorf("%s %w; it said %.80q", s.program, errGaveUp, verdict)
 		case verdict != "sat":
 			return nonsense("%.80q, where sat, unsat or unknown should be", verdict)
 		}
