@@ -1,6 +1,10 @@
 package netfile
 
 import (
+	"cmp"
+	"slices"
+	"sort"
+
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/route"
 )
@@ -33,8 +37,10 @@ type nextHopRow struct {
 
 // nextHops is the routing of a table of next hops.
 type nextHops struct {
-	fabric  *fabric.Fabric
-	rows    map[match]nextHopRow
+	fabric *fabric.Fabric
+	rows   map[match]nextHopRow // while the file is read
+	// byDest has the same rows afterwards. A packet's lookups stay within a few of them, and so in the cache.
+	byDest  []destRows
 	lanes   int
 	byInput bool // some row depends on the input port or lane
 	hashed  bool
@@ -50,13 +56,95 @@ func (t *nextHops) Headers(buf []route.Header, src, dst fabric.TerminalID) []rou
 	return route.BetweenHosts(buf, t.fabric, src, dst)
 }
 
+// destRows are the rows for one destination: by router, then input, with the row for any lane last.
+type destRows struct {
+	rows []indexedRow
+	// first is where each router's rows start. It is nil if they are few, and then they are searched.
+	first []int32
+}
+
+type indexedRow struct {
+	router  fabric.RouterID
+	in      int32
+	lane    int8
+	outputs []output
+}
+
+// number gives terminals, routers and everywhere their places in byDest.
+func (t *nextHops) number(p place) int {
+	if p.terminal != fabric.NoTerminal {
+		return 1 + len(t.fabric.Routers()) + int(p.terminal)
+	}
+	return 1 + int(p.router)
+}
+
+// index moves the rows into byDest.
+func (t *nextHops) index() {
+	routers := len(t.fabric.Routers())
+	t.byDest = make([]destRows, 1+routers+len(t.fabric.Terminals()))
+	counts := make([]int, len(t.byDest))
+	for key := range t.rows {
+		counts[t.number(key.dest)]++
+	}
+	for key, row := range t.rows {
+		d := &t.byDest[t.number(key.dest)]
+		if d.rows == nil {
+			d.rows = make([]indexedRow, 0, counts[t.number(key.dest)])
+		}
+		d.rows = append(d.rows, indexedRow{key.router, key.in, key.lane, row.outputs})
+	}
+	t.rows = nil
+	for i := range t.byDest {
+		d := &t.byDest[i]
+		slices.SortFunc(d.rows, func(a, b indexedRow) int {
+			if a.router != b.router {
+				return cmp.Compare(a.router, b.router)
+			}
+			return cmp.Or(cmp.Compare(a.in, b.in), cmp.Compare(b.lane, a.lane))
+		})
+		if 8*len(d.rows) < routers {
+			continue
+		}
+		d.first = make([]int32, routers+1)
+		for _, row := range d.rows {
+			d.first[row.router+1]++
+		}
+		for r := range routers {
+			d.first[r+1] += d.first[r]
+		}
+	}
+}
+
+func (d *destRows) at(r fabric.RouterID) []indexedRow {
+	if d.first != nil {
+		return d.rows[d.first[r]:d.first[r+1]]
+	} else if d.rows == nil {
+		return nil
+	}
+	byRouter := func(row indexedRow, r fabric.RouterID) int { return cmp.Compare(row.router, r) }
+	first, _ := slices.BinarySearchFunc(d.rows, r, byRouter)
+	end, _ := slices.BinarySearchFunc(d.rows, r+1, byRouter)
+	return d.rows[first:end]
+}
+
+// rowFor finds, among one router's rows, that for an input and a lane, or else for any lane.
+func rowFor(rows []indexedRow, in int32, lane int8) *indexedRow {
+	i := sort.Search(len(rows), func(i int) bool { return rows[i].in >= in })
+	for ; i < len(rows) && rows[i].in == in; i++ {
+		if rows[i].lane == lane || rows[i].lane == anyLane {
+			return &rows[i]
+		}
+	}
+	return nil
+}
+
 // outputs finds the most specific row: by destination first, then input, then
 // lane. The destination's own router delivers unless a row names the destination.
 func (t *nextHops) outputs(at fabric.RouterID, from route.Hop, dst fabric.TerminalID) []output {
-	inputs, lanes := []int32{anyInput}, []int8{anyLane}
+	inputs := []int32{anyInput}
 	if t.byInput {
 		port := int32(route.InPort(t.fabric, from))
-		if inputs, lanes = []int32{port, anyInput}, []int8{int8(from.Lane), anyLane}; from.Channel == fabric.NoChannel {
+		if inputs = []int32{port, anyInput}; from.Channel == fabric.NoChannel {
 			inputs = []int32{port, anyHost, anyInput}
 		}
 	}
@@ -64,11 +152,10 @@ func (t *nextHops) outputs(at fabric.RouterID, from route.Hop, dst fabric.Termin
 		if dest == everywhere && t.fabric.Terminals()[dst].Router == at {
 			return deliver
 		}
-		for _, in := range inputs {
-			for _, lane := range lanes {
-				if row, ok := t.rows[match{at, dest, in, lane}]; ok {
-					return row.outputs
-				}
+		rows := t.byDest[t.number(dest)].at(at)
+		for i := 0; i < len(inputs) && len(rows) > 0; i++ {
+			if row := rowFor(rows, inputs[i], int8(from.Lane)); row != nil {
+				return row.outputs
 			}
 		}
 	}
@@ -113,11 +200,12 @@ func (t *nextHops) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h r
 // simplified is t as forwarding tables if that is all it is: those can be repaired and exported.
 func (t *nextHops) simplified() route.Routing {
 	f := t.fabric
+	t.index()
 	if t.byInput || t.lanes > 1 || len(f.Routers())*f.Addresses() > maxEntries {
 		return t
 	}
-	for _, row := range t.rows {
-		if len(row.outputs) > 1 {
+	for _, d := range t.byDest {
+		if slices.ContainsFunc(d.rows, func(row indexedRow) bool { return len(row.outputs) > 1 }) {
 			return t
 		}
 	}
