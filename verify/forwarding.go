@@ -3,7 +3,6 @@ package verify
 import (
 	"context"
 	"maps"
-	"math"
 	"math/bits"
 	"slices"
 
@@ -79,21 +78,21 @@ func (s *forwardingSurvey) channelOf(b route.Buffer) fabric.ChannelID {
 // turns counts the trees that go from one channel straight into another.
 type turns struct {
 	fabric *fabric.Fabric
-	// A channel gets a row of trees, with a place for each channel of the next
-	// router, when it first turns. Its place for channel to is row[from]+to.
-	row   []int
+	// A channel gets a row when it first turns. One table for all would be copied as it grew, to a gigabyte at a high radix.
+	rows []turnRow
+}
+
+// turnRow has a place for each channel of the next router, from first on.
+type turnRow struct {
 	trees []int32
+	first fabric.ChannelID
 }
 
-const noRow = math.MinInt
-
-func newTurns(f *fabric.Fabric) turns {
-	return turns{fabric: f, row: slices.Repeat([]int{noRow}, len(f.Channels()))}
-}
+func newTurns(f *fabric.Fabric) turns { return turns{f, make([]turnRow, len(f.Channels()))} }
 
 // add counts one more tree, and reports whether it is the first.
 func (t *turns) add(from, to fabric.ChannelID) bool {
-	if t.row[from] == noRow {
+	if t.rows[from].trees == nil {
 		t.addRow(from)
 	}
 	trees := t.of(from, to)
@@ -103,12 +102,14 @@ func (t *turns) add(from, to fabric.ChannelID) bool {
 
 func (t *turns) addRow(from fabric.ChannelID) {
 	first, end := t.fabric.Out(t.fabric.Channels()[from].To)
-	t.row[from] = len(t.trees) - int(first)
-	t.trees = append(t.trees, make([]int32, end-first)...)
+	t.rows[from] = turnRow{make([]int32, end-first), first}
 }
 
 // of is the count of a turn that has been added.
-func (t *turns) of(from, to fabric.ChannelID) *int32 { return &t.trees[t.row[from]+int(to)] }
+func (t *turns) of(from, to fabric.ChannelID) *int32 {
+	row := &t.rows[from]
+	return &row.trees[to-row.first]
+}
 
 func (s *forwardingSurvey) addTree() {
 	for _, start := range s.starts {
