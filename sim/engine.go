@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"runtime/debug"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -139,6 +140,8 @@ type engine struct {
 	meter
 	scratch
 	work *work
+
+	memoryLimit, room int64 // bytes in all, and for flits
 }
 
 // Run simulates one configuration. A deadlock is a Result, not an error.
@@ -168,6 +171,9 @@ func newEngine(ctx context.Context, c *Config) (*engine, error) {
 		e.classLanes = 2
 	}
 	if err := e.wire(c); err != nil {
+		return nil, err
+	}
+	if err := e.reserve(debug.SetMemoryLimit(-1), c.Detail); err != nil {
 		return nil, err
 	}
 	if err := e.addRouter(c); err != nil {
@@ -319,7 +325,7 @@ func (e *engine) step() error {
 	}
 	e.now++
 	e.observe()
-	return nil
+	return e.checkMemory()
 }
 
 func (e *engine) stepFlits() error {

@@ -71,8 +71,8 @@ func Generate(s Synthetic) (*Trace, error) {
 		for range s.Iterations {
 			p.iterate()
 		}
+		p.trace.seal()
 	}
-	p.trace.seal()
 	return p.trace, nil
 }
 
@@ -107,6 +107,9 @@ func (p *program) compute(nanos int64) { p.before = []opID{p.add(operation{size:
 func (p *program) exchange(bytes int64, to, from []int) {
 	if p.tag++; len(to)+len(from) == 0 {
 		return
+	}
+	if p.tag == 1 {
+		p.trace.opening += len(to) + len(from)
 	}
 	if len(p.before) > 1 {
 		p.compute(0) // joins the last phase, so that dependencies do not multiply

@@ -79,9 +79,29 @@ func TestTooMuchUnderWayIsRefused(t *testing.T) {
 		if err := r.Start(ranks); err != nil {
 			t.Fatal(err)
 		}
-		r.sent = maxUnderWay - 4 // two ranks have two sends and two receives
+		r.most = 4 // two ranks have two sends and two receives
 		if _, err := r.Step(0, nil, func(sim.Message) {}); (err == nil) != fits || !fits && !strings.Contains(err.Error(), "under way at once") {
 			t.Errorf("%d ranks: %v", ranks, err)
+		}
+	}
+}
+
+func TestAWideOpeningIsRefusedBeforeTheRun(t *testing.T) {
+	trace := mustGenerate(t, Synthetic{AllToAll, 5, 1, 3, 0})
+	if trace.opening != 2*5*4 {
+		t.Errorf("%d operations open an all-to-all of 5 ranks", trace.opening)
+	}
+	trace.opening = maxUnderWay + 1
+	if err := trace.Replay(byteAFlit, 1).Start(5); err == nil || !strings.Contains(err.Error(), "under way at once") {
+		t.Errorf("error %v", err)
+	}
+}
+
+func TestLessMemoryAllowsLessUnderWay(t *testing.T) {
+	trace := mustGenerate(t, Synthetic{Halo, 8, 1, 1, 0})
+	for memory, want := range map[int64]int{0: maxUnderWay / 16, trace.fixedBytes() + underWayBytes<<20: 1 << 20, 1 << 62: maxUnderWay} {
+		if got := trace.mostUnderWay(memory); got != want {
+			t.Errorf("%d operations in %d bytes, want %d", got, memory, want)
 		}
 	}
 }

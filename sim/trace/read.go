@@ -64,7 +64,6 @@ func Read(name string, r io.Reader) (*Trace, error) {
 	case p.trace.ops.Len() == 0:
 		return nil, textio.Errorf(name, 0, "the trace has no operations")
 	}
-	p.trace.seal()
 	if err := p.trace.refuseCircle(); err != nil {
 		return nil, err
 	}
@@ -166,7 +165,7 @@ func (p *parser) limitLabels() {
 }
 
 func (p *parser) dependency() {
-	if p.trace.deps.Len() == maxDependencies {
+	if p.trace.waiting.Len()+p.trace.deps.Len() == maxDependencies {
 		p.fail("the trace has more than the limit of %d dependencies", maxDependencies)
 	}
 	l := link{op: p.word("a label"), onStart: !strings.EqualFold(p.word("requires"), "requires"), on: p.word("a label"),
@@ -200,6 +199,7 @@ func (p *parser) close() {
 			return
 		}
 	}
+	p.trace.seal()
 	p.rank, p.links, p.labels, p.repeats = outside, chunked.List[link]{}, map[string]opID{}, map[string]int{}
 }
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
+	"runtime/debug"
 
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/internal/chunked"
@@ -101,6 +101,7 @@ type replay struct {
 	// overtake another, and adaptive routing would.
 	underWay queues[[2]int32]
 	sent     int  // how many that is
+	most     int  // operations that may be under way
 	full     bool // it has been crowded
 }
 
@@ -108,12 +109,13 @@ func (r *replay) Start(terminals int) error {
 	if err := r.machine.Check(); err != nil {
 		return err
 	}
+	r.most = r.mostUnderWay(debug.SetMemoryLimit(-1))
 	if err := r.fits(terminals); err != nil {
 		return err
 	}
 	r.place(terminals)
 	r.stages, r.through = make([]stage, r.ops.Len()), make([]bool, r.ops.Len())
-	r.waits, r.left = slices.Clone(r.needs), r.ops.Len()
+	r.waits, r.left = r.needs(), r.ops.Len()
 	r.matcher = newMatcher(r.Trace)
 	for id, waits := range r.waits {
 		if waits == 0 {
@@ -126,6 +128,9 @@ func (r *replay) Start(terminals int) error {
 func (r *replay) fits(terminals int) error {
 	if r.ranks > terminals {
 		return fmt.Errorf("%v has %d ranks, and the network only %d terminals", r.Trace, r.ranks, terminals)
+	}
+	if r.opening > r.most {
+		return r.tooCrowded()
 	}
 	flits := make([]int64, r.ranks)
 	for _, o := range r.ops.All() {
@@ -171,7 +176,7 @@ func (r *replay) Step(now int64, delivered []int, send func(sim.Message)) (int64
 	r.ready.Clear()
 	switch {
 	case r.crowded():
-		return 0, fmt.Errorf("in cycle %d, %v has more than the limit of %d operations under way at once: use fewer ranks, or fewer messages at a time", now, r.Trace, maxUnderWay)
+		return 0, r.tooCrowded()
 	case len(r.timers) > 0:
 		return r.timers[0].at, nil
 	case r.left > 0 && r.sent == 0:
@@ -183,8 +188,21 @@ func (r *replay) Step(now int64, delivered []int, send func(sim.Message)) (int64
 // crowded reports whether too much has been under way. Operations that wait
 // in one queue count as one, since each further one takes next to no memory.
 func (r *replay) crowded() bool {
-	r.full = r.full || r.sent+len(r.timers)+r.matcher.posted.keys()+r.matcher.unexpected.keys() > maxUnderWay
+	r.full = r.full || r.sent+len(r.timers)+r.matcher.posted.keys()+r.matcher.unexpected.keys() > r.most
 	return r.full
+}
+
+// mostUnderWay is lower than the limit if Go's memory limit leaves no room for so many.
+func (t *Trace) mostUnderWay(memory int64) int {
+	return int(min(max((memory-t.fixedBytes())/underWayBytes, maxUnderWay/16), maxUnderWay))
+}
+
+func (r *replay) tooCrowded() error {
+	limit := fmt.Sprintf("the limit of %d operations under way at once", r.most)
+	if r.most < maxUnderWay {
+		limit += ", which the memory limit sets"
+	}
+	return fmt.Errorf("%v has more than %s: use fewer ranks, or fewer messages at a time", r.Trace, limit)
 }
 
 func (o operation) processor() cpu { return cpu{o.rank, o.cpu} }
@@ -261,7 +279,7 @@ func (r *replay) finish(id opID) {
 }
 
 func (r *replay) release(id opID, onStart bool) {
-	for _, d := range r.dependents(id) {
+	for d := range r.dependents(id) {
 		if d.onStart() != onStart {
 			continue
 		}

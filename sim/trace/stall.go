@@ -16,16 +16,16 @@ const none opID = -1
 
 // refuseCircle finds operations that require each other, which no timing can cure.
 func (t *Trace) refuseCircle() error {
-	waits := slices.Clone(t.needs)
+	waits := t.needs()
 	var free []opID
-	for id, count := range t.needs {
-		if count == 0 {
+	for id := range waits {
+		if waits[id] == 0 {
 			free = append(free, opID(id))
 		}
 		for len(free) > 0 {
 			on := free[len(free)-1]
-			free = free[:len(free)-1]
-			for _, d := range t.dependents(on) {
+			free, waits[on] = free[:len(free)-1], -1
+			for d := range t.dependents(on) {
 				if waits[d.op()]--; waits[d.op()] == 0 {
 					free = append(free, d.op())
 				}
@@ -43,7 +43,7 @@ func (t *Trace) refuseCircle() error {
 func (t *Trace) blockers(holds func(on opID, d dependent) bool) []opID {
 	waitsFor := slices.Repeat([]opID{none}, t.ops.Len())
 	for on := range opID(len(waitsFor)) {
-		for _, d := range t.dependents(on) {
+		for d := range t.dependents(on) {
 			if holds(on, d) {
 				waitsFor[d.op()] = on
 			}

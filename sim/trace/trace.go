@@ -7,13 +7,14 @@ package trace
 
 import (
 	"fmt"
+	"iter"
 	"path/filepath"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/sim/internal/chunked"
 )
 
-// Limits on a Trace, within which it is read and replayed in 4 GB.
+// Limits on a Trace.
 const (
 	maxRanks              = fabric.MaxTerminals
 	maxOperations         = 1 << 25
@@ -93,12 +94,13 @@ type dependency struct {
 type Trace struct {
 	name      string // of the file, or empty
 	synthetic string // what generated it, or empty
+	opening   int    // operations that are known to start together, at the outset
 	ranks     int
 	ops       chunked.List[operation]  // each rank's stand together
-	deps      chunked.List[dependency] // until sealed
-	waiting   []dependent              // once sealed, in order of what they wait for
-	firstDep  []int32                  // by operation, into waiting
-	needs     []int32                  // by operation: how many dependencies hold it back
+	deps      chunked.List[dependency] // of the rank that is not yet sealed
+	waiting   chunked.List[dependent]  // in order of what they wait for
+	ends      chunked.List[int32]      // by operation: where those that wait for it end in waiting
+	sealed    opID                     // operations so far
 }
 
 // Ranks is the number of processes.
@@ -114,12 +116,16 @@ func (t *Trace) Messages() (count int, bytes int64) {
 	return count, bytes
 }
 
+// underWayBytes is about what an operation takes from its start until it is done.
+const underWayBytes = 110
+
 // Memory is about the most bytes that the trace and one replay of it take.
 func (t *Trace) Memory() int64 {
-	const perOperation, perDependency, perUnderWay = 56, 12, 100
-	ops := int64(t.ops.Len())
-	return perOperation*ops + perDependency*int64(len(t.waiting)) + perUnderWay*min(ops, maxUnderWay)
+	return t.fixedBytes() + underWayBytes*int64(min(t.ops.Len(), maxUnderWay))
 }
+
+// fixedBytes is Memory with nothing under way.
+func (t *Trace) fixedBytes() int64 { return 47*int64(t.ops.Len()) + 4*int64(t.waiting.Len()) }
 
 // String says where the trace is from. A generated one is called synthetic,
 // also after it has been written and read again.
@@ -133,23 +139,48 @@ func (t *Trace) String() string {
 	return "the trace " + filepath.Base(t.name)
 }
 
-// seal indexes the dependencies by the operation that they wait for.
+// seal indexes the dependencies of the latest rank by the operation that they wait for.
 func (t *Trace) seal() {
-	t.firstDep, t.needs = make([]int32, t.ops.Len()+2), make([]int32, t.ops.Len())
-	for _, d := range t.deps.All() {
-		t.firstDep[d.on+2]++
-		t.needs[d.op()]++
+	for t.ends.Len() < t.ops.Len() {
+		t.ends.Add(0)
 	}
-	for i := 1; i < len(t.firstDep); i++ {
-		t.firstDep[i] += t.firstDep[i-1]
-	}
-	t.waiting = make([]dependent, t.deps.Len())
 	for _, d := range t.deps.All() {
-		t.waiting[t.firstDep[d.on+1]] = d.dependent
-		t.firstDep[d.on+1]++
+		*t.ends.At(d.on)++
+	}
+	// Each end is first set to its start, and moves up as its dependents are filled in.
+	for ; int(t.sealed) < t.ops.Len(); t.sealed++ {
+		end := t.ends.At(t.sealed)
+		count := *end
+		*end = int32(t.waiting.Len())
+		for range count {
+			t.waiting.Add(0)
+		}
+	}
+	for _, d := range t.deps.All() {
+		end := t.ends.At(d.on)
+		*t.waiting.At(*end) = d.dependent
+		*end++
 	}
 	t.deps = chunked.List[dependency]{}
 }
 
 // dependents are those that wait for an operation.
-func (t *Trace) dependents(on opID) []dependent { return t.waiting[t.firstDep[on]:t.firstDep[on+1]] }
+func (t *Trace) dependents(on opID) iter.Seq[dependent] {
+	return func(yield func(dependent) bool) {
+		at := int32(0)
+		if on > 0 {
+			at = *t.ends.At(on - 1)
+		}
+		for end := *t.ends.At(on); at < end && yield(*t.waiting.At(at)); at++ {
+		}
+	}
+}
+
+// needs counts, by operation, the dependencies that hold it back.
+func (t *Trace) needs() []int32 {
+	counts := make([]int32, t.ops.Len())
+	for _, d := range t.waiting.All() {
+		counts[d.op()]++
+	}
+	return counts
+}

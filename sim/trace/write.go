@@ -37,7 +37,7 @@ func (t *Trace) writeBlock(out io.Writer, first, count opID) error {
 		}
 	}
 	for i := range count {
-		for _, d := range t.dependents(first + i) {
+		for d := range t.dependents(first + i) {
 			verb := "requires"
 			if d.onStart() {
 				verb = "irequires"

@@ -1,0 +1,27 @@
+package sim
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestARunIsRefusedAtTheMemoryLimit(t *testing.T) {
+	const limit = 1 << 20
+	for buffer, fits := range map[int]bool{16: true, 60000: false} {
+		c := Defaults()
+		c.Routers, c.Terminals, c.Scheme, c.Traffic, c.Load, c.Buffer = 4, 8, Minimal, "next-router", 1, buffer
+		e, err := newEngine(t.Context(), &c)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := e.reserve(limit, true); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := e.run(t.Context(), nil); (err == nil) != fits || !fits && !strings.Contains(err.Error(), "memory limit of 1 MiB") {
+			t.Errorf("buffers of %d flits: %v", buffer, err)
+		}
+		if err := e.reserve(detailBytes, true); err == nil {
+			t.Error("the figures of all channels were given the room of one")
+		}
+	}
+}
