@@ -211,12 +211,25 @@ func (t *nextHops) simplified() route.Routing {
 	}
 	tables := route.NewForwarding(f)
 	tables.Stated = t.scope
-	for at := range fabric.RouterID(len(f.Routers())) {
-		for dst, host := range f.Hosts() {
-			for _, out := range t.outputs(at, route.Hop{}, fabric.TerminalID(dst)) {
-				for offset := range fabric.Address(host.Addresses()) {
-					tables.SetPort(at, host.Address+offset, t.portFor(at, out, fabric.TerminalID(dst)))
-				}
+	for i, host := range f.Hosts() {
+		dst := fabric.TerminalID(i)
+		set := func(at fabric.RouterID, outputs []output) {
+			port := fabric.NoPort
+			if len(outputs) > 0 {
+				port = t.portFor(at, outputs[0], dst)
+			}
+			for offset := range fabric.Address(host.Addresses()) {
+				tables.SetPort(at, host.Address+offset, port)
+			}
+		}
+		// More specific rows overwrite the others, in the order that outputs keeps.
+		places := placesOf(f, dst)
+		for _, dest := range slices.Backward(places[:]) {
+			for _, row := range t.byDest[t.number(dest)].rows {
+				set(row.router, row.outputs)
+			}
+			if dest == everywhere {
+				set(host.Router, deliver)
 			}
 		}
 	}
