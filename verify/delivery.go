@@ -207,13 +207,13 @@ func (d *delivery) follow(j *journeys, s int32, circles bool) ending {
 	return ends[s]
 }
 
-// A routing that has lost so many paths, at so many entries, is followed no
-// further. The verdict is known by then, and the full count could take hours.
+// A routing that has lost so many paths, which are most of them or at so many entries,
+// is followed no further. The verdict is known, and the full count could take hours.
 const enoughLost, enoughFaults = 1 << 24, 1 << 20
 
 // maxOpenFaults bounds the memory of faults that cannot be closed on the way.
 const maxOpenFaults = 1 << 22
 
 func (d *delivery) hopeless() bool {
-	return d.undelivered > enoughLost && d.faults.count > enoughFaults || len(d.faults.open) > maxOpenFaults
+	return d.undelivered > enoughLost && (2*d.undelivered > d.paths || d.faults.count > enoughFaults) || len(d.faults.open) > maxOpenFaults
 }
