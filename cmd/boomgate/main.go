@@ -11,17 +11,13 @@
 package main
 
 import (
-	"context"
 	"os"
-	"os/signal"
-	"syscall"
 
+	"github.com/boomgate/boomgate/cmd/internal/memcap"
 	_ "github.com/boomgate/boomgate/cmd/internal/quiet"
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	// The first interrupt lets the work wind down; a second one ends it at once.
-	context.AfterFunc(ctx, stop)
-	os.Exit(int(run(ctx, os.Args[1:])))
+	memcap.Heed()
+	os.Exit(int(run(interruptible(), os.Args[1:])))
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"io"
 	"strings"
@@ -42,11 +43,11 @@ format. "sim --trace" replays such a file; "sim --workload" needs none.
 			return err
 		}
 		s.Pattern = trace.Pattern(strings.ToLower(args[0]))
-		t, err := trace.Generate(s)
+		t, err := untilInterrupt(cmd.Context(), func() (*trace.Trace, error) { return trace.Generate(s) })
 		if err != nil {
 			return err
 		}
-		if err := safefile.Write(cmd.Context(), *path, func(w io.Writer) error { return trace.Write(w, t) }); err != nil {
+		if err := writeTrace(cmd.Context(), *path, t); err != nil {
 			return err
 		}
 		messages, bytes := t.Messages()
@@ -56,4 +57,17 @@ format. "sim --trace" replays such a file; "sim --workload" needs none.
 		})
 	}
 	return cmd
+}
+
+func writeTrace(ctx context.Context, path string, t *trace.Trace) error {
+	write := func() (*trace.Trace, error) {
+		return t, safefile.Write(ctx, path, func(w io.Writer) error { return trace.Write(w, t) })
+	}
+	if path != safefile.Stdout {
+		_, err := write()
+		return err
+	}
+	// A pipe that nobody reads blocks for ever, and has no draft to remove.
+	_, err := untilInterrupt(ctx, write)
+	return err
 }
