@@ -40,6 +40,7 @@ A full mesh from "route" or --routing takes memh, sv and c too, on its own ports
 	outputFlags(cmd, &to, boomgate.Formats()...)
 	hardwareFlags(cmd, &to)
 	designFlags(cmd, &reading)
+	hide(cmd, "multicast", "multicast-sl") // no format holds multicast tables
 	flowControlFlag(cmd, &opt.FlowControl)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if err := to.prepare(a); err != nil {

@@ -63,12 +63,12 @@ were sampled or interrupted; else 0. 2 is bad input.`,
 	flags.IntVar(&c.opt.Routers, "dead-routers", 0, "`K` routers fail at a time, and their hosts take no part")
 	flags.BoolVar(&c.opt.Repair, "repair", false, "repair the tables in each case, as \"route --repair\" does")
 	c.opt.MaxCases = failures.DefaultMaxCases
-	flags.Var(countFlag{&c.opt.MaxCases}, "max-cases", "of more cases than this, try a sample of so many")
-	flags.Uint64Var(&c.opt.Seed, "seed", 1, "seed of that sample")
+	flags.Var(countFlag{&c.opt.MaxCases}, "max-cases", "try at most `N` cases, drawn at random if there are more")
+	flags.Uint64Var(&c.opt.Seed, "seed", 1, "seed of the sample that --max-cases draws")
 	shardFlags(cmd, &c.opt.Shard, &c.opt.Shards)
 	flags.IntVarP(&c.opt.Workers, "jobs", "j", 0, "cases at a time (default: one for each core)")
 	flags.StringVarP(&c.output, "output", "o", "", "save the results in this `FILE`, as JSON")
-	flags.BoolVar(&c.fresh, "fresh", false, "replace the -o file, and do not go on from it")
+	flags.BoolVar(&c.fresh, "fresh", false, "start anew, and do not resume from the results in the -o file")
 	cmd.AddCommand(newFailuresMerge(a))
 	return cmd
 }

@@ -113,14 +113,14 @@ func readFlags(cmd *cobra.Command, opt *boomgate.ReadOptions) {
 	listFlagOf(cmd, &opt.Subnets, "subnets", "Ethernet: keep the servers' subnets that lie within this `LIST` of prefixes")
 	choiceFlag(cmd, &opt.Settle, "settle", "Ethernet: compute the routes anew, by this model (default after a failure: shortest)", "shortest", "up-down")
 	flags.BoolVar(&opt.SwitchLIDs, "switch-lids", false, "InfiniBand: also cover traffic to and from the switches' own LIDs and aggregation nodes")
-	choiceFlag(cmd, &opt.AdaptiveRouting, "adaptive-routing", "InfiniBand: say that it is off, or cover every port that a rule allows", "off", "up-down", "min-hop")
+	choiceFlag(cmd, &opt.AdaptiveRouting, "adaptive-routing", "InfiniBand: say that adaptive routing is off, or cover every port that its rule allows", "off", "up-down", "min-hop")
 	listFlagOf(cmd, &opt.Roots, "roots", "the top `SWITCHES` of --adaptive-routing or --settle up-down (default: those furthest from the hosts)")
 	flags.BoolVar(&opt.Multicast, "multicast", false, "InfiniBand: also cover the multicast tables")
 	optionalInt(cmd, &opt.LMC, "lmc", "InfiniBand: the hosts' LMC is `N`, where the topology does not state it")
 	optionalInt(cmd, &opt.SL, "sl", "InfiniBand: paths that no file gives an SL use SL `N`")
 	optionalInt(cmd, &opt.MulticastSL, "multicast-sl", "InfiniBand: multicast uses SL `N`")
 	flags.IntSliceVar(&opt.SLToVL, "sl-to-vl", nil, "InfiniBand: every port maps SL 0, 1, … to these `LANES`; a short list repeats")
-	flags.BoolVar(&opt.IgnoreAbsent, "ignore-absent", false, "InfiniBand: ports that the tables name and the topology lacks are gone")
+	flags.BoolVar(&opt.IgnoreAbsent, "ignore-absent", false, "InfiniBand: take ports that the tables name and the topology lacks to be gone")
 }
 
 // optionalInt adds a flag for which 0 is not the same as leaving it out.

@@ -45,10 +45,11 @@ Exit status: 0 done, 1 deadlock or lost packets, 2 bad input, 3 --provoke found 
 	}
 	flags, addWorkload := addSimFlags(cmd, a), traceFlags(cmd, a)
 	cmd.Flags().BoolVar(&flags.Detail, "channels", false, "report the load and the buffer use of every channel")
-	provoke := cmd.Flags().Bool("provoke", false, "verify the files, and send the traffic of their cycle until it deadlocks")
+	provoke := cmd.Flags().Bool("provoke", false, "verify the network, and send the traffic of its dependency cycle until it deadlocks")
 	for _, name := range []string{"traffic", "matrix", "class", "load", "detour", "ofc"} {
 		cmd.MarkFlagsMutuallyExclusive("provoke", name)
 	}
+	groupSimFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		ctx := cmd.Context()
 		c, design, err := flags.resolve(ctx, paths)

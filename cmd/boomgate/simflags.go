@@ -34,31 +34,31 @@ type simFlags struct {
 func addSimFlags(cmd *cobra.Command, a *app) *simFlags {
 	flags := cmd.Flags()
 	s := &simFlags{Config: sim.Defaults(), app: a, changed: flags.Changed}
-	flags.IntVarP(&s.Routers, "routers", "n", 0, "routers in the full mesh")
+	flags.IntVarP(&s.Routers, "routers", "n", 0, "simulate a full mesh of this many routers")
 	hostsFlag(cmd, &s.Terminals)
 	flags.Lookup("hosts").Usage = fmt.Sprintf("`C` hosts on each router, also called --terminals (default: as many as routers, up to %d, for -n and tables; 1 for built-in names)", mostDefaultTerminals)
 	routingFlags(cmd, &s.reading)
-	flags.StringArrayVar(&s.tables, "table", nil, "a table, or any `FILE` or folder that \"verify\" reads; may be repeated")
-	choiceFlag(cmd, &s.OFC, "ofc", "opportunistic flow control", sim.Off, sim.Static, sim.Dynamic, sim.Leased)
-	choiceFlag(cmd, &s.Detour, "detour", "when a packet takes the detour that it drew", sim.Adaptive, sim.Always, sim.Paced, sim.Unpaced)
-	choiceFlag(cmd, &s.FlowControl, "flow-control", "wormhole by default, but cut-through under OFC and TERA", route.Wormhole, route.CutThrough, route.Bubble)
-	flags.StringVar((*string)(&s.Traffic), "traffic", string(s.Traffic), "a `PATTERN` from the list above")
+	flags.StringArrayVar(&s.tables, "table", nil, "simulate a route table, or any `FILE` or folder that \"verify\" reads; may be repeated")
+	choiceFlag(cmd, &s.OFC, "ofc", "opportunistic flow control, which opens illegal detours when buffer space is reserved for them", sim.Off, sim.Static, sim.Dynamic, sim.Leased)
+	choiceFlag(cmd, &s.Detour, "detour", "when a packet takes its randomly drawn detour instead of the direct link", sim.Adaptive, sim.Always, sim.Paced, sim.Unpaced)
+	choiceFlag(cmd, &s.FlowControl, "flow-control", "how packets claim buffers (default: wormhole, but cut-through under OFC and TERA)", route.Wormhole, route.CutThrough, route.Bubble)
+	flags.StringVar((*string)(&s.Traffic), "traffic", string(s.Traffic), "the traffic `PATTERN`, such as uniform, next-router or worst")
 	inputFlag(cmd, &s.matrix, "matrix", "take the traffic from the matrix in this `FILE`")
 	flags.Var(classFlag{&s.Classes}, "class", "add a traffic class on lanes of its own; may be repeated")
 	flags.Float64Var(&s.Load, "load", s.Load, "flits that each terminal creates a cycle, from 0 to 1")
 	flags.IntVar(&s.Packet, "packet", s.Packet, "flits in a packet")
 	flags.IntVar(&s.Buffer, "buffer", s.Buffer, "flits of buffer behind each lane")
-	flags.IntVar(&s.LinkLatency, "link-latency", s.LinkLatency, "cycles between routers, where the files state none")
-	flags.Var(countFlag{&s.GlobalLatency}, "global-latency", "cycles between the groups of a Dragonfly (default: as --link-latency)")
+	flags.IntVar(&s.LinkLatency, "link-latency", s.LinkLatency, "cycles that a flit takes between routers, where the files state no latency")
+	flags.Var(countFlag{&s.GlobalLatency}, "global-latency", "cycles that a flit takes between the groups of a Dragonfly (default: as --link-latency)")
 	flags.BoolVar(&s.SharedBuffer, "shared-buffer", false, "the lanes of a channel share one buffer of --buffer flits")
 	flags.BoolFunc("one-packet", "a buffer takes a packet only when it is empty (default: if the routing's proof needs that)", func(text string) error {
 		on, err := strconv.ParseBool(text)
 		s.OnePacket = &on
 		return err
 	})
-	flags.IntVar(&s.Warmup, "warmup", s.Warmup, "cycles before measuring")
-	flags.IntVar(&s.Cycles, "cycles", s.Cycles, "cycles measured")
-	flags.Uint64Var(&s.Seed, "seed", s.Seed, "seed of the traffic and of the routers' draws")
+	flags.IntVar(&s.Warmup, "warmup", s.Warmup, "cycles to run before measuring starts")
+	flags.IntVar(&s.Cycles, "cycles", s.Cycles, "cycles to measure, after the warm-up")
+	flags.Uint64Var(&s.Seed, "seed", s.Seed, "seed of the traffic and of the routers' random choices")
 	readFlags(cmd, &s.reading)
 	return s
 }

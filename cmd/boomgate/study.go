@@ -36,7 +36,7 @@ all cores, and goes on from the folder's results after an interrupt.`,
 	flags.StringVarP(&opt.Folder, "output", "o", "study", "the `FOLDER` for the results and the plots")
 	flags.IntSliceVarP(&opt.Routers, "routers", "n", nil, "only the mesh of 8 routers, or only that of 32 with the rivals")
 	flags.BoolVar(&opt.Quick, "quick", false, "a few short runs on 8 routers, which show the files and prove little")
-	flags.BoolVar(&opt.Fresh, "fresh", false, "replace the folder's results, and do not go on from them")
+	flags.BoolVar(&opt.Fresh, "fresh", false, "start anew, and do not resume from the results in the -o folder")
 	flags.BoolVar(&opt.PNG, "png", false, "draw PNG in place of SVG")
 	jobsFlag(cmd, &opt.Workers)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

@@ -47,7 +47,8 @@ Exit status: 0 done, 1 a run deadlocked or lost packets, 2 bad input, 3 interrup
 	var opt sweep.Options
 	shardFlags(cmd, &opt.Shard, &opt.Shards)
 	jobsFlag(cmd, &opt.Workers)
-	cmd.Flags().BoolVar(&out.file.Fresh, "fresh", false, "replace the -o file, and do not go on from it")
+	cmd.Flags().BoolVar(&out.file.Fresh, "fresh", false, "start anew, and do not resume from the results in the -o file")
+	groupSimFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if err := out.prepare(a); err != nil {
 			return err
@@ -143,10 +144,10 @@ type sweepOutputs struct {
 func addSweepOutputs(cmd *cobra.Command) *sweepOutputs {
 	out, figure := new(sweepOutputs), new(string)
 	cmd.Flags().StringVarP(&out.file.Path, "output", "o", "", "write the results to this `FILE`, as JSON or CSV; - is standard output")
-	choiceFlag(cmd, &out.file.Format, "format", "that file's format, if its name does not tell", sweepfile.JSON, sweepfile.CSV)
+	choiceFlag(cmd, &out.file.Format, "format", "the format of the -o file, if its name does not tell", sweepfile.JSON, sweepfile.CSV)
 	cmd.Flags().StringVar(&out.plot, "plot", "", "draw the curves in this `FILE`, which ends in .svg or .png")
-	choiceFlag(cmd, &out.view.X, "x", "the plot's horizontal axis", report.XNames()...)
-	choiceFlag(cmd, figure, "y", "the figures to plot", sweep.FigureNames()...)
+	choiceFlag(cmd, &out.view.X, "x", "the horizontal axis of --plot", report.XNames()...)
+	choiceFlag(cmd, figure, "y", "the figures that --plot draws", sweep.FigureNames()...)
 	listed(cmd, "y", figure, &out.view.Y, "")
 	return out
 }

@@ -65,7 +65,7 @@ func (f listFlag[T]) Set(text string) error {
 type shardFlag struct{ shard, shards *int }
 
 func shardFlags(cmd *cobra.Command, shard, shards *int) {
-	cmd.Flags().Var(shardFlag{shard, shards}, "shard", "run only the I-th of N shares, from 1/N to N/N")
+	cmd.Flags().Var(shardFlag{shard, shards}, "shard", "split the work into N shares and run only the I-th, from 1/N to N/N")
 }
 
 func (shardFlag) String() string { return "" }
@@ -111,11 +111,11 @@ func addSweepFlags(cmd *cobra.Command, a *app) *sweepFlags {
 	listed(cmd, "seed", &one.Seed, &s.Seeds, "1")
 	listed(cmd, "load", &one.Load, &s.Loads, "0.1")
 	flags.Lookup("load").DefValue = defaultLoads
-	flags.Lookup("traffic").Usage = "patterns from the list in \"sim --help\""
+	flags.Lookup("traffic").Usage = "traffic patterns, from the list in \"sim --help\""
 	flags.Lookup("table").Usage = "a table, or a `FILE` or folder with a whole fabric; repeat it to compare several"
-	flags.IntVar(&s.seeds, "seeds", 1, "run so many seeds from --seed on; two or more give confidence intervals")
+	flags.IntVar(&s.seeds, "seeds", 1, "run `N` seeds, counting up from --seed; two or more give confidence intervals")
 	flags.BoolVar(&s.saturation, "saturation", false, "find each curve's saturation point (default: when there are several loads)")
-	flags.Float64Var(&s.Precision, "precision", 0.01, "find it to within so much load")
+	flags.Float64Var(&s.Precision, "precision", 0.01, "find each saturation point to within this much load")
 	return s
 }
 
@@ -136,7 +136,7 @@ func (s *sweepFlags) plan(cmd *cobra.Command, paths []string) (_ *sweep.Plan, er
 	if err := s.readFiles(ctx, paths); err != nil {
 		return nil, err
 	}
-	return boomgate.PlanSweep(ctx, s.SweepOptions)
+	return untilInterrupt(ctx, func() (*sweep.Plan, error) { return boomgate.PlanSweep(ctx, s.SweepOptions) })
 }
 
 func (s *sweepFlags) addDefaults(cmd *cobra.Command) (err error) {

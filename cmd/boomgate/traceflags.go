@@ -30,7 +30,7 @@ func addWorkloadFlags(cmd *cobra.Command, a *app) *workloadFlags {
 	syntheticFlags(cmd, &w.Synthetic, "ranks of the synthetic application (default: one for each terminal)")
 	flags.IntVar(&w.Machine.FlitBytes, "flit-bytes", w.Machine.FlitBytes, "bytes of a message that one flit carries")
 	flags.Float64Var(&w.Machine.CycleNanos, "cycle-ns", w.Machine.CycleNanos, "nanoseconds of a trace that one cycle lasts")
-	flags.Int64Var(&w.Machine.EagerBytes, "eager-bytes", w.Machine.EagerBytes, "a longer message's send waits until it is received")
+	flags.Int64Var(&w.Machine.EagerBytes, "eager-bytes", w.Machine.EagerBytes, "the send of a message with more bytes than this waits until it is received")
 	choiceFlag(cmd, &w.Machine.Placement, "placement", "how ranks are put on terminals", trace.Packed, trace.Spread, trace.Random)
 	return w
 }
@@ -88,7 +88,7 @@ func traceFlags(cmd *cobra.Command, a *app) func(context.Context, *sim.Config) (
 		if application == nil || err != nil {
 			return "", err
 		}
-		t, err := application.TraceFor(*c)
+		t, err := untilInterrupt(ctx, func() (*trace.Trace, error) { return application.TraceFor(*c) })
 		if err != nil {
 			return "", err
 		}
