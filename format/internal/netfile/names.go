@@ -133,7 +133,7 @@ func (n *names) steps(field string) ([]step, error) {
 	}
 	separates := func(r rune) bool { return r == '|' }
 	if !strings.Contains(field, "|") {
-		field = strings.NewReplacer("->", " ", "→", " ").Replace(field)
+		field = strings.ReplaceAll(strings.ReplaceAll(field, "->", " "), "→", " ")
 		separates = func(r rune) bool { return unicode.IsSpace(r) || r == ',' || r == ';' }
 	}
 	var steps []step

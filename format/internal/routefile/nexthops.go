@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -141,7 +142,17 @@ func WriteNextHops(w io.Writer, r route.Routing) error {
 	for i, outputs := range t.Choices {
 		choices[i] = outputsText(outputs, t.LaneCount > 1)
 	}
+	_, isTables := r.(*route.Forwarding)
 	for dst, destination := range l.hosts {
+		// Hosts that are routed alike share rows under their router's name. Tables keep a row for each entry.
+		router := t.Network.Terminals()[dst].Router
+		if hosts := t.Network.Attached(router); !isTables && len(hosts) > 1 && !slices.ContainsFunc(hosts, func(other fabric.TerminalID) bool {
+			return !maps.Equal(t.Destinations[other].Rules, t.Destinations[dst].Rules)
+		}) {
+			if destination = l.routers[router]; int(hosts[0]) != dst {
+				continue
+			}
+		}
 		for _, list := range t.Destinations[dst].Rules {
 			for _, rule := range t.Rules[list] {
 				if err := out.Write(append([]string{l.routers[rule.Router], destination, input(rule.Port), input(rule.Lane), choices[rule.Choice]}, rest...)); err != nil {
