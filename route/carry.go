@@ -86,12 +86,13 @@ func (t *Table) carried(part *fabric.Fabric) (left *Table, err error) {
 			return buf
 		})
 	} else {
-		ranks, numbering := slices.Clone(t.numbering.Ranks()), t.numbering
+		ranks := slices.Clone(t.numbering.Ranks())
 		for link := range ranks {
 			if direct[link] == fabric.NoChannel {
 				ranks[link] = mesh.Absent
 			}
 		}
+		var numbering *mesh.Numbering
 		if numbering, err = mesh.NewNumbering(n, ranks); err == nil {
 			left, err = FromNumbering(numbering, failed)
 		}
