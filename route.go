@@ -134,7 +134,7 @@ type routeJob struct {
 	opt    RouteOptions
 	input  *format.Contents
 	fabric *fabric.Fabric // less the failed cables
-	demand forwarding.Demand
+	demand *forwarding.Demand
 	unit   float64 // of the demand, in the weights of a matrix
 }
 

@@ -35,7 +35,7 @@ type Request struct {
 	Internal bool
 	Seed     uint64
 	// Demand is the traffic that balanced and updown spread.
-	Demand forwarding.Demand
+	Demand *forwarding.Demand
 }
 
 // Entry is a routing by name.

@@ -23,7 +23,7 @@ type Options struct {
 	Internal bool
 	Seed     uint64
 	// Demand, if set, is the traffic whose load is lowered. The tables serve all pairs either way.
-	Demand Demand
+	Demand *Demand
 	// Quick takes the better of up*/down* and dimension order, with no search for ranks.
 	Quick bool
 }

@@ -7,28 +7,38 @@ import (
 	"github.com/boomgate/boomgate/route"
 )
 
-// Demand is the traffic that loads count: by destination address, what the hosts of each
-// router send to it. An address may have no row. Without a Demand, every host sends 1 to every address.
-type Demand map[fabric.Address][]int64
+// Demand is the traffic that loads count: what the hosts of each router send to
+// each address. Without a Demand, every host sends 1 to every address.
+type Demand struct{ rows map[fabric.Address][]int64 }
+
+func newDemand() *Demand { return &Demand{map[fabric.Address][]int64{}} }
+
+// to is by router. It is nil if nothing is sent to the address.
+func (d *Demand) to(a fabric.Address) []int64 {
+	if d == nil {
+		return nil
+	}
+	return d.rows[a]
+}
 
 // add sends an amount to each address of dst.
-func (d Demand) add(f *fabric.Fabric, src, dst fabric.TerminalID, amount int64) {
+func (d *Demand) add(f *fabric.Fabric, src, dst fabric.TerminalID, amount int64) {
 	to := f.Terminals()[dst]
 	for a := to.Address; a < to.Address+fabric.Address(to.Addresses()); a++ {
-		if d[a] == nil {
-			d[a] = make([]int64, len(f.Routers()))
+		if d.rows[a] == nil {
+			d.rows[a] = make([]int64, len(f.Routers()))
 		}
-		d[a][f.Terminals()[src].Router] += amount
+		d.rows[a][f.Terminals()[src].Router] += amount
 	}
 }
 
 // DemandOf counts one path for each packet that r sends or that another causes. The packets must be those of tables.
-func DemandOf(r route.Routing) Demand {
+func DemandOf(r route.Routing) *Demand {
 	type packet struct {
 		src fabric.TerminalID
 		route.Header
 	}
-	f, d, causes := r.Fabric(), Demand{}, route.CausesOf(r)
+	f, d, causes := r.Fabric(), newDemand(), route.CausesOf(r)
 	seen := map[packet]bool{}
 	var send func(src fabric.TerminalID, headers []route.Header)
 	send = func(src fabric.TerminalID, headers []route.Header) {
@@ -52,7 +62,7 @@ func DemandOf(r route.Routing) Demand {
 		}
 	}
 	// Each packet went to every address of its destination, and there was one for each.
-	for a, row := range d {
+	for a, row := range d.rows {
 		for r := range row {
 			row[r] = share(row[r], int64(f.Terminals()[f.Owner(a)].Addresses()))
 		}
@@ -68,7 +78,7 @@ type Flow struct {
 
 // Weighted is the Demand of some flows, with the weight that 1 stands for there.
 // Weights are rounded down to about nine digits of their sum.
-func Weighted(f *fabric.Fabric, flows []Flow) (d Demand, unit float64) {
+func Weighted(f *fabric.Fabric, flows []Flow) (d *Demand, unit float64) {
 	var total float64
 	for _, flow := range flows {
 		total += flow.Weight
@@ -90,7 +100,7 @@ func Weighted(f *fabric.Fabric, flows []Flow) (d Demand, unit float64) {
 			common, rest = rest, common%rest
 		}
 	}
-	if d = (Demand{}); common == 0 || f.IsWide() {
+	if d = newDemand(); common == 0 || f.IsWide() {
 		common = 1 // a share of a wide cable is no whole number
 	}
 	for _, flow := range flows {
@@ -100,13 +110,13 @@ func Weighted(f *fabric.Fabric, flows []Flow) (d Demand, unit float64) {
 }
 
 // ByRouter lists, in order, the source router, the destination router and the amount of all traffic between two routers.
-func (d Demand) ByRouter(f *fabric.Fabric) [][3]int64 {
+func (d *Demand) ByRouter(f *fabric.Fabric) [][3]int64 {
 	rows := [][3]int64{}
 	for dst := range fabric.RouterID(len(f.Routers())) {
 		sent := make([]int64, len(f.Routers()))
 		for _, id := range f.Attached(dst) {
 			for t, i := f.Terminals()[id], 0; i < t.Addresses(); i++ {
-				for src, amount := range d[t.Address+fabric.Address(i)] {
+				for src, amount := range d.rows[t.Address+fabric.Address(i)] {
 					sent[src] += amount
 				}
 			}

@@ -39,7 +39,7 @@ func Measure(tables *route.Forwarding) (Figures, error) {
 }
 
 // Assess is Measure for some traffic.
-func Assess(ctx context.Context, tables *route.Forwarding, demand Demand) (Assessment, error) {
+func Assess(ctx context.Context, tables *route.Forwarding, demand *Demand) (Assessment, error) {
 	n, err := newNetwork(tables.Fabric(), tables.Internal, 1, demand)
 	if err != nil {
 		return Assessment{}, err

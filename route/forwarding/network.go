@@ -41,7 +41,7 @@ type network struct {
 	into     [][]int32 // the channels that enter a router
 	senders  []int64   // by router
 	targets  []target  // router by router
-	demand   Demand
+	demand   *Demand
 	// The turn from channel a onto channel b has the number turnBase[a]+b.
 	turnBase []int
 	turns    int
@@ -56,7 +56,7 @@ type target struct {
 	sent     []int64 // by router
 }
 
-func newNetwork(f *fabric.Fabric, internal bool, lanes int, demand Demand) (*network, error) {
+func newNetwork(f *fabric.Fabric, internal bool, lanes int, demand *Demand) (*network, error) {
 	routers := len(f.Routers())
 	if routers*f.Addresses() > MaxEntries {
 		return nil, fmt.Errorf("%d routers with %d addresses need more than the limit of %d table entries", routers, f.Addresses(), MaxEntries)
@@ -77,7 +77,7 @@ func newNetwork(f *fabric.Fabric, internal bool, lanes int, demand Demand) (*net
 			}
 			for a := t.Address; a < t.Address+fabric.Address(t.Addresses()); a++ {
 				sent := silence
-				if row := demand[a]; row != nil && len(row) != routers {
+				if row := demand.to(a); row != nil && len(row) != routers {
 					return nil, fmt.Errorf("the demand for address %d is from %d routers, and there are %d", a, len(row), routers)
 				} else if takesPart && row != nil {
 					sent = row

@@ -106,7 +106,7 @@ func TestTheCheckerConfirmsEveryFloor(t *testing.T) {
 	for seed := range uint64(40) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		f := oddFabric(random)
-		var demand forwarding.Demand
+		var demand *forwarding.Demand
 		if hosts := len(f.Hosts()); seed%2 == 0 {
 			demand, _ = forwarding.Weighted(f, []forwarding.Flow{{Dst: 1, Weight: 2.5}, {Src: fabric.TerminalID(random.IntN(hosts)), Dst: fabric.TerminalID(random.IntN(hosts)), Weight: 7}})
 		}
