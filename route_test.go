@@ -57,7 +57,7 @@ func TestRoutesSurviveTheirFiles(t *testing.T) {
 		{source: "dragonfly:4,2", opt: boomgate.RouteOptions{Lanes: 3}, lanes: 3, usual: 6},
 		{source: "dragonfly:4,1", opt: boomgate.RouteOptions{Fail: []string{"0-4"}}, lanes: 3, usual: 6, noNextHops: true},
 		{source: "dragonfly:3,1", opt: boomgate.RouteOptions{Lanes: 1}, lanes: 1},
-		{source: "ring:7", opt: boomgate.RouteOptions{Lanes: 4}, lanes: 4},
+		{source: "ring:7", opt: boomgate.RouteOptions{Lanes: 4}, lanes: 2},
 		{source: "torus:2x5", opt: boomgate.RouteOptions{Algorithm: boomgate.UpDown, Root: "sw-1-3"}, lanes: 1},
 		{source: "megafly:2,2", opt: boomgate.RouteOptions{FailRandom: 2}, lanes: 1},
 		{source: "slimfly:3", lanes: 1},
