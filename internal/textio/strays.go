@@ -35,8 +35,11 @@ func (r *Rows) countKnown(words []string) (known int) {
 func (r *Rows) checkTitle() error {
 	for _, line := range r.above {
 		fields, _ := cut(line.text, r.separator)
-		isRow := r.separator != ' ' && len(fields) == len(r.header) && len(fields) > 1 && !strings.Contains(line.text, ", ") &&
-			len(strings.Fields(fields[0])) == 1 && len(strings.Fields(fields[1])) == 1
+		// The table may start in a later column than the first.
+		first := slices.Min(slices.DeleteFunc(slices.Clone(r.place), func(at int) bool { return at < 0 }))
+		isRow := r.separator != ' ' && len(fields) == len(r.header) && !strings.Contains(line.text, ", ") && slices.ContainsFunc([]int{0, first}, func(at int) bool {
+			return len(fields) > at+1 && len(strings.Fields(fields[at])) == 1 && len(strings.Fields(fields[at+1])) == 1
+		})
 		for _, cells := range [][]string{fields, anyWords(line.text)} {
 			isRow = isRow || len(cells) > 1 && (r.countKnown(cells[:2]) == 2 || len(cells) == len(r.header) && r.countKnown(cells) >= len(cells)-1)
 		}
