@@ -40,6 +40,9 @@ func (r *Rows) checkTitle() error {
 		isRow := r.separator != ' ' && len(fields) == len(r.header) && !strings.Contains(line.text, ", ") && slices.ContainsFunc([]int{0, first}, func(at int) bool {
 			return len(fields) > at+1 && len(strings.Fields(fields[at])) == 1 && len(strings.Fields(fields[at+1])) == 1
 		})
+		if len(r.place) > 1 && min(r.place[0], r.place[1]) >= 0 && max(r.place[0], r.place[1]) < len(fields) {
+			isRow = isRow || r.Known(fields[r.place[0]]) && r.Known(fields[r.place[1]])
+		}
 		for _, cells := range [][]string{fields, anyWords(line.text)} {
 			isRow = isRow || len(cells) > 1 && (r.countKnown(cells[:2]) == 2 || len(cells) == len(r.header) && r.countKnown(cells) >= len(cells)-1)
 		}
@@ -99,12 +102,13 @@ func (r *Rows) checkStrays() error {
 			r.indices[strings.Clone(field)] = true
 		case r.header[at] == "":
 			err = fmt.Errorf("%.40q stands in column %d, which has no name; name it, or call it note. The items of a list are separated by spaces", field, at+1)
-		case at >= placed && r.isList(at-1) && !strings.Contains(r.Text(), `"`+field):
+		case r.isList(at-1) && !strings.Contains(r.Text(), `"`+field):
 			words := anyWords(field)
 			if r.separator == ' ' {
 				words = words[:min(len(words), 1)]
 			}
-			if len(words) > 0 && r.countKnown(words) == len(words) {
+			// Standing right under its heading, it is a note unless nothing else is in it.
+			if len(words) > 0 && r.countKnown(words) == len(words) && (at >= placed || r.countKnown(anyWords(field)) == len(anyWords(field))) {
 				err = fmt.Errorf("%.40q could be a note, or more of %s; put quotes around the list or the note", field, r.header[at-1])
 			}
 		}
