@@ -274,7 +274,7 @@ func (j *routeJob) compute(ctx context.Context) (route.Routing, error) {
 		j.Algorithm = Meshes
 	}
 	j.Algorithm = cmp.Or(j.Algorithm, Balanced)
-	request := j.request()
+	request := catalog.Request{Fabric: j.fabric, Shape: j.input.Shape, Lanes: j.opt.Lanes, Root: j.opt.Root, Internal: j.opt.Reading.SwitchLIDs, Seed: j.opt.Seed, Demand: j.demand}
 	routing, err := catalog.Build(ctx, string(j.Algorithm), request)
 	if _, unfit := errors.AsType[catalog.Unfit](err); !unfit {
 		return routing, err
@@ -283,10 +283,6 @@ func (j *routeJob) compute(ctx context.Context) (route.Routing, error) {
 	}
 	j.Algorithm, j.Notes = Balanced, append(j.Notes, fmt.Sprintf("%v, so these are destination-based tables", err))
 	return catalog.Build(ctx, string(Balanced), request)
-}
-
-func (j *routeJob) request() catalog.Request {
-	return catalog.Request{Fabric: j.fabric, Shape: j.input.Shape, Lanes: j.opt.Lanes, Root: j.opt.Root, Internal: j.opt.Reading.SwitchLIDs, Seed: j.opt.Seed, Demand: j.demand}
 }
 
 // checkFormat spares the user a search whose result could not be written.

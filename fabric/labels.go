@@ -1,5 +1,10 @@
 package fabric
 
+import (
+	"cmp"
+	"strconv"
+)
+
 // Labels are the words of a fabric whose operators know ports by name.
 type Labels struct {
 	// Ports has the name of each port, by router.
@@ -21,6 +26,11 @@ func (f *Fabric) PortName(r RouterID, p Port) string {
 		return ""
 	}
 	return f.labels.Ports[r][p]
+}
+
+// PortText is a port's name, or else its number.
+func (f *Fabric) PortText(r RouterID, p Port) string {
+	return cmp.Or(f.PortName(r, p), strconv.Itoa(int(p)))
 }
 
 // Switches counts the routers that are real. They come first.

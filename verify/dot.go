@@ -2,7 +2,6 @@ package verify
 
 import (
 	"bufio"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -43,7 +42,7 @@ func bufferDrawing(routing route.Routing, g cdg.Graph) drawing {
 			return fmt.Sprintf("%s, lane %d", nameAfter(f, hop), hop.Lane)
 		}
 		c := f.Channels()[hop.Channel]
-		return fmt.Sprintf("%s → %s, port %s lane %d", f.Routers()[c.From].Name, nameAfter(f, hop), cmp.Or(f.PortName(c.From, c.FromPort), fmt.Sprint(c.FromPort)), hop.Lane)
+		return fmt.Sprintf("%s → %s, port %s lane %d", f.Routers()[c.From].Name, nameAfter(f, hop), f.PortText(c.From, c.FromPort), hop.Lane)
 	}
 	return drawing{g, label, func(s Step) int { return int(s.Packet.Path[len(s.Packet.Path)-1]) }}
 }

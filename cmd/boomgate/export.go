@@ -21,14 +21,15 @@ func newExport(a *app) *cobra.Command {
   format   a full-mesh table, with its OFC plan     routes on a network
   json     the table file                           the routes file
   csv      the route list, which has no plan        next hops
-  memh     a $readmemh image; with -o FOLDER/,      likewise, with no OFC plan
+  memh     a $readmemh image; with -o FOLDER/,      likewise
            one for each router
-  sv       a SystemVerilog module and test bench    a module, with no OFC plan
-  c        a C header                               likewise, with no OFC plan
+  sv       a SystemVerilog module and test bench    a module
+  c        a C header                               likewise
   opensm                                            tables for OpenSM's file engine
   dot      its topology                             the topology of the next hops
 
-A full mesh from "route" or --routing takes memh, sv and c too, on its own ports.
+A full mesh from "route" or --routing keeps its own ports. For a larger network,
+memh, sv and c hold leased credits, but no static OFC plan.
 
 "verify" reads images back, and finds a flipped bit that closes a cycle.`,
 		Example: `  boomgate export table.json --format memh -o table.memh

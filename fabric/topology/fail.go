@@ -1,7 +1,6 @@
 package topology
 
 import (
-	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -61,7 +60,7 @@ func cablesCalled(f *fabric.Fabric, name string) (found []fabric.ChannelID) {
 func channelsAt(f *fabric.Fabric, router, port string) (found []fabric.ChannelID) {
 	for _, r := range routersCalled(f, router) {
 		for c, end := f.Out(r); c < end; c++ {
-			if port == "*" || strings.TrimSpace(port) == portWord(f, r, f.Channels()[c].FromPort) {
+			if port == "*" || strings.TrimSpace(port) == f.PortText(r, f.Channels()[c].FromPort) {
 				found = append(found, c)
 			}
 		}
@@ -119,7 +118,7 @@ func Word(f *fabric.Fabric, d fabric.Damage) string {
 		c, _ := f.AtPort(o.Router, o.Port)
 		words = []string{names(o.Router)[0] + "-" + names(f.Channels()[c].To)[0]}
 		for _, name := range names(o.Router) {
-			words = append(words, name+"@"+portWord(f, o.Router, o.Port))
+			words = append(words, name+"@"+f.PortText(o.Router, o.Port))
 		}
 	}
 	for _, word := range words {
@@ -149,12 +148,7 @@ func portName(f *fabric.Fabric, c fabric.ChannelID) string {
 	if guid := f.Routers()[channel.From].GUID; guid != 0 {
 		return fmt.Sprintf("0x%016x@%d", guid, channel.FromPort)
 	}
-	return f.Routers()[channel.From].Name + "@" + portWord(f, channel.From, channel.FromPort)
-}
-
-// portWord is a port's name, or else its number.
-func portWord(f *fabric.Fabric, r fabric.RouterID, p fabric.Port) string {
-	return cmp.Or(f.PortName(r, p), strconv.Itoa(int(p)))
+	return f.Routers()[channel.From].Name + "@" + f.PortText(channel.From, channel.FromPort)
 }
 
 // RandomCables picks a channel of each of count cables that can fail together

@@ -43,21 +43,26 @@ const (
 
 const lead = `^(?:\s*(?:#.*|` + promptPattern + `)\n)*\s*`
 
-var signs = []struct {
+type sign struct {
 	kind  Kind
 	start *regexp.Regexp
-}{
-	{Neighbours, regexp.MustCompile(`^\s*\{\s*"lldp"\s*:`)},
-	{JSONLinks, regexp.MustCompile(`^\s*\[\s*(?:\{\s*\}\s*,\s*)*\{[^{}]*"ifindex"\s*:`)},
-	{JSONRoutes, regexp.MustCompile(`^\s*(?:\[\s*\]\s*)*\[\s*\{(?s:.*)"dst"\s*:\s*"(?:default|[0-9a-f]*[.:])`)},
-	{Links, regexp.MustCompile(lead + `\d+: \S+: <`)},
-	{Routes, regexp.MustCompile(lead + `(?:(?:` + typePattern + `)[ \t]+` + prefixPattern + `\s|` + prefixPattern + `[ \t]+(?:via|dev|proto|nhid|metric|from|tos|encap|table)\s)`)},
 }
+
+// signs are compiled on first use, which spares the commands that read no files.
+var signs = sync.OnceValue(func() []sign {
+	return []sign{
+		{Neighbours, regexp.MustCompile(`^\s*\{\s*"lldp"\s*:`)},
+		{JSONLinks, regexp.MustCompile(`^\s*\[\s*(?:\{\s*\}\s*,\s*)*\{[^{}]*"ifindex"\s*:`)},
+		{JSONRoutes, regexp.MustCompile(`^\s*(?:\[\s*\]\s*)*\[\s*\{(?s:.*)"dst"\s*:\s*"(?:default|[0-9a-f]*[.:])`)},
+		{Links, regexp.MustCompile(lead + `\d+: \S+: <`)},
+		{Routes, regexp.MustCompile(lead + `(?:(?:` + typePattern + `)[ \t]+` + prefixPattern + `\s|` + prefixPattern + `[ \t]+(?:via|dev|proto|nhid|metric|from|tos|encap|table)\s)`)},
+	}
+})
 
 // Recognize tells the kind of a file from its start. It is "" for any other file.
 func Recognize(head []byte) Kind {
 	head = uncoloured(head[:min(len(head), 4096)])
-	for _, sign := range signs {
+	for _, sign := range signs() {
 		if sign.start.Match(head) {
 			return sign.kind
 		}
