@@ -43,3 +43,32 @@ func CausesOf(r Routing) func(buf []Header, h Header) []Header {
 	}
 	return nil
 }
+
+// Batch is some of the packets that an arrival causes.
+type Batch struct {
+	// Number, unless 0, is the same wherever the same host sends the same Headers.
+	Number  int32
+	Headers []Header
+}
+
+// Batched is a Chained routing in which many arrivals cause the same packets, as when every request
+// may cause a snoop to every host. Whoever has seen a batch leave a queue need not go through it again.
+type Batched interface {
+	Chained
+	// Batches appends the Causes of a packet, in their order. Their Headers must not be written to.
+	Batches(buf []Batch, h Header) []Batch
+}
+
+// BatchesOf is CausesOf in batches.
+func BatchesOf(r Routing) func(buf []Batch, h Header) []Batch {
+	if batched, ok := r.(Batched); ok {
+		return batched.Batches
+	}
+	causes := CausesOf(r)
+	if causes == nil {
+		return nil
+	}
+	return func(buf []Batch, h Header) []Batch {
+		return append(buf, Batch{Headers: causes(nil, h)})
+	}
+}

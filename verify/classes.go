@@ -59,6 +59,12 @@ func (r *Result) suggestClasses(ctx context.Context, routing route.Chained, flow
 		return ctx.Err()
 	}
 	c.assign(0, nil)
+	// The routing's own classes need no further proof.
+	own := classesOf(messages)
+	keepsOwn := r.Verdict == DeadlockFree && slices.Max(own)+1 == c.fewest
+	if keepsOwn {
+		c.best = own
+	}
 	classes := &Classes{Groups: make([][]string, c.fewest), Fewest: c.work <= classWork}
 	for m, class := range c.best {
 		classes.Groups[class] = append(classes.Groups[class], messages[m].Name)
@@ -66,11 +72,27 @@ func (r *Result) suggestClasses(ctx context.Context, routing route.Chained, flow
 	if c.fewest*c.each > fabric.MaxLanes {
 		return ctx.Err()
 	}
+	if keepsOwn {
+		r.Classes = classes
+		return ctx.Err()
+	}
 	trial, err := Routing(ctx, routing.WithClasses(c.best), Options{FlowControl: flow})
 	if err == nil && trial.Verdict == DeadlockFree {
 		r.Classes = classes
 	}
 	return err
+}
+
+// classesOf numbers the class of each message, in the order of their first use.
+func classesOf(messages []route.Message) (class []int) {
+	var names []string
+	for _, m := range messages {
+		if !slices.Contains(names, m.Class) {
+			names = append(names, m.Class)
+		}
+		class = append(class, slices.Index(names, m.Class))
+	}
+	return class
 }
 
 // assign finds a class for message m and those after it. Sharing a class never helps, so a failure is final.

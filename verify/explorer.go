@@ -9,7 +9,6 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/route"
-	"github.com/boomgate/boomgate/verify/check"
 )
 
 // explorer unfolds a routing, one header at a time.
@@ -18,8 +17,8 @@ type explorer struct {
 	fabric  *fabric.Fabric
 	buffers route.Buffers
 	lanes   int
-	causes  func([]route.Header, route.Header) []route.Header // nil if terminals take whatever comes
-	opener  route.Opportunistic                               // nil unless illegal detours are followed too
+	causes  func([]route.Batch, route.Header) []route.Batch // nil if terminals take whatever comes
+	opener  route.Opportunistic                             // nil unless illegal detours are followed too
 	opened  [][2]route.Hop
 
 	stateOf []int32     // by buffer; 0 if not reached
@@ -37,7 +36,7 @@ type answer struct {
 }
 
 func newExplorer(r route.Routing) *explorer {
-	x := &explorer{routing: r, fabric: r.Fabric(), buffers: route.BuffersOf(r), lanes: r.Lanes(), causes: route.CausesOf(r)}
+	x := &explorer{routing: r, fabric: r.Fabric(), buffers: route.BuffersOf(r), lanes: r.Lanes(), causes: route.BatchesOf(r)}
 	x.stateOf, x.answers = make([]int32, x.buffers.Count()), make([]answer, len(x.fabric.Routers()))
 	_, x.current.chained = r.(route.Chained)
 	return x
@@ -51,7 +50,8 @@ func (x *explorer) each(ctx context.Context, visit func(*journeys)) error {
 
 // until is each, but ends once visit reports true.
 func (x *explorer) until(ctx context.Context, visit func(*journeys) (done bool)) error {
-	caused, done := &effects{explorer: x, known: map[effect]bool{}, due: senders{}}, false
+	caused := newEffects(x)
+	done := false
 	show := func(due senders) error {
 		for _, h := range due.headers() {
 			if done || ctx.Err() != nil {
@@ -125,42 +125,6 @@ func (x *explorer) sendersTo(dst fabric.TerminalID) (senders, error) {
 		all[route.Header{Dest: dst}] = untagged
 	}
 	return all, nil
-}
-
-// effect is a packet that has to be sent before a queue can move.
-type effect struct {
-	queue  route.Buffer
-	header route.Header
-}
-
-// effects gathers those that have yet to be unfolded.
-type effects struct {
-	*explorer
-	known   map[effect]bool
-	due     senders
-	headers []route.Header
-}
-
-func (e *effects) add(j *journeys) error {
-	e.headers = e.causes(e.headers[:0], j.header)
-	for s := len(j.sources); s < len(j.states) && len(e.headers) > 0; s++ {
-		here := j.states[s]
-		if !e.buffers.IsQueue(here.buffer) || here.cutOff {
-			continue
-		}
-		var cause *check.Packet
-		for _, h := range e.headers {
-			if e.known[effect{here.buffer, h}] {
-				continue
-			} else if uint(h.Dest) >= uint(len(e.fabric.Terminals())) {
-				return fmt.Errorf("the routing has a packet cause one for terminal %d, which does not exist", h.Dest)
-			} else if cause == nil {
-				cause = new(j.packet(int32(s)))
-			}
-			e.known[effect{here.buffer, h}], e.due[h] = true, append(e.due[h], sender{j.header.Dest, cause})
-		}
-	}
-	return nil
 }
 
 func (x *explorer) unfold(h route.Header, sources []sender) (*journeys, error) {

@@ -38,17 +38,25 @@ func DemandOf(r route.Routing) *Demand {
 		src fabric.TerminalID
 		route.Header
 	}
-	f, d, causes := r.Fabric(), newDemand(), route.CausesOf(r)
+	f, d, causes := r.Fabric(), newDemand(), route.BatchesOf(r)
 	seen := map[packet]bool{}
+	seenBatches := map[int32]bool{}
 	var send func(src fabric.TerminalID, headers []route.Header)
 	send = func(src fabric.TerminalID, headers []route.Header) {
 		for _, h := range headers {
 			if seen[packet{src, h}] {
 				continue
 			}
-			if d.add(f, src, h.Dest, 1); causes != nil {
-				seen[packet{src, h}] = true
-				send(h.Dest, causes(nil, h))
+			d.add(f, src, h.Dest, 1)
+			if causes == nil {
+				continue
+			}
+			seen[packet{src, h}] = true
+			for _, batch := range causes(nil, h) {
+				if batch.Number == 0 || !seenBatches[batch.Number] {
+					seenBatches[batch.Number] = true
+					send(h.Dest, batch.Headers)
+				}
 			}
 		}
 	}

@@ -39,17 +39,18 @@ type walker struct {
 	route.Routing
 	fabric  *fabric.Fabric
 	buffers route.Buffers
-	causes  func([]route.Header, route.Header) []route.Header
+	causes  func([]route.Batch, route.Header) []route.Batch
 	replies bool // what a packet causes is its one reply, which evidence need not name
 	hashed  bool
 
 	hops    []route.Hop
 	headers []route.Header
+	batches []route.Batch
 	seen    marks
 }
 
 func newWalker(r route.Routing) *walker {
-	w := &walker{Routing: r, fabric: r.Fabric(), buffers: route.BuffersOf(r), causes: route.CausesOf(r), hashed: route.IsHashed(r)}
+	w := &walker{Routing: r, fabric: r.Fabric(), buffers: route.BuffersOf(r), causes: route.BatchesOf(r), hashed: route.IsHashed(r)}
 	_, chained := r.(route.Chained)
 	w.replies, w.seen.of = w.causes != nil && !chained, make([]int32, 2*(len(w.fabric.Channels())+len(w.fabric.Terminals()))*r.Lanes())
 	return w
@@ -107,16 +108,59 @@ func (w *walker) opened(p position) (detours [][2]position) {
 	return detours
 }
 
-// effects appends the packets that one at p may have to cause before it leaves its queue.
-func (w *walker) effects(buf []position, p position) []position {
+// causedAt lists the packets that one at p may have to cause before it leaves its queue. It is valid until the next call.
+func (w *walker) causedAt(p position) []route.Batch {
 	if w.causes == nil || !p.arrived() || p.multicast() || p.misdelivered() {
-		return buf
+		return nil
 	}
-	w.headers = w.causes(w.headers[:0], p.header)
-	for _, h := range w.headers {
-		buf = append(buf, position{hop: p.hop, header: h, caused: true, held: p.held})
+	w.batches = w.causes(w.batches[:0], p.header)
+	return w.batches
+}
+
+// causing is the position of a packet that one at p causes.
+func (p position) causing(h route.Header) position {
+	return position{hop: p.hop, header: h, caused: true, held: p.held}
+}
+
+// effects appends the positions of all that a packet at p causes.
+func (w *walker) effects(buf []position, p position) []position {
+	for _, batch := range w.causedAt(p) {
+		for _, h := range batch.Headers {
+			buf = append(buf, p.causing(h))
+		}
 	}
 	return buf
+}
+
+// agenda is the caused packets that a survey has yet to show.
+type agenda struct {
+	due map[route.Header][]position
+	// The other two hold one more than the latest place that was held when a packet, or a batch, was added.
+	packets map[position]int32
+	batches map[queuedBatch]int32
+}
+
+type queuedBatch struct {
+	queue  route.Hop
+	number int32
+}
+
+// add takes what a packet at p causes, unless that was caused there before by a packet that held as much.
+func (a *agenda) add(p position, batch route.Batch) {
+	if batch.Number != 0 {
+		key := queuedBatch{queue: p.hop, number: batch.Number}
+		if a.batches[key] > p.held {
+			return
+		}
+		a.batches[key] = p.held + 1
+	}
+	for _, h := range batch.Headers {
+		key := position{hop: p.hop, header: h}
+		if a.packets[key] <= p.held {
+			a.packets[key] = p.held + 1
+			a.due[h] = append(a.due[h], p.causing(h))
+		}
+	}
 }
 
 // buffer is the buffer that a packet at p lies in, if it lies in one.
@@ -139,20 +183,15 @@ func (w *walker) sends(buf []route.Header, src, dst fabric.TerminalID) []route.H
 // survey shows visit the starts of each header in turn. Visit returns those packets that have
 // arrived, and what they cause is shown in a later round: once, and again if it holds more.
 func (w *walker) survey(ctx context.Context, visit func(starts []position) (arrived []position)) error {
-	shown, due := map[position]int32{}, map[route.Header][]position{}
-	var effects []position
+	caused := agenda{due: map[route.Header][]position{}, packets: map[position]int32{}, batches: map[queuedBatch]int32{}}
 	show := func(starts map[route.Header][]position) {
 		for _, h := range slices.SortedFunc(maps.Keys(starts), func(a, b route.Header) int { return cmp.Or(cmp.Compare(a.Dest, b.Dest), cmp.Compare(a.Tag, b.Tag)) }) {
 			if ctx.Err() != nil {
 				return
 			}
 			for _, p := range visit(starts[h]) {
-				effects = w.effects(effects[:0], p)
-				for _, q := range effects {
-					key := q
-					if key.held = 0; shown[key] <= q.held {
-						shown[key], due[q.header] = q.held+1, append(due[q.header], q)
-					}
+				for _, batch := range w.causedAt(p) {
+					caused.add(p, batch)
 				}
 			}
 		}
@@ -160,9 +199,9 @@ func (w *walker) survey(ctx context.Context, visit func(starts []position) (arri
 	for dst := fabric.NoTerminal; int(dst) < len(w.fabric.Terminals()) && ctx.Err() == nil; dst++ {
 		show(w.sentTo(dst))
 	}
-	for len(due) > 0 && ctx.Err() == nil {
-		round := due
-		due = map[route.Header][]position{}
+	for len(caused.due) > 0 && ctx.Err() == nil {
+		round := caused.due
+		caused.due = map[route.Header][]position{}
 		show(round)
 	}
 	return ctx.Err()

@@ -200,7 +200,7 @@ func (c *chains) routing(ctx context.Context) (route.Routing, error) {
 			}
 		}
 	}
-	p := &protocol{messages: make([]route.Message, len(c.messages)), effects: c.effects, sends: map[sending][]int32{}}
+	p := &protocol{messages: make([]route.Message, len(c.messages))}
 	var kinds []kind
 	var scope route.Scope
 	for i, row := range c.rows {
@@ -233,22 +233,48 @@ func (c *chains) number(p *protocol) (err error) {
 	for _, s := range c.roots {
 		own[s] = true
 	}
-	for _, s := range c.sendings {
+	var numbers []int32
+	batches := make(map[sending]route.Batch, len(c.sendings))
+	for i, s := range c.sendings {
+		var batch route.Batch
 		for _, dst := range c.destinations(s) {
 			if dst == s.src {
 				continue
 			}
-			numbers, err := p.number(nil, s.src, dst, s.row, int32(c.arrivalOf(s, dst).from))
+			numbers, err = p.number(numbers[:0], s.src, dst, s.row, int32(c.arrivalOf(s, dst).from))
 			if err != nil {
 				return c.errorAt(s.row, "%w", err)
 			}
-			if p.sends[s] = append(p.sends[s], numbers...); own[s] {
+			for _, number := range numbers {
+				batch.Headers = append(batch.Headers, route.Header{Dest: dst, Tag: number})
+			}
+			if own[s] {
 				p.sent[pair{s.src, dst}] = append(p.sent[pair{s.src, dst}], numbers...)
 			}
 		}
+		if len(batch.Headers) > 1 {
+			batch.Number = int32(i + 1)
+		}
+		batches[s] = batch
 	}
+	c.linkEffects(p, batches)
 	if len(p.sent) == 0 {
 		return c.Errorf(noFlows)
 	}
 	return nil
+}
+
+// linkEffects gives each arrival the packets of its effects.
+func (c *chains) linkEffects(p *protocol, batches map[sending]route.Batch) {
+	p.effects = make([]map[arrival][]route.Batch, len(c.network.Fabric().Terminals()))
+	for a, sendings := range c.effects {
+		if p.effects[a.at] == nil {
+			p.effects[a.at] = map[arrival][]route.Batch{}
+		}
+		caused := make([]route.Batch, len(sendings))
+		for i, s := range sendings {
+			caused[i] = batches[s]
+		}
+		p.effects[a.at][a] = caused
+	}
 }

@@ -13,9 +13,8 @@ type protocol struct {
 	*flows
 	messages  []route.Message
 	messageOf []int // by row
-	// effects lists the packets that a host sends before it takes one, by the cause as the row sees it.
-	effects map[arrival][]sending
-	sends   map[sending][]int32
+	// effects lists, by host, the packets that it sends before it takes one. One map for all hosts would not fit the cache.
+	effects []map[arrival][]route.Batch
 }
 
 // arrival is a row's message at a host. It is from noReply if none of its causes goes back to the sender.
@@ -39,14 +38,20 @@ func (p *protocol) MessageOf(h route.Header) int {
 	return -1
 }
 
-func (p *protocol) Causes(buf []route.Header, h route.Header) []route.Header {
+func (p *protocol) effectsOf(h route.Header) []route.Batch {
 	cause := p.packet(h)
-	for _, s := range p.effects[arrival{int(cause.kind), h.Dest, fabric.TerminalID(cause.answer)}] {
-		for _, number := range p.sends[s] {
-			buf = append(buf, route.Header{Dest: p.packets[number].header.Dest, Tag: number})
-		}
+	return p.effects[h.Dest][arrival{row: int(cause.kind), at: h.Dest, from: fabric.TerminalID(cause.answer)}]
+}
+
+func (p *protocol) Causes(buf []route.Header, h route.Header) []route.Header {
+	for _, batch := range p.effectsOf(h) {
+		buf = append(buf, batch.Headers...)
 	}
 	return buf
+}
+
+func (p *protocol) Batches(buf []route.Batch, h route.Header) []route.Batch {
+	return append(buf, p.effectsOf(h)...)
 }
 
 func (p *protocol) WithClasses(class []int) route.Chained {
