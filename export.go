@@ -13,7 +13,6 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/format"
-	"github.com/boomgate/boomgate/internal/safefile"
 	"github.com/boomgate/boomgate/internal/suggest"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
@@ -103,6 +102,7 @@ type proof struct {
 func newProof(d *Design, routing route.Routing, opt verify.Options, r *verify.Result) *proof {
 	p := &proof{Contents: format.Contents{Routing: routing, Image: d.image}, paths: r.Paths, lanes: r.Lanes}
 	p.opt = verify.Options{FlowControl: opt.FlowControl, Scope: opt.Scope}
+	p.addConditions(routing, *opt.Scope, opt.FlowControl, r)
 	for _, f := range d.Files {
 		p.Files = append(p.Files, format.File(f))
 	}
@@ -115,6 +115,36 @@ func newProof(d *Design, routing route.Routing, opt verify.Options, r *verify.Re
 		p.unchanged = nil
 	}
 	return p
+}
+
+// addConditions keeps what the proof r needs, for the files that are written.
+func (p *proof) addConditions(routing route.Routing, scope route.Scope, flow route.FlowControl, r *verify.Result) {
+	var clauses []string
+	if flow != "" {
+		clauses = append(clauses, fmt.Sprintf("the routers use %s flow control", flow))
+	}
+	if route.TechnologyOf(routing) != fabric.Custom || route.CausesOf(routing) != nil {
+		clauses = append(clauses, "the proof covers "+r.Covers)
+	}
+	if route.HasGroups(routing) {
+		clauses = append(clauses, "the multicast tables, which are not in this file, stay as they were")
+	}
+	for _, clause := range slices.Concat(clauses, r.Method.Assumptions(routing), scope.With(route.ScopeOf(routing)).Conditions()) {
+		if !slices.Contains(p.Conditions.Clauses, clause) {
+			p.Conditions.Clauses = append(p.Conditions.Clauses, clause)
+		}
+	}
+	for _, ring := range r.Rings {
+		p.Conditions.Rings = append(p.Conditions.Rings, wholeRing(ring))
+	}
+}
+
+func wholeRing(ring []verify.RingBuffer) string {
+	steps := make([]string, len(ring))
+	for i, b := range ring {
+		steps[i] = fmt.Sprintf("%s port %d lane %d", b.From, b.Port, b.Lane)
+	}
+	return strings.Join(steps, " → ")
 }
 
 // watch gives a way to ask whether a network, if there is one, is still as it is now.
@@ -155,19 +185,13 @@ func (opt ExportOptions) writing() format.WriteOptions {
 	return format.WriteOptions{Format: string(opt.Format), PortMap: opt.PortMap, Prefix: opt.Prefix}
 }
 
-func (p *proof) writing(opt ExportOptions) format.WriteOptions {
-	w := opt.writing()
-	w.FlowControl = p.opt.FlowControl
-	return w
-}
-
-// Export writes the design to w. It streams, and refuses before the first byte.
+// Export writes the design to w, once a draft among the temporary files has been read back and compared with it.
 func (v *Verification) Export(w io.Writer, opt ExportOptions) error {
 	opt = opt.For("")
 	if err := v.proof.confirm(context.Background(), opt); err != nil {
 		return err
 	}
-	return v.proof.Write(w, v.proof.writing(opt))
+	return v.proof.Write(w, opt.writing())
 }
 
 // SplitsInto reports whether Save takes path as a folder for one image a router.
@@ -176,7 +200,7 @@ func (opt ExportOptions) SplitsInto(path string) bool {
 	return opt.Format == Memh && (err == nil && info.IsDir() || path != "" && os.IsPathSeparator(path[len(path)-1]))
 }
 
-// Save writes the design to a file, whole or not at all. The path "-" is standard
+// Save is Export for a file, which is written whole or not at all. The path "-" is standard
 // output, and a file that the design was read from is refused. Under Memh, a
 // folder or a path that ends in a slash gets an image for each router.
 func (v *Verification) Save(ctx context.Context, path string, opt ExportOptions) error {
@@ -185,10 +209,7 @@ func (v *Verification) Save(ctx context.Context, path string, opt ExportOptions)
 		return err
 	}
 	if opt.SplitsInto(path) {
-		return v.proof.SaveImages(ctx, path, v.proof.writing(opt))
+		return v.proof.SaveImages(ctx, path, opt.writing())
 	}
-	if err := safefile.Spare(path, v.proof.Inputs(opt.writing())...); err != nil {
-		return err
-	}
-	return safefile.Write(ctx, path, func(w io.Writer) error { return v.proof.Write(w, v.proof.writing(opt)) })
+	return v.proof.Save(ctx, path, opt.writing())
 }

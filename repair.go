@@ -49,7 +49,7 @@ func (j *routeJob) repair(ctx context.Context) (route.Routing, error) {
 	j.Repair = &Repaired{Before: before.Verdict, Reason: before.Reason, Entries: entries, Changes: []EntryChange{}}
 	if _, byAddress := old.LaneMap.(route.AddressLanes); old.LaneMap != nil && !byAddress && before.Lanes > 1 {
 		if before.Verdict == verify.DeadlockFree && j.opt.Lanes == 0 {
-			return asIs, nil
+			return asIs.Unicast(), nil
 		}
 		j.Notes = append(j.Notes, "the old tables spread their paths over lanes; the new ones are sound on one, whatever the service levels")
 	} else if byAddress && j.opt.Lanes == 1 {

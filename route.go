@@ -122,7 +122,7 @@ func (j *routeJob) check(context.Context) error {
 		return errors.New("a repair changes entries, and adds no lanes")
 	case opt.Reading.AdaptiveRouting != "" && opt.Reading.AdaptiveRouting != "off":
 		return errors.New("only static tables are computed, so adaptive routing cannot be covered")
-	case opt.Reading.Multicast:
+	case (opt.Reading.Multicast || opt.Reading.MulticastSL != nil) && opt.Algorithm != Repair:
 		return errors.New("only unicast tables are computed, so multicast cannot be covered")
 	}
 	return nil
@@ -135,13 +135,17 @@ type routeJob struct {
 	input  *format.Contents
 	fabric *fabric.Fabric // less the failed cables
 	demand *forwarding.Demand
-	unit   float64 // of the demand, in the weights of a matrix
+	// scripted is set if the Algorithm is a script.
+	scripted *format.Scripted
+	unit     float64 // of the demand, in the weights of a matrix
 }
 
 func (j *routeJob) open(source []string) func(context.Context) error {
 	return func(ctx context.Context) (err error) {
 		reader := j.opt.Reading.reader()
 		reader.Hosts, reader.Seed, reader.HoldFlows = j.opt.Hosts, j.opt.Seed, true
+		// New routes replace all that were read, and a repair leaves the multicast trees.
+		reader.SkipsGroups = j.opt.Algorithm != Repair
 		if j.input, err = reader.Read(ctx, source); err != nil {
 			return err
 		}
@@ -231,7 +235,10 @@ func (j *routeJob) route(ctx context.Context) error {
 	if err := j.prove(ctx, d); err != nil {
 		return err
 	}
-	return j.weigh(ctx, d)
+	if err := j.weigh(ctx, d); err != nil {
+		return err
+	}
+	return j.proveWithRest(ctx, d)
 }
 
 // explainNone says why a search has found no tables.
@@ -269,7 +276,7 @@ func (j *routeJob) compute(ctx context.Context) (route.Routing, error) {
 	if j.Algorithm = j.opt.Algorithm; j.Algorithm == Repair {
 		return j.repair(ctx)
 	} else if format.IsScript(string(j.Algorithm)) {
-		return j.input.RunScript(ctx, string(j.Algorithm), j.fabric, format.Options{Lanes: j.opt.Lanes, SwitchLIDs: j.opt.Reading.SwitchLIDs})
+		return j.runScript(ctx)
 	} else if j.Algorithm == "" && j.input.Shape != nil && (j.demand == nil || j.opt.OFC != nil) {
 		j.Algorithm = Meshes
 	}
@@ -283,6 +290,14 @@ func (j *routeJob) compute(ctx context.Context) (route.Routing, error) {
 	}
 	j.Algorithm, j.Notes = Balanced, append(j.Notes, fmt.Sprintf("%v, so these are destination-based tables", err))
 	return catalog.Build(ctx, string(Balanced), request)
+}
+
+// runScript gives routes for all hosts. A script that tells messages apart has routes only for those.
+func (j *routeJob) runScript(ctx context.Context) (route.Routing, error) {
+	opt := format.Options{Lanes: j.opt.Lanes, SwitchLIDs: j.opt.Reading.SwitchLIDs}
+	scripted, err := j.input.RunScript(ctx, string(j.Algorithm), j.fabric, opt)
+	j.scripted = &scripted
+	return cmp.Or(scripted.Routing, scripted.UnderFlows), err
 }
 
 // checkFormat spares the user a search whose result could not be written.

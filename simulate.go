@@ -165,11 +165,8 @@ func leftOut(c sim.Config) []string {
 	} else if c.FlowControl == route.Bubble {
 		all = append(all, fmt.Sprintf("the bubble rule holds in the %s that `boomgate verify --flow-control bubble` lists", words.Count(len(c.Rings), "ring")))
 	}
-	groups, ok := c.Routing.(route.Multicast)
-	for src := 0; ok && src < len(groups.Fabric().Hosts()); src++ {
-		if len(groups.Groups(nil, fabric.TerminalID(src))) > 0 {
-			all, ok = append(all, "no multicast is sent; `boomgate verify` covers that"), false
-		}
+	if route.HasGroups(c.Routing) {
+		all = append(all, "no multicast is sent; `boomgate verify` covers that")
 	}
 	if tables, ok := c.Routing.(*route.Forwarding); ok && tables.Internal {
 		all = append(all, "switch LIDs send and receive only what a traffic matrix gives them")

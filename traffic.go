@@ -59,34 +59,58 @@ func (j *routeJob) weigh(ctx context.Context, d *Design) error {
 	} else if j.demand != nil && !shaped {
 		j.Notes = append(j.Notes, fmt.Sprintf("the routes of %s are the same whatever the traffic", j.Algorithm))
 	}
-	if isTables {
-		if err := j.assess(ctx, tables); err != nil {
-			return err
-		}
-	}
-	if !j.input.HasFlows() || !j.Holds() {
+	if !isTables {
 		return nil
 	}
-	flows, notes, err := j.input.Narrowed(ctx, d.Routing)
+	return j.assess(ctx, tables)
+}
+
+// proveWithRest adds what the routes alone do not hold: the flows or messages, and the multicast trees that a repair leaves.
+// With those, proved routes can still deadlock.
+func (j *routeJob) proveWithRest(ctx context.Context, d *Design) error {
+	whole, notes, err := j.withRest(ctx, d.Routing)
+	if err != nil || whole == nil || !j.Holds() {
+		return err
+	}
+	scope := d.Scope.With(notes)
+	v, err := Verify(ctx, &Design{Routing: whole, Scope: scope}, verify.Options{FlowControl: j.opt.FlowControl})
 	if err != nil {
 		return err
 	}
-	narrowed, err := Verify(ctx, &Design{Routing: flows, Scope: d.Scope.With(notes)}, verify.Options{FlowControl: j.opt.FlowControl})
-	if err != nil {
-		return err
+	if !v.Holds() {
+		j.Result, j.proof = v.Result, nil
+		return nil
 	}
-	note := "the routes take every host to every other, and are proved for that too"
-	if j.LinkLoads != nil {
-		note += "; the busiest channel then has " + words.Count(j.MaxLinkLoad, "path")
+	if j.input.HasFlows() {
+		note := "the routes take every host to every other, and are proved for that too"
+		if j.LinkLoads != nil {
+			note += "; the busiest channel then has " + words.Count(j.MaxLinkLoad, "path")
+		}
+		j.Notes = append(j.Notes, note)
 	}
-	// Replies can deadlock where the routes alone do not.
-	if narrowed.Holds() {
-		narrowed.Certificate, j.Notes = j.Certificate, append(j.Notes, note)
-	} else {
-		j.proof = nil
+	if route.CausesOf(whole) != nil || route.HasGroups(whole) {
+		j.proof.addConditions(whole, scope, j.opt.FlowControl, v.Result)
 	}
-	j.Result = narrowed.Result
+	v.Certificate = j.Certificate
+	j.Result = v.Result
 	return nil
+}
+
+// withRest gives nil if there is nothing to add.
+func (j *routeJob) withRest(ctx context.Context, routes route.Routing) (whole route.Routing, notes route.Scope, err error) {
+	if j.scripted != nil && j.scripted.Routing == nil {
+		return nil, notes, nil
+	} else if j.scripted != nil {
+		return j.scripted.UnderFlows, j.scripted.Notes, nil
+	}
+	if j.Repair != nil && route.HasGroups(j.input.Routing) {
+		routes = routes.(*route.Forwarding).WithGroupsOf(j.input.Routing.(*route.Forwarding))
+		whole = routes
+	}
+	if j.input.HasFlows() {
+		return j.input.Narrowed(ctx, routes)
+	}
+	return whole, notes, nil
 }
 
 func (j *routeJob) assess(ctx context.Context, tables *route.Forwarding) error {

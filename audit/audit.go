@@ -104,7 +104,7 @@ func (f *Finding) certificate(ctx context.Context, source *textio.Source, paths 
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(check.Routing(ctx, c, design.Routing), c.Method.Within(design.Scope)); err != nil {
+	if err := cmp.Or(replay(ctx, c, design), c.Within(design.Scope)); err != nil {
 		return err
 	}
 	f.Verdict, f.Reason, f.Files, f.PassedOver = c.Method.Verdict(), shownBy[c.Method], design.Files, design.PassedOver
@@ -122,6 +122,21 @@ func (f *Finding) certificate(ctx context.Context, source *textio.Source, paths 
 	}
 	f.Assumptions = append(design.Scope.Assumptions(), c.Method.Assumptions(design.Routing)...)
 	return nil
+}
+
+// replay confirms a certificate. If its author had no multicast tables and the design has some, a proof must hold with those too.
+func replay(ctx context.Context, c *check.Certificate, design *format.Contents) error {
+	if !design.HasUnaskedGroups() {
+		return check.Routing(ctx, c, design.Routing)
+	}
+	unicast, err := design.WithoutMulticast(ctx)
+	if err != nil {
+		return err
+	}
+	if err := check.Routing(ctx, c, unicast.Routing); err != nil || c.Method.Verdict() != check.Order.Verdict() {
+		return err
+	}
+	return check.Acyclic(ctx, design.Routing)
 }
 
 func (f *Finding) refutation(ctx context.Context, source *textio.Source) error {

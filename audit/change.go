@@ -26,27 +26,84 @@ func (f *Finding) change(ctx context.Context, source *textio.Source, paths []str
 	if err != nil {
 		return err
 	}
-	if err := loadsInOrder(filepath.Dir(source.Name), c.Stages); err != nil {
+	f.Files, f.PassedOver = design.Files, design.PassedOver
+	folder := filepath.Dir(source.Name)
+	scope, err := replayPlan(ctx, c, folder, design)
+	if err != nil {
 		return err
 	}
-	scope := design.Scope
-	f.Files, f.PassedOver = design.Files, design.PassedOver
-	err = c.Holds(ctx, design.Routing, func(i int) (route.Routing, error) {
-		path := filepath.Join(filepath.Dir(source.Name), c.Stages[i].File)
-		stage, err := design.Instead(ctx, []string{path})
-		if err != nil {
-			return nil, err
-		}
-		scope, f.Files = scope.With(route.Scope{Caveats: stage.Scope.Caveats}), append(f.Files, format.File{Path: path, Kind: "stage"})
-		return stage.Routing, nil
-	})
-	if err := cmp.Or(err, check.Order.Within(scope)); err != nil {
-		return err
+	for _, stage := range c.Stages {
+		f.Files = append(f.Files, format.File{Path: filepath.Join(folder, stage.File), Kind: "stage"})
 	}
 	f.Verdict, f.Assumptions = check.Order.Verdict(), append(scope.Assumptions(), check.StagesDrain)
 	f.Reason = fmt.Sprintf("in a plan of %s, each is safe in any order after the tables before it, and the last delivers everything; traffic pauses for %s; it covers %s",
 		words.Count(len(c.Stages), "stage"), words.Count(c.Paused, "address"), cmp.Or(scope.Covers, "every flow of the routing"))
 	return nil
+}
+
+// Plan confirms the evidence of a change, and the stages beside it, for a design that has been read.
+func Plan(ctx context.Context, evidence string, design *format.Contents) error {
+	c, err := textio.ParseFile(evidence, check.ReadChange)
+	if err != nil {
+		return err
+	}
+	_, err = holds(ctx, c, filepath.Dir(evidence), design)
+	return err
+}
+
+// replayPlan gives the scope of the design and its stages. If the plan's author had
+// no multicast tables and the design has some, every step must be safe with those too.
+func replayPlan(ctx context.Context, c *check.Change, folder string, design *format.Contents) (route.Scope, error) {
+	if !design.HasUnaskedGroups() {
+		return holds(ctx, c, folder, design)
+	}
+	unicast, err := design.WithoutMulticast(ctx)
+	if err != nil {
+		return route.Scope{}, err
+	}
+	scope, err := holds(ctx, c, folder, unicast)
+	before := design.Routing
+	for i := 0; err == nil && i < len(c.Stages); i++ {
+		var stage *format.Contents
+		if stage, err = design.Instead(ctx, []string{filepath.Join(folder, c.Stages[i].File)}); err == nil {
+			err = check.Acyclic(ctx, route.Mix{Before: before, After: stage.Routing})
+			before = stage.Routing
+		}
+	}
+	scope.Covers = design.Scope.Covers
+	return scope, err
+}
+
+func holds(ctx context.Context, c *check.Change, folder string, design *format.Contents) (route.Scope, error) {
+	scope := design.Scope
+	if err := loadsInOrder(folder, c.Stages); err != nil {
+		return scope, err
+	}
+	// A script is asked about the packets of the stage that follows it, so that one is read first.
+	read := func(i int) (route.Mix, error) {
+		stage, err := design.Instead(ctx, []string{filepath.Join(folder, c.Stages[i].File)})
+		if err != nil {
+			return route.Mix{}, err
+		}
+		mix, err := design.MixWith(ctx, stage)
+		scope = scope.With(route.Scope{Caveats: slices.Concat(design.Scope.Caveats, stage.Scope.Caveats)})
+		return mix, err
+	}
+	first := route.Mix{Before: design.Routing}
+	if len(c.Stages) > 0 {
+		var err error
+		if first, err = read(0); err != nil {
+			return scope, err
+		}
+	}
+	err := c.Holds(ctx, first.Before, func(i int) (route.Routing, error) {
+		if i == 0 {
+			return first.After, nil
+		}
+		mix, err := read(i)
+		return mix.After, err
+	})
+	return scope, cmp.Or(err, check.Order.Within(scope))
 }
 
 // loadsInOrder confirms that the stages are the folder's files stage-*, in the order in which a shell lists them.

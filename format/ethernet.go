@@ -74,6 +74,7 @@ func (c *reading) readCapture(ctx context.Context) (err error) {
 	if c.topology != nil && !c.capture.UsedPlan {
 		c.Scope.Assume("the cables are those that LLDP shows; %s is set aside", c.topologyName)
 	}
+	c.OperationalLanes = 1 // the one lossless priority
 	c.Fabric, c.Scope, c.topology, c.isAnynet = c.capture.Fabric, c.Scope.With(c.capture.Scope), nil, false
 	return nil
 }

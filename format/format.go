@@ -9,7 +9,6 @@ package format
 import (
 	"cmp"
 	"context"
-	"io"
 	"slices"
 	"strings"
 
@@ -33,8 +32,11 @@ type family struct {
 type writer struct {
 	names []string                 // the format's own, then others and the endings of its files
 	fits  func(route.Routing) bool // nil fits all
-	write func(io.Writer, *Contents, WriteOptions) error
+	draft drafter
 }
+
+// drafter refuses what the format cannot hold, or else leaves that to the writing.
+type drafter func(*Contents, WriteOptions) (*draft, error)
 
 // families are asked to claim a file, and then to read, in this order. Images
 // are compared with a table, and next hops apply to any topology.
@@ -63,9 +65,16 @@ type Contents struct {
 	// Replaced is a digest of the plan that Options.OFC set aside, if it did.
 	Replaced string
 
+	// Conditions are those of the proof, which every file that is written states.
+	Conditions Conditions
+
 	Files      []File
 	PassedOver []string
 
+	isScripted bool
+	// carry, if set, puts a routing of these files on the network that they were read for.
+	carry    func(route.Routing) (route.Routing, error)
+	hasFlows bool     // the Routing is under a file of flows
 	held     *input   // flows, under HoldFlows
 	unrouted *reading // as it was once the files had been read
 }
@@ -84,6 +93,7 @@ type reading struct {
 	topology     *netfile.Topology // if a file of that family gave it
 	topologyName string
 	portMaps     []input // beside a network's image
+	inputs       []input
 	switchFiles  []input
 	capture      *ethernet.Capture
 	isAnynet     bool
@@ -94,6 +104,7 @@ type reading struct {
 	flows        []input
 	scriptPath   string
 	script       *script.Script
+	anyLanes     int // as in a script.Script
 }
 
 func (c *reading) used(path, kind string) { c.Files = append(c.Files, File{path, kind}) }
@@ -155,8 +166,9 @@ type Options struct {
 
 	// SwitchLIDs adds the switches as senders and receivers.
 	SwitchLIDs bool `json:"switch_lids,omitempty"`
-	// Multicast adds the dependencies of the multicast tables.
-	Multicast bool `json:"multicast,omitempty"`
+	// Multicast tables count whenever they are given. Multicast demands that there are some, and UnicastOnly leaves them out.
+	Multicast   bool `json:"multicast,omitempty"`
+	UnicastOnly bool `json:"unicast_only,omitempty"`
 	// LMC is that of every host port, for a topology that does not state it.
 	LMC *int `json:"lmc,omitempty"`
 	// SL is the service level of every path that no file gives one.
@@ -182,5 +194,6 @@ func (c *Contents) Recall(opt Options) Options {
 	if opt.Replaces = c.Replaced; c.Fabric != nil && slices.ContainsFunc(c.Fabric.Terminals(), fabric.Terminal.IsAggregationNode) {
 		opt.Aggregation = cmp.Or(opt.Aggregation, "aside")
 	}
+	opt.Multicast = opt.Multicast || c.Routing != nil && route.HasGroups(c.Routing)
 	return opt
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/format/internal/hardware"
 	"github.com/boomgate/boomgate/format/internal/infiniband"
+	"github.com/boomgate/boomgate/format/internal/routefile"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
@@ -22,9 +24,9 @@ var imageNames = []string{"memh", "readmemh", "mem", "hex", "vmem"}
 
 // imageFamily is what routers load. Of these, memory images are read back.
 var imageFamily = family{isImagePart, readImages, []writer{
-	{imageNames, nil, onPorts(func(l memories, w io.Writer, _ string) error { return l.WriteImage(w) })},
-	{[]string{"sv", "systemverilog", "verilog"}, nil, onPorts(memories.WriteVerilog)},
-	{[]string{"c", "h", "header"}, nil, onPorts(memories.WriteHeader)},
+	{names: imageNames, draft: draftImage},
+	{names: []string{"sv", "systemverilog", "verilog"}, draft: draftSource(memories.WriteVerilog, memories.ConfirmVerilog)},
+	{names: []string{"c", "h", "header"}, draft: draftSource(memories.WriteHeader, memories.ConfirmHeader)},
 }}
 
 // Image is the memory images that a routing was read from. For a full-mesh table, its Burnt finds the bit of a detour.
@@ -67,7 +69,7 @@ func readImages(_ context.Context, c *reading, files []input) (err error) {
 		c.used(in.Name, "memory image")
 	}
 	if c.Routing != nil && meant == nil && len(memories) == 1 && hardware.IsDump(images[0].Head) && !hardware.IsImage(images[0].Head) {
-		described, err := c.describeDump(maps, meantName)
+		described, err := c.describeDump(memories[0], maps, meantName)
 		if memories = append(memories, described); err != nil {
 			return err
 		}
@@ -87,7 +89,7 @@ func readImages(_ context.Context, c *reading, files []input) (err error) {
 	} else if meant.Routers() != burnt.Table.Routers() {
 		return fmt.Errorf("%s has %d routers, and %s has %d; give one mesh at a time", meantName, meant.Routers(), images[0].Name, burnt.Table.Routers())
 	}
-	c.Scope.Assume("the verdict is that of the image; %s is only compared with it", meantName)
+	c.noteCompared(meantName)
 	c.Image.Differences = differences(burnt, meant, meantName)
 	if a, b, differ := burnt.Miswired(meant); differ {
 		c.Scope.Caveats = append(c.Scope.Caveats, route.Caveat{Proof: true, Loop: true, Assumed: "the routers are cabled as the image says",
@@ -95,6 +97,11 @@ func readImages(_ context.Context, c *reading, files []input) (err error) {
 			Supply:  "Export the image again from that file, or give the port map that it was written for."})
 	}
 	return nil
+}
+
+func (c *reading) noteCompared(name string) {
+	clause := "the verdict is that of the image; " + name + " is only compared with it"
+	c.Scope.Caveats = append(c.Scope.Caveats, route.Caveat{Assumed: clause, OfFiles: true})
 }
 
 func (c *reading) readBack(memories []*hardware.Memory, maps []input) (_ *hardware.Burnt, err error) {
@@ -109,20 +116,39 @@ func (c *reading) readBack(memories []*hardware.Memory, maps []input) (_ *hardwa
 }
 
 // describeDump gives the image that the routing would be written as, which says how a dump is to be read.
-func (c *reading) describeDump(maps []input, name string) (_ *hardware.Memory, err error) {
-	var opt WriteOptions
+// A memory may also hold just the rows that packets reach, and then that image fits it better.
+func (c *reading) describeDump(dump *hardware.Memory, maps []input, name string) (best *hardware.Memory, err error) {
+	var portMap string
 	if len(maps) > 0 {
-		opt.PortMap = maps[0].Name
+		portMap = maps[0].Name
 	}
-	layout, err := c.layout(opt)
+	wiring, err := rewiring(portMap, c.Routing.Fabric())
 	if err != nil {
 		return nil, err
 	}
-	var image bytes.Buffer
-	if err := layout.WriteImage(&image); err != nil {
-		return nil, err
+	fewest := math.MaxInt // routers whose words differ
+	for _, compile := range []func(route.Routing, *hardware.Rewiring) (*hardware.Lookup, error){hardware.Compile, hardware.CompileReached} {
+		lookup, err := compile(c.Routing, wiring)
+		if err != nil {
+			return nil, err
+		}
+		var image bytes.Buffer
+		if err := lookup.WriteImage(&image); err != nil {
+			return nil, err
+		}
+		described, err := hardware.ReadMemory(name, &image)
+		if err != nil {
+			return nil, err
+		}
+		best = cmp.Or(best, described)
+		if _, altered, err := hardware.ReadLookup([]*hardware.Memory{dump, described}); err == nil && len(altered) < fewest {
+			best, fewest = described, len(altered)
+		}
+		if fewest == 0 {
+			break
+		}
 	}
-	return hardware.ReadMemory(name, &image)
+	return best, nil
 }
 
 // readLookup takes the network from the images. One that was given before them must be the same, under the port map.
@@ -150,7 +176,7 @@ func (c *reading) readLookup(memories []*hardware.Memory, maps []input, name, me
 	if meant == nil {
 		return nil
 	}
-	c.Scope.Assume("the verdict is that of the image; %s is only compared with it", meantName)
+	c.noteCompared(meantName)
 	first, count, err := lookup.Differences(meant, bitsNamed)
 	if count > len(first) {
 		first = append(first, fmt.Sprintf("%d decisions in all", count))
@@ -177,15 +203,10 @@ func (c *reading) onImagePorts(r route.Routing, given, own *fabric.Fabric, name 
 			r = wiring.Carry(r)
 		}
 	}
-	if !sameCables(given, own) {
+	if !routefile.SameCables(given, own) {
 		return nil, textio.Errorf(name, 0, "the image was written for other cables or ports than those given beside it; give the port map that it was written for, or the image alone")
 	}
 	return r, nil
-}
-
-func sameCables(a, b *fabric.Fabric) bool {
-	narrow := func(c fabric.Channel) fabric.Channel { c.Width = uint8(c.Flits()); return c }
-	return slices.Equal(a.Terminals(), b.Terminals()) && slices.EqualFunc(a.Channels(), b.Channels(), func(x, y fabric.Channel) bool { return narrow(x) == narrow(y) })
 }
 
 // bitsNamed bounds the lists of bits in advice.
@@ -214,13 +235,8 @@ func differences(burnt *hardware.Burnt, meant *route.Table, name string) (notes 
 	if !reflect.DeepEqual(burnt.Table.Spec(), meant.Spec()) {
 		notes = append(notes, "the failed cables differ from those of "+name)
 	}
-	if a, b := burnt.Table.Plan(), meant.Plan(); (a == nil) != (b == nil) || a != nil && !samePlan(a, b) {
+	if !routefile.SamePlan(burnt.Table.Plan(), meant.Plan()) {
 		notes = append(notes, "the OFC plan differs from that of "+name)
 	}
 	return notes
-}
-
-func samePlan(a, b *route.Plan) bool {
-	return a.Packet == b.Packet && a.Buffer == b.Buffer && a.FlowControl == b.FlowControl && a.Lease == b.Lease &&
-		slices.Equal(a.Buffers, b.Buffers) && slices.Equal(a.Reservations, b.Reservations)
 }

@@ -21,7 +21,7 @@ import (
 )
 
 // infiniBandFamily is the dumps of a subnet.
-var infiniBandFamily = family{isInfiniBand, readInfiniBand, []writer{{[]string{"opensm", "lfts"}, nil, writeOpenSM}}}
+var infiniBandFamily = family{isInfiniBand, readInfiniBand, []writer{{names: []string{"opensm", "lfts"}, draft: draftOpenSM}}}
 
 func kindOfDump(in input) infiniband.Kind { return infiniband.Recognize(in.Name, in.Head) }
 
@@ -45,7 +45,7 @@ func readInfiniBand(ctx context.Context, c *reading, inputs []input) error {
 	var files []infiniband.File
 	hasDump := slices.ContainsFunc(inputs, func(in input) bool { return !isSimulatorInput(in) && kindOfDump(in).IsTopology() })
 	for _, in := range inputs {
-		if hasDump && isSimulatorInput(in) {
+		if hasDump && isSimulatorInput(in) || c.SkipsGroups && kindOfDump(in) == infiniband.MulticastTables {
 			c.PassedOver = append(c.PassedOver, in.Name)
 			continue
 		}
@@ -61,7 +61,7 @@ func readInfiniBand(ctx context.Context, c *reading, inputs []input) error {
 	}
 	c.PassedOver = slices.DeleteFunc(c.PassedOver, func(name string) bool { return slices.Contains(signs, name) })
 	opt := c.Options
-	subnet, err := infiniband.Read(ctx, files, infiniband.Options{SwitchLIDs: opt.SwitchLIDs, Multicast: opt.Multicast,
+	subnet, err := infiniband.Read(ctx, files, infiniband.Options{SwitchLIDs: opt.SwitchLIDs, Multicast: opt.Multicast, UnicastOnly: opt.UnicastOnly,
 		IgnoreAbsent: opt.IgnoreAbsent, LMC: opt.LMC, SL: opt.SL, MulticastSL: opt.MulticastSL, SLToVL: opt.SLToVL,
 		AdaptiveRouting: opt.AdaptiveRouting, AggregationHosts: opt.Aggregation == "hosts"})
 	if err != nil {
@@ -117,11 +117,16 @@ func (c *reading) addAdaptivity(ctx context.Context) (err error) {
 	return err
 }
 
-func writeOpenSM(w io.Writer, c *Contents, _ WriteOptions) error {
-	if tables, ok := c.Routing.(*route.Forwarding); ok {
-		return routefile.WriteOpenSM(w, tables)
+func draftOpenSM(c *Contents, _ WriteOptions) (*draft, error) {
+	tables, ok := c.Routing.(*route.Forwarding)
+	if !ok {
+		notTables := errors.New("OpenSM loads one port for each destination, and these routes are not such tables")
+		return nil, cmp.Or(routefile.CheckOpenSM(c.Routing.Fabric()), notTables)
 	}
-	return cmp.Or(routefile.CheckOpenSM(c.Routing.Fabric()), errors.New("OpenSM loads one port for each destination, and these routes are not such tables"))
+	return &draft{
+		write:   c.Conditions.around(lineComments, func(w io.Writer) error { return routefile.WriteOpenSM(w, tables) }),
+		confirm: confirming(func(name string, r io.Reader) error { return routefile.ConfirmOpenSM(name, r, tables) }),
+	}, nil
 }
 
 func (c *reading) findRoots() (roots []fabric.RouterID, err error) {
@@ -132,4 +137,22 @@ func (c *reading) findRoots() (roots []fabric.RouterID, err error) {
 		}
 	}
 	return roots, nil
+}
+
+// HasUnaskedGroups reports whether the design has multicast groups that the Options do not demand. Those of evidence do, if it covers any.
+func (c *Contents) HasUnaskedGroups() bool {
+	return !c.unrouted.Multicast && route.HasGroups(c.Routing)
+}
+
+// WithoutMulticast is the design as it reads under Options.UnicastOnly, but for its Scope.
+func (c *Contents) WithoutMulticast(ctx context.Context) (*Contents, error) {
+	again := *c
+	again.unrouted = c.unrouted.clone()
+	if tables, ok := again.unrouted.Routing.(*route.Forwarding); ok {
+		reader := *again.unrouted.Reader
+		reader.Multicast, reader.MulticastSL, reader.UnicastOnly = false, nil, true
+		again.unrouted.Routing, again.unrouted.Reader = tables.Unicast(), &reader
+		again.unrouted.unrouted = again.unrouted
+	}
+	return again.Under(ctx, fabric.Damage{})
 }

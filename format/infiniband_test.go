@@ -69,7 +69,7 @@ func TestEveryMeasuredFabricThroughEveryKindOfFile(t *testing.T) {
 			sets := [][]string{{folder}}
 			for _, topology := range filesIn(folder, "ibnetdiscover.txt", "opensm-subnet.lst") {
 				for _, tables := range filesIn(folder, "opensm.fdbs", "opensm-lfts.dump", "dump_fts.txt", "ibroute.txt", "loaded-lfts.txt") {
-					sets = append(sets, append(filesIn(folder, "path-sl.txt", "opensm-sl2vl.dump"), tables, topology))
+					sets = append(sets, append(filesIn(folder, "path-sl.txt", "opensm-sl2vl.dump", "opensm.mcfdbs"), tables, topology))
 				}
 			}
 			var first *check.Certificate

@@ -64,7 +64,9 @@ func (c *Contents) readOnto(ctx context.Context, other *reading, inputs []input,
 		return nil, err
 	} else if read.Routing == nil {
 		return nil, fmt.Errorf("%s: no routes are there", strings.Join(paths, ", "))
-	} else if read.Routing, err = onto(c.Network(), c.unrouted.Network(), read.Routing); err != nil {
+	}
+	read.carry = func(r route.Routing) (route.Routing, error) { return onto(c.Network(), c.unrouted.Network(), r) }
+	if read.Routing, err = read.carry(read.Routing); err != nil {
 		return nil, fmt.Errorf("%s is not for the same network: %w", strings.Join(paths, ", "), err)
 	}
 	read.Fabric = c.Network()
@@ -77,7 +79,7 @@ func (c *reading) withTables(inputs []input, ownNetwork bool) (all []input, err 
 	for _, in := range slices.Concat(inputs, c.dumps) {
 		kind, isNew := kindOfDump(in), !slices.Contains(c.dumps, in)
 		switch {
-		case isNew && (kind == infiniband.PathLevels || kind == infiniband.LaneMaps || kind == infiniband.MulticastTables && c.Multicast):
+		case isNew && (kind == infiniband.PathLevels || kind == infiniband.LaneMaps || kind == infiniband.MulticastTables && !c.UnicastOnly):
 			if !slices.ContainsFunc(c.dumps, func(old input) bool { return kindOfDump(old) == kind && textio.SameText(old.Source, in.Source) }) {
 				return nil, textio.Errorf(in.Name, 0, "the subnet does not have these %s now, and a change covers forwarding tables alone; name just those", kind)
 			}
@@ -132,4 +134,36 @@ func onto(f, whole *fabric.Fabric, r route.Routing) (route.Routing, error) {
 		return nil, errors.New("it lacks some terminals, or has flows")
 	}
 	return route.Carried(r, f)
+}
+
+// MixWith is the routes of c while those of other, which is for the same network, replace them.
+// Each is asked about the other's packets too, which a script has not been before. That may add to their Scope.
+func (c *Contents) MixWith(ctx context.Context, other *Contents) (mix route.Mix, err error) {
+	lanes := max(c.Routing.Lanes(), other.Routing.Lanes())
+	if mix.Before, err = c.forEveryPacket(ctx, lanes); err != nil {
+		return mix, err
+	}
+	mix.After, err = other.forEveryPacket(ctx, lanes)
+	return mix, err
+}
+
+func (c *Contents) forEveryPacket(ctx context.Context, lanes int) (route.Routing, error) {
+	if c.hasFlows {
+		return nil, errors.New("a change is judged for all traffic, and not under a file of flows or messages; leave that out")
+	}
+	if !c.isScripted {
+		return c.Routing, nil
+	}
+	again := c.unrouted.clone()
+	again.anyLanes = lanes
+	scripted, err := again.finish(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// The script may look at more of these packets than of its own, and so show further gaps.
+	c.Scope = c.Scope.With(scripted.Scope)
+	if c.carry == nil {
+		return scripted.Routing, nil
+	}
+	return c.carry(scripted.Routing)
 }

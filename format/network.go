@@ -17,9 +17,31 @@ import (
 
 // networkFamily is the files of any network: a topology, next hops or paths, and flows.
 var networkFamily = family{func(in input) bool { return networkKindOf(in) != nil }, readNetwork, []writer{
-	{[]string{"csv"}, nil, func(w io.Writer, c *Contents, _ WriteOptions) error { return routefile.WriteNextHops(w, c.Routing) }},
-	{[]string{"dot", "gv"}, nil, func(w io.Writer, c *Contents, _ WriteOptions) error { return routefile.WriteDOT(w, c.Routing.Fabric()) }},
+	{names: []string{"csv"}, draft: draftNextHops},
+	{names: []string{"dot", "gv"}, draft: draftDOT},
 }}
+
+func draftNextHops(c *Contents, _ WriteOptions) (*draft, error) {
+	return &draft{
+		write: c.Conditions.around(cellComments, func(w io.Writer) error { return routefile.WriteNextHops(w, c.Routing) }),
+		confirm: func(_ context.Context, path string) error {
+			source, err := textio.Peek(path)
+			if err != nil {
+				return err
+			}
+			return routefile.ConfirmNextHops(netfile.File{Head: source.Head, Read: source.Read}, c.Routing)
+		},
+	}, nil
+}
+
+// draftDOT states no conditions, as the file holds no routes.
+func draftDOT(c *Contents, _ WriteOptions) (*draft, error) {
+	f := c.Routing.Fabric()
+	return &draft{
+		write:   func(w io.Writer) error { return routefile.WriteDOT(w, f) },
+		confirm: confirming(func(name string, r io.Reader) error { return routefile.ConfirmDOT(name, r, f) }),
+	}, nil
+}
 
 // networkKind is one of those kinds.
 type networkKind struct {
@@ -159,61 +181,4 @@ func (c *reading) readRouting(files []networkFile) (err error) {
 		c.Routing, err = netfile.ReadNextHops(tables, topology)
 	}
 	return err
-}
-
-func (c *reading) readFlows(ctx context.Context) error {
-	// Found in a folder, bare pairs may be cables or notes, and so may any pairs beside dumps or a table.
-	flows := slices.DeleteFunc(c.flows, func(in input) bool {
-		stray := !in.named && (c.isSubnet || c.Fabric == nil || netfile.IsEdgeList(in.Head) && !netfile.IsLikeFlows(in.Head))
-		if stray {
-			c.PassedOver = append(c.PassedOver, in.Name)
-			caveat := route.Caveat{Assumed: in.Name + " is not read as flows; name it if it lists them"}
-			if netfile.HasReplies(in.Head) {
-				caveat = route.Caveat{Proof: true, OfRoutes: true, Assumed: "hosts send no replies", Missing: in.Name + " lists replies, and is not named",
-					Supply: "Name that file after the folder, or move it away."}
-			}
-			c.Scope.Caveats = append(c.Scope.Caveats, caveat)
-		}
-		return stray
-	})
-	switch {
-	case len(flows) == 0:
-		return nil
-	case len(flows) > 1:
-		return fmt.Errorf("%s and %s both list flows; give one", flows[0].Name, flows[1].Name)
-	case c.HoldFlows:
-		c.held = &flows[0]
-		c.used(c.held.Name, flowsKind.name)
-		return nil
-	case c.Routing == nil && c.script == nil:
-		return textio.Errorf(flows[0].Name, 0, "it reads as flows, which need a routing; add forwarding tables, next hops or paths, or give --routing")
-	}
-	c.used(flows[0].Name, flowsKind.name)
-	return flows[0].Read(func(name string, r io.Reader) (err error) {
-		network := netfile.Routed(c.Routing)
-		if c.script != nil {
-			network = c.script
-		}
-		c.Fabric = network.Fabric()
-		c.Routing, err = netfile.ReadFlows(ctx, name, r, network, cmp.Or(c.whole, c.Fabric))
-		return err
-	})
-}
-
-// HasFlows reports whether Reader.HoldFlows has left any.
-func (c *Contents) HasFlows() bool { return c.held != nil }
-
-// Narrowed is r, a routing on what is left of the network, for the flows alone. The Scope has the notes on their file.
-func (c *Contents) Narrowed(ctx context.Context, r route.Routing) (narrowed route.Routing, notes route.Scope, err error) {
-	source, err := c.held.Reopened()
-	if err != nil {
-		return nil, notes, err
-	}
-	narrowed, err = textio.Parse(source, func(name string, text io.Reader) (route.Routing, error) {
-		return netfile.ReadFlows(ctx, name, text, netfile.Routed(r), c.Whole())
-	})
-	for _, note := range source.Notes {
-		notes.Assume("%s", note)
-	}
-	return narrowed, notes, err
 }

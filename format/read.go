@@ -36,6 +36,8 @@ type Reader struct {
 	Recalled bool
 	// HoldFlows leaves a file of flows for Contents.Narrowed, since the routes have yet to be computed.
 	HoldFlows bool
+	// SkipsGroups leaves the multicast tables unread, since they are to be replaced.
+	SkipsGroups bool
 	// Divert, if set, may take files that are no part of a design. Nothing else need then be there.
 	Divert func(*Source) bool
 }
@@ -85,23 +87,36 @@ func (c *reading) readAll(ctx context.Context, inputs []input, paths []string) (
 	if err := c.placeHosts(); err != nil {
 		return nil, err
 	}
+	c.inputs = inputs
+	c.noteStrays()
+	c.addNotes()
 	c.unrouted = c.clone()
-	contents, err := c.finish(ctx)
-	for i := 0; err == nil && i < len(inputs); i++ {
-		for _, note := range inputs[i].Notes {
-			contents.Scope.Assume("%s", note)
+	c.unrouted.unrouted = c.unrouted
+	return c.finish(ctx)
+}
+
+// addNotes takes over what the readers have said so far.
+func (c *reading) addNotes() {
+	for _, in := range c.inputs {
+		if in.Notes != nil || in.Gaps != nil {
+			c.Scope = c.Scope.With(notesOn(in.Source))
 		}
 	}
-	return contents, err
 }
 
 // finish makes a design of what the files say.
 func (c *reading) finish(ctx context.Context) (*Contents, error) {
-	for _, step := range []func(context.Context) error{c.damageNetwork, c.addRouting, c.addPlan, c.damageRoutes, c.addAdaptivity, c.readFlows, c.runScript, c.refuseUnheeded} {
+	defer c.closeScript()
+	steps := []func(context.Context) error{
+		c.damageNetwork, c.addRouting, c.addPlan, c.damageRoutes, c.addAdaptivity,
+		c.readFlows, c.runScript, c.checkDirections, c.refuseUnheeded,
+	}
+	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
 	}
+	c.addNotes()
 	c.Scope = c.Scope.With(route.ScopeOf(c.Routing))
 	return new(c.Contents), nil
 }

@@ -15,7 +15,14 @@ import (
 var routesFamily = family{
 	claims:  func(in input) bool { return textio.FormatOf(in.Head) == routefile.Format },
 	read:    readRoutes,
-	writers: []writer{{[]string{"json"}, nil, func(w io.Writer, c *Contents, _ WriteOptions) error { return routefile.Write(w, c.Routing) }}},
+	writers: []writer{{names: []string{"json"}, draft: draftRoutes}},
+}
+
+func draftRoutes(c *Contents, _ WriteOptions) (*draft, error) {
+	return &draft{
+		write:   func(w io.Writer) error { return routefile.Write(w, c.Routing, c.Conditions.note()...) },
+		confirm: confirming(func(name string, r io.Reader) error { return routefile.Confirm(name, r, c.Routing) }),
+	}, nil
 }
 
 func readRoutes(_ context.Context, c *reading, files []input) (err error) {

@@ -36,10 +36,21 @@ func (c *reading) loadScript(ctx context.Context, path string) (err error) {
 	c.script, err = textio.ParseFile(path, func(name string, r io.Reader) (*script.Script, error) {
 		return script.Load(ctx, name, r, c.Fabric, cmp.Or(c.whole, c.Fabric))
 	})
-	if c.scriptPath = path; err == nil && c.OFC != "" {
+	c.scriptPath = path
+	if err != nil {
+		return err
+	}
+	c.script.AnyLanes = c.anyLanes
+	if c.OFC != "" {
 		return fmt.Errorf("%s: %w", path, route.ErrNoMeshes)
 	}
-	return err
+	return nil
+}
+
+func (c *reading) closeScript() {
+	if c.script != nil {
+		c.script.Close()
+	}
 }
 
 func (c *reading) runScript(ctx context.Context) (err error) {
@@ -48,6 +59,7 @@ func (c *reading) runScript(ctx context.Context) (err error) {
 	} else if c.Routing == nil {
 		c.Routing, err = c.script.Routing(ctx, "", nil)
 	}
+	c.isScripted = true
 	c.used(c.scriptPath, "script")
 	for _, path := range c.script.Circuits {
 		c.used(path, "circuit")
@@ -55,14 +67,36 @@ func (c *reading) runScript(ctx context.Context) (err error) {
 	return err
 }
 
+// Scripted is the routes of a script.
+type Scripted struct {
+	// Routing is for all hosts. It is nil if the script tells the messages apart.
+	Routing route.Routing
+	// UnderFlows is set if Reader.HoldFlows has left any, and Notes are then those on their file.
+	UnderFlows route.Routing
+	Notes      route.Scope
+}
+
 // RunScript routes f, which is the network of c or a part of it, and adds to the Files of c those that it reads.
-func (c *Contents) RunScript(ctx context.Context, path string, f *fabric.Fabric, opt Options) (route.Routing, error) {
+func (c *Contents) RunScript(ctx context.Context, path string, f *fabric.Fabric, opt Options) (s Scripted, err error) {
 	r := &reading{Contents: Contents{Fabric: f}, whole: c.Whole(), Reader: &Reader{Options: opt}}
+	defer r.closeScript()
 	if err := r.loadScript(ctx, path); err != nil {
-		return nil, err
-	} else if err := r.runScript(ctx); err != nil {
-		return nil, err
+		return s, err
+	}
+	if c.HasFlows() {
+		if s.UnderFlows, s.Notes, err = c.underFlows(ctx, r.script); err != nil {
+			return s, err
+		}
+	}
+	if r.script.ReadsMessage {
+		r.Routing = s.UnderFlows
+	}
+	if err := r.runScript(ctx); err != nil {
+		return s, err
+	}
+	if r.Routing != s.UnderFlows {
+		s.Routing = r.Routing
 	}
 	c.Files = append(c.Files, r.Files...)
-	return r.Routing, r.refuseUnheeded(ctx)
+	return s, r.refuseUnheeded(ctx)
 }

@@ -1,18 +1,16 @@
 package format
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/format/internal/decided"
 	"github.com/boomgate/boomgate/format/internal/hardware"
 	"github.com/boomgate/boomgate/format/internal/routefile"
 	"github.com/boomgate/boomgate/internal/safefile"
@@ -25,8 +23,6 @@ type WriteOptions struct {
 	Format string // one of Names
 	// PortMap is the path of a port map, and Prefix starts identifiers, in the formats for hardware.
 	PortMap, Prefix string
-	// FlowControl, if set, is the only one for which the routes were proved. Those formats say so.
-	FlowControl route.FlowControl
 }
 
 func writers() (all []writer) {
@@ -61,14 +57,63 @@ func ending(path string) string {
 	return strings.ToLower(strings.TrimPrefix(filepath.Ext(strings.TrimSuffix(path, ".gz")), "."))
 }
 
-// Write streams the routing to w, and refuses before the first byte.
-func (c *Contents) Write(w io.Writer, opt WriteOptions) error {
+// draft is a file that has yet to be written.
+type draft struct {
+	write func(io.Writer) error
+	// confirm reads the file back, and refuses it unless it holds what was meant.
+	confirm func(ctx context.Context, path string) error
+}
+
+// confirming is the confirm of a format that is read back from its text alone.
+func confirming(read func(name string, r io.Reader) error) func(context.Context, string) error {
+	return func(_ context.Context, path string) error {
+		source, err := textio.Peek(path)
+		if err != nil {
+			return err
+		}
+		return source.Read(read)
+	}
+}
+
+func (d *draft) checker(ctx context.Context) func(path string) error {
+	return func(path string) error {
+		err := d.confirm(ctx, path)
+		if err == nil || ctx.Err() != nil {
+			return ctx.Err()
+		}
+		return fmt.Errorf("nothing was written, as the file did not read back as what was proved: %v", err)
+	}
+}
+
+func (c *Contents) draft(opt WriteOptions) (*draft, error) {
 	for _, writer := range writers() {
 		if writer.names[0] == opt.Format && (writer.fits == nil || writer.fits(c.Routing)) {
-			return writer.write(w, c, opt)
+			return writer.draft(c, opt)
 		}
 	}
-	return fmt.Errorf("unknown format %q: the choices are %v", opt.Format, Names())
+	return nil, fmt.Errorf("unknown format %q: the choices are %v", opt.Format, Names())
+}
+
+// Write writes the routing to w, once a draft of it has been read back and compared.
+func (c *Contents) Write(w io.Writer, opt WriteOptions) error {
+	d, err := c.draft(opt)
+	if err != nil {
+		return err
+	}
+	ctx := context.Background()
+	return safefile.Stream(ctx, w, d.write, d.checker(ctx))
+}
+
+// Save is Write for a file, which is written whole or not at all, and never in place of an input.
+func (c *Contents) Save(ctx context.Context, path string, opt WriteOptions) error {
+	if err := safefile.Spare(path, c.Inputs(opt)...); err != nil {
+		return err
+	}
+	d, err := c.draft(opt)
+	if err != nil {
+		return err
+	}
+	return safefile.WriteChecked(ctx, path, d.write, d.checker(ctx))
 }
 
 // Inputs lists the paths that writing c must not replace.
@@ -98,95 +143,14 @@ func Fits(f *fabric.Fabric, planned, leased bool, opt WriteOptions) (err error) 
 	return err
 }
 
-func rewiring(path string, f *fabric.Fabric) (*hardware.Rewiring, error) {
-	if path == "" {
-		return nil, nil
+// AsStage is r in the form in which a change writes it: with a row for every packet that can come on so many lanes.
+func AsStage(r route.Routing, lanes int) (route.Routing, error) {
+	tables, isTables := r.(*route.Forwarding)
+	if isTables && (tables.Foreign == route.ResetsLane || lanes == 1) || isPlainTable(r) && lanes == 1 {
+		return r, nil
 	}
-	return textio.ParseFile(path, func(name string, r io.Reader) (*hardware.Rewiring, error) { return hardware.ReadRewiring(name, r, f) })
-}
-
-// memories are what the routers load.
-type memories interface {
-	Routers() int
-	WriteImage(w io.Writer) error
-	WriteRouterImage(w io.Writer, router int) error
-	WriteVerilog(w io.Writer, prefix string) error
-	WriteHeader(w io.Writer, prefix string) error
-}
-
-func onPorts(write func(m memories, w io.Writer, prefix string) error) func(io.Writer, *Contents, WriteOptions) error {
-	return func(w io.Writer, c *Contents, opt WriteOptions) error {
-		layout, err := c.layout(opt)
-		if err != nil {
-			return err
-		}
-		if _, err := io.WriteString(w, opt.condition()); err != nil {
-			return err
-		}
-		return write(layout, w, cmp.Or(opt.Prefix, "boomgate"))
-	}
-}
-
-// condition is a comment in each of the three formats.
-func (opt WriteOptions) condition() string {
-	switch opt.FlowControl {
-	case "":
-		return ""
-	case route.Bubble:
-		return "// These routes are proved only with the bubble rule, in the rings that `boomgate verify --flow-control bubble` lists.\n"
-	}
-	return fmt.Sprintf("// These routes are proved only under %s flow control.\n", opt.FlowControl)
-}
-
-// layout takes the ports from the port map, or else from the image or the network.
-func (c *Contents) layout(opt WriteOptions) (_ memories, err error) {
-	var ports *hardware.PortMap
-	table := route.TableOf(c.Routing)
-	switch {
-	case table == nil:
-		wiring, err := rewiring(opt.PortMap, c.Routing.Fabric())
-		if err != nil {
-			return nil, err
-		}
-		return hardware.Compile(c.Routing, wiring)
-	case opt.PortMap != "":
-		ports, err = textio.ParseFile(opt.PortMap, hardware.ReadPortMap)
-	case c.Image != nil && c.Image.Burnt != nil:
-		ports = c.Image.Ports
-	default:
-		ports, err = hardware.PortsOf(table)
-	}
-	if err != nil {
+	if err := routefile.Spellable(r); err != nil {
 		return nil, err
 	}
-	return hardware.NewLayout(table, ports)
-}
-
-// SaveImages writes a memory image for each router, and moves them into the folder only once all are written.
-func (c *Contents) SaveImages(ctx context.Context, folder string, opt WriteOptions) error {
-	layout, err := c.layout(opt)
-	if err != nil {
-		return err
-	}
-	names := make([]string, layout.Routers())
-	for router := range names {
-		names[router] = fmt.Sprintf("router%0*d.memh", len(strconv.Itoa(len(names)-1)), router)
-		if err := safefile.Spare(filepath.Join(folder, names[router]), c.Inputs(opt)...); err != nil {
-			return err
-		}
-	}
-	present, _ := os.ReadDir(folder)
-	for _, entry := range present {
-		if stale, _ := filepath.Match("router*.memh", entry.Name()); stale && !slices.Contains(names, entry.Name()) {
-			return fmt.Errorf("%s holds %s, an image of a network of another size; remove those, or name another folder", folder, entry.Name())
-		}
-	}
-	var files []safefile.File
-	for router, name := range names {
-		files = append(files, safefile.File{Name: name, Write: func(w io.Writer) error {
-			_, err := io.WriteString(w, opt.condition())
-			return cmp.Or(err, layout.WriteRouterImage(w, router))
-		}})
-	}
-	return safefile.WriteAll(ctx, folder, files)
+	return decided.OnLanes(r, lanes)
 }

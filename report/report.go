@@ -71,7 +71,7 @@ type channelLoad struct {
 // Write writes the page. Every name passes through html/template, and so stays text.
 func Write(w io.Writer, page Page) error {
 	t, err := template.New("page").Funcs(template.FuncMap{
-		"number": number, "name": shortened, "route": routeText, "ring": verify.RingText, "svg": func(svg []byte) template.URL { return dataURL("image/svg+xml", svg) },
+		"number": number, "roundedDown": roundedDown, "name": shortened, "route": routeText, "ring": verify.RingText, "svg": func(svg []byte) template.URL { return dataURL("image/svg+xml", svg) },
 		"inc": func(i int) int { return i + 1 }, "mostRows": func() int { return mostRows },
 	}).Parse(pageTemplate)
 	if err != nil {
@@ -141,12 +141,15 @@ func dataURL(mediaType string, content []byte) template.URL {
 	return template.URL("data:" + mediaType + ";base64," + base64.StdEncoding.EncodeToString(content))
 }
 
-// number groups the digits of whole numbers, and cuts others to two decimals.
-// It rounds down, so that a mean just short of a bound does not seem to meet it.
+// roundedDown keeps a mean that is just short of a bound from seeming to meet it.
+func roundedDown(mean float64) float64 { return math.Floor(mean*100+1e-6) / 100 }
+
+// number groups the digits of whole numbers, and rounds others to two decimals.
 func number(value any) string {
 	text := fmt.Sprint(value)
 	if x, ok := value.(float64); ok {
-		text = strconv.FormatFloat(math.Floor(x*100+1e-6)/100, 'f', -1, 64)
+		text = strings.TrimRight(strconv.FormatFloat(x, 'f', 2, 64), "0")
+		text = strings.TrimSuffix(text, ".")
 	}
 	whole, _, _ := strings.Cut(text, ".")
 	for at := len(whole) - 3; at > 0 && text[at-1] != '-'; at -= 3 {

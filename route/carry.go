@@ -126,6 +126,7 @@ func (c *carried) Fabric() *fabric.Fabric { return c.part }
 func (c *carried) Lanes() int             { return c.routing.Lanes() }
 func (c *carried) Hashed() bool           { return IsHashed(c.routing) }
 func (c *carried) Scope() Scope           { return ScopeOf(c.routing) }
+func (c *carried) HasRows() bool          { return HasRows(c.routing) }
 func (c *carried) Plan() *Plan            { return PlanOf(c.routing) }
 
 func (c *carried) Headers(buf []Header, src, dst fabric.TerminalID) []Header {

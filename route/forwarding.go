@@ -33,8 +33,11 @@ type Forwarding struct {
 	LaneMap LaneMap
 	// Internal adds the routers' own endpoints as senders and receivers.
 	Internal bool
-	// GroupLevel is the service level of multicast packets.
-	GroupLevel Level
+	// GroupLevel is the service level of multicast packets, unless they may have AnyGroupLevel.
+	GroupLevel    Level
+	AnyGroupLevel bool
+	// Foreign says what tables on one lane do with a packet that another routing has put on a higher one.
+	Foreign ForeignLane
 	// Stated is what the files of the tables leave unsaid.
 	Stated Scope
 
@@ -45,6 +48,18 @@ type Forwarding struct {
 	omitted []bool    // by address; nil while none is
 	groups  [][]group // by router, in ascending address; nil while there are none
 }
+
+// ForeignLane is what becomes of a lane that tables do not use.
+type ForeignLane uint8
+
+const (
+	// ResetsLane puts the packet on lane 0.
+	ResetsLane ForeignLane = iota
+	// KeepsLane leaves it on its lane.
+	KeepsLane
+	// EitherLane stands for tables in which some entries do the one, and some the other.
+	EitherLane
+)
 
 // group is a router's multicast entry.
 type group struct {
@@ -138,12 +153,22 @@ func (t *Forwarding) Unicast() *Forwarding {
 	return &without
 }
 
+// WithGroupsOf is t with the groups of other, which has the same routers. It shares the entries of both.
+func (t *Forwarding) WithGroupsOf(other *Forwarding) *Forwarding {
+	with := *t
+	with.groups, with.GroupLevel, with.AnyGroupLevel = other.groups, other.GroupLevel, other.AnyGroupLevel
+	return &with
+}
+
 func (t *Forwarding) findGroup(r fabric.RouterID, a fabric.Address) (int, bool) {
 	return slices.BinarySearchFunc(t.groups[r], a, func(g group, a fabric.Address) int { return cmp.Compare(g.address, a) })
 }
 
 // Fabric implements Routing.
 func (t *Forwarding) Fabric() *fabric.Fabric { return t.fabric }
+
+// HasRows implements Tabled.
+func (t *Forwarding) HasRows() bool { return true }
 
 // OnlyHostsLeftIn is the Scope.Only of a network in which some hosts are set aside, though they have routes.
 const OnlyHostsLeftIn = "the hosts that are not left out"
@@ -236,8 +261,14 @@ func (t *Forwarding) Groups(buf []Header, src fabric.TerminalID) []Header {
 	if t.groups == nil || !t.sends(src) {
 		return buf
 	}
+	first, last := t.GroupLevel, t.GroupLevel
+	if t.AnyGroupLevel {
+		first, last = 0, Levels-1
+	}
 	for _, g := range t.groups[t.fabric.Terminals()[src].Router] {
-		buf = append(buf, Header{fabric.NoTerminal, int32(g.address)*Levels + int32(t.GroupLevel)})
+		for level := first; level <= last; level++ {
+			buf = append(buf, Header{Dest: fabric.NoTerminal, Tag: int32(g.address)*Levels + int32(level)})
+		}
 	}
 	return buf
 }
@@ -278,6 +309,11 @@ func (t *Forwarding) leave(buf []Hop, at fabric.RouterID, from Hop, out fabric.P
 		}
 	} else if channel != fabric.NoChannel && t.lanes != nil {
 		hop.Lane = t.Lane(at, t.Address(h))
+	} else if channel != fabric.NoChannel && from.Lane > 0 && t.Foreign != ResetsLane {
+		if t.Foreign == EitherLane {
+			buf = append(buf, hop)
+		}
+		hop.Lane = from.Lane
 	}
 	return append(buf, hop)
 }

@@ -124,6 +124,19 @@ func Explain(r Routing, at fabric.RouterID, h Header) (entry, loss string) {
 	return "", ""
 }
 
+// Tabled is a Routing that may consist of rows, as in a file. Those say what becomes of packets that only
+// another routing sends their way, so Next may be asked about any input, and a copy must keep them all.
+type Tabled interface {
+	Routing
+	HasRows() bool
+}
+
+// HasRows reports whether r consists of rows.
+func HasRows(r Routing) bool {
+	tabled, ok := r.(Tabled)
+	return ok && tabled.HasRows()
+}
+
 // Multicast is a Routing that also copies packets to groups. A group's Header
 // has fabric.NoTerminal as its Dest, and for it Next lists no choice but every
 // hop that gets a copy.
@@ -131,6 +144,28 @@ type Multicast interface {
 	Routing
 	// Groups appends the headers of the groups to which src sends.
 	Groups(buf []Header, src fabric.TerminalID) []Header
+}
+
+// HasGroups reports whether some terminal of r sends to a multicast group.
+func HasGroups(r Routing) bool {
+	multicast, ok := r.(Multicast)
+	if !ok {
+		return false
+	}
+	for src := range fabric.TerminalID(len(r.Fabric().Terminals())) {
+		if len(multicast.Groups(nil, src)) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// TechnologyOf is that of the network of r. A table need not spell out its network for that.
+func TechnologyOf(r Routing) fabric.Technology {
+	if t, ok := r.(*Table); ok && t.Placed() == nil {
+		return fabric.Custom
+	}
+	return r.Fabric().Technology()
 }
 
 // RouterAfter is the router that a packet is at once it has come by hop.

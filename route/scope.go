@@ -31,6 +31,10 @@ type Caveat struct {
 	Proof, Loop bool
 	// OfRoutes is set if it concerns the routes alone, and ends when they are replaced.
 	OfRoutes bool
+	// OfGroups is set if it can overturn only a loop that needs multicast.
+	OfGroups bool
+	// OfFiles is set if it tells how a file was read, and so is no condition on the hardware.
+	OfFiles bool
 }
 
 func (c Caveat) String() string {
@@ -49,6 +53,19 @@ func (s *Scope) Assume(format string, args ...any) {
 func (s Scope) Assumptions() (all []string) {
 	for _, c := range s.Caveats {
 		all = append(all, c.String())
+	}
+	return all
+}
+
+// Conditions are the assumptions that hardware with these routes has to meet.
+func (s Scope) Conditions() (all []string) {
+	if s.Only != "" {
+		all = append(all, "the traffic is that of "+s.Only)
+	}
+	for _, c := range s.Caveats {
+		if !c.OfFiles {
+			all = append(all, c.Assumed)
+		}
 	}
 	return all
 }

@@ -2,6 +2,7 @@ package route
 
 import (
 	"bufio"
+	"encoding/json"
 	"fmt"
 	"io"
 	"math"
@@ -19,15 +20,31 @@ const (
 	tableVersion = 2
 )
 
+// remarkKeys are for people, and can hold nothing that a router does.
+var remarkKeys = []string{"notes", "comment", "comments", "_comment", "description", "name", "title", "author", "date", "created", "generator", "$schema"}
+
+// noteOtherKeys withholds a proof unless they are remarks, since one might be a misspelt OFC plan.
+func noteOtherKeys(r io.Reader, keys []string) {
+	for _, key := range keys {
+		if slices.Contains(remarkKeys, strings.ToLower(key)) {
+			continue
+		}
+		textio.Lack(r, 0, textio.Gap{
+			Missing:  fmt.Sprintf("has the key %.40q, which a table does not have", key),
+			Assumed:  "unknown keys mean nothing",
+			Supply:   `Mend the key's name, or move it under "note".`,
+			OfRoutes: true,
+		})
+	}
+}
+
 // ReadTable reads a table file, calling it name in errors.
 func ReadTable(name string, r io.Reader) (*Table, error) {
 	file, err := textio.ReadObject(name, r, tableFormat, tableVersion)
 	if err != nil {
 		return nil, err
 	}
-	if others := file.Others("format", "version", "routers", "rank", "failed_routers", "ofc", "note"); len(others) > 0 {
-		textio.Notef(r, "has keys that mean nothing in a table, and are set aside: %.40q", others[:min(len(others), 10)])
-	}
+	noteOtherKeys(r, file.Others("format", "version", "routers", "rank", "failed_routers", "ofc", "note"))
 	var routers int
 	if err := file.Need("routers", &routers); err != nil {
 		return nil, err
@@ -126,7 +143,10 @@ func readRanks(matrix textio.Value, routers int) ([]int32, error) {
 }
 
 // WriteTable writes a table file. It does not verify t.
-func WriteTable(w io.Writer, t *Table) error {
+func WriteTable(w io.Writer, t *Table) error { return WriteNotedTable(w, t, nil) }
+
+// WriteNotedTable is WriteTable with some lines for people.
+func WriteNotedTable(w io.Writer, t *Table, note []string) error {
 	if t.numbering == nil {
 		return fmt.Errorf("a %s file holds a numbering, and this table only lists its detours", tableFormat)
 	}
@@ -137,6 +157,10 @@ func WriteTable(w io.Writer, t *Table) error {
 	fmt.Fprintf(out, "{\"format\": %q, \"version\": %d, \"routers\": %d,\n", tableFormat, version, t.routers)
 	if failed := t.Spec().FailedRouters; failed != nil {
 		fmt.Fprintf(out, " \"failed_routers\": %s,\n", strings.ReplaceAll(fmt.Sprint(failed), " ", ", "))
+	}
+	if len(note) > 0 {
+		text, _ := json.MarshalIndent(note, " ", " ")
+		fmt.Fprintf(out, " \"note\": %s,\n", text)
 	}
 	out.WriteString(` "rank": `)
 	writeRows(out, t.routers, func(line []byte, a int) []byte {

@@ -66,7 +66,8 @@ type delivery struct {
 	channelPaths []int64
 
 	paths, undelivered int64
-	wanders            bool // some packet may circle, though it can always still arrive
+	arrivals           int64 // counts replies too
+	wanders            bool  // some packet may circle, though it can always still arrive
 	faults             tallies
 	dest               fabric.TerminalID // of the last header
 	firstLost          check.Packet
@@ -106,6 +107,7 @@ func (d *delivery) add(j *journeys, countsLoads bool) {
 	for s := range int32(len(j.sources)) {
 		if sound || d.doom[s] < 0 {
 			d.carried[j.states[s].like]++
+			d.arrivals++
 		} else {
 			d.lose(j, s)
 		}

@@ -20,6 +20,8 @@ type explorer struct {
 	causes  func([]route.Batch, route.Header) []route.Batch // nil if terminals take whatever comes
 	opener  route.Opportunistic                             // nil unless illegal detours are followed too
 	opened  [][2]route.Hop
+	// skipsGroups leaves multicast out.
+	skipsGroups bool
 
 	stateOf []int32     // by buffer; 0 if not reached
 	cameBy  []route.Hop // by state
@@ -103,7 +105,7 @@ func (x *explorer) sendersTo(dst fabric.TerminalID) (senders, error) {
 	var untagged []sender
 	for src := range terminals {
 		switch headers = headers[:0]; {
-		case dst == fabric.NoTerminal && hasGroups:
+		case dst == fabric.NoTerminal && hasGroups && !x.skipsGroups:
 			headers = groups.Groups(headers, src)
 		case dst != fabric.NoTerminal && dst != src:
 			headers = x.routing.Headers(headers, src, dst)

@@ -200,7 +200,7 @@ func newLinkLoads(f *fabric.Fabric, channelPaths []int64, delivered int64) *Link
 	}
 	if hops > 0 {
 		loads.MeanLinkLoad = float64(hops) / float64(flits)
-		loads.MeanHops = float64(hops) / float64(max(1, delivered)) // requests may arrive whose replies are all lost
+		loads.MeanHops = float64(hops) / float64(delivered)
 	}
 	return loads
 }

@@ -27,6 +27,8 @@ func Routing(ctx context.Context, routing route.Routing, opt Options) (*Result, 
 		return nil, errors.New("a guarantee of detours can be required only of a full-mesh table")
 	case opt.FlowControl != "" && opt.FlowControl.Check() != nil:
 		return nil, opt.FlowControl.Check()
+	case opt.FlowControl == route.Bubble && route.TechnologyOf(routing) != fabric.Custom:
+		return nil, fmt.Errorf("%s switches keep no bubble rule, so that flow control does not apply", route.TechnologyOf(routing))
 	case opt.VerdictOnly && opt.Certificate:
 		return nil, errors.New("a certificate needs more than the verdict")
 	case routing.Lanes() < 1 || routing.Lanes() > fabric.MaxLanes:
@@ -42,7 +44,11 @@ func Routing(ctx context.Context, routing route.Routing, opt Options) (*Result, 
 			return nil, err
 		}
 	}
-	r.confine(cmp.Or(opt.Scope, new(route.Scope)).With(route.ScopeOf(routing)))
+	scope := cmp.Or(opt.Scope, new(route.Scope)).With(route.ScopeOf(routing))
+	if evidence, err = r.judgeGroups(ctx, routing, opt.FlowControl, &scope, evidence); err != nil {
+		return nil, err
+	}
+	r.confine(scope)
 	evidence = cmp.Or(evidence, new(check.Certificate))
 	r.Assumptions = append(r.Assumptions, evidence.Method.Assumptions(routing)...)
 	if r.Verdict != Undecided {
@@ -147,7 +153,7 @@ func (r *Result) noteSurvey(s *survey) {
 	case s.branches:
 		r.Covers = coversHashes
 	default:
-		r.LinkLoads = newLinkLoads(s.routing.Fabric(), s.channelPaths, s.paths-s.undelivered)
+		r.LinkLoads = newLinkLoads(s.routing.Fabric(), s.channelPaths, s.arrivals)
 	}
 }
 

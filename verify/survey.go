@@ -33,12 +33,16 @@ type survey struct {
 func newSurvey(ctx context.Context, routing route.Routing, opener route.Opportunistic) (*survey, error) {
 	x := newExplorer(routing)
 	x.opener = opener
-	s := &survey{explorer: x, delivery: newDelivery(x), graph: cdg.NewSparse(x.buffers.Count()), hashed: route.IsHashed(routing)}
+	return surveyOf(ctx, x)
+}
+
+func surveyOf(ctx context.Context, x *explorer) (*survey, error) {
+	s := &survey{explorer: x, delivery: newDelivery(x), graph: cdg.NewSparse(x.buffers.Count()), hashed: route.IsHashed(x.routing)}
 	err := x.until(ctx, func(j *journeys) bool {
 		if s.partial = s.hopeless(); s.partial {
 			return true
 		}
-		if s.waits == nil && s.chooses && opener == nil && s.headers >= 16 && bits.OnesCount(uint(s.headers)) == 1 {
+		if s.waits == nil && s.chooses && x.opener == nil && s.headers >= 16 && bits.OnesCount(uint(s.headers)) == 1 {
 			if _, acyclic, _ := cdg.Sort(ctx, s.graph); !acyclic {
 				s.waits, s.missed = newFolding(x.buffers, s.graph), s.headers
 			}

@@ -2,7 +2,6 @@
 package change
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,7 +12,6 @@ import (
 	"github.com/boomgate/boomgate/format"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
-	"github.com/boomgate/boomgate/route/forwarding"
 	"github.com/boomgate/boomgate/verify"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -26,6 +24,10 @@ type Options struct {
 	Drain []string
 	// Direct rules out stages with routes that are in neither set of tables. Traffic is then paused more often.
 	Direct bool
+	// Effort multiplies the limit on the work of planning. 0 is 1.
+	Effort int
+	// Judged, if set, is shown the verdict before any stages are planned.
+	Judged func(*Result)
 }
 
 // Result is the verdict on changing everything at once, and a plan.
@@ -57,6 +59,9 @@ type Result struct {
 	Files      []format.File `json:"files,omitempty"`
 	PassedOver []string      `json:"passed_over,omitempty"`
 
+	design   *format.Contents
+	scope    route.Scope
+	lanes    int // of both routings
 	onSubnet bool
 	routings []route.Routing
 	evidence check.Change
@@ -77,6 +82,9 @@ func Judge(ctx context.Context, reader format.Reader, paths []string, opt Option
 	if (opt.To == nil) == (opt.Drain == nil) {
 		return nil, errors.New("give either the new tables with --to, or what is to be taken out with --drain")
 	}
+	if opt.Effort < 0 || opt.Effort > MostEffort {
+		return nil, fmt.Errorf("the effort of planning is 1 to %d, not %d", MostEffort, opt.Effort)
+	}
 	old, err := reader.Read(ctx, paths)
 	if err != nil {
 		return nil, err
@@ -92,7 +100,13 @@ func Judge(ctx context.Context, reader format.Reader, paths []string, opt Option
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{Cycle: []verify.Step{}, Files: slices.Clip(old.Files), PassedOver: slices.Compact(slices.Sorted(slices.Values(slices.Concat(old.PassedOver, wanted.PassedOver)))), onSubnet: old.OperationalLanes > 0}
+	mix, err := old.MixWith(ctx, wanted)
+	if err != nil {
+		return nil, err
+	}
+	passedOver := slices.Sorted(slices.Values(slices.Concat(old.PassedOver, wanted.PassedOver)))
+	r := &Result{Cycle: []verify.Step{}, Files: slices.Clip(old.Files), PassedOver: slices.Compact(passedOver),
+		design: old, onSubnet: old.OperationalLanes > 0}
 	for _, file := range wanted.Files {
 		if !slices.Contains(r.Files, file) {
 			r.Files = append(r.Files, file)
@@ -101,113 +115,117 @@ func Judge(ctx context.Context, reader format.Reader, paths []string, opt Option
 	if r.evidence.Reading, err = json.Marshal(old.Recall(reader.Options)); err != nil {
 		return nil, err
 	}
-	return r, r.judge(ctx, route.Mix{Before: old.Routing, After: wanted.Routing}, old.Scope.With(route.Scope{Caveats: wanted.Scope.Caveats}), opt)
+	return r, r.judge(ctx, mix, old.Scope.With(route.Scope{Caveats: wanted.Scope.Caveats}), opt)
 }
 
+// judge gives the verdict, and then plans.
 func (r *Result) judge(ctx context.Context, mix route.Mix, scope route.Scope, opt Options) error {
-	mixed, err := verify.Mix(ctx, mix)
+	r.scope, r.lanes = scope, mix.Lanes()
+	found, err := verifyAll(ctx, mix, scope)
 	if err != nil {
 		return err
 	}
-	alone, err := verify.Mix(ctx, route.Mix{Before: mix.Before, After: mix.Before})
-	if err != nil {
-		return err
+	r.note(mix, found)
+	canChange := r.judgeEnds(found)
+	if canChange {
+		r.judgeMix(found)
 	}
-	before, err := verify.Routing(ctx, mix.Before, verify.Options{Scope: &scope})
-	if err != nil {
-		return err
+	if opt.Judged != nil {
+		opt.Judged(r)
 	}
-	after, err := verify.Routing(ctx, mix.After, verify.Options{Scope: &scope})
-	if err != nil {
-		return err
-	}
-	r.Before, r.After, r.Changed, r.LoadBefore, r.Unreached = before.Verdict, after.Verdict, changed(mix), loadOf(before), len(alone.Unreached)
-	r.Verdict, r.Covers, r.Assumptions, r.Cycle, r.Mix = mixed.Verdict, before.Covers, scope.Assumptions(), mixed.Cycle, mixed.Entries
 	switch {
-	case after.Verdict != verify.DeadlockFree:
-		r.Verdict, r.Reason, r.Cycle, r.Mix, r.Advice = after.Verdict, "the new routes are not proved even alone: "+after.Reason, after.Cycle, nil, after.Advice
+	case !canChange:
 		return nil
-	case alone.Verdict == verify.Deadlock && before.Verdict == verify.Undecided:
-		r.Verdict, r.Reason, r.Cycle, r.Mix, r.Advice = verify.Undecided, "the old routes are not proved: "+before.Reason, alone.Cycle, nil, before.Advice
-		return nil
-	case alone.Verdict == verify.Deadlock:
-		r.Reason, r.Cycle, r.Mix = "the old routes can deadlock already, so no order of changing them is safe", alone.Cycle, nil
-		r.Advice = []string{"The new routes are proved alone. Load them soon, while there is little traffic."}
-		return nil
-	case mixed.Verdict == verify.Deadlock:
-		r.Reason = "while old and new entries are mixed, " + mixed.Reason
-		if i := slices.IndexFunc(scope.Caveats, func(c route.Caveat) bool { return c.Loop }); i >= 0 {
-			r.Verdict, r.Reason = verify.Undecided, "while old and new entries are mixed there may be a credit loop: "+scope.Caveats[i].Missing
-		}
-	case mixed.Verdict == verify.Undecided:
-		r.Reason = mixed.Reason
-	case len(mixed.Unreached) > len(alone.Unreached):
-		r.Verdict, r.Reason = verify.Broken, fmt.Sprintf("while old and new entries are mixed, packets for %s can meet a missing entry", words.Count(len(mixed.Unreached)-len(alone.Unreached), "address"))
-	default:
-		if r.Reason = "the entries may change in any order, with packets of both tables in flight"; scope.Only != "" {
-			r.Reason = "for " + scope.Only + " only, " + r.Reason
-		}
-		return r.prove(ctx, mix.Before, []route.Routing{mix.After}, mixed)
+	case r.Verdict == verify.DeadlockFree:
+		return r.prove(ctx, mix.Before, []route.Routing{mix.After}, found.mixed)
 	}
 	return r.plan(ctx, mix, opt)
 }
 
-func (r *Result) plan(ctx context.Context, mix route.Mix, opt Options) error {
-	before, wasTables := mix.Before.(*route.Forwarding)
-	after, isTables := mix.After.(*route.Forwarding)
-	if !wasTables || !isTables {
-		r.Advice = []string{"Stages are planned only between tables with one port for each destination. Change these routes while no packets are under way."}
-		return nil
-	}
-	tables, err := forwarding.Stages(ctx, before, after, !opt.Direct)
-	if err != nil {
-		return err
-	}
-	var stages []route.Routing
-	for _, t := range tables {
-		stages = append(stages, t)
-	}
-	return r.prove(ctx, before, stages, nil)
+// findings are the verdicts on a change at once.
+type findings struct {
+	before, after *verify.Result
+	// unchanged is the old routes mixed with themselves, and so shows what is wrong already.
+	mixed, unchanged *verify.Mixed
 }
 
-// prove keeps the stages only if every step is safe. The verdict on the first may be known already.
-func (r *Result) prove(ctx context.Context, first route.Routing, stages []route.Routing, mixed *verify.Mixed) (err error) {
-	var plan []Stage
-	paused, before, f := map[fabric.Address]bool{}, first, first.Fabric()
-	for i, after := range stages {
-		mix := route.Mix{Before: before, After: after}
-		if i > 0 || mixed == nil {
-			if mixed, err = verify.Mix(ctx, mix); err != nil {
-				return err
-			}
-		}
-		if mixed.Verdict != verify.DeadlockFree || i == check.MaxStages {
-			r.Advice = append(r.Advice, "No stages were found that are proved safe. Change the routes while no packets are under way.")
-			return nil
-		}
-		alone, err := verify.Routing(ctx, after, verify.Options{VerdictOnly: true})
-		if err != nil {
-			return err
-		}
-		stage := Stage{File: r.stageName(i, len(stages)), Changed: changed(mix), MaxLinkLoad: loadOf(alone)}
-		for _, a := range mixed.Unreached {
-			name := f.Terminals()[f.Owner(a)].Name
-			if paused[a] = true; f.Routers()[0].GUID != 0 {
-				name += fmt.Sprintf(" (LID %d)", a)
-			}
-			stage.Paused = append(stage.Paused, name)
-		}
-		plan, before = append(plan, stage), after
-		r.evidence.Stages = append(r.evidence.Stages, check.Stage{File: stage.File, Order: mixed.Order})
+func verifyAll(ctx context.Context, mix route.Mix, scope route.Scope) (found findings, err error) {
+	if found.mixed, err = verify.Mix(ctx, mix); err != nil {
+		return found, err
 	}
-	r.evidence.Paused = len(paused)
-	if err := r.evidence.Holds(ctx, first, func(i int) (route.Routing, error) { return stages[i], nil }); err != nil {
-		return cmp.Or(ctx.Err(), fmt.Errorf("the checker does not confirm the verifier, so there is no verdict: %v", err))
+	if found.unchanged, err = verify.Mix(ctx, route.Mix{Before: mix.Before, After: mix.Before}); err != nil {
+		return found, err
 	}
-	if r.Stages, r.Paused, r.Plan, r.routings = len(stages), len(paused), plan, stages; len(stages) > 1 {
-		r.Assumptions = append(r.Assumptions, check.StagesDrain)
+	if found.before, err = verify.Routing(ctx, mix.Before, verify.Options{Scope: &scope}); err != nil {
+		return found, err
 	}
-	return nil
+	found.after, err = verify.Routing(ctx, mix.After, verify.Options{Scope: &scope})
+	return found, err
+}
+
+func (r *Result) note(mix route.Mix, found findings) {
+	r.Before = found.before.Verdict
+	r.After = found.after.Verdict
+	r.Changed = changed(mix)
+	r.LoadBefore = loadOf(found.before)
+	r.Unreached = len(found.unchanged.Unreached)
+	r.Covers = found.before.Covers
+	r.Assumptions = r.scope.Assumptions()
+}
+
+// judgeEnds reports whether the old and the new routes, each alone, allow a safe change. If not, that is the verdict.
+func (r *Result) judgeEnds(found findings) bool {
+	switch {
+	case found.after.Verdict != verify.DeadlockFree:
+		r.Verdict = found.after.Verdict
+		r.Reason = "the new routes are not proved even alone: " + found.after.Reason
+		r.Cycle = found.after.Cycle
+		r.Advice = found.after.Advice
+	case found.unchanged.Verdict != verify.Deadlock:
+		return true
+	case found.before.Verdict == verify.Undecided:
+		r.Verdict = verify.Undecided
+		r.Reason = "the old routes are not proved: " + found.before.Reason
+		r.Cycle = found.unchanged.Cycle
+		r.Advice = found.before.Advice
+	default:
+		r.Verdict = verify.Deadlock
+		r.Reason = "the old routes can deadlock already, so no order of changing them is safe"
+		r.Cycle = found.unchanged.Cycle
+		r.Advice = []string{"The new routes are proved alone. Load them soon, while there is little traffic."}
+	}
+	return false
+}
+
+func (r *Result) judgeMix(found findings) {
+	const while = "while old and new entries are mixed"
+	mixed := found.mixed
+	r.Verdict = mixed.Verdict
+	r.Cycle = mixed.Cycle
+	r.Mix = mixed.Entries
+	gap := slices.IndexFunc(r.scope.Caveats, func(c route.Caveat) bool { return c.Loop && (!c.OfGroups || needsGroups(mixed.Cycle)) })
+	lost := len(mixed.Unreached) - len(found.unchanged.Unreached)
+	switch {
+	case mixed.Verdict == verify.Deadlock && gap >= 0:
+		r.Verdict = verify.Undecided
+		r.Reason = while + " there may be a credit loop: " + r.scope.Caveats[gap].Missing
+	case mixed.Verdict == verify.Deadlock:
+		r.Reason = while + ", " + mixed.Reason
+	case mixed.Verdict == verify.Undecided:
+		r.Reason = mixed.Reason
+	case lost > 0:
+		r.Verdict = verify.Broken
+		r.Reason = fmt.Sprintf("%s, packets for %s can meet a missing entry", while, words.Count(lost, "address"))
+	default:
+		r.Reason = "the entries may change in any order, with packets of both tables in flight"
+		if r.scope.Only != "" {
+			r.Reason = "for " + r.scope.Only + " only, " + r.Reason
+		}
+	}
+}
+
+func needsGroups(cycle []verify.Step) bool {
+	return slices.ContainsFunc(cycle, func(step verify.Step) bool { return step.Packet.Dest == fabric.NoTerminal })
 }
 
 func loadOf(r *verify.Result) int64 {
@@ -217,12 +235,18 @@ func loadOf(r *verify.Result) int64 {
 	return r.MaxLinkLoad
 }
 
+// changed counts the entries that differ, if both routings are tables.
 func changed(mix route.Mix) (entries int) {
 	before, wasTables := mix.Before.(*route.Forwarding)
 	after, isTables := mix.After.(*route.Forwarding)
-	for r := fabric.RouterID(0); wasTables && isTables && int(r) < len(mix.Fabric().Routers()); r++ {
-		for a := range fabric.Address(mix.Fabric().Addresses()) {
-			if (before.Port(r, a) != after.Port(r, a) || before.Lane(r, a) != after.Lane(r, a)) && mix.Fabric().Owner(a) != fabric.NoTerminal {
+	if !wasTables || !isTables {
+		return 0
+	}
+	f := mix.Fabric()
+	for r := range fabric.RouterID(len(f.Routers())) {
+		for a := range fabric.Address(f.Addresses()) {
+			differs := before.Port(r, a) != after.Port(r, a) || before.Lane(r, a) != after.Lane(r, a)
+			if differs && f.Owner(a) != fabric.NoTerminal {
 				entries++
 			}
 		}

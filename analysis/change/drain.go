@@ -62,7 +62,7 @@ func drained(ctx context.Context, reader *format.Reader, paths []string, old *fo
 		}
 	}
 	wanted = &format.Contents{Routing: after}
-	if reader.Multicast {
+	if route.HasGroups(after) {
 		wanted.Scope.Assume("the multicast trees stay as they are: they are not drained, and lose what is switched off until the subnet manager builds them anew")
 	}
 	return old, wanted, nil

@@ -1,18 +1,22 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/boomgate/boomgate/audit"
 	"github.com/boomgate/boomgate/format"
 	"github.com/boomgate/boomgate/internal/safefile"
-	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/internal/words"
+	"github.com/boomgate/boomgate/verify/check"
 )
 
 // EvidenceName is that of the file for `check`, beside the stages.
@@ -26,7 +30,7 @@ func (r *Result) stageName(i, count int) string {
 	return fmt.Sprintf("stage-%0*d.%s", max(len(strconv.Itoa(count)), 2), i+1, ending)
 }
 
-// Save writes the stages and their evidence into a folder, all or none. It refuses one that holds stages already,
+// Save writes the stages and their evidence into a folder, all or none, once the checker has read them back. It refuses one that holds stages already,
 // since a stage of another plan is not safe among these.
 func (r *Result) Save(ctx context.Context, folder string) error {
 	if len(r.routings) == 0 {
@@ -35,16 +39,40 @@ func (r *Result) Save(ctx context.Context, folder string) error {
 		return err
 	}
 	files := []safefile.File{{Name: EvidenceName, Write: r.evidence.Write}}
-	for i, routing := range r.routings {
-		name := r.evidence.Stages[i].File
-		if tables, ok := routing.(*route.Forwarding); ok {
-			routing = tables.Unicast()
-		}
-		files = append(files, safefile.File{Name: name, Write: func(w io.Writer) error {
-			return (&format.Contents{Routing: routing}).Write(w, format.WriteOptions{Format: format.OfPath(name)})
-		}})
+	for i, stage := range r.evidence.Stages {
+		files = append(files, safefile.File{Name: stage.File, Write: func(w io.Writer) error { return r.writeStage(w, i) }})
 	}
-	return safefile.WriteAll(ctx, folder, files)
+	return safefile.WriteAll(ctx, folder, files, func(drafts string) error {
+		if err := audit.Plan(ctx, filepath.Join(drafts, EvidenceName), r.design); err != nil {
+			return cmp.Or(ctx.Err(), fmt.Errorf("nothing was written, as the plan did not read back as what was proved: %v", err))
+		}
+		return nil
+	})
+}
+
+func (r *Result) writeStage(w io.Writer, i int) error {
+	routing, err := format.AsStage(r.routings[i], r.lanes)
+	if err != nil {
+		return err
+	}
+	stage := format.Contents{Routing: routing, Conditions: format.Conditions{Clauses: r.conditionsOf(i)}}
+	return stage.Write(w, format.WriteOptions{Format: format.OfPath(r.evidence.Stages[i].File)})
+}
+
+func (r *Result) conditionsOf(i int) []string {
+	after := "the routes that the plan was made for"
+	if i > 0 {
+		after = r.evidence.Stages[i-1].File
+	}
+	clauses := []string{
+		fmt.Sprintf("this is stage %d of %d, and is loaded only after %s", i+1, len(r.routings), after),
+		check.StagesDrain,
+		"the proof covers " + r.Covers,
+	}
+	if paused := len(r.Plan[i].Paused); paused > 0 {
+		clauses = append(clauses, "while it is loaded, traffic pauses for "+words.Count(paused, "address"))
+	}
+	return slices.Concat(clauses, check.Order.Assumptions(r.routings[i]), r.scope.Conditions())
 }
 
 // CheckFolder refuses a folder that Save would.

@@ -82,22 +82,11 @@ func New(ctx context.Context, design *format.Contents, opt Options) (*Study, err
 		return nil, fmt.Errorf("the network has %d cables and %d routers, and up to %d can fail at a time", cables, len(s.parts)-cables, MostFailed)
 	case opt.MaxCases < 1 || opt.MaxCases > MostCases || opt.Shard > opt.Shards || opt.Workers < 0:
 		return nil, fmt.Errorf("a study has 1 to %d cases, in shards that are numbered from 1, and no fewer than 0 jobs", MostCases)
-	case opt.Repair && isTables && hasGroups(design.Routing):
-		return nil, errors.New("a repair mends only unicast tables, so multicast cannot be covered")
 	case opt.Repair && (!isTables || design.Algorithm != ""):
 		return nil, errors.New("a repair is for tables from files, with one port for each destination; a routing by name is computed anew")
 	}
 	s.cases = newCases([2]int{cables, len(s.parts) - cables}, [2]int{opt.Cables, opt.Routers}, opt.MaxCases, opt.Seed)
 	return s, s.describe(ctx)
-}
-
-func hasGroups(r route.Routing) bool {
-	for src := range fabric.TerminalID(len(r.Fabric().Terminals())) {
-		if len(r.(route.Multicast).Groups(nil, src)) > 0 {
-			return true
-		}
-	}
-	return false
 }
 
 // repaired is the scope of mended tables. The switches are as they were, so a gap in the proof stays one.
@@ -145,7 +134,7 @@ func (s *Study) underUpDown(ctx context.Context, damage fabric.Damage) (string, 
 	if err != nil {
 		return "", err
 	}
-	r, err := verify.Routing(ctx, left.Routing, verify.Options{FlowControl: s.opt.FlowControl, VerdictOnly: true, Scope: &left.Scope})
+	r, err := s.verdictOn(ctx, left.Routing, left.Scope)
 	if err != nil {
 		return "", err
 	} else if r.Verdict != verify.Broken {
@@ -168,20 +157,25 @@ func outcomeOf(r *verify.Result) outcome {
 	return outcome{verdict: r.Verdict, reason: r.Reason, load: r.MaxExpectedLoad}
 }
 
+func (s *Study) verdictOn(ctx context.Context, routing route.Routing, scope route.Scope) (*verify.Result, error) {
+	return verify.Routing(ctx, routing, verify.Options{FlowControl: s.opt.FlowControl, VerdictOnly: true, Scope: &scope})
+}
+
 func (s *Study) verify(ctx context.Context, damage fabric.Damage) (*verify.Result, error) {
 	left, err := s.design.Under(ctx, damage)
 	if err != nil {
 		return nil, err
 	}
-	r, err := verify.Routing(ctx, left.Routing, verify.Options{FlowControl: s.opt.FlowControl, VerdictOnly: true, Scope: &left.Scope})
+	r, err := s.verdictOn(ctx, left.Routing, left.Scope)
 	if err != nil || !s.opt.Repair || r.Verdict == verify.DeadlockFree {
 		return r, err
 	}
-	tables, changes, err := forwarding.Repair(ctx, left.Routing.(*route.Forwarding), left.Fabric)
+	old := left.Routing.(*route.Forwarding)
+	tables, changes, err := forwarding.Repair(ctx, old, left.Fabric)
 	if err != nil || len(changes) == 0 {
 		return r, err
 	}
-	return verify.Routing(ctx, tables, verify.Options{FlowControl: s.opt.FlowControl, VerdictOnly: true, Scope: new(repaired(left.Scope))})
+	return s.verdictOn(ctx, tables.WithGroupsOf(old), repaired(left.Scope))
 }
 
 func (s *Study) withoutRoutes(ctx context.Context, damage fabric.Damage, cause error) (outcome, error) {

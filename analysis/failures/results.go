@@ -12,7 +12,6 @@ import (
 	"os"
 	"slices"
 
-	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/fabric/topology"
 	"github.com/boomgate/boomgate/format"
 	"github.com/boomgate/boomgate/internal/textio"
@@ -36,7 +35,7 @@ type Results struct {
 	Version int    `json:"version"`
 	// Study is a digest of the design and the question.
 	Study string `json:"study"`
-	// Verdict is the worst of any case. It is Undecided, and not DeadlockFree, while some were not tried.
+	// Verdict is the worst of any case, and of the Intact design. It is Undecided, and not DeadlockFree, while some were not tried.
 	Verdict     verify.Verdict `json:"verdict"`
 	DeadCables  int            `json:"dead_cables"`
 	DeadRouters int            `json:"dead_routers"`
@@ -50,7 +49,7 @@ type Results struct {
 	Seed     uint64                 `json:"seed,omitempty"`
 	Shards   []Shard                `json:"shards"`
 
-	// Intact is the design with no further failure.
+	// Intact is the design with no further failure, and no repair.
 	Intact Case `json:"intact"`
 	// Smallest lists sets that are not proved, and of which no part has the same verdict.
 	Smallest []Case `json:"smallest"`
@@ -86,7 +85,7 @@ type Case struct {
 }
 
 func (s *Study) describe(ctx context.Context) error {
-	intact, err := s.verify(ctx, fabric.Damage{})
+	intact, err := s.verdictOn(ctx, s.design.Routing, s.design.Scope)
 	if err != nil {
 		return err
 	}
@@ -95,10 +94,12 @@ func (s *Study) describe(ctx context.Context) error {
 		return err
 	}
 	o, opt := outcomeOf(intact), s.opt
-	s.known.Store(fmt.Sprint([]int{}), o)
+	if !opt.Repair {
+		s.known.Store(fmt.Sprint([]int{}), o)
+	}
 	s.empty = Results{Format: formatName, Version: version, DeadCables: opt.Cables, DeadRouters: opt.Routers, Routes: "unchanged",
 		Possible: json.Number(s.cases.possible.String()), Counts: map[verify.Verdict]int{verify.DeadlockFree: 0, verify.Deadlock: 0, verify.Broken: 0, verify.Undecided: 0},
-		Sampled: s.cases.drawn != nil, Shards: []Shard{{opt.Shard, opt.Shards, (s.cases.count + opt.Shards - opt.Shard) / opt.Shards, 0}},
+		Sampled: s.cases.sampled, Shards: []Shard{{opt.Shard, opt.Shards, (s.cases.count + opt.Shards - opt.Shard) / opt.Shards, 0}},
 		Intact: s.caseOf([]int{}, o), Smallest: []Case{}, Covers: intact.Covers, Assumptions: intact.Assumptions, Files: s.design.Files, PassedOver: s.design.PassedOver}
 	if opt.Repair {
 		s.empty.Routes = "repaired"
@@ -117,6 +118,7 @@ func (s *Study) describe(ctx context.Context) error {
 	}
 	if s.empty.Sampled {
 		s.empty.Seed = opt.Seed
+		subject += " shuffled" // shards belong together only if they have drawn their cases in one way
 	}
 	s.empty.Study = fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendln(nil, subject, s.design.Recipe(), intact.Verdict, opt.Cables, opt.Routers, s.empty.Routes, opt.FlowControl, s.cases.count, s.empty.Seed)))
 	return nil
@@ -196,14 +198,18 @@ func (r *Results) Unfinished() bool {
 	return slices.ContainsFunc(r.Shards, func(s Shard) bool { return s.Done < s.Cases })
 }
 
+// conclude counts the intact design too, as a failure may break the very cycle that it has.
 func (r *Results) conclude() {
-	switch r.Verdict = verify.DeadlockFree; {
-	case r.Counts[verify.Broken] > 0:
+	has := func(verdict verify.Verdict) bool { return r.Counts[verdict] > 0 || r.Intact.Verdict == verdict }
+	switch {
+	case has(verify.Broken):
 		r.Verdict = verify.Broken
-	case r.Counts[verify.Deadlock] > 0:
+	case has(verify.Deadlock):
 		r.Verdict = verify.Deadlock
-	case r.Counts[verify.Undecided] > 0 || r.Sampled || r.Missing():
+	case r.Counts[verify.Undecided] > 0 || r.Intact.Verdict != verify.DeadlockFree || r.Sampled || r.Missing():
 		r.Verdict = verify.Undecided
+	default:
+		r.Verdict = verify.DeadlockFree
 	}
 }
 

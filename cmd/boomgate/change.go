@@ -12,6 +12,7 @@ import (
 	"github.com/boomgate/boomgate/internal/safefile"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/verify"
+	"github.com/boomgate/boomgate/verify/check"
 )
 
 func newChange(a *app) *cobra.Command {
@@ -37,6 +38,7 @@ Exit status: 0 safe at once, or a proved plan was written; 1 refuted; 2 bad inpu
 	cmd.Flags().StringArrayVar(&opt.To, "to", nil, "the new tables: a `FILE` or folder; may be repeated")
 	listFlagOf(cmd, &opt.Drain, "drain", "take all traffic off a `LIST` of cables and routers, named as for --fail")
 	cmd.Flags().BoolVar(&opt.Direct, "direct", false, "use only entries of the two tables, and pause traffic where that is not enough")
+	cmd.Flags().Var(countFlag{&opt.Effort}, "effort", "allow planning `N` times its usual work, which takes some seconds")
 	cmd.Flags().StringVarP(&folder, "output", "o", "", "write the stages and their evidence into this `FOLDER`")
 	routingFlags(cmd, &reading)
 	hostsFlag(cmd, &reading.Hosts)
@@ -46,6 +48,9 @@ Exit status: 0 safe at once, or a proved plan was written; 1 refuted; 2 bad inpu
 			return errors.New("the stages are several files, so -o names a folder")
 		} else if err := change.CheckFolder(folder); err != nil {
 			return err
+		}
+		if !a.json {
+			opt.Judged = func(r *change.Result) { _ = a.say(func(p *printer) { p.change(r) }) }
 		}
 		r, err := untilInterrupt(cmd.Context(), func() (*change.Result, error) { return boomgate.Change(cmd.Context(), paths, reading, opt) })
 		if err != nil {
@@ -57,7 +62,7 @@ Exit status: 0 safe at once, or a proved plan was written; 1 refuted; 2 bad inpu
 				return err
 			}
 		}
-		return a.conclude(code, r, func(p *printer) { p.change(r); p.stages(r, folder) })
+		return a.conclude(code, r, func(p *printer) { p.stages(r, folder) })
 	}
 	return cmd
 }
@@ -107,6 +112,9 @@ func (p *printer) stages(r *change.Result, folder string) {
 		if p.line("%s", line); s.Paused != nil {
 			p.line("      paused: %s", listOf(s.Paused))
 		}
+	}
+	if r.Stages > 1 {
+		p.field("assumes", "%s", check.StagesDrain)
 	}
 	if folder == "" {
 		p.next("-o FOLDER writes the stages, with their evidence.")

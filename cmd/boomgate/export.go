@@ -41,7 +41,6 @@ memh, sv and c hold leased credits, but no static OFC plan.
 	outputFlags(cmd, &to, boomgate.Formats()...)
 	hardwareFlags(cmd, &to)
 	designFlags(cmd, &reading)
-	hide(cmd, "multicast", "multicast-sl") // no format holds multicast tables
 	flowControlFlag(cmd, &opt.FlowControl)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if err := to.prepare(a); err != nil {

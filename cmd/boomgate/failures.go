@@ -46,8 +46,8 @@ Tables stay as they are, unless --repair is given.
 
 With -o the results are saved as they come, and the same command goes on from them.
 
-Exit status: 1 if a case deadlocks or is broken; else 3 if one is undecided, or the cases
-were sampled or interrupted; else 0. 2 is bad input.`,
+Exit status: 1 if a case, or the design as it stands, deadlocks or is broken; else 3 if
+one is undecided, or the cases were sampled or interrupted; else 0. 2 is bad input.`,
 		Example: `  boomgate failures fattree:4,2 --routing ecmp --dead-cables 2
   boomgate failures dumps --dead-routers 1 --repair
   boomgate failures dumps --dead-cables 2 --repair --shard 3/8 -o part3.json
@@ -166,9 +166,9 @@ func (a *app) answerFailures(ctx context.Context, r *failures.Results, output st
 		}
 	}
 	code := exitDone
-	if r.Counts[verify.Broken]+r.Counts[verify.Deadlock] > 0 {
+	if r.Verdict == verify.Broken || r.Verdict == verify.Deadlock {
 		code = exitRefuted
-	} else if r.Counts[verify.Undecided] > 0 || r.Sampled || unfinished {
+	} else if r.Counts[verify.Undecided] > 0 || r.Intact.Verdict != verify.DeadlockFree || r.Sampled || unfinished {
 		code = exitUndecided
 	}
 	return a.conclude(code, r, func(p *printer) { p.failures(r); p.wrote("the results", output) })
@@ -187,8 +187,12 @@ func (p *printer) failures(r *failures.Results) {
 			counts = append(counts, fmt.Sprint(r.Counts[verdict], " ", verdict))
 		}
 	}
-	p.headline(exitFor(&verify.Result{Verdict: r.Verdict}), string(r.Verdict),
-		fmt.Sprintf("%s with %s failed: %s", words.Count(r.Cases, "case"), strings.Join(dead, " and "), cmp.Or(strings.Join(counts, ", "), "none")))
+	summary := fmt.Sprintf("%s with %s failed: %s",
+		words.Count(r.Cases, "case"), strings.Join(dead, " and "), cmp.Or(strings.Join(counts, ", "), "none"))
+	if r.Intact.Verdict != verify.DeadlockFree {
+		summary += "; with nothing failed, " + r.Intact.Reason
+	}
+	p.headline(exitFor(&verify.Result{Verdict: r.Verdict}), string(r.Verdict), summary)
 	if r.Sampled {
 		p.field("sampled", "from %s cases, with seed %d; that proves nothing of the others", r.Possible, r.Seed)
 	}

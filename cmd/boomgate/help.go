@@ -56,11 +56,3 @@ func simFlagUsages(flags *pflag.FlagSet) string {
 	section("Other flags", all)
 	return strings.Join(sections, "\n")
 }
-
-// hide takes out of help and completion the shared flags that cmd has no use for.
-// They are still parsed, so that a script which passes one is told why it is refused.
-func hide(cmd *cobra.Command, names ...string) {
-	for _, name := range names {
-		cmd.Flags().Lookup(name).Hidden = true
-	}
-}

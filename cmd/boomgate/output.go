@@ -24,6 +24,11 @@ func (a *app) answer(result any, words func(*printer)) error {
 	if a.json {
 		return printJSON(result)
 	}
+	return a.say(words)
+}
+
+// say prints words for a person at once.
+func (a *app) say(words func(*printer)) error {
 	file := os.Stdout
 	if a.dataOnStdout {
 		file = os.Stderr

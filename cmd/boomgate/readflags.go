@@ -115,7 +115,12 @@ func readFlags(cmd *cobra.Command, opt *boomgate.ReadOptions) {
 	flags.BoolVar(&opt.SwitchLIDs, "switch-lids", false, "InfiniBand: also cover traffic to and from the switches' own LIDs and aggregation nodes")
 	choiceFlag(cmd, &opt.AdaptiveRouting, "adaptive-routing", "InfiniBand: say that adaptive routing is off, or cover every port that its rule allows", "off", "up-down", "min-hop")
 	listFlagOf(cmd, &opt.Roots, "roots", "the top `SWITCHES` of --adaptive-routing or --settle up-down (default: those furthest from the hosts)")
-	flags.BoolVar(&opt.Multicast, "multicast", false, "InfiniBand: also cover the multicast tables")
+	flags.BoolFunc("multicast", "InfiniBand: demand multicast tables, which count whenever they are given; =false leaves them out",
+		func(text string) error {
+			wanted, err := strconv.ParseBool(text)
+			opt.Multicast, opt.UnicastOnly = wanted, !wanted
+			return err
+		})
 	optionalInt(cmd, &opt.LMC, "lmc", "InfiniBand: the hosts' LMC is `N`, where the topology does not state it")
 	optionalInt(cmd, &opt.SL, "sl", "InfiniBand: paths that no file gives an SL use SL `N`")
 	optionalInt(cmd, &opt.MulticastSL, "multicast-sl", "InfiniBand: multicast uses SL `N`")

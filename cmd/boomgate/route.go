@@ -69,7 +69,6 @@ Exit status: 0 proved, 1 impossible (as in a disconnected network), 2 bad input,
 	outputFlags(cmd, &c.to, boomgate.Formats()...)
 	hardwareFlags(cmd, &c.to)
 	readFlags(cmd, &c.opt.Reading)
-	hide(cmd, "multicast", "multicast-sl")
 	flags.Lookup("adaptive-routing").Usage = "InfiniBand: say that adaptive routing is `off`, as only static tables are computed"
 	flags.Lookup("roots").Usage = "the top `SWITCHES` of --settle up-down (default: those furthest from the hosts)"
 	return cmd

@@ -21,7 +21,7 @@ var variations = flag.Int("variations", 600, "how many variations TestNoSilentPr
 // trial is the files and flags of one run of verify.
 type trial struct {
 	names, texts, flags []string
-	inFolder, strays    bool
+	inFolder            bool
 	// cut comes last, since a cut file that is saved again may be a whole file of another design.
 	cut func()
 	// excuses are words by which a proof would own up to what was done to the trial.
@@ -45,7 +45,7 @@ func deadlocking(t *testing.T) (all []trial) {
 		"infiniband/ring5-minhop/opensm-subnet.lst infiniband/ring5-minhop/dump_fts.txt",
 		"infiniband/ring5-minhop/ibnetdiscover.txt infiniband/ring5-minhop/opensm-lfts.dump",
 		"infiniband/ring4-lmc2-minhop/opensm-subnet.lst infiniband/ring4-lmc2-minhop/opensm-lfts.dump",
-		"infiniband/triangle-multicast/ibnetdiscover.txt infiniband/triangle-multicast/opensm.fdbs infiniband/triangle-multicast/opensm.mcfdbs --multicast",
+		"infiniband/triangle-multicast/ibnetdiscover.txt infiniband/triangle-multicast/opensm.fdbs infiniband/triangle-multicast/opensm.mcfdbs",
 	} {
 		var design trial
 		for word := range strings.FieldsSeq(line) {
@@ -115,7 +115,6 @@ func (c *trial) vary(r *rand.Rand) {
 		c.inFolder = true
 		c.names = append(c.names, fmt.Sprint(pick(r, "a", "z"), len(c.names), pick(r, ".csv", ".txt", ".yaml")))
 		c.texts = append(c.texts, pick(r, "src,dst,class\nsw-0,sw-1,0\n", "src,dst,class\n0,1,0\n", "src,dst\na,b\n", "src,dst,reply\na,b,no\n", "a b\n", "rows: 4\n", "ask Monday\n", "1\n2\n3\n4\n", ""))
-		c.strays = true
 	case 8:
 		c.inFolder = !c.inFolder
 	default:
@@ -170,16 +169,8 @@ func TestNoSilentProof(t *testing.T) {
 		if c.cut != nil {
 			c.cut()
 		}
-		if isSubnet := strings.HasPrefix(c.names[len(design.names)-1], "opensm") || slices.Contains(c.names, "dump_fts.txt"); c.strays && !(isSubnet && c.inFolder) {
-			c.excuses = append(c.excuses, "^deadlock-free: for the listed flows only")
-		}
 		code, verdict := c.run(t, folder)
-		if exits[code]++; c.inFolder {
-			// A file that is damaged past knowing is passed over, and listed.
-			for _, name := range design.names {
-				c.excuses = append(c.excuses, "passed over .*"+regexp.QuoteMeta(name))
-			}
-		}
+		exits[code]++
 		excused := slices.ContainsFunc(c.excuses, func(excuse string) bool { return regexp.MustCompile(excuse).MatchString(verdict) })
 		if strings.HasPrefix(verdict, "deadlock-free") && !excused {
 			t.Errorf("seed %d: %s\nof %v %v, in a folder: %v\n%.1500s", seed, verdict, c.names, c.flags, c.inFolder, strings.Join(c.texts, "---\n"))

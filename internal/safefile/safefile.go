@@ -25,13 +25,42 @@ const Stdout = "-"
 // sticks, so write need not check each call. Devices and pipes are written directly.
 // A name that ends in .gz is compressed.
 func Write(ctx context.Context, path string, write func(io.Writer) error) error {
+	return WriteChecked(ctx, path, write, nil)
+}
+
+// WriteChecked is Write for a file that takes its name only once check, if there is one, has accepted its draft.
+func WriteChecked(ctx context.Context, path string, write func(io.Writer) error, check func(draft string) error) error {
 	if path == Stdout {
-		return stream(ctx, os.Stdout, write)
+		return Stream(ctx, os.Stdout, write, check)
 	}
 	if filepath.Ext(path) == ".gz" {
 		write = gzipped(write)
 	}
-	return blame(path, replace(ctx, path, write))
+	return blame(path, replace(ctx, path, write, check))
+}
+
+// Stream is WriteChecked for an open file. Its draft lies among the system's temporary files.
+func Stream(ctx context.Context, w io.Writer, write func(io.Writer) error, check func(draft string) error) error {
+	if check == nil {
+		return stream(ctx, w, write)
+	}
+	draft, err := os.CreateTemp("", "boomgate-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	defer draft.Close()
+	if err := stream(ctx, draft, write); err != nil {
+		return err
+	}
+	if err := check(draft.Name()); err != nil {
+		return err
+	}
+	if _, err := draft.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
+	_, err = io.Copy(interruptible{ctx, w}, draft)
+	return err
 }
 
 // Probe reports now the errors of Write that can be foreseen, so that long work
@@ -107,7 +136,7 @@ func createDraft(target string) (*os.File, error) {
 	return os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 }
 
-func replace(ctx context.Context, path string, write func(io.Writer) error) error {
+func replace(ctx context.Context, path string, write func(io.Writer) error, check func(draft string) error) error {
 	target, old, err := resolve(path)
 	if err != nil {
 		return err
@@ -117,7 +146,7 @@ func replace(ctx context.Context, path string, write func(io.Writer) error) erro
 		if err != nil {
 			return err
 		}
-		return errors.Join(stream(ctx, device, write), device.Close())
+		return errors.Join(Stream(ctx, device, write, check), device.Close())
 	}
 	draft, err := createDraft(target)
 	if err != nil {
@@ -127,6 +156,11 @@ func replace(ctx context.Context, path string, write func(io.Writer) error) erro
 	defer draft.Close()
 	if err := stream(ctx, draft, write); err != nil {
 		return err
+	}
+	if check != nil {
+		if err := check(draft.Name()); err != nil {
+			return err
+		}
 	}
 	if old != nil {
 		// Some file systems have no modes; the content matters more.
@@ -164,8 +198,8 @@ type File struct {
 	Write func(io.Writer) error
 }
 
-// WriteAll moves files into a folder only once all of them are written.
-func WriteAll(ctx context.Context, folder string, files []File) error {
+// WriteAll moves files into a folder only once all of them are written, and check has accepted the folder of their drafts.
+func WriteAll(ctx context.Context, folder string, files []File, check func(drafts string) error) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
@@ -178,6 +212,9 @@ func WriteAll(ctx context.Context, folder string, files []File) error {
 		if err := Write(ctx, filepath.Join(drafts, file.Name), file.Write); err != nil {
 			return err
 		}
+	}
+	if err := check(drafts); err != nil {
+		return err
 	}
 	for _, file := range files {
 		if err := os.Rename(filepath.Join(drafts, file.Name), filepath.Join(folder, file.Name)); err != nil {

@@ -145,6 +145,9 @@ func (l *Lines) Errorf(format string, args ...any) error {
 // Notef is the package's Notef.
 func (l *Lines) Notef(format string, args ...any) { Notef(l.from, format, args...) }
 
+// Lack is the package's Lack, for the current line.
+func (l *Lines) Lack(gap Gap) { Lack(l.from, l.number, gap) }
+
 // Int is the package's Int, blaming the current line.
 func (l *Lines) Int(what, text string, low, high int) (int, error) {
 	value, err := Int(what, text, low, high)

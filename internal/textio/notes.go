@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 )
 
 // noting is the content of a Source, through which its reader leaves notes.
@@ -29,6 +30,29 @@ func Notef(r io.Reader, format string, args ...any) {
 			n.source.Notes = append(n.source.Notes, note)
 		}
 	}
+}
+
+// Gap is something that a file shows and the model lacks, so that nothing can be proved.
+type Gap struct {
+	Missing string // as a clause that starts with the file's name
+	Assumed string // what is judged instead, as a clause
+	Supply  string // how to close the gap, as a sentence
+	// OfRoutes is set if the gap ends when the routes are replaced.
+	OfRoutes bool
+}
+
+// Lack tells the Source behind r, if there is one, of a gap. The name and the line are put before its clause.
+func Lack(r io.Reader, line int, gap Gap) {
+	n, ok := r.(noting)
+	if !ok || slices.ContainsFunc(n.source.Gaps, func(known Gap) bool { return known.Assumed == gap.Assumed }) {
+		return
+	}
+	place := n.source.Name
+	if line > 0 {
+		place += ":" + strconv.Itoa(line)
+	}
+	gap.Missing = place + " " + gap.Missing
+	n.source.Gaps = append(n.source.Gaps, gap)
 }
 
 // Again reads text that came from r, and keeps the way to r's Source.

@@ -37,6 +37,8 @@ type Rows struct {
 	*Lines
 	// Known tells the words that rows hold, such as routers' names, from prose. By default they are numbers.
 	Known func(word string) bool
+	// KnownGrows says that later rows add to those words, so that notes are looked at again in the end.
+	KnownGrows bool
 
 	columns    []Column
 	separator  rune
@@ -47,6 +49,7 @@ type Rows struct {
 	above      []numberedLine
 	headerLine int
 	indices    map[string]bool
+	notes      []listNote // kept under KnownGrows
 }
 
 type numberedLine struct {
@@ -105,7 +108,7 @@ func (r *Rows) Next() bool {
 		return r.err == nil
 	}
 	// Only now may Known know every name.
-	r.err = cmp.Or(r.err, r.checkTitle())
+	r.err = cmp.Or(r.err, r.checkTitle(), r.checkNotes())
 	return false
 }
 

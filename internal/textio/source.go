@@ -91,6 +91,8 @@ type Source struct {
 	Start []byte
 	// Notes are what its reader has set aside, or taken on trust.
 	Notes []string
+	// Gaps are what it has met that stands in the way of a proof.
+	Gaps []Gap
 	// once holds a pipe, which cannot be opened again. It stays open, so that standard input can still be told from an output.
 	once io.Reader
 }

@@ -103,15 +103,40 @@ func (r *Rows) checkStrays() error {
 		case r.header[at] == "":
 			err = fmt.Errorf("%.40q stands in column %d, which has no name; name it, or call it note. The items of a list are separated by spaces", field, at+1)
 		case r.isList(at-1) && !strings.Contains(r.Text(), `"`+field):
-			words := anyWords(field)
-			if r.separator == ' ' {
-				words = words[:min(len(words), 1)]
-			}
-			// Standing right under its heading, it is a note unless nothing else is in it.
-			if len(words) > 0 && r.countKnown(words) == len(words) && (at >= placed || r.countKnown(anyWords(field)) == len(anyWords(field))) {
-				err = fmt.Errorf("%.40q could be a note, or more of %s; put quotes around the list or the note", field, r.header[at-1])
+			note := listNote{text: field, line: r.number, list: r.header[at-1], linedUp: at < placed}
+			err = r.checkNote(note)
+			if r.KnownGrows {
+				r.notes = append(r.notes, note)
 			}
 		}
 	}
 	return err
+}
+
+// listNote is a note that follows a list, and so may be more of it.
+type listNote struct {
+	text, list string
+	line       int
+	linedUp    bool // it stands right under its heading
+}
+
+func (r *Rows) checkNote(note listNote) error {
+	words := anyWords(note.text)
+	if r.separator == ' ' && !note.linedUp {
+		words = words[:min(len(words), 1)]
+	}
+	if len(words) > 0 && r.countKnown(words) == len(words) {
+		return fmt.Errorf("%.40q could be a note, or more of %s; put quotes around the list or the note", note.text, note.list)
+	}
+	return nil
+}
+
+// checkNotes is asked once Known knows every word.
+func (r *Rows) checkNotes() error {
+	for _, note := range r.notes {
+		if err := r.checkNote(note); err != nil {
+			return Errorf(r.name, note.line, "%w", err)
+		}
+	}
+	return nil
 }

@@ -13,7 +13,8 @@ type state []tree
 // change is a way from one state toward another, on one lane.
 type change struct {
 	*network
-	ctx    context.Context
+	ctx    context.Context // also ends with the work
+	work   *budget
 	own    []target
 	sends  []bool // by router
 	moved  []bool // by address: it changes its lane
@@ -26,6 +27,7 @@ func (c *change) now() state { return c.states[len(c.states)-1] }
 // mix shows visit each turn that a packet can take while routers have their entry of either tree. It
 // reports whether a packet can meet a missing one.
 func (c *change) mix(i int, a, b tree, visit func(from, onto int32)) (loses bool) {
+	c.work.spend(c.routers)
 	reached := slices.Clone(c.sends)
 	var todo []int32
 	for r, sends := range c.sends {
@@ -59,13 +61,14 @@ func (c *change) loses(i int, a, b tree) bool { return c.mix(i, a, b, func(_, _ 
 
 // turnsOf holds the turns that each of the states has by itself. It is nil if together they have a cycle.
 func (c *change) turnsOf(states ...state) *turnSet {
+	c.work.spend(c.turns)
 	used := make([]int64, c.turns)
 	for _, s := range states {
 		for i, t := range s {
 			c.mix(i, t, t, func(from, onto int32) { used[c.turn(from, onto)]++ })
 		}
 	}
-	order, acyclic, _ := cdg.Sort(c.ctx, c.graphOf(used))
+	order, acyclic, _ := cdg.Sort(context.WithoutCancel(c.ctx), c.graphOf(used))
 	if !acyclic {
 		return nil
 	}
@@ -83,6 +86,9 @@ func (c *change) safeTogether(a, b state) bool {
 	return acyclic
 }
 
+// moveWork is what it costs to move an entry, against looking at it.
+const moveWork = 2
+
 // advance adds states until the entries in use are those of goal, and reports whether it gets there.
 //
 // It does if the turns of both have no cycle together, and so a common order. Then either an entry can rise in that
@@ -93,7 +99,7 @@ func (c *change) advance(goal state) bool {
 		if turns == nil {
 			turns = c.turnsOf(c.now())
 		}
-		if turns == nil {
+		if turns == nil || c.ctx.Err() != nil {
 			return false
 		}
 		next, moves, waits := slices.Clone(c.now()), false, false
@@ -102,7 +108,12 @@ func (c *change) advance(goal state) bool {
 				continue
 			}
 			m := &mover{change: c, turns: turns, root: c.own[i].router, old: t, fresh: slices.Clone(t), reached: c.busyRouters(t, c.sends)}
+			searched := turns.searched
 			waits = m.moveToward(goal[i]) || waits
+			c.work.spend(moveWork*c.routers + turns.searched - searched)
+			if c.ctx.Err() != nil {
+				return false
+			}
 			if !slices.Equal(m.fresh, t) {
 				next[i], moves = m.fresh, true
 			}

@@ -1,6 +1,7 @@
 package forwarding
 
 import (
+	"context"
 	"math"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -34,40 +35,9 @@ func (d *Demand) add(f *fabric.Fabric, src, dst fabric.TerminalID, amount int64)
 
 // DemandOf counts one path for each packet that r sends or that another causes. The packets must be those of tables.
 func DemandOf(r route.Routing) *Demand {
-	type packet struct {
-		src fabric.TerminalID
-		route.Header
-	}
-	f, d, causes := r.Fabric(), newDemand(), route.BatchesOf(r)
-	seen := map[packet]bool{}
-	seenBatches := map[int32]bool{}
-	var send func(src fabric.TerminalID, headers []route.Header)
-	send = func(src fabric.TerminalID, headers []route.Header) {
-		for _, h := range headers {
-			if seen[packet{src, h}] {
-				continue
-			}
-			d.add(f, src, h.Dest, 1)
-			if causes == nil {
-				continue
-			}
-			seen[packet{src, h}] = true
-			for _, batch := range causes(nil, h) {
-				if batch.Number == 0 || !seenBatches[batch.Number] {
-					seenBatches[batch.Number] = true
-					send(h.Dest, batch.Headers)
-				}
-			}
-		}
-	}
-	var headers []route.Header
-	for src := range fabric.TerminalID(len(f.Terminals())) {
-		for dst := range fabric.TerminalID(len(f.Terminals())) {
-			if src != dst {
-				headers = r.Headers(headers[:0], src, dst)
-				send(src, headers)
-			}
-		}
+	f, d := r.Fabric(), newDemand()
+	for src, h := range route.Packets(context.Background(), r) {
+		d.add(f, src, h.Dest, 1)
 	}
 	// Each packet went to every address of its destination, and there was one for each.
 	for a, row := range d.rows {

@@ -3,6 +3,7 @@ package forwarding
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -14,7 +15,12 @@ import (
 //
 // Entries change greedily while they close no cycle. If that gets stuck, and roundabout allows it, the way leads
 // through tables that use only spanning trees. Failing that, some entries are taken out for a while.
-func Stages(ctx context.Context, before, after *route.Forwarding, roundabout bool) ([]*route.Forwarding, error) {
+//
+// It gives up with ErrTooMuchWork once it has looked at so many entries and turns.
+func Stages(ctx context.Context, before, after *route.Forwarding, roundabout bool, mostWork int64) ([]*route.Forwarding, error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	work := &budget{left: mostWork, stop: stop}
 	n, err := newNetwork(after.Fabric(), after.Internal, max(entryLanes(before), entryLanes(after)), nil)
 	if err != nil {
 		return nil, err
@@ -30,14 +36,14 @@ func Stages(ctx context.Context, before, after *route.Forwarding, roundabout boo
 	}
 	changes, longest := make([]*change, lanes.Lanes()), 1
 	for lane := range changes {
-		c, old, wanted := &change{network: n, ctx: ctx, sends: n.senderMarks(), moved: moved}, state{}, state{}
+		c, old, wanted := &change{network: n, ctx: ctx, work: work, sends: n.senderMarks(), moved: moved}, state{}, state{}
 		for _, to := range n.targets {
 			if to.receives && int(lanes[to.address]) == lane {
 				c.own, old, wanted = append(c.own, to), append(old, n.treeOf(before, to)), append(wanted, n.treeOf(after, to))
 			}
 		}
 		if c.plan(old, wanted, roundabout); ctx.Err() != nil {
-			return nil, ctx.Err()
+			return nil, context.Cause(ctx)
 		}
 		changes[lane], longest = c, max(longest, len(c.states)-1)
 	}
@@ -53,6 +59,21 @@ func Stages(ctx context.Context, before, after *route.Forwarding, roundabout boo
 		stages = append(stages, tables)
 	}
 	return append(stages, after), nil
+}
+
+// ErrTooMuchWork says that the search for stages was given up.
+var ErrTooMuchWork = errors.New("the search for stages has reached its limit of work")
+
+// budget counts work, and not time, so that every machine finds the same stages.
+type budget struct {
+	left int64
+	stop context.CancelCauseFunc
+}
+
+func (b *budget) spend(work int) {
+	if b.left -= int64(work); b.left < 0 {
+		b.stop(ErrTooMuchWork)
+	}
 }
 
 func lanesOf(tables *route.Forwarding) route.AddressLanes {
@@ -175,7 +196,7 @@ func (c *change) pauseSome(goal state) bool {
 func (c *change) shorten() {
 	const lookAhead = 6
 	kept := c.states[:1:1]
-	for at := 0; at < len(c.states)-1; {
+	for at := 0; at < len(c.states)-1 && c.ctx.Err() == nil; {
 		best := at + 1
 		for to := best + 1; to < len(c.states) && to <= best+lookAhead; to++ {
 			if c.safeTogether(c.states[at], c.states[to]) {

@@ -18,6 +18,8 @@ type turnSet struct {
 	state []turnState
 	found []int32
 	seen  []bool
+	// searched counts the channels that admit has looked at.
+	searched int
 }
 
 // newTurnSet starts with the forward turns that have weight.
@@ -50,6 +52,7 @@ func (s *turnSet) admit(a, b int32) bool {
 func (s *turnSet) moveBehind(a, b int32) bool {
 	s.found, s.seen[b] = append(s.found[:0], b), true
 	defer func() {
+		s.searched += len(s.found)
 		for _, c := range s.found {
 			s.seen[c] = false
 		}

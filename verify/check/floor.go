@@ -32,6 +32,8 @@ func (fl *Floor) confirm(ctx context.Context, r route.Routing) error {
 	}; {
 	case slices.ContainsFunc(fl.Traffic, outside):
 		return reject("the floor's traffic names a router that does not exist, or is negative")
+	case fl.Unit < 0 || fl.Unit > 0 && fl.Traffic == nil:
+		return reject("the floor's unit is negative, or it lists no traffic for a unit to weigh")
 	case fl.Weights == nil && fl.Traffic == nil:
 		return fl.atLeast(big.NewInt(fullestPort(r)))
 	case len(fl.Weights) != len(f.Channels()) || slices.ContainsFunc(fl.Weights, func(w int64) bool { return w < 0 || w > heaviest }):

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -31,6 +32,8 @@ func (w *walker) proveByOrder(ctx context.Context, c *Certificate) error {
 		return fault
 	case o.planned && c.Method != Order:
 		return reject("only an order of all hops proves a routing with OFC")
+	case (c.Method == Bubble || c.Method == BubbleDrain) && w.fabric.Technology() != fabric.Custom:
+		return reject("%s switches keep no bubble rule", w.fabric.Technology())
 	case w.hashed && c.Method != Order && c.Method != Bubble:
 		return reject("a packet that a hash routes does not choose again, so every hop must go forward")
 	}

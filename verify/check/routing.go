@@ -52,5 +52,5 @@ func replay(ctx context.Context, c *Certificate, r route.Routing) (err error) {
 	default:
 		err = reject("there is no method %.40q", c.Method)
 	}
-	return cmp.Or(err, c.Method.Within(route.ScopeOf(r)))
+	return cmp.Or(err, c.Within(route.ScopeOf(r)))
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
 )
@@ -11,6 +12,7 @@ import (
 const (
 	choosesAgain = "a blocked packet chooses again, and takes any of its hops that comes free"
 	onePacket    = "under wormhole flow control, a buffer holds flits of one packet at a time"
+	wholeCopies  = "flow control is cut-through, so no copy of a multicast packet holds a link while another waits"
 	bubbleRule   = "flow control is cut-through, and a packet enters a listed ring, from anywhere but the buffer before, only if there is room for two"
 	bubbleRoom   = "every buffer of a ring holds at least two packets, and every packet takes the room of the longest"
 )
@@ -39,6 +41,9 @@ func (m Method) Assumptions(r route.Routing) (all []string) {
 	if route.IsHashed(r) {
 		all = append(all, "a hash may give a packet any of its hops, and a blocked packet does not choose again")
 	}
+	if m.Verdict() == Order.Verdict() && route.HasGroups(r) {
+		all = append(all, wholeCopies)
+	}
 	if plan := route.PlanOf(r); plan != nil {
 		all = append(all, fmt.Sprintf("flow control is %s, and no packet is longer than %s", plan.FlowControl, words.Count(plan.Packet, "flit")))
 		if plan.Leased() {
@@ -57,4 +62,17 @@ func (m Method) Within(s route.Scope) error {
 		}
 	}
 	return nil
+}
+
+// NeedsGroups reports whether one of the packets of c is multicast.
+func (c *Certificate) NeedsGroups() bool {
+	return slices.ContainsFunc(slices.Concat(c.Packets, c.Others), func(p Packet) bool { return p.Dest == fabric.NoTerminal })
+}
+
+// Within is that of the Method, for the gaps that concern the packets of c.
+func (c *Certificate) Within(s route.Scope) error {
+	if !c.NeedsGroups() {
+		s.Caveats = slices.DeleteFunc(slices.Clone(s.Caveats), func(gap route.Caveat) bool { return gap.OfGroups })
+	}
+	return c.Method.Within(s)
 }

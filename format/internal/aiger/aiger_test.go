@@ -92,7 +92,7 @@ func TestRefusals(t *testing.T) {
 		edit("6 2 4", "4 2 6"):                                        "f:7: literal 4",
 		edit("6 2 4", "6 2 40"):                                       "f:7: a literal",
 		strings.Replace(edit("6 2 4", "6 2 12"), "aag 5", "aag 6", 1): "f:7: nothing drives literal 12",
-		edit("i1 x[1]\n", ""):                                         "input 1 has no name",
+		edit("o1 sum[1]\n", ""):                                       "output 1 has no name",
 		edit("x[1]", "x[2]"):                                          "the input x lacks bit 1",
 		edit("x[1]", "x[0]"):                                          "f:10: two inputs",
 		edit("x[1]", "x[1] y"):                                        "f:10: input 1 has several names",

@@ -31,7 +31,7 @@ type reader struct {
 	definedOn       []int // by wire: its line, or 0
 }
 
-// Read takes either form of AIGER. Every input and output needs a name.
+// Read takes either form of AIGER. Every output needs a name, and an input without one is free.
 func Read(name string, file io.Reader) (*Circuit, error) {
 	raw := bufio.NewReader(file)
 	magic, _ := raw.Peek(4)

@@ -53,6 +53,15 @@ func (r *reader) readSymbols() (err error) {
 			}
 		}
 	}
+	// Inputs are named first, so a file that is cut off lacks the name of an output.
+	if i := slices.Index(sides["o"].named, false); i >= 0 {
+		return textio.Errorf(r.name, 0, "output %d has no name: the file is cut off, or was written without -symbols", i)
+	}
+	for i, named := range sides["i"].named {
+		if !named {
+			r.circuit.free = append(r.circuit.free, r.inputs[i])
+		}
+	}
 	if r.circuit.Inputs, err = sides["i"].buses(r.name); err == nil {
 		r.circuit.Outputs, err = sides["o"].buses(r.name)
 	}
@@ -84,9 +93,6 @@ func (r *reader) nameBit(side *ports, l literal, word string, whole bool) error 
 }
 
 func (p *ports) buses(file string) (map[string]Bus, error) {
-	if i := slices.Index(p.named, false); i >= 0 {
-		return nil, textio.Errorf(file, 0, "%s %d has no name: the file is cut off, or was written without -symbols", p.kind, i)
-	}
 	all := map[string]Bus{}
 	for _, name := range slices.Sorted(maps.Keys(p.bits)) {
 		for bit := range len(p.bits[name]) {

@@ -19,6 +19,8 @@ type Table struct {
 	LaneCount int
 	ByHash    bool
 	Stated    route.Scope
+	// Partial is set if the rules are right only for the packets that the table itself sends their way.
+	Partial bool
 
 	Destinations []Destination // by terminal
 	Senders      [][]int32     // each gives, by source, one of the TagSets
@@ -54,6 +56,9 @@ type Output [2]int32
 func (t *Table) Fabric() *fabric.Fabric { return t.Network }
 func (t *Table) Lanes() int             { return t.LaneCount }
 func (t *Table) Hashed() bool           { return t.ByHash }
+
+// HasRows implements route.Tabled.
+func (t *Table) HasRows() bool { return !t.Partial }
 
 // Tags lists what src may write on a packet for dst.
 func (t *Table) Tags(src, dst fabric.TerminalID) []int32 {

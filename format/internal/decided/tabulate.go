@@ -30,8 +30,24 @@ func (r infallible) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h 
 	return r.Routing.Next(buf, at, from, h), nil
 }
 
-// Of spells out the unicast routes of r.
-func Of(r route.Routing) (*Table, error) { return Survey(r, nil) }
+// Of spells out the unicast routes of r, with every row if it has rows.
+func Of(r route.Routing) (*Table, error) { return Survey(r, route.HasRows(r), nil) }
+
+// OnLanes spells out what r does at every input, on so many lanes.
+func OnLanes(r route.Routing, lanes int) (*Table, error) {
+	t, err := tabulate(context.Background(), widened{infallible{r}, lanes}, true, nil)
+	if err == nil {
+		t.ByHash = route.IsHashed(r)
+	}
+	return t, err
+}
+
+type widened struct {
+	Source
+	lanes int
+}
+
+func (w widened) Lanes() int { return w.lanes }
 
 // pool keeps each list once.
 type pool[T comparable] struct {
@@ -65,6 +81,7 @@ func (p *pool[T]) place(list []T) int32 {
 type tabulator struct {
 	Source
 	fabric           *fabric.Fabric
+	everyInput       bool
 	senders, tagSets pool[int32]
 	rules            pool[Rule]
 	choices          pool[Output]
@@ -75,24 +92,26 @@ type tabulator struct {
 	outputs []Output
 }
 
-// Tabulate follows every packet that s can send.
-func Tabulate(ctx context.Context, s Source) (*Table, error) { return tabulate(ctx, s, nil) }
+// Tabulate follows every packet that s can send. With everyInput, it also asks what would become of those at each other input.
+func Tabulate(ctx context.Context, s Source, everyInput bool) (*Table, error) {
+	return tabulate(ctx, s, everyInput, nil)
+}
 
 // Visitor is shown a rule for each way in which packets with a header come to a router. Those from a terminal have the lane Any.
 type Visitor func(h route.Header, rules []Rule, choices [][]Output) error
 
-// Survey is Of with the rules shown to visit, and not kept.
-func Survey(r route.Routing, visit Visitor) (*Table, error) {
-	t, err := tabulate(context.Background(), infallible{r}, visit)
+// Survey is Tabulate with the rules shown to visit, and not kept.
+func Survey(r route.Routing, everyInput bool, visit Visitor) (*Table, error) {
+	t, err := tabulate(context.Background(), infallible{r}, everyInput, visit)
 	if err == nil {
 		t.ByHash = route.IsHashed(r)
 	}
 	return t, err
 }
 
-func tabulate(ctx context.Context, s Source, visit Visitor) (*Table, error) {
+func tabulate(ctx context.Context, s Source, everyInput bool, visit Visitor) (*Table, error) {
 	f := s.Fabric()
-	t := &tabulator{Source: s, fabric: f, reached: make([]bool, len(f.Channels())*s.Lanes())}
+	t := &tabulator{Source: s, fabric: f, everyInput: everyInput, reached: make([]bool, len(f.Channels())*s.Lanes())}
 	destinations := make([]Destination, len(f.Terminals()))
 	for r := range fabric.RouterID(len(f.Routers())) {
 		for _, dst := range f.Attached(r) {
@@ -116,7 +135,7 @@ func tabulate(ctx context.Context, s Source, visit Visitor) (*Table, error) {
 			}
 		}
 	}
-	return &Table{Network: f, LaneCount: s.Lanes(), Destinations: destinations,
+	return &Table{Network: f, LaneCount: s.Lanes(), Partial: !everyInput, Destinations: destinations,
 		Senders: t.senders.lists, TagSets: t.tagSets.lists, Rules: t.rules.lists, Choices: t.choices.lists}, nil
 }
 
@@ -150,6 +169,10 @@ func (t *tabulator) sendersTo(dst fabric.TerminalID) (_ int32, starts map[int32]
 func (t *tabulator) follow(h route.Header, todo []route.Hop) (err error) {
 	sources, mark := len(todo), func(hop route.Hop) *bool { return &t.reached[int(hop.Channel)*t.Lanes()+int(hop.Lane)] }
 	t.found = t.found[:0]
+	for i := 0; t.everyInput && i < len(t.reached); i++ {
+		t.reached[i] = true
+		todo = append(todo, route.Over(fabric.ChannelID(i/t.Lanes()), fabric.Lane(i%t.Lanes())))
+	}
 	for i := 0; i < len(todo); i++ {
 		from := todo[i]
 		at := route.RouterAfter(t.fabric, from)

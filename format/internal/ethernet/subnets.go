@@ -232,6 +232,7 @@ func (c *Capture) build(context.Context) (err error) {
 		s.router, c.subnetAt[home], terminals = home.Router, s, append(terminals, fabric.Terminal{Name: s.prefix.String(), Router: home.Router, Port: home.Port})
 	}
 	if c.Fabric, err = fabric.New(routers, channels, terminals); err == nil {
+		labels.Technology = fabric.Ethernet
 		c.Fabric = c.Fabric.WithLabels(labels)
 	}
 	return err

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -21,6 +20,15 @@ var (
 // Compile finds the first of a few ways to address destinations under which r fits, and confirms the result against r.
 // Without a Rewiring, the ports are those of the network.
 func Compile(r route.Routing, ports *Rewiring) (*Lookup, error) {
+	return compileFor(r, ports, route.HasRows(r))
+}
+
+// CompileReached is Compile without the rows that no packet of r meets. Dumps of such memories are still read.
+func CompileReached(r route.Routing, ports *Rewiring) (*Lookup, error) {
+	return compileFor(r, ports, false)
+}
+
+func compileFor(r route.Routing, ports *Rewiring, everyInput bool) (*Lookup, error) {
 	if err := routefile.Spellable(r); err != nil {
 		return nil, err
 	} else if err := checkPlan(route.PlanOf(r)); err != nil {
@@ -30,13 +38,13 @@ func Compile(r route.Routing, ports *Rewiring) (*Lookup, error) {
 	}
 	for _, s := range addressings(r.Fabric()) {
 		for _, byInput := range []bool{false, true} {
-			l, err := compile(r, s, byInput)
+			l, err := compile(r, s, byInput, everyInput)
 			if err == errConflict {
 				continue
 			} else if err != nil {
 				return nil, err
 			}
-			first, count, err := l.Differences(r, 1)
+			first, count, err := l.differences(r, 1, everyInput)
 			if count > 0 {
 				return nil, fmt.Errorf("the memories would not do as the routes do: %s", first[0])
 			}
@@ -110,7 +118,7 @@ type compiler struct {
 	placeOf map[[2]int32]int32 // by choice, and the port that delivers
 }
 
-func compile(r route.Routing, s shape, byInput bool) (_ *Lookup, err error) {
+func compile(r route.Routing, s shape, byInput, everyInput bool) (_ *Lookup, err error) {
 	f := r.Fabric()
 	s.TagCount, s.Classes = 1, 1
 	c := &compiler{Lookup: &Lookup{Table: &decided.Table{Network: f, LaneCount: r.Lanes()}, shape: s, plan: route.PlanOf(r), ports: portsOf(f)}, byInput: byInput,
@@ -118,7 +126,7 @@ func compile(r route.Routing, s shape, byInput bool) (_ *Lookup, err error) {
 	if c.ports > MaxPorts {
 		return nil, fmt.Errorf("a router has port %d, past the limit of %d; give a port map", c.ports-1, MaxPorts-1)
 	}
-	if c.Table, err = decided.Survey(lending{r}, c.add); err != nil {
+	if c.Table, err = decided.Survey(lending{r}, everyInput, c.add); err != nil {
 		return nil, err
 	}
 	classes, classOf := make([][]row, len(c.rows)), make([]map[int]int, len(c.rows))
@@ -220,48 +228,4 @@ func (l *Lookup) encode(word mask, outputs []decided.Output) {
 			word.set(l.validBit() + 1 + l.input(0, out[1], out[0]))
 		}
 	}
-}
-
-// Differences follows the packets of a routing on the same network, and tells where l treats them otherwise.
-func (l *Lookup) Differences(meant route.Routing, limit int) (first []string, count int, err error) {
-	f := l.Network
-	var want, got []route.Hop
-	differ := func(format string, args ...any) {
-		if count++; count <= limit {
-			first = append(first, fmt.Sprintf(format, args...))
-		}
-	}
-	alike := func(a, b []route.Hop) bool {
-		return len(a) == len(b) && !slices.ContainsFunc(a, func(hop route.Hop) bool { return !slices.Contains(b, hop) })
-	}
-	arrivals := map[fabric.Outlet]route.Hop{}
-	for id, c := range f.Channels() {
-		arrivals[fabric.Outlet{Router: c.To, Port: c.ToPort}] = route.Over(fabric.ChannelID(id), 0)
-	}
-	for id, t := range f.Terminals() {
-		arrivals[fabric.Outlet{Router: t.Router, Port: t.Port}] = route.AtTerminal(fabric.TerminalID(id))
-	}
-	senders, err := decided.Survey(lending{meant}, func(h route.Header, rules []decided.Rule, choices [][]decided.Output) error {
-		for _, rule := range rules {
-			at := fabric.RouterID(rule.Router)
-			from := arrivals[fabric.Outlet{Router: at, Port: fabric.Port(rule.Port)}]
-			from.Lane, want, got = fabric.Lane(max(0, rule.Lane)), l.Hops(want[:0], at, h.Dest, choices[rule.Choice]), got[:0]
-			if uint(h.Tag) < uint(l.TagCount) && int(from.Lane) < l.LaneCount {
-				got = lending{l}.Next(got, at, from, h)
-			}
-			ways, loans := splitLoans(want, route.PlanOf(meant) != nil)
-			gotWays, gotLoans := splitLoans(got, l.plan != nil)
-			if !slices.Equal(want, got) && !(alike(ways, gotWays) && alike(loans, gotLoans) && ways[0] == gotWays[0]) {
-				differ("router %q, for a packet to %q that comes by port %d on lane %d", f.Routers()[at].Name, f.Terminals()[h.Dest].Name, rule.Port, from.Lane)
-			}
-		}
-		return nil
-	})
-	if err == nil && (senders.ByHash != l.ByHash || !reflect.DeepEqual([]any{senders.TagSets, senders.Senders, senders.Destinations}, []any{l.TagSets, l.Senders, l.Destinations})) {
-		differ("who sends with which tags, or whether a hash picks among hops")
-	}
-	if a, b := l.plan, route.PlanOf(meant); (a == nil) != (b == nil) || a != nil && (a.Lease != b.Lease || a.Packet != b.Packet || a.Buffer != b.Buffer || a.FlowControl != b.FlowControl) {
-		differ("the OFC plan")
-	}
-	return first, count, err
 }

@@ -114,6 +114,9 @@ func (l *Lookup) Routers() int { return len(l.Places) }
 func (l *Lookup) entryFor(at fabric.RouterID, from route.Hop, h route.Header) mask {
 	var class uint64
 	if l.Classes > 1 {
+		if int(from.Lane) >= l.LaneCount {
+			return nil // only another routing puts a packet there, and no word gives its class
+		}
 		word := l.word(int(at), l.input(h.Tag, int32(from.Lane), int32(route.InPort(l.Network, from))))
 		for bit := range word.ones() {
 			if class |= 1 << min(bit, 63); class >= uint64(l.Classes) {

@@ -125,7 +125,12 @@ func ReadMemory(name string, r io.Reader) (*Memory, error) {
 		if inComment {
 			addWords(line)
 		} else if line[0] == '#' {
-			lines.Notef("has lines that start with #, at which $readmemh would stop; they are taken to be gone from what is loaded")
+			lines.Lack(textio.Gap{
+				Missing:  "starts with #, at which $readmemh would stop",
+				Assumed:  "the words after a line that starts with # are loaded",
+				Supply:   "Start comments with //.",
+				OfRoutes: true,
+			})
 		} else {
 			note(m.addComment(line, lines.Number()))
 		}

@@ -137,6 +137,7 @@ type rewired struct {
 
 func (r rewired) Fabric() *fabric.Fabric { return r.wiring.fabric }
 func (r rewired) Hashed() bool           { return route.IsHashed(r.Routing) }
+func (r rewired) HasRows() bool          { return route.HasRows(r.Routing) }
 func (r rewired) Plan() *route.Plan      { return route.PlanOf(r.Routing) }
 
 func renumbered(hop route.Hop, channels []fabric.ChannelID) route.Hop {

@@ -135,9 +135,10 @@ func (j *joiner) noteLanes(levelMatters bool) {
 	}
 	if level := j.opt.MulticastSL; level != nil {
 		j.Tables.GroupLevel = route.Level(*level)
-	} else if j.opt.Multicast && len(j.groups.of) > 0 && levelMatters {
-		j.lack(Gap{Proof: true, Loop: true, Missing: "no file says which SL multicast uses",
-			Supply: "Give it with --multicast-sl N; saquery -g shows the SL of each group."}, "multicast uses SL 0")
+	} else if levelMatters && route.HasGroups(j.Tables) {
+		j.Tables.AnyGroupLevel = true
+		j.lack(Gap{Loop: true, OfGroups: true, Missing: "no file says which SL multicast uses",
+			Supply: "Give it with --multicast-sl N; saquery -g shows the SL of each group."}, "multicast may use any SL")
 	}
 }
 

@@ -3,6 +3,7 @@ package infiniband
 import (
 	"encoding/binary"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -159,8 +160,14 @@ func (g *groups) add(lines *textio.Lines, sw *station, lid int, ports []fabric.P
 
 // joinGroups adds the multicast tables to the routing.
 func (j *joiner) joinGroups() error {
-	if j.groups.file == "" {
-		return fmt.Errorf("--multicast needs multicast tables, such as opensm.mcfdbs or the output of dump_fts -M")
+	switch {
+	case j.groups.file == "" && j.opt.Multicast:
+		return errors.New("--multicast needs multicast tables, such as opensm.mcfdbs or the output of dump_fts -M")
+	case j.groups.file == "":
+		return nil
+	case j.opt.UnicastOnly:
+		j.assume("nothing is sent to multicast groups, as --multicast=false says")
+		return nil
 	}
 	for id, sw := range j.switches {
 		for _, lid := range slices.Sorted(maps.Keys(j.groups.of[sw])) {
@@ -168,11 +175,12 @@ func (j *joiner) joinGroups() error {
 		}
 	}
 	if sign := j.groups.signOfCut(); sign != "" {
-		j.lack(Gap{Proof: true, Missing: sign, Supply: "Take the multicast tables again: the file is cut off, or a group's tree is broken."},
-			"the multicast tables have no other entries")
+		// The trees outlive a repair of the unicast tables, and so does this gap.
+		j.Scope.Caveats = append(j.Scope.Caveats, Gap{Proof: true, Missing: sign, Assumed: "the multicast tables have no other entries",
+			Supply: "Take the multicast tables again: the file is cut off, or a group's tree is broken."})
 	}
 	if j.groups.entries == 0 {
-		j.assume("there is no multicast group, as %s has no entry", j.groups.file)
+		j.lack(Gap{OfFiles: true}, fmt.Sprintf("there is no multicast group, as %s has no entry", j.groups.file))
 	}
 	return nil
 }

@@ -340,7 +340,7 @@ func TestWhatTheFilesLeaveOpen(t *testing.T) {
 		"a host's own lane":       {lanes.edit(t, lanesFile, `^0   0   : 0  1`, "0 0 : 0 0"), Options{}, "deadlock-free 20$"},
 		"two ports, two SLs":      {twoPorts, Options{}, "loop: .*port GUID"},
 		"no node GUIDs":           {lanes.with(net, filesOf(t, "testdata", "ibnetdiscover-p.txt")["ibnetdiscover-p.txt"]), Options{}, "loop: .*node GUID"},
-		"no multicast SL":         {grouped, Options{Multicast: true}, "proofloop: .*--multicast-sl"},
+		"no multicast SL":         {grouped, Options{}, "undecided 20 loop: .*--multicast-sl"},
 		"multicast on a new lane": {grouped, Options{Multicast: true, MulticastSL: new(5)}, "deadlock-free 20$"},
 	}
 	for name, c := range cases {

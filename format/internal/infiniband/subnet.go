@@ -6,6 +6,7 @@ package infiniband
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -26,7 +27,9 @@ type File struct {
 
 // Options chooses the traffic, and supplies what the files do not state.
 type Options struct {
-	SwitchLIDs, Multicast bool
+	SwitchLIDs bool
+	// Multicast tables count whenever they are given. Multicast demands that there are some, and UnicastOnly leaves them out.
+	Multicast, UnicastOnly bool
 	// IgnoreAbsent accepts that ports named by the tables have left the topology.
 	IgnoreAbsent         bool
 	LMC, SL, MulticastSL *int
@@ -106,6 +109,9 @@ func (opt Options) check() error {
 		return nil
 	}
 	err := cmp.Or(within("--lmc", opt.LMC, maxLMC), within("--sl", opt.SL, route.Levels-1), within("--multicast-sl", opt.MulticastSL, route.Levels-1))
+	if opt.UnicastOnly && (opt.Multicast || opt.MulticastSL != nil) {
+		return errors.New("--multicast=false leaves multicast out, so it takes no --multicast-sl")
+	}
 	if opt.SLToVL != nil && (len(opt.SLToVL) == 0 || len(opt.SLToVL) > route.Levels) {
 		return fmt.Errorf("--sl-to-vl takes 1 to %d lanes, not %d", route.Levels, len(opt.SLToVL))
 	}
@@ -171,10 +177,8 @@ func (j *joiner) joinRouting(files []File) error {
 	j.ofRoutes = true
 	j.joinTables()
 	j.noteLoading(files)
-	if j.opt.Multicast {
-		if err := j.joinGroups(); err != nil {
-			return err
-		}
+	if err := j.joinGroups(); err != nil {
+		return err
 	}
 	j.Scope.IfBroken = []string{"If the tables and the topology were taken at one time, mend these entries, or have the subnet manager route again."}
 	err := j.joinLanes()

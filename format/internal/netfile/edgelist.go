@@ -114,6 +114,7 @@ func ReadEdgeList(name string, r io.Reader) (*Topology, error) {
 
 func (s *sketch) readBareEdges(r io.Reader) error {
 	lines := textio.NewLines(s.file, r)
+	var rows []bareRow
 	for lines.Next() {
 		m := bareEdge.FindStringSubmatch(lines.Text())
 		// In "1 - 2" the dash would be a router, and the 2 a weight.
@@ -126,8 +127,12 @@ func (s *sketch) readBareEdges(r io.Reader) error {
 		if err := s.connectNames(m[1], m[3], m[2] == "->", nil, lines.Number()); err != nil {
 			return err
 		}
+		if len(rows) == maxLinks {
+			return lines.Errorf("more than the limit of %d links", maxLinks)
+		}
+		rows = append(rows, bareRow{ends: [2]string{m[1], m[3]}, third: m[4], hasArrow: m[2] != "", line: lines.Number()})
 	}
-	return cmp.Or(lines.Err(), s.refuseHeader())
+	return cmp.Or(lines.Err(), s.refuseHeader(), s.refuseOtherReadings(rows))
 }
 
 // refuseHeader refuses a first link between two words that are like no other name, and have no other link.

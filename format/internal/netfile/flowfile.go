@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/textio"
@@ -51,6 +51,9 @@ func IsFlows(head []byte) bool {
 // HasReplies reports whether the header has a column for replies or causes, which add to the traffic.
 func HasReplies(head []byte) bool { return textio.HasHeader(head, textio.Column{Names: replyNames}) }
 
+// OnlyRestricts reports whether a header has no columns but those of pairs and their classes, so that the file adds no traffic.
+func OnlyRestricts(head []byte) bool { return textio.OnlyHeader(head, flowColumns[:flowReply]...) }
+
 // IsLikeFlows reports a header with src and dst that is no edge list's either,
 // as when a column is misspelt. ReadFlows then names the column.
 func IsLikeFlows(head []byte) bool {
@@ -61,8 +64,8 @@ func IsLikeFlows(head []byte) bool {
 type Network interface {
 	Fabric() *fabric.Fabric
 	Lanes() int
-	// Routing routes a message, or plain flows if that is "", at least between the pairs for which sends holds.
-	Routing(ctx context.Context, message string, sends func(src, dst fabric.TerminalID) bool) (route.Routing, error)
+	// Routing routes a message, or plain flows if that is "", at least between these pairs. If that is nil, it routes all.
+	Routing(ctx context.Context, message string, pairs iter.Seq[pair]) (route.Routing, error)
 }
 
 // Routed is the Network of a routing that treats all messages alike.
@@ -73,7 +76,7 @@ type routed struct{ routing route.Routing }
 func (r routed) Fabric() *fabric.Fabric { return r.routing.Fabric() }
 func (r routed) Lanes() int             { return r.routing.Lanes() }
 
-func (r routed) Routing(context.Context, string, func(src, dst fabric.TerminalID) bool) (route.Routing, error) {
+func (r routed) Routing(context.Context, string, iter.Seq[pair]) (route.Routing, error) {
 	return r.routing, nil
 }
 
@@ -100,14 +103,23 @@ type flowFile struct {
 	blank    bool // the first row has no class
 	// shared is set where the hardware has its lanes, and a class can add none.
 	shared bool
+	beside bool // as in FlowOptions
+}
+
+// FlowOptions says how a file of flows applies to its network.
+type FlowOptions struct {
+	// Whole is the network before any damage. The file may name any of its hosts.
+	Whole *fabric.Fabric
+	// Beside keeps all the traffic that the network has without the file, on the lanes of the first class.
+	// A proof then holds whether the file is meant or not.
+	Beside bool
 }
 
 // ReadFlows narrows a network's traffic, which has no replies of its own, to the flows or messages in a file.
-// That may name any host of whole, of which the network is a part.
-func ReadFlows(ctx context.Context, name string, r io.Reader, network Network, whole *fabric.Fabric) (route.Routing, error) {
-	f := network.Fabric()
+func ReadFlows(ctx context.Context, name string, r io.Reader, network Network, opt FlowOptions) (route.Routing, error) {
 	fl := &flowFile{Rows: textio.NewRows(name, r, flowColumns...), name: name, network: network, messages: map[string]int{},
-		known: namesOf(&Topology{Fabric: whole}), shared: f.Routers()[0].GUID != 0}
+		known: namesOf(&Topology{Fabric: opt.Whole}), shared: network.Fabric().Technology() != fabric.Custom, beside: opt.Beside}
+	fl.KnownGrows = true
 	fl.Known = func(word string) bool {
 		_, err := fl.known.hostsLike(word)
 		return fl.known.isName(word) || err == nil || fl.messages[word] != 0
@@ -166,100 +178,3 @@ func (fl *flowFile) hosts(name string) ([]fabric.TerminalID, error) {
 }
 
 var errTooManyFlows = fmt.Errorf("more than the limit of %d flows", maxFlows)
-
-func (fl *flowFile) class(name string) (int, error) {
-	name = strings.TrimSuffix(name, ".0")
-	if name == "" {
-		name = "0"
-	}
-	if !slices.Contains(fl.classes, name) {
-		fl.classes = append(fl.classes, name)
-	}
-	lanes := len(fl.classes)
-	if !fl.shared {
-		lanes *= fl.network.Lanes()
-	}
-	if lanes > fabric.MaxLanes {
-		return 0, fmt.Errorf("%d classes need %d lanes, more than the limit of %d", len(fl.classes), lanes, fabric.MaxLanes)
-	}
-	if fl.shared {
-		return 0, nil
-	}
-	return slices.Index(fl.classes, name), nil
-}
-
-// answers are the words of the reply column that name no class.
-var answers = map[string]bool{"no": false, "n": false, "none": false, "false": false, "-": false,
-	"same": true, "yes": true, "y": true, "true": true, "x": true}
-
-// replyClass is noReply for a flow that gets no answer.
-func (fl *flowFile) replyClass(text string, class int) (int, error) {
-	if yes, isAnswer := answers[text]; text == "" {
-		return noReply, nil
-	} else if isAnswer {
-		if !slices.Contains(fl.answers, text) {
-			fl.answers = append(fl.answers, text)
-		}
-		if !yes {
-			return noReply, nil
-		}
-		return class, nil
-	}
-	if strings.Trim(text, "0123456789.") == "" {
-		// Read as a class, a 1 that means "yes" would prove a design on lanes that it does not have.
-		return 0, fmt.Errorf("reply %q could be a class or a yes or no; write same, no, or a class with a name", text)
-	}
-	if letters := slices.Sorted(slices.Values([]rune(text))); string(letters) == "aems" {
-		return 0, fmt.Errorf("reply %q would be a class with lanes of its own; did you mean \"same\"?", text)
-	}
-	return fl.class(text)
-}
-
-// classesOf reads a row's class and that of its reply. Any new word makes a class
-// with lanes of its own, so a damaged word would hide a deadlock.
-func (fl *flowFile) classesOf() (class, replyClass int, err error) {
-	var texts [2]string
-	for i, column := range []int{flowClass, flowReply} {
-		texts[i] = strings.ToLower(fl.Plain(column))
-		if !fl.Unterminated() || !strings.HasSuffix(fl.Text(), fl.Field(column)) {
-			continue
-		}
-		if whole := fl.completion(texts[i], texts[0]); whole != "" {
-			return 0, 0, fmt.Errorf("the file ends in %q, the start of %q; if it is not cut off, end it with a newline", texts[i], whole)
-		}
-	}
-	if blank := texts[0] == "" || texts[0] == "-"; len(fl.rows) == 0 {
-		fl.blank = blank
-	} else if blank != fl.blank && fl.Has(flowMessage) {
-		return 0, 0, errors.New("some rows name a class and others none, which would be a class with lanes of its own; name them all")
-	} else if blank != fl.blank {
-		fl.Notef("has rows without a class, which are taken for a class with lanes of its own")
-	}
-	if class, err = fl.class(texts[0]); err == nil {
-		replyClass, err = fl.replyClass(texts[1], class)
-	}
-	for _, name := range fl.classes {
-		if name == "same" || slices.Contains(fl.answers, name) {
-			return 0, 0, fmt.Errorf("a class is called %q, which as a reply means yes or no; rename it", name)
-		}
-		for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("/(),;", r) }) {
-			if word != name && (answers[word] || slices.Contains(fl.classes, word)) {
-				return 0, 0, fmt.Errorf("%q would be a class with lanes of its own; did you mean %q? Otherwise join its words by _", name, word)
-			}
-		}
-	}
-	return class, replyClass, err
-}
-
-// completion is a known word of which the unknown word is the start, or "".
-func (fl *flowFile) completion(word, class string) string {
-	if _, isAnswer := answers[word]; word == "" || isAnswer || slices.Contains(fl.classes, word) {
-		return ""
-	}
-	for _, whole := range slices.Concat(fl.classes, []string{class, "same", "yes", "true"}) {
-		if whole != word && strings.HasPrefix(whole, word) {
-			return whole
-		}
-	}
-	return ""
-}

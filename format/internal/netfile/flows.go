@@ -1,11 +1,12 @@
 package netfile
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/textio"
@@ -37,6 +38,8 @@ type flows struct {
 	kinds         []kind
 	classes       []string
 	shared        bool
+	beside        bool // hosts also send what they would without the list
+	hashed        bool // for some kind
 	byMessage     bool // the kinds have different routings
 	packets       []packet
 	numbers       map[packet]int32
@@ -50,7 +53,9 @@ type pair = [2]fabric.TerminalID
 type answeredFlows struct{ *flows }
 
 func (fl *flowFile) newFlows(kinds []kind) *flows {
-	return &flows{Routing: kinds[0].routing, kinds: kinds, classes: fl.classes, shared: fl.shared, numbers: map[packet]int32{}, sent: map[pair][]int32{}}
+	hashed := slices.ContainsFunc(kinds, func(k kind) bool { return route.IsHashed(k.routing) })
+	return &flows{Routing: kinds[0].routing, kinds: kinds, classes: fl.classes, hashed: hashed, shared: fl.shared, beside: fl.beside,
+		numbers: map[packet]int32{}, sent: map[pair][]int32{}}
 }
 
 const noFlows = "no flow joins two different hosts, so nothing would be checked"
@@ -71,19 +76,24 @@ func (fl *flowFile) eachPair(visit func(row *flowRow, src, dst fabric.TerminalID
 	return nil
 }
 
+// listedPairs yields those of the flows and their replies, some perhaps twice.
+func (fl *flowFile) listedPairs(yield func(pair) bool) {
+	enough := errors.New("no more are wanted")
+	_ = fl.eachPair(func(row *flowRow, src, dst fabric.TerminalID) error {
+		if !yield(pair{src, dst}) || row.replyClass != noReply && !yield(pair{dst, src}) {
+			return enough
+		}
+		return nil
+	})
+}
+
 func (fl *flowFile) plainFlows(ctx context.Context) (route.Routing, error) {
 	replies := false
-	listed := sync.OnceValue(func() map[pair]bool {
-		all := map[pair]bool{}
-		fl.eachPair(func(row *flowRow, src, dst fabric.TerminalID) error {
-			if all[pair{src, dst}] = true; row.replyClass != noReply {
-				all[pair{dst, src}] = true
-			}
-			return nil
-		})
-		return all
-	})
-	routing, err := fl.network.Routing(ctx, "", func(src, dst fabric.TerminalID) bool { return listed()[pair{src, dst}] })
+	listed := fl.listedPairs
+	if fl.beside {
+		listed = nil
+	}
+	routing, err := fl.network.Routing(ctx, "", listed)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +118,11 @@ func (fl *flowFile) plainFlows(ctx context.Context) (route.Routing, error) {
 	} else if len(all.sent) == 0 {
 		return nil, fl.Errorf(noFlows)
 	}
-	if all.describe("flows", len(all.sent)); !replies {
+	all.describe("flows", len(all.sent))
+	switch {
+	case !replies && fl.beside:
+		return routing, nil
+	case !replies:
 		return all, nil
 	}
 	all.what.Covers += ", with replies that depend on their requests"
@@ -117,8 +131,11 @@ func (fl *flowFile) plainFlows(ctx context.Context) (route.Routing, error) {
 
 func (fl *flows) describe(listed string, pairs int) {
 	fl.what = route.Scope{Only: "the listed " + listed, Covers: "only the listed " + listed + ", between " + words.Count(pairs, "pair") + " of hosts"}
+	if fl.beside {
+		fl.what = route.Scope{Covers: cmp.Or(route.ScopeOf(fl.Routing).Covers, "every host to every other") + "; and also the listed " + listed}
+	}
 	if classes := strings.Join(fl.classes, ", "); len(fl.classes) > 1 && fl.shared {
-		fl.what.Assume("the classes (%s) count as one, as in InfiniBand only the SL of a path chooses its lanes", classes)
+		fl.what.Assume("the classes (%s) count as one, as %s switches give a class no lanes of its own", classes, fl.Fabric().Technology())
 	} else if len(fl.classes) > 1 {
 		fl.what.Covers += fmt.Sprintf(", in classes that share no lane (%s)", classes)
 	}
@@ -126,7 +143,7 @@ func (fl *flows) describe(listed string, pairs int) {
 
 func (fl *flows) Scope() route.Scope {
 	under, own := route.ScopeOf(fl.Routing), fl.what
-	if fl.shared && under.Covers != "" {
+	if fl.shared && !fl.beside && under.Covers != "" {
 		own.Covers += ", out of " + under.Covers
 	}
 	return under.With(own)
@@ -153,7 +170,7 @@ func (fl *flows) number(list []int32, src, dst fabric.TerminalID, kind int, answ
 	return list, nil
 }
 
-func (fl *flows) Hashed() bool { return route.IsHashed(fl.Routing) }
+func (fl *flows) Hashed() bool { return fl.hashed }
 
 func (fl *flows) Steady() bool { return route.IsSteady(fl.Routing) }
 
@@ -178,6 +195,9 @@ func (fl *flows) Headers(buf []route.Header, src, dst fabric.TerminalID) []route
 	}
 	for _, number := range fl.sent[[2]fabric.TerminalID{src, dst}] {
 		buf = append(buf, route.Header{Dest: dst, Tag: number})
+	}
+	if fl.beside {
+		return passing(fl.Routing.Headers(buf, src, dst), len(buf))
 	}
 	return buf
 }

@@ -12,7 +12,8 @@ import (
 
 // settleNodes takes those of the type "node" for hosts if each hangs on one router, and the file has no types of its own.
 func (s *sketch) settleNodes() {
-	links, areHosts := make([]int, len(s.nodes)), s.oddType == ""
+	links := make([]int, len(s.nodes))
+	areHosts := !slices.ContainsFunc(s.nodes, func(n node) bool { return n.oddType != "" && !n.isNode })
 	for _, l := range s.links {
 		links[l.ends[0]], links[l.ends[1]] = links[l.ends[0]]+1, links[l.ends[1]]+1
 		areHosts = areHosts && !(s.nodes[l.ends[0]].isNode && s.nodes[l.ends[1]].isNode)
@@ -21,8 +22,32 @@ func (s *sketch) settleNodes() {
 		areHosts = areHosts && (!n.isNode || links[i] == 1)
 	}
 	for i, n := range s.nodes {
-		if s.nodes[i].isHost = n.isHost || n.isNode && areHosts; n.isNode && !areHosts {
-			textio.Notef(s.from, "has nodes of the type \"node\", which are taken for routers; hosts have the type \"host\"")
+		s.nodes[i].isHost = n.isHost || n.isNode && areHosts
+	}
+}
+
+// noteOddTypes accounts for the nodes of unknown types, which are taken for routers. Where the file
+// names its hosts, such a node gets none. If it is a host after all, a proof would miss its traffic.
+func (s *sketch) noteOddTypes(hostsStated bool) {
+	hasHosts := make([]bool, len(s.nodes))
+	for _, l := range s.links {
+		for end, i := range l.ends {
+			hasHosts[i] = hasHosts[i] || s.nodes[l.ends[1-end]].isHost
+		}
+	}
+	noted := false
+	for i, n := range s.nodes {
+		switch {
+		case n.oddType == "" || n.isHost:
+		case hostsStated && n.terminals == unstated && !hasHosts[i]:
+			textio.Lack(s.from, n.line, textio.Gap{
+				Missing: fmt.Sprintf("gives %.40q the type %.40q, which may be a host's", n.name, n.oddType),
+				Assumed: "nodes of unknown types are routers, and send nothing",
+				Supply:  "Give such nodes the type host or router, or state their terminals.",
+			})
+		case !noted:
+			noted = true
+			textio.Notef(s.from, "has nodes of types such as %.40q, which are taken for routers and not for hosts", n.oddType)
 		}
 	}
 }
@@ -43,6 +68,10 @@ func (s *sketch) hostPorts(routerOf []fabric.RouterID) (map[int][]fabric.Termina
 				return nil, textio.Errorf(s.file, l.line, "the port %q already has a link", name)
 			}
 			cabled[i] = append(cabled[i], fabric.Terminal{Name: name, Router: routerOf[far], Port: l.ports[1-end], Latency: max(l.latency[0], l.latency[1])})
+			if l.oneWay {
+				outlet := fabric.Outlet{Router: routerOf[far], Port: l.ports[1-end]}
+				s.oneWay = append(s.oneWay, OneWayHost{outlet: outlet, sends: end == 0, file: s.file, line: l.line})
+			}
 			if l.latency[0] != l.latency[1] {
 				textio.Notef(s.from, "gives a host's link two latencies, and the longer is taken for both directions")
 			}
@@ -68,6 +97,7 @@ func (s *sketch) terminals(routerOf []fabric.RouterID, ports *portsOf) ([]fabric
 		return nil, err
 	}
 	stated := slices.ContainsFunc(s.nodes, func(n node) bool { return n.isHost || n.terminals > 0 })
+	s.noteOddTypes(stated)
 	var terminals []fabric.Terminal
 	for i, n := range s.nodes {
 		count := n.terminals

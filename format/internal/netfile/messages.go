@@ -75,6 +75,9 @@ func (c *chains) start() error {
 			}
 		}
 	}
+	if err := c.refuseSlips(caused); err != nil {
+		return err
+	}
 	for _, evenIfCaused := range []bool{false, true} {
 		for i, row := range c.rows {
 			for _, src := range row.src {
@@ -100,6 +103,21 @@ func (c *chains) start() error {
 	for i, row := range c.rows {
 		if !used[i] && c.known.fabric == c.network.Fabric() {
 			return c.errorAt(i, "%s goes to the sender of its cause, and no message to these hosts causes it", row.message)
+		}
+	}
+	return nil
+}
+
+// refuseSlips refuses a message that nothing causes, if its name is like that of one that something does.
+// A slip in one of several rows would lose what waits for that row.
+func (c *chains) refuseSlips(caused map[string]bool) error {
+	effects := slices.Sorted(maps.Keys(caused))
+	for i, row := range c.rows {
+		if caused[row.message] || c.rowsOf[row.message][0] < i {
+			continue
+		}
+		if like := slices.IndexFunc(effects, func(effect string) bool { return areAlike(effect, row.message) }); like >= 0 {
+			return c.errorAt(i, "nothing causes %.40q, which may be a slip for %.40q; otherwise rename it", row.message, effects[like])
 		}
 	}
 	return nil
@@ -209,7 +227,11 @@ func (c *chains) routing(ctx context.Context) (route.Routing, error) {
 			kinds = append(kinds, kinds[c.rowsOf[row.message][0]])
 			continue
 		}
-		routing, err := c.network.Routing(ctx, row.message, func(src, dst fabric.TerminalID) bool { return pairs[m][pair{src, dst}] })
+		listed := maps.Keys(pairs[m])
+		if c.beside && i == 0 {
+			listed = nil // the traffic beside the list goes as the first message does
+		}
+		routing, err := c.network.Routing(ctx, row.message, listed)
 		if err != nil {
 			return nil, err
 		}

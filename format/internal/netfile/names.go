@@ -47,6 +47,7 @@ func (p place) hosts(f *fabric.Fabric) (hosts []fabric.TerminalID) {
 type names struct {
 	fabric        *fabric.Fabric
 	ports         map[fabric.RouterID]map[string]fabric.Port
+	portNames     map[string]bool // of all routers
 	exact, folded map[string][]place
 	patterns      map[string][]fabric.TerminalID
 	adapters      map[string][]fabric.TerminalID // the ports HOST/PORT, by host
@@ -54,7 +55,13 @@ type names struct {
 
 func namesOf(t *Topology) *names {
 	f := t.Fabric
-	n := &names{f, t.named, map[string][]place{}, map[string][]place{}, map[string][]fabric.TerminalID{}, map[string][]fabric.TerminalID{}}
+	n := &names{fabric: f, ports: t.named, portNames: map[string]bool{}, exact: map[string][]place{}, folded: map[string][]place{},
+		patterns: map[string][]fabric.TerminalID{}, adapters: map[string][]fabric.TerminalID{}}
+	for _, ports := range t.named {
+		for name := range ports {
+			n.portNames[name] = true
+		}
+	}
 	add := func(name string, guid uint64, p place) {
 		n.exact[name] = append(n.exact[name], p)
 		n.folded[strings.ToLower(name)] = append(n.folded[strings.ToLower(name)], p)
@@ -128,16 +135,12 @@ const keepLane = -1
 
 // steps cuts a field into steps. A field that is one name, spaces and all, stays whole.
 func (n *names) steps(field string) ([]step, error) {
-	if one, err := n.step(field); err == nil && n.matches(one.name) != nil {
+	// In "b@2 c" all that follows the @ would pass for one port.
+	if one, err := n.step(field); err == nil && n.matches(one.name) != nil && n.isOnePort(one.port) {
 		return []step{one}, nil
 	}
-	separates := func(r rune) bool { return r == '|' }
-	if !strings.Contains(field, "|") {
-		field = strings.ReplaceAll(strings.ReplaceAll(field, "->", " "), "→", " ")
-		separates = func(r rune) bool { return unicode.IsSpace(r) || r == ',' || r == ';' }
-	}
 	var steps []step
-	for word := range strings.FieldsFuncSeq(field, separates) {
+	for _, word := range listItems(field) {
 		s, err := n.step(strings.TrimSpace(word))
 		if err != nil {
 			return nil, err
@@ -145,6 +148,19 @@ func (n *names) steps(field string) ([]step, error) {
 		steps = append(steps, s)
 	}
 	return steps, nil
+}
+
+func listItems(field string) []string {
+	if strings.Contains(field, "|") {
+		return strings.FieldsFunc(field, func(r rune) bool { return r == '|' })
+	}
+	field = strings.ReplaceAll(strings.ReplaceAll(field, "->", " "), "→", " ")
+	return strings.FieldsFunc(field, func(r rune) bool { return unicode.IsSpace(r) || r == ',' || r == ';' })
+}
+
+// isOnePort reports whether text is one item, or else the name of some router's port.
+func (n *names) isOnePort(text string) bool {
+	return len(listItems(text)) <= 1 || n.portNames[text]
 }
 
 func (n *names) step(word string) (s step, err error) {
@@ -195,7 +211,11 @@ func (n *names) portToward(at fabric.RouterID, s step) (fabric.Port, error) {
 		}
 	}
 	if to.terminal != fabric.NoTerminal && to.router == at {
-		return f.Terminals()[to.terminal].Port, nil
+		port := f.Terminals()[to.terminal].Port
+		if stated != fabric.NoPort && stated != port {
+			return fabric.NoPort, nil
+		}
+		return port, nil
 	}
 	port := fabric.NoPort
 	first, end := f.Out(at)

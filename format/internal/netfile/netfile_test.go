@@ -148,7 +148,7 @@ func ringRouting(t testing.TB, routes, flows string) (routing route.Routing, err
 		routing, err = netfile.ReadNextHops([]netfile.File{{Head: []byte(routes), Read: func(read func(string, io.Reader) error) error { return read("f", strings.NewReader(routes)) }}}, f)
 	}
 	if err == nil && flows != "" {
-		routing, err = netfile.ReadFlows(t.Context(), "flows", strings.NewReader(flows), netfile.Routed(routing), routing.Fabric())
+		routing, err = netfile.ReadFlows(t.Context(), "flows", strings.NewReader(flows), netfile.Routed(routing), netfile.FlowOptions{Whole: routing.Fabric()})
 	}
 	return routing, err
 }

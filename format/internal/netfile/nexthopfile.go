@@ -246,7 +246,7 @@ func (r *nextHopReader) match() (key match, err error) {
 	case !byHost && !byChannel:
 		r.noteUnmet(r.file, r.Number(), "%q has no input %.40q", r.routerName(), text)
 	case byHost && key.lane > 0:
-		r.Notef("has rows for packets that a host sends on another lane than 0, and no host does")
+		r.noteUnmet(r.file, r.Number(), "hosts send on lane 0, and not on lane %d", key.lane)
 	}
 	return key, nil
 }
@@ -319,7 +319,9 @@ func (r *nextHopReader) outputs(at fabric.RouterID) (outputs []output, err error
 			s.lane = rowLane
 		}
 		out := output{lane: int8(s.lane), local: r.isLocal(at, s.name)}
-		if !out.local && r.Has(hopOutPort) {
+		if s.port != "" && (out.local || r.Has(hopOutPort)) {
+			err = fmt.Errorf("only a neighbour's name takes @port, and %.40q is none", s.name)
+		} else if !out.local && r.Has(hopOutPort) {
 			out.port, err = r.port(at, s.name)
 		} else if !out.local {
 			out.port, err = r.portToward(at, s)

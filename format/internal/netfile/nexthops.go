@@ -50,6 +50,7 @@ type nextHops struct {
 func (t *nextHops) Fabric() *fabric.Fabric { return t.fabric }
 func (t *nextHops) Scope() route.Scope     { return t.scope }
 func (t *nextHops) Hashed() bool           { return t.hashed }
+func (t *nextHops) HasRows() bool          { return true }
 func (t *nextHops) Lanes() int             { return t.lanes }
 
 func (t *nextHops) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
@@ -204,13 +205,26 @@ func (t *nextHops) simplified() route.Routing {
 	if t.byInput || t.lanes > 1 || len(f.Routers())*f.Addresses() > maxEntries {
 		return t
 	}
+	keeps, resets := false, false
 	for _, d := range t.byDest {
-		if slices.ContainsFunc(d.rows, func(row indexedRow) bool { return len(row.outputs) > 1 }) {
-			return t
+		for _, row := range d.rows {
+			if len(row.outputs) > 1 {
+				return t
+			}
+			if len(row.outputs) == 1 && !row.outputs[0].local {
+				keeps = keeps || row.outputs[0].lane == keepLane
+				resets = resets || row.outputs[0].lane != keepLane
+			}
 		}
 	}
 	tables := route.NewForwarding(f)
 	tables.Stated = t.scope
+	if keeps {
+		tables.Foreign = route.KeepsLane
+	}
+	if keeps && resets {
+		tables.Foreign = route.EitherLane
+	}
 	for i, host := range f.Hosts() {
 		dst := fabric.TerminalID(i)
 		set := func(at fabric.RouterID, outputs []output) {

@@ -72,7 +72,11 @@ func (p *Paths) addRow(rows *textio.Rows, known *names) error {
 			return err
 		}
 	}
+	if steps[0].port != "" {
+		return fmt.Errorf("no step leads to %q, the first name, so it takes no @port; put the port behind the next name", steps[0].name)
+	}
 	ends := [2]place{places[0], places[len(places)-1]}
+	verbs := [2]string{"start", "end"}
 	for i, column := range []int{pathSrc, pathDst} {
 		if name := rows.Field(column); name != "" {
 			stated, err := known.find(name)
@@ -80,7 +84,11 @@ func (p *Paths) addRow(rows *textio.Rows, known *names) error {
 				return err
 			}
 			if stated.router != ends[i].router {
-				return fmt.Errorf("the path does not %s at the router of %q; is it cut off?", []string{"start", "end"}[i], name)
+				return fmt.Errorf("the path does not %s at the router of %q; is it cut off?", verbs[i], name)
+			}
+			if ends[i].terminal != fabric.NoTerminal && !slices.Equal(stated.hosts(p.fabric), ends[i].hosts(p.fabric)) {
+				host := p.fabric.Terminals()[ends[i].terminal].Name
+				return fmt.Errorf("the path %ss at the host %q, and its %s is %q", verbs[i], host, pathColumns[column].Names[0], name)
 			}
 			ends[i] = stated
 		}
@@ -117,6 +125,9 @@ func (p *Paths) trace(known *names, steps []step, places []place) (traced path, 
 		case isHost && i < len(steps)-1:
 			return traced, fmt.Errorf("the host %q stands inside the path, and hosts do not forward", steps[i].name)
 		case at.router == to.router && (isHost || at.terminal != fabric.NoTerminal):
+			if err := p.checkHostStep(known, steps[i], at, to); err != nil {
+				return traced, err
+			}
 			continue
 		case isHost || at.terminal != fabric.NoTerminal:
 			return traced, fmt.Errorf("the host at one end of the step from %q to %q is on another router", steps[i-1].name, steps[i].name)
@@ -134,6 +145,19 @@ func (p *Paths) trace(known *names, steps []step, places []place) (traced path, 
 	}
 	traced.arrives = true
 	return traced, nil
+}
+
+// checkHostStep refuses a port that is not the one at which the host of a step is cabled.
+func (p *Paths) checkHostStep(known *names, s step, at, to place) error {
+	if s.port == "" {
+		return nil
+	}
+	host := p.fabric.Terminals()[max(at.terminal, to.terminal)]
+	port, err := known.port(host.Router, s.port)
+	if err == nil && port != host.Port {
+		return fmt.Errorf("the host %q is not at port %s of its router", host.Name, s.port)
+	}
+	return err
 }
 
 // Scope implements route.Scoped.

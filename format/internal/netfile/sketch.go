@@ -35,29 +35,34 @@ type Topology struct {
 	Unplaced error
 	// named holds the number that each such port was given, or NoPort for a name that stands twice.
 	named map[fabric.RouterID]map[string]fabric.Port
+	// OneWay lists the hosts whose links carry one direction only.
+	OneWay []OneWayHost
 	// aliases gives the names of nodes that the file also has IDs for.
 	aliases map[string]string
 }
 
 // sketch collects the nodes and links that a file names, in any order.
 type sketch struct {
-	file    string
-	from    io.Reader // for notes
-	nodes   []node
-	index   map[string]int
-	links   []link
-	oddType string // the first that is neither a host's nor a router's
+	file  string
+	from  io.Reader // for notes
+	nodes []node
+	index map[string]int
+	links []link
 	// loops counts the links from a node to itself, and looped names the first few.
 	loops  int
 	looped []string
+	oneWay []OneWayHost
 }
+
+const unstated = -1
 
 type node struct {
 	name      string
 	line      int
 	isHost    bool
-	isNode    bool // by its type, which may mean a host or a router
-	terminals int  // hosts that a router has without naming them, or −1
+	isNode    bool   // by its type, which may mean a host or a router
+	terminals int    // hosts that a router has without naming them, or unstated
+	oddType   string // its type, if that is neither a host's nor a router's
 	coord     string
 	coordLine int
 }
@@ -93,13 +98,13 @@ func (s *sketch) node(name string, line int) (int, error) {
 	case len(s.nodes) == fabric.MaxRouters:
 		return 0, textio.Errorf(s.file, line, "more than the limit of %d nodes", fabric.MaxRouters)
 	}
-	s.index[name], s.nodes = len(s.nodes), append(s.nodes, node{name: textio.Printable(name), line: line, terminals: -1})
+	s.index[name], s.nodes = len(s.nodes), append(s.nodes, node{name: textio.Printable(name), line: line, terminals: unstated})
 	return len(s.nodes) - 1, nil
 }
 
 var (
 	hostWords   = []string{"host", "terminal", "endpoint", "server", "ca", "hca", "nic"}
-	routerWords = []string{"", "router", "switch", "leaf", "spine", "core", "tor"}
+	routerWords = []string{"", "router", "switch", "leaf", "spine", "core", "tor", "aggregation", "agg", "edge", "access", "superspine", "crossbar", "xbar"}
 	// compass points say where a drawing attaches an edge, and name no connector.
 	compass = []string{"", "n", "ne", "e", "se", "s", "sw", "w", "nw", "c", "_"}
 )
@@ -115,16 +120,20 @@ func (s *sketch) describeNode(i int, key, value string, line int) (err error) {
 	case "type", "kind", "role":
 		word := strings.ToLower(strings.TrimSpace(value))
 		s.nodes[i].isHost, s.nodes[i].isNode = slices.Contains(hostWords, word), word == "node"
-		if !s.nodes[i].isHost && word != "node" && !slices.Contains(routerWords, word) && s.oddType == "" {
-			s.oddType = word
-			textio.Notef(s.from, "has nodes of types such as %.40q, which are taken for routers and not for hosts", word)
+		s.nodes[i].oddType = ""
+		if !s.nodes[i].isHost && !slices.Contains(routerWords, word) {
+			s.nodes[i].oddType = word
 		}
 	case "function":
 		s.nodes[i].isHost = s.nodes[i].isHost || slices.Contains(hostWords, strings.ToLower(value))
 	case "coord", "coords":
 		s.nodes[i].coord, s.nodes[i].coordLine = value, line
 	case "terminals", "hosts":
-		s.nodes[i].terminals, err = s.number(key, value, 0, maxHosts, line)
+		// Graphviz writes "" for a node that was named before the attribute had a default.
+		s.nodes[i].terminals = unstated
+		if strings.TrimSpace(value) != "" {
+			s.nodes[i].terminals, err = s.number(key, value, 0, maxHosts, line)
+		}
 	}
 	return err
 }
@@ -263,6 +272,7 @@ func (s *sketch) fabric() (*Topology, error) {
 	if t.Fabric, err = fabric.New(routers, channels, terminals); err != nil {
 		return nil, textio.Errorf(s.file, 0, "%w", err)
 	}
+	t.OneWay = s.oneWay
 	if t.Unplaced = s.place(t); t.Unplaced != nil {
 		textio.Notef(s.from, "has coordinates that are set aside (%v)", t.Unplaced)
 	}
@@ -292,13 +302,20 @@ func (t *Topology) name(r fabric.RouterID, label string, port fabric.Port) {
 	t.named[r][label] = port
 }
 
-// noteNearNames points at a likely slip.
+// noteNearNames withholds a proof if a slip may have cut a router in two, and with it a cycle.
 func (s *sketch) noteNearNames() {
 	seen := map[string]string{}
 	for _, n := range s.nodes {
+		if n.isHost {
+			continue
+		}
 		folded := strings.ToLower(strings.Trim(norm.NFKC.String(n.name), " ."))
 		if other, twice := seen[folded]; twice {
-			textio.Notef(s.from, "has names as like as %.40q and %.40q, which are two nodes", other, n.name)
+			textio.Lack(s.from, n.line, textio.Gap{
+				Missing: fmt.Sprintf("has %.40q, which may be a slip for %.40q", n.name, other),
+				Assumed: "names that are nearly the same are those of two routers",
+				Supply:  "Spell a router's name in one way, and give two routers names that differ by more.",
+			})
 			return
 		}
 		seen[folded] = n.name

@@ -60,22 +60,17 @@ type terminalRow struct {
 	Latency  int32           `json:"latency,omitempty"`
 }
 
-// unicast refuses a routing that has more than the files here can state.
+// unicast refuses a routing that has more than the files here can state. Multicast is loaded from elsewhere, and is left out.
 func unicast(r route.Routing) error {
 	if route.CausesOf(r) != nil {
 		return errors.New("the format has no place for requests and replies, or other messages that cause each other")
-	}
-	groups, ok := r.(route.Multicast)
-	for src := 0; ok && src < len(r.Fabric().Terminals()); src++ {
-		if len(groups.Groups(nil, fabric.TerminalID(src))) > 0 {
-			return errors.New("the format has no place for multicast tables")
-		}
 	}
 	return nil
 }
 
 // Write writes a routes file. Forwarding tables and routes within full meshes have short forms, and all else is written as rules.
-func Write(w io.Writer, routing route.Routing) error {
+// The lines of the note are for people.
+func Write(w io.Writer, routing route.Routing, note ...string) error {
 	var body func(*bufio.Writer)
 	if err := unicast(routing); err != nil {
 		return err
@@ -101,6 +96,9 @@ func Write(w io.Writer, routing route.Routing) error {
 	}
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, "{\"format\": %q, \"version\": %d", Format, map[bool]int{false: 1, true: version}[newer])
+	if len(note) > 0 {
+		writeList(out, "note", note, asJSON)
+	}
 	WriteFabric(out, f)
 	body(out)
 	out.WriteString("}\n")

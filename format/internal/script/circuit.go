@@ -21,7 +21,7 @@ import (
 const gatesInStep = 16
 
 // circuit makes a function of a file in the script's folder.
-func (s *Script) circuit(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+func (s *interpreter) circuit(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 	var name string
 	if err := starlark.UnpackPositionalArgs(b.Name(), args, kwargs, 1, &name); err != nil {
 		return nil, err
@@ -29,6 +29,10 @@ func (s *Script) circuit(_ *starlark.Thread, b *starlark.Builtin, args starlark.
 		return known, nil
 	}
 	folder := filepath.Dir(s.name)
+	path := filepath.Join(folder, name)
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a plain file", name) // a pipe could keep the script waiting
+	}
 	file, err := os.OpenInRoot(folder, name)
 	if refusal, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("%s: %w; a circuit lies in the script's folder", name, refusal.Err)
@@ -36,15 +40,13 @@ func (s *Script) circuit(_ *starlark.Thread, b *starlark.Builtin, args starlark.
 		return nil, err
 	}
 	defer file.Close()
-	path := filepath.Join(folder, name)
 	c, err := aiger.Read(path, file)
 	if err != nil {
 		return nil, err
 	}
-	s.Circuits = append(s.Circuits, path)
-	s.circuits[name] = starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-		thread.Steps += uint64(c.Gates() / gatesInStep)
-		result, err := evaluate(c, args, kwargs)
+	s.circuitFiles = append(s.circuitFiles, path)
+	s.circuits[name] = starlark.NewBuiltin(name, func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+		result, err := s.evaluate(c, args, kwargs)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
@@ -53,7 +55,7 @@ func (s *Script) circuit(_ *starlark.Thread, b *starlark.Builtin, args starlark.
 	return s.circuits[name], nil
 }
 
-func evaluate(c *aiger.Circuit, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+func (s *interpreter) evaluate(c *aiger.Circuit, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 	names := func() []string { return slices.Sorted(maps.Keys(c.Inputs)) }
 	if len(args) > 0 {
 		return nil, fmt.Errorf("inputs are given by name: %s", strings.Join(names(), ", "))
@@ -85,8 +87,9 @@ func evaluate(c *aiger.Circuit, args starlark.Tuple, kwargs []starlark.Tuple) (s
 	if len(given) < len(c.Inputs) {
 		return nil, fmt.Errorf("no value is given for the input %s", strings.Join(slices.DeleteFunc(names(), func(name string) bool { return given[name] }), ", "))
 	}
-	c.Settle(wires)
-	return &outputs{circuit: c, wires: wires}, nil
+	result := &outputs{circuit: c, wires: wires, script: s, guess: s.guess}
+	result.settle()
+	return result, nil
 }
 
 // outputs are those of one call of a circuit.
@@ -94,6 +97,13 @@ type outputs struct {
 	constant
 	circuit *aiger.Circuit
 	wires   aiger.Wires
+	script  *interpreter
+	guess   *guess // of the call of route that has made them, if one has
+}
+
+func (o *outputs) settle() {
+	o.script.thread.Steps += uint64(o.circuit.Gates() / gatesInStep)
+	o.circuit.Settle(o.wires)
 }
 
 func (o *outputs) String() string      { return "outputs " + strings.Join(o.AttrNames(), ", ") }
@@ -105,5 +115,15 @@ func (o *outputs) Attr(name string) (starlark.Value, error) {
 	if bus == nil {
 		return nil, starlark.NoSuchAttrError(fmt.Sprintf("the circuit has no output %s, only %s", name, strings.Join(o.AttrNames(), ", ")))
 	}
-	return starlark.MakeBigInt(o.wires.Get(bus)), nil
+	for {
+		free, found := o.circuit.FreeInputOf(o.wires, bus)
+		if !found {
+			return starlark.MakeBigInt(o.wires.Get(bus)), nil
+		}
+		if o.guess == nil || o.guess != o.script.guess {
+			return nil, fmt.Errorf("the output %s depends on an x, so the circuit must be called within route", name)
+		}
+		o.wires.SetBit(free, o.guess.take())
+		o.settle()
+	}
 }

@@ -1,7 +1,6 @@
 package script
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -38,36 +37,69 @@ func (q question) only(read fields) question {
 
 // run asks a script about one kind of message, and remembers its answers for one router's hosts at a time.
 type run struct {
-	*Script
-	sends   func(src, dst fabric.TerminalID) bool
+	*interpreter
+	routeJob
+	senders map[fabric.TerminalID]map[fabric.TerminalID]bool // by destination, unless AllPairs
 	packet  packet
 	dst     *router
 	answers map[question][]route.Hop
 	reads   []fields // the sets that some answer has depended on
 	tagsOf  map[fabric.RouterID][]int32
+	tally
 }
 
-// Routing spells the script out for a message, or for all traffic if that is "". Unless sends is
-// nil, the script is asked only about the pairs for which that holds.
-func (s *Script) Routing(ctx context.Context, message string, sends func(src, dst fabric.TerminalID) bool) (route.Routing, error) {
-	defer s.watch(ctx)()
-	r := &run{Script: s, sends: sends, packet: packet{net: s.net, message: starlark.String(message)},
-		answers: map[question][]route.Hop{}, tagsOf: map[fabric.RouterID][]int32{}}
-	t, err := decided.Tabulate(ctx, r)
-	if err := cmp.Or(ctx.Err(), err); err != nil {
+// tabulate spells the script out.
+func (s *interpreter) tabulate(job routeJob) (*decided.Table, error) {
+	defer s.watchdog.rest()
+	r := &run{interpreter: s, routeJob: job, packet: packet{net: s.net, message: starlark.String(job.Message)},
+		senders: map[fabric.TerminalID]map[fabric.TerminalID]bool{}, answers: map[question][]route.Hop{}, tagsOf: map[fabric.RouterID][]int32{}}
+	for _, pair := range job.Pairs {
+		if r.senders[pair[1]] == nil {
+			r.senders[pair[1]] = map[fabric.TerminalID]bool{}
+		}
+		r.senders[pair[1]][pair[0]] = true
+	}
+	if err := r.countStarts(); err != nil {
 		return nil, err
 	}
-	for _, read := range r.reads {
-		if read&tagField != 0 && s.tags == nil {
-			s.assume("packet.tag is always 0, as the script has no function tags")
-		}
-		if read&messageField != 0 && message == "" {
-			s.assume(`packet.message is always "", as no file names messages`)
-		}
+	s.watchdog.line.Store(int64(firstLine(s.route)))
+	s.watchdog.allow(r.ownWork())
+	s.watchdog.begin(r.starts)
+	t, err := decided.Tabulate(context.Background(), r, job.AnyLanes > 0)
+	if err != nil {
+		return nil, err
 	}
-	t.ByHash, t.Stated = s.hashed, s.scope
+	r.noteGaps()
+	t.ByHash, t.Stated = s.hashed || s.varies, s.scope
 	return t, nil
 }
+
+// noteGaps withholds a proof if the script tells apart packets of which it has been shown only one kind.
+func (r *run) noteGaps() {
+	var read fields
+	for _, some := range r.reads {
+		read |= some
+	}
+	if read&tagField != 0 && r.tags == nil {
+		r.note(route.Caveat{Proof: true, Assumed: "packet.tag is always 0", Missing: "the script reads packet.tag, and has no function tags",
+			Supply: "Define tags(src, dst), which returns [0] if there is no other tag."})
+	}
+	r.readsMessage = r.readsMessage || read&messageField != 0
+	if read&messageField != 0 && r.Message == "" {
+		r.note(route.Caveat{Proof: true, Assumed: `packet.message is always ""`, Missing: "the script reads packet.message, and no file names messages",
+			Supply: "Give the file of messages too."})
+	}
+	if r.varies {
+		r.assume("each x in a circuit may be 0 or 1, so a packet may be held to any hop that some values give it")
+	}
+	if r.varies && r.chooses && !r.hashed {
+		r.note(route.Caveat{Loop: true, Assumed: "a blocked packet does not choose again",
+			Missing: "an x in a circuit decides some hops, and no proof then rests on a packet's choice",
+			Supply:  "Give each x that a packet can meet a value."})
+	}
+}
+
+func (r *run) Lanes() int { return max(r.lanes, r.AnyLanes) }
 
 func (r *run) turnTo(dst fabric.TerminalID) {
 	if to := r.net.routers[r.Fabric().Terminals()[dst].Router]; to != r.dst {
@@ -77,14 +109,27 @@ func (r *run) turnTo(dst fabric.TerminalID) {
 	}
 }
 
-func (r *run) Headers(buf []route.Header, src, dst fabric.TerminalID) (_ []route.Header, err error) {
-	if int(max(src, dst)) >= len(r.Fabric().Hosts()) || r.sends != nil && !r.sends(src, dst) {
+func (r *run) sends(src, dst fabric.TerminalID) bool {
+	return int(max(src, dst)) < len(r.Fabric().Hosts()) && (r.AllPairs || r.senders[dst][src])
+}
+
+func (r *run) Headers(buf []route.Header, src, dst fabric.TerminalID) ([]route.Header, error) {
+	if !r.sends(src, dst) {
 		return buf, nil
 	}
 	r.turnTo(dst)
-	from := r.net.routers[r.Fabric().Terminals()[src].Router]
+	tags, err := r.tagsFrom(r.net.routers[r.Fabric().Terminals()[src].Router])
+	for _, tag := range tags {
+		buf = append(buf, route.Header{Dest: dst, Tag: tag})
+	}
+	return buf, err
+}
+
+var untagged = []int32{0}
+
+func (r *run) tagsFrom(from *router) (_ []int32, err error) {
 	if r.tags == nil || from == r.dst {
-		return append(buf, route.Header{Dest: dst}), nil
+		return untagged, nil
 	}
 	tags, known := r.tagsOf[from.id]
 	if !known {
@@ -93,10 +138,7 @@ func (r *run) Headers(buf []route.Header, src, dst fabric.TerminalID) (_ []route
 		}
 		r.tagsOf[from.id] = tags
 	}
-	for _, tag := range tags {
-		buf = append(buf, route.Header{Dest: dst, Tag: tag})
-	}
-	return buf, nil
+	return tags, nil
 }
 
 func (r *run) askTags(from *router) (tags []int32, err error) {
@@ -130,6 +172,9 @@ func (r *run) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.
 	if r.turnTo(h.Dest); at == r.dst.id {
 		return append(buf, route.AtTerminal(h.Dest)), nil
 	}
+	if err := r.count(at, from, h); err != nil {
+		return nil, err
+	}
 	q := question{at, fabric.NoRouter, h.Tag, int32(from.Lane)}
 	if from.Channel != fabric.NoChannel {
 		q.cameFrom = r.Fabric().Channels()[from.Channel].From
@@ -140,8 +185,9 @@ func (r *run) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.
 		}
 	}
 	r.packet.question, r.packet.read = q, 0
-	hops, err := r.askRoute(r.net.routers[at])
-	if err != nil {
+	hops, err := r.askUnderEveryGuess(r.net.routers[at])
+	// Not every input can occur, so a script need not expect them all.
+	if err != nil && (r.AnyLanes == 0 || r.watchdog.stopped.Load()) {
 		return nil, r.blame(err, r.route, "; "+r.describe(q))
 	}
 	if r.answers[q.only(r.packet.read)] = hops; !slices.Contains(r.reads, r.packet.read) {

@@ -30,6 +30,7 @@ func compile(ctx context.Context, name, text string, f *fabric.Fabric) (route.Ro
 	if err != nil {
 		return nil, err
 	}
+	defer s.Close()
 	return s.Routing(ctx, "", nil)
 }
 

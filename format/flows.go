@@ -1,0 +1,91 @@
+package format
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/format/internal/netfile"
+	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/route"
+)
+
+// readFlows applies a file of flows or messages. Only one that is named restricts the traffic. One that
+// merely lies in a folder may be a stray, so it can add replies to the traffic, and takes nothing away.
+func (c *reading) readFlows(ctx context.Context) error {
+	var flows []input
+	for _, in := range c.flows {
+		if !in.named {
+			advice := []string{in.Name + " is not named, so every host is taken to send to every other. " +
+				"If it lists all traffic, name it after the folder."}
+			c.Scope = c.Scope.With(route.Scope{IfDeadlock: advice, IfBroken: advice})
+		}
+		if in.named || !netfile.OnlyRestricts(in.Head) {
+			flows = append(flows, in)
+			continue
+		}
+		c.PassedOver = append(c.PassedOver, in.Name)
+	}
+	switch {
+	case len(flows) == 0:
+		return nil
+	case len(flows) > 1:
+		return fmt.Errorf("%s and %s both list flows; give one", flows[0].Name, flows[1].Name)
+	case c.Routing == nil && c.script == nil && !c.HoldFlows:
+		return textio.Errorf(flows[0].Name, 0,
+			"it reads as flows, which need a routing; add forwarding tables, next hops or paths, or give --routing")
+	}
+	c.used(flows[0].Name, flowsKind.name)
+	if c.HoldFlows {
+		c.held = &flows[0]
+		return nil
+	}
+	network := netfile.Routed(c.Routing)
+	if c.script != nil {
+		network = c.script
+	}
+	c.Fabric = network.Fabric()
+	c.hasFlows = true
+	routing, err := readFlowsOn(ctx, flows[0], network, cmp.Or(c.whole, c.Fabric))
+	c.Routing = routing
+	return err
+}
+
+func readFlowsOn(ctx context.Context, in input, network netfile.Network, whole *fabric.Fabric) (route.Routing, error) {
+	return textio.Parse(in.Source, func(name string, text io.Reader) (route.Routing, error) {
+		return netfile.ReadFlows(ctx, name, text, network, netfile.FlowOptions{Whole: whole, Beside: !in.named})
+	})
+}
+
+// HasFlows reports whether Reader.HoldFlows has left any.
+func (c *Contents) HasFlows() bool { return c.held != nil }
+
+// Narrowed is r, a routing on what is left of the network, under the flows. The Scope has the notes on their file.
+func (c *Contents) Narrowed(ctx context.Context, r route.Routing) (route.Routing, route.Scope, error) {
+	return c.underFlows(ctx, netfile.Routed(r))
+}
+
+func (c *Contents) underFlows(ctx context.Context, network netfile.Network) (route.Routing, route.Scope, error) {
+	source, err := c.held.Reopened()
+	if err != nil {
+		return nil, route.Scope{}, err
+	}
+	routing, err := readFlowsOn(ctx, input{Source: source, named: c.held.named}, network, c.Whole())
+	return routing, notesOn(source), err
+}
+
+// checkDirections refuses traffic that a host's link cannot carry. Flows that are held back say which there is.
+func (c *reading) checkDirections(ctx context.Context) (err error) {
+	if c.topology == nil || c.topology.OneWay == nil {
+		return nil
+	}
+	routing := c.Routing
+	if c.held != nil {
+		if routing, _, err = c.Narrowed(ctx, route.NewForwarding(c.Fabric)); err != nil {
+			return err
+		}
+	}
+	return netfile.CheckDirections(ctx, c.topology.OneWay, c.Network(), routing)
+}

@@ -1,0 +1,78 @@
+package netfile
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/boomgate/boomgate/internal/textio"
+)
+
+// This file refuses rows of numbers that read as an edge list, and as well as something else.
+
+// bareRow is a line of an edge list that has no header.
+type bareRow struct {
+	ends     [2]string
+	third    string
+	hasArrow bool
+	line     int
+}
+
+func (s *sketch) refuseOtherReadings(rows []bareRow) error {
+	const advice = "write one link on each line, under the header from to"
+	for _, row := range rows {
+		if s.mayBeNeighbour(row) {
+			return textio.Errorf(s.file, row.line, "%q could be a weight, or a further neighbour of %q; %s weight",
+				row.third, row.ends[0], advice)
+		}
+	}
+	switch {
+	case len(rows) == 0 || rows[0].hasArrow:
+		return nil
+	case startsWithCounts(rows):
+		return textio.Errorf(s.file, rows[0].line, "this could be a link, or the counts of the routers and links below; %s", advice)
+	case listsNeighboursInOrder(rows):
+		return textio.Errorf(s.file, rows[0].line, "each row could be a link, or the two neighbours of one router; %s", advice)
+	}
+	return nil
+}
+
+// mayBeNeighbour reports whether the third word of a row is like the names of the routers.
+func (s *sketch) mayBeNeighbour(row bareRow) bool {
+	_, isNode := s.index[row.third]
+	return isNode || isDigits(row.third) && (isDigits(row.ends[0]) || isDigits(row.ends[1]))
+}
+
+func isDigits(word string) bool { return word != "" && strings.Trim(word, "0123456789") == "" }
+
+// startsWithCounts reports whether the first row counts the other rows and their routers, as in METIS and many contests.
+func startsWithCounts(rows []bareRow) bool {
+	routers := map[string]bool{}
+	for _, row := range rows[1:] {
+		routers[row.ends[0]] = true
+		routers[row.ends[1]] = true
+	}
+	links := len(rows) - 1
+	stated, err := strconv.Atoi(rows[0].ends[1])
+	countsLinks := err == nil && (stated == links || 2*stated == links)
+	return countsLinks && rows[0].ends[0] == strconv.Itoa(len(routers))
+}
+
+// listsNeighboursInOrder reports whether row i names j just when row j names i, counting from 0 or from 1.
+func listsNeighboursInOrder(rows []bareRow) bool {
+	const triangle = 3 // is the same under both readings
+	return len(rows) > triangle && (isSymmetric(rows, 0) || isSymmetric(rows, 1))
+}
+
+func isSymmetric(rows []bareRow, first int) bool {
+	for i, row := range rows {
+		for _, end := range row.ends {
+			j, err := strconv.Atoi(end)
+			j -= first
+			if err != nil || j == i || uint(j) >= uint(len(rows)) || !slices.Contains(rows[j].ends[:], strconv.Itoa(i+first)) {
+				return false
+			}
+		}
+	}
+	return true
+}

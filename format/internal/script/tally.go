@@ -1,0 +1,122 @@
+package script
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
+)
+
+// tally keeps a run within the limit on combinations of router, destination and tag.
+type tally struct {
+	// starts counts those at which packets enter the network, and started those that have been asked about.
+	starts, started int64
+	combinations    int64
+	// These hold the ones of the destination in hand.
+	tallied          *router
+	begun, mentioned map[combination]bool
+}
+
+type combination struct {
+	at  fabric.RouterID
+	tag int32
+}
+
+var errTooManyCombinations = fmt.Errorf("it has more than the limit of %d combinations of router, destination and tag", maxCombinations)
+
+// countStarts asks only for the tags, and so refuses most scripts that are too large before any packet is routed.
+func (r *run) countStarts() error {
+	var pairs int64
+	for range r.routerPairs {
+		if pairs++; pairs > maxCombinations {
+			return errTooManyCombinations
+		}
+	}
+	r.watchdog.line.Store(int64(firstLine(r.tags)))
+	r.watchdog.begin(pairs)
+	for from, dst := range r.routerPairs {
+		r.turnTo(dst)
+		tags, err := r.tagsFrom(from)
+		if err != nil {
+			return err
+		}
+		if r.starts += int64(len(tags)); r.starts > maxCombinations {
+			return errTooManyCombinations
+		}
+		r.watchdog.tasksDone.Add(1)
+	}
+	return nil
+}
+
+// stepsInTask is how many pairs of hosts, or inputs of a router, take about as long as one task may.
+const stepsInTask = 32
+
+// ownWork is, in tasks, what spelling out costs however quick the script is.
+func (r *run) ownWork() int64 {
+	f := r.Fabric()
+	terminals := int64(len(f.Terminals()))
+	inputs := int64(r.AnyLanes * len(f.Channels()) / len(f.Routers()))
+	return (terminals*terminals + inputs*r.starts) / stepsInTask
+}
+
+// routerPairs yields each router whose hosts send to those of another, with one of the latter.
+func (r *run) routerPairs(yield func(from *router, dst fabric.TerminalID) bool) {
+	f := r.Fabric()
+	for to := range fabric.RouterID(len(f.Routers())) {
+		for _, from := range r.routersSendingTo(to) {
+			if from != to && !yield(r.net.routers[from], f.Attached(to)[0]) {
+				return
+			}
+		}
+	}
+}
+
+func (r *run) routersSendingTo(to fabric.RouterID) (routers []fabric.RouterID) {
+	f := r.Fabric()
+	hasHosts := func(at fabric.RouterID) bool {
+		return slices.ContainsFunc(f.Attached(at), func(t fabric.TerminalID) bool { return int(t) < len(f.Hosts()) })
+	}
+	for from := fabric.RouterID(0); r.AllPairs && int(from) < len(f.Routers()) && hasHosts(to); from++ {
+		if hasHosts(from) {
+			routers = append(routers, from)
+		}
+	}
+	for _, dst := range f.Attached(to) {
+		for src := range r.senders[dst] {
+			routers = append(routers, f.Terminals()[src].Router)
+		}
+	}
+	slices.Sort(routers)
+	return slices.Compact(routers)
+}
+
+const (
+	// fairSample is so many combinations that their rate tells how many there are in all.
+	fairSample = maxCombinations / 16
+	// unevenRate allows for the first destinations lying in a corner, with longer paths than the rest.
+	unevenRate = 2
+)
+
+// count notes that a packet is at a router.
+func (r *run) count(at fabric.RouterID, from route.Hop, h route.Header) error {
+	if r.tallied != r.dst {
+		r.tallied, r.begun, r.mentioned = r.dst, map[combination]bool{}, map[combination]bool{}
+	}
+	here := combination{at: at, tag: h.Tag}
+	if from.Channel == fabric.NoChannel && !r.begun[here] {
+		r.begun[here] = true
+		r.started++
+		r.watchdog.tasksDone.Add(1)
+	}
+	if r.mentioned[here] {
+		return nil
+	}
+	r.mentioned[here] = true
+	r.combinations++
+	expected := r.combinations * r.starts / max(r.started, 1)
+	if r.combinations > maxCombinations || r.combinations > fairSample && expected > unevenRate*maxCombinations {
+		return errTooManyCombinations
+	}
+	return nil
+}

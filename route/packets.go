@@ -1,0 +1,81 @@
+package route
+
+import (
+	"context"
+	"iter"
+
+	"github.com/boomgate/boomgate/fabric"
+)
+
+// Packets yields the sender and the header of every unicast packet of r, also of those that others cause. It ends early with ctx.
+func Packets(ctx context.Context, r Routing) iter.Seq2[fabric.TerminalID, Header] {
+	return func(yield func(fabric.TerminalID, Header) bool) {
+		p := packetWalk{causes: BatchesOf(r), yield: yield, seen: map[sentPacket]bool{}, seenBatches: map[int32]bool{}}
+		terminals := fabric.TerminalID(len(r.Fabric().Terminals()))
+		var headers []Header
+		for src := range terminals {
+			for dst := range terminals {
+				if src == dst {
+					continue
+				}
+				headers = r.Headers(headers[:0], src, dst)
+				if !p.send(src, headers) {
+					return
+				}
+			}
+			if ctx.Err() != nil {
+				return
+			}
+		}
+	}
+}
+
+type sentPacket struct {
+	src    fabric.TerminalID
+	header Header
+}
+
+// packetWalk is Packets under way.
+type packetWalk struct {
+	causes      func([]Batch, Header) []Batch
+	yield       func(fabric.TerminalID, Header) bool
+	seen        map[sentPacket]bool
+	seenBatches map[int32]bool
+	due         []sentPacket
+}
+
+// send yields some packets, and all that follows from them. It reports whether more are wanted.
+func (p *packetWalk) send(src fabric.TerminalID, headers []Header) bool {
+	p.add(src, headers)
+	for len(p.due) > 0 {
+		packet := p.due[len(p.due)-1]
+		p.due = p.due[:len(p.due)-1]
+		if !p.yield(packet.src, packet.header) {
+			return false
+		}
+		if p.causes == nil {
+			continue
+		}
+		for _, batch := range p.causes(nil, packet.header) {
+			if batch.Number == 0 || !p.seenBatches[batch.Number] {
+				p.seenBatches[batch.Number] = true
+				p.add(packet.header.Dest, batch.Headers)
+			}
+		}
+	}
+	return true
+}
+
+func (p *packetWalk) add(src fabric.TerminalID, headers []Header) {
+	for _, h := range headers {
+		packet := sentPacket{src: src, header: h}
+		if p.seen[packet] {
+			continue
+		}
+		// Only a cause can bring a packet up twice.
+		if p.causes != nil {
+			p.seen[packet] = true
+		}
+		p.due = append(p.due, packet)
+	}
+}

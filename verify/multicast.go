@@ -1,0 +1,51 @@
+package verify
+
+import (
+	"context"
+	"slices"
+
+	"github.com/boomgate/boomgate/cdg"
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/verify/check"
+)
+
+// judgeGroups weighs what multicast means for a verdict. It may give other evidence, and take gaps out of the scope.
+func (r *Result) judgeGroups(ctx context.Context, routing route.Routing, flow route.FlowControl, scope *route.Scope,
+	evidence *check.Certificate) (*check.Certificate, error) {
+	mayBeWormhole := flow == route.Wormhole || flow == "" && route.TechnologyOf(routing) == fabric.Custom
+	if r.Verdict == DeadlockFree && mayBeWormhole && route.HasGroups(routing) {
+		r.Verdict = Undecided
+		r.Reason = "under wormhole a stalled branch of a multicast packet stalls its siblings, and no proof covers that"
+		r.Advice = append(r.Advice, safeUnderCutThrough)
+		return nil, nil
+	}
+	ofGroups := func(c route.Caveat) bool { return c.OfGroups }
+	if r.Verdict != Deadlock || !slices.ContainsFunc(scope.Caveats, ofGroups) {
+		return evidence, nil
+	}
+	unicast, err := r.refuteByUnicast(ctx, routing, evidence)
+	if unicast == nil {
+		return evidence, err
+	}
+	scope.Caveats = slices.DeleteFunc(slices.Clone(scope.Caveats), ofGroups)
+	return unicast, err
+}
+
+// refuteByUnicast looks for a cycle that needs no multicast, unless the evidence is one.
+func (r *Result) refuteByUnicast(ctx context.Context, routing route.Routing, evidence *check.Certificate) (*check.Certificate, error) {
+	if evidence != nil && !evidence.NeedsGroups() {
+		return evidence, nil
+	}
+	x := newExplorer(routing)
+	x.skipsGroups = true
+	s, err := surveyOf(ctx, x)
+	if err != nil || s.chooses {
+		return nil, err
+	}
+	if _, acyclic, err := cdg.Sort(ctx, s.graph); acyclic || err != nil {
+		return nil, err
+	}
+	r.Cycle, r.Advice, r.Fixes, r.FixCount = nil, nil, nil, 0
+	return r.explainCycle(ctx, s)
+}
