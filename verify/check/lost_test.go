@@ -1,0 +1,195 @@
+package check_test
+
+import (
+	"testing"
+
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/verify/check"
+)
+
+func TestALostPacketCannotArrive(t *testing.T) {
+	checkOffers(t, []offer{
+		{
+			name:    "dropped at its source",
+			design:  line.and("B>C:"),
+			method:  check.Lost,
+			packets: []string{"B>C:"},
+		},
+		{
+			name:    "dropped further on",
+			design:  ways("A>C: ab bc"),
+			method:  check.Lost,
+			packets: []string{"A>C:"},
+		},
+		{
+			name:    "handed to another host further on",
+			design:  ways("A>C: ab B"),
+			method:  check.Lost,
+			packets: []string{"A>C:"},
+		},
+		{
+			name:    "circling with no way out",
+			design:  ways("A>C: ab ba ab"),
+			method:  check.Lost,
+			packets: []string{"A>C:"},
+		},
+		{
+			name:    "one of its next hops is another host",
+			design:  line.and("A>C: ab B"),
+			method:  check.Lost,
+			packets: []string{"A>C: ab"},
+		},
+		{
+			name:     "it arrives",
+			design:   line,
+			method:   check.Lost,
+			packets:  []string{"A>C:"},
+			rejected: "the packet from terminal 0 can reach terminal 2",
+		},
+		{
+			name:    "it is past the choice that loses it",
+			design:  line.and("A>C: ab bd"),
+			method:  check.Lost,
+			packets: []string{"A>C: ab bd"},
+		},
+		{
+			name:     "it has yet to make that choice",
+			design:   line.and("A>C: ab bd"),
+			method:   check.Lost,
+			packets:  []string{"A>C: ab"},
+			rejected: "the packet from terminal 0 can reach terminal 2",
+		},
+		{
+			name:     "it is never sent",
+			design:   line,
+			method:   check.Lost,
+			packets:  []string{"B>C:"},
+			rejected: "terminal 1 sends no such packet to terminal 2",
+		},
+		{
+			name:     "no packet",
+			design:   ways("A>C: ab"),
+			method:   check.Lost,
+			rejected: "one lost packet is needed",
+		},
+		{
+			name:     "two packets",
+			design:   ways("A>C: ab"),
+			method:   check.Lost,
+			packets:  []string{"A>C:", "A>C:"},
+			rejected: "one lost packet is needed",
+		},
+		{
+			name:     "a multicast, which nobody is owed",
+			design:   ways("A>*: ab"),
+			method:   check.Lost,
+			packets:  []string{"A>*: ab"},
+			rejected: "one lost packet is needed",
+		},
+	})
+}
+
+func TestALostReplyLosesItsRequest(t *testing.T) {
+	roundabout := protocol{
+		traffic: oneAsks.traffic,
+		hops:    "router,destination,from,next\na,b,local,b\nb,b,a,c\nc,*,b,b\nb,b,c,local\nb,a,local,c\nb,a,c,a\n",
+	}
+	checkOffers(t, []offer{
+		{
+			name:    "the reply is dropped",
+			design:  unanswered,
+			method:  check.Lost,
+			packets: []string{"A>B: ab B"},
+		},
+		{
+			name:    "the reply will be dropped",
+			design:  unanswered,
+			method:  check.Lost,
+			packets: []string{"A>B:"},
+		},
+		{
+			name:     "the reply arrives",
+			design:   oneAsks,
+			method:   check.Lost,
+			packets:  []string{"A>B:"},
+			rejected: "the packet from terminal 0 can reach terminal 0",
+		},
+		{
+			name:     "the reply arrives by buffers that its request has passed",
+			design:   roundabout,
+			method:   check.Lost,
+			packets:  []string{"A>B:"},
+			rejected: "the packet from terminal 0 can reach terminal 0",
+		},
+		{
+			name:    "a message is dropped",
+			design:  protocol{traffic: relayed.traffic, hops: unanswered.hops},
+			method:  check.Lost,
+			packets: []string{"A>B: ab B bc C cb; then C; then A"},
+		},
+		{
+			name:     "its cause arrives all the same",
+			design:   protocol{traffic: relayed.traffic, hops: unanswered.hops},
+			method:   check.Lost,
+			packets:  []string{"A>B: ab B bc; then C"},
+			rejected: "the packet from terminal 0 can reach terminal 2",
+		},
+	})
+}
+
+type steadilyHashed struct{ route.Chained }
+
+func withSteadyHash(r route.Chained) route.Routing { return steadilyHashed{Chained: r} }
+
+func (steadilyHashed) Hashed() bool { return true }
+func (steadilyHashed) Steady() bool { return true }
+
+func TestASteadyHashKeepsAPacketInItsLoop(t *testing.T) {
+	handshake := protocol{
+		traffic: messagesHeader + "ask,a,b,one,answer\nanswer,b,a,one,thank\nthank,a,b,one,\n",
+		wrap:    withSteadyHash,
+	}
+	checkOffers(t, []offer{
+		{
+			name:    "it has gone round once",
+			design:  turningBack.withSteadyHash(),
+			method:  check.Lost,
+			packets: []string{"A>C: ab ba ab"},
+		},
+		{
+			name:     "the hash may change",
+			design:   turningBack.withHash(),
+			method:   check.Lost,
+			packets:  []string{"A>C: ab ba ab"},
+			rejected: "the packet from terminal 0 can reach terminal 2",
+		},
+		{
+			name:     "it has yet to close the loop",
+			design:   turningBack.withSteadyHash(),
+			method:   check.Lost,
+			packets:  []string{"A>C: ab ba"},
+			rejected: "the packet from terminal 0 can reach terminal 2",
+		},
+		{
+			name:     "it has left the loop",
+			design:   turningBack.withSteadyHash(),
+			method:   check.Lost,
+			packets:  []string{"A>C: ab ba ab bc"},
+			rejected: "the packet from terminal 0 can reach terminal 2",
+		},
+		{
+			name:     "it has yet to set out",
+			design:   turningBack.withSteadyHash(),
+			method:   check.Lost,
+			packets:  []string{"A>C:"},
+			rejected: "the packet from terminal 0 can reach terminal 2",
+		},
+		{
+			name:     "the buffer is passed again by another message",
+			design:   handshake,
+			method:   check.Lost,
+			packets:  []string{"A>B: ab B ba A ab; then A; then B"},
+			rejected: "the packet from terminal 0 can reach terminal 1",
+		},
+	})
+}
