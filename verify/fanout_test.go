@@ -1,0 +1,87 @@
+package verify
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
+)
+
+// spraying is a route.Multipath with any channels as its entries. Unlike ECMP, it may drop packets on the way, or let them circle.
+type spraying struct {
+	fabric  *fabric.Fabric
+	entries map[[2]fabric.RouterID][]fabric.ChannelID // by router and destination
+}
+
+func randomSpraying(t *testing.T, rng *rand.Rand, routers int) *spraying {
+	f := randomNetwork(t, rng, routers, 1+rng.IntN(2))
+	r := &spraying{fabric: f, entries: map[[2]fabric.RouterID][]fabric.ChannelID{}}
+	faulty, astray := oneOf(rng, 0, 0, 2.0)/float64(routers*routers), oneOf(rng, 0, 0, 2.0)/float64(routers*routers)
+	for dst := range fabric.RouterID(routers) {
+		distance := f.Distances()(dst)
+		for id, c := range f.Channels() {
+			if nearer := distance[c.To] < distance[c.From]; nearer && rng.Float64() >= faulty || c.From != dst && rng.Float64() < astray {
+				key := [2]fabric.RouterID{c.From, dst}
+				r.entries[key] = append(r.entries[key], fabric.ChannelID(id))
+			}
+		}
+	}
+	return r
+}
+
+func (r *spraying) Fabric() *fabric.Fabric { return r.fabric }
+func (r *spraying) Lanes() int             { return 1 }
+func (r *spraying) Hashed() bool           { return true }
+
+func (r *spraying) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
+	return route.BetweenHosts(buf, r.fabric, src, dst)
+}
+
+func (r *spraying) Next(buf []route.Hop, at fabric.RouterID, _ route.Hop, h route.Header) []route.Hop {
+	goal := r.fabric.Terminals()[h.Dest].Router
+	if at == goal {
+		return append(buf, route.AtTerminal(h.Dest))
+	}
+	for _, c := range r.entries[[2]fabric.RouterID{at, goal}] {
+		buf = append(buf, route.Over(c, 0))
+	}
+	return buf
+}
+
+func (r *spraying) Ways(ways []uint64, dsts []fabric.RouterID) {
+	for key, channels := range r.entries {
+		if i := slices.Index(dsts, key[1]); i >= 0 {
+			for _, c := range channels {
+				ways[c] |= 1 << i
+			}
+		}
+	}
+}
+
+func TestTheFastPathOfAnyMultipathAgreesWithThePlainOne(t *testing.T) {
+	seen := map[Verdict]int{}
+	for seed := range uint64(400) {
+		rng := rand.New(rand.NewPCG(seed, 25))
+		routers := 3 + rng.IntN(4)
+		if seed%40 == 0 {
+			routers = 70 // more than one word of destinations
+		}
+		routing, flow := randomSpraying(t, rng, routers), oneOf(rng, "", route.Bubble)
+		want := mustVerify(t, hashed{Routing: routing}, flow)
+		seen[want.Verdict]++
+		quick, err := Routing(t.Context(), routing, Options{VerdictOnly: true, FlowControl: flow})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, got := range []*Result{quick, mustVerify(t, routing, flow)} {
+			if got.Verdict != want.Verdict || got.Paths != want.Paths || got.Undelivered != want.Undelivered || got.Dependencies != want.Dependencies {
+				t.Fatalf("seed %d: %+v, want %+v", seed, got, want)
+			}
+		}
+	}
+	if min(seen[DeadlockFree], seen[Deadlock], seen[Broken]) < 20 {
+		t.Errorf("too few of some kind: %v", seen)
+	}
+}

@@ -1,0 +1,174 @@
+package verify
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/verify/check"
+)
+
+// clockwiseTables is clockwise as forwarding tables.
+func clockwiseTables(t testing.TB, routers int) *route.Forwarding {
+	f := clockwise(t, routers).fabric
+	tables := route.NewForwarding(f)
+	for _, host := range f.Hosts() {
+		for at := range routers {
+			tables.SetPort(fabric.RouterID(at), host.Address, fabric.Port((at+1)%routers))
+		}
+		tables.SetPort(host.Router, host.Address, host.Port)
+	}
+	return tables
+}
+
+// withGroups has the first host send a copy to the second.
+func withGroups(tables *route.Forwarding) *route.Forwarding {
+	const group = 1000
+	tables.SetGroup(0, group, []fabric.Port{1})
+	tables.SetGroup(1, group, []fabric.Port{tables.Fabric().Hosts()[1].Port})
+	return tables
+}
+
+// meshWithDetours allows the first so many of the detours 0→1→2, 1→2→0 and 2→0→1. All three make a cycle.
+func meshWithDetours(t testing.TB, routers, detours int) *route.Table {
+	t.Helper()
+	table, err := route.FromDetours(routers, nil, func(a, b int) bool { return true }, func(buf []int, src, dst int) []int {
+		if src < detours && dst == (src+2)%3 {
+			return append(buf, (src+1)%3)
+		}
+		return buf
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return table
+}
+
+// greeting adds a group, by which the first host sends a copy over one channel.
+type greeting struct{ route.Routing }
+
+func (greeting) Groups(buf []route.Header, src fabric.TerminalID) []route.Header {
+	if src == 0 {
+		return append(buf, route.Header{Dest: fabric.NoTerminal})
+	}
+	return buf
+}
+
+func (r greeting) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
+	switch {
+	case h.Dest != fabric.NoTerminal:
+		return r.Routing.Next(buf, at, from, h)
+	case at == 0:
+		return append(buf, route.Over(0, 0), route.Over(0, fabric.Lane(r.Lanes()-1)))
+	}
+	return append(buf, route.AtTerminal(fabric.TerminalID(at)))
+}
+
+func TestEachArgumentIsUsedOnlyWhereItHolds(t *testing.T) {
+	leases, err := route.LeasedPlan(1, 4, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	planned, err := meshWithDetours(t, 3, 3).WithPlan(leases)
+	if err != nil {
+		t.Fatal(err)
+	}
+	lossy := clockwiseTables(t, 4)
+	lossy.SetPort(0, lossy.Fabric().Hosts()[0].Address, fabric.NoPort)
+	for _, c := range []struct {
+		name    string
+		routing route.Routing
+		flow    route.FlowControl
+		method  check.Method
+		reason  string // if there is no verdict
+	}{
+		{name: "tables with a ring", routing: clockwiseTables(t, 3), flow: route.Bubble, method: check.Bubble},
+		{name: "tables with a ring and no rule", routing: clockwiseTables(t, 3), flow: route.CutThrough, method: check.Cycle},
+		{name: "tables that need no ring", routing: clockwiseTables(t, 2), flow: route.Bubble, method: check.Order},
+		{name: "tables with a ring and a loss", routing: lossy, flow: route.Bubble, method: check.Lost},
+		{name: "a full mesh with a ring", routing: meshWithDetours(t, 3, 3), flow: route.Bubble, method: check.Bubble},
+		{name: "a full mesh that needs none", routing: meshWithDetours(t, 3, 2), flow: route.Bubble, method: check.Order},
+		{
+			name:    "a large full mesh with a ring",
+			routing: meshWithDetours(t, 129, 3),
+			flow:    route.Bubble,
+			reason:  "up to 128 routers",
+		},
+		{name: "a ring beside OFC", routing: planned, flow: route.Bubble, reason: "beside multicast or OFC"},
+		{
+			name:    "a ring beside multicast",
+			routing: withGroups(clockwiseTables(t, 3)),
+			flow:    route.Bubble,
+			reason:  "beside multicast",
+		},
+		{
+			name:    "multicast without a cycle",
+			routing: greeting{Routing: clockwise(t, 2)},
+			flow:    route.CutThrough,
+			method:  check.Order,
+		},
+		{
+			name:    "copies are no choice",
+			routing: greeting{Routing: withLanes(clockwise(t, 3), 2)},
+			flow:    route.CutThrough,
+			method:  check.Cycle,
+		},
+		{
+			name:    "an escape beside multicast",
+			routing: greeting{Routing: adaptiveMesh(t, 2, true)},
+			flow:    route.CutThrough,
+			reason:  "multicast beside adaptive routing",
+		},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			r := mustVerify(t, c.routing, c.flow)
+			if r.Method != c.method || (r.Verdict == Undecided) != (c.method == "") || !strings.Contains(r.Reason, c.reason) {
+				t.Errorf("%s by %q: %s", r.Verdict, r.Method, r.Reason)
+			}
+			if (len(r.Cycle) > 0 || r.Tangles > 0) && r.Verdict == DeadlockFree {
+				t.Errorf("a proof shows the cycle %v, of %d tangles", r.Cycle, r.Tangles)
+			}
+			quick, err := Routing(t.Context(), c.routing, Options{VerdictOnly: true, FlowControl: c.flow})
+			if err != nil || quick.Verdict != r.Verdict {
+				t.Errorf("%s, but for the verdict alone %+v, %v", r.Verdict, quick, err)
+			}
+		})
+	}
+}
+
+// secondQueue gives each host another queue. What comes from router 0 may enter either, and all else only the second.
+type secondQueue struct{ route.Chained }
+
+func (secondQueue) Lanes() int { return 2 }
+
+func (r secondQueue) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
+	buf = r.Chained.Next(buf, at, from, h)
+	last := buf[len(buf)-1]
+	if last.Channel != fabric.NoChannel {
+		return buf
+	}
+	buf[len(buf)-1].Lane = 1
+	if r.Fabric().Channels()[from.Channel].From == 0 {
+		buf = append(buf, last)
+	}
+	return buf
+}
+
+// A note from a may pick b's second queue while its tail still lies in a→b. There it can wait behind
+// an ask from c, whose effects need a→b. That the first queue was free is then of no help.
+func TestAWormThatHasEnteredAQueueHasNoOtherOption(t *testing.T) {
+	const (
+		edges    = "a b\nb c\n"
+		hops     = "router,destination,next\na,*,b\nb,a,a\nb,c,c\nc,*,b\n"
+		messages = "message,src,dst,class,causes\nask,c,b,one,forward\nforward,b,a,one,note\nnote,a,b,one,\n"
+	)
+	routing := secondQueue{Chained: readFiles(t, edges, hops, messages).(route.Chained)}
+	if r := mustVerify(t, routing, route.CutThrough); r.Method != check.Drain {
+		t.Errorf("a short note chooses again, and is safe: %s", r.Reason)
+	}
+	if r := mustVerify(t, routing, route.Wormhole); r.Verdict == DeadlockFree || !slices.Contains(r.Advice, safeUnderCutThrough) {
+		t.Errorf("a long note is %s: %s; the advice is %q", r.Verdict, r.Reason, r.Advice)
+	}
+}
