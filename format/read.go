@@ -127,7 +127,8 @@ func (c *reading) placeHosts() (err error) {
 	case table != nil && table.Placed() == nil:
 		c.Routing, err = table.WithHosts(c.Hosts)
 	case table != nil:
-		c.Scope.Assume("each router has %s, as --hosts says, in place of those in the files", words.Count(c.Hosts, "host"))
+		replaced := "each router has " + words.Count(c.Hosts, "host") + ", as --hosts says, in place of those in the files"
+		c.Scope.Caveats = append(c.Scope.Caveats, route.Caveat{Assumed: replaced, OfFiles: true})
 		if c.Fabric, err = table.Placed().WithHosts(c.Hosts); err == nil {
 			c.Routing, err = table.On(c.Fabric)
 		}

@@ -76,6 +76,14 @@ func TestEveryCaseHasTheVerdictOfVerify(t *testing.T) {
 	}
 }
 
+func TestTheVerdictIsNoBetterThanThatOfTheIntactDesign(t *testing.T) {
+	// Any failed cable makes a line of the ring, and so ends its deadlock.
+	r := run(t, "ring:5", boomgate.ReadOptions{Routing: "shortest"}, failures.Options{})
+	if r.Counts[verify.DeadlockFree] != r.Cases || r.Verdict != verify.Deadlock {
+		t.Errorf("the verdict is %s, of the cases %v", r.Verdict, r.Counts)
+	}
+}
+
 func TestShardsAndInterruptsChangeNothing(t *testing.T) {
 	for _, most := range []int{0, 70} {
 		opt := failures.Options{Cables: 2, MaxCases: most, Seed: 7}

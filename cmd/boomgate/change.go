@@ -105,7 +105,10 @@ func (p *printer) stages(r *change.Result, folder string) {
 	}
 	p.heading("A proved plan of %s; %s:", words.Count(r.Stages, "stage"), pauses)
 	for _, s := range r.Plan {
-		line := fmt.Sprintf("  %s  changes %d of the entries", s.File, s.Changed)
+		line := fmt.Sprintf("  %s  holds the new routes", s.File)
+		if s.Changed > 0 { // only tables have entries to count
+			line = fmt.Sprintf("  %s  changes %d of the entries", s.File, s.Changed)
+		}
 		if s.MaxLinkLoad > 0 {
 			line += fmt.Sprintf("; the busiest channel then has %s (now %d)", words.Count(s.MaxLinkLoad, "path"), r.LoadBefore)
 		}

@@ -50,3 +50,33 @@ func TestProbe(t *testing.T) {
 		t.Errorf("probing left %v", left)
 	}
 }
+
+func TestARefusedDraftIsNeverWritten(t *testing.T) {
+	folder := t.TempDir()
+	path := filepath.Join(folder, "routes")
+	write := func(w io.Writer) error {
+		_, err := io.WriteString(w, "all of it")
+		return err
+	}
+	refused := errors.New("refused")
+	refuse := func(draft string) error {
+		if text, _ := os.ReadFile(draft); string(text) != "all of it" {
+			t.Errorf("the draft holds %q", text)
+		}
+		return refused
+	}
+	refuseAll := func(drafts string) error { return refuse(filepath.Join(drafts, "routes")) }
+	var streamed strings.Builder
+	for _, err := range []error{
+		safefile.WriteChecked(t.Context(), path, write, refuse),
+		safefile.Stream(t.Context(), &streamed, write, refuse),
+		safefile.WriteAll(t.Context(), folder, []safefile.File{{Name: "routes", Write: write}}, refuseAll),
+	} {
+		if !errors.Is(err, refused) {
+			t.Errorf("got the error %v", err)
+		}
+	}
+	if left, _ := os.ReadDir(folder); len(left) > 0 || streamed.Len() > 0 {
+		t.Errorf("%v and %q were written", left, streamed.String())
+	}
+}

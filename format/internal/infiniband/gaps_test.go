@@ -247,7 +247,8 @@ func TestAMulticastTreeThatStopsShortIsAGap(t *testing.T) {
 	whole := filesOf(t, "testdata", "ibnetdiscover.txt", "opensm.fdbs", groups)
 	withoutGroups := whole.edit(t, groups, `^0xC000.*\n`, "")
 	opt := Options{Multicast: true}
-	runGapCases(t, reach{proof: true, ofRoutes: true}, []gapCase{
+	// A repair keeps the trees, and so does not end these gaps.
+	runGapCases(t, reach{proof: true}, []gapCase{
 		{
 			name:    "a switch of the tree has no row",
 			healthy: whole,

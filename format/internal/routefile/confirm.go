@@ -31,11 +31,14 @@ func Confirm(name string, r io.Reader, meant route.Routing) error {
 	if !SamePlan(route.PlanOf(read), route.PlanOf(meant)) {
 		return errors.New("the OFC plans differ")
 	}
-	if tables, ok := read.(*route.Forwarding); ok {
-		return sameEntries(tables, meant.(*route.Forwarding))
+	readTables, _ := read.(*route.Forwarding)
+	meantTables, _ := meant.(*route.Forwarding)
+	if readTables != nil && meantTables != nil {
+		return sameEntries(readTables, meantTables)
 	}
-	if meshes := route.MeshesOf(read); meshes != nil {
-		return sameMeshes(meshes, route.MeshesOf(meant))
+	readMeshes, meantMeshes := route.MeshesOf(read), route.MeshesOf(meant)
+	if readMeshes != nil && meantMeshes != nil {
+		return sameMeshes(readMeshes, meantMeshes)
 	}
 	return sameDecisions(read, meant, true)
 }

@@ -1,0 +1,106 @@
+package format
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/boomgate/boomgate/internal/testenv"
+)
+
+// folderOf makes a folder with these files, whose names may lead into folders of their own.
+func folderOf(t *testing.T, files map[string]string) string {
+	t.Helper()
+	folder := t.TempDir()
+	for name, text := range files {
+		path := filepath.Join(folder, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return folder
+}
+
+func sample(t *testing.T, path ...string) string {
+	t.Helper()
+	text, err := os.ReadFile(testenv.Path(append([]string{"testdata"}, path...)...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+// wantGap demands a gap in the proof that has this text, or no gap if that is "".
+func wantGap(t *testing.T, what string, c *Contents, want string) {
+	t.Helper()
+	var gaps []string
+	for _, caveat := range c.Scope.Caveats {
+		if caveat.Proof {
+			gaps = append(gaps, caveat.Missing)
+		}
+	}
+	if (want == "") != (gaps == nil) || !strings.Contains(strings.Join(gaps, "\n"), want) {
+		t.Errorf("%s: got the gaps %q, want %q", what, gaps, want)
+	}
+}
+
+type stray struct{ name, text, gap string }
+
+func TestWhatLiesBesideANetwork(t *testing.T) {
+	for _, s := range []stray{
+		{"traffic.csv", "from,to,reply\na,b,same\n", "traffic.csv:2 names hosts of this network"},
+		{"traffic.yaml", "- {from: a, to: b, reply: same}\n", "traffic.yaml:1 names hosts"},
+		{"more/replies.csv", "src,dst,reply\na,b,same\n", "replies.csv:2 names hosts"},
+		{"pairs.csv", "src,dst,class\na,b,test\n", ""},
+		{"README", "Five routers in a ring, with a dateline.\n", ""},
+		{".traffic.csv.swp", "from,to,reply\na,b,same\n", ""},
+	} {
+		c := read(t, Options{}, folderOf(t, map[string]string{
+			"ring.dot": sample(t, "networks", "ring.dot"),
+			"hops.csv": sample(t, "networks", "ring-dateline.csv"),
+			s.name:     s.text,
+		}))
+		wantGap(t, s.name, c, s.gap)
+		if c.Scope.Only != "" {
+			t.Errorf("%s narrows the proof to %s", s.name, c.Scope.Only)
+		}
+	}
+}
+
+func TestWhatLiesBesideDumps(t *testing.T) {
+	dump := func(name string) string { return sample(t, "infiniband", "triangle-multicast", name) }
+	trees := dump("opensm.mcfdbs")
+	for _, s := range []stray{
+		{"old/opensm.mcfdbs", trees, "may hold multicast tables, and is not read"},
+		{"pasted.txt", "> " + strings.ReplaceAll(trees, "\n", "\n> "), "pasted.txt may hold multicast tables"},
+		{"opensm.mcfdbs", trees, ""},
+		{"notes.txt", "Taken after the upgrade.\n", ""},
+	} {
+		folder := folderOf(t, map[string]string{"topology": dump("ibnetdiscover.txt"), "opensm.fdbs": dump("opensm.fdbs"), s.name: s.text})
+		wantGap(t, s.name, read(t, Options{}, folder), s.gap)
+		wantGap(t, s.name+", without multicast", read(t, Options{UnicastOnly: true}, folder), "")
+	}
+}
+
+func TestAScriptBesideAnAnynetFileIsAGap(t *testing.T) {
+	folder := folderOf(t, map[string]string{"net.anynet": sample(t, "networks", "square.anynet"), "mine.star": "def route(at, dst, packet): return []\n"})
+	wantGap(t, "unnamed", read(t, Options{}, folder), "mine.star is a routing, and is not named")
+	wantGap(t, "under a named routing", read(t, Options{Routing: "updown"}, folder), "")
+}
+
+func TestWhatAFileHoldsAndWeDoNotKnowIsAGap(t *testing.T) {
+	table := sample(t, "formats", "table-v2.json")
+	withKey := func(key string) string { return strings.Replace(table, `"routers"`, `"`+key+`": 1, "routers"`, 1) }
+	for _, s := range []stray{
+		{"table.json", withKey("ofc_plan"), `has the key "ofc_plan"`},
+		{"table.json", withKey("Author"), ""},
+		{"image.memh", sample(t, "formats", "image-v2.memh") + "# checked\n", "starts with #, at which $readmemh would stop"},
+		{"image.memh", sample(t, "formats", "image-v2.memh") + "// checked\n", ""},
+	} {
+		wantGap(t, s.name, read(t, Options{}, testenv.File(t, s.name, s.text)), s.gap)
+	}
+}
