@@ -40,6 +40,8 @@ type Design struct {
 	Files      []InputFile
 	PassedOver []string
 
+	conditions []string // that the files state
+
 	reading ReadOptions
 	image   *format.Image
 	table   *route.Table // Table as it was made, to tell which of the two a caller has changed
@@ -79,6 +81,7 @@ func (opt ReadOptions) reader() format.Reader {
 func designOf(ctx context.Context, c *format.Contents, opt ReadOptions) (*Design, error) {
 	opt = ReadOptions(c.Recall(format.Options(opt)))
 	d := &Design{Routing: c.Routing, Fabric: c.Fabric, Scope: c.Scope, Files: inputFiles(c.Files), PassedOver: c.PassedOver, reading: opt, image: c.Image}
+	d.conditions = c.Conditions.Clauses
 	switch r := c.Routing.(type) {
 	case *route.Table:
 		d.Table, d.table = r, r

@@ -103,6 +103,7 @@ func newProof(d *Design, routing route.Routing, opt verify.Options, r *verify.Re
 	p := &proof{Contents: format.Contents{Routing: routing, Image: d.image}, paths: r.Paths, lanes: r.Lanes}
 	p.opt = verify.Options{FlowControl: opt.FlowControl, Scope: opt.Scope}
 	p.addConditions(routing, *opt.Scope, opt.FlowControl, r)
+	p.Conditions.Add(d.conditions...)
 	for _, f := range d.Files {
 		p.Files = append(p.Files, format.File(f))
 	}
@@ -129,11 +130,7 @@ func (p *proof) addConditions(routing route.Routing, scope route.Scope, flow rou
 	if route.HasGroups(routing) {
 		clauses = append(clauses, "the multicast tables, which are not in this file, stay as they were")
 	}
-	for _, clause := range slices.Concat(clauses, r.Method.Assumptions(routing), scope.With(route.ScopeOf(routing)).Conditions()) {
-		if !slices.Contains(p.Conditions.Clauses, clause) {
-			p.Conditions.Clauses = append(p.Conditions.Clauses, clause)
-		}
-	}
+	p.Conditions.Add(slices.Concat(clauses, r.Method.Assumptions(routing), scope.With(route.ScopeOf(routing)).Conditions())...)
 	for _, ring := range r.Rings {
 		p.Conditions.Rings = append(p.Conditions.Rings, wholeRing(ring))
 	}

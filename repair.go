@@ -3,6 +3,7 @@ package boomgate
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/route"
@@ -66,6 +67,20 @@ func (j *routeJob) repair(ctx context.Context) (route.Routing, error) {
 		j.Repair.Changes = append(j.Repair.Changes, describeChange(j.fabric, c))
 	}
 	j.Repair.Changed = len(changes)
+	return tables, nil
+}
+
+// fitToTrees moves the entries of new tables that would close a cycle with the multicast trees.
+func (j *routeJob) fitToTrees(ctx context.Context, routing route.Routing) (route.Routing, error) {
+	withTrees, _ := j.input.WithTrees(routing)
+	if !route.HasGroups(withTrees) {
+		return routing, nil
+	}
+	tables, changes, err := forwarding.RepairFor(ctx, withTrees.(*route.Forwarding), j.fabric, forwarding.Options{Demand: j.demand})
+	if err != nil || len(changes) == 0 {
+		return routing, err
+	}
+	j.Notes = append(j.Notes, fmt.Sprintf("%d of the entries were moved, so as to close no cycle with the multicast trees", len(changes)))
 	return tables, nil
 }
 

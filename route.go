@@ -122,8 +122,6 @@ func (j *routeJob) check(context.Context) error {
 		return errors.New("a repair changes entries, and adds no lanes")
 	case opt.Reading.AdaptiveRouting != "" && opt.Reading.AdaptiveRouting != "off":
 		return errors.New("only static tables are computed, so adaptive routing cannot be covered")
-	case (opt.Reading.Multicast || opt.Reading.MulticastSL != nil) && opt.Algorithm != Repair:
-		return errors.New("only unicast tables are computed, so multicast cannot be covered")
 	}
 	return nil
 }
@@ -144,8 +142,6 @@ func (j *routeJob) open(source []string) func(context.Context) error {
 	return func(ctx context.Context) (err error) {
 		reader := j.opt.Reading.reader()
 		reader.Hosts, reader.Seed, reader.HoldFlows = j.opt.Hosts, j.opt.Seed, true
-		// New routes replace all that were read, and a repair leaves the multicast trees.
-		reader.SkipsGroups = j.opt.Algorithm != Repair
 		if j.input, err = reader.Read(ctx, source); err != nil {
 			return err
 		}
@@ -217,6 +213,9 @@ func (j *routeJob) findParts(ctx context.Context) error {
 
 func (j *routeJob) route(ctx context.Context) error {
 	routing, err := j.compute(ctx)
+	if err == nil && j.Algorithm == Balanced {
+		routing, err = j.fitToTrees(ctx, routing)
+	}
 	if err == nil && j.Algorithm != Repair {
 		err = j.input.HasLanesFor(routing)
 	}

@@ -1,6 +1,7 @@
 package boomgate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -65,7 +66,7 @@ func (j *routeJob) weigh(ctx context.Context, d *Design) error {
 	return j.assess(ctx, tables)
 }
 
-// proveWithRest adds what the routes alone do not hold: the flows or messages, and the multicast trees that a repair leaves.
+// proveWithRest adds what the routes alone do not hold: the flows or messages, and the multicast trees.
 // With those, proved routes can still deadlock.
 func (j *routeJob) proveWithRest(ctx context.Context, d *Design) error {
 	whole, notes, err := j.withRest(ctx, d.Routing)
@@ -81,7 +82,8 @@ func (j *routeJob) proveWithRest(ctx context.Context, d *Design) error {
 		j.Result, j.proof = v.Result, nil
 		return nil
 	}
-	if j.input.HasFlows() {
+	servesAll := !j.input.HasOneWayHosts && (j.scripted == nil || j.scripted.Routing != nil)
+	if j.input.HasFlows() && servesAll {
 		note := "the routes take every host to every other, and are proved for that too"
 		if j.LinkLoads != nil {
 			note += "; the busiest channel then has " + words.Count(j.MaxLinkLoad, "path")
@@ -98,19 +100,19 @@ func (j *routeJob) proveWithRest(ctx context.Context, d *Design) error {
 
 // withRest gives nil if there is nothing to add.
 func (j *routeJob) withRest(ctx context.Context, routes route.Routing) (whole route.Routing, notes route.Scope, err error) {
-	if j.scripted != nil && j.scripted.Routing == nil {
-		return nil, notes, nil
-	} else if j.scripted != nil {
-		return j.scripted.UnderFlows, j.scripted.Notes, nil
+	var gaps route.Scope
+	if j.Repair != nil && route.HasGroups(j.input.Routing) { // on the service levels that they have
+		whole = routes.(*route.Forwarding).WithGroupsOf(j.input.Routing.(*route.Forwarding))
+	} else if j.input.HasTrees() {
+		whole, gaps = j.input.WithTrees(routes)
 	}
-	if j.Repair != nil && route.HasGroups(j.input.Routing) {
-		routes = routes.(*route.Forwarding).WithGroupsOf(j.input.Routing.(*route.Forwarding))
-		whole = routes
+	switch {
+	case j.scripted != nil && j.input.HasFlows():
+		whole, notes = j.scripted.UnderFlows, j.scripted.Notes
+	case j.scripted == nil && j.input.HasFlows():
+		whole, notes, err = j.input.Narrowed(ctx, cmp.Or(whole, routes))
 	}
-	if j.input.HasFlows() {
-		return j.input.Narrowed(ctx, routes)
-	}
-	return whole, notes, nil
+	return whole, notes.With(gaps), err
 }
 
 func (j *routeJob) assess(ctx context.Context, tables *route.Forwarding) error {

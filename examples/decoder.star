@@ -1,7 +1,7 @@
 # Wires the circuit in decoder.v into a mesh, so that the proof is of the Verilog.
 #
-#   yosys -p 'read_verilog decoder.v; prep -flatten -top decoder; memory_map; setundef -undriven -anyseq; techmap' \
-#     -p 'setundef -anyseq; synth; dffunmap; aigmap; write_aiger -ascii -symbols decoder.aag'
+#   yosys -p 'read_verilog decoder.v; prep -memx -flatten -top decoder; memory_map; techmap -max_iter 1 -map undefined.v' \
+#     -p 'setundef -undriven -anyseq; synth; dffunmap; aigmap; write_aiger -ascii -symbols decoder.aag'
 #   boomgate verify mesh:16x16 --routing decoder.star
 
 decoder = circuit("decoder.aag")

@@ -11,6 +11,19 @@ const (
 	Ethernet   Technology = "Ethernet"
 )
 
+// WithTechnology is f with switches of that kind.
+func (f *Fabric) WithTechnology(t Technology) *Fabric {
+	if t == f.Technology() {
+		return f
+	}
+	labels := Labels{Switches: len(f.routers)}
+	if f.labels != nil {
+		labels = *f.labels
+	}
+	labels.Technology = t
+	return f.WithLabels(labels)
+}
+
 // Technology tells what the switches of f are.
 func (f *Fabric) Technology() Technology {
 	switch {

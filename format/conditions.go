@@ -1,10 +1,13 @@
 package format
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Conditions are what a proof needs besides the routes.
@@ -29,9 +32,52 @@ func listed(title string, items []string) (lines []string) {
 	return lines
 }
 
+// conditionLine is an item of a list as any format has it: in a comment, or as a JSON string.
+var conditionLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(?:(?://|#) - (.*)|("- .*")\]?,?)\s*$`) })
+
+// conditionsIn finds the conditions at the start of a file that was written here. A line that was too long is cut short.
+func conditionsIn(head []byte) (clauses []string) {
+	_, below, _ := strings.Cut(string(head), conditionsTitle)
+	_, below, _ = strings.Cut(below, "\n")
+	for line := range strings.Lines(below) {
+		if strings.Contains(line, continued+" ") && !conditionLine().MatchString(line) {
+			continue
+		}
+		match := conditionLine().FindStringSubmatch(line)
+		if match == nil {
+			break
+		}
+		clause := match[1]
+		if match[2] != "" && json.Unmarshal([]byte(match[2]), &clause) != nil {
+			break
+		}
+		clauses = append(clauses, strings.TrimSuffix(strings.TrimPrefix(clause, "- "), "."))
+	}
+	return clauses
+}
+
 // note is the conditions as a JSON file has them.
 func (c Conditions) note() []string {
 	return slices.Concat(listed(conditionsTitle, c.Clauses), listed(ringsTitle, c.Rings))
+}
+
+// Add leaves out the clauses that are there already, though a format may have dropped their commas.
+func (c *Conditions) Add(clauses ...string) {
+	for _, clause := range clauses {
+		isSame := func(known string) bool { return cellComments.plain(known) == cellComments.plain(clause) }
+		if !slices.ContainsFunc(c.Clauses, isSame) {
+			c.Clauses = append(c.Clauses, clause)
+		}
+	}
+}
+
+// inheritConditions keeps those that the files state, for whatever is written from their routes.
+func (c *reading) inheritConditions() {
+	for _, in := range c.inputs {
+		if !slices.Contains(c.PassedOver, in.Name) {
+			c.Conditions.Add(conditionsIn(in.Head)...)
+		}
+	}
 }
 
 // commenting is how a format starts a comment, and what must not stand in one.
@@ -59,6 +105,9 @@ func (c Conditions) around(style commenting, write func(io.Writer) error) func(i
 	}
 }
 
+// continued ends a comment that goes on, and starts the next.
+const continued = "..."
+
 // longestComment keeps within the 1,024 bytes that OpenSM reads as a line.
 const longestComment = 900
 
@@ -68,8 +117,8 @@ func (style commenting) write(w io.Writer, lines []string) error {
 	for _, line := range lines {
 		rest := style.plain(line)
 		for len(rest) > longestComment {
-			fmt.Fprintf(&text, "%s%s ...\n", style.start, rest[:longestComment])
-			rest = "... " + rest[longestComment:]
+			fmt.Fprintf(&text, "%s%s %s\n", style.start, rest[:longestComment], continued)
+			rest = continued + " " + rest[longestComment:]
 		}
 		fmt.Fprintf(&text, "%s%s\n", style.start, rest)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/format/internal/netfile"
+	"github.com/boomgate/boomgate/format/internal/script"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
@@ -27,6 +28,9 @@ func (c *reading) readFlows(ctx context.Context) error {
 			continue
 		}
 		c.PassedOver = append(c.PassedOver, in.Name)
+		if err := c.tryStrayFlows(ctx, in); err != nil {
+			return err
+		}
 	}
 	switch {
 	case len(flows) == 0:
@@ -50,7 +54,39 @@ func (c *reading) readFlows(ctx context.Context) error {
 	c.hasFlows = true
 	routing, err := readFlowsOn(ctx, flows[0], network, cmp.Or(c.whole, c.Fabric))
 	c.Routing = routing
+	c.Scope = c.Scope.With(gapsUnder(flows[0], c.script))
 	return err
+}
+
+// tryStrayFlows makes sure that a file which seems only to restrict the traffic does no more, and that its pairs have routes.
+func (c *reading) tryStrayFlows(ctx context.Context, in input) error {
+	if c.isEmpty() {
+		return nil
+	}
+	routing := c.Routing
+	if routing == nil || c.HoldFlows {
+		routing = route.NewForwarding(c.Network())
+	}
+	source, err := in.Reopened()
+	if err != nil {
+		return err
+	}
+	_, fault := readFlowsOn(ctx, input{Source: source}, netfile.Routed(routing), cmp.Or(c.whole, c.Network()))
+	if fault != nil && netfile.NewHostFinder(cmp.Or(c.whole, c.Network())).PairIn(in.Head) > 0 {
+		c.Scope.Caveats = append(c.Scope.Caveats, route.Caveat{Proof: true, Assumed: in.Name + " is no part of the design",
+			Missing: "a file in the folder does not read as flows (" + fault.Error() + ")", Supply: "Mend " + in.Name + ", or move it away."})
+	}
+	return ctx.Err()
+}
+
+// gapsUnder has a gap if a stray file would choose the messages that a script is asked about.
+func gapsUnder(flows input, s *script.Script) route.Scope {
+	if flows.named || s == nil || !s.ReadsMessage {
+		return route.Scope{}
+	}
+	gap := unnamedGap(flows.Name, "has the only messages that the script is asked about", "there are no other messages")
+	gap.OfRoutes = false
+	return route.Scope{Caveats: []route.Caveat{gap}}
 }
 
 func readFlowsOn(ctx context.Context, in input, network netfile.Network, whole *fabric.Fabric) (route.Routing, error) {
@@ -81,6 +117,8 @@ func (c *reading) checkDirections(ctx context.Context) (err error) {
 	if c.topology == nil || c.topology.OneWay == nil {
 		return nil
 	}
+	c.HasOneWayHosts = true
+	c.Scope.Assume("no packet crosses a host's one-way link the other way")
 	routing := c.Routing
 	if c.held != nil {
 		if routing, _, err = c.Narrowed(ctx, route.NewForwarding(c.Fabric)); err != nil {

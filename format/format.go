@@ -65,11 +65,16 @@ type Contents struct {
 	// Replaced is a digest of the plan that Options.OFC set aside, if it did.
 	Replaced string
 
-	// Conditions are those of the proof, which every file that is written states.
+	// Conditions are those that the files state, or those of a proof. Every file that is written states them.
 	Conditions Conditions
 
 	Files      []File
 	PassedOver []string
+
+	// HasOneWayHosts is set if the link of some host carries one direction only.
+	HasOneWayHosts bool
+
+	trees *route.Forwarding // a subnet's multicast groups, if it has any
 
 	isScripted bool
 	// carry, if set, puts a routing of these files on the network that they were read for.
@@ -94,6 +99,7 @@ type reading struct {
 	topologyName string
 	portMaps     []input // beside a network's image
 	inputs       []input
+	meantName    string // of the routes that an image is compared with
 	switchFiles  []input
 	capture      *ethernet.Capture
 	isAnynet     bool

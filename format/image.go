@@ -100,6 +100,7 @@ func readImages(_ context.Context, c *reading, files []input) (err error) {
 }
 
 func (c *reading) noteCompared(name string) {
+	c.meantName = name
 	clause := "the verdict is that of the image; " + name + " is only compared with it"
 	c.Scope.Caveats = append(c.Scope.Caveats, route.Caveat{Assumed: clause, OfFiles: true})
 }

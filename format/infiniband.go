@@ -45,7 +45,7 @@ func readInfiniBand(ctx context.Context, c *reading, inputs []input) error {
 	var files []infiniband.File
 	hasDump := slices.ContainsFunc(inputs, func(in input) bool { return !isSimulatorInput(in) && kindOfDump(in).IsTopology() })
 	for _, in := range inputs {
-		if hasDump && isSimulatorInput(in) || c.SkipsGroups && kindOfDump(in) == infiniband.MulticastTables {
+		if hasDump && isSimulatorInput(in) {
 			c.PassedOver = append(c.PassedOver, in.Name)
 			continue
 		}
@@ -67,7 +67,7 @@ func readInfiniBand(ctx context.Context, c *reading, inputs []input) error {
 	if err != nil {
 		return err
 	}
-	c.OperationalLanes = subnet.Lanes
+	c.OperationalLanes, c.trees = subnet.Lanes, subnet.Trees
 	if c.Fabric, c.Scope, c.isSubnet = subnet.Fabric, subnet.Scope, true; subnet.Tables != nil {
 		c.Routing = subnet.Tables
 	}
@@ -137,22 +137,4 @@ func (c *reading) findRoots() (roots []fabric.RouterID, err error) {
 		}
 	}
 	return roots, nil
-}
-
-// HasUnaskedGroups reports whether the design has multicast groups that the Options do not demand. Those of evidence do, if it covers any.
-func (c *Contents) HasUnaskedGroups() bool {
-	return !c.unrouted.Multicast && route.HasGroups(c.Routing)
-}
-
-// WithoutMulticast is the design as it reads under Options.UnicastOnly, but for its Scope.
-func (c *Contents) WithoutMulticast(ctx context.Context) (*Contents, error) {
-	again := *c
-	again.unrouted = c.unrouted.clone()
-	if tables, ok := again.unrouted.Routing.(*route.Forwarding); ok {
-		reader := *again.unrouted.Reader
-		reader.Multicast, reader.MulticastSL, reader.UnicastOnly = false, nil, true
-		again.unrouted.Routing, again.unrouted.Reader = tables.Unicast(), &reader
-		again.unrouted.unrouted = again.unrouted
-	}
-	return again.Under(ctx, fabric.Damage{})
 }

@@ -70,6 +70,9 @@ func (c *Contents) readOnto(ctx context.Context, other *reading, inputs []input,
 		return nil, fmt.Errorf("%s is not for the same network: %w", strings.Join(paths, ", "), err)
 	}
 	read.Fabric = c.Network()
+	// A change leaves the multicast trees as they are.
+	routing, gaps := c.WithTrees(read.Routing)
+	read.Routing, read.Scope = routing, read.Scope.With(gaps)
 	return read, nil
 }
 

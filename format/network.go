@@ -176,6 +176,9 @@ func (c *reading) readRouting(files []networkFile) (err error) {
 		if c.used(file.Name, file.kind.name); err != nil {
 			return err
 		}
+		if !file.named && file.kind != nextHopsKind {
+			c.noteUnnamedPaths(file.Name)
+		}
 	}
 	if tables != nil {
 		c.Routing, err = netfile.ReadNextHops(tables, topology)

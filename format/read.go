@@ -36,8 +36,6 @@ type Reader struct {
 	Recalled bool
 	// HoldFlows leaves a file of flows for Contents.Narrowed, since the routes have yet to be computed.
 	HoldFlows bool
-	// SkipsGroups leaves the multicast tables unread, since they are to be replaced.
-	SkipsGroups bool
 	// Divert, if set, may take files that are no part of a design. Nothing else need then be there.
 	Divert func(*Source) bool
 }
@@ -89,6 +87,7 @@ func (c *reading) readAll(ctx context.Context, inputs []input, paths []string) (
 	}
 	c.inputs = inputs
 	c.noteStrays()
+	c.inheritConditions()
 	c.addNotes()
 	c.unrouted = c.clone()
 	c.unrouted.unrouted = c.unrouted
@@ -108,7 +107,7 @@ func (c *reading) addNotes() {
 func (c *reading) finish(ctx context.Context) (*Contents, error) {
 	defer c.closeScript()
 	steps := []func(context.Context) error{
-		c.damageNetwork, c.addRouting, c.addPlan, c.damageRoutes, c.addAdaptivity,
+		c.damageNetwork, c.addRouting, c.addTrees, c.addPlan, c.damageRoutes, c.addAdaptivity,
 		c.readFlows, c.runScript, c.checkDirections, c.refuseUnheeded,
 	}
 	for _, step := range steps {

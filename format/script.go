@@ -87,6 +87,7 @@ func (c *Contents) RunScript(ctx context.Context, path string, f *fabric.Fabric,
 		if s.UnderFlows, s.Notes, err = c.underFlows(ctx, r.script); err != nil {
 			return s, err
 		}
+		s.Notes = s.Notes.With(gapsUnder(*c.held, r.script))
 	}
 	if r.script.ReadsMessage {
 		r.Routing = s.UnderFlows

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -34,6 +35,7 @@ func (c *reading) noteStrays() {
 	if c.isEmpty() {
 		return
 	}
+	c.noteUnnamedImage()
 	finder := sync.OnceValue(func() *netfile.HostFinder { return netfile.NewHostFinder(c.Network()) })
 	for _, path := range c.PassedOver {
 		entries, err := os.ReadDir(path)
@@ -62,32 +64,31 @@ func (c *reading) noteStray(path string, finder func() *netfile.HostFinder) {
 	switch {
 	case source == nil:
 	case ending(path) == "star" && c.isAnynet && c.Routing == nil && c.scriptPath == "" && c.Options.Routing == "":
-		c.Scope.Caveats = append(c.Scope.Caveats, route.Caveat{Proof: true, OfRoutes: true, Assumed: "the script is not the routing",
-			Missing: path + " is a routing, and is not named", Supply: "Name that script after the folder, or move it away."})
+		c.noteUnnamed(path, "is a routing", "the script is not the routing")
 	case c.countsGroups() && !isInfiniBand(input{Source: source}) && resemblesGroups(source):
 		c.noteUnreadGroups(path)
 	case !isUnderstood(input{Source: source}):
-		c.noteHostTable(source, finder())
+		c.noteHostTable(path, finder().TableIn(source.Head))
 	}
 }
 
 // noteStrayBelow looks into a folder that is not read. That may hold anything, so only sure signs count.
 func (c *reading) noteStrayBelow(path string, finder func() *netfile.HostFinder) {
 	source := peekStray(path)
-	if source == nil || c.wasRead(path) {
-		return
-	}
-	in := input{Source: source}
-	hasTrees := slices.ContainsFunc(c.dumps, func(dump input) bool { return kindOfDump(dump) == infiniband.MulticastTables })
 	switch {
-	case netfile.HasReplies(in.Head):
-		c.noteHostTable(source, finder())
-	case c.countsGroups() && !hasTrees && groupRow().Match(in.Head):
+	case source == nil || c.wasRead(path):
+	case c.countsGroups() && !c.hasGroupsFile() && groupRow().Match(source.Head):
 		c.noteUnreadGroups(path)
+	case !isUnderstood(input{Source: source}):
+		c.noteHostTable(path, finder().RepliesIn(source.Head))
 	}
 }
 
-func (c *reading) countsGroups() bool { return c.isSubnet && !c.UnicastOnly && !c.SkipsGroups }
+func (c *reading) hasGroupsFile() bool {
+	return slices.ContainsFunc(c.dumps, func(dump input) bool { return kindOfDump(dump) == infiniband.MulticastTables })
+}
+
+func (c *reading) countsGroups() bool { return c.isSubnet && !c.UnicastOnly }
 
 // groupRow is that of a multicast table, however it has been mangled.
 var groupRow = sync.OnceValue(func() *regexp.Regexp {
@@ -113,28 +114,54 @@ func (c *reading) wasRead(path string) bool {
 	return false
 }
 
-func (c *reading) noteHostTable(source *textio.Source, finder *netfile.HostFinder) {
-	line := finder.TableIn(source.Head)
+// noteHostTable does nothing if the line is 0.
+func (c *reading) noteHostTable(path string, line int) {
 	if line == 0 {
 		return
 	}
 	c.Scope.Caveats = append(c.Scope.Caveats, route.Caveat{
 		Proof:   true,
 		Assumed: "files that are passed over say nothing of the traffic or the routes",
-		Missing: fmt.Sprintf("%s:%d names hosts of this network, and is not read", source.Name, line),
-		Supply: "If " + source.Name + " lists traffic, give it the header src,dst,class,reply and name it. " +
+		Missing: fmt.Sprintf("%s:%d may list traffic between the hosts, and is not read", path, line),
+		Supply: "If " + path + " lists traffic, give it the header src,dst,class,reply and name it. " +
 			"Otherwise move it away, or name the design's files in place of their folder.",
 	})
 }
+
+// sourceEndings are those of programs, which are no tables.
+var sourceEndings = []string{"star", "sh", "bash", "py", "pl", "tcl", "go", "c", "cc", "cpp", "h", "v", "sv"}
 
 // isUnderstood reports whether a file is surely of a kind that has no traffic in it, or is our own output.
 func isUnderstood(in input) bool {
 	kind := networkKindOf(in)
 	isTopology := kind != nil && kind.topology != nil && kind != edgeListKind
-	isOurs := ownMark().Match(in.Head) || netfile.IsDOT(in.Head)
-	return isTopology || isOurs || isInfiniBand(in) || isImagePart(in) || ending(in.Name) == "star"
+	isSource := slices.Contains(sourceEndings, ending(in.Name)) || bytes.HasPrefix(in.Head, []byte("#!"))
+	isReport := bytes.Contains(in.Head, []byte(`<meta name="generator" content="boomgate`))
+	isOurs := isReport || strings.HasPrefix(textio.FormatOf(in.Head), "boomgate-") || netfile.IsDOT(in.Head)
+	return isTopology || isSource || isOurs || isInfiniBand(in) || isImagePart(in)
 }
 
-var ownMark = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\bboomgate-(?:table|routes|certificate|refutation|sweep|failures|change|image|lookup)\b`)
-})
+// noteUnnamedPaths keeps a few paths from taking the place of BookSim's routes between all hosts.
+func (c *reading) noteUnnamedPaths(path string) {
+	if c.isAnynet && route.ScopeOf(c.Routing).Only != "" {
+		c.noteUnnamed(path, "lists the paths of only some pairs", "the other pairs send nothing")
+	}
+}
+
+// noteUnnamedImage keeps an old image from taking the place of the routes that lie beside it.
+func (c *reading) noteUnnamedImage() {
+	isNamed := func(in input) bool { return in.named }
+	if c.meantName != "" && c.Image.Differences != nil && !slices.ContainsFunc(c.inputs, isNamed) {
+		c.noteUnnamed(c.meantName, "has other routes than the image beside it", "the image is the design")
+	}
+}
+
+// noteUnnamed withholds a proof that would rest on a file which merely lies in a folder.
+func (c *reading) noteUnnamed(path, does, assumed string) {
+	c.Scope.Caveats = append(c.Scope.Caveats, unnamedGap(path, does, assumed))
+}
+
+func unnamedGap(path, does, assumed string) route.Caveat {
+	return route.Caveat{Proof: true, OfRoutes: true, Assumed: assumed,
+		Missing: path + " " + does + ", and is not named", Supply: "Name that file after the folder, or move it away."}
+}

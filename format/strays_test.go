@@ -52,10 +52,15 @@ type stray struct{ name, text, gap string }
 
 func TestWhatLiesBesideANetwork(t *testing.T) {
 	for _, s := range []stray{
-		{"traffic.csv", "from,to,reply\na,b,same\n", "traffic.csv:2 names hosts of this network"},
-		{"traffic.yaml", "- {from: a, to: b, reply: same}\n", "traffic.yaml:1 names hosts"},
-		{"more/replies.csv", "src,dst,reply\na,b,same\n", "replies.csv:2 names hosts"},
+		{"traffic.csv", "from,to,reply\na,b,same\n", "traffic.csv:2 may list traffic between the hosts"},
+		{"traffic.yaml", "- {from: a, to: b, reply: same}\n", "traffic.yaml:1 may list traffic"},
+		{"more/replies.csv", "src,dst,reply\na,b,same\n", "replies.csv:2 may list traffic"},
 		{"pairs.csv", "src,dst,class\na,b,test\n", ""},
+		{"pairs.csv", "src,dst,class\na,b,test\nb,a,test,same\n", "pairs.csv:3: the row has 4 fields"},
+		{"others.csv", "src,dst,class\nsome,strangers,test\n", ""},
+		{"other/replies.csv", "src,dst,reply\nsome,strangers,same\n", ""},
+		{"marked.csv", "# beside a boomgate-routes file\nfrom,to,waits\na,b,yes\n", "marked.csv:3 may list traffic"},
+		{"collect.sh", "for router in a b; do dump $router; done\n", ""},
 		{"README", "Five routers in a ring, with a dateline.\n", ""},
 		{".traffic.csv.swp", "from,to,reply\na,b,same\n", ""},
 	} {
@@ -90,6 +95,19 @@ func TestAScriptBesideAnAnynetFileIsAGap(t *testing.T) {
 	folder := folderOf(t, map[string]string{"net.anynet": sample(t, "networks", "square.anynet"), "mine.star": "def route(at, dst, packet): return []\n"})
 	wantGap(t, "unnamed", read(t, Options{}, folder), "mine.star is a routing, and is not named")
 	wantGap(t, "under a named routing", read(t, Options{Routing: "updown"}, folder), "")
+}
+
+func TestStrayRoutesDoNotTakeThePlaceOfOthers(t *testing.T) {
+	onePath := folderOf(t, map[string]string{"net.anynet": sample(t, "networks", "square.anynet"), "trace.csv": "src,dst,path\n0,1,0 1\n"})
+	wantGap(t, "a path", read(t, Options{}, onePath), "trace.csv lists the paths of only some pairs")
+	wantGap(t, "a named path", read(t, Options{}, onePath, filepath.Join(onePath, "trace.csv")), "")
+
+	proved := read(t, Options{Routing: "brinr"}, "fullmesh:5")
+	other := read(t, Options{Routing: "rinr"}, "fullmesh:5")
+	for image, gap := range map[*Contents]string{proved: "", other: "has other routes than the image beside it"} {
+		folder := folderOf(t, map[string]string{"table.json": written(t, proved, "json"), "old.memh": written(t, image, "memh")})
+		wantGap(t, "an image", read(t, Options{}, folder), gap)
+	}
 }
 
 func TestWhatAFileHoldsAndWeDoNotKnowIsAGap(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -120,5 +121,16 @@ func TestAFolderOfImagesStatesItsConditions(t *testing.T) {
 	last, err := os.ReadFile(filepath.Join(folder, "router3.memh"))
 	if err != nil || !bytes.Contains(last, []byte("// - the arbiters are fair.")) {
 		t.Errorf("%v: %s", err, last)
+	}
+}
+
+func TestConditionsOutliveAChangeOfFormat(t *testing.T) {
+	c := read(t, Options{Routing: "dor"}, "mesh:2x2")
+	c.Conditions.Clauses = []string{"the arbiters are fair", `"a" is idle`}
+	for _, format := range []string{"json", "memh"} {
+		again := read(t, Options{}, testenv.File(t, "routes", written(t, c, format)))
+		if !slices.Equal(again.Conditions.Clauses, c.Conditions.Clauses) {
+			t.Errorf("%s gives the conditions %q", format, again.Conditions.Clauses)
+		}
 	}
 }

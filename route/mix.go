@@ -62,6 +62,9 @@ func (m Mix) Groups(buf []Header, src fabric.TerminalID) []Header {
 
 // Next implements Routing.
 func (m Mix) Next(buf []Hop, at fabric.RouterID, from Hop, h Header) []Hop {
+	if h.Dest == fabric.NoTerminal {
+		return m.Before.Next(buf, at, from, h)
+	}
 	return withoutRepeats(m.After.Next(m.Before.Next(buf, at, from, h), at, from, h), len(buf))
 }
 

@@ -20,6 +20,10 @@ func (r *Result) judgeGroups(ctx context.Context, routing route.Routing, flow ro
 		r.Advice = append(r.Advice, safeUnderCutThrough)
 		return nil, nil
 	}
+	if evidence != nil && evidence.NeedsGroups() {
+		r.Advice = slices.DeleteFunc(r.Advice, func(advice string) bool { return advice == provokeAdvice })
+		r.Advice = append(r.Advice, "This cycle needs multicast. `boomgate route --repair` moves unicast entries out of its way.")
+	}
 	ofGroups := func(c route.Caveat) bool { return c.OfGroups }
 	if r.Verdict != Deadlock || !slices.ContainsFunc(scope.Caveats, ofGroups) {
 		return evidence, nil

@@ -63,6 +63,9 @@ func (c *change) loses(i int, a, b tree) bool { return c.mix(i, a, b, func(_, _ 
 func (c *change) turnsOf(states ...state) *turnSet {
 	c.work.spend(c.turns)
 	used := make([]int64, c.turns)
+	for _, turn := range c.pinned {
+		used[turn]++
+	}
 	for _, s := range states {
 		for i, t := range s {
 			c.mix(i, t, t, func(from, onto int32) { used[c.turn(from, onto)]++ })
@@ -77,6 +80,9 @@ func (c *change) turnsOf(states ...state) *turnSet {
 
 func (c *change) safeTogether(a, b state) bool {
 	g := cdg.NewSparse(c.channels())
+	if c.pinned != nil {
+		g = c.graphOf(c.withPinned(make([]int64, c.turns)))
+	}
 	for i := range a {
 		if c.mix(i, a[i], b[i], func(from, onto int32) { g.Add(int(from), int(onto)) }) && !c.paused[i] {
 			return false

@@ -45,6 +45,7 @@ type network struct {
 	// The turn from channel a onto channel b has the number turnBase[a]+b.
 	turnBase []int
 	turns    int
+	pinned   []int // turns that multicast takes
 }
 
 // target is an address. Only those that receive traffic count towards loads.

@@ -24,7 +24,8 @@ type Change struct {
 // Repair changes few entries of old so that it delivers on f without a cycle.
 // f has the routers and terminals of old's fabric, and may lack some cables.
 // Entries may move among the lanes that old has, addresses keep their route.AddressLanes, and tables with
-// another LaneMap are made sound on one lane. Multicast groups are not kept. The changes are sorted by router and address.
+// another LaneMap are made sound on one lane. The changes are sorted by router and address.
+// The new entries close no cycle with the multicast groups of old, if such entries are found. The new tables do not hold the groups.
 func Repair(ctx context.Context, old *route.Forwarding, f *fabric.Fabric) (*route.Forwarding, []Change, error) {
 	return RepairFor(ctx, old, f, Options{})
 }
@@ -41,6 +42,9 @@ func RepairFor(ctx context.Context, old *route.Forwarding, f *fabric.Fabric, opt
 	}
 	if n.turns > mostTurns {
 		return nil, nil, fmt.Errorf("the fabric has %d turns between channels, more than the %d that a repair takes", n.turns, mostTurns)
+	}
+	if err := n.pinGroups(ctx, old); err != nil {
+		return nil, nil, err
 	}
 	tables := route.NewForwarding(f)
 	tables.Internal = old.Internal
@@ -79,11 +83,13 @@ func entryLanes(tables *route.Forwarding) int {
 
 // repairLane tries several sets of turns, and keeps the one that changes least.
 func repairLane(ctx context.Context, was *plan, targets []int) (*plan, error) {
-	weight, random := was.entriesByTurn(targets), rand.New(rand.NewPCG(0, 0))
+	weight := was.withPinned(was.entriesByTurn(targets))
+	random := rand.New(rand.NewPCG(0, 0))
 	var best *mender
 	try := func(k *ranking, weight []int64) *mender {
 		m := &mender{plan: was.clone(), turns: was.newTurnSet(k, weight)}
-		if m.mendAll(ctx, targets); m.wanted == nil && (best == nil || m.changed < best.changed) {
+		m.mendAll(ctx, targets)
+		if m.wanted == nil && m.turns.holdsPinned() && (best == nil || m.changed < best.changed) {
 			best = m
 		}
 		return m
@@ -101,18 +107,30 @@ func repairLane(ctx context.Context, was *plan, targets []int) (*plan, error) {
 		}
 		was.sift(k, pressed, random)
 	}
-	// A spanning tree's turns are sure to leave every host a way.
-	if best == nil || best.changed > 0 {
-		root := was.defaultRoot()
-		safe, k := anchored(weight, was.anchors(root)), was.upDown(root)
+	tryAround := func(k *ranking, anchors []int) {
+		safe := anchored(slices.Clone(weight), slices.Concat(anchors, was.pinned))
 		for range 16 {
 			was.sift(k, safe, random)
 		}
 		try(k, safe)
 	}
+	// A spanning tree's turns are sure to leave every host a way. So are those of a broadcast group.
+	if best == nil || best.changed > 0 {
+		root := was.defaultRoot()
+		tryAround(was.upDown(root), was.anchors(root))
+	}
+	if was.pinned != nil && (best == nil || best.changed > 0) {
+		if k, err = was.rankByUse(ctx, was.withPinned(make([]int64, was.turns))); err != nil {
+			return nil, err
+		}
+		tryAround(k, nil)
+	}
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
+	case best == nil && was.pinned != nil:
+		was.pinned = nil // so that the verifier can show a cycle
+		return repairLane(ctx, was, targets)
 	case best == nil:
 		return nil, ErrNoRoutes
 	}

@@ -25,6 +25,11 @@ func Stages(ctx context.Context, before, after *route.Forwarding, roundabout boo
 	if err != nil {
 		return nil, err
 	}
+	if before.LaneMap == nil { // or else the groups may have a lane to themselves
+		if err := n.pinGroups(ctx, before); err != nil {
+			return nil, err
+		}
+	}
 	// Where both keep each address on the same lane, every lane changes by itself.
 	was, lanes := lanesOf(before), lanesOf(after)
 	moved := make([]bool, len(lanes))

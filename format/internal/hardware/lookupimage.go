@@ -20,10 +20,18 @@ import (
 
 const (
 	lookupFormat  = "boomgate-lookup"
-	lookupVersion = 1
+	lookupVersion = 2 // adds the technology
 	// described starts the comments that together are a JSON object: the network, and the shape of the words.
 	described = "//:"
 )
+
+// version is the lowest that holds l.
+func (l *Lookup) version() int {
+	if routefile.StatesTechnology(l.Network) {
+		return lookupVersion
+	}
+	return 1
+}
 
 func (l *Lookup) checks() (all []uint32) {
 	for limbs := range slices.Chunk(l.limbs, l.words()*l.stride()) {
@@ -43,7 +51,7 @@ func (l *Lookup) WriteRouterImage(w io.Writer, router int) error {
 
 func (l *Lookup) writeImage(w io.Writer, first, end int) error {
 	out := bufio.NewWriter(w)
-	fmt.Fprintf(out, "// %s version %d routers %d words %d bits %d", lookupFormat, lookupVersion, l.Routers(), (end-first)*l.words(), l.wordBits())
+	fmt.Fprintf(out, "// %s version %d routers %d words %d bits %d", lookupFormat, l.version(), l.Routers(), (end-first)*l.words(), l.wordBits())
 	if end-first < l.Routers() {
 		fmt.Fprintf(out, " router %d", first)
 	}
@@ -69,7 +77,7 @@ func (l *Lookup) writeImage(w io.Writer, first, end int) error {
 func (l *Lookup) description() []byte {
 	var text bytes.Buffer
 	out := bufio.NewWriter(&text)
-	fmt.Fprintf(out, "{\"format\": %q, \"version\": %d", lookupFormat, lookupVersion)
+	fmt.Fprintf(out, "{\"format\": %q, \"version\": %d", lookupFormat, l.version())
 	routefile.WriteFabric(out, l.Network)
 	routefile.WriteSenders(out, l.Table)
 	if l.plan != nil {

@@ -116,6 +116,9 @@ func rewire(f *fabric.Fabric, moved map[fabric.Outlet]fabric.Port) (_ *Rewiring,
 	if w.fabric, err = fabric.New(routers, channels, terminals); err == nil && f.Grid().Dimensions != nil {
 		w.fabric, err = w.fabric.WithGrid(f.Grid())
 	}
+	if err == nil {
+		w.fabric = w.fabric.WithTechnology(f.Technology())
+	}
 	for i := 0; err == nil && i < len(w.old); i++ {
 		c := f.Channels()[i]
 		now, _ := w.fabric.AtPort(c.From, port(c.From, c.FromPort))

@@ -62,11 +62,11 @@ func (j *joiner) noteOptions() {
 
 // noteLackOfTables accounts for what speaks only of forwarding tables, when there are none.
 func (j *joiner) noteLackOfTables(files []File) error {
-	if opt := j.opt; opt.Multicast || opt.SL != nil || opt.MulticastSL != nil || opt.SLToVL != nil {
-		return textio.Errorf(j.file, 0, "--multicast, --sl, --multicast-sl and --sl-to-vl need the subnet's forwarding tables, and this is only its topology")
+	if opt := j.opt; opt.SL != nil || opt.MulticastSL != nil || opt.SLToVL != nil {
+		return textio.Errorf(j.file, 0, "--sl, --multicast-sl and --sl-to-vl need the subnet's forwarding tables, and this is only its topology")
 	}
 	for _, file := range files {
-		if !file.Kind.IsTopology() && !file.Kind.IsAside() {
+		if !file.Kind.IsTopology() && !file.Kind.IsAside() && file.Kind != MulticastTables {
 			j.assume("%s (%s) is set aside, as the subnet's forwarding tables are not given", file.Name, file.Kind)
 		}
 	}

@@ -82,7 +82,7 @@ func (j *joiner) joinLanes() error {
 	}
 	dataLanes, drops := bits.OnesCount16(lanes&^(1<<dropLane)), lanes>>dropLane != 0
 	if drops {
-		j.noteDrops(m)
+		j.Scope.IfRerouted = append(j.Scope.IfRerouted, j.dropsUnderNewRoutes(m))
 	}
 	switch {
 	case hasLevels && lanes != 0:
@@ -112,8 +112,8 @@ func (j *joiner) joinLanes() error {
 	return nil
 }
 
-// noteDrops keeps the maps' drops in view under new tables, whose paths may use any SL that is used now.
-func (j *joiner) noteDrops(m *laneMap) {
+// dropsUnderNewRoutes keeps the maps' drops in view under new tables, whose paths may use any SL that is used now.
+func (j *joiner) dropsUnderNewRoutes(m *laneMap) Gap {
 	usual := *cmp.Or(j.opt.SL, new(0))
 	gap := Gap{Assumed: fmt.Sprintf("the paths use SL %d, and none of the SLs that the SL-to-VL maps drop", usual)}
 	for level := range route.Levels {
@@ -123,7 +123,7 @@ func (j *joiner) noteDrops(m *laneMap) {
 				Supply: "Mend the maps, or give the SL that the paths use with --sl N."}
 		}
 	}
-	j.Scope.IfRerouted = append(j.Scope.IfRerouted, gap)
+	return gap
 }
 
 func (j *joiner) noteLanes(levelMatters bool) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/route"
 )
 
 const (
@@ -169,9 +170,12 @@ func (j *joiner) joinGroups() error {
 		j.assume("nothing is sent to multicast groups, as --multicast=false says")
 		return nil
 	}
+	if j.groups.entries > 0 {
+		j.Trees = route.NewForwarding(j.Fabric)
+	}
 	for id, sw := range j.switches {
 		for _, lid := range slices.Sorted(maps.Keys(j.groups.of[sw])) {
-			j.Tables.SetGroup(fabric.RouterID(id), fabric.Address(lid), j.groups.of[sw][lid])
+			j.Trees.SetGroup(fabric.RouterID(id), fabric.Address(lid), j.groups.of[sw][lid])
 		}
 	}
 	if sign := j.groups.signOfCut(); sign != "" {

@@ -46,7 +46,9 @@ type Subnet struct {
 	Fabric *fabric.Fabric
 	// Tables is nil if there was only a topology.
 	Tables *route.Forwarding
-	Scope  route.Scope
+	// Trees has the multicast groups alone, for other unicast routes. It is nil if there are none.
+	Trees *route.Forwarding
+	Scope route.Scope
 	// Lanes is the fewest operational lanes of a cable between switches.
 	Lanes int
 }
@@ -93,7 +95,7 @@ func Read(ctx context.Context, files []File, opt Options) (*Subnet, error) {
 	if len(tableFiles) > 0 {
 		err = j.joinRouting(tableFiles)
 	} else {
-		err = j.noteLackOfTables(files)
+		err = j.joinWithoutTables(files)
 	}
 	if err != nil {
 		return nil, err
@@ -170,6 +172,21 @@ func (j *joiner) readRest(files []File) (err error) {
 	return nil
 }
 
+// joinWithoutTables keeps what the other files mean for any routes.
+func (j *joiner) joinWithoutTables(files []File) error {
+	if err := j.noteLackOfTables(files); err != nil {
+		return err
+	}
+	m, lanes, err := j.laneMap()
+	if err != nil {
+		return err
+	}
+	if lanes>>dropLane != 0 {
+		j.Scope.Caveats = append(j.Scope.Caveats, j.dropsUnderNewRoutes(m))
+	}
+	return j.joinGroups()
+}
+
 func (j *joiner) joinRouting(files []File) error {
 	j.Tables = route.NewForwarding(j.Fabric)
 	j.Tables.Internal = j.opt.SwitchLIDs
@@ -179,6 +196,9 @@ func (j *joiner) joinRouting(files []File) error {
 	j.noteLoading(files)
 	if err := j.joinGroups(); err != nil {
 		return err
+	}
+	if j.Trees != nil {
+		j.Tables = j.Tables.WithGroupsOf(j.Trees)
 	}
 	j.Scope.IfBroken = []string{"If the tables and the topology were taken at one time, mend these entries, or have the subnet manager route again."}
 	err := j.joinLanes()

@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
+	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -117,7 +120,7 @@ func (fl *flowFile) replyClass(text string, class int) (int, error) {
 		return noReply, nil
 	}
 	// Read as a class, a 1 or a tick that means "yes" would prove a design on lanes that it does not have.
-	if !strings.ContainsFunc(text, unicode.IsLetter) {
+	if !strings.ContainsFunc(text, unicode.IsLetter) || word == "t" || word == "f" {
 		return 0, fmt.Errorf("reply %q could be a class or a yes or no; write same, no, or a class with a name", text)
 	}
 	if answer := answerLike(text); answer != "" {
@@ -128,7 +131,8 @@ func (fl *flowFile) replyClass(text string, class int) (int, error) {
 
 // answerLike is the answer that a word may be a slip for, or "".
 func answerLike(word string) string {
-	if letters := slices.Sorted(slices.Values(essence(word))); string(letters) == "aems" {
+	letters := slices.Sorted(slices.Values(essence(word)))
+	if string(letters) == "aems" || strings.HasPrefix(string(essence(word)), "same") {
 		return "same"
 	}
 	for answer := range answers {
@@ -158,7 +162,7 @@ func (fl *flowFile) checkClassWords() error {
 
 // essence is the letters and digits of a name, without their case, width or accents.
 func essence(name string) (kept []rune) {
-	for _, r := range strings.ToLower(norm.NFKD.String(name)) {
+	for _, r := range cases.Fold().String(norm.NFKD.String(name)) {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			kept = append(kept, r)
 		}
@@ -166,9 +170,13 @@ func essence(name string) (kept []rune) {
 	return kept
 }
 
-// areAlike reports whether two names have the same essence, or would have if two letters were swapped.
-// Letters on both sides of a digit are no slip: m2s and s2m are usual names.
+// areAlike reports whether two names are the same number, have the same essence, or would have if two letters were swapped.
 func areAlike(one, other string) bool {
+	x, oneErr := strconv.ParseFloat(one, 64)
+	y, otherErr := strconv.ParseFloat(other, 64)
+	if oneErr == nil && otherErr == nil && x == y {
+		return true
+	}
 	a, b := essence(one), essence(other)
 	if len(a) != len(b) {
 		return false
@@ -179,9 +187,20 @@ func areAlike(one, other string) bool {
 			differ = append(differ, i)
 		}
 	}
-	if len(differ) != 2 {
-		return len(differ) == 0
+	if len(differ) == 2 && isSwap(a, b, differ[0], differ[1]) {
+		return true
 	}
-	i, j := differ[0], differ[1]
-	return a[i] == b[j] && a[j] == b[i] && !slices.ContainsFunc(a[i:j+1], unicode.IsDigit)
+	// A letter of another alphabet may look just like a Latin one.
+	isSlip := func(i int) bool {
+		return unicode.IsLetter(a[i]) && unicode.IsLetter(b[i]) && (a[i] < utf8.RuneSelf) != (b[i] < utf8.RuneSelf)
+	}
+	return len(differ) == 0 || len(differ) < len(a) && !slices.ContainsFunc(differ, func(i int) bool { return !isSlip(i) })
+}
+
+// isSwap is false for two digits, as in vn01 and vn10, and across a digit, as in m2s and s2m.
+func isSwap(a, b []rune, i, j int) bool {
+	if a[i] != b[j] || a[j] != b[i] || unicode.IsDigit(a[i]) && unicode.IsDigit(a[j]) {
+		return false
+	}
+	return j == i+1 || !slices.ContainsFunc(a[i:j+1], unicode.IsDigit)
 }

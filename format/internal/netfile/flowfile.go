@@ -48,9 +48,6 @@ func IsFlows(head []byte) bool {
 		textio.HasHeader(head, textio.Column{Names: flowColumns[flowMessage].Names}, textio.Column{Names: flowColumns[flowCauses].Names})
 }
 
-// HasReplies reports whether the header has a column for replies or causes, which add to the traffic.
-func HasReplies(head []byte) bool { return textio.HasHeader(head, textio.Column{Names: replyNames}) }
-
 // OnlyRestricts reports whether a header has no columns but those of pairs and their classes, so that the file adds no traffic.
 func OnlyRestricts(head []byte) bool { return textio.OnlyHeader(head, flowColumns[:flowReply]...) }
 

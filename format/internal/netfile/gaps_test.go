@@ -27,6 +27,7 @@ func TestWhatATopologyLeavesOpenIsAGap(t *testing.T) {
 	for dot, want := range map[string]string{
 		"graph { a -- b -- c; c -- A }":                                      `"A", which may be a slip for "a"`,
 		`graph { a -- b -- c; c -- "a." }`:                                   `"a.", which may be a slip for "a"`,
+		"graph { 0 -- 1; 1.0 -- 2 -- 0 }":                                    `"1.0", which may be a slip for "1"`,
 		"graph { a [terminals=2]; dma [type=master]; a -- dma }":             `gives "dma" the type "master", which may be a host's`,
 		"graph { g [type=host]; h [type=host]; n [type=gpu]; a -- {g h n} }": `gives "n" the type "gpu"`,
 	} {
@@ -39,6 +40,7 @@ func TestWhatATopologyLeavesOpenIsAGap(t *testing.T) {
 func TestOrdinaryTopologiesHaveNoGap(t *testing.T) {
 	for _, dot := range []string{
 		"graph { a [type=pod]; a -- b }",
+		"graph { 1 -- 1.0; 1 -- 1.1 }",
 		"graph { a [type=pod, terminals=2]; b [type=spine]; a -- b }",
 		"graph { g [type=host]; h [type=host]; a [type=pod]; g -- a -- h }",
 		"graph { g [type=host]; G [type=host]; g -- a -- G }",
@@ -86,19 +88,40 @@ func TestAHostsLinkHasItsDirection(t *testing.T) {
 		"message,src,dst,causes\nm,cpu,mem,n\nn,mem,log,\n":    "",
 		"message,src,dst,causes\nm,cpu,mem,n\nn,mem,sender,\n": `leads only out of "cpu"`,
 	} {
-		network := netfile.Routed(route.NewForwarding(topology.Fabric))
-		routing, err := netfile.ReadFlows(t.Context(), "flows", strings.NewReader(flows), network, netfile.FlowOptions{Whole: topology.Fabric})
-		if err != nil {
-			t.Fatal(err)
-		}
-		err = netfile.CheckDirections(t.Context(), topology.OneWay, topology.Fabric, routing)
-		if want != "" {
-			wantError(t, flows, err, want)
-		} else if err != nil {
-			t.Errorf("%q: %v", flows, err)
-		}
+		wantDirections(t, topology, flows, want)
 	}
 	wantError(t, "all traffic", netfile.CheckDirections(t.Context(), topology.OneWay, topology.Fabric, nil), "this link leads only")
+}
+
+func TestAHostMayHaveOnePortForEachDirection(t *testing.T) {
+	topology := topologyOf(t, `digraph { node [type=host]; cpu; mem; a [type=router]
+		cpu:out -> a:in0; a:out0 -> cpu:in; mem:out -> a:in1; a:out1 -> mem:in }`)
+	if err := netfile.CheckDirections(t.Context(), topology.OneWay, topology.Fabric, nil); err != nil {
+		t.Error(err)
+	}
+	for flows, want := range map[string]string{
+		"src,dst,reply\ncpu,mem,no\n":          "",
+		"src,dst,reply\ncpu/in,mem/in,no\n":    `leads only into "cpu/in"`,
+		"src,dst,reply\ncpu/out,mem/in,same\n": "a host's ports do not send for each other",
+	} {
+		wantDirections(t, topology, flows, want)
+	}
+}
+
+// wantDirections demands this error for the flows, or none if it is "".
+func wantDirections(t *testing.T, topology *netfile.Topology, flows, want string) {
+	t.Helper()
+	network := netfile.Routed(route.NewForwarding(topology.Fabric))
+	routing, err := netfile.ReadFlows(t.Context(), "flows", strings.NewReader(flows), network, netfile.FlowOptions{Whole: topology.Fabric})
+	if err != nil {
+		t.Fatal(err)
+	}
+	err = netfile.CheckDirections(t.Context(), topology.OneWay, topology.Fabric, routing)
+	if want != "" {
+		wantError(t, flows, err, want)
+	} else if err != nil {
+		t.Errorf("%q: %v", flows, err)
+	}
 }
 
 func TestFlowsBesideTheTrafficTakeNothingAway(t *testing.T) {
@@ -140,11 +163,22 @@ func TestTablesThatNameHostsAreFound(t *testing.T) {
 		"cpu -> gpu answered\n":                                       1,
 		"- from: cpu\n  to: gpu\n  reply: same\n":                     1,
 		`[{"from": "cpu", "to": "gpu", "reply": true}]`:               1,
+		"cpu read gpu same\n":                                         1,
+		"cpu->gpu reply\n":                                            1,
+		"cpu:gpu:same\n":                                              1,
+		"| `cpu` | `gpu` | waits |\n":                                 1,
+		"who,whom,wants\ncpu,all,data\n":                              2,
+		"{\"from\": \"x\",\n\"needs_reply\": 1}":                      1,
+		"from,to,reply\n17,18,same\n":                                 1,
+		"# from,to,reply\n17,18,1\n":                                  1,
+		"* cpu is the old one\n":                                      none,
+		"0 * * * * collect\n":                                         none,
+		"host,switch,rack\ncpu,x,left\n":                              none,
+		"Hosts: disk, cpu, gpu\nEach gets a reply.\n":                 none,
 		"from,to\ncpu,gpu\n":                                          none,
 		"cpu,gpu,0.5\n":                                               none,
 		"host,owner\ncpu,the lab\n":                                   none,
 		"The cpu was moved to another rack, and the gpu was not.\n":   none,
-		"from,to,reply\nother,stranger,same\n":                        none,
 	} {
 		if got := finder.TableIn([]byte(text)); got != want {
 			t.Errorf("%q: got line %d, want %d", text, got, want)

@@ -70,7 +70,7 @@ func (s *sketch) hostPorts(routerOf []fabric.RouterID) (map[int][]fabric.Termina
 			cabled[i] = append(cabled[i], fabric.Terminal{Name: name, Router: routerOf[far], Port: l.ports[1-end], Latency: max(l.latency[0], l.latency[1])})
 			if l.oneWay {
 				outlet := fabric.Outlet{Router: routerOf[far], Port: l.ports[1-end]}
-				s.oneWay = append(s.oneWay, OneWayHost{outlet: outlet, sends: end == 0, file: s.file, line: l.line})
+				s.oneWay = append(s.oneWay, OneWayHost{host: host.name, outlet: outlet, sends: end == 0, file: s.file, line: l.line})
 			}
 			if l.latency[0] != l.latency[1] {
 				textio.Notef(s.from, "gives a host's link two latencies, and the longer is taken for both directions")

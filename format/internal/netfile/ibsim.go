@@ -90,7 +90,12 @@ func ReadIBSim(name string, r io.Reader) (*Topology, error) {
 		}
 	}
 	textio.Notef(r, "is a plan for ibsim, of which only the names and cables are taken")
-	return s.fabric()
+	t, err := s.fabric()
+	if err != nil {
+		return nil, err
+	}
+	t.Fabric = t.WithTechnology(fabric.InfiniBand)
+	return t, nil
 }
 
 func readSimNodes(lines *textio.Lines) (nodes map[string]*simNode, order []string, err error) {

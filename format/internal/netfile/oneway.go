@@ -8,48 +8,91 @@ import (
 	"github.com/boomgate/boomgate/route"
 )
 
-// OneWayHost is a host whose link carries one direction only.
+// OneWayHost is a link of a host that carries one direction only.
 type OneWayHost struct {
+	host   string
 	outlet fabric.Outlet // of its router
 	sends  bool          // the link leads away from the host, and not to it
 	file   string
 	line   int
 }
 
-// oneWayHosts are those that take part in a network, by terminal.
-type oneWayHosts map[fabric.TerminalID]OneWayHost
+// directions knows the one-way links of the hosts that take part in a routing.
+type directions struct {
+	routing route.Routing
+	oneWay  map[fabric.TerminalID]OneWayHost
+	ofHost  map[string][]fabric.TerminalID
+}
 
 // CheckDirections refuses traffic on f that would cross a host's link the wrong way.
 // Without a routing, every host is taken to send to every other.
 func CheckDirections(ctx context.Context, hosts []OneWayHost, f *fabric.Fabric, r route.Routing) error {
-	oneWay := oneWayHosts{}
+	d := directions{routing: r, oneWay: map[fabric.TerminalID]OneWayHost{}, ofHost: map[string][]fabric.TerminalID{}}
 	for _, h := range hosts {
 		if _, t := f.AtPort(h.outlet.Router, h.outlet.Port); t != fabric.NoTerminal {
-			oneWay[t] = h
+			d.oneWay[t] = h
+			d.ofHost[h.host] = append(d.ofHost[h.host], t)
 		}
 	}
-	if len(oneWay) == 0 {
+	if len(d.oneWay) == 0 {
 		return nil
 	}
 	if r == nil {
-		r = route.NewForwarding(f)
+		d.routing = route.NewForwarding(f)
 	}
-	for src, h := range route.Packets(ctx, r) {
-		if err := oneWay.check(f, src, h.Dest); err != nil {
+	for src, h := range route.Packets(ctx, d.routing) {
+		if err := d.check(src, h.Dest); err != nil && !d.isAlsoSentRightly(src, h.Dest) {
 			return err
 		}
 	}
 	return ctx.Err()
 }
 
-func (o oneWayHosts) check(f *fabric.Fabric, src, dst fabric.TerminalID) error {
-	const advice = "add the link the other way, or name a file of flows that leaves such traffic out"
-	from, to := f.Terminals()[src].Name, f.Terminals()[dst].Name
-	if h, isOneWay := o[src]; isOneWay && !h.sends {
-		return textio.Errorf(h.file, h.line, "this link leads only into %q, which has to send to %q; %s", from, to, advice)
+func (d directions) check(src, dst fabric.TerminalID) error {
+	terminals := d.routing.Fabric().Terminals()
+	from, to := terminals[src].Name, terminals[dst].Name
+	if h, isOneWay := d.oneWay[src]; isOneWay && !h.sends {
+		return textio.Errorf(h.file, h.line, "this link leads only into %q, which has to send to %q; %s", from, to, d.advice(src))
 	}
-	if h, isOneWay := o[dst]; isOneWay && h.sends {
-		return textio.Errorf(h.file, h.line, "this link leads only out of %q, to which %q has to send; %s", to, from, advice)
+	if h, isOneWay := d.oneWay[dst]; isOneWay && h.sends {
+		return textio.Errorf(h.file, h.line, "this link leads only out of %q, to which %q has to send; %s", to, from, d.advice(dst))
 	}
 	return nil
+}
+
+func (d directions) advice(t fabric.TerminalID) string {
+	if d.linksOf(t, !d.oneWay[t].sends) != nil {
+		return "a host's ports do not send for each other, so draw its way in and its way out as one cable"
+	}
+	return "add the link the other way, or name a file of flows that leaves such traffic out"
+}
+
+// linksOf is t if that has the direction, or else the other links of its host that have.
+func (d directions) linksOf(t fabric.TerminalID, sends bool) (links []fabric.TerminalID) {
+	h, isOneWay := d.oneWay[t]
+	if !isOneWay || h.sends == sends {
+		return []fabric.TerminalID{t}
+	}
+	for _, other := range d.ofHost[h.host] {
+		if d.oneWay[other].sends == sends {
+			links = append(links, other)
+		}
+	}
+	return links
+}
+
+// isAlsoSentRightly reports whether the two hosts have this traffic on the links that can carry it.
+// The packet is then one too many, which hides nothing. But a reply would leave by the wrong port.
+func (d directions) isAlsoSentRightly(src, dst fabric.TerminalID) bool {
+	if route.CausesOf(d.routing) != nil {
+		return false
+	}
+	for _, from := range d.linksOf(src, true) {
+		for _, to := range d.linksOf(dst, false) {
+			if from != to && d.routing.Headers(nil, from, to) != nil {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -304,12 +304,17 @@ func (t *Topology) name(r fabric.RouterID, label string, port fabric.Port) {
 
 // noteNearNames withholds a proof if a slip may have cut a router in two, and with it a cycle.
 func (s *sketch) noteNearNames() {
+	// A data frame may write 1 as 1.0 in one column. Beside a router 1.1, that is a name of its own.
+	hasFractions := slices.ContainsFunc(s.nodes, func(n node) bool { return strings.Contains(strings.TrimSuffix(n.name, ".0"), ".") })
 	seen := map[string]string{}
 	for _, n := range s.nodes {
 		if n.isHost {
 			continue
 		}
 		folded := strings.ToLower(strings.Trim(norm.NFKC.String(n.name), " ."))
+		if !hasFractions {
+			folded = strings.TrimSuffix(folded, ".0")
+		}
 		if other, twice := seen[folded]; twice {
 			textio.Lack(s.from, n.line, textio.Gap{
 				Missing: fmt.Sprintf("has %.40q, which may be a slip for %.40q", n.name, other),

@@ -19,6 +19,13 @@ func TestASlipInAClassMakesNoLanes(t *testing.T) {
 	}
 }
 
+func TestOtherSpellingsOfAClassMakeNoLanes(t *testing.T) {
+	for _, names := range [][2]string{{"straße", "STRASSE"}, {"1", "01"}, {"1", "1.00"}, {"vn0", "v0n"}, {"request", "r\u0435quest"}} {
+		_, err := ringRouting(t, sample(t, "ring-dateline.csv"), twoClasses(names[0], names[1]))
+		wantError(t, names[1], err, "may be a slip for")
+	}
+}
+
 func TestClassesThatDifferByMoreHaveTheirLanes(t *testing.T) {
 	dateline := sample(t, "ring-dateline.csv")
 	for _, names := range [][2]string{{"vn0", "vn1"}, {"vn01", "vn10"}, {"m2s", "s2m"}, {"req", "rsp"}, {"0", "1"}, {"req", "req2"}} {
@@ -34,13 +41,15 @@ func TestClassesThatDifferByMoreHaveTheirLanes(t *testing.T) {
 func TestOtherSlipsInTrafficAreRefused(t *testing.T) {
 	const replies, messages = "src,dst,class,reply\n", "message,src,dst,class,causes\n"
 	for flows, want := range map[string]string{
-		replies + "a,b,req,Req\n":                                                      `flows:2: "Req" would be a class with lanes of its own`,
-		replies + "a,b,req,smae\n":                                                     `did you mean "same"?`,
-		replies + "a,b,req,yse\n":                                                      `did you mean "yes"?`,
-		replies + "a,b,req,✓\n":                                                        "could be a class or a yes or no",
-		replies + "a,b,req,no\nb,a,,no\n":                                              "flows:3: some rows name a class and others none",
-		messages + "read,a,b,req,snoop\nsnoop,b,c,rqe,\n":                              `flows:3: "rqe" would be a class`,
-		messages + "m,a,b,p,ack\nack,b,a,p,\nAck,b,c,p,\n":                             `flows:4: nothing causes "Ack", which may be a slip for "ack"`,
+		replies + "a,b,req,Req\n":                          `flows:2: "Req" would be a class with lanes of its own`,
+		replies + "a,b,req,smae\n":                         `did you mean "same"?`,
+		replies + "a,b,req,same_class\n":                   `did you mean "same"?`,
+		replies + "a,b,req,T\n":                            "could be a class or a yes or no",
+		replies + "a,b,req,yse\n":                          `did you mean "yes"?`,
+		replies + "a,b,req,✓\n":                            "could be a class or a yes or no",
+		replies + "a,b,req,no\nb,a,,no\n":                  "flows:3: some rows name a class and others none",
+		messages + "read,a,b,req,snoop\nsnoop,b,c,rqe,\n":  `flows:3: "rqe" would be a class`,
+		messages + "m,a,b,p,ack\nack,b,a,p,\nAck,b,c,p,\n": `flows:4: nothing causes "Ack", which may be a slip for "ack"`,
 		"message src dst class causes note\nm * * p n o\n" + "n * sender q\no * * p\n": `flows:2: "o" could be a note, or more of causes`,
 	} {
 		_, err := ringRouting(t, sample(t, "ring-dateline.csv"), flows)
@@ -55,6 +64,12 @@ func TestRowsOfNumbersThatMayBeNoEdgeListAreRefused(t *testing.T) {
 		{"named neighbours", "a b\nb c a\n", `f:2: "b c a" is not a link`},
 		{"a matrix", "0 1 1\n1 0 1\n1 1 0\n", "could be a weight"},
 		{"counts in front", "4 3\n0 1\n1 2\n2 3\n", "f:1: this could be a link, or the counts"},
+		{"counts the other way round", "3 4\n0 1\n1 2\n2 3\n", "f:1: this could be a link, or the counts"},
+		{"counts with a lone router", "5 3\n0 1\n1 2\n2 3\n", "f:1: this could be a link, or the counts"},
+		{"addresses", "10.0.0.1 10.0.0.2 10.0.0.5\n", "could be a weight"},
+		{"names with a dot", "0.0 0.1 1.0\n0.1 1.1\n", "could be a weight"},
+		{"a set of neighbours", "0 1 {3}\n1 2\n", "could be a weight"},
+		{"coordinates", "0 0\n0 1\n1 0\n1 1\n", "or the coordinates of a router"},
 		{"neighbours by line", "1 3\n0 2\n1 3\n0 2\n", "f:1: each row could be a link, or the two neighbours of one router"},
 		{"neighbours by line, from 1", "2 4\n1 3\n2 4\n1 3\n", "f:1: each row could be a link"},
 	} {

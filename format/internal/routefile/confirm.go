@@ -25,7 +25,7 @@ func Confirm(name string, r io.Reader, meant route.Routing) error {
 	if err != nil {
 		return err
 	}
-	if !SameCables(read.Fabric(), meant.Fabric()) {
+	if !SameCables(read.Fabric(), meant.Fabric()) || read.Fabric().Technology() != meant.Fabric().Technology() {
 		return errors.New("the networks differ")
 	}
 	if !SamePlan(route.PlanOf(read), route.PlanOf(meant)) {

@@ -77,10 +77,26 @@ func numbers(list textio.Value, what string, count, low, high int, set func(i, v
 }
 
 // FabricKeys are those that ReadFabric reads.
-var FabricKeys = []string{"routers", "links", "terminals"}
+var FabricKeys = []string{"technology", "routers", "links", "terminals"}
 
 // ReadFabric reads the network in an object that WriteFabric has added to.
 func ReadFabric(file *textio.Object) (*fabric.Fabric, error) {
+	f, err := readParts(file)
+	stated, isStated := file.Get("technology")
+	if err != nil || !isStated {
+		return f, err
+	}
+	var technology fabric.Technology
+	if err := decodeStrictly(stated, &technology); err != nil {
+		return nil, err
+	}
+	if technology != fabric.InfiniBand && technology != fabric.Ethernet {
+		return nil, stated.Errorf("the technology is %q or %q, not %.40q", fabric.InfiniBand, fabric.Ethernet, technology)
+	}
+	return f.WithTechnology(technology), nil
+}
+
+func readParts(file *textio.Object) (*fabric.Fabric, error) {
 	var routers []fabric.Router
 	var channels []fabric.Channel
 	var terminals []fabric.Terminal

@@ -20,9 +20,10 @@ import (
 // Format is the name that a routes file declares.
 const (
 	Format = "boomgate-routes"
-	// version adds rules, OFC plans, lanes for detours and entries, grids, widths and the latencies of hosts' links.
-	// A file with none of them is written as version 1.
-	version = 2
+	// withRules is the version that adds rules, OFC plans, lanes for detours and entries, grids, widths and the latencies of hosts' links.
+	withRules = 2
+	// version adds the technology. A file is written in the lowest version that holds it.
+	version = 3
 )
 
 // noEntry stands in a table for fabric.NoPort.
@@ -94,8 +95,14 @@ func Write(w io.Writer, routing route.Routing, note ...string) error {
 		}
 		body, newer = func(out *bufio.Writer) { writeDecisions(out, t) }, true
 	}
+	needed := 1
+	if StatesTechnology(f) {
+		needed = version
+	} else if newer {
+		needed = withRules
+	}
 	out := bufio.NewWriter(w)
-	fmt.Fprintf(out, "{\"format\": %q, \"version\": %d", Format, map[bool]int{false: 1, true: version}[newer])
+	fmt.Fprintf(out, "{\"format\": %q, \"version\": %d", Format, needed)
 	if len(note) > 0 {
 		writeList(out, "note", note, asJSON)
 	}
@@ -105,8 +112,16 @@ func Write(w io.Writer, routing route.Routing, note ...string) error {
 	return out.Flush()
 }
 
+// StatesTechnology reports whether WriteFabric has to name the technology, as no GUIDs show it.
+func StatesTechnology(f *fabric.Fabric) bool {
+	return f.Technology() != fabric.Custom && f.Routers()[0].GUID == 0
+}
+
 // WriteFabric continues a JSON object with the FabricKeys.
 func WriteFabric(out *bufio.Writer, f *fabric.Fabric) {
+	if StatesTechnology(f) {
+		fmt.Fprintf(out, ",\n \"technology\": %q", f.Technology())
+	}
 	writeList(out, "routers", f.Routers(), func(line []byte, _ int, r fabric.Router) []byte {
 		return appendJSON(line, routerRow{r.Name, guid(r.GUID), r.Ports})
 	})

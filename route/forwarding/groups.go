@@ -1,0 +1,71 @@
+package forwarding
+
+import (
+	"context"
+	"slices"
+
+	"github.com/boomgate/boomgate/cdg"
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
+)
+
+// pinGroups keeps the turns of the multicast trees, which no search can move. Trees that loop by themselves are left to the verifier.
+func (n *network) pinGroups(ctx context.Context, tables *route.Forwarding) error {
+	if !route.HasGroups(tables) {
+		return nil
+	}
+	turns := n.groupTurns(route.NewForwarding(n.fabric).WithGroupsOf(tables))
+	n.pinned = slices.Compact(slices.Sorted(slices.Values(turns)))
+	_, acyclic, err := cdg.Sort(ctx, n.graphOf(n.withPinned(make([]int64, n.turns))))
+	if !acyclic {
+		n.pinned = nil
+	}
+	return err
+}
+
+// groupTurns lists the turns that multicast packets take, on lane 0.
+func (n *network) groupTurns(trees *route.Forwarding) (turns []int) {
+	type packet struct {
+		channel fabric.ChannelID
+		header  route.Header
+	}
+	seen := map[packet]bool{}
+	var follow func(from route.Hop, h route.Header)
+	follow = func(from route.Hop, h route.Header) {
+		for _, hop := range trees.Next(nil, route.RouterAfter(n.fabric, from), from, h) {
+			if hop.Channel == fabric.NoChannel {
+				continue
+			}
+			if from.Channel != fabric.NoChannel {
+				turns = append(turns, n.turn(int32(from.Channel)*n.lanes, int32(hop.Channel)*n.lanes))
+			}
+			if p := (packet{channel: hop.Channel, header: h}); !seen[p] {
+				seen[p] = true
+				follow(hop, h)
+			}
+		}
+	}
+	for src := range fabric.TerminalID(len(n.fabric.Hosts())) {
+		for _, h := range trees.Groups(nil, src) {
+			follow(route.AtTerminal(src), h)
+		}
+	}
+	return turns
+}
+
+// withPinned makes the pinned turns outweigh all others.
+func (n *network) withPinned(weight []int64) []int64 {
+	if n.pinned == nil {
+		return weight
+	}
+	return anchored(weight, n.pinned)
+}
+
+func (s *turnSet) holdsPinned() bool {
+	for _, turn := range s.pinned {
+		if s.state[turn] != admitted {
+			return false
+		}
+	}
+	return true
+}
