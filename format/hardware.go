@@ -58,48 +58,38 @@ func draftImage(c *Contents, opt WriteOptions) (*draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &draft{write: c.Conditions.around(sourceComments, layout.WriteImage), confirm: c.confirmImages(layout)}, nil
+	return &draft{
+		write:   c.Conditions.around(sourceComments, layout.WriteImage),
+		confirm: func(path string) error { return confirmImages(layout, path) },
+	}, nil
 }
 
-// confirmImages reads back an image, or a folder of them.
-func (c *Contents) confirmImages(layout memories) func(context.Context, string) error {
-	return func(_ context.Context, path string) error {
-		images, err := readMemories(path)
-		if err != nil {
-			return err
-		}
-		if table := route.TableOf(c.Routing); table != nil {
-			burnt, err := hardware.ReadBack(images, nil)
+// confirmImages reads back one image of all routers, or one of each.
+func confirmImages(layout memories, paths ...string) error {
+	if mesh, isMesh := layout.(*hardware.Layout); isMesh {
+		each := layout.Routers() / len(paths)
+		for i, path := range paths {
+			err := readBack(path, func(_ string, r io.Reader) error { return mesh.ConfirmImage(r, i*each, (i+1)*each) })
 			if err != nil {
 				return err
 			}
-			return sameTable(burnt.Table, table, table.Plan())
 		}
-		// The words that were compiled have been compared with the routes.
-		read, _, err := hardware.ReadLookup(images)
-		if err == nil && !read.Equal(layout.(*hardware.Lookup)) {
-			return errors.New("the words or their description differ")
-		}
-		return err
+		return nil
 	}
-}
-
-func readMemories(path string) (images []*hardware.Memory, err error) {
-	paths := []string{path}
-	if entries, err := os.ReadDir(path); err == nil {
-		paths = nil
-		for _, entry := range entries {
-			paths = append(paths, filepath.Join(path, entry.Name()))
-		}
-	}
+	var images []*hardware.Memory
 	for _, path := range paths {
 		image, err := textio.ParseFile(path, hardware.ReadMemory)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		images = append(images, image)
 	}
-	return images, nil
+	// The words that were compiled have been compared with the routes.
+	read, _, err := hardware.ReadLookup(images)
+	if err == nil && !read.Equal(layout.(*hardware.Lookup)) {
+		return errors.New("the words or their description differ")
+	}
+	return err
 }
 
 // layout takes the ports from the port map, or else from the image or the network.
@@ -154,6 +144,12 @@ func (c *Contents) SaveImages(ctx context.Context, folder string, opt WriteOptio
 		write := func(w io.Writer) error { return layout.WriteRouterImage(w, router) }
 		files = append(files, safefile.File{Name: name, Write: conditions.around(sourceComments, write)})
 	}
-	all := draft{confirm: c.confirmImages(layout)}
+	all := draft{confirm: func(drafts string) error {
+		var paths []string
+		for _, name := range names {
+			paths = append(paths, filepath.Join(drafts, name))
+		}
+		return confirmImages(layout, paths...)
+	}}
 	return safefile.WriteAll(ctx, folder, files, all.checker(ctx))
 }

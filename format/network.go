@@ -24,7 +24,7 @@ var networkFamily = family{func(in input) bool { return networkKindOf(in) != nil
 func draftNextHops(c *Contents, _ WriteOptions) (*draft, error) {
 	return &draft{
 		write: c.Conditions.around(cellComments, func(w io.Writer) error { return routefile.WriteNextHops(w, c.Routing) }),
-		confirm: func(_ context.Context, path string) error {
+		confirm: func(path string) error {
 			source, err := textio.Peek(path)
 			if err != nil {
 				return err

@@ -37,7 +37,7 @@ func draftList(c *Contents, _ WriteOptions) (*draft, error) {
 
 type tableReader func(name string, r io.Reader) (*route.Table, error)
 
-func confirmTable(read tableReader, meant *route.Table, plan *route.Plan) func(context.Context, string) error {
+func confirmTable(read tableReader, meant *route.Table, plan *route.Plan) func(path string) error {
 	return confirming(func(name string, r io.Reader) error {
 		table, err := read(name, r)
 		if err != nil {

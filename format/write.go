@@ -61,23 +61,25 @@ func ending(path string) string {
 type draft struct {
 	write func(io.Writer) error
 	// confirm reads the file back, and refuses it unless it holds what was meant.
-	confirm func(ctx context.Context, path string) error
+	confirm func(path string) error
 }
 
 // confirming is the confirm of a format that is read back from its text alone.
-func confirming(read func(name string, r io.Reader) error) func(context.Context, string) error {
-	return func(_ context.Context, path string) error {
-		source, err := textio.Peek(path)
-		if err != nil {
-			return err
-		}
-		return source.Read(read)
+func confirming(read func(name string, r io.Reader) error) func(path string) error {
+	return func(path string) error { return readBack(path, read) }
+}
+
+func readBack(path string, read func(name string, r io.Reader) error) error {
+	source, err := textio.Peek(path)
+	if err != nil {
+		return err
 	}
+	return source.Read(read)
 }
 
 func (d *draft) checker(ctx context.Context) func(path string) error {
 	return func(path string) error {
-		err := d.confirm(ctx, path)
+		err := d.confirm(path)
 		if err == nil || ctx.Err() != nil {
 			return ctx.Err()
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 )
 
-// This file says which numbers a module or a header must hold.
+// This file says which numbers a module, a header or the image of a full mesh must hold.
 
 // ConfirmVerilog refuses a module whose numbers are not those of l.
 func (l *Lookup) ConfirmVerilog(r io.Reader) error {
@@ -51,10 +51,10 @@ func (l *Lookup) ConfirmHeader(r io.Reader) error {
 }
 
 // eachMask works the masks out from the table's detours one by one, which is not how they are written.
-func (l *Layout) eachMask(visit func(router, dst int, ports mask)) {
+func (l *Layout) eachMask(first, end int, visit func(router, dst int, ports mask)) {
 	masks := make([]mask, l.routers)
 	onward := newMask(l.routers)
-	for router := range l.routers {
+	for router := first; router < end; router++ {
 		for dst := range masks {
 			masks[dst] = newMask(l.ports)
 		}
@@ -74,11 +74,31 @@ func (l *Layout) eachMask(visit func(router, dst int, ports mask)) {
 	}
 }
 
+// ConfirmImage refuses an image whose words are not those of these routers. Unlike ReadBack, it keeps none of them in memory.
+func (l *Layout) ConfirmImage(r io.Reader, first, end int) error {
+	want, address := numbers{}, 0
+	add := func(word mask) {
+		want.add("words", word, address)
+		address++
+	}
+	l.eachMask(first, end, func(router, dst int, ports mask) {
+		if dst == router {
+			ports = l.failedPorts(router)
+		}
+		add(ports)
+	})
+	for _, record := range l.planRecords(first, end) {
+		add(mask{record.word()})
+	}
+	want.addInt("depth", address)
+	return want.confirm(readImageWords(r))
+}
+
 // ConfirmVerilog refuses a module whose numbers are not those of l.
 func (l *Layout) ConfirmVerilog(r io.Reader) error {
 	want, plan := numbers{}, l.table.Plan()
 	want.addLease(plan)
-	l.eachMask(func(router, dst int, ports mask) {
+	l.eachMask(0, l.routers, func(router, dst int, ports mask) {
 		want.add("detours", ports, router, dst)
 		if !l.table.Linked(router, dst) {
 			return
@@ -99,7 +119,7 @@ func (l *Layout) ConfirmVerilog(r io.Reader) error {
 func (l *Layout) ConfirmHeader(r io.Reader) error {
 	want, plan := numbers{}, l.table.Plan()
 	want.addLease(plan)
-	l.eachMask(func(router, dst int, ports mask) {
+	l.eachMask(0, l.routers, func(router, dst int, ports mask) {
 		want.addHalves("detours", ports, router*l.routers+dst, (l.ports+31)/32)
 	})
 	for place := range l.routers * l.ports {

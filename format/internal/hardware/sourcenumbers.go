@@ -84,6 +84,28 @@ func sourceLines(r io.Reader) (*bufio.Scanner, error) {
 	return lines, err
 }
 
+// readImageWords reads an image with one word on each line that is no comment.
+func readImageWords(r io.Reader) (numbers, error) {
+	lines, err := sourceLines(r)
+	if err != nil {
+		return nil, err
+	}
+	read, address := numbers{}, 0
+	for lines.Scan() {
+		if strings.HasPrefix(lines.Text(), "//") {
+			continue
+		}
+		word, ok := verilogNumber("'h" + lines.Text())
+		if !ok {
+			return nil, fmt.Errorf("word %d is no hex number", address)
+		}
+		read.add("words", word, address)
+		address++
+	}
+	read.addInt("depth", address)
+	return read, lines.Err()
+}
+
 // verilogNumber reads 12, 4'd12, 4'hc or 1'b1.
 func verilogNumber(text string) (mask, bool) {
 	_, digits, isSized := strings.Cut(text, "'")
