@@ -73,9 +73,16 @@ func (opt ReadOptions) reader() format.Reader {
 		Reserve: func(ctx context.Context, r route.Routing, packet, buffer, linkLatency int) (route.Routing, error) {
 			return ofc.Planned(ctx, r, ofc.Hardware{Buffer: buffer, Packet: packet, LinkLatency: linkLatency})
 		},
-		Route: func(ctx context.Context, c *format.Contents, opt format.Options) (route.Routing, error) {
-			return catalog.Build(ctx, opt.Routing, catalog.Request{Fabric: c.Fabric, Shape: c.Shape, Lanes: opt.Lanes, Internal: opt.SwitchLIDs, Seed: format.DefaultSeed})
-		}}
+		Route: namedRouting}
+}
+
+func namedRouting(ctx context.Context, c *format.Contents, opt format.Options) (route.Routing, error) {
+	request := catalog.Request{Fabric: c.Fabric, Shape: c.Shape, Lanes: opt.Lanes, Internal: opt.SwitchLIDs, Seed: format.DefaultSeed}
+	routing, err := catalog.Build(ctx, opt.Routing, request)
+	if err != nil || Algorithm(opt.Routing) != Balanced {
+		return routing, err
+	}
+	return fitToTrees(ctx, routing, c, nil)
 }
 
 func designOf(ctx context.Context, c *format.Contents, opt ReadOptions) (*Design, error) {

@@ -125,7 +125,10 @@ func (p *proof) addConditions(routing route.Routing, scope route.Scope, flow rou
 		clauses = append(clauses, fmt.Sprintf("the routers use %s flow control", flow))
 	}
 	if route.TechnologyOf(routing) != fabric.Custom || route.CausesOf(routing) != nil {
-		clauses = append(clauses, "the proof covers "+r.Covers)
+		// A second proof of the same routes covers more than the first.
+		const covers = "the proof covers "
+		p.Conditions.Clauses = slices.DeleteFunc(p.Conditions.Clauses, func(clause string) bool { return strings.HasPrefix(clause, covers) })
+		clauses = append(clauses, covers+r.Covers)
 	}
 	if route.HasGroups(routing) {
 		clauses = append(clauses, "the multicast tables, which are not in this file, stay as they were")

@@ -3,9 +3,9 @@ package boomgate
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/format"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/route/forwarding"
 	"github.com/boomgate/boomgate/verify"
@@ -70,17 +70,16 @@ func (j *routeJob) repair(ctx context.Context) (route.Routing, error) {
 	return tables, nil
 }
 
-// fitToTrees moves the entries of new tables that would close a cycle with the multicast trees.
-func (j *routeJob) fitToTrees(ctx context.Context, routing route.Routing) (route.Routing, error) {
-	withTrees, _ := j.input.WithTrees(routing)
+// fitToTrees moves the entries of new tables that would close a cycle with the multicast trees of the files.
+func fitToTrees(ctx context.Context, routing route.Routing, files *format.Contents, demand *forwarding.Demand) (route.Routing, error) {
+	withTrees, _ := files.WithTrees(routing)
 	if !route.HasGroups(withTrees) {
 		return routing, nil
 	}
-	tables, changes, err := forwarding.RepairFor(ctx, withTrees.(*route.Forwarding), j.fabric, forwarding.Options{Demand: j.demand})
+	tables, changes, err := forwarding.RepairFor(ctx, withTrees.(*route.Forwarding), routing.Fabric(), forwarding.Options{Demand: demand})
 	if err != nil || len(changes) == 0 {
 		return routing, err
 	}
-	j.Notes = append(j.Notes, fmt.Sprintf("%d of the entries were moved, so as to close no cycle with the multicast trees", len(changes)))
 	return tables, nil
 }
 

@@ -212,9 +212,12 @@ func (j *routeJob) findParts(ctx context.Context) error {
 }
 
 func (j *routeJob) route(ctx context.Context) error {
+	if err := j.input.CheckDirections(ctx, j.fabric); err != nil {
+		return err
+	}
 	routing, err := j.compute(ctx)
 	if err == nil && j.Algorithm == Balanced {
-		routing, err = j.fitToTrees(ctx, routing)
+		routing, err = fitToTrees(ctx, routing, j.input, j.demand)
 	}
 	if err == nil && j.Algorithm != Repair {
 		err = j.input.HasLanesFor(routing)

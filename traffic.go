@@ -82,7 +82,7 @@ func (j *routeJob) proveWithRest(ctx context.Context, d *Design) error {
 		j.Result, j.proof = v.Result, nil
 		return nil
 	}
-	servesAll := !j.input.HasOneWayHosts && (j.scripted == nil || j.scripted.Routing != nil)
+	servesAll := !j.input.HasOneWayHosts() && (j.scripted == nil || j.scripted.Routing != nil)
 	if j.input.HasFlows() && servesAll {
 		note := "the routes take every host to every other, and are proved for that too"
 		if j.LinkLoads != nil {

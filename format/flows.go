@@ -112,18 +112,28 @@ func (c *Contents) underFlows(ctx context.Context, network netfile.Network) (rou
 	return routing, notesOn(source), err
 }
 
-// checkDirections refuses traffic that a host's link cannot carry. Flows that are held back say which there is.
-func (c *reading) checkDirections(ctx context.Context) (err error) {
+func (c *reading) checkDirections(ctx context.Context) error {
 	if c.topology == nil || c.topology.OneWay == nil {
 		return nil
 	}
-	c.HasOneWayHosts = true
+	c.oneWay = c.topology.OneWay
 	c.Scope.Assume("no packet crosses a host's one-way link the other way")
-	routing := c.Routing
-	if c.held != nil {
-		if routing, _, err = c.Narrowed(ctx, route.NewForwarding(c.Fabric)); err != nil {
+	if c.HoldFlows { // the routes have yet to be computed, and their author asks then
+		return nil
+	}
+	return netfile.CheckDirections(ctx, c.oneWay, c.Network(), c.Routing)
+}
+
+// HasOneWayHosts reports whether the link of some host carries one direction only.
+func (c *Contents) HasOneWayHosts() bool { return c.oneWay != nil }
+
+// CheckDirections refuses a part of the network whose hosts' links cannot carry the flows that are held back, or else all traffic.
+func (c *Contents) CheckDirections(ctx context.Context, part *fabric.Fabric) (err error) {
+	var routing route.Routing
+	if c.held != nil && c.oneWay != nil {
+		if routing, _, err = c.Narrowed(ctx, route.NewForwarding(part)); err != nil {
 			return err
 		}
 	}
-	return netfile.CheckDirections(ctx, c.topology.OneWay, c.Network(), routing)
+	return netfile.CheckDirections(ctx, c.oneWay, part, routing)
 }

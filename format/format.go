@@ -71,10 +71,8 @@ type Contents struct {
 	Files      []File
 	PassedOver []string
 
-	// HasOneWayHosts is set if the link of some host carries one direction only.
-	HasOneWayHosts bool
-
-	trees *route.Forwarding // a subnet's multicast groups, if it has any
+	oneWay []netfile.OneWayHost
+	trees  *route.Forwarding // a subnet's multicast groups, if it has any
 
 	isScripted bool
 	// carry, if set, puts a routing of these files on the network that they were read for.

@@ -61,15 +61,40 @@ func readInfiniBand(ctx context.Context, c *reading, inputs []input) error {
 	}
 	c.PassedOver = slices.DeleteFunc(c.PassedOver, func(name string) bool { return slices.Contains(signs, name) })
 	opt := c.Options
-	subnet, err := infiniband.Read(ctx, files, infiniband.Options{SwitchLIDs: opt.SwitchLIDs, Multicast: opt.Multicast, UnicastOnly: opt.UnicastOnly,
-		IgnoreAbsent: opt.IgnoreAbsent, LMC: opt.LMC, SL: opt.SL, MulticastSL: opt.MulticastSL, SLToVL: opt.SLToVL,
-		AdaptiveRouting: opt.AdaptiveRouting, AggregationHosts: opt.Aggregation == "hosts"})
+	subnet, err := infiniband.Read(ctx, files, infiniband.Options{
+		SwitchLIDs:       opt.SwitchLIDs,
+		Multicast:        opt.Multicast,
+		UnicastOnly:      opt.UnicastOnly,
+		IgnoreAbsent:     opt.IgnoreAbsent,
+		LMC:              opt.LMC,
+		SL:               opt.SL,
+		MulticastSL:      opt.MulticastSL,
+		SLToVL:           opt.SLToVL,
+		AdaptiveRouting:  opt.AdaptiveRouting,
+		AggregationHosts: opt.Aggregation == "hosts",
+	})
 	if err != nil {
 		return err
 	}
 	c.OperationalLanes, c.trees = subnet.Lanes, subnet.Trees
 	if c.Fabric, c.Scope, c.isSubnet = subnet.Fabric, subnet.Scope, true; subnet.Tables != nil {
 		c.Routing = subnet.Tables
+	}
+	return nil
+}
+
+// noteLaneMaps withholds a proof from routes that choose their own lanes, where the switches' maps would choose others.
+func (c *reading) noteLaneMaps(context.Context) error {
+	maps := slices.IndexFunc(c.dumps, func(dump input) bool { return kindOfDump(dump) == infiniband.LaneMaps })
+	hasTables := slices.ContainsFunc(c.dumps, func(dump input) bool { return kindOfDump(dump).IsUnicast() })
+	if maps >= 0 && !hasTables && c.Routing != nil && c.Routing.Lanes() > 1 {
+		c.Scope.Caveats = append(c.Scope.Caveats, route.Caveat{
+			Proof:    true,
+			OfRoutes: true,
+			Assumed:  "packets take the lanes of the routes",
+			Missing:  "the routes choose their own lanes, and " + c.dumps[maps].Name + " has the switches choose by SL",
+			Supply:   "Give the subnet's forwarding tables and path SLs, or leave the maps out.",
+		})
 	}
 	return nil
 }

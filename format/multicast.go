@@ -23,7 +23,7 @@ func (c *Contents) WithTrees(r route.Routing) (route.Routing, route.Scope) {
 		return r, route.Scope{Caveats: []route.Caveat{{
 			Proof:   true,
 			Assumed: "nothing is sent to multicast groups",
-			Missing: "the multicast tables can be judged only with routes that have one port for each destination, on one lane",
+			Missing: "multicast tables are judged only beside forwarding tables on one lane, and these routes have another form",
 			Supply:  "Give --multicast=false to ask about unicast alone.",
 		}}}
 	}

@@ -108,7 +108,7 @@ func (c *reading) finish(ctx context.Context) (*Contents, error) {
 	defer c.closeScript()
 	steps := []func(context.Context) error{
 		c.damageNetwork, c.addRouting, c.addTrees, c.addPlan, c.damageRoutes, c.addAdaptivity,
-		c.readFlows, c.runScript, c.checkDirections, c.refuseUnheeded,
+		c.readFlows, c.runScript, c.noteLaneMaps, c.checkDirections, c.refuseUnheeded,
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {

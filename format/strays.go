@@ -134,7 +134,8 @@ var sourceEndings = []string{"star", "sh", "bash", "py", "pl", "tcl", "go", "c",
 // isUnderstood reports whether a file is surely of a kind that has no traffic in it, or is our own output.
 func isUnderstood(in input) bool {
 	kind := networkKindOf(in)
-	isTopology := kind != nil && kind.topology != nil && kind != edgeListKind
+	isSlurms := bytes.Contains(in.Head, []byte("SwitchName="))
+	isTopology := isSlurms || kind != nil && kind.topology != nil && kind != edgeListKind
 	isSource := slices.Contains(sourceEndings, ending(in.Name)) || bytes.HasPrefix(in.Head, []byte("#!"))
 	isReport := bytes.Contains(in.Head, []byte(`<meta name="generator" content="boomgate`))
 	isOurs := isReport || strings.HasPrefix(textio.FormatOf(in.Head), "boomgate-") || netfile.IsDOT(in.Head)
@@ -150,7 +151,7 @@ func (c *reading) noteUnnamedPaths(path string) {
 
 // noteUnnamedImage keeps an old image from taking the place of the routes that lie beside it.
 func (c *reading) noteUnnamedImage() {
-	isNamed := func(in input) bool { return in.named }
+	isNamed := func(in input) bool { return in.named && (isImagePart(in) || isTable(in) || routesFamily.claims(in)) }
 	if c.meantName != "" && c.Image.Differences != nil && !slices.ContainsFunc(c.inputs, isNamed) {
 		c.noteUnnamed(c.meantName, "has other routes than the image beside it", "the image is the design")
 	}

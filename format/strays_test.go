@@ -83,7 +83,8 @@ func TestWhatLiesBesideDumps(t *testing.T) {
 		{"old/opensm.mcfdbs", trees, "may hold multicast tables, and is not read"},
 		{"pasted.txt", "> " + strings.ReplaceAll(trees, "\n", "\n> "), "pasted.txt may hold multicast tables"},
 		{"opensm.mcfdbs", trees, ""},
-		{"notes.txt", "Taken after the upgrade.\n", ""},
+		{"notes.txt", "Taken on node0000 after the upgrade.\nSupport response: pending\n", ""},
+		{"topology.conf", "SwitchName=sw-0 Nodes=node0000,node0001\n", ""},
 	} {
 		folder := folderOf(t, map[string]string{"topology": dump("ibnetdiscover.txt"), "opensm.fdbs": dump("opensm.fdbs"), s.name: s.text})
 		wantGap(t, s.name, read(t, Options{}, folder), s.gap)
@@ -107,6 +108,7 @@ func TestStrayRoutesDoNotTakeThePlaceOfOthers(t *testing.T) {
 	for image, gap := range map[*Contents]string{proved: "", other: "has other routes than the image beside it"} {
 		folder := folderOf(t, map[string]string{"table.json": written(t, proved, "json"), "old.memh": written(t, image, "memh")})
 		wantGap(t, "an image", read(t, Options{}, folder), gap)
+		wantGap(t, "an image, with named flows", read(t, Options{}, folder, testenv.File(t, "flows.csv", "src,dst,class\n*,*,all\n")), gap)
 	}
 }
 

@@ -21,7 +21,8 @@ const (
 )
 
 // remarkKeys are for people, and can hold nothing that a router does.
-var remarkKeys = []string{"notes", "comment", "comments", "_comment", "description", "name", "title", "author", "date", "created", "generator", "$schema"}
+var remarkKeys = []string{"notes", "comment", "comments", "_comment", "description",
+	"name", "title", "author", "date", "created", "generator", "$schema"}
 
 // noteOtherKeys withholds a proof unless they are remarks, since one might be a misspelt OFC plan.
 func noteOtherKeys(r io.Reader, keys []string) {

@@ -76,11 +76,14 @@ func Mix(ctx context.Context, mix route.Mix) (*Mixed, error) {
 
 // blame notes which routing gives each hop of a path. The verdict is withdrawn if at the last a packet could choose another.
 func (m *Mixed) blame(mix route.Mix, h route.Header, from route.Hop, path []route.Buffer) {
+	if h.Dest == fabric.NoTerminal { // the multicast tables are neither old nor new
+		return
+	}
 	f, buffers := mix.Fabric(), route.BuffersOf(mix)
 	for i, b := range path {
 		hop, at := buffers.Hop(b), route.RouterAfter(f, from)
 		var giving []string
-		held := h.Dest == fabric.NoTerminal
+		held := false
 		for k, side := range []route.Routing{mix.Before, mix.After} {
 			if hops := side.Next(nil, at, from, h); slices.Contains(hops, hop) {
 				giving, held = append(giving, []string{"old", "new"}[k]), held || len(hops) == 1 || route.IsHashed(side)

@@ -22,7 +22,11 @@ func (r *Result) judgeGroups(ctx context.Context, routing route.Routing, flow ro
 	}
 	if evidence != nil && evidence.NeedsGroups() {
 		r.Advice = slices.DeleteFunc(r.Advice, func(advice string) bool { return advice == provokeAdvice })
-		r.Advice = append(r.Advice, "This cycle needs multicast. `boomgate route --repair` moves unicast entries out of its way.")
+		advice := "The multicast trees close this cycle by themselves. Have the subnet manager build them anew."
+		if slices.ContainsFunc(r.Cycle, func(step Step) bool { return step.Packet.Dest != fabric.NoTerminal }) {
+			advice = "This cycle needs multicast. `boomgate route --repair` looks for unicast entries that keep clear of the trees."
+		}
+		r.Advice = append(r.Advice, advice)
 	}
 	ofGroups := func(c route.Caveat) bool { return c.OfGroups }
 	if r.Verdict != Deadlock || !slices.ContainsFunc(scope.Caveats, ofGroups) {

@@ -30,8 +30,8 @@ func (r *Result) stageName(i, count int) string {
 	return fmt.Sprintf("stage-%0*d.%s", max(len(strconv.Itoa(count)), 2), i+1, ending)
 }
 
-// Save writes the stages and their evidence into a folder, all or none, once the checker has read them back. It refuses one that holds stages already,
-// since a stage of another plan is not safe among these.
+// Save writes the stages and their evidence into a folder, all or none, once the checker has read them back.
+// It refuses a folder that holds stages already, since a stage of another plan is not safe among these.
 func (r *Result) Save(ctx context.Context, folder string) error {
 	if len(r.routings) == 0 {
 		return errors.New("there is no proved plan to write")

@@ -22,6 +22,7 @@ var variations = flag.Int("variations", 600, "how many variations TestNoSilentPr
 type trial struct {
 	names, texts, flags []string
 	inFolder            bool
+	hasStray            bool // which would be no stray if it were named
 	// cut comes last, since a cut file that is saved again may be a whole file of another design.
 	cut func()
 	// excuses are words by which a proof would own up to what was done to the trial.
@@ -109,14 +110,17 @@ func (c *trial) vary(r *rand.Rand) {
 		c.cut = func() {
 			text := c.texts[file]
 			c.texts[file] = text[:max(0, len(text)-1-r.IntN(pick(r, 4, 40, len(text)+1)))]
+			if !strings.Contains(c.texts[file], "\n") { // so little is left that it says nothing
+				c.excuses = append(c.excuses, "passed over .*"+regexp.QuoteMeta(c.names[file]))
+			}
 		}
 		c.excuses = append(c.excuses, "cut off", "for the listed (paths|flows) only", "no multicast group")
 	case 7:
-		c.inFolder = true
+		c.inFolder, c.hasStray = true, true
 		c.names = append(c.names, fmt.Sprint(pick(r, "a", "z"), len(c.names), pick(r, ".csv", ".txt", ".yaml")))
 		c.texts = append(c.texts, pick(r, "src,dst,class\nsw-0,sw-1,0\n", "src,dst,class\n0,1,0\n", "src,dst\na,b\n", "src,dst,reply\na,b,no\n", "a b\n", "rows: 4\n", "ask Monday\n", "1\n2\n3\n4\n", ""))
 	case 8:
-		c.inFolder = !c.inFolder
+		c.inFolder = !c.inFolder || c.hasStray
 	default:
 		c.flags = append(c.flags, pick(r, "--flow-control=wormhole", "--flow-control=cut-through", "--require=node", "--switch-lids", "--multicast", "--sl=1",
 			"--sl-to-vl=0,1", "--multicast-sl=0", "--lmc=0", "--lmc=2", "--ignore-absent", "--lanes=4", "--hosts=2", "--certificate=../proof.json", "--dot=../graph.dot"))

@@ -53,6 +53,43 @@ func (n *network) groupTurns(trees *route.Forwarding) (turns []int) {
 	return turns
 }
 
+// treeAroundPinned lists the turns of a spanning tree that has the cables of the pinned turns, as far as those form no ring.
+// So it joins the parts of a group's tree that a failure has split.
+func (n *network) treeAroundPinned() (turns []int) {
+	var wanted []int32
+	n.eachTurn(func(a, b int32, turn int) {
+		if _, isPinned := slices.BinarySearch(n.pinned, turn); isPinned {
+			wanted = append(wanted, a, b)
+		}
+	})
+	for c := int32(0); int(c) < n.channels(); c += n.lanes {
+		wanted = append(wanted, c)
+	}
+	part := make([]int32, n.routers)
+	for r := range part {
+		part[r] = int32(r)
+	}
+	inTree := make([]bool, n.channels())
+	for _, c := range wanted {
+		one, other := part[n.from[c]], part[n.to[c]]
+		if one == other || n.reverse(c) == none {
+			continue
+		}
+		inTree[c], inTree[n.reverse(c)] = true, true
+		for r := range part {
+			if part[r] == other {
+				part[r] = one
+			}
+		}
+	}
+	n.eachTurn(func(a, b int32, turn int) {
+		if inTree[a] && inTree[b] && b != n.reverse(a) {
+			turns = append(turns, turn)
+		}
+	})
+	return turns
+}
+
 // withPinned makes the pinned turns outweigh all others.
 func (n *network) withPinned(weight []int64) []int64 {
 	if n.pinned == nil {

@@ -65,6 +65,20 @@ func TestARepairKeepsClearOfMulticastTrees(t *testing.T) {
 	}
 }
 
+func TestARepairJoinsATreeThatAFailureHasSplit(t *testing.T) {
+	f := build("torus:4x4", 1)
+	tables := must(forwarding.UpDown(t.Context(), f, -1, forwarding.Options{}))
+	for seed := range uint64(4) {
+		trees := randomBroadcast(f, rand.New(rand.NewPCG(seed, 0)))
+		for c := range fabric.ChannelID(len(f.Channels())) {
+			left := must(f.Damaged(f.Cable(c)))
+			if !isProvedWith(t, repairedFor(t, tables.On(left), trees), trees) {
+				t.Errorf("seed %d: without channel %d the repaired tables loop with the tree", seed, c)
+			}
+		}
+	}
+}
+
 func TestStagesKeepClearOfMulticastTrees(t *testing.T) {
 	f := build("torus:4x4", 1)
 	for seed := range uint64(10) {

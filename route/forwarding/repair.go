@@ -114,16 +114,17 @@ func repairLane(ctx context.Context, was *plan, targets []int) (*plan, error) {
 		}
 		try(k, safe)
 	}
-	// A spanning tree's turns are sure to leave every host a way. So are those of a broadcast group.
+	// A spanning tree's turns are sure to leave every host a way.
 	if best == nil || best.changed > 0 {
 		root := was.defaultRoot()
 		tryAround(was.upDown(root), was.anchors(root))
 	}
 	if was.pinned != nil && (best == nil || best.changed > 0) {
-		if k, err = was.rankByUse(ctx, was.withPinned(make([]int64, was.turns))); err != nil {
+		anchors := was.treeAroundPinned()
+		if k, err = was.rankByUse(ctx, anchored(make([]int64, was.turns), slices.Concat(anchors, was.pinned))); err != nil {
 			return nil, err
 		}
-		tryAround(k, nil)
+		tryAround(k, anchors)
 	}
 	switch {
 	case ctx.Err() != nil:

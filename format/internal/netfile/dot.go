@@ -137,7 +137,8 @@ func (d *dotReader) body(scope *dotScope) {
 
 var (
 	graphvizAttributes = []string{"tailport", "headport", "dir", "key"}
-	ownAttributes      = []string{"type", "kind", "role", "function", "terminals", "hosts", "coord", "coords", "latency", "width", "sourceport", "targetport"}
+	ownAttributes      = []string{"type", "kind", "role", "function", "terminals", "hosts", "coord", "coords",
+		"technology", "latency", "width", "sourceport", "targetport"}
 )
 
 func (d *dotReader) attributes() (all dotAttributes) {

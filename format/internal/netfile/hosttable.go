@@ -49,7 +49,7 @@ var (
 	replyWords = slices.Concat(replyNames, []string{"answer", "ack", "triggers"})
 	// replyKey is such a column as JSON or YAML has it, perhaps within a longer name.
 	replyKey = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:\b|_)(?:` + strings.Join(replyWords, "|") + `)(?:_\w+)?["']?\s*[:=]`)
+		return regexp.MustCompile(`(?im)(?:^[\s-]*|[{,"']\s*)(?:\w+_)?(?:` + strings.Join(replyWords, "|") + `)(?:_\w+)?["']?\s*[:=]`)
 	})
 )
 

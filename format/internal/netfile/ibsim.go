@@ -90,12 +90,8 @@ func ReadIBSim(name string, r io.Reader) (*Topology, error) {
 		}
 	}
 	textio.Notef(r, "is a plan for ibsim, of which only the names and cables are taken")
-	t, err := s.fabric()
-	if err != nil {
-		return nil, err
-	}
-	t.Fabric = t.WithTechnology(fabric.InfiniBand)
-	return t, nil
+	s.technology = fabric.InfiniBand
+	return s.fabric()
 }
 
 func readSimNodes(lines *textio.Lines) (nodes map[string]*simNode, order []string, err error) {

@@ -52,6 +52,8 @@ type sketch struct {
 	loops  int
 	looped []string
 	oneWay []OneWayHost
+
+	technology fabric.Technology
 }
 
 const unstated = -1
@@ -104,7 +106,8 @@ func (s *sketch) node(name string, line int) (int, error) {
 
 var (
 	hostWords   = []string{"host", "terminal", "endpoint", "server", "ca", "hca", "nic"}
-	routerWords = []string{"", "router", "switch", "leaf", "spine", "core", "tor", "aggregation", "agg", "edge", "access", "superspine", "crossbar", "xbar"}
+	routerWords = []string{"", "router", "switch", "leaf", "spine", "core", "tor",
+		"aggregation", "agg", "edge", "access", "superspine", "crossbar", "xbar"}
 	// compass points say where a drawing attaches an edge, and name no connector.
 	compass = []string{"", "n", "ne", "e", "se", "s", "sw", "w", "nw", "c", "_"}
 )
@@ -126,6 +129,12 @@ func (s *sketch) describeNode(i int, key, value string, line int) (err error) {
 		}
 	case "function":
 		s.nodes[i].isHost = s.nodes[i].isHost || slices.Contains(hostWords, strings.ToLower(value))
+	case "technology":
+		for _, known := range []fabric.Technology{fabric.InfiniBand, fabric.Ethernet} {
+			if strings.EqualFold(value, string(known)) {
+				s.technology = known
+			}
+		}
 	case "coord", "coords":
 		s.nodes[i].coord, s.nodes[i].coordLine = value, line
 	case "terminals", "hosts":
@@ -272,7 +281,7 @@ func (s *sketch) fabric() (*Topology, error) {
 	if t.Fabric, err = fabric.New(routers, channels, terminals); err != nil {
 		return nil, textio.Errorf(s.file, 0, "%w", err)
 	}
-	t.OneWay = s.oneWay
+	t.Fabric, t.OneWay = t.WithTechnology(s.technology), s.oneWay
 	if t.Unplaced = s.place(t); t.Unplaced != nil {
 		textio.Notef(s.from, "has coordinates that are set aside (%v)", t.Unplaced)
 	}

@@ -85,6 +85,9 @@ func WriteDOT(w io.Writer, f *fabric.Fabric) error {
 			unnamed = 1
 		}
 		fmt.Fprintf(out, "  \"%s\" [shape=box, terminals=%d", name, unnamed)
+		if f.Technology() != fabric.Custom {
+			fmt.Fprintf(out, ", technology=%q", f.Technology())
+		}
 		if coords != nil && coords.Of(fabric.RouterID(r)) != nil {
 			fmt.Fprintf(out, ", coord=%q", strings.ReplaceAll(strings.Trim(fmt.Sprint(coords.Of(fabric.RouterID(r))), "[]"), " ", ","))
 		}

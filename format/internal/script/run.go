@@ -86,8 +86,9 @@ func (r *run) noteGaps() {
 	}
 	r.readsMessage = r.readsMessage || read&messageField != 0
 	if read&messageField != 0 && r.Message == "" {
-		r.note(route.Caveat{Proof: true, Assumed: `packet.message is always ""`, Missing: "the script reads packet.message, and no file names messages",
-			Supply: "Give the file of messages too."})
+		r.note(route.Caveat{Proof: true, Assumed: `packet.message is always ""`,
+			Missing: "the script reads packet.message, and no file names messages",
+			Supply:  "Give the file of messages too."})
 	}
 	if r.varies {
 		r.assume("each x in a circuit may be 0 or 1, so a packet may be held to any hop that some values give it")
