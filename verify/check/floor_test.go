@@ -218,6 +218,7 @@ func TestAFloorFitsItsNetwork(t *testing.T) {
 	const (
 		badTraffic = "the floor's traffic names a router that does not exist, or is negative"
 		badWeights = "the floor needs a weight of 0 to 1048576 for each of the 2 channels"
+		badUnit    = "the floor's unit is negative, or it lists no traffic for a unit to weigh"
 	)
 	even := []int64{1, 1}
 	for _, c := range []struct {
@@ -243,6 +244,9 @@ func TestAFloorFitsItsNetwork(t *testing.T) {
 			floor:    check.Floor{Weights: even, Traffic: [][3]int64{{0, 3, 1}}},
 			rejected: badTraffic,
 		},
+		{name: "a unit of traffic", floor: check.Floor{Weights: even, Traffic: [][3]int64{{0, 2, 1}}, Unit: 0.5}},
+		{name: "a negative unit", floor: check.Floor{Weights: even, Traffic: [][3]int64{{0, 2, 1}}, Unit: -0.5}, rejected: badUnit},
+		{name: "a unit without traffic", floor: check.Floor{Weights: even, Unit: 0.5}, rejected: badUnit},
 		{name: "traffic without weights", floor: check.Floor{Traffic: [][3]int64{{0, 2, 1}}}, rejected: badWeights},
 		{name: "a weight too few", floor: check.Floor{Weights: []int64{1}}, rejected: badWeights},
 		{name: "a weight too many", floor: check.Floor{Weights: []int64{1, 1, 1}}, rejected: badWeights},

@@ -3,6 +3,7 @@ package check_test
 import (
 	"testing"
 
+	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/verify/check"
 )
 
@@ -212,4 +213,18 @@ func TestNoPacketGoesAllTheWayRoundItsRing(t *testing.T) {
 			rings:  []string{"ab bc ca", "cd de ec"},
 		},
 	})
+}
+
+func TestSwitchesThatAreBoughtKeepNoBubbleRule(t *testing.T) {
+	for _, technology := range []fabric.Technology{fabric.InfiniBand, fabric.Ethernet} {
+		ring := triangle.on(technology)
+		noRule := string(technology) + " switches keep no bubble rule"
+		t.Run(string(technology), func(t *testing.T) {
+			checkOffers(t, []offer{
+				{name: "bubble", design: ring, method: check.Bubble, order: "ab bc ca", rings: []string{"ab bc ca"}, rejected: noRule},
+				{name: "bubble-drain", design: ring, method: check.BubbleDrain, order: "...", rings: []string{"ab bc ca"}, rejected: noRule},
+				{name: "an order needs no rule", design: line.on(technology), method: check.Order, order: "ab bc"},
+			})
+		})
+	}
 }

@@ -36,6 +36,7 @@ type sketch struct {
 	hashed, steady bool
 	plan           *route.Plan
 	caveats        []route.Caveat
+	technology     fabric.Technology
 }
 
 func ways(all ...string) sketch { return sketch{ways: all} }
@@ -68,6 +69,11 @@ func (s sketch) withPlan(plan route.Plan) sketch {
 
 func (s sketch) withCaveats(caveats ...route.Caveat) sketch {
 	s.caveats = caveats
+	return s
+}
+
+func (s sketch) on(technology fabric.Technology) sketch {
+	s.technology = technology
 	return s
 }
 
@@ -140,7 +146,7 @@ func (r *sketched) layOut(t testing.TB) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r.fabric = f
+	r.fabric = f.WithLabels(fabric.Labels{Switches: routers, Technology: r.technology})
 	for range routers {
 		r.sent = append(r.sent, make([][]route.Header, routers))
 	}

@@ -1,0 +1,81 @@
+package check_test
+
+import (
+	"testing"
+
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/verify/check"
+)
+
+// unbatched hides the batches of a routing, so that every arrival lists all that it causes.
+type unbatched struct{ route.Chained }
+
+func withoutBatches(r route.Chained) route.Routing { return unbatched{Chained: r} }
+
+// batchedInEitherQueue is eitherQueue with the batches of the routing that it wraps.
+type batchedInEitherQueue struct{ eitherQueue }
+
+func withBatchesInEitherQueue(r route.Chained) route.Routing {
+	return batchedInEitherQueue{eitherQueue{Chained: r}}
+}
+
+func (r batchedInEitherQueue) Batches(buf []route.Batch, h route.Header) []route.Batch {
+	return r.Chained.(route.Batched).Batches(buf, h)
+}
+
+// Both requests cause the same note, which the checker follows only once. The second also causes an alarm.
+const sharedNote = messagesHeader + "ask,a,b,one,note\nbeg,a,b,one,note alarm\nnote,b,a,one,\nalarm,b,c,one,\n"
+
+func TestABatchThatWasSeenHidesNoOther(t *testing.T) {
+	for name, design := range map[string]protocol{
+		"in batches": {traffic: sharedNote},
+		"one by one": {traffic: sharedNote, wrap: withoutBatches},
+	} {
+		t.Run(name, func(t *testing.T) {
+			checkOffers(t, []offer{
+				{name: "both go forward", design: design, method: check.Order, order: "ab B ba bc ..."},
+				{
+					name:     "the note goes backwards",
+					design:   design,
+					method:   check.Order,
+					order:    "ab ba B bc ...",
+					rejected: "a packet for terminal 0 in buffer {B} goes backwards in the order",
+				},
+				{
+					name:     "the alarm goes backwards",
+					design:   design,
+					method:   check.Order,
+					order:    "ab bc B ba ...",
+					rejected: "a packet for terminal 2 in buffer {B} goes backwards in the order",
+				},
+			})
+		})
+	}
+}
+
+func TestABatchIsFollowedFromEachQueue(t *testing.T) {
+	twoQueues := protocol{traffic: sharedNote, wrap: withBatchesInEitherQueue}
+	checkOffers(t, []offer{
+		{name: "both lead on", design: twoQueues, method: check.Order, order: "ab B B1 ba bc ..."},
+		{
+			name:     "the first lies past the note",
+			design:   twoQueues,
+			method:   check.Order,
+			order:    "ab B1 ba B bc ...",
+			rejected: "a packet for terminal 0 in buffer {B} goes backwards in the order",
+		},
+		{
+			name:     "the second lies past the note",
+			design:   twoQueues,
+			method:   check.Order,
+			order:    "ab B ba B1 bc ...",
+			rejected: "a packet for terminal 0 in buffer {B1} goes backwards in the order",
+		},
+	})
+}
+
+func TestBatchesLeaveTheDigestAsItIs(t *testing.T) {
+	proof := offer{method: check.Order, order: "ab B ba bc ..."}.certificate(t, protocol{traffic: sharedNote}.build(t))
+	plain := protocol{traffic: sharedNote, wrap: withoutBatches}.build(t)
+	wantOutcome(t, check.Routing(t.Context(), proof, plain), "")
+}
