@@ -1,0 +1,229 @@
+package change
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/boomgate/boomgate/audit"
+	"github.com/boomgate/boomgate/format"
+	"github.com/boomgate/boomgate/internal/testenv"
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/verify"
+	"github.com/boomgate/boomgate/verify/check"
+)
+
+// Next hops on the triangle a, b, c.
+const (
+	hopsHeader = "router,destination,in_port,next\n"
+	direct     = hopsHeader + "a,b,,b\na,c,,c\nb,a,,a\nb,c,,c\nc,a,,a\nc,b,,b\n"
+	// Each of these is safe alone. With the detours of both, the packets wait for each other.
+	oneDetour  = hopsHeader + "a,b,,b\na,c,,b\nb,a,,a\nb,c,,c\nc,a,,a\nc,b,,b\n"
+	twoDetours = hopsHeader + "a,b,,b\na,c,,c\nb,a,,c\nb,c,,c\nc,a,,a\nc,b,,a\n"
+	clockwise  = hopsHeader + "a,*,,b\nb,*,,c\nc,*,,a\n"
+	lossy      = hopsHeader + "a,b,,b\nb,a,,a\nb,c,,c\nc,a,,a\nc,b,,b\n"
+	// The only detour is on lane 1.
+	upperDetour = hopsHeader + "a,b,,b\na,c,,b:1\nb,a,,a\nb,c,,c\nc,a,,a\nc,b,,b\n"
+	// No router has a port 5. A row for it suggests that the file is for another network, and is a gap.
+	strayRow = "a,b,5,b\n"
+)
+
+func triangle(t *testing.T) string { return testenv.File(t, "triangle.edges", "a b\nb c\nc a\n") }
+
+func hops(t *testing.T, text string) string { return testenv.File(t, "hops.csv", text) }
+
+func routingOf(t *testing.T, text string) route.Routing {
+	t.Helper()
+	design, err := format.Reader{}.Read(t.Context(), []string{triangle(t), hops(t, text)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return design.Routing
+}
+
+func judgedFiles(t *testing.T, paths []string, opt Options) *Result {
+	t.Helper()
+	r, err := Judge(t.Context(), format.Reader{}, paths, opt)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func replacing(t *testing.T, network, before, after string) *Result {
+	t.Helper()
+	return judgedFiles(t, []string{network, before}, Options{To: []string{after}})
+}
+
+func wantVerdict(t *testing.T, r *Result, verdict verify.Verdict, reason string) {
+	t.Helper()
+	if r.Verdict != verdict || !strings.Contains(r.Reason, reason) {
+		t.Errorf("got %s: %s\nwant %s: %s", r.Verdict, r.Reason, verdict, reason)
+	}
+	// Only a change that is safe at once is a plan by itself.
+	if (r.Stages == 1) != (verdict == verify.DeadlockFree) {
+		t.Errorf("%s has %d stages", r.Verdict, r.Stages)
+	}
+}
+
+func TestAChangeIsSafeOnlyIfBothEndsAndTheirMixAre(t *testing.T) {
+	const (
+		anyOrder = "the entries may change in any order"
+		notAlone = "the new routes are not proved even alone"
+	)
+	withChoice := strings.NewReplacer("b,c,,c", "b,c,,c c:1").Replace
+	for _, c := range []struct {
+		name, before, after string
+		want                verify.Verdict
+		reason              string
+	}{
+		{name: "a detour more", before: direct, after: oneDetour, want: verify.DeadlockFree, reason: anyOrder},
+		{name: "a loss is mended", before: lossy, after: direct, want: verify.DeadlockFree, reason: anyOrder},
+		{name: "a cycle of both", before: oneDetour, after: twoDetours, want: verify.Deadlock, reason: "entries are mixed, 3 channels"},
+		{
+			name:   "a cycle with a way out",
+			before: withChoice(oneDetour),
+			after:  withChoice(twoDetours),
+			want:   verify.Undecided,
+			reason: "may or may not escape",
+		},
+		{name: "a new cycle", before: direct, after: clockwise, want: verify.Deadlock, reason: notAlone},
+		{name: "a new loss", before: direct, after: lossy, want: verify.Broken, reason: notAlone},
+		{name: "an old cycle", before: clockwise, after: direct, want: verify.Deadlock, reason: "can deadlock already"},
+		{name: "a gap in the old routes", before: direct + strayRow, after: oneDetour, want: verify.Undecided, reason: "was found, but"},
+		{name: "a gap in the new routes", before: direct, after: oneDetour + strayRow, want: verify.Undecided, reason: "was found, but"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			wantVerdict(t, replacing(t, triangle(t), hops(t, c.before), hops(t, c.after)), c.want, c.reason)
+		})
+	}
+}
+
+func TestAGapThatCouldFakeACycleLeavesItUndecided(t *testing.T) {
+	ofLanes := route.Caveat{Missing: "the lanes are not known", Loop: true}
+	ofGroups := route.Caveat{Missing: "the level of the groups is not known", Loop: true, OfGroups: true}
+	for _, c := range []struct {
+		name, before string
+		gap          route.Caveat
+		want         verify.Verdict
+		reason       string
+	}{
+		{name: "a cycle of the mix", before: oneDetour, gap: ofLanes, want: verify.Undecided, reason: "mixed there may be a credit loop"},
+		{name: "an old cycle", before: clockwise, gap: ofLanes, want: verify.Undecided, reason: "the old routes are not proved"},
+		{name: "no cycle", before: direct, gap: ofLanes, want: verify.DeadlockFree},
+		{name: "a cycle that needs no group", before: oneDetour, gap: ofGroups, want: verify.Deadlock},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			mix := route.Mix{Before: routingOf(t, c.before), After: routingOf(t, twoDetours)}
+			r := new(Result)
+			if err := r.judge(t.Context(), mix, route.Scope{Caveats: []route.Caveat{c.gap}}, Options{}); err != nil {
+				t.Fatal(err)
+			}
+			wantVerdict(t, r, c.want, c.reason)
+		})
+	}
+}
+
+// Once a has its new entry, its packets come to y, which may not have one yet.
+func TestAPacketThatMeetsAMissingEntryBreaksTheChange(t *testing.T) {
+	const (
+		diamond = "graph { a [terminals=1]; b [terminals=1]; x [terminals=0]; y [terminals=0]; a -- x; x -- b; a -- y; y -- b }"
+		byX     = "router,destination,next\na,b,x\nx,b,b\nb,a,x\nx,a,a\n"
+		byY     = "router,destination,next\na,b,y\ny,b,b\nb,a,y\ny,a,a\n"
+	)
+	r := replacing(t, testenv.File(t, "diamond.dot", diamond), hops(t, byX), hops(t, byY))
+	wantVerdict(t, r, verify.Broken, "packets for 2 addresses can meet a missing entry")
+	if r.Before != verify.DeadlockFree || r.After != verify.DeadlockFree {
+		t.Errorf("alone, the old routes are %s and the new ones %s", r.Before, r.After)
+	}
+}
+
+// Alone, the script never sees a packet on lane 1. In the mix, what it does with one decides the verdict.
+func TestEachRoutingIsAskedAboutThePacketsOfTheOther(t *testing.T) {
+	for _, c := range []struct {
+		name, onLaneOne string
+		want            verify.Verdict
+	}{
+		{name: "it delivers them", onLaneOne: "[hop(dst)]", want: verify.DeadlockFree},
+		{name: "it sends them back", onLaneOne: "[hop(packet.came_from)]", want: verify.Deadlock},
+		{name: "it drops them", onLaneOne: "[]", want: verify.Broken},
+	} {
+		text := "def route(at, dst, packet):\n    return " + c.onLaneOne + " if packet.lane == 1 else [hop(dst)]\n"
+		script := testenv.File(t, "direct.star", text)
+		t.Run(c.name+", as the old routing", func(t *testing.T) {
+			wantVerdict(t, replacing(t, triangle(t), script, hops(t, upperDetour)), c.want, "")
+		})
+		t.Run(c.name+", as the new routing", func(t *testing.T) {
+			wantVerdict(t, replacing(t, triangle(t), hops(t, upperDetour), script), c.want, "")
+		})
+	}
+}
+
+func TestAQuestionThatCannotBeJudgedIsRefused(t *testing.T) {
+	design := []string{triangle(t), hops(t, direct)}
+	to := []string{hops(t, oneDetour)}
+	flows := testenv.File(t, "flows.csv", "src,dst,class,reply\na,b,one,no\n")
+	for _, c := range []struct {
+		name    string
+		paths   []string
+		opt     Options
+		message string
+	}{
+		{name: "no goal", paths: design, message: "give either"},
+		{name: "two goals", paths: design, opt: Options{To: to, Drain: []string{"a-b"}}, message: "give either"},
+		{name: "a negative effort", paths: design, opt: Options{To: to, Effort: -1}, message: "the effort of planning"},
+		{name: "too much effort", paths: design, opt: Options{To: to, Effort: MostEffort + 1}, message: "the effort of planning"},
+		{name: "no old routes", paths: design[:1], opt: Options{To: to}, message: "starts from the present routes"},
+		{name: "only some flows", paths: append(slices.Clip(design), flows), opt: Options{To: to}, message: "for all traffic"},
+		{name: "no such cable", paths: design, opt: Options{Drain: []string{"a-z"}}, message: "--drain: "},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			if _, err := Judge(t.Context(), format.Reader{}, c.paths, c.opt); err == nil || !strings.Contains(err.Error(), c.message) {
+				t.Errorf("got %v, want %q", err, c.message)
+			}
+		})
+	}
+}
+
+func TestASavedPlanPassesTheChecker(t *testing.T) {
+	old := []string{testenv.Path("testdata", "infiniband", "ring6-updn")}
+	r := judgedFiles(t, old, Options{Drain: []string{"sw-0-sw-1"}})
+	folder := filepath.Join(t.TempDir(), "plan")
+	if err := r.Save(t.Context(), folder); err != nil {
+		t.Fatal(err)
+	}
+	f, err := audit.Check(t.Context(), filepath.Join(folder, EvidenceName), old, format.Reader{})
+	if err != nil || !f.Holds {
+		t.Errorf("got %+v, %v", f, err)
+	}
+	if r.Stages < 2 || !slices.Contains(r.Assumptions, check.StagesDrain) {
+		t.Errorf("a plan of %d stages assumes %q", r.Stages, r.Assumptions)
+	}
+}
+
+func TestNothingIsSavedUnlessItReadsBackAsProved(t *testing.T) {
+	unsafe := replacing(t, triangle(t), hops(t, direct), hops(t, clockwise))
+	spoilt := replacing(t, triangle(t), hops(t, direct), hops(t, oneDetour))
+	slices.Reverse(spoilt.evidence.Stages[0].Order)
+	for message, r := range map[string]*Result{"there is no proved plan": unsafe, "did not read back": spoilt} {
+		folder := t.TempDir()
+		if err := r.Save(t.Context(), folder); err == nil || !strings.Contains(err.Error(), message) {
+			t.Errorf("got %v, want %q", err, message)
+		}
+		if left, _ := os.ReadDir(folder); len(left) > 0 {
+			t.Errorf("%s, but it has written %v", message, left)
+		}
+	}
+}
+
+func TestAPlanIsNotSavedAmongTheFilesOfAnother(t *testing.T) {
+	r := replacing(t, triangle(t), hops(t, direct), hops(t, oneDetour))
+	for name, refused := range map[string]bool{"stage-07.json": true, EvidenceName: true, "notes.txt": false} {
+		err := r.Save(t.Context(), filepath.Dir(testenv.File(t, name, "")))
+		if refused != (err != nil) || refused && !strings.Contains(err.Error(), name+" is there already") {
+			t.Errorf("beside %s: %v", name, err)
+		}
+	}
+}
