@@ -115,13 +115,16 @@ func TestTheFilesAreReadUnderTheOptionsOfTheCertificate(t *testing.T) {
 }
 
 func TestAProofDoesNotCoverAFailureThatTheReaderAdds(t *testing.T) {
-	paths := triangle(t, direct)
-	evidence := saved(t, certify(t, paths, format.Options{}))
-	f, err := audit.Check(t.Context(), evidence, paths, format.Reader{Options: format.Options{Fail: []string{"b-c"}}})
-	if err != nil {
-		t.Fatal(err)
+	const throughC = hopsHeader + "a,*,,c\nb,*,,c\nc,a,,a\nc,b,,b\n"
+	paths := triangle(t, throughC)
+	for _, failed := range [][]string{nil, {"a-b"}} {
+		evidence := saved(t, certify(t, paths, format.Options{Fail: failed}))
+		f, err := audit.Check(t.Context(), evidence, paths, format.Reader{Options: format.Options{Fail: append(failed, "b-c")}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantRejected(t, f, anotherRouting)
 	}
-	wantRejected(t, f, anotherRouting)
 }
 
 func TestTheReaderMayNameAnotherScriptThanTheCertificateDoes(t *testing.T) {

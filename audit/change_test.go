@@ -182,9 +182,19 @@ func TestTheStagesAreTheFilesThatAShellWouldList(t *testing.T) {
 	}
 }
 
+// Each of these tables has one of the two turns that close a circle with the multicast tree.
+const oneTurn, otherTurn = "123 212 231", "123 312 221"
+
+func TestThePlansOwnOrderMustCoverTheGroupsThatItWasMadeWith(t *testing.T) {
+	paths := subnetWithTree(t, directTables)
+	p := planFor(t, paths, "lfts", tablesText(directTables))
+	wantShown(t, checked(t, p.save(t), paths), "deadlock-free")
+	// Direct packets keep any order, so only the tree can go against this one.
+	slices.Reverse(p.Stages[0].Order)
+	wantRejected(t, checked(t, p.save(t), paths), "goes backwards in the order")
+}
+
 func TestAPlanMadeWithoutMulticastMustBeSafeWithItToo(t *testing.T) {
-	// Each has one of the two turns that close a circle with the multicast tree.
-	const oneTurn, otherTurn = "123 212 231", "123 312 221"
 	for _, c := range []struct {
 		name, first string
 		stages      []string

@@ -187,6 +187,45 @@ func TestAQuestionThatCannotBeJudgedIsRefused(t *testing.T) {
 	}
 }
 
+func TestTheMostEffortIsAllowed(t *testing.T) {
+	r := judgedFiles(t, []string{triangle(t), hops(t, oneDetour)}, Options{To: []string{hops(t, twoDetours)}, Effort: MostEffort})
+	if r.Stages == 0 {
+		t.Errorf("there is no plan; the advice is %q", r.Advice)
+	}
+}
+
+func TestStagesArePlannedOnlyBetweenTables(t *testing.T) {
+	// A row for one input makes the routes more than a table.
+	const byInput = "a,b,1,b\n"
+	for _, texts := range [][2]string{{oneDetour + byInput, twoDetours}, {oneDetour, twoDetours + byInput}} {
+		r := replacing(t, triangle(t), hops(t, texts[0]), hops(t, texts[1]))
+		if r.Verdict != verify.Deadlock || r.Stages != 0 || !strings.Contains(strings.Join(r.Advice, " "), "only between tables") {
+			t.Errorf("%s with %d stages; the advice is %q", r.Verdict, r.Stages, r.Advice)
+		}
+	}
+}
+
+func TestAPlanAssumesThatPacketsLeaveBetweenItsStages(t *testing.T) {
+	for stages, before := range map[int]string{1: direct, 2: oneDetour} {
+		r := replacing(t, triangle(t), hops(t, before), hops(t, twoDetours))
+		if r.Stages != stages || slices.Contains(r.Assumptions, check.StagesDrain) != (stages > 1) {
+			t.Errorf("a plan of %d stages assumes %q", r.Stages, r.Assumptions)
+		}
+	}
+}
+
+func TestSwitchLIDsAllowACableToBeDrainedButNoSwitchWithHosts(t *testing.T) {
+	reader := format.Reader{Options: format.Options{SwitchLIDs: true}}
+	subnet := []string{testenv.Path("testdata", "infiniband", "ring6-updn")}
+	if _, err := Judge(t.Context(), reader, subnet, Options{Drain: []string{"sw-0-sw-1"}}); err != nil {
+		t.Errorf("a cable: %v", err)
+	}
+	_, err := Judge(t.Context(), reader, subnet, Options{Drain: []string{"sw-0"}})
+	if err == nil || !strings.Contains(err.Error(), "only without --switch-lids") {
+		t.Errorf("a switch: %v", err)
+	}
+}
+
 func TestASavedPlanPassesTheChecker(t *testing.T) {
 	old := []string{testenv.Path("testdata", "infiniband", "ring6-updn")}
 	r := judgedFiles(t, old, Options{Drain: []string{"sw-0-sw-1"}})
@@ -197,9 +236,6 @@ func TestASavedPlanPassesTheChecker(t *testing.T) {
 	f, err := audit.Check(t.Context(), filepath.Join(folder, EvidenceName), old, format.Reader{})
 	if err != nil || !f.Holds {
 		t.Errorf("got %+v, %v", f, err)
-	}
-	if r.Stages < 2 || !slices.Contains(r.Assumptions, check.StagesDrain) {
-		t.Errorf("a plan of %d stages assumes %q", r.Stages, r.Assumptions)
 	}
 }
 

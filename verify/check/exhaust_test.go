@@ -132,6 +132,13 @@ func TestExhaustionFindsWormsThatBlock(t *testing.T) {
 			rejected: wormsBlock,
 		},
 		{
+			// Only one worm can have its tail in ed, so the others must have left it behind.
+			name:     "packets that enter by one channel",
+			design:   ways("E>C: ed da ab bc C", "E>A: ed db bc ca A", "E>B: ed dc ca ab B"),
+			method:   check.Exhaustion,
+			rejected: wormsBlock,
+		},
+		{
 			name:     "a worm that waits for its own tail",
 			design:   turningBack,
 			method:   check.Exhaustion,
