@@ -171,3 +171,12 @@ func TestAnInterruptedVerificationGivesNoOtherAnswer(t *testing.T) {
 		}
 	}
 }
+
+// The verdict alone comes without the packets that a certificate needs.
+func TestThereIsNoCertificateUnlessItIsAskedFor(t *testing.T) {
+	for _, opt := range []Options{{}, {VerdictOnly: true}} {
+		if r, err := Routing(t.Context(), clockwise(t, 3), opt); err != nil || r.Certificate != nil {
+			t.Errorf("under %+v: %+v, %v", opt, r, err)
+		}
+	}
+}

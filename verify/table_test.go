@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/graph/simple"
 	"gonum.org/v1/gonum/graph/topo"
 
+	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
@@ -293,5 +294,19 @@ func TestCheckerRejectsForgedTableEvidence(t *testing.T) {
 				t.Fatalf("seed %d, %s: %v", seed, name, err)
 			}
 		}
+	}
+}
+
+func TestAPlacedTableWithoutDetoursLoadsEachChannelWithThePairsOfItsHosts(t *testing.T) {
+	f, err := fabric.FullMesh(3, 2)
+	if err != nil {
+		t.Fatal(err)
+	}
+	placed, err := meshWithDetours(t, 3, 0).On(f)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r := mustVerifyTable(t, placed, Options{}); r.LinkLoads == nil || r.MaxLinkLoad != 2*2 {
+		t.Errorf("the loads are %+v", r.LinkLoads)
 	}
 }
