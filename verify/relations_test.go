@@ -173,6 +173,12 @@ func (seen outcomes) judge(t *testing.T, seed uint64, a *atlas, flow route.FlowC
 	if r.Dependencies != a.dependencies() {
 		t.Fatalf("seed %d: %d dependencies, want %d", seed, r.Dependencies, a.dependencies())
 	}
+	if f := a.routing.Fabric(); r.Routers != len(f.Routers()) || r.Channels != len(f.Channels()) {
+		t.Fatalf("seed %d: %d routers and %d channels are reported", seed, r.Routers, r.Channels)
+	}
+	if r.Method == check.Knot && len(r.Cycle) > len(r.Knot) {
+		t.Fatalf("seed %d: a cycle of %d buffers in a knot of %d", seed, len(r.Cycle), len(r.Knot))
+	}
 	// Rings are not always found, but these networks are small enough for the other searches.
 	if r.Verdict != Undecided || flow != route.Bubble {
 		seen[r.Method]++

@@ -168,3 +168,38 @@ func BenchmarkWormsOnMesh12x12(b *testing.B) {
 		}
 	}
 }
+
+// In these routings, the first worms that the search finds to block each other cannot get into place.
+func TestTheSearchGoesOnPastWormsThatCannotGetIntoPlace(t *testing.T) {
+	for _, seed := range []uint64{434, 523, 2928, 3296} {
+		if r := mustVerify(t, smallRandom(t, seed), route.Wormhole); r.Method != check.Worms {
+			t.Errorf("seed %d: %s: %s", seed, r.Verdict, r.Reason)
+		}
+	}
+}
+
+// padded gives the packets for the first host further tags, which change nothing but the numbers of all later headers.
+type padded struct {
+	*relation
+	tags int32
+}
+
+func (r padded) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
+	for tag := int32(1); dst == 0 && tag <= r.tags; tag++ {
+		buf = append(buf, route.Header{Dest: dst, Tag: tag})
+	}
+	return r.relation.Headers(buf, src, dst)
+}
+
+func TestTheVerdictIsTheSameWhereTheHeadersJustFillAWord(t *testing.T) {
+	for seed := range uint64(40) {
+		routing := smallRandom(t, seed)
+		want := mustVerify(t, routing, route.Wormhole)
+		for _, headers := range []int{63, 64, 65, 66} {
+			tags := int32(headers - len(routing.fabric.Hosts()))
+			if got := mustVerify(t, padded{relation: routing, tags: tags}, route.Wormhole); got.Verdict != want.Verdict {
+				t.Errorf("seed %d: %s, but with %d headers %s", seed, want.Verdict, headers, got.Verdict)
+			}
+		}
+	}
+}
