@@ -70,7 +70,8 @@ func (r causingTooFar) Causes(buf []route.Header, _ route.Header) []route.Header
 
 func TestAPacketCausedForNoTerminalGetsNoVerdict(t *testing.T) {
 	routing := causingTooFar{Chained: onALine(t, 2, coherence("ask", "ask", "snoop", "data"))}
-	if r, err := Routing(t.Context(), routing, Options{}); err == nil || !strings.Contains(err.Error(), "terminal 2, which does not exist") {
+	r, err := Routing(t.Context(), routing, Options{})
+	if err == nil || !strings.Contains(err.Error(), "terminal 2, which does not exist") {
 		t.Errorf("got %+v, %v", r, err)
 	}
 }

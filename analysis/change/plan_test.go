@@ -37,7 +37,8 @@ func TestWhoeverHasSeenTheVerdictMayStopThePlanning(t *testing.T) {
 
 func TestAVerdictThatRulesOutEveryPlanIsShownToo(t *testing.T) {
 	var shown verify.Verdict
-	judgedFiles(t, []string{triangle(t), hops(t, direct)}, Options{To: []string{hops(t, lossy)}, Judged: func(r *Result) { shown = r.Verdict }})
+	opt := Options{To: []string{hops(t, lossy)}, Judged: func(r *Result) { shown = r.Verdict }}
+	judgedFiles(t, []string{triangle(t), hops(t, direct)}, opt)
 	if shown != verify.Broken {
 		t.Errorf("shown as %q", shown)
 	}

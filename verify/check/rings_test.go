@@ -218,11 +218,12 @@ func TestNoPacketGoesAllTheWayRoundItsRing(t *testing.T) {
 func TestSwitchesThatAreBoughtKeepNoBubbleRule(t *testing.T) {
 	for _, technology := range []fabric.Technology{fabric.InfiniBand, fabric.Ethernet} {
 		ring := triangle.on(technology)
+		const all = "ab bc ca"
 		noRule := string(technology) + " switches keep no bubble rule"
 		t.Run(string(technology), func(t *testing.T) {
 			checkOffers(t, []offer{
-				{name: "bubble", design: ring, method: check.Bubble, order: "ab bc ca", rings: []string{"ab bc ca"}, rejected: noRule},
-				{name: "bubble-drain", design: ring, method: check.BubbleDrain, order: "...", rings: []string{"ab bc ca"}, rejected: noRule},
+				{name: "bubble", design: ring, method: check.Bubble, order: all, rings: []string{all}, rejected: noRule},
+				{name: "bubble-drain", design: ring, method: check.BubbleDrain, order: all, rings: []string{all}, rejected: noRule},
 				{name: "an order needs no rule", design: line.on(technology), method: check.Order, order: "ab bc"},
 			})
 		})
