@@ -162,6 +162,7 @@ func (f *Finding) recall(ctx context.Context, source *textio.Source, reading jso
 	}
 	if given := reader.Options; reading != nil {
 		reader.Aggregation = "hosts" // unless it says otherwise
+		reader.Fail = nil            // or the decoder would write into the given list
 		decoder := json.NewDecoder(bytes.NewReader(reading))
 		decoder.DisallowUnknownFields()
 		if err := decoder.Decode(&reader.Options); err != nil {

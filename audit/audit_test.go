@@ -119,11 +119,13 @@ func TestAProofDoesNotCoverAFailureThatTheReaderAdds(t *testing.T) {
 	paths := triangle(t, throughC)
 	for _, failed := range [][]string{nil, {"a-b"}} {
 		evidence := saved(t, certify(t, paths, format.Options{Fail: failed}))
-		f, err := audit.Check(t.Context(), evidence, paths, format.Reader{Options: format.Options{Fail: append(failed, "b-c")}})
-		if err != nil {
-			t.Fatal(err)
+		for _, given := range [][]string{{"b-c"}, {"a-b", "b-c"}} {
+			f, err := audit.Check(t.Context(), evidence, paths, format.Reader{Options: format.Options{Fail: given}})
+			if err != nil {
+				t.Fatal(err)
+			}
+			wantRejected(t, f, anotherRouting)
 		}
-		wantRejected(t, f, anotherRouting)
 	}
 }
 

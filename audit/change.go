@@ -79,29 +79,39 @@ func holds(ctx context.Context, c *check.Change, folder string, design *format.C
 	if err := loadsInOrder(folder, c.Stages); err != nil {
 		return scope, err
 	}
-	// A script is asked about the packets of the stage that follows it, so that one is read first.
-	read := func(i int) (route.Mix, error) {
+	read := func(i int) (*format.Contents, error) {
 		stage, err := design.Instead(ctx, []string{filepath.Join(folder, c.Stages[i].File)})
 		if err != nil {
-			return route.Mix{}, err
+			return nil, err
 		}
-		mix, err := design.MixWith(ctx, stage)
-		scope = scope.With(route.Scope{Caveats: slices.Concat(design.Scope.Caveats, stage.Scope.Caveats)})
-		return mix, err
+		// Only rows say what becomes of the packets of the stages on either side.
+		if stage.Algorithm != "" {
+			return nil, fmt.Errorf("%w: %.80q computes its routes, and a stage lists them", check.ErrRejected, c.Stages[i].File)
+		}
+		scope = scope.With(route.Scope{Caveats: stage.Scope.Caveats})
+		return stage, nil
 	}
+	// A script is asked about the packets of the stage that follows it, so that one is read first.
 	first := route.Mix{Before: design.Routing}
 	if len(c.Stages) > 0 {
-		var err error
-		if first, err = read(0); err != nil {
+		stage, err := read(0)
+		if err != nil {
 			return scope, err
 		}
+		if first, err = design.MixWith(ctx, stage); err != nil {
+			return scope, err
+		}
+		scope = scope.With(route.Scope{Caveats: design.Scope.Caveats})
 	}
 	err := c.Holds(ctx, first.Before, func(i int) (route.Routing, error) {
 		if i == 0 {
 			return first.After, nil
 		}
-		mix, err := read(i)
-		return mix.After, err
+		stage, err := read(i)
+		if err != nil {
+			return nil, err
+		}
+		return stage.Routing, nil
 	})
 	return scope, cmp.Or(err, check.Order.Within(scope))
 }

@@ -114,6 +114,12 @@ func TestAPlanIsRejectedIfAnyStepIsUnsafe(t *testing.T) {
 	}
 }
 
+func TestAScriptIsNoStage(t *testing.T) {
+	const straight = "def route(at, dst, packet):\n    return [hop(dst)]\n"
+	paths := triangle(t, direct)
+	wantPlanRejected(t, planFor(t, paths, "star", straight), paths, "computes its routes")
+}
+
 func TestAPlanWithoutStagesShowsNothing(t *testing.T) {
 	paths := triangle(t, direct)
 	p := planFor(t, paths, "csv")

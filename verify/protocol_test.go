@@ -112,16 +112,3 @@ func TestMeanHopsCountAReplyAsAPacketOfItsOwn(t *testing.T) {
 		t.Errorf("%d paths, of %g hops", r.Paths, r.MeanHops)
 	}
 }
-
-func BenchmarkAllToAllProtocol(b *testing.B) {
-	for _, hosts := range []int{16, 64, 128} {
-		b.Run(fmt.Sprint(hosts, " hosts"), func(b *testing.B) {
-			routing := onALine(b, hosts, coherence("ask", "ask", "snoop", "data"))
-			for b.Loop() {
-				if r, err := Routing(b.Context(), routing, Options{}); err != nil || r.Verdict != DeadlockFree {
-					b.Fatalf("got %+v, %v", r, err)
-				}
-			}
-		})
-	}
-}

@@ -215,3 +215,15 @@ func BenchmarkBalanced(b *testing.B) {
 		})
 	}
 }
+
+func TestTheSearchForStagesEndsWithItsWork(t *testing.T) {
+	f := build("torus:4x4", 1)
+	before := must(forwarding.UpDown(t.Context(), f, 0, forwarding.Options{}))
+	after := must(forwarding.UpDown(t.Context(), f, 10, forwarding.Options{}))
+	if _, err := forwarding.Stages(t.Context(), before, after, true, 1000); !errors.Is(err, forwarding.ErrTooMuchWork) {
+		t.Errorf("with little work: %v", err)
+	}
+	if stages, err := forwarding.Stages(t.Context(), before, after, true, 1<<28); err != nil || len(stages) < 2 {
+		t.Errorf("with enough work: %d stages, %v", len(stages), err)
+	}
+}

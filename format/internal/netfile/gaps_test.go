@@ -165,6 +165,7 @@ func TestTablesThatNameHostsAreFound(t *testing.T) {
 		`[{"from": "cpu", "to": "gpu", "reply": true}]`:               1,
 		"cpu read gpu same\n":                                         1,
 		"cpu->gpu reply\n":                                            1,
+		"master,slave,kind\n*,*,read\n":                               2,
 		"cpu:gpu:same\n":                                              1,
 		"| `cpu` | `gpu` | waits |\n":                                 1,
 		"who,whom,wants\ncpu,all,data\n":                              2,

@@ -148,7 +148,7 @@ func replyHeader(lines []tableLine) (line int) {
 func (f *HostFinder) firstName(lines []tableLine) (line int) {
 	isName := func(word string) bool { return f.isHost(word) || f.known.matches(word) != nil }
 	for _, l := range lines {
-		if slices.ContainsFunc(l.cells, isName) || slices.ContainsFunc(f.wordsOf(l.text), isName) {
+		if slices.Contains(l.cells, "*") || slices.ContainsFunc(l.cells, isName) || slices.ContainsFunc(f.wordsOf(l.text), isName) {
 			return l.number
 		}
 	}
@@ -167,7 +167,7 @@ func count(words []string, is func(string) bool) (n int) {
 func (f *HostFinder) cellsPair(cells []string) bool {
 	hosts := count(cells, f.isHost)
 	anyHosts := count(cells, func(cell string) bool { return slices.Contains([]string{"*", "all", "sender"}, strings.ToLower(cell)) })
-	return hosts > 0 && hosts+anyHosts > 1
+	return hosts+anyHosts > 1 && (hosts > 0 || slices.Contains(cells, "*"))
 }
 
 func (f *HostFinder) wordsPair(words []string) bool {
