@@ -157,11 +157,14 @@ func (fl *flows) number(list []int32, src, dst fabric.TerminalID, kind int, answ
 	}
 	for _, h := range headers {
 		p := packet{h, int32(kind), answer}
-		if _, known := fl.numbers[p]; !known {
-			fl.numbers[p], fl.packets = int32(len(fl.packets)), append(fl.packets, p)
+		number, known := fl.numbers[p]
+		if !known {
+			number = int32(len(fl.packets))
+			fl.numbers[p] = number
+			fl.packets = append(fl.packets, p)
 		}
-		if !slices.Contains(list, fl.numbers[p]) {
-			list = append(list, fl.numbers[p])
+		if !slices.Contains(list, number) {
+			list = append(list, number)
 		}
 	}
 	if len(fl.packets) > 2*maxFlows {

@@ -37,17 +37,18 @@ func (fl *flowFile) readMessage(row *flowRow) error {
 type chains struct {
 	*flowFile
 	rowsOf   map[string][]int
-	effects  map[arrival][]sending
 	sendings []sending // all that can happen, each once
-	happens  map[sending]bool
-	followed int       // the sendings whose arrivals have their effects
-	roots    []sending // of a host's own accord
-	first    []string  // the messages that start chains
+	// These hold places in sendings.
+	effects  map[arrival][]int32
+	placeOf  map[sending]int32
+	roots    []int32  // of a host's own accord
+	followed int      // the sendings whose arrivals have their effects
+	first    []string // the messages that start chains
 	size     int
 }
 
 func (fl *flowFile) protocol(ctx context.Context) (route.Routing, error) {
-	c := &chains{flowFile: fl, rowsOf: map[string][]int{}, effects: map[arrival][]sending{}, happens: map[sending]bool{}}
+	c := &chains{flowFile: fl, rowsOf: map[string][]int{}, effects: map[arrival][]int32{}, placeOf: map[sending]int32{}}
 	for i, row := range fl.rows {
 		if c.rowsOf[row.message] = append(c.rowsOf[row.message], i); row.class != fl.rows[c.rowsOf[row.message][0]].class {
 			return nil, c.errorAt(i, "line %d gives %s another class; a message has one", fl.rows[c.rowsOf[row.message][0]].line, row.message)
@@ -81,7 +82,8 @@ func (c *chains) start() error {
 	for _, evenIfCaused := range []bool{false, true} {
 		for i, row := range c.rows {
 			for _, src := range row.src {
-				if s := (sending{i, src, noReply}); row.dst != nil && !c.happens[s] && (evenIfCaused || !caused[row.message]) {
+				s := sending{row: i, src: src, sender: noReply}
+				if _, happens := c.placeOf[s]; row.dst != nil && !happens && (evenIfCaused || !caused[row.message]) {
 					if !slices.Contains(c.first, row.message) {
 						c.first = append(c.first, row.message)
 					}
@@ -147,16 +149,19 @@ func (c *chains) follow() error {
 			a := c.arrivalOf(s, dst)
 			if c.size++; c.size > 4*maxFlows {
 				return c.errorAt(s.row, "%w", errTooManyFlows)
-			} else if dst == s.src || c.effects[a] != nil || len(c.rows[s.row].causes) == 0 {
+			} else if dst == s.src || len(c.rows[s.row].causes) == 0 || c.effects[a] != nil {
 				continue
 			}
 			direct, err := c.causedBy(a)
-			if err == nil {
-				c.effects[a], err = c.withLocalEffects(direct)
-			}
-			if c.size += len(c.effects[a]); err != nil {
+			if err != nil {
 				return err
 			}
+			effects, err := c.withLocalEffects(direct)
+			if err != nil {
+				return err
+			}
+			c.effects[a] = effects
+			c.size += len(effects)
 		}
 	}
 	return nil
@@ -184,14 +189,18 @@ func (c *chains) causedBy(a arrival) (all []sending, err error) {
 	return all, nil
 }
 
-// withLocalEffects notes that a host sends these. What it sends to itself stays out of the
-// network, so it sends the effects of that too.
-func (c *chains) withLocalEffects(all []sending) ([]sending, error) {
+// withLocalEffects notes that a host sends these, and gives their places. What it sends to itself
+// stays out of the network, so it sends the effects of that too.
+func (c *chains) withLocalEffects(all []sending) (places []int32, err error) {
 	for i := 0; i < len(all); i++ {
 		s := all[i]
-		if !c.happens[s] {
-			c.happens[s], c.sendings = true, append(c.sendings, s)
+		place, happens := c.placeOf[s]
+		if !happens {
+			place = int32(len(c.sendings))
+			c.placeOf[s] = place
+			c.sendings = append(c.sendings, s)
 		}
+		places = append(places, place)
 		if _, local := slices.BinarySearch(c.destinations(s), s.src); !local {
 			continue
 		}
@@ -202,101 +211,5 @@ func (c *chains) withLocalEffects(all []sending) ([]sending, error) {
 		}
 		all = append(all, slices.DeleteFunc(effects, func(e sending) bool { return slices.Contains(all, e) })...)
 	}
-	return all, nil
-}
-
-// routing numbers the packets of all that is sent.
-func (c *chains) routing(ctx context.Context) (route.Routing, error) {
-	pairs, everyPair := make([]map[pair]bool, len(c.messages)), map[pair]bool{}
-	for m := range pairs {
-		pairs[m] = map[pair]bool{}
-	}
-	for _, s := range c.sendings {
-		for _, dst := range c.destinations(s) {
-			if dst != s.src {
-				pairs[c.messages[c.rows[s.row].message]-1][pair{s.src, dst}], everyPair[pair{s.src, dst}] = true, true
-			}
-		}
-	}
-	p := &protocol{messages: make([]route.Message, len(c.messages))}
-	var kinds []kind
-	var scope route.Scope
-	for i, row := range c.rows {
-		m := c.messages[row.message] - 1
-		if p.messageOf = append(p.messageOf, m); c.rowsOf[row.message][0] < i {
-			kinds = append(kinds, kinds[c.rowsOf[row.message][0]])
-			continue
-		}
-		listed := maps.Keys(pairs[m])
-		if c.beside && i == 0 {
-			listed = nil // the traffic beside the list goes as the first message does
-		}
-		routing, err := c.network.Routing(ctx, row.message, listed)
-		if err != nil {
-			return nil, err
-		}
-		p.messages[m], kinds = route.Message{Name: row.message, Class: c.classes[row.class]}, append(kinds, kind{routing, row.class})
-		scope = scope.With(route.Scope{Caveats: route.ScopeOf(routing).Caveats})
-	}
-	p.flows = c.newFlows(kinds)
-	_, alike := c.network.(routed)
-	p.byMessage = !alike
-	if err := c.number(p); err != nil {
-		return nil, err
-	}
-	p.describe("messages", len(everyPair))
-	p.what = scope.With(p.what)
-	p.what.Covers += "; hosts send " + strings.Join(c.first, ", ") + " of their own accord"
-	return p, nil
-}
-
-func (c *chains) number(p *protocol) (err error) {
-	own := map[sending]bool{}
-	for _, s := range c.roots {
-		own[s] = true
-	}
-	var numbers []int32
-	batches := make(map[sending]route.Batch, len(c.sendings))
-	for i, s := range c.sendings {
-		var batch route.Batch
-		for _, dst := range c.destinations(s) {
-			if dst == s.src {
-				continue
-			}
-			numbers, err = p.number(numbers[:0], s.src, dst, s.row, int32(c.arrivalOf(s, dst).from))
-			if err != nil {
-				return c.errorAt(s.row, "%w", err)
-			}
-			for _, number := range numbers {
-				batch.Headers = append(batch.Headers, route.Header{Dest: dst, Tag: number})
-			}
-			if own[s] {
-				p.sent[pair{s.src, dst}] = append(p.sent[pair{s.src, dst}], numbers...)
-			}
-		}
-		if len(batch.Headers) > 1 {
-			batch.Number = int32(i + 1)
-		}
-		batches[s] = batch
-	}
-	c.linkEffects(p, batches)
-	if len(p.sent) == 0 {
-		return c.Errorf(noFlows)
-	}
-	return nil
-}
-
-// linkEffects gives each arrival the packets of its effects.
-func (c *chains) linkEffects(p *protocol, batches map[sending]route.Batch) {
-	p.effects = make([]map[arrival][]route.Batch, len(c.network.Fabric().Terminals()))
-	for a, sendings := range c.effects {
-		if p.effects[a.at] == nil {
-			p.effects[a.at] = map[arrival][]route.Batch{}
-		}
-		caused := make([]route.Batch, len(sendings))
-		for i, s := range sendings {
-			caused[i] = batches[s]
-		}
-		p.effects[a.at][a] = caused
-	}
+	return places, nil
 }

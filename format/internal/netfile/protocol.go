@@ -13,8 +13,9 @@ type protocol struct {
 	*flows
 	messages  []route.Message
 	messageOf []int // by row
-	// effects lists, by host, the packets that it sends before it takes one. One map for all hosts would not fit the cache.
-	effects []map[arrival][]route.Batch
+	batches   []route.Batch
+	// effects lists, by packet, the batches that its receiver sends before it takes it.
+	effects [][]int32
 }
 
 // arrival is a row's message at a host. It is from noReply if none of its causes goes back to the sender.
@@ -38,20 +39,25 @@ func (p *protocol) MessageOf(h route.Header) int {
 	return -1
 }
 
-func (p *protocol) effectsOf(h route.Header) []route.Batch {
-	cause := p.packet(h)
-	return p.effects[h.Dest][arrival{row: int(cause.kind), at: h.Dest, from: fabric.TerminalID(cause.answer)}]
+func (p *protocol) effectsOf(h route.Header) []int32 {
+	if h.Tag < 0 { // it is no message
+		return nil
+	}
+	return p.effects[h.Tag]
 }
 
 func (p *protocol) Causes(buf []route.Header, h route.Header) []route.Header {
 	for _, batch := range p.effectsOf(h) {
-		buf = append(buf, batch.Headers...)
+		buf = append(buf, p.batches[batch].Headers...)
 	}
 	return buf
 }
 
 func (p *protocol) Batches(buf []route.Batch, h route.Header) []route.Batch {
-	return append(buf, p.effectsOf(h)...)
+	for _, batch := range p.effectsOf(h) {
+		buf = append(buf, p.batches[batch])
+	}
+	return buf
 }
 
 func (p *protocol) WithClasses(class []int) route.Chained {
