@@ -36,7 +36,8 @@ func (f *Finding) change(ctx context.Context, source *textio.Source, paths []str
 		f.Files = append(f.Files, format.File{Path: filepath.Join(folder, stage.File), Kind: "stage"})
 	}
 	f.Verdict, f.Assumptions = check.Order.Verdict(), append(scope.Assumptions(), check.StagesDrain)
-	f.Reason = fmt.Sprintf("in a plan of %s, each is safe in any order after the tables before it, and the last delivers everything; traffic pauses for %s; it covers %s",
+	f.Reason = fmt.Sprintf("in a plan of %s, each is safe in any order after the tables before it, "+
+		"and the last delivers everything; traffic pauses for %s; it covers %s",
 		words.Count(len(c.Stages), "stage"), words.Count(c.Paused, "address"), cmp.Or(scope.Covers, "every flow of the routing"))
 	return nil
 }

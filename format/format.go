@@ -97,6 +97,7 @@ type reading struct {
 	topologyName string
 	portMaps     []input // beside a network's image
 	inputs       []input
+	unusedMaps   string // SL-to-VL maps that came without forwarding tables
 	meantName    string // of the routes that an image is compared with
 	switchFiles  []input
 	capture      *ethernet.Capture

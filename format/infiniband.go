@@ -77,22 +77,33 @@ func readInfiniBand(ctx context.Context, c *reading, inputs []input) error {
 		return err
 	}
 	c.OperationalLanes, c.trees = subnet.Lanes, subnet.Trees
+	if subnet.Tables == nil {
+		c.unusedMaps = c.firstDump(infiniband.LaneMaps)
+	}
 	if c.Fabric, c.Scope, c.isSubnet = subnet.Fabric, subnet.Scope, true; subnet.Tables != nil {
 		c.Routing = subnet.Tables
 	}
 	return nil
 }
 
+// firstDump gives the name of a file of that kind, or "".
+func (c *reading) firstDump(kind infiniband.Kind) string {
+	for _, dump := range c.dumps {
+		if kindOfDump(dump) == kind {
+			return dump.Name
+		}
+	}
+	return ""
+}
+
 // noteLaneMaps withholds a proof from routes that choose their own lanes, where the switches' maps would choose others.
 func (c *reading) noteLaneMaps(context.Context) error {
-	maps := slices.IndexFunc(c.dumps, func(dump input) bool { return kindOfDump(dump) == infiniband.LaneMaps })
-	hasTables := slices.ContainsFunc(c.dumps, func(dump input) bool { return kindOfDump(dump).IsUnicast() })
-	if maps >= 0 && !hasTables && c.Routing != nil && c.Routing.Lanes() > 1 {
+	if c.unusedMaps != "" && c.Routing != nil && c.Routing.Lanes() > 1 {
 		c.Scope.Caveats = append(c.Scope.Caveats, route.Caveat{
 			Proof:    true,
 			OfRoutes: true,
 			Assumed:  "packets take the lanes of the routes",
-			Missing:  "the routes choose their own lanes, and " + c.dumps[maps].Name + " has the switches choose by SL",
+			Missing:  "the routes choose their own lanes, and " + c.unusedMaps + " has the switches choose by SL",
 			Supply:   "Give the subnet's forwarding tables and path SLs, or leave the maps out.",
 		})
 	}

@@ -77,15 +77,11 @@ func (c *reading) noteStrayBelow(path string, finder func() *netfile.HostFinder)
 	source := peekStray(path)
 	switch {
 	case source == nil || c.wasRead(path):
-	case c.countsGroups() && !c.hasGroupsFile() && groupRow().Match(source.Head):
+	case c.countsGroups() && groupRow().Match(source.Head) && c.firstDump(infiniband.MulticastTables) == "":
 		c.noteUnreadGroups(path)
 	case !isUnderstood(input{Source: source}):
 		c.noteHostTable(path, finder().RepliesIn(source.Head))
 	}
-}
-
-func (c *reading) hasGroupsFile() bool {
-	return slices.ContainsFunc(c.dumps, func(dump input) bool { return kindOfDump(dump) == infiniband.MulticastTables })
 }
 
 func (c *reading) countsGroups() bool { return c.isSubnet && !c.UnicastOnly }

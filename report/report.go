@@ -71,8 +71,14 @@ type channelLoad struct {
 // Write writes the page. Every name passes through html/template, and so stays text.
 func Write(w io.Writer, page Page) error {
 	t, err := template.New("page").Funcs(template.FuncMap{
-		"number": number, "roundedDown": roundedDown, "name": shortened, "route": routeText, "ring": verify.RingText, "svg": func(svg []byte) template.URL { return dataURL("image/svg+xml", svg) },
-		"inc": func(i int) int { return i + 1 }, "mostRows": func() int { return mostRows },
+		"number":      number,
+		"roundedDown": roundedDown,
+		"name":        shortened,
+		"route":       routeText,
+		"ring":        verify.RingText,
+		"svg":         func(svg []byte) template.URL { return dataURL("image/svg+xml", svg) },
+		"inc":         func(i int) int { return i + 1 },
+		"mostRows":    func() int { return mostRows },
 	}).Parse(pageTemplate)
 	if err != nil {
 		return err

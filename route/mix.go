@@ -20,7 +20,8 @@ func (m Mix) Check() error {
 	case !slices.Equal(a.Channels(), b.Channels()) || !slices.Equal(a.Terminals(), b.Terminals()):
 		return errors.New("the two routings are for different networks")
 	case HasGroups(m.After) && !HasGroups(m.Before):
-		return errors.New("only the new routes come with multicast tables, and a change covers forwarding tables alone; give them with the old routes too")
+		return errors.New("only the new routes come with multicast tables, and a change covers forwarding tables alone; " +
+			"give them with the old routes too")
 	case wasTables && isTables:
 		return nil
 	case CausesOf(m.Before) != nil || CausesOf(m.After) != nil || PlanOf(m.Before) != nil || PlanOf(m.After) != nil:

@@ -79,10 +79,7 @@ func (c *change) turnsOf(states ...state) *turnSet {
 }
 
 func (c *change) safeTogether(a, b state) bool {
-	g := cdg.NewSparse(c.channels())
-	if c.pinned != nil {
-		g = c.graphOf(c.withPinned(make([]int64, c.turns)))
-	}
+	g := c.pinnedGraph()
 	for i := range a {
 		if c.mix(i, a[i], b[i], func(from, onto int32) { g.Add(int(from), int(onto)) }) && !c.paused[i] {
 			return false

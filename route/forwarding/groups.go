@@ -16,7 +16,7 @@ func (n *network) pinGroups(ctx context.Context, tables *route.Forwarding) error
 	}
 	turns := n.groupTurns(route.NewForwarding(n.fabric).WithGroupsOf(tables))
 	n.pinned = slices.Compact(slices.Sorted(slices.Values(turns)))
-	_, acyclic, err := cdg.Sort(ctx, n.graphOf(n.withPinned(make([]int64, n.turns))))
+	_, acyclic, err := cdg.Sort(ctx, n.pinnedGraph())
 	if !acyclic {
 		n.pinned = nil
 	}
@@ -88,6 +88,14 @@ func (n *network) treeAroundPinned() (turns []int) {
 		}
 	})
 	return turns
+}
+
+// pinnedGraph starts with the pinned turns.
+func (n *network) pinnedGraph() *cdg.Sparse {
+	if n.pinned == nil {
+		return cdg.NewSparse(n.channels())
+	}
+	return n.graphOf(n.withPinned(make([]int64, n.turns)))
 }
 
 // withPinned makes the pinned turns outweigh all others.

@@ -51,7 +51,8 @@ func (l *Lookup) WriteRouterImage(w io.Writer, router int) error {
 
 func (l *Lookup) writeImage(w io.Writer, first, end int) error {
 	out := bufio.NewWriter(w)
-	fmt.Fprintf(out, "// %s version %d routers %d words %d bits %d", lookupFormat, l.version(), l.Routers(), (end-first)*l.words(), l.wordBits())
+	fmt.Fprintf(out, "// %s version %d routers %d words %d bits %d",
+		lookupFormat, l.version(), l.Routers(), (end-first)*l.words(), l.wordBits())
 	if end-first < l.Routers() {
 		fmt.Fprintf(out, " router %d", first)
 	}

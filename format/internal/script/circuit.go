@@ -21,7 +21,8 @@ import (
 const gatesInStep = 16
 
 // circuit makes a function of a file in the script's folder.
-func (s *interpreter) circuit(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+func (s *interpreter) circuit(_ *starlark.Thread, b *starlark.Builtin,
+	args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 	var name string
 	if err := starlark.UnpackPositionalArgs(b.Name(), args, kwargs, 1, &name); err != nil {
 		return nil, err
@@ -45,13 +46,14 @@ func (s *interpreter) circuit(_ *starlark.Thread, b *starlark.Builtin, args star
 		return nil, err
 	}
 	s.circuitFiles = append(s.circuitFiles, path)
-	s.circuits[name] = starlark.NewBuiltin(name, func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	call := func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 		result, err := s.evaluate(c, args, kwargs)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		return result, nil
-	})
+	}
+	s.circuits[name] = starlark.NewBuiltin(name, call)
 	return s.circuits[name], nil
 }
 

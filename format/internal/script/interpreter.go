@@ -192,7 +192,8 @@ func (s *interpreter) blame(err error, called starlark.Callable, question string
 }
 
 // countedRange is range, but makes each item of a long one a step. A built-in function could otherwise run through it for ever.
-func (s *interpreter) countedRange(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+func (s *interpreter) countedRange(thread *starlark.Thread, _ *starlark.Builtin,
+	args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 	all, err := starlark.Universe["range"].(*starlark.Builtin).CallInternal(thread, args, kwargs)
 	if err == nil && uint(starlark.Len(all)) > maxCallSteps {
 		return longRange{all.(starlark.Iterable), s}, nil
