@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/format/internal/netfile"
@@ -112,16 +113,34 @@ func (c *Contents) underFlows(ctx context.Context, network netfile.Network) (rou
 	return routing, notesOn(source), err
 }
 
+// oneWayCondition is all that a written file keeps of the directions of hosts' links.
+const oneWayCondition = "no packet crosses a host's one-way link the other way"
+
 func (c *reading) checkDirections(ctx context.Context) error {
 	if c.topology == nil || c.topology.OneWay == nil {
+		c.noteLostDirections()
 		return nil
 	}
 	c.oneWay = c.topology.OneWay
-	c.Scope.Assume("no packet crosses a host's one-way link the other way")
+	c.Scope.Assume(oneWayCondition)
 	if c.HoldFlows { // the routes have yet to be computed, and their author asks then
 		return nil
 	}
 	return netfile.CheckDirections(ctx, c.oneWay, c.Network(), c.Routing)
+}
+
+// noteLostDirections withholds a proof of flows on a file that was written for one-way links, since a flow may need the other way.
+func (c *reading) noteLostDirections() {
+	if !slices.Contains(c.Conditions.Clauses, oneWayCondition) {
+		return
+	}
+	caveat := route.Caveat{Assumed: oneWayCondition}
+	if c.hasFlows || c.held != nil {
+		caveat.Proof = true
+		caveat.Missing = "the routes were written for hosts with one-way links, and do not say which those are"
+		caveat.Supply = "Give the flows with the original topology."
+	}
+	c.Scope = c.Scope.With(route.Scope{Caveats: []route.Caveat{caveat}})
 }
 
 // HasOneWayHosts reports whether the link of some host carries one direction only.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -36,6 +37,9 @@ func draftNextHops(c *Contents, _ WriteOptions) (*draft, error) {
 
 // draftDOT states no conditions, as the file holds no routes.
 func draftDOT(c *Contents, _ WriteOptions) (*draft, error) {
+	if slices.Contains(c.Conditions.Clauses, oneWayCondition) {
+		return nil, errors.New("some hosts have one-way links, which this file would draw as cables; keep the original topology")
+	}
 	f := c.Routing.Fabric()
 	return &draft{
 		write:   func(w io.Writer) error { return routefile.WriteDOT(w, f) },
