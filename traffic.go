@@ -107,9 +107,10 @@ func (j *routeJob) withRest(ctx context.Context, routes route.Routing) (whole ro
 		whole, gaps = j.input.WithTrees(routes)
 	}
 	switch {
-	case j.scripted != nil && j.input.HasFlows():
+	case !j.input.HasFlows():
+	case j.scripted != nil:
 		whole, notes = j.scripted.UnderFlows, j.scripted.Notes
-	case j.scripted == nil && j.input.HasFlows():
+	default:
 		whole, notes, err = j.input.Narrowed(ctx, cmp.Or(whole, routes))
 	}
 	return whole, notes.With(gaps), err

@@ -40,10 +40,10 @@ func conditionsIn(head []byte) (clauses []string) {
 	_, below, _ := strings.Cut(string(head), conditionsTitle)
 	_, below, _ = strings.Cut(below, "\n")
 	for line := range strings.Lines(below) {
-		if strings.Contains(line, continued+" ") && !conditionLine().MatchString(line) {
+		match := conditionLine().FindStringSubmatch(line)
+		if match == nil && strings.Contains(line, continued+" ") {
 			continue
 		}
-		match := conditionLine().FindStringSubmatch(line)
 		if match == nil {
 			break
 		}

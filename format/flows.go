@@ -72,8 +72,9 @@ func (c *reading) tryStrayFlows(ctx context.Context, in input) error {
 	if err != nil {
 		return err
 	}
-	_, fault := readFlowsOn(ctx, input{Source: source}, netfile.Routed(routing), cmp.Or(c.whole, c.Network()))
-	if fault != nil && netfile.NewHostFinder(cmp.Or(c.whole, c.Network())).PairIn(in.Head) > 0 {
+	whole := cmp.Or(c.whole, c.Network())
+	_, fault := readFlowsOn(ctx, input{Source: source}, netfile.Routed(routing), whole)
+	if fault != nil && netfile.NewHostFinder(whole).PairIn(in.Head) > 0 {
 		c.Scope.Caveats = append(c.Scope.Caveats, route.Caveat{Proof: true, Assumed: in.Name + " is no part of the design",
 			Missing: "a file in the folder does not read as flows (" + fault.Error() + ")", Supply: "Mend " + in.Name + ", or move it away."})
 	}

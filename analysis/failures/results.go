@@ -198,6 +198,12 @@ func (r *Results) Unfinished() bool {
 	return slices.ContainsFunc(r.Shards, func(s Shard) bool { return s.Done < s.Cases })
 }
 
+// ProvesItsShards reports whether the intact design and every case that was tried are proved, and sampling has left none out.
+func (r *Results) ProvesItsShards() bool {
+	unproved := r.Counts[verify.Broken] + r.Counts[verify.Deadlock] + r.Counts[verify.Undecided]
+	return unproved == 0 && r.Intact.Verdict == verify.DeadlockFree && !r.Sampled
+}
+
 // conclude counts the intact design too, as a failure may break the very cycle that it has.
 func (r *Results) conclude() {
 	has := func(verdict verify.Verdict) bool { return r.Counts[verdict] > 0 || r.Intact.Verdict == verdict }
@@ -206,7 +212,7 @@ func (r *Results) conclude() {
 		r.Verdict = verify.Broken
 	case has(verify.Deadlock):
 		r.Verdict = verify.Deadlock
-	case r.Counts[verify.Undecided] > 0 || r.Intact.Verdict != verify.DeadlockFree || r.Sampled || r.Missing():
+	case !r.ProvesItsShards() || r.Missing():
 		r.Verdict = verify.Undecided
 	default:
 		r.Verdict = verify.DeadlockFree

@@ -168,7 +168,7 @@ func (a *app) answerFailures(ctx context.Context, r *failures.Results, output st
 	code := exitDone
 	if r.Verdict == verify.Broken || r.Verdict == verify.Deadlock {
 		code = exitRefuted
-	} else if r.Counts[verify.Undecided] > 0 || r.Intact.Verdict != verify.DeadlockFree || r.Sampled || unfinished {
+	} else if !r.ProvesItsShards() || unfinished {
 		code = exitUndecided
 	}
 	return a.conclude(code, r, func(p *printer) { p.failures(r); p.wrote("the results", output) })

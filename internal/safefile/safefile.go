@@ -50,10 +50,7 @@ func Stream(ctx context.Context, w io.Writer, write func(io.Writer) error, check
 	}
 	defer os.Remove(draft.Name())
 	defer draft.Close()
-	if err := stream(ctx, draft, write); err != nil {
-		return err
-	}
-	if err := check(draft.Name()); err != nil {
+	if err := fill(ctx, draft, write, check); err != nil {
 		return err
 	}
 	if _, err := draft.Seek(0, io.SeekStart); err != nil {
@@ -154,13 +151,8 @@ func replace(ctx context.Context, path string, write func(io.Writer) error, chec
 	}
 	defer os.Remove(draft.Name())
 	defer draft.Close()
-	if err := stream(ctx, draft, write); err != nil {
+	if err := fill(ctx, draft, write, check); err != nil {
 		return err
-	}
-	if check != nil {
-		if err := check(draft.Name()); err != nil {
-			return err
-		}
 	}
 	if old != nil {
 		// Some file systems have no modes; the content matters more.
@@ -170,6 +162,14 @@ func replace(ctx context.Context, path string, write func(io.Writer) error, chec
 		return err
 	}
 	return os.Rename(draft.Name(), target)
+}
+
+// fill writes a draft, and shows it to check if there is one.
+func fill(ctx context.Context, draft *os.File, write func(io.Writer) error, check func(draft string) error) error {
+	if err := stream(ctx, draft, write); err != nil || check == nil {
+		return err
+	}
+	return check(draft.Name())
 }
 
 func stream(ctx context.Context, w io.Writer, write func(io.Writer) error) error {

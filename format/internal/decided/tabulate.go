@@ -35,19 +35,16 @@ func Of(r route.Routing) (*Table, error) { return Survey(r, route.HasRows(r), ni
 
 // OnLanes spells out what r does at every input, on so many lanes.
 func OnLanes(r route.Routing, lanes int) (*Table, error) {
-	t, err := tabulate(context.Background(), widened{infallible{r}, lanes}, true, nil)
-	if err == nil {
-		t.ByHash = route.IsHashed(r)
-	}
-	return t, err
+	return Survey(widened{Routing: r, lanes: lanes}, true, nil)
 }
 
 type widened struct {
-	Source
+	route.Routing
 	lanes int
 }
 
-func (w widened) Lanes() int { return w.lanes }
+func (w widened) Lanes() int   { return w.lanes }
+func (w widened) Hashed() bool { return route.IsHashed(w.Routing) }
 
 // pool keeps each list once.
 type pool[T comparable] struct {

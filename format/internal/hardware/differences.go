@@ -35,7 +35,7 @@ func (l *Lookup) differences(meant route.Routing, limit int, everyInput bool) (f
 	if err == nil && !l.hasSenders(senders) {
 		differ("who sends with which tags, or whether a hash picks among hops")
 	}
-	if !sameLeases(l.plan, route.PlanOf(meant)) {
+	if !routefile.SameLeases(l.plan, route.PlanOf(meant)) {
 		differ("the OFC plan")
 	}
 	return first, count, err
@@ -56,15 +56,8 @@ func (l *Lookup) hasSenders(t *decided.Table) bool {
 		reflect.DeepEqual([]any{t.TagSets, t.Senders, t.Destinations}, []any{l.TagSets, l.Senders, l.Destinations})
 }
 
-func sameLeases(a, b *route.Plan) bool {
-	if a == nil || b == nil {
-		return a == b
-	}
-	return a.Lease == b.Lease && a.Packet == b.Packet && a.Buffer == b.Buffer && a.FlowControl == b.FlowControl
-}
-
 // Equal reports whether two memories have the same words, which mean the same.
 func (l *Lookup) Equal(other *Lookup) bool {
 	return slices.Equal(l.limbs, other.limbs) && reflect.DeepEqual(l.shape, other.shape) && l.LaneCount == other.LaneCount &&
-		l.hasSenders(other.Table) && sameLeases(l.plan, other.plan) && routefile.SameCables(l.Network, other.Network)
+		l.hasSenders(other.Table) && routefile.SameLeases(l.plan, other.plan) && routefile.SameCables(l.Network, other.Network)
 }

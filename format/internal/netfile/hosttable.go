@@ -94,8 +94,8 @@ func (f *HostFinder) TableIn(head []byte) (line int) {
 		return 0
 	}
 	lines := linesOf(head)
-	saysMore := slices.ContainsFunc(lines, func(l tableLine) bool { return slices.ContainsFunc(f.wordsOf(l.text), f.isOtherWord) })
-	if pair := f.PairIn(head); pair > 0 && saysMore {
+	saysMore := func(l tableLine) bool { return slices.ContainsFunc(f.wordsOf(l.text), f.isOtherWord) }
+	if pair := f.firstPair(lines); pair > 0 && slices.ContainsFunc(lines, saysMore) {
 		return pair
 	}
 	if replyKey().Match(head) {
@@ -114,8 +114,9 @@ func (f *HostFinder) RepliesIn(head []byte) (line int) {
 }
 
 // PairIn finds a row that names two hosts.
-func (f *HostFinder) PairIn(head []byte) (line int) {
-	lines := linesOf(head)
+func (f *HostFinder) PairIn(head []byte) (line int) { return f.firstPair(linesOf(head)) }
+
+func (f *HostFinder) firstPair(lines []tableLine) (line int) {
 	for i, l := range lines {
 		if f.cellsPair(l.cells) && hasLikeNeighbour(lines, i) || f.wordsPair(f.wordsOf(l.text)) {
 			return l.number

@@ -55,11 +55,15 @@ func sameChannel(a, b fabric.Channel) bool {
 
 // SamePlan compares two OFC plans, either of which may be nil.
 func SamePlan(a, b *route.Plan) bool {
+	return SameLeases(a, b) && (a == nil || slices.Equal(a.Buffers, b.Buffers) && slices.Equal(a.Reservations, b.Reservations))
+}
+
+// SameLeases is SamePlan without what the plans say of single channels and detours.
+func SameLeases(a, b *route.Plan) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
-	return a.Packet == b.Packet && a.Buffer == b.Buffer && a.FlowControl == b.FlowControl && a.Lease == b.Lease &&
-		slices.Equal(a.Buffers, b.Buffers) && slices.Equal(a.Reservations, b.Reservations)
+	return a.Packet == b.Packet && a.Buffer == b.Buffer && a.FlowControl == b.FlowControl && a.Lease == b.Lease
 }
 
 func sameMeshes(read, meant *route.Meshes) error {
