@@ -19,7 +19,8 @@ import (
 const anotherRouting = "the certificate was made for another routing"
 
 func TestACertificateShowsItsVerdictForItsOwnFilesOnly(t *testing.T) {
-	for verdict, hops := range map[string]string{"deadlock-free": oneDetour, "deadlock": clockwise, "broken": lossy} {
+	designs := map[string]string{"deadlock-free": testenv.OneDetour, "deadlock": testenv.Clockwise, "broken": testenv.Lossy}
+	for verdict, hops := range designs {
 		t.Run(verdict, func(t *testing.T) {
 			paths := triangle(t, hops)
 			evidence := saved(t, certify(t, paths, format.Options{}))
@@ -29,7 +30,7 @@ func TestACertificateShowsItsVerdictForItsOwnFilesOnly(t *testing.T) {
 				t.Errorf("%s, for the files %v", answer, f.Files)
 			}
 
-			answer, reason := checked(t, evidence, triangle(t, direct)).Headline()
+			answer, reason := checked(t, evidence, triangle(t, testenv.Direct)).Headline()
 			if answer != "The certificate does not hold" || reason != anotherRouting {
 				t.Errorf("for other files: %s: %s", answer, reason)
 			}
@@ -38,21 +39,21 @@ func TestACertificateShowsItsVerdictForItsOwnFilesOnly(t *testing.T) {
 }
 
 func TestAFalseProofWithTheRightDigestIsRejected(t *testing.T) {
-	paths := triangle(t, clockwise)
-	forged := certify(t, triangle(t, direct), format.Options{})
+	paths := triangle(t, testenv.Clockwise)
+	forged := certify(t, triangle(t, testenv.Direct), format.Options{})
 	forged.Subject = certify(t, paths, format.Options{}).Subject
 	wantRejected(t, checked(t, saved(t, forged), paths), "goes backwards in the order")
 }
 
 func TestAGapInTheFilesOverturnsAProofButNoCycle(t *testing.T) {
-	paths := triangle(t, direct+strayRow)
-	proof := certify(t, triangle(t, direct), format.Options{})
+	paths := triangle(t, testenv.Direct+testenv.StrayRow)
+	proof := certify(t, triangle(t, testenv.Direct), format.Options{})
 	if err := proof.SealRouting(t.Context(), read(t, paths, format.Options{}).Routing); err != nil {
 		t.Fatal(err)
 	}
 	wantRejected(t, checked(t, saved(t, proof), paths), overturnedByAGap)
 
-	paths = triangle(t, clockwise+strayRow)
+	paths = triangle(t, testenv.Clockwise+testenv.StrayRow)
 	wantShown(t, checked(t, saved(t, certify(t, paths, format.Options{})), paths), "deadlock")
 }
 
@@ -64,11 +65,7 @@ func TestAFileOfRepliesThatIsNotReadOverturnsAProof(t *testing.T) {
 	}
 	proof := sample("certificate-v1-infiniband.json")
 	wantShown(t, checked(t, proof, []string{folder}), "deadlock-free")
-	unread := filepath.Join(folder, "traffic")
-	if err := os.Mkdir(unread, 0o777); err != nil {
-		t.Fatal(err)
-	}
-	writeInto(t, unread, "flows.csv", "src,dst,class,reply\n*,*,one,same\n")
+	testenv.FileIn(t, folder, "traffic/flows.csv", "src,dst,class,reply\n*,*,one,same\n")
 	wantRejected(t, checked(t, proof, []string{folder}), overturnedByAGap)
 }
 
@@ -109,13 +106,13 @@ func TestAProofThatLeavesMulticastOutSaysSo(t *testing.T) {
 
 func TestTheFilesAreReadUnderTheOptionsOfTheCertificate(t *testing.T) {
 	// Without the cable that it names, the table loses packets.
-	paths := triangle(t, direct)
+	paths := triangle(t, testenv.Direct)
 	evidence := saved(t, certify(t, paths, format.Options{Fail: []string{"a-b"}}))
 	wantShown(t, checked(t, evidence, paths), "broken")
 }
 
 func TestAProofDoesNotCoverAFailureThatTheReaderAdds(t *testing.T) {
-	const throughC = hopsHeader + "a,*,,c\nb,*,,c\nc,a,,a\nc,b,,b\n"
+	const throughC = testenv.HopsHeader + "a,*,,c\nb,*,,c\nc,a,,a\nc,b,,b\n"
 	paths := triangle(t, throughC)
 	for _, failed := range [][]string{nil, {"a-b"}} {
 		evidence := saved(t, certify(t, paths, format.Options{Fail: failed}))
@@ -131,7 +128,7 @@ func TestAProofDoesNotCoverAFailureThatTheReaderAdds(t *testing.T) {
 
 func TestTheReaderMayNameAnotherScriptThanTheCertificateDoes(t *testing.T) {
 	const straight = "def route(at, dst, packet):\n    return [hop(dst)]\n"
-	network := triangle(t, direct)[:1]
+	network := triangle(t, testenv.Direct)[:1]
 	first := testenv.File(t, "first.star", straight)
 	evidence := saved(t, certify(t, network, format.Options{Routing: first}))
 	moved := filepath.Join(t.TempDir(), "moved.star")
@@ -161,7 +158,7 @@ func TestAFindingStatesWhatItsArgumentAssumes(t *testing.T) {
 }
 
 func TestAFloorIsReportedOnlyIfItHolds(t *testing.T) {
-	paths := triangle(t, direct)
+	paths := triangle(t, testenv.Direct)
 	c := certify(t, paths, format.Options{})
 	// Twelve from a to b need one channel each, and there are six channels.
 	c.Floor = &check.Floor{Load: 2, Weights: []int64{1, 1, 1, 1, 1, 1}, Traffic: [][3]int64{{0, 1, 12}}, Unit: 0.25}
@@ -197,7 +194,7 @@ func TestARefutationOfAnotherQuestionIsRejected(t *testing.T) {
 }
 
 func TestBadInputIsAnErrorAndNoAnswer(t *testing.T) {
-	paths := triangle(t, direct)
+	paths := triangle(t, testenv.Direct)
 	proof := certify(t, paths, format.Options{})
 	fromTheFuture := *proof
 	fromTheFuture.Reading = json.RawMessage(`{"teleport": true}`)
@@ -211,7 +208,7 @@ func TestBadInputIsAnErrorAndNoAnswer(t *testing.T) {
 		{name: "a cut file", evidence: testenv.File(t, "cut.json", textOf(t, proof.Write)[:90]), paths: paths, message: "cut.json"},
 		{name: "no design", evidence: saved(t, proof), message: "is a certificate: name the files that it was made for"},
 		{name: "no routes", evidence: saved(t, proof), paths: paths[:1], message: "a topology without routes"},
-		{name: "damaged routes", evidence: saved(t, proof), paths: triangle(t, direct+"z,a,,a\n"), message: "hops.csv"},
+		{name: "damaged routes", evidence: saved(t, proof), paths: triangle(t, testenv.Direct+"z,a,,a\n"), message: "hops.csv"},
 		{name: "an unknown option", evidence: saved(t, &fromTheFuture), paths: paths, message: `"reading" is damaged`},
 	} {
 		t.Run(c.name, func(t *testing.T) { wantRefused(t, c.evidence, c.paths, format.Options{}, c.message) })
@@ -219,7 +216,7 @@ func TestBadInputIsAnErrorAndNoAnswer(t *testing.T) {
 }
 
 func TestAnInterruptedCheckGivesNoAnswer(t *testing.T) {
-	paths := triangle(t, direct)
+	paths := triangle(t, testenv.Direct)
 	evidence := saved(t, certify(t, paths, format.Options{}))
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

@@ -32,7 +32,7 @@ func planFor(t *testing.T, paths []string, ending string, stages ...string) *pla
 	before := design.Routing
 	for i, text := range stages {
 		name := fmt.Sprintf("stage-%02d.%s", i+1, ending)
-		stage, err := design.Instead(t.Context(), []string{writeInto(t, p.folder, name, text)})
+		stage, err := design.Instead(t.Context(), []string{testenv.FileIn(t, p.folder, name, text)})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -56,12 +56,12 @@ func orderOf(t *testing.T, before, after route.Routing) []route.Buffer {
 }
 
 func (p *plan) save(t *testing.T) string {
-	return writeInto(t, p.folder, "evidence.json", textOf(t, p.Write))
+	return testenv.FileIn(t, p.folder, "evidence.json", textOf(t, p.Write))
 }
 
 // replace puts other routes into the file of a stage.
 func (p *plan) replace(t *testing.T, stage int, text string) {
-	writeInto(t, p.folder, p.Stages[stage].File, text)
+	testenv.FileIn(t, p.folder, p.Stages[stage].File, text)
 }
 
 func (p *plan) rename(t *testing.T, stage int, name string) {
@@ -83,8 +83,8 @@ func wantPlanRejected(t *testing.T, p *plan, paths []string, reason string) {
 }
 
 func TestAPlanHoldsIfEachStepIsSafe(t *testing.T) {
-	paths := triangle(t, oneDetour)
-	evidence := planFor(t, paths, "csv", direct, twoDetours).save(t)
+	paths := triangle(t, testenv.OneDetour)
+	evidence := planFor(t, paths, "csv", testenv.Direct, testenv.TwoDetours).save(t)
 	f := checked(t, evidence, paths)
 	wantShown(t, f, "deadlock-free")
 	if f.Evidence != "plan" || len(f.Files) != len(paths)+2 || !slices.Contains(f.Assumptions, check.StagesDrain) {
@@ -101,11 +101,26 @@ func TestAPlanIsRejectedIfAnyStepIsUnsafe(t *testing.T) {
 		stages      []string
 		reason      string
 	}{
-		{name: "the only step", first: oneDetour, stages: []string{twoDetours}, reason: "order, as stage-01.csv is loaded"},
-		{name: "the first step", first: oneDetour, stages: []string{twoDetours, direct}, reason: "order, as stage-01.csv is loaded"},
-		{name: "the last step", first: direct, stages: []string{oneDetour, twoDetours}, reason: "order, as stage-02.csv is loaded"},
-		{name: "a loss at the end", first: direct, stages: []string{lossy}, reason: "does not deliver everything"},
-		{name: "a pause not owned up to", first: direct, stages: []string{lossy, direct}, reason: "pause 1 addresses, and not 0"},
+		{name: "the only step", first: testenv.OneDetour, stages: []string{testenv.TwoDetours}, reason: "order, as stage-01.csv is loaded"},
+		{
+			name:   "the first step",
+			first:  testenv.OneDetour,
+			stages: []string{testenv.TwoDetours, testenv.Direct},
+			reason: "order, as stage-01.csv is loaded",
+		},
+		{
+			name:   "the last step",
+			first:  testenv.Direct,
+			stages: []string{testenv.OneDetour, testenv.TwoDetours},
+			reason: "order, as stage-02.csv is loaded",
+		},
+		{name: "a loss at the end", first: testenv.Direct, stages: []string{testenv.Lossy}, reason: "does not deliver everything"},
+		{
+			name:   "a pause not owned up to",
+			first:  testenv.Direct,
+			stages: []string{testenv.Lossy, testenv.Direct},
+			reason: "pause 1 addresses, and not 0",
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			paths := triangle(t, c.first)
@@ -116,12 +131,12 @@ func TestAPlanIsRejectedIfAnyStepIsUnsafe(t *testing.T) {
 
 func TestAScriptIsNoStage(t *testing.T) {
 	const straight = "def route(at, dst, packet):\n    return [hop(dst)]\n"
-	paths := triangle(t, direct)
+	paths := triangle(t, testenv.Direct)
 	wantPlanRejected(t, planFor(t, paths, "star", straight), paths, "computes its routes")
 }
 
 func TestAPlanWithoutStagesShowsNothing(t *testing.T) {
-	paths := triangle(t, direct)
+	paths := triangle(t, testenv.Direct)
 	p := planFor(t, paths, "csv")
 	p.Stages = []check.Stage{}
 	wantPlanRejected(t, p, paths, "there are no stages")
@@ -129,15 +144,15 @@ func TestAPlanWithoutStagesShowsNothing(t *testing.T) {
 
 func TestAPlanIsNotConfirmedIfAnyFileHasAGap(t *testing.T) {
 	t.Run("the first routes", func(t *testing.T) {
-		p := planFor(t, triangle(t, oneDetour), "csv", direct, twoDetours)
-		wantPlanRejected(t, p, triangle(t, oneDetour+strayRow), overturnedByAGap)
+		p := planFor(t, triangle(t, testenv.OneDetour), "csv", testenv.Direct, testenv.TwoDetours)
+		wantPlanRejected(t, p, triangle(t, testenv.OneDetour+testenv.StrayRow), overturnedByAGap)
 	})
-	stages := []string{direct, twoDetours}
+	stages := []string{testenv.Direct, testenv.TwoDetours}
 	for i, text := range stages {
 		t.Run(fmt.Sprint("stage ", i+1), func(t *testing.T) {
-			paths := triangle(t, oneDetour)
+			paths := triangle(t, testenv.OneDetour)
 			p := planFor(t, paths, "csv", stages...)
-			p.replace(t, i, text+strayRow)
+			p.replace(t, i, text+testenv.StrayRow)
 			wantPlanRejected(t, p, paths, overturnedByAGap)
 		})
 	}
@@ -162,7 +177,7 @@ func TestTheStagesAreTheFilesThatAShellWouldList(t *testing.T) {
 		},
 		{
 			name:   "one is left from another plan",
-			spoil:  func(t *testing.T, p *plan) { writeInto(t, p.folder, "stage-03.csv", clockwise) },
+			spoil:  func(t *testing.T, p *plan) { testenv.FileIn(t, p.folder, "stage-03.csv", testenv.Clockwise) },
 			reason: "stage-03.csv would be loaded as stage 3",
 		},
 		{
@@ -180,8 +195,8 @@ func TestTheStagesAreTheFilesThatAShellWouldList(t *testing.T) {
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			paths := triangle(t, oneDetour)
-			p := planFor(t, paths, "csv", direct, twoDetours)
+			paths := triangle(t, testenv.OneDetour)
+			p := planFor(t, paths, "csv", testenv.Direct, testenv.TwoDetours)
 			c.spoil(t, p)
 			wantPlanRejected(t, p, paths, c.reason)
 		})
@@ -235,14 +250,14 @@ func TestMulticastDoesNotExcuseAPlanThatFailsWithoutIt(t *testing.T) {
 }
 
 func TestAPlanThatCannotBeReadIsAnError(t *testing.T) {
-	paths := triangle(t, oneDetour)
+	paths := triangle(t, testenv.OneDetour)
 	for stage := range 2 {
-		p := planFor(t, paths, "csv", direct, twoDetours)
-		p.replace(t, stage, direct+"z,a,,a\n")
+		p := planFor(t, paths, "csv", testenv.Direct, testenv.TwoDetours)
+		p.replace(t, stage, testenv.Direct+"z,a,,a\n")
 		wantRefused(t, p.save(t), paths, format.Options{}, p.Stages[stage].File)
 	}
 
-	wantRefused(t, planFor(t, paths, "csv", direct).save(t), nil, format.Options{}, "is a plan: name the files")
+	wantRefused(t, planFor(t, paths, "csv", testenv.Direct).save(t), nil, format.Options{}, "is a plan: name the files")
 
 	incomplete := testenv.File(t, "evidence.json", `{"format": "boomgate-change", "version": 1}`)
 	wantRefused(t, incomplete, paths, format.Options{}, "reading")

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -17,23 +15,10 @@ import (
 	"github.com/boomgate/boomgate/verify/check"
 )
 
-// Next hops on the triangle a, b, c.
-const (
-	hopsHeader = "router,destination,in_port,next\n"
-	direct     = hopsHeader + "a,b,,b\na,c,,c\nb,a,,a\nb,c,,c\nc,a,,a\nc,b,,b\n"
-	// Each of these is safe alone. With the detours of both, the packets wait for each other.
-	oneDetour  = hopsHeader + "a,b,,b\na,c,,b\nb,a,,a\nb,c,,c\nc,a,,a\nc,b,,b\n"
-	twoDetours = hopsHeader + "a,b,,b\na,c,,c\nb,a,,c\nb,c,,c\nc,a,,a\nc,b,,a\n"
-	clockwise  = hopsHeader + "a,*,,b\nb,*,,c\nc,*,,a\n"
-	lossy      = hopsHeader + "a,b,,b\nb,a,,a\nb,c,,c\nc,a,,a\nc,b,,b\n"
-	// No router has a port 5. A row for it suggests that the file is for another network, and is a gap.
-	strayRow = "a,b,5,b\n"
-)
-
 const overturnedByAGap = "for these files alone"
 
 func triangle(t *testing.T, hops string) []string {
-	return []string{testenv.File(t, "triangle.edges", "a b\nb c\nc a\n"), testenv.File(t, "hops.csv", hops)}
+	return []string{testenv.Triangle(t), testenv.File(t, "hops.csv", hops)}
 }
 
 // Forwarding tables for a subnet of three switches. Each word has one switch's ports for the three hosts.
@@ -109,15 +94,6 @@ func textOf(t *testing.T, write func(io.Writer) error) string {
 
 func saved(t *testing.T, c *check.Certificate) string {
 	return testenv.File(t, "certificate.json", textOf(t, c.Write))
-}
-
-func writeInto(t *testing.T, folder, name, text string) string {
-	t.Helper()
-	path := filepath.Join(folder, name)
-	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
-		t.Fatal(err)
-	}
-	return path
 }
 
 func checked(t *testing.T, evidence string, paths []string) *audit.Finding {

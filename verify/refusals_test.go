@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
 )
@@ -107,19 +108,6 @@ func TestAnImpossibleRoutingOrQuestionGetsNoVerdict(t *testing.T) {
 	}
 }
 
-// endingAfter ends once it has been asked so many times whether it has.
-type endingAfter struct {
-	context.Context
-	left int
-}
-
-func (c *endingAfter) Err() error {
-	if c.left--; c.left < 0 {
-		return context.Canceled
-	}
-	return nil
-}
-
 // wantAllOrNothing interrupts a job at each point at which it asks. It must then fail, or else give its whole answer.
 func wantAllOrNothing[T any](t *testing.T, job func(context.Context) (T, error)) {
 	t.Helper()
@@ -128,11 +116,11 @@ func wantAllOrNothing[T any](t *testing.T, job func(context.Context) (T, error))
 		t.Fatal(err)
 	}
 	for asked := 0; ; asked++ {
-		ctx := &endingAfter{Context: t.Context(), left: asked}
+		ctx := &testenv.Countdown{Context: t.Context(), Left: asked}
 		got, err := job(ctx)
 		if !errors.Is(err, context.Canceled) && (err != nil || !reflect.DeepEqual(got, whole)) {
 			t.Fatalf("interrupted at question %d: got %+v, %v; want %+v", asked+1, got, err, whole)
-		} else if ctx.left >= 0 {
+		} else if ctx.Left >= 0 {
 			return
 		}
 	}

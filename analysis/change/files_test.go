@@ -15,28 +15,14 @@ import (
 	"github.com/boomgate/boomgate/verify/check"
 )
 
-// Next hops on the triangle a, b, c.
-const (
-	hopsHeader = "router,destination,in_port,next\n"
-	direct     = hopsHeader + "a,b,,b\na,c,,c\nb,a,,a\nb,c,,c\nc,a,,a\nc,b,,b\n"
-	// Each of these is safe alone. With the detours of both, the packets wait for each other.
-	oneDetour  = hopsHeader + "a,b,,b\na,c,,b\nb,a,,a\nb,c,,c\nc,a,,a\nc,b,,b\n"
-	twoDetours = hopsHeader + "a,b,,b\na,c,,c\nb,a,,c\nb,c,,c\nc,a,,a\nc,b,,a\n"
-	clockwise  = hopsHeader + "a,*,,b\nb,*,,c\nc,*,,a\n"
-	lossy      = hopsHeader + "a,b,,b\nb,a,,a\nb,c,,c\nc,a,,a\nc,b,,b\n"
-	// The only detour is on lane 1.
-	upperDetour = hopsHeader + "a,b,,b\na,c,,b:1\nb,a,,a\nb,c,,c\nc,a,,a\nc,b,,b\n"
-	// No router has a port 5. A row for it suggests that the file is for another network, and is a gap.
-	strayRow = "a,b,5,b\n"
-)
-
-func triangle(t *testing.T) string { return testenv.File(t, "triangle.edges", "a b\nb c\nc a\n") }
+// upperDetour has its only detour on lane 1.
+const upperDetour = testenv.HopsHeader + "a,b,,b\na,c,,b:1\nb,a,,a\nb,c,,c\nc,a,,a\nc,b,,b\n"
 
 func hops(t *testing.T, text string) string { return testenv.File(t, "hops.csv", text) }
 
 func routingOf(t *testing.T, text string) route.Routing {
 	t.Helper()
-	design, err := format.Reader{}.Read(t.Context(), []string{triangle(t), hops(t, text)})
+	design, err := format.Reader{}.Read(t.Context(), []string{testenv.Triangle(t), hops(t, text)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -79,24 +65,42 @@ func TestAChangeIsSafeOnlyIfBothEndsAndTheirMixAre(t *testing.T) {
 		want                verify.Verdict
 		reason              string
 	}{
-		{name: "a detour more", before: direct, after: oneDetour, want: verify.DeadlockFree, reason: anyOrder},
-		{name: "a loss is mended", before: lossy, after: direct, want: verify.DeadlockFree, reason: anyOrder},
-		{name: "a cycle of both", before: oneDetour, after: twoDetours, want: verify.Deadlock, reason: "entries are mixed, 3 channels"},
+		{name: "a detour more", before: testenv.Direct, after: testenv.OneDetour, want: verify.DeadlockFree, reason: anyOrder},
+		{name: "a loss is mended", before: testenv.Lossy, after: testenv.Direct, want: verify.DeadlockFree, reason: anyOrder},
+		{
+			name:   "a cycle of both",
+			before: testenv.OneDetour,
+			after:  testenv.TwoDetours,
+			want:   verify.Deadlock,
+			reason: "entries are mixed, 3 channels",
+		},
 		{
 			name:   "a cycle with a way out",
-			before: withChoice(oneDetour),
-			after:  withChoice(twoDetours),
+			before: withChoice(testenv.OneDetour),
+			after:  withChoice(testenv.TwoDetours),
 			want:   verify.Undecided,
 			reason: "may or may not escape",
 		},
-		{name: "a new cycle", before: direct, after: clockwise, want: verify.Deadlock, reason: notAlone},
-		{name: "a new loss", before: direct, after: lossy, want: verify.Broken, reason: notAlone},
-		{name: "an old cycle", before: clockwise, after: direct, want: verify.Deadlock, reason: "can deadlock already"},
-		{name: "a gap in the old routes", before: direct + strayRow, after: oneDetour, want: verify.Undecided, reason: "was found, but"},
-		{name: "a gap in the new routes", before: direct, after: oneDetour + strayRow, want: verify.Undecided, reason: "was found, but"},
+		{name: "a new cycle", before: testenv.Direct, after: testenv.Clockwise, want: verify.Deadlock, reason: notAlone},
+		{name: "a new loss", before: testenv.Direct, after: testenv.Lossy, want: verify.Broken, reason: notAlone},
+		{name: "an old cycle", before: testenv.Clockwise, after: testenv.Direct, want: verify.Deadlock, reason: "can deadlock already"},
+		{
+			name:   "a gap in the old routes",
+			before: testenv.Direct + testenv.StrayRow,
+			after:  testenv.OneDetour,
+			want:   verify.Undecided,
+			reason: "was found, but",
+		},
+		{
+			name:   "a gap in the new routes",
+			before: testenv.Direct,
+			after:  testenv.OneDetour + testenv.StrayRow,
+			want:   verify.Undecided,
+			reason: "was found, but",
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			wantVerdict(t, replacing(t, triangle(t), hops(t, c.before), hops(t, c.after)), c.want, c.reason)
+			wantVerdict(t, replacing(t, testenv.Triangle(t), hops(t, c.before), hops(t, c.after)), c.want, c.reason)
 		})
 	}
 }
@@ -110,13 +114,19 @@ func TestAGapThatCouldFakeACycleLeavesItUndecided(t *testing.T) {
 		want         verify.Verdict
 		reason       string
 	}{
-		{name: "a cycle of the mix", before: oneDetour, gap: ofLanes, want: verify.Undecided, reason: "mixed there may be a credit loop"},
-		{name: "an old cycle", before: clockwise, gap: ofLanes, want: verify.Undecided, reason: "the old routes are not proved"},
-		{name: "no cycle", before: direct, gap: ofLanes, want: verify.DeadlockFree},
-		{name: "a cycle that needs no group", before: oneDetour, gap: ofGroups, want: verify.Deadlock},
+		{
+			name:   "a cycle of the mix",
+			before: testenv.OneDetour,
+			gap:    ofLanes,
+			want:   verify.Undecided,
+			reason: "mixed there may be a credit loop",
+		},
+		{name: "an old cycle", before: testenv.Clockwise, gap: ofLanes, want: verify.Undecided, reason: "the old routes are not proved"},
+		{name: "no cycle", before: testenv.Direct, gap: ofLanes, want: verify.DeadlockFree},
+		{name: "a cycle that needs no group", before: testenv.OneDetour, gap: ofGroups, want: verify.Deadlock},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			mix := route.Mix{Before: routingOf(t, c.before), After: routingOf(t, twoDetours)}
+			mix := route.Mix{Before: routingOf(t, c.before), After: routingOf(t, testenv.TwoDetours)}
 			r := new(Result)
 			if err := r.judge(t.Context(), mix, route.Scope{Caveats: []route.Caveat{c.gap}}, Options{}); err != nil {
 				t.Fatal(err)
@@ -153,17 +163,17 @@ func TestEachRoutingIsAskedAboutThePacketsOfTheOther(t *testing.T) {
 		text := "def route(at, dst, packet):\n    return " + c.onLaneOne + " if packet.lane == 1 else [hop(dst)]\n"
 		script := testenv.File(t, "direct.star", text)
 		t.Run(c.name+", as the old routing", func(t *testing.T) {
-			wantVerdict(t, replacing(t, triangle(t), script, hops(t, upperDetour)), c.want, "")
+			wantVerdict(t, replacing(t, testenv.Triangle(t), script, hops(t, upperDetour)), c.want, "")
 		})
 		t.Run(c.name+", as the new routing", func(t *testing.T) {
-			wantVerdict(t, replacing(t, triangle(t), hops(t, upperDetour), script), c.want, "")
+			wantVerdict(t, replacing(t, testenv.Triangle(t), hops(t, upperDetour), script), c.want, "")
 		})
 	}
 }
 
 func TestAQuestionThatCannotBeJudgedIsRefused(t *testing.T) {
-	design := []string{triangle(t), hops(t, direct)}
-	to := []string{hops(t, oneDetour)}
+	design := []string{testenv.Triangle(t), hops(t, testenv.Direct)}
+	to := []string{hops(t, testenv.OneDetour)}
 	flows := testenv.File(t, "flows.csv", "src,dst,class,reply\na,b,one,no\n")
 	for _, c := range []struct {
 		name    string
@@ -188,7 +198,8 @@ func TestAQuestionThatCannotBeJudgedIsRefused(t *testing.T) {
 }
 
 func TestTheMostEffortIsAllowed(t *testing.T) {
-	r := judgedFiles(t, []string{triangle(t), hops(t, oneDetour)}, Options{To: []string{hops(t, twoDetours)}, Effort: MostEffort})
+	opt := Options{To: []string{hops(t, testenv.TwoDetours)}, Effort: MostEffort}
+	r := judgedFiles(t, []string{testenv.Triangle(t), hops(t, testenv.OneDetour)}, opt)
 	if r.Stages == 0 {
 		t.Errorf("there is no plan; the advice is %q", r.Advice)
 	}
@@ -197,8 +208,8 @@ func TestTheMostEffortIsAllowed(t *testing.T) {
 func TestStagesArePlannedOnlyBetweenTables(t *testing.T) {
 	// A row for one input makes the routes more than a table.
 	const byInput = "a,b,1,b\n"
-	for _, texts := range [][2]string{{oneDetour + byInput, twoDetours}, {oneDetour, twoDetours + byInput}} {
-		r := replacing(t, triangle(t), hops(t, texts[0]), hops(t, texts[1]))
+	for _, texts := range [][2]string{{testenv.OneDetour + byInput, testenv.TwoDetours}, {testenv.OneDetour, testenv.TwoDetours + byInput}} {
+		r := replacing(t, testenv.Triangle(t), hops(t, texts[0]), hops(t, texts[1]))
 		if r.Verdict != verify.Deadlock || r.Stages != 0 || !strings.Contains(strings.Join(r.Advice, " "), "only between tables") {
 			t.Errorf("%s with %d stages; the advice is %q", r.Verdict, r.Stages, r.Advice)
 		}
@@ -206,8 +217,8 @@ func TestStagesArePlannedOnlyBetweenTables(t *testing.T) {
 }
 
 func TestAPlanAssumesThatPacketsLeaveBetweenItsStages(t *testing.T) {
-	for stages, before := range map[int]string{1: direct, 2: oneDetour} {
-		r := replacing(t, triangle(t), hops(t, before), hops(t, twoDetours))
+	for stages, before := range map[int]string{1: testenv.Direct, 2: testenv.OneDetour} {
+		r := replacing(t, testenv.Triangle(t), hops(t, before), hops(t, testenv.TwoDetours))
 		if r.Stages != stages || slices.Contains(r.Assumptions, check.StagesDrain) != (stages > 1) {
 			t.Errorf("a plan of %d stages assumes %q", r.Stages, r.Assumptions)
 		}
@@ -240,8 +251,8 @@ func TestASavedPlanPassesTheChecker(t *testing.T) {
 }
 
 func TestNothingIsSavedUnlessItReadsBackAsProved(t *testing.T) {
-	unsafe := replacing(t, triangle(t), hops(t, direct), hops(t, clockwise))
-	spoilt := replacing(t, triangle(t), hops(t, direct), hops(t, oneDetour))
+	unsafe := replacing(t, testenv.Triangle(t), hops(t, testenv.Direct), hops(t, testenv.Clockwise))
+	spoilt := replacing(t, testenv.Triangle(t), hops(t, testenv.Direct), hops(t, testenv.OneDetour))
 	slices.Reverse(spoilt.evidence.Stages[0].Order)
 	for message, r := range map[string]*Result{"there is no proved plan": unsafe, "did not read back": spoilt} {
 		folder := t.TempDir()
@@ -255,7 +266,7 @@ func TestNothingIsSavedUnlessItReadsBackAsProved(t *testing.T) {
 }
 
 func TestAPlanIsNotSavedAmongTheFilesOfAnother(t *testing.T) {
-	r := replacing(t, triangle(t), hops(t, direct), hops(t, oneDetour))
+	r := replacing(t, testenv.Triangle(t), hops(t, testenv.Direct), hops(t, testenv.OneDetour))
 	for name, refused := range map[string]bool{"stage-07.json": true, EvidenceName: true, "notes.txt": false} {
 		err := r.Save(t.Context(), filepath.Dir(testenv.File(t, name, "")))
 		if refused != (err != nil) || refused && !strings.Contains(err.Error(), name+" is there already") {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 )
@@ -37,8 +38,8 @@ func TestWhoeverHasSeenTheVerdictMayStopThePlanning(t *testing.T) {
 
 func TestAVerdictThatRulesOutEveryPlanIsShownToo(t *testing.T) {
 	var shown verify.Verdict
-	opt := Options{To: []string{hops(t, lossy)}, Judged: func(r *Result) { shown = r.Verdict }}
-	judgedFiles(t, []string{triangle(t), hops(t, direct)}, opt)
+	opt := Options{To: []string{hops(t, testenv.Lossy)}, Judged: func(r *Result) { shown = r.Verdict }}
+	judgedFiles(t, []string{testenv.Triangle(t), hops(t, testenv.Direct)}, opt)
 	if shown != verify.Broken {
 		t.Errorf("shown as %q", shown)
 	}

@@ -1,5 +1,5 @@
-// Package testenv finds what tests need from outside the module. What is missing
-// skips the test, unless BOOMGATE_NO_SKIP is set, as it is in CI.
+// Package testenv has what the tests of several packages share, and finds what they need from outside
+// the module. What is missing skips the test, unless BOOMGATE_NO_SKIP is set, as it is in CI.
 package testenv
 
 import (
@@ -53,7 +53,16 @@ func Shared(t testing.TB, elem ...string) string {
 // File writes text to a file in a folder of its own, and gives the path.
 func File(t testing.TB, name, text string) string {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
+	return FileIn(t, t.TempDir(), name, text)
+}
+
+// FileIn is File in a given folder. The name may lead into folders that are not there yet.
+func FileIn(t testing.TB, folder, name, text string) string {
+	t.Helper()
+	path := filepath.Join(folder, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		t.Fatal(err)
+	}
 	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 		t.Fatal(err)
 	}

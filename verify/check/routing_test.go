@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -89,19 +90,6 @@ func TestACertificateIsTiedToItsRouting(t *testing.T) {
 	}
 }
 
-// interrupted ends after it has been asked so many times whether it has.
-type interrupted struct {
-	context.Context
-	left int
-}
-
-func (c *interrupted) Err() error {
-	if c.left--; c.left < 0 {
-		return context.Canceled
-	}
-	return nil
-}
-
 // A walk that is cut short has seen no fault, which must not pass for a proof.
 func TestAnInterruptedCheckConfirmsNothing(t *testing.T) {
 	certificate := func(o offer, floor *check.Floor) func(context.Context) error {
@@ -123,9 +111,9 @@ func TestAnInterruptedCheckConfirmsNothing(t *testing.T) {
 		},
 	} {
 		for asked := 0; ; asked++ {
-			ctx := &interrupted{Context: t.Context(), left: asked}
+			ctx := &testenv.Countdown{Context: t.Context(), Left: asked}
 			err := confirm(ctx)
-			if ctx.left >= 0 {
+			if ctx.Left >= 0 {
 				if err != nil || asked == 0 {
 					t.Errorf("%s, which asks %d times whether to stop: %v", name, asked, err)
 				}

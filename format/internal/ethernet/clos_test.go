@@ -3,13 +3,13 @@ package ethernet
 import (
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/boomgate/boomgate/format/internal/netfile"
+	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
@@ -144,12 +144,7 @@ func readClos(t *testing.T, opt Options, edits ...edit) *Capture {
 // saved writes a file, as a Source cannot be made of text in memory.
 func saved(t testing.TB, path, text string) *textio.Source {
 	t.Helper()
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testenv.FileIn(t, filepath.Dir(path), filepath.Base(path), text)
 	return &textio.Source{Name: path, Head: []byte(text)}
 }
 
