@@ -120,20 +120,13 @@ func newProof(d *Design, routing route.Routing, opt verify.Options, r *verify.Re
 
 // addConditions keeps what the proof r needs, for the files that are written.
 func (p *proof) addConditions(routing route.Routing, scope route.Scope, flow route.FlowControl, r *verify.Result) {
-	var clauses []string
 	if flow != "" {
-		clauses = append(clauses, fmt.Sprintf("the routers use %s flow control", flow))
+		p.Conditions.Add(fmt.Sprintf("the routers use %s flow control", flow))
 	}
 	if route.TechnologyOf(routing) != fabric.Custom || route.CausesOf(routing) != nil {
-		// A second proof of the same routes covers more than the first.
-		const covers = "the proof covers "
-		p.Conditions.Clauses = slices.DeleteFunc(p.Conditions.Clauses, func(clause string) bool { return strings.HasPrefix(clause, covers) })
-		clauses = append(clauses, covers+r.Covers)
+		p.Conditions.Cover(r.Covers)
 	}
-	if route.HasGroups(routing) {
-		clauses = append(clauses, "the multicast tables, which are not in this file, stay as they were")
-	}
-	p.Conditions.Add(slices.Concat(clauses, r.Method.Assumptions(routing), scope.With(route.ScopeOf(routing)).Conditions())...)
+	p.Conditions.AddProof(routing, r.Method.Assumptions(routing), scope.With(route.ScopeOf(routing)))
 	for _, ring := range r.Rings {
 		p.Conditions.Rings = append(p.Conditions.Rings, wholeRing(ring))
 	}

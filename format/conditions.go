@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/boomgate/boomgate/route"
 )
 
 // Conditions are what a proof needs besides the routes.
@@ -69,6 +71,22 @@ func (c *Conditions) Add(clauses ...string) {
 			c.Clauses = append(c.Clauses, clause)
 		}
 	}
+}
+
+// Cover says which traffic is proved. A second proof of the same routes covers more, and so replaces the first.
+func (c *Conditions) Cover(traffic string) {
+	const covers = "the proof covers "
+	c.Clauses = slices.DeleteFunc(c.Clauses, func(clause string) bool { return strings.HasPrefix(clause, covers) })
+	c.Add(covers + traffic)
+}
+
+// AddProof adds what a proof of r needs: its multicast tables, the assumptions of its argument, and those of its scope.
+func (c *Conditions) AddProof(r route.Routing, assumptions []string, scope route.Scope) {
+	if route.HasGroups(r) {
+		c.Add("the multicast tables, which are not in this file, stay as they were")
+	}
+	c.Add(assumptions...)
+	c.Add(scope.Conditions()...)
 }
 
 // inheritConditions keeps those that the files state, for whatever is written from their routes.

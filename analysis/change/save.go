@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -55,24 +54,23 @@ func (r *Result) writeStage(w io.Writer, i int) error {
 	if err != nil {
 		return err
 	}
-	stage := format.Contents{Routing: routing, Conditions: format.Conditions{Clauses: r.conditionsOf(i)}}
+	stage := format.Contents{Routing: routing, Conditions: r.conditionsOf(i)}
 	return stage.Write(w, format.WriteOptions{Format: format.OfPath(r.evidence.Stages[i].File)})
 }
 
-func (r *Result) conditionsOf(i int) []string {
+func (r *Result) conditionsOf(i int) (conditions format.Conditions) {
 	after := "the routes that the plan was made for"
 	if i > 0 {
 		after = r.evidence.Stages[i-1].File
 	}
-	clauses := []string{
-		fmt.Sprintf("this is stage %d of %d, and is loaded only after %s", i+1, len(r.routings), after),
-		check.StagesDrain,
-		"the proof covers " + r.Covers,
-	}
+	conditions.Add(fmt.Sprintf("this is stage %d of %d, and is loaded only after %s", i+1, len(r.routings), after))
+	conditions.Add(check.StagesDrain)
+	conditions.Cover(r.Covers)
 	if paused := len(r.Plan[i].Paused); paused > 0 {
-		clauses = append(clauses, "while it is loaded, traffic pauses for "+words.Count(paused, "address"))
+		conditions.Add("while it is loaded, traffic pauses for " + words.Count(paused, "address"))
 	}
-	return slices.Concat(clauses, check.Order.Assumptions(r.routings[i]), r.scope.Conditions())
+	conditions.AddProof(r.routings[i], check.Order.Assumptions(r.routings[i]), r.scope)
+	return conditions
 }
 
 // CheckFolder refuses a folder that Save would.
