@@ -30,6 +30,8 @@ func TestWhatATopologyLeavesOpenIsAGap(t *testing.T) {
 		"graph { 0 -- 1; 1.0 -- 2 -- 0 }":                                    `"1.0", which may be a slip for "1"`,
 		"graph { a [terminals=2]; dma [type=master]; a -- dma }":             `gives "dma" the type "master", which may be a host's`,
 		"graph { g [type=host]; h [type=host]; n [type=gpu]; a -- {g h n} }": `gives "n" the type "gpu"`,
+		"graph { n [type=gpu]; a -- n -- b }":                                `gives "n" the type "gpu"`,
+		`graph { n [type="node"]; m [type="node"]; m -- a -- n -- b }`:       `gives "n" the type "node"`,
 	} {
 		if gaps := gapsInDOT(t, dot); len(gaps) != 1 || !strings.Contains(gaps[0].Missing, want) {
 			t.Errorf("%s: got the gaps %v, want %s", dot, gaps, want)
@@ -40,6 +42,9 @@ func TestWhatATopologyLeavesOpenIsAGap(t *testing.T) {
 func TestOrdinaryTopologiesHaveNoGap(t *testing.T) {
 	for _, dot := range []string{
 		"graph { a [type=pod]; a -- b }",
+		"graph { node [type=pod]; a -- b -- c -- a }",
+		"graph { n [type=gpu, terminals=2]; a -- n -- b }",
+		"digraph { n [type=gpu]; n -> a; a -> n }",
 		"graph { 1 -- 1.0; 1 -- 1.1 }",
 		"graph { a [type=pod, terminals=2]; b [type=spine]; a -- b }",
 		"graph { g [type=host]; h [type=host]; a [type=pod]; g -- a -- h }",

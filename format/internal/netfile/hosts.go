@@ -27,22 +27,23 @@ func (s *sketch) settleNodes() {
 }
 
 // noteOddTypes accounts for the nodes of unknown types, which are taken for routers. Where the file
-// names its hosts, such a node gets none. If it is a host after all, a proof would miss its traffic.
+// names its hosts, such a node gets none. If it is a host after all, a proof would miss its traffic,
+// or have it forward between its neighbours.
 func (s *sketch) noteOddTypes(hostsStated bool) {
-	hasHosts := make([]bool, len(s.nodes))
+	neighbours := make([][]int, len(s.nodes))
 	for _, l := range s.links {
 		for end, i := range l.ends {
-			hasHosts[i] = hasHosts[i] || s.nodes[l.ends[1-end]].isHost
+			neighbours[i] = append(neighbours[i], l.ends[1-end])
 		}
 	}
 	noted := false
 	for i, n := range s.nodes {
 		switch {
 		case n.oddType == "" || n.isHost:
-		case hostsStated && n.terminals == unstated && !hasHosts[i]:
+		case n.terminals == unstated && s.mayBeHost(neighbours[i], hostsStated):
 			textio.Lack(s.from, n.line, textio.Gap{
 				Missing: fmt.Sprintf("gives %.40q the type %.40q, which may be a host's", n.name, n.oddType),
-				Assumed: "nodes of unknown types are routers, and send nothing",
+				Assumed: "nodes of unknown types are routers",
 				Supply:  "Give such nodes the type host or router, or state their terminals.",
 			})
 		case !noted:
@@ -50,6 +51,16 @@ func (s *sketch) noteOddTypes(hostsStated bool) {
 			textio.Notef(s.from, "has nodes of types such as %.40q, which are taken for routers and not for hosts", n.oddType)
 		}
 	}
+}
+
+// mayBeHost reports whether a node with these neighbours could be a host, and that could change the verdict.
+func (s *sketch) mayBeHost(neighbours []int, hostsStated bool) bool {
+	if hostsStated {
+		return !slices.ContainsFunc(neighbours, func(i int) bool { return s.nodes[i].isHost })
+	}
+	mayForward := slices.ContainsFunc(neighbours, func(i int) bool { return i != neighbours[0] })
+	amongRouters := !slices.ContainsFunc(neighbours, func(i int) bool { return s.nodes[i].oddType != "" })
+	return mayForward && amongRouters
 }
 
 // hostPorts makes a terminal of each link of a host. If it has several, they are named HOST/PORT.
