@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -222,5 +223,22 @@ func TestAnInterruptedCheckGivesNoAnswer(t *testing.T) {
 	cancel()
 	if f, err := audit.Check(ctx, evidence, paths, format.Reader{}); f != nil || !errors.Is(err, context.Canceled) {
 		t.Errorf("got %+v, %v", f, err)
+	}
+}
+
+func TestAFindingSaysWhenTheImageIsNotWhatWasMeant(t *testing.T) {
+	written := func(hops, name string) string {
+		design := read(t, triangle(t, hops), format.Options{})
+		write := func(w io.Writer) error { return design.Write(w, format.WriteOptions{Format: format.OfPath(name)}) }
+		return testenv.File(t, name, textOf(t, write))
+	}
+	meant := written(testenv.Direct, "routes.json")
+	for hops, differs := range map[string]bool{testenv.Direct: false, testenv.OneDetour: true} {
+		paths := []string{meant, written(hops, "image.memh")}
+		f := checked(t, saved(t, certify(t, paths, format.Options{})), paths)
+		wantShown(t, f, "deadlock-free")
+		if strings.Contains(f.Reason, "not what was meant") != differs {
+			t.Errorf("the reason is %q", f.Reason)
+		}
 	}
 }

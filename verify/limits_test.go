@@ -172,3 +172,19 @@ func TestAWormThatHasEnteredAQueueHasNoOtherOption(t *testing.T) {
 		t.Errorf("a long note is %s: %s; the advice is %q", r.Verdict, r.Reason, r.Advice)
 	}
 }
+
+// Packets for the third router may go back and forth between the other two. The minimal routing has cycles too, but no packet circles.
+func TestAVerdictSaysWhenPacketsMayCircle(t *testing.T) {
+	wandering := newRelation(t, 3, 1, func(a, b int) bool { return true }, func(at, dst int, _ route.Hop) []move {
+		if dst == 2 {
+			return []move{{to: dst}, {to: 1 - at}}
+		}
+		return []move{{to: dst}}
+	})
+	for routing, circles := range map[*relation]bool{wandering: true, adaptiveMesh(t, 2, true): false} {
+		r := mustVerify(t, routing, route.CutThrough)
+		if r.Verdict != DeadlockFree || strings.Contains(strings.Join(r.Advice, " "), "livelock") != circles {
+			t.Errorf("%s, with the advice %q", r.Verdict, r.Advice)
+		}
+	}
+}

@@ -274,3 +274,27 @@ func TestAPlanIsNotSavedAmongTheFilesOfAnother(t *testing.T) {
 		}
 	}
 }
+
+func TestACableThatTrafficCannotLeaveIsNotDrained(t *testing.T) {
+	const byB = "router,destination,next\na,*,b\nb,a,a\nb,c,c\nc,*,b\n"
+	line := testenv.File(t, "line.edges", "a b\nb c\n")
+	r := judgedFiles(t, []string{line, hops(t, byB)}, Options{Drain: []string{"a-b"}})
+	wantVerdict(t, r, verify.Broken, "not proved even alone")
+}
+
+func TestTheHostsOfADrainedRouterAreLeftOutOfTheVerdict(t *testing.T) {
+	r := judgedFiles(t, []string{testenv.Triangle(t), hops(t, testenv.Direct)}, Options{Drain: []string{"a"}})
+	wantVerdict(t, r, verify.DeadlockFree, "for "+route.OnlyHostsLeftIn+" only")
+}
+
+func TestEachStageNamesWhatItFollows(t *testing.T) {
+	r := replacing(t, testenv.Triangle(t), hops(t, testenv.OneDetour), hops(t, testenv.TwoDetours))
+	for i, before := range []string{"the routes that the plan was made for", r.Plan[0].File} {
+		if first := r.conditionsOf(i).Clauses[0]; !strings.HasSuffix(first, "only after "+before) {
+			t.Errorf("stage %d says that %s", i+1, first)
+		}
+	}
+	if r.Changed != 3 {
+		t.Errorf("%d entries change, want one for each of the three detours", r.Changed)
+	}
+}

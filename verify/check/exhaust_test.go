@@ -126,6 +126,12 @@ func TestExhaustionFindsWormsThatBlock(t *testing.T) {
 			rejected: wormsBlock,
 		},
 		{
+			name:     "short packets, after another that waits elsewhere from the same buffer",
+			design:   triangle.and("C>A#1: ca ab ba A"),
+			method:   check.Exhaustion,
+			rejected: wormsBlock,
+		},
+		{
 			name:     "packets that must enter in one order",
 			design:   square,
 			method:   check.Exhaustion,

@@ -233,7 +233,7 @@ func TestAFileStatesTheVerdictOfItsMethod(t *testing.T) {
 func TestAnArgumentStatesWhatItAssumes(t *testing.T) {
 	phrases := []string{
 		"chooses again", "one packet at a time", "flow control is cut-through", "room for two", "of one size",
-		"a hash may give", "receive queue", "longer than 2 flits", "at most 3 are on loan",
+		"a hash may give", "receive queue", "longer than 2 flits", "at most 3 are on loan", "no copy of a multicast",
 	}
 	for _, c := range []struct {
 		design design
@@ -251,6 +251,8 @@ func TestAnArgumentStatesWhatItAssumes(t *testing.T) {
 			want:   []string{"chooses again", "flow control is cut-through", "room for two"},
 		},
 		{design: line.withHash(), method: check.Cycle, want: []string{"a hash may give"}},
+		{design: line.and("A>*: ab B"), method: check.Order, want: []string{"flow control is cut-through", "no copy of a multicast"}},
+		{design: groups, method: check.Cycle},
 		{design: oneAsks, method: check.Order, want: []string{"receive queue"}},
 		{design: relayed, method: check.Order, want: []string{"receive queue"}},
 		{
