@@ -3,8 +3,8 @@ package boomgate
 import (
 	"context"
 
-	"github.com/boomgate/boomgate/analysis/change"
-	"github.com/boomgate/boomgate/analysis/failures"
+	"github.com/boomgate/boomgate/internal/analysis/change"
+	"github.com/boomgate/boomgate/internal/analysis/failures"
 )
 
 // Failures reads a design as Load does, and lists its cases of failed cables and routers, ready to be run.

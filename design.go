@@ -16,11 +16,11 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/format"
+	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/routing/catalog"
+	"github.com/boomgate/boomgate/internal/routing/meshes"
+	"github.com/boomgate/boomgate/internal/routing/ofc"
 	"github.com/boomgate/boomgate/route"
-	"github.com/boomgate/boomgate/route/catalog"
-	"github.com/boomgate/boomgate/route/meshes"
-	"github.com/boomgate/boomgate/route/ofc"
 	"github.com/boomgate/boomgate/verify"
 )
 
@@ -43,23 +43,23 @@ type Design struct {
 	conditions []string // that the files state
 
 	reading ReadOptions
-	image   *format.Image
+	image   *files.Image
 	table   *route.Table // Table as it was made, to tell which of the two a caller has changed
 }
 
 // InputFile is a file that was read, and the kind that its content showed.
-type InputFile format.File
+type InputFile files.File
 
 // FileError is a fault in a file, with the fields File, Line and Cause. Line is
 // 0 when no one line is at fault.
-type FileError = format.Error
+type FileError = files.Error
 
-// ReadOptions is [format.Options]: the routing, lanes and hosts of a network
+// ReadOptions is [files.Options]: the routing, lanes and hosts of a network
 // that does not state them, and what InfiniBand dumps leave open.
-type ReadOptions format.Options
+type ReadOptions files.Options
 
 // Load reads a design from files, folders and the name of a built-in topology,
-// as [format.Reader.Read] does.
+// as [files.Reader.Read] does.
 func Load(ctx context.Context, paths []string, opt ReadOptions) (*Design, error) {
 	c, err := opt.reader().Read(ctx, paths)
 	if err != nil {
@@ -68,16 +68,16 @@ func Load(ctx context.Context, paths []string, opt ReadOptions) (*Design, error)
 	return designOf(ctx, c, opt)
 }
 
-func (opt ReadOptions) reader() format.Reader {
-	return format.Reader{Options: format.Options(opt), Seed: format.DefaultSeed,
+func (opt ReadOptions) reader() files.Reader {
+	return files.Reader{Options: files.Options(opt), Seed: files.DefaultSeed,
 		Reserve: func(ctx context.Context, r route.Routing, packet, buffer, linkLatency int) (route.Routing, error) {
 			return ofc.Planned(ctx, r, ofc.Hardware{Buffer: buffer, Packet: packet, LinkLatency: linkLatency})
 		},
 		Route: namedRouting}
 }
 
-func namedRouting(ctx context.Context, c *format.Contents, opt format.Options) (route.Routing, error) {
-	request := catalog.Request{Fabric: c.Fabric, Shape: c.Shape, Lanes: opt.Lanes, Internal: opt.SwitchLIDs, Seed: format.DefaultSeed}
+func namedRouting(ctx context.Context, c *files.Contents, opt files.Options) (route.Routing, error) {
+	request := catalog.Request{Fabric: c.Fabric, Shape: c.Shape, Lanes: opt.Lanes, Internal: opt.SwitchLIDs, Seed: files.DefaultSeed}
 	routing, err := catalog.Build(ctx, opt.Routing, request)
 	if err != nil || Algorithm(opt.Routing) != Balanced {
 		return routing, err
@@ -85,8 +85,8 @@ func namedRouting(ctx context.Context, c *format.Contents, opt format.Options) (
 	return fitToTrees(ctx, routing, c, nil)
 }
 
-func designOf(ctx context.Context, c *format.Contents, opt ReadOptions) (*Design, error) {
-	opt = ReadOptions(c.Recall(format.Options(opt)))
+func designOf(ctx context.Context, c *files.Contents, opt ReadOptions) (*Design, error) {
+	opt = ReadOptions(c.Recall(files.Options(opt)))
 	d := &Design{Routing: c.Routing, Fabric: c.Fabric, Scope: c.Scope, Files: inputFiles(c.Files), PassedOver: c.PassedOver, reading: opt, image: c.Image}
 	d.conditions = c.Conditions.Clauses
 	switch r := c.Routing.(type) {
@@ -103,7 +103,7 @@ func designOf(ctx context.Context, c *format.Contents, opt ReadOptions) (*Design
 	return d, nil
 }
 
-func inputFiles(files []format.File) (inputs []InputFile) {
+func inputFiles(files []files.File) (inputs []InputFile) {
 	for _, f := range files {
 		inputs = append(inputs, InputFile(f))
 	}

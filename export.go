@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/format"
+	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/suggest"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
@@ -34,7 +34,7 @@ const (
 
 // Formats lists every Format.
 func Formats() (all []Format) {
-	for _, name := range format.Names() {
+	for _, name := range files.Names() {
 		all = append(all, Format(name))
 	}
 	return all
@@ -42,7 +42,7 @@ func Formats() (all []Format) {
 
 // ParseFormat takes a format's name, or a usual ending of its files, in any letter case.
 func ParseFormat(name string) (Format, error) {
-	if named := format.Named(strings.ToLower(strings.TrimSpace(name))); named != "" {
+	if named := files.Named(strings.ToLower(strings.TrimSpace(name))); named != "" {
 		return Format(named), nil
 	}
 	return "", fmt.Errorf("unknown format %q: the choices are %v%s", name, Formats(), suggest.Hint(name, Formats()))
@@ -62,7 +62,7 @@ type ExportOptions struct {
 
 // For is opt with the format that Save would use for path.
 func (opt ExportOptions) For(path string) ExportOptions {
-	opt.Format = cmp.Or(opt.Format, Format(format.OfPath(path)), JSON)
+	opt.Format = cmp.Or(opt.Format, Format(files.OfPath(path)), JSON)
 	return opt
 }
 
@@ -91,7 +91,7 @@ var errLanesInOpenSM = errors.New("OpenSM's file engine carries no lanes. Lanes 
 
 // proof is what was proved, kept apart from all that a caller can change.
 type proof struct {
-	format.Contents
+	files.Contents
 	opt   verify.Options
 	paths int64
 	lanes int
@@ -100,12 +100,12 @@ type proof struct {
 }
 
 func newProof(d *Design, routing route.Routing, opt verify.Options, r *verify.Result) *proof {
-	p := &proof{Contents: format.Contents{Routing: routing, Image: d.image}, paths: r.Paths, lanes: r.Lanes}
+	p := &proof{Contents: files.Contents{Routing: routing, Image: d.image}, paths: r.Paths, lanes: r.Lanes}
 	p.opt = verify.Options{FlowControl: opt.FlowControl, Scope: opt.Scope}
 	p.addConditions(routing, *opt.Scope, opt.FlowControl, r)
 	p.Conditions.Add(d.conditions...)
 	for _, f := range d.Files {
-		p.Files = append(p.Files, format.File(f))
+		p.Files = append(p.Files, files.File(f))
 	}
 	if t, ok := routing.(*route.Table); ok {
 		p.Routing, p.unchanged = new(*t), watch(t.Placed())
@@ -174,8 +174,8 @@ func (p *proof) confirm(ctx context.Context, opt ExportOptions) error {
 	return nil
 }
 
-func (opt ExportOptions) writing() format.WriteOptions {
-	return format.WriteOptions{Format: string(opt.Format), PortMap: opt.PortMap, Prefix: opt.Prefix}
+func (opt ExportOptions) writing() files.WriteOptions {
+	return files.WriteOptions{Format: string(opt.Format), PortMap: opt.PortMap, Prefix: opt.Prefix}
 }
 
 // Export writes the design to w, once a draft among the temporary files has been read back and compared with it.

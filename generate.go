@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/boomgate/boomgate/internal/encoding"
+	"github.com/boomgate/boomgate/internal/routing/ofc"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
 	"github.com/boomgate/boomgate/route"
-	"github.com/boomgate/boomgate/route/ofc"
-	"github.com/boomgate/boomgate/solver/encoding"
 	"github.com/boomgate/boomgate/verify"
 )
 

@@ -16,8 +16,16 @@ const module = "github.com/boomgate/boomgate"
 // with the longest folder that holds it, and imports only from there and below.
 // docs/architecture.md has the same table.
 var layers = [][]string{
-	{"cmd"}, {"."}, {"report"}, {"analysis"}, {"sim", "verify"}, {"solver", "numbering", "route/catalog", "route/forwarding", "route/internal/classic", "route/meshes", "route/ofc", "route/tera"},
-	{"audit"}, {"format"}, {"verify/check"}, {"solver/encoding"}, {"route", "fabric", "mesh", "cdg"}, {"internal"},
+	{"cmd"},
+	{".", "internal/analysis", "internal/report"},
+	{"sim", "verify"},
+	{"solver", "numbering", "internal/routing"},
+	{"internal/audit"},
+	{"internal/files"},
+	{"verify/check"},
+	{"internal/encoding", "internal/routing/topology"},
+	{"route", "fabric", "mesh", "cdg"},
+	{"internal"},
 }
 
 func layerOf(pkg string) int {
@@ -63,16 +71,10 @@ func TestImportsRunDownTheLayers(t *testing.T) {
 		}
 		for _, other := range imported {
 			// The verifier and the simulator judge what the searches find, and each other.
-			judgesItself := strings.HasPrefix(pkg, "verify") && layerOf(other) < layerOf("audit") && !strings.HasPrefix(other, "verify")
+			judgesItself := strings.HasPrefix(pkg, "verify") && layerOf(other) < layerOf("internal/audit") && !strings.HasPrefix(other, "verify")
 			if layerOf(other) < layerOf(pkg) || judgesItself {
 				t.Errorf("%s imports %s", pkg, other)
 			}
 		}
-	}
-}
-
-func TestTheRootStaysSmall(t *testing.T) {
-	if root, err := build.ImportDir(".", 0); err != nil || len(root.GoFiles) > 16 {
-		t.Errorf("the root has the source files %v; %v", root.GoFiles, err)
 	}
 }

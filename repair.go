@@ -5,9 +5,9 @@ import (
 	"errors"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/format"
+	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/routing/forwarding"
 	"github.com/boomgate/boomgate/route"
-	"github.com/boomgate/boomgate/route/forwarding"
 	"github.com/boomgate/boomgate/verify"
 )
 
@@ -71,7 +71,7 @@ func (j *routeJob) repair(ctx context.Context) (route.Routing, error) {
 }
 
 // fitToTrees moves the entries of new tables that would close a cycle with the multicast trees of the files.
-func fitToTrees(ctx context.Context, routing route.Routing, files *format.Contents, demand *forwarding.Demand) (route.Routing, error) {
+func fitToTrees(ctx context.Context, routing route.Routing, files *files.Contents, demand *forwarding.Demand) (route.Routing, error) {
 	withTrees, _ := files.WithTrees(routing)
 	if !route.HasGroups(withTrees) {
 		return routing, nil

@@ -11,11 +11,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/boomgate/boomgate/format"
+	"github.com/boomgate/boomgate/internal/files"
 
+	"github.com/boomgate/boomgate/internal/report"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/internal/words"
-	"github.com/boomgate/boomgate/report"
 	"github.com/boomgate/boomgate/sim/sweep"
 	"github.com/boomgate/boomgate/verify"
 )
@@ -45,8 +45,8 @@ type Report struct {
 // and plots the sweep results among them.
 func NewReport(ctx context.Context, paths []string, opt ReportOptions) (*Report, error) {
 	r, reader := &Report{page: report.Page{Version: opt.Version}}, opt.Reading.reader()
-	var sweeps []*format.Source
-	reader.Divert = func(in *format.Source) bool {
+	var sweeps []*files.Source
+	reader.Divert = func(in *files.Source) bool {
 		if sweep.Is(in.Head) {
 			sweeps = append(sweeps, in)
 		}
@@ -68,7 +68,7 @@ func NewReport(ctx context.Context, paths []string, opt ReportOptions) (*Report,
 		return nil, errors.New("the flags describe a verdict, and only sweeps are given")
 	} else if !isEmpty {
 		isSweep := func(path string) bool {
-			return slices.ContainsFunc(sweeps, func(in *format.Source) bool { return in.Name == path })
+			return slices.ContainsFunc(sweeps, func(in *files.Source) bool { return in.Name == path })
 		}
 		if err := r.addVerdict(ctx, d, slices.DeleteFunc(slices.Clone(paths), isSweep), opt); err != nil {
 			return nil, err
@@ -95,7 +95,7 @@ func (r *Report) addVerdict(ctx context.Context, d *Design, paths []string, opt 
 }
 
 // addSweeps joins the shards of one sweep into one plot.
-func (r *Report) addSweeps(files []*format.Source) error {
+func (r *Report) addSweeps(files []*files.Source) error {
 	var sweeps []*sweep.Results
 	for _, in := range files {
 		part, err := textio.Parse(in, sweep.Read)

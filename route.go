@@ -9,13 +9,13 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/fabric/topology"
-	"github.com/boomgate/boomgate/format"
+	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/routing/catalog"
+	"github.com/boomgate/boomgate/internal/routing/forwarding"
+	"github.com/boomgate/boomgate/internal/routing/ofc"
+	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
-	"github.com/boomgate/boomgate/route/catalog"
-	"github.com/boomgate/boomgate/route/forwarding"
-	"github.com/boomgate/boomgate/route/ofc"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/solver"
 	"github.com/boomgate/boomgate/verify"
@@ -110,7 +110,7 @@ func Route(ctx context.Context, source []string, opt RouteOptions) (*Routes, err
 func (j *routeJob) check(context.Context) error {
 	opt := j.opt
 	switch _, unknown := catalog.Find(string(opt.Algorithm)); {
-	case unknown != nil && opt.Algorithm != "" && opt.Algorithm != Repair && !format.IsScript(string(opt.Algorithm)):
+	case unknown != nil && opt.Algorithm != "" && opt.Algorithm != Repair && !files.IsScript(string(opt.Algorithm)):
 		return unknown
 	case opt.Reading.Routing != "" || opt.Reading.Lanes != 0 || opt.Reading.Hosts != 0 || opt.Reading.OFC != "" || opt.Reading.Fail != nil:
 		return errors.New("the routing, lanes, hosts, failures and OFC are set in the options themselves, not in their Reading")
@@ -130,11 +130,11 @@ func (j *routeJob) check(context.Context) error {
 type routeJob struct {
 	Routes
 	opt    RouteOptions
-	input  *format.Contents
+	input  *files.Contents
 	fabric *fabric.Fabric // less the failed cables
 	demand *forwarding.Demand
 	// scripted is set if the Algorithm is a script.
-	scripted *format.Scripted
+	scripted *files.Scripted
 	unit     float64 // of the demand, in the weights of a matrix
 }
 
@@ -277,7 +277,7 @@ func (j *routeJob) explainNone(ctx context.Context, d *Design, failure error) er
 func (j *routeJob) compute(ctx context.Context) (route.Routing, error) {
 	if j.Algorithm = j.opt.Algorithm; j.Algorithm == Repair {
 		return j.repair(ctx)
-	} else if format.IsScript(string(j.Algorithm)) {
+	} else if files.IsScript(string(j.Algorithm)) {
 		return j.runScript(ctx)
 	} else if j.Algorithm == "" && j.input.Shape != nil && (j.demand == nil || j.opt.OFC != nil) {
 		j.Algorithm = Meshes
@@ -296,7 +296,7 @@ func (j *routeJob) compute(ctx context.Context) (route.Routing, error) {
 
 // runScript gives routes for all hosts. A script that tells messages apart has routes only for those.
 func (j *routeJob) runScript(ctx context.Context) (route.Routing, error) {
-	opt := format.Options{Lanes: j.opt.Lanes, SwitchLIDs: j.opt.Reading.SwitchLIDs}
+	opt := files.Options{Lanes: j.opt.Lanes, SwitchLIDs: j.opt.Reading.SwitchLIDs}
 	scripted, err := j.input.RunScript(ctx, string(j.Algorithm), j.fabric, opt)
 	j.scripted = &scripted
 	return cmp.Or(scripted.Routing, scripted.UnderFlows), err
@@ -307,7 +307,7 @@ func (j *routeJob) checkFormat(ctx context.Context) error {
 	to := j.opt.For
 	if to.Format == "" {
 		return nil
-	} else if err := cmp.Or(to.Check(), format.Fits(j.fabric, j.opt.OFC != nil, j.opt.OFC != nil && j.opt.OFC.Leased, to.writing())); err != nil {
+	} else if err := cmp.Or(to.Check(), files.Fits(j.fabric, j.opt.OFC != nil, j.opt.OFC != nil && j.opt.OFC.Leased, to.writing())); err != nil {
 		return err
 	}
 	if to.Format != OpenSM || j.opt.Lanes <= 1 || j.opt.Algorithm != "" && j.opt.Algorithm != Balanced {

@@ -8,13 +8,13 @@ import (
 	"io"
 	"time"
 
+	"github.com/boomgate/boomgate/internal/audit/refutation"
+	"github.com/boomgate/boomgate/internal/encoding"
 	"github.com/boomgate/boomgate/internal/safefile"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/solver"
-	"github.com/boomgate/boomgate/solver/encoding"
 	"github.com/boomgate/boomgate/verify"
-	"github.com/boomgate/boomgate/verify/check/refutation"
 )
 
 // SearchOptions is a question about numberings, and how to search for its answer.

@@ -11,11 +11,11 @@ import (
 	"github.com/boomgate/boomgate/verify/check"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/format"
+	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/routing/catalog"
+	"github.com/boomgate/boomgate/internal/routing/ofc"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
-	"github.com/boomgate/boomgate/route/catalog"
-	"github.com/boomgate/boomgate/route/ofc"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/trace"
 )
@@ -36,14 +36,14 @@ func WithRouting(ctx context.Context, c sim.Config, name string) (sim.Config, er
 		return c, err
 	}
 	f, err := fabric.FullMesh(c.Routers, max(c.Terminals, 1))
-	if err == nil && format.IsScript(name) {
+	if err == nil && files.IsScript(name) {
 		d, err := Load(ctx, []string{fmt.Sprint("fullmesh:", c.Routers)}, ReadOptions{Routing: name, Hosts: max(c.Terminals, 1)})
 		if err != nil {
 			return c, err
 		}
 		return WithDesign(c, d)
 	} else if err == nil {
-		c.Routing, err = catalog.Build(ctx, name, catalog.Request{Fabric: f, Seed: format.DefaultSeed})
+		c.Routing, err = catalog.Build(ctx, name, catalog.Request{Fabric: f, Seed: files.DefaultSeed})
 	}
 	if table := route.TableOf(c.Routing); table != nil {
 		c.Routing = nil

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/routing/tera"
 	"github.com/boomgate/boomgate/route"
-	"github.com/boomgate/boomgate/route/tera"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/verify"
 )

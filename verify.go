@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/boomgate/boomgate/audit"
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/format"
+	"github.com/boomgate/boomgate/internal/audit"
+	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
@@ -73,7 +73,7 @@ func (v *Verification) Design() *Design { return new(v.design) }
 const bitsNamed = 10
 
 // locateCycle names the bits of a cycle in an image, or only those that every cycle needs.
-func (v *Verification) locateCycle(ctx context.Context, image *format.Image) error {
+func (v *Verification) locateCycle(ctx context.Context, image *files.Image) error {
 	if v.MeshFigures == nil {
 		return nil // under flows, the cycle is not the table's own
 	}

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/fabric/topology"
+	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
 	"github.com/boomgate/boomgate/route"

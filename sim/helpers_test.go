@@ -4,12 +4,12 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/boomgate/boomgate/fabric/topology"
+	"github.com/boomgate/boomgate/internal/routing/catalog"
+	"github.com/boomgate/boomgate/internal/routing/ofc"
+	"github.com/boomgate/boomgate/internal/routing/tera"
+	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/numbering"
 	"github.com/boomgate/boomgate/route"
-	"github.com/boomgate/boomgate/route/catalog"
-	"github.com/boomgate/boomgate/route/ofc"
-	"github.com/boomgate/boomgate/route/tera"
 )
 
 // must takes a call's results, and then the test to fail if there is an error.

@@ -3,7 +3,7 @@ package sim
 import (
 	"math"
 
-	"github.com/boomgate/boomgate/route/tera"
+	"github.com/boomgate/boomgate/internal/routing/tera"
 )
 
 // escapes is TERA's way of choosing among the hops that package tera allows.

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/boomgate/boomgate/internal/encoding"
 	"github.com/boomgate/boomgate/internal/sat"
-	"github.com/boomgate/boomgate/solver/encoding"
 )
 
 // cadical reads DIMACS on its standard input. Its DRAT proof comes back on its

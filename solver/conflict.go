@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/boomgate/boomgate/internal/encoding"
 	"github.com/boomgate/boomgate/internal/sat"
-	"github.com/boomgate/boomgate/solver/encoding"
 )
 
 // narrowingBudget is the conflicts spent on showing that some demands are

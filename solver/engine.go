@@ -7,9 +7,9 @@ import (
 	"os/exec"
 	"slices"
 
+	"github.com/boomgate/boomgate/internal/encoding"
 	"github.com/boomgate/boomgate/internal/sat"
 	"github.com/boomgate/boomgate/mesh"
-	"github.com/boomgate/boomgate/solver/encoding"
 )
 
 // Name names a solver. An outside one is the program of that name on the PATH.

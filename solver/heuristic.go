@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/boomgate/boomgate/internal/encoding"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
-	"github.com/boomgate/boomgate/solver/encoding"
 )
 
 // holdingEffort multiplies the light work that local search spends on the

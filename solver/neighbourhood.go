@@ -5,9 +5,9 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/boomgate/boomgate/internal/encoding"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
-	"github.com/boomgate/boomgate/solver/encoding"
 )
 
 // The limits of re-solving. docs/figures.md measures what it gains.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/boomgate/boomgate/internal/encoding"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
-	"github.com/boomgate/boomgate/solver/encoding"
 )
 
 // sameMesh demands that n ranks the channels of q, and no others.

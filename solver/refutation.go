@@ -7,8 +7,8 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/boomgate/boomgate/internal/encoding"
 	"github.com/boomgate/boomgate/internal/sat"
-	"github.com/boomgate/boomgate/solver/encoding"
 )
 
 // Refutation is the evidence that a question has no answer: a counting argument,

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/boomgate/boomgate/solver/encoding"
+	"github.com/boomgate/boomgate/internal/encoding"
 )
 
 // smtSolver is a program that reads SMT-LIB 2 on its standard input.

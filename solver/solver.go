@@ -15,9 +15,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/boomgate/boomgate/internal/encoding"
 	"github.com/boomgate/boomgate/internal/sat"
 	"github.com/boomgate/boomgate/mesh"
-	"github.com/boomgate/boomgate/solver/encoding"
 )
 
 // Question asks for a numbering.

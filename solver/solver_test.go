@@ -11,11 +11,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/boomgate/boomgate/internal/encoding"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
 	"github.com/boomgate/boomgate/solver"
-	"github.com/boomgate/boomgate/solver/encoding"
 )
 
 func pairs(routers, least int) solver.Question {

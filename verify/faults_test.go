@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/boomgate/boomgate/fabric/topology"
+	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 )

@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/fabric/topology"
+	"github.com/boomgate/boomgate/internal/routing/catalog"
+	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/route"
-	"github.com/boomgate/boomgate/route/catalog"
 )
 
 func TestTheFastPathOfECMPAgreesWithThePlainOne(t *testing.T) {

@@ -6,10 +6,10 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/fabric/topology"
+	"github.com/boomgate/boomgate/internal/routing/meshes"
+	"github.com/boomgate/boomgate/internal/routing/ofc"
+	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/route"
-	"github.com/boomgate/boomgate/route/meshes"
-	"github.com/boomgate/boomgate/route/ofc"
 	"github.com/boomgate/boomgate/verify"
 	"github.com/boomgate/boomgate/verify/check"
 )

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/format"
+	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
@@ -251,7 +251,7 @@ func TestRoutingsWithManyHeadersAgreeWithTheDefinitions(t *testing.T) {
 // readFiles reads a design from the texts of its edge list, its next hops, and its flows or messages.
 func readFiles(t testing.TB, edges, hops, traffic string) route.Routing {
 	t.Helper()
-	contents, err := format.Reader{}.Read(t.Context(), []string{
+	contents, err := files.Reader{}.Read(t.Context(), []string{
 		testenv.File(t, "network.edges", edges),
 		testenv.File(t, "hops.csv", hops),
 		testenv.File(t, "traffic.csv", traffic),

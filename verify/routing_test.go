@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/routing/tera"
 	"github.com/boomgate/boomgate/route"
-	"github.com/boomgate/boomgate/route/tera"
 	"github.com/boomgate/boomgate/verify/check"
 )
 

@@ -3,8 +3,8 @@ package verify_test
 import (
 	"testing"
 
-	"github.com/boomgate/boomgate/fabric/topology"
-	"github.com/boomgate/boomgate/route/catalog"
+	"github.com/boomgate/boomgate/internal/routing/catalog"
+	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/verify"
 )
 

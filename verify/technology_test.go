@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/format"
+	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
@@ -19,9 +19,9 @@ func builtOf(technology fabric.Technology, r *relation) *relation {
 	return r
 }
 
-func readDesign(t *testing.T, opt format.Options, paths ...string) route.Routing {
+func readDesign(t *testing.T, opt files.Options, paths ...string) route.Routing {
 	t.Helper()
-	contents, err := format.Reader{Options: opt}.Read(t.Context(), paths)
+	contents, err := files.Reader{Options: opt}.Read(t.Context(), paths)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,18 +46,18 @@ func TestSwitchesThatAreBoughtKeepNoBubbleRule(t *testing.T) {
 func TestClassesKeepRepliesApartOnlyWhereTheyHaveLanes(t *testing.T) {
 	networks := func(name string) string { return testenv.Path("testdata", "networks", name) }
 	apart := networks("replies-apart.csv")
-	chip := readDesign(t, format.Options{}, networks("ring.dot"), networks("ring-dateline.csv"), apart)
+	chip := readDesign(t, files.Options{}, networks("ring.dot"), networks("ring-dateline.csv"), apart)
 	if r := mustVerify(t, chip, ""); r.Verdict != DeadlockFree {
 		t.Errorf("a chip is %s: %s", r.Verdict, r.Reason)
 	}
-	for _, files := range []string{subnetDumps("ring6-updn"), testenv.Path("testdata", "ethernet", "clos4x2-healthy")} {
-		if r := mustVerify(t, readDesign(t, format.Options{}, files), ""); r.Verdict != DeadlockFree {
-			t.Errorf("%s is %s without replies: %s", files, r.Verdict, r.Reason)
+	for _, inputs := range []string{subnetDumps("ring6-updn"), testenv.Path("testdata", "ethernet", "clos4x2-healthy")} {
+		if r := mustVerify(t, readDesign(t, files.Options{}, inputs), ""); r.Verdict != DeadlockFree {
+			t.Errorf("%s is %s without replies: %s", inputs, r.Verdict, r.Reason)
 		}
-		r := mustVerify(t, readDesign(t, format.Options{}, files, apart), "")
+		r := mustVerify(t, readDesign(t, files.Options{}, inputs, apart), "")
 		saysWhy := slices.ContainsFunc(r.Assumptions, func(clause string) bool { return strings.Contains(clause, "count as one") })
 		if r.Verdict != Deadlock || !saysWhy {
-			t.Errorf("%s is %s, and assumes %q", files, r.Verdict, r.Assumptions)
+			t.Errorf("%s is %s, and assumes %q", inputs, r.Verdict, r.Assumptions)
 		}
 	}
 }
@@ -91,13 +91,13 @@ func TestMulticastIsProvedOnlyWhereWholePacketsAreForwarded(t *testing.T) {
 func TestMulticastOfUnknownLevelMayTakeAnyLane(t *testing.T) {
 	for _, c := range []struct {
 		name string
-		opt  format.Options
+		opt  files.Options
 		want Verdict
 	}{
-		{name: "on the lane of unicast", opt: format.Options{MulticastSL: new(0)}, want: Deadlock},
-		{name: "on the other lane", opt: format.Options{MulticastSL: new(1)}, want: DeadlockFree},
+		{name: "on the lane of unicast", opt: files.Options{MulticastSL: new(0)}, want: Deadlock},
+		{name: "on the other lane", opt: files.Options{MulticastSL: new(1)}, want: DeadlockFree},
 		{name: "unknown", want: Undecided},
-		{name: "unknown, and unicast is on the other lane", opt: format.Options{SL: new(1)}, want: Undecided},
+		{name: "unknown, and unicast is on the other lane", opt: files.Options{SL: new(1)}, want: Undecided},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			c.opt.SLToVL = []int{0, 1}
@@ -113,7 +113,7 @@ func TestMulticastOfUnknownLevelMayTakeAnyLane(t *testing.T) {
 }
 
 func TestAProofForEveryLevelOfMulticastStands(t *testing.T) {
-	opt := format.Options{SL: new(0), SLToVL: []int{0, 1}}
+	opt := files.Options{SL: new(0), SLToVL: []int{0, 1}}
 	tables := readDesign(t, opt, subnetDumps("triangle-multicast")).(*route.Forwarding)
 	// Sent directly, the second host's packets for the first no longer take a turn.
 	tables.SetPort(1, tables.Fabric().Hosts()[0].Address, 3)

@@ -15,8 +15,8 @@ import (
 
 	_ "github.com/boomgate/boomgate/cmd/internal/quiet"
 
-	"github.com/boomgate/boomgate/audit"
-	"github.com/boomgate/boomgate/format"
+	"github.com/boomgate/boomgate/internal/audit"
+	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
@@ -33,7 +33,7 @@ func run(args []string) int {
 	asJSON := len(paths) < len(args)
 	found, err := (*audit.Finding)(nil), errors.New(usage)
 	if len(paths) > 0 && !slices.ContainsFunc(paths, func(arg string) bool { return strings.HasPrefix(arg, "--") }) {
-		found, err = audit.Check(context.Background(), paths[0], paths[1:], format.Reader{Seed: format.DefaultSeed})
+		found, err = audit.Check(context.Background(), paths[0], paths[1:], files.Reader{Seed: files.DefaultSeed})
 	}
 	out := json.NewEncoder(os.Stdout)
 	switch {

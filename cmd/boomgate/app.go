@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/boomgate/boomgate/internal/routing/forwarding"
 	"github.com/boomgate/boomgate/internal/suggest"
-	"github.com/boomgate/boomgate/route/forwarding"
 )
 
 // exitCode is also an error, which a command returns after printing its answer.

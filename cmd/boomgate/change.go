@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate"
-	"github.com/boomgate/boomgate/analysis/change"
+	"github.com/boomgate/boomgate/internal/analysis/change"
 	"github.com/boomgate/boomgate/internal/safefile"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/verify"

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate"
-	"github.com/boomgate/boomgate/audit"
+	"github.com/boomgate/boomgate/internal/audit"
 )
 
 func newCheck(a *app) *cobra.Command {

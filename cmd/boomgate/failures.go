@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/boomgate/boomgate"
-	"github.com/boomgate/boomgate/analysis/failures"
+	"github.com/boomgate/boomgate/internal/analysis/failures"
 	"github.com/boomgate/boomgate/internal/safefile"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/internal/words"

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/boomgate/boomgate/format"
-	"github.com/boomgate/boomgate/route/ofc"
+	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/routing/ofc"
 	"github.com/boomgate/boomgate/sim"
 )
 
@@ -26,9 +26,9 @@ func addPlanFlags(cmd *cobra.Command) *planFlags {
 	f, flags := new(planFlags), cmd.Flags()
 	flags.Var(f, "ofc", "store a plan for opportunistic flow control: credits lent on demand with --ofc=leased, or else reserved")
 	flags.Lookup("ofc").NoOptDefVal = "reserved"
-	flags.IntVar(&f.Buffer, "buffer", format.DefaultBuffer, "for --ofc: flits of buffer behind each channel")
-	flags.IntVar(&f.Packet, "packet", format.DefaultPacket, "for --ofc: flits in the longest packet")
-	flags.IntVar(&f.LinkLatency, "link-latency", format.DefaultLinkLatency, "for --ofc: cycles between routers")
+	flags.IntVar(&f.Buffer, "buffer", files.DefaultBuffer, "for --ofc: flits of buffer behind each channel")
+	flags.IntVar(&f.Packet, "packet", files.DefaultPacket, "for --ofc: flits in the longest packet")
+	flags.IntVar(&f.LinkLatency, "link-latency", files.DefaultLinkLatency, "for --ofc: cycles between routers")
 	return f
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/boomgate/boomgate"
-	"github.com/boomgate/boomgate/format"
+	"github.com/boomgate/boomgate/internal/files"
 )
 
 // designFlags adds the flags that make a design of files or a built-in name.
@@ -24,9 +24,9 @@ func designFlags(cmd *cobra.Command, opt *boomgate.ReadOptions) {
 // ofcFlags adds the flags that give a routing an OFC plan.
 func ofcFlags(cmd *cobra.Command, opt *boomgate.ReadOptions) {
 	choiceFlag(cmd, &opt.OFC, "ofc", "add a plan for opportunistic flow control", ofcKinds...)
-	cmd.Flags().Var(countFlag{&opt.Buffer}, "buffer", fmt.Sprintf("for --ofc: flits of buffer behind each lane (default: as in the file's plan, or %d)", format.DefaultBuffer))
-	cmd.Flags().Var(countFlag{&opt.Packet}, "packet", fmt.Sprintf("for --ofc: flits in the longest packet (default: as in the file's plan, or %d)", format.DefaultPacket))
-	cmd.Flags().Var(countFlag{&opt.LinkLatency}, "link-latency", fmt.Sprintf("for --ofc: cycles between routers (default %d)", format.DefaultLinkLatency))
+	cmd.Flags().Var(countFlag{&opt.Buffer}, "buffer", fmt.Sprintf("for --ofc: flits of buffer behind each lane (default: as in the file's plan, or %d)", files.DefaultBuffer))
+	cmd.Flags().Var(countFlag{&opt.Packet}, "packet", fmt.Sprintf("for --ofc: flits in the longest packet (default: as in the file's plan, or %d)", files.DefaultPacket))
+	cmd.Flags().Var(countFlag{&opt.LinkLatency}, "link-latency", fmt.Sprintf("for --ofc: cycles between routers (default %d)", files.DefaultLinkLatency))
 }
 
 func routingFlags(cmd *cobra.Command, opt *boomgate.ReadOptions) {
@@ -58,7 +58,7 @@ func routingFlag(cmd *cobra.Command, value *string, name, usage string) {
 }
 
 func (c routingChoice) Set(text string) error {
-	if format.IsScript(text) {
+	if files.IsScript(text) {
 		*c.value = text
 	} else if err := c.choice.Set(text); err != nil {
 		return fmt.Errorf("%w; a script's name ends in .star", err)

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate"
-	"github.com/boomgate/boomgate/fabric/topology"
+	"github.com/boomgate/boomgate/internal/routing/catalog"
+	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/internal/words"
-	"github.com/boomgate/boomgate/route/catalog"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/solver"
 	"github.com/boomgate/boomgate/verify"

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/boomgate/boomgate/format"
+	"github.com/boomgate/boomgate/internal/files"
 
 	"github.com/spf13/cobra"
 
@@ -88,7 +88,7 @@ func (s *simFlags) checkLanes(ctx context.Context, routings ...string) (err erro
 		if err == nil && s.reading.Lanes != 0 {
 			// No named routing of a full mesh takes more lanes in a larger one.
 			routers := 3
-			if format.IsScript(name) {
+			if files.IsScript(name) {
 				routers = s.Routers
 			}
 			_, err = boomgate.Load(ctx, []string{fmt.Sprint("fullmesh:", routers)}, boomgate.ReadOptions{Routing: name, Lanes: s.reading.Lanes})

@@ -13,9 +13,9 @@ import (
 
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/cmd/boomgate/internal/sweepfile"
-	"github.com/boomgate/boomgate/internal/chart"
+	"github.com/boomgate/boomgate/internal/report"
+	"github.com/boomgate/boomgate/internal/report/chart"
 	"github.com/boomgate/boomgate/internal/safefile"
-	"github.com/boomgate/boomgate/report"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/sweep"
 )

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/boomgate/boomgate/format"
+	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
@@ -42,7 +42,7 @@ func routingSubject(t testing.TB, topology, hops, flows string) subject {
 	if flows != "" {
 		paths = append(paths, testenv.File(t, "flows.csv", flows))
 	}
-	design, err := format.Reader{}.Read(t.Context(), paths)
+	design, err := files.Reader{}.Read(t.Context(), paths)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/format"
+	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 )
@@ -265,7 +265,7 @@ const shortestHops = "router,destination,next\na,*,b\nb,a,a\nb,c,c\nc,*,b\n"
 
 func (p protocol) build(t testing.TB) route.Routing {
 	t.Helper()
-	contents, err := format.Reader{}.Read(t.Context(), []string{
+	contents, err := files.Reader{}.Read(t.Context(), []string{
 		testenv.File(t, "line.edges", "a b\nb c\n"),
 		testenv.File(t, "hops.csv", cmp.Or(p.hops, shortestHops)),
 		testenv.File(t, "traffic.csv", p.traffic),

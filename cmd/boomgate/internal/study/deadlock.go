@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate"
-	"github.com/boomgate/boomgate/internal/chart"
-	"github.com/boomgate/boomgate/report"
+	"github.com/boomgate/boomgate/internal/report"
+	"github.com/boomgate/boomgate/internal/report/chart"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/sweep"
 )

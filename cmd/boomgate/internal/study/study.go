@@ -13,7 +13,7 @@ import (
 
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/cmd/boomgate/internal/sweepfile"
-	"github.com/boomgate/boomgate/internal/chart"
+	"github.com/boomgate/boomgate/internal/report/chart"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
 	"github.com/boomgate/boomgate/route"

@@ -1,0 +1,95 @@
+package change
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/routing/forwarding"
+	"github.com/boomgate/boomgate/internal/routing/topology"
+	"github.com/boomgate/boomgate/route"
+)
+
+// drained picks tables near the old ones that avoid what is named. The hosts of a drained router are left out, so it may read the design anew.
+func drained(ctx context.Context, reader *files.Reader, paths []string, old *files.Contents, names []string) (_, wanted *files.Contents, err error) {
+	var damage fabric.Damage
+	for _, name := range names {
+		d, err := topology.FindDamage(old.Network(), name)
+		if damage = damage.With(d); err != nil {
+			return nil, nil, fmt.Errorf("--drain: %w", err)
+		}
+	}
+	left := len(reader.LeaveOut)
+	for _, r := range damage.Routers {
+		if slices.ContainsFunc(old.Network().Hosts(), func(t fabric.Terminal) bool { return t.Router == r }) {
+			reader.LeaveOut = append(slices.Clip(reader.LeaveOut), nameOf(old.Network().Routers()[r]))
+		}
+	}
+	if len(reader.LeaveOut) > left && reader.SwitchLIDs {
+		return nil, nil, errors.New("a switch with hosts can be drained only without --switch-lids")
+	} else if len(reader.LeaveOut) > left {
+		if old, err = reader.Read(ctx, paths); err != nil {
+			return nil, nil, fmt.Errorf("the hosts of a drained router are left out: %w", err)
+		}
+	}
+	tables, ok := old.Routing.(*route.Forwarding)
+	if !ok {
+		return nil, nil, errors.New("--drain needs tables with one port for each destination; compute other routes with `boomgate route --fail`, and give them with --to")
+	}
+	rest, err := old.Fabric.Damaged(damage)
+	if err != nil {
+		return nil, nil, err
+	}
+	_, changes, err := forwarding.Repair(ctx, withoutDetours(tables, rest), rest)
+	if err != nil {
+		return nil, nil, err
+	}
+	after := tables.On(old.Fabric)
+	for _, c := range changes {
+		after.SetPort(c.Router, c.Address, c.New)
+		after.SetLane(c.Router, c.Address, c.NewLane)
+	}
+	// Where there is no other way, a repair leaves the old entries. Without them, the verdict shows what is cut off.
+	for r := range fabric.RouterID(len(rest.Routers())) {
+		for a := range fabric.Address(rest.Addresses()) {
+			used, _ := old.Fabric.AtPort(r, after.Port(r, a))
+			if alive, _ := rest.AtPort(r, after.Port(r, a)); used != fabric.NoChannel && alive == fabric.NoChannel && !slices.Contains(damage.Routers, r) && rest.Owner(a) != fabric.NoTerminal {
+				after.SetPort(r, a, fabric.NoPort)
+			}
+		}
+	}
+	wanted = &files.Contents{Routing: after}
+	if route.HasGroups(after) {
+		wanted.Scope.Assume("the multicast trees stay as they are: they are not drained, and lose what is switched off until the subnet manager builds them anew")
+	}
+	return old, wanted, nil
+}
+
+// withoutDetours is the tables on the rest of their network, less the entries that came nearer to their destination
+// and no longer do. A repair would keep those, and lead the packets back from further on.
+func withoutDetours(tables *route.Forwarding, rest *fabric.Fabric) *route.Forwarding {
+	whole, left := tables.Fabric(), tables.On(rest)
+	measureWhole, measureRest := whole.Distances(), rest.Distances()
+	for dst := range fabric.RouterID(len(rest.Routers())) {
+		was, now := measureWhole(dst), measureRest(dst)
+		for _, id := range rest.Attached(dst) {
+			for t, i := rest.Terminals()[id], 0; i < t.Addresses()*len(rest.Routers()) && !t.Internal; i++ {
+				r, a := fabric.RouterID(i/t.Addresses()), t.Address+fabric.Address(i%t.Addresses())
+				if c, _ := rest.AtPort(r, left.Port(r, a)); c != fabric.NoChannel && now[r] == was[r] && was[rest.Channels()[c].To] < was[r] && now[rest.Channels()[c].To] >= now[r] {
+					left.SetPort(r, a, fabric.NoPort)
+				}
+			}
+		}
+	}
+	return left
+}
+
+func nameOf(r fabric.Router) string {
+	if r.GUID != 0 {
+		return fmt.Sprintf("0x%016x", r.GUID)
+	}
+	return r.Name
+}

@@ -1,0 +1,240 @@
+package files_test
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/verify"
+	"github.com/boomgate/boomgate/verify/check"
+)
+
+// lab is a fabric of switches s0, s1, …, whose port toward switch n is swpn.
+type lab struct {
+	neighbours [][]int
+	routes     [][]labRoute
+}
+
+// labRoute without next hops is attached, or else a black hole.
+type labRoute struct {
+	prefix   netip.Prefix
+	metric   int
+	next     []int
+	attached bool
+}
+
+func (l *lab) join(a, b int) {
+	if a != b && !slices.Contains(l.neighbours[a], b) {
+		l.neighbours[a], l.neighbours[b] = append(l.neighbours[a], b), append(l.neighbours[b], a)
+	}
+}
+
+// announce attaches a prefix, and routes it on shortest paths.
+func (l *lab) announce(prefix netip.Prefix, owners ...int) {
+	hops := slices.Repeat([]int{-1}, len(l.routes))
+	for _, s := range owners {
+		hops[s] = 0
+	}
+	for queue := slices.Clone(owners); len(queue) > 0; queue = queue[1:] {
+		for _, n := range l.neighbours[queue[0]] {
+			if hops[n] < 0 {
+				hops[n], queue = hops[queue[0]]+1, append(queue, n)
+			}
+		}
+	}
+	for s := range l.routes {
+		next := slices.DeleteFunc(slices.Clone(l.neighbours[s]), func(n int) bool { return hops[n] >= hops[s] })
+		l.routes[s] = append(l.routes[s], labRoute{prefix, 20 * min(hops[s], 1), next, hops[s] == 0})
+	}
+}
+
+func (r labRoute) text(out *bufio.Writer) {
+	switch {
+	case r.attached:
+		fmt.Fprintf(out, "%v dev vlan%d proto kernel scope link src %v \n", r.prefix, r.prefix.Addr().As4()[2], r.prefix.Addr().Next())
+	case len(r.next) == 0:
+		fmt.Fprintf(out, "blackhole %v metric %d \n", r.prefix, r.metric)
+	case len(r.next) == 1:
+		fmt.Fprintf(out, "%v nhid 7 via inet6 fe80::%d dev swp%[2]d proto bgp metric %d \n", r.prefix, r.next[0], r.metric)
+	default:
+		fmt.Fprintf(out, "%v nhid 9 proto bgp metric %d \n", r.prefix, r.metric)
+		for _, n := range r.next {
+			fmt.Fprintf(out, "\tnexthop via inet6 fe80::645f:29ff:febf:%d dev swp%[1]d weight 1 \n", n)
+		}
+	}
+}
+
+func (r labRoute) json(out *bufio.Writer) {
+	fmt.Fprintf(out, `{"dst":"%v","protocol":"bgp","metric":%d,"flags":[]`, r.prefix, r.metric)
+	if r.attached {
+		fmt.Fprintf(out, `,"dev":"vlan%d"`, r.prefix.Addr().As4()[2])
+	} else if len(r.next) == 0 {
+		out.WriteString(`,"type":"blackhole"`)
+	}
+	for i, n := range r.next {
+		fmt.Fprintf(out, `%s{"via":{"family":"inet6","host":"fe80::645f:29ff:febf:%d"},"dev":"swp%[2]d","weight":1,"flags":[]}`, map[bool]string{true: `,"nexthops":[`, false: ","}[i == 0], n)
+	}
+	out.WriteString(strings.Repeat("]", min(1, len(r.next))) + "}")
+}
+
+func (l *lab) save(t testing.TB, asJSON bool) string {
+	top := t.TempDir()
+	for s, routes := range l.routes {
+		folder := filepath.Join(top, fmt.Sprint("s", s))
+		var heard []any
+		for _, n := range l.neighbours[s] {
+			heard = append(heard, map[string]any{fmt.Sprint("swp", n): map[string]any{
+				"chassis": map[string]any{fmt.Sprint("s", n): map[string]any{"id": "x"}}, "port": map[string]any{"descr": fmt.Sprint("swp", s)}}})
+		}
+		lldp, _ := json.Marshal(map[string]any{"lldp": map[string]any{"interface": heard}})
+		if os.Mkdir(folder, 0o777) != nil || os.WriteFile(filepath.Join(folder, "lldp.json"), lldp, 0o666) != nil {
+			t.Fatal("cannot write", folder)
+		}
+		file, _ := os.Create(filepath.Join(folder, "routes"))
+		out := bufio.NewWriter(file)
+		for i, r := range routes {
+			if !asJSON {
+				r.text(out)
+				continue
+			}
+			out.WriteByte("[,"[min(i, 1)])
+			if r.json(out); i == len(routes)-1 {
+				out.WriteString("]\n")
+			}
+		}
+		if out.Flush() != nil || file.Close() != nil {
+			t.Fatal("cannot write", file.Name())
+		}
+	}
+	return top
+}
+
+func (l *lab) lookUp(s int, address netip.Addr) (best labRoute) {
+	for _, r := range l.routes[s] {
+		if r.prefix.Contains(address) && (r.prefix.Bits() > best.prefix.Bits() || r.prefix.Bits() == best.prefix.Bits() && r.metric < best.metric) {
+			best = r
+		}
+	}
+	return best
+}
+
+// verdict sends a packet to every address of every subnet, along every path.
+func (l *lab) verdict(subnets map[netip.Prefix][]int) verify.Verdict {
+	waits, lost := map[[2]int][][2]int{}, false
+	var walk func(path []int, address netip.Addr, to netip.Prefix)
+	walk = func(path []int, address netip.Addr, to netip.Prefix) {
+		at := path[len(path)-1]
+		r := l.lookUp(at, address)
+		lost = lost || len(r.next) == 0 && !(r.attached && r.prefix == to)
+		for _, n := range r.next {
+			if len(path) > 1 {
+				in := [2]int{path[len(path)-2], at}
+				waits[in] = append(waits[in], [2]int{at, n})
+			}
+			if lost = lost || slices.Contains(path, n); !lost {
+				walk(append(slices.Clip(path), n), address, to)
+			}
+		}
+	}
+	for to := range subnets {
+		for from, owners := range subnets {
+			for address := to.Addr(); from != to && to.Contains(address); address = address.Next() {
+				for _, s := range owners {
+					walk([]int{s}, address, to)
+				}
+			}
+		}
+	}
+	for before := 0; before != len(waits); {
+		before = len(waits)
+		for in, outs := range waits {
+			if !slices.ContainsFunc(outs, func(out [2]int) bool { return waits[out] != nil }) {
+				delete(waits, in)
+			}
+		}
+	}
+	if lost {
+		return verify.Broken
+	} else if len(waits) > 0 {
+		return verify.Deadlock
+	}
+	return verify.DeadlockFree
+}
+
+func TestCapturesAgainstEveryPacket(t *testing.T) {
+	counts := map[verify.Verdict]int{}
+	for seed := range uint64(300) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		n := 3 + random.IntN(5)
+		l, subnets := &lab{make([][]int, n), make([][]labRoute, n)}, map[netip.Prefix][]int{}
+		for s := 1; s < n; s++ {
+			l.join(s, s-1)
+			l.join(random.IntN(n), random.IntN(n))
+		}
+		for i := range n {
+			prefix := netip.MustParsePrefix(fmt.Sprintf("10.0.%d.0/28", i))
+			subnets[prefix] = slices.Compact([]int{i, []int{i, i, i, random.IntN(n)}[random.IntN(4)]})
+			l.announce(prefix, subnets[prefix]...)
+		}
+		for change := range random.IntN(4) {
+			s, bits := random.IntN(n), []int{0, 16, 28, 28, 29, 30}[random.IntN(6)]
+			r := labRoute{prefix: netip.PrefixFrom(netip.AddrFrom4([4]byte{10, 0, byte(random.IntN(n)), byte(random.IntN(16))}), bits).Masked(), metric: 5 + 10*change}
+			r.next = slices.DeleteFunc(slices.Clone(l.neighbours[s]), func(int) bool { return random.IntN(3) == 0 })
+			if at := random.IntN(len(l.routes[s])); !l.routes[s][at].attached && random.IntN(6) == 0 {
+				l.routes[s][at] = r
+			} else {
+				l.routes[s] = append(l.routes[s], r)
+			}
+		}
+		c, err := files.Reader{}.Read(t.Context(), []string{l.save(t, seed%2 == 0)})
+		if err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+		r, err := verify.Routing(t.Context(), c.Routing, verify.Options{Certificate: true})
+		if want := l.verdict(subnets); err != nil || r.Verdict != want {
+			t.Fatalf("seed %d: %+v, %v; want %s", seed, r, err, want)
+		} else if err := check.Routing(t.Context(), r.Certificate, c.Routing); err != nil {
+			t.Fatalf("seed %d: %s: %v", seed, want, err)
+		}
+		counts[r.Verdict]++
+	}
+	if len(counts) != 3 || min(counts[verify.DeadlockFree], counts[verify.Deadlock], counts[verify.Broken]) < 20 {
+		t.Errorf("the cases are too much alike: %v", counts)
+	}
+}
+
+// BenchmarkCapture has 1,024 switches in three levels, with 2,048 prefixes each and 16 equal next hops. It writes up to 3 GB.
+func BenchmarkCapture(b *testing.B) {
+	const pods, side = 24, 16
+	const leaves, switches = pods * side, 2*pods*side + side*side
+	l := &lab{make([][]int, switches), make([][]labRoute, switches)}
+	for i := range leaves * side {
+		leaf, k := i/side, i%side
+		l.join(leaf, leaves+leaf/side*side+k)
+		l.join(leaves+leaf, 2*leaves+leaf%side*side+k)
+	}
+	for i := range 2048 {
+		l.announce(netip.PrefixFrom(netip.AddrFrom4([4]byte{10, byte(i >> 8), byte(i), 0}), 24), i%leaves)
+	}
+	for _, name := range []string{"text", "json"} {
+		b.Run(name, func(b *testing.B) {
+			folder := l.save(b, name == "json")
+			for b.Loop() {
+				c, err := files.Reader{}.Read(b.Context(), []string{folder})
+				if err != nil {
+					b.Fatal(err)
+				} else if r, err := verify.Routing(b.Context(), c.Routing, verify.Options{}); err != nil || !r.Holds() {
+					b.Fatal(r, err)
+				}
+			}
+		})
+	}
+}

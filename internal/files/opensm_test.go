@@ -1,0 +1,258 @@
+package files_test
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/boomgate/boomgate/internal/analysis/change"
+
+	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/testenv"
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/verify"
+)
+
+// simulatedSubnet is ibsim on a local socket of its own, with a scratch folder.
+type simulatedSubnet struct {
+	*testing.T
+	folder, socket string
+}
+
+func startSubnet(t *testing.T, topology string) simulatedSubnet {
+	s := simulatedSubnet{t, t.TempDir(), "boomgate" + rand.Text()[:10]}
+	sim := s.command(t.Context(), "ibsim", "-s", "-n", topology)
+	if err := sim.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = sim.Wait() })
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
+		if sockets, _ := os.ReadFile("/proc/net/unix"); strings.Contains(string(sockets), "@"+s.socket+":ctl") {
+			return s
+		} else if time.Now().After(deadline) {
+			t.Fatal("ibsim did not start")
+		}
+	}
+}
+
+func (s simulatedSubnet) command(ctx context.Context, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, testenv.Program(s, program), args...)
+	cmd.Dir = s.folder
+	cmd.Env = []string{"PATH=/usr/sbin:/usr/bin:/sbin:/bin", "IBSIM_SOCKNAME=" + s.socket, "OSM_CACHE_DIR=.", "OSM_TMP_DIR=."}
+	return cmd
+}
+
+// run runs a program against the simulator, never a real adapter, and saves its output.
+func (s simulatedSubnet) run(program string, args ...string) (output string) {
+	ctx, cancel := context.WithTimeout(s.Context(), 2*time.Minute)
+	defer cancel()
+	text, err := s.command(ctx, "ibsim-run", append([]string{testenv.Program(s, program)}, args...)...).Output()
+	if err != nil {
+		s.Fatalf("%s: %v\n%s", program, err, text)
+	}
+	return s.save(program+".txt", string(text))
+}
+
+func (s simulatedSubnet) save(name, text string) string {
+	path := filepath.Join(s.folder, name)
+	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+		s.Fatal(err)
+	}
+	return path
+}
+
+// ibdmchk gives the report on some tables. Its exit status means nothing: it crashes after either verdict.
+func (s simulatedSubnet) ibdmchk(subnetList string, tables *route.Forwarding) string {
+	var fdbs strings.Builder
+	for r, router := range tables.Fabric().Routers() {
+		fmt.Fprintf(&fdbs, "dump_ucast_routes: Switch 0x%016x\nLID    : Port : Hops : Optimal\n", router.GUID)
+		for lid := range fabric.Address(tables.Fabric().Addresses()) {
+			if port := tables.Port(fabric.RouterID(r), lid); port != fabric.NoPort {
+				fmt.Fprintf(&fdbs, "0x%04X : %03d  : 00   : yes\n", int(lid), port)
+			}
+		}
+	}
+	report, _ := s.command(s.Context(), "stdbuf", "-oL", testenv.Program(s, "ibdmchk"),
+		"-s", subnetList, "-f", s.save("switches.fdbs", fdbs.String()), "-m", s.save("none.mcfdbs", "")).CombinedOutput()
+	return string(report)
+}
+
+// load has OpenSM's file engine set the tables, and reads them back from the switches. It is nil if OpenSM routed in another way.
+func (s simulatedSubnet) load(file string, lmc int) *boomgate.Design {
+	s.run("opensm", "-o", "-F", s.save("opensm.conf", ""), "-R", "file", "-U", file, "-l", strconv.Itoa(lmc), "-D", "0x43", "-e", "-f", "opensm.log", "--dump_files_dir", ".")
+	if log, _ := os.ReadFile(filepath.Join(s.folder, "opensm.log")); !strings.Contains(string(log), "file tables configured on all switches") {
+		return nil
+	}
+	d, err := boomgate.Load(s.Context(), []string{s.run("ibnetdiscover"), s.run("dump_fts")}, boomgate.ReadOptions{})
+	if err != nil {
+		s.Fatal(err)
+	}
+	return d
+}
+
+// entriesByGUID states tables in terms that survive a change of LIDs.
+func entriesByGUID(tables *route.Forwarding) map[[3]uint64]fabric.Port {
+	entries := map[[3]uint64]fabric.Port{}
+	for r, router := range tables.Fabric().Routers() {
+		for _, to := range tables.Fabric().Terminals() {
+			for offset := range to.Addresses() {
+				entries[[3]uint64{router.GUID, to.GUID, uint64(offset)}] = tables.Port(fabric.RouterID(r), to.Address+fabric.Address(offset))
+			}
+		}
+	}
+	return entries
+}
+
+func TestOpenSMLoadsOurTables(t *testing.T) {
+	for name, algorithm := range map[string]boomgate.Algorithm{"ring5-minhop": boomgate.Repair, "ring4-lmc2-minhop": boomgate.Balanced, "mesh4x4-dor-multicast": boomgate.UpDown} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			folder := testenv.Path("testdata", "infiniband", name)
+			s := startSubnet(t, filepath.Join(folder, "ibnetdiscover.txt"))
+			routes, err := boomgate.Route(t.Context(), []string{folder}, boomgate.RouteOptions{Algorithm: algorithm})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if err := routes.Save(t.Context(), filepath.Join(s.folder, "ours.lfts"), boomgate.ExportOptions{}); err != nil {
+				t.Fatal(err)
+			}
+			meant := routes.Design().Routing.(*route.Forwarding)
+			d := s.load("ours.lfts", int(meant.Fabric().Hosts()[0].LMC))
+			if d == nil {
+				t.Fatal("OpenSM did not use the file")
+			}
+			loaded := d.Routing.(*route.Forwarding)
+			inSwitches := entriesByGUID(loaded)
+			for entry, port := range entriesByGUID(meant) {
+				if inSwitches[entry] != port || port == fabric.NoPort {
+					t.Errorf("switch %#x sends port %#x, LID +%d, out of port %d; the file said %d", entry[0], entry[1], entry[2], inSwitches[entry], port)
+				}
+			}
+			if v, err := boomgate.Verify(t.Context(), d, verify.Options{}); err != nil || v.Verdict != verify.DeadlockFree {
+				t.Errorf("the tables in the switches: %+v, %v", v, err)
+			}
+			if report := s.ibdmchk("opensm-subnet.lst", loaded); !strings.Contains(report, "no credit loops found") {
+				t.Errorf("ibdmchk:\n%s", report)
+			}
+		})
+	}
+}
+
+// The check above can fail: ibdmchk finds the loop in the tables before repair.
+func TestIbdmchkRefutesTheRingBeforeRepair(t *testing.T) {
+	folder := testenv.Path("testdata", "infiniband", "ring5-minhop")
+	d, err := boomgate.Load(t.Context(), []string{folder}, boomgate.ReadOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := simulatedSubnet{T: t, folder: t.TempDir()}
+	if report := s.ibdmchk(filepath.Join(folder, "opensm-subnet.lst"), d.Routing.(*route.Forwarding)); !strings.Contains(report, "credit loops in routing") {
+		t.Errorf("ibdmchk:\n%s", report)
+	}
+}
+
+func tablesOf(d *boomgate.Design) map[[3]uint64]fabric.Port {
+	return entriesByGUID(d.Routing.(*route.Forwarding))
+}
+
+func TestOpenSMLoadsEachStage(t *testing.T) {
+	folder := testenv.Path("testdata", "infiniband", "ring6-updn")
+	topology := filepath.Join(folder, "ibnetdiscover.txt")
+	for _, direct := range []bool{false, true} {
+		t.Run(fmt.Sprint("direct=", direct), func(t *testing.T) {
+			t.Parallel()
+			s := startSubnet(t, topology)
+			routes, err := boomgate.Route(t.Context(), []string{folder}, boomgate.RouteOptions{Algorithm: boomgate.UpDown, Root: "sw-2"})
+			if wanted := filepath.Join(s.folder, "wanted.lfts"); err != nil || routes.Save(t.Context(), wanted, boomgate.ExportOptions{}) != nil {
+				t.Fatal(err)
+			}
+			plan, err := boomgate.Change(t.Context(), []string{folder}, boomgate.ReadOptions{}, change.Options{To: []string{filepath.Join(s.folder, "wanted.lfts")}, Direct: direct})
+			if err != nil || plan.Verdict != verify.Deadlock || plan.Stages < 2 || (plan.Paused > 0) != direct || plan.Save(t.Context(), s.folder) != nil {
+				t.Fatalf("%v: %+v", err, plan)
+			}
+			before := s.load(filepath.Join(folder, "opensm-lfts.dump"), 0)
+			for i, stage := range plan.Plan {
+				meant, err := boomgate.Load(t.Context(), []string{topology, filepath.Join(s.folder, stage.File)}, boomgate.ReadOptions{})
+				loaded := s.load(stage.File, 0)
+				if err != nil || loaded == nil || !maps.Equal(tablesOf(loaded), tablesOf(meant)) {
+					t.Fatalf("%s is not what the switches have: %v", stage.File, err)
+				}
+				if mixed, err := verify.Mix(t.Context(), route.Mix{Before: before.Routing, After: loaded.Routing}); err != nil || !mixed.Holds() || len(mixed.Unreached) != len(stage.Paused) {
+					t.Errorf("%s: %v, %+v", stage.File, err, mixed)
+				}
+				before = loaded
+				if v, err := boomgate.Verify(t.Context(), loaded, verify.Options{}); err != nil || len(v.Cycle) > 0 || !v.Holds() && (!direct || i == plan.Stages-1) {
+					t.Errorf("%s: %v, %+v", stage.File, err, v)
+				}
+			}
+		})
+	}
+}
+
+// A file is proved exactly when OpenSM, with it, leaves the switches as we read it.
+func TestWeProveOnlyWhatOpenSMLoads(t *testing.T) {
+	folder := testenv.Path("testdata", "infiniband", "ring6-updn")
+	topology := filepath.Join(folder, "ibnetdiscover.txt")
+	dump, err := os.ReadFile(filepath.Join(folder, "opensm-lfts.dump"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	plain := regexp.MustCompile(`(?m)\[.*Lid \d+ | \('.*|: '.*|^\d+ lids dumped\n`).ReplaceAllString(string(dump), "")
+	once := func(old, with string) string { return strings.Replace(plain, old, with, 1) }
+	for name, text := range map[string]string{
+		"plain": plain, "CRLF": strings.ReplaceAll(plain, "\n", "\r\n"), "CR": strings.ReplaceAll(plain, "\n", "\r"),
+		"mark": "\ufeff" + plain, "mark and comment": "\ufeff# tables\n" + plain, "indented": strings.ReplaceAll(plain, "\n0x", "\n\t0x"),
+		"no newline": plain[:strings.LastIndex(plain, " #")], "no newline after a remark": strings.TrimSuffix(plain, "\n"),
+		"lower case": once("Unicast", "unicast"), "tab before guid": once(" guid", "\tguid"), "colon": once("a00000\n", "a00000:\n"),
+		"comma": once("0x0001 ", "0x0001,"), "upper case": once("0x0001", "0X0001"), "close remark": once(" # ", "# "),
+		"no route": once("\n", "\n0x0070 255\n"), "no such port": regexp.MustCompile(`000( # Switch)`).ReplaceAllString(plain, "099$1"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := startSubnet(t, topology)
+			d, err := boomgate.Load(t.Context(), []string{topology, s.save("tables.txt", text)}, boomgate.ReadOptions{IgnoreAbsent: true})
+			proved := false
+			if err == nil {
+				v, err := boomgate.Verify(t.Context(), d, verify.Options{})
+				proved = err == nil && v.Holds()
+			}
+			loaded := s.load("tables.txt", 0)
+			if same := d != nil && loaded != nil && maps.Equal(tablesOf(loaded), tablesOf(d)); same != proved || name == "plain" && !proved {
+				t.Errorf("proved: %v (%v), but loaded as read: %v", proved, err, same)
+			}
+		})
+	}
+}
+
+func TestEveryToolShowsTheSameSubnet(t *testing.T) {
+	folder := testenv.Path("testdata", "infiniband", "fattree-aggregation")
+	s := startSubnet(t, filepath.Join(folder, "ibnetdiscover.txt"))
+	want := s.load(filepath.Join(folder, "opensm-lfts.dump"), 0)
+	for _, command := range [][]string{{"iblinkinfo"}, {"iblinkinfo", "-l"}, {"iblinkinfo", "-l", "-p"}, {"ibnetdiscover", "-f"}} {
+		path := s.run(command[0], command[1:]...)
+		text, _ := os.ReadFile(path)
+		logged := "Script started on 2026-01-05\r\n\x1b[01;32mroot@ufm\x1b[00m:~# " + command[0] + "\r\n" + strings.ReplaceAll(string(text), "\n", "\r\n") + "[root@ufm ~]# exit\r\nScript done on 2026-01-05\r\n"
+		for _, path := range []string{path, s.save("logged", logged)} {
+			d, err := boomgate.Load(t.Context(), []string{path, filepath.Join(s.folder, "dump_fts.txt")}, boomgate.ReadOptions{})
+			if err != nil || !maps.Equal(tablesOf(d), tablesOf(want)) || !slices.Equal(d.Fabric.Channels(), want.Fabric.Channels()) || !slices.Equal(d.Fabric.Routers(), want.Fabric.Routers()) || len(d.Fabric.Hosts()) != 12 {
+				t.Errorf("%v in %s: %v", command, path, err)
+			}
+		}
+		for cut := len(text) / 7; cut < len(text)*6/7; cut += len(text) / 7 {
+			if _, err := boomgate.Load(t.Context(), []string{s.save("cut", string(text[:cut]))}, boomgate.ReadOptions{}); err == nil {
+				t.Errorf("%v, cut off after %d bytes, is taken", command, cut)
+			}
+		}
+	}
+}

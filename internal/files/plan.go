@@ -1,0 +1,65 @@
+package files
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+
+	"github.com/boomgate/boomgate/route"
+)
+
+// The hardware of an OFC plan, where nothing says otherwise.
+const (
+	DefaultBuffer      = 128
+	DefaultPacket      = 1
+	DefaultLinkLatency = 10
+)
+
+func digestOf(plan *route.Plan) string {
+	hash := sha256.New()
+	fmt.Fprint(hash, plan.Packet, plan.Buffer, plan.FlowControl, plan.Buffers, plan.Reservations, plan.Lease)
+	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
+}
+
+// addPlan gives the routing the OFC plan that the options ask for.
+func (c *reading) addPlan(ctx context.Context) (err error) {
+	leased, own := c.OFC == "leased", route.PlanOf(c.Routing)
+	packet, buffer, latency := cmp.Or(c.Packet, DefaultPacket), cmp.Or(c.Buffer, DefaultBuffer), cmp.Or(c.LinkLatency, DefaultLinkLatency)
+	if own != nil {
+		packet, buffer = cmp.Or(c.Packet, own.Packet), cmp.Or(c.Buffer, own.Buffer)
+	}
+	switch {
+	case c.OFC == "" && (c.Buffer != 0 || c.Packet != 0 || c.LinkLatency != 0):
+		return errors.New("--buffer, --packet and --link-latency describe the hardware of an OFC plan: add --ofc")
+	case c.OFC == "" || c.Routing == nil:
+		return nil
+	case !leased && c.OFC != "static" && c.OFC != "dynamic":
+		return fmt.Errorf("OFC is static, dynamic or leased, not %.40q", c.OFC)
+	case own != nil && c.Replaces != "" && c.Replaces != digestOf(own):
+		return nil
+	case own != nil && own.Leased() == leased && own.Packet == packet && own.Buffer == buffer && c.LinkLatency == 0:
+		return nil
+	case own != nil && (own.FlowControl != route.CutThrough || len(own.Buffers) > 0):
+		err = errors.New("its OFC plan states wormhole flow control or the sizes of single buffers, which a default plan would drop; edit that plan, or take it out")
+	case leased:
+		var plan *route.Plan
+		if plan, err = route.LeasedPlan(packet, buffer, latency); err == nil {
+			c.Routing, err = route.WithPlan(c.Routing, plan)
+		}
+	case c.Reserve == nil:
+		err = fmt.Errorf("no credits are reserved here; write the plan with `boomgate export … --ofc %s`, and give that file", c.OFC)
+	default:
+		c.Routing, err = c.Reserve(ctx, c.Routing, packet, buffer, latency)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", c.names(), err)
+	}
+	c.Scope.Assume("the OFC plan is the default one for buffers of %d flits, as --ofc %s says", buffer, c.OFC)
+	if own != nil {
+		c.Replaced = digestOf(own)
+		c.Scope.Assume("the OFC plan in the files is set aside, and is not what was judged")
+	}
+	return nil
+}

@@ -1,0 +1,48 @@
+package files
+
+import (
+	"context"
+	"io"
+
+	"github.com/boomgate/boomgate/internal/files/infiniband"
+
+	"github.com/boomgate/boomgate/internal/files/routefile"
+	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/route"
+)
+
+// routesFamily is our own file of a network with its routes.
+var routesFamily = family{
+	claims:  func(in input) bool { return textio.FormatOf(in.Head) == routefile.Format },
+	read:    readRoutes,
+	writers: []writer{{names: []string{"json"}, draft: draftRoutes}},
+}
+
+func draftRoutes(c *Contents, _ WriteOptions) (*draft, error) {
+	return &draft{
+		write:   func(w io.Writer) error { return routefile.Write(w, c.Routing, c.Conditions.note()...) },
+		confirm: confirming(func(name string, r io.Reader) error { return routefile.Confirm(name, r, c.Routing) }),
+	}, nil
+}
+
+func readRoutes(_ context.Context, c *reading, files []input) (err error) {
+	for _, in := range files {
+		if err := c.refuseSecond(in.Name); err != nil {
+			return err
+		}
+		if c.Routing, err = textio.Parse(in.Source, routefile.Read); err != nil {
+			return err
+		}
+		c.Fabric = c.Routing.Fabric()
+		switch r := c.Routing.(type) {
+		case *route.Forwarding:
+			if r.Internal = c.SwitchLIDs; c.Fabric.Routers()[0].GUID != 0 {
+				r.Stated.Caveats = append(r.Stated.Caveats, infiniband.Static)
+			}
+		case *route.Meshes:
+			c.Shape = new(r.Shape())
+		}
+		c.used(in.Name, "routes")
+	}
+	return nil
+}

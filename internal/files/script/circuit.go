@@ -1,0 +1,131 @@
+package script
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"math/big"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"github.com/boomgate/boomgate/internal/files/aiger"
+	"github.com/boomgate/boomgate/internal/suggest"
+)
+
+// gatesInStep is about how many gates take the time of one step of a script.
+const gatesInStep = 16
+
+// circuit makes a function of a file in the script's folder.
+func (s *interpreter) circuit(_ *starlark.Thread, b *starlark.Builtin,
+	args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	var name string
+	if err := starlark.UnpackPositionalArgs(b.Name(), args, kwargs, 1, &name); err != nil {
+		return nil, err
+	} else if known := s.circuits[name]; known != nil {
+		return known, nil
+	}
+	folder := filepath.Dir(s.name)
+	path := filepath.Join(folder, name)
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a plain file", name) // a pipe could keep the script waiting
+	}
+	file, err := os.OpenInRoot(folder, name)
+	if refusal, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("%s: %w; a circuit lies in the script's folder", name, refusal.Err)
+	} else if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	c, err := aiger.Read(path, file)
+	if err != nil {
+		return nil, err
+	}
+	s.circuitFiles = append(s.circuitFiles, path)
+	call := func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+		result, err := s.evaluate(c, args, kwargs)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		return result, nil
+	}
+	s.circuits[name] = starlark.NewBuiltin(name, call)
+	return s.circuits[name], nil
+}
+
+func (s *interpreter) evaluate(c *aiger.Circuit, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	names := func() []string { return slices.Sorted(maps.Keys(c.Inputs)) }
+	if len(args) > 0 {
+		return nil, fmt.Errorf("inputs are given by name: %s", strings.Join(names(), ", "))
+	}
+	wires, given := c.NewWires(), make(map[string]bool, len(kwargs))
+	for _, pair := range kwargs {
+		name := string(pair[0].(starlark.String))
+		bus := c.Inputs[name]
+		if bus == nil {
+			return nil, fmt.Errorf("there is no input %s, only %s%s", name, strings.Join(names(), ", "), suggest.Hint(name, names()))
+		} else if given[name] {
+			return nil, fmt.Errorf("the input %s is given twice", name)
+		}
+		var value *big.Int
+		switch v := pair[1].(type) {
+		case starlark.Int:
+			value = v.BigInt()
+		case starlark.Bool:
+			value = big.NewInt(map[starlark.Bool]int64{true: 1}[v])
+		default:
+			return nil, fmt.Errorf("the input %s takes an integer, not %s", name, brief(v))
+		}
+		if value.Sign() < 0 || value.BitLen() > len(bus) {
+			return nil, fmt.Errorf("%s does not fit the input %s, which is %d bits wide and has no sign", brief(pair[1]), name, len(bus))
+		}
+		given[name] = true
+		wires.Set(bus, value)
+	}
+	if len(given) < len(c.Inputs) {
+		return nil, fmt.Errorf("no value is given for the input %s", strings.Join(slices.DeleteFunc(names(), func(name string) bool { return given[name] }), ", "))
+	}
+	result := &outputs{circuit: c, wires: wires, script: s, guess: s.guess}
+	result.settle()
+	return result, nil
+}
+
+// outputs are those of one call of a circuit.
+type outputs struct {
+	constant
+	circuit *aiger.Circuit
+	wires   aiger.Wires
+	script  *interpreter
+	guess   *guess // of the call of route that has made them, if one has
+}
+
+func (o *outputs) settle() {
+	o.script.thread.Steps += uint64(o.circuit.Gates() / gatesInStep)
+	o.circuit.Settle(o.wires)
+}
+
+func (o *outputs) String() string      { return "outputs " + strings.Join(o.AttrNames(), ", ") }
+func (*outputs) Type() string          { return "circuit's result" }
+func (o *outputs) AttrNames() []string { return slices.Sorted(maps.Keys(o.circuit.Outputs)) }
+
+func (o *outputs) Attr(name string) (starlark.Value, error) {
+	bus := o.circuit.Outputs[name]
+	if bus == nil {
+		return nil, starlark.NoSuchAttrError(fmt.Sprintf("the circuit has no output %s, only %s", name, strings.Join(o.AttrNames(), ", ")))
+	}
+	for {
+		free, found := o.circuit.FreeInputOf(o.wires, bus)
+		if !found {
+			return starlark.MakeBigInt(o.wires.Get(bus)), nil
+		}
+		if o.guess == nil || o.guess != o.script.guess {
+			return nil, fmt.Errorf("the output %s depends on an x, so the circuit must be called within route", name)
+		}
+		o.wires.SetBit(free, o.guess.take())
+		o.settle()
+	}
+}

@@ -1,0 +1,91 @@
+package script
+
+import (
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/files/decided"
+	"github.com/boomgate/boomgate/route"
+)
+
+// This file has what passes between a Script and its worker: one loadJob, then any routeJobs, and a reply to each.
+
+const (
+	// workerArgument, as the only one, makes any program that links this package a worker.
+	workerArgument = "--boomgate-script-worker"
+	// greeting ends whatever such a program prints as it starts.
+	greeting = "\x00boomgate script worker\n"
+)
+
+type loadJob struct {
+	Name    string
+	Text    []byte
+	Network fabricParts
+	Whole   *fabricParts // nil if nothing has failed
+	Times   timeLimits
+}
+
+type routeJob struct {
+	Message  string
+	AllPairs bool
+	Pairs    [][2]fabric.TerminalID
+	AnyLanes int
+}
+
+// reply ends a job, unless it has only something that the script has printed.
+type reply struct {
+	Printed      *string
+	Fault        *fault
+	Lanes        int
+	Circuits     []string
+	ReadsMessage bool
+	Routes       *routes
+}
+
+// fault is an error at a line of the script, which may be 0.
+type fault struct {
+	Line  int
+	Cause string
+}
+
+func (f *fault) Error() string { return f.Cause }
+
+type fabricParts struct {
+	Routers   []fabric.Router
+	Channels  []fabric.Channel
+	Terminals []fabric.Terminal
+	Grid      fabric.Grid
+}
+
+func partsOf(f *fabric.Fabric) fabricParts {
+	return fabricParts{Routers: f.Routers(), Channels: f.Channels(), Terminals: f.Terminals(), Grid: f.Grid()}
+}
+
+func (p fabricParts) join() (*fabric.Fabric, error) {
+	f, err := fabric.New(p.Routers, p.Channels, p.Terminals)
+	if err != nil || p.Grid.Dimensions == nil {
+		return f, err
+	}
+	return f.WithGrid(p.Grid)
+}
+
+// routes is a decided.Table without its network.
+type routes struct {
+	Lanes        int
+	ByHash       bool
+	Partial      bool
+	Scope        route.Scope
+	Destinations []decided.Destination
+	Senders      [][]int32
+	TagSets      [][]int32
+	Rules        [][]decided.Rule
+	Choices      [][]decided.Output
+}
+
+func routesOf(t *decided.Table) *routes {
+	return &routes{Lanes: t.LaneCount, ByHash: t.ByHash, Partial: t.Partial, Scope: t.Stated,
+		Destinations: t.Destinations, Senders: t.Senders, TagSets: t.TagSets, Rules: t.Rules, Choices: t.Choices}
+}
+
+func (r *routes) on(f *fabric.Fabric) *decided.Table {
+	return &decided.Table{Network: f, LaneCount: r.Lanes, ByHash: r.ByHash, Partial: r.Partial, Stated: r.Scope,
+		Destinations: r.Destinations, Senders: r.Senders, TagSets: r.TagSets, Rules: r.Rules, Choices: r.Choices}
+}

@@ -1,0 +1,136 @@
+package files
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/boomgate/boomgate/internal/routing/catalog"
+	"github.com/boomgate/boomgate/internal/testenv"
+	"github.com/boomgate/boomgate/route"
+)
+
+func read(t *testing.T, opt Options, paths ...string) *Contents {
+	t.Helper()
+	named := func(ctx context.Context, c *Contents, opt Options) (route.Routing, error) {
+		return catalog.Build(ctx, opt.Routing, catalog.Request{Fabric: c.Fabric, Shape: c.Shape, Lanes: opt.Lanes})
+	}
+	c, err := Reader{Options: opt, Route: named}.Read(t.Context(), paths)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func written(t *testing.T, c *Contents, format string) string {
+	t.Helper()
+	var text bytes.Buffer
+	if err := c.Write(&text, WriteOptions{Format: format}); err != nil {
+		t.Fatalf("%s: %v", format, err)
+	}
+	return text.String()
+}
+
+// readsBack reports whether the text would pass as the draft of c.
+func readsBack(t *testing.T, c *Contents, format, text string) bool {
+	t.Helper()
+	d, err := c.draft(WriteOptions{Format: format})
+	if err != nil {
+		t.Fatalf("%s: %v", format, err)
+	}
+	return d.checker(t.Context())(testenv.File(t, "draft", text)) == nil
+}
+
+func TestOnlyTheProvedRoutesReadBack(t *testing.T) {
+	routeFormats := []string{"json", "csv", "memh", "sv", "c"}
+	for _, tc := range []struct {
+		network, proved, other string
+		formats                []string
+	}{
+		{"mesh:3x3", "dor", "updown", routeFormats},
+		{"mesh:3x3", "west-first", "odd-even", routeFormats},
+		{"fullmesh:6", "brinr", "rinr", routeFormats},
+		{testenv.Path("testdata", "infiniband", "ring6-updn", "ibnetdiscover.txt"), "updown", "shortest", []string{"opensm", "json", "csv"}},
+	} {
+		proved := read(t, Options{Routing: tc.proved}, tc.network)
+		other := read(t, Options{Routing: tc.other}, tc.network)
+		for _, format := range tc.formats {
+			text := written(t, proved, format)
+			if !readsBack(t, proved, format, text) {
+				t.Errorf("%s as %s does not read back", tc.proved, format)
+			}
+			if readsBack(t, proved, format, text[:len(text)/3]) {
+				t.Errorf("a third of %s as %s reads back", tc.proved, format)
+			}
+			if readsBack(t, proved, format, written(t, other, format)) {
+				t.Errorf("%s as %s reads back as %s", tc.other, format, tc.proved)
+			}
+		}
+	}
+}
+
+func TestOnlyTheProvedNetworkReadsBack(t *testing.T) {
+	mesh := read(t, Options{Routing: "dor"}, "mesh:3x3")
+	torus := read(t, Options{Routing: "dor"}, "torus:3x3")
+	if readsBack(t, mesh, "dot", written(t, torus, "dot")) {
+		t.Error("a torus reads back as a mesh")
+	}
+}
+
+func TestRowsThatNoPacketNeedsAreWrittenToo(t *testing.T) {
+	network := testenv.File(t, "net.dot", "graph { a [terminals=1]; b [terminals=1]; a -- b; a -- spare -- b }")
+	const usual = "router,destination,next\na,*,b\nb,*,a\n"
+	without := read(t, Options{}, network, testenv.File(t, "hops.csv", usual))
+	with := read(t, Options{}, network, testenv.File(t, "hops.csv", usual+"spare,b,b\n"))
+	for _, format := range []string{"json", "csv", "memh", "sv", "c"} {
+		if readsBack(t, with, format, written(t, without, format)) {
+			t.Errorf("%s may lose the row of the spare router", format)
+		}
+	}
+}
+
+func TestAConditionStaysAComment(t *testing.T) {
+	c := read(t, Options{Routing: "dor"}, "mesh:2x2")
+	c.Conditions.Clauses = []string{"a name\nmodule evil; */ \u2028, =1+1 \\", strings.Repeat("long ", 500)}
+	c.Conditions.Rings = []string{"a → b"}
+	for format, start := range map[string]string{"csv": "# ", "memh": "// ", "sv": "// ", "c": "// "} {
+		text := written(t, c, format)
+		if !strings.Contains(text, "evil") || !strings.HasSuffix(text, start+"- a -> b.\n") {
+			t.Errorf("%s lacks a condition", format)
+		}
+		for line := range strings.Lines(text) {
+			isCondition := strings.Contains(line, "evil") || strings.Contains(line, "long long")
+			if isCondition && (!strings.HasPrefix(line, start) || !strings.HasSuffix(line, ".\n") || len(line) > 1000) {
+				t.Errorf("%s has the line %.80q", format, line)
+			}
+		}
+	}
+}
+
+func TestAFolderOfImagesStatesItsConditions(t *testing.T) {
+	c := read(t, Options{Routing: "dor"}, "mesh:2x2")
+	c.Conditions.Clauses = []string{"the arbiters are fair"}
+	folder := t.TempDir()
+	if err := c.SaveImages(t.Context(), folder, WriteOptions{Format: "memh"}); err != nil {
+		t.Fatal(err)
+	}
+	last, err := os.ReadFile(filepath.Join(folder, "router3.memh"))
+	if err != nil || !bytes.Contains(last, []byte("// - the arbiters are fair.")) {
+		t.Errorf("%v: %s", err, last)
+	}
+}
+
+func TestConditionsOutliveAChangeOfFormat(t *testing.T) {
+	c := read(t, Options{Routing: "dor"}, "mesh:2x2")
+	c.Conditions.Clauses = []string{"the arbiters are fair", `"a" is idle`}
+	for _, format := range []string{"json", "memh"} {
+		again := read(t, Options{}, testenv.File(t, "routes", written(t, c, format)))
+		if !slices.Equal(again.Conditions.Clauses, c.Conditions.Clauses) {
+			t.Errorf("%s gives the conditions %q", format, again.Conditions.Clauses)
+		}
+	}
+}

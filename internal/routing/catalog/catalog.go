@@ -1,0 +1,234 @@
+// Package catalog is the one list of routings that have a name.
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/routing/classic"
+	"github.com/boomgate/boomgate/internal/routing/forwarding"
+	"github.com/boomgate/boomgate/internal/routing/meshes"
+	"github.com/boomgate/boomgate/internal/routing/ruled"
+	"github.com/boomgate/boomgate/internal/routing/tera"
+	"github.com/boomgate/boomgate/internal/routing/topology"
+	"github.com/boomgate/boomgate/internal/routing/valiant"
+	"github.com/boomgate/boomgate/internal/suggest"
+	"github.com/boomgate/boomgate/mesh"
+	"github.com/boomgate/boomgate/numbering"
+	"github.com/boomgate/boomgate/route"
+)
+
+// Request is a network, and what is wanted of its routes.
+type Request struct {
+	Fabric *fabric.Fabric
+	// Shape names the full meshes of the network. One whole mesh needs none.
+	Shape *route.Shape
+	// Lanes is the most lanes to use, or 0 for the fewest on which the routing is usually safe.
+	Lanes int
+	// Root is that of updown, as topology.FindRouter takes it.
+	Root string
+	// Internal adds the routers' own endpoints to the traffic.
+	Internal bool
+	Seed     uint64
+	// Demand is the traffic that balanced and updown spread.
+	Demand *forwarding.Demand
+}
+
+// Entry is a routing by name.
+type Entry struct {
+	Name, Meaning string
+	build         builder
+}
+
+type builder func(context.Context, Request) (route.Routing, error)
+
+// Entries lists the routings.
+func Entries() []Entry {
+	return []Entry{
+		{"min", "the direct link within each full mesh", minimal},
+		{"val", "Valiant's detour through any router, on lanes of its own", throughAnyRouter("val")},
+		{"ugal", "the minimal path or Valiant's, as the source decides", throughAnyRouter("ugal")},
+		{"rinr", "RINR detours within each full mesh", numbered(numbering.RINR)},
+		{"brinr", "bRINR detours within each full mesh", numbered(numbering.BRINR)},
+		{"srinr", "sRINR detours within each full mesh", numbered(numbering.SRINR)},
+		{"two-lane", "every detour within each full mesh, on a lane of its own", withinMeshes(2, everyDetour)},
+		{"tera", "adaptive routes in a full mesh, with a service network as their escape", textbook("tera", 1, func(n int) ruled.Rule { return tera.NewSquare(n).Next })},
+		{"unsafe", "every detour within each full mesh, with no lane for it", withinMeshes(1, everyDetour)},
+		{"dor", "dimension order in a mesh or a torus, with datelines on two lanes", onLattice(classic.DimensionOrder)},
+		{"west-first", "the turn model in which a packet goes west first", onLattice(classic.WestFirst)},
+		{"north-last", "the turn model in which it goes north last", onLattice(classic.NorthLast)},
+		{"negative-first", "the turn model in which it lowers coordinates first", onLattice(classic.NegativeFirst)},
+		{"odd-even", "the turn model that differs in odd and even columns", onLattice(classic.OddEven)},
+		{"duato", "any shortest way in a mesh or a torus, with dor as its escape", onLattice(classic.Duato)},
+		{"shortest", "one shortest path, by the lowest port", shortest},
+		{"ecmp", "every shortest path, picked by a hash", ecmp},
+		{"updown", "plain up*/down* tables", upDown},
+		{"balanced", "destination-based tables with the load spread", balanced},
+	}
+}
+
+// Names lists the names of the Entries.
+func Names() (names []string) {
+	for _, e := range Entries() {
+		names = append(names, e.Name)
+	}
+	return names
+}
+
+// Find looks a routing up.
+func Find(name string) (Entry, error) {
+	if i := slices.Index(Names(), name); i >= 0 {
+		return Entries()[i], nil
+	}
+	return Entry{}, fmt.Errorf("unknown routing %q: use one of %s%s", name, strings.Join(Names(), ", "), suggest.Hint(name, Names()))
+}
+
+// Unfit says that a routing does not apply to a network, or not on so few lanes.
+type Unfit struct{ error }
+
+// Build computes the named routing. It proves nothing.
+func Build(ctx context.Context, name string, q Request) (route.Routing, error) {
+	e, err := Find(name)
+	if err != nil {
+		return nil, err
+	}
+	if q.Lanes < 0 || q.Lanes > fabric.MaxLanes {
+		return nil, fmt.Errorf("a routing has 1 to %d lanes, not %d", fabric.MaxLanes, q.Lanes)
+	}
+	r, err := e.build(ctx, q)
+	_, isTables := r.(*route.Forwarding)
+	switch {
+	case errors.Is(err, meshes.ErrTooDamaged):
+		return nil, Unfit{err}
+	case err != nil:
+		return nil, err
+	case q.Lanes != 0 && r.Lanes() > q.Lanes:
+		return nil, Unfit{fmt.Errorf("%s needs %d lanes here", e.Name, r.Lanes())}
+	case q.Internal && !isTables:
+		return nil, Unfit{fmt.Errorf("%s has no routes for switch LIDs", e.Name)}
+	}
+	return r, nil
+}
+
+func (q Request) tableOptions() forwarding.Options {
+	return forwarding.Options{Lanes: q.Lanes, Internal: q.Internal, Seed: q.Seed, Demand: q.Demand}
+}
+
+func onLattice(build func(f *fabric.Fabric, lanes int) (route.Routing, error)) builder {
+	return func(_ context.Context, q Request) (route.Routing, error) {
+		r, err := build(q.Fabric, q.Lanes)
+		if err != nil {
+			return nil, Unfit{err}
+		}
+		return r, nil
+	}
+}
+
+func shortest(ctx context.Context, q Request) (route.Routing, error) {
+	return classic.Shortest(ctx, q.Fabric, q.Internal)
+}
+
+func ecmp(ctx context.Context, q Request) (route.Routing, error) { return classic.ECMP(ctx, q.Fabric) }
+
+func balanced(ctx context.Context, q Request) (route.Routing, error) {
+	return forwarding.Balanced(ctx, q.Fabric, q.tableOptions())
+}
+
+func upDown(ctx context.Context, q Request) (_ route.Routing, err error) {
+	root := fabric.RouterID(-1)
+	if q.Root != "" {
+		if root, err = topology.FindRouter(q.Fabric, q.Root); err != nil {
+			return nil, err
+		}
+	}
+	return forwarding.UpDown(ctx, q.Fabric, root, q.tableOptions())
+}
+
+// withinMeshes gives build a request that has a Shape, with so many lanes for crossing a mesh.
+func withinMeshes(lanesEach int, build builder) builder {
+	return func(ctx context.Context, q Request) (route.Routing, error) {
+		shape := route.Shape{Dimensions: []int{len(q.Fabric.Routers())}}
+		if q.Shape != nil {
+			shape = *q.Shape
+		} else if !route.IsFullMesh(q.Fabric) {
+			return nil, Unfit{errors.New("that routing needs a full mesh, or a built-in topology of full meshes: fullmesh, hyperx, flatfly or dragonfly")}
+		}
+		if q.Shape, shape.DetourLanes = &shape, lanesEach == 2; q.Lanes != 0 {
+			shape.GlobalDetours = shape.GroupSize > 0 && q.Lanes >= 3*lanesEach
+		}
+		return build(ctx, q)
+	}
+}
+
+func numbered(scheme numbering.Scheme) builder {
+	return withinMeshes(1, func(ctx context.Context, q Request) (route.Routing, error) {
+		return meshes.Number(ctx, q.Fabric, meshes.Shape(*q.Shape), numbering.Options{Scheme: scheme, Seed: q.Seed})
+	})
+}
+
+func everyDetour(_ context.Context, q Request) (route.Routing, error) {
+	return route.NewMeshes(q.Fabric, *q.Shape, func(route.Submesh) (*mesh.Numbering, error) { return nil, nil })
+}
+
+// minimal ranks all channels alike, so that no detour climbs.
+var minimal = withinMeshes(1, func(_ context.Context, q Request) (route.Routing, error) {
+	q.Shape.GlobalDetours = false
+	return route.MeshesFromRanks(q.Fabric, *q.Shape, make([]int32, len(q.Fabric.Channels())))
+})
+
+// anyDetour lets a source take any link on the first lane, as BookSim does.
+func anyDetour(routers int) ruled.Rule {
+	return func(buf []int32, at, dst int32, atSource bool) []int32 {
+		buf = append(buf, dst)
+		for via := int32(0); atSource && int(via) < routers; via++ {
+			if via != at {
+				buf = append(buf, via)
+			}
+		}
+		return buf
+	}
+}
+
+// scheme tells the simulator which of its own routers makes a routing's choices.
+type scheme struct {
+	route.Routing
+	name string
+}
+
+func (s scheme) Scheme() string { return s.name }
+
+// sourceRouted is scheme for paths that the source picks.
+type sourceRouted struct {
+	*valiant.Routing
+	name string
+}
+
+func (s sourceRouted) Scheme() string { return s.name }
+
+// throughAnyRouter needs no tag in one full mesh, where the first hop says it all.
+func throughAnyRouter(name string) builder {
+	return func(ctx context.Context, q Request) (route.Routing, error) {
+		if route.IsFullMesh(q.Fabric) {
+			return textbook(name, 2, anyDetour)(ctx, q)
+		}
+		r, err := minimal(ctx, q)
+		if err != nil {
+			return nil, err
+		}
+		return sourceRouted{valiant.New(route.MeshesOf(r), q.Lanes), name}, nil
+	}
+}
+
+func textbook(name string, lanes int, rule func(routers int) ruled.Rule) builder {
+	return func(_ context.Context, q Request) (route.Routing, error) {
+		r, err := ruled.New(q.Fabric, lanes, rule(len(q.Fabric.Routers())))
+		if err != nil {
+			return nil, Unfit{err}
+		}
+		return scheme{r, name}, nil
+	}
+}

@@ -1,0 +1,151 @@
+package catalog_test
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/routing/catalog"
+	"github.com/boomgate/boomgate/internal/routing/meshes"
+	"github.com/boomgate/boomgate/internal/routing/topology"
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/verify"
+	"github.com/boomgate/boomgate/verify/check"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// plain hides a routing's fast paths.
+type plain struct{ route.Routing }
+
+func (p plain) Hashed() bool { return route.IsHashed(p.Routing) }
+
+func judge(t *testing.T, r route.Routing) *verify.Result {
+	t.Helper()
+	result := must(verify.Routing(t.Context(), r, verify.Options{Certificate: true}))
+	if result.Certificate != nil {
+		if err := check.Routing(t.Context(), result.Certificate, r); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return result
+}
+
+// sameAnswers holds the fast path to the plain one. That may fail to fill a cycle, but must never prove one away.
+func sameAnswers(t *testing.T, what any, r route.Routing) verify.Verdict {
+	t.Helper()
+	fast, slow := judge(t, r), judge(t, plain{r})
+	if fast.Verdict == verify.Deadlock && slow.Verdict == verify.Undecided {
+		slow.Verdict = verify.Deadlock
+	}
+	figures := func(r *verify.Result) string {
+		return fmt.Sprint(r.Verdict, r.Routers, r.Channels, r.Lanes, r.Paths, r.Undelivered, r.Dependencies)
+	}
+	if figures(fast) != figures(slow) || fast.LinkLoads != nil && !reflect.DeepEqual(fast.LinkLoads, slow.LinkLoads) {
+		t.Errorf("%v: %s, and by the plain path %s", what, figures(fast), figures(slow))
+	}
+	return fast.Verdict
+}
+
+// Of these routings only val and ugal take three lanes, in a Dragonfly, and there BookSim's lanes can deadlock.
+func TestEveryRoutingOnEveryKindOfNetwork(t *testing.T) {
+	anywhere := []string{"updown", "balanced", "shortest", "ecmp"}
+	withinMeshes := append([]string{"min", "rinr", "brinr", "srinr", "unsafe", "val", "ugal", "two-lane"}, anywhere...)
+	cyclicShortest := []string{"shortest on ring:5", "shortest on torus:4x5x2", "shortest on dragonfly:3,1", "ecmp on ring:5", "ecmp on torus:4x5x2", "ecmp on dragonfly:3,1",
+		"ecmp on hyperx:3x4", "ecmp on mesh:5x4", "ecmp on hypercube:3"}
+	onTori := append([]string{"dor", "duato"}, anywhere...)
+	for name, fitting := range map[string][]string{"fullmesh:7": append([]string{"tera"}, withinMeshes...), "hyperx:3x4": withinMeshes, "dragonfly:3,1": withinMeshes,
+		"ring:5": onTori, "torus:4x5x2": onTori, "mesh:5x4": append([]string{"west-first", "north-last", "negative-first", "odd-even"}, onTori...),
+		"hypercube:3": append([]string{"negative-first"}, onTori...)} {
+		built := must(topology.Build(name, topology.Options{Hosts: 2}))
+		q := catalog.Request{Fabric: built.Fabric, Seed: 1}
+		if built.Dimensions != nil || built.GroupSize > 0 {
+			q.Shape = &route.Shape{Dimensions: built.Dimensions, GroupSize: built.GroupSize}
+		}
+		for _, routing := range catalog.Names() {
+			r, err := catalog.Build(t.Context(), routing, q)
+			if _, unfit := errors.AsType[catalog.Unfit](err); unfit == slices.Contains(fitting, routing) || err != nil && !unfit {
+				t.Errorf("%s on %s: %v", routing, name, err)
+			} else if err != nil {
+				continue
+			} else if cyclic := routing == "unsafe" || r.Lanes() == 3 && routing != "duato" || slices.Contains(cyclicShortest, routing+" on "+name); (sameAnswers(t, routing+" on "+name, r) == verify.DeadlockFree) == cyclic {
+				t.Errorf("%s on %s has the wrong verdict", routing, name)
+			}
+		}
+	}
+}
+
+// onOneLane moves the first hops of detours to lane 1, where all others are.
+type onOneLane struct{ route.Routing }
+
+func (r onOneLane) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
+	before := len(buf)
+	buf = r.Routing.Next(buf, at, from, h)
+	for i := before; i < len(buf); i++ {
+		buf[i].Lane = 1
+	}
+	return buf
+}
+
+func TestRoutingsWithLanesForDetoursAreNotProvedWithoutThem(t *testing.T) {
+	built := must(topology.Build("hyperx:3x4", topology.Options{}))
+	for _, name := range []string{"two-lane", "val", "ugal"} {
+		r := must(catalog.Build(t.Context(), name, catalog.Request{Fabric: built.Fabric, Shape: &route.Shape{Dimensions: built.Dimensions}}))
+		if with, without := judge(t, r).Verdict, judge(t, onOneLane{r}).Verdict; with != verify.DeadlockFree || without == verify.DeadlockFree {
+			t.Errorf("%s: %s, and on one lane %s", name, with, without)
+		}
+	}
+}
+
+func TestATableIsARouting(t *testing.T) {
+	seen := map[verify.Verdict]int{}
+	for seed := range uint64(300) {
+		r := rand.New(rand.NewPCG(seed, 1))
+		n, failed, cut, share := 3+r.IntN(4), []int{}, r.IntN(60), r.Float64()/2
+		if seed%4 == 0 {
+			failed = []int{r.IntN(n)}
+		}
+		linked := func(a, b int) bool {
+			return a != b && a*n+b != cut && !slices.Contains(failed, a) && !slices.Contains(failed, b)
+		}
+		table := must(route.FromDetours(n, failed, linked, func(buf []int, src, dst int) []int {
+			for via := range n {
+				if linked(src, via) && linked(via, dst) && r.Float64() < share {
+					buf = append(buf, via)
+				}
+			}
+			return buf
+		}))
+		seen[sameAnswers(t, seed, must(table.WithHosts(1+r.IntN(3))))]++
+	}
+	if min(seen[verify.DeadlockFree], seen[verify.Deadlock], seen[verify.Broken]) < 10 {
+		t.Errorf("the tables are too alike: %v", seen)
+	}
+}
+
+// rerouted embeds one routing, and so has its methods, but follows another.
+type rerouted struct {
+	*meshes.Routing
+	other route.Routing
+}
+
+func (r rerouted) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
+	return r.other.Next(buf, at, from, h)
+}
+
+func TestAWrapperDoesNotInheritTheFastPath(t *testing.T) {
+	q := catalog.Request{Fabric: must(fabric.FullMesh(4, 1))}
+	safe := must(catalog.Build(t.Context(), "brinr", q)).(*meshes.Routing)
+	if route.TableOf(safe) == nil || judge(t, rerouted{safe, must(catalog.Build(t.Context(), "unsafe", q))}).Verdict != verify.Deadlock {
+		t.Error("the wrapper was judged by what it wraps, or that has no table")
+	}
+}

@@ -1,0 +1,99 @@
+package classic
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/routing/forwarding"
+	"github.com/boomgate/boomgate/route"
+)
+
+// equalCost is every shortest path, picked by a hash.
+type equalCost struct {
+	fabric    *fabric.Fabric
+	distances []func() []uint16 // by destination, then router; the fast path needs none
+}
+
+// ECMP is every shortest path, picked by a hash.
+func ECMP(ctx context.Context, f *fabric.Fabric) (route.Routing, error) {
+	if routers := len(f.Routers()); routers*f.Addresses() > forwarding.MaxEntries {
+		return nil, fmt.Errorf("shortest paths from %d routers to %d addresses are more than the limit of %d", routers, f.Addresses(), forwarding.MaxEntries)
+	}
+	r, measure := &equalCost{f, make([]func() []uint16, len(f.Routers()))}, sync.OnceValue(f.Distances)
+	for dst := range fabric.RouterID(len(r.distances)) {
+		r.distances[dst] = sync.OnceValue(func() []uint16 { return measure()(dst) })
+	}
+	return r, ctx.Err()
+}
+
+func (r *equalCost) Fabric() *fabric.Fabric { return r.fabric }
+func (r *equalCost) Lanes() int             { return 1 }
+func (r *equalCost) Hashed() bool           { return true }
+
+func (r *equalCost) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
+	return route.BetweenHosts(buf, r.fabric, src, dst)
+}
+
+func (r *equalCost) Next(buf []route.Hop, at fabric.RouterID, _ route.Hop, h route.Header) []route.Hop {
+	distance := r.distances[r.fabric.Terminals()[h.Dest].Router]()
+	if distance[at] == 0 {
+		return append(buf, route.AtTerminal(h.Dest))
+	}
+	for c, end := r.fabric.Out(at); c < end; c++ {
+		if distance[r.fabric.Channels()[c].To] == distance[at]-1 {
+			buf = append(buf, route.Over(c, 0))
+		}
+	}
+	return buf
+}
+
+// Ways searches breadth first from all the destinations together.
+func (r *equalCost) Ways(ways []uint64, dsts []fabric.RouterID) {
+	routers, channels := len(r.fabric.Routers()), r.fabric.Channels()
+	reached, edge, next := make([]uint64, routers), make([]uint64, routers), make([]uint64, routers)
+	for i, dst := range dsts {
+		reached[dst], edge[dst] = 1<<i, 1<<i
+	}
+	for ; slices.Max(edge) != 0; edge, next = next, edge {
+		for at := range fabric.RouterID(routers) {
+			unreached, found := ^reached[at], uint64(0)
+			for c, end := r.fabric.Out(at); c < end && unreached != 0; c++ {
+				nearer := edge[channels[c].To] & unreached
+				ways[c], found = ways[c]|nearer, found|nearer
+			}
+			next[at], reached[at] = found, reached[at]|found
+		}
+	}
+}
+
+// Shortest is the tables that take, of the shortest paths, the one by the lowest port.
+func Shortest(ctx context.Context, f *fabric.Fabric, internal bool) (route.Routing, error) {
+	all, err := ECMP(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	tables := route.NewForwarding(f)
+	tables.Internal = internal
+	var hops []route.Hop
+	for at := range fabric.RouterID(len(f.Routers())) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		for dst, t := range f.Terminals() {
+			if hops = all.Next(hops[:0], at, route.Hop{}, route.Header{Dest: fabric.TerminalID(dst)}); len(hops) == 0 {
+				continue
+			}
+			port := t.Port
+			if hops[0].Channel != fabric.NoChannel {
+				port = f.Channels()[hops[0].Channel].FromPort
+			}
+			for offset := range fabric.Address(t.Addresses()) {
+				tables.SetPort(at, t.Address+offset, port)
+			}
+		}
+	}
+	return tables, nil
+}

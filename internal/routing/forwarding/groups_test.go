@@ -1,0 +1,97 @@
+package forwarding_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/routing/forwarding"
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/verify"
+)
+
+// randomBroadcast has one group, along a random spanning tree that is seldom one of shortest paths.
+func randomBroadcast(f *fabric.Fabric, random *rand.Rand) *route.Forwarding {
+	const address = 0xc000
+	ports := make([][]fabric.Port, len(f.Routers()))
+	joined := map[fabric.RouterID]bool{0: true}
+	for len(joined) < len(f.Routers()) {
+		if c := f.Channels()[random.IntN(len(f.Channels()))]; joined[c.From] && !joined[c.To] {
+			joined[c.To] = true
+			ports[c.From] = append(ports[c.From], c.FromPort)
+			ports[c.To] = append(ports[c.To], c.ToPort)
+		}
+	}
+	for _, host := range f.Hosts() {
+		ports[host.Router] = append(ports[host.Router], host.Port)
+	}
+	trees := route.NewForwarding(f)
+	for r := range ports {
+		trees.SetGroup(fabric.RouterID(r), address, ports[r])
+	}
+	return trees
+}
+
+func isProvedWith(t *testing.T, tables, trees *route.Forwarding) bool {
+	return must(verify.Routing(t.Context(), tables.WithGroupsOf(trees), verify.Options{FlowControl: route.CutThrough})).Holds()
+}
+
+func repairedFor(t *testing.T, tables, trees *route.Forwarding) *route.Forwarding {
+	repaired, _, err := forwarding.Repair(t.Context(), tables.WithGroupsOf(trees), tables.Fabric())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return repaired
+}
+
+func TestARepairKeepsClearOfMulticastTrees(t *testing.T) {
+	looped := 0
+	for _, network := range []string{"mesh:4x4", "torus:4x5", "fattree:5,3", "random:16,3", "ring:7"} {
+		f := build(network, 1)
+		tables := must(forwarding.UpDown(t.Context(), f, -1, forwarding.Options{}))
+		for seed := range uint64(20) {
+			trees := randomBroadcast(f, rand.New(rand.NewPCG(seed, 0)))
+			if !isProvedWith(t, tables, trees) {
+				looped++
+			}
+			if !isProvedWith(t, repairedFor(t, tables, trees), trees) {
+				t.Errorf("%s, seed %d: the repaired tables loop with the tree", network, seed)
+			}
+		}
+	}
+	if looped < 50 {
+		t.Errorf("only %d of the tables needed a repair", looped)
+	}
+}
+
+func TestARepairJoinsATreeThatAFailureHasSplit(t *testing.T) {
+	f := build("torus:4x4", 1)
+	tables := must(forwarding.UpDown(t.Context(), f, -1, forwarding.Options{}))
+	for seed := range uint64(4) {
+		trees := randomBroadcast(f, rand.New(rand.NewPCG(seed, 0)))
+		for c := range fabric.ChannelID(len(f.Channels())) {
+			left := must(f.Damaged(f.Cable(c)))
+			if !isProvedWith(t, repairedFor(t, tables.On(left), trees), trees) {
+				t.Errorf("seed %d: without channel %d the repaired tables loop with the tree", seed, c)
+			}
+		}
+	}
+}
+
+func TestStagesKeepClearOfMulticastTrees(t *testing.T) {
+	f := build("torus:4x4", 1)
+	for seed := range uint64(10) {
+		trees := randomBroadcast(f, rand.New(rand.NewPCG(seed, 0)))
+		rootedAt := func(root fabric.RouterID) *route.Forwarding {
+			return repairedFor(t, must(forwarding.UpDown(t.Context(), f, root, forwarding.Options{})), trees).WithGroupsOf(trees)
+		}
+		before := rootedAt(0)
+		for i, after := range must(forwarding.Stages(t.Context(), before, rootedAt(10), true, math.MaxInt64)) {
+			if mixed := must(verify.Mix(t.Context(), route.Mix{Before: before, After: after})); mixed.Verdict != verify.DeadlockFree {
+				t.Fatalf("seed %d, stage %d: %s", seed, i+1, mixed.Reason)
+			}
+			before = after
+		}
+	}
+}

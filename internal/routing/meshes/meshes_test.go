@@ -1,0 +1,92 @@
+package meshes_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"testing"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/routing/meshes"
+	"github.com/boomgate/boomgate/internal/routing/topology"
+	"github.com/boomgate/boomgate/mesh"
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/verify"
+)
+
+func routesOf(name string, failures int, seed uint64) (*meshes.Routing, error) {
+	built, err := topology.Build(name, topology.Options{})
+	if err != nil {
+		return nil, err
+	}
+	failed, err := topology.RandomCables(built.Fabric, failures, seed)
+	if err != nil {
+		return nil, err
+	}
+	f, err := built.Fabric.Without(failed...)
+	if err != nil {
+		return nil, err
+	}
+	return meshes.New(context.Background(), f, meshes.Shape{Dimensions: built.Dimensions, GroupSize: built.GroupSize, GlobalDetours: seed%2 == 1}, seed)
+}
+
+func ExampleNew() {
+	built, _ := topology.Build("dragonfly:4,2", topology.Options{})
+	r, err := meshes.New(context.Background(), built.Fabric, meshes.Shape{GroupSize: built.GroupSize}, 1)
+	if err != nil {
+		panic(err)
+	}
+	fmt.Println(r.Lanes(), "lanes, and usually", r.UsualLanes())
+	// Output: 2 lanes, and usually 4
+}
+
+// The proof must be an order of the channels, which needs no escape argument.
+func TestDamagedNetworksHaveNoCycle(t *testing.T) {
+	for _, name := range []string{"hyperx:5x4", "hyperx:3x1x4x2", "dragonfly:5,1", "dragonfly:1,4", "dragonfly:4,2"} {
+		routed := 0
+		for seed := range uint64(6) {
+			r, err := routesOf(name, int(seed/2), seed)
+			if errors.Is(err, meshes.ErrTooDamaged) {
+				continue
+			} else if err != nil {
+				t.Fatal(err)
+			}
+			result, err := verify.Routing(t.Context(), r, verify.Options{Certificate: true})
+			if routed++; err != nil || !result.Holds() || result.Certificate.Method != "order" || result.Lanes > r.Lanes() {
+				t.Errorf("%s, seed %d: %+v, %v", name, seed, result, err)
+			}
+		}
+		if routed < 2 {
+			t.Errorf("%s was routed only %d times", name, routed)
+		}
+	}
+}
+
+func TestEverySourceHasTheBoundInEachDimension(t *testing.T) {
+	const size = 8
+	r, err := routesOf("hyperx:8x8", 0, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for src := range size * size {
+		var detours [2]int
+		for other := range size {
+			for dimension, dst := range []int{other*size + src%size, src/size*size + other} {
+				hops := r.Next(nil, fabric.RouterID(src), route.AtTerminal(fabric.TerminalID(src)), route.Header{Dest: fabric.TerminalID(dst)})
+				detours[dimension] += len(hops) - 1
+			}
+		}
+		if least := mesh.Bound(size) * (size - 1); min(detours[0], detours[1]) < least {
+			t.Errorf("router %d has %v detours, want %d in each dimension", src, detours, least)
+		}
+	}
+}
+
+func TestShapeMustFitTheFabric(t *testing.T) {
+	built, _ := topology.Build("hyperx:3x4", topology.Options{})
+	for _, shape := range []meshes.Shape{{}, {Dimensions: []int{4, 3}}, {Dimensions: []int{3, 0}}, {Dimensions: []int{3}}, {GroupSize: 5}, {GroupSize: 4}, {GroupSize: -1}} {
+		if _, err := meshes.New(t.Context(), built.Fabric, shape, 1); err == nil {
+			t.Errorf("%+v was taken", shape)
+		}
+	}
+}

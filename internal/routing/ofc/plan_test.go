@@ -1,0 +1,113 @@
+package ofc_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"strings"
+	"testing"
+
+	"github.com/boomgate/boomgate/internal/routing/ofc"
+	"github.com/boomgate/boomgate/mesh"
+	"github.com/boomgate/boomgate/numbering"
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/verify"
+)
+
+// upDown is the RINR table of a mesh that may lack some cables.
+func upDown(routers int, failed ...mesh.Cable) *route.Table {
+	whole, err := numbering.Build(context.Background(), numbering.RINR, routers, 0)
+	if err != nil {
+		log.Fatal(err)
+	}
+	ranks := whole.Ranks()
+	for _, c := range failed {
+		ranks[c.A*routers+c.B], ranks[c.B*routers+c.A] = mesh.Absent, mesh.Absent
+	}
+	damaged, err := mesh.NewNumbering(routers, ranks)
+	if err != nil {
+		log.Fatal(err)
+	}
+	table, err := route.FromNumbering(damaged, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	return table
+}
+
+func ExamplePlan() {
+	plan, err := ofc.Plan(context.Background(), upDown(3), ofc.Hardware{Buffer: 64, Packet: 1, LinkLatency: 10})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, r := range plan.Reservations {
+		fmt.Println(r.Detour(), "has", r.Credits)
+	}
+	// Output:
+	// 2-0-1 has 12
+	// 1-0-2 has 12
+}
+
+func TestPlansAreProvedAndKeepOrdinaryCredits(t *testing.T) {
+	for _, table := range []*route.Table{upDown(2), upDown(9), upDown(9, mesh.Cable{A: 0, B: 4}), upDown(70)} {
+		for _, sizes := range [][3]int{{2, 1, 1}, {53, 1, 10}, {128, 3, 10}, {512, 16, 50}, {route.MaxBuffer, 1000, 5000}} {
+			h := ofc.Hardware{Buffer: sizes[0], Packet: sizes[1], LinkLatency: sizes[2]}
+			plan, err := ofc.Plan(t.Context(), table, h)
+			if err != nil {
+				t.Fatal(err)
+			}
+			planned, err := table.WithPlan(plan)
+			if err != nil {
+				t.Fatal(err)
+			}
+			r, err := verify.Table(t.Context(), planned, verify.Options{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			opens := table.Routers() > 2 && h.Buffer >= h.Ordinary()+h.Packet
+			if !r.Holds() || r.OFC.MinCRL < min(h.Ordinary(), h.Buffer) || r.OFC.Detours != len(plan.Reservations) || opens != (r.OFC.Detours > 0) {
+				t.Errorf("%d routers, %+v: %s, %+v", table.Routers(), h, r.Reason, r.OFC)
+			}
+		}
+	}
+}
+
+func TestScarceCreditsGoToTheWeakestPair(t *testing.T) {
+	h := ofc.Hardware{Packet: 1, LinkLatency: 10}
+	h.Buffer = h.Ordinary() + 1
+	plan, err := ofc.Plan(t.Context(), upDown(8), h)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Under up*/down*, 7→6 has no legal detour, and every other pair into 6 has one.
+	granted := 0
+	for _, r := range plan.Reservations {
+		if r.Src == 7 && r.Dst == 6 {
+			granted++
+		}
+	}
+	if granted != 6 {
+		t.Errorf("7→6 got %d of the 6 credits into router 6: %v", granted, plan.Reservations)
+	}
+}
+
+func TestBufferMustHoldTwoPackets(t *testing.T) {
+	if _, err := ofc.Plan(t.Context(), upDown(4), ofc.Hardware{Buffer: 7, Packet: 4, LinkLatency: 1}); err == nil || !strings.Contains(err.Error(), "too small") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func BenchmarkPlan(b *testing.B) {
+	for _, routers := range []int{256, 2048} {
+		b.Run(fmt.Sprint(routers), func(b *testing.B) {
+			table := upDown(routers)
+			for b.Loop() {
+				plan, err := ofc.Plan(b.Context(), table, ofc.Hardware{Buffer: 512, Packet: 1, LinkLatency: 10})
+				if err != nil {
+					b.Fatal(err)
+				}
+				b.ReportMetric(float64(len(plan.Reservations)), "detours")
+			}
+		})
+	}
+}
