@@ -38,7 +38,13 @@ func TestTheBubbleRuleKeepsMovingWhatCutThroughJams(t *testing.T) {
 	for _, d := range []*boomgate.Design{named(t, "torus:6x6", "dor", 1), named(t, "ring:7", "ecmp", 0), named(t, "fullmesh:3", "unsafe", 0)} {
 		for _, packet := range []int{1, 3} {
 			c := sim.Defaults()
-			c.Load, c.Packet, c.Buffer, c.LinkLatency, c.Detour, c.Traffic, c.FlowControl = 1, packet, 2*packet, 1, sim.Always, sim.Tornado, route.CutThrough
+			c.Load = 1
+			c.Packet = packet
+			c.Buffer = 2 * packet
+			c.LinkLatency = 1
+			c.Detour = sim.Always
+			c.Traffic = sim.Tornado
+			c.FlowControl = route.CutThrough
 			jammed := mustSimulate(t, c, d).Deadlocked
 			c.FlowControl = route.Bubble
 			if s := mustSimulate(t, c, d); !jammed && packet == 1 || s.Deadlocked || s.Accepted < 0.02 {
@@ -50,7 +56,10 @@ func TestTheBubbleRuleKeepsMovingWhatCutThroughJams(t *testing.T) {
 
 func TestOnePacketInABufferIsKeptWhereTheProofNeedsIt(t *testing.T) {
 	c, d := sim.Defaults(), named(t, "mesh:4x4", "duato", 0)
-	c.Load, c.Packet, c.Buffer, c.LinkLatency = 1, 3, 8, 1
+	c.Load = 1
+	c.Packet = 3
+	c.Buffer = 8
+	c.LinkLatency = 1
 	if s := mustSimulate(t, c, d); s.Deadlocked || max(s.Lanes[0].Peak, s.Lanes[1].Peak) != c.Packet {
 		t.Errorf("duato: %+v", s.Result)
 	}
@@ -61,11 +70,13 @@ func TestOnePacketInABufferIsKeptWhereTheProofNeedsIt(t *testing.T) {
 
 func TestAHashKeepsAFlowOnOnePath(t *testing.T) {
 	c := sim.Defaults()
-	c.Detail, c.Matrix = true, &sim.Matrix{Flows: []sim.Flow{{Src: 0, Dst: 1, Weight: 1}}}
+	c.Detail = true
+	c.Matrix = &sim.Matrix{Flows: []sim.Flow{{Src: 0, Dst: 1, Weight: 1}}}
 	spines := map[string]bool{}
 	for c.Seed = range 8 {
 		used := slices.DeleteFunc(mustSimulate(t, c, named(t, "fattree:2,4", "ecmp", 0)).Channels, func(u sim.ChannelUse) bool { return u.Load == 0 })
-		if spines[used[0].To] = true; len(used) != 2 {
+		spines[used[0].To] = true
+		if len(used) != 2 {
 			t.Errorf("seed %d: %+v", c.Seed, used)
 		}
 	}

@@ -12,7 +12,8 @@ func Failures(ctx context.Context, paths []string, reading ReadOptions, opt fail
 	design, err := reading.reader().Read(ctx, paths)
 	if err != nil {
 		return nil, err
-	} else if _, err := designOf(ctx, design, reading); err != nil {
+	}
+	if _, err := designOf(ctx, design, reading); err != nil {
 		return nil, err
 	}
 	return failures.New(ctx, design, opt)

@@ -69,15 +69,24 @@ func Load(ctx context.Context, paths []string, opt ReadOptions) (*Design, error)
 }
 
 func (opt ReadOptions) reader() files.Reader {
-	return files.Reader{Options: files.Options(opt), Seed: files.DefaultSeed,
+	return files.Reader{
+		Options: files.Options(opt),
+		Seed:    files.DefaultSeed,
 		Reserve: func(ctx context.Context, r route.Routing, packet, buffer, linkLatency int) (route.Routing, error) {
 			return ofc.Planned(ctx, r, ofc.Hardware{Buffer: buffer, Packet: packet, LinkLatency: linkLatency})
 		},
-		Route: namedRouting}
+		Route: namedRouting,
+	}
 }
 
 func namedRouting(ctx context.Context, c *files.Contents, opt files.Options) (route.Routing, error) {
-	request := catalog.Request{Fabric: c.Fabric, Shape: c.Shape, Lanes: opt.Lanes, Internal: opt.SwitchLIDs, Seed: files.DefaultSeed}
+	request := catalog.Request{
+		Fabric:   c.Fabric,
+		Shape:    c.Shape,
+		Lanes:    opt.Lanes,
+		Internal: opt.SwitchLIDs,
+		Seed:     files.DefaultSeed,
+	}
 	routing, err := catalog.Build(ctx, opt.Routing, request)
 	if err != nil || Algorithm(opt.Routing) != Balanced {
 		return routing, err
@@ -87,7 +96,15 @@ func namedRouting(ctx context.Context, c *files.Contents, opt files.Options) (ro
 
 func designOf(ctx context.Context, c *files.Contents, opt ReadOptions) (*Design, error) {
 	opt = ReadOptions(c.Recall(files.Options(opt)))
-	d := &Design{Routing: c.Routing, Fabric: c.Fabric, Scope: c.Scope, Files: inputFiles(c.Files), PassedOver: c.PassedOver, reading: opt, image: c.Image}
+	d := &Design{
+		Routing:    c.Routing,
+		Fabric:     c.Fabric,
+		Scope:      c.Scope,
+		Files:      inputFiles(c.Files),
+		PassedOver: c.PassedOver,
+		reading:    opt,
+		image:      c.Image,
+	}
 	d.conditions = c.Conditions.Clauses
 	switch r := c.Routing.(type) {
 	case *route.Table:

@@ -145,7 +145,8 @@ func watch(f *fabric.Fabric) func() bool {
 	if f == nil {
 		return func() bool { return true }
 	}
-	channels, terminals := slices.Clone(f.Channels()), slices.Clone(f.Terminals())
+	channels := slices.Clone(f.Channels())
+	terminals := slices.Clone(f.Terminals())
 	return func() bool { return slices.Equal(channels, f.Channels()) && slices.Equal(terminals, f.Terminals()) }
 }
 
@@ -161,7 +162,8 @@ func (p *proof) confirm(ctx context.Context, opt ExportOptions) error {
 	lanes := p.lanes
 	if p.unchanged != nil && !p.unchanged() {
 		return ErrNotProved
-	} else if p.unchanged == nil {
+	}
+	if p.unchanged == nil {
 		r, err := verify.Routing(ctx, p.Routing, p.opt)
 		if err != nil || r.Verdict != verify.DeadlockFree || r.Paths != p.paths {
 			return cmp.Or(err, ErrNotProved)

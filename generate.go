@@ -58,7 +58,11 @@ func Generate(ctx context.Context, opt GenerateOptions) (*Generated, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &Generated{Scheme: cmp.Or(opt.Scheme, numbering.BRINR), Seed: opt.Seed, PairCeiling: encoding.Ceiling(len(opt.Working()), mesh.Pair)}
+	g := &Generated{
+		Scheme:      cmp.Or(opt.Scheme, numbering.BRINR),
+		Seed:        opt.Seed,
+		PairCeiling: encoding.Ceiling(len(opt.Working()), mesh.Pair),
+	}
 	if g.Scheme == numbering.BRINR {
 		g.Goal = cmp.Or(opt.Goal, mesh.Node)
 	}
@@ -66,7 +70,8 @@ func Generate(ctx context.Context, opt GenerateOptions) (*Generated, error) {
 		return nil, err
 	}
 	if opt.Stress && ctx.Err() == nil {
-		if g.Stress, err = Stress(ctx, g.design.Table, opt.Seed); err != nil && ctx.Err() == nil {
+		g.Stress, err = Stress(ctx, g.design.Table, opt.Seed)
+		if err != nil && ctx.Err() == nil {
 			return nil, err
 		}
 	}
@@ -93,7 +98,8 @@ func (g *Generated) prove(ctx context.Context, n *mesh.Numbering, opt GenerateOp
 	if g.Goal == mesh.Node && opt.Whole() {
 		required.Require = mesh.Node
 	}
-	if g.Verification, err = verifyTable(ctx, table, required); err == nil && g.Verdict != verify.DeadlockFree {
+	g.Verification, err = verifyTable(ctx, table, required)
+	if err == nil && g.Verdict != verify.DeadlockFree {
 		err = fmt.Errorf("the verifier rejects the table that was built: %s", g.Reason)
 	}
 	return err
@@ -125,7 +131,8 @@ func (opt *GenerateOptions) takeStart(ctx context.Context) (err error) {
 		opt.FailedCables = slices.Concat(opt.FailedCables, saved.FailedCables)
 		opt.FailedRouters = slices.Concat(opt.FailedRouters, saved.FailedRouters)
 	}
-	if opt.From = opt.Start.Numbering(); opt.From == nil {
+	opt.From = opt.Start.Numbering()
+	if opt.From == nil {
 		opt.From, err = numberingOfList(ctx, opt.Start)
 	}
 	return err

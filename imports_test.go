@@ -32,7 +32,9 @@ func layerOf(pkg string) int {
 	for {
 		if i := slices.IndexFunc(layers, func(folders []string) bool { return slices.Contains(folders, pkg) }); i >= 0 {
 			return i
-		} else if pkg = path.Dir(pkg); pkg == "." {
+		}
+		pkg = path.Dir(pkg)
+		if pkg == "." {
 			return -1
 		}
 	}
@@ -44,7 +46,8 @@ func imports(t *testing.T) map[string][]string {
 	err := filepath.WalkDir(".", func(dir string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() {
 			return err
-		} else if dir != "." && (entry.Name() == "testdata" || entry.Name()[0] == '.') {
+		}
+		if dir != "." && (entry.Name() == "testdata" || entry.Name()[0] == '.') {
 			return fs.SkipDir
 		}
 		if pkg, err := build.ImportDir(dir, 0); err == nil {

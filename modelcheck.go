@@ -46,7 +46,9 @@ func (h ModelHardware) plan(t *route.Table) *route.Plan {
 	plan := &route.Plan{Packet: h.Packet, Buffer: h.CRL, FlowControl: h.FlowControl}
 	if h.Leased {
 		// More must be asked for than the cap allows. On three routers a channel has only one source to do that.
-		if plan.Buffer, plan.Lease = h.CRL+h.CRI, (route.Lease{Cap: h.CRI, Window: h.CRI, Idle: 1}); n == 3 {
+		plan.Buffer = h.CRL + h.CRI
+		plan.Lease = route.Lease{Cap: h.CRI, Window: h.CRI, Idle: 1}
+		if n == 3 {
 			plan.Lease.Window = plan.Buffer
 		}
 		return plan
@@ -55,7 +57,12 @@ func (h ModelHardware) plan(t *route.Table) *route.Plan {
 		buffer := route.ChannelBuffer{From: uint16(link / n), To: uint16(link % n), Flits: uint16(h.CRL)}
 		for src := range n {
 			if d := (mesh.Detour{Src: src, Via: link / n, Dst: link % n}); d.Check(n) == nil && !t.Legal(d.Src, d.Via, d.Dst) {
-				plan.Reservations = append(plan.Reservations, route.Reservation{Src: uint16(src), Via: buffer.From, Dst: buffer.To, Credits: uint16(h.CRI)})
+				plan.Reservations = append(plan.Reservations, route.Reservation{
+					Src:     uint16(src),
+					Via:     buffer.From,
+					Dst:     buffer.To,
+					Credits: uint16(h.CRI),
+				})
 				buffer.Flits += uint16(h.CRI)
 			}
 		}

@@ -43,7 +43,14 @@ func TestModelCheck(t *testing.T) {
 func TestModelCheckOfLeases(t *testing.T) {
 	for variant, want := range map[model.Variant]model.Fault{model.Correct: "", model.PastCap: model.Starvation,
 		model.NoReturn: model.LostCredits, model.EarlyReturn: model.Overflow, model.NoReservation: model.Deadlock} {
-		hardware := boomgate.ModelHardware{Routers: 3, Packet: 1, CRL: 1, CRI: 1, FlowControl: route.CutThrough, Leased: true}
+		hardware := boomgate.ModelHardware{
+			Routers:     3,
+			Packet:      1,
+			CRL:         1,
+			CRI:         1,
+			FlowControl: route.CutThrough,
+			Leased:      true,
+		}
 		r, err := boomgate.ModelCheck(t.Context(), hardware, model.Options{Variant: variant})
 		if err != nil || r.Fault != want || r.Complete != (want == "") {
 			t.Errorf("%s: %+v, %v", variant, r, err)

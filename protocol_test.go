@@ -59,7 +59,8 @@ func randomProtocol(rng *rand.Rand) (p lineProtocol) {
 }
 
 func (p lineProtocol) String() string {
-	text, host := "message,src,dst,class,causes\n", func(h int) string {
+	text := "message,src,dst,class,causes\n"
+	host := func(h int) string {
 		if h < 0 {
 			return map[int]string{anyHost: "host-*", toSender: "sender"}[h]
 		}
@@ -89,10 +90,12 @@ func (p lineProtocol) deadlocks() bool {
 			for here := at; dst != at; {
 				next := here + min(max(dst-here, -1), 1)
 				b := buffer(here, next, p.class[row.message])
-				if selfLoop = selfLoop || last == b; last >= 0 && last != b {
+				selfLoop = selfLoop || last == b
+				if last >= 0 && last != b {
 					g.SetEdge(g.NewEdge(simple.Node(last), simple.Node(b)))
 				}
-				if last = b; here == next {
+				last = b
+				if here == next {
 					break
 				}
 				here = next
@@ -135,18 +138,25 @@ func TestProtocolsAgreeWithTheOracleAndTheSimulator(t *testing.T) {
 		d, err := boomgate.Load(t.Context(), []string{fmt.Sprint("mesh:", lineHosts), testenv.File(t, "p.csv", p.String())}, boomgate.ReadOptions{Routing: "dor"})
 		if err != nil && (strings.Contains(err.Error(), "no message to these hosts causes it") || strings.Contains(err.Error(), "no flow joins")) {
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			t.Fatal(err, p)
 		}
 		v, err := boomgate.Verify(t.Context(), d, verify.Options{Certificate: true, Classes: true})
 		if err != nil || (v.Verdict == verify.Deadlock) != p.deadlocks() || v.Classes == nil || len(v.Classes.Groups) != p.fewestClasses() {
 			t.Fatalf("seed %d: %v, %+v\n%v", seed, err, v, p)
 		}
-		if seen[v.Verdict]++; seen[v.Verdict] > 25 {
+		seen[v.Verdict]++
+		if seen[v.Verdict] > 25 {
 			continue
 		}
 		c := sim.Defaults()
-		c.Load, c.Buffer, c.Packet, c.LinkLatency, c.Warmup, c.Cycles = 1, 2, 1+int(seed%4), 1, 0, 2000
+		c.Load = 1
+		c.Buffer = 2
+		c.Packet = 1 + int(seed%4)
+		c.LinkLatency = 1
+		c.Warmup = 0
+		c.Cycles = 2000
 		if v.Verdict == verify.Deadlock {
 			if attempt, err := boomgate.Provoke(t.Context(), d, c); err != nil {
 				t.Fatal(err)

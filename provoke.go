@@ -50,7 +50,11 @@ func Provoke(ctx context.Context, d *Design, c sim.Config) (*Provocation, error)
 	if err != nil {
 		return nil, err
 	}
-	c.Detour, c.Load, c.Classes, c.Workload, c.OFC = sim.Always, 1, nil, nil, sim.Off
+	c.Detour = sim.Always
+	c.Load = 1
+	c.Classes = nil
+	c.Workload = nil
+	c.OFC = sim.Off
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
@@ -58,7 +62,15 @@ func Provoke(ctx context.Context, d *Design, c sim.Config) (*Provocation, error)
 	if err != nil {
 		return nil, err
 	}
-	p := &Provocation{Verdict: v.Verdict, Reason: v.Reason, Covers: v.Covers, PassedOver: v.PassedOver, Cycle: v.Cycle, Assumptions: v.Assumptions, Unsettled: v.Unsettled}
+	p := &Provocation{
+		Verdict:     v.Verdict,
+		Reason:      v.Reason,
+		Covers:      v.Covers,
+		PassedOver:  v.PassedOver,
+		Cycle:       v.Cycle,
+		Assumptions: v.Assumptions,
+		Unsettled:   v.Unsettled,
+	}
 	if len(v.Knot) > 0 {
 		p.Cycle = v.Knot
 	}
@@ -70,7 +82,8 @@ func Provoke(ctx context.Context, d *Design, c sim.Config) (*Provocation, error)
 	}
 	if table := cmp.Or(c.Table, route.TableOf(c.Routing)); table != nil {
 		c.Routing = nil
-		if c.Table, c.Matrix, err = cycleDetours(table, p.Cycle); err != nil {
+		c.Table, c.Matrix, err = cycleDetours(table, p.Cycle)
+		if err != nil {
 			return nil, err
 		}
 	} else {
@@ -82,8 +95,12 @@ func Provoke(ctx context.Context, d *Design, c sim.Config) (*Provocation, error)
 		if p.Simulation, err = simulate(ctx, run); err != nil {
 			return nil, err
 		}
-		p.Runs, p.Packet, p.Buffer, p.Seed = p.Runs+1, run.Packet, run.Buffer, run.Seed
-		if p.Deadlocked = p.Simulation.Deadlocked; p.Deadlocked {
+		p.Runs = p.Runs + 1
+		p.Packet = run.Packet
+		p.Buffer = run.Buffer
+		p.Seed = run.Seed
+		p.Deadlocked = p.Simulation.Deadlocked
+		if p.Deadlocked {
 			break
 		}
 	}
@@ -104,7 +121,9 @@ func provocations(c sim.Config, longest int) []sim.Config {
 	for _, sizes := range slices.Compact(routers) {
 		for i := range uint64(provokeSeeds) {
 			run := c
-			run.Packet, run.Buffer, run.Seed = sizes[0], sizes[1], c.Seed+i
+			run.Packet = sizes[0]
+			run.Buffer = sizes[1]
+			run.Seed = c.Seed + i
 			runs = append(runs, run)
 		}
 	}
@@ -150,7 +169,8 @@ func (r *pinned) Headers(buf []route.Header, src, dst fabric.TerminalID) []route
 
 func (r *pinned) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
 	before := len(buf)
-	if buf = r.Routing.Next(buf, at, from, h); r.Hashed() {
+	buf = r.Routing.Next(buf, at, from, h)
+	if r.Hashed() {
 		buf = append(buf[:before], preferred(buf[before:], r.hops)...)
 	} else if path := r.worms[h]; path != nil {
 		if i := slices.IndexFunc(buf[before:], func(hop route.Hop) bool { return slices.Contains(path, hop) }); i > 0 {
@@ -201,15 +221,24 @@ func (r pinnedChains) Causes(buf []route.Header, h route.Header) []route.Header 
 
 // cyclePackets sends the packets that start the chains of a cycle.
 func cyclePackets(routing route.Routing, cycle []verify.Step) (route.Routing, *sim.Matrix) {
-	r := &pinned{routing, map[[2]fabric.TerminalID][]route.Header{}, map[route.Hop]bool{}, map[route.Header][]route.Hop{}}
-	matrix, caused, buffers := new(sim.Matrix), map[route.Header]bool{}, route.BuffersOf(routing)
+	r := &pinned{
+		Routing: routing,
+		headers: map[[2]fabric.TerminalID][]route.Header{},
+		hops:    map[route.Hop]bool{},
+		worms:   map[route.Header][]route.Hop{},
+	}
+	matrix := new(sim.Matrix)
+	caused := map[route.Header]bool{}
+	buffers := route.BuffersOf(routing)
 	for _, step := range cycle {
 		p := step.Packet
-		pair, h := [2]fabric.TerminalID{p.Source, p.Dest}, route.Header{Dest: p.Dest, Tag: p.Tag}
+		pair := [2]fabric.TerminalID{p.Source, p.Dest}
+		h := route.Header{Dest: p.Dest, Tag: p.Tag}
 		r.headers[pair] = append(r.headers[pair], h)
 		matrix.Flows = append(matrix.Flows, sim.Flow{Src: int(p.Source), Dst: int(p.Dest), Weight: 1})
 		for _, b := range p.Path {
-			if r.hops[buffers.Hop(b)] = true; step.Worm > 0 {
+			r.hops[buffers.Hop(b)] = true
+			if step.Worm > 0 {
 				r.worms[h] = append(r.worms[h], buffers.Hop(b))
 			}
 		}
@@ -219,9 +248,9 @@ func cyclePackets(routing route.Routing, cycle []verify.Step) (route.Routing, *s
 	}
 	switch routing := routing.(type) {
 	case route.Chained:
-		return pinnedChains{r, routing, caused}, matrix
+		return pinnedChains{pinned: r, chained: routing, caused: caused}, matrix
 	case route.Protocol:
-		return pinnedReplies{r, routing}, matrix
+		return pinnedReplies{pinned: r, protocol: routing}, matrix
 	}
 	return r, matrix
 }

@@ -85,7 +85,12 @@ func fitToTrees(ctx context.Context, routing route.Routing, files *files.Content
 
 func describeChange(f *fabric.Fabric, c forwarding.Change) EntryChange {
 	router := f.Routers()[c.Router]
-	change := EntryChange{Entry: verify.Entry{Router: router.Name, GUID: verify.GUID(router.GUID), Destination: f.Terminals()[f.Owner(c.Address)].Name, Port: &c.New}}
+	change := EntryChange{Entry: verify.Entry{
+		Router:      router.Name,
+		GUID:        verify.GUID(router.GUID),
+		Destination: f.Terminals()[f.Owner(c.Address)].Name,
+		Port:        &c.New,
+	}}
 	if router.GUID != 0 {
 		change.LID = c.Address
 	}

@@ -44,7 +44,8 @@ type Report struct {
 // NewReport verifies the design among paths, which Load must be able to read,
 // and plots the sweep results among them.
 func NewReport(ctx context.Context, paths []string, opt ReportOptions) (*Report, error) {
-	r, reader := &Report{page: report.Page{Version: opt.Version}}, opt.Reading.reader()
+	r := &Report{page: report.Page{Version: opt.Version}}
+	reader := opt.Reading.reader()
 	var sweeps []*files.Source
 	reader.Divert = func(in *files.Source) bool {
 		if sweep.Is(in.Head) {
@@ -66,7 +67,8 @@ func NewReport(ctx context.Context, paths []string, opt ReportOptions) (*Report,
 	}
 	if isEmpty && opt.Verify != (verify.Options{}) {
 		return nil, errors.New("the flags describe a verdict, and only sweeps are given")
-	} else if !isEmpty {
+	}
+	if !isEmpty {
 		isSweep := func(path string) bool {
 			return slices.ContainsFunc(sweeps, func(in *files.Source) bool { return in.Name == path })
 		}
@@ -78,11 +80,13 @@ func NewReport(ctx context.Context, paths []string, opt ReportOptions) (*Report,
 }
 
 func (r *Report) addVerdict(ctx context.Context, d *Design, paths []string, opt ReportOptions) (err error) {
-	opt.Verify.Worth, opt.Verify.Classes = true, true
+	opt.Verify.Worth = true
+	opt.Verify.Classes = true
 	if r.Verification, err = Verify(ctx, d, opt.Verify); err != nil {
 		return err
 	}
-	r.page.Result, r.page.Routing = r.Result, d.Routing
+	r.page.Result = r.Result
+	r.page.Routing = d.Routing
 	for _, f := range d.Files {
 		r.addFile(f)
 	}
@@ -103,7 +107,8 @@ func (r *Report) addSweeps(files []*files.Source) error {
 			return err
 		}
 		if i := slices.IndexFunc(sweeps, func(s *sweep.Results) bool { return s.Sweep == part.Sweep }); i < 0 {
-			sweeps, r.page.Curves = append(sweeps, part), append(r.page.Curves, report.Curves{Name: in.Name})
+			sweeps = append(sweeps, part)
+			r.page.Curves = append(r.page.Curves, report.Curves{Name: in.Name})
 		} else if err := sweeps[i].Merge(part); err != nil {
 			return fmt.Errorf("%s: %w", in.Name, err)
 		}
@@ -123,7 +128,8 @@ func (r *Report) addSweeps(files []*files.Source) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", curves.Name, err)
 		}
-		if curves.SVG = svg.Bytes(); results.Done() < results.Tasks {
+		curves.SVG = svg.Bytes()
+		if results.Done() < results.Tasks {
 			curves.Name += " (unfinished)"
 		}
 	}

@@ -141,11 +141,14 @@ type routeJob struct {
 func (j *routeJob) open(source []string) func(context.Context) error {
 	return func(ctx context.Context) (err error) {
 		reader := j.opt.Reading.reader()
-		reader.Hosts, reader.Seed, reader.HoldFlows = j.opt.Hosts, j.opt.Seed, true
+		reader.Hosts = j.opt.Hosts
+		reader.Seed = j.opt.Seed
+		reader.HoldFlows = true
 		if j.input, err = reader.Read(ctx, source); err != nil {
 			return err
 		}
-		if j.fabric = j.input.Network(); j.fabric.Switches() < len(j.fabric.Routers()) {
+		j.fabric = j.input.Network()
+		if j.fabric.Switches() < len(j.fabric.Routers()) {
 			return errors.New("some subnets are on several switches, and tables are computed for hosts that are on one; keep others with --subnets")
 		}
 		if have := j.input.OperationalLanes; have > 0 && j.opt.Lanes > have {
@@ -162,7 +165,8 @@ func (j *routeJob) failCables(context.Context) error {
 	var named fabric.Damage
 	for _, word := range j.opt.Fail {
 		d, err := topology.FindDamage(j.fabric, word)
-		if named = named.With(d); err != nil {
+		named = named.With(d)
+		if err != nil {
 			return err
 		}
 	}
@@ -225,10 +229,18 @@ func (j *routeJob) route(ctx context.Context) error {
 	if err == nil && j.opt.OFC != nil {
 		routing, err = ofc.Planned(ctx, routing, *j.opt.OFC)
 	}
-	d := &Design{Routing: routing, Fabric: j.fabric, Scope: j.input.Scope, Files: inputFiles(j.input.Files), PassedOver: j.input.PassedOver, reading: ReadOptions{SwitchLIDs: j.opt.Reading.SwitchLIDs}}
+	d := &Design{
+		Routing:    routing,
+		Fabric:     j.fabric,
+		Scope:      j.input.Scope,
+		Files:      inputFiles(j.input.Files),
+		PassedOver: j.input.PassedOver,
+		reading:    ReadOptions{SwitchLIDs: j.opt.Reading.SwitchLIDs},
+	}
 	if errors.Is(err, forwarding.ErrNoRoutes) {
 		return j.explainNone(ctx, d, err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	if j.Repair == nil || j.Repair.Changed > 0 || j.Repair.Before == verify.Broken {
@@ -246,11 +258,20 @@ func (j *routeJob) route(ctx context.Context) error {
 // explainNone says why a search has found no tables.
 func (j *routeJob) explainNone(ctx context.Context, d *Design, failure error) error {
 	d.Routing = nil
-	j.Verification = &Verification{Files: d.Files, PassedOver: d.PassedOver, design: *d, Result: &verify.Result{
-		Verdict: verify.Undecided, Reason: failure.Error(), Covers: "nothing", Cycle: []verify.Step{},
-		Routers: len(j.fabric.Routers()), Channels: len(j.fabric.Channels()),
-		Advice: []string{"some links carry one direction only; such a network may need more lanes, which --lanes allows"},
-	}}
+	j.Verification = &Verification{
+		Files:      d.Files,
+		PassedOver: d.PassedOver,
+		design:     *d,
+		Result: &verify.Result{
+			Verdict:  verify.Undecided,
+			Reason:   failure.Error(),
+			Covers:   "nothing",
+			Cycle:    []verify.Step{},
+			Routers:  len(j.fabric.Routers()),
+			Channels: len(j.fabric.Channels()),
+			Advice:   []string{"some links carry one direction only; such a network may need more lanes, which --lanes allows"},
+		},
+	}
 	if j.opt.FlowControl == route.Bubble {
 		j.Advice = append(j.Advice, "the search makes no use of bubbles; --algorithm shortest or dor may do")
 	}
@@ -268,29 +289,45 @@ func (j *routeJob) explainNone(ctx context.Context, d *Design, failure error) er
 	if len(names) > 12 {
 		names = slices.Replace(names, 8, len(names)-2, "…")
 	}
-	j.Answer, j.Verdict, j.Lanes, j.Covers = solver.Impossible, verify.Deadlock, 1, "all tables on one lane that take every host to every other"
+	j.Answer = solver.Impossible
+	j.Verdict = verify.Deadlock
+	j.Lanes = 1
+	j.Covers = "all tables on one lane that take every host to every other"
 	j.Reason = fmt.Sprintf("on one lane all tables that take every host to every other have a cycle: at each router of %s some packets have no other way than on round it", strings.Join(names, " → "))
 	j.Advice = []string{"--lanes 2 lets packets change lanes on the way"}
 	return nil
 }
 
 func (j *routeJob) compute(ctx context.Context) (route.Routing, error) {
-	if j.Algorithm = j.opt.Algorithm; j.Algorithm == Repair {
+	j.Algorithm = j.opt.Algorithm
+	if j.Algorithm == Repair {
 		return j.repair(ctx)
-	} else if files.IsScript(string(j.Algorithm)) {
+	}
+	if files.IsScript(string(j.Algorithm)) {
 		return j.runScript(ctx)
-	} else if j.Algorithm == "" && j.input.Shape != nil && (j.demand == nil || j.opt.OFC != nil) {
+	}
+	if j.Algorithm == "" && j.input.Shape != nil && (j.demand == nil || j.opt.OFC != nil) {
 		j.Algorithm = Meshes
 	}
 	j.Algorithm = cmp.Or(j.Algorithm, Balanced)
-	request := catalog.Request{Fabric: j.fabric, Shape: j.input.Shape, Lanes: j.opt.Lanes, Root: j.opt.Root, Internal: j.opt.Reading.SwitchLIDs, Seed: j.opt.Seed, Demand: j.demand}
+	request := catalog.Request{
+		Fabric:   j.fabric,
+		Shape:    j.input.Shape,
+		Lanes:    j.opt.Lanes,
+		Root:     j.opt.Root,
+		Internal: j.opt.Reading.SwitchLIDs,
+		Seed:     j.opt.Seed,
+		Demand:   j.demand,
+	}
 	routing, err := catalog.Build(ctx, string(j.Algorithm), request)
 	if _, unfit := errors.AsType[catalog.Unfit](err); !unfit {
 		return routing, err
-	} else if j.opt.Algorithm != "" {
+	}
+	if j.opt.Algorithm != "" {
 		return nil, fmt.Errorf("%w; the algorithm %s takes any network", err, Balanced)
 	}
-	j.Algorithm, j.Notes = Balanced, append(j.Notes, fmt.Sprintf("%v, so these are destination-based tables", err))
+	j.Algorithm = Balanced
+	j.Notes = append(j.Notes, fmt.Sprintf("%v, so these are destination-based tables", err))
 	return catalog.Build(ctx, string(Balanced), request)
 }
 
@@ -307,19 +344,26 @@ func (j *routeJob) checkFormat(ctx context.Context) error {
 	to := j.opt.For
 	if to.Format == "" {
 		return nil
-	} else if err := cmp.Or(to.Check(), files.Fits(j.fabric, j.opt.OFC != nil, j.opt.OFC != nil && j.opt.OFC.Leased, to.writing())); err != nil {
+	}
+	if err := cmp.Or(to.Check(), files.Fits(j.fabric, j.opt.OFC != nil, j.opt.OFC != nil && j.opt.OFC.Leased, to.writing())); err != nil {
 		return err
 	}
 	if to.Format != OpenSM || j.opt.Lanes <= 1 || j.opt.Algorithm != "" && j.opt.Algorithm != Balanced {
 		return nil
 	}
 	// Lanes are taken only where they lower the load, and on a plain fat tree or mesh they cannot.
-	plain, err := forwarding.Balanced(ctx, j.fabric, forwarding.Options{Quick: true, Seed: j.opt.Seed, Internal: j.opt.Reading.SwitchLIDs, Demand: j.demand})
+	plain, err := forwarding.Balanced(ctx, j.fabric, forwarding.Options{
+		Quick:    true,
+		Seed:     j.opt.Seed,
+		Internal: j.opt.Reading.SwitchLIDs,
+		Demand:   j.demand,
+	})
 	if err != nil {
 		return cmp.Or(ctx.Err(), errLanesInOpenSM)
 	}
 	a, err := forwarding.Assess(ctx, plain, j.demand)
-	if j.opt.Lanes = 1; err == nil && a.Load > a.LoadFloor {
+	j.opt.Lanes = 1
+	if err == nil && a.Load > a.LoadFloor {
 		return errLanesInOpenSM
 	}
 	return err
@@ -332,12 +376,15 @@ func (j *routeJob) prove(ctx context.Context, d *Design) (err error) {
 	} else if m := route.MeshesOf(d.Routing); m != nil && j.Algorithm != "min" && !m.Shape().DetourLanes {
 		j.UsualLanes = m.UsualLanes()
 	}
-	if j.Verification, err = Verify(ctx, d, verify.Options{FlowControl: j.opt.FlowControl, Certificate: j.opt.Certificate}); err != nil {
+	j.Verification, err = Verify(ctx, d, verify.Options{FlowControl: j.opt.FlowControl, Certificate: j.opt.Certificate})
+	if err != nil {
 		return err
 	}
 	if j.Parts != nil && j.Verdict == verify.Broken {
 		j.Reason = fmt.Sprintf("the network is disconnected: it has %d parts, and %s", len(j.Parts), j.Reason)
-		j.Faults, j.FaultCount, j.Advice = nil, 0, []string{"join the parts by a cable, or route each by itself"}
+		j.Faults = nil
+		j.FaultCount = 0
+		j.Advice = []string{"join the parts by a cable, or route each by itself"}
 	}
 	if !isTables || len(j.fabric.Hosts()) == len(j.fabric.Terminals()) || j.fabric.Routers()[0].GUID == 0 {
 		return nil

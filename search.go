@@ -154,7 +154,11 @@ func Search(ctx context.Context, opt SearchOptions) (*Searched, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Answer, s.Solver, s.DecidedBy, s.Conflict, s.Why = r.Answer, r.Solver, r.Method, r.Conflict, r.Reason
+	s.Answer = r.Answer
+	s.Solver = r.Solver
+	s.DecidedBy = r.Method
+	s.Conflict = r.Conflict
+	s.Why = r.Reason
 	if r.Refutation != nil {
 		if err := s.checkRefutation(ctx, r.Refutation, opt.Proof); err != nil {
 			return nil, err
@@ -177,7 +181,8 @@ func (s *Searched) keepTable(ctx context.Context, n *mesh.Numbering) error {
 	if err := checkDemands(table, s.Question.Spec); err != nil {
 		return fmt.Errorf("the table that was found is wrong: %w", err)
 	}
-	if s.Verification, err = verifyTable(ctx, table, verify.Options{}); err == nil && !s.Holds() {
+	s.Verification, err = verifyTable(ctx, table, verify.Options{})
+	if err == nil && !s.Holds() {
 		err = fmt.Errorf("the verifier rejects the table that was found: %s", s.Reason)
 	}
 	return err
@@ -199,7 +204,7 @@ func (s *Searched) solve(ctx context.Context, opt SearchOptions, start *mesh.Num
 		return nil, err
 	}
 	if best.Numbering != nil {
-		s.Best = &Interval{best.Lower, best.Upper, best.Answer == solver.Found}
+		s.Best = &Interval{Lower: best.Lower, Upper: best.Upper, Optimal: best.Answer == solver.Found}
 	}
 	return &best.Result, nil
 }

@@ -45,8 +45,12 @@ func TestSearchRoutesAroundATenthOfTheCables(t *testing.T) {
 func TestAnInterruptedSearchKeepsItsBest(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
-	s, err := boomgate.Search(ctx, boomgate.SearchOptions{Spec: mesh.Spec{Routers: 16}, Best: true, Solver: solver.Embedded,
-		Progress: func(string) { interrupt() }})
+	s, err := boomgate.Search(ctx, boomgate.SearchOptions{
+		Spec:     mesh.Spec{Routers: 16},
+		Best:     true,
+		Solver:   solver.Embedded,
+		Progress: func(string) { interrupt() },
+	})
 	if err != nil || s.Answer != solver.Unknown || s.Verification == nil {
 		t.Fatalf("%+v, %v", s, err)
 	}

@@ -27,7 +27,9 @@ func RoutingNames() []string { return catalog.Names() }
 // of a numbering it builds the table, which many runs can then share. That is
 // the table that Generate writes by default, whatever the seed of the traffic.
 func WithRouting(ctx context.Context, c sim.Config, name string) (sim.Config, error) {
-	c.Scheme, c.Table, c.Routing = "", nil, nil
+	c.Scheme = ""
+	c.Table = nil
+	c.Routing = nil
 	if slices.Contains(sim.Schemes(), sim.Scheme(name)) {
 		c.Scheme = sim.Scheme(name)
 		return c, nil
@@ -42,7 +44,8 @@ func WithRouting(ctx context.Context, c sim.Config, name string) (sim.Config, er
 			return c, err
 		}
 		return WithDesign(c, d)
-	} else if err == nil {
+	}
+	if err == nil {
 		c.Routing, err = catalog.Build(ctx, name, catalog.Request{Fabric: f, Seed: files.DefaultSeed})
 	}
 	if table := route.TableOf(c.Routing); table != nil {
@@ -96,7 +99,8 @@ func Simulate(ctx context.Context, c sim.Config) (*Simulation, error) {
 
 // proofFor verifies the routing of c, if its proof may ask something of the buffers that c leaves open.
 func proofFor(ctx context.Context, c sim.Config) (_ *verify.Result, err error) {
-	routing, scheme := c.Routing, string(c.Scheme)
+	routing := c.Routing
+	scheme := string(c.Scheme)
 	if named, ok := routing.(interface{ Scheme() string }); ok {
 		scheme = named.Scheme()
 	}
@@ -130,7 +134,8 @@ func proofFor(ctx context.Context, c sim.Config) (_ *verify.Result, err error) {
 func withRules(c sim.Config, r *verify.Result) sim.Config {
 	if r == nil {
 		return c
-	} else if c.OnePacket == nil && r.Method.OnePacket() {
+	}
+	if c.OnePacket == nil && r.Method.OnePacket() {
 		c.OnePacket = new(true)
 	}
 	for _, buffers := range r.Rings {
@@ -186,10 +191,18 @@ func ofcOf(plan *route.Plan) sim.OFC {
 }
 
 func (s *Simulation) plan(ctx context.Context, c sim.Config) (_ sim.Config, err error) {
-	h, own := ofc.Hardware{Buffer: c.Buffer, Packet: c.LongestPacket(), LinkLatency: localLatency(c), Leased: c.OFC == sim.Leased}, c.Plan()
+	h := ofc.Hardware{
+		Buffer:      c.Buffer,
+		Packet:      c.LongestPacket(),
+		LinkLatency: localLatency(c),
+		Leased:      c.OFC == sim.Leased,
+	}
+	own := c.Plan()
 	fits := own != nil && own.Leased() == h.Leased && (!h.Leased || own.Buffer == h.Buffer && own.Packet == h.Packet)
-	if s.Plan = (&PlanUse{Default: !fits, BufferNeeded: h.Least()}); !fits {
-		if c, err = c.Replanned(func(r route.Routing) (route.Routing, error) { return ofc.Planned(ctx, r, h) }); err != nil {
+	s.Plan = &PlanUse{Default: !fits, BufferNeeded: h.Least()}
+	if !fits {
+		c, err = c.Replanned(func(r route.Routing) (route.Routing, error) { return ofc.Planned(ctx, r, h) })
+		if err != nil {
 			return c, err
 		}
 	}
@@ -197,7 +210,8 @@ func (s *Simulation) plan(ctx context.Context, c sim.Config) (_ sim.Config, err 
 		s.Assumptions = append(s.Assumptions, "the OFC plan in the files is for another kind of OFC or other sizes, so the default one is used")
 	}
 	if h.Leased {
-		if s.Plan.Lease = new(c.Plan().Lease); s.Plan.Lease.Window < min(2*h.LinkLatency, route.MaxBuffer) {
+		s.Plan.Lease = new(c.Plan().Lease)
+		if s.Plan.Lease.Window < min(2*h.LinkLatency, route.MaxBuffer) {
 			s.Assumptions = append(s.Assumptions, "the window of the plan in the files is less than a round trip of these links, which holds detours back; make the plan with this --link-latency")
 		}
 	}

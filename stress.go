@@ -59,24 +59,44 @@ type StressResult struct {
 func Stress(ctx context.Context, table *route.Table, seed uint64) (*StressResult, error) {
 	groups := stressGroups(table, seed)
 	c := sim.Defaults()
-	c.Routers, c.Terminals = len(groups[0]), max(len(groups[0]), 8)
-	c.Detour, c.FlowControl, c.Load, c.Seed = sim.Always, route.CutThrough, 1, seed
-	c.Packet, c.Buffer, c.LinkLatency = 2, 32, 2
+	c.Routers = len(groups[0])
+	c.Terminals = max(len(groups[0]), 8)
+	c.Detour = sim.Always
+	c.FlowControl = route.CutThrough
+	c.Load = 1
+	c.Seed = seed
+	c.Packet = 2
+	c.Buffer = 32
+	c.LinkLatency = 2
 	if plan := table.Plan(); plan != nil {
-		c.Packet, c.Buffer = plan.Packet, plan.Buffer
+		c.Packet = plan.Packet
+		c.Buffer = plan.Buffer
 	}
-	c.Scheme, c.Warmup, c.Cycles = sim.Unsafe, 0, controlCycles
+	c.Scheme = sim.Unsafe
+	c.Warmup = 0
+	c.Cycles = controlCycles
 	control, err := sim.Run(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	s := &StressResult{Groups: len(groups), Routers: c.Routers, Terminals: c.Terminals, Packet: c.Packet, Buffer: c.Buffer, LinkLatency: c.LinkLatency}
-	if s.UnsafeDeadlocked = control.Deadlocked; control.Deadlocked {
+	s := &StressResult{
+		Groups:      len(groups),
+		Routers:     c.Routers,
+		Terminals:   c.Terminals,
+		Packet:      c.Packet,
+		Buffer:      c.Buffer,
+		LinkLatency: c.LinkLatency,
+	}
+	s.UnsafeDeadlocked = control.Deadlocked
+	if control.Deadlocked {
 		s.UnsafeFormed = control.Deadlock.Formed
 	}
 	s.Cycles = max(stressCycles/len(groups), stressMargin*int(s.UnsafeFormed))
 	s.OFC = ofcOf(table.Plan())
-	c.Scheme, c.Routers, c.OFC, c.Cycles = "", 0, s.OFC, s.Cycles
+	c.Scheme = ""
+	c.Routers = 0
+	c.OFC = s.OFC
+	c.Cycles = s.Cycles
 	first := len(groups)
 	if s.OFC == sim.Leased {
 		s.SmallestBuffer, groups = 2*c.Packet, slices.Concat(groups, groups)
@@ -134,7 +154,8 @@ func partOf(table *route.Table, group []int) (*route.Table, error) {
 	if err != nil || whole == nil {
 		return part, err
 	}
-	place, member := make([]uint16, table.Routers()), make([]bool, table.Routers())
+	place := make([]uint16, table.Routers())
+	member := make([]bool, table.Routers())
 	for i, r := range group {
 		place[r], member[r] = uint16(i), true
 	}
@@ -146,7 +167,12 @@ func partOf(table *route.Table, group []int) (*route.Table, error) {
 	}
 	for _, r := range whole.Reservations {
 		if member[r.Src] && member[r.Via] && member[r.Dst] {
-			plan.Reservations = append(plan.Reservations, route.Reservation{Src: place[r.Src], Via: place[r.Via], Dst: place[r.Dst], Credits: r.Credits})
+			plan.Reservations = append(plan.Reservations, route.Reservation{
+				Src:     place[r.Src],
+				Via:     place[r.Via],
+				Dst:     place[r.Dst],
+				Credits: r.Credits,
+			})
 		}
 	}
 	return part.WithPlan(plan)

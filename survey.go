@@ -29,9 +29,9 @@ func Survey(ctx context.Context, routers int, seed uint64, effort int) (*Surveye
 		weakestPair *int
 		numbering.Options
 	}{
-		{&s.SRINR, numbering.Options{Scheme: numbering.SRINR}},
-		{&s.BRINR, numbering.Options{Seed: seed, Effort: effort}},
-		{&s.Best, numbering.Options{Seed: seed, Effort: effort, Goal: mesh.Pair}},
+		{weakestPair: &s.SRINR, Options: numbering.Options{Scheme: numbering.SRINR}},
+		{weakestPair: &s.BRINR, Options: numbering.Options{Seed: seed, Effort: effort}},
+		{weakestPair: &s.Best, Options: numbering.Options{Seed: seed, Effort: effort, Goal: mesh.Pair}},
 	} {
 		g, err := Generate(ctx, GenerateOptions{Spec: mesh.Spec{Routers: routers}, Options: column.Options})
 		if err := cmp.Or(err, ctx.Err()); err != nil {

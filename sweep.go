@@ -66,10 +66,12 @@ func PlanSweep(ctx context.Context, opt SweepOptions) (*sweep.Plan, error) {
 		return nil, err
 	}
 	cases = vary(cases, opt.FlowControls, func(c *sim.Config, v route.FlowControl) { c.FlowControl = v })
-	if cases, err = varyWherePossible(cases, opt.OFC, sim.Off, func(c *sim.Config, v sim.OFC) { c.OFC = v }); err != nil {
+	cases, err = varyWherePossible(cases, opt.OFC, sim.Off, func(c *sim.Config, v sim.OFC) { c.OFC = v })
+	if err != nil {
 		return nil, err
 	}
-	if cases, err = varyWherePossible(cases, opt.Detours, sim.Adaptive, func(c *sim.Config, v sim.Detour) { c.Detour = v }); err != nil {
+	cases, err = varyWherePossible(cases, opt.Detours, sim.Adaptive, func(c *sim.Config, v sim.Detour) { c.Detour = v })
+	if err != nil {
 		return nil, err
 	}
 	cases = opt.varySizes(cases)
@@ -93,8 +95,11 @@ func PlanSweep(ctx context.Context, opt SweepOptions) (*sweep.Plan, error) {
 		return nil, err
 	}
 	return &sweep.Plan{
-		Cases: cases, Precision: opt.Precision, Simulate: simulateForSweep,
-		Loads: slices.Sorted(slices.Values(orOnly(opt.Loads, opt.Base.Load))), Seeds: slices.Sorted(slices.Values(orOnly(opt.Seeds, opt.Base.Seed))),
+		Cases:     cases,
+		Precision: opt.Precision,
+		Simulate:  simulateForSweep,
+		Loads:     slices.Sorted(slices.Values(orOnly(opt.Loads, opt.Base.Load))),
+		Seeds:     slices.Sorted(slices.Values(orOnly(opt.Seeds, opt.Base.Seed))),
 	}, nil
 }
 
@@ -105,7 +110,8 @@ func addRules(ctx context.Context, cases []sweep.Case) error {
 		key := fmt.Sprintln(c.Routing, c.Inputs, c.Config.Routers, c.Config.FlowControl, c.Config.OFC, c.Config.LongestPacket() == 1)
 		if _, known := proofs[key]; !known && c.Config.Check() == nil {
 			r, err := proofFor(ctx, c.Config)
-			if proofs[key] = r; err != nil {
+			proofs[key] = r
+			if err != nil {
 				return err
 			}
 		}
@@ -139,7 +145,8 @@ func (o *SweepOptions) checkSize() error {
 		len(o.Routings)*max(len(o.Routers), 1) + len(o.Designs), len(o.OFC), len(o.Detours), len(o.FlowControls), len(o.Terminals), len(o.Packets),
 		len(o.Buffers), len(o.LinkLatencies), len(o.GlobalLatencies), len(o.Warmups), len(o.Cycles), len(o.Traffic), len(o.Applications), len(o.Loads),
 	} {
-		if points *= max(values, 1); points > sweep.MaxTasks {
+		points *= max(values, 1)
+		if points > sweep.MaxTasks {
 			return fmt.Errorf("the lists combine to more than the limit of %d points", sweep.MaxTasks)
 		}
 	}
@@ -164,7 +171,8 @@ func (o *SweepOptions) networks(ctx context.Context) (cases []sweep.Case, err er
 			return nil, err
 		}
 		if c.Table != nil {
-			if c.Routers = c.Table.Routers(); len(o.Routers) > 0 && !slices.Contains(o.Routers, c.Routers) {
+			c.Routers = c.Table.Routers()
+			if len(o.Routers) > 0 && !slices.Contains(o.Routers, c.Routers) {
 				return nil, fmt.Errorf("%s is for %d routers, not %v", d.Name, c.Routers, o.Routers)
 			}
 		}
@@ -202,7 +210,8 @@ func digestInputs(ctx context.Context, c sim.Config) (string, error) {
 			return "", err
 		}
 		for _, channel := range c.Routing.Fabric().Channels() {
-			if fmt.Fprintln(hash, channel.Latency); channel.Flits() > 1 {
+			fmt.Fprintln(hash, channel.Latency)
+			if channel.Flits() > 1 {
 				fmt.Fprintln(hash, "width", channel.Width)
 			}
 		}
@@ -216,7 +225,8 @@ func digestInputs(ctx context.Context, c sim.Config) (string, error) {
 		}
 	}
 	for _, class := range append([]sim.Class{{Matrix: c.Matrix}}, c.Classes...) {
-		if fmt.Fprintln(hash, class.Traffic, class.Load, class.Packet); class.Matrix != nil {
+		fmt.Fprintln(hash, class.Traffic, class.Load, class.Packet)
+		if class.Matrix != nil {
 			fmt.Fprintln(hash, class.Matrix.Routers, class.Matrix.Flows)
 			for _, name := range class.Matrix.Names {
 				fmt.Fprintln(hash, name)
@@ -245,14 +255,18 @@ func vary[T any](cases []sweep.Case, values []T, set func(*sim.Config, T)) (vari
 
 // varyWherePossible is vary, but a case that cannot take a value takes the usual one.
 func varyWherePossible[T comparable](cases []sweep.Case, values []T, usual T, set func(*sim.Config, T)) (varied []sweep.Case, err error) {
-	taken, refused := map[T]bool{}, map[T]error{}
+	taken := map[T]bool{}
+	refused := map[T]error{}
 	for _, c := range cases {
 		var own []T
 		for _, value := range values {
 			// The trial has sizes that suit any routing, since the real ones come later.
 			trial := c.Config
-			trial.Terminals, trial.Packet, trial.Buffer = 1, 1, route.MaxBuffer
-			if set(&trial, value); trial.Check() == nil {
+			trial.Terminals = 1
+			trial.Packet = 1
+			trial.Buffer = route.MaxBuffer
+			set(&trial, value)
+			if trial.Check() == nil {
 				taken[value] = true
 			} else {
 				refused[value], value = trial.Check(), usual
@@ -293,7 +307,8 @@ func (o *SweepOptions) varyTraffic(cases []sweep.Case) (varied []sweep.Case, err
 	if len(o.Applications) == 0 {
 		cases = vary(cases, o.Traffic, func(c *sim.Config, v sim.Pattern) { c.Traffic = v })
 		for i, c := range cases {
-			if cases[i].Traffic = string(c.Config.Traffic); c.Config.Matrix != nil {
+			cases[i].Traffic = string(c.Config.Traffic)
+			if c.Config.Matrix != nil {
 				cases[i].Traffic = "matrix"
 			}
 		}
@@ -304,14 +319,16 @@ func (o *SweepOptions) varyTraffic(cases []sweep.Case) (varied []sweep.Case, err
 	made := map[key]sweep.Case{}
 	for _, c := range cases {
 		for i, a := range o.Applications {
-			k := key{i, workingTerminals(c.Config)}
+			k := key{application: i, terminals: workingTerminals(c.Config)}
 			if _, ok := made[k]; !ok {
 				if made[k], err = a.sweepTraffic(c.Config); err != nil {
 					return nil, err
 				}
 			}
 			with := made[k]
-			with.Routing, with.Config, with.Inputs = c.Routing, c.Config, c.Inputs+" "+with.Inputs
+			with.Routing = c.Routing
+			with.Config = c.Config
+			with.Inputs = c.Inputs + " " + with.Inputs
 			varied = append(varied, with)
 		}
 	}
@@ -324,15 +341,19 @@ func (a Application) sweepTraffic(c sim.Config) (sweep.Case, error) {
 	if err != nil {
 		return sweep.Case{}, err
 	}
-	hash, name := sha256.New(), "synthetic "+string(a.Synthetic.Pattern)
-	if fmt.Fprintln(hash, a.Machine); a.Trace == nil {
+	hash := sha256.New()
+	name := "synthetic " + string(a.Synthetic.Pattern)
+	fmt.Fprintln(hash, a.Machine)
+	if a.Trace == nil {
 		fmt.Fprintln(hash, t)
 	} else {
 		name, err = t.String(), trace.Write(hash, t)
 	}
 	again := a.recall(c, t)
 	return sweep.Case{
-		Traffic: oneLine(name), Inputs: fmt.Sprintf("%x", hash.Sum(nil)), Memory: t.Memory(),
+		Traffic:  oneLine(name),
+		Inputs:   fmt.Sprintf("%x", hash.Sum(nil)),
+		Memory:   t.Memory(),
 		Workload: func(seed uint64) sim.Workload { return again().Replay(a.Machine, seed) },
 	}, err
 }

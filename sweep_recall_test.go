@@ -11,8 +11,14 @@ import (
 
 func TestASweepDropsAnUnusedTraceAndMakesItAgain(t *testing.T) {
 	c := sim.Defaults()
-	c.Scheme, c.Routers, c.Terminals = sim.Minimal, 4, 2
-	a := Application{Machine: trace.DefaultMachine(), Synthetic: trace.Synthetic{Pattern: trace.AllToAll, Bytes: 1, Iterations: 1}}
+	c.Scheme = sim.Minimal
+	c.Routers = 4
+	c.Terminals = 2
+	a := Application{Machine: trace.DefaultMachine(), Synthetic: trace.Synthetic{
+		Pattern:    trace.AllToAll,
+		Bytes:      1,
+		Iterations: 1,
+	}}
 	first, err := a.TraceFor(c)
 	if err != nil {
 		t.Fatal(err)
@@ -21,7 +27,8 @@ func TestASweepDropsAnUnusedTraceAndMakesItAgain(t *testing.T) {
 	if again() != first {
 		t.Error("a trace in use was made again")
 	}
-	if runtime.GC(); kept.Value() != nil {
+	runtime.GC()
+	if kept.Value() != nil {
 		t.Error("an unused trace was kept")
 	}
 	if messages, _ := again().Messages(); messages != 8*7 {

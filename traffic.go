@@ -109,7 +109,8 @@ func (j *routeJob) withRest(ctx context.Context, routes route.Routing) (whole ro
 	switch {
 	case !j.input.HasFlows():
 	case j.scripted != nil:
-		whole, notes = j.scripted.UnderFlows, j.scripted.Notes
+		whole = j.scripted.UnderFlows
+		notes = j.scripted.Notes
 	default:
 		whole, notes, err = j.input.Narrowed(ctx, cmp.Or(whole, routes))
 	}
@@ -121,15 +122,18 @@ func (j *routeJob) assess(ctx context.Context, tables *route.Forwarding) error {
 	if err != nil {
 		return err
 	}
-	if j.Figures = &a.Figures; j.fabric.IsWide() {
+	j.Figures = &a.Figures
+	if j.fabric.IsWide() {
 		j.Notes = append(j.Notes, "a load in paths is for one flit of a cable's width, and is rounded up")
 	}
 	if a.LoadFloor > 0 && j.Holds() {
 		j.OverFloor = new(float64(a.Load-a.LoadFloor) / float64(a.LoadFloor))
 	}
 	if c := j.Certificate; c != nil && j.OverFloor != nil {
-		if c.Floor = (&check.Floor{Load: a.LoadFloor, Weights: a.Weights}); j.demand != nil {
-			c.Floor.Traffic, c.Floor.Unit = j.demand.ByRouter(j.fabric), j.unit
+		c.Floor = &check.Floor{Load: a.LoadFloor, Weights: a.Weights}
+		if j.demand != nil {
+			c.Floor.Traffic = j.demand.ByRouter(j.fabric)
+			c.Floor.Unit = j.unit
 		}
 		if err := check.Routing(ctx, c, tables); err != nil {
 			return errors.Join(ctx.Err(), fmt.Errorf("the checker does not confirm the floor: %v", err))
@@ -138,7 +142,7 @@ func (j *routeJob) assess(ctx context.Context, tables *route.Forwarding) error {
 	if j.opt.Matrix == nil {
 		return nil
 	}
-	j.Matrix = &MatrixLoad{float64(a.Load) * j.unit, float64(a.LoadFloor) * j.unit}
+	j.Matrix = &MatrixLoad{Load: float64(a.Load) * j.unit, Floor: float64(a.LoadFloor) * j.unit}
 	all, err := forwarding.Assess(ctx, tables, nil)
 	j.Figures = &all.Figures
 	return err

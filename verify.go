@@ -45,7 +45,8 @@ func Verify(ctx context.Context, d *Design, opt verify.Options) (*Verification, 
 		if err := v.locateCycle(ctx, d.image); err != nil {
 			return nil, err
 		}
-		v.ImageDiffers, v.Advice = d.image.Differences != nil, append(v.Advice, d.image.Differences...)
+		v.ImageDiffers = d.image.Differences != nil
+		v.Advice = append(v.Advice, d.image.Differences...)
 	}
 	if c := v.Certificate; c != nil {
 		if c.Reading, err = json.Marshal(d.reading); err != nil {
@@ -79,7 +80,11 @@ func (v *Verification) locateCycle(ctx context.Context, image *files.Image) erro
 	}
 	var cycle []mesh.Detour
 	for i, step := range v.Cycle {
-		cycle = append(cycle, mesh.Detour{Src: int(step.From), Via: int(step.To), Dst: int(v.Cycle[(i+1)%len(v.Cycle)].To)})
+		cycle = append(cycle, mesh.Detour{
+			Src: int(step.From),
+			Via: int(step.To),
+			Dst: int(v.Cycle[(i+1)%len(v.Cycle)].To),
+		})
 	}
 	if cycle == nil {
 		return nil
@@ -87,7 +92,12 @@ func (v *Verification) locateCycle(ctx context.Context, image *files.Image) erro
 	culprits, err := verify.Breakers(ctx, image.Table, image.Suspects(cycle))
 	for _, d := range culprits {
 		bit := image.Locate(d)
-		v.Fixes, v.FixCount = []verify.Entry{{Router: strconv.Itoa(d.Src), Destination: strconv.Itoa(d.Dst), Port: new(fabric.Port(bit.Bit))}}, 1
+		v.Fixes = []verify.Entry{{
+			Router:      strconv.Itoa(d.Src),
+			Destination: strconv.Itoa(d.Dst),
+			Port:        new(fabric.Port(bit.Bit)),
+		}}
+		v.FixCount = 1
 		v.Advice = append(v.Advice, fmt.Sprintf("clearing this one bit removes every cycle: %v", bit))
 	}
 	if len(culprits) > 1 {
@@ -129,5 +139,14 @@ func CheckAs(ctx context.Context, evidence string, paths []string, opt ReadOptio
 	if err != nil {
 		return nil, err
 	}
-	return &Checked{f.Holds, f.Evidence, verify.Verdict(f.Verdict), f.Reason, f.Assumptions, inputFiles(f.Files), f.PassedOver, f.LoadFloor}, nil
+	return &Checked{
+		Holds:       f.Holds,
+		Evidence:    f.Evidence,
+		Verdict:     verify.Verdict(f.Verdict),
+		Reason:      f.Reason,
+		Assumptions: f.Assumptions,
+		Files:       inputFiles(f.Files),
+		PassedOver:  f.PassedOver,
+		LoadFloor:   f.LoadFloor,
+	}, nil
 }

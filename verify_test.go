@@ -74,7 +74,8 @@ func TestAVerificationCannotBeEditedIntoSavingUnprovedRoutes(t *testing.T) {
 	}
 
 	var before, after bytes.Buffer
-	table, asList := verified(t, boomgate.ReadOptions{}, "testdata/formats/route-list-v1.csv"), boomgate.ExportOptions{Format: boomgate.CSV}
+	table := verified(t, boomgate.ReadOptions{}, "testdata/formats/route-list-v1.csv")
+	asList := boomgate.ExportOptions{Format: boomgate.CSV}
 	err = table.Export(&before, asList)
 	*table.Design().Table = *cyclic.Design().Table
 	if err := errors.Join(err, table.Export(&after, asList)); err != nil || before.String() != after.String() {

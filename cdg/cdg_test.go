@@ -57,7 +57,8 @@ func TestAgreesWithGonum(t *testing.T) {
 			t.Fatalf("seed %d: acyclic %v, %v; gonum says %v", seed, acyclic, err, unorderable)
 		}
 		for edges := theirs.Edges(); acyclic && edges.Next(); {
-			from, to := slices.Index(order, int32(edges.Edge().From().ID())), slices.Index(order, int32(edges.Edge().To().ID()))
+			from := slices.Index(order, int32(edges.Edge().From().ID()))
+			to := slices.Index(order, int32(edges.Edge().To().ID()))
 			if from < 0 || from >= to {
 				t.Fatalf("seed %d: the edge %v points backwards", seed, edges.Edge())
 			}

@@ -45,7 +45,8 @@ func ShortestCycle(ctx context.Context, g Graph, floor int) (Cycle, error) {
 				continue
 			}
 			if shorter := s.through(start, len(result.Vertices)); shorter != nil {
-				result.Vertices, result.Shortest = shorter, len(shorter) <= floor
+				result.Vertices = shorter
+				result.Shortest = len(shorter) <= floor
 				starts = append(starts, shorter...)
 			}
 		}

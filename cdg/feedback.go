@@ -68,13 +68,14 @@ func newLayout(g Graph, tangles [][]int32, weight func(from, to int) int64) (l *
 	var arcs []arc
 	incoming := make([]int32, n)
 	for _, v := range l.order {
-		words, arcs = g.Successors(words[:0], int(v)), arcs[:0]
+		words = g.Successors(words[:0], int(v))
+		arcs = arcs[:0]
 		for _, w := range words {
 			for ; w.Bits != 0; w.Bits &= w.Bits - 1 {
 				if to := int32(w.first()); to == v {
-					loops = append(loops, Edge{v, v, weight(int(v), int(v))})
+					loops = append(loops, Edge{From: v, To: v, Weight: weight(int(v), int(v))})
 				} else if tangleOf[to] == tangleOf[v] {
-					arcs = append(arcs, arc{to, weight(int(v), int(to))})
+					arcs = append(arcs, arc{other: to, weight: weight(int(v), int(to))})
 					incoming[to]++
 				}
 			}
@@ -83,7 +84,7 @@ func newLayout(g Graph, tangles [][]int32, weight func(from, to int) int64) (l *
 	}
 	for _, v := range l.order {
 		for _, a := range l.out[v] {
-			l.in[a.other] = append(slices.Grow(l.in[a.other], int(incoming[a.other])), arc{v, a.weight})
+			l.in[a.other] = append(slices.Grow(l.in[a.other], int(incoming[a.other])), arc{other: v, weight: a.weight})
 			incoming[a.other]--
 		}
 	}
@@ -95,7 +96,12 @@ func newLayout(g Graph, tangles [][]int32, weight func(from, to int) int64) (l *
 // orderGreedily is the rule of Eades, Lin and Smyth: sinks go last, sources
 // first, and otherwise the vertex whose outgoing weight most exceeds its incoming.
 func (l *layout) orderGreedily() {
-	c := &candidates{out: make([]int64, len(l.out)), in: make([]int64, len(l.out)), index: make([]int, len(l.out)), left: slices.Clone(l.order)}
+	c := &candidates{
+		out:   make([]int64, len(l.out)),
+		in:    make([]int64, len(l.out)),
+		index: make([]int, len(l.out)),
+		left:  slices.Clone(l.order),
+	}
 	for i, v := range c.left {
 		c.index[v] = i
 		for _, a := range l.out[v] {
@@ -144,14 +150,16 @@ func (c *candidates) Less(i, j int) bool {
 
 func (c *candidates) Swap(i, j int) {
 	c.left[i], c.left[j] = c.left[j], c.left[i]
-	c.index[c.left[i]], c.index[c.left[j]] = i, j
+	c.index[c.left[i]] = i
+	c.index[c.left[j]] = j
 }
 
 func (c *candidates) Push(any) { panic("cdg: no vertex returns to the heap") }
 
 func (c *candidates) Pop() any {
 	v := c.left[len(c.left)-1]
-	c.left, c.index[v] = c.left[:len(c.left)-1], -1
+	c.left = c.left[:len(c.left)-1]
+	c.index[v] = -1
 	return v
 }
 
@@ -172,17 +180,18 @@ func (l *layout) sift() (gained bool) {
 	for _, v := range l.order {
 		crossings = crossings[:0]
 		for _, a := range l.out[v] {
-			crossings = append(crossings, crossing{l.place[a.other], a.weight})
+			crossings = append(crossings, crossing{place: l.place[a.other], change: a.weight})
 		}
 		for _, a := range l.in[v] {
-			crossings = append(crossings, crossing{l.place[a.other], -a.weight})
+			crossings = append(crossings, crossing{place: l.place[a.other], change: -a.weight})
 		}
 		slices.SortFunc(crossings, func(a, b crossing) int { return cmp.Compare(a.place, b.place) })
-		crossings = append(crossings, crossing{crossings[len(crossings)-1].place + spacing, 0})
+		crossings = append(crossings, crossing{place: crossings[len(crossings)-1].place + spacing, change: 0})
 		var cost, present, least int64
 		best := crossings[0].place - spacing/2
 		for i, c := range crossings[:len(crossings)-1] {
-			if cost += c.change; c.place < l.place[v] {
+			cost += c.change
+			if c.place < l.place[v] {
 				present = cost
 			}
 			if next := crossings[i+1].place; cost < least && next-c.place > 1 {
@@ -203,7 +212,7 @@ func (l *layout) takeBackward() (backward []Edge) {
 	for _, v := range l.order {
 		l.out[v] = slices.DeleteFunc(l.out[v], func(a arc) bool {
 			if l.place[a.other] < l.place[v] {
-				backward = append(backward, Edge{v, a.other, a.weight})
+				backward = append(backward, Edge{From: v, To: a.other, Weight: a.weight})
 			}
 			return l.place[a.other] < l.place[v]
 		})
@@ -219,7 +228,8 @@ func (l *layout) spare(backward []Edge) (cut []Edge) {
 	var found []int32
 	cut, work := backward[:0], 0
 	for _, e := range backward {
-		first, last := l.place[e.To], l.place[e.From]
+		first := l.place[e.To]
+		last := l.place[e.From]
 		found = append(found[:0], e.To)
 		reached.add(int(e.To))
 		for i := 0; i < len(found) && !reached.has(int(e.From)) && work < spareWork; i++ {
@@ -233,7 +243,7 @@ func (l *layout) spare(backward []Edge) (cut []Edge) {
 		}
 		if reached.has(int(e.From)) || work >= spareWork {
 			cut = append(cut, e)
-		} else if l.out[e.From] = append(l.out[e.From], arc{e.To, e.Weight}); first < last {
+		} else if l.out[e.From] = append(l.out[e.From], arc{other: e.To, weight: e.Weight}); first < last {
 			l.moveBehind(reached, first, last)
 			work += int(last - first)
 		}

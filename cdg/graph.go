@@ -37,7 +37,9 @@ type Sparse struct {
 func NewSparse(vertices int) *Sparse { return &Sparse{out: make([][]Word, vertices)} }
 
 // Add adds an edge, and reports whether it is new.
-func (g *Sparse) Add(from, to int) bool { return g.AddWord(from, Word{to / 64, 1 << (to % 64)}) }
+func (g *Sparse) Add(from, to int) bool {
+	return g.AddWord(from, Word{Index: to / 64, Bits: 1 << (to % 64)})
+}
 
 // AddWord adds an edge to each vertex of a word, and reports whether any is new.
 func (g *Sparse) AddWord(from int, to Word) bool {
@@ -80,7 +82,8 @@ func (s set) remove(v int)   { s[v/64] &^= 1 << (v % 64) }
 // firstOf is the first vertex of words that is in s, or −1.
 func (s set) firstOf(words []Word) int {
 	for _, w := range words {
-		if w.Bits &= s[w.Index]; w.Bits != 0 {
+		w.Bits &= s[w.Index]
+		if w.Bits != 0 {
 			return w.first()
 		}
 	}

@@ -9,7 +9,8 @@ func Sort(ctx context.Context, g Graph) (order []int32, acyclic bool, err error)
 	r := &reader{ctx: ctx, graph: g}
 	n := g.Vertices()
 	order = make([]int32, n)
-	unfinished, onPath := fullSet(n), emptySet(n)
+	unfinished := fullSet(n)
+	onPath := emptySet(n)
 	var path []int32
 	for root, place := 0, n; root < n; root++ {
 		if !unfinished.has(root) {

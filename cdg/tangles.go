@@ -20,14 +20,17 @@ func Tangles(ctx context.Context, g Graph) ([][]int32, error) {
 // tangles is the path-based component search on the vertices in within.
 func tangles(r *reader, within set) (found [][]int32) {
 	n := r.graph.Vertices()
-	unseen, open := slices.Clone(within), emptySet(n)
+	unseen := slices.Clone(within)
+	open := emptySet(n)
 	place := make([]int32, n) // of an open vertex in stack
 	var path, stack, starts []int32
 	enter := func(v int) {
 		unseen.remove(v)
 		open.add(v)
 		place[v] = int32(len(stack))
-		path, stack, starts = append(path, int32(v)), append(stack, int32(v)), append(starts, place[v])
+		path = append(path, int32(v))
+		stack = append(stack, int32(v))
+		starts = append(starts, place[v])
 	}
 	for root := range n {
 		if unseen.has(root) {
@@ -55,7 +58,8 @@ func tangles(r *reader, within set) (found [][]int32) {
 				continue
 			}
 			component := stack[place[v]:]
-			starts, stack = starts[:len(starts)-1], stack[:place[v]]
+			starts = starts[:len(starts)-1]
+			stack = stack[:place[v]]
 			for _, u := range component {
 				open.remove(int(u))
 			}

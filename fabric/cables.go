@@ -46,7 +46,11 @@ func (f *Fabric) WithHosts(each int) (*Fabric, error) {
 	}
 	var hosts []Terminal
 	for t := range each * len(f.routers) {
-		hosts = append(hosts, Terminal{Name: strconv.Itoa(t), Router: RouterID(t / each), Port: Port(min(last[t/each]+1+t%each, int(NoPort)))})
+		hosts = append(hosts, Terminal{
+			Name:   strconv.Itoa(t),
+			Router: RouterID(t / each),
+			Port:   Port(min(last[t/each]+1+t%each, int(NoPort))),
+		})
 	}
 	return f.rewired(slices.Clone(f.channels), hosts)
 }

@@ -24,8 +24,13 @@ func (f *Fabric) Coords() *Coords {
 	if g.Dimensions == nil {
 		return nil
 	}
-	c := &Coords{Shape: slices.Clone(g.Dimensions), Wraps: make([]bool, len(g.Dimensions)), Grouped: g.Grouped,
-		of: make([][]int, len(f.routers)), routers: slices.Repeat([]RouterID{NoRouter}, g.Size())}
+	c := &Coords{
+		Shape:   slices.Clone(g.Dimensions),
+		Wraps:   make([]bool, len(g.Dimensions)),
+		Grouped: g.Grouped,
+		of:      make([][]int, len(f.routers)),
+		routers: slices.Repeat([]RouterID{NoRouter}, g.Size()),
+	}
 	stride := g.Size()
 	for _, size := range g.Dimensions {
 		stride /= size
@@ -37,7 +42,8 @@ func (f *Fabric) Coords() *Coords {
 	}
 	for r := RouterID(len(f.routers) - 1); r >= 0; r-- {
 		for d, place := 0, g.Place(r); place != NoPlace && d < len(c.Shape); d++ {
-			c.routers[place], c.of[r] = r, append(c.of[r], place/c.strides[d]%c.Shape[d])
+			c.routers[place] = r
+			c.of[r] = append(c.of[r], place/c.strides[d]%c.Shape[d])
 		}
 	}
 	// Two routers are neighbours anyway, so it takes a second cable to make them a ring.
@@ -45,7 +51,8 @@ func (f *Fabric) Coords() *Coords {
 	for _, channel := range f.channels {
 		if d, by := c.Along(channel.From, channel.To); d >= 0 && max(by, -by) == c.Shape[d]-1 {
 			pair := [2]RouterID{channel.From, channel.To}
-			c.Wraps[d], joined[pair] = c.Wraps[d] || c.Shape[d] > 2 || joined[pair], true
+			c.Wraps[d] = c.Wraps[d] || c.Shape[d] > 2 || joined[pair]
+			joined[pair] = true
 		}
 	}
 	return c
@@ -76,7 +83,8 @@ func (c *Coords) Step(r RouterID, dimension, by int) RouterID {
 	}
 	var room [MaxDimensions]int
 	coord := append(room[:0], c.of[r]...)
-	if coord[dimension] += by; c.Wraps[dimension] {
+	coord[dimension] += by
+	if c.Wraps[dimension] {
 		size := c.Shape[dimension]
 		coord[dimension] = (coord[dimension]%size + size) % size
 	}

@@ -19,12 +19,12 @@ type Damage struct {
 
 // With is both together.
 func (d Damage) With(more Damage) Damage {
-	return Damage{slices.Concat(d.Outlets, more.Outlets), slices.Concat(d.Routers, more.Routers)}
+	return Damage{Outlets: slices.Concat(d.Outlets, more.Outlets), Routers: slices.Concat(d.Routers, more.Routers)}
 }
 
 // Direction is the failure of channel c alone.
 func (f *Fabric) Direction(c ChannelID) Damage {
-	return Damage{Outlets: []Outlet{{f.channels[c].From, f.channels[c].FromPort}}}
+	return Damage{Outlets: []Outlet{{Router: f.channels[c].From, Port: f.channels[c].FromPort}}}
 }
 
 // Cable is the failure of c and of its reverse.
@@ -37,7 +37,8 @@ func (f *Fabric) Cable(c ChannelID) Damage {
 
 // Damaged is what is left of f. A failed router keeps its number, and loses its cables and terminals.
 func (f *Fabric) Damaged(d Damage) (*Fabric, error) {
-	dead, cut := make([]bool, len(f.routers)), make([]bool, len(f.channels))
+	dead := make([]bool, len(f.routers))
+	cut := make([]bool, len(f.channels))
 	for _, r := range d.Routers {
 		dead[r] = true
 	}

@@ -20,7 +20,8 @@ func (f *Fabric) Distances() func(dst RouterID) []uint16 {
 		for queue := append(make([]RouterID, 0, len(upstream)), dst); len(queue) > 0; queue = queue[1:] {
 			for _, from := range upstream[queue[0]] {
 				if distance[from] == Unreachable {
-					distance[from], queue = distance[queue[0]]+1, append(queue, from)
+					distance[from] = distance[queue[0]] + 1
+					queue = append(queue, from)
 				}
 			}
 		}

@@ -223,7 +223,11 @@ func PartialMesh(routers, terminalsEach int, linked func(a, b int) bool) (*Fabri
 			}
 		}
 		for i := range terminalsEach {
-			terminals = append(terminals, Terminal{Name: strconv.Itoa(len(terminals)), Router: RouterID(a), Port: Port(routers + i)})
+			terminals = append(terminals, Terminal{
+				Name:   strconv.Itoa(len(terminals)),
+				Router: RouterID(a),
+				Port:   Port(routers + i),
+			})
 		}
 	}
 	return New(named, channels, terminals)

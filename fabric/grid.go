@@ -27,21 +27,23 @@ func (g Grid) Place(r RouterID) int {
 }
 
 func (g Grid) clone() Grid {
-	return Grid{slices.Clone(g.Dimensions), g.Grouped, slices.Clone(g.Places)}
+	return Grid{Dimensions: slices.Clone(g.Dimensions), Grouped: g.Grouped, Places: slices.Clone(g.Places)}
 }
 
 func (g Grid) fits(routers int) bool {
 	size := g.Size()
 	if size == 0 || size > MaxRouters || len(g.Dimensions) > MaxDimensions || g.Grouped && (len(g.Dimensions) != 2 || g.Places != nil) {
 		return false
-	} else if g.Places == nil {
+	}
+	if g.Places == nil {
 		return routers%size == 0
 	}
 	taken := make([]bool, size)
 	for _, place := range g.Places {
 		if place < NoPlace || place >= size || place != NoPlace && taken[place] {
 			return false
-		} else if place != NoPlace {
+		}
+		if place != NoPlace {
 			taken[place] = true
 		}
 	}

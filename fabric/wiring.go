@@ -43,7 +43,7 @@ func (f *Fabric) countPorts() error {
 }
 
 func (f *Fabric) plugIn() error {
-	empty := plug{NoChannel, NoTerminal}
+	empty := plug{out: NoChannel, terminal: NoTerminal}
 	f.plugs = slices.Repeat([]plug{empty}, f.firstPort[len(f.routers)])
 	taken := func(r RouterID, p Port) error {
 		return fmt.Errorf("port %d of router %q has two cables", p, f.routers[r].Name)
@@ -58,7 +58,7 @@ func (f *Fabric) plugIn() error {
 	}
 	f.firstOut = make([]ChannelID, len(f.routers)+1)
 	for id, c := range f.channels {
-		if err := insert(c.From, c.FromPort, plug{ChannelID(id), NoTerminal}); err != nil {
+		if err := insert(c.From, c.FromPort, plug{out: ChannelID(id), terminal: NoTerminal}); err != nil {
 			return err
 		}
 		f.firstOut[c.From+1]++
@@ -68,7 +68,7 @@ func (f *Fabric) plugIn() error {
 	}
 	f.attached = make([][]TerminalID, len(f.routers))
 	for id, t := range f.terminals {
-		if err := insert(t.Router, t.Port, plug{NoChannel, TerminalID(id)}); err != nil {
+		if err := insert(t.Router, t.Port, plug{out: NoChannel, terminal: TerminalID(id)}); err != nil {
 			return err
 		}
 		f.attached[t.Router] = append(f.attached[t.Router], TerminalID(id))

@@ -34,7 +34,7 @@ func NewNumbering(routers int, ranks []int32) (*Numbering, error) {
 			return nil, fmt.Errorf("router %d has a rank for a channel to itself", a)
 		}
 	}
-	return &Numbering{routers, slices.Clone(ranks)}, nil
+	return &Numbering{routers: routers, ranks: slices.Clone(ranks)}, nil
 }
 
 // Routers is the size of the mesh, failed routers included.

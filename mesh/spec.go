@@ -69,7 +69,8 @@ func (s Spec) Links() []bool {
 		}
 	}
 	for _, c := range s.FailedCables {
-		links[c.A*n+c.B], links[c.B*n+c.A] = false, false
+		links[c.A*n+c.B] = false
+		links[c.B*n+c.A] = false
 	}
 	return links
 }

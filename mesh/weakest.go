@@ -19,8 +19,11 @@ func FindWeakest(working []int, count func(src, dst int) int) Weakest {
 				continue
 			}
 			has := count(src, dst)
-			if total += has; has < w.OfPair {
-				w.Src, w.Dst, w.OfPair = src, dst, has
+			total += has
+			if has < w.OfPair {
+				w.Src = src
+				w.Dst = dst
+				w.OfPair = has
 			}
 		}
 		w.OfSource = min(w.OfSource, total)

@@ -151,7 +151,11 @@ func TestFeasibleAgreesWithEnumeration(t *testing.T) {
 }
 
 func TestAForbiddenTriangleSharesOneRank(t *testing.T) {
-	spec := mesh.Spec{Routers: 9, Forbid: []mesh.Detour{{Src: 0, Via: 1, Dst: 2}, {Src: 1, Via: 2, Dst: 0}, {Src: 2, Via: 0, Dst: 1}}}
+	spec := mesh.Spec{Routers: 9, Forbid: []mesh.Detour{{Src: 0, Via: 1, Dst: 2}, {Src: 1, Via: 2, Dst: 0}, {
+		Src: 2,
+		Via: 0,
+		Dst: 1,
+	}}}
 	n := generate(t, spec, Options{})
 	if n.Rank(0, 1) != n.Rank(1, 2) || n.Rank(1, 2) != n.Rank(2, 0) || Count(n).MinPerNode() < float64(mesh.Bound(9)) {
 		t.Errorf("ranks %v", n.Ranks())

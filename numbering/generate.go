@@ -74,7 +74,9 @@ func (opt Options) check(routers int) error {
 // and no error.
 func Generate(ctx context.Context, spec mesh.Spec, opt Options) (*mesh.Numbering, error) {
 	began := time.Now()
-	opt.Scheme, opt.Goal, opt.Effort = cmp.Or(opt.Scheme, BRINR), cmp.Or(opt.Goal, mesh.Node), cmp.Or(opt.Effort, 1)
+	opt.Scheme = cmp.Or(opt.Scheme, BRINR)
+	opt.Goal = cmp.Or(opt.Goal, mesh.Node)
+	opt.Effort = cmp.Or(opt.Effort, 1)
 	if err := cmp.Or(spec.Check(), opt.check(spec.Routers), ctx.Err()); err != nil {
 		return nil, err
 	}
@@ -137,7 +139,12 @@ func balanced(ctx context.Context, n int, seed uint64) ([]int32, error) {
 	const attempts = 64
 	problem := anneal.NewProblem(mesh.Spec{Routers: n}, (n-1)*mesh.Bound(n), max(1, (n-2)/4))
 	start := problem.Best(upDown(n))
-	round := anneal.Round{Chains: attempts, Sweeps: sweepsFor(n, polishWork, maxPolishSweeps), Seed: seed, AfterSweep: func(anneal.Score) {}}
+	round := anneal.Round{
+		Chains:     attempts,
+		Sweeps:     sweepsFor(n, polishWork, maxPolishSweeps),
+		Seed:       seed,
+		AfterSweep: func(anneal.Score) {},
+	}
 	return anneal.Compact(problem.Improve(ctx, start, round).Ranks), ctx.Err()
 }
 

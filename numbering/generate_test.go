@@ -170,7 +170,8 @@ func TestAFewDemandsCostNothing(t *testing.T) {
 		spec.Allow = append(spec.Allow, mesh.Detour{Src: r[0], Via: r[1], Dst: r[2]})
 		spec.Forbid = append(spec.Forbid, mesh.Detour{Src: r[3], Via: r[4], Dst: r[5]})
 	}
-	got, want := Count(generate(t, spec, Options{Seed: 1})), Count(build(t, BRINR, 53))
+	got := Count(generate(t, spec, Options{Seed: 1}))
+	want := Count(build(t, BRINR, 53))
 	if got.MinPerNode() != want.MinPerNode() || got.MinPerPair() != want.MinPerPair() {
 		t.Errorf("weakest node %v and pair %d, want %v and %d", got.MinPerNode(), got.MinPerPair(), want.MinPerNode(), want.MinPerPair())
 	}

@@ -87,7 +87,8 @@ func enough(spec mesh.Spec, opt Options) int {
 }
 
 func (s *searcher) run(ctx context.Context, chains, sweeps int) {
-	s.round.Chains, s.round.Sweeps = chains, sweeps
+	s.round.Chains = chains
+	s.round.Sweeps = sweeps
 	s.best = s.Improve(ctx, s.best, s.round)
 	s.round.Number++
 }
@@ -107,14 +108,18 @@ func (s *searcher) report(score anneal.Score) {
 	if s.opt.Time > 0 {
 		done = max(done, float64(time.Since(s.began))/float64(s.opt.Time))
 	}
-	s.opt.Progress(Progress{min(done, 1), s.weakestPair})
+	s.opt.Progress(Progress{Done: min(done, 1), WeakestPair: s.weakestPair})
 }
 
 // polish raises the weakest pair a little, while it holds or regains the floor.
 func (s *searcher) polish(ctx context.Context, spoilt bool) {
-	chains, work, fewest := 1, int64(polishWork), 100 // a shorter run gains nothing on a construction
+	chains := 1
+	work := int64(polishWork)
+	fewest := 100 // a shorter run gains nothing on a construction
 	if spoilt {
-		chains, work, fewest = 2, repairWork, 1
+		chains = 2
+		work = repairWork
+		fewest = 1
 	}
 	sweeps := sweepsFor(s.n, work*int64(s.opt.Effort), maxPolishSweeps*s.opt.Effort)
 	if sweeps >= fewest {
@@ -159,13 +164,15 @@ func (s *searcher) raiseUntilDeadline(ctx context.Context) {
 	}
 	_, usual := s.pairRound()
 	for sweeps := max(fewestSweeps, usual/8); ctx.Err() == nil && !s.Solved(s.best.Score); {
-		roundBegan, before := time.Now(), s.best.Weakest
+		roundBegan := time.Now()
+		before := s.best.Weakest
 		s.run(ctx, chains, sweeps)
 		// sRINR itself is a poor start: a random order overtakes it.
 		s.round.Refine = s.round.Refine || s.best.Weakest > before
 		perSweep := max(1, time.Since(roundBegan)/time.Duration(sweeps))
 		fits := int64((s.opt.Time - time.Since(s.began)) * 9 / 10 / perSweep)
-		if sweeps = min(4*sweeps, 20*s.n*s.n+10_000); fits < int64(2*sweeps) {
+		sweeps = min(4*sweeps, 20*s.n*s.n+10_000)
+		if fits < int64(2*sweeps) {
 			sweeps = max(fewestSweeps, int(fits))
 		}
 	}

@@ -38,9 +38,10 @@ func (b Buffers) Behind(hop Hop) (Buffer, bool) {
 
 // Hop is the hop that leads into buffer.
 func (b Buffers) Hop(buffer Buffer) Hop {
-	link, lane := int(buffer)/b.lanes, fabric.Lane(int(buffer)%b.lanes)
+	link := int(buffer) / b.lanes
+	lane := fabric.Lane(int(buffer) % b.lanes)
 	if link < b.channels {
 		return Over(fabric.ChannelID(link), lane)
 	}
-	return Hop{fabric.NoChannel, fabric.TerminalID(link - b.channels), lane}
+	return Hop{Channel: fabric.NoChannel, Terminal: fabric.TerminalID(link - b.channels), Lane: lane}
 }

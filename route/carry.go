@@ -13,7 +13,8 @@ func Carried(r Routing, part *fabric.Fabric) (Routing, error) {
 	whole := r.Fabric()
 	if tables, ok := r.(*Forwarding); ok {
 		return tables.On(part), nil
-	} else if t := TableOf(r); t != nil && len(part.Terminals())-len(part.Hosts()) == len(whole.Terminals())-len(whole.Hosts()) {
+	}
+	if t := TableOf(r); t != nil && len(part.Terminals())-len(part.Hosts()) == len(whole.Terminals())-len(whole.Hosts()) {
 		return t.carried(part)
 	}
 	c := &carried{routing: r, whole: whole, part: part, avoids: MeshesOf(r) != nil || TableOf(r) != nil}
@@ -30,7 +31,8 @@ func Carried(r Routing, part *fabric.Fabric) (Routing, error) {
 // On is the same entries on another form of the network, with the same routers and addresses.
 func (t *Forwarding) On(f *fabric.Fabric) *Forwarding {
 	on := *t
-	on.fabric, on.ports = f, make([][]fabric.Port, len(t.ports))
+	on.fabric = f
+	on.ports = make([][]fabric.Port, len(t.ports))
 	for r, row := range t.ports {
 		if row != nil {
 			on.ports[r] = resizedRow(row, f.Addresses(), fabric.NoPort)
@@ -46,7 +48,7 @@ func (t *Forwarding) On(f *fabric.Fabric) *Forwarding {
 	if lanes, ok := t.LaneMap.(AddressLanes); ok {
 		on.LaneMap = resizedRow(lanes, f.Addresses(), 0)
 	} else if t.LaneMap != nil {
-		on.LaneMap = renumberedLanes{t.LaneMap, t.fabric, f}
+		on.LaneMap = renumberedLanes{LaneMap: t.LaneMap, was: t.fabric, now: f}
 	}
 	return &on
 }
@@ -93,7 +95,8 @@ func (t *Table) carried(part *fabric.Fabric) (left *Table, err error) {
 			}
 		}
 		var numbering *mesh.Numbering
-		if numbering, err = mesh.NewNumbering(n, ranks); err == nil {
+		numbering, err = mesh.NewNumbering(n, ranks)
+		if err == nil {
 			left, err = FromNumbering(numbering, failed)
 		}
 	}
@@ -162,7 +165,7 @@ func (c *carried) inPart(hop Hop) (Hop, bool) {
 
 func (c *carried) Next(buf []Hop, at fabric.RouterID, from Hop, h Header) []Hop {
 	before := len(buf)
-	buf = c.routing.Next(buf, at, c.inWhole(from), Header{c.terminals[h.Dest], h.Tag})
+	buf = c.routing.Next(buf, at, c.inWhole(from), Header{Dest: c.terminals[h.Dest], Tag: h.Tag})
 	left := buf[:before]
 	for _, hop := range buf[before:] {
 		if hop, alive := c.inPart(hop); alive && !(c.avoids && c.strands(hop, h)) {
@@ -179,8 +182,11 @@ func (c *carried) strands(hop Hop, h Header) bool {
 	if hop.Channel == fabric.NoChannel {
 		return false
 	}
-	onward := c.routing.Next(nil, RouterAfter(c.part, hop), c.inWhole(hop), Header{c.terminals[h.Dest], h.Tag})
-	return !slices.ContainsFunc(onward, func(next Hop) bool { _, alive := c.inPart(next); return alive })
+	onward := c.routing.Next(nil, RouterAfter(c.part, hop), c.inWhole(hop), Header{Dest: c.terminals[h.Dest], Tag: h.Tag})
+	return !slices.ContainsFunc(onward, func(next Hop) bool {
+		_, alive := c.inPart(next)
+		return alive
+	})
 }
 
 func (c *carried) Opened(buf [][2]Hop, at fabric.RouterID, from Hop, h Header) [][2]Hop {
@@ -188,7 +194,7 @@ func (c *carried) Opened(buf [][2]Hop, at fabric.RouterID, from Hop, h Header) [
 	if !ok {
 		return buf
 	}
-	for _, detour := range under.Opened(nil, at, c.inWhole(from), Header{c.terminals[h.Dest], h.Tag}) {
+	for _, detour := range under.Opened(nil, at, c.inWhole(from), Header{Dest: c.terminals[h.Dest], Tag: h.Tag}) {
 		first, isAlive := c.inPart(detour[0])
 		if second, alive := c.inPart(detour[1]); isAlive && alive {
 			buf = append(buf, [2]Hop{first, second})

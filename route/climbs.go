@@ -23,7 +23,8 @@ type climbIndex struct {
 func indexClimbs(numbering *mesh.Numbering, words int) *climbIndex {
 	n := numbering.Routers()
 	x := &climbIndex{routers: n, words: words, marks: n/climbStride + 1}
-	x.descending, x.higher = make([]uint16, n*n), make([]uint16, n*n)
+	x.descending = make([]uint16, n*n)
+	x.higher = make([]uint16, n*n)
 	x.masks = make([]uint64, n*x.marks*words)
 	// A key is a rank above the far router's number. An incoming channel sorts
 	// after the outgoing ones of its own rank, which it may not step to.
@@ -51,7 +52,8 @@ func indexClimbs(numbering *mesh.Numbering, words int) *climbIndex {
 			}
 			x.descending[via*n+count] = uint16(other)
 			mask[other/64] |= 1 << (other % 64)
-			if count++; count%climbStride == 0 {
+			count++
+			if count%climbStride == 0 {
 				copy(x.masks[(via*x.marks+count/climbStride)*words:], mask)
 			}
 		}

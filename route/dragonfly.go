@@ -18,7 +18,11 @@ type globalLinks struct {
 }
 
 func newGlobalLinks(groups int) *globalLinks {
-	return &globalLinks{groups: groups, links: slices.Repeat([]fabric.ChannelID{fabric.NoChannel}, groups*groups), bypasses: map[[2]int][]int{}}
+	return &globalLinks{
+		groups:   groups,
+		links:    slices.Repeat([]fabric.ChannelID{fabric.NoChannel}, groups*groups),
+		bypasses: map[[2]int][]int{},
+	}
 }
 
 func (g *globalLinks) link(from, to int) fabric.ChannelID { return g.links[from*g.groups+to] }
@@ -36,7 +40,8 @@ func (g *globalLinks) findBypasses() {
 				thirds = append(thirds, via)
 			}
 		}
-		if g.severed = thirds == nil; g.severed {
+		g.severed = thirds == nil
+		if g.severed {
 			return
 		}
 		g.bypasses[[2]int{from, to}] = thirds

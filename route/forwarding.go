@@ -100,13 +100,15 @@ func (t *Forwarding) Lane(r fabric.RouterID, a fabric.Address) fabric.Lane {
 func (t *Forwarding) SetLane(r fabric.RouterID, a fabric.Address, lane fabric.Lane) {
 	if lane == t.Lane(r, a) {
 		return
-	} else if t.lanes == nil {
+	}
+	if t.lanes == nil {
 		t.lanes = make([][]fabric.Lane, len(t.ports))
 	}
 	if t.lanes[r] == nil {
 		t.lanes[r] = make([]fabric.Lane, t.fabric.Addresses())
 	}
-	t.lanes[r][a], t.topLane = lane, max(t.topLane, lane)
+	t.lanes[r][a] = lane
+	t.topLane = max(t.topLane, lane)
 }
 
 // Ports is r's whole table, by address, or nil if it has no entries. It must not be written to.
@@ -156,7 +158,9 @@ func (t *Forwarding) Unicast() *Forwarding {
 // WithGroupsOf is t with the groups of other, which has the same routers. It shares the entries of both.
 func (t *Forwarding) WithGroupsOf(other *Forwarding) *Forwarding {
 	with := *t
-	with.groups, with.GroupLevel, with.AnyGroupLevel = other.groups, other.GroupLevel, other.AnyGroupLevel
+	with.groups = other.groups
+	with.GroupLevel = other.GroupLevel
+	with.AnyGroupLevel = other.AnyGroupLevel
 	return &with
 }
 
@@ -175,7 +179,9 @@ const OnlyHostsLeftIn = "the hosts that are not left out"
 
 // Scope implements Scoped.
 func (t *Forwarding) Scope() Scope {
-	switches, nodes, others := 0, 0, 0
+	switches := 0
+	nodes := 0
+	others := 0
 	for _, aside := range t.fabric.Terminals()[len(t.fabric.Hosts()):] {
 		if aside.IsAggregationNode() {
 			nodes++
@@ -189,18 +195,22 @@ func (t *Forwarding) Scope() Scope {
 	if nodes > 0 {
 		aside += ", " + words.Count(nodes, "aggregation node")
 	}
-	covers, without := "host-to-host unicast, to every LID of every port", []string{aside, "multicast"}
+	covers := "host-to-host unicast, to every LID of every port"
+	without := []string{aside, "multicast"}
 	if switches+nodes == 0 {
-		covers, without = "every host to every other", nil
+		covers = "every host to every other"
+		without = nil
 	} else if t.Internal {
-		covers, without = "unicast among all hosts and "+strings.Replace(aside, ",", " and", 1), without[1:]
+		covers = "unicast among all hosts and " + strings.Replace(aside, ",", " and", 1)
+		without = without[1:]
 	}
 	groups := map[fabric.Address]bool{}
 	for _, g := range slices.Concat(t.groups...) {
 		groups[g.address] = true
 	}
 	if len(groups) > 0 {
-		covers, without = covers+", and the buffers held by "+words.Count(len(groups), "multicast group"), without[:max(0, len(without)-1)]
+		covers = covers + ", and the buffers held by " + words.Count(len(groups), "multicast group")
+		without = without[:max(0, len(without)-1)]
 	}
 	if len(without) > 0 {
 		covers += "; not " + strings.Join(without, " or ")
@@ -210,7 +220,8 @@ func (t *Forwarding) Scope() Scope {
 		own.Only, own.Covers = OnlyHostsLeftIn, covers+"; "+words.Count(others, "host")+" left out"
 	}
 	if t.omitted != nil {
-		own.Only, own.Covers = "the addresses that are not left out", own.Covers+"; some addresses are left out"
+		own.Only = "the addresses that are not left out"
+		own.Covers = own.Covers + "; some addresses are left out"
 	}
 	return own.With(t.Stated)
 }
@@ -245,7 +256,7 @@ func (t *Forwarding) Header(a fabric.Address, level Level) Header {
 	if owner != fabric.NoTerminal {
 		a -= t.fabric.Terminals()[owner].Address
 	}
-	return Header{owner, int32(a)*Levels + int32(level)}
+	return Header{Dest: owner, Tag: int32(a)*Levels + int32(level)}
 }
 
 // Address is the address in h.

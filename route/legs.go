@@ -20,7 +20,8 @@ type Leg struct {
 // a lane after each global hop. Within a lane it crosses one mesh and then leaves
 // it, so no lane has a cycle.
 func (r *Meshes) Leg(at fabric.RouterID, from Hop, h Header) Leg {
-	goal, came := r.fabric.Terminals()[h.Dest].Router, at
+	goal := r.fabric.Terminals()[h.Dest].Router
+	came := at
 	if from.Channel != fabric.NoChannel {
 		came = r.fabric.Channels()[from.Channel].From
 	}
@@ -36,7 +37,9 @@ func (r *Meshes) Leg(at fabric.RouterID, from Hop, h Header) Leg {
 		roams = r.shape.GlobalDetours && stage == 0 && h.Tag == 0 && r.group(goal) != r.group(at)
 	}
 	leg := r.toward(at, goal)
-	leg.DetourLane, leg.Lane, leg.Roams = stage*each, stage*each+each-1, roams
+	leg.DetourLane = stage * each
+	leg.Lane = stage*each + each - 1
+	leg.Roams = roams
 	leg.Begun = leg.Axis >= 0 && came != at && r.axes[leg.Axis].at(came, 0) == r.axes[leg.Axis].at(at, 0)
 	return leg
 }
@@ -81,7 +84,9 @@ func (r *Meshes) detours(at fabric.RouterID, leg Leg, visit func(first, second f
 		return
 	}
 	a := &r.axes[leg.Axis]
-	origin, here, numbering := a.at(at, 0), a.coordinate(at), a.numberings[at]
+	origin := a.at(at, 0)
+	here := a.coordinate(at)
+	numbering := a.numberings[at]
 	for via, first := range a.links[int(at)*a.size:][:a.size] {
 		if second := a.link(origin+fabric.RouterID(via*a.stride), leg.Goal); first != fabric.NoChannel && second != fabric.NoChannel {
 			visit(first, second, numbering == nil || numbering.Legal(here, via, leg.Goal))

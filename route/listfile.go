@@ -124,7 +124,7 @@ func (l *routeList) add(rows *textio.Rows) error {
 		}
 		row.via[via/64] |= 1 << (via % 64)
 	}
-	key := pair{uint16(src), uint16(dst)}
+	key := pair{src: uint16(src), dst: uint16(dst)}
 	if earlier, twice := l.rows[key]; twice {
 		return rows.Errorf("the pair %d,%d already has a row, on line %d", src, dst, earlier.line)
 	}
@@ -132,7 +132,9 @@ func (l *routeList) add(rows *textio.Rows) error {
 	return nil
 }
 
-func (l *routeList) row(src, dst int) listRow { return l.rows[pair{uint16(src), uint16(dst)}] }
+func (l *routeList) row(src, dst int) listRow {
+	return l.rows[pair{src: uint16(src), dst: uint16(dst)}]
+}
 
 func (l *routeList) table(lastLine int) (*Table, error) {
 	n := l.routers

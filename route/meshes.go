@@ -104,7 +104,14 @@ func (r *Meshes) Submeshes() (all []Submesh) {
 		for at := range fabric.RouterID(len(r.fabric.Routers())) {
 			if a.size > 1 && a.coordinate(at) == 0 {
 				channel := func(i, j int) fabric.ChannelID { return a.link(a.at(at, i), j) }
-				all = append(all, Submesh{at, a.size, channel, i, a.stride, a.numberings[at]})
+				all = append(all, Submesh{
+					First:     at,
+					Routers:   a.size,
+					Channel:   channel,
+					Axis:      i,
+					Stride:    a.stride,
+					numbering: a.numberings[at],
+				})
 			}
 		}
 	}
@@ -114,7 +121,8 @@ func (r *Meshes) Submeshes() (all []Submesh) {
 // NewMeshes asks number for the numbering of each mesh. A nil one allows every detour.
 func NewMeshes(f *fabric.Fabric, shape Shape, number func(Submesh) (*mesh.Numbering, error)) (*Meshes, error) {
 	r := &Meshes{fabric: f, shape: shape.clone()}
-	r.table, r.shape.GlobalDetours = sync.OnceValue(r.asTable), shape.GlobalDetours && shape.GroupSize != 0
+	r.table = sync.OnceValue(r.asTable)
+	r.shape.GlobalDetours = shape.GlobalDetours && shape.GroupSize != 0
 	if err := r.makeAxes(); err != nil {
 		return nil, err
 	}
@@ -195,7 +203,9 @@ func (r *Meshes) WithPlan(plan *Plan) (_ *Meshes, err error) {
 
 // illegal refuses all but an illegal detour within one mesh.
 func (r *Meshes) illegal(d mesh.Detour) error {
-	src, via, dst := fabric.RouterID(d.Src), fabric.RouterID(d.Via), fabric.RouterID(d.Dst)
+	src := fabric.RouterID(d.Src)
+	via := fabric.RouterID(d.Via)
+	dst := fabric.RouterID(d.Dst)
 	for _, a := range r.axes {
 		if a.at(src, 0) != a.at(via, 0) || a.at(src, 0) != a.at(dst, 0) {
 			continue
@@ -209,7 +219,8 @@ func (r *Meshes) illegal(d mesh.Detour) error {
 }
 
 func (r *Meshes) makeAxes() error {
-	routers, sizes := len(r.fabric.Routers()), r.shape.Dimensions
+	routers := len(r.fabric.Routers())
+	sizes := r.shape.Dimensions
 	stride, slots := routers, 0
 	if group := r.shape.GroupSize; group != 0 {
 		if sizes != nil || group < 1 || routers%group != 0 || routers/group > mesh.MaxRouters {
@@ -218,11 +229,17 @@ func (r *Meshes) makeAxes() error {
 		sizes, stride, r.global = []int{group}, group, newGlobalLinks(routers/group)
 	}
 	for _, size := range sizes {
-		if slots += routers * size; size < 1 || size > mesh.MaxRouters || stride%size != 0 || slots > 4*fabric.MaxChannels {
+		slots += routers * size
+		if size < 1 || size > mesh.MaxRouters || stride%size != 0 || slots > 4*fabric.MaxChannels {
 			return fmt.Errorf("%d routers make no full meshes of the sizes %v", routers, sizes)
 		}
 		stride /= size
-		r.axes = append(r.axes, axis{size, stride, slices.Repeat([]fabric.ChannelID{fabric.NoChannel}, routers*size), make([]*mesh.Numbering, routers)})
+		r.axes = append(r.axes, axis{
+			size:       size,
+			stride:     stride,
+			links:      slices.Repeat([]fabric.ChannelID{fabric.NoChannel}, routers*size),
+			numberings: make([]*mesh.Numbering, routers),
+		})
 	}
 	if stride != 1 {
 		return fmt.Errorf("%d routers make no HyperX of the sizes %v", routers, sizes)

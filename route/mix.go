@@ -29,7 +29,8 @@ func (m Mix) Check() error {
 	}
 	var headers []Header
 	for pair := range len(a.Terminals()) * len(a.Terminals()) {
-		src, dst := fabric.TerminalID(pair/len(a.Terminals())), fabric.TerminalID(pair%len(a.Terminals()))
+		src := fabric.TerminalID(pair / len(a.Terminals()))
+		dst := fabric.TerminalID(pair % len(a.Terminals()))
 		if src == dst {
 			continue
 		}
@@ -86,7 +87,8 @@ func withoutRepeats[T comparable](list []T, from int) []T {
 func (m Mix) Address(h Header) fabric.Address {
 	if tables, ok := m.Before.(*Forwarding); ok {
 		return tables.Address(h)
-	} else if h.Dest == fabric.NoTerminal {
+	}
+	if h.Dest == fabric.NoTerminal {
 		return -1
 	}
 	return m.Fabric().Terminals()[h.Dest].Address

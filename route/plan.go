@@ -50,7 +50,11 @@ func LeasedPlan(packet, buffer, linkLatency int) (*Plan, error) {
 		return nil, err
 	}
 	roundTrip := 2*linkLatency + 2
-	lease := Lease{Cap: buffer / 2 / packet * packet, Window: min(roundTrip+packet, MaxBuffer), Idle: min(roundTrip+2*packet, MaxBuffer)}
+	lease := Lease{
+		Cap:    buffer / 2 / packet * packet,
+		Window: min(roundTrip+packet, MaxBuffer),
+		Idle:   min(roundTrip+2*packet, MaxBuffer),
+	}
 	return &Plan{Packet: packet, Buffer: buffer, FlowControl: CutThrough, Lease: lease}, nil
 }
 
@@ -97,7 +101,8 @@ var ErrNoMeshes = errors.New("OFC opens the illegal detours of a full-mesh table
 func WithPlan(r Routing, plan *Plan) (Routing, error) {
 	if t, ok := r.(*Table); ok {
 		return t.WithPlan(plan)
-	} else if m := MeshesOf(r); m != nil {
+	}
+	if m := MeshesOf(r); m != nil {
 		return m.WithPlan(plan)
 	}
 	return nil, ErrNoMeshes
@@ -105,7 +110,11 @@ func WithPlan(r Routing, plan *Plan) (Routing, error) {
 
 // opens reports whether an illegal detour can get credits.
 func (p *Plan) opens(src, via, dst int) bool {
-	i, found := slices.BinarySearchFunc(p.Reservations, Reservation{Src: uint16(src), Via: uint16(via), Dst: uint16(dst)}, compareReservations)
+	i, found := slices.BinarySearchFunc(p.Reservations, Reservation{
+		Src: uint16(src),
+		Via: uint16(via),
+		Dst: uint16(dst),
+	}, compareReservations)
 	return p.Leased() || found && p.Reservations[i].Credits > 0
 }
 

@@ -28,13 +28,13 @@ func ReadPlan(at textio.Value) (*Plan, error) {
 	}
 	plan.FlowControl = FlowControl(strings.ToLower(string(plan.FlowControl)))
 	err = readTuples(object, "buffers", []string{"from", "to", "flits"}, func(v [4]uint16) {
-		plan.Buffers = append(plan.Buffers, ChannelBuffer{v[0], v[1], v[2]})
+		plan.Buffers = append(plan.Buffers, ChannelBuffer{From: v[0], To: v[1], Flits: v[2]})
 	})
 	if err != nil {
 		return nil, err
 	}
 	err = readTuples(object, "cri", []string{"src", "via", "dst", "credits"}, func(v [4]uint16) {
-		plan.Reservations = append(plan.Reservations, Reservation{v[0], v[1], v[2], v[3]})
+		plan.Reservations = append(plan.Reservations, Reservation{Src: v[0], Via: v[1], Dst: v[2], Credits: v[3]})
 	})
 	if err != nil {
 		return nil, err
@@ -69,7 +69,8 @@ func readTuples(object *textio.Object, key string, parts []string, add func([4]u
 		count := 0
 		err := item.Each(func(j int, cell textio.Value) error {
 			value, err := strconv.ParseUint(string(cell.Raw()), 10, 16)
-			tuple[j%len(tuple)], count = uint16(value), j+1
+			tuple[j%len(tuple)] = uint16(value)
+			count = j + 1
 			return err
 		})
 		if err != nil || count != len(parts) {

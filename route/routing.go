@@ -29,10 +29,12 @@ type Hop struct {
 }
 
 // Over is the hop across a lane of channel c.
-func Over(c fabric.ChannelID, lane fabric.Lane) Hop { return Hop{c, fabric.NoTerminal, lane} }
+func Over(c fabric.ChannelID, lane fabric.Lane) Hop {
+	return Hop{Channel: c, Terminal: fabric.NoTerminal, Lane: lane}
+}
 
 // AtTerminal is the hop by which t sends a packet, or receives one.
-func AtTerminal(t fabric.TerminalID) Hop { return Hop{fabric.NoChannel, t, 0} }
+func AtTerminal(t fabric.TerminalID) Hop { return Hop{Channel: fabric.NoChannel, Terminal: t, Lane: 0} }
 
 // Routing is a routing relation on a fabric. Its methods give the same answer,
 // in the same order, whenever they are asked, and may be called concurrently.

@@ -72,8 +72,15 @@ func (s Scope) Conditions() (all []string) {
 
 // With joins two scopes. Where both say what is covered, narrower does.
 func (s Scope) With(narrower Scope) Scope {
-	return Scope{cmp.Or(narrower.Covers, s.Covers), cmp.Or(narrower.Only, s.Only), union(s.Caveats, narrower.Caveats),
-		union(s.IfDeadlock, narrower.IfDeadlock), union(s.IfBroken, narrower.IfBroken), union(s.IfRerouted, narrower.IfRerouted), cmp.Or(narrower.Loop, s.Loop)}
+	return Scope{
+		Covers:     cmp.Or(narrower.Covers, s.Covers),
+		Only:       cmp.Or(narrower.Only, s.Only),
+		Caveats:    union(s.Caveats, narrower.Caveats),
+		IfDeadlock: union(s.IfDeadlock, narrower.IfDeadlock),
+		IfBroken:   union(s.IfBroken, narrower.IfBroken),
+		IfRerouted: union(s.IfRerouted, narrower.IfRerouted),
+		Loop:       cmp.Or(narrower.Loop, s.Loop),
+	}
 }
 
 func union[T comparable](a, b []T) []T {

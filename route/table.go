@@ -54,7 +54,11 @@ func FromDetours(routers int, failedRouters []int, linked func(a, b int) bool, v
 			buf = via(buf[:0], src, dst)
 			for _, m := range buf {
 				if m < 0 || m >= routers || !t.Linked(src, m) || !t.Linked(m, dst) {
-					return nil, fmt.Errorf("detour %v needs a channel that the mesh does not have", mesh.Detour{Src: src, Via: m, Dst: dst})
+					return nil, fmt.Errorf("detour %v needs a channel that the mesh does not have", mesh.Detour{
+						Src: src,
+						Via: m,
+						Dst: dst,
+					})
 				}
 				t.masks[(src*routers+m)*words+dst/64] |= 1 << (dst % 64)
 			}
@@ -67,7 +71,12 @@ func newTable(routers int, failedRouters []int, linked func(a, b int) bool) (*Ta
 	if err := (mesh.Spec{Routers: routers, FailedRouters: failedRouters}).Check(); err != nil {
 		return nil, err
 	}
-	t := &Table{routers: routers, linked: make([]bool, routers*routers), failed: make([]bool, routers), on: &placement{hosts: 1}}
+	t := &Table{
+		routers: routers,
+		linked:  make([]bool, routers*routers),
+		failed:  make([]bool, routers),
+		on:      &placement{hosts: 1},
+	}
 	for _, r := range failedRouters {
 		t.failed[r] = true
 	}
@@ -178,7 +187,8 @@ func (t *Table) ViaMasks(masks []uint64, src int) {
 // Paths gives at dst*routers+src the legal paths of a pair, the direct link included.
 func (t *Table) Paths(ctx context.Context) ([]uint16, error) {
 	n, words := t.Routers(), t.Words()
-	paths, masks := make([]uint16, n*n), make([]uint64, n*words)
+	paths := make([]uint16, n*n)
+	masks := make([]uint64, n*words)
 	for src := range n {
 		if err := ctx.Err(); err != nil {
 			return nil, err

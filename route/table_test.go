@@ -17,11 +17,13 @@ import (
 func randomTable(t *testing.T, n int, seed uint64) *route.Table {
 	rng, spec := rand.New(rand.NewPCG(seed, 0)), mesh.Spec{Routers: n}
 	if seed%2 == 1 {
-		spec.FailedRouters, spec.FailedCables = []int{n - 1}, []mesh.Cable{{A: 0, B: 1}}
+		spec.FailedRouters = []int{n - 1}
+		spec.FailedCables = []mesh.Cable{{A: 0, B: 1}}
 	}
 	ranks := make([]int32, n*n)
 	for i, linked := range spec.Links() {
-		if ranks[i] = mesh.Absent; linked {
+		ranks[i] = mesh.Absent
+		if linked {
 			ranks[i] = rng.Int32N(int32(2 * n))
 		}
 	}

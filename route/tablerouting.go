@@ -53,7 +53,8 @@ func (t *Table) On(f *fabric.Fabric) (*Table, error) {
 		return nil, fmt.Errorf("the table has %d routers, and the network %d", t.routers, len(f.Routers()))
 	}
 	with := *t
-	if with.on = (&placement{fabric: f, direct: f.Direct()}); with.on.direct == nil {
+	with.on = &placement{fabric: f, direct: f.Direct()}
+	if with.on.direct == nil {
 		return nil, errors.New("a table has no place for parallel cables")
 	}
 	for link, c := range with.on.direct {
@@ -151,7 +152,9 @@ func (t *Table) Next(buf []Hop, at fabric.RouterID, from Hop, h Header) []Hop {
 
 // Opened implements Opportunistic.
 func (t *Table) Opened(buf [][2]Hop, at fabric.RouterID, from Hop, h Header) [][2]Hop {
-	src, dst, n := int(at), int(t.Fabric().Terminals()[h.Dest].Router), t.routers
+	src := int(at)
+	dst := int(t.Fabric().Terminals()[h.Dest].Router)
+	n := t.routers
 	for via := 0; t.plan != nil && from.Channel == fabric.NoChannel && src != dst && via < n; via++ {
 		if t.Linked(src, via) && t.Linked(via, dst) && !t.Legal(src, via, dst) && t.plan.opens(src, via, dst) {
 			buf = append(buf, [2]Hop{Over(t.on.direct[src*n+via], 0), Over(t.on.direct[via*n+dst], 0)})

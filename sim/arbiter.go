@@ -35,10 +35,12 @@ func (e *engine) arbitrate() {
 	winners, others := e.served[:0], e.busy[:0]
 	for _, in := range e.busy {
 		if out := e.lanes[in].out; out >= 0 && a.winner[out] == in {
-			winners, a.winner[out] = append(winners, in), 0
+			winners = append(winners, in)
+			a.winner[out] = 0
 		} else {
 			others = append(others, in)
 		}
 	}
-	e.busy, e.served = append(winners, others...), others
+	e.busy = append(winners, others...)
+	e.served = others
 }

@@ -52,7 +52,9 @@ func (r curveRow) config(t testing.TB) Config {
 	if r["routers_per_group"] != "" {
 		network := "dragonfly:" + r["routers_per_group"] + "," + r["global_per_router"]
 		c.Scheme, c.Routing = "", routed(t, network, c.Terminals, r["routing"], whole("vcs"), 0)
-		c.Buffer, c.LinkLatency, c.GlobalLatency = 256, 10, 100
+		c.Buffer = 256
+		c.LinkLatency = 10
+		c.GlobalLatency = 100
 	}
 	return c
 }

@@ -23,7 +23,7 @@ type classic struct {
 }
 
 func newClassic(e *engine, c *Config) *classic {
-	r := &classic{e, c.Scheme == Minimal, 2}
+	r := &classic{engine: e, minimal: c.Scheme == Minimal, threshold: 2}
 	if c.Scheme == Valiant || c.Detour == Always {
 		r.threshold = math.MinInt32 / 2
 	}
@@ -38,7 +38,8 @@ func (r *classic) routeEntering(batch []flit) {
 	links, chance := e.links, e.chance
 	for i := range batch {
 		f := &batch[i]
-		at, dst := links[f.lane>>(e.laneBits&31)].to, e.routerOf[f.dst]
+		at := links[f.lane>>(e.laneBits&31)].to
+		dst := e.routerOf[f.dst]
 		switch row := at * e.routers; {
 		case at == dst:
 			f.tag = e.firstOut + f.dst<<(e.laneBits&31)

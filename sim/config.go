@@ -135,10 +135,13 @@ func (c Config) withFastPath() *Config {
 		// OFC and pacing know only the routes of full meshes, and so go without the replies.
 		answers := route.CausesOf(c.Routing) != nil && !c.usesOFC() && c.Detour != Paced
 		if flows, ok := c.Routing.(interface{ Unnarrowed() route.Routing }); ok && flows.Unnarrowed() != nil && !answers {
-			c.Routing, c.Terminals = flows.Unnarrowed(), 0
+			c.Routing = flows.Unnarrowed()
+			c.Terminals = 0
 		}
-		if c.Scheme = c.schemeOfRouting(); c.Scheme != "" {
-			c.fabric, c.Routing = c.Routing.Fabric(), nil
+		c.Scheme = c.schemeOfRouting()
+		if c.Scheme != "" {
+			c.fabric = c.Routing.Fabric()
+			c.Routing = nil
 		} else if c.Table = route.TableOf(c.Routing); c.Table != nil {
 			c.Routing, c.Terminals = nil, cmp.Or(c.Terminals, c.Table.Hosts(0))
 		}
@@ -153,7 +156,8 @@ func (c Config) withFastPath() *Config {
 func isNarrowed(r route.Routing) bool {
 	if route.ScopeOf(r).Only != "" {
 		return true
-	} else if route.MeshesOf(r) != nil || route.TableOf(r) != nil {
+	}
+	if route.MeshesOf(r) != nil || route.TableOf(r) != nil {
 		return false
 	}
 	var headers []route.Header
@@ -163,7 +167,8 @@ func isNarrowed(r route.Routing) bool {
 			if src == dst {
 				continue
 			}
-			if headers = r.Headers(headers[:0], src, dst); len(headers) == 0 {
+			headers = r.Headers(headers[:0], src, dst)
+			if len(headers) == 0 {
 				return true
 			}
 		}
@@ -201,14 +206,21 @@ type Class struct {
 // It names no network.
 func Defaults() Config {
 	return Config{
-		Detour: Adaptive, OFC: Off, Buffer: 64, LinkLatency: 10,
-		Traffic: Uniform, Load: 0.3, Packet: 1,
-		Warmup: 2000, Cycles: 6000, Seed: 1,
+		Detour:      Adaptive,
+		OFC:         Off,
+		Buffer:      64,
+		LinkLatency: 10,
+		Traffic:     Uniform,
+		Load:        0.3,
+		Packet:      1,
+		Warmup:      2000,
+		Cycles:      6000,
+		Seed:        1,
 	}
 }
 
 func (c *Config) classes() []Class {
-	return append([]Class{{c.Traffic, c.Matrix, c.Load, c.Packet}}, c.Classes...)
+	return append([]Class{{Traffic: c.Traffic, Matrix: c.Matrix, Load: c.Load, Packet: c.Packet}}, c.Classes...)
 }
 
 func (c *Config) onePacket() bool { return c.OnePacket != nil && *c.OnePacket }
@@ -225,7 +237,8 @@ func (c *Config) Plan() *route.Plan {
 
 // Replanned is c with its table, or its routing of many meshes, replaced by what plan makes of it.
 func (c Config) Replanned(plan func(route.Routing) (route.Routing, error)) (_ Config, err error) {
-	if c = *c.withFastPath(); c.Table != nil {
+	c = *c.withFastPath()
+	if c.Table != nil {
 		c.Routing, c.Table = c.Table, nil
 	}
 	c.Routing, err = plan(c.Routing)
@@ -271,7 +284,8 @@ func (c *Config) checkNetwork() error {
 	case c.Routing != nil || (c.Table == nil) == (c.Scheme == ""):
 		return errors.New("a run needs exactly one of a scheme, a table and a routing")
 	case c.Table != nil:
-		if routers = c.Table.Routers(); c.Routers != 0 && c.Routers != routers {
+		routers = c.Table.Routers()
+		if c.Routers != 0 && c.Routers != routers {
 			return fmt.Errorf("the table is for %d routers, not %d", routers, c.Routers)
 		}
 	case !slices.Contains(Schemes(), c.Scheme):
@@ -317,7 +331,8 @@ func (c *Config) checkRanges() error {
 }
 
 func (c *Config) checkFlowControl() error {
-	flow, meshes := c.flowControl(), route.MeshesOf(c.Routing)
+	flow := c.flowControl()
+	meshes := route.MeshesOf(c.Routing)
 	switch {
 	case !slices.Contains([]Detour{"", Adaptive, Always, Paced, Unpaced}, c.Detour):
 		return fmt.Errorf("the detour rule is %s, %s, %s or %s, not %q", Adaptive, Always, Paced, Unpaced, c.Detour)

@@ -96,7 +96,8 @@ func (e *engine) blockedBuffers(suspects []laneID) []*stuck {
 		if in >= e.firstOut || in >= e.firstIn && f.message != caused || l.out >= e.firstOut && e.queues == nil || l.out == nowhere || f.marks&atVia != 0 {
 			continue
 		}
-		if options = append(options[:0], l.out); l.out == unrouted {
+		options = append(options[:0], l.out)
+		if l.out == unrouted {
 			options = e.router.options(options[:0], in, f)
 		}
 		if len(options) > 0 && !slices.ContainsFunc(options, func(out laneID) bool { return e.willHaveRoom(in, out, f, pinned) }) {
@@ -114,7 +115,8 @@ func (e *engine) willHaveRoom(in, out laneID, f *flit, pinned map[laneID]int32) 
 	}
 	if out >= e.firstOut {
 		return e.queues.room-int32(e.buffers[out].count) >= e.need(in, out, f)
-	} else if e.ofc == nil {
+	}
+	if e.ofc == nil {
 		return e.capacity-pinned[out]-int32(e.buffers[out].count) >= e.need(in, out, f)
 	}
 	room := e.ofc.ordinary[out>>e.laneBits] - pinned[out]
@@ -165,9 +167,12 @@ func (e *engine) describeDeadlock(ring []*stuck, byLane map[laneID]*stuck) *Dead
 		in := set[i].lane
 		f := &e.waiting[e.lanes[in].front]
 		waiter := Waiter{
-			Link: e.describe(in >> e.laneBits), Lane: int(in & (1<<e.laneBits - 1) % e.allLanes),
-			Src: e.terminalName(e.sources[f.source].terminal), Dst: e.terminalName(f.dst),
-			Created: e.outsideTime(f.created), Flits: int(e.buffers[in].count),
+			Link:    e.describe(in >> e.laneBits),
+			Lane:    int(in & (1<<e.laneBits - 1) % e.allLanes),
+			Src:     e.terminalName(e.sources[f.source].terminal),
+			Dst:     e.terminalName(f.dst),
+			Created: e.outsideTime(f.created),
+			Flits:   int(e.buffers[in].count),
 		}
 		if e.queues != nil {
 			if m := e.queues.kindOf(route.Header{Dest: e.outside[f.dst], Tag: f.tag}); m >= 0 {
@@ -176,7 +181,8 @@ func (e *engine) describeDeadlock(ring []*stuck, byLane map[laneID]*stuck) *Dead
 		}
 		for _, out := range set[i].waitsFor {
 			if _, listed := position[out]; !listed {
-				position[out], set = len(set), append(set, byLane[out])
+				position[out] = len(set)
+				set = append(set, byLane[out])
 			}
 			waiter.WaitsFor = append(waiter.WaitsFor, position[out])
 		}

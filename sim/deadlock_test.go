@@ -49,7 +49,8 @@ func TestDeadlockIsFoundWhileOtherTrafficMoves(t *testing.T) {
 	if r.Deadlock == nil || r.Deadlock.Ring != 3 || r.Deadlock.Formed <= r.Cycles-inspectEvery-1 {
 		t.Fatalf("after %d cycles: %+v", r.Cycles, r.Deadlock)
 	}
-	if e.steps(t, 100); e.delivered != r.Delivered+100 {
+	e.steps(t, 100)
+	if e.delivered != r.Delivered+100 {
 		t.Errorf("the flow outside the ring delivered %d flits in 100 cycles", e.delivered-r.Delivered)
 	}
 	if later := e.findDeadlock(); later.Formed != r.Deadlock.Formed {
@@ -60,7 +61,9 @@ func TestDeadlockIsFoundWhileOtherTrafficMoves(t *testing.T) {
 func TestTERANeedsItsEscape(t *testing.T) {
 	for _, escape := range []bool{true, false} {
 		c := forced(meshConfig("", 9))
-		c.Routing, c.Buffer, c.LinkLatency = teraRelation(t, 9, 9, escape), 2, 1
+		c.Routing = teraRelation(t, 9, 9, escape)
+		c.Buffer = 2
+		c.LinkLatency = 1
 		if r := mustRun(t, c); r.Deadlocked == escape {
 			t.Errorf("with escape %v: %+v", escape, r)
 		}
@@ -80,7 +83,8 @@ func TestTERAOffersTheHopsOfItsRelation(t *testing.T) {
 				from := "terminal"
 				if in < e.firstIn && !e.exists(in) {
 					continue
-				} else if in < e.firstIn {
+				}
+				if in < e.firstIn {
 					from = e.describe(in).From
 				}
 				for dst := range e.terminals() {

@@ -43,8 +43,15 @@ type crossing struct {
 }
 
 func newDetours(e *engine, c *Config) (r *detours, err error) {
-	r = &detours{engine: e, submeshes: loneMesh(&e.network), routing: route.MeshesOf(c.Routing), always: c.Detour == Always, legal: map[int32][]int{}}
-	r.lone.submesh, r.leased = r.all[0], c.OFC == Leased
+	r = &detours{
+		engine:    e,
+		submeshes: loneMesh(&e.network),
+		routing:   route.MeshesOf(c.Routing),
+		always:    c.Detour == Always,
+		legal:     map[int32][]int{},
+	}
+	r.lone.submesh = r.all[0]
+	r.leased = c.OFC == Leased
 	var shape route.Shape
 	if r.routing != nil {
 		shape, r.minimal = r.routing.Shape(), isMinimal(r.routing) && !c.usesOFC()
@@ -63,7 +70,8 @@ func newDetours(e *engine, c *Config) (r *detours, err error) {
 	if c.Detour == Paced || (c.usesOFC() || shape.DetourLanes) && c.Detour != Unpaced {
 		r.pace = newPace(r, c)
 	}
-	if r.mostLimit = forever - 1; c.OFC == Leased && c.Plan().Leased() {
+	r.mostLimit = forever - 1
+	if c.OFC == Leased && c.Plan().Leased() {
 		r.mostLimit = 3 * int32(c.Plan().Lease.Window)
 	} else if shape.DetourLanes {
 		r.mostLimit = 3 * (2*r.longestLocal() + int32(c.LongestPacket()))
@@ -97,7 +105,8 @@ func (r *detours) choose(in laneID, f *flit) (laneID, bool) {
 		return r.meshLane(in, at, dst, 0), true
 	default:
 		x.here, x.goal, x.lane, x.pressed = at, dst, r.classLane(in), false
-		if x.detourLane = x.lane; r.leased {
+		x.detourLane = x.lane
+		if r.leased {
 			return r.cross(in, f, x)
 		}
 		return r.pick(in, f, x)
@@ -108,7 +117,8 @@ func (r *detours) choose(in laneID, f *flit) (laneID, bool) {
 func (r *detours) chooseLeg(in laneID, f *flit, at int32) (laneID, bool) {
 	class := r.classLane(in)
 	leg := r.routing.Leg(fabric.RouterID(at), r.cameBy(in), r.header(in, f))
-	x, direct := crossing{goal: int32(leg.Goal), lane: class + int32(leg.Lane), detourLane: class + int32(leg.DetourLane)}, linkID(leg.Exit)
+	x := crossing{goal: int32(leg.Goal), lane: class + int32(leg.Lane), detourLane: class + int32(leg.DetourLane)}
+	direct := linkID(leg.Exit)
 	if leg.Axis >= 0 {
 		x.submesh = r.byAxis[leg.Axis][at]
 		x.here = x.place(at)
@@ -145,7 +155,8 @@ func (r *detours) options(buf []laneID, in laneID, f *flit) []laneID {
 	at, dst := r.ends(in, f)
 	if at == dst {
 		return buf
-	} else if r.routing == nil {
+	}
+	if r.routing == nil {
 		return append(buf, r.meshLane(in, at, dst, 0))
 	}
 	r.hops = r.routing.Next(r.hops[:0], fabric.RouterID(at), r.cameBy(in), r.header(in, f))
@@ -166,15 +177,19 @@ func (r *detours) cross(in laneID, f *flit, x *crossing) (laneID, bool) {
 
 // pick applies the rule: a detour is taken if twice its first link's occupancy is below the direct link's.
 func (r *detours) pick(in laneID, f *flit, x *crossing) (laneID, bool) {
-	direct, limit := x.known(x.here, x.goal), int32(forever)
-	out, forced := direct<<(r.laneBits&31)+x.lane, r.always || direct == noLink
+	direct := x.known(x.here, x.goal)
+	limit := int32(forever)
+	out := direct<<(r.laneBits&31) + x.lane
+	forced := r.always || direct == noLink
 	if !forced {
-		if limit = r.links[direct].used; limit == 0 || r.pace != nil && x.buckets[x.here].exceeded(r.now) {
+		limit = r.links[direct].used
+		if limit == 0 || r.pace != nil && x.buckets[x.here].exceeded(r.now) {
 			return out, false
 		}
 		if r.leased && r.ofc.leases.pressed(x, limit) {
 			// In a saturated mesh every link holds a packet more than a round trip, which must not bar it.
-			x.pressed, limit = true, limit+2*r.ofc.leases.packet
+			x.pressed = true
+			limit = limit + 2*r.ofc.leases.packet
 		}
 		limit = min(limit, r.mostLimit)
 	}
@@ -222,7 +237,8 @@ func (r *detours) draw(f *flit, x *crossing, limit int32) (via, reservation int3
 	var first, count int32
 	draws := blindDraws
 	if r.leased && (x.pressed || limit == forever) {
-		if via, reservation = r.ofc.leases.draw(f, x, limit); via != noRouter || limit != forever {
+		via, reservation = r.ofc.leases.draw(f, x, limit)
+		if via != noRouter || limit != forever {
 			return via, reservation
 		}
 		draws = 0
@@ -266,7 +282,8 @@ func (r *detours) list(x *crossing) []int {
 			legal = append(legal, int(via))
 		}
 	}
-	if r.listed += len(legal); r.listed > maxListed {
+	r.listed += len(legal)
+	if r.listed > maxListed {
 		clear(r.legal)
 		r.listed = len(legal)
 	}
@@ -276,7 +293,9 @@ func (r *detours) list(x *crossing) []int {
 
 // wentAround reports whether a delivered packet took more hops than the minimal path has, or found that broken.
 func (r *detours) wentAround(f *flit) bool {
-	at, dst, hops := r.routerOf[r.sources[f.source].terminal], r.routerOf[f.dst], f.marks&hopCount
+	at := r.routerOf[r.sources[f.source].terminal]
+	dst := r.routerOf[f.dst]
+	hops := f.marks & hopCount
 	for ; at != dst && hops > 0; hops-- {
 		c := r.routing.Minimal(fabric.RouterID(at), fabric.RouterID(dst))
 		if c == fabric.NoChannel {

@@ -16,7 +16,7 @@ type directory struct {
 // directory takes words for names if all are, or if some are no numbers. Otherwise
 // they count from 0 in the order of the files, and a note says so where that could mislead.
 func (n *network) directory(routers bool, words []string) *directory {
-	d := &directory{"terminal", map[int]span{}, map[string]span{}}
+	d := &directory{kind: "terminal", byNumber: map[int]span{}, byName: map[string]span{}}
 	misnamed := ""
 	add := func(number int, name string, s span) {
 		if own, err := strconv.Atoi(name); err == nil && own != number && misnamed == "" {
@@ -36,12 +36,13 @@ func (n *network) directory(routers bool, words []string) *directory {
 		}
 	} else {
 		for t, id := range n.outside {
-			add(int(id), n.terminalName(int32(t)), span{int32(t), 1})
+			add(int(id), n.terminalName(int32(t)), span{first: int32(t), count: 1})
 		}
 	}
 	numbers := !slices.ContainsFunc(words, func(word string) bool { return strings.Trim(word, "0123456789") != "" })
 	if numbers && (words == nil || slices.ContainsFunc(words, func(word string) bool { return d.byName[word].count == 0 })) {
-		if d.byName = nil; misnamed != "" {
+		d.byName = nil
+		if misnamed != "" {
 			n.notef("the traffic counts %ss from 0 in the order of the files, and not by their names: %s", d.kind, misnamed)
 		}
 	}

@@ -162,7 +162,13 @@ func newEngine(ctx context.Context, c *Config) (*engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &engine{network: *n, classLanes: 1, widest: 1, capacity: int32(c.Buffer), chance: newRandom(c.Seed, routingStream)}
+	e := &engine{
+		network:    *n,
+		classLanes: 1,
+		widest:     1,
+		capacity:   int32(c.Buffer),
+		chance:     newRandom(c.Seed, routingStream),
+	}
 	e.flow, e.cutThrough = c.flowControl(), c.flowControl() != route.Wormhole
 	switch {
 	case c.Routing != nil:
@@ -182,7 +188,8 @@ func newEngine(ctx context.Context, c *Config) (*engine, error) {
 	if e.entry, err = newEntry(e, c); err != nil {
 		return nil, err
 	}
-	if e.queues = newQueues(e, c.Routing); e.queues == nil && route.CausesOf(c.listed) != nil {
+	e.queues = newQueues(e, c.Routing)
+	if e.queues == nil && route.CausesOf(c.listed) != nil {
 		e.notef("under OFC or pacing terminals send no replies, so a protocol deadlock cannot show here; `boomgate verify` covers those")
 	}
 	c.plainOnly = c.plainOnly || e.entry != nil || e.widest > 1
@@ -209,7 +216,8 @@ func newEngine(ctx context.Context, c *Config) (*engine, error) {
 func (e *engine) addRouter(c *Config) (err error) {
 	switch {
 	case c.Table != nil || c.Scheme == Unsafe || route.MeshesOf(c.Routing) != nil:
-		if e.detours, err = newDetours(e, c); err == nil && c.usesOFC() {
+		e.detours, err = newDetours(e, c)
+		if err == nil && c.usesOFC() {
 			e.ofc, err = newReserves(e, c)
 		}
 		e.router = e.detours
@@ -219,7 +227,8 @@ func (e *engine) addRouter(c *Config) (err error) {
 	case c.Scheme == TERA:
 		e.router, e.escapes = newEscapes(e), true
 	default:
-		e.classic, e.arbiter = newClassic(e, c), &arbiter{winner: make([]laneID, len(e.lanes))}
+		e.classic = newClassic(e, c)
+		e.arbiter = &arbiter{winner: make([]laneID, len(e.lanes))}
 		e.router = e.classic
 	}
 	return err
@@ -242,8 +251,10 @@ func (e *engine) wire(c *Config) (err error) {
 		return fmt.Errorf("%d links of %d lanes are more than the limit of %d lanes in all", links, 1<<e.laneBits, maxLanes)
 	}
 	e.firstIn, e.firstOut = e.wayIn(0)<<e.laneBits, e.wayOut(0)<<e.laneBits
-	e.links, e.lanes = make([]link, links), make([]lane, links<<e.laneBits)
-	e.buffers, e.waiting = make([]buffer, e.firstOut), make([]flit, 1)
+	e.links = make([]link, links)
+	e.lanes = make([]lane, links<<e.laneBits)
+	e.buffers = make([]buffer, e.firstOut)
+	e.waiting = make([]flit, 1)
 	if route.CausesOf(c.Routing) != nil {
 		e.buffers = make([]buffer, len(e.lanes))
 	}
@@ -270,7 +281,12 @@ func (e *engine) setDelays(c *Config) {
 			}
 			channel.Latency = cycle(c.GlobalLatency)
 		}
-		if e.links[id] = (link{delay: cmp.Or(channel.Latency, cycle(c.LinkLatency)) + 1, to: int32(channel.To), further: uint8(channel.Flits() - 1)}); e.exists(id) {
+		e.links[id] = link{
+			delay:   cmp.Or(channel.Latency, cycle(c.LinkLatency)) + 1,
+			to:      int32(channel.To),
+			further: uint8(channel.Flits() - 1),
+		}
+		if e.exists(id) {
 			e.longest, e.widest = max(e.longest, e.links[id].delay), max(e.widest, channel.Flits())
 		}
 	}
@@ -345,7 +361,9 @@ func (e *engine) stepFlits() error {
 }
 
 func (e *engine) returnCredits() {
-	lanes, links, laneBits := e.lanes, e.links, e.laneBits&31
+	lanes := e.lanes
+	links := e.links
+	laneBits := e.laneBits & 31
 	for batch := range e.credits.due(e.now) {
 		for _, id := range batch {
 			lanes[id].credits++

@@ -23,7 +23,9 @@ import (
 func randomConfig(t testing.TB, seed uint64) Config {
 	r := rand.New(rand.NewPCG(seed, 0))
 	c := Defaults()
-	c.Seed, c.Warmup, c.Cycles = seed, 50, 250
+	c.Seed = seed
+	c.Warmup = 50
+	c.Cycles = 250
 	c.Routers, c.Terminals, c.LinkLatency = 3+r.IntN(5), 1+r.IntN(6), 1+r.IntN(4)
 	c.Packet, c.Load = pick(r, 1, 1, 2, 3, 5), pick(r, 0.2, 0.6, 1, 1)
 	c.Buffer = pick(r, 1, 2, 3, 6, 16)
@@ -31,7 +33,8 @@ func randomConfig(t testing.TB, seed uint64) Config {
 	if r.IntN(4) == 0 {
 		c.Classes = []Class{{Traffic: Uniform, Load: 0.3, Packet: pick(r, 1, 4)}}
 	}
-	if c.FlowControl = pick(r, route.Wormhole, route.CutThrough); c.FlowControl == route.CutThrough {
+	c.FlowControl = pick(r, route.Wormhole, route.CutThrough)
+	if c.FlowControl == route.CutThrough {
 		c.Buffer += c.LongestPacket() - 1
 	}
 	switch r.IntN(11) {
@@ -58,15 +61,18 @@ func randomConfig(t testing.TB, seed uint64) Config {
 }
 
 func (c *Config) onLargerNetwork(t testing.TB, r *rand.Rand) {
-	network, routing := pick(r, "hyperx:4x3", "hyperx:3x3x3", "dragonfly:4,1", "dragonfly:3,2"), pick(r, "brinr", "brinr", "brinr", "rinr", "unsafe", "two-lane", "ugal", "val")
+	network := pick(r, "hyperx:4x3", "hyperx:3x3x3", "dragonfly:4,1", "dragonfly:3,2")
+	routing := pick(r, "brinr", "brinr", "brinr", "rinr", "unsafe", "two-lane", "ugal", "val")
 	lanes, failed := pick(r, 0, 6), 0
 	if routing == "brinr" {
 		failed = r.IntN(3)
 	}
-	if c.Routing = routed(t, network, c.Terminals, routing, lanes, failed); c.Routing == nil {
+	c.Routing = routed(t, network, c.Terminals, routing, lanes, failed)
+	if c.Routing == nil {
 		c.Routing = routed(t, network, c.Terminals, routing, lanes, 0)
 	}
-	if c.Detour = pick(r, Adaptive, Always); c.Routing.Fabric().Grid().Grouped {
+	c.Detour = pick(r, Adaptive, Always)
+	if c.Routing.Fabric().Grid().Grouped {
 		c.GlobalLatency, c.Traffic = r.IntN(8), pick(r, c.Traffic, NextGroup)
 	}
 	switch {
@@ -135,7 +141,12 @@ func tightPlan(t testing.TB, r *rand.Rand, table *route.Table, packet int) (*rou
 				if src != dst && table.Linked(src, via) && table.Linked(via, dst) && !table.Legal(src, via, dst) {
 					credits := packet + r.IntN(3)
 					size += credits
-					plan.Reservations = append(plan.Reservations, route.Reservation{Src: uint16(src), Via: uint16(via), Dst: uint16(dst), Credits: uint16(credits)})
+					plan.Reservations = append(plan.Reservations, route.Reservation{
+						Src:     uint16(src),
+						Via:     uint16(via),
+						Dst:     uint16(dst),
+						Credits: uint16(credits),
+					})
 				}
 			}
 			if table.Linked(via, dst) {
@@ -201,13 +212,15 @@ func TestFlitsAndCreditsAreConservedAndDeadlocksAreReal(t *testing.T) {
 			c := randomConfig(t, seed)
 			c.plainOnly = c.Packet > 2 // the ledger needs every flit
 			e := must(newEngine(t.Context(), &c))(t)
-			home, fresh := slices.Clone(e.lanes), must(newEngine(t.Context(), &c))(t)
+			home := slices.Clone(e.lanes)
+			fresh := must(newEngine(t.Context(), &c))(t)
 			book := &ledger{t, e, map[[2]int32]int{}, map[linkID]cycle{}}
 			e.trace = book.see
 			var first *Deadlock
 			for range 150 {
 				e.checkCredits(t, c)
-				if e.steps(t, 2); first == nil {
+				e.steps(t, 2)
+				if first == nil {
 					first = e.findDeadlock()
 				}
 			}
@@ -250,7 +263,8 @@ func (e *engine) checkCredits(t *testing.T, c Config) {
 	for link := range e.channels {
 		held := 0
 		for id := link << e.laneBits; id < link<<e.laneBits+e.allLanes; id++ {
-			if held += int(e.buffers[id].count); e.lanes[id].credits < 0 || c.OFC == Leased && int(e.ofc.lent(id)) > c.Plan().Lease.Cap || c.SharedBuffer && held > c.Buffer {
+			held += int(e.buffers[id].count)
+			if e.lanes[id].credits < 0 || c.OFC == Leased && int(e.ofc.lent(id)) > c.Plan().Lease.Cap || c.SharedBuffer && held > c.Buffer {
 				t.Fatalf("lane %d has %d credits, and its channel holds %d flits", id, e.lanes[id].credits, held)
 			}
 		}
@@ -279,11 +293,13 @@ func TestFastPathsChangeNothing(t *testing.T) {
 		c.Detail = seed%3 > 0
 		fast := must(newEngine(t.Context(), &c))(t)
 		got := must(fast.run(t.Context(), nil))(t)
-		if c.plainOnly = true; !reflect.DeepEqual(got, mustRun(t, c)) {
+		c.plainOnly = true
+		if !reflect.DeepEqual(got, mustRun(t, c)) {
 			t.Fatalf("seed %d:\nfast  %+v\nplain %+v", seed, got, mustRun(t, c))
 		}
 		if fast.trains != nil {
-			if trains++; got.Deadlocked {
+			trains++
+			if got.Deadlocked {
 				deadlocks++
 			}
 		}
@@ -316,8 +332,17 @@ func (c *Config) onTables(t testing.TB, r *rand.Rand) {
 	if r.IntN(10) == 0 {
 		tables.SetPort(1, 1+fabric.Address(r.IntN(len(hosts))), fabric.Port(r.IntN(6)))
 	}
-	*c = Config{Routing: tables, Seed: c.Seed, Traffic: pick(r, Uniform, Permutation, "hotspot:0.3"), Load: pick(r, 0.1, 0.3, 0.6, 1), LinkLatency: c.LinkLatency,
-		Packet: pick(r, 1, 2, 3, 4, 5, 9, 16), FlowControl: pick(r, route.CutThrough, route.CutThrough, route.CutThrough, route.Wormhole), Warmup: r.IntN(200), Cycles: 200 + r.IntN(300)}
+	*c = Config{
+		Routing:     tables,
+		Seed:        c.Seed,
+		Traffic:     pick(r, Uniform, Permutation, "hotspot:0.3"),
+		Load:        pick(r, 0.1, 0.3, 0.6, 1),
+		LinkLatency: c.LinkLatency,
+		Packet:      pick(r, 1, 2, 3, 4, 5, 9, 16),
+		FlowControl: pick(r, route.CutThrough, route.CutThrough, route.CutThrough, route.Wormhole),
+		Warmup:      r.IntN(200),
+		Cycles:      200 + r.IntN(300),
+	}
 	c.Buffer = c.Packet + r.IntN(3*c.Packet)
 }
 
@@ -332,7 +357,9 @@ func TestSeedDecidesTheRun(t *testing.T) {
 
 func TestMemoryStaysBoundedPastSaturation(t *testing.T) {
 	c := meshConfig(Minimal, 8)
-	c.Traffic, c.Load, c.Cycles = NextRouter, 1, 1<<20
+	c.Traffic = NextRouter
+	c.Load = 1
+	c.Cycles = 1 << 20
 	e := must(newEngine(t.Context(), &c))(t)
 	e.steps(t, 2000)
 	if allocations := testing.AllocsPerRun(1, func() { e.steps(t, 5000) }); allocations > 0 {
@@ -359,17 +386,34 @@ func TestBadConfigsAreRefused(t *testing.T) {
 		"from 0 to 1, not 2": func(c *Config) { c.Load = 2 },
 		"flits of a packet":  func(c *Config) { c.Classes = []Class{{}} },
 		"link latency":       func(c *Config) { c.LinkLatency = 0 },
-		"for 4 routers":      func(c *Config) { c.Scheme, c.Table, c.Routers = "", table, 5 },
-		"whole packet":       func(c *Config) { c.FlowControl, c.Packet = route.CutThrough, 65 },
-		"no such table":      func(c *Config) { c.OFC = Static },
-		"needs a plan":       func(c *Config) { c.Scheme, c.Table, c.OFC = "", table, Static },
-		"needs cut-through":  func(c *Config) { c.Scheme, c.Table, c.OFC, c.FlowControl = "", planned, Dynamic, route.Wormhole },
-		"too small for the":  func(c *Config) { c.Scheme, c.Table, c.OFC = "", planned, Dynamic },
-		"unknown traffic":    func(c *Config) { c.Traffic = "hurricane" },
-		"power of two":       func(c *Config) { c.Traffic, c.Terminals = BitReversal, 3 },
-		"square number":      func(c *Config) { c.Traffic, c.Terminals = Transpose, 3 },
-		"hot spot is":        func(c *Config) { c.Traffic = "hotspot:0.5:16" },
-		"no terminal 16":     func(c *Config) { c.Matrix = &Matrix{Flows: []Flow{{0, 16, 1}}} },
+		"for 4 routers": func(c *Config) {
+			c.Scheme = ""
+			c.Table = table
+			c.Routers = 5
+		},
+		"whole packet":  func(c *Config) { c.FlowControl, c.Packet = route.CutThrough, 65 },
+		"no such table": func(c *Config) { c.OFC = Static },
+		"needs a plan": func(c *Config) {
+			c.Scheme = ""
+			c.Table = table
+			c.OFC = Static
+		},
+		"needs cut-through": func(c *Config) {
+			c.Scheme = ""
+			c.Table = planned
+			c.OFC = Dynamic
+			c.FlowControl = route.Wormhole
+		},
+		"too small for the": func(c *Config) {
+			c.Scheme = ""
+			c.Table = planned
+			c.OFC = Dynamic
+		},
+		"unknown traffic": func(c *Config) { c.Traffic = "hurricane" },
+		"power of two":    func(c *Config) { c.Traffic, c.Terminals = BitReversal, 3 },
+		"square number":   func(c *Config) { c.Traffic, c.Terminals = Transpose, 3 },
+		"hot spot is":     func(c *Config) { c.Traffic = "hotspot:0.5:16" },
+		"no terminal 16":  func(c *Config) { c.Matrix = &Matrix{Flows: []Flow{{0, 16, 1}}} },
 	} {
 		c := meshConfig(UGAL, 4)
 		edit(&c)

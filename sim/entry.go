@@ -16,7 +16,8 @@ func newEntry(e *engine, c *Config) (*entry, error) {
 	if c.onePacket() {
 		e.notef("a buffer takes a packet only when it is empty")
 		return &entry{whole: e.capacity}, nil
-	} else if len(c.Rings) == 0 {
+	}
+	if len(c.Rings) == 0 {
 		return nil, nil
 	}
 	links := e.linksOf()

@@ -20,7 +20,9 @@ func (e *engine) routeCrossing(batch []flit) {
 		e.followSignposts(batch, 1)
 		return
 	}
-	links, routerOf, laneBits := e.links, e.routerOf, e.laneBits&31
+	links := e.links
+	routerOf := e.routerOf
+	laneBits := e.laneBits & 31
 	for i := range batch {
 		f := &batch[i]
 		f.marks++
@@ -61,7 +63,8 @@ func (e *engine) book(batch []flit) int {
 		f := &batch[i]
 		in, out := f.lane, f.tag
 		inLink := in >> (e.laneBits & 31)
-		from, creditAt := &lanes[in], &links[inLink].creditAt
+		from := &lanes[in]
+		creditAt := &links[inLink].creditAt
 		if f.marks&head == 0 {
 			out = from.out
 		}
@@ -118,7 +121,10 @@ func (e *engine) injectPlain(batch []int32) {
 // create takes sources as long as they have a packet and the next of their one
 // or two lanes has a credit. It returns how many did.
 func (e *engine) create(batch []int32) int {
-	sources, lanes, now, otherLane := e.sources, e.lanes, e.now, e.classLanes-1
+	sources := e.sources
+	lanes := e.lanes
+	now := e.now
+	otherLane := e.classLanes - 1
 	for i := range min(len(batch), chunkSize) {
 		id := batch[i]
 		s := &sources[id]
@@ -131,7 +137,12 @@ func (e *engine) create(batch []int32) int {
 		s.lane = lane
 		s.flits++
 		f := &e.created[i]
-		f.lane, f.source, f.dst, f.created, f.sent, f.marks = lane, id, s.dst, s.created, now, head
+		f.lane = lane
+		f.source = id
+		f.dst = s.dst
+		f.created = s.created
+		f.sent = now
+		f.marks = head
 		if e.measured(f) {
 			e.awaited++
 		}

@@ -72,6 +72,10 @@ func teraRelation(t testing.TB, routers, terminals int, escape bool) route.Routi
 // meshConfig is a short run with as many terminals on a router as there are routers.
 func meshConfig(scheme Scheme, routers int) Config {
 	c := Defaults()
-	c.Scheme, c.Routers, c.Terminals, c.Warmup, c.Cycles = scheme, routers, routers, 1000, 1000
+	c.Scheme = scheme
+	c.Routers = routers
+	c.Terminals = routers
+	c.Warmup = 1000
+	c.Cycles = 1000
 	return c
 }

@@ -70,9 +70,20 @@ type note struct {
 }
 
 func newLeases(o *reserves, settings route.Lease, packet int32) *leases {
-	return &leases{reserves: o, cap: int32(settings.Cap), window: max(int32(settings.Window), packet), packet: packet, idleTime: cycle(settings.Idle),
-		byLanes: map[[2]laneID]int32{}, byRouter: make([]int32, o.e.routers), demand: make([]fading, o.e.detours.pairs),
-		lenderOf: make([]int32, o.e.firstIn), promised: make([]int32, o.e.firstIn), lenders: make([]lender, 1), post: newWheel[note](int(o.e.longest))}
+	return &leases{
+		reserves: o,
+		cap:      int32(settings.Cap),
+		window:   max(int32(settings.Window), packet),
+		packet:   packet,
+		idleTime: cycle(settings.Idle),
+		byLanes:  map[[2]laneID]int32{},
+		byRouter: make([]int32, o.e.routers),
+		demand:   make([]fading, o.e.detours.pairs),
+		lenderOf: make([]int32, o.e.firstIn),
+		promised: make([]int32, o.e.firstIn),
+		lenders:  make([]lender, 1),
+		post:     newWheel[note](int(o.e.longest)),
+	}
 }
 
 // draw guesses at a detour that is legal or has credits. For one that has none
@@ -81,12 +92,15 @@ func (l *leases) draw(f *flit, x *crossing, limit int32) (via, lease int32) {
 	e := l.e
 	for range leaseDraws {
 		via := e.chance.below(x.size)
-		first, second := x.link(x.here, via), x.link(via, x.goal)
+		first := x.link(x.here, via)
+		second := x.link(via, x.goal)
 		if first == noLink || second == noLink {
 			continue
-		} else if x.allows(x.here, via, x.goal) {
+		}
+		if x.allows(x.here, via, x.goal) {
 			return via, noReservation
-		} else if 2*e.links[first].used >= limit {
+		}
+		if 2*e.links[first].used >= limit {
 			return noRouter, noReservation
 		}
 		lanes := [2]laneID{first<<e.laneBits + x.lane, second<<e.laneBits + x.lane}
@@ -98,15 +112,17 @@ func (l *leases) draw(f *flit, x *crossing, limit int32) (via, lease int32) {
 		}
 		if s := &l.stakes[i]; !s.refused && l.held[i].credits+s.awaited+l.packet <= l.window {
 			s.awaited += l.packet
-			l.send(i, note{i, uint16(l.packet), ask}, &l.use.Asks)
+			l.send(i, note{about: i, flits: uint16(l.packet), kind: ask}, &l.use.Asks)
 		}
 	}
 	return noRouter, noReservation
 }
 
 func (l *leases) recent(pair int32) *int32 {
-	d, reviews := &l.demand[pair], l.e.now/l.idleTime
-	d.flits, d.reviews = d.flits>>min(reviews-d.reviews, 31), reviews
+	d := &l.demand[pair]
+	reviews := l.e.now / l.idleTime
+	d.flits = d.flits >> min(reviews-d.reviews, 31)
+	d.reviews = reviews
 	return &d.flits
 }
 
@@ -123,19 +139,24 @@ func (l *leases) pressed(x *crossing, inUse int32) bool {
 	if inUse <= min(l.window-l.packet, l.e.capacity-l.cap-1) {
 		return false
 	}
-	own, all := int64(*l.recent(x.pair(x.here, x.goal))), int64(*l.recent(x.pair(x.here, x.here)))
+	own := int64(*l.recent(x.pair(x.here, x.goal)))
+	all := int64(*l.recent(x.pair(x.here, x.here)))
 	return (own-2*int64(l.packet))*int64(x.size-1) >= 2*all || 4*own >= 3*all
 }
 
 func (l *leases) add(lanes [2]laneID, router int32) int32 {
 	i := int32(len(l.held))
 	if last := len(l.unused) - 1; last >= 0 {
-		i, l.unused = l.unused[last], l.unused[:last]
+		i = l.unused[last]
+		l.unused = l.unused[:last]
 	} else {
-		l.held, l.stakes = append(l.held, reservation{}), append(l.stakes, stake{})
+		l.held = append(l.held, reservation{})
+		l.stakes = append(l.stakes, stake{})
 	}
-	l.held[i], l.stakes[i] = reservation{0, lanes[0], lanes[1]}, stake{router: router}
-	l.byLanes[lanes], l.open = i, append(l.open, i)
+	l.held[i] = reservation{credits: 0, first: lanes[0], second: lanes[1]}
+	l.stakes[i] = stake{router: router}
+	l.byLanes[lanes] = i
+	l.open = append(l.open, i)
 	l.byRouter[router]++
 	l.use.PeakLeases = max(l.use.PeakLeases, int(l.byRouter[router]))
 	return i
@@ -149,7 +170,9 @@ func (l *leases) send(lease int32, n note, count *int64) {
 
 func (l *leases) spend(lease, flits int32) {
 	s := &l.stakes[lease]
-	s.awaited, s.unspent, s.spent = s.awaited+flits, min(s.unspent, l.held[lease].credits), true
+	s.awaited = s.awaited + flits
+	s.unspent = min(s.unspent, l.held[lease].credits)
+	s.spent = true
 }
 
 // pass books a flit that has crossed a switch. A head on a loan makes those credits ordinary again, and renews the loan.
@@ -158,10 +181,11 @@ func (l *leases) pass(sent *flit, onLoan bool) {
 		return
 	}
 	if by := &l.lenders[l.lenderOf[sent.lane]]; !onLoan {
-		by.owes, l.promised[sent.lane] = false, int32(sent.left)
+		by.owes = false
+		l.promised[sent.lane] = int32(sent.left)
 	} else if sent.marks&head != 0 {
 		by.lent -= int32(sent.left) + 1
-		l.request(note{sent.tag, sent.left + 1, ask})
+		l.request(note{about: sent.tag, flits: sent.left + 1, kind: ask})
 	}
 }
 
@@ -176,14 +200,16 @@ func (l *leases) keepFor(out laneID) {
 func (l *leases) request(n note) {
 	lane := l.held[n.about].second
 	if l.lenderOf[lane] == 0 {
-		l.lenderOf[lane], l.lenders = int32(len(l.lenders)), append(l.lenders, lender{lane: lane})
+		l.lenderOf[lane] = int32(len(l.lenders))
+		l.lenders = append(l.lenders, lender{lane: lane})
 	}
 	by := &l.lenders[l.lenderOf[lane]]
 	if int32(len(by.requests)) >= max(l.cap/l.packet, 1) {
-		l.send(n.about, note{n.about, n.flits, refusal}, &l.use.Refusals)
+		l.send(n.about, note{about: n.about, flits: n.flits, kind: refusal}, &l.use.Refusals)
 		return
 	}
-	if by.requests = append(by.requests, n); len(by.requests) == 1 {
+	by.requests = append(by.requests, n)
+	if len(by.requests) == 1 {
 		l.asked = append(l.asked, l.lenderOf[lane])
 	}
 	l.use.PeakQueue = max(l.use.PeakQueue, len(by.requests))
@@ -200,11 +226,13 @@ func (l *leases) step() {
 	l.post.forget(e.now)
 	still := l.asked[:0]
 	for _, id := range l.asked {
-		if l.lend(&l.lenders[id]); len(l.lenders[id].requests) > 0 {
+		l.lend(&l.lenders[id])
+		if len(l.lenders[id].requests) > 0 {
 			still = append(still, id)
 		}
 	}
-	if l.asked = still; e.now%l.idleTime == 0 {
+	l.asked = still
+	if e.now%l.idleTime == 0 {
 		l.review()
 	}
 }
@@ -227,14 +255,15 @@ func (l *leases) receive(n note) {
 
 // lend meets requests in their order. While a packet waits for ordinary credits, it and the loans take turns.
 func (l *leases) lend(by *lender) {
-	credits, met := &l.e.lanes[by.lane].credits, 0
+	credits := &l.e.lanes[by.lane].credits
+	met := 0
 	for _, n := range by.requests {
 		flits := int32(n.flits)
 		if by.lent+flits > l.cap || *credits-l.promised[by.lane] < flits || by.owes && by.wantedUntil >= l.e.now {
 			break
 		}
 		*credits, by.lent, by.owes, met = *credits-flits, by.lent+flits, true, met+1
-		l.send(n.about, note{n.about, n.flits, grant}, &l.use.Grants)
+		l.send(n.about, note{about: n.about, flits: n.flits, kind: grant}, &l.use.Grants)
 	}
 	by.requests = by.requests[:copy(by.requests, by.requests[met:])]
 	l.use.PeakLent = max(l.use.PeakLent, int(by.lent))
@@ -251,9 +280,12 @@ func (l *leases) review() {
 		}
 		if s.unspent > 0 {
 			r.credits -= s.unspent
-			l.send(i, note{r.second, uint16(s.unspent), giveBack}, &l.use.Returns)
+			l.send(i, note{about: r.second, flits: uint16(s.unspent), kind: giveBack}, &l.use.Returns)
 		}
-		if s.unspent, s.spent, s.refused = r.credits, false, false; r.credits+s.awaited > 0 {
+		s.unspent = r.credits
+		s.spent = false
+		s.refused = false
+		if r.credits+s.awaited > 0 {
 			still = append(still, i)
 			continue
 		}

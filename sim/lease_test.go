@@ -9,7 +9,12 @@ import (
 
 func leasedMesh(t testing.TB, routers, buffer, packet int) Config {
 	c := meshConfig("", routers)
-	c.OFC, c.Buffer, c.Packet, c.Load, c.Warmup, c.Cycles = Leased, buffer, packet, 1, 800, 1000
+	c.OFC = Leased
+	c.Buffer = buffer
+	c.Packet = packet
+	c.Load = 1
+	c.Warmup = 800
+	c.Cycles = 1000
 	c.Table = withPlan(t, balancedTable(t, routers), c)
 	return c
 }
@@ -40,8 +45,13 @@ func TestLeasesInLargerNetworks(t *testing.T) {
 		{"dragonfly:8,4", 4, 2, NextRouter, 0, 0.75}, {"dragonfly:8,4", 4, 2, Uniform, 0, 0.95}, {"dragonfly:8,4", 4, 3, NextGroup, 0.3, 0.48},
 	} {
 		c := Defaults()
-		c.Routing, c.Traffic = routed(t, target.network, target.hosts, "brinr", target.lanes, 0), target.traffic
-		c.OFC, c.Buffer, c.Load, c.Warmup, c.Cycles = Leased, 96, 1, 600, 400
+		c.Routing = routed(t, target.network, target.hosts, "brinr", target.lanes, 0)
+		c.Traffic = target.traffic
+		c.OFC = Leased
+		c.Buffer = 96
+		c.Load = 1
+		c.Warmup = 600
+		c.Cycles = 400
 		if r := mustRun(t, planned(t, c)); r.AcceptedMin < target.worst || r.Accepted < target.mean {
 			t.Errorf("%+v: the worst source gets %.3f, and the mean is %.3f", target, r.AcceptedMin, r.Accepted)
 		}
@@ -53,8 +63,22 @@ func TestALoanNeverStarvesAWaitingPacket(t *testing.T) {
 	bare := must(route.FromDetours(3, nil, func(a, b int) bool { return a < b }, func(buf []int, _, _ int) []int { return buf }))(t)
 	for _, packet := range []int{1, 4} {
 		c := forced(meshConfig("", 3))
-		c.OFC, c.Packet, c.Buffer, c.LinkLatency, c.Terminals, c.Matrix = Leased, packet, 2*packet, 1, 1, &Matrix{Routers: true, Flows: []Flow{{0, 2, 1}, {1, 2, 1}}}
-		c.Table = must(bare.WithPlan(&route.Plan{Packet: packet, Buffer: c.Buffer, FlowControl: route.CutThrough, Lease: route.Lease{Cap: packet, Window: 99, Idle: 64}}))(t)
+		c.OFC = Leased
+		c.Packet = packet
+		c.Buffer = 2 * packet
+		c.LinkLatency = 1
+		c.Terminals = 1
+		c.Matrix = &Matrix{Routers: true, Flows: []Flow{{0, 2, 1}, {1, 2, 1}}}
+		c.Table = must(bare.WithPlan(&route.Plan{
+			Packet:      packet,
+			Buffer:      c.Buffer,
+			FlowControl: route.CutThrough,
+			Lease: route.Lease{
+				Cap:    packet,
+				Window: 99,
+				Idle:   64,
+			},
+		}))(t)
 		e := must(newEngine(t.Context(), &c))(t)
 		// Credits come back more slowly than loans are spent, so loans could take them all.
 		e.links[1*3+2].delay = 7
@@ -71,7 +95,9 @@ func BenchmarkLeasesFollowTraffic(b *testing.B) {
 		b.Run(fmt.Sprint(routers), func(b *testing.B) {
 			for b.Loop() {
 				c := leasedMesh(b, routers, 32+routers/2, 1)
-				c.Warmup, c.Cycles, c.Traffic = 0, 1<<20, NextRouter
+				c.Warmup = 0
+				c.Cycles = 1 << 20
+				c.Traffic = NextRouter
 				e := must(newEngine(b.Context(), &c))(b)
 				b.ReportMetric(e.cyclesToSettle(b), "cycles-from-empty")
 				e.steps(b, 500)

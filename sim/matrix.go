@@ -42,7 +42,8 @@ func (m *Matrix) Each(f *fabric.Fabric, visit func(src, dst fabric.TerminalID, w
 	n.groupHosts()
 	spans, _, err := m.resolve(n)
 	for i := 0; err == nil && i < len(m.Flows); i++ {
-		from, to := spans[m.Flows[i].Src], spans[m.Flows[i].Dst]
+		from := spans[m.Flows[i].Src]
+		to := spans[m.Flows[i].Dst]
 		for pair := range from.count * to.count {
 			visit(n.outside[from.first+pair/to.count], n.outside[to.first+pair%to.count], m.Flows[i].Weight/float64(to.count))
 		}
@@ -65,11 +66,13 @@ func (m *Matrix) resolve(n *network) (spans map[int]span, heaviest float64, err 
 			} else if named {
 				word = m.columns[end]
 			}
-			if spans[end], known = d.find(word); !known {
+			spans[end], known = d.find(word)
+			if !known {
 				return nil, 0, m.fault(i, "there is no %s %.60s that sends and receives, or there are several", d.kind, word)
 			}
 		}
-		if totals[f.Src] += f.Weight; !(f.Weight >= 0) || math.IsInf(totals[f.Src], 0) {
+		totals[f.Src] += f.Weight
+		if !(f.Weight >= 0) || math.IsInf(totals[f.Src], 0) {
 			return nil, 0, m.fault(i, "the weight is %v", f.Weight)
 		}
 		heaviest = max(heaviest, totals[f.Src])
@@ -85,11 +88,12 @@ func (m *Matrix) targets(n *network) ([][]target, error) {
 	if err != nil {
 		return nil, err
 	}
-	targets, totals := make([][]target, n.terminals()), map[int]float64{}
+	targets := make([][]target, n.terminals())
+	totals := map[int]float64{}
 	for _, f := range m.Flows {
 		totals[f.Src] += f.Weight
 		first := spans[f.Src].first
-		targets[first] = append(targets[first], target{spans[f.Dst], uint64(totals[f.Src] / heaviest * wholeShare)})
+		targets[first] = append(targets[first], target{span: spans[f.Dst], upTo: uint64(totals[f.Src] / heaviest * wholeShare)})
 	}
 	for _, from := range spans {
 		for i := range from.count {
@@ -112,7 +116,8 @@ func (m *Matrix) directory(n *network) (*directory, error) {
 		hosts = int(n.routers * n.groups[0].count)
 	}
 	if m.side != 0 && m.side != hosts {
-		if byRouter = true; m.side != int(n.routers) {
+		byRouter = true
+		if m.side != int(n.routers) {
 			return nil, textio.Errorf(m.file, 0, "the square has %d rows, but the network has %d terminals on %d routers", m.side, hosts, n.routers)
 		}
 	}

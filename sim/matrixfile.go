@@ -63,7 +63,7 @@ func (m *Matrix) add(at *textio.Lines, src, dst int, text string) error {
 	case len(m.Flows) == maxFlows:
 		return at.Errorf("the matrix has more than the limit of %d flows", maxFlows)
 	case weight > 0:
-		m.Flows, m.lines = append(m.Flows, Flow{src, dst, weight}), append(m.lines, at.Number())
+		m.Flows, m.lines = append(m.Flows, Flow{Src: src, Dst: dst, Weight: weight}), append(m.lines, at.Number())
 	}
 	return nil
 }
@@ -84,12 +84,16 @@ func (m *Matrix) readList(rows *textio.Rows) error {
 		}
 		return index[word]
 	}
-	rows.Known = func(word string) bool { _, known := index[word]; return known || textio.IsCount(word) }
+	rows.Known = func(word string) bool {
+		_, known := index[word]
+		return known || textio.IsCount(word)
+	}
 	for rows.Next() {
 		if rows.Field(0) == "" || rows.Field(1) == "" {
 			return rows.Errorf("the source or the destination is missing")
 		}
-		src, dst := end(rows.Field(0)), end(rows.Field(1))
+		src := end(rows.Field(0))
+		dst := end(rows.Field(1))
 		weight := "1"
 		if rows.Has(2) {
 			weight = rows.Field(2)
@@ -100,7 +104,8 @@ func (m *Matrix) readList(rows *textio.Rows) error {
 	}
 	if len(numbers) == len(m.Names) {
 		for i, f := range m.Flows {
-			m.Flows[i].Src, m.Flows[i].Dst = numbers[f.Src], numbers[f.Dst]
+			m.Flows[i].Src = numbers[f.Src]
+			m.Flows[i].Dst = numbers[f.Dst]
 		}
 		m.Names = nil
 	}
@@ -111,7 +116,10 @@ func (m *Matrix) readList(rows *textio.Rows) error {
 // that is empty, a word or missing, numbers the columns, and then the first column
 // numbers the rows.
 func (m *Matrix) readSquare(lines *textio.Lines) error {
-	src, titles, labelled, mayLabel := 0, 0, false, false
+	src := 0
+	titles := 0
+	labelled := false
+	mayLabel := false
 	for lines.Next() {
 		cells, err := lines.Cells()
 		if err != nil && m.side > 0 {
@@ -119,7 +127,11 @@ func (m *Matrix) readSquare(lines *textio.Lines) error {
 		}
 		// Without a corner, only the longer row below tells numbers from weights.
 		if mayLabel && src == 1 && len(cells) == m.side+1 {
-			m.Flows, m.lines, src, labelled, mayLabel = nil, nil, 0, true, false
+			m.Flows = nil
+			m.lines = nil
+			src = 0
+			labelled = true
+			mayLabel = false
 		}
 		switch {
 		case len(cells) == 0:

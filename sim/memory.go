@@ -18,7 +18,8 @@ const (
 
 // reserve takes from the memory limit what does not depend on the traffic.
 func (e *engine) reserve(limit int64, detail bool) error {
-	e.memoryLimit, e.room = limit, limit-laneBytes*int64(len(e.lanes)+len(e.links))
+	e.memoryLimit = limit
+	e.room = limit - laneBytes*int64(len(e.lanes)+len(e.links))
 	if detail && detailBytes*int64(e.channels) > limit {
 		return fmt.Errorf("the figures of %d channels need more than the memory limit of %d MiB: leave out --channels", e.channels, limit>>20)
 	}

@@ -9,7 +9,12 @@ func TestARunIsRefusedAtTheMemoryLimit(t *testing.T) {
 	const limit = 1 << 20
 	for buffer, fits := range map[int]bool{16: true, 60000: false} {
 		c := Defaults()
-		c.Routers, c.Terminals, c.Scheme, c.Traffic, c.Load, c.Buffer = 4, 8, Minimal, "next-router", 1, buffer
+		c.Routers = 4
+		c.Terminals = 8
+		c.Scheme = Minimal
+		c.Traffic = "next-router"
+		c.Load = 1
+		c.Buffer = buffer
 		e, err := newEngine(t.Context(), &c)
 		if err != nil {
 			t.Fatal(err)

@@ -53,16 +53,21 @@ func binFloor(bin int) int {
 }
 
 func (e *engine) startMeter(c *Config) {
-	e.start, e.end, e.detail = cycle(c.Warmup), cycle(c.Warmup+c.Cycles), c.Detail
+	e.start = cycle(c.Warmup)
+	e.end = cycle(c.Warmup + c.Cycles)
+	e.detail = c.Detail
 	// A run that is not saturated drains in far less than this.
 	e.horizon = e.end + max(cycle(c.Cycles), 1000) + 32*max(e.longest-1, 1) + 4*(e.farthest-terminalDelay) + cycle(8*c.LongestPacket())
 	if c.Workload != nil {
-		e.start, e.end, e.horizon = 0, forever, 4*MaxCycles
+		e.start = 0
+		e.end = forever
+		e.horizon = 4 * MaxCycles
 	}
 	e.fresh.latencies, e.stale.latencies = make([]int64, bin(forever)+1), make([]int64, bin(forever)+1)
 	// Looking at every lane must not cost more than moving the flits does.
 	e.sampleEvery = max(61, 8*(e.firstIn/e.terminals())+1)
-	if e.laneUse = make([]occupancy, 1<<e.laneBits); e.detail {
+	e.laneUse = make([]occupancy, 1<<e.laneBits)
+	if e.detail {
 		e.laneUse = make([]occupancy, e.firstIn)
 	}
 }
@@ -122,7 +127,8 @@ func (e *engine) count(batch []flit) {
 		if t == nil {
 			continue
 		}
-		latency, hops := e.now-f.created, f.marks&hopCount
+		latency := e.now - f.created
+		hops := f.marks & hopCount
 		t.packets++
 		t.latency += int64(latency)
 		t.queued += int64(f.sent - f.created)
@@ -183,7 +189,8 @@ func (e *engine) settle() {
 
 func (e *engine) openWindow() {
 	e.settle()
-	e.opened, e.stale = e.now, tally{latencies: e.stale.latencies}
+	e.opened = e.now
+	e.stale = tally{latencies: e.stale.latencies}
 	clear(e.stale.latencies)
 	clear(e.arrived)
 	e.lagged = make([]float64, len(e.sources))
@@ -232,7 +239,8 @@ func (e *engine) sample() {
 		mask = math.MaxInt32
 	}
 	capacity := e.capacity
-	if e.settle(); e.trains != nil {
+	e.settle()
+	if e.trains != nil {
 		capacity -= e.trains.odd
 		e.trains.miscounted(func(id laneID, flits int32) {
 			if id < e.firstIn {

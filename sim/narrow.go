@@ -14,7 +14,9 @@ func (n *network) sends(src, dst int32) bool {
 // narrow keeps the targets that the routing lists. Under a pattern a source still
 // offers the whole load, to those that are left. A matrix keeps its weights.
 func (n *network) narrow(ctx context.Context, all [][]target, wholeLoad bool) error {
-	senders, silenced, dropped := 0, 0, false
+	senders := 0
+	silenced := 0
+	dropped := false
 	for src, targets := range all {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -29,7 +31,8 @@ func (n *network) narrow(ctx context.Context, all [][]target, wholeLoad bool) er
 					dropped = true
 					continue
 				}
-				if total += each; dst == t.first || len(kept) == 0 || kept[len(kept)-1].first+kept[len(kept)-1].count != dst {
+				total += each
+				if dst == t.first || len(kept) == 0 || kept[len(kept)-1].first+kept[len(kept)-1].count != dst {
 					kept = append(kept, target{span: span{first: dst}})
 				}
 				kept[len(kept)-1].count++
@@ -44,7 +47,8 @@ func (n *network) narrow(ctx context.Context, all [][]target, wholeLoad bool) er
 				kept[i].upTo = (kept[i].upTo + 1<<19) >> 20
 			}
 		}
-		if all[src] = slices.Clip(kept); kept != nil {
+		all[src] = slices.Clip(kept)
+		if kept != nil {
 			senders++
 		} else if targets != nil {
 			silenced++

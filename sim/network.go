@@ -59,13 +59,15 @@ func (n *network) groupHosts() {
 }
 
 func (n *network) addMesh(c *Config) {
-	if n.routers = int32(c.Routers); c.Table != nil {
+	n.routers = int32(c.Routers)
+	if c.Table != nil {
 		n.routers = int32(c.Table.Routers())
 	}
 	n.channels = n.routers * n.routers
 	for t := range int(n.routers) * c.Terminals {
 		if r := t / c.Terminals; c.Table == nil || !c.Table.Failed(r) {
-			n.routerOf, n.outside = append(n.routerOf, int32(r)), append(n.outside, fabric.TerminalID(t))
+			n.routerOf = append(n.routerOf, int32(r))
+			n.outside = append(n.outside, fabric.TerminalID(t))
 		}
 	}
 	n.hosts = n.terminals()
@@ -145,14 +147,22 @@ func (n *network) channel(id linkID) fabric.Channel {
 	case n.fabric != nil && n.exists(id):
 		return n.fabric.Channels()[n.direct[id]]
 	}
-	return fabric.Channel{From: fabric.RouterID(id / n.routers), To: fabric.RouterID(id % n.routers), FromPort: fabric.Port(id % n.routers)}
+	return fabric.Channel{
+		From:     fabric.RouterID(id / n.routers),
+		To:       fabric.RouterID(id % n.routers),
+		FromPort: fabric.Port(id % n.routers),
+	}
 }
 
 func (n *network) describe(id linkID) Link {
 	if id >= n.channels {
 		t := (id - n.channels) % n.terminals()
 		if id == n.wayOut(t) {
-			return Link{From: n.routerName(n.routerOf[t]), Port: n.fabric.Terminals()[n.outside[t]].Port, To: "the queue of " + n.terminalName(t)}
+			return Link{
+				From: n.routerName(n.routerOf[t]),
+				Port: n.fabric.Terminals()[n.outside[t]].Port,
+				To:   "the queue of " + n.terminalName(t),
+			}
 		}
 		return Link{From: n.terminalName(t), To: n.routerName(n.routerOf[t])}
 	}

@@ -48,8 +48,11 @@ func newReserves(e *engine, c *Config) (*reserves, error) {
 		return nil, errors.New("the table's OFC plan is for wormhole, under which an illegal detour can wait for a link that a blocked packet holds; OFC needs cut-through")
 	}
 	o := &reserves{
-		e: e, dynamic: c.OFC == Dynamic, passing: make([]passage, e.firstOut),
-		toVia: newWheel[int32](int(e.longest)), toSources: newWheel[int32](int(e.longest)),
+		e:         e,
+		dynamic:   c.OFC == Dynamic,
+		passing:   make([]passage, e.firstOut),
+		toVia:     newWheel[int32](int(e.longest)),
+		toSources: newWheel[int32](int(e.longest)),
 	}
 	for in := range o.passing {
 		o.passing[in].reservation = noReservation
@@ -67,10 +70,17 @@ func (o *reserves) reserve(all []route.Reservation) {
 	e, meshes := o.e, &o.e.detours.submeshes
 	place := func(r route.Reservation) (pair int32, held reservation) {
 		m := meshes.joining(int32(r.Src), int32(r.Dst))
-		src, via, dst := m.place(int32(r.Src)), m.place(int32(r.Via)), m.place(int32(r.Dst))
-		return m.pair(src, dst), reservation{int32(r.Credits), m.link(src, via) << e.laneBits, m.link(via, dst) << e.laneBits}
+		src := m.place(int32(r.Src))
+		via := m.place(int32(r.Via))
+		dst := m.place(int32(r.Dst))
+		return m.pair(src, dst), reservation{
+			credits: int32(r.Credits),
+			first:   m.link(src, via) << e.laneBits,
+			second:  m.link(via, dst) << e.laneBits,
+		}
 	}
-	o.first, o.perLane = make([]int32, meshes.pairs+1), int32(len(all))
+	o.first = make([]int32, meshes.pairs+1)
+	o.perLane = int32(len(all))
 	for _, r := range all {
 		pair, _ := place(r)
 		o.first[pair]++
@@ -83,7 +93,11 @@ func (o *reserves) reserve(all []route.Reservation) {
 		pair, held := place(r)
 		o.first[pair]--
 		for k := range e.allLanes {
-			o.held[k*o.perLane+o.first[pair]] = reservation{held.credits, held.first + k, held.second + k}
+			o.held[k*o.perLane+o.first[pair]] = reservation{
+				credits: held.credits,
+				first:   held.first + k,
+				second:  held.second + k,
+			}
 		}
 	}
 }
@@ -147,7 +161,8 @@ func (o *reserves) prepaid(in, out laneID, f *flit) bool {
 // account books the CRI of a flit that has just left lane in. It reports
 // whether the space that the flit freed was reserved, and so earns no CRL.
 func (o *reserves) account(in laneID, sent *flit, prepaid bool) bool {
-	came, back := sent.marks, o.e.now+o.link(in).delay
+	came := sent.marks
+	back := o.e.now + o.link(in).delay
 	sent.marks &^= atVia | onCRI
 	switch {
 	case o.leases != nil:
@@ -167,9 +182,11 @@ func (o *reserves) account(in laneID, sent *flit, prepaid bool) bool {
 
 // start takes the CRI for a whole packet as its head sets out on an illegal detour.
 func (o *reserves) start(p *passage, sent *flit) {
-	sent.marks, sent.tag = sent.marks|illegal|atVia, p.reservation
+	sent.marks = sent.marks | illegal | atVia
+	sent.tag = p.reservation
 	if sent.marks&head != 0 {
-		if o.held[sent.tag].credits -= int32(sent.left) + 1; o.leases != nil {
+		o.held[sent.tag].credits -= int32(sent.left) + 1
+		if o.leases != nil {
 			o.leases.spend(sent.tag, int32(sent.left)+1)
 		}
 	}

@@ -13,13 +13,18 @@ func TestOFCRaisesTheWorstSource(t *testing.T) {
 		least           float64
 	}{{8, 128, 0.45}, {32, 512, 0.40}} {
 		c := meshConfig("", target.routers)
-		c.Traffic, c.Load, c.Buffer, c.Warmup, c.Cycles = NextRouter, 1, target.buffer, 400, 400
+		c.Traffic = NextRouter
+		c.Load = 1
+		c.Buffer = target.buffer
+		c.Warmup = 400
+		c.Cycles = 400
 		worst := func(table *route.Table, ofc OFC) float64 {
 			c.Table, c.OFC = table, ofc
 			return mustRun(t, c).AcceptedMin
 		}
 		balanced := withPlan(t, balancedTable(t, c.Routers), c)
-		rinr, brinr := worst(schemeTable(t, numbering.RINR, c.Routers), Off), worst(balanced, Off)
+		rinr := worst(schemeTable(t, numbering.RINR, c.Routers), Off)
+		brinr := worst(balanced, Off)
 		static, dynamic := worst(balanced, Static), worst(balanced, Dynamic)
 		if !(rinr < brinr && brinr < static && static < dynamic && dynamic >= target.least) {
 			t.Errorf("%d routers: RINR %.3f, bRINR %.3f, static %.3f, dynamic %.3f", c.Routers, rinr, brinr, static, dynamic)
@@ -31,7 +36,11 @@ func TestDefaultPlanSparesUniformTraffic(t *testing.T) {
 	table := balancedTable(t, 8)
 	for _, sizes := range [][2]int{{1, 64}, {1, 128}, {4, 256}} {
 		c := meshConfig("", 8)
-		c.Packet, c.Buffer, c.Load, c.FlowControl, c.Cycles = sizes[0], sizes[1], 1, route.CutThrough, 4000
+		c.Packet = sizes[0]
+		c.Buffer = sizes[1]
+		c.Load = 1
+		c.FlowControl = route.CutThrough
+		c.Cycles = 4000
 		c.Table = withPlan(t, table, c)
 		without := mustRun(t, c).Accepted
 		for _, c.OFC = range []OFC{Static, Dynamic} {
@@ -44,7 +53,9 @@ func TestDefaultPlanSparesUniformTraffic(t *testing.T) {
 
 func TestOFCDoesNotCollapsePastSaturation(t *testing.T) {
 	c := meshConfig("", 8)
-	c.Traffic, c.Buffer, c.OFC = NextRouter, 128, Dynamic
+	c.Traffic = NextRouter
+	c.Buffer = 128
+	c.OFC = Dynamic
 	c.Table = withPlan(t, balancedTable(t, 8), c)
 	for _, c.Load = range []float64{0.5, 0.6, 0.8, 1} {
 		if r := mustRun(t, c); r.Accepted < 0.48 {
@@ -56,7 +67,8 @@ func TestOFCDoesNotCollapsePastSaturation(t *testing.T) {
 // One illegal detour with 4 CRI carries 4 flits in each trip of those credits.
 func TestStaticCreditsTakeTwiceTheRoundTripOfDynamicOnes(t *testing.T) {
 	c := forced(meshConfig("", 3))
-	c.Cycles, c.Matrix = 4400, &Matrix{Routers: true, Flows: []Flow{{0, 2, 1}}}
+	c.Cycles = 4400
+	c.Matrix = &Matrix{Routers: true, Flows: []Flow{{0, 2, 1}}}
 	bare := must(route.FromDetours(3, nil, func(a, b int) bool { return true }, func(buf []int, _, _ int) []int { return buf }))(t)
 	c.Table = must(bare.WithPlan(&route.Plan{
 		Packet: 1, Buffer: 64, FlowControl: route.CutThrough,

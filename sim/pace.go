@@ -18,7 +18,8 @@ const linkRate = 128
 type bucket struct{ rate, spent int64 }
 
 func newPace(r *detours, c *Config) *pace {
-	rate, packet := int64(linkRate), c.LongestPacket()
+	rate := int64(linkRate)
+	packet := c.LongestPacket()
 	// Small buffers leave gaps on the links. With no slack for those, one source bears all the loss.
 	if c.OFC == Leased || r.routing != nil && r.routing.Shape().DetourLanes {
 		rate--

@@ -63,7 +63,8 @@ func Patterns() []Pattern {
 func (p Pattern) parse() (name Pattern, args []string, err error) {
 	parts := strings.SplitN(string(cmp.Or(p, Uniform)), ":", 3)
 	parts[0] = strings.ReplaceAll(strings.ToLower(parts[0]), "_", "-")
-	name, args = Pattern(strings.Replace(parts[0], "neighbour", "neighbor", 1)), parts[1:]
+	name = Pattern(strings.Replace(parts[0], "neighbour", "neighbor", 1))
+	args = parts[1:]
 	switch {
 	case !slices.Contains(Patterns(), name):
 		return "", nil, fmt.Errorf("unknown traffic %q: use one of %v", p, Patterns())
@@ -87,7 +88,7 @@ func (n *network) targets(ctx context.Context, class Class, seed uint64) ([][]ta
 	stream := newRandom(seed, patternStream)
 	switch name {
 	case Uniform:
-		return n.fromAll(target{span{0, n.hosts}, wholeShare}), nil
+		return n.fromAll(target{span: span{first: 0, count: n.hosts}, upTo: wholeShare}), nil
 	case HotSpot:
 		return n.hotSpot(args)
 	case NextGroup:
@@ -99,7 +100,7 @@ func (n *network) targets(ctx context.Context, class Class, seed uint64) ([][]ta
 		}
 		targets := make([][]target, n.terminals())
 		for g, from := range n.groups {
-			shared := []target{{n.groups[to[g]], wholeShare}}
+			shared := []target{{span: n.groups[to[g]], upTo: wholeShare}}
 			for i := range from.count {
 				targets[from.first+i] = shared
 			}
@@ -112,7 +113,7 @@ func (n *network) targets(ctx context.Context, class Class, seed uint64) ([][]ta
 	}
 	targets := make([][]target, n.terminals())
 	for t := range int(n.hosts) {
-		targets[t] = []target{{span{int32(to(t)), 1}, wholeShare}}
+		targets[t] = []target{{span: span{first: int32(to(t)), count: 1}, upTo: wholeShare}}
 	}
 	return targets, nil
 }
@@ -133,14 +134,14 @@ func (n *network) hotSpot(args []string) ([][]target, error) {
 	if err != nil || !(share >= 0 && share <= 1) {
 		return nil, fmt.Errorf("a hot spot's share of the packets is from 0 to 1, not %q", args[0])
 	}
-	hot, known := span{0, 1}, true
+	hot, known := span{first: 0, count: 1}, true
 	if len(args) > 1 {
 		hot, known = n.directory(false, args[1:]).find(args[1])
 	}
 	if !known || hot.first >= n.hosts {
 		return nil, fmt.Errorf("a hot spot is the name or the number of a terminal that receives, not %q", args[1])
 	}
-	return n.fromAll(target{hot, uint64(share * wholeShare)}, target{span{0, n.hosts}, wholeShare}), nil
+	return n.fromAll(target{span: hot, upTo: uint64(share * wholeShare)}, target{span: span{first: 0, count: n.hosts}, upTo: wholeShare}), nil
 }
 
 // grid gives coordinates to the routers that have hosts. Where none are known they stand in one line.
@@ -165,10 +166,11 @@ func (n *network) nextGroup() ([][]target, error) {
 	if !grid.Grouped {
 		return nil, errors.New("next-group traffic needs the groups of a Dragonfly or a Megafly")
 	}
-	targets, size := make([][]target, n.terminals()), grid.Dimensions[1]
+	targets := make([][]target, n.terminals())
+	size := grid.Dimensions[1]
 	for g, from := range n.groups {
 		next := n.groups[(g/size+1)%grid.Dimensions[0]*size:][:size]
-		shared := []target{{span{next[0].first, next[size-1].first + next[size-1].count - next[0].first}, wholeShare}}
+		shared := []target{{span: span{first: next[0].first, count: next[size-1].first + next[size-1].count - next[0].first}, upTo: wholeShare}}
 		for i := range from.count {
 			targets[from.first+i] = shared
 		}
@@ -178,7 +180,8 @@ func (n *network) nextGroup() ([][]target, error) {
 
 // stepAlong moves every router along every dimension.
 func (n *network) stepAlong(name Pattern) []int {
-	grid, to := n.grid(), make([]int, len(n.groups))
+	grid := n.grid()
+	to := make([]int, len(n.groups))
 	if !n.mesh && !n.hasGrid() && !route.IsFullMesh(n.fabric) {
 		n.notef("the network has no coordinates that its hosts fill, so %s traffic takes its routers to stand in one ring, in their order", name)
 	}
@@ -190,10 +193,13 @@ func (n *network) stepAlong(name Pattern) []int {
 		groupAt[grid.Place(fabric.RouterID(g))] = g
 	}
 	for g := range to {
-		from, place, stride := grid.Place(fabric.RouterID(g)), 0, 1
+		from := grid.Place(fabric.RouterID(g))
+		place := 0
+		stride := 1
 		for _, size := range slices.Backward(grid.Dimensions) {
 			by := map[Pattern]int{Neighbor: 1, Tornado: (size+1)/2 - 1}[name]
-			place, stride = place+(from/stride+by)%size*stride, stride*size
+			place = place + (from/stride+by)%size*stride
+			stride = stride * size
 		}
 		to[g] = groupAt[place]
 	}
@@ -242,7 +248,8 @@ func permuteTerminals(name Pattern, count int, chance *rand.Rand) (func(int) int
 	case BitReversal, Shuffle:
 		if count&(count-1) != 0 {
 			return nil, fmt.Errorf("%s traffic needs a power of two of terminals, not %d", name, count)
-		} else if name == Shuffle {
+		}
+		if name == Shuffle {
 			return func(t int) int { return 2*t%count + 2*t/count }, nil
 		}
 		return func(t int) int { return int(bits.Reverse32(uint32(t)) >> (32 - bits.Len(uint(count-1)))) }, nil

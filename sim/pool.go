@@ -16,12 +16,13 @@ func newPool(e *engine, c *Config) (*pool, error) {
 	if e.allLanes > 2 {
 		own = max(own, e.capacity/(2*e.allLanes))
 	}
-	p := &pool{e, own, e.capacity - own*e.allLanes, make([]int32, e.firstIn)}
+	p := &pool{e: e, own: own, common: e.capacity - own*e.allLanes, inUse: make([]int32, e.firstIn)}
 	if p.common < 0 {
 		return nil, fmt.Errorf("a shared buffer needs room for a packet on each of %d lanes, and has %d flits", e.allLanes, e.capacity)
 	}
 	for id := range e.lanes {
-		if e.lanes[id].credits = own + p.common; laneID(id) >= e.firstIn {
+		e.lanes[id].credits = own + p.common
+		if laneID(id) >= e.firstIn {
 			e.lanes[id].credits = e.capacity / e.allLanes
 		}
 	}
@@ -35,7 +36,8 @@ func (p *pool) count(id laneID, change int32) {
 		return
 	}
 	p.inUse[id] += change
-	first, free := id>>p.e.laneBits<<p.e.laneBits, p.common
+	first := id >> p.e.laneBits << p.e.laneBits
+	free := p.common
 	inUse := p.inUse[first:][:p.e.allLanes]
 	for _, flits := range inUse {
 		free -= max(flits-p.own, 0)

@@ -67,9 +67,11 @@ func (q *queues) receive(f *flit) {
 
 // step lets each queue send one flit and give up one. Those that have sent go last in the next cycle.
 func (q *queues) step() {
-	waiting, served := q.occupied[:0], q.served[:0]
+	waiting := q.occupied[:0]
+	served := q.served[:0]
 	for _, id := range q.occupied {
-		s, f := &q.state[id-q.firstOut], &q.waiting[q.lanes[id].front]
+		s := &q.state[id-q.firstOut]
+		f := &q.waiting[q.lanes[id].front]
 		if !s.asked {
 			s.asked, s.since, s.due = true, q.now, q.draw(s.due[:0], f)
 		}
@@ -78,7 +80,8 @@ func (q *queues) step() {
 		if len(s.due) == 0 {
 			s.asked = f.left > 0
 			q.dequeue(&q.lanes[id])
-			q.buffers[id].count, q.buffers[id].changed = q.buffers[id].count-1, q.now
+			q.buffers[id].count = q.buffers[id].count - 1
+			q.buffers[id].changed = q.now
 			q.sendCredit(id)
 		}
 		if q.buffers[id].count > 0 && sent {
@@ -87,7 +90,8 @@ func (q *queues) step() {
 			waiting = append(waiting, id)
 		}
 	}
-	q.occupied, q.served = append(waiting, served...), served
+	q.occupied = append(waiting, served...)
+	q.served = served
 }
 
 // draw picks one packet of each kind that f causes.
@@ -102,7 +106,8 @@ func (q *queues) draw(due []route.Header, f *flit) []route.Header {
 		for count < len(rest) && q.kindOf(rest[count]) == q.kindOf(rest[0]) {
 			count++
 		}
-		due, rest = append(due, rest[q.chance.below(int32(count))]), rest[count:]
+		due = append(due, rest[q.chance.below(int32(count))])
+		rest = rest[count:]
 	}
 	return due
 }
@@ -116,20 +121,33 @@ func (q *queues) needed(id laneID) int32 {
 }
 
 func (q *queues) sendFlit(id laneID, s *queue) bool {
-	lane, class := q.onward(id), q.classLane(id)/q.classLanes
+	lane := q.onward(id)
+	class := q.classLane(id) / q.classLanes
 	l := &q.links[lane>>q.laneBits]
 	if l.sendAt > q.now || q.lanes[lane].credits < q.needed(id) {
 		return false
 	}
 	f := q.entering.add(q.now + l.delay)
-	*f = flit{lane: lane, source: class*q.terminals() + lane>>q.laneBits - q.channels, dst: q.inside[s.due[0].Dest], tag: s.due[0].Tag, created: s.since, message: caused}
+	*f = flit{
+		lane:    lane,
+		source:  class*q.terminals() + lane>>q.laneBits - q.channels,
+		dst:     q.inside[s.due[0].Dest],
+		tag:     s.due[0].Tag,
+		created: s.since,
+		message: caused,
+	}
 	if s.unsent == 0 {
-		if s.unsent, s.sent, f.marks = q.classes[class].packet, q.now, head; q.measured(f) {
+		s.unsent = q.classes[class].packet
+		s.sent = q.now
+		f.marks = head
+		if q.measured(f) {
 			q.awaited++
 		}
 	}
 	s.unsent--
-	f.sent, f.left, l.sendAt = s.sent, s.unsent, q.now+1
+	f.sent = s.sent
+	f.left = s.unsent
+	l.sendAt = q.now + 1
 	q.lanes[lane].credits--
 	q.sources[f.source].flits++
 	q.injected++

@@ -48,7 +48,8 @@ type gaps struct {
 func newGaps(chance float64) *gaps {
 	g := new(gaps)
 	const one = 1 << 62
-	miss, none := one-uint64(chance*one), uint64(one)
+	miss := one - uint64(chance*one)
+	none := uint64(one)
 	for k := range longestGap {
 		high, low := bits.Mul64(none, miss)
 		none = high<<2 | low>>62

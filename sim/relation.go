@@ -36,8 +36,15 @@ type sourceRouted interface {
 }
 
 func newRelation(e *engine, c *Config) *relation {
-	r := &relation{engine: e, routing: c.Routing, anyOpen: c.Detour == Always, measure: e.fabric.Distances(), distances: map[int32][]uint16{}}
-	r.hashed, r.salt = route.IsHashed(c.Routing), c.Seed
+	r := &relation{
+		engine:    e,
+		routing:   c.Routing,
+		anyOpen:   c.Detour == Always,
+		measure:   e.fabric.Distances(),
+		distances: map[int32][]uint16{},
+	}
+	r.hashed = route.IsHashed(c.Routing)
+	r.salt = c.Seed
 	if ordered, ok := c.Routing.(interface{ InOrder() bool }); ok {
 		r.inOrder = ordered.InOrder()
 	}
@@ -62,15 +69,19 @@ func (r *relation) label(src, dst int32) (tag int32, ok bool) {
 // decide draws the router of a host, and tags the packet to pass it if the minimal path is congested.
 func (r *relation) decide(in laneID, f *flit) {
 	at, to := r.ends(in, f)
-	src, via, dst := fabric.RouterID(at), fabric.RouterID(r.routerOf[r.chance.below(r.hosts)]), fabric.RouterID(to)
+	src := fabric.RouterID(at)
+	via := fabric.RouterID(r.routerOf[r.chance.below(r.hosts)])
+	dst := fabric.RouterID(to)
 	occupancy := func(tag int32) int32 {
 		f.tag = tag
-		if r.scratch, _ = r.next(r.scratch[:0], in, f); len(r.scratch) == 0 {
+		r.scratch, _ = r.next(r.scratch[:0], in, f)
+		if len(r.scratch) == 0 {
 			return 0
 		}
 		return r.links[r.scratch[0]>>r.laneBits].used
 	}
-	if f.tag = r.source.Tag(src, via, dst); f.tag != 0 && r.source.Scheme() == string(UGAL) && !r.anyOpen {
+	f.tag = r.source.Tag(src, via, dst)
+	if f.tag != 0 && r.source.Scheme() == string(UGAL) && !r.anyOpen {
 		tag := f.tag
 		if minimal := occupancy(0); !r.source.Congested(src, via, dst, minimal, occupancy(tag)) {
 			f.tag = 0
@@ -101,14 +112,16 @@ func (r *relation) next(buf []laneID, in laneID, f *flit) (lanes []laneID, arriv
 	if f.marks&hopCount == hopCount {
 		return buf, false
 	}
-	at, dst := fabric.RouterID(r.links[id].to), r.outside[f.dst]
+	at := fabric.RouterID(r.links[id].to)
+	dst := r.outside[f.dst]
 	first, end := r.fabric.Out(at)
 	r.hops = r.routing.Next(r.hops[:0], at, r.cameBy(in), route.Header{Dest: dst, Tag: f.tag})
 	for _, hop := range r.hops {
 		if hop.Channel >= first && hop.Channel < end && int32(hop.Lane) < r.classLanes {
 			buf = append(buf, int32(hop.Channel)<<r.laneBits+class+int32(hop.Lane))
 		} else if hop.Terminal == dst && r.routerOf[f.dst] == int32(at) {
-			if arrived = r.queues == nil; !arrived && int32(hop.Lane) < r.classLanes {
+			arrived = r.queues == nil
+			if !arrived && int32(hop.Lane) < r.classLanes {
 				buf = append(buf, r.wayOut(f.dst)<<r.laneBits+class+int32(hop.Lane))
 			}
 		}
@@ -130,7 +143,8 @@ func (r *relation) options(buf []laneID, in laneID, f *flit) []laneID {
 func (r *relation) choose(in laneID, f *flit) (laneID, bool) {
 	if r.signposts != nil {
 		return r.signposted(r.links[in].to, f.dst), true
-	} else if r.source != nil && in >= r.firstIn {
+	}
+	if r.source != nil && in >= r.firstIn {
 		r.decide(in, f)
 	}
 	lanes, arrived := r.next(r.scratch[:0], in, f)
@@ -162,7 +176,8 @@ func (r *relation) hash(in laneID, f *flit, choices int32) int32 {
 
 // lightest is the least occupied of the open lanes, and of equals the first. If none is open it is the first of all.
 func (r *relation) lightest(in laneID, lanes []laneID, f *flit) laneID {
-	best, least := lanes[0], int32(math.MaxInt32)
+	best := lanes[0]
+	least := int32(math.MaxInt32)
 	for _, out := range lanes {
 		weight := r.links[out>>r.laneBits].used
 		if r.inOrder {
@@ -181,7 +196,9 @@ func (r *relation) lightest(in laneID, lanes []laneID, f *flit) laneID {
 // one other, and takes that by the rule of a full mesh. A head that has long stood still takes any
 // open hop, since a proof may rest on an escape that is no shortest way.
 func (r *relation) preferShort(in laneID, f *flit, lanes []laneID) laneID {
-	distance, short, nearest := r.distancesTo(r.routerOf[f.dst]), 0, uint16(math.MaxUint16)
+	distance := r.distancesTo(r.routerOf[f.dst])
+	short := 0
+	nearest := uint16(math.MaxUint16)
 	for i, out := range lanes {
 		d := distance[r.links[out>>r.laneBits].to]
 		if d < nearest {

@@ -25,7 +25,7 @@ func newSignposts(e *engine, routing route.Routing) *signposts {
 	if !ok || tables.LaneMap != nil || e.listed != nil || e.allLanes > 1 || e.routers >= int32(hopCount) || int(e.routers)*int(e.hosts) > maxSignposts {
 		return nil
 	}
-	s := &signposts{make([]uint8, e.routers*e.hosts), make([]linkID, e.routers)}
+	s := &signposts{ways: make([]uint8, e.routers*e.hosts), firstOut: make([]linkID, e.routers)}
 	for id := e.channels - 1; id >= 0; id-- {
 		s.firstOut[e.channel(id).From] = id
 	}
@@ -39,7 +39,8 @@ func newSignposts(e *engine, routing route.Routing) *signposts {
 
 // addHost follows the tables from each router that has hosts, until they join a way that is known to arrive.
 func (s *signposts) addHost(e *engine, tables *route.Forwarding, dst int32) bool {
-	host, ways := &e.fabric.Terminals()[e.outside[dst]], s.ways[dst*e.routers:][:e.routers]
+	host := &e.fabric.Terminals()[e.outside[dst]]
+	ways := s.ways[dst*e.routers:][:e.routers]
 	var path []int32
 	for _, g := range e.groups {
 		at := e.routerOf[g.first]
@@ -49,10 +50,12 @@ func (s *signposts) addHost(e *engine, tables *route.Forwarding, dst int32) bool
 			if terminal == e.outside[dst] {
 				ways[at] = arrives
 				break
-			} else if channel == fabric.NoChannel || linkID(channel)-s.firstOut[at]+1 >= arrives {
+			}
+			if channel == fabric.NoChannel || linkID(channel)-s.firstOut[at]+1 >= arrives {
 				return false
 			}
-			ways[at], at = uint8(linkID(channel)-s.firstOut[at]+1), e.links[channel].to
+			ways[at] = uint8(linkID(channel) - s.firstOut[at] + 1)
+			at = e.links[channel].to
 		}
 		if ways[at] != arrives && slices.Contains(path, at) {
 			return false

@@ -63,7 +63,11 @@ func (c *class) share(terminal int32) float64 {
 func (e *engine) addSources(ctx context.Context, c *Config) error {
 	e.draws = newRandom(c.Seed, trafficStream)
 	for k, wanted := range c.classes() {
-		class := class{gaps: newGaps(wanted.Load / float64(wanted.Packet)), load: wanted.Load, packet: uint16(wanted.Packet)}
+		class := class{
+			gaps:   newGaps(wanted.Load / float64(wanted.Packet)),
+			load:   wanted.Load,
+			packet: uint16(wanted.Packet),
+		}
 		var err error
 		if k == 0 && c.Workload != nil {
 			class.targets = make([][]target, e.terminals())
@@ -119,7 +123,8 @@ func (e *engine) drawPacket(s *source) {
 		s.created += gap
 		to := s.only
 		if to.count == 0 {
-			targets, pick := class.targets[s.terminal], e.draws.Uint64()&math.MaxUint32
+			targets := class.targets[s.terminal]
+			pick := e.draws.Uint64() & math.MaxUint32
 			i := sort.Search(len(targets), func(i int) bool { return pick < targets[i].upTo })
 			if i == len(targets) {
 				continue
@@ -168,7 +173,8 @@ func (e *engine) pickLane(s *source) bool {
 	}
 	lane := s.lane
 	for range e.classLanes {
-		if lane++; lane == s.first+e.classLanes {
+		lane++
+		if lane == s.first+e.classLanes {
 			lane = s.first
 		}
 		if e.lanes[lane].credits >= need {
@@ -186,7 +192,13 @@ func (e *engine) send(id int32, s *source) cycle {
 	l.sendAt = leaves + 1
 	e.lanes[s.lane].credits--
 	f := e.entering.add(leaves + l.delay)
-	f.lane, f.source, f.dst, f.created, f.tag, f.message, f.marks = s.lane, id, s.dst, s.created, s.tag, s.message, 0
+	f.lane = s.lane
+	f.source = id
+	f.dst = s.dst
+	f.created = s.created
+	f.tag = s.tag
+	f.message = s.message
+	f.marks = 0
 	if !s.begun {
 		s.sent, f.marks = leaves, head
 		if e.measured(f) {
@@ -197,7 +209,8 @@ func (e *engine) send(id int32, s *source) cycle {
 	s.flits++
 	e.injected++
 	f.sent, f.left = s.sent, s.unsent
-	switch s.begun = s.unsent > 0; {
+	s.begun = s.unsent > 0
+	switch {
 	case s.begun:
 	case e.work != nil && s.class == 0:
 		e.work.nextPacket(s)

@@ -54,7 +54,10 @@ func BenchmarkBesideBookSim(b *testing.B) {
 	for _, s := range []speedCase{{16, 16, 4000, 122000}, {64, 1, 4000, 30600}, {64, 64, 400, 57500}} {
 		b.Run(fmt.Sprintf("n%d-c%d", s.routers, s.terminals), func(b *testing.B) {
 			c := Defaults()
-			c.Scheme, c.Routers, c.Terminals, c.Load = UGAL, s.routers, s.terminals, 0.4
+			c.Scheme = UGAL
+			c.Routers = s.routers
+			c.Terminals = s.terminals
+			c.Load = 0.4
 			c.Warmup, c.Cycles = s.cycles/2, s.cycles/2
 			binary := os.Getenv(bookSimVariable)
 			if binary == "" {
@@ -116,20 +119,34 @@ func BenchmarkOtherRuns(b *testing.B) {
 		name string
 		edit func(*Config)
 	}{
-		{"n1024-c1", func(c *Config) { c.Routers, c.Terminals, c.Warmup, c.Cycles = 1024, 1, 2000, 6000 }},
+		{"n1024-c1", func(c *Config) {
+			c.Routers = 1024
+			c.Terminals = 1
+			c.Warmup = 2000
+			c.Cycles = 6000
+		}},
 		{"eight-flit-packets", func(c *Config) { c.Packet = 8 }},
 		{"saturated", func(c *Config) { c.Traffic, c.Load = NextRouter, 1 }},
 		{"tera", func(c *Config) { c.Scheme = TERA }},
 		{"table", func(c *Config) { c.Scheme, c.Table = "", balancedTable(b, 32) }},
 		{"dynamic-ofc-saturated", func(c *Config) {
-			c.Scheme, c.OFC, c.Buffer, c.Traffic, c.Load = "", Dynamic, 512, NextRouter, 1
+			c.Scheme = ""
+			c.OFC = Dynamic
+			c.Buffer = 512
+			c.Traffic = NextRouter
+			c.Load = 1
 			c.Table = withPlan(b, balancedTable(b, 32), *c)
 		}},
 		{"relation", func(c *Config) { c.Scheme, c.Routing = "", teraRelation(b, 32, 32, true) }},
 	} {
 		b.Run(run.name, func(b *testing.B) {
 			c := Defaults()
-			c.Scheme, c.Routers, c.Terminals, c.Load, c.Warmup, c.Cycles = UGAL, 32, 32, 0.4, 1000, 1000
+			c.Scheme = UGAL
+			c.Routers = 32
+			c.Terminals = 32
+			c.Load = 0.4
+			c.Warmup = 1000
+			c.Cycles = 1000
 			run.edit(&c)
 			flitsPerSecond(b, c)
 		})
@@ -142,7 +159,11 @@ func BenchmarkGrids(b *testing.B) {
 		b.Run(fmt.Sprint("side=", side), func(b *testing.B) {
 			c := Defaults()
 			c.Routing = routed(b, fmt.Sprintf("mesh:%dx%d", side, side), 1, "balanced", 1, 0)
-			c.Load, c.FlowControl, c.Buffer, c.LinkLatency, c.Cycles = 1.6/float64(side), route.CutThrough, 32, 1, 20000
+			c.Load = 1.6 / float64(side)
+			c.FlowControl = route.CutThrough
+			c.Buffer = 32
+			c.LinkLatency = 1
+			c.Cycles = 20000
 			for _, c.Packet = range []int{1, 16} {
 				b.Run(fmt.Sprint("packet=", c.Packet), func(b *testing.B) { flitsPerSecond(b, c) })
 			}

@@ -60,7 +60,8 @@ func loneMesh(n *network) submeshes {
 	if n.table != nil && !n.table.Spec().Whole() {
 		m.links = make([]linkID, n.channels)
 		for id := range n.channels {
-			if m.links[id] = id; !n.exists(id) {
+			m.links[id] = id
+			if !n.exists(id) {
 				m.links[id] = noLink
 			}
 		}
@@ -84,7 +85,8 @@ func submeshesOf(r *route.Meshes) (s submeshes, err error) {
 		for place := range m.size {
 			s.byAxis[own.Axis][m.first+place*m.stride] = m
 		}
-		s.all, s.pairs = append(s.all, m), s.pairs+m.size*m.size
+		s.all = append(s.all, m)
+		s.pairs = s.pairs + m.size*m.size
 	}
 	return s, nil
 }

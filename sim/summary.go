@@ -57,7 +57,8 @@ func (e *engine) closeWindow() *Result {
 }
 
 func (e *engine) flows() (all flow, routers, classes []flow) {
-	routers, classes = make([]flow, e.routers), make([]flow, len(e.classes))
+	routers = make([]flow, e.routers)
+	classes = make([]flow, len(e.classes))
 	for t, router := range e.routerOf {
 		counted := false
 		for k := range e.classes {
@@ -105,25 +106,34 @@ func (e *engine) measureChannels(r *Result, cycles float64) {
 	// Idle cycles that a Workload skipped held nothing.
 	samples := float64(e.samples) * ratio(cycles, float64(e.now-e.opened))
 	use := func(o occupancy, buffers int64, peak int) BufferUse {
-		return BufferUse{ratio(float64(o.inUse), samples*float64(buffers)), ratio(float64(o.waiting), samples*float64(buffers)), peak}
+		return BufferUse{
+			InUse:   ratio(float64(o.inUse), samples*float64(buffers)),
+			Waiting: ratio(float64(o.waiting), samples*float64(buffers)),
+			Peak:    peak,
+		}
 	}
-	sums, peaks := make([]occupancy, e.allLanes), make([]int, e.allLanes)
+	sums := make([]occupancy, e.allLanes)
+	peaks := make([]int, e.allLanes)
 	var channels, flits int64
 	for id := range e.channels {
 		if !e.exists(id) {
 			continue
 		}
-		sent, latency := e.links[id].flits-e.queued(id), int(e.links[id].delay-1)
+		sent := e.links[id].flits - e.queued(id)
+		latency := int(e.links[id].delay - 1)
 		load := ratio(float64(sent), cycles*float64(e.links[id].further+1))
-		channels, flits, r.ChannelLoadMax = channels+int64(e.links[id].further+1), flits+int64(sent), max(r.ChannelLoadMax, load)
-		r.LinkLatencyMin, r.LinkLatencyMax = min(cmp.Or(r.LinkLatencyMin, latency), latency), max(r.LinkLatencyMax, latency)
+		channels = channels + int64(e.links[id].further+1)
+		flits = flits + int64(sent)
+		r.ChannelLoadMax = max(r.ChannelLoadMax, load)
+		r.LinkLatencyMin = min(cmp.Or(r.LinkLatencyMin, latency), latency)
+		r.LinkLatencyMax = max(r.LinkLatencyMax, latency)
 		if !e.detail {
 			continue
 		}
 		channel := ChannelUse{Link: e.describe(id), Load: load}
 		for k := range e.allLanes {
 			o := e.laneUse[id<<e.laneBits+k]
-			sums[k] = occupancy{sums[k].inUse + o.inUse, sums[k].waiting + o.waiting}
+			sums[k] = occupancy{inUse: sums[k].inUse + o.inUse, waiting: sums[k].waiting + o.waiting}
 			channel.Lanes = append(channel.Lanes, use(o, 1, int(e.buffers[id<<e.laneBits+k].peak)))
 		}
 		r.Channels = append(r.Channels, channel)
@@ -163,7 +173,8 @@ func (e *engine) result(deadlock *Deadlock) *Result {
 	r.Packets, r.Latency, r.NetworkLatency = t.packets, ratio(t.latency, t.packets), ratio(t.latency-t.queued, t.packets)
 	r.LatencyP50, r.LatencyP99, r.LatencyP999 = t.quantile(500), t.quantile(990), t.quantile(999)
 	r.LatencyMax, r.Hops, r.IllegalShare = int(t.longest), ratio(t.hops, r.Packets), ratio(t.illegal, r.Packets)
-	if r.DetourShare = ratio(t.longer, r.Packets); e.mesh {
+	r.DetourShare = ratio(t.longer, r.Packets)
+	if e.mesh {
 		r.DetourShare = ratio(t.detours, r.Packets)
 	}
 	return r
@@ -174,9 +185,13 @@ func (t *tally) add(other *tally) {
 		t.classes[k].packets += class.packets
 		t.classes[k].latency += class.latency
 	}
-	t.packets, t.latency = t.packets+other.packets, t.latency+other.latency
-	t.queued, t.hops = t.queued+other.queued, t.hops+other.hops
-	t.detours, t.illegal, t.longer = t.detours+other.detours, t.illegal+other.illegal, t.longer+other.longer
+	t.packets = t.packets + other.packets
+	t.latency = t.latency + other.latency
+	t.queued = t.queued + other.queued
+	t.hops = t.hops + other.hops
+	t.detours = t.detours + other.detours
+	t.illegal = t.illegal + other.illegal
+	t.longer = t.longer + other.longer
 	t.longest = max(t.longest, other.longest)
 	for bin, count := range other.latencies {
 		t.latencies[bin] += count
@@ -187,7 +202,8 @@ func (t *tally) add(other *tally) {
 func (t *tally) quantile(thousandths int64) int {
 	var seen int64
 	for bin, count := range t.latencies {
-		if seen += count; seen*1000 >= t.packets*thousandths {
+		seen += count
+		if seen*1000 >= t.packets*thousandths {
 			return binFloor(bin)
 		}
 	}

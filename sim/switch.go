@@ -39,7 +39,8 @@ func (e *engine) switchFlits() {
 	e.busy, e.served = blocked, served
 	e.arrive()
 	for _, in := range served {
-		if e.takeTurn(in); e.lanes[in].front != 0 {
+		e.takeTurn(in)
+		if e.lanes[in].front != 0 {
 			e.busy = append(e.busy, in)
 		}
 	}
@@ -96,7 +97,8 @@ func (e *engine) store(in laneID, f *flit) {
 	}
 	e.enqueue(in, f)
 	b.count++
-	b.changed, b.peak = e.now, max(b.peak, b.count)
+	b.changed = e.now
+	b.peak = max(b.peak, b.count)
 }
 
 func (e *engine) enqueue(in laneID, f *flit) {
@@ -122,7 +124,9 @@ func (e *engine) enqueue(in laneID, f *flit) {
 
 func (e *engine) dequeue(l *lane) {
 	at := l.front
-	l.front, e.waiting[at].lane, e.spare = e.waiting[at].lane, e.spare, at
+	l.front = e.waiting[at].lane
+	e.waiting[at].lane = e.spare
+	e.spare = at
 }
 
 // takeTurn reports whether any flit left the buffer.
@@ -207,7 +211,8 @@ func (l *lane) admit(id laneID, f *flit, now cycle) laneID {
 func (e *engine) need(in, out laneID, f *flit) int32 {
 	if e.entry != nil && f.marks&head != 0 && out < e.firstIn {
 		return e.entry.need(in, out, f)
-	} else if e.cutThrough {
+	}
+	if e.cutThrough {
 		return int32(f.left) + 1
 	}
 	return 1
@@ -257,7 +262,8 @@ func (l *link) take(next *cycle, taken *uint8, now cycle) cycle {
 	if leaves > *next {
 		*next, *taken = leaves, 0
 	}
-	if *taken++; *taken > l.further {
+	*taken++
+	if *taken > l.further {
 		*next, *taken = leaves+1, 0
 	}
 	return leaves

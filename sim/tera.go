@@ -36,15 +36,19 @@ func (r *escapes) choose(in laneID, f *flit) (laneID, bool) {
 	if at == dst {
 		return r.exit(in, f)
 	}
-	atSource, penalty := in >= r.firstIn, (7*(int32(f.left)+1)+1)/2
-	best, least := r.meshLane(in, at, dst, 0), int32(math.MaxInt32)
+	atSource := in >= r.firstIn
+	penalty := (7*(int32(f.left)+1) + 1) / 2
+	best := r.meshLane(in, at, dst, 0)
+	least := int32(math.MaxInt32)
 	if atSource || r.open(in, best, f) {
-		if least = r.links[best>>r.laneBits].used - penalty; least <= 0 {
+		least = r.links[best>>r.laneBits].used - penalty
+		if least <= 0 {
 			return best, false
 		}
 	}
 	r.scratch = r.square.Next(r.scratch[:0], at, dst, atSource)
-	others, first := r.scratch[1:], r.meshLane(in, at, 0, 0)
+	others := r.scratch[1:]
+	first := r.meshLane(in, at, 0, 0)
 	// Starting anywhere spreads ties over the links.
 	start := r.chance.below(int32(len(others)))
 	for _, part := range [...][]int32{others[start:], others[:start]} {

@@ -33,7 +33,8 @@ func TestPatterns(t *testing.T) {
 		BitReversal:   {0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15},
 	} {
 		c := meshConfig(Minimal, 4)
-		if c.Traffic = pattern; !slices.Equal(firstTargets(t, c), want) {
+		c.Traffic = pattern
+		if !slices.Equal(firstTargets(t, c), want) {
 			t.Errorf("%s: %v", pattern, firstTargets(t, c))
 		}
 	}
@@ -59,7 +60,9 @@ func TestPatternsFollowTheGrid(t *testing.T) {
 		{"megafly:2,1", "neighbour", []int32{3, 2, 5, 4, 1, 0}},
 	} {
 		c := Defaults()
-		if c.Routing, c.Traffic = routed(t, want.network, 1, "updown", 0, 0), want.pattern; !slices.Equal(firstTargets(t, c), want.to) {
+		c.Routing = routed(t, want.network, 1, "updown", 0, 0)
+		c.Traffic = want.pattern
+		if !slices.Equal(firstTargets(t, c), want.to) {
 			t.Errorf("%s on %s: %v", want.pattern, want.network, firstTargets(t, c))
 		}
 	}
@@ -70,15 +73,20 @@ type unnamed struct{ route.Routing }
 
 func TestAnyAdaptiveRoutingPrefersShortPathsUntilTheyAreCongested(t *testing.T) {
 	c := Defaults()
-	c.Routing, c.Warmup, c.Cycles = unnamed{routed(t, "hyperx:4x4", 4, "brinr", 0, 0)}, 500, 500
-	if c.Load = 0.9; mustRun(t, c).Accepted < 0.89 {
+	c.Routing = unnamed{routed(t, "hyperx:4x4", 4, "brinr", 0, 0)}
+	c.Warmup = 500
+	c.Cycles = 500
+	c.Load = 0.9
+	if mustRun(t, c).Accepted < 0.89 {
 		t.Errorf("uniform traffic collapses to %.3f", mustRun(t, c).Accepted)
 	}
 	c.Traffic = Neighbor
-	if c.Load = 0.1; mustRun(t, c).Hops != 2 {
+	c.Load = 0.1
+	if mustRun(t, c).Hops != 2 {
 		t.Errorf("light traffic takes %.3f hops", mustRun(t, c).Hops)
 	}
-	if c.Load = 1; mustRun(t, c).Accepted < 0.33 {
+	c.Load = 1
+	if mustRun(t, c).Accepted < 0.33 {
 		t.Errorf("heavy traffic gets %.3f, where minimal paths give 0.25", mustRun(t, c).Accepted)
 	}
 }
@@ -97,7 +105,10 @@ func TestSourcesOfferTheirLoad(t *testing.T) {
 
 func TestMatrixWeightsAndChannelLoads(t *testing.T) {
 	c := meshConfig(Minimal, 3)
-	c.Terminals, c.Load, c.Cycles, c.Detail = 1, 0.8, 40000, true
+	c.Terminals = 1
+	c.Load = 0.8
+	c.Cycles = 40000
+	c.Detail = true
 	c.Matrix = &Matrix{Flows: []Flow{{0, 1, 3}, {0, 2, 1}, {2, 0, 2}}}
 	r := mustRun(t, c)
 	for i, want := range []float64{0.6, 0.2, 0, 0, 0.4, 0} {
@@ -113,7 +124,9 @@ func TestMatrixWeightsAndChannelLoads(t *testing.T) {
 
 func TestHotSpotSaturatesItsTerminal(t *testing.T) {
 	c := meshConfig(Minimal, 4)
-	c.Traffic, c.Load, c.Cycles = "hotspot:0.2:5", 1, 8000
+	c.Traffic = "hotspot:0.2:5"
+	c.Load = 1
+	c.Cycles = 8000
 	if r := mustRun(t, c); !r.Saturated || !near(r.Accepted, 1/(16*0.2+0.8), 0.04) {
 		t.Errorf("%+v", r)
 	}
@@ -121,7 +134,9 @@ func TestHotSpotSaturatesItsTerminal(t *testing.T) {
 
 func TestAClassIsNotBlockedByAnother(t *testing.T) {
 	c := meshConfig(Minimal, 8)
-	c.Traffic, c.Load, c.Cycles = "hotspot:1", 1, 3000
+	c.Traffic = "hotspot:1"
+	c.Load = 1
+	c.Cycles = 3000
 	c.Classes = []Class{{Traffic: "shift:3", Load: 0.02, Packet: 2}}
 	r := mustRun(t, c)
 	if jammed, free := r.Classes[0], r.Classes[1]; jammed.Accepted > 1.0/64 || !near(free.Accepted, 0.02, 0.1) || free.Latency > 40 {
@@ -134,7 +149,9 @@ func TestAClassIsNotBlockedByAnother(t *testing.T) {
 
 func TestOneStarvedRouterIsSaturation(t *testing.T) {
 	c := meshConfig("", 16)
-	c.Table, c.Traffic, c.Load = schemeTable(t, numbering.RINR, 16), Worst, 0.07
+	c.Table = schemeTable(t, numbering.RINR, 16)
+	c.Traffic = Worst
+	c.Load = 0.07
 	if r := mustRun(t, c); !r.Saturated || !near(r.AcceptedMin, 1.0/16, 0.01) {
 		t.Errorf("%+v", r)
 	}
@@ -207,7 +224,8 @@ func TestReadMatrix(t *testing.T) {
 	} {
 		c := meshConfig(Minimal, 4)
 		m, err := ReadMatrix("m", strings.NewReader(text))
-		if c.Matrix = m; err == nil {
+		c.Matrix = m
+		if err == nil {
 			_, err = Run(t.Context(), c)
 		}
 		if err == nil || !strings.Contains(err.Error(), want) {
@@ -233,7 +251,9 @@ func FuzzReadMatrix(f *testing.F) {
 			return
 		}
 		c := meshConfig(Minimal, 3)
-		c.Matrix, c.Warmup, c.Cycles = m, 0, 20
+		c.Matrix = m
+		c.Warmup = 0
+		c.Cycles = 20
 		if r, err := Run(t.Context(), c); err == nil && (r.Dropped > 0 || !(r.Accepted <= 1)) {
 			t.Errorf("%+v", r)
 		}

@@ -32,7 +32,14 @@ type trainInput struct {
 }
 
 func newTrains(e *engine, length int32) *trains {
-	t := &trains{e, length, e.capacity % length, newWheel[laneID](int(2*e.capacity + length + e.longest + 2*e.farthest)), make([]trainInput, e.firstOut), make([]arrival, e.terminals())}
+	t := &trains{
+		engine:   e,
+		length:   length,
+		odd:      e.capacity % length,
+		returned: newWheel[laneID](int(2*e.capacity + length + e.longest + 2*e.farthest)),
+		inputs:   make([]trainInput, e.firstOut),
+		arrivals: make([]arrival, e.terminals()),
+	}
 	for id := range e.lanes {
 		e.lanes[id].credits -= t.odd
 	}
@@ -78,7 +85,7 @@ func (t *trains) deliver() {
 		e.count(batch)
 		for i := range batch {
 			if f := &batch[i]; f.left > 0 {
-				t.arrivals[f.dst] = arrival{f.source, e.now, e.now + t.length - 2}
+				t.arrivals[f.dst] = arrival{source: f.source, counted: e.now, until: e.now + t.length - 2}
 			} else {
 				t.receive(&t.arrivals[f.dst], e.now)
 			}
@@ -89,7 +96,9 @@ func (t *trains) deliver() {
 
 func (t *trains) receive(a *arrival, upTo cycle) {
 	flits := max(min(upTo, a.until)-a.counted, 0)
-	a.counted, t.arrived[a.source], t.delivered = a.counted+flits, t.arrived[a.source]+flits, t.delivered+int64(flits)
+	a.counted = a.counted + flits
+	t.arrived[a.source] = t.arrived[a.source] + flits
+	t.delivered = t.delivered + int64(flits)
 }
 
 func (t *trains) inject() {
@@ -102,7 +111,9 @@ func (t *trains) inject() {
 				e.serve(id)
 				continue
 			}
-			s.unsent, s.flits, e.injected = s.unsent-1, s.flits+1, e.injected+1
+			s.unsent = s.unsent - 1
+			s.flits = s.flits + 1
+			e.injected = e.injected + 1
 			e.lanes[s.lane].credits--
 			if next.full() {
 				e.ready.extend(next)
@@ -134,7 +145,9 @@ func (t *trains) arrive(from *wheel[flit], hops marks) {
 				}
 				continue
 			}
-			f.message, input.latest, input.packets = e.now, e.now, input.packets+1
+			f.message = e.now
+			input.latest = e.now
+			input.packets = input.packets + 1
 			if input.packets > 1 {
 				e.enqueue(in, f)
 			} else if l.out = f.tag; e.mayEnter(f.tag, t.length) {
@@ -151,13 +164,18 @@ func (t *trains) arrive(from *wheel[flit], hops marks) {
 
 // takeTurn moves up to turnFlits of the flits that had arrived by a cycle.
 func (t *trains) takeTurn(in laneID, arrivedBy cycle) {
-	l, input, b := &t.lanes[in], &t.inputs[in], &t.buffers[in]
-	b.peak, b.changed, b.count = max(b.peak, t.stored(in, arrivedBy)), t.now, 0
+	l := &t.lanes[in]
+	input := &t.inputs[in]
+	b := &t.buffers[in]
+	b.peak = max(b.peak, t.stored(in, arrivedBy))
+	b.changed = t.now
+	b.count = 0
 	for range turnFlits {
 		switch f := &t.waiting[l.front]; input.crossed {
 		case t.length - 1:
 			t.crossTail(in, f)
-			if t.dequeue(l); l.front != 0 {
+			t.dequeue(l)
+			if l.front != 0 {
 				l.out = t.waiting[l.front].tag
 			}
 			return
@@ -165,10 +183,12 @@ func (t *trains) takeTurn(in laneID, arrivedBy cycle) {
 			t.crossHead(in, f)
 			t.dequeue(l)
 		}
-		if input.crossed++; l.front == 0 && input.came+input.crossed > arrivedBy {
+		input.crossed++
+		if l.front == 0 && input.came+input.crossed > arrivedBy {
 			input.crossed = t.length - 1
 			break
-		} else if l.front == 0 && input.crossed == t.length-1 {
+		}
+		if l.front == 0 && input.crossed == t.length-1 {
 			break
 		}
 	}
@@ -190,13 +210,21 @@ func (e *engine) mayEnter(out laneID, length int32) bool {
 
 // crossHead books the link and the credits of the whole packet, since its flits follow without a gap.
 func (t *trains) crossHead(in laneID, f *flit) {
-	e, out, length := t.engine, f.tag, t.length
-	to, onward, back := &e.lanes[out], &e.links[out], &e.links[in]
-	to.freeAt, to.credits, t.inputs[in].came = held, to.credits-length, f.message
+	e := t.engine
+	out := f.tag
+	length := t.length
+	to := &e.lanes[out]
+	onward := &e.links[out]
+	back := &e.links[in]
+	to.freeAt = held
+	to.credits = to.credits - length
+	t.inputs[in].came = f.message
 	arrival := onward.send(in, e.now)
-	onward.sendAt, onward.flits = onward.sendAt+length-2, onward.flits+uint32(length-2)
+	onward.sendAt = onward.sendAt + length - 2
+	onward.flits = onward.flits + uint32(length-2)
 	due := t.returned.slot(back.credit(e.now) + length - t.odd - 1)
-	if back.creditAt += length - 1; due.full() {
+	back.creditAt += length - 1
+	if due.full() {
 		t.returned.extend(due)
 	}
 	*due.take() = in
@@ -207,8 +235,12 @@ func (t *trains) crossHead(in laneID, f *flit) {
 }
 
 func (t *trains) crossTail(in laneID, f *flit) {
-	e, out, input := t.engine, f.tag, &t.inputs[in]
-	e.lanes[in].out, input.crossed, input.packets = e.lanes[out].admit(out, f, e.now), 0, input.packets-1
+	e := t.engine
+	out := f.tag
+	input := &t.inputs[in]
+	e.lanes[in].out = e.lanes[out].admit(out, f, e.now)
+	input.crossed = 0
+	input.packets = input.packets - 1
 	t.post(f, e.links[out].send(in, e.now))
 }
 
@@ -238,7 +270,8 @@ func (t *trains) settle() {
 	}
 	for _, in := range t.busy {
 		b := &t.buffers[in]
-		b.count, b.changed = t.stored(in, last), max(b.changed, min(last, t.inputs[in].latest+t.length-1))
+		b.count = t.stored(in, last)
+		b.changed = max(b.changed, min(last, t.inputs[in].latest+t.length-1))
 		b.peak = max(b.peak, b.count)
 	}
 }

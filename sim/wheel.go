@@ -63,7 +63,8 @@ func (w *wheel[T]) addAll(at cycle, events []T) {
 			w.extend(s)
 		}
 		n := copy(s.last.items[s.count%chunkSize:], events)
-		s.count, events = s.count+uint(n), events[n:]
+		s.count = s.count + uint(n)
+		events = events[n:]
 	}
 }
 

@@ -75,7 +75,8 @@ func (w *work) step() error {
 	if err != nil {
 		return err
 	}
-	if w.wake, w.delivered = wake, w.delivered[:0]; wake != Never {
+	w.wake, w.delivered = wake, w.delivered[:0]
+	if wake != Never {
 		w.wake = max(wake, now+1)
 	}
 	return w.err
@@ -97,11 +98,12 @@ func (w *work) post(m Message) {
 	}
 	slot := int32(w.messages.Len())
 	if last := len(w.unused) - 1; last >= 0 {
-		slot, w.unused = w.unused[last], w.unused[:last]
+		slot = w.unused[last]
+		w.unused = w.unused[:last]
 	} else {
 		w.messages.Add(message{})
 	}
-	*w.messages.At(slot) = message{m, w.e.now, m.Flits}
+	*w.messages.At(slot) = message{Message: m, created: w.e.now, uncut: m.Flits}
 	w.queues[m.Src] = append(w.queues[m.Src], slot)
 	if s := &w.e.sources[m.Src]; s.created == forever {
 		w.nextPacket(s)
@@ -116,9 +118,12 @@ func (w *work) nextPacket(s *source) {
 		return
 	}
 	m := w.messages.At(queue[0])
-	s.message, s.created, s.dst = queue[0], m.created, int32(m.Dst)
+	s.message = queue[0]
+	s.created = m.created
+	s.dst = int32(m.Dst)
 	s.unsent = uint16(min(m.uncut, int64(w.e.classes[0].packet)))
-	if m.uncut -= int64(s.unsent); m.uncut == 0 {
+	m.uncut -= int64(s.unsent)
+	if m.uncut == 0 {
 		w.queues[s.terminal] = queue[1:]
 	}
 	ok := w.e.listed == nil || s.terminal == s.dst || w.e.sends(s.terminal, s.dst)
@@ -132,8 +137,10 @@ func (w *work) nextPacket(s *source) {
 
 func (w *work) receive(f *flit) {
 	m := w.messages.At(f.message)
-	if m.Flits--; m.Flits == 0 {
-		w.delivered, w.unused = append(w.delivered, m.ID), append(w.unused, f.message)
+	m.Flits--
+	if m.Flits == 0 {
+		w.delivered = append(w.delivered, m.ID)
+		w.unused = append(w.unused, f.message)
 	}
 }
 

@@ -33,9 +33,12 @@ func (n *network) worstPermutation(ctx context.Context) ([]int, error) {
 // total cost, by shortest augmenting paths in O(n³).
 func assign(ctx context.Context, cost []int32, n int) ([]int, error) {
 	const none = -1
-	columnOf, rowOf := slices.Repeat([]int{none}, n), slices.Repeat([]int{none}, n)
-	price, distance := make([]int64, n), make([]int64, n)
-	cameFrom, columns := make([]int, n), make([]int, n)
+	columnOf := slices.Repeat([]int{none}, n)
+	rowOf := slices.Repeat([]int{none}, n)
+	price := make([]int64, n)
+	distance := make([]int64, n)
+	cameFrom := make([]int, n)
+	columns := make([]int, n)
 	for start := range n {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -44,7 +47,10 @@ func assign(ctx context.Context, cost []int32, n int) ([]int, error) {
 			columns[c], distance[c] = c, math.MaxInt64
 		}
 		// columns[:open] are not settled. offset makes the row's costs distances.
-		row, open, offset, last := start, n, int64(0), none
+		row := start
+		open := n
+		offset := int64(0)
+		last := none
 		for row != none {
 			nearest := 0
 			for i, c := range columns[:open] {
@@ -57,8 +63,10 @@ func assign(ctx context.Context, cost []int32, n int) ([]int, error) {
 			}
 			open--
 			last = columns[nearest]
-			columns[nearest], columns[open] = columns[open], last
-			if row = rowOf[last]; row != none {
+			columns[nearest] = columns[open]
+			columns[open] = last
+			row = rowOf[last]
+			if row != none {
 				offset = distance[last] - int64(cost[row*n+last]) + price[last]
 			}
 		}

@@ -78,7 +78,8 @@ func readModel(lines *bufio.Scanner, variables int) ([]bool, error) {
 		for _, l := range literals {
 			model[max(l, -l)] = l > 0
 		}
-		if given += len(literals); ended {
+		given += len(literals)
+		if ended {
 			return model, nil
 		}
 	}
@@ -104,7 +105,8 @@ func parseLiterals(text string, variables int) (literals []int32, ended, ok bool
 		if err != nil || ended || max(l, -l) > int64(variables) {
 			return nil, false, false
 		}
-		if ended = l == 0; !ended {
+		ended = l == 0
+		if !ended {
 			literals = append(literals, int32(l))
 		}
 	}

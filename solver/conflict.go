@@ -38,7 +38,13 @@ func (s *search) refuted(ctx context.Context, q Question, out outcome) (*Result,
 	if err != nil {
 		return nil, fmt.Errorf("%s answered impossible, but %w", s.Solver, err)
 	}
-	r.Refutation = &Refutation{question: q, demands: out.demands, noLemma: s.NoLemma, formula: out.formula, steps: steps}
+	r.Refutation = &Refutation{
+		question: q,
+		demands:  out.demands,
+		noLemma:  s.NoLemma,
+		formula:  out.formula,
+		steps:    steps,
+	}
 	return r, nil
 }
 

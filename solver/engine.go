@@ -59,9 +59,9 @@ type engine interface {
 func engineOf(name Name) engine {
 	switch name {
 	case Z3:
-		return smtSolver{Z3, []string{"-smt2", "-in"}}
+		return smtSolver{program: Z3, args: []string{"-smt2", "-in"}}
 	case CVC5:
-		return smtSolver{CVC5, []string{"--lang=smt2"}}
+		return smtSolver{program: CVC5, args: []string{"--lang=smt2"}}
 	case CaDiCaL:
 		return cadical{}
 	}

@@ -63,7 +63,8 @@ func (s *search) fromStart(ctx context.Context, q Question, demands []encoding.D
 	if err != nil {
 		return nil, err
 	}
-	if s.Start = n; len(unmetDemands(q, demands, n)) > 0 {
+	s.Start = n
+	if len(unmetDemands(q, demands, n)) > 0 {
 		return nil, nil
 	}
 	return &Result{Answer: Found, Method: ByNeighbourhood, Numbering: n}, nil

@@ -26,7 +26,8 @@ func (s *search) resolve(ctx context.Context, q Question, n *mesh.Numbering) (*m
 	n, err := breakTies(q, n)
 	band := int32(resolveBand * len(q.Working()))
 	for tries, failures := 0, 0; err == nil; tries++ {
-		counts, ranks := numbering.Count(n), n.Ranks()
+		counts := numbering.Count(n)
+		ranks := n.Ranks()
 		weak := weakPairs(q, counts)
 		if failures >= len(weak) {
 			break
@@ -47,7 +48,8 @@ func (s *search) resolve(ctx context.Context, q Question, n *mesh.Numbering) (*m
 		if solveErr != nil && !errors.Is(solveErr, errGaveUp) {
 			return nil, solveErr
 		}
-		if failures++; out.numbering != nil {
+		failures++
+		if out.numbering != nil {
 			n, err = breakTies(q, out.numbering)
 			failures = 0
 		}

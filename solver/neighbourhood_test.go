@@ -17,7 +17,8 @@ func TestNeighbourhoodsMendANearMiss(t *testing.T) {
 	// Sinking one channel to the bottom costs the pairs that ended on it.
 	ranks := r.Numbering.Ranks()
 	for e, rank := range ranks {
-		if ranks[e] = rank + 1; rank == mesh.Absent {
+		ranks[e] = rank + 1
+		if rank == mesh.Absent {
 			ranks[e] = rank
 		} else if rank == 30 {
 			ranks[e] = 0

@@ -73,7 +73,8 @@ func converse(ctx context.Context, p program, send func(io.Writer) error, listen
 	})
 	lines := bufio.NewScanner(output)
 	lines.Buffer(nil, maxLine)
-	if err = listen(lines); errors.Is(err, errNoAnswer) {
+	err = listen(lines)
+	if errors.Is(err, errNoAnswer) {
 		// Let it end by itself, so that its exit status is its own.
 		defer time.AfterFunc(lastWords, stop).Stop()
 	} else {

@@ -73,7 +73,8 @@ func readValues(lines *bufio.Scanner, count int) (map[string]int64, error) {
 			return nil, err
 		}
 		depth += strings.Count(line, "(") - strings.Count(line, ")")
-		if reply.WriteString(line + " "); reply.Len() > count*maxBinding {
+		reply.WriteString(line + " ")
+		if reply.Len() > count*maxBinding {
 			return nil, nonsense("a model with no end")
 		}
 	}

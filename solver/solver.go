@@ -108,7 +108,7 @@ func newSearch(q Question, o Options) (*search, error) {
 	if o.Solver, err = Choose(o.Solver, o.Proof); err != nil {
 		return nil, err
 	}
-	return &search{o, engineOf(o.Solver), q.MinPair}, nil
+	return &search{Options: o, engine: engineOf(o.Solver), enough: q.MinPair}, nil
 }
 
 func (s *search) progress(format string, args ...any) {
@@ -231,11 +231,13 @@ func breakTies(q Question, n *mesh.Numbering) (*mesh.Numbering, error) {
 	var channels []int
 	for e, rank := range ranks {
 		if rank != mesh.Absent {
-			channels, tiebreak[e] = append(channels, e), e
+			channels = append(channels, e)
+			tiebreak[e] = e
 		}
 	}
 	for _, d := range q.Forbid {
-		tiebreak[d.Src*q.Routers+d.Via], tiebreak[d.Via*q.Routers+d.Dst] = 0, 0
+		tiebreak[d.Src*q.Routers+d.Via] = 0
+		tiebreak[d.Via*q.Routers+d.Dst] = 0
 	}
 	compare := func(e, f int) int { return cmp.Or(cmp.Compare(ranks[e], ranks[f]), tiebreak[e]-tiebreak[f]) }
 	slices.SortFunc(channels, compare)

@@ -71,7 +71,9 @@ func TestThePairBound(t *testing.T) {
 
 func TestDemandsAreMet(t *testing.T) {
 	q := pairs(7, 1)
-	q.MinNode, q.FailedCables, q.FailedRouters = 2, []mesh.Cable{{A: 0, B: 4}}, []int{6}
+	q.MinNode = 2
+	q.FailedCables = []mesh.Cable{{A: 0, B: 4}}
+	q.FailedRouters = []int{6}
 	// A forbidden triangle can be had only with equal ranks.
 	q.Allow, q.Forbid = detours(0, 5, 4, 3, 2, 1), detours(0, 1, 2, 1, 2, 0, 2, 0, 1)
 	eachSolver(t, func(t *testing.T, o solver.Options) {
@@ -88,9 +90,21 @@ func TestConflictsAreNamed(t *testing.T) {
 	noise := detours(5, 4, 3, 4, 5, 1)
 	cases := map[string]solver.Question{
 		"[allow 0-1-2 allow 1-2-0 allow 2-0-1]": {Spec: mesh.Spec{Routers: 200, Allow: slices.Concat(detours(0, 1, 2), noise, detours(1, 2, 0, 2, 0, 1))}, MinNode: 130},
-		"[allow 0-1-2 forbid 0-1-2]":            {Spec: mesh.Spec{Routers: 6, Allow: detours(0, 1, 2), Forbid: slices.Concat(noise, detours(0, 1, 2))}, MinPair: 2},
-		"[allow 0-1-2]":                         {Spec: mesh.Spec{Routers: 6, Allow: slices.Concat(noise, detours(0, 1, 2)), FailedRouters: []int{2}}},
-		"[forbid 0-2-1 forbid 0-3-1 fail 0-1]":  {Spec: mesh.Spec{Routers: 4, Forbid: detours(0, 2, 1, 2, 3, 0, 0, 3, 1), FailedCables: []mesh.Cable{{A: 1, B: 0}}}},
+		"[allow 0-1-2 forbid 0-1-2]": {Spec: mesh.Spec{
+			Routers: 6,
+			Allow:   detours(0, 1, 2),
+			Forbid:  slices.Concat(noise, detours(0, 1, 2)),
+		}, MinPair: 2},
+		"[allow 0-1-2]": {Spec: mesh.Spec{
+			Routers:       6,
+			Allow:         slices.Concat(noise, detours(0, 1, 2)),
+			FailedRouters: []int{2},
+		}},
+		"[forbid 0-2-1 forbid 0-3-1 fail 0-1]": {Spec: mesh.Spec{
+			Routers:      4,
+			Forbid:       detours(0, 2, 1, 2, 3, 0, 0, 3, 1),
+			FailedCables: []mesh.Cable{{A: 1, B: 0}},
+		}},
 		"[forbid 0-2-1 forbid 0-3-1 forbid 0-4-1 pair 2]": {
 			Spec: mesh.Spec{Routers: 6, Forbid: detours(0, 2, 1, 0, 3, 1, 0, 4, 1), Allow: noise}, MinPair: 2},
 	}

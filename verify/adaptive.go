@@ -26,7 +26,8 @@ func (r *Result) judgeAdaptive(ctx context.Context, s *survey, flow route.FlowCo
 	drained := ws.drain(nil)
 	if drained.complete() && flow == route.CutThrough {
 		return r.proveByDrain(drained), nil
-	} else if !drained.complete() {
+	}
+	if !drained.complete() {
 		if evidence, err := r.refuteByKnot(ctx, s.explorer, ws, drained.stuck()); evidence != nil || err != nil {
 			return evidence, err
 		}
@@ -39,7 +40,8 @@ func (r *Result) judgeAdaptive(ctx context.Context, s *survey, flow route.FlowCo
 }
 
 func (r *Result) proveByDrain(drained *draining) *check.Certificate {
-	r.Verdict, r.Reason = DeadlockFree, "the dependency graph has cycles, but the buffers drain in a fixed order"
+	r.Verdict = DeadlockFree
+	r.Reason = "the dependency graph has cycles, but the buffers drain in a fixed order"
 	return &check.Certificate{Method: check.Drain, Order: drained.order()}
 }
 
@@ -59,11 +61,14 @@ func (r *Result) judgeWorms(ctx context.Context, x *explorer, ws *waits, drained
 		order, unsafe, err := ws.escape(ctx)
 		if err != nil {
 			return nil, err
-		} else if order != nil {
-			r.Verdict, r.Reason = DeadlockFree, "the dependency graph has cycles, but every packet has an escape channel, and their direct and indirect dependencies have none"
+		}
+		if order != nil {
+			r.Verdict = DeadlockFree
+			r.Reason = "the dependency graph has cycles, but every packet has an escape channel, and their direct and indirect dependencies have none"
 			return &check.Certificate{Method: check.Escape, Order: order}, nil
 		}
-		search.usable, search.longest = unsafe, len(unsafe)
+		search.usable = unsafe
+		search.longest = len(unsafe)
 	}
 	placed, exhausted := search.run(ctx)
 	if placed != nil {

@@ -45,17 +45,19 @@ func (r *Result) blameEntries(ctx context.Context, s *survey) error {
 		channel fabric.ChannelID
 		dest    fabric.TerminalID
 	}
-	cut, listed := map[cdg.Edge]bool{}, map[decision]bool{}
+	cut := map[cdg.Edge]bool{}
+	listed := map[decision]bool{}
 	for _, e := range edges {
 		cut[cdg.Edge{From: e.From, To: e.To}] = true
 	}
 	return eachDependency(func(e cdg.Edge, h route.Header) {
-		d := decision{s.buffers.Hop(e.To).Channel, h.Dest}
+		d := decision{channel: s.buffers.Hop(e.To).Channel, dest: h.Dest}
 		if !cut[e] || listed[d] {
 			return
 		}
 		listed[d] = true
-		if r.FixCount++; r.FixCount <= MaxListed {
+		r.FixCount++
+		if r.FixCount <= MaxListed {
 			out := s.fabric.Channels()[d.channel]
 			entry := entryOf(s.fabric, out.From, h.Dest)
 			entry.Port, entry.PortName = &out.FromPort, s.fabric.PortName(out.From, out.FromPort)

@@ -15,7 +15,7 @@ func Breakers(ctx context.Context, t *route.Table, suspects []mesh.Detour) (brea
 		if err := d.Check(t.Routers()); err != nil {
 			return nil, err
 		}
-		if _, acyclic, err := cdg.Sort(ctx, graphWithout{newMeshGraph(t), d}); err != nil {
+		if _, acyclic, err := cdg.Sort(ctx, graphWithout{meshGraph: newMeshGraph(t), forbidden: d}); err != nil {
 			return nil, err
 		} else if acyclic {
 			breakers = append(breakers, d)
@@ -31,7 +31,8 @@ type graphWithout struct {
 
 func (g graphWithout) Successors(buf []cdg.Word, v int) []cdg.Word {
 	before, d := len(buf), g.forbidden
-	if buf = g.meshGraph.Successors(buf, v); v == d.Src*g.stride+d.Via {
+	buf = g.meshGraph.Successors(buf, v)
+	if v == d.Src*g.stride+d.Via {
 		buf[before+d.Dst/64].Bits &^= 1 << (d.Dst % 64)
 	}
 	return buf

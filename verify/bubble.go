@@ -28,19 +28,25 @@ const maxBubbleMesh = 128
 // judgeBubble decides a routing that delivers every packet, and whose graph has cycles.
 // A ring always has a free place, so it drains like one buffer once all that leaves it can.
 func (r *Result) judgeBubble(ctx context.Context, s *survey) (*check.Certificate, error) {
-	r.Verdict, r.Cycle, r.Advice = Undecided, []Step{}, nil
+	r.Verdict = Undecided
+	r.Cycle = []Step{}
+	r.Advice = nil
 	if s.multicast || route.PlanOf(s.routing) != nil {
 		r.Reason = "the dependency graph has cycles, and the bubble rule is not proved beside multicast or OFC"
 		return nil, nil
 	}
-	drained, method := committed(s.buffers, s.graph).drain(nil), check.Bubble
+	drained := committed(s.buffers, s.graph).drain(nil)
+	method := check.Bubble
 	rings := drained.findRings(ctx)
 	var ws *waits
 	if (!drained.complete() || s.wanders) && s.choosesOnTheWay {
 		var err error
 		if ws, err = s.allWaits(ctx); err != nil {
 			return nil, err
-		} else if drained, method = ws.drain(nil), check.BubbleDrain; drained.complete() {
+		}
+		drained = ws.drain(nil)
+		method = check.BubbleDrain
+		if drained.complete() {
 			return r.proveByDrain(drained), nil
 		}
 		rings = drained.findRings(ctx)
@@ -60,7 +66,11 @@ func (r *Result) judgeBubble(ctx context.Context, s *survey) (*check.Certificate
 		r.Reason = "some packets may circle before they arrive, and one that never left its ring would keep others out of it"
 		return nil, nil
 	}
-	r.Verdict, r.Tangles, r.CycleShortest, r.Fixes, r.FixCount = DeadlockFree, 0, false, nil, 0
+	r.Verdict = DeadlockFree
+	r.Tangles = 0
+	r.CycleShortest = false
+	r.Fixes = nil
+	r.FixCount = 0
 	r.Reason = fmt.Sprintf("the dependency graph has cycles, but the bubble rule keeps a place free in %s, and all else drains in a fixed order", words.Count(len(rings), "ring"))
 	return &check.Certificate{Method: method, Order: drained.order(), Rings: rings}, nil
 }
@@ -71,7 +81,13 @@ func (r *Result) showRings(x *explorer, rings [][]route.Buffer) {
 		for _, b := range ring {
 			hop := x.buffers.Hop(b)
 			c := x.fabric.Channels()[hop.Channel]
-			shown = append(shown, RingBuffer{x.fabric.Routers()[c.From].Name, x.fabric.Routers()[c.To].Name, c.FromPort, hop.Lane, hop})
+			shown = append(shown, RingBuffer{
+				From: x.fabric.Routers()[c.From].Name,
+				To:   x.fabric.Routers()[c.To].Name,
+				Port: c.FromPort,
+				Lane: hop.Lane,
+				Hop:  hop,
+			})
 		}
 		r.Rings = append(r.Rings, shown)
 	}
@@ -94,7 +110,8 @@ func (d *draining) findRings(ctx context.Context) (rings [][]route.Buffer) {
 			}
 			tangles, _ := cdg.Tangles(ctx, g)
 			for _, tangle := range tangles {
-				rings, found = append(rings, cycleThrough(g, tangle, tangle[0], noBuffer)), true
+				rings = append(rings, cycleThrough(g, tangle, tangle[0], noBuffer))
+				found = true
 				d.release(rings[len(rings)-1])
 			}
 		}
@@ -105,12 +122,14 @@ func (d *draining) findRings(ctx context.Context) (rings [][]route.Buffer) {
 
 // commonOptions lists, for each full buffer, the options that all of its blocked packets have.
 func (d *draining) commonOptions() []options {
-	common, begun := make([]options, len(d.unmet)), make([]bool, len(d.unmet))
+	common := make([]options, len(d.unmet))
+	begun := make([]bool, len(d.unmet))
 	for _, w := range d.pending {
 		switch b := w.owner; {
 		case w.met || d.unmet[b] <= 0:
 		case !begun[b]:
-			common[b], begun[b] = slices.Clone(w.options), true
+			common[b] = slices.Clone(w.options)
+			begun[b] = true
 		default:
 			common[b] = slices.DeleteFunc(common[b], func(to route.Buffer) bool { return !slices.Contains(w.options, to) })
 		}
@@ -126,7 +145,9 @@ func cycleThrough(g cdg.Graph, tangle []int32, start, avoid route.Buffer) (cycle
 			_, within := slices.BinarySearch(tangle, to)
 			if _, seen := parent[to]; seen || !within || todo[0] == start && to == avoid {
 				continue
-			} else if parent[to], todo = todo[0], append(todo, to); to != start {
+			}
+			parent[to], todo = todo[0], append(todo, to)
+			if to != start {
 				continue
 			}
 			for b := todo[0]; b != start; b = parent[b] {
@@ -149,11 +170,15 @@ func (r *Result) refuteByOverlap(ctx context.Context, s *survey) (*check.Certifi
 	var first, second []route.Buffer
 	for _, tangle := range tangles {
 		if last := tangle[len(tangle)-1]; s.buffers.IsQueue(last) {
-			first, second = cycleThrough(s.graph, tangle, last, noBuffer), nil
+			first = cycleThrough(s.graph, tangle, last, noBuffer)
+			second = nil
 			break
 		}
 		for i := 0; i < len(tangle) && second == nil; i++ {
-			onward := slices.DeleteFunc(successors(s.graph, int(tangle[i])), func(to int32) bool { _, in := slices.BinarySearch(tangle, to); return !in })
+			onward := slices.DeleteFunc(successors(s.graph, int(tangle[i])), func(to int32) bool {
+				_, in := slices.BinarySearch(tangle, to)
+				return !in
+			})
 			if len(onward) > 1 {
 				first = cycleThrough(s.graph, tangle, tangle[i], noBuffer)
 				second = cycleThrough(s.graph, tangle, tangle[i], first[1%len(first)])

@@ -53,12 +53,14 @@ func jams(r route.Routing, size int, rings [][]route.Buffer) bool {
 					if feeder, inRing := before[to]; inRing && feeder != in {
 						need = 2
 					}
-					if after[to] += string(rune(dst)); len(now[to])+need > size {
+					after[to] += string(rune(dst))
+					if len(now[to])+need > size {
 						mayWait = true
 						continue
 					}
 				}
-				if mayMove = true; !seen[after] {
+				mayMove = true
+				if !seen[after] {
 					seen[after], todo = true, append(todo, after)
 				}
 			}
@@ -97,7 +99,8 @@ func TestBubblesAndHashesAgreeWithStateSearch(t *testing.T) {
 		for _, flow := range []route.FlowControl{route.Bubble, route.CutThrough} {
 			r := mustVerify(t, routing, flow)
 			kind := fmt.Sprint(r.Method, " ", route.IsHashed(routing))
-			if seen[kind]++; seen[kind] > 4 || r.Verdict == Undecided {
+			seen[kind]++
+			if seen[kind] > 4 || r.Verdict == Undecided {
 				continue
 			}
 			rings := r.Certificate.Rings
@@ -129,8 +132,11 @@ func TestRingsOfATorus(t *testing.T) {
 			t.Fatalf("%s: %s, with %d rings; without the rule %s", routing, r.Reason, len(r.Rings), without.Verdict)
 		}
 		for name, forge := range map[string]func(*check.Certificate){
-			"a ring less":     func(c *check.Certificate) { c.Rings = c.Rings[1:] },
-			"a ring reversed": func(c *check.Certificate) { c.Rings[0] = slices.Clone(c.Rings[0]); slices.Reverse(c.Rings[0]) },
+			"a ring less": func(c *check.Certificate) { c.Rings = c.Rings[1:] },
+			"a ring reversed": func(c *check.Certificate) {
+				c.Rings[0] = slices.Clone(c.Rings[0])
+				slices.Reverse(c.Rings[0])
+			},
 			"two rings as one": func(c *check.Certificate) {
 				c.Rings = append(c.Rings[2:], slices.Concat(c.Rings[:2]...))
 			},
@@ -147,7 +153,8 @@ func TestRingsOfATorus(t *testing.T) {
 		}
 	}
 	overlap := mustVerify(t, named(t, "torus:5x5", "ecmp", 0), route.Bubble).Certificate
-	if overlap.Others = overlap.Packets; check.Routing(t.Context(), overlap, named(t, "torus:5x5", "ecmp", 0)) == nil {
+	overlap.Others = overlap.Packets
+	if check.Routing(t.Context(), overlap, named(t, "torus:5x5", "ecmp", 0)) == nil {
 		t.Error("one cycle passes for two")
 	}
 }
@@ -163,7 +170,11 @@ func TestAPacketThatCanCircleItsRingIsNotProved(t *testing.T) {
 	if r := mustVerify(t, hashed{routing}, route.Bubble); r.Verdict != Undecided {
 		t.Errorf("%s", r.Reason)
 	}
-	forged := &check.Certificate{Method: check.Bubble, Order: []route.Buffer{4, 0, 1, 2, 3}, Rings: [][]route.Buffer{{0, 1, 2}}}
+	forged := &check.Certificate{
+		Method: check.Bubble,
+		Order:  []route.Buffer{4, 0, 1, 2, 3},
+		Rings:  [][]route.Buffer{{0, 1, 2}},
+	}
 	if err := errors.Join(forged.SealRouting(t.Context(), routing), check.Routing(t.Context(), forged, routing)); !errors.Is(err, check.ErrRejected) || !strings.Contains(err.Error(), "for ever") {
 		t.Error(err)
 	}

@@ -44,10 +44,12 @@ func (r *Result) suggestClasses(ctx context.Context, routing route.Chained, flow
 	for m := range c.leader {
 		c.leader[m] = m
 	}
-	if c.survey, err = newSurvey(ctx, routing.WithClasses(slices.Clone(c.leader)), nil); err != nil {
+	c.survey, err = newSurvey(ctx, routing.WithClasses(slices.Clone(c.leader)), nil)
+	if err != nil {
 		return err
 	}
-	if c.apart = committed(c.buffers, c.graph); c.chooses {
+	c.apart = committed(c.buffers, c.graph)
+	if c.chooses {
 		if c.apart, err = c.allWaits(ctx); err != nil {
 			return err
 		}
@@ -132,12 +134,14 @@ func (c *classSearch) provable() bool {
 		}
 	}
 	drained := ws.drain(nil)
-	if c.work += len(ws.of); c.flow == route.Bubble {
+	c.work += len(ws.of)
+	if c.flow == route.Bubble {
 		drained.findRings(c.ctx)
 	}
 	if !drained.complete() || !c.chooses || c.flow == route.CutThrough || c.flow == route.Bubble {
 		return drained.complete()
-	} else if c.apart.words > maxHeaderWords {
+	}
+	if c.apart.words > maxHeaderWords {
 		return false
 	}
 	order, _, _ := ws.escape(c.ctx)

@@ -34,9 +34,21 @@ func (withoutTraffic) Headers(buf []route.Header, _, _ fabric.TerminalID) []rout
 
 func TestAGapWithdrawsTheVerdictsThatItCouldOverturn(t *testing.T) {
 	const supply = "Give the whole file."
-	safe, cyclic, lossy := clockwise(t, 2), clockwise(t, 3), droppingAll(t)
-	hidesLoops := route.Caveat{Assumed: "no row is lacking", Missing: "the file is cut off", Supply: supply, Proof: true}
-	fakesLoops := route.Caveat{Assumed: "there is one lane", Missing: "the lanes are not known", Supply: supply, Loop: true}
+	safe := clockwise(t, 2)
+	cyclic := clockwise(t, 3)
+	lossy := droppingAll(t)
+	hidesLoops := route.Caveat{
+		Assumed: "no row is lacking",
+		Missing: "the file is cut off",
+		Supply:  supply,
+		Proof:   true,
+	}
+	fakesLoops := route.Caveat{
+		Assumed: "there is one lane",
+		Missing: "the lanes are not known",
+		Supply:  supply,
+		Loop:    true,
+	}
 	for _, c := range []struct {
 		name    string
 		routing route.Routing
@@ -101,7 +113,12 @@ func TestAGapWithdrawsTheVerdictsThatItCouldOverturn(t *testing.T) {
 }
 
 func TestAVerdictSaysWhatItsScopeSays(t *testing.T) {
-	scope := route.Scope{Covers: "some flows", Only: "those flows", IfDeadlock: []string{"Add a lane."}, IfBroken: []string{"Add a row."}}
+	scope := route.Scope{
+		Covers:     "some flows",
+		Only:       "those flows",
+		IfDeadlock: []string{"Add a lane."},
+		IfBroken:   []string{"Add a row."},
+	}
 	for _, c := range []struct {
 		routing route.Routing
 		want    Verdict

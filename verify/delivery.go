@@ -18,10 +18,12 @@ type upstream struct {
 // index prepares for spreading over j.
 func (u *upstream) index(j *journeys) {
 	u.head = resized(u.head, len(j.states))
-	u.link, u.from = append(u.link[:0], 0), append(u.from[:0], 0)
+	u.link = append(u.link[:0], 0)
+	u.from = append(u.from[:0], 0)
 	for s := range int32(len(j.states)) {
 		for _, to := range j.next(s) {
-			u.link, u.from = append(u.link, u.head[to]), append(u.from, s)
+			u.link = append(u.link, u.head[to])
+			u.from = append(u.from, s)
 			u.head[to] = int32(len(u.link) - 1)
 		}
 	}
@@ -29,16 +31,19 @@ func (u *upstream) index(j *journeys) {
 
 // spread sets toward[s] to a nearest marked state that s can reach, or to −1.
 func (u *upstream) spread(toward []int32, marked func(s int32) bool) []int32 {
-	toward, u.queue = resized(toward, len(u.head)), u.queue[:0]
+	toward = resized(toward, len(u.head))
+	u.queue = u.queue[:0]
 	for s := range int32(len(toward)) {
-		if toward[s] = -1; marked(s) {
+		toward[s] = -1
+		if marked(s) {
 			toward[s], u.queue = s, append(u.queue, s)
 		}
 	}
 	for i := 0; i < len(u.queue); i++ {
 		for m := u.head[u.queue[i]]; m != 0; m = u.link[m] {
 			if s := u.from[m]; toward[s] < 0 {
-				toward[s], u.queue = toward[u.queue[i]], append(u.queue, s)
+				toward[s] = toward[u.queue[i]]
+				u.queue = append(u.queue, s)
 			}
 		}
 	}
@@ -115,7 +120,8 @@ func (d *delivery) add(j *journeys, countsLoads bool) {
 	for i := 0; countsLoads && i < len(d.order); i++ {
 		paths := d.carried[d.order[i]]
 		for _, to := range j.next(d.order[i]) {
-			if d.carried[j.states[to].like] += paths; d.x.cameBy[to].Channel != fabric.NoChannel {
+			d.carried[j.states[to].like] += paths
+			if d.x.cameBy[to].Channel != fabric.NoChannel {
 				d.channelPaths[d.x.cameBy[to].Channel] += paths
 			}
 		}
@@ -124,18 +130,21 @@ func (d *delivery) add(j *journeys, countsLoads bool) {
 
 // findCircling is for steady hashes, which pick the same hop whenever a packet comes by, so that it never leaves a loop.
 func (d *delivery) findCircling(j *journeys) {
-	if d.circling = resized(d.circling, len(j.states)); !route.IsSteady(d.x.routing) {
+	d.circling = resized(d.circling, len(j.states))
+	if !route.IsSteady(d.x.routing) {
 		return
 	}
 	var safe []int32
 	for s := range int32(len(j.states)) {
-		if d.circling[s] = int32(len(j.next(s))); d.circling[s] == 0 {
+		d.circling[s] = int32(len(j.next(s)))
+		if d.circling[s] == 0 {
 			safe = append(safe, s)
 		}
 	}
 	for ; len(safe) > 0; safe = safe[1:] {
 		for m := d.up.head[safe[0]]; m != 0; m = d.up.link[m] {
-			if d.circling[d.up.from[m]]--; d.circling[d.up.from[m]] == 0 {
+			d.circling[d.up.from[m]]--
+			if d.circling[d.up.from[m]] == 0 {
 				safe = append(safe, d.up.from[m])
 			}
 		}
@@ -144,14 +153,17 @@ func (d *delivery) findCircling(j *journeys) {
 
 // sort puts one state of each kind in order, after all that feed it. It reports whether no packet can circle or be lost.
 func (d *delivery) sort(j *journeys) (sound bool) {
-	d.waiting, d.order = resized(d.waiting, len(j.states)), d.order[:0]
+	d.waiting = resized(d.waiting, len(j.states))
+	d.order = d.order[:0]
 	for _, to := range j.moves {
 		d.waiting[j.states[to].like]++
 	}
 	kinds, sound := 0, true
 	for s := range int32(len(j.states)) {
 		if here := &j.states[s]; here.like == s {
-			if kinds, sound = kinds+1, sound && !here.strays && (here.exits || here.end > here.first); d.waiting[s] == 0 {
+			kinds = kinds + 1
+			sound = sound && !here.strays && (here.exits || here.end > here.first)
+			if d.waiting[s] == 0 {
 				d.order = append(d.order, s)
 			}
 		}
@@ -159,7 +171,8 @@ func (d *delivery) sort(j *journeys) (sound bool) {
 	for i := 0; i < len(d.order); i++ {
 		for _, to := range j.next(d.order[i]) {
 			like := j.states[to].like
-			if d.waiting[like]--; d.waiting[like] == 0 {
+			d.waiting[like]--
+			if d.waiting[like] == 0 {
 				d.order = append(d.order, like)
 			}
 		}
@@ -177,7 +190,11 @@ func (d *delivery) lose(j *journeys, source int32) {
 		d.firstLost = j.packet(s)
 	}
 	end := d.follow(j, s, circles)
-	d.faults.add(faultKey{end.kind, route.RouterAfter(d.x.fabric, d.x.cameBy[end.state]), j.header.Dest}, j.sources[source].terminal, j.header.Tag)
+	d.faults.add(faultKey{
+		kind:   end.kind,
+		router: route.RouterAfter(d.x.fabric, d.x.cameBy[end.state]),
+		dest:   j.header.Dest,
+	}, j.sources[source].terminal, j.header.Tag)
 }
 
 // follow starts where no way leads out, so that any way ends at a dead end or in a
@@ -197,8 +214,10 @@ func (d *delivery) follow(j *journeys, s int32, circles bool) ending {
 		case len(j.next(s)) == 0:
 			ends[s] = ending{kind: BlackHole, state: s}
 		default:
-			ends[s].walked, d.walk = true, append(d.walk, s)
-			if s = onward(s); circles && d.undelivered == 1 {
+			ends[s].walked = true
+			d.walk = append(d.walk, s)
+			s = onward(s)
+			if circles && d.undelivered == 1 {
 				d.firstLost.Path = append(d.firstLost.Path, j.states[s].buffer)
 			}
 		}

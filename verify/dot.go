@@ -25,17 +25,18 @@ type drawing struct {
 }
 
 func tableDrawing(g *meshGraph) drawing {
-	return drawing{g,
-		func(v int) string {
+	return drawing{graph: g,
+		label: func(v int) string {
 			from, to := g.ends(int32(v))
 			return g.table.Name(from) + " → " + g.table.Name(to)
 		},
-		func(s Step) int { return int(s.From)*g.stride + int(s.To) }}
+		vertexOf: func(s Step) int { return int(s.From)*g.stride + int(s.To) }}
 }
 
 // bufferDrawing is for a graph whose vertices are the buffers of a routing.
 func bufferDrawing(routing route.Routing, g cdg.Graph) drawing {
-	f, buffers := routing.Fabric(), route.BuffersOf(routing)
+	f := routing.Fabric()
+	buffers := route.BuffersOf(routing)
 	label := func(v int) string {
 		hop := buffers.Hop(route.Buffer(v))
 		if hop.Channel == fabric.NoChannel {
@@ -44,7 +45,11 @@ func bufferDrawing(routing route.Routing, g cdg.Graph) drawing {
 		c := f.Channels()[hop.Channel]
 		return fmt.Sprintf("%s → %s, port %s lane %d", f.Routers()[c.From].Name, nameAfter(f, hop), f.PortText(c.From, c.FromPort), hop.Lane)
 	}
-	return drawing{g, label, func(s Step) int { return int(s.Packet.Path[len(s.Packet.Path)-1]) }}
+	return drawing{
+		graph:    g,
+		label:    label,
+		vertexOf: func(s Step) int { return int(s.Packet.Path[len(s.Packet.Path)-1]) },
+	}
 }
 
 var errNoGraph = errors.New("the result holds no dependency graph")

@@ -34,7 +34,8 @@ func (ws *waits) drain(full []bool) *draining {
 			for _, option := range w.options {
 				d.watchers[option] = append(d.watchers[option], int32(len(d.pending)))
 			}
-			d.unmet[b], d.pending = d.unmet[b]+1, append(d.pending, pendingWait{w.options, route.Buffer(b), false})
+			d.unmet[b] = d.unmet[b] + 1
+			d.pending = append(d.pending, pendingWait{options: w.options, owner: route.Buffer(b), met: false})
 		}
 		if d.unmet[b] == 0 {
 			d.emptied = append(d.emptied, route.Buffer(b))
@@ -49,7 +50,8 @@ func (d *draining) run() {
 		for _, i := range d.watchers[d.emptied[d.told]] {
 			if w := &d.pending[i]; !w.met {
 				w.met = true
-				if d.unmet[w.owner]--; d.unmet[w.owner] == 0 {
+				d.unmet[w.owner]--
+				if d.unmet[w.owner] == 0 {
 					d.emptied = append(d.emptied, w.owner)
 				}
 			}
@@ -60,7 +62,8 @@ func (d *draining) run() {
 // release empties buffers for a reason that their waits do not show.
 func (d *draining) release(buffers []route.Buffer) {
 	for _, b := range buffers {
-		d.unmet[b], d.emptied = 0, append(d.emptied, b)
+		d.unmet[b] = 0
+		d.emptied = append(d.emptied, b)
 	}
 }
 

@@ -24,7 +24,12 @@ type escapes struct {
 
 // escape gives an order that puts the first buffer to become safe last. If some never do, it marks those instead.
 func (ws *waits) escape(ctx context.Context) (order []route.Buffer, unsafe []bool, err error) {
-	e := &escapes{waits: ws, feeders: ws.feeders(), unsafe: slices.Repeat([]bool{true}, len(ws.of)), stalls: make([]headerSet, len(ws.of))}
+	e := &escapes{
+		waits:   ws,
+		feeders: ws.feeders(),
+		unsafe:  slices.Repeat([]bool{true}, len(ws.of)),
+		stalls:  make([]headerSet, len(ws.of)),
+	}
 	for b, list := range ws.of {
 		for _, w := range list {
 			e.stalls[b] = either(nil, e.stalls[b], w.headers)
@@ -59,14 +64,16 @@ func (e *escapes) settle(ctx context.Context, shrinking bool) {
 			listed[b] = false
 			found := e.stalling(b)
 			if len(found) == 0 && shrinking && e.unsafe[b] {
-				e.unsafe[b], e.order = false, append(e.order, b)
+				e.unsafe[b] = false
+				e.order = append(e.order, b)
 			} else if slices.Equal(found, e.stalls[b]) {
 				continue
 			}
 			e.stalls[b] = append(e.stalls[b][:0], found...)
 			for _, feeder := range e.feeders[b] {
 				if !listed[feeder] && e.unsafe[feeder] {
-					listed[feeder], next = true, append(next, feeder)
+					listed[feeder] = true
+					next = append(next, feeder)
 				}
 			}
 		}

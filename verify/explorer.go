@@ -38,7 +38,13 @@ type answer struct {
 }
 
 func newExplorer(r route.Routing) *explorer {
-	x := &explorer{routing: r, fabric: r.Fabric(), buffers: route.BuffersOf(r), lanes: r.Lanes(), causes: route.BatchesOf(r)}
+	x := &explorer{
+		routing: r,
+		fabric:  r.Fabric(),
+		buffers: route.BuffersOf(r),
+		lanes:   r.Lanes(),
+		causes:  route.BatchesOf(r),
+	}
 	x.stateOf, x.answers = make([]int32, x.buffers.Count()), make([]answer, len(x.fabric.Routers()))
 	_, x.current.chained = r.(route.Chained)
 	return x
@@ -47,7 +53,10 @@ func newExplorer(r route.Routing) *explorer {
 // each shows visit the journeys of every header, which are valid until it returns. What hosts send
 // of their own accord comes first, then what that causes, and so on. A header may come again in a later round.
 func (x *explorer) each(ctx context.Context, visit func(*journeys)) error {
-	return x.until(ctx, func(j *journeys) bool { visit(j); return false })
+	return x.until(ctx, func(j *journeys) bool {
+		visit(j)
+		return false
+	})
 }
 
 // until is each, but ends once visit reports true.
@@ -63,7 +72,8 @@ func (x *explorer) until(ctx context.Context, visit func(*journeys) (done bool))
 			if err != nil {
 				return err
 			}
-			if done = visit(j); x.causes != nil && !j.multicast() {
+			done = visit(j)
+			if x.causes != nil && !j.multicast() {
 				if err := caused.add(j); err != nil {
 					return err
 				}
@@ -99,12 +109,14 @@ func (s senders) headers() []route.Header {
 // sendersTo lists who sends to dst of its own accord, or to groups if that is NoTerminal.
 func (x *explorer) sendersTo(dst fabric.TerminalID) (senders, error) {
 	groups, hasGroups := x.routing.(route.Multicast)
-	all, terminals := senders{}, fabric.TerminalID(len(x.fabric.Terminals()))
+	all := senders{}
+	terminals := fabric.TerminalID(len(x.fabric.Terminals()))
 	var headers []route.Header
 	// Most headers have no tag, and so need not go through the map.
 	var untagged []sender
 	for src := range terminals {
-		switch headers = headers[:0]; {
+		headers = headers[:0]
+		switch {
 		case dst == fabric.NoTerminal && hasGroups && !x.skipsGroups:
 			headers = groups.Groups(headers, src)
 		case dst != fabric.NoTerminal && dst != src:
@@ -134,7 +146,14 @@ func (x *explorer) unfold(h route.Header, sources []sender) (*journeys, error) {
 	for s := len(j.sources); s < len(j.states); s++ {
 		x.stateOf[j.states[s].buffer] = 0
 	}
-	*j, x.cameBy = journeys{h, j.chained, sources, j.states[:0], j.moves[:0], j.passes[:0]}, x.cameBy[:0]
+	*j, x.cameBy = journeys{
+		header:  h,
+		chained: j.chained,
+		sources: sources,
+		states:  j.states[:0],
+		moves:   j.moves[:0],
+		passes:  j.passes[:0],
+	}, x.cameBy[:0]
 	for _, source := range sources {
 		start := state{buffer: noBuffer, parent: -1}
 		if source.cause != nil {
@@ -156,7 +175,8 @@ func (x *explorer) unfold(h route.Header, sources []sender) (*journeys, error) {
 
 func (x *explorer) expand(j *journeys, s int32) error {
 	from, here := x.cameBy[s], &j.states[s]
-	if here.like = s; from.Channel == fabric.NoChannel && here.parent >= 0 {
+	here.like = s
+	if from.Channel == fabric.NoChannel && here.parent >= 0 {
 		here.exits = true
 		return nil
 	}
@@ -165,10 +185,16 @@ func (x *explorer) expand(j *journeys, s int32) error {
 	last := &x.answers[at]
 	if len(x.hops) > 0 && x.opener == nil && slices.Equal(x.hops, last.hops) {
 		like := &j.states[last.state]
-		here.first, here.end, here.like, here.exits, here.strays = like.first, like.end, last.state, like.exits, like.strays
+		here.first = like.first
+		here.end = like.end
+		here.like = last.state
+		here.exits = like.exits
+		here.strays = like.strays
 		return nil
 	}
-	last.hops, last.state, here.first = append(last.hops[:0], x.hops...), s, int32(len(j.moves))
+	last.hops = append(last.hops[:0], x.hops...)
+	last.state = s
+	here.first = int32(len(j.moves))
 	for _, hop := range x.hops {
 		if !x.leaves(hop, at) {
 			return fmt.Errorf("the routing offers the hop %+v, which router %q does not have", hop, x.fabric.Routers()[at].Name)
@@ -183,7 +209,8 @@ func (x *explorer) expand(j *journeys, s int32) error {
 		}
 	}
 	// Credits may never come, so they are no way out for a packet that has no other.
-	if x.opened = x.opened[:0]; x.opener != nil && len(x.hops) > 0 {
+	x.opened = x.opened[:0]
+	if x.opener != nil && len(x.hops) > 0 {
 		x.opened = x.opener.Opened(x.opened, at, from, j.header)
 	}
 	for _, hops := range x.opened {
@@ -206,7 +233,8 @@ func (x *explorer) move(j *journeys, s int32, hop route.Hop) {
 			hop.Terminal = fabric.NoTerminal
 		}
 		*known = int32(len(j.states))
-		j.states, x.cameBy = append(j.states, state{buffer: buffer, parent: s}), append(x.cameBy, hop)
+		j.states = append(j.states, state{buffer: buffer, parent: s})
+		x.cameBy = append(x.cameBy, hop)
 	}
 	j.moves = append(j.moves, *known)
 }

@@ -18,7 +18,8 @@ type spraying struct {
 func randomSpraying(t *testing.T, rng *rand.Rand, routers int) *spraying {
 	f := randomNetwork(t, rng, routers, 1+rng.IntN(2))
 	r := &spraying{fabric: f, entries: map[[2]fabric.RouterID][]fabric.ChannelID{}}
-	faulty, astray := oneOf(rng, 0, 0, 2.0)/float64(routers*routers), oneOf(rng, 0, 0, 2.0)/float64(routers*routers)
+	faulty := oneOf(rng, 0, 0, 2.0) / float64(routers*routers)
+	astray := oneOf(rng, 0, 0, 2.0) / float64(routers*routers)
 	for dst := range fabric.RouterID(routers) {
 		distance := f.Distances()(dst)
 		for id, c := range f.Channels() {
@@ -68,7 +69,8 @@ func TestTheFastPathOfAnyMultipathAgreesWithThePlainOne(t *testing.T) {
 		if seed%40 == 0 {
 			routers = 70 // more than one word of destinations
 		}
-		routing, flow := randomSpraying(t, rng, routers), oneOf(rng, "", route.Bubble)
+		routing := randomSpraying(t, rng, routers)
+		flow := oneOf(rng, "", route.Bubble)
 		want := mustVerify(t, hashed{Routing: routing}, flow)
 		seen[want.Verdict]++
 		quick, err := Routing(t.Context(), routing, Options{VerdictOnly: true, FlowControl: flow})

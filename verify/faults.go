@@ -36,7 +36,8 @@ func (t *tallies) add(key faultKey, source fabric.TerminalID, tag int32) {
 			t.open = map[faultKey]int32{}
 		}
 		at = int32(len(t.list))
-		t.open[key], t.list = at, append(t.list, tally{key, 0, source, tag})
+		t.open[key] = at
+		t.list = append(t.list, tally{faultKey: key, paths: 0, source: source, tag: tag})
 		t.count++
 	}
 	t.list[at].paths++
@@ -44,7 +45,8 @@ func (t *tallies) add(key faultKey, source fabric.TerminalID, tag int32) {
 
 // close says that no tally so far will be added to.
 func (t *tallies) close() {
-	if clear(t.open); len(t.list) > 8*MaxListed {
+	clear(t.open)
+	if len(t.list) > 8*MaxListed {
 		t.keepWorst()
 	}
 }
@@ -78,7 +80,12 @@ func (t *tallies) worst(routing route.Routing) (faults []Fault) {
 	t.keepWorst()
 	f := routing.Fabric()
 	for _, lost := range t.list {
-		fault := Fault{Kind: lost.kind, Entry: entryOf(f, lost.router, lost.dest), Paths: lost.paths, Source: terminalName(f, lost.source)}
+		fault := Fault{
+			Kind:   lost.kind,
+			Entry:  entryOf(f, lost.router, lost.dest),
+			Paths:  lost.paths,
+			Source: terminalName(f, lost.source),
+		}
 		fault.Prefix, fault.Detail = route.Explain(routing, lost.router, route.Header{Dest: lost.dest, Tag: lost.tag})
 		faults = append(faults, fault)
 	}

@@ -53,12 +53,21 @@ func (r *Result) countDetours(ctx context.Context, t *route.Table, opt Options) 
 	if opt.Require != "" && opt.Require != mesh.Node && opt.Require != mesh.Pair {
 		return fmt.Errorf("the guarantee to require is %s or %s, not %q", mesh.Node, mesh.Pair, opt.Require)
 	}
-	n, words, spec := t.Routers(), t.Words(), t.Spec()
+	n := t.Routers()
+	words := t.Words()
+	spec := t.Spec()
 	working := spec.Working()
-	m := &MeshFigures{Bound: mesh.Bound(n), Whole: spec.Whole(), MinPerNode: math.Inf(1), MinPerPair: n,
-		Required: opt.Require, PairDetours: make([]uint16, n*n)}
+	m := &MeshFigures{
+		Bound:       mesh.Bound(n),
+		Whole:       spec.Whole(),
+		MinPerNode:  math.Inf(1),
+		MinPerPair:  n,
+		Required:    opt.Require,
+		PairDetours: make([]uint16, n*n),
+	}
 	r.MeshFigures = m
-	masks, hosts := make([]uint64, n*words), int64(0)
+	masks := make([]uint64, n*words)
+	hosts := int64(0)
 	for _, src := range working {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -68,7 +77,7 @@ func (r *Result) countDetours(ctx context.Context, t *route.Table, opt Options) 
 		hosts += int64(t.Hosts(src))
 		for _, dst := range working {
 			if dst != src {
-				total += r.countPair(t, Pair{src, dst}, masks[dst*words:][:words])
+				total += r.countPair(t, Pair{Src: src, Dst: dst}, masks[dst*words:][:words])
 			}
 		}
 		r.Dependencies += int64(total)

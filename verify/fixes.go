@@ -31,7 +31,8 @@ func (r *Result) explainTables(ctx context.Context, s *forwardingSurvey) (*check
 
 // packetsBehind finds a packet with a short way to each step of a cycle.
 func (s *forwardingSurvey) packetsBehind(ctx context.Context, cycle []route.Buffer) ([]check.Packet, error) {
-	packets, stepOf := make([]check.Packet, len(cycle)), make([]int32, s.graph.Vertices())
+	packets := make([]check.Packet, len(cycle))
+	stepOf := make([]int32, s.graph.Vertices())
 	for i, b := range cycle {
 		stepOf[b] = int32(i + 1)
 	}
@@ -82,7 +83,11 @@ func (s *forwardingSurvey) packetsBehind(ctx context.Context, cycle []route.Buff
 // findFixes cuts every cycle at dependencies that few addresses make. Such a
 // dependency goes once the router in its middle sends those addresses another way.
 func (r *Result) findFixes(ctx context.Context, s *forwardingSurvey) error {
-	f := &fixes{forwardingSurvey: s, cuts: map[[2]route.Buffer]bool{}, listed: make([]fabric.Address, len(s.fabric.Channels()))}
+	f := &fixes{
+		forwardingSurvey: s,
+		cuts:             map[[2]route.Buffer]bool{},
+		listed:           make([]fabric.Address, len(s.fabric.Channels())),
+	}
 	cuts, err := cdg.Feedback(ctx, s.graph, func(held, awaited int) int64 { return int64(*f.turn(int32(held), int32(awaited))) })
 	if err != nil {
 		return err
@@ -140,7 +145,8 @@ func (f *fixes) add(a fabric.Address, out fabric.ChannelID) {
 	if f.listed[out] == a {
 		return
 	}
-	if f.listed[out] = a; f.count < MaxListed {
+	f.listed[out] = a
+	if f.count < MaxListed {
 		c := f.fabric.Channels()[out]
 		f.entries = append(f.entries, tableEntry(f.tables, c.From, a, c.FromPort))
 	}

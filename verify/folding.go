@@ -33,8 +33,18 @@ type recent struct {
 
 func newFolding(buffers route.Buffers, graph *cdg.Sparse) *folding {
 	n := buffers.Count()
-	return &folding{waits: &waits{buffers: buffers, of: make([][]wait, n), entering: make([]headerSet, n), caused: map[[2]int32]sender{}},
-		graph: graph, kinds: map[string]int32{}, lastKind: make([]int32, n), recent: make([]recent, n)}
+	return &folding{
+		waits: &waits{
+			buffers:  buffers,
+			of:       make([][]wait, n),
+			entering: make([]headerSet, n),
+			caused:   map[[2]int32]sender{},
+		},
+		graph:    graph,
+		kinds:    map[string]int32{},
+		lastKind: make([]int32, n),
+		recent:   make([]recent, n),
+	}
 }
 
 func (f *folding) add(j *journeys) {
@@ -56,7 +66,8 @@ func (f *folding) add(j *journeys) {
 				f.touch(j.states[to].buffer).entering |= 1 << (id % 64)
 			}
 			continue
-		} else if here.parent < 0 {
+		}
+		if here.parent < 0 {
 			f.caused[[2]int32{here.buffer, id}] = j.sources[s]
 		}
 		r := f.touch(here.buffer)
@@ -71,7 +82,8 @@ func (f *folding) add(j *journeys) {
 func (f *folding) touch(b route.Buffer) *recent {
 	r := &f.recent[b]
 	if !r.listed {
-		r.listed, f.touched = true, append(f.touched, b)
+		r.listed = true
+		f.touched = append(f.touched, b)
 	}
 	return r
 }
@@ -109,13 +121,15 @@ func (f *folding) grow(set *headerSet, bits uint64) {
 	case last >= 0 && (*set)[last].index == index:
 		(*set)[last].bits |= bits
 	default:
-		*set, f.words = append(*set, headerWord{index, bits}), f.words+1
+		*set, f.words = append(*set, headerWord{index: index, bits: bits}), f.words+1
 	}
 }
 
 func (f *folding) kind(j *journeys, s int32) int32 {
-	f.scratch, f.key = j.optionsAt(f.scratch[:0], s), f.key[:0]
-	last, exits := &f.lastKind[f.scratch[0]], j.states[s].exits
+	f.scratch = j.optionsAt(f.scratch[:0], s)
+	f.key = f.key[:0]
+	last := &f.lastKind[f.scratch[0]]
+	exits := j.states[s].exits
 	if *last > 0 && f.all[*last-1].exits == exits && slices.Equal(f.all[*last-1].options, f.scratch) {
 		return *last - 1
 	}
@@ -128,7 +142,8 @@ func (f *folding) kind(j *journeys, s int32) int32 {
 	kind, known := f.kinds[string(f.key)]
 	if !known {
 		kind = int32(len(f.all))
-		f.kinds[string(f.key)], f.all = kind, append(f.all, wait{options: slices.Clone(f.scratch), kind: kind, exits: exits})
+		f.kinds[string(f.key)] = kind
+		f.all = append(f.all, wait{options: slices.Clone(f.scratch), kind: kind, exits: exits})
 	}
 	*last = kind + 1
 	return kind

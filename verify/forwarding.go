@@ -34,8 +34,10 @@ func (r *Result) judgeForwarding(ctx context.Context, tables *route.Forwarding, 
 	if err != nil {
 		return nil, err
 	}
-	r.Paths, r.Undelivered = s.paths, s.undelivered
-	r.Faults, r.FaultCount = s.losses.faults(tables), s.losses.count
+	r.Paths = s.paths
+	r.Undelivered = s.undelivered
+	r.Faults = s.losses.faults(tables)
+	r.FaultCount = s.losses.count
 	r.Lanes, r.Dependencies = max(1, bits.OnesCount16(s.lanesUsed)), int64(s.graph.Edges())
 	r.LinkLoads = newLinkLoads(tables.Fabric(), s.channelPaths, s.paths-s.undelivered)
 	r.drawing = bufferDrawing(tables, s.graph)
@@ -53,8 +55,13 @@ func (r *Result) judgeForwarding(ctx context.Context, tables *route.Forwarding, 
 
 func surveyForwarding(ctx context.Context, tables *route.Forwarding) (*forwardingSurvey, error) {
 	x := newExplorer(tables)
-	s := &forwardingSurvey{tree: newTree(tables), groups: x, graph: cdg.NewSparse(x.buffers.Count()),
-		turns: newTurns(x.fabric), channelPaths: make([]int64, len(x.fabric.Channels()))}
+	s := &forwardingSurvey{
+		tree:         newTree(tables),
+		groups:       x,
+		graph:        cdg.NewSparse(x.buffers.Count()),
+		turns:        newTurns(x.fabric),
+		channelPaths: make([]int64, len(x.fabric.Channels())),
+	}
 	if err := s.each(ctx, nil, s.addTree); err != nil {
 		return nil, err
 	}
@@ -88,7 +95,9 @@ type turnRow struct {
 	first fabric.ChannelID
 }
 
-func newTurns(f *fabric.Fabric) turns { return turns{f, make([]turnRow, len(f.Channels()))} }
+func newTurns(f *fabric.Fabric) turns {
+	return turns{fabric: f, rows: make([]turnRow, len(f.Channels()))}
+}
 
 // add counts one more tree, and reports whether it is the first.
 func (t *turns) add(from, to fabric.ChannelID) bool {
@@ -102,7 +111,7 @@ func (t *turns) add(from, to fabric.ChannelID) bool {
 
 func (t *turns) addRow(from fabric.ChannelID) {
 	first, end := t.fabric.Out(t.fabric.Channels()[from].To)
-	t.rows[from] = turnRow{make([]int32, end-first), first}
+	t.rows[from] = turnRow{trees: make([]int32, end-first), first: first}
 }
 
 // of is the count of a turn that has been added.
@@ -113,7 +122,8 @@ func (t *turns) of(from, to fabric.ChannelID) *int32 {
 
 func (s *forwardingSurvey) addTree() {
 	for _, start := range s.starts {
-		if s.paths += int64(start.count); start.fate == arrives {
+		s.paths += int64(start.count)
+		if start.fate == arrives {
 			continue
 		}
 		if s.undelivered == 0 {
@@ -122,7 +132,9 @@ func (s *forwardingSurvey) addTree() {
 		s.undelivered += int64(start.count)
 		s.losses.add(s.tree, start)
 	}
-	branches, loads, lanesUsed := s.branches, s.channelPaths, s.lanesUsed
+	branches := s.branches
+	loads := s.channelPaths
+	lanesUsed := s.lanesUsed
 	for _, r := range s.order {
 		b := &branches[r]
 		loads[b.channel] += int64(b.paths)
@@ -157,7 +169,8 @@ func (s *forwardingSurvey) eachGroup(ctx context.Context, visit func(*journeys))
 		if err != nil {
 			return err
 		}
-		if visit(j); ctx.Err() != nil {
+		visit(j)
+		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 	}

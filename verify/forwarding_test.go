@@ -36,10 +36,21 @@ func randomSubnet(t *testing.T, rng *rand.Rand) *fabric.Fabric {
 	routers := make([]fabric.Router, 1+rng.IntN(11))
 	var channels []fabric.Channel
 	var terminals []fabric.Terminal
-	port := func(r int) fabric.Port { routers[r].Ports++; return routers[r].Ports }
+	port := func(r int) fabric.Port {
+		routers[r].Ports++
+		return routers[r].Ports
+	}
 	cable := func(a, b int) {
-		from, to, out, in := fabric.RouterID(a), fabric.RouterID(b), port(a), port(b)
-		channels = append(channels, fabric.Channel{From: from, To: to, FromPort: out, ToPort: in}, fabric.Channel{From: to, To: from, FromPort: in, ToPort: out})
+		from := fabric.RouterID(a)
+		to := fabric.RouterID(b)
+		out := port(a)
+		in := port(b)
+		channels = append(channels, fabric.Channel{From: from, To: to, FromPort: out, ToPort: in}, fabric.Channel{
+			From:     to,
+			To:       from,
+			FromPort: in,
+			ToPort:   out,
+		})
 	}
 	lmc := uint8(rng.IntN(5) / 3 * (1 + rng.IntN(2)))
 	for r := range routers {
@@ -48,9 +59,20 @@ func randomSubnet(t *testing.T, rng *rand.Rand) *fabric.Fabric {
 		if rng.IntN(4) == 0 {
 			cable(r, rng.IntN(len(routers)))
 		}
-		terminals = append(terminals, fabric.Terminal{Name: routers[r].Name, Router: fabric.RouterID(r), Internal: true, GUID: uint64(r + 1)})
+		terminals = append(terminals, fabric.Terminal{
+			Name:     routers[r].Name,
+			Router:   fabric.RouterID(r),
+			Internal: true,
+			GUID:     uint64(r + 1),
+		})
 		for range rng.IntN(3) {
-			terminals = append(terminals, fabric.Terminal{Name: fmt.Sprint("h", len(terminals)), Router: fabric.RouterID(r), Port: port(r), LMC: lmc, GUID: uint64(100 + len(terminals))})
+			terminals = append(terminals, fabric.Terminal{
+				Name:   fmt.Sprint("h", len(terminals)),
+				Router: fabric.RouterID(r),
+				Port:   port(r),
+				LMC:    lmc,
+				GUID:   uint64(100 + len(terminals)),
+			})
 		}
 	}
 	f, err := fabric.New(routers, channels, terminals)
@@ -115,7 +137,12 @@ type pairWalk struct {
 
 func walkPairs(tables *route.Forwarding, groups map[fabric.RouterID][]fabric.Port) *pairWalk {
 	f := tables.Fabric()
-	w := &pairWalk{tables: tables, loads: make([]int64, len(f.Channels())), edges: map[[2]route.Hop]bool{}, lost: map[string]int64{}}
+	w := &pairWalk{
+		tables: tables,
+		loads:  make([]int64, len(f.Channels())),
+		edges:  map[[2]route.Hop]bool{},
+		lost:   map[string]int64{},
+	}
 	for src, source := range f.Terminals() {
 		if source.Internal && !tables.Internal {
 			continue
@@ -210,7 +237,8 @@ func (w *pairWalk) cycles() (girth, tangles int) {
 			var beyond []route.Hop
 			for _, to := range front {
 				if distance[[2]route.Hop{from, to}] == 0 {
-					distance[[2]route.Hop{from, to}], beyond = d, append(beyond, next[to]...)
+					distance[[2]route.Hop{from, to}] = d
+					beyond = append(beyond, next[to]...)
 				}
 			}
 			front = beyond

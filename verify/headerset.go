@@ -31,7 +31,7 @@ func both(buf, a, b headerSet) headerSet {
 			k++
 		default:
 			if common := a[i].bits & b[k].bits; common != 0 {
-				buf = append(buf, headerWord{a[i].index, common})
+				buf = append(buf, headerWord{index: a[i].index, bits: common})
 			}
 			i, k = i+1, k+1
 		}
@@ -48,7 +48,9 @@ func either(buf, a, b headerSet) headerSet {
 		case a[0].index > b[0].index:
 			buf, b = append(buf, b[0]), b[1:]
 		default:
-			buf, a, b = append(buf, headerWord{a[0].index, a[0].bits | b[0].bits}), a[1:], b[1:]
+			buf = append(buf, headerWord{index: a[0].index, bits: a[0].bits | b[0].bits})
+			a = a[1:]
+			b = b[1:]
 		}
 	}
 	return append(append(buf, a...), b...)

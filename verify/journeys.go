@@ -70,7 +70,8 @@ func (s sender) packet(h route.Header, path []route.Buffer, chained bool) check.
 		return check.Packet{Source: s.terminal, Dest: h.Dest, Tag: h.Tag, Path: path}
 	}
 	p := *s.cause
-	if p.Path = slices.Concat(p.Path, path); chained {
+	p.Path = slices.Concat(p.Path, path)
+	if chained {
 		p.Then = append(slices.Clip(p.Then), check.Caused(h))
 	}
 	return p

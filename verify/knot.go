@@ -119,7 +119,9 @@ func fillKnot(ctx context.Context, x *explorer, ws *waits, knot []bool) ([]block
 			for _, b := range last {
 				unfilled[b.buffer()] = false
 			}
-			if packets, progress = append(last, packets...), len(last) > 0; !slices.Contains(unfilled, true) {
+			packets = append(last, packets...)
+			progress = len(last) > 0
+			if !slices.Contains(unfilled, true) {
 				return packets, nil
 			}
 		}
@@ -140,15 +142,17 @@ func occupy(ctx context.Context, x *explorer, knot, full, wanted []bool) (found 
 	var reached []bool
 	var queue []int32
 	err = x.each(ctx, func(j *journeys) {
-		reached, queue = resized(reached, len(j.states)), queue[:0]
+		reached = resized(reached, len(j.states))
+		queue = queue[:0]
 		for s := range int32(len(j.sources)) {
 			queue = append(queue, s)
 		}
 		for i := 0; i < len(queue); i++ {
 			s, b := queue[i], j.states[queue[i]].buffer
 			if b != noBuffer && wanted[b] && !j.states[s].exits {
-				if w = j.optionsAt(w[:0], s); w.within(knot) {
-					wanted[b], found = false, append(found, blocked{j.packet(s), slices.Clone(w)})
+				w = j.optionsAt(w[:0], s)
+				if w.within(knot) {
+					wanted[b], found = false, append(found, blocked{packet: j.packet(s), wait: slices.Clone(w)})
 				}
 			}
 			if b != noBuffer && full[b] {
@@ -157,7 +161,9 @@ func occupy(ctx context.Context, x *explorer, knot, full, wanted []bool) (found 
 			for _, to := range j.next(s) {
 				if !reached[to] {
 					// The parent is rewritten so that packet retraces this way.
-					reached[to], j.states[to].parent, queue = true, s, append(queue, to)
+					reached[to] = true
+					j.states[to].parent = s
+					queue = append(queue, to)
 				}
 			}
 		}
@@ -175,7 +181,10 @@ func (r *Result) showKnot(ctx context.Context, x *explorer, packets []blocked) (
 	if err != nil {
 		return nil, err
 	}
-	packets = slices.DeleteFunc(packets, func(b blocked) bool { _, in := slices.BinarySearch(tangles[0], b.buffer()); return !in })
+	packets = slices.DeleteFunc(packets, func(b blocked) bool {
+		_, in := slices.BinarySearch(tangles[0], b.buffer())
+		return !in
+	})
 	evidence := &check.Certificate{Method: check.Knot}
 	for _, b := range packets {
 		evidence.Packets = append(evidence.Packets, b.packet)

@@ -15,7 +15,11 @@ func TestTheLaneOfEachEntryCounts(t *testing.T) {
 		want   Verdict
 	}{
 		{name: "all on the upper lane", laneOf: func(_, _ int) fabric.Lane { return 1 }, want: Deadlock},
-		{name: "a dateline", laneOf: func(at, dst int) fabric.Lane { return fabric.Lane(oneIf(at < dst)) }, want: DeadlockFree},
+		{
+			name:   "a dateline",
+			laneOf: func(at, dst int) fabric.Lane { return fabric.Lane(oneIf(at < dst)) },
+			want:   DeadlockFree,
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			tables := clockwiseTables(t, 4)

@@ -85,7 +85,12 @@ func TestEachArgumentIsUsedOnlyWhereItHolds(t *testing.T) {
 		reason  string // if there is no verdict
 	}{
 		{name: "tables with a ring", routing: clockwiseTables(t, 3), flow: route.Bubble, method: check.Bubble},
-		{name: "tables with a ring and no rule", routing: clockwiseTables(t, 3), flow: route.CutThrough, method: check.Cycle},
+		{
+			name:    "tables with a ring and no rule",
+			routing: clockwiseTables(t, 3),
+			flow:    route.CutThrough,
+			method:  check.Cycle,
+		},
 		{name: "tables that need no ring", routing: clockwiseTables(t, 2), flow: route.Bubble, method: check.Order},
 		{name: "tables with a ring and a loss", routing: lossy, flow: route.Bubble, method: check.Lost},
 		{name: "a full mesh with a ring", routing: meshWithDetours(t, 3, 3), flow: route.Bubble, method: check.Bubble},

@@ -92,7 +92,8 @@ func (lost loss) fault(tables *route.Forwarding) Fault {
 	var detail string
 	switch lost.fate.cause() {
 	case noEntry:
-		if detail = "the table has no route"; f.Routers()[at].GUID == 0 {
+		detail = "the table has no route"
+		if f.Routers()[at].GUID == 0 {
 			detail += ", or names a neighbour that no cable leads to"
 		}
 	case noCable:
@@ -105,8 +106,13 @@ func (lost loss) fault(tables *route.Forwarding) Fault {
 	case inLoop:
 		at, detail = blameLoop(tables, at, lost.address)
 	}
-	return Fault{Kind: faultKinds[lost.fate.cause()], Entry: tableEntry(tables, at, lost.address, tables.Port(at, lost.address)),
-		Paths: lost.paths, Source: terminalName(f, lost.source), Detail: detail}
+	return Fault{
+		Kind:   faultKinds[lost.fate.cause()],
+		Entry:  tableEntry(tables, at, lost.address, tables.Port(at, lost.address)),
+		Paths:  lost.paths,
+		Source: terminalName(f, lost.source),
+		Detail: detail,
+	}
 }
 
 // blameLoop picks the entry of a forwarding loop that leads furthest away from the destination.
@@ -144,7 +150,8 @@ func hopsFrom(f *fabric.Fabric, from fabric.RouterID) []int32 {
 		first, end := f.Out(queue[0])
 		for _, c := range f.Channels()[first:end] {
 			if hops[c.To] == 0 {
-				hops[c.To], queue = hops[c.From]+1, append(queue, c.To)
+				hops[c.To] = hops[c.From] + 1
+				queue = append(queue, c.To)
 			}
 		}
 	}

@@ -41,7 +41,8 @@ func Mix(ctx context.Context, mix route.Mix) (*Mixed, error) {
 		for at := 0; at < len(j.states) && !j.multicast(); at++ {
 			from := x.cameBy[at]
 			for _, side := range []route.Routing{mix.Before, mix.After} {
-				if hops = side.Next(hops[:0], route.RouterAfter(x.fabric, from), from, j.header); len(hops) == 0 || j.states[at].strays {
+				hops = side.Next(hops[:0], route.RouterAfter(x.fabric, from), from, j.header)
+				if len(hops) == 0 || j.states[at].strays {
 					unreached[mix.Address(j.header)] = true
 				}
 			}
@@ -79,9 +80,11 @@ func (m *Mixed) blame(mix route.Mix, h route.Header, from route.Hop, path []rout
 	if h.Dest == fabric.NoTerminal { // the multicast tables are neither old nor new
 		return
 	}
-	f, buffers := mix.Fabric(), route.BuffersOf(mix)
+	f := mix.Fabric()
+	buffers := route.BuffersOf(mix)
 	for i, b := range path {
-		hop, at := buffers.Hop(b), route.RouterAfter(f, from)
+		hop := buffers.Hop(b)
+		at := route.RouterAfter(f, from)
 		var giving []string
 		held := false
 		for k, side := range []route.Routing{mix.Before, mix.After} {
@@ -89,11 +92,14 @@ func (m *Mixed) blame(mix route.Mix, h route.Header, from route.Hop, path []rout
 				giving, held = append(giving, []string{"old", "new"}[k]), held || len(hops) == 1 || route.IsHashed(side)
 			}
 		}
-		if from = hop; i == len(path)-1 && !held {
-			m.Verdict, m.Reason = Undecided, "the two routings have a cycle together, from which a packet that has a choice may or may not escape"
+		from = hop
+		if i == len(path)-1 && !held {
+			m.Verdict = Undecided
+			m.Reason = "the two routings have a cycle together, from which a packet that has a choice may or may not escape"
 		}
-		entry := MixedEntry{entryOf(f, at, h.Dest), giving[0]}
-		if entry.Port = new(f.Channels()[hop.Channel].FromPort); entry.GUID != 0 {
+		entry := MixedEntry{Entry: entryOf(f, at, h.Dest), Tables: giving[0]}
+		entry.Port = new(f.Channels()[hop.Channel].FromPort)
+		if entry.GUID != 0 {
 			entry.LID = mix.Address(h)
 		}
 		if len(giving) == 1 && !slices.ContainsFunc(m.Entries, func(e MixedEntry) bool {

@@ -30,8 +30,15 @@ func TestRandomMixesAgreeWithTheDefinitions(t *testing.T) {
 	for seed := range uint64(400) {
 		rng := rand.New(rand.NewPCG(seed, 24))
 		f := randomNetwork(t, rng, 3+rng.IntN(2), 1)
-		h := habits{sends: 1, nearer: oneOf(rng, 0, 0, 1.0), astray: oneOf(rng, 0, 0, 0.1), faulty: oneOf(rng, 0, 0.05), tags: 1}
-		before, after := newRandomRouting(rng, f, h), newRandomRouting(rng, f, h)
+		h := habits{
+			sends:  1,
+			nearer: oneOf(rng, 0, 0, 1.0),
+			astray: oneOf(rng, 0, 0, 0.1),
+			faulty: oneOf(rng, 0, 0.05),
+			tags:   1,
+		}
+		before := newRandomRouting(rng, f, h)
+		after := newRandomRouting(rng, f, h)
 		before.hashed = rng.IntN(3) == 0
 		after.hashed = before.hashed
 		mix := route.Mix{Before: before, After: after}

@@ -54,6 +54,9 @@ func (r *Result) refuteByUnicast(ctx context.Context, routing route.Routing, evi
 	if _, acyclic, err := cdg.Sort(ctx, s.graph); acyclic || err != nil {
 		return nil, err
 	}
-	r.Cycle, r.Advice, r.Fixes, r.FixCount = nil, nil, nil, 0
+	r.Cycle = nil
+	r.Advice = nil
+	r.Fixes = nil
+	r.FixCount = 0
 	return r.explainCycle(ctx, s)
 }

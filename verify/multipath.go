@@ -35,9 +35,20 @@ type fanStep struct {
 }
 
 func newFanOut(f *fabric.Fabric) *fanOut {
-	routers, channels := len(f.Routers()), len(f.Channels())
-	o := &fanOut{fabric: f, hosts: make([]float64, routers), into: make([][]fabric.ChannelID, routers), graph: cdg.NewSparse(channels), loads: make([]float64, channels),
-		ways: make([]uint64, channels), pending: make([]uint64, channels), reached: make([]uint64, routers), done: make([]uint64, routers), flow: make([][64]float64, routers)}
+	routers := len(f.Routers())
+	channels := len(f.Channels())
+	o := &fanOut{
+		fabric:  f,
+		hosts:   make([]float64, routers),
+		into:    make([][]fabric.ChannelID, routers),
+		graph:   cdg.NewSparse(channels),
+		loads:   make([]float64, channels),
+		ways:    make([]uint64, channels),
+		pending: make([]uint64, channels),
+		reached: make([]uint64, routers),
+		done:    make([]uint64, routers),
+		flow:    make([][64]float64, routers),
+	}
 	for _, host := range f.Hosts() {
 		o.hosts[host.Router]++
 	}
@@ -85,11 +96,13 @@ func (o *fanOut) add(routing route.Multipath, dsts []fabric.RouterID) bool {
 }
 
 func (o *fanOut) pass(at fabric.RouterID, dsts uint64) {
-	o.steps, o.done[at] = append(o.steps, fanStep{at, dsts}), o.done[at]|dsts
+	o.steps = append(o.steps, fanStep{at: at, dsts: dsts})
+	o.done[at] = o.done[at] | dsts
 	first, end := o.fabric.Out(at)
 	// The bits of each destination's number of ways are added side by side.
 	var counts [17]uint64
-	carried, share := dsts&o.reached[at], &o.flow[at]
+	carried := dsts & o.reached[at]
+	share := &o.flow[at]
 	for c := first; c < end; c++ {
 		for k, carry := 0, o.ways[c]&carried; carry != 0; k++ {
 			counts[k], carry = counts[k]^carry, counts[k]&carry
@@ -137,7 +150,8 @@ func (o *fanOut) countLosses(dsts []fabric.RouterID) {
 		}
 		for left := s.dsts & (lost | ^ways); left != 0; left &= left - 1 {
 			if i := bits.TrailingZeros64(left); dsts[i] != s.at {
-				doomed[s.at], o.lost = doomed[s.at]|1<<i, o.lost+int64(o.hosts[s.at]*o.hosts[dsts[i]])
+				doomed[s.at] = doomed[s.at] | 1<<i
+				o.lost = o.lost + int64(o.hosts[s.at]*o.hosts[dsts[i]])
 			}
 		}
 	}
@@ -166,11 +180,16 @@ func (r *Result) judgeMultipath(ctx context.Context, routing route.Multipath, op
 		return r.judgeRelation(ctx, routing, opt)
 	}
 	hosts := int64(len(o.fabric.Hosts()))
-	r.Paths, r.Undelivered, r.Lanes, r.Covers = hosts*max(hosts-1, 0), o.lost, 1, coversHashes
+	r.Paths = hosts * max(hosts-1, 0)
+	r.Undelivered = o.lost
+	r.Lanes = 1
+	r.Covers = coversHashes
 	r.Dependencies = int64(o.graph.Edges())
-	if r.drawing = bufferDrawing(routing, o.graph); o.lost > 0 {
+	r.drawing = bufferDrawing(routing, o.graph)
+	if o.lost > 0 {
 		return r.refuteByLoss(check.Packet{}), err
-	} else if evidence == nil {
+	}
+	if evidence == nil {
 		r.Verdict, r.Reason = Deadlock, someCycle
 	}
 	return evidence, err

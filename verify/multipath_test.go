@@ -31,7 +31,8 @@ func TestTheFastPathOfECMPAgreesWithThePlainOne(t *testing.T) {
 		}
 		got, _ := Routing(t.Context(), routing, Options{VerdictOnly: true})
 		want, _ := Routing(t.Context(), hashed{routing}, Options{})
-		if seen[got.Verdict]++; got.Verdict != want.Verdict || got.Paths != want.Paths || got.Undelivered != want.Undelivered || got.Dependencies != want.Dependencies ||
+		seen[got.Verdict]++
+		if got.Verdict != want.Verdict || got.Paths != want.Paths || got.Undelivered != want.Undelivered || got.Dependencies != want.Dependencies ||
 			want.LinkLoads != nil && math.Abs(got.MaxExpectedLoad-float64(want.MaxLinkLoad)) > 1e-6 {
 			t.Fatalf("seed %d: %+v, want %+v", seed, got, want)
 		}

@@ -115,7 +115,7 @@ func (r *retreat) causedFreely(p placement, i int) (headerSet, sender) {
 	for id := range p.worms[i].headers.all {
 		s := r.caused[[2]int32{p.worms[i].path[0], id}]
 		if !slices.ContainsFunc(s.cause.Path, func(b route.Buffer) bool { return p.holder(b, i) }) {
-			return headerSet{{id / 64, 1 << (id % 64)}}, s
+			return headerSet{{index: id / 64, bits: 1 << (id % 64)}}, s
 		}
 	}
 	return nil, sender{}
@@ -132,7 +132,7 @@ func (p placement) holder(b route.Buffer, but int) bool {
 }
 
 func (p placement) after(i int, w worm, steps int) placement {
-	p = placement{slices.Clone(p.worms), slices.Concat(p.moves, slices.Repeat([]int{i}, steps))}
+	p = placement{worms: slices.Clone(p.worms), moves: slices.Concat(p.moves, slices.Repeat([]int{i}, steps))}
 	p.worms[i] = w
 	return p
 }
@@ -145,7 +145,8 @@ func (r *retreat) stepsBack(p placement, i int, seen map[string]bool) (all []pla
 	}
 	for _, b := range r.feeding[w.path[0]] {
 		headers := r.moving(w.headers, b, w.path[0])
-		if r.steps++; r.steps > maxRetreats || headers == nil || p.holder(b, -1) {
+		r.steps++
+		if r.steps > maxRetreats || headers == nil || p.holder(b, -1) {
 			continue
 		}
 		before := p.after(i, worm{shape: w.shape, path: slices.Concat([]route.Buffer{b}, w.path), headers: headers}, 1)
@@ -159,7 +160,8 @@ func (r *retreat) stepsBack(p placement, i int, seen map[string]bool) (all []pla
 func (p placement) key() string {
 	var key []byte
 	for _, w := range p.worms {
-		if key = binary.AppendUvarint(key, uint64(len(w.lies()))); w.gone {
+		key = binary.AppendUvarint(key, uint64(len(w.lies())))
+		if w.gone {
 			continue
 		}
 		for _, b := range w.lies() {
@@ -186,19 +188,23 @@ func (r *Result) showWorms(ctx context.Context, x *explorer, ws *waits, p *place
 		}
 		source, path := w.cause, w.path[1:]
 		if source.cause == nil {
-			source, path = x.senderInto(h, w.path[0]), w.path
+			source = x.senderInto(h, w.path[0])
+			path = w.path
 		}
 		packet := source.packet(h, path, x.current.chained)
 		if len(w.holds) > 1 {
-			evidence.Method, packet.Holds = check.Worms, len(w.holds)
+			evidence.Method = check.Worms
+			packet.Holds = len(w.holds)
 		}
 		evidence.Packets = append(evidence.Packets, packet)
 		for k := range w.holds {
 			part, awaited := packet, w.wait.options
-			if part.Path = packet.Path[:len(packet.Path)-len(w.holds)+k+1]; k+1 < len(w.holds) {
+			part.Path = packet.Path[:len(packet.Path)-len(w.holds)+k+1]
+			if k+1 < len(w.holds) {
 				awaited = options{w.holds[k+1]}
 			}
-			held, numbers = append(held, blocked{part, awaited}), append(numbers, i+1)
+			held = append(held, blocked{packet: part, wait: awaited})
+			numbers = append(numbers, i+1)
 		}
 	}
 	err := r.showBlocked(ctx, x, held)
@@ -216,7 +222,10 @@ func (x *explorer) senderInto(h route.Header, b route.Buffer) sender {
 	at := x.fabric.Channels()[x.buffers.Hop(b).Channel].From
 	i := slices.IndexFunc(x.fabric.Attached(at), func(t fabric.TerminalID) bool {
 		return t != h.Dest && slices.Contains(x.routing.Headers(nil, t, h.Dest), h) &&
-			slices.ContainsFunc(x.routing.Next(nil, at, route.AtTerminal(t), h), func(hop route.Hop) bool { behind, _ := x.buffers.Behind(hop); return behind == b })
+			slices.ContainsFunc(x.routing.Next(nil, at, route.AtTerminal(t), h), func(hop route.Hop) bool {
+				behind, _ := x.buffers.Behind(hop)
+				return behind == b
+			})
 	})
 	return sender{terminal: x.fabric.Attached(at)[i]}
 }

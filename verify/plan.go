@@ -34,7 +34,16 @@ type budget struct {
 }
 
 func newBudget(plan *route.Plan) *budget {
-	b := &budget{plan, PlanFigures{Packet: plan.Packet, Buffer: plan.Buffer, MinCRL: route.MaxBuffer}, map[[2]uint16]int{}, plan.Leased()}
+	b := &budget{
+		Plan: plan,
+		PlanFigures: PlanFigures{
+			Packet: plan.Packet,
+			Buffer: plan.Buffer,
+			MinCRL: route.MaxBuffer,
+		},
+		reserved: map[[2]uint16]int{},
+		opens:    plan.Leased(),
+	}
 	if plan.Leased() {
 		b.PlanFigures.Lease = new(plan.Lease)
 	}
@@ -51,8 +60,11 @@ func newBudget(plan *route.Plan) *budget {
 
 // shortage says why the buffer of a channel is too small, if it is.
 func (b *budget) shortage(from, to int) string {
-	size, cri, packet := b.BufferOf(from, to), b.reserved[[2]uint16{uint16(from), uint16(to)}]+b.Plan.Lease.Cap, b.Plan.Packet
-	if b.MinCRL = min(b.MinCRL, size-cri); size-cri >= packet {
+	size := b.BufferOf(from, to)
+	cri := b.reserved[[2]uint16{uint16(from), uint16(to)}] + b.Plan.Lease.Cap
+	packet := b.Plan.Packet
+	b.MinCRL = min(b.MinCRL, size-cri)
+	if size-cri >= packet {
 		return ""
 	}
 	return fmt.Sprintf("the buffer of channel %d→%d has %d flits and needs %d: %d of CRI and one packet of %d", from, to, size, cri+packet, cri, packet)
@@ -109,16 +121,21 @@ func (r *Result) judgePlanned(ctx context.Context, routing route.Opportunistic, 
 		// Only what goes wrong without OFC is a refutation: credits may never come.
 		if evidence, err = r.judgeRelation(ctx, routing, opt); err != nil {
 			return nil, err
-		} else if r.Verdict == DeadlockFree {
-			r.Verdict, r.Reason = Undecided, "the routing is safe without OFC, but there is no order of its buffers that the illegal detours keep too"
+		}
+		if r.Verdict == DeadlockFree {
+			r.Verdict = Undecided
+			r.Reason = "the routing is safe without OFC, but there is no order of its buffers that the illegal detours keep too"
 		}
 	}
-	b, f := newBudget(routing.Plan()), routing.Fabric()
+	b := newBudget(routing.Plan())
+	f := routing.Fabric()
 	for _, c := range f.Channels() {
 		if why := b.shortage(int(c.From), int(c.To)); why != "" && r.Verdict != Broken {
-			r.Verdict, r.Reason = Broken, "a buffer is too small for the OFC plan"
+			r.Verdict = Broken
+			r.Reason = "a buffer is too small for the OFC plan"
 			entry := Entry{Router: f.Routers()[c.From].Name, Destination: f.Routers()[c.To].Name}
-			r.Faults, r.FaultCount = []Fault{{Kind: SmallBuffer, Entry: entry, Source: entry.Router, Detail: why}}, 1
+			r.Faults = []Fault{{Kind: SmallBuffer, Entry: entry, Source: entry.Router, Detail: why}}
+			r.FaultCount = 1
 			evidence = &check.Certificate{Method: check.Lost}
 		}
 	}

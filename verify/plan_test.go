@@ -24,10 +24,15 @@ func numberedMeshes(t *testing.T, name string, failed int, seed uint64) *route.M
 	}
 	cables, _ := topology.RandomCables(built.Fabric, failed, seed)
 	f, _ := built.Fabric.Without(cables...)
-	r, err := meshes.New(t.Context(), f, meshes.Shape{Dimensions: built.Dimensions, GroupSize: built.GroupSize, GlobalDetours: seed%2 == 0}, seed)
+	r, err := meshes.New(t.Context(), f, meshes.Shape{
+		Dimensions:    built.Dimensions,
+		GroupSize:     built.GroupSize,
+		GlobalDetours: seed%2 == 0,
+	}, seed)
 	if errors.Is(err, meshes.ErrTooDamaged) {
 		return numberedMeshes(t, name, failed-1, seed)
-	} else if err != nil {
+	}
+	if err != nil {
 		t.Fatal(err)
 	}
 	return r.Meshes
@@ -59,14 +64,24 @@ func TestLeasesAreProvedExactlyWhenTheyLeaveAPacketUnderCutThrough(t *testing.T)
 		r := rand.New(rand.NewPCG(seed, 11))
 		bare := numberedMeshes(t, []string{"fullmesh:6", "hyperx:4x3", "hyperx:3x3x3", "dragonfly:4,1"}[r.IntN(4)], r.IntN(3), seed)
 		packet := 1 + r.IntN(3)
-		plan := route.Plan{Packet: packet, Buffer: 4 * packet, FlowControl: route.CutThrough, Lease: route.Lease{Cap: packet, Window: 9, Idle: 9}}
+		plan := route.Plan{
+			Packet:      packet,
+			Buffer:      4 * packet,
+			FlowControl: route.CutThrough,
+			Lease: route.Lease{
+				Cap:    packet,
+				Window: 9,
+				Idle:   9,
+			},
+		}
 		sound, _ := bare.WithPlan(&plan)
 		proof := *certified(t, unhurried{sound}).Certificate
 
 		want, c := verify.DeadlockFree, bare.Fabric().Channels()[r.IntN(20)]
 		plan.Lease.Cap += r.IntN(2*packet + 2)
 		if r.IntN(4) == 0 {
-			if plan.FlowControl = route.Wormhole; packet > 1 {
+			plan.FlowControl = route.Wormhole
+			if packet > 1 {
 				want = verify.Undecided
 			}
 		}
@@ -96,7 +111,11 @@ func TestLeasesAreProvedExactlyWhenTheyLeaveAPacketUnderCutThrough(t *testing.T)
 }
 
 func TestReservationsInAHyperXMustLeaveAPacket(t *testing.T) {
-	planned, err := ofc.Planned(t.Context(), numberedMeshes(t, "hyperx:4x3", 0, 1), ofc.Hardware{Buffer: 80, Packet: 2, LinkLatency: 10})
+	planned, err := ofc.Planned(t.Context(), numberedMeshes(t, "hyperx:4x3", 0, 1), ofc.Hardware{
+		Buffer:      80,
+		Packet:      2,
+		LinkLatency: 10,
+	})
 	if err != nil {
 		t.Fatal(err)
 	}

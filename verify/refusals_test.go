@@ -33,7 +33,16 @@ type opening struct {
 }
 
 func (opening) Plan() *route.Plan {
-	return &route.Plan{Packet: 1, Buffer: 4, FlowControl: route.CutThrough, Lease: route.Lease{Cap: 2, Window: 2, Idle: 2}}
+	return &route.Plan{
+		Packet:      1,
+		Buffer:      4,
+		FlowControl: route.CutThrough,
+		Lease: route.Lease{
+			Cap:    2,
+			Window: 2,
+			Idle:   2,
+		},
+	}
 }
 
 func (r opening) Opened(buf [][2]route.Hop, _ fabric.RouterID, from route.Hop, _ route.Header) [][2]route.Hop {
@@ -77,7 +86,11 @@ func TestAnImpossibleRoutingOrQuestionGetsNoVerdict(t *testing.T) {
 		},
 		{name: "no lanes", routing: withLanes(ring, 0), want: "1 to 16 lanes, not 0"},
 		{name: "too many lanes", routing: withLanes(ring, 17), want: "1 to 16 lanes, not 17"},
-		{name: "another host's header", routing: misaddressing{Routing: ring}, want: "for terminal 0 the header of terminal 1"},
+		{
+			name:    "another host's header",
+			routing: misaddressing{Routing: ring},
+			want:    "for terminal 0 the header of terminal 1",
+		},
 		{name: "an earlier router's channel", routing: offering{Routing: ring, hop: route.Over(0, 0)}, want: noHop},
 		{name: "a later router's channel", routing: offering{Routing: ring, hop: route.Over(2, 0)}, want: noHop},
 		{name: "a lane past the last", routing: offering{Routing: ring, hop: route.Over(1, 1)}, want: noHop},

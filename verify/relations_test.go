@@ -106,7 +106,8 @@ func (r *randomRouting) Next(buf []route.Hop, at fabric.RouterID, from route.Hop
 	rng := r.dice(int32(at), int32(h.Dest), h.Tag, int32(from.Channel), int32(from.Terminal), int32(from.Lane))
 	if rng.Float64() < r.faulty {
 		return buf
-	} else if rng.Float64() < r.faulty && r.fabric.Attached(at)[0] != h.Dest {
+	}
+	if rng.Float64() < r.faulty && r.fabric.Attached(at)[0] != h.Dest {
 		buf = append(buf, route.AtTerminal(r.fabric.Attached(at)[0]))
 	}
 	goal := r.fabric.Terminals()[h.Dest].Router
@@ -238,7 +239,13 @@ func TestRoutingsWithManyHeadersAgreeWithTheDefinitions(t *testing.T) {
 	seen := outcomes{}
 	for seed := range uint64(120) {
 		rng := rand.New(rand.NewPCG(seed, 22))
-		h := habits{sends: 1, nearer: 1, astray: oneOf(rng, 0, 0.002, 0.01), escape: oneOf(rng, 0, 0.99, 1), tags: 5 + rng.IntN(40)}
+		h := habits{
+			sends:  1,
+			nearer: 1,
+			astray: oneOf(rng, 0, 0.002, 0.01),
+			escape: oneOf(rng, 0, 0.99, 1),
+			tags:   5 + rng.IntN(40),
+		}
 		routing := newRandomRouting(rng, randomNetwork(t, rng, 3+rng.IntN(3), 1), h)
 		seen.judge(t, seed, newAtlas(routing), everyFlow[seed%4])
 	}
@@ -268,7 +275,9 @@ func randomHops(rng *rand.Rand) string {
 	file.WriteString("router,destination,next\n")
 	chance := oneOf(rng, 0, 0.3, 0.6)
 	for _, routers := range []string{"abc", "acb", "bac", "bca", "cab", "cba"} {
-		at, dst, third := routers[:1], routers[1:2], routers[2:]
+		at := routers[:1]
+		dst := routers[1:2]
+		third := routers[2:]
 		next := []string{dst + ":0"}
 		for _, more := range []string{dst + ":1", third + ":1"} {
 			if rng.Float64() < chance {

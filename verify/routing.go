@@ -45,7 +45,8 @@ func Routing(ctx context.Context, routing route.Routing, opt Options) (*Result, 
 		}
 	}
 	scope := cmp.Or(opt.Scope, new(route.Scope)).With(route.ScopeOf(routing))
-	if evidence, err = r.judgeGroups(ctx, routing, opt.FlowControl, &scope, evidence); err != nil {
+	evidence, err = r.judgeGroups(ctx, routing, opt.FlowControl, &scope, evidence)
+	if err != nil {
 		return nil, err
 	}
 	r.confine(scope)
@@ -89,8 +90,10 @@ func (r *Result) judge(ctx context.Context, routing route.Routing, opt Options) 
 	// The fast paths know nothing of rings.
 	if err != nil || r.Verdict != Deadlock || opt.FlowControl != route.Bubble {
 		return evidence, err
-	} else if table != nil && table.Routers() > maxBubbleMesh {
-		r.Verdict, r.Reason = Undecided, fmt.Sprintf("%s, and rings for the bubble rule are looked for in a full mesh of up to %d routers", r.Reason, maxBubbleMesh)
+	}
+	if table != nil && table.Routers() > maxBubbleMesh {
+		r.Verdict = Undecided
+		r.Reason = fmt.Sprintf("%s, and rings for the bubble rule are looked for in a full mesh of up to %d routers", r.Reason, maxBubbleMesh)
 		return nil, nil
 	}
 	s, err := newSurvey(ctx, routing, nil)
@@ -106,7 +109,8 @@ func (r *Result) judgeRelation(ctx context.Context, routing route.Routing, opt O
 	if err != nil {
 		return nil, err
 	}
-	if r.noteSurvey(s); s.partial {
+	r.noteSurvey(s)
+	if s.partial {
 		evidence := r.refuteByLoss(s.firstLost)
 		r.Reason = fmt.Sprintf("%d of the first %d paths do not arrive", r.Undelivered, r.Paths)
 		return evidence, nil
@@ -135,13 +139,16 @@ func (r *Result) proveByOrder(ctx context.Context, g cdg.Graph) (*check.Certific
 	if !acyclic {
 		return nil, err
 	}
-	r.Verdict, r.Reason = DeadlockFree, "the channel dependency graph has no cycle"
+	r.Verdict = DeadlockFree
+	r.Reason = "the channel dependency graph has no cycle"
 	return &check.Certificate{Method: check.Order, Order: order}, nil
 }
 
 func (r *Result) noteSurvey(s *survey) {
-	r.Paths, r.Undelivered = s.paths, s.undelivered
-	r.Faults, r.FaultCount = s.faults.worst(s.routing), s.faults.count
+	r.Paths = s.paths
+	r.Undelivered = s.undelivered
+	r.Faults = s.faults.worst(s.routing)
+	r.FaultCount = s.faults.count
 	r.Lanes, r.Dependencies = max(1, bits.OnesCount32(s.lanesUsed)), int64(s.graph.Edges())
 	r.drawing = bufferDrawing(s.routing, s.graph)
 	r.Covers = "every flow of the routing"
@@ -158,7 +165,8 @@ func (r *Result) noteSurvey(s *survey) {
 }
 
 func (r *Result) refuteByLoss(lost check.Packet) *check.Certificate {
-	r.Verdict, r.Reason = Broken, fmt.Sprintf("%d of %d paths do not arrive", r.Undelivered, r.Paths)
+	r.Verdict = Broken
+	r.Reason = fmt.Sprintf("%d of %d paths do not arrive", r.Undelivered, r.Paths)
 	return &check.Certificate{Method: check.Lost, Packets: []check.Packet{lost}}
 }
 
@@ -177,7 +185,8 @@ func (r *Result) explainCycle(ctx context.Context, s *survey) (*check.Certificat
 
 // packetsOn finds, for each step of a cycle, the packet with the shortest way there.
 func (s *survey) packetsOn(ctx context.Context, cycle []route.Buffer) ([]check.Packet, error) {
-	packets, stepOf := make([]check.Packet, len(cycle)), make([]int32, s.buffers.Count())
+	packets := make([]check.Packet, len(cycle))
+	stepOf := make([]int32, s.buffers.Count())
 	for i, b := range cycle {
 		stepOf[b] = int32(i + 1)
 	}

@@ -136,7 +136,8 @@ func TestAdaptiveAgreesWithStateSearch(t *testing.T) {
 				outcome = string(r.Certificate.Method)
 			}
 			// A wormhole search costs far more, so a few of each outcome must do.
-			if seen[outcome+" "+string(flow)]++; longest > 1 && seen[outcome+" "+string(flow)] > 4 {
+			seen[outcome+" "+string(flow)]++
+			if longest > 1 && seen[outcome+" "+string(flow)] > 4 {
 				continue
 			}
 			deadlocks := canDeadlock(routing, longest)
@@ -278,7 +279,8 @@ func TestWithoutTheBlamedEntriesNoCycleIsLeft(t *testing.T) {
 	ring := newRelation(t, routers, 1, func(a, b int) bool { return (a+1)%routers == b || (b+1)%routers == a }, func(at, dst int, _ route.Hop) []move {
 		if dropped[[2]string{strconv.Itoa(at), strconv.Itoa(dst)}] {
 			return nil
-		} else if (dst-at+routers)%routers <= routers/2 {
+		}
+		if (dst-at+routers)%routers <= routers/2 {
 			return []move{{(at + 1) % routers, 0}}
 		}
 		return []move{{(at + routers - 1) % routers, 0}}

@@ -26,15 +26,18 @@ func (r *Result) confine(s route.Scope) {
 	}
 	switch {
 	case missing != nil && r.Verdict == Deadlock:
-		r.Verdict, r.Reason = Undecided, "there may be a "+loop+": "+strings.Join(missing, "; ")
+		r.Verdict = Undecided
+		r.Reason = "there may be a " + loop + ": " + strings.Join(missing, "; ")
 	case missing != nil:
-		r.Verdict, r.Reason = Undecided, "no "+loop+" was found, but "+strings.Join(missing, "; ")
+		r.Verdict = Undecided
+		r.Reason = "no " + loop + " was found, but " + strings.Join(missing, "; ")
 	case r.Verdict == Deadlock:
 		r.Advice = append(r.Advice, s.IfDeadlock...)
 	case r.Verdict == Broken:
 		r.Advice = append(r.Advice, s.IfBroken...)
 	case r.Verdict == DeadlockFree && r.Paths == 0:
-		r.Verdict, r.Reason = Undecided, "no host sends to another, so there is nothing to prove"
+		r.Verdict = Undecided
+		r.Reason = "no host sends to another, so there is nothing to prove"
 	case r.Verdict == DeadlockFree && s.Only != "":
 		r.Reason = "for " + s.Only + " only, " + r.Reason
 	}

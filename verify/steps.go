@@ -16,7 +16,10 @@ import (
 // and waits for the buffer awaited.
 func describe(r route.Routing, packet check.Packet, awaited route.Buffer) Step {
 	f, buffers := r.Fabric(), route.BuffersOf(r)
-	step, src, h, path := Step{Packet: packet}, packet.Source, route.Header{Dest: packet.Dest, Tag: packet.Tag}, packet.Path
+	step := Step{Packet: packet}
+	src := packet.Source
+	h := route.Header{Dest: packet.Dest, Tag: packet.Tag}
+	path := packet.Path
 	if chained, ok := r.(route.Chained); ok {
 		kind := func(h route.Header) route.Message {
 			if m := chained.MessageOf(h); m >= 0 {
@@ -27,7 +30,9 @@ func describe(r route.Routing, packet check.Packet, awaited route.Buffer) Step {
 		// The step speaks of the last message of the chain.
 		for _, caused := range packet.Then {
 			if queue := slices.IndexFunc(path, buffers.IsQueue); queue < len(path)-1 {
-				src, h, path = h.Dest, route.Header(caused), path[queue+1:]
+				src = h.Dest
+				h = route.Header(caused)
+				path = path[queue+1:]
 			} else {
 				step.Sends = kind(route.Header(caused)).Name + " to " + terminalName(f, caused.Dest)
 			}
@@ -97,7 +102,8 @@ func (s Step) PacketText() string {
 func RingText(ring []RingBuffer) string {
 	text := fmt.Sprintf("lane %d: %s", ring[0].Lane, ring[0].From)
 	for i, b := range ring {
-		if text += " → " + b.To; i > 0 && b.Lane != ring[i-1].Lane {
+		text += " → " + b.To
+		if i > 0 && b.Lane != ring[i-1].Lane {
 			text += fmt.Sprintf(" (onto lane %d)", b.Lane)
 		}
 	}

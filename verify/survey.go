@@ -37,14 +37,21 @@ func newSurvey(ctx context.Context, routing route.Routing, opener route.Opportun
 }
 
 func surveyOf(ctx context.Context, x *explorer) (*survey, error) {
-	s := &survey{explorer: x, delivery: newDelivery(x), graph: cdg.NewSparse(x.buffers.Count()), hashed: route.IsHashed(x.routing)}
+	s := &survey{
+		explorer: x,
+		delivery: newDelivery(x),
+		graph:    cdg.NewSparse(x.buffers.Count()),
+		hashed:   route.IsHashed(x.routing),
+	}
 	err := x.until(ctx, func(j *journeys) bool {
-		if s.partial = s.hopeless(); s.partial {
+		s.partial = s.hopeless()
+		if s.partial {
 			return true
 		}
 		if s.waits == nil && s.chooses && x.opener == nil && s.headers >= 16 && bits.OnesCount(uint(s.headers)) == 1 {
 			if _, acyclic, _ := cdg.Sort(ctx, s.graph); !acyclic {
-				s.waits, s.missed = newFolding(x.buffers, s.graph), s.headers
+				s.waits = newFolding(x.buffers, s.graph)
+				s.missed = s.headers
 			}
 		}
 		s.add(j)
@@ -61,7 +68,9 @@ func (s *survey) add(j *journeys) {
 	for at := range int32(len(j.states)) {
 		here := &j.states[at]
 		if !s.choosesOnTheWay && !j.multicast() && j.choices(at) > 1 {
-			s.branches, s.chooses, s.choosesOnTheWay = true, !s.hashed, !s.hashed && here.buffer != noBuffer
+			s.branches = true
+			s.chooses = !s.hashed
+			s.choosesOnTheWay = !s.hashed && here.buffer != noBuffer
 		}
 		if here.parent >= 0 {
 			s.lanesUsed |= 1 << s.cameBy[at].Lane
@@ -78,7 +87,8 @@ func (s *survey) add(j *journeys) {
 			s.graph.Add(int(from), int(pass[1]))
 		}
 	}
-	if s.multicast = s.multicast || j.multicast(); !j.multicast() {
+	s.multicast = s.multicast || j.multicast()
+	if !j.multicast() {
 		s.delivery.add(j, !s.branches)
 	}
 }
@@ -103,10 +113,12 @@ func (s *survey) addWaits(j *journeys, at int32) {
 // allWaits unfolds again the headers that the waits lack.
 func (s *survey) allWaits(ctx context.Context) (*waits, error) {
 	if s.waits == nil {
-		s.waits, s.missed = newFolding(s.buffers, s.graph), s.headers
+		s.waits = newFolding(s.buffers, s.graph)
+		s.missed = s.headers
 	}
 	var err error
-	if s.waits.wanders = s.wanders; s.missed > 0 {
+	s.waits.wanders = s.wanders
+	if s.missed > 0 {
 		err = s.until(ctx, func(j *journeys) bool {
 			s.waits.add(j)
 			s.missed--

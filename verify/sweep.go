@@ -27,7 +27,12 @@ type exit struct {
 
 func newSweeper(t *tree) *sweeper {
 	routers := len(t.branches)
-	s := &sweeper{senders: make([]int32, routers), first: -1, feeding: make([]int32, routers), ready: make([]fabric.RouterID, routers+1)}
+	s := &sweeper{
+		senders: make([]int32, routers),
+		first:   -1,
+		feeding: make([]int32, routers),
+		ready:   make([]fabric.RouterID, routers+1),
+	}
 	// The odd stride keeps the columns from sharing cache sets.
 	stride := (routers/8 + 1) | 1
 	all := make([]exit, run*8*stride)
@@ -53,7 +58,7 @@ func (s *sweeper) column(t *tree) []exit {
 			}
 			for c, end := t.fabric.Out(at); c < end; c++ {
 				channel := &t.fabric.Channels()[c]
-				exits[channel.FromPort] = exit{c, channel.To}
+				exits[channel.FromPort] = exit{channel: c, next: channel.To}
 			}
 			ports := t.tables.Ports(at)
 			for i := range s.columns {
@@ -75,7 +80,9 @@ func (s *sweeper) sweep(t *tree) bool {
 	if t.tables.Port(home, t.address) != dest.Port {
 		return false
 	}
-	branches, feeding, ready := t.branches, s.feeding, s.ready
+	branches := t.branches
+	feeding := s.feeding
+	ready := s.ready
 	clear(feeding)
 	for r, e := range s.column(t) {
 		b := &branches[r]
@@ -92,7 +99,8 @@ func (s *sweeper) sweep(t *tree) bool {
 	used := 0
 	for i := 0; i < count; i++ {
 		r := ready[i]
-		next, paths := branches[r].next, branches[r].paths
+		next := branches[r].next
+		paths := branches[r].paths
 		branches[next].paths += paths
 		feeding[next]--
 		ready[count], order[used] = next, r

@@ -27,7 +27,8 @@ func (r *Result) judgeTable(ctx context.Context, t *route.Table, opt Options) (*
 	if err != nil {
 		return nil, err
 	}
-	if r.judgePlan(t, opt.FlowControl); r.Undelivered > 0 {
+	r.judgePlan(t, opt.FlowControl)
+	if r.Undelivered > 0 {
 		evidence = r.refuteByLoss(r.firstLost)
 		r.Reason = fmt.Sprintf("%d of %d paths cannot be taken", r.Undelivered, r.Paths)
 	} else if f := t.Placed(); f != nil && r.Dependencies == 0 {
@@ -49,7 +50,7 @@ type meshGraph struct {
 }
 
 func newMeshGraph(t *route.Table) *meshGraph {
-	return &meshGraph{t, 64 * t.Words(), make([]uint64, t.Words())}
+	return &meshGraph{table: t, stride: 64 * t.Words(), mask: make([]uint64, t.Words())}
 }
 
 func (g *meshGraph) Vertices() int { return g.table.Routers() * g.stride }
@@ -72,7 +73,8 @@ func (g *meshGraph) ends(v int32) (from, to int) {
 
 // buffers renumbers vertices, in place, as certificates do.
 func (g *meshGraph) buffers(vertices []int32) []route.Buffer {
-	n, buffers := g.table.Routers(), vertices[:0]
+	n := g.table.Routers()
+	buffers := vertices[:0]
 	for _, v := range vertices {
 		if from, to := g.ends(v); to < n && g.table.Linked(from, to) {
 			buffers = append(buffers, route.Buffer(from*n+to))
@@ -102,9 +104,19 @@ func (r *Result) orderChannels(ctx context.Context, t *route.Table) (*check.Cert
 		_, dst := g.ends(cycle.Vertices[(i+1)%len(cycle.Vertices)])
 		names := []string{t.Name(src), t.Name(via), t.Name(dst)}
 		r.Cycle = append(r.Cycle, Step{
-			From: fabric.RouterID(src), To: fabric.RouterID(via), FromName: names[0], ToName: names[1], Port: t.Port(src, via),
-			Source: names[0], Destination: names[2], Route: names,
-			Packet: check.Packet{Source: fabric.TerminalID(src), Dest: fabric.TerminalID(dst), Path: []route.Buffer{route.Buffer(src*t.Routers() + via)}},
+			From:        fabric.RouterID(src),
+			To:          fabric.RouterID(via),
+			FromName:    names[0],
+			ToName:      names[1],
+			Port:        t.Port(src, via),
+			Source:      names[0],
+			Destination: names[2],
+			Route:       names,
+			Packet: check.Packet{
+				Source: fabric.TerminalID(src),
+				Dest:   fabric.TerminalID(dst),
+				Path:   []route.Buffer{route.Buffer(src*t.Routers() + via)},
+			},
 		})
 	}
 	r.refuteByCycle(cycle)
@@ -113,7 +125,9 @@ func (r *Result) orderChannels(ctx context.Context, t *route.Table) (*check.Cert
 }
 
 func (r *Result) refuteByCycle(cycle cdg.Cycle) {
-	r.Verdict, r.CycleShortest, r.Tangles = Deadlock, cycle.Shortest, cycle.Tangles
+	r.Verdict = Deadlock
+	r.CycleShortest = cycle.Shortest
+	r.Tangles = cycle.Tangles
 	r.Reason = fmt.Sprintf("%d channels can wait for each other in a cycle", len(cycle.Vertices))
 	r.Advice = append(r.Advice, provokeAdvice)
 }
@@ -127,7 +141,8 @@ func (r *Result) losePair(t *route.Table, kind FaultKind, src, dst int, detail s
 	}
 	paths := int64(t.Hosts(src) * t.Hosts(dst))
 	r.Undelivered += paths
-	if r.FaultCount++; r.FaultCount <= MaxListed {
+	r.FaultCount++
+	if r.FaultCount <= MaxListed {
 		entry := Entry{Router: t.Name(src), Destination: t.Name(dst)}
 		r.Faults = append(r.Faults, Fault{Kind: kind, Entry: entry, Paths: paths, Source: entry.Router, Detail: detail})
 	}

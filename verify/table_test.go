@@ -28,7 +28,8 @@ type drawnMesh struct {
 func drawMesh(rng *rand.Rand, n, cut, extra int) drawnMesh {
 	m := drawnMesh{n, make([]int32, n*n), map[mesh.Detour]bool{}}
 	for i := range m.ranks {
-		if m.ranks[i] = rng.Int32N(int32(n * n)); i/n == i%n {
+		m.ranks[i] = rng.Int32N(int32(n * n))
+		if i/n == i%n {
 			m.ranks[i] = mesh.Absent
 		}
 	}
@@ -47,7 +48,11 @@ func (m drawnMesh) linked(a, b int) bool { return m.ranks[a*m.n+b] != mesh.Absen
 func (m drawnMesh) via(buf []int, src, dst int) []int {
 	for via := range m.n {
 		climbs := m.ranks[src*m.n+via] < m.ranks[via*m.n+dst]
-		if src != dst && m.linked(src, via) && m.linked(via, dst) && (climbs || m.extra[mesh.Detour{Src: src, Via: via, Dst: dst}]) {
+		if src != dst && m.linked(src, via) && m.linked(via, dst) && (climbs || m.extra[mesh.Detour{
+			Src: src,
+			Via: via,
+			Dst: dst,
+		}]) {
 			buf = append(buf, via)
 		}
 	}
@@ -240,9 +245,18 @@ func TestPlan(t *testing.T) {
 		plan route.Plan
 		want Verdict
 	}{
-		"just enough":                          {route.Plan{Packet: 2, Buffer: 8, FlowControl: route.CutThrough}, DeadlockFree},
-		"one flit short":                       {route.Plan{Packet: 2, Buffer: 7, FlowControl: route.CutThrough}, Broken},
-		"one buffer short":                     {route.Plan{Packet: 2, Buffer: 8, FlowControl: route.CutThrough, Buffers: []route.ChannelBuffer{{From: 0, To: 2, Flits: 7}}}, Broken},
+		"just enough":    {route.Plan{Packet: 2, Buffer: 8, FlowControl: route.CutThrough}, DeadlockFree},
+		"one flit short": {route.Plan{Packet: 2, Buffer: 7, FlowControl: route.CutThrough}, Broken},
+		"one buffer short": {route.Plan{
+			Packet:      2,
+			Buffer:      8,
+			FlowControl: route.CutThrough,
+			Buffers: []route.ChannelBuffer{{
+				From:  0,
+				To:    2,
+				Flits: 7,
+			}},
+		}, Broken},
 		"wormhole":                             {route.Plan{Packet: 2, Buffer: 9, FlowControl: route.Wormhole}, Undecided},
 		"wormhole, CRI for short packets only": {route.Plan{Packet: 9, Buffer: 20, FlowControl: route.Wormhole}, Undecided},
 		"wormhole, one flit":                   {route.Plan{Packet: 1, Buffer: 7, FlowControl: route.Wormhole}, DeadlockFree},

@@ -138,7 +138,11 @@ func (r echoing) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h rou
 }
 
 func TestAGapAboutGroupsWithdrawsOnlyACycleThatNeedsThem(t *testing.T) {
-	scope := route.Scope{Caveats: []route.Caveat{{Missing: "the level of the groups is not known", Loop: true, OfGroups: true}}}
+	scope := route.Scope{Caveats: []route.Caveat{{
+		Missing:  "the level of the groups is not known",
+		Loop:     true,
+		OfGroups: true,
+	}}}
 	joined := func(a, b int) bool { return true }
 	circling := newRelation(t, 3, 1, joined, func(at, _ int, _ route.Hop) []move { return []move{{to: (at + 1) % 3}} })
 	direct := newRelation(t, 3, 1, joined, func(_, dst int, _ route.Hop) []move { return []move{{to: dst}} })
@@ -148,7 +152,11 @@ func TestAGapAboutGroupsWithdrawsOnlyACycleThatNeedsThem(t *testing.T) {
 		want    Verdict
 	}{
 		{name: "a cycle of unicast", routing: withScope{Routing: circling, scope: scope}, want: Deadlock},
-		{name: "that cycle, and a shorter one of a group", routing: echoing{withScope{Routing: circling, scope: scope}}, want: Deadlock},
+		{
+			name:    "that cycle, and a shorter one of a group",
+			routing: echoing{withScope{Routing: circling, scope: scope}},
+			want:    Deadlock,
+		},
 		{name: "only that of the group", routing: echoing{withScope{Routing: direct, scope: scope}}, want: Undecided},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -65,14 +65,22 @@ type branch struct {
 
 func newTree(tables *route.Forwarding) *tree {
 	f := tables.Fabric()
-	t := &tree{tables: tables, fabric: f, lanes: tables.Lanes(), senders: f.Hosts(), branches: make([]branch, len(f.Routers()))}
-	t.order, t.feeders = make([]fabric.RouterID, 0, len(t.branches)), make([]int32, len(t.branches)*t.lanes)
+	t := &tree{
+		tables:   tables,
+		fabric:   f,
+		lanes:    tables.Lanes(),
+		senders:  f.Hosts(),
+		branches: make([]branch, len(f.Routers())),
+	}
+	t.order = make([]fabric.RouterID, 0, len(t.branches))
+	t.feeders = make([]int32, len(t.branches)*t.lanes)
 	if tables.Internal {
 		t.senders = f.Terminals()
 	}
 	for r := range t.branches {
 		attached := slices.Clone(f.Attached(fabric.RouterID(r)))
-		if attached = slices.DeleteFunc(attached, func(id fabric.TerminalID) bool { return int(id) >= len(t.senders) }); len(attached) > 0 {
+		attached = slices.DeleteFunc(attached, func(id fabric.TerminalID) bool { return int(id) >= len(t.senders) })
+		if len(attached) > 0 {
 			t.local = append(t.local, attached)
 		}
 	}
@@ -101,7 +109,9 @@ func (t *tree) each(ctx context.Context, wanted func(fabric.Address) bool, visit
 		t.sortSenders(&byLevel)
 		for level, starts := range byLevel {
 			if len(starts) > 0 {
-				t.level, t.starts, byLevel[level] = route.Level(level), starts, starts[:0]
+				t.level = route.Level(level)
+				t.starts = starts
+				byLevel[level] = starts[:0]
 				t.grow()
 				visit()
 			}
@@ -125,7 +135,8 @@ func (t *tree) sortSenders(byLevel *[route.Levels][]start) {
 	for _, sources := range t.local {
 		s := start{source: sources[0], count: int32(len(sources))}
 		if t.senders[s.source].Router == home {
-			if s.count--; s.source == t.dest {
+			s.count--
+			if s.source == t.dest {
 				s.source = sources[s.count]
 			}
 		}
@@ -171,7 +182,8 @@ func (t *tree) leave(at fabric.RouterID, in fabric.Port) (channel fabric.Channel
 	}
 	if lanes := t.tables.LaneMap; lanes != nil {
 		var kept bool
-		if lane, kept = lanes.Lane(at, in, out, t.level); !kept {
+		lane, kept = lanes.Lane(at, in, out, t.level)
+		if !kept {
 			return channel, 0, lostAt(at, noLane)
 		}
 	} else if terminal == fabric.NoTerminal {
@@ -189,7 +201,9 @@ func (t *tree) leave(at fabric.RouterID, in fabric.Port) (channel fabric.Channel
 // follow takes a packet that leaves at by a lane of channel until it meets the
 // tree or its end, and gives its fate.
 func (t *tree) follow(at fabric.RouterID, channel fabric.ChannelID, lane fabric.Lane) fate {
-	first, end, feeder := len(t.order), goesOn, int32(-1)
+	first := len(t.order)
+	end := goesOn
+	feeder := int32(-1)
 	for end == goesOn {
 		b := &t.branches[at]
 		known := b.lanes != 0
@@ -198,7 +212,8 @@ func (t *tree) follow(at fabric.RouterID, channel fabric.ChannelID, lane fabric.
 			t.feeders[t.slot(at, lane)] = feeder
 		}
 		if known {
-			if end = b.fate; end == goesOn {
+			end = b.fate
+			if end == goesOn {
 				// Only the routers of this very walk have no fate yet.
 				loop := t.order[first+slices.Index(t.order[first:], at):]
 				end = lostAt(slices.Min(loop), inLoop)

@@ -38,7 +38,8 @@ type wormSearch struct {
 // run finds a placement, and then one among ever fewer of its buffers. Without any, it reports whether it has ruled out every one.
 func (w *wormSearch) run(ctx context.Context) (placed *placement, exhausted bool) {
 	w.feeding = w.feeders()
-	if placed, exhausted = w.find(ctx); placed == nil {
+	placed, exhausted = w.find(ctx)
+	if placed == nil {
 		return nil, exhausted
 	}
 	w.literals = maxLiterals - maxLiterals/8
@@ -60,10 +61,13 @@ func (w *wormSearch) run(ctx context.Context) (placed *placement, exhausted bool
 func (w *wormSearch) find(ctx context.Context) (placed *placement, exhausted bool) {
 	tails := w.nearestFirst()
 	for length := 1; ctx.Err() == nil; length += 1 + length/4 {
-		w.shapes, w.size, w.longer = w.shapes[:0], 0, false
+		w.shapes = w.shapes[:0]
+		w.size = 0
+		w.longer = false
 		whole := true
 		for _, tail := range tails {
-			if whole = w.size <= maxShapeBuffers; !whole {
+			whole = w.size <= maxShapeBuffers
+			if !whole {
 				break
 			}
 			var headers headerSet
@@ -72,9 +76,11 @@ func (w *wormSearch) find(ctx context.Context) (placed *placement, exhausted boo
 			}
 			w.extend([]route.Buffer{tail}, headers, length)
 		}
-		if placed, exhausted = w.solve(ctx); placed != nil {
+		placed, exhausted = w.solve(ctx)
+		if placed != nil {
 			return placed, false
-		} else if !w.longer || length >= w.longest || w.literals > maxLiterals {
+		}
+		if !w.longer || length >= w.longest || w.literals > maxLiterals {
 			return nil, exhausted && !w.longer && whole && w.size <= maxShapeBuffers
 		}
 	}
@@ -111,8 +117,10 @@ func (w *wormSearch) extend(holds []route.Buffer, headers headerSet, length int)
 		if both(nil, headers, each.headers) == nil {
 			continue
 		}
-		if onward = append(onward, each.options...); !each.exits && each.options.within(w.usable) {
-			w.shapes, w.size = append(w.shapes, shape{holds, &w.of[head][i]}), w.size+len(holds)
+		onward = append(onward, each.options...)
+		if !each.exits && each.options.within(w.usable) {
+			w.shapes = append(w.shapes, shape{holds: holds, wait: &w.of[head][i]})
+			w.size = w.size + len(holds)
 		}
 	}
 	slices.Sort(onward)
@@ -130,7 +138,8 @@ func (w *wormSearch) extend(holds []route.Buffer, headers headerSet, length int)
 // formula has a variable for each shape, then one for each buffer that says it is held, and then helpers.
 func (w *wormSearch) formula() (variables int, clauses []int32) {
 	held := func(b route.Buffer) int32 { return int32(len(w.shapes)) + b + 1 }
-	holders, awaiting := make([][]int32, len(w.of)), make([][]int32, len(w.of))
+	holders := make([][]int32, len(w.of))
+	awaiting := make([][]int32, len(w.of))
 	for i, s := range w.shapes {
 		for _, b := range s.holds {
 			holders[b] = append(holders[b], int32(i+1))
@@ -151,7 +160,8 @@ func (w *wormSearch) formula() (variables int, clauses []int32) {
 		clauses = append(append(append(clauses, -some[b]), awaiting[b]...), 0)
 		// At most one worm holds it: a helper says that one of those so far does.
 		for i, worm := range list {
-			if clauses = append(clauses, -worm, next, 0); i > 0 {
+			clauses = append(clauses, -worm, next, 0)
+			if i > 0 {
 				clauses = append(clauses, -(next - 1), next, 0, -(next - 1), -worm, 0)
 			}
 			next++
@@ -189,7 +199,8 @@ func (w *wormSearch) solve(ctx context.Context) (placed *placement, exhausted bo
 		for _, i := range group {
 			clauses = append(clauses, -(i + 1))
 		}
-		clauses, certain = append(clauses, 0), certain && sure
+		clauses = append(clauses, 0)
+		certain = certain && sure
 	}
 	return nil, false
 }
@@ -215,7 +226,10 @@ func (w *wormSearch) closedGroup(ctx context.Context, model []bool) (group []int
 	tangles, _ := cdg.Tangles(context.WithoutCancel(ctx), g)
 	for _, tangle := range tangles {
 		leaves := func(from int32) bool {
-			return slices.ContainsFunc(successors(g, int(from)), func(to int32) bool { _, in := slices.BinarySearch(tangle, to); return !in })
+			return slices.ContainsFunc(successors(g, int(from)), func(to int32) bool {
+				_, in := slices.BinarySearch(tangle, to)
+				return !in
+			})
 		}
 		if (group == nil || len(tangle) < len(group)) && !slices.ContainsFunc(tangle, leaves) {
 			group = tangle
@@ -236,7 +250,8 @@ func (w *wormSearch) whole(group []int32) (worms []shape) {
 
 // trimmed cuts off the tails that none of the group waits for.
 func (w *wormSearch) trimmed(group []int32) []shape {
-	worms, awaited := w.whole(group), map[route.Buffer]bool{}
+	worms := w.whole(group)
+	awaited := map[route.Buffer]bool{}
 	for _, s := range worms {
 		for _, b := range s.wait.options {
 			awaited[b] = true

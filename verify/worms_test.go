@@ -25,12 +25,15 @@ func randomAdaptive(t testing.TB, rng *rand.Rand, routers, lanes, chords int) *r
 	r := newRelation(t, routers, lanes, func(a, b int) bool { return linked[[2]int{a, b}] }, func(at, dst int, from route.Hop) []move {
 		return moves[[3]int{at, dst, int(from.Lane)}]
 	})
-	nearer, astray, byLane := rng.Float64(), rng.Float64()/2, rng.IntN(2)
+	nearer := rng.Float64()
+	astray := rng.Float64() / 2
+	byLane := rng.IntN(2)
 	for dst := range routers {
 		distance := r.fabric.Distances()(fabric.RouterID(dst))
 		for i := range routers * lanes {
 			at, lane := i/lanes, i%lanes
-			if moves[[3]int{at, dst, lane}] = moves[[3]int{at, dst, 0}]; lane > 0 && byLane == 0 {
+			moves[[3]int{at, dst, lane}] = moves[[3]int{at, dst, 0}]
+			if lane > 0 && byLane == 0 {
 				continue
 			}
 			var list []move
@@ -79,7 +82,8 @@ func TestExhaustionAgreesWithEveryOtherArgument(t *testing.T) {
 	tooLarge := check.Exhaust(t.Context(), adaptiveMesh(t, 9, true))
 	for seed := range uint64(150) {
 		routing := smallRandom(t, seed)
-		r, err := mustVerify(t, routing, route.Wormhole), check.Exhaust(t.Context(), routing)
+		r := mustVerify(t, routing, route.Wormhole)
+		err := check.Exhaust(t.Context(), routing)
 		if r.Verdict == Undecided || (err == nil) != (r.Verdict == DeadlockFree) && r.Method != check.Cycle && !errors.Is(err, tooLarge) {
 			t.Fatalf("seed %d: %s by %s, and by exhaustion %v", seed, r.Verdict, r.Method, err)
 		}
@@ -142,7 +146,10 @@ func TestWormsAreFoundInALargeMeshAndForgeriesFail(t *testing.T) {
 	}
 	long := slices.IndexFunc(r.Certificate.Packets, func(p check.Packet) bool { return p.Holds > 1 })
 	for name, forge := range map[string]func(*check.Certificate){
-		"a shorter worm":    func(c *check.Certificate) { c.Packets[long].Holds--; c.Moves = nil },
+		"a shorter worm": func(c *check.Certificate) {
+			c.Packets[long].Holds--
+			c.Moves = nil
+		},
 		"called a knot":     func(c *check.Certificate) { c.Method = check.Knot },
 		"a move too few":    func(c *check.Certificate) { c.Moves = c.Moves[:len(c.Moves)-1] },
 		"a move too many":   func(c *check.Certificate) { c.Moves = append(c.Moves, 0) },
@@ -152,7 +159,8 @@ func TestWormsAreFoundInALargeMeshAndForgeriesFail(t *testing.T) {
 		"called exhaustion": func(c *check.Certificate) { c.Method = check.Exhaustion },
 	} {
 		forged := *r.Certificate
-		forged.Packets, forged.Moves = slices.Clone(forged.Packets), slices.Clone(forged.Moves)
+		forged.Packets = slices.Clone(forged.Packets)
+		forged.Moves = slices.Clone(forged.Moves)
 		forge(&forged)
 		if err := check.Routing(t.Context(), &forged, routing); !errors.Is(err, check.ErrRejected) {
 			t.Errorf("%s: %v", name, err)

@@ -46,11 +46,18 @@ type burden struct{ sum, most share }
 
 func assess(ctx context.Context, t *route.Table, m *MeshFigures) (*Worth, error) {
 	n := t.Routers()
-	w := &Worth{PairsByDetours: make([]int, m.MaxPerPair+1), MinChannelLoad: math.Inf(1),
-		CriticalCables: criticalCables(t, m.PairDetours), ChannelLoads: make([]float64, n*n)}
-	perRoute, allRouted := make([]share, n*n), true
+	w := &Worth{
+		PairsByDetours: make([]int, m.MaxPerPair+1),
+		MinChannelLoad: math.Inf(1),
+		CriticalCables: criticalCables(t, m.PairDetours),
+		ChannelLoads:   make([]float64, n*n),
+	}
+	perRoute := make([]share, n*n)
+	allRouted := true
 	for pair, detours := range m.PairDetours {
-		src, dst, routes := pair/n, pair%n, share(detours)
+		src := pair / n
+		dst := pair % n
+		routes := share(detours)
 		if src == dst || t.Failed(src) || t.Failed(dst) {
 			continue
 		}
@@ -79,11 +86,13 @@ func assess(ctx context.Context, t *route.Table, m *MeshFigures) (*Worth, error)
 		}
 		load := perRoute[link] + first[link].sum + second[b*n+a].sum
 		w.ChannelLoads[link] = rounded(load.units())
-		w.MinChannelLoad, w.MaxChannelLoad = min(w.MinChannelLoad, w.ChannelLoads[link]), max(w.MaxChannelLoad, w.ChannelLoads[link])
+		w.MinChannelLoad = min(w.MinChannelLoad, w.ChannelLoads[link])
+		w.MaxChannelLoad = max(w.MaxChannelLoad, w.ChannelLoads[link])
 		total, channels = total+load, channels+1
 		// Under a permutation a→b carries only what a sends and what b receives.
 		if peak := max(perRoute[link], first[link].most+second[b*n+a].most); peak > worst {
-			worst, w.Bottleneck = peak, Pair{a, b}
+			worst = peak
+			w.Bottleneck = Pair{Src: a, Dst: b}
 		}
 	}
 	if channels == 0 {
@@ -102,12 +111,15 @@ func assess(ctx context.Context, t *route.Table, m *MeshFigures) (*Worth, error)
 func firstHops(ctx context.Context, t *route.Table, perRoute func(src, dst int) share) []burden {
 	n := t.Routers()
 	burdens := make([]burden, n*n)
-	byByte, mask := make([][256]burden, 8*t.Words()), make([]uint64, t.Words())
+	byByte := make([][256]burden, 8*t.Words())
+	mask := make([]uint64, t.Words())
 	for src := 0; src < n && ctx.Err() == nil; src++ {
 		for dst := range n {
-			table, bit, one := &byByte[dst/8], 1<<(dst%8), perRoute(src, dst)
+			table := &byByte[dst/8]
+			bit := 1 << (dst % 8)
+			one := perRoute(src, dst)
 			for lower, b := range table[:bit] {
-				table[bit|lower] = burden{b.sum + one, max(b.most, one)}
+				table[bit|lower] = burden{sum: b.sum + one, most: max(b.most, one)}
 			}
 		}
 		for via := range n {
@@ -117,7 +129,8 @@ func firstHops(ctx context.Context, t *route.Table, perRoute func(src, dst int) 
 				tables := (*[8][256]burden)(byByte[8*w:])
 				for i := range tables {
 					b := &tables[i][uint8(word)]
-					all, word = burden{all.sum + b.sum, max(all.most, b.most)}, word>>8
+					all = burden{sum: all.sum + b.sum, most: max(all.most, b.most)}
+					word = word >> 8
 				}
 			}
 			burdens[src*n+via] = all
@@ -135,7 +148,8 @@ func mirrored(t *route.Table) (*route.Table, error) {
 	}
 	ranks := make([]int32, n*n)
 	for link := range ranks {
-		if ranks[link] = own.Rank(link%n, link/n); ranks[link] != mesh.Absent {
+		ranks[link] = own.Rank(link%n, link/n)
+		if ranks[link] != mesh.Absent {
 			ranks[link] = math.MaxInt32 - ranks[link]
 		}
 	}
@@ -151,7 +165,8 @@ func mirrored(t *route.Table) (*route.Table, error) {
 func mirroredMasks(t *route.Table) (*route.Table, error) {
 	n, words := t.Routers(), t.Words()
 	batch := (n + 3) / 4
-	from, into := make([]uint64, n*words), make([]uint64, batch*n*words)
+	from := make([]uint64, n*words)
+	into := make([]uint64, batch*n*words)
 	return route.FromViaMasks(n, nil, func(a, b int) bool { return t.Linked(b, a) }, func(masks []uint64, dst int) error {
 		for src := 0; dst%batch == 0 && src < n; src++ {
 			t.ViaMasks(from, src)

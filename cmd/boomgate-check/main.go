@@ -31,14 +31,16 @@ func run(args []string) int {
 	}
 	paths := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "--json" })
 	asJSON := len(paths) < len(args)
-	found, err := (*audit.Finding)(nil), errors.New(usage)
+	found := (*audit.Finding)(nil)
+	err := errors.New(usage)
 	if len(paths) > 0 && !slices.ContainsFunc(paths, func(arg string) bool { return strings.HasPrefix(arg, "--") }) {
 		found, err = audit.Check(context.Background(), paths[0], paths[1:], files.Reader{Seed: files.DefaultSeed})
 	}
 	out := json.NewEncoder(os.Stdout)
 	switch {
 	case err != nil:
-		if fmt.Fprintln(os.Stderr, "boomgate-check:", textio.Printable(err.Error())); asJSON {
+		fmt.Fprintln(os.Stderr, "boomgate-check:", textio.Printable(err.Error()))
+		if asJSON {
 			_ = out.Encode(map[string]string{"error": err.Error()})
 		}
 		return 2

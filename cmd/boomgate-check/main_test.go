@@ -32,7 +32,7 @@ func TestItLinksOnlyWhatTheManualLists(t *testing.T) {
 		}
 	}
 	for _, pkg := range linked {
-		if regexp.MustCompile(`^(verify|verify/model|solver|cdg|(numbering|sim|report)\b.*|route/.*|internal/sat)$`).MatchString(pkg) {
+		if regexp.MustCompile(`^(verify|verify/model|solver|cdg|(numbering|sim|internal/report|internal/analysis)\b.*|internal/routing(/[^t].*|/t[^o].*)?|internal/sat)$`).MatchString(pkg) {
 			t.Errorf("the checker links %s", pkg)
 		}
 	}
@@ -48,7 +48,8 @@ func TestItLinksOnlyWhatTheManualLists(t *testing.T) {
 		}
 	}
 	slices.Sort(listed)
-	if slices.Sort(linked); !slices.Equal(linked, listed) {
+	slices.Sort(linked)
+	if !slices.Equal(linked, listed) {
 		t.Errorf("the checker links\n%v, and the manual lists\n%v", linked, listed)
 	}
 }

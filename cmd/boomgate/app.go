@@ -61,10 +61,10 @@ Exit status: 0 done or proved, 1 refuted, 2 bad input or usage, 3 undecided.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Generate route tables:", []*cobra.Command{newGenerate(a), newSearch(a), newSurvey(a), newRoute(a), newExport(a)}},
-		{"Prove and check:", []*cobra.Command{newVerify(a), newCheck(a), newModelCheck(a), newReport(a)}},
-		{"Run a fabric:", []*cobra.Command{newFailures(a), newChange(a)}},
-		{"Simulate:", []*cobra.Command{newSim(a), newSweep(a), newTrace(a), newStudy(a)}},
+		{title: "Generate route tables:", commands: []*cobra.Command{newGenerate(a), newSearch(a), newSurvey(a), newRoute(a), newExport(a)}},
+		{title: "Prove and check:", commands: []*cobra.Command{newVerify(a), newCheck(a), newModelCheck(a), newReport(a)}},
+		{title: "Run a fabric:", commands: []*cobra.Command{newFailures(a), newChange(a)}},
+		{title: "Simulate:", commands: []*cobra.Command{newSim(a), newSweep(a), newTrace(a), newStudy(a)}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, cmd := range group.commands {
@@ -83,7 +83,8 @@ func run(ctx context.Context, args []string) exitCode {
 	if code, ok := errors.AsType[exitCode](err); ok || err == nil {
 		return code
 	}
-	code, message := exitBadInput, strings.TrimSpace(err.Error())
+	code := exitBadInput
+	message := strings.TrimSpace(err.Error())
 	if errors.Is(err, context.Canceled) {
 		code, message = exitUndecided, "interrupted"
 	} else if errors.Is(err, forwarding.ErrNoRoutes) {
@@ -105,7 +106,8 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 	if number, ok := errors.AsType[*strconv.NumError](err); ok {
 		flag, _, _ := strings.Cut(err.Error(), ": strconv.")
 		wanted := map[string]string{"ParseFloat": "a number, such as 0.3", "ParseUint": "an integer from 0", "ParseBool": "true or false"}[number.Func]
-		if err = fmt.Errorf("%s: must be %s", flag, cmp.Or(wanted, "an integer")); errors.Is(number, strconv.ErrRange) {
+		err = fmt.Errorf("%s: must be %s", flag, cmp.Or(wanted, "an integer"))
+		if errors.Is(number, strconv.ErrRange) {
 			err = fmt.Errorf("%s: it is too large", flag)
 		}
 	}

@@ -46,7 +46,8 @@ Exit status: 0 safe at once, or a proved plan was written; 1 refuted; 2 bad inpu
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if folder == safefile.Stdout {
 			return errors.New("the stages are several files, so -o names a folder")
-		} else if err := change.CheckFolder(folder); err != nil {
+		}
+		if err := change.CheckFolder(folder); err != nil {
 			return err
 		}
 		if !a.json {
@@ -58,7 +59,8 @@ Exit status: 0 safe at once, or a proved plan was written; 1 refuted; 2 bad inpu
 		}
 		code := exitFor(&verify.Result{Verdict: r.Verdict})
 		if folder != "" && r.Stages > 0 {
-			if code, err = exitDone, r.Save(cmd.Context(), folder); err != nil {
+			code, err = exitDone, r.Save(cmd.Context(), folder)
+			if err != nil {
 				return err
 			}
 		}
@@ -112,7 +114,8 @@ func (p *printer) stages(r *change.Result, folder string) {
 		if s.MaxLinkLoad > 0 {
 			line += fmt.Sprintf("; the busiest channel then has %s (now %d)", words.Count(s.MaxLinkLoad, "path"), r.LoadBefore)
 		}
-		if p.line("%s", line); s.Paused != nil {
+		p.line("%s", line)
+		if s.Paused != nil {
 			p.line("      paused: %s", listOf(s.Paused))
 		}
 	}

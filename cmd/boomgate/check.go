@@ -30,7 +30,12 @@ Exit status: 0 if the evidence holds, whatever it shows, and 1 if it does not.`,
 				return err
 			}
 			code := map[bool]exitCode{true: exitDone, false: exitRefuted}[checked.Holds]
-			answer, reason := (&audit.Finding{Holds: checked.Holds, Evidence: checked.Evidence, Verdict: string(checked.Verdict), Reason: checked.Reason}).Headline()
+			answer, reason := (&audit.Finding{
+				Holds:    checked.Holds,
+				Evidence: checked.Evidence,
+				Verdict:  string(checked.Verdict),
+				Reason:   checked.Reason,
+			}).Headline()
 			return a.conclude(code, checked, func(p *printer) {
 				p.headline(code, answer, reason)
 				p.assumptions(checked.Assumptions, checked.PassedOver...)

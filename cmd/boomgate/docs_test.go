@@ -85,7 +85,8 @@ func runExample(t *testing.T, run *exec.Cmd, command, shown string) {
 	for line := range strings.Lines(shown) {
 		for part := range strings.SplitSeq(line, "…") {
 			var found bool
-			if _, rest, found = strings.Cut(rest, strings.TrimSpace(part)); !found {
+			_, rest, found = strings.Cut(rest, strings.TrimSpace(part))
+			if !found {
 				t.Errorf("$ %s\ndoes not print, in its place,\n%sbut\n%s", command, line, output)
 				return
 			}

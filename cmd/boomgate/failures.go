@@ -58,7 +58,7 @@ one is undecided, or the cases were sampled or interrupted; else 0. 2 is bad inp
 	designFlags(cmd, &c.reading)
 	flowControlFlag(cmd, &c.opt.FlowControl)
 	flags := cmd.Flags()
-	flags.VisitAll(func(f *pflag.Flag) { f.Value = remembered{f.Value, f.Name, &c.typed} })
+	flags.VisitAll(func(f *pflag.Flag) { f.Value = remembered{Value: f.Value, name: f.Name, typed: &c.typed} })
 	flags.IntVar(&c.opt.Cables, "dead-cables", 0, "`K` cables fail at a time (default: one, unless routers fail)")
 	flags.IntVar(&c.opt.Routers, "dead-routers", 0, "`K` routers fail at a time, and their hosts take no part")
 	flags.BoolVar(&c.opt.Repair, "repair", false, "repair the tables in each case, as \"route --repair\" does")
@@ -77,7 +77,8 @@ func (c *failuresCommand) run(cmd *cobra.Command, paths []string) error {
 	ctx := cmd.Context()
 	if c.opt.Cables == 0 && c.opt.Routers == 0 && cmd.Flags().Changed("dead-cables") {
 		return errors.New("nothing would fail; `boomgate verify` judges the design as it is")
-	} else if err := c.willWrite(c.output); err != nil {
+	}
+	if err := c.willWrite(c.output); err != nil {
 		return err
 	}
 	c.opt.Command = func(failed []string) string { return c.command(paths, failed) }
@@ -96,17 +97,21 @@ func (c *failuresCommand) run(cmd *cobra.Command, paths []string) error {
 			return fmt.Errorf("%w; --fresh replaces that file", err)
 		}
 	}
-	bar, saved := newProgress(int64(study.Cases()), "verifying"), time.Now()
+	bar := newProgress(int64(study.Cases()), "verifying")
+	saved := time.Now()
 	results, err := study.Run(ctx, earlier, func(r *failures.Results) error {
-		if bar.Set(int64(r.Cases)); c.output == "" || c.output == safefile.Stdout || time.Since(saved) < saveEvery {
+		bar.Set(int64(r.Cases))
+		if c.output == "" || c.output == safefile.Stdout || time.Since(saved) < saveEvery {
 			return nil
 		}
 		saved = time.Now()
 		return safefile.Write(ctx, c.output, r.Write)
 	})
-	if _ = bar.Finish(); errors.Is(err, failures.ErrOtherStudy) {
+	_ = bar.Finish()
+	if errors.Is(err, failures.ErrOtherStudy) {
 		return fmt.Errorf("%s: %w; --fresh replaces them", c.output, err)
-	} else if err != nil && !errors.Is(err, context.Canceled) {
+	}
+	if err != nil && !errors.Is(err, context.Canceled) {
 		return err
 	}
 	return c.answerFailures(context.WithoutCancel(ctx), results, c.output, results.Unfinished())
@@ -121,7 +126,8 @@ func (c *failuresCommand) command(paths, failed []string) string {
 	var list strings.Builder
 	out := csv.NewWriter(&list)
 	_ = out.Write(failed)
-	if out.Flush(); len(failed) == 0 {
+	out.Flush()
+	if len(failed) == 0 {
 		return words.Shell(line, paths, c.typed)
 	}
 	return words.Shell(line, paths, c.typed, []string{"--fail=" + strings.TrimSuffix(list.String(), "\n")})
@@ -145,7 +151,8 @@ func newFailuresMerge(a *app) *cobra.Command {
 			part, err := parseInput(cmd.Context(), a, path, failures.Read)
 			if err != nil {
 				return err
-			} else if all == nil {
+			}
+			if all == nil {
 				all = part
 			} else if err := all.Merge(part); err != nil {
 				return fmt.Errorf("%s: %w", path, err)
@@ -171,7 +178,10 @@ func (a *app) answerFailures(ctx context.Context, r *failures.Results, output st
 	} else if !r.ProvesItsShards() || unfinished {
 		code = exitUndecided
 	}
-	return a.conclude(code, r, func(p *printer) { p.failures(r); p.wrote("the results", output) })
+	return a.conclude(code, r, func(p *printer) {
+		p.failures(r)
+		p.wrote("the results", output)
+	})
 }
 
 func (p *printer) failures(r *failures.Results) {
@@ -206,7 +216,7 @@ func (p *printer) failures(r *failures.Results) {
 	for _, group := range []struct {
 		verdict verify.Verdict
 		does    string
-	}{{verify.Deadlock, "deadlock"}, {verify.Broken, "cut traffic off"}, {verify.Undecided, "are undecided"}} {
+	}{{verdict: verify.Deadlock, does: "deadlock"}, {verdict: verify.Broken, does: "cut traffic off"}, {verdict: verify.Undecided, does: "are undecided"}} {
 		sets := slices.DeleteFunc(slices.Clone(r.Smallest), func(c failures.Case) bool { return c.Verdict != group.verdict })
 		if len(sets) > 0 {
 			p.heading("The smallest sets that %s:", group.does)

@@ -31,7 +31,7 @@ type choice[S ~string] struct {
 
 // choiceFlag adds such a flag, with completion. Its default is what value holds.
 func choiceFlag[S ~string](cmd *cobra.Command, value *S, name, usage string, options ...S) {
-	c := choice[S]{value, options}
+	c := choice[S]{value: value, options: options}
 	cmd.Flags().Var(c, name, usage+": "+strings.Join(c.words(), ", "))
 	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(c.words(), cobra.ShellCompDirectiveNoFileComp))
 }
@@ -71,7 +71,8 @@ func (t routerTuples) Set(text string) error {
 		routers := make([]int, len(parts))
 		for i, part := range parts {
 			var err error
-			if routers[i], err = strconv.Atoi(strings.TrimSpace(part)); err != nil || len(parts) != strings.Count(t.shape, "-")+1 {
+			routers[i], err = strconv.Atoi(strings.TrimSpace(part))
+			if err != nil || len(parts) != strings.Count(t.shape, "-")+1 {
 				return fmt.Errorf("%q is not of the form %s, with router numbers", item, t.shape)
 			}
 		}
@@ -83,10 +84,12 @@ func (t routerTuples) Set(text string) error {
 // listItems cuts a flag's text at commas and line ends, as when it comes from a file. Quotes keep a name whole.
 func listItems(text string) (items []string, err error) {
 	reader := csv.NewReader(strings.NewReader(strings.ReplaceAll(text, "\r", "\n")))
-	reader.FieldsPerRecord, reader.TrimLeadingSpace = -1, true
+	reader.FieldsPerRecord = -1
+	reader.TrimLeadingSpace = true
 	lines, err := reader.ReadAll()
 	for _, item := range slices.Concat(lines...) {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			items = append(items, item)
 		}
 	}
@@ -96,13 +99,19 @@ func listItems(text string) (items []string, err error) {
 // specFlags adds the flags that describe a full mesh and the demands on it.
 func specFlags(cmd *cobra.Command, spec *mesh.Spec) {
 	detours := func(list *[]mesh.Detour) routerTuples {
-		return routerTuples{"S-M-D", func(r []int) { *list = append(*list, mesh.Detour{Src: r[0], Via: r[1], Dst: r[2]}) }}
+		return routerTuples{shape: "S-M-D", add: func(r []int) {
+			*list = append(*list, mesh.Detour{
+				Src: r[0],
+				Via: r[1],
+				Dst: r[2],
+			})
+		}}
 	}
 	flags := cmd.Flags()
 	flags.IntVarP(&spec.Routers, "routers", "n", 0, fmt.Sprintf("routers in the full mesh, at most %d", mesh.MaxRouters))
-	flags.Var(routerTuples{"A-B", func(r []int) { spec.FailedCables = append(spec.FailedCables, mesh.Cable{A: r[0], B: r[1]}) }},
+	flags.Var(routerTuples{shape: "A-B", add: func(r []int) { spec.FailedCables = append(spec.FailedCables, mesh.Cable{A: r[0], B: r[1]}) }},
 		"fail", "failed cables")
-	flags.Var(routerTuples{"R", func(r []int) { spec.FailedRouters = append(spec.FailedRouters, r[0]) }}, "fail-router", "failed routers")
+	flags.Var(routerTuples{shape: "R", add: func(r []int) { spec.FailedRouters = append(spec.FailedRouters, r[0]) }}, "fail-router", "failed routers")
 	flags.Var(detours(&spec.Allow), "allow", "detours that must be legal")
 	flags.Var(detours(&spec.Forbid), "forbid", "detours that must be illegal")
 }

@@ -44,7 +44,8 @@ demands were not reached.`,
   boomgate generate -n 32 --ofc --buffer 512 -o table.json`,
 	}
 	c := &generateCommand{app: a}
-	c.opt.Scheme, c.opt.Goal = numbering.BRINR, mesh.Node
+	c.opt.Scheme = numbering.BRINR
+	c.opt.Goal = mesh.Node
 	flags := cmd.Flags()
 	specFlags(cmd, &c.opt.Spec)
 	choiceFlag(cmd, &c.opt.Scheme, "scheme", "how to number the channels", numbering.BRINR, numbering.RINR, numbering.SRINR, numbering.Random)
@@ -86,7 +87,8 @@ func (c *generateCommand) resolve(cmd *cobra.Command, args []string) (err error)
 
 func (c *generateCommand) generate(ctx context.Context) error {
 	const ticks = 1000
-	bar, weakest := newProgress(ticks, "searching"), -1
+	bar := newProgress(ticks, "searching")
+	weakest := -1
 	c.opt.Progress = func(p numbering.Progress) {
 		if p.WeakestPair != weakest {
 			weakest = p.WeakestPair
@@ -127,11 +129,20 @@ func (c *generateCommand) unmet(err error) error {
 		Cycle       []verify.Step  `json:"cycle"`
 		Paths       int            `json:"paths"`
 		Undelivered int            `json:"undelivered"`
-	}{Result: "unknown", Reason: err.Error(), Verdict: verify.Undecided, Cycle: []verify.Step{}}
-	code, next := exitUndecided, "`boomgate search` with the same flags puts the question to a solver."
+	}{
+		Result:  "unknown",
+		Reason:  err.Error(),
+		Verdict: verify.Undecided,
+		Cycle:   []verify.Step{},
+	}
+	code := exitUndecided
+	next := "`boomgate search` with the same flags puts the question to a solver."
 	if conflict, ok := errors.AsType[*numbering.ConflictError](err); ok {
-		result.Result, result.Verdict, result.Conflict = "impossible", verify.Broken, &conflict.Demands
-		code, next = exitRefuted, "Drop one of those demands, or mend what has failed."
+		result.Result = "impossible"
+		result.Verdict = verify.Broken
+		result.Conflict = &conflict.Demands
+		code = exitRefuted
+		next = "Drop one of those demands, or mend what has failed."
 	} else if !errors.Is(err, numbering.ErrUndecided) {
 		return err
 	}

@@ -12,14 +12,14 @@ type flagGroup struct{ title, names string }
 
 // simGroups serves sim and sweep, of which each lacks some of these flags.
 var simGroups = []flagGroup{
-	{"Network and routing", "routers hosts table routing lanes detour fail leave-out"},
-	{"Routers and links", "buffer shared-buffer one-packet flow-control ofc link-latency global-latency"},
-	{"Traffic", "traffic matrix class load packet provoke"},
-	{"Traces and synthetic applications", "trace workload ranks message-bytes iterations compute-ns flit-bytes cycle-ns eager-bytes placement"},
-	{"Measuring", "warmup cycles seed seeds saturation precision channels"},
-	{"Results and plots", "output format fresh plot x y"},
-	{"Sharing the work", "jobs shard"},
-	{"InfiniBand dumps and Ethernet captures", "switch-lids multicast multicast-sl lmc sl sl-to-vl ignore-absent adaptive-routing subnets settle roots"},
+	{title: "Network and routing", names: "routers hosts table routing lanes detour fail leave-out"},
+	{title: "Routers and links", names: "buffer shared-buffer one-packet flow-control ofc link-latency global-latency"},
+	{title: "Traffic", names: "traffic matrix class load packet provoke"},
+	{title: "Traces and synthetic applications", names: "trace workload ranks message-bytes iterations compute-ns flit-bytes cycle-ns eager-bytes placement"},
+	{title: "Measuring", names: "warmup cycles seed seeds saturation precision channels"},
+	{title: "Results and plots", names: "output format fresh plot x y"},
+	{title: "Sharing the work", names: "jobs shard"},
+	{title: "InfiniBand dumps and Ethernet captures", names: "switch-lids multicast multicast-sl lmc sl sl-to-vl ignore-absent adaptive-routing subnets settle roots"},
 }
 
 func init() { cobra.AddTemplateFunc("simFlagUsages", simFlagUsages) }

@@ -22,7 +22,8 @@ func TestEverySimFlagHasOneGroup(t *testing.T) {
 	}
 	slices.Sort(grouped)
 	slices.Sort(offered)
-	if offered = slices.Compact(offered); !slices.Equal(grouped, offered) {
+	offered = slices.Compact(offered)
+	if !slices.Equal(grouped, offered) {
 		t.Errorf("the groups have\n%v\nand the commands\n%v", grouped, offered)
 	}
 }

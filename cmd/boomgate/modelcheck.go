@@ -14,7 +14,8 @@ import (
 
 func newModelCheck(a *app) *cobra.Command {
 	hardware := boomgate.ModelHardware{FlowControl: route.CutThrough}
-	opt, protocol := model.Options{Variant: model.Correct}, "dynamic"
+	opt := model.Options{Variant: model.Correct}
+	protocol := "dynamic"
 	cmd := &cobra.Command{
 		Use:   "modelcheck",
 		Short: "Explore every state of the OFC credit protocols on a small mesh",
@@ -42,8 +43,10 @@ Exit status: 0 no fault in any state, 1 a fault, 2 bad usage, 3 too many states.
 	choiceFlag(cmd, &hardware.FlowControl, "flow-control", "how packets enter buffers", route.CutThrough, route.Wormhole)
 	choiceFlag(cmd, &opt.Variant, "variant", "the protocol, or a broken one", model.Correct, model.NoReservation, model.EarlyReturn, model.NoReturn, model.PastCap)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		hardware.CRL, hardware.CRI = cmp.Or(hardware.CRL, hardware.Packet), cmp.Or(hardware.CRI, hardware.Packet)
-		opt.Dynamic, hardware.Leased = protocol == "dynamic", protocol == "leased"
+		hardware.CRL = cmp.Or(hardware.CRL, hardware.Packet)
+		hardware.CRI = cmp.Or(hardware.CRI, hardware.Packet)
+		opt.Dynamic = protocol == "dynamic"
+		hardware.Leased = protocol == "leased"
 		result, err := boomgate.ModelCheck(cmd.Context(), hardware, opt)
 		if err != nil {
 			return err

@@ -33,7 +33,7 @@ func (a *app) say(words func(*printer)) error {
 	if a.dataOnStdout {
 		file = os.Stderr
 	}
-	p := &printer{bufio.NewWriter(file), isTerminal(file) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	p := &printer{Writer: bufio.NewWriter(file), colour: isTerminal(file) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
 	words(p)
 	return p.Flush()
 }

@@ -37,7 +37,9 @@ func (*planFlags) Type() string   { return "kind" }
 
 func (f *planFlags) Set(text string) (err error) {
 	text = strings.ToLower(text)
-	f.Leased, f.bare, f.wanted = text == string(sim.Leased), text == "reserved", text != string(sim.Off)
+	f.Leased = text == string(sim.Leased)
+	f.bare = text == "reserved"
+	f.wanted = text != string(sim.Off)
 	if f.wanted && !f.bare && !slices.Contains(ofcKinds, text) {
 		if f.wanted, err = strconv.ParseBool(text); err != nil {
 			return errors.New("the choices are " + strings.Join(ofcKinds, ", "))

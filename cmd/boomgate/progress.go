@@ -29,7 +29,8 @@ type progress struct {
 // total of −1 makes a spinner. Call its Finish when the work ends.
 func newProgress(total int64, what string) *progress {
 	p := &progress{total: total, stop: func() error { return nil }}
-	if p.Describe(what); isTerminal(os.Stderr) {
+	p.Describe(what)
+	if isTerminal(os.Stderr) {
 		columns, _, err := term.GetSize(int(os.Stderr.Fd()))
 		if err != nil || columns < 1 {
 			columns = 80
@@ -48,13 +49,16 @@ func (p *progress) Describe(what string) { p.what.Store(&what) }
 func (p *progress) Finish() error { return p.stop() }
 
 func (p *progress) showOn(terminal io.Writer, columns int) {
-	quit, cleared := make(chan struct{}), make(chan error)
+	quit := make(chan struct{})
+	cleared := make(chan error)
 	p.stop = sync.OnceValue(func() error {
 		close(quit)
 		return <-cleared
 	})
 	go func() {
-		ticker, began, widest := time.NewTicker(redrawEvery), time.Now(), 0
+		ticker := time.NewTicker(redrawEvery)
+		began := time.Now()
+		widest := 0
 		defer ticker.Stop()
 		for {
 			select {
@@ -73,7 +77,8 @@ func (p *progress) showOn(terminal io.Writer, columns int) {
 }
 
 func (p *progress) line(elapsed time.Duration) string {
-	what, spent := strings.TrimSpace(*p.what.Load()), elapsed.Truncate(time.Second)
+	what := strings.TrimSpace(*p.what.Load())
+	spent := elapsed.Truncate(time.Second)
 	if p.total <= 0 {
 		return fmt.Sprintf("%s %c %v", what, `|/-\`[elapsed/redrawEvery%4], spent)
 	}

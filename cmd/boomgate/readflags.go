@@ -53,7 +53,7 @@ type routingChoice struct{ choice[string] }
 
 func routingFlag(cmd *cobra.Command, value *string, name, usage string) {
 	names := boomgate.RoutingNames()
-	cmd.Flags().Var(routingChoice{choice[string]{value, names}}, name, usage+": "+strings.Join(names, ", ")+", or a script FILE.star")
+	cmd.Flags().Var(routingChoice{choice[string]{value: value, options: names}}, name, usage+": "+strings.Join(names, ", ")+", or a script FILE.star")
 	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(names, cobra.ShellCompDirectiveDefault))
 }
 
@@ -89,7 +89,8 @@ func (countFlag) Type() string     { return "int" }
 
 func (f countFlag) Set(text string) error {
 	n, err := strconv.ParseInt(text, 0, 32)
-	if *f.value = int(n); err == nil && n < 1 {
+	*f.value = int(n)
+	if err == nil && n < 1 {
 		return errors.New("it takes 1 or more")
 	}
 	return err
@@ -118,7 +119,8 @@ func readFlags(cmd *cobra.Command, opt *boomgate.ReadOptions) {
 	flags.BoolFunc("multicast", "InfiniBand: demand multicast tables, which count whenever they are given; =false leaves them out",
 		func(text string) error {
 			wanted, err := strconv.ParseBool(text)
-			opt.Multicast, opt.UnicastOnly = wanted, !wanted
+			opt.Multicast = wanted
+			opt.UnicastOnly = !wanted
 			return err
 		})
 	optionalInt(cmd, &opt.LMC, "lmc", "InfiniBand: the hosts' LMC is `N`, where the topology does not state it")

@@ -27,7 +27,7 @@ The page is written whatever the verdict. The exit status is that of "verify".`,
 	}
 	judgeFlags(cmd, &opt.Verify)
 	designFlags(cmd, &opt.Reading)
-	cmd.Flags().VisitAll(func(f *pflag.Flag) { f.Value = remembered{f.Value, f.Name, &opt.Flags} })
+	cmd.Flags().VisitAll(func(f *pflag.Flag) { f.Value = remembered{Value: f.Value, name: f.Name, typed: &opt.Flags} })
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write the page to this `FILE`; - is standard output")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if output == "" {

@@ -89,13 +89,15 @@ func topologyHelp() string {
 func (c *routeCommand) checkFlags() error {
 	if c.repair && c.opt.Algorithm != "" {
 		return errors.New("--repair keeps the tables that were read, so it takes no --algorithm")
-	} else if c.repair {
+	}
+	if c.repair {
 		c.opt.Algorithm = boomgate.Repair
 	}
 	if err := cmp.Or(c.to.prepare(c.app), c.willWrite(c.evidence.certificate)); err != nil {
 		return err
 	}
-	c.opt.Certificate, c.opt.For = c.evidence.certificate != "", c.to.opt
+	c.opt.Certificate = c.evidence.certificate != ""
+	c.opt.For = c.to.opt
 	return nil
 }
 
@@ -105,7 +107,8 @@ func (c *routeCommand) run(cmd *cobra.Command, source []string) (err error) {
 		return err
 	}
 	if c.matrix != "" {
-		if c.opt.Matrix, err = parseInput(cmd.Context(), c.app, c.matrix, sim.ReadMatrix); err != nil {
+		c.opt.Matrix, err = parseInput(cmd.Context(), c.app, c.matrix, sim.ReadMatrix)
+		if err != nil {
 			return err
 		}
 	}
@@ -227,8 +230,10 @@ func (p *printer) repair(r *boomgate.Repaired) {
 			was = fmt.Sprintf("port %d", *change.OldPort)
 		}
 		now := fmt.Sprintf("port %d", *change.Port)
-		if change.Port = nil; change.Lanes != nil {
-			was, now = fmt.Sprintf("%s, lane %d", was, change.Lanes[0]), fmt.Sprintf("%s, lane %d", now, change.Lanes[1])
+		change.Port = nil
+		if change.Lanes != nil {
+			was = fmt.Sprintf("%s, lane %d", was, change.Lanes[0])
+			now = fmt.Sprintf("%s, lane %d", now, change.Lanes[1])
 		}
 		p.line("  %s: %s → %s", entryText(change.Entry), was, now)
 	}

@@ -34,7 +34,7 @@ func saveFlags(cmd *cobra.Command, to *destination) {
 
 func outputFlags(cmd *cobra.Command, to *destination, formats ...boomgate.Format) {
 	cmd.Flags().StringVarP(&to.path, "output", "o", "", "write the table to this `FILE`; - is standard output")
-	flag := formatFlag{choice[boomgate.Format]{&to.opt.Format, formats}}
+	flag := formatFlag{choice[boomgate.Format]{value: &to.opt.Format, options: formats}}
 	cmd.Flags().Var(flag, "format", "the file's format, if its name does not tell: "+strings.Join(flag.words(), ", "))
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(flag.words(), cobra.ShellCompDirectiveNoFileComp))
 }

@@ -55,7 +55,8 @@ func needs(ts *testscript.TestScript, _ bool, programs []string) {
 	for _, name := range programs {
 		if _, err := exec.LookPath(name); err == nil {
 			continue
-		} else if _, err := os.Stat("/usr/sbin/" + name); err == nil {
+		}
+		if _, err := os.Stat("/usr/sbin/" + name); err == nil {
 			continue
 		}
 		if testenv.Strict() {

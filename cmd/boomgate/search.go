@@ -105,7 +105,8 @@ func (c *searchCommand) search(ctx context.Context) (err error) {
 		return err
 	}
 	bar := newProgress(-1, "searching")
-	c.opt.Proof, c.opt.Progress = c.proof != "", bar.Describe
+	c.opt.Proof = c.proof != ""
+	c.opt.Progress = bar.Describe
 	s, err := boomgate.Search(ctx, c.opt)
 	_ = bar.Finish()
 	// The best so far is written after an interrupt too.
@@ -120,7 +121,11 @@ func (c *searchCommand) search(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	return c.conclude(searchExits[s.Answer], s, func(p *printer) { c.summary(p, s); c.evidence(p, s); c.advice(p, s) })
+	return c.conclude(searchExits[s.Answer], s, func(p *printer) {
+		c.summary(p, s)
+		c.evidence(p, s)
+		c.advice(p, s)
+	})
 }
 
 func (c *searchCommand) summary(p *printer, s *boomgate.Searched) {

@@ -43,7 +43,8 @@ Exit status: 0 done, 1 deadlock or lost packets, 2 bad input, 3 --provoke found 
   boomgate sim torus:4x4 --routing updown --hosts 2
   boomgate sim --provoke /var/log/opensm-dumps`,
 	}
-	flags, addWorkload := addSimFlags(cmd, a), traceFlags(cmd, a)
+	flags := addSimFlags(cmd, a)
+	addWorkload := traceFlags(cmd, a)
 	cmd.Flags().BoolVar(&flags.Detail, "channels", false, "report the load and the buffer use of every channel")
 	provoke := cmd.Flags().Bool("provoke", false, "verify the network, and send the traffic of its dependency cycle until it deadlocks")
 	for _, name := range []string{"traffic", "matrix", "class", "load", "detour", "ofc"} {
@@ -81,7 +82,8 @@ Exit status: 0 done, 1 deadlock or lost packets, 2 bad input, 3 --provoke found 
 			PassedOver []string `json:"passed_over,omitempty"`
 		}{Traffic: traffic, Simulation: s}
 		if design != nil {
-			s.Assumptions, result.PassedOver = withCaveats(design, s.Assumptions), design.PassedOver
+			s.Assumptions = withCaveats(design, s.Assumptions)
+			result.PassedOver = design.PassedOver
 		}
 		if flags.changed("link-latency") && (c.LinkLatency < s.LinkLatencyMin || c.LinkLatency > s.LinkLatencyMax) {
 			s.Assumptions = append(s.Assumptions, "--link-latency applies to no link, as the files state every latency")

@@ -100,15 +100,19 @@ func (s *simFlags) checkLanes(ctx context.Context, routings ...string) (err erro
 // resolve reads the files that the flags and paths name, and fills in the
 // defaults that depend on them. The design is nil under -n with --routing.
 func (s *simFlags) resolve(ctx context.Context, paths []string) (c sim.Config, design *boomgate.Design, err error) {
-	c, paths = s.Config, append(paths, s.tables...)
+	c = s.Config
+	paths = append(paths, s.tables...)
 	if len(paths) == 0 && s.changed("routers") && s.reading.Fail != nil {
-		paths, s.Terminals = []string{fmt.Sprint("fullmesh:", s.Routers)}, cmp.Or(s.Terminals, min(s.Routers, mostDefaultTerminals))
+		paths = []string{fmt.Sprint("fullmesh:", s.Routers)}
+		s.Terminals = cmp.Or(s.Terminals, min(s.Routers, mostDefaultTerminals))
 	}
 	if err := s.check(len(paths), s.reading.Routing != ""); err != nil {
 		return c, nil, err
 	}
-	if s.reading.Hosts = s.Terminals; len(paths) > 0 {
-		if design, err = s.load(ctx, paths, s.reading); err == nil {
+	s.reading.Hosts = s.Terminals
+	if len(paths) > 0 {
+		design, err = s.load(ctx, paths, s.reading)
+		if err == nil {
 			c, err = boomgate.WithDesign(c, design)
 		}
 	} else if err = cmp.Or(s.checkLanes(ctx, s.reading.Routing), s.fitToNetwork(&c)); err == nil {

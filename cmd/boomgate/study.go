@@ -49,7 +49,8 @@ all cores, and goes on from the folder's results after an interrupt.`,
 			_ = bar.show(nil, done, tasks)
 		}
 		report, err := study.Run(cmd.Context(), opt)
-		if bar.finish(); errors.Is(err, context.Canceled) {
+		bar.finish()
+		if errors.Is(err, context.Canceled) {
 			fmt.Fprintln(os.Stderr, "The results so far are saved; the same command goes on from them.")
 		}
 		if err != nil {
@@ -64,7 +65,8 @@ func (p *printer) study(r *study.Report, folder string) {
 	seen, tests := 0, 0
 	for _, n := range r.Networks {
 		for _, claim := range n.Claims {
-			if tests++; claim.Seen {
+			tests++
+			if claim.Seen {
 				seen++
 			}
 		}
@@ -130,11 +132,13 @@ func (p *printer) completions(all []study.Completion) {
 func (p *printer) contest(c study.Contest) {
 	const chance = 0.01
 	p.heading("%s under %s traffic at load 1. The worst source, and in brackets the mean; * is ahead of leases on %d flits:", c.Network, c.Traffic, c.Memory)
-	rows, ours := []string{fmt.Sprintf("scheme\tlanes\t%d flits\t%d flits", c.Memory, 2*c.Memory)}, c.Entries[0].At(c.Memory)
+	rows := []string{fmt.Sprintf("scheme\tlanes\t%d flits\t%d flits", c.Memory, 2*c.Memory)}
+	ours := c.Entries[0].At(c.Memory)
 	for i, e := range c.Entries {
 		row := fmt.Sprintf("%s\t%d", e.Scheme, e.Lanes)
 		for _, at := range []study.Throughput{e.At(c.Memory), e.At(2 * c.Memory)} {
-			if row += fmt.Sprintf("\t%.3f (%.3f)", at.AcceptedMin, at.Accepted); at.Deadlocked {
+			row += fmt.Sprintf("\t%.3f (%.3f)", at.AcceptedMin, at.Accepted)
+			if at.Deadlocked {
 				row += " deadlock"
 			} else if i > 0 && at.Accepted > ours.Accepted+chance {
 				row += " *"

@@ -36,7 +36,8 @@ The last is optimal when it reaches the ceiling, above which a counting argument
 			rows[i], err = boomgate.Survey(cmd.Context(), sizes[i], *seed, *effort)
 			bar.Set(int64(i + 1))
 		}
-		if _ = bar.Finish(); err != nil {
+		_ = bar.Finish()
+		if err != nil {
 			return err
 		}
 		return a.answer(map[string]any{"sizes": rows}, func(p *printer) { p.survey(rows) })

@@ -43,7 +43,8 @@ Exit status: 0 done, 1 a run deadlocked or lost packets, 2 bad input, 3 interrup
 		Args: cobra.ArbitraryArgs,
 	}
 	cmd.AddCommand(newSweepMerge(a))
-	flags, out := addSweepFlags(cmd, a), addSweepOutputs(cmd)
+	flags := addSweepFlags(cmd, a)
+	out := addSweepOutputs(cmd)
 	var opt sweep.Options
 	shardFlags(cmd, &opt.Shard, &opt.Shards)
 	jobsFlag(cmd, &opt.Workers)
@@ -65,7 +66,14 @@ Exit status: 0 done, 1 a run deadlocked or lost packets, 2 bad input, 3 interrup
 		if results == nil || err != nil && !errors.Is(err, context.Canceled) {
 			return err
 		}
-		outcome := sweepOutcome{results, bar.first, err != nil, opt.Shard, opt.Shards, assumptions()}
+		outcome := sweepOutcome{
+			Results:     results,
+			resumed:     bar.first,
+			interrupted: err != nil,
+			shard:       opt.Shard,
+			shards:      opt.Shards,
+			assumptions: assumptions(),
+		}
 		// The JSON is a file of results, which has no place for them.
 		for i := 0; a.json && i < len(outcome.assumptions); i++ {
 			fmt.Fprintln(os.Stderr, "assumes:", printable(outcome.assumptions[i]))
@@ -92,7 +100,8 @@ func gatherNotes(plan *sweep.Plan, designs []boomgate.NamedDesign) func() []stri
 		}
 		slices.Sort(all)
 		for _, d := range designs {
-			if all = withCaveats(d.Design, all); d.PassedOver != nil {
+			all = withCaveats(d.Design, all)
+			if d.PassedOver != nil {
 				all = append(all, "these are no part of the design: "+listOf(baseNames(d.PassedOver)))
 			}
 		}
@@ -142,7 +151,8 @@ type sweepOutputs struct {
 }
 
 func addSweepOutputs(cmd *cobra.Command) *sweepOutputs {
-	out, figure := new(sweepOutputs), new(string)
+	out := new(sweepOutputs)
+	figure := new(string)
 	cmd.Flags().StringVarP(&out.file.Path, "output", "o", "", "write the results to this `FILE`, as JSON or CSV; - is standard output")
 	choiceFlag(cmd, &out.file.Format, "format", "the format of the -o file, if its name does not tell", sweepfile.JSON, sweepfile.CSV)
 	cmd.Flags().StringVar(&out.plot, "plot", "", "draw the curves in this `FILE`, which ends in .svg or .png")
@@ -180,7 +190,8 @@ func (out *sweepOutputs) answer(ctx context.Context, a *app, o sweepOutcome) err
 	if o.interrupted || len(o.Curves) == 0 {
 		out.plot = ""
 	} else if out.plot != "" {
-		if plotErr = out.draw(ctx, o.Results); plotErr != nil {
+		plotErr = out.draw(ctx, o.Results)
+		if plotErr != nil {
 			out.plot = ""
 		}
 	}
@@ -207,7 +218,8 @@ type sweepBar struct {
 
 func (s *sweepBar) show(_ *sweep.Results, done, tasks int) error {
 	if s.bar == nil {
-		s.bar, s.first = newProgress(int64(max(tasks-done, 1)), "simulating "+s.what), done
+		s.bar = newProgress(int64(max(tasks-done, 1)), "simulating "+s.what)
+		s.first = done
 	}
 	s.bar.Set(int64(done - s.first))
 	return nil

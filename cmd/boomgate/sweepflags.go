@@ -33,7 +33,7 @@ type listFlag[T comparable] struct {
 // listed turns the named flag, which sets one, into a flag that adds to all.
 func listed[T comparable](cmd *cobra.Command, name string, one *T, all *[]T, step string) {
 	flag := cmd.Flags().Lookup(name)
-	flag.Value = listFlag[T]{flag.Value, one, all, step}
+	flag.Value = listFlag[T]{Value: flag.Value, one: one, all: all, step: step}
 }
 
 func (f listFlag[T]) Type() string {
@@ -65,7 +65,7 @@ func (f listFlag[T]) Set(text string) error {
 type shardFlag struct{ shard, shards *int }
 
 func shardFlags(cmd *cobra.Command, shard, shards *int) {
-	cmd.Flags().Var(shardFlag{shard, shards}, "shard", "split the work into N shares and run only the I-th, from 1/N to N/N")
+	cmd.Flags().Var(shardFlag{shard: shard, shards: shards}, "shard", "split the work into N shares and run only the I-th, from 1/N to N/N")
 }
 
 func (shardFlag) String() string { return "" }
@@ -92,7 +92,8 @@ type sweepFlags struct {
 }
 
 func addSweepFlags(cmd *cobra.Command, a *app) *sweepFlags {
-	one, flags := addSimFlags(cmd, a), cmd.Flags()
+	one := addSimFlags(cmd, a)
+	flags := cmd.Flags()
 	s := &sweepFlags{one: one, workload: addWorkloadFlags(cmd, a)}
 	listed(cmd, "routing", &one.reading.Routing, &s.Routings, "")
 	listed(cmd, "ofc", &one.OFC, &s.OFC, "")
@@ -121,7 +122,8 @@ func addSweepFlags(cmd *cobra.Command, a *app) *sweepFlags {
 
 // plan reads the files that the flags and paths name, and lists the runs.
 func (s *sweepFlags) plan(cmd *cobra.Command, paths []string) (_ *sweep.Plan, err error) {
-	ctx, changed := cmd.Context(), cmd.Flags().Changed
+	ctx := cmd.Context()
+	changed := cmd.Flags().Changed
 	switch err := s.one.check(len(paths)+len(s.one.tables), len(s.Routings) > 0); {
 	case err != nil:
 		return nil, err
@@ -156,8 +158,10 @@ func (s *sweepFlags) addDefaults(cmd *cobra.Command) (err error) {
 	if !s.saturation {
 		s.Precision = 0
 	}
-	s.Base, s.Fit = s.one.Config, s.one.fitToNetwork
-	s.Base.OFC, s.Base.Detour = sim.Off, sim.Adaptive // until the lists reach each routing
+	s.Base = s.one.Config
+	s.Fit = s.one.fitToNetwork
+	s.Base.OFC = sim.Off
+	s.Base.Detour = sim.Adaptive // until the lists reach each routing
 	return err
 }
 
@@ -185,7 +189,8 @@ func (s *sweepFlags) addDesigns(ctx context.Context, paths, routings []string) e
 			if slices.ContainsFunc(s.Designs, func(d boomgate.NamedDesign) bool { return d.Name == name }) || slices.Contains(s.Routings, name) {
 				name = fmt.Sprintf("%s (%d)", name, len(s.Designs)+1)
 			}
-			if s.Designs = append(s.Designs, boomgate.NamedDesign{Name: name, Design: design}); plain {
+			s.Designs = append(s.Designs, boomgate.NamedDesign{Name: name, Design: design})
+			if plain {
 				break
 			}
 		}

@@ -82,7 +82,8 @@ func eachLine(text string, edit func(i int, line string) string) string {
 // vary does to a trial one of the things that befall files and command lines.
 func (c *trial) vary(r *rand.Rand) {
 	file := r.IntN(len(c.texts))
-	text, lines := c.texts[file], strings.SplitAfter(strings.TrimSuffix(c.texts[file], "\n")+"\n", "\n")
+	text := c.texts[file]
+	lines := strings.SplitAfter(strings.TrimSuffix(c.texts[file], "\n")+"\n", "\n")
 	switch r.IntN(10) {
 	case 0:
 		i, j := r.IntN(len(lines)), r.IntN(len(lines))
@@ -90,10 +91,12 @@ func (c *trial) vary(r *rand.Rand) {
 			func() { lines[i], lines[j] = lines[j], lines[i] })()
 		text = strings.Join(lines, "")
 	case 1:
-		before, after := pick(r, "", "", " ", "\t", ",", "\n"), pick(r, "", " ", ",", ",,", ";", "\r", " # checked")
+		before := pick(r, "", "", " ", "\t", ",", "\n")
+		after := pick(r, "", " ", ",", ",,", ";", "\r", " # checked")
 		text = eachLine(text, func(_ int, line string) string { return before + line + after })
 	case 2:
-		header, note := pick(r, ",note", ",", ",comment"), pick(r, "", ",", ",as planned")
+		header := pick(r, ",note", ",", ",comment")
+		note := pick(r, "", ",", ",as planned")
 		text = eachLine(text, func(i int, line string) string { return line + map[bool]string{true: header, false: note}[i == 0] })
 	case 3:
 		text = strings.ReplaceAll(text, ",", pick(r, ";", "\t", " ", " | ", ", "))
@@ -166,7 +169,11 @@ func TestNoSilentProof(t *testing.T) {
 	for seed := range uint64(*variations) {
 		r := rand.New(rand.NewPCG(seed, 10))
 		design := pick(r, designs...)
-		c := trial{names: slices.Clone(design.names), texts: slices.Clone(design.texts), flags: slices.Clone(design.flags)}
+		c := trial{
+			names: slices.Clone(design.names),
+			texts: slices.Clone(design.texts),
+			flags: slices.Clone(design.flags),
+		}
 		for range 1 + r.IntN(3) {
 			c.vary(r)
 		}
@@ -180,7 +187,8 @@ func TestNoSilentProof(t *testing.T) {
 			t.Errorf("seed %d: %s\nof %v %v, in a folder: %v\n%.1500s", seed, verdict, c.names, c.flags, c.inFolder, strings.Join(c.texts, "---\n"))
 		}
 	}
-	if t.Log("runs by exit status:", exits); exits[1] < *variations/4 || exits[2] < *variations/10 {
+	t.Log("runs by exit status:", exits)
+	if exits[1] < *variations/4 || exits[2] < *variations/10 {
 		t.Error("the variations are too harsh, or too mild, to show anything")
 	}
 }

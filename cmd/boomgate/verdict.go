@@ -26,7 +26,10 @@ func exitFor(r *verify.Result) exitCode {
 
 // answerVerdict prints v, then whatever after adds, and returns the exit code.
 func (a *app) answerVerdict(v *boomgate.Verification, after func(*printer)) error {
-	return a.conclude(exitFor(v.Result), v, func(p *printer) { p.verdict(v); after(p) })
+	return a.conclude(exitFor(v.Result), v, func(p *printer) {
+		p.verdict(v)
+		after(p)
+	})
 }
 
 func (p *printer) verdictLine(v *boomgate.Verification) {

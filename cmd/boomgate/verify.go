@@ -94,9 +94,9 @@ func (f evidenceFiles) write(ctx context.Context, v *boomgate.Verification) erro
 		write func(io.Writer) error
 	}
 	// The graph comes first because it alone can be refused, as too large.
-	outputs := []output{{f.graph, v.WriteGraphDOT}, {f.cycle, v.WriteCycleDOT}}
+	outputs := []output{{path: f.graph, write: v.WriteGraphDOT}, {path: f.cycle, write: v.WriteCycleDOT}}
 	if v.Certificate != nil {
-		outputs = append(outputs, output{f.certificate, v.Certificate.Write})
+		outputs = append(outputs, output{path: f.certificate, write: v.Certificate.Write})
 	}
 	for _, out := range outputs {
 		if out.path == "" {

@@ -66,14 +66,16 @@ func Check(ctx context.Context, evidence string, paths []string, reader files.Re
 		f.Evidence = "plan"
 		err = f.change(ctx, source, paths, reader)
 	case encoding.RefutationFormat:
-		if f.Evidence = "refutation"; len(paths) > 0 || !reader.Recalled {
+		f.Evidence = "refutation"
+		if len(paths) > 0 || !reader.Recalled {
 			return nil, fmt.Errorf("%s is a refutation, which stands alone: leave out %s", source.Name, append(paths, "the flags")[0])
 		}
 		err = f.refutation(ctx, source)
 	default:
 		err = textio.Errorf(source.Name, 0, "neither a certificate nor a refutation")
 	}
-	if f.Holds = err == nil; errors.Is(err, check.ErrRejected) {
+	f.Holds = err == nil
+	if errors.Is(err, check.ErrRejected) {
 		f.Reason = err.Error()
 	} else if err != nil {
 		return nil, err
@@ -107,12 +109,16 @@ func (f *Finding) certificate(ctx context.Context, source *textio.Source, paths 
 	if err := cmp.Or(replay(ctx, c, design), c.Within(design.Scope)); err != nil {
 		return err
 	}
-	f.Verdict, f.Reason, f.Files, f.PassedOver = c.Method.Verdict(), shownBy[c.Method], design.Files, design.PassedOver
+	f.Verdict = c.Method.Verdict()
+	f.Reason = shownBy[c.Method]
+	f.Files = design.Files
+	f.PassedOver = design.PassedOver
 	if design.Scope.Covers != "" {
 		f.Reason += "; it covers " + design.Scope.Covers
 	}
 	if c.Floor != nil {
-		f.LoadFloor, f.Reason = c.Floor.Load, f.Reason+fmt.Sprintf("; under any tables some channel has a load of %.9g", float64(c.Floor.Load)*cmp.Or(c.Floor.Unit, 1))
+		f.LoadFloor = c.Floor.Load
+		f.Reason = f.Reason + fmt.Sprintf("; under any tables some channel has a load of %.9g", float64(c.Floor.Load)*cmp.Or(c.Floor.Unit, 1))
 		if c.Floor.Traffic != nil {
 			f.Reason += " from the traffic that the certificate lists"
 		}
@@ -169,7 +175,9 @@ func (f *Finding) recall(ctx context.Context, source *textio.Source, reading jso
 			return nil, textio.Errorf(source.Name, 0, `"reading" is damaged, or from a later release: %v`, err)
 		}
 		reader.Replaces = cmp.Or(reader.Replaces, "none")
-		reader.Routing, reader.Lanes, reader.Hosts = cmp.Or(given.Routing, reader.Routing), cmp.Or(given.Lanes, reader.Lanes), cmp.Or(given.Hosts, reader.Hosts)
+		reader.Routing = cmp.Or(given.Routing, reader.Routing)
+		reader.Lanes = cmp.Or(given.Lanes, reader.Lanes)
+		reader.Hosts = cmp.Or(given.Hosts, reader.Hosts)
 		if given.Fail != nil {
 			reader.Fail = given.Fail
 		}
@@ -177,7 +185,8 @@ func (f *Finding) recall(ctx context.Context, source *textio.Source, reading jso
 	design, err := reader.Read(ctx, paths)
 	if err != nil {
 		return nil, err
-	} else if design.Routing == nil {
+	}
+	if design.Routing == nil {
 		return nil, fmt.Errorf("%s: a topology without routes; add those that the evidence was made for", strings.Join(paths, ", "))
 	}
 	// An anynet file says so itself.

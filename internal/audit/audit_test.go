@@ -206,10 +206,20 @@ func TestBadInputIsAnErrorAndNoAnswer(t *testing.T) {
 	}{
 		{name: "no such file", evidence: filepath.Join(t.TempDir(), "absent.json"), paths: paths, message: "absent.json"},
 		{name: "routes for evidence", evidence: paths[1], paths: paths, message: "neither a certificate nor a refutation"},
-		{name: "a cut file", evidence: testenv.File(t, "cut.json", textOf(t, proof.Write)[:90]), paths: paths, message: "cut.json"},
+		{
+			name:     "a cut file",
+			evidence: testenv.File(t, "cut.json", textOf(t, proof.Write)[:90]),
+			paths:    paths,
+			message:  "cut.json",
+		},
 		{name: "no design", evidence: saved(t, proof), message: "is a certificate: name the files that it was made for"},
 		{name: "no routes", evidence: saved(t, proof), paths: paths[:1], message: "a topology without routes"},
-		{name: "damaged routes", evidence: saved(t, proof), paths: triangle(t, testenv.Direct+"z,a,,a\n"), message: "hops.csv"},
+		{
+			name:     "damaged routes",
+			evidence: saved(t, proof),
+			paths:    triangle(t, testenv.Direct+"z,a,,a\n"),
+			message:  "hops.csv",
+		},
 		{name: "an unknown option", evidence: saved(t, &fromTheFuture), paths: paths, message: `"reading" is damaged`},
 	} {
 		t.Run(c.name, func(t *testing.T) { wantRefused(t, c.evidence, c.paths, files.Options{}, c.message) })

@@ -26,7 +26,8 @@ func (f *Finding) change(ctx context.Context, source *textio.Source, paths []str
 	if err != nil {
 		return err
 	}
-	f.Files, f.PassedOver = design.Files, design.PassedOver
+	f.Files = design.Files
+	f.PassedOver = design.PassedOver
 	folder := filepath.Dir(source.Name)
 	scope, err := replayPlan(ctx, c, folder, design)
 	if err != nil {
@@ -66,7 +67,8 @@ func replayPlan(ctx context.Context, c *check.Change, folder string, design *fil
 	before := design.Routing
 	for i := 0; err == nil && i < len(c.Stages); i++ {
 		var stage *files.Contents
-		if stage, err = design.Instead(ctx, []string{filepath.Join(folder, c.Stages[i].File)}); err == nil {
+		stage, err = design.Instead(ctx, []string{filepath.Join(folder, c.Stages[i].File)})
+		if err == nil {
 			err = check.Acyclic(ctx, route.Mix{Before: before, After: stage.Routing})
 			before = stage.Routing
 		}

@@ -101,7 +101,12 @@ func TestAPlanIsRejectedIfAnyStepIsUnsafe(t *testing.T) {
 		stages      []string
 		reason      string
 	}{
-		{name: "the only step", first: testenv.OneDetour, stages: []string{testenv.TwoDetours}, reason: "order, as stage-01.csv is loaded"},
+		{
+			name:   "the only step",
+			first:  testenv.OneDetour,
+			stages: []string{testenv.TwoDetours},
+			reason: "order, as stage-01.csv is loaded",
+		},
 		{
 			name:   "the first step",
 			first:  testenv.OneDetour,
@@ -114,7 +119,12 @@ func TestAPlanIsRejectedIfAnyStepIsUnsafe(t *testing.T) {
 			stages: []string{testenv.OneDetour, testenv.TwoDetours},
 			reason: "order, as stage-02.csv is loaded",
 		},
-		{name: "a loss at the end", first: testenv.Direct, stages: []string{testenv.Lossy}, reason: "does not deliver everything"},
+		{
+			name:   "a loss at the end",
+			first:  testenv.Direct,
+			stages: []string{testenv.Lossy},
+			reason: "does not deliver everything",
+		},
 		{
 			name:   "a pause not owned up to",
 			first:  testenv.Direct,

@@ -74,17 +74,18 @@ func Ceiling(routers int, goal mesh.Goal) int {
 
 func argueWhole(routers int, d Demand) (Argument, bool) {
 	n, least := int64(routers), int64(d.Min)
-	needed, most := least*n*(n-1), 2*n*(n-1)*(n-2)/3
+	needed := least * n * (n - 1)
+	most := 2 * n * (n - 1) * (n - 2) / 3
 	slack, illegal := most-needed, n-2-least
 	waste := illegal * (illegal + 1) * (illegal + 2) / 3
 	switch {
 	case slack < 0:
-		return Argument{Triangles, d, needed, most}, true
+		return Argument{Rule: Triangles, Demand: d, Needed: needed, Available: most}, true
 	case d.Kind != PerPair:
 	case slack == 0:
-		return Argument{LowestChannel, d, n - 2, least}, true
+		return Argument{Rule: LowestChannel, Demand: d, Needed: n - 2, Available: least}, true
 	case 2*illegal <= n && waste > 2*slack:
-		return Argument{Ends, d, waste, 2 * slack}, true
+		return Argument{Rule: Ends, Demand: d, Needed: waste, Available: 2 * slack}, true
 	}
 	return Argument{}, false
 }
@@ -106,7 +107,7 @@ func argueCables(q Question, working []int) (Argument, bool) {
 			fewest = mesh.FindWeakest(working, neighbours.shared).OfSource
 		}
 		if needed > fewest {
-			return Argument{Cables, d, int64(needed), int64(fewest)}, true
+			return Argument{Rule: Cables, Demand: d, Needed: int64(needed), Available: int64(fewest)}, true
 		}
 	}
 	return Argument{}, false

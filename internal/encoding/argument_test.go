@@ -58,7 +58,8 @@ func TestTheStepsOfTheEndsRule(t *testing.T) {
 func fewestPoor(t *testing.T, r *rand.Rand, routers, level int) int {
 	ranks, fewest := make([]int32, routers*routers), routers*routers
 	for e := range ranks {
-		if ranks[e] = r.Int32(); e%(routers+1) == 0 {
+		ranks[e] = r.Int32()
+		if e%(routers+1) == 0 {
 			ranks[e] = mesh.Absent
 		}
 	}
@@ -72,7 +73,8 @@ func fewestPoor(t *testing.T, r *rand.Rand, routers, level int) int {
 		pair, _ := guarantees(mesh.Spec{Routers: routers}, n.Legal)
 		poor, waste := 0, 0
 		for _, count := range middles(n) {
-			if waste += routers - 2 - pair - count; count < level {
+			waste += routers - 2 - pair - count
+			if count < level {
 				poor++
 			}
 		}

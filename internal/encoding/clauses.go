@@ -76,7 +76,8 @@ func (c *clauses) countFalse(literals []literal, limit int) []literal {
 		return []literal{always, -literals[0]}
 	}
 	half := len(literals) / 2
-	left, right := c.countFalse(literals[:half], limit), c.countFalse(literals[half:], limit)
+	left := c.countFalse(literals[:half], limit)
+	right := c.countFalse(literals[half:], limit)
 	sum := []literal{always}
 	for range min(limit, len(literals)) {
 		sum = append(sum, c.variable())

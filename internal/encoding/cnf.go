@@ -46,8 +46,14 @@ func NewCNF(ctx context.Context, q Question, o Options) (*CNF, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &CNF{problem: p, clauses: newClauses(), order: map[comparison]literal{},
-		known: map[channel]bool{}, stepped: map[comparison]bool{}, tying: map[channel]bool{}}
+	c := &CNF{
+		problem: p,
+		clauses: newClauses(),
+		order:   map[comparison]literal{},
+		known:   map[channel]bool{},
+		stepped: map[comparison]bool{},
+		tying:   map[channel]bool{},
+	}
 	for _, d := range p.Demands {
 		if d.Kind == Forbid {
 			first, second, _ := p.hops(d.Detour.Src, d.Detour.Via, d.Detour.Dst)
@@ -71,25 +77,25 @@ func (c *CNF) below(e, f channel) literal {
 	if e > f && !(c.tying[e] && c.tying[f]) {
 		return -c.below(f, e)
 	}
-	l, ok := c.order[comparison{e, f}]
+	l, ok := c.order[comparison{e: e, f: f}]
 	if !ok {
 		l = c.variable()
-		c.order[comparison{e, f}] = l
+		c.order[comparison{e: e, f: f}] = l
 	}
 	return l
 }
 
 func (c *CNF) step(e, f channel) literal {
-	if !c.stepped[comparison{e, f}] {
-		c.stepped[comparison{e, f}] = true
-		c.steps = append(c.steps, comparison{e, f})
+	if !c.stepped[comparison{e: e, f: f}] {
+		c.stepped[comparison{e: e, f: f}] = true
+		c.steps = append(c.steps, comparison{e: e, f: f})
 		c.mention(e, f)
 	}
 	return c.below(e, f)
 }
 
 func (c *CNF) forbid(e, f channel) {
-	c.bans = append(c.bans, comparison{e, f})
+	c.bans = append(c.bans, comparison{e: e, f: f})
 	c.mention(e, f)
 }
 

@@ -66,7 +66,8 @@ func newProblem(q Question, o Options) (*problem, error) {
 	for _, d := range all {
 		asked[d] = true
 	}
-	w, detours := int64(len(p.working)), int64(0)
+	w := int64(len(p.working))
+	detours := int64(0)
 	for _, d := range o.Demands {
 		switch {
 		case !asked[d]:

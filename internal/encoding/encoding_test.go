@@ -81,7 +81,8 @@ func tinyQuestions(perMesh int, visit func(q Question, want bool)) {
 			q.Allow, q.Forbid = randomDetours(r, q.Routers, r.IntN(3)), randomDetours(r, q.Routers, r.IntN(9))
 			want := false
 			for set := range sets {
-				if want = answers(q, func(s, m, d int) bool { return set>>(16*s+4*m+d)&1 == 1 }); want {
+				want = answers(q, func(s, m, d int) bool { return set>>(16*s+4*m+d)&1 == 1 })
+				if want {
 					break
 				}
 			}
@@ -92,7 +93,10 @@ func tinyQuestions(perMesh int, visit func(q Question, want bool)) {
 
 func TestClausesAgreeWithEveryNumberingOfTinyMeshes(t *testing.T) {
 	seen := map[bool]int{}
-	tinyQuestions(200, func(q Question, want bool) { agree(t, q, want); seen[want]++ })
+	tinyQuestions(200, func(q Question, want bool) {
+		agree(t, q, want)
+		seen[want]++
+	})
 	if seen[true] < 200 || seen[false] < 200 {
 		t.Errorf("the answers are one-sided: %v", seen)
 	}
@@ -109,7 +113,8 @@ func TestScriptsAgreeWithEveryNumberingOfTinyMeshes(t *testing.T) {
 			t.Fatal(err)
 		}
 		scripts.WriteString("(reset)\n")
-		questions, wants = append(questions, q), append(wants, map[bool]string{true: "sat", false: "unsat"}[want])
+		questions = append(questions, q)
+		wants = append(wants, map[bool]string{true: "sat", false: "unsat"}[want])
 	}
 	tinyQuestions(15, add)
 	wholeQuestions(add)
@@ -274,8 +279,10 @@ func TestCountersCountExactly(t *testing.T) {
 // Saved refutations name clauses by number. If this fails, raise RefutationVersion.
 func TestTheClausesDoNotChange(t *testing.T) {
 	demanding := whole(6, 1, 2)
-	demanding.FailedCables, demanding.FailedRouters = []mesh.Cable{{A: 4, B: 0}}, []int{2}
-	demanding.Allow, demanding.Forbid = []mesh.Detour{{Src: 0, Via: 1, Dst: 3}}, []mesh.Detour{{Src: 5, Via: 1, Dst: 0}}
+	demanding.FailedCables = []mesh.Cable{{A: 4, B: 0}}
+	demanding.FailedRouters = []int{2}
+	demanding.Allow = []mesh.Detour{{Src: 0, Via: 1, Dst: 3}}
+	demanding.Forbid = []mesh.Detour{{Src: 5, Via: 1, Dst: 0}}
 	digest := sha256.New()
 	for _, q := range []Question{whole(5, 2, 2), whole(7, 3, 0), demanding} {
 		fmt.Fprint(digest, mustCNF(t, q, Options{}).Literals())

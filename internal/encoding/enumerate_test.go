@@ -88,7 +88,8 @@ func strictAnswers(q Question) iter.Seq[*mesh.Numbering] {
 	const unranked = 1 << 20
 	ranks, channels := make([]int32, n*n), 0
 	for e, exists := range links {
-		if ranks[e] = mesh.Absent; exists {
+		ranks[e] = mesh.Absent
+		if exists {
 			ranks[e] = unranked
 			channels++
 		}
@@ -105,7 +106,8 @@ func strictAnswers(q Question) iter.Seq[*mesh.Numbering] {
 		for _, f := range slices.Backward(order) {
 			if (f%n == e/n) != (e%n == f/n) {
 				return false
-			} else if f > e {
+			}
+			if f > e {
 				return true
 			}
 		}

@@ -28,17 +28,23 @@ func NewSMT(q Question, o Options) (*SMT, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &SMT{problem: p, clauses: newClauses(),
-		atoms: map[comparison]literal{}, names: map[literal]comparison{}, ranked: map[channel]bool{}}
+	s := &SMT{
+		problem: p,
+		clauses: newClauses(),
+		atoms:   map[comparison]literal{},
+		names:   map[literal]comparison{},
+		ranked:  map[channel]bool{},
+	}
 	p.state(s)
 	return s, nil
 }
 
 func (s *SMT) below(e, f channel) literal {
-	l, ok := s.atoms[comparison{e, f}]
+	l, ok := s.atoms[comparison{e: e, f: f}]
 	if !ok {
 		l = s.variable()
-		s.atoms[comparison{e, f}], s.names[l] = l, comparison{e, f}
+		s.atoms[comparison{e: e, f: f}] = l
+		s.names[l] = comparison{e: e, f: f}
 		s.ranked[e], s.ranked[f] = true, true
 	}
 	return l

@@ -24,7 +24,8 @@ func (c *Contents) Under(ctx context.Context, damage fabric.Damage) (*Contents, 
 	again.further = damage
 	for i, in := range again.flows {
 		source, err := in.Reopened()
-		if again.flows[i].Source = source; err != nil {
+		again.flows[i].Source = source
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -78,12 +79,18 @@ func (c *reading) damageRoutes(context.Context) error {
 	}
 	if c.Routing, err = route.Carried(c.Routing, left); err != nil {
 		return fmt.Errorf("%s: %w", c.names(), err)
-	} else if _, plain := c.Routing.(*route.Table); c.Fabric != nil || !plain {
+	}
+	if _, plain := c.Routing.(*route.Table); c.Fabric != nil || !plain {
 		c.Fabric = left
 	}
 	if c.Image != nil {
-		c.Scope.Caveats = append(c.Scope.Caveats, route.Caveat{Proof: c.Image.Burnt != nil && c.Image.Overlap != nil || c.Image.Differences != nil, OfRoutes: true, Assumed: "the memory images are what was meant",
-			Missing: "their bits are not compared under failures", Supply: "Verify the images without --fail or --leave-out too."})
+		c.Scope.Caveats = append(c.Scope.Caveats, route.Caveat{
+			Proof:    c.Image.Burnt != nil && c.Image.Overlap != nil || c.Image.Differences != nil,
+			OfRoutes: true,
+			Assumed:  "the memory images are what was meant",
+			Missing:  "their bits are not compared under failures",
+			Supply:   "Verify the images without --fail or --leave-out too.",
+		})
 		c.Image = nil
 	}
 	return nil
@@ -95,12 +102,14 @@ func (c *reading) whatIsLeft() (f *fabric.Fabric, err error) {
 	damage, failed := c.further, []string(nil)
 	for _, word := range c.Fail {
 		if d, err := topology.FindDamage(f, word); err == nil {
-			damage, failed = damage.With(d), append(failed, word)
+			damage = damage.With(d)
+			failed = append(failed, word)
 		} else if !c.Recalled {
 			return nil, fmt.Errorf("--fail: %w", err)
 		}
 	}
-	if f, err = c.setAside(f); err != nil || len(damage.Outlets)+len(damage.Routers) == 0 {
+	f, err = c.setAside(f)
+	if err != nil || len(damage.Outlets)+len(damage.Routers) == 0 {
 		return f, err
 	}
 	left, err := f.Damaged(damage)
@@ -117,17 +126,20 @@ func (c *reading) whatIsLeft() (f *fabric.Fabric, err error) {
 func (c *reading) setAside(f *fabric.Fabric) (*fabric.Fabric, error) {
 	if len(c.LeaveOut) == 0 {
 		return f, nil
-	} else if c.SwitchLIDs {
+	}
+	if c.SwitchLIDs {
 		return nil, errors.New("hosts that are left out count as switch LIDs do, so --switch-lids would bring them back")
 	}
 	var hosts []fabric.TerminalID
 	for _, pattern := range c.LeaveOut {
 		found, err := netfile.HostsLike(f, pattern)
-		if hosts = append(hosts, found...); err != nil && !c.Recalled {
+		hosts = append(hosts, found...)
+		if err != nil && !c.Recalled {
 			return nil, fmt.Errorf("--leave-out: %w", err)
 		}
 	}
-	if hosts = slices.Compact(slices.Sorted(slices.Values(hosts))); hosts == nil {
+	hosts = slices.Compact(slices.Sorted(slices.Values(hosts)))
+	if hosts == nil {
 		return f, nil
 	}
 	c.Scope.Only = cmp.Or(c.Scope.Only, route.OnlyHostsLeftIn)

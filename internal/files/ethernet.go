@@ -19,7 +19,10 @@ import (
 
 // ethernetFamily is a folder for each switch. Its files wait for the other families, as a topology may stand in for LLDP.
 var ethernetFamily = family{claims: func(in input) bool { return in.ofSwitch != "" || ethernet.Recognize(in.Head) != "" },
-	read: func(_ context.Context, c *reading, files []input) error { c.switchFiles = files; return nil }}
+	read: func(_ context.Context, c *reading, files []input) error {
+		c.switchFiles = files
+		return nil
+	}}
 
 var neededName = regexp.MustCompile(`(?i)route|lldp`)
 
@@ -38,7 +41,8 @@ func (c *reading) switchFolder(folder string) (files []input, err error) {
 		if err != nil {
 			unread = cmp.Or(unread, err)
 		} else if kind := ethernet.Recognize(source.Head); kind != "" {
-			source.Head, files = nil, append(files, input{Source: source, ofSwitch: kind})
+			source.Head = nil
+			files = append(files, input{Source: source, ofSwitch: kind})
 		} else if others = append(others, path); neededName.MatchString(entry.Name()) && len(bytes.Trim(source.Head, "[] \t\n")) > 0 || ethernet.Resembles(source.Head) {
 			unread = cmp.Or(unread, textio.Errorf(path, 1, "it is not the output of `ip route` or `lldpctl -f json`, or it is cut off; move it away if it is no part of the capture"))
 		}
@@ -53,13 +57,15 @@ func (c *reading) switchFolder(folder string) (files []input, err error) {
 func (c *reading) readCapture(ctx context.Context) (err error) {
 	if c.switchFiles == nil {
 		return nil
-	} else if c.Routing != nil || c.Fabric != nil && c.topology == nil || c.scriptPath != "" {
+	}
+	if c.Routing != nil || c.Fabric != nil && c.topology == nil || c.scriptPath != "" {
 		return c.refuseSecond(c.switchFiles[0].Name)
 	}
 	opt := ethernet.Options{Plan: c.topology, PlanName: c.topologyName}
 	for _, text := range c.Subnets {
 		prefix, err := ethernet.ParsePrefix(strings.TrimSpace(text))
-		if opt.Subnets = append(opt.Subnets, prefix); err != nil {
+		opt.Subnets = append(opt.Subnets, prefix)
+		if err != nil {
 			return fmt.Errorf("--subnets: %w", err)
 		}
 	}
@@ -82,7 +88,9 @@ func (c *reading) readCapture(ctx context.Context) (err error) {
 // routeCapture takes the routes as they are, unless something has failed or a model is asked for.
 func (c *reading) routeCapture() error {
 	damaged := len(c.Fabric.Channels()) != len(c.whole.Channels()) || len(c.Fabric.Terminals()) != len(c.whole.Terminals())
-	switch c.Algorithm, c.Settles = "", cmp.Or(c.Settle, ethernet.Shortest); {
+	c.Algorithm = ""
+	c.Settles = cmp.Or(c.Settle, ethernet.Shortest)
+	switch {
 	case c.Options.Routing != "":
 		return errors.New("--routing is for a network without routes, and a capture has its own; --settle computes them anew")
 	case c.Settles != ethernet.Shortest && c.Settles != ethernet.UpDown:

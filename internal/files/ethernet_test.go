@@ -106,7 +106,8 @@ func (l *lab) save(t testing.TB, asJSON bool) string {
 				continue
 			}
 			out.WriteByte("[,"[min(i, 1)])
-			if r.json(out); i == len(routes)-1 {
+			r.json(out)
+			if i == len(routes)-1 {
 				out.WriteString("]\n")
 			}
 		}
@@ -139,7 +140,8 @@ func (l *lab) verdict(subnets map[netip.Prefix][]int) verify.Verdict {
 				in := [2]int{path[len(path)-2], at}
 				waits[in] = append(waits[in], [2]int{at, n})
 			}
-			if lost = lost || slices.Contains(path, n); !lost {
+			lost = lost || slices.Contains(path, n)
+			if !lost {
 				walk(append(slices.Clip(path), n), address, to)
 			}
 		}
@@ -163,7 +165,8 @@ func (l *lab) verdict(subnets map[netip.Prefix][]int) verify.Verdict {
 	}
 	if lost {
 		return verify.Broken
-	} else if len(waits) > 0 {
+	}
+	if len(waits) > 0 {
 		return verify.Deadlock
 	}
 	return verify.DeadlockFree
@@ -174,7 +177,8 @@ func TestCapturesAgainstEveryPacket(t *testing.T) {
 	for seed := range uint64(300) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		n := 3 + random.IntN(5)
-		l, subnets := &lab{make([][]int, n), make([][]labRoute, n)}, map[netip.Prefix][]int{}
+		l := &lab{make([][]int, n), make([][]labRoute, n)}
+		subnets := map[netip.Prefix][]int{}
 		for s := 1; s < n; s++ {
 			l.join(s, s-1)
 			l.join(random.IntN(n), random.IntN(n))
@@ -185,7 +189,8 @@ func TestCapturesAgainstEveryPacket(t *testing.T) {
 			l.announce(prefix, subnets[prefix]...)
 		}
 		for change := range random.IntN(4) {
-			s, bits := random.IntN(n), []int{0, 16, 28, 28, 29, 30}[random.IntN(6)]
+			s := random.IntN(n)
+			bits := []int{0, 16, 28, 28, 29, 30}[random.IntN(6)]
 			r := labRoute{prefix: netip.PrefixFrom(netip.AddrFrom4([4]byte{10, 0, byte(random.IntN(n)), byte(random.IntN(16))}), bits).Masked(), metric: 5 + 10*change}
 			r.next = slices.DeleteFunc(slices.Clone(l.neighbours[s]), func(int) bool { return random.IntN(3) == 0 })
 			if at := random.IntN(len(l.routes[s])); !l.routes[s][at].attached && random.IntN(6) == 0 {

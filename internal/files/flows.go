@@ -75,8 +75,12 @@ func (c *reading) tryStrayFlows(ctx context.Context, in input) error {
 	whole := cmp.Or(c.whole, c.Network())
 	_, fault := readFlowsOn(ctx, input{Source: source}, netfile.Routed(routing), whole)
 	if fault != nil && netfile.NewHostFinder(whole).PairIn(in.Head) > 0 {
-		c.Scope.Caveats = append(c.Scope.Caveats, route.Caveat{Proof: true, Assumed: in.Name + " is no part of the design",
-			Missing: "a file in the folder does not read as flows (" + fault.Error() + ")", Supply: "Mend " + in.Name + ", or move it away."})
+		c.Scope.Caveats = append(c.Scope.Caveats, route.Caveat{
+			Proof:   true,
+			Assumed: in.Name + " is no part of the design",
+			Missing: "a file in the folder does not read as flows (" + fault.Error() + ")",
+			Supply:  "Mend " + in.Name + ", or move it away.",
+		})
 	}
 	return ctx.Err()
 }
@@ -151,7 +155,8 @@ func (c *Contents) HasOneWayHosts() bool { return c.oneWay != nil }
 func (c *Contents) CheckDirections(ctx context.Context, part *fabric.Fabric) (err error) {
 	var routing route.Routing
 	if c.held != nil && c.oneWay != nil {
-		if routing, _, err = c.Narrowed(ctx, route.NewForwarding(part)); err != nil {
+		routing, _, err = c.Narrowed(ctx, route.NewForwarding(part))
+		if err != nil {
 			return err
 		}
 	}

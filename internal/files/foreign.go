@@ -19,14 +19,32 @@ type foreign struct {
 // foreignKinds are compiled on first use, as most runs never ask.
 var foreignKinds = sync.OnceValue(func() []foreign {
 	return []foreign{
-		{nil, regexp.MustCompile(`(?m)^\s*(?:topology|routing_function|num_vcs|vc_buf_size)\s*=\s*[\w.]+\s*;`),
-			"a BookSim configuration, which is not read; give its network by a built-in name, as in `torus:8x8 --routing dor`, or give its anynet file"},
-		{nil, regexp.MustCompile(`<gexf\b`), "GEXF, which is not read; save the graph as GraphML"},
-		{nil, regexp.MustCompile(`(?m)^graph\s*\[\s*$`), "GML, which is not read; save the graph as GraphML"},
-		{regexp.MustCompile(`\.otf2$`), regexp.MustCompile(`^(?s).{0,4}OTF2\x00`), "an OTF2 trace, which is not read; `sim --trace` takes GOAL"},
-		{regexp.MustCompile(`\.et$`), regexp.MustCompile(`^\s*\{\s*"schema"\s*:\s*"[^"]*chakra`), "a Chakra trace, which is not read; `sim --trace` takes GOAL"},
-		{nil, regexp.MustCompile(`(?m)^\s*(?:(?:Node|Path|PortInfo|Link|SwitchInfo|MCMember|SMInfo|GUIDInfo|Service) ?Record|(?:LFT|MFT|SL2VL Table|SL2VLTable) ?Record)(?: dump)?:?\s*$`),
-			"the output of saquery, which is not read; give that of ibnetdiscover, with dump_fts or OpenSM's dumps"},
+		{
+			name:   nil,
+			text:   regexp.MustCompile(`(?m)^\s*(?:topology|routing_function|num_vcs|vc_buf_size)\s*=\s*[\w.]+\s*;`),
+			advice: "a BookSim configuration, which is not read; give its network by a built-in name, as in `torus:8x8 --routing dor`, or give its anynet file",
+		},
+		{name: nil, text: regexp.MustCompile(`<gexf\b`), advice: "GEXF, which is not read; save the graph as GraphML"},
+		{
+			name:   nil,
+			text:   regexp.MustCompile(`(?m)^graph\s*\[\s*$`),
+			advice: "GML, which is not read; save the graph as GraphML",
+		},
+		{
+			name:   regexp.MustCompile(`\.otf2$`),
+			text:   regexp.MustCompile(`^(?s).{0,4}OTF2\x00`),
+			advice: "an OTF2 trace, which is not read; `sim --trace` takes GOAL",
+		},
+		{
+			name:   regexp.MustCompile(`\.et$`),
+			text:   regexp.MustCompile(`^\s*\{\s*"schema"\s*:\s*"[^"]*chakra`),
+			advice: "a Chakra trace, which is not read; `sim --trace` takes GOAL",
+		},
+		{
+			name:   nil,
+			text:   regexp.MustCompile(`(?m)^\s*(?:(?:Node|Path|PortInfo|Link|SwitchInfo|MCMember|SMInfo|GUIDInfo|Service) ?Record|(?:LFT|MFT|SL2VL Table|SL2VLTable) ?Record)(?: dump)?:?\s*$`),
+			advice: "the output of saquery, which is not read; give that of ibnetdiscover, with dump_fts or OpenSM's dumps",
+		},
 	}
 })
 

@@ -112,7 +112,7 @@ type reading struct {
 	anyLanes     int // as in a script.Script
 }
 
-func (c *reading) used(path, kind string) { c.Files = append(c.Files, File{path, kind}) }
+func (c *reading) used(path, kind string) { c.Files = append(c.Files, File{Path: path, Kind: kind}) }
 
 func (c *reading) isEmpty() bool { return c.Routing == nil && c.Fabric == nil }
 
@@ -196,7 +196,8 @@ type Options struct {
 
 // Recall is opt, under which c was read, with what evidence must add so that it is read alike.
 func (c *Contents) Recall(opt Options) Options {
-	if opt.Replaces = c.Replaced; c.Fabric != nil && slices.ContainsFunc(c.Fabric.Terminals(), fabric.Terminal.IsAggregationNode) {
+	opt.Replaces = c.Replaced
+	if c.Fabric != nil && slices.ContainsFunc(c.Fabric.Terminals(), fabric.Terminal.IsAggregationNode) {
 		opt.Aggregation = cmp.Or(opt.Aggregation, "aside")
 	}
 	opt.Multicast = opt.Multicast || c.Routing != nil && route.HasGroups(c.Routing)

@@ -48,8 +48,14 @@ func (c clos) start(name, socket, format string) {
 	if err := daemon.Start(); err != nil {
 		c.Fatal(err)
 	}
-	c.Cleanup(func() { daemon.Process.Signal(syscall.SIGTERM); daemon.Wait() })
-	c.await(func() error { _, err := os.Stat(filepath.Join(home, socket)); return err })
+	c.Cleanup(func() {
+		daemon.Process.Signal(syscall.SIGTERM)
+		daemon.Wait()
+	})
+	c.await(func() error {
+		_, err := os.Stat(filepath.Join(home, socket))
+		return err
+	})
 }
 
 func (c clos) await(ready func() error) {
@@ -134,7 +140,9 @@ func TestRoutesSettleAsUnderFRR(t *testing.T) {
 	for model, want := range map[string]verify.Verdict{"shortest": verify.Deadlock, "up-down": verify.Broken} {
 		t.Run(model, func(t *testing.T) {
 			t.Parallel()
-			c, healthy, damaged := newClos(t, model, model == "up-down"), t.TempDir(), t.TempDir()
+			c := newClos(t, model, model == "up-down")
+			healthy := t.TempDir()
+			damaged := t.TempDir()
 			// settles waits until the switches have the routes that the model gives from the healthy capture.
 			settles := func(folder string, verdict verify.Verdict, failed ...string) {
 				c.await(func() error {

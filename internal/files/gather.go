@@ -37,7 +37,8 @@ func (c *reading) gather(paths []string) ([]input, error) {
 		}
 		source, err := textio.Peek(path)
 		if err == nil {
-			place[key], inputs = len(inputs), append(inputs, input{Source: source, named: named})
+			place[key] = len(inputs)
+			inputs = append(inputs, input{Source: source, named: named})
 		}
 		return err
 	}
@@ -49,7 +50,8 @@ func (c *reading) gather(paths []string) ([]input, error) {
 		for _, in := range files {
 			key, _ := filepath.Abs(in.Name)
 			if _, twice := place[key]; !twice {
-				place[key], inputs = len(inputs), append(inputs, in)
+				place[key] = len(inputs)
+				inputs = append(inputs, in)
 			}
 		}
 		return files != nil, err
@@ -106,7 +108,8 @@ func (c *reading) build(name string) error {
 	if err != nil {
 		return err
 	}
-	if c.builtIn, c.Fabric = name, built.Fabric; built.Dimensions != nil || built.GroupSize > 0 {
+	c.builtIn, c.Fabric = name, built.Fabric
+	if built.Dimensions != nil || built.GroupSize > 0 {
 		c.Shape = &route.Shape{Dimensions: built.Dimensions, GroupSize: built.GroupSize}
 	}
 	return nil

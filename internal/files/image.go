@@ -23,11 +23,15 @@ import (
 var imageNames = []string{"memh", "readmemh", "mem", "hex", "vmem"}
 
 // imageFamily is what routers load. Of these, memory images are read back.
-var imageFamily = family{isImagePart, readImages, []writer{
-	{names: imageNames, draft: draftImage},
-	{names: []string{"sv", "systemverilog", "verilog"}, draft: draftSource(memories.WriteVerilog, memories.ConfirmVerilog)},
-	{names: []string{"c", "h", "header"}, draft: draftSource(memories.WriteHeader, memories.ConfirmHeader)},
-}}
+var imageFamily = family{
+	claims: isImagePart,
+	read:   readImages,
+	writers: []writer{
+		{names: imageNames, draft: draftImage},
+		{names: []string{"sv", "systemverilog", "verilog"}, draft: draftSource(memories.WriteVerilog, memories.ConfirmVerilog)},
+		{names: []string{"c", "h", "header"}, draft: draftSource(memories.WriteHeader, memories.ConfirmHeader)},
+	},
+}
 
 // Image is the memory images that a routing was read from. For a full-mesh table, its Burnt finds the bit of a detour.
 type Image struct {
@@ -59,7 +63,8 @@ func readImages(_ context.Context, c *reading, files []input) (err error) {
 	if len(maps) > 1 {
 		return fmt.Errorf("%s and %s are both port maps; give one", maps[0].Name, maps[1].Name)
 	}
-	meant, meantName := route.TableOf(c.Routing), c.names()
+	meant := route.TableOf(c.Routing)
+	meantName := c.names()
 	second := c.refuseSecond(images[0].Name)
 	memories := make([]*hardware.Memory, len(images))
 	for i, in := range images {
@@ -70,31 +75,38 @@ func readImages(_ context.Context, c *reading, files []input) (err error) {
 	}
 	if c.Routing != nil && meant == nil && len(memories) == 1 && hardware.IsDump(images[0].Head) && !hardware.IsImage(images[0].Head) {
 		described, err := c.describeDump(memories[0], maps, meantName)
-		if memories = append(memories, described); err != nil {
+		memories = append(memories, described)
+		if err != nil {
 			return err
 		}
 	}
 	if slices.ContainsFunc(memories, (*hardware.Memory).IsLookup) {
 		return c.readLookup(memories, maps, images[0].Name, meantName)
-	} else if second != nil && meant == nil {
+	}
+	if second != nil && meant == nil {
 		return second
 	}
 	burnt, err := c.readBack(memories, maps)
 	if err != nil {
 		return err
 	}
-	c.Routing, c.Fabric, c.Scope, c.Image = burnt.Table, nil, burnt.Scope, &Image{burnt, alterations(burnt)}
+	c.Routing, c.Fabric, c.Scope, c.Image = burnt.Table, nil, burnt.Scope, &Image{Burnt: burnt, Differences: alterations(burnt)}
 	if meant == nil {
 		return nil
-	} else if meant.Routers() != burnt.Table.Routers() {
+	}
+	if meant.Routers() != burnt.Table.Routers() {
 		return fmt.Errorf("%s has %d routers, and %s has %d; give one mesh at a time", meantName, meant.Routers(), images[0].Name, burnt.Table.Routers())
 	}
 	c.noteCompared(meantName)
 	c.Image.Differences = differences(burnt, meant, meantName)
 	if a, b, differ := burnt.Miswired(meant); differ {
-		c.Scope.Caveats = append(c.Scope.Caveats, route.Caveat{Proof: true, Loop: true, Assumed: "the routers are cabled as the image says",
+		c.Scope.Caveats = append(c.Scope.Caveats, route.Caveat{
+			Proof:   true,
+			Loop:    true,
+			Assumed: "the routers are cabled as the image says",
 			Missing: fmt.Sprintf("the image and %s give the channel %d→%d different ports", meantName, a, b),
-			Supply:  "Export the image again from that file, or give the port map that it was written for."})
+			Supply:  "Export the image again from that file, or give the port map that it was written for.",
+		})
 	}
 	return nil
 }
@@ -167,7 +179,9 @@ func (c *reading) readLookup(memories []*hardware.Memory, maps []input, name, me
 	if err != nil {
 		return err
 	}
-	c.Routing, c.Fabric, c.Image = lookup, own, &Image{}
+	c.Routing = lookup
+	c.Fabric = own
+	c.Image = &Image{}
 	if own.Routers()[0].GUID != 0 {
 		c.Scope.Caveats = append(c.Scope.Caveats, infiniband.Static)
 	}
@@ -200,7 +214,9 @@ func (c *reading) onImagePorts(r route.Routing, given, own *fabric.Fabric, name 
 		})
 		if err != nil {
 			return nil, err
-		} else if given = wiring.Fabric(); r != nil {
+		}
+		given = wiring.Fabric()
+		if r != nil {
 			r = wiring.Carry(r)
 		}
 	}

@@ -32,7 +32,9 @@ func TestAFlippedBitIsLocated(t *testing.T) {
 		t.Fatal(err)
 	}
 	isComment := func(line string) bool { return strings.HasPrefix(line, "//") }
-	commented, path, cycles := strings.Split(image.String(), "\n"), filepath.Join(t.TempDir(), "burnt.memh"), 0
+	commented := strings.Split(image.String(), "\n")
+	path := filepath.Join(t.TempDir(), "burnt.memh")
+	cycles := 0
 	for _, lines := range [][]string{commented, slices.DeleteFunc(slices.Clone(commented), isComment)} {
 		word := -1
 		for i, line := range lines[:len(lines)-1] {

@@ -21,7 +21,11 @@ import (
 )
 
 // infiniBandFamily is the dumps of a subnet.
-var infiniBandFamily = family{isInfiniBand, readInfiniBand, []writer{{names: []string{"opensm", "lfts"}, draft: draftOpenSM}}}
+var infiniBandFamily = family{
+	claims:  isInfiniBand,
+	read:    readInfiniBand,
+	writers: []writer{{names: []string{"opensm", "lfts"}, draft: draftOpenSM}},
+}
 
 func kindOfDump(in input) infiniband.Kind { return infiniband.Recognize(in.Name, in.Head) }
 
@@ -39,7 +43,8 @@ func readInfiniBand(ctx context.Context, c *reading, inputs []input) error {
 			c.PassedOver = append(c.PassedOver, in.Name)
 		}
 		return nil
-	} else if err := c.refuseSecond(inputs[0].Name); err != nil {
+	}
+	if err := c.refuseSecond(inputs[0].Name); err != nil {
 		return err
 	}
 	var files []infiniband.File
@@ -76,11 +81,15 @@ func readInfiniBand(ctx context.Context, c *reading, inputs []input) error {
 	if err != nil {
 		return err
 	}
-	c.OperationalLanes, c.trees = subnet.Lanes, subnet.Trees
+	c.OperationalLanes = subnet.Lanes
+	c.trees = subnet.Trees
 	if subnet.Tables == nil {
 		c.unusedMaps = c.firstDump(infiniband.LaneMaps)
 	}
-	if c.Fabric, c.Scope, c.isSubnet = subnet.Fabric, subnet.Scope, true; subnet.Tables != nil {
+	c.Fabric = subnet.Fabric
+	c.Scope = subnet.Scope
+	c.isSubnet = true
+	if subnet.Tables != nil {
 		c.Routing = subnet.Tables
 	}
 	return nil
@@ -168,7 +177,8 @@ func draftOpenSM(c *Contents, _ WriteOptions) (*draft, error) {
 func (c *reading) findRoots() (roots []fabric.RouterID, err error) {
 	for _, name := range c.Roots {
 		root, err := topology.FindRouter(c.Fabric, name)
-		if roots = append(roots, root); err != nil {
+		roots = append(roots, root)
+		if err != nil {
 			return nil, fmt.Errorf("--roots: %w", err)
 		}
 	}

@@ -66,7 +66,8 @@ func (p podTree) port(sw, host int) int {
 func (p podTree) writeFDBs(w io.Writer) {
 	var lids, ports []string
 	for i := range p.lids() + 1 {
-		lids, ports = append(lids, fmt.Sprintf("0x%04X : ", i)), append(ports, fmt.Sprintf("%03d  : 03   : yes\n", i))
+		lids = append(lids, fmt.Sprintf("0x%04X : ", i))
+		ports = append(ports, fmt.Sprintf("%03d  : 03   : yes\n", i))
 	}
 	for sw := p.leaf(0); sw <= p.lids(); sw++ {
 		block := fmt.Appendf(nil, "dump_ucast_routes: Switch 0x%016x\nLID    : Port : Hops : Optimal\n", sw)

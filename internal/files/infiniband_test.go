@@ -44,7 +44,8 @@ func asInTable(v *boomgate.Verification) map[string]string {
 		"shortest_cycle": "-", "vls_used": fmt.Sprint(v.Lanes), "max_link_load": fmt.Sprint(v.MaxLinkLoad), "switches": fmt.Sprint(v.Routers)}
 	switch v.Verdict {
 	case verify.Deadlock:
-		row["verdict"], row["shortest_cycle"] = "credit-loop", fmt.Sprint(len(v.Cycle))
+		row["verdict"] = "credit-loop"
+		row["shortest_cycle"] = fmt.Sprint(len(v.Cycle))
 	case verify.Broken:
 		row["max_link_load"] = "-"
 	}

@@ -18,7 +18,12 @@ import (
 func (c *Contents) Instead(ctx context.Context, paths []string) (*Contents, error) {
 	first := c.unrouted
 	reader := *first.Reader
-	reader.Routing, reader.Hosts, reader.OFC, reader.Buffer, reader.Packet, reader.LinkLatency = "", 0, "", 0, 0, 0
+	reader.Routing = ""
+	reader.Hosts = 0
+	reader.OFC = ""
+	reader.Buffer = 0
+	reader.Packet = 0
+	reader.LinkLatency = 0
 	other := &reading{Reader: &reader}
 	inputs, err := other.gather(paths)
 	if err != nil {
@@ -38,7 +43,10 @@ func (c *Contents) Instead(ctx context.Context, paths []string) (*Contents, erro
 	var read *Contents
 	if ownNetwork {
 		own := reader
-		own.Fail, own.LeaveOut, own.Recalled, other.Reader = nil, nil, true, &own
+		own.Fail = nil
+		own.LeaveOut = nil
+		own.Recalled = true
+		other.Reader = &own
 		if read, err = c.readOnto(ctx, other, inputs, paths); err != nil {
 			return nil, err
 		}
@@ -54,7 +62,9 @@ func (c *Contents) Instead(ctx context.Context, paths []string) (*Contents, erro
 	case slices.ContainsFunc(inputs, func(in input) bool { return in.named && kindOfDump(in).IsUnicast() }):
 		return nil, fmt.Errorf("%s: tables for OpenSM need the dumps of the subnet, and not %s", strings.Join(paths, ", "), first.names())
 	}
-	other.Fabric, other.topology, other.builtIn = first.Network(), first.topology, "the network"
+	other.Fabric = first.Network()
+	other.topology = first.topology
+	other.builtIn = "the network"
 	return c.readOnto(ctx, other, inputs, paths)
 }
 
@@ -62,7 +72,8 @@ func (c *Contents) readOnto(ctx context.Context, other *reading, inputs []input,
 	read, err := other.readAll(ctx, inputs, paths)
 	if err != nil {
 		return nil, err
-	} else if read.Routing == nil {
+	}
+	if read.Routing == nil {
 		return nil, fmt.Errorf("%s: no routes are there", strings.Join(paths, ", "))
 	}
 	read.carry = func(r route.Routing) (route.Routing, error) { return onto(c.Network(), c.unrouted.Network(), r) }
@@ -80,7 +91,8 @@ func (c *Contents) readOnto(ctx context.Context, other *reading, inputs []input,
 // of dumps, that must not change the lanes or the multicast trees, since a stage cannot load them.
 func (c *reading) withTables(inputs []input, ownNetwork bool) (all []input, err error) {
 	for _, in := range slices.Concat(inputs, c.dumps) {
-		kind, isNew := kindOfDump(in), !slices.Contains(c.dumps, in)
+		kind := kindOfDump(in)
+		isNew := !slices.Contains(c.dumps, in)
 		switch {
 		case isNew && (kind == infiniband.PathLevels || kind == infiniband.LaneMaps || kind == infiniband.MulticastTables && !c.UnicastOnly):
 			if !slices.ContainsFunc(c.dumps, func(old input) bool { return kindOfDump(old) == kind && textio.SameText(old.Source, in.Source) }) {
@@ -91,7 +103,8 @@ func (c *reading) withTables(inputs []input, ownNetwork bool) (all []input, err 
 			all = append(all, in)
 		default:
 			in.Source, err = in.Reopened()
-			if all = append(all, in); err != nil {
+			all = append(all, in)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -50,7 +50,9 @@ func (c *Contents) WithoutMulticast(ctx context.Context) (*Contents, error) {
 	again.unrouted = c.unrouted.clone()
 	first := again.unrouted
 	reader := *first.Reader
-	reader.Multicast, reader.MulticastSL, reader.UnicastOnly = false, nil, true
+	reader.Multicast = false
+	reader.MulticastSL = nil
+	reader.UnicastOnly = true
 	first.Reader, first.trees, first.unrouted = &reader, nil, first
 	if tables, ok := first.Routing.(*route.Forwarding); ok {
 		first.Routing = tables.Unicast()

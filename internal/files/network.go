@@ -17,10 +17,14 @@ import (
 )
 
 // networkFamily is the files of any network: a topology, next hops or paths, and flows.
-var networkFamily = family{func(in input) bool { return networkKindOf(in) != nil }, readNetwork, []writer{
-	{names: []string{"csv"}, draft: draftNextHops},
-	{names: []string{"dot", "gv"}, draft: draftDOT},
-}}
+var networkFamily = family{
+	claims: func(in input) bool { return networkKindOf(in) != nil },
+	read:   readNetwork,
+	writers: []writer{
+		{names: []string{"csv"}, draft: draftNextHops},
+		{names: []string{"dot", "gv"}, draft: draftDOT},
+	},
+}
 
 func draftNextHops(c *Contents, _ WriteOptions) (*draft, error) {
 	return &draft{
@@ -99,7 +103,7 @@ type networkFile struct {
 func readNetwork(_ context.Context, c *reading, inputs []input) error {
 	var topologies, routings []networkFile
 	for _, in := range inputs {
-		switch file := (networkFile{in, networkKindOf(in)}); {
+		switch file := (networkFile{input: in, kind: networkKindOf(in)}); {
 		case file.kind.topology != nil:
 			topologies = append(topologies, file)
 		case file.kind != flowsKind:
@@ -110,7 +114,8 @@ func readNetwork(_ context.Context, c *reading, inputs []input) error {
 	}
 	// With no other topology, a header of src and dst can only be that of an edge list.
 	if c.isEmpty() && c.switchFiles == nil && len(topologies) == 0 && len(c.flows) == 1 {
-		topologies, c.flows = []networkFile{{c.flows[0], edgeListKind}}, nil
+		topologies = []networkFile{{input: c.flows[0], kind: edgeListKind}}
+		c.flows = nil
 	}
 	if err := c.readTopology(topologies); err != nil {
 		return err
@@ -127,7 +132,8 @@ func (c *reading) readTopology(files []networkFile) (err error) {
 			c.PassedOver = append(c.PassedOver, file.Name)
 			continue
 		}
-		bare, burnt := c.Fabric == nil && c.Image == nil, c.Image != nil && c.Image.Burnt == nil
+		bare := c.Fabric == nil && c.Image == nil
+		burnt := c.Image != nil && c.Image.Burnt == nil
 		if err := c.refuseSecond(file.Name); err != nil && !bare && !burnt {
 			return err
 		}
@@ -144,7 +150,8 @@ func (c *reading) readTopology(files []networkFile) (err error) {
 			}
 		}
 		c.used(file.Name, file.kind.name)
-		c.isAnynet, c.topologyName = file.kind == anynetKind, file.Name
+		c.isAnynet = file.kind == anynetKind
+		c.topologyName = file.Name
 	}
 	return nil
 }
@@ -177,7 +184,8 @@ func (c *reading) readRouting(files []networkFile) (err error) {
 		default:
 			c.Routing, err = textio.Parse(file.Source, func(name string, r io.Reader) (route.Routing, error) { return netfile.ReadPaths(name, r, topology) })
 		}
-		if c.used(file.Name, file.kind.name); err != nil {
+		c.used(file.Name, file.kind.name)
+		if err != nil {
 			return err
 		}
 		if !file.named && file.kind != nextHopsKind {

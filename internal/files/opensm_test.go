@@ -40,7 +40,8 @@ func startSubnet(t *testing.T, topology string) simulatedSubnet {
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
 		if sockets, _ := os.ReadFile("/proc/net/unix"); strings.Contains(string(sockets), "@"+s.socket+":ctl") {
 			return s
-		} else if time.Now().After(deadline) {
+		}
+		if time.Now().After(deadline) {
 			t.Fatal("ibsim did not start")
 		}
 	}

@@ -25,10 +25,14 @@ func digestOf(plan *route.Plan) string {
 
 // addPlan gives the routing the OFC plan that the options ask for.
 func (c *reading) addPlan(ctx context.Context) (err error) {
-	leased, own := c.OFC == "leased", route.PlanOf(c.Routing)
-	packet, buffer, latency := cmp.Or(c.Packet, DefaultPacket), cmp.Or(c.Buffer, DefaultBuffer), cmp.Or(c.LinkLatency, DefaultLinkLatency)
+	leased := c.OFC == "leased"
+	own := route.PlanOf(c.Routing)
+	packet := cmp.Or(c.Packet, DefaultPacket)
+	buffer := cmp.Or(c.Buffer, DefaultBuffer)
+	latency := cmp.Or(c.LinkLatency, DefaultLinkLatency)
 	if own != nil {
-		packet, buffer = cmp.Or(c.Packet, own.Packet), cmp.Or(c.Buffer, own.Buffer)
+		packet = cmp.Or(c.Packet, own.Packet)
+		buffer = cmp.Or(c.Buffer, own.Buffer)
 	}
 	switch {
 	case c.OFC == "" && (c.Buffer != 0 || c.Packet != 0 || c.LinkLatency != 0):
@@ -45,7 +49,8 @@ func (c *reading) addPlan(ctx context.Context) (err error) {
 		err = errors.New("its OFC plan states wormhole flow control or the sizes of single buffers, which a default plan would drop; edit that plan, or take it out")
 	case leased:
 		var plan *route.Plan
-		if plan, err = route.LeasedPlan(packet, buffer, latency); err == nil {
+		plan, err = route.LeasedPlan(packet, buffer, latency)
+		if err == nil {
 			c.Routing, err = route.WithPlan(c.Routing, plan)
 		}
 	case c.Reserve == nil:

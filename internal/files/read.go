@@ -79,7 +79,8 @@ func (c *reading) readAll(ctx context.Context, inputs []input, paths []string) (
 	}
 	if err := c.readCapture(ctx); err != nil {
 		return nil, err
-	} else if c.isEmpty() && (c.Divert == nil || c.scriptPath != "") {
+	}
+	if c.isEmpty() && (c.Divert == nil || c.scriptPath != "") {
 		return nil, fmt.Errorf("%s: no table or topology is there", strings.Join(paths, ", "))
 	}
 	if err := c.placeHosts(); err != nil {
@@ -128,7 +129,8 @@ func (c *reading) placeHosts() (err error) {
 	case table != nil:
 		replaced := "each router has " + words.Count(c.Hosts, "host") + ", as --hosts says, in place of those in the files"
 		c.Scope.Caveats = append(c.Scope.Caveats, route.Caveat{Assumed: replaced, OfFiles: true})
-		if c.Fabric, err = table.Placed().WithHosts(c.Hosts); err == nil {
+		c.Fabric, err = table.Placed().WithHosts(c.Hosts)
+		if err == nil {
 			c.Routing, err = table.On(c.Fabric)
 		}
 	case !c.Recalled:
@@ -211,7 +213,8 @@ func (c *reading) hasSwitchLIDs() bool {
 	if c.Fabric == nil {
 		return false
 	}
-	first, end := fabric.TerminalID(len(c.Fabric.Hosts())), fabric.TerminalID(len(c.Fabric.Terminals()))
+	first := fabric.TerminalID(len(c.Fabric.Hosts()))
+	end := fabric.TerminalID(len(c.Fabric.Terminals()))
 	for dst := fabric.TerminalID(0); first < end && dst < end; dst++ {
 		if r := c.Routing; r == nil || dst != first && len(r.Headers(nil, first, dst)) > 0 {
 			return true

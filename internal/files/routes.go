@@ -36,7 +36,8 @@ func readRoutes(_ context.Context, c *reading, files []input) (err error) {
 		c.Fabric = c.Routing.Fabric()
 		switch r := c.Routing.(type) {
 		case *route.Forwarding:
-			if r.Internal = c.SwitchLIDs; c.Fabric.Routers()[0].GUID != 0 {
+			r.Internal = c.SwitchLIDs
+			if c.Fabric.Routers()[0].GUID != 0 {
 				r.Stated.Caveats = append(r.Stated.Caveats, infiniband.Static)
 			}
 		case *route.Meshes:

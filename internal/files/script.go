@@ -56,7 +56,8 @@ func (c *reading) closeScript() {
 func (c *reading) runScript(ctx context.Context) (err error) {
 	if c.script == nil {
 		return nil
-	} else if c.Routing == nil {
+	}
+	if c.Routing == nil {
 		c.Routing, err = c.script.Routing(ctx, "", nil)
 	}
 	c.isScripted = true
@@ -84,7 +85,8 @@ func (c *Contents) RunScript(ctx context.Context, path string, f *fabric.Fabric,
 		return s, err
 	}
 	if c.HasFlows() {
-		if s.UnderFlows, s.Notes, err = c.underFlows(ctx, r.script); err != nil {
+		s.UnderFlows, s.Notes, err = c.underFlows(ctx, r.script)
+		if err != nil {
 			return s, err
 		}
 		s.Notes = s.Notes.With(gapsUnder(*c.held, r.script))

@@ -96,8 +96,12 @@ func resemblesGroups(source *textio.Source) bool {
 }
 
 func (c *reading) noteUnreadGroups(path string) {
-	c.Scope.Caveats = append(c.Scope.Caveats, route.Caveat{Proof: true, Assumed: "there are no other multicast groups",
-		Missing: path + " may hold multicast tables, and is not read", Supply: "Name that file too, or move it away."})
+	c.Scope.Caveats = append(c.Scope.Caveats, route.Caveat{
+		Proof:   true,
+		Assumed: "there are no other multicast groups",
+		Missing: path + " may hold multicast tables, and is not read",
+		Supply:  "Name that file too, or move it away.",
+	})
 }
 
 func (c *reading) wasRead(path string) bool {
@@ -159,6 +163,11 @@ func (c *reading) noteUnnamed(path, does, assumed string) {
 }
 
 func unnamedGap(path, does, assumed string) route.Caveat {
-	return route.Caveat{Proof: true, OfRoutes: true, Assumed: assumed,
-		Missing: path + " " + does + ", and is not named", Supply: "Name that file after the folder, or move it away."}
+	return route.Caveat{
+		Proof:    true,
+		OfRoutes: true,
+		Assumed:  assumed,
+		Missing:  path + " " + does + ", and is not named",
+		Supply:   "Name that file after the folder, or move it away.",
+	}
 }

@@ -14,10 +14,14 @@ import (
 )
 
 // tableFamily is the two files of a full mesh: its numbering, and its route list.
-var tableFamily = family{isTable, readTable, []writer{
-	{names: []string{"json"}, fits: isPlainTable, draft: draftTable},
-	{names: []string{"csv"}, fits: isPlainTable, draft: draftList},
-}}
+var tableFamily = family{
+	claims: isTable,
+	read:   readTable,
+	writers: []writer{
+		{names: []string{"json"}, fits: isPlainTable, draft: draftTable},
+		{names: []string{"csv"}, fits: isPlainTable, draft: draftList},
+	},
+}
 
 func draftTable(c *Contents, _ WriteOptions) (*draft, error) {
 	table := route.TableOf(c.Routing)
@@ -57,9 +61,11 @@ func sameTable(read, meant *route.Table, plan *route.Plan) error {
 	case read.Numbering() != nil && meant.Numbering() != nil && slices.Equal(read.Numbering().Ranks(), meant.Numbering().Ranks()):
 		return nil
 	}
-	got, want := make([]uint64, meant.Words()), make([]uint64, meant.Words())
+	got := make([]uint64, meant.Words())
+	want := make([]uint64, meant.Words())
 	for link := range meant.Routers() * meant.Routers() {
-		src, via := link/meant.Routers(), link%meant.Routers()
+		src := link / meant.Routers()
+		via := link % meant.Routers()
 		if !meant.Linked(src, via) {
 			continue
 		}

@@ -36,11 +36,11 @@ type dimension struct {
 const load = "load"
 
 var dimensions = []dimension{
-	{"buffer", "buffer (flits a lane)", func(s *sweep.Setting) *int { return &s.Buffer }},
-	{"packet", "packet (flits)", func(s *sweep.Setting) *int { return &s.Packet }},
-	{"routers", "routers", func(s *sweep.Setting) *int { return &s.Routers }},
-	{"terminals", "terminals on a router", func(s *sweep.Setting) *int { return &s.Terminals }},
-	{"link-latency", "link latency (cycles)", func(s *sweep.Setting) *int { return &s.LinkLatency }},
+	{name: "buffer", label: "buffer (flits a lane)", of: func(s *sweep.Setting) *int { return &s.Buffer }},
+	{name: "packet", label: "packet (flits)", of: func(s *sweep.Setting) *int { return &s.Packet }},
+	{name: "routers", label: "routers", of: func(s *sweep.Setting) *int { return &s.Routers }},
+	{name: "terminals", label: "terminals on a router", of: func(s *sweep.Setting) *int { return &s.Terminals }},
+	{name: "link-latency", label: "link latency (cycles)", of: func(s *sweep.Setting) *int { return &s.LinkLatency }},
 }
 
 // XNames lists what can lie along the horizontal axis.
@@ -164,19 +164,21 @@ func (v View) arrange(curves []sweep.Curve) (shared string, rows []row) {
 			if p.Probe && v.X != load {
 				continue
 			}
-			k, x := v.split(key{c.Setting, p.Load}, square)
+			k, x := v.split(key{Setting: c.Setting, load: p.Load}, square)
 			if byKey[k] == nil {
 				byKey[k] = &line{key: k}
 				all = append(all, byKey[k])
 			}
-			byKey[k].xs, byKey[k].points = append(byKey[k].xs, x), append(byKey[k].points, p)
+			byKey[k].xs = append(byKey[k].xs, x)
+			byKey[k].points = append(byKey[k].points, p)
 		}
 	}
 	shared = name(all)
 	for _, l := range all {
 		at := slices.IndexFunc(rows, func(r row) bool { return r.traffic == l.Traffic })
 		if at < 0 {
-			at, rows = len(rows), append(rows, row{traffic: l.Traffic})
+			at = len(rows)
+			rows = append(rows, row{traffic: l.Traffic})
 		}
 		rows[at].lines = append(rows[at].lines, l)
 	}
@@ -189,7 +191,8 @@ func (v View) split(k key, square bool) (_ key, x float64) {
 		x, k.load = k.load, -1
 	} else if d, ok := v.dimension(); ok {
 		x = float64(*d.of(&k.Setting))
-		if *d.of(&k.Setting) = -1; square && min(k.Routers, k.Terminals) < 0 {
+		*d.of(&k.Setting) = -1
+		if square && min(k.Routers, k.Terminals) < 0 {
 			k.Routers, k.Terminals = -1, -1
 		}
 	}
@@ -207,7 +210,8 @@ func name(all []*line) (shared string) {
 	shared, names := sweep.Names(settings)
 	oneLoad := !slices.ContainsFunc(all, func(l *line) bool { return l.load != all[0].load })
 	for i, l := range all {
-		if l.name = names[i]; !oneLoad {
+		l.name = names[i]
+		if !oneLoad {
 			l.name += fmt.Sprintf(", load %g", l.load)
 		}
 	}
@@ -230,7 +234,9 @@ func (v View) panel(r row, y string) chart.Panel {
 				break
 			}
 			if mean, ci, ok := point.Figure(y); ok && !(latency && (!point.Stable() || mean == 0)) {
-				s.Points, xs, ys = append(s.Points, chart.Point{X: l.xs[i], Y: mean, Error: ci}), append(xs, l.xs[i]), append(ys, mean)
+				s.Points = append(s.Points, chart.Point{X: l.xs[i], Y: mean, Error: ci})
+				xs = append(xs, l.xs[i])
+				ys = append(ys, mean)
 			}
 		}
 		slices.SortStableFunc(s.Points, func(a, b chart.Point) int { return cmp.Compare(a.X, b.X) })

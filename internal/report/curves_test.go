@@ -16,10 +16,24 @@ import (
 // curve saturates above load 0.5.
 func curve(routing string, buffer int, loads ...float64) sweep.Curve {
 	c := sweep.Curve{Setting: sweep.Setting{
-		Routing: routing, OFC: sim.Off, Detour: sim.Adaptive, Traffic: "uniform", Routers: 8, Terminals: 8, Packet: 1, Buffer: buffer, LinkLatency: 10, Cycles: 100,
+		Routing:     routing,
+		OFC:         sim.Off,
+		Detour:      sim.Adaptive,
+		Traffic:     "uniform",
+		Routers:     8,
+		Terminals:   8,
+		Packet:      1,
+		Buffer:      buffer,
+		LinkLatency: 10,
+		Cycles:      100,
 	}}
 	for _, load := range loads {
-		p := sweep.Point{Load: load, Seeds: 2, Figures: sweep.Figures{Latency: 10 + 10*load, Accepted: min(load, 0.5)}, CI: &sweep.Figures{Latency: 3}}
+		p := sweep.Point{
+			Load:    load,
+			Seeds:   2,
+			Figures: sweep.Figures{Latency: 10 + 10*load, Accepted: min(load, 0.5)},
+			CI:      &sweep.Figures{Latency: 3},
+		}
 		if load > 0.5 {
 			p.Saturated = 2
 		}
@@ -49,7 +63,8 @@ func TestLayout(t *testing.T) {
 		}
 		got += ":"
 		for _, s := range f.Panels[0].Series {
-			if got += fmt.Sprint(" ", s.Name, " ", s.Points); s.Soars {
+			got += fmt.Sprint(" ", s.Name, " ", s.Points)
+			if s.Soars {
 				got += " soars"
 			}
 		}
@@ -82,7 +97,8 @@ func textsOf(t *testing.T, svg io.Reader) (texts []string) {
 		token, err := decoder.Token()
 		if err == io.EOF {
 			return texts
-		} else if err != nil {
+		}
+		if err != nil {
 			t.Fatal(err)
 		} else if text, ok := token.(xml.CharData); ok {
 			texts = append(texts, string(text))

@@ -93,7 +93,7 @@ func newDrawing(unit []point, tiered bool) *drawing {
 		width = canvasWidth - 2*canvasMargin
 	}
 	for _, p := range unit {
-		d.points = append(d.points, point{tenths(canvasWidth/2 + (p.x-0.5)*width), tenths(canvasMargin + p.y*height)})
+		d.points = append(d.points, point{x: tenths(canvasWidth/2 + (p.x-0.5)*width), y: tenths(canvasMargin + p.y*height)})
 	}
 	return d
 }
@@ -103,7 +103,8 @@ func (d *drawing) lines(cables [][2]int) string {
 	var path strings.Builder
 	pick := rand.New(rand.NewPCG(1, 1))
 	for _, c := range cables {
-		from, to := d.points[min(c[0], c[1])], d.points[max(c[0], c[1])]
+		from := d.points[min(c[0], c[1])]
+		to := d.points[max(c[0], c[1])]
 		switch length := math.Hypot(to.x-from.x, to.y-from.y); {
 		case len(cables) > mostCables && pick.IntN(len(cables)) >= mostCables:
 		case d.pitch > 0 && length > 1.5*d.pitch:
@@ -133,11 +134,12 @@ func (d *drawing) add(cables [][2]int, name func(router int) string, r *verify.R
 	}
 	involved := map[int]bool{}
 	for i, step := range steps[:min(len(steps), mostRows)] {
-		involved[int(step.From)], involved[int(step.To)] = true, true
+		involved[int(step.From)] = true
+		involved[int(step.To)] = true
 		d.arrow(d.points[step.From], d.points[step.To], i+1, step.Lane)
 	}
 	for router, p := range d.points {
-		dot := mark{p.x, p.y, cutTo(name(router), 60), ""}
+		dot := mark{X: p.x, Y: p.y, Text: cutTo(name(router), 60), Class: ""}
 		if involved[router] {
 			dot.Class = "involved"
 		}
@@ -153,13 +155,14 @@ func (d *drawing) add(cables [][2]int, name func(router int) string, r *verify.R
 // label writes a name outside its dot, and leaves out a plain one that would overlap.
 func (d *drawing) label(dot mark, involved bool) {
 	dot.Text = cutTo(dot.Text, 24)
-	away := point{dot.X - canvasWidth/2, dot.Y - d.Height/2}
+	away := point{x: dot.X - canvasWidth/2, y: dot.Y - d.Height/2}
 	if d.tiered {
-		away = point{0, math.Copysign(1, away.y)}
+		away = point{x: 0, y: math.Copysign(1, away.y)}
 	} else if d.pitch > 0 {
-		away = point{0, 1}
+		away = point{x: 0, y: 1}
 	}
-	length, half := max(math.Hypot(away.x, away.y), 1e-9), 3.4*float64(len([]rune(dot.Text)))
+	length := max(math.Hypot(away.x, away.y), 1e-9)
+	half := 3.4 * float64(len([]rune(dot.Text)))
 	dot.X, dot.Y = tenths(min(max(dot.X+away.x/length*(14+half), half), canvasWidth-half)), tenths(dot.Y+away.y/length*18)
 	for moved := true; moved; {
 		moved = false
@@ -168,7 +171,8 @@ func (d *drawing) label(dot mark, involved bool) {
 				if !involved {
 					return
 				}
-				dot.Y, moved = dot.Y+math.Copysign(13, away.y), true
+				dot.Y = dot.Y + math.Copysign(13, away.y)
+				moved = true
 			}
 		}
 	}
@@ -177,18 +181,23 @@ func (d *drawing) label(dot mark, involved bool) {
 
 // arrow bends to its left, further for higher lanes, so that no two lie on each other.
 func (d *drawing) arrow(from, to point, number int, lane fabric.Lane) {
-	length, bend := math.Hypot(to.x-from.x, to.y-from.y), 26+22*float64(lane%4)
-	control := point{from.x, from.y - 1.5*bend}
+	length := math.Hypot(to.x-from.x, to.y-from.y)
+	bend := 26 + 22*float64(lane%4)
+	control := point{x: from.x, y: from.y - 1.5*bend}
 	if length > 0 {
 		control = beside(from, to, bend)
 	}
 	d.Arrows = append(d.Arrows, fmt.Sprintf("M%g %gQ%.1f %.1f %g %g", from.x, from.y, control.x, control.y, to.x, to.y))
-	d.Numbers = append(d.Numbers, mark{X: tenths((from.x + 2*control.x + to.x) / 4), Y: tenths((from.y + 2*control.y + to.y) / 4), Text: strconv.Itoa(number)})
+	d.Numbers = append(d.Numbers, mark{
+		X:    tenths((from.x + 2*control.x + to.x) / 4),
+		Y:    tenths((from.y + 2*control.y + to.y) / 4),
+		Text: strconv.Itoa(number),
+	})
 }
 
 // beside is a point so far to the left of the middle of a line.
 func beside(from, to point, distance float64) point {
 	dx, dy := to.x-from.x, to.y-from.y
 	scale := distance / math.Hypot(dx, dy)
-	return point{(from.x+to.x)/2 + dy*scale, (from.y+to.y)/2 - dx*scale}
+	return point{x: (from.x+to.x)/2 + dy*scale, y: (from.y+to.y)/2 - dx*scale}
 }

@@ -53,14 +53,14 @@ var ramp = [...][3]float64{{38, 30, 92}, {44, 98, 140}, {34, 158, 136}, {128, 20
 const shades = 64
 
 func palette() color.Palette {
-	colours := color.Palette{color.RGBA{238, 238, 238, 255}}
+	colours := color.Palette{color.RGBA{R: 238, G: 238, B: 238, A: 255}}
 	for shade := range shades {
 		place := float64(shade) / (shades - 1) * float64(len(ramp)-1)
 		stop := min(int(place), len(ramp)-2)
 		mix := func(part int) uint8 {
 			return uint8(ramp[stop][part] + (place-float64(stop))*(ramp[stop+1][part]-ramp[stop][part]))
 		}
-		colours = append(colours, color.RGBA{mix(0), mix(1), mix(2), 255})
+		colours = append(colours, color.RGBA{R: mix(0), G: mix(1), B: mix(2), A: 255})
 	}
 	return colours
 }
@@ -90,7 +90,8 @@ func (g grid) heatMap() *heatMap {
 		return nil
 	}
 	m := &heatMap{RowName: g.rowName, ColumnName: g.columnName, Low: low, High: high}
-	tall, wide := (g.rows+mostCells-1)/mostCells, (g.columns+mostCells-1)/mostCells
+	tall := (g.rows + mostCells - 1) / mostCells
+	wide := (g.columns + mostCells - 1) / mostCells
 	picture := image.NewPaletted(image.Rect(0, 0, (g.columns+wide-1)/wide, (g.rows+tall-1)/tall), palette())
 	g.each(func(row, column int, value float64) {
 		shade := uint8(shades / 2)
@@ -101,7 +102,12 @@ func (g grid) heatMap() *heatMap {
 			picture.SetColorIndex(column/wide, row/tall, shade)
 		}
 		if max(g.rows, g.columns) <= labelledCells {
-			cell := mark{middle(column, g.columns), middle(row, g.rows), strconv.FormatFloat(math.Round(value*10)/10, 'f', -1, 64), "onDark"}
+			cell := mark{
+				X:     middle(column, g.columns),
+				Y:     middle(row, g.rows),
+				Text:  strconv.FormatFloat(math.Round(value*10)/10, 'f', -1, 64),
+				Class: "onDark",
+			}
 			if shade > shades*5/8 {
 				cell.Class = "onLight"
 			}
@@ -162,7 +168,8 @@ func (g grid) histogram(across, counted string) *histogram {
 		width = math.Ceil((high - low + 1) / mostBins)
 		bins = int((high-low)/width) + 1
 	}
-	h, counts := &histogram{Across: across, Counted: counted}, make([]int, bins)
+	h := &histogram{Across: across, Counted: counted}
+	counts := make([]int, bins)
 	g.each(func(_, _ int, value float64) {
 		bin := min(int((value-low)/width), bins-1)
 		counts[bin]++
@@ -174,7 +181,12 @@ func (g grid) histogram(across, counted string) *histogram {
 		if count > 0 {
 			// Even one cell among a million gets a bar that can be seen.
 			height := max(1.5, histogramHeight*float64(count)/float64(h.Most))
-			h.Bars = append(h.Bars, bar{tenths(float64(bin) * pitch), tenths(pitch - 1), tenths(height), fmt.Sprintf("from %s: %s %s", from, number(count), counted)})
+			h.Bars = append(h.Bars, bar{
+				X:      tenths(float64(bin) * pitch),
+				Width:  tenths(pitch - 1),
+				Height: tenths(height),
+				Title:  fmt.Sprintf("from %s: %s %s", from, number(count), counted),
+			})
 		}
 		if bin%((bins+7)/8) == 0 {
 			h.Ticks = append(h.Ticks, mark{X: tenths((float64(bin) + 0.5) * pitch), Text: from})

@@ -28,7 +28,8 @@ func latticeOf(f *fabric.Fabric) *lattice {
 	}
 	long := 0
 	for _, c := range f.Channels() {
-		l.joined[[2]fabric.RouterID{c.From, c.To}], l.joined[[2]fabric.RouterID{c.To, c.From}] = true, true
+		l.joined[[2]fabric.RouterID{c.From, c.To}] = true
+		l.joined[[2]fabric.RouterID{c.To, c.From}] = true
 		if d, by := l.Along(c.From, c.To); d >= 0 && max(by, -by) > 1 && max(by, -by) < l.Shape[d]-1 {
 			long++
 		}
@@ -40,21 +41,27 @@ func latticeOf(f *fabric.Fabric) *lattice {
 // asGrid lays the first dimension out to the right and the second upwards. Further ones repeat that grid, in turn
 // beside it and above it.
 func (l *lattice) asGrid() *drawing {
-	strides, extent := make([]float64, len(l.Shape)), [2]float64{}
+	strides := make([]float64, len(l.Shape))
+	extent := [2]float64{}
 	for d, size := range l.Shape {
-		if strides[d] = 1; d >= 2 {
+		strides[d] = 1
+		if d >= 2 {
 			strides[d] = extent[d%2] + 1 + float64(d/2)
 		}
 		extent[d%2] += strides[d] * float64(size-1)
 	}
 	pitch := min(110, (canvasWidth-2*canvasMargin)/max(extent[0], extent[1], 1))
-	d := &drawing{Height: tenths(extent[1]*pitch + 2*canvasMargin), Radius: tenths(max(1.3, min(7, pitch/6))), pitch: pitch}
+	d := &drawing{
+		Height: tenths(extent[1]*pitch + 2*canvasMargin),
+		Radius: tenths(max(1.3, min(7, pitch/6))),
+		pitch:  pitch,
+	}
 	for r := range fabric.RouterID(len(l.fabric.Routers())) {
 		var at [2]float64
 		for dimension, x := range l.Of(r) {
 			at[dimension%2] += strides[dimension] * float64(x)
 		}
-		d.points = append(d.points, point{tenths(canvasWidth/2 + (at[0]-extent[0]/2)*pitch), tenths(d.Height - canvasMargin - at[1]*pitch)})
+		d.points = append(d.points, point{x: tenths(canvasWidth/2 + (at[0]-extent[0]/2)*pitch), y: tenths(d.Height - canvasMargin - at[1]*pitch)})
 	}
 	return d
 }
@@ -79,21 +86,23 @@ func (l *lattice) byGroups() *drawing {
 		members[name] = append(members[name], r)
 	}
 	d := &drawing{Height: canvasWidth, points: make([]point, len(l.fabric.Routers()))}
-	outer, share := canvasWidth/2-canvasMargin, 0.62*math.Sin(math.Pi/float64(max(len(names), 3)))
+	outer := canvasWidth/2 - canvasMargin
+	share := 0.62 * math.Sin(math.Pi/float64(max(len(names), 3)))
 	large := outer / (1 + share)
 	for g, unit := range circle(len(names)) {
 		on := func(radius float64, centre, unit point) point {
-			return point{tenths(centre.x + (2*unit.x-1)*radius), tenths(centre.y + (2*unit.y-1)*radius)}
+			return point{x: tenths(centre.x + (2*unit.x-1)*radius), y: tenths(centre.y + (2*unit.y-1)*radius)}
 		}
-		middle, routers := point{canvasWidth / 2, canvasWidth / 2}, members[names[g]]
+		middle := point{x: canvasWidth / 2, y: canvasWidth / 2}
+		routers := members[names[g]]
 		centre := on(large, middle, unit)
 		for i, place := range circle(len(routers)) {
 			d.points[routers[i]] = on(share*large, centre, place)
 		}
 		d.Radius = tenths(max(1.3, min(7, 1.5*share*large/float64(len(routers)))))
-		d.Groups = append(d.Groups, frame{centre.x, centre.y, tenths(share*large + 1.5*d.Radius)})
+		d.Groups = append(d.Groups, frame{X: centre.x, Y: centre.y, Radius: tenths(share*large + 1.5*d.Radius)})
 		if len(names) <= mostLabels {
-			d.Labels = append(d.Labels, mark{centre.x, centre.y, names[g], "group"})
+			d.Labels = append(d.Labels, mark{X: centre.x, Y: centre.y, Text: names[g], Class: "group"})
 		}
 	}
 	return d
@@ -115,7 +124,8 @@ func (l *lattice) missing() (all [][2]int) {
 			}
 		}
 		if l.Grouped && d == 1 {
-			absent, wanted = l.missingGlobal(), size*(size-1)/2
+			absent = l.missingGlobal()
+			wanted = size * (size - 1) / 2
 		}
 		if 4*len(absent) <= max(wanted, 4) {
 			all = append(all, absent...)
@@ -133,7 +143,9 @@ func (l *lattice) ifAbsent(list [][2]int, a, b fabric.RouterID) [][2]int {
 
 // missingGlobal joins two groups that have no cable, at the routers with the fewest.
 func (l *lattice) missingGlobal() (absent [][2]int) {
-	groups, cables, barest := map[[2]int]bool{}, make([]int, len(l.fabric.Routers())), slices.Repeat([]int{-1}, l.Shape[1])
+	groups := map[[2]int]bool{}
+	cables := make([]int, len(l.fabric.Routers()))
+	barest := slices.Repeat([]int{-1}, l.Shape[1])
 	for ends := range l.joined {
 		if a, b := l.Of(ends[0])[1], l.Of(ends[1])[1]; a != b {
 			groups[[2]int{a, b}] = true

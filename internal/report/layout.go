@@ -16,7 +16,7 @@ func circle(routers int) []point {
 	points := make([]point, routers)
 	for r := range points {
 		sin, cos := math.Sincos(2 * math.Pi * float64(r) / float64(routers))
-		points[r] = point{0.5 + sin/2, 0.5 - cos/2}
+		points[r] = point{x: 0.5 + sin/2, y: 0.5 - cos/2}
 	}
 	return points
 }
@@ -30,7 +30,8 @@ func hopsFrom(neighbours [][]int, starts ...int) []int {
 	for queue := slices.Clone(starts); len(queue) > 0; queue = queue[1:] {
 		for _, r := range neighbours[queue[0]] {
 			if hops[r] < 0 {
-				hops[r], queue = hops[queue[0]]+1, append(queue, r)
+				hops[r] = hops[queue[0]] + 1
+				queue = append(queue, r)
 			}
 		}
 	}
@@ -68,7 +69,8 @@ func tiers(f *fabric.Fabric, neighbours [][]int) []point {
 			leaves = append(leaves, r)
 		}
 	}
-	tier, level := hopsFrom(neighbours, leaves...), 0
+	tier := hopsFrom(neighbours, leaves...)
+	level := 0
 	for _, c := range f.Channels() {
 		if tier[c.From] == tier[c.To] {
 			level++
@@ -78,13 +80,14 @@ func tiers(f *fabric.Fabric, neighbours [][]int) []point {
 	if top < 1 || slices.Min(tier) < 0 || 10*level > len(f.Channels()) {
 		return nil
 	}
-	sizes, placed := make([]int, top+1), make([]int, top+1)
+	sizes := make([]int, top+1)
+	placed := make([]int, top+1)
 	for _, t := range tier {
 		sizes[t]++
 	}
 	points := make([]point, len(tier))
 	for r, t := range tier {
-		points[r] = point{(float64(placed[t]) + 0.5) / float64(sizes[t]), 1 - float64(t)/float64(top)}
+		points[r] = point{x: (float64(placed[t]) + 0.5) / float64(sizes[t]), y: 1 - float64(t)/float64(top)}
 		placed[t]++
 	}
 	return points
@@ -92,9 +95,12 @@ func tiers(f *fabric.Fabric, neighbours [][]int) []point {
 
 // byDistance is multidimensional scaling from a few pivots (Brandes and Pich).
 func byDistance(neighbours [][]int) []point {
-	n, pivots := len(neighbours), min(len(neighbours), 48)
+	n := len(neighbours)
+	pivots := min(len(neighbours), 48)
 	squares := mat.NewDense(n, pivots, nil)
-	nearest, rowMeans, mean := slices.Repeat([]int{n}, n), make([]float64, n), 0.0
+	nearest := slices.Repeat([]int{n}, n)
+	rowMeans := make([]float64, n)
+	mean := 0.0
 	columnMeans := make([]float64, pivots)
 	for p := range pivots {
 		for r, hops := range hopsFrom(neighbours, slices.Index(nearest, slices.Max(nearest))) {
@@ -116,7 +122,7 @@ func byDistance(neighbours [][]int) []point {
 	for r := range points {
 		// A share of the next two axes parts the routers of a torus that would coincide.
 		at := func(axis int) float64 { return axes.At(r, axis) * math.Sqrt(weights[axis]) }
-		points[r] = point{at(0) + 0.35*at(2), at(1) + 0.35*at(3)}
+		points[r] = point{x: at(0) + 0.35*at(2), y: at(1) + 0.35*at(3)}
 	}
 	return fitted(points)
 }
@@ -124,11 +130,12 @@ func byDistance(neighbours [][]int) []point {
 func fitted(points []point) []point {
 	low, high := points[0], points[0]
 	for _, p := range points {
-		low, high = point{min(low.x, p.x), min(low.y, p.y)}, point{max(high.x, p.x), max(high.y, p.y)}
+		low = point{x: min(low.x, p.x), y: min(low.y, p.y)}
+		high = point{x: max(high.x, p.x), y: max(high.y, p.y)}
 	}
 	side := max(high.x-low.x, high.y-low.y, 1e-9)
 	for i, p := range points {
-		points[i] = point{0.5 + (p.x-(low.x+high.x)/2)/side, 0.5 + (p.y-(low.y+high.y)/2)/side}
+		points[i] = point{x: 0.5 + (p.x-(low.x+high.x)/2)/side, y: 0.5 + (p.y-(low.y+high.y)/2)/side}
 	}
 	return points
 }

@@ -98,14 +98,27 @@ func (v *view) addMesh() {
 	t := route.TableOf(v.Routing)
 	n := t.Routers()
 	v.Network = drawMesh(t, v.Result)
-	pairs := grid{rows: n, columns: n, rowName: "source", columnName: "destination", keepLowest: true, at: func(src, dst int) (float64, bool) {
-		return float64(v.Result.PairDetours[src*n+dst]), src != dst && !t.Failed(src) && !t.Failed(dst)
-	}}
+	pairs := grid{
+		rows:       n,
+		columns:    n,
+		rowName:    "source",
+		columnName: "destination",
+		keepLowest: true,
+		at: func(src, dst int) (float64, bool) {
+			return float64(v.Result.PairDetours[src*n+dst]), src != dst && !t.Failed(src) && !t.Failed(dst)
+		},
+	}
 	v.Pairs, v.Spread = pairs.heatMap(), pairs.histogram("legal detours", "pairs")
 	if worth := v.Result.Worth; worth != nil {
-		loads := grid{rows: n, columns: n, rowName: "from router", columnName: "to router", at: func(a, b int) (float64, bool) {
-			return worth.ChannelLoads[a*n+b], t.Linked(a, b)
-		}}
+		loads := grid{
+			rows:       n,
+			columns:    n,
+			rowName:    "from router",
+			columnName: "to router",
+			at: func(a, b int) (float64, bool) {
+				return worth.ChannelLoads[a*n+b], t.Linked(a, b)
+			},
+		}
 		v.Loads, v.LoadSpread = loads.heatMap(), loads.histogram("load", "channels")
 	}
 }
@@ -122,7 +135,11 @@ func (v *view) addFabric() {
 		cabled[c.FromPort] = true
 	}
 	ports := slices.Sorted(maps.Keys(cabled))
-	loads := grid{rows: len(f.Routers()), columns: len(ports), rowName: "router", columnName: "port",
+	loads := grid{
+		rows:        len(f.Routers()),
+		columns:     len(ports),
+		rowName:     "router",
+		columnName:  "port",
 		rowLabel:    func(r int) string { return f.Routers()[r].Name },
 		columnLabel: func(i int) string { return fmt.Sprint(ports[i]) },
 		at: func(r, i int) (float64, bool) {
@@ -130,7 +147,8 @@ func (v *view) addFabric() {
 				return float64(paths[c]), true
 			}
 			return 0, false
-		}}
+		},
+	}
 	v.Loads, v.LoadSpread = loads.heatMap(), loads.histogram("paths", "channels")
 	order := make([]int, len(paths))
 	for c := range order {
@@ -139,7 +157,12 @@ func (v *view) addFabric() {
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(paths[b], paths[a]) })
 	for _, id := range order[:min(len(order), mostBusiest)] {
 		c := f.Channels()[id]
-		v.Busiest = append(v.Busiest, channelLoad{f.Routers()[c.From].Name, f.Routers()[c.To].Name, c.FromPort, number(paths[id])})
+		v.Busiest = append(v.Busiest, channelLoad{
+			From: f.Routers()[c.From].Name,
+			To:   f.Routers()[c.To].Name,
+			Port: c.FromPort,
+			Load: number(paths[id]),
+		})
 	}
 }
 

@@ -56,7 +56,7 @@ func Stream(ctx context.Context, w io.Writer, write func(io.Writer) error, check
 	if _, err := draft.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
-	_, err = io.Copy(interruptible{ctx, w}, draft)
+	_, err = io.Copy(interruptible{ctx: ctx, w: w}, draft)
 	return err
 }
 
@@ -173,7 +173,7 @@ func fill(ctx context.Context, draft *os.File, write func(io.Writer) error, chec
 }
 
 func stream(ctx context.Context, w io.Writer, write func(io.Writer) error) error {
-	buffered := bufio.NewWriterSize(interruptible{ctx, w}, 256<<10)
+	buffered := bufio.NewWriterSize(interruptible{ctx: ctx, w: w}, 256<<10)
 	if err := write(buffered); err != nil {
 		return err
 	}

@@ -30,7 +30,10 @@ func TestEarlierFileSurvives(t *testing.T) {
 		t.Errorf("a full disk: %v", err)
 	}
 	ctx, interrupt := context.WithCancel(t.Context())
-	if err := write(ctx, long, func() error { interrupt(); return nil }); !errors.Is(err, context.Canceled) {
+	if err := write(ctx, long, func() error {
+		interrupt()
+		return nil
+	}); !errors.Is(err, context.Canceled) {
 		t.Errorf("an interrupt: %v", err)
 	}
 	text, _ := os.ReadFile(path)

@@ -82,7 +82,8 @@ func (s *solver) firstCut(conflict ref) {
 		for position--; s.marks[s.trail[position].variable()] == unmarked; {
 			position--
 		}
-		if open--; open == 0 {
+		open--
+		if open == 0 {
 			s.learnt[0] = s.trail[position] ^ 1
 			return
 		}

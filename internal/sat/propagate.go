@@ -74,8 +74,13 @@ type propagator struct {
 }
 
 func newPropagator(variables int) propagator {
-	return propagator{arena: make([]lit, 1), watches: make([][]watcher, 2*variables+2),
-		value: make([]int8, 2*variables+2), reason: make([]ref, variables+1), level: make([]int32, variables+1)}
+	return propagator{
+		arena:   make([]lit, 1),
+		watches: make([][]watcher, 2*variables+2),
+		value:   make([]int8, 2*variables+2),
+		reason:  make([]ref, variables+1),
+		level:   make([]int32, variables+1),
+	}
 }
 
 func (p *propagator) store(literals []lit, info lit) ref {
@@ -91,8 +96,8 @@ func (p *propagator) watch(c ref) {
 	if len(literals) == 2 {
 		c |= binaryFlag
 	}
-	p.watches[literals[0]] = append(p.watches[literals[0]], watcher{literals[1], c})
-	p.watches[literals[1]] = append(p.watches[literals[1]], watcher{literals[0], c})
+	p.watches[literals[0]] = append(p.watches[literals[0]], watcher{blocker: literals[1], clause: c})
+	p.watches[literals[1]] = append(p.watches[literals[1]], watcher{blocker: literals[0], clause: c})
 }
 
 func (p *propagator) assign(l lit, reason ref) {
@@ -122,7 +127,9 @@ func (p *propagator) propagate() ref {
 
 // visit mends the clauses that watch a literal which has just become false.
 func (p *propagator) visit(falsified lit) ref {
-	watchers, value, kept := p.watches[falsified], p.value, 0
+	watchers := p.watches[falsified]
+	value := p.value
+	kept := 0
 next:
 	for i, w := range watchers {
 		if value[w.blocker] <= 0 && w.clause&binaryFlag == 0 {

@@ -50,7 +50,8 @@ func (q *queue) pop() (int32, bool) {
 	if len(q.heap) == 0 {
 		return 0, false
 	}
-	top, last := q.heap[0], q.heap[len(q.heap)-1]
+	top := q.heap[0]
+	last := q.heap[len(q.heap)-1]
 	q.heap = q.heap[:len(q.heap)-1]
 	if len(q.heap) > 0 {
 		q.sink(last)

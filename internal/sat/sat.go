@@ -75,9 +75,15 @@ type solver struct {
 }
 
 func newSolver(variables int, o Options) *solver {
-	s := &solver{propagator: newPropagator(variables), Options: o, queue: newQueue(variables),
-		saved: make([]lit, variables+1), marks: make([]mark, variables+1),
-		onLevel: make([]int64, variables+2), schedule: newSchedule()}
+	s := &solver{
+		propagator: newPropagator(variables),
+		Options:    o,
+		queue:      newQueue(variables),
+		saved:      make([]lit, variables+1),
+		marks:      make([]mark, variables+1),
+		onLevel:    make([]int64, variables+2),
+		schedule:   newSchedule(),
+	}
 	for v := range s.saved {
 		s.saved[v] = lit(2*v + 1)
 	}

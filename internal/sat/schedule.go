@@ -25,7 +25,14 @@ const (
 )
 
 func newSchedule() schedule {
-	return schedule{calm: true, phaseLength: firstPhase, phaseEnd: firstPhase, run: 1, luby: 1, nextReduce: firstReduce}
+	return schedule{
+		calm:        true,
+		phaseLength: firstPhase,
+		phaseEnd:    firstPhase,
+		run:         1,
+		luby:        1,
+		nextReduce:  firstReduce,
+	}
 }
 
 func (s *schedule) conflict(glue int) {

@@ -28,13 +28,18 @@ func Trim(ctx context.Context, variables int, formula []int32, proof *Proof) ([]
 	if proof.full() {
 		return nil, ErrLongProof
 	}
-	t := &trimmer{propagator: newPropagator(variables), byHash: map[uint64][]ref{},
-		unit: make([]int32, variables+1), seen: make([]bool, variables+1)}
+	t := &trimmer{
+		propagator: newPropagator(variables),
+		byHash:     map[uint64][]ref{},
+		unit:       make([]int32, variables+1),
+		seen:       make([]bool, variables+1),
+	}
 	var given []ref
 	for clause := range Clauses(formula) {
 		t.given++
 		if literals, tautology := normalise(t.scratch[:0], clause); !tautology {
-			given, t.scratch = append(given, t.store(literals, lit(t.given))), literals
+			given = append(given, t.store(literals, lit(t.given)))
+			t.scratch = literals
 		}
 	}
 	for _, c := range given {
@@ -127,7 +132,7 @@ func (t *trimmer) conclude(rest []int32, c ref) {
 			hints = append(hints, t.unit[l.variable()])
 		}
 	}
-	t.steps = append(t.steps, Step{rest, append(hints, t.number(c))})
+	t.steps = append(t.steps, Step{Clause: rest, Hints: append(hints, t.number(c))})
 }
 
 func (t *trimmer) drop(literals []lit) {
@@ -137,7 +142,8 @@ func (t *trimmer) drop(literals []lit) {
 			for _, l := range stored[:2] {
 				t.watches[l] = slices.DeleteFunc(t.watches[l], func(w watcher) bool { return w.clause&^binaryFlag == c })
 			}
-			if t.byHash[key] = slices.Delete(t.byHash[key], i, i+1); len(t.byHash[key]) == 0 {
+			t.byHash[key] = slices.Delete(t.byHash[key], i, i+1)
+			if len(t.byHash[key]) == 0 {
 				delete(t.byHash, key)
 			}
 			return
@@ -156,8 +162,9 @@ func (t *trimmer) derive(literals []lit) bool {
 	}
 	conflict := t.propagate()
 	if conflict != none {
-		step := Step{externals(literals), t.hints(literals, conflict, outright)}
-		t.steps, t.hinted = append(t.steps, step), t.hinted+len(step.Hints)
+		step := Step{Clause: externals(literals), Hints: t.hints(literals, conflict, outright)}
+		t.steps = append(t.steps, step)
+		t.hinted = t.hinted + len(step.Hints)
 	}
 	return conflict != none
 }

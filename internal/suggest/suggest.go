@@ -20,7 +20,8 @@ func Hint[S ~string](typed string, known []S) string {
 			d = min(d, 1)
 		}
 		if d < nearest && d < len(folded) {
-			hint, nearest = fmt.Sprintf("; did you mean %q?", name), d
+			hint = fmt.Sprintf("; did you mean %q?", name)
+			nearest = d
 		}
 	}
 	return hint

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"testing"
 )
 
@@ -34,10 +33,23 @@ func Program(t testing.TB, name string) string {
 	return ""
 }
 
+// moduleRoot is found at the start, since a test may change its folder.
+var moduleRoot = findModuleRoot()
+
+func findModuleRoot() string {
+	folder, _ := os.Getwd()
+	for folder != filepath.Dir(folder) {
+		if _, err := os.Stat(filepath.Join(folder, "go.mod")); err == nil {
+			break
+		}
+		folder = filepath.Dir(folder)
+	}
+	return folder
+}
+
 // Path is the path of a file in the module.
 func Path(elem ...string) string {
-	_, here, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(here), "..", "..", filepath.Join(elem...))
+	return filepath.Join(moduleRoot, filepath.Join(elem...))
 }
 
 // Shared is the path of a file in the folder of test material beside the module.

@@ -11,7 +11,8 @@ var tightRemark = regexp.MustCompile(`\s#.*$`)
 // Cells cuts the current line of a table of numbers, which has no header to show its separator. A comma
 // separates only if nothing else does, as it may be a decimal one. Empty cells at the end, which spreadsheets add, are dropped.
 func (l *Lines) Cells() ([]string, error) {
-	line, separator := tightRemark.ReplaceAllString(l.Text(), ""), ' '
+	line := tightRemark.ReplaceAllString(l.Text(), "")
+	separator := ' '
 	for _, other := range ",|\t;" {
 		if strings.ContainsRune(line, other) {
 			separator = other

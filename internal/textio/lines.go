@@ -81,7 +81,8 @@ func (l *Lines) Next() bool {
 	}
 	for idle := 0; l.scanner.Scan(); idle++ {
 		l.number++
-		if l.line = bytes.TrimSpace(l.scanner.Bytes()); l.Clean != nil {
+		l.line = bytes.TrimSpace(l.scanner.Bytes())
+		if l.Clean != nil {
 			l.line = l.Clean(l.line)
 		}
 		switch {

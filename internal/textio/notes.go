@@ -58,7 +58,7 @@ func Lack(r io.Reader, line int, gap Gap) {
 // Again reads text that came from r, and keeps the way to r's Source.
 func Again(r io.Reader, text []byte) io.Reader {
 	if n, ok := r.(noting); ok {
-		return noting{bytes.NewReader(text), n.source}
+		return noting{Reader: bytes.NewReader(text), source: n.source}
 	}
 	return bytes.NewReader(text)
 }

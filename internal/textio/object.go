@@ -200,7 +200,7 @@ func (v Value) Decode(into any) error {
 
 // Object opens v as an object, and refuses a key that stands twice.
 func (v Value) Object() (*Object, error) {
-	o := &Object{v, map[string]Value{}}
+	o := &Object{Value: v, fields: map[string]Value{}}
 	var key string
 	err := v.walk('{', "an object", func(i int, item Value) error {
 		if i == 2*maxKeys {
@@ -238,7 +238,8 @@ func (v Value) walk(opener byte, kind string, visit func(int, Value) error) erro
 	_, err := decoder.ReadToken()
 	for i := 0; err == nil && decoder.PeekKind() != ']' && decoder.PeekKind() != '}'; i++ {
 		var item jsontext.Value
-		if item, err = decoder.ReadValue(); err == nil {
+		item, err = decoder.ReadValue()
+		if err == nil {
 			end := v.start + int(decoder.InputOffset())
 			err = visit(i, v.between(end-len(item), end))
 		}

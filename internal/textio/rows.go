@@ -158,7 +158,7 @@ func (r *Rows) findHeader() bool {
 				return true
 			}
 		}
-		r.above = append(r.above, numberedLine{r.number, r.Text()})
+		r.above = append(r.above, numberedLine{number: r.number, text: r.Text()})
 	}
 	if r.err == nil {
 		r.err = Errorf(r.name, min(r.number, 1), "no header with the columns %s", strings.Join(r.usualNames(false), ", "))
@@ -263,7 +263,8 @@ func cut(line string, separator rune) ([]string, error) {
 	switch {
 	case strings.Contains(line, `"`):
 		reader := csv.NewReader(strings.NewReader(line))
-		reader.Comma, reader.TrimLeadingSpace = separator, separator != '\t'
+		reader.Comma = separator
+		reader.TrimLeadingSpace = separator != '\t'
 		var err error
 		if fields, err = reader.Read(); err != nil {
 			return nil, err

@@ -36,7 +36,7 @@ func (e *Error) Unwrap() error { return e.Cause }
 
 // Errorf makes an Error.
 func Errorf(file string, line int, format string, args ...any) error {
-	return &Error{file, line, fmt.Errorf(format, args...)}
+	return &Error{File: file, Line: line, Cause: fmt.Errorf(format, args...)}
 }
 
 // readError words a failure of the bytes themselves.
@@ -47,7 +47,7 @@ func readError(file string, line int, err error) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		err = errors.New("the compressed file is cut off")
 	}
-	return &Error{file, line, err}
+	return &Error{File: file, Line: line, Cause: err}
 }
 
 const (
@@ -99,7 +99,8 @@ type Source struct {
 
 // Peek looks at the start of a file, or of standard input.
 func Peek(path string) (*Source, error) {
-	file, s := os.Stdin, &Source{Name: StdinName}
+	file := os.Stdin
+	s := &Source{Name: StdinName}
 	if path != Stdin {
 		var err error
 		if file, err = os.Open(path); err != nil {
@@ -132,14 +133,14 @@ func Peek(path string) (*Source, error) {
 // Read calls read with the file's name and its raw bytes. A pipe can be read once.
 func (s *Source) Read(read func(name string, r io.Reader) error) error {
 	if s.once != nil {
-		return read(s.Name, noting{s.once, s})
+		return read(s.Name, noting{Reader: s.once, source: s})
 	}
 	file, err := os.Open(s.Name)
 	if err != nil {
 		return readError(s.Name, 0, err)
 	}
 	defer file.Close()
-	return read(s.Name, noting{file, s})
+	return read(s.Name, noting{Reader: file, source: s})
 }
 
 // Parse reads s with a parser that returns a value.
@@ -185,7 +186,8 @@ func readUpTo(r io.Reader, limit int64) (all []byte, size int64, err error) {
 	first, start := limit, int64(0)
 	file, seeks := r.(io.Seeker)
 	if seeks {
-		if start, err = file.Seek(0, io.SeekCurrent); err == nil {
+		start, err = file.Seek(0, io.SeekCurrent)
+		if err == nil {
 			first = min(limit, keptUnmeasured)
 		}
 	}
@@ -194,14 +196,17 @@ func readUpTo(r io.Reader, limit int64) (all []byte, size int64, err error) {
 		return nil, 0, err
 	}
 	all, err = io.ReadAll(io.LimitReader(text, first))
-	if size = int64(len(all)); err != nil || size < first || first == limit {
+	size = int64(len(all))
+	if err != nil || size < first || first == limit {
 		return all, size, err
 	}
 	rest, err := io.Copy(io.Discard, io.LimitReader(text, limit-first))
-	if size += rest; err != nil || size == limit {
+	size += rest
+	if err != nil || size == limit {
 		return nil, size, err
 	}
-	if _, err = file.Seek(start, io.SeekStart); err == nil {
+	_, err = file.Seek(start, io.SeekStart)
+	if err == nil {
 		text, err = Decode(r)
 	}
 	if err == nil {

@@ -10,7 +10,8 @@ import (
 func Count[N int | int64](n N, noun string) string {
 	if n == 1 {
 		return "1 " + noun
-	} else if strings.HasSuffix(noun, "s") {
+	}
+	if strings.HasSuffix(noun, "s") {
 		noun += "e"
 	}
 	return fmt.Sprintf("%d %ss", n, noun)

@@ -37,11 +37,11 @@ func (r *row) fields(hasCI, hasSaturation *bool) []field {
 	c, p := &r.curve, &r.point
 	fields := append(c.fields(), p.counts()...)
 	for i, f := range p.fields() {
-		fields = append(fields, f, field{f.name + "_ci95", optional{r.ci.at(i), hasCI}})
+		fields = append(fields, f, field{name: f.name + "_ci95", value: optional{value: r.ci.at(i), present: hasCI}})
 	}
-	return append(fields, field{"lanes_in_use", &p.Lanes},
-		field{"saturation", optional{&r.saturation.Load, hasSaturation}}, field{"saturation_above", optional{&r.saturation.Above, hasSaturation}},
-		field{"sweep", &r.sweep}, field{"tasks", &r.tasks}, field{"rows", &r.rows}, field{"format", &r.format}, field{"version", &r.version})
+	return append(fields, field{name: "lanes_in_use", value: &p.Lanes},
+		field{name: "saturation", value: optional{value: &r.saturation.Load, present: hasSaturation}}, field{name: "saturation_above", value: optional{value: &r.saturation.Above, present: hasSaturation}},
+		field{name: "sweep", value: &r.sweep}, field{name: "tasks", value: &r.tasks}, field{name: "rows", value: &r.rows}, field{name: "format", value: &r.format}, field{name: "version", value: &r.version})
 }
 
 func csvColumns() (columns []textio.Column) {
@@ -66,10 +66,17 @@ func WriteCSV(w io.Writer, results *Results) error {
 		cells = append(cells, column.Names[0])
 	}
 	_ = out.Write(cells)
-	r := row{sweep: results.Sweep, tasks: results.Tasks, rows: results.points(), format: formatName, version: formatVersion}
+	r := row{
+		sweep:   results.Sweep,
+		tasks:   results.Tasks,
+		rows:    results.points(),
+		format:  formatName,
+		version: formatVersion,
+	}
 	for _, r.curve = range results.Curves {
 		for _, r.point = range r.curve.Points {
-			hasCI, hasSaturation := r.point.CI != nil, r.curve.Saturation != nil
+			hasCI := r.point.CI != nil
+			hasSaturation := r.curve.Saturation != nil
 			if hasCI {
 				r.ci = *r.point.CI
 			}
@@ -127,20 +134,21 @@ func (f field) parse(cell string) (err error) {
 			return fmt.Errorf("%s is true or false, not %.40q", f.name, cell)
 		}
 	case *float64:
-		if *v, err = strconv.ParseFloat(cell, 64); err != nil || !(*v >= 0 && *v < math.MaxInt64) {
+		*v, err = strconv.ParseFloat(cell, 64)
+		if err != nil || !(*v >= 0 && *v < math.MaxInt64) {
 			return fmt.Errorf("%s is a number of at least 0 with a decimal point, such as 0.25, not %.40q", f.name, cell)
 		}
 	case *[]float64:
 		for word := range strings.FieldsSeq(cell) {
 			*v = append(*v, 0)
-			if err := (field{f.name, &(*v)[len(*v)-1]}).parse(word); err != nil {
+			if err := (field{name: f.name, value: &(*v)[len(*v)-1]}).parse(word); err != nil {
 				return err
 			}
 		}
 	case optional:
 		if cell != "" {
 			*v.present = true
-			return field{f.name, v.value}.parse(cell)
+			return field{name: f.name, value: v.value}.parse(cell)
 		}
 	}
 	return err
@@ -156,7 +164,8 @@ func readCSV(name string, text []byte) (*Results, error) {
 	for rows.Next() {
 		r, err := parseRow(rows)
 		if err == nil && results == nil {
-			results, stated = &Results{Sweep: r.sweep, Tasks: r.tasks}, r.rows
+			results = &Results{Sweep: r.sweep, Tasks: r.tasks}
+			stated = r.rows
 		}
 		if err == nil && (r.sweep != results.Sweep || r.tasks != results.Tasks || r.rows != stated) {
 			err = errors.New("the row is from another file than the first row; join shards with `boomgate sweep merge`")

@@ -35,17 +35,28 @@ var absent = math.NaN()
 
 func figuresOf(r *sim.Result) Figures {
 	f := Figures{
-		Offered: r.Offered, Accepted: r.Accepted, AcceptedMin: r.AcceptedMin,
-		Latency: r.Latency, NetworkLatency: r.NetworkLatency,
-		LatencyP50: float64(r.LatencyP50), LatencyP99: float64(r.LatencyP99), LatencyP999: float64(r.LatencyP999),
-		Hops: r.Hops, DetourShare: r.DetourShare, IllegalShare: r.IllegalShare, ChannelLoadMax: r.ChannelLoadMax,
-		Completion: float64(r.Completion), DeadlockCycle: absent,
+		Offered:        r.Offered,
+		Accepted:       r.Accepted,
+		AcceptedMin:    r.AcceptedMin,
+		Latency:        r.Latency,
+		NetworkLatency: r.NetworkLatency,
+		LatencyP50:     float64(r.LatencyP50),
+		LatencyP99:     float64(r.LatencyP99),
+		LatencyP999:    float64(r.LatencyP999),
+		Hops:           r.Hops,
+		DetourShare:    r.DetourShare,
+		IllegalShare:   r.IllegalShare,
+		ChannelLoadMax: r.ChannelLoadMax,
+		Completion:     float64(r.Completion),
+		DeadlockCycle:  absent,
 	}
 	for _, lane := range r.Lanes {
-		f.BufferInUse, f.BufferWaiting = f.BufferInUse+lane.InUse, f.BufferWaiting+lane.Waiting
+		f.BufferInUse = f.BufferInUse + lane.InUse
+		f.BufferWaiting = f.BufferWaiting + lane.Waiting
 	}
 	if r.Deadlocked {
-		f.Completion, f.DeadlockCycle = absent, float64(r.Deadlock.Formed)
+		f.Completion = absent
+		f.DeadlockCycle = float64(r.Deadlock.Formed)
 	}
 	return f
 }
@@ -58,12 +69,12 @@ type field struct {
 
 func (f *Figures) fields() []field {
 	return []field{
-		{"offered", &f.Offered}, {"accepted", &f.Accepted}, {"accepted_min", &f.AcceptedMin},
-		{"latency", &f.Latency}, {"network_latency", &f.NetworkLatency},
-		{"latency_p50", &f.LatencyP50}, {"latency_p99", &f.LatencyP99}, {"latency_p999", &f.LatencyP999},
-		{"hops", &f.Hops}, {"detour_share", &f.DetourShare}, {"illegal_share", &f.IllegalShare},
-		{"channel_load_max", &f.ChannelLoadMax}, {"buffer_in_use", &f.BufferInUse}, {"buffer_waiting", &f.BufferWaiting},
-		{"completion", &f.Completion}, {"deadlock_cycle", &f.DeadlockCycle},
+		{name: "offered", value: &f.Offered}, {name: "accepted", value: &f.Accepted}, {name: "accepted_min", value: &f.AcceptedMin},
+		{name: "latency", value: &f.Latency}, {name: "network_latency", value: &f.NetworkLatency},
+		{name: "latency_p50", value: &f.LatencyP50}, {name: "latency_p99", value: &f.LatencyP99}, {name: "latency_p999", value: &f.LatencyP999},
+		{name: "hops", value: &f.Hops}, {name: "detour_share", value: &f.DetourShare}, {name: "illegal_share", value: &f.IllegalShare},
+		{name: "channel_load_max", value: &f.ChannelLoadMax}, {name: "buffer_in_use", value: &f.BufferInUse}, {name: "buffer_waiting", value: &f.BufferWaiting},
+		{name: "completion", value: &f.Completion}, {name: "deadlock_cycle", value: &f.DeadlockCycle},
 	}
 }
 

@@ -22,15 +22,15 @@ const (
 
 func (c *Curve) fields() []field {
 	return []field{
-		{"curve", &c.Index}, {"routing", &c.Routing}, {"ofc", (*string)(&c.OFC)}, {"detour", (*string)(&c.Detour)},
-		{"flow_control", (*string)(&c.FlowControl)}, {"traffic", &c.Traffic}, {"routers", &c.Routers}, {"terminals", &c.Terminals},
-		{"packet", &c.Packet}, {"buffer", &c.Buffer}, {"link_latency", &c.LinkLatency}, {"warmup", &c.Warmup}, {"cycles", &c.Cycles},
+		{name: "curve", value: &c.Index}, {name: "routing", value: &c.Routing}, {name: "ofc", value: (*string)(&c.OFC)}, {name: "detour", value: (*string)(&c.Detour)},
+		{name: "flow_control", value: (*string)(&c.FlowControl)}, {name: "traffic", value: &c.Traffic}, {name: "routers", value: &c.Routers}, {name: "terminals", value: &c.Terminals},
+		{name: "packet", value: &c.Packet}, {name: "buffer", value: &c.Buffer}, {name: "link_latency", value: &c.LinkLatency}, {name: "warmup", value: &c.Warmup}, {name: "cycles", value: &c.Cycles},
 	}
 }
 
 // counts are the fields of a point that come before its figures.
 func (p *Point) counts() []field {
-	return []field{{"load", &p.Load}, {"probe", &p.Probe}, {"seeds", &p.Seeds}, {"saturated", &p.Saturated}, {"deadlocked", &p.Deadlocked}, {"lossy", &p.Lossy}}
+	return []field{{name: "load", value: &p.Load}, {name: "probe", value: &p.Probe}, {name: "seeds", value: &p.Seeds}, {name: "saturated", value: &p.Saturated}, {name: "deadlocked", value: &p.Deadlocked}, {name: "lossy", value: &p.Lossy}}
 }
 
 // MarshalJSON makes a whole file, with its format and version.
@@ -41,7 +41,12 @@ func (r *Results) MarshalJSON() ([]byte, error) {
 		Version int    `json:"version"`
 		Done    int    `json:"done"`
 		*plain
-	}{formatName, formatVersion, r.Done(), (*plain)(r)})
+	}{
+		Format:  formatName,
+		Version: formatVersion,
+		Done:    r.Done(),
+		plain:   (*plain)(r),
+	})
 }
 
 // WriteJSON writes results in a form that Read takes back.
@@ -77,8 +82,9 @@ func readJSON(name string, r io.Reader) (*Results, error) {
 	if err != nil {
 		return nil, err
 	}
-	results, done := &Results{Curves: []Curve{}}, 0
-	if err := need(o, field{"sweep", &results.Sweep}, field{"tasks", &results.Tasks}, field{"done", &done}); err != nil {
+	results := &Results{Curves: []Curve{}}
+	done := 0
+	if err := need(o, field{name: "sweep", value: &results.Sweep}, field{name: "tasks", value: &results.Tasks}, field{name: "done", value: &done}); err != nil {
 		return nil, err
 	}
 	err = eachObject(o, "curves", func(item *textio.Object) error {
@@ -138,7 +144,7 @@ func eachObject(o *textio.Object, key string, visit func(*textio.Object) error) 
 
 func readCurve(o *textio.Object) (c Curve, err error) {
 	s := new(Saturation)
-	searched, err := needWithin(o, "saturation", field{"load", &s.Load}, field{"above", &s.Above})
+	searched, err := needWithin(o, "saturation", field{name: "load", value: &s.Load}, field{name: "above", value: &s.Above})
 	if searched {
 		c.Saturation = s
 	}

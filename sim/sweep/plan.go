@@ -71,7 +71,8 @@ func (c *Case) setting() Setting {
 	if m := route.MeshesOf(s.Routing); m != nil && m.Shape().DetourLanes && route.IsFullMesh(m.Fabric()) {
 		s.Routers, s.Terminals = len(m.Fabric().Routers()), len(m.Fabric().Attached(0))
 	} else if s.Routing != nil {
-		s.Routers, s.Terminals = len(s.Routing.Fabric().Routers()), 0
+		s.Routers = len(s.Routing.Fabric().Routers())
+		s.Terminals = 0
 	} else if s.Table != nil {
 		s.Routers = s.Table.Routers()
 	}
@@ -89,8 +90,18 @@ func (c *Case) setting() Setting {
 		name += fmt.Sprintf(" (global latency %d)", s.GlobalLatency)
 	}
 	return Setting{
-		name, cmp.Or(s.OFC, sim.Off), cmp.Or(s.Detour, sim.Adaptive), s.FlowControl, c.Traffic,
-		s.Routers, s.Terminals, s.Packet, s.Buffer, s.LinkLatency, s.Warmup, s.Cycles,
+		Routing:     name,
+		OFC:         cmp.Or(s.OFC, sim.Off),
+		Detour:      cmp.Or(s.Detour, sim.Adaptive),
+		FlowControl: s.FlowControl,
+		Traffic:     c.Traffic,
+		Routers:     s.Routers,
+		Terminals:   s.Terminals,
+		Packet:      s.Packet,
+		Buffer:      s.Buffer,
+		LinkLatency: s.LinkLatency,
+		Warmup:      s.Warmup,
+		Cycles:      s.Cycles,
 	}
 }
 
@@ -119,7 +130,8 @@ func (p *Plan) check() error {
 	for i, load := range p.Loads {
 		if !(load >= 0 && load <= 1) {
 			return fmt.Errorf("a load is in flits a terminal a cycle, from 0 to 1, not %v", load)
-		} else if i > 0 && load <= p.Loads[i-1] {
+		}
+		if i > 0 && load <= p.Loads[i-1] {
 			return fmt.Errorf("the loads must rise, but %v follows %v", load, p.Loads[i-1])
 		}
 	}
@@ -127,7 +139,8 @@ func (p *Plan) check() error {
 		c := &p.Cases[i]
 		if c.Workload == nil && len(p.Loads) == 0 {
 			return errors.New("the sweep has no loads")
-		} else if err := c.Config.Check(); err != nil {
+		}
+		if err := c.Config.Check(); err != nil {
 			return c.blame(err)
 		}
 	}

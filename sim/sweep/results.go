@@ -70,7 +70,8 @@ func (r *Results) Done() (tasks int) {
 func (r *Results) Failures() (deadlocked, lossy int) {
 	for _, c := range r.Curves {
 		for _, p := range c.Points {
-			deadlocked, lossy = deadlocked+p.Deadlocked, lossy+p.Lossy
+			deadlocked = deadlocked + p.Deadlocked
+			lossy = lossy + p.Lossy
 		}
 	}
 	return deadlocked, lossy

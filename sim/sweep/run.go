@@ -49,8 +49,11 @@ func Run(ctx context.Context, p *Plan, o Options) (*Results, error) {
 	}
 	all := p.tasks()
 	r := &runner{
-		Plan: p, Options: o, slots: make(chan struct{}, cmp.Or(o.Workers, runtime.GOMAXPROCS(0))),
-		results: &Results{Sweep: p.id(), Tasks: len(all), Curves: []Curve{}}, measuring: map[task]func() (Point, error){},
+		Plan:      p,
+		Options:   o,
+		slots:     make(chan struct{}, cmp.Or(o.Workers, runtime.GOMAXPROCS(0))),
+		results:   &Results{Sweep: p.id(), Tasks: len(all), Curves: []Curve{}},
+		measuring: map[task]func() (Point, error){},
 	}
 	r.limit = debug.SetMemoryLimit(-1)
 	r.memory = semaphore.NewWeighted(r.limit)
@@ -90,7 +93,8 @@ func (r *runner) share(all []task) (pending []task) {
 		t := all[i]
 		c := r.curve(t.curve)
 		_, measured := c.At(t.load)
-		if r.tasks++; t.search && c.Saturation != nil || !t.search && measured {
+		r.tasks++
+		if t.search && c.Saturation != nil || !t.search && measured {
 			r.done++
 		} else {
 			pending = append(pending, t)
@@ -118,7 +122,8 @@ func (r *runner) rehearse(ctx context.Context, pending []task) error {
 		seen[t.curve] = true
 		c := r.Cases[t.curve]
 		config := r.configure(t, r.Seeds[0])
-		if config.Warmup, config.Cycles = 0, 1; config.Workload != nil {
+		config.Warmup, config.Cycles = 0, 1
+		if config.Workload != nil {
 			config.Workload = onlyStart{config.Workload}
 		}
 		if _, err := r.simulate(ctx, config); err != nil {
@@ -136,7 +141,10 @@ func (onlyStart) Step(int64, []int, func(sim.Message)) (int64, error) { return s
 func (r *runner) configure(t task, seed uint64) sim.Config {
 	c := &r.Cases[t.curve]
 	config := c.Config
-	if config.Load, config.Seed, config.Detail = t.load, seed, false; c.Workload != nil {
+	config.Load = t.load
+	config.Seed = seed
+	config.Detail = false
+	if c.Workload != nil {
 		config.Workload = c.Workload(seed)
 	}
 	return config
@@ -211,7 +219,8 @@ func (r *runner) measure(ctx context.Context, t task) (Point, error) {
 func (r *runner) record(piece Curve, tasks int) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	piece.Setting, r.done = r.Cases[piece.Index].setting(), r.done+tasks
+	piece.Setting = r.Cases[piece.Index].setting()
+	r.done = r.done + tasks
 	if err := r.results.add(piece); err != nil {
 		return err
 	}

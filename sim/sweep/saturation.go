@@ -29,9 +29,11 @@ func (s *Saturation) narrow(loads []float64, stable func(load float64) (bool, er
 		case err != nil:
 			return err
 		case ok:
-			s.Load, loads = loads[middle], loads[middle+1:]
+			s.Load = loads[middle]
+			loads = loads[middle+1:]
 		default:
-			s.Above, loads = loads[middle], loads[:middle]
+			s.Above = loads[middle]
+			loads = loads[:middle]
 		}
 	}
 	return nil

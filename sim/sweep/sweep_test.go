@@ -15,12 +15,22 @@ import (
 
 func smallCase(scheme sim.Scheme) Case {
 	c := sim.Defaults()
-	c.Scheme, c.Routers, c.Terminals, c.Traffic, c.Warmup, c.Cycles = scheme, 4, 4, sim.NextRouter, 100, 300
+	c.Scheme = scheme
+	c.Routers = 4
+	c.Terminals = 4
+	c.Traffic = sim.NextRouter
+	c.Warmup = 100
+	c.Cycles = 300
 	return Case{Routing: string(scheme), Traffic: string(c.Traffic), Config: c}
 }
 
 func smallPlan() *Plan {
-	return &Plan{Cases: []Case{smallCase(sim.Minimal), smallCase(sim.UGAL)}, Loads: []float64{0.1, 0.4, 0.8}, Seeds: []uint64{1, 2}, Precision: 0.05}
+	return &Plan{
+		Cases:     []Case{smallCase(sim.Minimal), smallCase(sim.UGAL)},
+		Loads:     []float64{0.1, 0.4, 0.8},
+		Seeds:     []uint64{1, 2},
+		Precision: 0.05,
+	}
 }
 
 func mustRun(t testing.TB, p *Plan, o Options) *Results {
@@ -97,7 +107,8 @@ func TestResumeRepeatsNoPoint(t *testing.T) {
 			}
 			return nil
 		}})
-		if cancel(); !errors.Is(err, context.Canceled) {
+		cancel()
+		if !errors.Is(err, context.Canceled) {
 			t.Fatalf("an interrupt gave %v", err)
 		}
 		runs.Store(0)
@@ -132,7 +143,12 @@ func TestOtherSweepsAreRefused(t *testing.T) {
 
 // MIN carries 1/c of next-router traffic.
 func TestSaturationOfMinimalRouting(t *testing.T) {
-	plan := &Plan{Cases: []Case{smallCase(sim.Minimal)}, Loads: []float64{0.1, 0.9}, Seeds: []uint64{1}, Precision: 0.01}
+	plan := &Plan{
+		Cases:     []Case{smallCase(sim.Minimal)},
+		Loads:     []float64{0.1, 0.9},
+		Seeds:     []uint64{1},
+		Precision: 0.01,
+	}
 	plan.Cases[0].Config.Cycles = 8000
 	if s := mustRun(t, plan, Options{}).Curves[0].Saturation; s.Load < 0.24 || s.Above > 0.27 || s.Above-s.Load > 0.0101 {
 		t.Errorf("saturates at %+v, want 0.25", s)

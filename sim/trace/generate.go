@@ -89,14 +89,19 @@ type program struct {
 
 func newProgram(s Synthetic) *program {
 	what := fmt.Sprintf("%s (ranks %d, message bytes %d, iterations %d, compute ns %d)", s.Pattern, s.Ranks, s.Bytes, s.Iterations, s.Compute)
-	return &program{Synthetic: s, plane: newGrid(s.Ranks, 2), space: newGrid(s.Ranks, 3), trace: &Trace{synthetic: what, ranks: s.Ranks}}
+	return &program{
+		Synthetic: s,
+		plane:     newGrid(s.Ranks, 2),
+		space:     newGrid(s.Ranks, 3),
+		trace:     &Trace{synthetic: what, ranks: s.Ranks},
+	}
 }
 
 func (p *program) add(o operation, after []opID) opID {
 	o.rank = int32(p.rank)
 	id := p.trace.ops.Add(o)
 	for _, on := range after {
-		p.trace.deps.Add(dependency{dependent(id), on})
+		p.trace.deps.Add(dependency{dependent: dependent(id), on: on})
 	}
 	return id
 }
@@ -105,7 +110,8 @@ func (p *program) compute(nanos int64) { p.before = []opID{p.add(operation{size:
 
 // exchange is a phase that posts all its receives and sends, and waits for them.
 func (p *program) exchange(bytes int64, to, from []int) {
-	if p.tag++; len(to)+len(from) == 0 {
+	p.tag++
+	if len(to)+len(from) == 0 {
 		return
 	}
 	if p.tag == 1 {
@@ -166,7 +172,8 @@ func (p *program) transpose() {
 	columns, rows := p.plane[0], p.plane[1]
 	var to, from []int
 	if partner := p.rank%columns*rows + p.rank/columns; partner != p.rank {
-		to, from = []int{partner}, []int{p.rank%rows*columns + p.rank/rows}
+		to = []int{partner}
+		from = []int{p.rank%rows*columns + p.rank/rows}
 	}
 	p.exchange(p.Bytes, to, from)
 }

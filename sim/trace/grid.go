@@ -15,7 +15,8 @@ func newGrid(ranks, axes int) grid {
 		}
 		g := append(newGrid(ranks/length, axes-1), length)
 		slices.Sort(g)
-		if slices.Reverse(g); slices.Compare(g, best) < 0 {
+		slices.Reverse(g)
+		if slices.Compare(g, best) < 0 {
 			best = g
 		}
 	}

@@ -10,14 +10,18 @@ type envelope struct {
 
 func (o operation) envelope() envelope {
 	if o.kind == recv {
-		return envelope{o.peer, o.rank, o.tag}
+		return envelope{src: o.peer, dst: o.rank, tag: o.tag}
 	}
-	return envelope{o.rank, o.peer, o.tag}
+	return envelope{src: o.rank, dst: o.peer, tag: o.tag}
 }
 
 // takers lists the envelopes of the receives that could take a message.
 func (e envelope) takers() [4]envelope {
-	return [4]envelope{e, {wildcard, e.dst, e.tag}, {e.src, e.dst, wildcard}, {wildcard, e.dst, wildcard}}
+	return [4]envelope{e, {src: wildcard, dst: e.dst, tag: e.tag}, {src: e.src, dst: e.dst, tag: wildcard}, {
+		src: wildcard,
+		dst: e.dst,
+		tag: wildcard,
+	}}
 }
 
 // matcher pairs messages with receives by MPI's rules, in constant time: a
@@ -35,11 +39,14 @@ type matcher struct {
 
 func newMatcher(t *Trace) *matcher {
 	m := &matcher{
-		ops: &t.ops, shapes: make([]int, t.ranks),
-		taken: make([]bool, t.ops.Len()), postedAs: make([]int32, t.ops.Len()),
+		ops:      &t.ops,
+		shapes:   make([]int, t.ranks),
+		taken:    make([]bool, t.ops.Len()),
+		postedAs: make([]int32, t.ops.Len()),
 	}
 	for _, o := range t.ops.All() {
-		if m.shapes[o.rank] = max(m.shapes[o.rank], 1); o.kind == recv && (o.peer == wildcard || o.tag == wildcard) {
+		m.shapes[o.rank] = max(m.shapes[o.rank], 1)
+		if o.kind == recv && (o.peer == wildcard || o.tag == wildcard) {
 			m.shapes[o.rank] = len(envelope{}.takers())
 		}
 	}
@@ -49,7 +56,8 @@ func newMatcher(t *Trace) *matcher {
 // post gives a receive its message, or leaves it waiting.
 func (m *matcher) post(receive opID) (message opID, found bool) {
 	key := m.ops.At(receive).envelope()
-	if message, found = m.unexpected.front(key); !found {
+	message, found = m.unexpected.front(key)
+	if !found {
 		m.posts++
 		m.postedAs[receive] = m.posts
 		m.posted.push(key, receive)

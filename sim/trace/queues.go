@@ -27,7 +27,7 @@ func (q *queues[K]) push(key K, id opID) {
 		at = q.nodes.Add(node{})
 	}
 	added := q.nodes.At(at)
-	q.free, *added = added.next, node{id, at}
+	q.free, *added = added.next, node{id: id, next: at}
 	if last, ok := q.last[key]; ok {
 		before := q.nodes.At(last)
 		added.next, before.next = before.next, at
@@ -50,5 +50,6 @@ func (q *queues[K]) pop(key K) {
 		delete(q.last, key)
 	}
 	q.nodes.At(last).next = q.nodes.At(first).next
-	q.nodes.At(first).next, q.free = q.free, first+1
+	q.nodes.At(first).next = q.free
+	q.free = first + 1
 }

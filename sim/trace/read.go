@@ -43,7 +43,13 @@ type link struct {
 // Read reads a trace in LogGOPSim's GOAL text format. It refuses one that is
 // cut off, or whose dependencies go round in a circle.
 func Read(name string, r io.Reader) (*Trace, error) {
-	p := &parser{Lines: textio.NewLines(name, r), trace: &Trace{name: name}, rank: outside, labels: map[string]opID{}, repeats: map[string]int{}}
+	p := &parser{
+		Lines:   textio.NewLines(name, r),
+		trace:   &Trace{name: name},
+		rank:    outside,
+		labels:  map[string]opID{},
+		repeats: map[string]int{},
+	}
 	p.OnComment = p.comment
 	for p.err == nil && p.Next() {
 		p.line(p.Text())
@@ -111,7 +117,8 @@ func (p *parser) statement() {
 	case p.blocks != nil:
 		p.fail("%.40q stands outside the block of a rank", p.words[0])
 	default:
-		if p.words, p.titles = nil, p.titles+1; p.titles > textio.MaxTitle {
+		p.words, p.titles = nil, p.titles+1
+		if p.titles > textio.MaxTitle {
 			p.fail("no num_ranks line so far: this is not a trace in GOAL's text format")
 		}
 	}
@@ -122,7 +129,8 @@ func (p *parser) open() {
 		p.fail("num_ranks must come before the first rank")
 		return
 	}
-	if p.rank = int(p.someRank("the rank", 0)); p.blocks[p.rank] {
+	p.rank = int(p.someRank("the rank", 0))
+	if p.blocks[p.rank] {
 		p.fail("rank %d has a second block", p.rank)
 	}
 	p.blocks[p.rank] = true
@@ -168,10 +176,16 @@ func (p *parser) dependency() {
 	if p.trace.waiting.Len()+p.trace.deps.Len() == maxDependencies {
 		p.fail("the trace has more than the limit of %d dependencies", maxDependencies)
 	}
-	l := link{op: p.word("a label"), onStart: !strings.EqualFold(p.word("requires"), "requires"), on: p.word("a label"),
-		line: int32(p.Number()), index: p.trace.deps.Add(dependency{})}
+	l := link{
+		op:      p.word("a label"),
+		onStart: !strings.EqualFold(p.word("requires"), "requires"),
+		on:      p.word("a label"),
+		line:    int32(p.Number()),
+		index:   p.trace.deps.Add(dependency{}),
+	}
 	if _, resolved := p.resolve(l); !resolved {
-		l.op, l.on = strings.Clone(l.op), strings.Clone(l.on)
+		l.op = strings.Clone(l.op)
+		l.on = strings.Clone(l.on)
 		p.links.Add(l)
 		p.limitLabels()
 	}
@@ -181,14 +195,15 @@ func (p *parser) dependency() {
 func (p *parser) resolve(l link) (lacks string, resolved bool) {
 	var ids [2]opID
 	for i, label := range [2]string{l.op, l.on} {
-		if ids[i], resolved = p.labels[label]; !resolved {
+		ids[i], resolved = p.labels[label]
+		if !resolved {
 			return label, false
 		}
 		if again := p.repeats[label]; again > 0 && p.err == nil {
 			p.err = textio.Errorf(p.trace.name, again, "the label %.40s is already used in line %d, and line %d could mean either", label, p.trace.ops.At(ids[i]).line, l.line)
 		}
 	}
-	*p.trace.deps.At(l.index) = dependency{dependentOf(ids[0], l.onStart), ids[1]}
+	*p.trace.deps.At(l.index) = dependency{dependent: dependentOf(ids[0], l.onStart), on: ids[1]}
 	return "", true
 }
 
@@ -200,7 +215,10 @@ func (p *parser) close() {
 		}
 	}
 	p.trace.seal()
-	p.rank, p.links, p.labels, p.repeats = outside, chunked.List[link]{}, map[string]opID{}, map[string]int{}
+	p.rank = outside
+	p.links = chunked.List[link]{}
+	p.labels = map[string]opID{}
+	p.repeats = map[string]int{}
 }
 
 func (p *parser) operation() {
@@ -227,7 +245,8 @@ func (p *parser) operation() {
 // messageSize reads "64b to", or "64 b to".
 func (p *parser) messageSize(preposition string) int64 {
 	size := p.number("the size in bytes", 0, maxSize)
-	if p.keyword("b"); !p.keyword(preposition) {
+	p.keyword("b")
+	if !p.keyword(preposition) {
 		p.fail("%q must follow the size", preposition)
 	}
 	return size
@@ -240,9 +259,11 @@ func (p *parser) options(o *operation) {
 		case !tag && o.kind != calc && p.keyword("tag"):
 			o.tag, tag = p.tag(), true
 		case !cpu && p.keyword("cpu"):
-			o.cpu, cpu = uint16(p.number("the cpu", 0, math.MaxUint16)), true
+			o.cpu = uint16(p.number("the cpu", 0, math.MaxUint16))
+			cpu = true
 		case !nic && o.kind != calc && p.keyword("nic"):
-			o.nic, nic = uint8(p.number("the nic", 0, math.MaxUint8)), true
+			o.nic = uint8(p.number("the nic", 0, math.MaxUint8))
+			nic = true
 		default:
 			return
 		}

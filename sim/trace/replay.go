@@ -137,7 +137,8 @@ func (r *replay) fits(terminals int) error {
 		if o.kind != send {
 			continue
 		}
-		if flits[o.rank] += r.machine.flits(o.size); flits[o.rank] > sim.MaxCycles {
+		flits[o.rank] += r.machine.flits(o.size)
+		if flits[o.rank] > sim.MaxCycles {
 			return fmt.Errorf("rank %d of %v sends more than the limit of %d flits; use larger flits", o.rank, r.Trace, sim.MaxCycles)
 		}
 	}
@@ -158,7 +159,8 @@ func (r *replay) place(terminals int) {
 }
 
 func (r *replay) Step(now int64, delivered []int, send func(sim.Message)) (int64, error) {
-	if r.now, r.send = now, send; now > lastCycle {
+	r.now, r.send = now, send
+	if now > lastCycle {
 		return 0, fmt.Errorf("%v lasts longer than the limit of %d cycles", r.Trace, lastCycle)
 	}
 	for _, id := range delivered {
@@ -205,7 +207,7 @@ func (r *replay) tooCrowded() error {
 	return fmt.Errorf("%v has more than %s: use fewer ranks, or fewer messages at a time", r.Trace, limit)
 }
 
-func (o operation) processor() cpu { return cpu{o.rank, o.cpu} }
+func (o operation) processor() cpu { return cpu{rank: o.rank, id: o.cpu} }
 
 func (r *replay) begin(id opID) {
 	o := r.ops.At(id)
@@ -244,7 +246,7 @@ func (r *replay) run(id opID) bool {
 		r.finish(id)
 		return true
 	}
-	heap.Push(&r.timers, timer{r.now + cycles, id})
+	heap.Push(&r.timers, timer{at: r.now + cycles, op: id})
 	return false
 }
 
@@ -283,7 +285,8 @@ func (r *replay) release(id opID, onStart bool) {
 		if d.onStart() != onStart {
 			continue
 		}
-		if r.waits[d.op()]--; r.waits[d.op()] == 0 {
+		r.waits[d.op()]--
+		if r.waits[d.op()] == 0 {
 			r.ready.Add(d.op())
 		}
 	}

@@ -49,7 +49,8 @@ func onIdealNetwork(t *Trace, m Machine) (completion int64, err error) {
 			return now, err
 		}
 		slices.SortStableFunc(underWay, func(a, b arrival) int { return cmp.Compare(a.at, b.at) })
-		if now = wake; len(underWay) > 0 && (wake == sim.Never || underWay[0].at < wake) {
+		now = wake
+		if len(underWay) > 0 && (wake == sim.Never || underWay[0].at < wake) {
 			now = underWay[0].at
 		}
 		for delivered = nil; len(underWay) > 0 && underWay[0].at == now; underWay = underWay[1:] {
@@ -108,7 +109,8 @@ func TestMatcherAgreesWithPlainLists(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		trace := &Trace{ranks: 3}
 		for range rapid.IntRange(1, 40).Draw(t, "operations") {
-			o, low := operation{kind: send, rank: rapid.Int32Range(0, 2).Draw(t, "rank")}, int32(0)
+			o := operation{kind: send, rank: rapid.Int32Range(0, 2).Draw(t, "rank")}
+			low := int32(0)
 			if rapid.Bool().Draw(t, "receives") {
 				o.kind, low = recv, wildcard
 			}

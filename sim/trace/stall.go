@@ -26,7 +26,8 @@ func (t *Trace) refuseCircle() error {
 			on := free[len(free)-1]
 			free, waits[on] = free[:len(free)-1], -1
 			for d := range t.dependents(on) {
-				if waits[d.op()]--; waits[d.op()] == 0 {
+				waits[d.op()]--
+				if waits[d.op()] == 0 {
 					free = append(free, d.op())
 				}
 			}
@@ -100,14 +101,16 @@ func (o operation) keys() []envelope {
 // neverFinishes follows what an operation waits for, to a circle or to a dead end.
 func (t *Trace) neverFinishes(id opID, waitsFor []opID) error {
 	for seen := make([]bool, len(waitsFor)); !seen[id]; id = waitsFor[id] {
-		if seen[id] = true; waitsFor[id] == none {
+		seen[id] = true
+		if waitsFor[id] == none {
 			return t.deadEnd(*t.ops.At(id))
 		}
 	}
 	var text strings.Builder
 	length := 0
 	for at := id; length == 0 || at != id; at = waitsFor[at] {
-		if length++; length <= mostNamed {
+		length++
+		if length <= mostNamed {
 			o := t.ops.At(at)
 			fmt.Fprintf(&text, "\n  rank %d, line %d: %v", o.rank, o.line, o)
 		}

@@ -110,7 +110,8 @@ func (t *Trace) Ranks() int { return t.ranks }
 func (t *Trace) Messages() (count int, bytes int64) {
 	for _, o := range t.ops.All() {
 		if o.kind == send {
-			count, bytes = count+1, min(bytes+o.size, 1<<62)
+			count = count + 1
+			bytes = min(bytes+o.size, 1<<62)
 		}
 	}
 	return count, bytes

@@ -25,7 +25,8 @@ func (p *parser) split(text string) {
 		}
 		switch {
 		case end > 0:
-			p.words, text = append(p.words, text[:end]), text[end:]
+			p.words = append(p.words, text[:end])
+			text = text[end:]
 		case text[0] == '#' || strings.HasPrefix(text, "//"):
 			return
 		case strings.HasPrefix(text, "/*"):
@@ -33,7 +34,8 @@ func (p *parser) split(text string) {
 		case text[0] == ' ' || text[0] == '\t' || text[0] == ';':
 			text = text[1:]
 		default:
-			p.words, text = append(p.words, text[:1]), text[1:]
+			p.words = append(p.words, text[:1])
+			text = text[1:]
 		}
 	}
 }

@@ -13,9 +13,11 @@ func Write(w io.Writer, t *Trace) error {
 		fmt.Fprintln(out, syntheticMark+t.synthetic)
 	}
 	fmt.Fprintf(out, "num_ranks %d\n", t.ranks)
-	first, count := make([]opID, t.ranks), make([]opID, t.ranks)
+	first := make([]opID, t.ranks)
+	count := make([]opID, t.ranks)
 	for id, o := range t.ops.All() {
-		if count[o.rank]++; count[o.rank] == 1 {
+		count[o.rank]++
+		if count[o.rank] == 1 {
 			first[o.rank] = id
 		}
 	}

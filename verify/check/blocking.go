@@ -10,14 +10,18 @@ import (
 // follow replays a packet's path, and gives the position at its end.
 func (w *walker) follow(packet Packet) (position, error) {
 	terminals := fabric.TerminalID(len(w.fabric.Terminals()))
-	p, then := sentBy(packet.Source, route.Header{Dest: packet.Dest, Tag: packet.Tag}), packet.Then
+	p := sentBy(packet.Source, route.Header{Dest: packet.Dest, Tag: packet.Tag})
+	then := packet.Then
 	if packet.Source < 0 || packet.Dest < fabric.NoTerminal || max(packet.Source, packet.Dest) >= terminals ||
 		!slices.Contains(w.sends(nil, packet.Source, packet.Dest), p.header) {
 		return p, reject("terminal %d sends no such packet to terminal %d", packet.Source, packet.Dest)
 	}
 	for _, want := range packet.Path {
 		next := w.moves(nil, p)
-		taken := slices.IndexFunc(next, func(q position) bool { b, ok := w.buffer(q); return ok && b == want })
+		taken := slices.IndexFunc(next, func(q position) bool {
+			b, ok := w.buffer(q)
+			return ok && b == want
+		})
 		if taken < 0 {
 			return p, reject("the packet from terminal %d to %d cannot enter buffer %d", packet.Source, packet.Dest, want)
 		}
@@ -45,7 +49,8 @@ func (w *walker) ends(packets []Packet) (ends []position, _ error) {
 		end, err := w.follow(packet)
 		if err != nil {
 			return nil, err
-		} else if len(packet.Path) == 0 {
+		}
+		if len(packet.Path) == 0 {
 			return nil, reject("the packet from terminal %d lies in no buffer", packet.Source)
 		}
 		ends = append(ends, end)
@@ -124,23 +129,31 @@ func (w *walker) packetsBlock(c *Certificate) error {
 	for i, packet := range c.Packets {
 		if packet.Holds > 1 && c.Method != Worms {
 			return reject("a packet of a knot holds one buffer")
-		} else if c.Moves == nil {
+		}
+		if c.Moves == nil {
 			moves = append(moves, slices.Repeat([]int{i}, len(packet.Path))...)
 		}
 	}
 	// A packet holds Path[tail:head].
-	full, tail, head, entering := map[route.Buffer]bool{}, make([]int, len(ends)), make([]int, len(ends)), -1
+	full := map[route.Buffer]bool{}
+	tail := make([]int, len(ends))
+	head := make([]int, len(ends))
+	entering := -1
 	for _, i := range moves {
 		if i < 0 || i >= len(ends) || head[i] == len(c.Packets[i].Path) || entering >= 0 && entering != i {
 			return reject("packet %d has no such move", i)
 		}
-		path, holds := c.Packets[i].Path, max(c.Packets[i].Holds, 1)
+		path := c.Packets[i].Path
+		holds := max(c.Packets[i].Holds, 1)
 		b := path[head[i]]
 		if full[b] {
 			return reject("the way through buffer %d is already full", b)
 		}
 		// A source sends one packet at a time, so a worm enters without a break. A queue takes it whole.
-		if full[b], head[i], entering = true, head[i]+1, -1; head[i] < min(holds, len(path)) {
+		full[b] = true
+		head[i] = head[i] + 1
+		entering = -1
+		if head[i] < min(holds, len(path)) {
 			entering = i
 		}
 		for ; head[i]-tail[i] > holds || w.buffers.IsQueue(b) && head[i]-tail[i] > 1; tail[i]++ {

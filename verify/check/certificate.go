@@ -123,7 +123,12 @@ func (c *Certificate) Write(w io.Writer) error {
 		Version int    `json:"version"`
 		Verdict string `json:"verdict"`
 		*Certificate
-	}{Format, c.version(), c.Method.Verdict(), c})
+	}{
+		Format:      Format,
+		Version:     c.version(),
+		Verdict:     c.Method.Verdict(),
+		Certificate: c,
+	})
 }
 
 // Read reads a certificate file, calling it name in errors.
@@ -141,7 +146,8 @@ func Read(name string, r io.Reader) (*Certificate, error) {
 	if err != nil {
 		return nil, err
 	}
-	verdict, c.Method = strings.ToLower(verdict), Method(strings.ToLower(string(c.Method)))
+	verdict = strings.ToLower(verdict)
+	c.Method = Method(strings.ToLower(string(c.Method)))
 	if verdict != c.Method.Verdict() || verdict == "" {
 		return nil, reject("the method %.40q does not show the verdict %.40q", c.Method, verdict)
 	}

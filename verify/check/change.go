@@ -43,7 +43,11 @@ func (c *Change) Write(w io.Writer) error {
 		Format  string `json:"format"`
 		Version int    `json:"version"`
 		*Change
-	}{ChangeFormat, 1, c})
+	}{
+		Format:  ChangeFormat,
+		Version: 1,
+		Change:  c,
+	})
 }
 
 // ReadChange reads such a file, calling it name in errors.
@@ -61,12 +65,16 @@ func (c *Change) Holds(ctx context.Context, first route.Routing, load func(stage
 	if len(c.Stages) == 0 {
 		return reject("there are no stages")
 	}
-	paused, before, lost := map[fabric.Address]bool{}, first, 0
+	paused := map[fabric.Address]bool{}
+	before := first
+	lost := 0
 	for i, stage := range c.Stages {
 		after, err := load(i)
 		if err != nil {
 			return err
-		} else if lost, err = stepIsSafe(ctx, route.Mix{Before: before, After: after}, stage.Order, paused); err != nil {
+		}
+		lost, err = stepIsSafe(ctx, route.Mix{Before: before, After: after}, stage.Order, paused)
+		if err != nil {
 			return fmt.Errorf("%w, as %s is loaded", err, stage.File)
 		}
 		before = after
@@ -74,7 +82,8 @@ func (c *Change) Holds(ctx context.Context, first route.Routing, load func(stage
 	// Every hop goes forward, so a packet arrives unless it is dropped.
 	if lost > 0 {
 		return reject("the last stage does not deliver everything")
-	} else if len(paused) != c.Paused {
+	}
+	if len(paused) != c.Paused {
 		return reject("the stages pause %d addresses, and not %d", len(paused), c.Paused)
 	}
 	return nil
@@ -91,7 +100,8 @@ func stepIsSafe(ctx context.Context, mix route.Mix, order []route.Buffer, paused
 	if fault != nil {
 		return 0, fault
 	}
-	idle, sides := errIdle, []*walker{newWalker(mix.Before), newWalker(mix.After)}
+	idle := errIdle
+	sides := []*walker{newWalker(mix.Before), newWalker(mix.After)}
 	var own []position
 	loses := func(p position, next []position) bool {
 		return !p.arrived() && !p.multicast() && (len(next) == 0 || slices.ContainsFunc(next, position.misdelivered))
@@ -105,7 +115,8 @@ func stepIsSafe(ctx context.Context, mix route.Mix, order []route.Buffer, paused
 				}
 			}
 			for _, side := range sides {
-				if own = side.moves(own[:0], p); loses(p, own) {
+				own = side.moves(own[:0], p)
+				if loses(p, own) {
 					paused[mix.Address(p.header)] = true
 				}
 			}

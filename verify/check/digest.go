@@ -56,7 +56,8 @@ func (c *Certificate) SealRouting(ctx context.Context, r route.Routing) (err err
 }
 
 func tableDigest(t *route.Table) string {
-	d, mask := newDigest(), make([]uint64, t.Words())
+	d := newDigest()
+	mask := make([]uint64, t.Words())
 	d.add(t.Routers())
 	for a := range t.Routers() {
 		if t.Failed(a) {
@@ -120,7 +121,8 @@ func (d *digest) addWiring(r route.Routing) {
 // digest covers every hop that a packet can take. A reply is followed on from its request, as version 1 has it.
 func (w *walker) digest(ctx context.Context) (string, error) {
 	d := newDigest()
-	if d.addWiring(w.Routing); w.hashed {
+	d.addWiring(w.Routing)
+	if w.hashed {
 		d.add(-4)
 	}
 	err := w.survey(ctx, func(starts []position) (queued []position) {

@@ -81,7 +81,11 @@ func Exhaust(ctx context.Context, r route.Routing) error {
 		return err
 	}
 	for tail := range route.Buffer(w.buffers.Count()) {
-		e.lay(worm{path: []route.Buffer{tail}, holds: few{}.with(tail), headers: few{^uint64(0), ^uint64(0), ^uint64(0), ^uint64(0)}})
+		e.lay(worm{
+			path:    []route.Buffer{tail},
+			holds:   few{}.with(tail),
+			headers: few{^uint64(0), ^uint64(0), ^uint64(0), ^uint64(0)},
+		})
 	}
 	if blocks := e.block(nil, few{}, few{}, e.worms); e.work > exhaustionWork {
 		return errTooLarge
@@ -117,7 +121,8 @@ func (e *exhaustion) add(w *walker, starts []position, header int32) error {
 		reached = reached.with(from)
 		i := slices.IndexFunc(e.stopping[from], func(head worm) bool { return head.awaits == awaits })
 		if i < 0 {
-			i, e.stopping[from] = len(e.stopping[from]), append(e.stopping[from], worm{awaits: awaits})
+			i = len(e.stopping[from])
+			e.stopping[from] = append(e.stopping[from], worm{awaits: awaits})
 		}
 		e.stopping[from][i].headers = e.stopping[from][i].headers.with(header)
 	})
@@ -139,13 +144,14 @@ func (e *exhaustion) add(w *walker, starts []position, header int32) error {
 
 // lay lists the blocked worms that start as w does.
 func (e *exhaustion) lay(w worm) {
-	if e.work += mostBits; e.work > exhaustionWork {
+	e.work += mostBits
+	if e.work > exhaustionWork {
 		return
 	}
 	head := w.path[len(w.path)-1]
 	for _, stop := range e.stopping[head] {
 		if headers := w.headers.and(stop.headers); !headers.empty() {
-			e.worms = append(e.worms, worm{w.path, w.holds, stop.awaits, headers})
+			e.worms = append(e.worms, worm{path: w.path, holds: w.holds, awaits: stop.awaits, headers: headers})
 		}
 	}
 	for to := range route.Buffer(mostBits) {
@@ -161,7 +167,9 @@ func (e *exhaustion) block(chosen []worm, held, awaited few, others []worm) bool
 	// A worm is of no use if it awaits a buffer that none can hold.
 	var holdable few
 	for count := -1; count != len(others); {
-		count, holdable, e.work = len(others), held, e.work+len(others)
+		count = len(others)
+		holdable = held
+		e.work = e.work + len(others)
 		for _, w := range others {
 			holdable = holdable.or(w.holds)
 		}
@@ -170,7 +178,8 @@ func (e *exhaustion) block(chosen []worm, held, awaited few, others []worm) bool
 	missing := awaited.less(held)
 	if e.work > exhaustionWork || !missing.less(holdable).empty() || !e.canArrive(chosen, map[string]bool{}) {
 		return false
-	} else if chosen != nil && missing.empty() {
+	}
+	if chosen != nil && missing.empty() {
 		return true
 	}
 	wanted := int32(-1)
@@ -198,9 +207,11 @@ func (e *exhaustion) canArrive(worms []worm, seen map[string]bool) bool {
 	var held few
 	var key []byte
 	for _, w := range worms {
-		held, key = held.or(w.holds), fmt.Append(key, w.path, w.headers)
+		held = held.or(w.holds)
+		key = fmt.Append(key, w.path, w.headers)
 	}
-	if e.work += 256 * len(worms); seen[string(key)] || e.work > exhaustionWork {
+	e.work += 256 * len(worms)
+	if seen[string(key)] || e.work > exhaustionWork {
 		return false
 	}
 	seen[string(key)] = true
@@ -208,7 +219,11 @@ func (e *exhaustion) canArrive(worms []worm, seen map[string]bool) bool {
 		last := len(w.path) - 1
 		for from := range route.Buffer(mostBits) {
 			if headers := w.headers.and(e.moving[from][w.path[0]]); !headers.empty() && !held.has(from) {
-				worms[i] = worm{path: append([]route.Buffer{from}, w.path[:last]...), holds: w.holds.with(from).less(few{}.with(w.path[last])), headers: headers}
+				worms[i] = worm{
+					path:    append([]route.Buffer{from}, w.path[:last]...),
+					holds:   w.holds.with(from).less(few{}.with(w.path[last])),
+					headers: headers,
+				}
 				if e.canArrive(worms, seen) {
 					return true
 				}

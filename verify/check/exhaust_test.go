@@ -271,6 +271,10 @@ func TestWormsThatCannotGetIntoPlaceBlockNothing(t *testing.T) {
 	loop := ways("C>A: cd db bc ca A", ">A: bc cd")
 	checkOffers(t, []offer{
 		{name: "alone", design: loop, method: check.Exhaustion},
-		{name: "with others that could queue behind it", design: loop.and("A>C: ae ef fg gh ha ab bc C"), method: check.Exhaustion},
+		{
+			name:   "with others that could queue behind it",
+			design: loop.and("A>C: ae ef fg gh ha ab bc C"),
+			method: check.Exhaustion,
+		},
 	})
 }

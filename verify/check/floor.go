@@ -39,7 +39,8 @@ func (fl *Floor) confirm(ctx context.Context, r route.Routing) error {
 	case len(fl.Weights) != len(f.Channels()) || slices.ContainsFunc(fl.Weights, func(w int64) bool { return w < 0 || w > heaviest }):
 		return reject("the floor needs a weight of 0 to %d for each of the %d channels", heaviest, len(f.Channels()))
 	}
-	into, capacity := make([][]int, len(f.Routers())), int64(0)
+	into := make([][]int, len(f.Routers()))
+	capacity := int64(0)
 	for id, c := range f.Channels() {
 		into[c.To], capacity = append(into[c.To], id), capacity+fl.Weights[id]*int64(c.Flits())
 	}
@@ -118,7 +119,9 @@ func fullestPort(r route.Routing) (load int64) {
 			for _, src := range f.Attached(at) {
 				if to.Router == at {
 					break
-				} else if headers = r.Headers(headers[:0], src, fabric.TerminalID(dst)); len(headers) == to.Addresses() {
+				}
+				headers = r.Headers(headers[:0], src, fabric.TerminalID(dst))
+				if len(headers) == to.Addresses() {
 					senders++
 				}
 			}

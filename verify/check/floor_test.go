@@ -45,7 +45,8 @@ func (l loaded) build(t testing.TB) route.Routing {
 	}
 	var hosts []fabric.Terminal
 	for i, letter := range l.hosts {
-		at, address := fabric.RouterID(letter-'a'), fabric.Address((i+1)<<l.lmc)
+		at := fabric.RouterID(letter - 'a')
+		address := fabric.Address((i + 1) << l.lmc)
 		hosts = append(hosts, fabric.Terminal{Router: at, Port: nextPort(at), Address: address, LMC: l.lmc})
 	}
 	f, err := fabric.New(routers, channels, hosts)
@@ -227,13 +228,21 @@ func TestAFloorFitsItsNetwork(t *testing.T) {
 		rejected string
 	}{
 		{name: "the first and last routers", floor: check.Floor{Weights: even, Traffic: [][3]int64{{0, 2, 0}, {2, 0, 0}}}},
-		{name: "a negative source", floor: check.Floor{Weights: even, Traffic: [][3]int64{{-1, 2, 1}}}, rejected: badTraffic},
+		{
+			name:     "a negative source",
+			floor:    check.Floor{Weights: even, Traffic: [][3]int64{{-1, 2, 1}}},
+			rejected: badTraffic,
+		},
 		{
 			name:     "a negative destination",
 			floor:    check.Floor{Weights: even, Traffic: [][3]int64{{0, -1, 1}}},
 			rejected: badTraffic,
 		},
-		{name: "a negative amount", floor: check.Floor{Weights: even, Traffic: [][3]int64{{0, 2, -1}}}, rejected: badTraffic},
+		{
+			name:     "a negative amount",
+			floor:    check.Floor{Weights: even, Traffic: [][3]int64{{0, 2, -1}}},
+			rejected: badTraffic,
+		},
 		{
 			name:     "a source past the last",
 			floor:    check.Floor{Weights: even, Traffic: [][3]int64{{3, 2, 1}}},
@@ -245,7 +254,11 @@ func TestAFloorFitsItsNetwork(t *testing.T) {
 			rejected: badTraffic,
 		},
 		{name: "a unit of traffic", floor: check.Floor{Weights: even, Traffic: [][3]int64{{0, 2, 1}}, Unit: 0.5}},
-		{name: "a negative unit", floor: check.Floor{Weights: even, Traffic: [][3]int64{{0, 2, 1}}, Unit: -0.5}, rejected: badUnit},
+		{
+			name:     "a negative unit",
+			floor:    check.Floor{Weights: even, Traffic: [][3]int64{{0, 2, 1}}, Unit: -0.5},
+			rejected: badUnit,
+		},
 		{name: "a unit without traffic", floor: check.Floor{Weights: even, Unit: 0.5}, rejected: badUnit},
 		{name: "traffic without weights", floor: check.Floor{Traffic: [][3]int64{{0, 2, 1}}}, rejected: badWeights},
 		{name: "a weight too few", floor: check.Floor{Weights: []int64{1}}, rejected: badWeights},

@@ -62,8 +62,12 @@ func TestAGapAboutGroupsOverturnsOnlyACycleThatNeedsThem(t *testing.T) {
 			overturned: true,
 		},
 		{
-			name:       "a group in the second cycle",
-			offer:      offer{method: check.Overlap, packets: trianglePackets, others: []string{"A>*#1: ab", "B>A#1: bd", "D>B: da"}},
+			name: "a group in the second cycle",
+			offer: offer{
+				method:  check.Overlap,
+				packets: trianglePackets,
+				others:  []string{"A>*#1: ab", "B>A#1: bd", "D>B: da"},
+			},
 			overturned: true,
 		},
 	} {

@@ -27,7 +27,8 @@ var errIdle = reject("no host sends to another, so there is nothing to prove")
 func (w *walker) proveByOrder(ctx context.Context, c *Certificate) error {
 	o := &ordering{walker: w, method: c.Method, planned: route.PlanOf(w.Routing) != nil}
 	var fault error
-	switch o.place, fault = places(c.Order, w.buffers.Count(), func(route.Buffer) bool { return true }); {
+	o.place, fault = places(c.Order, w.buffers.Count(), func(route.Buffer) bool { return true })
+	switch {
 	case fault != nil:
 		return fault
 	case o.planned && c.Method != Order:
@@ -37,7 +38,8 @@ func (w *walker) proveByOrder(ctx context.Context, c *Certificate) error {
 	case w.hashed && c.Method != Order && c.Method != Bubble:
 		return reject("a packet that a hash routes does not choose again, so every hop must go forward")
 	}
-	if fault = cmp.Or(planIsSafe(w.Routing), o.addRings(c.Rings)); fault != nil {
+	fault = cmp.Or(planIsSafe(w.Routing), o.addRings(c.Rings))
+	if fault != nil {
 		return fault
 	}
 	idle := errIdle
@@ -57,7 +59,10 @@ func (o *ordering) addRings(rings [][]route.Buffer) error {
 	if len(rings) > 0 && o.method != Bubble && o.method != BubbleDrain {
 		return reject("the method %s has no rings", o.method)
 	}
-	o.rings, o.ringOf, o.onward, o.round.of = rings, make([]int32, len(o.place)), make([]route.Buffer, len(o.place)), make([]int32, len(o.place))
+	o.rings = rings
+	o.ringOf = make([]int32, len(o.place))
+	o.onward = make([]route.Buffer, len(o.place))
+	o.round.of = make([]int32, len(o.place))
 	for i, ring := range rings {
 		for k, b := range ring {
 			if b < 0 || int(b) >= len(o.place) || o.buffers.IsQueue(b) || o.ringOf[b] != 0 {
@@ -92,12 +97,14 @@ func (o *ordering) goesRound(p, q position) bool {
 func (o *ordering) packetsAdvance(todo []position) (arrived []position, _ error) {
 	o.seen.clear()
 	o.round.clear()
-	dest, everyHop := todo[0].header.Dest, o.method == Order || o.method == Bubble || todo[0].multicast()
+	dest := todo[0].header.Dest
+	everyHop := o.method == Order || o.method == Bubble || todo[0].multicast()
 	var next []position
 	for len(todo) > 0 {
 		p := todo[len(todo)-1]
 		todo = todo[:len(todo)-1]
-		if next = o.moves(next[:0], p); p.arrived() && !p.misdelivered() {
+		next = o.moves(next[:0], p)
+		if p.arrived() && !p.misdelivered() {
 			arrived = append(arrived, p)
 		} else if p.misdelivered() || len(next) == 0 && !p.multicast() {
 			return nil, reject("a packet for terminal %d does not arrive", dest)
@@ -106,14 +113,16 @@ func (o *ordering) packetsAdvance(todo []position) (arrived []position, _ error)
 			// A packet takes the second buffer of an illegal detour as it enters the
 			// first, so both must lie ahead. It goes on from the second alone.
 			for _, detour := range o.opened(p) {
-				if next = append(next, detour[1]); o.placeOf(detour[0]) <= p.held {
+				next = append(next, detour[1])
+				if o.placeOf(detour[0]) <= p.held {
 					return nil, reject("an illegal detour for terminal %d starts backwards in the order", dest)
 				}
 			}
 		}
 		forward := 0
 		for _, q := range next {
-			if q.held = o.placeOf(q); q.held > p.held || len(o.rings) > 0 && o.goesRound(p, q) {
+			q.held = o.placeOf(q)
+			if q.held > p.held || len(o.rings) > 0 && o.goesRound(p, q) {
 				forward++
 			} else if o.method == Escape {
 				q.held = p.held
@@ -129,7 +138,8 @@ func (o *ordering) packetsAdvance(todo []position) (arrived []position, _ error)
 	}
 	steps := map[int32]int{}
 	for _, b := range o.round.set {
-		if steps[o.ringOf[b]]++; steps[o.ringOf[b]] == len(o.rings[o.ringOf[b]-1]) {
+		steps[o.ringOf[b]]++
+		if steps[o.ringOf[b]] == len(o.rings[o.ringOf[b]-1]) {
 			return nil, reject("a packet for terminal %d can go round the ring of buffer %d for ever", dest, b)
 		}
 	}

@@ -13,7 +13,7 @@ type budget struct {
 }
 
 func budgetOf(plan *route.Plan) budget {
-	b := budget{plan, map[[2]int]int{}}
+	b := budget{plan: plan, reserved: map[[2]int]int{}}
 	for _, r := range plan.Reservations {
 		b.reserved[[2]int{int(r.Via), int(r.Dst)}] += int(r.Credits)
 	}

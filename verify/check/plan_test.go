@@ -11,7 +11,16 @@ const onlyCutThrough = "OFC with packets of several flits is proved only for cut
 
 // leasing lends three flits of each buffer, beside packets of two.
 func leasing(buffer int) route.Plan {
-	return route.Plan{Packet: 2, Buffer: buffer, FlowControl: route.CutThrough, Lease: route.Lease{Cap: 3, Window: 9, Idle: 9}}
+	return route.Plan{
+		Packet:      2,
+		Buffer:      buffer,
+		FlowControl: route.CutThrough,
+		Lease: route.Lease{
+			Cap:    3,
+			Window: 9,
+			Idle:   9,
+		},
+	}
 }
 
 // reserving sets credits aside behind the channel b→c, for a detour from each of the routers d, e and so on.

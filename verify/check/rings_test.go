@@ -223,7 +223,14 @@ func TestSwitchesThatAreBoughtKeepNoBubbleRule(t *testing.T) {
 		t.Run(string(technology), func(t *testing.T) {
 			checkOffers(t, []offer{
 				{name: "bubble", design: ring, method: check.Bubble, order: all, rings: []string{all}, rejected: noRule},
-				{name: "bubble-drain", design: ring, method: check.BubbleDrain, order: all, rings: []string{all}, rejected: noRule},
+				{
+					name:     "bubble-drain",
+					design:   ring,
+					method:   check.BubbleDrain,
+					order:    all,
+					rings:    []string{all},
+					rejected: noRule,
+				},
 				{name: "an order needs no rule", design: line.on(technology), method: check.Order, order: "ab bc"},
 			})
 		})

@@ -31,7 +31,12 @@ var honest = []offer{
 	{design: triangle, method: check.Cycle, packets: trianglePackets},
 	{design: triangle, method: check.Knot, packets: trianglePackets},
 	{design: turningBack, method: check.Worms, packets: []string{"A>C: ab ba; holds 2"}},
-	{design: twoCycles, method: check.Overlap, packets: trianglePackets, others: []string{"A>D: ab", "B>A#1: bd", "D>B: da"}},
+	{
+		design:  twoCycles,
+		method:  check.Overlap,
+		packets: trianglePackets,
+		others:  []string{"A>D: ab", "B>A#1: bd", "D>B: da"},
+	},
 	{design: ways("A>C: ab"), method: check.Lost, packets: []string{"A>C: ab"}},
 }
 
@@ -80,7 +85,11 @@ func TestACertificateIsTiedToItsRouting(t *testing.T) {
 		{name: "other credits", sealed: line.withPlan(reserving(9, 1)), offered: line.withPlan(reserving(9, 2))},
 		{name: "another entry", sealed: direct, offered: oneDetour},
 		{name: "another reply", sealed: oneAsks, offered: unanswered},
-		{name: "another last message", sealed: relayed, offered: protocol{traffic: relayed.traffic, hops: unanswered.hops}},
+		{
+			name:    "another last message",
+			sealed:  relayed,
+			offered: protocol{traffic: relayed.traffic, hops: unanswered.hops},
+		},
 		{name: "another table with rings", sealed: climbing, offered: circling},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -118,7 +127,8 @@ func TestAnInterruptedCheckConfirmsNothing(t *testing.T) {
 					t.Errorf("%s, which asks %d times whether to stop: %v", name, asked, err)
 				}
 				break
-			} else if !errors.Is(err, context.Canceled) {
+			}
+			if !errors.Is(err, context.Canceled) {
 				t.Errorf("%s, interrupted at question %d: %v", name, asked+1, err)
 			}
 		}
@@ -150,8 +160,16 @@ func TestEveryHostOfARouterIsFollowedWhereTheirWaysDiffer(t *testing.T) {
 	}{
 		{name: "sound tables", routing: sound()},
 		{name: "the second router lacks an entry", routing: unlisted, rejected: "a packet for terminal 0 does not arrive"},
-		{name: "a lane map drops from a second host", routing: mapped, rejected: "a packet for terminal 0 does not arrive"},
-		{name: "a wrapper does", routing: unrecognised{Routing: mapped}, rejected: "a packet for terminal 0 does not arrive"},
+		{
+			name:     "a lane map drops from a second host",
+			routing:  mapped,
+			rejected: "a packet for terminal 0 does not arrive",
+		},
+		{
+			name:     "a wrapper does",
+			routing:  unrecognised{Routing: mapped},
+			rejected: "a packet for terminal 0 does not arrive",
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			proof := offer{method: check.Order, order: "..."}.certificate(t, c.routing)
@@ -177,8 +195,13 @@ func TestACertificateIsReadAsItWasWritten(t *testing.T) {
 		version     int
 	}{
 		{
-			certificate: check.Certificate{Method: check.Order, Ranks: "r", Reading: []byte("{}"), Order: []route.Buffer{1, 0}},
-			version:     1,
+			certificate: check.Certificate{
+				Method:  check.Order,
+				Ranks:   "r",
+				Reading: []byte("{}"),
+				Order:   []route.Buffer{1, 0},
+			},
+			version: 1,
 		},
 		{certificate: check.Certificate{Method: check.Cycle, Packets: []check.Packet{{Dest: 1, Tag: 2}}}, version: 1},
 		{
@@ -212,7 +235,11 @@ func TestAFileStatesTheVerdictOfItsMethod(t *testing.T) {
 	for _, c := range []struct{ method, verdict, rejected string }{
 		{method: "order", verdict: "deadlock-free"},
 		{method: "Lost", verdict: "BROKEN"},
-		{method: "knot", verdict: "deadlock-free", rejected: `the method "knot" does not show the verdict "deadlock-free"`},
+		{
+			method:   "knot",
+			verdict:  "deadlock-free",
+			rejected: `the method "knot" does not show the verdict "deadlock-free"`,
+		},
 		{
 			method:   "intuition",
 			verdict:  "deadlock-free",
@@ -251,7 +278,11 @@ func TestAnArgumentStatesWhatItAssumes(t *testing.T) {
 			want:   []string{"chooses again", "flow control is cut-through", "room for two"},
 		},
 		{design: line.withHash(), method: check.Cycle, want: []string{"a hash may give"}},
-		{design: line.and("A>*: ab B"), method: check.Order, want: []string{"flow control is cut-through", "no copy of a multicast"}},
+		{
+			design: line.and("A>*: ab B"),
+			method: check.Order,
+			want:   []string{"flow control is cut-through", "no copy of a multicast"},
+		},
 		{design: groups, method: check.Cycle},
 		{design: oneAsks, method: check.Order, want: []string{"receive queue"}},
 		{design: relayed, method: check.Order, want: []string{"receive queue"}},

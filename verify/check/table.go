@@ -46,7 +46,8 @@ func detoursClimb(ctx context.Context, order []route.Buffer, t *route.Table) err
 	if _, err := places(order, n*n, func(b route.Buffer) bool { return isChannel(t, b) }); err != nil {
 		return err
 	}
-	later, onward := make([]uint64, n*words), make([]uint64, words)
+	later := make([]uint64, n*words)
+	onward := make([]uint64, words)
 	for i := len(order) - 1; i >= 0; i-- {
 		if i%4096 == 0 && ctx.Err() != nil {
 			return ctx.Err()
@@ -87,7 +88,8 @@ func pairIsLost(packets []Packet, t *route.Table) error {
 	if len(packets) != 1 {
 		return reject("one lost packet is needed, not %d", len(packets))
 	}
-	src, dst := int(packets[0].Source), int(packets[0].Dest)
+	src := int(packets[0].Source)
+	dst := int(packets[0].Dest)
 	if min(src, dst) < 0 || max(src, dst) >= t.Routers() {
 		return reject("the table has no pair %d→%d", src, dst)
 	}

@@ -388,7 +388,8 @@ func TestDetoursClimbInEveryWordOfAMask(t *testing.T) {
 	}
 	c.SealTable(table)
 	wantOutcome(t, check.Table(t.Context(), c, table), "")
-	first, second := slices.Index(c.Order, src*routers+via), slices.Index(c.Order, via*routers+dst)
+	first := slices.Index(c.Order, src*routers+via)
+	second := slices.Index(c.Order, via*routers+dst)
 	c.Order[first], c.Order[second] = c.Order[second], c.Order[first]
 	wantOutcome(t, check.Table(t.Context(), c, table), "the detour 3→65→68 goes backwards in the order")
 }
@@ -409,7 +410,9 @@ func numberedPair(t *testing.T, there, back int32) *route.Table {
 
 func TestACertificateIsTiedToItsTable(t *testing.T) {
 	const another = "the certificate was made for another table"
-	rising, falling, listed := numberedPair(t, 0, 1), numberedPair(t, 1, 0), fullMesh{routers: 2}.table(t)
+	rising := numberedPair(t, 0, 1)
+	falling := numberedPair(t, 1, 0)
+	listed := fullMesh{routers: 2}.table(t)
 	for _, c := range []struct {
 		name            string
 		sealed, offered *route.Table

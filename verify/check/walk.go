@@ -50,7 +50,13 @@ type walker struct {
 }
 
 func newWalker(r route.Routing) *walker {
-	w := &walker{Routing: r, fabric: r.Fabric(), buffers: route.BuffersOf(r), causes: route.BatchesOf(r), hashed: route.IsHashed(r)}
+	w := &walker{
+		Routing: r,
+		fabric:  r.Fabric(),
+		buffers: route.BuffersOf(r),
+		causes:  route.BatchesOf(r),
+		hashed:  route.IsHashed(r),
+	}
 	_, chained := r.(route.Chained)
 	w.replies, w.seen.of = w.causes != nil && !chained, make([]int32, 2*(len(w.fabric.Channels())+len(w.fabric.Terminals()))*r.Lanes())
 	return w
@@ -183,7 +189,11 @@ func (w *walker) sends(buf []route.Header, src, dst fabric.TerminalID) []route.H
 // survey shows visit the starts of each header in turn. Visit returns those packets that have
 // arrived, and what they cause is shown in a later round: once, and again if it holds more.
 func (w *walker) survey(ctx context.Context, visit func(starts []position) (arrived []position)) error {
-	caused := agenda{due: map[route.Header][]position{}, packets: map[position]int32{}, batches: map[queuedBatch]int32{}}
+	caused := agenda{
+		due:     map[route.Header][]position{},
+		packets: map[position]int32{},
+		batches: map[queuedBatch]int32{},
+	}
 	show := func(starts map[route.Header][]position) {
 		for _, h := range slices.SortedFunc(maps.Keys(starts), func(a, b route.Header) int { return cmp.Or(cmp.Compare(a.Dest, b.Dest), cmp.Compare(a.Tag, b.Tag)) }) {
 			if ctx.Err() != nil {
@@ -211,7 +221,8 @@ func (w *walker) sentTo(dst fabric.TerminalID) map[route.Header][]position {
 	// One-lane tables read only the destination, so one sender stands for its router.
 	tables, alike := w.Routing.(*route.Forwarding)
 	alike = alike && tables.LaneMap == nil && dst != fabric.NoTerminal
-	represented, sent := make([]bool, len(w.fabric.Routers())), map[route.Header][]position{}
+	represented := make([]bool, len(w.fabric.Routers()))
+	sent := map[route.Header][]position{}
 	for src, t := range w.fabric.Terminals() {
 		if alike && represented[t.Router] {
 			continue
@@ -232,7 +243,8 @@ func (w *walker) reach(starts []position, visit func(p position, next []position
 		p := todo[len(todo)-1]
 		todo = todo[:len(todo)-1]
 		if w.replies && p.header == starts[0].header {
-			if reply = w.effects(reply[:0], p); len(reply) > 0 {
+			reply = w.effects(reply[:0], p)
+			if len(reply) > 0 {
 				p = reply[0]
 			}
 		}
@@ -240,7 +252,8 @@ func (w *walker) reach(starts []position, visit func(p position, next []position
 		visit(p, next)
 		for _, q := range next {
 			b, _ := w.buffer(q)
-			if b *= 2; q.header != starts[0].header {
+			b *= 2
+			if q.header != starts[0].header {
 				b++
 			}
 			if w.seen.raise(b, 1) {

@@ -8,27 +8,38 @@ func (sys *system) leaseSteps(s state, j int, try func(event, bool)) {
 	if !sys.reserves(d) {
 		return
 	}
-	own, second := s[d.at:], s[sys.channels[d.second].at:]
+	own := s[d.at:]
+	second := s[sys.channels[d.second].at:]
 	step := func(kind eventKind, applies bool, change func()) {
 		if applies {
 			change()
 		}
-		try(event{kind, d.first, j}, applies)
+		try(event{kind: kind, channel: d.first, detour: j}, applies)
 	}
-	step(ask, int(own[criHeld]+(own[awaited]+1)*sys.packet) <= sys.lease.Window, func() { own[awaited]++; own[asking]++ })
+	step(ask, int(own[criHeld]+(own[awaited]+1)*sys.packet) <= sys.lease.Window, func() {
+		own[awaited]++
+		own[asking]++
+	})
 	withinCap := int(second[lent]+sys.packet) <= sys.lease.Cap || sys.Variant == PastCap
 	step(lend, own[asking] > 0 && second[crlHeld] >= sys.packet && withinCap, func() {
 		second[crlHeld], second[lent] = second[crlHeld]-sys.packet, second[lent]+sys.packet
 		own[asking], own[criToSrc] = own[asking]-1, own[criToSrc]+sys.packet
 	})
 	step(refuse, own[asking] > 0, func() { move(own, asking, refused) })
-	step(hearRefusal, own[refused] > 0, func() { own[refused]--; own[awaited]-- })
+	step(hearRefusal, own[refused] > 0, func() {
+		own[refused]--
+		own[awaited]--
+	})
 	step(returnCRI, own[criToSrc] > 0, func() {
 		own[criToSrc], own[criHeld], own[awaited] = own[criToSrc]-sys.packet, own[criHeld]+sys.packet, own[awaited]-1
 	})
-	step(giveBack, own[criHeld] > 0, func() { own[criHeld] -= sys.packet; own[givenUp]++ })
+	step(giveBack, own[criHeld] > 0, func() {
+		own[criHeld] -= sys.packet
+		own[givenUp]++
+	})
 	step(takeBack, own[givenUp] > 0, func() {
-		if own[givenUp], second[lent] = own[givenUp]-1, second[lent]-sys.packet; sys.Variant != NoReturn {
+		own[givenUp], second[lent] = own[givenUp]-1, second[lent]-sys.packet
+		if sys.Variant != NoReturn {
 			second[crlHeld] += sys.packet
 		}
 	})
@@ -55,7 +66,8 @@ func (sys *system) faultOfLoans(s state) (Fault, string) {
 		}
 		if had := sys.initial[c.at+crlHeld]; home+held != had {
 			return LostCredits, fmt.Sprintf("the network is empty, and %v has %d credits and %d on loan, not %d in all", c, home, held, had)
-		} else if home < sys.packet {
+		}
+		if home < sys.packet {
 			return Starvation, fmt.Sprintf("%v has %d credits on loan and %d left, so no ordinary packet can cross it", c, held, home)
 		}
 	}

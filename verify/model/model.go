@@ -112,7 +112,8 @@ func admit(t *route.Table, opt Options) error {
 		return fmt.Errorf("the limit on states is 1 to %d, not %d", 1<<30, opt.MaxStates)
 	}
 	for link := range t.Routers() * t.Routers() {
-		from, to := link/t.Routers(), link%t.Routers()
+		from := link / t.Routers()
+		to := link % t.Routers()
 		if size := plan.BufferOf(from, to); t.Linked(from, to) && (size > MaxBuffer || ordinaryCredits(plan, from, to)-plan.Lease.Cap < plan.Packet) {
 			return fmt.Errorf("the buffer of channel %d→%d has %d flits; it must cover its CRI and one packet, and have at most %d", from, to, size, MaxBuffer)
 		}
@@ -122,7 +123,8 @@ func admit(t *route.Table, opt Options) error {
 
 // search goes breadth first, so that a trace is as short as can be.
 func search(ctx context.Context, sys *system, limit int, result *Result) error {
-	states, parents := []string{string(sys.initial)}, []int32{-1}
+	states := []string{string(sys.initial)}
+	parents := []int32{-1}
 	seen := map[string]struct{}{states[0]: {}}
 	defer func() { result.States += len(states) }()
 	for i := 0; i < len(states); i++ {
@@ -138,10 +140,13 @@ func search(ctx context.Context, sys *system, limit int, result *Result) error {
 			settles = settles || !e.kind.optional()
 			if _, known := seen[string(next)]; !known {
 				text := string(next)
-				seen[text], states, parents = struct{}{}, append(states, text), append(parents, int32(i))
+				seen[text] = struct{}{}
+				states = append(states, text)
+				parents = append(parents, int32(i))
 			}
 		})
-		if result.Fault, result.Detail = sys.fault(now, settles); result.Fault != "" {
+		result.Fault, result.Detail = sys.fault(now, settles)
+		if result.Fault != "" {
 			result.Complete, result.Trace = false, sys.trace(states, parents, i)
 			return nil
 		}

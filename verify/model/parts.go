@@ -41,7 +41,9 @@ func parts(t *route.Table, small bool) [][]mesh.Detour {
 	var all [][]mesh.Detour
 	var triangles [][]int
 	for code := range 4 * 4 * 4 {
-		a, b, c := code/16, code/4%4, code%4
+		a := code / 16
+		b := code / 4 % 4
+		c := code % 4
 		if a == b || b == c || a == c {
 			continue
 		}

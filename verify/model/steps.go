@@ -45,15 +45,15 @@ func (sys *system) steps(s state, visit func(event, state)) {
 		}
 	}
 	for i, c := range sys.channels {
-		try(event{sendHead, i, direct}, sys.start(next, i, arriving, fromTerminal, true))
-		try(event{sendBody, i, direct}, s[c.at+flitsLeft] > 0 && sys.sendFlit(next, i))
-		try(event{deliver, i, direct}, sys.deliver(next, c))
-		try(event{returnCRL, i, direct}, move(next, c.at+crlFlying, c.at+crlHeld))
+		try(event{kind: sendHead, channel: i, detour: direct}, sys.start(next, i, arriving, fromTerminal, true))
+		try(event{kind: sendBody, channel: i, detour: direct}, s[c.at+flitsLeft] > 0 && sys.sendFlit(next, i))
+		try(event{kind: deliver, channel: i, detour: direct}, sys.deliver(next, c))
+		try(event{kind: returnCRL, channel: i, detour: direct}, move(next, c.at+crlFlying, c.at+crlHeld))
 	}
 	for j, d := range sys.detours {
-		try(event{sendHead, d.first, j}, sys.startDetour(next, j))
+		try(event{kind: sendHead, channel: d.first, detour: j}, sys.startDetour(next, j))
 		kind, applies := sys.forward(next, j)
-		try(event{kind, d.second, j}, applies)
+		try(event{kind: kind, channel: d.second, detour: j}, applies)
 		if sys.leased {
 			sys.leaseSteps(next, j, try)
 			continue
@@ -62,8 +62,8 @@ func (sys *system) steps(s state, visit func(event, state)) {
 		if passes && sys.Variant == NoReturn {
 			next[d.at+criToSrc]--
 		}
-		try(event{passCRI, d.second, j}, passes)
-		try(event{returnCRI, d.first, j}, move(next, d.at+criToSrc, d.at+criHeld))
+		try(event{kind: passCRI, channel: d.second, detour: j}, passes)
+		try(event{kind: returnCRI, channel: d.first, detour: j}, move(next, d.at+criToSrc, d.at+criHeld))
 	}
 }
 
@@ -89,7 +89,9 @@ func (sys *system) start(s state, link int, flit, from byte, needsCRL bool) bool
 	if paidAtOnce || !needsCRL {
 		c[prepaid] = 1
 	}
-	c[flitsLeft], c[writing], c[readFrom] = sys.packet, flit, from
+	c[flitsLeft] = sys.packet
+	c[writing] = flit
+	c[readFrom] = from
 	return sys.sendFlit(s, link)
 }
 
@@ -110,8 +112,11 @@ func (sys *system) sendFlit(s state, link int) bool {
 	}
 	c[queue+c[queued]] = c[writing]
 	c[queued]++
-	if c[flitsLeft]--; c[flitsLeft] == 0 {
-		c[writing], c[readFrom], c[prepaid] = 0, 0, 0
+	c[flitsLeft]--
+	if c[flitsLeft] == 0 {
+		c[writing] = 0
+		c[readFrom] = 0
+		c[prepaid] = 0
 	}
 	return true
 }
@@ -131,7 +136,8 @@ func (sys *system) startDetour(s state, j int) bool {
 		return false
 	}
 	if sys.reserves(d) {
-		if s[d.at+criHeld] -= sys.packet; sys.leased {
+		s[d.at+criHeld] -= sys.packet
+		if sys.leased {
 			s[d.at+awaited]++
 		}
 	}
@@ -142,7 +148,8 @@ func (sys *system) startDetour(s state, j int) bool {
 // front of a buffer is a head exactly when that channel is not already taken.
 func (sys *system) forward(s state, j int) (eventKind, bool) {
 	d := sys.detours[j]
-	in, out := s[sys.channels[d.first].at:], s[sys.channels[d.second].at:]
+	in := s[sys.channels[d.first].at:]
+	out := s[sys.channels[d.second].at:]
 	if in[queued] == 0 || in[queue] != inTransit+byte(j) || out[flitsLeft] > 0 {
 		return forwardHead, false
 	}
@@ -187,7 +194,8 @@ func (sys *system) describe(e event) string {
 	packet := fmt.Sprintf("a direct packet on %v", c)
 	var d detour
 	if e.detour != direct {
-		if d = sys.detours[e.detour]; d.illegal {
+		d = sys.detours[e.detour]
+		if d.illegal {
 			packet = fmt.Sprintf("a packet on the illegal detour %v", d)
 		} else {
 			packet = fmt.Sprintf("a packet on the legal detour %v", d)

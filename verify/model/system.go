@@ -80,12 +80,18 @@ type system struct {
 
 func newSystem(t *route.Table, detours []mesh.Detour, opt Options) *system {
 	plan := t.Plan()
-	sys := &system{Options: opt, packet: byte(plan.Packet), wormhole: plan.FlowControl == route.Wormhole, leased: plan.Leased(), lease: plan.Lease}
+	sys := &system{
+		Options:  opt,
+		packet:   byte(plan.Packet),
+		wormhole: plan.FlowControl == route.Wormhole,
+		leased:   plan.Leased(),
+		lease:    plan.Lease,
+	}
 	channelOf := func(from, to int) int {
 		if i := slices.IndexFunc(sys.channels, func(c channel) bool { return c.from == from && c.to == to }); i >= 0 {
 			return i
 		}
-		c := channel{from, to, plan.BufferOf(from, to), len(sys.initial)}
+		c := channel{from: from, to: to, size: plan.BufferOf(from, to), at: len(sys.initial)}
 		// One spare place lets an overflow be seen.
 		sys.initial = append(sys.initial, make(state, queue+c.size+1)...)
 		sys.initial[c.at+crlHeld] = byte(ordinaryCredits(plan, from, to))
@@ -93,8 +99,15 @@ func newSystem(t *route.Table, detours []mesh.Detour, opt Options) *system {
 		return len(sys.channels) - 1
 	}
 	for _, d := range detours {
-		first, second := channelOf(d.Src, d.Via), channelOf(d.Via, d.Dst)
-		sys.detours = append(sys.detours, detour{d, first, second, !t.Legal(d.Src, d.Via, d.Dst), len(sys.initial)})
+		first := channelOf(d.Src, d.Via)
+		second := channelOf(d.Via, d.Dst)
+		sys.detours = append(sys.detours, detour{
+			Detour:  d,
+			first:   first,
+			second:  second,
+			illegal: !t.Legal(d.Src, d.Via, d.Dst),
+			at:      len(sys.initial),
+		})
 		sys.initial = append(sys.initial, byte(illegalCredits(plan, d)), 0, 0)
 		if sys.leased {
 			sys.initial = append(sys.initial, make(state, detourBytes-asking)...)

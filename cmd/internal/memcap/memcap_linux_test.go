@@ -21,7 +21,8 @@ func TestHeedStaysBelowTheCap(t *testing.T) {
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(math.MaxInt64))
 
 	t.Setenv("GOMEMLIMIT", "off")
-	if Heed(); debug.SetMemoryLimit(-1) != math.MaxInt64 {
+	Heed()
+	if debug.SetMemoryLimit(-1) != math.MaxInt64 {
 		t.Error("GOMEMLIMIT was overruled")
 	}
 	t.Setenv("GOMEMLIMIT", "")

@@ -88,7 +88,8 @@ func Judge(ctx context.Context, reader files.Reader, paths []string, opt Options
 	old, err := reader.Read(ctx, paths)
 	if err != nil {
 		return nil, err
-	} else if old.Routing == nil {
+	}
+	if old.Routing == nil {
 		return nil, errors.New("a change starts from the present routes; add the tables, or give --routing")
 	}
 	var wanted *files.Contents
@@ -105,8 +106,13 @@ func Judge(ctx context.Context, reader files.Reader, paths []string, opt Options
 		return nil, err
 	}
 	passedOver := slices.Sorted(slices.Values(slices.Concat(old.PassedOver, wanted.PassedOver)))
-	r := &Result{Cycle: []verify.Step{}, Files: slices.Clip(old.Files), PassedOver: slices.Compact(passedOver),
-		design: old, onSubnet: old.OperationalLanes > 0}
+	r := &Result{
+		Cycle:      []verify.Step{},
+		Files:      slices.Clip(old.Files),
+		PassedOver: slices.Compact(passedOver),
+		design:     old,
+		onSubnet:   old.OperationalLanes > 0,
+	}
 	for _, file := range wanted.Files {
 		if !slices.Contains(r.Files, file) {
 			r.Files = append(r.Files, file)
@@ -153,10 +159,12 @@ func verifyAll(ctx context.Context, mix route.Mix, scope route.Scope) (found fin
 	if found.mixed, err = verify.Mix(ctx, mix); err != nil {
 		return found, err
 	}
-	if found.unchanged, err = verify.Mix(ctx, route.Mix{Before: mix.Before, After: mix.Before}); err != nil {
+	found.unchanged, err = verify.Mix(ctx, route.Mix{Before: mix.Before, After: mix.Before})
+	if err != nil {
 		return found, err
 	}
-	if found.before, err = verify.Routing(ctx, mix.Before, verify.Options{Scope: &scope}); err != nil {
+	found.before, err = verify.Routing(ctx, mix.Before, verify.Options{Scope: &scope})
+	if err != nil {
 		return found, err
 	}
 	found.after, err = verify.Routing(ctx, mix.After, verify.Options{Scope: &scope})

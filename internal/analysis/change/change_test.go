@@ -39,7 +39,8 @@ func mixOf(a, b *route.Forwarding) (safe bool, paused map[fabric.Address]bool) {
 						paused[to.Address] = true
 					}
 					continue
-				} else if by != fabric.NoChannel {
+				}
+				if by != fabric.NoChannel {
 					g.SetEdge(g.NewEdge(simple.Node(by), simple.Node(c)))
 				}
 				if !seen[c] {
@@ -87,7 +88,8 @@ func TestVerdictsAndPlansAgreeWithTheOracle(t *testing.T) {
 	seen := map[string]int{}
 	for seed := range uint64(48) {
 		network := []string{"random:8,3", "random:16,4", "torus:4x4", "fattree:4,3", "ring:7", "random:22,4"}[seed%6]
-		pair, opt := unrelated(t, network, seed), Options{Direct: seed/6%2 == 0}
+		pair := unrelated(t, network, seed)
+		opt := Options{Direct: seed/6%2 == 0}
 		r := judged(t, pair[0], pair[1], opt)
 		if safe, _ := mixOf(pair[0], pair[1]); safe != (r.Verdict == verify.DeadlockFree) || r.Stages == 0 || !safe && len(r.Mix) < 2 {
 			t.Fatalf("%s, seed %d: %+v", network, seed, r)
@@ -95,7 +97,8 @@ func TestVerdictsAndPlansAgreeWithTheOracle(t *testing.T) {
 		before, paused := pair[0], map[fabric.Address]bool{}
 		for i, stage := range r.routings {
 			safe, lost := mixOf(before, stage.(*route.Forwarding))
-			if before = stage.(*route.Forwarding); !safe {
+			before = stage.(*route.Forwarding)
+			if !safe {
 				t.Fatalf("%s, seed %d: stage %d has a cycle", network, seed, i+1)
 			}
 			maps.Copy(paused, lost)
@@ -215,7 +218,10 @@ func BenchmarkDrains(b *testing.B) {
 			b.Run(fmt.Sprintf("%s/direct=%v", network, direct), func(b *testing.B) {
 				var cases, atOnce, unpaused, stages float64
 				drainEach(b, network, Options{Direct: direct}, func(_ string, r *Result) {
-					cases, atOnce, unpaused, stages = cases+1, atOnce+float64(1/r.Stages), unpaused+float64(1/(1+r.Paused)), max(stages, float64(r.Stages))
+					cases = cases + 1
+					atOnce = atOnce + float64(1/r.Stages)
+					unpaused = unpaused + float64(1/(1+r.Paused))
+					stages = max(stages, float64(r.Stages))
 				})
 				b.ReportMetric(cases, "cases")
 				b.ReportMetric(100*atOnce/cases, "%at-once")

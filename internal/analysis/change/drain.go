@@ -18,7 +18,8 @@ func drained(ctx context.Context, reader *files.Reader, paths []string, old *fil
 	var damage fabric.Damage
 	for _, name := range names {
 		d, err := topology.FindDamage(old.Network(), name)
-		if damage = damage.With(d); err != nil {
+		damage = damage.With(d)
+		if err != nil {
 			return nil, nil, fmt.Errorf("--drain: %w", err)
 		}
 	}
@@ -30,7 +31,8 @@ func drained(ctx context.Context, reader *files.Reader, paths []string, old *fil
 	}
 	if len(reader.LeaveOut) > left && reader.SwitchLIDs {
 		return nil, nil, errors.New("a switch with hosts can be drained only without --switch-lids")
-	} else if len(reader.LeaveOut) > left {
+	}
+	if len(reader.LeaveOut) > left {
 		if old, err = reader.Read(ctx, paths); err != nil {
 			return nil, nil, fmt.Errorf("the hosts of a drained router are left out: %w", err)
 		}
@@ -71,13 +73,17 @@ func drained(ctx context.Context, reader *files.Reader, paths []string, old *fil
 // withoutDetours is the tables on the rest of their network, less the entries that came nearer to their destination
 // and no longer do. A repair would keep those, and lead the packets back from further on.
 func withoutDetours(tables *route.Forwarding, rest *fabric.Fabric) *route.Forwarding {
-	whole, left := tables.Fabric(), tables.On(rest)
-	measureWhole, measureRest := whole.Distances(), rest.Distances()
+	whole := tables.Fabric()
+	left := tables.On(rest)
+	measureWhole := whole.Distances()
+	measureRest := rest.Distances()
 	for dst := range fabric.RouterID(len(rest.Routers())) {
-		was, now := measureWhole(dst), measureRest(dst)
+		was := measureWhole(dst)
+		now := measureRest(dst)
 		for _, id := range rest.Attached(dst) {
 			for t, i := rest.Terminals()[id], 0; i < t.Addresses()*len(rest.Routers()) && !t.Internal; i++ {
-				r, a := fabric.RouterID(i/t.Addresses()), t.Address+fabric.Address(i%t.Addresses())
+				r := fabric.RouterID(i / t.Addresses())
+				a := t.Address + fabric.Address(i%t.Addresses())
 				if c, _ := rest.AtPort(r, left.Port(r, a)); c != fabric.NoChannel && now[r] == was[r] && was[rest.Channels()[c].To] < was[r] && now[rest.Channels()[c].To] >= now[r] {
 					left.SetPort(r, a, fabric.NoPort)
 				}

@@ -65,8 +65,20 @@ func TestAChangeIsSafeOnlyIfBothEndsAndTheirMixAre(t *testing.T) {
 		want                verify.Verdict
 		reason              string
 	}{
-		{name: "a detour more", before: testenv.Direct, after: testenv.OneDetour, want: verify.DeadlockFree, reason: anyOrder},
-		{name: "a loss is mended", before: testenv.Lossy, after: testenv.Direct, want: verify.DeadlockFree, reason: anyOrder},
+		{
+			name:   "a detour more",
+			before: testenv.Direct,
+			after:  testenv.OneDetour,
+			want:   verify.DeadlockFree,
+			reason: anyOrder,
+		},
+		{
+			name:   "a loss is mended",
+			before: testenv.Lossy,
+			after:  testenv.Direct,
+			want:   verify.DeadlockFree,
+			reason: anyOrder,
+		},
 		{
 			name:   "a cycle of both",
 			before: testenv.OneDetour,
@@ -83,7 +95,13 @@ func TestAChangeIsSafeOnlyIfBothEndsAndTheirMixAre(t *testing.T) {
 		},
 		{name: "a new cycle", before: testenv.Direct, after: testenv.Clockwise, want: verify.Deadlock, reason: notAlone},
 		{name: "a new loss", before: testenv.Direct, after: testenv.Lossy, want: verify.Broken, reason: notAlone},
-		{name: "an old cycle", before: testenv.Clockwise, after: testenv.Direct, want: verify.Deadlock, reason: "can deadlock already"},
+		{
+			name:   "an old cycle",
+			before: testenv.Clockwise,
+			after:  testenv.Direct,
+			want:   verify.Deadlock,
+			reason: "can deadlock already",
+		},
 		{
 			name:   "a gap in the old routes",
 			before: testenv.Direct + testenv.StrayRow,
@@ -121,7 +139,13 @@ func TestAGapThatCouldFakeACycleLeavesItUndecided(t *testing.T) {
 			want:   verify.Undecided,
 			reason: "mixed there may be a credit loop",
 		},
-		{name: "an old cycle", before: testenv.Clockwise, gap: ofLanes, want: verify.Undecided, reason: "the old routes are not proved"},
+		{
+			name:   "an old cycle",
+			before: testenv.Clockwise,
+			gap:    ofLanes,
+			want:   verify.Undecided,
+			reason: "the old routes are not proved",
+		},
 		{name: "no cycle", before: testenv.Direct, gap: ofLanes, want: verify.DeadlockFree},
 		{name: "a cycle that needs no group", before: testenv.OneDetour, gap: ofGroups, want: verify.Deadlock},
 	} {
@@ -184,9 +208,19 @@ func TestAQuestionThatCannotBeJudgedIsRefused(t *testing.T) {
 		{name: "no goal", paths: design, message: "give either"},
 		{name: "two goals", paths: design, opt: Options{To: to, Drain: []string{"a-b"}}, message: "give either"},
 		{name: "a negative effort", paths: design, opt: Options{To: to, Effort: -1}, message: "the effort of planning"},
-		{name: "too much effort", paths: design, opt: Options{To: to, Effort: MostEffort + 1}, message: "the effort of planning"},
+		{
+			name:    "too much effort",
+			paths:   design,
+			opt:     Options{To: to, Effort: MostEffort + 1},
+			message: "the effort of planning",
+		},
 		{name: "no old routes", paths: design[:1], opt: Options{To: to}, message: "starts from the present routes"},
-		{name: "only some flows", paths: append(slices.Clip(design), flows), opt: Options{To: to}, message: "for all traffic"},
+		{
+			name:    "only some flows",
+			paths:   append(slices.Clip(design), flows),
+			opt:     Options{To: to},
+			message: "for all traffic",
+		},
 		{name: "no such cable", paths: design, opt: Options{Drain: []string{"a-z"}}, message: "--drain: "},
 	} {
 		t.Run(c.name, func(t *testing.T) {

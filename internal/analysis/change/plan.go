@@ -39,7 +39,8 @@ func (r *Result) plan(ctx context.Context, mix route.Mix, opt Options) error {
 	if errors.Is(err, forwarding.ErrTooMuchWork) || int64(len(tables)) > mostStages {
 		r.giveUp(opt)
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	var stages []route.Routing

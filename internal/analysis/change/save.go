@@ -34,7 +34,8 @@ func (r *Result) stageName(i, count int) string {
 func (r *Result) Save(ctx context.Context, folder string) error {
 	if len(r.routings) == 0 {
 		return errors.New("there is no proved plan to write")
-	} else if err := CheckFolder(folder); err != nil {
+	}
+	if err := CheckFolder(folder); err != nil {
 		return err
 	}
 	files := []safefile.File{{Name: EvidenceName, Write: r.evidence.Write}}

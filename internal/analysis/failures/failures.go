@@ -60,7 +60,9 @@ func New(ctx context.Context, design *files.Contents, opt Options) (*Study, erro
 	if opt.Cables == 0 && opt.Routers == 0 {
 		opt.Cables = 1
 	}
-	opt.MaxCases, opt.Shard, opt.Shards = cmp.Or(opt.MaxCases, DefaultMaxCases), max(opt.Shard, 1), max(opt.Shards, 1)
+	opt.MaxCases = cmp.Or(opt.MaxCases, DefaultMaxCases)
+	opt.Shard = max(opt.Shard, 1)
+	opt.Shards = max(opt.Shards, 1)
 	s := &Study{design: design, opt: opt}
 	if design.Routing == nil {
 		return nil, errors.New("a topology without routes; add its tables, or give --routing")
@@ -116,7 +118,8 @@ func (s *Study) judge(ctx context.Context, set []int) (outcome, error) {
 	r, err := s.verify(ctx, damage)
 	if ctx.Err() != nil {
 		return outcome{}, ctx.Err()
-	} else if err != nil {
+	}
+	if err != nil {
 		// An algorithm may not apply to what is left.
 		return s.withoutRoutes(ctx, damage, err)
 	}
@@ -137,7 +140,8 @@ func (s *Study) underUpDown(ctx context.Context, damage fabric.Damage) (string, 
 	r, err := s.verdictOn(ctx, left.Routing, left.Scope)
 	if err != nil {
 		return "", err
-	} else if r.Verdict != verify.Broken {
+	}
+	if r.Verdict != verify.Broken {
 		return string(r.Verdict) + ", and nothing is lost", nil
 	}
 	var lost []string
@@ -158,7 +162,11 @@ func outcomeOf(r *verify.Result) outcome {
 }
 
 func (s *Study) verdictOn(ctx context.Context, routing route.Routing, scope route.Scope) (*verify.Result, error) {
-	return verify.Routing(ctx, routing, verify.Options{FlowControl: s.opt.FlowControl, VerdictOnly: true, Scope: &scope})
+	return verify.Routing(ctx, routing, verify.Options{
+		FlowControl: s.opt.FlowControl,
+		VerdictOnly: true,
+		Scope:       &scope,
+	})
 }
 
 func (s *Study) verify(ctx context.Context, damage fabric.Damage) (*verify.Result, error) {
@@ -244,7 +252,8 @@ func (s *Study) Run(ctx context.Context, earlier *Results, progress func(*Result
 			c := &batch[i]
 			c.set = s.cases.at((shard.Done+i)*shard.Of + shard.Shard - 1)
 			group.Go(func() (err error) {
-				if c.own, err = s.judge(ctx, c.set); err == nil && c.own.verdict != verify.DeadlockFree {
+				c.own, err = s.judge(ctx, c.set)
+				if err == nil && c.own.verdict != verify.DeadlockFree {
 					c.least, c.of, err = s.smallest(ctx, c.set, c.own)
 				}
 				return err
@@ -257,7 +266,8 @@ func (s *Study) Run(ctx context.Context, earlier *Results, progress func(*Result
 		for _, c := range batch {
 			s.add(r, c.set, c.own, c.least, c.of)
 		}
-		if shard.Done += len(batch); progress != nil {
+		shard.Done += len(batch)
+		if progress != nil {
 			if err := progress(r); err != nil {
 				return r, err
 			}

@@ -70,7 +70,8 @@ func TestEveryCaseHasTheVerdictOfVerify(t *testing.T) {
 			}
 		}
 		got := run(t, network, boomgate.ReadOptions{Routing: routing}, failures.Options{Cables: 1, Routers: 1}).Counts
-		if maps.DeleteFunc(got, func(_ verify.Verdict, count int) bool { return count == 0 }); !maps.Equal(got, want) {
+		maps.DeleteFunc(got, func(_ verify.Verdict, count int) bool { return count == 0 })
+		if !maps.Equal(got, want) {
 			t.Errorf("%s: %v, want %v", network, got, want)
 		}
 	}
@@ -91,12 +92,17 @@ func TestShardsAndInterruptsChangeNothing(t *testing.T) {
 		var merged *failures.Results
 		for opt.Shards, opt.Shard, opt.Workers = 3, 3, 1; opt.Shard > 0; opt.Shard-- {
 			ctx, interrupt := context.WithCancel(t.Context())
-			part, err := study(t, "fattree:5,3", ecmp, opt).Run(ctx, nil, func(*failures.Results) error { interrupt(); return nil })
+			part, err := study(t, "fattree:5,3", ecmp, opt).Run(ctx, nil, func(*failures.Results) error {
+				interrupt()
+				return nil
+			})
 			var file bytes.Buffer
-			if interrupt(); !errors.Is(err, context.Canceled) || part.Verdict == verify.DeadlockFree || part.Write(&file) != nil {
+			interrupt()
+			if !errors.Is(err, context.Canceled) || part.Verdict == verify.DeadlockFree || part.Write(&file) != nil {
 				t.Fatalf("%v: %+v", err, part)
 			}
-			if part, err = failures.Read("f", &file); err == nil {
+			part, err = failures.Read("f", &file)
+			if err == nil {
 				part, err = study(t, "fattree:5,3", ecmp, opt).Run(t.Context(), part, nil)
 			}
 			if err != nil {
@@ -107,7 +113,8 @@ func TestShardsAndInterruptsChangeNothing(t *testing.T) {
 				t.Fatal("a shard must merge once")
 			}
 		}
-		if merged.Shards = whole.Shards; !reflect.DeepEqual(merged, whole) || whole.Sampled != (most > 0) || whole.Sampled && whole.Verdict == verify.DeadlockFree {
+		merged.Shards = whole.Shards
+		if !reflect.DeepEqual(merged, whole) || whole.Sampled != (most > 0) || whole.Sampled && whole.Verdict == verify.DeadlockFree {
 			t.Errorf("merged %+v\nwhole %+v", merged, whole)
 		}
 		if whole.Merge(run(t, "fattree:5,3", boomgate.ReadOptions{Routing: "shortest"}, opt)) == nil {

@@ -97,10 +97,28 @@ func (s *Study) describe(ctx context.Context) error {
 	if !opt.Repair {
 		s.known.Store(fmt.Sprint([]int{}), o)
 	}
-	s.empty = Results{Format: formatName, Version: version, DeadCables: opt.Cables, DeadRouters: opt.Routers, Routes: "unchanged",
-		Possible: json.Number(s.cases.possible.String()), Counts: map[verify.Verdict]int{verify.DeadlockFree: 0, verify.Deadlock: 0, verify.Broken: 0, verify.Undecided: 0},
-		Sampled: s.cases.sampled, Shards: []Shard{{opt.Shard, opt.Shards, (s.cases.count + opt.Shards - opt.Shard) / opt.Shards, 0}},
-		Intact: s.caseOf([]int{}, o), Smallest: []Case{}, Covers: intact.Covers, Assumptions: intact.Assumptions, Files: s.design.Files, PassedOver: s.design.PassedOver}
+	s.empty = Results{
+		Format:      formatName,
+		Version:     version,
+		DeadCables:  opt.Cables,
+		DeadRouters: opt.Routers,
+		Routes:      "unchanged",
+		Possible:    json.Number(s.cases.possible.String()),
+		Counts:      map[verify.Verdict]int{verify.DeadlockFree: 0, verify.Deadlock: 0, verify.Broken: 0, verify.Undecided: 0},
+		Sampled:     s.cases.sampled,
+		Shards: []Shard{{
+			Shard: opt.Shard,
+			Of:    opt.Shards,
+			Cases: (s.cases.count + opt.Shards - opt.Shard) / opt.Shards,
+			Done:  0,
+		}},
+		Intact:      s.caseOf([]int{}, o),
+		Smallest:    []Case{},
+		Covers:      intact.Covers,
+		Assumptions: intact.Assumptions,
+		Files:       s.design.Files,
+		PassedOver:  s.design.PassedOver,
+	}
 	if opt.Repair {
 		s.empty.Routes = "repaired"
 		for _, c := range s.design.Scope.IfRerouted {
@@ -114,7 +132,8 @@ func (s *Study) describe(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		s.empty.Routes, s.empty.Assumptions = "settled anew", some.Assumptions
+		s.empty.Routes = "settled anew"
+		s.empty.Assumptions = some.Assumptions
 	}
 	if s.empty.Sampled {
 		s.empty.Seed = opt.Seed
@@ -126,7 +145,8 @@ func (s *Study) describe(ctx context.Context) error {
 
 // subject is a digest of the network and the bytes of its files, so that shards may run from copies.
 func (s *Study) subject(ctx context.Context) (string, error) {
-	hash, f := sha256.New(), s.design.Routing.Fabric()
+	hash := sha256.New()
+	f := s.design.Routing.Fabric()
 	fmt.Fprintln(hash, f.Routers(), f.Channels(), f.Terminals())
 	for _, file := range s.design.Files {
 		if info, err := os.Stat(file.Path); err != nil || !info.Mode().IsRegular() {
@@ -221,7 +241,9 @@ func (r *Results) conclude() {
 
 func (r *Results) clone() *Results {
 	c := *r
-	c.Counts, c.Shards, c.Smallest = maps.Clone(r.Counts), slices.Clone(r.Shards), slices.Clone(r.Smallest)
+	c.Counts = maps.Clone(r.Counts)
+	c.Shards = slices.Clone(r.Shards)
+	c.Smallest = slices.Clone(r.Smallest)
 	return &c
 }
 
@@ -235,7 +257,8 @@ func (r *Results) Merge(other *Results) error {
 			return fmt.Errorf("shard %d/%d is there twice", s.Shard, s.Of)
 		}
 	}
-	r.Shards, r.Cases = slices.SortedFunc(slices.Values(slices.Concat(r.Shards, other.Shards)), func(a, b Shard) int { return a.Shard - b.Shard }), r.Cases+other.Cases
+	r.Shards = slices.SortedFunc(slices.Values(slices.Concat(r.Shards, other.Shards)), func(a, b Shard) int { return a.Shard - b.Shard })
+	r.Cases = r.Cases + other.Cases
 	for verdict, count := range other.Counts {
 		r.Counts[verdict] += count
 	}
@@ -270,9 +293,12 @@ func Read(name string, from io.Reader) (*Results, error) {
 	if err := file.Decode(r); err != nil {
 		return nil, err
 	}
-	done, counted, known := 0, 0, []verify.Verdict{verify.DeadlockFree, verify.Deadlock, verify.Broken, verify.Undecided}
+	done := 0
+	counted := 0
+	known := []verify.Verdict{verify.DeadlockFree, verify.Deadlock, verify.Broken, verify.Undecided}
 	for i, s := range r.Shards {
-		if done += s.Done; s.Of != r.Shards[0].Of || s.Shard < 1 || s.Shard > s.Of || s.Done < 0 || s.Done > s.Cases || s.Cases > MostCases || i > 0 && s.Shard <= r.Shards[i-1].Shard {
+		done += s.Done
+		if s.Of != r.Shards[0].Of || s.Shard < 1 || s.Shard > s.Of || s.Done < 0 || s.Done > s.Cases || s.Cases > MostCases || i > 0 && s.Shard <= r.Shards[i-1].Shard {
 			return nil, textio.Errorf(name, 0, "shard %d/%d is damaged", s.Shard, s.Of)
 		}
 	}

@@ -48,10 +48,22 @@ func TestARuleRefutesWhereMoreIsNeededThanAvailable(t *testing.T) {
 		rule              encoding.Rule
 		needed, available int
 	}{
-		{name: "too few triangles for the pairs", question: pairs(5, 3), rule: encoding.Triangles, needed: 60, available: 40},
+		{
+			name:      "too few triangles for the pairs",
+			question:  pairs(5, 3),
+			rule:      encoding.Triangles,
+			needed:    60,
+			available: 40,
+		},
 		{name: "too few for the sources", question: sources(5, 3), rule: encoding.Triangles, needed: 60, available: 40},
 		{name: "just enough triangles", question: sources(5, 2), rule: encoding.Triangles, needed: 40, available: 40},
-		{name: "a router less", question: withoutRouters(pairs(6, 3), 0), rule: encoding.Triangles, needed: 60, available: 40},
+		{
+			name:      "a router less",
+			question:  withoutRouters(pairs(6, 3), 0),
+			rule:      encoding.Triangles,
+			needed:    60,
+			available: 40,
+		},
 		{name: "no slack", question: pairs(5, 2), rule: encoding.LowestChannel, needed: 3, available: 2},
 		{name: "less waste than slack", question: pairs(22, 13), rule: encoding.Ends, needed: 168, available: 308},
 		{name: "waste without slack", question: pairs(8, 4), rule: encoding.Ends, needed: 8, available: 0},
@@ -63,7 +75,13 @@ func TestARuleRefutesWhereMoreIsNeededThanAvailable(t *testing.T) {
 			needed:    2,
 			available: 1,
 		},
-		{name: "a pair has two", question: withoutCables(pairs(5, 2), 0, 1), rule: encoding.Cables, needed: 2, available: 2},
+		{
+			name:      "a pair has two",
+			question:  withoutCables(pairs(5, 2), 0, 1),
+			rule:      encoding.Cables,
+			needed:    2,
+			available: 2,
+		},
 		{
 			name:      "a source has too few",
 			question:  withoutCables(sources(5, 2), 0, 1, 2),
@@ -85,7 +103,13 @@ func TestARuleRefutesWhereMoreIsNeededThanAvailable(t *testing.T) {
 			needed:    1,
 			available: 0,
 		},
-		{name: "a cable has one", question: withoutCables(pairs(3, 0), 0, 1), rule: encoding.Cables, needed: 1, available: 1},
+		{
+			name:      "a cable has one",
+			question:  withoutCables(pairs(3, 0), 0, 1),
+			rule:      encoding.Cables,
+			needed:    1,
+			available: 1,
+		},
 		{
 			name:      "a failed router's cable counts once",
 			question:  withoutRouters(withoutCables(pairs(5, 2), 0, 4), 4),

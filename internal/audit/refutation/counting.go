@@ -26,19 +26,21 @@ func count(rule encoding.Rule, q encoding.Question, d encoding.Demand) (figures,
 	channels := n * (n - 1)
 	// A channel and a third router make a directed triangle, which has three channels.
 	triangles := channels * (n - 2) / 3
-	slack, illegal := 2*triangles-k*channels, n-2-k
-	ofPairs, ofSources := d.Kind == encoding.PerPair, d.Kind == encoding.PerNode
+	slack := 2*triangles - k*channels
+	illegal := n - 2 - k
+	ofPairs := d.Kind == encoding.PerPair
+	ofSources := d.Kind == encoding.PerNode
 	switch {
 	case rule == encoding.Triangles && (ofPairs || ofSources):
-		return figures{k * channels, 2 * triangles}, nil
+		return figures{needed: k * channels, available: 2 * triangles}, nil
 	case rule == encoding.LowestChannel && ofPairs && slack == 0:
-		return figures{n - 2, k}, nil
+		return figures{needed: n - 2, available: k}, nil
 	case rule == encoding.Ends && ofPairs && slack >= 0 && 2*illegal <= n:
 		var poor int64
 		for j := int64(1); j <= illegal; j++ {
 			poor += j * (j + 1)
 		}
-		return figures{poor, 2 * slack}, nil
+		return figures{needed: poor, available: 2 * slack}, nil
 	case rule == encoding.Cables && (ofPairs || ofSources || d.Kind == encoding.Bypass):
 		return countPaths(q, working, d), nil
 	}
@@ -70,9 +72,10 @@ func countPaths(q encoding.Question, working []int, d encoding.Demand) figures {
 		return int64(left)
 	}
 	if d.Kind == encoding.Bypass {
-		return figures{1, paths(d.Cable.A, d.Cable.B)}
+		return figures{needed: 1, available: paths(d.Cable.A, d.Cable.B)}
 	}
-	pair, source := figures{int64(d.Min), math.MaxInt64}, figures{int64(d.Min) * int64(len(working)-1), math.MaxInt64}
+	pair := figures{needed: int64(d.Min), available: math.MaxInt64}
+	source := figures{needed: int64(d.Min) * int64(len(working)-1), available: math.MaxInt64}
 	for _, a := range working {
 		var total int64
 		for _, b := range working {

@@ -21,14 +21,17 @@ func claim(q solver.Question, rule encoding.Rule, demand encoding.Demand, needed
 // The solver finds a numbering for each of these questions, so every argument against them is false.
 func TestFalseCountingClaimsFail(t *testing.T) {
 	damaged := pairs(6, 1)
-	damaged.FailedCables, damaged.FailedRouters = []mesh.Cable{{A: 0, B: 1}, {A: 2, B: 5}}, []int{5}
+	damaged.FailedCables = []mesh.Cable{{A: 0, B: 1}, {A: 2, B: 5}}
+	damaged.FailedRouters = []int{5}
 	nodes := solver.Question{Spec: mesh.Spec{Routers: 5}, MinNode: 2}
 	for _, q := range []solver.Question{pairs(4, 1), pairs(6, 2), pairs(7, 3), pairs(8, 3), nodes, damaged} {
 		if r, err := solver.Solve(t.Context(), q, searchAlone); err != nil || r.Answer != solver.Found {
 			t.Fatalf("%v: %+v, %v", q, r, err)
 		}
 		n, k := len(q.Working()), q.MinPair+q.MinNode
-		all, most, illegal := k*n*(n-1), 2*n*(n-1)*(n-2)/3, n-2-k
+		all := k * n * (n - 1)
+		most := 2 * n * (n - 1) * (n - 2) / 3
+		illegal := n - 2 - k
 		// These are all the figures that any rule could arrive at, and then some.
 		figures := []int{0, 1, 2, 3, k, n - 2, all, most, most + 1, k * (n - 1), (n - 1) * (n - 2), 2 * (most - all), illegal * (illegal + 1) * (illegal + 2) / 3}
 		for _, rule := range []encoding.Rule{encoding.Triangles, encoding.LowestChannel, encoding.Ends, encoding.Cables, "intuition"} {

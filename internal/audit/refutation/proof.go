@@ -47,7 +47,8 @@ func (p *proof) step(line string) error {
 		}
 		numbers = append(numbers, int32(number))
 	}
-	middle, end := slices.Index(numbers, 0), len(numbers)-1
+	middle := slices.Index(numbers, 0)
+	end := len(numbers) - 1
 	if middle < 1 || middle == end || numbers[end] != 0 {
 		return errors.New("a step is its number, a clause, 0, hints, and 0")
 	}

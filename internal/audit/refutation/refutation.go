@@ -106,7 +106,7 @@ func (s *Shown) recount(value textio.Value) (string, error) {
 	switch counted, err := count(stated.Rule, s.Question, s.Demands[0]); {
 	case err != nil:
 		return "", reject("%v (%v)", err, s.Question)
-	case counted != figures{stated.Needed, stated.Available}:
+	case counted != figures{needed: stated.Needed, available: stated.Available}:
 		return "", reject("its figures are not those that counting gives for its question (%v)", s.Question)
 	case counted.needed <= counted.available:
 		return "", reject("it needs %d where %d are available, which refutes nothing", counted.needed, counted.available)

@@ -37,7 +37,15 @@ func pairs(routers, least int) solver.Question {
 }
 
 func triangle() solver.Question {
-	return solver.Question{Spec: mesh.Spec{Routers: 6, Allow: []mesh.Detour{{Src: 0, Via: 1, Dst: 2}, {Src: 1, Via: 2, Dst: 0}, {Src: 2, Via: 0, Dst: 1}}}}
+	return solver.Question{Spec: mesh.Spec{Routers: 6, Allow: []mesh.Detour{{Src: 0, Via: 1, Dst: 2}, {
+		Src: 1,
+		Via: 2,
+		Dst: 0,
+	}, {
+		Src: 2,
+		Via: 0,
+		Dst: 1,
+	}}}}
 }
 
 var searchAlone = solver.Options{Solver: solver.Embedded, NoLemma: true}
@@ -124,7 +132,8 @@ func TestEveryLostStepAndChangedNumberFails(t *testing.T) {
 }
 
 func TestAProofOfAnotherQuestionFails(t *testing.T) {
-	searched, counted := refute(t, pairs(5, 2), searchAlone), refute(t, pairs(8, 4), solver.Options{})
+	searched := refute(t, pairs(5, 2), searchAlone)
+	counted := refute(t, pairs(8, 4), solver.Options{})
 	cyclic := refute(t, triangle(), solver.Options{Solver: solver.Embedded})
 	for _, c := range []struct {
 		file  string

@@ -37,13 +37,15 @@ func TestAHalfAdderAdds(t *testing.T) {
 func TestBothFormsAgreeWithTruthTables(t *testing.T) {
 	const inputs, outputs, gates = 6, 8, 300
 	for seed := range uint64(20) {
-		rng, truth := rand.New(rand.NewPCG(seed, 1)), make([]uint64, 2*(inputs+1))
+		rng := rand.New(rand.NewPCG(seed, 1))
+		truth := make([]uint64, 2*(inputs+1))
 		var inputLines, outputLines, symbols string
 		for i := range inputs {
 			for x := range 64 {
 				truth[2*i+2] |= uint64(x>>i&1) << x
 			}
-			inputLines, symbols = inputLines+fmt.Sprintln(2*i+2), symbols+fmt.Sprintf("i%d x[%[1]d]\n", i)
+			inputLines = inputLines + fmt.Sprintln(2*i+2)
+			symbols = symbols + fmt.Sprintf("i%d x[%[1]d]\n", i)
 		}
 		for l := 0; l < len(truth); l += 2 {
 			truth[l+1] = ^truth[l]
@@ -51,7 +53,9 @@ func TestBothFormsAgreeWithTruthTables(t *testing.T) {
 		var gateLines []string
 		var packed []byte
 		for range gates {
-			out, a, b := len(truth), rng.IntN(len(truth)), rng.IntN(len(truth))
+			out := len(truth)
+			a := rng.IntN(len(truth))
+			b := rng.IntN(len(truth))
 			truth = append(truth, truth[a]&truth[b], ^(truth[a] & truth[b]))
 			gateLines = append(gateLines, fmt.Sprintln(out, a, b))
 			packed = binary.AppendUvarint(binary.AppendUvarint(packed, uint64(out-max(a, b))), uint64(max(a, b)-min(a, b)))
@@ -60,7 +64,8 @@ func TestBothFormsAgreeWithTruthTables(t *testing.T) {
 		var shown []int
 		for i := range outputs {
 			shown = append(shown, rng.IntN(len(truth)))
-			outputLines, symbols = outputLines+fmt.Sprintln(shown[i]), symbols+fmt.Sprintf("o%d y[%[1]d]\n", i)
+			outputLines = outputLines + fmt.Sprintln(shown[i])
+			symbols = symbols + fmt.Sprintf("o%d y[%[1]d]\n", i)
 		}
 		header := fmt.Sprintln(inputs+gates, inputs, 0, outputs, gates)
 		for _, text := range []string{"aag " + header + inputLines + outputLines + strings.Join(gateLines, "") + symbols, "aig " + header + outputLines + string(packed) + symbols} {

@@ -62,7 +62,8 @@ func (r *reader) words() (words []string, whole bool) {
 	for len(words) == 0 && len(r.rest) > 0 {
 		var text []byte
 		text, r.rest, whole = bytes.Cut(r.rest, []byte("\n"))
-		words, r.line = strings.Fields(string(text)), r.line+1
+		words = strings.Fields(string(text))
+		r.line = r.line + 1
 	}
 	return words, whole
 }
@@ -72,7 +73,8 @@ func (r *reader) literals(what string, count int) ([]literal, error) {
 	words, _ := r.words()
 	if len(words) == 0 {
 		return nil, r.errorf("the file ends where %s should be: it is cut off", what)
-	} else if len(words) != count {
+	}
+	if len(words) != count {
 		return nil, r.errorf("%s has %d numbers, and this line %d; is the header right?", what, count, len(words))
 	}
 	all := make([]literal, count)
@@ -118,11 +120,15 @@ func (r *reader) readBody() error {
 	if err != nil {
 		return err
 	}
-	inputs, outputs, gates := counts[1], counts[3], counts[4]
-	if r.latches = counts[2]; r.latches > 0 {
+	inputs := counts[1]
+	outputs := counts[3]
+	gates := counts[4]
+	r.latches = counts[2]
+	if r.latches > 0 {
 		return r.errorf("the circuit has latches (%s); only logic without state can be proved, so cut it out between its registers", r.latchNames())
 	}
-	r.circuit.wires, r.definedOn = counts[0]+1, make([]int, counts[0]+1)
+	r.circuit.wires = counts[0] + 1
+	r.definedOn = make([]int, counts[0]+1)
 	for i := range inputs {
 		input := []literal{literal(2 * (i + 1))}
 		if !r.binary {
@@ -146,7 +152,8 @@ func (r *reader) readBody() error {
 		g, err := r.readGate(literal(2 * (inputs + i + 1)))
 		if err != nil {
 			return err
-		} else if err := r.define(g.out); err != nil {
+		}
+		if err := r.define(g.out); err != nil {
 			return err
 		}
 		r.circuit.gates = append(r.circuit.gates, g)
@@ -161,7 +168,7 @@ func (r *reader) readGate(out literal) (gate, error) {
 		if err != nil {
 			return gate{}, err
 		}
-		return gate{all[0], all[1], all[2]}, nil
+		return gate{out: all[0], a: all[1], b: all[2]}, nil
 	}
 	all := [3]literal{out}
 	for i := range 2 {
@@ -169,9 +176,10 @@ func (r *reader) readGate(out literal) (gate, error) {
 		if size <= 0 || less > uint64(all[i]) {
 			return gate{}, r.errorf("the gates after this line are damaged or cut off")
 		}
-		all[i+1], r.rest = all[i]-literal(less), r.rest[size:]
+		all[i+1] = all[i] - literal(less)
+		r.rest = r.rest[size:]
 	}
-	return gate{all[0], all[1], all[2]}, nil
+	return gate{out: all[0], a: all[1], b: all[2]}, nil
 }
 
 var latchSymbol = regexp.MustCompile(`(?m)l\d+ ([!-~]+)[ -~]*$`)
@@ -190,11 +198,13 @@ func (r *reader) latchNames() string {
 // sortGates puts each gate after those that feed it, which a text file need not do.
 func (r *reader) sortGates() error {
 	c := &r.circuit
-	feeds, unsettled := make([][]int32, c.wires), make([]uint8, len(c.gates))
+	feeds := make([][]int32, c.wires)
+	unsettled := make([]uint8, len(c.gates))
 	for i, g := range c.gates {
 		for _, l := range []literal{g.a, g.b} {
 			feeds[l/2] = append(feeds[l/2], int32(i))
-			if r.line = r.definedOn[g.out/2]; l > 1 && r.definedOn[l/2] == 0 {
+			r.line = r.definedOn[g.out/2]
+			if l > 1 && r.definedOn[l/2] == 0 {
 				return r.errorf("nothing drives literal %d", l)
 			}
 		}
@@ -206,8 +216,10 @@ func (r *reader) sortGates() error {
 	var sorted []gate
 	for settled := append([]literal{0}, r.inputs...); len(settled) > 0; settled = settled[1:] {
 		for _, i := range feeds[settled[0]/2] {
-			if unsettled[i]--; unsettled[i] == 0 {
-				sorted, settled = append(sorted, c.gates[i]), append(settled, c.gates[i].out)
+			unsettled[i]--
+			if unsettled[i] == 0 {
+				sorted = append(sorted, c.gates[i])
+				settled = append(settled, c.gates[i].out)
 			}
 		}
 	}

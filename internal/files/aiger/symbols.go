@@ -24,7 +24,12 @@ type ports struct {
 }
 
 func newPorts(kind string, literals []literal) *ports {
-	return &ports{kind, literals, make([]bool, len(literals)), map[string]map[int]literal{}}
+	return &ports{
+		kind:     kind,
+		literals: literals,
+		named:    make([]bool, len(literals)),
+		bits:     map[string]map[int]literal{},
+	}
 }
 
 // readSymbols joins names such as x[0] and x[1] into buses. Yosys lists an output under each name that it has.
@@ -44,7 +49,8 @@ func (r *reader) readSymbols() (err error) {
 		if index >= len(side.named) || side.named[index] {
 			return r.errorf("%s %d does not exist, or is named twice", side.kind, index)
 		}
-		if side.named[index] = true; key[1] == "i" && len(words) > 2 {
+		side.named[index] = true
+		if key[1] == "i" && len(words) > 2 {
 			return r.errorf("input %d has several names, which could be given different values", index)
 		}
 		for _, word := range words[1:] {
@@ -62,7 +68,8 @@ func (r *reader) readSymbols() (err error) {
 			r.circuit.free = append(r.circuit.free, r.inputs[i])
 		}
 	}
-	if r.circuit.Inputs, err = sides["i"].buses(r.name); err == nil {
+	r.circuit.Inputs, err = sides["i"].buses(r.name)
+	if err == nil {
 		r.circuit.Outputs, err = sides["o"].buses(r.name)
 	}
 	return err
@@ -78,7 +85,8 @@ func (r *reader) nameBit(side *ports, l literal, word string, whole bool) error 
 	for known := range side.bits {
 		if whole || parts[2] != "" {
 			break
-		} else if strings.HasPrefix(known, name) {
+		}
+		if strings.HasPrefix(known, name) {
 			return r.errorf("the file ends in %q, the start of %q; if it is not cut off, end it with a newline", name, known)
 		}
 	}

@@ -38,7 +38,9 @@ func EachDecision(r route.Routing, everyInput bool, visit func(Decision) error) 
 	var d Decision
 	return Survey(r, everyInput, func(h route.Header, rules []Rule, choices [][]Output) error {
 		for _, rule := range rules {
-			d.At, d.From, d.Header = fabric.RouterID(rule.Router), arrivals[rule.Router][rule.Port], h
+			d.At = fabric.RouterID(rule.Router)
+			d.From = arrivals[rule.Router][rule.Port]
+			d.Header = h
 			d.From.Lane = fabric.Lane(max(0, rule.Lane))
 			d.Hops = network.Hops(d.Hops[:0], d.At, h.Dest, choices[rule.Choice])
 			if err := visit(d); err != nil {

@@ -89,7 +89,8 @@ func (t *Table) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h rout
 	if !ok {
 		return buf
 	}
-	rules, port := t.Rules[list], int32(route.InPort(t.Network, from))
+	rules := t.Rules[list]
+	port := int32(route.InPort(t.Network, from))
 	rules = rules[sort.Search(len(rules), func(i int) bool { return rules[i].Router >= int32(at) }):]
 	i := slices.IndexFunc(rules, func(r Rule) bool {
 		return r.Router != int32(at) ||

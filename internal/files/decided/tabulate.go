@@ -71,7 +71,9 @@ func (p *pool[T]) place(list []T) int32 {
 		p.byHash = map[uint64][]int32{}
 	}
 	i := int32(len(p.lists))
-	p.lists, p.byHash[sum], p.size = append(p.lists, append([]T{}, list...)), append(p.byHash[sum], i), p.size+len(list)
+	p.lists = append(p.lists, append([]T{}, list...))
+	p.byHash[sum] = append(p.byHash[sum], i)
+	p.size = p.size + len(list)
 	return i
 }
 
@@ -116,7 +118,7 @@ func tabulate(ctx context.Context, s Source, everyInput bool, visit Visitor) (*T
 			if err != nil {
 				return nil, err
 			}
-			destinations[dst] = Destination{senders, map[int32]int32{}}
+			destinations[dst] = Destination{Senders: senders, Rules: map[int32]int32{}}
 			for _, tag := range slices.Sorted(maps.Keys(starts)) {
 				if err := cmp.Or(t.follow(route.Header{Dest: dst, Tag: tag}, starts[tag]), ctx.Err()); err != nil {
 					return nil, err
@@ -132,12 +134,21 @@ func tabulate(ctx context.Context, s Source, everyInput bool, visit Visitor) (*T
 			}
 		}
 	}
-	return &Table{Network: f, LaneCount: s.Lanes(), Partial: !everyInput, Destinations: destinations,
-		Senders: t.senders.lists, TagSets: t.tagSets.lists, Rules: t.rules.lists, Choices: t.choices.lists}, nil
+	return &Table{
+		Network:      f,
+		LaneCount:    s.Lanes(),
+		Partial:      !everyInput,
+		Destinations: destinations,
+		Senders:      t.senders.lists,
+		TagSets:      t.tagSets.lists,
+		Rules:        t.rules.lists,
+		Choices:      t.choices.lists,
+	}, nil
 }
 
 func (t *tabulator) sendersTo(dst fabric.TerminalID) (_ int32, starts map[int32][]route.Hop, err error) {
-	sets, starts := make([]int32, len(t.fabric.Terminals())), map[int32][]route.Hop{}
+	sets := make([]int32, len(t.fabric.Terminals()))
+	starts = map[int32][]route.Hop{}
 	var headers []route.Header
 	var tags []int32
 	for src := range fabric.TerminalID(len(sets)) {
@@ -164,7 +175,8 @@ func (t *tabulator) sendersTo(dst fabric.TerminalID) (_ int32, starts map[int32]
 
 // follow finds a rule for each way in which a packet can come to a router.
 func (t *tabulator) follow(h route.Header, todo []route.Hop) (err error) {
-	sources, mark := len(todo), func(hop route.Hop) *bool { return &t.reached[int(hop.Channel)*t.Lanes()+int(hop.Lane)] }
+	sources := len(todo)
+	mark := func(hop route.Hop) *bool { return &t.reached[int(hop.Channel)*t.Lanes()+int(hop.Lane)] }
 	t.found = t.found[:0]
 	for i := 0; t.everyInput && i < len(t.reached); i++ {
 		t.reached[i] = true
@@ -180,7 +192,8 @@ func (t *tabulator) follow(h route.Header, todo []route.Hop) (err error) {
 		for _, hop := range t.hops {
 			switch {
 			case hop.Channel != fabric.NoChannel:
-				if t.outputs = append(t.outputs, Output{int32(t.fabric.Channels()[hop.Channel].FromPort), int32(hop.Lane)}); !*mark(hop) {
+				t.outputs = append(t.outputs, Output{int32(t.fabric.Channels()[hop.Channel].FromPort), int32(hop.Lane)})
+				if !*mark(hop) {
 					*mark(hop), todo = true, append(todo, hop)
 				}
 			case hop.Terminal == h.Dest:
@@ -189,7 +202,12 @@ func (t *tabulator) follow(h route.Header, todo []route.Hop) (err error) {
 				t.outputs = append(t.outputs, Output{int32(t.fabric.Terminals()[hop.Terminal].Port), 0})
 			}
 		}
-		rule := Rule{int32(at), int32(route.InPort(t.fabric, from)), int32(from.Lane), t.choices.place(t.outputs)}
+		rule := Rule{
+			Router: int32(at),
+			Port:   int32(route.InPort(t.fabric, from)),
+			Lane:   int32(from.Lane),
+			Choice: t.choices.place(t.outputs),
+		}
 		if i < sources {
 			rule.Lane = Any
 		}
@@ -212,7 +230,9 @@ func (t *tabulator) merged() []Rule {
 	})
 	rules := t.found[:0]
 	for rest := t.found; len(rest) > 0; {
-		first, count, hostsAgree := rest[0], 0, true
+		first := rest[0]
+		count := 0
+		hostsAgree := true
 		for ; count < len(rest) && rest[count].Router == first.Router; count++ {
 			hostsAgree = hostsAgree && (rest[count].Lane != Any || rest[count].Choice == first.Choice)
 		}
@@ -225,7 +245,8 @@ func (t *tabulator) merged() []Rule {
 				rules = append(rules, r)
 			}
 		}
-		rules, rest = append(rules, Rule{first.Router, Any, Any, usual}), rest[count:]
+		rules = append(rules, Rule{Router: first.Router, Port: Any, Lane: Any, Choice: usual})
+		rest = rest[count:]
 	}
 	return rules
 }

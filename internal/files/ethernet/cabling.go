@@ -56,14 +56,17 @@ func (c *Capture) hearPlan(names directory) error {
 			continue
 		}
 		d := c.devices[i]
-		d.lldpFile, d.heard, c.UsedPlan = c.opt.PlanName, map[string][]neighbour{}, true
+		d.lldpFile = c.opt.PlanName
+		d.heard = map[string][]neighbour{}
+		c.UsedPlan = true
 		for id, end := plan.Out(fabric.RouterID(r)); id < end; id++ {
 			link := plan.Channels()[id]
-			port, far := plan.NameOfPort(link.From, link.FromPort), plan.Routers()[link.To].Name
+			port := plan.NameOfPort(link.From, link.FromPort)
+			far := plan.Routers()[link.To].Name
 			if port == "" {
 				return textio.Errorf(c.opt.PlanName, 0, "the cable from %q to %q has no port's name of its own; write it as \"leaf1\":\"swp1\" -- \"spine1\":\"swp3\"", d.name, far)
 			}
-			d.heard[port] = []neighbour{{far, [2]string{plan.NameOfPort(link.To, link.ToPort)}, true}}
+			d.heard[port] = []neighbour{{name: far, ports: [2]string{plan.NameOfPort(link.To, link.ToPort)}, planned: true}}
 		}
 	}
 	for _, d := range c.devices {
@@ -85,7 +88,7 @@ func (c *Capture) cable(context.Context) error {
 	for _, byName := range []bool{true, false} {
 		for i, d := range c.devices {
 			for _, port := range slices.Sorted(maps.Keys(d.heard)) {
-				if err := c.join(names, cableEnd{i, port}, byName); err != nil {
+				if err := c.join(names, cableEnd{device: i, port: port}, byName); err != nil {
 					return err
 				}
 			}
@@ -105,23 +108,27 @@ func (c *Capture) join(names directory, near cableEnd, byName bool) error {
 	answers := func(port string) bool {
 		_, joined := far.cables[port]
 		back := far.heard[port]
-		return !joined && len(back) == 1 && names.find(back[0].name) == near.device && (cableEnd{other, port}) != near &&
+		return !joined && len(back) == 1 && names.find(back[0].name) == near.device && (cableEnd{device: other, port: port}) != near &&
 			(slices.Contains(back[0].ports[:], near.port) || d.heard[back[0].ports[0]] == nil && d.heard[back[0].ports[1]] == nil)
 	}
 	candidates := slices.DeleteFunc(slices.Clone(n.ports[:]), func(port string) bool { return far.heard[port] == nil })
-	if named = len(candidates) > 0; named != byName {
+	named = len(candidates) > 0
+	if named != byName {
 		return nil
-	} else if !named {
+	}
+	if !named {
 		candidates = slices.Sorted(maps.Keys(far.heard))
 	}
 	if at := slices.IndexFunc(candidates, answers); at >= 0 {
-		d.cables[near.port], far.cables[candidates[at]] = cableEnd{other, candidates[at]}, near
+		d.cables[near.port] = cableEnd{device: other, port: candidates[at]}
+		far.cables[candidates[at]] = near
 		return nil
 	}
 	says := "no such neighbour"
 	if named && len(far.heard[candidates[0]]) > 1 || !named && n.planned && far.lldpFile != d.lldpFile {
 		return nil // several share the wire, or the planned cable is down
-	} else if named {
+	}
+	if named {
 		back := far.heard[candidates[0]][0]
 		says = "that its " + candidates[0] + " leads to " + back.name + " " + back.portWord()
 	}

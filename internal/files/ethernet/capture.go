@@ -51,11 +51,11 @@ type sign struct {
 // signs are compiled on first use, which spares the commands that read no files.
 var signs = sync.OnceValue(func() []sign {
 	return []sign{
-		{Neighbours, regexp.MustCompile(`^\s*\{\s*"lldp"\s*:`)},
-		{JSONLinks, regexp.MustCompile(`^\s*\[\s*(?:\{\s*\}\s*,\s*)*\{[^{}]*"ifindex"\s*:`)},
-		{JSONRoutes, regexp.MustCompile(`^\s*(?:\[\s*\]\s*)*\[\s*\{(?s:.*)"dst"\s*:\s*"(?:default|[0-9a-f]*[.:])`)},
-		{Links, regexp.MustCompile(lead + `\d+: \S+: <`)},
-		{Routes, regexp.MustCompile(lead + `(?:(?:` + typePattern + `)[ \t]+` + prefixPattern + `\s|` + prefixPattern + `[ \t]+(?:via|dev|proto|nhid|metric|from|tos|encap|table)\s)`)},
+		{kind: Neighbours, start: regexp.MustCompile(`^\s*\{\s*"lldp"\s*:`)},
+		{kind: JSONLinks, start: regexp.MustCompile(`^\s*\[\s*(?:\{\s*\}\s*,\s*)*\{[^{}]*"ifindex"\s*:`)},
+		{kind: JSONRoutes, start: regexp.MustCompile(`^\s*(?:\[\s*\]\s*)*\[\s*\{(?s:.*)"dst"\s*:\s*"(?:default|[0-9a-f]*[.:])`)},
+		{kind: Links, start: regexp.MustCompile(lead + `\d+: \S+: <`)},
+		{kind: Routes, start: regexp.MustCompile(lead + `(?:(?:` + typePattern + `)[ \t]+` + prefixPattern + `\s|` + prefixPattern + `[ \t]+(?:via|dev|proto|nhid|metric|from|tos|encap|table)\s)`)},
 	}
 })
 
@@ -139,7 +139,12 @@ type Capture struct {
 
 // Read reads the files of all switches.
 func Read(ctx context.Context, files []File, opt Options) (*Capture, error) {
-	c := &Capture{opt: opt, numbers: map[netip.Prefix]int32{}, gaps: map[gapKind][]string{}, departures: map[string]string{}}
+	c := &Capture{
+		opt:        opt,
+		numbers:    map[netip.Prefix]int32{},
+		gaps:       map[gapKind][]string{},
+		departures: map[string]string{},
+	}
 	if err := c.readFiles(ctx, files); err != nil {
 		return nil, err
 	}
@@ -165,7 +170,15 @@ func (c *Capture) readFiles(ctx context.Context, files []File) error {
 		name := textio.Printable(filepath.Base(folder))
 		d := byName[name]
 		if d == nil {
-			d = &device{name: name, folder: folder, table: map[string]string{}, links: map[string]link{}, cables: map[string]cableEnd{}, settled: map[string]int32{}, overlaps: map[int32]bool{}}
+			d = &device{
+				name:     name,
+				folder:   folder,
+				table:    map[string]string{},
+				links:    map[string]link{},
+				cables:   map[string]cableEnd{},
+				settled:  map[string]int32{},
+				overlaps: map[int32]bool{},
+			}
 			byName[name] = d
 		} else if d.folder != folder {
 			return textio.Errorf(file.Name, 0, "the switch %q has another folder too; give one capture at a time", name)
@@ -176,9 +189,11 @@ func (c *Capture) readFiles(ctx context.Context, files []File) error {
 	}
 	for _, name := range slices.SortedFunc(maps.Keys(byName), naturally) {
 		d := byName[name]
-		if c.devices = append(c.devices, d); d.routeFile == "" {
+		c.devices = append(c.devices, d)
+		if d.routeFile == "" {
 			return textio.Errorf(cmp.Or(d.lldpFile, d.folder), 0, "the switch %q has no routes beside this: the output of `ip route` is missing, empty or cut off", name)
-		} else if d.lldpFile == "" && c.opt.Plan == nil {
+		}
+		if d.lldpFile == "" && c.opt.Plan == nil {
 			return textio.Errorf(d.routeFile, 0, "the switch %q has no neighbours beside this; add the output of `lldpctl -f json`, or a topology with the ports' names. Each switch needs a folder of its own", name)
 		}
 	}

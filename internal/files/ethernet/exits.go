@@ -24,7 +24,8 @@ func (c *Capture) resolve(d *device) {
 	for _, g := range d.groups {
 		var e exit
 		if g.unsure != "" {
-			e.gaps, g.hops = []gap{{unsureRoute, fmt.Sprintf("a route of %s %s", d.name, g.unsure)}}, nil
+			e.gaps = []gap{{kind: unsureRoute, where: fmt.Sprintf("a route of %s %s", d.name, g.unsure)}}
+			g.hops = nil
 		} else if g.discards != "" {
 			e.loss = "its type is " + g.discards
 		}
@@ -41,18 +42,23 @@ func (c *Capture) resolve(d *device) {
 }
 
 func (e exit) with(other exit) exit {
-	return exit{slices.Compact(slices.Sorted(slices.Values(slices.Concat(e.ports, other.ports)))), slices.Concat(e.local, other.local), slices.Concat(e.gaps, other.gaps), cmp.Or(e.loss, other.loss)}
+	return exit{
+		ports: slices.Compact(slices.Sorted(slices.Values(slices.Concat(e.ports, other.ports)))),
+		local: slices.Concat(e.local, other.local),
+		gaps:  slices.Concat(e.gaps, other.gaps),
+		loss:  cmp.Or(e.loss, other.loss),
+	}
 }
 
 func (c *Capture) exitOf(d *device, hop nextHop) (e exit) {
 	where := d.name + " " + hop.dev
 	switch _, vlan := d.split(hop.dev); {
 	case hop.encapsulated || isTunnel(hop.dev):
-		e.gaps = []gap{{tunnel, where}}
+		e.gaps = []gap{{kind: tunnel, where: where}}
 	case hop.linkDown:
-		e.gaps = []gap{{downLink, where}}
+		e.gaps = []gap{{kind: downLink, where: where}}
 	case d.table[hop.dev] != "" && !d.isManagement(hop.dev):
-		e.gaps = []gap{{otherTable, fmt.Sprintf("%s, in %s", where, d.table[hop.dev])}}
+		e.gaps = []gap{{kind: otherTable, where: fmt.Sprintf("%s, in %s", where, d.table[hop.dev])}}
 	case !d.leadsToSwitch(hop.dev):
 		e.local = []nextHop{hop}
 	default:
@@ -61,7 +67,7 @@ func (c *Capture) exitOf(d *device, hop nextHop) (e exit) {
 			if other := c.devices[far.device]; !cabled {
 				e.gaps = append(e.gaps, d.unknownPort(port))
 			} else if table := other.foreignTable(far.port, vlan); table != "" {
-				e.gaps = append(e.gaps, gap{otherTable, fmt.Sprintf("%s %s%s, in %s", other.name, far.port, vlan, table)})
+				e.gaps = append(e.gaps, gap{kind: otherTable, where: fmt.Sprintf("%s %s%s, in %s", other.name, far.port, vlan, table)})
 			} else {
 				e.ports = append(e.ports, d.ports[port])
 			}
@@ -75,16 +81,17 @@ func (d *device) unknownPort(dev string) gap {
 	ports := d.portsOf(dev)
 	switch heard := d.heard[ports[0]]; {
 	case len(heard) == 1:
-		return gap{uncaptured, fmt.Sprintf("%s, at %s %s", heard[0].name, d.name, ports[0])}
+		return gap{kind: uncaptured, where: fmt.Sprintf("%s, at %s %s", heard[0].name, d.name, ports[0])}
 	case len(heard) == 0 && d.isBond(ports[0]):
-		return gap{unknownBond, d.name + " " + ports[0]}
+		return gap{kind: unknownBond, where: d.name + " " + ports[0]}
 	}
-	return gap{noNeighbour, d.name + " " + dev}
+	return gap{kind: noNeighbour, where: d.name + " " + dev}
 }
 
 // toward settles what becomes of the local hops of a switch's exit, for packets to a subnet.
 func (c *Capture) toward(e exit, device int, to *subnet) exit {
-	d, settled := c.devices[device], exit{ports: e.ports, gaps: e.gaps, loss: e.loss}
+	d := c.devices[device]
+	settled := exit{ports: e.ports, gaps: e.gaps, loss: e.loss}
 	for _, hop := range e.local {
 		own := to.ownedBy(device)
 		switch {
@@ -107,5 +114,5 @@ func (c *Capture) isAttached(d *device, prefix netip.Prefix, dev string) (is boo
 }
 
 func (c *Capture) hasServers(device int, dev string) bool {
-	return slices.ContainsFunc(c.subnets, func(s *subnet) bool { return slices.Contains(s.owners, cableEnd{device, dev}) })
+	return slices.ContainsFunc(c.subnets, func(s *subnet) bool { return slices.Contains(s.owners, cableEnd{device: device, port: dev}) })
 }

@@ -20,16 +20,16 @@ type gap struct {
 type gapKind struct{ missing, supply string }
 
 var (
-	uncaptured    = gapKind{"traffic meets a switch that has no capture", "Add a folder for that switch, named as LLDP names it, or keep other traffic with --subnets."}
-	noNeighbour   = gapKind{"a next hop is on a port with no known neighbour", "Run LLDP on both ends of that cable, or give a topology in place of the LLDP files."}
-	unknownBond   = gapKind{"traffic crosses a bond whose members are unknown", "Add the output of `ip -d -j link` to that switch's folder."}
-	tunnel        = gapKind{"traffic may enter a tunnel", "Tunnels are not followed; keep the subnets that use none with --subnets."}
-	otherTable    = gapKind{"a port belongs to another routing table", "Only the main table is followed; keep its subnets with --subnets."}
-	downLink      = gapKind{"a next hop is on a port whose link is down", "Capture again once the routes have settled."}
-	unsureRoute   = gapKind{"a route cannot be followed", "For routes that name only an nhid, set net.ipv4.nexthop_compat_mode=1 and capture again."}
-	stranger      = gapKind{"a prefix is routed that no captured switch has, and may hold servers", "Capture the switch that has it, whole; or say with --subnets where the servers are."}
-	layerTwo      = gapKind{"a subnet lies on a port to a switch that does not route it, and bridging is not followed", "Keep other subnets with --subnets; or move a switch that only bridges out of the capture, so that its servers count as attached."}
-	unclearSubnet = gapKind{"a small subnet has a gateway in it, which may be a server or a router", "Say with --subnets where the servers are."}
+	uncaptured    = gapKind{missing: "traffic meets a switch that has no capture", supply: "Add a folder for that switch, named as LLDP names it, or keep other traffic with --subnets."}
+	noNeighbour   = gapKind{missing: "a next hop is on a port with no known neighbour", supply: "Run LLDP on both ends of that cable, or give a topology in place of the LLDP files."}
+	unknownBond   = gapKind{missing: "traffic crosses a bond whose members are unknown", supply: "Add the output of `ip -d -j link` to that switch's folder."}
+	tunnel        = gapKind{missing: "traffic may enter a tunnel", supply: "Tunnels are not followed; keep the subnets that use none with --subnets."}
+	otherTable    = gapKind{missing: "a port belongs to another routing table", supply: "Only the main table is followed; keep its subnets with --subnets."}
+	downLink      = gapKind{missing: "a next hop is on a port whose link is down", supply: "Capture again once the routes have settled."}
+	unsureRoute   = gapKind{missing: "a route cannot be followed", supply: "For routes that name only an nhid, set net.ipv4.nexthop_compat_mode=1 and capture again."}
+	stranger      = gapKind{missing: "a prefix is routed that no captured switch has, and may hold servers", supply: "Capture the switch that has it, whole; or say with --subnets where the servers are."}
+	layerTwo      = gapKind{missing: "a subnet lies on a port to a switch that does not route it, and bridging is not followed", supply: "Keep other subnets with --subnets; or move a switch that only bridges out of the capture, so that its servers count as attached."}
+	unclearSubnet = gapKind{missing: "a small subnet has a gateway in it, which may be a server or a router", supply: "Say with --subnets where the servers are."}
 
 	gapKinds = []gapKind{uncaptured, noNeighbour, unknownBond, tunnel, otherTable, downLink, unsureRoute, stranger, layerTwo, unclearSubnet}
 )
@@ -58,9 +58,9 @@ func (c *Capture) followTraffic() {
 		for _, o := range s.owners {
 			senders[s.prefix.Addr().Is6()] = append(senders[s.prefix.Addr().Is6()], o.device)
 			if d := c.devices[o.device]; d.tunnel != "" {
-				c.meet(gap{tunnel, d.name + " " + d.tunnel})
+				c.meet(gap{kind: tunnel, where: d.name + " " + d.tunnel})
 			} else if table := d.table[o.port]; table != "" && !d.isManagement(o.port) {
-				c.meet(gap{otherTable, fmt.Sprintf("%s %s, in %s", d.name, o.port, table)})
+				c.meet(gap{kind: otherTable, where: fmt.Sprintf("%s %s, in %s", d.name, o.port, table)})
 			}
 		}
 	}
@@ -117,7 +117,7 @@ func (c *Capture) findStrangers() {
 		}
 		for _, other := range d.others {
 			if c.isWanted(other.prefix) && !d.isManagement(other.dev) && !d.leadsToSwitch(other.dev) {
-				c.meet(gap{otherTable, fmt.Sprintf("%s %s with %v, in %s", d.name, other.dev, other.prefix, d.table[other.dev])})
+				c.meet(gap{kind: otherTable, where: fmt.Sprintf("%s %s with %v, in %s", d.name, other.dev, other.prefix, d.table[other.dev])})
 			}
 		}
 	}
@@ -130,7 +130,7 @@ func (c *Capture) findStrangers() {
 		for _, r := range d.rows {
 			if p := c.prefixes[r.prefix]; isStranger[r.prefix] {
 				if g, ends := c.endOf(i, r); ends {
-					c.meet(gap{stranger, fmt.Sprintf("%v, behind %s", p, g)})
+					c.meet(gap{kind: stranger, where: fmt.Sprintf("%v, behind %s", p, g)})
 				}
 			}
 		}
@@ -178,7 +178,8 @@ func (c *Capture) knows(d *device, prefix int32) bool {
 func (c *Capture) describe() {
 	s := &c.Scope
 	s.Loop = "PFC deadlock"
-	if s.Covers = "traffic among " + words.Count(len(c.subnets), "servers' subnet"); len(c.opt.Subnets) > 0 {
+	s.Covers = "traffic among " + words.Count(len(c.subnets), "servers' subnet")
+	if len(c.opt.Subnets) > 0 {
 		s.Only = "the subnets within " + strings.Trim(fmt.Sprint(c.opt.Subnets), "[]")
 		s.Covers += strings.TrimPrefix(s.Only, "the subnets")
 	}
@@ -186,7 +187,12 @@ func (c *Capture) describe() {
 	s.Assume("all lossless traffic shares one priority")
 	for _, kind := range gapKinds {
 		if places := c.gaps[kind]; places != nil {
-			s.Caveats = append(s.Caveats, route.Caveat{Proof: true, Assumed: "traffic is followed only as far as the captures reach", Missing: kind.missing + " (" + some(places) + ")", Supply: kind.supply})
+			s.Caveats = append(s.Caveats, route.Caveat{
+				Proof:   true,
+				Assumed: "traffic is followed only as far as the captures reach",
+				Missing: kind.missing + " (" + some(places) + ")",
+				Supply:  kind.supply,
+			})
 		}
 	}
 	s.IfBroken = []string{"If a subnet that is named here has no servers, keep the others with --subnets."}

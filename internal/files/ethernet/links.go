@@ -25,7 +25,8 @@ var (
 func isTunnel(name string) bool { return tunnelName.MatchString(name) }
 
 func (d *device) addLink(name string, l link) {
-	if d.links[name] = l; isTunnel(name) || l.kind == "vxlan" || l.kind == "geneve" {
+	d.links[name] = l
+	if isTunnel(name) || l.kind == "vxlan" || l.kind == "geneve" {
 		d.tunnel = name
 	}
 }
@@ -72,7 +73,8 @@ func (d *device) isBond(name string) bool {
 func (d *device) split(dev string) (port, vlan string) {
 	if _, isPort := d.heard[dev]; isPort {
 		return dev, ""
-	} else if at := strings.LastIndexByte(dev, '.'); at > 0 {
+	}
+	if at := strings.LastIndexByte(dev, '.'); at > 0 {
 		return dev[:at], dev[at:]
 	}
 	return dev, ""

@@ -62,7 +62,8 @@ func (d *device) readLLDP(file *textio.Source) error {
 		eachNamed(member((*top)["lldp"], "interface"), "chassis", func(port string, item any) {
 			n, far := neighbour{}, member(item, "port")
 			eachNamed(member(item, "chassis"), "id", func(name string, chassis any) { n.name = cmp.Or(name, textOf(member(chassis, "id"))) })
-			if n.ports = [2]string{textOf(member(far, "id")), textOf(member(far, "descr"))}; port == "" || n.name == "" {
+			n.ports = [2]string{textOf(member(far, "id")), textOf(member(far, "descr"))}
+			if port == "" || n.name == "" {
 				err = errors.New("an interface has no name or no chassis; this is not the output of `lldpctl -f json`")
 			}
 			// An ID of the type local is an alias, which on SONiC may be the name of another port.

@@ -31,11 +31,17 @@ func (c *Capture) decide(ctx context.Context) error {
 	for i, d := range c.devices {
 		c.resolve(d)
 		for prefix, exit := range d.bestRoutes() {
-			holders[prefix] = append(holders[prefix], holder{int32(i), exit})
+			holders[prefix] = append(holders[prefix], holder{device: int32(i), exit: exit})
 		}
 	}
-	walk := &prefixWalk{Capture: c, holders: holders, subnetOf: map[netip.Prefix]*subnet{}, isOwn: map[netip.Prefix]bool{},
-		todo: slices.SortedFunc(slices.Values(c.prefixes), netip.Prefix.Compare), current: slices.Repeat([]choice{{noRoute, noRoute}}, len(c.devices))}
+	walk := &prefixWalk{
+		Capture:  c,
+		holders:  holders,
+		subnetOf: map[netip.Prefix]*subnet{},
+		isOwn:    map[netip.Prefix]bool{},
+		todo:     slices.SortedFunc(slices.Values(c.prefixes), netip.Prefix.Compare),
+		current:  slices.Repeat([]choice{{exit: noRoute, prefix: noRoute}}, len(c.devices)),
+	}
 	for _, s := range c.subnets {
 		walk.subnetOf[s.prefix] = s
 	}
@@ -90,10 +96,12 @@ func size(p netip.Prefix) *big.Int {
 func (w *prefixWalk) descend(within *subnet) error {
 	p := w.todo[0]
 	number := w.numbers[p]
-	w.todo, within = w.todo[1:], cmp.Or(w.subnetOf[p], within)
+	w.todo = w.todo[1:]
+	within = cmp.Or(w.subnetOf[p], within)
 	before := make([]choice, len(w.holders[number]))
 	for i, h := range w.holders[number] {
-		before[i], w.current[h.device] = w.current[h.device], choice{h.exit, number}
+		before[i] = w.current[h.device]
+		w.current[h.device] = choice{exit: h.exit, prefix: number}
 	}
 	left := size(p)
 	for len(w.todo) > 0 && contains(p, w.todo[0]) {
@@ -126,7 +134,8 @@ func (w *prefixWalk) record(s *subnet) error {
 			return nil
 		}
 	}
-	if w.decisions += len(choices); w.decisions > maxDecision || len(s.ways) == maxWays {
+	w.decisions += len(choices)
+	if w.decisions > maxDecision || len(s.ways) == maxWays {
 		return fmt.Errorf("the subnets are routed in more ways than the limit of %d for each, or of %d for all times the switches; keep some with --subnets", maxWays, maxDecision)
 	}
 	s.ways = append(s.ways, &way{choices: choices})
@@ -140,7 +149,8 @@ func (d *device) place(e exit) int32 {
 	key := fmt.Sprint(e)
 	at, known := d.settled[key]
 	if !known {
-		at, d.exits = int32(len(d.exits)), append(d.exits, e)
+		at = int32(len(d.exits))
+		d.exits = append(d.exits, e)
 		d.settled[key] = at
 	}
 	return at

@@ -93,11 +93,14 @@ func (l *hopLists) abridge(text []byte) []byte {
 		number, known := l.numbers[string(list)]
 		if !known && (!jsontext.Value(list).IsValid() || bytes.ContainsRune(list, '\n') || len(list) < 10) {
 			return append(short, text...)
-		} else if !known {
-			number, l.texts = len(l.texts), append(l.texts, string(list))
+		}
+		if !known {
+			number = len(l.texts)
+			l.texts = append(l.texts, string(list))
 			l.numbers[l.texts[number]] = number
 		}
-		short, text = strconv.AppendInt(append(short, text[:start+len(key)]...), int64(number), 10), text[start+len(key)+len(list):]
+		short = strconv.AppendInt(append(short, text[:start+len(key)]...), int64(number), 10)
+		text = text[start+len(key)+len(list):]
 	}
 }
 
@@ -116,7 +119,8 @@ func decodeItems[T any](text []byte, visit func(*T) error) (offset int64, err er
 	}
 	offset = decoder.InputOffset()
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		offset, err = syntax.ByteOffset, fmt.Errorf("not valid JSON: %w", syntax.Err)
+		offset = syntax.ByteOffset
+		err = fmt.Errorf("not valid JSON: %w", syntax.Err)
 	} else if meaning, ok := errors.AsType[*json.SemanticError](err); ok {
 		err = fmt.Errorf("the value at %.60s is not of the kind that ip or lldpctl writes", meaning.JSONPointer)
 	}
@@ -130,11 +134,20 @@ func decodeItems[T any](text []byte, visit func(*T) error) (offset int64, err er
 }
 
 func (t *tableReader) readJSON(file *textio.Source) error {
-	known, lists := map[string][]int32{}, &hopLists{numbers: map[string]int{}}
+	known := map[string][]int32{}
+	lists := &hopLists{numbers: map[string]int{}}
 	return eachItem(file, lists.abridge, func(item *jsonRoute) (err error) {
-		route := stated{kind: item.Type, dst: item.Dst, table: textio.Printable(strings.Trim(string(item.Table), `"`)), metric: item.Metric,
-			isV6: item.Pref != nil, hasID: item.ID != 0, selective: item.Encap == nil && (item.From != nil || item.Src != nil || item.TOS != nil)}
-		if route.hops = known[string(item.NextHops)]; item.NextHops == nil && (item.Dev != "" || item.Gateway != "") {
+		route := stated{
+			kind:      item.Type,
+			dst:       item.Dst,
+			table:     textio.Printable(strings.Trim(string(item.Table), `"`)),
+			metric:    item.Metric,
+			isV6:      item.Pref != nil,
+			hasID:     item.ID != 0,
+			selective: item.Encap == nil && (item.From != nil || item.Src != nil || item.TOS != nil),
+		}
+		route.hops = known[string(item.NextHops)]
+		if item.NextHops == nil && (item.Dev != "" || item.Gateway != "") {
 			route.hops, err = t.hopsOf([]jsonHop{item.jsonHop})
 		} else if route.hops == nil && item.NextHops != nil {
 			var hops []jsonHop
@@ -157,7 +170,12 @@ func (t *tableReader) readJSON(file *textio.Source) error {
 
 func (t *tableReader) hopsOf(hops []jsonHop) (ids []int32, err error) {
 	for _, h := range hops {
-		hop := nextHop{dev: textio.Printable(h.Dev), dead: slices.Contains(h.Flags, "dead"), linkDown: slices.Contains(h.Flags, "linkdown"), encapsulated: h.Encap != nil}
+		hop := nextHop{
+			dev:          textio.Printable(h.Dev),
+			dead:         slices.Contains(h.Flags, "dead"),
+			linkDown:     slices.Contains(h.Flags, "linkdown"),
+			encapsulated: h.Encap != nil,
+		}
 		if gateway := cmp.Or(h.Gateway, h.Via.Host); gateway != "" {
 			err = hop.setGateway(gateway, h.Gateway == "")
 		}

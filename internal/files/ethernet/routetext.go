@@ -36,7 +36,8 @@ func uncoloured(text []byte) []byte {
 }
 
 func (t *tableReader) readText(name string, r io.Reader) error {
-	lines, known := textio.NewLines(name, r), map[string]int32{}
+	lines := textio.NewLines(name, r)
+	known := map[string]int32{}
 	lines.Clean = uncoloured
 	var route stated
 	start := 0
@@ -69,7 +70,8 @@ func (t *tableReader) readText(name string, r io.Reader) error {
 			case len(words) == 0 || strings.ContainsAny(words[0], "@$") && prompt.Match(line):
 			case words[0] == "nexthop" && start > 0:
 				count := len(route.hops)
-				if err = t.readWords(&route, words[1:]); err == nil && len(route.hops) == count {
+				err = t.readWords(&route, words[1:])
+				if err == nil && len(route.hops) == count {
 					err = errors.New("the next hop has no dev: the file is cut off")
 				} else if err == nil {
 					known[string(line)] = route.hops[count]
@@ -80,7 +82,9 @@ func (t *tableReader) readText(name string, r io.Reader) error {
 				}
 				route, start = stated{dst: words[0], hops: route.hops[:0]}, lines.Number()
 				if len(words) > 1 && !strings.ContainsAny(words[0], ".:") && words[0] != "default" {
-					route.kind, route.dst, words = words[0], words[1], words[1:]
+					route.kind = words[0]
+					route.dst = words[1]
+					words = words[1:]
 				}
 				err = t.readWords(&route, words[1:])
 			}
@@ -108,7 +112,8 @@ func (t *tableReader) readWords(route *stated, words []string) (err error) {
 			hop.encapsulated = true
 		case "via", "dev", "table", "vrf", "metric", "nhid", "from", "tos", "dsfield", "pref", "proto", "scope", "src", "weight":
 			otherFamily := key == "via" && len(words) > 1 && strings.HasPrefix(words[1], "inet")
-			if words = words[1:]; otherFamily {
+			words = words[1:]
+			if otherFamily {
 				words = words[1:]
 			}
 			if len(words) == 0 {
@@ -137,7 +142,8 @@ func (s *stated) set(hop *nextHop, key, value string, otherFamily bool) error {
 		s.table = textio.Printable(strings.Clone(value))
 	case "metric":
 		metric, err := strconv.ParseInt(value, 10, 64)
-		if s.metric = uint32(metric); err != nil {
+		s.metric = uint32(metric)
+		if err != nil {
 			return fmt.Errorf("the metric %.40q is no number", value)
 		}
 	case "nhid":

@@ -15,7 +15,7 @@ type traffic struct {
 }
 
 func (c *Capture) trafficOn(f *fabric.Fabric) traffic {
-	t := traffic{c, f, nil}
+	t := traffic{capture: c, fabric: f, subnets: nil}
 	for _, terminal := range f.Terminals() {
 		t.subnets = append(t.subnets, c.subnetAt[fabric.Outlet{Router: terminal.Router, Port: terminal.Port}])
 	}
@@ -57,7 +57,7 @@ type captured struct {
 
 // Captured gives the routes on the Fabric, in which some hosts may be set aside.
 func (c *Capture) Captured(f *fabric.Fabric) route.Routing {
-	r := &captured{c.trafficOn(f), make([][][]route.Hop, len(c.devices))}
+	r := &captured{traffic: c.trafficOn(f), hops: make([][][]route.Hop, len(c.devices))}
 	for at, d := range c.devices {
 		for _, e := range d.exits {
 			var hops []route.Hop
@@ -85,7 +85,8 @@ func (r *captured) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h r
 	w := r.subnets[h.Dest].ways[h.Tag]
 	if !r.isSwitch(at) {
 		return r.atSubnet(buf, at, from, w.void)
-	} else if w.choices[at].exit == noRoute {
+	}
+	if w.choices[at].exit == noRoute {
 		return buf
 	}
 	hops := r.hops[at][w.choices[at].exit]
@@ -110,7 +111,8 @@ func (r *captured) Explain(at fabric.RouterID, h route.Header) (entry, loss stri
 		return "", "the switch has no route for it"
 	}
 	entry = r.capture.prefixes[taken.prefix].String()
-	if loss = r.capture.devices[at].exits[taken.exit].loss; loss != "" {
+	loss = r.capture.devices[at].exits[taken.exit].loss
+	if loss != "" {
 		loss = "the route drops it: " + loss
 	}
 	return entry, loss

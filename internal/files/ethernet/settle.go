@@ -48,9 +48,12 @@ func (c *Capture) Settled(f *fabric.Fabric, chosen string, roots []fabric.Router
 		c.departures[key] = c.newSettled(c.Fabric, model, roots).departure()
 	}
 	if departure := c.departures[key]; departure != "" {
-		r.scope.Caveats = append(r.scope.Caveats, route.Caveat{Proof: chosen == "", Assumed: "that model is a guess",
+		r.scope.Caveats = append(r.scope.Caveats, route.Caveat{
+			Proof:   chosen == "",
+			Assumed: "that model is a guess",
 			Missing: "with nothing failed the model differs from the capture in " + departure,
-			Supply:  "Choose the model with --settle; for up-down, --roots names the top switches."})
+			Supply:  "Choose the model with --settle; for up-down, --roots names the top switches.",
+		})
 	}
 	return r
 }
@@ -87,7 +90,9 @@ func (c *Capture) noteSpeaking() {
 
 // levels counts the hops from the nearest switch that has servers, or down from the roots.
 func (c *Capture) levels(roots []fabric.RouterID) []int {
-	level, step, queue := slices.Repeat([]int{unreached}, len(c.devices)), -1, slices.Clone(roots)
+	level := slices.Repeat([]int{unreached}, len(c.devices))
+	step := -1
+	queue := slices.Clone(roots)
 	if roots == nil {
 		step, queue = 1, slices.Clone(c.leaves)
 	}
@@ -97,7 +102,8 @@ func (c *Capture) levels(roots []fabric.RouterID) []int {
 	for ; len(queue) > 0; queue = queue[1:] {
 		for id, end := c.Fabric.Out(queue[0]); id < end; id++ {
 			if to := c.Fabric.Channels()[id].To; c.speaking[id] && level[to] == unreached {
-				level[to], queue = level[queue[0]]+step, append(queue, to)
+				level[to] = level[queue[0]] + step
+				queue = append(queue, to)
 			}
 		}
 	}
@@ -122,14 +128,16 @@ func (r *settled) measure(s *subnet) []int32 {
 	var queue []fabric.RouterID
 	for _, o := range s.outlets {
 		if channel, terminal := r.fabric.AtPort(o.Router, o.Port); channel != fabric.NoChannel || terminal != fabric.NoTerminal {
-			costs[o.Router], queue = 0, append(queue, o.Router)
+			costs[o.Router] = 0
+			queue = append(queue, o.Router)
 		}
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
 		for id, end := r.fabric.Out(queue[0]); id < end; id++ {
 			if from := r.fabric.Channels()[id].To; r.usable[id] {
 				if cost := r.extend(r.fabric.Reverse(id), costs); cost < costs[from] {
-					costs[from], queue = cost, append(queue, from)
+					costs[from] = cost
+					queue = append(queue, from)
 				}
 			}
 		}
@@ -153,12 +161,14 @@ func (r *settled) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h ro
 	if !r.isSwitch(at) {
 		return r.atSubnet(buf, at, from, nil)
 	}
-	costs, s := r.costs[h.Dest](), r.subnets[h.Dest]
+	costs := r.costs[h.Dest]()
+	s := r.subnets[h.Dest]
 	if costs[at] == 0 {
 		channel, terminal := r.fabric.AtPort(at, s.outlets[s.ownedBy(int(at))].Port)
 		return append(buf, route.Hop{Channel: channel, Terminal: terminal})
 	}
-	channels, cost := r.fabric.Channels(), costs[at]
+	channels := r.fabric.Channels()
+	cost := costs[at]
 	for id, end := r.fabric.Out(at); id < end && cost != unreached; id++ {
 		if r.usable[id] && costs[channels[id].To] < cost && (r.level == nil || r.extend(id, costs) == cost) {
 			buf = append(buf, route.Over(id, 0))
@@ -177,12 +187,15 @@ func (r *settled) Explain(at fabric.RouterID, h route.Header) (entry, loss strin
 
 // departure says how far the model is from the capture, at the switches that traffic comes to.
 func (r *settled) departure() string {
-	real, count, example := r.capture.Captured(r.fabric), 0, ""
+	real := r.capture.Captured(r.fabric)
+	count := 0
+	example := ""
 	var modelled, found []route.Hop
 	for dst, s := range r.subnets {
 		reached := make([]bool, len(r.capture.devices))
 		for queue := slices.Clone(r.capture.leaves); len(queue) > 0; queue = queue[1:] {
-			at, h := queue[0], route.Header{Dest: fabric.TerminalID(dst)}
+			at := queue[0]
+			h := route.Header{Dest: fabric.TerminalID(dst)}
 			if reached[at] {
 				continue
 			}
@@ -193,8 +206,10 @@ func (r *settled) departure() string {
 				}
 			}
 			for ; int(h.Tag) < len(s.ways); h.Tag++ {
-				if found = real.Next(found[:0], at, route.Hop{}, h); !slices.Equal(found, modelled) {
-					count, example = count+1, cmp.Or(example, fmt.Sprintf("%s's to %v", r.capture.devices[at].name, s.prefix))
+				found = real.Next(found[:0], at, route.Hop{}, h)
+				if !slices.Equal(found, modelled) {
+					count = count + 1
+					example = cmp.Or(example, fmt.Sprintf("%s's to %v", r.capture.devices[at].name, s.prefix))
 					break
 				}
 			}

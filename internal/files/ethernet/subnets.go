@@ -56,7 +56,10 @@ func (c *Capture) eachAttachment(d *device, visit func(netip.Prefix, nextHop)) {
 
 // leadsToSwitch reports whether an interface is cabled to a switch of the capture.
 func (d *device) leadsToSwitch(dev string) bool {
-	return slices.ContainsFunc(d.portsOf(dev), func(port string) bool { _, cabled := d.cables[port]; return cabled })
+	return slices.ContainsFunc(d.portsOf(dev), func(port string) bool {
+		_, cabled := d.cables[port]
+		return cabled
+	})
 }
 
 // isTiny reports whether a subnet has room for little more than the two ends of a link.
@@ -106,7 +109,8 @@ func (c *Capture) useOf(s *subnet, isAnnounced bool) use {
 	all := func(holds func(d *device, dev string) bool) bool {
 		return !slices.ContainsFunc(s.owners, func(o cableEnd) bool { return !holds(c.devices[o.device], o.port) })
 	}
-	asked, tiny := len(c.opt.Subnets) > 0, isTiny(s.prefix)
+	asked := len(c.opt.Subnets) > 0
+	tiny := isTiny(s.prefix)
 	switch hasGateway := tiny && !all(func(d *device, _ string) bool { return !d.hasGatewayIn(s.prefix) }); {
 	case len(s.owners) > 1 && (all((*device).leadsToSwitch) || hasGateway), tiny && all((*device).leadsToSwitch):
 		return forLink
@@ -126,16 +130,18 @@ func (c *Capture) useOf(s *subnet, isAnnounced bool) use {
 var loopbackName = regexp.MustCompile(`(?i)^(?:lo\d*$|lo[:.]|loopback|dummy)`)
 
 func (c *Capture) findSubnets(context.Context) error {
-	found, isAnnounced := map[netip.Prefix]*subnet{}, c.announced()
+	found := map[netip.Prefix]*subnet{}
+	isAnnounced := c.announced()
 	for i, d := range c.devices {
 		c.eachAttachment(d, func(p netip.Prefix, hop nextHop) {
 			if !isRoutable(p) || loopbackName.MatchString(hop.dev) || hop.linkDown {
 				return
-			} else if found[p] == nil {
+			}
+			if found[p] == nil {
 				found[p] = &subnet{prefix: p}
 			}
 			if found[p].ownedBy(i) < 0 {
-				found[p].owners = append(found[p].owners, cableEnd{i, hop.dev})
+				found[p].owners = append(found[p].owners, cableEnd{device: i, port: hop.dev})
 			}
 		})
 	}
@@ -154,7 +160,7 @@ func (c *Capture) findSubnets(context.Context) error {
 		case use == unused:
 			c.unused = append(c.unused, where)
 		default:
-			c.meet(gap{map[bool]gapKind{true: layerTwo, false: unclearSubnet}[use == bridged], where})
+			c.meet(gap{kind: map[bool]gapKind{true: layerTwo, false: unclearSubnet}[use == bridged], where: where})
 		}
 	}
 	c.findLeaves(others)
@@ -165,7 +171,8 @@ func (c *Capture) findSubnets(context.Context) error {
 	}
 	if len(c.subnets) > maxSubnets {
 		return fmt.Errorf("the switches have more than the limit of %d servers' subnets; keep some with --subnets", maxSubnets)
-	} else if len(c.subnets) < 2 {
+	}
+	if len(c.subnets) < 2 {
 		return errors.New("the switches have fewer than two servers' subnets, so nothing would be checked; such a subnet is in the main table, on a port that leads to no other switch")
 	}
 	return nil
@@ -208,11 +215,17 @@ func (c *Capture) build(context.Context) (err error) {
 		for port, name := range names[1:] {
 			d.ports[name] = fabric.Port(port + 1)
 		}
-		routers, labels.Ports = append(routers, fabric.Router{Name: d.name}), append(labels.Ports, names)
+		routers = append(routers, fabric.Router{Name: d.name})
+		labels.Ports = append(labels.Ports, names)
 	}
 	for i, d := range c.devices {
 		for name, far := range d.cables {
-			channels = append(channels, fabric.Channel{From: fabric.RouterID(i), FromPort: d.ports[name], To: fabric.RouterID(far.device), ToPort: c.devices[far.device].ports[far.port]})
+			channels = append(channels, fabric.Channel{
+				From:     fabric.RouterID(i),
+				FromPort: d.ports[name],
+				To:       fabric.RouterID(far.device),
+				ToPort:   c.devices[far.device].ports[far.port],
+			})
 		}
 	}
 	c.subnetAt = map[fabric.Outlet]*subnet{}
@@ -226,12 +239,22 @@ func (c *Capture) build(context.Context) (err error) {
 			home, routers = fabric.Outlet{Router: fabric.RouterID(len(routers))}, append(routers, fabric.Router{Name: s.prefix.String()})
 			for i, o := range s.outlets {
 				port := fabric.Port(i + 1)
-				channels = append(channels, fabric.Channel{From: o.Router, FromPort: o.Port, To: home.Router, ToPort: port}, fabric.Channel{From: home.Router, FromPort: port, To: o.Router, ToPort: o.Port})
+				channels = append(channels, fabric.Channel{From: o.Router, FromPort: o.Port, To: home.Router, ToPort: port}, fabric.Channel{
+					From:     home.Router,
+					FromPort: port,
+					To:       o.Router,
+					ToPort:   o.Port,
+				})
 			}
 		}
-		s.router, c.subnetAt[home], terminals = home.Router, s, append(terminals, fabric.Terminal{Name: s.prefix.String(), Router: home.Router, Port: home.Port})
+		s.router, c.subnetAt[home], terminals = home.Router, s, append(terminals, fabric.Terminal{
+			Name:   s.prefix.String(),
+			Router: home.Router,
+			Port:   home.Port,
+		})
 	}
-	if c.Fabric, err = fabric.New(routers, channels, terminals); err == nil {
+	c.Fabric, err = fabric.New(routers, channels, terminals)
+	if err == nil {
 		labels.Technology = fabric.Ethernet
 		c.Fabric = c.Fabric.WithLabels(labels)
 	}

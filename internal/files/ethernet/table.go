@@ -60,7 +60,8 @@ func newTableReader(c *Capture, d *device) *tableReader {
 func (t *tableReader) hopID(hop nextHop) int32 {
 	id, known := t.hopIDs[hop]
 	if !known {
-		id, t.hops = int32(len(t.hops)), append(t.hops, hop)
+		id = int32(len(t.hops))
+		t.hops = append(t.hops, hop)
 		t.hopIDs[hop] = id
 		if isTunnel(hop.dev) {
 			t.tunnel = hop.dev
@@ -112,7 +113,8 @@ func (t *tableReader) add(s *stated) error {
 		return err
 	}
 	discards := slices.Contains([]string{"blackhole", "unreachable", "prohibit", "throw"}, s.kind)
-	switch t.seesAll = t.seesAll || s.table != ""; {
+	t.seesAll = t.seesAll || s.table != ""
+	switch {
 	case s.kind != "" && s.kind != "unicast" && !discards && s.kind != "local" && s.kind != "broadcast" && s.kind != "anycast":
 		return fmt.Errorf("routes of the type %.40q are not known", s.kind)
 	case s.table == "local" || s.table == "255" || (s.table == "" || s.table == "main") && s.kind != "" && s.kind != "unicast" && !discards:
@@ -125,23 +127,26 @@ func (t *tableReader) add(s *stated) error {
 	case s.table != "" && s.table != "main" && s.table != "254":
 		for _, id := range s.hops {
 			hop := t.hops[id]
-			if t.table[hop.dev] = s.table; !hop.gateway.IsValid() && (s.kind == "" || s.kind == "unicast") {
-				t.others = append(t.others, attachment{prefix, hop.dev})
+			t.table[hop.dev] = s.table
+			if !hop.gateway.IsValid() && (s.kind == "" || s.kind == "unicast") {
+				t.others = append(t.others, attachment{prefix: prefix, dev: hop.dev})
 			}
 		}
 		return nil
 	case len(s.hops) > 0 && !discards && !slices.ContainsFunc(s.hops, func(id int32) bool { return !t.hops[id].dead }):
 		return nil // the kernel goes on to the next route
 	}
-	if t.routes++; t.routes > maxRoutes {
+	t.routes++
+	if t.routes > maxRoutes {
 		return fmt.Errorf("the switches have more than the limit of %d routes", maxRoutes)
 	}
 	number, known := t.numbers[prefix]
 	if !known {
-		number, t.prefixes = int32(len(t.prefixes)), append(t.prefixes, prefix)
+		number = int32(len(t.prefixes))
+		t.prefixes = append(t.prefixes, prefix)
 		t.numbers[prefix] = number
 	}
-	t.rows = append(t.rows, row{number, t.groupOf(s, discards), s.metric})
+	t.rows = append(t.rows, row{prefix: number, group: t.groupOf(s, discards), metric: s.metric})
 	return nil
 }
 
@@ -166,7 +171,8 @@ func (t *tableReader) groupOf(s *stated, discards bool) int32 {
 				g.hops = append(g.hops, t.hops[hop])
 			}
 		}
-		id, t.groups = int32(len(t.groups)), append(t.groups, g)
+		id = int32(len(t.groups))
+		t.groups = append(t.groups, g)
 		t.groupID[string(t.key)] = id
 	}
 	return id

@@ -31,9 +31,11 @@ func CompileReached(r route.Routing, ports *Rewiring) (*Lookup, error) {
 func compileFor(r route.Routing, ports *Rewiring, everyInput bool) (*Lookup, error) {
 	if err := routefile.Spellable(r); err != nil {
 		return nil, err
-	} else if err := checkPlan(route.PlanOf(r)); err != nil {
+	}
+	if err := checkPlan(route.PlanOf(r)); err != nil {
 		return nil, err
-	} else if ports != nil {
+	}
+	if ports != nil {
 		r = ports.Carry(r)
 	}
 	for _, s := range addressings(r.Fabric()) {
@@ -41,7 +43,8 @@ func compileFor(r route.Routing, ports *Rewiring, everyInput bool) (*Lookup, err
 			l, err := compile(r, s, byInput, everyInput)
 			if err == errConflict {
 				continue
-			} else if err != nil {
+			}
+			if err != nil {
 				return nil, err
 			}
 			first, count, err := l.differences(r, 1, everyInput)
@@ -77,7 +80,11 @@ func addressings(f *fabric.Fabric) (all []shape) {
 		}
 	}
 	if coords := f.Coords(); coords != nil && !slices.Contains(f.Grid().Places, fabric.NoPlace) {
-		reversed := func(list []int) []int { list = slices.Clone(list); slices.Reverse(list); return list }
+		reversed := func(list []int) []int {
+			list = slices.Clone(list)
+			slices.Reverse(list)
+			return list
+		}
 		add(slices.Clone(coords.Shape), coords.Of)
 		add(reversed(coords.Shape), func(r fabric.RouterID) []int { return reversed(coords.Of(r)) })
 	}
@@ -121,23 +128,36 @@ type compiler struct {
 func compile(r route.Routing, s shape, byInput, everyInput bool) (_ *Lookup, err error) {
 	f := r.Fabric()
 	s.TagCount, s.Classes = 1, 1
-	c := &compiler{Lookup: &Lookup{Table: &decided.Table{Network: f, LaneCount: r.Lanes()}, shape: s, plan: route.PlanOf(r), ports: portsOf(f)}, byInput: byInput,
-		rows: make([]map[int]row, len(f.Routers())), outputs: make([][]decided.Output, 1), placeOf: map[[2]int32]int32{}}
+	c := &compiler{
+		Lookup: &Lookup{
+			Table: &decided.Table{Network: f, LaneCount: r.Lanes()},
+			shape: s,
+			plan:  route.PlanOf(r),
+			ports: portsOf(f),
+		},
+		byInput: byInput,
+		rows:    make([]map[int]row, len(f.Routers())),
+		outputs: make([][]decided.Output, 1),
+		placeOf: map[[2]int32]int32{},
+	}
 	if c.ports > MaxPorts {
 		return nil, fmt.Errorf("a router has port %d, past the limit of %d; give a port map", c.ports-1, MaxPorts-1)
 	}
 	if c.Table, err = decided.Survey(lending{r}, everyInput, c.add); err != nil {
 		return nil, err
 	}
-	classes, classOf := make([][]row, len(c.rows)), make([]map[int]int, len(c.rows))
+	classes := make([][]row, len(c.rows))
+	classOf := make([]map[int]int, len(c.rows))
 	for router, rows := range c.rows {
 		classOf[router] = map[int]int{}
 		for _, input := range slices.Sorted(maps.Keys(rows)) {
 			class := slices.IndexFunc(classes[router], func(known row) bool { return known.absorb(rows[input]) })
 			if class < 0 {
-				class, classes[router] = len(classes[router]), append(classes[router], rows[input])
+				class = len(classes[router])
+				classes[router] = append(classes[router], rows[input])
 			}
-			classOf[router][input], c.Classes = class, max(c.Classes, class+1)
+			classOf[router][input] = class
+			c.Classes = max(c.Classes, class+1)
 		}
 	}
 	if err := c.allocate(); err != nil {
@@ -159,7 +179,8 @@ func compile(r route.Routing, s shape, byInput, everyInput bool) (_ *Lookup, err
 func (l *Lookup) allocate() error {
 	if l.words() > maxLookup/l.Routers()/l.stride() {
 		return errTooLarge
-	} else if l.wordBits() > 4*MaxPorts {
+	}
+	if l.wordBits() > 4*MaxPorts {
 		return fmt.Errorf("a word would have %d bits, past the limit of %d", l.wordBits(), 4*MaxPorts)
 	}
 	l.limbs = make([]uint64, l.Routers()*l.words()*l.stride())
@@ -181,13 +202,15 @@ func (c *compiler) add(h route.Header, rules []decided.Rule, choices [][]decided
 		}
 		entries := c.rows[rule.Router][input]
 		if entries == nil {
-			if c.cells += c.entries(); c.cells > 8*maxLookup {
+			c.cells += c.entries()
+			if c.cells > 8*maxLookup {
 				return errTooLarge
 			}
 			entries = make(row, c.entries())
 			c.rows[rule.Router][input] = entries
 		}
-		entry, place := &entries[c.entry(fabric.RouterID(rule.Router), h.Dest)], c.place(rule, c.Network.Terminals()[h.Dest], choices)
+		entry := &entries[c.entry(fabric.RouterID(rule.Router), h.Dest)]
+		place := c.place(rule, c.Network.Terminals()[h.Dest], choices)
 		if *entry != 0 && *entry != place {
 			return errConflict
 		}
@@ -210,7 +233,9 @@ func (c *compiler) place(rule decided.Rule, dst fabric.Terminal, choices [][]dec
 				outputs[i][0] = int32(dst.Port)
 			}
 		}
-		place, c.outputs, c.Masks = int32(len(c.outputs)), append(c.outputs, outputs), c.Masks || len(outputs) > 1
+		place = int32(len(c.outputs))
+		c.outputs = append(c.outputs, outputs)
+		c.Masks = c.Masks || len(outputs) > 1
 		c.placeOf[key] = place
 	}
 	return place

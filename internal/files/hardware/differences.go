@@ -17,7 +17,8 @@ func (l *Lookup) Differences(meant route.Routing, limit int) (first []string, co
 
 func (l *Lookup) differences(meant route.Routing, limit int, everyInput bool) (first []string, count int, err error) {
 	differ := func(what string) {
-		if count++; count <= limit {
+		count++
+		if count <= limit {
 			first = append(first, what)
 		}
 	}

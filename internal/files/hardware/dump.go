@@ -33,7 +33,8 @@ func (m *Memory) cutTo(words int) *Memory {
 		return m
 	}
 	cut := *m
-	cut.starts, cut.lines = m.starts[:words+1], m.lines[:words]
+	cut.starts = m.starts[:words+1]
+	cut.lines = m.lines[:words]
 	return &cut
 }
 
@@ -41,11 +42,14 @@ func (m *Memory) cutTo(words int) *Memory {
 func (m *Memory) unpadded(dumps int, ports *PortMap) *Memory {
 	if planned := m.cutTo(m.extent()); planned.planStart() < planned.size() {
 		return planned
-	} else if dumps > 1 && ports != nil {
+	}
+	if dumps > 1 && ports != nil {
 		return m.cutTo(len(ports.neighbours))
-	} else if dumps > 1 {
+	}
+	if dumps > 1 {
 		return m // the files of the last routers may be missing
-	} else if ports != nil {
+	}
+	if ports != nil {
 		return m.cutTo(len(ports.neighbours) * len(ports.neighbours))
 	}
 	if routers := int(math.Ceil(math.Sqrt(float64(m.extent())))); m.widest() == routers {
@@ -58,11 +62,14 @@ func (m *Memory) unpadded(dumps int, ports *PortMap) *Memory {
 func (m *Memory) inBinary() *Memory {
 	if m.header != nil {
 		return m
-	} else if m.digits < 2 || slices.ContainsFunc(m.limbs, func(limb uint64) bool { return limb&^0x1111111111111111 != 0 }) {
+	}
+	if m.digits < 2 || slices.ContainsFunc(m.limbs, func(limb uint64) bool { return limb&^0x1111111111111111 != 0 }) {
 		return nil
 	}
 	binary := *m
-	binary.limbs, binary.starts, binary.digits = nil, []uint32{0}, (m.digits+3)/4
+	binary.limbs = nil
+	binary.starts = []uint32{0}
+	binary.digits = (m.digits + 3) / 4
 	for address := range m.size() {
 		word := newMask((len(m.word(address))*64 + 3) / 4)
 		for bit := range m.word(address).ones() {
@@ -79,7 +86,8 @@ func (m *Memory) inBinary() *Memory {
 func ReadBack(memories []*Memory, ports *PortMap) (*Burnt, error) {
 	b, refusal := readAsGiven(memories, ports)
 	for _, isBinary := range []bool{false, true} {
-		others, changed := slices.Clone(memories), false
+		others := slices.Clone(memories)
+		changed := false
 		for i := 0; refusal != nil && i < len(others) && !slices.Contains(others, nil); i++ {
 			if isBinary {
 				others[i] = others[i].inBinary()

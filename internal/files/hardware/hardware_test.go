@@ -38,10 +38,12 @@ const leasedRouters = 10
 
 // newSpecimen makes a plain mesh, or one with failures, shuffled ports and a plan, which has leases at one size.
 func newSpecimen(t testing.TB, n int, plain bool) specimen {
-	random, spec := rand.New(rand.NewPCG(uint64(n), 0)), mesh.Spec{Routers: n}
+	random := rand.New(rand.NewPCG(uint64(n), 0))
+	spec := mesh.Spec{Routers: n}
 	ranks := must(numbering.Build(t.Context(), numbering.SRINR, n, 1))
 	if !plain {
-		spec.FailedCables, spec.FailedRouters = []mesh.Cable{{A: 0, B: 2}}, []int{n - 2}
+		spec.FailedCables = []mesh.Cable{{A: 0, B: 2}}
+		spec.FailedRouters = []int{n - 2}
 		ranks = must(numbering.Generate(t.Context(), spec, numbering.Options{Scheme: numbering.SRINR}))
 	}
 	s := specimen{table: must(route.FromNumbering(ranks, spec.FailedRouters))}
@@ -64,14 +66,30 @@ func newSpecimen(t testing.TB, n int, plain bool) specimen {
 		return s
 	}
 	s.ports = must(ReadPortMap("ports", strings.NewReader(rows)))
-	plan := &route.Plan{Packet: 2, Buffer: 500, FlowControl: route.CutThrough, Buffers: []route.ChannelBuffer{{From: 1, To: 0, Flits: 700}}}
+	plan := &route.Plan{
+		Packet:      2,
+		Buffer:      500,
+		FlowControl: route.CutThrough,
+		Buffers: []route.ChannelBuffer{{
+			From:  1,
+			To:    0,
+			Flits: 700,
+		}},
+	}
 	if n == leasedRouters {
 		plan.Lease = route.Lease{Cap: 250, Window: 24, Idle: 26}
 	}
 	for i := 0; !plan.Leased() && i < n*n*n; i++ {
-		src, via, dst := i/n/n, i/n%n, i%n
+		src := i / n / n
+		via := i / n % n
+		dst := i % n
 		if src != dst && s.table.Linked(src, via) && s.table.Linked(via, dst) && !s.table.Legal(src, via, dst) && random.IntN(n) < 4 {
-			plan.Reservations = append(plan.Reservations, route.Reservation{Src: uint16(src), Via: uint16(via), Dst: uint16(dst), Credits: uint16(2 + random.IntN(9))})
+			plan.Reservations = append(plan.Reservations, route.Reservation{
+				Src:     uint16(src),
+				Via:     uint16(via),
+				Dst:     uint16(dst),
+				Credits: uint16(2 + random.IntN(9)),
+			})
 		}
 	}
 	s.table = must(s.table.WithPlan(plan))
@@ -91,7 +109,8 @@ func (s specimen) entries(ports int) string {
 	cri, taken := map[[3]int]int{}, map[[2]int]int{}
 	plan := s.table.Plan()
 	for i := 0; plan != nil && i < len(plan.Reservations); i++ {
-		d, credits := plan.Reservations[i].Detour(), int(plan.Reservations[i].Credits)
+		d := plan.Reservations[i].Detour()
+		credits := int(plan.Reservations[i].Credits)
 		cri[[3]int{d.Src, d.Via, d.Dst}] = credits
 		taken[[2]int{d.Via, d.Dst}] += credits
 	}
@@ -169,7 +188,8 @@ func TestModuleHoldsEveryEntry(t *testing.T) {
 endmodule
 `
 	eachSpecimen(t, 11, func(t *testing.T, s specimen) {
-		l, credits := s.layout(), "logic [15:0] cri, crl, lease_cap, lease_window, lease_idle;"
+		l := s.layout()
+		credits := "logic [15:0] cri, crl, lease_cap, lease_window, lease_idle;"
 		if s.table.Plan() == nil {
 			credits = "wire cri = 0, crl = 0;"
 		}

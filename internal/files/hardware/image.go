@@ -97,7 +97,9 @@ func (l *Layout) WriteRouterImage(w io.Writer, router int) error {
 }
 
 func (l *Layout) writeImage(w io.Writer, first, end int) error {
-	out, plan, width := bufio.NewWriter(w), l.planRecords(first, end), l.ports
+	out := bufio.NewWriter(w)
+	plan := l.planRecords(first, end)
+	width := l.ports
 	if plan != nil {
 		width = max(width, 64)
 	}

@@ -38,7 +38,8 @@ func NewLayout(t *route.Table, ports *PortMap) (*Layout, error) {
 	}
 	l := &Layout{wiring: w, table: t}
 	if plan := t.Plan(); plan != nil {
-		l.held, l.taken = make([][]route.Reservation, n), make([]int32, n*n)
+		l.held = make([][]route.Reservation, n)
+		l.taken = make([]int32, n*n)
 		for _, r := range plan.Reservations {
 			l.held[r.Src] = append(l.held[r.Src], r)
 			l.taken[int(r.Via)*n+int(r.Dst)] += int32(r.Credits)
@@ -112,7 +113,8 @@ func (l *Layout) detours(router int) []mask {
 	l.table.ViaMasks(byRouter, router)
 	masks := make([]mask, l.routers)
 	for dst := range masks {
-		if masks[dst] = byRouter[dst*words:][:words]; l.custom {
+		masks[dst] = byRouter[dst*words:][:words]
+		if l.custom {
 			byPort := newMask(l.ports)
 			for via := range masks[dst].ones() {
 				byPort.set(l.port(router, via))

@@ -16,7 +16,8 @@ var ErrPlan = errors.New("memh, sv and c hold a static OFC plan only for one ful
 func checkPlan(plan *route.Plan) error {
 	if plan == nil {
 		return nil
-	} else if !plan.Leased() || len(plan.Buffers) > 0 {
+	}
+	if !plan.Leased() || len(plan.Buffers) > 0 {
 		return ErrPlan
 	}
 	return plan.CheckLeases()

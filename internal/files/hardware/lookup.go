@@ -54,7 +54,9 @@ func (s *shape) entries() (total int) {
 }
 
 func (s *shape) entry(at fabric.RouterID, dst fabric.TerminalID) (entry int) {
-	address, place, below := s.Addresses[dst], s.Places[at], s.addressBits()
+	address := s.Addresses[dst]
+	place := s.Places[at]
+	below := s.addressBits()
 	for i, values := range s.Fields {
 		below -= bitsFor(values)
 		if address>>below != place>>below || i == len(s.Fields)-1 {
@@ -119,7 +121,8 @@ func (l *Lookup) entryFor(at fabric.RouterID, from route.Hop, h route.Header) ma
 		}
 		word := l.word(int(at), l.input(h.Tag, int32(from.Lane), int32(route.InPort(l.Network, from))))
 		for bit := range word.ones() {
-			if class |= 1 << min(bit, 63); class >= uint64(l.Classes) {
+			class |= 1 << min(bit, 63)
+			if class >= uint64(l.Classes) {
 				return nil
 			}
 		}
@@ -138,7 +141,8 @@ func (l *Lookup) preferred(word mask) decided.Output {
 // appendMask adds the outputs of the mask that starts at a bit, but for the preferred one.
 func (l *Lookup) appendMask(outputs []decided.Output, word mask, start int) []decided.Output {
 	for bit := range word.ones() {
-		if bit -= start; l.Masks && uint(bit) < uint(l.outputs()) {
+		bit -= start
+		if l.Masks && uint(bit) < uint(l.outputs()) {
 			if other := (decided.Output{int32(bit % l.ports), int32(bit / l.ports)}); other != l.preferred(word) {
 				outputs = append(outputs, other)
 			}

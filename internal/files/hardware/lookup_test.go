@@ -19,7 +19,11 @@ import (
 
 func routed(network, routing string, hosts, lanes int) route.Routing {
 	built := must(topology.Build(network, topology.Options{Hosts: hosts, Seed: 1}))
-	return must(catalog.Build(context.Background(), routing, catalog.Request{Fabric: built.Fabric, Shape: &route.Shape{Dimensions: built.Dimensions, GroupSize: built.GroupSize}, Lanes: lanes}))
+	return must(catalog.Build(context.Background(), routing, catalog.Request{
+		Fabric: built.Fabric,
+		Shape:  &route.Shape{Dimensions: built.Dimensions, GroupSize: built.GroupSize},
+		Lanes:  lanes,
+	}))
 }
 
 func leased(network string) route.Routing {
@@ -221,7 +225,9 @@ func TestLookupsReadBack(t *testing.T) {
 
 func TestAFlippedBitOfALookupIsNoticed(t *testing.T) {
 	eachRouting(t, func(t *testing.T, r route.Routing, l *Lookup) {
-		random, image, changed := rand.New(rand.NewPCG(1, 0)), imageOf(l), 0
+		random := rand.New(rand.NewPCG(1, 0))
+		image := imageOf(l)
+		changed := 0
 		for range 20 {
 			router, bit := random.IntN(l.Routers()), random.IntN(l.wordBits())
 			word := l.word(router, random.IntN(l.words()))
@@ -233,7 +239,8 @@ func TestAFlippedBitOfALookupIsNoticed(t *testing.T) {
 				t.Fatalf("router %d has changed, not %v: %v", router, altered, err)
 			}
 			_, count, _ := back.Differences(r, 1)
-			if changed += min(1, count); count == 0 && !must(verify.Routing(t.Context(), back, verify.Options{})).Holds() {
+			changed += min(1, count)
+			if count == 0 && !must(verify.Routing(t.Context(), back, verify.Options{})).Holds() {
 				t.Error("the verdict has changed, and no decision")
 			}
 		}

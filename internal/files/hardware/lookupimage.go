@@ -120,10 +120,12 @@ func ReadLookup(memories []*Memory) (_ *Lookup, altered []fabric.RouterID, err e
 			return nil, nil, textio.Errorf(m.name, 0, "it is not among the images that were described, with %d words of %d bits for each of %d routers", l.words(), l.wordBits(), l.Routers())
 		}
 		for address := range m.size() {
-			router, word := first+address/l.words(), m.word(address)
+			router := first + address/l.words()
+			word := m.word(address)
 			if other := from[router]; other != nil && other != m {
 				return nil, nil, fmt.Errorf("%s and %s both hold router %d; give one", other.name, m.name, router)
-			} else if len(word) > 0 && 64*(len(word)-1)+bits.Len64(word[len(word)-1]) > l.wordBits() {
+			}
+			if len(word) > 0 && 64*(len(word)-1)+bits.Len64(word[len(word)-1]) > l.wordBits() {
 				return nil, nil, m.errorAt(address, "word %d has more than %d bits", address, l.wordBits())
 			}
 			from[router] = m
@@ -157,7 +159,8 @@ func readDescription(m *Memory) (l *Lookup, checks []uint32, err error) {
 	if stated, ok := file.Get("ofc"); ok {
 		if l.plan, err = route.ReadPlan(stated); err != nil {
 			return nil, nil, err
-		} else if err := checkPlan(l.plan); err != nil {
+		}
+		if err := checkPlan(l.plan); err != nil {
 			return nil, nil, stated.Errorf("%w", err)
 		}
 	}

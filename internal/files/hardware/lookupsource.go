@@ -40,12 +40,27 @@ func (l *Lookup) WriteHeader(w io.Writer, name string) error {
 }
 
 func (l *Lookup) writeSource(w io.Writer, file, name string) error {
-	s := &lookupSource{Lookup: l, out: bufio.NewWriter(w), Name: name, NAME: strings.ToUpper(name), Ports: l.ports, Outputs: l.outputs(), Inputs: l.inputs(),
-		Entries: l.entries(), Words: l.words(), WordBits: l.wordBits(), Halves: (l.wordBits() + 31) / 32, ValidBit: l.validBit(), LoanBit: l.loanBit(), AddressBits: max(1, l.addressBits())}
+	s := &lookupSource{
+		Lookup:      l,
+		out:         bufio.NewWriter(w),
+		Name:        name,
+		NAME:        strings.ToUpper(name),
+		Ports:       l.ports,
+		Outputs:     l.outputs(),
+		Inputs:      l.inputs(),
+		Entries:     l.entries(),
+		Words:       l.words(),
+		WordBits:    l.wordBits(),
+		Halves:      (l.wordBits() + 31) / 32,
+		ValidBit:    l.validBit(),
+		LoanBit:     l.loanBit(),
+		AddressBits: max(1, l.addressBits()),
+	}
 	next := field{Shift: l.addressBits()}
 	for i, values := range l.Fields {
 		next.Shift, next.Mask, next.Last = next.Shift-bitsFor(values), 1<<bitsFor(values)-1, i == len(l.Fields)-1
-		s.Steps, next.First = append(s.Steps, next), next.First+values
+		s.Steps = append(s.Steps, next)
+		next.First = next.First + values
 	}
 	return execute(s.out, file, s)
 }
@@ -57,7 +72,8 @@ func (s *lookupSource) Mask(values int) int  { return 1<<bitsFor(values) - 1 }
 
 // Wiring writes the port map and the addresses as comments. Quoted, a name cannot end its line.
 func (s *lookupSource) Wiring() string {
-	f, arriving := s.Network, map[fabric.Outlet]fabric.RouterID{}
+	f := s.Network
+	arriving := map[fabric.Outlet]fabric.RouterID{}
 	for _, c := range f.Channels() {
 		arriving[fabric.Outlet{Router: c.To, Port: c.ToPort}] = c.From
 	}
@@ -80,9 +96,15 @@ func (s *lookupSource) Wiring() string {
 
 // WordCases writes the words that are not 0, of the classes or of the entries.
 func (s *lookupSource) WordCases(classes bool) string {
-	first, end, index, result := s.Inputs, s.Words, "entry", "word"
+	first := s.Inputs
+	end := s.Words
+	index := "entry"
+	result := "word"
 	if classes {
-		first, end, index, result = 0, s.Inputs, "source", "kind"
+		first = 0
+		end = s.Inputs
+		index = "source"
+		result = "kind"
 	}
 	var line []byte
 	for router := range s.Routers() {

@@ -64,13 +64,16 @@ func IsImage(head []byte) bool { return headerComment.Match(head) }
 // IsDump reports whether head holds nothing but hex words: one on a line, or
 // under addresses, which no list of numbered routers has.
 func IsDump(head []byte) bool {
-	lines, inComment := textio.NewLines("", bytes.NewReader(head)), false
+	lines := textio.NewLines("", bytes.NewReader(head))
+	inComment := false
 	lines.OnComment = func(line []byte) {
 		if inComment {
 			withoutComments(line, &inComment)
 		}
 	}
-	words, crowded, addressed := 0, false, false
+	words := 0
+	crowded := false
+	addressed := false
 	for words < 64 && lines.Next() {
 		tokens := bytes.Fields(withoutComments(lines.Bytes(), &inComment))
 		for _, token := range tokens {
@@ -79,7 +82,8 @@ func IsDump(head []byte) bool {
 			}
 			addressed = addressed || token[0] == '@'
 		}
-		words, crowded = words+len(tokens), crowded || len(tokens) > 1 && len(tokens) < 4
+		words = words + len(tokens)
+		crowded = crowded || len(tokens) > 1 && len(tokens) < 4
 	}
 	return words > 0 && (addressed || !crowded)
 }
@@ -106,7 +110,8 @@ func withoutComments(line []byte, inComment *bool) []byte {
 // are the unused part of a larger memory.
 func ReadMemory(name string, r io.Reader) (*Memory, error) {
 	m := &Memory{name: name, starts: []uint32{0}, checks: map[int]uint32{}, plans: map[int]uint64{}}
-	lines, inComment := textio.NewLines(name, r), false
+	lines := textio.NewLines(name, r)
+	inComment := false
 	var fault error
 	note := func(err error) {
 		if err != nil && fault == nil {
@@ -115,7 +120,8 @@ func ReadMemory(name string, r io.Reader) (*Memory, error) {
 	}
 	addWords := func(line []byte) {
 		for token := range bytes.FieldsSeq(withoutComments(line, &inComment)) {
-			if note(m.addToken(token, lines.Number())); fault != nil {
+			note(m.addToken(token, lines.Number()))
+			if fault != nil {
 				return
 			}
 		}
@@ -168,7 +174,8 @@ func (m *Memory) addComment(line []byte, number int) error {
 		m.description = append(append(m.description, bytes.Repeat([]byte("\n"), number-1-m.described)...), text...)
 		m.described = number - 1
 		return nil
-	} else if match := headerComment.FindSubmatch(line); match != nil {
+	}
+	if match := headerComment.FindSubmatch(line); match != nil {
 		return m.setHeader(strings.ToLower(string(match[1])), strings.Fields(strings.ToLower(string(match[2]))))
 	}
 	match := routerComment.FindSubmatch(line)
@@ -209,9 +216,11 @@ func (m *Memory) setHeader(format string, fields []string) (err error) {
 	if m.header != nil {
 		return fmt.Errorf("a second image starts here; give each its own file")
 	}
-	m.format, m.header = format, map[string]int{}
+	m.format = format
+	m.header = map[string]int{}
 	for ; len(fields) >= 2; fields = fields[2:] {
-		if m.header[fields[0]], err = textio.Int(fields[0], fields[1], 0, m.mostWords()); err != nil {
+		m.header[fields[0]], err = textio.Int(fields[0], fields[1], 0, m.mostWords())
+		if err != nil {
 			return err
 		}
 		if err := textio.CheckVersion(format, m.header["version"], map[string]int{imageFormat: imageVersion, lookupFormat: lookupVersion}[format]); err != nil {
@@ -220,7 +229,8 @@ func (m *Memory) setHeader(format string, fields []string) (err error) {
 	}
 	if m.header["words"] == 0 {
 		return fmt.Errorf("the header does not state the number of words: it is cut off")
-	} else if m.IsLookup() {
+	}
+	if m.IsLookup() {
 		return nil
 	}
 	return mesh.CheckSize(m.header["routers"])
@@ -238,7 +248,8 @@ const notHex = 16
 var hexValue = func() (values [256]uint8) {
 	for c := range values {
 		value, err := strconv.ParseUint(string(rune(c)), 16, 8)
-		if values[c] = uint8(value); err != nil {
+		values[c] = uint8(value)
+		if err != nil {
 			values[c] = notHex
 		}
 	}
@@ -263,11 +274,14 @@ func (m *Memory) addToken(token []byte, line int) error {
 	case m.size() == m.mostWords() || len(m.limbs) > max(maxLimbs, m.mostWords()):
 		return fmt.Errorf("the image is larger than the limit, which for a full mesh is that of %d routers", mesh.MaxRouters)
 	}
-	start, digits, limb := len(m.limbs), uint(0), uint64(0)
+	start := len(m.limbs)
+	digits := uint(0)
+	limb := uint64(0)
 	for _, c := range slices.Backward(token) {
 		if value := hexValue[c]; value != notHex {
 			limb |= uint64(value) << (digits % 16 * 4)
-			if digits++; digits%16 == 0 {
+			digits++
+			if digits%16 == 0 {
 				m.limbs, limb = append(m.limbs, limb), 0
 			}
 		} else if c != '_' {
@@ -278,8 +292,10 @@ func (m *Memory) addToken(token []byte, line int) error {
 		m.limbs = m.limbs[:len(m.limbs)-1]
 	}
 	m.ragged = m.ragged || m.lastDigits != m.digits
-	m.digits, m.lastDigits = cmp.Or(m.digits, int(digits)), int(digits)
-	m.starts, m.lines = append(m.starts, uint32(len(m.limbs))), append(m.lines, int32(line))
+	m.digits = cmp.Or(m.digits, int(digits))
+	m.lastDigits = int(digits)
+	m.starts = append(m.starts, uint32(len(m.limbs)))
+	m.lines = append(m.lines, int32(line))
 	return nil
 }
 

@@ -32,7 +32,8 @@ func IsPortMap(head []byte) bool { return textio.HasHeader(head, portColumns...)
 
 // ReadPortMap reads rows of router, port and neighbour.
 func ReadPortMap(name string, r io.Reader) (*PortMap, error) {
-	m, rows := &PortMap{name: name}, textio.NewRows(name, r, portColumns...)
+	m := &PortMap{name: name}
+	rows := textio.NewRows(name, r, portColumns...)
 	for rows.Next() {
 		var v [3]int
 		for i, limit := range []int{mesh.MaxRouters, MaxPorts, mesh.MaxRouters} {
@@ -118,11 +119,13 @@ func (m *PortMap) wire(routers int) (wiring, error) {
 			w.ports = max(w.ports, len(row))
 		}
 	}
-	w.far, w.near = make([]int16, routers*w.ports), slices.Repeat([]int16{none}, routers*routers)
+	w.far = make([]int16, routers*w.ports)
+	w.near = slices.Repeat([]int16{none}, routers*routers)
 	for r := range routers {
 		for p := range w.ports {
 			to := m.neighbour(routers, r, p)
-			if w.far[r*w.ports+p] = int16(to); to != none {
+			w.far[r*w.ports+p] = int16(to)
+			if to != none {
 				w.near[r*routers+to] = int16(p)
 			}
 		}

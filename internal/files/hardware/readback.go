@@ -49,7 +49,13 @@ func (b Bit) String() string {
 // Locate finds the bit that allows a detour.
 func (b *Burnt) Locate(d mesh.Detour) Bit {
 	at := b.blocks[d.Src]
-	return Bit{d, at.name, int(at.lines[at.base+d.Dst]), at.base + d.Dst, b.port(d.Src, d.Via)}
+	return Bit{
+		Detour: d,
+		File:   at.name,
+		Line:   int(at.lines[at.base+d.Dst]),
+		Word:   at.base + d.Dst,
+		Bit:    b.port(d.Src, d.Via),
+	}
 }
 
 func readAsGiven(memories []*Memory, ports *PortMap) (*Burnt, error) {
@@ -109,7 +115,7 @@ func (b *Burnt) place(m *Memory, several bool) error {
 		if earlier := b.blocks[router+i].Memory; earlier != nil {
 			return textio.Errorf(m.name, 0, "the words of router %d are also in %s; give one image of each router", router+i, earlier.name)
 		}
-		b.blocks[router+i] = block{m, i * routers}
+		b.blocks[router+i] = block{Memory: m, base: i * routers}
 	}
 	return nil
 }
@@ -129,7 +135,8 @@ func (b *Burnt) connect(given *PortMap) (err error) {
 	for router, at := range b.blocks {
 		own := at.ports
 		if _, commented := at.checks[router]; !commented && (at.header == nil || at.header["mapped"] != 0) {
-			if own = given; given == nil {
+			own = given
+			if given == nil {
 				return textio.Errorf(at.name, 0, "the image does not say where the ports of router %d lead; add the port map", router)
 			}
 		}
@@ -137,7 +144,8 @@ func (b *Burnt) connect(given *PortMap) (err error) {
 			to := own.neighbour(n, router, port)
 			if given != nil && to != given.neighbour(n, router, port) {
 				return textio.Errorf(given.name, 0, "port %d of router %d leads elsewhere than %s says", port, router, at.name)
-			} else if to != none {
+			}
+			if to != none {
 				if err := stated.plug(router, port, to); err != nil {
 					return textio.Errorf(at.name, 0, "%w", err)
 				}
@@ -265,7 +273,8 @@ func (b *Burnt) Altered() (routers []int, flips []Bit) {
 			continue
 		}
 		routers = append(routers, router)
-		dst, port := int(off>>12&0x7ff), int(off&0xfff)
+		dst := int(off >> 12 & 0x7ff)
+		port := int(off & 0xfff)
 		if via := b.neighbour(router, port); off == bitCode(dst, port) && dst < b.routers && dst != router && via != none {
 			flips = append(flips, b.Locate(mesh.Detour{Src: router, Via: via, Dst: dst}))
 		}
@@ -277,7 +286,8 @@ func (b *Burnt) Altered() (routers []int, flips []Bit) {
 // of the same size, and counts them all.
 func (b *Burnt) Differences(meant *route.Table, few int) (first []Bit, count int) {
 	words := meant.Words()
-	ours, theirs := make(mask, b.routers*words), make(mask, b.routers*words)
+	ours := make(mask, b.routers*words)
+	theirs := make(mask, b.routers*words)
 	for src := range b.routers {
 		b.Table.ViaMasks(ours, src)
 		meant.ViaMasks(theirs, src)
@@ -285,7 +295,8 @@ func (b *Burnt) Differences(meant *route.Table, few int) (first []Bit, count int
 			ours[i] ^= theirs[i]
 		}
 		for i := range ours.ones() {
-			if count++; count <= few {
+			count++
+			if count <= few {
 				first = append(first, b.Locate(mesh.Detour{Src: src, Via: i % (64 * words), Dst: i / (64 * words)}))
 			}
 		}
@@ -296,7 +307,8 @@ func (b *Burnt) Differences(meant *route.Table, few int) (first []Bit, count int
 // Miswired finds a channel to which the network of a table gives another port than the images do.
 func (b *Burnt) Miswired(meant *route.Table) (from, to int, found bool) {
 	for link := 0; meant.Placed() != nil && link < b.routers*b.routers; link++ {
-		if from, to = link/b.routers, link%b.routers; meant.Linked(from, to) && int(meant.Port(from, to)) != b.port(from, to) {
+		from, to = link/b.routers, link%b.routers
+		if meant.Linked(from, to) && int(meant.Port(from, to)) != b.port(from, to) {
 			return from, to, true
 		}
 	}

@@ -40,8 +40,11 @@ func (b *Burnt) readPlan(memories []*Memory) (err error) {
 	if agreed == (record{}) {
 		return nil
 	}
-	plan.FlowControl, plan.Packet, plan.Buffer = route.CutThrough, int(agreed[2]), int(agreed[3])
-	if plan.Lease = (route.Lease{Cap: int(agreedLease[1]), Window: int(agreedLease[2]), Idle: int(agreedLease[3])}); agreedLease[0] != 0 && !plan.Leased() {
+	plan.FlowControl = route.CutThrough
+	plan.Packet = int(agreed[2])
+	plan.Buffer = int(agreed[3])
+	plan.Lease = route.Lease{Cap: int(agreedLease[1]), Window: int(agreedLease[2]), Idle: int(agreedLease[3])}
+	if agreedLease[0] != 0 && !plan.Leased() {
 		return textio.Errorf(memories[0].name, 0, "the OFC plan has a lease that lends nothing")
 	}
 	if agreed[1] != 0 {
@@ -63,7 +66,12 @@ func (b *Burnt) addRecord(plan *route.Plan, m *Memory, r record) bool {
 	if r[0] == planBuffer {
 		plan.Buffers = append(plan.Buffers, route.ChannelBuffer{From: r[1], To: uint16(via), Flits: r[3]})
 	} else {
-		plan.Reservations = append(plan.Reservations, route.Reservation{Src: r[0], Via: uint16(via), Dst: r[2], Credits: r[3]})
+		plan.Reservations = append(plan.Reservations, route.Reservation{
+			Src:     r[0],
+			Via:     uint16(via),
+			Dst:     r[2],
+			Credits: r[3],
+		})
 	}
 	return via != none
 }
@@ -83,6 +91,9 @@ func (b *Burnt) dropOverlaps(plan *route.Plan) {
 	bit := b.Locate(plan.Reservations[first].Detour())
 	b.Overlap = b.strayBit(bit.Detour.Src, bit.Detour.Dst, bit.Bit, "the OFC plan reserves credits for that detour as an illegal one")
 	plan.Reservations = slices.DeleteFunc(plan.Reservations, overlaps)
-	b.Scope.Caveats = append(b.Scope.Caveats, route.Caveat{Proof: true, Missing: fmt.Sprintf("the image has both at %v", bit),
-		Assumed: "a detour that has both its bit and CRI is taken on ordinary credits too"})
+	b.Scope.Caveats = append(b.Scope.Caveats, route.Caveat{
+		Proof:   true,
+		Missing: fmt.Sprintf("the image has both at %v", bit),
+		Assumed: "a detour that has both its bit and CRI is taken on ordinary credits too",
+	})
 }

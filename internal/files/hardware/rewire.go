@@ -20,20 +20,28 @@ type Rewiring struct {
 // ReadRewiring reads the port map of any network. Routers go by name or else by number, and a neighbour may be a host.
 // Cables to one neighbour take its rows in order, and hosts without a row take the lowest free ports.
 func ReadRewiring(name string, r io.Reader, f *fabric.Fabric) (*Rewiring, error) {
-	unplaced, routers, hosts := cableEnds(f), map[string]int{}, map[[2]string]fabric.Port{}
+	unplaced := cableEnds(f)
+	routers := map[string]int{}
+	hosts := map[[2]string]fabric.Port{}
 	for id, router := range slices.Backward(f.Routers()) {
 		routers[router.Name] = id
 	}
 	for _, t := range f.Terminals() {
 		hosts[[2]string{f.Routers()[t.Router].Name, t.Name}] = t.Port
 	}
-	moved, taken, rows := map[fabric.Outlet]fabric.Port{}, map[fabric.Outlet]bool{}, textio.NewRows(name, r, portColumns...)
-	rows.Known = func(word string) bool { _, known := routers[word]; return known || textio.IsCount(word) }
+	moved := map[fabric.Outlet]fabric.Port{}
+	taken := map[fabric.Outlet]bool{}
+	rows := textio.NewRows(name, r, portColumns...)
+	rows.Known = func(word string) bool {
+		_, known := routers[word]
+		return known || textio.IsCount(word)
+	}
 	find := func(word string) (fabric.RouterID, error) {
 		id, named := routers[word]
 		if !named && !textio.IsCount(strings.TrimSuffix(word, ".0")) {
 			return 0, rows.Errorf("%.60q is no router, nor a host of this one", word)
-		} else if !named {
+		}
+		if !named {
 			id, err := rows.Int("router", word, 0, len(f.Routers())-1)
 			return fabric.RouterID(id), err
 		}
@@ -56,14 +64,17 @@ func ReadRewiring(name string, r io.Reader, f *fabric.Fabric) (*Rewiring, error)
 			}
 			// A row with no cable left keeps its port free, as for one that has failed.
 			if ports := unplaced[[2]fabric.RouterID{at, far}]; len(ports) > 0 {
-				old, isUsed, unplaced[[2]fabric.RouterID{at, far}] = ports[0], true, ports[1:]
+				old = ports[0]
+				isUsed = true
+				unplaced[[2]fabric.RouterID{at, far}] = ports[1:]
 			}
 		}
 		outlet := fabric.Outlet{Router: at, Port: fabric.Port(port)}
 		if _, twice := moved[fabric.Outlet{Router: at, Port: old}]; taken[outlet] || twice && isUsed {
 			return nil, rows.Errorf("port %d of router %q, or its neighbour, has a row already", port, f.Routers()[at].Name)
 		}
-		if taken[outlet] = true; isUsed {
+		taken[outlet] = true
+		if isUsed {
 			moved[fabric.Outlet{Router: at, Port: old}] = outlet.Port
 		}
 	}
@@ -76,7 +87,8 @@ func ReadRewiring(name string, r io.Reader, f *fabric.Fabric) (*Rewiring, error)
 		}
 	}
 	for _, t := range f.Terminals() {
-		old, free := fabric.Outlet{Router: t.Router, Port: t.Port}, fabric.Outlet{Router: t.Router}
+		old := fabric.Outlet{Router: t.Router, Port: t.Port}
+		free := fabric.Outlet{Router: t.Router}
 		if _, placed := moved[old]; !placed {
 			for taken[free] {
 				free.Port++
@@ -102,7 +114,9 @@ func cableEnds(f *fabric.Fabric) map[[2]fabric.RouterID][]fabric.Port {
 
 func rewire(f *fabric.Fabric, moved map[fabric.Outlet]fabric.Port) (_ *Rewiring, err error) {
 	port := func(r fabric.RouterID, p fabric.Port) fabric.Port { return moved[fabric.Outlet{Router: r, Port: p}] }
-	routers, channels, terminals := slices.Clone(f.Routers()), slices.Clone(f.Channels()), slices.Clone(f.Terminals())
+	routers := slices.Clone(f.Routers())
+	channels := slices.Clone(f.Channels())
+	terminals := slices.Clone(f.Terminals())
 	for r := range routers {
 		routers[r].Ports = 0
 	}
@@ -113,7 +127,8 @@ func rewire(f *fabric.Fabric, moved map[fabric.Outlet]fabric.Port) (_ *Rewiring,
 		terminals[i].Port = port(t.Router, t.Port)
 	}
 	w := &Rewiring{old: make([]fabric.ChannelID, len(channels))}
-	if w.fabric, err = fabric.New(routers, channels, terminals); err == nil && f.Grid().Dimensions != nil {
+	w.fabric, err = fabric.New(routers, channels, terminals)
+	if err == nil && f.Grid().Dimensions != nil {
 		w.fabric, err = w.fabric.WithGrid(f.Grid())
 	}
 	if err == nil {
@@ -122,7 +137,8 @@ func rewire(f *fabric.Fabric, moved map[fabric.Outlet]fabric.Port) (_ *Rewiring,
 	for i := 0; err == nil && i < len(w.old); i++ {
 		c := f.Channels()[i]
 		now, _ := w.fabric.AtPort(c.From, port(c.From, c.FromPort))
-		w.new, w.old[now] = append(w.new, now), fabric.ChannelID(i)
+		w.new = append(w.new, now)
+		w.old[now] = fabric.ChannelID(i)
 	}
 	return w, err
 }
@@ -131,7 +147,7 @@ func rewire(f *fabric.Fabric, moved map[fabric.Outlet]fabric.Port) (_ *Rewiring,
 func (w *Rewiring) Fabric() *fabric.Fabric { return w.fabric }
 
 // Carry puts the unicast routes of the network on the new ports.
-func (w *Rewiring) Carry(r route.Routing) route.Routing { return rewired{r, w} }
+func (w *Rewiring) Carry(r route.Routing) route.Routing { return rewired{Routing: r, wiring: w} }
 
 type rewired struct {
 	route.Routing

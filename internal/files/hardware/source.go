@@ -29,8 +29,16 @@ type source struct {
 }
 
 func (l *Layout) writeSource(w io.Writer, file, name string) error {
-	s := &source{Layout: l, out: bufio.NewWriter(w), Name: name, NAME: strings.ToUpper(name), Ports: l.ports,
-		RouterBits: bits.Len(uint(l.routers - 1)), PortBits: max(1, bits.Len(uint(l.ports-1))), Plan: l.table.Plan()}
+	s := &source{
+		Layout:     l,
+		out:        bufio.NewWriter(w),
+		Name:       name,
+		NAME:       strings.ToUpper(name),
+		Ports:      l.ports,
+		RouterBits: bits.Len(uint(l.routers - 1)),
+		PortBits:   max(1, bits.Len(uint(l.ports-1))),
+		Plan:       l.table.Plan(),
+	}
 	return execute(s.out, file, s)
 }
 

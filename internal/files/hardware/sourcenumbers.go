@@ -180,13 +180,16 @@ func readHeader(r io.Reader) (numbers, error) {
 	if err != nil {
 		return nil, err
 	}
-	read, array, place := numbers{}, "", 0
+	read := numbers{}
+	array := ""
+	place := 0
 	for lines.Scan() {
 		line := lines.Text()
 		if array == "" {
 			if line == "#endif" {
 				return read, nil
-			} else if macro := leaseMacro().FindStringSubmatch(line); macro != nil {
+			}
+			if macro := leaseMacro().FindStringSubmatch(line); macro != nil {
 				value, _ := strconv.Atoi(macro[2])
 				read.addInt(strings.ToLower(macro[1]), value)
 			}
@@ -194,7 +197,9 @@ func readHeader(r io.Reader) (numbers, error) {
 			if start == nil {
 				continue
 			}
-			array, line, place = start[1], start[2], 0
+			array = start[1]
+			line = start[2]
+			place = 0
 		}
 		items, _, _ := strings.Cut(line, "/*")
 		for item := range strings.FieldsFuncSeq(items, func(r rune) bool { return strings.ContainsRune("{},; ", r) }) {

@@ -21,14 +21,16 @@ type anyPort struct {
 // Adaptive widens tables by the rule "min-hop", or "up-down" from some roots. The ports are those of
 // the network f before any damage, as the tables are: a switch avoids its own dead ports, and knows of no others.
 func Adaptive(ctx context.Context, tables *route.Forwarding, f *fabric.Fabric, rule string, roots []fabric.RouterID) (route.Routing, error) {
-	r := &anyPort{tables, f, make([][]uint64, len(f.Routers())), tables.Scope()}
+	r := &anyPort{tables: tables, whole: f, ways: make([][]uint64, len(f.Routers())), scope: tables.Scope()}
 	into := make([][]fabric.ChannelID, len(f.Routers()))
 	for id, c := range f.Channels() {
 		into[c.To] = append(into[c.To], fabric.ChannelID(id))
 	}
-	isUp, allowed := make([]int, len(f.Channels())), "any port on a shortest path"
+	isUp := make([]int, len(f.Channels()))
+	allowed := "any port on a shortest path"
 	if rule == "up-down" {
-		isUp, allowed = upward(f, roots), "any port on a shortest path that goes up and then down"
+		isUp = upward(f, roots)
+		allowed = "any port on a shortest path that goes up and then down"
 		r.scope.Assume("up is %s, and between equals toward the lower GUID", map[bool]string{true: "toward the switches of --roots", false: "away from the switches that have hosts"}[roots != nil])
 	}
 	r.scope.Covers += "; a packet may take its table's port, or " + allowed
@@ -44,7 +46,8 @@ func Adaptive(ctx context.Context, tables *route.Forwarding, f *fabric.Fabric, r
 func upward(f *fabric.Fabric, roots []fabric.RouterID) []int {
 	starts, sign := slices.Clone(roots), 1
 	for i := 0; roots == nil && i < len(f.Hosts()); i++ {
-		starts, sign = append(starts, f.Hosts()[i].Router), -1
+		starts = append(starts, f.Hosts()[i].Router)
+		sign = -1
 	}
 	depth := slices.Repeat([]int{len(f.Routers())}, len(f.Routers()))
 	for _, r := range starts {
@@ -53,7 +56,8 @@ func upward(f *fabric.Fabric, roots []fabric.RouterID) []int {
 	for ; len(starts) > 0; starts = starts[1:] {
 		for c, end := f.Out(starts[0]); c < end; c++ {
 			if to := f.Channels()[c].To; depth[to] > depth[starts[0]]+1 {
-				depth[to], starts = depth[starts[0]]+1, append(starts, to)
+				depth[to] = depth[starts[0]] + 1
+				starts = append(starts, to)
 			}
 		}
 	}
@@ -76,7 +80,8 @@ func waysTo(f *fabric.Fabric, dst fabric.RouterID, into [][]fabric.ChannelID, is
 		at, onward := queue[0][0], queue[0][1]
 		for _, c := range into[at] {
 			if from, k := f.Channels()[c].From, isUp[c]; k >= onward && hops[from][k] == far {
-				hops[from][k], queue = hops[at][onward]+1, append(queue, [2]int{int(from), k})
+				hops[from][k] = hops[at][onward] + 1
+				queue = append(queue, [2]int{int(from), k})
 			}
 		}
 	}
@@ -104,7 +109,8 @@ func (r *anyPort) Groups(buf []route.Header, src fabric.TerminalID) []route.Head
 
 func (r *anyPort) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
 	f, before := r.Fabric(), len(buf)
-	if buf = r.tables.Next(buf, at, from, h); h.Dest == fabric.NoTerminal || len(buf) == before {
+	buf = r.tables.Next(buf, at, from, h)
+	if h.Dest == fabric.NoTerminal || len(buf) == before {
 		return buf
 	}
 	ways := r.ways[f.Terminals()[h.Dest].Router]
@@ -116,7 +122,8 @@ func (r *anyPort) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h ro
 		if lanes := r.tables.LaneMap; lanes != nil {
 			lane, kept = lanes.Lane(at, route.InPort(f, from), f.Channels()[c].FromPort, route.Level(h.Tag%route.Levels))
 		}
-		if buf = append(buf, route.Over(c, lane)); !kept {
+		buf = append(buf, route.Over(c, lane))
+		if !kept {
 			return buf[:before]
 		}
 	}

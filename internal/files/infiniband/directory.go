@@ -23,8 +23,13 @@ type directory struct {
 }
 
 func newDirectory(t *topology, lmc *int) (*directory, error) {
-	d := &directory{topology: t, byPort: make(map[guid]*station, len(t.stations)), byNode: make(map[guid][]*station, len(t.stations)),
-		shownLMC: map[*station]int{}, owners: make([]*station, maxLID+1)}
+	d := &directory{
+		topology: t,
+		byPort:   make(map[guid]*station, len(t.stations)),
+		byNode:   make(map[guid][]*station, len(t.stations)),
+		shownLMC: map[*station]int{},
+		owners:   make([]*station, maxLID+1),
+	}
 	for _, s := range t.sorted() {
 		d.byPort[cmp.Or(s.portGUID, s.id)] = s
 		if s.nodeGUID != 0 {
@@ -50,7 +55,8 @@ func newDirectory(t *topology, lmc *int) (*directory, error) {
 	for _, s := range d.hosts {
 		if lmc != nil && s.lmc != unstated && s.lmc != *lmc {
 			return nil, textio.Errorf(t.file, s.line, "%v has LMC %d, which contradicts --lmc %d", s, s.lmc, *lmc)
-		} else if lmc != nil {
+		}
+		if lmc != nil {
 			s.lmc = *lmc
 		}
 	}
@@ -110,8 +116,16 @@ func (d *directory) fabric(aggregationHosts bool) (*fabric.Fabric, error) {
 		ids[sw] = fabric.RouterID(id)
 	}
 	terminal := func(s *station, at plug) fabric.Terminal {
-		return fabric.Terminal{Name: s.title(), Router: ids[at.at], Port: fabric.Port(at.port), Internal: s.typ == switchNode,
-			Address: fabric.Address(s.lid), LMC: uint8(d.lmcOf(s)), GUID: uint64(cmp.Or(s.portGUID, s.id)), NodeGUID: uint64(cmp.Or(s.nodeGUID, s.id))}
+		return fabric.Terminal{
+			Name:     s.title(),
+			Router:   ids[at.at],
+			Port:     fabric.Port(at.port),
+			Internal: s.typ == switchNode,
+			Address:  fabric.Address(s.lid),
+			LMC:      uint8(d.lmcOf(s)),
+			GUID:     uint64(cmp.Or(s.portGUID, s.id)),
+			NodeGUID: uint64(cmp.Or(s.nodeGUID, s.id)),
+		}
 	}
 	terminals := make([]fabric.Terminal, 0, len(d.hosts)+len(d.switches))
 	for _, s := range d.hosts {
@@ -122,13 +136,22 @@ func (d *directory) fabric(aggregationHosts bool) (*fabric.Fabric, error) {
 	var routers []fabric.Router
 	var channels []fabric.Channel
 	for _, sw := range d.switches {
-		routers = append(routers, fabric.Router{Name: sw.title(), GUID: uint64(sw.id), Ports: fabric.Port(max(sw.ports, len(sw.cables)-1))})
+		routers = append(routers, fabric.Router{
+			Name:  sw.title(),
+			GUID:  uint64(sw.id),
+			Ports: fabric.Port(max(sw.ports, len(sw.cables)-1)),
+		})
 		if sw.lid != 0 {
-			terminals = append(terminals, terminal(sw, plug{sw, 0}))
+			terminals = append(terminals, terminal(sw, plug{at: sw, port: 0}))
 		}
 		for port, far := range sw.cables {
 			if far.at != nil && far.at.typ == switchNode {
-				channels = append(channels, fabric.Channel{From: ids[sw], To: ids[far.at], FromPort: fabric.Port(port), ToPort: fabric.Port(far.port)})
+				channels = append(channels, fabric.Channel{
+					From:     ids[sw],
+					To:       ids[far.at],
+					FromPort: fabric.Port(port),
+					ToPort:   fabric.Port(far.port),
+				})
 			}
 		}
 	}

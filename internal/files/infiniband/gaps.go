@@ -20,7 +20,8 @@ func (j *joiner) assume(format string, args ...any) {
 
 // lack records a gap, and what is assumed in its place.
 func (j *joiner) lack(gap Gap, assumed string) {
-	gap.Assumed, gap.OfRoutes = assumed, j.ofRoutes
+	gap.Assumed = assumed
+	gap.OfRoutes = j.ofRoutes
 	j.Scope.Caveats = append(j.Scope.Caveats, gap)
 }
 
@@ -80,8 +81,11 @@ func (j *joiner) noteOmitted(lids []int) {
 	if len(lids) == 0 {
 		return
 	}
-	gap := Gap{Proof: true, Missing: fmt.Sprintf("the range of LIDs in some table leaves out %s, such as LID %d of %v", words.Count(len(lids), "LID"), lids[0], j.owners[lids[0]]),
-		Supply: "Dump the tables again without a range of LIDs, at the same time as the topology."}
+	gap := Gap{
+		Proof:   true,
+		Missing: fmt.Sprintf("the range of LIDs in some table leaves out %s, such as LID %d of %v", words.Count(len(lids), "LID"), lids[0], j.owners[lids[0]]),
+		Supply:  "Dump the tables again without a range of LIDs, at the same time as the topology.",
+	}
 	if file := j.unicast.topDropped; file != "" && len(lids) == 1 && lids[0]%64 == 0 {
 		gap.Missing = fmt.Sprintf("%s has no row for its highest LID, %d, which dump_fts and ibroute leave out when it is a multiple of 64", file, lids[0])
 		gap.Supply = "Add opensm-lfts.dump or opensm.fdbs, which have that row."
@@ -101,15 +105,25 @@ func (j *joiner) noteOwners() {
 	const supplyLMC = "Add the output of plain ibnetdiscover, which states the LMC, or give --lmc N"
 	switch absent := j.unicast.absent; {
 	case absent != "" && !j.opt.IgnoreAbsent:
-		j.lack(Gap{Proof: true, Missing: absent, Supply: "Take the topology and the tables again at one time, or give --ignore-absent if such ports are gone."},
+		j.lack(Gap{
+			Proof:   true,
+			Missing: absent,
+			Supply:  "Take the topology and the tables again at one time, or give --ignore-absent if such ports are gone.",
+		},
 			"ports that the topology lacks are gone")
 	case len(unowned) > 0 && j.idle > 0 && !j.opt.IgnoreAbsent:
-		j.lack(Gap{Proof: true, Supply: "Take the topology again once the subnet manager has run, or give --ignore-absent if such ports are gone.",
+		j.lack(Gap{
+			Proof:  true,
+			Supply: "Take the topology again once the subnet manager has run, or give --ignore-absent if such ports are gone.",
 			Missing: fmt.Sprintf("%s has %s without a LID, and the tables route %s without a known owner, such as LID %d",
-				j.file, words.Count(j.idle, "host port"), words.Count(len(unowned), "LID"), unowned[0])}, "those LIDs belong to no port")
+				j.file, words.Count(j.idle, "host port"), words.Count(len(unowned), "LID"), unowned[0]),
+		}, "those LIDs belong to no port")
 	case len(unowned) > 0 && stated && !j.opt.IgnoreAbsent:
-		j.lack(Gap{Proof: true, Supply: "Take the topology and the tables again at one time, or give --ignore-absent if such ports are gone.",
-			Missing: fmt.Sprintf("the tables route %s that no port in %s owns, such as LID %d", words.Count(len(unowned), "LID"), j.file, unowned[0])},
+		j.lack(Gap{
+			Proof:   true,
+			Supply:  "Take the topology and the tables again at one time, or give --ignore-absent if such ports are gone.",
+			Missing: fmt.Sprintf("the tables route %s that no port in %s owns, such as LID %d", words.Count(len(unowned), "LID"), j.file, unowned[0]),
+		},
 			"ports that the topology lacks are gone")
 	case len(unowned) > 0 && (stated || absent != "" && j.unicast.allNamed(unowned)):
 		j.assume("nothing is sent to routed LIDs that no port owns (%d, such as LID %d)", len(unowned), unowned[0])
@@ -118,11 +132,19 @@ func (j *joiner) noteOwners() {
 		if lmc := j.fittingLMC(unowned); lmc > 0 {
 			supply = fmt.Sprintf("%s; these tables fit --lmc %d.", supplyLMC, lmc)
 		}
-		j.lack(Gap{Proof: true, Supply: supply, Missing: fmt.Sprintf("%s states no LMC, and the tables route %s without a known owner, such as LID %d",
-			j.file, words.Count(len(unowned), "LID"), unowned[0])}, "the LMC is 0")
+		j.lack(Gap{
+			Proof:  true,
+			Supply: supply,
+			Missing: fmt.Sprintf("%s states no LMC, and the tables route %s without a known owner, such as LID %d",
+				j.file, words.Count(len(unowned), "LID"), unowned[0]),
+		}, "the LMC is 0")
 	case stated:
 	case bits.OnesCount(uint(shown)) > 1:
-		j.lack(Gap{Proof: true, Supply: supplyLMC + ".", Missing: j.file + " states no LMC, and the tables route more LIDs for some host ports than for others"},
+		j.lack(Gap{
+			Proof:   true,
+			Supply:  supplyLMC + ".",
+			Missing: j.file + " states no LMC, and the tables route more LIDs for some host ports than for others",
+		},
 			"each port owns only the LIDs that the tables give it")
 	default:
 		j.assume("the LMC is %d: %s does not state it, but then every routed LID has an owner", bits.Len(uint(shown))-1, j.file)
@@ -138,7 +160,8 @@ func (t *tables) allNamed(lids []int) bool {
 func (j *joiner) fittingLMC(unowned []int) (lmc int) {
 	for _, lid := range unowned {
 		for j.owners[lid>>lmc<<lmc] == nil {
-			if lmc++; lmc > maxLMC {
+			lmc++
+			if lmc > maxLMC {
 				return 0
 			}
 		}

@@ -177,7 +177,12 @@ func TestADroppedSLIsAGapUnderNewRoutes(t *testing.T) {
 			opt:     Options{SL: new(2), SLToVL: []int{0, 0, dropLane}},
 			dropped: "SL 2",
 		},
-		{name: "SL 0 is dropped, and no SL is known", files: plain, opt: Options{SLToVL: []int{dropLane, 0}}, dropped: "SL 0"},
+		{
+			name:    "SL 0 is dropped, and no SL is known",
+			files:   plain,
+			opt:     Options{SLToVL: []int{dropLane, 0}},
+			dropped: "SL 0",
+		},
 	}
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
@@ -212,7 +217,12 @@ func TestASignOfAdaptiveRoutingIsAGap(t *testing.T) {
 			text: "routing_engine (null)\nar_sl_mask 1\n",
 			sign: "opensm.conf:2 sets ar_sl_mask",
 		},
-		{name: "a mask that is no number", file: settings, text: "ar_sl_mask all\n", sign: "opensm.conf:1 sets ar_sl_mask"},
+		{
+			name: "a mask that is no number",
+			file: settings,
+			text: "ar_sl_mask all\n",
+			sign: "opensm.conf:1 sets ar_sl_mask",
+		},
 		{name: "a .far file", file: "ibdiagnet2.far", text: "File version: 2\n", sign: "ibdiagnet2.far is there"},
 		{name: "a renamed .far file", file: "groups.txt", text: "Groups Definition:\n", sign: "groups.txt is there"},
 		{
@@ -300,7 +310,11 @@ func TestTablesThatOpenSMWouldNotLoadAreAGap(t *testing.T) {
 
 	cases := []gapCase{
 		{name: "UTF-16", changed: loadable.with(tables, inUTF16(binary.LittleEndian, text)), missing: "it is UTF-16"},
-		{name: "big-endian UTF-16", changed: loadable.with(tables, inUTF16(binary.BigEndian, text)), missing: "it is UTF-16"},
+		{
+			name:    "big-endian UTF-16",
+			changed: loadable.with(tables, inUTF16(binary.BigEndian, text)),
+			missing: "it is UTF-16",
+		},
 		{
 			name:    "a byte-order mark before a heading",
 			healthy: loadable.with(tables, "\ufeff# tables\n"+text),

@@ -66,7 +66,8 @@ func recognizeDump(name string, head []byte) Kind {
 			}
 			return LaneMaps
 		}
-		if progress = isProgress(line); !progress && !isWarning(line) {
+		progress = isProgress(line)
+		if !progress && !isWarning(line) {
 			title++
 		}
 	}

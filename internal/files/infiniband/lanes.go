@@ -80,7 +80,8 @@ func (j *joiner) joinLanes() error {
 			return err
 		}
 	}
-	dataLanes, drops := bits.OnesCount16(lanes&^(1<<dropLane)), lanes>>dropLane != 0
+	dataLanes := bits.OnesCount16(lanes &^ (1 << dropLane))
+	drops := lanes>>dropLane != 0
 	if drops {
 		j.Scope.IfRerouted = append(j.Scope.IfRerouted, j.dropsUnderNewRoutes(m))
 	}
@@ -98,11 +99,15 @@ func (j *joiner) joinLanes() error {
 			gap = Gap{Missing: "an SL-to-VL map is given without the path SLs",
 				Supply: "Add the path SLs (rows of source GUID, LID and SL, as from ibdiagnet -vlr), or give --sl N if all traffic uses one SL."}
 		}
-		gap.Loop, gap.Proof = dataLanes > 1 || lanes == 0 || drops, drops
+		gap.Loop = dataLanes > 1 || lanes == 0 || drops
+		gap.Proof = drops
 		j.lack(gap, "all traffic shares one lane")
 	case bits.OnesCount16(paths.used) > 1:
-		j.lack(Gap{Loop: true, Missing: "the paths use several SLs, and no SL-to-VL map is given",
-			Supply: "Add opensm-sl2vl.dump (OpenSM writes it with qos TRUE) or ibdiagnet's .slvl file, or give --sl-to-vl if all ports have one map."},
+		j.lack(Gap{
+			Loop:    true,
+			Missing: "the paths use several SLs, and no SL-to-VL map is given",
+			Supply:  "Add opensm-sl2vl.dump (OpenSM writes it with qos TRUE) or ibdiagnet's .slvl file, or give --sl-to-vl if all ports have one map.",
+		},
 			"all traffic shares one lane and no SL is dropped")
 	default:
 		j.assume("all traffic shares one lane, as no file says otherwise")
@@ -119,8 +124,12 @@ func (j *joiner) dropsUnderNewRoutes(m *laneMap) Gap {
 	for level := range route.Levels {
 		drops := func(set *laneSet) bool { return set != nil && set[level] == dropLane }
 		if (level == usual || j.levels.used>>level&1 != 0) && slices.ContainsFunc(append(slices.Collect(maps.Values(j.maps.distinct)), m.everywhere), drops) {
-			gap = Gap{Proof: true, Assumed: "no traffic is dropped", Missing: fmt.Sprintf("the new routes do not heed that an SL-to-VL map drops SL %d", level),
-				Supply: "Mend the maps, or give the SL that the paths use with --sl N."}
+			gap = Gap{
+				Proof:   true,
+				Assumed: "no traffic is dropped",
+				Missing: fmt.Sprintf("the new routes do not heed that an SL-to-VL map drops SL %d", level),
+				Supply:  "Mend the maps, or give the SL that the paths use with --sl N.",
+			}
 		}
 	}
 	return gap
@@ -137,8 +146,12 @@ func (j *joiner) noteLanes(levelMatters bool) {
 		j.Tables.GroupLevel = route.Level(*level)
 	} else if levelMatters && route.HasGroups(j.Tables) {
 		j.Tables.AnyGroupLevel = true
-		j.lack(Gap{Loop: true, OfGroups: true, Missing: "no file says which SL multicast uses",
-			Supply: "Give it with --multicast-sl N; saquery -g shows the SL of each group."}, "multicast may use any SL")
+		j.lack(Gap{
+			Loop:     true,
+			OfGroups: true,
+			Missing:  "no file says which SL multicast uses",
+			Supply:   "Give it with --multicast-sl N; saquery -g shows the SL of each group.",
+		}, "multicast may use any SL")
 	}
 }
 
@@ -165,7 +178,7 @@ func (j *joiner) laneMap() (m *laneMap, lanes uint16, err error) {
 					senders[port] = rows[0]
 				}
 			}
-			m.switches = append(m.switches, switchLanes{j.maps.of[sw], senders})
+			m.switches = append(m.switches, switchLanes{rows: j.maps.of[sw], senders: senders})
 		}
 	}
 	m.lanes = max(1, bits.Len16(lanes&^(1<<dropLane)))

@@ -34,7 +34,8 @@ func (t *topology) readLinkInfo(name string, r io.Reader) error {
 	lines := newLines(name, r)
 	var rows []linkPort
 	var node station
-	highest, seen := map[guid]int{}, map[guid]int{}
+	highest := map[guid]int{}
+	seen := map[guid]int{}
 	for lines.Next() {
 		s := scan{rest: lines.Bytes()}
 		m := linkRow().FindStringSubmatch(lines.Text())
@@ -55,9 +56,21 @@ func (t *topology) readLinkInfo(name string, r io.Reader) error {
 		default:
 			return unexpected(lines, "a port as iblinkinfo lists it")
 		}
-		number := func(i int) int { n, _ := strconv.Atoi(m[i]); return n }
-		hex := func(i int) guid { n, _ := strconv.ParseUint(m[i], 16, 64); return guid(n) }
-		row := linkPort{end{station: node, port: number(4)}, hex(6), number(7), number(8), lines.Number()}
+		number := func(i int) int {
+			n, _ := strconv.Atoi(m[i])
+			return n
+		}
+		hex := func(i int) guid {
+			n, _ := strconv.ParseUint(m[i], 16, 64)
+			return guid(n)
+		}
+		row := linkPort{
+			near:    end{station: node, port: number(4)},
+			farID:   hex(6),
+			farLID:  number(7),
+			farPort: number(8),
+			line:    lines.Number(),
+		}
 		if m[1] != "" {
 			row.near.id, row.near.name = hex(1), cmp.Or(printable([]byte(m[2])), node.name)
 		}
@@ -66,9 +79,11 @@ func (t *topology) readLinkInfo(name string, r io.Reader) error {
 		highest[id], seen[id] = max(highest[id], row.near.port), seen[id]+1
 		if strings.Contains(m[5], "Down") {
 			continue
-		} else if row.farPort == 0 {
+		}
+		if row.farPort == 0 {
 			return lines.Errorf("the far end of this port did not answer; take the topology again")
-		} else if !strings.Contains(m[5], "Active") {
+		}
+		if !strings.Contains(m[5], "Active") {
 			t.inactive++
 		}
 		rows = append(rows, row)
@@ -78,7 +93,8 @@ func (t *topology) readLinkInfo(name string, r io.Reader) error {
 	}
 	for i := range rows {
 		if near := &rows[i].near; near.typ == switchNode || near.typ == "" && seen[near.id] > 1 {
-			near.typ, near.ports = switchNode, highest[near.id]
+			near.typ = switchNode
+			near.ports = highest[near.id]
 		} else if near.typ == "" {
 			near.typ = adapterNode
 		}
@@ -91,17 +107,23 @@ func (t *topology) joinLinks(rows []linkPort) error {
 	type cable struct{ lid, port, farLID, farPort int }
 	byEnds := map[cable][]linkPort{}
 	for _, row := range rows {
-		key := cable{row.near.lid, row.near.port, row.farLID, row.farPort}
+		key := cable{lid: row.near.lid, port: row.near.port, farLID: row.farLID, farPort: row.farPort}
 		byEnds[key] = append(byEnds[key], row)
 	}
 	for _, row := range rows {
-		at := place{t.file, row.line}
-		far := slices.DeleteFunc(slices.Clone(byEnds[cable{row.farLID, row.farPort, row.near.lid, row.near.port}]), func(back linkPort) bool {
+		at := place{file: t.file, line: row.line}
+		far := slices.DeleteFunc(slices.Clone(byEnds[cable{
+			lid:     row.farLID,
+			port:    row.farPort,
+			farLID:  row.near.lid,
+			farPort: row.near.port,
+		}]), func(back linkPort) bool {
 			return row.farID != 0 && (back.near.id != row.farID || back.farID != row.near.id)
 		})
 		if len(far) != 1 {
 			return at.Errorf("this cable is listed from its other end %s; the file is cut off or filtered, or the switches have no LIDs yet", words.Count(len(far), "time"))
-		} else if err := t.connect(at, row.near, far[0].near); err != nil {
+		}
+		if err := t.connect(at, row.near, far[0].near); err != nil {
 			return err
 		}
 	}

@@ -54,7 +54,8 @@ func (u *unicastReader) checkHeading(line []byte) {
 	case u.headed[u.sw]:
 		u.refuse("starts a second table of the switch, which wipes the first")
 	}
-	if u.headed[u.sw] = true; u.lines.Number() == 1 {
+	u.headed[u.sw] = true
+	if u.lines.Number() == 1 {
 		u.startsWithTable[u.name] = true
 	}
 }
@@ -63,7 +64,8 @@ func (u *unicastReader) checkRow(line []byte, port int, moved bool) {
 	afterLID := skipDigits(line[2:], 16)
 	afterPort := skipDigits(bytes.TrimLeft(afterLID, " \t"), 10)
 	_, owner, found := bytes.Cut(afterPort, []byte(" portguid 0x"))
-	switch owner = skipDigits(owner, 16); {
+	owner = skipDigits(owner, 16)
+	switch {
 	case !u.startsWith("0x") || !isSpace(afterLID) || len(afterPort) == len(bytes.TrimLeft(afterLID, " \t")):
 		u.refuse("does not have 0x, the LID, white space and the port")
 	case len(afterPort) == 0 && !u.endsField(afterPort):
@@ -85,7 +87,8 @@ func isDump(name string) bool {
 // noteLoading makes a gap of a file that can only be meant for loading. Of other tables it says so in passing.
 func (j *joiner) noteLoading(files []File) {
 	for _, file := range files {
-		cause, meant := j.unicast.unloadable[file.Name], file.Kind == Loadable || filepath.Base(file.Name) == j.settings.loaded
+		cause := j.unicast.unloadable[file.Name]
+		meant := file.Kind == Loadable || filepath.Base(file.Name) == j.settings.loaded
 		switch start := string(file.Start); {
 		case strings.HasPrefix(start, "\xff\xfe") || strings.HasPrefix(start, "\xfe\xff"):
 			cause = "it is UTF-16"
@@ -101,8 +104,11 @@ func (j *joiner) noteLoading(files []File) {
 		}
 		switch {
 		case meant && cause != "":
-			j.lack(Gap{Proof: true, Missing: fmt.Sprintf("OpenSM would not load %s as it is read here: %s", file.Name, cause),
-				Supply: "Mend that, and save the file as plain text with a newline at its end."}, "the switches get these tables")
+			j.lack(Gap{
+				Proof:   true,
+				Missing: fmt.Sprintf("OpenSM would not load %s as it is read here: %s", file.Name, cause),
+				Supply:  "Mend that, and save the file as plain text with a newline at its end.",
+			}, "the switches get these tables")
 		case cause != "" && file.Kind == OpenSMTables:
 			j.assume("%s is not for the file engine as it is, since OpenSM would not load it: %s", file.Name, cause)
 		}

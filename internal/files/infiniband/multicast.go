@@ -38,7 +38,8 @@ type groupHeading struct {
 
 func multicastHeading(line []byte) (h groupHeading, ok bool) {
 	s := scan{rest: line}
-	if h.marks = s.take("multicast mlids") && s.seek("guid"); !h.marks {
+	h.marks = s.take("multicast mlids") && s.seek("guid")
+	if !h.marks {
 		s.need("switch")
 	}
 	s.need("0x")
@@ -62,7 +63,10 @@ func (g *groups) read(name string, r io.Reader) error {
 		switch h, isHeading := multicastHeading(line); {
 		case isHeading && !marks:
 			sw, err = g.findSwitch(lines, h.id)
-			marks, masks, rows, g.last = h.marks, false, 0, sw
+			marks = h.marks
+			masks = false
+			rows = 0
+			g.last = sw
 			g.headings++
 		case marks && startsWith(line, "mlid port mask"):
 			masks = true
@@ -100,7 +104,8 @@ func (g *groups) readRow(lines *textio.Lines, sw *station, marks bool) error {
 	lid := s.hex()
 	var ports []fabric.Port
 	add := func(port int) {
-		if s.failed = s.failed || port < 0 || port > maxPort || len(ports) > maxPort; !s.failed {
+		s.failed = s.failed || port < 0 || port > maxPort || len(ports) > maxPort
+		if !s.failed {
 			ports = append(ports, fabric.Port(port))
 		}
 	}
@@ -180,8 +185,12 @@ func (j *joiner) joinGroups() error {
 	}
 	if sign := j.groups.signOfCut(); sign != "" {
 		// The trees outlive a repair of the unicast tables, and so does this gap.
-		j.Scope.Caveats = append(j.Scope.Caveats, Gap{Proof: true, Missing: sign, Assumed: "the multicast tables have no other entries",
-			Supply: "Take the multicast tables again: the file is cut off, or a group's tree is broken."})
+		j.Scope.Caveats = append(j.Scope.Caveats, Gap{
+			Proof:   true,
+			Missing: sign,
+			Assumed: "the multicast tables have no other entries",
+			Supply:  "Take the multicast tables again: the file is cut off, or a group's tree is broken.",
+		})
 	}
 	if j.groups.entries == 0 {
 		j.lack(Gap{OfFiles: true}, fmt.Sprintf("there is no multicast group, as %s has no entry", j.groups.file))

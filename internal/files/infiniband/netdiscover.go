@@ -61,7 +61,8 @@ func (n *netDiscoverReader) read(lines *textio.Lines) error {
 	}
 	switch s := (scan{rest: line}); {
 	case s.take("switchguid ="):
-		if s.guid(); s.take("(") {
+		s.guid()
+		if s.take("(") {
 			n.switchPort = s.guid()
 		}
 	case startsWith(line, "vendid =", "devid =", "sysimgguid =", "caguid =", "rtguid ="):
@@ -75,7 +76,8 @@ func (n *netDiscoverReader) read(lines *textio.Lines) error {
 }
 
 func (n *netDiscoverReader) startNode(lines *textio.Lines, node end) (err error) {
-	node.name, node.label = printable(node.label), nil
+	node.name = printable(node.label)
+	node.label = nil
 	n.open = lines.Number()
 	if node.typ == switchNode {
 		node.portGUID, n.open = n.switchPort, 0
@@ -124,7 +126,7 @@ func (n *netDiscoverReader) readPort(lines *textio.Lines) error {
 		return unexpected(lines, "a port with its far end and LIDs")
 	}
 	if s.seek("v=") {
-		n.laneCaps[cabled{near.id, near.port}] = s.decimal()
+		n.laneCaps[cabled{id: near.id, port: near.port}] = s.decimal()
 	}
 	n.open = 0
 	return n.connect(lines, near, far)

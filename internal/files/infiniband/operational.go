@@ -14,7 +14,7 @@ const allLanes = 5
 // lanesAt is the operational lanes of a cable, as a power of two.
 func (j *joiner) lanesAt(sw *station, port int) int {
 	far := sw.cables[port]
-	return 1 << (min(allLanes, cmp.Or(j.settings.laneCap, allLanes), cmp.Or(j.laneCaps[cabled{sw.id, port}], allLanes), cmp.Or(j.laneCaps[cabled{far.at.id, far.port}], allLanes)) - 1)
+	return 1 << (min(allLanes, cmp.Or(j.settings.laneCap, allLanes), cmp.Or(j.laneCaps[cabled{id: sw.id, port: port}], allLanes), cmp.Or(j.laneCaps[cabled{id: far.at.id, port: far.port}], allLanes)) - 1)
 }
 
 func (j *joiner) fewestLanes() int {
@@ -31,7 +31,8 @@ func (j *joiner) fewestLanes() int {
 
 // limitLanes folds the maps onto the operational lanes of each cable, as OpenSM does when it sets them.
 func (j *joiner) limitLanes(m *laneMap) {
-	masks, fewest := make([][]fabric.Lane, len(j.switches)), j.Lanes
+	masks := make([][]fabric.Lane, len(j.switches))
+	fewest := j.Lanes
 	for r, sw := range j.switches {
 		masks[r] = slices.Repeat([]fabric.Lane{dropLane}, len(sw.cables))
 		for port, far := range sw.cables {
@@ -58,7 +59,8 @@ func (j *joiner) noteAsymmetry(m *laneMap) {
 	for a := range fabric.TerminalID(len(hosts)) {
 		for b := fabric.TerminalID(0); b < a && j.levels.file != ""; b++ {
 			if m.Level(a, hosts[b].Address) != m.Level(b, hosts[a].Address) {
-				if count++; count == 1 {
+				count++
+				if count == 1 {
 					example = [2]fabric.TerminalID{b, a}
 				}
 			}

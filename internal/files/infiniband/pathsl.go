@@ -50,7 +50,8 @@ func (p *pathLevels) read(name string, r io.Reader) error {
 		if !ok && source != 0 && isRow(line) {
 			s := scan{rest: line}
 			row = pathLevel{source: source, lid: s.hex()}
-			if s.need(":"); s.take("unreachable") {
+			s.need(":")
+			if s.take("unreachable") {
 				continue
 			}
 			row.level = s.decimal()

@@ -44,7 +44,8 @@ func (t *topology) readPortRow(lines *textio.Lines) error {
 	dash := bytes.IndexByte(numbers, '-')
 	if dash < 0 {
 		s.rest = s.rest[len(numbers):]
-		if near.label = s.quoted("'"); s.failed {
+		near.label = s.quoted("'")
+		if s.failed {
 			return unexpected(lines, "a port with its name")
 		}
 		if near.typ != switchNode {
@@ -58,7 +59,8 @@ func (t *topology) readPortRow(lines *textio.Lines) error {
 	far := s.listedPort()
 	s.need("(")
 	near.label, far.label, _ = bytes.Cut(s.quoted("'"), []byte("' - '"))
-	if s.need(")"); s.failed {
+	s.need(")")
+	if s.failed {
 		return unexpected(lines, "a cable with both ends and their names")
 	}
 	return t.connect(lines, near, far)

@@ -50,7 +50,8 @@ func lash(t testing.TB) dump {
 // with replaces or adds a file, or removes it if text is "".
 func (d dump) with(name, text string) dump {
 	changed := maps.Clone(d)
-	if changed[name] = text; text == "" {
+	changed[name] = text
+	if text == "" {
 		delete(changed, name)
 	}
 	return changed
@@ -187,8 +188,11 @@ func TestACutOffFileIsRefusedUnlessNothingIsLost(t *testing.T) {
 }
 
 func TestOtherSpellingsMeanTheSame(t *testing.T) {
-	own, lanes := filesOf(t, "testdata", "ibnetdiscover.txt", "opensm.fdbs", "opensm.mcfdbs"), lash(t)
-	plain, listed, lfts := ring(t, "ibnetdiscover.txt", "dump_fts.txt"), ring(t, "opensm-subnet.lst", "opensm.fdbs"), ring(t, "ibnetdiscover.txt", "opensm-lfts.dump")
+	own := filesOf(t, "testdata", "ibnetdiscover.txt", "opensm.fdbs", "opensm.mcfdbs")
+	lanes := lash(t)
+	plain := ring(t, "ibnetdiscover.txt", "dump_fts.txt")
+	listed := ring(t, "opensm-subnet.lst", "opensm.fdbs")
+	lfts := ring(t, "ibnetdiscover.txt", "opensm-lfts.dump")
 	loadable := lfts.edit(t, "opensm-lfts.dump", `\[.*guid (0x\w+).*|^\d+ lids dumped`, "guid $1").edit(t, "opensm-lfts.dump", `^guid $`, "")
 	half := strings.LastIndex(plain["dump_fts.txt"], "Unicast")
 	cases := map[string][2]dump{
@@ -252,7 +256,9 @@ func asPackedRows(maps string) (text string) {
 
 func TestBadInputIsNamed(t *testing.T) {
 	const net, fts, lst, fdbs, lfts = "ibnetdiscover.txt", "dump_fts.txt", "opensm-subnet.lst", "opensm.fdbs", "opensm-lfts.dump"
-	all, lanes, own := ring(t, net, fts, lst, fdbs, lfts), lash(t), wholeDumps(t)["opensm"]
+	all := ring(t, net, fts, lst, fdbs, lfts)
+	lanes := lash(t)
+	own := wholeDumps(t)["opensm"]
 	cases := []struct {
 		d    dump
 		opt  Options
@@ -305,7 +311,8 @@ func TestTablesPastTheLimitAreRefusedBeforeTheyAreMade(t *testing.T) {
 
 func TestWhatTheFilesLeaveOpen(t *testing.T) {
 	const net, fts, lst, fdbs, lfts, levels, lanesFile = "ibnetdiscover.txt", "dump_fts.txt", "opensm-subnet.lst", "opensm.fdbs", "opensm-lfts.dump", "path-sl.txt", "opensm-sl2vl.dump"
-	lanes, lmc := lash(t), func(files ...string) dump { return sample(t, "ring4-lmc2-minhop", files...) }
+	lanes := lash(t)
+	lmc := func(files ...string) dump { return sample(t, "ring4-lmc2-minhop", files...) }
 	// The last host moves to LID 64, the top of every table.
 	at64 := ring(t, lst, fts).edit(t, lst, `LID:000A`, "LID:0040").edit(t, fts, `0xa\]`, "0x40]").edit(t, fts, `^0x000a`, "0x0040")
 	without64 := at64.edit(t, fts, `^0x0040.*\n10`, "9")

@@ -70,7 +70,7 @@ func (s *scan) seek(text string) bool {
 		if lower(c) != text[0] {
 			continue
 		}
-		if ahead := (scan{s.rest[i:], s.failed}); ahead.take(text) {
+		if ahead := (scan{rest: s.rest[i:], failed: s.failed}); ahead.take(text) {
 			*s = ahead
 			return true
 		}
@@ -84,7 +84,8 @@ func (s *scan) digits(base byte, limit int) (value uint64) {
 	for ; n < len(rest) && hexValue[rest[n]] < base; n++ {
 		value = value*uint64(base) + uint64(hexValue[rest[n]])
 	}
-	if s.rest = s.rest[n:]; n == 0 || n > limit {
+	s.rest = s.rest[n:]
+	if n == 0 || n > limit {
 		s.failed = true
 		return 0
 	}

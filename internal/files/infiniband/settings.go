@@ -31,7 +31,8 @@ func recognizeAside(head []byte) Kind {
 	}
 	if has("routing_engine", "max_op_vls", "ar_sl_mask", "event_plugin_name", "lfts_file") && settingLine().Match(head) {
 		return Settings
-	} else if has("Groups Definition", "Adaptive Routing", "tables configured") && adaptiveWords().Match(head) {
+	}
+	if has("Groups Definition", "Adaptive Routing", "tables configured") && adaptiveWords().Match(head) {
 		return AdaptiveSign
 	}
 	return ""
@@ -46,7 +47,9 @@ type settings struct {
 }
 
 func (s *settings) read(name string, r io.Reader) error {
-	lines, hasEngine, mask := newLines(name, r), false, 0
+	lines := newLines(name, r)
+	hasEngine := false
+	mask := 0
 	for lines.Next() {
 		text, _, _ := strings.Cut(lines.Text(), "#")
 		words := strings.Fields(text)
@@ -69,7 +72,8 @@ func (s *settings) read(name string, r io.Reader) error {
 			code, err := strconv.ParseUint(value, 0, 8)
 			if err != nil || code == 0 {
 				return lines.Errorf("max_op_vls is a number from 1, not %.40q", value)
-			} else if s.laneCap == 0 || int(code) < s.laneCap {
+			}
+			if s.laneCap == 0 || int(code) < s.laneCap {
 				s.laneCap, s.laneFile = int(code), name
 			}
 		}
@@ -104,7 +108,12 @@ func (j *joiner) noteAdaptivity() {
 		j.Scope.Caveats = append(j.Scope.Caveats, Static)
 	default:
 		j.Scope.IfRerouted = append(j.Scope.IfRerouted, route.Caveat{Assumed: Static.Assumed + ", although " + sign})
-		j.Scope.Caveats = append(j.Scope.Caveats, Gap{Proof: true, OfRoutes: true, Assumed: "the switches forward by their tables alone", Missing: "adaptive routing is on, since " + sign,
-			Supply: "Cover every port that it may pick with --adaptive-routing up-down or min-hop, or give --adaptive-routing off if it is off."})
+		j.Scope.Caveats = append(j.Scope.Caveats, Gap{
+			Proof:    true,
+			OfRoutes: true,
+			Assumed:  "the switches forward by their tables alone",
+			Missing:  "adaptive routing is on, since " + sign,
+			Supply:   "Cover every port that it may pick with --adaptive-routing up-down or min-hop, or give --adaptive-routing off if it is off.",
+		})
 	}
 }

@@ -22,14 +22,20 @@ func (t *tables) skim(text []byte, shape rowShape, low, high, highestPort int) (
 		return 0, 0
 	}
 	const shortest = len("0x0004 : 011 ")
-	block, top, high := t.block, t.top, min(high, maxLID)
+	block := t.block
+	top := t.top
+	high = min(high, maxLID)
 	for rest := text[:min(len(text), maxSkim)]; len(rest) > shortest && string(rest[:2]) == "0x"; rows++ {
-		a, b, c, d := hexValue[rest[2]], hexValue[rest[3]], hexValue[rest[4]], hexValue[rest[5]]
+		a := hexValue[rest[2]]
+		b := hexValue[rest[3]]
+		c := hexValue[rest[4]]
+		d := hexValue[rest[5]]
 		lid := int(a)<<12 | int(b)<<8 | int(c)<<4 | int(d)
 		if a|b|c|d > 15 || lid < low || lid > high || block[lid] != untold {
 			break
 		}
-		end, digits := lineEnd(rest, shape), rest[9:13]
+		end := lineEnd(rest, shape)
+		digits := rest[9:13]
 		if shape == notedRows {
 			digits = rest[7:11]
 			if end < shortest || rest[6] != ' ' || lid >= len(t.notes) || !bytes.Equal(rest[10:min(end, 10+maxNote)], t.notes[lid]) {
@@ -38,7 +44,9 @@ func (t *tables) skim(text []byte, shape rowShape, low, high, highestPort int) (
 		} else if end < shortest || string(rest[6:9]) != " : " {
 			break
 		}
-		hundreds, tens, ones := digits[0]-'0', digits[1]-'0', digits[2]-'0'
+		hundreds := digits[0] - '0'
+		tens := digits[1] - '0'
+		ones := digits[2] - '0'
 		port := int(hundreds)*100 + int(tens)*10 + int(ones)
 		if hundreds > 9 || tens > 9 || ones > 9 || digits[3] != ' ' || port > highestPort {
 			if shape == notedRows || string(rest[9:end]) != "UNREACHABLE" {
@@ -46,9 +54,12 @@ func (t *tables) skim(text []byte, shape rowShape, low, high, highestPort int) (
 			}
 			block[lid] = fabric.NoPort
 		} else {
-			block[lid], t.routed[lid] = fabric.Port(port), true
+			block[lid] = fabric.Port(port)
+			t.routed[lid] = true
 		}
-		top, size, rest = max(top, lid), size+end+1, rest[end+1:]
+		top = max(top, lid)
+		size = size + end + 1
+		rest = rest[end+1:]
 	}
 	t.top, t.rows = top, t.rows+rows
 	return size, rows

@@ -64,7 +64,8 @@ func packedLaneRow(line []byte) (row laneRow, ok bool) {
 		before := len(s.rest)
 		pair := s.digits(16, 2)
 		s.failed = s.failed || before-len(s.rest) != 2
-		row.lanes[level], row.lanes[level+1] = fabric.Lane(pair>>4), fabric.Lane(pair&15)
+		row.lanes[level] = fabric.Lane(pair >> 4)
+		row.lanes[level+1] = fabric.Lane(pair & 15)
 	}
 	return row, s.done()
 }
@@ -96,7 +97,8 @@ func (m *laneMaps) read(name string, r io.Reader) error {
 		if row, ok := plainLaneRow(line); ok && current != nil {
 			err = m.add(lines, current, row)
 		} else if id, ok := portHeading(line); ok {
-			if current, m.listsHosts = m.byPort[id], true; current == nil {
+			current, m.listsHosts = m.byPort[id], true
+			if current == nil {
 				err = m.stranger(lines, "port", id)
 			}
 		} else if row, ok := packedLaneRow(line); ok {
@@ -139,7 +141,8 @@ func (m *laneMaps) add(lines *textio.Lines, s *station, row laneRow) error {
 		size, at = ports*ports, row.in*ports+row.out
 	}
 	if m.of[s] == nil {
-		if m.size += size; m.size > maxLaneRows {
+		m.size += size
+		if m.size > maxLaneRows {
 			return lines.Errorf("more SL-to-VL rows than the limit of %d", maxLaneRows)
 		}
 		m.of[s] = make([]*laneSet, size)
@@ -147,7 +150,8 @@ func (m *laneMaps) add(lines *textio.Lines, s *station, row laneRow) error {
 	if m.distinct[row.lanes] == nil {
 		m.distinct[row.lanes] = new(row.lanes)
 	}
-	slot, lanes := &m.of[s][at], m.distinct[row.lanes]
+	slot := &m.of[s][at]
+	lanes := m.distinct[row.lanes]
 	if *slot != nil && *slot != lanes {
 		return lines.Errorf("%v has another map from port %d to port %d in an earlier row; the SL-to-VL maps contradict each other", s, row.in, row.out)
 	}

@@ -213,7 +213,8 @@ func (j *joiner) joinTables() {
 		ports := j.unicast.of[sw].ports[:len(silent)]
 		for lid, port := range ports {
 			if port == untold {
-				ports[lid], silent[lid] = fabric.NoPort, true
+				ports[lid] = fabric.NoPort
+				silent[lid] = true
 			}
 		}
 		j.Tables.SetPorts(fabric.RouterID(id), ports)

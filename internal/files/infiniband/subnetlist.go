@@ -29,7 +29,8 @@ func (s *scan) subnetEnd() end {
 	e.nodeGUID = s.guid()
 	s.need("portguid:")
 	e.portGUID = s.guid()
-	if e.id = e.portGUID; e.typ == switchNode {
+	e.id = e.portGUID
+	if e.typ == switchNode {
 		e.id, e.ports = e.nodeGUID, ports
 	}
 	_, name, _ := bytes.Cut(s.rest, []byte("{"))
@@ -43,7 +44,8 @@ func (s *scan) subnetEnd() end {
 		e.lid = tail.hex()
 		tail.need("pn:")
 		e.port = tail.hex()
-		if tail.need("}"); !tail.failed {
+		tail.need("}")
+		if !tail.failed {
 			e.label, s.rest = name[:length], tail.rest
 			return e
 		}

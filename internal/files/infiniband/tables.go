@@ -56,9 +56,18 @@ type table struct {
 }
 
 func newTables(ctx context.Context, d *directory) (*tables, error) {
-	t := &tables{directory: d, ctx: ctx, width: d.lidLimit(), of: map[*station]*table{}, disputes: map[int]error{},
-		unloadable: map[string]string{}, startsWithTable: map[string]bool{}, headings: map[string]int{},
-		blank: slices.Repeat([]fabric.Port{untold}, maxLID+1), routed: make([]bool, maxLID+1)}
+	t := &tables{
+		directory:       d,
+		ctx:             ctx,
+		width:           d.lidLimit(),
+		of:              map[*station]*table{},
+		disputes:        map[int]error{},
+		unloadable:      map[string]string{},
+		startsWithTable: map[string]bool{},
+		headings:        map[string]int{},
+		blank:           slices.Repeat([]fabric.Port{untold}, maxLID+1),
+		routed:          make([]bool, maxLID+1),
+	}
 	t.block = slices.Clone(t.blank)
 	if t.width*len(d.switches) > maxEntries {
 		return nil, textio.Errorf(d.file, 0, "%d switches with %d LIDs each are more than the limit of %d table entries", len(d.switches), t.width, maxEntries)
@@ -78,7 +87,8 @@ func (t *tables) set(lines *textio.Lines, lid, port int) error {
 	case port == noRoute:
 		t.block[lid] = fabric.NoPort
 	default:
-		t.block[lid], t.routed[lid] = fabric.Port(port), true
+		t.block[lid] = fabric.Port(port)
+		t.routed[lid] = true
 	}
 	t.top = max(t.top, lid)
 	t.rows++
@@ -95,7 +105,7 @@ func (t *tables) commit(file string, kind Kind, sw *station, low, high int) erro
 		}
 	}
 	if known := t.of[sw]; known == nil {
-		t.of[sw] = &table{slices.Clone(ports), file, map[Kind]bool{kind: true}}
+		t.of[sw] = &table{ports: slices.Clone(ports), file: file, kinds: map[Kind]bool{kind: true}}
 	} else {
 		known.kinds[kind] = true
 		t.compare(sw, known, file)
@@ -141,7 +151,8 @@ func (t *tables) checkOwner(lines *textio.Lines, file string, lid int, note []by
 	if lid >= len(t.notes) {
 		t.notes = append(t.notes, make([][]byte, lid+1-len(t.notes))...)
 	}
-	if note = note[:min(len(note), maxNote)]; bytes.Equal(note, t.notes[lid]) {
+	note = note[:min(len(note), maxNote)]
+	if bytes.Equal(note, t.notes[lid]) {
 		return nil
 	}
 	t.notes[lid] = append(t.notes[lid][:0], note...)

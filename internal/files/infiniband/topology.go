@@ -178,8 +178,10 @@ func (s *station) absorb(other *station) (clash string) {
 	case s.nodeGUID != other.nodeGUID && min(s.nodeGUID, other.nodeGUID) != 0:
 		return fmt.Sprintf("is on node %v, but on node %v", s.nodeGUID, other.nodeGUID)
 	}
-	s.lmc, s.ports = max(s.lmc, other.lmc), max(s.ports, other.ports)
-	s.nodeGUID, s.portGUID = cmp.Or(s.nodeGUID, other.nodeGUID), cmp.Or(s.portGUID, other.portGUID)
+	s.lmc = max(s.lmc, other.lmc)
+	s.ports = max(s.ports, other.ports)
+	s.nodeGUID = cmp.Or(s.nodeGUID, other.nodeGUID)
+	s.portGUID = cmp.Or(s.portGUID, other.portGUID)
 	return ""
 }
 
@@ -193,7 +195,8 @@ func (t *topology) connect(lines blamer, near, far end) error {
 	if err != nil {
 		return err
 	}
-	here, there := plug{from, near.port}, plug{to, far.port}
+	here := plug{at: from, port: near.port}
+	there := plug{at: to, port: far.port}
 	switch known := from.far(near.port); {
 	case near.port == 0 || far.port == 0:
 		return lines.Errorf("a cable ends at port 0, which is a switch itself")
@@ -229,7 +232,7 @@ func (t *topology) checkCables() error {
 			if far.at == nil {
 				continue
 			}
-			if here, back := (plug{s, port}), far.at.far(far.port); back.at == nil {
+			if here, back := (plug{at: s, port: port}), far.at.far(far.port); back.at == nil {
 				return textio.Errorf(t.file, 0, "the cable from %v to %v is not listed from its other end; the file is cut off or damaged", here, far)
 			} else if back != here {
 				return textio.Errorf(t.file, 0, "%v is cabled to %v, but that to %v; the file contradicts itself", here, far, back)
@@ -260,7 +263,7 @@ func (t *topology) merge(other *topology) error {
 		for port := range max(len(s.cables), len(theirs.cables)) {
 			a, b := s.far(port), theirs.far(port)
 			if a.port != b.port || a.at != nil && a.at.id != b.at.id {
-				return contradiction("%v is cabled to %v, but to %v in the second", plug{s, port}, a, b)
+				return contradiction("%v is cabled to %v, but to %v in the second", plug{at: s, port: port}, a, b)
 			}
 		}
 	}

@@ -15,7 +15,8 @@ type heading struct {
 }
 
 func unicastHeading(line []byte) (heading, bool) {
-	s, h := scan{rest: line}, heading{kind: Loadable, high: maxLID}
+	s := scan{rest: line}
+	h := heading{kind: Loadable, high: maxLID}
 	if !s.take("unicast lids") {
 		return h, false
 	}
@@ -58,7 +59,13 @@ type unicastReader struct {
 }
 
 func (t *tables) readUnicast(name string, r io.Reader) error {
-	u := &unicastReader{tables: t, lines: newLines(name, r), name: name, suspects: map[*station]int{}, headed: map[*station]bool{}}
+	u := &unicastReader{
+		tables:   t,
+		lines:    newLines(name, r),
+		name:     name,
+		suspects: map[*station]int{},
+		headed:   map[*station]bool{},
+	}
 	u.lines.Skim(func(ahead []byte) (size, rows int) {
 		if u.sw == nil || u.kind == Loadable {
 			return 0, 0
@@ -76,7 +83,8 @@ func (t *tables) readUnicast(name string, r io.Reader) error {
 	if err := u.endWithoutFooter(); err != nil {
 		return err
 	}
-	if t.headings[name] = len(u.headed); u.lines.SawLoneCR {
+	t.headings[name] = len(u.headed)
+	if u.lines.SawLoneCR {
 		t.unloadable[name] = "its lines end in a carriage return alone"
 	}
 	if len(u.suspects) > 0 && !u.topSeen {
@@ -96,7 +104,8 @@ func (t *tables) readUnicast(name string, r io.Reader) error {
 func (u *unicastReader) readLine(line []byte) error {
 	if isRow(line) && u.sw != nil {
 		return u.readRow(line)
-	} else if isRow(line) && u.absent != nil {
+	}
+	if isRow(line) && u.absent != nil {
 		return u.absent
 	}
 	if h, ok := unicastHeading(line); ok {
@@ -104,7 +113,8 @@ func (u *unicastReader) readLine(line []byte) error {
 			return err
 		}
 		u.heading, u.fromSwitch = h, false
-		if u.sw, u.absent = u.findSwitch(u.lines, h.id); u.sw != nil {
+		u.sw, u.absent = u.findSwitch(u.lines, h.id)
+		if u.sw != nil {
 			u.checkHeading(line)
 		} else if h.kind != OpenSMTables || isDump(u.name) {
 			return u.absent
@@ -114,7 +124,8 @@ func (u *unicastReader) readLine(line []byte) error {
 	s := scan{rest: line}
 	count := s.decimal()
 	u.fromSwitch = s.take("valid") || startsWith(line, "lid out") || u.fromSwitch
-	switch s.need("lids dumped"); {
+	s.need("lids dumped")
+	switch {
 	case !s.failed && u.sw != nil:
 		return u.endAtFooter(count)
 	case !s.failed && u.absent != nil:
@@ -140,12 +151,14 @@ func (u *unicastReader) readRow(line []byte) error {
 		return u.lines.Errorf("LID %#04x is outside the range in its table's heading; the dump is damaged", lid)
 	}
 	present := u.presentLID(lid, s.rest)
-	if u.checkRow(line, port, present != lid); present != lid {
+	u.checkRow(line, port, present != lid)
+	if present != lid {
 		u.moved = u.name
 	}
 	if named := u.byPort[ownerIn(s.rest)]; u.kind == Loadable && named != nil && named.lmc == unstated && u.block[present] != untold {
 		return u.lines.Errorf("%v has several entries, but %s states no LMC; give it with --lmc", named, u.file)
-	} else if err := u.set(u.lines, present, port); err != nil || present != lid || u.kind == Loadable {
+	}
+	if err := u.set(u.lines, present, port); err != nil || present != lid || u.kind == Loadable {
 		return err
 	}
 	return u.checkOwner(u.lines, u.name, lid, s.rest)
@@ -155,7 +168,8 @@ func (u *unicastReader) readRow(line []byte) error {
 func (u *unicastReader) presentLID(lid int, note []byte) int {
 	if u.kind != Loadable && (u.kind != OpenSMTables || isDump(u.name)) {
 		return lid
-	} else if named := u.byPort[ownerIn(note)]; named != nil && named.lid != 0 && (u.kind == Loadable || !named.mayOwn(lid) || u.owners[lid] != nil) {
+	}
+	if named := u.byPort[ownerIn(note)]; named != nil && named.lid != 0 && (u.kind == Loadable || !named.mayOwn(lid) || u.owners[lid] != nil) {
 		return named.lid + lid&(1<<max(named.lmc, 0)-1)
 	}
 	return lid
@@ -189,7 +203,8 @@ func (u *unicastReader) endWithoutFooter() error {
 
 func (u *unicastReader) end() error {
 	sw := u.sw
-	if u.sw = nil; u.kind == OpenSMTables && !isDump(u.name) {
+	u.sw = nil
+	if u.kind == OpenSMTables && !isDump(u.name) {
 		u.low, u.high = 0, maxLID
 	}
 	return u.commit(u.name, u.kind, sw, u.low, u.high)

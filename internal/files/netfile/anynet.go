@@ -40,7 +40,13 @@ type anynetItem struct {
 // ReadAnynet reads a topology in BookSim's anynet format. Routers are named by
 // their numbers and nodes "node0" and so on; ports are numbered as in BookSim.
 func ReadAnynet(name string, r io.Reader) (*Topology, error) {
-	a := &anynet{textio.NewLines(name, r), map[[2]int]int32{}, map[int]int{}, map[int]int32{}, map[int]bool{}}
+	a := &anynet{
+		lines:    textio.NewLines(name, r),
+		latency:  map[[2]int]int32{},
+		routerOf: map[int]int{},
+		toNode:   map[int]int32{},
+		routers:  map[int]bool{},
+	}
 	for a.lines.Next() {
 		line, _, _ := strings.Cut(strings.ToLower(a.lines.Text()), "#")
 		if err := a.readLine(strings.Fields(strings.NewReplacer(",", " ", ";", " ").Replace(line))); err != nil {
@@ -53,7 +59,7 @@ func ReadAnynet(name string, r io.Reader) (*Topology, error) {
 	for _, kind := range []struct {
 		word string
 		ids  []int
-	}{{"router", slices.Sorted(maps.Keys(a.routers))}, {"node", slices.Sorted(maps.Keys(a.routerOf))}} {
+	}{{word: "router", ids: slices.Sorted(maps.Keys(a.routers))}, {word: "node", ids: slices.Sorted(maps.Keys(a.routerOf))}} {
 		for want, id := range kind.ids {
 			if id != want {
 				return nil, a.lines.Errorf("%s %d is missing, though there is a %s %d; is the file cut off?", kind.word, want, kind.word, id)
@@ -71,7 +77,8 @@ func ReadAnynet(name string, r io.Reader) (*Topology, error) {
 	for r := range fabric.RouterID(len(f.Routers())) {
 		if first, end := f.Out(r); !a.routers[int(r)] && end-first == 1 && len(f.Attached(r)) == 0 {
 			return nil, a.lines.Errorf("router %d has one link, no node and no line of its own; if the file is not cut off, add the line \"router %d\"", r, r)
-		} else if !a.routers[int(r)] && len(f.Attached(r)) == 0 {
+		}
+		if !a.routers[int(r)] && len(f.Attached(r)) == 0 {
 			a.lines.Notef("has routers with no node and no line of their own, and is taken not to be cut off")
 		}
 	}
@@ -86,7 +93,7 @@ func (a *anynet) item(words []string, startsLine bool) (anynetItem, error) {
 	if err == nil && words[0] == "router" {
 		a.routers[id] = a.routers[id] || startsLine
 	}
-	return anynetItem{words[0] == "node", id}, err
+	return anynetItem{isNode: words[0] == "node", id: id}, err
 }
 
 func (a *anynet) readLine(words []string) error {
@@ -100,7 +107,8 @@ func (a *anynet) readLine(words []string) error {
 			return err
 		}
 		latency := 1
-		if words = words[2:]; len(words) > 0 && words[0] != "router" && words[0] != "node" {
+		words = words[2:]
+		if len(words) > 0 && words[0] != "router" && words[0] != "node" {
 			if latency, err = a.lines.Int("latency", words[0], 1, maxLatency); err != nil {
 				return err
 			}
@@ -125,7 +133,8 @@ func (a *anynet) join(head, body anynetItem, latency int32) error {
 	case body.isNode && attached && earlier != head.id:
 		return a.lines.Errorf("node %d is on router %d and on router %d", body.id, earlier, head.id)
 	case body.isNode:
-		if a.routerOf[body.id] = head.id; latency > 1 {
+		a.routerOf[body.id] = head.id
+		if latency > 1 {
 			a.toNode[body.id] = latency
 		}
 	case head.id == body.id:
@@ -149,7 +158,12 @@ func (a *anynet) fabric() (*fabric.Fabric, error) {
 	terminals := make([]fabric.Terminal, len(a.routerOf))
 	for n := range terminals {
 		r := a.routerOf[n]
-		terminals[n] = fabric.Terminal{Name: "node" + strconv.Itoa(n), Router: fabric.RouterID(r), Port: used[r], Latency: a.toNode[n]}
+		terminals[n] = fabric.Terminal{
+			Name:    "node" + strconv.Itoa(n),
+			Router:  fabric.RouterID(r),
+			Port:    used[r],
+			Latency: a.toNode[n],
+		}
 		used[r]++
 	}
 	links := slices.SortedFunc(maps.Keys(a.latency), func(x, y [2]int) int { return slices.Compare(x[:], y[:]) })
@@ -160,8 +174,13 @@ func (a *anynet) fabric() (*fabric.Fabric, error) {
 	}
 	channels := make([]fabric.Channel, len(links))
 	for i, l := range links {
-		channels[i] = fabric.Channel{From: fabric.RouterID(l[0]), To: fabric.RouterID(l[1]),
-			FromPort: portOf[l], ToPort: portOf[[2]int{l[1], l[0]}], Latency: a.latency[l]}
+		channels[i] = fabric.Channel{
+			From:     fabric.RouterID(l[0]),
+			To:       fabric.RouterID(l[1]),
+			FromPort: portOf[l],
+			ToPort:   portOf[[2]int{l[1], l[0]}],
+			Latency:  a.latency[l],
+		}
 	}
 	return fabric.New(routers, channels, terminals)
 }

@@ -52,7 +52,8 @@ func firstPorts(f *fabric.Fabric, start fabric.RouterID) []fabric.Port {
 		begin, end := f.Out(at)
 		for _, c := range f.Channels()[begin:end] {
 			if d := distance[at] + int64(c.Latency); d < distance[c.To] {
-				if distance[c.To], first[c.To] = d, first[at]; at == start {
+				distance[c.To], first[c.To] = d, first[at]
+				if at == start {
 					first[c.To] = c.FromPort
 				}
 				open.Push(uint64(d)*fabric.MaxRouters + uint64(c.To))

@@ -15,8 +15,12 @@ type linkKey struct {
 }
 
 func (l link) keys() (forth, back linkKey) {
-	return linkKey{l.ends, l.ports, l.labels},
-		linkKey{[2]int{l.ends[1], l.ends[0]}, [2]fabric.Port{l.ports[1], l.ports[0]}, [2]string{l.labels[1], l.labels[0]}}
+	return linkKey{ends: l.ends, ports: l.ports, labels: l.labels},
+		linkKey{
+			ends:   [2]int{l.ends[1], l.ends[0]},
+			ports:  [2]fabric.Port{l.ports[1], l.ports[0]},
+			labels: [2]string{l.labels[1], l.labels[0]},
+		}
 }
 
 func (l link) hasPorts() bool {
@@ -33,9 +37,11 @@ func (s *sketch) pairUp(cablesToo bool) {
 		if same := single[forth]; l.hasPorts() && len(same) > 0 {
 			s.merge(&kept[same[0]], l, 0)
 			continue
-		} else if l.oneWay || cablesToo || l.hasPorts() {
+		}
+		if l.oneWay || cablesToo || l.hasPorts() {
 			if earlier := single[back]; len(earlier) > 0 {
-				if s.merge(&kept[earlier[0]], l, 1); !l.hasPorts() {
+				s.merge(&kept[earlier[0]], l, 1)
+				if !l.hasPorts() {
 					single[back] = earlier[1:]
 				}
 				continue
@@ -55,5 +61,6 @@ func (s *sketch) merge(cable *link, l link, end int) {
 		textio.Notef(s.from, "names a cable twice, with other latencies or widths; the later that is stated counts")
 	}
 	cable.oneWay = cable.oneWay && l.oneWay && end == 0
-	cable.latency[end], cable.width[end] = cmp.Or(l.latency[0], cable.latency[end]), cmp.Or(l.width[0], cable.width[end])
+	cable.latency[end] = cmp.Or(l.latency[0], cable.latency[end])
+	cable.width[end] = cmp.Or(l.width[0], cable.width[end])
 }

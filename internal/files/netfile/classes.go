@@ -25,7 +25,8 @@ var answers = map[string]bool{"no": false, "n": false, "none": false, "false": f
 
 // classesOf reads a row's class and that of its reply.
 func (fl *flowFile) classesOf() (class, replyClass int, err error) {
-	name, reply := fl.Plain(flowClass), fl.Plain(flowReply)
+	name := fl.Plain(flowClass)
+	reply := fl.Plain(flowReply)
 	if err := cmp.Or(fl.checkWhole(flowClass, name), fl.checkWhole(flowReply, name), fl.checkBlank(name)); err != nil {
 		return 0, 0, err
 	}

@@ -41,7 +41,8 @@ func (s *sketch) place(t *Topology) error {
 	}
 	if grid.Dimensions == nil {
 		return nil
-	} else if grid.Size() > fabric.MaxRouters || len(grid.Dimensions) > fabric.MaxDimensions {
+	}
+	if grid.Size() > fabric.MaxRouters || len(grid.Dimensions) > fabric.MaxDimensions {
 		return textio.Errorf(s.file, 0, "the coordinates span more than the limit of %d places or %d dimensions", fabric.MaxRouters, fabric.MaxDimensions)
 	}
 	taken := map[int]string{}
@@ -53,7 +54,8 @@ func (s *sketch) place(t *Topology) error {
 		if other, twice := taken[place]; twice && place != fabric.NoPlace {
 			return textio.Errorf(s.file, n.coordLine, "%q has the coordinates of %q", n.name, other)
 		}
-		taken[place], grid.Places = n.name, append(grid.Places, place)
+		taken[place] = n.name
+		grid.Places = append(grid.Places, place)
 	}
 	placed, err := t.WithGrid(grid)
 	if err == nil {

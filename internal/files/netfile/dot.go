@@ -86,16 +86,22 @@ func sketchDOT(name string, r io.Reader) (*sketch, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &dotReader{sketch: newSketch(name, r), dotScanner: dotScanner{file: name, rest: text, line: 1}, known: map[dotKey]int{}}
+	d := &dotReader{
+		sketch:     newSketch(name, r),
+		dotScanner: dotScanner{file: name, rest: text, line: 1},
+		known:      map[dotKey]int{},
+	}
 	d.next()
 	d.strict = d.accept("strict")
-	if d.directed = d.accept("digraph"); !d.directed {
+	d.directed = d.accept("digraph")
+	if !d.directed {
 		d.expect("graph")
 	}
 	if d.atName() {
 		d.name()
 	}
-	if d.body(new(dotScope)); d.kind != dotEnd {
+	d.body(new(dotScope))
+	if d.kind != dotEnd {
 		d.fail("more follows the graph, and a topology is one graph")
 	}
 	for i := 0; i < len(d.edges) && d.err == nil; i++ {
@@ -105,13 +111,15 @@ func sketchDOT(name string, r io.Reader) (*sketch, error) {
 }
 
 func (d *dotReader) check(err error) {
-	if d.err = cmp.Or(d.err, err); err != nil {
+	d.err = cmp.Or(d.err, err)
+	if err != nil {
 		d.fail("")
 	}
 }
 
 func (d *dotReader) spend() bool {
-	if d.work++; d.work > maxDOTWork {
+	d.work++
+	if d.work > maxDOTWork {
 		d.fail("with repeats, the edges and the nodes of subgraphs are more than the limit of %d", maxDOTWork)
 	}
 	return d.err == nil
@@ -123,7 +131,8 @@ func (d *dotReader) body(scope *dotScope) {
 		case kind < 0:
 			d.statement(scope)
 		default:
-			if d.next(); d.kind != "[" {
+			d.next()
+			if d.kind != "[" {
 				d.expect("[")
 			}
 			if stated := d.attributes(); kind < len(scope.own) {
@@ -148,7 +157,8 @@ func (d *dotReader) attributes() (all dotAttributes) {
 			d.expect("=")
 			value := d.name()
 			if lower := strings.ToLower(key); slices.Contains(graphvizAttributes, key) || slices.Contains(ownAttributes, lower) {
-				if all = all.with(dotAttributes{lower: value}); len(value) > maxValue {
+				all = all.with(dotAttributes{lower: value})
+				if len(value) > maxValue {
 					d.fail(longValue, key, maxValue)
 				}
 			}
@@ -182,7 +192,8 @@ func (d *dotReader) statement(scope *dotScope) {
 	line, first := d.line, ""
 	hasName := d.atName()
 	if hasName {
-		if first = d.name(); d.accept("=") {
+		first = d.name()
+		if d.accept("=") {
 			d.name()
 			return
 		}
@@ -217,7 +228,8 @@ func (d *dotReader) operand(scope *dotScope, name string, hasName bool, line int
 		}
 		end := dotPort{node: d.mention(scope, name, line)}
 		if d.accept(":") {
-			if end.port = d.name(); d.accept(":") {
+			end.port = d.name()
+			if d.accept(":") {
 				end.port += ":" + d.name()
 			}
 		}
@@ -229,7 +241,8 @@ func (d *dotReader) operand(scope *dotScope, name string, hasName bool, line int
 func (d *dotReader) mention(scope *dotScope, name string, line int) int {
 	count := len(d.nodes)
 	node, err := d.node(name, line)
-	if d.check(err); node == count {
+	d.check(err)
+	if node == count {
 		d.describe(node, scope.whole[0], line)
 	}
 	for ; scope.parent != nil && !scope.nodes[node] && d.spend(); scope = scope.parent {
@@ -256,7 +269,8 @@ func (d *dotReader) subgraph(parent *dotScope) *dotScope {
 		scope = cmp.Or(parent.named[name], scope)
 		parent.named[name] = scope
 	}
-	if d.subgraphs++; scope.depth > maxDepth {
+	d.subgraphs++
+	if scope.depth > maxDepth {
 		d.fail("subgraphs nest deeper than the limit of %d", maxDepth)
 	} else if d.subgraphs > maxDOTSubgraphs {
 		d.fail("more than the limit of %d subgraphs", maxDOTSubgraphs)
@@ -289,12 +303,16 @@ func (d *dotReader) join(tails, heads []dotPort, defaults, stated dotAttributes,
 			continue
 		default:
 			at = len(d.edges)
-			d.edges = append(d.edges, dotEdge{[2]dotPort{{ends[0].node, defaults["tailport"]}, {ends[1].node, defaults["headport"]}}, fresh, line})
+			d.edges = append(d.edges, dotEdge{
+				ends:       [2]dotPort{{node: ends[0].node, port: defaults["tailport"]}, {node: ends[1].node, port: defaults["headport"]}},
+				attributes: fresh,
+				line:       line,
+			})
 			if keyed {
-				d.known[dotKey{ends[0].node, ends[1].node, key}] = at
+				d.known[dotKey{tail: ends[0].node, head: ends[1].node, key: key}] = at
 			}
 			if d.strict {
-				d.known[dotKey{ends[0].node, ends[1].node, ""}] = at
+				d.known[dotKey{tail: ends[0].node, head: ends[1].node, key: ""}] = at
 			}
 		}
 		for end, attribute := range []string{"tailport", "headport"} {
@@ -305,8 +323,9 @@ func (d *dotReader) join(tails, heads []dotPort, defaults, stated dotAttributes,
 }
 
 func (d *dotReader) find(ends [2]dotPort, key string) (at int, exists bool) {
-	if at, exists = d.known[dotKey{ends[0].node, ends[1].node, key}]; !exists && !d.directed {
-		at, exists = d.known[dotKey{ends[1].node, ends[0].node, key}]
+	at, exists = d.known[dotKey{tail: ends[0].node, head: ends[1].node, key: key}]
+	if !exists && !d.directed {
+		at, exists = d.known[dotKey{tail: ends[1].node, head: ends[0].node, key: key}]
 	}
 	return at, exists
 }

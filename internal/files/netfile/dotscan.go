@@ -67,7 +67,8 @@ func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
 var dotNumber = regexp.MustCompile(`^-?(?:\.\d+|\d+(?:\.\d*)?)`)
 
 func (s *dotScanner) next() {
-	if s.skipSpace(); len(s.rest) == 0 {
+	s.skipSpace()
+	if len(s.rest) == 0 {
 		s.kind = dotEnd
 		return
 	}

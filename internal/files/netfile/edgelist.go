@@ -84,7 +84,8 @@ func IsEdgeList(head []byte) bool {
 	if columnsOf(head) != nil {
 		return true
 	}
-	lines, edges := textio.NewLines("", bytes.NewReader(head)), 0
+	lines := textio.NewLines("", bytes.NewReader(head))
+	edges := 0
 	for ; edges < 2 && lines.Next(); edges++ {
 		if !bareEdge.Match(lines.Bytes()) {
 			return false
@@ -154,7 +155,10 @@ var portName = regexp.MustCompile(`^[A-Za-z].*\d`)
 
 func (s *sketch) readEdgeRows(r io.Reader, columns []textio.Column) error {
 	rows := textio.NewRows(s.file, r, columns...)
-	rows.Known = func(word string) bool { _, isNode := s.index[word]; return isNode || textio.IsCount(word) }
+	rows.Known = func(word string) bool {
+		_, isNode := s.index[word]
+		return isNode || textio.IsCount(word)
+	}
 	for rows.Next() {
 		for _, port := range []string{rows.Field(2), rows.Field(3)} {
 			if _, err := rows.Int("port", port, 0, int(fabric.NoPort)-1); port != "" && err != nil && !portName.MatchString(port) {

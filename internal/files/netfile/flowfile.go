@@ -114,8 +114,15 @@ type FlowOptions struct {
 
 // ReadFlows narrows a network's traffic, which has no replies of its own, to the flows or messages in a file.
 func ReadFlows(ctx context.Context, name string, r io.Reader, network Network, opt FlowOptions) (route.Routing, error) {
-	fl := &flowFile{Rows: textio.NewRows(name, r, flowColumns...), name: name, network: network, messages: map[string]int{},
-		known: namesOf(&Topology{Fabric: opt.Whole}), shared: network.Fabric().Technology() != fabric.Custom, beside: opt.Beside}
+	fl := &flowFile{
+		Rows:     textio.NewRows(name, r, flowColumns...),
+		name:     name,
+		network:  network,
+		messages: map[string]int{},
+		known:    namesOf(&Topology{Fabric: opt.Whole}),
+		shared:   network.Fabric().Technology() != fabric.Custom,
+		beside:   opt.Beside,
+	}
 	fl.KnownGrows = true
 	fl.Known = func(word string) bool {
 		_, err := fl.known.hostsLike(word)
@@ -123,7 +130,8 @@ func ReadFlows(ctx context.Context, name string, r io.Reader, network Network, o
 	}
 	if err := eachRow(fl.Rows, fl.addRow); err != nil {
 		return nil, err
-	} else if fl.Has(flowMessage) {
+	}
+	if fl.Has(flowMessage) {
 		return fl.protocol(ctx)
 	}
 	return fl.plainFlows(ctx)
@@ -151,7 +159,8 @@ func (fl *flowFile) addRow() (err error) {
 	} else if fl.known.matches(text) != nil {
 		return fmt.Errorf("%q could be the host of that name, or the one that a cause came from; rename the host", text)
 	}
-	if fl.count += len(row.src) * max(len(row.dst), 1); fl.count > maxFlows {
+	fl.count += len(row.src) * max(len(row.dst), 1)
+	if fl.count > maxFlows {
 		return errTooManyFlows
 	}
 	if len(row.src) == 1 && slices.Equal(row.src, row.dst) {
@@ -165,7 +174,8 @@ func (fl *flowFile) addRow() (err error) {
 // hosts lists those of a name that take part. It is not nil.
 func (fl *flowFile) hosts(name string) ([]fabric.TerminalID, error) {
 	named, err := fl.known.hostsLike(name)
-	f, hosts := fl.network.Fabric(), []fabric.TerminalID{}
+	f := fl.network.Fabric()
+	hosts := []fabric.TerminalID{}
 	for _, t := range named {
 		if same := f.Same(fl.known.fabric.Terminals()[t]); same != fabric.NoTerminal && int(same) < len(f.Hosts()) {
 			hosts = append(hosts, same)

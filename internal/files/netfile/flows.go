@@ -54,8 +54,16 @@ type answeredFlows struct{ *flows }
 
 func (fl *flowFile) newFlows(kinds []kind) *flows {
 	hashed := slices.ContainsFunc(kinds, func(k kind) bool { return route.IsHashed(k.routing) })
-	return &flows{Routing: kinds[0].routing, kinds: kinds, classes: fl.classes, hashed: hashed, shared: fl.shared, beside: fl.beside,
-		numbers: map[packet]int32{}, sent: map[pair][]int32{}}
+	return &flows{
+		Routing: kinds[0].routing,
+		kinds:   kinds,
+		classes: fl.classes,
+		hashed:  hashed,
+		shared:  fl.shared,
+		beside:  fl.beside,
+		numbers: map[packet]int32{},
+		sent:    map[pair][]int32{},
+	}
 }
 
 const noFlows = "no flow joins two different hosts, so nothing would be checked"
@@ -67,7 +75,8 @@ func (fl *flowFile) eachPair(visit func(row *flowRow, src, dst fabric.TerminalID
 			for _, dst := range row.dst {
 				if src == dst {
 					continue
-				} else if err := visit(&fl.rows[i], src, dst); err != nil {
+				}
+				if err := visit(&fl.rows[i], src, dst); err != nil {
 					return textio.Errorf(fl.name, row.line, "%w", err)
 				}
 			}
@@ -99,7 +108,7 @@ func (fl *flowFile) plainFlows(ctx context.Context) (route.Routing, error) {
 	}
 	var kinds []kind
 	for class := range fl.classes {
-		kinds = append(kinds, kind{routing, class})
+		kinds = append(kinds, kind{routing: routing, class: class})
 	}
 	all := fl.newFlows(kinds)
 	err = fl.eachPair(func(row *flowRow, src, dst fabric.TerminalID) (err error) {
@@ -115,7 +124,8 @@ func (fl *flowFile) plainFlows(ctx context.Context) (route.Routing, error) {
 	})
 	if err != nil {
 		return nil, err
-	} else if len(all.sent) == 0 {
+	}
+	if len(all.sent) == 0 {
 		return nil, fl.Errorf(noFlows)
 	}
 	all.describe("flows", len(all.sent))
@@ -142,7 +152,8 @@ func (fl *flows) describe(listed string, pairs int) {
 }
 
 func (fl *flows) Scope() route.Scope {
-	under, own := route.ScopeOf(fl.Routing), fl.what
+	under := route.ScopeOf(fl.Routing)
+	own := fl.what
 	if fl.shared && !fl.beside && under.Covers != "" {
 		own.Covers += ", out of " + under.Covers
 	}
@@ -156,7 +167,7 @@ func (fl *flows) number(list []int32, src, dst fabric.TerminalID, kind int, answ
 		return nil, fmt.Errorf("the routing has no path from %q to %q", terminals[src].Name, terminals[dst].Name)
 	}
 	for _, h := range headers {
-		p := packet{h, int32(kind), answer}
+		p := packet{header: h, kind: int32(kind), answer: answer}
 		number, known := fl.numbers[p]
 		if !known {
 			number = int32(len(fl.packets))
@@ -214,7 +225,7 @@ func (fl *flows) Groups(buf []route.Header, src fabric.TerminalID) []route.Heade
 
 func (fl *flows) packet(h route.Header) packet {
 	if h.Tag < 0 {
-		return packet{route.Header{Dest: h.Dest, Tag: ^h.Tag}, -1, noReply}
+		return packet{header: route.Header{Dest: h.Dest, Tag: ^h.Tag}, kind: -1, answer: noReply}
 	}
 	return fl.packets[h.Tag]
 }

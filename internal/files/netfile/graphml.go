@@ -63,7 +63,8 @@ func (s *shallow) Token() (xml.Token, error) {
 	token, err := s.Decoder.Token()
 	switch token.(type) {
 	case xml.StartElement:
-		if s.depth++; s.depth > maxDepth {
+		s.depth++
+		if s.depth > maxDepth {
 			return nil, fmt.Errorf("elements nest deeper than the limit of %d", maxDepth)
 		}
 	case xml.EndElement:
@@ -102,8 +103,12 @@ func ReadGraphML(name string, r io.Reader) (*Topology, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &graphMLReader{sketch: newSketch(name, r), keyNames: map[string]string{}, ids: map[string]int{},
-		defaults: map[string]map[string]string{"node": {}, "edge": {}}}
+	g := &graphMLReader{
+		sketch:   newSketch(name, r),
+		keyNames: map[string]string{},
+		ids:      map[string]int{},
+		defaults: map[string]map[string]string{"node": {}, "edge": {}},
+	}
 	source := xml.NewDecoder(bytes.NewReader(text))
 	source.CharsetReader = declaredCharset
 	decoder := xml.NewTokenDecoder(&shallow{Decoder: source})
@@ -117,11 +122,14 @@ func ReadGraphML(name string, r io.Reader) (*Topology, error) {
 		}
 		if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
 			return nil, textio.Errorf(name, syntax.Line, "not valid XML, or cut off: %s", syntax.Msg)
-		} else if _, worded := errors.AsType[*textio.Error](err); worded {
+		}
+		if _, worded := errors.AsType[*textio.Error](err); worded {
 			return nil, err
-		} else if err == io.EOF {
+		}
+		if err == io.EOF {
 			return g.finish()
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, textio.Errorf(name, line, "%w", err)
 		}
 	}
@@ -152,7 +160,8 @@ func (g *graphMLReader) element(decoder *xml.Decoder, start xml.StartElement, li
 		}
 		if g.graphs > 1 || outer != nil && outer.kind != "node" {
 			return errors.New("a second graph; a topology is one, though its nodes may form groups")
-		} else if stated := item.attributes["edgedefault"]; stated != "" {
+		}
+		if stated := item.attributes["edgedefault"]; stated != "" {
 			item.directed = strings.EqualFold(stated, "directed")
 		}
 		g.open = append(g.open, item)
@@ -160,7 +169,8 @@ func (g *graphMLReader) element(decoder *xml.Decoder, start xml.StartElement, li
 		var data graphMLData
 		err := decoder.DecodeElement(&data, &start)
 		if outer != nil && outer.kind != "graph" {
-			if outer.data = append(outer.data, data); len(outer.data) > maxValue {
+			outer.data = append(outer.data, data)
+			if len(outer.data) > maxValue {
 				return fmt.Errorf("more than the limit of %d data in one element", maxValue)
 			}
 		}
@@ -192,7 +202,8 @@ func (g *graphMLReader) close(kind string) error {
 		return nil
 	}
 	item := g.open[len(g.open)-1]
-	switch g.open = g.open[:len(g.open)-1]; {
+	g.open = g.open[:len(g.open)-1]
+	switch {
 	case kind == "edge":
 		return g.addEdge(item)
 	case kind == "node" && item.nodes == len(g.labelled):
@@ -228,10 +239,16 @@ func (g *graphMLReader) addNode(item graphMLItem) error {
 func (g *graphMLReader) addEdge(item graphMLItem) error {
 	if item.attributes["source"] == "" || item.attributes["target"] == "" {
 		return errors.New("an edge needs a source and a target")
-	} else if len(g.edges) == maxLinks {
+	}
+	if len(g.edges) == maxLinks {
 		return fmt.Errorf("more than the limit of %d links", maxLinks)
 	}
-	e := graphMLEdge{[2]string{item.attributes["source"], item.attributes["target"]}, item.directed, g.attributes("edge", item), item.line}
+	e := graphMLEdge{
+		ends:       [2]string{item.attributes["source"], item.attributes["target"]},
+		oneWay:     item.directed,
+		attributes: g.attributes("edge", item),
+		line:       item.line,
+	}
 	ports := [2]string{cmp.Or(item.attributes["sourceport"], e.attributes["sourceport"]), cmp.Or(item.attributes["targetport"], e.attributes["targetport"])}
 	if item.attributes["directed"] != "" {
 		e.oneWay = strings.EqualFold(item.attributes["directed"], "true") || item.attributes["directed"] == "1"
@@ -239,14 +256,17 @@ func (g *graphMLReader) addEdge(item graphMLItem) error {
 	// To yEd every edge is directed, and only its arrows say what the user meant.
 	for _, data := range item.data {
 		if arrows := data.Drawing.Arrows; arrows != nil {
-			atSource, atTarget := cmp.Or(arrows.Source, "none") != "none", cmp.Or(arrows.Target, "none") != "none"
-			if e.oneWay = e.oneWay && atSource != atTarget; e.oneWay && atSource {
+			atSource := cmp.Or(arrows.Source, "none") != "none"
+			atTarget := cmp.Or(arrows.Target, "none") != "none"
+			e.oneWay = e.oneWay && atSource != atTarget
+			if e.oneWay && atSource {
 				slices.Reverse(e.ends[:])
 				slices.Reverse(ports[:])
 			}
 		}
 	}
-	e.attributes["sourceport"], e.attributes["targetport"] = ports[0], ports[1]
+	e.attributes["sourceport"] = ports[0]
+	e.attributes["targetport"] = ports[1]
 	g.edges = append(g.edges, e)
 	return nil
 }
@@ -254,7 +274,8 @@ func (g *graphMLReader) addEdge(item graphMLItem) error {
 // addNodes takes yEd's labels for names if they tell the nodes apart, and none is another's ID. The IDs then
 // serve as further names, and so does the data "label" of a node if no other has the same.
 func (g *graphMLReader) addNodes() (aliases map[string]string, err error) {
-	labels, aliases := map[string]bool{"": true}, map[string]string{}
+	labels := map[string]bool{"": true}
+	aliases = map[string]string{}
 	for _, n := range g.labelled {
 		labels[n.label] = true
 	}
@@ -263,7 +284,8 @@ func (g *graphMLReader) addNodes() (aliases map[string]string, err error) {
 		if !byLabel {
 			n.label = ""
 		}
-		name, known := cmp.Or(n.attributes["name"], n.label, n.id), len(g.nodes)
+		name := cmp.Or(n.attributes["name"], n.label, n.id)
+		known := len(g.nodes)
 		i, err := g.node(name, n.line)
 		if _, twice := g.ids[n.id]; err == nil && (twice || i < known) {
 			return nil, textio.Errorf(g.file, n.line, "the node %q stands twice", name)
@@ -273,9 +295,11 @@ func (g *graphMLReader) addNodes() (aliases map[string]string, err error) {
 				err = g.describeNode(i, key, n.attributes[key], n.line)
 			}
 		}
-		if g.ids[n.id] = i; err != nil {
+		g.ids[n.id] = i
+		if err != nil {
 			return nil, err
-		} else if name == n.label {
+		}
+		if name == n.label {
 			aliases[n.id] = g.nodes[i].name
 		} else if _, twice := aliases[n.attributes["label"]]; twice {
 			aliases[n.attributes["label"]] = ""

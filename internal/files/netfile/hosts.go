@@ -71,17 +71,29 @@ func (s *sketch) hostPorts(routerOf []fabric.RouterID) (map[int][]fabric.Termina
 			host, far := s.nodes[i], l.ends[1-end]
 			if !host.isHost {
 				continue
-			} else if s.nodes[far].isHost {
+			}
+			if s.nodes[far].isHost {
 				return nil, textio.Errorf(s.file, l.line, "the hosts %q and %q are linked, and a host forwards nothing; make those that do routers, with terminals=1", host.name, s.nodes[far].name)
 			}
 			name := host.name + "/" + cmp.Or(textio.Printable(l.labels[end]), strconv.Itoa(int(l.ports[end])))
 			if slices.ContainsFunc(cabled[i], func(t fabric.Terminal) bool { return t.Name == name }) {
 				return nil, textio.Errorf(s.file, l.line, "the port %q already has a link", name)
 			}
-			cabled[i] = append(cabled[i], fabric.Terminal{Name: name, Router: routerOf[far], Port: l.ports[1-end], Latency: max(l.latency[0], l.latency[1])})
+			cabled[i] = append(cabled[i], fabric.Terminal{
+				Name:    name,
+				Router:  routerOf[far],
+				Port:    l.ports[1-end],
+				Latency: max(l.latency[0], l.latency[1]),
+			})
 			if l.oneWay {
 				outlet := fabric.Outlet{Router: routerOf[far], Port: l.ports[1-end]}
-				s.oneWay = append(s.oneWay, OneWayHost{host: host.name, outlet: outlet, sends: end == 0, file: s.file, line: l.line})
+				s.oneWay = append(s.oneWay, OneWayHost{
+					host:   host.name,
+					outlet: outlet,
+					sends:  end == 0,
+					file:   s.file,
+					line:   l.line,
+				})
 			}
 			if l.latency[0] != l.latency[1] {
 				textio.Notef(s.from, "gives a host's link two latencies, and the longer is taken for both directions")
@@ -116,7 +128,8 @@ func (s *sketch) terminals(routerOf []fabric.RouterID, ports *portsOf) ([]fabric
 			count = 1
 		}
 		if ports, ok := cabled[i]; ok {
-			terminals, count = append(terminals, ports...), 0
+			terminals = append(terminals, ports...)
+			count = 0
 		} else if n.isHost {
 			return nil, textio.Errorf(s.file, n.line, "the host %q has no link", n.name)
 		}

@@ -48,7 +48,8 @@ func ReadIBSim(name string, r io.Reader) (*Topology, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, names := newSketch(name, r), map[string]int{}
+	s := newSketch(name, r)
+	names := map[string]int{}
 	for _, n := range nodes {
 		names[n.name]++
 	}
@@ -76,7 +77,8 @@ func ReadIBSim(name string, r io.Reader) (*Topology, error) {
 			far := nodes[c.far]
 			if far == nil || !slices.ContainsFunc(far.cables, func(back simCable) bool { return back.port == c.farPort && back.far == id && back.farPort == c.port }) {
 				return nil, textio.Errorf(name, c.line, "port %d of %q does not list this cable; the file is cut off, or contradicts itself", c.farPort, c.far)
-			} else if cmp.Or(strings.Compare(id, c.far), c.port-c.farPort) > 0 {
+			}
+			if cmp.Or(strings.Compare(id, c.far), c.port-c.farPort) > 0 {
 				continue
 			}
 			from, err := end(id, c.port, c.line)
@@ -99,14 +101,16 @@ func readSimNodes(lines *textio.Lines) (nodes map[string]*simNode, order []strin
 	var n *simNode
 	for lines.Next() {
 		if m := ibsimNode.FindStringSubmatch(lines.Text()); m != nil {
-			if n = (&simNode{name: cmp.Or(m[4], m[3]), isSwitch: m[1] == "Switch"}); nodes[m[3]] != nil || len(nodes) == fabric.MaxRouters {
+			n = &simNode{name: cmp.Or(m[4], m[3]), isSwitch: m[1] == "Switch"}
+			if nodes[m[3]] != nil || len(nodes) == fabric.MaxRouters {
 				return nil, nil, lines.Errorf("%.60q has a record already, or is past the limit of %d nodes", m[3], fabric.MaxRouters)
 			}
 			nodes[m[3]], order = n, append(order, m[3])
 			n.ports, err = lines.Int("the number of ports", m[2], 1, 254)
 		} else if m := ibsimPort.FindStringSubmatch(lines.Text()); m != nil && n != nil && len(n.cables) < n.ports {
 			c := simCable{far: m[2], line: lines.Number()}
-			if c.port, err = lines.Int("port", m[1], 1, n.ports); err == nil {
+			c.port, err = lines.Int("port", m[1], 1, n.ports)
+			if err == nil {
 				c.farPort, err = lines.Int("port", cmp.Or(m[3], "1"), 1, 254)
 			}
 			n.cables = append(n.cables, c)

@@ -19,7 +19,8 @@ func (c *chains) routing(ctx context.Context) (route.Routing, error) {
 	var scope route.Scope
 	for i, row := range c.rows {
 		m := c.messages[row.message] - 1
-		if p.messageOf = append(p.messageOf, m); c.rowsOf[row.message][0] < i {
+		p.messageOf = append(p.messageOf, m)
+		if c.rowsOf[row.message][0] < i {
 			kinds = append(kinds, kinds[c.rowsOf[row.message][0]])
 			continue
 		}
@@ -31,7 +32,8 @@ func (c *chains) routing(ctx context.Context) (route.Routing, error) {
 		if err != nil {
 			return nil, err
 		}
-		p.messages[m], kinds = route.Message{Name: row.message, Class: c.classes[row.class]}, append(kinds, kind{routing, row.class})
+		p.messages[m] = route.Message{Name: row.message, Class: c.classes[row.class]}
+		kinds = append(kinds, kind{routing: routing, class: row.class})
 		scope = scope.With(route.Scope{Caveats: route.ScopeOf(routing).Caveats})
 	}
 	p.flows = c.newFlows(kinds)

@@ -19,11 +19,13 @@ const maxMessages = 1 << 10
 
 func (fl *flowFile) readMessage(row *flowRow) error {
 	separates := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;|", r) }
-	if row.message = fl.Plain(flowMessage); row.message == "" || strings.ContainsFunc(row.message, separates) {
+	row.message = fl.Plain(flowMessage)
+	if row.message == "" || strings.ContainsFunc(row.message, separates) {
 		return fmt.Errorf("a message has a name of one word, and not %.40q", row.message)
 	}
 	if fl.messages[row.message] == 0 {
-		if fl.messages[row.message] = len(fl.messages) + 1; len(fl.messages) > maxMessages {
+		fl.messages[row.message] = len(fl.messages) + 1
+		if len(fl.messages) > maxMessages {
 			return fmt.Errorf("more than the limit of %d messages", maxMessages)
 		}
 	}
@@ -48,9 +50,15 @@ type chains struct {
 }
 
 func (fl *flowFile) protocol(ctx context.Context) (route.Routing, error) {
-	c := &chains{flowFile: fl, rowsOf: map[string][]int{}, effects: map[arrival][]int32{}, placeOf: map[sending]int32{}}
+	c := &chains{
+		flowFile: fl,
+		rowsOf:   map[string][]int{},
+		effects:  map[arrival][]int32{},
+		placeOf:  map[sending]int32{},
+	}
 	for i, row := range fl.rows {
-		if c.rowsOf[row.message] = append(c.rowsOf[row.message], i); row.class != fl.rows[c.rowsOf[row.message][0]].class {
+		c.rowsOf[row.message] = append(c.rowsOf[row.message], i)
+		if row.class != fl.rows[c.rowsOf[row.message][0]].class {
 			return nil, c.errorAt(i, "line %d gives %s another class; a message has one", fl.rows[c.rowsOf[row.message][0]].line, row.message)
 		}
 	}
@@ -71,7 +79,8 @@ func (c *chains) start() error {
 	caused := map[string]bool{}
 	for i, row := range c.rows {
 		for _, cause := range row.causes {
-			if caused[cause] = true; c.rowsOf[cause] == nil {
+			caused[cause] = true
+			if c.rowsOf[cause] == nil {
 				return c.errorAt(i, "no row has the message %.40q%s", cause, suggest.Hint(cause, slices.Sorted(maps.Keys(c.rowsOf))))
 			}
 		}
@@ -88,7 +97,8 @@ func (c *chains) start() error {
 						c.first = append(c.first, row.message)
 					}
 					own, err := c.withLocalEffects([]sending{s})
-					if c.roots = append(c.roots, own...); err != nil {
+					c.roots = append(c.roots, own...)
+					if err != nil {
 						return err
 					}
 				}
@@ -135,10 +145,10 @@ func (c *chains) destinations(s sending) []fabric.TerminalID {
 func (c *chains) arrivalOf(s sending, dst fabric.TerminalID) arrival {
 	for _, cause := range c.rows[s.row].causes {
 		if slices.ContainsFunc(c.rowsOf[cause], func(row int) bool { return c.rows[row].dst == nil }) {
-			return arrival{s.row, dst, s.src}
+			return arrival{row: s.row, at: dst, from: s.src}
 		}
 	}
-	return arrival{s.row, dst, noReply}
+	return arrival{row: s.row, at: dst, from: noReply}
 }
 
 // follow finds the effects of all that is sent, and theirs.
@@ -147,9 +157,11 @@ func (c *chains) follow() error {
 		s := c.sendings[c.followed]
 		for _, dst := range c.destinations(s) {
 			a := c.arrivalOf(s, dst)
-			if c.size++; c.size > 4*maxFlows {
+			c.size++
+			if c.size > 4*maxFlows {
 				return c.errorAt(s.row, "%w", errTooManyFlows)
-			} else if dst == s.src || len(c.rows[s.row].causes) == 0 || c.effects[a] != nil {
+			}
+			if dst == s.src || len(c.rows[s.row].causes) == 0 || c.effects[a] != nil {
 				continue
 			}
 			direct, err := c.causedBy(a)
@@ -174,8 +186,9 @@ func (c *chains) causedBy(a arrival) (all []sending, err error) {
 			if _, listed := slices.BinarySearch(c.rows[row].src, a.at); !listed {
 				continue
 			}
-			s := sending{row, a.at, noReply}
-			if sends = true; c.rows[row].dst == nil {
+			s := sending{row: row, src: a.at, sender: noReply}
+			sends = true
+			if c.rows[row].dst == nil {
 				s.sender = a.from
 			}
 			if !slices.Contains(all, s) {

@@ -19,14 +19,14 @@ type place struct {
 	terminal fabric.TerminalID // NoTerminal for all of a router's
 }
 
-var everywhere = place{-1, fabric.NoTerminal}
+var everywhere = place{router: -1, terminal: fabric.NoTerminal}
 
-func routerPlace(r fabric.RouterID) place { return place{r, fabric.NoTerminal} }
+func routerPlace(r fabric.RouterID) place { return place{router: r, terminal: fabric.NoTerminal} }
 
 // placesOf lists the places that hold t, the narrowest first.
 func placesOf(f *fabric.Fabric, t fabric.TerminalID) [3]place {
 	r := f.Terminals()[t].Router
-	return [3]place{{r, t}, routerPlace(r), everywhere}
+	return [3]place{{router: r, terminal: t}, routerPlace(r), everywhere}
 }
 
 // hosts lists the hosts at p.
@@ -55,8 +55,15 @@ type names struct {
 
 func namesOf(t *Topology) *names {
 	f := t.Fabric
-	n := &names{fabric: f, ports: t.named, portNames: map[string]bool{}, exact: map[string][]place{}, folded: map[string][]place{},
-		patterns: map[string][]fabric.TerminalID{}, adapters: map[string][]fabric.TerminalID{}}
+	n := &names{
+		fabric:    f,
+		ports:     t.named,
+		portNames: map[string]bool{},
+		exact:     map[string][]place{},
+		folded:    map[string][]place{},
+		patterns:  map[string][]fabric.TerminalID{},
+		adapters:  map[string][]fabric.TerminalID{},
+	}
 	for _, ports := range t.named {
 		for name := range ports {
 			n.portNames[name] = true
@@ -70,7 +77,8 @@ func namesOf(t *Topology) *names {
 		}
 	}
 	for r, router := range f.Routers() {
-		if add(router.Name, router.GUID, routerPlace(fabric.RouterID(r))); router.ShortName() != router.Name {
+		add(router.Name, router.GUID, routerPlace(fabric.RouterID(r)))
+		if router.ShortName() != router.Name {
 			short := strings.ToLower(router.ShortName())
 			n.folded[short] = append(n.folded[short], routerPlace(fabric.RouterID(r)))
 		}
@@ -81,7 +89,7 @@ func namesOf(t *Topology) *names {
 		}
 		// A router's only host may bear its name, and then the two are one place.
 		if host.Name != f.Routers()[host.Router].Name || len(f.Attached(host.Router)) > 1 {
-			add(host.Name, host.GUID, place{host.Router, fabric.TerminalID(t)})
+			add(host.Name, host.GUID, place{router: host.Router, terminal: fabric.TerminalID(t)})
 		}
 	}
 	for id, name := range t.aliases {
@@ -164,7 +172,7 @@ func (n *names) isOnePort(text string) bool {
 }
 
 func (n *names) step(word string) (s step, err error) {
-	s = step{word, "", keepLane}
+	s = step{name: word, port: "", lane: keepLane}
 	if at := strings.LastIndexByte(s.name, ':'); at >= 0 && n.matches(s.name) == nil {
 		if s.lane, err = textio.Int("lane", s.name[at+1:], 0, fabric.MaxLanes-1); err != nil {
 			return s, err
@@ -237,13 +245,17 @@ func (n *names) hostsLike(name string) (hosts []fabric.TerminalID, err error) {
 		p, err := n.findOrAny(name)
 		if ports := n.adapters[name]; ports != nil && n.matches(name) == nil {
 			return ports, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
-		} else if hosts = p.hosts(n.fabric); len(hosts) == 0 {
+		}
+		hosts = p.hosts(n.fabric)
+		if len(hosts) == 0 {
 			return nil, fmt.Errorf("the router %q has no hosts", name)
 		}
 		return hosts, nil
-	} else if hosts, known := n.patterns[name]; known {
+	}
+	if hosts, known := n.patterns[name]; known {
 		return hosts, nil
 	}
 	pattern, err := regexp.Compile(`(?is)^` + strings.ReplaceAll(regexp.QuoteMeta(name), `\*`, ".*") + "$")

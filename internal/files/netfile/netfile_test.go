@@ -165,7 +165,9 @@ func judge(t *testing.T, routing route.Routing) *verify.Result {
 }
 
 func TestRoutingsOnARing(t *testing.T) {
-	shortest, dateline, paths := sample(t, "ring-shortest.csv"), sample(t, "ring-dateline.csv"), sample(t, "ring-paths.csv")
+	shortest := sample(t, "ring-shortest.csv")
+	dateline := sample(t, "ring-dateline.csv")
+	paths := sample(t, "ring-paths.csv")
 	const oneWay = "router,destination,in_port,in_lane,out_port\na,*,,,1\nb,*,,,2\nc,*,,,2\nd,*,,,2\ne,*,,,2:1\n"
 	for name, tc := range map[string]struct {
 		routes, flows string

@@ -32,13 +32,17 @@ const (
 )
 
 var nextHopColumns = []textio.Column{
-	hopRouter:   {Names: []string{"router", "switch"}},
-	hopDest:     {Names: []string{"destination", "dest", "dst"}},
-	hopFrom:     {Names: []string{"from", "previous"}, Optional: true},
-	hopInPort:   {Names: []string{"in_port", "input_port"}, Optional: true},
-	hopInLane:   {Names: []string{"in_lane", "input_lane", "in_vc", "in_vl"}, Optional: true},
-	hopNext:     {Names: []string{"next", "next_hop", "next_hops", "next_router"}, Optional: true, List: true},
-	hopOutPort:  {Names: []string{"out_port", "out_ports", "output_port", "output_ports", "port"}, Optional: true, List: true},
+	hopRouter: {Names: []string{"router", "switch"}},
+	hopDest:   {Names: []string{"destination", "dest", "dst"}},
+	hopFrom:   {Names: []string{"from", "previous"}, Optional: true},
+	hopInPort: {Names: []string{"in_port", "input_port"}, Optional: true},
+	hopInLane: {Names: []string{"in_lane", "input_lane", "in_vc", "in_vl"}, Optional: true},
+	hopNext:   {Names: []string{"next", "next_hop", "next_hops", "next_router"}, Optional: true, List: true},
+	hopOutPort: {
+		Names:    []string{"out_port", "out_ports", "output_port", "output_ports", "port"},
+		Optional: true,
+		List:     true,
+	},
 	hopOutLane:  {Names: []string{"out_lane", "output_lane", "out_vc", "out_vl"}, Optional: true},
 	hopBareLane: {Names: []string{"lane", "vc", "vl"}, Optional: true},
 	hopChoice:   {Names: []string{"choice"}, Optional: true, OneWord: true},
@@ -106,9 +110,13 @@ func ReadNextHops(files []File, t *Topology) (route.Routing, error) {
 	}
 	if reader.unmet != "" {
 		// Such a row shows that the table was made for another network than this one.
-		table.scope.Caveats = []route.Caveat{{Proof: true, OfRoutes: true, Assumed: "rows for inputs that the network lacks are never used",
-			Missing: fmt.Sprintf("%s:%d is for packets that cannot come: %s", reader.unmetFile, reader.unmetLine, reader.unmet),
-			Supply:  "Mend the topology or those rows, or drop the rows if such packets really cannot come."}}
+		table.scope.Caveats = []route.Caveat{{
+			Proof:    true,
+			OfRoutes: true,
+			Assumed:  "rows for inputs that the network lacks are never used",
+			Missing:  fmt.Sprintf("%s:%d is for packets that cannot come: %s", reader.unmetFile, reader.unmetLine, reader.unmet),
+			Supply:   "Mend the topology or those rows, or drop the rows if such packets really cannot come.",
+		}}
 	}
 	return table.simplified(), nil
 }
@@ -147,7 +155,9 @@ func (r *nextHopReader) port(at fabric.RouterID, text string) (fabric.Port, erro
 
 func (r *nextHopReader) noteUnmet(file string, line int, format string, args ...any) {
 	if r.unmet == "" {
-		r.unmet, r.unmetFile, r.unmetLine = fmt.Sprintf(format, args...), file, line
+		r.unmet = fmt.Sprintf(format, args...)
+		r.unmetFile = file
+		r.unmetLine = line
 	}
 }
 
@@ -191,7 +201,7 @@ func (r *nextHopReader) addRow() error {
 	if err := r.noteChoice(len(outputs)); err != nil {
 		return err
 	}
-	r.table.rows[key] = nextHopRow{outputs, r.Number()}
+	r.table.rows[key] = nextHopRow{outputs: outputs, line: r.Number()}
 	r.table.byInput = r.table.byInput || key.in != anyInput || key.lane != anyLane
 	return nil
 }
@@ -205,7 +215,8 @@ func (r *nextHopReader) noteChoice(outputs int) error {
 	case word == "" && r.Has(hopChoice):
 		return errors.New("the row has several outputs, so its choice must say hash or adaptive")
 	case r.choiceLine == 0:
-		r.choiceLine, r.table.hashed = r.Number(), word == "hash"
+		r.choiceLine = r.Number()
+		r.table.hashed = word == "hash"
 	case r.table.hashed != (word == "hash"):
 		return fmt.Errorf("line %d has the other choice; all routers pick by a hash, or none", r.choiceLine)
 	}
@@ -216,11 +227,15 @@ func (r *nextHopReader) match() (key match, err error) {
 	at, err := r.find(r.routerName())
 	if err != nil && !r.Has(hopRouter) {
 		return key, fmt.Errorf("the table has no column router, so the file must be named after its router: %w", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return key, err
-	} else if other := r.fileOf[at.router]; other != "" && other != r.file {
+	}
+	if other := r.fileOf[at.router]; other != "" && other != r.file {
 		return key, fmt.Errorf("%s has routes of %q too; give one routing at a time", other, r.routerName())
-	} else if r.fileOf[at.router] = r.file; at.terminal != fabric.NoTerminal {
+	}
+	r.fileOf[at.router] = r.file
+	if at.terminal != fabric.NoTerminal {
 		return key, fmt.Errorf("%q is a host, not a router", r.routerName())
 	}
 	key = match{router: at.router, lane: anyLane}
@@ -233,13 +248,16 @@ func (r *nextHopReader) match() (key match, err error) {
 	}
 	if text := r.Field(hopInLane); text != "" && !isWildcard(text) {
 		lane, err := textio.Int("in_lane", text, 0, fabric.MaxLanes-1)
-		if key.lane = int8(lane); err != nil {
+		key.lane = int8(lane)
+		if err != nil {
 			return key, err
 		}
-		r.awaited[lane], r.awaitedIn[lane] = cmp.Or(r.awaited[lane], r.Number()), cmp.Or(r.awaitedIn[lane], r.file)
+		r.awaited[lane] = cmp.Or(r.awaited[lane], r.Number())
+		r.awaitedIn[lane] = cmp.Or(r.awaitedIn[lane], r.file)
 	}
 	text := cmp.Or(r.Field(hopFrom), r.Field(hopInPort))
-	if key.in, err = r.input(at.router, text); err != nil || key.in == anyInput {
+	key.in, err = r.input(at.router, text)
+	if err != nil || key.in == anyInput {
 		return key, err
 	}
 	switch byHost, byChannel := r.comesBy(at.router, key.in); {
@@ -330,7 +348,8 @@ func (r *nextHopReader) outputs(at fabric.RouterID) (outputs []output, err error
 			return nil, err
 		}
 		r.entered |= 1 << max(s.lane, 0)
-		if r.table.lanes = max(r.table.lanes, s.lane+1); !slices.Contains(outputs, out) {
+		r.table.lanes = max(r.table.lanes, s.lane+1)
+		if !slices.Contains(outputs, out) {
 			outputs = append(outputs, out)
 		}
 	}

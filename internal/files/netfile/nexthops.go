@@ -92,7 +92,7 @@ func (t *nextHops) index() {
 		if d.rows == nil {
 			d.rows = make([]indexedRow, 0, counts[t.number(key.dest)])
 		}
-		d.rows = append(d.rows, indexedRow{key.router, key.in, key.lane, row.outputs})
+		d.rows = append(d.rows, indexedRow{router: key.router, in: key.in, lane: key.lane, outputs: row.outputs})
 	}
 	t.rows = nil
 	for i := range t.byDest {
@@ -119,7 +119,8 @@ func (t *nextHops) index() {
 func (d *destRows) at(r fabric.RouterID) []indexedRow {
 	if d.first != nil {
 		return d.rows[d.first[r]:d.first[r+1]]
-	} else if d.rows == nil {
+	}
+	if d.rows == nil {
 		return nil
 	}
 	byRouter := func(row indexedRow, r fabric.RouterID) int { return cmp.Compare(row.router, r) }
@@ -145,7 +146,8 @@ func (t *nextHops) outputs(at fabric.RouterID, from route.Hop, dst fabric.Termin
 	inputs := []int32{anyInput}
 	if t.byInput {
 		port := int32(route.InPort(t.fabric, from))
-		if inputs = []int32{port, anyInput}; from.Channel == fabric.NoChannel {
+		inputs = []int32{port, anyInput}
+		if from.Channel == fabric.NoChannel {
 			inputs = []int32{port, anyHost, anyInput}
 		}
 	}

@@ -13,7 +13,8 @@ import (
 
 // lookUp tries every key in turn, the most specific first.
 func lookUp(f *fabric.Fabric, rows map[match]nextHopRow, from route.Hop, dst fabric.TerminalID) []output {
-	at, inputs := route.RouterAfter(f, from), []int32{int32(route.InPort(f, from)), anyInput}
+	at := route.RouterAfter(f, from)
+	inputs := []int32{int32(route.InPort(f, from)), anyInput}
 	if from.Channel == fabric.NoChannel {
 		inputs = slices.Insert(inputs, 1, anyHost)
 	}

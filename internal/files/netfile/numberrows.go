@@ -79,7 +79,8 @@ func startsWithCounts(rows []bareRow) bool {
 
 // fillsGrid reports whether the rows pair every first word with every second, and so some word with itself.
 func fillsGrid(rows []bareRow) bool {
-	firsts, seconds := map[string]bool{}, map[string]bool{}
+	firsts := map[string]bool{}
+	seconds := map[string]bool{}
 	for _, row := range rows {
 		firsts[row.ends[0]] = true
 		seconds[row.ends[1]] = true

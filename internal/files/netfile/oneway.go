@@ -50,7 +50,8 @@ func CheckDirections(ctx context.Context, hosts []OneWayHost, f *fabric.Fabric, 
 
 func (d directions) check(src, dst fabric.TerminalID) error {
 	terminals := d.routing.Fabric().Terminals()
-	from, to := terminals[src].Name, terminals[dst].Name
+	from := terminals[src].Name
+	to := terminals[dst].Name
 	if h, isOneWay := d.oneWay[src]; isOneWay && !h.sends {
 		return textio.Errorf(h.file, h.line, "this link leads only into %q, which has to send to %q; %s", from, to, d.advice(src))
 	}

@@ -28,7 +28,8 @@ var pathColumns = []textio.Column{
 // IsPaths reports whether head, the start of a file, has the header of a list of paths.
 func IsPaths(head []byte) bool {
 	// One word is too little to tell a header from prose, unless no other word is beside it.
-	src, dst := pathColumns[pathSrc], pathColumns[pathDst]
+	src := pathColumns[pathSrc]
+	dst := pathColumns[pathDst]
 	src.Optional, dst.Optional = false, false
 	return textio.HasHeader(head, pathColumns[pathRouters], src, dst) || textio.OnlyHeader(head, pathColumns...)
 }
@@ -53,7 +54,8 @@ type Paths struct {
 // ReadPaths reads a list of paths through a topology.
 func ReadPaths(name string, r io.Reader, t *Topology) (route.Routing, error) {
 	p := &Paths{fabric: t.Fabric, between: map[[2]place][]int32{}, lanes: 1}
-	rows, known := textio.NewRows(name, r, pathColumns...), namesOf(t)
+	rows := textio.NewRows(name, r, pathColumns...)
+	known := namesOf(t)
 	rows.Known = known.isName
 	return p, eachRow(rows, func() error { return p.addRow(rows, known) })
 }
@@ -100,7 +102,8 @@ func (p *Paths) addRow(rows *textio.Rows, known *names) error {
 		lane, err := textio.Int("lane", text, 0, fabric.MaxLanes-1)
 		if err != nil {
 			return err
-		} else if steps[0].lane != keepLane && steps[0].lane != lane {
+		}
+		if steps[0].lane != keepLane && steps[0].lane != lane {
 			return fmt.Errorf("the path starts on lane %d, and its lane column says %d", steps[0].lane, lane)
 		}
 		steps[0].lane = lane
@@ -109,7 +112,8 @@ func (p *Paths) addRow(rows *textio.Rows, known *names) error {
 	if from := ends[0].hosts(p.fabric); len(traced.hops) > 0 && len(from) == 1 && slices.Equal(from, ends[1].hosts(p.fabric)) {
 		return errors.New("the path leads from a host round to itself, and no such packet enters the network; is it cut off?")
 	}
-	p.between[ends], p.paths = append(p.between[ends], int32(len(p.paths))), append(p.paths, traced)
+	p.between[ends] = append(p.between[ends], int32(len(p.paths)))
+	p.paths = append(p.paths, traced)
 	return err
 }
 
@@ -141,7 +145,8 @@ func (p *Paths) trace(known *names, steps []step, places []place) (traced path, 
 		if slices.Contains(traced.hops, hop) {
 			return traced, errors.New("the path takes the same lane of a channel twice")
 		}
-		traced.hops, p.lanes = append(traced.hops, hop), max(p.lanes, lane+1)
+		traced.hops = append(traced.hops, hop)
+		p.lanes = max(p.lanes, lane+1)
 	}
 	traced.arrives = true
 	return traced, nil
@@ -167,7 +172,8 @@ func (p *Paths) Scope() route.Scope {
 		dests[ends[0]] = append(dests[ends[0]], ends[1])
 	}
 	hosts := len(p.fabric.Hosts())
-	silent, lastSource := hosts*(hosts-1), slices.Repeat([]fabric.TerminalID{fabric.NoTerminal}, hosts)
+	silent := hosts * (hosts - 1)
+	lastSource := slices.Repeat([]fabric.TerminalID{fabric.NoTerminal}, hosts)
 	for src := range fabric.TerminalID(hosts) {
 		from := placesOf(p.fabric, src)
 		for _, to := range slices.Concat(dests[from[0]], dests[from[1]]) {
@@ -196,7 +202,8 @@ func (p *Paths) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.
 	if int(max(src, dst)) >= len(p.fabric.Hosts()) {
 		return buf
 	}
-	sources, dests := placesOf(p.fabric, src), placesOf(p.fabric, dst)
+	sources := placesOf(p.fabric, src)
+	dests := placesOf(p.fabric, dst)
 	for _, from := range sources[:2] {
 		for _, to := range dests[:2] {
 			for _, number := range p.between[[2]place{from, to}] {
@@ -212,7 +219,8 @@ func (p *Paths) Next(buf []route.Hop, _ fabric.RouterID, from route.Hop, h route
 	listed := p.paths[h.Tag]
 	if done := slices.Index(listed.hops, from) + 1; done < len(listed.hops) {
 		return append(buf, listed.hops[done])
-	} else if listed.arrives {
+	}
+	if listed.arrives {
 		return append(buf, route.AtTerminal(h.Dest))
 	}
 	return buf

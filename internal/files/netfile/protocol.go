@@ -65,7 +65,10 @@ func (p *protocol) WithClasses(class []int) route.Chained {
 		return nil
 	}
 	with, all := *p, *p.flows
-	with.flows, with.messages, all.kinds, all.classes = &all, slices.Clone(p.messages), slices.Clone(p.kinds), nil
+	with.flows = &all
+	with.messages = slices.Clone(p.messages)
+	all.kinds = slices.Clone(p.kinds)
+	all.classes = nil
 	for c := range slices.Max(class) + 1 {
 		all.classes = append(all.classes, strconv.Itoa(c))
 	}

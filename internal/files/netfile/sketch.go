@@ -100,7 +100,11 @@ func (s *sketch) node(name string, line int) (int, error) {
 	case len(s.nodes) == fabric.MaxRouters:
 		return 0, textio.Errorf(s.file, line, "more than the limit of %d nodes", fabric.MaxRouters)
 	}
-	s.index[name], s.nodes = len(s.nodes), append(s.nodes, node{name: textio.Printable(name), line: line, terminals: unstated})
+	s.index[name], s.nodes = len(s.nodes), append(s.nodes, node{
+		name:      textio.Printable(name),
+		line:      line,
+		terminals: unstated,
+	})
 	return len(s.nodes) - 1, nil
 }
 
@@ -122,7 +126,8 @@ func (s *sketch) describeNode(i int, key, value string, line int) (err error) {
 	switch strings.ToLower(key) {
 	case "type", "kind", "role":
 		word := strings.ToLower(strings.TrimSpace(value))
-		s.nodes[i].isHost, s.nodes[i].isNode = slices.Contains(hostWords, word), word == "node"
+		s.nodes[i].isHost = slices.Contains(hostWords, word)
+		s.nodes[i].isNode = word == "node"
 		s.nodes[i].oddType = ""
 		if !s.nodes[i].isHost && !slices.Contains(routerWords, word) {
 			s.nodes[i].oddType = word
@@ -136,7 +141,8 @@ func (s *sketch) describeNode(i int, key, value string, line int) (err error) {
 			}
 		}
 	case "coord", "coords":
-		s.nodes[i].coord, s.nodes[i].coordLine = value, line
+		s.nodes[i].coord = value
+		s.nodes[i].coordLine = line
 	case "terminals", "hosts":
 		// Graphviz writes "" for a node that was named before the attribute had a default.
 		s.nodes[i].terminals = unstated
@@ -169,7 +175,8 @@ func (s *sketch) connect(from, to int, oneWay bool, attributes map[string]string
 			continue
 		} else if strings.Trim(text, "0123456789.-") != "" {
 			label, err := textio.Name(text)
-			if l.labels[end] = label; err != nil {
+			l.labels[end] = label
+			if err != nil {
 				return textio.Errorf(s.file, line, "%w", err)
 			}
 		} else {
@@ -224,13 +231,14 @@ func (p *portsOf) free(node int) fabric.Port {
 }
 
 func (s *sketch) numberPorts() (*portsOf, error) {
-	p := &portsOf{map[[2]int]int{}, make([]int, len(s.nodes))}
+	p := &portsOf{taken: map[[2]int]int{}, next: make([]int, len(s.nodes))}
 	for _, l := range s.links {
 		for end, port := range l.ports {
 			key := [2]int{l.ends[end], int(port)}
 			if line, taken := p.taken[key]; taken {
 				return nil, textio.Errorf(s.file, l.line, "port %d of %q already has the link of line %d", port, s.nodes[key[0]].name, line)
-			} else if port != fabric.NoPort {
+			}
+			if port != fabric.NoPort {
 				p.taken[key] = l.line
 			}
 		}
@@ -246,7 +254,8 @@ func (s *sketch) numberPorts() (*portsOf, error) {
 }
 
 func (s *sketch) fabric() (*Topology, error) {
-	if s.settleNodes(); s.loops > 0 {
+	s.settleNodes()
+	if s.loops > 0 {
 		textio.Notef(s.from, "has %s from a node to itself, set aside, as at %s", words.Count(s.loops, "cable"), strings.Join(slices.Compact(s.looped), ", "))
 	}
 	s.noteNearNames()
@@ -258,7 +267,8 @@ func (s *sketch) fabric() (*Topology, error) {
 	routerOf := make([]fabric.RouterID, len(s.nodes))
 	for i, n := range s.nodes {
 		if !n.isHost {
-			routerOf[i], routers = fabric.RouterID(len(routers)), append(routers, fabric.Router{Name: n.name})
+			routerOf[i] = fabric.RouterID(len(routers))
+			routers = append(routers, fabric.Router{Name: n.name})
 		}
 	}
 	var channels []fabric.Channel
@@ -269,8 +279,14 @@ func (s *sketch) fabric() (*Topology, error) {
 				t.name(routerOf[l.ends[end]], l.labels[end], l.ports[end])
 			}
 			if !s.nodes[l.ends[0]].isHost && !s.nodes[l.ends[1]].isHost && (end == 0 || !l.oneWay) {
-				channels = append(channels, fabric.Channel{From: routerOf[l.ends[end]], To: routerOf[l.ends[1-end]],
-					FromPort: l.ports[end], ToPort: l.ports[1-end], Latency: l.latency[end], Width: l.width[end]})
+				channels = append(channels, fabric.Channel{
+					From:     routerOf[l.ends[end]],
+					To:       routerOf[l.ends[1-end]],
+					FromPort: l.ports[end],
+					ToPort:   l.ports[1-end],
+					Latency:  l.latency[end],
+					Width:    l.width[end],
+				})
 			}
 		}
 	}
@@ -281,8 +297,10 @@ func (s *sketch) fabric() (*Topology, error) {
 	if t.Fabric, err = fabric.New(routers, channels, terminals); err != nil {
 		return nil, textio.Errorf(s.file, 0, "%w", err)
 	}
-	t.Fabric, t.OneWay = t.WithTechnology(s.technology), s.oneWay
-	if t.Unplaced = s.place(t); t.Unplaced != nil {
+	t.Fabric = t.WithTechnology(s.technology)
+	t.OneWay = s.oneWay
+	t.Unplaced = s.place(t)
+	if t.Unplaced != nil {
 		textio.Notef(s.from, "has coordinates that are set aside (%v)", t.Unplaced)
 	}
 	if len(t.named) > 0 {

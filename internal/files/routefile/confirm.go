@@ -36,7 +36,8 @@ func Confirm(name string, r io.Reader, meant route.Routing) error {
 	if readTables != nil && meantTables != nil {
 		return sameEntries(readTables, meantTables)
 	}
-	readMeshes, meantMeshes := route.MeshesOf(read), route.MeshesOf(meant)
+	readMeshes := route.MeshesOf(read)
+	meantMeshes := route.MeshesOf(meant)
 	if readMeshes != nil && meantMeshes != nil {
 		return sameMeshes(readMeshes, meantMeshes)
 	}
@@ -132,8 +133,10 @@ func sameSenders(read, meant *decided.Table) error {
 
 // ConfirmNextHops refuses a file of next hops that does not state the routes of meant.
 func ConfirmNextHops(file netfile.File, meant route.Routing) error {
-	f, l := meant.Fabric(), labelsOf(meant.Fabric())
-	routers, terminals := slices.Clone(f.Routers()), slices.Clone(f.Terminals())
+	f := meant.Fabric()
+	l := labelsOf(meant.Fabric())
+	routers := slices.Clone(f.Routers())
+	terminals := slices.Clone(f.Terminals())
 	for r, label := range l.routers {
 		routers[r].Name = label
 	}
@@ -173,7 +176,8 @@ func ConfirmDOT(name string, r io.Reader, f *fabric.Fabric) error {
 // ConfirmOpenSM refuses tables for OpenSM that do not have the entries of t for every LID that has an owner.
 func ConfirmOpenSM(name string, r io.Reader, t *route.Forwarding) error {
 	f := t.Fabric()
-	read, at := route.NewForwarding(f), fabric.NoRouter
+	read := route.NewForwarding(f)
+	at := fabric.NoRouter
 	lines := textio.NewLines(name, r)
 	for lines.Next() {
 		line := lines.Bytes()

@@ -48,7 +48,8 @@ func listsOf[T any](file *textio.Object, key string, into *[][]T, read func(item
 	_, err := eachOf(file, key, decided.MaxRules, func(_ int, list textio.Value) error {
 		items := []T{}
 		err := list.Each(func(_ int, item textio.Value) error {
-			if total++; total > decided.MaxRules {
+			total++
+			if total > decided.MaxRules {
 				return item.Errorf("%q has more than %d entries", key, decided.MaxRules)
 			}
 			value, err := read(item, items)
@@ -90,7 +91,8 @@ func readTable(file *textio.Object, f *fabric.Fabric, parts ...func(*textio.Obje
 	// "hashed" is needed, as a routing that lost it could be proved although it deadlocks.
 	if err := cmp.Or(file.Need("lane_count", &t.LaneCount), file.Need("hashed", &t.ByHash)); err != nil {
 		return nil, err
-	} else if stated, _ := file.Get("lane_count"); t.LaneCount < 1 || t.LaneCount > fabric.MaxLanes {
+	}
+	if stated, _ := file.Get("lane_count"); t.LaneCount < 1 || t.LaneCount > fabric.MaxLanes {
 		return nil, stated.Errorf("a routing has 1 to %d lanes, not %d", fabric.MaxLanes, t.LaneCount)
 	}
 	for _, read := range parts {
@@ -134,7 +136,12 @@ func readRules(file *textio.Object, t *decided.Table) error {
 			r.Lane < decided.Any || int(r.Lane) >= t.LaneCount || uint(r.Choice) >= uint(len(t.Choices)):
 			err = item.Errorf("a rule is [router, port, lane, choice], and one of these does not exist")
 		case len(before) == 0:
-		case r.Router < before[len(before)-1].Router || before[len(before)-1] == decided.Rule{Router: r.Router, Port: decided.Any, Lane: decided.Any, Choice: before[len(before)-1].Choice}:
+		case r.Router < before[len(before)-1].Router || before[len(before)-1] == decided.Rule{
+			Router: r.Router,
+			Port:   decided.Any,
+			Lane:   decided.Any,
+			Choice: before[len(before)-1].Choice,
+		}:
 			err = item.Errorf("rules stand in the order of their routers, and the one for any input comes last")
 		}
 		return r, err
@@ -142,14 +149,17 @@ func readRules(file *textio.Object, t *decided.Table) error {
 }
 
 func readDestinations(file *textio.Object, t *decided.Table) error {
-	terminals, hosts := len(t.Network.Terminals()), len(t.Network.Hosts())
+	terminals := len(t.Network.Terminals())
+	hosts := len(t.Network.Hosts())
 	count, err := eachOf(file, "destinations", terminals, func(dst int, item textio.Value) error {
 		d := decided.Destination{Senders: -1}
 		if err := decodeStrictly(item, &d); err != nil {
 			return err
-		} else if bytes.Count(item.Raw(), []byte(":")) > 2+len(d.Rules) {
+		}
+		if bytes.Count(item.Raw(), []byte(":")) > 2+len(d.Rules) {
 			return item.Errorf("a key or a tag stands twice")
-		} else if uint(d.Senders) >= uint(len(t.Senders)) || len(t.Senders[d.Senders]) != terminals {
+		}
+		if uint(d.Senders) >= uint(len(t.Senders)) || len(t.Senders[d.Senders]) != terminals {
 			return item.Errorf("\"senders\" names no list with an entry for each of the %d terminals", terminals)
 		}
 		for tag, rules := range d.Rules {

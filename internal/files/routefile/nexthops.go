@@ -43,7 +43,8 @@ func labelsOf(f *fabric.Fabric) labels {
 		if uses[strings.ToLower(name)] == 1 && plainName().MatchString(name) {
 			return name
 		}
-		if name = fmt.Sprintf("0x%016x", guid); guid == 0 {
+		name = fmt.Sprintf("0x%016x", guid)
+		if guid == 0 {
 			name = kind + strconv.Itoa(id)
 		}
 		for uses[name] > 0 {
@@ -130,9 +131,13 @@ func WriteNextHops(w io.Writer, r route.Routing) error {
 	if err != nil {
 		return err
 	}
-	out, l, header, rest := csv.NewWriter(w), labelsOf(t.Network), netfile.OwnNextHopColumns, []string{}
+	out := csv.NewWriter(w)
+	l := labelsOf(t.Network)
+	header := netfile.OwnNextHopColumns
+	rest := []string{}
 	if t.ByHash {
-		header, rest = append(slices.Clip(header), "choice"), []string{"hash"}
+		header = append(slices.Clip(header), "choice")
+		rest = []string{"hash"}
 	}
 	out.Write(header)
 	input := func(value int32) string {
@@ -152,7 +157,8 @@ func WriteNextHops(w io.Writer, r route.Routing) error {
 		if hosts := t.Network.Attached(router); !isTables && len(hosts) > 1 && !slices.ContainsFunc(hosts, func(other fabric.TerminalID) bool {
 			return !maps.Equal(t.Destinations[other].Rules, t.Destinations[dst].Rules)
 		}) {
-			if destination = l.routers[router]; int(hosts[0]) != dst {
+			destination = l.routers[router]
+			if int(hosts[0]) != dst {
 				continue
 			}
 		}
@@ -171,7 +177,8 @@ func WriteNextHops(w io.Writer, r route.Routing) error {
 func outputsText(outputs []decided.Output, withLanes bool) string {
 	words := make([]string, len(outputs))
 	for i, out := range outputs {
-		if words[i] = strconv.Itoa(int(out[0])); out[0] == decided.Deliver {
+		words[i] = strconv.Itoa(int(out[0]))
+		if out[0] == decided.Deliver {
 			words[i] = "local"
 		} else if withLanes {
 			words[i] += ":" + strconv.Itoa(int(out[1]))
@@ -194,12 +201,14 @@ func byDestination(r route.Routing) (*decided.Table, error) {
 			if src == dst {
 				continue
 			}
-			if headers = r.Headers(headers[:0], src, dst); first == nil {
+			headers = r.Headers(headers[:0], src, dst)
+			if first == nil {
 				first = slices.Clone(headers)
 			}
 			if dst >= hosts && len(headers) > 0 {
 				return nil, errors.New("next hops have no rows for switch LIDs; leave out --switch-lids, or write json or opensm")
-			} else if dst < hosts && (len(headers) != 1 || headers[0] != first[0]) {
+			}
+			if dst < hosts && (len(headers) != 1 || headers[0] != first[0]) {
 				return nil, errors.New("next hops have one route for each destination, so they cannot state several LIDs of a port, tags, service levels that depend on the source, a choice of flows, or a Dragonfly's ways around a failed global cable")
 			}
 		}

@@ -54,7 +54,8 @@ func WriteOpenSM(w io.Writer, t *route.Forwarding) error {
 	if t.LaneMap == nil && t.Lanes() > 1 {
 		return errors.New("OpenSM's file engine has no lanes for entries")
 	}
-	lids, owners := make([]string, f.Addresses()), make([]string, f.Addresses())
+	lids := make([]string, f.Addresses())
+	owners := make([]string, f.Addresses())
 	for _, owner := range f.Terminals() {
 		kind := "Channel Adapter"
 		if owner.Internal && owner.Port == 0 {

@@ -23,11 +23,14 @@ func Read(name string, r io.Reader) (route.Routing, error) {
 		return nil, err
 	}
 	// A misspelt "lanes" would change the verdict, so no other keys are taken.
-	keys, read := []string{"tables", "lanes", "entry_lanes", "grid"}, readTables
+	keys := []string{"tables", "lanes", "entry_lanes", "grid"}
+	read := readTables
 	if _, ok := file.Get("meshes"); ok {
-		keys, read = []string{"meshes", "ranks", "ofc"}, readMeshes
+		keys = []string{"meshes", "ranks", "ofc"}
+		read = readMeshes
 	} else if _, ok := file.Get("rules"); ok {
-		keys, read = slices.Clip(decisionKeys), readDecisions
+		keys = slices.Clip(decisionKeys)
+		read = readDecisions
 	}
 	if err := file.Only(slices.Concat(keys, FabricKeys, []string{"format", "version", "note"})...); err != nil {
 		return nil, err
@@ -41,7 +44,8 @@ func eachOf(file *textio.Object, key string, limit int, visit func(i int, item t
 		return 0, err
 	}
 	err = list.Each(func(i int, item textio.Value) error {
-		if count++; i == limit {
+		count++
+		if i == limit {
 			return item.Errorf("%q has more than %d entries", key, limit)
 		}
 		return visit(i, item)
@@ -63,9 +67,11 @@ func numbers(list textio.Value, what string, count, low, high int, set func(i, v
 	read := 0
 	err := list.Each(func(i int, item textio.Value) error {
 		value, err := textio.Int(what, string(item.Raw()), low, high)
-		if read++; err != nil {
+		read++
+		if err != nil {
 			return item.Errorf("%w", err)
-		} else if i < count {
+		}
+		if i < count {
 			set(i, value)
 		}
 		return nil
@@ -118,7 +124,14 @@ func readParts(file *textio.Object) (*fabric.Fabric, error) {
 		if err := numbers(item, "a link's value", count, 0, 1<<20, func(i, value int) { v[i] = value }); err != nil {
 			return err
 		}
-		c := fabric.Channel{From: fabric.RouterID(v[0]), FromPort: fabric.Port(v[1]), To: fabric.RouterID(v[2]), ToPort: fabric.Port(v[3]), Latency: int32(v[4]), Width: uint8(v[5])}
+		c := fabric.Channel{
+			From:     fabric.RouterID(v[0]),
+			FromPort: fabric.Port(v[1]),
+			To:       fabric.RouterID(v[2]),
+			ToPort:   fabric.Port(v[3]),
+			Latency:  int32(v[4]),
+			Width:    uint8(v[5]),
+		}
 		switch {
 		case count == len(v) && (v[5] < 1 || v[5] > fabric.MaxWidth):
 			return item.Errorf("a link's width is 1 to %d", fabric.MaxWidth)
@@ -139,8 +152,18 @@ func readParts(file *textio.Object) (*fabric.Fabric, error) {
 		if err == nil && t.Latency < 0 {
 			err = item.Errorf("a latency is not negative")
 		}
-		terminals = append(terminals, fabric.Terminal{Name: t.Name, Router: t.Router, Port: t.Port, Internal: t.Internal,
-			Address: t.Address, LMC: t.LMC, GUID: uint64(t.GUID), NodeGUID: uint64(t.NodeGUID), NodePort: t.NodePort, Latency: t.Latency})
+		terminals = append(terminals, fabric.Terminal{
+			Name:     t.Name,
+			Router:   t.Router,
+			Port:     t.Port,
+			Internal: t.Internal,
+			Address:  t.Address,
+			LMC:      t.LMC,
+			GUID:     uint64(t.GUID),
+			NodeGUID: uint64(t.NodeGUID),
+			NodePort: t.NodePort,
+			Latency:  t.Latency,
+		})
 		return err
 	})
 	if err != nil {
@@ -182,7 +205,8 @@ func readTables(file *textio.Object, f *fabric.Fabric) (route.Routing, error) {
 		ports := make([]fabric.Port, f.Addresses())
 		t.SetPorts(r, ports)
 		return numbers(row, "port", len(ports), noEntry, int(fabric.NoPort)-1, func(a, port int) {
-			if ports[a] = fabric.Port(port); port == noEntry {
+			ports[a] = fabric.Port(port)
+			if port == noEntry {
 				ports[a] = fabric.NoPort
 			}
 		})

@@ -36,7 +36,8 @@ func (g guid) MarshalText() ([]byte, error) { return fmt.Appendf(nil, "0x%016x",
 
 func (g *guid) UnmarshalText(text []byte) error {
 	value, err := strconv.ParseUint(string(text), 0, 64)
-	if *g = guid(value); err != nil {
+	*g = guid(value)
+	if err != nil {
 		return fmt.Errorf("%.40q is not a GUID", text)
 	}
 	return nil
@@ -90,10 +91,12 @@ func Write(w io.Writer, routing route.Routing, note ...string) error {
 		t, err := spelt(routing)
 		if err != nil {
 			return err
-		} else if route.PlanOf(routing) != nil {
+		}
+		if route.PlanOf(routing) != nil {
 			return errors.New("an OFC plan is written only with the routes of full meshes alone")
 		}
-		body, newer = func(out *bufio.Writer) { writeDecisions(out, t) }, true
+		body = func(out *bufio.Writer) { writeDecisions(out, t) }
+		newer = true
 	}
 	needed := 1
 	if StatesTechnology(f) {
@@ -123,16 +126,28 @@ func WriteFabric(out *bufio.Writer, f *fabric.Fabric) {
 		fmt.Fprintf(out, ",\n \"technology\": %q", f.Technology())
 	}
 	writeList(out, "routers", f.Routers(), func(line []byte, _ int, r fabric.Router) []byte {
-		return appendJSON(line, routerRow{r.Name, guid(r.GUID), r.Ports})
+		return appendJSON(line, routerRow{Name: r.Name, GUID: guid(r.GUID), Ports: r.Ports})
 	})
 	writeList(out, "links", f.Channels(), func(line []byte, _ int, c fabric.Channel) []byte {
-		if line = fmt.Appendf(line, "[%d,%d,%d,%d,%d", c.From, c.FromPort, c.To, c.ToPort, c.Latency); c.Flits() > 1 {
+		line = fmt.Appendf(line, "[%d,%d,%d,%d,%d", c.From, c.FromPort, c.To, c.ToPort, c.Latency)
+		if c.Flits() > 1 {
 			line = fmt.Appendf(line, ",%d", c.Width)
 		}
 		return append(line, ']')
 	})
 	writeList(out, "terminals", f.Terminals(), func(line []byte, _ int, t fabric.Terminal) []byte {
-		return appendJSON(line, terminalRow{t.Name, t.Router, t.Port, t.Internal, t.Address, t.LMC, guid(t.GUID), guid(t.NodeGUID), t.NodePort, t.Latency})
+		return appendJSON(line, terminalRow{
+			Name:     t.Name,
+			Router:   t.Router,
+			Port:     t.Port,
+			Internal: t.Internal,
+			Address:  t.Address,
+			LMC:      t.LMC,
+			GUID:     guid(t.GUID),
+			NodeGUID: guid(t.NodeGUID),
+			NodePort: t.NodePort,
+			Latency:  t.Latency,
+		})
 	})
 }
 

@@ -26,7 +26,8 @@ func (s *interpreter) circuit(_ *starlark.Thread, b *starlark.Builtin,
 	var name string
 	if err := starlark.UnpackPositionalArgs(b.Name(), args, kwargs, 1, &name); err != nil {
 		return nil, err
-	} else if known := s.circuits[name]; known != nil {
+	}
+	if known := s.circuits[name]; known != nil {
 		return known, nil
 	}
 	folder := filepath.Dir(s.name)
@@ -37,7 +38,8 @@ func (s *interpreter) circuit(_ *starlark.Thread, b *starlark.Builtin,
 	file, err := os.OpenInRoot(folder, name)
 	if refusal, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("%s: %w; a circuit lies in the script's folder", name, refusal.Err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
@@ -62,13 +64,15 @@ func (s *interpreter) evaluate(c *aiger.Circuit, args starlark.Tuple, kwargs []s
 	if len(args) > 0 {
 		return nil, fmt.Errorf("inputs are given by name: %s", strings.Join(names(), ", "))
 	}
-	wires, given := c.NewWires(), make(map[string]bool, len(kwargs))
+	wires := c.NewWires()
+	given := make(map[string]bool, len(kwargs))
 	for _, pair := range kwargs {
 		name := string(pair[0].(starlark.String))
 		bus := c.Inputs[name]
 		if bus == nil {
 			return nil, fmt.Errorf("there is no input %s, only %s%s", name, strings.Join(names(), ", "), suggest.Hint(name, names()))
-		} else if given[name] {
+		}
+		if given[name] {
 			return nil, fmt.Errorf("the input %s is given twice", name)
 		}
 		var value *big.Int

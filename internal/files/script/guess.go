@@ -44,7 +44,8 @@ func (r *run) askUnderEveryGuess(at *router) (all []route.Hop, err error) {
 	defer func() { r.guess = nil }()
 	drops, guesses := false, 0
 	for r.guess = new(guess); r.guess != nil; r.guess = r.guess.next() {
-		if guesses++; guesses > maxGuesses {
+		guesses++
+		if guesses > maxGuesses {
 			return nil, fmt.Errorf("the hops depend on more than %d values of the circuits' x bits; give some of those a value", maxGuesses)
 		}
 		hops, err := r.askRoute(at)

@@ -51,7 +51,13 @@ func newInterpreter(name string, f, whole *fabric.Fabric, print func(string)) *i
 	return s
 }
 
-var dialect = &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true, Recursion: true}
+var dialect = &syntax.FileOptions{
+	Set:             true,
+	While:           true,
+	TopLevelControl: true,
+	GlobalReassign:  true,
+	Recursion:       true,
+}
 
 // load runs the statements that stand outside the functions.
 func (s *interpreter) load(text []byte) error {
@@ -113,19 +119,23 @@ func (s *interpreter) takeSettings(globals starlark.StringDict) (err error) {
 			}
 		}
 	}
-	if s.route, _ = globals["route"].(starlark.Callable); s.route == nil {
+	s.route, _ = globals["route"].(starlark.Callable)
+	if s.route == nil {
 		return fmt.Errorf("it defines no function route(at, dst, packet)")
 	}
-	if s.tags, _ = globals["tags"].(starlark.Callable); s.tags == nil && globals.Has("tags") {
+	s.tags, _ = globals["tags"].(starlark.Callable)
+	if s.tags == nil && globals.Has("tags") {
 		return fmt.Errorf("tags is a function of src and dst, not %s", brief(globals["tags"]))
 	}
 	if lanes, ok := globals["lanes"]; ok {
-		if s.lanes, err = starlark.AsInt32(lanes); err != nil || s.lanes < 1 || s.lanes > fabric.MaxLanes {
+		s.lanes, err = starlark.AsInt32(lanes)
+		if err != nil || s.lanes < 1 || s.lanes > fabric.MaxLanes {
 			return fmt.Errorf("lanes is a number from 1 to %d, not %s", fabric.MaxLanes, brief(lanes))
 		}
 	}
 	if hashed, ok := globals["hashed"]; ok {
-		if s.hashed = hashed == starlark.True; hashed.Type() != "bool" {
+		s.hashed = hashed == starlark.True
+		if hashed.Type() != "bool" {
 			return fmt.Errorf("hashed is True or False, not %s", brief(hashed))
 		}
 	}
@@ -172,7 +182,8 @@ type lineError struct {
 
 // blame gives err the script's line, or else the first of the function that was called.
 func (s *interpreter) blame(err error, called starlark.Callable, question string) error {
-	line, cause := firstLine(called), err.Error()
+	line := firstLine(called)
+	cause := err.Error()
 	switch err := err.(type) {
 	case lineError:
 		line = err.line
@@ -196,7 +207,7 @@ func (s *interpreter) countedRange(thread *starlark.Thread, _ *starlark.Builtin,
 	args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 	all, err := starlark.Universe["range"].(*starlark.Builtin).CallInternal(thread, args, kwargs)
 	if err == nil && uint(starlark.Len(all)) > maxCallSteps {
-		return longRange{all.(starlark.Iterable), s}, nil
+		return longRange{Iterable: all.(starlark.Iterable), script: s}, nil
 	}
 	return all, err
 }
@@ -208,7 +219,9 @@ type longRange struct {
 
 func (longRange) Type() string { return "long range" }
 
-func (r longRange) Iterate() starlark.Iterator { return counted{r.Iterable.Iterate(), r.script} }
+func (r longRange) Iterate() starlark.Iterator {
+	return counted{Iterator: r.Iterable.Iterate(), interpreter: r.script}
+}
 
 type counted struct {
 	starlark.Iterator

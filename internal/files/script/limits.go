@@ -31,7 +31,12 @@ type timeLimits struct {
 	Trial time.Duration
 }
 
-var defaultTimes = timeLimits{Call: 10 * time.Second, Total: time.Minute, PerTask: 50 * time.Microsecond, Trial: 3 * time.Second}
+var defaultTimes = timeLimits{
+	Call:    10 * time.Second,
+	Total:   time.Minute,
+	PerTask: 50 * time.Microsecond,
+	Trial:   3 * time.Second,
+}
 
 const (
 	watchEvery = 5 * time.Millisecond

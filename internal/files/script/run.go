@@ -51,8 +51,14 @@ type run struct {
 // tabulate spells the script out.
 func (s *interpreter) tabulate(job routeJob) (*decided.Table, error) {
 	defer s.watchdog.rest()
-	r := &run{interpreter: s, routeJob: job, packet: packet{net: s.net, message: starlark.String(job.Message)},
-		senders: map[fabric.TerminalID]map[fabric.TerminalID]bool{}, answers: map[question][]route.Hop{}, tagsOf: map[fabric.RouterID][]int32{}}
+	r := &run{
+		interpreter: s,
+		routeJob:    job,
+		packet:      packet{net: s.net, message: starlark.String(job.Message)},
+		senders:     map[fabric.TerminalID]map[fabric.TerminalID]bool{},
+		answers:     map[question][]route.Hop{},
+		tagsOf:      map[fabric.RouterID][]int32{},
+	}
 	for _, pair := range job.Pairs {
 		if r.senders[pair[1]] == nil {
 			r.senders[pair[1]] = map[fabric.TerminalID]bool{}
@@ -70,7 +76,8 @@ func (s *interpreter) tabulate(job routeJob) (*decided.Table, error) {
 		return nil, err
 	}
 	r.noteGaps()
-	t.ByHash, t.Stated = s.hashed || s.varies, s.scope
+	t.ByHash = s.hashed || s.varies
+	t.Stated = s.scope
 	return t, nil
 }
 
@@ -81,22 +88,32 @@ func (r *run) noteGaps() {
 		read |= some
 	}
 	if read&tagField != 0 && r.tags == nil {
-		r.note(route.Caveat{Proof: true, Assumed: "packet.tag is always 0", Missing: "the script reads packet.tag, and has no function tags",
-			Supply: "Define tags(src, dst), which returns [0] if there is no other tag."})
+		r.note(route.Caveat{
+			Proof:   true,
+			Assumed: "packet.tag is always 0",
+			Missing: "the script reads packet.tag, and has no function tags",
+			Supply:  "Define tags(src, dst), which returns [0] if there is no other tag.",
+		})
 	}
 	r.readsMessage = r.readsMessage || read&messageField != 0
 	if read&messageField != 0 && r.Message == "" {
-		r.note(route.Caveat{Proof: true, Assumed: `packet.message is always ""`,
+		r.note(route.Caveat{
+			Proof:   true,
+			Assumed: `packet.message is always ""`,
 			Missing: "the script reads packet.message, and no file names messages",
-			Supply:  "Give the file of messages too."})
+			Supply:  "Give the file of messages too.",
+		})
 	}
 	if r.varies {
 		r.assume("each x in a circuit may be 0 or 1, so a packet may be held to any hop that some values give it")
 	}
 	if r.varies && r.chooses && !r.hashed {
-		r.note(route.Caveat{Loop: true, Assumed: "a blocked packet does not choose again",
+		r.note(route.Caveat{
+			Loop:    true,
+			Assumed: "a blocked packet does not choose again",
 			Missing: "an x in a circuit decides some hops, and no proof then rests on a packet's choice",
-			Supply:  "Give each x that a packet can meet a value."})
+			Supply:  "Give each x that a packet can meet a value.",
+		})
 	}
 }
 
@@ -170,13 +187,14 @@ func brief(v starlark.Value) string {
 }
 
 func (r *run) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) ([]route.Hop, error) {
-	if r.turnTo(h.Dest); at == r.dst.id {
+	r.turnTo(h.Dest)
+	if at == r.dst.id {
 		return append(buf, route.AtTerminal(h.Dest)), nil
 	}
 	if err := r.count(at, from, h); err != nil {
 		return nil, err
 	}
-	q := question{at, fabric.NoRouter, h.Tag, int32(from.Lane)}
+	q := question{at: at, cameFrom: fabric.NoRouter, tag: h.Tag, lane: int32(from.Lane)}
 	if from.Channel != fabric.NoChannel {
 		q.cameFrom = r.Fabric().Channels()[from.Channel].From
 	}
@@ -191,7 +209,8 @@ func (r *run) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.
 	if err != nil && (r.AnyLanes == 0 || r.watchdog.stopped.Load()) {
 		return nil, r.blame(err, r.route, "; "+r.describe(q))
 	}
-	if r.answers[q.only(r.packet.read)] = hops; !slices.Contains(r.reads, r.packet.read) {
+	r.answers[q.only(r.packet.read)] = hops
+	if !slices.Contains(r.reads, r.packet.read) {
 		r.reads = append(r.reads, r.packet.read)
 	}
 	return append(buf, hops...), nil
@@ -215,7 +234,8 @@ func (r *run) askRoute(at *router) (hops []route.Hop, err error) {
 	answer, err := r.call(r.route, at, r.dst, &r.packet)
 	if err != nil {
 		return nil, err
-	} else if one, ok := answer.(*hop); ok {
+	}
+	if one, ok := answer.(*hop); ok {
 		answer = starlark.Tuple{one}
 	}
 	list, ok := answer.(starlark.Indexable)
@@ -232,9 +252,9 @@ func (r *run) askRoute(at *router) (hops []route.Hop, err error) {
 		case c == fabric.NoChannel && r.channel(r.net.whole, at, h.to) != fabric.NoChannel:
 			r.assume("a hop of the script over a failed cable is no choice, and a packet that has no other is lost")
 		case c == fabric.NoChannel:
-			return nil, lineError{h.line, fmt.Errorf("%v is no neighbour of %v", h.to, at)}
+			return nil, lineError{line: h.line, error: fmt.Errorf("%v is no neighbour of %v", h.to, at)}
 		case uint(h.lane) >= uint(r.lanes):
-			return nil, lineError{h.line, fmt.Errorf("lane %d is out of range, as the script has lanes = %d", h.lane, r.lanes)}
+			return nil, lineError{line: h.line, error: fmt.Errorf("lane %d is out of range, as the script has lanes = %d", h.lane, r.lanes)}
 		case !slices.Contains(hops, over):
 			hops = append(hops, over)
 		}
@@ -247,7 +267,8 @@ func (r *run) channel(f *fabric.Fabric, from, to *router) fabric.ChannelID {
 	for c, end := f.Out(from.id); c < end; c++ {
 		if f.Channels()[c].To != to.id {
 			continue
-		} else if found != fabric.NoChannel {
+		}
+		if found != fabric.NoChannel {
 			r.assume("where several cables join two routers, the script's hop takes the lowest port")
 			break
 		}

@@ -97,6 +97,7 @@ func (s *Script) ask(ctx context.Context, job any) (*reply, error) {
 	case answer.Fault != nil:
 		return nil, textio.Errorf(s.name, answer.Fault.Line, "%s", answer.Fault.Cause)
 	}
-	s.Circuits, s.ReadsMessage = answer.Circuits, answer.ReadsMessage
+	s.Circuits = answer.Circuits
+	s.ReadsMessage = answer.ReadsMessage
 	return answer, nil
 }

@@ -81,7 +81,8 @@ def route(at, dst, packet):
 					continue
 				}
 				got := r.Next(nil, at, seen[i], h)
-				if asked++; !slices.Equal(got, want(at, fabric.RouterID(dst/2), seen[i], h.Tag)) {
+				asked++
+				if !slices.Equal(got, want(at, fabric.RouterID(dst/2), seen[i], h.Tag)) {
 					t.Fatalf("%v by %v: %v", h, seen[i], got)
 				}
 				seen = append(seen, slices.DeleteFunc(got, func(hop route.Hop) bool { return slices.Contains(seen, hop) })...)
@@ -186,7 +187,8 @@ func BenchmarkTwoTagsOnMesh24x24(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	mended, f := "lanes = 2\n"+strings.Replace(string(text), "else -1))", "else -1), lane = packet.tag)", 1), build(b, "mesh:24x24", 1)
+	mended := "lanes = 2\n" + strings.Replace(string(text), "else -1))", "else -1), lane = packet.tag)", 1)
+	f := build(b, "mesh:24x24", 1)
 	for b.Loop() {
 		r, err := compile(b.Context(), "s", mended, f)
 		if err != nil {

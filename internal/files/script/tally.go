@@ -29,7 +29,8 @@ var errTooManyCombinations = fmt.Errorf("it has more than the limit of %d combin
 func (r *run) countStarts() error {
 	var pairs int64
 	for range r.routerPairs {
-		if pairs++; pairs > maxCombinations {
+		pairs++
+		if pairs > maxCombinations {
 			return errTooManyCombinations
 		}
 	}
@@ -41,7 +42,8 @@ func (r *run) countStarts() error {
 		if err != nil {
 			return err
 		}
-		if r.starts += int64(len(tags)); r.starts > maxCombinations {
+		r.starts += int64(len(tags))
+		if r.starts > maxCombinations {
 			return errTooManyCombinations
 		}
 		r.watchdog.tasksDone.Add(1)
@@ -101,7 +103,9 @@ const (
 // count notes that a packet is at a router.
 func (r *run) count(at fabric.RouterID, from route.Hop, h route.Header) error {
 	if r.tallied != r.dst {
-		r.tallied, r.begun, r.mentioned = r.dst, map[combination]bool{}, map[combination]bool{}
+		r.tallied = r.dst
+		r.begun = map[combination]bool{}
+		r.mentioned = map[combination]bool{}
 	}
 	here := combination{at: at, tag: h.Tag}
 	if from.Channel == fabric.NoChannel && !r.begun[here] {

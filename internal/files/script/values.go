@@ -36,7 +36,13 @@ type network struct {
 }
 
 func newNetwork(f, whole *fabric.Fabric) *network {
-	n := &network{fabric: f, whole: whole, coords: whole.Coords(), measure: f.Distances(), distances: map[*router][]uint16{}}
+	n := &network{
+		fabric:    f,
+		whole:     whole,
+		coords:    whole.Coords(),
+		measure:   f.Distances(),
+		distances: map[*router][]uint16{},
+	}
 	var all []starlark.Value
 	for id, stated := range f.Routers() {
 		r := &router{net: n, id: fabric.RouterID(id), name: starlark.String(stated.Name), coord: starlark.None}
@@ -44,7 +50,8 @@ func newNetwork(f, whole *fabric.Fabric) *network {
 			r.coord = tuple(n.coords.Of(r.id))
 		}
 		r.step = starlark.NewBuiltin("step", r.stepBy)
-		n.routers, all = append(n.routers, r), append(all, r)
+		n.routers = append(n.routers, r)
+		all = append(all, r)
 	}
 	n.fields = starlark.StringDict{"routers": starlark.NewList(all), "at": starlark.NewBuiltin("at", n.at), "distance": starlark.NewBuiltin("distance", n.distance)}
 	if n.coords != nil {
@@ -83,9 +90,11 @@ func (n *network) at(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tupl
 	var given starlark.Indexable
 	if err := starlark.UnpackArgs(b.Name(), args, kwargs, "coord", &given); err != nil {
 		return nil, err
-	} else if n.coords == nil {
+	}
+	if n.coords == nil {
 		return nil, errNoCoords
-	} else if given.Len() != len(n.coords.Shape) {
+	}
+	if given.Len() != len(n.coords.Shape) {
 		return nil, fmt.Errorf("at: a router has %d coordinates, not %d", len(n.coords.Shape), given.Len())
 	}
 	coord := make([]int, given.Len())
@@ -140,7 +149,8 @@ func (r *router) Attr(name string) (starlark.Value, error) {
 	case "coord", "step":
 		if r.net.coords == nil {
 			return nil, errNoCoords
-		} else if name == "step" {
+		}
+		if name == "step" {
 			return r.step, nil
 		}
 		return r.coord, nil

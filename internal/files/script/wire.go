@@ -81,11 +81,30 @@ type routes struct {
 }
 
 func routesOf(t *decided.Table) *routes {
-	return &routes{Lanes: t.LaneCount, ByHash: t.ByHash, Partial: t.Partial, Scope: t.Stated,
-		Destinations: t.Destinations, Senders: t.Senders, TagSets: t.TagSets, Rules: t.Rules, Choices: t.Choices}
+	return &routes{
+		Lanes:        t.LaneCount,
+		ByHash:       t.ByHash,
+		Partial:      t.Partial,
+		Scope:        t.Stated,
+		Destinations: t.Destinations,
+		Senders:      t.Senders,
+		TagSets:      t.TagSets,
+		Rules:        t.Rules,
+		Choices:      t.Choices,
+	}
 }
 
 func (r *routes) on(f *fabric.Fabric) *decided.Table {
-	return &decided.Table{Network: f, LaneCount: r.Lanes, ByHash: r.ByHash, Partial: r.Partial, Stated: r.Scope,
-		Destinations: r.Destinations, Senders: r.Senders, TagSets: r.TagSets, Rules: r.Rules, Choices: r.Choices}
+	return &decided.Table{
+		Network:      f,
+		LaneCount:    r.Lanes,
+		ByHash:       r.ByHash,
+		Partial:      r.Partial,
+		Stated:       r.Scope,
+		Destinations: r.Destinations,
+		Senders:      r.Senders,
+		TagSets:      r.TagSets,
+		Rules:        r.Rules,
+		Choices:      r.Choices,
+	}
 }

@@ -58,7 +58,7 @@ type canvas interface {
 }
 
 func box(left, top, right, bottom float64) []xy {
-	return []xy{{left, top}, {right, top}, {right, bottom}, {left, bottom}}
+	return []xy{{x: left, y: top}, {x: right, y: top}, {x: right, y: bottom}, {x: left, y: bottom}}
 }
 
 // typeface is parsed only when something is drawn.

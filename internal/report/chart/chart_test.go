@@ -15,7 +15,11 @@ func TestClipAbove(t *testing.T) {
 }
 
 func TestPNG(t *testing.T) {
-	f := &Figure{Title: "one bar", Columns: 1, Panels: []Panel{{Bars: true, Series: []Series{{Name: "min", Points: []Point{{Y: 1}}}}}}}
+	f := &Figure{
+		Title:   "one bar",
+		Columns: 1,
+		Panels:  []Panel{{Bars: true, Series: []Series{{Name: "min", Points: []Point{{Y: 1}}}}}},
+	}
 	var file bytes.Buffer
 	if err := f.WritePNG(&file); err != nil {
 		t.Fatal(err)

@@ -107,17 +107,17 @@ func (f *Figure) layOut() layout {
 
 func (l layout) draw(c canvas) {
 	c.fill(white, box(0, 0, l.width, l.height))
-	c.write(label{text: l.Title, at: xy{margin, margin + lineHeight/2}, size: headingSize})
+	c.write(label{text: l.Title, at: xy{x: margin, y: margin + lineHeight/2}, size: headingSize})
 	pitch := (l.width - margin) / float64(l.Columns)
 	for i, p := range l.Panels {
-		corner := xy{margin + float64(i%l.Columns)*pitch, l.top + float64(i/l.Columns)*l.rowHeight}
-		p.draw(c, corner, xy{corner.x + pitch - 2*margin, corner.y + l.rowHeight - margin}, l.names)
+		corner := xy{x: margin + float64(i%l.Columns)*pitch, y: l.top + float64(i/l.Columns)*l.rowHeight}
+		p.draw(c, corner, xy{x: corner.x + pitch - 2*margin, y: corner.y + l.rowHeight - margin}, l.names)
 	}
 	for i := 0; l.legendRows > 0 && i < len(l.names); i++ {
-		at := xy{2*margin + float64(i%l.keysALine)*l.keyPitch, l.legendTop + (float64(i/l.keysALine)+0.5)*lineHeight}
-		c.stroke(penOf(i), []xy{at, {at.x + keyWidth - 4, at.y}})
-		drawMarks(c, i, xy{at.x + keyWidth/2 - 2, at.y})
-		c.write(label{text: l.names[i], at: xy{at.x + keyWidth, at.y}, size: textSize})
+		at := xy{x: 2*margin + float64(i%l.keysALine)*l.keyPitch, y: l.legendTop + (float64(i/l.keysALine)+0.5)*lineHeight}
+		c.stroke(penOf(i), []xy{at, {x: at.x + keyWidth - 4, y: at.y}})
+		drawMarks(c, i, xy{x: at.x + keyWidth/2 - 2, y: at.y})
+		c.write(label{text: l.names[i], at: xy{x: at.x + keyWidth, y: at.y}, size: textSize})
 	}
 }
 

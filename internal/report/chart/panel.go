@@ -27,7 +27,8 @@ func (p Panel) draw(c canvas, from, to xy, names []string) {
 	var xs, ys []float64
 	for _, s := range p.Series {
 		for _, point := range s.Points {
-			xs, ys = append(xs, point.X), append(ys, point.Y)
+			xs = append(xs, point.X)
+			ys = append(ys, point.Y)
 		}
 	}
 	f := frame{canvas: c, left: from.x, top: from.y + lineHeight + 3, right: to.x, bottom: to.y - 2*lineHeight}
@@ -42,12 +43,23 @@ func (p Panel) draw(c canvas, from, to xy, names []string) {
 			f.line(s, slices.Index(names, s.Name))
 		}
 	}
-	c.write(label{text: p.Title, at: xy{(f.left + f.right) / 2, from.y + lineHeight/2}, size: textSize, anchor: middle})
+	c.write(label{
+		text:   p.Title,
+		at:     xy{x: (f.left + f.right) / 2, y: from.y + lineHeight/2},
+		size:   textSize,
+		anchor: middle,
+	})
 }
 
 // leftAxis draws the vertical axis, and takes its room from the frame.
 func (f *frame) leftAxis(title string) {
-	f.write(label{text: title, at: xy{f.left + textSize/2, (f.top + f.bottom) / 2}, size: textSize, anchor: middle, upright: true})
+	f.write(label{
+		text:    title,
+		at:      xy{x: f.left + textSize/2, y: (f.top + f.bottom) / 2},
+		size:    textSize,
+		anchor:  middle,
+		upright: true,
+	})
 	widest := textWidth("000", tickSize)
 	for _, tick := range f.up.ticks {
 		widest = max(widest, textWidth(spell(tick, 6), tickSize))
@@ -55,8 +67,8 @@ func (f *frame) leftAxis(title string) {
 	f.left += lineHeight + widest + 2*tickLength
 	for _, tick := range f.up.ticks {
 		y := f.y(tick)
-		f.stroke(gridPen, []xy{{f.left - tickLength, y}, {f.right, y}})
-		f.write(label{text: spell(tick, 6), at: xy{f.left - tickLength - 2, y}, size: tickSize, anchor: end})
+		f.stroke(gridPen, []xy{{x: f.left - tickLength, y: y}, {x: f.right, y: y}})
+		f.write(label{text: spell(tick, 6), at: xy{x: f.left - tickLength - 2, y: y}, size: tickSize, anchor: end})
 	}
 }
 
@@ -64,35 +76,43 @@ func (f *frame) leftAxis(title string) {
 func (f frame) bottomAxis(title string) {
 	for _, tick := range f.across.ticks {
 		x := f.x(tick)
-		f.stroke(gridPen, []xy{{x, f.top}, {x, f.bottom + tickLength}})
-		f.write(label{text: spell(tick, 6), at: xy{x, f.bottom + tickLength + 6}, size: tickSize, anchor: middle})
+		f.stroke(gridPen, []xy{{x: x, y: f.top}, {x: x, y: f.bottom + tickLength}})
+		f.write(label{text: spell(tick, 6), at: xy{x: x, y: f.bottom + tickLength + 6}, size: tickSize, anchor: middle})
 	}
-	f.stroke(axisPen, []xy{{f.left, f.top}, {f.left, f.bottom}, {f.right, f.bottom}})
-	f.write(label{text: title, at: xy{(f.left + f.right) / 2, f.bottom + 1.6*lineHeight}, size: textSize, anchor: middle})
+	f.stroke(axisPen, []xy{{x: f.left, y: f.top}, {x: f.left, y: f.bottom}, {x: f.right, y: f.bottom}})
+	f.write(label{
+		text:   title,
+		at:     xy{x: (f.left + f.right) / 2, y: f.bottom + 1.6*lineHeight},
+		size:   textSize,
+		anchor: middle,
+	})
 }
 
 func (f frame) line(s Series, look int) {
 	var path, shown []xy
 	var errorBars [][]xy
 	for _, p := range s.Points {
-		at := xy{f.x(p.X), f.y(p.Y)}
-		if path = append(path, at); at.y < f.top {
+		at := xy{x: f.x(p.X), y: f.y(p.Y)}
+		path = append(path, at)
+		if at.y < f.top {
 			continue
 		}
 		shown = append(shown, at)
 		if low, high := f.y(p.Y-p.Error), max(f.y(p.Y+p.Error), f.top); low-high > 2*markRadius {
-			errorBars = append(errorBars, []xy{{at.x, low}, {at.x, high}})
+			errorBars = append(errorBars, []xy{{x: at.x, y: low}, {x: at.x, y: high}})
 		}
 	}
 	if last := len(path) - 1; s.Soars && last >= 0 && path[last].y > f.top {
-		path = append(path, xy{path[last].x, f.top})
+		path = append(path, xy{x: path[last].x, y: f.top})
 	}
 	f.stroke(pen{colour: penOf(look).colour, width: 0.6}, errorBars...)
 	f.stroke(penOf(look), clipAbove(path, f.top)...)
 	drawMarks(f, look, shown...)
 }
 
-func between(a, b xy, share float64) xy { return xy{a.x + share*(b.x-a.x), a.y + share*(b.y-a.y)} }
+func between(a, b xy, share float64) xy {
+	return xy{x: a.x + share*(b.x-a.x), y: a.y + share*(b.y-a.y)}
+}
 
 // clipAbove leaves the parts of a path that do not rise above top.
 func clipAbove(path []xy, top float64) (parts [][]xy) {
@@ -122,17 +142,18 @@ func (f *frame) bars(p Panel, names []string) {
 	f.bottomAxis(p.Y.Label)
 	pitch := (f.bottom - f.top) / float64(len(p.Series))
 	for i, s := range p.Series {
-		y, half := f.top+(float64(i)+0.5)*pitch, min(0.35*pitch, 12)
-		f.write(label{text: s.barName(), at: xy{f.left - tickLength, y}, size: tickSize, anchor: end})
+		y := f.top + (float64(i)+0.5)*pitch
+		half := min(0.35*pitch, 12)
+		f.write(label{text: s.barName(), at: xy{x: f.left - tickLength, y: y}, size: tickSize, anchor: end})
 		value, far := "none", f.left
 		if len(s.Points) > 0 {
 			point := s.Points[0]
 			value, far = spell(point.Y, 3), min(f.x(point.Y+point.Error), f.right)
 			f.fill(penOf(slices.Index(names, s.Name)).colour, box(f.left, y-half, f.x(point.Y), y+half))
 			if point.Error > 0 {
-				f.stroke(pen{colour: grey, width: 0.8}, []xy{{f.x(point.Y - point.Error), y}, {far, y}})
+				f.stroke(pen{colour: grey, width: 0.8}, []xy{{x: f.x(point.Y - point.Error), y: y}, {x: far, y: y}})
 			}
 		}
-		f.write(label{text: value, at: xy{far + 3, y}, size: tickSize})
+		f.write(label{text: value, at: xy{x: far + 3, y: y}, size: tickSize})
 	}
 }

@@ -39,11 +39,13 @@ func (c *pngCanvas) fill(ink colour, polygons ...[]xy) {
 	var area image.Rectangle
 	for _, polygon := range polygons {
 		for _, p := range polygon {
-			x, y := int(p.x*pixelsAPoint), int(p.y*pixelsAPoint)
+			x := int(p.x * pixelsAPoint)
+			y := int(p.y * pixelsAPoint)
 			area = area.Union(image.Rect(x-1, y-1, x+1, y+1))
 		}
 	}
-	if area = area.Intersect(c.image.Rect); area.Empty() {
+	area = area.Intersect(c.image.Rect)
+	if area.Empty() {
 		return
 	}
 	c.raster.Reset(area.Dx(), area.Dy())
@@ -55,7 +57,12 @@ func (c *pngCanvas) fill(ink colour, polygons ...[]xy) {
 		}
 		c.raster.ClosePath()
 	}
-	c.raster.Draw(c.image, area, image.NewUniform(color.RGBA{uint8(ink >> 16), uint8(ink >> 8), uint8(ink), 255}), image.Point{})
+	c.raster.Draw(c.image, area, image.NewUniform(color.RGBA{
+		R: uint8(ink >> 16),
+		G: uint8(ink >> 8),
+		B: uint8(ink),
+		A: 255,
+	}), image.Point{})
 }
 
 // stroke fills a thin box for each straight piece, or for each dash of it.
@@ -67,7 +74,9 @@ func (c *pngCanvas) stroke(p pen, lines ...[]xy) {
 			a, b := line[i-1], line[i]
 			length := math.Hypot(b.x-a.x, b.y-a.y)
 			dx, dy := (b.x-a.x)/length, (b.y-a.y)/length
-			at := func(along, across float64) xy { return xy{a.x + along*dx - across*dy, a.y + along*dy + across*dx} }
+			at := func(along, across float64) xy {
+				return xy{x: a.x + along*dx - across*dy, y: a.y + along*dy + across*dx}
+			}
 			dash, from := length, 0.0
 			if p.dash > 0 {
 				dash, from = p.dash, -math.Mod(gone, p.dash+p.gap)
@@ -87,11 +96,12 @@ func (c *pngCanvas) write(l label) {
 	var outlines [][]xy
 	along := -textWidth(l.text, l.size) * float64(l.anchor) / 2
 	place := func(p fixed.Point26_6) xy {
-		x, y := along+l.size*float64(p.X)/float64(em), l.drop()+l.size*float64(p.Y)/float64(em)
+		x := along + l.size*float64(p.X)/float64(em)
+		y := l.drop() + l.size*float64(p.Y)/float64(em)
 		if l.upright {
 			x, y = y, -x
 		}
-		return xy{l.at.x + x, l.at.y + y}
+		return xy{x: l.at.x + x, y: l.at.y + y}
 	}
 	for _, letter := range l.text {
 		glyph, advance := glyphOf(letter)
@@ -113,7 +123,9 @@ func appendGlyph(outlines [][]xy, segments sfnt.Segments, place func(fixed.Point
 			*outline = append(*outline, place(s.Args[0]))
 			continue
 		}
-		a, b, c := (*outline)[len(*outline)-1], place(s.Args[0]), place(s.Args[1])
+		a := (*outline)[len(*outline)-1]
+		b := place(s.Args[0])
+		c := place(s.Args[1])
 		for _, t := range []float64{0.25, 0.5, 0.75, 1} {
 			*outline = append(*outline, between(between(a, b, t), between(b, c, t), t))
 		}

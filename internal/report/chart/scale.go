@@ -19,14 +19,16 @@ const least = 1e-9
 // fit leaves room above the largest value.
 func (a Axis) fit(values []float64, room float64) scale {
 	values = slices.DeleteFunc(values, func(v float64) bool { return v < least })
-	if slices.Sort(values); len(values) == 0 {
+	slices.Sort(values)
+	if len(values) == 0 {
 		values = []float64{1}
 	}
 	s := scale{high: values[len(values)-1] * room, log: a.Log}
 	if a.Max > least {
 		s.high = a.Max
 	}
-	if s.ticks = evenTicks(s.high); a.Log {
+	s.ticks = evenTicks(s.high)
+	if a.Log {
 		s.low, s.high = values[0]/1.15, s.high*1.15
 		s.ticks = logTicks(slices.Compact(values), s.low, s.high)
 	}
@@ -35,7 +37,8 @@ func (a Axis) fit(values []float64, room float64) scale {
 
 // share is how far along the axis a value lies: 0 at its start or below, and 1 at its end.
 func (s scale) share(value float64) float64 {
-	if value = max(value, s.low); s.log {
+	value = max(value, s.low)
+	if s.log {
 		return math.Log(value/s.low) / math.Log(s.high/s.low)
 	}
 	return value / s.high
@@ -60,7 +63,8 @@ func logTicks(values []float64, low, high float64) []float64 {
 	if len(values) > 9 || slices.ContainsFunc(values, func(v float64) bool { return v != math.Trunc(v) }) {
 		values = nil
 		for power := int(math.Floor(math.Log10(low))); math.Pow10(power) < high; power++ {
-			if values = append(values, math.Pow10(power)); high < 2000*low {
+			values = append(values, math.Pow10(power))
+			if high < 2000*low {
 				values = append(values, 2*math.Pow10(power), 5*math.Pow10(power))
 			}
 		}

@@ -11,7 +11,8 @@ import (
 
 // WriteSVG writes an <svg> element that needs no other file, and may stand within HTML.
 func (f *Figure) WriteSVG(w io.Writer) error {
-	l, c := f.layOut(), svgCanvas{bufio.NewWriter(w)}
+	l := f.layOut()
+	c := svgCanvas{bufio.NewWriter(w)}
 	fmt.Fprintf(c, `<svg width="%[1]spt" height="%[2]spt" viewBox="0 0 %[1]s %[2]s" xmlns="http://www.w3.org/2000/svg"`, tenths(l.width), tenths(l.height))
 	fmt.Fprintln(c, ` font-family="Arial,Liberation Sans,sans-serif" stroke-linejoin="round">`)
 	l.draw(c)

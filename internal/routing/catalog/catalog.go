@@ -49,25 +49,57 @@ type builder func(context.Context, Request) (route.Routing, error)
 // Entries lists the routings.
 func Entries() []Entry {
 	return []Entry{
-		{"min", "the direct link within each full mesh", minimal},
-		{"val", "Valiant's detour through any router, on lanes of its own", throughAnyRouter("val")},
-		{"ugal", "the minimal path or Valiant's, as the source decides", throughAnyRouter("ugal")},
-		{"rinr", "RINR detours within each full mesh", numbered(numbering.RINR)},
-		{"brinr", "bRINR detours within each full mesh", numbered(numbering.BRINR)},
-		{"srinr", "sRINR detours within each full mesh", numbered(numbering.SRINR)},
-		{"two-lane", "every detour within each full mesh, on a lane of its own", withinMeshes(2, everyDetour)},
-		{"tera", "adaptive routes in a full mesh, with a service network as their escape", textbook("tera", 1, func(n int) ruled.Rule { return tera.NewSquare(n).Next })},
-		{"unsafe", "every detour within each full mesh, with no lane for it", withinMeshes(1, everyDetour)},
-		{"dor", "dimension order in a mesh or a torus, with datelines on two lanes", onLattice(classic.DimensionOrder)},
-		{"west-first", "the turn model in which a packet goes west first", onLattice(classic.WestFirst)},
-		{"north-last", "the turn model in which it goes north last", onLattice(classic.NorthLast)},
-		{"negative-first", "the turn model in which it lowers coordinates first", onLattice(classic.NegativeFirst)},
-		{"odd-even", "the turn model that differs in odd and even columns", onLattice(classic.OddEven)},
-		{"duato", "any shortest way in a mesh or a torus, with dor as its escape", onLattice(classic.Duato)},
-		{"shortest", "one shortest path, by the lowest port", shortest},
-		{"ecmp", "every shortest path, picked by a hash", ecmp},
-		{"updown", "plain up*/down* tables", upDown},
-		{"balanced", "destination-based tables with the load spread", balanced},
+		{Name: "min", Meaning: "the direct link within each full mesh", build: minimal},
+		{Name: "val", Meaning: "Valiant's detour through any router, on lanes of its own", build: throughAnyRouter("val")},
+		{Name: "ugal", Meaning: "the minimal path or Valiant's, as the source decides", build: throughAnyRouter("ugal")},
+		{Name: "rinr", Meaning: "RINR detours within each full mesh", build: numbered(numbering.RINR)},
+		{Name: "brinr", Meaning: "bRINR detours within each full mesh", build: numbered(numbering.BRINR)},
+		{Name: "srinr", Meaning: "sRINR detours within each full mesh", build: numbered(numbering.SRINR)},
+		{
+			Name:    "two-lane",
+			Meaning: "every detour within each full mesh, on a lane of its own",
+			build:   withinMeshes(2, everyDetour),
+		},
+		{
+			Name:    "tera",
+			Meaning: "adaptive routes in a full mesh, with a service network as their escape",
+			build:   textbook("tera", 1, func(n int) ruled.Rule { return tera.NewSquare(n).Next }),
+		},
+		{
+			Name:    "unsafe",
+			Meaning: "every detour within each full mesh, with no lane for it",
+			build:   withinMeshes(1, everyDetour),
+		},
+		{
+			Name:    "dor",
+			Meaning: "dimension order in a mesh or a torus, with datelines on two lanes",
+			build:   onLattice(classic.DimensionOrder),
+		},
+		{
+			Name:    "west-first",
+			Meaning: "the turn model in which a packet goes west first",
+			build:   onLattice(classic.WestFirst),
+		},
+		{Name: "north-last", Meaning: "the turn model in which it goes north last", build: onLattice(classic.NorthLast)},
+		{
+			Name:    "negative-first",
+			Meaning: "the turn model in which it lowers coordinates first",
+			build:   onLattice(classic.NegativeFirst),
+		},
+		{
+			Name:    "odd-even",
+			Meaning: "the turn model that differs in odd and even columns",
+			build:   onLattice(classic.OddEven),
+		},
+		{
+			Name:    "duato",
+			Meaning: "any shortest way in a mesh or a torus, with dor as its escape",
+			build:   onLattice(classic.Duato),
+		},
+		{Name: "shortest", Meaning: "one shortest path, by the lowest port", build: shortest},
+		{Name: "ecmp", Meaning: "every shortest path, picked by a hash", build: ecmp},
+		{Name: "updown", Meaning: "plain up*/down* tables", build: upDown},
+		{Name: "balanced", Meaning: "destination-based tables with the load spread", build: balanced},
 	}
 }
 
@@ -157,7 +189,9 @@ func withinMeshes(lanesEach int, build builder) builder {
 		} else if !route.IsFullMesh(q.Fabric) {
 			return nil, Unfit{errors.New("that routing needs a full mesh, or a built-in topology of full meshes: fullmesh, hyperx, flatfly or dragonfly")}
 		}
-		if q.Shape, shape.DetourLanes = &shape, lanesEach == 2; q.Lanes != 0 {
+		q.Shape = &shape
+		shape.DetourLanes = lanesEach == 2
+		if q.Lanes != 0 {
 			shape.GlobalDetours = shape.GroupSize > 0 && q.Lanes >= 3*lanesEach
 		}
 		return build(ctx, q)
@@ -219,7 +253,7 @@ func throughAnyRouter(name string) builder {
 		if err != nil {
 			return nil, err
 		}
-		return sourceRouted{valiant.New(route.MeshesOf(r), q.Lanes), name}, nil
+		return sourceRouted{Routing: valiant.New(route.MeshesOf(r), q.Lanes), name: name}, nil
 	}
 }
 
@@ -229,6 +263,6 @@ func textbook(name string, lanes int, rule func(routers int) ruled.Rule) builder
 		if err != nil {
 			return nil, Unfit{err}
 		}
-		return scheme{r, name}, nil
+		return scheme{Routing: r, name: name}, nil
 	}
 }

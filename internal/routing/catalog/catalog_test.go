@@ -110,7 +110,10 @@ func TestATableIsARouting(t *testing.T) {
 	seen := map[verify.Verdict]int{}
 	for seed := range uint64(300) {
 		r := rand.New(rand.NewPCG(seed, 1))
-		n, failed, cut, share := 3+r.IntN(4), []int{}, r.IntN(60), r.Float64()/2
+		n := 3 + r.IntN(4)
+		failed := []int{}
+		cut := r.IntN(60)
+		share := r.Float64() / 2
 		if seed%4 == 0 {
 			failed = []int{r.IntN(n)}
 		}

@@ -52,7 +52,8 @@ func newLattice(f *fabric.Fabric, r rule) (*lattice, error) {
 		for w := way(2 * d); d >= 0 && w < way(2*d+2); w++ {
 			// In a ring of two, one neighbour lies both ways.
 			if l.Step(c.From, d, 1-2*int(w%2)) == c.To {
-				if fits = true; *l.exit(c.From, w) == fabric.NoChannel || w%2 == 1 && l.Wraps[d] && l.Shape[d] == 2 {
+				fits = true
+				if *l.exit(c.From, w) == fabric.NoChannel || w%2 == 1 && l.Wraps[d] && l.Shape[d] == 2 {
 					*l.exit(c.From, w) = fabric.ChannelID(id)
 				}
 				l.wayOf[id] = w
@@ -94,7 +95,8 @@ func (l *lattice) take(buf []route.Hop, at fabric.RouterID, w way, lane int) []r
 // toward is the shorter way from one coordinate to another, and whether it leads round the
 // end. Halfway round a ring, even routers go up and odd ones down, which loads both alike.
 func (l *lattice) toward(dimension, from, to int) (w way, wraps bool) {
-	apart, up := max(to-from, from-to), to > from
+	apart := max(to-from, from-to)
+	up := to > from
 	if size := l.Shape[dimension]; l.Wraps[dimension] && 2*apart >= size {
 		wraps = 2*apart > size || up != (from%2 == 0)
 	}

@@ -15,14 +15,17 @@ func DimensionOrder(f *fabric.Fabric, lanes int) (route.Routing, error) {
 	if err != nil {
 		return nil, err
 	}
-	if l.datelines = slices.Contains(l.Wraps, true) && lanes != 1; l.datelines {
+	l.datelines = slices.Contains(l.Wraps, true) && lanes != 1
+	if l.datelines {
 		l.lanes = 2
 	}
 	return l, nil
 }
 
 func inOrder(l *lattice, buf []route.Hop, at, dst fabric.RouterID, _ route.Hop) []route.Hop {
-	here, goal, d := l.Of(at), l.Of(dst), 0
+	here := l.Of(at)
+	goal := l.Of(dst)
+	d := 0
 	for here[d] == goal[d] {
 		d++
 	}
@@ -50,7 +53,8 @@ func Duato(f *fabric.Fabric, lanes int) (route.Routing, error) {
 	if err != nil {
 		return nil, err
 	}
-	if l.datelines = slices.Contains(l.Wraps, true) && lanes != 2; l.datelines {
+	l.datelines = slices.Contains(l.Wraps, true) && lanes != 2
+	if l.datelines {
 		escapes = 2
 	}
 	l.lanes = max(lanes, escapes+1)
@@ -101,12 +105,16 @@ func phased(flat bool, early func(way) bool) func(*fabric.Fabric, int) (route.Ro
 
 // oddEven never turns out of the east in an even column, nor into the west in an odd one.
 func oddEven(l *lattice, buf []route.Hop, at, dst fabric.RouterID, from route.Hop) []route.Hop {
-	here, goal, heading := l.Of(at), l.Of(dst), fromHost
+	here := l.Of(at)
+	goal := l.Of(dst)
+	heading := fromHost
 	if from.Channel != fabric.NoChannel {
 		heading = l.wayOf[from.Channel]
 	}
 	vertical, _ := l.toward(1, here[1], goal[1])
-	dx, turns, odd := goal[0]-here[0], here[1] != goal[1], here[0]%2 == 1
+	dx := goal[0] - here[0]
+	turns := here[1] != goal[1]
+	odd := here[0]%2 == 1
 	if dx < 0 {
 		buf = l.take(buf, at, west, 0)
 	} else if dx > 0 && (!turns || dx > 1 || goal[0]%2 == 1) {

@@ -22,7 +22,8 @@ func ECMP(ctx context.Context, f *fabric.Fabric) (route.Routing, error) {
 	if routers := len(f.Routers()); routers*f.Addresses() > forwarding.MaxEntries {
 		return nil, fmt.Errorf("shortest paths from %d routers to %d addresses are more than the limit of %d", routers, f.Addresses(), forwarding.MaxEntries)
 	}
-	r, measure := &equalCost{f, make([]func() []uint16, len(f.Routers()))}, sync.OnceValue(f.Distances)
+	r := &equalCost{fabric: f, distances: make([]func() []uint16, len(f.Routers()))}
+	measure := sync.OnceValue(f.Distances)
 	for dst := range fabric.RouterID(len(r.distances)) {
 		r.distances[dst] = sync.OnceValue(func() []uint16 { return measure()(dst) })
 	}
@@ -52,8 +53,11 @@ func (r *equalCost) Next(buf []route.Hop, at fabric.RouterID, _ route.Hop, h rou
 
 // Ways searches breadth first from all the destinations together.
 func (r *equalCost) Ways(ways []uint64, dsts []fabric.RouterID) {
-	routers, channels := len(r.fabric.Routers()), r.fabric.Channels()
-	reached, edge, next := make([]uint64, routers), make([]uint64, routers), make([]uint64, routers)
+	routers := len(r.fabric.Routers())
+	channels := r.fabric.Channels()
+	reached := make([]uint64, routers)
+	edge := make([]uint64, routers)
+	next := make([]uint64, routers)
 	for i, dst := range dsts {
 		reached[dst], edge[dst] = 1<<i, 1<<i
 	}
@@ -62,7 +66,8 @@ func (r *equalCost) Ways(ways []uint64, dsts []fabric.RouterID) {
 			unreached, found := ^reached[at], uint64(0)
 			for c, end := r.fabric.Out(at); c < end && unreached != 0; c++ {
 				nearer := edge[channels[c].To] & unreached
-				ways[c], found = ways[c]|nearer, found|nearer
+				ways[c] = ways[c] | nearer
+				found = found | nearer
 			}
 			next[at], reached[at] = found, reached[at]|found
 		}
@@ -83,7 +88,8 @@ func Shortest(ctx context.Context, f *fabric.Fabric, internal bool) (route.Routi
 			return nil, err
 		}
 		for dst, t := range f.Terminals() {
-			if hops = all.Next(hops[:0], at, route.Hop{}, route.Header{Dest: fabric.TerminalID(dst)}); len(hops) == 0 {
+			hops = all.Next(hops[:0], at, route.Hop{}, route.Header{Dest: fabric.TerminalID(dst)})
+			if len(hops) == 0 {
 				continue
 			}
 			port := t.Port

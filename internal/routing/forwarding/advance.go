@@ -39,7 +39,8 @@ func (c *change) mix(i int, a, b tree, visit func(from, onto int32)) (loses bool
 		r := todo[len(todo)-1]
 		todo = todo[:len(todo)-1]
 		for k, from := range [2]int32{a[r], b[r]} {
-			if loses = loses || from == none && r != c.own[i].router; from == none || k == 1 && from == a[r] {
+			loses = loses || from == none && r != c.own[i].router
+			if from == none || k == 1 && from == a[r] {
 				continue
 			}
 			next := c.to[from]
@@ -50,7 +51,8 @@ func (c *change) mix(i int, a, b tree, visit func(from, onto int32)) (loses bool
 				visit(from, b[next])
 			}
 			if !reached[next] {
-				reached[next], todo = true, append(todo, next)
+				reached[next] = true
+				todo = append(todo, next)
 			}
 		}
 	}
@@ -105,12 +107,21 @@ func (c *change) advance(goal state) bool {
 		if turns == nil || c.ctx.Err() != nil {
 			return false
 		}
-		next, moves, waits := slices.Clone(c.now()), false, false
+		next := slices.Clone(c.now())
+		moves := false
+		waits := false
 		for i, t := range c.now() {
 			if slices.Equal(t, goal[i]) {
 				continue
 			}
-			m := &mover{change: c, turns: turns, root: c.own[i].router, old: t, fresh: slices.Clone(t), reached: c.busyRouters(t, c.sends)}
+			m := &mover{
+				change:  c,
+				turns:   turns,
+				root:    c.own[i].router,
+				old:     t,
+				fresh:   slices.Clone(t),
+				reached: c.busyRouters(t, c.sends),
+			}
 			searched := turns.searched
 			waits = m.moveToward(goal[i]) || waits
 			c.work.spend(moveWork*c.routers + turns.searched - searched)
@@ -158,7 +169,9 @@ func (m *mover) moveToward(goal tree) (waits bool) {
 }
 
 func (m *mover) try(r, channel int32) bool {
-	m.tried, m.woken, m.fresh[r] = m.tried[:0], m.woken[:0], channel
+	m.tried = m.tried[:0]
+	m.woken = m.woken[:0]
+	m.fresh[r] = channel
 	refused := slices.ContainsFunc(m.into[r], func(in int32) bool {
 		from := m.from[in]
 		return m.reached[from] && (m.old[from] == in || m.fresh[from] == in) && !m.admit(in, channel)
@@ -192,9 +205,11 @@ func (m *mover) follow(channel int32) bool {
 	ways := slices.Compact([]int32{m.old[at], m.fresh[at]})
 	if slices.ContainsFunc(ways, func(onto int32) bool { return onto == none || !m.admit(channel, onto) }) {
 		return false
-	} else if m.reached[at] {
+	}
+	if m.reached[at] {
 		return true
 	}
-	m.reached[at], m.woken = true, append(m.woken, at)
+	m.reached[at] = true
+	m.woken = append(m.woken, at)
 	return !slices.ContainsFunc(ways, func(onto int32) bool { return !m.follow(onto) })
 }

@@ -58,12 +58,14 @@ func Balanced(ctx context.Context, f *fabric.Fabric, opt Options) (*route.Forwar
 	if err != nil {
 		return nil, err
 	}
-	s, root := newSearch(ctx, n, opt.Seed), n.defaultRoot()
+	s := newSearch(ctx, n, opt.Seed)
+	root := n.defaultRoot()
 	w, shortest := n.newWeigher()
 	floor := w.best.load
 	done := func() bool { return s.best != nil && s.best.maxLoad() <= floor || ctx.Err() != nil }
 	// Where up*/down* allows nearly all shortest paths, as on a fat tree, its ranks are hard to beat.
-	if s.begin(n, root, false); !done() && sum(s.load) <= shortest+shortest/50 {
+	s.begin(n, root, false)
+	if !done() && sum(s.load) <= shortest+shortest/50 {
 		s.settle(done)
 	}
 	if !done() && n.turns <= mostTurns && s.byPort() {
@@ -143,7 +145,8 @@ func (s *search) large() bool { return s.pass() > largePass }
 
 // begin routes by up*/down*.
 func (s *search) begin(n *network, root int32, countTurns bool) {
-	s.plan, s.anchors = n.newPlan(n.upDown(root)), nil
+	s.plan = n.newPlan(n.upDown(root))
+	s.anchors = nil
 	if countTurns {
 		s.use, s.anchors = make([]int64, s.turns), n.anchors(root)
 	}
@@ -214,12 +217,14 @@ func (s *search) negotiate() {
 	if s.large() {
 		batch = max(1, len(order)/32, largePass/4/s.channels())
 	}
-	grudge, weight := make([]int32, s.turns), make([]int64, s.turns)
+	grudge := make([]int32, s.turns)
+	weight := make([]int64, s.turns)
 	toll := int64(hop / 4)
 	for round := 0; round < rounds && s.ctx.Err() == nil; round++ {
 		s.aim(1)
 		s.reroute(order[:batch], func(i int) { s.grow(i, toll) })
-		order, toll = append(order[batch:], order[:batch]...), toll+toll/10
+		order = append(order[batch:], order[:batch]...)
+		toll = toll + toll/10
 		s.eachTurn(func(a, b int32, turn int) {
 			use, g := s.use[turn], &grudge[turn]
 			if use > 0 && round >= patience && !s.ranks.forward(a, b) {
@@ -288,7 +293,8 @@ func (s *search) settle(done func() bool) {
 // polish goes after the last few paths, with noise that dies down again and again.
 func (s *search) polish(done func() bool) {
 	const work, period = 3 << 25, 150
-	shifter, passes := s.resume(), min(6*period, work/max(1, s.pass()/int(s.lanes)))
+	shifter := s.resume()
+	passes := min(6*period, work/max(1, s.pass()/int(s.lanes)))
 	for pass := 0; pass < passes && !done(); pass++ {
 		left := float64((passes-1-pass)%period) / float64(min(period, passes))
 		shifter.focus(32-float64(16*left), int64(300*left))

@@ -78,7 +78,8 @@ func Weighted(f *fabric.Fabric, flows []Flow) (d *Demand, unit float64) {
 			common, rest = rest, common%rest
 		}
 	}
-	if d = newDemand(); common == 0 || f.IsWide() {
+	d = newDemand()
+	if common == 0 || f.IsWide() {
 		common = 1 // a share of a wide cable is no whole number
 	}
 	for _, flow := range flows {

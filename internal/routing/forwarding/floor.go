@@ -45,7 +45,9 @@ func (n *network) newWeigher() (w *weigher, shortest int64) {
 			w.roots = append(w.roots, n.targets[i:i+1:i+1])
 		}
 	}
-	sent, received, addresses := make([]int64, n.routers), make([]int64, n.routers), make([]int64, n.routers)
+	sent := make([]int64, n.routers)
+	received := make([]int64, n.routers)
+	addresses := make([]int64, n.routers)
 	for _, targets := range w.roots {
 		w.gather(targets)
 		for r, hops := range n.distancesTo(targets[0].router) {
@@ -56,7 +58,7 @@ func (n *network) newWeigher() (w *weigher, shortest int64) {
 			}
 		}
 	}
-	w.best = floor{share(shortest, sum(n.width)), slices.Repeat([]int64{1}, len(n.width))}
+	w.best = floor{load: share(shortest, sum(n.width)), weights: slices.Repeat([]int64{1}, len(n.width))}
 	for r := range int32(n.routers) {
 		var in int64
 		for _, c := range n.into[r] {
@@ -76,7 +78,7 @@ func (n *network) newWeigher() (w *weigher, shortest int64) {
 // tryCut takes a floor that rests on the channels with one end at r.
 func (w *weigher) tryCut(load int64, end []int32, r int32) {
 	if load > w.best.load {
-		w.best = floor{load, make([]int64, len(end))}
+		w.best = floor{load: load, weights: make([]int64, len(end))}
 		for c := range end {
 			if end[c] == r {
 				w.best.weights[c] = 1
@@ -100,10 +102,13 @@ func (w *weigher) lightest(root int32, weights []int64) {
 	for r := range w.dist {
 		w.dist[r] = math.MaxInt64
 	}
-	w.dist[root], w.queue, w.order = 0, append(w.queue[:0], uint64(root)), w.order[:0]
+	w.dist[root] = 0
+	w.queue = append(w.queue[:0], uint64(root))
+	w.order = w.order[:0]
 	for len(w.queue) > 0 {
 		top := w.queue.Pop()
-		v, sofar := int32(uint16(top)), int64(top>>16)
+		v := int32(uint16(top))
+		sofar := int64(top >> 16)
 		if sofar > w.dist[v] {
 			continue
 		}
@@ -136,8 +141,9 @@ func (w *weigher) try(weights []int64) {
 		return
 	}
 	load, rest := bits.Div64(high, low, capacity)
-	if load += min(rest, 1); int64(load) > w.best.load {
-		w.best = floor{int64(load), weights}
+	load += min(rest, 1)
+	if int64(load) > w.best.load {
+		w.best = floor{load: int64(load), weights: weights}
 	}
 }
 
@@ -153,10 +159,16 @@ func (w *weigher) raise(ctx context.Context, known int64) floor {
 	if passes < 4 || w.best.load == 0 || len(w.width) == 0 {
 		return w.best
 	}
-	random, roots := rand.New(rand.NewPCG(0, 0)), slices.Clone(w.roots)
-	borne, before, weights, mean := make([]int64, len(w.width)), make([]int64, len(w.width)), make([]int64, len(w.width)), make([]int64, len(w.width))
+	random := rand.New(rand.NewPCG(0, 0))
+	roots := slices.Clone(w.roots)
+	borne := make([]int64, len(w.width))
+	before := make([]int64, len(w.width))
+	weights := make([]int64, len(w.width))
+	mean := make([]int64, len(w.width))
 	// A weight doubles with each floor's worth of load. Faster is noisier, and ends lower.
-	rate, top, checked := hop/float64(w.best.load), int64(0), 0
+	rate := hop / float64(w.best.load)
+	top := int64(0)
+	checked := 0
 	exponent := func(c int32) int64 { return int64(float64(borne[c]) * rate / float64(w.width[c])) }
 	weigh := func(c int32) { weights[c] = doubling(min(exponent(c)-top+16*hop, 24*hop)) >> 12 }
 	for c := range int32(len(weights)) {
@@ -185,7 +197,8 @@ func (w *weigher) raise(ctx context.Context, known int64) floor {
 			mean[c] += weights[c] << 30 / total
 		}
 		// The means start anew at each halving of the passes, since the early ones are far off.
-		if percent = min(percent, fractional); pass >= 4 && pass == passes>>(bits.Len(uint(passes/pass))-1) {
+		percent = min(percent, fractional)
+		if pass >= 4 && pass == passes>>(bits.Len(uint(passes/pass))-1) {
 			w.tryRounded(mean)
 			checked = pass
 			copy(before, borne)
@@ -197,8 +210,10 @@ func (w *weigher) raise(ctx context.Context, known int64) floor {
 
 // tryRounded tries the weights as they are, and as 0 or 1, which makes a cut exact.
 func (w *weigher) tryRounded(mean []int64) {
-	highest, total := slices.Max(mean), sum(mean)
-	scaled, cut := make([]int64, len(mean)), make([]int64, len(mean))
+	highest := slices.Max(mean)
+	total := sum(mean)
+	scaled := make([]int64, len(mean))
+	cut := make([]int64, len(mean))
 	for c, weight := range mean {
 		scaled[c] = weight * heaviest / max(1, highest)
 		if weight*int64(len(mean))*4 > total {

@@ -22,7 +22,9 @@ func ForcedCycle(ctx context.Context, f *fabric.Fabric, internal bool) ([]fabric
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	graph, senders, t := cdg.NewSparse(n.channels()), n.senderMarks(), n.newTree()
+	graph := cdg.NewSparse(n.channels())
+	senders := n.senderMarks()
+	t := n.newTree()
 	for dst, hosts := range n.senders {
 		if hosts == 0 {
 			continue
@@ -47,7 +49,8 @@ func ForcedCycle(ctx context.Context, f *fabric.Fabric, internal bool) ([]fabric
 // onlyWays gives, for each destination, the one channel by which a packet can leave r and never return, or none.
 func (n *network) onlyWays(r int32) tree {
 	const several = -2
-	ways, seen := n.newTree(), make([]bool, n.routers)
+	ways := n.newTree()
+	seen := make([]bool, n.routers)
 	for c := n.first[r]; c < n.first[r+1]; c++ {
 		clear(seen)
 		seen[r], seen[n.to[c]] = true, true
@@ -60,7 +63,8 @@ func (n *network) onlyWays(r int32) tree {
 			}
 			for _, next := range n.to[n.first[v]:n.first[v+1]] {
 				if !seen[next] {
-					seen[next], queue = true, append(queue, next)
+					seen[next] = true
+					queue = append(queue, next)
 				}
 			}
 		}

@@ -46,13 +46,17 @@ func oddFabric(random *rand.Rand) *fabric.Fabric {
 	routers := make([]fabric.Router, 1+random.IntN(12))
 	var channels []fabric.Channel
 	var terminals []fabric.Terminal
-	port := func(r int) fabric.Port { routers[r].Ports++; return routers[r].Ports }
+	port := func(r int) fabric.Port {
+		routers[r].Ports++
+		return routers[r].Ports
+	}
 	join := func(a, b int) {
 		c := fabric.Channel{From: fabric.RouterID(a), To: fabric.RouterID(b), FromPort: port(a), ToPort: port(b)}
 		channels = append(channels, c, fabric.Channel{From: c.To, To: c.From, FromPort: c.ToPort, ToPort: c.FromPort})
 	}
 	for r := range routers {
-		if terminals = append(terminals, fabric.Terminal{Router: fabric.RouterID(r), Internal: true}); r > 0 {
+		terminals = append(terminals, fabric.Terminal{Router: fabric.RouterID(r), Internal: true})
+		if r > 0 {
 			join(r, random.IntN(r))
 		}
 	}
@@ -61,7 +65,11 @@ func oddFabric(random *rand.Rand) *fabric.Fabric {
 	}
 	for range 2 + random.IntN(2*len(routers)) {
 		r := random.IntN(len(routers))
-		terminals = append(terminals, fabric.Terminal{Router: fabric.RouterID(r), Port: port(r), LMC: uint8(random.IntN(2))})
+		terminals = append(terminals, fabric.Terminal{
+			Router: fabric.RouterID(r),
+			Port:   port(r),
+			LMC:    uint8(random.IntN(2)),
+		})
 	}
 	return must(fabric.New(routers, channels, terminals))
 }
@@ -69,16 +77,19 @@ func oddFabric(random *rand.Rand) *fabric.Fabric {
 func TestAnyFabricGetsSoundTables(t *testing.T) {
 	for seed := range uint64(24) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		f, opt := oddFabric(random), forwarding.Options{Lanes: 1 + random.IntN(3), Internal: seed%4 == 0, Seed: seed}
+		f := oddFabric(random)
+		opt := forwarding.Options{Lanes: 1 + random.IntN(3), Internal: seed%4 == 0, Seed: seed}
 		tables := must(forwarding.Balanced(t.Context(), f, opt))
-		balanced, baseline := judge(tables), judge(must(forwarding.UpDown(t.Context(), f, -1, opt)))
+		balanced := judge(tables)
+		baseline := judge(must(forwarding.UpDown(t.Context(), f, -1, opt)))
 		if !balanced.Holds() || !baseline.Holds() || balanced.Lanes > opt.Lanes {
 			t.Fatalf("seed %d: %s on %d lanes; up*/down* is %s", seed, balanced.Verdict, balanced.Lanes, baseline.Verdict)
 		}
 		if floor := must(forwarding.Measure(tables)).LoadFloor; balanced.MaxLinkLoad > baseline.MaxLinkLoad || balanced.MaxLinkLoad < floor {
 			t.Errorf("seed %d: load %d, with the floor at %d and up*/down* at %d", seed, balanced.MaxLinkLoad, floor, baseline.MaxLinkLoad)
 		}
-		if tables.Internal = true; judge(tables).Undelivered > 0 {
+		tables.Internal = true
+		if judge(tables).Undelivered > 0 {
 			t.Errorf("seed %d: some router's own address cannot be reached", seed)
 		}
 	}
@@ -164,7 +175,8 @@ func TestRepairMendsAnyDamage(t *testing.T) {
 			t.Fatalf("seed %d: sound tables got the changes %v, %v", seed, changes, err)
 		}
 		for range random.IntN(1 << (seed % 9)) {
-			r, to := random.IntN(len(f.Routers())), f.Terminals()[random.IntN(len(f.Terminals()))]
+			r := random.IntN(len(f.Routers()))
+			to := f.Terminals()[random.IntN(len(f.Terminals()))]
 			old.SetPort(fabric.RouterID(r), to.Address, fabric.Port(random.IntN(int(f.Routers()[r].Ports)+2)))
 		}
 		if failed, err := topology.RandomCables(f, random.IntN(3), seed); err == nil {
@@ -175,7 +187,8 @@ func TestRepairMendsAnyDamage(t *testing.T) {
 			t.Fatalf("seed %d: not repaired: %v", seed, err)
 		}
 		checkChanges(t, old, repaired, changes)
-		if repaired.Internal = true; judge(repaired).Undelivered > 0 {
+		repaired.Internal = true
+		if judge(repaired).Undelivered > 0 {
 			t.Errorf("seed %d: some router's own address can no longer be reached", seed)
 		}
 	}

@@ -44,7 +44,8 @@ func Assess(ctx context.Context, tables *route.Forwarding, demand *Demand) (Asse
 	if err != nil {
 		return Assessment{}, err
 	}
-	a, p := Assessment{Figures: Figures{Stretch: 1, MaxStretch: 1}}, n.newPlan(nil)
+	a := Assessment{Figures: Figures{Stretch: 1, MaxStretch: 1}}
+	p := n.newPlan(nil)
 	var taken, fewest int64
 	var shortest []int32
 	hops := make([]int32, n.routers)
@@ -57,19 +58,23 @@ func Assess(ctx context.Context, tables *route.Forwarding, demand *Demand) (Asse
 		p.count(i, 1)
 		p.trees[i], hops[to.router] = nil, 0
 		for _, r := range p.order[1:] {
-			if hops[r] = hops[n.to[t[r]]] + 1; to.sent[r] > 0 {
-				taken, fewest = taken+to.sent[r]*int64(hops[r]), fewest+to.sent[r]*int64(shortest[r])
+			hops[r] = hops[n.to[t[r]]] + 1
+			if to.sent[r] > 0 {
+				taken = taken + to.sent[r]*int64(hops[r])
+				fewest = fewest + to.sent[r]*int64(shortest[r])
 				a.MaxHops = max(a.MaxHops, int(hops[r]))
 				a.MaxStretch = max(a.MaxStretch, float64(hops[r])/float64(shortest[r]))
 			}
 		}
 	}
-	if a.Load = p.maxLoad(); fewest > 0 {
+	a.Load = p.maxLoad()
+	if fewest > 0 {
 		a.Stretch = float64(taken) / float64(fewest)
 	}
 	w, _ := n.newWeigher()
 	floor := w.raise(ctx, a.Load)
-	a.LoadFloor, a.Weights = floor.load, floor.weights
+	a.LoadFloor = floor.load
+	a.Weights = floor.weights
 	return a, ctx.Err()
 }
 

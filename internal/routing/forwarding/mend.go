@@ -39,8 +39,10 @@ func (m *mender) joined(r int32) bool { return r == m.root || m.fresh[r] != none
 // mend makes target i's tree deliver from the needed routers, as far as cables and turns allow.
 func (m *mender) mend(i int, needed []bool) {
 	m.root, m.old, m.fresh = m.targets[i].router, m.trees[i], m.newTree()
-	m.busy, m.sent = m.busyRouters(m.old, needed), m.targets[i].sent
-	m.arrived, m.cost[m.root] = append(m.arrived[:0], m.root), 0
+	m.busy = m.busyRouters(m.old, needed)
+	m.sent = m.targets[i].sent
+	m.arrived = append(m.arrived[:0], m.root)
+	m.cost[m.root] = 0
 	waits := func(r int32) bool { return needed[r] && !m.joined(r) }
 	// Idle routers come second, so that their turns are admitted only where they may be of use.
 	m.keep(m.root, true)
@@ -79,7 +81,8 @@ func (m *mender) mend(i int, needed []bool) {
 // keep joins the routers whose old entries lead to v.
 func (m *mender) keep(v int32, onlyBusy bool) {
 	for todo := []int32{v}; len(todo) > 0; {
-		v, todo = todo[len(todo)-1], todo[:len(todo)-1]
+		v = todo[len(todo)-1]
+		todo = todo[:len(todo)-1]
 		for _, c := range m.into[v] {
 			if u := m.from[c]; m.old[u] == c && !m.joined(u) && (m.busy[u] || !onlyBusy) && m.turns.admit(c, m.fresh[v]) {
 				m.join(c)
@@ -90,7 +93,8 @@ func (m *mender) keep(v int32, onlyBusy bool) {
 }
 
 func (m *mender) join(c int32) {
-	m.fresh[m.from[c]], m.arrived = c, append(m.arrived, m.from[c])
+	m.fresh[m.from[c]] = c
+	m.arrived = append(m.arrived, m.from[c])
 }
 
 // nearHops is how far loads are followed exactly while a tree is mended. A ring's paths are as long as the ring.
@@ -116,10 +120,13 @@ func (m *mender) invite() {
 	}
 	for _, v := range m.arrived {
 		for _, in := range m.into[v] {
-			u, first, end := m.from[in], in, in+1
+			u := m.from[in]
+			first := in
+			end := in + 1
 			if m.joined(u) {
 				continue
-			} else if m.old[u] == in {
+			}
+			if m.old[u] == in {
 				first, end = m.first[u], m.first[u+1] // its entry is now at fault, so all its channels move up
 			}
 			for c := first; c < end; c++ {

@@ -13,22 +13,27 @@ func (p *plan) grow(i int, toll int64) {
 	if p.trees[i] == nil {
 		p.trees[i] = p.newTree()
 	}
-	t, root, k := p.trees[i], p.targets[i].router, p.ranks
+	t := p.trees[i]
+	root := p.targets[i].router
+	k := p.ranks
 	for r := range t {
 		t[r], p.cost[r] = none, math.MaxInt64
 	}
-	p.cost[root], p.queue = 0, append(p.queue[:0], uint64(root))
+	p.cost[root] = 0
+	p.queue = append(p.queue[:0], uint64(root))
 	reached, sent := 0, p.targets[i].sent
 	// A low rank shuts out the routers behind, so the lowest costs a hop and a half more.
 	bias := min(p.surcharge, 1) * 3 * hop / 2 << 16 / int64(max(1, len(k.rank)))
 	for len(p.queue) > 0 {
 		top := p.queue.Pop()
-		v, sofar := int32(uint16(top)), int64(top>>16)
+		v := int32(uint16(top))
+		sofar := int64(top >> 16)
 		if sofar > p.cost[v] {
 			continue
 		}
 		ceiling := int64(math.MaxInt64)
-		if reached++; v != root {
+		reached++
+		if v != root {
 			ceiling = k.rank[t[v]]
 		}
 		for _, c := range p.into[v] {
@@ -38,7 +43,8 @@ func (p *plan) grow(i int, toll int64) {
 			}
 			cost := sofar + p.price(c, sent[u]) + bias*(int64(len(k.rank))-k.rank[c]/spacing)>>16
 			if k.rank[c] > ceiling {
-				if cost += toll; toll == forbidden {
+				cost += toll
+				if toll == forbidden {
 					continue
 				}
 			}
@@ -51,14 +57,17 @@ func (p *plan) grow(i int, toll int64) {
 			}
 		}
 	}
-	if p.stranded[i] = 0; reached < p.routers {
+	p.stranded[i] = 0
+	if reached < p.routers {
 		p.liftRest(i)
 	}
 }
 
 // liftRest joins the routers that cheap choices nearer the target have shut out.
 func (p *plan) liftRest(i int) {
-	t, to, k := p.trees[i], p.targets[i], p.ranks
+	t := p.trees[i]
+	to := p.targets[i]
+	k := p.ranks
 	p.latest(p.spare, k, to.router)
 	var hops []int32
 	for u := range int32(p.routers) {
@@ -99,7 +108,9 @@ func (p *plan) opens(t tree, k *ranking, root, c int32, floor int64) bool {
 // channel among those of equal length. On a fat tree that deals the addresses
 // out evenly at every level.
 func (p *plan) deal(i int) {
-	t, root, k := p.trees[i], p.targets[i].router, p.ranks
+	t := p.trees[i]
+	root := p.targets[i].router
+	k := p.ranks
 	p.order = p.outward(p.order, t, root, p.marks)
 	hops := p.cost
 	hops[root] = 0

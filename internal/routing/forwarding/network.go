@@ -61,11 +61,20 @@ func newNetwork(f *fabric.Fabric, internal bool, lanes int, demand *Demand) (*ne
 	routers := len(f.Routers())
 	if routers*f.Addresses() > MaxEntries {
 		return nil, fmt.Errorf("%d routers with %d addresses need more than the limit of %d table entries", routers, f.Addresses(), MaxEntries)
-	} else if len(f.Channels())*lanes > fabric.MaxChannels {
+	}
+	if len(f.Channels())*lanes > fabric.MaxChannels {
 		return nil, fmt.Errorf("%d channels with %d lanes each are more than the limit of %d", len(f.Channels()), lanes, fabric.MaxChannels)
 	}
-	n := &network{fabric: f, internal: internal, routers: routers, lanes: int32(lanes), demand: demand,
-		first: make([]int32, routers+1), into: make([][]int32, routers), senders: make([]int64, routers)}
+	n := &network{
+		fabric:   f,
+		internal: internal,
+		routers:  routers,
+		lanes:    int32(lanes),
+		demand:   demand,
+		first:    make([]int32, routers+1),
+		into:     make([][]int32, routers),
+		senders:  make([]int64, routers),
+	}
 	silence := make([]int64, routers)
 	for r := range fabric.RouterID(routers) {
 		_, end := f.Out(r)
@@ -85,7 +94,13 @@ func newNetwork(f *fabric.Fabric, internal bool, lanes int, demand *Demand) (*ne
 				} else if takesPart && demand == nil {
 					sent = n.senders
 				}
-				n.targets = append(n.targets, target{a, int32(r), t.Port, takesPart, sent})
+				n.targets = append(n.targets, target{
+					address:  a,
+					router:   int32(r),
+					port:     t.Port,
+					receives: takesPart,
+					sent:     sent,
+				})
 			}
 		}
 	}
@@ -93,7 +108,9 @@ func newNetwork(f *fabric.Fabric, internal bool, lanes int, demand *Demand) (*ne
 		n.width = append(n.width, int64(c.Flits()))
 		for range lanes {
 			n.into[c.To] = append(n.into[c.To], int32(len(n.from)))
-			n.from, n.to, n.wire = append(n.from, int32(c.From)), append(n.to, int32(c.To)), append(n.wire, int32(wire))
+			n.from = append(n.from, int32(c.From))
+			n.to = append(n.to, int32(c.To))
+			n.wire = append(n.wire, int32(wire))
 			n.turnBase = append(n.turnBase, n.turns-int(n.first[c.To]))
 			n.turns += int(n.first[c.To+1] - n.first[c.To])
 		}
@@ -123,7 +140,8 @@ func (n *network) distancesTo(root int32) []int32 {
 	for queue := append(make([]int32, 0, n.routers), root); len(queue) > 0; queue = queue[1:] {
 		for _, c := range n.into[queue[0]] {
 			if u := n.from[c]; hops[u] == none {
-				hops[u], queue = hops[queue[0]]+1, append(queue, u)
+				hops[u] = hops[queue[0]] + 1
+				queue = append(queue, u)
 			}
 		}
 	}
@@ -139,7 +157,8 @@ func (n *network) newTree() tree { return slices.Repeat(tree{none}, n.routers) }
 func (n *network) outward(buf []int32, t tree, root int32, marks []int32) []int32 {
 	const unseen, onPath, arrives, lost = 0, 1, 2, 3
 	clear(marks)
-	marks[root], buf = arrives, append(buf[:0], root)
+	marks[root] = arrives
+	buf = append(buf[:0], root)
 	for start := range int32(n.routers) {
 		known, at := len(buf), start
 		for ; marks[at] == unseen && t[at] != none; at = n.to[t[at]] {
@@ -152,7 +171,8 @@ func (n *network) outward(buf []int32, t tree, root int32, marks []int32) []int3
 		for _, r := range buf[known:] {
 			marks[r] = fate
 		}
-		if slices.Reverse(buf[known:]); fate == lost {
+		slices.Reverse(buf[known:])
+		if fate == lost {
 			buf = buf[:known]
 		}
 	}
@@ -171,7 +191,9 @@ func (n *network) connect(t tree, root int32) {
 	for i := 0; i < len(queue) && len(queue) < n.routers; i++ {
 		for _, c := range n.into[queue[i]] {
 			if u := n.from[c]; joined[u] == 0 {
-				t[u], joined[u], queue = c, 1, append(queue, u)
+				t[u] = c
+				joined[u] = 1
+				queue = append(queue, u)
 			}
 		}
 	}

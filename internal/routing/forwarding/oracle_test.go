@@ -17,11 +17,20 @@ import (
 // oneWay has a host on each router, and channels that go one way.
 func oneWay(routers int, links [][2]int, width func() uint8) *fabric.Fabric {
 	all := make([]fabric.Router, routers)
-	port := func(r int) fabric.Port { all[r].Ports++; return all[r].Ports }
+	port := func(r int) fabric.Port {
+		all[r].Ports++
+		return all[r].Ports
+	}
 	var channels []fabric.Channel
 	var terminals []fabric.Terminal
 	for _, l := range links {
-		channels = append(channels, fabric.Channel{From: fabric.RouterID(l[0]), To: fabric.RouterID(l[1]), FromPort: port(l[0]), ToPort: port(l[1]), Width: width()})
+		channels = append(channels, fabric.Channel{
+			From:     fabric.RouterID(l[0]),
+			To:       fabric.RouterID(l[1]),
+			FromPort: port(l[0]),
+			ToPort:   port(l[1]),
+			Width:    width(),
+		})
 	}
 	for r := range routers {
 		terminals = append(terminals, fabric.Terminal{Router: fabric.RouterID(r), Port: port(r)})
@@ -65,12 +74,14 @@ func TestFloorsAndForcedCyclesAgainstAllTables(t *testing.T) {
 		f := oneWay(4, links, func() uint8 { return uint8(1 + random.IntN(2)) })
 		least, possible := int64(math.MaxInt64), false
 		eachTables(f, func(r *verify.Result) {
-			if possible = possible || r.Holds(); r.Undelivered == 0 {
+			possible = possible || r.Holds()
+			if r.Undelivered == 0 {
 				least = min(least, r.MaxLinkLoad)
 			}
 		})
 		if cycle := must(forwarding.ForcedCycle(t.Context(), f, false)); cycle != nil {
-			if forced++; possible {
+			forced++
+			if possible {
 				t.Errorf("seed %d: the cycle %v is not forced", seed, cycle)
 			}
 		}
@@ -92,7 +103,8 @@ func TestFloorsAndForcedCyclesAgainstAllTables(t *testing.T) {
 			for i := 0; try > 0 && i < len(f.Channels()); i++ {
 				floor.Weights = append(floor.Weights, random.Int64N(3))
 			}
-			if proof.Certificate.Floor = floor; !errors.Is(check.Routing(t.Context(), proof.Certificate, tables), check.ErrRejected) {
+			proof.Certificate.Floor = floor
+			if !errors.Is(check.Routing(t.Context(), proof.Certificate, tables), check.ErrRejected) {
 				t.Fatalf("seed %d: %+v is accepted", seed, floor)
 			}
 		}
@@ -108,11 +120,17 @@ func TestTheCheckerConfirmsEveryFloor(t *testing.T) {
 		f := oddFabric(random)
 		var demand *forwarding.Demand
 		if hosts := len(f.Hosts()); seed%2 == 0 {
-			demand, _ = forwarding.Weighted(f, []forwarding.Flow{{Dst: 1, Weight: 2.5}, {Src: fabric.TerminalID(random.IntN(hosts)), Dst: fabric.TerminalID(random.IntN(hosts)), Weight: 7}})
+			demand, _ = forwarding.Weighted(f, []forwarding.Flow{{Dst: 1, Weight: 2.5}, {
+				Src:    fabric.TerminalID(random.IntN(hosts)),
+				Dst:    fabric.TerminalID(random.IntN(hosts)),
+				Weight: 7,
+			}})
 		}
 		tables := must(forwarding.Balanced(t.Context(), f, forwarding.Options{Demand: demand, Internal: seed%3 == 0}))
-		a, c := must(forwarding.Assess(t.Context(), tables, demand)), must(verify.Routing(t.Context(), tables, verify.Options{Certificate: true})).Certificate
-		if c.Floor = (&check.Floor{Load: a.LoadFloor, Weights: a.Weights}); demand != nil {
+		a := must(forwarding.Assess(t.Context(), tables, demand))
+		c := must(verify.Routing(t.Context(), tables, verify.Options{Certificate: true})).Certificate
+		c.Floor = &check.Floor{Load: a.LoadFloor, Weights: a.Weights}
+		if demand != nil {
 			c.Floor.Traffic = demand.ByRouter(f)
 		}
 		if err := check.Routing(t.Context(), c, tables); err != nil || a.LoadFloor > a.Load {
@@ -124,7 +142,8 @@ func TestTheCheckerConfirmsEveryFloor(t *testing.T) {
 func TestTwoLanesComeNearTheFloor(t *testing.T) {
 	var ring, torus [][2]int
 	for r := range 16 {
-		ring, torus = append(ring, [2]int{r, (r + 1) % 16}), append(torus, [2]int{r, (r + 4) % 16}, [2]int{r, r/4*4 + (r+1)%4})
+		ring = append(ring, [2]int{r, (r + 1) % 16})
+		torus = append(torus, [2]int{r, (r + 4) % 16}, [2]int{r, r/4*4 + (r+1)%4})
 	}
 	narrow := func() uint8 { return 0 }
 	for name, f := range map[string]*fabric.Fabric{"one-way ring": oneWay(16, ring, narrow), "one-way torus": oneWay(16, torus, narrow), "ring": build("ring:12", 1), "torus": build("torus:4x8", 1)} {
@@ -151,7 +170,8 @@ func TestLanesOfEntriesAreVerifiedAndRepaired(t *testing.T) {
 		if seed%3 == 0 {
 			tables = routedByShortest(f, tables)
 		}
-		fast, slow := judge(tables), must(verify.Routing(t.Context(), plain{tables}, verify.Options{}))
+		fast := judge(tables)
+		slow := must(verify.Routing(t.Context(), plain{tables}, verify.Options{}))
 		if fast.Verdict != slow.Verdict || fast.Dependencies != slow.Dependencies || fast.Lanes != slow.Lanes {
 			t.Fatalf("seed %d: %s with %d dependencies, and without the fast path %s with %d", seed, fast.Verdict, fast.Dependencies, slow.Verdict, slow.Dependencies)
 		} else if fast.Verdict == verify.Deadlock {

@@ -26,7 +26,12 @@ func (c *change) findPivot(s state) *pivot {
 	}
 	random := rand.New(rand.NewPCG(0, 0))
 	for try := 0; try < min(64*c.routers, max(pivotTries/max(c.turns, 1), 16)) && c.ctx.Err() == nil; try++ {
-		turns := &turnSet{network: c.network, ranking: newRanking(slices.Clone(start.order)), state: slices.Clone(start.state), seen: start.seen}
+		turns := &turnSet{
+			network: c.network,
+			ranking: newRanking(slices.Clone(start.order)),
+			state:   slices.Clone(start.state),
+			seen:    start.seen,
+		}
 		p := &pivot{root: c.own[random.IntN(len(c.own))].router}
 		if jitter := 1 + random.IntN(1+c.channels()*min(try/c.routers, 4)/4); c.growIn(p, turns, random, jitter) && c.growOut(p, turns, random, jitter) {
 			return p
@@ -112,12 +117,13 @@ func (c *change) between(a, b *pivot) []*pivot {
 	wanted := slices.Clone(b.in)
 	for r, up := a.root, int32(none); r != none; {
 		channel := wanted[r]
-		if wanted[r], r = up, none; channel != none {
+		wanted[r], r = up, none
+		if channel != none {
 			r, up = c.to[channel], c.reverse(channel)
 		}
 	}
 	for _, in := range c.graft(a.in, wanted, wanted, a.root) {
-		way = append(way, &pivot{a.root, in, c.reversed(in)})
+		way = append(way, &pivot{root: a.root, in: in, out: c.reversed(in)})
 	}
 	back := c.straighten(b)
 	slices.Reverse(back)
@@ -127,7 +133,7 @@ func (c *change) between(a, b *pivot) []*pivot {
 func (c *change) straighten(p *pivot) []*pivot {
 	way := []*pivot{p}
 	for _, out := range c.graft(p.out, c.reversed(p.in), p.in, p.root) {
-		way = append(way, &pivot{p.root, p.in, out})
+		way = append(way, &pivot{root: p.root, in: p.in, out: out})
 	}
 	return way
 }

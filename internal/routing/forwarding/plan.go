@@ -27,9 +27,18 @@ type plan struct {
 }
 
 func (n *network) newPlan(ranks *ranking) *plan {
-	return &plan{network: n, trees: make([]tree, len(n.targets)), ranks: ranks, load: make([]int64, len(n.width)),
-		stranded: make([]int32, len(n.targets)), scale: make([]int64, len(n.width)),
-		cost: make([]int64, n.routers), flow: make([]int64, n.routers), marks: make([]int32, n.routers), spare: n.newTree()}
+	return &plan{
+		network:  n,
+		trees:    make([]tree, len(n.targets)),
+		ranks:    ranks,
+		load:     make([]int64, len(n.width)),
+		stranded: make([]int32, len(n.targets)),
+		scale:    make([]int64, len(n.width)),
+		cost:     make([]int64, n.routers),
+		flow:     make([]int64, n.routers),
+		marks:    make([]int32, n.routers),
+		spare:    n.newTree(),
+	}
 }
 
 // share is the most that one of several parts must take.

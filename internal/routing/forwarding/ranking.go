@@ -21,7 +21,7 @@ type ranking struct {
 const spacing = 1 << 24
 
 func newRanking(order []int32) *ranking {
-	k := &ranking{make([]int64, len(order)), order}
+	k := &ranking{rank: make([]int64, len(order)), order: order}
 	k.renumber()
 	return k
 }
@@ -41,7 +41,9 @@ func (n *network) levels(root int32, outward bool) (place []int32, link tree) {
 	var queue []int32
 	reach := func(r, by int32) {
 		if place[r] == none {
-			place[r], link[r], queue = int32(len(queue)), by, append(queue, r)
+			place[r] = int32(len(queue))
+			link[r] = by
+			queue = append(queue, r)
 		}
 	}
 	for start, done := int32(-1), 0; int(start) < n.routers; start++ {
@@ -95,7 +97,8 @@ func (n *network) defaultRoot() int32 {
 	far := make([]int64, n.routers)
 	for i := range min(samples, n.routers) {
 		for r, hops := range n.distancesTo(int32(i * n.routers / min(samples, n.routers))) {
-			if far[r] += int64(hops); hops == none {
+			far[r] += int64(hops)
+			if hops == none {
 				far[r] += int64(n.routers)
 			}
 		}
@@ -144,22 +147,26 @@ func (n *network) sift(k *ranking, weight []int64, random *rand.Rand) {
 		crossings = crossings[:0]
 		for _, a := range n.into[n.from[c]] {
 			if w := weight[n.turn(a, c)]; w > 0 {
-				crossings = append(crossings, crossing{k.rank[a], -w})
+				crossings = append(crossings, crossing{rank: k.rank[a], change: -w})
 			}
 		}
 		for b := n.first[n.to[c]]; b < n.first[n.to[c]+1]; b++ {
 			if w := weight[n.turn(c, b)]; w > 0 {
-				crossings = append(crossings, crossing{k.rank[b], w})
+				crossings = append(crossings, crossing{rank: k.rank[b], change: w})
 			}
 		}
 		slices.SortFunc(crossings, func(x, y crossing) int { return cmp.Or(cmp.Compare(x.rank, y.rank), cmp.Compare(x.change, y.change)) })
-		crossings = append(crossings, crossing{int64(n.channels()) * spacing, 0})
-		cost, least, below := int64(0), int64(math.MaxInt64), int64(-spacing)
+		crossings = append(crossings, crossing{rank: int64(n.channels()) * spacing, change: 0})
+		cost := int64(0)
+		least := int64(math.MaxInt64)
+		below := int64(-spacing)
 		var low, high int64
 		for _, x := range crossings {
 			present := below < k.rank[c] && k.rank[c] < x.rank
 			if x.rank-below > 1 && (cost < least || cost == least && present) {
-				least, low, high = cost, below, x.rank
+				least = cost
+				low = below
+				high = x.rank
 			}
 			cost, below = cost+x.change, x.rank
 		}
@@ -202,7 +209,8 @@ func (n *network) anchors(root int32) (turns []int) {
 	_, up := n.levels(root, false)
 	_, down := n.levels(root, true)
 	for r := 0; r < n.routers && n.lanes == 1; r++ {
-		if down[r] = none; up[r] != none {
+		down[r] = none
+		if up[r] != none {
 			down[r] = n.reverse(up[r])
 		}
 	}
@@ -213,7 +221,8 @@ func (n *network) anchors(root int32) (turns []int) {
 		c := down[r]
 		if c == none {
 			continue
-		} else if before := down[n.from[c]]; before != none {
+		}
+		if before := down[n.from[c]]; before != none {
 			turns = append(turns, n.turn(before, c))
 		}
 		for _, in := range n.into[n.from[c]] {

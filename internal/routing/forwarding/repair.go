@@ -59,7 +59,8 @@ func RepairFor(ctx context.Context, old *route.Forwarding, f *fabric.Fabric, opt
 		if hasLanes {
 			lane = lanes[to.address]
 		}
-		if was.trees[i] = n.treeOf(old, to); to.receives {
+		was.trees[i] = n.treeOf(old, to)
+		if to.receives {
 			byLane[lane] = append(byLane[lane], i)
 		}
 		was.count(i, 1)
@@ -121,7 +122,8 @@ func repairLane(ctx context.Context, was *plan, targets []int) (*plan, error) {
 	}
 	if was.pinned != nil && (best == nil || best.changed > 0) {
 		anchors := was.treeAroundPinned()
-		if k, err = was.rankByUse(ctx, anchored(make([]int64, was.turns), slices.Concat(anchors, was.pinned))); err != nil {
+		k, err = was.rankByUse(ctx, anchored(make([]int64, was.turns), slices.Concat(anchors, was.pinned)))
+		if err != nil {
 			return nil, err
 		}
 		tryAround(k, anchors)
@@ -140,7 +142,8 @@ func repairLane(ctx context.Context, was *plan, targets []int) (*plan, error) {
 
 // entriesByTurn counts, for each turn, the targets whose packets take it.
 func (p *plan) entriesByTurn(targets []int) []int64 {
-	weight, senders := make([]int64, p.turns), p.senderMarks()
+	weight := make([]int64, p.turns)
+	senders := p.senderMarks()
 	for _, i := range targets {
 		t := p.trees[i]
 		for r, busy := range p.busyRouters(t, senders) {
@@ -165,7 +168,8 @@ func (n *network) busyRouters(t tree, starts []bool) []bool {
 	busy := make([]bool, n.routers)
 	for r := range int32(n.routers) {
 		for at := r; starts[r] && !busy[at]; at = n.to[t[at]] {
-			if busy[at] = true; t[at] == none {
+			busy[at] = true
+			if t[at] == none {
 				break
 			}
 		}
@@ -186,7 +190,8 @@ func rewrite(tables, old *route.Forwarding, now *plan) (changes []Change) {
 		for r, c := range m.trees[i] {
 			change := Change{Router: fabric.RouterID(r), Address: to.address, Old: old.Port(fabric.RouterID(r), to.address)}
 			change.OldLane = old.Lane(change.Router, to.address)
-			switch change.New = change.Old; {
+			change.New = change.Old
+			switch {
 			case r == int(to.router) && (to.receives || slices.Contains(stated, true)):
 				change.New = to.port
 			case c != none:
@@ -195,7 +200,8 @@ func rewrite(tables, old *route.Forwarding, now *plan) (changes []Change) {
 				change.NewLane = min(change.OldLane, fabric.Lane(m.lanes-1))
 			}
 			tables.SetPort(change.Router, to.address, change.New)
-			if tables.SetLane(change.Router, to.address, change.NewLane); change.New != change.Old || change.NewLane != change.OldLane {
+			tables.SetLane(change.Router, to.address, change.NewLane)
+			if change.New != change.Old || change.NewLane != change.OldLane {
 				changes = append(changes, change)
 			}
 		}

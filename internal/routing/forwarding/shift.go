@@ -39,11 +39,20 @@ type way struct {
 	stops []struct{ stamp, price int64 }
 }
 
-func (w *way) pass(r int32, price int64) { w.stops[r].stamp, w.stops[r].price = w.stamp, price }
-func (w *way) has(r int32) bool          { return w.stops[r].stamp == w.stamp }
+func (w *way) pass(r int32, price int64) {
+	w.stops[r].stamp = w.stamp
+	w.stops[r].price = price
+}
+func (w *way) has(r int32) bool { return w.stops[r].stamp == w.stamp }
 
 func (p *plan) newShifter(random *rand.Rand) *shifter {
-	s := &shifter{plan: p, random: random, tariff: make([]tariff, len(p.width)), grudge: make([]int64, len(p.width)), need: make([]int64, p.routers)}
+	s := &shifter{
+		plan:   p,
+		random: random,
+		tariff: make([]tariff, len(p.width)),
+		grudge: make([]int64, len(p.width)),
+		need:   make([]int64, p.routers),
+	}
 	s.present.stops, s.other.stops = make([]struct{ stamp, price int64 }, p.routers), make([]struct{ stamp, price int64 }, p.routers)
 	return s
 }
@@ -61,7 +70,7 @@ func (s *shifter) focus(doublings float64, noise int64) {
 	const busiest = 16 * hop // doublings of a hop's price
 	rate := doublings * hop / float64(2*max(1, s.maxLoad()))
 	for wire, width := range s.width {
-		s.tariff[wire] = tariff{rate / float64(width), busiest - int64(doublings*hop) + s.grudge[wire] - hop*int64(bits.Len64(uint64(width))-1)}
+		s.tariff[wire] = tariff{rate: rate / float64(width), offset: busiest - int64(doublings*hop) + s.grudge[wire] - hop*int64(bits.Len64(uint64(width))-1)}
 	}
 	s.noise = noise
 }
@@ -79,7 +88,8 @@ func (s *shifter) fits(c, met int32, paths int64) bool {
 	for ; s.ceiling > 0; c = s.t[s.to[c]] {
 		if wire := s.wire[c]; s.load[wire]+paths > s.ceiling*s.width[wire] {
 			return false
-		} else if s.to[c] == met {
+		}
+		if s.to[c] == met {
 			break
 		}
 	}
@@ -108,7 +118,8 @@ func (s *shifter) toll(c int32, paths int64) int64 {
 
 // shift improves target i's tree, which must be counted.
 func (s *shifter) shift(i int) {
-	s.t, s.root = s.trees[i], s.targets[i].router
+	s.t = s.trees[i]
+	s.root = s.targets[i].router
 	s.weigh(i)
 	for r := range s.need {
 		s.need[r] = -1
@@ -130,7 +141,8 @@ func (s *shifter) shift(i int) {
 
 // lowest is the lowest rank above need among the lanes of c's wire.
 func (s *shifter) lowest(c int32, need int64) int64 {
-	lowest, first := int64(math.MaxInt64), s.lane0(c)
+	lowest := int64(math.MaxInt64)
+	first := s.lane0(c)
 	for _, rank := range s.ranks.rank[first : first+s.lanes] {
 		if rank > need && rank < lowest {
 			lowest = rank
@@ -143,7 +155,9 @@ func (s *shifter) improve(u int32) {
 	s.present.stamp++
 	s.present.pass(u, 0)
 	s.tip = u
-	best, meeting, gain := int32(none), int32(none), int64(math.MinInt64)
+	best := int32(none)
+	meeting := int32(none)
+	gain := int64(math.MinInt64)
 	for c := s.first[u]; c < s.first[u+1]; c += s.lanes {
 		if v := s.to[c]; s.wire[c] == s.wire[s.t[u]] || v != s.root && s.t[v] == none {
 			continue
@@ -158,7 +172,9 @@ func (s *shifter) improve(u int32) {
 			g += saved >> 12 * s.random.Int64N(s.noise)
 		}
 		if g >= 0 && g > gain && s.climbs(c, s.need[u]) && s.fits(c, met, s.flow[u]) {
-			best, meeting, gain = c, met, g
+			best = c
+			meeting = met
+			gain = g
 		}
 	}
 	if best != none {
@@ -170,9 +186,11 @@ func (s *shifter) improve(u int32) {
 func (s *shifter) climbs(c int32, need int64) bool {
 	for {
 		v := s.to[c]
-		if need = s.lowest(c, need); need == math.MaxInt64 {
+		need = s.lowest(c, need)
+		if need == math.MaxInt64 {
 			return false
-		} else if v == s.root || need <= s.need[v] {
+		}
+		if v == s.root || need <= s.need[v] {
 			return true
 		}
 		c = s.t[v]
@@ -186,7 +204,8 @@ func (s *shifter) compare(c int32, paths int64) (met int32, price int64) {
 	s.other.stamp++
 	for {
 		v := s.to[c]
-		if price += s.toll(c, paths); s.present.has(v) {
+		price += s.toll(c, paths)
+		if s.present.has(v) {
 			return v, price
 		}
 		if whole := s.present.stops[s.root].price; s.tip == s.root && price > whole+whole>>12*s.noise {
@@ -196,7 +215,8 @@ func (s *shifter) compare(c int32, paths int64) (met int32, price int64) {
 		for step := 0; (step < stride || v == s.root) && s.tip != s.root; step++ {
 			next := s.to[s.t[s.tip]]
 			s.present.pass(next, s.present.stops[s.tip].price+s.toll(s.t[s.tip], -paths))
-			if s.tip = next; s.other.has(next) {
+			s.tip = next
+			if s.other.has(next) {
 				return next, s.other.stops[next].price
 			}
 		}
@@ -207,7 +227,8 @@ func (s *shifter) compare(c int32, paths int64) (met int32, price int64) {
 func (s *shifter) move(u, c, meeting int32) {
 	carry := func(paths int64) {
 		for r := u; r != meeting; r = s.to[s.t[r]] {
-			if s.load[s.wire[s.t[r]]] += paths; r != u {
+			s.load[s.wire[s.t[r]]] += paths
+			if r != u {
 				s.flow[r] += paths
 			}
 		}
@@ -244,7 +265,8 @@ func (s *shifter) fitLanes() {
 	}
 	s.order = s.outward(s.order, s.t, s.root, s.marks)
 	for _, u := range s.order[1:] {
-		onward, first := s.t[s.to[s.t[u]]], s.lane0(s.t[u])
+		onward := s.t[s.to[s.t[u]]]
+		first := s.lane0(s.t[u])
 		best, most := int32(none), int64(-1)
 		for c := first; c < first+s.lanes; c++ {
 			if s.ranks.rank[c] <= s.need[u] || onward != none && !s.ranks.forward(c, onward) {
@@ -258,7 +280,8 @@ func (s *shifter) fitLanes() {
 				best, most = c, liking
 			}
 		}
-		if s.t[u] = best; onward != none {
+		s.t[u] = best
+		if onward != none {
 			s.use[s.turn(best, onward)] += s.flow[u] + 1
 		}
 	}

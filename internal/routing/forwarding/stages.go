@@ -31,7 +31,8 @@ func Stages(ctx context.Context, before, after *route.Forwarding, roundabout boo
 		}
 	}
 	// Where both keep each address on the same lane, every lane changes by itself.
-	was, lanes := lanesOf(before), lanesOf(after)
+	was := lanesOf(before)
+	lanes := lanesOf(after)
 	moved := make([]bool, len(lanes))
 	for a := range moved {
 		moved[a] = was[a] != lanes[a]
@@ -39,18 +40,23 @@ func Stages(ctx context.Context, before, after *route.Forwarding, roundabout boo
 	if slices.Contains(moved, true) {
 		lanes = make(route.AddressLanes, len(lanes))
 	}
-	changes, longest := make([]*change, lanes.Lanes()), 1
+	changes := make([]*change, lanes.Lanes())
+	longest := 1
 	for lane := range changes {
-		c, old, wanted := &change{network: n, ctx: ctx, work: work, sends: n.senderMarks(), moved: moved}, state{}, state{}
+		c := &change{network: n, ctx: ctx, work: work, sends: n.senderMarks(), moved: moved}
+		old := state{}
+		wanted := state{}
 		for _, to := range n.targets {
 			if to.receives && int(lanes[to.address]) == lane {
 				c.own, old, wanted = append(c.own, to), append(old, n.treeOf(before, to)), append(wanted, n.treeOf(after, to))
 			}
 		}
-		if c.plan(old, wanted, roundabout); ctx.Err() != nil {
+		c.plan(old, wanted, roundabout)
+		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
-		changes[lane], longest = c, max(longest, len(c.states)-1)
+		changes[lane] = c
+		longest = max(longest, len(c.states)-1)
 	}
 	var stages []*route.Forwarding
 	for stage := 1; stage < longest; stage++ {
@@ -76,7 +82,8 @@ type budget struct {
 }
 
 func (b *budget) spend(work int) {
-	if b.left -= int64(work); b.left < 0 {
+	b.left -= int64(work)
+	if b.left < 0 {
 		b.stop(ErrTooMuchWork)
 	}
 }
@@ -101,7 +108,8 @@ func (c *change) write(tables *route.Forwarding, s state) {
 
 // plan leaves the way in c.states.
 func (c *change) plan(old, wanted state, roundabout bool) {
-	c.states, c.paused = []state{old}, make([]bool, len(old))
+	c.states = []state{old}
+	c.paused = make([]bool, len(old))
 	for i := range old {
 		c.paused[i] = c.loses(i, old[i], old[i])
 	}
@@ -138,7 +146,8 @@ func (c *change) reach(goal state) bool {
 
 // goRound follows waypoints, and skips those that it can.
 func (c *change) goRound(wanted state) bool {
-	from, to := c.findPivot(c.states[0]), c.findPivot(wanted)
+	from := c.findPivot(c.states[0])
+	to := c.findPivot(wanted)
 	if from == nil || to == nil {
 		return false
 	}
@@ -151,7 +160,8 @@ func (c *change) goRound(wanted state) bool {
 		for skip > 0 && !c.reach(c.stateOf(way[at+skip])) {
 			skip /= 2
 		}
-		if at += skip; skip == 0 {
+		at += skip
+		if skip == 0 {
 			return false
 		}
 	}
@@ -161,7 +171,8 @@ func (c *change) goRound(wanted state) bool {
 // pauseSome takes out entries whose turns do not go with those of goal, for the targets that are paused already and
 // for a quarter of the others. It reports whether there were any.
 func (c *change) pauseSome(goal state) bool {
-	now, turns := slices.Clone(c.now()), c.turnsOf(goal)
+	now := slices.Clone(c.now())
+	turns := c.turnsOf(goal)
 	cuts := make([][]int32, len(now))
 	var blocking []int
 	for _, paused := range []bool{false, true} {
@@ -169,7 +180,8 @@ func (c *change) pauseSome(goal state) bool {
 			for r, busy := range c.busyRouters(t, c.sends) {
 				if c.paused[i] != paused || !busy || t[r] == none || turns.admit(t[r], t[c.to[t[r]]]) {
 					continue
-				} else if next := c.to[t[r]]; t[next] != goal[i][next] && t[r] == goal[i][r] {
+				}
+				if next := c.to[t[r]]; t[next] != goal[i][next] && t[r] == goal[i][r] {
 					cuts[i] = append(cuts[i], next)
 				} else {
 					cuts[i] = append(cuts[i], int32(r))
@@ -208,7 +220,8 @@ func (c *change) shorten() {
 				best = to
 			}
 		}
-		kept, at = append(kept, c.states[best]), best
+		kept = append(kept, c.states[best])
+		at = best
 	}
 	c.states = kept
 }

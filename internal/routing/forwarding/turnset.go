@@ -41,7 +41,8 @@ func (s *turnSet) admit(a, b int32) bool {
 	}
 	state := &s.state[s.turn(a, b)]
 	if *state == untried {
-		if *state = refused; s.forward(a, b) || s.moveBehind(a, b) {
+		*state = refused
+		if s.forward(a, b) || s.moveBehind(a, b) {
 			*state = admitted
 		}
 	}
@@ -50,7 +51,8 @@ func (s *turnSet) admit(a, b int32) bool {
 
 // moveBehind ranks b, and all that must follow it, above a. It reports false if a is among them.
 func (s *turnSet) moveBehind(a, b int32) bool {
-	s.found, s.seen[b] = append(s.found[:0], b), true
+	s.found = append(s.found[:0], b)
+	s.seen[b] = true
 	defer func() {
 		s.searched += len(s.found)
 		for _, c := range s.found {
@@ -61,7 +63,8 @@ func (s *turnSet) moveBehind(a, b int32) bool {
 		c := s.found[i]
 		for next := s.first[s.to[c]]; next < s.first[s.to[c]+1]; next++ {
 			if !s.seen[next] && s.rank[next] <= s.rank[a] && s.state[s.turn(c, next)] == admitted {
-				s.found, s.seen[next] = append(s.found, next), true
+				s.found = append(s.found, next)
+				s.seen[next] = true
 			}
 		}
 	}

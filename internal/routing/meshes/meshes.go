@@ -54,7 +54,8 @@ func Number(ctx context.Context, f *fabric.Fabric, shape Shape, opt numbering.Op
 			for j := range i {
 				if dead(j) {
 					continue
-				} else if m.Channel(i, j) == fabric.NoChannel || m.Channel(j, i) == fabric.NoChannel {
+				}
+				if m.Channel(i, j) == fabric.NoChannel || m.Channel(j, i) == fabric.NoChannel {
 					spec.FailedCables = append(spec.FailedCables, mesh.Cable{A: j, B: i})
 				}
 			}

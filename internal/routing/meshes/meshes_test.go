@@ -27,7 +27,11 @@ func routesOf(name string, failures int, seed uint64) (*meshes.Routing, error) {
 	if err != nil {
 		return nil, err
 	}
-	return meshes.New(context.Background(), f, meshes.Shape{Dimensions: built.Dimensions, GroupSize: built.GroupSize, GlobalDetours: seed%2 == 1}, seed)
+	return meshes.New(context.Background(), f, meshes.Shape{
+		Dimensions:    built.Dimensions,
+		GroupSize:     built.GroupSize,
+		GlobalDetours: seed%2 == 1,
+	}, seed)
 }
 
 func ExampleNew() {
@@ -48,11 +52,13 @@ func TestDamagedNetworksHaveNoCycle(t *testing.T) {
 			r, err := routesOf(name, int(seed/2), seed)
 			if errors.Is(err, meshes.ErrTooDamaged) {
 				continue
-			} else if err != nil {
+			}
+			if err != nil {
 				t.Fatal(err)
 			}
 			result, err := verify.Routing(t.Context(), r, verify.Options{Certificate: true})
-			if routed++; err != nil || !result.Holds() || result.Certificate.Method != "order" || result.Lanes > r.Lanes() {
+			routed++
+			if err != nil || !result.Holds() || result.Certificate.Method != "order" || result.Lanes > r.Lanes() {
 				t.Errorf("%s, seed %d: %+v, %v", name, seed, result, err)
 			}
 		}

@@ -113,7 +113,12 @@ func reserve(ctx context.Context, all []route.Reservation, m route.Submesh, h Ha
 	}
 	router := func(place uint16) uint16 { return uint16(int(m.First) + int(place)*m.Stride) }
 	for _, r := range own.Reservations {
-		all = append(all, route.Reservation{Src: router(r.Src), Via: router(r.Via), Dst: router(r.Dst), Credits: r.Credits})
+		all = append(all, route.Reservation{
+			Src:     router(r.Src),
+			Via:     router(r.Via),
+			Dst:     router(r.Dst),
+			Credits: r.Credits,
+		})
 	}
 	return all, nil
 }
@@ -141,7 +146,8 @@ func newDeal(table *route.Table, h Hardware, dst int) *deal {
 	d := &deal{Hardware: h, table: table, dst: dst, spare: make([]int, table.Routers())}
 	for via := range d.spare {
 		if table.Linked(via, dst) {
-			d.spare[via], d.open = h.wholePackets(h.Buffer-h.Ordinary()), append(d.open, via)
+			d.spare[via] = h.wholePackets(h.Buffer - h.Ordinary())
+			d.open = append(d.open, via)
 		}
 	}
 	return d
@@ -150,7 +156,8 @@ func newDeal(table *route.Table, h Hardware, dst int) *deal {
 // run opens one detour after another, always for the source with the fewest,
 // and then deepens those that are open. It returns them in order of source.
 func (d *deal) run(paths []uint16) []route.Reservation {
-	claims, byPaths := make([]claim, len(paths)), make([][]*claim, len(paths)+1)
+	claims := make([]claim, len(paths))
+	byPaths := make([][]*claim, len(paths)+1)
 	for src, count := range paths {
 		if src != d.dst && !d.table.Failed(src) {
 			claims[src] = claim{src: src, credits: int(count) * d.quota()}
@@ -199,13 +206,20 @@ func (d *deal) grant(c *claim) bool {
 	if most == 0 {
 		return false
 	}
-	via, credits := d.open[best], min(most, d.quota())
+	via := d.open[best]
+	credits := min(most, d.quota())
 	c.taken[via/64] |= 1 << (via % 64)
 	c.credits += credits
-	if d.spare[via] -= credits; d.spare[via] == 0 {
+	d.spare[via] -= credits
+	if d.spare[via] == 0 {
 		d.open = slices.Delete(d.open, best, best+1)
 	}
-	d.granted = append(d.granted, route.Reservation{Src: uint16(c.src), Via: uint16(via), Dst: uint16(d.dst), Credits: uint16(credits)})
+	d.granted = append(d.granted, route.Reservation{
+		Src:     uint16(c.src),
+		Via:     uint16(via),
+		Dst:     uint16(d.dst),
+		Credits: uint16(credits),
+	})
 	return true
 }
 

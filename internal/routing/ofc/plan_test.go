@@ -22,7 +22,8 @@ func upDown(routers int, failed ...mesh.Cable) *route.Table {
 	}
 	ranks := whole.Ranks()
 	for _, c := range failed {
-		ranks[c.A*routers+c.B], ranks[c.B*routers+c.A] = mesh.Absent, mesh.Absent
+		ranks[c.A*routers+c.B] = mesh.Absent
+		ranks[c.B*routers+c.A] = mesh.Absent
 	}
 	damaged, err := mesh.NewNumbering(routers, ranks)
 	if err != nil {

@@ -28,7 +28,7 @@ func New(f *fabric.Fabric, lanes int, rule Rule) (route.Routing, error) {
 	if !route.IsFullMesh(f) {
 		return nil, errors.New("that routing needs a full mesh, with one cable between every two routers")
 	}
-	return &ruledMesh{f, f.Direct(), lanes, rule}, nil
+	return &ruledMesh{fabric: f, direct: f.Direct(), lanes: lanes, rule: rule}, nil
 }
 
 func (r *ruledMesh) Fabric() *fabric.Fabric { return r.fabric }
@@ -49,7 +49,8 @@ func (r *ruledMesh) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h 
 	defer scratch.Put(onward)
 	*onward = r.rule((*onward)[:0], int32(at), int32(dst), from.Channel == fabric.NoChannel)
 	for _, to := range *onward {
-		buf, lane = append(buf, route.Over(r.direct[int(at)*len(r.fabric.Routers())+int(to)], lane)), 0
+		buf = append(buf, route.Over(r.direct[int(at)*len(r.fabric.Routers())+int(to)], lane))
+		lane = 0
 	}
 	return buf
 }

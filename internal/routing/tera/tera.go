@@ -27,7 +27,8 @@ func NewSquare(routers int) Square {
 	var s Square
 	width := int32(math.Ceil(math.Sqrt(float64(routers))))
 	for r := range int32(routers) {
-		s.row, s.column = append(s.row, r/width), append(s.column, r%width)
+		s.row = append(s.row, r/width)
+		s.column = append(s.column, r%width)
 	}
 	return s
 }

@@ -32,7 +32,10 @@ func routersCalled(f *fabric.Fabric, name string) (found []fabric.RouterID) {
 		}
 	}
 	// Where names are numbers, a position would be taken for a name.
-	numbered := slices.ContainsFunc(f.Routers(), func(r fabric.Router) bool { _, err := strconv.Atoi(r.Name); return err == nil })
+	numbered := slices.ContainsFunc(f.Routers(), func(r fabric.Router) bool {
+		_, err := strconv.Atoi(r.Name)
+		return err == nil
+	})
 	if r, err := strconv.ParseUint(name, 10, 31); err == nil && !numbered && int(r) < len(f.Routers()) {
 		found = append(found, fabric.RouterID(r))
 	}
@@ -79,7 +82,8 @@ func leadingTo(f *fabric.Fabric, channels []fabric.ChannelID, router string) []f
 
 // FindDamage finds what a word names: a cable as for FindCable, one direction as "A->B" or "A@P->B", or a router.
 func FindDamage(f *fabric.Fabric, word string) (fabric.Damage, error) {
-	routers, cables := routersCalled(f, word), cablesCalled(f, word)
+	routers := routersCalled(f, word)
+	cables := cablesCalled(f, word)
 	from, to, directed := strings.Cut(strings.ReplaceAll(word, "→", "->"), "->")
 	if directed {
 		cables = channelsBetween(f, from, to)
@@ -89,7 +93,8 @@ func FindDamage(f *fabric.Fabric, word string) (fabric.Damage, error) {
 	}
 	if len(routers) > 0 && len(cables) > 0 {
 		return fabric.Damage{}, fmt.Errorf("%.80q could be a router or a cable; name the cable by its port, as in %s, or give the router another name", word, portName(f, cables[0]))
-	} else if len(routers) > 0 {
+	}
+	if len(routers) > 0 {
 		r, err := FindRouter(f, word)
 		return fabric.Damage{Routers: []fabric.RouterID{r}}, err
 	}
@@ -176,7 +181,7 @@ type groups struct {
 }
 
 func newGroups(routers int) *groups {
-	g := &groups{make([]int, routers), routers}
+	g := &groups{leader: make([]int, routers), count: routers}
 	for r := range g.leader {
 		g.leader[r] = r
 	}
@@ -192,7 +197,8 @@ func (g *groups) find(r int) int {
 
 // merge reports whether x and y were apart.
 func (g *groups) merge(x, y int) bool {
-	if x, y = g.find(x), g.find(y); x != y {
+	x, y = g.find(x), g.find(y)
+	if x != y {
 		g.leader[x] = y
 		g.count--
 	}

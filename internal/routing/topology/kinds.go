@@ -33,7 +33,8 @@ func lattice(b *builder, sizes []int, cables func(size int) int, onward func(siz
 	for r := range routers {
 		coordinates := make([]string, len(sizes))
 		for d, size := range slices.Backward(sizes) {
-			coordinates[d], r = strconv.Itoa(r%size), r/size
+			coordinates[d] = strconv.Itoa(r % size)
+			r = r / size
 		}
 		b.addRouter(true, "sw-%s", strings.Join(coordinates, "-"))
 	}
@@ -104,7 +105,8 @@ func dragonfly(b *builder, p []int) error {
 	if err := b.reserve(groups*a, groups*a, groups*a*(a-1+h)/2); err != nil {
 		return err
 	}
-	b.GroupSize, b.grid = a, fabric.Grid{Dimensions: []int{groups, a}, Grouped: true}
+	b.GroupSize = a
+	b.grid = fabric.Grid{Dimensions: []int{groups, a}, Grouped: true}
 	for r := range groups * a {
 		b.addRouter(true, "sw-g%d-%d", r/a, r%a)
 		for other := r / a * a; other < r; other++ {
@@ -181,7 +183,8 @@ func randomGraph(b *builder, p []int) error {
 	}
 	random := rand.New(rand.NewPCG(b.seed, 0))
 	for range min(1000, 1+(1<<23)/(routers*degree)) {
-		ends, joined := random.Perm(routers*degree), newGroups(routers)
+		ends := random.Perm(routers * degree)
+		joined := newGroups(routers)
 		var pairs []int
 		for ; len(ends) >= 2; ends = ends[2:] {
 			if x, y := ends[0]%routers, ends[1]%routers; x != y {

@@ -44,7 +44,8 @@ func newField(q int) *field {
 		f.powers = f.powers[:0]
 		x := 1
 		for len(f.powers) == 0 || x != 1 && len(f.powers) < q {
-			f.log[x], f.powers = len(f.powers), append(f.powers, x)
+			f.log[x] = len(f.powers)
+			f.powers = append(f.powers, x)
 			x = f.combine(x*f.prime%q, x*f.prime/q, top)
 		}
 		if len(f.powers) == q-1 {
@@ -65,7 +66,8 @@ func (f *field) differences() (sets [2][]bool) {
 			inFirst = !inFirst
 		}
 		if inFirst {
-			sets[0][f.powers[e]], sets[1][f.powers[(e+1)%(f.q-1)]] = true, true
+			sets[0][f.powers[e]] = true
+			sets[1][f.powers[(e+1)%(f.q-1)]] = true
 		}
 	}
 	return sets
@@ -82,7 +84,9 @@ func slimFly(b *builder, p []int) error {
 	}
 	sets := f.differences()
 	for r := range 2 * q * q {
-		half, x, y := r/(q*q), r/q%q, r%q
+		half := r / (q * q)
+		x := r / q % q
+		y := r % q
 		b.addRouter(true, "sw-%d-%d-%d", half, x, y)
 		for other := range y {
 			if sets[half][f.combine(y, f.prime-1, other)] {

@@ -41,19 +41,55 @@ type Kind struct {
 // Kinds lists the families that Build knows.
 func Kinds() []Kind {
 	return []Kind{
-		{"fullmesh", "N", "every two routers joined", 1, hyperX},
-		{"hyperx", "AxB…", "a full mesh along each dimension", 0, hyperX},
-		{"flatfly", "K,N", "the K-ary N-flat flattened butterfly: N−1 dimensions of K", 2, flattenedButterfly},
-		{"dragonfly", "A,H", "A×H+1 full meshes of A routers, each with H global cables", 2, dragonfly},
-		{"megafly", "A,H", "A×H+1 groups of A leaves and A spines, each spine with H global cables", 2, megafly},
-		{"slimfly", "Q", "2Q² routers of diameter 2, for a prime power Q above 2", 1, slimFly},
-		{"ring", "N", "a torus of one dimension", 1, torus},
-		{"torus", "AxB…", "a ring along each dimension", 0, torus},
-		{"mesh", "AxB…", "a line along each dimension", 0, grid},
-		{"hypercube", "D", "2^D routers", 1, hypercube},
-		{"fattree", "LEAVES,SPINES", "two levels", 2, fatTree},
-		{"fattree3", "PODS,K", "K leaves and K middle routers in a pod, and K² cores", 2, fatTree3},
-		{"random", "N,DEGREE", "connected, with about DEGREE cables a router", 2, randomGraph},
+		{Name: "fullmesh", Parameters: "N", Meaning: "every two routers joined", count: 1, build: hyperX},
+		{Name: "hyperx", Parameters: "AxB…", Meaning: "a full mesh along each dimension", count: 0, build: hyperX},
+		{
+			Name:       "flatfly",
+			Parameters: "K,N",
+			Meaning:    "the K-ary N-flat flattened butterfly: N−1 dimensions of K",
+			count:      2,
+			build:      flattenedButterfly,
+		},
+		{
+			Name:       "dragonfly",
+			Parameters: "A,H",
+			Meaning:    "A×H+1 full meshes of A routers, each with H global cables",
+			count:      2,
+			build:      dragonfly,
+		},
+		{
+			Name:       "megafly",
+			Parameters: "A,H",
+			Meaning:    "A×H+1 groups of A leaves and A spines, each spine with H global cables",
+			count:      2,
+			build:      megafly,
+		},
+		{
+			Name:       "slimfly",
+			Parameters: "Q",
+			Meaning:    "2Q² routers of diameter 2, for a prime power Q above 2",
+			count:      1,
+			build:      slimFly,
+		},
+		{Name: "ring", Parameters: "N", Meaning: "a torus of one dimension", count: 1, build: torus},
+		{Name: "torus", Parameters: "AxB…", Meaning: "a ring along each dimension", count: 0, build: torus},
+		{Name: "mesh", Parameters: "AxB…", Meaning: "a line along each dimension", count: 0, build: grid},
+		{Name: "hypercube", Parameters: "D", Meaning: "2^D routers", count: 1, build: hypercube},
+		{Name: "fattree", Parameters: "LEAVES,SPINES", Meaning: "two levels", count: 2, build: fatTree},
+		{
+			Name:       "fattree3",
+			Parameters: "PODS,K",
+			Meaning:    "K leaves and K middle routers in a pod, and K² cores",
+			count:      2,
+			build:      fatTree3,
+		},
+		{
+			Name:       "random",
+			Parameters: "N,DEGREE",
+			Meaning:    "connected, with about DEGREE cables a router",
+			count:      2,
+			build:      randomGraph,
+		},
 	}
 }
 
@@ -64,7 +100,8 @@ var (
 
 func kindOf(name string) (Kind, bool) {
 	word, _, _ := strings.Cut(name, ":")
-	if word = punctuation.Replace(strings.ToLower(word)); otherNames[word] != "" {
+	word = punctuation.Replace(strings.ToLower(word))
+	if otherNames[word] != "" {
 		word = otherNames[word]
 	}
 	if i := slices.IndexFunc(Kinds(), func(k Kind) bool { return k.Name == word }); i >= 0 {
@@ -118,7 +155,8 @@ func (k Kind) make(name string, opt Options) (*Topology, error) {
 		return nil, fmt.Errorf("a network has at least two hosts, and a router fewer than %d ports", fabric.NoPort)
 	}
 	var err error
-	if b.Fabric, err = fabric.New(b.routers, b.channels, b.terminals); err == nil {
+	b.Fabric, err = fabric.New(b.routers, b.channels, b.terminals)
+	if err == nil {
 		b.Fabric, err = b.Fabric.WithGrid(b.grid)
 	}
 	return &b.Topology, err
@@ -148,7 +186,11 @@ func (b *builder) addRouter(hasHosts bool, format string, args ...any) {
 	id := len(b.routers)
 	b.routers = append(b.routers, fabric.Router{Name: fmt.Sprintf(format, args...)})
 	for i := 0; hasHosts && i < b.hosts; i++ {
-		b.terminals = append(b.terminals, fabric.Terminal{Name: fmt.Sprintf("host-%d", len(b.terminals)), Router: fabric.RouterID(id), Port: b.nextPort(id)})
+		b.terminals = append(b.terminals, fabric.Terminal{
+			Name:   fmt.Sprintf("host-%d", len(b.terminals)),
+			Router: fabric.RouterID(id),
+			Port:   b.nextPort(id),
+		})
 	}
 }
 
@@ -159,6 +201,11 @@ func (b *builder) nextPort(router int) fabric.Port {
 }
 
 func (b *builder) join(x, y int) {
-	c := fabric.Channel{From: fabric.RouterID(x), To: fabric.RouterID(y), FromPort: b.nextPort(x), ToPort: b.nextPort(y)}
+	c := fabric.Channel{
+		From:     fabric.RouterID(x),
+		To:       fabric.RouterID(y),
+		FromPort: b.nextPort(x),
+		ToPort:   b.nextPort(y),
+	}
 	b.channels = append(b.channels, c, fabric.Channel{From: c.To, To: c.From, FromPort: c.ToPort, ToPort: c.FromPort})
 }

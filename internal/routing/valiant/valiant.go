@@ -83,8 +83,10 @@ func (r *Routing) Headers(buf []route.Header, src, dst fabric.TerminalID) []rout
 
 // Next implements route.Routing. A packet that passes its destination on the way out goes on.
 func (r *Routing) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
-	f, via := r.Fabric(), fabric.RouterID(h.Tag-1)
-	goal, sent := f.Terminals()[h.Dest].Router, from.Channel == fabric.NoChannel
+	f := r.Fabric()
+	via := fabric.RouterID(h.Tag - 1)
+	goal := f.Terminals()[h.Dest].Router
+	sent := from.Channel == fabric.NoChannel
 	outward := h.Tag > 0 && at != via && from.Lane <= r.spare
 	if outward {
 		goal = via

@@ -23,7 +23,15 @@ func tied(spec mesh.Spec) []int32 {
 }
 
 func TestMovesKeepTheCountsAndTheDemands(t *testing.T) {
-	forbidden := []mesh.Detour{{Src: 0, Via: 1, Dst: 2}, {Src: 1, Via: 2, Dst: 0}, {Src: 2, Via: 0, Dst: 1}, {Src: 3, Via: 0, Dst: 1}, {Src: 4, Via: 5, Dst: 6}}
+	forbidden := []mesh.Detour{{Src: 0, Via: 1, Dst: 2}, {Src: 1, Via: 2, Dst: 0}, {Src: 2, Via: 0, Dst: 1}, {
+		Src: 3,
+		Via: 0,
+		Dst: 1,
+	}, {
+		Src: 4,
+		Via: 5,
+		Dst: 6,
+	}}
 	for _, c := range []struct {
 		spec          mesh.Spec
 		style         style

@@ -44,8 +44,16 @@ type chain struct {
 
 func (p *Problem) newChain(start []int32, s style, rng *rand.Rand) *chain {
 	n := p.n
-	c := &chain{Problem: p, order: order{n: n, ranks: slices.Clone(start)}, n: n, style: s, rng: rng,
-		perSource: make([]int32, n), noise: make([]int64, min(noiseDraws, max(512, 8*n))), scratch: []*scratch{newScratch(n)}}
+	c := &chain{
+		Problem:   p,
+		order:     order{n: n, ranks: slices.Clone(start)},
+		n:         n,
+		style:     s,
+		rng:       rng,
+		perSource: make([]int32, n),
+		noise:     make([]int64, min(noiseDraws, max(512, 8*n))),
+		scratch:   []*scratch{newScratch(n)},
+	}
 	c.spread()
 	c.scatter()
 	c.spread()
@@ -56,7 +64,12 @@ func (p *Problem) newChain(start []int32, s style, rng *rand.Rand) *chain {
 		total += int(count)
 	}
 	level := total / (len(p.sources) * (len(p.sources) - 1))
-	c.pairs = pairWeights{make([]int32, n*n), make([]int32, n*n), int32(level) * unit, make([]int32, n*n)}
+	c.pairs = pairWeights{
+		bySrc: make([]int32, n*n),
+		byDst: make([]int32, n*n),
+		level: int32(level) * unit,
+		extra: make([]int32, n*n),
+	}
 	if p.nodeFloor > 0 {
 		c.nodes = c.newNodeWeights()
 	}
@@ -89,7 +102,7 @@ func (c *chain) scatter() {
 // early when the problem is solved or ctx ends.
 func (c *chain) run(ctx context.Context, sweeps int, afterSweep func(Score)) Solution {
 	const spreadEvery = 16
-	best := Solution{slices.Clone(c.ranks), c.score(c.detours)}
+	best := Solution{Ranks: slices.Clone(c.ranks), Score: c.score(c.detours)}
 	target := best.Weakest + 1
 	for sweep := 0; sweep < sweeps && !c.Solved(best.Score) && ctx.Err() == nil; sweep++ {
 		if sweep%spreadEvery == spreadEvery-1 {
@@ -99,8 +112,9 @@ func (c *chain) run(ctx context.Context, sweeps int, afterSweep func(Score)) Sol
 		c.sweep(ctx)
 		c.readCounts()
 		if score := c.score(c.detours); score.betterThan(best.Score) {
-			best = Solution{append(best.Ranks[:0], c.ranks...), score}
-			if target = max(target, score.Weakest+1); score.NodeShort > 0 {
+			best = Solution{Ranks: append(best.Ranks[:0], c.ranks...), Score: score}
+			target = max(target, score.Weakest+1)
+			if score.NodeShort > 0 {
 				target = score.Weakest + 1
 			}
 		}
@@ -129,7 +143,9 @@ func (c *chain) reweigh(sweep, sweeps int, target int32) (temperature int32) {
 		rise, fade := int32(unit/4), int32(unit/128)
 		temperature = unit / 10
 		if c.n <= smallMesh {
-			rise, fade, temperature = unit/8, unit/16, unit*16/100
+			rise = unit / 8
+			fade = unit / 16
+			temperature = unit * 16 / 100
 		}
 		c.focusOn(target, rise, fade)
 		c.setMeanPull(unit * 6 / 10)
@@ -144,7 +160,8 @@ func (c *chain) reweigh(sweep, sweeps int, target int32) (temperature int32) {
 }
 
 func (c *chain) setTemperature(temperature int32) {
-	draws, first := gumbel(), c.rng.IntN(noiseDraws)
+	draws := gumbel()
+	first := c.rng.IntN(noiseDraws)
 	for i := range c.noise {
 		c.noise[i] = int64(draws[(first+i)%noiseDraws]) * int64(temperature) >> noiseBits
 	}

@@ -12,7 +12,7 @@ type move struct {
 // scratch is the memory that one goroutine prices moves in.
 type scratch struct{ in, out []entry }
 
-func newScratch(n int) *scratch { return &scratch{make([]entry, n+1), make([]entry, n+1)} }
+func newScratch(n int) *scratch { return &scratch{in: make([]entry, n+1), out: make([]entry, n+1)} }
 
 // propose draws the move's rank by Boltzmann weight, among all places that the
 // demands leave its channel. It changes nothing else, so that moves of channels
@@ -24,13 +24,16 @@ func (c *chain) propose(m *move, buf *scratch) {
 	in, out := c.in[a], c.out[b]
 	floor, ceiling := int32(0), c.top
 	if c.demands != nil {
-		if floor, ceiling = c.demands.around(a*c.n+b, c.ranks, c.top); ceiling-floor < 2 {
+		floor, ceiling = c.demands.around(a*c.n+b, c.ranks, c.top)
+		if ceiling-floor < 2 {
 			return
 		}
-		lowest, highest := c.placeOf(a, b, floor+1), c.placeOf(a, b, ceiling-1)
-		in, out = in[lowest.after:highest.after], out[lowest.passed:highest.passed]
+		lowest := c.placeOf(a, b, floor+1)
+		highest := c.placeOf(a, b, ceiling-1)
+		in = in[lowest.after:highest.after]
+		out = out[lowest.passed:highest.passed]
 		// A forbidden detour lets the channel tie with its floor or ceiling, just outside these lists.
-		now = place{min(max(0, now.after-lowest.after), len(in)), min(max(0, now.passed-lowest.passed), len(out))}
+		now = place{after: min(max(0, now.after-lowest.after), len(in)), passed: min(max(0, now.passed-lowest.passed), len(out))}
 	}
 	c.priceInbound(buf.in, in, b, now.after)
 	c.priceOutbound(buf.out, out, a, now.passed)
@@ -123,7 +126,7 @@ func cheapest(in, out []entry, noise []int64) place {
 		i -= int(inFirst)
 		j += 1 + int(inFirst)
 	}
-	return place{int(best >> indexBits & indexMask), int(best & indexMask)}
+	return place{after: int(best >> indexBits & indexMask), passed: int(best & indexMask)}
 }
 
 // apply makes a move, and counts the detours that it changes.
@@ -132,7 +135,8 @@ func (c *chain) apply(a, b int, rank int32) {
 	if rank == old {
 		return
 	}
-	from, to := c.placeOf(a, b, old), c.placeOf(a, b, rank)
+	from := c.placeOf(a, b, old)
+	to := c.placeOf(a, b, rank)
 	gain := int32(1)
 	if rank < old {
 		from, to, gain = to, from, -1

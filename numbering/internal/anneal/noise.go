@@ -37,7 +37,8 @@ func log2(x uint64) int64 {
 	for range logBits {
 		mantissa = mantissa * mantissa >> 31
 		carry := mantissa >> 32
-		log, mantissa = log<<1|int64(carry), mantissa>>carry
+		log = log<<1 | int64(carry)
+		mantissa = mantissa >> carry
 	}
 	return log
 }

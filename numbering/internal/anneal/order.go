@@ -35,7 +35,8 @@ func (o *order) spread() {
 	}
 	slices.Sort(channels)
 	if o.in == nil {
-		o.in, o.out = make([][]entry, n), make([][]entry, n)
+		o.in = make([][]entry, n)
+		o.out = make([][]entry, n)
 	}
 	for r := range n {
 		o.in[r], o.out[r] = o.in[r][:0], o.out[r][:0]
@@ -62,7 +63,8 @@ func (o *order) setRank(a, b int, rank int32) {
 }
 
 func replace(list []entry, old, new entry) {
-	from, to := countBelow(list, old), countBelow(list, new)
+	from := countBelow(list, old)
+	to := countBelow(list, new)
 	if to > from {
 		to--
 		copy(list[from:to], list[from+1:])
@@ -90,7 +92,7 @@ func countBelow(list []entry, e entry) int {
 type place struct{ after, passed int }
 
 func (o *order) placeOf(a, b int, rank int32) place {
-	return place{countBelow(o.in[a], newEntry(rank, 0)), countBelow(o.out[b], newEntry(rank+1, 0))}
+	return place{after: countBelow(o.in[a], newEntry(rank, 0)), passed: countBelow(o.out[b], newEntry(rank+1, 0))}
 }
 
 // Compact renumbers ranks from 0 without gaps. Order and ties stay as they are.

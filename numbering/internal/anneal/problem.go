@@ -34,8 +34,14 @@ type Problem struct {
 // may be 0, and then for the strongest weakest pair, up to enough.
 func NewProblem(spec mesh.Spec, nodeFloor, enough int) *Problem {
 	n, links := spec.Routers, spec.Links()
-	p := &Problem{n: n, sources: spec.Working(), nodeFloor: int32(nodeFloor), enough: int32(enough),
-		demands: newDemands(spec, links), possible: commonNeighbours(n, links)}
+	p := &Problem{
+		n:         n,
+		sources:   spec.Working(),
+		nodeFloor: int32(nodeFloor),
+		enough:    int32(enough),
+		demands:   newDemands(spec, links),
+		possible:  commonNeighbours(n, links),
+	}
 	p.symmetric = p.demands == nil && nodeFloor == 0 && len(spec.FailedCables) == 0
 	counted := map[mesh.Detour]bool{}
 	for _, d := range spec.Forbid {
@@ -69,7 +75,8 @@ func commonNeighbours(n int, links []bool) []int32 {
 			for i, word := range masks[a*words:][:words] {
 				both += bits.OnesCount64(word & masks[b*words+i])
 			}
-			common[a*n+b], common[b*n+a] = int32(both), int32(both)
+			common[a*n+b] = int32(both)
+			common[b*n+a] = int32(both)
 		}
 	}
 	return common
@@ -98,7 +105,7 @@ type Solution struct {
 func (p *Problem) Best(candidates ...[]int32) (best Solution) {
 	for i, ranks := range candidates {
 		if score := p.score(tally.Detours(p.n, ranks)); i == 0 || score.betterThan(best.Score) {
-			best = Solution{ranks, score}
+			best = Solution{Ranks: ranks, Score: score}
 		}
 	}
 	return best
@@ -146,7 +153,8 @@ func newDemands(spec mesh.Spec, links []bool) (d demands) {
 			d = demands{}
 		}
 		low, up := d[lower], d[upper]
-		low.below, up.above = append(low.below, upper), append(up.above, lower)
+		low.below = append(low.below, upper)
+		up.above = append(up.above, lower)
 		d[lower], d[upper] = low, up
 	}
 	n := spec.Routers

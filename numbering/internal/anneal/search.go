@@ -32,7 +32,8 @@ type Round struct {
 func (p *Problem) Improve(ctx context.Context, start Solution, r Round) Solution {
 	// A chain that solves the problem stops only the later ones, which lose a
 	// tie to it. So the winner is the same in whatever order they run.
-	contexts, stops := make([]context.Context, r.Chains), make([]context.CancelFunc, r.Chains)
+	contexts := make([]context.Context, r.Chains)
+	stops := make([]context.CancelFunc, r.Chains)
 	for i := range r.Chains {
 		ctx, stops[i] = context.WithCancel(ctx)
 		defer stops[i]()
@@ -49,7 +50,8 @@ func (p *Problem) Improve(ctx context.Context, start Solution, r Round) Solution
 	chains.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range r.Chains {
 		chains.Go(func() error {
-			if results[i] = start; contexts[i].Err() != nil || p.Solved(start.Score) {
+			results[i] = start
+			if contexts[i].Err() != nil || p.Solved(start.Score) {
 				return nil
 			}
 			rng := rand.New(rand.NewPCG(r.Seed, r.Number<<32|uint64(i)))

@@ -39,7 +39,8 @@ func (c *chain) writeWeights() {
 			if src == dst {
 				weight = worthless
 			}
-			w.bySrc[src*n+dst], w.byDst[dst*n+src] = weight, weight
+			w.bySrc[src*n+dst] = weight
+			w.byDst[dst*n+src] = weight
 		}
 	}
 }
@@ -107,12 +108,21 @@ type nodeWeights struct {
 }
 
 func (c *chain) newNodeWeights() *nodeWeights {
-	w := &nodeWeights{perSource: c.perSource, extra: make([]int32, c.n), floor: c.nodeFloor,
-		slope: unit / 4, rise: unit / 8, fade: unit / 32}
+	w := &nodeWeights{
+		perSource: c.perSource,
+		extra:     make([]int32, c.n),
+		floor:     c.nodeFloor,
+		slope:     unit / 4,
+		rise:      unit / 8,
+		fade:      unit / 32,
+	}
 	if k := len(c.sources); 3*int(c.nodeFloor) == 2*(k-1)*(k-2) {
 		// With no slack, a detour lost anywhere leaves some source short. Every
 		// detour gets a high price, so that moves only pass them between sources.
-		w.base, w.slope, w.rise, w.fade = 64*unit, unit, unit/4, unit/4
+		w.base = 64 * unit
+		w.slope = unit
+		w.rise = unit / 4
+		w.fade = unit / 4
 	}
 	return w
 }

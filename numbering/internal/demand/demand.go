@@ -98,7 +98,8 @@ func shrink(ctx context.Context, conflict mesh.Spec, whole []int32) mesh.Spec {
 func dropNeedless[T any](items *[]T, stillRefuted func() bool) {
 	for i := len(*items) - 1; i >= 0; i-- {
 		item := (*items)[i]
-		if *items = slices.Delete(*items, i, i+1); !stillRefuted() {
+		*items = slices.Delete(*items, i, i+1)
+		if !stillRefuted() {
 			*items = slices.Insert(*items, i, item)
 		}
 	}

@@ -20,7 +20,8 @@ type graph struct {
 // the others, add changes nothing and returns the reasons of a cycle.
 func (g *graph) add(from int32, e edge) (cycle []int) {
 	if g.ranks[e.to] < g.ranks[from]+e.gap {
-		if cycle = g.raise(from, e); cycle != nil {
+		cycle = g.raise(from, e)
+		if cycle != nil {
 			return cycle
 		}
 	}
@@ -38,7 +39,7 @@ func (g *graph) raise(origin int32, first edge) (cycle []int) {
 		from, was int32
 		reason    int
 	}
-	pushes := map[int32]push{first.to: {origin, g.ranks[first.to], first.reason}}
+	pushes := map[int32]push{first.to: {from: origin, was: g.ranks[first.to], reason: first.reason}}
 	g.ranks[first.to] = g.ranks[origin] + first.gap
 	for queue := []int32{first.to}; len(queue) > 0; queue = queue[1:] {
 		from := queue[0]
@@ -62,7 +63,7 @@ func (g *graph) raise(origin int32, first edge) (cycle []int) {
 			if earlier, ok := pushes[e.to]; ok {
 				was = earlier.was
 			}
-			pushes[e.to] = push{from, was, e.reason}
+			pushes[e.to] = push{from: from, was: was, reason: e.reason}
 			g.ranks[e.to] = g.ranks[from] + e.gap
 			queue = append(queue, e.to)
 		}

@@ -19,7 +19,8 @@ func Relabel(spec mesh.Spec, ranks []int32, seed uint64) []int32 {
 		broken += r.brokenAt(router, router) // three times each
 	}
 	for broken /= 3; broken > 0 && r.work < min(work, 2000*n*n); r.work++ {
-		a, b := working[rng.IntN(len(working))], working[rng.IntN(len(working))]
+		a := working[rng.IntN(len(working))]
+		b := working[rng.IntN(len(working))]
 		before := r.brokenAt(a, b)
 		r.role[a], r.role[b] = r.role[b], r.role[a]
 		// Now and then a swap may break one more, to leave a dead end.
@@ -56,7 +57,7 @@ func newRelabelling(spec mesh.Spec, ranks []int32) *relabelling {
 	add := func(detours []mesh.Detour, legal bool) {
 		for _, d := range detours {
 			for _, router := range []int{d.Src, d.Via, d.Dst} {
-				r.wishes[router] = append(r.wishes[router], wish{d, legal})
+				r.wishes[router] = append(r.wishes[router], wish{Detour: d, legal: legal})
 			}
 		}
 	}

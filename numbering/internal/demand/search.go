@@ -76,9 +76,9 @@ func (s *search) run(ctx context.Context, work int) outcome {
 		case !s.exists(d):
 			s.core = []int{i}
 		case i < len(s.spec.Allow):
-			s.core = s.add(first, edge{second, 1, i})
+			s.core = s.add(first, edge{to: second, gap: 1, reason: i})
 		default:
-			s.core = s.add(second, edge{first, 0, i})
+			s.core = s.add(second, edge{to: first, gap: 0, reason: i})
 		}
 		if s.core != nil {
 			return refuted
@@ -139,7 +139,7 @@ func (s *search) serve(p *cutPair, reason int) bool {
 		s.work++
 		if d := s.lastTried(p); s.exists(d) {
 			first, second := s.channels(d)
-			cycle := s.add(first, edge{second, 1, reason})
+			cycle := s.add(first, edge{to: second, gap: 1, reason: reason})
 			if cycle == nil {
 				return true
 			}
@@ -168,7 +168,8 @@ func (p *cutPair) addBlame(reasons []int) {
 // the detours it could have used.
 func (s *search) conflict() mesh.Spec {
 	out := mesh.Spec{Routers: s.spec.Routers}
-	allowed, forbidden := len(s.spec.Allow), len(s.spec.Forbid)
+	allowed := len(s.spec.Allow)
+	forbidden := len(s.spec.Forbid)
 	for _, reason := range s.core {
 		switch {
 		case reason < allowed:

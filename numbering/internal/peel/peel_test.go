@@ -38,15 +38,19 @@ func checkSize(t *testing.T, n int, seed uint64) {
 		}
 		return
 	}
-	detours, total, weakest := tally.Detours(n, ranks), 0, n
+	detours := tally.Detours(n, ranks)
+	total := 0
+	weakest := n
 	for src := range n {
 		fromSource := 0
 		for dst, count := range detours[src*n:][:n] {
-			if fromSource += int(count); dst != src {
+			fromSource += int(count)
+			if dst != src {
 				weakest = min(weakest, int(count))
 			}
 		}
-		if total += fromSource; fromSource < (n-1)*mesh.Bound(n) {
+		total += fromSource
+		if fromSource < (n-1)*mesh.Bound(n) {
 			t.Errorf("N=%d: router %d has only %d detours", n, src, fromSource)
 		}
 	}

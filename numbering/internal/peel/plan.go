@@ -181,7 +181,9 @@ func (p *planner) offer(outer *partial, l *layer, inner, owed, wasted int) {
 		s.dropped = l.drops
 	}
 	if owed > 0 {
-		s.owed, s.liftCharge, s.lifterRoom = owed, l.size, min(limit, outer.room)
+		s.owed = owed
+		s.liftCharge = l.size
+		s.lifterRoom = min(limit, outer.room)
 		s.maxLifts = min(inner/2, p.ceiling-slices.Max(l.lowIn[:]))
 		s.maxLifters = l.high - slices.Max(l.lifts[:])
 	}
@@ -205,7 +207,7 @@ func (p *planner) offer(outer *partial, l *layer, inner, owed, wasted int) {
 			return
 		}
 	}
-	*kept = slices.Insert(beam[:min(len(beam), width-1)], at, &partial{*l, s, outer})
+	*kept = slices.Insert(beam[:min(len(beam), width-1)], at, &partial{layer: *l, state: s, outer: outer})
 }
 
 // lowInLimit is the most low channels that may have entered any inner router d

@@ -55,7 +55,8 @@ func drawShape(size int, rng *rand.Rand) *shape {
 	for v := 1; v < size; v++ {
 		block := make([][2]int, 2*v)
 		for i, other := range rng.Perm(v) {
-			block[i], block[v+i] = [2]int{other, v}, [2]int{v, other}
+			block[i] = [2]int{other, v}
+			block[v+i] = [2]int{v, other}
 		}
 		circle = slices.Insert(circle, rng.IntN(len(circle)+1), block...)
 	}

@@ -106,7 +106,8 @@ func (w *wiring) ranks() []int32 {
 	inner := 0
 	for i, l := range w.layers {
 		for u := range l.size {
-			row, lifts := ranks[(inner+u)*n:], l.lifts[u]
+			row := ranks[(inner+u)*n:]
+			lifts := l.lifts[u]
 			for v := range l.size {
 				if u != v {
 					row[inner+v] = w.band(i) + within + int32(l.rank[u][v])

@@ -12,7 +12,8 @@ func TestListKeepsOrderAcrossChunks(t *testing.T) {
 	}
 	seen := 0
 	for i, value := range l.All() {
-		if seen++; value != -i {
+		seen++
+		if value != -i {
 			t.Fatalf("element %d is %d", i, value)
 		}
 	}

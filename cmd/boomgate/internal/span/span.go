@@ -20,7 +20,8 @@ var plain = regexp.MustCompile(`^(\d{1,20}\.?\d{0,12}|\.\d{1,12})$`)
 func List(text string) ([]string, error) {
 	items := strings.Split(text, ",")
 	for i := range items {
-		if items[i] = strings.TrimSpace(items[i]); items[i] == "" {
+		items[i] = strings.TrimSpace(items[i])
+		if items[i] == "" {
 			return nil, errors.New("the list has an empty item")
 		}
 	}
@@ -57,13 +58,17 @@ func spell(parts []string) (numbers []string, err error) {
 	multiply := parts[len(parts)-1] != last
 	var values []*big.Rat
 	for _, part := range parts {
-		if part = strings.TrimSpace(part); len(parts) != 3 || !plain.MatchString(part) {
+		part = strings.TrimSpace(part)
+		if len(parts) != 3 || !plain.MatchString(part) {
 			return nil, errors.New("is not of the form FROM:TO, FROM:TO:STEP or FROM:TO:xFACTOR")
 		}
 		value, _ := new(big.Rat).SetString("0" + part + map[bool]string{false: ".0"}[strings.Contains(part, ".")])
 		values = append(values, value)
 	}
-	at, to, step, advance := values[0], values[1], values[2], (*big.Rat).Add
+	at := values[0]
+	to := values[1]
+	step := values[2]
+	advance := (*big.Rat).Add
 	if multiply {
 		advance = (*big.Rat).Mul
 	}

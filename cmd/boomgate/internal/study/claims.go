@@ -29,7 +29,7 @@ type Limit struct {
 
 func limitOf(c sweep.Curve) Limit {
 	full, _ := c.At(1)
-	return Limit{c.Saturation.Load, full.Accepted, full.AcceptedMin}
+	return Limit{Saturation: c.Saturation.Load, Accepted: full.Accepted, AcceptedMin: full.AcceptedMin}
 }
 
 // under is the scheme's curve under a traffic. One without a table has no worst but next-router.
@@ -47,7 +47,11 @@ func (m measured) standings() (standings []Standing) {
 	for _, c := range m.uniform {
 		scheme := schemeOf(c.Setting)
 		standings = append(standings, Standing{
-			scheme, c.Buffer * lanesOf(c.Routing), limitOf(c), limitOf(m.under(sim.NextRouter, scheme)), limitOf(m.under(sim.Worst, scheme)),
+			Scheme:     scheme,
+			Buffer:     c.Buffer * lanesOf(c.Routing),
+			Uniform:    limitOf(c),
+			NextRouter: limitOf(m.under(sim.NextRouter, scheme)),
+			Worst:      limitOf(m.under(sim.Worst, scheme)),
 		})
 	}
 	return standings
@@ -70,24 +74,35 @@ const (
 )
 
 func testClaims(standings []Standing) []Claim {
-	uniform, nextRouter, worst := map[string]float64{}, map[string]float64{}, map[string]float64{}
+	uniform := map[string]float64{}
+	nextRouter := map[string]float64{}
+	worst := map[string]float64{}
 	lowest := ""
 	for _, s := range standings {
-		uniform[s.Scheme], nextRouter[s.Scheme], worst[s.Scheme] = s.Uniform.Saturation, s.NextRouter.Saturation, s.Worst.Saturation
+		uniform[s.Scheme] = s.Uniform.Saturation
+		nextRouter[s.Scheme] = s.NextRouter.Saturation
+		worst[s.Scheme] = s.Worst.Saturation
 		if s.Scheme != valiant && (lowest == "" || uniform[s.Scheme] < uniform[lowest]) {
 			lowest = s.Scheme
 		}
 	}
 	claims := []Claim{{
-		"all but Valiant saturate high", sim.Uniform, uniform[lowest] >= high && uniform[valiant] < high,
-		fmt.Sprintf("%s %.2f; lowest of the rest, %s %.2f", valiant, uniform[valiant], lowest, uniform[lowest]),
+		Claim:    "all but Valiant saturate high",
+		Traffic:  sim.Uniform,
+		Seen:     uniform[lowest] >= high && uniform[valiant] < high,
+		Evidence: fmt.Sprintf("%s %.2f; lowest of the rest, %s %.2f", valiant, uniform[valiant], lowest, uniform[lowest]),
 	}}
 	return slices.Concat(claims, worstCaseClaims(sim.NextRouter, nextRouter), worstCaseClaims(sim.Worst, worst))
 }
 
 func worstCaseClaims(traffic sim.Pattern, saturation map[string]float64) []Claim {
 	compare := func(claim, a, b string, seen func(a, b float64) bool) Claim {
-		return Claim{claim, traffic, seen(saturation[a], saturation[b]), fmt.Sprintf("%s %.2f, %s %.2f", a, saturation[a], b, saturation[b])}
+		return Claim{
+			Claim:    claim,
+			Traffic:  traffic,
+			Seen:     seen(saturation[a], saturation[b]),
+			Evidence: fmt.Sprintf("%s %.2f, %s %.2f", a, saturation[a], b, saturation[b]),
+		}
 	}
 	comesClose := func(a, b float64) bool { return a >= closeTo*b }
 	return []Claim{
@@ -113,7 +128,8 @@ func (m measured) completions() (all []Completion) {
 	for _, c := range m.applications {
 		i := slices.IndexFunc(all, func(other Completion) bool { return other.Application == c.Traffic })
 		if i < 0 {
-			i, all = len(all), append(all, Completion{c.Traffic, map[string]float64{}})
+			i = len(all)
+			all = append(all, Completion{Application: c.Traffic, Cycles: map[string]float64{}})
 		}
 		all[i].Cycles[schemeOf(c.Setting)] = c.Points[0].Completion
 	}

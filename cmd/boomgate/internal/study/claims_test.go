@@ -30,7 +30,8 @@ func TestEachClaimCanFail(t *testing.T) {
 		results[c.scheme] = c.saturation
 		var standings []Standing
 		for _, scheme := range slices.Sorted(maps.Keys(results)) {
-			uniform, worst := Limit{Saturation: results[scheme][0]}, Limit{Saturation: results[scheme][1]}
+			uniform := Limit{Saturation: results[scheme][0]}
+			worst := Limit{Saturation: results[scheme][1]}
 			standings = append(standings, Standing{Scheme: scheme, Uniform: uniform, NextRouter: worst, Worst: worst})
 		}
 		for _, claim := range testClaims(standings) {

@@ -33,7 +33,8 @@ func (s *study) deadlocks(ctx context.Context, largest int) error {
 			return err
 		}
 		d := tally(part)
-		if s.Deadlock = append(s.Deadlock, d); d.Deadlocked > 0 {
+		s.Deadlock = append(s.Deadlock, d)
+		if d.Deadlocked > 0 {
 			curves = append(curves, part...)
 		}
 	}
@@ -42,12 +43,21 @@ func (s *study) deadlocks(ctx context.Context, largest int) error {
 
 func (s *study) deadlockSweep(rule sim.Detour, largest int) boomgate.SweepOptions {
 	o := boomgate.SweepOptions{
-		Base: sim.Defaults(), Routings: []string{unsafe}, Traffic: []sim.Pattern{sim.Uniform}, Loads: []float64{1},
-		Routers: slices.DeleteFunc([]int{4, 6, 8, 12, 16, 24, 32}, func(routers int) bool { return routers > largest }),
-		Packets: []int{1, 2, 4, 8, 16}, Seeds: seeds(20),
-		Fit: func(c *sim.Config) error { c.Terminals = c.Routers; return nil },
+		Base:     sim.Defaults(),
+		Routings: []string{unsafe},
+		Traffic:  []sim.Pattern{sim.Uniform},
+		Loads:    []float64{1},
+		Routers:  slices.DeleteFunc([]int{4, 6, 8, 12, 16, 24, 32}, func(routers int) bool { return routers > largest }),
+		Packets:  []int{1, 2, 4, 8, 16},
+		Seeds:    seeds(20),
+		Fit: func(c *sim.Config) error {
+			c.Terminals = c.Routers
+			return nil
+		},
 	}
-	o.Base.Detour, o.Base.Warmup, o.Base.Cycles = rule, 0, 20_000
+	o.Base.Detour = rule
+	o.Base.Warmup = 0
+	o.Base.Cycles = 20_000
 	if rule == sim.Adaptive {
 		// These runs mostly last to the end, so there are fewer. Under next-router traffic most packets detour.
 		o.Routers = slices.DeleteFunc(o.Routers, func(routers int) bool { return routers != 8 && routers != 32 })
@@ -64,7 +74,9 @@ func tally(curves []sweep.Curve) Deadlock {
 	var times []float64
 	for _, c := range curves {
 		p := c.Points[0]
-		if d.Runs, d.Deadlocked = d.Runs+p.Seeds, d.Deadlocked+p.Deadlocked; p.Deadlocked > 0 {
+		d.Runs = d.Runs + p.Seeds
+		d.Deadlocked = d.Deadlocked + p.Deadlocked
+		if p.Deadlocked > 0 {
 			times = append(times, p.DeadlockCycle)
 		}
 	}

@@ -55,7 +55,11 @@ func seeds(count int) (seeds []uint64) {
 // plan runs every routing without OFC, bRINR with every kind, and the pair goal with the dynamic one.
 func (e experiments) plan(ctx context.Context, o boomgate.SweepOptions) (*sweep.Plan, error) {
 	o.Base = sim.Defaults()
-	o.Base.Routers, o.Base.Terminals, o.Base.Buffer, o.Base.Warmup, o.Base.Cycles = e.routers, e.routers, e.buffer, e.warmup, e.cycles
+	o.Base.Routers = e.routers
+	o.Base.Terminals = e.routers
+	o.Base.Buffer = e.buffer
+	o.Base.Warmup = e.warmup
+	o.Base.Cycles = e.cycles
 	o.Routings, o.Designs, o.Seeds = routings, []boomgate.NamedDesign{e.pairTable}, seeds(e.seeds)
 	o.OFC = []sim.OFC{sim.Off, sim.Static, sim.Dynamic, sim.Leased}
 	plan, err := boomgate.PlanSweep(ctx, o)
@@ -74,7 +78,11 @@ func (e experiments) uniform(ctx context.Context) (*sweep.Plan, error) {
 
 // worstCase sends each router's traffic to the next, and for a table also to where it has the fewest paths.
 func (e experiments) worstCase(ctx context.Context) (*sweep.Plan, error) {
-	plan, err := e.plan(ctx, boomgate.SweepOptions{Traffic: []sim.Pattern{sim.NextRouter, sim.Worst}, Loads: e.worstLoads, Precision: e.precision})
+	plan, err := e.plan(ctx, boomgate.SweepOptions{
+		Traffic:   []sim.Pattern{sim.NextRouter, sim.Worst},
+		Loads:     e.worstLoads,
+		Precision: e.precision,
+	})
 	if err == nil {
 		// Without a table the two patterns are the same.
 		plan.Cases = slices.DeleteFunc(plan.Cases, func(c sweep.Case) bool { return c.Config.Table == nil && c.Config.Traffic == sim.Worst })
@@ -83,12 +91,20 @@ func (e experiments) worstCase(ctx context.Context) (*sweep.Plan, error) {
 }
 
 func (e experiments) packetSizes(ctx context.Context) (*sweep.Plan, error) {
-	return e.plan(ctx, boomgate.SweepOptions{Traffic: []sim.Pattern{sim.Uniform, sim.NextRouter}, Packets: e.packets, Loads: []float64{1}})
+	return e.plan(ctx, boomgate.SweepOptions{
+		Traffic: []sim.Pattern{sim.Uniform, sim.NextRouter},
+		Packets: e.packets,
+		Loads:   []float64{1},
+	})
 }
 
 // bufferSizes gives all schemes the same buffer behind a channel, so that each of two lanes has half.
 func (e experiments) bufferSizes(ctx context.Context) (*sweep.Plan, error) {
-	plan, err := e.plan(ctx, boomgate.SweepOptions{Traffic: []sim.Pattern{sim.NextRouter}, Buffers: e.totalBuffers, Loads: []float64{1}})
+	plan, err := e.plan(ctx, boomgate.SweepOptions{
+		Traffic: []sim.Pattern{sim.NextRouter},
+		Buffers: e.totalBuffers,
+		Loads:   []float64{1},
+	})
 	for i := 0; err == nil && i < len(plan.Cases); i++ {
 		plan.Cases[i].Config.Buffer /= lanesOf(plan.Cases[i].Routing)
 	}

@@ -16,7 +16,7 @@ type plot struct {
 }
 
 func (m measured) plots() []plot {
-	return []plot{{"latency", m.latencyFigure}, {"packets", m.packetFigure}, {"buffers", m.bufferFigure}, {"applications", m.applicationFigure}}
+	return []plot{{name: "latency", figure: m.latencyFigure}, {name: "packets", figure: m.packetFigure}, {name: "buffers", figure: m.bufferFigure}, {name: "applications", figure: m.applicationFigure}}
 }
 
 // latencyFigure sets the worst source's throughput beside latency, since the mean hides starvation.
@@ -62,7 +62,8 @@ var laneUseLoads = [2]float64{0.9, 0.3}
 func laneUse(curves []sweep.Curve, load float64) chart.Panel {
 	panel := chart.Panel{
 		Title: fmt.Sprintf("%s at load %g, %d flits a lane", curves[0].Traffic, load, curves[0].Buffer),
-		Y:     chart.Axis{Label: "mean credits in use on a lane"}, Bars: true,
+		Y:     chart.Axis{Label: "mean credits in use on a lane"},
+		Bars:  true,
 	}
 	for _, c := range curves {
 		point, _ := c.At(load)

@@ -61,20 +61,77 @@ var (
 	usualContenders = []contender{{name: "leased", routing: brinr, ofc: sim.Leased}, {name: ugal, routing: ugal},
 		{name: twoLane, routing: twoLane}, {name: "two-lane, shared", routing: twoLane, shared: true}}
 	arenas = []arena{
-		{"fullmesh", "fullmesh:32", "fullmesh:4", 32, 48, []sim.Pattern{sim.Worst, sim.Uniform},
-			append(slices.Clip(usualContenders), contender{name: "tera", routing: "tera"}, contender{name: "dynamic OFC", routing: brinr, ofc: sim.Dynamic})},
-		{"hyperx", "hyperx:8x8", "hyperx:3x3", 8, 48, []sim.Pattern{sim.Neighbor, sim.Uniform}, usualContenders},
-		{"dragonfly", "dragonfly:8,4", "dragonfly:3,1", 4, 96, []sim.Pattern{sim.NextRouter, sim.Uniform}, usualContenders},
-		{"dragonfly-groups", "dragonfly:8,4", "dragonfly:3,1", 4, 144, []sim.Pattern{sim.NextGroup}, []contender{{"leased", brinr, 3, sim.Leased, false},
-			{name: ugal, routing: ugal}, {name: twoLane, routing: twoLane, lanes: 6}, {"two-lane, shared", twoLane, 6, "", true}, {name: valiant, routing: valiant, lanes: 4}}},
+		{
+			file:         "fullmesh",
+			network:      "fullmesh:32",
+			quickNetwork: "fullmesh:4",
+			hosts:        32,
+			memory:       48,
+			traffic:      []sim.Pattern{sim.Worst, sim.Uniform},
+			contenders: append(slices.Clip(usualContenders), contender{name: "tera", routing: "tera"}, contender{
+				name:    "dynamic OFC",
+				routing: brinr,
+				ofc:     sim.Dynamic,
+			}),
+		},
+		{
+			file:         "hyperx",
+			network:      "hyperx:8x8",
+			quickNetwork: "hyperx:3x3",
+			hosts:        8,
+			memory:       48,
+			traffic:      []sim.Pattern{sim.Neighbor, sim.Uniform},
+			contenders:   usualContenders,
+		},
+		{
+			file:         "dragonfly",
+			network:      "dragonfly:8,4",
+			quickNetwork: "dragonfly:3,1",
+			hosts:        4,
+			memory:       96,
+			traffic:      []sim.Pattern{sim.NextRouter, sim.Uniform},
+			contenders:   usualContenders,
+		},
+		{
+			file:         "dragonfly-groups",
+			network:      "dragonfly:8,4",
+			quickNetwork: "dragonfly:3,1",
+			hosts:        4,
+			memory:       144,
+			traffic:      []sim.Pattern{sim.NextGroup},
+			contenders: []contender{{
+				name:    "leased",
+				routing: brinr,
+				lanes:   3,
+				ofc:     sim.Leased,
+				shared:  false,
+			},
+				{name: ugal, routing: ugal}, {name: twoLane, routing: twoLane, lanes: 6}, {
+					name:    "two-lane, shared",
+					routing: twoLane,
+					lanes:   6,
+					ofc:     "",
+					shared:  true,
+				}, {
+					name:    valiant,
+					routing: valiant,
+					lanes:   4,
+				}},
+		},
 	}
 )
 
 func (s *study) contests(ctx context.Context) error {
 	for _, a := range arenas {
-		memories, c := []int{a.memory / 2, a.memory * 3 / 4, a.memory, a.memory * 3 / 2, a.memory * 2, a.memory * 3, a.memory * 4}, sim.Defaults()
-		if c.Warmup, c.Cycles = 1500, 1500; s.Options.Quick {
-			a.network, a.hosts, memories, c.Warmup, c.Cycles = a.quickNetwork, 3, []int{a.memory, 2 * a.memory}, 200, 200
+		memories := []int{a.memory / 2, a.memory * 3 / 4, a.memory, a.memory * 3 / 2, a.memory * 2, a.memory * 3, a.memory * 4}
+		c := sim.Defaults()
+		c.Warmup, c.Cycles = 1500, 1500
+		if s.Options.Quick {
+			a.network = a.quickNetwork
+			a.hosts = 3
+			memories = []int{a.memory, 2 * a.memory}
+			c.Warmup = 200
+			c.Cycles = 200
 		}
 		if err := s.contest(ctx, a, memories, c); err != nil {
 			return err
@@ -84,7 +141,11 @@ func (s *study) contests(ctx context.Context) error {
 	for _, c := range s.Contests {
 		all.Panels = append(all.Panels, c.panel(true), c.panel(false))
 	}
-	headline := &chart.Figure{Title: "One lane with leased credits, and its rivals on the same memory", Columns: 1, Panels: all.Panels[:1]}
+	headline := &chart.Figure{
+		Title:   "One lane with leased credits, and its rivals on the same memory",
+		Columns: 1,
+		Panels:  all.Panels[:1],
+	}
 	if err := s.draw(ctx, "headline", func() (*chart.Figure, error) { return headline, nil }); err != nil {
 		return err
 	}
@@ -92,13 +153,23 @@ func (s *study) contests(ctx context.Context) error {
 }
 
 func (s *study) contest(ctx context.Context, a arena, memories []int, base sim.Config) error {
-	plan, lanes := &sweep.Plan{}, map[string]int{}
+	plan := &sweep.Plan{}
+	lanes := map[string]int{}
 	for _, c := range a.contenders {
-		design, err := boomgate.Load(ctx, []string{a.network}, boomgate.ReadOptions{Routing: c.routing, Hosts: a.hosts, Lanes: c.lanes})
+		design, err := boomgate.Load(ctx, []string{a.network}, boomgate.ReadOptions{
+			Routing: c.routing,
+			Hosts:   a.hosts,
+			Lanes:   c.lanes,
+		})
 		if err != nil {
 			return err
 		}
-		o := boomgate.SweepOptions{Base: base, Designs: []boomgate.NamedDesign{{Name: c.routing, Design: design}}, Traffic: a.traffic, Loads: []float64{1}}
+		o := boomgate.SweepOptions{
+			Base:    base,
+			Designs: []boomgate.NamedDesign{{Name: c.routing, Design: design}},
+			Traffic: a.traffic,
+			Loads:   []float64{1},
+		}
 		o.Base.OFC, o.Base.SharedBuffer, lanes[c.name] = c.ofc, c.shared, design.Routing.Lanes()
 		for _, memory := range memories {
 			if !c.shared {
@@ -122,7 +193,12 @@ func (s *study) contest(ctx context.Context, a arena, memories []int, base sim.C
 			entry := Entry{Scheme: c.name, Lanes: lanes[c.name]}
 			for m, memory := range memories {
 				p := curves[(k*len(memories)+m)*len(a.traffic)+t].Points[0]
-				entry.Points = append(entry.Points, Throughput{memory, p.Accepted, p.AcceptedMin, p.Deadlocked > 0})
+				entry.Points = append(entry.Points, Throughput{
+					Memory:      memory,
+					Accepted:    p.Accepted,
+					AcceptedMin: p.AcceptedMin,
+					Deadlocked:  p.Deadlocked > 0,
+				})
 			}
 			contest.Entries = append(contest.Entries, entry)
 		}

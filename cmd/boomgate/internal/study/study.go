@@ -64,18 +64,43 @@ type scale struct {
 
 var (
 	fullScales = []scale{{
-		routers: 8, buffer: 128, seeds: 5, warmup: 2000, cycles: 4000, precision: 0.01, shrink: 1,
-		uniformLoads: []float64{0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 1}, worstLoads: []float64{0.02, 0.1, 0.2, 0.3, 0.35, 0.4, 0.45, 0.5, 1},
-		packets: []int{1, 2, 4, 8, 16}, totalBuffers: []int{32, 64, 96, 128, 256, 512},
+		routers:      8,
+		buffer:       128,
+		seeds:        5,
+		warmup:       2000,
+		cycles:       4000,
+		precision:    0.01,
+		shrink:       1,
+		uniformLoads: []float64{0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 1},
+		worstLoads:   []float64{0.02, 0.1, 0.2, 0.3, 0.35, 0.4, 0.45, 0.5, 1},
+		packets:      []int{1, 2, 4, 8, 16},
+		totalBuffers: []int{32, 64, 96, 128, 256, 512},
 	}, {
 		// A run of 1,024 terminals averages over so many packets that one seed serves.
-		routers: 32, buffer: 512, seeds: 1, warmup: 2000, cycles: 3000, precision: 0.01, shrink: 1,
-		uniformLoads: []float64{0.05, 0.25, 0.45, 0.65, 0.8, 0.9, 0.96, 1}, worstLoads: []float64{0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.45, 0.5, 1},
-		packets: []int{1, 4, 16}, totalBuffers: []int{32, 64, 128, 256, 512, 1024},
+		routers:      32,
+		buffer:       512,
+		seeds:        1,
+		warmup:       2000,
+		cycles:       3000,
+		precision:    0.01,
+		shrink:       1,
+		uniformLoads: []float64{0.05, 0.25, 0.45, 0.65, 0.8, 0.9, 0.96, 1},
+		worstLoads:   []float64{0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.45, 0.5, 1},
+		packets:      []int{1, 4, 16},
+		totalBuffers: []int{32, 64, 128, 256, 512, 1024},
 	}}
 	quickScale = scale{
-		routers: 8, buffer: 128, seeds: 1, warmup: 200, cycles: 400, precision: 0.05, shrink: 32,
-		uniformLoads: []float64{0.3, 0.9, 1}, worstLoads: []float64{0.1, 0.3, 1}, packets: []int{1, 8}, totalBuffers: []int{64, 256},
+		routers:      8,
+		buffer:       128,
+		seeds:        1,
+		warmup:       200,
+		cycles:       400,
+		precision:    0.05,
+		shrink:       32,
+		uniformLoads: []float64{0.3, 0.9, 1},
+		worstLoads:   []float64{0.1, 0.3, 1},
+		packets:      []int{1, 8},
+		totalBuffers: []int{64, 256},
 	}
 )
 
@@ -111,7 +136,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	if err := os.MkdirAll(o.Folder, 0o777); err != nil {
 		return nil, err
 	}
-	s := &study{o, Report{Quick: o.Quick}}
+	s := &study{Options: o, Report: Report{Quick: o.Quick}}
 	for _, scale := range scales {
 		if err := s.network(ctx, scale); err != nil {
 			return nil, err
@@ -137,22 +162,41 @@ func (s *study) network(ctx context.Context, scale scale) error {
 	if err != nil {
 		return err
 	}
-	e := experiments{scale, boomgate.NamedDesign{Name: pair, Design: &boomgate.Design{Table: table}}}
+	e := experiments{scale: scale, pairTable: boomgate.NamedDesign{Name: pair, Design: &boomgate.Design{Table: table}}}
 	var m measured
 	for _, part := range []struct {
 		name   string
 		plan   func(context.Context) (*sweep.Plan, error)
 		curves *[]sweep.Curve
 	}{
-		{"uniform", e.uniform, &m.uniform}, {"worst-case", e.worstCase, &m.worstCase}, {"packets", e.packetSizes, &m.packets},
-		{"buffers", e.bufferSizes, &m.buffers}, {"applications", e.applications, &m.applications},
+		{name: "uniform", plan: e.uniform, curves: &m.uniform}, {
+			name:   "worst-case",
+			plan:   e.worstCase,
+			curves: &m.worstCase,
+		}, {
+			name:   "packets",
+			plan:   e.packetSizes,
+			curves: &m.packets,
+		},
+		{name: "buffers", plan: e.bufferSizes, curves: &m.buffers}, {
+			name:   "applications",
+			plan:   e.applications,
+			curves: &m.applications,
+		},
 	} {
-		if *part.curves, err = s.measure(ctx, fmt.Sprintf("%s-%d", part.name, scale.routers), part.plan); err != nil {
+		*part.curves, err = s.measure(ctx, fmt.Sprintf("%s-%d", part.name, scale.routers), part.plan)
+		if err != nil {
 			return err
 		}
 	}
 	standings := m.standings()
-	s.Networks = append(s.Networks, Network{scale.routers, scale.buffer, standings, testClaims(standings), m.completions()})
+	s.Networks = append(s.Networks, Network{
+		Routers:      scale.routers,
+		Buffer:       scale.buffer,
+		Standings:    standings,
+		Claims:       testClaims(standings),
+		Applications: m.completions(),
+	})
 	for _, p := range m.plots() {
 		if err := s.draw(ctx, fmt.Sprintf("%s-%d", p.name, scale.routers), p.figure); err != nil {
 			return err

@@ -72,7 +72,8 @@ func (f File) Run(ctx context.Context, plan *sweep.Plan, o sweep.Options) (_ *sw
 			return nil, fmt.Errorf("cannot resume from %w; %s", err, remedy)
 		}
 	}
-	progress, due := o.Progress, time.Now().Add(saveEvery)
+	progress := o.Progress
+	due := time.Now().Add(saveEvery)
 	o.Progress = func(soFar *sweep.Results, done, tasks int) error {
 		if start := time.Now(); rewritable && start.After(due) {
 			if err := f.Save(ctx, soFar); err != nil {

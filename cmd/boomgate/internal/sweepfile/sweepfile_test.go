@@ -14,9 +14,18 @@ import (
 
 func TestAnInterruptedSweepIsSavedAndGoesOn(t *testing.T) {
 	c := sim.Defaults()
-	c.Scheme, c.Routers, c.Terminals, c.Warmup, c.Cycles = sim.UGAL, 4, 2, 50, 200
-	plan := &sweep.Plan{Cases: []sweep.Case{{Routing: "ugal", Config: c}}, Loads: []float64{0.1, 0.2, 0.3, 0.4}, Seeds: []uint64{1}}
-	straight, broken := File{Path: filepath.Join(t.TempDir(), "a.csv")}, File{Path: filepath.Join(t.TempDir(), "b.csv")}
+	c.Scheme = sim.UGAL
+	c.Routers = 4
+	c.Terminals = 2
+	c.Warmup = 50
+	c.Cycles = 200
+	plan := &sweep.Plan{
+		Cases: []sweep.Case{{Routing: "ugal", Config: c}},
+		Loads: []float64{0.1, 0.2, 0.3, 0.4},
+		Seeds: []uint64{1},
+	}
+	straight := File{Path: filepath.Join(t.TempDir(), "a.csv")}
+	broken := File{Path: filepath.Join(t.TempDir(), "b.csv")}
 	if _, err := straight.Run(t.Context(), plan, sweep.Options{}); err != nil {
 		t.Fatal(err)
 	}
@@ -33,10 +42,11 @@ func TestAnInterruptedSweepIsSavedAndGoesOn(t *testing.T) {
 		t.Fatalf("an interrupt gave %v", err)
 	}
 	var counts []int
-	if _, err = broken.Run(t.Context(), plan, sweep.Options{Progress: func(_ *sweep.Results, done, _ int) error {
+	_, err = broken.Run(t.Context(), plan, sweep.Options{Progress: func(_ *sweep.Results, done, _ int) error {
 		counts = append(counts, done)
 		return nil
-	}}); err != nil || counts[0] != 2 {
+	}})
+	if err != nil || counts[0] != 2 {
 		t.Fatalf("went on with %v tasks done, %v; want 2 at first", counts, err)
 	}
 	want, _ := os.ReadFile(straight.Path)
