@@ -6,7 +6,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
-	"github.com/boomgate/boomgate/internal/routing/forwarding"
+	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 )
@@ -56,7 +56,7 @@ func (j *routeJob) repair(ctx context.Context) (route.Routing, error) {
 	} else if byAddress && j.opt.Lanes == 1 {
 		asIs.LaneMap = nil
 	}
-	tables, changes, err := forwarding.RepairFor(ctx, asIs, j.fabric, forwarding.Options{Lanes: j.opt.Lanes, Demand: j.demand})
+	tables, changes, err := balance.RepairFor(ctx, asIs, j.fabric, balance.Options{Lanes: j.opt.Lanes, Demand: j.demand})
 	if err != nil {
 		return nil, err
 	}
@@ -71,19 +71,19 @@ func (j *routeJob) repair(ctx context.Context) (route.Routing, error) {
 }
 
 // fitToTrees moves the entries of new tables that would close a cycle with the multicast trees of the files.
-func fitToTrees(ctx context.Context, routing route.Routing, files *files.Contents, demand *forwarding.Demand) (route.Routing, error) {
+func fitToTrees(ctx context.Context, routing route.Routing, files *files.Contents, demand *balance.Demand) (route.Routing, error) {
 	withTrees, _ := files.WithTrees(routing)
 	if !route.HasGroups(withTrees) {
 		return routing, nil
 	}
-	tables, changes, err := forwarding.RepairFor(ctx, withTrees.(*route.Forwarding), routing.Fabric(), forwarding.Options{Demand: demand})
+	tables, changes, err := balance.RepairFor(ctx, withTrees.(*route.Forwarding), routing.Fabric(), balance.Options{Demand: demand})
 	if err != nil || len(changes) == 0 {
 		return routing, err
 	}
 	return tables, nil
 }
 
-func describeChange(f *fabric.Fabric, c forwarding.Change) EntryChange {
+func describeChange(f *fabric.Fabric, c balance.Change) EntryChange {
 	router := f.Routers()[c.Router]
 	change := EntryChange{Entry: verify.Entry{
 		Router:      router.Name,

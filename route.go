@@ -10,8 +10,8 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
-	"github.com/boomgate/boomgate/internal/routing/forwarding"
 	"github.com/boomgate/boomgate/internal/routing/ofc"
 	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/internal/words"
@@ -71,7 +71,7 @@ type Routes struct {
 	// UsualLanes, under Meshes, is what the same routes need with a lane for each local hop.
 	UsualLanes int `json:"usual_lanes,omitempty"`
 	// Figures are those of destination-based tables.
-	*forwarding.Figures
+	*balance.Figures
 	// OverFloor is by what part of the floor the busiest channel exceeds it. The best tables are no further below these.
 	OverFloor *float64 `json:"over_floor,omitempty"`
 	// Matrix has the loads under that of the options.
@@ -132,7 +132,7 @@ type routeJob struct {
 	opt    RouteOptions
 	input  *files.Contents
 	fabric *fabric.Fabric // less the failed cables
-	demand *forwarding.Demand
+	demand *balance.Demand
 	// scripted is set if the Algorithm is a script.
 	scripted *files.Scripted
 	unit     float64 // of the demand, in the weights of a matrix
@@ -204,7 +204,7 @@ func (j *routeJob) remove(d fabric.Damage) (err error) {
 }
 
 func (j *routeJob) findParts(ctx context.Context) error {
-	parts, err := forwarding.Parts(ctx, j.fabric)
+	parts, err := balance.Parts(ctx, j.fabric)
 	parts = slices.DeleteFunc(parts, func(part []fabric.RouterID) bool { return len(part) == 1 && j.fabric.IsDead(part[0]) })
 	for i := 0; len(parts) > 1 && i < len(parts); i++ {
 		j.Parts = append(j.Parts, nil)
@@ -237,7 +237,7 @@ func (j *routeJob) route(ctx context.Context) error {
 		PassedOver: j.input.PassedOver,
 		reading:    ReadOptions{SwitchLIDs: j.opt.Reading.SwitchLIDs},
 	}
-	if errors.Is(err, forwarding.ErrNoRoutes) {
+	if errors.Is(err, balance.ErrNoRoutes) {
 		return j.explainNone(ctx, d, err)
 	}
 	if err != nil {
@@ -278,7 +278,7 @@ func (j *routeJob) explainNone(ctx context.Context, d *Design, failure error) er
 	if j.opt.Lanes > 1 || j.Repair != nil && j.input.Routing.Lanes() > 1 && j.opt.Lanes == 0 || j.opt.FlowControl == route.Bubble {
 		return nil
 	}
-	cycle, err := forwarding.ForcedCycle(ctx, j.fabric, j.opt.Reading.SwitchLIDs)
+	cycle, err := balance.ForcedCycle(ctx, j.fabric, j.opt.Reading.SwitchLIDs)
 	if cycle == nil {
 		return err
 	}
@@ -352,7 +352,7 @@ func (j *routeJob) checkFormat(ctx context.Context) error {
 		return nil
 	}
 	// Lanes are taken only where they lower the load, and on a plain fat tree or mesh they cannot.
-	plain, err := forwarding.Balanced(ctx, j.fabric, forwarding.Options{
+	plain, err := balance.Balanced(ctx, j.fabric, balance.Options{
 		Quick:    true,
 		Seed:     j.opt.Seed,
 		Internal: j.opt.Reading.SwitchLIDs,
@@ -361,7 +361,7 @@ func (j *routeJob) checkFormat(ctx context.Context) error {
 	if err != nil {
 		return cmp.Or(ctx.Err(), errLanesInOpenSM)
 	}
-	a, err := forwarding.Assess(ctx, plain, j.demand)
+	a, err := balance.Assess(ctx, plain, j.demand)
 	j.opt.Lanes = 1
 	if err == nil && a.Load > a.LoadFloor {
 		return errLanesInOpenSM

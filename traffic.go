@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/routing/forwarding"
+	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
@@ -25,19 +25,19 @@ func (j *routeJob) findDemand(ctx context.Context) error {
 	case j.opt.Matrix != nil && j.input.HasFlows():
 		return errors.New("flows and a traffic matrix both say what is sent; give one")
 	case j.opt.Matrix != nil:
-		var flows []forwarding.Flow
+		var flows []balance.Flow
 		whole := j.input.Network()
 		notes, err := j.opt.Matrix.Each(whole, func(src, dst fabric.TerminalID, weight float64) {
 			// Hosts that are left out, and those of a failed router, take no part.
 			src, dst = j.fabric.Same(whole.Terminals()[src]), j.fabric.Same(whole.Terminals()[dst])
 			if src != dst && min(src, dst) != fabric.NoTerminal && (j.opt.Reading.SwitchLIDs || int(max(src, dst)) < len(j.fabric.Hosts())) {
-				flows = append(flows, forwarding.Flow{Src: src, Dst: dst, Weight: weight})
+				flows = append(flows, balance.Flow{Src: src, Dst: dst, Weight: weight})
 			}
 		})
 		if err == nil && flows == nil {
 			err = errors.New("the traffic matrix joins no two working hosts")
 		}
-		j.demand, j.unit = forwarding.Weighted(j.fabric, flows)
+		j.demand, j.unit = balance.Weighted(j.fabric, flows)
 		j.Notes = append(j.Notes, notes...)
 		return err
 	case j.input.HasFlows():
@@ -45,7 +45,7 @@ func (j *routeJob) findDemand(ctx context.Context) error {
 		empty.Internal = j.opt.Reading.SwitchLIDs
 		flows, _, err := j.input.Narrowed(ctx, empty)
 		if err == nil {
-			j.demand = forwarding.DemandOf(flows)
+			j.demand = balance.DemandOf(flows)
 		}
 		return err
 	}
@@ -118,7 +118,7 @@ func (j *routeJob) withRest(ctx context.Context, routes route.Routing) (whole ro
 }
 
 func (j *routeJob) assess(ctx context.Context, tables *route.Forwarding) error {
-	a, err := forwarding.Assess(ctx, tables, j.demand)
+	a, err := balance.Assess(ctx, tables, j.demand)
 	if err != nil {
 		return err
 	}
@@ -143,7 +143,7 @@ func (j *routeJob) assess(ctx context.Context, tables *route.Forwarding) error {
 		return nil
 	}
 	j.Matrix = &MatrixLoad{Load: float64(a.Load) * j.unit, Floor: float64(a.LoadFloor) * j.unit}
-	all, err := forwarding.Assess(ctx, tables, nil)
+	all, err := balance.Assess(ctx, tables, nil)
 	j.Figures = &all.Figures
 	return err
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/boomgate/boomgate/internal/routing/forwarding"
+	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/internal/suggest"
 )
 
@@ -87,7 +87,7 @@ func run(ctx context.Context, args []string) exitCode {
 	message := strings.TrimSpace(err.Error())
 	if errors.Is(err, context.Canceled) {
 		code, message = exitUndecided, "interrupted"
-	} else if errors.Is(err, forwarding.ErrNoRoutes) {
+	} else if errors.Is(err, balance.ErrNoRoutes) {
 		code = exitUndecided
 	}
 	fmt.Fprintln(os.Stderr, "boomgate:", printable(message))

@@ -18,7 +18,7 @@ import (
 	"gonum.org/v1/gonum/graph/topo"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/routing/forwarding"
+	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
@@ -64,10 +64,10 @@ func unrelated(t testing.TB, network string, seed uint64) (pair [2]*route.Forwar
 	built, err := topology.Build(network, topology.Options{Seed: seed})
 	rng := rand.New(rand.NewPCG(seed, 5))
 	for i := range pair {
-		if opt := (forwarding.Options{Seed: rng.Uint64()}); err == nil && rng.IntN(3) == 0 {
-			pair[i], err = forwarding.UpDown(t.Context(), built.Fabric, fabric.RouterID(rng.IntN(len(built.Fabric.Routers()))), opt)
+		if opt := (balance.Options{Seed: rng.Uint64()}); err == nil && rng.IntN(3) == 0 {
+			pair[i], err = balance.UpDown(t.Context(), built.Fabric, fabric.RouterID(rng.IntN(len(built.Fabric.Routers()))), opt)
 		} else if err == nil {
-			pair[i], err = forwarding.Balanced(t.Context(), built.Fabric, opt)
+			pair[i], err = balance.Balanced(t.Context(), built.Fabric, opt)
 		}
 	}
 	if err != nil {
@@ -167,7 +167,7 @@ func drainEach(t testing.TB, network string, opt Options, visit func(name string
 	var tables route.Routing
 	reader.Route = func(ctx context.Context, c *files.Contents, _ files.Options) (_ route.Routing, err error) {
 		if tables == nil {
-			tables, err = forwarding.Balanced(ctx, c.Fabric, forwarding.Options{})
+			tables, err = balance.Balanced(ctx, c.Fabric, balance.Options{})
 		}
 		return tables, err
 	}

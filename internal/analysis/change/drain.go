@@ -8,7 +8,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
-	"github.com/boomgate/boomgate/internal/routing/forwarding"
+	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/route"
 )
@@ -45,7 +45,7 @@ func drained(ctx context.Context, reader *files.Reader, paths []string, old *fil
 	if err != nil {
 		return nil, nil, err
 	}
-	_, changes, err := forwarding.Repair(ctx, withoutDetours(tables, rest), rest)
+	_, changes, err := balance.Repair(ctx, withoutDetours(tables, rest), rest)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/routing/forwarding"
+	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 	"github.com/boomgate/boomgate/verify/check"
@@ -35,8 +35,8 @@ func (r *Result) plan(ctx context.Context, mix route.Mix, opt Options) error {
 		return nil
 	}
 	mostWork, mostStages := limitsFor(mix.Fabric(), int64(max(opt.Effort, 1)))
-	tables, err := forwarding.Stages(ctx, before, after, !opt.Direct, mostWork)
-	if errors.Is(err, forwarding.ErrTooMuchWork) || int64(len(tables)) > mostStages {
+	tables, err := balance.Stages(ctx, before, after, !opt.Direct, mostWork)
+	if errors.Is(err, balance.ErrTooMuchWork) || int64(len(tables)) > mostStages {
 		r.giveUp(opt)
 		return nil
 	}

@@ -15,7 +15,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
-	"github.com/boomgate/boomgate/internal/routing/forwarding"
+	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 )
@@ -179,7 +179,7 @@ func (s *Study) verify(ctx context.Context, damage fabric.Damage) (*verify.Resul
 		return r, err
 	}
 	old := left.Routing.(*route.Forwarding)
-	tables, changes, err := forwarding.Repair(ctx, old, left.Fabric)
+	tables, changes, err := balance.Repair(ctx, old, left.Fabric)
 	if err != nil || len(changes) == 0 {
 		return r, err
 	}
@@ -191,7 +191,7 @@ func (s *Study) withoutRoutes(ctx context.Context, damage fabric.Damage, cause e
 	if err != nil {
 		return outcome{}, err
 	}
-	parts, err := forwarding.Parts(ctx, left)
+	parts, err := balance.Parts(ctx, left)
 	parts = slices.DeleteFunc(parts, func(part []fabric.RouterID) bool {
 		return !slices.ContainsFunc(left.Hosts(), func(t fabric.Terminal) bool { return slices.Contains(part, t.Router) })
 	})

@@ -11,7 +11,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files/netfile"
-	"github.com/boomgate/boomgate/internal/routing/forwarding"
+	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
@@ -106,7 +106,7 @@ func TestNextHopsKeepLanesThatDependOnTheHost(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	tables, err := forwarding.UpDown(t.Context(), f, 0, forwarding.Options{})
+	tables, err := balance.UpDown(t.Context(), f, 0, balance.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/internal/routing/classic"
-	"github.com/boomgate/boomgate/internal/routing/forwarding"
 	"github.com/boomgate/boomgate/internal/routing/meshes"
 	"github.com/boomgate/boomgate/internal/routing/ruled"
 	"github.com/boomgate/boomgate/internal/routing/tera"
@@ -35,7 +35,7 @@ type Request struct {
 	Internal bool
 	Seed     uint64
 	// Demand is the traffic that balanced and updown spread.
-	Demand *forwarding.Demand
+	Demand *balance.Demand
 }
 
 // Entry is a routing by name.
@@ -146,8 +146,8 @@ func Build(ctx context.Context, name string, q Request) (route.Routing, error) {
 	return r, nil
 }
 
-func (q Request) tableOptions() forwarding.Options {
-	return forwarding.Options{Lanes: q.Lanes, Internal: q.Internal, Seed: q.Seed, Demand: q.Demand}
+func (q Request) tableOptions() balance.Options {
+	return balance.Options{Lanes: q.Lanes, Internal: q.Internal, Seed: q.Seed, Demand: q.Demand}
 }
 
 func onLattice(build func(f *fabric.Fabric, lanes int) (route.Routing, error)) builder {
@@ -167,7 +167,7 @@ func shortest(ctx context.Context, q Request) (route.Routing, error) {
 func ecmp(ctx context.Context, q Request) (route.Routing, error) { return classic.ECMP(ctx, q.Fabric) }
 
 func balanced(ctx context.Context, q Request) (route.Routing, error) {
-	return forwarding.Balanced(ctx, q.Fabric, q.tableOptions())
+	return balance.Balanced(ctx, q.Fabric, q.tableOptions())
 }
 
 func upDown(ctx context.Context, q Request) (_ route.Routing, err error) {
@@ -177,7 +177,7 @@ func upDown(ctx context.Context, q Request) (_ route.Routing, err error) {
 			return nil, err
 		}
 	}
-	return forwarding.UpDown(ctx, q.Fabric, root, q.tableOptions())
+	return balance.UpDown(ctx, q.Fabric, root, q.tableOptions())
 }
 
 // withinMeshes gives build a request that has a Shape, with so many lanes for crossing a mesh.

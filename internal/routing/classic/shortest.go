@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/routing/forwarding"
+	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -19,8 +19,8 @@ type equalCost struct {
 
 // ECMP is every shortest path, picked by a hash.
 func ECMP(ctx context.Context, f *fabric.Fabric) (route.Routing, error) {
-	if routers := len(f.Routers()); routers*f.Addresses() > forwarding.MaxEntries {
-		return nil, fmt.Errorf("shortest paths from %d routers to %d addresses are more than the limit of %d", routers, f.Addresses(), forwarding.MaxEntries)
+	if routers := len(f.Routers()); routers*f.Addresses() > balance.MaxEntries {
+		return nil, fmt.Errorf("shortest paths from %d routers to %d addresses are more than the limit of %d", routers, f.Addresses(), balance.MaxEntries)
 	}
 	r := &equalCost{fabric: f, distances: make([]func() []uint16, len(f.Routers()))}
 	measure := sync.OnceValue(f.Distances)

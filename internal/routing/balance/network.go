@@ -1,4 +1,4 @@
-// Package forwarding computes destination-based tables for any fabric: one
+// Package balance computes destination-based tables for any fabric: one
 // output port and lane for each router and address.
 //
 // Every method here ranks the channels, and lets a packet turn only onto a
@@ -7,7 +7,7 @@
 // the ranks from a root. Balanced searches for ranks and routes together so
 // that the busiest channel carries little. Repair keeps what it can of existing
 // tables. The results are the same on every machine, and none is verified here.
-package forwarding
+package balance
 
 import (
 	"errors"

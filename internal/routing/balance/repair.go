@@ -1,4 +1,4 @@
-package forwarding
+package balance
 
 import (
 	"cmp"

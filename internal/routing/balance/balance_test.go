@@ -1,4 +1,4 @@
-package forwarding_test
+package balance_test
 
 import (
 	"context"
@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/routing/forwarding"
+	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
@@ -31,11 +31,11 @@ func judge(tables *route.Forwarding) *verify.Result {
 }
 
 func ExampleBalanced() {
-	tables, err := forwarding.Balanced(context.Background(), build("fattree3:4,4", 4), forwarding.Options{})
+	tables, err := balance.Balanced(context.Background(), build("fattree3:4,4", 4), balance.Options{})
 	if err != nil {
 		panic(err)
 	}
-	result, figures := judge(tables), must(forwarding.Measure(tables))
+	result, figures := judge(tables), must(balance.Measure(tables))
 	fmt.Println(result.Verdict, result.MaxLinkLoad, figures.LoadFloor, figures.Stretch)
 	// Output: deadlock-free 60 60 1
 }
@@ -78,14 +78,14 @@ func TestAnyFabricGetsSoundTables(t *testing.T) {
 	for seed := range uint64(24) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		f := oddFabric(random)
-		opt := forwarding.Options{Lanes: 1 + random.IntN(3), Internal: seed%4 == 0, Seed: seed}
-		tables := must(forwarding.Balanced(t.Context(), f, opt))
+		opt := balance.Options{Lanes: 1 + random.IntN(3), Internal: seed%4 == 0, Seed: seed}
+		tables := must(balance.Balanced(t.Context(), f, opt))
 		balanced := judge(tables)
-		baseline := judge(must(forwarding.UpDown(t.Context(), f, -1, opt)))
+		baseline := judge(must(balance.UpDown(t.Context(), f, -1, opt)))
 		if !balanced.Holds() || !baseline.Holds() || balanced.Lanes > opt.Lanes {
 			t.Fatalf("seed %d: %s on %d lanes; up*/down* is %s", seed, balanced.Verdict, balanced.Lanes, baseline.Verdict)
 		}
-		if floor := must(forwarding.Measure(tables)).LoadFloor; balanced.MaxLinkLoad > baseline.MaxLinkLoad || balanced.MaxLinkLoad < floor {
+		if floor := must(balance.Measure(tables)).LoadFloor; balanced.MaxLinkLoad > baseline.MaxLinkLoad || balanced.MaxLinkLoad < floor {
 			t.Errorf("seed %d: load %d, with the floor at %d and up*/down* at %d", seed, balanced.MaxLinkLoad, floor, baseline.MaxLinkLoad)
 		}
 		tables.Internal = true
@@ -106,7 +106,7 @@ func TestLoads(t *testing.T) {
 		{"torus:5x5x5", 1, 150}, {"random:80,6", 2, 300}, // twice the mean under shortest paths
 	} {
 		f := build(c.name, c.hosts)
-		tables := must(forwarding.Balanced(t.Context(), f, forwarding.Options{}))
+		tables := must(balance.Balanced(t.Context(), f, balance.Options{}))
 		if r := judge(tables); !r.Holds() || r.MaxLinkLoad > c.most {
 			t.Errorf("%s: %s with load %d, want at most %d", c.name, r.Verdict, r.MaxLinkLoad, c.most)
 		}
@@ -114,23 +114,23 @@ func TestLoads(t *testing.T) {
 }
 
 func TestSameSeedSameTables(t *testing.T) {
-	f, opt := build("torus:4x5", 1), forwarding.Options{Lanes: 2, Seed: 7}
-	if !reflect.DeepEqual(must(forwarding.Balanced(t.Context(), f, opt)), must(forwarding.Balanced(t.Context(), f, opt))) {
+	f, opt := build("torus:4x5", 1), balance.Options{Lanes: 2, Seed: 7}
+	if !reflect.DeepEqual(must(balance.Balanced(t.Context(), f, opt)), must(balance.Balanced(t.Context(), f, opt))) {
 		t.Error("two runs differ")
 	}
 }
 
 func TestMeasure(t *testing.T) {
 	// Up*/down* makes two of the ring's 20 paths go the long way: 32 hops for 30.
-	got := must(forwarding.Measure(must(forwarding.UpDown(t.Context(), build("ring:5", 1), 0, forwarding.Options{}))))
-	if want := (forwarding.Figures{LoadFloor: 3, Stretch: 32.0 / 30, MaxStretch: 1.5, MaxHops: 3}); got != want {
+	got := must(balance.Measure(must(balance.UpDown(t.Context(), build("ring:5", 1), 0, balance.Options{}))))
+	if want := (balance.Figures{LoadFloor: 3, Stretch: 32.0 / 30, MaxStretch: 1.5, MaxHops: 3}); got != want {
 		t.Errorf("%+v, want %+v", got, want)
 	}
 }
 
 func TestOneWayRingHasNoTables(t *testing.T) {
 	f := must(fabric.PartialMesh(4, 1, func(a, b int) bool { return b == (a+1)%4 }))
-	if _, err := forwarding.Balanced(t.Context(), f, forwarding.Options{}); !errors.Is(err, forwarding.ErrNoRoutes) {
+	if _, err := balance.Balanced(t.Context(), f, balance.Options{}); !errors.Is(err, balance.ErrNoRoutes) {
 		t.Error(err)
 	}
 }
@@ -138,19 +138,19 @@ func TestOneWayRingHasNoTables(t *testing.T) {
 func TestCancelling(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := forwarding.Balanced(ctx, build("torus:4x4", 1), forwarding.Options{}); !errors.Is(err, context.Canceled) {
+	if _, err := balance.Balanced(ctx, build("torus:4x4", 1), balance.Options{}); !errors.Is(err, context.Canceled) {
 		t.Error(err)
 	}
 }
 
 // checkChanges demands that the list is exactly the difference.
-func checkChanges(t *testing.T, old, repaired *route.Forwarding, changes []forwarding.Change) {
+func checkChanges(t *testing.T, old, repaired *route.Forwarding, changes []balance.Change) {
 	t.Helper()
-	var want []forwarding.Change
+	var want []balance.Change
 	for r := range fabric.RouterID(len(old.Fabric().Routers())) {
 		for a := range fabric.Address(old.Fabric().Addresses()) {
 			if old.Port(r, a) != repaired.Port(r, a) {
-				want = append(want, forwarding.Change{Router: r, Address: a, Old: old.Port(r, a), New: repaired.Port(r, a)})
+				want = append(want, balance.Change{Router: r, Address: a, Old: old.Port(r, a), New: repaired.Port(r, a)})
 			}
 		}
 	}
@@ -163,7 +163,7 @@ func TestRepairMendsAnyDamage(t *testing.T) {
 	for seed := range uint64(300) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		f := oddFabric(random)
-		old := must(forwarding.UpDown(t.Context(), f, 0, forwarding.Options{Internal: seed%4 == 0}))
+		old := must(balance.UpDown(t.Context(), f, 0, balance.Options{Internal: seed%4 == 0}))
 		if seed%3 == 0 {
 			lanes := make(route.AddressLanes, f.Addresses())
 			for a := range lanes {
@@ -171,7 +171,7 @@ func TestRepairMendsAnyDamage(t *testing.T) {
 			}
 			old.LaneMap = lanes
 		}
-		if _, changes, err := forwarding.Repair(t.Context(), old, f); err != nil || changes != nil {
+		if _, changes, err := balance.Repair(t.Context(), old, f); err != nil || changes != nil {
 			t.Fatalf("seed %d: sound tables got the changes %v, %v", seed, changes, err)
 		}
 		for range random.IntN(1 << (seed % 9)) {
@@ -182,7 +182,7 @@ func TestRepairMendsAnyDamage(t *testing.T) {
 		if failed, err := topology.RandomCables(f, random.IntN(3), seed); err == nil {
 			f = must(f.Without(failed...))
 		}
-		repaired, changes, err := forwarding.Repair(t.Context(), old, f)
+		repaired, changes, err := balance.Repair(t.Context(), old, f)
 		if err != nil || !judge(repaired).Holds() {
 			t.Fatalf("seed %d: not repaired: %v", seed, err)
 		}
@@ -196,11 +196,11 @@ func TestRepairMendsAnyDamage(t *testing.T) {
 
 func TestRepairOfOneCableIsLocal(t *testing.T) {
 	f := build("random:40,5", 2)
-	old := must(forwarding.Balanced(t.Context(), f, forwarding.Options{}))
+	old := must(balance.Balanced(t.Context(), f, balance.Options{}))
 	var forced, changed int
 	for seed := range uint64(12) {
 		damaged := must(f.Without(must(topology.RandomCables(f, 1, seed))...))
-		repaired, changes, err := forwarding.Repair(t.Context(), old, damaged)
+		repaired, changes, err := balance.Repair(t.Context(), old, damaged)
 		if err != nil || !judge(repaired).Holds() {
 			t.Fatalf("seed %d: not repaired: %v", seed, err)
 		}
@@ -222,7 +222,7 @@ func BenchmarkBalanced(b *testing.B) {
 			f := build(name, hosts)
 			var tables *route.Forwarding
 			for b.Loop() {
-				tables = must(forwarding.Balanced(b.Context(), f, forwarding.Options{Seed: 1}))
+				tables = must(balance.Balanced(b.Context(), f, balance.Options{Seed: 1}))
 			}
 			b.ReportMetric(float64(judge(tables).MaxLinkLoad), "max-load")
 		})
@@ -231,12 +231,12 @@ func BenchmarkBalanced(b *testing.B) {
 
 func TestTheSearchForStagesEndsWithItsWork(t *testing.T) {
 	f := build("torus:4x4", 1)
-	before := must(forwarding.UpDown(t.Context(), f, 0, forwarding.Options{}))
-	after := must(forwarding.UpDown(t.Context(), f, 10, forwarding.Options{}))
-	if _, err := forwarding.Stages(t.Context(), before, after, true, 1000); !errors.Is(err, forwarding.ErrTooMuchWork) {
+	before := must(balance.UpDown(t.Context(), f, 0, balance.Options{}))
+	after := must(balance.UpDown(t.Context(), f, 10, balance.Options{}))
+	if _, err := balance.Stages(t.Context(), before, after, true, 1000); !errors.Is(err, balance.ErrTooMuchWork) {
 		t.Errorf("with little work: %v", err)
 	}
-	if stages, err := forwarding.Stages(t.Context(), before, after, true, 1<<28); err != nil || len(stages) < 2 {
+	if stages, err := balance.Stages(t.Context(), before, after, true, 1<<28); err != nil || len(stages) < 2 {
 		t.Errorf("with enough work: %d stages, %v", len(stages), err)
 	}
 }

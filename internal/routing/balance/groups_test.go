@@ -1,4 +1,4 @@
-package forwarding_test
+package balance_test
 
 import (
 	"math"
@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/routing/forwarding"
+	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 )
@@ -38,7 +38,7 @@ func isProvedWith(t *testing.T, tables, trees *route.Forwarding) bool {
 }
 
 func repairedFor(t *testing.T, tables, trees *route.Forwarding) *route.Forwarding {
-	repaired, _, err := forwarding.Repair(t.Context(), tables.WithGroupsOf(trees), tables.Fabric())
+	repaired, _, err := balance.Repair(t.Context(), tables.WithGroupsOf(trees), tables.Fabric())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,7 +49,7 @@ func TestARepairKeepsClearOfMulticastTrees(t *testing.T) {
 	looped := 0
 	for _, network := range []string{"mesh:4x4", "torus:4x5", "fattree:5,3", "random:16,3", "ring:7"} {
 		f := build(network, 1)
-		tables := must(forwarding.UpDown(t.Context(), f, -1, forwarding.Options{}))
+		tables := must(balance.UpDown(t.Context(), f, -1, balance.Options{}))
 		for seed := range uint64(20) {
 			trees := randomBroadcast(f, rand.New(rand.NewPCG(seed, 0)))
 			if !isProvedWith(t, tables, trees) {
@@ -67,7 +67,7 @@ func TestARepairKeepsClearOfMulticastTrees(t *testing.T) {
 
 func TestARepairJoinsATreeThatAFailureHasSplit(t *testing.T) {
 	f := build("torus:4x4", 1)
-	tables := must(forwarding.UpDown(t.Context(), f, -1, forwarding.Options{}))
+	tables := must(balance.UpDown(t.Context(), f, -1, balance.Options{}))
 	for seed := range uint64(4) {
 		trees := randomBroadcast(f, rand.New(rand.NewPCG(seed, 0)))
 		for c := range fabric.ChannelID(len(f.Channels())) {
@@ -84,10 +84,10 @@ func TestStagesKeepClearOfMulticastTrees(t *testing.T) {
 	for seed := range uint64(10) {
 		trees := randomBroadcast(f, rand.New(rand.NewPCG(seed, 0)))
 		rootedAt := func(root fabric.RouterID) *route.Forwarding {
-			return repairedFor(t, must(forwarding.UpDown(t.Context(), f, root, forwarding.Options{})), trees).WithGroupsOf(trees)
+			return repairedFor(t, must(balance.UpDown(t.Context(), f, root, balance.Options{})), trees).WithGroupsOf(trees)
 		}
 		before := rootedAt(0)
-		for i, after := range must(forwarding.Stages(t.Context(), before, rootedAt(10), true, math.MaxInt64)) {
+		for i, after := range must(balance.Stages(t.Context(), before, rootedAt(10), true, math.MaxInt64)) {
 			if mixed := must(verify.Mix(t.Context(), route.Mix{Before: before, After: after})); mixed.Verdict != verify.DeadlockFree {
 				t.Fatalf("seed %d, stage %d: %s", seed, i+1, mixed.Reason)
 			}

@@ -1,4 +1,4 @@
-package forwarding_test
+package balance_test
 
 import (
 	"errors"
@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/routing/forwarding"
+	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 	"github.com/boomgate/boomgate/verify/check"
@@ -79,14 +79,14 @@ func TestFloorsAndForcedCyclesAgainstAllTables(t *testing.T) {
 				least = min(least, r.MaxLinkLoad)
 			}
 		})
-		if cycle := must(forwarding.ForcedCycle(t.Context(), f, false)); cycle != nil {
+		if cycle := must(balance.ForcedCycle(t.Context(), f, false)); cycle != nil {
 			forced++
 			if possible {
 				t.Errorf("seed %d: the cycle %v is not forced", seed, cycle)
 			}
 		}
-		tables := must(forwarding.Balanced(t.Context(), f, forwarding.Options{Lanes: 2}))
-		a := must(forwarding.Assess(t.Context(), tables, nil))
+		tables := must(balance.Balanced(t.Context(), f, balance.Options{Lanes: 2}))
+		a := must(balance.Assess(t.Context(), tables, nil))
 		proof := must(verify.Routing(t.Context(), tables, verify.Options{Certificate: true}))
 		if !proof.Holds() || a.Load != proof.MaxLinkLoad || a.LoadFloor > least {
 			t.Fatalf("seed %d: %s with load %d or %d; the floor is %d, and the least %d", seed, proof.Verdict, a.Load, proof.MaxLinkLoad, a.LoadFloor, least)
@@ -118,16 +118,16 @@ func TestTheCheckerConfirmsEveryFloor(t *testing.T) {
 	for seed := range uint64(40) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		f := oddFabric(random)
-		var demand *forwarding.Demand
+		var demand *balance.Demand
 		if hosts := len(f.Hosts()); seed%2 == 0 {
-			demand, _ = forwarding.Weighted(f, []forwarding.Flow{{Dst: 1, Weight: 2.5}, {
+			demand, _ = balance.Weighted(f, []balance.Flow{{Dst: 1, Weight: 2.5}, {
 				Src:    fabric.TerminalID(random.IntN(hosts)),
 				Dst:    fabric.TerminalID(random.IntN(hosts)),
 				Weight: 7,
 			}})
 		}
-		tables := must(forwarding.Balanced(t.Context(), f, forwarding.Options{Demand: demand, Internal: seed%3 == 0}))
-		a := must(forwarding.Assess(t.Context(), tables, demand))
+		tables := must(balance.Balanced(t.Context(), f, balance.Options{Demand: demand, Internal: seed%3 == 0}))
+		a := must(balance.Assess(t.Context(), tables, demand))
 		c := must(verify.Routing(t.Context(), tables, verify.Options{Certificate: true})).Certificate
 		c.Floor = &check.Floor{Load: a.LoadFloor, Weights: a.Weights}
 		if demand != nil {
@@ -147,8 +147,8 @@ func TestTwoLanesComeNearTheFloor(t *testing.T) {
 	}
 	narrow := func() uint8 { return 0 }
 	for name, f := range map[string]*fabric.Fabric{"one-way ring": oneWay(16, ring, narrow), "one-way torus": oneWay(16, torus, narrow), "ring": build("ring:12", 1), "torus": build("torus:4x8", 1)} {
-		tables := must(forwarding.Balanced(t.Context(), f, forwarding.Options{Lanes: 2}))
-		r, floor := judge(tables), must(forwarding.Measure(tables)).LoadFloor
+		tables := must(balance.Balanced(t.Context(), f, balance.Options{Lanes: 2}))
+		r, floor := judge(tables), must(balance.Measure(tables)).LoadFloor
 		if !r.Holds() || r.Lanes > 2 || r.MaxLinkLoad > floor+floor/16 {
 			t.Errorf("%s: %s on %d lanes, with load %d over a floor of %d", name, r.Verdict, r.Lanes, r.MaxLinkLoad, floor)
 		}
@@ -163,7 +163,7 @@ func TestLanesOfEntriesAreVerifiedAndRepaired(t *testing.T) {
 	for seed := range uint64(60) {
 		random := rand.New(rand.NewPCG(seed, 2))
 		f := build("torus:5x4", 1+int(seed%2))
-		tables := must(forwarding.UpDown(t.Context(), f, -1, forwarding.Options{}))
+		tables := must(balance.UpDown(t.Context(), f, -1, balance.Options{}))
 		for range seed {
 			tables.SetLane(fabric.RouterID(random.IntN(20)), fabric.Address(1+random.IntN(f.Addresses()-1)), 1)
 		}
@@ -178,7 +178,7 @@ func TestLanesOfEntriesAreVerifiedAndRepaired(t *testing.T) {
 			deadlocks++
 		}
 		rest := must(f.Without(fabric.ChannelID(random.IntN(len(f.Channels())))))
-		if repaired, _, err := forwarding.Repair(t.Context(), tables, rest); err != nil || !judge(repaired).Holds() {
+		if repaired, _, err := balance.Repair(t.Context(), tables, rest); err != nil || !judge(repaired).Holds() {
 			t.Fatalf("seed %d is not repaired: %v", seed, err)
 		}
 	}
@@ -204,10 +204,10 @@ func routedByShortest(f *fabric.Fabric, tables *route.Forwarding) *route.Forward
 func BenchmarkRepair(b *testing.B) {
 	for _, name := range []string{"torus:8x8", "torus:14x14", "torus:26x26", "ring:100", "ring:1000", "random:64,6", "random:640,6"} {
 		f := build(name, 1)
-		looping := routedByShortest(f, must(forwarding.UpDown(b.Context(), f, -1, forwarding.Options{})))
+		looping := routedByShortest(f, must(balance.UpDown(b.Context(), f, -1, balance.Options{})))
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				_, changes, _ := forwarding.Repair(b.Context(), looping, f)
+				_, changes, _ := balance.Repair(b.Context(), looping, f)
 				b.ReportMetric(float64(len(changes)), "changes")
 			}
 		})
@@ -222,7 +222,7 @@ func (r tagged) Headers(buf []route.Header, _, dst fabric.TerminalID) []route.He
 }
 
 func TestTagsDoNotRaiseAFloor(t *testing.T) {
-	r := tagged{must(forwarding.Balanced(t.Context(), build("mesh:3x3", 1), forwarding.Options{}))}
+	r := tagged{must(balance.Balanced(t.Context(), build("mesh:3x3", 1), balance.Options{}))}
 	c := must(verify.Routing(t.Context(), r, verify.Options{Certificate: true})).Certificate
 	c.Floor = &check.Floor{Load: judge(r.Forwarding).MaxLinkLoad + 1, Weights: slices.Repeat([]int64{1}, len(r.Fabric().Channels()))}
 	if err := check.Routing(t.Context(), c, r); !errors.Is(err, check.ErrRejected) {
