@@ -17,6 +17,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
 	"github.com/boomgate/boomgate/internal/routing/meshes"
 	"github.com/boomgate/boomgate/internal/routing/ofc"
@@ -144,5 +145,5 @@ func (d *Design) routing() (route.Routing, error) {
 		names += f.Path + ": "
 	}
 	return nil, fmt.Errorf("%sa topology without routes; add forwarding tables, next hops (router,destination,next) or paths (src,dst,path), "+
-		"or give --routing with one of %s", names, strings.Join(catalog.Names(), ", "))
+		"or give %s with one of %s", names, option.Routing, strings.Join(catalog.Names(), ", "))
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/suggest"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
@@ -87,7 +88,7 @@ func (f Format) hasPorts() bool { return f == Memh || f == SystemVerilog || f ==
 var ErrNotProved = errors.New("only a design that is proved deadlock-free is written")
 
 var errLanesInOpenSM = errors.New("OpenSM's file engine carries no lanes. Lanes by destination would deadlock there, " +
-	"since a connection uses one SL in both directions; compute the routes with --lanes 1")
+	fmt.Sprintf("since a connection uses one SL in both directions; compute the routes with %s", option.RouteLanes.Is(1)))
 
 // proof is what was proved, kept apart from all that a caller can change.
 type proof struct {

@@ -2,10 +2,11 @@ package boomgate
 
 import (
 	"context"
-	"errors"
+	"fmt"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
@@ -33,7 +34,7 @@ type EntryChange struct {
 func (j *routeJob) repair(ctx context.Context) (route.Routing, error) {
 	old, ok := j.input.Routing.(*route.Forwarding)
 	if !ok {
-		return nil, errors.New("a repair needs a topology with tables that have one port for each destination; without --repair, routes are computed anew")
+		return nil, fmt.Errorf("a repair needs a topology with tables that have one port for each destination; without %s, routes are computed anew", option.RouteRepair)
 	}
 	asIs, entries := old.On(j.fabric), 0
 	for r := range fabric.RouterID(len(j.fabric.Routers())) {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -12,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/internal/files"
-
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/report"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/internal/words"
@@ -66,7 +65,7 @@ func NewReport(ctx context.Context, paths []string, opt ReportOptions) (*Report,
 		return nil, fmt.Errorf("%s: no table, topology or sweep is there", strings.Join(paths, ", "))
 	}
 	if isEmpty && opt.Verify != (verify.Options{}) {
-		return nil, errors.New("the flags describe a verdict, and only sweeps are given")
+		return nil, fmt.Errorf("the %s describe a verdict, and only sweeps are given", option.Plural)
 	}
 	if !isEmpty {
 		isSweep := func(path string) bool {
@@ -92,7 +91,7 @@ func (r *Report) addVerdict(ctx context.Context, d *Design, paths []string, opt 
 	}
 	r.page.Recheck = []string{words.Shell([]string{"boomgate", "verify"}, paths, opt.Flags)}
 	if r.Verdict != verify.Undecided {
-		r.page.Recheck[0] += " --certificate evidence.json"
+		r.page.Recheck[0] += " " + option.Certificate.Is("evidence.json").String()
 		r.page.Recheck = append(r.page.Recheck, words.Shell([]string{"boomgate", "check", "evidence.json"}, paths))
 	}
 	return nil

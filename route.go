@@ -10,6 +10,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
 	"github.com/boomgate/boomgate/internal/routing/ofc"
@@ -149,7 +150,7 @@ func (j *routeJob) open(source []string) func(context.Context) error {
 		}
 		j.fabric = j.input.Network()
 		if j.fabric.Switches() < len(j.fabric.Routers()) {
-			return errors.New("some subnets are on several switches, and tables are computed for hosts that are on one; keep others with --subnets")
+			return fmt.Errorf("some subnets are on several switches, and tables are computed for hosts that are on one; keep others with %s", option.Subnets)
 		}
 		if have := j.input.OperationalLanes; have > 0 && j.opt.Lanes > have {
 			j.opt.Lanes, j.Notes = have, append(j.Notes, "some cables have only "+words.Count(have, "operational lane")+", so no more are used")
@@ -269,11 +270,11 @@ func (j *routeJob) explainNone(ctx context.Context, d *Design, failure error) er
 			Cycle:    []verify.Step{},
 			Routers:  len(j.fabric.Routers()),
 			Channels: len(j.fabric.Channels()),
-			Advice:   []string{"some links carry one direction only; such a network may need more lanes, which --lanes allows"},
+			Advice:   []string{fmt.Sprintf("some links carry one direction only; such a network may need more lanes, which %s allows", option.RouteLanes)},
 		},
 	}
 	if j.opt.FlowControl == route.Bubble {
-		j.Advice = append(j.Advice, "the search makes no use of bubbles; --algorithm shortest or dor may do")
+		j.Advice = append(j.Advice, fmt.Sprintf("the search makes no use of bubbles; %s or dor may do", option.RouteAlgorithm.Is("shortest")))
 	}
 	if j.opt.Lanes > 1 || j.Repair != nil && j.input.Routing.Lanes() > 1 && j.opt.Lanes == 0 || j.opt.FlowControl == route.Bubble {
 		return nil
@@ -294,7 +295,7 @@ func (j *routeJob) explainNone(ctx context.Context, d *Design, failure error) er
 	j.Lanes = 1
 	j.Covers = "all tables on one lane that take every host to every other"
 	j.Reason = fmt.Sprintf("on one lane all tables that take every host to every other have a cycle: at each router of %s some packets have no other way than on round it", strings.Join(names, " → "))
-	j.Advice = []string{"--lanes 2 lets packets change lanes on the way"}
+	j.Advice = []string{fmt.Sprintf("%s lets packets change lanes on the way", option.RouteLanes.Is(2))}
 	return nil
 }
 

@@ -6,18 +6,18 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/boomgate/boomgate/internal/words"
-	"github.com/boomgate/boomgate/verify"
-	"github.com/boomgate/boomgate/verify/check"
-
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
 	"github.com/boomgate/boomgate/internal/routing/ofc"
+	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/trace"
+	"github.com/boomgate/boomgate/verify"
+	"github.com/boomgate/boomgate/verify/check"
 )
 
 // RoutingNames lists the routings of package catalog.
@@ -168,16 +168,16 @@ func leftOut(c sim.Config) []string {
 	if c.FlowControl == route.Bubble && len(c.Rings) == 0 {
 		all = append(all, "no buffer keeps the bubble rule, as the routing needs no rings, or none prove it")
 	} else if c.FlowControl == route.Bubble {
-		all = append(all, fmt.Sprintf("the bubble rule holds in the %s that `boomgate verify --flow-control bubble` lists", words.Count(len(c.Rings), "ring")))
+		all = append(all, fmt.Sprintf("the bubble rule holds in the %s that %s lists", words.Count(len(c.Rings), "ring"), option.Verify.With(option.FlowControl.Is("bubble"))))
 	}
 	if route.HasGroups(c.Routing) {
-		all = append(all, "no multicast is sent; `boomgate verify` covers that")
+		all = append(all, fmt.Sprintf("no multicast is sent; %s covers that", option.Verify))
 	}
 	if tables, ok := c.Routing.(*route.Forwarding); ok && tables.Internal {
 		all = append(all, "switch LIDs send and receive only what a traffic matrix gives them")
 	}
 	if plan := c.Plan(); plan != nil && (c.OFC == "" || c.OFC == sim.Off) {
-		all = append(all, fmt.Sprintf("the OFC plan in the files opens no detour here, as OFC is off; --ofc %s uses it", ofcOf(plan)))
+		all = append(all, fmt.Sprintf("the OFC plan in the files opens no detour here, as OFC is off; %s uses it", option.SimOFC.Is(ofcOf(plan))))
 	}
 	return all
 }
@@ -212,7 +212,7 @@ func (s *Simulation) plan(ctx context.Context, c sim.Config) (_ sim.Config, err 
 	if h.Leased {
 		s.Plan.Lease = new(c.Plan().Lease)
 		if s.Plan.Lease.Window < min(2*h.LinkLatency, route.MaxBuffer) {
-			s.Assumptions = append(s.Assumptions, "the window of the plan in the files is less than a round trip of these links, which holds detours back; make the plan with this --link-latency")
+			s.Assumptions = append(s.Assumptions, fmt.Sprintf("the window of the plan in the files is less than a round trip of these links, which holds detours back; make the plan with this %s", option.LinkLatency))
 		}
 	}
 	for _, r := range c.Plan().Reservations {

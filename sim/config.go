@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
 )
@@ -349,7 +350,7 @@ func (c *Config) checkFlowControl() error {
 	case len(c.Rings) > 0 && c.Buffer < 2*c.LongestPacket():
 		return fmt.Errorf("bubble flow control needs room for two packets, but the buffer has %d flits and a packet %d", c.Buffer, c.LongestPacket())
 	case c.usesOFC() && c.Table == nil && route.PlanOf(c.Routing) != nil && meshes == nil:
-		return errors.New("OFC is not simulated under flows of several classes; give --class for further traffic")
+		return fmt.Errorf("OFC is not simulated under flows of several classes; give %s for further traffic", option.SimClasses)
 	case c.usesOFC() && c.Table == nil && (meshes == nil || meshes.Shape().DetourLanes):
 		return route.ErrNoMeshes
 	case c.usesOFC() && flow == route.Wormhole:

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -190,7 +191,7 @@ func newEngine(ctx context.Context, c *Config) (*engine, error) {
 	}
 	e.queues = newQueues(e, c.Routing)
 	if e.queues == nil && route.CausesOf(c.listed) != nil {
-		e.notef("under OFC or pacing terminals send no replies, so a protocol deadlock cannot show here; `boomgate verify` covers those")
+		e.notef("under OFC or pacing terminals send no replies, so a protocol deadlock cannot show here; %s covers those", option.Verify)
 	}
 	c.plainOnly = c.plainOnly || e.entry != nil || e.widest > 1
 	deepest := e.capacity

@@ -3,6 +3,8 @@ package sim
 import (
 	"fmt"
 	"unsafe"
+
+	"github.com/boomgate/boomgate/internal/option"
 )
 
 // The largest runs need more memory than a process may be allowed. These estimates
@@ -21,7 +23,7 @@ func (e *engine) reserve(limit int64, detail bool) error {
 	e.memoryLimit = limit
 	e.room = limit - laneBytes*int64(len(e.lanes)+len(e.links))
 	if detail && detailBytes*int64(e.channels) > limit {
-		return fmt.Errorf("the figures of %d channels need more than the memory limit of %d MiB: leave out --channels", e.channels, limit>>20)
+		return fmt.Errorf("the figures of %d channels need more than the memory limit of %d MiB: leave out %s", e.channels, limit>>20, option.SimDetail)
 	}
 	return nil
 }

@@ -2,12 +2,14 @@ package verify
 
 import (
 	"context"
+	"fmt"
 
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
 
-const safeUnderCutThrough = "Under cut-through the routing is deadlock-free; if the routers use it, add --flow-control cut-through."
+var safeUnderCutThrough = fmt.Sprintf("Under cut-through the routing is deadlock-free; if the routers use it, add %s.", option.FlowControl.Is("cut-through"))
 
 // judgeAdaptive decides a routing whose graph has cycles but whose blocked packets choose again.
 func (r *Result) judgeAdaptive(ctx context.Context, s *survey, flow route.FlowControl) (*check.Certificate, error) {

@@ -2,10 +2,12 @@ package verify
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/boomgate/boomgate/cdg"
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -24,7 +26,7 @@ func (r *Result) judgeGroups(ctx context.Context, routing route.Routing, flow ro
 		r.Advice = slices.DeleteFunc(r.Advice, func(advice string) bool { return advice == provokeAdvice })
 		advice := "The multicast trees close this cycle by themselves. Have the subnet manager build them anew."
 		if slices.ContainsFunc(r.Cycle, func(step Step) bool { return step.Packet.Dest != fabric.NoTerminal }) {
-			advice = "This cycle needs multicast. `boomgate route --repair` looks for unicast entries that keep clear of the trees."
+			advice = fmt.Sprintf("This cycle needs multicast. %s looks for unicast entries that keep clear of the trees.", option.Route.With(option.RouteRepair))
 		}
 		r.Advice = append(r.Advice, advice)
 	}

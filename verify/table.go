@@ -6,6 +6,7 @@ import (
 
 	"github.com/boomgate/boomgate/cdg"
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -120,7 +121,7 @@ func (r *Result) orderChannels(ctx context.Context, t *route.Table) (*check.Cert
 		})
 	}
 	r.refuteByCycle(cycle)
-	r.Advice = append(r.Advice, "Forbid one detour of the cycle and verify again, or start from a table made by `boomgate generate`.")
+	r.Advice = append(r.Advice, fmt.Sprintf("Forbid one detour of the cycle and verify again, or start from a table made by %s.", option.Generate))
 	return &check.Certificate{Method: check.Cycle, Order: g.buffers(cycle.Vertices)}, nil
 }
 
@@ -132,7 +133,7 @@ func (r *Result) refuteByCycle(cycle cdg.Cycle) {
 	r.Advice = append(r.Advice, provokeAdvice)
 }
 
-const provokeAdvice = "`boomgate sim --provoke` with the same files drives the simulator into this deadlock."
+var provokeAdvice = fmt.Sprintf("%s with the same files drives the simulator into this deadlock.", option.Provoke)
 
 // losePair records that the paths between two routers of a table cannot be taken.
 func (r *Result) losePair(t *route.Table, kind FaultKind, src, dst int, detail string) {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/boomgate/boomgate/internal/audit"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
@@ -36,28 +37,35 @@ func run(args []string) int {
 	if len(paths) > 0 && !slices.ContainsFunc(paths, func(arg string) bool { return strings.HasPrefix(arg, "--") }) {
 		found, err = audit.Check(context.Background(), paths[0], paths[1:], files.Reader{Seed: files.DefaultSeed})
 	}
-	out := json.NewEncoder(os.Stdout)
 	switch {
 	case err != nil:
-		fmt.Fprintln(os.Stderr, "boomgate-check:", textio.Printable(err.Error()))
+		fmt.Fprintln(os.Stderr, "boomgate-check:", printable(err.Error()))
 		if asJSON {
-			_ = out.Encode(map[string]string{"error": err.Error()})
+			printJSON(map[string]string{"error": err.Error()})
 		}
 		return 2
 	case asJSON:
-		_ = out.Encode(found)
+		printJSON(found)
 	default:
 		answer, reason := found.Headline()
-		fmt.Printf("%s: %s\n", answer, textio.Printable(reason))
+		fmt.Printf("%s: %s\n", answer, printable(reason))
 		for _, assumption := range found.Assumptions {
-			fmt.Println("  assumes       ", textio.Printable(assumption))
+			fmt.Println("  assumes       ", printable(assumption))
 		}
 		for _, path := range found.PassedOver {
-			fmt.Println("  passed over   ", textio.Printable(path))
+			fmt.Println("  passed over   ", printable(path))
 		}
 	}
 	if !found.Holds {
 		return 1
 	}
 	return 0
+}
+
+// printable is a line for a person: it names flags in place of Go options, and cannot steer the terminal.
+func printable(text string) string { return textio.Printable(option.AsFlags(text)) }
+
+func printJSON(value any) {
+	text, _ := json.Marshal(value)
+	fmt.Println(option.AsFlags(string(text)))
 }

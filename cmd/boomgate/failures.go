@@ -105,7 +105,7 @@ func (c *failuresCommand) run(cmd *cobra.Command, paths []string) error {
 			return nil
 		}
 		saved = time.Now()
-		return safefile.Write(ctx, c.output, r.Write)
+		return safefile.Write(ctx, c.output, withFlags(r.Write))
 	})
 	_ = bar.Finish()
 	if errors.Is(err, failures.ErrOtherStudy) {
@@ -168,7 +168,7 @@ func newFailuresMerge(a *app) *cobra.Command {
 
 func (a *app) answerFailures(ctx context.Context, r *failures.Results, output string, unfinished bool) error {
 	if output != "" {
-		if err := safefile.Write(ctx, output, r.Write); err != nil {
+		if err := safefile.Write(ctx, output, withFlags(r.Write)); err != nil {
 			return err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/safefile"
 )
 
@@ -47,10 +49,24 @@ func (a *app) conclude(code exitCode, result any, words func(*printer)) error {
 }
 
 func printJSON(value any) error {
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	return withFlags(func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(value)
+	})(os.Stdout)
+}
+
+// withFlags wraps a writer of the library's words, so that they name flags in place of Go options.
+func withFlags(write func(io.Writer) error) func(io.Writer) error {
+	return func(w io.Writer) error {
+		var text strings.Builder
+		if err := write(&text); err != nil {
+			return err
+		}
+		_, err := io.WriteString(w, option.AsFlags(text.String()))
+		return err
+	}
 }
 
 // willWrite checks, before the work, the files that a command is to write.
@@ -144,11 +160,12 @@ func (p *printer) wrote(what, path string) {
 	}
 }
 
+// printable is text for a person: it names flags in place of Go options, and cannot steer the terminal.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
 			return unicode.ReplacementChar
 		}
 		return r
-	}, text)
+	}, option.AsFlags(text))
 }

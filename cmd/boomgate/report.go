@@ -43,7 +43,7 @@ The page is written whatever the verdict. The exit status is that of "verify".`,
 		if err := a.spareFiles(r.Inputs()); err != nil {
 			return err
 		}
-		if err := safefile.Write(cmd.Context(), output, r.WriteHTML); err != nil {
+		if err := safefile.Write(cmd.Context(), output, withFlags(r.WriteHTML)); err != nil {
 			return err
 		}
 		code := exitDone

@@ -16,6 +16,7 @@ import (
 	"github.com/boomgate/boomgate/internal/audit/refutation"
 	"github.com/boomgate/boomgate/internal/encoding"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -68,7 +69,7 @@ func Check(ctx context.Context, evidence string, paths []string, reader files.Re
 	case encoding.RefutationFormat:
 		f.Evidence = "refutation"
 		if len(paths) > 0 || !reader.Recalled {
-			return nil, fmt.Errorf("%s is a refutation, which stands alone: leave out %s", source.Name, append(paths, "the flags")[0])
+			return nil, fmt.Errorf("%s is a refutation, which stands alone: leave out %s", source.Name, append(paths, "the "+option.Plural.String())[0])
 		}
 		err = f.refutation(ctx, source)
 	default:

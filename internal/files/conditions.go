@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -66,6 +67,8 @@ func (c Conditions) note() []string {
 // Add leaves out the clauses that are there already, though a format may have dropped their commas.
 func (c *Conditions) Add(clauses ...string) {
 	for _, clause := range clauses {
+		// A file reads the same whether a command or a Go program wrote it.
+		clause = option.AsFlags(clause)
 		isSame := func(known string) bool { return cellComments.plain(known) == cellComments.plain(clause) }
 		if !slices.ContainsFunc(c.Clauses, isSame) {
 			c.Clauses = append(c.Clauses, clause)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files/netfile"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
@@ -89,7 +89,7 @@ func (c *reading) damageRoutes(context.Context) error {
 			OfRoutes: true,
 			Assumed:  "the memory images are what was meant",
 			Missing:  "their bits are not compared under failures",
-			Supply:   "Verify the images without --fail or --leave-out too.",
+			Supply:   fmt.Sprintf("Verify the images without %s or %s too.", option.Fail, option.LeaveOut),
 		})
 		c.Image = nil
 	}
@@ -105,7 +105,7 @@ func (c *reading) whatIsLeft() (f *fabric.Fabric, err error) {
 			damage = damage.With(d)
 			failed = append(failed, word)
 		} else if !c.Recalled {
-			return nil, fmt.Errorf("--fail: %w", err)
+			return nil, fmt.Errorf("%s: %w", option.Fail, err)
 		}
 	}
 	f, err = c.setAside(f)
@@ -114,7 +114,7 @@ func (c *reading) whatIsLeft() (f *fabric.Fabric, err error) {
 	}
 	left, err := f.Damaged(damage)
 	if err == nil && failed != nil {
-		clause := "these have failed, as --fail says: " + strings.Join(failed, ", ")
+		clause := fmt.Sprintf("these have failed, as %s says: ", option.Fail) + strings.Join(failed, ", ")
 		if lost := len(f.Hosts()) - len(left.Hosts()); lost > 0 {
 			clause += "; with them go " + words.Count(lost, "host")
 		}
@@ -128,14 +128,14 @@ func (c *reading) setAside(f *fabric.Fabric) (*fabric.Fabric, error) {
 		return f, nil
 	}
 	if c.SwitchLIDs {
-		return nil, errors.New("hosts that are left out count as switch LIDs do, so --switch-lids would bring them back")
+		return nil, fmt.Errorf("hosts that are left out count as switch LIDs do, so %s would bring them back", option.SwitchLIDs)
 	}
 	var hosts []fabric.TerminalID
 	for _, pattern := range c.LeaveOut {
 		found, err := netfile.HostsLike(f, pattern)
 		hosts = append(hosts, found...)
 		if err != nil && !c.Recalled {
-			return nil, fmt.Errorf("--leave-out: %w", err)
+			return nil, fmt.Errorf("%s: %w", option.LeaveOut, err)
 		}
 	}
 	hosts = slices.Compact(slices.Sorted(slices.Values(hosts)))

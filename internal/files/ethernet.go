@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files/ethernet"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
@@ -66,7 +66,7 @@ func (c *reading) readCapture(ctx context.Context) (err error) {
 		prefix, err := ethernet.ParsePrefix(strings.TrimSpace(text))
 		opt.Subnets = append(opt.Subnets, prefix)
 		if err != nil {
-			return fmt.Errorf("--subnets: %w", err)
+			return fmt.Errorf("%s: %w", option.Subnets, err)
 		}
 	}
 	var files []ethernet.File
@@ -92,7 +92,7 @@ func (c *reading) routeCapture() error {
 	c.Settles = cmp.Or(c.Settle, ethernet.Shortest)
 	switch {
 	case c.Options.Routing != "":
-		return errors.New("--routing is for a network without routes, and a capture has its own; --settle computes them anew")
+		return fmt.Errorf("%s is for a network without routes, and a capture has its own; %s computes them anew", option.Routing, option.Settle)
 	case c.Settles != ethernet.Shortest && c.Settles != ethernet.UpDown:
 		return fmt.Errorf("routes settle as %s or %s, not as %.40q", ethernet.Shortest, ethernet.UpDown, c.Settle)
 	case c.Settle == "" && !damaged:
@@ -101,7 +101,7 @@ func (c *reading) routeCapture() error {
 	}
 	roots, err := c.findRoots()
 	if slices.ContainsFunc(roots, func(r fabric.RouterID) bool { return int(r) >= c.Fabric.Switches() }) {
-		return errors.New("--roots takes switches")
+		return fmt.Errorf("%s takes switches", option.Roots)
 	}
 	c.Routing = c.capture.Settled(c.Fabric, c.Settle, roots)
 	return err

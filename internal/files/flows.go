@@ -10,6 +10,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files/netfile"
 	"github.com/boomgate/boomgate/internal/files/script"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
@@ -40,7 +41,7 @@ func (c *reading) readFlows(ctx context.Context) error {
 		return fmt.Errorf("%s and %s both list flows; give one", flows[0].Name, flows[1].Name)
 	case c.Routing == nil && c.script == nil && !c.HoldFlows:
 		return textio.Errorf(flows[0].Name, 0,
-			"it reads as flows, which need a routing; add forwarding tables, next hops or paths, or give --routing")
+			"it reads as flows, which need a routing; add forwarding tables, next hops or paths, or give %s", option.Routing)
 	}
 	c.used(flows[0].Name, flowsKind.name)
 	if c.HoldFlows {

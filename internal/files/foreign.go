@@ -2,11 +2,13 @@ package files
 
 import (
 	"bytes"
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
 
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
@@ -22,7 +24,7 @@ var foreignKinds = sync.OnceValue(func() []foreign {
 		{
 			name:   nil,
 			text:   regexp.MustCompile(`(?m)^\s*(?:topology|routing_function|num_vcs|vc_buf_size)\s*=\s*[\w.]+\s*;`),
-			advice: "a BookSim configuration, which is not read; give its network by a built-in name, as in `torus:8x8 --routing dor`, or give its anynet file",
+			advice: fmt.Sprintf("a BookSim configuration, which is not read; give its network by a built-in name, as in `torus:8x8 %s`, or give its anynet file", option.Routing.Is("dor")),
 		},
 		{name: nil, text: regexp.MustCompile(`<gexf\b`), advice: "GEXF, which is not read; save the graph as GraphML"},
 		{
@@ -33,12 +35,12 @@ var foreignKinds = sync.OnceValue(func() []foreign {
 		{
 			name:   regexp.MustCompile(`\.otf2$`),
 			text:   regexp.MustCompile(`^(?s).{0,4}OTF2\x00`),
-			advice: "an OTF2 trace, which is not read; `sim --trace` takes GOAL",
+			advice: fmt.Sprintf("an OTF2 trace, which is not read; %s takes GOAL", option.ReadTrace),
 		},
 		{
 			name:   regexp.MustCompile(`\.et$`),
 			text:   regexp.MustCompile(`^\s*\{\s*"schema"\s*:\s*"[^"]*chakra`),
-			advice: "a Chakra trace, which is not read; `sim --trace` takes GOAL",
+			advice: fmt.Sprintf("a Chakra trace, which is not read; %s takes GOAL", option.ReadTrace),
 		},
 		{
 			name:   nil,

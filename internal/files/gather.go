@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/internal/files/ethernet"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
@@ -127,5 +128,5 @@ func unknownKind(s *textio.Source) error {
 	case !lines.Next():
 		return textio.Errorf(s.Name, 0, "the file is empty, or holds only comments")
 	}
-	return lines.Errorf("%.60q starts no kind of file that boomgate reads; a CSV file needs its header: src,dst,via for a route list, router,destination,next for next hops, src,dst,path for paths (see `boomgate verify --help`)", lines.Text())
+	return lines.Errorf("%.60q starts no kind of file that boomgate reads; a CSV file needs its header: src,dst,via for a route list, router,destination,next for next hops, src,dst,path for paths (see %s)", lines.Text(), option.LoadHelp)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/boomgate/boomgate/internal/files/hardware"
 	"github.com/boomgate/boomgate/internal/files/infiniband"
 	"github.com/boomgate/boomgate/internal/files/routefile"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
@@ -54,7 +55,7 @@ func readImages(_ context.Context, c *reading, files []input) (err error) {
 	if len(images) == 0 {
 		for _, in := range maps {
 			if in.named {
-				return textio.Errorf(in.Name, 0, "it is a port map, which goes with memory images, or after --port-map")
+				return textio.Errorf(in.Name, 0, "it is a port map, which goes with memory images, or after %s", option.PortMap)
 			}
 			c.PassedOver = append(c.PassedOver, in.Name)
 		}

@@ -12,11 +12,11 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/routing/topology"
-	"github.com/boomgate/boomgate/internal/textio"
-
 	"github.com/boomgate/boomgate/internal/files/infiniband"
 	"github.com/boomgate/boomgate/internal/files/routefile"
+	"github.com/boomgate/boomgate/internal/option"
+	"github.com/boomgate/boomgate/internal/routing/topology"
+	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -146,13 +146,13 @@ func (c *reading) addAdaptivity(ctx context.Context) (err error) {
 	tables, isTables := c.Routing.(*route.Forwarding)
 	switch rule := c.AdaptiveRouting; {
 	case c.Roots != nil && rule != "up-down" && c.Settle != "up-down":
-		return errors.New("--roots is for --adaptive-routing up-down, or --settle up-down")
+		return fmt.Errorf("%s is for %s, or %s", option.Roots, option.AdaptiveRouting.Is("up-down"), option.Settle.Is("up-down"))
 	case rule == "" || rule == "off" || !c.isSubnet:
 		return nil
 	case rule != "up-down" && rule != "min-hop":
 		return fmt.Errorf("adaptive routing is off, up-down or min-hop, not %.40q", rule)
 	case !isTables:
-		return fmt.Errorf("%s: --adaptive-routing %s needs forwarding tables", c.names(), rule)
+		return fmt.Errorf("%s: %s needs forwarding tables", c.names(), option.AdaptiveRouting.Is(rule))
 	}
 	roots, err := c.findRoots()
 	if err != nil {
@@ -179,7 +179,7 @@ func (c *reading) findRoots() (roots []fabric.RouterID, err error) {
 		root, err := topology.FindRouter(c.Fabric, name)
 		roots = append(roots, root)
 		if err != nil {
-			return nil, fmt.Errorf("--roots: %w", err)
+			return nil, fmt.Errorf("%s: %w", option.Roots, err)
 		}
 	}
 	return roots, nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files/infiniband"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
@@ -56,7 +57,7 @@ func (c *Contents) Instead(ctx context.Context, paths []string) (*Contents, erro
 		// Whatever came with the tables, the switches use them with the SLs and maps that they have.
 		return c.readOnto(ctx, &reading{Reader: &reader, Contents: Contents{PassedOver: other.PassedOver}}, loaded, paths)
 	case first.isSubnet && (read.Routing.Lanes() > 1 || tables == nil || tables.LaneMap != nil):
-		return nil, fmt.Errorf("%s: a subnet takes forwarding tables, and keeps its own lanes; write them with `boomgate export --format opensm`, and give that file", strings.Join(paths, ", "))
+		return nil, fmt.Errorf("%s: a subnet takes forwarding tables, and keeps its own lanes; write them with %s, and give that file", strings.Join(paths, ", "), option.Save.With(option.Format.Is("opensm")))
 	case ownNetwork:
 		return read, nil
 	case slices.ContainsFunc(inputs, func(in input) bool { return in.named && kindOfDump(in).IsUnicast() }):

@@ -2,8 +2,10 @@ package files
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -24,7 +26,7 @@ func (c *Contents) WithTrees(r route.Routing) (route.Routing, route.Scope) {
 			Proof:   true,
 			Assumed: "nothing is sent to multicast groups",
 			Missing: "multicast tables are judged only beside forwarding tables on one lane, and these routes have another form",
-			Supply:  "Give --multicast=false to ask about unicast alone.",
+			Supply:  fmt.Sprintf("Give %s to ask about unicast alone.", option.UnicastOnly),
 		}}}
 	}
 	return tables.WithGroupsOf(c.trees), route.Scope{}

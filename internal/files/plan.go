@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -36,7 +37,7 @@ func (c *reading) addPlan(ctx context.Context) (err error) {
 	}
 	switch {
 	case c.OFC == "" && (c.Buffer != 0 || c.Packet != 0 || c.LinkLatency != 0):
-		return errors.New("--buffer, --packet and --link-latency describe the hardware of an OFC plan: add --ofc")
+		return fmt.Errorf("%s, %s and %s describe the hardware of an OFC plan: add %s", option.Buffer, option.Packet, option.LinkLatency, option.OFC)
 	case c.OFC == "" || c.Routing == nil:
 		return nil
 	case !leased && c.OFC != "static" && c.OFC != "dynamic":
@@ -54,14 +55,14 @@ func (c *reading) addPlan(ctx context.Context) (err error) {
 			c.Routing, err = route.WithPlan(c.Routing, plan)
 		}
 	case c.Reserve == nil:
-		err = fmt.Errorf("no credits are reserved here; write the plan with `boomgate export … --ofc %s`, and give that file", c.OFC)
+		err = fmt.Errorf("no credits are reserved here; write the plan with %s, and give that file", option.LoadAndSave.With(option.OFC.Is(c.OFC)))
 	default:
 		c.Routing, err = c.Reserve(ctx, c.Routing, packet, buffer, latency)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.names(), err)
 	}
-	c.Scope.Assume("the OFC plan is the default one for buffers of %d flits, as --ofc %s says", buffer, c.OFC)
+	c.Scope.Assume("the OFC plan is the default one for buffers of %d flits, as %s says", buffer, option.OFC.Is(c.OFC))
 	if own != nil {
 		c.Replaced = digestOf(own)
 		c.Scope.Assume("the OFC plan in the files is set aside, and is not what was judged")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files/netfile"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
@@ -127,7 +128,7 @@ func (c *reading) placeHosts() (err error) {
 	case table != nil && table.Placed() == nil:
 		c.Routing, err = table.WithHosts(c.Hosts)
 	case table != nil:
-		replaced := "each router has " + words.Count(c.Hosts, "host") + ", as --hosts says, in place of those in the files"
+		replaced := "each router has " + words.Count(c.Hosts, "host") + fmt.Sprintf(", as %s says, in place of those in the files", option.Hosts)
 		c.Scope.Caveats = append(c.Scope.Caveats, route.Caveat{Assumed: replaced, OfFiles: true})
 		c.Fabric, err = table.Placed().WithHosts(c.Hosts)
 		if err == nil {
@@ -144,14 +145,14 @@ func (c *reading) addRouting(ctx context.Context) (err error) {
 	case c.scriptPath != "" && c.Routing != nil:
 		return fmt.Errorf("%s: the network has routes of its own, and %s is for one without", c.names(), name)
 	case name != "" && c.Routing != nil && !c.Recalled:
-		return fmt.Errorf("%s: --routing is for a network without routes, and this one has its own; `boomgate route` replaces them", c.names())
+		return fmt.Errorf("%s: %s is for a network without routes, and this one has its own; %s replaces them", c.names(), option.Routing, option.Route)
 	case c.Routing != nil || c.Fabric == nil:
 	case c.capture != nil:
 		return c.routeCapture()
 	case IsScript(name):
 		return c.loadScript(ctx, name)
 	case name != "" && c.Route == nil:
-		return fmt.Errorf("%s has no routes, and none are computed here; write them with `boomgate export … --routing %s`, and give that file", c.names(), name)
+		return fmt.Errorf("%s has no routes, and none are computed here; write them with %s, and give that file", c.names(), option.LoadAndSave.With(option.Routing.Is(name)))
 	case name != "":
 		c.Routing, err = c.Route(ctx, &c.Contents, c.Options)
 	case c.isAnynet:
@@ -167,16 +168,16 @@ func (c *reading) addRouting(ctx context.Context) (err error) {
 // refuseUnheeded refuses the options that nothing has taken up.
 func (c *reading) refuseUnheeded(context.Context) error {
 	r := c.Routing
-	switch flags := c.subnetFlags(); {
+	switch given := c.infiniBandOptions(); {
 	case c.Recalled:
 	case c.isEmpty() && !reflect.DeepEqual(c.Options, Options{}):
-		return errors.New("the flags describe a design, and none is given")
+		return fmt.Errorf("the %s describe a design, and none is given", option.Plural)
 	case c.capture == nil && (c.Subnets != nil || c.Settle != ""):
-		return fmt.Errorf("%s: only Ethernet captures take --subnets and --settle", c.names())
-	case flags != nil && !c.isSubnet:
-		return fmt.Errorf("%s: only InfiniBand dumps take %s", c.names(), strings.Join(flags, ", "))
+		return fmt.Errorf("%s: only Ethernet captures take %s and %s", c.names(), option.Subnets, option.Settle)
+	case given != nil && !c.isSubnet:
+		return fmt.Errorf("%s: only InfiniBand dumps take %s", c.names(), option.List(given))
 	case c.SwitchLIDs && !c.hasSwitchLIDs():
-		return fmt.Errorf("%s: --switch-lids needs switches that have LIDs, and tables with entries for them", c.names())
+		return fmt.Errorf("%s: %s needs switches that have LIDs, and tables with entries for them", c.names(), option.SwitchLIDs)
 	case c.Lanes < 0 || c.Lanes > fabric.MaxLanes:
 		return fmt.Errorf("a routing has 1 to %d lanes, not %d", fabric.MaxLanes, c.Lanes)
 	case c.Algorithm != "" && r != nil:
@@ -185,7 +186,7 @@ func (c *reading) refuseUnheeded(context.Context) error {
 		}
 	}
 	if c.Lanes > 0 && r != nil && r.Lanes() > c.Lanes && !c.Recalled {
-		return fmt.Errorf("%s: the routing has %d lanes, and --lanes allows %d", c.names(), r.Lanes(), c.Lanes)
+		return fmt.Errorf("%s: the routing has %d lanes, and %s allows %d", c.names(), r.Lanes(), option.Lanes, c.Lanes)
 	}
 	return nil
 }
@@ -198,14 +199,27 @@ func (c *Contents) HasLanesFor(r route.Routing) error {
 	return nil
 }
 
-func (o Options) subnetFlags() (flags []string) {
-	for flag, given := range map[string]bool{"--multicast": o.Multicast, "--lmc": o.LMC != nil, "--sl": o.SL != nil,
-		"--multicast-sl": o.MulticastSL != nil, "--sl-to-vl": o.SLToVL != nil, "--ignore-absent": o.IgnoreAbsent, "--adaptive-routing": o.AdaptiveRouting != "", "--roots": o.Roots != nil && o.Settle == ""} {
-		if given {
-			flags = append(flags, flag)
+// infiniBandOptions lists those that are set, of the options that only InfiniBand dumps take.
+func (o Options) infiniBandOptions() []option.Name {
+	var given []option.Name
+	for _, each := range []struct {
+		name  option.Name
+		isSet bool
+	}{
+		{name: option.AdaptiveRouting, isSet: o.AdaptiveRouting != ""},
+		{name: option.IgnoreAbsent, isSet: o.IgnoreAbsent},
+		{name: option.LMC, isSet: o.LMC != nil},
+		{name: option.Multicast, isSet: o.Multicast},
+		{name: option.MulticastSL, isSet: o.MulticastSL != nil},
+		{name: option.Roots, isSet: o.Roots != nil && o.Settle == ""},
+		{name: option.SL, isSet: o.SL != nil},
+		{name: option.SLToVL, isSet: o.SLToVL != nil},
+	} {
+		if each.isSet {
+			given = append(given, each.name)
 		}
 	}
-	return slices.Sorted(slices.Values(flags))
+	return given
 }
 
 // hasSwitchLIDs reports whether the first switch with a LID sends, or will once there are routes.

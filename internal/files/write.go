@@ -2,7 +2,6 @@ package files
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 	"github.com/boomgate/boomgate/internal/files/decided"
 	"github.com/boomgate/boomgate/internal/files/hardware"
 	"github.com/boomgate/boomgate/internal/files/routefile"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/safefile"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
@@ -133,7 +133,7 @@ func Fits(f *fabric.Fabric, planned, leased bool, opt WriteOptions) (err error) 
 	case opt.Format == "opensm":
 		return routefile.CheckOpenSM(f)
 	case opt.Format == "csv" && planned:
-		return errors.New("next hops cannot hold an OFC plan: choose another format, or leave out --ofc")
+		return fmt.Errorf("next hops cannot hold an OFC plan: choose another format, or leave out %s", option.OFC)
 	case !slices.Contains([]string{"memh", "sv", "c"}, opt.Format) || f.Grid().Size() == len(f.Routers()) && len(f.Grid().Dimensions) == 1 || route.IsFullMesh(f):
 		return nil // a table's port map is read with the table
 	case planned && !leased:

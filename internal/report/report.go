@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 )
@@ -78,6 +79,7 @@ func Write(w io.Writer, page Page) error {
 		"ring":        verify.RingText,
 		"svg":         func(svg []byte) template.URL { return dataURL("image/svg+xml", svg) },
 		"inc":         func(i int) int { return i + 1 },
+		"wholeResult": option.WholeResult.String,
 		"mostRows":    func() int { return mostRows },
 	}).Parse(pageTemplate)
 	if err != nil {

@@ -2,10 +2,11 @@ package sweep
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
+
+	"github.com/boomgate/boomgate/internal/option"
 )
 
 // Results are those of a sweep, or of a part of one.
@@ -78,7 +79,7 @@ func (r *Results) Failures() (deadlocked, lossy int) {
 }
 
 // ErrOtherSweep is the error of mixing the results of two plans.
-var ErrOtherSweep = errors.New("the results are of another sweep, with other flags or input files")
+var ErrOtherSweep = fmt.Errorf("the results are of another sweep, with other %s or input files", option.Plural)
 
 // Merge adds another part of the same sweep. Parts may overlap, but must then agree.
 func (r *Results) Merge(part *Results) error {

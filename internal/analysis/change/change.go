@@ -4,12 +4,12 @@ package change
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
@@ -80,7 +80,7 @@ type Stage struct {
 // Judge reads a design and its new routes. A plan has passed the verifier and the checker.
 func Judge(ctx context.Context, reader files.Reader, paths []string, opt Options) (*Result, error) {
 	if (opt.To == nil) == (opt.Drain == nil) {
-		return nil, errors.New("give either the new tables with --to, or what is to be taken out with --drain")
+		return nil, fmt.Errorf("give either the new tables with %s, or what is to be taken out with %s", option.ChangeTo, option.ChangeDrain)
 	}
 	if opt.Effort < 0 || opt.Effort > MostEffort {
 		return nil, fmt.Errorf("the effort of planning is 1 to %d, not %d", MostEffort, opt.Effort)
@@ -90,7 +90,7 @@ func Judge(ctx context.Context, reader files.Reader, paths []string, opt Options
 		return nil, err
 	}
 	if old.Routing == nil {
-		return nil, errors.New("a change starts from the present routes; add the tables, or give --routing")
+		return nil, fmt.Errorf("a change starts from the present routes; add the tables, or give %s", option.Routing)
 	}
 	var wanted *files.Contents
 	if opt.To != nil {

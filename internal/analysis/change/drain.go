@@ -2,12 +2,12 @@ package change
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/route"
@@ -20,7 +20,7 @@ func drained(ctx context.Context, reader *files.Reader, paths []string, old *fil
 		d, err := topology.FindDamage(old.Network(), name)
 		damage = damage.With(d)
 		if err != nil {
-			return nil, nil, fmt.Errorf("--drain: %w", err)
+			return nil, nil, fmt.Errorf("%s: %w", option.ChangeDrain, err)
 		}
 	}
 	left := len(reader.LeaveOut)
@@ -30,7 +30,7 @@ func drained(ctx context.Context, reader *files.Reader, paths []string, old *fil
 		}
 	}
 	if len(reader.LeaveOut) > left && reader.SwitchLIDs {
-		return nil, nil, errors.New("a switch with hosts can be drained only without --switch-lids")
+		return nil, nil, fmt.Errorf("a switch with hosts can be drained only without %s", option.SwitchLIDs)
 	}
 	if len(reader.LeaveOut) > left {
 		if old, err = reader.Read(ctx, paths); err != nil {
@@ -39,7 +39,7 @@ func drained(ctx context.Context, reader *files.Reader, paths []string, old *fil
 	}
 	tables, ok := old.Routing.(*route.Forwarding)
 	if !ok {
-		return nil, nil, errors.New("--drain needs tables with one port for each destination; compute other routes with `boomgate route --fail`, and give them with --to")
+		return nil, nil, fmt.Errorf("%s needs tables with one port for each destination; compute other routes with %s, and give them with %s", option.ChangeDrain, option.Route.With(option.RouteFail), option.ChangeTo)
 	}
 	rest, err := old.Fabric.Damaged(damage)
 	if err != nil {

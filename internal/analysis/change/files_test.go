@@ -9,6 +9,7 @@ import (
 
 	"github.com/boomgate/boomgate/internal/audit"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
@@ -221,7 +222,7 @@ func TestAQuestionThatCannotBeJudgedIsRefused(t *testing.T) {
 			opt:     Options{To: to},
 			message: "for all traffic",
 		},
-		{name: "no such cable", paths: design, opt: Options{Drain: []string{"a-z"}}, message: "--drain: "},
+		{name: "no such cable", paths: design, opt: Options{Drain: []string{"a-z"}}, message: option.ChangeDrain.String() + ": "},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			if _, err := Judge(t.Context(), files.Reader{}, c.paths, c.opt); err == nil || !strings.Contains(err.Error(), c.message) {
@@ -266,7 +267,7 @@ func TestSwitchLIDsAllowACableToBeDrainedButNoSwitchWithHosts(t *testing.T) {
 		t.Errorf("a cable: %v", err)
 	}
 	_, err := Judge(t.Context(), reader, subnet, Options{Drain: []string{"sw-0"}})
-	if err == nil || !strings.Contains(err.Error(), "only without --switch-lids") {
+	if err == nil || !strings.Contains(err.Error(), "only without "+option.SwitchLIDs.String()) {
 		t.Errorf("a switch: %v", err)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
@@ -58,9 +59,9 @@ func limitsFor(f *fabric.Fabric, effort int64) (work, stages int64) {
 }
 
 func (r *Result) giveUp(opt Options) {
-	advice := "Planning has stopped at its limit of work. --effort N allows N times as much"
+	advice := fmt.Sprintf("Planning has stopped at its limit of work. %s allows N times as much", option.ChangeEffort.Is("N"))
 	if !opt.Direct {
-		advice += ", and --direct, which may pause traffic, needs less"
+		advice += fmt.Sprintf(", and %s, which may pause traffic, needs less", option.ChangeDirect)
 	}
 	r.Advice = []string{advice + "."}
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
@@ -65,7 +66,7 @@ func New(ctx context.Context, design *files.Contents, opt Options) (*Study, erro
 	opt.Shards = max(opt.Shards, 1)
 	s := &Study{design: design, opt: opt}
 	if design.Routing == nil {
-		return nil, errors.New("a topology without routes; add its tables, or give --routing")
+		return nil, fmt.Errorf("a topology without routes; add its tables, or give %s", option.Routing)
 	}
 	f := design.Routing.Fabric()
 	for id := range fabric.ChannelID(len(f.Channels())) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -13,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/verify"
@@ -27,7 +27,7 @@ const (
 )
 
 // ErrOtherStudy refuses results that do not belong together.
-var ErrOtherStudy = errors.New("the results are of another design, other flags or another shard")
+var ErrOtherStudy = fmt.Errorf("the results are of another design, other %s or another shard", option.Plural)
 
 // Results are those of a study, or of some of its shards.
 type Results struct {

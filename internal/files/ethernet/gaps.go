@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
 )
@@ -20,16 +21,16 @@ type gap struct {
 type gapKind struct{ missing, supply string }
 
 var (
-	uncaptured    = gapKind{missing: "traffic meets a switch that has no capture", supply: "Add a folder for that switch, named as LLDP names it, or keep other traffic with --subnets."}
+	uncaptured    = gapKind{missing: "traffic meets a switch that has no capture", supply: fmt.Sprintf("Add a folder for that switch, named as LLDP names it, or keep other traffic with %s.", option.Subnets)}
 	noNeighbour   = gapKind{missing: "a next hop is on a port with no known neighbour", supply: "Run LLDP on both ends of that cable, or give a topology in place of the LLDP files."}
 	unknownBond   = gapKind{missing: "traffic crosses a bond whose members are unknown", supply: "Add the output of `ip -d -j link` to that switch's folder."}
-	tunnel        = gapKind{missing: "traffic may enter a tunnel", supply: "Tunnels are not followed; keep the subnets that use none with --subnets."}
-	otherTable    = gapKind{missing: "a port belongs to another routing table", supply: "Only the main table is followed; keep its subnets with --subnets."}
+	tunnel        = gapKind{missing: "traffic may enter a tunnel", supply: fmt.Sprintf("Tunnels are not followed; keep the subnets that use none with %s.", option.Subnets)}
+	otherTable    = gapKind{missing: "a port belongs to another routing table", supply: fmt.Sprintf("Only the main table is followed; keep its subnets with %s.", option.Subnets)}
 	downLink      = gapKind{missing: "a next hop is on a port whose link is down", supply: "Capture again once the routes have settled."}
 	unsureRoute   = gapKind{missing: "a route cannot be followed", supply: "For routes that name only an nhid, set net.ipv4.nexthop_compat_mode=1 and capture again."}
-	stranger      = gapKind{missing: "a prefix is routed that no captured switch has, and may hold servers", supply: "Capture the switch that has it, whole; or say with --subnets where the servers are."}
-	layerTwo      = gapKind{missing: "a subnet lies on a port to a switch that does not route it, and bridging is not followed", supply: "Keep other subnets with --subnets; or move a switch that only bridges out of the capture, so that its servers count as attached."}
-	unclearSubnet = gapKind{missing: "a small subnet has a gateway in it, which may be a server or a router", supply: "Say with --subnets where the servers are."}
+	stranger      = gapKind{missing: "a prefix is routed that no captured switch has, and may hold servers", supply: fmt.Sprintf("Capture the switch that has it, whole; or say with %s where the servers are.", option.Subnets)}
+	layerTwo      = gapKind{missing: "a subnet lies on a port to a switch that does not route it, and bridging is not followed", supply: fmt.Sprintf("Keep other subnets with %s; or move a switch that only bridges out of the capture, so that its servers count as attached.", option.Subnets)}
+	unclearSubnet = gapKind{missing: "a small subnet has a gateway in it, which may be a server or a router", supply: fmt.Sprintf("Say with %s where the servers are.", option.Subnets)}
 
 	gapKinds = []gapKind{uncaptured, noNeighbour, unknownBond, tunnel, otherTable, downLink, unsureRoute, stranger, layerTwo, unclearSubnet}
 )
@@ -195,7 +196,7 @@ func (c *Capture) describe() {
 			})
 		}
 	}
-	s.IfBroken = []string{"If a subnet that is named here has no servers, keep the others with --subnets."}
+	s.IfBroken = []string{fmt.Sprintf("If a subnet that is named here has no servers, keep the others with %s.", option.Subnets)}
 	if slices.ContainsFunc(c.devices, func(d *device) bool { return !d.seesAll && len(d.links) == 0 }) {
 		s.Assume("no port belongs to another routing table; `ip route show table all` would show that")
 	}
@@ -211,7 +212,7 @@ func (c *Capture) describe() {
 	if c.UsedPlan {
 		s.Assume("switches without LLDP are cabled as %s says", c.opt.PlanName)
 	}
-	s.IfDeadlock = []string{"Paths that go down and up again can close such a cycle. Mend a cable, or forbid those paths; --settle up-down shows what that would lose."}
+	s.IfDeadlock = []string{fmt.Sprintf("Paths that go down and up again can close such a cycle. Mend a cable, or forbid those paths; %s shows what that would lose.", option.Settle.Is("up-down"))}
 }
 
 func some(places []string) string {

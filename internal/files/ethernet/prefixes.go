@@ -8,6 +8,8 @@ import (
 	"math/big"
 	"net/netip"
 	"slices"
+
+	"github.com/boomgate/boomgate/internal/option"
 )
 
 // way is how every switch routes some addresses of a subnet.
@@ -136,7 +138,7 @@ func (w *prefixWalk) record(s *subnet) error {
 	}
 	w.decisions += len(choices)
 	if w.decisions > maxDecision || len(s.ways) == maxWays {
-		return fmt.Errorf("the subnets are routed in more ways than the limit of %d for each, or of %d for all times the switches; keep some with --subnets", maxWays, maxDecision)
+		return fmt.Errorf("the subnets are routed in more ways than the limit of %d for each, or of %d for all times the switches; keep some with %s", maxWays, maxDecision, option.Subnets)
 	}
 	s.ways = append(s.ways, &way{choices: choices})
 	return nil

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
 )
@@ -52,7 +53,7 @@ func (c *Capture) Settled(f *fabric.Fabric, chosen string, roots []fabric.Router
 			Proof:   chosen == "",
 			Assumed: "that model is a guess",
 			Missing: "with nothing failed the model differs from the capture in " + departure,
-			Supply:  "Choose the model with --settle; for up-down, --roots names the top switches.",
+			Supply:  fmt.Sprintf("Choose the model with %s; for up-down, %s names the top switches.", option.Settle, option.Roots),
 		})
 	}
 	return r

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/option"
 )
 
 // attachment is a subnet on an interface.
@@ -166,11 +167,11 @@ func (c *Capture) findSubnets(context.Context) error {
 	c.findLeaves(others)
 	for _, within := range c.opt.Subnets {
 		if !slices.ContainsFunc(c.subnets, func(s *subnet) bool { return contains(within, s.prefix) }) {
-			return fmt.Errorf("--subnets: no switch has a servers' subnet within %v in its main table", within)
+			return fmt.Errorf("%s: no switch has a servers' subnet within %v in its main table", option.Subnets, within)
 		}
 	}
 	if len(c.subnets) > maxSubnets {
-		return fmt.Errorf("the switches have more than the limit of %d servers' subnets; keep some with --subnets", maxSubnets)
+		return fmt.Errorf("the switches have more than the limit of %d servers' subnets; keep some with %s", maxSubnets, option.Subnets)
 	}
 	if len(c.subnets) < 2 {
 		return errors.New("the switches have fewer than two servers' subnets, so nothing would be checked; such a subnet is in the main table, on a port that leads to no other switch")

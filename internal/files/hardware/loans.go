@@ -1,16 +1,17 @@
 package hardware
 
 import (
-	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files/decided"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/route"
 )
 
 // ErrPlan refuses reserved credits for anything but one full mesh.
-var ErrPlan = errors.New("memh, sv and c hold a static OFC plan only for one full mesh; for a larger network use --ofc=leased, or write json")
+var ErrPlan = fmt.Errorf("memh, sv and c hold a static OFC plan only for one full mesh; for a larger network use %s, or write json", option.RouteLeased)
 
 // checkPlan takes leases, which are the same few numbers at every router.
 func checkPlan(plan *route.Plan) error {

@@ -3,9 +3,11 @@ package infiniband
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -31,7 +33,7 @@ func Adaptive(ctx context.Context, tables *route.Forwarding, f *fabric.Fabric, r
 	if rule == "up-down" {
 		isUp = upward(f, roots)
 		allowed = "any port on a shortest path that goes up and then down"
-		r.scope.Assume("up is %s, and between equals toward the lower GUID", map[bool]string{true: "toward the switches of --roots", false: "away from the switches that have hosts"}[roots != nil])
+		r.scope.Assume("up is %s, and between equals toward the lower GUID", map[bool]string{true: fmt.Sprintf("toward the switches of %s", option.Roots), false: "away from the switches that have hosts"}[roots != nil])
 	}
 	r.scope.Covers += "; a packet may take its table's port, or " + allowed
 	for _, t := range f.Terminals() {

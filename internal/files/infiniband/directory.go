@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
@@ -54,7 +55,7 @@ func newDirectory(t *topology, lmc *int) (*directory, error) {
 	}
 	for _, s := range d.hosts {
 		if lmc != nil && s.lmc != unstated && s.lmc != *lmc {
-			return nil, textio.Errorf(t.file, s.line, "%v has LMC %d, which contradicts --lmc %d", s, s.lmc, *lmc)
+			return nil, textio.Errorf(t.file, s.line, "%v has LMC %d, which contradicts %s", s, s.lmc, option.LMC.Is(*lmc))
 		}
 		if lmc != nil {
 			s.lmc = *lmc

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
@@ -45,26 +46,26 @@ func (j *joiner) noteTopology() {
 func (j *joiner) noteOptions() {
 	opt := j.opt
 	if opt.LMC != nil {
-		j.assume("the LMC is %d, as --lmc says", *opt.LMC)
+		j.assume("the LMC is %d, as %s says", *opt.LMC, option.LMC)
 	}
 	if opt.SL != nil {
-		j.assume("paths that no file gives an SL use SL %d, as --sl says", *opt.SL)
+		j.assume("paths that no file gives an SL use SL %d, as %s says", *opt.SL, option.SL)
 	}
 	if opt.SLToVL != nil {
-		j.assume("every port maps the SLs from 0 up to the lanes %v, repeated, as --sl-to-vl says", opt.SLToVL)
+		j.assume("every port maps the SLs from 0 up to the lanes %v, repeated, as %s says", opt.SLToVL, option.SLToVL)
 	}
 	if opt.MulticastSL != nil {
-		j.assume("multicast uses SL %d, as --multicast-sl says", *opt.MulticastSL)
+		j.assume("multicast uses SL %d, as %s says", *opt.MulticastSL, option.MulticastSL)
 	}
 	if opt.IgnoreAbsent {
-		j.assume("%s", strings.TrimSuffix("ports that the topology lacks are gone, as --ignore-absent says: "+j.unicast.absent, ": "))
+		j.assume("%s", strings.TrimSuffix(fmt.Sprintf("ports that the topology lacks are gone, as %s says: ", option.IgnoreAbsent)+j.unicast.absent, ": "))
 	}
 }
 
 // noteLackOfTables accounts for what speaks only of forwarding tables, when there are none.
 func (j *joiner) noteLackOfTables(files []File) error {
 	if opt := j.opt; opt.SL != nil || opt.MulticastSL != nil || opt.SLToVL != nil {
-		return textio.Errorf(j.file, 0, "--sl, --multicast-sl and --sl-to-vl need the subnet's forwarding tables, and this is only its topology")
+		return textio.Errorf(j.file, 0, "%s, %s and %s need the subnet's forwarding tables, and this is only its topology", option.SL, option.MulticastSL, option.SLToVL)
 	}
 	for _, file := range files {
 		if !file.Kind.IsTopology() && !file.Kind.IsAside() && file.Kind != MulticastTables {
@@ -72,7 +73,7 @@ func (j *joiner) noteLackOfTables(files []File) error {
 		}
 	}
 	if slices.ContainsFunc(j.hosts, func(s *station) bool { return s.lmc == unstated }) {
-		j.assume("the LMC is 0, which the topology does not state; otherwise give --lmc, or the further LIDs get no routes")
+		j.assume("the LMC is 0, which the topology does not state; otherwise give %s, or the further LIDs get no routes", option.LMC)
 	}
 	return nil
 }
@@ -102,26 +103,26 @@ func (j *joiner) noteOwners() {
 	for _, s := range j.hosts {
 		shown |= 1 << j.lmcOf(s)
 	}
-	const supplyLMC = "Add the output of plain ibnetdiscover, which states the LMC, or give --lmc N"
+	supplyLMC := fmt.Sprintf("Add the output of plain ibnetdiscover, which states the LMC, or give %s", option.LMC.Is("N"))
 	switch absent := j.unicast.absent; {
 	case absent != "" && !j.opt.IgnoreAbsent:
 		j.lack(Gap{
 			Proof:   true,
 			Missing: absent,
-			Supply:  "Take the topology and the tables again at one time, or give --ignore-absent if such ports are gone.",
+			Supply:  fmt.Sprintf("Take the topology and the tables again at one time, or give %s if such ports are gone.", option.IgnoreAbsent),
 		},
 			"ports that the topology lacks are gone")
 	case len(unowned) > 0 && j.idle > 0 && !j.opt.IgnoreAbsent:
 		j.lack(Gap{
 			Proof:  true,
-			Supply: "Take the topology again once the subnet manager has run, or give --ignore-absent if such ports are gone.",
+			Supply: fmt.Sprintf("Take the topology again once the subnet manager has run, or give %s if such ports are gone.", option.IgnoreAbsent),
 			Missing: fmt.Sprintf("%s has %s without a LID, and the tables route %s without a known owner, such as LID %d",
 				j.file, words.Count(j.idle, "host port"), words.Count(len(unowned), "LID"), unowned[0]),
 		}, "those LIDs belong to no port")
 	case len(unowned) > 0 && stated && !j.opt.IgnoreAbsent:
 		j.lack(Gap{
 			Proof:   true,
-			Supply:  "Take the topology and the tables again at one time, or give --ignore-absent if such ports are gone.",
+			Supply:  fmt.Sprintf("Take the topology and the tables again at one time, or give %s if such ports are gone.", option.IgnoreAbsent),
 			Missing: fmt.Sprintf("the tables route %s that no port in %s owns, such as LID %d", words.Count(len(unowned), "LID"), j.file, unowned[0]),
 		},
 			"ports that the topology lacks are gone")
@@ -130,7 +131,7 @@ func (j *joiner) noteOwners() {
 	case len(unowned) > 0:
 		supply := supplyLMC + "."
 		if lmc := j.fittingLMC(unowned); lmc > 0 {
-			supply = fmt.Sprintf("%s; these tables fit --lmc %d.", supplyLMC, lmc)
+			supply = fmt.Sprintf("%s; these tables fit %s.", supplyLMC, option.LMC.Is(lmc))
 		}
 		j.lack(Gap{
 			Proof:  true,

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
@@ -97,7 +98,7 @@ func (j *joiner) joinLanes() error {
 		gap := paths.unclear
 		if gap.Missing == "" {
 			gap = Gap{Missing: "an SL-to-VL map is given without the path SLs",
-				Supply: "Add the path SLs (rows of source GUID, LID and SL, as from ibdiagnet -vlr), or give --sl N if all traffic uses one SL."}
+				Supply: fmt.Sprintf("Add the path SLs (rows of source GUID, LID and SL, as from ibdiagnet -vlr), or give %s if all traffic uses one SL.", option.SL.Is("N"))}
 		}
 		gap.Loop = dataLanes > 1 || lanes == 0 || drops
 		gap.Proof = drops
@@ -106,13 +107,13 @@ func (j *joiner) joinLanes() error {
 		j.lack(Gap{
 			Loop:    true,
 			Missing: "the paths use several SLs, and no SL-to-VL map is given",
-			Supply:  "Add opensm-sl2vl.dump (OpenSM writes it with qos TRUE) or ibdiagnet's .slvl file, or give --sl-to-vl if all ports have one map.",
+			Supply:  fmt.Sprintf("Add opensm-sl2vl.dump (OpenSM writes it with qos TRUE) or ibdiagnet's .slvl file, or give %s if all ports have one map.", option.SLToVL),
 		},
 			"all traffic shares one lane and no SL is dropped")
 	default:
 		j.assume("all traffic shares one lane, as no file says otherwise")
 		j.Scope.IfDeadlock = []string{"If the routing engine uses several lanes (lash, dfsssp, torus-2QoS, nue), add the path SLs and the SL-to-VL maps.",
-			"Otherwise choose another engine, or compute loop-free tables with `boomgate route`."}
+			fmt.Sprintf("Otherwise choose another engine, or compute loop-free tables with %s.", option.Route)}
 	}
 	return nil
 }
@@ -128,7 +129,7 @@ func (j *joiner) dropsUnderNewRoutes(m *laneMap) Gap {
 				Proof:   true,
 				Assumed: "no traffic is dropped",
 				Missing: fmt.Sprintf("the new routes do not heed that an SL-to-VL map drops SL %d", level),
-				Supply:  "Mend the maps, or give the SL that the paths use with --sl N.",
+				Supply:  fmt.Sprintf("Mend the maps, or give the SL that the paths use with %s.", option.SL.Is("N")),
 			}
 		}
 	}
@@ -150,7 +151,7 @@ func (j *joiner) noteLanes(levelMatters bool) {
 			Loop:     true,
 			OfGroups: true,
 			Missing:  "no file says which SL multicast uses",
-			Supply:   "Give it with --multicast-sl N; saquery -g shows the SL of each group.",
+			Supply:   fmt.Sprintf("Give it with %s; saquery -g shows the SL of each group.", option.MulticastSL.Is("N")),
 		}, "multicast may use any SL")
 	}
 }
@@ -160,7 +161,7 @@ func (j *joiner) laneMap() (m *laneMap, lanes uint16, err error) {
 	m = &laneMap{levels: make([][]uint8, len(j.Fabric.Terminals()))}
 	switch {
 	case j.maps.file != "" && j.opt.SLToVL != nil:
-		return nil, 0, textio.Errorf(j.maps.file, 0, "the file has SL-to-VL maps, and so has --sl-to-vl; give one of them")
+		return nil, 0, textio.Errorf(j.maps.file, 0, "the file has SL-to-VL maps, and so has %s; give one of them", option.SLToVL)
 	case j.opt.SLToVL != nil:
 		m.everywhere = new(laneSet)
 		for level := range m.everywhere {
@@ -206,7 +207,7 @@ func (j *joiner) fillLevels(m *laneMap) error {
 		for dst, to := range terminals {
 			for lid := to.Address; src != dst && lid < to.Address+fabric.Address(to.Addresses()); lid++ {
 				if row := m.levels[src]; (row == nil || row[lid] == 0) && j.reaches(from.Router, lid) {
-					return textio.Errorf(j.levels.file, 0, "there is no row from %v to LID %d; the file is cut off or incomplete. If such pairs all use one SL, give it with --sl", j.owners[from.Address], lid)
+					return textio.Errorf(j.levels.file, 0, "there is no row from %v to LID %d; the file is cut off or incomplete. If such pairs all use one SL, give it with %s", j.owners[from.Address], lid, option.SL)
 				}
 			}
 		}

@@ -3,13 +3,13 @@ package infiniband
 import (
 	"encoding/binary"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
@@ -168,11 +168,11 @@ func (g *groups) add(lines *textio.Lines, sw *station, lid int, ports []fabric.P
 func (j *joiner) joinGroups() error {
 	switch {
 	case j.groups.file == "" && j.opt.Multicast:
-		return errors.New("--multicast needs multicast tables, such as opensm.mcfdbs or the output of dump_fts -M")
+		return fmt.Errorf("%s needs multicast tables, such as opensm.mcfdbs or the output of dump_fts -M", option.Multicast)
 	case j.groups.file == "":
 		return nil
 	case j.opt.UnicastOnly:
-		j.assume("nothing is sent to multicast groups, as --multicast=false says")
+		j.assume("nothing is sent to multicast groups, as %s says", option.UnicastOnly)
 		return nil
 	}
 	if j.groups.entries > 0 {

@@ -281,10 +281,10 @@ func TestBadInputIsNamed(t *testing.T) {
 		{all.edit(t, net, `lid 8\b`, "lid 99999"), Options{}, "ibnetdiscover.txt:11: LID 99999 is past"},
 		{ring(t, net).edit(t, net, `lid 8\b`, "lid 6"), Options{}, "both own LID 6"},
 		{ring(t, net).edit(t, net, `lid \d+`, "lid 0"), Options{}, "no LIDs"},
-		{all, Options{LMC: new(1)}, "contradicts --lmc 1"},
+		{all, Options{LMC: new(1)}, "contradicts ‹ReadOptions.LMC=1›"},
 		{ring(t, lst, fdbs), Options{LMC: new(1)}, "cannot have LMC 1"},
-		{all, Options{SL: new(16)}, "--sl takes 0 to 15"},
-		{all, Options{Multicast: true}, "--multicast needs multicast tables"},
+		{all, Options{SL: new(16)}, "‹ReadOptions.SL› takes 0 to 15"},
+		{all, Options{Multicast: true}, "‹ReadOptions.Multicast› needs multicast tables"},
 		{own.with("more", "Switch 0x0002c90300a00000\n0xC000 : 0x002\n"), Options{}, "opensm.mcfdbs:4: .* contradict"},
 		{lanes.with("z", "0x0002c90300b00000 4 9\n"), Options{}, "z:1: .* contradict"},
 		{lanes.edit(t, "path-sl.txt", `^0x0002c90300b00000 4 .*`, ""), Options{}, "path-sl.txt: there is no row .* to LID 4"},
@@ -325,7 +325,7 @@ func TestWhatTheFilesLeaveOpen(t *testing.T) {
 		opt  Options
 		want string // the verdict, the paths, and the gaps
 	}{
-		"LMC unstated":            {lmc(lst, fdbs), Options{}, "undecided 12 proof: .*fit --lmc 2"},
+		"LMC unstated":            {lmc(lst, fdbs), Options{}, "undecided 12 proof: .*fit ‹ReadOptions.LMC=2›"},
 		"LMC given":               {lmc(lst, fdbs), Options{LMC: new(2)}, "deadlock 48$"},
 		"LMC denied":              {lmc(lst, fdbs), Options{LMC: new(0)}, "undecided 12 proof: .*no port in"},
 		"LMC denied, ports gone":  {lmc(lst, fdbs), Options{LMC: new(0), IgnoreAbsent: true}, "deadlock-free 12$"},
@@ -334,20 +334,20 @@ func TestWhatTheFilesLeaveOpen(t *testing.T) {
 		"LID 64 there":            {at64, Options{}, "deadlock 20$"},
 		"LID 64 dropped":          {without64, Options{}, " 16 proof: .*multiple of 64"},
 		"LID 64 truly unrouted":   {at64.edit(t, fts, `^0x0040 001.*\n10`, "9"), Options{}, "broken 20$"},
-		"a host is gone":          {unplugged, Options{}, " 12 proof: .*--ignore-absent"},
+		"a host is gone":          {unplugged, Options{}, " 12 proof: .*ReadOptions.IgnoreAbsent"},
 		"and known to be":         {unplugged, Options{IgnoreAbsent: true}, " 12$"},
 		"LIDs not yet given":      {ring(t, net, fdbs).edit(t, net, `lid (8|10)\b`, "lid 0"), Options{}, "undecided 6 proof: .*2 host ports without a LID"},
-		"no path SLs":             {lanes.with(levels, ""), Options{}, "undecided 20 loop: .*--sl N"},
+		"no path SLs":             {lanes.with(levels, ""), Options{}, "undecided 20 loop: .*ReadOptions.SL=N"},
 		"one SL given":            {lanes.with(levels, ""), Options{SL: new(1)}, "deadlock 20$"},
 		"no path SLs, one lane":   {lanes.with(levels, "").with(lanesFile, ""), Options{SLToVL: []int{3}}, "deadlock 20 : "},
 		"no path SLs, some drop":  {lanes.with(levels, "").edit(t, lanesFile, `7 $`, "15"), Options{}, "proofloop: "},
-		"no map":                  {lanes.with(lanesFile, ""), Options{}, "undecided 20 loop: .*--sl-to-vl"},
+		"no map":                  {lanes.with(lanesFile, ""), Options{}, "undecided 20 loop: .*ReadOptions.SLToVL"},
 		"a map given":             {lanes.with(lanesFile, ""), Options{SLToVL: []int{0, 1}}, "deadlock-free 20$"},
 		"a host drops SL 0":       {lanes.edit(t, lanesFile, `^0   0   : 0 `, "0 0 : 15 "), Options{}, "broken 20$"},
 		"a host's own lane":       {lanes.edit(t, lanesFile, `^0   0   : 0  1`, "0 0 : 0 0"), Options{}, "deadlock-free 20$"},
 		"two ports, two SLs":      {twoPorts, Options{}, "loop: .*port GUID"},
 		"no node GUIDs":           {lanes.with(net, filesOf(t, "testdata", "ibnetdiscover-p.txt")["ibnetdiscover-p.txt"]), Options{}, "loop: .*node GUID"},
-		"no multicast SL":         {grouped, Options{}, "undecided 20 loop: .*--multicast-sl"},
+		"no multicast SL":         {grouped, Options{}, "undecided 20 loop: .*ReadOptions.MulticastSL"},
 		"multicast on a new lane": {grouped, Options{Multicast: true, MulticastSL: new(5)}, "deadlock-free 20$"},
 	}
 	for name, c := range cases {
@@ -373,9 +373,9 @@ func TestOptionsAreStatedAsAssumptions(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, flag := range []string{"--lmc ", "--sl ", "--sl-to-vl ", "--ignore-absent "} {
-		if !strings.Contains(fmt.Sprint(s.Scope.Caveats), flag) {
-			t.Errorf("%sis not in %q", flag, s.Scope.Caveats)
+	for _, name := range []string{".LMC›", ".SL›", ".SLToVL›", ".IgnoreAbsent›"} {
+		if !strings.Contains(fmt.Sprint(s.Scope.Caveats), name) {
+			t.Errorf("%s is not in %q", name, s.Scope.Caveats)
 		}
 	}
 }

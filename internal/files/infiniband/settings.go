@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -102,7 +103,7 @@ var Static = route.Caveat{Assumed: "adaptive routing is off, so that the switche
 func (j *joiner) noteAdaptivity() {
 	switch sign := j.settings.adaptive; {
 	case j.opt.AdaptiveRouting == "off":
-		j.assume("adaptive routing is off, as --adaptive-routing says%s", map[bool]string{true: ", although " + sign}[sign != ""])
+		j.assume("adaptive routing is off, as %s says%s", option.AdaptiveRouting, map[bool]string{true: ", although " + sign}[sign != ""])
 	case j.opt.AdaptiveRouting != "":
 	case sign == "":
 		j.Scope.Caveats = append(j.Scope.Caveats, Static)
@@ -113,7 +114,7 @@ func (j *joiner) noteAdaptivity() {
 			OfRoutes: true,
 			Assumed:  "the switches forward by their tables alone",
 			Missing:  "adaptive routing is on, since " + sign,
-			Supply:   "Cover every port that it may pick with --adaptive-routing up-down or min-hop, or give --adaptive-routing off if it is off.",
+			Supply:   fmt.Sprintf("Cover every port that it may pick with %s or min-hop, or give %s if it is off.", option.AdaptiveRouting.Is("up-down"), option.AdaptiveRouting.Is("off")),
 		})
 	}
 }

@@ -6,12 +6,12 @@ package infiniband
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -104,21 +104,21 @@ func Read(ctx context.Context, files []File, opt Options) (*Subnet, error) {
 }
 
 func (opt Options) check() error {
-	within := func(flag string, value *int, limit int) error {
+	within := func(name option.Name, value *int, limit int) error {
 		if value != nil && (*value < 0 || *value > limit) {
-			return fmt.Errorf("%s takes 0 to %d, not %d", flag, limit, *value)
+			return fmt.Errorf("%s takes 0 to %d, not %d", name, limit, *value)
 		}
 		return nil
 	}
-	err := cmp.Or(within("--lmc", opt.LMC, maxLMC), within("--sl", opt.SL, route.Levels-1), within("--multicast-sl", opt.MulticastSL, route.Levels-1))
+	err := cmp.Or(within(option.LMC, opt.LMC, maxLMC), within(option.SL, opt.SL, route.Levels-1), within(option.MulticastSL, opt.MulticastSL, route.Levels-1))
 	if opt.UnicastOnly && (opt.Multicast || opt.MulticastSL != nil) {
-		return errors.New("--multicast=false leaves multicast out, so it takes no --multicast-sl")
+		return fmt.Errorf("%s leaves multicast out, so it takes no %s", option.UnicastOnly, option.MulticastSL)
 	}
 	if opt.SLToVL != nil && (len(opt.SLToVL) == 0 || len(opt.SLToVL) > route.Levels) {
-		return fmt.Errorf("--sl-to-vl takes 1 to %d lanes, not %d", route.Levels, len(opt.SLToVL))
+		return fmt.Errorf("%s takes 1 to %d lanes, not %d", option.SLToVL, route.Levels, len(opt.SLToVL))
 	}
 	for _, lane := range opt.SLToVL {
-		err = cmp.Or(err, within("--sl-to-vl", &lane, dropLane))
+		err = cmp.Or(err, within(option.SLToVL, &lane, dropLane))
 	}
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
@@ -156,7 +157,7 @@ func (u *unicastReader) readRow(line []byte) error {
 		u.moved = u.name
 	}
 	if named := u.byPort[ownerIn(s.rest)]; u.kind == Loadable && named != nil && named.lmc == unstated && u.block[present] != untold {
-		return u.lines.Errorf("%v has several entries, but %s states no LMC; give it with --lmc", named, u.file)
+		return u.lines.Errorf("%v has several entries, but %s states no LMC; give it with %s", named, u.file, option.LMC)
 	}
 	if err := u.set(u.lines, present, port); err != nil || present != lid || u.kind == Loadable {
 		return err

@@ -16,6 +16,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files/decided"
 	"github.com/boomgate/boomgate/internal/files/netfile"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -206,7 +207,7 @@ func byDestination(r route.Routing) (*decided.Table, error) {
 				first = slices.Clone(headers)
 			}
 			if dst >= hosts && len(headers) > 0 {
-				return nil, errors.New("next hops have no rows for switch LIDs; leave out --switch-lids, or write json or opensm")
+				return nil, fmt.Errorf("next hops have no rows for switch LIDs; leave out %s, or write json or opensm", option.SwitchLIDs)
 			}
 			if dst < hosts && (len(headers) != 1 || headers[0] != first[0]) {
 				return nil, errors.New("next hops have one route for each destination, so they cannot state several LIDs of a port, tags, service levels that depend on the source, a choice of flows, or a Dragonfly's ways around a failed global cable")
