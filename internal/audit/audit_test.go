@@ -182,7 +182,7 @@ func TestARefutationStandsAlone(t *testing.T) {
 		t.Errorf("got %+v", f)
 	}
 	wantRefused(t, evidence, []string{"ring:4"}, files.Options{}, "stands alone: leave out ring:4")
-	wantRefused(t, evidence, nil, files.Options{Lanes: 2}, "stands alone: leave out the flags")
+	wantRefused(t, evidence, nil, files.Options{Lanes: 2}, "stands alone: leave out the ‹options›")
 }
 
 func TestARefutationOfAnotherQuestionIsRejected(t *testing.T) {
