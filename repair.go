@@ -92,7 +92,7 @@ func describeChange(f *fabric.Fabric, c balance.Change) EntryChange {
 		Destination: f.Terminals()[f.Owner(c.Address)].Name,
 		Port:        &c.New,
 	}}
-	if router.GUID != 0 {
+	if f.HasLIDs() {
 		change.LID = c.Address
 	}
 	if c.Old != fabric.NoPort {

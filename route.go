@@ -387,7 +387,7 @@ func (j *routeJob) prove(ctx context.Context, d *Design) (err error) {
 		j.FaultCount = 0
 		j.Advice = []string{"join the parts by a cable, or route each by itself"}
 	}
-	if !isTables || len(j.fabric.Hosts()) == len(j.fabric.Terminals()) || j.fabric.Routers()[0].GUID == 0 {
+	if !isTables || len(j.fabric.Hosts()) == len(j.fabric.Terminals()) || !j.fabric.HasLIDs() {
 		return nil
 	}
 	withSwitches := *tables

@@ -85,8 +85,3 @@ func (r Router) ShortName() string {
 	}
 	return r.Name
 }
-
-// IsAggregationNode reports whether t is the unit inside an InfiniBand switch that computes reductions.
-func (t Terminal) IsAggregationNode() bool {
-	return t.GUID != 0 && t.Port != 0 && strings.Contains(strings.ToLower(t.Name), "aggregation node")
-}

@@ -88,17 +88,19 @@ func (t Terminal) Addresses() int { return 1 << t.LMC }
 // Fabric is a checked network. It never changes once made; the slices that its
 // methods return are shared and must not be written to.
 type Fabric struct {
-	routers   []Router
-	channels  []Channel
-	terminals []Terminal
-	hosts     int
-	firstOut  []ChannelID
-	firstPort []int
-	plugs     []plug // by firstPort[router]+port
-	attached  [][]TerminalID
-	owners    []TerminalID // by address
-	grid      Grid
-	labels    *Labels
+	routers    []Router
+	channels   []Channel
+	terminals  []Terminal
+	hosts      int
+	firstOut   []ChannelID
+	firstPort  []int
+	plugs      []plug // by firstPort[router]+port
+	attached   [][]TerminalID
+	owners     []TerminalID // by address
+	grid       Grid
+	labels     *Labels
+	technology Technology
+	hasLIDs    bool
 }
 
 type plug struct {

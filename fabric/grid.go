@@ -83,6 +83,7 @@ func (f *Fabric) rewired(channels []Channel, terminals []Terminal) (*Fabric, err
 	with, err := New(slices.Clone(f.routers), channels, terminals)
 	if err == nil {
 		with.grid, with.labels = f.grid, f.labels
+		with = with.WithTechnologyOf(f)
 	}
 	return with, err
 }

@@ -10,8 +10,7 @@ type Labels struct {
 	// Ports has the name of each port, by router.
 	Ports [][]string
 	// Switches is how many of the routers are real. Each of the others stands for a subnet on several switches.
-	Switches   int
-	Technology Technology
+	Switches int
 }
 
 // WithLabels is f with labels, which it takes over. Every part of it keeps them.

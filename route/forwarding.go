@@ -183,9 +183,9 @@ func (t *Forwarding) Scope() Scope {
 	nodes := 0
 	others := 0
 	for _, aside := range t.fabric.Terminals()[len(t.fabric.Hosts()):] {
-		if aside.IsAggregationNode() {
+		if t.fabric.IsAggregationNode(aside) {
 			nodes++
-		} else if aside.Port == 0 && aside.GUID != 0 {
+		} else if aside.Port == 0 && t.fabric.HasLIDs() {
 			switches++
 		} else {
 			others++

@@ -22,7 +22,7 @@ func (r *Result) explainTables(ctx context.Context, s *forwardingSurvey) (*check
 	}
 	evidence := r.showCycle(s.tables, cycle, packets)
 	for i, packet := range packets {
-		if a := s.tables.Address(route.Header{Dest: packet.Dest, Tag: packet.Tag}); r.Cycle[i].GUID != 0 {
+		if a := s.tables.Address(route.Header{Dest: packet.Dest, Tag: packet.Tag}); s.fabric.HasLIDs() {
 			r.Cycle[i].Destination = addressName(s.fabric, a)
 		}
 	}

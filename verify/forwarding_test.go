@@ -79,7 +79,7 @@ func randomSubnet(t *testing.T, rng *rand.Rand) *fabric.Fabric {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return f
+	return f.WithLIDs()
 }
 
 // randomForwarding routes along random shortest paths, then may add lanes, groups and damage.

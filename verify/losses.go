@@ -93,7 +93,7 @@ func (lost loss) fault(tables *route.Forwarding) Fault {
 	switch lost.fate.cause() {
 	case noEntry:
 		detail = "the table has no route"
-		if f.Routers()[at].GUID == 0 {
+		if !f.HasLIDs() {
 			detail += ", or names a neighbour that no cable leads to"
 		}
 	case noCable:
@@ -162,7 +162,7 @@ func hopsFrom(f *fabric.Fabric, from fabric.RouterID) []int32 {
 func tableEntry(tables *route.Forwarding, at fabric.RouterID, a fabric.Address, out fabric.Port) Entry {
 	f := tables.Fabric()
 	entry := entryOf(f, at, f.Owner(a))
-	if entry.GUID != 0 {
+	if f.HasLIDs() {
 		entry.LID, entry.Destination = a, addressName(f, a)
 	}
 	if out != fabric.NoPort {

@@ -99,7 +99,7 @@ func (m *Mixed) blame(mix route.Mix, h route.Header, from route.Hop, path []rout
 		}
 		entry := MixedEntry{Entry: entryOf(f, at, h.Dest), Tables: giving[0]}
 		entry.Port = new(f.Channels()[hop.Channel].FromPort)
-		if entry.GUID != 0 {
+		if f.HasLIDs() {
 			entry.LID = mix.Address(h)
 		}
 		if len(giving) == 1 && !slices.ContainsFunc(m.Entries, func(e MixedEntry) bool {

@@ -72,7 +72,8 @@ func terminalName(f *fabric.Fabric, id fabric.TerminalID) string {
 		return "a multicast group"
 	}
 	t := f.Terminals()[id]
-	if t.GUID == 0 {
+	isMadeUp := t.GUID == 0 // by Fabric.WithHosts, so no subnet manager has seen it
+	if !f.HasLIDs() || isMadeUp {
 		return t.Name
 	}
 	return fmt.Sprintf("%s (LID %d)", t.Name, t.Address)

@@ -15,7 +15,7 @@ import (
 var boughtSwitches = []fabric.Technology{fabric.InfiniBand, fabric.Ethernet}
 
 func builtOf(technology fabric.Technology, r *relation) *relation {
-	r.fabric = r.fabric.WithLabels(fabric.Labels{Switches: len(r.fabric.Routers()), Technology: technology})
+	r.fabric = r.fabric.WithTechnology(technology)
 	return r
 }
 

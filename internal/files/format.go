@@ -197,7 +197,7 @@ type Options struct {
 // Recall is opt, under which c was read, with what evidence must add so that it is read alike.
 func (c *Contents) Recall(opt Options) Options {
 	opt.Replaces = c.Replaced
-	if c.Fabric != nil && slices.ContainsFunc(c.Fabric.Terminals(), fabric.Terminal.IsAggregationNode) {
+	if c.Fabric != nil && slices.ContainsFunc(c.Fabric.Terminals(), c.Fabric.IsAggregationNode) {
 		opt.Aggregation = cmp.Or(opt.Aggregation, "aside")
 	}
 	opt.Multicast = opt.Multicast || c.Routing != nil && route.HasGroups(c.Routing)

@@ -183,7 +183,7 @@ func (c *reading) readLookup(memories []*hardware.Memory, maps []input, name, me
 	c.Routing = lookup
 	c.Fabric = own
 	c.Image = &Image{}
-	if own.Routers()[0].GUID != 0 {
+	if own.HasLIDs() {
 		c.Scope.Caveats = append(c.Scope.Caveats, infiniband.Static)
 	}
 	if altered != nil {

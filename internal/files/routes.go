@@ -37,7 +37,7 @@ func readRoutes(_ context.Context, c *reading, files []input) (err error) {
 		switch r := c.Routing.(type) {
 		case *route.Forwarding:
 			r.Internal = c.SwitchLIDs
-			if c.Fabric.Routers()[0].GUID != 0 {
+			if c.Fabric.HasLIDs() {
 				r.Stated.Caveats = append(r.Stated.Caveats, infiniband.Static)
 			}
 		case *route.Meshes:

@@ -146,7 +146,7 @@ func (r *sketched) layOut(t testing.TB) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r.fabric = f.WithLabels(fabric.Labels{Switches: routers, Technology: r.technology})
+	r.fabric = f.WithTechnology(r.technology)
 	for range routers {
 		r.sent = append(r.sent, make([][]route.Header, routers))
 	}

@@ -256,8 +256,7 @@ func (c *Capture) build(context.Context) (err error) {
 	}
 	c.Fabric, err = fabric.New(routers, channels, terminals)
 	if err == nil {
-		labels.Technology = fabric.Ethernet
-		c.Fabric = c.Fabric.WithLabels(labels)
+		c.Fabric = c.Fabric.WithLabels(labels).WithTechnology(fabric.Ethernet)
 	}
 	return err
 }

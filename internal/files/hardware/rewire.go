@@ -132,7 +132,7 @@ func rewire(f *fabric.Fabric, moved map[fabric.Outlet]fabric.Port) (_ *Rewiring,
 		w.fabric, err = w.fabric.WithGrid(f.Grid())
 	}
 	if err == nil {
-		w.fabric = w.fabric.WithTechnology(f.Technology())
+		w.fabric = w.fabric.WithTechnologyOf(f)
 	}
 	for i := 0; err == nil && i < len(w.old); i++ {
 		c := f.Channels()[i]

@@ -131,7 +131,7 @@ func (d *directory) fabric(aggregationHosts bool) (*fabric.Fabric, error) {
 	terminals := make([]fabric.Terminal, 0, len(d.hosts)+len(d.switches))
 	for _, s := range d.hosts {
 		t := terminal(s, s.uplink())
-		t.NodePort, t.Internal = fabric.Port(len(s.cables)-1), t.IsAggregationNode() && !aggregationHosts
+		t.NodePort = fabric.Port(len(s.cables) - 1)
 		terminals = append(terminals, t)
 	}
 	var routers []fabric.Router
@@ -160,7 +160,25 @@ func (d *directory) fabric(aggregationHosts bool) (*fabric.Fabric, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", d.file, err)
 	}
-	return f, nil
+	f = f.WithLIDs()
+	if aggregationHosts {
+		return f, nil
+	}
+	return setAggregationNodesAside(f)
+}
+
+// setAggregationNodesAside is f without its aggregation nodes among the hosts.
+func setAggregationNodesAside(f *fabric.Fabric) (*fabric.Fabric, error) {
+	var nodes []fabric.TerminalID
+	for id, host := range f.Hosts() {
+		if f.IsAggregationNode(host) {
+			nodes = append(nodes, fabric.TerminalID(id))
+		}
+	}
+	if len(nodes) == 0 {
+		return f, nil
+	}
+	return f.Aside(nodes)
 }
 
 func (s *station) title() string {

@@ -147,7 +147,7 @@ func ConfirmNextHops(file netfile.File, meant route.Routing) error {
 	if err != nil {
 		return err
 	}
-	read, err := netfile.ReadNextHops([]netfile.File{file}, &netfile.Topology{Fabric: labelled})
+	read, err := netfile.ReadNextHops([]netfile.File{file}, &netfile.Topology{Fabric: labelled.WithTechnologyOf(f)})
 	if err != nil {
 		return err
 	}

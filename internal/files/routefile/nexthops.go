@@ -191,7 +191,7 @@ func outputsText(outputs []decided.Output, withLanes bool) string {
 // byDestination refuses a routing that reads more from a packet than its destination.
 func byDestination(r route.Routing) (*decided.Table, error) {
 	f := r.Fabric()
-	if slices.ContainsFunc(f.Terminals(), func(t fabric.Terminal) bool { return t.Internal && t.Port != 0 && !t.IsAggregationNode() }) {
+	if slices.ContainsFunc(f.Terminals(), func(t fabric.Terminal) bool { return t.Internal && t.Port != 0 && !f.IsAggregationNode(t) }) {
 		return nil, errors.New("next hops cannot state that some hosts are left out; write json or opensm")
 	}
 	hosts := fabric.TerminalID(len(f.Hosts()))

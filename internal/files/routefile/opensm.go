@@ -24,7 +24,7 @@ func CheckOpenSM(f *fabric.Fabric) error {
 		return fmt.Errorf("the fabric has addresses past the highest unicast LID, %#x", highestLID)
 	}
 	for r, router := range f.Routers() {
-		if router.GUID == 0 || ownLID(f, fabric.RouterID(r)) == 0 && !f.IsDead(fabric.RouterID(r)) {
+		if !f.HasLIDs() || router.GUID == 0 || ownLID(f, fabric.RouterID(r)) == 0 && !f.IsDead(fabric.RouterID(r)) {
 			return errors.New("OpenSM knows switches by GUID and destinations by LID, and this topology has neither; give the output of ibnetdiscover, or opensm-subnet.lst")
 		}
 		if router.Ports > highestPort {

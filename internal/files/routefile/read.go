@@ -88,18 +88,33 @@ var FabricKeys = []string{"technology", "routers", "links", "terminals"}
 // ReadFabric reads the network in an object that WriteFabric has added to.
 func ReadFabric(file *textio.Object) (*fabric.Fabric, error) {
 	f, err := readParts(file)
+	if err != nil {
+		return nil, err
+	}
+	technology, err := readTechnology(file)
+	if err != nil {
+		return nil, err
+	}
+	// Every version of the file shows an InfiniBand subnet by the GUIDs of its switches alone.
+	if f.Routers()[0].GUID != 0 {
+		return f.WithLIDs(), nil
+	}
+	return f.WithTechnology(technology), nil
+}
+
+func readTechnology(file *textio.Object) (fabric.Technology, error) {
 	stated, isStated := file.Get("technology")
-	if err != nil || !isStated {
-		return f, err
+	if !isStated {
+		return fabric.Custom, nil
 	}
 	var technology fabric.Technology
 	if err := decodeStrictly(stated, &technology); err != nil {
-		return nil, err
+		return "", err
 	}
 	if technology != fabric.InfiniBand && technology != fabric.Ethernet {
-		return nil, stated.Errorf("the technology is %q or %q, not %.40q", fabric.InfiniBand, fabric.Ethernet, technology)
+		return "", stated.Errorf("the technology is %q or %q, not %.40q", fabric.InfiniBand, fabric.Ethernet, technology)
 	}
-	return f.WithTechnology(technology), nil
+	return technology, nil
 }
 
 func readParts(file *textio.Object) (*fabric.Fabric, error) {

@@ -115,9 +115,10 @@ func Write(w io.Writer, routing route.Routing, note ...string) error {
 	return out.Flush()
 }
 
-// StatesTechnology reports whether WriteFabric has to name the technology, as no GUIDs show it.
+// StatesTechnology reports whether WriteFabric has to name the technology. A subnet with LIDs is stored
+// with its GUIDs instead, from which ReadFabric tells it.
 func StatesTechnology(f *fabric.Fabric) bool {
-	return f.Technology() != fabric.Custom && f.Routers()[0].GUID == 0
+	return f.Technology() != fabric.Custom && !f.HasLIDs()
 }
 
 // WriteFabric continues a JSON object with the FabricKeys.
@@ -125,7 +126,12 @@ func WriteFabric(out *bufio.Writer, f *fabric.Fabric) {
 	if StatesTechnology(f) {
 		fmt.Fprintf(out, ",\n \"technology\": %q", f.Technology())
 	}
+	// ReadFabric takes a network whose first router has a GUID for a subnet with LIDs.
+	guidsMislead := !f.HasLIDs() && f.Routers()[0].GUID != 0
 	writeList(out, "routers", f.Routers(), func(line []byte, _ int, r fabric.Router) []byte {
+		if guidsMislead {
+			r.GUID = 0
+		}
 		return appendJSON(line, routerRow{Name: r.Name, GUID: guid(r.GUID), Ports: r.Ports})
 	})
 	writeList(out, "links", f.Channels(), func(line []byte, _ int, c fabric.Channel) []byte {

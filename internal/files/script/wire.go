@@ -49,20 +49,36 @@ type fault struct {
 func (f *fault) Error() string { return f.Cause }
 
 type fabricParts struct {
-	Routers   []fabric.Router
-	Channels  []fabric.Channel
-	Terminals []fabric.Terminal
-	Grid      fabric.Grid
+	Routers    []fabric.Router
+	Channels   []fabric.Channel
+	Terminals  []fabric.Terminal
+	Grid       fabric.Grid
+	Technology fabric.Technology
+	HasLIDs    bool
 }
 
 func partsOf(f *fabric.Fabric) fabricParts {
-	return fabricParts{Routers: f.Routers(), Channels: f.Channels(), Terminals: f.Terminals(), Grid: f.Grid()}
+	return fabricParts{
+		Routers:    f.Routers(),
+		Channels:   f.Channels(),
+		Terminals:  f.Terminals(),
+		Grid:       f.Grid(),
+		Technology: f.Technology(),
+		HasLIDs:    f.HasLIDs(),
+	}
 }
 
 func (p fabricParts) join() (*fabric.Fabric, error) {
 	f, err := fabric.New(p.Routers, p.Channels, p.Terminals)
-	if err != nil || p.Grid.Dimensions == nil {
-		return f, err
+	if err != nil {
+		return nil, err
+	}
+	f = f.WithTechnology(p.Technology)
+	if p.HasLIDs {
+		f = f.WithLIDs()
+	}
+	if p.Grid.Dimensions == nil {
+		return f, nil
 	}
 	return f.WithGrid(p.Grid)
 }
