@@ -1,14 +1,14 @@
 // Package fabric is the one model of a network: routers, the one-way channels
 // between their ports, and the terminals that send and receive.
+//
+// Start at [Fabric], and at [New], which builds one from its parts. [FullMesh] builds the commonest.
+// Methods such as [Fabric.WithTechnology] and [Fabric.Damaged] derive one fabric from another.
 package fabric
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
-	"strconv"
+	"strings"
 )
 
 // Routers, channels and terminals are numbered densely from 0.
@@ -34,22 +34,24 @@ const (
 	NoPort     Port       = math.MaxUint16
 )
 
-// Limits on a fabric.
-const (
-	MaxRouters            = 1 << 16
-	MaxChannels           = 1 << 22
-	MaxTerminals          = 1 << 17
-	MaxLanes              = 16
-	MaxWidth              = 64
-	MaxDimensions         = 16
-	MaxAddress    Address = 1 << 18
-)
+// MaxLanes is the most lanes that a channel may have.
+const MaxLanes = 16
 
 // Router is a switch. Names need not be unique.
 type Router struct {
 	Name  string
-	GUID  uint64 // 0 outside InfiniBand
+	GUID  uint64 // a second, unique name; 0 if it has none
 	Ports Port   // the highest port number; New raises it to the highest in use
+}
+
+// ShortName is the host name within a switch's description, as sw1 in "MF0;sw1:MQM8700/U1". Other names stay whole.
+func (r Router) ShortName() string {
+	_, rest, _ := strings.Cut(r.Name, ";")
+	host, _, hasModel := strings.Cut(rest, ":")
+	if strings.HasPrefix(r.Name, "MF") && hasModel && host != "" {
+		return host
+	}
+	return r.Name
 }
 
 // Channel is one direction of a cable between two routers.
@@ -75,11 +77,11 @@ type Terminal struct {
 	Port     Port
 	Internal bool    // no host: the router's own endpoint (port 0 in InfiniBand), or one that is set aside
 	Address  Address // the first of the 2^LMC addresses that it owns
-	LMC      uint8
-	GUID     uint64 // of the port; 0 outside InfiniBand
-	NodeGUID uint64 // of the adapter, which may have several ports
-	NodePort Port   // the port's number on the adapter
-	Latency  int32  // cycles on its link, each way; 0 when the topology states none
+	LMC      uint8   // InfiniBand's LID mask control
+	GUID     uint64  // of the port; 0 if it has none
+	NodeGUID uint64  // of the adapter, which may have several ports
+	NodePort Port    // the port's number on the adapter
+	Latency  int32   // cycles on its link, each way; 0 when the topology states none
 }
 
 // Addresses is how many consecutive addresses t owns.
@@ -88,72 +90,39 @@ func (t Terminal) Addresses() int { return 1 << t.LMC }
 // Fabric is a checked network. It never changes once made; the slices that its
 // methods return are shared and must not be written to.
 type Fabric struct {
-	routers    []Router
-	channels   []Channel
-	terminals  []Terminal
-	hosts      int
-	firstOut   []ChannelID
-	firstPort  []int
-	plugs      []plug // by firstPort[router]+port
-	attached   [][]TerminalID
-	owners     []TerminalID // by address
-	grid       Grid
-	labels     *Labels
-	technology Technology
-	hasLIDs    bool
+	routers   []Router
+	channels  []Channel
+	terminals []Terminal
+	hosts     int // how many of the terminals are not internal
+
+	// New derives these from the parts above.
+	firstOut  []ChannelID    // by router, with one more at the end
+	firstPort []int          // by router: where its plugs start
+	plugs     []plug         // by plugIndex
+	attached  [][]TerminalID // by router
+	owners    []TerminalID   // by address
+
+	stated
 }
 
+// stated is what the With methods say of a network beyond its wiring. A fabric that is derived from another copies it.
+type stated struct {
+	technology Technology
+	hasLIDs    bool
+	grid       Grid
+	portNames  [][]string
+	switches   int
+}
+
+// plug is what a port holds: the channel that leaves by it, a terminal, or neither.
 type plug struct {
 	out      ChannelID
 	terminal TerminalID
 }
 
-// New checks a network and takes over the three slices. It sorts the channels
-// by router and port, and moves internal terminals behind the hosts; otherwise
-// IDs are positions in the slices. If no terminal has an address they are
-// numbered from 1.
-func New(routers []Router, channels []Channel, terminals []Terminal) (*Fabric, error) {
-	if err := CheckSize(len(routers), len(channels), len(terminals)); err != nil {
-		return nil, err
-	}
-	f := &Fabric{routers: routers, channels: channels, terminals: make([]Terminal, 0, len(terminals))}
-	for _, internal := range []bool{false, true} {
-		f.hosts = len(f.terminals)
-		for _, t := range terminals {
-			if t.Internal == internal {
-				f.terminals = append(f.terminals, t)
-			}
-		}
-	}
-	byPort := func(a, b Channel) int {
-		return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.FromPort, b.FromPort))
-	}
-	if !slices.IsSortedFunc(channels, byPort) {
-		slices.SortStableFunc(channels, byPort)
-	}
-	for _, step := range []func() error{f.countPorts, f.plugIn, f.assignAddresses} {
-		if err := step(); err != nil {
-			return nil, err
-		}
-	}
-	return f, nil
-}
+func (p plug) isEmpty() bool { return p.out == NoChannel && p.terminal == NoTerminal }
 
-// CheckSize refuses counts past the limits, so that a caller can ask before it
-// takes the memory.
-func CheckSize(routers, channels, terminals int) error {
-	switch {
-	case routers < 1:
-		return errors.New("the network has no routers")
-	case routers > MaxRouters:
-		return fmt.Errorf("%d routers are more than the limit of %d", routers, MaxRouters)
-	case channels > MaxChannels:
-		return fmt.Errorf("%d channels are more than the limit of %d", channels, MaxChannels)
-	case terminals > MaxTerminals:
-		return fmt.Errorf("%d terminals are more than the limit of %d", terminals, MaxTerminals)
-	}
-	return nil
-}
+func (f *Fabric) plugIndex(r RouterID, p Port) int { return f.firstPort[r] + int(p) }
 
 // Routers lists the routers by RouterID.
 func (f *Fabric) Routers() []Router { return f.routers }
@@ -178,7 +147,7 @@ func (f *Fabric) AtPort(r RouterID, p Port) (ChannelID, TerminalID) {
 	if p > f.routers[r].Ports {
 		return NoChannel, NoTerminal
 	}
-	at := f.plugs[f.firstPort[r]+int(p)]
+	at := f.plugs[f.plugIndex(r, p)]
 	return at.out, at.terminal
 }
 
@@ -197,40 +166,4 @@ func (f *Fabric) Owner(a Address) TerminalID {
 		return NoTerminal
 	}
 	return f.owners[a]
-}
-
-// FullMesh joins every two of the routers by a cable. Routers and terminals are
-// named by their numbers, and terminal t sits on router t/terminalsEach. Port b
-// of a router leads to router b, and the terminals follow from port routers on.
-func FullMesh(routers, terminalsEach int) (*Fabric, error) {
-	return PartialMesh(routers, terminalsEach, func(a, b int) bool { return true })
-}
-
-// PartialMesh is FullMesh with only the channels a→b for which linked holds.
-func PartialMesh(routers, terminalsEach int, linked func(a, b int) bool) (*Fabric, error) {
-	if routers > MaxRouters || terminalsEach < 0 || terminalsEach >= int(NoPort)-routers {
-		return nil, fmt.Errorf("no mesh has %d routers with %d terminals each", routers, terminalsEach)
-	}
-	if err := CheckSize(routers, routers*(routers-1), routers*terminalsEach); err != nil {
-		return nil, err
-	}
-	named := make([]Router, routers)
-	channels := make([]Channel, 0, routers*(routers-1))
-	terminals := make([]Terminal, 0, routers*terminalsEach)
-	for a := range routers {
-		named[a].Name = strconv.Itoa(a)
-		for b := range routers {
-			if a != b && linked(a, b) {
-				channels = append(channels, Channel{From: RouterID(a), To: RouterID(b), FromPort: Port(b), ToPort: Port(a)})
-			}
-		}
-		for i := range terminalsEach {
-			terminals = append(terminals, Terminal{
-				Name:   strconv.Itoa(len(terminals)),
-				Router: RouterID(a),
-				Port:   Port(routers + i),
-			})
-		}
-	}
-	return New(named, channels, terminals)
 }

@@ -3,6 +3,8 @@ package fabric
 import (
 	"fmt"
 	"slices"
+
+	"github.com/boomgate/boomgate/internal/limits"
 )
 
 // Grid gives the routers coordinates, the last changing fastest. Routers past
@@ -15,7 +17,7 @@ type Grid struct {
 	Places []int `json:"places,omitempty"`
 }
 
-// NoPlace is that of a router without coordinates.
+// NoPlace is the place of a router without coordinates.
 const NoPlace = -1
 
 // Place counts the places before that of router r.
@@ -30,31 +32,43 @@ func (g Grid) clone() Grid {
 	return Grid{Dimensions: slices.Clone(g.Dimensions), Grouped: g.Grouped, Places: slices.Clone(g.Places)}
 }
 
+// fits reports whether g is well formed, and places so many routers.
 func (g Grid) fits(routers int) bool {
 	size := g.Size()
-	if size == 0 || size > MaxRouters || len(g.Dimensions) > MaxDimensions || g.Grouped && (len(g.Dimensions) != 2 || g.Places != nil) {
+	if size == 0 || size > limits.Routers || len(g.Dimensions) > limits.Dimensions {
+		return false
+	}
+	if g.Grouped && (len(g.Dimensions) != 2 || g.Places != nil) {
 		return false
 	}
 	if g.Places == nil {
 		return routers%size == 0
 	}
-	taken := make([]bool, size)
-	for _, place := range g.Places {
-		if place < NoPlace || place >= size || place != NoPlace && taken[place] {
-			return false
-		}
-		if place != NoPlace {
-			taken[place] = true
-		}
-	}
-	return len(g.Places) == routers
+	return len(g.Places) == routers && g.placesAreDistinct()
 }
 
-// Size is how many places there are.
+// placesAreDistinct reports whether each of the Places lies in the grid and has one router at most.
+func (g Grid) placesAreDistinct() bool {
+	taken := make([]bool, g.Size())
+	for _, place := range g.Places {
+		if place == NoPlace {
+			continue
+		}
+		if place < 0 || place >= len(taken) || taken[place] {
+			return false
+		}
+		taken[place] = true
+	}
+	return true
+}
+
+// Size is how many places there are. It stops just past the limit on routers, so that it cannot overflow.
 func (g Grid) Size() int {
+	const tooMany = limits.Routers + 1
 	size := 1
 	for _, places := range g.Dimensions {
-		size = min(size*min(max(places, 0), MaxRouters+1), MaxRouters+1)
+		places = min(max(places, 0), tooMany)
+		size = min(size*places, tooMany)
 	}
 	return size
 }
@@ -76,14 +90,4 @@ func (f *Fabric) WithGrid(g Grid) (*Fabric, error) {
 	with := *f
 	with.grid = g.clone()
 	return &with, nil
-}
-
-// rewired is f with other channels and terminals, which it takes over.
-func (f *Fabric) rewired(channels []Channel, terminals []Terminal) (*Fabric, error) {
-	with, err := New(slices.Clone(f.routers), channels, terminals)
-	if err == nil {
-		with.grid, with.labels = f.grid, f.labels
-		with = with.WithTechnologyOf(f)
-	}
-	return with, err
 }

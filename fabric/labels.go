@@ -5,27 +5,19 @@ import (
 	"strconv"
 )
 
-// Labels are the words of a fabric whose operators know ports by name.
-type Labels struct {
-	// Ports has the name of each port, by router.
-	Ports [][]string
-	// Switches is how many of the routers are real. Each of the others stands for a subnet on several switches.
-	Switches int
-}
-
-// WithLabels is f with labels, which it takes over. Every part of it keeps them.
-func (f *Fabric) WithLabels(l Labels) *Fabric {
+// WithPortNames is f with the names by which its operators know the ports, by router and port. It takes them over.
+func (f *Fabric) WithPortNames(names [][]string) *Fabric {
 	with := *f
-	with.labels = &l
+	with.portNames = names
 	return &with
 }
 
 // PortName is "" for a port that is known only by its number.
 func (f *Fabric) PortName(r RouterID, p Port) string {
-	if f.labels == nil || int(r) >= len(f.labels.Ports) || int(p) >= len(f.labels.Ports[r]) {
+	if int(r) >= len(f.portNames) || int(p) >= len(f.portNames[r]) {
 		return ""
 	}
-	return f.labels.Ports[r][p]
+	return f.portNames[r][p]
 }
 
 // PortText is a port's name, or else its number.
@@ -33,13 +25,16 @@ func (f *Fabric) PortText(r RouterID, p Port) string {
 	return cmp.Or(f.PortName(r, p), strconv.Itoa(int(p)))
 }
 
-// Switches counts the routers that are real. They come first.
-func (f *Fabric) Switches() int {
-	if f.labels == nil {
-		return len(f.routers)
-	}
-	return f.labels.Switches
+// WithSwitches is f with only its first count routers as real switches.
+// Each of the others stands for an IP subnet that several switches share.
+func (f *Fabric) WithSwitches(count int) *Fabric {
+	with := *f
+	with.switches = count
+	return &with
 }
 
+// Switches counts the routers that are real. They come first.
+func (f *Fabric) Switches() int { return f.switches }
+
 // IsCable reports whether c joins two real routers.
-func (f *Fabric) IsCable(c Channel) bool { return int(max(c.From, c.To)) < f.Switches() }
+func (f *Fabric) IsCable(c Channel) bool { return int(max(c.From, c.To)) < f.switches }

@@ -1,0 +1,31 @@
+// Package limits has the largest sizes of a network. A reader checks them before it takes the memory.
+package limits
+
+import (
+	"errors"
+	"fmt"
+)
+
+// The most that one network may have of each.
+const (
+	Routers    = 1 << 16
+	Channels   = 1 << 22
+	Terminals  = 1 << 17
+	Width      = 64 // flits that a channel carries in a cycle
+	Dimensions = 16 // of a grid
+)
+
+// CheckSize refuses counts past the limits, and a network without routers.
+func CheckSize(routers, channels, terminals int) error {
+	switch {
+	case routers < 1:
+		return errors.New("the network has no routers")
+	case routers > Routers:
+		return fmt.Errorf("%d routers are more than the limit of %d", routers, Routers)
+	case channels > Channels:
+		return fmt.Errorf("%d channels are more than the limit of %d", channels, Channels)
+	case terminals > Terminals:
+		return fmt.Errorf("%d terminals are more than the limit of %d", terminals, Terminals)
+	}
+	return nil
+}
