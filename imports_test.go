@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"internal/files"},
 	{"verify/check"},
 	{"internal/encoding", "internal/routing/topology"},
-	{"route", "fabric", "mesh", "cdg"},
+	{"route", "fabric", "mesh", "cdg", "internal/geometry"},
 	{"internal"},
 }
 

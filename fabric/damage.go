@@ -21,15 +21,23 @@ func (d Damage) With(more Damage) Damage {
 
 // Direction is the failure of channel c alone.
 func (f *Fabric) Direction(c ChannelID) Damage {
-	return Damage{Outlets: []Outlet{{Router: f.channels[c].From, Port: f.channels[c].FromPort}}}
+	return Damage{Outlets: []Outlet{f.outlet(c)}}
 }
 
-// Cable is the failure of c and of its reverse.
-func (f *Fabric) Cable(c ChannelID) Damage {
-	if back := f.Reverse(c); back != NoChannel {
-		return f.Direction(c).With(f.Direction(back))
+// Cable is the failure of each given channel and of its reverse.
+func (f *Fabric) Cable(channels ...ChannelID) Damage {
+	var d Damage
+	for _, c := range channels {
+		d.Outlets = append(d.Outlets, f.outlet(c))
+		if back := f.Reverse(c); back != NoChannel {
+			d.Outlets = append(d.Outlets, f.outlet(back))
+		}
 	}
-	return f.Direction(c)
+	return d
+}
+
+func (f *Fabric) outlet(c ChannelID) Outlet {
+	return Outlet{Router: f.channels[c].From, Port: f.channels[c].FromPort}
 }
 
 // Damaged is what is left of f. A failed router keeps its number, and loses its cables and terminals.

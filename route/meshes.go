@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/mesh"
 )
 
@@ -230,7 +231,7 @@ func (r *Meshes) makeAxes() error {
 	}
 	for _, size := range sizes {
 		slots += routers * size
-		if size < 1 || size > mesh.MaxRouters || stride%size != 0 || slots > 4*fabric.MaxChannels {
+		if size < 1 || size > mesh.MaxRouters || stride%size != 0 || slots > 4*limits.Channels {
 			return fmt.Errorf("%d routers make no full meshes of the sizes %v", routers, sizes)
 		}
 		stride /= size

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/mesh"
 )
 
@@ -39,7 +40,7 @@ type placement struct {
 // WithHosts is t on a plain mesh, as [fabric.PartialMesh] makes it, with so many
 // hosts on each router. A new table has one.
 func (t *Table) WithHosts(hosts int) (*Table, error) {
-	if most := min(fabric.MaxTerminals/t.routers, int(fabric.NoPort)-t.routers-1); hosts < 1 || hosts > most {
+	if most := min(limits.Terminals/t.routers, int(fabric.NoPort)-t.routers-1); hosts < 1 || hosts > most {
 		return nil, fmt.Errorf("each of %d routers has 1 to %d terminals, not %d", t.routers, most, hosts)
 	}
 	with := *t

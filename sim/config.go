@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
@@ -300,7 +301,7 @@ func (c *Config) checkNetwork() error {
 	if err := mesh.CheckSize(routers); err != nil {
 		return err
 	}
-	if most := fabric.MaxTerminals / routers; c.Terminals < 1 || c.Terminals > most {
+	if most := limits.Terminals / routers; c.Terminals < 1 || c.Terminals > most {
 		return fmt.Errorf("each of %d routers has 1 to %d terminals, not %d", routers, most, c.Terminals)
 	}
 	return nil

@@ -45,7 +45,7 @@ func withPlan(t testing.TB, table *route.Table, c Config) *route.Table {
 func routed(t testing.TB, network string, hosts int, routing string, lanes, failed int) route.Routing {
 	built := must(topology.Build(network, topology.Options{Hosts: hosts}))(t)
 	cables := must(topology.RandomCables(built.Fabric, failed, uint64(hosts+lanes)))(t)
-	q := catalog.Request{Fabric: must(built.Fabric.Without(cables...))(t), Lanes: lanes, Seed: 1}
+	q := catalog.Request{Fabric: must(built.Fabric.Damaged(built.Fabric.Cable(cables...)))(t), Lanes: lanes, Seed: 1}
 	if built.Dimensions != nil || built.GroupSize > 0 {
 		q.Shape = &route.Shape{Dimensions: built.Dimensions, GroupSize: built.GroupSize}
 	}

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
@@ -72,7 +72,7 @@ func (m *Matrix) add(at *textio.Lines, src, dst int, text string) error {
 func (m *Matrix) readList(rows *textio.Rows) error {
 	index, numbers := map[string]int{}, []int{}
 	end := func(word string) int {
-		number, err := textio.Int("", word, 0, fabric.MaxTerminals-1)
+		number, err := textio.Int("", word, 0, limits.Terminals-1)
 		if err == nil {
 			word = strconv.Itoa(number)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/geometry"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -40,7 +41,7 @@ func newRelation(e *engine, c *Config) *relation {
 		engine:    e,
 		routing:   c.Routing,
 		anyOpen:   c.Detour == Always,
-		measure:   e.fabric.Distances(),
+		measure:   geometry.Distances(e.fabric),
 		distances: map[int32][]uint16{},
 	}
 	r.hashed = route.IsHashed(c.Routing)

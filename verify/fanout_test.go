@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/geometry"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -21,7 +22,7 @@ func randomSpraying(t *testing.T, rng *rand.Rand, routers int) *spraying {
 	faulty := oneOf(rng, 0, 0, 2.0) / float64(routers*routers)
 	astray := oneOf(rng, 0, 0, 2.0) / float64(routers*routers)
 	for dst := range fabric.RouterID(routers) {
-		distance := f.Distances()(dst)
+		distance := geometry.Distances(f)(dst)
 		for id, c := range f.Channels() {
 			if nearer := distance[c.To] < distance[c.From]; nearer && rng.Float64() >= faulty || c.From != dst && rng.Float64() < astray {
 				key := [2]fabric.RouterID{c.From, dst}

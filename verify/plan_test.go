@@ -23,7 +23,7 @@ func numberedMeshes(t *testing.T, name string, failed int, seed uint64) *route.M
 		t.Fatal(err)
 	}
 	cables, _ := topology.RandomCables(built.Fabric, failed, seed)
-	f, _ := built.Fabric.Without(cables...)
+	f, _ := built.Fabric.Damaged(built.Fabric.Cable(cables...))
 	r, err := meshes.New(t.Context(), f, meshes.Shape{
 		Dimensions:    built.Dimensions,
 		GroupSize:     built.GroupSize,

@@ -9,6 +9,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/geometry"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
@@ -58,7 +59,7 @@ func newRandomRouting(rng *rand.Rand, f *fabric.Fabric, h habits) *randomRouting
 		r.lanes = 1
 	}
 	for dst := range fabric.RouterID(len(f.Routers())) {
-		r.distances = append(r.distances, slices.Clone(f.Distances()(dst)))
+		r.distances = append(r.distances, slices.Clone(geometry.Distances(f)(dst)))
 	}
 	return r
 }

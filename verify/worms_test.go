@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/geometry"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -29,7 +30,7 @@ func randomAdaptive(t testing.TB, rng *rand.Rand, routers, lanes, chords int) *r
 	astray := rng.Float64() / 2
 	byLane := rng.IntN(2)
 	for dst := range routers {
-		distance := r.fabric.Distances()(fabric.RouterID(dst))
+		distance := geometry.Distances(r.fabric)(fabric.RouterID(dst))
 		for i := range routers * lanes {
 			at, lane := i/lanes, i%lanes
 			moves[[3]int{at, dst, lane}] = moves[[3]int{at, dst, 0}]

@@ -7,11 +7,12 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/geometry"
 )
 
 // lattice is a network whose routers have coordinates.
 type lattice struct {
-	*fabric.Coords
+	*geometry.Coords
 	fabric *fabric.Fabric
 	joined map[[2]fabric.RouterID]bool // in either direction
 	// meshes is set if the routers along a dimension are all joined, and not only the neighbours.
@@ -20,7 +21,7 @@ type lattice struct {
 
 // latticeOf is nil unless every router has coordinates, in two dimensions or more.
 func latticeOf(f *fabric.Fabric) *lattice {
-	l := &lattice{Coords: f.Coords(), fabric: f, joined: map[[2]fabric.RouterID]bool{}}
+	l := &lattice{Coords: geometry.CoordsOf(f), fabric: f, joined: map[[2]fabric.RouterID]bool{}}
 	for r := range fabric.RouterID(len(f.Routers())) {
 		if l.Coords == nil || len(l.Of(r)) < 2 {
 			return nil
@@ -135,7 +136,7 @@ func (l *lattice) missing() (all [][2]int) {
 }
 
 func (l *lattice) ifAbsent(list [][2]int, a, b fabric.RouterID) [][2]int {
-	if b == fabric.NoRouter || l.joined[[2]fabric.RouterID{a, b}] {
+	if b == geometry.NoRouter || l.joined[[2]fabric.RouterID{a, b}] {
 		return list
 	}
 	return append(list, [2]int{int(a), int(b)})

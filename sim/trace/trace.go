@@ -10,13 +10,13 @@ import (
 	"iter"
 	"path/filepath"
 
-	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/sim/internal/chunked"
 )
 
 // Limits on a Trace.
 const (
-	maxRanks              = fabric.MaxTerminals
+	maxRanks              = limits.Terminals
 	maxOperations         = 1 << 25
 	maxDependencies       = 1 << 26
 	maxLabels             = 1 << 23 // of one rank, with the dependencies that stand above their labels

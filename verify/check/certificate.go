@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
@@ -23,7 +24,7 @@ const (
 	// version adds rings, worms, floors and chains of messages. A file with none of them is written as version 1.
 	version = 2
 
-	maxBuffers = (fabric.MaxChannels + fabric.MaxTerminals) * fabric.MaxLanes
+	maxBuffers = (limits.Channels + limits.Terminals) * fabric.MaxLanes
 )
 
 // ErrRejected is wrapped by every error which says that evidence does not hold.
@@ -141,8 +142,8 @@ func Read(name string, r io.Reader) (*Certificate, error) {
 	var verdict string
 	err = cmp.Or(file.Need("verdict", &verdict), file.Need("method", &c.Method), file.Need("subject", &c.Subject),
 		file.Take("ranks", &c.Ranks), file.Take("reading", &c.Reading), file.Take("floor", &c.Floor),
-		file.TakeList("packets", fabric.MaxChannels, &c.Packets), file.TakeList("order", maxBuffers, &c.Order),
-		file.TakeList("others", fabric.MaxChannels, &c.Others), file.TakeList("moves", maxBuffers, &c.Moves), file.TakeList("rings", fabric.MaxChannels, &c.Rings))
+		file.TakeList("packets", limits.Channels, &c.Packets), file.TakeList("order", maxBuffers, &c.Order),
+		file.TakeList("others", limits.Channels, &c.Others), file.TakeList("moves", maxBuffers, &c.Moves), file.TakeList("rings", limits.Channels, &c.Rings))
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/geometry"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/internal/routing/topology"
@@ -75,8 +76,8 @@ func drained(ctx context.Context, reader *files.Reader, paths []string, old *fil
 func withoutDetours(tables *route.Forwarding, rest *fabric.Fabric) *route.Forwarding {
 	whole := tables.Fabric()
 	left := tables.On(rest)
-	measureWhole := whole.Distances()
-	measureRest := rest.Distances()
+	measureWhole := geometry.Distances(whole)
+	measureRest := geometry.Distances(rest)
 	for dst := range fabric.RouterID(len(rest.Routers())) {
 		was := measureWhole(dst)
 		now := measureRest(dst)

@@ -209,7 +209,7 @@ func (c *Capture) build(context.Context) (err error) {
 	var routers []fabric.Router
 	var channels []fabric.Channel
 	var terminals []fabric.Terminal
-	labels := fabric.Labels{Switches: len(c.devices)}
+	var portNames [][]string
 	for _, d := range c.devices {
 		names := append([]string{""}, slices.SortedFunc(maps.Keys(d.cables), naturally)...)
 		d.ports = map[string]fabric.Port{}
@@ -217,7 +217,7 @@ func (c *Capture) build(context.Context) (err error) {
 			d.ports[name] = fabric.Port(port + 1)
 		}
 		routers = append(routers, fabric.Router{Name: d.name})
-		labels.Ports = append(labels.Ports, names)
+		portNames = append(portNames, names)
 	}
 	for i, d := range c.devices {
 		for name, far := range d.cables {
@@ -232,8 +232,8 @@ func (c *Capture) build(context.Context) (err error) {
 	c.subnetAt = map[fabric.Outlet]*subnet{}
 	for _, s := range c.subnets {
 		for _, o := range s.owners {
-			s.outlets = append(s.outlets, fabric.Outlet{Router: fabric.RouterID(o.device), Port: fabric.Port(len(labels.Ports[o.device]))})
-			labels.Ports[o.device] = append(labels.Ports[o.device], o.port)
+			s.outlets = append(s.outlets, fabric.Outlet{Router: fabric.RouterID(o.device), Port: fabric.Port(len(portNames[o.device]))})
+			portNames[o.device] = append(portNames[o.device], o.port)
 		}
 		home := s.outlets[0]
 		if len(s.owners) > 1 {
@@ -256,7 +256,7 @@ func (c *Capture) build(context.Context) (err error) {
 	}
 	c.Fabric, err = fabric.New(routers, channels, terminals)
 	if err == nil {
-		c.Fabric = c.Fabric.WithLabels(labels).WithTechnology(fabric.Ethernet)
+		c.Fabric = c.Fabric.WithPortNames(portNames).WithSwitches(len(c.devices)).WithTechnology(fabric.Ethernet)
 	}
 	return err
 }

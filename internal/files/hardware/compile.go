@@ -9,6 +9,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files/decided"
 	"github.com/boomgate/boomgate/internal/files/routefile"
+	"github.com/boomgate/boomgate/internal/geometry"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -79,7 +80,7 @@ func addressings(f *fabric.Fabric) (all []shape) {
 			all = append(all, s)
 		}
 	}
-	if coords := f.Coords(); coords != nil && !slices.Contains(f.Grid().Places, fabric.NoPlace) {
+	if coords := geometry.CoordsOf(f); coords != nil && !slices.Contains(f.Grid().Places, fabric.NoPlace) {
 		reversed := func(list []int) []int {
 			list = slices.Clone(list)
 			slices.Reverse(list)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files/routefile"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
@@ -175,7 +176,7 @@ func readDescription(m *Memory) (l *Lookup, checks []uint32, err error) {
 // isSound reports whether every packet's words lie within the memory.
 func (l *Lookup) isSound() bool {
 	outside := func(low, high int) func(int) bool { return func(v int) bool { return v < low || v > high } }
-	if len(l.Fields) == 0 || len(l.Fields) > fabric.MaxDimensions+1 || slices.ContainsFunc(append([]int{l.TagCount, l.Classes}, l.Fields...), outside(1, maxLookup)) ||
+	if len(l.Fields) == 0 || len(l.Fields) > limits.Dimensions+1 || slices.ContainsFunc(append([]int{l.TagCount, l.Classes}, l.Fields...), outside(1, maxLookup)) ||
 		l.addressBits() > maxAddressBits || l.plan != nil && !l.Masks || l.ports > MaxPorts || len(l.Places) != len(l.Network.Routers()) || len(l.Addresses) != len(l.Network.Terminals()) {
 		return false
 	}

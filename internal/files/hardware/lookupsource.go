@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/geometry"
 )
 
 // lookupSource is what a template sees of a Lookup. The long parts are methods that write straight to out.
@@ -142,7 +143,7 @@ func (s *lookupSource) NeighbourRows() string {
 	for router := range fabric.RouterID(s.Routers()) {
 		s.out.WriteString("  {")
 		for port := range fabric.Port(s.ports) {
-			to := fabric.NoRouter
+			to := geometry.NoRouter
 			if c, _ := s.Network.AtPort(router, port); c != fabric.NoChannel {
 				to = s.Network.Channels()[c].To
 			}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/queue"
 	"github.com/boomgate/boomgate/route"
 )
@@ -45,8 +46,8 @@ func firstPorts(f *fabric.Fabric, start fabric.RouterID) []fabric.Port {
 	distance[start] = 0
 	for open := (queue.Heap{uint64(start)}); len(open) > 0; {
 		key := open.Pop()
-		at := fabric.RouterID(key % fabric.MaxRouters)
-		if int64(key/fabric.MaxRouters) > distance[at] {
+		at := fabric.RouterID(key % limits.Routers)
+		if int64(key/limits.Routers) > distance[at] {
 			continue
 		}
 		begin, end := f.Out(at)
@@ -56,7 +57,7 @@ func firstPorts(f *fabric.Fabric, start fabric.RouterID) []fabric.Port {
 				if at == start {
 					first[c.To] = c.FromPort
 				}
-				open.Push(uint64(d)*fabric.MaxRouters + uint64(c.To))
+				open.Push(uint64(d)*limits.Routers + uint64(c.To))
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
@@ -24,7 +25,7 @@ func (s *sketch) place(t *Topology) error {
 			n.coord = n.name
 		}
 		for word := range strings.FieldsFuncSeq(n.coord, func(c rune) bool { return unicode.IsSpace(c) || strings.ContainsRune(",;()[]", c) }) {
-			x, err := s.number("a coordinate", word, 0, fabric.MaxRouters-1, n.coordLine)
+			x, err := s.number("a coordinate", word, 0, limits.Routers-1, n.coordLine)
 			if err != nil {
 				return err
 			}
@@ -42,8 +43,8 @@ func (s *sketch) place(t *Topology) error {
 	if grid.Dimensions == nil {
 		return nil
 	}
-	if grid.Size() > fabric.MaxRouters || len(grid.Dimensions) > fabric.MaxDimensions {
-		return textio.Errorf(s.file, 0, "the coordinates span more than the limit of %d places or %d dimensions", fabric.MaxRouters, fabric.MaxDimensions)
+	if grid.Size() > limits.Routers || len(grid.Dimensions) > limits.Dimensions {
+		return textio.Errorf(s.file, 0, "the coordinates span more than the limit of %d places or %d dimensions", limits.Routers, limits.Dimensions)
 	}
 	taken := map[int]string{}
 	for r, n := range routers {

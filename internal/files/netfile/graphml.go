@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/text/encoding/ianaindex"
 
-	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
@@ -225,8 +225,8 @@ func (g *graphMLReader) attributes(kind string, item graphMLItem) map[string]str
 }
 
 func (g *graphMLReader) addNode(item graphMLItem) error {
-	if len(g.labelled) == fabric.MaxRouters {
-		return fmt.Errorf("more than the limit of %d nodes", fabric.MaxRouters)
+	if len(g.labelled) == limits.Routers {
+		return fmt.Errorf("more than the limit of %d nodes", limits.Routers)
 	}
 	n := graphMLNode{id: item.attributes["id"], attributes: g.attributes("node", item), line: item.line}
 	for _, data := range item.data {

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/testenv"
 )
 
@@ -136,7 +136,7 @@ func TestDOTMeansWhatItMeansToGraphviz(t *testing.T) {
 func BenchmarkLargeDOT(b *testing.B) {
 	var text strings.Builder
 	for i := range maxLinks {
-		fmt.Fprintf(&text, "\"sw%d\":%d -- \"sw%d\":%d;\n", i%(fabric.MaxRouters/2), 1+i>>15, (i+1+i>>15)%(fabric.MaxRouters/2), 20+i>>15)
+		fmt.Fprintf(&text, "\"sw%d\":%d -- \"sw%d\":%d;\n", i%(limits.Routers/2), 1+i>>15, (i+1+i>>15)%(limits.Routers/2), 20+i>>15)
 	}
 	b.ReportAllocs()
 	for b.Loop() {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
@@ -102,8 +103,8 @@ func readSimNodes(lines *textio.Lines) (nodes map[string]*simNode, order []strin
 	for lines.Next() {
 		if m := ibsimNode.FindStringSubmatch(lines.Text()); m != nil {
 			n = &simNode{name: cmp.Or(m[4], m[3]), isSwitch: m[1] == "Switch"}
-			if nodes[m[3]] != nil || len(nodes) == fabric.MaxRouters {
-				return nil, nil, lines.Errorf("%.60q has a record already, or is past the limit of %d nodes", m[3], fabric.MaxRouters)
+			if nodes[m[3]] != nil || len(nodes) == limits.Routers {
+				return nil, nil, lines.Errorf("%.60q has a record already, or is past the limit of %d nodes", m[3], limits.Routers)
 			}
 			nodes[m[3]], order = n, append(order, m[3])
 			n.ports, err = lines.Int("the number of ports", m[2], 1, 254)

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/internal/words"
 )
@@ -97,8 +98,8 @@ func (s *sketch) node(name string, line int) (int, error) {
 		return i, nil
 	case name == "":
 		return 0, textio.Errorf(s.file, line, "a node has no name")
-	case len(s.nodes) == fabric.MaxRouters:
-		return 0, textio.Errorf(s.file, line, "more than the limit of %d nodes", fabric.MaxRouters)
+	case len(s.nodes) == limits.Routers:
+		return 0, textio.Errorf(s.file, line, "more than the limit of %d nodes", limits.Routers)
 	}
 	s.index[name], s.nodes = len(s.nodes), append(s.nodes, node{
 		name:      textio.Printable(name),
@@ -198,7 +199,7 @@ func (s *sketch) connect(from, to int, oneWay bool, attributes map[string]string
 	if drawn, err := strconv.ParseFloat(text, 64); err == nil && drawn > 0 && drawn != math.Trunc(drawn) {
 		textio.Notef(s.from, "gives links widths that are no whole numbers, which are taken for those of a drawing")
 	} else if text != "" {
-		width, err := s.number("a cable's width", text, 1, fabric.MaxWidth, line)
+		width, err := s.number("a cable's width", text, 1, limits.Width, line)
 		if err != nil {
 			return err
 		}

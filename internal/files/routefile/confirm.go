@@ -13,6 +13,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files/decided"
 	"github.com/boomgate/boomgate/internal/files/netfile"
+	"github.com/boomgate/boomgate/internal/geometry"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
@@ -177,7 +178,7 @@ func ConfirmDOT(name string, r io.Reader, f *fabric.Fabric) error {
 func ConfirmOpenSM(name string, r io.Reader, t *route.Forwarding) error {
 	f := t.Fabric()
 	read := route.NewForwarding(f)
-	at := fabric.NoRouter
+	at := geometry.NoRouter
 	lines := textio.NewLines(name, r)
 	for lines.Next() {
 		line := lines.Bytes()
@@ -188,7 +189,7 @@ func ConfirmOpenSM(name string, r io.Reader, t *route.Forwarding) error {
 			}
 		} else if bytes.HasPrefix(line, []byte("0x")) {
 			lid, port, ok := openSMRow(line)
-			if !ok || at == fabric.NoRouter || int(lid) >= f.Addresses() {
+			if !ok || at == geometry.NoRouter || int(lid) >= f.Addresses() {
 				return lines.Errorf("this is no entry of the tables")
 			}
 			read.SetPort(at, lid, port)

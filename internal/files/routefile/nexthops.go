@@ -16,6 +16,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files/decided"
 	"github.com/boomgate/boomgate/internal/files/netfile"
+	"github.com/boomgate/boomgate/internal/geometry"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/route"
 )
@@ -76,7 +77,7 @@ func standsForRouter(f *fabric.Fabric, host fabric.Terminal) bool {
 // WriteDOT writes the routers, hosts and cables of f with their ports.
 func WriteDOT(w io.Writer, f *fabric.Fabric) error {
 	out, l := bufio.NewWriter(w), labelsOf(f)
-	coords := f.Coords()
+	coords := geometry.CoordsOf(f)
 	if coords != nil && coords.Grouped {
 		coords = nil // the file has no place for groups, and would read as a lattice
 	}

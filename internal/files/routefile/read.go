@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
@@ -121,7 +122,7 @@ func readParts(file *textio.Object) (*fabric.Fabric, error) {
 	var routers []fabric.Router
 	var channels []fabric.Channel
 	var terminals []fabric.Terminal
-	_, err := eachOf(file, "routers", fabric.MaxRouters, func(_ int, item textio.Value) error {
+	_, err := eachOf(file, "routers", limits.Routers, func(_ int, item textio.Value) error {
 		var row routerRow
 		err := decodeStrictly(item, &row)
 		routers = append(routers, fabric.Router{Name: row.Name, GUID: uint64(row.GUID), Ports: row.Ports})
@@ -130,7 +131,7 @@ func readParts(file *textio.Object) (*fabric.Fabric, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, err = eachOf(file, "links", fabric.MaxChannels, func(i int, item textio.Value) error {
+	_, err = eachOf(file, "links", limits.Channels, func(i int, item textio.Value) error {
 		var v [6]int
 		count := 5
 		if bytes.Count(item.Raw(), []byte(",")) == count {
@@ -148,8 +149,8 @@ func readParts(file *textio.Object) (*fabric.Fabric, error) {
 			Width:    uint8(v[5]),
 		}
 		switch {
-		case count == len(v) && (v[5] < 1 || v[5] > fabric.MaxWidth):
-			return item.Errorf("a link's width is 1 to %d", fabric.MaxWidth)
+		case count == len(v) && (v[5] < 1 || v[5] > limits.Width):
+			return item.Errorf("a link's width is 1 to %d", limits.Width)
 		case max(v[0], v[2]) >= len(routers) || max(v[1], v[3]) >= int(fabric.NoPort):
 			return item.Errorf("a link is [from, port, to, port, latency], between routers 0 to %d", len(routers)-1)
 		case i > 0 && (c.From < channels[i-1].From || c.From == channels[i-1].From && c.FromPort <= channels[i-1].FromPort):
@@ -161,7 +162,7 @@ func readParts(file *textio.Object) (*fabric.Fabric, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, err = eachOf(file, "terminals", fabric.MaxTerminals, func(_ int, item textio.Value) error {
+	_, err = eachOf(file, "terminals", limits.Terminals, func(_ int, item textio.Value) error {
 		var t terminalRow
 		err := decodeStrictly(item, &t)
 		if err == nil && t.Latency < 0 {

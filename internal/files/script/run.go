@@ -9,6 +9,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files/decided"
+	"github.com/boomgate/boomgate/internal/geometry"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -194,7 +195,7 @@ func (r *run) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.
 	if err := r.count(at, from, h); err != nil {
 		return nil, err
 	}
-	q := question{at: at, cameFrom: fabric.NoRouter, tag: h.Tag, lane: int32(from.Lane)}
+	q := question{at: at, cameFrom: geometry.NoRouter, tag: h.Tag, lane: int32(from.Lane)}
 	if from.Channel != fabric.NoChannel {
 		q.cameFrom = r.Fabric().Channels()[from.Channel].From
 	}
@@ -224,7 +225,7 @@ func (r *run) describe(q question) string {
 	if r.tags != nil {
 		what += fmt.Sprintf(" with tag %d", q.tag)
 	}
-	if q.cameFrom != fabric.NoRouter {
+	if q.cameFrom != geometry.NoRouter {
 		way = fmt.Sprintf("from %v on lane %d", r.net.routers[q.cameFrom], q.lane)
 	}
 	return fmt.Sprintf("at %v, for %s to %v that came %s", r.net.routers[q.at], what, r.dst, way)

@@ -9,6 +9,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/geometry"
 )
 
 // constant is the part of a starlark.Value that all of ours share.
@@ -28,7 +29,7 @@ type network struct {
 	constant
 	fabric    *fabric.Fabric
 	whole     *fabric.Fabric
-	coords    *fabric.Coords
+	coords    *geometry.Coords
 	routers   []*router
 	fields    starlark.StringDict
 	measure   func(dst fabric.RouterID) []uint16
@@ -39,8 +40,8 @@ func newNetwork(f, whole *fabric.Fabric) *network {
 	n := &network{
 		fabric:    f,
 		whole:     whole,
-		coords:    whole.Coords(),
-		measure:   f.Distances(),
+		coords:    geometry.CoordsOf(whole),
+		measure:   geometry.Distances(f),
 		distances: map[*router][]uint16{},
 	}
 	var all []starlark.Value
@@ -80,7 +81,7 @@ func (n *network) Attr(name string) (starlark.Value, error) {
 }
 
 func (n *network) routerOrNone(id fabric.RouterID) starlark.Value {
-	if id == fabric.NoRouter {
+	if id == geometry.NoRouter {
 		return starlark.None
 	}
 	return n.routers[id]
@@ -117,7 +118,7 @@ func (n *network) distance(_ *starlark.Thread, b *starlark.Builtin, args starlar
 		}
 		n.distances[to] = n.measure(to.id)
 	}
-	if hops := n.distances[to][from.id]; hops != fabric.Unreachable {
+	if hops := n.distances[to][from.id]; hops != geometry.Unreachable {
 		return starlark.MakeInt(int(hops)), nil
 	}
 	return starlark.None, nil

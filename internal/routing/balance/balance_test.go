@@ -180,7 +180,7 @@ func TestRepairMendsAnyDamage(t *testing.T) {
 			old.SetPort(fabric.RouterID(r), to.Address, fabric.Port(random.IntN(int(f.Routers()[r].Ports)+2)))
 		}
 		if failed, err := topology.RandomCables(f, random.IntN(3), seed); err == nil {
-			f = must(f.Without(failed...))
+			f = must(f.Damaged(f.Cable(failed...)))
 		}
 		repaired, changes, err := balance.Repair(t.Context(), old, f)
 		if err != nil || !judge(repaired).Holds() {
@@ -199,7 +199,7 @@ func TestRepairOfOneCableIsLocal(t *testing.T) {
 	old := must(balance.Balanced(t.Context(), f, balance.Options{}))
 	var forced, changed int
 	for seed := range uint64(12) {
-		damaged := must(f.Without(must(topology.RandomCables(f, 1, seed))...))
+		damaged := must(f.Damaged(f.Cable(must(topology.RandomCables(f, 1, seed))...)))
 		repaired, changes, err := balance.Repair(t.Context(), old, damaged)
 		if err != nil || !judge(repaired).Holds() {
 			t.Fatalf("seed %d: not repaired: %v", seed, err)

@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -62,8 +63,8 @@ func newNetwork(f *fabric.Fabric, internal bool, lanes int, demand *Demand) (*ne
 	if routers*f.Addresses() > MaxEntries {
 		return nil, fmt.Errorf("%d routers with %d addresses need more than the limit of %d table entries", routers, f.Addresses(), MaxEntries)
 	}
-	if len(f.Channels())*lanes > fabric.MaxChannels {
-		return nil, fmt.Errorf("%d channels with %d lanes each are more than the limit of %d", len(f.Channels()), lanes, fabric.MaxChannels)
+	if len(f.Channels())*lanes > limits.Channels {
+		return nil, fmt.Errorf("%d channels with %d lanes each are more than the limit of %d", len(f.Channels()), lanes, limits.Channels)
 	}
 	n := &network{
 		fabric:   f,

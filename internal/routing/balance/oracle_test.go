@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/geometry"
 	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
@@ -177,7 +178,7 @@ func TestLanesOfEntriesAreVerifiedAndRepaired(t *testing.T) {
 		} else if fast.Verdict == verify.Deadlock {
 			deadlocks++
 		}
-		rest := must(f.Without(fabric.ChannelID(random.IntN(len(f.Channels())))))
+		rest := must(f.Damaged(f.Cable(fabric.ChannelID(random.IntN(len(f.Channels()))))))
 		if repaired, _, err := balance.Repair(t.Context(), tables, rest); err != nil || !judge(repaired).Holds() {
 			t.Fatalf("seed %d is not repaired: %v", seed, err)
 		}
@@ -189,7 +190,7 @@ func TestLanesOfEntriesAreVerifiedAndRepaired(t *testing.T) {
 
 // routedByShortest keeps the lanes of the tables, and takes the lowest port that comes nearer.
 func routedByShortest(f *fabric.Fabric, tables *route.Forwarding) *route.Forwarding {
-	distances := f.Distances()
+	distances := geometry.Distances(f)
 	for _, to := range f.Hosts() {
 		hops := distances(to.Router)
 		for _, c := range slices.Backward(f.Channels()) {

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/cdg"
-	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/limits"
 )
 
 // ranking orders the channels. A turn is forward if it climbs.
@@ -79,7 +79,7 @@ func (n *network) upDown(root int32) *ranking {
 		if place[n.to[c]] <= from {
 			from = -from
 		}
-		return lane*2*fabric.MaxRouters + from
+		return lane*2*limits.Routers + from
 	}
 	order := make([]int32, n.channels())
 	for c := range order {

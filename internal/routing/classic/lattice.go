@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/geometry"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -27,7 +28,7 @@ type rule func(l *lattice, buf []route.Hop, at, dst fabric.RouterID, from route.
 // lattice is a mesh or a torus under a rule.
 type lattice struct {
 	fabric *fabric.Fabric
-	*fabric.Coords
+	*geometry.Coords
 	lanes     int
 	datelines bool
 	rule      rule
@@ -36,7 +37,7 @@ type lattice struct {
 }
 
 func newLattice(f *fabric.Fabric, r rule) (*lattice, error) {
-	l := &lattice{fabric: f, Coords: f.Coords(), lanes: 1, rule: r, wayOf: make([]way, len(f.Channels()))}
+	l := &lattice{fabric: f, Coords: geometry.CoordsOf(f), lanes: 1, rule: r, wayOf: make([]way, len(f.Channels()))}
 	if l.Coords == nil || l.Grouped {
 		return nil, errors.New(`that routing needs a mesh, torus, ring or hypercube: a built-in one, or a file whose routers have coordinates, as in coord="3,0"`)
 	}

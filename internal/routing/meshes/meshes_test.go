@@ -23,7 +23,7 @@ func routesOf(name string, failures int, seed uint64) (*meshes.Routing, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, err := built.Fabric.Without(failed...)
+	f, err := built.Fabric.Damaged(built.Fabric.Cable(failed...))
 	if err != nil {
 		return nil, err
 	}

@@ -8,10 +8,11 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/limits"
 )
 
 // capped keeps a product of sizes from overflowing, and still past the limits.
-func capped(n int) int { return min(n, fabric.MaxRouters+1) }
+func capped(n int) int { return min(n, limits.Routers+1) }
 
 // lattice joins, along each dimension, coordinate i to those that onward lists.
 // It is told the number of cables on one line.
@@ -23,7 +24,7 @@ func lattice(b *builder, sizes []int, cables func(size int) int, onward func(siz
 	for _, size := range sizes {
 		total += routers / size * cables(size)
 	}
-	if len(sizes) > fabric.MaxDimensions {
+	if len(sizes) > limits.Dimensions {
 		return errors.New("a network has at most 16 dimensions")
 	}
 	if err := b.reserve(routers, routers, total); err != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/suggest"
 )
 
@@ -134,8 +135,8 @@ func Build(name string, opt Options) (*Topology, error) {
 }
 
 func (k Kind) make(name string, opt Options) (*Topology, error) {
-	if opt.Hosts < 0 || opt.Hosts > fabric.MaxTerminals {
-		return nil, fmt.Errorf("a router has 1 to %d hosts, not %d", fabric.MaxTerminals, opt.Hosts)
+	if opt.Hosts < 0 || opt.Hosts > limits.Terminals {
+		return nil, fmt.Errorf("a router has 1 to %d hosts, not %d", limits.Terminals, opt.Hosts)
 	}
 	_, text, _ := strings.Cut(name, ":")
 	words := strings.Split(strings.NewReplacer("x", ",", "X", ",", "×", ",").Replace(text), ",")
@@ -143,8 +144,8 @@ func (k Kind) make(name string, opt Options) (*Topology, error) {
 	for i, word := range words {
 		var err error
 		parameters[i], err = strconv.Atoi(strings.TrimSpace(word))
-		if err != nil || parameters[i] < 1 || parameters[i] > fabric.MaxRouters || k.count != 0 && len(words) != k.count {
-			return nil, fmt.Errorf("write %s:%s, with whole numbers from 1 to %d", k.Name, k.Parameters, fabric.MaxRouters)
+		if err != nil || parameters[i] < 1 || parameters[i] > limits.Routers || k.count != 0 && len(words) != k.count {
+			return nil, fmt.Errorf("write %s:%s, with whole numbers from 1 to %d", k.Name, k.Parameters, limits.Routers)
 		}
 	}
 	b := &builder{hosts: max(1, opt.Hosts), seed: opt.Seed}
@@ -176,10 +177,10 @@ type builder struct {
 
 // reserve refuses a size past the limits before any memory is taken.
 func (b *builder) reserve(routers, leaves, cables int) error {
-	if routers > fabric.MaxRouters {
-		return fmt.Errorf("the network has more than the limit of %d routers", fabric.MaxRouters)
+	if routers > limits.Routers {
+		return fmt.Errorf("the network has more than the limit of %d routers", limits.Routers)
 	}
-	return fabric.CheckSize(routers, 2*cables, leaves*b.hosts)
+	return limits.CheckSize(routers, 2*cables, leaves*b.hosts)
 }
 
 func (b *builder) addRouter(hasHosts bool, format string, args ...any) {

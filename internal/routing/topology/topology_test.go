@@ -101,7 +101,7 @@ func TestRandomFailuresLeaveOnePart(t *testing.T) {
 			t.Fatal(err)
 		}
 		again, _ := topology.RandomCables(f, spare, seed)
-		if tree, err := f.Without(failed...); err != nil || len(tree.Channels()) != 2*19 || diameter(tree) < 0 || !slices.Equal(failed, again) {
+		if tree, err := f.Damaged(f.Cable(failed...)); err != nil || len(tree.Channels()) != 2*19 || diameter(tree) < 0 || !slices.Equal(failed, again) {
 			t.Fatalf("seed %d leaves no spanning tree, or not the same one twice: %v", seed, err)
 		}
 	}
