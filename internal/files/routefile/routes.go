@@ -118,7 +118,8 @@ func Write(w io.Writer, routing route.Routing, note ...string) error {
 // StatesTechnology reports whether WriteFabric has to name the technology. A subnet with LIDs is stored
 // with its GUIDs instead, from which ReadFabric tells it.
 func StatesTechnology(f *fabric.Fabric) bool {
-	return f.Technology() != fabric.Custom && !f.HasLIDs()
+	shownByGUIDs := f.HasLIDs() && f.Routers()[0].GUID != 0
+	return f.Technology() != fabric.Custom && !shownByGUIDs
 }
 
 // WriteFabric continues a JSON object with the FabricKeys.

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/geometry"
 	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/route"
 )
@@ -23,7 +24,7 @@ func ECMP(ctx context.Context, f *fabric.Fabric) (route.Routing, error) {
 		return nil, fmt.Errorf("shortest paths from %d routers to %d addresses are more than the limit of %d", routers, f.Addresses(), balance.MaxEntries)
 	}
 	r := &equalCost{fabric: f, distances: make([]func() []uint16, len(f.Routers()))}
-	measure := sync.OnceValue(f.Distances)
+	measure := sync.OnceValue(func() func(fabric.RouterID) []uint16 { return geometry.Distances(f) })
 	for dst := range fabric.RouterID(len(r.distances)) {
 		r.distances[dst] = sync.OnceValue(func() []uint16 { return measure()(dst) })
 	}
