@@ -20,52 +20,73 @@ const cycleWork = 1 << 27
 // than floor vertices lets it stop early.
 func ShortestCycle(ctx context.Context, g Graph, floor int) (Cycle, error) {
 	n := g.Vertices()
-	s := &cycleSearch{reader: reader{ctx: ctx, graph: g}, alive: fullSet(n), parent: make([]int32, n)}
-	var result Cycle
-	// Once searched, a vertex is removed. That often unties the rest, so the
-	// tangles are found anew whenever the searches have cost as much as that does.
-	for first := true; s.err == nil && s.calls < cycleWork && !result.Shortest; first = false {
+	s := &cycleSearch{
+		reader: reader{ctx: ctx, graph: g},
+		floor:  floor,
+		alive:  fullSet(n),
+		parent: make([]int32, n),
+	}
+
+	// Once searched, a vertex is removed. That often breaks up its component, so the
+	// components are found anew whenever the searches have cost as much as that does.
+	for round := 0; s.err == nil && s.calls < cycleWork && !s.best.Shortest; round++ {
 		before := s.calls
-		found := tangles(&s.reader, s.alive)
-		if first {
-			result.Tangles = len(found)
+		components := tangles(&s.reader, s.alive)
+		if round == 0 {
+			s.best.Tangles = len(components)
 		}
-		starts := slices.Concat(found...)
-		clear(s.alive)
-		for _, v := range starts {
-			s.alive.add(int(v))
-		}
-		// When one bad edge makes all the cycles, it is on the one already found.
-		starts = append(starts, result.Vertices...)
-		until := s.calls + max(s.calls-before, n/8, 1)
-		for len(starts) > 0 && s.calls < until && !result.Shortest {
-			start := int(starts[len(starts)-1])
-			starts = starts[:len(starts)-1]
-			if !s.alive.has(start) {
-				continue
-			}
-			if shorter := s.through(start, len(result.Vertices)); shorter != nil {
-				result.Vertices = shorter
-				result.Shortest = len(shorter) <= floor
-				starts = append(starts, shorter...)
-			}
-		}
-		result.Shortest = result.Shortest || len(starts) == 0
+		// Even a cheap search for components passes over every vertex.
+		work := max(s.calls-before, n/8, 1)
+		s.searchWithin(slices.Concat(components...), work)
 	}
 	if s.err != nil {
 		return Cycle{}, s.err
 	}
-	if v := result.Vertices; v != nil {
+
+	if v := s.best.Vertices; v != nil {
 		lowest := slices.Index(v, slices.Min(v))
-		result.Vertices = slices.Concat(v[lowest:], v[:lowest])
+		s.best.Vertices = slices.Concat(v[lowest:], v[:lowest])
 	}
-	return result, nil
+	return s.best, nil
 }
 
 type cycleSearch struct {
 	reader
-	alive         set
+	floor int
+	best  Cycle
+	alive set // the vertices that a shorter cycle may still pass through
+
+	// These belong to one breadth-first search.
 	parent, queue []int32
+}
+
+// searchWithin keeps only the given vertices alive, and looks for a shorter
+// cycle through each in turn until it has made so many requests for successors.
+func (s *cycleSearch) searchWithin(vertices []int32, work int) {
+	clear(s.alive)
+	for _, v := range vertices {
+		s.alive.add(int(v))
+	}
+
+	// The last are searched first. When one bad edge makes all the cycles, it is on the one already found.
+	starts := append(vertices, s.best.Vertices...)
+	until := s.calls + work
+	for len(starts) > 0 && s.calls < until && !s.best.Shortest {
+		start := int(starts[len(starts)-1])
+		starts = starts[:len(starts)-1]
+		if !s.alive.has(start) {
+			continue
+		}
+		shorter := s.through(start, len(s.best.Vertices))
+		if shorter != nil {
+			s.best.Vertices = shorter
+			s.best.Shortest = len(shorter) <= s.floor
+			starts = append(starts, shorter...)
+		}
+	}
+	if len(starts) == 0 {
+		s.best.Shortest = true
+	}
 }
 
 // through searches breadth first for a cycle through start, shorter than limit
@@ -73,16 +94,19 @@ type cycleSearch struct {
 func (s *cycleSearch) through(start, limit int) []int32 {
 	s.alive.remove(start)
 	s.queue = append(s.queue[:0], int32(start))
+	// A vertex is marked as seen by taking it out of alive for the time being.
 	defer func() {
 		for _, v := range s.queue[1:] {
 			s.alive.add(int(v))
 		}
 	}()
-	for length, head := 1, 0; head < len(s.queue) && length != limit; length++ {
+
+	head := 0
+	for length := 1; head < len(s.queue) && length != limit; length++ {
 		for end := len(s.queue); head < end; head++ {
 			v := s.queue[head]
 			for _, w := range s.successors(int(v)) {
-				if w.Index == start/64 && w.Bits>>(start%64)&1 != 0 {
+				if w.has(start) {
 					return s.pathTo(v, length)
 				}
 				if length+1 == limit {
@@ -103,7 +127,8 @@ func (s *cycleSearch) through(start, limit int) []int32 {
 func (s *cycleSearch) pathTo(v int32, length int) []int32 {
 	path := make([]int32, length)
 	for i := length - 1; i >= 0; i-- {
-		path[i], v = v, s.parent[v]
+		path[i] = v
+		v = s.parent[v]
 	}
 	return path
 }

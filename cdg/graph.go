@@ -4,6 +4,9 @@
 //
 // A graph is two methods, so that edges can be computed and not stored, and it
 // hands over successors 64 at a time. Nothing here recurses.
+//
+// Start with [Graph] and [Sort]. [ShortestCycle], [Tangles] and [Feedback]
+// explain a graph that cannot be sorted.
 package cdg
 
 import (
@@ -18,7 +21,10 @@ type Word struct {
 	Bits  uint64
 }
 
+// first is the lowest vertex of w, which must have one.
 func (w Word) first() int { return 64*w.Index + bits.TrailingZeros64(w.Bits) }
+
+func (w Word) has(v int) bool { return w.Index == v/64 && w.Bits>>(v%64)&1 != 0 }
 
 // Graph is a directed graph on the vertices 0 to Vertices()−1.
 type Graph interface {
@@ -43,7 +49,8 @@ func (g *Sparse) Add(from, to int) bool {
 
 // AddWord adds an edge to each vertex of a word, and reports whether any is new.
 func (g *Sparse) AddWord(from int, to Word) bool {
-	words, at := g.out[from], 0
+	words := g.out[from]
+	at := 0
 	for at < len(words) && words[at].Index < to.Index {
 		at++
 	}
@@ -100,8 +107,12 @@ type reader struct {
 	err   error
 }
 
+// pollEvery is how many requests pass between looks at the context, which cost more than a request.
+const pollEvery = 4096
+
+// successors returns words that are valid until the next call.
 func (r *reader) successors(v int) []Word {
-	if r.calls%4096 == 0 {
+	if r.calls%pollEvery == 0 {
 		r.err = r.ctx.Err()
 	}
 	r.calls++

@@ -12,7 +12,9 @@ func Sort(ctx context.Context, g Graph) (order []int32, acyclic bool, err error)
 	unfinished := fullSet(n)
 	onPath := emptySet(n)
 	var path []int32
-	for root, place := 0, n; root < n; root++ {
+	place := n
+
+	for root := range n {
 		if !unfinished.has(root) {
 			continue
 		}
@@ -21,7 +23,8 @@ func Sort(ctx context.Context, g Graph) (order []int32, acyclic bool, err error)
 		// A vertex is placed, from the back, once all of its successors are.
 		for len(path) > 0 {
 			v := int(path[len(path)-1])
-			switch next := unfinished.firstOf(r.successors(v)); {
+			next := unfinished.firstOf(r.successors(v))
+			switch {
 			case next < 0:
 				path = path[:len(path)-1]
 				onPath.remove(v)

@@ -17,56 +17,74 @@ func Tangles(ctx context.Context, g Graph) ([][]int32, error) {
 	return found, nil
 }
 
-// tangles is the path-based component search on the vertices in within.
-func tangles(r *reader, within set) (found [][]int32) {
+// tangles is Tangles for the vertices in within.
+func tangles(r *reader, within set) [][]int32 {
 	n := r.graph.Vertices()
-	unseen := slices.Clone(within)
-	open := emptySet(n)
-	place := make([]int32, n) // of an open vertex in stack
-	var path, stack, starts []int32
-	enter := func(v int) {
-		unseen.remove(v)
-		open.add(v)
-		place[v] = int32(len(stack))
-		path = append(path, int32(v))
-		stack = append(stack, int32(v))
-		starts = append(starts, place[v])
-	}
+	s := componentSearch{unseen: slices.Clone(within), open: emptySet(n), place: make([]int32, n)}
 	for root := range n {
-		if unseen.has(root) {
-			enter(root)
+		if s.unseen.has(root) {
+			s.enter(root)
 		}
-		for len(path) > 0 {
-			v := int(path[len(path)-1])
+		for len(s.path) > 0 {
+			v := int(s.path[len(s.path)-1])
 			successors := r.successors(v)
-			if next := unseen.firstOf(successors); next >= 0 {
-				enter(next)
-				continue
-			}
-			path = path[:len(path)-1]
-			// An edge to an open vertex closes a cycle through all opened since.
-			cyclic := false
-			for _, w := range successors {
-				for w.Bits &= open[w.Index]; w.Bits != 0; w.Bits &= w.Bits - 1 {
-					cyclic = true
-					for starts[len(starts)-1] > place[w.first()] {
-						starts = starts[:len(starts)-1]
-					}
-				}
-			}
-			if starts[len(starts)-1] != place[v] {
-				continue
-			}
-			component := stack[place[v]:]
-			starts = starts[:len(starts)-1]
-			stack = stack[:place[v]]
-			for _, u := range component {
-				open.remove(int(u))
-			}
-			if cyclic {
-				found = append(found, slices.Sorted(slices.Values(component)))
+			if next := s.unseen.firstOf(successors); next >= 0 {
+				s.enter(next)
+			} else {
+				s.leave(v, successors)
 			}
 		}
 	}
-	return found
+	return s.found
+}
+
+// componentSearch is Gabow's path-based search for strongly connected components.
+type componentSearch struct {
+	unseen set
+	open   set     // seen, and in no finished component yet
+	path   []int32 // of the depth-first search
+	stack  []int32 // the open vertices, in the order in which they were seen
+	place  []int32 // of each open vertex in stack
+	starts []int32 // the places in stack at which a component may begin
+	found  [][]int32
+}
+
+func (s *componentSearch) enter(v int) {
+	s.unseen.remove(v)
+	s.open.add(v)
+	s.place[v] = int32(len(s.stack))
+	s.path = append(s.path, int32(v))
+	s.stack = append(s.stack, int32(v))
+	s.starts = append(s.starts, s.place[v])
+}
+
+// leave steps back from v, all of whose successors have been seen, and finishes the component that v begins, if any.
+func (s *componentSearch) leave(v int, successors []Word) {
+	s.path = s.path[:len(s.path)-1]
+
+	// An edge to an open vertex closes a cycle through all opened since.
+	cyclic := false
+	starts := s.starts
+	for _, w := range successors {
+		for w.Bits &= s.open[w.Index]; w.Bits != 0; w.Bits &= w.Bits - 1 {
+			cyclic = true
+			for starts[len(starts)-1] > s.place[w.first()] {
+				starts = starts[:len(starts)-1]
+			}
+		}
+	}
+	s.starts = starts
+	if starts[len(starts)-1] != s.place[v] {
+		return
+	}
+
+	component := s.stack[s.place[v]:]
+	s.starts = starts[:len(starts)-1]
+	s.stack = s.stack[:s.place[v]]
+	for _, u := range component {
+		s.open.remove(int(u))
+	}
+	if cyclic {
+		s.found = append(s.found, slices.Sorted(slices.Values(component)))
+	}
 }

@@ -4,27 +4,32 @@
 // their answers can import it.
 //
 // Routers are numbered from 0. A packet goes straight from its source to its
-// destination, or detours through one other router.
+// destination, or detours through one other router. Start with [Spec], which
+// says what is wanted, and [Numbering], which is the answer.
 package mesh
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // The sizes of mesh that boomgate takes.
 const (
-	MinRouters = 2
+	minRouters = 2
 	MaxRouters = 2048
 )
 
-// CheckSize refuses a router count outside MinRouters..MaxRouters.
+// CheckSize refuses a mesh of fewer than two routers, or more than MaxRouters.
 func CheckSize(routers int) error {
-	if routers < MinRouters || routers > MaxRouters {
-		return fmt.Errorf("a full mesh has %d to %d routers, not %d", MinRouters, MaxRouters, routers)
+	if routers < minRouters || routers > MaxRouters {
+		return fmt.Errorf("a full mesh has %d to %d routers, not %d", minRouters, MaxRouters, routers)
 	}
 	return nil
 }
 
-// Bound is ⌊2(N−2)/3⌋. A directed triangle holds three detours and at most two
-// are legal, so the pairs of a whole mesh average at most 2(N−2)/3.
+// Bound is the most legal detours that can be guaranteed in a whole mesh of N
+// routers: ⌊2(N−2)/3⌋. A directed triangle holds three detours and at most two
+// are legal, so the pairs average at most 2(N−2)/3.
 func Bound(routers int) int { return max(0, 2*(routers-2)/3) }
 
 // Goal says what a count of legal detours is guaranteed for.
@@ -68,10 +73,8 @@ func checkRouters(routers int, named ...int) error {
 		if r < 0 || r >= routers {
 			return fmt.Errorf("no router %d: routers are numbered 0 to %d", r, routers-1)
 		}
-		for _, earlier := range named[:i] {
-			if earlier == r {
-				return fmt.Errorf("router %d is named twice", r)
-			}
+		if slices.Contains(named[:i], r) {
+			return fmt.Errorf("router %d is named twice", r)
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@ package mesh_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,4 +32,30 @@ func ExampleNumbering_Legal() {
 	})
 	fmt.Println(n.Legal(0, 1, 2), n.Legal(2, 0, 1))
 	// Output: true false
+}
+
+func TestNewNumberingRefusesBadRanks(t *testing.T) {
+	const none = mesh.Absent
+	for want, ranks := range map[string][]int32{
+		"need 4 ranks, not 3":     {none, 0, 1},
+		"the negative rank -2":    {none, -2, 1, none},
+		"for a channel to itself": {none, 0, 1, 2},
+	} {
+		if _, err := mesh.NewNumbering(2, ranks); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%v: %v; want %s", ranks, err, want)
+		}
+	}
+}
+
+func TestLinksLeaveOutWhatHasFailed(t *testing.T) {
+	spec := mesh.Spec{Routers: 4, FailedRouters: []int{3}, FailedCables: []mesh.Cable{{A: 1, B: 0}}}
+	want := []bool{
+		false, false, true, false,
+		false, false, true, false,
+		true, true, false, false,
+		false, false, false, false,
+	}
+	if got := spec.Links(); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
 }

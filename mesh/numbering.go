@@ -46,7 +46,7 @@ func (n *Numbering) Rank(a, b int) int32 { return n.ranks[a*n.routers+b] }
 // Ranks returns a copy of the matrix, laid out as NewNumbering takes it.
 func (n *Numbering) Ranks() []int32 { return slices.Clone(n.ranks) }
 
-// Legal reports whether both channels of src→via→dst exist and climb.
+// Legal reports whether both channels of src→via→dst exist, and the second outranks the first.
 func (n *Numbering) Legal(src, via, dst int) bool {
 	first := n.Rank(src, via)
 	return src != dst && first != Absent && first < n.Rank(via, dst)

@@ -32,8 +32,8 @@ func (s Spec) Check() error {
 			return fmt.Errorf("failed router: %w", err)
 		}
 	}
-	if len(s.Working()) < MinRouters {
-		return fmt.Errorf("fewer than %d of the %d routers are left working", MinRouters, s.Routers)
+	if len(s.Working()) < minRouters {
+		return fmt.Errorf("fewer than %d of the %d routers are left working", minRouters, s.Routers)
 	}
 	for _, d := range slices.Concat(s.Allow, s.Forbid) {
 		if err := d.Check(s.Routers); err != nil {

@@ -1,6 +1,7 @@
 package numbering
 
 import (
+	"github.com/boomgate/boomgate/internal/pairs"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering/internal/tally"
 )
@@ -44,7 +45,7 @@ func (c *Counts) MinPerPair() int {
 	if len(c.working) == 0 {
 		return 0
 	}
-	return mesh.FindWeakest(c.working, c.Pair).OfPair
+	return pairs.FindLeast(c.working, c.Pair).OfPair
 }
 
 // MinPerNode is the weakest source's mean number of legal detours to a destination.
@@ -52,5 +53,6 @@ func (c *Counts) MinPerNode() float64 {
 	if len(c.working) == 0 {
 		return 0
 	}
-	return float64(mesh.FindWeakest(c.working, c.Pair).OfSource) / float64(len(c.working)-1)
+	total := pairs.FindLeast(c.working, c.Pair).OfSource
+	return float64(total) / float64(len(c.working)-1)
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/boomgate/boomgate/internal/encoding"
+	"github.com/boomgate/boomgate/internal/pairs"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
 )
@@ -44,7 +45,7 @@ func unmetDemands(q Question, demands []encoding.Demand, n *mesh.Numbering) []en
 // minima of Counts, it includes a working router that has lost every cable.
 func guaranteed(q Question, counts *numbering.Counts, goal mesh.Goal) int {
 	working := q.Working()
-	weakest := mesh.FindWeakest(working, counts.Pair)
+	weakest := pairs.FindLeast(working, counts.Pair)
 	if goal == mesh.Node {
 		return weakest.OfSource / (len(working) - 1)
 	}

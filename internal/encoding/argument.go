@@ -3,6 +3,7 @@ package encoding
 import (
 	"fmt"
 
+	"github.com/boomgate/boomgate/internal/pairs"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/mesh"
 )
@@ -35,11 +36,14 @@ type Argument struct {
 func (a Argument) Explain() string {
 	switch a.Rule {
 	case Triangles:
-		return fmt.Sprintf("that takes %d legal detours, and at two to a triangle there are at most %d", a.Needed, a.Available)
+		return fmt.Sprintf("that takes %d legal detours, and at two to a triangle there are at most %d",
+			a.Needed, a.Available)
 	case LowestChannel:
-		return fmt.Sprintf("with no slack every pair has exactly %d, but the pair opposite the lowest channel has %d", a.Available, a.Needed)
+		return fmt.Sprintf("with no slack every pair has exactly %d, but the pair opposite the lowest channel has %d",
+			a.Available, a.Needed)
 	case Ends:
-		return fmt.Sprintf("the lowest and highest channels waste at least %d detours, and the slack allows %d", a.Needed, a.Available)
+		return fmt.Sprintf("the lowest and highest channels waste at least %d detours, and the slack allows %d",
+			a.Needed, a.Available)
 	}
 	return fmt.Sprintf("that takes %s where the working cables leave %d", words.Count(a.Needed, "path"), a.Available)
 }
@@ -72,19 +76,26 @@ func Ceiling(routers int, goal mesh.Goal) int {
 	return d.Min
 }
 
+// argueWhole tries the rules that speak of a whole mesh against the guarantee d.
 func argueWhole(routers int, d Demand) (Argument, bool) {
-	n, least := int64(routers), int64(d.Min)
+	n := int64(routers)
+	least := int64(d.Min)
 	needed := least * n * (n - 1)
 	most := 2 * n * (n - 1) * (n - 2) / 3
-	slack, illegal := most-needed, n-2-least
-	waste := illegal * (illegal + 1) * (illegal + 2) / 3
-	switch {
-	case slack < 0:
+	slack := most - needed
+	if slack < 0 {
 		return Argument{Rule: Triangles, Demand: d, Needed: needed, Available: most}, true
-	case d.Kind != PerPair:
-	case slack == 0:
+	}
+	if d.Kind != PerPair {
+		return Argument{}, false
+	}
+	if slack == 0 {
 		return Argument{Rule: LowestChannel, Demand: d, Needed: n - 2, Available: least}, true
-	case 2*illegal <= n && waste > 2*slack:
+	}
+
+	illegal := n - 2 - least
+	waste := illegal * (illegal + 1) * (illegal + 2) / 3
+	if 2*illegal <= n && waste > 2*slack {
 		return Argument{Rule: Ends, Demand: d, Needed: waste, Available: 2 * slack}, true
 	}
 	return Argument{}, false
@@ -92,19 +103,21 @@ func argueWhole(routers int, d Demand) (Argument, bool) {
 
 // argueCables counts the two-hop paths that are left, whatever their ranks.
 func argueCables(q Question, working []int) (Argument, bool) {
-	neighbours := neighbourSets(q.Spec)
+	neighbours := pairs.NewNeighbours(q.Routers, q.Links())
 	for _, d := range q.Demands() {
-		needed, fewest := d.Min, 0
+		var needed, fewest int
 		switch d.Kind {
 		case Allow, Forbid:
 			continue
 		case Bypass:
-			needed, fewest = 1, neighbours.shared(d.Cable.A, d.Cable.B)
+			needed = 1
+			fewest = neighbours.Paths(d.Cable.A, d.Cable.B)
 		case PerPair:
-			fewest = mesh.FindWeakest(working, neighbours.shared).OfPair
+			needed = d.Min
+			fewest = pairs.FindLeast(working, neighbours.Paths).OfPair
 		case PerNode:
-			needed *= len(working) - 1
-			fewest = mesh.FindWeakest(working, neighbours.shared).OfSource
+			needed = d.Min * (len(working) - 1)
+			fewest = pairs.FindLeast(working, neighbours.Paths).OfSource
 		}
 		if needed > fewest {
 			return Argument{Rule: Cables, Demand: d, Needed: int64(needed), Available: int64(fewest)}, true

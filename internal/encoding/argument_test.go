@@ -8,10 +8,12 @@ import (
 	"github.com/boomgate/boomgate/mesh"
 )
 
-func ExampleArgue() {
+func TestAnArgumentIsExplained(t *testing.T) {
 	argument, _ := Argue(Question{Spec: mesh.Spec{Routers: 32}, MinPair: mesh.Bound(32)})
-	fmt.Println(argument.Explain())
-	// Output: with no slack every pair has exactly 20, but the pair opposite the lowest channel has 30
+	const want = "with no slack every pair has exactly 20, but the pair opposite the lowest channel has 30"
+	if got := argument.Explain(); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }
 
 func TestWhereCountingRefutesThePairBound(t *testing.T) {

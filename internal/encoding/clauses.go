@@ -20,11 +20,13 @@ type clauses struct {
 
 func newClauses() clauses { return clauses{variables: 1, count: 1, literals: []literal{always, 0}} }
 
+// variable makes a new one.
 func (c *clauses) variable() literal {
 	c.variables++
 	return c.variables
 }
 
+// clause adds "one of these is true", without the constants. An empty clause is written as never.
 func (c *clauses) clause(literals ...literal) {
 	if slices.Contains(literals, always) {
 		return
@@ -42,17 +44,21 @@ func (c *clauses) clause(literals ...literal) {
 	c.count++
 }
 
-// atLeast counts the false literals, since guarantees ask for most to be true.
+// atLeast demands that so many of the literals are true. It counts the false
+// ones, since guarantees ask for most to be true.
 func (c *clauses) atLeast(least int, literals []literal) {
-	least, open := undecided(least, literals)
-	switch spare := len(open) - least; {
-	case least <= 0:
+	needed, open := undecided(least, literals)
+	spare := len(open) - needed
+	switch {
+	case needed <= 0:
+		// The constants meet it.
 	case spare < 0:
 		c.clause()
-	case least == 1:
+	case needed == 1:
 		c.clause(open...)
 	default:
-		c.clause(-c.countFalse(open, spare+1)[spare+1])
+		tooManyFalse := c.countFalse(open, spare+1)[spare+1]
+		c.clause(-tooManyFalse)
 	}
 }
 

@@ -38,6 +38,7 @@ type CNF struct {
 	tying map[channel]bool
 }
 
+// comparison is the statement "e ranks below f".
 type comparison struct{ e, f channel }
 
 // NewCNF encodes q for a SAT solver.
@@ -57,11 +58,14 @@ func NewCNF(ctx context.Context, q Question, o Options) (*CNF, error) {
 	for _, d := range p.Demands {
 		if d.Kind == Forbid {
 			first, second, _ := p.hops(d.Detour.Src, d.Detour.Via, d.Detour.Dst)
-			c.tying[first], c.tying[second] = true, true
+			c.tying[first] = true
+			c.tying[second] = true
 		}
 	}
-	p.state(c)
-	if size := int64(len(c.channels)) * int64(len(c.steps)+len(c.bans)); size > maxClauses {
+
+	p.encode(c)
+	size := int64(len(c.channels)) * int64(len(c.steps)+len(c.bans))
+	if size > maxClauses {
 		return nil, fmt.Errorf("%w: it has about %d clauses, and the limit is %d", ErrTooLarge, size, maxClauses)
 	}
 	return c, c.transitivity(ctx)
@@ -74,21 +78,26 @@ func (c *CNF) below(e, f channel) literal {
 	if l, ok := c.problem.Within.settled(e, f); ok {
 		return l
 	}
-	if e > f && !(c.tying[e] && c.tying[f]) {
+	if e > f && !c.mayTie(e, f) {
 		return -c.below(f, e)
 	}
-	l, ok := c.order[comparison{e: e, f: f}]
+
+	key := comparison{e: e, f: f}
+	l, ok := c.order[key]
 	if !ok {
 		l = c.variable()
-		c.order[comparison{e: e, f: f}] = l
+		c.order[key] = l
 	}
 	return l
 }
 
+func (c *CNF) mayTie(e, f channel) bool { return c.tying[e] && c.tying[f] }
+
 func (c *CNF) step(e, f channel) literal {
-	if !c.stepped[comparison{e: e, f: f}] {
-		c.stepped[comparison{e: e, f: f}] = true
-		c.steps = append(c.steps, comparison{e: e, f: f})
+	key := comparison{e: e, f: f}
+	if !c.stepped[key] {
+		c.stepped[key] = true
+		c.steps = append(c.steps, key)
 		c.mention(e, f)
 	}
 	return c.below(e, f)
@@ -123,7 +132,8 @@ func (c *CNF) transitivity(ctx context.Context) error {
 			continue
 		}
 		for _, e := range c.channels {
-			if lower := c.below(e, s.e); lower != never && lower != -legal {
+			lower := c.below(e, s.e)
+			if lower != never && lower != -legal {
 				c.clause(-legal, -lower, c.below(e, s.f))
 			}
 		}
@@ -201,7 +211,8 @@ func (c *CNF) WriteDIMACS(w io.Writer) error {
 		if l == 0 {
 			end = '\n'
 		}
-		if _, err := out.Write(append(strconv.AppendInt(out.AvailableBuffer(), int64(l), 10), end)); err != nil {
+		text := strconv.AppendInt(out.AvailableBuffer(), int64(l), 10)
+		if _, err := out.Write(append(text, end)); err != nil {
 			return err
 		}
 	}

@@ -3,6 +3,7 @@ package encoding
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/boomgate/boomgate/mesh"
 )
@@ -56,45 +57,65 @@ func newProblem(q Question, o Options) (*problem, error) {
 	if err := q.Check(); err != nil {
 		return nil, err
 	}
-	all := q.Demands()
 	if o.Demands == nil {
-		o.Demands = all
+		o.Demands = q.Demands()
 	}
-	p := &problem{Options: o, routers: q.Routers, working: q.Working(), links: q.Links()}
-	p.symmetric = len(q.FailedCables) == 0 && o.Within == nil && len(o.Demands) > 0
+	if err := checkDemands(q, o.Demands); err != nil {
+		return nil, err
+	}
+	if err := o.Within.check(q); err != nil {
+		return nil, err
+	}
+
+	namesRouters := slices.ContainsFunc(o.Demands, func(d Demand) bool { return !d.Guarantee() })
+	onlyGuarantees := len(o.Demands) > 0 && !namesRouters
+	return &problem{
+		Options:   o,
+		routers:   q.Routers,
+		working:   q.Working(),
+		links:     q.Links(),
+		symmetric: onlyGuarantees && len(q.FailedCables) == 0 && o.Within == nil,
+	}, nil
+}
+
+// checkDemands refuses demands that q does not make, or that are too large to encode.
+func checkDemands(q Question, demands []Demand) error {
 	asked := map[Demand]bool{}
-	for _, d := range all {
+	for _, d := range q.Demands() {
 		asked[d] = true
 	}
-	w := int64(len(p.working))
-	detours := int64(0)
-	for _, d := range o.Demands {
+
+	working := int64(len(q.Working()))
+	var detours int64
+	for _, d := range demands {
 		switch {
 		case !asked[d]:
-			return nil, fmt.Errorf("%q is no demand of the question", d)
+			return fmt.Errorf("%q is no demand of the question", d)
 		case d.Kind == Bypass:
-			detours += 2 * (w - 2)
+			detours += 2 * (working - 2)
 		case !d.Guarantee():
 			detours++
-		case w > MaxGuaranteed:
-			return nil, fmt.Errorf("%w: a solver takes a guarantee for at most %d routers, not %d", ErrTooLarge, MaxGuaranteed, w)
+		case working > MaxGuaranteed:
+			return fmt.Errorf("%w: a solver takes a guarantee for at most %d routers, not %d",
+				ErrTooLarge, MaxGuaranteed, working)
 		}
-		p.symmetric = p.symmetric && d.Guarantee()
 	}
 	if detours > maxDetours {
-		return nil, fmt.Errorf("%w: it speaks of %d detours, and the limit is %d", ErrTooLarge, detours, maxDetours)
+		return fmt.Errorf("%w: it speaks of %d detours, and the limit is %d", ErrTooLarge, detours, maxDetours)
 	}
-	return p, o.Within.check(q)
+	return nil
 }
 
 func (p *problem) channel(a, b int) channel { return channel(a*p.routers + b) }
 
 // hops gives the channels of a detour, and whether both exist.
 func (p *problem) hops(src, via, dst int) (first, second channel, exist bool) {
-	first, second = p.channel(src, via), p.channel(via, dst)
+	first = p.channel(src, via)
+	second = p.channel(via, dst)
 	return first, second, p.links[first] && p.links[second]
 }
 
+// legal is the literal of "the detour src→via→dst is legal".
 func (p *problem) legal(l logic, src, via, dst int) literal {
 	if first, second, exist := p.hops(src, via, dst); exist {
 		return l.step(first, second)
@@ -112,11 +133,12 @@ func (p *problem) detours(l logic, literals []literal, src, dst int) []literal {
 	return literals
 }
 
-// state says the whole problem in l.
-func (p *problem) state(l logic) {
+// encode states the whole problem in l.
+func (p *problem) encode(l logic) {
 	for _, d := range p.Demands {
 		p.demand(l, d)
-		if d.Guarantee() && 3*d.Min == 2*(len(p.working)-2) && !p.NoLemma {
+		tight := d.Guarantee() && 3*d.Min == 2*(len(p.working)-2)
+		if tight && !p.NoLemma {
 			p.noSlack(l, d)
 		}
 	}
@@ -138,10 +160,11 @@ func (p *problem) demand(l logic, d Demand) {
 		l.clause(p.detours(l, nil, d.Cable.B, d.Cable.A)...)
 	case PerPair:
 		p.eachPair(func(src, dst int) {
+			least := d.Min
 			if p.Within != nil {
-				d.Min = p.Within.Least(src, dst)
+				least = p.Within.Least(src, dst)
 			}
-			l.atLeast(d.Min, p.detours(l, nil, src, dst))
+			l.atLeast(least, p.detours(l, nil, src, dst))
 		})
 	case PerNode:
 		for _, src := range p.working {
@@ -186,7 +209,8 @@ func (p *problem) noSlack(l logic, d Demand) {
 // first to the second, and the second's channels to the rest ascend. Nothing is
 // forbidden here, so ties can be broken first at no loss.
 func (p *problem) breakSymmetry(l logic) {
-	hub, rest := p.working[1], p.working[2:]
+	hub := p.working[1]
+	rest := p.working[2:]
 	lowest := p.channel(p.working[0], hub)
 	p.eachPair(func(a, b int) {
 		if other := p.channel(a, b); other != lowest {

@@ -18,7 +18,11 @@ type Neighbourhood struct {
 }
 
 func (h *Neighbourhood) check(q Question) error {
-	if h != nil && (h.Centre == nil || h.Centre.Routers() != q.Routers || h.Loose == nil || h.Least == nil) {
+	if h == nil {
+		return nil
+	}
+	complete := h.Centre != nil && h.Loose != nil && h.Least != nil
+	if !complete || h.Centre.Routers() != q.Routers {
 		return errors.New("a neighbourhood needs Loose, Least, and a Centre of the same mesh")
 	}
 	return nil

@@ -6,6 +6,9 @@
 // The law of every encoding is that each numbering which answers the question
 // gives, perhaps after renaming routers, an assignment that satisfies the
 // formula. The other direction is never trusted; callers recount.
+//
+// Start with [Question] and its demands. constraints.go states them in a way
+// that both encodings share; cnf.go and smt.go supply the order of the channels.
 package encoding
 
 import (
@@ -145,5 +148,5 @@ func (q Question) guarantees() []Demand {
 	return demands
 }
 
-// Guarantee reports whether d speaks of every router.
+// Guarantee reports whether d is a minimum for every pair or every source.
 func (d Demand) Guarantee() bool { return d.Kind == PerPair || d.Kind == PerNode }

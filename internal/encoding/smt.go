@@ -35,17 +35,19 @@ func NewSMT(q Question, o Options) (*SMT, error) {
 		names:   map[literal]comparison{},
 		ranked:  map[channel]bool{},
 	}
-	p.state(s)
+	p.encode(s)
 	return s, nil
 }
 
 func (s *SMT) below(e, f channel) literal {
-	l, ok := s.atoms[comparison{e: e, f: f}]
+	atom := comparison{e: e, f: f}
+	l, ok := s.atoms[atom]
 	if !ok {
 		l = s.variable()
-		s.atoms[comparison{e: e, f: f}] = l
-		s.names[l] = comparison{e: e, f: f}
-		s.ranked[e], s.ranked[f] = true, true
+		s.atoms[atom] = l
+		s.names[l] = atom
+		s.ranked[e] = true
+		s.ranked[f] = true
 	}
 	return l
 }

@@ -9,16 +9,22 @@ type Heap []uint64
 func (q *Heap) Push(x uint64) {
 	h := append(*q, x)
 	i := len(h) - 1
-	for ; i > 0 && h[(i-1)/2] > x; i = (i - 1) / 2 {
-		h[i] = h[(i-1)/2]
+	for i > 0 && h[(i-1)/2] > x {
+		parent := (i - 1) / 2
+		h[i] = h[parent]
+		i = parent
 	}
-	h[i], *q = x, h
+	h[i] = x
+	*q = h
 }
 
-// Pop takes out the least.
+// Pop takes out the least number. The heap must not be empty.
 func (q *Heap) Pop() uint64 {
 	h := *q
-	least, last := h[0], h[len(h)-1]
+	least := h[0]
+	last := h[len(h)-1]
+
+	// The last number sinks from the top to its place.
 	i := 0
 	for child := 1; child < len(h)-1; child = 2*i + 1 {
 		if h[child+1] < h[child] {
@@ -27,8 +33,10 @@ func (q *Heap) Pop() uint64 {
 		if h[child] >= last {
 			break
 		}
-		h[i], i = h[child], child
+		h[i] = h[child]
+		i = child
 	}
-	h[i], *q = last, h[:len(h)-1]
+	h[i] = last
+	*q = h[:len(h)-1]
 	return least
 }

@@ -1,4 +1,5 @@
-// Package safefile writes a file whole or not at all.
+// Package safefile writes a file whole or not at all: it fills a draft beside
+// the file, and renames the draft when it is complete. Start at [Write].
 package safefile
 
 import (
@@ -67,14 +68,16 @@ func Probe(path string) error {
 		return nil
 	}
 	target, old, err := resolve(path)
-	if err != nil || old != nil && !old.Mode().IsRegular() {
+	if err != nil || isDevice(old) {
 		return blame(path, err)
 	}
 	draft, err := createDraft(target)
-	if err == nil {
-		err = errors.Join(draft.Close(), os.Remove(draft.Name()))
+	if err != nil {
+		return blame(path, err)
 	}
-	return blame(path, err)
+	closeErr := draft.Close()
+	removeErr := os.Remove(draft.Name())
+	return blame(path, errors.Join(closeErr, removeErr))
 }
 
 // Spare refuses an output that is one of the input files, under any name.
@@ -84,12 +87,16 @@ func Spare(output string, inputs ...string) error {
 	if output == Stdout {
 		target, err = os.Stdout.Stat()
 	}
+	if err != nil || !target.Mode().IsRegular() {
+		return nil
+	}
+
 	for _, input := range inputs {
 		source, _ := os.Stat(input)
 		if input == textio.Stdin || input == textio.StdinName {
 			source, _ = os.Stdin.Stat()
 		}
-		if err == nil && target.Mode().IsRegular() && os.SameFile(source, target) {
+		if os.SameFile(source, target) {
 			return fmt.Errorf("%s is an input, and would be overwritten", input)
 		}
 	}
@@ -106,6 +113,7 @@ func gzipped(write func(io.Writer) error) func(io.Writer) error {
 	}
 }
 
+// blame words an error of the file system with the path that the user gave, and not the draft's.
 func blame(path string, err error) error {
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		return fmt.Errorf("cannot write %s: %w", path, cause.Err)
@@ -128,22 +136,27 @@ func resolve(path string) (target string, old fs.FileInfo, err error) {
 	return target, old, err
 }
 
+// isDevice reports whether a file is a device or a pipe, which no draft can replace.
+func isDevice(file fs.FileInfo) bool { return file != nil && !file.Mode().IsRegular() }
+
 func createDraft(target string) (*os.File, error) {
 	name := filepath.Join(filepath.Dir(target), ".boomgate-"+rand.Text()[:10]+".tmp")
 	return os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 }
 
+// replace fills a draft, and renames it to the file at path.
 func replace(ctx context.Context, path string, write func(io.Writer) error, check func(draft string) error) error {
 	target, old, err := resolve(path)
 	if err != nil {
 		return err
 	}
-	if old != nil && !old.Mode().IsRegular() {
+	if isDevice(old) {
 		device, err := os.OpenFile(target, os.O_WRONLY, 0)
 		if err != nil {
 			return err
 		}
-		return errors.Join(Stream(ctx, device, write, check), device.Close())
+		writeErr := Stream(ctx, device, write, check)
+		return errors.Join(writeErr, device.Close())
 	}
 	draft, err := createDraft(target)
 	if err != nil {
@@ -158,7 +171,9 @@ func replace(ctx context.Context, path string, write func(io.Writer) error, chec
 		// Some file systems have no modes; the content matters more.
 		_ = draft.Chmod(old.Mode().Perm())
 	}
-	if err := errors.Join(draft.Sync(), draft.Close(), ctx.Err()); err != nil {
+	syncErr := draft.Sync()
+	closeErr := draft.Close()
+	if err := errors.Join(syncErr, closeErr, ctx.Err()); err != nil {
 		return err
 	}
 	return os.Rename(draft.Name(), target)
@@ -172,14 +187,18 @@ func fill(ctx context.Context, draft *os.File, write func(io.Writer) error, chec
 	return check(draft.Name())
 }
 
+// bufferSize keeps system calls few when a table takes gigabytes.
+const bufferSize = 256 << 10
+
 func stream(ctx context.Context, w io.Writer, write func(io.Writer) error) error {
-	buffered := bufio.NewWriterSize(interruptible{ctx: ctx, w: w}, 256<<10)
+	buffered := bufio.NewWriterSize(interruptible{ctx: ctx, w: w}, bufferSize)
 	if err := write(buffered); err != nil {
 		return err
 	}
 	return buffered.Flush()
 }
 
+// interruptible is a writer that fails once its context has ended.
 type interruptible struct {
 	ctx context.Context
 	w   io.Writer
@@ -190,36 +209,4 @@ func (w interruptible) Write(p []byte) (int, error) {
 		return 0, err
 	}
 	return w.w.Write(p)
-}
-
-// File is one of several to write.
-type File struct {
-	Name  string
-	Write func(io.Writer) error
-}
-
-// WriteAll moves files into a folder only once all of them are written, and check has accepted the folder of their drafts.
-func WriteAll(ctx context.Context, folder string, files []File, check func(drafts string) error) error {
-	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return err
-	}
-	drafts, err := os.MkdirTemp(folder, ".boomgate-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(drafts)
-	for _, file := range files {
-		if err := Write(ctx, filepath.Join(drafts, file.Name), file.Write); err != nil {
-			return err
-		}
-	}
-	if err := check(drafts); err != nil {
-		return err
-	}
-	for _, file := range files {
-		if err := os.Rename(filepath.Join(drafts, file.Name), filepath.Join(folder, file.Name)); err != nil {
-			return err
-		}
-	}
-	return nil
 }

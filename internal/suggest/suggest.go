@@ -6,22 +6,32 @@ import (
 	"strings"
 )
 
+const (
+	// longestName spares the comparison of text that is too long to be any name.
+	longestName = 100
+	// shortestPrefix is how much of a name's start counts as a single slip.
+	shortestPrefix = 3
+)
+
 // Hint is `; did you mean "name"?` for the nearest of known, or "" if none is near.
 func Hint[S ~string](typed string, known []S) string {
 	typed = strings.ToLower(typed)
-	if len(typed) > 100 {
+	if len(typed) > longestName {
 		return ""
 	}
-	hint, nearest := "", min(len(typed)/3, 2)+2
+
+	// One slip is allowed, and another for every three letters, up to three in all.
+	allowed := min(1+len(typed)/3, 3)
+	hint := ""
 	for _, name := range known {
-		folded := strings.ToLower(string(name))
-		d := distance(typed, folded)
-		if len(typed) >= 3 && strings.HasPrefix(folded, typed) {
-			d = min(d, 1)
+		lower := strings.ToLower(string(name))
+		slips := distance(typed, lower)
+		if len(typed) >= shortestPrefix && strings.HasPrefix(lower, typed) {
+			slips = min(slips, 1)
 		}
-		if d < nearest && d < len(folded) {
+		if slips <= allowed && slips < len(lower) {
 			hint = fmt.Sprintf("; did you mean %q?", name)
-			nearest = d
+			allowed = slips - 1 // only a nearer name replaces this one
 		}
 	}
 	return hint
@@ -37,10 +47,12 @@ func distance(a, b string) int {
 		diagonal := row[0]
 		row[0] = i + 1
 		for j := range len(b) {
+			substituted := diagonal
 			if a[i] != b[j] {
-				diagonal++
+				substituted++
 			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+			diagonal = row[j+1]
+			row[j+1] = min(substituted, row[j]+1, row[j+1]+1)
 		}
 	}
 	return row[len(b)]

@@ -1,4 +1,4 @@
-// Package words helps to write sentences about numbers.
+// Package words writes parts of messages: a count with its noun, and a command line that can be pasted.
 package words
 
 import (

@@ -2,91 +2,104 @@ package refutation
 
 import (
 	"fmt"
-	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/boomgate/boomgate/internal/encoding"
 )
 
+// This file has one function for each rule under "Counting arguments" in
+// docs/formats/refutation.md. It uses none of the solver's arithmetic.
+
 // figures are the two sides of a counting argument, which holds if more is needed than available.
 type figures struct{ needed, available int64 }
 
-// count works out a rule against one demand of q, from the proofs in
-// docs/formats/refutation.md and with none of the solver's arithmetic. It is an
-// error if the rule does not speak of that demand.
-func count(rule encoding.Rule, q encoding.Question, d encoding.Demand) (figures, error) {
-	var working []int
-	for r := range q.Routers {
-		if !slices.Contains(q.FailedRouters, r) {
-			working = append(working, r)
-		}
-	}
-	n, k := int64(len(working)), int64(d.Min)
-	channels := n * (n - 1)
-	// A channel and a third router make a directed triangle, which has three channels.
-	triangles := channels * (n - 2) / 3
-	slack := 2*triangles - k*channels
-	illegal := n - 2 - k
-	ofPairs := d.Kind == encoding.PerPair
-	ofSources := d.Kind == encoding.PerNode
-	switch {
-	case rule == encoding.Triangles && (ofPairs || ofSources):
-		return figures{needed: k * channels, available: 2 * triangles}, nil
-	case rule == encoding.LowestChannel && ofPairs && slack == 0:
-		return figures{needed: n - 2, available: k}, nil
-	case rule == encoding.Ends && ofPairs && slack >= 0 && 2*illegal <= n:
-		var poor int64
-		for j := int64(1); j <= illegal; j++ {
-			poor += j * (j + 1)
-		}
-		return figures{needed: poor, available: 2 * slack}, nil
-	case rule == encoding.Cables && (ofPairs || ofSources || d.Kind == encoding.Bypass):
-		return countPaths(q, working, d), nil
-	}
-	return figures{}, fmt.Errorf("the rule %.40q says nothing of the demand %q here", rule, d)
+// rules work out their figures against one demand. Each reports false if it says nothing of that demand.
+var rules = map[encoding.Rule]func(claim) (figures, bool){
+	encoding.Triangles:     trianglesRule,
+	encoding.Cables:        cablesRule,
+	encoding.LowestChannel: lowestChannelRule,
+	encoding.Ends:          endsRule,
 }
 
-// countPaths counts the two-hop paths that the working cables leave.
-func countPaths(q encoding.Question, working []int, d encoding.Demand) figures {
-	// apart marks, for each router, those to which its cable has failed, and itself.
-	apart := make([][]uint64, q.Routers)
-	part := func(a, b int) {
-		if !slices.Contains(q.FailedRouters, b) {
-			apart[a][b/64] |= 1 << (b % 64)
+// count works out a rule against one demand of q.
+func count(name encoding.Rule, q encoding.Question, d encoding.Demand) (figures, error) {
+	if rule, known := rules[name]; known {
+		if counted, applies := rule(newClaim(q, d)); applies {
+			return counted, nil
 		}
 	}
-	for r := range apart {
-		apart[r] = make([]uint64, q.Routers/64+1)
-		part(r, r)
-	}
-	for _, c := range q.FailedCables {
-		part(c.A, c.B)
-		part(c.B, c.A)
-	}
-	paths := func(a, b int) int64 {
-		left := len(working)
-		for w := range apart[a] {
-			left -= bits.OnesCount64(apart[a][w] | apart[b][w])
+	return figures{}, fmt.Errorf("the rule %.40q says nothing of the demand %q here", name, d)
+}
+
+// A claim is a demand that is said to be impossible, with the quantities that the manual defines for it.
+type claim struct {
+	question encoding.Question
+	demand   encoding.Demand
+	working  []int
+
+	routers   int64 // N, the working routers
+	guarantee int64 // K
+	channels  int64 // E
+	triangles int64 // T
+	slack     int64 // S
+}
+
+func newClaim(q encoding.Question, d encoding.Demand) claim {
+	c := claim{question: q, demand: d, guarantee: int64(d.Min)}
+	for r := range q.Routers {
+		if !slices.Contains(q.FailedRouters, r) {
+			c.working = append(c.working, r)
 		}
-		return int64(left)
 	}
-	if d.Kind == encoding.Bypass {
-		return figures{needed: 1, available: paths(d.Cable.A, d.Cable.B)}
+
+	c.routers = int64(len(c.working))
+	c.channels = c.routers * (c.routers - 1)
+	// A channel and a third router make a directed triangle, which has three channels.
+	c.triangles = c.channels * (c.routers - 2) / 3
+	c.slack = 2*c.triangles - c.guarantee*c.channels
+	return c
+}
+
+// trianglesRule: the guarantee needs KE legal detours, and at most 2T exist.
+func trianglesRule(c claim) (figures, bool) {
+	if c.demand.Kind != encoding.PerPair && c.demand.Kind != encoding.PerNode {
+		return figures{}, false
 	}
-	pair := figures{needed: int64(d.Min), available: math.MaxInt64}
-	source := figures{needed: int64(d.Min) * int64(len(working)-1), available: math.MaxInt64}
-	for _, a := range working {
-		var total int64
-		for _, b := range working {
-			if a != b {
-				pair.available, total = min(pair.available, paths(a, b)), total+paths(a, b)
-			}
-		}
-		source.available = min(source.available, total)
+	return figures{needed: c.guarantee * c.channels, available: 2 * c.triangles}, true
+}
+
+// cablesRule: failed cables leave a pair or a source too few two-hop paths.
+func cablesRule(c claim) (figures, bool) {
+	left := newPathCounter(c.question, c.working)
+	switch c.demand.Kind {
+	case encoding.Bypass:
+		return figures{needed: 1, available: left.between(c.demand.Cable.A, c.demand.Cable.B)}, true
+	case encoding.PerPair:
+		return figures{needed: c.guarantee, available: left.fewestOfAPair()}, true
+	case encoding.PerNode:
+		return figures{needed: c.guarantee * (c.routers - 1), available: left.fewestOfASource()}, true
 	}
-	if d.Kind == encoding.PerPair {
-		return pair
+	return figures{}, false
+}
+
+// lowestChannelRule: with no slack every pair has exactly K, but the pair opposite the lowest channel has N−2.
+func lowestChannelRule(c claim) (figures, bool) {
+	if c.demand.Kind != encoding.PerPair || c.slack != 0 {
+		return figures{}, false
 	}
-	return source
+	return figures{needed: c.routers - 2, available: c.guarantee}, true
+}
+
+// endsRule: for each j up to U at least j(j+1) channels are poor, and their total, the waste, is at most 2S.
+func endsRule(c claim) (figures, bool) {
+	illegal := c.routers - 2 - c.guarantee // U
+	if c.demand.Kind != encoding.PerPair || c.slack < 0 || 2*illegal > c.routers {
+		return figures{}, false
+	}
+
+	var waste int64
+	for j := int64(1); j <= illegal; j++ {
+		waste += j * (j + 1)
+	}
+	return figures{needed: waste, available: 2 * c.slack}, true
 }

@@ -16,7 +16,7 @@ type proof struct {
 	ends     []int
 	// truth holds, for each variable, its literal that is taken as true, or 0.
 	truth    []int32
-	assigned []int32
+	assigned []int32 // the literals in truth
 }
 
 func newProof(variables int, formula []int32) *proof {
@@ -31,67 +31,74 @@ func newProof(variables int, formula []int32) *proof {
 	return p
 }
 
+// last is the number of the latest clause.
 func (p *proof) last() int { return len(p.ends) - 1 }
 
 func (p *proof) clause(k int) []int32 { return p.literals[p.ends[k-1]:p.ends[k]] }
 
+// complete reports whether the latest clause is empty, which is the contradiction.
 func (p *proof) complete() bool { return len(p.clause(p.last())) == 0 }
 
-// step adds the clause of the line "NUMBER LITERALS… 0 HINTS… 0", if it follows.
-func (p *proof) step(line string) error {
+// A step is one line of LRAT: a new clause, and the numbers of the clauses from which it follows.
+type step struct {
+	number int32
+	clause []int32
+	hints  []int32
+}
+
+// parseStep reads the line "NUMBER LITERALS… 0 HINTS… 0".
+func parseStep(line string) (step, error) {
 	var numbers []int32
 	for word := range strings.FieldsSeq(line) {
 		number, err := strconv.ParseInt(word, 10, 32)
 		if err != nil {
-			return fmt.Errorf("%.20q is not a number", word)
+			return step{}, fmt.Errorf("%.20q is not a number", word)
 		}
 		numbers = append(numbers, int32(number))
 	}
+
 	middle := slices.Index(numbers, 0)
 	end := len(numbers) - 1
 	if middle < 1 || middle == end || numbers[end] != 0 {
-		return errors.New("a step is its number, a clause, 0, hints, and 0")
+		return step{}, errors.New("a step is its number, a clause, 0, hints, and 0")
 	}
-	if int(numbers[0]) != p.last()+1 {
-		return fmt.Errorf("step %d stands where step %d should", numbers[0], p.last()+1)
+	return step{number: numbers[0], clause: numbers[1:middle], hints: numbers[middle+1 : end]}, nil
+}
+
+// add takes the clause of a line into the proof, if it follows from those before it.
+func (p *proof) add(line string) error {
+	s, err := parseStep(line)
+	if err != nil {
+		return err
 	}
-	clause := numbers[1:middle]
-	if err := p.follows(clause, numbers[middle+1:end]); err != nil {
-		return fmt.Errorf("step %d: %w", numbers[0], err)
+	if int(s.number) != p.last()+1 {
+		return fmt.Errorf("step %d stands where step %d should", s.number, p.last()+1)
 	}
-	p.literals = append(p.literals, clause...)
+	if err := p.follows(s); err != nil {
+		return fmt.Errorf("step %d: %w", s.number, err)
+	}
+
+	p.literals = append(p.literals, s.clause...)
 	p.ends = append(p.ends, len(p.literals))
 	return nil
 }
 
-// follows takes the clause as false. Each hint must then force one literal, and
-// the last hint must be false.
-func (p *proof) follows(clause, hints []int32) error {
+// follows takes the clause of s as false. Each hint must then force one literal,
+// and the last hint must be false.
+func (p *proof) follows(s step) error {
 	defer p.forget()
-	for _, l := range clause {
-		if variable(l) >= int64(len(p.truth)) || p.truth[variable(l)] != 0 {
-			return fmt.Errorf("the variable of literal %d does not exist, or stands twice", l)
-		}
-		p.assume(-l)
+	if err := p.assumeFalse(s.clause); err != nil {
+		return err
 	}
-	for i, hint := range hints {
-		if hint < 1 || int(hint) > p.last() {
-			return fmt.Errorf("there is no clause %d", hint)
-		}
-		var open int32 // the one literal that is not false
-		for _, l := range p.clause(int(hint)) {
-			if p.truth[variable(l)] == -l || l == open {
-				continue
-			}
-			if open != 0 || p.truth[variable(l)] == l {
-				return fmt.Errorf("clause %d forces nothing", hint)
-			}
-			open = l
-		}
+
+	for i, hint := range s.hints {
+		forced, err := p.forcedBy(hint)
 		switch {
-		case open != 0:
-			p.assume(open)
-		case i == len(hints)-1:
+		case err != nil:
+			return err
+		case forced != 0:
+			p.assume(forced)
+		case i == len(s.hints)-1:
 			return nil
 		default:
 			return fmt.Errorf("hints go on after clause %d, which is false", hint)
@@ -100,6 +107,38 @@ func (p *proof) follows(clause, hints []int32) error {
 	return errors.New("the hints lead to no contradiction")
 }
 
+func (p *proof) assumeFalse(clause []int32) error {
+	for _, l := range clause {
+		if variable(l) >= int64(len(p.truth)) || p.truth[variable(l)] != 0 {
+			return fmt.Errorf("the variable of literal %d does not exist, or stands twice", l)
+		}
+		p.assume(-l)
+	}
+	return nil
+}
+
+// forcedBy returns the one literal of a clause that is not false, or 0 if all are.
+// It is an error if the clause is true already, or has two such literals.
+func (p *proof) forcedBy(hint int32) (int32, error) {
+	if hint < 1 || int(hint) > p.last() {
+		return 0, fmt.Errorf("there is no clause %d", hint)
+	}
+
+	var open int32
+	for _, l := range p.clause(int(hint)) {
+		truth := p.truth[variable(l)]
+		if truth == -l || l == open {
+			continue
+		}
+		if open != 0 || truth == l {
+			return 0, fmt.Errorf("clause %d forces nothing", hint)
+		}
+		open = l
+	}
+	return open, nil
+}
+
+// variable has 64 bits, since the least int32 has no negation in 32.
 func variable(l int32) int64 { return max(int64(l), -int64(l)) }
 
 func (p *proof) assume(l int32) {

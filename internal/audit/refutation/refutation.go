@@ -2,10 +2,12 @@
 // It rebuilds the formula from the question and replays the proof, or redoes the
 // counting with arithmetic of its own. It imports no search: a sceptic has to
 // read this, and the clauses of package encoding.
+//
+// Start at [Check], with docs/formats/refutation.md beside it. counting.go has
+// the counting arguments, and proof.go the steps of a proof.
 package refutation
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -35,25 +37,29 @@ func Check(ctx context.Context, name string, r io.Reader) (*Shown, error) {
 	if err != nil {
 		return nil, err
 	}
-	shown := new(Shown)
-	if shown.Question, err = readQuestion(file); err != nil {
+	question, err := readQuestion(file)
+	if err != nil {
 		return nil, err
 	}
-	if shown.Demands, err = readDemands(file, shown.Question); err != nil {
+	demands, err := readDemands(file, question)
+	if err != nil {
 		return nil, err
 	}
+
+	var reason string
 	if argument, counted := file.Get("argument"); counted {
-		shown.Reason, err = shown.recount(argument)
+		reason, err = checkArgument(argument, question, demands)
 	} else {
-		shown.Reason, err = shown.replay(ctx, file)
+		reason, err = checkProof(ctx, file, question, demands)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return shown, nil
+	return &Shown{Question: question, Demands: demands, Reason: reason}, nil
 }
 
-func readQuestion(file *textio.Object) (q encoding.Question, err error) {
+func readQuestion(file *textio.Object) (encoding.Question, error) {
+	var q encoding.Question
 	value, err := file.Field("question")
 	if err != nil {
 		return q, err
@@ -62,9 +68,13 @@ func readQuestion(file *textio.Object) (q encoding.Question, err error) {
 	if err != nil {
 		return q, err
 	}
+
 	// A misspelt key would quietly make it another question.
-	err = cmp.Or(fields.Only("routers", "failed_cables", "failed_routers", "allow", "forbid", "min_per_pair", "min_per_node"), value.Decode(&q))
+	err = fields.Only("routers", "failed_cables", "failed_routers", "allow", "forbid", "min_per_pair", "min_per_node")
 	if err != nil {
+		return q, err
+	}
+	if err := value.Decode(&q); err != nil {
 		return q, err
 	}
 	if err := q.Check(); err != nil {
@@ -83,7 +93,7 @@ func readDemands(file *textio.Object, q encoding.Question) ([]encoding.Demand, e
 	for _, d := range q.Demands() {
 		asked[d.String()] = d
 	}
-	demands := []encoding.Demand{}
+	demands := []encoding.Demand{} // not nil, which would encode every demand of q
 	for _, name := range names {
 		d, ok := asked[name]
 		if !ok {
@@ -95,55 +105,95 @@ func readDemands(file *textio.Object, q encoding.Question) ([]encoding.Demand, e
 	return demands, nil
 }
 
-func (s *Shown) recount(value textio.Value) (string, error) {
+// checkArgument repeats the arithmetic of a counting argument, and words the argument if it holds.
+func checkArgument(value textio.Value, q encoding.Question, demands []encoding.Demand) (string, error) {
 	var stated encoding.Argument
 	if err := value.Decode(&stated); err != nil {
 		return "", err
 	}
-	if len(s.Demands) != 1 {
-		return "", reject("a counting argument refutes one demand, not %d", len(s.Demands))
+	if len(demands) != 1 {
+		return "", reject("a counting argument refutes one demand, not %d", len(demands))
 	}
-	switch counted, err := count(stated.Rule, s.Question, s.Demands[0]); {
+
+	counted, err := count(stated.Rule, q, demands[0])
+	switch {
 	case err != nil:
-		return "", reject("%v (%v)", err, s.Question)
+		return "", reject("%v (%v)", err, q)
 	case counted != figures{needed: stated.Needed, available: stated.Available}:
-		return "", reject("its figures are not those that counting gives for its question (%v)", s.Question)
+		return "", reject("its figures are not those that counting gives for its question (%v)", q)
 	case counted.needed <= counted.available:
 		return "", reject("it needs %d where %d are available, which refutes nothing", counted.needed, counted.available)
 	}
 	return stated.Explain(), nil
 }
 
-func (s *Shown) replay(ctx context.Context, file *textio.Object) (string, error) {
-	var lemma bool
-	var variables, clauses int
+// checkProof replays the steps against the formula of the demands, and gives the size of the proof if it holds.
+func checkProof(
+	ctx context.Context, file *textio.Object, q encoding.Question, demands []encoding.Demand,
+) (string, error) {
 	steps, err := file.Field("steps")
-	if err := cmp.Or(err, file.Need("lemma", &lemma), file.Need("variables", &variables), file.Need("clauses", &clauses)); err != nil {
+	if err != nil {
 		return "", err
 	}
-	formula, err := encoding.NewCNF(ctx, s.Question, encoding.Options{Demands: s.Demands, NoLemma: !lemma})
+	formula, err := rebuildFormula(ctx, file, q, demands)
 	if err != nil {
-		return "", cmp.Or(ctx.Err(), file.Errorf("%w", err))
+		return "", err
+	}
+
+	p := newProof(formula.Variables(), formula.Literals())
+	if err := replay(ctx, p, steps); err != nil {
+		return "", err
+	}
+	if !p.complete() {
+		return "", reject("its steps do not end in a contradiction")
+	}
+
+	given := formula.Clauses()
+	return fmt.Sprintf("replayed against the rebuilt formula (clauses: %d, steps: %d)", given, p.last()-given), nil
+}
+
+// rebuildFormula encodes the demands afresh. The file gives only the formula's size, which must agree.
+func rebuildFormula(
+	ctx context.Context, file *textio.Object, q encoding.Question, demands []encoding.Demand,
+) (*encoding.CNF, error) {
+	var lemma bool
+	if err := file.Need("lemma", &lemma); err != nil {
+		return nil, err
+	}
+	var variables, clauses int
+	if err := file.Need("variables", &variables); err != nil {
+		return nil, err
+	}
+	if err := file.Need("clauses", &clauses); err != nil {
+		return nil, err
+	}
+
+	formula, err := encoding.NewCNF(ctx, q, encoding.Options{Demands: demands, NoLemma: !lemma})
+	if err != nil {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		return nil, file.Errorf("%w", err)
 	}
 	if variables != formula.Variables() || clauses != formula.Clauses() {
-		return "", reject("it is a proof of another formula than that of its question (%v)", s.Question)
+		return nil, reject("it is a proof of another formula than that of its question (%v)", q)
 	}
-	proof := newProof(variables, formula.Literals())
-	err = steps.Each(func(_ int, item textio.Value) error {
-		var line string
-		if err := cmp.Or(ctx.Err(), item.Decode(&line)); err != nil {
+	return formula, nil
+}
+
+// replay adds each step to p, and rejects the first that does not follow.
+func replay(ctx context.Context, p *proof, steps textio.Value) error {
+	return steps.Each(func(_ int, item textio.Value) error {
+		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := proof.step(line); err != nil {
+		var line string
+		if err := item.Decode(&line); err != nil {
+			return err
+		}
+		if err := p.add(line); err != nil {
 			return reject("%v", item.Errorf("%w", err))
 		}
 		return nil
 	})
-	if err != nil {
-		return "", err
-	}
-	if !proof.complete() {
-		return "", reject("its steps do not end in a contradiction")
-	}
-	return fmt.Sprintf("replayed against the rebuilt formula (clauses: %d, steps: %d)", clauses, proof.last()-clauses), nil
 }

@@ -2,10 +2,8 @@ package refutation_test
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
-	"log"
 	"os"
 	"regexp"
 	"slices"
@@ -20,16 +18,19 @@ import (
 	"github.com/boomgate/boomgate/verify/check"
 )
 
-func ExampleCheck() {
+func TestCheckNamesTheQuestionThatIsRefuted(t *testing.T) {
 	file := `{"format": "boomgate-refutation", "version": 1,
 		"question": {"routers": 8, "min_per_pair": 4}, "demands": ["pair 4"],
 		"argument": {"rule": "lowest-channel", "needed": 6, "available": 4}}`
-	shown, err := refutation.Check(context.Background(), "example", strings.NewReader(file))
+	shown, err := refutation.Check(t.Context(), "example", strings.NewReader(file))
 	if err != nil {
-		log.Fatal(err)
+		t.Fatal(err)
 	}
-	fmt.Println("impossible:", shown.Question)
-	// Output: impossible: 8 routers, every pair has at least 4 detours
+
+	const want = "8 routers, every pair has at least 4 detours"
+	if got := shown.Question.String(); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }
 
 func pairs(routers, least int) solver.Question {
@@ -37,15 +38,11 @@ func pairs(routers, least int) solver.Question {
 }
 
 func triangle() solver.Question {
-	return solver.Question{Spec: mesh.Spec{Routers: 6, Allow: []mesh.Detour{{Src: 0, Via: 1, Dst: 2}, {
-		Src: 1,
-		Via: 2,
-		Dst: 0,
-	}, {
-		Src: 2,
-		Via: 0,
-		Dst: 1,
-	}}}}
+	return solver.Question{Spec: mesh.Spec{Routers: 6, Allow: []mesh.Detour{
+		{Src: 0, Via: 1, Dst: 2},
+		{Src: 1, Via: 2, Dst: 0},
+		{Src: 2, Via: 0, Dst: 1},
+	}}}
 }
 
 var searchAlone = solver.Options{Solver: solver.Embedded, NoLemma: true}
