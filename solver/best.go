@@ -32,9 +32,7 @@ func Best(ctx context.Context, q Question, goal mesh.Goal, o Options) (*Optimum,
 	if err != nil {
 		return nil, err
 	}
-	best := &Optimum{Upper: sort.Search(len(q.Working())-2, func(least int) bool {
-		return s.argue(raised(q, goal, least+1)) != nil
-	})}
+	best := &Optimum{Upper: s.upperBound(q, goal)}
 	if goal == mesh.Pair {
 		s.enough = best.Upper
 	}
@@ -47,20 +45,32 @@ func Best(ctx context.Context, q Question, goal mesh.Goal, o Options) (*Optimum,
 			best.end(r)
 			return best, nil
 		}
-		best.Numbering, s.Start = r.Numbering, r.Numbering
+		s.Start = r.Numbering
+		best.Numbering = r.Numbering
 		best.Lower = guaranteed(q, numbering.Count(r.Numbering), goal)
 		q = raised(q, goal, best.Lower+1)
 	}
 }
 
+// upperBound is the highest guarantee that no counting argument refutes.
+func (s *search) upperBound(q Question, goal mesh.Goal) int {
+	detours := len(q.Working()) - 2 // of one pair
+	return sort.Search(detours, func(least int) bool {
+		return s.argue(raised(q, goal, least+1)) != nil
+	})
+}
+
+// end takes the first result that is not Found. If that refutes one more than was reached, the optimum is proved.
 func (best *Optimum) end(last *Result) {
 	last.Numbering = best.Numbering
 	best.Result = *last
 	if last.Answer == Impossible && best.Numbering != nil {
-		best.Answer, best.Upper = Found, best.Lower
+		best.Answer = Found
+		best.Upper = best.Lower
 	}
 }
 
+// raised is q with another guarantee for goal.
 func raised(q Question, goal mesh.Goal, least int) Question {
 	if goal == mesh.Pair {
 		q.MinPair = least

@@ -17,10 +17,13 @@ type cadical struct{}
 
 func (cadical) name() Name { return CaDiCaL }
 
-func (cadical) solve(ctx context.Context, t task) (out outcome, err error) {
-	if out.formula, err = encoding.NewCNF(ctx, t.question, t.Options); err != nil {
-		return out, err
+func (cadical) solve(ctx context.Context, t task) (outcome, error) {
+	formula, err := encoding.NewCNF(ctx, t.question, t.Options)
+	if err != nil {
+		return outcome{}, err
 	}
+
+	out := outcome{formula: formula}
 	p := program{name: CaDiCaL, args: []string{"-q"}}
 	if t.proof {
 		out.proof = new(sat.Proof)
@@ -29,8 +32,8 @@ func (cadical) solve(ctx context.Context, t task) (out outcome, err error) {
 		// justify. Older ones would refuse the flag, but ignore this.
 		p.env = []string{"CADICAL_FACTOR=0"}
 	}
-	err = converse(ctx, p, out.formula.WriteDIMACS, func(lines *bufio.Scanner) error {
-		model, err := readDIMACSAnswer(lines, out.formula.Variables(), out.proof)
+	err = converse(ctx, p, formula.WriteDIMACS, func(lines *bufio.Scanner) error {
+		model, err := readDIMACSAnswer(lines, formula.Variables(), out.proof)
 		if model != nil {
 			out.numbering, err = out.formula.Decode(model)
 		}
@@ -63,6 +66,7 @@ func readDIMACSAnswer(lines *bufio.Scanner, variables int, proof *sat.Proof) ([]
 	}
 }
 
+// readModel reads the "v" lines that follow "satisfiable".
 func readModel(lines *bufio.Scanner, variables int) ([]bool, error) {
 	model := make([]bool, variables+1)
 	for given := 0; given <= variables; {
@@ -89,7 +93,8 @@ func readModel(lines *bufio.Scanner, variables int) ([]bool, error) {
 // nextDIMACSLine passes over comments, but for the one by which CaDiCaL gives up.
 func nextDIMACSLine(lines *bufio.Scanner) (string, error) {
 	for {
-		switch line, err := nextLine(lines); {
+		line, err := nextLine(lines)
+		switch {
 		case line == "c UNKNOWN" || line == "s UNKNOWN":
 			return "", fmt.Errorf("%s %w", CaDiCaL, errGaveUp)
 		case line != "c" && !strings.HasPrefix(line, "c "):

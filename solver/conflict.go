@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/boomgate/boomgate/internal/encoding"
 	"github.com/boomgate/boomgate/internal/sat"
 )
 
@@ -21,17 +20,16 @@ func (s *search) refuted(ctx context.Context, q Question, out outcome) (*Result,
 		return r, nil
 	}
 	if out.proof == nil {
-		prover, err := Choose(Auto, true)
+		prover := bestInstalled(true)
+		s.progress("asking %s for a proof", prover)
+		proved, err := s.ask(ctx, engineOf(prover), q, out.demands)
 		if err != nil {
 			return nil, err
 		}
-		s.progress("asking %s for a proof", prover)
-		if out, err = s.ask(ctx, engineOf(prover), q, out.demands); err != nil {
-			return nil, err
-		}
-		if out.numbering != nil {
+		if proved.numbering != nil {
 			return nil, fmt.Errorf("%s answered impossible, but %s found a numbering", s.Solver, prover)
 		}
+		out = proved
 	}
 	s.progress("trimming the proof")
 	steps, err := sat.Trim(ctx, out.formula.Variables(), out.formula.Literals(), out.proof)
@@ -48,33 +46,38 @@ func (s *search) refuted(ctx context.Context, q Question, out outcome) (*Result,
 	return r, nil
 }
 
-// narrow leaves out ever shorter runs of demands, and goes on without each run
-// that the rest conflict without. Whenever it stops, what is left is a conflict.
+// narrow makes a conflict smaller. It tries to drop runs of demands, ever shorter
+// ones, down to single demands. Whenever it stops, what is left is a conflict.
 func (s *search) narrow(ctx context.Context, q Question, out outcome) outcome {
-	without := func(from, to int) bool {
-		rest := slices.Concat(out.demands[:from], out.demands[to:])
-		if len(rest) == 0 || ctx.Err() != nil {
-			return false
-		}
-		s.progress("narrowing a conflict of %d demands", len(out.demands))
-		trial, err := s.ask(ctx, embedded{narrowingBudget}, q, rest)
-		if err != nil || trial.numbering != nil {
-			return false
-		}
-		out = trial
-		return true
-	}
 	// The guarantees make the formula large, so they are the first to go.
-	if first := slices.IndexFunc(out.demands, encoding.Demand.Guarantee); first > 0 {
-		without(first, len(out.demands))
+	if first := slices.IndexFunc(out.demands, Demand.Guarantee); first > 0 {
+		out, _ = s.drop(ctx, q, out, first, len(out.demands))
 	}
+
 	for run := len(out.demands); run > 1; {
 		run = (run + 1) / 2
 		for from := 0; from < len(out.demands); {
-			if !without(from, min(from+run, len(out.demands))) {
+			var dropped bool
+			out, dropped = s.drop(ctx, q, out, from, min(from+run, len(out.demands)))
+			if !dropped {
 				from += run
 			}
 		}
 	}
 	return out
+}
+
+// drop returns the conflict without demands[from:to], if a short search refutes the rest, and otherwise as it was.
+func (s *search) drop(ctx context.Context, q Question, conflict outcome, from, to int) (outcome, bool) {
+	rest := slices.Concat(conflict.demands[:from], conflict.demands[to:])
+	if len(rest) == 0 || ctx.Err() != nil {
+		return conflict, false
+	}
+
+	s.progress("narrowing a conflict of %d demands", len(conflict.demands))
+	smaller, err := s.ask(ctx, embedded{budget: narrowingBudget}, q, rest)
+	if err != nil || smaller.numbering != nil {
+		return conflict, false
+	}
+	return smaller, true
 }

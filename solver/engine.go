@@ -15,8 +15,9 @@ import (
 // Name names a solver. An outside one is the program of that name on the PATH.
 type Name string
 
+// The solvers.
 const (
-	Auto     Name = "auto"
+	Auto     Name = "auto" // the best that is installed
 	CaDiCaL  Name = "cadical"
 	Z3       Name = "z3"
 	CVC5     Name = "cvc5"
@@ -26,26 +27,36 @@ const (
 // outside lists the solvers that may be installed, best first.
 var outside = []Name{CaDiCaL, Z3, CVC5}
 
-// Choose resolves Auto, or "", to the best solver installed, and with proof to
-// the best that writes proofs. For any other name it checks that the solver is there.
-func Choose(name Name, proof bool) (Name, error) {
+// choose resolves Auto, or "", to the best solver installed. For any other name it checks that the solver is there.
+func choose(name Name, proof bool) (Name, error) {
 	switch {
 	case name == Auto || name == "":
-		for _, candidate := range outside {
-			if _, err := exec.LookPath(string(candidate)); err == nil && (!proof || candidate == CaDiCaL) {
-				return candidate, nil
-			}
-		}
-		return Embedded, nil
+		return bestInstalled(proof), nil
 	case name == Embedded:
 		return name, nil
 	case !slices.Contains(outside, name):
 		return "", fmt.Errorf("unknown solver %q: use %s, %s, %s, %s or %s", name, Auto, Z3, CVC5, CaDiCaL, Embedded)
-	}
-	if _, err := exec.LookPath(string(name)); err != nil {
-		return "", fmt.Errorf("the solver %s is not installed, or not on the PATH; the solver %s needs no installing", name, Embedded)
+	case !installed(name):
+		return "", fmt.Errorf("the solver %s is not installed, or not on the PATH; the solver %s needs no installing",
+			name, Embedded)
 	}
 	return name, nil
+}
+
+// bestInstalled is the best solver at hand, or with proof the best that writes proofs.
+func bestInstalled(proof bool) Name {
+	for _, candidate := range outside {
+		suits := !proof || candidate == CaDiCaL
+		if suits && installed(candidate) {
+			return candidate
+		}
+	}
+	return Embedded
+}
+
+func installed(name Name) bool {
+	_, err := exec.LookPath(string(name))
+	return err == nil
 }
 
 // engine is a solver together with the encoding that suits it.
@@ -68,6 +79,7 @@ func engineOf(name Name) engine {
 	return embedded{}
 }
 
+// task is one formula for an engine to solve.
 type task struct {
 	question Question
 	encoding.Options
@@ -78,7 +90,7 @@ type task struct {
 
 // outcome holds a numbering, or else says that the demands conflict.
 type outcome struct {
-	demands   []encoding.Demand
+	demands   []Demand
 	numbering *mesh.Numbering
 	formula   *encoding.CNF
 	proof     *sat.Proof // nil unless asked for and written
@@ -92,10 +104,13 @@ type embedded struct{ budget int64 }
 
 func (embedded) name() Name { return Embedded }
 
-func (e embedded) solve(ctx context.Context, t task) (out outcome, err error) {
-	if out.formula, err = encoding.NewCNF(ctx, t.question, t.Options); err != nil {
-		return out, err
+func (e embedded) solve(ctx context.Context, t task) (outcome, error) {
+	formula, err := encoding.NewCNF(ctx, t.question, t.Options)
+	if err != nil {
+		return outcome{}, err
 	}
+
+	out := outcome{formula: formula}
 	if t.proof {
 		out.proof = new(sat.Proof)
 	}
@@ -103,7 +118,7 @@ func (e embedded) solve(ctx context.Context, t task) (out outcome, err error) {
 	if t.guess != nil {
 		o.Guess = out.formula.Guess(t.guess)
 	}
-	status, model := sat.Solve(ctx, out.formula.Variables(), out.formula.Literals(), o)
+	status, model := sat.Solve(ctx, formula.Variables(), formula.Literals(), o)
 	switch status {
 	case sat.Satisfiable:
 		out.numbering, err = out.formula.Decode(model)

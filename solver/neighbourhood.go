@@ -3,7 +3,6 @@ package solver
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/boomgate/boomgate/internal/encoding"
 	"github.com/boomgate/boomgate/mesh"
@@ -18,52 +17,73 @@ const (
 )
 
 // resolve mends a numbering that meets all of q but for a few weak pairs, and
-// returns it as far as it got. Each step lets every channel pass those within
-// some ranks of it, and asks for one more detour for one weak pair at no cost to
-// any other. That gained more than setting free the channels of a pair or of a
-// few routers. It ends when every weak pair has failed in turn.
-func (s *search) resolve(ctx context.Context, q Question, n *mesh.Numbering) (*mesh.Numbering, error) {
-	n, err := breakTies(q, n)
-	band := int32(resolveBand * len(q.Working()))
-	for tries, failures := 0, 0; err == nil; tries++ {
+// returns it as far as it got. It solves the neighbourhood of one weak pair at a
+// time, and ends when every weak pair has failed in turn.
+func (s *search) resolve(ctx context.Context, q Question, start *mesh.Numbering) (*mesh.Numbering, error) {
+	n, err := breakTies(q, start)
+	if err != nil {
+		return nil, err
+	}
+
+	failures := 0
+	for tries := 0; ; tries++ {
 		counts := numbering.Count(n)
-		ranks := n.Ranks()
 		weak := weakPairs(q, counts)
 		if failures >= len(weak) {
-			break
+			return n, nil
 		}
+
 		s.progress("solving neighbourhoods: %d detours to go", len(weak))
-		t := task{question: q, guess: n}
-		t.NoLemma, t.Within = s.NoLemma, &encoding.Neighbourhood{
-			Centre: n,
-			Loose:  func(e, f int) bool { return max(ranks[e]-ranks[f], ranks[f]-ranks[e]) <= band },
-			Least: func(src, dst int) int {
-				if weak[tries%len(weak)] == [2]int{src, dst} {
-					return counts.Pair(src, dst) + 1
-				}
-				return min(counts.Pair(src, dst), q.MinPair)
-			},
+		within := neighbourhood(q, n, counts, weak[tries%len(weak)])
+		t := task{question: q, Options: encoding.Options{NoLemma: s.NoLemma, Within: within}, guess: n}
+		out, err := embedded{budget: resolveBudget}.solve(ctx, t)
+		if err != nil && !errors.Is(err, errGaveUp) {
+			return nil, err
 		}
-		out, solveErr := embedded{resolveBudget}.solve(ctx, t)
-		if solveErr != nil && !errors.Is(solveErr, errGaveUp) {
-			return nil, solveErr
+		if out.numbering == nil {
+			failures++
+			continue
 		}
-		failures++
-		if out.numbering != nil {
-			n, err = breakTies(q, out.numbering)
-			failures = 0
+
+		failures = 0
+		n, err = breakTies(q, out.numbering)
+		if err != nil {
+			return nil, err
 		}
 	}
-	return n, err
 }
 
+// neighbourhood lets every channel of n pass those within some ranks of it, and
+// asks for one more detour for the weak pair at no cost to any other. That gained
+// more than setting free the channels of a pair or of a few routers.
+func neighbourhood(q Question, n *mesh.Numbering, counts *numbering.Counts, weak pair) *encoding.Neighbourhood {
+	ranks := n.Ranks()
+	band := int32(resolveBand * len(q.Working()))
+	return &encoding.Neighbourhood{
+		Centre: n,
+		Loose:  func(e, f int) bool { return max(ranks[e]-ranks[f], ranks[f]-ranks[e]) <= band },
+		Least: func(src, dst int) int {
+			if src == weak.src && dst == weak.dst {
+				return counts.Pair(src, dst) + 1
+			}
+			return min(counts.Pair(src, dst), q.MinPair)
+		},
+	}
+}
+
+type pair struct{ src, dst int }
+
 // weakPairs lists each pair once for every detour that it lacks.
-func weakPairs(q Question, counts *numbering.Counts) (weak [][2]int) {
+func weakPairs(q Question, counts *numbering.Counts) []pair {
+	var weak []pair
 	working := q.Working()
 	for _, src := range working {
 		for _, dst := range working {
-			if lack := q.MinPair - counts.Pair(src, dst); src != dst && lack > 0 {
-				weak = append(weak, slices.Repeat([][2]int{{src, dst}}, lack)...)
+			if src == dst {
+				continue
+			}
+			for range q.MinPair - counts.Pair(src, dst) {
+				weak = append(weak, pair{src: src, dst: dst})
 			}
 		}
 	}

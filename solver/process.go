@@ -28,13 +28,15 @@ var (
 )
 
 // exhausted matches what Z3, cvc5 and the C++ runtime say when time or memory runs out.
-var exhausted = regexp.MustCompile(`(?i)out of memory|bad_alloc|memory exceeded|memout|interrupted by (timeout|SIGXCPU)|(time|resource|memory) limit (exceeded|reached)`)
+var exhausted = regexp.MustCompile(`(?i)out of memory|bad_alloc|memory exceeded|memout|` +
+	`interrupted by (timeout|SIGXCPU)|(time|resource|memory) limit (exceeded|reached)`)
 
 func nonsense(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", errNonsense, fmt.Sprintf(format, args...))
 }
 
 const (
+	// maxLine bounds the memory that a solver's output can take. A model may be one line.
 	maxLine = 8 << 20
 	// lastWords is how long a solver that has closed its output may take to exit.
 	lastWords = 2 * time.Second
@@ -62,7 +64,8 @@ func converse(ctx context.Context, p program, send func(io.Writer) error, listen
 		output.Close()
 	})
 	defer stop()
-	defer context.AfterFunc(ctx, stop)()
+	stopWatching := context.AfterFunc(ctx, stop)
+	defer stopWatching()
 
 	var sending sync.WaitGroup
 	defer sending.Wait()
@@ -76,25 +79,33 @@ func converse(ctx context.Context, p program, send func(io.Writer) error, listen
 	err = listen(lines)
 	if errors.Is(err, errNoAnswer) {
 		// Let it end by itself, so that its exit status is its own.
-		defer time.AfterFunc(lastWords, stop).Stop()
+		timer := time.AfterFunc(lastWords, stop)
+		defer timer.Stop()
 	} else {
 		stop()
 	}
 	exit := cmd.Wait()
-	switch {
-	case err != nil && ctx.Err() != nil:
+	if err != nil && ctx.Err() != nil {
 		return ctx.Err()
-	case (errors.Is(err, errNoAnswer) || errors.Is(err, errNonsense)) && exhausted.Match(complaint):
+	}
+	return p.explain(err, exit, cmd.ProcessState, complaint)
+}
+
+// explain adds to an error in reading a solver's answer what its exit and its standard error tell.
+func (p program) explain(err, exit error, state *os.ProcessState, complaint firstBytes) error {
+	silent := errors.Is(err, errNoAnswer)
+	switch {
+	case !silent && !errors.Is(err, errNonsense):
+		return err
+	case exhausted.Match(complaint):
 		// Its last line may be cut off, and so look like nonsense.
 		return fmt.Errorf("%s %w%s", p.name, errGaveUp, complaint.quoted())
-	case errors.Is(err, errNoAnswer) && outOfTime(cmd.ProcessState):
+	case silent && outOfTime(state):
 		return fmt.Errorf("%s %w (%v)", p.name, errGaveUp, exit)
-	case errors.Is(err, errNoAnswer) && exit != nil:
+	case silent && exit != nil:
 		return fmt.Errorf("%s %w (%v)%s", p.name, err, exit, complaint.quoted())
-	case errors.Is(err, errNoAnswer), errors.Is(err, errNonsense):
-		return fmt.Errorf("%s %w%s", p.name, err, complaint.quoted())
 	}
-	return err
+	return fmt.Errorf("%s %w%s", p.name, err, complaint.quoted())
 }
 
 // nextLine is the next line that is not blank.
@@ -114,7 +125,7 @@ func nextLine(lines *bufio.Scanner) (string, error) {
 type firstBytes []byte
 
 func (b *firstBytes) Write(p []byte) (int, error) {
-	const limit = 300
+	const limit = 300 // enough to quote in a message
 	*b = append(*b, p[:min(len(p), limit-len(*b))]...)
 	return len(p), nil
 }

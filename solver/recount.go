@@ -18,19 +18,21 @@ func sameMesh(q Question, n *mesh.Numbering) error {
 	}
 	for e, exists := range q.Links() {
 		a, b := e/q.Routers, e%q.Routers
-		if ranked := n.Rank(a, b) != mesh.Absent; ranked && !exists {
+		ranked := n.Rank(a, b) != mesh.Absent
+		if ranked && !exists {
 			return fmt.Errorf("uses the failed channel %d→%d", a, b)
-		} else if exists && !ranked {
+		}
+		if exists && !ranked {
 			return fmt.Errorf("lacks the channel %d→%d", a, b)
 		}
 	}
 	return nil
 }
 
-// unmetDemands recounts n, sharing nothing with the encodings.
-func unmetDemands(q Question, demands []encoding.Demand, n *mesh.Numbering) []encoding.Demand {
+// unmetDemands lists the demands that n does not meet. It recounts n, and uses no formula.
+func unmetDemands(q Question, demands []Demand, n *mesh.Numbering) []Demand {
 	counts := sync.OnceValue(func() *numbering.Counts { return numbering.Count(n) })
-	return slices.DeleteFunc(slices.Clone(demands), func(d encoding.Demand) bool {
+	return slices.DeleteFunc(slices.Clone(demands), func(d Demand) bool {
 		switch d.Kind {
 		case encoding.Allow, encoding.Forbid:
 			return n.Legal(d.Detour.Src, d.Detour.Via, d.Detour.Dst) == (d.Kind == encoding.Allow)

@@ -2,10 +2,11 @@ package solver
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strconv"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/boomgate/boomgate/internal/encoding"
 	"github.com/boomgate/boomgate/internal/sat"
@@ -15,7 +16,7 @@ import (
 // or a proof from the clauses of its formula.
 type Refutation struct {
 	question Question
-	demands  []encoding.Demand
+	demands  []Demand
 	argument *encoding.Argument
 	noLemma  bool
 	formula  *encoding.CNF
@@ -52,7 +53,8 @@ func (r *Refutation) writeSteps(out *bufio.Writer) {
 		fmt.Fprintf(out, "%s\n\"%d", separator, r.formula.Clauses()+1+i)
 		for _, numbers := range [][]int32{step.Clause, {0}, step.Hints, {0}} {
 			for _, number := range numbers {
-				out.Write(strconv.AppendInt(append(out.AvailableBuffer(), ' '), int64(number), 10))
+				out.WriteByte(' ')
+				out.Write(strconv.AppendInt(out.AvailableBuffer(), int64(number), 10))
 			}
 		}
 		out.WriteByte('"')

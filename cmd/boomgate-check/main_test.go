@@ -59,7 +59,9 @@ func TestItHasItsOwnArithmetic(t *testing.T) {
 	program := filepath.Join(t.TempDir(), "check.exe")
 	goTool(t, "build", "-o", program, ".")
 	symbols := goTool(t, "tool", "nm", program)
-	if found := regexp.MustCompile(`(?i)solver/encoding\.(argue|ceiling|neighbourSets)\w*`).FindAllString(symbols, -1); found != nil || !strings.Contains(symbols, "encoding.NewCNF") {
+	counting := regexp.MustCompile(`(?i)internal/(encoding\.(argue|ceiling)|pairs\.)\w*`)
+	found := counting.FindAllString(symbols, -1)
+	if found != nil || !strings.Contains(symbols, "encoding.NewCNF") {
 		t.Errorf("the checker holds %v, or has no clauses", found)
 	}
 }

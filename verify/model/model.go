@@ -2,6 +2,12 @@
 // mesh, flit by flit and with every order of events. It looks for deadlock,
 // overflow and lost credits, and backs the argument by which package verify
 // accepts an OFC plan at any size.
+//
+// Under OFC a buffer's credits are of two kinds. CRL are ordinary credits, and
+// CRI are those reserved for the packets of one illegal detour.
+//
+// Start at [Explore]. system.go lays out a state, steps.go and lease.go say what
+// can happen in one, and faults.go judges it.
 package model
 
 import (
@@ -45,8 +51,11 @@ const (
 // Limits on what is explored.
 const (
 	MaxRouters       = 4
-	MaxBuffer        = 16
+	MaxBuffer        = 16 // flits
 	DefaultMaxStates = 1 << 23
+
+	// mostStates keeps the number of a state within 32 bits.
+	mostStates = 1 << 30
 )
 
 // Options says which protocol to explore.
@@ -82,20 +91,24 @@ func Explore(ctx context.Context, t *route.Table, opt Options) (*Result, error) 
 	if opt.MaxStates == 0 {
 		opt.MaxStates = DefaultMaxStates
 	}
-	if err := admit(t, opt); err != nil {
+	if err := checkOptions(t, opt); err != nil {
+		return nil, err
+	}
+	if err := checkBuffers(t); err != nil {
 		return nil, err
 	}
 	result := &Result{Complete: true}
 	for _, detours := range parts(t, opt.Parts) {
 		result.Parts++
-		if err := search(ctx, newSystem(t, detours, opt), opt.MaxStates, result); err != nil || !result.Complete {
+		err := search(ctx, newSystem(t, detours, opt), opt.MaxStates, result)
+		if err != nil || !result.Complete {
 			return result, err
 		}
 	}
 	return result, nil
 }
 
-func admit(t *route.Table, opt Options) error {
+func checkOptions(t *route.Table, opt Options) error {
 	plan := t.Plan()
 	switch {
 	case plan == nil:
@@ -108,62 +121,26 @@ func admit(t *route.Table, opt Options) error {
 		return fmt.Errorf("the variant %s is one of leased OFC", PastCap)
 	case opt.Dynamic && plan.Leased():
 		return errors.New("the table's plan leases its credits, so it is not one for dynamic OFC")
-	case opt.MaxStates < 1 || opt.MaxStates > 1<<30:
-		return fmt.Errorf("the limit on states is 1 to %d, not %d", 1<<30, opt.MaxStates)
-	}
-	for link := range t.Routers() * t.Routers() {
-		from := link / t.Routers()
-		to := link % t.Routers()
-		if size := plan.BufferOf(from, to); t.Linked(from, to) && (size > MaxBuffer || ordinaryCredits(plan, from, to)-plan.Lease.Cap < plan.Packet) {
-			return fmt.Errorf("the buffer of channel %d→%d has %d flits; it must cover its CRI and one packet, and have at most %d", from, to, size, MaxBuffer)
-		}
+	case opt.MaxStates < 1 || opt.MaxStates > mostStates:
+		return fmt.Errorf("the limit on states is 1 to %d, not %d", mostStates, opt.MaxStates)
 	}
 	return nil
 }
 
-// search goes breadth first, so that a trace is as short as can be.
-func search(ctx context.Context, sys *system, limit int, result *Result) error {
-	states := []string{string(sys.initial)}
-	parents := []int32{-1}
-	seen := map[string]struct{}{states[0]: {}}
-	defer func() { result.States += len(states) }()
-	for i := 0; i < len(states); i++ {
-		if i%4096 == 0 && ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if len(states) > limit {
-			result.Complete = false
-			return nil
-		}
-		now, settles := state(states[i]), false
-		sys.steps(now, func(e event, next state) {
-			settles = settles || !e.kind.optional()
-			if _, known := seen[string(next)]; !known {
-				text := string(next)
-				seen[text] = struct{}{}
-				states = append(states, text)
-				parents = append(parents, int32(i))
+func checkBuffers(t *route.Table) error {
+	plan := t.Plan()
+	for from := range t.Routers() {
+		for to := range t.Routers() {
+			if !t.Linked(from, to) {
+				continue
 			}
-		})
-		result.Fault, result.Detail = sys.fault(now, settles)
-		if result.Fault != "" {
-			result.Complete, result.Trace = false, sys.trace(states, parents, i)
-			return nil
+			size := plan.BufferOf(from, to)
+			neverLent := ordinaryCredits(plan, from, to) - plan.Lease.Cap
+			if size > MaxBuffer || neverLent < plan.Packet {
+				return fmt.Errorf("the buffer of channel %d→%d has %d flits; "+
+					"it must cover its CRI and one packet, and have at most %d", from, to, size, MaxBuffer)
+			}
 		}
 	}
 	return nil
-}
-
-func (sys *system) trace(states []string, parents []int32, last int) (trace []string) {
-	for at := last; parents[at] >= 0; at = int(parents[at]) {
-		var words string
-		sys.steps(state(states[parents[at]]), func(e event, next state) {
-			if string(next) == states[at] {
-				words = sys.describe(e)
-			}
-		})
-		trace = append(trace, words)
-	}
-	slices.Reverse(trace)
-	return trace
 }

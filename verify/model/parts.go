@@ -1,65 +1,67 @@
 package model
 
 import (
-	"slices"
-
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
 )
 
-func illegalCredits(plan *route.Plan, d mesh.Detour) int {
-	if i := slices.IndexFunc(plan.Reservations, func(r route.Reservation) bool { return r.Detour() == d }); i >= 0 {
-		return int(plan.Reservations[i].Credits)
-	}
-	return 0
-}
+// A ring lists routers, each with a channel to the next and the last to the first.
+type ring []int
 
-func ordinaryCredits(plan *route.Plan, from, to int) int {
-	credits := plan.BufferOf(from, to)
-	for src := range MaxRouters {
-		credits -= illegalCredits(plan, mesh.Detour{Src: src, Via: from, Dst: to})
-	}
-	return credits
-}
-
-// parts lists the sets of detours to explore, each alone.
+// parts lists the sets of detours to explore, each alone. small is Options.Parts.
 func parts(t *route.Table, small bool) [][]mesh.Detour {
-	around := func(rings ...[]int) (detours []mesh.Detour) {
-		for _, ring := range rings {
-			for i, src := range ring {
-				d := mesh.Detour{Src: src, Via: ring[(i+1)%len(ring)], Dst: ring[(i+2)%len(ring)]}
-				if t.Legal(d.Src, d.Via, d.Dst) || t.Plan().Leased() || illegalCredits(t.Plan(), d) >= t.Plan().Packet {
-					detours = append(detours, d)
-				}
-			}
-		}
-		return detours
-	}
 	if t.Routers() == 3 {
-		return [][]mesh.Detour{around([]int{0, 1, 2}), around([]int{0, 2, 1})}
+		return [][]mesh.Detour{detoursAround(t, ring{0, 1, 2}), detoursAround(t, ring{0, 2, 1})}
 	}
-	var all [][]mesh.Detour
-	var triangles [][]int
-	for code := range 4 * 4 * 4 {
-		a := code / 16
-		b := code / 4 % 4
-		c := code % 4
-		if a == b || b == c || a == c {
-			continue
-		}
-		d := 6 - a - b - c
+
+	var smallParts [][]mesh.Detour
+	var triangles []ring
+	for _, order := range ordersOfFour() {
+		a, b, c, d := order[0], order[1], order[2], order[3]
+		// Each condition picks one of the orders that spell the same rings.
 		if a < min(b, c) {
-			triangles = append(triangles, []int{a, b, c})
+			triangles = append(triangles, ring{a, b, c})
 		}
 		if c < d {
-			all = append(all, around([]int{a, b, c}, []int{a, b, d}))
+			smallParts = append(smallParts, detoursAround(t, ring{a, b, c}, ring{a, b, d}))
 		}
 		if a == 0 {
-			all = append(all, around([]int{a, b, c, d}))
+			smallParts = append(smallParts, detoursAround(t, ring{a, b, c, d}))
 		}
 	}
 	if small {
-		return all
+		return smallParts
 	}
-	return [][]mesh.Detour{around(triangles...)}
+	return [][]mesh.Detour{detoursAround(t, triangles...)}
+}
+
+// ordersOfFour lists the permutations of the routers 0 to 3, in ascending order.
+func ordersOfFour() [][4]int {
+	var orders [][4]int
+	for a := range 4 {
+		for b := range 4 {
+			for c := range 4 {
+				if a != b && b != c && a != c {
+					orders = append(orders, [4]int{a, b, c, (0 + 1 + 2 + 3) - a - b - c})
+				}
+			}
+		}
+	}
+	return orders
+}
+
+// detoursAround lists the detours along the rings that a packet may take.
+func detoursAround(t *route.Table, rings ...ring) []mesh.Detour {
+	plan := t.Plan()
+	var detours []mesh.Detour
+	for _, r := range rings {
+		for i, src := range r {
+			d := mesh.Detour{Src: src, Via: r[(i+1)%len(r)], Dst: r[(i+2)%len(r)]}
+			hasCredits := plan.Leased() || illegalCredits(plan, d) >= plan.Packet
+			if t.Legal(d.Src, d.Via, d.Dst) || hasCredits {
+				detours = append(detours, d)
+			}
+		}
+	}
+	return detours
 }

@@ -1,7 +1,5 @@
 package model
 
-import "fmt"
-
 type eventKind uint8
 
 const (
@@ -24,49 +22,84 @@ const (
 // optional reports whether a router may put such a step off for ever. Giving back is one, so no timer is trusted.
 func (k eventKind) optional() bool { return k == sendHead || k == ask || k == giveBack }
 
-// event is one indivisible step. direct stands for no detour.
+// event is one indivisible step.
 type event struct {
 	kind            eventKind
 	channel, detour int
 }
 
+// direct stands in an event for no detour.
 const direct = -1
 
 // steps shows visit everything that can happen in s, and the state after it,
 // which is valid until visit returns.
+//
+// Each rule reports whether it applies, and changes the state only if it does.
 func (sys *system) steps(s state, visit func(event, state)) {
 	next := append(sys.scratch[:0], s...)
 	sys.scratch = next
-	// A rule changes next only if it applies.
-	try := func(e event, applies bool) {
-		if applies {
-			visit(e, next)
-			copy(next, s)
-		}
+	happen := func(e event) {
+		visit(e, next)
+		copy(next, s)
 	}
-	for i, c := range sys.channels {
-		try(event{kind: sendHead, channel: i, detour: direct}, sys.start(next, i, arriving, fromTerminal, true))
-		try(event{kind: sendBody, channel: i, detour: direct}, s[c.at+flitsLeft] > 0 && sys.sendFlit(next, i))
-		try(event{kind: deliver, channel: i, detour: direct}, sys.deliver(next, c))
-		try(event{kind: returnCRL, channel: i, detour: direct}, move(next, c.at+crlFlying, c.at+crlHeld))
+
+	for i := range sys.channels {
+		sys.channelSteps(next, i, happen)
 	}
-	for j, d := range sys.detours {
-		try(event{kind: sendHead, channel: d.first, detour: j}, sys.startDetour(next, j))
-		kind, applies := sys.forward(next, j)
-		try(event{kind: kind, channel: d.second, detour: j}, applies)
+	for j := range sys.detours {
+		sys.packetSteps(next, j, happen)
 		if sys.leased {
-			sys.leaseSteps(next, j, try)
-			continue
+			sys.leaseSteps(next, j, happen)
+		} else {
+			sys.creditSteps(next, j, happen)
 		}
-		passes := move(next, d.at+criToVia, d.at+criToSrc)
-		if passes && sys.Variant == NoReturn {
-			next[d.at+criToSrc]--
-		}
-		try(event{kind: passCRI, channel: d.second, detour: j}, passes)
-		try(event{kind: returnCRI, channel: d.first, detour: j}, move(next, d.at+criToSrc, d.at+criHeld))
 	}
 }
 
+// channelSteps tries what can happen on one channel, whatever detours use it.
+func (sys *system) channelSteps(s state, i int, happen func(event)) {
+	c := sys.channels[i]
+	if sys.startOnCRL(s, i, arriving, fromTerminal) {
+		happen(event{kind: sendHead, channel: i, detour: direct})
+	}
+	if s[c.at+flitsLeft] > 0 && sys.sendFlit(s, i) {
+		happen(event{kind: sendBody, channel: i, detour: direct})
+	}
+	if sys.deliver(s, c) {
+		happen(event{kind: deliver, channel: i, detour: direct})
+	}
+	if move(s, c.at+crlFlying, c.at+crlHeld) {
+		happen(event{kind: returnCRL, channel: i, detour: direct})
+	}
+}
+
+// packetSteps tries to put a head on each channel of one detour.
+func (sys *system) packetSteps(s state, j int, happen func(event)) {
+	d := &sys.detours[j]
+	if sys.startDetour(s, j) {
+		happen(event{kind: sendHead, channel: d.first, detour: j})
+	}
+	kind, applies := sys.forward(s, j)
+	if applies {
+		happen(event{kind: kind, channel: d.second, detour: j})
+	}
+}
+
+// creditSteps tries the two hops by which a detour's CRI return to its source, without leases.
+func (sys *system) creditSteps(s state, j int, happen func(event)) {
+	d := &sys.detours[j]
+	if move(s, d.at+criToVia, d.at+criToSrc) {
+		if sys.Variant == NoReturn {
+			s[d.at+criToSrc]--
+		}
+		happen(event{kind: passCRI, channel: d.second, detour: j})
+	}
+	if move(s, d.at+criToSrc, d.at+criHeld) {
+		happen(event{kind: returnCRI, channel: d.first, detour: j})
+	}
+}
+
+// move takes one from a counter to another, if there is one to take.
 func move(s state, from, to int) bool {
 	if s[from] == 0 {
 		return false
@@ -76,19 +109,32 @@ func move(s state, from, to int) bool {
 	return true
 }
 
-// start gives a free link to a packet, and sends its head.
-func (sys *system) start(s state, link int, flit, from byte, needsCRL bool) bool {
+// startOnCRL starts a packet on ordinary credits, if the link is free and they suffice.
+// Under wormhole it pays flit by flit, and otherwise all at once.
+func (sys *system) startOnCRL(s state, link int, flit, from byte) bool {
 	c := s[sys.channels[link].at:]
-	paidAtOnce := needsCRL && !sys.wormhole
-	if c[flitsLeft] > 0 || needsCRL && c[crlHeld] == 0 || paidAtOnce && c[crlHeld] < sys.packet {
+	if c[flitsLeft] > 0 || c[crlHeld] == 0 {
 		return false
 	}
-	if paidAtOnce {
-		c[crlHeld] -= sys.packet
+	if sys.wormhole {
+		return sys.start(s, link, flit, from)
 	}
-	if paidAtOnce || !needsCRL {
-		c[prepaid] = 1
+	if c[crlHeld] < sys.packet {
+		return false
 	}
+	c[crlHeld] -= sys.packet
+	return sys.startPrepaid(s, link, flit, from)
+}
+
+// startPrepaid starts, on a free link, a packet whose room in the far buffer is already paid for.
+func (sys *system) startPrepaid(s state, link int, flit, from byte) bool {
+	s[sys.channels[link].at+prepaid] = 1
+	return sys.start(s, link, flit, from)
+}
+
+// start gives a free link to a packet, and sends its head.
+func (sys *system) start(s state, link int, flit, from byte) bool {
+	c := s[sys.channels[link].at:]
 	c[flitsLeft] = sys.packet
 	c[writing] = flit
 	c[readFrom] = from
@@ -100,7 +146,10 @@ func (sys *system) sendFlit(s state, link int) bool {
 	ch := sys.channels[link]
 	c := s[ch.at:]
 	from := c[readFrom]
-	if c[prepaid] == 0 && c[crlHeld] == 0 || from != fromTerminal && s[sys.channels[from].at+queued] == 0 || int(c[queued]) > ch.size {
+	hasCredit := c[prepaid] != 0 || c[crlHeld] > 0
+	hasFlit := from == fromTerminal || s[sys.channels[from].at+queued] > 0
+	overflowed := int(c[queued]) > ch.size
+	if !hasCredit || !hasFlit || overflowed {
 		return false
 	}
 	if c[prepaid] == 0 {
@@ -121,6 +170,7 @@ func (sys *system) sendFlit(s state, link int) bool {
 	return true
 }
 
+// pop takes the oldest flit out of a channel's buffer.
 func pop(s state, ch channel) {
 	c := s[ch.at:]
 	copy(c[queue:], c[queue+1:queue+c[queued]])
@@ -128,11 +178,15 @@ func pop(s state, ch channel) {
 	c[queue+c[queued]] = 0
 }
 
+// reserves reports whether a packet needs CRI to start on d.
 func (sys *system) reserves(d detour) bool { return d.illegal && sys.Variant != NoReservation }
 
 func (sys *system) startDetour(s state, j int) bool {
 	d := sys.detours[j]
-	if sys.reserves(d) && s[d.at+criHeld] < sys.packet || !sys.start(s, d.first, inTransit+byte(j), fromTerminal, true) {
+	if sys.reserves(d) && s[d.at+criHeld] < sys.packet {
+		return false
+	}
+	if !sys.startOnCRL(s, d.first, inTransit+byte(j), fromTerminal) {
 		return false
 	}
 	if sys.reserves(d) {
@@ -153,28 +207,30 @@ func (sys *system) forward(s state, j int) (eventKind, bool) {
 	if in[queued] == 0 || in[queue] != inTransit+byte(j) || out[flitsLeft] > 0 {
 		return forwardHead, false
 	}
-	switch from := byte(d.first); {
+	from := byte(d.first)
+	switch {
 	case !sys.reserves(d):
-		return forwardHead, sys.start(s, d.second, arriving, from, true)
+		return forwardHead, sys.startOnCRL(s, d.second, arriving, from)
 	case sys.leased:
 		sys.renew(s, d)
-		sys.start(s, d.second, arriving, from, false)
+		sys.startPrepaid(s, d.second, arriving, from)
 		return forwardHead, true
 	case sys.Variant == EarlyReturn:
 		s[d.at+criToSrc] += sys.packet
-		sys.start(s, d.second, arrivingFree, from, false)
+		sys.startPrepaid(s, d.second, arrivingFree, from)
 		return forwardSwapping, true
 	case sys.Dynamic && out[crlHeld] >= sys.packet:
 		out[crlHeld] -= sys.packet
 		s[d.at+criToSrc] += sys.packet
-		sys.start(s, d.second, arriving, from, false)
+		sys.startPrepaid(s, d.second, arriving, from)
 		return forwardSwapping, true
 	default:
-		sys.start(s, d.second, arrivingCRI+byte(j), from, false)
+		sys.startPrepaid(s, d.second, arrivingCRI+byte(j), from)
 		return forwardHead, true
 	}
 }
 
+// deliver takes the oldest flit of a buffer out of the network, if its route ends there, and frees its credit.
 func (sys *system) deliver(s state, ch channel) bool {
 	flit := s[ch.at+queue]
 	switch {
@@ -187,36 +243,4 @@ func (sys *system) deliver(s state, ch channel) bool {
 	}
 	pop(s, ch)
 	return true
-}
-
-func (sys *system) describe(e event) string {
-	c := sys.channels[e.channel]
-	packet := fmt.Sprintf("a direct packet on %v", c)
-	var d detour
-	if e.detour != direct {
-		d = sys.detours[e.detour]
-		if d.illegal {
-			packet = fmt.Sprintf("a packet on the illegal detour %v", d)
-		} else {
-			packet = fmt.Sprintf("a packet on the legal detour %v", d)
-		}
-	}
-	switch e.kind {
-	case sendHead:
-		return fmt.Sprintf("router %d starts %s", c.from, packet)
-	case forwardHead:
-		return fmt.Sprintf("router %d forwards the head of %s", c.from, packet)
-	case forwardSwapping:
-		return fmt.Sprintf("router %d forwards the head of %s, and sends its CRI back", c.from, packet)
-	case sendBody:
-		return fmt.Sprintf("the next flit crosses %v", c)
-	case deliver:
-		return fmt.Sprintf("router %d delivers a flit from %v", c.to, c)
-	case returnCRL:
-		return fmt.Sprintf("a CRL of %v reaches router %d", c, c.from)
-	}
-	if words, ok := leaseWords[e.kind]; ok {
-		return fmt.Sprintf(words, d.Src, d.Via, d)
-	}
-	return fmt.Sprintf("a CRI of %v reaches router %d", d, c.from)
 }

@@ -2,7 +2,6 @@ package model
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
@@ -38,6 +37,7 @@ const (
 	detourBytes
 )
 
+// fromTerminal stands in readFrom for a packet that enters the network here.
 const fromTerminal = 255
 
 // A flit says what happens at the end of its channel. Some add a detour's number.
@@ -60,7 +60,7 @@ type detour struct {
 	mesh.Detour
 	first, second int // channels
 	illegal       bool
-	at            int
+	at            int // of its bytes in a state
 }
 
 func (d detour) String() string { return fmt.Sprintf("%d→%d→%d", d.Src, d.Via, d.Dst) }
@@ -87,65 +87,64 @@ func newSystem(t *route.Table, detours []mesh.Detour, opt Options) *system {
 		leased:   plan.Leased(),
 		lease:    plan.Lease,
 	}
-	channelOf := func(from, to int) int {
-		if i := slices.IndexFunc(sys.channels, func(c channel) bool { return c.from == from && c.to == to }); i >= 0 {
-			return i
-		}
-		c := channel{from: from, to: to, size: plan.BufferOf(from, to), at: len(sys.initial)}
-		// One spare place lets an overflow be seen.
-		sys.initial = append(sys.initial, make(state, queue+c.size+1)...)
-		sys.initial[c.at+crlHeld] = byte(ordinaryCredits(plan, from, to))
-		sys.channels = append(sys.channels, c)
-		return len(sys.channels) - 1
+	bytesEach := asking // the bytes from there on are only for leases
+	if sys.leased {
+		bytesEach = detourBytes
 	}
+
 	for _, d := range detours {
-		first := channelOf(d.Src, d.Via)
-		second := channelOf(d.Via, d.Dst)
+		first := sys.addChannel(plan, d.Src, d.Via)
+		second := sys.addChannel(plan, d.Via, d.Dst)
+		at := sys.addBytes(bytesEach)
+		sys.initial[at+criHeld] = byte(illegalCredits(plan, d))
 		sys.detours = append(sys.detours, detour{
 			Detour:  d,
 			first:   first,
 			second:  second,
 			illegal: !t.Legal(d.Src, d.Via, d.Dst),
-			at:      len(sys.initial),
+			at:      at,
 		})
-		sys.initial = append(sys.initial, byte(illegalCredits(plan, d)), 0, 0)
-		if sys.leased {
-			sys.initial = append(sys.initial, make(state, detourBytes-asking)...)
-		}
 	}
 	return sys
 }
 
-// fault judges a state. settles says whether anything can happen in it but what is
-// optional. Any run can leave that out, so a partial
-// deadlock or a lost credit always shows in a state where nothing can.
-func (sys *system) fault(s state, settles bool) (Fault, string) {
-	var stuck []channel
-	for _, c := range sys.channels {
-		if flits := int(s[c.at+queued]); flits > c.size {
-			return Overflow, fmt.Sprintf("the buffer of %v holds %d flits and has room for %d", c, flits, c.size)
-		} else if flits > 0 {
-			stuck = append(stuck, c)
+// addChannel returns the number of the channel from→to, which it adds if it is new.
+func (sys *system) addChannel(plan *route.Plan, from, to int) int {
+	for i, c := range sys.channels {
+		if c.from == from && c.to == to {
+			return i
 		}
 	}
-	if settles {
-		return "", ""
-	}
-	if stuck != nil {
-		return Deadlock, fmt.Sprintf("no flit in the buffers of %v can ever move", stuck)
-	}
-	if sys.leased {
-		return sys.faultOfLoans(s)
-	}
-	for _, c := range sys.channels {
-		if have, had := s[c.at+crlHeld], sys.initial[c.at+crlHeld]; have != had {
-			return LostCredits, fmt.Sprintf("the network is empty, and %v has %d CRL, not %d", c, have, had)
+
+	size := plan.BufferOf(from, to)
+	at := sys.addBytes(queue + size + 1) // one spare place lets an overflow be seen
+	sys.initial[at+crlHeld] = byte(ordinaryCredits(plan, from, to))
+	sys.channels = append(sys.channels, channel{from: from, to: to, size: size, at: at})
+	return len(sys.channels) - 1
+}
+
+// addBytes makes a state longer, and returns where the new bytes start.
+func (sys *system) addBytes(count int) int {
+	at := len(sys.initial)
+	sys.initial = append(sys.initial, make(state, count)...)
+	return at
+}
+
+// illegalCredits is the CRI that the plan reserves for d.
+func illegalCredits(plan *route.Plan, d mesh.Detour) int {
+	for _, r := range plan.Reservations {
+		if r.Detour() == d {
+			return int(r.Credits)
 		}
 	}
-	for _, d := range sys.detours {
-		if have, had := s[d.at+criHeld], sys.initial[d.at+criHeld]; have != had {
-			return LostCredits, fmt.Sprintf("the network is empty, and %v has %d CRI, not %d", d, have, had)
-		}
+	return 0
+}
+
+// ordinaryCredits is the CRL of a channel: what the reservations leave of its buffer.
+func ordinaryCredits(plan *route.Plan, from, to int) int {
+	credits := plan.BufferOf(from, to)
+	for src := range MaxRouters {
+		credits -= illegalCredits(plan, mesh.Detour{Src: src, Via: from, Dst: to})
 	}
-	return "", ""
+	return credits
 }

@@ -17,20 +17,22 @@ const holdingEffort = 20
 
 // localSearch replaces s.Start, and stops once the weakest pair has s.enough.
 // If it finds instead that the named demands conflict, it returns those.
-func (s *search) localSearch(ctx context.Context, q Question) (suspects []encoding.Demand, err error) {
+func (s *search) localSearch(ctx context.Context, q Question) ([]Demand, error) {
 	o := numbering.Options{Goal: s.LocalSearch, Seed: s.Seed, From: s.Start, Enough: s.enough}
 	if o.Goal == mesh.Node && s.enough > 0 {
 		o.Effort = holdingEffort
 	}
 	if deadline, ok := ctx.Deadline(); ok && s.enough > 0 {
-		o.Time = share(q, max(0, time.Until(deadline)))
+		o.Time = localSearchTime(q, max(0, time.Until(deadline)))
 	}
 	o.Progress = func(p numbering.Progress) { s.progress("local search: the weakest pair has %d", p.WeakestPair) }
-	s.LocalSearch = ""
-	s.Start, err = numbering.Generate(ctx, q.Spec, o)
+	s.LocalSearch = "" // it runs once, however many questions Best asks
+
+	found, err := numbering.Generate(ctx, q.Spec, o)
+	s.Start = found
 	if conflict, ok := errors.AsType[*numbering.ConflictError](err); ok {
-		named := Question{Spec: conflict.Demands}.Demands()
-		return slices.DeleteFunc(q.Demands(), func(d encoding.Demand) bool { return !slices.Contains(named, d) }), nil
+		blamed := Question{Spec: conflict.Demands}.Demands()
+		return slices.DeleteFunc(q.Demands(), func(d Demand) bool { return !slices.Contains(blamed, d) }), nil
 	}
 	if errors.Is(err, numbering.ErrUndecided) {
 		return nil, nil
@@ -38,8 +40,8 @@ func (s *search) localSearch(ctx context.Context, q Question) (suspects []encodi
 	return nil, err
 }
 
-// share is the part of the time that local search gets, or 0 for its fixed work.
-func share(q Question, left time.Duration) time.Duration {
+// localSearchTime is the part of the time left that local search gets, or 0 for its fixed work.
+func localSearchTime(q Question, left time.Duration) time.Duration {
 	switch {
 	case len(q.Working()) > encoding.MaxGuaranteed: // no solver can follow
 		return left
@@ -50,13 +52,12 @@ func share(q Question, left time.Duration) time.Duration {
 }
 
 // fromStart returns Found if s.Start answers q, or can be mended to, and otherwise nil.
-func (s *search) fromStart(ctx context.Context, q Question, demands []encoding.Demand) (*Result, error) {
+func (s *search) fromStart(ctx context.Context, q Question, demands []Demand) (*Result, error) {
 	unmet := unmetDemands(q, demands, s.Start)
 	if len(unmet) == 0 {
 		return &Result{Answer: Found, Method: ByHeuristic, Numbering: s.Start}, nil
 	}
-	// The pair guarantee is the last demand, so it is first only if it is alone.
-	if unmet[0].Kind != encoding.PerPair || len(q.Working()) > encoding.MaxGuaranteed || len(weakPairs(q, numbering.Count(s.Start))) > resolveMissing {
+	if !nearMiss(q, s.Start, unmet) {
 		return nil, nil
 	}
 	n, err := s.resolve(ctx, q, s.Start)
@@ -68,4 +69,13 @@ func (s *search) fromStart(ctx context.Context, q Question, demands []encoding.D
 		return nil, nil
 	}
 	return &Result{Answer: Found, Method: ByNeighbourhood, Numbering: n}, nil
+}
+
+// nearMiss reports whether n lacks only a few detours of the pair guarantee, on a mesh that a solver can take.
+func nearMiss(q Question, n *mesh.Numbering, unmet []Demand) bool {
+	// The pair guarantee is the last demand, so it is first only if it is alone.
+	if unmet[0].Kind != encoding.PerPair || len(q.Working()) > encoding.MaxGuaranteed {
+		return false
+	}
+	return len(weakPairs(q, numbering.Count(n))) <= resolveMissing
 }
