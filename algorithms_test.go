@@ -48,7 +48,7 @@ func TestTheBubbleRuleKeepsMovingWhatCutThroughJams(t *testing.T) {
 			jammed := mustSimulate(t, c, d).Deadlocked
 			c.FlowControl = route.Bubble
 			if s := mustSimulate(t, c, d); !jammed && packet == 1 || s.Deadlocked || s.Accepted < 0.02 {
-				t.Errorf("%d routers, packets of %d: jammed %v, and with bubbles %+v", len(d.Fabric.Routers()), packet, jammed, s.Result)
+				t.Errorf("%d routers, packets of %d: jammed %v, and with bubbles %+v", len(d.Fabric().Routers()), packet, jammed, s.Result)
 			}
 		}
 	}

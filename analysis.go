@@ -13,7 +13,7 @@ func Failures(ctx context.Context, paths []string, reading ReadOptions, opt fail
 	if err != nil {
 		return nil, err
 	}
-	if _, err := designOf(ctx, design, reading); err != nil {
+	if _, err := designOf(ctx, design, reading); err != nil && design.Design != nil {
 		return nil, err
 	}
 	return failures.New(ctx, design, opt)

@@ -15,38 +15,29 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
-	"github.com/boomgate/boomgate/internal/routing/meshes"
 	"github.com/boomgate/boomgate/internal/routing/ofc"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 )
 
-// Design is a network with one routing, and what its files leave unsaid.
-// Loaded from a topology alone, it has only the Fabric.
+// Design is a routing on its network with its traits, and the files that it came from.
 type Design struct {
-	Routing route.Routing
-	// Fabric is nil for a table on a plain mesh, whose Routing makes it on demand.
-	Fabric *fabric.Fabric
-	// Table is the Routing again, if that is a table. Set by a caller, it takes the Routing's place.
-	Table *route.Table
-	// Scope says which traffic a verdict covers, and what it takes on trust. The
-	// routing states its own part too, so that it is honest when verified alone.
-	Scope route.Scope
+	*route.Design
 
 	// Files were read to make the design, and PassedOver were not.
 	Files      []InputFile
 	PassedOver []string
 
 	conditions []string // that the files state
-
-	reading ReadOptions
-	image   *files.Image
-	table   *route.Table // Table as it was made, to tell which of the two a caller has changed
+	reading    ReadOptions
+	image      *files.Image
 }
+
+// DesignOf is the design of a routing that comes from no file.
+func DesignOf(r route.Routing) *Design { return &Design{Design: route.DesignOf(r)} }
 
 // InputFile is a file that was read, and the kind that its content showed.
 type InputFile files.File
@@ -73,14 +64,14 @@ func (opt ReadOptions) reader() files.Reader {
 	return files.Reader{
 		Options: files.Options(opt),
 		Seed:    files.DefaultSeed,
-		Reserve: func(ctx context.Context, r route.Routing, packet, buffer, linkLatency int) (route.Routing, error) {
+		Reserve: func(ctx context.Context, r *route.Design, packet, buffer, linkLatency int) (*route.Design, error) {
 			return ofc.Planned(ctx, r, ofc.Hardware{Buffer: buffer, Packet: packet, LinkLatency: linkLatency})
 		},
 		Route: namedRouting,
 	}
 }
 
-func namedRouting(ctx context.Context, c *files.Contents, opt files.Options) (route.Routing, error) {
+func namedRouting(ctx context.Context, c *files.Contents, opt files.Options) (*route.Design, error) {
 	request := catalog.Request{
 		Fabric:   c.Fabric,
 		Shape:    c.Shape,
@@ -96,23 +87,19 @@ func namedRouting(ctx context.Context, c *files.Contents, opt files.Options) (ro
 }
 
 func designOf(ctx context.Context, c *files.Contents, opt ReadOptions) (*Design, error) {
+	if c.Design == nil {
+		return nil, withoutRoutes(c)
+	}
 	opt = ReadOptions(c.Recall(files.Options(opt)))
 	d := &Design{
-		Routing:    c.Routing,
-		Fabric:     c.Fabric,
-		Scope:      c.Scope,
+		// The Routing is the whole design again, so that a caller who hands on just that loses no trait.
+		Design:     c.Design.WithRouting(c.Design),
 		Files:      inputFiles(c.Files),
 		PassedOver: c.PassedOver,
 		reading:    opt,
 		image:      c.Image,
 	}
 	d.conditions = c.Conditions.Clauses
-	switch r := c.Routing.(type) {
-	case *route.Table:
-		d.Table, d.table = r, r
-	case *route.Meshes:
-		d.Routing = &meshes.Routing{Meshes: r}
-	}
 	if c.Image != nil && c.Image.Burnt != nil && c.Image.Overlap != nil {
 		if r, err := verify.Table(ctx, c.Image.Table, verify.Options{}); err != nil || len(r.Cycle) == 0 {
 			return nil, cmp.Or(err, c.Image.Overlap)
@@ -128,22 +115,21 @@ func inputFiles(files []files.File) (inputs []InputFile) {
 	return inputs
 }
 
-// routing is the one routing of d, or the refusal of a design that gives nothing to judge.
-func (d *Design) routing() (route.Routing, error) {
-	switch {
-	case d == nil:
-		return nil, errors.New("there is no design")
-	case d.Table != nil && (d.Table != d.table || d.Routing == nil):
-		return d.Table, nil
-	case d.Routing != nil:
-		return d.Routing, nil
-	case d.Fabric == nil:
-		return nil, errors.New("the design has neither a table nor a routing")
-	}
+// withoutRoutes is the refusal of files that give nothing to judge.
+func withoutRoutes(c *files.Contents) error {
 	var names string
-	for _, f := range d.Files {
+	for _, f := range c.Files {
 		names += f.Path + ": "
 	}
-	return nil, fmt.Errorf("%sa topology without routes; add forwarding tables, next hops (router,destination,next) or paths (src,dst,path), "+
+	return fmt.Errorf("%sa topology without routes; add forwarding tables, next hops (router,destination,next) or paths (src,dst,path), "+
 		"or give %s with one of %s", names, option.Routing, strings.Join(catalog.Names(), ", "))
+}
+
+// routing is what d has to be judged by now.
+func (d *Design) routing() (*route.Design, error) {
+	if d == nil {
+		return nil, errors.New("there is no design")
+	}
+	routing := route.DesignOf(d.Design)
+	return routing, routing.Check()
 }

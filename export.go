@@ -100,34 +100,39 @@ type proof struct {
 	unchanged func() bool
 }
 
-func newProof(d *Design, routing route.Routing, opt verify.Options, r *verify.Result) *proof {
-	p := &proof{Contents: files.Contents{Routing: routing, Image: d.image}, paths: r.Paths, lanes: r.Lanes}
-	p.opt = verify.Options{FlowControl: opt.FlowControl, Scope: opt.Scope}
-	p.addConditions(routing, *opt.Scope, opt.FlowControl, r)
+func newProof(d *Design, routing *route.Design, opt verify.Options, r *verify.Result) *proof {
+	p := &proof{Contents: files.Contents{Design: routing, Image: d.image}, paths: r.Paths, lanes: r.Lanes}
+	p.opt = verify.Options{FlowControl: opt.FlowControl}
+	p.addConditions(routing, opt.FlowControl, r)
 	p.Conditions.Add(d.conditions...)
 	for _, f := range d.Files {
 		p.Files = append(p.Files, files.File(f))
 	}
-	if t, ok := routing.(*route.Table); ok {
-		p.Routing, p.unchanged = new(*t), watch(t.Placed())
-	} else if m := route.MeshesOf(routing); m != nil {
-		p.Routing, p.unchanged = new(*m), watch(m.Fabric())
+	if m := route.MeshesOf(routing); m != nil {
+		p.Design = routing.WithRouting(new(*m))
+		p.unchanged = watch(m.Fabric())
+	} else if t := route.TableOf(routing); t != nil {
+		p.Design = routing.WithRouting(new(*t))
+		p.unchanged = func() bool { return true }
+		if !t.IsPlain() {
+			p.unchanged = watch(t.Fabric())
+		}
 	}
-	if route.PlanOf(routing) != nil {
+	if routing.Plan != nil {
 		p.unchanged = nil
 	}
 	return p
 }
 
 // addConditions keeps what the proof r needs, for the files that are written.
-func (p *proof) addConditions(routing route.Routing, scope route.Scope, flow route.FlowControl, r *verify.Result) {
+func (p *proof) addConditions(routing *route.Design, flow route.FlowControl, r *verify.Result) {
 	if flow != "" {
 		p.Conditions.Add(fmt.Sprintf("the routers use %s flow control", flow))
 	}
-	if route.TechnologyOf(routing) != fabric.Custom || route.CausesOf(routing) != nil {
+	if routing.Technology() != fabric.Custom || routing.Messages != nil {
 		p.Conditions.Cover(r.Covers)
 	}
-	p.Conditions.AddProof(routing, r.Method.Assumptions(routing), scope.With(route.ScopeOf(routing)))
+	p.Conditions.AddProof(routing, r.Method.Assumptions(routing), routing.Scope)
 	for _, ring := range r.Rings {
 		p.Conditions.Rings = append(p.Conditions.Rings, wholeRing(ring))
 	}
@@ -141,11 +146,8 @@ func wholeRing(ring []verify.RingBuffer) string {
 	return strings.Join(steps, " → ")
 }
 
-// watch gives a way to ask whether a network, if there is one, is still as it is now.
+// watch gives a way to ask whether a network is still as it is now.
 func watch(f *fabric.Fabric) func() bool {
-	if f == nil {
-		return func() bool { return true }
-	}
 	channels := slices.Clone(f.Channels())
 	terminals := slices.Clone(f.Terminals())
 	return func() bool { return slices.Equal(channels, f.Channels()) && slices.Equal(terminals, f.Terminals()) }
@@ -157,15 +159,15 @@ func (p *proof) confirm(ctx context.Context, opt ExportOptions) error {
 	if err := opt.Check(); err != nil || p == nil {
 		return cmp.Or(err, ErrNotProved)
 	}
-	if tables, ok := p.Routing.(*route.Forwarding); ok && tables.Scope().Only != "" && tables.Scope().Only != route.OnlyHostsLeftIn {
-		return fmt.Errorf("%w, and these tables are proved only for %s", ErrNotProved, tables.Scope().Only)
+	if scope := route.DesignOf(p.Design).Scope; route.ForwardingOf(p.Design) != nil && scope.OmitsPairs() {
+		return fmt.Errorf("%w, and these tables are proved only for %s", ErrNotProved, scope.Only)
 	}
 	lanes := p.lanes
 	if p.unchanged != nil && !p.unchanged() {
 		return ErrNotProved
 	}
 	if p.unchanged == nil {
-		r, err := verify.Routing(ctx, p.Routing, p.opt)
+		r, err := verify.Routing(ctx, p.Design, p.opt)
 		if err != nil || r.Verdict != verify.DeadlockFree || r.Paths != p.paths {
 			return cmp.Or(err, ErrNotProved)
 		}

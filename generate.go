@@ -70,7 +70,7 @@ func Generate(ctx context.Context, opt GenerateOptions) (*Generated, error) {
 		return nil, err
 	}
 	if opt.Stress && ctx.Err() == nil {
-		g.Stress, err = Stress(ctx, g.design.Table, opt.Seed)
+		g.Stress, err = Stress(ctx, route.TableOf(g.design.Design), opt.Seed)
 		if err != nil && ctx.Err() == nil {
 			return nil, err
 		}
@@ -88,7 +88,7 @@ func (g *Generated) prove(ctx context.Context, n *mesh.Numbering, opt GenerateOp
 		return fmt.Errorf("the table that was built is wrong: %w", err)
 	}
 	if opt.OFC != nil {
-		planned, err := ofc.Planned(ctx, table, *opt.OFC)
+		planned, err := ofc.Planned(ctx, route.DesignOf(table), *opt.OFC)
 		if err != nil {
 			return err
 		}

@@ -87,7 +87,7 @@ func Provoke(ctx context.Context, d *Design, c sim.Config) (*Provocation, error)
 			return nil, err
 		}
 	} else {
-		c.Routing, c.Matrix = cyclePackets(c.Routing, p.Cycle)
+		c.Routing, c.Matrix = cyclePackets(route.DesignOf(c.Routing), p.Cycle)
 	}
 	c.Warmup, c.Cycles = 0, min(c.Warmup+c.Cycles, sim.MaxCycles)
 	longest := slices.MaxFunc(p.Cycle, func(a, b verify.Step) int { return a.Packet.Holds - b.Packet.Holds }).Packet.Holds
@@ -143,8 +143,8 @@ func cycleDetours(table *route.Table, cycle []verify.Step) (*route.Table, *sim.M
 	only, err := route.FromDetours(table.Routers(), table.Spec().FailedRouters, table.Linked, func(buf []int, src, dst int) []int {
 		return append(buf, vias[verify.Pair{Src: src, Dst: dst}]...)
 	})
-	if f := table.Placed(); f != nil && err == nil {
-		only, err = only.On(f)
+	if !table.IsPlain() && err == nil {
+		only, err = only.On(table.Fabric())
 	}
 	return only, matrix, err
 }
@@ -153,6 +153,7 @@ func cycleDetours(table *route.Table, cycle []verify.Step) (*route.Table, *sim.M
 // choice, since a deadlock with fewer would show nothing. A hash falls on the cycle's buffers, and a long packet tries its own first.
 type pinned struct {
 	route.Routing
+	hashed  bool
 	headers map[[2]fabric.TerminalID][]route.Header
 	hops    map[route.Hop]bool
 	worms   map[route.Header][]route.Hop
@@ -161,8 +162,6 @@ type pinned struct {
 // InOrder tells the simulator to take the first hop that is open.
 func (r *pinned) InOrder() bool { return len(r.worms) > 0 }
 
-func (r *pinned) Hashed() bool { return route.IsHashed(r.Routing) }
-
 func (r *pinned) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
 	return append(buf, r.headers[[2]fabric.TerminalID{src, dst}]...)
 }
@@ -170,7 +169,7 @@ func (r *pinned) Headers(buf []route.Header, src, dst fabric.TerminalID) []route
 func (r *pinned) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
 	before := len(buf)
 	buf = r.Routing.Next(buf, at, from, h)
-	if r.Hashed() {
+	if r.hashed {
 		buf = append(buf[:before], preferred(buf[before:], r.hops)...)
 	} else if path := r.worms[h]; path != nil {
 		if i := slices.IndexFunc(buf[before:], func(hop route.Hop) bool { return slices.Contains(path, hop) }); i > 0 {
@@ -188,48 +187,38 @@ func preferred[T comparable](items []T, set map[T]bool) []T {
 	return items
 }
 
-type pinnedReplies struct {
-	*pinned
-	protocol route.Protocol
-}
-
-func (r pinnedReplies) Reply(request route.Header) (route.Header, bool) {
-	return r.protocol.Reply(request)
-}
-
-// pinnedChains sends each caused message to a host of the cycle, if it may go to one.
-type pinnedChains struct {
-	*pinned
-	chained route.Chained
-	caused  map[route.Header]bool
-}
-
-func (r pinnedChains) Messages() []route.Message       { return r.chained.Messages() }
-func (r pinnedChains) MessageOf(h route.Header) int    { return r.chained.MessageOf(h) }
-func (r pinnedChains) WithClasses([]int) route.Chained { return nil }
-
-func (r pinnedChains) Causes(buf []route.Header, h route.Header) []route.Header {
-	byMessage := map[int][]route.Header{}
-	for _, effect := range r.chained.Causes(nil, h) {
-		byMessage[r.MessageOf(effect)] = append(byMessage[r.MessageOf(effect)], effect)
+// pinnedMessages sends each caused message to a host of the cycle, if it may go to one.
+func pinnedMessages(all *route.Messages, onCycle map[route.Header]bool) *route.Messages {
+	pinned := *all
+	pinned.WithClasses = nil
+	pinned.Causes = func(buf []route.Batch, h route.Header) []route.Batch {
+		byKind := map[int][]route.Header{}
+		for _, batch := range all.Causes(nil, h) {
+			for _, effect := range batch.Headers {
+				kind := all.Kind(effect)
+				byKind[kind] = append(byKind[kind], effect)
+			}
+		}
+		for _, kind := range slices.Sorted(maps.Keys(byKind)) {
+			buf = append(buf, route.Batch{Headers: preferred(byKind[kind], onCycle)})
+		}
+		return buf
 	}
-	for _, m := range slices.Sorted(maps.Keys(byMessage)) {
-		buf = append(buf, preferred(byMessage[m], r.caused)...)
-	}
-	return buf
+	return &pinned
 }
 
 // cyclePackets sends the packets that start the chains of a cycle.
-func cyclePackets(routing route.Routing, cycle []verify.Step) (route.Routing, *sim.Matrix) {
+func cyclePackets(routing *route.Design, cycle []verify.Step) (*route.Design, *sim.Matrix) {
 	r := &pinned{
-		Routing: routing,
+		Routing: routing.Routing,
+		hashed:  routing.IsHashed(),
 		headers: map[[2]fabric.TerminalID][]route.Header{},
 		hops:    map[route.Hop]bool{},
 		worms:   map[route.Header][]route.Hop{},
 	}
 	matrix := new(sim.Matrix)
 	caused := map[route.Header]bool{}
-	buffers := route.BuffersOf(routing)
+	buffers := routing.Buffers()
 	for _, step := range cycle {
 		p := step.Packet
 		pair := [2]fabric.TerminalID{p.Source, p.Dest}
@@ -246,11 +235,9 @@ func cyclePackets(routing route.Routing, cycle []verify.Step) (route.Routing, *s
 			caused[route.Header(h)] = true
 		}
 	}
-	switch routing := routing.(type) {
-	case route.Chained:
-		return pinnedChains{pinned: r, chained: routing, caused: caused}, matrix
-	case route.Protocol:
-		return pinnedReplies{pinned: r, protocol: routing}, matrix
+	design := routing.WithRouting(r)
+	if routing.Messages != nil {
+		design.Messages = pinnedMessages(routing.Messages, caused)
 	}
-	return r, matrix
+	return design, matrix
 }

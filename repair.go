@@ -31,8 +31,9 @@ type EntryChange struct {
 	Lanes *[2]int `json:"lanes,omitempty"`
 }
 
-func (j *routeJob) repair(ctx context.Context) (route.Routing, error) {
-	old, ok := j.input.Routing.(*route.Forwarding)
+func (j *routeJob) repair(ctx context.Context) (*route.Design, error) {
+	old := route.ForwardingOf(j.input.Design)
+	ok := old != nil
 	if !ok {
 		return nil, fmt.Errorf("a repair needs a topology with tables that have one port for each destination; without %s, routes are computed anew", option.RouteRepair)
 	}
@@ -51,7 +52,7 @@ func (j *routeJob) repair(ctx context.Context) (route.Routing, error) {
 	j.Repair = &Repaired{Before: before.Verdict, Reason: before.Reason, Entries: entries, Changes: []EntryChange{}}
 	if _, byAddress := old.LaneMap.(route.AddressLanes); old.LaneMap != nil && !byAddress && before.Lanes > 1 {
 		if before.Verdict == verify.DeadlockFree && j.opt.Lanes == 0 {
-			return asIs.Unicast(), nil
+			return route.DesignOf(asIs.Unicast()), nil
 		}
 		j.Notes = append(j.Notes, "the old tables spread their paths over lanes; the new ones are sound on one, whatever the service levels")
 	} else if byAddress && j.opt.Lanes == 1 {
@@ -68,20 +69,20 @@ func (j *routeJob) repair(ctx context.Context) (route.Routing, error) {
 		j.Repair.Changes = append(j.Repair.Changes, describeChange(j.fabric, c))
 	}
 	j.Repair.Changed = len(changes)
-	return tables, nil
+	return route.DesignOf(tables), nil
 }
 
 // fitToTrees moves the entries of new tables that would close a cycle with the multicast trees of the files.
-func fitToTrees(ctx context.Context, routing route.Routing, files *files.Contents, demand *balance.Demand) (route.Routing, error) {
+func fitToTrees(ctx context.Context, routing *route.Design, files *files.Contents, demand *balance.Demand) (*route.Design, error) {
 	withTrees, _ := files.WithTrees(routing)
-	if !route.HasGroups(withTrees) {
+	if !withTrees.HasGroups() {
 		return routing, nil
 	}
-	tables, changes, err := balance.RepairFor(ctx, withTrees.(*route.Forwarding), routing.Fabric(), balance.Options{Demand: demand})
+	tables, changes, err := balance.RepairFor(ctx, route.ForwardingOf(withTrees), routing.Fabric(), balance.Options{Demand: demand})
 	if err != nil || len(changes) == 0 {
 		return routing, err
 	}
-	return tables, nil
+	return route.DesignOf(tables), nil
 }
 
 func describeChange(f *fabric.Fabric, c balance.Change) EntryChange {

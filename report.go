@@ -56,11 +56,7 @@ func NewReport(ctx context.Context, paths []string, opt ReportOptions) (*Report,
 	if err != nil {
 		return nil, err
 	}
-	d, err := designOf(ctx, contents, opt.Reading)
-	if err != nil {
-		return nil, err
-	}
-	isEmpty := d.Routing == nil && d.Fabric == nil
+	isEmpty := contents.Network() == nil
 	if isEmpty && sweeps == nil {
 		return nil, fmt.Errorf("%s: no table, topology or sweep is there", strings.Join(paths, ", "))
 	}
@@ -68,6 +64,10 @@ func NewReport(ctx context.Context, paths []string, opt ReportOptions) (*Report,
 		return nil, fmt.Errorf("the %s describe a verdict, and only sweeps are given", option.Plural)
 	}
 	if !isEmpty {
+		d, err := designOf(ctx, contents, opt.Reading)
+		if err != nil {
+			return nil, err
+		}
 		isSweep := func(path string) bool {
 			return slices.ContainsFunc(sweeps, func(in *files.Source) bool { return in.Name == path })
 		}
@@ -85,7 +85,7 @@ func (r *Report) addVerdict(ctx context.Context, d *Design, paths []string, opt 
 		return err
 	}
 	r.page.Result = r.Result
-	r.page.Routing = d.Routing
+	r.page.Routing = d.Design
 	for _, f := range d.Files {
 		r.addFile(f)
 	}

@@ -133,6 +133,7 @@ type routeJob struct {
 	opt    RouteOptions
 	input  *files.Contents
 	fabric *fabric.Fabric // less the failed cables
+	scope  route.Scope    // of the files, as far as it applies to the new routes
 	demand *balance.Demand
 	// scripted is set if the Algorithm is a script.
 	scripted *files.Scripted
@@ -155,7 +156,7 @@ func (j *routeJob) open(source []string) func(context.Context) error {
 		if have := j.input.OperationalLanes; have > 0 && j.opt.Lanes > have {
 			j.opt.Lanes, j.Notes = have, append(j.Notes, "some cables have only "+words.Count(have, "operational lane")+", so no more are used")
 		}
-		if j.input.Routing != nil && j.opt.Algorithm != Repair {
+		if j.input.Design != nil && j.opt.Algorithm != Repair {
 			j.Notes = append(j.Notes, "only the network is taken from the files; their routes are set aside")
 		}
 		return nil
@@ -231,9 +232,6 @@ func (j *routeJob) route(ctx context.Context) error {
 		routing, err = ofc.Planned(ctx, routing, *j.opt.OFC)
 	}
 	d := &Design{
-		Routing:    routing,
-		Fabric:     j.fabric,
-		Scope:      j.input.Scope,
 		Files:      inputFiles(j.input.Files),
 		PassedOver: j.input.PassedOver,
 		reading:    ReadOptions{SwitchLIDs: j.opt.Reading.SwitchLIDs},
@@ -244,9 +242,16 @@ func (j *routeJob) route(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	scope := j.input.Scope
 	if j.Repair == nil || j.Repair.Changed > 0 || j.Repair.Before == verify.Broken {
-		d.Scope = d.Scope.OfNetwork()
+		scope = scope.OfNetwork()
 	}
+	j.scope = scope
+	if tables := route.ForwardingOf(routing); tables != nil {
+		tables.Stated = scope
+		routing = route.DesignOf(tables)
+	}
+	d.Design = routing.WithScope(scope.With(routing.Scope))
 	if err := j.prove(ctx, d); err != nil {
 		return err
 	}
@@ -258,7 +263,6 @@ func (j *routeJob) route(ctx context.Context) error {
 
 // explainNone says why a search has found no tables.
 func (j *routeJob) explainNone(ctx context.Context, d *Design, failure error) error {
-	d.Routing = nil
 	j.Verification = &Verification{
 		Files:      d.Files,
 		PassedOver: d.PassedOver,
@@ -276,7 +280,7 @@ func (j *routeJob) explainNone(ctx context.Context, d *Design, failure error) er
 	if j.opt.FlowControl == route.Bubble {
 		j.Advice = append(j.Advice, fmt.Sprintf("the search makes no use of bubbles; %s or dor may do", option.RouteAlgorithm.Is("shortest")))
 	}
-	if j.opt.Lanes > 1 || j.Repair != nil && j.input.Routing.Lanes() > 1 && j.opt.Lanes == 0 || j.opt.FlowControl == route.Bubble {
+	if j.opt.Lanes > 1 || j.Repair != nil && j.input.Design.Lanes() > 1 && j.opt.Lanes == 0 || j.opt.FlowControl == route.Bubble {
 		return nil
 	}
 	cycle, err := balance.ForcedCycle(ctx, j.fabric, j.opt.Reading.SwitchLIDs)
@@ -299,7 +303,7 @@ func (j *routeJob) explainNone(ctx context.Context, d *Design, failure error) er
 	return nil
 }
 
-func (j *routeJob) compute(ctx context.Context) (route.Routing, error) {
+func (j *routeJob) compute(ctx context.Context) (*route.Design, error) {
 	j.Algorithm = j.opt.Algorithm
 	if j.Algorithm == Repair {
 		return j.repair(ctx)
@@ -333,7 +337,7 @@ func (j *routeJob) compute(ctx context.Context) (route.Routing, error) {
 }
 
 // runScript gives routes for all hosts. A script that tells messages apart has routes only for those.
-func (j *routeJob) runScript(ctx context.Context) (route.Routing, error) {
+func (j *routeJob) runScript(ctx context.Context) (*route.Design, error) {
 	opt := files.Options{Lanes: j.opt.Lanes, SwitchLIDs: j.opt.Reading.SwitchLIDs}
 	scripted, err := j.input.RunScript(ctx, string(j.Algorithm), j.fabric, opt)
 	j.scripted = &scripted
@@ -371,10 +375,9 @@ func (j *routeJob) checkFormat(ctx context.Context) error {
 }
 
 func (j *routeJob) prove(ctx context.Context, d *Design) (err error) {
-	tables, isTables := d.Routing.(*route.Forwarding)
-	if isTables {
-		tables.Stated = d.Scope
-	} else if m := route.MeshesOf(d.Routing); m != nil && j.Algorithm != "min" && !m.Shape().DetourLanes {
+	tables := route.ForwardingOf(d.Design)
+	isTables := tables != nil
+	if m := route.MeshesOf(d.Design); m != nil && j.Algorithm != "min" && !m.Shape().DetourLanes {
 		j.UsualLanes = m.UsualLanes()
 	}
 	j.Verification, err = Verify(ctx, d, verify.Options{FlowControl: j.opt.FlowControl, Certificate: j.opt.Certificate})

@@ -59,11 +59,15 @@ func WithRouting(ctx context.Context, c sim.Config, name string) (sim.Config, er
 // plain mesh, c.Terminals says how many terminals each router has.
 func WithDesign(c sim.Config, d *Design) (_ sim.Config, err error) {
 	c.Scheme, c.Table = "", nil
-	c.Routing, err = d.routing()
-	if table, ok := c.Routing.(*route.Table); ok && table.Placed() == nil {
+	routing, err := d.routing()
+	if err != nil {
+		return c, err
+	}
+	c.Routing = routing
+	if table := route.TableOf(routing); table != nil && table.IsPlain() {
 		c.Table, c.Routing = table, nil
 	}
-	return c, err
+	return c, nil
 }
 
 // Simulation is the result of a run, with the OFC plan that it used.
@@ -99,15 +103,15 @@ func Simulate(ctx context.Context, c sim.Config) (*Simulation, error) {
 
 // proofFor verifies the routing of c, if its proof may ask something of the buffers that c leaves open.
 func proofFor(ctx context.Context, c sim.Config) (_ *verify.Result, err error) {
-	routing := c.Routing
+	routing := route.DesignOf(c.Routing)
 	scheme := string(c.Scheme)
-	if named, ok := routing.(interface{ Scheme() string }); ok {
+	if named, ok := cmp.Or(routing, new(route.Design)).Routing.(interface{ Scheme() string }); ok {
 		scheme = named.Scheme()
 	}
-	_, isTables := routing.(*route.Forwarding)
+	isTables := route.ForwardingOf(routing) != nil
 	tera := scheme == string(sim.TERA)
 	// Only a choice of hops can make a proof rest on an escape, and only a packet of several flits can lie across buffers.
-	mayEscape := tera || scheme == "" && routing != nil && !isTables && route.TableOf(routing) == nil && route.MeshesOf(routing) == nil && !route.IsHashed(routing)
+	mayEscape := tera || scheme == "" && routing != nil && !isTables && route.TableOf(routing) == nil && route.MeshesOf(routing) == nil && !routing.IsHashed()
 	wormhole := c.FlowControl == route.Wormhole || c.FlowControl == "" && !tera && (c.OFC == "" || c.OFC == sim.Off)
 	switch {
 	case c.FlowControl == route.Bubble && c.Rings == nil:
@@ -117,7 +121,7 @@ func proofFor(ctx context.Context, c sim.Config) (_ *verify.Result, err error) {
 		return &verify.Result{Method: check.Escape}, nil
 	}
 	if c.Table != nil {
-		routing = c.Table
+		routing = route.DesignOf(c.Table)
 	} else if routing == nil {
 		f, err := fabric.FullMesh(c.Routers, 1)
 		if err != nil {
@@ -164,13 +168,14 @@ func simulate(ctx context.Context, c sim.Config) (_ *Simulation, err error) {
 
 // leftOut names what the files leave unsaid, and what they say that a run does not heed.
 func leftOut(c sim.Config) []string {
-	all := route.ScopeOf(c.Routing).Assumptions()
+	design := cmp.Or(route.DesignOf(c.Routing), new(route.Design))
+	all := design.Scope.Assumptions()
 	if c.FlowControl == route.Bubble && len(c.Rings) == 0 {
 		all = append(all, "no buffer keeps the bubble rule, as the routing needs no rings, or none prove it")
 	} else if c.FlowControl == route.Bubble {
 		all = append(all, fmt.Sprintf("the bubble rule holds in the %s that %s lists", words.Count(len(c.Rings), "ring"), option.Verify.With(option.FlowControl.Is("bubble"))))
 	}
-	if route.HasGroups(c.Routing) {
+	if design.HasGroups() {
 		all = append(all, fmt.Sprintf("no multicast is sent; %s covers that", option.Verify))
 	}
 	if tables, ok := c.Routing.(*route.Forwarding); ok && tables.Internal {
@@ -201,7 +206,7 @@ func (s *Simulation) plan(ctx context.Context, c sim.Config) (_ sim.Config, err 
 	fits := own != nil && own.Leased() == h.Leased && (!h.Leased || own.Buffer == h.Buffer && own.Packet == h.Packet)
 	s.Plan = &PlanUse{Default: !fits, BufferNeeded: h.Least()}
 	if !fits {
-		c, err = c.Replanned(func(r route.Routing) (route.Routing, error) { return ofc.Planned(ctx, r, h) })
+		c, err = c.Replanned(func(r route.Routing) (route.Routing, error) { return ofc.Planned(ctx, route.DesignOf(r), h) })
 		if err != nil {
 			return c, err
 		}
@@ -227,7 +232,9 @@ func (s *Simulation) plan(ctx context.Context, c sim.Config) (_ sim.Config, err 
 func localLatency(c sim.Config) (longest int) {
 	var f *fabric.Fabric
 	if c.Table != nil {
-		f = c.Table.Placed()
+		if !c.Table.IsPlain() {
+			f = c.Table.Fabric()
+		}
 	} else {
 		f = c.Routing.Fabric()
 	}

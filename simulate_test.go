@@ -77,7 +77,7 @@ func TestProvokeReachesTheCycleOfEveryRefutedTable(t *testing.T) {
 		table := tableAllowing(t, 3+r.IntN(8), func(int, int, int) bool { return r.IntN(4) == 0 })
 		c := sim.Defaults()
 		c.Terminals, c.Packet, c.Cycles = 1+r.IntN(4), 1+r.IntN(4), 500
-		p, err := boomgate.Provoke(t.Context(), &boomgate.Design{Table: table}, c)
+		p, err := boomgate.Provoke(t.Context(), boomgate.DesignOf(table), c)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -104,7 +104,7 @@ func TestProvokeReachesTheKnotOfAnAdaptiveRouting(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p, err := boomgate.Provoke(t.Context(), &boomgate.Design{Routing: routing, Fabric: routing.Fabric()}, sim.Defaults())
+	p, err := boomgate.Provoke(t.Context(), boomgate.DesignOf(routing), sim.Defaults())
 	if err != nil || !p.Deadlocked {
 		t.Errorf("%+v, %v", p, err)
 	}

@@ -202,9 +202,9 @@ func digestInputs(ctx context.Context, c sim.Config) (string, error) {
 	if c.Table != nil {
 		subject.SealTable(c.Table)
 	} else if c.Routing != nil {
-		routing := c.Routing
+		routing := route.DesignOf(c.Routing)
 		// Such a routing has a header for every router, and follows from its name and its network.
-		if named, ok := routing.(interface{ Scheme() string }); ok {
+		if named, ok := routing.Routing.(interface{ Scheme() string }); ok {
 			fmt.Fprintln(hash, named.Scheme(), routing.Lanes(), routing.Fabric().Channels(), routing.Fabric().Hosts())
 		} else if err := subject.SealRouting(ctx, c.Routing); err != nil {
 			return "", err

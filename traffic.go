@@ -43,7 +43,7 @@ func (j *routeJob) findDemand(ctx context.Context) error {
 	case j.input.HasFlows():
 		empty := route.NewForwarding(j.fabric)
 		empty.Internal = j.opt.Reading.SwitchLIDs
-		flows, _, err := j.input.Narrowed(ctx, empty)
+		flows, _, err := j.input.Narrowed(ctx, route.DesignOf(empty))
 		if err == nil {
 			j.demand = balance.DemandOf(flows)
 		}
@@ -54,7 +54,8 @@ func (j *routeJob) findDemand(ctx context.Context) error {
 
 // weigh sets the proved routes against the floor, and against the user's traffic.
 func (j *routeJob) weigh(ctx context.Context, d *Design) error {
-	tables, isTables := d.Routing.(*route.Forwarding)
+	tables := route.ForwardingOf(d.Design)
+	isTables := tables != nil
 	if shaped := j.Algorithm == Balanced || j.Algorithm == UpDown || j.Algorithm == Repair; j.opt.Matrix != nil && !isTables {
 		return fmt.Errorf("a traffic matrix is for tables with one port for each destination, which %s does not give", j.Algorithm)
 	} else if j.demand != nil && !shaped {
@@ -69,12 +70,12 @@ func (j *routeJob) weigh(ctx context.Context, d *Design) error {
 // proveWithRest adds what the routes alone do not hold: the flows or messages, and the multicast trees.
 // With those, proved routes can still deadlock.
 func (j *routeJob) proveWithRest(ctx context.Context, d *Design) error {
-	whole, notes, err := j.withRest(ctx, d.Routing)
+	whole, notes, err := j.withRest(ctx, d.Design)
 	if err != nil || whole == nil || !j.Holds() {
 		return err
 	}
-	scope := d.Scope.With(notes)
-	v, err := Verify(ctx, &Design{Routing: whole, Scope: scope}, verify.Options{FlowControl: j.opt.FlowControl})
+	whole = whole.WithScope(j.scope.With(notes).With(whole.Scope))
+	v, err := Verify(ctx, DesignOf(whole), verify.Options{FlowControl: j.opt.FlowControl})
 	if err != nil {
 		return err
 	}
@@ -90,8 +91,8 @@ func (j *routeJob) proveWithRest(ctx context.Context, d *Design) error {
 		}
 		j.Notes = append(j.Notes, note)
 	}
-	if route.CausesOf(whole) != nil || route.HasGroups(whole) {
-		j.proof.addConditions(whole, scope, j.opt.FlowControl, v.Result)
+	if whole.Messages != nil || whole.HasGroups() {
+		j.proof.addConditions(whole, j.opt.FlowControl, v.Result)
 	}
 	v.Certificate = j.Certificate
 	j.Result = v.Result
@@ -99,10 +100,10 @@ func (j *routeJob) proveWithRest(ctx context.Context, d *Design) error {
 }
 
 // withRest gives nil if there is nothing to add.
-func (j *routeJob) withRest(ctx context.Context, routes route.Routing) (whole route.Routing, notes route.Scope, err error) {
+func (j *routeJob) withRest(ctx context.Context, routes *route.Design) (whole *route.Design, notes route.Scope, err error) {
 	var gaps route.Scope
-	if j.Repair != nil && route.HasGroups(j.input.Routing) { // on the service levels that they have
-		whole = routes.(*route.Forwarding).WithGroupsOf(j.input.Routing.(*route.Forwarding))
+	if j.Repair != nil && j.input.Design.HasGroups() { // on the service levels that they have
+		whole = route.DesignOf(route.ForwardingOf(routes).WithGroupsOf(route.ForwardingOf(j.input.Design)))
 	} else if j.input.HasTrees() {
 		whole, gaps = j.input.WithTrees(routes)
 	}

@@ -1,7 +1,6 @@
 package boomgate
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -37,7 +36,7 @@ func Verify(ctx context.Context, d *Design, opt verify.Options) (*Verification, 
 		return nil, err
 	}
 	v := &Verification{Files: d.Files, PassedOver: d.PassedOver, design: *d}
-	opt.Scope = new(cmp.Or(opt.Scope, new(route.Scope)).With(d.Scope))
+	v.design.Design = routing.WithRouting(routing)
 	if v.Result, err = verify.Routing(ctx, routing, opt); err != nil {
 		return nil, err
 	}
@@ -64,11 +63,17 @@ func Verify(ctx context.Context, d *Design, opt verify.Options) (*Verification, 
 
 // verifyTable is Verify for a table that a search has just built.
 func verifyTable(ctx context.Context, t *route.Table, opt verify.Options) (*Verification, error) {
-	return Verify(ctx, &Design{Routing: t, Table: t, table: t}, opt)
+	return Verify(ctx, DesignOf(t), opt)
 }
 
 // Design is a copy of what was verified. Whatever is done to it, only proved routes are exported.
-func (v *Verification) Design() *Design { return new(v.design) }
+func (v *Verification) Design() *Design {
+	d := v.design
+	if d.Design != nil {
+		d.Design = new(*d.Design)
+	}
+	return &d
+}
 
 // bitsNamed bounds the list of bits in advice.
 const bitsNamed = 10

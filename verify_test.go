@@ -54,15 +54,15 @@ func TestAVerificationCannotBeEditedIntoSavingUnprovedRoutes(t *testing.T) {
 	cyclic := verified(t, boomgate.ReadOptions{}, "testdata/cyclic.csv")
 	cyclic.Verdict = verify.DeadlockFree
 	tables := verified(t, boomgate.ReadOptions{}, "testdata/infiniband/ring6-updn")
-	tables.Design().Routing.(*route.Forwarding).SetPort(0, tables.Design().Fabric.Hosts()[5].Address, fabric.NoPort)
+	route.ForwardingOf(tables.Design().Routing).SetPort(0, tables.Design().Fabric().Hosts()[5].Address, fabric.NoPort)
 	narrowed := verified(t, boomgate.ReadOptions{}, "testdata/infiniband/ring6-updn")
-	narrowed.Design().Routing.(*route.Forwarding).Omit(narrowed.Design().Fabric.Hosts()[5].Address)
+	route.ForwardingOf(narrowed.Design().Routing).Omit(narrowed.Design().Fabric().Hosts()[5].Address)
 	planned := verified(t, boomgate.ReadOptions{}, "testdata/formats/table-v1.json")
-	planned.Design().Table.Plan().Buffer = 1
+	route.TableOf(planned.Design().Routing).Plan().Buffer = 1
 	rewired := verified(t, boomgate.ReadOptions{Routing: "brinr"}, "hyperx:3x3")
-	rewired.Design().Fabric.Channels()[0].To++
+	rewired.Design().Fabric().Channels()[0].To++
 	design := verified(t, boomgate.ReadOptions{}, "testdata/infiniband/ring6-updn").Design()
-	design.Routing.(*route.Forwarding).Omit(design.Fabric.Hosts()[5].Address)
+	route.ForwardingOf(design.Routing).Omit(design.Fabric().Hosts()[5].Address)
 	partial, err := boomgate.Verify(t.Context(), design, verify.Options{})
 	if err != nil || !strings.Contains(partial.Covers, "left out") {
 		t.Fatalf("%+v, %v", partial, err)
@@ -77,7 +77,7 @@ func TestAVerificationCannotBeEditedIntoSavingUnprovedRoutes(t *testing.T) {
 	table := verified(t, boomgate.ReadOptions{}, "testdata/formats/route-list-v1.csv")
 	asList := boomgate.ExportOptions{Format: boomgate.CSV}
 	err = table.Export(&before, asList)
-	*table.Design().Table = *cyclic.Design().Table
+	*route.TableOf(table.Design().Routing) = *route.TableOf(cyclic.Design().Routing)
 	if err := errors.Join(err, table.Export(&after, asList)); err != nil || before.String() != after.String() {
 		t.Errorf("another table was written, or %v", err)
 	}
@@ -102,12 +102,11 @@ func TestWhatADesignSharesDoesNotReachItsExport(t *testing.T) {
 	}
 }
 
-func TestTheFieldThatACallerSetsIsJudged(t *testing.T) {
-	cyclic := verified(t, boomgate.ReadOptions{}, "testdata/cyclic.csv").Design().Table
-	sound := verified(t, boomgate.ReadOptions{}, "testdata/formats/table-v1.json")
-	byTable, byRouting := sound.Design(), sound.Design()
-	byTable.Table, byRouting.Routing = cyclic, cyclic
-	for _, d := range []*boomgate.Design{byTable, byRouting, {Table: cyclic}, {Routing: cyclic}} {
+func TestTheRoutingThatACallerSetsIsJudged(t *testing.T) {
+	cyclic := verified(t, boomgate.ReadOptions{}, "testdata/cyclic.csv").Design().Routing
+	replaced := verified(t, boomgate.ReadOptions{}, "testdata/formats/route-list-v1.csv").Design()
+	replaced.Routing = cyclic
+	for _, d := range []*boomgate.Design{replaced, boomgate.DesignOf(cyclic)} {
 		if v, err := boomgate.Verify(t.Context(), d, verify.Options{}); err != nil || v.Verdict != verify.Deadlock {
 			t.Errorf("%+v, %v", v, err)
 		}

@@ -12,11 +12,11 @@ type Buffers struct {
 	lanes, channels, queues int
 }
 
-// BuffersOf numbers the buffers of r.
-func BuffersOf(r Routing) Buffers {
-	b := Buffers{lanes: r.Lanes(), channels: len(r.Fabric().Channels())}
-	if CausesOf(r) != nil {
-		b.queues = len(r.Fabric().Terminals())
+// Buffers numbers the buffers of d.
+func (d *Design) Buffers() Buffers {
+	b := Buffers{lanes: d.Lanes(), channels: len(d.Fabric().Channels())}
+	if d.Messages != nil {
+		b.queues = len(d.Fabric().Terminals())
 	}
 	return b
 }

@@ -1,32 +1,60 @@
 package route
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/mesh"
 )
 
-// Carried is r, unchanged, on a part of its network that has the same routers. A packet that it may send to
-// a dead port is lost, except within full meshes, whose routers pass over such a detour. It must have no replies.
-func Carried(r Routing, part *fabric.Fabric) (Routing, error) {
-	whole := r.Fabric()
-	if tables, ok := r.(*Forwarding); ok {
-		return tables.On(part), nil
+// CarriedTo is d, with its routes unchanged, on a part of its network that has the same routers. A packet that they may
+// send to a dead port is lost, except within full meshes, whose routers pass over such a detour.
+func (d *Design) CarriedTo(part *fabric.Fabric) (*Design, error) {
+	if d.Messages != nil {
+		return nil, errors.New("messages are not carried over to a damaged network")
 	}
-	if t := TableOf(r); t != nil && len(part.Terminals())-len(part.Hosts()) == len(whole.Terminals())-len(whole.Hosts()) {
-		return t.carried(part)
+	if tables := ForwardingOf(d); tables != nil {
+		return d.withTraitsOf(tables.On(part)), nil
 	}
-	c := &carried{routing: r, whole: whole, part: part, avoids: MeshesOf(r) != nil || TableOf(r) != nil}
-	for _, channel := range part.Channels() {
-		id, _ := whole.AtPort(channel.From, channel.FromPort)
-		c.channels = append(c.channels, id)
+
+	whole := d.Fabric()
+	table := TableOf(d)
+	if table != nil && internalTerminals(part) == internalTerminals(whole) {
+		left, err := table.carried(part)
+		if err != nil {
+			return nil, err
+		}
+		return d.withTraitsOf(left), nil
 	}
-	for _, t := range part.Terminals() {
-		c.terminals = append(c.terminals, whole.Same(t))
+
+	c := newCarried(d, part)
+	c.avoids = table != nil || MeshesOf(d) != nil
+	left := d.WithRouting(c)
+	if d.Groups != nil {
+		left.Groups = c.groups
 	}
-	return c, nil
+	if d.Opened != nil {
+		left.Opened = c.opened
+	}
+	if d.NameEntry != nil {
+		left.NameEntry = c.nameEntry
+	}
+	return left, nil
 }
+
+// withTraitsOf is the design of r, which has been made from the routing of d. What only d says stays.
+func (d *Design) withTraitsOf(r Described) *Design {
+	own := r.Describe()
+	made := d.WithRouting(r)
+	made.Groups = own.Groups
+	made.Plan = own.Plan
+	made.Opened = own.Opened
+	made.Scope = d.Scope.With(own.Scope)
+	return made
+}
+
+func internalTerminals(f *fabric.Fabric) int { return len(f.Terminals()) - len(f.Hosts()) }
 
 // On is the same entries on another form of the network, with the same routers and addresses.
 func (t *Forwarding) On(f *fabric.Fabric) *Forwarding {
@@ -100,7 +128,7 @@ func (t *Table) carried(part *fabric.Fabric) (left *Table, err error) {
 			left, err = FromNumbering(numbering, failed)
 		}
 	}
-	if err == nil && t.Placed() != nil {
+	if err == nil && !t.IsPlain() {
 		left, err = left.On(part)
 	} else if err == nil {
 		left, err = left.WithHosts(t.on.hosts)
@@ -118,32 +146,58 @@ func (t *Table) carried(part *fabric.Fabric) (left *Table, err error) {
 
 // carried translates between the numbers of a network and those of its part.
 type carried struct {
-	routing     Routing
+	design      *Design // on the whole
 	whole, part *fabric.Fabric
 	channels    []fabric.ChannelID  // in the whole, by those of the part
 	terminals   []fabric.TerminalID // likewise
-	avoids      bool
+	// avoids says that routers pass over a dead hop, and do not lose the packets that may take it.
+	avoids bool
+}
+
+func newCarried(d *Design, part *fabric.Fabric) *carried {
+	c := &carried{design: d, whole: d.Fabric(), part: part}
+	for _, channel := range part.Channels() {
+		id, _ := c.whole.AtPort(channel.From, channel.FromPort)
+		c.channels = append(c.channels, id)
+	}
+	for _, t := range part.Terminals() {
+		c.terminals = append(c.terminals, c.whole.Same(t))
+	}
+	return c
 }
 
 func (c *carried) Fabric() *fabric.Fabric { return c.part }
-func (c *carried) Lanes() int             { return c.routing.Lanes() }
-func (c *carried) Hashed() bool           { return IsHashed(c.routing) }
-func (c *carried) Scope() Scope           { return ScopeOf(c.routing) }
-func (c *carried) HasRows() bool          { return HasRows(c.routing) }
-func (c *carried) Plan() *Plan            { return PlanOf(c.routing) }
+func (c *carried) Lanes() int             { return c.design.Lanes() }
+
+// isSetAside reports whether a terminal is a host in only one of the two networks.
+func (c *carried) isSetAside(t fabric.TerminalID) bool {
+	return c.part.Terminals()[t].Internal != c.whole.Terminals()[c.terminals[t]].Internal
+}
 
 func (c *carried) Headers(buf []Header, src, dst fabric.TerminalID) []Header {
-	for _, t := range []fabric.TerminalID{src, dst} {
-		if c.part.Terminals()[t].Internal != c.whole.Terminals()[c.terminals[t]].Internal {
-			return buf
-		}
+	if c.isSetAside(src) || c.isSetAside(dst) {
+		return buf
 	}
 	before := len(buf)
-	buf = c.routing.Headers(buf, c.terminals[src], c.terminals[dst])
+	buf = c.design.Headers(buf, c.terminals[src], c.terminals[dst])
 	for i := before; i < len(buf); i++ {
 		buf[i].Dest = dst
 	}
 	return buf
+}
+
+func (c *carried) groups(buf []Header, src fabric.TerminalID) []Header {
+	if c.isSetAside(src) {
+		return buf
+	}
+	return c.design.Groups(buf, c.terminals[src])
+}
+
+func (c *carried) headerInWhole(h Header) Header {
+	if h.Dest != fabric.NoTerminal {
+		h.Dest = c.terminals[h.Dest]
+	}
+	return h
 }
 
 func (c *carried) inWhole(hop Hop) Hop {
@@ -153,6 +207,7 @@ func (c *carried) inWhole(hop Hop) Hop {
 	return Over(c.channels[hop.Channel], hop.Lane)
 }
 
+// inPart reports false for a hop that has died.
 func (c *carried) inPart(hop Hop) (Hop, bool) {
 	if hop.Channel == fabric.NoChannel {
 		hop.Terminal = c.part.Same(c.whole.Terminals()[hop.Terminal])
@@ -165,13 +220,17 @@ func (c *carried) inPart(hop Hop) (Hop, bool) {
 
 func (c *carried) Next(buf []Hop, at fabric.RouterID, from Hop, h Header) []Hop {
 	before := len(buf)
-	buf = c.routing.Next(buf, at, c.inWhole(from), Header{Dest: c.terminals[h.Dest], Tag: h.Tag})
+	buf = c.design.Next(buf, at, c.inWhole(from), c.headerInWhole(h))
+	isMulticast := h.Dest == fabric.NoTerminal
+
 	left := buf[:before]
 	for _, hop := range buf[before:] {
-		if hop, alive := c.inPart(hop); alive && !(c.avoids && c.strands(hop, h)) {
+		hop, alive := c.inPart(hop)
+		switch {
+		case !alive && !c.avoids && !isMulticast:
+			return buf[:before] // the packet may take the dead hop
+		case alive && !(c.avoids && c.strands(hop, h)):
 			left = append(left, hop)
-		} else if !c.avoids {
-			return buf[:before]
 		}
 	}
 	return left
@@ -182,23 +241,25 @@ func (c *carried) strands(hop Hop, h Header) bool {
 	if hop.Channel == fabric.NoChannel {
 		return false
 	}
-	onward := c.routing.Next(nil, RouterAfter(c.part, hop), c.inWhole(hop), Header{Dest: c.terminals[h.Dest], Tag: h.Tag})
-	return !slices.ContainsFunc(onward, func(next Hop) bool {
-		_, alive := c.inPart(next)
-		return alive
-	})
+	for _, next := range c.design.Next(nil, hop.Router(c.part), c.inWhole(hop), c.headerInWhole(h)) {
+		if _, alive := c.inPart(next); alive {
+			return false
+		}
+	}
+	return true
 }
 
-func (c *carried) Opened(buf [][2]Hop, at fabric.RouterID, from Hop, h Header) [][2]Hop {
-	under, ok := c.routing.(Opportunistic)
-	if !ok {
-		return buf
-	}
-	for _, detour := range under.Opened(nil, at, c.inWhole(from), Header{Dest: c.terminals[h.Dest], Tag: h.Tag}) {
-		first, isAlive := c.inPart(detour[0])
-		if second, alive := c.inPart(detour[1]); isAlive && alive {
+func (c *carried) opened(buf [][2]Hop, at fabric.RouterID, from Hop, h Header) [][2]Hop {
+	for _, detour := range c.design.Opened(nil, at, c.inWhole(from), c.headerInWhole(h)) {
+		first, firstLives := c.inPart(detour[0])
+		second, secondLives := c.inPart(detour[1])
+		if firstLives && secondLives {
 			buf = append(buf, [2]Hop{first, second})
 		}
 	}
 	return buf
+}
+
+func (c *carried) nameEntry(at fabric.RouterID, h Header) (entry, loss string) {
+	return c.design.NameEntry(at, c.headerInWhole(h))
 }

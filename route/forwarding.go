@@ -171,14 +171,20 @@ func (t *Forwarding) findGroup(r fabric.RouterID, a fabric.Address) (int, bool) 
 // Fabric implements Routing.
 func (t *Forwarding) Fabric() *fabric.Fabric { return t.fabric }
 
-// HasRows implements Tabled.
-func (t *Forwarding) HasRows() bool { return true }
+// Describe implements Described.
+func (t *Forwarding) Describe() Traits {
+	traits := Traits{Scope: t.scope(), HasRows: true}
+	if t.groups != nil {
+		traits.Groups = t.Groups
+	}
+	return traits
+}
 
 // OnlyHostsLeftIn is the Scope.Only of a network in which some hosts are set aside, though they have routes.
 const OnlyHostsLeftIn = "the hosts that are not left out"
 
-// Scope implements Scoped.
-func (t *Forwarding) Scope() Scope {
+// scope says whose traffic the tables carry.
+func (t *Forwarding) scope() Scope {
 	switches := 0
 	nodes := 0
 	others := 0
@@ -267,7 +273,7 @@ func (t *Forwarding) Address(h Header) fabric.Address {
 	return t.fabric.Terminals()[h.Dest].Address + fabric.Address(h.Tag/Levels)
 }
 
-// Groups implements Multicast.
+// Groups is [Traits.Groups].
 func (t *Forwarding) Groups(buf []Header, src fabric.TerminalID) []Header {
 	if t.groups == nil || !t.sends(src) {
 		return buf
@@ -294,7 +300,7 @@ func (t *Forwarding) Next(buf []Hop, at fabric.RouterID, from Hop, h Header) []H
 	}
 	if i, found := t.findGroup(at, t.Address(h)); found {
 		for _, out := range t.groups[at][i].ports {
-			if out != InPort(t.fabric, from) {
+			if out != from.InPort(t.fabric) {
 				buf = t.leave(buf, at, from, out, h)
 			}
 		}
@@ -311,7 +317,7 @@ func (t *Forwarding) leave(buf []Hop, at fabric.RouterID, from Hop, out fabric.P
 	}
 	hop := Hop{Channel: channel, Terminal: terminal}
 	if t.LaneMap != nil {
-		lane, ok := t.LaneMap.Lane(at, InPort(f, from), out, Level(h.Tag%Levels))
+		lane, ok := t.LaneMap.Lane(at, from.InPort(f), out, Level(h.Tag%Levels))
 		if !ok {
 			return buf
 		}
@@ -327,12 +333,4 @@ func (t *Forwarding) leave(buf []Hop, at fabric.RouterID, from Hop, out fabric.P
 		hop.Lane = from.Lane
 	}
 	return append(buf, hop)
-}
-
-// InPort is the port by which the hop from enters its router.
-func InPort(f *fabric.Fabric, from Hop) fabric.Port {
-	if from.Channel == fabric.NoChannel {
-		return f.Terminals()[from.Terminal].Port
-	}
-	return f.Channels()[from.Channel].ToPort
 }

@@ -117,8 +117,8 @@ func (r *Meshes) Next(buf []Hop, at fabric.RouterID, from Hop, h Header) []Hop {
 	return buf
 }
 
-// Opened implements Opportunistic.
-func (r *Meshes) Opened(buf [][2]Hop, at fabric.RouterID, from Hop, h Header) [][2]Hop {
+// opened is [Traits.Opened].
+func (r *Meshes) opened(buf [][2]Hop, at fabric.RouterID, from Hop, h Header) [][2]Hop {
 	if r.plan == nil || at == r.fabric.Terminals()[h.Dest].Router {
 		return buf
 	}

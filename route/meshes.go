@@ -43,15 +43,6 @@ type Meshes struct {
 	table  func() *Table
 }
 
-// MeshesOf is r if that is a Meshes, under this name or that of package meshes.
-func MeshesOf(r Routing) *Meshes {
-	if named, ok := r.(interface{ MeshesOf(Routing) *Meshes }); ok {
-		return named.MeshesOf(r)
-	}
-	m, _ := r.(*Meshes)
-	return m
-}
-
 // axis is a family of full meshes: those of the routers that differ only in one coordinate.
 type axis struct {
 	size, stride int
@@ -182,7 +173,10 @@ func (r *Meshes) asTable() *Table {
 	return t
 }
 
-// Plan implements Opportunistic.
+// Describe implements Described.
+func (r *Meshes) Describe() Traits { return Traits{Plan: r.plan, Opened: r.opened} }
+
+// Plan is the plan for opportunistic flow control, or nil.
 func (r *Meshes) Plan() *Plan { return r.plan }
 
 // WithPlan is [Table.WithPlan], for a plan that numbers the routers as the network does.

@@ -9,22 +9,21 @@ import (
 
 // Mix is two routings of one network while the first is being replaced: at every router, every
 // packet may meet either. Where one has no hop the other's are still listed, so ask both what is lost.
-type Mix struct{ Before, After Routing }
+type Mix struct{ Before, After *Design }
 
 // Check refuses two routings whose packets could not pass from one to the other.
 func (m Mix) Check() error {
-	_, wasTables := m.Before.(*Forwarding)
-	_, isTables := m.After.(*Forwarding)
+	bothAreTables := ForwardingOf(m.Before) != nil && ForwardingOf(m.After) != nil
 	a, b := m.Before.Fabric(), m.After.Fabric()
 	switch {
 	case !slices.Equal(a.Channels(), b.Channels()) || !slices.Equal(a.Terminals(), b.Terminals()):
 		return errors.New("the two routings are for different networks")
-	case HasGroups(m.After) && !HasGroups(m.Before):
+	case m.After.HasGroups() && !m.Before.HasGroups():
 		return errors.New("only the new routes come with multicast tables, and a change covers forwarding tables alone; " +
 			"give them with the old routes too")
-	case wasTables && isTables:
+	case bothAreTables:
 		return nil
-	case CausesOf(m.Before) != nil || CausesOf(m.After) != nil || PlanOf(m.Before) != nil || PlanOf(m.After) != nil:
+	case m.Before.Messages != nil || m.After.Messages != nil || m.Before.Plan != nil || m.After.Plan != nil:
 		return errors.New("a change is not judged under replies or an OFC plan")
 	}
 	var headers []Header
@@ -48,20 +47,12 @@ func (m Mix) Fabric() *fabric.Fabric { return m.Before.Fabric() }
 // Lanes implements Routing.
 func (m Mix) Lanes() int { return max(m.Before.Lanes(), m.After.Lanes()) }
 
-// Hashed implements Hashed: a packet takes what it meets.
-func (m Mix) Hashed() bool { return true }
+// Describe implements Described. A packet takes what it meets, as under a hash, and a change of unicast tables leaves the groups as they are.
+func (m Mix) Describe() Traits { return Traits{Hashing: Hashed, Groups: m.Before.Groups} }
 
 // Headers implements Routing.
 func (m Mix) Headers(buf []Header, src, dst fabric.TerminalID) []Header {
 	return withoutRepeats(m.After.Headers(m.Before.Headers(buf, src, dst), src, dst), len(buf))
-}
-
-// Groups implements Multicast. A change of unicast tables leaves those of Before as they are.
-func (m Mix) Groups(buf []Header, src fabric.TerminalID) []Header {
-	if groups, ok := m.Before.(Multicast); ok {
-		return groups.Groups(buf, src)
-	}
-	return buf
 }
 
 // Next implements Routing.
@@ -85,7 +76,7 @@ func withoutRepeats[T comparable](list []T, from int) []T {
 
 // Address is that of a packet's destination.
 func (m Mix) Address(h Header) fabric.Address {
-	if tables, ok := m.Before.(*Forwarding); ok {
+	if tables := ForwardingOf(m.Before); tables != nil {
 		return tables.Address(h)
 	}
 	if h.Dest == fabric.NoTerminal {

@@ -7,18 +7,18 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 )
 
-// Packets yields the sender and the header of every unicast packet of r, also of those that others cause. It ends early with ctx.
-func Packets(ctx context.Context, r Routing) iter.Seq2[fabric.TerminalID, Header] {
+// Packets yields the sender and the header of every unicast packet of d, also of those that others cause. It ends early with ctx.
+func (d *Design) Packets(ctx context.Context) iter.Seq2[fabric.TerminalID, Header] {
 	return func(yield func(fabric.TerminalID, Header) bool) {
-		p := packetWalk{causes: BatchesOf(r), yield: yield, seen: map[sentPacket]bool{}, seenBatches: map[int32]bool{}}
-		terminals := fabric.TerminalID(len(r.Fabric().Terminals()))
+		p := packetWalk{messages: d.Messages, yield: yield, seen: map[sentPacket]bool{}, seenBatches: map[int32]bool{}}
+		terminals := fabric.TerminalID(len(d.Fabric().Terminals()))
 		var headers []Header
 		for src := range terminals {
 			for dst := range terminals {
 				if src == dst {
 					continue
 				}
-				headers = r.Headers(headers[:0], src, dst)
+				headers = d.Headers(headers[:0], src, dst)
 				if !p.send(src, headers) {
 					return
 				}
@@ -37,7 +37,7 @@ type sentPacket struct {
 
 // packetWalk is Packets under way.
 type packetWalk struct {
-	causes      func([]Batch, Header) []Batch
+	messages    *Messages
 	yield       func(fabric.TerminalID, Header) bool
 	seen        map[sentPacket]bool
 	seenBatches map[int32]bool
@@ -53,10 +53,10 @@ func (p *packetWalk) send(src fabric.TerminalID, headers []Header) bool {
 		if !p.yield(packet.src, packet.header) {
 			return false
 		}
-		if p.causes == nil {
+		if p.messages == nil {
 			continue
 		}
-		for _, batch := range p.causes(nil, packet.header) {
+		for _, batch := range p.messages.Causes(nil, packet.header) {
 			if batch.Number == 0 || !p.seenBatches[batch.Number] {
 				p.seenBatches[batch.Number] = true
 				p.add(packet.header.Dest, batch.Headers)
@@ -73,7 +73,7 @@ func (p *packetWalk) add(src fabric.TerminalID, headers []Header) {
 			continue
 		}
 		// Only a cause can bring a packet up twice.
-		if p.causes != nil {
+		if p.messages != nil {
 			p.seen[packet] = true
 		}
 		p.due = append(p.due, packet)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/mesh"
 )
 
@@ -76,36 +75,29 @@ func (p *Plan) CheckLeases() error {
 	return p.check(0, func(int, int) bool { return false }, func(mesh.Detour) error { return nil })
 }
 
-// Opportunistic is a Routing that may have a Plan. Its Next leaves out what the
-// plan opens, so it is safe for whoever knows nothing of OFC.
-type Opportunistic interface {
-	Routing
-	Plan() *Plan
-	// Opened appends the two hops of each illegal detour that a packet may start
-	// where Next is asked the same. It holds credits for the second before it takes the first.
-	Opened(buf [][2]Hop, at fabric.RouterID, from Hop, h Header) [][2]Hop
-}
-
-// PlanOf is nil for a routing without a plan.
-func PlanOf(r Routing) *Plan {
-	if o, ok := r.(Opportunistic); ok {
-		return o.Plan()
-	}
-	return nil
-}
-
 // ErrNoMeshes is the refusal of OFC to a routing that has no illegal detours to open.
 var ErrNoMeshes = errors.New("OFC opens the illegal detours of a full-mesh table, or of the numbered full meshes of a HyperX or a Dragonfly, and this routing has no such table")
 
-// WithPlan is a Table or a Meshes with another plan.
-func WithPlan(r Routing, plan *Plan) (Routing, error) {
-	if t, ok := r.(*Table); ok {
-		return t.WithPlan(plan)
+// WithPlan is d, which must be that of a Table or a Meshes, with another plan.
+func (d *Design) WithPlan(plan *Plan) (*Design, error) {
+	var planned Described
+	var err error
+	if meshes := MeshesOf(d); meshes != nil {
+		planned, err = meshes.WithPlan(plan)
+	} else if table := TableOf(d); table != nil {
+		planned, err = table.WithPlan(plan)
+	} else {
+		return nil, ErrNoMeshes
 	}
-	if m := MeshesOf(r); m != nil {
-		return m.WithPlan(plan)
+	if err != nil {
+		return nil, err
 	}
-	return nil, ErrNoMeshes
+
+	with := d.WithRouting(planned)
+	own := planned.Describe()
+	with.Plan = own.Plan
+	with.Opened = own.Opened
+	return with, nil
 }
 
 // opens reports whether an illegal detour can get credits.

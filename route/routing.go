@@ -1,10 +1,11 @@
-// Package route says what a routing is.
+// Package route says what a design is.
 //
-// Routing is the one model: given where a packet is and what its header says,
-// which hops may it take? The verifier and the simulator take any Routing.
-// Forwarding, with one port for each destination, and Table, a full mesh as bit
-// masks, are routings that also offer a fast path. Meshes routes a network of
-// many full meshes.
+// A [Routing] answers one question: given where a packet is and what its header says, which hops may it take?
+// A [Design] is a Routing with its [Traits], the plain data that says all the rest, such as hashing, multicast
+// and messages. The verifier, the checker and the simulator take any of them.
+//
+// Three routings are built in, since files hold them and some jobs have a fast path for them: [Table] for one full
+// mesh, [Meshes] for a network of many, and [Forwarding] with one port for each destination.
 package route
 
 import (
@@ -35,6 +36,22 @@ func Over(c fabric.ChannelID, lane fabric.Lane) Hop {
 
 // AtTerminal is the hop by which t sends a packet, or receives one.
 func AtTerminal(t fabric.TerminalID) Hop { return Hop{Channel: fabric.NoChannel, Terminal: t, Lane: 0} }
+
+// Router is the router of f that a packet is at once it has come by h.
+func (h Hop) Router(f *fabric.Fabric) fabric.RouterID {
+	if h.Channel == fabric.NoChannel {
+		return f.Terminals()[h.Terminal].Router
+	}
+	return f.Channels()[h.Channel].To
+}
+
+// InPort is the port by which h enters that router.
+func (h Hop) InPort(f *fabric.Fabric) fabric.Port {
+	if h.Channel == fabric.NoChannel {
+		return f.Terminals()[h.Terminal].Port
+	}
+	return f.Channels()[h.Channel].ToPort
+}
 
 // Routing is a routing relation on a fabric. Its methods give the same answer,
 // in the same order, whenever they are asked, and may be called concurrently.
@@ -77,106 +94,6 @@ func (f FlowControl) Check() error {
 
 // Ring is buffers, each given by the hop into it, of which each feeds the next and the last the first.
 type Ring []Hop
-
-// Hashed is a Routing whose routers may pick among several hops by a hash. A blocked
-// packet then does not choose again, and waits for the one hop that it was given.
-type Hashed interface {
-	Routing
-	Hashed() bool
-}
-
-// IsHashed reports whether r picks its hops by a hash.
-func IsHashed(r Routing) bool {
-	hashed, ok := r.(Hashed)
-	return ok && hashed.Hashed()
-}
-
-// Steady is a Hashed routing whose hash may read nothing but the header, so that a packet which has gone round a loop never leaves it.
-type Steady interface {
-	Hashed
-	Steady() bool
-}
-
-// IsSteady reports whether r is.
-func IsSteady(r Routing) bool {
-	steady, ok := r.(Steady)
-	return ok && steady.Steady()
-}
-
-// Multipath is a Hashed routing on one lane between all hosts, whose hops depend only on the router that
-// a packet is at and on that of its destination. It is verified for 64 such routers at a time.
-type Multipath interface {
-	Hashed
-	// Ways sets bit i of ways[c] if Next gives channel c for the hosts of dsts[i]. They start as zero.
-	Ways(ways []uint64, dsts []fabric.RouterID)
-}
-
-// Explained is a Routing whose entries have names of their own, as prefixes do.
-type Explained interface {
-	Routing
-	// Explain names the entry by which a router treats a header, and says why it drops such packets, if it does.
-	Explain(at fabric.RouterID, h Header) (entry, loss string)
-}
-
-// Explain is that of r, or nothing.
-func Explain(r Routing, at fabric.RouterID, h Header) (entry, loss string) {
-	if explained, ok := r.(Explained); ok {
-		return explained.Explain(at, h)
-	}
-	return "", ""
-}
-
-// Tabled is a Routing that may consist of rows, as in a file. Those say what becomes of packets that only
-// another routing sends their way, so Next may be asked about any input, and a copy must keep them all.
-type Tabled interface {
-	Routing
-	HasRows() bool
-}
-
-// HasRows reports whether r consists of rows.
-func HasRows(r Routing) bool {
-	tabled, ok := r.(Tabled)
-	return ok && tabled.HasRows()
-}
-
-// Multicast is a Routing that also copies packets to groups. A group's Header
-// has fabric.NoTerminal as its Dest, and for it Next lists no choice but every
-// hop that gets a copy.
-type Multicast interface {
-	Routing
-	// Groups appends the headers of the groups to which src sends.
-	Groups(buf []Header, src fabric.TerminalID) []Header
-}
-
-// HasGroups reports whether some terminal of r sends to a multicast group.
-func HasGroups(r Routing) bool {
-	multicast, ok := r.(Multicast)
-	if !ok {
-		return false
-	}
-	for src := range fabric.TerminalID(len(r.Fabric().Terminals())) {
-		if len(multicast.Groups(nil, src)) > 0 {
-			return true
-		}
-	}
-	return false
-}
-
-// TechnologyOf is that of the network of r. A table need not spell out its network for that.
-func TechnologyOf(r Routing) fabric.Technology {
-	if t, ok := r.(*Table); ok && t.Placed() == nil {
-		return fabric.Custom
-	}
-	return r.Fabric().Technology()
-}
-
-// RouterAfter is the router that a packet is at once it has come by hop.
-func RouterAfter(f *fabric.Fabric, hop Hop) fabric.RouterID {
-	if hop.Channel == fabric.NoChannel {
-		return f.Terminals()[hop.Terminal].Router
-	}
-	return f.Channels()[hop.Channel].To
-}
 
 // BetweenHosts is the Headers of a routing in which every host sends to every other, with no tag.
 func BetweenHosts(buf []Header, f *fabric.Fabric, src, dst fabric.TerminalID) []Header {

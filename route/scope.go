@@ -44,6 +44,9 @@ func (c Caveat) String() string {
 	return c.Assumed + ", as " + c.Missing
 }
 
+// OmitsPairs reports whether some hosts that take part in the traffic do not send to each other.
+func (s Scope) OmitsPairs() bool { return s.Only != "" && s.Only != OnlyHostsLeftIn }
+
 // Assume adds a caveat that is no gap.
 func (s *Scope) Assume(format string, args ...any) {
 	s.Caveats = append(slices.Clip(s.Caveats), Caveat{Assumed: fmt.Sprintf(format, args...)})
@@ -94,19 +97,4 @@ func (s Scope) OfNetwork() Scope {
 		left.Only = s.Only
 	}
 	return left
-}
-
-// Scoped is a Routing that states its Scope, which the verifier and the checker
-// then honour. A routing that wraps another must pass that one's on.
-type Scoped interface {
-	Routing
-	Scope() Scope
-}
-
-// ScopeOf is empty for a routing that states none.
-func ScopeOf(r Routing) Scope {
-	if scoped, ok := r.(Scoped); ok {
-		return scoped.Scope()
-	}
-	return Scope{}
 }

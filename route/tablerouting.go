@@ -11,17 +11,6 @@ import (
 	"github.com/boomgate/boomgate/mesh"
 )
 
-// TableOf is the fast path of a routing of one full mesh: the same routes on
-// the same network, as bit masks. It is nil for any other routing, and for a
-// wrapper, which may route otherwise than what it wraps.
-func TableOf(r Routing) *Table {
-	if m := MeshesOf(r); m != nil && m.table() != nil {
-		return new(*m.table())
-	}
-	t, _ := r.(*Table)
-	return t
-}
-
 // IsFullMesh reports whether one cable joins every two routers of f.
 func IsFullMesh(f *fabric.Fabric) bool {
 	n := len(f.Routers())
@@ -71,36 +60,31 @@ func (t *Table) On(f *fabric.Fabric) (*Table, error) {
 	return &with, nil
 }
 
-// Placed is the network that On gave t, or nil on a plain mesh.
-func (t *Table) Placed() *fabric.Fabric {
-	if t.on.hosts > 0 {
-		return nil
-	}
-	return t.on.fabric
-}
+// IsPlain reports whether the network is a plain mesh, whose routers and ports go by their numbers, and not one that On gave t.
+func (t *Table) IsPlain() bool { return t.on.hosts > 0 }
 
 // Name is the name of router r.
 func (t *Table) Name(r int) string {
-	if f := t.Placed(); f != nil {
-		return f.Routers()[r].Name
+	if !t.IsPlain() {
+		return t.Fabric().Routers()[r].Name
 	}
 	return strconv.Itoa(r)
 }
 
 // Port is the port by which the channel a→b leaves.
 func (t *Table) Port(a, b int) fabric.Port {
-	if f := t.Placed(); f != nil {
-		return f.Channels()[t.on.direct[a*t.routers+b]].FromPort
+	if !t.IsPlain() {
+		return t.Fabric().Channels()[t.on.direct[a*t.routers+b]].FromPort
 	}
 	return fabric.Port(b)
 }
 
 // Hosts counts the hosts of router r.
 func (t *Table) Hosts(r int) (hosts int) {
-	f := t.Placed()
-	if f == nil {
+	if t.IsPlain() {
 		return t.on.hosts
 	}
+	f := t.Fabric()
 	for _, id := range f.Attached(fabric.RouterID(r)) {
 		if !f.Terminals()[id].Internal {
 			hosts++
@@ -151,8 +135,11 @@ func (t *Table) Next(buf []Hop, at fabric.RouterID, from Hop, h Header) []Hop {
 	return buf
 }
 
-// Opened implements Opportunistic.
-func (t *Table) Opened(buf [][2]Hop, at fabric.RouterID, from Hop, h Header) [][2]Hop {
+// Describe implements Described.
+func (t *Table) Describe() Traits { return Traits{Plan: t.plan, Opened: t.opened} }
+
+// opened is [Traits.Opened].
+func (t *Table) opened(buf [][2]Hop, at fabric.RouterID, from Hop, h Header) [][2]Hop {
 	src := int(at)
 	dst := int(t.Fabric().Terminals()[h.Dest].Router)
 	n := t.routers

@@ -135,8 +135,8 @@ func (c Config) withFastPath() *Config {
 			c.listed = cmp.Or(c.listed, c.Routing)
 		}
 		// OFC and pacing know only the routes of full meshes, and so go without the replies.
-		answers := route.CausesOf(c.Routing) != nil && !c.usesOFC() && c.Detour != Paced
-		if flows, ok := c.Routing.(interface{ Unnarrowed() route.Routing }); ok && flows.Unnarrowed() != nil && !answers {
+		answers := designOf(c.Routing).Messages != nil && !c.usesOFC() && c.Detour != Paced
+		if flows, ok := designOf(c.Routing).Routing.(interface{ Unnarrowed() route.Routing }); ok && flows.Unnarrowed() != nil && !answers {
 			c.Routing = flows.Unnarrowed()
 			c.Terminals = 0
 		}
@@ -149,14 +149,20 @@ func (c Config) withFastPath() *Config {
 		}
 	}
 	if c.Table != nil {
-		c.fabric = c.Table.Placed()
+		c.fabric = nil
+		if !c.Table.IsPlain() {
+			c.fabric = c.Table.Fabric()
+		}
 	}
 	return &c
 }
 
+// designOf is empty without a routing.
+func designOf(r route.Routing) *route.Design { return cmp.Or(route.DesignOf(r), new(route.Design)) }
+
 // isNarrowed asks the routing, and then tries a few hosts, for one that states no scope.
 func isNarrowed(r route.Routing) bool {
-	if route.ScopeOf(r).Only != "" {
+	if scope := designOf(r).Scope; scope.OmitsPairs() || scope.Only != "" && route.ForwardingOf(r) != nil {
 		return true
 	}
 	if route.MeshesOf(r) != nil || route.TableOf(r) != nil {
@@ -179,7 +185,7 @@ func isNarrowed(r route.Routing) bool {
 }
 
 func (c *Config) schemeOfRouting() Scheme {
-	if named, ok := c.Routing.(interface{ Scheme() string }); ok && route.IsFullMesh(c.Routing.Fabric()) {
+	if named, ok := designOf(c.Routing).Routing.(interface{ Scheme() string }); ok && route.IsFullMesh(c.Routing.Fabric()) {
 		return Scheme(named.Scheme())
 	}
 	if m := route.MeshesOf(c.Routing); m != nil && !c.usesOFC() && route.IsFullMesh(m.Fabric()) && isMinimal(m) {
@@ -234,7 +240,7 @@ func (c *Config) Plan() *route.Plan {
 	if c.Table != nil {
 		return c.Table.Plan()
 	}
-	return route.PlanOf(c.Routing)
+	return designOf(c.Routing).Plan
 }
 
 // Replanned is c with its table, or its routing of many meshes, replaced by what plan makes of it.
@@ -243,8 +249,10 @@ func (c Config) Replanned(plan func(route.Routing) (route.Routing, error)) (_ Co
 	if c.Table != nil {
 		c.Routing, c.Table = c.Table, nil
 	}
-	c.Routing, err = plan(c.Routing)
-	return *c.withFastPath(), err
+	if c.Routing, err = plan(c.Routing); err != nil {
+		return c, err
+	}
+	return *c.withFastPath(), nil
 }
 
 // network is nil on a plain mesh.
@@ -350,7 +358,7 @@ func (c *Config) checkFlowControl() error {
 		return errors.New("bubble flow control goes with neither OFC, a shared buffer, nor one packet in a buffer")
 	case len(c.Rings) > 0 && c.Buffer < 2*c.LongestPacket():
 		return fmt.Errorf("bubble flow control needs room for two packets, but the buffer has %d flits and a packet %d", c.Buffer, c.LongestPacket())
-	case c.usesOFC() && c.Table == nil && route.PlanOf(c.Routing) != nil && meshes == nil:
+	case c.usesOFC() && c.Table == nil && designOf(c.Routing).Plan != nil && meshes == nil:
 		return fmt.Errorf("OFC is not simulated under flows of several classes; give %s for further traffic", option.SimClasses)
 	case c.usesOFC() && c.Table == nil && (meshes == nil || meshes.Shape().DetourLanes):
 		return route.ErrNoMeshes

@@ -175,8 +175,8 @@ func (e *engine) describeDeadlock(ring []*stuck, byLane map[laneID]*stuck) *Dead
 			Flits:   int(e.buffers[in].count),
 		}
 		if e.queues != nil {
-			if m := e.queues.kindOf(route.Header{Dest: e.outside[f.dst], Tag: f.tag}); m >= 0 {
-				waiter.Message = e.queues.chained.Messages()[m].Name
+			if m := e.queues.messages.Kind(route.Header{Dest: e.outside[f.dst], Tag: f.tag}); m >= 0 {
+				waiter.Message = e.queues.messages.Kinds[m].Name
 			}
 		}
 		for _, out := range set[i].waitsFor {

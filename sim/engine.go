@@ -189,8 +189,8 @@ func newEngine(ctx context.Context, c *Config) (*engine, error) {
 	if e.entry, err = newEntry(e, c); err != nil {
 		return nil, err
 	}
-	e.queues = newQueues(e, c.Routing)
-	if e.queues == nil && route.CausesOf(c.listed) != nil {
+	e.queues = newQueues(e, designOf(c.Routing))
+	if e.queues == nil && designOf(c.listed).Messages != nil {
 		e.notef("under OFC or pacing terminals send no replies, so a protocol deadlock cannot show here; %s covers those", option.Verify)
 	}
 	c.plainOnly = c.plainOnly || e.entry != nil || e.widest > 1
@@ -237,7 +237,7 @@ func (e *engine) addRouter(c *Config) (err error) {
 
 // lanesIn counts those from a terminal: one more for each of its queues, if it has any.
 func (e *engine) lanesIn(c *Config) int32 {
-	if route.CausesOf(c.Routing) != nil {
+	if designOf(c.Routing).Messages != nil {
 		return 2 * e.allLanes
 	}
 	return e.allLanes
@@ -256,7 +256,7 @@ func (e *engine) wire(c *Config) (err error) {
 	e.lanes = make([]lane, links<<e.laneBits)
 	e.buffers = make([]buffer, e.firstOut)
 	e.waiting = make([]flit, 1)
-	if route.CausesOf(c.Routing) != nil {
+	if designOf(c.Routing).Messages != nil {
 		e.buffers = make([]buffer, len(e.lanes))
 	}
 	e.setDelays(c)

@@ -59,7 +59,7 @@ func routed(t testing.TB, network string, hosts int, routing string, lanes, fail
 // planned is c with the default plan for its OFC.
 func planned(t testing.TB, c Config) Config {
 	h := ofc.Hardware{Buffer: c.Buffer, Packet: c.LongestPacket(), LinkLatency: c.LinkLatency, Leased: c.OFC == Leased}
-	return must(c.Replanned(func(r route.Routing) (route.Routing, error) { return ofc.Planned(t.Context(), r, h) }))(t)
+	return must(c.Replanned(func(r route.Routing) (route.Routing, error) { return ofc.Planned(t.Context(), route.DesignOf(r), h) }))(t)
 }
 
 func teraRelation(t testing.TB, routers, terminals int, escape bool) route.Routing {

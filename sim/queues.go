@@ -14,8 +14,8 @@ const caused = -1
 // so that they wait behind nothing but what the same queue has caused.
 type queues struct {
 	*engine
-	causes   func([]route.Header, route.Header) []route.Header
-	chained  route.Chained // nil if what a packet causes is its reply
+	messages *route.Messages
+	batches  []route.Batch
 	room     int32
 	inside   []int32 // by fabric.TerminalID
 	state    []queue // by lane, from firstOut
@@ -32,25 +32,17 @@ type queue struct {
 }
 
 // newQueues is nil if terminals take whatever comes.
-func newQueues(e *engine, routing route.Routing) *queues {
-	q := &queues{engine: e, causes: route.CausesOf(routing)}
-	if q.causes == nil {
+func newQueues(e *engine, design *route.Design) *queues {
+	if design.Messages == nil {
 		return nil
 	}
-	q.chained, _ = routing.(route.Chained)
+	q := &queues{engine: e, messages: design.Messages}
 	q.room, q.inside, q.state = e.lanes[e.firstOut].credits, make([]int32, e.terminals()), make([]queue, len(e.lanes)-int(e.firstOut))
 	for t, id := range e.outside {
 		q.inside[id] = int32(t)
 	}
 	e.notef("the load is what hosts send of their own accord; the figures count the messages that this causes too")
 	return q
-}
-
-func (q *queues) kindOf(h route.Header) int {
-	if q.chained == nil {
-		return -1
-	}
-	return q.chained.MessageOf(h)
 }
 
 // onward is the lane into the router for what a queue causes.
@@ -99,11 +91,15 @@ func (q *queues) draw(due []route.Header, f *flit) []route.Header {
 	if q.sources[f.source].terminal == f.dst {
 		return due
 	}
-	q.headers = q.causes(q.headers[:0], route.Header{Dest: q.outside[f.dst], Tag: f.tag})
-	slices.SortStableFunc(q.headers, func(a, b route.Header) int { return q.kindOf(a) - q.kindOf(b) })
+	q.batches = q.messages.Causes(q.batches[:0], route.Header{Dest: q.outside[f.dst], Tag: f.tag})
+	q.headers = q.headers[:0]
+	for _, batch := range q.batches {
+		q.headers = append(q.headers, batch.Headers...)
+	}
+	slices.SortStableFunc(q.headers, func(a, b route.Header) int { return q.messages.Kind(a) - q.messages.Kind(b) })
 	for rest := q.headers; len(rest) > 0; {
 		count := 1
-		for count < len(rest) && q.kindOf(rest[count]) == q.kindOf(rest[0]) {
+		for count < len(rest) && q.messages.Kind(rest[count]) == q.messages.Kind(rest[0]) {
 			count++
 		}
 		due = append(due, rest[q.chance.below(int32(count))])

@@ -44,12 +44,12 @@ func newRelation(e *engine, c *Config) *relation {
 		measure:   geometry.Distances(e.fabric),
 		distances: map[int32][]uint16{},
 	}
-	r.hashed = route.IsHashed(c.Routing)
+	r.hashed = designOf(c.Routing).IsHashed()
 	r.salt = c.Seed
-	if ordered, ok := c.Routing.(interface{ InOrder() bool }); ok {
+	if ordered, ok := designOf(c.Routing).Routing.(interface{ InOrder() bool }); ok {
 		r.inOrder = ordered.InOrder()
 	}
-	r.source, _ = c.Routing.(sourceRouted)
+	r.source, _ = designOf(c.Routing).Routing.(sourceRouted)
 	return r
 }
 

@@ -21,7 +21,8 @@ const arrives = 255
 
 // newSignposts is nil unless the routing is tables on one lane that deliver every packet.
 func newSignposts(e *engine, routing route.Routing) *signposts {
-	tables, ok := routing.(*route.Forwarding)
+	tables := route.ForwardingOf(routing)
+	ok := tables != nil
 	if !ok || tables.LaneMap != nil || e.listed != nil || e.allLanes > 1 || e.routers >= int32(hopCount) || int(e.routers)*int(e.hosts) > maxSignposts {
 		return nil
 	}

@@ -13,7 +13,7 @@ import (
 // without which a routing that leaves no choice would have no cycle. Messages
 // that cause others and multicast make cycles that no such entry explains.
 func (r *Result) blameEntries(ctx context.Context, s *survey) error {
-	if s.causes != nil || s.multicast {
+	if s.routing.Messages != nil || s.multicast {
 		return nil
 	}
 	tangles, err := cdg.Tangles(ctx, s.graph)
@@ -61,7 +61,7 @@ func (r *Result) blameEntries(ctx context.Context, s *survey) error {
 			out := s.fabric.Channels()[d.channel]
 			entry := entryOf(s.fabric, out.From, h.Dest)
 			entry.Port, entry.PortName = &out.FromPort, s.fabric.PortName(out.From, out.FromPort)
-			entry.Prefix, _ = route.Explain(s.routing, out.From, h)
+			entry.Prefix, _ = s.routing.Explain(out.From, h)
 			r.Fixes = append(r.Fixes, entry)
 		}
 	})

@@ -31,7 +31,7 @@ func (r *Result) judgeBubble(ctx context.Context, s *survey) (*check.Certificate
 	r.Verdict = Undecided
 	r.Cycle = []Step{}
 	r.Advice = nil
-	if s.multicast || route.PlanOf(s.routing) != nil {
+	if s.multicast || s.routing.Plan != nil {
 		r.Reason = "the dependency graph has cycles, and the bubble rule is not proved beside multicast or OFC"
 		return nil, nil
 	}

@@ -17,7 +17,7 @@ import (
 
 type hashed struct{ route.Routing }
 
-func (hashed) Hashed() bool { return true }
+func (hashed) Describe() route.Traits { return route.Traits{Hashing: route.Hashed} }
 
 func named(t testing.TB, network, routing string, lanes int) route.Routing {
 	built, err := topology.Build(network, topology.Options{})
@@ -34,7 +34,7 @@ func named(t testing.TB, network, routing string, lanes int) route.Routing {
 // jams is the oracle for cut-through. It plays out every run with buffers of so many packets, under the bubble
 // rule in the given rings. Under a hash it is stuck as soon as every packet may have been given a full buffer.
 func jams(r route.Routing, size int, rings [][]route.Buffer) bool {
-	buffers, before := route.BuffersOf(r), map[route.Buffer]route.Buffer{}
+	buffers, before := route.DesignOf(r).Buffers(), map[route.Buffer]route.Buffer{}
 	for _, ring := range rings {
 		for i, b := range ring {
 			before[ring[(i+1)%len(ring)]] = b
@@ -46,7 +46,7 @@ func jams(r route.Routing, size int, rings [][]route.Buffer) bool {
 		now, moves := todo[len(todo)-1], false
 		todo = todo[:len(todo)-1]
 		try := func(rest network, in route.Buffer, from route.Hop, dst byte) (mayMove, mayWait bool) {
-			for _, hop := range r.Next(nil, route.RouterAfter(r.Fabric(), from), from, route.Header{Dest: fabric.TerminalID(dst)}) {
+			for _, hop := range r.Next(nil, from.Router(r.Fabric()), from, route.Header{Dest: fabric.TerminalID(dst)}) {
 				after := rest
 				if to, waits := buffers.Behind(hop); waits {
 					need := 1
@@ -70,7 +70,7 @@ func jams(r route.Routing, size int, rings [][]route.Buffer) bool {
 			if rest := now; packets != "" {
 				rest[b] = packets[1:]
 				mayMove, mayWait := try(rest, route.Buffer(b), buffers.Hop(route.Buffer(b)), packets[0])
-				moves = moves || mayMove && !(route.IsHashed(r) && mayWait)
+				moves = moves || mayMove && !(route.DesignOf(r).IsHashed() && mayWait)
 			}
 		}
 		if !moves && now != (network{}) {
@@ -98,7 +98,7 @@ func TestBubblesAndHashesAgreeWithStateSearch(t *testing.T) {
 		}
 		for _, flow := range []route.FlowControl{route.Bubble, route.CutThrough} {
 			r := mustVerify(t, routing, flow)
-			kind := fmt.Sprint(r.Method, " ", route.IsHashed(routing))
+			kind := fmt.Sprint(r.Method, " ", route.DesignOf(routing).IsHashed())
 			seen[kind]++
 			if seen[kind] > 4 || r.Verdict == Undecided {
 				continue

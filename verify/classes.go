@@ -33,18 +33,18 @@ type classSearch struct {
 }
 
 // suggestClasses leaves r as it is, but for Classes and advice.
-func (r *Result) suggestClasses(ctx context.Context, routing route.Chained, flow route.FlowControl) (err error) {
-	messages := routing.Messages()
+func (r *Result) suggestClasses(ctx context.Context, protocol *route.Messages, flow route.FlowControl) (err error) {
+	messages := protocol.Kinds
 	c := &classSearch{ctx: ctx, flow: flow, leader: make([]int, len(messages)), fewest: math.MaxInt}
-	together := routing.WithClasses(c.leader)
-	if together == nil || len(messages)*together.Lanes() > math.MaxUint8 {
+	together := protocol.WithClasses(c.leader)
+	if len(messages)*together.Lanes() > math.MaxUint8 {
 		return nil
 	}
 	c.each = together.Lanes()
 	for m := range c.leader {
 		c.leader[m] = m
 	}
-	c.survey, err = newSurvey(ctx, routing.WithClasses(slices.Clone(c.leader)), nil)
+	c.survey, err = newSurvey(ctx, protocol.WithClasses(slices.Clone(c.leader)), false)
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (r *Result) suggestClasses(ctx context.Context, routing route.Chained, flow
 		r.Classes = classes
 		return ctx.Err()
 	}
-	trial, err := Routing(ctx, routing.WithClasses(c.best), Options{FlowControl: flow})
+	trial, err := Routing(ctx, protocol.WithClasses(c.best), Options{FlowControl: flow})
 	if err == nil && trial.Verdict == DeadlockFree {
 		r.Classes = classes
 	}

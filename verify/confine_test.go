@@ -26,7 +26,9 @@ type withScope struct {
 	scope route.Scope
 }
 
-func (r withScope) Scope() route.Scope { return r.scope }
+func (r withScope) Describe() route.Traits {
+	return route.DesignOf(r.Routing).WithScope(r.scope).Traits
+}
 
 type withoutTraffic struct{ route.Routing }
 
@@ -80,8 +82,8 @@ func TestAGapWithdrawsTheVerdictsThatItCouldOverturn(t *testing.T) {
 			"the routing": func() (*Result, error) {
 				return Routing(t.Context(), withScope{Routing: c.routing, scope: scope}, Options{Certificate: true})
 			},
-			"the options": func() (*Result, error) {
-				return Routing(t.Context(), c.routing, Options{Certificate: true, Scope: &scope})
+			"the design": func() (*Result, error) {
+				return Routing(t.Context(), route.DesignOf(c.routing).WithScope(scope), Options{Certificate: true})
 			},
 		} {
 			t.Run(c.name+", says "+way, func(t *testing.T) {

@@ -92,7 +92,7 @@ func newDelivery(x *explorer) *delivery {
 // add counts a path as undelivered if any of its choices can lose the packet.
 func (d *delivery) add(j *journeys, countsLoads bool) {
 	// Destinations come one after another, unless packets cause others.
-	if j.header.Dest != d.dest && d.x.causes == nil {
+	if j.header.Dest != d.dest && d.x.routing.Messages == nil {
 		d.faults.close()
 	}
 	d.dest = j.header.Dest
@@ -131,7 +131,7 @@ func (d *delivery) add(j *journeys, countsLoads bool) {
 // findCircling is for steady hashes, which pick the same hop whenever a packet comes by, so that it never leaves a loop.
 func (d *delivery) findCircling(j *journeys) {
 	d.circling = resized(d.circling, len(j.states))
-	if !route.IsSteady(d.x.routing) {
+	if d.x.routing.Hashing != route.SteadilyHashed {
 		return
 	}
 	var safe []int32
@@ -192,7 +192,7 @@ func (d *delivery) lose(j *journeys, source int32) {
 	end := d.follow(j, s, circles)
 	d.faults.add(faultKey{
 		kind:   end.kind,
-		router: route.RouterAfter(d.x.fabric, d.x.cameBy[end.state]),
+		router: d.x.cameBy[end.state].Router(d.x.fabric),
 		dest:   j.header.Dest,
 	}, j.sources[source].terminal, j.header.Tag)
 }

@@ -34,9 +34,9 @@ func tableDrawing(g *meshGraph) drawing {
 }
 
 // bufferDrawing is for a graph whose vertices are the buffers of a routing.
-func bufferDrawing(routing route.Routing, g cdg.Graph) drawing {
+func bufferDrawing(routing *route.Design, g cdg.Graph) drawing {
 	f := routing.Fabric()
-	buffers := route.BuffersOf(routing)
+	buffers := routing.Buffers()
 	label := func(v int) string {
 		hop := buffers.Hop(route.Buffer(v))
 		if hop.Channel == fabric.NoChannel {

@@ -27,7 +27,7 @@ func newEffects(x *explorer) *effects {
 
 // add notes what the packets of j cause in each queue that they reach.
 func (e *effects) add(j *journeys) error {
-	e.batches = e.causes(e.batches[:0], j.header)
+	e.batches = e.routing.Messages.Causes(e.batches[:0], j.header)
 	for s := len(j.sources); s < len(j.states) && len(e.batches) > 0; s++ {
 		if here := j.states[s]; e.buffers.IsQueue(here.buffer) && !here.cutOff {
 			if err := e.addInQueue(j, int32(s)); err != nil {

@@ -13,13 +13,13 @@ import (
 
 // explorer unfolds a routing, one header at a time.
 type explorer struct {
-	routing route.Routing
+	routing *route.Design
 	fabric  *fabric.Fabric
 	buffers route.Buffers
 	lanes   int
-	causes  func([]route.Batch, route.Header) []route.Batch // nil if terminals take whatever comes
-	opener  route.Opportunistic                             // nil unless illegal detours are followed too
-	opened  [][2]route.Hop
+	// opens is set if the illegal detours of the OFC plan are followed too.
+	opens  bool
+	opened [][2]route.Hop
 	// skipsGroups leaves multicast out.
 	skipsGroups bool
 
@@ -37,16 +37,15 @@ type answer struct {
 	state int32
 }
 
-func newExplorer(r route.Routing) *explorer {
+func newExplorer(r *route.Design) *explorer {
 	x := &explorer{
 		routing: r,
 		fabric:  r.Fabric(),
-		buffers: route.BuffersOf(r),
+		buffers: r.Buffers(),
 		lanes:   r.Lanes(),
-		causes:  route.BatchesOf(r),
 	}
 	x.stateOf, x.answers = make([]int32, x.buffers.Count()), make([]answer, len(x.fabric.Routers()))
-	_, x.current.chained = r.(route.Chained)
+	x.current.chained = r.Messages.AreChains()
 	return x
 }
 
@@ -73,7 +72,7 @@ func (x *explorer) until(ctx context.Context, visit func(*journeys) (done bool))
 				return err
 			}
 			done = visit(j)
-			if x.causes != nil && !j.multicast() {
+			if x.routing.Messages != nil && !j.multicast() {
 				if err := caused.add(j); err != nil {
 					return err
 				}
@@ -108,7 +107,6 @@ func (s senders) headers() []route.Header {
 
 // sendersTo lists who sends to dst of its own accord, or to groups if that is NoTerminal.
 func (x *explorer) sendersTo(dst fabric.TerminalID) (senders, error) {
-	groups, hasGroups := x.routing.(route.Multicast)
 	all := senders{}
 	terminals := fabric.TerminalID(len(x.fabric.Terminals()))
 	var headers []route.Header
@@ -117,8 +115,8 @@ func (x *explorer) sendersTo(dst fabric.TerminalID) (senders, error) {
 	for src := range terminals {
 		headers = headers[:0]
 		switch {
-		case dst == fabric.NoTerminal && hasGroups && !x.skipsGroups:
-			headers = groups.Groups(headers, src)
+		case dst == fabric.NoTerminal && x.routing.Groups != nil && !x.skipsGroups:
+			headers = x.routing.Groups(headers, src)
 		case dst != fabric.NoTerminal && dst != src:
 			headers = x.routing.Headers(headers, src, dst)
 		}
@@ -167,7 +165,7 @@ func (x *explorer) unfold(h route.Header, sources []sender) (*journeys, error) {
 		}
 	}
 	for _, from := range x.cameBy {
-		last := &x.answers[route.RouterAfter(x.fabric, from)]
+		last := &x.answers[from.Router(x.fabric)]
 		last.hops = last.hops[:0]
 	}
 	return j, nil
@@ -180,10 +178,10 @@ func (x *explorer) expand(j *journeys, s int32) error {
 		here.exits = true
 		return nil
 	}
-	at := route.RouterAfter(x.fabric, from)
+	at := from.Router(x.fabric)
 	x.hops = x.routing.Next(x.hops[:0], at, from, j.header)
 	last := &x.answers[at]
-	if len(x.hops) > 0 && x.opener == nil && slices.Equal(x.hops, last.hops) {
+	if len(x.hops) > 0 && !x.opens && slices.Equal(x.hops, last.hops) {
 		like := &j.states[last.state]
 		here.first = like.first
 		here.end = like.end
@@ -210,11 +208,11 @@ func (x *explorer) expand(j *journeys, s int32) error {
 	}
 	// Credits may never come, so they are no way out for a packet that has no other.
 	x.opened = x.opened[:0]
-	if x.opener != nil && len(x.hops) > 0 {
-		x.opened = x.opener.Opened(x.opened, at, from, j.header)
+	if x.opens && len(x.hops) > 0 {
+		x.opened = x.routing.Opened(x.opened, at, from, j.header)
 	}
 	for _, hops := range x.opened {
-		if min(hops[0].Channel, hops[1].Channel) < 0 || !x.leaves(hops[0], at) || !x.leaves(hops[1], route.RouterAfter(x.fabric, hops[0])) {
+		if min(hops[0].Channel, hops[1].Channel) < 0 || !x.leaves(hops[0], at) || !x.leaves(hops[1], hops[0].Router(x.fabric)) {
 			return fmt.Errorf("the routing opens the detour %+v, which does not start at router %q", hops, x.fabric.Routers()[at].Name)
 		}
 		first, _ := x.buffers.Behind(hops[0])

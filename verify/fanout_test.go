@@ -35,7 +35,6 @@ func randomSpraying(t *testing.T, rng *rand.Rand, routers int) *spraying {
 
 func (r *spraying) Fabric() *fabric.Fabric { return r.fabric }
 func (r *spraying) Lanes() int             { return 1 }
-func (r *spraying) Hashed() bool           { return true }
 
 func (r *spraying) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
 	return route.BetweenHosts(buf, r.fabric, src, dst)

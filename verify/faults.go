@@ -75,7 +75,7 @@ func firstInOrder[T any](list []T, compare func(a, b T) int) []T {
 }
 
 // worst lists the faults that lose most paths.
-func (t *tallies) worst(routing route.Routing) (faults []Fault) {
+func (t *tallies) worst(routing *route.Design) (faults []Fault) {
 	clear(t.open)
 	t.keepWorst()
 	f := routing.Fabric()
@@ -86,7 +86,7 @@ func (t *tallies) worst(routing route.Routing) (faults []Fault) {
 			Paths:  lost.paths,
 			Source: terminalName(f, lost.source),
 		}
-		fault.Prefix, fault.Detail = route.Explain(routing, lost.router, route.Header{Dest: lost.dest, Tag: lost.tag})
+		fault.Prefix, fault.Detail = routing.Explain(lost.router, route.Header{Dest: lost.dest, Tag: lost.tag})
 		faults = append(faults, fault)
 	}
 	return faults

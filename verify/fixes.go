@@ -20,7 +20,7 @@ func (r *Result) explainTables(ctx context.Context, s *forwardingSurvey) (*check
 	if err != nil {
 		return nil, err
 	}
-	evidence := r.showCycle(s.tables, cycle, packets)
+	evidence := r.showCycle(route.DesignOf(s.tables), cycle, packets)
 	for i, packet := range packets {
 		if a := s.tables.Address(route.Header{Dest: packet.Dest, Tag: packet.Tag}); s.fabric.HasLIDs() {
 			r.Cycle[i].Destination = addressName(s.fabric, a)

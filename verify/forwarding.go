@@ -40,7 +40,7 @@ func (r *Result) judgeForwarding(ctx context.Context, tables *route.Forwarding, 
 	r.FaultCount = s.losses.count
 	r.Lanes, r.Dependencies = max(1, bits.OnesCount16(s.lanesUsed)), int64(s.graph.Edges())
 	r.LinkLoads = newLinkLoads(tables.Fabric(), s.channelPaths, s.paths-s.undelivered)
-	r.drawing = bufferDrawing(tables, s.graph)
+	r.drawing = bufferDrawing(route.DesignOf(tables), s.graph)
 	evidence, err := r.proveByOrder(ctx, s.graph)
 	if evidence == nil && err == nil && opt.VerdictOnly {
 		r.Verdict, r.Reason = Deadlock, someCycle
@@ -54,7 +54,7 @@ func (r *Result) judgeForwarding(ctx context.Context, tables *route.Forwarding, 
 }
 
 func surveyForwarding(ctx context.Context, tables *route.Forwarding) (*forwardingSurvey, error) {
-	x := newExplorer(tables)
+	x := newExplorer(route.DesignOf(tables))
 	s := &forwardingSurvey{
 		tree:         newTree(tables),
 		groups:       x,

@@ -275,7 +275,7 @@ func TestForwardingAgreesWithTheGeneralVerifierAndWithAWalkOfEveryPair(t *testin
 			continue
 		}
 		general := new(Result)
-		if _, err := general.judgeRelation(t.Context(), tables, Options{}); err != nil || figuresOf(general) != figuresOf(r) {
+		if _, err := general.judgeRelation(t.Context(), route.DesignOf(tables), Options{}); err != nil || figuresOf(general) != figuresOf(r) {
 			t.Fatalf("seed %d: got %s; the general verifier has %s, %v", seed, figuresOf(r), figuresOf(general), err)
 		}
 		if err := check.Routing(t.Context(), r.Certificate, tables); err != nil {

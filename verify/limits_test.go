@@ -49,6 +49,8 @@ func meshWithDetours(t testing.TB, routers, detours int) *route.Table {
 // greeting adds a group, by which the first host sends a copy over one channel.
 type greeting struct{ route.Routing }
 
+func (r greeting) Describe() route.Traits { return route.Traits{Groups: r.Groups} }
+
 func (greeting) Groups(buf []route.Header, src fabric.TerminalID) []route.Header {
 	if src == 0 {
 		return append(buf, route.Header{Dest: fabric.NoTerminal})
@@ -144,12 +146,12 @@ func TestEachArgumentIsUsedOnlyWhereItHolds(t *testing.T) {
 }
 
 // secondQueue gives each host another queue. What comes from router 0 may enter either, and all else only the second.
-type secondQueue struct{ route.Chained }
+type secondQueue struct{ *route.Design }
 
 func (secondQueue) Lanes() int { return 2 }
 
 func (r secondQueue) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
-	buf = r.Chained.Next(buf, at, from, h)
+	buf = r.Design.Next(buf, at, from, h)
 	last := buf[len(buf)-1]
 	if last.Channel != fabric.NoChannel {
 		return buf
@@ -169,7 +171,7 @@ func TestAWormThatHasEnteredAQueueHasNoOtherOption(t *testing.T) {
 		hops     = "router,destination,next\na,*,b\nb,a,a\nb,c,c\nc,*,b\n"
 		messages = "message,src,dst,class,causes\nask,c,b,one,forward\nforward,b,a,one,note\nnote,a,b,one,\n"
 	)
-	routing := secondQueue{Chained: readFiles(t, edges, hops, messages).(route.Chained)}
+	routing := secondQueue{Design: readFiles(t, edges, hops, messages)}
 	if r := mustVerify(t, routing, route.CutThrough); r.Method != check.Drain {
 		t.Errorf("a short note chooses again, and is safe: %s", r.Reason)
 	}

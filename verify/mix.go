@@ -32,7 +32,7 @@ func Mix(ctx context.Context, mix route.Mix) (*Mixed, error) {
 	if err := mix.Check(); err != nil {
 		return nil, err
 	}
-	x := newExplorer(mix)
+	x := newExplorer(route.DesignOf(mix))
 	s := &survey{explorer: x, delivery: newDelivery(x), graph: cdg.NewSparse(x.buffers.Count()), hashed: true}
 	unreached := map[fabric.Address]bool{}
 	var hops []route.Hop
@@ -40,8 +40,8 @@ func Mix(ctx context.Context, mix route.Mix) (*Mixed, error) {
 		s.add(j)
 		for at := 0; at < len(j.states) && !j.multicast(); at++ {
 			from := x.cameBy[at]
-			for _, side := range []route.Routing{mix.Before, mix.After} {
-				hops = side.Next(hops[:0], route.RouterAfter(x.fabric, from), from, j.header)
+			for _, side := range []*route.Design{mix.Before, mix.After} {
+				hops = side.Next(hops[:0], from.Router(x.fabric), from, j.header)
 				if len(hops) == 0 || j.states[at].strays {
 					unreached[mix.Address(j.header)] = true
 				}
@@ -67,7 +67,7 @@ func Mix(ctx context.Context, mix route.Mix) (*Mixed, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.showCycle(mix, cycle, packets)
+	m.showCycle(route.DesignOf(mix), cycle, packets)
 	m.Advice = nil
 	for i, p := range packets {
 		m.blame(mix, route.Header{Dest: p.Dest, Tag: p.Tag}, route.AtTerminal(p.Source), append(slices.Clip(p.Path), cycle.Vertices[(i+1)%len(packets)]))
@@ -81,15 +81,15 @@ func (m *Mixed) blame(mix route.Mix, h route.Header, from route.Hop, path []rout
 		return
 	}
 	f := mix.Fabric()
-	buffers := route.BuffersOf(mix)
+	buffers := route.DesignOf(mix).Buffers()
 	for i, b := range path {
 		hop := buffers.Hop(b)
-		at := route.RouterAfter(f, from)
+		at := from.Router(f)
 		var giving []string
 		held := false
-		for k, side := range []route.Routing{mix.Before, mix.After} {
+		for k, side := range []*route.Design{mix.Before, mix.After} {
 			if hops := side.Next(nil, at, from, h); slices.Contains(hops, hop) {
-				giving, held = append(giving, []string{"old", "new"}[k]), held || len(hops) == 1 || route.IsHashed(side)
+				giving, held = append(giving, []string{"old", "new"}[k]), held || len(hops) == 1 || side.IsHashed()
 			}
 		}
 		from = hop

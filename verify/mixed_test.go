@@ -17,7 +17,7 @@ import (
 func unreachedIn(a *atlas, mix route.Mix) []fabric.Address {
 	unreached := map[fabric.Address]bool{}
 	for s, o := range a.stops {
-		at := route.RouterAfter(mix.Fabric(), s.from)
+		at := s.from.Router(mix.Fabric())
 		if o.strays || mix.Before.Next(nil, at, s.from, s.header) == nil || mix.After.Next(nil, at, s.from, s.header) == nil {
 			unreached[mix.Address(s.header)] = true
 		}
@@ -41,7 +41,7 @@ func TestRandomMixesAgreeWithTheDefinitions(t *testing.T) {
 		after := newRandomRouting(rng, f, h)
 		before.hashed = rng.IntN(3) == 0
 		after.hashed = before.hashed
-		mix := route.Mix{Before: before, After: after}
+		mix := route.Mix{Before: route.DesignOf(before), After: route.DesignOf(after)}
 		m, err := Mix(t.Context(), mix)
 		if err != nil {
 			t.Fatal(err)
@@ -69,7 +69,7 @@ func TestRandomMixesAgreeWithTheDefinitions(t *testing.T) {
 func wantConfirmedStep(t *testing.T, seed uint64, m *Mixed, mix route.Mix) {
 	t.Helper()
 	change := check.Change{Paused: len(m.Unreached), Stages: []check.Stage{{Order: m.Order}}}
-	err := change.Holds(t.Context(), mix.Before, func(int) (route.Routing, error) { return mix.After, nil })
+	err := change.Holds(t.Context(), mix.Before, func(int) (*route.Design, error) { return mix.After, nil })
 	if m.Verdict != DeadlockFree || err != nil && !strings.Contains(err.Error(), "the last stage does not deliver") {
 		t.Fatalf("seed %d: there is an order, but %s: %s; the checker says %v", seed, m.Verdict, m.Reason, err)
 	}
@@ -77,12 +77,12 @@ func wantConfirmedStep(t *testing.T, seed uint64, m *Mixed, mix route.Mix) {
 
 // verdictOfCycle is a deadlock if each packet may meet a routing that leaves it no choice but the next buffer.
 func verdictOfCycle(mix route.Mix, cycle []Step) Verdict {
-	lastHop := func(s Step) route.Hop { return route.BuffersOf(mix).Hop(s.Packet.Path[len(s.Packet.Path)-1]) }
+	lastHop := func(s Step) route.Hop { return route.DesignOf(mix).Buffers().Hop(s.Packet.Path[len(s.Packet.Path)-1]) }
 	for i, step := range cycle {
 		awaited := lastHop(cycle[(i+1)%len(cycle)])
 		if !slices.ContainsFunc([]route.Routing{mix.Before, mix.After}, func(side route.Routing) bool {
 			hops := side.Next(nil, step.To, lastHop(step), route.Header{Dest: step.Packet.Dest})
-			return slices.Contains(hops, awaited) && (len(hops) == 1 || route.IsHashed(side))
+			return slices.Contains(hops, awaited) && (len(hops) == 1 || route.DesignOf(side).IsHashed())
 		}) {
 			return Undecided
 		}
@@ -101,7 +101,7 @@ func detouring(t *testing.T, from ...int) *relation {
 }
 
 func TestAMixNamesTheEntriesThatMakeItsCycle(t *testing.T) {
-	mix := route.Mix{Before: detouring(t, 0, 1), After: detouring(t, 2)}
+	mix := route.Mix{Before: route.DesignOf(detouring(t, 0, 1)), After: route.DesignOf(detouring(t, 2))}
 	m, err := Mix(t.Context(), mix)
 	if err != nil {
 		t.Fatal(err)
@@ -129,11 +129,11 @@ func TestAMixNamesTheEntriesThatMakeItsCycle(t *testing.T) {
 func TestAMixOfGroupsLosesNothingAndOneOfTwoNetworksIsRefused(t *testing.T) {
 	tables := withGroups(clockwiseTables(t, 2))
 	// The new tables have no groups, as those of a stage have none.
-	m, err := Mix(t.Context(), route.Mix{Before: tables, After: tables.Unicast()})
+	m, err := Mix(t.Context(), route.Mix{Before: route.DesignOf(tables), After: route.DesignOf(tables.Unicast())})
 	if err != nil || m.Unreached != nil || m.Paths != 2 {
 		t.Errorf("got %+v, %v", m, err)
 	}
-	if m, err := Mix(t.Context(), route.Mix{Before: clockwise(t, 3), After: detouring(t)}); err == nil {
+	if m, err := Mix(t.Context(), route.Mix{Before: route.DesignOf(clockwise(t, 3)), After: route.DesignOf(detouring(t))}); err == nil {
 		t.Errorf("two networks are %s", m.Verdict)
 	}
 }

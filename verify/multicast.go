@@ -13,10 +13,10 @@ import (
 )
 
 // judgeGroups weighs what multicast means for a verdict. It may give other evidence, and take gaps out of the scope.
-func (r *Result) judgeGroups(ctx context.Context, routing route.Routing, flow route.FlowControl, scope *route.Scope,
+func (r *Result) judgeGroups(ctx context.Context, routing *route.Design, flow route.FlowControl, scope *route.Scope,
 	evidence *check.Certificate) (*check.Certificate, error) {
-	mayBeWormhole := flow == route.Wormhole || flow == "" && route.TechnologyOf(routing) == fabric.Custom
-	if r.Verdict == DeadlockFree && mayBeWormhole && route.HasGroups(routing) {
+	mayBeWormhole := flow == route.Wormhole || flow == "" && routing.Technology() == fabric.Custom
+	if r.Verdict == DeadlockFree && mayBeWormhole && routing.HasGroups() {
 		r.Verdict = Undecided
 		r.Reason = "under wormhole a stalled branch of a multicast packet stalls its siblings, and no proof covers that"
 		r.Advice = append(r.Advice, safeUnderCutThrough)
@@ -43,7 +43,7 @@ func (r *Result) judgeGroups(ctx context.Context, routing route.Routing, flow ro
 }
 
 // refuteByUnicast looks for a cycle that needs no multicast, unless the evidence is one.
-func (r *Result) refuteByUnicast(ctx context.Context, routing route.Routing, evidence *check.Certificate) (*check.Certificate, error) {
+func (r *Result) refuteByUnicast(ctx context.Context, routing *route.Design, evidence *check.Certificate) (*check.Certificate, error) {
 	if evidence != nil && !evidence.NeedsGroups() {
 		return evidence, nil
 	}

@@ -158,7 +158,7 @@ func (o *fanOut) countLosses(dsts []fabric.RouterID) {
 }
 
 // judgeMultipath leaves to judgeRelation whatever needs packets as evidence.
-func (r *Result) judgeMultipath(ctx context.Context, routing route.Multipath, opt Options) (*check.Certificate, error) {
+func (r *Result) judgeMultipath(ctx context.Context, routing *route.Design, opt Options) (*check.Certificate, error) {
 	o := newFanOut(routing.Fabric())
 	var dsts []fabric.RouterID
 	for r, hosts := range o.hosts {
@@ -167,7 +167,7 @@ func (r *Result) judgeMultipath(ctx context.Context, routing route.Multipath, op
 		}
 	}
 	for some := range slices.Chunk(dsts, 64) {
-		if !o.add(routing, some) || ctx.Err() != nil {
+		if !o.add(routing.Multipath(), some) || ctx.Err() != nil {
 			return r.judgeRelation(ctx, routing, opt)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
 	"github.com/boomgate/boomgate/internal/routing/topology"
-	"github.com/boomgate/boomgate/route"
 )
 
 func TestTheFastPathOfECMPAgreesWithThePlainOne(t *testing.T) {
@@ -26,7 +25,7 @@ func TestTheFastPathOfECMPAgreesWithThePlainOne(t *testing.T) {
 		}
 		f, _ := built.Fabric.Damaged(damage)
 		routing, err := catalog.Build(t.Context(), "ecmp", catalog.Request{Fabric: f})
-		if _, fast := routing.(route.Multipath); err != nil || !fast {
+		if err != nil || routing.Multipath() == nil {
 			t.Fatal(err)
 		}
 		got, _ := Routing(t.Context(), routing, Options{VerdictOnly: true})

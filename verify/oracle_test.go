@@ -29,7 +29,7 @@ type atlas struct {
 }
 
 func newAtlas(r route.Routing) *atlas {
-	a := &atlas{routing: r, buffers: route.BuffersOf(r), stops: map[stop]*outlook{}}
+	a := &atlas{routing: r, buffers: route.DesignOf(r).Buffers(), stops: map[stop]*outlook{}}
 	terminals := fabric.TerminalID(len(r.Fabric().Terminals()))
 	for src := range terminals {
 		for dst := range terminals {
@@ -52,7 +52,7 @@ func (a *atlas) chart(s stop) {
 	}
 	o := new(outlook)
 	a.stops[s] = o
-	for _, hop := range a.routing.Next(nil, route.RouterAfter(a.routing.Fabric(), s.from), s.from, s.header) {
+	for _, hop := range a.routing.Next(nil, s.from.Router(a.routing.Fabric()), s.from, s.header) {
 		buffer, waits := a.buffers.Behind(hop)
 		there := stop{header: s.header, from: hop, buffer: buffer}
 		switch {
@@ -75,8 +75,10 @@ func (a *atlas) chartQueue(s stop) {
 		return
 	}
 	a.stops[s] = &outlook{arrives: true}
-	for _, h := range route.CausesOf(a.routing)(nil, s.header) {
-		a.chart(stop{header: h, from: route.AtTerminal(s.header.Dest), buffer: s.buffer})
+	for _, batch := range route.DesignOf(a.routing).Messages.Causes(nil, s.header) {
+		for _, h := range batch.Headers {
+			a.chart(stop{header: h, from: route.AtTerminal(s.header.Dest), buffer: s.buffer})
+		}
 	}
 }
 
@@ -96,7 +98,7 @@ func (a *atlas) beyond(starts ...stop) []stop {
 // fails reports whether a packet at s may be lost right there, or can no longer arrive.
 func (a *atlas) fails(s stop) bool {
 	arrives := slices.ContainsFunc(a.beyond(s), func(s stop) bool { return a.stops[s].arrives })
-	circles := route.IsSteady(a.routing) && slices.Contains(a.beyond(a.stops[s].next...), s)
+	circles := route.DesignOf(a.routing).Hashing == route.SteadilyHashed && slices.Contains(a.beyond(a.stops[s].next...), s)
 	return a.stops[s].strays || !arrives || circles
 }
 

@@ -107,8 +107,8 @@ func (r *Result) judgePlan(t *route.Table, flow route.FlowControl) {
 
 // judgePlanned is judgeRelation for a routing with a plan. Whatever comes before an illegal
 // detour depends on both its buffers, and the second depends on whatever comes after.
-func (r *Result) judgePlanned(ctx context.Context, routing route.Opportunistic, opt Options) (*check.Certificate, error) {
-	s, err := newSurvey(ctx, routing, routing)
+func (r *Result) judgePlanned(ctx context.Context, routing *route.Design, opt Options) (*check.Certificate, error) {
+	s, err := newSurvey(ctx, routing, true)
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +127,7 @@ func (r *Result) judgePlanned(ctx context.Context, routing route.Opportunistic, 
 			r.Reason = "the routing is safe without OFC, but there is no order of its buffers that the illegal detours keep too"
 		}
 	}
-	b := newBudget(routing.Plan())
+	b := newBudget(routing.Plan)
 	f := routing.Fabric()
 	for _, c := range f.Channels() {
 		if why := b.shortage(int(c.From), int(c.To)); why != "" && r.Verdict != Broken {

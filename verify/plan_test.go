@@ -9,13 +9,14 @@ import (
 	"github.com/boomgate/boomgate/internal/routing/meshes"
 	"github.com/boomgate/boomgate/internal/routing/ofc"
 	"github.com/boomgate/boomgate/internal/routing/topology"
+	"github.com/boomgate/boomgate/numbering"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 	"github.com/boomgate/boomgate/verify/check"
 )
 
 // unhurried hides the fast paths of a routing, and keeps its plan.
-type unhurried struct{ route.Opportunistic }
+type unhurried struct{ *route.Design }
 
 func numberedMeshes(t *testing.T, name string, failed int, seed uint64) *route.Meshes {
 	built, err := topology.Build(name, topology.Options{})
@@ -24,18 +25,18 @@ func numberedMeshes(t *testing.T, name string, failed int, seed uint64) *route.M
 	}
 	cables, _ := topology.RandomCables(built.Fabric, failed, seed)
 	f, _ := built.Fabric.Damaged(built.Fabric.Cable(cables...))
-	r, err := meshes.New(t.Context(), f, meshes.Shape{
+	r, err := meshes.Number(t.Context(), f, route.Shape{
 		Dimensions:    built.Dimensions,
 		GroupSize:     built.GroupSize,
 		GlobalDetours: seed%2 == 0,
-	}, seed)
+	}, numbering.Options{Seed: seed})
 	if errors.Is(err, meshes.ErrTooDamaged) {
 		return numberedMeshes(t, name, failed-1, seed)
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	return r.Meshes
+	return r
 }
 
 func certified(t *testing.T, r route.Routing) *verify.Result {
@@ -75,7 +76,7 @@ func TestLeasesAreProvedExactlyWhenTheyLeaveAPacketUnderCutThrough(t *testing.T)
 			},
 		}
 		sound, _ := bare.WithPlan(&plan)
-		proof := *certified(t, unhurried{sound}).Certificate
+		proof := *certified(t, unhurried{route.DesignOf(sound)}).Certificate
 
 		want, c := verify.DeadlockFree, bare.Fabric().Channels()[r.IntN(20)]
 		plan.Lease.Cap += r.IntN(2*packet + 2)
@@ -94,13 +95,13 @@ func TestLeasesAreProvedExactlyWhenTheyLeaveAPacketUnderCutThrough(t *testing.T)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if fast, plain := certified(t, planned), certified(t, unhurried{planned}); fast.Verdict != want || plain.Verdict != want {
+		if fast, plain := certified(t, planned), certified(t, unhurried{route.DesignOf(planned)}); fast.Verdict != want || plain.Verdict != want {
 			t.Errorf("seed %d: %s, and by the plain path %s, want %s for %+v", seed, fast.Verdict, plain.Verdict, want, plan)
 		}
 		if route.TableOf(planned) == nil && (resealed(t, proof, planned) == nil) != (want == verify.DeadlockFree) {
 			t.Errorf("seed %d: the checker is wrong about %+v", seed, plan)
 		}
-		if lost := (check.Certificate{Method: check.Lost}); (resealed(t, lost, unhurried{planned}) == nil) != (want == verify.Broken) {
+		if lost := (check.Certificate{Method: check.Lost}); (resealed(t, lost, unhurried{route.DesignOf(planned)}) == nil) != (want == verify.Broken) {
 			t.Errorf("seed %d: the checker is wrong about the buffers of %+v", seed, plan)
 		}
 		seen[want]++
@@ -111,7 +112,7 @@ func TestLeasesAreProvedExactlyWhenTheyLeaveAPacketUnderCutThrough(t *testing.T)
 }
 
 func TestReservationsInAHyperXMustLeaveAPacket(t *testing.T) {
-	planned, err := ofc.Planned(t.Context(), numberedMeshes(t, "hyperx:4x3", 0, 1), ofc.Hardware{
+	planned, err := ofc.Planned(t.Context(), route.DesignOf(numberedMeshes(t, "hyperx:4x3", 0, 1)), ofc.Hardware{
 		Buffer:      80,
 		Packet:      2,
 		LinkLatency: 10,
@@ -119,10 +120,10 @@ func TestReservationsInAHyperXMustLeaveAPacket(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	proof, plan := certified(t, planned), *route.PlanOf(planned)
+	proof, plan := certified(t, planned), *planned.Plan
 	plan.Buffer -= proof.Plan.MinCRL - plan.Packet
 	for _, want := range []verify.Verdict{verify.DeadlockFree, verify.Broken} {
-		tight, _ := route.WithPlan(planned, &plan)
+		tight, _ := planned.WithPlan(&plan)
 		if got := certified(t, tight); got.Verdict != want || got.Plan.Detours == 0 || (resealed(t, *proof.Certificate, tight) == nil) != (want == verify.DeadlockFree) {
 			t.Errorf("with buffers of %d the verdict is %s, or the checker disagrees; want %s", plan.Buffer, got.Verdict, want)
 		}
@@ -131,13 +132,15 @@ func TestReservationsInAHyperXMustLeaveAPacket(t *testing.T) {
 }
 
 // turningBack opens one more detour to packets in transit: back over the cable that they came by, and forth again.
-type turningBack struct{ route.Opportunistic }
+type turningBack struct{ *route.Design }
+
+func (r turningBack) Describe() route.Traits { return route.Traits{Plan: r.Plan, Opened: r.Opened} }
 
 func (r turningBack) Opened(buf [][2]route.Hop, at fabric.RouterID, from route.Hop, h route.Header) [][2]route.Hop {
 	if from.Channel != fabric.NoChannel {
 		buf = append(buf, [2]route.Hop{route.Over(r.Fabric().Reverse(from.Channel), 0), from})
 	}
-	return r.Opportunistic.Opened(buf, at, from, h)
+	return r.Design.Opened(buf, at, from, h)
 }
 
 func TestAnIllegalDetourThatClosesACycleIsNotProved(t *testing.T) {
@@ -147,10 +150,10 @@ func TestAnIllegalDetourThatClosesACycleIsNotProved(t *testing.T) {
 	if bare := certified(t, numberedMeshes(t, "hyperx:3x4", 0, 1)); proof.Verdict != verify.DeadlockFree || check.Routing(t.Context(), bare.Certificate, sound) == nil {
 		t.Fatalf("the verdict is %s, or a proof without leases passes for one with them", proof.Verdict)
 	}
-	if r := certified(t, turningBack{sound}); r.Verdict != verify.Undecided {
+	if r := certified(t, turningBack{route.DesignOf(sound)}); r.Verdict != verify.Undecided {
 		t.Errorf("%s: %s", r.Verdict, r.Reason)
 	}
-	if err := resealed(t, *proof.Certificate, turningBack{sound}); !errors.Is(err, check.ErrRejected) {
+	if err := resealed(t, *proof.Certificate, turningBack{route.DesignOf(sound)}); !errors.Is(err, check.ErrRejected) {
 		t.Errorf("the checker says %v", err)
 	}
 }

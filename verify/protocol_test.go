@@ -7,15 +7,26 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
 
-// unbatched hides the batches of a routing, so that every arrival lists all that it causes.
-type unbatched struct{ route.Chained }
+// unbatched hides the batches of a design, so that every arrival lists all that it causes.
+func unbatched(d *route.Design) *route.Design {
+	return withCauses(d, func(buf []route.Batch, h route.Header) []route.Batch {
+		for _, batch := range d.Messages.Causes(nil, h) {
+			buf = append(buf, route.Batch{Headers: batch.Headers})
+		}
+		return buf
+	})
+}
 
-func (r unbatched) Scope() route.Scope { return route.ScopeOf(r.Chained) }
+func withCauses(d *route.Design, causes func([]route.Batch, route.Header) []route.Batch) *route.Design {
+	changed := *d
+	changed.Messages = new(*d.Messages)
+	changed.Messages.Causes = causes
+	return &changed
+}
 
 // coherence has every host ask every other, which may then snoop on every host. Many arrivals thus cause the same batch.
 func coherence(read, write, snoop, data string) string {
@@ -27,7 +38,7 @@ func coherence(read, write, snoop, data string) string {
 }
 
 // onALine joins so many routers in a row, and routes between them.
-func onALine(t testing.TB, routers int, messages string) route.Chained {
+func onALine(t testing.TB, routers int, messages string) *route.Design {
 	var edges, hops strings.Builder
 	hops.WriteString("router,destination,next\n")
 	for at := range routers {
@@ -39,7 +50,7 @@ func onALine(t testing.TB, routers int, messages string) route.Chained {
 			fmt.Fprintf(&hops, "r%d,r%d,r%d\n", dst, at, dst+1)
 		}
 	}
-	return readFiles(t, edges.String(), hops.String(), messages).(route.Chained)
+	return readFiles(t, edges.String(), hops.String(), messages)
 }
 
 func TestBatchesGiveTheAnswerOfThePlainPath(t *testing.T) {
@@ -47,10 +58,10 @@ func TestBatchesGiveTheAnswerOfThePlainPath(t *testing.T) {
 	for seed := range uint64(40) {
 		rng := rand.New(rand.NewPCG(seed, 24))
 		messages := coherence("ask", oneOf(rng, "ask", "write"), oneOf(rng, "ask", "snoop", "snoop", "snoop"), oneOf(rng, "snoop", "data"))
-		batched := readFiles(t, "a b\nb c\nc a\n", randomHops(rng), messages).(route.Batched)
+		batched := readFiles(t, "a b\nb c\nc a\n", randomHops(rng), messages)
 		flow := everyFlow[seed%4]
 		got := seen.judge(t, seed, newAtlas(batched), flow)
-		want := mustVerify(t, unbatched{Chained: batched}, flow)
+		want := mustVerify(t, unbatched(batched), flow)
 		if got.Reason != want.Reason || got.Paths != want.Paths || got.Dependencies != want.Dependencies {
 			t.Fatalf("seed %d: in batches %+v, and one by one %+v", seed, got, want)
 		}
@@ -61,15 +72,11 @@ func TestBatchesGiveTheAnswerOfThePlainPath(t *testing.T) {
 	seen.wantEach(t, check.Order, check.Cycle)
 }
 
-// causingTooFar has every packet cause one for the terminal after the last.
-type causingTooFar struct{ route.Chained }
-
-func (r causingTooFar) Causes(buf []route.Header, _ route.Header) []route.Header {
-	return append(buf, route.Header{Dest: fabric.TerminalID(len(r.Fabric().Terminals()))})
-}
-
 func TestAPacketCausedForNoTerminalGetsNoVerdict(t *testing.T) {
-	routing := causingTooFar{Chained: onALine(t, 2, coherence("ask", "ask", "snoop", "data"))}
+	line := onALine(t, 2, coherence("ask", "ask", "snoop", "data"))
+	routing := withCauses(line, func(buf []route.Batch, _ route.Header) []route.Batch {
+		return append(buf, route.Batch{Headers: []route.Header{{Dest: 2}}})
+	})
 	r, err := Routing(t.Context(), routing, Options{})
 	if err == nil || !strings.Contains(err.Error(), "terminal 2, which does not exist") {
 		t.Errorf("got %+v, %v", r, err)

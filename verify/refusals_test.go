@@ -32,6 +32,8 @@ type opening struct {
 	detour [2]route.Hop
 }
 
+func (r opening) Describe() route.Traits { return route.Traits{Plan: r.Plan(), Opened: r.Opened} }
+
 func (opening) Plan() *route.Plan {
 	return &route.Plan{
 		Packet:      1,

@@ -78,8 +78,17 @@ func randomHabits(rng *rand.Rand) habits {
 
 func (r *randomRouting) Fabric() *fabric.Fabric { return r.fabric }
 func (r *randomRouting) Lanes() int             { return r.lanes + 2*oneIf(r.escape > 0) }
-func (r *randomRouting) Hashed() bool           { return r.hashed }
-func (r *randomRouting) Steady() bool           { return r.steady }
+
+func (r *randomRouting) Describe() route.Traits {
+	var traits route.Traits
+	switch {
+	case r.steady && r.hashed:
+		traits.Hashing = route.SteadilyHashed
+	case r.hashed:
+		traits.Hashing = route.Hashed
+	}
+	return traits
+}
 
 // dice gives the same throws for the same keys.
 func (r *randomRouting) dice(keys ...int32) *rand.Rand {
@@ -123,7 +132,7 @@ func (r *randomRouting) Next(buf []route.Hop, at fabric.RouterID, from route.Hop
 	first, end := r.fabric.Out(at)
 	for _, i := range rng.Perm(int(end-first) * r.lanes) {
 		hop := route.Over(first+fabric.ChannelID(i/r.lanes), fabric.Lane(i%r.lanes))
-		nearer := distance[route.RouterAfter(r.fabric, hop)] < distance[at]
+		nearer := distance[hop.Router(r.fabric)] < distance[at]
 		if chance := rng.Float64(); nearer && (!progress || chance < r.nearer) || !nearer && chance < r.astray {
 			buf = append(buf, hop)
 			progress = progress || nearer
@@ -134,7 +143,7 @@ func (r *randomRouting) Next(buf []route.Hop, at fabric.RouterID, from route.Hop
 
 // expectedMethods lists the arguments that can settle a routing. The empty one stands for no verdict.
 func expectedMethods(a *atlas, flow route.FlowControl) []check.Method {
-	chooses := a.branches() && !route.IsHashed(a.routing)
+	chooses := a.branches() && !route.DesignOf(a.routing).IsHashed()
 	switch {
 	case len(a.failing()) > 0:
 		return []check.Method{check.Lost}
@@ -257,7 +266,7 @@ func TestRoutingsWithManyHeadersAgreeWithTheDefinitions(t *testing.T) {
 }
 
 // readFiles reads a design from the texts of its edge list, its next hops, and its flows or messages.
-func readFiles(t testing.TB, edges, hops, traffic string) route.Routing {
+func readFiles(t testing.TB, edges, hops, traffic string) *route.Design {
 	t.Helper()
 	contents, err := files.Reader{}.Read(t.Context(), []string{
 		testenv.File(t, "network.edges", edges),
@@ -267,7 +276,7 @@ func readFiles(t testing.TB, edges, hops, traffic string) route.Routing {
 	if err != nil {
 		t.Fatalf("%v\n%s%s%s", err, edges, hops, traffic)
 	}
-	return contents.Routing
+	return contents.Design
 }
 
 // randomHops routes between three routers that are all joined: directly, and by chance on a second lane or by the third router.

@@ -39,10 +39,8 @@ type Options struct {
 	// FlowControl matters to OFC, and to a graph with cycles. Left empty, it is that
 	// of the OFC plan, or else a proof must hold for both wormhole and cut-through.
 	FlowControl route.FlowControl
-	// Classes asks, of a route.Chained, for few classes that its messages are proved on.
+	// Classes asks, of a design with route.Messages, for few classes that its messages are proved on.
 	Classes bool
-	// Scope, if set, is joined to the routing's own.
-	Scope *route.Scope
 }
 
 // Result is a verdict with its reasons.

@@ -21,30 +21,32 @@ const (
 
 // Routing verifies any routing, within the scope that it states. Only
 // dependencies that some packet can reach count.
-func Routing(ctx context.Context, routing route.Routing, opt Options) (*Result, error) {
+func Routing(ctx context.Context, given route.Routing, opt Options) (*Result, error) {
+	routing := route.DesignOf(given)
+	if err := routing.Check(); err != nil {
+		return nil, err
+	}
 	switch {
 	case opt.Require != "" && route.TableOf(routing) == nil:
 		return nil, errors.New("a guarantee of detours can be required only of a full-mesh table")
 	case opt.FlowControl != "" && opt.FlowControl.Check() != nil:
 		return nil, opt.FlowControl.Check()
-	case opt.FlowControl == route.Bubble && route.TechnologyOf(routing) != fabric.Custom:
-		return nil, fmt.Errorf("%s switches keep no bubble rule, so that flow control does not apply", route.TechnologyOf(routing))
+	case opt.FlowControl == route.Bubble && routing.Technology() != fabric.Custom:
+		return nil, fmt.Errorf("%s switches keep no bubble rule, so that flow control does not apply", routing.Technology())
 	case opt.VerdictOnly && opt.Certificate:
 		return nil, errors.New("a certificate needs more than the verdict")
-	case routing.Lanes() < 1 || routing.Lanes() > fabric.MaxLanes:
-		return nil, fmt.Errorf("a routing has 1 to %d lanes, not %d", fabric.MaxLanes, routing.Lanes())
 	}
 	r := &Result{Cycle: []Step{}}
 	evidence, err := r.judge(ctx, routing, opt)
 	if err != nil {
 		return nil, err
 	}
-	if chained, ok := routing.(route.Chained); ok && opt.Classes && r.Verdict != Broken {
-		if err := r.suggestClasses(ctx, chained, opt.FlowControl); err != nil {
+	if m := routing.Messages; m != nil && m.WithClasses != nil && opt.Classes && r.Verdict != Broken {
+		if err := r.suggestClasses(ctx, m, opt.FlowControl); err != nil {
 			return nil, err
 		}
 	}
-	scope := cmp.Or(opt.Scope, new(route.Scope)).With(route.ScopeOf(routing))
+	scope := routing.Scope
 	evidence, err = r.judgeGroups(ctx, routing, opt.FlowControl, &scope, evidence)
 	if err != nil {
 		return nil, err
@@ -65,7 +67,7 @@ func Routing(ctx context.Context, routing route.Routing, opt Options) (*Result, 
 }
 
 // judge takes a fast path if the routing offers one.
-func (r *Result) judge(ctx context.Context, routing route.Routing, opt Options) (evidence *check.Certificate, err error) {
+func (r *Result) judge(ctx context.Context, routing *route.Design, opt Options) (evidence *check.Certificate, err error) {
 	table := route.TableOf(routing)
 	if table == nil {
 		f := routing.Fabric()
@@ -74,17 +76,16 @@ func (r *Result) judge(ctx context.Context, routing route.Routing, opt Options) 
 			r.Channels += oneIf(f.IsCable(c))
 		}
 	}
-	switch tables, isTables := routing.(*route.Forwarding); {
+	switch tables := route.ForwardingOf(routing); {
 	case table != nil:
 		evidence, err = r.judgeTable(ctx, table, opt)
-	case isTables:
+	case tables != nil:
 		evidence, err = r.judgeForwarding(ctx, tables, opt)
-	case route.PlanOf(routing) != nil:
-		return r.judgePlanned(ctx, routing.(route.Opportunistic), opt)
+	case routing.Plan != nil:
+		return r.judgePlanned(ctx, routing, opt)
+	case routing.Multipath() != nil:
+		return r.judgeMultipath(ctx, routing, opt)
 	default:
-		if paths, ok := routing.(route.Multipath); ok {
-			return r.judgeMultipath(ctx, paths, opt)
-		}
 		return r.judgeRelation(ctx, routing, opt)
 	}
 	// The fast paths know nothing of rings.
@@ -96,7 +97,7 @@ func (r *Result) judge(ctx context.Context, routing route.Routing, opt Options) 
 		r.Reason = fmt.Sprintf("%s, and rings for the bubble rule are looked for in a full mesh of up to %d routers", r.Reason, maxBubbleMesh)
 		return nil, nil
 	}
-	s, err := newSurvey(ctx, routing, nil)
+	s, err := newSurvey(ctx, routing, false)
 	if err != nil {
 		return nil, err
 	}
@@ -104,8 +105,8 @@ func (r *Result) judge(ctx context.Context, routing route.Routing, opt Options) 
 }
 
 // judgeRelation asks nothing of the routing but its interface.
-func (r *Result) judgeRelation(ctx context.Context, routing route.Routing, opt Options) (*check.Certificate, error) {
-	s, err := newSurvey(ctx, routing, nil)
+func (r *Result) judgeRelation(ctx context.Context, routing *route.Design, opt Options) (*check.Certificate, error) {
+	s, err := newSurvey(ctx, routing, false)
 	if err != nil {
 		return nil, err
 	}
@@ -209,7 +210,7 @@ func (s *survey) packetsOn(ctx context.Context, cycle []route.Buffer) ([]check.P
 }
 
 // showCycle records a cycle of buffers, given a packet that makes each step.
-func (r *Result) showCycle(routing route.Routing, cycle cdg.Cycle, packets []check.Packet) *check.Certificate {
+func (r *Result) showCycle(routing *route.Design, cycle cdg.Cycle, packets []check.Packet) *check.Certificate {
 	for i, packet := range packets {
 		r.Cycle = append(r.Cycle, describe(routing, packet, cycle.Vertices[(i+1)%len(packets)]))
 	}

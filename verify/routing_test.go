@@ -146,7 +146,7 @@ func TestAdaptiveAgreesWithStateSearch(t *testing.T) {
 			}
 			if deadlocks {
 				methods := []check.Method{check.Order, check.Escape, check.Drain}
-				order := make([]route.Buffer, route.BuffersOf(routing).Count())
+				order := make([]route.Buffer, route.DesignOf(routing).Buffers().Count())
 				for i, b := range rng.Perm(len(order)) {
 					order[i] = route.Buffer(b)
 				}

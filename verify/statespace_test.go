@@ -56,7 +56,7 @@ func advance(r route.Routing, others []crawler, w crawler, at fabric.RouterID, f
 			after = append(after, others)
 		} else if !holds(w) && !slices.ContainsFunc(others, holds) {
 			// A worm that can only leave is in no deadlock, and nobody gains by its stay.
-			if onward := r.Next(nil, route.RouterAfter(r.Fabric(), hop), hop, route.Header{Dest: w.dest}); len(onward) == 1 && onward[0].Channel == fabric.NoChannel {
+			if onward := r.Next(nil, hop.Router(r.Fabric()), hop, route.Header{Dest: w.dest}); len(onward) == 1 && onward[0].Channel == fabric.NoChannel {
 				after = append(after, others)
 				continue
 			}

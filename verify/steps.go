@@ -14,16 +14,16 @@ import (
 
 // describe puts into words a packet that lies in the last buffer of its path
 // and waits for the buffer awaited.
-func describe(r route.Routing, packet check.Packet, awaited route.Buffer) Step {
-	f, buffers := r.Fabric(), route.BuffersOf(r)
+func describe(r *route.Design, packet check.Packet, awaited route.Buffer) Step {
+	f, buffers := r.Fabric(), r.Buffers()
 	step := Step{Packet: packet}
 	src := packet.Source
 	h := route.Header{Dest: packet.Dest, Tag: packet.Tag}
 	path := packet.Path
-	if chained, ok := r.(route.Chained); ok {
+	if r.Messages.AreChains() {
 		kind := func(h route.Header) route.Message {
-			if m := chained.MessageOf(h); m >= 0 {
-				return chained.Messages()[m]
+			if m := r.Messages.Kind(h); m >= 0 {
+				return r.Messages.Kinds[m]
 			}
 			return route.Message{}
 		}
@@ -44,7 +44,7 @@ func describe(r route.Routing, packet check.Packet, awaited route.Buffer) Step {
 		step.Route = append(step.Route, nameAfter(f, buffers.Hop(b)))
 	}
 	hop := buffers.Hop(packet.Path[len(packet.Path)-1])
-	step.To, step.ToName, step.Lane = route.RouterAfter(f, hop), nameAfter(f, hop), hop.Lane
+	step.To, step.ToName, step.Lane = hop.Router(f), nameAfter(f, hop), hop.Lane
 	if hop.Channel == fabric.NoChannel {
 		step.From, step.Port = step.To, f.Terminals()[hop.Terminal].Port
 	} else {
@@ -52,7 +52,7 @@ func describe(r route.Routing, packet check.Packet, awaited route.Buffer) Step {
 	}
 	step.FromName, step.GUID = f.Routers()[step.From].Name, GUID(f.Routers()[step.From].GUID)
 	step.PortName = f.PortName(step.From, step.Port)
-	step.Prefix, _ = route.Explain(r, step.From, h)
+	step.Prefix, _ = r.Explain(step.From, h)
 	return step
 }
 
@@ -63,7 +63,7 @@ func nameAfter(f *fabric.Fabric, hop route.Hop) string {
 	if hop.Channel == fabric.NoChannel {
 		return "the queue of " + terminalName(f, hop.Terminal)
 	}
-	return f.Routers()[route.RouterAfter(f, hop)].Name
+	return f.Routers()[hop.Router(f)].Name
 }
 
 // terminalName adds the LID in InfiniBand, where names are often not unique.

@@ -29,10 +29,10 @@ type survey struct {
 	missed int
 }
 
-// newSurvey follows the illegal detours of opener too, unless that is nil.
-func newSurvey(ctx context.Context, routing route.Routing, opener route.Opportunistic) (*survey, error) {
+// newSurvey follows the illegal detours of the OFC plan too, if opens is set.
+func newSurvey(ctx context.Context, routing *route.Design, opens bool) (*survey, error) {
 	x := newExplorer(routing)
-	x.opener = opener
+	x.opens = opens
 	return surveyOf(ctx, x)
 }
 
@@ -41,14 +41,14 @@ func surveyOf(ctx context.Context, x *explorer) (*survey, error) {
 		explorer: x,
 		delivery: newDelivery(x),
 		graph:    cdg.NewSparse(x.buffers.Count()),
-		hashed:   route.IsHashed(x.routing),
+		hashed:   x.routing.IsHashed(),
 	}
 	err := x.until(ctx, func(j *journeys) bool {
 		s.partial = s.hopeless()
 		if s.partial {
 			return true
 		}
-		if s.waits == nil && s.chooses && x.opener == nil && s.headers >= 16 && bits.OnesCount(uint(s.headers)) == 1 {
+		if s.waits == nil && s.chooses && !x.opens && s.headers >= 16 && bits.OnesCount(uint(s.headers)) == 1 {
 			if _, acyclic, _ := cdg.Sort(ctx, s.graph); !acyclic {
 				s.waits = newFolding(x.buffers, s.graph)
 				s.missed = s.headers

@@ -32,7 +32,8 @@ func (r *Result) judgeTable(ctx context.Context, t *route.Table, opt Options) (*
 	if r.Undelivered > 0 {
 		evidence = r.refuteByLoss(r.firstLost)
 		r.Reason = fmt.Sprintf("%d of %d paths cannot be taken", r.Undelivered, r.Paths)
-	} else if f := t.Placed(); f != nil && r.Dependencies == 0 {
+	} else if !t.IsPlain() && r.Dependencies == 0 {
+		f := t.Fabric()
 		paths := make([]int64, len(f.Channels()))
 		for id, c := range f.Channels() {
 			paths[id] = int64(t.Hosts(int(c.From)) * t.Hosts(int(c.To)))

@@ -25,7 +25,7 @@ func readDesign(t *testing.T, opt files.Options, paths ...string) route.Routing 
 	if err != nil {
 		t.Fatal(err)
 	}
-	return contents.Routing
+	return contents.Design
 }
 
 func subnetDumps(name string) string { return testenv.Path("testdata", "infiniband", name) }
@@ -125,8 +125,8 @@ func TestAProofForEveryLevelOfMulticastStands(t *testing.T) {
 // echoing adds a group whose copies go back and forth between the first two routers, which is the shortest of all cycles.
 type echoing struct{ withScope }
 
-func (echoing) Groups(buf []route.Header, src fabric.TerminalID) []route.Header {
-	return greeting{}.Groups(buf, src)
+func (r echoing) Describe() route.Traits {
+	return route.Traits{Scope: r.scope, Groups: greeting{}.Groups}
 }
 
 func (r echoing) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {

@@ -80,11 +80,11 @@ func TestWormsAgreeWithStateSearch(t *testing.T) {
 
 // The verifier asks a SAT solver and the checker tries every placing, so on larger networks each is the other's oracle.
 func TestExhaustionAgreesWithEveryOtherArgument(t *testing.T) {
-	tooLarge := check.Exhaust(t.Context(), adaptiveMesh(t, 9, true))
+	tooLarge := check.Exhaust(t.Context(), route.DesignOf(adaptiveMesh(t, 9, true)))
 	for seed := range uint64(150) {
 		routing := smallRandom(t, seed)
 		r := mustVerify(t, routing, route.Wormhole)
-		err := check.Exhaust(t.Context(), routing)
+		err := check.Exhaust(t.Context(), route.DesignOf(routing))
 		if r.Verdict == Undecided || (err == nil) != (r.Verdict == DeadlockFree) && r.Method != check.Cycle && !errors.Is(err, tooLarge) {
 			t.Fatalf("seed %d: %s by %s, and by exhaustion %v", seed, r.Verdict, r.Method, err)
 		}

@@ -44,7 +44,7 @@ func (a *app) loadStart(ctx context.Context, path string, to destination) (*rout
 		return nil, fmt.Errorf("%s is not a full-mesh table or a route list", path)
 	}
 	a.ofStart = design.Scope.Assumptions()
-	if table.Plan() != nil || table.Placed() != nil || slices.ContainsFunc(design.Files, func(f boomgate.InputFile) bool { return f.Kind == "memory image" }) {
+	if table.Plan() != nil || !table.IsPlain() || slices.ContainsFunc(design.Files, func(f boomgate.InputFile) bool { return f.Kind == "memory image" }) {
 		a.ofStart = append(a.ofStart, "only the detours and failures of "+path+" are taken over, and no OFC plan, names or ports")
 	}
 	return table, nil

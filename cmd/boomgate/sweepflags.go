@@ -15,6 +15,7 @@ import (
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/cmd/boomgate/internal/span"
 	"github.com/boomgate/boomgate/internal/words"
+	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/sweep"
 	"github.com/boomgate/boomgate/sim/trace"
@@ -182,7 +183,8 @@ func (s *sweepFlags) addDesigns(ctx context.Context, paths, routings []string) e
 				name = opt.Routing + " on " + name
 			}
 			// The sweep itself varies the hosts of a plain mesh.
-			plain := design.Fabric == nil
+			table := route.TableOf(design.Design)
+			plain := table != nil && table.IsPlain()
 			if len(hosts) > 1 && !plain {
 				name += " with " + words.Count(opt.Hosts, "host")
 			}

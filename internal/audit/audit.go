@@ -127,23 +127,23 @@ func (f *Finding) certificate(ctx context.Context, source *textio.Source, paths 
 	if design.Image != nil && design.Image.Differences != nil {
 		f.Reason += "; but the image is not what was meant: " + design.Image.Differences[0]
 	}
-	f.Assumptions = append(design.Scope.Assumptions(), c.Method.Assumptions(design.Routing)...)
+	f.Assumptions = append(design.Scope.Assumptions(), c.Method.Assumptions(design.Design)...)
 	return nil
 }
 
 // replay confirms a certificate. If its author had no multicast tables and the design has some, a proof must hold with those too.
 func replay(ctx context.Context, c *check.Certificate, design *files.Contents) error {
 	if !design.HasUnaskedGroups() {
-		return check.Routing(ctx, c, design.Routing)
+		return check.Routing(ctx, c, design.Design)
 	}
 	unicast, err := design.WithoutMulticast(ctx)
 	if err != nil {
 		return err
 	}
-	if err := check.Routing(ctx, c, unicast.Routing); err != nil || c.Method.Verdict() != check.Order.Verdict() {
+	if err := check.Routing(ctx, c, unicast.Design); err != nil || c.Method.Verdict() != check.Order.Verdict() {
 		return err
 	}
-	return check.Acyclic(ctx, design.Routing)
+	return check.Acyclic(ctx, design.Design)
 }
 
 func (f *Finding) refutation(ctx context.Context, source *textio.Source) error {
@@ -187,7 +187,7 @@ func (f *Finding) recall(ctx context.Context, source *textio.Source, reading jso
 	if err != nil {
 		return nil, err
 	}
-	if design.Routing == nil {
+	if design.Design == nil {
 		return nil, fmt.Errorf("%s: a topology without routes; add those that the evidence was made for", strings.Join(paths, ", "))
 	}
 	// An anynet file says so itself.

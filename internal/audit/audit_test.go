@@ -49,7 +49,7 @@ func TestAFalseProofWithTheRightDigestIsRejected(t *testing.T) {
 func TestAGapInTheFilesOverturnsAProofButNoCycle(t *testing.T) {
 	paths := triangle(t, testenv.Direct+testenv.StrayRow)
 	proof := certify(t, triangle(t, testenv.Direct), files.Options{})
-	if err := proof.SealRouting(t.Context(), read(t, paths, files.Options{}).Routing); err != nil {
+	if err := proof.SealRouting(t.Context(), read(t, paths, files.Options{}).Design); err != nil {
 		t.Fatal(err)
 	}
 	wantRejected(t, checked(t, saved(t, proof), paths), overturnedByAGap)

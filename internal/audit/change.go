@@ -64,13 +64,13 @@ func replayPlan(ctx context.Context, c *check.Change, folder string, design *fil
 		return route.Scope{}, err
 	}
 	scope, err := holds(ctx, c, folder, unicast)
-	before := design.Routing
+	before := design.Design
 	for i := 0; err == nil && i < len(c.Stages); i++ {
 		var stage *files.Contents
 		stage, err = design.Instead(ctx, []string{filepath.Join(folder, c.Stages[i].File)})
 		if err == nil {
-			err = check.Acyclic(ctx, route.Mix{Before: before, After: stage.Routing})
-			before = stage.Routing
+			err = check.Acyclic(ctx, route.Mix{Before: before, After: stage.Design})
+			before = stage.Design
 		}
 	}
 	scope.Covers = design.Scope.Covers
@@ -95,7 +95,7 @@ func holds(ctx context.Context, c *check.Change, folder string, design *files.Co
 		return stage, nil
 	}
 	// A script is asked about the packets of the stage that follows it, so that one is read first.
-	first := route.Mix{Before: design.Routing}
+	first := route.Mix{Before: design.Design}
 	if len(c.Stages) > 0 {
 		stage, err := read(0)
 		if err != nil {
@@ -106,7 +106,7 @@ func holds(ctx context.Context, c *check.Change, folder string, design *files.Co
 		}
 		scope = scope.With(route.Scope{Caveats: design.Scope.Caveats})
 	}
-	err := c.Holds(ctx, first.Before, func(i int) (route.Routing, error) {
+	err := c.Holds(ctx, first.Before, func(i int) (*route.Design, error) {
 		if i == 0 {
 			return first.After, nil
 		}
@@ -114,7 +114,7 @@ func holds(ctx context.Context, c *check.Change, folder string, design *files.Co
 		if err != nil {
 			return nil, err
 		}
-		return stage.Routing, nil
+		return stage.Design, nil
 	})
 	return scope, cmp.Or(err, check.Order.Within(scope))
 }

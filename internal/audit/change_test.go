@@ -29,26 +29,26 @@ func planFor(t *testing.T, paths []string, ending string, stages ...string) *pla
 	design := read(t, paths, files.Options{})
 	p := &plan{folder: t.TempDir()}
 	p.Reading = recalled(t, design, files.Options{})
-	before := design.Routing
+	before := design.Design
 	for i, text := range stages {
 		name := fmt.Sprintf("stage-%02d.%s", i+1, ending)
 		stage, err := design.Instead(t.Context(), []string{testenv.FileIn(t, p.folder, name, text)})
 		if err != nil {
 			t.Fatal(err)
 		}
-		order := orderOf(t, before, stage.Routing)
+		order := orderOf(t, before, stage.Design)
 		if order == nil {
-			order = orderOf(t, stage.Routing, stage.Routing)
+			order = orderOf(t, stage.Design, stage.Design)
 		}
 		p.Stages = append(p.Stages, check.Stage{File: name, Order: order})
-		before = stage.Routing
+		before = stage.Design
 	}
 	return p
 }
 
 func orderOf(t *testing.T, before, after route.Routing) []route.Buffer {
 	t.Helper()
-	mixed, err := verify.Mix(t.Context(), route.Mix{Before: before, After: after})
+	mixed, err := verify.Mix(t.Context(), route.Mix{Before: route.DesignOf(before), After: route.DesignOf(after)})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -75,7 +75,7 @@ func recalled(t *testing.T, design *files.Contents, opt files.Options) json.RawM
 func certify(t *testing.T, paths []string, opt files.Options) *check.Certificate {
 	t.Helper()
 	design := read(t, paths, opt)
-	r, err := verify.Routing(t.Context(), design.Routing, verify.Options{Certificate: true})
+	r, err := verify.Routing(t.Context(), design.Design, verify.Options{Certificate: true})
 	if err != nil || r.Certificate == nil {
 		t.Fatalf("no certificate: %+v, %v", r, err)
 	}

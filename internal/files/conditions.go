@@ -84,8 +84,8 @@ func (c *Conditions) Cover(traffic string) {
 }
 
 // AddProof adds what a proof of r needs: its multicast tables, the assumptions of its argument, and those of its scope.
-func (c *Conditions) AddProof(r route.Routing, assumptions []string, scope route.Scope) {
-	if route.HasGroups(r) {
+func (c *Conditions) AddProof(r *route.Design, assumptions []string, scope route.Scope) {
+	if r.HasGroups() {
 		c.Add("the multicast tables, which are not in this file, stay as they were")
 	}
 	c.Add(assumptions...)

@@ -40,8 +40,8 @@ func (c *reading) clone() *reading {
 
 // Network is the Fabric, which a table on a plain mesh makes on demand.
 func (c *Contents) Network() *fabric.Fabric {
-	if c.Fabric == nil && c.Routing != nil {
-		return c.Routing.Fabric()
+	if c.Fabric == nil && c.Design != nil {
+		return c.Design.Fabric()
 	}
 	return c.Fabric
 }
@@ -61,7 +61,7 @@ func (c *Contents) Recipe() string {
 
 // damageNetwork comes before an algorithm is run.
 func (c *reading) damageNetwork(context.Context) (err error) {
-	if c.Routing == nil && c.Fabric != nil {
+	if c.Design == nil && c.Fabric != nil {
 		c.Fabric, err = c.whatIsLeft()
 		c.Algorithm = cmp.Or(c.scriptPath, c.Options.Routing, "BookSim")
 	}
@@ -70,17 +70,17 @@ func (c *reading) damageNetwork(context.Context) (err error) {
 
 // damageRoutes carries the routes of files over to what is left.
 func (c *reading) damageRoutes(context.Context) error {
-	if c.whole != nil || c.Routing == nil || len(c.Fail)+len(c.LeaveOut)+len(c.further.Outlets)+len(c.further.Routers) == 0 {
+	if c.whole != nil || c.Design == nil || len(c.Fail)+len(c.LeaveOut)+len(c.further.Outlets)+len(c.further.Routers) == 0 {
 		return nil
 	}
 	left, err := c.whatIsLeft()
 	if err != nil || left == c.whole {
 		return err
 	}
-	if c.Routing, err = route.Carried(c.Routing, left); err != nil {
+	if c.Design, err = c.Design.CarriedTo(left); err != nil {
 		return fmt.Errorf("%s: %w", c.names(), err)
 	}
-	if _, plain := c.Routing.(*route.Table); c.Fabric != nil || !plain {
+	if c.Fabric != nil || !isPlainTable(c.Design) {
 		c.Fabric = left
 	}
 	if c.Image != nil {

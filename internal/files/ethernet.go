@@ -58,7 +58,7 @@ func (c *reading) readCapture(ctx context.Context) (err error) {
 	if c.switchFiles == nil {
 		return nil
 	}
-	if c.Routing != nil || c.Fabric != nil && c.topology == nil || c.scriptPath != "" {
+	if c.Design != nil || c.Fabric != nil && c.topology == nil || c.scriptPath != "" {
 		return c.refuseSecond(c.switchFiles[0].Name)
 	}
 	opt := ethernet.Options{Plan: c.topology, PlanName: c.topologyName}
@@ -96,14 +96,14 @@ func (c *reading) routeCapture() error {
 	case c.Settles != ethernet.Shortest && c.Settles != ethernet.UpDown:
 		return fmt.Errorf("routes settle as %s or %s, not as %.40q", ethernet.Shortest, ethernet.UpDown, c.Settle)
 	case c.Settle == "" && !damaged:
-		c.Routing = c.capture.Captured(c.Fabric)
+		c.Design = c.capture.Captured(c.Fabric)
 		return nil
 	}
 	roots, err := c.findRoots()
 	if slices.ContainsFunc(roots, func(r fabric.RouterID) bool { return int(r) >= c.Fabric.Switches() }) {
 		return fmt.Errorf("%s takes switches", option.Roots)
 	}
-	c.Routing = c.capture.Settled(c.Fabric, c.Settle, roots)
+	c.Design = c.capture.Settled(c.Fabric, c.Settle, roots)
 	return err
 }
 

@@ -203,10 +203,10 @@ func TestCapturesAgainstEveryPacket(t *testing.T) {
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
-		r, err := verify.Routing(t.Context(), c.Routing, verify.Options{Certificate: true})
+		r, err := verify.Routing(t.Context(), c.Design, verify.Options{Certificate: true})
 		if want := l.verdict(subnets); err != nil || r.Verdict != want {
 			t.Fatalf("seed %d: %+v, %v; want %s", seed, r, err, want)
-		} else if err := check.Routing(t.Context(), r.Certificate, c.Routing); err != nil {
+		} else if err := check.Routing(t.Context(), r.Certificate, c.Design); err != nil {
 			t.Fatalf("seed %d: %s: %v", seed, want, err)
 		}
 		counts[r.Verdict]++
@@ -236,7 +236,7 @@ func BenchmarkCapture(b *testing.B) {
 				c, err := files.Reader{}.Read(b.Context(), []string{folder})
 				if err != nil {
 					b.Fatal(err)
-				} else if r, err := verify.Routing(b.Context(), c.Routing, verify.Options{}); err != nil || !r.Holds() {
+				} else if r, err := verify.Routing(b.Context(), c.Design, verify.Options{}); err != nil || !r.Holds() {
 					b.Fatal(r, err)
 				}
 			}

@@ -39,7 +39,7 @@ func (c *reading) readFlows(ctx context.Context) error {
 		return nil
 	case len(flows) > 1:
 		return fmt.Errorf("%s and %s both list flows; give one", flows[0].Name, flows[1].Name)
-	case c.Routing == nil && c.script == nil && !c.HoldFlows:
+	case c.Design == nil && c.script == nil && !c.HoldFlows:
 		return textio.Errorf(flows[0].Name, 0,
 			"it reads as flows, which need a routing; add forwarding tables, next hops or paths, or give %s", option.Routing)
 	}
@@ -48,14 +48,14 @@ func (c *reading) readFlows(ctx context.Context) error {
 		c.held = &flows[0]
 		return nil
 	}
-	network := netfile.Routed(c.Routing)
+	network := netfile.Routed(c.Design)
 	if c.script != nil {
 		network = c.script
 	}
 	c.Fabric = network.Fabric()
 	c.hasFlows = true
 	routing, err := readFlowsOn(ctx, flows[0], network, cmp.Or(c.whole, c.Fabric))
-	c.Routing = routing
+	c.Design = routing
 	c.Scope = c.Scope.With(gapsUnder(flows[0], c.script))
 	return err
 }
@@ -65,9 +65,9 @@ func (c *reading) tryStrayFlows(ctx context.Context, in input) error {
 	if c.isEmpty() {
 		return nil
 	}
-	routing := c.Routing
+	routing := c.Design
 	if routing == nil || c.HoldFlows {
-		routing = route.NewForwarding(c.Network())
+		routing = route.DesignOf(route.NewForwarding(c.Network()))
 	}
 	source, err := in.Reopened()
 	if err != nil {
@@ -96,8 +96,8 @@ func gapsUnder(flows input, s *script.Script) route.Scope {
 	return route.Scope{Caveats: []route.Caveat{gap}}
 }
 
-func readFlowsOn(ctx context.Context, in input, network netfile.Network, whole *fabric.Fabric) (route.Routing, error) {
-	return textio.Parse(in.Source, func(name string, text io.Reader) (route.Routing, error) {
+func readFlowsOn(ctx context.Context, in input, network netfile.Network, whole *fabric.Fabric) (*route.Design, error) {
+	return textio.Parse(in.Source, func(name string, text io.Reader) (*route.Design, error) {
 		return netfile.ReadFlows(ctx, name, text, network, netfile.FlowOptions{Whole: whole, Beside: !in.named})
 	})
 }
@@ -106,11 +106,11 @@ func readFlowsOn(ctx context.Context, in input, network netfile.Network, whole *
 func (c *Contents) HasFlows() bool { return c.held != nil }
 
 // Narrowed is r, a routing on what is left of the network, under the flows. The Scope has the notes on their file.
-func (c *Contents) Narrowed(ctx context.Context, r route.Routing) (route.Routing, route.Scope, error) {
+func (c *Contents) Narrowed(ctx context.Context, r *route.Design) (*route.Design, route.Scope, error) {
 	return c.underFlows(ctx, netfile.Routed(r))
 }
 
-func (c *Contents) underFlows(ctx context.Context, network netfile.Network) (route.Routing, route.Scope, error) {
+func (c *Contents) underFlows(ctx context.Context, network netfile.Network) (*route.Design, route.Scope, error) {
 	source, err := c.held.Reopened()
 	if err != nil {
 		return nil, route.Scope{}, err
@@ -132,7 +132,7 @@ func (c *reading) checkDirections(ctx context.Context) error {
 	if c.HoldFlows { // the routes have yet to be computed, and their author asks then
 		return nil
 	}
-	return netfile.CheckDirections(ctx, c.oneWay, c.Network(), c.Routing)
+	return netfile.CheckDirections(ctx, c.oneWay, c.Network(), c.Design)
 }
 
 // noteLostDirections withholds a proof of flows on a file that was written for one-way links, since a flow may need the other way.
@@ -154,9 +154,9 @@ func (c *Contents) HasOneWayHosts() bool { return c.oneWay != nil }
 
 // CheckDirections refuses a part of the network whose hosts' links cannot carry the flows that are held back, or else all traffic.
 func (c *Contents) CheckDirections(ctx context.Context, part *fabric.Fabric) (err error) {
-	var routing route.Routing
+	var routing *route.Design
 	if c.held != nil && c.oneWay != nil {
-		routing, _, err = c.Narrowed(ctx, route.NewForwarding(part))
+		routing, _, err = c.Narrowed(ctx, route.DesignOf(route.NewForwarding(part)))
 		if err != nil {
 			return err
 		}

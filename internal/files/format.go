@@ -31,7 +31,7 @@ type family struct {
 // writer writes one format. Families may share a format, and then the first that fits is used.
 type writer struct {
 	names []string                 // the format's own, then others and the endings of its files
-	fits  func(route.Routing) bool // nil fits all
+	fits  func(*route.Design) bool // nil fits all
 	draft drafter
 }
 
@@ -48,9 +48,9 @@ type Error = textio.Error
 
 // Contents is what some files say together.
 type Contents struct {
-	// Routing is nil for a topology alone, and Fabric for a table on a plain mesh.
-	Routing route.Routing
-	Fabric  *fabric.Fabric
+	// Design is nil for a topology alone, and Fabric for a table on a plain mesh. Once read, the Design has the whole Scope.
+	Design *route.Design
+	Fabric *fabric.Fabric
 	// Shape names the full meshes of the network, where they are known.
 	Shape *route.Shape
 	Scope route.Scope
@@ -76,7 +76,7 @@ type Contents struct {
 
 	isScripted bool
 	// carry, if set, puts a routing of these files on the network that they were read for.
-	carry    func(route.Routing) (route.Routing, error)
+	carry    func(*route.Design) (*route.Design, error)
 	hasFlows bool     // the Routing is under a file of flows
 	held     *input   // flows, under HoldFlows
 	unrouted *reading // as it was once the files had been read
@@ -114,7 +114,7 @@ type reading struct {
 
 func (c *reading) used(path, kind string) { c.Files = append(c.Files, File{Path: path, Kind: kind}) }
 
-func (c *reading) isEmpty() bool { return c.Routing == nil && c.Fabric == nil }
+func (c *reading) isEmpty() bool { return c.Design == nil && c.Fabric == nil }
 
 // names lists what has been read so far.
 func (c *reading) names() string {
@@ -200,6 +200,6 @@ func (c *Contents) Recall(opt Options) Options {
 	if c.Fabric != nil && slices.ContainsFunc(c.Fabric.Terminals(), c.Fabric.IsAggregationNode) {
 		opt.Aggregation = cmp.Or(opt.Aggregation, "aside")
 	}
-	opt.Multicast = opt.Multicast || c.Routing != nil && route.HasGroups(c.Routing)
+	opt.Multicast = opt.Multicast || c.Design != nil && c.Design.HasGroups()
 	return opt
 }

@@ -155,8 +155,8 @@ func TestRoutesSettleAsUnderFRR(t *testing.T) {
 					if err != nil {
 						return err
 					}
-					r, err := verify.Routing(t.Context(), real.Routing, verify.Options{})
-					if a, b := nextHops(real.Routing), nextHops(modelled.Routing); err == nil && (!slices.Equal(a, b) || r.Verdict != verdict || failed == nil && len(a) != 32) {
+					r, err := verify.Routing(t.Context(), real.Design, verify.Options{})
+					if a, b := nextHops(real.Design), nextHops(modelled.Design); err == nil && (!slices.Equal(a, b) || r.Verdict != verdict || failed == nil && len(a) != 32) {
 						return fmt.Errorf("FRR is %s with\n%v\nand the model has\n%v", r.Verdict, a, b)
 					}
 					return err

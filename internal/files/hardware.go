@@ -95,14 +95,14 @@ func confirmImages(layout memories, paths ...string) error {
 // layout takes the ports from the port map, or else from the image or the network.
 func (c *Contents) layout(opt WriteOptions) (_ memories, err error) {
 	var ports *hardware.PortMap
-	table := route.TableOf(c.Routing)
+	table := route.TableOf(c.Design)
 	switch {
 	case table == nil:
-		wiring, err := rewiring(opt.PortMap, c.Routing.Fabric())
+		wiring, err := rewiring(opt.PortMap, c.Design.Fabric())
 		if err != nil {
 			return nil, err
 		}
-		return hardware.Compile(c.Routing, wiring)
+		return hardware.Compile(c.Design, wiring)
 	case opt.PortMap != "":
 		ports, err = textio.ParseFile(opt.PortMap, hardware.ReadPortMap)
 	case c.Image != nil && c.Image.Burnt != nil:

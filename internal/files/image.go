@@ -64,7 +64,7 @@ func readImages(_ context.Context, c *reading, files []input) (err error) {
 	if len(maps) > 1 {
 		return fmt.Errorf("%s and %s are both port maps; give one", maps[0].Name, maps[1].Name)
 	}
-	meant := route.TableOf(c.Routing)
+	meant := route.TableOf(c.Design)
 	meantName := c.names()
 	second := c.refuseSecond(images[0].Name)
 	memories := make([]*hardware.Memory, len(images))
@@ -74,7 +74,7 @@ func readImages(_ context.Context, c *reading, files []input) (err error) {
 		}
 		c.used(in.Name, "memory image")
 	}
-	if c.Routing != nil && meant == nil && len(memories) == 1 && hardware.IsDump(images[0].Head) && !hardware.IsImage(images[0].Head) {
+	if c.Design != nil && meant == nil && len(memories) == 1 && hardware.IsDump(images[0].Head) && !hardware.IsImage(images[0].Head) {
 		described, err := c.describeDump(memories[0], maps, meantName)
 		memories = append(memories, described)
 		if err != nil {
@@ -91,7 +91,7 @@ func readImages(_ context.Context, c *reading, files []input) (err error) {
 	if err != nil {
 		return err
 	}
-	c.Routing, c.Fabric, c.Scope, c.Image = burnt.Table, nil, burnt.Scope, &Image{Burnt: burnt, Differences: alterations(burnt)}
+	c.Design, c.Fabric, c.Scope, c.Image = route.DesignOf(burnt.Table), nil, burnt.Scope, &Image{Burnt: burnt, Differences: alterations(burnt)}
 	if meant == nil {
 		return nil
 	}
@@ -136,13 +136,13 @@ func (c *reading) describeDump(dump *hardware.Memory, maps []input, name string)
 	if len(maps) > 0 {
 		portMap = maps[0].Name
 	}
-	wiring, err := rewiring(portMap, c.Routing.Fabric())
+	wiring, err := rewiring(portMap, c.Design.Fabric())
 	if err != nil {
 		return nil, err
 	}
 	fewest := math.MaxInt // routers whose words differ
-	for _, compile := range []func(route.Routing, *hardware.Rewiring) (*hardware.Lookup, error){hardware.Compile, hardware.CompileReached} {
-		lookup, err := compile(c.Routing, wiring)
+	for _, compile := range []func(*route.Design, *hardware.Rewiring) (*hardware.Lookup, error){hardware.Compile, hardware.CompileReached} {
+		lookup, err := compile(c.Design, wiring)
 		if err != nil {
 			return nil, err
 		}
@@ -176,11 +176,11 @@ func (c *reading) readLookup(memories []*hardware.Memory, maps []input, name, me
 		c.used(in.Name, "port map")
 	}
 	own := lookup.Network
-	meant, err := c.onImagePorts(c.Routing, cmp.Or(c.Network(), own), own, name)
+	meant, err := c.onImagePorts(c.Design, cmp.Or(c.Network(), own), own, name)
 	if err != nil {
 		return err
 	}
-	c.Routing = lookup
+	c.Design = route.DesignOf(lookup)
 	c.Fabric = own
 	c.Image = &Image{}
 	if own.HasLIDs() {
@@ -204,7 +204,7 @@ func (c *reading) readLookup(memories []*hardware.Memory, maps []input, name, me
 }
 
 // onImagePorts refuses a network that, under the port map, is not that of an image. It gives its routing, if any, on those ports.
-func (c *reading) onImagePorts(r route.Routing, given, own *fabric.Fabric, name string) (route.Routing, error) {
+func (c *reading) onImagePorts(r *route.Design, given, own *fabric.Fabric, name string) (*route.Design, error) {
 	for _, in := range c.portMaps {
 		source, err := in.Reopened()
 		if err != nil {

@@ -23,7 +23,7 @@ func TestAFlippedBitIsLocated(t *testing.T) {
 		t.Fatal(err)
 	}
 	table, _ := route.FromNumbering(ranks, nil)
-	proved, err := boomgate.Verify(t.Context(), &boomgate.Design{Table: table}, verify.Options{})
+	proved, err := boomgate.Verify(t.Context(), boomgate.DesignOf(table), verify.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -90,7 +90,7 @@ func readInfiniBand(ctx context.Context, c *reading, inputs []input) error {
 	c.Scope = subnet.Scope
 	c.isSubnet = true
 	if subnet.Tables != nil {
-		c.Routing = subnet.Tables
+		c.Design = route.DesignOf(subnet.Tables)
 	}
 	return nil
 }
@@ -107,7 +107,7 @@ func (c *reading) firstDump(kind infiniband.Kind) string {
 
 // noteLaneMaps withholds a proof from routes that choose their own lanes, where the switches' maps would choose others.
 func (c *reading) noteLaneMaps(context.Context) error {
-	if c.unusedMaps != "" && c.Routing != nil && c.Routing.Lanes() > 1 {
+	if c.unusedMaps != "" && c.Design != nil && c.Design.Lanes() > 1 {
 		c.Scope.Caveats = append(c.Scope.Caveats, route.Caveat{
 			Proof:    true,
 			OfRoutes: true,
@@ -143,7 +143,8 @@ func (c *reading) signsAside() (signs []string) {
 
 // addAdaptivity lets the switches leave their tables, as the options say.
 func (c *reading) addAdaptivity(ctx context.Context) (err error) {
-	tables, isTables := c.Routing.(*route.Forwarding)
+	tables := route.ForwardingOf(c.Design)
+	isTables := tables != nil
 	switch rule := c.AdaptiveRouting; {
 	case c.Roots != nil && rule != "up-down" && c.Settle != "up-down":
 		return fmt.Errorf("%s is for %s, or %s", option.Roots, option.AdaptiveRouting.Is("up-down"), option.Settle.Is("up-down"))
@@ -158,15 +159,16 @@ func (c *reading) addAdaptivity(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	c.Routing, err = infiniband.Adaptive(ctx, tables, cmp.Or(c.whole, c.Fabric), c.AdaptiveRouting, roots)
+	c.Design, err = infiniband.Adaptive(ctx, tables, cmp.Or(c.whole, c.Fabric), c.AdaptiveRouting, roots)
 	return err
 }
 
 func draftOpenSM(c *Contents, _ WriteOptions) (*draft, error) {
-	tables, ok := c.Routing.(*route.Forwarding)
+	tables := route.ForwardingOf(c.Design)
+	ok := tables != nil
 	if !ok {
 		notTables := errors.New("OpenSM loads one port for each destination, and these routes are not such tables")
-		return nil, cmp.Or(routefile.CheckOpenSM(c.Routing.Fabric()), notTables)
+		return nil, cmp.Or(routefile.CheckOpenSM(c.Design.Fabric()), notTables)
 	}
 	return &draft{
 		write:   c.Conditions.around(lineComments, func(w io.Writer) error { return routefile.WriteOpenSM(w, tables) }),

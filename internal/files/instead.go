@@ -52,11 +52,11 @@ func (c *Contents) Instead(ctx context.Context, paths []string) (*Contents, erro
 			return nil, err
 		}
 	}
-	switch tables, _ := c.Routing.(*route.Forwarding); {
+	switch tables := route.ForwardingOf(c.Design); {
 	case onSubnet:
 		// Whatever came with the tables, the switches use them with the SLs and maps that they have.
 		return c.readOnto(ctx, &reading{Reader: &reader, Contents: Contents{PassedOver: other.PassedOver}}, loaded, paths)
-	case first.isSubnet && (read.Routing.Lanes() > 1 || tables == nil || tables.LaneMap != nil):
+	case first.isSubnet && (read.Design.Lanes() > 1 || tables == nil || tables.LaneMap != nil):
 		return nil, fmt.Errorf("%s: a subnet takes forwarding tables, and keeps its own lanes; write them with %s, and give that file", strings.Join(paths, ", "), option.Save.With(option.Format.Is("opensm")))
 	case ownNetwork:
 		return read, nil
@@ -74,17 +74,17 @@ func (c *Contents) readOnto(ctx context.Context, other *reading, inputs []input,
 	if err != nil {
 		return nil, err
 	}
-	if read.Routing == nil {
+	if read.Design == nil {
 		return nil, fmt.Errorf("%s: no routes are there", strings.Join(paths, ", "))
 	}
-	read.carry = func(r route.Routing) (route.Routing, error) { return onto(c.Network(), c.unrouted.Network(), r) }
-	if read.Routing, err = read.carry(read.Routing); err != nil {
+	read.carry = func(r *route.Design) (*route.Design, error) { return onto(c.Network(), c.unrouted.Network(), r) }
+	if read.Design, err = read.carry(read.Design); err != nil {
 		return nil, fmt.Errorf("%s is not for the same network: %w", strings.Join(paths, ", "), err)
 	}
 	read.Fabric = c.Network()
 	// A change leaves the multicast trees as they are.
-	routing, gaps := c.WithTrees(read.Routing)
-	read.Routing, read.Scope = routing, read.Scope.With(gaps)
+	routing, gaps := c.WithTrees(read.Design)
+	read.Design, read.Scope = routing, read.Scope.With(gaps)
 	return read, nil
 }
 
@@ -119,7 +119,7 @@ func describesNetwork(in input) bool {
 }
 
 // onto carries r over to f, which is what is left of whole.
-func onto(f, whole *fabric.Fabric, r route.Routing) (route.Routing, error) {
+func onto(f, whole *fabric.Fabric, r *route.Design) (*route.Design, error) {
 	own := r.Fabric()
 	if !slices.EqualFunc(own.Routers(), f.Routers(), func(a, b fabric.Router) bool { return a.GUID == b.GUID && (a.GUID != 0 || a.Name == b.Name) }) {
 		return nil, fmt.Errorf("its %d routers are not the %d of the network, in their order", len(own.Routers()), len(f.Routers()))
@@ -139,24 +139,24 @@ func onto(f, whole *fabric.Fabric, r route.Routing) (route.Routing, error) {
 	if i := slices.IndexFunc(own.Hosts(), func(t fabric.Terminal) bool { return whole.Same(t) == fabric.NoTerminal }); i >= 0 {
 		return nil, fmt.Errorf("only it has %q", own.Hosts()[i].Name)
 	}
-	if tables, ok := r.(*route.Forwarding); ok {
-		return tables.On(f), nil
+	if route.ForwardingOf(r) != nil {
+		return r.CarriedTo(f)
 	}
 	for _, c := range f.Channels() {
 		if same, _ := own.AtPort(c.From, c.FromPort); same == fabric.NoChannel {
 			return nil, fmt.Errorf("it lacks the cable at port %d of %q", c.FromPort, f.Routers()[c.From].Name)
 		}
 	}
-	if slices.ContainsFunc(f.Terminals(), func(t fabric.Terminal) bool { return own.Same(t) == fabric.NoTerminal }) || route.CausesOf(r) != nil {
+	if slices.ContainsFunc(f.Terminals(), func(t fabric.Terminal) bool { return own.Same(t) == fabric.NoTerminal }) || r.Messages != nil {
 		return nil, errors.New("it lacks some terminals, or has flows")
 	}
-	return route.Carried(r, f)
+	return r.CarriedTo(f)
 }
 
 // MixWith is the routes of c while those of other, which is for the same network, replace them.
 // Each is asked about the other's packets too, which a script has not been before. That may add to their Scope.
 func (c *Contents) MixWith(ctx context.Context, other *Contents) (mix route.Mix, err error) {
-	lanes := max(c.Routing.Lanes(), other.Routing.Lanes())
+	lanes := max(c.Design.Lanes(), other.Design.Lanes())
 	if mix.Before, err = c.forEveryPacket(ctx, lanes); err != nil {
 		return mix, err
 	}
@@ -164,12 +164,12 @@ func (c *Contents) MixWith(ctx context.Context, other *Contents) (mix route.Mix,
 	return mix, err
 }
 
-func (c *Contents) forEveryPacket(ctx context.Context, lanes int) (route.Routing, error) {
+func (c *Contents) forEveryPacket(ctx context.Context, lanes int) (*route.Design, error) {
 	if c.hasFlows {
 		return nil, errors.New("a change is judged for all traffic, and not under a file of flows or messages; leave that out")
 	}
 	if !c.isScripted {
-		return c.Routing, nil
+		return c.Design, nil
 	}
 	again := c.unrouted.clone()
 	again.anyLanes = lanes
@@ -180,7 +180,7 @@ func (c *Contents) forEveryPacket(ctx context.Context, lanes int) (route.Routing
 	// The script may look at more of these packets than of its own, and so show further gaps.
 	c.Scope = c.Scope.With(scripted.Scope)
 	if c.carry == nil {
-		return scripted.Routing, nil
+		return scripted.Design, nil
 	}
-	return c.carry(scripted.Routing)
+	return c.carry(scripted.Design)
 }

@@ -16,10 +16,11 @@ func (c *Contents) HasTrees() bool { return c.trees != nil }
 
 // WithTrees is r, a routing on the network or a part of it, with any multicast groups of the files.
 // Where r cannot hold them, the Scope has that gap.
-func (c *Contents) WithTrees(r route.Routing) (route.Routing, route.Scope) {
-	tables, isTables := r.(*route.Forwarding)
+func (c *Contents) WithTrees(r *route.Design) (*route.Design, route.Scope) {
+	tables := route.ForwardingOf(r)
+	isTables := tables != nil
 	switch {
-	case c.trees == nil || route.HasGroups(r):
+	case c.trees == nil || r.HasGroups():
 		return r, route.Scope{}
 	case !isTables || tables.Lanes() > 1:
 		return r, route.Scope{Caveats: []route.Caveat{{
@@ -29,21 +30,21 @@ func (c *Contents) WithTrees(r route.Routing) (route.Routing, route.Scope) {
 			Supply:  fmt.Sprintf("Give %s to ask about unicast alone.", option.UnicastOnly),
 		}}}
 	}
-	return tables.WithGroupsOf(c.trees), route.Scope{}
+	return route.DesignOf(tables.WithGroupsOf(c.trees)), route.Scope{}
 }
 
 // addTrees applies to routes that are not the subnet's own tables.
 func (c *reading) addTrees(context.Context) error {
-	if c.Routing != nil || c.script != nil {
-		routing, gaps := c.WithTrees(c.Routing)
-		c.Routing, c.Scope = routing, c.Scope.With(gaps)
+	if c.Design != nil || c.script != nil {
+		routing, gaps := c.WithTrees(c.Design)
+		c.Design, c.Scope = routing, c.Scope.With(gaps)
 	}
 	return nil
 }
 
 // HasUnaskedGroups reports whether the design has multicast groups that the Options do not demand. Those of evidence do, if it covers any.
 func (c *Contents) HasUnaskedGroups() bool {
-	return !c.unrouted.Multicast && route.HasGroups(c.Routing)
+	return !c.unrouted.Multicast && c.Design.HasGroups()
 }
 
 // WithoutMulticast is the design as it reads under Options.UnicastOnly, but for its Scope.
@@ -56,8 +57,8 @@ func (c *Contents) WithoutMulticast(ctx context.Context) (*Contents, error) {
 	reader.MulticastSL = nil
 	reader.UnicastOnly = true
 	first.Reader, first.trees, first.unrouted = &reader, nil, first
-	if tables, ok := first.Routing.(*route.Forwarding); ok {
-		first.Routing = tables.Unicast()
+	if tables := route.ForwardingOf(first.Design); tables != nil {
+		first.Design = route.DesignOf(tables.Unicast())
 	}
 	return again.Under(ctx, fabric.Damage{})
 }

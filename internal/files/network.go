@@ -28,13 +28,13 @@ var networkFamily = family{
 
 func draftNextHops(c *Contents, _ WriteOptions) (*draft, error) {
 	return &draft{
-		write: c.Conditions.around(cellComments, func(w io.Writer) error { return routefile.WriteNextHops(w, c.Routing) }),
+		write: c.Conditions.around(cellComments, func(w io.Writer) error { return routefile.WriteNextHops(w, c.Design) }),
 		confirm: func(path string) error {
 			source, err := textio.Peek(path)
 			if err != nil {
 				return err
 			}
-			return routefile.ConfirmNextHops(netfile.File{Head: source.Head, Read: source.Read}, c.Routing)
+			return routefile.ConfirmNextHops(netfile.File{Head: source.Head, Read: source.Read}, c.Design)
 		},
 	}, nil
 }
@@ -44,7 +44,7 @@ func draftDOT(c *Contents, _ WriteOptions) (*draft, error) {
 	if slices.Contains(c.Conditions.Clauses, oneWayCondition) {
 		return nil, errors.New("some hosts have one-way links, which this file would draw as cables; keep the original topology")
 	}
-	f := c.Routing.Fabric()
+	f := c.Design.Fabric()
 	return &draft{
 		write:   func(w io.Writer) error { return routefile.WriteDOT(w, f) },
 		confirm: confirming(func(name string, r io.Reader) error { return routefile.ConfirmDOT(name, r, f) }),
@@ -144,7 +144,7 @@ func (c *reading) readTopology(files []networkFile) (err error) {
 			if _, err := c.onImagePorts(nil, c.topology.Fabric, c.Fabric, file.Name); err != nil {
 				return err
 			}
-		} else if c.Fabric = c.topology.Fabric; c.Routing != nil {
+		} else if c.Fabric = c.topology.Fabric; c.Design != nil {
 			if err := c.placeTable(); err != nil {
 				return textio.Errorf(file.Name, 0, "it describes another network than %s: %w", c.names(), err)
 			}
@@ -163,8 +163,7 @@ func (c *reading) placeTable() (err error) {
 			return fmt.Errorf("a table's routers are numbered in order from 0, and here router %d is %q", r, router.Name)
 		}
 	}
-	c.Routing, err = route.TableOf(c.Routing).On(c.Fabric)
-	return err
+	return c.setTable(route.TableOf(c.Design).On(c.Fabric))
 }
 
 func (c *reading) readRouting(files []networkFile) (err error) {
@@ -172,17 +171,17 @@ func (c *reading) readRouting(files []networkFile) (err error) {
 	topology := cmp.Or(c.topology, &netfile.Topology{Fabric: c.Fabric})
 	for _, file := range files {
 		switch {
-		case c.Routing != nil && c.Fabric == nil && !file.named:
+		case c.Design != nil && c.Fabric == nil && !file.named:
 			c.PassedOver = append(c.PassedOver, file.Name)
 			continue
-		case c.Routing != nil || tables != nil && file.kind != nextHopsKind:
+		case c.Design != nil || tables != nil && file.kind != nextHopsKind:
 			return textio.Errorf(file.Name, 0, "it holds routes, and so does one of %s; give one routing at a time", c.names())
 		case c.Fabric == nil:
 			return textio.Errorf(file.Name, 0, "it holds %s; add the topology, as DOT, GraphML, anynet, an edge list or a built-in name", file.kind.name)
 		case file.kind == nextHopsKind:
 			tables = append(tables, netfile.File{Head: file.Head, Read: file.Read})
 		default:
-			c.Routing, err = textio.Parse(file.Source, func(name string, r io.Reader) (route.Routing, error) { return netfile.ReadPaths(name, r, topology) })
+			c.Design, err = textio.Parse(file.Source, func(name string, r io.Reader) (*route.Design, error) { return netfile.ReadPaths(name, r, topology) })
 		}
 		c.used(file.Name, file.kind.name)
 		if err != nil {
@@ -193,7 +192,7 @@ func (c *reading) readRouting(files []networkFile) (err error) {
 		}
 	}
 	if tables != nil {
-		c.Routing, err = netfile.ReadNextHops(tables, topology)
+		c.Design, err = netfile.ReadNextHops(tables, topology)
 	}
 	return err
 }

@@ -128,12 +128,12 @@ func TestOpenSMLoadsOurTables(t *testing.T) {
 			if err := routes.Save(t.Context(), filepath.Join(s.folder, "ours.lfts"), boomgate.ExportOptions{}); err != nil {
 				t.Fatal(err)
 			}
-			meant := routes.Design().Routing.(*route.Forwarding)
+			meant := route.ForwardingOf(routes.Design().Routing)
 			d := s.load("ours.lfts", int(meant.Fabric().Hosts()[0].LMC))
 			if d == nil {
 				t.Fatal("OpenSM did not use the file")
 			}
-			loaded := d.Routing.(*route.Forwarding)
+			loaded := route.ForwardingOf(d.Routing)
 			inSwitches := entriesByGUID(loaded)
 			for entry, port := range entriesByGUID(meant) {
 				if inSwitches[entry] != port || port == fabric.NoPort {
@@ -158,13 +158,13 @@ func TestIbdmchkRefutesTheRingBeforeRepair(t *testing.T) {
 		t.Fatal(err)
 	}
 	s := simulatedSubnet{T: t, folder: t.TempDir()}
-	if report := s.ibdmchk(filepath.Join(folder, "opensm-subnet.lst"), d.Routing.(*route.Forwarding)); !strings.Contains(report, "credit loops in routing") {
+	if report := s.ibdmchk(filepath.Join(folder, "opensm-subnet.lst"), route.ForwardingOf(d.Routing)); !strings.Contains(report, "credit loops in routing") {
 		t.Errorf("ibdmchk:\n%s", report)
 	}
 }
 
 func tablesOf(d *boomgate.Design) map[[3]uint64]fabric.Port {
-	return entriesByGUID(d.Routing.(*route.Forwarding))
+	return entriesByGUID(route.ForwardingOf(d.Routing))
 }
 
 func TestOpenSMLoadsEachStage(t *testing.T) {
@@ -189,7 +189,7 @@ func TestOpenSMLoadsEachStage(t *testing.T) {
 				if err != nil || loaded == nil || !maps.Equal(tablesOf(loaded), tablesOf(meant)) {
 					t.Fatalf("%s is not what the switches have: %v", stage.File, err)
 				}
-				if mixed, err := verify.Mix(t.Context(), route.Mix{Before: before.Routing, After: loaded.Routing}); err != nil || !mixed.Holds() || len(mixed.Unreached) != len(stage.Paused) {
+				if mixed, err := verify.Mix(t.Context(), route.Mix{Before: route.DesignOf(before.Routing), After: route.DesignOf(loaded.Routing)}); err != nil || !mixed.Holds() || len(mixed.Unreached) != len(stage.Paused) {
 					t.Errorf("%s: %v, %+v", stage.File, err, mixed)
 				}
 				before = loaded
@@ -246,7 +246,7 @@ func TestEveryToolShowsTheSameSubnet(t *testing.T) {
 		logged := "Script started on 2026-01-05\r\n\x1b[01;32mroot@ufm\x1b[00m:~# " + command[0] + "\r\n" + strings.ReplaceAll(string(text), "\n", "\r\n") + "[root@ufm ~]# exit\r\nScript done on 2026-01-05\r\n"
 		for _, path := range []string{path, s.save("logged", logged)} {
 			d, err := boomgate.Load(t.Context(), []string{path, filepath.Join(s.folder, "dump_fts.txt")}, boomgate.ReadOptions{})
-			if err != nil || !maps.Equal(tablesOf(d), tablesOf(want)) || !slices.Equal(d.Fabric.Channels(), want.Fabric.Channels()) || !slices.Equal(d.Fabric.Routers(), want.Fabric.Routers()) || len(d.Fabric.Hosts()) != 12 {
+			if err != nil || !maps.Equal(tablesOf(d), tablesOf(want)) || !slices.Equal(d.Fabric().Channels(), want.Fabric().Channels()) || !slices.Equal(d.Fabric().Routers(), want.Fabric().Routers()) || len(d.Fabric().Hosts()) != 12 {
 				t.Errorf("%v in %s: %v", command, path, err)
 			}
 		}

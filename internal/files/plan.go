@@ -27,7 +27,10 @@ func digestOf(plan *route.Plan) string {
 // addPlan gives the routing the OFC plan that the options ask for.
 func (c *reading) addPlan(ctx context.Context) (err error) {
 	leased := c.OFC == "leased"
-	own := route.PlanOf(c.Routing)
+	var own *route.Plan
+	if c.Design != nil {
+		own = c.Design.Plan
+	}
 	packet := cmp.Or(c.Packet, DefaultPacket)
 	buffer := cmp.Or(c.Buffer, DefaultBuffer)
 	latency := cmp.Or(c.LinkLatency, DefaultLinkLatency)
@@ -38,7 +41,7 @@ func (c *reading) addPlan(ctx context.Context) (err error) {
 	switch {
 	case c.OFC == "" && (c.Buffer != 0 || c.Packet != 0 || c.LinkLatency != 0):
 		return fmt.Errorf("%s, %s and %s describe the hardware of an OFC plan: add %s", option.Buffer, option.Packet, option.LinkLatency, option.OFC)
-	case c.OFC == "" || c.Routing == nil:
+	case c.OFC == "" || c.Design == nil:
 		return nil
 	case !leased && c.OFC != "static" && c.OFC != "dynamic":
 		return fmt.Errorf("OFC is static, dynamic or leased, not %.40q", c.OFC)
@@ -52,12 +55,12 @@ func (c *reading) addPlan(ctx context.Context) (err error) {
 		var plan *route.Plan
 		plan, err = route.LeasedPlan(packet, buffer, latency)
 		if err == nil {
-			c.Routing, err = route.WithPlan(c.Routing, plan)
+			c.Design, err = c.Design.WithPlan(plan)
 		}
 	case c.Reserve == nil:
 		err = fmt.Errorf("no credits are reserved here; write the plan with %s, and give that file", option.LoadAndSave.With(option.OFC.Is(c.OFC)))
 	default:
-		c.Routing, err = c.Reserve(ctx, c.Routing, packet, buffer, latency)
+		c.Design, err = c.Reserve(ctx, c.Design, packet, buffer, latency)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.names(), err)

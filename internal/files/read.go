@@ -29,9 +29,9 @@ type Reader struct {
 	// Seed picks a random built-in topology.
 	Seed uint64
 	// Route computes the routing that the Options name.
-	Route func(context.Context, *Contents, Options) (route.Routing, error)
+	Route func(context.Context, *Contents, Options) (*route.Design, error)
 	// Reserve gives a routing the default plan of static and dynamic OFC.
-	Reserve func(_ context.Context, _ route.Routing, packet, buffer, linkLatency int) (route.Routing, error)
+	Reserve func(_ context.Context, _ *route.Design, packet, buffer, linkLatency int) (*route.Design, error)
 	// Recalled says that the Options come from a certificate, which may have been
 	// made from other files of the same design. Those that do not apply are then no error.
 	Recalled bool
@@ -118,21 +118,24 @@ func (c *reading) finish(ctx context.Context) (*Contents, error) {
 		}
 	}
 	c.addNotes()
-	c.Scope = c.Scope.With(route.ScopeOf(c.Routing))
+	if c.Design != nil {
+		c.Scope = c.Scope.With(c.Design.Scope)
+		c.Design = c.Design.WithScope(c.Scope)
+	}
 	return new(c.Contents), nil
 }
 
 func (c *reading) placeHosts() (err error) {
-	switch table := route.TableOf(c.Routing); {
+	switch table := route.TableOf(c.Design); {
 	case c.Hosts == 0 || c.builtIn != "":
-	case table != nil && table.Placed() == nil:
-		c.Routing, err = table.WithHosts(c.Hosts)
+	case table != nil && table.IsPlain():
+		err = c.setTable(table.WithHosts(c.Hosts))
 	case table != nil:
 		replaced := "each router has " + words.Count(c.Hosts, "host") + fmt.Sprintf(", as %s says, in place of those in the files", option.Hosts)
 		c.Scope.Caveats = append(c.Scope.Caveats, route.Caveat{Assumed: replaced, OfFiles: true})
-		c.Fabric, err = table.Placed().WithHosts(c.Hosts)
+		c.Fabric, err = table.Fabric().WithHosts(c.Hosts)
 		if err == nil {
-			c.Routing, err = table.On(c.Fabric)
+			err = c.setTable(table.On(c.Fabric))
 		}
 	case !c.Recalled:
 		err = errors.New("the number of hosts can be set only for a built-in topology or a full mesh; this fabric has its own")
@@ -142,11 +145,11 @@ func (c *reading) placeHosts() (err error) {
 
 func (c *reading) addRouting(ctx context.Context) (err error) {
 	switch name := cmp.Or(c.scriptPath, c.Options.Routing); {
-	case c.scriptPath != "" && c.Routing != nil:
+	case c.scriptPath != "" && c.Design != nil:
 		return fmt.Errorf("%s: the network has routes of its own, and %s is for one without", c.names(), name)
-	case name != "" && c.Routing != nil && !c.Recalled:
+	case name != "" && c.Design != nil && !c.Recalled:
 		return fmt.Errorf("%s: %s is for a network without routes, and this one has its own; %s replaces them", c.names(), option.Routing, option.Route)
-	case c.Routing != nil || c.Fabric == nil:
+	case c.Design != nil || c.Fabric == nil:
 	case c.capture != nil:
 		return c.routeCapture()
 	case IsScript(name):
@@ -154,9 +157,12 @@ func (c *reading) addRouting(ctx context.Context) (err error) {
 	case name != "" && c.Route == nil:
 		return fmt.Errorf("%s has no routes, and none are computed here; write them with %s, and give that file", c.names(), option.LoadAndSave.With(option.Routing.Is(name)))
 	case name != "":
-		c.Routing, err = c.Route(ctx, &c.Contents, c.Options)
+		c.Design, err = c.Route(ctx, &c.Contents, c.Options)
 	case c.isAnynet:
-		c.Routing, err = netfile.BookSimRouting(ctx, c.Fabric)
+		var tables *route.Forwarding
+		if tables, err = netfile.BookSimRouting(ctx, c.Fabric); err == nil {
+			c.Design = route.DesignOf(tables)
+		}
 		c.Scope.Caveats = append(c.Scope.Caveats, route.Caveat{OfRoutes: true, Assumed: "routes are the least-latency paths that BookSim computes for an anynet file"})
 	}
 	if err != nil {
@@ -167,7 +173,7 @@ func (c *reading) addRouting(ctx context.Context) (err error) {
 
 // refuseUnheeded refuses the options that nothing has taken up.
 func (c *reading) refuseUnheeded(context.Context) error {
-	r := c.Routing
+	r := c.Design
 	switch given := c.infiniBandOptions(); {
 	case c.Recalled:
 	case c.isEmpty() && !reflect.DeepEqual(c.Options, Options{}):
@@ -192,7 +198,7 @@ func (c *reading) refuseUnheeded(context.Context) error {
 }
 
 // HasLanesFor refuses new routes that need more lanes than the files give the cables.
-func (c *Contents) HasLanesFor(r route.Routing) error {
+func (c *Contents) HasLanesFor(r *route.Design) error {
 	if c.OperationalLanes > 0 && r.Lanes() > c.OperationalLanes {
 		return fmt.Errorf("the routes need %d lanes, and some cables have only %s", r.Lanes(), words.Count(c.OperationalLanes, "operational lane"))
 	}
@@ -230,7 +236,7 @@ func (c *reading) hasSwitchLIDs() bool {
 	first := fabric.TerminalID(len(c.Fabric.Hosts()))
 	end := fabric.TerminalID(len(c.Fabric.Terminals()))
 	for dst := fabric.TerminalID(0); first < end && dst < end; dst++ {
-		if r := c.Routing; r == nil || dst != first && len(r.Headers(nil, first, dst)) > 0 {
+		if r := c.Design; r == nil || dst != first && len(r.Headers(nil, first, dst)) > 0 {
 			return true
 		}
 	}

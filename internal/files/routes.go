@@ -20,8 +20,8 @@ var routesFamily = family{
 
 func draftRoutes(c *Contents, _ WriteOptions) (*draft, error) {
 	return &draft{
-		write:   func(w io.Writer) error { return routefile.Write(w, c.Routing, c.Conditions.note()...) },
-		confirm: confirming(func(name string, r io.Reader) error { return routefile.Confirm(name, r, c.Routing) }),
+		write:   func(w io.Writer) error { return routefile.Write(w, c.Design, c.Conditions.note()...) },
+		confirm: confirming(func(name string, r io.Reader) error { return routefile.Confirm(name, r, c.Design) }),
 	}, nil
 }
 
@@ -30,16 +30,17 @@ func readRoutes(_ context.Context, c *reading, files []input) (err error) {
 		if err := c.refuseSecond(in.Name); err != nil {
 			return err
 		}
-		if c.Routing, err = textio.Parse(in.Source, routefile.Read); err != nil {
+		if c.Design, err = textio.Parse(in.Source, routefile.Read); err != nil {
 			return err
 		}
-		c.Fabric = c.Routing.Fabric()
-		switch r := c.Routing.(type) {
+		c.Fabric = c.Design.Fabric()
+		switch r := c.Design.Routing.(type) {
 		case *route.Forwarding:
 			r.Internal = c.SwitchLIDs
 			if c.Fabric.HasLIDs() {
 				r.Stated.Caveats = append(r.Stated.Caveats, infiniband.Static)
 			}
+			c.Design = route.DesignOf(r)
 		case *route.Meshes:
 			c.Shape = new(r.Shape())
 		}

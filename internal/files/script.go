@@ -57,8 +57,8 @@ func (c *reading) runScript(ctx context.Context) (err error) {
 	if c.script == nil {
 		return nil
 	}
-	if c.Routing == nil {
-		c.Routing, err = c.script.Routing(ctx, "", nil)
+	if c.Design == nil {
+		c.Design, err = c.script.Routing(ctx, "", nil)
 	}
 	c.isScripted = true
 	c.used(c.scriptPath, "script")
@@ -71,9 +71,9 @@ func (c *reading) runScript(ctx context.Context) (err error) {
 // Scripted is the routes of a script.
 type Scripted struct {
 	// Routing is for all hosts. It is nil if the script tells the messages apart.
-	Routing route.Routing
+	Routing *route.Design
 	// UnderFlows is set if Reader.HoldFlows has left any, and Notes are then those on their file.
-	UnderFlows route.Routing
+	UnderFlows *route.Design
 	Notes      route.Scope
 }
 
@@ -92,13 +92,13 @@ func (c *Contents) RunScript(ctx context.Context, path string, f *fabric.Fabric,
 		s.Notes = s.Notes.With(gapsUnder(*c.held, r.script))
 	}
 	if r.script.ReadsMessage {
-		r.Routing = s.UnderFlows
+		r.Design = s.UnderFlows
 	}
 	if err := r.runScript(ctx); err != nil {
 		return s, err
 	}
-	if r.Routing != s.UnderFlows {
-		s.Routing = r.Routing
+	if r.Design != s.UnderFlows {
+		s.Routing = r.Design
 	}
 	c.Files = append(c.Files, r.Files...)
 	return s, r.refuseUnheeded(ctx)

@@ -63,7 +63,7 @@ func (c *reading) noteStray(path string, finder func() *netfile.HostFinder) {
 	source := peekStray(path)
 	switch {
 	case source == nil:
-	case ending(path) == "star" && c.isAnynet && c.Routing == nil && c.scriptPath == "" && c.Options.Routing == "":
+	case ending(path) == "star" && c.isAnynet && c.Design == nil && c.scriptPath == "" && c.Options.Routing == "":
 		c.noteUnnamed(path, "is a routing", "the script is not the routing")
 	case c.countsGroups() && !isInfiniBand(input{Source: source}) && resemblesGroups(source):
 		c.noteUnreadGroups(path)
@@ -144,7 +144,7 @@ func isUnderstood(in input) bool {
 
 // noteUnnamedPaths keeps a few paths from taking the place of BookSim's routes between all hosts.
 func (c *reading) noteUnnamedPaths(path string) {
-	if c.isAnynet && route.ScopeOf(c.Routing).Only != "" {
+	if c.isAnynet && c.Design.Scope.Only != "" {
 		c.noteUnnamed(path, "lists the paths of only some pairs", "the other pairs send nothing")
 	}
 }

@@ -24,7 +24,7 @@ var tableFamily = family{
 }
 
 func draftTable(c *Contents, _ WriteOptions) (*draft, error) {
-	table := route.TableOf(c.Routing)
+	table := route.TableOf(c.Design)
 	return &draft{
 		write:   func(w io.Writer) error { return route.WriteNotedTable(w, table, c.Conditions.note()) },
 		confirm: confirmTable(route.ReadTable, table, table.Plan()),
@@ -32,7 +32,7 @@ func draftTable(c *Contents, _ WriteOptions) (*draft, error) {
 }
 
 func draftList(c *Contents, _ WriteOptions) (*draft, error) {
-	table := route.TableOf(c.Routing)
+	table := route.TableOf(c.Design)
 	return &draft{
 		write:   c.Conditions.around(cellComments, func(w io.Writer) error { return route.WriteList(w, table) }),
 		confirm: confirmTable(route.ReadList, table, nil),
@@ -78,9 +78,16 @@ func sameTable(read, meant *route.Table, plan *route.Plan) error {
 	return nil
 }
 
-func isPlainTable(r route.Routing) bool {
-	_, is := r.(*route.Table)
-	return is
+func isPlainTable(r *route.Design) bool {
+	return route.TableOf(r) != nil && route.MeshesOf(r) == nil
+}
+
+// setTable takes the results of a function that makes a table.
+func (c *reading) setTable(table *route.Table, err error) error {
+	if err == nil {
+		c.Design = route.DesignOf(table)
+	}
+	return err
 }
 
 func isTable(in input) bool {
@@ -98,7 +105,7 @@ func readTable(_ context.Context, c *reading, files []input) (err error) {
 		if textio.FormatOf(in.Head) == "" {
 			kind, read = "route list", route.ReadList
 		}
-		if c.Routing, err = textio.Parse(in.Source, read); err != nil {
+		if err := c.setTable(textio.Parse(in.Source, read)); err != nil {
 			return err
 		}
 		c.used(in.Name, kind)

@@ -89,7 +89,7 @@ func (d *draft) checker(ctx context.Context) func(path string) error {
 
 func (c *Contents) draft(opt WriteOptions) (*draft, error) {
 	for _, writer := range writers() {
-		if writer.names[0] == opt.Format && (writer.fits == nil || writer.fits(c.Routing)) {
+		if writer.names[0] == opt.Format && (writer.fits == nil || writer.fits(c.Design)) {
 			return writer.draft(c, opt)
 		}
 	}
@@ -146,13 +146,18 @@ func Fits(f *fabric.Fabric, planned, leased bool, opt WriteOptions) (err error) 
 }
 
 // AsStage is r in the form in which a change writes it: with a row for every packet that can come on so many lanes.
-func AsStage(r route.Routing, lanes int) (route.Routing, error) {
-	tables, isTables := r.(*route.Forwarding)
+func AsStage(r *route.Design, lanes int) (*route.Design, error) {
+	tables := route.ForwardingOf(r)
+	isTables := tables != nil
 	if isTables && (tables.Foreign == route.ResetsLane || lanes == 1) || isPlainTable(r) && lanes == 1 {
 		return r, nil
 	}
 	if err := routefile.Spellable(r); err != nil {
 		return nil, err
 	}
-	return decided.OnLanes(r, lanes)
+	rows, err := decided.OnLanes(r, lanes)
+	if err != nil {
+		return nil, err
+	}
+	return route.DesignOf(rows), nil
 }

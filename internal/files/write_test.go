@@ -16,7 +16,7 @@ import (
 
 func read(t *testing.T, opt Options, paths ...string) *Contents {
 	t.Helper()
-	named := func(ctx context.Context, c *Contents, opt Options) (route.Routing, error) {
+	named := func(ctx context.Context, c *Contents, opt Options) (*route.Design, error) {
 		return catalog.Build(ctx, opt.Routing, catalog.Request{Fabric: c.Fabric, Shape: c.Shape, Lanes: opt.Lanes})
 	}
 	c, err := Reader{Options: opt, Route: named}.Read(t.Context(), paths)

@@ -35,7 +35,7 @@ const (
 // Page is what a report shows. It has a Result, or Curves, or both.
 type Page struct {
 	Result  *verify.Result
-	Routing route.Routing // that Result speaks of
+	Routing *route.Design // that Result speaks of
 	Files   []File
 	// Recheck holds the commands that repeat the verdict.
 	Recheck []string

@@ -8,9 +8,10 @@ import (
 
 // Acyclic confirms that no buffers of r can wait for each other in a cycle, without being given their order.
 // It extends a proof to the multicast tables that its author did not have.
-func Acyclic(ctx context.Context, r route.Routing) error {
+func Acyclic(ctx context.Context, routing route.Routing) error {
+	r := route.DesignOf(routing)
 	w := newWalker(r)
-	if w.causes != nil {
+	if w.Messages != nil {
 		return reject("the evidence was made without the multicast tables; verify the design again")
 	}
 	waiters := make([][]route.Buffer, w.buffers.Count())

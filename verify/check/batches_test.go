@@ -7,20 +7,17 @@ import (
 	"github.com/boomgate/boomgate/verify/check"
 )
 
-// unbatched hides the batches of a routing, so that every arrival lists all that it causes.
-type unbatched struct{ route.Chained }
-
-func withoutBatches(r route.Chained) route.Routing { return unbatched{Chained: r} }
-
-// batchedInEitherQueue is eitherQueue with the batches of the routing that it wraps.
-type batchedInEitherQueue struct{ eitherQueue }
-
-func withBatchesInEitherQueue(r route.Chained) route.Routing {
-	return batchedInEitherQueue{eitherQueue{Chained: r}}
-}
-
-func (r batchedInEitherQueue) Batches(buf []route.Batch, h route.Header) []route.Batch {
-	return r.Chained.(route.Batched).Batches(buf, h)
+// withoutBatches hides the batches of a design, so that every arrival lists all that it causes.
+func withoutBatches(d *route.Design) route.Routing {
+	unbatched := *d
+	unbatched.Messages = new(*d.Messages)
+	unbatched.Messages.Causes = func(buf []route.Batch, h route.Header) []route.Batch {
+		for _, batch := range d.Messages.Causes(nil, h) {
+			buf = append(buf, route.Batch{Headers: batch.Headers})
+		}
+		return buf
+	}
+	return &unbatched
 }
 
 // Both requests cause the same note, which the checker follows only once. The second also causes an alarm.
@@ -54,7 +51,7 @@ func TestABatchThatWasSeenHidesNoOther(t *testing.T) {
 }
 
 func TestABatchIsFollowedFromEachQueue(t *testing.T) {
-	twoQueues := protocol{traffic: sharedNote, wrap: withBatchesInEitherQueue}
+	twoQueues := protocol{traffic: sharedNote, wrap: withEitherQueue}
 	checkOffers(t, []offer{
 		{name: "both lead on", design: twoQueues, method: check.Order, order: "ab B B1 ba bc ..."},
 		{

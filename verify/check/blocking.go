@@ -178,7 +178,7 @@ func (w *walker) packetIsLost(packets []Packet) error {
 		return err
 	}
 	// A hash picks the same hop whenever the packet comes by, so one that has gone round once does so for ever.
-	if path := packets[0].Path; route.IsSteady(w.Routing) && len(path) > 1 && !slices.ContainsFunc(path, route.BuffersOf(w.Routing).IsQueue) && slices.Contains(path[:len(path)-1], path[len(path)-1]) {
+	if path := packets[0].Path; w.Hashing == route.SteadilyHashed && len(path) > 1 && !slices.ContainsFunc(path, w.buffers.IsQueue) && slices.Contains(path[:len(path)-1], path[len(path)-1]) {
 		return nil
 	}
 	w.reach([]position{end}, func(p position, _ []position) {

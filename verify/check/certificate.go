@@ -97,7 +97,7 @@ type Packet struct {
 	Dest   fabric.TerminalID `json:"dest"`
 	Tag    int32             `json:"tag,omitempty"`
 	Path   []route.Buffer    `json:"path"`
-	// Then is what each queue on the path sends on, under a route.Chained.
+	// Then is what each queue on the path sends on, under chains of route.Messages.
 	Then []Caused `json:"then,omitempty"`
 	// Holds is how many buffers a worm fills, if more than one.
 	Holds int `json:"holds,omitempty"`

@@ -61,7 +61,7 @@ func ReadChange(name string, r io.Reader) (*Change, error) {
 }
 
 // Holds confirms every step from the first routes on, and that the last deliver everything. It gets each stage from load.
-func (c *Change) Holds(ctx context.Context, first route.Routing, load func(stage int) (route.Routing, error)) error {
+func (c *Change) Holds(ctx context.Context, first *route.Design, load func(stage int) (*route.Design, error)) error {
 	if len(c.Stages) == 0 {
 		return reject("there are no stages")
 	}
@@ -95,7 +95,7 @@ func stepIsSafe(ctx context.Context, mix route.Mix, order []route.Buffer, paused
 	if err := mix.Check(); err != nil {
 		return 0, reject("%v", err)
 	}
-	w := newWalker(mix)
+	w := newWalker(route.DesignOf(mix))
 	place, fault := places(order, w.buffers.Count(), func(route.Buffer) bool { return true })
 	if fault != nil {
 		return 0, fault

@@ -37,8 +37,8 @@ func checkChanges(t *testing.T, offers []changeOffer) {
 				order := buffersOf(t, first, stage.order)
 				change.Stages = append(change.Stages, check.Stage{File: fmt.Sprint("stage-", i+1), Order: order})
 			}
-			load := func(i int) (route.Routing, error) { return o.stages[i].routes.build(t), nil }
-			wantOutcome(t, change.Holds(t.Context(), first, load), numbered(t, first, o.rejected))
+			load := func(i int) (*route.Design, error) { return route.DesignOf(o.stages[i].routes.build(t)), nil }
+			wantOutcome(t, change.Holds(t.Context(), route.DesignOf(first), load), numbered(t, first, o.rejected))
 		})
 	}
 }
@@ -266,7 +266,7 @@ func TestAChangeIsJudgedForOneNetworkAndItsTraffic(t *testing.T) {
 func TestAStageThatCannotBeLoadedIsAnError(t *testing.T) {
 	unreadable := errors.New("unreadable")
 	change := &check.Change{Stages: []check.Stage{{File: "stage-1"}}}
-	err := change.Holds(t.Context(), direct.build(t), func(int) (route.Routing, error) { return nil, unreadable })
+	err := change.Holds(t.Context(), route.DesignOf(direct.build(t)), func(int) (*route.Design, error) { return nil, unreadable })
 	if !errors.Is(err, unreadable) || errors.Is(err, check.ErrRejected) {
 		t.Errorf("got %v", err)
 	}
@@ -324,13 +324,13 @@ func FuzzChange(f *testing.F) {
 			return
 		}
 		steps := []route.Routing{routings[names[int(first)%len(names)]]}
-		err = change.Holds(t.Context(), steps[0], func(i int) (route.Routing, error) {
+		err = change.Holds(t.Context(), route.DesignOf(steps[0]), func(i int) (*route.Design, error) {
 			r, known := routings[change.Stages[i].File]
 			if !known {
 				return nil, check.ErrRejected
 			}
 			steps = append(steps, r)
-			return r, nil
+			return route.DesignOf(r), nil
 		})
 		if err == nil {
 			wantSafeSteps(t, steps, change.Paused)
@@ -344,7 +344,7 @@ func wantSafeSteps(t *testing.T, steps []route.Routing, paused int) {
 	t.Helper()
 	unreached := map[fabric.Address]bool{}
 	for i := 1; i < len(steps); i++ {
-		mixed, err := verify.Mix(t.Context(), route.Mix{Before: steps[i-1], After: steps[i]})
+		mixed, err := verify.Mix(t.Context(), route.Mix{Before: route.DesignOf(steps[i-1]), After: route.DesignOf(steps[i])})
 		if err != nil || mixed.Verdict != verify.DeadlockFree {
 			t.Fatalf("the change holds, but step %d is %+v, %v", i, mixed, err)
 		}

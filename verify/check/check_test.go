@@ -46,7 +46,7 @@ func routingSubject(t testing.TB, topology, hops, flows string) subject {
 	if err != nil {
 		t.Fatal(err)
 	}
-	routing := design.Routing
+	routing := design.Design
 	ctx := context.Background()
 	return subject{
 		func() (*verify.Result, error) { return verify.Routing(ctx, routing, withEvidence) },

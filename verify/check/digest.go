@@ -51,7 +51,7 @@ func (c *Certificate) SealRouting(ctx context.Context, r route.Routing) (err err
 		c.SealTable(t)
 		return nil
 	}
-	c.Subject, err = newWalker(r).digest(ctx)
+	c.Subject, err = newWalker(route.DesignOf(r)).digest(ctx)
 	return err
 }
 
@@ -94,23 +94,23 @@ func ranksDigest(t *route.Table) string {
 
 // addWiring covers the cables, and the entries of forwarding tables that no
 // packet reaches, which a survey would miss.
-func (d *digest) addWiring(r route.Routing) {
+func (d *digest) addWiring(r *route.Design) {
 	f := r.Fabric()
 	d.add(len(f.Routers()), len(f.Channels()), r.Lanes())
 	for _, c := range f.Channels() {
 		d.add(int(c.From), int(c.FromPort), int(c.To), int(c.ToPort))
 	}
-	if plan := route.PlanOf(r); plan != nil {
+	if plan := r.Plan; plan != nil {
 		d.addPlan(plan, func() {
 			for from, to := range channels(r) {
 				d.add(plan.BufferOf(from, to))
 			}
 		})
 	}
-	tables, isTable := r.(*route.Forwarding)
+	tables := route.ForwardingOf(r)
 	for _, host := range f.Hosts() {
 		d.add(int(host.Router), int(host.Port))
-		for offset := 0; isTable && offset < host.Addresses(); offset++ {
+		for offset := 0; tables != nil && offset < host.Addresses(); offset++ {
 			for at := range f.Routers() {
 				d.add(int(tables.Port(fabric.RouterID(at), host.Address+fabric.Address(offset))))
 			}
@@ -121,7 +121,7 @@ func (d *digest) addWiring(r route.Routing) {
 // digest covers every hop that a packet can take. A reply is followed on from its request, as version 1 has it.
 func (w *walker) digest(ctx context.Context) (string, error) {
 	d := newDigest()
-	d.addWiring(w.Routing)
+	d.addWiring(w.Design)
 	if w.hashed {
 		d.add(-4)
 	}

@@ -74,7 +74,7 @@ func bufferOf(t testing.TB, r route.Routing, name string) route.Buffer {
 	if number, err := strconv.Atoi(name); err == nil {
 		return route.Buffer(number)
 	}
-	b, _ := route.BuffersOf(r).Behind(hopOf(t, r.Fabric(), name))
+	b, _ := route.DesignOf(r).Buffers().Behind(hopOf(t, r.Fabric(), name))
 	return b
 }
 
@@ -89,7 +89,7 @@ func buffersOf(t testing.TB, r route.Routing, names string) []route.Buffer {
 	before, after, open := strings.Cut(names, "...")
 	first, last := parse(before), parse(after)
 	var rest []route.Buffer
-	for b := range route.Buffer(route.BuffersOf(r).Count()) {
+	for b := range route.Buffer(route.DesignOf(r).Buffers().Count()) {
 		if open && !slices.Contains(first, b) && !slices.Contains(last, b) {
 			rest = append(rest, b)
 		}
@@ -103,8 +103,8 @@ func packetOf(t testing.TB, r route.Routing, text string) check.Packet {
 	clauses := strings.Split(text, "; ")
 	ends, path, _ := strings.Cut(clauses[0], ":")
 	source, dest, _ := strings.Cut(ends, ">")
-	header, causes := headerOf(dest), route.CausesOf(r)
-	if causes != nil {
+	header := headerOf(dest)
+	if route.DesignOf(r).Messages != nil {
 		header = r.Headers(nil, hostOf(source), header.Dest)[0]
 	}
 	p := check.Packet{Source: hostOf(source), Dest: header.Dest, Tag: header.Tag, Path: buffersOf(t, r, path)}
@@ -113,7 +113,11 @@ func packetOf(t testing.TB, r route.Routing, text string) check.Packet {
 		case "holds":
 			p.Holds, _ = strconv.Atoi(value)
 		case "then":
-			header = causedFor(causes(nil, header), hostOf(value))
+			var caused []route.Header
+			for _, batch := range route.DesignOf(r).Messages.Causes(nil, header) {
+				caused = append(caused, batch.Headers...)
+			}
+			header = causedFor(caused, hostOf(value))
 			p.Then = append(p.Then, check.Caused(header))
 		default:
 			t.Fatalf("%q means nothing in a packet", clause)

@@ -56,10 +56,10 @@ type exhaustion struct {
 }
 
 // Exhaust confirms that every packet can arrive, and that no worms can get to where they block each other.
-func Exhaust(ctx context.Context, r route.Routing) error {
+func Exhaust(ctx context.Context, r *route.Design) error {
 	w, e := newWalker(r), new(exhaustion)
 	switch {
-	case w.hashed || w.causes != nil || route.PlanOf(r) != nil:
+	case w.hashed || w.Messages != nil || r.Plan != nil:
 		return reject("exhaustion does not cover hashes, OFC, or messages that cause others")
 	case w.buffers.Count() > mostBits:
 		return errTooLarge

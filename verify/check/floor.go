@@ -25,7 +25,7 @@ type Floor struct {
 
 const heaviest = 1 << 20
 
-func (fl *Floor) confirm(ctx context.Context, r route.Routing) error {
+func (fl *Floor) confirm(ctx context.Context, r *route.Design) error {
 	f := r.Fabric()
 	switch outside := func(row [3]int64) bool {
 		return min(row[0], row[1], row[2]) < 0 || max(row[0], row[1]) >= int64(len(f.Routers()))
@@ -89,7 +89,7 @@ func (fl *Floor) lightest(f *fabric.Fabric, into [][]int, dst int) []int64 {
 }
 
 // pathsTo counts a path for each sender and address of a router, whatever the tags, in the form of Floor.Traffic.
-func pathsTo(r route.Routing, dst fabric.RouterID) [][3]int64 {
+func pathsTo(r *route.Design, dst fabric.RouterID) [][3]int64 {
 	f := r.Fabric()
 	rows := make([][3]int64, len(f.Routers()))
 	var headers []route.Header
@@ -105,7 +105,7 @@ func pathsTo(r route.Routing, dst fabric.RouterID) [][3]int64 {
 }
 
 // fullestPort uses that all hosts of a router leave by one port for an address, so that some port gets the larger part of them.
-func fullestPort(r route.Routing) (load int64) {
+func fullestPort(r *route.Design) (load int64) {
 	f := r.Fabric()
 	var headers []route.Header
 	for at := range fabric.RouterID(len(f.Routers())) {

@@ -137,12 +137,11 @@ func TestALostReplyLosesItsRequest(t *testing.T) {
 	})
 }
 
-type steadilyHashed struct{ route.Chained }
-
-func withSteadyHash(r route.Chained) route.Routing { return steadilyHashed{Chained: r} }
-
-func (steadilyHashed) Hashed() bool { return true }
-func (steadilyHashed) Steady() bool { return true }
+func withSteadyHash(d *route.Design) route.Routing {
+	hashed := *d
+	hashed.Hashing = route.SteadilyHashed
+	return &hashed
+}
 
 func TestASteadyHashKeepsAPacketInItsLoop(t *testing.T) {
 	handshake := protocol{

@@ -79,7 +79,7 @@ func TestAGapAboutGroupsOverturnsOnlyACycleThatNeedsThem(t *testing.T) {
 			} else if err == nil || err.Error() != "the evidence does not hold for these files alone: "+unknownLevel.Missing {
 				t.Errorf("got %v", err)
 			}
-			if gaps := route.ScopeOf(r).Caveats; gaps[0] != unknownLevel {
+			if gaps := route.DesignOf(r).Scope.Caveats; gaps[0] != unknownLevel {
 				t.Errorf("the check has changed the routing's gaps to %v", gaps)
 			}
 		})

@@ -25,7 +25,7 @@ type ordering struct {
 var errIdle = reject("no host sends to another, so there is nothing to prove")
 
 func (w *walker) proveByOrder(ctx context.Context, c *Certificate) error {
-	o := &ordering{walker: w, method: c.Method, planned: route.PlanOf(w.Routing) != nil}
+	o := &ordering{walker: w, method: c.Method, planned: w.Plan != nil}
 	var fault error
 	o.place, fault = places(c.Order, w.buffers.Count(), func(route.Buffer) bool { return true })
 	switch {
@@ -38,7 +38,7 @@ func (w *walker) proveByOrder(ctx context.Context, c *Certificate) error {
 	case w.hashed && c.Method != Order && c.Method != Bubble:
 		return reject("a packet that a hash routes does not choose again, so every hop must go forward")
 	}
-	fault = cmp.Or(planIsSafe(w.Routing), o.addRings(c.Rings))
+	fault = cmp.Or(planIsSafe(w.Design), o.addRings(c.Rings))
 	if fault != nil {
 		return fault
 	}

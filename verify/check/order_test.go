@@ -406,14 +406,14 @@ var (
 )
 
 // eitherQueue gives every host a second queue, and lets a packet that has crossed a channel enter either.
-type eitherQueue struct{ route.Chained }
+type eitherQueue struct{ *route.Design }
 
-func withEitherQueue(r route.Chained) route.Routing { return eitherQueue{Chained: r} }
+func withEitherQueue(r *route.Design) route.Routing { return eitherQueue{Design: r} }
 
 func (eitherQueue) Lanes() int { return 2 }
 
 func (r eitherQueue) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
-	buf = r.Chained.Next(buf, at, from, h)
+	buf = r.Design.Next(buf, at, from, h)
 	if last := buf[len(buf)-1]; last.Channel == fabric.NoChannel {
 		last.Lane = 1
 		buf = append(buf, last)

@@ -26,8 +26,8 @@ func (b budget) spare(from, to int) int {
 }
 
 // smallBuffer rejects a plan that leaves some channel no room for an ordinary packet.
-func smallBuffer(r route.Routing) error {
-	plan := route.PlanOf(r)
+func smallBuffer(r *route.Design) error {
+	plan := r.Plan
 	if plan == nil {
 		return nil
 	}
@@ -41,9 +41,9 @@ func smallBuffer(r route.Routing) error {
 }
 
 // channels yields the two routers of each channel. A table need not spell out its network for that.
-func channels(r route.Routing) iter.Seq2[int, int] {
+func channels(r *route.Design) iter.Seq2[int, int] {
 	return func(yield func(from, to int) bool) {
-		if t, ok := r.(*route.Table); ok {
+		if t := route.TableOf(r); t != nil {
 			for b, n := 0, t.Routers(); b < n*n; b++ {
 				if t.Linked(b/n, b%n) && !yield(b/n, b%n) {
 					break
@@ -59,8 +59,8 @@ func channels(r route.Routing) iter.Seq2[int, int] {
 	}
 }
 
-func planIsSafe(r route.Routing) error {
-	plan := route.PlanOf(r)
+func planIsSafe(r *route.Design) error {
+	plan := r.Plan
 	if plan == nil {
 		return nil
 	}

@@ -9,19 +9,23 @@ import (
 
 // Routing confirms that c holds for r, within the scope that r states. Unless
 // ctx ends, an error wraps ErrRejected.
-func Routing(ctx context.Context, c *Certificate, r route.Routing) (err error) {
+func Routing(ctx context.Context, c *Certificate, routing route.Routing) error {
+	r := route.DesignOf(routing)
+	if err := r.Check(); err != nil {
+		return reject("%v", err)
+	}
 	if err := replay(ctx, c, r); err != nil || c.Floor == nil {
 		return err
 	}
 	return c.Floor.confirm(ctx, r)
 }
 
-func replay(ctx context.Context, c *Certificate, r route.Routing) (err error) {
+func replay(ctx context.Context, c *Certificate, r *route.Design) (err error) {
 	// Evidence about a routed full mesh may number its buffers in either way, but never does so for rings.
 	subject := ""
-	if t := route.TableOf(r); t != nil && (r == t || c.Subject == tableDigest(t)) {
+	if t := route.TableOf(r); t != nil && (route.MeshesOf(r) == nil || c.Subject == tableDigest(t)) {
 		if c.Method != Bubble && c.Method != BubbleDrain && c.Method != Overlap {
-			return Table(ctx, c, t)
+			return cmp.Or(Table(ctx, c, t), c.Within(r.Scope))
 		}
 		subject = tableDigest(t)
 	}
@@ -52,5 +56,5 @@ func replay(ctx context.Context, c *Certificate, r route.Routing) (err error) {
 	default:
 		err = reject("there is no method %.40q", c.Method)
 	}
-	return cmp.Or(err, c.Within(route.ScopeOf(r)))
+	return cmp.Or(err, c.Within(r.Scope))
 }

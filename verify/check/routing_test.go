@@ -116,7 +116,7 @@ func TestAnInterruptedCheckConfirmsNothing(t *testing.T) {
 		"table":      certificate(offer{design: climbing, method: check.Order, order: "1 5 6 2 7 3"}, nil),
 		"floor":      certificate(offer{design: line, method: check.Order, order: "ab bc"}, weighted),
 		"change": func(ctx context.Context) error {
-			return change.Holds(ctx, before, func(int) (route.Routing, error) { return after, nil })
+			return change.Holds(ctx, route.DesignOf(before), func(int) (*route.Design, error) { return route.DesignOf(after), nil })
 		},
 	} {
 		for asked := 0; ; asked++ {
@@ -297,7 +297,7 @@ func TestAnArgumentStatesWhatItAssumes(t *testing.T) {
 			want:   []string{"flow control is cut-through", "longer than 2 flits", "at most 3 are on loan"},
 		},
 	} {
-		stated := strings.Join(c.method.Assumptions(c.design.build(t)), "; ")
+		stated := strings.Join(c.method.Assumptions(route.DesignOf(c.design.build(t))), "; ")
 		for _, phrase := range phrases {
 			if want := slices.Contains(c.want, phrase); strings.Contains(stated, phrase) != want {
 				t.Errorf("%s assumes %q; want %q in that: %v", c.method, stated, phrase, want)

@@ -31,20 +31,20 @@ var assumedBy = map[Method][]string{
 func (m Method) OnePacket() bool { return slices.Contains(assumedBy[m], onePacket) }
 
 // Assumptions lists what an argument about r takes for granted of the hardware.
-func (m Method) Assumptions(r route.Routing) (all []string) {
-	switch r.(type) {
-	case route.Chained:
+func (m Method) Assumptions(r *route.Design) (all []string) {
+	switch {
+	case r.Messages.AreChains():
 		all = append(all, "a host has one receive queue for each class, takes a message out of it only as those that it causes enter the network, and does not queue those behind other messages")
-	case route.Protocol:
+	case r.Messages != nil:
 		all = append(all, "a terminal has one receive queue for each class, takes a request out of it only as the reply enters the network, and does not queue replies behind its own requests")
 	}
-	if route.IsHashed(r) {
+	if r.IsHashed() {
 		all = append(all, "a hash may give a packet any of its hops, and a blocked packet does not choose again")
 	}
-	if m.Verdict() == Order.Verdict() && route.HasGroups(r) {
+	if m.Verdict() == Order.Verdict() && r.HasGroups() {
 		all = append(all, wholeCopies)
 	}
-	if plan := route.PlanOf(r); plan != nil {
+	if plan := r.Plan; plan != nil {
 		all = append(all, fmt.Sprintf("flow control is %s, and no packet is longer than %s", plan.FlowControl, words.Count(plan.Packet, "flit")))
 		if plan.Leased() {
 			all = append(all, fmt.Sprintf("each lane has a buffer of %d flits%s, of which at most %d are on loan; no credit or message is lost",

@@ -194,10 +194,17 @@ func including[T comparable](list []T, item T) []T {
 
 func (r *sketched) Fabric() *fabric.Fabric { return r.fabric }
 func (r *sketched) Lanes() int             { return r.lanes }
-func (r *sketched) Hashed() bool           { return r.hashed }
-func (r *sketched) Steady() bool           { return r.steady }
-func (r *sketched) Plan() *route.Plan      { return r.plan }
-func (r *sketched) Scope() route.Scope     { return route.Scope{Caveats: r.caveats} }
+
+func (r *sketched) Describe() route.Traits {
+	traits := route.Traits{Groups: r.Groups, Plan: r.plan, Opened: r.Opened, Scope: route.Scope{Caveats: r.caveats}}
+	switch {
+	case r.steady && r.hashed:
+		traits.Hashing = route.SteadilyHashed
+	case r.hashed:
+		traits.Hashing = route.Hashed
+	}
+	return traits
+}
 
 func (r *sketched) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
 	return append(buf, r.sent[src][dst]...)
@@ -258,7 +265,7 @@ type protocol struct {
 	// hops is a file of next hops, if they are not the shortest.
 	hops string
 	// wrap, if set, changes a routing of messages in a way that no file can.
-	wrap func(route.Chained) route.Routing
+	wrap func(*route.Design) route.Routing
 }
 
 const shortestHops = "router,destination,next\na,*,b\nb,a,a\nb,c,c\nc,*,b\n"
@@ -274,9 +281,9 @@ func (p protocol) build(t testing.TB) route.Routing {
 		t.Fatal(err)
 	}
 	if p.wrap != nil {
-		return p.wrap(contents.Routing.(route.Chained))
+		return p.wrap(contents.Design)
 	}
-	return contents.Routing
+	return contents.Design
 }
 
 const (

@@ -22,7 +22,7 @@ func Table(ctx context.Context, c *Certificate, t *route.Table) error {
 				}
 			}
 		}
-		if err := planIsSafe(t); err != nil {
+		if err := planIsSafe(route.DesignOf(t)); err != nil {
 			return err
 		}
 		return detoursClimb(ctx, c.Order, t)

@@ -36,10 +36,9 @@ func (p position) multicast() bool { return p.header.Dest == fabric.NoTerminal }
 
 // walker follows packets through a routing.
 type walker struct {
-	route.Routing
+	*route.Design
 	fabric  *fabric.Fabric
 	buffers route.Buffers
-	causes  func([]route.Batch, route.Header) []route.Batch
 	replies bool // what a packet causes is its one reply, which evidence need not name
 	hashed  bool
 
@@ -49,16 +48,15 @@ type walker struct {
 	seen    marks
 }
 
-func newWalker(r route.Routing) *walker {
+func newWalker(r *route.Design) *walker {
 	w := &walker{
-		Routing: r,
+		Design:  r,
 		fabric:  r.Fabric(),
-		buffers: route.BuffersOf(r),
-		causes:  route.BatchesOf(r),
-		hashed:  route.IsHashed(r),
+		buffers: r.Buffers(),
+		hashed:  r.IsHashed(),
 	}
-	_, chained := r.(route.Chained)
-	w.replies, w.seen.of = w.causes != nil && !chained, make([]int32, 2*(len(w.fabric.Channels())+len(w.fabric.Terminals()))*r.Lanes())
+	w.replies = r.Messages != nil && r.Messages.OnlyReplies
+	w.seen.of = make([]int32, 2*(len(w.fabric.Channels())+len(w.fabric.Terminals()))*r.Lanes())
 	return w
 }
 
@@ -108,7 +106,7 @@ func (w *walker) moves(buf []position, p position) []position {
 // opened lists both positions of each illegal detour that a packet at p may start.
 func (w *walker) opened(p position) (detours [][2]position) {
 	at, from := w.departure(p)
-	for _, hops := range w.Routing.(route.Opportunistic).Opened(nil, at, from, p.header) {
+	for _, hops := range w.Opened(nil, at, from, p.header) {
 		detours = append(detours, [2]position{{hop: hops[0], header: p.header}, {hop: hops[1], header: p.header}})
 	}
 	return detours
@@ -116,10 +114,10 @@ func (w *walker) opened(p position) (detours [][2]position) {
 
 // causedAt lists the packets that one at p may have to cause before it leaves its queue. It is valid until the next call.
 func (w *walker) causedAt(p position) []route.Batch {
-	if w.causes == nil || !p.arrived() || p.multicast() || p.misdelivered() {
+	if w.Messages == nil || !p.arrived() || p.multicast() || p.misdelivered() {
 		return nil
 	}
-	w.batches = w.causes(w.batches[:0], p.header)
+	w.batches = w.Messages.Causes(w.batches[:0], p.header)
 	return w.batches
 }
 
@@ -180,8 +178,8 @@ func (w *walker) sends(buf []route.Header, src, dst fabric.TerminalID) []route.H
 	if dst != fabric.NoTerminal && src != dst {
 		return w.Headers(buf, src, dst)
 	}
-	if groups, ok := w.Routing.(route.Multicast); ok && dst == fabric.NoTerminal {
-		return groups.Groups(buf, src)
+	if w.Groups != nil && dst == fabric.NoTerminal {
+		return w.Groups(buf, src)
 	}
 	return buf
 }
@@ -219,8 +217,8 @@ func (w *walker) survey(ctx context.Context, visit func(starts []position) (arri
 
 func (w *walker) sentTo(dst fabric.TerminalID) map[route.Header][]position {
 	// One-lane tables read only the destination, so one sender stands for its router.
-	tables, alike := w.Routing.(*route.Forwarding)
-	alike = alike && tables.LaneMap == nil && dst != fabric.NoTerminal
+	tables := route.ForwardingOf(w.Design)
+	alike := tables != nil && tables.LaneMap == nil && dst != fabric.NoTerminal
 	represented := make([]bool, len(w.fabric.Routers()))
 	sent := map[route.Header][]position{}
 	for src, t := range w.fabric.Terminals() {

@@ -63,7 +63,7 @@ type Result struct {
 	scope    route.Scope
 	lanes    int // of both routings
 	onSubnet bool
-	routings []route.Routing
+	routings []*route.Design
 	evidence check.Change
 }
 
@@ -89,7 +89,7 @@ func Judge(ctx context.Context, reader files.Reader, paths []string, opt Options
 	if err != nil {
 		return nil, err
 	}
-	if old.Routing == nil {
+	if old.Design == nil {
 		return nil, fmt.Errorf("a change starts from the present routes; add the tables, or give %s", option.Routing)
 	}
 	var wanted *files.Contents
@@ -143,7 +143,7 @@ func (r *Result) judge(ctx context.Context, mix route.Mix, scope route.Scope, op
 	case !canChange:
 		return nil
 	case r.Verdict == verify.DeadlockFree:
-		return r.prove(ctx, mix.Before, []route.Routing{mix.After}, found.mixed)
+		return r.prove(ctx, mix.Before, []*route.Design{mix.After}, found.mixed)
 	}
 	return r.plan(ctx, mix, opt)
 }
@@ -163,11 +163,11 @@ func verifyAll(ctx context.Context, mix route.Mix, scope route.Scope) (found fin
 	if err != nil {
 		return found, err
 	}
-	found.before, err = verify.Routing(ctx, mix.Before, verify.Options{Scope: &scope})
+	found.before, err = verify.Routing(ctx, mix.Before.WithScope(scope.With(mix.Before.Scope)), verify.Options{})
 	if err != nil {
 		return found, err
 	}
-	found.after, err = verify.Routing(ctx, mix.After, verify.Options{Scope: &scope})
+	found.after, err = verify.Routing(ctx, mix.After.WithScope(scope.With(mix.After.Scope)), verify.Options{})
 	return found, err
 }
 
@@ -245,8 +245,10 @@ func loadOf(r *verify.Result) int64 {
 
 // changed counts the entries that differ, if both routings are tables.
 func changed(mix route.Mix) (entries int) {
-	before, wasTables := mix.Before.(*route.Forwarding)
-	after, isTables := mix.After.(*route.Forwarding)
+	before := route.ForwardingOf(mix.Before)
+	wasTables := before != nil
+	after := route.ForwardingOf(mix.After)
+	isTables := after != nil
 	if !wasTables || !isTables {
 		return 0
 	}

@@ -78,7 +78,7 @@ func unrelated(t testing.TB, network string, seed uint64) (pair [2]*route.Forwar
 
 func judged(t testing.TB, before, after route.Routing, opt Options) *Result {
 	r := new(Result)
-	if err := r.judge(t.Context(), route.Mix{Before: before, After: after}, route.Scope{}, opt); err != nil {
+	if err := r.judge(t.Context(), route.Mix{Before: route.DesignOf(before), After: route.DesignOf(after)}, route.Scope{}, opt); err != nil {
 		t.Fatal(err)
 	}
 	return r
@@ -96,8 +96,8 @@ func TestVerdictsAndPlansAgreeWithTheOracle(t *testing.T) {
 		}
 		before, paused := pair[0], map[fabric.Address]bool{}
 		for i, stage := range r.routings {
-			safe, lost := mixOf(before, stage.(*route.Forwarding))
-			before = stage.(*route.Forwarding)
+			safe, lost := mixOf(before, route.ForwardingOf(stage))
+			before = route.ForwardingOf(stage)
 			if !safe {
 				t.Fatalf("%s, seed %d: stage %d has a cycle", network, seed, i+1)
 			}
@@ -118,21 +118,25 @@ func TestForgedPlansAreRejected(t *testing.T) {
 	r := judged(t, pair[0], pair[1], Options{})
 	holed := pair[1].On(pair[1].Fabric())
 	holed.SetPort(3, 1, fabric.NoPort)
-	for name, forge := range map[string]func(c *check.Change, stages []route.Routing){
-		"all at once":      func(c *check.Change, stages []route.Routing) { c.Stages, stages[0] = c.Stages[:1], pair[1] },
-		"no stage":         func(c *check.Change, _ []route.Routing) { c.Stages = nil },
-		"a pause too many": func(c *check.Change, _ []route.Routing) { c.Paused++ },
-		"a reversed order": func(c *check.Change, _ []route.Routing) {
+	for name, forge := range map[string]func(c *check.Change, stages []*route.Design){
+		"all at once": func(c *check.Change, stages []*route.Design) {
+			c.Stages, stages[0] = c.Stages[:1], route.DesignOf(pair[1])
+		},
+		"no stage":         func(c *check.Change, _ []*route.Design) { c.Stages = nil },
+		"a pause too many": func(c *check.Change, _ []*route.Design) { c.Paused++ },
+		"a reversed order": func(c *check.Change, _ []*route.Design) {
 			c.Stages[0].Order = slices.Clone(c.Stages[0].Order)
 			slices.Reverse(c.Stages[0].Order)
 		},
-		"a hidden pause":   func(_ *check.Change, stages []route.Routing) { stages[len(stages)-1] = holed },
-		"a pause for ever": func(c *check.Change, stages []route.Routing) { stages[len(stages)-1], c.Paused = holed, 1 },
+		"a hidden pause": func(_ *check.Change, stages []*route.Design) { stages[len(stages)-1] = route.DesignOf(holed) },
+		"a pause for ever": func(c *check.Change, stages []*route.Design) {
+			stages[len(stages)-1], c.Paused = route.DesignOf(holed), 1
+		},
 	} {
 		c, stages := r.evidence, slices.Clone(r.routings)
 		c.Stages = slices.Clone(c.Stages)
 		forge(&c, stages)
-		if err := c.Holds(t.Context(), pair[0], func(i int) (route.Routing, error) { return stages[i], nil }); !errors.Is(err, check.ErrRejected) {
+		if err := c.Holds(t.Context(), route.DesignOf(pair[0]), func(i int) (*route.Design, error) { return stages[i], nil }); !errors.Is(err, check.ErrRejected) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
@@ -164,12 +168,12 @@ func BenchmarkUnrelatedTables(b *testing.B) {
 // drainEach drains every cable of a network in turn, and then every router that has no host.
 func drainEach(t testing.TB, network string, opt Options, visit func(name string, r *Result)) {
 	reader := files.Reader{Options: files.Options{Routing: "balanced"}, Seed: 1}
-	var tables route.Routing
-	reader.Route = func(ctx context.Context, c *files.Contents, _ files.Options) (_ route.Routing, err error) {
+	var tables *route.Forwarding
+	reader.Route = func(ctx context.Context, c *files.Contents, _ files.Options) (_ *route.Design, err error) {
 		if tables == nil {
 			tables, err = balance.Balanced(ctx, c.Fabric, balance.Options{})
 		}
-		return tables, err
+		return route.DesignOf(tables), err
 	}
 	design, err := reader.Read(t.Context(), []string{network})
 	if err != nil {
@@ -194,7 +198,7 @@ func drainEach(t testing.TB, network string, opt Options, visit func(name string
 			t.Fatalf("%s, %v: %v, %+v", network, opt.Drain, err, r)
 		}
 		rest, _ := f.Damaged(damage)
-		if last, err := verify.Routing(t.Context(), r.routings[r.Stages-1].(*route.Forwarding).On(rest), verify.Options{}); err != nil || !last.Holds() {
+		if last, err := verify.Routing(t.Context(), route.ForwardingOf(r.routings[r.Stages-1]).On(rest), verify.Options{}); err != nil || !last.Holds() {
 			t.Fatalf("%s: the last stage needs %v: %v", network, opt.Drain, err)
 		}
 		visit(opt.Drain[0], r)

@@ -38,7 +38,8 @@ func drained(ctx context.Context, reader *files.Reader, paths []string, old *fil
 			return nil, nil, fmt.Errorf("the hosts of a drained router are left out: %w", err)
 		}
 	}
-	tables, ok := old.Routing.(*route.Forwarding)
+	tables := route.ForwardingOf(old.Design)
+	ok := tables != nil
 	if !ok {
 		return nil, nil, fmt.Errorf("%s needs tables with one port for each destination; compute other routes with %s, and give them with %s", option.ChangeDrain, option.Route.With(option.RouteFail), option.ChangeTo)
 	}
@@ -64,8 +65,8 @@ func drained(ctx context.Context, reader *files.Reader, paths []string, old *fil
 			}
 		}
 	}
-	wanted = &files.Contents{Routing: after}
-	if route.HasGroups(after) {
+	wanted = &files.Contents{Design: route.DesignOf(after)}
+	if wanted.Design.HasGroups() {
 		wanted.Scope.Assume("the multicast trees stay as they are: they are not drained, and lose what is switched off until the subnet manager builds them anew")
 	}
 	return old, wanted, nil

@@ -27,7 +27,7 @@ func routingOf(t *testing.T, text string) route.Routing {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return design.Routing
+	return design.Design
 }
 
 func judgedFiles(t *testing.T, paths []string, opt Options) *Result {
@@ -151,7 +151,7 @@ func TestAGapThatCouldFakeACycleLeavesItUndecided(t *testing.T) {
 		{name: "a cycle that needs no group", before: testenv.OneDetour, gap: ofGroups, want: verify.Deadlock},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			mix := route.Mix{Before: routingOf(t, c.before), After: routingOf(t, testenv.TwoDetours)}
+			mix := route.Mix{Before: route.DesignOf(routingOf(t, c.before)), After: route.DesignOf(routingOf(t, testenv.TwoDetours))}
 			r := new(Result)
 			if err := r.judge(t.Context(), mix, route.Scope{Caveats: []route.Caveat{c.gap}}, Options{}); err != nil {
 				t.Fatal(err)

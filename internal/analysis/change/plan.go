@@ -29,8 +29,10 @@ const noPacketsAdvice = "Change the routes while no packets are under way."
 
 // plan looks for stages, within the limits on work.
 func (r *Result) plan(ctx context.Context, mix route.Mix, opt Options) error {
-	before, wasTables := mix.Before.(*route.Forwarding)
-	after, isTables := mix.After.(*route.Forwarding)
+	before := route.ForwardingOf(mix.Before)
+	wasTables := before != nil
+	after := route.ForwardingOf(mix.After)
+	isTables := after != nil
 	if !wasTables || !isTables {
 		r.Advice = []string{"Stages are planned only between tables with one port for each destination. " + noPacketsAdvice}
 		return nil
@@ -44,11 +46,11 @@ func (r *Result) plan(ctx context.Context, mix route.Mix, opt Options) error {
 	if err != nil {
 		return err
 	}
-	var stages []route.Routing
+	var stages []*route.Design
 	for _, t := range tables {
-		stages = append(stages, t)
+		stages = append(stages, route.DesignOf(t))
 	}
-	return r.prove(ctx, before, stages, nil)
+	return r.prove(ctx, mix.Before, stages, nil)
 }
 
 func limitsFor(f *fabric.Fabric, effort int64) (work, stages int64) {
@@ -67,7 +69,7 @@ func (r *Result) giveUp(opt Options) {
 }
 
 // prove keeps the stages only if every step is safe. The verdict on the first may be known already.
-func (r *Result) prove(ctx context.Context, first route.Routing, stages []route.Routing, mixed *verify.Mixed) (err error) {
+func (r *Result) prove(ctx context.Context, first *route.Design, stages []*route.Design, mixed *verify.Mixed) (err error) {
 	var plan []Stage
 	paused := map[fabric.Address]bool{}
 	before := first
@@ -95,7 +97,7 @@ func (r *Result) prove(ctx context.Context, first route.Routing, stages []route.
 		before = after
 	}
 	r.evidence.Paused = len(paused)
-	if err := r.evidence.Holds(ctx, first, func(i int) (route.Routing, error) { return stages[i], nil }); err != nil {
+	if err := r.evidence.Holds(ctx, first, func(i int) (*route.Design, error) { return stages[i], nil }); err != nil {
 		return cmp.Or(ctx.Err(), fmt.Errorf("the checker does not confirm the verifier, so there is no verdict: %v", err))
 	}
 	r.Stages = len(stages)

@@ -30,7 +30,7 @@ func TestWhoeverHasSeenTheVerdictMayStopThePlanning(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	r := new(Result)
-	err := r.judge(ctx, route.Mix{Before: pair[0], After: pair[1]}, route.Scope{}, Options{Judged: func(*Result) { cancel() }})
+	err := r.judge(ctx, route.Mix{Before: route.DesignOf(pair[0]), After: route.DesignOf(pair[1])}, route.Scope{}, Options{Judged: func(*Result) { cancel() }})
 	if !errors.Is(err, context.Canceled) || r.Verdict != verify.Deadlock || r.Stages != 0 {
 		t.Errorf("%s with %d stages: %v", r.Verdict, r.Stages, err)
 	}
@@ -85,9 +85,12 @@ func TestPlanningStopsAtItsLimitUnlessMoreEffortIsAllowed(t *testing.T) {
 
 func TestStagesThatAreNotSafeMakeNoPlan(t *testing.T) {
 	pair := unrelated(t, "random:16,4", 1)
-	for name, stages := range map[string][]route.Routing{"the first step": {pair[1]}, "a later step": {pair[0], pair[1]}} {
+	for name, stages := range map[string][]*route.Design{
+		"the first step": {route.DesignOf(pair[1])},
+		"a later step":   {route.DesignOf(pair[0]), route.DesignOf(pair[1])},
+	} {
 		r := new(Result)
-		if err := r.prove(t.Context(), pair[0], stages, nil); err != nil || r.Stages != 0 || len(r.Advice) == 0 {
+		if err := r.prove(t.Context(), route.DesignOf(pair[0]), stages, nil); err != nil || r.Stages != 0 || len(r.Advice) == 0 {
 			t.Errorf("%s is unsafe, and there are %d stages: %v", name, r.Stages, err)
 		}
 	}
@@ -99,7 +102,7 @@ func TestAPlanThatTheCheckerRejectsIsAnError(t *testing.T) {
 	holed := tables.On(tables.Fabric())
 	holed.SetPort(3, 1, fabric.NoPort)
 	r := new(Result)
-	err := r.prove(t.Context(), tables, []route.Routing{holed}, nil)
+	err := r.prove(t.Context(), route.DesignOf(tables), []*route.Design{route.DesignOf(holed)}, nil)
 	if err == nil || !strings.Contains(err.Error(), "the checker does not confirm") || r.Stages != 0 {
 		t.Errorf("%d stages: %v", r.Stages, err)
 	}

@@ -65,10 +65,10 @@ func New(ctx context.Context, design *files.Contents, opt Options) (*Study, erro
 	opt.Shard = max(opt.Shard, 1)
 	opt.Shards = max(opt.Shards, 1)
 	s := &Study{design: design, opt: opt}
-	if design.Routing == nil {
+	if design.Design == nil {
 		return nil, fmt.Errorf("a topology without routes; add its tables, or give %s", option.Routing)
 	}
-	f := design.Routing.Fabric()
+	f := design.Design.Fabric()
 	for id := range fabric.ChannelID(len(f.Channels())) {
 		if back := f.Reverse(id); (back == fabric.NoChannel || back > id) && f.IsCable(f.Channels()[id]) {
 			s.parts = append(s.parts, f.Cable(id))
@@ -80,7 +80,7 @@ func New(ctx context.Context, design *files.Contents, opt Options) (*Study, erro
 			s.parts = append(s.parts, fabric.Damage{Routers: []fabric.RouterID{r}})
 		}
 	}
-	switch _, isTables := design.Routing.(*route.Forwarding); {
+	switch isTables := route.ForwardingOf(design.Design) != nil; {
 	case min(opt.Cables, opt.Routers) < 0 || opt.Cables > cables || opt.Routers > len(s.parts)-cables || opt.Cables+opt.Routers > MostFailed:
 		return nil, fmt.Errorf("the network has %d cables and %d routers, and up to %d can fail at a time", cables, len(s.parts)-cables, MostFailed)
 	case opt.MaxCases < 1 || opt.MaxCases > MostCases || opt.Shard > opt.Shards || opt.Workers < 0:
@@ -138,7 +138,7 @@ func (s *Study) underUpDown(ctx context.Context, damage fabric.Damage) (string, 
 	if err != nil {
 		return "", err
 	}
-	r, err := s.verdictOn(ctx, left.Routing, left.Scope)
+	r, err := s.verdictOn(ctx, left.Design, left.Scope)
 	if err != nil {
 		return "", err
 	}
@@ -162,11 +162,10 @@ func outcomeOf(r *verify.Result) outcome {
 	return outcome{verdict: r.Verdict, reason: r.Reason, load: r.MaxExpectedLoad}
 }
 
-func (s *Study) verdictOn(ctx context.Context, routing route.Routing, scope route.Scope) (*verify.Result, error) {
-	return verify.Routing(ctx, routing, verify.Options{
+func (s *Study) verdictOn(ctx context.Context, routing *route.Design, scope route.Scope) (*verify.Result, error) {
+	return verify.Routing(ctx, routing.WithScope(scope.With(routing.Scope)), verify.Options{
 		FlowControl: s.opt.FlowControl,
 		VerdictOnly: true,
-		Scope:       &scope,
 	})
 }
 
@@ -175,20 +174,20 @@ func (s *Study) verify(ctx context.Context, damage fabric.Damage) (*verify.Resul
 	if err != nil {
 		return nil, err
 	}
-	r, err := s.verdictOn(ctx, left.Routing, left.Scope)
+	r, err := s.verdictOn(ctx, left.Design, left.Scope)
 	if err != nil || !s.opt.Repair || r.Verdict == verify.DeadlockFree {
 		return r, err
 	}
-	old := left.Routing.(*route.Forwarding)
+	old := route.ForwardingOf(left.Design)
 	tables, changes, err := balance.Repair(ctx, old, left.Fabric)
 	if err != nil || len(changes) == 0 {
 		return r, err
 	}
-	return s.verdictOn(ctx, tables.WithGroupsOf(old), repaired(left.Scope))
+	return s.verdictOn(ctx, route.DesignOf(tables.WithGroupsOf(old)), repaired(left.Scope))
 }
 
 func (s *Study) withoutRoutes(ctx context.Context, damage fabric.Damage, cause error) (outcome, error) {
-	left, err := s.design.Routing.Fabric().Damaged(damage)
+	left, err := s.design.Design.Fabric().Damaged(damage)
 	if err != nil {
 		return outcome{}, err
 	}

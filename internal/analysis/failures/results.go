@@ -85,7 +85,7 @@ type Case struct {
 }
 
 func (s *Study) describe(ctx context.Context) error {
-	intact, err := s.verdictOn(ctx, s.design.Routing, s.design.Scope)
+	intact, err := s.verdictOn(ctx, s.design.Design, s.design.Scope)
 	if err != nil {
 		return err
 	}
@@ -146,12 +146,12 @@ func (s *Study) describe(ctx context.Context) error {
 // subject is a digest of the network and the bytes of its files, so that shards may run from copies.
 func (s *Study) subject(ctx context.Context) (string, error) {
 	hash := sha256.New()
-	f := s.design.Routing.Fabric()
+	f := s.design.Design.Fabric()
 	fmt.Fprintln(hash, f.Routers(), f.Channels(), f.Terminals())
 	for _, file := range s.design.Files {
 		if info, err := os.Stat(file.Path); err != nil || !info.Mode().IsRegular() {
 			var routes check.Certificate // a pipe cannot be read again
-			err := routes.SealRouting(ctx, s.design.Routing)
+			err := routes.SealRouting(ctx, s.design.Design)
 			return routes.Subject, err
 		}
 		content, err := os.Open(file.Path)

@@ -18,11 +18,11 @@ type Decision struct {
 // Describe says which packet it is about.
 func (d Decision) Describe(f *fabric.Fabric) string {
 	return fmt.Sprintf("router %q, for a packet to %q that comes by port %d on lane %d",
-		f.Routers()[d.At].Name, f.Terminals()[d.Header.Dest].Name, route.InPort(f, d.From), d.From.Lane)
+		f.Routers()[d.At].Name, f.Terminals()[d.Header.Dest].Name, d.From.InPort(f), d.From.Lane)
 }
 
 // EachDecision shows visit those of Survey. Their Hops are valid until it returns.
-func EachDecision(r route.Routing, everyInput bool, visit func(Decision) error) (*Table, error) {
+func EachDecision(r *route.Design, everyInput bool, visit func(Decision) error) (*Table, error) {
 	f := r.Fabric()
 	arrivals := make([][]route.Hop, len(f.Routers())) // by router and port
 	for id, router := range f.Routers() {

@@ -55,17 +55,22 @@ type Output [2]int32
 
 func (t *Table) Fabric() *fabric.Fabric { return t.Network }
 func (t *Table) Lanes() int             { return t.LaneCount }
-func (t *Table) Hashed() bool           { return t.ByHash }
 
-// HasRows implements route.Tabled.
-func (t *Table) HasRows() bool { return !t.Partial }
+// Describe implements route.Described.
+func (t *Table) Describe() route.Traits {
+	traits := route.Traits{Scope: t.scope(), HasRows: !t.Partial}
+	if t.ByHash {
+		traits.Hashing = route.Hashed
+	}
+	return traits
+}
 
 // Tags lists what src may write on a packet for dst.
 func (t *Table) Tags(src, dst fabric.TerminalID) []int32 {
 	return t.TagSets[t.Senders[t.Destinations[dst].Senders][src]]
 }
 
-func (t *Table) Scope() route.Scope {
+func (t *Table) scope() route.Scope {
 	hosts := len(t.Network.Hosts())
 	for dst, d := range t.Destinations[:hosts] {
 		for src, set := range t.Senders[d.Senders][:hosts] {
@@ -90,7 +95,7 @@ func (t *Table) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h rout
 		return buf
 	}
 	rules := t.Rules[list]
-	port := int32(route.InPort(t.Network, from))
+	port := int32(from.InPort(t.Network))
 	rules = rules[sort.Search(len(rules), func(i int) bool { return rules[i].Router >= int32(at) }):]
 	i := slices.IndexFunc(rules, func(r Rule) bool {
 		return r.Router != int32(at) ||

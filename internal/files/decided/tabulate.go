@@ -31,11 +31,11 @@ func (r infallible) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h 
 }
 
 // Of spells out the unicast routes of r, with every row if it has rows.
-func Of(r route.Routing) (*Table, error) { return Survey(r, route.HasRows(r), nil) }
+func Of(r *route.Design) (*Table, error) { return Survey(r, r.HasRows, nil) }
 
 // OnLanes spells out what r does at every input, on so many lanes.
-func OnLanes(r route.Routing, lanes int) (*Table, error) {
-	return Survey(widened{Routing: r, lanes: lanes}, true, nil)
+func OnLanes(r *route.Design, lanes int) (*Table, error) {
+	return Survey(r.WithRouting(widened{Routing: r.Routing, lanes: lanes}), true, nil)
 }
 
 type widened struct {
@@ -43,8 +43,7 @@ type widened struct {
 	lanes int
 }
 
-func (w widened) Lanes() int   { return w.lanes }
-func (w widened) Hashed() bool { return route.IsHashed(w.Routing) }
+func (w widened) Lanes() int { return w.lanes }
 
 // pool keeps each list once.
 type pool[T comparable] struct {
@@ -100,10 +99,10 @@ func Tabulate(ctx context.Context, s Source, everyInput bool) (*Table, error) {
 type Visitor func(h route.Header, rules []Rule, choices [][]Output) error
 
 // Survey is Tabulate with the rules shown to visit, and not kept.
-func Survey(r route.Routing, everyInput bool, visit Visitor) (*Table, error) {
-	t, err := tabulate(context.Background(), infallible{r}, everyInput, visit)
+func Survey(r *route.Design, everyInput bool, visit Visitor) (*Table, error) {
+	t, err := tabulate(context.Background(), infallible{r.Routing}, everyInput, visit)
 	if err == nil {
-		t.ByHash = route.IsHashed(r)
+		t.ByHash = r.IsHashed()
 	}
 	return t, err
 }
@@ -184,7 +183,7 @@ func (t *tabulator) follow(h route.Header, todo []route.Hop) (err error) {
 	}
 	for i := 0; i < len(todo); i++ {
 		from := todo[i]
-		at := route.RouterAfter(t.fabric, from)
+		at := from.Router(t.fabric)
 		if t.hops, err = t.Next(t.hops[:0], at, from, h); err != nil {
 			return err
 		}
@@ -204,7 +203,7 @@ func (t *tabulator) follow(h route.Header, todo []route.Hop) (err error) {
 		}
 		rule := Rule{
 			Router: int32(at),
-			Port:   int32(route.InPort(t.fabric, from)),
+			Port:   int32(from.InPort(t.fabric)),
 			Lane:   int32(from.Lane),
 			Choice: t.choices.place(t.outputs),
 		}

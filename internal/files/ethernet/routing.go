@@ -24,11 +24,6 @@ func (c *Capture) trafficOn(f *fabric.Fabric) traffic {
 
 func (t *traffic) Fabric() *fabric.Fabric { return t.fabric }
 func (t *traffic) Lanes() int             { return 1 }
-func (t *traffic) Hashed() bool           { return true }
-func (t *traffic) Steady() bool           { return true }
-
-// Scope is part of the routing, so that no caller can prove it without its gaps.
-func (t *traffic) Scope() route.Scope { return t.capture.Scope }
 
 func (t *traffic) sends(src, dst fabric.TerminalID) bool {
 	return int(max(src, dst)) < len(t.fabric.Hosts()) && t.subnets[src].prefix.Addr().Is6() == t.subnets[dst].prefix.Addr().Is6()
@@ -56,7 +51,7 @@ type captured struct {
 }
 
 // Captured gives the routes on the Fabric, in which some hosts may be set aside.
-func (c *Capture) Captured(f *fabric.Fabric) route.Routing {
+func (c *Capture) Captured(f *fabric.Fabric) *route.Design {
 	r := &captured{traffic: c.trafficOn(f), hops: make([][][]route.Hop, len(c.devices))}
 	for at, d := range c.devices {
 		for _, e := range d.exits {
@@ -68,7 +63,8 @@ func (c *Capture) Captured(f *fabric.Fabric) route.Routing {
 			r.hops[at] = append(r.hops[at], hops)
 		}
 	}
-	return r
+	traits := route.Traits{Hashing: route.SteadilyHashed, Scope: c.Scope, NameEntry: r.nameEntry}
+	return &route.Design{Routing: r, Traits: traits}
 }
 
 func (r *captured) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
@@ -94,15 +90,15 @@ func (r *captured) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h r
 		return append(buf, hops...)
 	}
 	for _, hop := range hops {
-		if to := route.RouterAfter(r.fabric, hop); hop.Channel == fabric.NoChannel || !r.isSwitch(to) || !w.void[to] {
+		if to := hop.Router(r.fabric); hop.Channel == fabric.NoChannel || !r.isSwitch(to) || !w.void[to] {
 			buf = append(buf, hop)
 		}
 	}
 	return buf
 }
 
-// Explain implements route.Explained.
-func (r *captured) Explain(at fabric.RouterID, h route.Header) (entry, loss string) {
+// nameEntry is [route.Traits.NameEntry].
+func (r *captured) nameEntry(at fabric.RouterID, h route.Header) (entry, loss string) {
 	if !r.isSwitch(at) {
 		return "", ""
 	}

@@ -25,7 +25,6 @@ type settled struct {
 	usable []bool           // by channel
 	level  []int            // by switch; nil for shortest paths
 	costs  []func() []int32 // by terminal, then switch
-	scope  route.Scope
 }
 
 const (
@@ -36,11 +35,11 @@ const (
 
 // Settled gives the routes of a model on a part of the Fabric. Under UpDown, up is toward the roots, or else away from the servers.
 // Without a model it takes Shortest, but proves nothing unless that gives the captured routes where nothing has failed.
-func (c *Capture) Settled(f *fabric.Fabric, chosen string, roots []fabric.RouterID) route.Routing {
+func (c *Capture) Settled(f *fabric.Fabric, chosen string, roots []fabric.RouterID) *route.Design {
 	model := cmp.Or(chosen, Shortest)
 	r := c.newSettled(f, model, roots)
-	r.scope = c.Scope
-	r.scope.Assume("the routes have settled anew on %s, over the cables that carry routes now, with no filter, summary or default route",
+	scope := c.Scope
+	scope.Assume("the routes have settled anew on %s, over the cables that carry routes now, with no filter, summary or default route",
 		map[string]string{Shortest: "all shortest paths", UpDown: "the shortest paths that go only up and then down"}[model])
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
@@ -49,14 +48,15 @@ func (c *Capture) Settled(f *fabric.Fabric, chosen string, roots []fabric.Router
 		c.departures[key] = c.newSettled(c.Fabric, model, roots).departure()
 	}
 	if departure := c.departures[key]; departure != "" {
-		r.scope.Caveats = append(r.scope.Caveats, route.Caveat{
+		scope.Caveats = append(scope.Caveats, route.Caveat{
 			Proof:   chosen == "",
 			Assumed: "that model is a guess",
 			Missing: "with nothing failed the model differs from the capture in " + departure,
 			Supply:  fmt.Sprintf("Choose the model with %s; for up-down, %s names the top switches.", option.Settle, option.Roots),
 		})
 	}
-	return r
+	traits := route.Traits{Hashing: route.SteadilyHashed, Scope: scope, NameEntry: r.nameEntry}
+	return &route.Design{Routing: r, Traits: traits}
 }
 
 func (c *Capture) newSettled(f *fabric.Fabric, model string, roots []fabric.RouterID) *settled {
@@ -146,8 +146,6 @@ func (r *settled) measure(s *subnet) []int32 {
 	return costs
 }
 
-func (r *settled) Scope() route.Scope { return r.scope }
-
 // Headers leaves out a subnet whose switches have all failed.
 func (r *settled) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
 	for _, t := range []fabric.TerminalID{src, dst} {
@@ -178,8 +176,8 @@ func (r *settled) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h ro
 	return buf
 }
 
-// Explain implements route.Explained.
-func (r *settled) Explain(at fabric.RouterID, h route.Header) (entry, loss string) {
+// nameEntry is [route.Traits.NameEntry].
+func (r *settled) nameEntry(at fabric.RouterID, h route.Header) (entry, loss string) {
 	if r.isSwitch(at) && r.costs[h.Dest]()[at] == unreached {
 		return "", "the switch learns no route for it"
 	}

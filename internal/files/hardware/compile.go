@@ -20,20 +20,20 @@ var (
 
 // Compile finds the first of a few ways to address destinations under which r fits, and confirms the result against r.
 // Without a Rewiring, the ports are those of the network.
-func Compile(r route.Routing, ports *Rewiring) (*Lookup, error) {
-	return compileFor(r, ports, route.HasRows(r))
+func Compile(r *route.Design, ports *Rewiring) (*Lookup, error) {
+	return compileFor(r, ports, r.HasRows)
 }
 
 // CompileReached is Compile without the rows that no packet of r meets. Dumps of such memories are still read.
-func CompileReached(r route.Routing, ports *Rewiring) (*Lookup, error) {
+func CompileReached(r *route.Design, ports *Rewiring) (*Lookup, error) {
 	return compileFor(r, ports, false)
 }
 
-func compileFor(r route.Routing, ports *Rewiring, everyInput bool) (*Lookup, error) {
+func compileFor(r *route.Design, ports *Rewiring, everyInput bool) (*Lookup, error) {
 	if err := routefile.Spellable(r); err != nil {
 		return nil, err
 	}
-	if err := checkPlan(route.PlanOf(r)); err != nil {
+	if err := checkPlan(r.Plan); err != nil {
 		return nil, err
 	}
 	if ports != nil {
@@ -126,14 +126,14 @@ type compiler struct {
 	placeOf map[[2]int32]int32 // by choice, and the port that delivers
 }
 
-func compile(r route.Routing, s shape, byInput, everyInput bool) (_ *Lookup, err error) {
+func compile(r *route.Design, s shape, byInput, everyInput bool) (_ *Lookup, err error) {
 	f := r.Fabric()
 	s.TagCount, s.Classes = 1, 1
 	c := &compiler{
 		Lookup: &Lookup{
 			Table: &decided.Table{Network: f, LaneCount: r.Lanes()},
 			shape: s,
-			plan:  route.PlanOf(r),
+			plan:  r.Plan,
 			ports: portsOf(f),
 		},
 		byInput: byInput,
@@ -144,7 +144,7 @@ func compile(r route.Routing, s shape, byInput, everyInput bool) (_ *Lookup, err
 	if c.ports > MaxPorts {
 		return nil, fmt.Errorf("a router has port %d, past the limit of %d; give a port map", c.ports-1, MaxPorts-1)
 	}
-	if c.Table, err = decided.Survey(lending{r}, everyInput, c.add); err != nil {
+	if c.Table, err = decided.Survey(withLoans(r), everyInput, c.add); err != nil {
 		return nil, err
 	}
 	classes := make([][]row, len(c.rows))

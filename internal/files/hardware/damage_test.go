@@ -31,7 +31,7 @@ func TestAFlipOnADetourWithCRIIsLocated(t *testing.T) {
 		if err != nil || !strings.Contains(fmt.Sprint(b.Overlap), fmt.Sprintf("word %d, bit %d is set", address, bit)) {
 			t.Fatalf("%v: %v", d, err)
 		}
-		verdict := must(verify.Table(t.Context(), b.Table, verify.Options{Scope: &b.Scope})).Verdict
+		verdict := must(verify.Routing(t.Context(), route.DesignOf(b.Table).WithScope(b.Scope), verify.Options{})).Verdict
 		if verdict == verify.Undecided {
 			continue
 		}

@@ -11,24 +11,25 @@ import (
 
 // Differences tells where l treats a packet otherwise than a routing on the same network does.
 // If that has rows, all of them count, and otherwise only the packets that it can send.
-func (l *Lookup) Differences(meant route.Routing, limit int) (first []string, count int, err error) {
-	return l.differences(meant, limit, route.HasRows(meant))
+func (l *Lookup) Differences(meant *route.Design, limit int) (first []string, count int, err error) {
+	return l.differences(meant, limit, meant.HasRows)
 }
 
-func (l *Lookup) differences(meant route.Routing, limit int, everyInput bool) (first []string, count int, err error) {
+func (l *Lookup) differences(meant *route.Design, limit int, everyInput bool) (first []string, count int, err error) {
 	differ := func(what string) {
 		count++
 		if count <= limit {
 			first = append(first, what)
 		}
 	}
+	own := withLoans(route.DesignOf(l))
 	var got []route.Hop
-	senders, err := decided.EachDecision(lending{meant}, everyInput, func(d decided.Decision) error {
+	senders, err := decided.EachDecision(withLoans(meant), everyInput, func(d decided.Decision) error {
 		got = got[:0]
 		if uint(d.Header.Tag) < uint(l.TagCount) && int(d.From.Lane) < l.LaneCount {
-			got = lending{l}.Next(got, d.At, d.From, d.Header)
+			got = own.Next(got, d.At, d.From, d.Header)
 		}
-		if !slices.Equal(d.Hops, got) && !sameWays(d.Hops, got, route.PlanOf(meant) != nil, l.plan != nil) {
+		if !slices.Equal(d.Hops, got) && !sameWays(d.Hops, got, meant.Plan != nil, l.plan != nil) {
 			differ(d.Describe(l.Network))
 		}
 		return nil
@@ -36,7 +37,7 @@ func (l *Lookup) differences(meant route.Routing, limit int, everyInput bool) (f
 	if err == nil && !l.hasSenders(senders) {
 		differ("who sends with which tags, or whether a hash picks among hops")
 	}
-	if !routefile.SameLeases(l.plan, route.PlanOf(meant)) {
+	if !routefile.SameLeases(l.plan, meant.Plan) {
 		differ("the OFC plan")
 	}
 	return first, count, err

@@ -24,11 +24,19 @@ func checkPlan(plan *route.Plan) error {
 	return plan.CheckLeases()
 }
 
-// Plan implements route.Opportunistic.
+// Plan is the OFC plan, or nil.
 func (l *Lookup) Plan() *route.Plan { return l.plan }
 
-// Opened implements route.Opportunistic. Wherever the second router may send a packet that has a loan, that is a detour.
-func (l *Lookup) Opened(buf [][2]route.Hop, at fabric.RouterID, from route.Hop, h route.Header) [][2]route.Hop {
+// Describe implements route.Described.
+func (l *Lookup) Describe() route.Traits {
+	traits := l.Table.Describe()
+	traits.Plan = l.plan
+	traits.Opened = l.opened
+	return traits
+}
+
+// opened is [route.Traits.Opened]. Wherever the second router may send a packet that has a loan, that is a detour.
+func (l *Lookup) opened(buf [][2]route.Hop, at fabric.RouterID, from route.Hop, h route.Header) [][2]route.Hop {
 	word := l.entryFor(at, from, h)
 	if l.plan == nil || word == nil {
 		return buf
@@ -38,7 +46,7 @@ func (l *Lookup) Opened(buf [][2]route.Hop, at fabric.RouterID, from route.Hop, 
 		if first == nil || first[0].Channel == fabric.NoChannel {
 			continue // no router is there to lend
 		}
-		for _, second := range l.Next(nil, route.RouterAfter(l.Network, first[0]), first[0], h) {
+		for _, second := range l.Next(nil, first[0].Router(l.Network), first[0], h) {
 			if second.Channel != fabric.NoChannel {
 				buf = append(buf, [2]route.Hop{first[0], second})
 			}
@@ -49,24 +57,25 @@ func (l *Lookup) Opened(buf [][2]route.Hop, at fabric.RouterID, from route.Hop, 
 
 // lending lists, after a routing's hops, the preferred one again and then the first hops of its illegal detours.
 // That lets one survey follow both.
-type lending struct{ route.Routing }
-
-func (r lending) Hashed() bool { return route.IsHashed(r.Routing) }
+type lending struct{ *route.Design }
 
 func (r lending) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
 	hops := r.Routing.Next(buf, at, from, h)
-	if route.PlanOf(r.Routing) == nil || len(hops) == len(buf) {
+	if r.Plan == nil || len(hops) == len(buf) {
 		return hops
 	}
 	hops = append(hops, hops[len(buf)])
-	for _, detour := range r.Routing.(route.Opportunistic).Opened(nil, at, from, h) {
+	for _, detour := range r.Opened(nil, at, from, h) {
 		// The second router knows nothing of the loan, so its table must lead to the buffer that was lent.
-		if slices.Equal(r.Routing.Next(nil, route.RouterAfter(r.Fabric(), detour[0]), detour[0], h), detour[1:]) {
+		if slices.Equal(r.Routing.Next(nil, detour[0].Router(r.Fabric()), detour[0], h), detour[1:]) {
 			hops = append(hops, detour[0])
 		}
 	}
 	return hops
 }
+
+// withLoans is the design whose Next is that of lending.
+func withLoans(d *route.Design) *route.Design { return d.WithRouting(lending{d}) }
 
 // splitLoans parts a list of lending.
 func splitLoans[T comparable](list []T, planned bool) (ways, loans []T) {

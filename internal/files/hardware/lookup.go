@@ -119,7 +119,7 @@ func (l *Lookup) entryFor(at fabric.RouterID, from route.Hop, h route.Header) ma
 		if int(from.Lane) >= l.LaneCount {
 			return nil // only another routing puts a packet there, and no word gives its class
 		}
-		word := l.word(int(at), l.input(h.Tag, int32(from.Lane), int32(route.InPort(l.Network, from))))
+		word := l.word(int(at), l.input(h.Tag, int32(from.Lane), int32(from.InPort(l.Network))))
 		for bit := range word.ones() {
 			class |= 1 << min(bit, 63)
 			if class >= uint64(l.Classes) {

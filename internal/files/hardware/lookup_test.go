@@ -38,7 +38,7 @@ func eachRouting(t *testing.T, test func(*testing.T, route.Routing, *Lookup)) {
 		"leased": leased("hyperx:4x5"), "leased dragonfly": leased("dragonfly:4,1"),
 		"wide": routed("fullmesh:20", "two-lane", 1, 0),
 	} {
-		t.Run(name, func(t *testing.T) { test(t, r, must(Compile(r, nil))) })
+		t.Run(name, func(t *testing.T) { test(t, r, must(Compile(route.DesignOf(r), nil))) })
 	}
 }
 
@@ -61,8 +61,8 @@ func decisions(r route.Routing) (all []decision) {
 			return
 		}
 		seen[s] = true
-		at := route.RouterAfter(f, s.from)
-		d := decision{int(at), int(s.h.Dest), int(s.h.Tag), int(route.InPort(f, s.from)), int(s.from.Lane), nil, nil}
+		at := s.from.Router(f)
+		d := decision{int(at), int(s.h.Dest), int(s.h.Tag), int(s.from.InPort(f)), int(s.from.Lane), nil, nil}
 		for _, hop := range r.Next(nil, at, s.from, s.h) {
 			if hop.Channel == fabric.NoChannel {
 				d.ways = append(d.ways, int(f.Terminals()[hop.Terminal].Port))
@@ -71,8 +71,8 @@ func decisions(r route.Routing) (all []decision) {
 				visit(state{hop, s.h})
 			}
 		}
-		if route.PlanOf(r) != nil {
-			for _, detour := range r.(route.Opportunistic).Opened(nil, at, s.from, s.h) {
+		if route.DesignOf(r).Plan != nil {
+			for _, detour := range route.DesignOf(r).Opened(nil, at, s.from, s.h) {
 				d.loans = append(d.loans, int(detour[0].Lane)*portsOf(f)+int(f.Channels()[detour[0].Channel].FromPort))
 				visit(state{detour[0], s.h})
 			}
@@ -208,7 +208,7 @@ func TestLookupsReadBack(t *testing.T) {
 		}
 		for _, texts := range [][]string{{image}, each} {
 			back, altered, err := readLookup(texts...)
-			if err != nil || altered != nil || answers(decisions(back), l.outputs()) != answers(decisions(l), l.outputs()) || route.IsHashed(back) != route.IsHashed(r) {
+			if err != nil || altered != nil || answers(decisions(back), l.outputs()) != answers(decisions(l), l.outputs()) || route.DesignOf(back).IsHashed() != route.DesignOf(r).IsHashed() {
 				t.Fatalf("%d images read back otherwise: %v, %v", len(texts), altered, err)
 			}
 			if result := must(verify.Routing(t.Context(), back, verify.Options{})); !result.Holds() {
@@ -238,7 +238,7 @@ func TestAFlippedBitOfALookupIsNoticed(t *testing.T) {
 			if err != nil || !slices.Equal(altered, []fabric.RouterID{fabric.RouterID(router)}) {
 				t.Fatalf("router %d has changed, not %v: %v", router, altered, err)
 			}
-			_, count, _ := back.Differences(r, 1)
+			_, count, _ := back.Differences(route.DesignOf(r), 1)
 			changed += min(1, count)
 			if count == 0 && !must(verify.Routing(t.Context(), back, verify.Options{})).Holds() {
 				t.Error("the verdict has changed, and no decision")
@@ -252,7 +252,7 @@ func TestAFlippedBitOfALookupIsNoticed(t *testing.T) {
 
 func TestAHyperXGrowsWithItsDimensions(t *testing.T) {
 	for _, side := range []int{4, 8} {
-		l := must(Compile(routed(fmt.Sprintf("hyperx:%dx%[1]d", side), "brinr", 2, 0), nil))
+		l := must(Compile(route.DesignOf(routed(fmt.Sprintf("hyperx:%dx%[1]d", side), "brinr", 2, 0)), nil))
 		if l.entries() != 2*side+2 || l.Classes > 3 {
 			t.Errorf("side %d: %d classes of %d entries", side, l.Classes, l.entries())
 		}
@@ -262,7 +262,7 @@ func TestAHyperXGrowsWithItsDimensions(t *testing.T) {
 func TestAPortMapMovesThePorts(t *testing.T) {
 	r := routed("ring:3", "shortest", 1, 0)
 	const rows = "router,port,neighbour\nsw-0,7,sw-1\n0,5,2\n1,0,0\n1,1,2\n2,1,1\n"
-	l := must(Compile(r, must(ReadRewiring("map", strings.NewReader(rows+"2,2,0\n"), r.Fabric()))))
+	l := must(Compile(route.DesignOf(r), must(ReadRewiring("map", strings.NewReader(rows+"2,2,0\n"), r.Fabric()))))
 	hop := l.Next(nil, 0, route.AtTerminal(0), route.Header{Dest: 1})[0]
 	if c := l.Network.Channels()[hop.Channel]; c.FromPort != 7 || c.To != 1 || l.Network.Terminals()[1].Port != 2 {
 		t.Errorf("the packet leaves by %+v", c)

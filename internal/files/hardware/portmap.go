@@ -54,11 +54,11 @@ func ReadPortMap(name string, r io.Reader) (*PortMap, error) {
 
 // PortsOf is the port map of a table's network, or nil on a plain mesh.
 func PortsOf(t *route.Table) (*PortMap, error) {
-	if t.Placed() == nil {
+	if t.IsPlain() {
 		return nil, nil
 	}
 	m := &PortMap{name: "the network"}
-	for _, c := range t.Placed().Channels() {
+	for _, c := range t.Fabric().Channels() {
 		if c.FromPort >= MaxPorts {
 			return nil, fmt.Errorf("router %q has port %d, past the limit of %d; give a port map", t.Name(int(c.From)), c.FromPort, MaxPorts-1)
 		}

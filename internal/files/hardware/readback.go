@@ -306,7 +306,7 @@ func (b *Burnt) Differences(meant *route.Table, few int) (first []Bit, count int
 
 // Miswired finds a channel to which the network of a table gives another port than the images do.
 func (b *Burnt) Miswired(meant *route.Table) (from, to int, found bool) {
-	for link := 0; meant.Placed() != nil && link < b.routers*b.routers; link++ {
+	for link := 0; !meant.IsPlain() && link < b.routers*b.routers; link++ {
 		from, to = link/b.routers, link%b.routers
 		if meant.Linked(from, to) && int(meant.Port(from, to)) != b.port(from, to) {
 			return from, to, true

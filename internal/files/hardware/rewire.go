@@ -146,18 +146,23 @@ func rewire(f *fabric.Fabric, moved map[fabric.Outlet]fabric.Port) (_ *Rewiring,
 // Fabric is the network with its new ports.
 func (w *Rewiring) Fabric() *fabric.Fabric { return w.fabric }
 
-// Carry puts the unicast routes of the network on the new ports.
-func (w *Rewiring) Carry(r route.Routing) route.Routing { return rewired{Routing: r, wiring: w} }
+// Carry puts a design on the new ports. Its routers and terminals keep their numbers, so only hops change.
+func (w *Rewiring) Carry(d *route.Design) *route.Design {
+	r := rewired{Routing: d.Routing, opens: d.Opened, wiring: w}
+	carried := d.WithRouting(r)
+	if d.Plan != nil {
+		carried.Opened = r.opened
+	}
+	return carried
+}
 
 type rewired struct {
 	route.Routing
+	opens  func([][2]route.Hop, fabric.RouterID, route.Hop, route.Header) [][2]route.Hop
 	wiring *Rewiring
 }
 
 func (r rewired) Fabric() *fabric.Fabric { return r.wiring.fabric }
-func (r rewired) Hashed() bool           { return route.IsHashed(r.Routing) }
-func (r rewired) HasRows() bool          { return route.HasRows(r.Routing) }
-func (r rewired) Plan() *route.Plan      { return route.PlanOf(r.Routing) }
 
 func renumbered(hop route.Hop, channels []fabric.ChannelID) route.Hop {
 	if hop.Channel != fabric.NoChannel {
@@ -174,11 +179,8 @@ func (r rewired) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h rou
 	return hops
 }
 
-func (r rewired) Opened(buf [][2]route.Hop, at fabric.RouterID, from route.Hop, h route.Header) [][2]route.Hop {
-	if r.Plan() == nil {
-		return buf
-	}
-	for _, d := range r.Routing.(route.Opportunistic).Opened(nil, at, renumbered(from, r.wiring.old), h) {
+func (r rewired) opened(buf [][2]route.Hop, at fabric.RouterID, from route.Hop, h route.Header) [][2]route.Hop {
+	for _, d := range r.opens(nil, at, renumbered(from, r.wiring.old), h) {
 		buf = append(buf, [2]route.Hop{renumbered(d[0], r.wiring.new), renumbered(d[1], r.wiring.new)})
 	}
 	return buf

@@ -17,13 +17,15 @@ type anyPort struct {
 	tables *route.Forwarding
 	whole  *fabric.Fabric
 	ways   [][]uint64 // by the destination's router: a bit for each channel of the whole
-	scope  route.Scope
 }
 
 // Adaptive widens tables by the rule "min-hop", or "up-down" from some roots. The ports are those of
 // the network f before any damage, as the tables are: a switch avoids its own dead ports, and knows of no others.
-func Adaptive(ctx context.Context, tables *route.Forwarding, f *fabric.Fabric, rule string, roots []fabric.RouterID) (route.Routing, error) {
-	r := &anyPort{tables: tables, whole: f, ways: make([][]uint64, len(f.Routers())), scope: tables.Scope()}
+func Adaptive(ctx context.Context, tables *route.Forwarding, f *fabric.Fabric, rule string, roots []fabric.RouterID) (*route.Design, error) {
+	r := &anyPort{tables: tables, whole: f, ways: make([][]uint64, len(f.Routers()))}
+	d := route.DesignOf(tables).WithRouting(r)
+	d.Hashing = route.Hashed
+	d.HasRows = false
 	into := make([][]fabric.ChannelID, len(f.Routers()))
 	for id, c := range f.Channels() {
 		into[c.To] = append(into[c.To], fabric.ChannelID(id))
@@ -33,15 +35,15 @@ func Adaptive(ctx context.Context, tables *route.Forwarding, f *fabric.Fabric, r
 	if rule == "up-down" {
 		isUp = upward(f, roots)
 		allowed = "any port on a shortest path that goes up and then down"
-		r.scope.Assume("up is %s, and between equals toward the lower GUID", map[bool]string{true: fmt.Sprintf("toward the switches of %s", option.Roots), false: "away from the switches that have hosts"}[roots != nil])
+		d.Scope.Assume("up is %s, and between equals toward the lower GUID", map[bool]string{true: fmt.Sprintf("toward the switches of %s", option.Roots), false: "away from the switches that have hosts"}[roots != nil])
 	}
-	r.scope.Covers += "; a packet may take its table's port, or " + allowed
+	d.Scope.Covers += "; a packet may take its table's port, or " + allowed
 	for _, t := range f.Terminals() {
 		if r.ways[t.Router] == nil && ctx.Err() == nil {
 			r.ways[t.Router] = waysTo(f, t.Router, into, isUp)
 		}
 	}
-	return r, ctx.Err()
+	return d, ctx.Err()
 }
 
 // upward is 1 for each channel that leads up, and 0 for the others.
@@ -98,15 +100,9 @@ func waysTo(f *fabric.Fabric, dst fabric.RouterID, into [][]fabric.ChannelID, is
 
 func (r *anyPort) Fabric() *fabric.Fabric { return r.tables.Fabric() }
 func (r *anyPort) Lanes() int             { return r.tables.Lanes() }
-func (r *anyPort) Hashed() bool           { return true }
-func (r *anyPort) Scope() route.Scope     { return r.scope }
 
 func (r *anyPort) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
 	return r.tables.Headers(buf, src, dst)
-}
-
-func (r *anyPort) Groups(buf []route.Header, src fabric.TerminalID) []route.Header {
-	return r.tables.Groups(buf, src)
 }
 
 func (r *anyPort) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
@@ -122,7 +118,7 @@ func (r *anyPort) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h ro
 		}
 		lane, kept := fabric.Lane(0), true
 		if lanes := r.tables.LaneMap; lanes != nil {
-			lane, kept = lanes.Lane(at, route.InPort(f, from), f.Channels()[c].FromPort, route.Level(h.Tag%route.Levels))
+			lane, kept = lanes.Lane(at, from.InPort(f), f.Channels()[c].FromPort, route.Level(h.Tag%route.Levels))
 		}
 		buf = append(buf, route.Over(c, lane))
 		if !kept {

@@ -32,7 +32,7 @@ func (d dump) scopeOf(t *testing.T, opt Options) route.Scope {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return route.ScopeOf(s.Tables)
+	return route.DesignOf(s.Tables).Scope
 }
 
 func wantNoGap(t *testing.T, scope route.Scope) {

@@ -145,7 +145,7 @@ func (j *joiner) noteLanes(levelMatters bool) {
 	}
 	if level := j.opt.MulticastSL; level != nil {
 		j.Tables.GroupLevel = route.Level(*level)
-	} else if levelMatters && route.HasGroups(j.Tables) {
+	} else if levelMatters && route.DesignOf(j.Tables).HasGroups() {
 		j.Tables.AnyGroupLevel = true
 		j.lack(Gap{
 			Loop:     true,

@@ -62,18 +62,18 @@ type Network interface {
 	Fabric() *fabric.Fabric
 	Lanes() int
 	// Routing routes a message, or plain flows if that is "", at least between these pairs. If that is nil, it routes all.
-	Routing(ctx context.Context, message string, pairs iter.Seq[pair]) (route.Routing, error)
+	Routing(ctx context.Context, message string, pairs iter.Seq[pair]) (*route.Design, error)
 }
 
 // Routed is the Network of a routing that treats all messages alike.
-func Routed(r route.Routing) Network { return routed{r} }
+func Routed(r *route.Design) Network { return routed{r} }
 
-type routed struct{ routing route.Routing }
+type routed struct{ routing *route.Design }
 
 func (r routed) Fabric() *fabric.Fabric { return r.routing.Fabric() }
 func (r routed) Lanes() int             { return r.routing.Lanes() }
 
-func (r routed) Routing(context.Context, string, iter.Seq[pair]) (route.Routing, error) {
+func (r routed) Routing(context.Context, string, iter.Seq[pair]) (*route.Design, error) {
 	return r.routing, nil
 }
 
@@ -113,7 +113,7 @@ type FlowOptions struct {
 }
 
 // ReadFlows narrows a network's traffic, which has no replies of its own, to the flows or messages in a file.
-func ReadFlows(ctx context.Context, name string, r io.Reader, network Network, opt FlowOptions) (route.Routing, error) {
+func ReadFlows(ctx context.Context, name string, r io.Reader, network Network, opt FlowOptions) (*route.Design, error) {
 	fl := &flowFile{
 		Rows:     textio.NewRows(name, r, flowColumns...),
 		name:     name,

@@ -16,7 +16,7 @@ import (
 
 // kind is traffic with one routing, on the lanes of one class.
 type kind struct {
-	routing route.Routing
+	routing *route.Design
 	class   int
 }
 
@@ -34,31 +34,25 @@ const noReply = -1
 // class its own copy of the lanes. A header's tag is the number of its packet. All
 // other traffic passes on the lanes of the first class, under the complement of its tag.
 type flows struct {
-	route.Routing // of the first kind
-	kinds         []kind
-	classes       []string
-	shared        bool
-	beside        bool // hosts also send what they would without the list
-	hashed        bool // for some kind
-	byMessage     bool // the kinds have different routings
-	packets       []packet
-	numbers       map[packet]int32
-	sent          map[pair][]int32 // of a host's own accord
-	what          route.Scope
+	first     *route.Design // of the first kind
+	kinds     []kind
+	classes   []string
+	shared    bool
+	beside    bool // hosts also send what they would without the list
+	byMessage bool // the kinds have different routings
+	packets   []packet
+	numbers   map[packet]int32
+	sent      map[pair][]int32 // of a host's own accord
+	what      route.Scope
 }
 
 type pair = [2]fabric.TerminalID
 
-// answeredFlows are flows of which some get a reply.
-type answeredFlows struct{ *flows }
-
 func (fl *flowFile) newFlows(kinds []kind) *flows {
-	hashed := slices.ContainsFunc(kinds, func(k kind) bool { return route.IsHashed(k.routing) })
 	return &flows{
-		Routing: kinds[0].routing,
+		first:   kinds[0].routing,
 		kinds:   kinds,
 		classes: fl.classes,
-		hashed:  hashed,
 		shared:  fl.shared,
 		beside:  fl.beside,
 		numbers: map[packet]int32{},
@@ -96,7 +90,7 @@ func (fl *flowFile) listedPairs(yield func(pair) bool) {
 	})
 }
 
-func (fl *flowFile) plainFlows(ctx context.Context) (route.Routing, error) {
+func (fl *flowFile) plainFlows(ctx context.Context) (*route.Design, error) {
 	replies := false
 	listed := fl.listedPairs
 	if fl.beside {
@@ -133,16 +127,18 @@ func (fl *flowFile) plainFlows(ctx context.Context) (route.Routing, error) {
 	case !replies && fl.beside:
 		return routing, nil
 	case !replies:
-		return all, nil
+		return all.design(), nil
 	}
 	all.what.Covers += ", with replies that depend on their requests"
-	return answeredFlows{all}, nil
+	answered := all.design()
+	answered.Messages = &route.Messages{Causes: all.reply, OnlyReplies: true}
+	return answered, nil
 }
 
 func (fl *flows) describe(listed string, pairs int) {
 	fl.what = route.Scope{Only: "the listed " + listed, Covers: "only the listed " + listed + ", between " + words.Count(pairs, "pair") + " of hosts"}
 	if fl.beside {
-		fl.what = route.Scope{Covers: cmp.Or(route.ScopeOf(fl.Routing).Covers, "every host to every other") + "; and also the listed " + listed}
+		fl.what = route.Scope{Covers: cmp.Or(fl.first.Scope.Covers, "every host to every other") + "; and also the listed " + listed}
 	}
 	if classes := strings.Join(fl.classes, ", "); len(fl.classes) > 1 && fl.shared {
 		fl.what.Assume("the classes (%s) count as one, as %s switches give a class no lanes of its own", classes, fl.Fabric().Technology())
@@ -151,8 +147,8 @@ func (fl *flows) describe(listed string, pairs int) {
 	}
 }
 
-func (fl *flows) Scope() route.Scope {
-	under := route.ScopeOf(fl.Routing)
+func (fl *flows) scope() route.Scope {
+	under := fl.first.Scope
 	own := fl.what
 	if fl.shared && !fl.beside && under.Covers != "" {
 		own.Covers += ", out of " + under.Covers
@@ -184,15 +180,31 @@ func (fl *flows) number(list []int32, src, dst fabric.TerminalID, kind int, answ
 	return list, nil
 }
 
-func (fl *flows) Hashed() bool { return fl.hashed }
+// design has the traits of the routing under the flows, for the flows' own headers.
+func (fl *flows) design() *route.Design {
+	d := fl.first.WithRouting(fl)
+	d.Scope = fl.scope()
+	d.HasRows = false
+	d.NameEntry = fl.nameEntry
+	for _, k := range fl.kinds {
+		d.Hashing = max(d.Hashing, k.routing.Hashing)
+	}
+	if d.Groups != nil {
+		d.Groups = fl.groups
+	}
+	if d.Plan != nil {
+		d.Opened = fl.opened
+	}
+	return d
+}
 
-func (fl *flows) Steady() bool { return route.IsSteady(fl.Routing) }
+func (fl *flows) Fabric() *fabric.Fabric { return fl.first.Fabric() }
 
 func (fl *flows) Lanes() int {
 	if fl.shared {
-		return fl.Routing.Lanes()
+		return fl.first.Lanes()
 	}
-	return len(fl.classes) * fl.Routing.Lanes()
+	return len(fl.classes) * fl.first.Lanes()
 }
 
 // passing complements the tags of the headers from buf[from] on.
@@ -205,22 +217,19 @@ func passing(buf []route.Header, from int) []route.Header {
 
 func (fl *flows) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
 	if int(max(src, dst)) >= len(fl.Fabric().Hosts()) {
-		return passing(fl.Routing.Headers(buf, src, dst), len(buf))
+		return passing(fl.first.Headers(buf, src, dst), len(buf))
 	}
 	for _, number := range fl.sent[[2]fabric.TerminalID{src, dst}] {
 		buf = append(buf, route.Header{Dest: dst, Tag: number})
 	}
 	if fl.beside {
-		return passing(fl.Routing.Headers(buf, src, dst), len(buf))
+		return passing(fl.first.Headers(buf, src, dst), len(buf))
 	}
 	return buf
 }
 
-func (fl *flows) Groups(buf []route.Header, src fabric.TerminalID) []route.Header {
-	if under, ok := fl.Routing.(route.Multicast); ok {
-		return passing(under.Groups(buf, src), len(buf))
-	}
-	return buf
+func (fl *flows) groups(buf []route.Header, src fabric.TerminalID) []route.Header {
+	return passing(fl.first.Groups(buf, src), len(buf))
 }
 
 func (fl *flows) packet(h route.Header) packet {
@@ -231,12 +240,12 @@ func (fl *flows) packet(h route.Header) packet {
 }
 
 // under gives the routing of a packet, its header there, and the first lane of its class.
-func (fl *flows) under(h route.Header) (route.Routing, route.Header, fabric.Lane) {
+func (fl *flows) under(h route.Header) (*route.Design, route.Header, fabric.Lane) {
 	p := fl.packet(h)
 	if p.kind < 0 {
-		return fl.Routing, p.header, 0
+		return fl.first, p.header, 0
 	}
-	return fl.kinds[p.kind].routing, p.header, fabric.Lane(fl.kinds[p.kind].class * fl.Routing.Lanes())
+	return fl.kinds[p.kind].routing, p.header, fabric.Lane(fl.kinds[p.kind].class * fl.first.Lanes())
 }
 
 func (fl *flows) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
@@ -250,17 +259,14 @@ func (fl *flows) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h rou
 	return buf
 }
 
-func (fl *flows) Explain(at fabric.RouterID, h route.Header) (entry, loss string) {
+func (fl *flows) nameEntry(at fabric.RouterID, h route.Header) (entry, loss string) {
 	routing, h, _ := fl.under(h)
-	return route.Explain(routing, at, h)
+	return routing.Explain(at, h)
 }
 
-func (fl *flows) Plan() *route.Plan { return route.PlanOf(fl.Routing) }
-
-func (fl *flows) Opened(buf [][2]route.Hop, at fabric.RouterID, from route.Hop, h route.Header) [][2]route.Hop {
-	routing, h, first := fl.under(h)
-	under, ok := routing.(route.Opportunistic)
-	if !ok {
+func (fl *flows) opened(buf [][2]route.Hop, at fabric.RouterID, from route.Hop, h route.Header) [][2]route.Hop {
+	under, h, first := fl.under(h)
+	if under.Plan == nil {
 		return buf
 	}
 	before := len(buf)
@@ -275,16 +281,18 @@ func (fl *flows) Opened(buf [][2]route.Hop, at fabric.RouterID, from route.Hop, 
 
 // Unnarrowed tells the simulator what routes the listed pairs. It is nil if classes add lanes, or messages have routes of their own.
 func (fl *flows) Unnarrowed() route.Routing {
-	if fl.Lanes() > fl.Routing.Lanes() || fl.byMessage {
+	if fl.Lanes() > fl.first.Lanes() || fl.byMessage {
 		return nil
 	}
-	return fl.Routing
+	return fl.first
 }
 
-func (fl answeredFlows) Reply(request route.Header) (route.Header, bool) {
+// reply is [route.Messages.Causes] for flows of which some get a reply.
+func (fl *flows) reply(buf []route.Batch, request route.Header) []route.Batch {
 	reply := fl.packet(request).answer
 	if reply == noReply {
-		return route.Header{}, false
+		return buf
 	}
-	return route.Header{Dest: fl.packets[reply].header.Dest, Tag: reply}, true
+	header := route.Header{Dest: fl.packets[reply].header.Dest, Tag: reply}
+	return append(buf, route.Batch{Headers: []route.Header{header}})
 }

@@ -116,7 +116,7 @@ func TestAHostMayHaveOnePortForEachDirection(t *testing.T) {
 // wantDirections demands this error for the flows, or none if it is "".
 func wantDirections(t *testing.T, topology *netfile.Topology, flows, want string) {
 	t.Helper()
-	network := netfile.Routed(route.NewForwarding(topology.Fabric))
+	network := netfile.Routed(route.DesignOf(route.NewForwarding(topology.Fabric)))
 	routing, err := netfile.ReadFlows(t.Context(), "flows", strings.NewReader(flows), network, netfile.FlowOptions{Whole: topology.Fabric})
 	if err != nil {
 		t.Fatal(err)
@@ -146,11 +146,11 @@ func TestFlowsBesideTheTrafficTakeNothingAway(t *testing.T) {
 			t.Fatal(err)
 		}
 		beside := netfile.FlowOptions{Whole: routing.Fabric(), Beside: true}
-		routing, err = netfile.ReadFlows(t.Context(), "flows", strings.NewReader(tc.flows), netfile.Routed(routing), beside)
+		routing, err = netfile.ReadFlows(t.Context(), "flows", strings.NewReader(tc.flows), netfile.Routed(route.DesignOf(routing)), beside)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if r := judge(t, routing); r.Verdict != tc.want || route.ScopeOf(routing).Only != "" {
+		if r := judge(t, routing); r.Verdict != tc.want || route.DesignOf(routing).Scope.Only != "" {
 			t.Errorf("%s under %q: %s: %s", tc.routes, tc.flows, r.Verdict, r.Reason)
 		}
 	}
@@ -202,7 +202,7 @@ func TestSimplifiedNextHopsRememberTheirLanes(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := routing.(*route.Forwarding).Foreign; got != want {
+		if got := route.ForwardingOf(routing).Foreign; got != want {
 			t.Errorf("%q: got %v, want %v", rows, got, want)
 		}
 	}

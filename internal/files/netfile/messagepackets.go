@@ -13,7 +13,7 @@ import (
 // This file makes packets of all that the hosts of a protocol send.
 
 // routing numbers the packets of all that is sent.
-func (c *chains) routing(ctx context.Context) (route.Routing, error) {
+func (c *chains) routing(ctx context.Context) (*route.Design, error) {
 	p := &protocol{messages: make([]route.Message, len(c.messages))}
 	var kinds []kind
 	var scope route.Scope
@@ -34,7 +34,7 @@ func (c *chains) routing(ctx context.Context) (route.Routing, error) {
 		}
 		p.messages[m] = route.Message{Name: row.message, Class: c.classes[row.class]}
 		kinds = append(kinds, kind{routing: routing, class: row.class})
-		scope = scope.With(route.Scope{Caveats: route.ScopeOf(routing).Caveats})
+		scope = scope.With(route.Scope{Caveats: routing.Scope.Caveats})
 	}
 	p.flows = c.newFlows(kinds)
 	_, alike := c.network.(routed)
@@ -45,7 +45,7 @@ func (c *chains) routing(ctx context.Context) (route.Routing, error) {
 	p.describe("messages", c.countPairs())
 	p.what = scope.With(p.what)
 	p.what.Covers += "; hosts send " + strings.Join(c.first, ", ") + " of their own accord"
-	return p, nil
+	return p.design(), nil
 }
 
 // pairsOf yields the pairs of hosts between which a message goes, some perhaps twice.

@@ -49,7 +49,7 @@ type chains struct {
 	size     int
 }
 
-func (fl *flowFile) protocol(ctx context.Context) (route.Routing, error) {
+func (fl *flowFile) protocol(ctx context.Context) (*route.Design, error) {
 	c := &chains{
 		flowFile: fl,
 		rowsOf:   map[string][]int{},

@@ -148,7 +148,7 @@ func ringRouting(t testing.TB, routes, flows string) (routing route.Routing, err
 		routing, err = netfile.ReadNextHops([]netfile.File{{Head: []byte(routes), Read: func(read func(string, io.Reader) error) error { return read("f", strings.NewReader(routes)) }}}, f)
 	}
 	if err == nil && flows != "" {
-		routing, err = netfile.ReadFlows(t.Context(), "flows", strings.NewReader(flows), netfile.Routed(routing), netfile.FlowOptions{Whole: routing.Fabric()})
+		routing, err = netfile.ReadFlows(t.Context(), "flows", strings.NewReader(flows), netfile.Routed(route.DesignOf(routing)), netfile.FlowOptions{Whole: routing.Fabric()})
 	}
 	return routing, err
 }
@@ -241,8 +241,8 @@ func TestPathsCountThePairsThatTheyLeaveOut(t *testing.T) {
 		t.Fatal(err)
 	}
 	paths, err := netfile.ReadPaths("f", strings.NewReader("src,dst,path\nb,a,b a\nb,a.1,b a\na.1,b,a b\nb,b,b\n"), f)
-	if want := fmt.Sprint(30001*30000-30001, " of the ", 30001*30000); err != nil || !strings.Contains(route.ScopeOf(paths).Covers, want) {
-		t.Errorf("%s, %v; want %s", route.ScopeOf(paths).Covers, err, want)
+	if want := fmt.Sprint(30001*30000-30001, " of the ", 30001*30000); err != nil || !strings.Contains(paths.Scope.Covers, want) {
+		t.Errorf("%s, %v; want %s", paths.Scope.Covers, err, want)
 	}
 }
 

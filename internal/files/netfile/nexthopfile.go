@@ -88,7 +88,7 @@ type File struct {
 }
 
 // ReadNextHops reads tables of next hops for a topology. All rows of a router stand in one file.
-func ReadNextHops(files []File, t *Topology) (route.Routing, error) {
+func ReadNextHops(files []File, t *Topology) (*route.Design, error) {
 	table := &nextHops{fabric: t.Fabric, rows: map[match]nextHopRow{}, lanes: 1}
 	reader := &nextHopReader{names: namesOf(t), table: table, entered: 1, fileOf: map[fabric.RouterID]string{}}
 	for _, file := range files {

@@ -48,13 +48,18 @@ type nextHops struct {
 }
 
 func (t *nextHops) Fabric() *fabric.Fabric { return t.fabric }
-func (t *nextHops) Scope() route.Scope     { return t.scope }
-func (t *nextHops) Hashed() bool           { return t.hashed }
-func (t *nextHops) HasRows() bool          { return true }
 func (t *nextHops) Lanes() int             { return t.lanes }
 
 func (t *nextHops) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
 	return route.BetweenHosts(buf, t.fabric, src, dst)
+}
+
+func (t *nextHops) Describe() route.Traits {
+	traits := route.Traits{Scope: t.scope, HasRows: true}
+	if t.hashed {
+		traits.Hashing = route.Hashed
+	}
+	return traits
 }
 
 // destRows are the rows for one destination: by router, then input, with the row for any lane last.
@@ -145,7 +150,7 @@ func rowFor(rows []indexedRow, in int32, lane int8) *indexedRow {
 func (t *nextHops) outputs(at fabric.RouterID, from route.Hop, dst fabric.TerminalID) []output {
 	inputs := []int32{anyInput}
 	if t.byInput {
-		port := int32(route.InPort(t.fabric, from))
+		port := int32(from.InPort(t.fabric))
 		inputs = []int32{port, anyInput}
 		if from.Channel == fabric.NoChannel {
 			inputs = []int32{port, anyHost, anyInput}
@@ -201,17 +206,17 @@ func (t *nextHops) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h r
 }
 
 // simplified is t as forwarding tables if that is all it is: those can be repaired and exported.
-func (t *nextHops) simplified() route.Routing {
+func (t *nextHops) simplified() *route.Design {
 	f := t.fabric
 	t.index()
 	if t.byInput || t.lanes > 1 || len(f.Routers())*f.Addresses() > maxEntries {
-		return t
+		return route.DesignOf(t)
 	}
 	keeps, resets := false, false
 	for _, d := range t.byDest {
 		for _, row := range d.rows {
 			if len(row.outputs) > 1 {
-				return t
+				return route.DesignOf(t)
 			}
 			if len(row.outputs) == 1 && !row.outputs[0].local {
 				keeps = keeps || row.outputs[0].lane == keepLane
@@ -249,5 +254,5 @@ func (t *nextHops) simplified() route.Routing {
 			}
 		}
 	}
-	return tables
+	return route.DesignOf(tables)
 }

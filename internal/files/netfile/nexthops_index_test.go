@@ -13,8 +13,8 @@ import (
 
 // lookUp tries every key in turn, the most specific first.
 func lookUp(f *fabric.Fabric, rows map[match]nextHopRow, from route.Hop, dst fabric.TerminalID) []output {
-	at := route.RouterAfter(f, from)
-	inputs := []int32{int32(route.InPort(f, from)), anyInput}
+	at := from.Router(f)
+	inputs := []int32{int32(from.InPort(f)), anyInput}
 	if from.Channel == fabric.NoChannel {
 		inputs = slices.Insert(inputs, 1, anyHost)
 	}
@@ -54,13 +54,14 @@ func TestIndexedRowsAgreeWithPlainLookups(t *testing.T) {
 			table.rows[key] = nextHopRow{outputs: []output{{port: fabric.Port(rng.IntN(5))}}[:min(rng.IntN(8), 1)]}
 		}
 		rows := maps.Clone(table.rows)
-		tables, isTables := table.simplified().(*route.Forwarding)
+		tables := route.ForwardingOf(table.simplified())
+		isTables := tables != nil
 		if isTables == table.byInput {
 			t.Fatalf("seed %d: forwarding tables: %v", seed, isTables)
 		}
 		for _, from := range hops {
 			for i, host := range f.Hosts() {
-				at, dst := route.RouterAfter(f, from), fabric.TerminalID(i)
+				at, dst := from.Router(f), fabric.TerminalID(i)
 				want, port := lookUp(f, rows, from, dst), fabric.NoPort
 				if len(want) > 0 {
 					port = table.portFor(at, want[0], dst)

@@ -19,14 +19,14 @@ type OneWayHost struct {
 
 // directions knows the one-way links of the hosts that take part in a routing.
 type directions struct {
-	routing route.Routing
+	routing *route.Design
 	oneWay  map[fabric.TerminalID]OneWayHost
 	ofHost  map[string][]fabric.TerminalID
 }
 
 // CheckDirections refuses traffic on f that would cross a host's link the wrong way.
 // Without a routing, every host is taken to send to every other.
-func CheckDirections(ctx context.Context, hosts []OneWayHost, f *fabric.Fabric, r route.Routing) error {
+func CheckDirections(ctx context.Context, hosts []OneWayHost, f *fabric.Fabric, r *route.Design) error {
 	d := directions{routing: r, oneWay: map[fabric.TerminalID]OneWayHost{}, ofHost: map[string][]fabric.TerminalID{}}
 	for _, h := range hosts {
 		if _, t := f.AtPort(h.outlet.Router, h.outlet.Port); t != fabric.NoTerminal {
@@ -38,9 +38,9 @@ func CheckDirections(ctx context.Context, hosts []OneWayHost, f *fabric.Fabric, 
 		return nil
 	}
 	if r == nil {
-		d.routing = route.NewForwarding(f)
+		d.routing = route.DesignOf(route.NewForwarding(f))
 	}
-	for src, h := range route.Packets(ctx, d.routing) {
+	for src, h := range d.routing.Packets(ctx) {
 		if err := d.check(src, h.Dest); err != nil && !d.isAlsoSentRightly(src, h.Dest) {
 			return err
 		}
@@ -85,7 +85,7 @@ func (d directions) linksOf(t fabric.TerminalID, sends bool) (links []fabric.Ter
 // isAlsoSentRightly reports whether the two hosts have this traffic on the links that can carry it.
 // The packet is then one too many, which hides nothing. But a reply would leave by the wrong port.
 func (d directions) isAlsoSentRightly(src, dst fabric.TerminalID) bool {
-	if route.CausesOf(d.routing) != nil {
+	if d.routing.Messages != nil {
 		return false
 	}
 	for _, from := range d.linksOf(src, true) {

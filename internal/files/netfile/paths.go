@@ -52,12 +52,15 @@ type Paths struct {
 }
 
 // ReadPaths reads a list of paths through a topology.
-func ReadPaths(name string, r io.Reader, t *Topology) (route.Routing, error) {
+func ReadPaths(name string, r io.Reader, t *Topology) (*route.Design, error) {
 	p := &Paths{fabric: t.Fabric, between: map[[2]place][]int32{}, lanes: 1}
 	rows := textio.NewRows(name, r, pathColumns...)
 	known := namesOf(t)
 	rows.Known = known.isName
-	return p, eachRow(rows, func() error { return p.addRow(rows, known) })
+	if err := eachRow(rows, func() error { return p.addRow(rows, known) }); err != nil {
+		return nil, err
+	}
+	return &route.Design{Routing: p, Traits: route.Traits{Scope: p.scope()}}, nil
 }
 
 func (p *Paths) addRow(rows *textio.Rows, known *names) error {
@@ -165,8 +168,8 @@ func (p *Paths) checkHostStep(known *names, s step, at, to place) error {
 	return err
 }
 
-// Scope implements route.Scoped.
-func (p *Paths) Scope() route.Scope {
+// scope names the pairs that have no path.
+func (p *Paths) scope() route.Scope {
 	dests := map[place][]place{}
 	for ends := range p.between {
 		dests[ends[0]] = append(dests[ends[0]], ends[1])

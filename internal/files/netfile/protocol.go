@@ -30,9 +30,16 @@ type sending struct {
 	src, sender fabric.TerminalID
 }
 
-func (p *protocol) Messages() []route.Message { return p.messages }
+func (p *protocol) design() *route.Design {
+	d := p.flows.design()
+	d.Messages = &route.Messages{Causes: p.causes, Kinds: p.messages, KindOf: p.kindOf}
+	if !p.shared {
+		d.Messages.WithClasses = p.withClasses
+	}
+	return d
+}
 
-func (p *protocol) MessageOf(h route.Header) int {
+func (p *protocol) kindOf(h route.Header) int {
 	if row := p.packet(h).kind; row >= 0 {
 		return p.messageOf[row]
 	}
@@ -46,24 +53,14 @@ func (p *protocol) effectsOf(h route.Header) []int32 {
 	return p.effects[h.Tag]
 }
 
-func (p *protocol) Causes(buf []route.Header, h route.Header) []route.Header {
-	for _, batch := range p.effectsOf(h) {
-		buf = append(buf, p.batches[batch].Headers...)
-	}
-	return buf
-}
-
-func (p *protocol) Batches(buf []route.Batch, h route.Header) []route.Batch {
+func (p *protocol) causes(buf []route.Batch, h route.Header) []route.Batch {
 	for _, batch := range p.effectsOf(h) {
 		buf = append(buf, p.batches[batch])
 	}
 	return buf
 }
 
-func (p *protocol) WithClasses(class []int) route.Chained {
-	if p.shared {
-		return nil
-	}
+func (p *protocol) withClasses(class []int) *route.Design {
 	with, all := *p, *p.flows
 	with.flows = &all
 	with.messages = slices.Clone(p.messages)
@@ -78,5 +75,5 @@ func (p *protocol) WithClasses(class []int) route.Chained {
 	for row := range all.kinds {
 		all.kinds[row].class = class[p.messageOf[row]]
 	}
-	return &with
+	return with.design()
 }

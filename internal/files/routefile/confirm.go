@@ -21,7 +21,7 @@ import (
 // This file reads back what the package has written, and compares it with what was meant.
 
 // Confirm refuses a routes file that does not state the unicast routes of meant.
-func Confirm(name string, r io.Reader, meant route.Routing) error {
+func Confirm(name string, r io.Reader, meant *route.Design) error {
 	read, err := Read(name, r)
 	if err != nil {
 		return err
@@ -29,11 +29,11 @@ func Confirm(name string, r io.Reader, meant route.Routing) error {
 	if !SameCables(read.Fabric(), meant.Fabric()) || read.Fabric().Technology() != meant.Fabric().Technology() {
 		return errors.New("the networks differ")
 	}
-	if !SamePlan(route.PlanOf(read), route.PlanOf(meant)) {
+	if !SamePlan(read.Plan, meant.Plan) {
 		return errors.New("the OFC plans differ")
 	}
-	readTables, _ := read.(*route.Forwarding)
-	meantTables, _ := meant.(*route.Forwarding)
+	readTables := route.ForwardingOf(read)
+	meantTables := route.ForwardingOf(meant)
 	if readTables != nil && meantTables != nil {
 		return sameEntries(readTables, meantTables)
 	}
@@ -94,10 +94,10 @@ func sameEntries(read, meant *route.Forwarding) error {
 }
 
 // sameDecisions compares two routings whose networks are numbered alike.
-func sameDecisions(read, meant route.Routing, keepsTags bool) error {
+func sameDecisions(read, meant *route.Design, keepsTags bool) error {
 	var hops []route.Hop
 	chooses := false
-	senders, err := decided.EachDecision(meant, route.HasRows(meant), func(d decided.Decision) error {
+	senders, err := decided.EachDecision(meant, meant.HasRows, func(d decided.Decision) error {
 		if !keepsTags {
 			d.Header.Tag = 0
 		}
@@ -111,10 +111,10 @@ func sameDecisions(read, meant route.Routing, keepsTags bool) error {
 	if err != nil {
 		return err
 	}
-	if chooses && route.IsHashed(read) != route.IsHashed(meant) {
+	if chooses && read.IsHashed() != meant.IsHashed() {
 		return errors.New("a hash picks among the hops in only one of them")
 	}
-	if table, ok := read.(*decided.Table); ok {
+	if table, ok := read.Routing.(*decided.Table); ok {
 		return sameSenders(table, senders)
 	}
 	return nil
@@ -133,7 +133,7 @@ func sameSenders(read, meant *decided.Table) error {
 }
 
 // ConfirmNextHops refuses a file of next hops that does not state the routes of meant.
-func ConfirmNextHops(file netfile.File, meant route.Routing) error {
+func ConfirmNextHops(file netfile.File, meant *route.Design) error {
 	f := meant.Fabric()
 	l := labelsOf(meant.Fabric())
 	routers := slices.Clone(f.Routers())

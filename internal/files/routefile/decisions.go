@@ -70,12 +70,12 @@ func number(item textio.Value, what string, low, high int) (int32, error) {
 	return int32(value), err
 }
 
-func readDecisions(file *textio.Object, f *fabric.Fabric) (route.Routing, error) {
+func readDecisions(file *textio.Object, f *fabric.Fabric) (*route.Design, error) {
 	t, err := readTable(file, f, readSenders, readRules, readDestinations)
 	if err != nil {
 		return nil, err
 	}
-	return t, nil
+	return route.DesignOf(t), nil
 }
 
 // ReadSenders reads what WriteSenders has written.

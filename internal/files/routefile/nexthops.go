@@ -128,7 +128,7 @@ func WriteDOT(w io.Writer, f *fabric.Fabric) error {
 
 // WriteNextHops writes the hops that packets between hosts can take. A router's
 // rows name the input only where that matters.
-func WriteNextHops(w io.Writer, r route.Routing) error {
+func WriteNextHops(w io.Writer, r *route.Design) error {
 	t, err := byDestination(r)
 	if err != nil {
 		return err
@@ -152,7 +152,7 @@ func WriteNextHops(w io.Writer, r route.Routing) error {
 	for i, outputs := range t.Choices {
 		choices[i] = outputsText(outputs, t.LaneCount > 1)
 	}
-	_, isTables := r.(*route.Forwarding)
+	isTables := route.ForwardingOf(r) != nil
 	for dst, destination := range l.hosts {
 		// Hosts that are routed alike share rows under their router's name. Tables keep a row for each entry.
 		router := t.Network.Terminals()[dst].Router
@@ -190,7 +190,7 @@ func outputsText(outputs []decided.Output, withLanes bool) string {
 }
 
 // byDestination refuses a routing that reads more from a packet than its destination.
-func byDestination(r route.Routing) (*decided.Table, error) {
+func byDestination(r *route.Design) (*decided.Table, error) {
 	f := r.Fabric()
 	if slices.ContainsFunc(f.Terminals(), func(t fabric.Terminal) bool { return t.Internal && t.Port != 0 && !f.IsAggregationNode(t) }) {
 		return nil, errors.New("next hops cannot state that some hosts are left out; write json or opensm")

@@ -48,7 +48,7 @@ func ownLID(f *fabric.Fabric, r fabric.RouterID) fabric.Address {
 // Lanes are not written, so the caller must know the tables to be sound on one.
 func WriteOpenSM(w io.Writer, t *route.Forwarding) error {
 	f := t.Fabric()
-	if err := errors.Join(CheckOpenSM(f), unicast(t)); err != nil {
+	if err := CheckOpenSM(f); err != nil {
 		return err
 	}
 	if t.LaneMap == nil && t.Lanes() > 1 {

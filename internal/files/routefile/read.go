@@ -14,7 +14,7 @@ import (
 )
 
 // Read reads a routes file.
-func Read(name string, r io.Reader) (route.Routing, error) {
+func Read(name string, r io.Reader) (*route.Design, error) {
 	file, err := textio.ReadObject(name, r, Format, version)
 	if err != nil {
 		return nil, err
@@ -211,7 +211,7 @@ func readGrid(file *textio.Object, f *fabric.Fabric) (*fabric.Fabric, error) {
 	return f, nil
 }
 
-func readTables(file *textio.Object, f *fabric.Fabric) (route.Routing, error) {
+func readTables(file *textio.Object, f *fabric.Fabric) (*route.Design, error) {
 	f, err := readGrid(file, f)
 	if err != nil {
 		return nil, err
@@ -240,7 +240,7 @@ func readTables(file *textio.Object, f *fabric.Fabric) (route.Routing, error) {
 			return numbers(row, "lane", f.Addresses(), 0, fabric.MaxLanes-1, func(a, lane int) { t.SetLane(r, fabric.Address(a), fabric.Lane(lane)) })
 		})
 	}
-	return t, err
+	return route.DesignOf(t), err
 }
 
 // eachRouter visits a list that must have a row for each router.
@@ -252,7 +252,7 @@ func eachRouter(file *textio.Object, key string, f *fabric.Fabric, visit func(fa
 	return err
 }
 
-func readMeshes(file *textio.Object, f *fabric.Fabric) (route.Routing, error) {
+func readMeshes(file *textio.Object, f *fabric.Fabric) (*route.Design, error) {
 	var shape route.Shape
 	stated, _ := file.Get("meshes")
 	if err := decodeStrictly(stated, &shape); err != nil {
@@ -290,5 +290,5 @@ func readMeshes(file *textio.Object, f *fabric.Fabric) (route.Routing, error) {
 			return nil, at.Errorf("%w", err)
 		}
 	}
-	return r, nil
+	return route.DesignOf(r), nil
 }

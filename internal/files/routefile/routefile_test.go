@@ -112,7 +112,7 @@ func TestNextHopsKeepLanesThatDependOnTheHost(t *testing.T) {
 	}
 	tables.LaneMap = laneOfPort(f.Terminals()[1].Port)
 	var text, dot bytes.Buffer
-	if err := cmp.Or(WriteNextHops(&text, tables), WriteDOT(&dot, f)); err != nil {
+	if err := cmp.Or(WriteNextHops(&text, route.DesignOf(tables)), WriteDOT(&dot, f)); err != nil {
 		t.Fatal(err)
 	}
 	network, err := netfile.ReadDOT("f", &dot)

@@ -63,8 +63,8 @@ type terminalRow struct {
 }
 
 // unicast refuses a routing that has more than the files here can state. Multicast is loaded from elsewhere, and is left out.
-func unicast(r route.Routing) error {
-	if route.CausesOf(r) != nil {
+func unicast(r *route.Design) error {
+	if r.Messages != nil {
 		return errors.New("the format has no place for requests and replies, or other messages that cause each other")
 	}
 	return nil
@@ -72,7 +72,7 @@ func unicast(r route.Routing) error {
 
 // Write writes a routes file. Forwarding tables and routes within full meshes have short forms, and all else is written as rules.
 // The lines of the note are for people.
-func Write(w io.Writer, routing route.Routing, note ...string) error {
+func Write(w io.Writer, routing *route.Design, note ...string) error {
 	var body func(*bufio.Writer)
 	if err := unicast(routing); err != nil {
 		return err
@@ -81,7 +81,7 @@ func Write(w io.Writer, routing route.Routing, note ...string) error {
 	newer := slices.ContainsFunc(f.Terminals(), func(t fabric.Terminal) bool { return t.Latency > 0 }) || f.IsWide()
 	if m := route.MeshesOf(routing); m != nil && (m.Ranks() != nil || m.Shape().DetourLanes) {
 		body, newer = func(out *bufio.Writer) { writeMeshes(out, m) }, newer || m.Plan() != nil || m.Shape().DetourLanes
-	} else if t, ok := routing.(*route.Forwarding); ok {
+	} else if t := route.ForwardingOf(routing); t != nil {
 		newer = newer || f.Grid().Dimensions != nil || t.LaneMap == nil && t.Lanes() > 1
 		if _, byAddress := t.LaneMap.(route.AddressLanes); byAddress || t.LaneMap == nil || t.Lanes() == 1 {
 			body = func(out *bufio.Writer) { writeTables(out, t) }
@@ -92,7 +92,7 @@ func Write(w io.Writer, routing route.Routing, note ...string) error {
 		if err != nil {
 			return err
 		}
-		if route.PlanOf(routing) != nil {
+		if routing.Plan != nil {
 			return errors.New("an OFC plan is written only with the routes of full meshes alone")
 		}
 		body = func(out *bufio.Writer) { writeDecisions(out, t) }
@@ -159,14 +159,17 @@ func WriteFabric(out *bufio.Writer, f *fabric.Fabric) {
 }
 
 // Spellable refuses what rules cannot state. That includes a choice of flows, as the routes of the other pairs are not proved.
-func Spellable(r route.Routing) error {
-	if _, own := r.(decided.Spelt); !own && route.ScopeOf(r).Only != "" {
-		return cmp.Or(unicast(r), fmt.Errorf("the format cannot state a choice of flows, and these routes are proved only for %s", route.ScopeOf(r).Only))
+func Spellable(r *route.Design) error {
+	_, statesSenders := r.Routing.(decided.Spelt)
+	// Forwarding tables keep their entries for hosts that are left out, and other routings have none.
+	isNarrowed := r.Scope.OmitsPairs() || r.Scope.Only != "" && route.ForwardingOf(r) != nil
+	if isNarrowed && !statesSenders {
+		return cmp.Or(unicast(r), fmt.Errorf("the format cannot state a choice of flows, and these routes are proved only for %s", r.Scope.Only))
 	}
 	return unicast(r)
 }
 
-func spelt(r route.Routing) (*decided.Table, error) {
+func spelt(r *route.Design) (*decided.Table, error) {
 	if err := Spellable(r); err != nil {
 		return nil, err
 	}

@@ -28,7 +28,7 @@ func TestAStoredNetworkKeepsItsTechnologyDespiteGUIDs(t *testing.T) {
 		mesh.WithLIDs(),
 	} {
 		var file bytes.Buffer
-		if err := Write(&file, route.NewForwarding(f)); err != nil {
+		if err := Write(&file, route.DesignOf(route.NewForwarding(f))); err != nil {
 			t.Fatal(err)
 		}
 		read, err := Read("routes", &file)

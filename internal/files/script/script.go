@@ -75,7 +75,7 @@ func (s *Script) Lanes() int             { return s.lanes }
 
 // Routing spells the script out for a message, or for all traffic if that is "". Unless pairs is
 // nil, the script is asked only about those sources and destinations.
-func (s *Script) Routing(ctx context.Context, message string, pairs iter.Seq[[2]fabric.TerminalID]) (route.Routing, error) {
+func (s *Script) Routing(ctx context.Context, message string, pairs iter.Seq[[2]fabric.TerminalID]) (*route.Design, error) {
 	job := routeJob{Message: message, AllPairs: pairs == nil, AnyLanes: s.AnyLanes}
 	if pairs != nil {
 		job.Pairs = slices.Collect(pairs)
@@ -84,7 +84,7 @@ func (s *Script) Routing(ctx context.Context, message string, pairs iter.Seq[[2]
 	if err != nil {
 		return nil, err
 	}
-	return done.Routes.on(s.fabric), nil
+	return route.DesignOf(done.Routes.on(s.fabric)), nil
 }
 
 func (s *Script) ask(ctx context.Context, job any) (*reply, error) {

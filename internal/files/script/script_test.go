@@ -76,7 +76,7 @@ def route(at, dst, packet):
 		}
 		for _, h := range headers {
 			for seen, i := []route.Hop{route.AtTerminal(src)}, 0; i < len(seen); i++ {
-				at := route.RouterAfter(f, seen[i])
+				at := seen[i].Router(f)
 				if at == fabric.RouterID(dst/2) {
 					continue
 				}
@@ -150,11 +150,11 @@ func TestErrorsNameTheLineAndThePacket(t *testing.T) {
 
 func TestWhatAScriptLeavesOutIsSaid(t *testing.T) {
 	r, err := compile(t.Context(), "s", "def route(at, dst, packet): return [hop(dst, packet.tag + len(packet.message))]", build(t, "fullmesh:3", 1))
-	if said := fmt.Sprint(route.ScopeOf(r).Assumptions()); err != nil || !strings.Contains(said, "no function tags") || !strings.Contains(said, "no file names messages") {
+	if said := fmt.Sprint(route.DesignOf(r).Scope.Assumptions()); err != nil || !strings.Contains(said, "no function tags") || !strings.Contains(said, "no file names messages") {
 		t.Errorf("%v: %s", err, said)
 	}
 	r, err = compile(t.Context(), "s", "def tags(src, dst): return range(src.index)\ndef route(at, dst, packet): return hop(dst)", build(t, "fullmesh:3", 1))
-	if err != nil || route.ScopeOf(r).Only == "" {
+	if err != nil || route.DesignOf(r).Scope.Only == "" {
 		t.Errorf("%v: a source without tags goes unmentioned", err)
 	}
 	ended, cancel := context.WithCancel(t.Context())

@@ -34,9 +34,9 @@ func (d *Demand) add(f *fabric.Fabric, src, dst fabric.TerminalID, amount int64)
 }
 
 // DemandOf counts one path for each packet that r sends or that another causes. The packets must be those of tables.
-func DemandOf(r route.Routing) *Demand {
+func DemandOf(r *route.Design) *Demand {
 	f, d := r.Fabric(), newDemand()
-	for src, h := range route.Packets(context.Background(), r) {
+	for src, h := range r.Packets(context.Background()) {
 		d.add(f, src, h.Dest, 1)
 	}
 	// Each packet went to every address of its destination, and there was one for each.

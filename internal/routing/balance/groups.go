@@ -11,7 +11,7 @@ import (
 
 // pinGroups keeps the turns of the multicast trees, which no search can move. Trees that loop by themselves are left to the verifier.
 func (n *network) pinGroups(ctx context.Context, tables *route.Forwarding) error {
-	if !route.HasGroups(tables) {
+	if !route.DesignOf(tables).HasGroups() {
 		return nil
 	}
 	turns := n.groupTurns(route.NewForwarding(n.fabric).WithGroupsOf(tables))
@@ -32,7 +32,7 @@ func (n *network) groupTurns(trees *route.Forwarding) (turns []int) {
 	seen := map[packet]bool{}
 	var follow func(from route.Hop, h route.Header)
 	follow = func(from route.Hop, h route.Header) {
-		for _, hop := range trees.Next(nil, route.RouterAfter(n.fabric, from), from, h) {
+		for _, hop := range trees.Next(nil, from.Router(n.fabric), from, h) {
 			if hop.Channel == fabric.NoChannel {
 				continue
 			}

@@ -123,7 +123,7 @@ func Find(name string) (Entry, error) {
 type Unfit struct{ error }
 
 // Build computes the named routing. It proves nothing.
-func Build(ctx context.Context, name string, q Request) (route.Routing, error) {
+func Build(ctx context.Context, name string, q Request) (*route.Design, error) {
 	e, err := Find(name)
 	if err != nil {
 		return nil, err
@@ -143,7 +143,7 @@ func Build(ctx context.Context, name string, q Request) (route.Routing, error) {
 	case q.Internal && !isTables:
 		return nil, Unfit{fmt.Errorf("%s has no routes for switch LIDs", e.Name)}
 	}
-	return r, nil
+	return route.DesignOf(r), nil
 }
 
 func (q Request) tableOptions() balance.Options {
@@ -200,7 +200,7 @@ func withinMeshes(lanesEach int, build builder) builder {
 
 func numbered(scheme numbering.Scheme) builder {
 	return withinMeshes(1, func(ctx context.Context, q Request) (route.Routing, error) {
-		return meshes.Number(ctx, q.Fabric, meshes.Shape(*q.Shape), numbering.Options{Scheme: scheme, Seed: q.Seed})
+		return meshes.Number(ctx, q.Fabric, *q.Shape, numbering.Options{Scheme: scheme, Seed: q.Seed})
 	})
 }
 

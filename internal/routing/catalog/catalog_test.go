@@ -10,7 +10,6 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
-	"github.com/boomgate/boomgate/internal/routing/meshes"
 	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
@@ -27,7 +26,7 @@ func must[T any](value T, err error) T {
 // plain hides a routing's fast paths.
 type plain struct{ route.Routing }
 
-func (p plain) Hashed() bool { return route.IsHashed(p.Routing) }
+func (p plain) Describe() route.Traits { return route.DesignOf(p.Routing).Traits }
 
 func judge(t *testing.T, r route.Routing) *verify.Result {
 	t.Helper()
@@ -137,7 +136,7 @@ func TestATableIsARouting(t *testing.T) {
 
 // rerouted embeds one routing, and so has its methods, but follows another.
 type rerouted struct {
-	*meshes.Routing
+	*route.Meshes
 	other route.Routing
 }
 
@@ -147,7 +146,7 @@ func (r rerouted) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h ro
 
 func TestAWrapperDoesNotInheritTheFastPath(t *testing.T) {
 	q := catalog.Request{Fabric: must(fabric.FullMesh(4, 1))}
-	safe := must(catalog.Build(t.Context(), "brinr", q)).(*meshes.Routing)
+	safe := route.MeshesOf(must(catalog.Build(t.Context(), "brinr", q)))
 	if route.TableOf(safe) == nil || judge(t, rerouted{safe, must(catalog.Build(t.Context(), "unsafe", q))}).Verdict != verify.Deadlock {
 		t.Error("the wrapper was judged by what it wraps, or that has no table")
 	}

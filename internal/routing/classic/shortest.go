@@ -33,7 +33,6 @@ func ECMP(ctx context.Context, f *fabric.Fabric) (route.Routing, error) {
 
 func (r *equalCost) Fabric() *fabric.Fabric { return r.fabric }
 func (r *equalCost) Lanes() int             { return 1 }
-func (r *equalCost) Hashed() bool           { return true }
 
 func (r *equalCost) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
 	return route.BetweenHosts(buf, r.fabric, src, dst)

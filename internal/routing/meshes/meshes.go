@@ -14,36 +14,13 @@ import (
 	"github.com/boomgate/boomgate/route"
 )
 
-// Shape is [route.Shape] under its first name.
-type Shape route.Shape
-
-// Routing is [route.Meshes] under its first name. That type lives apart from
-// the search here, so that a checker can read it.
-type Routing struct{ *route.Meshes }
-
-// Shape is the shape that r was made for.
-func (r *Routing) Shape() Shape { return Shape(r.Meshes.Shape()) }
-
-// MeshesOf serves [route.MeshesOf]. It is nil for a type that only embeds r.
-func (r *Routing) MeshesOf(outer route.Routing) *route.Meshes {
-	if outer != r {
-		return nil
-	}
-	return r.Meshes
-}
-
 // ErrTooDamaged says that failed cables leave some pair no way under this scheme.
 var ErrTooDamaged = errors.New("too many cables have failed for routing within the full meshes")
 
-// New ranks the channels of every mesh by bRINR.
-func New(ctx context.Context, f *fabric.Fabric, shape Shape, seed uint64) (*Routing, error) {
-	return Number(ctx, f, shape, numbering.Options{Seed: seed})
-}
-
-// Number is New for any scheme.
-func Number(ctx context.Context, f *fabric.Fabric, shape Shape, opt numbering.Options) (*Routing, error) {
+// Number ranks the channels of every mesh by the scheme of opt.
+func Number(ctx context.Context, f *fabric.Fabric, shape route.Shape, opt numbering.Options) (*route.Meshes, error) {
 	known := map[string]*mesh.Numbering{}
-	r, err := route.NewMeshes(f, route.Shape(shape), func(m route.Submesh) (_ *mesh.Numbering, err error) {
+	r, err := route.NewMeshes(f, shape, func(m route.Submesh) (_ *mesh.Numbering, err error) {
 		spec := mesh.Spec{Routers: m.Routers}
 		for i := range m.Routers {
 			dead := func(i int) bool { return f.IsDead(m.First + fabric.RouterID(i*m.Stride)) }
@@ -72,17 +49,5 @@ func Number(ctx context.Context, f *fabric.Fabric, shape Shape, opt numbering.Op
 	if err == nil && r.Severed() {
 		return nil, fmt.Errorf("%w: two groups have no way through a third", ErrTooDamaged)
 	}
-	return wrap(r, err)
-}
-
-// FromRanks is [route.MeshesFromRanks].
-func FromRanks(f *fabric.Fabric, shape Shape, ranks []int32) (*Routing, error) {
-	return wrap(route.MeshesFromRanks(f, route.Shape(shape), ranks))
-}
-
-func wrap(r *route.Meshes, err error) (*Routing, error) {
-	if err != nil {
-		return nil, err
-	}
-	return &Routing{r}, nil
+	return r, err
 }

@@ -3,18 +3,18 @@ package meshes_test
 import (
 	"context"
 	"errors"
-	"fmt"
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/routing/meshes"
 	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/mesh"
+	"github.com/boomgate/boomgate/numbering"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 )
 
-func routesOf(name string, failures int, seed uint64) (*meshes.Routing, error) {
+func routesOf(name string, failures int, seed uint64) (*route.Meshes, error) {
 	built, err := topology.Build(name, topology.Options{})
 	if err != nil {
 		return nil, err
@@ -27,21 +27,18 @@ func routesOf(name string, failures int, seed uint64) (*meshes.Routing, error) {
 	if err != nil {
 		return nil, err
 	}
-	return meshes.New(context.Background(), f, meshes.Shape{
+	return meshes.Number(context.Background(), f, route.Shape{
 		Dimensions:    built.Dimensions,
 		GroupSize:     built.GroupSize,
 		GlobalDetours: seed%2 == 1,
-	}, seed)
+	}, numbering.Options{Seed: seed})
 }
 
-func ExampleNew() {
-	built, _ := topology.Build("dragonfly:4,2", topology.Options{})
-	r, err := meshes.New(context.Background(), built.Fabric, meshes.Shape{GroupSize: built.GroupSize}, 1)
-	if err != nil {
-		panic(err)
+func TestADragonflyNeedsHalfTheUsualLanes(t *testing.T) {
+	r, err := routesOf("dragonfly:4,2", 0, 2)
+	if err != nil || r.Lanes() != 2 || r.UsualLanes() != 4 {
+		t.Errorf("got %+v, %v", r, err)
 	}
-	fmt.Println(r.Lanes(), "lanes, and usually", r.UsualLanes())
-	// Output: 2 lanes, and usually 4
 }
 
 // The proof must be an order of the channels, which needs no escape argument.
@@ -90,8 +87,8 @@ func TestEverySourceHasTheBoundInEachDimension(t *testing.T) {
 
 func TestShapeMustFitTheFabric(t *testing.T) {
 	built, _ := topology.Build("hyperx:3x4", topology.Options{})
-	for _, shape := range []meshes.Shape{{}, {Dimensions: []int{4, 3}}, {Dimensions: []int{3, 0}}, {Dimensions: []int{3}}, {GroupSize: 5}, {GroupSize: 4}, {GroupSize: -1}} {
-		if _, err := meshes.New(t.Context(), built.Fabric, shape, 1); err == nil {
+	for _, shape := range []route.Shape{{}, {Dimensions: []int{4, 3}}, {Dimensions: []int{3, 0}}, {Dimensions: []int{3}}, {GroupSize: 5}, {GroupSize: 4}, {GroupSize: -1}} {
+		if _, err := meshes.Number(t.Context(), built.Fabric, shape, numbering.Options{}); err == nil {
 			t.Errorf("%+v was taken", shape)
 		}
 	}

@@ -81,7 +81,7 @@ func Plan(ctx context.Context, table *route.Table, h Hardware) (*route.Plan, err
 }
 
 // Planned is a table, or a network of full meshes, with the default plan in each mesh.
-func Planned(ctx context.Context, r route.Routing, h Hardware) (route.Routing, error) {
+func Planned(ctx context.Context, r *route.Design, h Hardware) (*route.Design, error) {
 	var plan *route.Plan
 	var err error
 	switch m := route.MeshesOf(r); {
@@ -98,7 +98,7 @@ func Planned(ctx context.Context, r route.Routing, h Hardware) (route.Routing, e
 	if err != nil {
 		return nil, err
 	}
-	return route.WithPlan(r, plan)
+	return r.WithPlan(plan)
 }
 
 // reserve appends the plan of one mesh, in the network's numbers.

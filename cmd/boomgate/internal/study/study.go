@@ -162,7 +162,7 @@ func (s *study) network(ctx context.Context, scale scale) error {
 	if err != nil {
 		return err
 	}
-	e := experiments{scale: scale, pairTable: boomgate.NamedDesign{Name: pair, Design: &boomgate.Design{Table: table}}}
+	e := experiments{scale: scale, pairTable: boomgate.NamedDesign{Name: pair, Design: boomgate.DesignOf(table)}}
 	var m measured
 	for _, part := range []struct {
 		name   string

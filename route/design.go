@@ -1,0 +1,224 @@
+package route
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/boomgate/boomgate/fabric"
+)
+
+// Design is what is proved, checked, simulated and written: a routing on its network, and its Traits.
+// It is a Routing itself, so it may go wherever one is taken. Do not change a Design that is in use.
+type Design struct {
+	Routing
+	Traits
+}
+
+// Traits is all that a design says beyond its routing's four methods.
+// The zero value is unicast traffic that terminals take as it comes, in routers that choose freely among their hops.
+type Traits struct {
+	// Hashing says whether a blocked packet may choose again.
+	Hashing Hashing
+
+	// Groups, if set, appends the headers of the multicast groups to which src sends. They have
+	// fabric.NoTerminal as their Dest, and for them Next lists no choice, but every hop that gets a copy.
+	Groups func(buf []Header, src fabric.TerminalID) []Header
+
+	// Messages, if set, says which packets cause others.
+	Messages *Messages
+
+	// Plan, if set, configures opportunistic flow control (OFC), and then Opened must be set too.
+	// Next leaves out what the plan opens, so it is safe for whoever knows nothing of OFC.
+	Plan *Plan
+	// Opened appends the two hops of each illegal detour that a packet may start where Next
+	// is asked the same. The packet holds credits for the second hop before it takes the first.
+	Opened func(buf [][2]Hop, at fabric.RouterID, from Hop, h Header) [][2]Hop
+
+	// Scope says which traffic a verdict covers, and what the design's files leave unsaid.
+	Scope Scope
+
+	// HasRows says that the routing consists of rows, as in a file. Those also decide for packets that
+	// only another routing sends their way, so Next may be asked about any input, and a copy keeps them all.
+	HasRows bool
+
+	// NameEntry, if set, names the entry by which a router treats a header, such as
+	// its prefix. If the router drops such packets, loss says why.
+	NameEntry func(at fabric.RouterID, h Header) (entry, loss string)
+}
+
+// Hashing is how a router picks one of several hops.
+type Hashing uint8
+
+const (
+	// NoHash lets a blocked packet take any of its hops that comes free.
+	NoHash Hashing = iota
+	// Hashed gives a packet any one of its hops, and it waits for that one alone.
+	Hashed
+	// SteadilyHashed is Hashed by a hash that may read nothing but the header,
+	// so that a packet which has gone round a loop may never leave it.
+	SteadilyHashed
+)
+
+// Described is a Routing that knows its own Traits, as a Table does its plan.
+// A type that embeds a *Design is Described, so it can replace Next and lose nothing else.
+type Described interface {
+	Routing
+	Describe() Traits
+}
+
+// Describe implements Described.
+func (d Design) Describe() Traits { return d.Traits }
+
+// DesignOf is a new Design of r, with the Traits that r has now. It is nil if r is.
+// If r is a Design, then what its routing says of itself counts too, so replacing that routing loses nothing of either.
+func DesignOf(r Routing) *Design {
+	switch r := r.(type) {
+	case nil:
+		return nil
+	case *Design:
+		if r == nil {
+			return nil
+		}
+		return r.joined()
+	case Design:
+		return r.joined()
+	case Described:
+		return &Design{Routing: r, Traits: r.Describe()}
+	case Multipath:
+		return &Design{Routing: r, Traits: Traits{Hashing: Hashed}}
+	}
+	return &Design{Routing: r}
+}
+
+// joined is d with whatever further traits its routing has.
+func (d Design) joined() *Design {
+	inner := DesignOf(d.Routing)
+	if inner == nil {
+		return &d
+	}
+
+	d.Routing = inner.Routing
+	d.Hashing = max(d.Hashing, inner.Hashing)
+	d.Scope = d.Scope.With(inner.Scope)
+	d.HasRows = d.HasRows || inner.HasRows
+	d.Messages = cmp.Or(d.Messages, inner.Messages)
+	if d.Groups == nil {
+		d.Groups = inner.Groups
+	}
+	if d.Plan == nil {
+		d.Plan = inner.Plan
+		d.Opened = inner.Opened
+	}
+	if d.NameEntry == nil {
+		d.NameEntry = inner.NameEntry
+	}
+	return &d
+}
+
+// WithRouting is a copy of d whose packets follow r, a routing with the same network and headers.
+func (d *Design) WithRouting(r Routing) *Design {
+	return &Design{Routing: r, Traits: d.Traits}
+}
+
+// WithScope is a copy of d with another scope.
+func (d *Design) WithScope(scope Scope) *Design {
+	scoped := *d
+	scoped.Scope = scope
+	return &scoped
+}
+
+// IsHashed reports whether a blocked packet waits for the one hop that it was given.
+func (t *Traits) IsHashed() bool { return t.Hashing != NoHash }
+
+// Explain is NameEntry, or nothing for a design without it.
+func (t *Traits) Explain(at fabric.RouterID, h Header) (entry, loss string) {
+	if t.NameEntry == nil {
+		return "", ""
+	}
+	return t.NameEntry(at, h)
+}
+
+// HasGroups reports whether some terminal sends to a multicast group.
+func (d *Design) HasGroups() bool {
+	if d.Groups == nil {
+		return false
+	}
+	for src := range fabric.TerminalID(len(d.Fabric().Terminals())) {
+		if len(d.Groups(nil, src)) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// Technology is that of the network. A table on a plain mesh need not spell out its channels for that.
+func (d *Design) Technology() fabric.Technology {
+	if table, ok := innermost(d).(*Table); ok && table.IsPlain() {
+		return fabric.Custom
+	}
+	return d.Fabric().Technology()
+}
+
+// Check refuses a design that contradicts itself, or whose Traits leave out what its routing says.
+func (d *Design) Check() error {
+	switch {
+	case d == nil || d.Routing == nil:
+		return errors.New("the design has no routing")
+	case d.Lanes() < 1 || d.Lanes() > fabric.MaxLanes:
+		return fmt.Errorf("a routing has 1 to %d lanes, not %d", fabric.MaxLanes, d.Lanes())
+	case d.Plan != nil && d.Opened == nil:
+		return errors.New("the design has an OFC plan, and no Opened to say which detours it opens")
+	case d.hasForeignPlan():
+		return errors.New("a table or a network of meshes has its own OFC plan, and the design has another; change it with WithPlan")
+	case d.Messages != nil && d.Messages.Causes == nil:
+		return errors.New("the design has Messages without Causes")
+	}
+	return d.checkNothingIsLeftOut()
+}
+
+// hasForeignPlan reports whether the routing keeps a plan of its own, which files would hold, and that is not d's.
+func (d *Design) hasForeignPlan() bool {
+	switch r := innermost(d).(type) {
+	case *Table:
+		return r.plan != d.Plan
+	case *Meshes:
+		return r.plan != d.Plan
+	}
+	return false
+}
+
+// checkNothingIsLeftOut refuses a routing that states a danger by a method, which nothing reads. A proof could then be false.
+func (d *Design) checkNothingIsLeftOut() error {
+	r := innermost(d)
+	if _, ok := r.(Described); ok {
+		return nil
+	}
+	_, hashes := r.(interface{ Hashed() bool })
+	_, replies := r.(interface{ Reply(Header) (Header, bool) })
+	_, causes := r.(interface {
+		Causes([]Header, Header) []Header
+	})
+	_, multicasts := r.(interface {
+		Groups([]Header, fabric.TerminalID) []Header
+	})
+	_, plans := r.(interface{ Plan() *Plan })
+	_, scopes := r.(interface{ Scope() Scope })
+
+	var trait string
+	switch {
+	case hashes && !d.IsHashed():
+		trait = "Hashing"
+	case (replies || causes) && d.Messages == nil:
+		trait = "Messages"
+	case multicasts && d.Groups == nil:
+		trait = "Groups"
+	case plans && d.Plan == nil:
+		trait = "Plan"
+	case scopes && d.Scope.Caveats == nil:
+		trait = "Scope"
+	default:
+		return nil
+	}
+	return fmt.Errorf("a method of the routing states its %s, and has no effect; set that in the Traits of a route.Design instead", trait)
+}

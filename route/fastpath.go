@@ -1,0 +1,81 @@
+package route
+
+import "github.com/boomgate/boomgate/fabric"
+
+// This file finds the forms of a routing that some jobs handle faster than by asking Next. A form is
+// offered only if it says all that the design does, and never for a wrapper, which may route otherwise.
+
+// innermost is r without the Designs around it.
+func innermost(r Routing) Routing {
+	switch d := r.(type) {
+	case *Design:
+		if d == nil {
+			return nil
+		}
+		return innermost(d.Routing)
+	case Design:
+		return innermost(d.Routing)
+	}
+	return r
+}
+
+// addsTo reports whether r is a Design that has messages, or another plan or groups than the routing within it.
+func addsTo(r Routing, plan *Plan, hasGroups bool) bool {
+	var traits *Traits
+	switch d := r.(type) {
+	case *Design:
+		traits = &d.Traits
+	case Design:
+		traits = &d.Traits
+	default:
+		return false
+	}
+	return traits.Messages != nil || traits.Plan != plan || (traits.Groups != nil) != hasGroups
+}
+
+// TableOf is a routing of one full mesh as bit masks: the same routes on the same network. It is nil for any other.
+func TableOf(r Routing) *Table {
+	if m := MeshesOf(r); m != nil && m.table() != nil {
+		return new(*m.table())
+	}
+	table, ok := innermost(r).(*Table)
+	if !ok || addsTo(r, table.plan, false) {
+		return nil
+	}
+	return table
+}
+
+// MeshesOf is the Meshes that r consists of, or nil.
+func MeshesOf(r Routing) *Meshes {
+	meshes, ok := innermost(r).(*Meshes)
+	if !ok || addsTo(r, meshes.plan, false) {
+		return nil
+	}
+	return meshes
+}
+
+// ForwardingOf is the forwarding tables that r consists of, or nil.
+func ForwardingOf(r Routing) *Forwarding {
+	tables, ok := innermost(r).(*Forwarding)
+	if !ok || addsTo(r, nil, tables.groups != nil) {
+		return nil
+	}
+	return tables
+}
+
+// Multipath is a hashed routing on one lane between all hosts, whose hops depend only on the router that
+// a packet is at and on that of its destination. It is verified for 64 such routers at a time.
+type Multipath interface {
+	Routing
+	// Ways sets bit i of ways[c] if Next gives channel c for the hosts of dsts[i]. They start as zero.
+	Ways(ways []uint64, dsts []fabric.RouterID)
+}
+
+// Multipath is the routing of d in that form, or nil.
+func (d *Design) Multipath() Multipath {
+	paths, ok := innermost(d).(Multipath)
+	if !ok || d.Hashing != Hashed || addsTo(d, nil, false) {
+		return nil
+	}
+	return paths
+}
