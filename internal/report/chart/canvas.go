@@ -1,14 +1,5 @@
 package chart
 
-import (
-	"sync"
-
-	"golang.org/x/image/font"
-	"golang.org/x/image/font/gofont/goregular"
-	"golang.org/x/image/font/sfnt"
-	"golang.org/x/image/math/fixed"
-)
-
 // xy is a place in typographic points, from the top left.
 type xy struct{ x, y float64 }
 
@@ -37,7 +28,7 @@ const (
 	end
 )
 
-// label is black text, centred across its line on its place.
+// label is one line of black text. The middle of its height lies at its place.
 type label struct {
 	text    string
 	at      xy
@@ -47,7 +38,10 @@ type label struct {
 }
 
 // drop is how far the baseline lies below the middle of a line of text.
-func (l label) drop() float64 { return 0.35 * l.size }
+func (l label) drop() float64 {
+	const halfACapital = 0.35 // ems
+	return halfACapital * l.size
+}
 
 // canvas is all that a figure needs of SVG or PNG. A plotting library would do
 // too, but its fonts would add to the memory of every command.
@@ -57,33 +51,11 @@ type canvas interface {
 	write(l label)
 }
 
+// between is the place so far along the straight line from a to b, where 0 is a and 1 is b.
+func between(a, b xy, share float64) xy {
+	return xy{x: a.x + share*(b.x-a.x), y: a.y + share*(b.y-a.y)}
+}
+
 func box(left, top, right, bottom float64) []xy {
 	return []xy{{x: left, y: top}, {x: right, y: top}, {x: right, y: bottom}, {x: left, y: bottom}}
-}
-
-// typeface is parsed only when something is drawn.
-var typeface = sync.OnceValue(func() *sfnt.Font {
-	f, err := sfnt.Parse(goregular.TTF)
-	if err != nil {
-		panic(err) // the font is part of the program
-	}
-	return f
-})
-
-// em is the size at which glyphs are measured, and then scaled.
-const em fixed.Int26_6 = 1 << 11
-
-// glyphOf finds a letter, or the font's mark for a missing one. Its advance is in ems.
-func glyphOf(letter rune) (glyph sfnt.GlyphIndex, advance float64) {
-	glyph, _ = typeface().GlyphIndex(nil, letter)
-	width, _ := typeface().GlyphAdvance(nil, glyph, em, font.HintingNone)
-	return glyph, float64(width) / float64(em)
-}
-
-func textWidth(text string, size float64) (width float64) {
-	for _, letter := range text {
-		_, advance := glyphOf(letter)
-		width += advance
-	}
-	return width * size
 }

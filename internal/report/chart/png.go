@@ -15,7 +15,7 @@ import (
 
 const (
 	pixelsAPoint = 2
-	mostPixels   = 1 << 26
+	mostPixels   = 1 << 26 // which take 256 MiB
 )
 
 // WritePNG writes the figure at two pixels a point.
@@ -24,7 +24,8 @@ func (f *Figure) WritePNG(w io.Writer) error {
 	if l.width*l.height*pixelsAPoint*pixelsAPoint > mostPixels {
 		return fmt.Errorf("the plot would have more than the limit of %d pixels; draw it as SVG", mostPixels)
 	}
-	c := &pngCanvas{image: image.NewRGBA(image.Rect(0, 0, int(l.width*pixelsAPoint), int(l.height*pixelsAPoint)))}
+	bounds := image.Rect(0, 0, int(l.width*pixelsAPoint), int(l.height*pixelsAPoint))
+	c := &pngCanvas{image: image.NewRGBA(bounds)}
 	l.draw(c)
 	return png.Encode(w, c.image)
 }
@@ -36,6 +37,30 @@ type pngCanvas struct {
 
 // fill rasterises only the pixels round the polygons.
 func (c *pngCanvas) fill(ink colour, polygons ...[]xy) {
+	area := pixelsAround(polygons).Intersect(c.image.Rect)
+	if area.Empty() {
+		return
+	}
+
+	c.raster.Reset(area.Dx(), area.Dy())
+	for _, polygon := range polygons {
+		for i, p := range polygon {
+			x := float32(p.x*pixelsAPoint - float64(area.Min.X))
+			y := float32(p.y*pixelsAPoint - float64(area.Min.Y))
+			if i == 0 {
+				c.raster.MoveTo(x, y)
+			} else {
+				c.raster.LineTo(x, y)
+			}
+		}
+		c.raster.ClosePath()
+	}
+
+	opaque := color.RGBA{R: uint8(ink >> 16), G: uint8(ink >> 8), B: uint8(ink), A: 255}
+	c.raster.Draw(c.image, area, image.NewUniform(opaque), image.Point{})
+}
+
+func pixelsAround(polygons [][]xy) image.Rectangle {
 	var area image.Rectangle
 	for _, polygon := range polygons {
 		for _, p := range polygon {
@@ -44,57 +69,59 @@ func (c *pngCanvas) fill(ink colour, polygons ...[]xy) {
 			area = area.Union(image.Rect(x-1, y-1, x+1, y+1))
 		}
 	}
-	area = area.Intersect(c.image.Rect)
-	if area.Empty() {
-		return
-	}
-	c.raster.Reset(area.Dx(), area.Dy())
-	for _, polygon := range polygons {
-		next := c.raster.MoveTo
-		for _, p := range polygon {
-			next(float32(p.x*pixelsAPoint-float64(area.Min.X)), float32(p.y*pixelsAPoint-float64(area.Min.Y)))
-			next = c.raster.LineTo
-		}
-		c.raster.ClosePath()
-	}
-	c.raster.Draw(c.image, area, image.NewUniform(color.RGBA{
-		R: uint8(ink >> 16),
-		G: uint8(ink >> 8),
-		B: uint8(ink),
-		A: 255,
-	}), image.Point{})
+	return area
 }
 
 // stroke fills a thin box for each straight piece, or for each dash of it.
 func (c *pngCanvas) stroke(p pen, lines ...[]xy) {
 	var boxes [][]xy
 	for _, line := range lines {
-		gone := 0.0 // along the line, which keeps the dashes in step
+		travelled := 0.0
 		for i := 1; i < len(line); i++ {
 			a, b := line[i-1], line[i]
-			length := math.Hypot(b.x-a.x, b.y-a.y)
-			dx, dy := (b.x-a.x)/length, (b.y-a.y)/length
-			at := func(along, across float64) xy {
-				return xy{x: a.x + along*dx - across*dy, y: a.y + along*dy + across*dx}
-			}
-			dash, from := length, 0.0
-			if p.dash > 0 {
-				dash, from = p.dash, -math.Mod(gone, p.dash+p.gap)
-			}
-			for ; from < length; from += dash + p.gap {
-				if first, last, half := max(from, 0), min(from+dash, length), p.width/2; first < last {
-					boxes = append(boxes, []xy{at(first, -half), at(last, -half), at(last, half), at(first, half)})
-				}
-			}
-			gone += length
+			boxes = append(boxes, dashBoxes(p, a, b, travelled)...)
+			travelled += math.Hypot(b.x-a.x, b.y-a.y)
 		}
 	}
 	c.fill(p.colour, boxes...)
 }
 
+// dashBoxes outlines the dashes from a to b. The length of the line before a keeps them in step.
+func dashBoxes(p pen, a, b xy, travelled float64) [][]xy {
+	length := math.Hypot(b.x-a.x, b.y-a.y)
+	dx := (b.x - a.x) / length
+	dy := (b.y - a.y) / length
+	at := func(along, across float64) xy {
+		return xy{x: a.x + along*dx - across*dy, y: a.y + along*dy + across*dx}
+	}
+
+	dash := length // a solid line is one long dash
+	from := 0.0
+	if p.dash > 0 {
+		dash = p.dash
+		from = -math.Mod(travelled, p.dash+p.gap)
+	}
+
+	var boxes [][]xy
+	half := p.width / 2
+	for ; from < length; from += dash + p.gap {
+		first := max(from, 0)
+		last := min(from+dash, length)
+		if first < last {
+			boxes = append(boxes, []xy{at(first, -half), at(last, -half), at(last, half), at(first, half)})
+		}
+	}
+	return boxes
+}
+
 func (c *pngCanvas) write(l label) {
-	var outlines [][]xy
-	along := -textWidth(l.text, l.size) * float64(l.anchor) / 2
+	along := 0.0 // from the label's place to the next letter
+	switch l.anchor {
+	case middle:
+		along = -textWidth(l.text, l.size) / 2
+	case end:
+		along = -textWidth(l.text, l.size)
+	}
 	place := func(p fixed.Point26_6) xy {
 		x := along + l.size*float64(p.X)/float64(em)
 		y := l.drop() + l.size*float64(p.Y)/float64(em)
@@ -103,6 +130,8 @@ func (c *pngCanvas) write(l label) {
 		}
 		return xy{x: l.at.x + x, y: l.at.y + y}
 	}
+
+	var outlines [][]xy
 	for _, letter := range l.text {
 		glyph, advance := glyphOf(letter)
 		segments, _ := typeface().LoadGlyph(nil, glyph, em, nil) // one that fails stays blank
@@ -123,11 +152,13 @@ func appendGlyph(outlines [][]xy, segments sfnt.Segments, place func(fixed.Point
 			*outline = append(*outline, place(s.Args[0]))
 			continue
 		}
-		a := (*outline)[len(*outline)-1]
-		b := place(s.Args[0])
-		c := place(s.Args[1])
+
+		// Four straight pieces are enough for a curve within a letter.
+		from := (*outline)[len(*outline)-1]
+		control := place(s.Args[0])
+		to := place(s.Args[1])
 		for _, t := range []float64{0.25, 0.5, 0.75, 1} {
-			*outline = append(*outline, between(between(a, b, t), between(b, c, t), t))
+			*outline = append(*outline, between(between(from, control, t), between(control, to, t), t))
 		}
 	}
 	return outlines

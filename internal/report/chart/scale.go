@@ -13,26 +13,37 @@ type scale struct {
 	ticks     []float64
 }
 
-// least is the smallest value that an axis is fitted to.
-const least = 1e-9
+const (
+	// least is the smallest value that an axis is fitted to. Anything below counts as 0.
+	least = 1e-9
+	// logPadding keeps the first and last points of a logarithmic axis off its ends.
+	logPadding = 1.15
 
-// fit leaves room above the largest value.
-func (a Axis) fit(values []float64, room float64) scale {
+	// More ticks than these would crowd their labels.
+	mostEvenTicks = 7
+	mostLogTicks  = 9
+	// widestFineRange is the ratio of an axis's ends up to which it has room for 2 and 5 between powers of ten.
+	widestFineRange = 2000
+)
+
+// fit ends the axis at headroom times the largest value, unless it has a Max.
+func (a Axis) fit(values []float64, headroom float64) scale {
 	values = slices.DeleteFunc(values, func(v float64) bool { return v < least })
 	slices.Sort(values)
 	if len(values) == 0 {
 		values = []float64{1}
 	}
-	s := scale{high: values[len(values)-1] * room, log: a.Log}
+	high := values[len(values)-1] * headroom
 	if a.Max > least {
-		s.high = a.Max
+		high = a.Max
 	}
-	s.ticks = evenTicks(s.high)
-	if a.Log {
-		s.low, s.high = values[0]/1.15, s.high*1.15
-		s.ticks = logTicks(slices.Compact(values), s.low, s.high)
+	if !a.Log {
+		return scale{high: high, ticks: evenTicks(high)}
 	}
-	return s
+
+	low := values[0] / logPadding
+	high *= logPadding
+	return scale{low: low, high: high, log: true, ticks: logTicks(slices.Compact(values), low, high)}
 }
 
 // share is how far along the axis a value lies: 0 at its start or below, and 1 at its end.
@@ -44,14 +55,16 @@ func (s scale) share(value float64) float64 {
 	return value / s.high
 }
 
-// evenTicks are at most seven, at a step of 1, 2 or 5 times a power of ten.
-func evenTicks(top float64) (ticks []float64) {
+// evenTicks have a step of 1, 2 or 5 times a power of ten.
+func evenTicks(top float64) []float64 {
 	step := math.Pow10(int(math.Floor(math.Log10(top))) - 1)
-	for _, factor := range []float64{2, 2.5, 2, 2} {
-		if top/step >= 7 {
+	for _, factor := range []float64{2, 2.5, 2, 2} { // to 2, 5, 10 and 20 times the first step
+		if top/step >= mostEvenTicks {
 			step *= factor
 		}
 	}
+
+	var ticks []float64
 	for k := 0.0; k*step <= top; k++ {
 		ticks = append(ticks, k*step)
 	}
@@ -60,16 +73,24 @@ func evenTicks(top float64) (ticks []float64) {
 
 // logTicks are the values themselves if they are few and whole, and else round ones.
 func logTicks(values []float64, low, high float64) []float64 {
-	if len(values) > 9 || slices.ContainsFunc(values, func(v float64) bool { return v != math.Trunc(v) }) {
-		values = nil
-		for power := int(math.Floor(math.Log10(low))); math.Pow10(power) < high; power++ {
-			values = append(values, math.Pow10(power))
-			if high < 2000*low {
-				values = append(values, 2*math.Pow10(power), 5*math.Pow10(power))
-			}
+	ticks := values
+	hasFractions := slices.ContainsFunc(values, func(v float64) bool { return v != math.Trunc(v) })
+	if len(values) > mostLogTicks || hasFractions {
+		ticks = roundLogTicks(low, high)
+	}
+	return slices.DeleteFunc(ticks, func(v float64) bool { return v < low || v > high })
+}
+
+func roundLogTicks(low, high float64) []float64 {
+	var ticks []float64
+	for exponent := int(math.Floor(math.Log10(low))); math.Pow10(exponent) < high; exponent++ {
+		power := math.Pow10(exponent)
+		ticks = append(ticks, power)
+		if high < widestFineRange*low {
+			ticks = append(ticks, 2*power, 5*power)
 		}
 	}
-	return slices.DeleteFunc(values, func(v float64) bool { return v < low || v > high })
+	return ticks
 }
 
 // spell writes a value without an exponent, to so many significant digits or to all before its decimal point.
@@ -77,6 +98,6 @@ func spell(value float64, digits int) string {
 	if value >= math.Pow10(digits-1) {
 		return strconv.FormatFloat(value, 'f', 0, 64)
 	}
-	value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'g', digits, 64), 64)
-	return strconv.FormatFloat(value, 'f', -1, 64)
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', digits, 64), 64)
+	return strconv.FormatFloat(rounded, 'f', -1, 64)
 }

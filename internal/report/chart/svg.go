@@ -12,8 +12,9 @@ import (
 // WriteSVG writes an <svg> element that needs no other file, and may stand within HTML.
 func (f *Figure) WriteSVG(w io.Writer) error {
 	l := f.layOut()
-	c := svgCanvas{bufio.NewWriter(w)}
-	fmt.Fprintf(c, `<svg width="%[1]spt" height="%[2]spt" viewBox="0 0 %[1]s %[2]s" xmlns="http://www.w3.org/2000/svg"`, tenths(l.width), tenths(l.height))
+	c := svgCanvas{Writer: bufio.NewWriter(w)}
+	fmt.Fprintf(c, `<svg width="%[1]spt" height="%[2]spt" viewBox="0 0 %[1]s %[2]s"`, tenths(l.width), tenths(l.height))
+	fmt.Fprint(c, ` xmlns="http://www.w3.org/2000/svg"`)
 	fmt.Fprintln(c, ` font-family="Arial,Liberation Sans,sans-serif" stroke-linejoin="round">`)
 	l.draw(c)
 	fmt.Fprintln(c, "</svg>")
@@ -22,6 +23,7 @@ func (f *Figure) WriteSVG(w io.Writer) error {
 
 type svgCanvas struct{ *bufio.Writer }
 
+// tenths spells a length to a tenth of a point, which is finer than anyone sees.
 func tenths(x float64) string { return strconv.FormatFloat(math.Round(10*x)/10, 'f', -1, 64) }
 
 // path writes a path of several parts, unless it has none.
@@ -58,7 +60,14 @@ func (c svgCanvas) write(l label) {
 	} else {
 		fmt.Fprintf(c, `<text x="%s" y="%s"`, tenths(l.at.x), tenths(l.at.y+l.drop()))
 	}
-	fmt.Fprintf(c, ` font-size="%g"%s>`, l.size, [...]string{middle: ` text-anchor="middle"`, end: ` text-anchor="end"`}[l.anchor])
+	fmt.Fprintf(c, ` font-size="%g"`, l.size)
+	switch l.anchor {
+	case middle:
+		c.WriteString(` text-anchor="middle"`)
+	case end:
+		c.WriteString(` text-anchor="end"`)
+	}
+	c.WriteString(">")
 	_ = xml.EscapeText(c, []byte(l.text)) // Flush reports any error
 	c.WriteString("</text>\n")
 }
