@@ -26,6 +26,8 @@ type GenerateOptions struct {
 	OFC *ofc.Hardware
 	// Stress asks for a simulation after the proof.
 	Stress bool
+	// Certificate asks for the evidence of the proof, as in verify.Options.
+	Certificate bool
 }
 
 // Generated is a table that has passed the verifier. Its Shortfall says by how
@@ -94,7 +96,7 @@ func (g *Generated) prove(ctx context.Context, n *mesh.Numbering, opt GenerateOp
 		}
 		table = route.TableOf(planned)
 	}
-	var required verify.Options
+	required := verify.Options{Certificate: opt.Certificate}
 	if g.Goal == mesh.Node && opt.Whole() {
 		required.Require = mesh.Node
 	}

@@ -35,6 +35,8 @@ type SearchOptions struct {
 	Time time.Duration
 	// Proof asks for a refutation with the answer "impossible".
 	Proof bool
+	// Certificate asks for the evidence of the proof of a table that is found, as in verify.Options.
+	Certificate bool
 	// NoLemma leaves counting arguments out, and NoHeuristic local search.
 	NoLemma, NoHeuristic bool
 	// Start is a table to begin from, as in GenerateOptions.
@@ -166,14 +168,14 @@ func Search(ctx context.Context, opt SearchOptions) (*Searched, error) {
 	}
 	if r.Numbering != nil {
 		// What was found before an interrupt is still worth verifying.
-		if err := s.keepTable(context.WithoutCancel(ctx), r.Numbering); err != nil {
+		if err := s.keepTable(context.WithoutCancel(ctx), r.Numbering, opt.Certificate); err != nil {
 			return nil, err
 		}
 	}
 	return s, nil
 }
 
-func (s *Searched) keepTable(ctx context.Context, n *mesh.Numbering) error {
+func (s *Searched) keepTable(ctx context.Context, n *mesh.Numbering, certificate bool) error {
 	table, err := route.FromNumbering(n, s.Question.FailedRouters)
 	if err != nil {
 		return err
@@ -181,7 +183,7 @@ func (s *Searched) keepTable(ctx context.Context, n *mesh.Numbering) error {
 	if err := checkDemands(table, s.Question.Spec); err != nil {
 		return fmt.Errorf("the table that was found is wrong: %w", err)
 	}
-	s.Verification, err = verifyTable(ctx, table, verify.Options{})
+	s.Verification, err = verifyTable(ctx, table, verify.Options{Certificate: certificate})
 	if err == nil && !s.Holds() {
 		err = fmt.Errorf("the verifier rejects the table that was found: %s", s.Reason)
 	}

@@ -6,15 +6,15 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 
-	_ "github.com/boomgate/boomgate/cmd/internal/quiet"
+	json "github.com/go-json-experiment/json/v1"
 
+	_ "github.com/boomgate/boomgate/cmd/internal/quiet"
 	"github.com/boomgate/boomgate/internal/audit"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/option"
@@ -23,6 +23,12 @@ import (
 
 const usage = `usage: boomgate-check [--json] CERTIFICATE PATH…, or boomgate-check [--json] REFUTATION`
 
+const (
+	exitHolds = iota
+	exitDoesNotHold
+	exitBadInput
+)
+
 func main() { os.Exit(run(os.Args[1:])) }
 
 func run(args []string) int {
@@ -30,36 +36,47 @@ func run(args []string) int {
 		fmt.Println(usage)
 		return 0
 	}
+	asJSON := slices.Contains(args, "--json")
 	paths := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "--json" })
-	asJSON := len(paths) < len(args)
-	found := (*audit.Finding)(nil)
-	err := errors.New(usage)
-	if len(paths) > 0 && !slices.ContainsFunc(paths, func(arg string) bool { return strings.HasPrefix(arg, "--") }) {
-		found, err = audit.Check(context.Background(), paths[0], paths[1:], files.Reader{Seed: files.DefaultSeed})
-	}
-	switch {
-	case err != nil:
+
+	found, err := check(paths)
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "boomgate-check:", printable(err.Error()))
 		if asJSON {
 			printJSON(map[string]string{"error": err.Error()})
 		}
-		return 2
-	case asJSON:
+		return exitBadInput
+	}
+
+	if asJSON {
 		printJSON(found)
-	default:
-		answer, reason := found.Headline()
-		fmt.Printf("%s: %s\n", answer, printable(reason))
-		for _, assumption := range found.Assumptions {
-			fmt.Println("  assumes       ", printable(assumption))
-		}
-		for _, path := range found.PassedOver {
-			fmt.Println("  passed over   ", printable(path))
-		}
+	} else {
+		printWords(found)
 	}
 	if !found.Holds {
-		return 1
+		return exitDoesNotHold
 	}
-	return 0
+	return exitHolds
+}
+
+// check takes the file of evidence, and then those of the design.
+func check(paths []string) (*audit.Finding, error) {
+	isFlag := func(arg string) bool { return strings.HasPrefix(arg, "--") }
+	if len(paths) == 0 || slices.ContainsFunc(paths, isFlag) {
+		return nil, errors.New(usage)
+	}
+	return audit.Check(context.Background(), paths[0], paths[1:], files.Reader{Seed: files.DefaultSeed})
+}
+
+func printWords(found *audit.Finding) {
+	answer, reason := found.Headline()
+	fmt.Printf("%s: %s\n", answer, printable(reason))
+	for _, assumption := range found.Assumptions {
+		fmt.Println("  assumes       ", printable(assumption))
+	}
+	for _, path := range found.PassedOver {
+		fmt.Println("  passed over   ", printable(path))
+	}
 }
 
 // printable is a line for a person: it names flags in place of Go options, and cannot steer the terminal.

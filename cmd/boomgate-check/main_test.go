@@ -9,7 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/safefile"
 	"github.com/boomgate/boomgate/internal/testenv"
+	"github.com/boomgate/boomgate/mesh"
 )
 
 const module = "github.com/boomgate/boomgate/"
@@ -82,5 +85,33 @@ func TestExitCodes(t *testing.T) {
 		if got := run(c.args); got != c.want {
 			t.Errorf("%v: exit status %d, want %d", c.args, got, c.want)
 		}
+	}
+}
+
+func TestItConfirmsTheCertificateOfAGeneratedTable(t *testing.T) {
+	ctx := t.Context()
+	spec := mesh.Spec{Routers: 6, FailedRouters: []int{3}}
+	g, err := boomgate.Generate(ctx, boomgate.GenerateOptions{Spec: spec, Certificate: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	table := filepath.Join(t.TempDir(), "table.json")
+	if err := g.Save(ctx, table, boomgate.ExportOptions{}); err != nil {
+		t.Fatal(err)
+	}
+	checkCertificate := func() int {
+		path := filepath.Join(t.TempDir(), "proof.json")
+		if err := safefile.Write(ctx, path, g.Certificate.Write); err != nil {
+			t.Fatal(err)
+		}
+		return run([]string{path, table})
+	}
+
+	if got := checkCertificate(); got != exitHolds {
+		t.Errorf("the certificate gives exit status %d", got)
+	}
+	slices.Reverse(g.Certificate.Order)
+	if got := checkCertificate(); got != exitDoesNotHold {
+		t.Errorf("with its order reversed it gives exit status %d", got)
 	}
 }

@@ -1,20 +1,17 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"runtime/debug"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate/internal/routing/balance"
-	"github.com/boomgate/boomgate/internal/suggest"
 )
 
 // exitCode is also an error, which a command returns after printing its answer.
@@ -34,10 +31,10 @@ type app struct {
 	json bool
 	// dataOnStdout is set once standard output is taken by a file; words then go to standard error.
 	dataOnStdout bool
-	answered     bool
-	outputs      []string
-	// ofStart says what was set aside in the table of --from.
-	ofStart []string
+	// answered is set once the result is printed, so that no second JSON object follows it.
+	answered bool
+	// outputs are the files that the command is to write.
+	outputs []string
 }
 
 func newRoot(a *app) *cobra.Command {
@@ -57,67 +54,63 @@ Exit status: 0 done or proved, 1 refuted, 2 bad input or usage, 3 undecided.`,
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object, and nothing else, on standard output")
 	root.SetFlagErrorFunc(explainFlagError)
-	for _, group := range []struct {
-		title    string
-		commands []*cobra.Command
-	}{
-		{title: "Generate route tables:", commands: []*cobra.Command{newGenerate(a), newSearch(a), newSurvey(a), newRoute(a), newExport(a)}},
-		{title: "Prove and check:", commands: []*cobra.Command{newVerify(a), newCheck(a), newModelCheck(a), newReport(a)}},
-		{title: "Run a fabric:", commands: []*cobra.Command{newFailures(a), newChange(a)}},
-		{title: "Simulate:", commands: []*cobra.Command{newSim(a), newSweep(a), newTrace(a), newStudy(a)}},
-	} {
-		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
-		for _, cmd := range group.commands {
-			cmd.GroupID = group.title
-			root.AddCommand(cmd)
-		}
-	}
+
+	addCommands(root, "Generate route tables:", newGenerate(a), newSearch(a), newSurvey(a), newRoute(a), newExport(a))
+	addCommands(root, "Prove and check:", newVerify(a), newCheck(a), newModelCheck(a), newReport(a))
+	addCommands(root, "Run a fabric:", newFailures(a), newChange(a))
+	addCommands(root, "Simulate:", newSim(a), newSweep(a), newTrace(a), newStudy(a))
 	return root
 }
 
+// addCommands adds commands under a heading of the help.
+func addCommands(root *cobra.Command, heading string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: heading, Title: heading})
+	for _, cmd := range commands {
+		cmd.GroupID = heading
+		root.AddCommand(cmd)
+	}
+}
+
+// run carries out one command line, and prints its error if it has one.
 func run(ctx context.Context, args []string) exitCode {
 	a := new(app)
 	root := newRoot(a)
-	root.SetArgs(args)
+	root.SetArgs(completeBareOFC(args))
+
 	err := root.ExecuteContext(ctx)
-	if code, ok := errors.AsType[exitCode](err); ok || err == nil {
+	if err == nil {
+		return exitDone
+	}
+	if code, ok := errors.AsType[exitCode](err); ok {
 		return code
 	}
-	code := exitBadInput
-	message := strings.TrimSpace(err.Error())
-	if errors.Is(err, context.Canceled) {
-		code, message = exitUndecided, "interrupted"
-	} else if errors.Is(err, balance.ErrNoRoutes) {
-		code = exitUndecided
-	}
+
+	code, message := describeError(err)
 	fmt.Fprintln(os.Stderr, "boomgate:", printable(message))
 	// A usage error can come before --json has been parsed.
-	if (a.json || slices.Contains(args, "--json")) && !a.answered {
+	wantsJSON := a.json || slices.Contains(args, "--json")
+	if wantsJSON && !a.answered {
 		_ = printJSON(map[string]string{"error": message})
 	}
 	return code
 }
 
-func explainFlagError(cmd *cobra.Command, err error) error {
-	hint := ""
-	if typed, unknown := strings.CutPrefix(err.Error(), "unknown flag: "); unknown {
-		hint = suggest.Hint(typed, flagNames(cmd))
+func describeError(err error) (exitCode, string) {
+	message := strings.TrimSpace(err.Error())
+	switch {
+	case errors.Is(err, context.Canceled):
+		return exitUndecided, "interrupted"
+	case errors.Is(err, balance.ErrNoRoutes):
+		return exitUndecided, message
 	}
-	if number, ok := errors.AsType[*strconv.NumError](err); ok {
-		flag, _, _ := strings.Cut(err.Error(), ": strconv.")
-		wanted := map[string]string{"ParseFloat": "a number, such as 0.3", "ParseUint": "an integer from 0", "ParseBool": "true or false"}[number.Func]
-		err = fmt.Errorf("%s: must be %s", flag, cmp.Or(wanted, "an integer"))
-		if errors.Is(number, strconv.ErrRange) {
-			err = fmt.Errorf("%s: it is too large", flag)
-		}
-	}
-	return fmt.Errorf("%w%s (see `%s --help`)", err, hint, cmd.CommandPath())
+	return exitBadInput, message
 }
 
 // version is what the go command recorded: a tag, a pseudo-version, or "(devel)".
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
+	info, ok := debug.ReadBuildInfo()
+	if !ok || info.Main.Version == "" {
+		return "(devel)"
 	}
-	return "(devel)"
+	return info.Main.Version
 }

@@ -11,14 +11,18 @@ import (
 	"github.com/boomgate/boomgate/internal/analysis/change"
 	"github.com/boomgate/boomgate/internal/safefile"
 	"github.com/boomgate/boomgate/internal/words"
-	"github.com/boomgate/boomgate/verify"
 	"github.com/boomgate/boomgate/verify/check"
 )
 
+type changeCommand struct {
+	*app
+	reading boomgate.ReadOptions
+	opt     change.Options
+	folder  string
+}
+
 func newChange(a *app) *cobra.Command {
-	var reading boomgate.ReadOptions
-	var opt change.Options
-	var folder string
+	c := &changeCommand{app: a}
 	cmd := &cobra.Command{
 		Use:   "change NETWORK… (--to TABLES | --drain LIST) [-o FOLDER]",
 		Short: "Prove a change of tables safe under traffic, or plan it in stages",
@@ -33,64 +37,78 @@ Exit status: 0 safe at once, or a proved plan was written; 1 refuted; 2 bad inpu
 		Example: `  boomgate change dumps --to new.lfts
   boomgate change dumps --drain spine-3 -o window
   boomgate check window/evidence.json dumps`,
-		Args: needPaths("the network with its present tables"),
+		Args: needArgs("the network with its present tables"),
+		RunE: c.run,
 	}
-	cmd.Flags().StringArrayVar(&opt.To, "to", nil, "the new tables: a `FILE` or folder; may be repeated")
-	listFlagOf(cmd, &opt.Drain, "drain", "take all traffic off a `LIST` of cables and routers, named as for --fail")
-	cmd.Flags().BoolVar(&opt.Direct, "direct", false, "use only entries of the two tables, and pause traffic where that is not enough")
-	cmd.Flags().Var(countFlag{&opt.Effort}, "effort", "allow planning `N` times its usual work, which takes some seconds")
-	cmd.Flags().StringVarP(&folder, "output", "o", "", "write the stages and their evidence into this `FOLDER`")
-	routingFlags(cmd, &reading)
-	hostsFlag(cmd, &reading.Hosts)
-	readFlags(cmd, &reading)
-	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		if folder == safefile.Stdout {
-			return errors.New("the stages are several files, so -o names a folder")
-		}
-		if err := change.CheckFolder(folder); err != nil {
-			return err
-		}
-		if !a.json {
-			opt.Judged = func(r *change.Result) { _ = a.say(func(p *printer) { p.change(r) }) }
-		}
-		r, err := untilInterrupt(cmd.Context(), func() (*change.Result, error) { return boomgate.Change(cmd.Context(), paths, reading, opt) })
-		if err != nil {
-			return err
-		}
-		code := exitFor(&verify.Result{Verdict: r.Verdict})
-		if folder != "" && r.Stages > 0 {
-			code, err = exitDone, r.Save(cmd.Context(), folder)
-			if err != nil {
-				return err
-			}
-		}
-		return a.conclude(code, r, func(p *printer) { p.stages(r, folder) })
-	}
+	flags := cmd.Flags()
+	flags.StringArrayVar(&c.opt.To, "to", nil, "the new tables: a `FILE` or folder; may be repeated")
+	namesFlag(cmd, &c.opt.Drain, "drain", "take all traffic off a `LIST` of cables and routers, named as for --fail")
+	flags.BoolVar(&c.opt.Direct, "direct", false,
+		"use only entries of the two tables, and pause traffic where that is not enough")
+	effortFlag(cmd, &c.opt.Effort, "allow planning `N` times its usual work, which takes some seconds")
+	outputFlag(cmd, &c.folder, "write the stages and their evidence into this `FOLDER`")
+
+	routingFlags(cmd, &c.reading)
+	hostsFlag(cmd, &c.reading.Hosts, hostsUsage)
+	readFlags(cmd, &c.reading)
 	return cmd
 }
 
-func (p *printer) change(r *change.Result) {
-	p.headline(exitFor(&verify.Result{Verdict: r.Verdict}), string(r.Verdict), r.Reason)
+func (c *changeCommand) run(cmd *cobra.Command, paths []string) error {
+	ctx := cmd.Context()
+	if c.folder == safefile.Stdout {
+		return errors.New("the stages are several files, so -o names a folder")
+	}
+	if err := change.CheckFolder(c.folder); err != nil {
+		return err
+	}
+
+	// Planning may take long, so a person sees the verdict first.
+	if !c.json {
+		c.opt.Judged = func(r *change.Result) {
+			_ = c.say(func(p *printer) { p.changeVerdict(r) })
+		}
+	}
+	r, err := untilInterrupt(ctx, func() (*change.Result, error) {
+		return boomgate.Change(ctx, paths, c.reading, c.opt)
+	})
+	if err != nil {
+		return err
+	}
+
+	code := exitForVerdict(r.Verdict)
+	if c.folder != "" && r.Stages > 0 {
+		if err := r.Save(ctx, c.folder); err != nil {
+			return err
+		}
+		code = exitDone
+	}
+	return c.conclude(code, r, func(p *printer) { p.changePlan(r, c.folder) })
+}
+
+func (p *printer) changeVerdict(r *change.Result) {
+	p.headline(exitForVerdict(r.Verdict), string(r.Verdict), r.Reason)
 	p.field("alone", "the old routes are %s, and the new ones %s", r.Before, r.After)
 	if r.Changed > 0 {
 		p.field("changed", "%d of the tables' entries", r.Changed)
 	}
 	p.field("covers", "%s", r.Covers)
 	p.assumptions(r.Assumptions, r.PassedOver...)
+
 	if len(r.Cycle) > 0 {
 		p.heading("Each channel waits for the next:")
-		p.steps(new(verify.Result), r.Cycle)
+		p.steps(r.Cycle)
 	}
 	if len(r.Mix) > 0 {
 		p.heading("The entries that these packets meet:")
+		for _, e := range first(r.Mix, stepsShown) {
+			p.line("  %s: %s", e.Tables, entryText(e.Entry))
+		}
+		p.more(len(r.Mix), stepsShown)
 	}
-	for _, e := range r.Mix[:min(len(r.Mix), stepsShown)] {
-		p.line("  %s: %s", e.Tables, entryText(e.Entry))
-	}
-	p.more(len(r.Mix), stepsShown)
 }
 
-func (p *printer) stages(r *change.Result, folder string) {
+func (p *printer) changePlan(r *change.Result, folder string) {
 	if r.Stages == 0 {
 		if folder != "" {
 			p.heading("Nothing was written.")
@@ -98,30 +116,15 @@ func (p *printer) stages(r *change.Result, folder string) {
 		p.next(r.Advice...)
 		return
 	}
-	pauses := "no traffic pauses"
-	if r.Paused > 0 {
-		pauses = "traffic pauses for " + words.Count(r.Paused, "address")
-	}
-	if r.Unreached > 0 {
-		pauses += fmt.Sprintf(", of which the old routes already fail %d", r.Unreached)
-	}
-	p.heading("A proved plan of %s; %s:", words.Count(r.Stages, "stage"), pauses)
-	for _, s := range r.Plan {
-		line := fmt.Sprintf("  %s  holds the new routes", s.File)
-		if s.Changed > 0 { // only tables have entries to count
-			line = fmt.Sprintf("  %s  changes %d of the entries", s.File, s.Changed)
-		}
-		if s.MaxLinkLoad > 0 {
-			line += fmt.Sprintf("; the busiest channel then has %s (now %d)", words.Count(s.MaxLinkLoad, "path"), r.LoadBefore)
-		}
-		p.line("%s", line)
-		if s.Paused != nil {
-			p.line("      paused: %s", listOf(s.Paused))
-		}
+
+	p.heading("A proved plan of %s; %s:", words.Count(r.Stages, "stage"), pausesText(r))
+	for _, stage := range r.Plan {
+		p.stage(stage, r.LoadBefore)
 	}
 	if r.Stages > 1 {
 		p.field("assumes", "%s", check.StagesDrain)
 	}
+
 	if folder == "" {
 		p.next("-o FOLDER writes the stages, with their evidence.")
 		return
@@ -129,4 +132,30 @@ func (p *printer) stages(r *change.Result, folder string) {
 	p.line("")
 	p.wrote("the stages", folder)
 	p.wrote("their evidence", filepath.Join(folder, change.EvidenceName))
+}
+
+func pausesText(r *change.Result) string {
+	text := "no traffic pauses"
+	if r.Paused > 0 {
+		text = "traffic pauses for " + words.Count(r.Paused, "address")
+	}
+	if r.Unreached > 0 {
+		text += fmt.Sprintf(", of which the old routes already fail %d", r.Unreached)
+	}
+	return text
+}
+
+func (p *printer) stage(s change.Stage, loadBefore int64) {
+	does := "holds the new routes"
+	if s.Changed > 0 { // only tables have entries to count
+		does = fmt.Sprintf("changes %d of the entries", s.Changed)
+	}
+	if s.MaxLinkLoad > 0 {
+		does += fmt.Sprintf("; the busiest channel then has %s (now %d)", words.Count(s.MaxLinkLoad, "path"), loadBefore)
+	}
+	p.line("  %s  %s", s.File, does)
+
+	if s.Paused != nil {
+		p.line("      paused: %s", listOf(s.Paused))
+	}
 }

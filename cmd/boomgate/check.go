@@ -7,8 +7,13 @@ import (
 	"github.com/boomgate/boomgate/internal/audit"
 )
 
+type checkCommand struct {
+	*app
+	reading boomgate.ReadOptions
+}
+
 func newCheck(a *app) *cobra.Command {
-	var opt boomgate.ReadOptions
+	c := &checkCommand{app: a}
 	cmd := &cobra.Command{
 		Use:   "check EVIDENCE [NETWORK…]",
 		Short: "Re-check a certificate or a refutation",
@@ -21,28 +26,37 @@ boomgate-check does the same, and holds nothing but the readers and the checkers
 Exit status: 0 if the evidence holds, whatever it shows, and 1 if it does not.`,
 		Example: `  boomgate check proof.json table.json
   boomgate check no-such-numbering.proof`,
-		Args: needPaths("the certificate or refutation to check"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			checked, err := untilInterrupt(cmd.Context(), func() (*boomgate.Checked, error) {
-				return boomgate.CheckAs(cmd.Context(), args[0], args[1:], opt)
-			})
-			if err != nil {
-				return err
-			}
-			code := map[bool]exitCode{true: exitDone, false: exitRefuted}[checked.Holds]
-			answer, reason := (&audit.Finding{
-				Holds:    checked.Holds,
-				Evidence: checked.Evidence,
-				Verdict:  string(checked.Verdict),
-				Reason:   checked.Reason,
-			}).Headline()
-			return a.conclude(code, checked, func(p *printer) {
-				p.headline(code, answer, reason)
-				p.assumptions(checked.Assumptions, checked.PassedOver...)
-			})
-		},
+		Args: needArgs("the certificate or refutation to check"),
+		RunE: c.run,
 	}
-	routingFlags(cmd, &opt)
-	hostsFlag(cmd, &opt.Hosts)
+	routingFlags(cmd, &c.reading)
+	hostsFlag(cmd, &c.reading.Hosts, hostsUsage)
 	return cmd
+}
+
+func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
+	ctx := cmd.Context()
+	evidence, paths := args[0], args[1:]
+	checked, err := untilInterrupt(ctx, func() (*boomgate.Checked, error) {
+		return boomgate.CheckAs(ctx, evidence, paths, c.reading)
+	})
+	if err != nil {
+		return err
+	}
+
+	code := exitRefuted
+	if checked.Holds {
+		code = exitDone
+	}
+	finding := audit.Finding{
+		Holds:    checked.Holds,
+		Evidence: checked.Evidence,
+		Verdict:  string(checked.Verdict),
+		Reason:   checked.Reason,
+	}
+	answer, reason := finding.Headline()
+	return c.conclude(code, checked, func(p *printer) {
+		p.headline(code, answer, reason)
+		p.assumptions(checked.Assumptions, checked.PassedOver...)
+	})
 }

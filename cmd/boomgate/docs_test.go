@@ -106,7 +106,7 @@ func checkFlags(t *testing.T, text string) {
 			continue
 		}
 		cmd.InitDefaultHelpFlag()
-		if err := cmd.ParseFlags(rest); err != nil && !strings.ContainsAny(m[1], "${…") && !strings.Contains(err.Error(), "needs an argument") {
+		if err := cmd.ParseFlags(completeBareOFC(rest)); err != nil && !strings.ContainsAny(m[1], "${…") && !strings.Contains(err.Error(), "needs an argument") {
 			t.Errorf("boomgate %s: %v", m[1], err)
 		}
 	}

@@ -9,10 +9,15 @@ import (
 	"github.com/boomgate/boomgate/verify"
 )
 
+type exportCommand struct {
+	*app
+	reading boomgate.ReadOptions
+	opt     verify.Options
+	to      destination
+}
+
 func newExport(a *app) *cobra.Command {
-	var to destination
-	var reading boomgate.ReadOptions
-	var opt verify.Options
+	c := &exportCommand{app: a}
 	cmd := &cobra.Command{
 		Use:   "export NETWORK…",
 		Short: "Verify a table, and write it as a file that hardware loads",
@@ -36,45 +41,53 @@ memh, sv and c hold leased credits, but no static OFC plan.
   boomgate export table.json --format memh --port-map ports.csv -o images/
   boomgate export table.json -o routes.sv
   boomgate export routes.json --format opensm -o lfts.txt`,
-		Args: needPaths("the table to export"),
+		Args: needArgs("the table to export"),
+		RunE: c.run,
 	}
-	outputFlags(cmd, &to, boomgate.Formats()...)
-	hardwareFlags(cmd, &to)
-	designFlags(cmd, &reading)
-	flowControlFlag(cmd, &opt.FlowControl)
-	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		if err := to.prepare(a); err != nil {
-			return err
-		}
-		if to.path == "" {
-			return errors.New("name the file to write with -o; without --json, --format alone writes to standard output")
-		}
-		design, err := a.load(cmd.Context(), paths, reading)
-		if err != nil {
-			return err
-		}
-		v, err := boomgate.Verify(cmd.Context(), design, opt)
-		if err != nil {
-			return err
-		}
-		if !v.Holds() {
-			return a.answerVerdict(v, func(p *printer) { p.line("Nothing was written.") })
-		}
-		if err := to.save(cmd.Context(), v); err != nil {
-			return err
-		}
-		if v.Plan != nil && (to.opt.Format == boomgate.CSV || to.opt.Format == boomgate.DOT) {
-			v.Advice = append(v.Advice, "This format has no place for the OFC plan; json keeps it, and so do the formats for hardware.")
-		}
-		return a.answer(v, func(p *printer) {
-			to.report(p)
-			p.field("covers", "%s", v.Covers)
-			p.assumptions(v.Assumptions, v.PassedOver...)
-			for _, advice := range v.Advice {
-				p.field("note", "%s", advice)
-			}
-			p.rings(v.Rings)
-		})
-	}
+	c.to.addFlags(cmd, boomgate.Formats()...)
+	designFlags(cmd, &c.reading)
+	flowControlFlag(cmd, &c.opt.FlowControl, flowControlUsage)
 	return cmd
+}
+
+func (c *exportCommand) run(cmd *cobra.Command, paths []string) error {
+	ctx := cmd.Context()
+	if err := c.to.prepare(c.app); err != nil {
+		return err
+	}
+	if c.to.path == "" {
+		return errors.New("name the file to write with -o; without --json, --format alone writes to standard output")
+	}
+
+	design, err := c.load(ctx, paths, c.reading)
+	if err != nil {
+		return err
+	}
+	v, err := boomgate.Verify(ctx, design, c.opt)
+	if err != nil {
+		return err
+	}
+	if !v.Holds() {
+		return c.answerVerdict(v, func(p *printer) { p.line("Nothing was written.") })
+	}
+
+	if err := c.to.save(ctx, v); err != nil {
+		return err
+	}
+	dropsPlans := c.to.opt.Format == boomgate.CSV || c.to.opt.Format == boomgate.DOT
+	if v.Plan != nil && dropsPlans {
+		v.Advice = append(v.Advice,
+			"This format has no place for the OFC plan; json keeps it, and so do the formats for hardware.")
+	}
+	return c.answer(v, func(p *printer) { c.print(p, v) })
+}
+
+func (c *exportCommand) print(p *printer, v *boomgate.Verification) {
+	c.to.report(p)
+	p.field("covers", "%s", v.Covers)
+	p.assumptions(v.Assumptions, v.PassedOver...)
+	for _, advice := range v.Advice {
+		p.field("note", "%s", advice)
+	}
+	p.rings(v.Rings)
 }

@@ -1,135 +1,163 @@
 package main
 
+// Each function here is the one definition of a flag that several commands take: its
+// name, its type and how its text is read. A command passes its own line of help where
+// that has to differ, and its default in the value. If a value makes no sense in one
+// command, the flag still reads it, and that command refuses it with the reason.
+
 import (
-	"encoding/csv"
+	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
-	"github.com/boomgate/boomgate/internal/suggest"
+	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/mesh"
+	"github.com/boomgate/boomgate/route"
 )
 
-func flagNames(cmd *cobra.Command) (names []string) {
-	cmd.Flags().VisitAll(func(f *pflag.Flag) {
-		if !f.Hidden {
-			names = append(names, "--"+f.Name)
-		}
-	})
-	return names
+const defaultSeed = 1
+
+// The network.
+
+func routersFlag(cmd *cobra.Command, routers *int, usage string) {
+	cmd.Flags().IntVarP(routers, "routers", "n", *routers, usage)
 }
 
-// choice is a flag that takes one of a few words, in any letter case.
-type choice[S ~string] struct {
-	value   *S
-	options []S
+const hostsUsage = "put `C` hosts on each router or leaf of a built-in topology or a full mesh (default 1)"
+
+func hostsFlag(cmd *cobra.Command, hosts *int, usage string) {
+	cmd.Flags().VarP(count{hosts}, "hosts", "c", usage)
 }
 
-// choiceFlag adds such a flag, with completion. Its default is what value holds.
-func choiceFlag[S ~string](cmd *cobra.Command, value *S, name, usage string, options ...S) {
-	c := choice[S]{value: value, options: options}
-	cmd.Flags().Var(c, name, usage+": "+strings.Join(c.words(), ", "))
-	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(c.words(), cobra.ShellCompDirectiveNoFileComp))
+const failUsage = "what has failed, as a `LIST` of cables (A-B or A@PORT), directions (A->B) and routers, " +
+	"by names, GUIDs or numbers"
+
+func failFlag(cmd *cobra.Command, failed *[]string, usage string) {
+	namesFlag(cmd, failed, "fail", usage)
 }
 
-func (c choice[S]) words() (words []string) {
-	for _, option := range c.options {
-		words = append(words, string(option))
+// The routing.
+
+// routingChoice is the name of a routing, or the path of a script.
+type routingChoice struct{ choice[string] }
+
+func (c routingChoice) Set(text string) error {
+	if files.IsScript(text) {
+		*c.value = text
+		return nil
 	}
-	return words
-}
-
-func (c choice[S]) String() string { return string(*c.value) }
-func (c choice[S]) Type() string   { return "name" }
-
-func (c choice[S]) Set(text string) error {
-	word := S(strings.ToLower(strings.TrimSpace(text)))
-	if !slices.Contains(c.options, word) {
-		return fmt.Errorf("the choices are %s%s", strings.Join(c.words(), ", "), suggest.Hint(text, c.options))
+	if err := c.choice.Set(text); err != nil {
+		return fmt.Errorf("%w; a script's name ends in .star", err)
 	}
-	*c.value = word
 	return nil
 }
 
-// routerTuples is a flag that takes a list such as 0-1,2-5, and may be repeated.
-type routerTuples struct {
-	shape string // such as "A-B"
-	add   func(routers []int)
+func routingFlag(cmd *cobra.Command, routing *string, usage string) {
+	names := boomgate.RoutingNames()
+	value := routingChoice{choice[string]{value: routing, options: names}}
+	cmd.Flags().Var(value, "routing", usage+": "+joined(names)+", or a script FILE.star")
+	_ = cmd.RegisterFlagCompletionFunc("routing", cobra.FixedCompletions(names, cobra.ShellCompDirectiveDefault))
 }
 
-func (t routerTuples) String() string { return "" }
-func (t routerTuples) Type() string   { return t.shape + ",…" }
-
-func (t routerTuples) Set(text string) error {
-	items, err := listItems(text)
-	for _, item := range items {
-		parts := strings.Split(item, "-")
-		routers := make([]int, len(parts))
-		for i, part := range parts {
-			var err error
-			routers[i], err = strconv.Atoi(strings.TrimSpace(part))
-			if err != nil || len(parts) != strings.Count(t.shape, "-")+1 {
-				return fmt.Errorf("%q is not of the form %s, with router numbers", item, t.shape)
-			}
-		}
-		t.add(routers)
-	}
-	return err
+func lanesFlag(cmd *cobra.Command, lanes *int) {
+	const usage = "allow at most `K` lanes (default: the fewest on which the routing is usually safe)"
+	cmd.Flags().Var(count{lanes}, "lanes", usage)
 }
 
-// listItems cuts a flag's text at commas and line ends, as when it comes from a file. Quotes keep a name whole.
-func listItems(text string) (items []string, err error) {
-	reader := csv.NewReader(strings.NewReader(strings.ReplaceAll(text, "\r", "\n")))
-	reader.FieldsPerRecord = -1
-	reader.TrimLeadingSpace = true
-	lines, err := reader.ReadAll()
-	for _, item := range slices.Concat(lines...) {
-		item = strings.TrimSpace(item)
-		if item != "" {
-			items = append(items, item)
-		}
-	}
-	return items, err
+func repairFlag(cmd *cobra.Command, repair *bool, usage string) {
+	cmd.Flags().BoolVar(repair, "repair", false, usage)
 }
 
-// specFlags adds the flags that describe a full mesh and the demands on it.
-func specFlags(cmd *cobra.Command, spec *mesh.Spec) {
-	detours := func(list *[]mesh.Detour) routerTuples {
-		return routerTuples{shape: "S-M-D", add: func(r []int) {
-			*list = append(*list, mesh.Detour{
-				Src: r[0],
-				Via: r[1],
-				Dst: r[2],
-			})
-		}}
-	}
-	flags := cmd.Flags()
-	flags.IntVarP(&spec.Routers, "routers", "n", 0, fmt.Sprintf("routers in the full mesh, at most %d", mesh.MaxRouters))
-	flags.Var(routerTuples{shape: "A-B", add: func(r []int) { spec.FailedCables = append(spec.FailedCables, mesh.Cable{A: r[0], B: r[1]}) }},
-		"fail", "failed cables")
-	flags.Var(routerTuples{shape: "R", add: func(r []int) { spec.FailedRouters = append(spec.FailedRouters, r[0]) }}, "fail-router", "failed routers")
-	flags.Var(detours(&spec.Allow), "allow", "detours that must be legal")
-	flags.Var(detours(&spec.Forbid), "forbid", "detours that must be illegal")
+func matrixFlag(cmd *cobra.Command, path *string, usage string) {
+	inputFlag(cmd, path, "matrix", usage)
 }
 
-// needPaths is the Args of a command that reads files.
-func needPaths(what string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) == 0 {
-			return fmt.Errorf("name %s (see `%s --help`)", what, cmd.CommandPath())
-		}
-		return nil
-	}
+// The routers and links. For --ofc, see ofcflags.go.
+
+const flowControlUsage = "what the routers use (default: that of an OFC plan, or prove the first two)"
+
+var flowControls = []route.FlowControl{route.CutThrough, route.Wormhole, route.Bubble}
+
+func flowControlFlag(cmd *cobra.Command, flow *route.FlowControl, usage string) {
+	choiceFlag(cmd, flow, "flow-control", usage, flowControls...)
 }
 
-// onlyFlags is the Args of a command that takes nothing else.
-func onlyFlags(cmd *cobra.Command, args []string) error {
-	if len(args) > 0 {
-		return fmt.Errorf("%q belongs to no flag: the size goes after -n, and lists take commas (see `%s --help`)", args[0], cmd.CommandPath())
+func bufferFlag(cmd *cobra.Command, flits *int, usage string) {
+	cmd.Flags().Var(count{flits}, "buffer", usage)
+}
+
+func packetFlag(cmd *cobra.Command, flits *int, usage string) {
+	cmd.Flags().Var(count{flits}, "packet", usage)
+}
+
+func linkLatencyFlag(cmd *cobra.Command, cycles *int, usage string) {
+	cmd.Flags().Var(count{cycles}, "link-latency", usage)
+}
+
+// Searching.
+
+func goalFlag(cmd *cobra.Command, goal *mesh.Goal, usage string) {
+	choiceFlag(cmd, goal, "goal", usage, mesh.Node, mesh.Pair)
+}
+
+func seedFlag(cmd *cobra.Command, seed *uint64, usage string) {
+	cmd.Flags().Uint64Var(seed, "seed", defaultSeed, usage)
+}
+
+func timeFlag(cmd *cobra.Command, limit *time.Duration, usage string) {
+	cmd.Flags().DurationVar(limit, "time", 0, usage)
+}
+
+func effortFlag(cmd *cobra.Command, effort *int, usage string) {
+	cmd.Flags().Var(count{effort}, "effort", usage)
+}
+
+// What is written. For --format, see saveflags.go.
+
+func outputFlag(cmd *cobra.Command, path *string, usage string) {
+	cmd.Flags().StringVarP(path, "output", "o", *path, usage)
+}
+
+func certificateFlag(cmd *cobra.Command, path *string, usage string) {
+	cmd.Flags().StringVar(path, "certificate", "", usage)
+}
+
+// Long jobs, which are shared out and resumed.
+
+func jobsFlag(cmd *cobra.Command, workers *int, tasks string) {
+	cmd.Flags().IntVarP(workers, "jobs", "j", 0, tasks+" at a time (default: one for each core)")
+}
+
+func freshFlag(cmd *cobra.Command, fresh *bool, fileOrFolder string) {
+	cmd.Flags().BoolVar(fresh, "fresh", false, "start anew, and do not resume from the results in the -o "+fileOrFolder)
+}
+
+func partialFlag(cmd *cobra.Command, partial *bool) {
+	cmd.Flags().BoolVar(partial, "partial", false, "go on even if some results are missing")
+}
+
+func shardFlag(cmd *cobra.Command, shard, shards *int) {
+	const usage = "split the work into N shares and run only the I-th, from 1/N to N/N"
+	cmd.Flags().Var(share{shard: shard, shards: shards}, "shard", usage)
+}
+
+// share is I/N.
+type share struct{ shard, shards *int }
+
+func (share) String() string { return "" }
+func (share) Type() string   { return "I/N" }
+
+func (s share) Set(text string) error {
+	shard, shards, _ := strings.Cut(text, "/")
+	*s.shard, _ = strconv.Atoi(strings.TrimSpace(shard))
+	*s.shards, _ = strconv.Atoi(strings.TrimSpace(shards))
+	if *s.shard < 1 || *s.shard > *s.shards {
+		return errors.New("shards are numbered from 1: of four they are 1/4, 2/4, 3/4 and 4/4")
 	}
 	return nil
 }

@@ -8,6 +8,16 @@
 //	1  refuted: a deadlock, an undelivered path, a guarantee not met, no such numbering
 //	2  bad input or usage
 //	3  undecided within the limits given
+//
+// # The source
+//
+// A command turns flags into the options of a job in the library, and its result
+// into words. Start with app.go, which lists the commands, and verify.go, a short one.
+// Each command is in the file of its name, with its words in NAMEprint.go if they are many.
+//
+// A flag that several commands take is added by one function: in flags.go, or in
+// a file for its group, such as readflags.go. All that is printed passes through
+// output.go, which respells the library's options as flags.
 package main
 
 import (

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -9,13 +10,27 @@ import (
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/verify/model"
 )
 
+// smallestModel is the number of routers in a triangle, which has no parts to explore alone.
+const smallestModel = 3
+
+type modelCheckCommand struct {
+	*app
+	hardware boomgate.ModelHardware
+	opt      model.Options
+	protocol sim.OFC
+}
+
 func newModelCheck(a *app) *cobra.Command {
-	hardware := boomgate.ModelHardware{FlowControl: route.CutThrough}
-	opt := model.Options{Variant: model.Correct}
-	protocol := "dynamic"
+	c := &modelCheckCommand{
+		app:      a,
+		hardware: boomgate.ModelHardware{Routers: smallestModel, Packet: 1, FlowControl: route.CutThrough},
+		opt:      model.Options{Variant: model.Correct},
+		protocol: sim.Dynamic,
+	}
 	cmd := &cobra.Command{
 		Use:   "modelcheck",
 		Short: "Explore every state of the OFC credit protocols on a small mesh",
@@ -31,51 +46,75 @@ Exit status: 0 no fault in any state, 1 a fault, 2 bad usage, 3 too many states.
   boomgate modelcheck --flow-control wormhole --packet 2 --crl 3
   boomgate modelcheck -n 4 --parts`,
 		Args: onlyFlags,
+		RunE: c.run,
 	}
 	flags := cmd.Flags()
-	flags.IntVarP(&hardware.Routers, "routers", "n", 3, "routers: 3 or 4")
-	flags.IntVar(&hardware.Packet, "packet", 1, "flits in a packet")
-	flags.IntVar(&hardware.CRL, "crl", 0, "ordinary credits of each buffer (default: one packet)")
-	flags.IntVar(&hardware.CRI, "cri", 0, "credits of each illegal detour; if leased, the cap on a buffer's loans (default: one packet)")
-	flags.BoolVar(&opt.Parts, "parts", false, "on four routers, explore each pair of triangles with a common channel, and each ring, alone")
-	flags.IntVar(&opt.MaxStates, "max-states", model.DefaultMaxStates, "give up past this many states in one part")
-	choiceFlag(cmd, &protocol, "ofc", "the protocol", ofcKinds...)
-	choiceFlag(cmd, &hardware.FlowControl, "flow-control", "how packets enter buffers", route.CutThrough, route.Wormhole)
-	choiceFlag(cmd, &opt.Variant, "variant", "the protocol, or a broken one", model.Correct, model.NoReservation, model.EarlyReturn, model.NoReturn, model.PastCap)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		hardware.CRL = cmp.Or(hardware.CRL, hardware.Packet)
-		hardware.CRI = cmp.Or(hardware.CRI, hardware.Packet)
-		opt.Dynamic = protocol == "dynamic"
-		hardware.Leased = protocol == "leased"
-		result, err := boomgate.ModelCheck(cmd.Context(), hardware, opt)
-		if err != nil {
-			return err
-		}
-		code, answer, reason := modelVerdict(result, opt.Parts && hardware.Routers > 3)
-		return a.conclude(code, result, func(p *printer) {
-			p.headline(code, answer, reason)
-			p.field("protocol", "%s OFC (%s), %s", protocol, opt.Variant, hardware.FlowControl)
-			p.field("mesh", "%d routers; packets of %s, %d CRL, %d CRI", hardware.Routers, words.Count(hardware.Packet, "flit"), hardware.CRL, hardware.CRI)
-			p.field("explored", "%s in %s", words.Count(result.States, "state"), words.Count(result.Parts, "part"))
-			if result.Trace != nil {
-				p.heading("A shortest trace:")
-			}
-			for i, step := range result.Trace {
-				p.line("%4d. %s", i+1, step)
-			}
-		})
-	}
+	routersFlag(cmd, &c.hardware.Routers, "routers: 3 or 4")
+	packetFlag(cmd, &c.hardware.Packet, "flits in a packet")
+	flags.IntVar(&c.hardware.CRL, "crl", 0, "ordinary credits of each buffer (default: one packet)")
+	flags.IntVar(&c.hardware.CRI, "cri", 0,
+		"credits of each illegal detour; if leased, the cap on a buffer's loans (default: one packet)")
+
+	ofcFlag(cmd, &c.protocol, "")
+	flags.Lookup("ofc").Usage = "the protocol: static, dynamic, leased"
+	flowControlFlag(cmd, &c.hardware.FlowControl, "")
+	flags.Lookup("flow-control").Usage = "how packets enter buffers: cut-through, wormhole"
+	choiceFlag(cmd, &c.opt.Variant, "variant", "the protocol, or a broken one",
+		model.Correct, model.NoReservation, model.EarlyReturn, model.NoReturn, model.PastCap)
+
+	flags.BoolVar(&c.opt.Parts, "parts", false,
+		"on four routers, explore each pair of triangles with a common channel, and each ring, alone")
+	flags.IntVar(&c.opt.MaxStates, "max-states", model.DefaultMaxStates, "give up past this many states in one part")
 	return cmd
 }
 
-func modelVerdict(r *model.Result, inParts bool) (code exitCode, answer, reason string) {
+func (c *modelCheckCommand) run(cmd *cobra.Command, _ []string) error {
+	if c.protocol == sim.Off {
+		return errors.New("--ofc off leaves no protocol to explore; choose static, dynamic or leased")
+	}
+	if c.hardware.FlowControl == route.Bubble {
+		return errors.New("--flow-control bubble is a rule for rings, and OFC runs under cut-through or wormhole")
+	}
+	c.opt.Dynamic = c.protocol == sim.Dynamic
+	c.hardware.Leased = c.protocol == sim.Leased
+	c.hardware.CRL = cmp.Or(c.hardware.CRL, c.hardware.Packet)
+	c.hardware.CRI = cmp.Or(c.hardware.CRI, c.hardware.Packet)
+
+	result, err := boomgate.ModelCheck(cmd.Context(), c.hardware, c.opt)
+	if err != nil {
+		return err
+	}
+	code, answer, reason := c.verdict(result)
+	return c.conclude(code, result, func(p *printer) {
+		p.headline(code, answer, reason)
+		c.print(p, result)
+	})
+}
+
+func (c *modelCheckCommand) verdict(r *model.Result) (code exitCode, answer, reason string) {
 	switch {
 	case r.Fault != "":
 		return exitRefuted, string(r.Fault), r.Detail
 	case !r.Complete:
-		return exitUndecided, "undecided", fmt.Sprintf("no fault in %d states, but there are more; raise --max-states, or on four routers try --parts", r.States)
-	case inParts:
-		return exitDone, "safe in parts", "no deadlock, overflow or lost credit in any part alone; the whole mesh was not explored"
+		return exitUndecided, "undecided", fmt.Sprintf(
+			"no fault in %d states, but there are more; raise --max-states, or on four routers try --parts", r.States)
+	case c.opt.Parts && c.hardware.Routers > smallestModel:
+		return exitDone, "safe in parts",
+			"no deadlock, overflow or lost credit in any part alone; the whole mesh was not explored"
 	}
 	return exitDone, "safe", "no deadlock, overflow or lost credit in any state"
+}
+
+func (c *modelCheckCommand) print(p *printer, r *model.Result) {
+	h := c.hardware
+	p.field("protocol", "%s OFC (%s), %s", c.protocol, c.opt.Variant, h.FlowControl)
+	p.field("mesh", "%d routers; packets of %s, %d CRL, %d CRI", h.Routers, words.Count(h.Packet, "flit"), h.CRL, h.CRI)
+	p.field("explored", "%s in %s", words.Count(r.States, "state"), words.Count(r.Parts, "part"))
+
+	if r.Trace != nil {
+		p.heading("A shortest trace:")
+	}
+	for i, step := range r.Trace {
+		p.line("%4d. %s", i+1, step)
+	}
 }

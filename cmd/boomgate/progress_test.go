@@ -10,8 +10,8 @@ import (
 
 func TestProgressLine(t *testing.T) {
 	bar := &progress{total: 8}
-	bar.Describe("simulating")
-	bar.Set(2)
+	bar.describe("simulating")
+	bar.set(2)
 	if got, want := bar.line(10*time.Second), "simulating  25% [######                  ] 10s, about 30s left"; got != want {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}
@@ -20,14 +20,15 @@ func TestProgressLine(t *testing.T) {
 func TestProgressFitsTheTerminalAndClearsItself(t *testing.T) {
 	screen, terminal := io.Pipe()
 	spinner := &progress{total: -1}
-	spinner.Describe("searching")
+	spinner.describe("searching")
 	spinner.showOn(terminal, 7)
 	reader := bufio.NewReader(screen)
 	if first, err := reader.Peek(7); err != nil || string(first) != "\rsearch" {
 		t.Fatalf("drew %q, %v", first, err)
 	}
 	go func() {
-		_, _ = spinner.Finish(), spinner.Finish()
+		spinner.finish()
+		spinner.finish()
 		terminal.Close()
 	}()
 	if all, _ := io.ReadAll(reader); !strings.HasSuffix(string(all), "\rsearch\r      \r") {

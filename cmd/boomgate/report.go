@@ -4,15 +4,19 @@ import (
 	"errors"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/internal/safefile"
 )
 
+type reportCommand struct {
+	*app
+	opt    boomgate.ReportOptions
+	output string
+}
+
 func newReport(a *app) *cobra.Command {
-	opt := boomgate.ReportOptions{Version: version()}
-	var output string
+	c := &reportCommand{app: a, opt: boomgate.ReportOptions{Version: version()}}
 	cmd := &cobra.Command{
 		Use:   "report NETWORK… -o FILE.html",
 		Short: "Write a verdict and its evidence as one HTML page",
@@ -23,52 +27,47 @@ how to re-check it. Results of "sweep" among the paths are drawn as curves.
 The page is written whatever the verdict. The exit status is that of "verify".`,
 		Example: `  boomgate report table.json sweep.json -o review.html
   boomgate report /var/log/opensm-dumps -o cluster.html`,
-		Args: needPaths("the files or the folder to report on"),
+		Args: needArgs("the files or the folder to report on"),
+		RunE: c.run,
 	}
-	judgeFlags(cmd, &opt.Verify)
-	designFlags(cmd, &opt.Reading)
-	cmd.Flags().VisitAll(func(f *pflag.Flag) { f.Value = remembered{Value: f.Value, name: f.Name, typed: &opt.Flags} })
-	cmd.Flags().StringVarP(&output, "output", "o", "", "write the page to this `FILE`; - is standard output")
-	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		if output == "" {
-			return errors.New("name the page to write with -o FILE.html")
-		}
-		if err := a.willWrite(output); err != nil {
-			return err
-		}
-		r, err := untilInterrupt(cmd.Context(), func() (*boomgate.Report, error) { return boomgate.NewReport(cmd.Context(), paths, opt) })
-		if err != nil {
-			return err
-		}
-		if err := a.spareFiles(r.Inputs()); err != nil {
-			return err
-		}
-		if err := safefile.Write(cmd.Context(), output, withFlags(r.WriteHTML)); err != nil {
-			return err
-		}
-		code := exitDone
-		if r.Verification != nil {
-			code = exitFor(r.Result)
-		}
-		return a.conclude(code, r, func(p *printer) {
-			if r.Verification != nil {
-				p.verdictLine(r.Verification)
-				p.assumptions(r.Assumptions, r.PassedOver...)
-			}
-			p.wrote("the report", output)
-		})
-	}
+	judgeFlags(cmd, &c.opt.Verify)
+	designFlags(cmd, &c.opt.Reading)
+	// The page shows a command that repeats its verdict, with the flags above.
+	rememberFlags(cmd, &c.opt.Flags)
+	outputFlag(cmd, &c.output, "write the page to this `FILE`; - is standard output")
 	return cmd
 }
 
-// remembered is a flag that notes how it was typed, so that a report can repeat it.
-type remembered struct {
-	pflag.Value
-	name  string
-	typed *[]string
-}
+func (c *reportCommand) run(cmd *cobra.Command, paths []string) error {
+	ctx := cmd.Context()
+	if c.output == "" {
+		return errors.New("name the page to write with -o FILE.html")
+	}
+	if err := c.willWrite(c.output); err != nil {
+		return err
+	}
 
-func (r remembered) Set(text string) error {
-	*r.typed = append(*r.typed, "--"+r.name+"="+text)
-	return r.Value.Set(text)
+	r, err := untilInterrupt(ctx, func() (*boomgate.Report, error) { return boomgate.NewReport(ctx, paths, c.opt) })
+	if err != nil {
+		return err
+	}
+	if err := c.spareFiles(r.Inputs()); err != nil {
+		return err
+	}
+	if err := safefile.Write(ctx, c.output, withFlags(r.WriteHTML)); err != nil {
+		return err
+	}
+
+	hasVerdict := r.Verification != nil
+	code := exitDone
+	if hasVerdict {
+		code = exitFor(r.Result)
+	}
+	return c.conclude(code, r, func(p *printer) {
+		if hasVerdict {
+			p.verdictLines(r.Verification)
+			p.assumptions(r.Assumptions, r.PassedOver...)
+		}
+		p.wrote("the report", c.output)
+	})
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,18 +9,21 @@ import (
 
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/internal/words"
-	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/solver"
 )
 
 type searchCommand struct {
 	*app
-	opt                         boomgate.SearchOptions
-	to                          destination
-	from, proof, smtlib, dimacs string
+	opt        boomgate.SearchOptions
+	mesh       meshFlags
+	least      int
+	refutation string
+	smtlib     string
+	dimacs     string
 }
 
 func newSearch(a *app) *cobra.Command {
+	c := &searchCommand{app: a, opt: boomgate.SearchOptions{Solver: solver.Auto}}
 	cmd := &cobra.Command{
 		Use:   "search -n N",
 		Short: "Find a numbering with a given guarantee, or prove that there is none",
@@ -30,67 +32,99 @@ answers found, impossible or unknown. It uses CaDiCaL, Z3 or cvc5 if one is inst
 and otherwise its own solver. Every table found is recounted and verified.
 
 Exit status: 0 found, 1 impossible, 2 bad input or a failed solver, 3 unknown.`,
-		Example: `  boomgate search -n 7 --goal pair --min 3 -o table.json
+		Example: `  boomgate search -n 7 --goal pair --min 3 -o table.json --certificate proof.json
   boomgate search -n 8 --goal pair --proof none.proof
   boomgate search -n 13 --best --hold-node --time 1m
   boomgate search -n 8 --fail 0-1,2-5 --forbid 0-2-1 --goal pair --min 2
   boomgate search -n 13 --goal pair --dimacs n13.cnf`,
 		Args: onlyFlags,
+		RunE: c.run,
 	}
-	c := &searchCommand{app: a, opt: boomgate.SearchOptions{Solver: solver.Auto}}
 	flags := cmd.Flags()
-	specFlags(cmd, &c.opt.Spec)
-	choiceFlag(cmd, &c.opt.Goal, "goal", "what is guaranteed (node, or pair with --best or --hold-node, unless given)", mesh.Node, mesh.Pair)
-	least := flags.Int("min", 0, "guarantee `K` legal detours (the bound, unless the mesh is damaged)")
+	c.mesh.add(cmd)
+	goalFlag(cmd, &c.opt.Goal, "what is guaranteed (node, or pair with --best or --hold-node, unless given)")
+	flags.IntVar(&c.least, "min", 0, "guarantee `K` legal detours (the bound, unless the mesh is damaged)")
 	flags.BoolVar(&c.opt.Best, "best", false, "find the highest guarantee, or an interval that holds it")
 	flags.BoolVar(&c.opt.HoldNode, "hold-node", false, "also demand the node guarantee")
-	choiceFlag(cmd, &c.opt.Solver, "solver", "the solver", solver.Auto, solver.Z3, solver.CVC5, solver.CaDiCaL, solver.Embedded)
-	flags.DurationVar(&c.opt.Time, "time", 0, "answer unknown after this long, such as 30s (no limit unless given)")
-	flags.StringVar(&c.proof, "proof", "", "write a refutation, for boomgate check, to this `FILE`")
+
+	choiceFlag(cmd, &c.opt.Solver, "solver", "the solver",
+		solver.Auto, solver.Z3, solver.CVC5, solver.CaDiCaL, solver.Embedded)
+	timeFlag(cmd, &c.opt.Time, "answer unknown after this long, such as 30s (no limit unless given)")
+	seedFlag(cmd, &c.opt.Seed, "the seed of the local search")
 	flags.BoolVar(&c.opt.NoLemma, "no-lemma", false, "use no counting argument, nor the facts that follow from one")
 	flags.BoolVar(&c.opt.NoHeuristic, "no-heuristic", false, "do not try local search before the solver")
-	inputFlag(cmd, &c.from, "from", "start from this `TABLE` or route list, and keep its failures")
-	flags.Uint64Var(&c.opt.Seed, "seed", 1, "the seed of the local search")
+
+	flags.StringVar(&c.refutation, "proof", "", "write a refutation, for boomgate check, to this `FILE`")
 	flags.StringVar(&c.smtlib, "smtlib", "", "do not solve; write the problem in SMT-LIB 2 to this `FILE`")
 	flags.StringVar(&c.dimacs, "dimacs", "", "do not solve; write the problem in DIMACS to this `FILE`")
-	saveFlags(cmd, &c.to)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if !flags.Changed("routers") && c.from == "" {
-			return errors.New("give the number of routers, such as -n 7")
-		}
-		if flags.Changed("min") {
-			c.opt.Min = least
-		}
-		if err := cmp.Or(c.to.prepare(a), a.willWrite(c.proof, c.smtlib, c.dimacs), a.spare(c.to.opt.PortMap)); err != nil {
-			return err
-		}
-		if c.smtlib != "" || c.dimacs != "" {
-			return c.writeFormulas(cmd.Context())
-		}
-		return c.search(cmd.Context())
-	}
 	return cmd
 }
 
-func (c *searchCommand) writeFormulas(ctx context.Context) (err error) {
-	if c.from != "" || c.proof != "" || c.to.path != "" {
-		return errors.New("--smtlib and --dimacs write the problem without solving it: leave out --from, --proof and -o")
+func (c *searchCommand) run(cmd *cobra.Command, _ []string) error {
+	if err := c.resolve(cmd); err != nil {
+		return err
 	}
-	written := struct {
-		Question solver.Question `json:"question"`
-		SMTLIB   string          `json:"smtlib,omitempty"`
-		DIMACS   string          `json:"dimacs,omitempty"`
-	}{SMTLIB: c.smtlib, DIMACS: c.dimacs}
-	// DIMACS has the lower limit on size, so it is the one to fail first.
-	if c.dimacs != "" {
-		written.Question, err = boomgate.SaveFormula(ctx, c.dimacs, boomgate.DIMACS, c.opt)
+	if c.smtlib != "" || c.dimacs != "" {
+		return c.writeFormulas(cmd.Context())
 	}
-	if c.smtlib != "" && err == nil {
-		written.Question, err = boomgate.SaveFormula(ctx, c.smtlib, boomgate.SMTLIB, c.opt)
-	}
+	return c.search(cmd.Context())
+}
+
+// resolve completes the options, and checks the files to write.
+func (c *searchCommand) resolve(cmd *cobra.Command) error {
+	spec, err := c.mesh.spec()
 	if err != nil {
 		return err
 	}
+	if !c.mesh.hasSize(cmd) {
+		return errors.New("give the number of routers, such as -n 7")
+	}
+
+	c.opt.Spec = spec
+	c.opt.Proof = c.refutation != ""
+	c.opt.Certificate = c.mesh.evidence.wantsCertificate()
+	if cmd.Flags().Changed("min") {
+		c.opt.Min = &c.least
+	}
+
+	if err := c.willWrite(c.refutation, c.smtlib, c.dimacs); err != nil {
+		return err
+	}
+	return c.mesh.prepare(c.app)
+}
+
+// writtenFormulas is the answer of search when it solves nothing.
+type writtenFormulas struct {
+	Question solver.Question `json:"question"`
+	SMTLIB   string          `json:"smtlib,omitempty"`
+	DIMACS   string          `json:"dimacs,omitempty"`
+}
+
+func (c *searchCommand) writeFormulas(ctx context.Context) error {
+	const unsolved = "--smtlib and --dimacs write the problem without solving it: leave out "
+	if c.mesh.from != "" || c.opt.Proof || c.mesh.to.path != "" {
+		return errors.New(unsolved + "--from, --proof and -o")
+	}
+	if c.opt.Certificate {
+		return errors.New(unsolved + "--certificate")
+	}
+
+	written := writtenFormulas{SMTLIB: c.smtlib, DIMACS: c.dimacs}
+	var err error
+	// DIMACS has the lower limit on size, so it is the one to fail first.
+	if c.dimacs != "" {
+		written.Question, err = boomgate.SaveFormula(ctx, c.dimacs, boomgate.DIMACS, c.opt)
+		if err != nil {
+			return err
+		}
+	}
+	if c.smtlib != "" {
+		written.Question, err = boomgate.SaveFormula(ctx, c.smtlib, boomgate.SMTLIB, c.opt)
+		if err != nil {
+			return err
+		}
+	}
+
 	return c.answer(written, func(p *printer) {
 		p.line("The problem: %v", written.Question)
 		p.wrote("it in DIMACS", c.dimacs)
@@ -98,47 +132,59 @@ func (c *searchCommand) writeFormulas(ctx context.Context) (err error) {
 	})
 }
 
-var searchExits = map[solver.Answer]exitCode{solver.Found: exitDone, solver.Impossible: exitRefuted, solver.Unknown: exitUndecided}
+var searchExits = map[solver.Answer]exitCode{
+	solver.Found:      exitDone,
+	solver.Impossible: exitRefuted,
+	solver.Unknown:    exitUndecided,
+}
 
-func (c *searchCommand) search(ctx context.Context) (err error) {
-	if c.opt.Start, err = c.loadStart(ctx, c.from, c.to); err != nil {
-		return err
-	}
-	bar := newProgress(-1, "searching")
-	c.opt.Proof = c.proof != ""
-	c.opt.Progress = bar.Describe
-	s, err := boomgate.Search(ctx, c.opt)
-	_ = bar.Finish()
-	// The best so far is written after an interrupt too.
-	ctx = context.WithoutCancel(ctx)
-	if err == nil && s.Verification != nil {
-		s.Assumptions = append(s.Assumptions, c.ofStart...)
-		err = c.to.save(ctx, s.Verification)
-	}
-	if err == nil && s.Refuted {
-		err = s.SaveRefutation(ctx, c.proof)
-	}
+func (c *searchCommand) search(ctx context.Context) error {
+	start, err := c.mesh.loadStart(ctx, c.app)
 	if err != nil {
 		return err
 	}
+	c.opt.Start = start
+
+	bar := newProgress(unknownTotal, "searching")
+	c.opt.Progress = bar.describe
+	s, err := boomgate.Search(ctx, c.opt)
+	bar.finish()
+	if err != nil {
+		return err
+	}
+
+	if s.Verification != nil {
+		if err := c.mesh.save(ctx, s.Verification); err != nil {
+			return err
+		}
+	}
+	if s.Refuted {
+		if err := s.SaveRefutation(context.WithoutCancel(ctx), c.refutation); err != nil {
+			return err
+		}
+	}
+
 	return c.conclude(searchExits[s.Answer], s, func(p *printer) {
-		c.summary(p, s)
-		c.evidence(p, s)
-		c.advice(p, s)
+		p.searchSummary(s)
+		p.conflict(s)
+		c.printFindings(p, s)
+		p.next(c.advice(s)...)
 	})
 }
 
-func (c *searchCommand) summary(p *printer, s *boomgate.Searched) {
+func (p *printer) searchSummary(s *boomgate.Searched) {
 	p.headline(searchExits[s.Answer], string(s.Answer), s.Question.String())
-	if b := s.Best; b != nil && b.Optimal {
-		p.field("best", "%s per %s, proved optimal", words.Count(b.Lower, "detour"), s.Goal)
-	} else if b != nil {
-		p.field("best", "between %d and %d detours per %s; %d was reached", b.Lower, b.Upper, s.Goal, b.Lower)
-	}
+
 	decided := "decided by"
-	if s.Best != nil {
+	if best := s.Best; best != nil {
 		decided = "limit shown by"
+		if best.Optimal {
+			p.field("best", "%s per %s, proved optimal", words.Count(best.Lower, "detour"), s.Goal)
+		} else {
+			p.field("best", "between %d and %d detours per %s; %d was reached", best.Lower, best.Upper, s.Goal, best.Lower)
+		}
 	}
+
 	switch s.DecidedBy {
 	case solver.BySolver:
 		p.field(decided, "the solver %s", s.Solver)
@@ -154,45 +200,58 @@ func (c *searchCommand) summary(p *printer, s *boomgate.Searched) {
 	}
 }
 
-func (c *searchCommand) evidence(p *printer, s *boomgate.Searched) {
+// conflict prints the demands that cannot be met, if there are any.
+func (p *printer) conflict(s *boomgate.Searched) {
 	if len(s.Conflict) == 1 {
 		p.heading("No numbering meets this demand:")
 	} else if len(s.Conflict) > 1 {
 		p.heading("No numbering meets these %d demands together:", len(s.Conflict))
 	}
-	for _, d := range s.Conflict {
-		p.line("  %s", d.Explain())
+	for _, demand := range s.Conflict {
+		p.line("  %s", demand.Explain())
 	}
 	if s.DecidedBy == solver.ByCounting {
 		p.line("  (%s)", s.Why)
 	}
+}
+
+// printFindings prints the table's verdict, and what was written of it and of a refutation.
+func (c *searchCommand) printFindings(p *printer, s *boomgate.Searched) {
 	if s.Verification != nil {
 		p.line("")
 		p.verdict(s.Verification)
-		c.to.report(p)
+		c.mesh.report(p)
+	} else if c.opt.Certificate {
+		p.line("No table was found, so no certificate was written.")
 	}
+
 	if s.Refuted {
-		p.wrote("the checked refutation", c.proof)
-	} else if c.proof != "" {
+		p.wrote("the checked refutation", c.refutation)
+	} else if c.opt.Proof {
 		p.line("Nothing was refuted, so no proof was written.")
 	}
 }
 
-func (c *searchCommand) advice(p *printer, s *boomgate.Searched) {
+func (c *searchCommand) advice(s *boomgate.Searched) []string {
 	var next []string
-	switch {
-	case s.Answer == solver.Unknown:
-		next = append(next, fmt.Sprintf("Allow more --time, try another --seed, or ask for less; `boomgate generate -n %d --goal pair` always gives a table.", c.opt.Routers))
-	case s.Answer == solver.Impossible && s.Conflict[len(s.Conflict)-1].Guarantee() && !c.opt.Best:
-		next = append(next, "--best, in place of a minimum, finds the highest guarantee that can be met.")
-	case s.Answer == solver.Impossible:
-		next = append(next, "Drop one of those demands, or mend what has failed.")
+	switch s.Answer {
+	case solver.Unknown:
+		next = append(next, fmt.Sprintf("Allow more --time, try another --seed, or ask for less; "+
+			"`boomgate generate -n %d --goal pair` always gives a table.", c.opt.Routers))
+	case solver.Impossible:
+		asksTooMuch := s.Conflict[len(s.Conflict)-1].Guarantee() && !c.opt.Best
+		if asksTooMuch {
+			next = append(next, "--best, in place of a minimum, finds the highest guarantee that can be met.")
+		} else {
+			next = append(next, "Drop one of those demands, or mend what has failed.")
+		}
 	}
+
 	if len(s.Conflict) > 0 && !s.Refuted {
 		next = append(next, "--proof FILE writes a refutation that `boomgate check` confirms.")
 	}
-	if s.Verification != nil && c.to.path == "" {
+	if s.Verification != nil && c.mesh.to.path == "" {
 		next = append(next, "-o FILE writes the table.")
 	}
-	p.next(next...)
+	return next
 }

@@ -102,11 +102,11 @@ func withCaveats(design *boomgate.Design, others []string) []string {
 func simulateWithProgress(ctx context.Context, c sim.Config) (*boomgate.Simulation, error) {
 	total := int64(c.Warmup + c.Cycles)
 	if c.Workload != nil {
-		total = -1
+		total = unknownTotal
 	}
 	bar := newProgress(total, "simulating")
-	defer bar.Finish()
-	c.Progress = bar.Set
+	defer bar.finish()
+	c.Progress = bar.set
 	return boomgate.Simulate(ctx, c)
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,7 +15,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate"
-	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/sim"
 )
 
@@ -34,22 +34,21 @@ type simFlags struct {
 func addSimFlags(cmd *cobra.Command, a *app) *simFlags {
 	flags := cmd.Flags()
 	s := &simFlags{Config: sim.Defaults(), app: a, changed: flags.Changed}
-	flags.IntVarP(&s.Routers, "routers", "n", 0, "simulate a full mesh of this many routers")
-	hostsFlag(cmd, &s.Terminals)
-	flags.Lookup("hosts").Usage = fmt.Sprintf("`C` hosts on each router, also called --terminals (default: as many as routers, up to %d, for -n and tables; 1 for built-in names)", mostDefaultTerminals)
+	routersFlag(cmd, &s.Routers, "simulate a full mesh of this many routers")
+	hostsFlag(cmd, &s.Terminals, fmt.Sprintf("`C` hosts on each router (default: as many as routers, up to %d, for -n and tables; 1 for built-in names)", mostDefaultTerminals))
 	routingFlags(cmd, &s.reading)
 	flags.StringArrayVar(&s.tables, "table", nil, "simulate a route table, or any `FILE` or folder that \"verify\" reads; may be repeated")
-	choiceFlag(cmd, &s.OFC, "ofc", "opportunistic flow control, which opens illegal detours when buffer space is reserved for them", sim.Off, sim.Static, sim.Dynamic, sim.Leased)
+	ofcFlag(cmd, &s.OFC, "opportunistic flow control, which opens illegal detours when buffer space is reserved for them")
 	choiceFlag(cmd, &s.Detour, "detour", "when a packet takes its randomly drawn detour instead of the direct link", sim.Adaptive, sim.Always, sim.Paced, sim.Unpaced)
-	choiceFlag(cmd, &s.FlowControl, "flow-control", "how packets claim buffers (default: wormhole, but cut-through under OFC and TERA)", route.Wormhole, route.CutThrough, route.Bubble)
+	flowControlFlag(cmd, &s.FlowControl, "how packets claim buffers (default: wormhole, but cut-through under OFC and TERA)")
 	flags.StringVar((*string)(&s.Traffic), "traffic", string(s.Traffic), "the traffic `PATTERN`, such as uniform, next-router or worst")
-	inputFlag(cmd, &s.matrix, "matrix", "take the traffic from the matrix in this `FILE`")
+	matrixFlag(cmd, &s.matrix, "take the traffic from the matrix in this `FILE`")
 	flags.Var(classFlag{&s.Classes}, "class", "add a traffic class on lanes of its own; may be repeated")
 	flags.Float64Var(&s.Load, "load", s.Load, "flits that each terminal creates a cycle, from 0 to 1")
-	flags.IntVar(&s.Packet, "packet", s.Packet, "flits in a packet")
-	flags.IntVar(&s.Buffer, "buffer", s.Buffer, "flits of buffer behind each lane")
-	flags.IntVar(&s.LinkLatency, "link-latency", s.LinkLatency, "cycles that a flit takes between routers, where the files state no latency")
-	flags.Var(countFlag{&s.GlobalLatency}, "global-latency", "cycles that a flit takes between the groups of a Dragonfly (default: as --link-latency)")
+	packetFlag(cmd, &s.Packet, "flits in a packet")
+	bufferFlag(cmd, &s.Buffer, "flits of buffer behind each lane")
+	linkLatencyFlag(cmd, &s.LinkLatency, "cycles that a flit takes between routers, where the files state no latency")
+	flags.Var(count{&s.GlobalLatency}, "global-latency", "cycles that a flit takes between the groups of a Dragonfly (default: as --link-latency)")
 	flags.BoolVar(&s.SharedBuffer, "shared-buffer", false, "the lanes of a channel share one buffer of --buffer flits")
 	flags.BoolFunc("one-packet", "a buffer takes a packet only when it is empty (default: if the routing's proof needs that)", func(text string) error {
 		on, err := strconv.ParseBool(text)
@@ -58,7 +57,7 @@ func addSimFlags(cmd *cobra.Command, a *app) *simFlags {
 	})
 	flags.IntVar(&s.Warmup, "warmup", s.Warmup, "cycles to run before measuring starts")
 	flags.IntVar(&s.Cycles, "cycles", s.Cycles, "cycles to measure, after the warm-up")
-	flags.Uint64Var(&s.Seed, "seed", s.Seed, "seed of the traffic and of the routers' random choices")
+	seedFlag(cmd, &s.Seed, "seed of the traffic and of the routers' random choices")
 	readFlags(cmd, &s.reading)
 	return s
 }
@@ -102,9 +101,10 @@ func (s *simFlags) checkLanes(ctx context.Context, routings ...string) (err erro
 func (s *simFlags) resolve(ctx context.Context, paths []string) (c sim.Config, design *boomgate.Design, err error) {
 	c = s.Config
 	paths = append(paths, s.tables...)
-	if len(paths) == 0 && s.changed("routers") && s.reading.Fail != nil {
+	if len(paths) == 0 && s.changed("routers") && s.needsFabric() {
 		paths = []string{fmt.Sprint("fullmesh:", s.Routers)}
 		s.Terminals = cmp.Or(s.Terminals, min(s.Routers, mostDefaultTerminals))
+		s.reading.LeaveOut = builtInRouterNames(s.reading.LeaveOut)
 	}
 	if err := s.check(len(paths), s.reading.Routing != ""); err != nil {
 		return c, nil, err
@@ -125,6 +125,20 @@ func (s *simFlags) resolve(ctx context.Context, paths []string) (c sim.Config, d
 		err = s.fitToNetwork(&c)
 	}
 	return c, design, err
+}
+
+// needsFabric reports whether the mesh of -n has to be built as the network fullmesh:N, so that parts can be taken out.
+func (s *simFlags) needsFabric() bool { return len(s.reading.Fail)+len(s.reading.LeaveOut) > 0 }
+
+// builtInRouterNames respells the numbers in a list, by which the routers of -n are known, as fullmesh:N names them.
+func builtInRouterNames(names []string) []string {
+	names = slices.Clone(names)
+	for i, name := range names {
+		if _, err := strconv.Atoi(name); err == nil {
+			names[i] = "sw-" + name
+		}
+	}
+	return names
 }
 
 // fitToNetwork takes from the network what the flags leave unsaid.

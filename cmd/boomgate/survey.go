@@ -1,10 +1,10 @@
 package main
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,7 +13,14 @@ import (
 	"github.com/boomgate/boomgate/mesh"
 )
 
+type surveyCommand struct {
+	*app
+	seed   uint64
+	effort int
+}
+
 func newSurvey(a *app) *cobra.Command {
+	c := &surveyCommand{app: a, effort: 1}
 	cmd := &cobra.Command{
 		Use:   "survey N…",
 		Short: "Tabulate the best weakest pair of full meshes, and whether it is optimal",
@@ -21,52 +28,71 @@ func newSurvey(a *app) *cobra.Command {
 the weakest pair: under sRINR, under bRINR with its per-node guarantee, and with --goal pair.
 The last is optimal when it reaches the ceiling, above which a counting argument leaves nothing.`,
 		Example: `  boomgate survey 4-12 16 32`,
-		Args:    needPaths("the sizes, such as 4-12 16"),
+		Args:    needArgs("the sizes, such as 4-12 16"),
+		RunE:    c.run,
 	}
-	seed := cmd.Flags().Uint64("seed", 1, "the seed of every search")
-	effort := cmd.Flags().Int("effort", 1, "search `K` times as long")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		sizes, err := parseSizes(args)
-		if err != nil {
-			return err
-		}
-		bar := newProgress(int64(len(sizes)), "surveying")
-		rows := make([]*boomgate.Surveyed, len(sizes))
-		for i := 0; i < len(sizes) && err == nil; i++ {
-			rows[i], err = boomgate.Survey(cmd.Context(), sizes[i], *seed, *effort)
-			bar.Set(int64(i + 1))
-		}
-		_ = bar.Finish()
-		if err != nil {
-			return err
-		}
-		return a.answer(map[string]any{"sizes": rows}, func(p *printer) { p.survey(rows) })
-	}
+	seedFlag(cmd, &c.seed, "the seed of every search")
+	effortFlag(cmd, &c.effort, "search `K` times as long")
 	return cmd
 }
 
-func parseSizes(args []string) (sizes []int, err error) {
-	for _, item := range strings.FieldsFunc(strings.Join(args, ","), func(r rune) bool { return r == ',' || r == ' ' }) {
-		from, to, isRange := strings.Cut(item, "-")
-		if !isRange {
-			to = from
-		}
-		first, badFirst := strconv.Atoi(from)
-		last, badLast := strconv.Atoi(to)
-		if badFirst != nil || badLast != nil || first > last {
-			return nil, fmt.Errorf("%q is neither a number of routers nor a range such as 4-12", item)
-		}
-		if err := cmp.Or(mesh.CheckSize(first), mesh.CheckSize(last)); err != nil {
+func (c *surveyCommand) run(cmd *cobra.Command, args []string) error {
+	sizes, err := parseSizes(args)
+	if err != nil {
+		return err
+	}
+	rows, err := c.survey(cmd.Context(), sizes)
+	if err != nil {
+		return err
+	}
+	return c.answer(map[string]any{"sizes": rows}, func(p *printer) { p.survey(rows) })
+}
+
+func (c *surveyCommand) survey(ctx context.Context, sizes []int) ([]*boomgate.Surveyed, error) {
+	bar := newProgress(int64(len(sizes)), "surveying")
+	defer bar.finish()
+
+	var rows []*boomgate.Surveyed
+	for _, routers := range sizes {
+		row, err := boomgate.Survey(ctx, routers, c.seed, c.effort)
+		if err != nil {
 			return nil, err
 		}
-		for n := first; n <= last; n++ {
-			sizes = append(sizes, n)
+		rows = append(rows, row)
+		bar.set(int64(len(rows)))
+	}
+	return rows, nil
+}
+
+// parseSizes reads numbers of routers and ranges of them, between commas or spaces.
+func parseSizes(args []string) ([]int, error) {
+	var sizes []int
+	for item := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(args, " "), ",", " ")) {
+		smallest, largest, err := parseSizeRange(item)
+		if err != nil {
+			return nil, err
+		}
+		for routers := smallest; routers <= largest; routers++ {
+			sizes = append(sizes, routers)
 		}
 	}
 	if len(sizes) == 0 {
 		return nil, errors.New("name the sizes, such as 4-12 16")
 	}
 	return sizes, nil
+}
+
+func parseSizeRange(item string) (smallest, largest int, err error) {
+	ends := routerNumbers(item, "-")
+	if len(ends) == 0 || len(ends) > 2 || !slices.IsSorted(ends) {
+		return 0, 0, fmt.Errorf("%q is neither a number of routers nor a range such as 4-12", item)
+	}
+	for _, routers := range ends {
+		if err := mesh.CheckSize(routers); err != nil {
+			return 0, 0, err
+		}
+	}
+	return ends[0], ends[len(ends)-1], nil
 }
 
 func (p *printer) survey(rows []*boomgate.Surveyed) {

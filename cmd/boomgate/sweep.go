@@ -46,9 +46,9 @@ Exit status: 0 done, 1 a run deadlocked or lost packets, 2 bad input, 3 interrup
 	flags := addSweepFlags(cmd, a)
 	out := addSweepOutputs(cmd)
 	var opt sweep.Options
-	shardFlags(cmd, &opt.Shard, &opt.Shards)
-	jobsFlag(cmd, &opt.Workers)
-	cmd.Flags().BoolVar(&out.file.Fresh, "fresh", false, "start anew, and do not resume from the results in the -o file")
+	shardFlag(cmd, &opt.Shard, &opt.Shards)
+	jobsFlag(cmd, &opt.Workers, "simulations")
+	freshFlag(cmd, &out.file.Fresh, "file")
 	groupSimFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if err := out.prepare(a); err != nil {
@@ -59,7 +59,10 @@ Exit status: 0 done, 1 a run deadlocked or lost packets, 2 bad input, 3 interrup
 			return err
 		}
 		bar := new(sweepBar)
-		opt.Progress = bar.show
+		opt.Progress = func(_ *sweep.Results, done, tasks int) error {
+			bar.show("", done, tasks)
+			return nil
+		}
 		assumptions := gatherNotes(plan, flags.Designs)
 		results, err := out.file.Run(cmd.Context(), plan, opt)
 		bar.finish()
@@ -115,10 +118,11 @@ func newSweepMerge(a *app) *cobra.Command {
 		Short: "Join the shards of a sweep, or convert or draw saved results",
 		Example: `  boomgate sweep merge part*.json -o results.csv
   boomgate sweep merge results.csv --plot tail.svg --y latency_p99`,
-		Args: needPaths("the files that sweep wrote"),
+		Args: needArgs("the files that sweep wrote"),
 	}
 	out := addSweepOutputs(cmd)
-	partial := cmd.Flags().Bool("partial", false, "go on even if some results are missing")
+	partial := new(bool)
+	partialFlag(cmd, partial)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		ctx := cmd.Context()
 		if err := cmp.Or(out.prepare(a), a.spare(paths...)); err != nil {
@@ -139,31 +143,38 @@ func newSweepMerge(a *app) *cobra.Command {
 	return cmd
 }
 
-func jobsFlag(cmd *cobra.Command, workers *int) {
-	cmd.Flags().IntVarP(workers, "jobs", "j", 0, "simulations at a time (default: one for each core)")
-}
-
 // sweepOutputs are the files that a sweep's results go to.
 type sweepOutputs struct {
-	file sweepfile.File
-	plot string
-	view report.View
+	file   sweepfile.File
+	format boomgate.Format
+	plot   string
+	view   report.View
 }
 
 func addSweepOutputs(cmd *cobra.Command) *sweepOutputs {
 	out := new(sweepOutputs)
 	figure := new(string)
-	cmd.Flags().StringVarP(&out.file.Path, "output", "o", "", "write the results to this `FILE`, as JSON or CSV; - is standard output")
-	choiceFlag(cmd, &out.file.Format, "format", "the format of the -o file, if its name does not tell", sweepfile.JSON, sweepfile.CSV)
+	outputFlag(cmd, &out.file.Path, "write the results to this `FILE`, as JSON or CSV; - is standard output")
+	formatFlag(cmd, &out.format, "the format of the -o file, if its name does not tell", boomgate.JSON, boomgate.CSV)
 	cmd.Flags().StringVar(&out.plot, "plot", "", "draw the curves in this `FILE`, which ends in .svg or .png")
 	choiceFlag(cmd, &out.view.X, "x", "the horizontal axis of --plot", report.XNames()...)
 	choiceFlag(cmd, figure, "y", "the figures that --plot draws", sweep.FigureNames()...)
-	listed(cmd, "y", figure, &out.view.Y, "")
+	takeWords(cmd, "y", figure, &out.view.Y)
 	return out
 }
 
 // prepare checks the files before the work.
 func (out *sweepOutputs) prepare(a *app) error {
+	switch out.format {
+	case "":
+	case boomgate.JSON:
+		out.file.Format = sweepfile.JSON
+	case boomgate.CSV:
+		out.file.Format = sweepfile.CSV
+	default:
+		return fmt.Errorf("--format %s is for route tables; the results of a sweep are json or csv", out.format)
+	}
+
 	if out.file.Path == "" && out.file.Format != "" && !a.json {
 		out.file.Path = safefile.Stdout
 	}
@@ -216,18 +227,21 @@ type sweepBar struct {
 	first int // tasks that were done at the start
 }
 
-func (s *sweepBar) show(_ *sweep.Results, done, tasks int) error {
+func (s *sweepBar) show(what string, done, tasks int) {
+	if what != s.what {
+		s.finish()
+		s.what = what
+	}
 	if s.bar == nil {
-		s.bar = newProgress(int64(max(tasks-done, 1)), "simulating "+s.what)
+		s.bar = newProgress(int64(max(tasks-done, 1)), "simulating "+what)
 		s.first = done
 	}
-	s.bar.Set(int64(done - s.first))
-	return nil
+	s.bar.set(int64(done - s.first))
 }
 
 func (s *sweepBar) finish() {
 	if s.bar != nil {
-		_ = s.bar.Finish()
+		s.bar.finish()
 	}
 	s.bar = nil
 }

@@ -6,14 +6,10 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/boomgate/boomgate"
-	"github.com/boomgate/boomgate/cmd/boomgate/internal/span"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/sim"
@@ -22,65 +18,6 @@ import (
 )
 
 const defaultLoads = "0.1:1:0.1"
-
-// listFlag lets a flag of one value take lists and ranges. That flag still reads each item.
-type listFlag[T comparable] struct {
-	pflag.Value
-	one  *T
-	all  *[]T
-	step string // of a range that states none; empty for a flag of words
-}
-
-// listed turns the named flag, which sets one, into a flag that adds to all.
-func listed[T comparable](cmd *cobra.Command, name string, one *T, all *[]T, step string) {
-	flag := cmd.Flags().Lookup(name)
-	flag.Value = listFlag[T]{Value: flag.Value, one: one, all: all, step: step}
-}
-
-func (f listFlag[T]) Type() string {
-	if f.step == "" {
-		return "names"
-	}
-	return "list"
-}
-
-func (f listFlag[T]) Set(text string) error {
-	items, err := span.List(text)
-	if f.step != "" {
-		items, err = span.Numbers(text, f.step)
-	}
-	for _, item := range items {
-		if err := f.Value.Set(item); err != nil && f.step != "" {
-			return fmt.Errorf("%.40q is not a number that this flag takes; a list looks like 1,2,4 and a range like 2:8:2", item)
-		} else if err != nil {
-			return fmt.Errorf("%.40s: %w", item, err)
-		}
-		if !slices.Contains(*f.all, *f.one) {
-			*f.all = append(*f.all, *f.one)
-		}
-	}
-	return err
-}
-
-// shardFlag takes I/N.
-type shardFlag struct{ shard, shards *int }
-
-func shardFlags(cmd *cobra.Command, shard, shards *int) {
-	cmd.Flags().Var(shardFlag{shard: shard, shards: shards}, "shard", "split the work into N shares and run only the I-th, from 1/N to N/N")
-}
-
-func (shardFlag) String() string { return "" }
-func (shardFlag) Type() string   { return "I/N" }
-
-func (f shardFlag) Set(text string) error {
-	shard, shards, _ := strings.Cut(text, "/")
-	*f.shard, _ = strconv.Atoi(strings.TrimSpace(shard))
-	*f.shards, _ = strconv.Atoi(strings.TrimSpace(shards))
-	if *f.shard < 1 || *f.shard > *f.shards {
-		return errors.New("shards are numbered from 1: of four they are 1/4, 2/4, 3/4 and 4/4")
-	}
-	return nil
-}
 
 // sweepFlags are the flags of sim, with lists and ranges.
 type sweepFlags struct {
@@ -96,22 +33,22 @@ func addSweepFlags(cmd *cobra.Command, a *app) *sweepFlags {
 	one := addSimFlags(cmd, a)
 	flags := cmd.Flags()
 	s := &sweepFlags{one: one, workload: addWorkloadFlags(cmd, a)}
-	listed(cmd, "routing", &one.reading.Routing, &s.Routings, "")
-	listed(cmd, "ofc", &one.OFC, &s.OFC, "")
-	listed(cmd, "detour", &one.Detour, &s.Detours, "")
-	listed(cmd, "flow-control", &one.FlowControl, &s.FlowControls, "")
-	listed(cmd, "traffic", &one.Traffic, &s.Traffic, "")
-	listed(cmd, "workload", &s.workload.Synthetic.Pattern, &s.patterns, "")
-	listed(cmd, "routers", &one.Routers, &s.Routers, "1")
-	listed(cmd, "hosts", &one.Terminals, &s.Terminals, "1")
-	listed(cmd, "packet", &one.Packet, &s.Packets, "1")
-	listed(cmd, "buffer", &one.Buffer, &s.Buffers, "1")
-	listed(cmd, "link-latency", &one.LinkLatency, &s.LinkLatencies, "1")
-	listed(cmd, "global-latency", &one.GlobalLatency, &s.GlobalLatencies, "1")
-	listed(cmd, "warmup", &one.Warmup, &s.Warmups, "1")
-	listed(cmd, "cycles", &one.Cycles, &s.Cycles, "1")
-	listed(cmd, "seed", &one.Seed, &s.Seeds, "1")
-	listed(cmd, "load", &one.Load, &s.Loads, "0.1")
+	takeWords(cmd, "routing", &one.reading.Routing, &s.Routings)
+	takeWords(cmd, "ofc", &one.OFC, &s.OFC)
+	takeWords(cmd, "detour", &one.Detour, &s.Detours)
+	takeWords(cmd, "flow-control", &one.FlowControl, &s.FlowControls)
+	takeWords(cmd, "traffic", &one.Traffic, &s.Traffic)
+	takeWords(cmd, "workload", &s.workload.Synthetic.Pattern, &s.patterns)
+	takeNumbers(cmd, "routers", &one.Routers, &s.Routers, "1")
+	takeNumbers(cmd, "hosts", &one.Terminals, &s.Terminals, "1")
+	takeNumbers(cmd, "packet", &one.Packet, &s.Packets, "1")
+	takeNumbers(cmd, "buffer", &one.Buffer, &s.Buffers, "1")
+	takeNumbers(cmd, "link-latency", &one.LinkLatency, &s.LinkLatencies, "1")
+	takeNumbers(cmd, "global-latency", &one.GlobalLatency, &s.GlobalLatencies, "1")
+	takeNumbers(cmd, "warmup", &one.Warmup, &s.Warmups, "1")
+	takeNumbers(cmd, "cycles", &one.Cycles, &s.Cycles, "1")
+	takeNumbers(cmd, "seed", &one.Seed, &s.Seeds, "1")
+	takeNumbers(cmd, "load", &one.Load, &s.Loads, "0.1")
 	flags.Lookup("load").DefValue = defaultLoads
 	flags.Lookup("traffic").Usage = "traffic patterns, from the list in \"sim --help\""
 	flags.Lookup("table").Usage = "a table, or a `FILE` or folder with a whole fabric; repeat it to compare several"

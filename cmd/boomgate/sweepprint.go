@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/sim/sweep"
@@ -78,17 +77,6 @@ func (p *printer) sweepHeadline(o sweepOutcome) {
 		p.headline(o.code(), "partial", share)
 	default:
 		p.headline(o.code(), "done", words.Count(len(o.Curves), "curve")+", and no run deadlocked")
-	}
-}
-
-// columns prints rows whose cells are separated by tabs.
-func (p *printer) columns(rows []string) {
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, strings.Join(rows, "\n"))
-	table.Flush()
-	for line := range strings.Lines(text.String()) {
-		p.line("  %s", strings.TrimRight(line, " \n"))
 	}
 }
 

@@ -27,14 +27,15 @@ format. "sim --trace" replays such a file; "sim --workload" needs none.
   cg          conjugate gradient: row sums, a transposition and two dot products`,
 		Example: `  boomgate trace halo --ranks 64 --iterations 10 -o halo.goal
   boomgate trace fft --ranks 64 | boomgate sim -n 8 -c 8 --routing brinr --trace -`,
-		Args: cobra.MatchAll(needPaths("the synthetic workload"), cobra.ExactArgs(1)),
+		Args: cobra.MatchAll(needArgs("the synthetic workload"), cobra.ExactArgs(1)),
 	}
 	for _, pattern := range trace.Patterns() {
 		cmd.ValidArgs = append(cmd.ValidArgs, string(pattern))
 	}
 	var s trace.Synthetic
 	syntheticFlags(cmd, &s, "ranks of the synthetic application")
-	path := cmd.Flags().StringP("output", "o", safefile.Stdout, "the `FILE` to write")
+	path := new(safefile.Stdout)
+	outputFlag(cmd, path, "the `FILE` to write")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if !cmd.Flags().Changed("ranks") || *path == "" {
 			return errors.New("give the number of ranks with --ranks, and a file or - with -o")

@@ -154,6 +154,7 @@ type Options struct {
 	// OFC, if set, gives the routing a plan for opportunistic flow control: "leased",
 	// or "static" or "dynamic", which have the same. Sizes that are 0 are those of the
 	// routing's own plan, or else the defaults. That plan stays if it fits.
+	// "off" adds none, and is refused if the files hold one.
 	OFC         string `json:"ofc,omitempty"`
 	Buffer      int    `json:"buffer,omitempty"`
 	Packet      int    `json:"packet,omitempty"`

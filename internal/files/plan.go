@@ -26,6 +26,7 @@ func digestOf(plan *route.Plan) string {
 
 // addPlan gives the routing the OFC plan that the options ask for.
 func (c *reading) addPlan(ctx context.Context) (err error) {
+	none := c.OFC == "" || c.OFC == "off"
 	leased := c.OFC == "leased"
 	var own *route.Plan
 	if c.Design != nil {
@@ -39,12 +40,15 @@ func (c *reading) addPlan(ctx context.Context) (err error) {
 		buffer = cmp.Or(c.Buffer, own.Buffer)
 	}
 	switch {
-	case c.OFC == "" && (c.Buffer != 0 || c.Packet != 0 || c.LinkLatency != 0):
+	case c.OFC == "off" && own != nil:
+		return fmt.Errorf("%s: %s does not take out the OFC plan in the files; leave it out to judge them with that plan",
+			c.names(), option.OFC.Is(c.OFC))
+	case none && (c.Buffer != 0 || c.Packet != 0 || c.LinkLatency != 0):
 		return fmt.Errorf("%s, %s and %s describe the hardware of an OFC plan: add %s", option.Buffer, option.Packet, option.LinkLatency, option.OFC)
-	case c.OFC == "" || c.Design == nil:
+	case none || c.Design == nil:
 		return nil
 	case !leased && c.OFC != "static" && c.OFC != "dynamic":
-		return fmt.Errorf("OFC is static, dynamic or leased, not %.40q", c.OFC)
+		return fmt.Errorf("OFC is off, static, dynamic or leased, not %.40q", c.OFC)
 	case own != nil && c.Replaces != "" && c.Replaces != digestOf(own):
 		return nil
 	case own != nil && own.Leased() == leased && own.Packet == packet && own.Buffer == buffer && c.LinkLatency == 0:

@@ -30,7 +30,7 @@ var flags = map[Name]string{
 	AdaptiveRouting: "--adaptive-routing",
 	Roots:           "--roots",
 
-	RouteAlgorithm: "--algorithm",
+	RouteAlgorithm: "--routing",
 	RouteRepair:    "--repair",
 	RouteLanes:     "--lanes",
 	RouteFail:      "--fail",

@@ -9,8 +9,10 @@ import (
 
 // Heed sets Go's memory limit below the cap, if there is one and GOMEMLIMIT does not say otherwise.
 func Heed() {
-	if room := addressesLeft(); room > 0 && os.Getenv("GOMEMLIMIT") == "" {
-		// The rest is for threads, and for gaps in the heap.
-		debug.SetMemoryLimit(room / 4 * 3)
+	room := addressesLeft()
+	if room <= 0 || os.Getenv("GOMEMLIMIT") != "" {
+		return
 	}
+	// The last quarter is for threads, and for gaps in the heap.
+	debug.SetMemoryLimit(room / 4 * 3)
 }

@@ -10,9 +10,12 @@ import (
 // addressesLeft is 0 if there is no cap.
 func addressesLeft() int64 {
 	var limit syscall.Rlimit
-	if syscall.Getrlimit(syscall.RLIMIT_AS, &limit) != nil || limit.Cur > math.MaxInt64 {
+	err := syscall.Getrlimit(syscall.RLIMIT_AS, &limit)
+	if err != nil || limit.Cur > math.MaxInt64 {
 		return 0
 	}
+
+	// The first number of statm is the pages that are mapped already.
 	var pages int64
 	if sizes, err := os.ReadFile("/proc/self/statm"); err == nil {
 		_, _ = fmt.Sscan(string(sizes), &pages)
