@@ -114,7 +114,7 @@ func TestMulticastOfUnknownLevelMayTakeAnyLane(t *testing.T) {
 
 func TestAProofForEveryLevelOfMulticastStands(t *testing.T) {
 	opt := files.Options{SL: new(0), SLToVL: []int{0, 1}}
-	tables := readDesign(t, opt, subnetDumps("triangle-multicast")).(*route.Forwarding)
+	tables := route.ForwardingOf(readDesign(t, opt, subnetDumps("triangle-multicast")))
 	// Sent directly, the second host's packets for the first no longer take a turn.
 	tables.SetPort(1, tables.Fabric().Hosts()[0].Address, 3)
 	if r := mustVerify(t, tables, ""); r.Verdict != DeadlockFree || r.Lanes != 2 {
