@@ -1,4 +1,5 @@
 // Package aiger reads and evaluates combinational circuits in the AIGER format, as Yosys writes them.
+// [Read] gives a [Circuit]. To evaluate it, set the inputs in its [Wires], call Settle, and get the outputs.
 package aiger
 
 import (
@@ -9,9 +10,17 @@ import (
 // literal is twice the number of a wire, plus one for its inverse. Wire 0 is false.
 type literal uint32
 
+func literalOf(wire int) literal { return literal(2 * wire) }
+
+func (l literal) wire() int           { return int(l / 2) }
+func (l literal) isInverted() bool    { return l&1 != 0 }
+func (l literal) isConstant() bool    { return l.wire() == 0 }
+func (l literal) uninverted() literal { return l &^ 1 }
+
 // Bus is the bits of a port, the lowest first.
 type Bus []literal
 
+// gate drives out with a AND b.
 type gate struct{ out, a, b literal }
 
 // Circuit is a network of AND gates without loops.
@@ -37,14 +46,14 @@ const (
 
 var inverse = [...]level{low: high, high: low, unknown: unknown}
 
-// Gates counts them.
+// Gates is the number of AND gates.
 func (c *Circuit) Gates() int { return len(c.gates) }
 
-// NewWires are low, but for the free inputs, which are unknown.
+// NewWires gives wires that are all low, but for the free inputs, which are unknown.
 func (c *Circuit) NewWires() Wires {
 	w := slices.Repeat(Wires{low}, c.wires)
 	for _, l := range c.free {
-		w[l/2] = unknown
+		w[l.wire()] = unknown
 	}
 	return w
 }
@@ -53,31 +62,34 @@ func (c *Circuit) NewWires() Wires {
 func (c *Circuit) Settle(w Wires) {
 	for _, g := range c.gates {
 		a, b := w.level(g.a), w.level(g.b)
-		w[g.out/2] = a&b&high | (a|b)&low
+		// The output may be high if both inputs may, and low if either may.
+		w[g.out.wire()] = a&b&high | (a|b)&low
 	}
 }
 
 func (w Wires) level(l literal) level {
-	if l&1 != 0 {
-		return inverse[w[l/2]]
+	if l.isInverted() {
+		return inverse[w[l.wire()]]
 	}
-	return w[l/2]
+	return w[l.wire()]
 }
 
 // FreeInputOf finds a free input that keeps a bit of a settled output unknown.
 func (c *Circuit) FreeInputOf(w Wires, output Bus) (input literal, found bool) {
-	bit := slices.IndexFunc(output, func(l literal) bool { return w[l/2] == unknown })
+	bit := slices.IndexFunc(output, func(l literal) bool { return w[l.wire()] == unknown })
 	if bit < 0 {
 		return 0, false
 	}
-	input = output[bit] &^ 1
+	// Follow unknown wires back from the output, until one comes from no gate.
+	input = output[bit].uninverted()
 	for _, g := range slices.Backward(c.gates) {
 		switch {
 		case g.out != input:
-		case w[g.a/2] == unknown:
-			input = g.a &^ 1
+			continue
+		case w[g.a.wire()] == unknown:
+			input = g.a.uninverted()
 		default:
-			input = g.b &^ 1
+			input = g.b.uninverted()
 		}
 	}
 	return input, true
@@ -85,9 +97,9 @@ func (c *Circuit) FreeInputOf(w Wires, output Bus) (input literal, found bool) {
 
 // SetBit drives one wire of an input.
 func (w Wires) SetBit(input literal, isHigh bool) {
-	w[input/2] = low
+	w[input.wire()] = low
 	if isHigh {
-		w[input/2] = high
+		w[input.wire()] = high
 	}
 }
 

@@ -13,10 +13,13 @@ import (
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
+// The limits bound the memory that a file can take.
 const (
 	maxWires = 1 << 20
 	maxBytes = 64 << 20
 )
+
+const binaryMagic = "aig "
 
 // reader takes a file from its front. The gates of a binary one count as no line.
 type reader struct {
@@ -27,48 +30,68 @@ type reader struct {
 
 	circuit         Circuit
 	inputs, outputs []literal
-	latches         int
-	definedOn       []int // by wire: its line, or 0
+	definedOn       []int // by wire: the line that drives it, or 0
 }
 
 // Read takes either form of AIGER. Every output needs a name, and an input without one is free.
 func Read(name string, file io.Reader) (*Circuit, error) {
-	raw := bufio.NewReader(file)
-	magic, _ := raw.Peek(4)
-	r := &reader{name: name, binary: string(magic) == "aig "}
-	var err error
-	if !r.binary {
-		r.rest, err = textio.ReadAll(name, raw, maxBytes)
-	} else if r.rest, err = io.ReadAll(io.LimitReader(raw, maxBytes+1)); len(r.rest) > maxBytes {
-		err = r.errorf("the file is larger than the limit of %d MiB", maxBytes>>20)
+	r := &reader{name: name}
+	if err := r.load(file); err != nil {
+		return nil, err
 	}
-	for _, step := range []func() error{r.readBody, r.readSymbols, r.sortGates} {
-		if err == nil {
-			err = step()
-		}
-	}
+	h, err := r.readHeader()
 	if err != nil {
 		return nil, err
 	}
+	if err := r.readBody(h); err != nil {
+		return nil, err
+	}
+	if err := r.readSymbols(); err != nil {
+		return nil, err
+	}
+	if err := r.checkDriven(); err != nil {
+		return nil, err
+	}
+	if err := r.sortGates(); err != nil {
+		return nil, err
+	}
 	return &r.circuit, nil
+}
+
+// load takes the whole file into memory. A binary one must not be decoded as text.
+func (r *reader) load(file io.Reader) error {
+	raw := bufio.NewReader(file)
+	magic, _ := raw.Peek(len(binaryMagic))
+	r.binary = string(magic) == binaryMagic
+
+	var err error
+	if !r.binary {
+		r.rest, err = textio.ReadAll(r.name, raw, maxBytes)
+		return err
+	}
+	r.rest, err = io.ReadAll(io.LimitReader(raw, maxBytes+1))
+	if len(r.rest) > maxBytes {
+		return r.errorf("the file is larger than the limit of %d MiB", maxBytes>>20)
+	}
+	return err
 }
 
 func (r *reader) errorf(format string, args ...any) error {
 	return textio.Errorf(r.name, r.line, format, args...)
 }
 
-// words are those of the next line that has any. They are nil at the end.
-func (r *reader) words() (words []string, whole bool) {
+// words reads the next line that has any, and reports whether a newline ends it. At the end there are none.
+func (r *reader) words() (words []string, terminated bool) {
 	for len(words) == 0 && len(r.rest) > 0 {
 		var text []byte
-		text, r.rest, whole = bytes.Cut(r.rest, []byte("\n"))
+		text, r.rest, terminated = bytes.Cut(r.rest, []byte("\n"))
 		words = strings.Fields(string(text))
-		r.line = r.line + 1
+		r.line++
 	}
-	return words, whole
+	return words, terminated
 }
 
-// literals reads a line of so many.
+// literals reads a line that must have so many of them.
 func (r *reader) literals(what string, count int) ([]literal, error) {
 	words, _ := r.words()
 	if len(words) == 0 {
@@ -88,68 +111,89 @@ func (r *reader) literals(what string, count int) ([]literal, error) {
 	return all, nil
 }
 
+// define records that the current line drives a wire.
 func (r *reader) define(l literal) error {
-	if l < 2 || l&1 != 0 || r.definedOn[l/2] != 0 {
+	if l.isConstant() || l.isInverted() || r.definedOn[l.wire()] != 0 {
 		return r.errorf("literal %d is a constant, is inverted, or is defined twice", l)
 	}
-	r.definedOn[l/2] = r.line
+	r.definedOn[l.wire()] = r.line
 	return nil
 }
 
-func (r *reader) readHeader() (counts [9]int, err error) {
-	words, _ := r.words()
-	if len(words) < 6 || len(words) > 10 || words[0] != "aag" && !r.binary {
-		return counts, r.errorf("an AIGER file starts with aag or aig, and five counts; Yosys writes one with write_aiger -symbols")
-	}
-	for i, word := range words[1:] {
-		if counts[i], err = textio.Int("a count in the header", word, 0, maxWires); err != nil {
-			return counts, r.errorf("%w", err)
-		}
-	}
-	switch defined := counts[1] + counts[2] + counts[4]; {
-	case slices.Max(counts[5:]) > 0:
-		return counts, r.errorf("the circuit has assertions or constraints, which would be ignored; remove them, as Yosys does with chformal -remove")
-	case defined > counts[0] || r.binary && defined != counts[0]:
-		return counts, r.errorf("the counts in the header do not add up")
-	}
-	return counts, nil
+// header is the five counts that start every file.
+type header struct {
+	highestWire, inputs, latches, outputs, gates int
 }
 
-func (r *reader) readBody() error {
-	counts, err := r.readHeader()
-	if err != nil {
-		return err
+func (r *reader) readHeader() (header, error) {
+	// Four more counts may follow, of the properties that a model checker is to prove.
+	const neededCounts, mostCounts = 5, 9
+	words, _ := r.words()
+	hasCounts := len(words) > neededCounts && len(words) <= 1+mostCounts
+	if !hasCounts || words[0] != "aag" && !r.binary {
+		return header{}, r.errorf("an AIGER file starts with aag or aig, and five counts; " +
+			"Yosys writes one with write_aiger -symbols")
 	}
-	inputs := counts[1]
-	outputs := counts[3]
-	gates := counts[4]
-	r.latches = counts[2]
-	if r.latches > 0 {
-		return r.errorf("the circuit has latches (%s); only logic without state can be proved, so cut it out between its registers", r.latchNames())
-	}
-	r.circuit.wires = counts[0] + 1
-	r.definedOn = make([]int, counts[0]+1)
-	for i := range inputs {
-		input := []literal{literal(2 * (i + 1))}
-		if !r.binary {
-			if input, err = r.literals("an input", 1); err != nil {
-				return err
-			}
+
+	var counts [mostCounts]int
+	for i, word := range words[1:] {
+		count, err := textio.Int("a count in the header", word, 0, maxWires)
+		if err != nil {
+			return header{}, r.errorf("%w", err)
 		}
-		if err := r.define(input[0]); err != nil {
+		counts[i] = count
+	}
+	h := header{highestWire: counts[0], inputs: counts[1], latches: counts[2], outputs: counts[3], gates: counts[4]}
+
+	defined := h.inputs + h.latches + h.gates
+	switch {
+	case slices.Max(counts[neededCounts:]) > 0:
+		return h, r.errorf("the circuit has assertions or constraints, which would be ignored; " +
+			"remove them, as Yosys does with chformal -remove")
+	case defined > h.highestWire || r.binary && defined != h.highestWire:
+		return h, r.errorf("the counts in the header do not add up")
+	case h.latches > 0:
+		return h, r.errorf("the circuit has latches (%s); only logic without state can be proved, "+
+			"so cut it out between its registers", r.latchNames(h.latches))
+	}
+	return h, nil
+}
+
+var latchSymbol = regexp.MustCompile(`(?m)l\d+ ([!-~]+)[ -~]*$`)
+
+// latchNames finds a few names in the rest of the file, for an error message.
+func (r *reader) latchNames(latches int) string {
+	const mostNamed = 8
+	var names []string
+	for _, found := range latchSymbol.FindAllSubmatch(r.rest, mostNamed) {
+		names = append(names, string(found[1]))
+	}
+	if names == nil {
+		return fmt.Sprint(latches, " without a name")
+	}
+	return strings.Join(names, ", ")
+}
+
+// readBody reads the inputs, the outputs and the gates.
+// A binary file does not list the wires of inputs and gates, but numbers them in that order from 1.
+func (r *reader) readBody(h header) error {
+	r.circuit.wires = h.highestWire + 1
+	r.definedOn = make([]int, r.circuit.wires)
+
+	for i := range h.inputs {
+		if err := r.readInput(literalOf(1 + i)); err != nil {
 			return err
 		}
-		r.inputs = append(r.inputs, input[0])
 	}
-	for range outputs {
+	for range h.outputs {
 		output, err := r.literals("an output", 1)
 		if err != nil {
 			return err
 		}
 		r.outputs = append(r.outputs, output[0])
 	}
-	for i := range gates {
-		g, err := r.readGate(literal(2 * (inputs + i + 1)))
+	for i := range h.gates {
+		g, err := r.readGate(literalOf(1 + h.inputs + i))
 		if err != nil {
 			return err
 		}
@@ -161,72 +205,45 @@ func (r *reader) readBody() error {
 	return nil
 }
 
-// readGate reads a line, or the two differences from the output that a binary file has.
-func (r *reader) readGate(out literal) (gate, error) {
+func (r *reader) readInput(implied literal) error {
+	input := implied
 	if !r.binary {
-		all, err := r.literals("a gate", 3)
+		stated, err := r.literals("an input", 1)
 		if err != nil {
-			return gate{}, err
+			return err
 		}
-		return gate{out: all[0], a: all[1], b: all[2]}, nil
+		input = stated[0]
 	}
-	all := [3]literal{out}
-	for i := range 2 {
-		less, size := binary.Uvarint(r.rest)
-		if size <= 0 || less > uint64(all[i]) {
-			return gate{}, r.errorf("the gates after this line are damaged or cut off")
-		}
-		all[i+1] = all[i] - literal(less)
-		r.rest = r.rest[size:]
-	}
-	return gate{out: all[0], a: all[1], b: all[2]}, nil
+	r.inputs = append(r.inputs, input)
+	return r.define(input)
 }
 
-var latchSymbol = regexp.MustCompile(`(?m)l\d+ ([!-~]+)[ -~]*$`)
-
-func (r *reader) latchNames() string {
-	var names []string
-	for _, found := range latchSymbol.FindAllSubmatch(r.rest, 8) {
-		names = append(names, string(found[1]))
+func (r *reader) readGate(implied literal) (gate, error) {
+	if r.binary {
+		return r.readBinaryGate(implied)
 	}
-	if names == nil {
-		return fmt.Sprint(r.latches, " without a name")
+	stated, err := r.literals("a gate", 3)
+	if err != nil {
+		return gate{}, err
 	}
-	return strings.Join(names, ", ")
+	return gate{out: stated[0], a: stated[1], b: stated[2]}, nil
 }
 
-// sortGates puts each gate after those that feed it, which a text file need not do.
-func (r *reader) sortGates() error {
-	c := &r.circuit
-	feeds := make([][]int32, c.wires)
-	unsettled := make([]uint8, len(c.gates))
-	for i, g := range c.gates {
-		for _, l := range []literal{g.a, g.b} {
-			feeds[l/2] = append(feeds[l/2], int32(i))
-			r.line = r.definedOn[g.out/2]
-			if l > 1 && r.definedOn[l/2] == 0 {
-				return r.errorf("nothing drives literal %d", l)
-			}
-		}
-		unsettled[i] = 2
+func (r *reader) readBinaryGate(out literal) (gate, error) {
+	a, err := r.readBelow(out)
+	if err != nil {
+		return gate{}, err
 	}
-	if i := slices.IndexFunc(r.outputs, func(l literal) bool { return l > 1 && r.definedOn[l/2] == 0 }); i >= 0 {
-		return textio.Errorf(r.name, 0, "nothing drives output %d", i)
+	b, err := r.readBelow(a)
+	return gate{out: out, a: a, b: b}, err
+}
+
+// readBelow reads a literal that a binary file gives by its distance below the one before.
+func (r *reader) readBelow(before literal) (literal, error) {
+	distance, size := binary.Uvarint(r.rest)
+	if size <= 0 || distance > uint64(before) {
+		return 0, r.errorf("the gates after this line are damaged or cut off")
 	}
-	var sorted []gate
-	for settled := append([]literal{0}, r.inputs...); len(settled) > 0; settled = settled[1:] {
-		for _, i := range feeds[settled[0]/2] {
-			unsettled[i]--
-			if unsettled[i] == 0 {
-				sorted = append(sorted, c.gates[i])
-				settled = append(settled, c.gates[i].out)
-			}
-		}
-	}
-	if i := slices.IndexFunc(unsettled, func(inputs uint8) bool { return inputs > 0 }); i >= 0 {
-		r.line = r.definedOn[c.gates[i].out/2]
-		return r.errorf("this gate depends on a loop of gates")
-	}
-	c.gates = sorted
-	return nil
+	r.rest = r.rest[size:]
+	return before - literal(distance), nil
 }

@@ -1,6 +1,7 @@
 package aiger
 
 import (
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -20,7 +21,7 @@ type ports struct {
 	kind     string
 	literals []literal
 	named    []bool
-	bits     map[string]map[int]literal
+	bits     map[string]map[int]literal // by name, and then by place in the bus
 }
 
 func newPorts(kind string, literals []literal) *ports {
@@ -32,71 +33,103 @@ func newPorts(kind string, literals []literal) *ports {
 	}
 }
 
-// readSymbols joins names such as x[0] and x[1] into buses. Yosys lists an output under each name that it has.
-func (r *reader) readSymbols() (err error) {
-	sides := map[string]*ports{"i": newPorts("input", r.inputs), "o": newPorts("output", r.outputs)}
+// readSymbols joins names such as x[0] and x[1] into buses.
+func (r *reader) readSymbols() error {
+	inputs := newPorts("input", r.inputs)
+	outputs := newPorts("output", r.outputs)
 	for {
-		words, whole := r.words()
-		if len(words) == 0 || words[0] == "c" {
+		words, terminated := r.words()
+		isComment := len(words) > 0 && words[0] == "c"
+		if len(words) == 0 || isComment {
 			break
 		}
-		key := symbolKey.FindStringSubmatch(words[0])
-		if key == nil || len(words) < 2 {
-			return r.errorf("%.40q is no name of an input or output, as in \"i0 x[0]\"; is the header right?", strings.Join(words, " "))
-		}
-		side := sides[key[1]]
-		index, _ := strconv.Atoi(key[2])
-		if index >= len(side.named) || side.named[index] {
-			return r.errorf("%s %d does not exist, or is named twice", side.kind, index)
-		}
-		side.named[index] = true
-		if key[1] == "i" && len(words) > 2 {
-			return r.errorf("input %d has several names, which could be given different values", index)
-		}
-		for _, word := range words[1:] {
-			if err := r.nameBit(side, side.literals[index], word, whole); err != nil {
-				return err
-			}
+		if err := addSymbol(inputs, outputs, words, terminated); err != nil {
+			return r.errorf("%w", err)
 		}
 	}
+
 	// Inputs are named first, so a file that is cut off lacks the name of an output.
-	if i := slices.Index(sides["o"].named, false); i >= 0 {
+	if i := slices.Index(outputs.named, false); i >= 0 {
 		return textio.Errorf(r.name, 0, "output %d has no name: the file is cut off, or was written without -symbols", i)
 	}
-	for i, named := range sides["i"].named {
+	for i, named := range inputs.named {
 		if !named {
 			r.circuit.free = append(r.circuit.free, r.inputs[i])
 		}
 	}
-	r.circuit.Inputs, err = sides["i"].buses(r.name)
-	if err == nil {
-		r.circuit.Outputs, err = sides["o"].buses(r.name)
+
+	var err error
+	r.circuit.Inputs, err = inputs.buses(r.name)
+	if err != nil {
+		return err
 	}
+	r.circuit.Outputs, err = outputs.buses(r.name)
 	return err
 }
 
-func (r *reader) nameBit(side *ports, l literal, word string, whole bool) error {
+// addSymbol takes a line such as "i0 x[0]". Yosys lists an output under each name that it has.
+func addSymbol(inputs, outputs *ports, words []string, terminated bool) error {
+	key := symbolKey.FindStringSubmatch(words[0])
+	names := words[1:]
+	if key == nil || len(names) == 0 {
+		return fmt.Errorf(`%.40q is no name of an input or output, as in "i0 x[0]"; is the header right?`,
+			strings.Join(words, " "))
+	}
+	side := outputs
+	if key[1] == "i" {
+		side = inputs
+	}
+
+	index, _ := strconv.Atoi(key[2])
+	if index >= len(side.named) || side.named[index] {
+		return fmt.Errorf("%s %d does not exist, or is named twice", side.kind, index)
+	}
+	if side == inputs && len(names) > 1 {
+		return fmt.Errorf("input %d has several names, which could be given different values", index)
+	}
+
+	side.named[index] = true
+	for _, name := range names {
+		if err := side.nameBit(side.literals[index], name, terminated); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// nameBit calls l by a word such as x or x[0].
+func (p *ports) nameBit(l literal, word string, terminated bool) error {
 	parts := bitName.FindStringSubmatch(word)
 	if parts == nil {
-		return r.errorf("%.40q is neither a name nor a bit of one, as in x[0]", word)
+		return fmt.Errorf("%.40q is neither a name nor a bit of one, as in x[0]", word)
 	}
 	name := parts[1]
-	bit, _ := strconv.Atoi(parts[2])
-	for known := range side.bits {
-		if whole || parts[2] != "" {
-			break
+	bit, _ := strconv.Atoi(parts[2]) // 0 if there is none
+
+	mayBeCutOff := !terminated && parts[2] == ""
+	if mayBeCutOff {
+		if err := p.refuseStartOfName(name); err != nil {
+			return err
 		}
-		if strings.HasPrefix(known, name) {
-			return r.errorf("the file ends in %q, the start of %q; if it is not cut off, end it with a newline", name, known)
+	}
+	if _, twice := p.bits[name][bit]; twice {
+		return fmt.Errorf("two %ss are called %s", p.kind, word)
+	}
+
+	if p.bits[name] == nil {
+		p.bits[name] = map[int]literal{}
+	}
+	p.bits[name][bit] = l
+	return nil
+}
+
+func (p *ports) refuseStartOfName(start string) error {
+	for _, known := range slices.Sorted(maps.Keys(p.bits)) {
+		if strings.HasPrefix(known, start) {
+			return fmt.Errorf("the file ends in %q, the start of %q; if it is not cut off, end it with a newline",
+				start, known)
 		}
 	}
-	if _, twice := side.bits[name][bit]; twice {
-		return r.errorf("two %ss are called %s", side.kind, word)
-	}
-	if side.bits[name] == nil {
-		side.bits[name] = map[int]literal{}
-	}
-	side.bits[name][bit] = l
 	return nil
 }
 
