@@ -4,21 +4,15 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
-	"strconv"
-	"strings"
-	"unicode"
-	"unicode/utf8"
-
-	"golang.org/x/text/unicode/norm"
 )
 
 const (
+	// maxLine bounds the memory that a file without line endings takes.
 	maxLine = 4 << 20
-	// maxIdle stops a compressed file of nothing from being read for minutes.
-	maxIdle = 1 << 20
+	// maxPassedOver stops a compressed file of nothing from being read for minutes.
+	maxPassedOver = 1 << 20
 )
 
 // Lines yields the lines of a file that say something: white space is trimmed,
@@ -54,19 +48,37 @@ func NewLines(name string, r io.Reader) *Lines {
 	return l
 }
 
-// split ends a line at LF, CRLF or a lone CR.
-func (l *Lines) split(data []byte, atEOF bool) (int, []byte, error) {
-	end := bytes.IndexByte(data, '\n')
-	line := data
-	if end >= 0 {
-		line = data[:end]
+// Skim lets a reader of very many plain rows take them in bulk. Before each
+// line, skim is shown the text that lies ahead, and says how many bytes and how
+// many whole lines of it it has dealt with; Next yields the others as usual.
+// Call Skim before the first Next.
+func (l *Lines) Skim(skim func(ahead []byte) (size, lines int)) {
+	if l.scanner == nil {
+		return
 	}
-	switch cr := bytes.IndexByte(line, '\r'); {
+	l.scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		taken, lines := skim(data)
+		l.number += lines
+		size, line, err := l.split(data[taken:], atEOF)
+		return taken + size, line, err
+	})
+}
+
+// split is a bufio.SplitFunc that ends a line at LF, CRLF or a lone CR.
+func (l *Lines) split(data []byte, atEOF bool) (int, []byte, error) {
+	lf := bytes.IndexByte(data, '\n')
+	line := data
+	if lf >= 0 {
+		line = data[:lf]
+	}
+	cr := bytes.IndexByte(line, '\r')
+
+	switch {
 	case cr >= 0 && cr < len(line)-1:
 		l.SawLoneCR = true
 		return cr + 1, line[:cr], nil
-	case end >= 0:
-		return end + 1, line, nil
+	case lf >= 0:
+		return lf + 1, line, nil
 	case atEOF && len(data) > 0:
 		l.unterminated = cr < 0
 		return len(data), data, nil
@@ -76,28 +88,14 @@ func (l *Lines) split(data []byte, atEOF bool) (int, []byte, error) {
 
 // Next moves to the next line. When it reports false, ask Err.
 func (l *Lines) Next() bool {
-	if l.err != nil {
-		return false
-	}
-	for idle := 0; l.scanner.Scan(); idle++ {
-		l.number++
-		l.line = bytes.TrimSpace(l.scanner.Bytes())
-		if l.Clean != nil {
-			l.line = l.Clean(l.line)
-		}
+	for passed := 0; l.err == nil && l.scanLine(); passed++ {
 		switch {
 		case l.unterminated && l.scanner.Err() != nil:
 			// The half line before a read error would give a misleading message.
-		case idle == maxIdle:
-			l.err = l.Errorf("more than %d blank or comment lines in a row", maxIdle)
-			return false
-		case isComment(l.line) && cellError.Match(l.line):
-			l.err = l.Errorf("%s is a spreadsheet's error, where a value should be", cellError.Find(l.line))
-			return false
+		case passed == maxPassedOver:
+			l.err = l.Errorf("more than %d blank or comment lines in a row", maxPassedOver)
 		case isComment(l.line):
-			if l.OnComment != nil {
-				l.OnComment(l.line)
-			}
+			l.passComment()
 		case len(l.line) > 0:
 			if l.unterminated {
 				l.Notef("ends without a newline, and is taken not to be cut off")
@@ -105,19 +103,48 @@ func (l *Lines) Next() bool {
 			return true
 		}
 	}
-	if err := l.scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
-		l.err = Errorf(l.name, l.number+1, "the line is longer than the limit of %d MiB", maxLine>>20)
-	} else if err != nil {
-		l.err = readError(l.name, l.number, err)
-	}
 	return false
 }
 
-// A row that starts with one of these must not be lost as a comment.
+// scanLine moves to the next line, whatever it holds.
+func (l *Lines) scanLine() bool {
+	if !l.scanner.Scan() {
+		l.err = l.scanError()
+		return false
+	}
+	l.number++
+	l.line = bytes.TrimSpace(l.scanner.Bytes())
+	if l.Clean != nil {
+		l.line = l.Clean(l.line)
+	}
+	return true
+}
+
+// scanError words why the scanner has stopped. It is nil at the end of the file.
+func (l *Lines) scanError() error {
+	err := l.scanner.Err()
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, bufio.ErrTooLong):
+		return Errorf(l.name, l.number+1, "the line is longer than the limit of %d MiB", maxLine>>20)
+	}
+	return readError(l.name, l.number, err)
+}
+
+// cellError is what a spreadsheet shows for a broken formula. A row that starts with one is no comment.
 var cellError = regexp.MustCompile(`^#(?:REF!|N/A|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!)`)
 
+func (l *Lines) passComment() {
+	if cell := cellError.Find(l.line); cell != nil {
+		l.err = l.Errorf("%s is a spreadsheet's error, where a value should be", cell)
+	} else if l.OnComment != nil {
+		l.OnComment(l.line)
+	}
+}
+
 func isComment(line []byte) bool {
-	return len(line) > 0 && (line[0] == '#' || len(line) > 1 && line[0] == '/' && line[1] == '/')
+	return len(line) > 0 && line[0] == '#' || len(line) > 1 && string(line[:2]) == "//"
 }
 
 // Bytes is the current line, valid until Next.
@@ -143,49 +170,17 @@ func (l *Lines) Errorf(format string, args ...any) error {
 	return Errorf(l.name, l.number, format, args...)
 }
 
-// Notef is the package's Notef.
+// Notef leaves a note with the file's Source, as [Notef] does.
 func (l *Lines) Notef(format string, args ...any) { Notef(l.from, format, args...) }
 
-// Lack is the package's Lack, for the current line.
+// Lack reports a gap at the current line, as [Lack] does.
 func (l *Lines) Lack(gap Gap) { Lack(l.from, l.number, gap) }
 
-// Int is the package's Int, blaming the current line.
+// Int reads a number as [Int] does, and blames the current line.
 func (l *Lines) Int(what, text string, low, high int) (int, error) {
 	value, err := Int(what, text, low, high)
 	if err != nil {
 		return 0, l.Errorf("%w", err)
 	}
 	return value, nil
-}
-
-// Int reads a whole number from low to high; what names it in the error. The
-// ".0" that spreadsheets add is allowed.
-func Int(what, text string, low, high int) (int, error) {
-	value, err := strconv.Atoi(strings.TrimSuffix(text, ".0"))
-	if err != nil && !errors.Is(err, strconv.ErrRange) {
-		return 0, fmt.Errorf("%s %.40q is not a whole number", what, text)
-	}
-	if err != nil || value < low || value > high {
-		return 0, fmt.Errorf("%s %.40s is outside the limits of %d to %d", what, text, low, high)
-	}
-	return value, nil
-}
-
-// Name gives a name its one spelling in Unicode. Bytes that are not UTF-8 are refused, since two such names could become the same.
-func Name(text string) (string, error) {
-	// The decoder, or a program before it, may have replaced them already.
-	if strings.ContainsRune(text, utf8.RuneError) {
-		return "", fmt.Errorf("%.60q is not UTF-8; save the file as UTF-8", text)
-	}
-	return norm.NFC.String(text), nil
-}
-
-// Printable keeps a name from steering a terminal, or from passing for a line of output.
-func Printable(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, name)
 }

@@ -9,14 +9,14 @@ import (
 	"strconv"
 )
 
-// noting is the content of a Source, through which its reader leaves notes.
-type noting struct {
+// sourceReader is the content of a Source, through which its parser leaves notes and gaps.
+type sourceReader struct {
 	io.Reader
 	source *Source
 }
 
-func (n noting) Seek(offset int64, whence int) (int64, error) {
-	if file, ok := n.Reader.(io.Seeker); ok {
+func (r sourceReader) Seek(offset int64, whence int) (int64, error) {
+	if file, ok := r.Reader.(io.Seeker); ok {
 		return file.Seek(offset, whence)
 	}
 	return 0, errors.ErrUnsupported
@@ -25,10 +25,14 @@ func (n noting) Seek(offset int64, whence int) (int64, error) {
 // Notef tells the Source behind r, if there is one, of something that was set
 // aside or taken on trust. The clause follows the file's name.
 func Notef(r io.Reader, format string, args ...any) {
-	if n, ok := r.(noting); ok {
-		if note := n.source.Name + " " + fmt.Sprintf(format, args...); !slices.Contains(n.source.Notes, note) {
-			n.source.Notes = append(n.source.Notes, note)
-		}
+	reader, ok := r.(sourceReader)
+	if !ok {
+		return
+	}
+	s := reader.source
+	note := s.Name + " " + fmt.Sprintf(format, args...)
+	if !slices.Contains(s.Notes, note) {
+		s.Notes = append(s.Notes, note)
 	}
 }
 
@@ -43,22 +47,28 @@ type Gap struct {
 
 // Lack tells the Source behind r, if there is one, of a gap. The name and the line are put before its clause.
 func Lack(r io.Reader, line int, gap Gap) {
-	n, ok := r.(noting)
-	if !ok || slices.ContainsFunc(n.source.Gaps, func(known Gap) bool { return known.Assumed == gap.Assumed }) {
+	reader, ok := r.(sourceReader)
+	if !ok {
 		return
 	}
-	place := n.source.Name
+	s := reader.source
+	isKnown := slices.ContainsFunc(s.Gaps, func(known Gap) bool { return known.Assumed == gap.Assumed })
+	if isKnown {
+		return
+	}
+
+	place := s.Name
 	if line > 0 {
 		place += ":" + strconv.Itoa(line)
 	}
 	gap.Missing = place + " " + gap.Missing
-	n.source.Gaps = append(n.source.Gaps, gap)
+	s.Gaps = append(s.Gaps, gap)
 }
 
-// Again reads text that came from r, and keeps the way to r's Source.
+// Again is a reader of text that was read from r. Notes and gaps left through it still reach r's Source.
 func Again(r io.Reader, text []byte) io.Reader {
-	if n, ok := r.(noting); ok {
-		return noting{Reader: bytes.NewReader(text), source: n.source}
+	if reader, ok := r.(sourceReader); ok {
+		return sourceReader{Reader: bytes.NewReader(text), source: reader.source}
 	}
 	return bytes.NewReader(text)
 }

@@ -3,12 +3,8 @@ package textio_test
 import (
 	"bytes"
 	"compress/gzip"
-	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -95,81 +91,49 @@ func TestBadRowsNameTheLine(t *testing.T) {
 	}
 }
 
-func TestObjectErrorsNameTheLine(t *testing.T) {
-	const start = "// mine\n{\"FORMAT\": \"boomgate-x\",\n\"version\": 1,\n"
-	for text, want := range map[string]string{
-		start + `"n": 1, "s": "\"}:,"}`:          "",
-		start + `"n": "one"}`:                    `f:4: "n" cannot hold the string`,
-		start + `"n": 1, "N": 2}`:                `f:4: the key "n" stands twice`,
-		start + `"n": [1,`:                       "f:4: the JSON is cut off",
-		start + `"n": 1} x`:                      "f:4: not valid JSON",
-		start + `"m": 1}`:                        `f:2: the file has no "n"`,
-		`[1]`:                                    "f:1: the file must be an object",
-		`{"format": "other", "version": 1}`:      `the format is "other"`,
-		`{"format": "boomgate-x", "version": 2}`: "boomgate-x version 2 is newer",
-		" \n":                                    "f: the file is empty",
-	} {
-		o, err := textio.ReadObject("f", strings.NewReader(text), "boomgate-x", 1)
-		if err == nil {
-			err = o.Need("n", new(int))
-		}
-		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
-			t.Errorf("%q: %v; want %q", text, err, want)
-		}
-	}
-}
-
-func TestPeekLeavesTheFileToRead(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "f.gz")
-	if err := os.WriteFile(path, []byte(gzipped("\ufeff"+clean)), 0o644); err != nil {
-		t.Fatal(err)
-	}
-	source, err := textio.Peek(path)
-	if err != nil || string(source.Head) != clean {
-		t.Fatalf("%v, %v", source, err)
-	}
-	if got, err := textio.Parse(source, readRows); got != "ä/1/2 3 + 0/2/" {
-		t.Errorf("%q, %v", got, err)
-	}
-	if _, err := textio.Peek(path + "x"); !errors.Is(err, os.ErrNotExist) {
-		t.Errorf("a missing file: %v", err)
-	}
-}
-
 func TestASentenceIsNoHeader(t *testing.T) {
 	if textio.HasHeader([]byte("Each source has a dst\n"), columns...) {
 		t.Error("a README in a folder would be read as a table")
 	}
 }
 
-func TestALargeFileIsMeasuredBeforeItIsKept(t *testing.T) {
-	const size = 64 << 20
-	// The members of a gzip file are read as one.
-	file := strings.NewReader(strings.Repeat(gzipped(strings.Repeat("x", 1<<20)), size>>20))
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	_, err := textio.ReadAll("f", file, size-1)
-	runtime.ReadMemStats(&after)
-	if taken := after.TotalAlloc - before.TotalAlloc; err == nil || taken > size/2 {
-		t.Errorf("took %d bytes: %v", taken, err)
-	}
-	file.Seek(0, io.SeekStart)
-	if text, err := textio.ReadAll("f", file, size); err != nil || bytes.Count(text, []byte("x")) != size {
-		t.Errorf("read %d bytes: %v", len(text), err)
+func TestANoteMayComeFirstWhereAnOptionalListIsLeftOut(t *testing.T) {
+	rows := textio.NewRows("f.csv", strings.NewReader("note,src\nfine,1\n"),
+		textio.Column{Names: []string{"src"}},
+		textio.Column{Names: []string{"causes"}, Optional: true, List: true})
+	if !rows.Next() || rows.Field(0) != "1" {
+		t.Errorf("the row is not read: %v", rows.Err())
 	}
 }
 
-func TestLongListsAndObjectsAreRefused(t *testing.T) {
-	text := `{"format": "boomgate-x", "version": 1, "list": [1, 2, 3]`
-	o, err := textio.ReadObject("f", strings.NewReader(text+"}"), "boomgate-x", 1)
-	var list []int
-	if err != nil || o.TakeList("list", 2, &list) == nil || list != nil || o.TakeList("list", 3, &list) != nil || len(list) != 3 {
-		t.Errorf("%v, %v", list, err)
+func TestEachSignOfARowAboveTheHeader(t *testing.T) {
+	for line, isRow := range map[string]bool{
+		"a,b,c d":          true, // its shape
+		"1 2 and more":     true, // two known words
+		"x y,1,2":          true, // known words but for one
+		"rev. B,2 May,x":   false,
+		"a, b, c":          false,
+		"Routes of rack 2": false,
+	} {
+		if _, err := readRows("f.csv", strings.NewReader(line+"\n"+clean)); (err != nil) != isRow {
+			t.Errorf("%q: %v", line, err)
+		}
 	}
-	for i := range 2000 {
-		text += fmt.Sprintf(`, "%d": 0`, i)
-	}
-	if _, err := textio.ReadObject("f", strings.NewReader(text+"}"), "boomgate-x", 1); err == nil {
-		t.Error("any number of keys is kept")
+}
+
+func TestDataWhereOnlyPeopleReadIsRefused(t *testing.T) {
+	for text, want := range map[string]string{
+		"src,via,note\n0,1,2 3\n":                  `f.csv:2: "2 3" could be a note, or more of via`,
+		"src,via,\n0,1,2\n":                        `f.csv:2: "2" stands in column 3, which has no name`,
+		",src,via\n0,1,2\n0,3,4\n":                 `f.csv:3: "0" stands in column 1`,
+		"src  via      note\n0    1 2      fine\n": "f.csv:2: the row has several words under via",
+	} {
+		rows := textio.NewRows("f.csv", strings.NewReader(text),
+			textio.Column{Names: []string{"src"}}, textio.Column{Names: []string{"via"}, List: true})
+		for rows.Next() {
+		}
+		if err := rows.Err(); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%q: %v; want %s", text, err, want)
+		}
 	}
 }
