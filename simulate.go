@@ -9,6 +9,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/option"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
 	"github.com/boomgate/boomgate/internal/routing/ofc"
 	"github.com/boomgate/boomgate/internal/words"
@@ -17,7 +18,6 @@ import (
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/trace"
 	"github.com/boomgate/boomgate/verify"
-	"github.com/boomgate/boomgate/verify/check"
 )
 
 // RoutingNames lists the routings of package catalog.
@@ -118,7 +118,7 @@ func proofFor(ctx context.Context, c sim.Config) (_ *verify.Result, err error) {
 	case !wormhole || !mayEscape || c.OnePacket != nil || c.LongestPacket() == 1:
 		return nil, nil
 	case tera:
-		return &verify.Result{Method: check.Escape}, nil
+		return &verify.Result{Method: proofs.Escape}, nil
 	}
 	if c.Table != nil {
 		routing = route.DesignOf(c.Table)

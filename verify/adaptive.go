@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/boomgate/boomgate/internal/option"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -44,7 +45,7 @@ func (r *Result) judgeAdaptive(ctx context.Context, s *survey, flow route.FlowCo
 func (r *Result) proveByDrain(drained *draining) *check.Certificate {
 	r.Verdict = DeadlockFree
 	r.Reason = "the dependency graph has cycles, but the buffers drain in a fixed order"
-	return &check.Certificate{Method: check.Drain, Order: drained.order()}
+	return &check.Certificate{Method: proofs.Drain, Order: drained.order()}
 }
 
 // judgeWorms takes what knots leave open. Under cut-through its worms are one buffer long.
@@ -67,7 +68,7 @@ func (r *Result) judgeWorms(ctx context.Context, x *explorer, ws *waits, drained
 		if order != nil {
 			r.Verdict = DeadlockFree
 			r.Reason = "the dependency graph has cycles, but every packet has an escape channel, and their direct and indirect dependencies have none"
-			return &check.Certificate{Method: check.Escape, Order: order}, nil
+			return &check.Certificate{Method: proofs.Escape, Order: order}, nil
 		}
 		search.usable = unsafe
 		search.longest = len(unsafe)
@@ -80,7 +81,7 @@ func (r *Result) judgeWorms(ctx context.Context, x *explorer, ws *waits, drained
 	if exhausted && flow != route.CutThrough && (drained.complete() || flow == route.Wormhole) && check.Exhaust(ctx, x.routing) == nil {
 		r.Verdict, r.Knot = DeadlockFree, nil
 		r.Reason = "no choice of escape channels works, but no worms that traffic can put in place block each other"
-		return &check.Certificate{Method: check.Exhaustion}, nil
+		return &check.Certificate{Method: proofs.Exhaustion}, nil
 	}
 	explain("under wormhole no choice of escape channels meets Duato's condition, no worms were found that block each other, and there are too many to try all")
 	return nil, ctx.Err()

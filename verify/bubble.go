@@ -7,6 +7,7 @@ import (
 
 	"github.com/boomgate/boomgate/cdg"
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
@@ -36,7 +37,7 @@ func (r *Result) judgeBubble(ctx context.Context, s *survey) (*check.Certificate
 		return nil, nil
 	}
 	drained := committed(s.buffers, s.graph).drain(nil)
-	method := check.Bubble
+	method := check.Method(proofs.Bubble)
 	rings := drained.findRings(ctx)
 	var ws *waits
 	if (!drained.complete() || s.wanders) && s.choosesOnTheWay {
@@ -45,7 +46,7 @@ func (r *Result) judgeBubble(ctx context.Context, s *survey) (*check.Certificate
 			return nil, err
 		}
 		drained = ws.drain(nil)
-		method = check.BubbleDrain
+		method = proofs.BubbleDrain
 		if drained.complete() {
 			return r.proveByDrain(drained), nil
 		}
@@ -185,7 +186,7 @@ func (r *Result) refuteByOverlap(ctx context.Context, s *survey) (*check.Certifi
 			}
 		}
 	}
-	evidence := &check.Certificate{Method: check.Overlap}
+	evidence := &check.Certificate{Method: proofs.Overlap}
 	if evidence.Packets, err = s.packetsOn(ctx, first); err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
 	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/route"
@@ -104,7 +105,7 @@ func TestBubblesAndHashesAgreeWithStateSearch(t *testing.T) {
 				continue
 			}
 			rings := r.Certificate.Rings
-			if r.Method == check.Overlap {
+			if r.Method == proofs.Overlap {
 				// Even with the rule in the cycle that is shown, the other one jams.
 				rings = [][]route.Buffer{nil}
 				for _, p := range r.Certificate.Packets {
@@ -142,7 +143,7 @@ func TestRingsOfATorus(t *testing.T) {
 			},
 			"a ring twice":   func(c *check.Certificate) { c.Rings = append(c.Rings, c.Rings[0]) },
 			"no such buffer": func(c *check.Certificate) { c.Rings = append(c.Rings, []route.Buffer{-1}) },
-			"no rule named":  func(c *check.Certificate) { c.Method = check.Drain },
+			"no rule named":  func(c *check.Certificate) { c.Method = proofs.Drain },
 		} {
 			forged := *r.Certificate
 			forged.Rings = slices.Clone(forged.Rings)
@@ -171,7 +172,7 @@ func TestAPacketThatCanCircleItsRingIsNotProved(t *testing.T) {
 		t.Errorf("%s", r.Reason)
 	}
 	forged := &check.Certificate{
-		Method: check.Bubble,
+		Method: proofs.Bubble,
 		Order:  []route.Buffer{4, 0, 1, 2, 3},
 		Rings:  [][]route.Buffer{{0, 1, 2}},
 	}
@@ -183,8 +184,8 @@ func TestAPacketThatCanCircleItsRingIsNotProved(t *testing.T) {
 func TestAHashForfeitsTheEscape(t *testing.T) {
 	routing := adaptiveMesh(t, 3, true)
 	proof := mustVerify(t, routing, "").Certificate
-	if r := mustVerify(t, hashed{routing}, ""); r.Method != check.Cycle {
+	if r := mustVerify(t, hashed{routing}, ""); r.Method != proofs.Cycle {
 		t.Errorf("%s", r.Reason)
 	}
-	mustRejectProofs(t, hashed{routing}, proof.Order, check.Order, check.Drain, check.Escape, check.BubbleDrain, check.Exhaustion)
+	mustRejectProofs(t, hashed{routing}, proof.Order, check.Order, proofs.Drain, proofs.Escape, proofs.BubbleDrain, proofs.Exhaustion)
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -308,7 +309,7 @@ func TestForwardingAgreesWithTheGeneralVerifierAndWithAWalkOfEveryPair(t *testin
 // confirmCycleAndFixes has the checker replay the cycle, also that of broken
 // tables, and then deletes the entries that are said to make all cycles.
 func confirmCycleAndFixes(t *testing.T, seed uint64, r *Result, tables *route.Forwarding, groups map[fabric.RouterID][]fabric.Port) {
-	cycle := &check.Certificate{Method: check.Cycle, Subject: r.Certificate.Subject}
+	cycle := &check.Certificate{Method: proofs.Cycle, Subject: r.Certificate.Subject}
 	for _, step := range r.Cycle {
 		cycle.Packets = append(cycle.Packets, step.Packet)
 	}

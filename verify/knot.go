@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/cdg"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -185,7 +186,7 @@ func (r *Result) showKnot(ctx context.Context, x *explorer, packets []blocked) (
 		_, in := slices.BinarySearch(tangles[0], b.buffer())
 		return !in
 	})
-	evidence := &check.Certificate{Method: check.Knot}
+	evidence := &check.Certificate{Method: proofs.Knot}
 	for _, b := range packets {
 		evidence.Packets = append(evidence.Packets, b.packet)
 	}

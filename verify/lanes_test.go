@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/route"
-	"github.com/boomgate/boomgate/verify/check"
 )
 
 func TestTheLaneOfEachEntryCounts(t *testing.T) {
@@ -45,7 +45,7 @@ func TestRingsAloneArePreferredToAProofByChoice(t *testing.T) {
 		}
 		return moves
 	}
-	if r := mustVerify(t, ring, route.Bubble); r.Method != check.Bubble {
+	if r := mustVerify(t, ring, route.Bubble); r.Method != proofs.Bubble {
 		t.Errorf("%s by %q", r.Verdict, r.Method)
 	}
 }

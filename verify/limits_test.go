@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -86,16 +87,16 @@ func TestEachArgumentIsUsedOnlyWhereItHolds(t *testing.T) {
 		method  check.Method
 		reason  string // if there is no verdict
 	}{
-		{name: "tables with a ring", routing: clockwiseTables(t, 3), flow: route.Bubble, method: check.Bubble},
+		{name: "tables with a ring", routing: clockwiseTables(t, 3), flow: route.Bubble, method: proofs.Bubble},
 		{
 			name:    "tables with a ring and no rule",
 			routing: clockwiseTables(t, 3),
 			flow:    route.CutThrough,
-			method:  check.Cycle,
+			method:  proofs.Cycle,
 		},
 		{name: "tables that need no ring", routing: clockwiseTables(t, 2), flow: route.Bubble, method: check.Order},
-		{name: "tables with a ring and a loss", routing: lossy, flow: route.Bubble, method: check.Lost},
-		{name: "a full mesh with a ring", routing: meshWithDetours(t, 3, 3), flow: route.Bubble, method: check.Bubble},
+		{name: "tables with a ring and a loss", routing: lossy, flow: route.Bubble, method: proofs.Lost},
+		{name: "a full mesh with a ring", routing: meshWithDetours(t, 3, 3), flow: route.Bubble, method: proofs.Bubble},
 		{name: "a full mesh that needs none", routing: meshWithDetours(t, 3, 2), flow: route.Bubble, method: check.Order},
 		{
 			name:    "a large full mesh with a ring",
@@ -120,7 +121,7 @@ func TestEachArgumentIsUsedOnlyWhereItHolds(t *testing.T) {
 			name:    "copies are no choice",
 			routing: greeting{Routing: withLanes(clockwise(t, 3), 2)},
 			flow:    route.CutThrough,
-			method:  check.Cycle,
+			method:  proofs.Cycle,
 		},
 		{
 			name:    "an escape beside multicast",
@@ -172,7 +173,7 @@ func TestAWormThatHasEnteredAQueueHasNoOtherOption(t *testing.T) {
 		messages = "message,src,dst,class,causes\nask,c,b,one,forward\nforward,b,a,one,note\nnote,a,b,one,\n"
 	)
 	routing := secondQueue{Design: readFiles(t, edges, hops, messages)}
-	if r := mustVerify(t, routing, route.CutThrough); r.Method != check.Drain {
+	if r := mustVerify(t, routing, route.CutThrough); r.Method != proofs.Drain {
 		t.Errorf("a short note chooses again, and is safe: %s", r.Reason)
 	}
 	if r := mustVerify(t, routing, route.Wormhole); r.Verdict == DeadlockFree || !slices.Contains(r.Advice, safeUnderCutThrough) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
@@ -177,7 +178,7 @@ func (p placement) key() string {
 
 // showWorms records every buffer that the worms hold. Worms of one buffer each are a knot.
 func (r *Result) showWorms(ctx context.Context, x *explorer, ws *waits, p *placement) (*check.Certificate, error) {
-	evidence := &check.Certificate{Method: check.Knot, Moves: p.moves}
+	evidence := &check.Certificate{Method: proofs.Knot, Moves: p.moves}
 	slices.Reverse(evidence.Moves)
 	var held []blocked
 	var numbers []int
@@ -193,7 +194,7 @@ func (r *Result) showWorms(ctx context.Context, x *explorer, ws *waits, p *place
 		}
 		packet := source.packet(h, path, x.current.chained)
 		if len(w.holds) > 1 {
-			evidence.Method = check.Worms
+			evidence.Method = proofs.Worms
 			packet.Holds = len(w.holds)
 		}
 		evidence.Packets = append(evidence.Packets, packet)
@@ -208,7 +209,7 @@ func (r *Result) showWorms(ctx context.Context, x *explorer, ws *waits, p *place
 		}
 	}
 	err := r.showBlocked(ctx, x, held)
-	if evidence.Method == check.Worms {
+	if evidence.Method == proofs.Worms {
 		r.Reason = fmt.Sprintf("under wormhole %s can stretch over %d buffers, so that every choice of every head is one of those", words.Count(len(p.worms), "long packet"), len(held))
 		for k := range r.Knot {
 			r.Knot[k].Worm = numbers[k]

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -136,7 +137,7 @@ func (r *Result) judgePlanned(ctx context.Context, routing *route.Design, opt Op
 			entry := Entry{Router: f.Routers()[c.From].Name, Destination: f.Routers()[c.To].Name}
 			r.Faults = []Fault{{Kind: SmallBuffer, Entry: entry, Source: entry.Router, Detail: why}}
 			r.FaultCount = 1
-			evidence = &check.Certificate{Method: check.Lost}
+			evidence = &check.Certificate{Method: proofs.Lost}
 		}
 	}
 	r.concludePlan(b, opt.FlowControl)

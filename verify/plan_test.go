@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/routing/meshes"
 	"github.com/boomgate/boomgate/internal/routing/ofc"
 	"github.com/boomgate/boomgate/internal/routing/topology"
@@ -101,7 +102,7 @@ func TestLeasesAreProvedExactlyWhenTheyLeaveAPacketUnderCutThrough(t *testing.T)
 		if route.TableOf(planned) == nil && (resealed(t, proof, planned) == nil) != (want == verify.DeadlockFree) {
 			t.Errorf("seed %d: the checker is wrong about %+v", seed, plan)
 		}
-		if lost := (check.Certificate{Method: check.Lost}); (resealed(t, lost, unhurried{route.DesignOf(planned)}) == nil) != (want == verify.Broken) {
+		if lost := (check.Certificate{Method: proofs.Lost}); (resealed(t, lost, unhurried{route.DesignOf(planned)}) == nil) != (want == verify.Broken) {
 			t.Errorf("seed %d: the checker is wrong about the buffers of %+v", seed, plan)
 		}
 		seen[want]++

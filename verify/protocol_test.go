@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -69,7 +70,7 @@ func TestBatchesGiveTheAnswerOfThePlainPath(t *testing.T) {
 			t.Fatalf("seed %d: in batches %+v, and one by one %+v", seed, got.Certificate, want.Certificate)
 		}
 	}
-	seen.wantEach(t, check.Order, check.Cycle)
+	seen.wantEach(t, check.Order, proofs.Cycle)
 }
 
 func TestAPacketCausedForNoTerminalGetsNoVerdict(t *testing.T) {

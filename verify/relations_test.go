@@ -10,6 +10,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/geometry"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
@@ -146,27 +147,27 @@ func expectedMethods(a *atlas, flow route.FlowControl) []check.Method {
 	chooses := a.branches() && !route.DesignOf(a.routing).IsHashed()
 	switch {
 	case len(a.failing()) > 0:
-		return []check.Method{check.Lost}
+		return []check.Method{proofs.Lost}
 	case a.hasOrder():
 		return []check.Method{check.Order}
 	case flow == route.Bubble && chooses && a.drains():
-		return []check.Method{check.Bubble, check.Drain}
+		return []check.Method{proofs.Bubble, proofs.Drain}
 	case flow == route.Bubble && chooses:
-		return []check.Method{check.Bubble, check.BubbleDrain, check.Overlap, ""}
+		return []check.Method{proofs.Bubble, proofs.BubbleDrain, proofs.Overlap, ""}
 	case flow == route.Bubble:
-		return []check.Method{check.Bubble, check.Overlap, ""}
+		return []check.Method{proofs.Bubble, proofs.Overlap, ""}
 	case !chooses:
-		return []check.Method{check.Cycle}
+		return []check.Method{proofs.Cycle}
 	case flow == route.CutThrough && a.drains():
-		return []check.Method{check.Drain}
+		return []check.Method{proofs.Drain}
 	case flow == route.CutThrough:
-		return []check.Method{check.Knot, ""}
+		return []check.Method{proofs.Knot, ""}
 	case a.hasEscapes():
-		return []check.Method{check.Escape}
+		return []check.Method{proofs.Escape}
 	case flow == "" && !a.drains():
-		return []check.Method{check.Knot, check.Worms, ""}
+		return []check.Method{proofs.Knot, proofs.Worms, ""}
 	}
-	return []check.Method{check.Knot, check.Worms, check.Exhaustion, ""}
+	return []check.Method{proofs.Knot, proofs.Worms, proofs.Exhaustion, ""}
 }
 
 var everyFlow = []route.FlowControl{"", route.Wormhole, route.CutThrough, route.Bubble}
@@ -187,7 +188,7 @@ func (seen outcomes) judge(t *testing.T, seed uint64, a *atlas, flow route.FlowC
 	if f := a.routing.Fabric(); r.Routers != len(f.Routers()) || r.Channels != len(f.Channels()) {
 		t.Fatalf("seed %d: %d routers and %d channels are reported", seed, r.Routers, r.Channels)
 	}
-	if r.Method == check.Knot && len(r.Cycle) > len(r.Knot) {
+	if r.Method == proofs.Knot && len(r.Cycle) > len(r.Knot) {
 		t.Fatalf("seed %d: a cycle of %d buffers in a knot of %d", seed, len(r.Cycle), len(r.Knot))
 	}
 	// Rings are not always found, but these networks are small enough for the other searches.
@@ -224,8 +225,8 @@ func TestRandomRoutingsAgreeWithTheDefinitions(t *testing.T) {
 			t.Fatalf("seed %d: %s, but for the verdict alone %+v, %v", seed, r.Verdict, quick, err)
 		}
 	}
-	seen.wantEach(t, check.Lost, check.Order, check.Cycle, check.Drain, check.Escape, check.Knot, check.Worms,
-		check.Bubble, check.BubbleDrain, check.Overlap)
+	seen.wantEach(t, proofs.Lost, check.Order, proofs.Cycle, proofs.Drain, proofs.Escape, proofs.Knot, proofs.Worms,
+		proofs.Bubble, proofs.BubbleDrain, proofs.Overlap)
 	if seen[""] > 0 {
 		t.Errorf("%d were left undecided", seen[""])
 	}
@@ -259,7 +260,7 @@ func TestRoutingsWithManyHeadersAgreeWithTheDefinitions(t *testing.T) {
 		routing := newRandomRouting(rng, randomNetwork(t, rng, 3+rng.IntN(3), 1), h)
 		seen.judge(t, seed, newAtlas(routing), everyFlow[seed%4])
 	}
-	seen.wantEach(t, check.Order, check.Drain, check.Escape, check.Knot)
+	seen.wantEach(t, check.Order, proofs.Drain, proofs.Escape, proofs.Knot)
 	if seen[""] > 0 {
 		t.Errorf("%d were left undecided", seen[""])
 	}
@@ -334,5 +335,5 @@ func TestRandomProtocolsAgreeWithTheDefinitions(t *testing.T) {
 			wantEachFaultOnce(t, seed, seen.judge(t, seed, a, flow))
 		}
 	}
-	seen.wantEach(t, check.Lost, check.Order, check.Cycle, check.Drain, check.Escape, check.Knot, check.Overlap)
+	seen.wantEach(t, proofs.Lost, check.Order, proofs.Cycle, proofs.Drain, proofs.Escape, proofs.Knot, proofs.Overlap)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/boomgate/boomgate/cdg"
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -168,7 +169,7 @@ func (r *Result) noteSurvey(s *survey) {
 func (r *Result) refuteByLoss(lost check.Packet) *check.Certificate {
 	r.Verdict = Broken
 	r.Reason = fmt.Sprintf("%d of %d paths do not arrive", r.Undelivered, r.Paths)
-	return &check.Certificate{Method: check.Lost, Packets: []check.Packet{lost}}
+	return &check.Certificate{Method: proofs.Lost, Packets: []check.Packet{lost}}
 }
 
 // explainCycle shows a shortest cycle.
@@ -215,5 +216,5 @@ func (r *Result) showCycle(routing *route.Design, cycle cdg.Cycle, packets []che
 		r.Cycle = append(r.Cycle, describe(routing, packet, cycle.Vertices[(i+1)%len(packets)]))
 	}
 	r.refuteByCycle(cycle)
-	return &check.Certificate{Method: check.Cycle, Packets: packets}
+	return &check.Certificate{Method: proofs.Cycle, Packets: packets}
 }

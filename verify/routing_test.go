@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/routing/tera"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
@@ -145,7 +146,7 @@ func TestAdaptiveAgreesWithStateSearch(t *testing.T) {
 				t.Fatalf("seed %d, %s: %s, but the state search says deadlock: %v", seed, flow, r.Verdict, deadlocks)
 			}
 			if deadlocks {
-				methods := []check.Method{check.Order, check.Escape, check.Drain}
+				methods := []check.Method{check.Order, proofs.Escape, proofs.Drain}
 				order := make([]route.Buffer, route.DesignOf(routing).Buffers().Count())
 				for i, b := range rng.Perm(len(order)) {
 					order[i] = route.Buffer(b)
@@ -189,13 +190,13 @@ func TestEscapesAreProvedAndTheirAbsenceRefuted(t *testing.T) {
 		pairs["TERA "+strconv.Itoa(routers)] = [2]route.Routing{with, without}
 	}
 	for name, pair := range pairs {
-		for flow, method := range map[route.FlowControl]check.Method{route.CutThrough: check.Drain, route.Wormhole: check.Escape, "": check.Escape} {
+		for flow, method := range map[route.FlowControl]check.Method{route.CutThrough: proofs.Drain, route.Wormhole: proofs.Escape, "": proofs.Escape} {
 			proved := mustVerify(t, pair[0], flow)
 			if proved.Verdict != DeadlockFree || proved.Certificate.Method != method || !strings.Contains(proved.Assumptions[0], "chooses again") {
 				t.Fatalf("%s, %s: %s: %s", name, flow, proved.Verdict, proved.Reason)
 			}
 			mustRejectProofs(t, pair[0], proved.Certificate.Order, check.Order)
-			mustRejectProofs(t, pair[1], proved.Certificate.Order, check.Drain, check.Escape)
+			mustRejectProofs(t, pair[1], proved.Certificate.Order, proofs.Drain, proofs.Escape)
 			if r := mustVerify(t, pair[1], flow); r.Verdict != Deadlock || len(r.Cycle) < 3 {
 				t.Errorf("%s without its escape, %s: %s: %s", name, flow, r.Verdict, r.Reason)
 			}
@@ -219,9 +220,9 @@ func TestIndirectDependencyBlocksTheWormholeProof(t *testing.T) {
 	if drains.Verdict != DeadlockFree {
 		t.Fatalf("cut-through: %s", drains.Verdict)
 	}
-	mustRejectProofs(t, routing, drains.Certificate.Order, check.Escape)
+	mustRejectProofs(t, routing, drains.Certificate.Order, proofs.Escape)
 	for _, flow := range []route.FlowControl{route.Wormhole, ""} {
-		if r := mustVerify(t, routing, flow); r.Method != check.Worms {
+		if r := mustVerify(t, routing, flow); r.Method != proofs.Worms {
 			t.Errorf("%q: %s", flow, r.Verdict)
 		}
 	}
@@ -255,13 +256,13 @@ func TestCheckerRejectsForgedRefutations(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
-	rejects("another routing's knot", sound, check.Certificate{Method: check.Knot, Packets: knot})
-	rejects("a knot with a gap", unsound, check.Certificate{Method: check.Knot, Packets: knot[1:]})
-	rejects("a buffer filled twice", unsound, check.Certificate{Method: check.Knot, Packets: append(slices.Clone(knot), knot[0])})
-	rejects("choices called a cycle", unsound, check.Certificate{Method: check.Cycle, Packets: knot})
-	rejects("no packets", unsound, check.Certificate{Method: check.Knot})
-	rejects("a packet that arrives", unsound, check.Certificate{Method: check.Lost, Packets: knot[:1]})
-	rejects("no such terminal", unsound, check.Certificate{Method: check.Lost, Packets: []check.Packet{{Source: 99}}})
+	rejects("another routing's knot", sound, check.Certificate{Method: proofs.Knot, Packets: knot})
+	rejects("a knot with a gap", unsound, check.Certificate{Method: proofs.Knot, Packets: knot[1:]})
+	rejects("a buffer filled twice", unsound, check.Certificate{Method: proofs.Knot, Packets: append(slices.Clone(knot), knot[0])})
+	rejects("choices called a cycle", unsound, check.Certificate{Method: proofs.Cycle, Packets: knot})
+	rejects("no packets", unsound, check.Certificate{Method: proofs.Knot})
+	rejects("a packet that arrives", unsound, check.Certificate{Method: proofs.Lost, Packets: knot[:1]})
+	rejects("no such terminal", unsound, check.Certificate{Method: proofs.Lost, Packets: []check.Packet{{Source: 99}}})
 }
 
 func BenchmarkEscapeMesh16x16(b *testing.B) {

@@ -7,6 +7,7 @@ import (
 	"github.com/boomgate/boomgate/cdg"
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/option"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -123,7 +124,7 @@ func (r *Result) orderChannels(ctx context.Context, t *route.Table) (*check.Cert
 	}
 	r.refuteByCycle(cycle)
 	r.Advice = append(r.Advice, fmt.Sprintf("Forbid one detour of the cycle and verify again, or start from a table made by %s.", option.Generate))
-	return &check.Certificate{Method: check.Cycle, Order: g.buffers(cycle.Vertices)}, nil
+	return &check.Certificate{Method: proofs.Cycle, Order: g.buffers(cycle.Vertices)}, nil
 }
 
 func (r *Result) refuteByCycle(cycle cdg.Cycle) {

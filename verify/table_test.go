@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/graph/topo"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
@@ -298,10 +299,10 @@ func TestCheckerRejectsForgedTableEvidence(t *testing.T) {
 		for name, forged := range map[string]check.Certificate{
 			"shortened": {Method: check.Order, Order: proof.Order[1:]},
 			"repeated":  {Method: check.Order, Order: append(slices.Clone(proof.Order[1:]), proof.Order[1])},
-			"cycle":     {Method: check.Cycle, Order: []int32{1, int32(sound.n + 2), int32(2 * sound.n)}},
-			"no cycle":  {Method: check.Cycle},
-			"lost":      {Method: check.Lost, Packets: []check.Packet{{Source: 0, Dest: 1}}},
-			"drain":     {Method: check.Drain, Order: proof.Order},
+			"cycle":     {Method: proofs.Cycle, Order: []int32{1, int32(sound.n + 2), int32(2 * sound.n)}},
+			"no cycle":  {Method: proofs.Cycle},
+			"lost":      {Method: proofs.Lost, Packets: []check.Packet{{Source: 0, Dest: 1}}},
+			"drain":     {Method: proofs.Drain, Order: proof.Order},
 		} {
 			forged.SealTable(sound.table(t))
 			if err := check.Table(t.Context(), &forged, sound.table(t)); !errors.Is(err, check.ErrRejected) {

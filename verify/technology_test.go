@@ -7,9 +7,9 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
-	"github.com/boomgate/boomgate/verify/check"
 )
 
 var boughtSwitches = []fabric.Technology{fabric.InfiniBand, fabric.Ethernet}
@@ -161,7 +161,7 @@ func TestAGapAboutGroupsWithdrawsOnlyACycleThatNeedsThem(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			r := mustVerify(t, c.routing, route.CutThrough)
-			if r.Verdict != c.want || c.want == Deadlock && (r.Method != check.Cycle || len(r.Cycle) != 3) {
+			if r.Verdict != c.want || c.want == Deadlock && (r.Method != proofs.Cycle || len(r.Cycle) != 3) {
 				t.Errorf("%s, with a cycle of %d: %s", r.Verdict, len(r.Cycle), r.Reason)
 			}
 			quick, err := Routing(t.Context(), c.routing, Options{VerdictOnly: true, FlowControl: route.CutThrough})

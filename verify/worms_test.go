@@ -8,6 +8,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/geometry"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -65,7 +66,7 @@ func TestWormsAgreeWithStateSearch(t *testing.T) {
 		r := mustVerify(t, routing, route.Wormhole)
 		if r.Verdict == Undecided {
 			t.Fatalf("seed %d: %s", seed, r.Reason)
-		} else if seen[r.Method] == each || r.Channels > 5+min(int(seed/1000), 1) && r.Method != check.Exhaustion {
+		} else if seen[r.Method] == each || r.Channels > 5+min(int(seed/1000), 1) && r.Method != proofs.Exhaustion {
 			continue
 		}
 		seen[r.Method]++
@@ -73,7 +74,7 @@ func TestWormsAgreeWithStateSearch(t *testing.T) {
 			t.Fatalf("seed %d: %s by %s, but the state search says deadlock: %v", seed, r.Verdict, r.Method, deadlocks)
 		}
 	}
-	if min(seen[check.Worms], seen[check.Escape], seen[check.Knot]) < each || seen[check.Exhaustion] == 0 {
+	if min(seen[proofs.Worms], seen[proofs.Escape], seen[proofs.Knot]) < each || seen[proofs.Exhaustion] == 0 {
 		t.Errorf("too few of some kind: %v", seen)
 	}
 }
@@ -85,7 +86,7 @@ func TestExhaustionAgreesWithEveryOtherArgument(t *testing.T) {
 		routing := smallRandom(t, seed)
 		r := mustVerify(t, routing, route.Wormhole)
 		err := check.Exhaust(t.Context(), route.DesignOf(routing))
-		if r.Verdict == Undecided || (err == nil) != (r.Verdict == DeadlockFree) && r.Method != check.Cycle && !errors.Is(err, tooLarge) {
+		if r.Verdict == Undecided || (err == nil) != (r.Verdict == DeadlockFree) && r.Method != proofs.Cycle && !errors.Is(err, tooLarge) {
 			t.Fatalf("seed %d: %s by %s, and by exhaustion %v", seed, r.Verdict, r.Method, err)
 		}
 	}
@@ -138,11 +139,11 @@ func northLast(t testing.TB, side int) *relation {
 
 func TestWormsAreFoundInALargeMeshAndForgeriesFail(t *testing.T) {
 	routing := northLast(t, 12)
-	if r := mustVerify(t, routing, route.CutThrough); r.Method != check.Drain {
+	if r := mustVerify(t, routing, route.CutThrough); r.Method != proofs.Drain {
 		t.Fatalf("cut-through: %s", r.Reason)
 	}
 	r := mustVerify(t, routing, "")
-	if r.Method != check.Worms || len(r.Knot) > 16 || r.Knot[0].Worm != 1 {
+	if r.Method != proofs.Worms || len(r.Knot) > 16 || r.Knot[0].Worm != 1 {
 		t.Fatalf("%s", r.Reason)
 	}
 	long := slices.IndexFunc(r.Certificate.Packets, func(p check.Packet) bool { return p.Holds > 1 })
@@ -151,13 +152,13 @@ func TestWormsAreFoundInALargeMeshAndForgeriesFail(t *testing.T) {
 			c.Packets[long].Holds--
 			c.Moves = nil
 		},
-		"called a knot":     func(c *check.Certificate) { c.Method = check.Knot },
+		"called a knot":     func(c *check.Certificate) { c.Method = proofs.Knot },
 		"a move too few":    func(c *check.Certificate) { c.Moves = c.Moves[:len(c.Moves)-1] },
 		"a move too many":   func(c *check.Certificate) { c.Moves = append(c.Moves, 0) },
 		"no such packet":    func(c *check.Certificate) { c.Moves = append(c.Moves, 99) },
 		"a worm less":       func(c *check.Certificate) { c.Packets, c.Moves = c.Packets[1:], nil },
 		"one worm twice":    func(c *check.Certificate) { c.Packets, c.Moves = append(c.Packets, c.Packets[0]), nil },
-		"called exhaustion": func(c *check.Certificate) { c.Method = check.Exhaustion },
+		"called exhaustion": func(c *check.Certificate) { c.Method = proofs.Exhaustion },
 	} {
 		forged := *r.Certificate
 		forged.Packets = slices.Clone(forged.Packets)
@@ -181,7 +182,7 @@ func BenchmarkWormsOnMesh12x12(b *testing.B) {
 // In these routings, the first worms that the search finds to block each other cannot get into place.
 func TestTheSearchGoesOnPastWormsThatCannotGetIntoPlace(t *testing.T) {
 	for _, seed := range []uint64{434, 523, 2928, 3296} {
-		if r := mustVerify(t, smallRandom(t, seed), route.Wormhole); r.Method != check.Worms {
+		if r := mustVerify(t, smallRandom(t, seed), route.Wormhole); r.Method != proofs.Worms {
 			t.Errorf("seed %d: %s: %s", seed, r.Verdict, r.Reason)
 		}
 	}

@@ -9,9 +9,9 @@ import (
 
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/internal/analysis/change"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/safefile"
 	"github.com/boomgate/boomgate/internal/words"
-	"github.com/boomgate/boomgate/verify/check"
 )
 
 type changeCommand struct {
@@ -122,7 +122,7 @@ func (p *printer) changePlan(r *change.Result, folder string) {
 		p.stage(stage, r.LoadBefore)
 	}
 	if r.Stages > 1 {
-		p.field("assumes", "%s", check.StagesDrain)
+		p.field("assumes", "%s", proofs.StagesDrain)
 	}
 
 	if folder == "" {

@@ -17,6 +17,7 @@ import (
 	"github.com/boomgate/boomgate/internal/encoding"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/option"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -61,9 +62,9 @@ func Check(ctx context.Context, evidence string, paths []string, reader files.Re
 	f := &Finding{Evidence: "certificate"}
 	reader.Recalled = reflect.DeepEqual(reader.Options, files.Options{})
 	switch textio.FormatOf(source.Head) {
-	case check.Format, "json":
+	case proofs.CertificateFormat, "json":
 		err = f.certificate(ctx, source, paths, reader)
-	case check.ChangeFormat:
+	case proofs.ChangeFormat:
 		f.Evidence = "plan"
 		err = f.change(ctx, source, paths, reader)
 	case encoding.RefutationFormat:
@@ -85,17 +86,17 @@ func Check(ctx context.Context, evidence string, paths []string, reader files.Re
 }
 
 var shownBy = map[check.Method]string{
-	check.Order:       "every path arrives, and every dependency points forward in the order",
-	check.Drain:       "every path arrives, and the buffers drain in the order",
-	check.Escape:      "every path arrives, and the order meets Duato's escape condition",
-	check.Cycle:       "the channels of the cycle can wait for each other",
-	check.Knot:        "the packets can take their places, and then block each other",
-	check.Worms:       "the long packets can take their places, and then block each other",
-	check.Overlap:     "the channels of the cycle can wait for each other, and no choice of rings protects every cycle",
-	check.Bubble:      "every path arrives, and every dependency points forward in the order or round a ring",
-	check.BubbleDrain: "every path arrives, and the buffers and rings drain in the order",
-	check.Exhaustion:  "every path arrives, and no worms that can get into place block each other",
-	check.Lost:        "a packet cannot arrive",
+	check.Order:        "every path arrives, and every dependency points forward in the order",
+	proofs.Drain:       "every path arrives, and the buffers drain in the order",
+	proofs.Escape:      "every path arrives, and the order meets Duato's escape condition",
+	proofs.Cycle:       "the channels of the cycle can wait for each other",
+	proofs.Knot:        "the packets can take their places, and then block each other",
+	proofs.Worms:       "the long packets can take their places, and then block each other",
+	proofs.Overlap:     "the channels of the cycle can wait for each other, and no choice of rings protects every cycle",
+	proofs.Bubble:      "every path arrives, and every dependency points forward in the order or round a ring",
+	proofs.BubbleDrain: "every path arrives, and the buffers and rings drain in the order",
+	proofs.Exhaustion:  "every path arrives, and no worms that can get into place block each other",
+	proofs.Lost:        "a packet cannot arrive",
 }
 
 func (f *Finding) certificate(ctx context.Context, source *textio.Source, paths []string, reader files.Reader) error {

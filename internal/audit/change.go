@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
@@ -36,7 +37,7 @@ func (f *Finding) change(ctx context.Context, source *textio.Source, paths []str
 	for _, stage := range c.Stages {
 		f.Files = append(f.Files, files.File{Path: filepath.Join(folder, stage.File), Kind: "stage"})
 	}
-	f.Verdict, f.Assumptions = check.Order.Verdict(), append(scope.Assumptions(), check.StagesDrain)
+	f.Verdict, f.Assumptions = check.Order.Verdict(), append(scope.Assumptions(), proofs.StagesDrain)
 	f.Reason = fmt.Sprintf("in a plan of %s, each is safe in any order after the tables before it, "+
 		"and the last delivers everything; traffic pauses for %s; it covers %s",
 		words.Count(len(c.Stages), "stage"), words.Count(c.Paused, "address"), cmp.Or(scope.Covers, "every flow of the routing"))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/boomgate/boomgate/internal/audit"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
@@ -87,7 +88,7 @@ func TestAPlanHoldsIfEachStepIsSafe(t *testing.T) {
 	evidence := planFor(t, paths, "csv", testenv.Direct, testenv.TwoDetours).save(t)
 	f := checked(t, evidence, paths)
 	wantShown(t, f, "deadlock-free")
-	if f.Evidence != "plan" || len(f.Files) != len(paths)+2 || !slices.Contains(f.Assumptions, check.StagesDrain) {
+	if f.Evidence != "plan" || len(f.Files) != len(paths)+2 || !slices.Contains(f.Assumptions, proofs.StagesDrain) {
 		t.Errorf("got %+v", f)
 	}
 	if err := audit.Plan(t.Context(), evidence, read(t, paths, files.Options{})); err != nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -127,7 +128,7 @@ func (w *walker) packetsBlock(c *Certificate) error {
 	}
 	moves := c.Moves
 	for i, packet := range c.Packets {
-		if packet.Holds > 1 && c.Method != Worms {
+		if packet.Holds > 1 && c.Method != proofs.Worms {
 			return reject("a packet of a knot holds one buffer")
 		}
 		if c.Moves == nil {

@@ -14,13 +14,12 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/limits"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
 
 const (
-	// Format names a certificate file.
-	Format = "boomgate-certificate"
 	// version adds rings, worms, floors and chains of messages. A file with none of them is written as version 1.
 	version = 2
 
@@ -37,37 +36,13 @@ func reject(format string, args ...any) error {
 // Method is the kind of argument that a certificate makes.
 type Method string
 
-const (
-	// Order: every hop that a packet may take leads later in the order.
-	Order Method = "order"
-	// Drain: some hop always does. That suffices under cut-through.
-	Drain Method = "drain"
-	// Escape: some hop always leads past every buffer that the packet may still
-	// hold. This is Duato's condition, and suffices under wormhole too.
-	Escape Method = "escape"
-	// Bubble is Order, and BubbleDrain is Drain, where a packet may also go round one of the Rings, though never all the way.
-	Bubble      Method = "bubble"
-	BubbleDrain Method = "bubble-drain"
-	// Exhaustion: of all worms that can get into place, none block each other. The checker tries them all.
-	Exhaustion Method = "exhaustion"
-	// Cycle: each packet has no way on but into the buffer of another, or a hash may give it none.
-	Cycle Method = "cycle"
-	// Knot: the packets can take their places without passing each other, and then every
-	// choice of each is a buffer of another.
-	Knot Method = "knot"
-	// Worms is Knot for packets that hold several buffers.
-	Worms Method = "worms"
-	// Overlap: the packets make a Cycle that no choice of rings protects. It passes a queue,
-	// or the Others make a second that starts in the same buffer and leaves it another way.
-	Overlap Method = "overlap"
-	// Lost: a packet cannot arrive.
-	Lost Method = "lost"
-)
+// Order: every hop that a packet may take leads later in the order.
+const Order Method = proofs.Order
 
 var verdicts = map[Method]string{
-	Order: "deadlock-free", Drain: "deadlock-free", Escape: "deadlock-free",
-	Bubble: "deadlock-free", BubbleDrain: "deadlock-free", Exhaustion: "deadlock-free",
-	Cycle: "deadlock", Knot: "deadlock", Worms: "deadlock", Overlap: "deadlock", Lost: "broken",
+	Order: "deadlock-free", proofs.Drain: "deadlock-free", proofs.Escape: "deadlock-free",
+	proofs.Bubble: "deadlock-free", proofs.BubbleDrain: "deadlock-free", proofs.Exhaustion: "deadlock-free",
+	proofs.Cycle: "deadlock", proofs.Knot: "deadlock", proofs.Worms: "deadlock", proofs.Overlap: "deadlock", proofs.Lost: "broken",
 }
 
 // Verdict is what a certificate of this method shows.
@@ -84,7 +59,7 @@ type Certificate struct {
 	Reading json.RawMessage `json:"reading,omitempty"`
 	Packets []Packet        `json:"packets,omitempty"`
 	Others  []Packet        `json:"others,omitempty"`
-	// Moves says which packet takes each step of a Knot or of Worms. Without it they go one after another.
+	// Moves says which packet takes each step of a proofs.Knot or of proofs.Worms. Without it they go one after another.
 	Moves []int            `json:"moves,omitempty"`
 	Order []route.Buffer   `json:"order,omitempty"`
 	Rings [][]route.Buffer `json:"rings,omitempty"`
@@ -110,7 +85,7 @@ type Caused struct {
 }
 
 func (c *Certificate) version() int {
-	if slices.Contains([]Method{Order, Drain, Escape, Cycle, Knot, Lost}, c.Method) && c.Moves == nil && c.Floor == nil &&
+	if slices.Contains([]Method{Order, proofs.Drain, proofs.Escape, proofs.Cycle, proofs.Knot, proofs.Lost}, c.Method) && c.Moves == nil && c.Floor == nil &&
 		!slices.ContainsFunc(c.Packets, func(p Packet) bool { return p.Then != nil }) {
 		return 1
 	}
@@ -125,7 +100,7 @@ func (c *Certificate) Write(w io.Writer) error {
 		Verdict string `json:"verdict"`
 		*Certificate
 	}{
-		Format:      Format,
+		Format:      proofs.CertificateFormat,
 		Version:     c.version(),
 		Verdict:     c.Method.Verdict(),
 		Certificate: c,
@@ -134,7 +109,7 @@ func (c *Certificate) Write(w io.Writer) error {
 
 // Read reads a certificate file, calling it name in errors.
 func Read(name string, r io.Reader) (*Certificate, error) {
-	file, err := textio.ReadObject(name, r, Format, version)
+	file, err := textio.ReadObject(name, r, proofs.CertificateFormat, version)
 	if err != nil {
 		return nil, err
 	}

@@ -9,18 +9,10 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
-
-// ChangeFormat names a file of evidence for a change of routes.
-const ChangeFormat = "boomgate-change"
-
-// StagesDrain is what a change in stages takes for granted.
-const StagesDrain = "a stage is loaded only once every switch has the one before, and the packets from before that have left the network"
-
-// MaxStages bounds those of a change.
-const MaxStages = 9999
 
 // Change is the evidence that some stages can be loaded one after another.
 type Change struct {
@@ -44,7 +36,7 @@ func (c *Change) Write(w io.Writer) error {
 		Version int    `json:"version"`
 		*Change
 	}{
-		Format:  ChangeFormat,
+		Format:  proofs.ChangeFormat,
 		Version: 1,
 		Change:  c,
 	})
@@ -52,12 +44,12 @@ func (c *Change) Write(w io.Writer) error {
 
 // ReadChange reads such a file, calling it name in errors.
 func ReadChange(name string, r io.Reader) (*Change, error) {
-	file, err := textio.ReadObject(name, r, ChangeFormat, 1)
+	file, err := textio.ReadObject(name, r, proofs.ChangeFormat, 1)
 	if err != nil {
 		return nil, err
 	}
 	c := new(Change)
-	return c, cmp.Or(file.Need("reading", &c.Reading), file.Need("paused", &c.Paused), file.TakeList("stages", MaxStages, &c.Stages))
+	return c, cmp.Or(file.Need("reading", &c.Reading), file.Need("paused", &c.Paused), file.TakeList("stages", proofs.MaxStages, &c.Stages))
 }
 
 // Holds confirms every step from the first routes on, and that the last deliver everything. It gets each stage from load.

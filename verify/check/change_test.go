@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 	"github.com/boomgate/boomgate/verify/check"
@@ -293,7 +294,7 @@ func TestAChangeIsReadAsItWasWritten(t *testing.T) {
 		{old: `"reading":{},`, want: "reading"},
 		{old: `[1,0]`, new: `"ba ab"`, want: "order"},
 		{old: `"version":1`, new: `"version":2`, want: "version 2 is newer"},
-		{old: check.ChangeFormat, new: check.Format, want: check.ChangeFormat},
+		{old: proofs.ChangeFormat, new: proofs.CertificateFormat, want: proofs.ChangeFormat},
 	} {
 		_, err := check.ReadChange("f", strings.NewReader(strings.Replace(file, c.old, c.new, 1)))
 		if err == nil || errors.Is(err, check.ErrRejected) || !strings.Contains(err.Error(), c.want) {

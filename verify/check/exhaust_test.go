@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/boomgate/boomgate/verify/check"
+	"github.com/boomgate/boomgate/internal/proofs"
 )
 
 const (
@@ -19,36 +19,36 @@ func TestExhaustionCoversOnlyPlainTraffic(t *testing.T) {
 		{
 			name:   "a line",
 			design: line,
-			method: check.Exhaustion,
+			method: proofs.Exhaustion,
 		},
 		{
 			name:     "a hash",
 			design:   line.withHash(),
-			method:   check.Exhaustion,
+			method:   proofs.Exhaustion,
 			rejected: uncovered,
 		},
 		{
 			name:     "an OFC plan",
 			design:   line.withPlan(leasing(5)),
-			method:   check.Exhaustion,
+			method:   proofs.Exhaustion,
 			rejected: uncovered,
 		},
 		{
 			name:     "replies",
 			design:   oneAsks,
-			method:   check.Exhaustion,
+			method:   proofs.Exhaustion,
 			rejected: uncovered,
 		},
 		{
 			name:     "a multicast",
 			design:   line.and("A>*: ab B"),
-			method:   check.Exhaustion,
+			method:   proofs.Exhaustion,
 			rejected: "a packet for terminal -1 does not arrive, or is multicast",
 		},
 		{
 			name:     "no traffic",
 			design:   sketch{spare: "ab"},
-			method:   check.Exhaustion,
+			method:   proofs.Exhaustion,
 			rejected: nothingToProve,
 		},
 	})
@@ -59,49 +59,49 @@ func TestExhaustionDeliversEveryPacket(t *testing.T) {
 		{
 			name:     "dropped at its source",
 			design:   line.and("B>C:"),
-			method:   check.Exhaustion,
+			method:   proofs.Exhaustion,
 			rejected: "a packet for terminal 2 does not arrive, or is multicast",
 		},
 		{
 			name:     "dropped on the way",
 			design:   line.and("A>C: ab bd"),
-			method:   check.Exhaustion,
+			method:   proofs.Exhaustion,
 			rejected: "a packet for terminal 2 does not arrive, or is multicast",
 		},
 		{
 			name:     "handed to another host at its source",
 			design:   line.and("A>C: A"),
-			method:   check.Exhaustion,
+			method:   proofs.Exhaustion,
 			rejected: "a packet for terminal 2 does not arrive, or is multicast",
 		},
 		{
 			name:     "handed to another host on the way",
 			design:   line.and("A>C: ab B"),
-			method:   check.Exhaustion,
+			method:   proofs.Exhaustion,
 			rejected: "a packet for terminal 2 does not arrive, or is multicast",
 		},
 		{
 			name:     "circling with no way out",
 			design:   line.and("A>C: ab bd de ed de"),
-			method:   check.Exhaustion,
+			method:   proofs.Exhaustion,
 			rejected: "a packet for terminal 2 does not arrive, or is multicast",
 		},
 		{
 			name:     "circling, where another header gets out",
 			design:   ways("A>B: ad de ed db B", "A>C: ad de ed de"),
-			method:   check.Exhaustion,
+			method:   proofs.Exhaustion,
 			rejected: "a packet for terminal 2 does not arrive, or is multicast",
 		},
 		{
 			name:     "the first header is lost, and the second is not",
 			design:   line.and("A>B: ab"),
-			method:   check.Exhaustion,
+			method:   proofs.Exhaustion,
 			rejected: "a packet for terminal 1 does not arrive, or is multicast",
 		},
 		{
 			name:   "far from its destination",
 			design: ways("A>F: ab bc cd de ef F"),
-			method: check.Exhaustion,
+			method: proofs.Exhaustion,
 		},
 	})
 }
@@ -111,60 +111,60 @@ func TestExhaustionFindsWormsThatBlock(t *testing.T) {
 		{
 			name:     "short packets",
 			design:   triangle,
-			method:   check.Exhaustion,
+			method:   proofs.Exhaustion,
 			rejected: wormsBlock,
 		},
 		{
 			name:   "short packets with an escape",
 			design: escapable,
-			method: check.Exhaustion,
+			method: proofs.Exhaustion,
 		},
 		{
 			name:     "short packets that fill the escape too",
 			design:   knotted,
-			method:   check.Exhaustion,
+			method:   proofs.Exhaustion,
 			rejected: wormsBlock,
 		},
 		{
 			name:     "short packets, after another that waits elsewhere from the same buffer",
 			design:   triangle.and("C>A#1: ca ab ba A"),
-			method:   check.Exhaustion,
+			method:   proofs.Exhaustion,
 			rejected: wormsBlock,
 		},
 		{
 			name:     "packets that must enter in one order",
 			design:   square,
-			method:   check.Exhaustion,
+			method:   proofs.Exhaustion,
 			rejected: wormsBlock,
 		},
 		{
 			// Only one worm can have its tail in ed, so the others must have left it behind.
 			name:     "packets that enter by one channel",
 			design:   ways("E>C: ed da ab bc C", "E>A: ed db bc ca A", "E>B: ed dc ca ab B"),
-			method:   check.Exhaustion,
+			method:   proofs.Exhaustion,
 			rejected: wormsBlock,
 		},
 		{
 			name:     "a worm that waits for its own tail",
 			design:   turningBack,
-			method:   check.Exhaustion,
+			method:   proofs.Exhaustion,
 			rejected: wormsBlock,
 		},
 		{
 			name:     "a worm that has passed its chance to arrive",
 			design:   ways("A>B: ab B", "A>B: ab ba ab"),
-			method:   check.Exhaustion,
+			method:   proofs.Exhaustion,
 			rejected: wormsBlock,
 		},
 		{
 			name:   "a packet that can arrive is not blocked",
 			design: triangle.and("C>B: ca B"),
-			method: check.Exhaustion,
+			method: proofs.Exhaustion,
 		},
 		{
 			name:   "a worm keeps its header",
 			design: ways("A>C: ab bc C", "B>D: bc cd D", "C>A: cd da A", "D>B: da ab1 B"),
-			method: check.Exhaustion,
+			method: proofs.Exhaustion,
 		},
 	})
 }
@@ -207,18 +207,18 @@ func TestExhaustionUsesEveryWordOfItsSets(t *testing.T) {
 			{
 				name:     fmt.Sprint("a triangle in the last of ", size, " buffers"),
 				design:   withChannels(lastTriangle, 3, size),
-				method:   check.Exhaustion,
+				method:   proofs.Exhaustion,
 				rejected: wormsBlock,
 			},
 			{
 				name:   fmt.Sprint("a line in the last of ", size, " buffers"),
 				design: withChannels(ways("X>Z: xy yz Z"), 2, size),
-				method: check.Exhaustion,
+				method: proofs.Exhaustion,
 			},
 			{
 				name:     fmt.Sprint("a triangle of the last of ", size, " headers"),
 				design:   afterHeaders(lastTriangle, size-3),
-				method:   check.Exhaustion,
+				method:   proofs.Exhaustion,
 				rejected: wormsBlock,
 			},
 		})
@@ -232,35 +232,35 @@ func TestExhaustionThatIsCutShortProvesNothing(t *testing.T) {
 		{
 			name:     "one buffer too many",
 			design:   withChannels(ways("X>Z: xy yz Z"), 2, 257),
-			method:   check.Exhaustion,
+			method:   proofs.Exhaustion,
 			rejected: tooLarge,
 		},
 		{
 			name:   "as many headers as fit",
 			design: afterHeaders(line, 255),
-			method: check.Exhaustion,
+			method: proofs.Exhaustion,
 		},
 		{
 			name:     "one header too many",
 			design:   afterHeaders(line, 256),
-			method:   check.Exhaustion,
+			method:   proofs.Exhaustion,
 			rejected: tooLarge,
 		},
 		{
 			name:     "a loss among too many headers is still named",
 			design:   afterHeaders(line.and("B>A:"), 256),
-			method:   check.Exhaustion,
+			method:   proofs.Exhaustion,
 			rejected: "a packet for terminal 0 does not arrive, or is multicast",
 		},
 		{
 			name:   "few worms",
 			design: ladder(4, 3),
-			method: check.Exhaustion,
+			method: proofs.Exhaustion,
 		},
 		{
 			name:     "too many worms",
 			design:   ladder(9, 5),
-			method:   check.Exhaustion,
+			method:   proofs.Exhaustion,
 			rejected: tooLarge,
 		},
 	})
@@ -270,11 +270,11 @@ func TestExhaustionThatIsCutShortProvesNothing(t *testing.T) {
 func TestWormsThatCannotGetIntoPlaceBlockNothing(t *testing.T) {
 	loop := ways("C>A: cd db bc ca A", ">A: bc cd")
 	checkOffers(t, []offer{
-		{name: "alone", design: loop, method: check.Exhaustion},
+		{name: "alone", design: loop, method: proofs.Exhaustion},
 		{
 			name:   "with others that could queue behind it",
 			design: loop.and("A>C: ae ef fg gh ha ab bc C"),
-			method: check.Exhaustion,
+			method: proofs.Exhaustion,
 		},
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -78,7 +79,7 @@ func (r unrouted) Headers(buf []route.Header, src, dst fabric.TerminalID) []rout
 func checkFloor(t *testing.T, network loaded, floor check.Floor) error {
 	t.Helper()
 	r := network.build(t)
-	c := offer{method: check.Lost, packets: []string{fmt.Sprintf("A>%c:", 'A'+len(network.hosts)-1)}}.certificate(t, r)
+	c := offer{method: proofs.Lost, packets: []string{fmt.Sprintf("A>%c:", 'A'+len(network.hosts)-1)}}.certificate(t, r)
 	c.Floor = &floor
 	return check.Routing(t.Context(), c, r)
 }

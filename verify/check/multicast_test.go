@@ -5,6 +5,7 @@ import (
 	"errors"
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -55,16 +56,16 @@ func TestAGapAboutGroupsOverturnsOnlyACycleThatNeedsThem(t *testing.T) {
 		offer      offer
 		overturned bool
 	}{
-		{name: "packets alone", offer: offer{method: check.Cycle, packets: trianglePackets}},
+		{name: "packets alone", offer: offer{method: proofs.Cycle, packets: trianglePackets}},
 		{
 			name:       "a group among the packets",
-			offer:      offer{method: check.Cycle, packets: []string{"A>C: ab", "B>A: bc", "C>*: ca"}},
+			offer:      offer{method: proofs.Cycle, packets: []string{"A>C: ab", "B>A: bc", "C>*: ca"}},
 			overturned: true,
 		},
 		{
 			name: "a group in the second cycle",
 			offer: offer{
-				method:  check.Overlap,
+				method:  proofs.Overlap,
 				packets: trianglePackets,
 				others:  []string{"A>*#1: ab", "B>A#1: bd", "D>B: da"},
 			},

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -33,9 +34,9 @@ func (w *walker) proveByOrder(ctx context.Context, c *Certificate) error {
 		return fault
 	case o.planned && c.Method != Order:
 		return reject("only an order of all hops proves a routing with OFC")
-	case (c.Method == Bubble || c.Method == BubbleDrain) && w.fabric.Technology() != fabric.Custom:
+	case (c.Method == proofs.Bubble || c.Method == proofs.BubbleDrain) && w.fabric.Technology() != fabric.Custom:
 		return reject("%s switches keep no bubble rule", w.fabric.Technology())
-	case w.hashed && c.Method != Order && c.Method != Bubble:
+	case w.hashed && c.Method != Order && c.Method != proofs.Bubble:
 		return reject("a packet that a hash routes does not choose again, so every hop must go forward")
 	}
 	fault = cmp.Or(planIsSafe(w.Design), o.addRings(c.Rings))
@@ -56,7 +57,7 @@ func (w *walker) proveByOrder(ctx context.Context, c *Certificate) error {
 }
 
 func (o *ordering) addRings(rings [][]route.Buffer) error {
-	if len(rings) > 0 && o.method != Bubble && o.method != BubbleDrain {
+	if len(rings) > 0 && o.method != proofs.Bubble && o.method != proofs.BubbleDrain {
 		return reject("the method %s has no rings", o.method)
 	}
 	o.rings = rings
@@ -98,7 +99,7 @@ func (o *ordering) packetsAdvance(todo []position) (arrived []position, _ error)
 	o.seen.clear()
 	o.round.clear()
 	dest := todo[0].header.Dest
-	everyHop := o.method == Order || o.method == Bubble || todo[0].multicast()
+	everyHop := o.method == Order || o.method == proofs.Bubble || todo[0].multicast()
 	var next []position
 	for len(todo) > 0 {
 		p := todo[len(todo)-1]
@@ -124,7 +125,7 @@ func (o *ordering) packetsAdvance(todo []position) (arrived []position, _ error)
 			q.held = o.placeOf(q)
 			if q.held > p.held || len(o.rings) > 0 && o.goesRound(p, q) {
 				forward++
-			} else if o.method == Escape {
+			} else if o.method == proofs.Escape {
 				q.held = p.held
 			}
 			if b, _ := o.buffer(q); o.seen.raise(b, q.held) {

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -144,14 +145,14 @@ func TestAProofDeliversEveryPacket(t *testing.T) {
 		{
 			name:     "one of two choices is another host",
 			design:   line.and("A>C: ab B"),
-			method:   check.Drain,
+			method:   proofs.Drain,
 			order:    "ab bc",
 			rejected: "a packet for terminal 2 does not arrive",
 		},
 		{
 			name:     "dropped after a hop that the argument does not need",
 			design:   line.and("A>C: ab ba"),
-			method:   check.Drain,
+			method:   proofs.Drain,
 			order:    "ba ab bc",
 			rejected: "a packet for terminal 2 does not arrive",
 		},
@@ -177,33 +178,33 @@ func TestSomeHopOfADrainGoesForward(t *testing.T) {
 		{
 			name:   "by the escape",
 			design: escapable,
-			method: check.Drain,
+			method: proofs.Drain,
 			order:  "ab bc ca ab1 ...",
 		},
 		{
 			name:     "the escape lies behind too",
 			design:   escapable,
-			method:   check.Drain,
+			method:   proofs.Drain,
 			order:    "ab1 ab bc ca ...",
 			rejected: "a packet for terminal 1 in buffer {ca} goes backwards in the order",
 		},
 		{
 			name:     "there is no escape",
 			design:   triangle,
-			method:   check.Drain,
+			method:   proofs.Drain,
 			order:    "ab bc ca",
 			rejected: "a packet for terminal 1 in buffer {ca} goes backwards in the order",
 		},
 		{
 			name:   "a packet that has turned back holds one buffer",
 			design: turningBack,
-			method: check.Drain,
+			method: proofs.Drain,
 			order:  "ba ab bc",
 		},
 		{
 			name:     "a packet that has turned back needs a hop forward too",
 			design:   line.and("A>C: ab bd dc C"),
-			method:   check.Drain,
+			method:   proofs.Drain,
 			order:    "dc bd ab bc",
 			rejected: "a packet for terminal 2 in buffer {bd} goes backwards in the order",
 		},
@@ -216,40 +217,40 @@ func TestAnEscapeLeadsPastEveryBufferThatIsHeld(t *testing.T) {
 		{
 			name:   "by a second lane",
 			design: escapable,
-			method: check.Escape,
+			method: proofs.Escape,
 			order:  "ab bc ca ab1 ...",
 		},
 		{
 			name:     "there is no escape",
 			design:   triangle,
-			method:   check.Escape,
+			method:   proofs.Escape,
 			order:    "ab bc ca",
 			rejected: "a packet for terminal 1 in buffer {ca} goes backwards in the order",
 		},
 		{
 			name:     "the way on is the packet's own tail",
 			design:   turningBack,
-			method:   check.Escape,
+			method:   proofs.Escape,
 			order:    "ba ab bc",
 			rejected: "a packet for terminal 2 in buffer {ba} goes backwards in the order",
 		},
 		{
 			name:     "the buffer is first reached by a packet that holds less",
 			design:   turningBack.and("B>C: ba ab"),
-			method:   check.Escape,
+			method:   proofs.Escape,
 			order:    "ba ab bc",
 			rejected: "a packet for terminal 2 in buffer {ba} goes backwards in the order",
 		},
 		{
 			name:   "past the head and the tail",
 			design: aside,
-			method: check.Escape,
+			method: proofs.Escape,
 			order:  "bd ab dc bc",
 		},
 		{
 			name:     "past the head but not the tail",
 			design:   aside,
-			method:   check.Escape,
+			method:   proofs.Escape,
 			order:    "bd dc ab bc",
 			rejected: "a packet for terminal 2 in buffer {bd} goes backwards in the order",
 		},
@@ -267,28 +268,28 @@ func TestAHashLeavesNoChoice(t *testing.T) {
 		{
 			name:   "bubble",
 			design: triangle.withHash(),
-			method: check.Bubble,
+			method: proofs.Bubble,
 			order:  "ab bc ca",
 			rings:  []string{"ab bc ca"},
 		},
 		{
 			name:     "drain",
 			design:   escapable.withHash(),
-			method:   check.Drain,
+			method:   proofs.Drain,
 			order:    "ab bc ca ab1 ...",
 			rejected: hashesDoNotChoose,
 		},
 		{
 			name:     "escape",
 			design:   escapable.withHash(),
-			method:   check.Escape,
+			method:   proofs.Escape,
 			order:    "ab bc ca ab1 ...",
 			rejected: hashesDoNotChoose,
 		},
 		{
 			name:     "bubble-drain",
 			design:   escapable.withHash(),
-			method:   check.BubbleDrain,
+			method:   proofs.BubbleDrain,
 			order:    "ab bc ca ab1 ...",
 			rejected: hashesDoNotChoose,
 		},
@@ -307,14 +308,14 @@ func TestEveryCopyOfAMulticastGoesForward(t *testing.T) {
 		{
 			name:     "one copy goes backwards under drain",
 			design:   copied,
-			method:   check.Drain,
+			method:   proofs.Drain,
 			order:    "bd ab bc",
 			rejected: "a packet for terminal -1 in buffer {ab} goes backwards in the order",
 		},
 		{
 			name:     "one copy goes backwards under escape",
 			design:   copied,
-			method:   check.Escape,
+			method:   proofs.Escape,
 			order:    "bd ab bc",
 			rejected: "a packet for terminal -1 in buffer {ab} goes backwards in the order",
 		},
@@ -353,7 +354,7 @@ func TestAnOrderCoversTheQueuesOfAProtocol(t *testing.T) {
 		{
 			name:     "requests wait for each other's replies",
 			design:   bothAsk,
-			method:   check.Escape,
+			method:   proofs.Escape,
 			order:    "ab B ba A ...",
 			rejected: "a packet for terminal 1 in buffer {A} goes backwards in the order",
 		},
@@ -440,7 +441,7 @@ func TestEachQueueThatAMessageMayEnterIsFollowed(t *testing.T) {
 		{
 			name:     "one lies past what it causes",
 			design:   twoQueues,
-			method:   check.Escape,
+			method:   proofs.Escape,
 			order:    "... ab B bc B1 C C1 cb ba A A1",
 			rejected: "a packet for terminal 2 in buffer {B1} goes backwards in the order",
 		},

@@ -3,6 +3,7 @@ package check_test
 import (
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -81,18 +82,18 @@ func TestAPlanLeavesEveryBufferOnePacket(t *testing.T) {
 		{
 			name:   "a small buffer shows that the design is broken",
 			design: line.withPlan(leasing(4)),
-			method: check.Lost,
+			method: proofs.Lost,
 		},
 		{
 			name:     "one that is large enough does not",
 			design:   line.withPlan(leasing(5)),
-			method:   check.Lost,
+			method:   proofs.Lost,
 			rejected: "one lost packet is needed",
 		},
 		{
 			name:     "a small buffer does not excuse a false packet",
 			design:   line.withPlan(leasing(4)),
-			method:   check.Lost,
+			method:   proofs.Lost,
 			packets:  []string{"A>C:"},
 			rejected: "the packet from terminal 0 can reach terminal 2",
 		},
@@ -183,21 +184,21 @@ func TestBothBuffersOfAnIllegalDetourLieAhead(t *testing.T) {
 		{
 			name:     "by drain",
 			design:   detour,
-			method:   check.Drain,
+			method:   proofs.Drain,
 			order:    "ab bc cd de be",
 			rejected: "only an order of all hops proves a routing with OFC",
 		},
 		{
 			name:     "by escape",
 			design:   detour,
-			method:   check.Escape,
+			method:   proofs.Escape,
 			order:    "ab bc cd de be",
 			rejected: "only an order of all hops proves a routing with OFC",
 		},
 		{
 			name:     "by bubble",
 			design:   detour,
-			method:   check.Bubble,
+			method:   proofs.Bubble,
 			order:    "ab bc cd de be",
 			rejected: "only an order of all hops proves a routing with OFC",
 		},

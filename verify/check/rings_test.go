@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/verify/check"
 )
 
@@ -12,14 +13,14 @@ func TestRingsAreChannelsOfABubbleProof(t *testing.T) {
 		{
 			name:   "bubble",
 			design: triangle,
-			method: check.Bubble,
+			method: proofs.Bubble,
 			order:  "ab bc ca",
 			rings:  []string{"ab bc ca"},
 		},
 		{
 			name:   "bubble-drain",
 			design: triangle,
-			method: check.BubbleDrain,
+			method: proofs.BubbleDrain,
 			order:  "ab bc ca",
 			rings:  []string{"ab bc ca"},
 		},
@@ -34,7 +35,7 @@ func TestRingsAreChannelsOfABubbleProof(t *testing.T) {
 		{
 			name:     "drain",
 			design:   triangle,
-			method:   check.Drain,
+			method:   proofs.Drain,
 			order:    "ab bc ca",
 			rings:    []string{"ab bc ca"},
 			rejected: "the method drain has no rings",
@@ -42,7 +43,7 @@ func TestRingsAreChannelsOfABubbleProof(t *testing.T) {
 		{
 			name:     "escape",
 			design:   triangle,
-			method:   check.Escape,
+			method:   proofs.Escape,
 			order:    "ab bc ca",
 			rings:    []string{"ab bc ca"},
 			rejected: "the method escape has no rings",
@@ -50,7 +51,7 @@ func TestRingsAreChannelsOfABubbleProof(t *testing.T) {
 		{
 			name:     "a negative number",
 			design:   triangle,
-			method:   check.Bubble,
+			method:   proofs.Bubble,
 			order:    "ab bc ca",
 			rings:    []string{"ab bc ca", "-1"},
 			rejected: "buffer -1 is no channel's, or is in the rings twice",
@@ -58,7 +59,7 @@ func TestRingsAreChannelsOfABubbleProof(t *testing.T) {
 		{
 			name:     "one past the last",
 			design:   triangle,
-			method:   check.Bubble,
+			method:   proofs.Bubble,
 			order:    "ab bc ca",
 			rings:    []string{"ab bc ca", "3"},
 			rejected: "buffer 3 is no channel's, or is in the rings twice",
@@ -66,7 +67,7 @@ func TestRingsAreChannelsOfABubbleProof(t *testing.T) {
 		{
 			name:     "a buffer twice in one ring",
 			design:   triangle,
-			method:   check.Bubble,
+			method:   proofs.Bubble,
 			order:    "ab bc ca",
 			rings:    []string{"ab bc ca bc"},
 			rejected: "buffer {bc} is no channel's, or is in the rings twice",
@@ -74,7 +75,7 @@ func TestRingsAreChannelsOfABubbleProof(t *testing.T) {
 		{
 			name:     "a buffer in two rings",
 			design:   twoCycles,
-			method:   check.Bubble,
+			method:   proofs.Bubble,
 			order:    "ab bc ca bd da",
 			rings:    []string{"ab bc ca", "ab bd da"},
 			rejected: "buffer {ab} is no channel's, or is in the rings twice",
@@ -82,7 +83,7 @@ func TestRingsAreChannelsOfABubbleProof(t *testing.T) {
 		{
 			name:     "a queue",
 			design:   bothAsk,
-			method:   check.Bubble,
+			method:   proofs.Bubble,
 			order:    "ab B ba A ...",
 			rings:    []string{"ab B ba A"},
 			rejected: "buffer {B} is no channel's, or is in the rings twice",
@@ -97,14 +98,14 @@ func TestOnlyAHopToTheNextBufferOfARingIsExcused(t *testing.T) {
 		{
 			name:     "no ring",
 			design:   triangle,
-			method:   check.Bubble,
+			method:   proofs.Bubble,
 			order:    "ab bc ca",
 			rejected: "a packet for terminal 1 in buffer {ca} goes backwards in the order",
 		},
 		{
 			name:     "the ring the wrong way round",
 			design:   triangle,
-			method:   check.Bubble,
+			method:   proofs.Bubble,
 			order:    "ab bc ca",
 			rings:    []string{"ca bc ab"},
 			rejected: "a packet for terminal 0 in buffer {bc} goes backwards in the order",
@@ -112,21 +113,21 @@ func TestOnlyAHopToTheNextBufferOfARingIsExcused(t *testing.T) {
 		{
 			name:   "the ring in any order",
 			design: triangle,
-			method: check.Bubble,
+			method: proofs.Bubble,
 			order:  "ca bc ab",
 			rings:  []string{"bc ca ab"},
 		},
 		{
 			name:   "a ring for each of two cycles",
 			design: twoRings,
-			method: check.Bubble,
+			method: proofs.Bubble,
 			order:  "...",
 			rings:  []string{"ab bc ca", "ac cb ba"},
 		},
 		{
 			name:     "a ring for one of two cycles",
 			design:   twoRings,
-			method:   check.Bubble,
+			method:   proofs.Bubble,
 			order:    "ab bc ca ac cb ba",
 			rings:    []string{"ac cb ba"},
 			rejected: "a packet for terminal 1 in buffer {ca} goes backwards in the order",
@@ -134,7 +135,7 @@ func TestOnlyAHopToTheNextBufferOfARingIsExcused(t *testing.T) {
 		{
 			name:     "a second cycle passes through the ring",
 			design:   twoCycles,
-			method:   check.Bubble,
+			method:   proofs.Bubble,
 			order:    "ab bc ca bd da",
 			rings:    []string{"ab bc ca"},
 			rejected: "a packet for terminal 1 in buffer {da} goes backwards in the order",
@@ -142,14 +143,14 @@ func TestOnlyAHopToTheNextBufferOfARingIsExcused(t *testing.T) {
 		{
 			name:   "a way out that lies past the ring's first buffer",
 			design: leaving,
-			method: check.Bubble,
+			method: proofs.Bubble,
 			order:  "ab cd bc ca",
 			rings:  []string{"ab bc ca"},
 		},
 		{
 			name:     "a way out that lies before it",
 			design:   leaving,
-			method:   check.Bubble,
+			method:   proofs.Bubble,
 			order:    "bc cd ab ca",
 			rings:    []string{"ab bc ca"},
 			rejected: "a packet for terminal 3 in buffer {bc} goes backwards in the order",
@@ -157,14 +158,14 @@ func TestOnlyAHopToTheNextBufferOfARingIsExcused(t *testing.T) {
 		{
 			name:   "a choice beside the ring under bubble-drain",
 			design: knotted,
-			method: check.BubbleDrain,
+			method: proofs.BubbleDrain,
 			order:  "ab1 ab bc ca ...",
 			rings:  []string{"ab bc ca"},
 		},
 		{
 			name:     "a choice beside the ring under bubble",
 			design:   knotted,
-			method:   check.Bubble,
+			method:   proofs.Bubble,
 			order:    "ab1 ab bc ca ...",
 			rings:    []string{"ab bc ca"},
 			rejected: "a packet for terminal 1 in buffer {ca} goes backwards in the order",
@@ -172,7 +173,7 @@ func TestOnlyAHopToTheNextBufferOfARingIsExcused(t *testing.T) {
 		{
 			name:     "a multicast follows the ring",
 			design:   triangle.and("A>*: ab bc C"),
-			method:   check.Bubble,
+			method:   proofs.Bubble,
 			order:    "ab bc ca",
 			rings:    []string{"ab bc ca"},
 			rejected: "a packet for terminal -1 in buffer {ab} goes backwards in the order",
@@ -185,14 +186,14 @@ func TestNoPacketGoesAllTheWayRoundItsRing(t *testing.T) {
 		{
 			name:   "through every buffer once",
 			design: ways("A>D: ab bc ca ad D"),
-			method: check.Bubble,
+			method: proofs.Bubble,
 			order:  "ab bc ca ad",
 			rings:  []string{"ab bc ca"},
 		},
 		{
 			name:     "and into the first again",
 			design:   ways("A>D: ab bc ca ad D", ">D: ca ab"),
-			method:   check.Bubble,
+			method:   proofs.Bubble,
 			order:    "ab bc ca ad",
 			rings:    []string{"ab bc ca"},
 			rejected: "a packet for terminal 3 can go round the ring of buffer {ca} for ever",
@@ -200,7 +201,7 @@ func TestNoPacketGoesAllTheWayRoundItsRing(t *testing.T) {
 		{
 			name:     "round the longer of two rings",
 			design:   ways("A>D: ab bc ca ad D", ">D: ca ab").withSpare("de ed"),
-			method:   check.BubbleDrain,
+			method:   proofs.BubbleDrain,
 			order:    "ab bc ca ...",
 			rings:    []string{"de ed", "ab bc ca"},
 			rejected: "a packet for terminal 3 can go round the ring of buffer {ca} for ever",
@@ -208,7 +209,7 @@ func TestNoPacketGoesAllTheWayRoundItsRing(t *testing.T) {
 		{
 			name:   "along a part of each of two rings",
 			design: ways("A>E: ab bc cd de E").withSpare("ca ec"),
-			method: check.Bubble,
+			method: proofs.Bubble,
 			order:  "ab bc ca cd de ec",
 			rings:  []string{"ab bc ca", "cd de ec"},
 		},
@@ -222,11 +223,11 @@ func TestSwitchesThatAreBoughtKeepNoBubbleRule(t *testing.T) {
 		noRule := string(technology) + " switches keep no bubble rule"
 		t.Run(string(technology), func(t *testing.T) {
 			checkOffers(t, []offer{
-				{name: "bubble", design: ring, method: check.Bubble, order: all, rings: []string{all}, rejected: noRule},
+				{name: "bubble", design: ring, method: proofs.Bubble, order: all, rings: []string{all}, rejected: noRule},
 				{
 					name:     "bubble-drain",
 					design:   ring,
-					method:   check.BubbleDrain,
+					method:   proofs.BubbleDrain,
 					order:    all,
 					rings:    []string{all},
 					rejected: noRule,

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -24,7 +25,7 @@ func replay(ctx context.Context, c *Certificate, r *route.Design) (err error) {
 	// Evidence about a routed full mesh may number its buffers in either way, but never does so for rings.
 	subject := ""
 	if t := route.TableOf(r); t != nil && (route.MeshesOf(r) == nil || c.Subject == tableDigest(t)) {
-		if c.Method != Bubble && c.Method != BubbleDrain && c.Method != Overlap {
+		if c.Method != proofs.Bubble && c.Method != proofs.BubbleDrain && c.Method != proofs.Overlap {
 			return cmp.Or(Table(ctx, c, t), c.Within(r.Scope))
 		}
 		subject = tableDigest(t)
@@ -39,17 +40,17 @@ func replay(ctx context.Context, c *Certificate, r *route.Design) (err error) {
 		return reject("the certificate was made for another routing")
 	}
 	switch c.Method {
-	case Order, Drain, Escape, Bubble, BubbleDrain:
+	case Order, proofs.Drain, proofs.Escape, proofs.Bubble, proofs.BubbleDrain:
 		err = w.proveByOrder(ctx, c)
-	case Exhaustion:
+	case proofs.Exhaustion:
 		err = Exhaust(ctx, r)
-	case Cycle:
+	case proofs.Cycle:
 		_, err = w.cycleBlocks(c.Packets)
-	case Overlap:
+	case proofs.Overlap:
 		err = w.cyclesOverlap(c.Packets, c.Others)
-	case Knot, Worms:
+	case proofs.Knot, proofs.Worms:
 		err = w.packetsBlock(c)
-	case Lost:
+	case proofs.Lost:
 		if len(c.Packets) > 0 || smallBuffer(r) == nil {
 			err = w.packetIsLost(c.Packets)
 		}

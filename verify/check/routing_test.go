@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
@@ -23,21 +24,21 @@ var trianglePackets = []string{"A>C: ab", "B>A: bc", "C>B: ca"}
 // honest has evidence by every method, each about a sketch.
 var honest = []offer{
 	{design: line, method: check.Order, order: "ab bc"},
-	{design: escapable, method: check.Drain, order: "ab bc ca ab1 ..."},
-	{design: escapable, method: check.Escape, order: "ab bc ca ab1 ..."},
-	{design: triangle, method: check.Bubble, order: "ab bc ca", rings: []string{"ab bc ca"}},
-	{design: triangle, method: check.BubbleDrain, order: "ab bc ca", rings: []string{"ab bc ca"}},
-	{design: escapable, method: check.Exhaustion},
-	{design: triangle, method: check.Cycle, packets: trianglePackets},
-	{design: triangle, method: check.Knot, packets: trianglePackets},
-	{design: turningBack, method: check.Worms, packets: []string{"A>C: ab ba; holds 2"}},
+	{design: escapable, method: proofs.Drain, order: "ab bc ca ab1 ..."},
+	{design: escapable, method: proofs.Escape, order: "ab bc ca ab1 ..."},
+	{design: triangle, method: proofs.Bubble, order: "ab bc ca", rings: []string{"ab bc ca"}},
+	{design: triangle, method: proofs.BubbleDrain, order: "ab bc ca", rings: []string{"ab bc ca"}},
+	{design: escapable, method: proofs.Exhaustion},
+	{design: triangle, method: proofs.Cycle, packets: trianglePackets},
+	{design: triangle, method: proofs.Knot, packets: trianglePackets},
+	{design: turningBack, method: proofs.Worms, packets: []string{"A>C: ab ba; holds 2"}},
 	{
 		design:  twoCycles,
-		method:  check.Overlap,
+		method:  proofs.Overlap,
 		packets: trianglePackets,
 		others:  []string{"A>D: ab", "B>A#1: bd", "D>B: da"},
 	},
-	{design: ways("A>C: ab"), method: check.Lost, packets: []string{"A>C: ab"}},
+	{design: ways("A>C: ab"), method: proofs.Lost, packets: []string{"A>C: ab"}},
 }
 
 func TestAGapOverturnsTheVerdictsThatItCouldChange(t *testing.T) {
@@ -93,7 +94,7 @@ func TestACertificateIsTiedToItsRouting(t *testing.T) {
 		{name: "another table with rings", sealed: climbing, offered: circling},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			proof := offer{method: check.Bubble, order: "..."}.certificate(t, c.sealed.build(t))
+			proof := offer{method: proofs.Bubble, order: "..."}.certificate(t, c.sealed.build(t))
 			wantOutcome(t, check.Routing(t.Context(), proof, c.offered.build(t)), anotherRouting)
 		})
 	}
@@ -112,7 +113,7 @@ func TestAnInterruptedCheckConfirmsNothing(t *testing.T) {
 	change := &check.Change{Stages: []check.Stage{{Order: buffersOf(t, before, "ab bc ca ...")}}}
 	for name, confirm := range map[string]func(context.Context) error{
 		"order":      certificate(offer{design: relayed, method: check.Order, order: "ab B bc C cb ba A"}, nil),
-		"exhaustion": certificate(offer{design: escapable, method: check.Exhaustion}, nil),
+		"exhaustion": certificate(offer{design: escapable, method: proofs.Exhaustion}, nil),
 		"table":      certificate(offer{design: climbing, method: check.Order, order: "1 5 6 2 7 3"}, nil),
 		"floor":      certificate(offer{design: line, method: check.Order, order: "ab bc"}, weighted),
 		"change": func(ctx context.Context) error {
@@ -203,15 +204,15 @@ func TestACertificateIsReadAsItWasWritten(t *testing.T) {
 			},
 			version: 1,
 		},
-		{certificate: check.Certificate{Method: check.Cycle, Packets: []check.Packet{{Dest: 1, Tag: 2}}}, version: 1},
+		{certificate: check.Certificate{Method: proofs.Cycle, Packets: []check.Packet{{Dest: 1, Tag: 2}}}, version: 1},
 		{
-			certificate: check.Certificate{Method: check.Cycle, Packets: []check.Packet{{Then: []check.Caused{{Dest: 1}}}}},
+			certificate: check.Certificate{Method: proofs.Cycle, Packets: []check.Packet{{Then: []check.Caused{{Dest: 1}}}}},
 			version:     2,
 		},
-		{certificate: check.Certificate{Method: check.Knot, Moves: []int{1, 0}}, version: 2},
+		{certificate: check.Certificate{Method: proofs.Knot, Moves: []int{1, 0}}, version: 2},
 		{certificate: check.Certificate{Method: check.Order, Floor: &check.Floor{Load: 3}}, version: 2},
-		{certificate: check.Certificate{Method: check.Bubble, Rings: [][]route.Buffer{{0, 1}}}, version: 2},
-		{certificate: check.Certificate{Method: check.Overlap, Others: []check.Packet{{Source: 1}}}, version: 2},
+		{certificate: check.Certificate{Method: proofs.Bubble, Rings: [][]route.Buffer{{0, 1}}}, version: 2},
+		{certificate: check.Certificate{Method: proofs.Overlap, Others: []check.Packet{{Source: 1}}}, version: 2},
 	} {
 		var file bytes.Buffer
 		if err := c.certificate.Write(&file); err != nil {
@@ -268,22 +269,22 @@ func TestAnArgumentStatesWhatItAssumes(t *testing.T) {
 		want   []string
 	}{
 		{design: line, method: check.Order},
-		{design: line, method: check.Drain, want: []string{"chooses again", "flow control is cut-through"}},
-		{design: line, method: check.Escape, want: []string{"chooses again", "one packet at a time"}},
-		{design: line, method: check.Exhaustion, want: []string{"chooses again", "one packet at a time", "of one size"}},
-		{design: line, method: check.Bubble, want: []string{"flow control is cut-through", "room for two"}},
+		{design: line, method: proofs.Drain, want: []string{"chooses again", "flow control is cut-through"}},
+		{design: line, method: proofs.Escape, want: []string{"chooses again", "one packet at a time"}},
+		{design: line, method: proofs.Exhaustion, want: []string{"chooses again", "one packet at a time", "of one size"}},
+		{design: line, method: proofs.Bubble, want: []string{"flow control is cut-through", "room for two"}},
 		{
 			design: line,
-			method: check.BubbleDrain,
+			method: proofs.BubbleDrain,
 			want:   []string{"chooses again", "flow control is cut-through", "room for two"},
 		},
-		{design: line.withHash(), method: check.Cycle, want: []string{"a hash may give"}},
+		{design: line.withHash(), method: proofs.Cycle, want: []string{"a hash may give"}},
 		{
 			design: line.and("A>*: ab B"),
 			method: check.Order,
 			want:   []string{"flow control is cut-through", "no copy of a multicast"},
 		},
-		{design: groups, method: check.Cycle},
+		{design: groups, method: proofs.Cycle},
 		{design: oneAsks, method: check.Order, want: []string{"receive queue"}},
 		{design: relayed, method: check.Order, want: []string{"receive queue"}},
 		{

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
 )
@@ -18,13 +19,13 @@ const (
 )
 
 var assumedBy = map[Method][]string{
-	Knot:        {choosesAgain, "some packets are short enough to fit in one buffer"},
-	Worms:       {choosesAgain, "flow control is wormhole, and packets can be as long as the buffers that they are shown to fill"},
-	Drain:       {choosesAgain, "flow control is cut-through"},
-	Escape:      {choosesAgain, onePacket},
-	Exhaustion:  {choosesAgain, onePacket, "flow control is wormhole, or else keeps that rule too", "all buffers are of one size"},
-	Bubble:      {bubbleRule, bubbleRoom},
-	BubbleDrain: {choosesAgain, bubbleRule, bubbleRoom},
+	proofs.Knot:        {choosesAgain, "some packets are short enough to fit in one buffer"},
+	proofs.Worms:       {choosesAgain, "flow control is wormhole, and packets can be as long as the buffers that they are shown to fill"},
+	proofs.Drain:       {choosesAgain, "flow control is cut-through"},
+	proofs.Escape:      {choosesAgain, onePacket},
+	proofs.Exhaustion:  {choosesAgain, onePacket, "flow control is wormhole, or else keeps that rule too", "all buffers are of one size"},
+	proofs.Bubble:      {bubbleRule, bubbleRoom},
+	proofs.BubbleDrain: {choosesAgain, bubbleRule, bubbleRoom},
 }
 
 // OnePacket reports whether the argument needs a buffer to take a packet only when it is empty, under wormhole.
@@ -57,7 +58,7 @@ func (m Method) Assumptions(r *route.Design) (all []string) {
 // Within rejects an argument that a gap in s could overturn.
 func (m Method) Within(s route.Scope) error {
 	for _, c := range s.Caveats {
-		if c.Proof && m.Verdict() == Order.Verdict() || c.Loop && m.Verdict() == Cycle.Verdict() {
+		if c.Proof && m.Verdict() == Order.Verdict() || c.Loop && m.Verdict() == Method(proofs.Cycle).Verdict() {
 			return fmt.Errorf("%w for these files alone: %s", ErrRejected, c.Missing)
 		}
 	}

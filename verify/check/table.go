@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/bits"
 
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -26,9 +27,9 @@ func Table(ctx context.Context, c *Certificate, t *route.Table) error {
 			return err
 		}
 		return detoursClimb(ctx, c.Order, t)
-	case Cycle:
+	case proofs.Cycle:
 		return detoursCircle(c.Order, t)
-	case Lost:
+	case proofs.Lost:
 		return pairIsLost(c.Packets, t)
 	}
 	return reject("the method %.40q does not apply to a full-mesh table", c.Method)

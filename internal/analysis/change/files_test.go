@@ -10,10 +10,10 @@ import (
 	"github.com/boomgate/boomgate/internal/audit"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/option"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
-	"github.com/boomgate/boomgate/verify/check"
 )
 
 // upperDetour has its only detour on lane 1.
@@ -254,7 +254,7 @@ func TestStagesArePlannedOnlyBetweenTables(t *testing.T) {
 func TestAPlanAssumesThatPacketsLeaveBetweenItsStages(t *testing.T) {
 	for stages, before := range map[int]string{1: testenv.Direct, 2: testenv.OneDetour} {
 		r := replacing(t, testenv.Triangle(t), hops(t, before), hops(t, testenv.TwoDetours))
-		if r.Stages != stages || slices.Contains(r.Assumptions, check.StagesDrain) != (stages > 1) {
+		if r.Stages != stages || slices.Contains(r.Assumptions, proofs.StagesDrain) != (stages > 1) {
 			t.Errorf("a plan of %d stages assumes %q", r.Stages, r.Assumptions)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/option"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
@@ -80,7 +81,7 @@ func (r *Result) prove(ctx context.Context, first *route.Design, stages []*route
 				return err
 			}
 		}
-		if mixed.Verdict != verify.DeadlockFree || i == check.MaxStages {
+		if mixed.Verdict != verify.DeadlockFree || i == proofs.MaxStages {
 			r.Advice = append(r.Advice, "No stages were found that are proved safe. "+noPacketsAdvice)
 			return nil
 		}
@@ -105,7 +106,7 @@ func (r *Result) prove(ctx context.Context, first *route.Design, stages []*route
 	r.Plan = plan
 	r.routings = stages
 	if len(stages) > 1 {
-		r.Assumptions = append(r.Assumptions, check.StagesDrain)
+		r.Assumptions = append(r.Assumptions, proofs.StagesDrain)
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/boomgate/boomgate/internal/audit"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/safefile"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/verify/check"
@@ -65,7 +66,7 @@ func (r *Result) conditionsOf(i int) (conditions files.Conditions) {
 		after = r.evidence.Stages[i-1].File
 	}
 	conditions.Add(fmt.Sprintf("this is stage %d of %d, and is loaded only after %s", i+1, len(r.routings), after))
-	conditions.Add(check.StagesDrain)
+	conditions.Add(proofs.StagesDrain)
 	conditions.Cover(r.Covers)
 	if paused := len(r.Plan[i].Paused); paused > 0 {
 		conditions.Add("while it is loaded, traffic pauses for " + words.Count(paused, "address"))
