@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,11 +16,17 @@ var simGroups = []flagGroup{
 	{title: "Network and routing", names: "routers hosts table routing lanes detour fail leave-out"},
 	{title: "Routers and links", names: "buffer shared-buffer one-packet flow-control ofc link-latency global-latency"},
 	{title: "Traffic", names: "traffic matrix class load packet provoke"},
-	{title: "Traces and synthetic applications", names: "trace workload ranks message-bytes iterations compute-ns flit-bytes cycle-ns eager-bytes placement"},
+	{
+		title: "Traces and synthetic applications",
+		names: "trace workload ranks message-bytes iterations compute-ns flit-bytes cycle-ns eager-bytes placement",
+	},
 	{title: "Measuring", names: "warmup cycles seed seeds saturation precision channels"},
 	{title: "Results and plots", names: "output format fresh plot x y"},
 	{title: "Sharing the work", names: "jobs shard"},
-	{title: "InfiniBand dumps and Ethernet captures", names: "switch-lids multicast multicast-sl lmc sl sl-to-vl ignore-absent adaptive-routing subnets settle roots"},
+	{
+		title: "InfiniBand dumps and Ethernet captures",
+		names: "switch-lids multicast multicast-sl lmc sl sl-to-vl ignore-absent adaptive-routing subnets settle roots",
+	},
 }
 
 func init() { cobra.AddTemplateFunc("simFlagUsages", simFlagUsages) }
@@ -30,29 +37,38 @@ func groupSimFlags(cmd *cobra.Command) {
 	for _, sub := range cmd.Commands() {
 		sub.SetUsageTemplate(plain)
 	}
-	cmd.SetUsageTemplate(strings.Replace(plain, "Flags:\n{{.LocalFlags.FlagUsages", "{{simFlagUsages .LocalFlags", 1))
+	grouped := strings.Replace(plain, "Flags:\n{{.LocalFlags.FlagUsages", "{{simFlagUsages .LocalFlags", 1)
+	cmd.SetUsageTemplate(grouped)
 }
 
 func simFlagUsages(flags *pflag.FlagSet) string {
 	var sections []string
-	listed := map[string]bool{}
-	section := func(title string, names []string) {
-		set := &pflag.FlagSet{}
-		for _, name := range names {
-			if flag := flags.Lookup(name); flag != nil && !listed[name] {
-				listed[name] = true
-				set.AddFlag(flag)
+	for _, group := range append(slices.Clip(simGroups), ungrouped(flags)) {
+		section := &pflag.FlagSet{}
+		for name := range strings.FieldsSeq(group.names) {
+			if flag := flags.Lookup(name); flag != nil {
+				section.AddFlag(flag)
 			}
 		}
-		if set.HasAvailableFlags() {
-			sections = append(sections, title+":\n"+set.FlagUsages())
+		if section.HasAvailableFlags() {
+			sections = append(sections, group.title+":\n"+section.FlagUsages())
 		}
 	}
-	for _, group := range simGroups {
-		section(group.title, strings.Fields(group.names))
-	}
-	var all []string
-	flags.VisitAll(func(f *pflag.Flag) { all = append(all, f.Name) })
-	section("Other flags", all)
 	return strings.Join(sections, "\n")
+}
+
+// ungrouped holds the flags that are in none of simGroups, such as --help.
+func ungrouped(flags *pflag.FlagSet) flagGroup {
+	var grouped []string
+	for _, group := range simGroups {
+		grouped = append(grouped, strings.Fields(group.names)...)
+	}
+
+	others := flagGroup{title: "Other flags"}
+	flags.VisitAll(func(f *pflag.Flag) {
+		if !slices.Contains(grouped, f.Name) {
+			others.names += " " + f.Name
+		}
+	})
+	return others
 }

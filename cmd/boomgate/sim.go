@@ -10,10 +10,19 @@ import (
 
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/sim"
+	"github.com/boomgate/boomgate/sim/trace"
 	"github.com/boomgate/boomgate/verify"
 )
 
+type simCommand struct {
+	*app
+	flags    *simFlags
+	workload *workloadFlags
+	provoke  bool
+}
+
 func newSim(a *app) *cobra.Command {
+	c := &simCommand{app: a}
 	cmd := &cobra.Command{
 		Use:   "sim (-n N -c C --routing R | NETWORK…)",
 		Short: "Simulate a routing flit by flit",
@@ -42,72 +51,98 @@ Exit status: 0 done, 1 deadlock or lost packets, 2 bad input, 3 --provoke found 
   boomgate sim --table table.json -c 32 --traffic worst --packet 4
   boomgate sim torus:4x4 --routing updown --hosts 2
   boomgate sim --provoke /var/log/opensm-dumps`,
+		RunE: c.run,
 	}
-	flags := addSimFlags(cmd, a)
-	addWorkload := traceFlags(cmd, a)
-	cmd.Flags().BoolVar(&flags.Detail, "channels", false, "report the load and the buffer use of every channel")
-	provoke := cmd.Flags().Bool("provoke", false, "verify the network, and send the traffic of its dependency cycle until it deadlocks")
+	c.flags = addSimFlags(cmd, a)
+	c.workload = addWorkloadFlags(cmd, a)
+	cmd.Flags().BoolVar(&c.flags.Detail, "channels", false, "report the load and the buffer use of every channel")
+	cmd.Flags().BoolVar(&c.provoke, "provoke", false,
+		"verify the network, and send the traffic of its dependency cycle until it deadlocks")
 	for _, name := range []string{"traffic", "matrix", "class", "load", "detour", "ofc"} {
 		cmd.MarkFlagsMutuallyExclusive("provoke", name)
 	}
 	groupSimFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		ctx := cmd.Context()
-		c, design, err := flags.resolve(ctx, paths)
-		if err != nil {
-			return err
-		}
-		traffic, err := addWorkload(ctx, &c)
-		switch {
-		case err != nil:
-			return err
-		case *provoke && c.Workload != nil:
-			return errors.New("--provoke makes its own traffic, and takes no workload")
-		case *provoke && design == nil:
-			return errors.New("--provoke needs files, or a built-in topology such as fullmesh:8, in place of -n")
-		case *provoke:
-			return a.provoke(ctx, design, c)
-		case c.Workload == nil && c.Matrix != nil:
-			traffic = fmt.Sprintf("the matrix %s at load %g", flags.matrix, c.Load)
-		case c.Workload == nil:
-			traffic = fmt.Sprintf("%s at load %g", c.Traffic, c.Load)
-		}
-		s, err := simulateWithProgress(ctx, c)
-		if err != nil {
-			return err
-		}
-		result := struct {
-			Traffic string `json:"traffic"`
-			*boomgate.Simulation
-			PassedOver []string `json:"passed_over,omitempty"`
-		}{Traffic: traffic, Simulation: s}
-		if design != nil {
-			s.Assumptions = withCaveats(design, s.Assumptions)
-			result.PassedOver = design.PassedOver
-		}
-		if flags.changed("link-latency") && (c.LinkLatency < s.LinkLatencyMin || c.LinkLatency > s.LinkLatencyMax) {
-			s.Assumptions = append(s.Assumptions, "--link-latency applies to no link, as the files state every latency")
-		}
-		return a.conclude(exitForRun(s.Result), result, func(p *printer) { p.simulation(s, c, flags.reading.Routing, traffic, result.PassedOver) })
-	}
 	return cmd
+}
+
+// simAnswer is one run, with what its flags and files add.
+type simAnswer struct {
+	Traffic string `json:"traffic"`
+	*boomgate.Simulation
+	PassedOver []string `json:"passed_over,omitempty"`
+}
+
+func (c *simCommand) run(cmd *cobra.Command, paths []string) error {
+	ctx := cmd.Context()
+	config, design, err := c.flags.resolve(ctx, paths)
+	if err != nil {
+		return err
+	}
+	traffic, err := c.addTraffic(ctx, &config)
+	if err != nil {
+		return err
+	}
+	if c.provoke {
+		return c.provokeDeadlock(ctx, design, config)
+	}
+
+	s, err := simulateWithProgress(ctx, config)
+	if err != nil {
+		return err
+	}
+
+	answer := simAnswer{Traffic: traffic, Simulation: s}
+	if design != nil {
+		s.Assumptions = withCaveats(design, s.Assumptions)
+		answer.PassedOver = design.PassedOver
+	}
+	latencyIsUnused := config.LinkLatency < s.LinkLatencyMin || config.LinkLatency > s.LinkLatencyMax
+	if cmd.Flags().Changed("link-latency") && latencyIsUnused {
+		s.Assumptions = append(s.Assumptions, "--link-latency applies to no link, as the files state every latency")
+	}
+	return c.conclude(exitForRun(s.Result), answer, func(p *printer) {
+		p.simulation(answer, config, c.flags.reading.Routing)
+	})
+}
+
+// addTraffic gives an otherwise finished config its workload, if the flags ask
+// for one. It says in a few words what the traffic is.
+func (c *simCommand) addTraffic(ctx context.Context, config *sim.Config) (string, error) {
+	application, err := c.workload.resolve(ctx)
+	switch {
+	case err != nil:
+		return "", err
+	case application == nil && config.Matrix != nil:
+		return fmt.Sprintf("the matrix %s at load %g", c.flags.matrix, config.Load), nil
+	case application == nil:
+		return fmt.Sprintf("%s at load %g", config.Traffic, config.Load), nil
+	}
+
+	t, err := untilInterrupt(ctx, func() (*trace.Trace, error) { return application.TraceFor(*config) })
+	if err != nil {
+		return "", err
+	}
+	config.Workload = t.Replay(application.Machine, config.Seed)
+	return t.String(), nil
 }
 
 // withCaveats puts first what the files of a design leave unsaid.
 func withCaveats(design *boomgate.Design, others []string) []string {
-	all := design.Scope.Assumptions()
-	return append(all, slices.DeleteFunc(others, func(other string) bool { return slices.Contains(all, other) })...)
+	caveats := design.Scope.Assumptions()
+	isCaveat := func(other string) bool { return slices.Contains(caveats, other) }
+	return append(caveats, slices.DeleteFunc(others, isCaveat)...)
 }
 
-func simulateWithProgress(ctx context.Context, c sim.Config) (*boomgate.Simulation, error) {
-	total := int64(c.Warmup + c.Cycles)
-	if c.Workload != nil {
-		total = unknownTotal
+func simulateWithProgress(ctx context.Context, config sim.Config) (*boomgate.Simulation, error) {
+	cycles := int64(config.Warmup + config.Cycles)
+	if config.Workload != nil {
+		cycles = unknownTotal
 	}
-	bar := newProgress(total, "simulating")
+	bar := newProgress(cycles, "simulating")
 	defer bar.finish()
-	c.Progress = bar.set
-	return boomgate.Simulate(ctx, c)
+
+	config.Progress = bar.set
+	return boomgate.Simulate(ctx, config)
 }
 
 func exitForRun(r *sim.Result) exitCode {
@@ -117,11 +152,19 @@ func exitForRun(r *sim.Result) exitCode {
 	return exitDone
 }
 
-func (a *app) provoke(ctx context.Context, design *boomgate.Design, c sim.Config) error {
-	attempt, err := boomgate.Provoke(ctx, design, c)
+func (c *simCommand) provokeDeadlock(ctx context.Context, design *boomgate.Design, config sim.Config) error {
+	if config.Workload != nil {
+		return errors.New("--provoke makes its own traffic, and takes no workload")
+	}
+	if design == nil {
+		return errors.New("--provoke needs files, or a built-in topology such as fullmesh:8, in place of -n")
+	}
+
+	attempt, err := boomgate.Provoke(ctx, design, config)
 	if err != nil {
 		return err
 	}
+
 	code := exitUndecided
 	switch {
 	case attempt.Verdict == verify.DeadlockFree:
@@ -129,5 +172,5 @@ func (a *app) provoke(ctx context.Context, design *boomgate.Design, c sim.Config
 	case attempt.Verdict == verify.Broken, attempt.Deadlocked && !attempt.Unsettled:
 		code = exitRefuted
 	}
-	return a.conclude(code, attempt, func(p *printer) { p.provocation(attempt, code) })
+	return c.conclude(code, attempt, func(p *printer) { p.provocation(attempt, code) })
 }

@@ -10,125 +10,138 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/boomgate/boomgate/internal/files"
-
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/sim"
 )
 
-// mostDefaultTerminals caps the default of -c, which is as many terminals as routers.
-const mostDefaultTerminals = 64
+// mostDefaultHosts caps the default of -c, which is as many hosts on a router as there are routers.
+const mostDefaultHosts = 64
+
+func defaultHosts(routers int) int { return min(routers, mostDefaultHosts) }
 
 // simFlags are the flags that describe one run of the simulator.
 type simFlags struct {
 	sim.Config
-	*app
+	app     *app
 	tables  []string
 	matrix  string
 	reading boomgate.ReadOptions
 	changed func(flag string) bool
+	// meshIsBuilt is set once the mesh of -n has become a network to load.
+	meshIsBuilt bool
 }
 
 func addSimFlags(cmd *cobra.Command, a *app) *simFlags {
-	flags := cmd.Flags()
-	s := &simFlags{Config: sim.Defaults(), app: a, changed: flags.Changed}
-	routersFlag(cmd, &s.Routers, "simulate a full mesh of this many routers")
-	hostsFlag(cmd, &s.Terminals, fmt.Sprintf("`C` hosts on each router (default: as many as routers, up to %d, for -n and tables; 1 for built-in names)", mostDefaultTerminals))
-	routingFlags(cmd, &s.reading)
-	flags.StringArrayVar(&s.tables, "table", nil, "simulate a route table, or any `FILE` or folder that \"verify\" reads; may be repeated")
-	ofcFlag(cmd, &s.OFC, "opportunistic flow control, which opens illegal detours when buffer space is reserved for them")
-	choiceFlag(cmd, &s.Detour, "detour", "when a packet takes its randomly drawn detour instead of the direct link", sim.Adaptive, sim.Always, sim.Paced, sim.Unpaced)
-	flowControlFlag(cmd, &s.FlowControl, "how packets claim buffers (default: wormhole, but cut-through under OFC and TERA)")
-	flags.StringVar((*string)(&s.Traffic), "traffic", string(s.Traffic), "the traffic `PATTERN`, such as uniform, next-router or worst")
-	matrixFlag(cmd, &s.matrix, "take the traffic from the matrix in this `FILE`")
-	flags.Var(classFlag{&s.Classes}, "class", "add a traffic class on lanes of its own; may be repeated")
-	flags.Float64Var(&s.Load, "load", s.Load, "flits that each terminal creates a cycle, from 0 to 1")
-	packetFlag(cmd, &s.Packet, "flits in a packet")
-	bufferFlag(cmd, &s.Buffer, "flits of buffer behind each lane")
-	linkLatencyFlag(cmd, &s.LinkLatency, "cycles that a flit takes between routers, where the files state no latency")
-	flags.Var(count{&s.GlobalLatency}, "global-latency", "cycles that a flit takes between the groups of a Dragonfly (default: as --link-latency)")
-	flags.BoolVar(&s.SharedBuffer, "shared-buffer", false, "the lanes of a channel share one buffer of --buffer flits")
-	flags.BoolFunc("one-packet", "a buffer takes a packet only when it is empty (default: if the routing's proof needs that)", func(text string) error {
-		on, err := strconv.ParseBool(text)
-		s.OnePacket = &on
-		return err
-	})
-	flags.IntVar(&s.Warmup, "warmup", s.Warmup, "cycles to run before measuring starts")
-	flags.IntVar(&s.Cycles, "cycles", s.Cycles, "cycles to measure, after the warm-up")
-	seedFlag(cmd, &s.Seed, "seed of the traffic and of the routers' random choices")
-	readFlags(cmd, &s.reading)
+	s := &simFlags{Config: sim.Defaults(), app: a, changed: cmd.Flags().Changed}
+	s.addNetworkFlags(cmd)
+	s.addRouterFlags(cmd)
+	s.addTrafficFlags(cmd)
 	return s
 }
 
-// check is given the number of files and built-in names, and whether -n has a routing.
-func (s *simFlags) check(sources int, routed bool) error {
-	others := s.reading
-	others.Routing, others.Lanes = "", 0
-	switch {
-	case sources == 0 && !routed:
-		return errors.New("give either --routing with -n, or the files of a table or a fabric, or a built-in topology with --routing")
-	case sources == 0 && !s.changed("routers"):
-		return errors.New("--routing needs the number of routers, -n, or a topology")
-	case sources == 0 && len(others.Fail)+len(others.LeaveOut) > 0:
-		return errors.New("--fail and --leave-out need a network: give fullmesh:N with --hosts, in place of -n")
-	case sources == 0 && !reflect.DeepEqual(others, boomgate.ReadOptions{}):
-		return errors.New("the flags for InfiniBand need its dumps, and -n describes a full mesh")
-	case s.matrix != "" && s.changed("traffic"):
+func (s *simFlags) addNetworkFlags(cmd *cobra.Command) {
+	routersFlag(cmd, &s.Routers, "simulate a full mesh of this many routers")
+	hostsFlag(cmd, &s.Terminals, fmt.Sprintf("`C` hosts on each router "+
+		"(default: as many as routers, up to %d, for -n and tables; 1 for built-in names)", mostDefaultHosts))
+	cmd.Flags().StringArrayVar(&s.tables, "table", nil,
+		"simulate a route table, or any `FILE` or folder that \"verify\" reads; may be repeated")
+	routingFlags(cmd, &s.reading)
+	choiceFlag(cmd, &s.Detour, "detour", "when a packet takes its randomly drawn detour instead of the direct link",
+		sim.Adaptive, sim.Always, sim.Paced, sim.Unpaced)
+	readFlags(cmd, &s.reading)
+}
+
+func (s *simFlags) addRouterFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	bufferFlag(cmd, &s.Buffer, "flits of buffer behind each lane")
+	flags.BoolVar(&s.SharedBuffer, "shared-buffer", false, "the lanes of a channel share one buffer of --buffer flits")
+	flags.BoolFunc("one-packet",
+		"a buffer takes a packet only when it is empty (default: if the routing's proof needs that)",
+		func(text string) error {
+			on, err := strconv.ParseBool(text)
+			s.OnePacket = &on
+			return err
+		})
+	flowControlFlag(cmd, &s.FlowControl,
+		"how packets claim buffers (default: wormhole, but cut-through under OFC and TERA)")
+	ofcFlag(cmd, &s.OFC,
+		"opportunistic flow control, which opens illegal detours when buffer space is reserved for them")
+
+	linkLatencyFlag(cmd, &s.LinkLatency, "cycles that a flit takes between routers, where the files state no latency")
+	flags.Var(count{&s.GlobalLatency}, "global-latency",
+		"cycles that a flit takes between the groups of a Dragonfly (default: as --link-latency)")
+}
+
+func (s *simFlags) addTrafficFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar((*string)(&s.Traffic), "traffic", string(s.Traffic),
+		"the traffic `PATTERN`, such as uniform, next-router or worst")
+	matrixFlag(cmd, &s.matrix, "take the traffic from the matrix in this `FILE`")
+	flags.Var(classList{&s.Classes}, "class", "add a traffic class on lanes of its own; may be repeated")
+	flags.Float64Var(&s.Load, "load", s.Load, "flits that each terminal creates a cycle, from 0 to 1")
+	packetFlag(cmd, &s.Packet, "flits in a packet")
+
+	flags.IntVar(&s.Warmup, "warmup", s.Warmup, "cycles to run before measuring starts")
+	flags.IntVar(&s.Cycles, "cycles", s.Cycles, "cycles to measure, after the warm-up")
+	seedFlag(cmd, &s.Seed, "seed of the traffic and of the routers' random choices")
+}
+
+// check refuses flags that do not go together. It is told whether files or a
+// built-in name are given, and whether a routing is.
+func (s *simFlags) check(hasNetwork, hasRouting bool) error {
+	if !hasNetwork {
+		if err := s.checkMesh(hasRouting); err != nil {
+			return err
+		}
+	}
+	if s.matrix != "" && s.changed("traffic") {
 		return errors.New("give either --traffic or --matrix")
 	}
 	return nil
 }
 
-// checkLanes holds the routings of -n to --lanes.
-func (s *simFlags) checkLanes(ctx context.Context, routings ...string) (err error) {
-	for _, name := range routings {
-		if err == nil && s.reading.Lanes != 0 {
-			// No named routing of a full mesh takes more lanes in a larger one.
-			routers := 3
-			if files.IsScript(name) {
-				routers = s.Routers
-			}
-			_, err = boomgate.Load(ctx, []string{fmt.Sprint("fullmesh:", routers)}, boomgate.ReadOptions{Routing: name, Lanes: s.reading.Lanes})
-		}
+// checkMesh is for a run on the mesh of -n.
+func (s *simFlags) checkMesh(hasRouting bool) error {
+	ofAnyNetwork := boomgate.ReadOptions{
+		Routing:  s.reading.Routing,
+		Lanes:    s.reading.Lanes,
+		Fail:     s.reading.Fail,
+		LeaveOut: s.reading.LeaveOut,
 	}
+	switch {
+	case !hasRouting:
+		return errors.New(
+			"give either --routing with -n, or the files of a table or a fabric, or a built-in topology with --routing")
+	case !s.changed("routers"):
+		return errors.New("--routing needs the number of routers, -n, or a topology")
+	case !reflect.DeepEqual(s.reading, ofAnyNetwork):
+		return errors.New("the flags for InfiniBand need its dumps, and -n describes a full mesh")
+	}
+	return nil
+}
+
+// checkLanes holds a routing of -n to --lanes.
+func (s *simFlags) checkLanes(ctx context.Context, routing string) error {
+	if s.reading.Lanes == 0 {
+		return nil
+	}
+	// No named routing of a full mesh takes more lanes in a larger one than in a triangle.
+	routers := 3
+	if files.IsScript(routing) {
+		routers = s.Routers
+	}
+	_, err := boomgate.Load(ctx, builtInMesh(routers), boomgate.ReadOptions{Routing: routing, Lanes: s.reading.Lanes})
+	// The outer error would name that mesh, which the user did not give.
 	return cmp.Or(errors.Unwrap(err), err)
 }
 
-// resolve reads the files that the flags and paths name, and fills in the
-// defaults that depend on them. The design is nil under -n with --routing.
-func (s *simFlags) resolve(ctx context.Context, paths []string) (c sim.Config, design *boomgate.Design, err error) {
-	c = s.Config
-	paths = append(paths, s.tables...)
-	if len(paths) == 0 && s.changed("routers") && s.needsFabric() {
-		paths = []string{fmt.Sprint("fullmesh:", s.Routers)}
-		s.Terminals = cmp.Or(s.Terminals, min(s.Routers, mostDefaultTerminals))
-		s.reading.LeaveOut = builtInRouterNames(s.reading.LeaveOut)
-	}
-	if err := s.check(len(paths), s.reading.Routing != ""); err != nil {
-		return c, nil, err
-	}
-	s.reading.Hosts = s.Terminals
-	if len(paths) > 0 {
-		design, err = s.load(ctx, paths, s.reading)
-		if err == nil {
-			c, err = boomgate.WithDesign(c, design)
-		}
-	} else if err = cmp.Or(s.checkLanes(ctx, s.reading.Routing), s.fitToNetwork(&c)); err == nil {
-		c, err = boomgate.WithRouting(ctx, c, s.reading.Routing)
-	}
-	if err == nil && s.matrix != "" {
-		c.Matrix, err = parseInput(ctx, s.app, s.matrix, sim.ReadMatrix)
-	}
-	if err == nil {
-		err = s.fitToNetwork(&c)
-	}
-	return c, design, err
-}
+// takesPartsOut reports whether the mesh of -n has to be built as a network, so that it can lose parts.
+func (s *simFlags) takesPartsOut() bool { return len(s.reading.Fail)+len(s.reading.LeaveOut) > 0 }
 
-// needsFabric reports whether the mesh of -n has to be built as the network fullmesh:N, so that parts can be taken out.
-func (s *simFlags) needsFabric() bool { return len(s.reading.Fail)+len(s.reading.LeaveOut) > 0 }
+func builtInMesh(routers int) []string { return []string{fmt.Sprint("fullmesh:", routers)} }
 
 // builtInRouterNames respells the numbers in a list, by which the routers of -n are known, as fullmesh:N names them.
 func builtInRouterNames(names []string) []string {
@@ -141,46 +154,116 @@ func builtInRouterNames(names []string) []string {
 	return names
 }
 
+// resolve reads the files that the flags and paths name, and fills in the
+// defaults that depend on them. The design is nil for a whole mesh of -n.
+func (s *simFlags) resolve(ctx context.Context, paths []string) (sim.Config, *boomgate.Design, error) {
+	paths = append(paths, s.tables...)
+	if err := s.check(len(paths) > 0, s.reading.Routing != ""); err != nil {
+		return sim.Config{}, nil, err
+	}
+
+	config, design, err := s.routedNetwork(ctx, paths)
+	if err != nil {
+		return sim.Config{}, nil, err
+	}
+	config.Matrix, err = s.readMatrix(ctx)
+	if err != nil {
+		return sim.Config{}, nil, err
+	}
+	err = s.fitToNetwork(&config)
+	return config, design, err
+}
+
+func (s *simFlags) routedNetwork(ctx context.Context, paths []string) (sim.Config, *boomgate.Design, error) {
+	if len(paths) == 0 && !s.takesPartsOut() {
+		config, err := s.routedMesh(ctx)
+		return config, nil, err
+	}
+
+	reading := s.reading
+	reading.Hosts = s.Terminals
+	if len(paths) == 0 {
+		s.meshIsBuilt = true
+		paths = builtInMesh(s.Routers)
+		reading.Hosts = cmp.Or(s.Terminals, defaultHosts(s.Routers))
+		reading.LeaveOut = builtInRouterNames(reading.LeaveOut)
+	}
+	design, err := s.app.load(ctx, paths, reading)
+	if err != nil {
+		return sim.Config{}, nil, err
+	}
+	config, err := boomgate.WithDesign(s.Config, design)
+	return config, design, err
+}
+
+func (s *simFlags) routedMesh(ctx context.Context) (sim.Config, error) {
+	config := s.Config
+	if err := s.checkLanes(ctx, s.reading.Routing); err != nil {
+		return config, err
+	}
+	// Tables are built for a number of hosts, so that comes first.
+	if err := s.fitToNetwork(&config); err != nil {
+		return config, err
+	}
+	return boomgate.WithRouting(ctx, config, s.reading.Routing)
+}
+
+// readMatrix is nil without --matrix.
+func (s *simFlags) readMatrix(ctx context.Context) (*sim.Matrix, error) {
+	if s.matrix == "" {
+		return nil, nil
+	}
+	return parseInput(ctx, s.app, s.matrix, sim.ReadMatrix)
+}
+
 // fitToNetwork takes from the network what the flags leave unsaid.
 func (s *simFlags) fitToNetwork(c *sim.Config) error {
-	if c.Routing != nil && s.changed("routers") && c.Routers != len(c.Routing.Fabric().Routers()) {
+	statesSize := s.changed("routers") && !s.meshIsBuilt
+	if statesSize && c.Routing != nil && c.Routers != len(c.Routing.Fabric().Routers()) {
 		return errors.New("-n describes a full mesh; this fabric has its own routers")
 	}
-	if c.Table != nil && !s.changed("routers") {
+	if !statesSize && c.Table != nil {
 		c.Routers = c.Table.Routers()
 	}
 	if !s.changed("hosts") {
-		c.Terminals = min(c.Routers, mostDefaultTerminals)
+		c.Terminals = defaultHosts(c.Routers)
 	}
-	if plan := c.Plan(); plan != nil {
-		if !s.changed("buffer") {
-			c.Buffer = plan.Buffer
-		}
-		if !s.changed("packet") {
-			c.Packet = plan.Packet
-		}
+
+	plan := c.Plan()
+	if plan != nil && !s.changed("buffer") {
+		c.Buffer = plan.Buffer
+	}
+	if plan != nil && !s.changed("packet") {
+		c.Packet = plan.Packet
 	}
 	return nil
 }
 
-// classFlag takes PATTERN,LOAD and optionally ,PACKET.
-type classFlag struct{ classes *[]sim.Class }
+// classList takes one more traffic class each time: PATTERN,LOAD and optionally ,PACKET.
+type classList struct{ classes *[]sim.Class }
 
-func (classFlag) String() string { return "" }
-func (classFlag) Type() string   { return "PATTERN,LOAD[,PACKET]" }
+var errClassForm = errors.New("a class is a pattern, a load and optionally the flits of a packet, as in uniform,0.1,4")
 
-func (f classFlag) Set(text string) error {
+func (classList) String() string { return "" }
+func (classList) Type() string   { return "PATTERN,LOAD[,PACKET]" }
+
+func (l classList) Set(text string) error {
 	parts := strings.Split(strings.ReplaceAll(text, " ", ""), ",")
 	if len(parts) == 2 {
 		parts = append(parts, "1")
 	}
-	if len(parts) == 3 {
-		load, loadErr := strconv.ParseFloat(parts[1], 64)
-		packet, packetErr := strconv.Atoi(parts[2])
-		if loadErr == nil && packetErr == nil {
-			*f.classes = append(*f.classes, sim.Class{Traffic: sim.Pattern(parts[0]), Load: load, Packet: packet})
-			return nil
-		}
+	if len(parts) != 3 {
+		return errClassForm
 	}
-	return errors.New("a class is a pattern, a load and optionally the flits of a packet, as in uniform,0.1,4")
+
+	load, err := strconv.ParseFloat(parts[1], 64)
+	if err != nil {
+		return errClassForm
+	}
+	packet, err := strconv.Atoi(parts[2])
+	if err != nil {
+		return errClassForm
+	}
+	*l.classes = append(*l.classes, sim.Class{Traffic: sim.Pattern(parts[0]), Load: load, Packet: packet})
+	return nil
 }

@@ -11,32 +11,56 @@ import (
 )
 
 // simulation prints one run. routing is its name, or empty if it came from files.
-func (p *printer) simulation(s *boomgate.Simulation, c sim.Config, routing, traffic string, passedOver []string) {
+func (p *printer) simulation(s simAnswer, c sim.Config, routing string) {
 	p.outcome(s.Result, c.Workload != nil)
-	if c.Routing != nil {
-		f := c.Routing.Fabric()
-		p.field("network", "%s, %s, %s", words.Count(len(f.Routers()), "router"), words.Count(len(f.Hosts()), "host"), words.Count(len(s.Lanes), "lane"))
-	} else {
-		p.field("network", "%s with %s each, %s on %s", words.Count(c.Routers, "router"), words.Count(c.Terminals, "terminal"), cmp.Or(routing, "a table"), words.Count(len(s.Lanes), "lane"))
-	}
-	p.field("router", "%s, %sbuffers of %s, %s", s.FlowControl, map[bool]string{true: "shared "}[c.SharedBuffer], words.Count(c.Buffer, "flit"), latencies(s.Result))
-	if plan := s.Plan; plan != nil {
-		whose := map[bool]string{true: "the default", false: "the table's"}[plan.Default]
-		if l := plan.Lease; l != nil {
-			p.field("OFC", "leased; %s plan lends up to %d flits of a buffer, with a window of %d and an idle time of %d", whose, l.Cap, l.Window, l.Idle)
-		} else {
-			p.field("OFC", "%s; %s plan opens %s", c.OFC, whose, words.Count(plan.Detours, "illegal detour"))
-		}
-	}
-	p.field("traffic", "%s, packets of %s", traffic, words.Count(c.Packet, "flit"))
-	p.assumptions(s.Assumptions, passedOver...)
+	p.simulatedNetwork(s.Result, c, routing)
+	p.simulatedOFC(s.Simulation, c.OFC)
+	p.field("traffic", "%s, packets of %s", s.Traffic, words.Count(c.Packet, "flit"))
+	p.assumptions(s.Assumptions, s.PassedOver...)
+
 	if s.Deadlocked {
 		p.field("delivered", "%s, and %d are left in the network", words.Count(s.Delivered, "flit"), s.InFlight)
 		p.deadlock(s.Deadlock)
 	} else {
 		p.measurements(s.Result, c)
 	}
-	p.simAdvice(s, c, routing == "")
+	p.simAdvice(s.Simulation, c, routing == "")
+}
+
+func (p *printer) outcome(r *sim.Result, closedLoop bool) {
+	switch {
+	case r.Deadlocked:
+		packets := words.Count(len(r.Deadlock.Packets), "packet")
+		p.headline(exitRefuted, "deadlock", fmt.Sprintf("%s wait on each other since cycle %d", packets, r.Deadlock.Formed))
+	case r.Dropped > 0:
+		p.headline(exitRefuted, "broken",
+			fmt.Sprintf("the routing lost %d of %s", r.Dropped, words.Count(r.Injected, "flit")))
+	case closedLoop:
+		p.headline(exitDone, "no deadlock", "the workload completed in "+words.Count(r.Completion, "cycle"))
+	case r.Saturated:
+		p.headline(exitDone, "no deadlock",
+			fmt.Sprintf("saturated, with %.3f accepted of %.3f offered", r.Accepted, r.Offered))
+	default:
+		p.headline(exitDone, "no deadlock",
+			fmt.Sprintf("%.3f accepted at a mean latency of %.1f cycles", r.Accepted, r.Latency))
+	}
+}
+
+func (p *printer) simulatedNetwork(r *sim.Result, c sim.Config, routing string) {
+	lanes := words.Count(len(r.Lanes), "lane")
+	if c.Routing != nil {
+		f := c.Routing.Fabric()
+		p.field("network", "%s, %s, %s", words.Count(len(f.Routers()), "router"), words.Count(len(f.Hosts()), "host"), lanes)
+	} else {
+		p.field("network", "%s with %s each, %s on %s",
+			words.Count(c.Routers, "router"), words.Count(c.Terminals, "terminal"), cmp.Or(routing, "a table"), lanes)
+	}
+
+	buffers := "buffers"
+	if c.SharedBuffer {
+		buffers = "shared buffers"
+	}
+	p.field("router", "%s, %s of %s, %s", r.FlowControl, buffers, words.Count(c.Buffer, "flit"), latencies(r))
 }
 
 func latencies(r *sim.Result) string {
@@ -52,47 +76,61 @@ func latencies(r *sim.Result) string {
 	return text
 }
 
-func (p *printer) outcome(r *sim.Result, closedLoop bool) {
-	switch {
-	case r.Deadlocked:
-		p.headline(exitRefuted, "deadlock", fmt.Sprintf("%s wait on each other since cycle %d", words.Count(len(r.Deadlock.Packets), "packet"), r.Deadlock.Formed))
-	case r.Dropped > 0:
-		p.headline(exitRefuted, "broken", fmt.Sprintf("the routing lost %d of %s", r.Dropped, words.Count(r.Injected, "flit")))
-	case closedLoop:
-		p.headline(exitDone, "no deadlock", fmt.Sprintf("the workload completed in %s", words.Count(r.Completion, "cycle")))
-	case r.Saturated:
-		p.headline(exitDone, "no deadlock", fmt.Sprintf("saturated, with %.3f accepted of %.3f offered", r.Accepted, r.Offered))
-	default:
-		p.headline(exitDone, "no deadlock", fmt.Sprintf("%.3f accepted at a mean latency of %.1f cycles", r.Accepted, r.Latency))
+func (p *printer) simulatedOFC(s *boomgate.Simulation, kind sim.OFC) {
+	if s.Plan == nil {
+		return
 	}
+	whose := "the table's"
+	if s.Plan.Default {
+		whose = "the default"
+	}
+
+	lease := s.Plan.Lease
+	if lease == nil {
+		p.field("OFC", "%s; %s plan opens %s", kind, whose, words.Count(s.Plan.Detours, "illegal detour"))
+		return
+	}
+	p.field("OFC", "leased; %s plan lends up to %d flits of a buffer, with a window of %d and an idle time of %d",
+		whose, lease.Cap, lease.Window, lease.Idle)
 }
 
 func (p *printer) measurements(r *sim.Result, c sim.Config) {
 	p.field("offered", "%.4f flits a cycle from each terminal that sends", r.Offered)
-	p.field("accepted", "%.4f flits a terminal a cycle; the worst source, router %s, gets %.4f", r.Accepted, cmp.Or(r.WorstSource, "none"), r.AcceptedMin)
-	p.field("latency", "mean %.2f, median %d, 99%% %d, 99.9%% %d, most %d; %.2f within the network", r.Latency, r.LatencyP50, r.LatencyP99, r.LatencyP999, r.LatencyMax, r.NetworkLatency)
-	if !c.OnMesh() && r.DetourShare == 0 {
-		p.field("hops", "%.3f", r.Hops)
+	p.field("accepted", "%.4f flits a terminal a cycle; the worst source, router %s, gets %.4f",
+		r.Accepted, cmp.Or(r.WorstSource, "none"), r.AcceptedMin)
+	p.field("latency", "mean %.2f, median %d, 99%% %d, 99.9%% %d, most %d; %.2f within the network",
+		r.Latency, r.LatencyP50, r.LatencyP99, r.LatencyP999, r.LatencyMax, r.NetworkLatency)
+	if c.OnMesh() || r.DetourShare != 0 {
+		p.field("hops", "%.3f; %.1f%% of packets took a detour, and %.1f%% an illegal one",
+			r.Hops, 100*r.DetourShare, 100*r.IllegalShare)
 	} else {
-		p.field("hops", "%.3f; %.1f%% of packets took a detour, and %.1f%% an illegal one", r.Hops, 100*r.DetourShare, 100*r.IllegalShare)
+		p.field("hops", "%.3f", r.Hops)
 	}
 	if l := r.Leases; l != nil {
-		p.field("leases", "%.3f messages a flit; at most %d open in a router, and for one buffer %d flits lent and %d requests waiting", l.MessagesPerFlit, l.PeakLeases, l.PeakLent, l.PeakQueue)
+		p.field("leases",
+			"%.3f messages a flit; at most %d open in a router, and for one buffer %d flits lent and %d requests waiting",
+			l.MessagesPerFlit, l.PeakLeases, l.PeakLent, l.PeakQueue)
 	}
+
 	p.field("channel load", "%.3f on average, at most %.3f", r.ChannelLoadMean, r.ChannelLoadMax)
 	for k, lane := range r.Lanes {
-		if lane == (sim.BufferUse{}) {
-			continue
+		if lane != (sim.BufferUse{}) {
+			p.field(fmt.Sprintf("lane %d", k), "%.1f credits in use and %.1f flits waiting on average, at most %d waiting",
+				lane.InUse, lane.Waiting, lane.Peak)
 		}
-		p.field(fmt.Sprintf("lane %d", k), "%.1f credits in use and %.1f flits waiting on average, at most %d waiting", lane.InUse, lane.Waiting, lane.Peak)
 	}
 	for k, class := range r.Classes {
 		p.field(fmt.Sprintf("class %d", k), "%.4f accepted, mean latency %.2f", class.Accepted, class.Latency)
 	}
 	p.field("delivered", "%s in %s", words.Count(r.Delivered, "flit"), words.Count(r.Cycles, "cycle"))
-	if len(r.Channels) > 0 {
-		p.heading("Channels, with the load and each lane's credits in use/flits waiting/most waiting:")
+	p.channelUse(r)
+}
+
+func (p *printer) channelUse(r *sim.Result) {
+	if len(r.Channels) == 0 {
+		return
 	}
+	p.heading("Channels, with the load and each lane's credits in use/flits waiting/most waiting:")
 	for _, channel := range r.Channels {
 		var lanes []string
 		for _, lane := range channel.Lanes {
@@ -110,67 +148,77 @@ func linkName(l sim.Link) string {
 	return fmt.Sprintf("%s port %s→%s", l.From, cmp.Or(l.PortName, fmt.Sprint(l.Port)), l.To)
 }
 
-// deadlock prints the packets that wait on each other.
+// deadlock prints the packets that wait on each other, and always the whole of their ring.
 func (p *printer) deadlock(d *sim.Deadlock) {
 	p.heading("Each packet is at the front of a full buffer, and waits for room in another:")
-	listed := d.Packets[:min(len(d.Packets), max(d.Ring, shown))]
+	listed := first(d.Packets, max(d.Ring, shown))
 	for i, w := range listed {
 		var ahead []int
 		for _, other := range w.WaitsFor {
 			ahead = append(ahead, other+1)
 		}
 		p.line("  %d. %s lane %d, %s: %s %s to %s, created in cycle %d, waits for %s",
-			i+1, linkName(w.Link), w.Lane, words.Count(w.Flits, "flit"), fromWord(w.Message), w.Src, w.Dst, w.Created, listOf(ahead))
+			i+1, linkName(w.Link), w.Lane, words.Count(w.Flits, "flit"),
+			fromWord(w.Message), w.Src, w.Dst, w.Created, listOf(ahead))
 	}
 	p.more(len(d.Packets), len(listed))
+
 	if behind := d.Stuck - len(d.Packets); behind > 0 {
 		p.line("  %d more buffers will never drain.", behind)
 	}
 }
 
 func (p *printer) simAdvice(s *boomgate.Simulation, c sim.Config, fromFiles bool) {
-	var advice string
+	planIsEmpty := s.Plan != nil && s.Plan.Default && c.Buffer < s.Plan.BufferNeeded
 	switch {
 	case exitForRun(s.Result) == exitRefuted && fromFiles:
-		advice = "`boomgate verify` on the same files names the routes at fault."
+		p.next("`boomgate verify` on the same files names the routes at fault.")
 	case s.Deadlocked:
-		advice = "Try --routing brinr, whose detours cannot deadlock on one lane."
-	case s.Plan != nil && s.Plan.Default && c.Buffer < s.Plan.BufferNeeded:
-		advice = fmt.Sprintf("OFC opened no detours: ordinary traffic needs the whole buffer. Try --ofc leased, or --buffer %d or more.", s.Plan.BufferNeeded)
+		p.next("Try --routing brinr, whose detours cannot deadlock on one lane.")
+	case planIsEmpty:
+		p.next(fmt.Sprintf("OFC opened no detours: ordinary traffic needs the whole buffer. "+
+			"Try --ofc leased, or --buffer %d or more.", s.Plan.BufferNeeded))
 	case s.Saturated:
-		advice = "The queues grow without end, so the latencies depend on the length of the run. Lower --load to measure them."
-	default:
-		return
+		p.next("The queues grow without end, so the latencies depend on the length of the run. " +
+			"Lower --load to measure them.")
 	}
-	p.next(advice)
 }
 
+// provocation prints an attempt to drive the simulator into the verifier's cycle.
 func (p *printer) provocation(attempt *boomgate.Provocation, code exitCode) {
-	switch {
-	case attempt.Unmodelled != "":
-		p.headline(code, "not reproduced", fmt.Sprintf("the verdict is %s, but its cycle needs %s, which the simulator does not model", attempt.Verdict, attempt.Unmodelled))
+	if attempt.Unmodelled != "" {
+		p.headline(code, "not reproduced", fmt.Sprintf(
+			"the verdict is %s, but its cycle needs %s, which the simulator does not model",
+			attempt.Verdict, attempt.Unmodelled))
 		return
-	case attempt.Simulation == nil:
+	}
+	if attempt.Simulation == nil {
 		p.headline(code, string(attempt.Verdict), attempt.Reason)
 		p.field("covers", "%s", attempt.Covers)
 		p.assumptions(attempt.Assumptions, attempt.PassedOver...)
 		p.line("The verifier shows no cycle, so there is no deadlock to provoke.")
 		return
+	}
+
+	switch {
 	case attempt.Deadlocked && attempt.Unsettled:
 		p.headline(code, "undecided", "the simulator deadlocks, but under an assumption that the files do not settle")
 	case attempt.Deadlocked:
 		p.outcome(attempt.Result, false)
 	default:
-		p.headline(code, "not reproduced", fmt.Sprintf("the verdict is %s, but %s of its cycle's traffic kept moving", attempt.Verdict, words.Count(attempt.Runs, "run")))
+		p.headline(code, "not reproduced", fmt.Sprintf("the verdict is %s, but %s of its cycle's traffic kept moving",
+			attempt.Verdict, words.Count(attempt.Runs, "run")))
 	}
-	p.field("router", "%s, buffers of %s, packets of %s, seed %d (run %d)",
-		attempt.FlowControl, words.Count(attempt.Buffer, "flit"), words.Count(attempt.Packet, "flit"), attempt.Seed, attempt.Runs)
+	p.field("router", "%s, buffers of %s, packets of %s, seed %d (run %d)", attempt.FlowControl,
+		words.Count(attempt.Buffer, "flit"), words.Count(attempt.Packet, "flit"), attempt.Seed, attempt.Runs)
 	p.assumptions(attempt.Assumptions, attempt.PassedOver...)
+
 	p.heading("The traffic, at full load, from the verifier's cycle:")
-	for _, step := range attempt.Cycle[:min(len(attempt.Cycle), shown)] {
+	for _, step := range first(attempt.Cycle, shown) {
 		p.line("  %s %s to %s, by %s", fromWord(step.Message), step.Source, step.Destination, strings.Join(step.Route, "→"))
 	}
 	p.more(len(attempt.Cycle), shown)
+
 	if attempt.Deadlocked {
 		p.deadlock(attempt.Deadlock)
 	} else {
@@ -186,16 +234,20 @@ func (p *printer) stress(s *boomgate.StressResult) {
 		p.deadlock(s.Deadlock)
 		return
 	}
-	p.headline(exitDone, "stress run deadlock-free", fmt.Sprintf("%s at full load with forced detours and %s OFC", words.Count(s.Cycles, "cycle"), s.OFC))
+	p.headline(exitDone, "stress run deadlock-free",
+		fmt.Sprintf("%s at full load with forced detours and %s OFC", words.Count(s.Cycles, "cycle"), s.OFC))
+
 	network := fmt.Sprintf("%s with %d terminals each", words.Count(s.Routers, "router"), s.Terminals)
 	if s.Groups > 1 {
 		network = fmt.Sprintf("%d separate groups of up to %s", s.Groups, network)
 	}
-	p.field("simulated", "%s; buffers of %s, packets of %d, link latency %d", network, words.Count(s.Buffer, "flit"), s.Packet, s.LinkLatency)
+	p.field("simulated", "%s; buffers of %s, packets of %d, link latency %d",
+		network, words.Count(s.Buffer, "flit"), s.Packet, s.LinkLatency)
 	if s.SmallestBuffer > 0 {
 		p.field("and again", "with the smallest buffers that can lend, of %d flits", s.SmallestBuffer)
 	}
 	p.field("delivered", "%s, %.1f%% of them by illegal detours", words.Count(s.Delivered, "flit"), 100*s.IllegalShare)
+
 	if s.UnsafeDeadlocked {
 		p.field("control", "with every detour allowed, the same run deadlocks in cycle %d", s.UnsafeFormed)
 	} else {

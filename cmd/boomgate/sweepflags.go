@@ -17,11 +17,15 @@ import (
 	"github.com/boomgate/boomgate/sim/trace"
 )
 
-const defaultLoads = "0.1:1:0.1"
+const (
+	defaultLoads     = "0.1:1:0.1"
+	defaultPrecision = 0.01
+)
 
 // sweepFlags are the flags of sim, with lists and ranges.
 type sweepFlags struct {
 	boomgate.SweepOptions
+	// one reads each item of a list, and holds the flags that take none.
 	one        *simFlags
 	workload   *workloadFlags
 	patterns   []trace.Pattern
@@ -31,14 +35,15 @@ type sweepFlags struct {
 
 func addSweepFlags(cmd *cobra.Command, a *app) *sweepFlags {
 	one := addSimFlags(cmd, a)
-	flags := cmd.Flags()
 	s := &sweepFlags{one: one, workload: addWorkloadFlags(cmd, a)}
+
 	takeWords(cmd, "routing", &one.reading.Routing, &s.Routings)
 	takeWords(cmd, "ofc", &one.OFC, &s.OFC)
 	takeWords(cmd, "detour", &one.Detour, &s.Detours)
 	takeWords(cmd, "flow-control", &one.FlowControl, &s.FlowControls)
 	takeWords(cmd, "traffic", &one.Traffic, &s.Traffic)
 	takeWords(cmd, "workload", &s.workload.Synthetic.Pattern, &s.patterns)
+
 	takeNumbers(cmd, "routers", &one.Routers, &s.Routers, "1")
 	takeNumbers(cmd, "hosts", &one.Terminals, &s.Terminals, "1")
 	takeNumbers(cmd, "packet", &one.Packet, &s.Packets, "1")
@@ -49,40 +54,59 @@ func addSweepFlags(cmd *cobra.Command, a *app) *sweepFlags {
 	takeNumbers(cmd, "cycles", &one.Cycles, &s.Cycles, "1")
 	takeNumbers(cmd, "seed", &one.Seed, &s.Seeds, "1")
 	takeNumbers(cmd, "load", &one.Load, &s.Loads, "0.1")
+
+	flags := cmd.Flags()
 	flags.Lookup("load").DefValue = defaultLoads
 	flags.Lookup("traffic").Usage = "traffic patterns, from the list in \"sim --help\""
 	flags.Lookup("table").Usage = "a table, or a `FILE` or folder with a whole fabric; repeat it to compare several"
 	flags.IntVar(&s.seeds, "seeds", 1, "run `N` seeds, counting up from --seed; two or more give confidence intervals")
-	flags.BoolVar(&s.saturation, "saturation", false, "find each curve's saturation point (default: when there are several loads)")
-	flags.Float64Var(&s.Precision, "precision", 0.01, "find each saturation point to within this much load")
+	flags.BoolVar(&s.saturation, "saturation", false,
+		"find each curve's saturation point (default: when there are several loads)")
+	flags.Float64Var(&s.Precision, "precision", defaultPrecision, "find each saturation point to within this much load")
 	return s
 }
 
 // plan reads the files that the flags and paths name, and lists the runs.
-func (s *sweepFlags) plan(cmd *cobra.Command, paths []string) (_ *sweep.Plan, err error) {
+func (s *sweepFlags) plan(cmd *cobra.Command, paths []string) (*sweep.Plan, error) {
 	ctx := cmd.Context()
-	changed := cmd.Flags().Changed
-	switch err := s.one.check(len(paths)+len(s.one.tables), len(s.Routings) > 0); {
-	case err != nil:
+	if err := s.check(paths); err != nil {
 		return nil, err
-	case changed("seeds") && len(s.Seeds) > 1:
-		return nil, errors.New("give either --seeds or a list for --seed")
-	case s.seeds < 1 || s.seeds > sweep.MaxSeeds:
-		return nil, fmt.Errorf("--seeds is a count from 1 to %d, not %d", sweep.MaxSeeds, s.seeds)
 	}
 	if err := s.addDefaults(cmd); err != nil {
 		return nil, err
 	}
-	if err := s.readFiles(ctx, paths); err != nil {
+	if err := s.addNetworks(ctx, paths); err != nil {
+		return nil, err
+	}
+	if err := s.addMeshes(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.addTraffic(ctx); err != nil {
 		return nil, err
 	}
 	return untilInterrupt(ctx, func() (*sweep.Plan, error) { return boomgate.PlanSweep(ctx, s.SweepOptions) })
 }
 
-func (s *sweepFlags) addDefaults(cmd *cobra.Command) (err error) {
+func (s *sweepFlags) check(paths []string) error {
+	hasNetwork := len(paths)+len(s.one.tables) > 0
+	if err := s.one.check(hasNetwork, len(s.Routings) > 0); err != nil {
+		return err
+	}
+	if s.one.changed("seeds") && len(s.Seeds) > 1 {
+		return errors.New("give either --seeds or a list for --seed")
+	}
+	if s.seeds < 1 || s.seeds > sweep.MaxSeeds {
+		return fmt.Errorf("--seeds is a count from 1 to %d, not %d", sweep.MaxSeeds, s.seeds)
+	}
+	return nil
+}
+
+func (s *sweepFlags) addDefaults(cmd *cobra.Command) error {
 	changed := cmd.Flags().Changed
 	if len(s.Loads) == 0 {
-		err = cmd.Flags().Lookup("load").Value.Set(defaultLoads)
+		if err := cmd.Flags().Lookup("load").Value.Set(defaultLoads); err != nil {
+			return err
+		}
 	}
 	if changed("seeds") {
 		s.Seeds = nil
@@ -96,70 +120,117 @@ func (s *sweepFlags) addDefaults(cmd *cobra.Command) (err error) {
 	if !s.saturation {
 		s.Precision = 0
 	}
-	s.Base = s.one.Config
+
 	s.Fit = s.one.fitToNetwork
+	s.Base = s.one.Config
+	// The lists of these two reach only the routings that can use them.
 	s.Base.OFC = sim.Off
-	s.Base.Detour = sim.Adaptive // until the lists reach each routing
-	return err
+	s.Base.Detour = sim.Adaptive
+	return nil
 }
 
-// addDesigns reads one network under each of the routings, and with each number of hosts that it can take.
-func (s *sweepFlags) addDesigns(ctx context.Context, paths, routings []string) error {
-	opt, hosts := s.one.reading, s.Terminals
-	if len(hosts) == 0 {
-		hosts = []int{0}
+// addNetworks reads each --table as one network, and then the paths as another.
+func (s *sweepFlags) addNetworks(ctx context.Context, paths []string) error {
+	networks := slices.Collect(slices.Chunk(s.one.tables, 1))
+	if len(paths) > 0 {
+		networks = append(networks, paths)
 	}
-	for _, opt.Routing = range routings {
-		for _, opt.Hosts = range hosts {
-			design, err := s.one.load(ctx, paths, opt)
-			if err != nil {
+
+	for i, network := range networks {
+		routings := []string{""}
+		// Without -n, the routings are for the last network.
+		if i == len(networks)-1 && len(s.Routers) == 0 && len(s.Routings) > 0 {
+			routings = s.Routings
+			s.Routings = nil
+		}
+		for _, routing := range routings {
+			reading := s.one.reading
+			reading.Routing = routing
+			if err := s.addDesigns(ctx, network, reading); err != nil {
 				return err
-			}
-			name := filepath.Base(absolute(paths[0])) // so that "." has a name
-			if opt.Routing != "" {
-				name = opt.Routing + " on " + name
-			}
-			// The sweep itself varies the hosts of a plain mesh.
-			table := route.TableOf(design.Design)
-			plain := table != nil && table.IsPlain()
-			if len(hosts) > 1 && !plain {
-				name += " with " + words.Count(opt.Hosts, "host")
-			}
-			if slices.ContainsFunc(s.Designs, func(d boomgate.NamedDesign) bool { return d.Name == name }) || slices.Contains(s.Routings, name) {
-				name = fmt.Sprintf("%s (%d)", name, len(s.Designs)+1)
-			}
-			s.Designs = append(s.Designs, boomgate.NamedDesign{Name: name, Design: design})
-			if plain {
-				break
 			}
 		}
 	}
 	return nil
 }
 
-func (s *sweepFlags) readFiles(ctx context.Context, paths []string) (err error) {
-	networks := slices.Collect(slices.Chunk(s.one.tables, 1))
-	if len(paths) > 0 {
-		networks = append(networks, paths)
-	}
-	for i, files := range networks {
-		// Without -n, the routings are for the last network.
-		routings := []string{""}
-		if i == len(networks)-1 && len(s.Routers) == 0 && len(s.Routings) > 0 {
-			routings, s.Routings = s.Routings, nil
-		}
-		if err := s.addDesigns(ctx, files, routings); err != nil {
+// addMeshes sees to the routings of -n. Whole meshes are left for the sweep to build.
+func (s *sweepFlags) addMeshes(ctx context.Context) error {
+	for _, routing := range s.Routings {
+		if err := s.one.checkLanes(ctx, routing); err != nil {
 			return err
 		}
 	}
-	if err := s.one.checkLanes(ctx, s.Routings...); err != nil {
+	if len(s.Routings) == 0 || !s.one.takesPartsOut() {
+		return nil
+	}
+
+	for _, routers := range s.Routers {
+		for _, routing := range s.Routings {
+			reading := s.one.reading
+			reading.Routing = routing
+			reading.Hosts = defaultHosts(routers)
+			reading.LeaveOut = builtInRouterNames(reading.LeaveOut)
+			if err := s.addDesigns(ctx, builtInMesh(routers), reading); err != nil {
+				return err
+			}
+		}
+	}
+	s.one.meshIsBuilt = true
+	s.Routers = nil
+	s.Routings = nil
+	return nil
+}
+
+// addDesigns reads one network with each number of --hosts that it can take, or else as reading says.
+func (s *sweepFlags) addDesigns(ctx context.Context, paths []string, reading boomgate.ReadOptions) error {
+	name := filepath.Base(absolute(paths[0])) // so that "." has a name
+	if reading.Routing != "" {
+		name = reading.Routing + " on " + name
+	}
+	hostCounts := s.Terminals
+	if len(hostCounts) == 0 {
+		hostCounts = []int{reading.Hosts}
+	}
+
+	for _, hosts := range hostCounts {
+		reading.Hosts = hosts
+		design, err := s.one.app.load(ctx, paths, reading)
+		if err != nil {
+			return err
+		}
+		// The sweep itself varies the hosts of a plain mesh.
+		if len(hostCounts) == 1 || isPlainMesh(design) {
+			s.addDesign(name, design)
+			return nil
+		}
+		s.addDesign(name+" with "+words.Count(hosts, "host"), design)
+	}
+	return nil
+}
+
+func isPlainMesh(design *boomgate.Design) bool {
+	table := route.TableOf(design.Design)
+	return table != nil && table.IsPlain()
+}
+
+// addDesign numbers a name that another curve has.
+func (s *sweepFlags) addDesign(name string, design *boomgate.Design) {
+	hasName := func(d boomgate.NamedDesign) bool { return d.Name == name }
+	if slices.ContainsFunc(s.Designs, hasName) || slices.Contains(s.Routings, name) {
+		name = fmt.Sprintf("%s (%d)", name, len(s.Designs)+1)
+	}
+	s.Designs = append(s.Designs, boomgate.NamedDesign{Name: name, Design: design})
+}
+
+// addTraffic reads a matrix or a trace, and lists the synthetic applications.
+func (s *sweepFlags) addTraffic(ctx context.Context) error {
+	matrix, err := s.one.readMatrix(ctx)
+	if err != nil {
 		return err
 	}
-	if path := s.one.matrix; path != "" {
-		if s.Base.Matrix, err = parseInput(ctx, s.one.app, path, sim.ReadMatrix); err != nil {
-			return err
-		}
-	}
+	s.Base.Matrix = matrix
+
 	application, err := s.workload.resolve(ctx)
 	if application == nil || err != nil {
 		return err
@@ -167,8 +238,10 @@ func (s *sweepFlags) readFiles(ctx context.Context, paths []string) (err error) 
 	if application.Trace != nil {
 		s.Applications = append(s.Applications, *application)
 	}
-	for _, application.Synthetic.Pattern = range s.patterns {
-		s.Applications = append(s.Applications, *application)
+	for _, pattern := range s.patterns {
+		synthetic := *application
+		synthetic.Synthetic.Pattern = pattern
+		s.Applications = append(s.Applications, synthetic)
 	}
 	return nil
 }

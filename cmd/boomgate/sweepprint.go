@@ -2,9 +2,9 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
+	"github.com/boomgate/boomgate/cmd/boomgate/internal/sweepfile"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/sim/sweep"
 )
@@ -15,32 +15,35 @@ const mostRows = 120
 // sweepOutcome is the results of a sweep, and how they came about.
 type sweepOutcome struct {
 	*sweep.Results
-	resumed       int
+	resumed       int // tasks that an earlier run had done
 	interrupted   bool
 	shard, shards int
 	assumptions   []string
+	plotted       string // the file of the plot, if one was drawn
 }
 
 func (o sweepOutcome) code() exitCode {
-	if o.interrupted {
+	deadlocked, lossy := o.Failures()
+	switch {
+	case o.interrupted:
 		return exitUndecided
-	}
-	if deadlocked, lossy := o.Failures(); deadlocked+lossy > 0 {
+	case deadlocked+lossy > 0:
 		return exitRefuted
 	}
 	return exitDone
 }
 
-func (p *printer) sweep(o sweepOutcome, out *sweepOutputs) {
+func (p *printer) sweep(o sweepOutcome, file *sweepfile.File) {
+	p.sweepHeadline(o)
+	if len(o.Curves) == 0 {
+		return
+	}
+
 	var settings []sweep.Setting
 	for _, c := range o.Curves {
 		settings = append(settings, c.Setting)
 	}
 	shared, names := sweep.Names(settings)
-	p.sweepHeadline(o)
-	if len(o.Curves) == 0 {
-		return
-	}
 	seeds := o.Curves[0].Points[0].Seeds
 	p.field("settings", "%s", shared)
 	p.assumptions(o.assumptions)
@@ -48,23 +51,26 @@ func (p *printer) sweep(o sweepOutcome, out *sweepOutputs) {
 		p.field("seeds", "%d; ± is the 95%% confidence interval of the mean", seeds)
 	}
 	if o.resumed > 0 {
-		p.field("resumed", "%s from %s", words.Count(o.resumed, "task"), out.file.Path)
+		p.field("resumed", "%s from %s", words.Count(o.resumed, "task"), file.Path)
 	}
+
 	if !o.interrupted && o.shards <= 1 {
-		p.saturationTable(o.Curves, names)
-		p.pointTable(o.Curves, names)
+		p.saturationPoints(o.Curves, names)
+		p.curvePoints(o.Curves, names)
 	}
+
 	p.line("")
-	if !o.interrupted || out.file.Resumable() {
-		p.wrote("the results", out.file.Path)
+	if !o.interrupted || file.Resumable() {
+		p.wrote("the results", file.Path)
 	}
-	p.wrote("the plot", out.plot)
-	p.sweepAdvice(o, out, seeds)
+	p.wrote("the plot", o.plotted)
+	p.sweepAdvice(o, file, seeds)
 }
 
 func (p *printer) sweepHeadline(o sweepOutcome) {
 	share := fmt.Sprintf("%d of the sweep's %d tasks are done", o.Done(), o.Tasks)
-	switch deadlocked, lossy := o.Failures(); {
+	deadlocked, lossy := o.Failures()
+	switch {
 	case o.interrupted:
 		p.headline(o.code(), "interrupted", share)
 	case deadlocked > 0:
@@ -80,96 +86,122 @@ func (p *printer) sweepHeadline(o sweepOutcome) {
 	}
 }
 
-func (p *printer) saturationTable(curves []sweep.Curve, names []string) {
+func (p *printer) saturationPoints(curves []sweep.Curve, names []string) {
 	var rows []string
 	for i, c := range curves {
-		switch s := c.Saturation; {
-		case s == nil:
-		case s.Above == 0:
+		s := c.Saturation
+		if s == nil {
+			continue
+		}
+		if s.Above == 0 {
 			rows = append(rows, names[i]+"\tnone: stable at load 1")
-		default:
+		} else {
 			rows = append(rows, fmt.Sprintf("%s\tbetween %g and %g", names[i], s.Load, s.Above))
 		}
 	}
-	if len(rows) > 0 {
-		p.heading("Saturation, where the network or one source router starts to fall behind:")
-		p.columns(rows[:min(len(rows), mostRows)])
-		p.more(len(rows), mostRows)
+	if len(rows) == 0 {
+		return
 	}
+
+	p.heading("Saturation, where the network or one source router starts to fall behind:")
+	p.columns(first(rows, mostRows))
+	p.more(len(rows), mostRows)
 }
 
-func (p *printer) pointTable(curves []sweep.Curve, names []string) {
+func (p *printer) curvePoints(curves []sweep.Curve, names []string) {
 	closedLoop := curves[0].Cycles == 0
-	var all, last []string
-	for i, c := range curves {
-		name, row := names[i], ""
-		for _, point := range slices.DeleteFunc(slices.Clone(c.Points), func(p sweep.Point) bool { return p.Probe }) {
-			row = pointRow(point, closedLoop)
-			all, name = append(all, name+"\t"+row), ""
-		}
-		last = append(last, names[i]+"\t"+row)
-	}
 	header := "curve\tload\taccepted\tworst source\tlatency\t99%\t"
 	if closedLoop {
 		header = "curve\tcompletion (cycles)\tlatency\thops\t"
 	}
-	if len(all) > mostRows && !closedLoop {
+
+	var rows, lastRows []string
+	for i, c := range curves {
+		label := names[i] // on the curve's first row only
+		cells := ""
+		for _, point := range c.Points {
+			if point.Probe {
+				continue
+			}
+			cells = pointCells(point, closedLoop)
+			rows = append(rows, label+"\t"+cells)
+			label = ""
+		}
+		lastRows = append(lastRows, names[i]+"\t"+cells)
+	}
+
+	if len(rows) > mostRows && !closedLoop {
 		p.heading("The highest load of each curve; -o saves them all:")
-		all = last
+		rows = lastRows
 	} else {
 		p.line("")
 	}
-	p.columns(append([]string{header}, all[:min(len(all), mostRows)]...))
-	p.more(len(all), mostRows)
+	p.columns(append([]string{header}, first(rows, mostRows)...))
+	p.more(len(rows), mostRows)
 }
 
-func pointRow(point sweep.Point, closedLoop bool) string {
-	cell := func(name string, decimals int) string {
-		mean, ci, ok := point.Figure(name)
-		switch {
-		case !ok || strings.HasPrefix(name, "latency") && !point.Stable():
-			return "-"
-		case point.CI == nil:
-			return fmt.Sprintf("%.*f", decimals, mean)
-		}
-		return fmt.Sprintf("%.*f ±%.*f", decimals, mean, decimals, ci)
+func pointCells(point sweep.Point, closedLoop bool) string {
+	if closedLoop {
+		return strings.Join([]string{
+			figureText(point, "completion", 0),
+			figureText(point, "latency", 1),
+			figureText(point, "hops", 3),
+			pointRemark(point),
+		}, "\t")
 	}
-	var remark string
+	return strings.Join([]string{
+		fmt.Sprint(point.Load),
+		figureText(point, "accepted", 3),
+		figureText(point, "accepted_min", 3),
+		figureText(point, "latency", 1),
+		figureText(point, "latency_p99", 0),
+		pointRemark(point),
+	}, "\t")
+}
+
+func figureText(point sweep.Point, name string, decimals int) string {
+	mean, ci, isMeasured := point.Figure(name)
+	// Past saturation a latency tells only how long the run was.
+	isMeaningless := strings.HasPrefix(name, "latency") && !point.Stable()
+	switch {
+	case !isMeasured || isMeaningless:
+		return "-"
+	case point.CI == nil:
+		return fmt.Sprintf("%.*f", decimals, mean)
+	}
+	return fmt.Sprintf("%.*f ±%.*f", decimals, mean, decimals, ci)
+}
+
+func pointRemark(point sweep.Point) string {
 	switch {
 	case point.Deadlocked > 0:
-		remark = fmt.Sprintf("deadlock in %d of %s, at cycle %s", point.Deadlocked, words.Count(point.Seeds, "run"), cell("deadlock_cycle", 0))
+		return fmt.Sprintf("deadlock in %d of %s, at cycle %s",
+			point.Deadlocked, words.Count(point.Seeds, "run"), figureText(point, "deadlock_cycle", 0))
 	case point.Lossy > 0:
-		remark = "packets lost"
+		return "packets lost"
 	case point.Saturated == point.Seeds:
-		remark = "saturated"
+		return "saturated"
 	case point.Saturated > 0:
-		remark = fmt.Sprintf("saturated in %d of %d runs", point.Saturated, point.Seeds)
+		return fmt.Sprintf("saturated in %d of %d runs", point.Saturated, point.Seeds)
 	}
-	if closedLoop {
-		return strings.Join([]string{cell("completion", 0), cell("latency", 1), cell("hops", 3), remark}, "\t")
-	}
-	return strings.Join([]string{fmt.Sprint(point.Load), cell("accepted", 3), cell("accepted_min", 3), cell("latency", 1), cell("latency_p99", 0), remark}, "\t")
+	return ""
 }
 
-func (p *printer) sweepAdvice(o sweepOutcome, out *sweepOutputs, seeds int) {
-	var advice string
+func (p *printer) sweepAdvice(o sweepOutcome, file *sweepfile.File, seeds int) {
 	switch {
-	case o.interrupted && out.file.Resumable():
-		advice = "Run the same command again to go on from there."
+	case o.interrupted && file.Resumable():
+		p.next("Run the same command again to go on from there.")
 	case o.interrupted:
-		advice = "Nothing was saved. With -o FILE a sweep goes on after an interrupt."
-	case o.shards > 1 && out.file.Path == "":
-		advice = "Nothing was saved. Give each shard a file of its own with -o."
+		p.next("Nothing was saved. With -o FILE a sweep goes on after an interrupt.")
+	case o.shards > 1 && file.Path == "":
+		p.next("Nothing was saved. Give each shard a file of its own with -o.")
 	case o.shards > 1:
-		advice = "Once all shards are done, join their files with `boomgate sweep merge`."
+		p.next("Once all shards are done, join their files with `boomgate sweep merge`.")
 	case o.code() == exitRefuted:
-		advice = "`boomgate sim` with the same settings shows the packets at fault."
-	case out.plot == "" && out.file.Path == "":
-		advice = "Save the results with -o results.csv, or draw them with --plot curves.svg."
+		p.next("`boomgate sim` with the same settings shows the packets at fault.")
+	case o.plotted == "" && file.Path == "":
+		p.next("Save the results with -o results.csv, or draw them with --plot curves.svg.")
 	case seeds == 1:
-		advice = "A sweep with --seeds 5 gives confidence intervals."
-	default:
-		return
+		p.next("A sweep with --seeds 5 gives confidence intervals.")
 	}
-	p.next(advice)
 }

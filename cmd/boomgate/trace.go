@@ -13,7 +13,14 @@ import (
 	"github.com/boomgate/boomgate/sim/trace"
 )
 
+type traceCommand struct {
+	*app
+	synthetic trace.Synthetic
+	output    string
+}
+
 func newTrace(a *app) *cobra.Command {
+	c := &traceCommand{app: a, output: safefile.Stdout}
 	cmd := &cobra.Command{
 		Use:   "trace WORKLOAD --ranks N [-o FILE]",
 		Short: "Write a synthetic application as a GOAL trace",
@@ -27,48 +34,56 @@ format. "sim --trace" replays such a file; "sim --workload" needs none.
   cg          conjugate gradient: row sums, a transposition and two dot products`,
 		Example: `  boomgate trace halo --ranks 64 --iterations 10 -o halo.goal
   boomgate trace fft --ranks 64 | boomgate sim -n 8 -c 8 --routing brinr --trace -`,
-		Args: cobra.MatchAll(needArgs("the synthetic workload"), cobra.ExactArgs(1)),
+		Args:      cobra.MatchAll(needArgs("the synthetic workload"), cobra.ExactArgs(1)),
+		ValidArgs: asStrings(trace.Patterns()),
+		RunE:      c.run,
 	}
-	for _, pattern := range trace.Patterns() {
-		cmd.ValidArgs = append(cmd.ValidArgs, string(pattern))
-	}
-	var s trace.Synthetic
-	syntheticFlags(cmd, &s, "ranks of the synthetic application")
-	path := new(safefile.Stdout)
-	outputFlag(cmd, path, "the `FILE` to write")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if !cmd.Flags().Changed("ranks") || *path == "" {
-			return errors.New("give the number of ranks with --ranks, and a file or - with -o")
-		}
-		if err := a.willWrite(*path); err != nil {
-			return err
-		}
-		s.Pattern = trace.Pattern(strings.ToLower(args[0]))
-		t, err := untilInterrupt(cmd.Context(), func() (*trace.Trace, error) { return trace.Generate(s) })
-		if err != nil {
-			return err
-		}
-		if err := writeTrace(cmd.Context(), *path, t); err != nil {
-			return err
-		}
-		messages, bytes := t.Messages()
-		return a.answer(map[string]any{"workload": s.Pattern, "synthetic": true, "ranks": t.Ranks(), "messages": messages, "bytes": bytes}, func(p *printer) {
-			p.line("%v: %s, %s in all", t, words.Count(messages, "message"), words.Count(bytes, "byte"))
-			p.wrote("the trace", *path)
-		})
-	}
+	syntheticFlags(cmd, &c.synthetic, "ranks of the synthetic application")
+	outputFlag(cmd, &c.output, "the `FILE` to write")
 	return cmd
 }
 
-func writeTrace(ctx context.Context, path string, t *trace.Trace) error {
-	write := func() (*trace.Trace, error) {
-		return t, safefile.Write(ctx, path, func(w io.Writer) error { return trace.Write(w, t) })
+func (c *traceCommand) run(cmd *cobra.Command, args []string) error {
+	ctx := cmd.Context()
+	if !cmd.Flags().Changed("ranks") || c.output == "" {
+		return errors.New("give the number of ranks with --ranks, and a file or - with -o")
 	}
-	if path != safefile.Stdout {
-		_, err := write()
+	if err := c.willWrite(c.output); err != nil {
 		return err
 	}
+
+	c.synthetic.Pattern = trace.Pattern(strings.ToLower(args[0]))
+	t, err := untilInterrupt(ctx, func() (*trace.Trace, error) { return trace.Generate(c.synthetic) })
+	if err != nil {
+		return err
+	}
+	if err := writeTrace(ctx, c.output, t); err != nil {
+		return err
+	}
+
+	messages, bytes := t.Messages()
+	answer := map[string]any{
+		"workload":  c.synthetic.Pattern,
+		"synthetic": true,
+		"ranks":     t.Ranks(),
+		"messages":  messages,
+		"bytes":     bytes,
+	}
+	return c.answer(answer, func(p *printer) {
+		p.line("%v: %s, %s in all", t, words.Count(messages, "message"), words.Count(bytes, "byte"))
+		p.wrote("the trace", c.output)
+	})
+}
+
+func writeTrace(ctx context.Context, path string, t *trace.Trace) error {
+	write := func() error {
+		return safefile.Write(ctx, path, func(w io.Writer) error { return trace.Write(w, t) })
+	}
+	if path != safefile.Stdout {
+		return write()
+	}
+
 	// A pipe that nobody reads blocks for ever, and has no draft to remove.
-	_, err := untilInterrupt(ctx, write)
+	_, err := untilInterrupt(ctx, func() (struct{}, error) { return struct{}{}, write() })
 	return err
 }
