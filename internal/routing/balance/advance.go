@@ -1,95 +1,6 @@
 package balance
 
-import (
-	"context"
-	"slices"
-
-	"github.com/boomgate/boomgate/cdg"
-)
-
-// state is a tree for each target of a change. Trees are shared between states, and never written to.
-type state []tree
-
-// change is a way from one state toward another, on one lane.
-type change struct {
-	*network
-	ctx    context.Context // also ends with the work
-	work   *budget
-	own    []target
-	sends  []bool // by router
-	moved  []bool // by address: it changes its lane
-	paused []bool // by target: some sender cannot reach it at some moment
-	states []state
-}
-
-func (c *change) now() state { return c.states[len(c.states)-1] }
-
-// mix shows visit each turn that a packet can take while routers have their entry of either tree. It
-// reports whether a packet can meet a missing one.
-func (c *change) mix(i int, a, b tree, visit func(from, onto int32)) (loses bool) {
-	c.work.spend(c.routers)
-	reached := slices.Clone(c.sends)
-	var todo []int32
-	for r, sends := range c.sends {
-		if sends {
-			todo = append(todo, int32(r))
-		}
-	}
-	for len(todo) > 0 {
-		r := todo[len(todo)-1]
-		todo = todo[:len(todo)-1]
-		for k, from := range [2]int32{a[r], b[r]} {
-			loses = loses || from == none && r != c.own[i].router
-			if from == none || k == 1 && from == a[r] {
-				continue
-			}
-			next := c.to[from]
-			if a[next] != none {
-				visit(from, a[next])
-			}
-			if b[next] != none && b[next] != a[next] {
-				visit(from, b[next])
-			}
-			if !reached[next] {
-				reached[next] = true
-				todo = append(todo, next)
-			}
-		}
-	}
-	return loses
-}
-
-func (c *change) loses(i int, a, b tree) bool { return c.mix(i, a, b, func(_, _ int32) {}) }
-
-// turnsOf holds the turns that each of the states has by itself. It is nil if together they have a cycle.
-func (c *change) turnsOf(states ...state) *turnSet {
-	c.work.spend(c.turns)
-	used := make([]int64, c.turns)
-	for _, turn := range c.pinned {
-		used[turn]++
-	}
-	for _, s := range states {
-		for i, t := range s {
-			c.mix(i, t, t, func(from, onto int32) { used[c.turn(from, onto)]++ })
-		}
-	}
-	order, acyclic, _ := cdg.Sort(context.WithoutCancel(c.ctx), c.graphOf(used))
-	if !acyclic {
-		return nil
-	}
-	return c.newTurnSet(newRanking(order), used)
-}
-
-func (c *change) safeTogether(a, b state) bool {
-	g := c.pinnedGraph()
-	for i := range a {
-		if c.mix(i, a[i], b[i], func(from, onto int32) { g.Add(int(from), int(onto)) }) && !c.paused[i] {
-			return false
-		}
-	}
-	_, acyclic, _ := cdg.Sort(c.ctx, g)
-	return acyclic
-}
+import "slices"
 
 // moveWork is what it costs to move an entry, against looking at it.
 const moveWork = 2
@@ -98,118 +9,160 @@ const moveWork = 2
 //
 // It does if the turns of both have no cycle together, and so a common order. Then either an entry can rise in that
 // order, of which the highest is safe, or all must fall, of which the one that is lowest now is safe.
-func (c *change) advance(goal state) bool {
+func (t *transition) advance(goal state) bool {
 	for {
-		turns := c.turnsOf(c.now(), goal)
+		turns := t.turnsOf(t.now(), goal)
 		if turns == nil {
-			turns = c.turnsOf(c.now())
+			turns = t.turnsOf(t.now())
 		}
-		if turns == nil || c.ctx.Err() != nil {
+		if turns == nil || t.ctx.Err() != nil {
 			return false
 		}
-		next := slices.Clone(c.now())
-		moves := false
-		waits := false
-		for i, t := range c.now() {
-			if slices.Equal(t, goal[i]) {
-				continue
-			}
-			m := &mover{
-				change:  c,
-				turns:   turns,
-				root:    c.own[i].router,
-				old:     t,
-				fresh:   slices.Clone(t),
-				reached: c.busyRouters(t, c.sends),
-			}
-			searched := turns.searched
-			waits = m.moveToward(goal[i]) || waits
-			c.work.spend(moveWork*c.routers + turns.searched - searched)
-			if c.ctx.Err() != nil {
-				return false
-			}
-			if !slices.Equal(m.fresh, t) {
-				next[i], moves = m.fresh, true
-			}
+
+		next, unfinished := t.nextState(goal, turns)
+		if t.ctx.Err() != nil {
+			return false
 		}
-		if moves {
-			c.states = append(c.states, next)
+		moved := !slices.EqualFunc(next, t.now(), slices.Equal)
+		if moved {
+			t.states = append(t.states, next)
 		}
-		if !moves || !waits {
-			return !waits
+		if !unfinished {
+			return true
+		}
+		if !moved {
+			return false
 		}
 	}
+}
+
+// nextState gives their goal to as many entries as the turns admit in one stage.
+// It also reports whether some entry that goal needs is left for later.
+func (t *transition) nextState(goal state, turns *turnSet) (next state, unfinished bool) {
+	next = slices.Clone(t.now())
+	for i, old := range t.now() {
+		if slices.Equal(old, goal[i]) {
+			continue
+		}
+		m := &mover{
+			transition: t,
+			turns:      turns,
+			root:       t.own[i].router,
+			old:        old,
+			fresh:      slices.Clone(old),
+			reached:    t.busyRouters(old, t.sends),
+		}
+		searchedBefore := turns.searched
+		finished := m.moveToward(goal[i])
+		t.work.spend(moveWork*t.routers + turns.searched - searchedBefore)
+		if t.ctx.Err() != nil {
+			break
+		}
+
+		if !finished {
+			unfinished = true
+		}
+		if !slices.Equal(m.fresh, old) {
+			next[i] = m.fresh
+		}
+	}
+	return next, unfinished
 }
 
 // mover changes the entries of one target in one stage, in which packets may meet the old and the fresh.
 type mover struct {
-	*change
+	*transition
 	turns      *turnSet
 	root       int32
 	old, fresh tree
-	reached    []bool
-	// tried and woken are taken back if an entry cannot change.
-	tried []int
-	woken []int32
+	reached    []bool // by router: packets may come there
+
+	// What trySet must take back if an entry cannot change.
+	triedTurns   []int
+	newlyReached []int32
 }
 
-// moveToward reports whether some entry that goal needs is left for later.
-func (m *mover) moveToward(goal tree) (waits bool) {
+// moveToward changes entries from the root outward, and reports whether all that goal needs have changed.
+func (m *mover) moveToward(goal tree) bool {
+	finished := true
 	needed := m.busyRouters(goal, m.sends)
-	for _, r := range m.outward(nil, goal, m.root, make([]int32, m.routers))[1:] {
-		switch {
-		case m.fresh[r] == goal[r]:
-		case !m.reached[r]:
-			m.fresh[r] = goal[r]
-		case needed[r] && !m.try(r, goal[r]):
-			waits = true
+	order := m.outward(nil, goal, m.root, make([]int32, m.routers))
+	for _, r := range order[1:] {
+		if m.fresh[r] == goal[r] {
+			continue
+		}
+		if !m.reached[r] {
+			m.fresh[r] = goal[r] // no packet sees it change
+			continue
+		}
+		if needed[r] && !m.trySet(r, goal[r]) {
+			finished = false
 		}
 	}
-	return waits
+	return finished
 }
 
-func (m *mover) try(r, channel int32) bool {
-	m.tried = m.tried[:0]
-	m.woken = m.woken[:0]
-	m.fresh[r] = channel
-	refused := slices.ContainsFunc(m.into[r], func(in int32) bool {
-		from := m.from[in]
-		return m.reached[from] && (m.old[from] == in || m.fresh[from] == in) && !m.admit(in, channel)
-	})
-	if !refused && m.follow(channel) {
+// trySet gives channel c to router r, if all the turns that this opens are admitted.
+func (m *mover) trySet(r, c int32) bool {
+	m.triedTurns = m.triedTurns[:0]
+	m.newlyReached = m.newlyReached[:0]
+	m.fresh[r] = c
+	if m.admitTurnsOnto(c) && m.admitTurnsAfter(c) {
 		return true
 	}
-	for _, turn := range m.tried {
+
+	for _, turn := range m.triedTurns {
 		m.turns.state[turn] = untried
 	}
-	for _, r := range m.woken {
-		m.reached[r] = false
+	for _, at := range m.newlyReached {
+		m.reached[at] = false
 	}
 	m.fresh[r] = m.old[r]
 	return false
 }
 
 func (m *mover) admit(a, b int32) bool {
-	if turn := m.turn(a, b); m.turns.state[turn] == untried {
-		m.tried = append(m.tried, turn)
+	turn := m.turn(a, b)
+	if m.turns.state[turn] == untried {
+		m.triedTurns = append(m.triedTurns, turn)
 	}
 	return m.turns.admit(a, b)
 }
 
-// follow admits the turns after a channel, and those of any routers that had no packets before.
-func (m *mover) follow(channel int32) bool {
-	at := m.to[channel]
+// admitTurnsOnto admits the turns onto c from every channel that may bring packets.
+func (m *mover) admitTurnsOnto(c int32) bool {
+	for _, in := range m.into[m.from[c]] {
+		u := m.from[in]
+		bringsPackets := m.reached[u] && (m.old[u] == in || m.fresh[u] == in)
+		if bringsPackets && !m.admit(in, c) {
+			return false
+		}
+	}
+	return true
+}
+
+// admitTurnsAfter admits the turns after c, and those of any routers that had no packets before.
+func (m *mover) admitTurnsAfter(c int32) bool {
+	at := m.to[c]
 	if at == m.root {
 		return true
 	}
 	ways := slices.Compact([]int32{m.old[at], m.fresh[at]})
-	if slices.ContainsFunc(ways, func(onto int32) bool { return onto == none || !m.admit(channel, onto) }) {
-		return false
+	for _, onto := range ways {
+		if onto == none || !m.admit(c, onto) {
+			return false
+		}
 	}
 	if m.reached[at] {
 		return true
 	}
+
 	m.reached[at] = true
-	m.woken = append(m.woken, at)
-	return !slices.ContainsFunc(ways, func(onto int32) bool { return !m.follow(onto) })
+	m.newlyReached = append(m.newlyReached, at)
+	for _, onto := range ways {
+		if !m.admitTurnsAfter(onto) {
+			return false
+		}
+	}
+	return true
 }

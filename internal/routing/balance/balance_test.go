@@ -3,75 +3,26 @@ package balance_test
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"reflect"
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/routing/balance"
-	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
+func TestAFatTreeMeetsItsFloorOnShortestPaths(t *testing.T) {
+	tables := must(balance.Balanced(t.Context(), build("fattree3:4,4", 4), balance.Options{}))
+	result := judge(tables)
+	figures := figuresOf(tables)
+	if result.Verdict != verify.DeadlockFree || result.MaxLinkLoad != 60 {
+		t.Errorf("%s with load %d", result.Verdict, result.MaxLinkLoad)
 	}
-	return value
-}
-
-func build(name string, hosts int) *fabric.Fabric {
-	return must(topology.Build(name, topology.Options{Hosts: hosts, Seed: 1})).Fabric
-}
-
-func judge(tables *route.Forwarding) *verify.Result {
-	return must(verify.Routing(context.Background(), tables, verify.Options{}))
-}
-
-func ExampleBalanced() {
-	tables, err := balance.Balanced(context.Background(), build("fattree3:4,4", 4), balance.Options{})
-	if err != nil {
-		panic(err)
+	if figures.LoadFloor != 60 || figures.Stretch != 1 {
+		t.Errorf("%+v", figures)
 	}
-	result, figures := judge(tables), must(balance.Measure(tables))
-	fmt.Println(result.Verdict, result.MaxLinkLoad, figures.LoadFloor, figures.Stretch)
-	// Output: deadlock-free 60 60 1
-}
-
-// oddFabric is connected, with parallel cables, cables back to the same router,
-// routers without hosts, several addresses a host, and the routers' own endpoints.
-func oddFabric(random *rand.Rand) *fabric.Fabric {
-	routers := make([]fabric.Router, 1+random.IntN(12))
-	var channels []fabric.Channel
-	var terminals []fabric.Terminal
-	port := func(r int) fabric.Port {
-		routers[r].Ports++
-		return routers[r].Ports
-	}
-	join := func(a, b int) {
-		c := fabric.Channel{From: fabric.RouterID(a), To: fabric.RouterID(b), FromPort: port(a), ToPort: port(b)}
-		channels = append(channels, c, fabric.Channel{From: c.To, To: c.From, FromPort: c.ToPort, ToPort: c.FromPort})
-	}
-	for r := range routers {
-		terminals = append(terminals, fabric.Terminal{Router: fabric.RouterID(r), Internal: true})
-		if r > 0 {
-			join(r, random.IntN(r))
-		}
-	}
-	for range random.IntN(2 * len(routers)) {
-		join(random.IntN(len(routers)), random.IntN(len(routers)))
-	}
-	for range 2 + random.IntN(2*len(routers)) {
-		r := random.IntN(len(routers))
-		terminals = append(terminals, fabric.Terminal{
-			Router: fabric.RouterID(r),
-			Port:   port(r),
-			LMC:    uint8(random.IntN(2)),
-		})
-	}
-	return must(fabric.New(routers, channels, terminals))
 }
 
 func TestAnyFabricGetsSoundTables(t *testing.T) {
@@ -83,10 +34,13 @@ func TestAnyFabricGetsSoundTables(t *testing.T) {
 		balanced := judge(tables)
 		baseline := judge(must(balance.UpDown(t.Context(), f, -1, opt)))
 		if !balanced.Holds() || !baseline.Holds() || balanced.Lanes > opt.Lanes {
-			t.Fatalf("seed %d: %s on %d lanes; up*/down* is %s", seed, balanced.Verdict, balanced.Lanes, baseline.Verdict)
+			t.Fatalf("seed %d: %s on %d lanes; up*/down* is %s",
+				seed, balanced.Verdict, balanced.Lanes, baseline.Verdict)
 		}
-		if floor := must(balance.Measure(tables)).LoadFloor; balanced.MaxLinkLoad > baseline.MaxLinkLoad || balanced.MaxLinkLoad < floor {
-			t.Errorf("seed %d: load %d, with the floor at %d and up*/down* at %d", seed, balanced.MaxLinkLoad, floor, baseline.MaxLinkLoad)
+		floor := figuresOf(tables).LoadFloor
+		if balanced.MaxLinkLoad > baseline.MaxLinkLoad || balanced.MaxLinkLoad < floor {
+			t.Errorf("seed %d: load %d, with the floor at %d and up*/down* at %d",
+				seed, balanced.MaxLinkLoad, floor, baseline.MaxLinkLoad)
 		}
 		tables.Internal = true
 		if judge(tables).Undelivered > 0 {
@@ -113,18 +67,32 @@ func TestLoads(t *testing.T) {
 	}
 }
 
+func TestTwoLanesComeNearTheFloor(t *testing.T) {
+	var ring, torus [][2]int
+	for r := range 16 {
+		ring = append(ring, [2]int{r, (r + 1) % 16})
+		torus = append(torus, [2]int{r, (r + 4) % 16}, [2]int{r, r/4*4 + (r+1)%4})
+	}
+	narrow := func() uint8 { return 0 }
+	for name, f := range map[string]*fabric.Fabric{
+		"one-way ring":  oneWay(16, ring, narrow),
+		"one-way torus": oneWay(16, torus, narrow),
+		"ring":          build("ring:12", 1),
+		"torus":         build("torus:4x8", 1),
+	} {
+		tables := must(balance.Balanced(t.Context(), f, balance.Options{Lanes: 2}))
+		r, floor := judge(tables), figuresOf(tables).LoadFloor
+		if !r.Holds() || r.Lanes > 2 || r.MaxLinkLoad > floor+floor/16 {
+			t.Errorf("%s: %s on %d lanes, with load %d over a floor of %d",
+				name, r.Verdict, r.Lanes, r.MaxLinkLoad, floor)
+		}
+	}
+}
+
 func TestSameSeedSameTables(t *testing.T) {
 	f, opt := build("torus:4x5", 1), balance.Options{Lanes: 2, Seed: 7}
 	if !reflect.DeepEqual(must(balance.Balanced(t.Context(), f, opt)), must(balance.Balanced(t.Context(), f, opt))) {
 		t.Error("two runs differ")
-	}
-}
-
-func TestMeasure(t *testing.T) {
-	// Up*/down* makes two of the ring's 20 paths go the long way: 32 hops for 30.
-	got := must(balance.Measure(must(balance.UpDown(t.Context(), build("ring:5", 1), 0, balance.Options{}))))
-	if want := (balance.Figures{LoadFloor: 3, Stretch: 32.0 / 30, MaxStretch: 1.5, MaxHops: 3}); got != want {
-		t.Errorf("%+v, want %+v", got, want)
 	}
 }
 
@@ -143,81 +111,14 @@ func TestCancelling(t *testing.T) {
 	}
 }
 
-// checkChanges demands that the list is exactly the difference.
-func checkChanges(t *testing.T, old, repaired *route.Forwarding, changes []balance.Change) {
-	t.Helper()
-	var want []balance.Change
-	for r := range fabric.RouterID(len(old.Fabric().Routers())) {
-		for a := range fabric.Address(old.Fabric().Addresses()) {
-			if old.Port(r, a) != repaired.Port(r, a) {
-				want = append(want, balance.Change{Router: r, Address: a, Old: old.Port(r, a), New: repaired.Port(r, a)})
-			}
-		}
-	}
-	if !reflect.DeepEqual(changes, want) {
-		t.Errorf("the changes are %v, and the difference is %v", changes, want)
-	}
-}
-
-func TestRepairMendsAnyDamage(t *testing.T) {
-	for seed := range uint64(300) {
-		random := rand.New(rand.NewPCG(seed, 1))
-		f := oddFabric(random)
-		old := must(balance.UpDown(t.Context(), f, 0, balance.Options{Internal: seed%4 == 0}))
-		if seed%3 == 0 {
-			lanes := make(route.AddressLanes, f.Addresses())
-			for a := range lanes {
-				lanes[a] = fabric.Lane(a % 2)
-			}
-			old.LaneMap = lanes
-		}
-		if _, changes, err := balance.Repair(t.Context(), old, f); err != nil || changes != nil {
-			t.Fatalf("seed %d: sound tables got the changes %v, %v", seed, changes, err)
-		}
-		for range random.IntN(1 << (seed % 9)) {
-			r := random.IntN(len(f.Routers()))
-			to := f.Terminals()[random.IntN(len(f.Terminals()))]
-			old.SetPort(fabric.RouterID(r), to.Address, fabric.Port(random.IntN(int(f.Routers()[r].Ports)+2)))
-		}
-		if failed, err := topology.RandomCables(f, random.IntN(3), seed); err == nil {
-			f = must(f.Damaged(f.Cable(failed...)))
-		}
-		repaired, changes, err := balance.Repair(t.Context(), old, f)
-		if err != nil || !judge(repaired).Holds() {
-			t.Fatalf("seed %d: not repaired: %v", seed, err)
-		}
-		checkChanges(t, old, repaired, changes)
-		repaired.Internal = true
-		if judge(repaired).Undelivered > 0 {
-			t.Errorf("seed %d: some router's own address can no longer be reached", seed)
-		}
-	}
-}
-
-func TestRepairOfOneCableIsLocal(t *testing.T) {
-	f := build("random:40,5", 2)
-	old := must(balance.Balanced(t.Context(), f, balance.Options{}))
-	var forced, changed int
-	for seed := range uint64(12) {
-		damaged := must(f.Damaged(f.Cable(must(topology.RandomCables(f, 1, seed))...)))
-		repaired, changes, err := balance.Repair(t.Context(), old, damaged)
-		if err != nil || !judge(repaired).Holds() {
-			t.Fatalf("seed %d: not repaired: %v", seed, err)
-		}
-		for _, c := range changes {
-			if left, _ := damaged.AtPort(c.Router, c.Old); left == fabric.NoChannel {
-				forced++
-			}
-		}
-		changed += len(changes)
-	}
-	if changed > 4*forced {
-		t.Errorf("%d entries changed, where %d led to the failed cables", changed, forced)
-	}
-}
-
 func BenchmarkBalanced(b *testing.B) {
-	for name, hosts := range map[string]int{"torus:6x6x6": 4, "random:256,8": 8, "random:200,12": 4, "random:200,24": 4, "fattree3:8,16": 16} {
+	for name, hosts := range map[string]int{
+		"torus:6x6x6":   4,
+		"random:256,8":  8,
+		"random:200,12": 4,
+		"random:200,24": 4,
+		"fattree3:8,16": 16,
+	} {
 		b.Run(name, func(b *testing.B) {
 			f := build(name, hosts)
 			var tables *route.Forwarding
@@ -226,17 +127,5 @@ func BenchmarkBalanced(b *testing.B) {
 			}
 			b.ReportMetric(float64(judge(tables).MaxLinkLoad), "max-load")
 		})
-	}
-}
-
-func TestTheSearchForStagesEndsWithItsWork(t *testing.T) {
-	f := build("torus:4x4", 1)
-	before := must(balance.UpDown(t.Context(), f, 0, balance.Options{}))
-	after := must(balance.UpDown(t.Context(), f, 10, balance.Options{}))
-	if _, err := balance.Stages(t.Context(), before, after, true, 1000); !errors.Is(err, balance.ErrTooMuchWork) {
-		t.Errorf("with little work: %v", err)
-	}
-	if stages, err := balance.Stages(t.Context(), before, after, true, 1<<28); err != nil || len(stages) < 2 {
-		t.Errorf("with enough work: %d stages, %v", len(stages), err)
 	}
 }

@@ -9,13 +9,16 @@ import (
 	"github.com/boomgate/boomgate/route"
 )
 
-// pinGroups keeps the turns of the multicast trees, which no search can move. Trees that loop by themselves are left to the verifier.
+// pinGroups notes the turns of the multicast trees, which no search can move.
+// Trees that loop by themselves are left to the verifier.
 func (n *network) pinGroups(ctx context.Context, tables *route.Forwarding) error {
 	if !route.DesignOf(tables).HasGroups() {
 		return nil
 	}
 	turns := n.groupTurns(route.NewForwarding(n.fabric).WithGroupsOf(tables))
-	n.pinned = slices.Compact(slices.Sorted(slices.Values(turns)))
+	slices.Sort(turns)
+	n.pinned = slices.Compact(turns)
+
 	_, acyclic, err := cdg.Sort(ctx, n.pinnedGraph())
 	if !acyclic {
 		n.pinned = nil
@@ -24,12 +27,14 @@ func (n *network) pinGroups(ctx context.Context, tables *route.Forwarding) error
 }
 
 // groupTurns lists the turns that multicast packets take, on lane 0.
-func (n *network) groupTurns(trees *route.Forwarding) (turns []int) {
+func (n *network) groupTurns(trees *route.Forwarding) []int {
 	type packet struct {
 		channel fabric.ChannelID
 		header  route.Header
 	}
+	var turns []int
 	seen := map[packet]bool{}
+
 	var follow func(from route.Hop, h route.Header)
 	follow = func(from route.Hop, h route.Header) {
 		for _, hop := range trees.Next(nil, from.Router(n.fabric), from, h) {
@@ -39,12 +44,14 @@ func (n *network) groupTurns(trees *route.Forwarding) (turns []int) {
 			if from.Channel != fabric.NoChannel {
 				turns = append(turns, n.turn(int32(from.Channel)*n.lanes, int32(hop.Channel)*n.lanes))
 			}
-			if p := (packet{channel: hop.Channel, header: h}); !seen[p] {
+			p := packet{channel: hop.Channel, header: h}
+			if !seen[p] {
 				seen[p] = true
 				follow(hop, h)
 			}
 		}
 	}
+
 	for src := range fabric.TerminalID(len(n.fabric.Hosts())) {
 		for _, h := range trees.Groups(nil, src) {
 			follow(route.AtTerminal(src), h)
@@ -53,35 +60,21 @@ func (n *network) groupTurns(trees *route.Forwarding) (turns []int) {
 	return turns
 }
 
-// treeAroundPinned lists the turns of a spanning tree that has the cables of the pinned turns, as far as those form no ring.
-// So it joins the parts of a group's tree that a failure has split.
-func (n *network) treeAroundPinned() (turns []int) {
-	var wanted []int32
+// treeAroundPinned lists the turns of a spanning tree that has the cables of the pinned turns,
+// as far as those form no ring. So it joins the parts of a group's tree that a failure has split.
+func (n *network) treeAroundPinned() []int {
+	var candidates []int32
 	n.eachTurn(func(a, b int32, turn int) {
 		if _, isPinned := slices.BinarySearch(n.pinned, turn); isPinned {
-			wanted = append(wanted, a, b)
+			candidates = append(candidates, a, b)
 		}
 	})
 	for c := int32(0); int(c) < n.channels(); c += n.lanes {
-		wanted = append(wanted, c)
+		candidates = append(candidates, c)
 	}
-	part := make([]int32, n.routers)
-	for r := range part {
-		part[r] = int32(r)
-	}
-	inTree := make([]bool, n.channels())
-	for _, c := range wanted {
-		one, other := part[n.from[c]], part[n.to[c]]
-		if one == other || n.reverse(c) == none {
-			continue
-		}
-		inTree[c], inTree[n.reverse(c)] = true, true
-		for r := range part {
-			if part[r] == other {
-				part[r] = one
-			}
-		}
-	}
+	inTree := n.spanningCables(candidates)
+
+	var turns []int
 	n.eachTurn(func(a, b int32, turn int) {
 		if inTree[a] && inTree[b] && b != n.reverse(a) {
 			turns = append(turns, turn)
@@ -90,20 +83,44 @@ func (n *network) treeAroundPinned() (turns []int) {
 	return turns
 }
 
-// pinnedGraph starts with the pinned turns.
+// spanningCables takes the candidates in order, and marks both directions of each that joins two parts.
+func (n *network) spanningCables(candidates []int32) []bool {
+	part := make([]int32, n.routers)
+	for r := range part {
+		part[r] = int32(r)
+	}
+
+	inTree := make([]bool, n.channels())
+	for _, c := range candidates {
+		one, other := part[n.from[c]], part[n.to[c]]
+		if one == other || n.reverse(c) == none {
+			continue
+		}
+		inTree[c] = true
+		inTree[n.reverse(c)] = true
+		for r := range part {
+			if part[r] == other {
+				part[r] = one
+			}
+		}
+	}
+	return inTree
+}
+
+// pinnedGraph is a dependency graph that has only the pinned turns so far.
 func (n *network) pinnedGraph() *cdg.Sparse {
 	if n.pinned == nil {
 		return cdg.NewSparse(n.channels())
 	}
-	return n.graphOf(n.withPinned(make([]int64, n.turns)))
+	return n.graphOf(n.favouringPinned(make([]int64, n.turns)))
 }
 
-// withPinned makes the pinned turns outweigh all others.
-func (n *network) withPinned(weight []int64) []int64 {
+// favouringPinned makes the pinned turns outweigh all others.
+func (n *network) favouringPinned(weight []int64) []int64 {
 	if n.pinned == nil {
 		return weight
 	}
-	return anchored(weight, n.pinned)
+	return favouring(weight, n.pinned)
 }
 
 func (s *turnSet) holdsPinned() bool {

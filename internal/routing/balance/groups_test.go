@@ -34,7 +34,8 @@ func randomBroadcast(f *fabric.Fabric, random *rand.Rand) *route.Forwarding {
 }
 
 func isProvedWith(t *testing.T, tables, trees *route.Forwarding) bool {
-	return must(verify.Routing(t.Context(), tables.WithGroupsOf(trees), verify.Options{FlowControl: route.CutThrough})).Holds()
+	result := must(verify.Routing(t.Context(), tables.WithGroupsOf(trees), verify.Options{FlowControl: route.CutThrough}))
+	return result.Holds()
 }
 
 func repairedFor(t *testing.T, tables, trees *route.Forwarding) *route.Forwarding {
@@ -88,7 +89,8 @@ func TestStagesKeepClearOfMulticastTrees(t *testing.T) {
 		}
 		before := rootedAt(0)
 		for i, after := range must(balance.Stages(t.Context(), before, rootedAt(10), true, math.MaxInt64)) {
-			if mixed := must(verify.Mix(t.Context(), route.Mix{Before: route.DesignOf(before), After: route.DesignOf(after)})); mixed.Verdict != verify.DeadlockFree {
+			mixed := must(verify.Mix(t.Context(), route.Mix{Before: route.DesignOf(before), After: route.DesignOf(after)}))
+			if mixed.Verdict != verify.DeadlockFree {
 				t.Fatalf("seed %d, stage %d: %s", seed, i+1, mixed.Reason)
 			}
 			before = after

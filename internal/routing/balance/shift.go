@@ -7,130 +7,122 @@ import (
 	"slices"
 )
 
-// shifter moves single routers of a tree, with all that they carry, to ways that
-// are cheaper under the exact loads. It picks wires, and fits the lanes to them.
+// shifter is the local search. It moves single routers of a tree, with all that they carry, to ways
+// that are cheaper under the exact loads. It picks wires, and then fits the lanes to them.
 type shifter struct {
-	*plan
+	*forest
 	random *rand.Rand
-	// A wire's price is doubling(load×rate + offset).
-	tariff []tariff
-	grudge []int64 // by wire: further doublings, for having been among the busiest
-	// noise, in parts of a hop, is by how much a dearer way may still be taken.
-	noise   int64
-	ceiling int64 // of loads, unless 0
+
+	tariff  []tariff // by wire
+	penalty []int64  // by wire: further doublings of its price, for having been among the busiest
+	noise   int64    // in 4096ths of the present way's price: by how much a dearer way may still be taken
+	ceiling int64    // of loads, unless 0
 
 	// Of the tree at hand.
 	t    tree
 	root int32
 	need []int64 // by router: the rank that its channel must exceed, if all behind take their lowest
-	// The present way of the router at hand is followed as far as tip, and another way beside it.
+
+	// Of the router at hand. Its present way has been followed as far as tip, and another way beside it.
 	present, other way
 	tip            int32
 }
 
+// tariff makes a wire's price exp2(2×load×rate + offset).
 type tariff struct {
 	rate   float64
 	offset int64
 }
 
+// noRank stands for the rank of a lane that does not exist.
+const noRank = math.MaxInt64
+
 // way marks the routers on a path, with the price of getting to each.
 type way struct {
-	stamp int64
-	stops []struct{ stamp, price int64 }
+	stamp int64  // only stops with this stamp count, so that clearing takes no time
+	stops []stop // by router
 }
 
-func (w *way) pass(r int32, price int64) {
-	w.stops[r].stamp = w.stamp
-	w.stops[r].price = price
-}
-func (w *way) has(r int32) bool { return w.stops[r].stamp == w.stamp }
+type stop struct{ stamp, price int64 }
 
-func (p *plan) newShifter(random *rand.Rand) *shifter {
-	s := &shifter{
-		plan:   p,
-		random: random,
-		tariff: make([]tariff, len(p.width)),
-		grudge: make([]int64, len(p.width)),
-		need:   make([]int64, p.routers),
+func (w *way) clear()                   { w.stamp++ }
+func (w *way) add(r int32, price int64) { w.stops[r] = stop{stamp: w.stamp, price: price} }
+func (w *way) has(r int32) bool         { return w.stops[r].stamp == w.stamp }
+func (w *way) priceTo(r int32) int64    { return w.stops[r].price }
+
+func (f *forest) newShifter(random *rand.Rand) *shifter {
+	return &shifter{
+		forest:  f,
+		random:  random,
+		tariff:  make([]tariff, len(f.width)),
+		penalty: make([]int64, len(f.width)),
+		need:    make([]int64, f.routers),
+		present: way{stops: make([]stop, f.routers)},
+		other:   way{stops: make([]stop, f.routers)},
 	}
-	s.present.stops, s.other.stops = make([]struct{ stamp, price int64 }, p.routers), make([]struct{ stamp, price int64 }, p.routers)
-	return s
 }
 
-const mostDoublings = 32
-
-// doubling is 2 to the power of x, in fixed point, and straight between whole powers.
-func doubling(x int64) int64 {
-	x = min(max(x, 0), mostDoublings*hop)
-	return (hop + x&(hop-1)) << (x >> 12)
-}
-
-// focus makes prices double so many times between an idle wire and the busiest.
-func (s *shifter) focus(doublings float64, noise int64) {
-	const busiest = 16 * hop // doublings of a hop's price
+// setTariffs makes prices double so many times between an idle wire and the busiest.
+func (s *shifter) setTariffs(doublings float64, noise int64) {
+	// The busiest wire is in the middle of exp2's range, which leaves room either way.
+	const busiest = mostDoublings / 2 * hop
 	rate := doublings * hop / float64(2*max(1, s.maxLoad()))
+	idle := busiest - int64(doublings*hop)
 	for wire, width := range s.width {
-		s.tariff[wire] = tariff{rate: rate / float64(width), offset: busiest - int64(doublings*hop) + s.grudge[wire] - hop*int64(bits.Len64(uint64(width))-1)}
+		// A path on a wire of twice the width costs half as much.
+		halvings := int64(bits.Len64(uint64(width)) - 1)
+		s.tariff[wire] = tariff{rate: rate / float64(width), offset: idle + s.penalty[wire] - halvings*hop}
 	}
 	s.noise = noise
 }
 
-// limit makes every wire cost the same, until it would carry more than the busiest does now.
-func (s *shifter) limit() {
+// setFlatTariffs makes every wire cost the same, and lets none carry more than the busiest does now.
+func (s *shifter) setFlatTariffs() {
 	s.ceiling = s.maxLoad()
-	for wire := range s.tariff {
-		s.tariff[wire] = tariff{}
-	}
+	clear(s.tariff)
 }
 
-// fits reports whether the way from c to the router met has room for more paths under the ceiling.
-func (s *shifter) fits(c, met int32, paths int64) bool {
-	for ; s.ceiling > 0; c = s.t[s.to[c]] {
-		if wire := s.wire[c]; s.load[wire]+paths > s.ceiling*s.width[wire] {
-			return false
-		}
-		if s.to[c] == met {
-			break
-		}
-	}
-	return true
-}
-
-// blame makes the wires dearer that carry more than goal, and lets the others recover. Without
+// penaliseAbove makes the wires dearer that carry more than goal, and lets the others recover. Without
 // that, a search stops where each move that would relieve a wire overloads another.
-func (s *shifter) blame(goal int64) {
-	const step, memory = hop / 20, 128
+func (s *shifter) penaliseAbove(goal int64) {
+	const (
+		step   = hop / 20 // so that twenty passes double a price
+		memory = 128      // passes in which a penalty fades to about a third
+	)
 	for wire, load := range s.load {
 		if load > goal*s.width[wire] {
-			s.grudge[wire] += step
+			s.penalty[wire] += step
 		} else {
-			s.grudge[wire] -= s.grudge[wire] / memory
+			s.penalty[wire] -= s.penalty[wire] / memory
 		}
 	}
 }
 
-// toll is the price of a path on c while its load changes by paths. It is taken
+// marginalPrice is the price of a path on c while its load changes by paths. It is taken
 // halfway, so that a move and its undoing cost the same.
-func (s *shifter) toll(c int32, paths int64) int64 {
+func (s *shifter) marginalPrice(c int32, paths int64) int64 {
 	wire := s.wire[c]
-	return doubling(int64(float64(2*s.load[wire]+paths)*s.tariff[wire].rate) + s.tariff[wire].offset)
+	return exp2(int64(float64(2*s.load[wire]+paths)*s.tariff[wire].rate) + s.tariff[wire].offset)
 }
 
-// shift improves target i's tree, which must be counted.
+// shift improves target i's tree, whose paths must be on the loads.
 func (s *shifter) shift(i int) {
 	s.t = s.trees[i]
 	s.root = s.targets[i].router
-	s.weigh(i)
+	s.findFlows(i)
+
+	// Find the needs, and take the tree's turns out of use until fitLanes puts them back.
 	for r := range s.need {
 		s.need[r] = -1
 	}
 	for _, u := range slices.Backward(s.order[1:]) {
 		v := s.to[s.t[u]]
-		s.need[v] = max(s.need[v], s.lowest(s.t[u], s.need[u]))
+		s.need[v] = max(s.need[v], s.lowestRank(s.t[u], s.need[u]))
 		if s.t[v] != none && s.use != nil {
 			s.use[s.turn(s.t[u], s.t[v])] -= s.flow[u] + 1
 		}
 	}
+
 	for _, u := range slices.Backward(s.order[1:]) {
 		if s.flow[u] > 0 {
 			s.improve(u)
@@ -139,9 +131,9 @@ func (s *shifter) shift(i int) {
 	s.fitLanes()
 }
 
-// lowest is the lowest rank above need among the lanes of c's wire.
-func (s *shifter) lowest(c int32, need int64) int64 {
-	lowest := int64(math.MaxInt64)
+// lowestRank is the lowest rank above need among the lanes of c's wire, or noRank.
+func (s *shifter) lowestRank(c int32, need int64) int64 {
+	lowest := int64(noRank)
 	first := s.lane0(c)
 	for _, rank := range s.ranks.rank[first : first+s.lanes] {
 		if rank > need && rank < lowest {
@@ -151,43 +143,53 @@ func (s *shifter) lowest(c int32, need int64) int64 {
 	return lowest
 }
 
+// improve moves router u to the wire that gains most, if any is as cheap as its present one.
 func (s *shifter) improve(u int32) {
-	s.present.stamp++
-	s.present.pass(u, 0)
+	s.present.clear()
+	s.present.add(u, 0)
 	s.tip = u
 	best := int32(none)
-	meeting := int32(none)
-	gain := int64(math.MinInt64)
+	bestMeeting := int32(none)
+	bestGain := int64(-1)
+
 	for c := s.first[u]; c < s.first[u+1]; c += s.lanes {
-		if v := s.to[c]; s.wire[c] == s.wire[s.t[u]] || v != s.root && s.t[v] == none {
+		v := s.to[c]
+		isDeadEnd := v != s.root && s.t[v] == none
+		if isDeadEnd || s.wire[c] == s.wire[s.t[u]] {
 			continue
 		}
-		met, price := s.compare(c, s.flow[u])
-		if met == u || met == none {
-			continue
+		meeting, price := s.compare(c, s.flow[u])
+		if meeting == u || meeting == none {
+			continue // it loops, or is dearer
 		}
-		saved := s.present.stops[met].price
-		g := saved - price
-		if g+saved>>12*s.noise >= 0 && s.noise > 0 {
-			g += saved >> 12 * s.random.Int64N(s.noise)
-		}
-		if g >= 0 && g > gain && s.climbs(c, s.need[u]) && s.fits(c, met, s.flow[u]) {
+		gain := s.noisyGain(s.present.priceTo(meeting), price)
+		if gain > bestGain && s.climbs(c, s.need[u]) && s.fitsCeiling(c, meeting, s.flow[u]) {
 			best = c
-			meeting = met
-			gain = g
+			bestMeeting = meeting
+			bestGain = gain
 		}
 	}
 	if best != none {
-		s.move(u, best, meeting)
+		s.move(u, best, bestMeeting)
 	}
+}
+
+// noisyGain is what a move gains. Noise is drawn only where it could make the move worth taking.
+func (s *shifter) noisyGain(saved, paid int64) int64 {
+	gain := saved - paid
+	unit := saved >> hopBits
+	if s.noise > 0 && gain+unit*s.noise >= 0 {
+		gain += unit * s.random.Int64N(s.noise)
+	}
+	return gain
 }
 
 // climbs reports whether the tree can go on from c with rising ranks.
 func (s *shifter) climbs(c int32, need int64) bool {
 	for {
 		v := s.to[c]
-		need = s.lowest(c, need)
-		if need == math.MaxInt64 {
+		need = s.lowestRank(c, need)
+		if need == noRank {
 			return false
 		}
 		if v == s.root || need <= s.need[v] {
@@ -197,57 +199,84 @@ func (s *shifter) climbs(c int32, need int64) bool {
 	}
 }
 
-// compare follows the way that starts with c until it meets the present one, and gives its price
-// up to there, or none if it is dearer. Both are followed only as far as need be, for a ring's paths are as long as the ring.
-func (s *shifter) compare(c int32, paths int64) (met int32, price int64) {
+// fitsCeiling reports whether the way from c to the router meeting has room for more paths.
+func (s *shifter) fitsCeiling(c, meeting int32, paths int64) bool {
+	if s.ceiling == 0 {
+		return true
+	}
+	for {
+		wire := s.wire[c]
+		if s.load[wire]+paths > s.ceiling*s.width[wire] {
+			return false
+		}
+		if s.to[c] == meeting {
+			return true
+		}
+		c = s.t[s.to[c]]
+	}
+}
+
+// compare follows the way that starts with c until it meets the present one, and gives the router where
+// it does, with its price up to there. It gives none as soon as the way is sure to be dearer.
+// Both ways are followed only as far as need be, for a ring's paths are as long as the ring.
+func (s *shifter) compare(c int32, paths int64) (meeting int32, price int64) {
+	// The present way is followed faster, since all of a router's other ways share that work.
 	const stride = 8
-	s.other.stamp++
+	s.other.clear()
 	for {
 		v := s.to[c]
-		price += s.toll(c, paths)
+		price += s.marginalPrice(c, paths)
 		if s.present.has(v) {
 			return v, price
 		}
-		if whole := s.present.stops[s.root].price; s.tip == s.root && price > whole+whole>>12*s.noise {
-			return none, 0
+		if s.tip == s.root {
+			whole := s.present.priceTo(s.root)
+			if price > whole+(whole>>hopBits)*s.noise {
+				return none, 0
+			}
 		}
-		s.other.pass(v, price)
-		for step := 0; (step < stride || v == s.root) && s.tip != s.root; step++ {
-			next := s.to[s.t[s.tip]]
-			s.present.pass(next, s.present.stops[s.tip].price+s.toll(s.t[s.tip], -paths))
+		s.other.add(v, price)
+
+		for step := 0; s.tip != s.root && (step < stride || v == s.root); step++ {
+			onward := s.t[s.tip]
+			next := s.to[onward]
+			s.present.add(next, s.present.priceTo(s.tip)+s.marginalPrice(onward, -paths))
 			s.tip = next
 			if s.other.has(next) {
-				return next, s.other.stops[next].price
+				return next, s.other.priceTo(next)
 			}
 		}
 		c = s.t[v]
 	}
 }
 
+// move sends router u's paths by channel c. From the router meeting on, their way is the same as before.
 func (s *shifter) move(u, c, meeting int32) {
-	carry := func(paths int64) {
-		for r := u; r != meeting; r = s.to[s.t[r]] {
-			s.load[s.wire[s.t[r]]] += paths
-			if r != u {
-				s.flow[r] += paths
-			}
-		}
-	}
-	left := s.to[s.t[u]]
-	carry(-s.flow[u])
+	formerNext := s.to[s.t[u]]
+	s.carry(u, meeting, -s.flow[u])
 	s.t[u] = c
-	carry(s.flow[u])
-	s.reckon(left)
-	s.reckon(s.to[c])
+	s.carry(u, meeting, s.flow[u])
+	s.updateNeeds(formerNext)
+	s.updateNeeds(s.to[c])
 }
 
-// reckon brings the need of v, and of those after it, up to date.
-func (s *shifter) reckon(v int32) {
+// carry adds paths to the way from one router to another.
+func (s *shifter) carry(from, to int32, paths int64) {
+	for r := from; r != to; r = s.to[s.t[r]] {
+		s.load[s.wire[s.t[r]]] += paths
+		if r != from {
+			s.flow[r] += paths
+		}
+	}
+}
+
+// updateNeeds brings the need of v, and of those after it, up to date.
+func (s *shifter) updateNeeds(v int32) {
 	for ; v != s.root; v = s.to[s.t[v]] {
 		need := int64(-1)
 		for _, c := range s.into[v] {
 			if u := s.from[c]; s.t[u] == c {
-				need = max(need, s.lowest(c, s.need[u]))
+				need = max(need, s.lowestRank(c, s.need[u]))
 			}
 		}
 		if need == s.need[v] {
@@ -258,28 +287,32 @@ func (s *shifter) reckon(v int32) {
 }
 
 // fitLanes gives each hop a lane that climbs. It prefers turns that are much in use,
-// since the fewer there are, the more freely the ranks can move.
+// since the fewer there are, the more freely the ranks can move. The last hop takes its highest lane.
 func (s *shifter) fitLanes() {
 	if s.use == nil {
-		return
+		return // fixed ranks have only one lane
 	}
 	s.order = s.outward(s.order, s.t, s.root, s.marks)
 	for _, u := range s.order[1:] {
 		onward := s.t[s.to[s.t[u]]]
 		first := s.lane0(s.t[u])
-		best, most := int32(none), int64(-1)
+		best := int32(none)
+		bestScore := int64(-1)
 		for c := first; c < first+s.lanes; c++ {
-			if s.ranks.rank[c] <= s.need[u] || onward != none && !s.ranks.forward(c, onward) {
+			climbs := s.ranks.rank[c] > s.need[u] && (onward == none || s.ranks.forward(c, onward))
+			if !climbs {
 				continue
 			}
-			liking := s.ranks.rank[c]
+			score := s.ranks.rank[c]
 			if onward != none {
-				liking = s.use[s.turn(c, onward)]
+				score = s.use[s.turn(c, onward)]
 			}
-			if liking > most {
-				best, most = c, liking
+			if score > bestScore {
+				best = c
+				bestScore = score
 			}
 		}
+
 		s.t[u] = best
 		if onward != none {
 			s.use[s.turn(best, onward)] += s.flow[u] + 1

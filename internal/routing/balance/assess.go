@@ -1,12 +1,8 @@
 package balance
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
-	"github.com/boomgate/boomgate/cdg"
-	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -32,69 +28,51 @@ type Assessment struct {
 	Weights []int64
 }
 
-// Measure follows every path of the tables.
-func Measure(tables *route.Forwarding) (Figures, error) {
-	a, err := Assess(context.Background(), tables, nil)
-	return a.Figures, err
-}
-
-// Assess is Measure for some traffic.
+// Assess follows every path of the tables that the demand uses. A nil demand uses them all.
 func Assess(ctx context.Context, tables *route.Forwarding, demand *Demand) (Assessment, error) {
 	n, err := newNetwork(tables.Fabric(), tables.Internal, 1, demand)
 	if err != nil {
 		return Assessment{}, err
 	}
-	a := Assessment{Figures: Figures{Stretch: 1, MaxStretch: 1}}
-	p := n.newPlan(nil)
-	var taken, fewest int64
-	var shortest []int32
-	hops := make([]int32, n.routers)
-	for i, to := range n.targets {
-		if i == 0 || n.targets[i-1].router != to.router {
-			shortest = n.distancesTo(to.router)
-		}
-		t := n.treeOf(tables, to)
-		p.trees[i] = t
-		p.count(i, 1)
-		p.trees[i], hops[to.router] = nil, 0
-		for _, r := range p.order[1:] {
-			hops[r] = hops[n.to[t[r]]] + 1
-			if to.sent[r] > 0 {
-				taken = taken + to.sent[r]*int64(hops[r])
-				fewest = fewest + to.sent[r]*int64(shortest[r])
-				a.MaxHops = max(a.MaxHops, int(hops[r]))
-				a.MaxStretch = max(a.MaxStretch, float64(hops[r])/float64(shortest[r]))
-			}
-		}
-	}
-	a.Load = p.maxLoad()
-	if fewest > 0 {
-		a.Stretch = float64(taken) / float64(fewest)
-	}
-	w, _ := n.newWeigher()
-	floor := w.raise(ctx, a.Load)
+	a := n.measurePaths(tables)
+	floor := n.newFloorSearch().raise(ctx, a.Load)
 	a.LoadFloor = floor.load
 	a.Weights = floor.weights
 	return a, ctx.Err()
 }
 
-// Parts groups the routers that can all reach each other, the largest group first.
-func Parts(ctx context.Context, f *fabric.Fabric) ([][]fabric.RouterID, error) {
-	g := cdg.NewSparse(len(f.Routers()))
-	for r := range f.Routers() {
-		// With a loop of its own, a lone router is a tangle too.
-		g.Add(r, r)
-	}
-	for _, c := range f.Channels() {
-		g.Add(int(c.From), int(c.To))
-	}
-	tangles, err := cdg.Tangles(ctx, g)
-	parts := make([][]fabric.RouterID, len(tangles))
-	for i, tangle := range tangles {
-		for _, r := range tangle {
-			parts[i] = append(parts[i], fabric.RouterID(r))
+// measurePaths fills in all but the floor.
+func (n *network) measurePaths(tables *route.Forwarding) Assessment {
+	a := Assessment{Figures: Figures{Stretch: 1, MaxStretch: 1}}
+	f := n.newForest(nil)
+	var hopsTaken, fewestHops int64
+	var shortest []int32
+	hops := make([]int32, n.routers)
+
+	for i, to := range n.targets {
+		if i == 0 || n.targets[i-1].router != to.router {
+			shortest = n.distancesTo(to.router)
+		}
+		t := n.readTree(tables, to)
+		f.trees[i] = t
+		f.addPaths(i)    // which also sets f.order
+		f.trees[i] = nil // so that only one tree is in memory
+
+		hops[to.router] = 0
+		for _, r := range f.order[1:] {
+			hops[r] = hops[n.to[t[r]]] + 1
+			if to.sent[r] > 0 {
+				hopsTaken += to.sent[r] * int64(hops[r])
+				fewestHops += to.sent[r] * int64(shortest[r])
+				a.MaxHops = max(a.MaxHops, int(hops[r]))
+				a.MaxStretch = max(a.MaxStretch, float64(hops[r])/float64(shortest[r]))
+			}
 		}
 	}
-	slices.SortFunc(parts, func(a, b []fabric.RouterID) int { return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a[0], b[0])) })
-	return parts, err
+
+	a.Load = f.maxLoad()
+	if fewestHops > 0 {
+		a.Stretch = float64(hopsTaken) / float64(fewestHops)
+	}
+	return a
 }
