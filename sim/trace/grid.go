@@ -9,7 +9,10 @@ type grid []int
 // newGrid is the most even grid of so many ranks, with its longest axis first.
 func newGrid(ranks, axes int) grid {
 	best := append(grid{ranks}, slices.Repeat(grid{1}, axes-1)...)
-	for length := 2; axes > 1 && length*length <= ranks; length++ {
+	if axes == 1 {
+		return best
+	}
+	for length := 2; length*length <= ranks; length++ {
 		if ranks%length != 0 {
 			continue
 		}
@@ -36,7 +39,8 @@ func (g grid) at(rank, axis int) (coordinate, pitch int) {
 func (g grid) step(rank, axis, k, stride int) int {
 	coordinate, pitch := g.at(rank, axis)
 	places := (g[axis] + stride - 1) / stride
-	return rank + ((coordinate/stride+k+places)%places*stride-coordinate)*pitch
+	place := (coordinate/stride + k + places) % places
+	return rank + (place*stride-coordinate)*pitch
 }
 
 // coarse rounds each of a rank's coordinates down to a multiple of stride.
@@ -52,7 +56,8 @@ func (g grid) coarse(rank, stride int) int {
 func (g grid) children(rank, stride int) []int {
 	family := []int{rank}
 	for axis, length := range g {
-		if coordinate, pitch := g.at(rank, axis); coordinate+stride < length {
+		coordinate, pitch := g.at(rank, axis)
+		if coordinate+stride < length {
 			for _, member := range family {
 				family = append(family, member+stride*pitch)
 			}

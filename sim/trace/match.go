@@ -15,39 +15,44 @@ func (o operation) envelope() envelope {
 	return envelope{src: o.rank, dst: o.peer, tag: o.tag}
 }
 
-// takers lists the envelopes of the receives that could take a message.
+// takers lists the envelopes of the receives that could take a message. The one without wildcards is first.
 func (e envelope) takers() [4]envelope {
-	return [4]envelope{e, {src: wildcard, dst: e.dst, tag: e.tag}, {src: e.src, dst: e.dst, tag: wildcard}, {
-		src: wildcard,
-		dst: e.dst,
-		tag: wildcard,
-	}}
+	return [4]envelope{
+		e,
+		{src: wildcard, dst: e.dst, tag: e.tag},
+		{src: e.src, dst: e.dst, tag: wildcard},
+		{src: wildcard, dst: e.dst, tag: wildcard},
+	}
 }
 
 // matcher pairs messages with receives by MPI's rules, in constant time: a
 // message goes to the earliest posted receive that fits, and a receive takes
 // the earliest arrived message that fits.
 type matcher struct {
-	ops        *chunked.List[operation]
-	shapes     []int // by rank: how many of an envelope's takers can occur there
-	posted     queues[envelope]
-	unexpected queues[envelope] // a message stands under each of its takers
+	ops *chunked.List[operation]
+	// takersAt says, by rank, how many of an envelope's takers can occur there.
+	// Most ranks use no wildcards, and so their messages need only one queue.
+	takersAt []int
+
+	posted   queues[envelope] // receives that wait for a message
+	postedAs []int32          // by receive: its place in the order of posting
+	posts    int32
+
+	unexpected queues[envelope] // messages that wait for a receive, each under all its takers
 	taken      []bool           // by send
-	postedAs   []int32          // by receive: its place in the order of posting
-	posts      int32
 }
 
 func newMatcher(t *Trace) *matcher {
 	m := &matcher{
 		ops:      &t.ops,
-		shapes:   make([]int, t.ranks),
+		takersAt: make([]int, t.ranks),
 		taken:    make([]bool, t.ops.Len()),
 		postedAs: make([]int32, t.ops.Len()),
 	}
 	for _, o := range t.ops.All() {
-		m.shapes[o.rank] = max(m.shapes[o.rank], 1)
+		m.takersAt[o.rank] = max(m.takersAt[o.rank], 1)
 		if o.kind == recv && (o.peer == wildcard || o.tag == wildcard) {
-			m.shapes[o.rank] = len(envelope{}.takers())
+			m.takersAt[o.rank] = len(envelope{}.takers())
 		}
 	}
 	return m
@@ -63,26 +68,37 @@ func (m *matcher) post(receive opID) (message opID, found bool) {
 		m.posted.push(key, receive)
 		return 0, false
 	}
-	// No queue is left with a taken message at its front, so none outlives its use.
+
 	m.taken[message] = true
 	e := m.ops.At(message).envelope()
-	all := e.takers()
-	for _, key := range all[:m.shapes[e.dst]] {
-		for id, ok := m.unexpected.front(key); ok && m.taken[id]; id, ok = m.unexpected.front(key) {
-			m.unexpected.pop(key)
-		}
+	takers := e.takers()
+	for _, key := range takers[:m.takersAt[e.dst]] {
+		m.dropTaken(key)
 	}
 	return message, true
+}
+
+// dropTaken leaves no taken message at the front of a queue, so that no queue outlives its use.
+func (m *matcher) dropTaken(key envelope) {
+	for {
+		message, ok := m.unexpected.front(key)
+		if !ok || !m.taken[message] {
+			return
+		}
+		m.unexpected.pop(key)
+	}
 }
 
 // arrive gives a message its receive, or leaves it waiting.
 func (m *matcher) arrive(message opID) (receive opID, found bool) {
 	e := m.ops.At(message).envelope()
-	all := e.takers()
-	keys := all[:m.shapes[e.dst]]
+	takers := e.takers()
+	keys := takers[:m.takersAt[e.dst]]
 	for _, key := range keys {
-		if id, ok := m.posted.front(key); ok && (!found || m.postedAs[id] < m.postedAs[receive]) {
-			receive, found = id, true
+		id, ok := m.posted.front(key)
+		if ok && (!found || m.postedAs[id] < m.postedAs[receive]) {
+			receive = id
+			found = true
 		}
 	}
 	if found {

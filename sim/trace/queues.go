@@ -5,7 +5,7 @@ import "github.com/boomgate/boomgate/sim/internal/chunked"
 // queues is a first-in first-out queue for each key. An empty one takes no memory.
 // Each is a ring of nodes, as a slice for each of millions of keys would take three times the room.
 type queues[K comparable] struct {
-	last  map[K]int32
+	last  map[K]int32 // the last node of each ring, whose next is the first
 	nodes chunked.List[node]
 	free  int32 // the first unused node plus one, or 0
 }
@@ -22,17 +22,25 @@ func (q *queues[K]) push(key K, id opID) {
 	if q.last == nil {
 		q.last = map[K]int32{}
 	}
-	at := q.free - 1
-	if at < 0 {
-		at = q.nodes.Add(node{})
-	}
+	at := q.newNode()
 	added := q.nodes.At(at)
-	q.free, *added = added.next, node{id: id, next: at}
+	*added = node{id: id, next: at}
 	if last, ok := q.last[key]; ok {
 		before := q.nodes.At(last)
-		added.next, before.next = before.next, at
+		added.next = before.next
+		before.next = at
 	}
 	q.last[key] = at
+}
+
+// newNode reuses a node if it can. The unused ones are chained by next, which then counts as free does.
+func (q *queues[K]) newNode() int32 {
+	if q.free == 0 {
+		return q.nodes.Add(node{})
+	}
+	at := q.free - 1
+	q.free = q.nodes.At(at).next
+	return at
 }
 
 func (q *queues[K]) front(key K) (opID, bool) {
@@ -40,9 +48,11 @@ func (q *queues[K]) front(key K) (opID, bool) {
 	if !ok {
 		return 0, false
 	}
-	return q.nodes.At(q.nodes.At(last).next).id, true
+	first := q.nodes.At(last).next
+	return q.nodes.At(first).id, true
 }
 
+// pop drops the front of a queue, which must not be empty.
 func (q *queues[K]) pop(key K) {
 	last := q.last[key]
 	first := q.nodes.At(last).next

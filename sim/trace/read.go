@@ -14,30 +14,35 @@ import (
 // syntheticMark starts the comment by which a written trace stays known as synthetic.
 const syntheticMark = "// synthetic "
 
+// parser reads one statement after another. It keeps only its first fault, and
+// goes on to the end of the statement, so that its steps need not each return an error.
 type parser struct {
 	*textio.Lines
-	trace     *Trace
-	words     []string   // what is left of the current line
-	room      [16]string // for the words of a usual line
-	err       error      // the first fault
-	commented bool       // within /* */
-	titles    int
+	trace *Trace
+	err   error
 
-	blocks  []bool // by rank: whether it has been seen
-	rank    int    // of the open block, or outside
+	words      []string   // what is left of the current line
+	room       [16]string // for the words of a usual line
+	inComment  bool       // within /* */
+	titleLines int        // that were skipped before num_ranks
+
+	hasBlock []bool // by rank; nil before num_ranks
+
+	// Of the open block.
+	rank    int // outside if there is none
 	labels  map[string]opID
-	repeats map[string]int     // the line in which a label stands for the second time
-	links   chunked.List[link] // of the open block
+	repeats map[string]int                   // the line in which a label stands for the second time
+	ahead   chunked.List[labelledDependency] // those that stand above one of their labels
 }
 
 const outside = -1
 
-// link is a dependency whose labels lie ahead.
-type link struct {
+// labelledDependency is a dependency as the file has it.
+type labelledDependency struct {
 	op, on  string
 	onStart bool
 	line    int32
-	index   int32 // into Trace.deps
+	index   int32 // of its place in Trace.pending
 }
 
 // Read reads a trace in LogGOPSim's GOAL text format. It refuses one that is
@@ -54,21 +59,15 @@ func Read(name string, r io.Reader) (*Trace, error) {
 	for p.err == nil && p.Next() {
 		p.line(p.Text())
 	}
-	switch missing := slices.Index(p.blocks, false); {
-	case p.err != nil:
+	if p.err != nil {
 		return nil, p.err
-	case p.Err() != nil:
-		return nil, p.Err()
-	case p.commented:
-		return nil, p.Errorf("a comment has no closing */: the file is cut off")
-	case p.blocks == nil:
-		return nil, textio.Errorf(name, 0, "no num_ranks line: the file is empty, or not a trace in GOAL's text format")
-	case p.rank != outside:
-		return nil, p.Errorf("rank %d has no closing }: the file is cut off", p.rank)
-	case missing >= 0:
-		return nil, p.Errorf("num_ranks is %d, but rank %d has no block: the file is cut off", len(p.blocks), missing)
-	case p.trace.ops.Len() == 0:
-		return nil, textio.Errorf(name, 0, "the trace has no operations")
+	}
+	if err := p.Err(); err != nil {
+		return nil, err
+	}
+
+	if err := p.checkComplete(); err != nil {
+		return nil, err
 	}
 	if err := p.trace.refuseCircle(); err != nil {
 		return nil, err
@@ -76,17 +75,40 @@ func Read(name string, r io.Reader) (*Trace, error) {
 	return p.trace, nil
 }
 
+// checkComplete refuses a file that has ended too soon.
+func (p *parser) checkComplete() error {
+	missing := slices.Index(p.hasBlock, false)
+	switch {
+	case p.inComment:
+		return p.Errorf("a comment has no closing */: the file is cut off")
+	case p.hasBlock == nil:
+		return textio.Errorf(p.trace.name, 0,
+			"no num_ranks line: the file is empty, or not a trace in GOAL's text format")
+	case p.rank != outside:
+		return p.Errorf("rank %d has no closing }: the file is cut off", p.rank)
+	case missing >= 0:
+		return p.Errorf("num_ranks is %d, but rank %d has no block: the file is cut off", len(p.hasBlock), missing)
+	case p.trace.ops.Len() == 0:
+		return textio.Errorf(p.trace.name, 0, "the trace has no operations")
+	}
+	return nil
+}
+
 // comment sees the lines that start with # or //, which may yet end a /* comment.
 func (p *parser) comment(line []byte) {
-	if p.commented {
+	if p.inComment {
 		p.line(string(line))
-	} else if what, ok := bytes.CutPrefix(line, []byte(syntheticMark)); ok && p.blocks == nil {
+		return
+	}
+	what, isMarked := bytes.CutPrefix(line, []byte(syntheticMark))
+	if isMarked && p.hasBlock == nil {
 		p.trace.synthetic = string(what)
 	}
 }
 
 func (p *parser) line(text string) {
-	for p.split(text); len(p.words) > 0 && p.err == nil; {
+	p.split(text)
+	for len(p.words) > 0 && p.err == nil {
 		p.statement()
 	}
 }
@@ -97,50 +119,77 @@ func (p *parser) fail(format string, args ...any) {
 	}
 }
 
-// someRank reads a rank, or from low on a wildcard.
-func (p *parser) someRank(what string, low int64) int32 {
-	return int32(p.number(what, low, int64(p.trace.ranks)-1))
+// rankNumber reads a rank. The lowest is 0, or wildcard where that is allowed.
+func (p *parser) rankNumber(what string, lowest int64) int32 {
+	return int32(p.number(what, lowest, int64(p.trace.ranks)-1))
 }
 
 func (p *parser) statement() {
 	switch {
 	case p.rank != outside:
-		p.inBlock()
+		p.statementInBlock()
 	case p.take("num_ranks"):
-		if p.blocks != nil {
-			p.fail("num_ranks stands twice")
-		}
-		p.trace.ranks = int(p.number("the number of ranks", 1, maxRanks))
-		p.blocks = make([]bool, p.trace.ranks)
-	case (p.blocks != nil || slices.Contains(p.words, "{")) && p.take("rank"):
-		p.open()
-	case p.blocks != nil:
-		p.fail("%.40q stands outside the block of a rank", p.words[0])
+		p.numRanks()
+	case p.hasBlock == nil:
+		p.title()
+	case p.take("rank"):
+		p.openBlock()
 	default:
-		p.words, p.titles = nil, p.titles+1
-		if p.titles > textio.MaxTitle {
-			p.fail("no num_ranks line so far: this is not a trace in GOAL's text format")
-		}
+		p.fail("%.40q stands outside the block of a rank", p.words[0])
 	}
 }
 
-func (p *parser) open() {
-	if p.blocks == nil {
+func (p *parser) numRanks() {
+	if p.hasBlock != nil {
+		p.fail("num_ranks stands twice")
+	}
+	p.trace.ranks = int(p.number("the number of ranks", 1, maxRanks))
+	p.hasBlock = make([]bool, p.trace.ranks)
+}
+
+// title skips a line above num_ranks. It may start with the word "rank", so long as it opens no block.
+func (p *parser) title() {
+	if slices.Contains(p.words, "{") && p.take("rank") {
 		p.fail("num_ranks must come before the first rank")
 		return
 	}
-	p.rank = int(p.someRank("the rank", 0))
-	if p.blocks[p.rank] {
-		p.fail("rank %d has a second block", p.rank)
+	p.words = nil
+	p.titleLines++
+	if p.titleLines > textio.MaxTitle {
+		p.fail("no num_ranks line so far: this is not a trace in GOAL's text format")
 	}
-	p.blocks[p.rank] = true
 }
 
-func (p *parser) inBlock() {
+func (p *parser) openBlock() {
+	p.rank = int(p.rankNumber("the rank", 0))
+	if p.hasBlock[p.rank] {
+		p.fail("rank %d has a second block", p.rank)
+	}
+	p.hasBlock[p.rank] = true
+}
+
+func (p *parser) closeBlock() {
+	for _, d := range p.ahead.All() {
+		if unknown := p.resolve(d); unknown != "" {
+			p.err = textio.Errorf(p.trace.name, int(d.line),
+				"rank %d has no operation with the label %.40s", p.rank, unknown)
+			return
+		}
+	}
+	p.trace.endRank()
+
+	p.rank = outside
+	p.ahead = chunked.List[labelledDependency]{}
+	p.labels = map[string]opID{}
+	p.repeats = map[string]int{}
+}
+
+func (p *parser) statementInBlock() {
 	switch {
 	case p.take("{"):
+		// The brace may stand on a line of its own, and says nothing.
 	case p.take("}"):
-		p.close()
+		p.closeBlock()
 	case p.atLabel():
 		p.label()
 		p.operation()
@@ -162,80 +211,86 @@ func (p *parser) label() {
 	} else {
 		p.labels[label] = opID(p.trace.ops.Len())
 	}
-	p.words = p.words[2:]
+	p.words = p.words[2:] // the label and its colon
 	p.limitLabels()
 }
 
 func (p *parser) limitLabels() {
-	if len(p.labels)+len(p.repeats)+p.links.Len() > maxLabels {
-		p.fail("rank %d has more than the limit of %d labels, counting each dependency above its labels as one", p.rank, maxLabels)
+	if len(p.labels)+len(p.repeats)+p.ahead.Len() > maxLabels {
+		p.fail("rank %d has more than the limit of %d labels, counting each dependency above its labels as one",
+			p.rank, maxLabels)
 	}
 }
 
+// dependency reads "a requires b" or "a irequires b".
 func (p *parser) dependency() {
-	if p.trace.waiting.Len()+p.trace.deps.Len() == maxDependencies {
+	if p.trace.waiting.Len()+p.trace.pending.Len() == maxDependencies {
 		p.fail("the trace has more than the limit of %d dependencies", maxDependencies)
 	}
-	l := link{
-		op:      p.word("a label"),
-		onStart: !strings.EqualFold(p.word("requires"), "requires"),
-		on:      p.word("a label"),
-		line:    int32(p.Number()),
-		index:   p.trace.deps.Add(dependency{}),
+	d := labelledDependency{line: int32(p.Number())}
+	d.op = p.word("a label")
+	verb := p.word("requires")
+	d.onStart = !strings.EqualFold(verb, "requires")
+	d.on = p.word("a label")
+	if d.on == "" {
+		return // word has reported it
 	}
-	if _, resolved := p.resolve(l); !resolved {
-		l.op = strings.Clone(l.op)
-		l.on = strings.Clone(l.on)
-		p.links.Add(l)
+	d.index = p.trace.pending.Add(dependency{})
+
+	if unknown := p.resolve(d); unknown != "" {
+		d.op = strings.Clone(d.op)
+		d.on = strings.Clone(d.on)
+		p.ahead.Add(d)
 		p.limitLabels()
 	}
 }
 
 // resolve fills in a dependency, or gives the label that it lacks.
-func (p *parser) resolve(l link) (lacks string, resolved bool) {
-	var ids [2]opID
-	for i, label := range [2]string{l.op, l.on} {
-		ids[i], resolved = p.labels[label]
-		if !resolved {
-			return label, false
-		}
-		if again := p.repeats[label]; again > 0 && p.err == nil {
-			p.err = textio.Errorf(p.trace.name, again, "the label %.40s is already used in line %d, and line %d could mean either", label, p.trace.ops.At(ids[i]).line, l.line)
-		}
+func (p *parser) resolve(d labelledDependency) (unknown string) {
+	op, known := p.lookUp(d.op, d.line)
+	if !known {
+		return d.op
 	}
-	*p.trace.deps.At(l.index) = dependency{dependent: dependentOf(ids[0], l.onStart), on: ids[1]}
-	return "", true
+	on, known := p.lookUp(d.on, d.line)
+	if !known {
+		return d.on
+	}
+	*p.trace.pending.At(d.index) = dependency{dependent: dependentOf(op, d.onStart), on: on}
+	return ""
 }
 
-func (p *parser) close() {
-	for _, l := range p.links.All() {
-		if label, resolved := p.resolve(l); !resolved {
-			p.err = textio.Errorf(p.trace.name, int(l.line), "rank %d has no operation with the label %.40s", p.rank, label)
-			return
-		}
+// lookUp finds the operation that a label in some line means. It is a fault if there are two.
+func (p *parser) lookUp(label string, line int32) (opID, bool) {
+	id, known := p.labels[label]
+	secondLine := p.repeats[label]
+	if secondLine > 0 && p.err == nil {
+		p.err = textio.Errorf(p.trace.name, secondLine,
+			"the label %.40s is already used in line %d, and line %d could mean either",
+			label, p.trace.ops.At(id).line, line)
 	}
-	p.trace.seal()
-	p.rank = outside
-	p.links = chunked.List[link]{}
-	p.labels = map[string]opID{}
-	p.repeats = map[string]int{}
+	return id, known
 }
 
 func (p *parser) operation() {
 	o := operation{rank: int32(p.rank), line: int32(p.Number())}
 	switch {
 	case p.keyword("calc"):
+		o.kind = calc
 		o.size = p.number("the duration", 0, maxSize)
 	case p.keyword("send"):
-		o.kind, o.size = send, p.messageSize("to")
-		o.peer = p.someRank("the destination rank", 0)
+		o.kind = send
+		o.size = p.messageSize("to")
+		o.peer = p.rankNumber("the destination rank", 0)
 	case p.keyword("recv"):
-		o.kind, o.size = recv, p.messageSize("from")
-		o.peer = p.someRank("the source rank", wildcard)
+		o.kind = recv
+		o.size = p.messageSize("from")
+		o.peer = p.rankNumber("the source rank", wildcard)
 	default:
-		p.fail("%.40q is not send, recv or calc, nor a label before requires or irequires", p.word("send, recv or calc"))
+		word := p.word("send, recv or calc")
+		p.fail("%.40q is not send, recv or calc, nor a label before requires or irequires", word)
 	}
 	p.options(&o)
+
 	if p.trace.ops.Len() == maxOperations {
 		p.fail("the trace has more than the limit of %d operations", maxOperations)
 	}
@@ -252,18 +307,22 @@ func (p *parser) messageSize(preposition string) int64 {
 	return size
 }
 
+// options reads tag, cpu and nic, in any order and each at most once.
 func (p *parser) options(o *operation) {
-	var tag, cpu, nic bool
+	mayHaveTag := o.kind != calc
+	mayHaveNIC := o.kind != calc
+	mayHaveCPU := true
 	for {
 		switch {
-		case !tag && o.kind != calc && p.keyword("tag"):
-			o.tag, tag = p.tag(), true
-		case !cpu && p.keyword("cpu"):
+		case mayHaveTag && p.keyword("tag"):
+			o.tag = p.tag()
+			mayHaveTag = false
+		case mayHaveCPU && p.keyword("cpu"):
 			o.cpu = uint16(p.number("the cpu", 0, math.MaxUint16))
-			cpu = true
-		case !nic && o.kind != calc && p.keyword("nic"):
+			mayHaveCPU = false
+		case mayHaveNIC && p.keyword("nic"):
 			o.nic = uint8(p.number("the nic", 0, math.MaxUint8))
-			nic = true
+			mayHaveNIC = false
 		default:
 			return
 		}

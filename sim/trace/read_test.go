@@ -50,6 +50,29 @@ func TestReadsAsPeopleSave(t *testing.T) {
 	}
 }
 
+func TestReadsWhatOtherToolsWrite(t *testing.T) {
+	for line, want := range map[string]string{
+		"l7: send 64b to 0 tag 5000000100 cpu 1 nic 0":  "l1: send 64b to 0 tag 5000000100 cpu 1",
+		"send 1b to 0 cpu 300 nic 1 tag 00000901":       "l1: send 1b to 0 tag 901 cpu 300 nic 1",
+		"recv 0b from 0 tag 18446744073709551614":       "l1: recv 0b from 0 tag 18446744073709551614",
+		"recv 1b from 0 tag 4294967295":                 "l1: recv 1b from 0 tag -1",
+		"a:recv8bfrom-1tag-1cpu2nic3":                   "l1: recv 8b from -1 tag -1 cpu 2 nic 3",
+		"a:calc5cpu1":                                   "l1: calc 5 cpu 1",
+		"calc 5 cpu1: calc 6":                           "l1: calc 5\nl2: calc 6",
+		"a: calc 1; b: calc 2; b requires a; a: calc 3": "l3: calc 3\nl2 requires l1",
+	} {
+		if got := written(t, mustRead(t, goal(line))); !strings.Contains(got, want+"\n") {
+			t.Errorf("%s reads as\n%s", line, got)
+		}
+	}
+	for _, tag := range []string{"18446744073709551616", "-2", "x"} {
+		_, err := Read("t.goal", strings.NewReader(goal("send 1b to 0 tag "+tag)))
+		if err == nil || !strings.Contains(err.Error(), `t.goal:3: the tag "`+tag) {
+			t.Errorf("tag %s: %v", tag, err)
+		}
+	}
+}
+
 func TestReadRefuses(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                  "empty",
@@ -89,7 +112,8 @@ func TestEveryCutIsNoticed(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	f.Add(clean)
-	f.Add(goal("a: recv 1b from 1; b: send 200b to 1; b requires a /* x */ | a: send 200b to 0 tag 1; recv 1b from -1"))
+	f.Add(goal("a: recv 1b from 1; b: send 200b to 1; b requires a /* x */ |" +
+		" a: send 200b to 0 tag 1; recv 1b from -1"))
 	f.Fuzz(func(t *testing.T, text string) {
 		trace, err := Read("t.goal", strings.NewReader(text))
 		if err != nil {

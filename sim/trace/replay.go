@@ -1,62 +1,13 @@
 package trace
 
 import (
-	"cmp"
 	"container/heap"
 	"fmt"
-	"math"
-	"math/rand/v2"
 	"runtime/debug"
 
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/internal/chunked"
 )
-
-// Placement says which terminal runs each rank.
-type Placement string
-
-const (
-	// Packed puts rank r on terminal r, and so fills one router after another.
-	Packed Placement = "packed"
-	// Spread leaves equal gaps between the ranks, if there are terminals to spare.
-	Spread Placement = "spread"
-	// Random draws the terminals by the seed.
-	Random Placement = "random"
-)
-
-// Machine turns a trace's bytes, nanoseconds and ranks into flits, cycles and terminals.
-type Machine struct {
-	FlitBytes  int
-	CycleNanos float64
-	// EagerBytes is the longest message whose send is done at once. That of a
-	// longer one is done when the message has been received.
-	EagerBytes int64
-	Placement  Placement
-}
-
-// DefaultMachine has links of 32 bytes a nanosecond, and LogGOPSim's eager limit.
-func DefaultMachine() Machine {
-	return Machine{FlitBytes: 32, CycleNanos: 1, EagerBytes: 65535, Placement: Packed}
-}
-
-// Check reports the first setting that is out of range.
-func (m Machine) Check() error {
-	switch {
-	case m.FlitBytes < 1 || m.FlitBytes > 1<<20:
-		return fmt.Errorf("a flit has 1 to %d bytes, not %d", 1<<20, m.FlitBytes)
-	case !(m.CycleNanos >= 0.001 && m.CycleNanos <= 1e6):
-		return fmt.Errorf("a cycle lasts 0.001 to 1000000 nanoseconds, not %v", m.CycleNanos)
-	case m.EagerBytes < 0:
-		return fmt.Errorf("the eager limit is at least 0 bytes, not %d", m.EagerBytes)
-	case m.Placement != Packed && m.Placement != Spread && m.Placement != Random:
-		return fmt.Errorf("the placement is %s, %s or %s, not %q", Packed, Spread, Random, m.Placement)
-	}
-	return nil
-}
-
-func (m Machine) flits(bytes int64) int64 {
-	return max((bytes+int64(m.FlitBytes)-1)/int64(m.FlitBytes), 1)
-}
 
 // Replay is a Workload for one run. If the trace can never finish, the run
 // fails with an error that names the operations at fault.
@@ -67,6 +18,7 @@ func (t *Trace) Replay(m Machine, seed uint64) sim.Workload {
 // lastCycle keeps the clock far from overflow.
 const lastCycle int64 = 1 << 60
 
+// stage is how far an operation has got.
 type stage uint8
 
 const (
@@ -81,41 +33,58 @@ type cpu struct {
 	id   uint16
 }
 
+func (o operation) processor() cpu { return cpu{rank: o.rank, id: o.cpu} }
+
+// pair is the sender and the receiver of a message.
+type pair struct{ src, dst int32 }
+
+func (o operation) pair() pair { return pair{src: o.rank, dst: o.peer} }
+
+// replay is the state of one run of a trace.
 type replay struct {
 	*Trace
 	machine  Machine
 	seed     uint64
 	terminal []int // by rank
 
-	now     int64
-	send    func(sim.Message)
-	stages  []stage
-	through []bool // by send: whether its message has left the network
-	waits   []int32
-	left    int
-	ready   chunked.List[opID]
-	cpus    queues[cpu] // the front of each is running
-	timers  timers
-	matcher *matcher
-	// underWay holds each pair's messages in the order of sending. MPI lets none
-	// overtake another, and adaptive routing would.
-	underWay queues[[2]int32]
-	sent     int  // how many that is
-	most     int  // operations that may be under way
-	full     bool // it has been crowded
+	// Of the current Step.
+	now  int64
+	send func(sim.Message)
+
+	stages     []stage // by operation
+	waits      []int32 // by operation: the dependencies that still hold it back
+	unfinished int
+	ready      chunked.List[opID] // operations that nothing holds back any more
+	cpus       queues[cpu]        // the front of each is running
+	timers     timers
+
+	// inFlight holds each pair's messages in the order of sending, and the matcher sees them in that
+	// order. MPI lets none overtake another, and adaptive routing would.
+	inFlight      queues[pair]
+	inFlightCount int
+	delivered     []bool // by send: its message has left the network
+	matcher       *matcher
+
+	underWayLimit int
+	wasOverLimit  bool
 }
 
+// Start implements sim.Workload.
 func (r *replay) Start(terminals int) error {
 	if err := r.machine.Check(); err != nil {
 		return err
 	}
-	r.most = r.mostUnderWay(debug.SetMemoryLimit(-1))
-	if err := r.fits(terminals); err != nil {
+	memoryLimit := debug.SetMemoryLimit(-1) // which only asks
+	r.underWayLimit = r.mostUnderWay(memoryLimit)
+	if err := r.checkFits(terminals); err != nil {
 		return err
 	}
-	r.place(terminals)
-	r.stages, r.through = make([]stage, r.ops.Len()), make([]bool, r.ops.Len())
-	r.waits, r.left = r.needs(), r.ops.Len()
+
+	r.terminal = r.machine.place(r.ranks, terminals, r.seed)
+	r.stages = make([]stage, r.ops.Len())
+	r.delivered = make([]bool, r.ops.Len())
+	r.waits = r.countWaits()
+	r.unfinished = r.ops.Len()
 	r.matcher = newMatcher(r.Trace)
 	for id, waits := range r.waits {
 		if waits == 0 {
@@ -125,13 +94,15 @@ func (r *replay) Start(terminals int) error {
 	return nil
 }
 
-func (r *replay) fits(terminals int) error {
+// checkFits refuses what can be seen to be too large before the run.
+func (r *replay) checkFits(terminals int) error {
 	if r.ranks > terminals {
 		return fmt.Errorf("%v has %d ranks, and the network only %d terminals", r.Trace, r.ranks, terminals)
 	}
-	if r.opening > r.most {
-		return r.tooCrowded()
+	if r.opening > r.underWayLimit {
+		return r.tooMuchUnderWay()
 	}
+
 	flits := make([]int64, r.ranks)
 	for _, o := range r.ops.All() {
 		if o.kind != send {
@@ -139,76 +110,71 @@ func (r *replay) fits(terminals int) error {
 		}
 		flits[o.rank] += r.machine.flits(o.size)
 		if flits[o.rank] > sim.MaxCycles {
-			return fmt.Errorf("rank %d of %v sends more than the limit of %d flits; use larger flits", o.rank, r.Trace, sim.MaxCycles)
+			return fmt.Errorf("rank %d of %v sends more than the limit of %d flits; use larger flits",
+				o.rank, r.Trace, sim.MaxCycles)
 		}
 	}
 	return nil
 }
 
-func (r *replay) place(terminals int) {
-	if r.machine.Placement == Random {
-		r.terminal = rand.New(rand.NewPCG(r.seed, 0)).Perm(terminals)[:r.ranks]
-		return
-	}
-	if r.machine.Placement == Packed {
-		terminals = r.ranks
-	}
-	for rank := range r.ranks {
-		r.terminal = append(r.terminal, int(int64(rank)*int64(terminals)/int64(r.ranks)))
-	}
-}
-
+// Step implements sim.Workload. It finishes what has arrived or is due, and begins all that this sets free.
 func (r *replay) Step(now int64, delivered []int, send func(sim.Message)) (int64, error) {
-	r.now, r.send = now, send
 	if now > lastCycle {
 		return 0, fmt.Errorf("%v lasts longer than the limit of %d cycles", r.Trace, lastCycle)
 	}
+	r.now = now
+	r.send = send
+
 	for _, id := range delivered {
 		r.deliver(opID(id))
 	}
 	for len(r.timers) > 0 && r.timers[0].at <= now {
-		id := heap.Pop(&r.timers).(timer).op
-		r.finish(id)
-		r.cpus.pop(r.ops.At(id).processor())
-		r.runCPU(r.ops.At(id).processor())
+		due := heap.Pop(&r.timers).(timer)
+		r.endCalc(due.op)
 	}
-	for i := int32(0); int(i) < r.ready.Len() && !r.crowded(); i++ {
+	// The list grows as operations finish.
+	for i := int32(0); int(i) < r.ready.Len() && !r.overLimit(); i++ {
 		r.begin(*r.ready.At(i))
 	}
 	r.ready.Clear()
+
 	switch {
-	case r.crowded():
-		return 0, r.tooCrowded()
+	case r.overLimit():
+		return 0, r.tooMuchUnderWay()
 	case len(r.timers) > 0:
 		return r.timers[0].at, nil
-	case r.left > 0 && r.sent == 0:
+	case r.unfinished > 0 && r.inFlightCount == 0:
 		return 0, r.explainStall()
 	}
 	return sim.Never, nil
 }
 
-// crowded reports whether too much has been under way. Operations that wait
+// overLimit reports whether too much has ever been under way. Operations that wait
 // in one queue count as one, since each further one takes next to no memory.
-func (r *replay) crowded() bool {
-	r.full = r.full || r.sent+len(r.timers)+r.matcher.posted.keys()+r.matcher.unexpected.keys() > r.most
-	return r.full
+func (r *replay) overLimit() bool {
+	underWay := r.inFlightCount + len(r.timers) + r.matcher.posted.keys() + r.matcher.unexpected.keys()
+	if underWay > r.underWayLimit {
+		r.wasOverLimit = true
+	}
+	return r.wasOverLimit
 }
 
-// mostUnderWay is lower than the limit if Go's memory limit leaves no room for so many.
+// mostUnderWay is lower than the limit if so much memory leaves no room for so many.
 func (t *Trace) mostUnderWay(memory int64) int {
-	return int(min(max((memory-t.fixedBytes())/underWayBytes, maxUnderWay/16), maxUnderWay))
+	const least = maxUnderWay / 16 // Go's memory limit is soft, so a modest run may always try
+	affordable := (memory - t.fixedBytes()) / underWayBytes
+	return int(min(max(affordable, least), maxUnderWay))
 }
 
-func (r *replay) tooCrowded() error {
-	limit := fmt.Sprintf("the limit of %d operations under way at once", r.most)
-	if r.most < maxUnderWay {
+func (r *replay) tooMuchUnderWay() error {
+	limit := fmt.Sprintf("the limit of %d operations under way at once", r.underWayLimit)
+	if r.underWayLimit < maxUnderWay {
 		limit += ", which the memory limit sets"
 	}
 	return fmt.Errorf("%v has more than %s: use fewer ranks, or fewer messages at a time", r.Trace, limit)
 }
 
-func (o operation) processor() cpu { return cpu{rank: o.rank, id: o.cpu} }
-
+// begin takes up an operation that no dependency holds back.
 func (r *replay) begin(id opID) {
 	o := r.ops.At(id)
 	if o.kind == recv {
@@ -216,52 +182,79 @@ func (r *replay) begin(id opID) {
 		if message, found := r.matcher.post(id); found {
 			r.receive(id, message)
 		}
-	} else if _, busy := r.cpus.front(o.processor()); busy || !r.run(id) {
+		return
+	}
+
+	_, busy := r.cpus.front(o.processor())
+	if !busy {
+		busy = r.run(id)
+	}
+	if busy {
 		r.cpus.push(o.processor(), id)
 	}
 }
 
-// runCPU starts what waits for a cpu, up to the first operation that takes time.
-func (r *replay) runCPU(c cpu) {
-	for id, ok := r.cpus.front(c); ok && !r.crowded() && r.run(id); id, ok = r.cpus.front(c) {
+// endCalc finishes a calc, and runs what waits for its cpu, up to the first operation that takes time.
+func (r *replay) endCalc(id opID) {
+	r.finish(id)
+	c := r.ops.At(id).processor()
+	busy := false
+	for !busy {
 		r.cpus.pop(c)
+		next, ok := r.cpus.front(c)
+		if !ok || r.overLimit() {
+			return
+		}
+		busy = r.run(next)
 	}
 }
 
-// run starts a calc or a send, and reports whether its cpu is free again at once.
-func (r *replay) run(id opID) bool {
+// run starts a calc or a send, and reports whether it keeps its cpu busy.
+func (r *replay) run(id opID) (busy bool) {
 	o := r.ops.At(id)
 	r.start(id)
 	if o.kind == send {
-		r.sent++
-		r.underWay.push([2]int32{o.rank, o.peer}, id)
-		r.send(sim.Message{ID: int(id), Src: r.terminal[o.rank], Dst: r.terminal[o.peer], Flits: r.machine.flits(o.size)})
+		r.inFlightCount++
+		r.inFlight.push(o.pair(), id)
+		r.send(sim.Message{
+			ID:    int(id),
+			Src:   r.terminal[o.rank],
+			Dst:   r.terminal[o.peer],
+			Flits: r.machine.flits(o.size),
+		})
 		if o.size <= r.machine.EagerBytes {
 			r.finish(id)
 		}
-		return true
+		return false
 	}
-	cycles := int64(math.Round(float64(o.size) / r.machine.CycleNanos))
+
+	cycles := r.machine.cycles(o.size)
 	if cycles == 0 {
 		r.finish(id)
-		return true
+		return false
 	}
 	heap.Push(&r.timers, timer{at: r.now + cycles, op: id})
-	return false
+	return true
 }
 
+// deliver takes a message from the network, and matches all of its pair's that no earlier one holds up.
 func (r *replay) deliver(message opID) {
-	r.through[message] = true
-	pair := [2]int32{r.ops.At(message).rank, r.ops.At(message).peer}
-	for id, ok := r.underWay.front(pair); ok && r.through[id]; id, ok = r.underWay.front(pair) {
-		r.sent--
-		r.underWay.pop(pair)
-		if receive, found := r.matcher.arrive(id); found {
-			r.receive(receive, id)
+	r.delivered[message] = true
+	p := r.ops.At(message).pair()
+	for {
+		earliest, ok := r.inFlight.front(p)
+		if !ok || !r.delivered[earliest] {
+			return
+		}
+		r.inFlightCount--
+		r.inFlight.pop(p)
+		if receive, found := r.matcher.arrive(earliest); found {
+			r.receive(receive, earliest)
 		}
 	}
 }
 
+// receive finishes a receive, and its send if that was not eager.
 func (r *replay) receive(receive, message opID) {
 	r.finish(receive)
 	if r.stages[message] != finished {
@@ -276,10 +269,11 @@ func (r *replay) start(id opID) {
 
 func (r *replay) finish(id opID) {
 	r.stages[id] = finished
-	r.left--
+	r.unfinished--
 	r.release(id, false)
 }
 
+// release tells those that wait for an operation's start, or else those that wait for its end.
 func (r *replay) release(id opID, onStart bool) {
 	for d := range r.dependents(id) {
 		if d.onStart() != onStart {
@@ -290,27 +284,4 @@ func (r *replay) release(id opID, onStart bool) {
 			r.ready.Add(d.op())
 		}
 	}
-}
-
-// timer is the end of a calc.
-type timer struct {
-	at int64
-	op opID
-}
-
-// timers is a heap with the earliest on top.
-type timers []timer
-
-func (h timers) Len() int      { return len(h) }
-func (h timers) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
-func (h *timers) Push(x any)   { *h = append(*h, x.(timer)) }
-
-func (h timers) Less(i, j int) bool {
-	return cmp.Or(cmp.Compare(h[i].at, h[j].at), cmp.Compare(h[i].op, h[j].op)) < 0
-}
-
-func (h *timers) Pop() any {
-	last := (*h)[len(*h)-1]
-	*h = (*h)[:len(*h)-1]
-	return last
 }

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
-
 	"github.com/boomgate/boomgate/sim"
 )
 
@@ -44,7 +42,9 @@ func onIdealNetwork(t *Trace, m Machine) (completion int64, err error) {
 		return 0, err
 	}
 	for now := int64(0); ; {
-		wake, err := w.Step(now, delivered, func(m sim.Message) { underWay = append(underWay, arrival{now + m.Flits, m.ID}) })
+		wake, err := w.Step(now, delivered, func(m sim.Message) {
+			underWay = append(underWay, arrival{at: now + m.Flits, id: m.ID})
+		})
 		if err != nil || wake == sim.Never && len(underWay) == 0 {
 			return now, err
 		}
@@ -72,14 +72,35 @@ func TestCompletionTimes(t *testing.T) {
 		{"irequires", "a: calc 10; b: calc 50; c: calc 100 cpu 1; b requires a; c irequires b", 110},
 		{"a send waits for its cpu", "calc 10; send 5b to 1 | recv 5b from 0", 15},
 		{"but not for another", "calc 10; send 5b to 1 cpu 1 | recv 5b from 0", 10},
-		{"an eager send is done at once", "a: send 100b to 1; b: calc 500; b requires a | a: calc 300; b: recv 100b from 0; b requires a", 500},
-		{"a longer one once it is received", "a: send 101b to 1; b: calc 500; b requires a | a: calc 300; b: recv 101b from 0; b requires a", 800},
+		{
+			"an eager send is done at once",
+			"a: send 100b to 1; b: calc 500; b requires a | a: calc 300; b: recv 100b from 0; b requires a",
+			500,
+		},
+		{
+			"a longer one once it is received",
+			"a: send 101b to 1; b: calc 500; b requires a | a: calc 300; b: recv 101b from 0; b requires a",
+			800,
+		},
 		{"an empty message is one flit", "send 0b to 1 | recv 0b from 0", 1},
 		{"to itself", "send 7b to 0; recv 7b from 0", 7},
 		{"never received", "send 7b to 1 | ", 7},
-		{"tags choose", "send 5b to 1 tag 1; send 50b to 1 tag 2 | a: recv 50b from 0 tag 2; b: calc 100; b requires a; recv 5b from 0 tag 1", 150},
-		{"none overtakes", "send 50b to 1; send 5b to 1 | a: recv 50b from 0; b: calc 100; b requires a; recv 5b from 0", 150},
-		{"any source takes the first", "send 50b to 2 | send 5b to 2 | a: recv 9b from -1; b: calc 100; b requires a; recv 9b from -1", 105},
+		{
+			"tags choose",
+			"send 5b to 1 tag 1; send 50b to 1 tag 2 |" +
+				" a: recv 50b from 0 tag 2; b: calc 100; b requires a; recv 5b from 0 tag 1",
+			150,
+		},
+		{
+			"none overtakes",
+			"send 50b to 1; send 5b to 1 | a: recv 50b from 0; b: calc 100; b requires a; recv 5b from 0",
+			150,
+		},
+		{
+			"any source takes the first",
+			"send 50b to 2 | send 5b to 2 | a: recv 9b from -1; b: calc 100; b requires a; recv 9b from -1",
+			105,
+		},
 		{"any tag", "send 5b to 1 tag 9 | recv 5b from 0 tag -1", 5},
 		{"any tag, as 32 bits", "send 5b to 1 tag 9 | recv 5b from 0 tag 4294967295", 5},
 	} {
@@ -90,52 +111,38 @@ func TestCompletionTimes(t *testing.T) {
 }
 
 func TestNeverFinishes(t *testing.T) {
-	for blocks, want := range map[string]string{
-		"recv 1b from 1 tag 3 | send 1b to 0 tag 4":                                     `t.goal:3: the trace can never finish: rank 0 waits in "recv 1b from 1 tag 3", but no send is left`,
-		"recv 1b from 1 | a: recv 1b from 2; b: send 1b to 0; b requires a | calc 5":    `t.goal:6: the trace can never finish: rank 1 waits in "recv 1b from 2 tag 0"`,
-		"send 200b to 1 | calc 1":                                                       "above the eager limit, and no receive is left",
-		"a: send 200b to 0; b: recv 200b from -1; b requires a":                         "the last for the first:\n  rank 0, line 3: send 200b to 0 tag 0\n  rank 0, line 4: recv 200b from -1 tag 0",
-		"recv 1b from 1; recv 1b from 1 | send 1b to 0":                                 "t.goal:4: ",
-		"a: recv 1b from -1; b: send 1b to 1; b requires a | recv 1b from 0; calc 1000": `rank 0 waits in "recv 1b from -1 tag 0"`,
+	for _, c := range []struct{ blocks, want string }{
+		{
+			blocks: "recv 1b from 1 tag 3 | send 1b to 0 tag 4",
+			want:   `t.goal:3: the trace can never finish: rank 0 waits in "recv 1b from 1 tag 3", but no send is left`,
+		},
+		{
+			blocks: "recv 1b from 1 | a: recv 1b from 2; b: send 1b to 0; b requires a | calc 5",
+			want:   `t.goal:6: the trace can never finish: rank 1 waits in "recv 1b from 2 tag 0"`,
+		},
+		{
+			blocks: "send 200b to 1 | calc 1",
+			want:   "above the eager limit, and no receive is left",
+		},
+		{
+			blocks: "a: send 200b to 0; b: recv 200b from -1; b requires a",
+			want: "the last for the first:" +
+				"\n  rank 0, line 3: send 200b to 0 tag 0\n  rank 0, line 4: recv 200b from -1 tag 0",
+		},
+		{
+			blocks: "recv 1b from 1; recv 1b from 1 | send 1b to 0",
+			want:   "t.goal:4: ",
+		},
+		{
+			blocks: "a: recv 1b from -1; b: send 1b to 1; b requires a | recv 1b from 0; calc 1000",
+			want:   `rank 0 waits in "recv 1b from -1 tag 0"`,
+		},
 	} {
-		if _, err := onIdealNetwork(mustRead(t, goal(blocks)), byteAFlit); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s:\n got %v\nwant %s", blocks, err, want)
+		_, err := onIdealNetwork(mustRead(t, goal(c.blocks)), byteAFlit)
+		if err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s:\n got %v\nwant %s", c.blocks, err, c.want)
 		}
 	}
-}
-
-// The oracle is MPI's two queues, searched from the front.
-func TestMatcherAgreesWithPlainLists(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		trace := &Trace{ranks: 3}
-		for range rapid.IntRange(1, 40).Draw(t, "operations") {
-			o := operation{kind: send, rank: rapid.Int32Range(0, 2).Draw(t, "rank")}
-			low := int32(0)
-			if rapid.Bool().Draw(t, "receives") {
-				o.kind, low = recv, wildcard
-			}
-			o.peer, o.tag = rapid.Int32Range(low, 2).Draw(t, "peer"), rapid.Int64Range(int64(low), 1).Draw(t, "tag")
-			trace.ops.Add(o)
-		}
-		fits := func(s, r operation) bool {
-			return s.kind == send && r.kind == recv && s.peer == r.rank && (r.peer == s.rank || r.peer < 0) && (r.tag == s.tag || r.tag < 0)
-		}
-		m := newMatcher(trace)
-		var waiting []opID
-		for id, o := range trace.ops.All() {
-			match := map[kind]func(opID) (opID, bool){send: m.arrive, recv: m.post}[o.kind]
-			got, found := match(id)
-			at := slices.IndexFunc(waiting, func(w opID) bool { return fits(o, *trace.ops.At(w)) || fits(*trace.ops.At(w), o) })
-			if found != (at >= 0) || found && got != waiting[at] {
-				t.Fatalf("operation %d matched %d (%v); the lists say place %d of %v", id, got, found, at, waiting)
-			}
-			if found {
-				waiting = slices.Delete(waiting, at, at+1)
-			} else {
-				waiting = append(waiting, id)
-			}
-		}
-	})
 }
 
 func TestSimulatedTimeIsTheZeroLoadLatency(t *testing.T) {
@@ -144,7 +151,10 @@ func TestSimulatedTimeIsTheZeroLoadLatency(t *testing.T) {
 	for placement, want := range map[Placement]int64{Packed: 4 + 9, Spread: 4 + 11 + 9} {
 		c, m := sim.Defaults(), DefaultMachine()
 		m.Placement, m.CycleNanos = placement, 0.5
-		c.Scheme, c.Routers, c.Terminals, c.Workload = sim.Minimal, 2, 2, trace.Replay(m, 1)
+		c.Scheme = sim.Minimal
+		c.Routers = 2
+		c.Terminals = 2
+		c.Workload = trace.Replay(m, 1)
 		if r, err := sim.Run(t.Context(), c); err != nil || r.Completion != 2e12+want {
 			t.Errorf("%s: got %+v, %v; want %d cycles after the calc", placement, r, err, want)
 		}
@@ -160,5 +170,17 @@ func TestReplayRefuses(t *testing.T) {
 		if err := w.Start(2); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
+	}
+}
+
+func TestPlacements(t *testing.T) {
+	for placement, want := range map[Placement][]int{Packed: {0, 1, 2}, Spread: {0, 3, 6}} {
+		if got := (Machine{Placement: placement}).place(3, 9, 1); !slices.Equal(got, want) {
+			t.Errorf("%s: %v, want %v", placement, got, want)
+		}
+	}
+	drawn := Machine{Placement: Random}.place(5, 5, 1)
+	if got := slices.Sorted(slices.Values(drawn)); !slices.Equal(got, []int{0, 1, 2, 3, 4}) {
+		t.Errorf("random: %v does not give each rank a terminal of its own", drawn)
 	}
 }

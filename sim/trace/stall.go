@@ -8,6 +8,8 @@ import (
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
+// This file explains why a trace can never finish.
+
 // mostNamed is how many operations of a circle an error lists.
 const mostNamed = 8
 
@@ -16,7 +18,9 @@ const none opID = -1
 
 // refuseCircle finds operations that require each other, which no timing can cure.
 func (t *Trace) refuseCircle() error {
-	waits := t.needs()
+	// Do everything that can be done. What still waits then is in a circle, or behind one.
+	const done = -1
+	waits := t.countWaits()
 	var free []opID
 	for id := range waits {
 		if waits[id] == 0 {
@@ -24,7 +28,8 @@ func (t *Trace) refuseCircle() error {
 		}
 		for len(free) > 0 {
 			on := free[len(free)-1]
-			free, waits[on] = free[:len(free)-1], -1
+			free = free[:len(free)-1]
+			waits[on] = done
 			for d := range t.dependents(on) {
 				waits[d.op()]--
 				if waits[d.op()] == 0 {
@@ -33,11 +38,13 @@ func (t *Trace) refuseCircle() error {
 			}
 		}
 	}
+
 	first := slices.IndexFunc(waits, func(count int32) bool { return count > 0 })
 	if first < 0 {
 		return nil
 	}
-	return t.neverFinishes(opID(first), t.blockers(func(on opID, _ dependent) bool { return waits[on] > 0 }))
+	waitsFor := t.blockers(func(on opID, _ dependent) bool { return waits[on] > 0 })
+	return t.neverFinishes(opID(first), waitsFor)
 }
 
 // blockers gives, for each operation, one that holds it back.
@@ -58,39 +65,60 @@ func (r *replay) explainStall() error {
 	waitsFor := r.blockers(func(on opID, d dependent) bool {
 		return r.stages[on] == held || r.stages[on] == started && !d.onStart()
 	})
+
 	// A receive that has started waits for a send that has not, and the other way round.
-	unstarted := map[kind]map[envelope]opID{send: {}, recv: {}}
-	for id, o := range r.ops.All() {
-		if r.stages[id] == started {
-			for _, key := range o.keys() {
-				unstarted[send+recv-o.kind][key] = none
-			}
-		}
-	}
-	for id, o := range r.ops.All() {
-		if r.stages[id] == held && o.kind != calc {
-			for _, key := range o.keys() {
-				if unstarted[o.kind][key] == none {
-					unstarted[o.kind][key] = id
-				}
-			}
-		}
-	}
+	partners := r.heldPartners()
 	for id, o := range r.ops.All() {
 		if r.stages[id] != started {
 			continue
 		}
-		for _, key := range o.keys() {
-			if partner := unstarted[send+recv-o.kind][key]; partner != none {
+		for _, e := range o.envelopes() {
+			if partner := partners[o.partnerKind()][e]; partner != none {
 				waitsFor[id] = partner
 			}
 		}
 	}
-	return r.neverFinishes(opID(slices.Index(r.stages, started)), waitsFor)
+
+	firstStarted := opID(slices.Index(r.stages, started))
+	return r.neverFinishes(firstStarted, waitsFor)
 }
 
-// keys are the envelopes under which a send and a receive find each other.
-func (o operation) keys() []envelope {
+// heldPartners has an entry for each kind and envelope that would match a started operation.
+// It is the first such operation that has not started, or none.
+func (r *replay) heldPartners() map[kind]map[envelope]opID {
+	partners := map[kind]map[envelope]opID{send: {}, recv: {}}
+	for id, o := range r.ops.All() {
+		if r.stages[id] != started {
+			continue
+		}
+		for _, e := range o.envelopes() {
+			partners[o.partnerKind()][e] = none
+		}
+	}
+
+	for id, o := range r.ops.All() {
+		if r.stages[id] != held || o.kind == calc {
+			continue
+		}
+		for _, e := range o.envelopes() {
+			partner, isWanted := partners[o.kind][e]
+			if isWanted && partner == none {
+				partners[o.kind][e] = id
+			}
+		}
+	}
+	return partners
+}
+
+func (o operation) partnerKind() kind {
+	if o.kind == send {
+		return recv
+	}
+	return send
+}
+
+// envelopes are those under which a send and a receive find each other.
+func (o operation) envelopes() []envelope {
 	if o.kind == recv {
 		return []envelope{o.envelope()}
 	}
@@ -100,25 +128,33 @@ func (o operation) keys() []envelope {
 
 // neverFinishes follows what an operation waits for, to a circle or to a dead end.
 func (t *Trace) neverFinishes(id opID, waitsFor []opID) error {
-	for seen := make([]bool, len(waitsFor)); !seen[id]; id = waitsFor[id] {
+	seen := make([]bool, len(waitsFor))
+	for !seen[id] {
 		seen[id] = true
 		if waitsFor[id] == none {
 			return t.deadEnd(*t.ops.At(id))
 		}
+		id = waitsFor[id]
 	}
+	return t.circleThrough(id, waitsFor)
+}
+
+func (t *Trace) circleThrough(id opID, waitsFor []opID) error {
+	circle := []opID{id}
+	for at := waitsFor[id]; at != id; at = waitsFor[at] {
+		circle = append(circle, at)
+	}
+
 	var text strings.Builder
-	length := 0
-	for at := id; length == 0 || at != id; at = waitsFor[at] {
-		length++
-		if length <= mostNamed {
-			o := t.ops.At(at)
-			fmt.Fprintf(&text, "\n  rank %d, line %d: %v", o.rank, o.line, o)
-		}
+	for _, at := range circle[:min(len(circle), mostNamed)] {
+		o := t.ops.At(at)
+		fmt.Fprintf(&text, "\n  rank %d, line %d: %v", o.rank, o.line, o)
 	}
-	if length > mostNamed {
-		fmt.Fprintf(&text, "\n  … and %d more", length-mostNamed)
+	if len(circle) > mostNamed {
+		fmt.Fprintf(&text, "\n  … and %d more", len(circle)-mostNamed)
 	}
-	return textio.Errorf(t.name, int(t.ops.At(id).line), "the trace can never finish: each of these waits for the next, and the last for the first:%s", &text)
+	return textio.Errorf(t.name, int(t.ops.At(id).line),
+		"the trace can never finish: each of these waits for the next, and the last for the first:%s", &text)
 }
 
 func (t *Trace) deadEnd(o operation) error {
@@ -126,5 +162,6 @@ func (t *Trace) deadEnd(o operation) error {
 	if o.kind == send {
 		lack = "it is above the eager limit, and no receive is left to match it"
 	}
-	return textio.Errorf(t.name, int(o.line), "the trace can never finish: rank %d waits in %q, but %s", o.rank, o, lack)
+	return textio.Errorf(t.name, int(o.line),
+		"the trace can never finish: rank %d waits in %q, but %s", o.rank, o, lack)
 }

@@ -3,10 +3,11 @@
 // A Trace is a graph of sends, receives and computations for each rank. Read
 // takes one from LogGOPSim's GOAL text format, and Generate makes a synthetic
 // one. Replay turns it into a sim.Workload, whose run reports the completion time.
+//
+// In the source, start at Trace, and then at Step in replay.go.
 package trace
 
 import (
-	"fmt"
 	"iter"
 	"path/filepath"
 
@@ -14,7 +15,7 @@ import (
 	"github.com/boomgate/boomgate/sim/internal/chunked"
 )
 
-// Limits on a Trace.
+// Limits on a Trace, which keep it and a replay of it within a few gigabytes.
 const (
 	maxRanks              = limits.Terminals
 	maxOperations         = 1 << 25
@@ -24,83 +25,20 @@ const (
 	maxSize         int64 = 1 << 44 // bytes or nanoseconds
 )
 
-// wildcard is the source or the tag of a receive that takes any.
-const wildcard = -1
-
-type kind uint8
-
-const (
-	calc kind = iota
-	send
-	recv
-)
-
-// opID indexes Trace.ops.
-type opID = int32
-
-type operation struct {
-	size int64 // bytes, or the nanoseconds of a calc
-	tag  int64
-	rank int32
-	peer int32
-	line int32 // 0 if generated
-	cpu  uint16
-	kind kind
-	nic  uint8
-}
-
-// String is the operation as GOAL spells it.
-func (o operation) String() string {
-	text := fmt.Sprintf("calc %d", o.size)
-	if o.kind != calc {
-		var tag any = uint64(o.tag)
-		if o.tag == wildcard {
-			tag = wildcard
-		}
-		format := "send %db to %d tag %d"
-		if o.kind == recv {
-			format = "recv %db from %d tag %d"
-		}
-		text = fmt.Sprintf(format, o.size, o.peer, tag)
-	}
-	if o.cpu != 0 {
-		text += fmt.Sprintf(" cpu %d", o.cpu)
-	}
-	if o.nic != 0 {
-		text += fmt.Sprintf(" nic %d", o.nic)
-	}
-	return text
-}
-
-// dependent is an operation that waits for another to be done, or only to have started.
-type dependent int32
-
-func dependentOf(op opID, onStart bool) dependent {
-	if onStart {
-		return ^dependent(op)
-	}
-	return dependent(op)
-}
-
-func (d dependent) op() opID      { return opID(max(d, ^d)) }
-func (d dependent) onStart() bool { return d < 0 }
-
-type dependency struct {
-	dependent
-	on opID
-}
-
 // Trace is a program of several ranks. It never changes, so many replays may share it.
 type Trace struct {
 	name      string // of the file, or empty
 	synthetic string // what generated it, or empty
-	opening   int    // operations that are known to start together, at the outset
 	ranks     int
-	ops       chunked.List[operation]  // each rank's stand together
-	deps      chunked.List[dependency] // of the rank that is not yet sealed
-	waiting   chunked.List[dependent]  // in order of what they wait for
-	ends      chunked.List[int32]      // by operation: where those that wait for it end in waiting
-	sealed    opID                     // operations so far
+	// opening counts the operations that are known to start together, at the outset.
+	opening int
+
+	ops     chunked.List[operation] // each rank's stand together
+	waiting chunked.List[dependent] // in order of what they wait for
+	ends    chunked.List[int32]     // by operation: where those that wait for it end in waiting
+
+	// pending are the dependencies of the rank that is being added, until endRank moves them to waiting.
+	pending chunked.List[dependency]
 }
 
 // Ranks is the number of processes.
@@ -108,17 +46,22 @@ func (t *Trace) Ranks() int { return t.ranks }
 
 // Messages counts the sends, and their bytes.
 func (t *Trace) Messages() (count int, bytes int64) {
+	const mostBytes = 1 << 62 // the sum stops here, short of overflow
 	for _, o := range t.ops.All() {
 		if o.kind == send {
-			count = count + 1
-			bytes = min(bytes+o.size, 1<<62)
+			count++
+			bytes = min(bytes+o.size, mostBytes)
 		}
 	}
 	return count, bytes
 }
 
-// underWayBytes is about what an operation takes from its start until it is done.
-const underWayBytes = 110
+// About what a trace and one replay of it take, in bytes.
+const (
+	operationBytes  = 47
+	dependencyBytes = 4
+	underWayBytes   = 110 // more for an operation, from its start until it is done
+)
 
 // Memory is about the most bytes that the trace and one replay of it take.
 func (t *Trace) Memory() int64 {
@@ -126,7 +69,9 @@ func (t *Trace) Memory() int64 {
 }
 
 // fixedBytes is Memory with nothing under way.
-func (t *Trace) fixedBytes() int64 { return 47*int64(t.ops.Len()) + 4*int64(t.waiting.Len()) }
+func (t *Trace) fixedBytes() int64 {
+	return operationBytes*int64(t.ops.Len()) + dependencyBytes*int64(t.waiting.Len())
+}
 
 // String says where the trace is from. A generated one is called synthetic,
 // also after it has been written and read again.
@@ -140,45 +85,51 @@ func (t *Trace) String() string {
 	return "the trace " + filepath.Base(t.name)
 }
 
-// seal indexes the dependencies of the latest rank by the operation that they wait for.
-func (t *Trace) seal() {
+// endRank sorts the dependencies of the latest rank by the operation that they wait for. It is a counting sort.
+func (t *Trace) endRank() {
+	first := opID(t.ends.Len())
 	for t.ends.Len() < t.ops.Len() {
 		t.ends.Add(0)
 	}
-	for _, d := range t.deps.All() {
+	for _, d := range t.pending.All() {
 		*t.ends.At(d.on)++
 	}
+
 	// Each end is first set to its start, and moves up as its dependents are filled in.
-	for ; int(t.sealed) < t.ops.Len(); t.sealed++ {
-		end := t.ends.At(t.sealed)
+	for id := first; int(id) < t.ops.Len(); id++ {
+		end := t.ends.At(id)
 		count := *end
 		*end = int32(t.waiting.Len())
 		for range count {
 			t.waiting.Add(0)
 		}
 	}
-	for _, d := range t.deps.All() {
+	for _, d := range t.pending.All() {
 		end := t.ends.At(d.on)
 		*t.waiting.At(*end) = d.dependent
 		*end++
 	}
-	t.deps = chunked.List[dependency]{}
+	t.pending = chunked.List[dependency]{}
 }
 
 // dependents are those that wait for an operation.
 func (t *Trace) dependents(on opID) iter.Seq[dependent] {
 	return func(yield func(dependent) bool) {
-		at := int32(0)
+		first := int32(0)
 		if on > 0 {
-			at = *t.ends.At(on - 1)
+			first = *t.ends.At(on - 1)
 		}
-		for end := *t.ends.At(on); at < end && yield(*t.waiting.At(at)); at++ {
+		end := *t.ends.At(on)
+		for at := first; at < end; at++ {
+			if !yield(*t.waiting.At(at)) {
+				return
+			}
 		}
 	}
 }
 
-// needs counts, by operation, the dependencies that hold it back.
-func (t *Trace) needs() []int32 {
+// countWaits counts, by operation, the dependencies that hold it back.
+func (t *Trace) countWaits() []int32 {
 	counts := make([]int32, t.ops.Len())
 	for _, d := range t.waiting.All() {
 		counts[d.op()]++

@@ -13,6 +13,8 @@ func Write(w io.Writer, t *Trace) error {
 		fmt.Fprintln(out, syntheticMark+t.synthetic)
 	}
 	fmt.Fprintf(out, "num_ranks %d\n", t.ranks)
+
+	// Each rank's operations stand together, but the ranks may be in any order.
 	first := make([]opID, t.ranks)
 	count := make([]opID, t.ranks)
 	for id, o := range t.ops.All() {
@@ -21,6 +23,7 @@ func Write(w io.Writer, t *Trace) error {
 			first[o.rank] = id
 		}
 	}
+
 	for rank := range t.ranks {
 		fmt.Fprintf(out, "\nrank %d {\n", rank)
 		if err := t.writeBlock(out, first[rank], count[rank]); err != nil {

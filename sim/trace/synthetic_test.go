@@ -21,13 +21,14 @@ func TestEveryPatternFinishesAtEverySize(t *testing.T) {
 	m.EagerBytes = 0
 	for _, pattern := range Patterns() {
 		for _, ranks := range []int{2, 3, 4, 5, 6, 7, 9, 12, 16, 18, 27, 30, 35, 45} {
-			trace := mustGenerate(t, Synthetic{pattern, ranks, 64, 2, 1000})
+			trace := mustGenerate(t, Synthetic{Pattern: pattern, Ranks: ranks, Bytes: 64, Iterations: 2, Compute: 1000})
 			direct, err := onIdealNetwork(trace, m)
 			if err != nil || direct < 2*(1000+64) {
 				t.Fatalf("%v: %d cycles, %v", trace, direct, err)
 			}
 			again := mustRead(t, written(t, trace))
-			if reread, err := onIdealNetwork(again, m); err != nil || reread != direct || !strings.Contains(again.String(), "synthetic") {
+			reread, err := onIdealNetwork(again, m)
+			if err != nil || reread != direct || !strings.Contains(again.String(), "synthetic") {
 				t.Errorf("%v takes %d cycles, and as %v %d, %v", trace, direct, again, reread, err)
 			}
 		}
@@ -42,7 +43,8 @@ func TestMessagesOf64Ranks(t *testing.T) {
 		Multigrid: {2*64*6 + 2*56 + 8*6, 2*64*6*1024 + (2*56+8*6)*256},
 		CG:        {64*3 + 56 + 64*12, (64*3+56)*1024 + 64*12*8},
 	} {
-		if count, bytes := mustGenerate(t, Synthetic{pattern, 64, 1024, 1, 0}).Messages(); [2]int{count, int(bytes)} != want {
+		count, bytes := mustGenerate(t, Synthetic{Pattern: pattern, Ranks: 64, Bytes: 1024, Iterations: 1}).Messages()
+		if [2]int{count, int(bytes)} != want {
 			t.Errorf("%s: %d messages of %d bytes, want %v", pattern, count, bytes, want)
 		}
 	}
@@ -50,7 +52,7 @@ func TestMessagesOf64Ranks(t *testing.T) {
 
 func TestHaloNeighbours(t *testing.T) {
 	var got []int32
-	for _, o := range mustGenerate(t, Synthetic{Halo, 60, 1, 1, 0}).ops.All() {
+	for _, o := range mustGenerate(t, Synthetic{Pattern: Halo, Ranks: 60, Bytes: 1, Iterations: 1}).ops.All() {
 		if o.rank == 0 && o.kind == send {
 			got = append(got, o.peer)
 		}
@@ -62,10 +64,10 @@ func TestHaloNeighbours(t *testing.T) {
 
 func TestGenerateRefuses(t *testing.T) {
 	for want, s := range map[string]Synthetic{
-		`did you mean "halo"`: {"hallo", 8, 1, 1, 0},
-		"ranks, not 1":        {Halo, 1, 1, 1, 0},
-		"bytes, not 0":        {Halo, 8, 0, 1, 0},
-		"operations":          {AllToAll, 100_000, 1, 1, 0},
+		`did you mean "halo"`: {Pattern: "hallo", Ranks: 8, Bytes: 1, Iterations: 1},
+		"ranks, not 1":        {Pattern: Halo, Ranks: 1, Bytes: 1, Iterations: 1},
+		"bytes, not 0":        {Pattern: Halo, Ranks: 8, Bytes: 0, Iterations: 1},
+		"operations":          {Pattern: AllToAll, Ranks: 100_000, Bytes: 1, Iterations: 1},
 	} {
 		if _, err := Generate(s); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
