@@ -65,7 +65,7 @@ func (opt ReadOptions) reader() files.Reader {
 		Options: files.Options(opt),
 		Seed:    files.DefaultSeed,
 		Reserve: func(ctx context.Context, r *route.Design, packet, buffer, linkLatency int) (*route.Design, error) {
-			return ofc.Planned(ctx, r, ofc.Hardware{Buffer: buffer, Packet: packet, LinkLatency: linkLatency})
+			return ofc.Planned(ctx, r, route.Hardware{Buffer: buffer, Packet: packet, LinkLatency: linkLatency})
 		},
 		Route: namedRouting,
 	}

@@ -23,7 +23,7 @@ type GenerateOptions struct {
 	// it stays failed, and it gives the number of routers if Spec does not.
 	Start *route.Table
 	// OFC, if set, is the hardware for which the table gets an OFC plan.
-	OFC *ofc.Hardware
+	OFC *route.Hardware
 	// Stress asks for a simulation after the proof.
 	Stress bool
 	// Certificate asks for the evidence of the proof, as in verify.Options.
@@ -52,7 +52,7 @@ func Generate(ctx context.Context, opt GenerateOptions) (*Generated, error) {
 		return nil, err
 	}
 	if h := opt.OFC; h != nil {
-		if err := route.CheckHardware(h.Packet, h.Buffer, h.LinkLatency); err != nil {
+		if err := h.Check(); err != nil {
 			return nil, err
 		}
 	}

@@ -51,7 +51,7 @@ type RouteOptions struct {
 	FailRandom int
 	Seed       uint64
 	// OFC, if set, is the hardware for which routes within full meshes get an OFC plan.
-	OFC *ofc.Hardware
+	OFC *route.Hardware
 	// FlowControl is that for which the routes are proved, as in verify.Options.
 	FlowControl route.FlowControl
 	Reading     ReadOptions

@@ -8,6 +8,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
@@ -196,7 +197,7 @@ func ofcOf(plan *route.Plan) sim.OFC {
 }
 
 func (s *Simulation) plan(ctx context.Context, c sim.Config) (_ sim.Config, err error) {
-	h := ofc.Hardware{
+	h := route.Hardware{
 		Buffer:      c.Buffer,
 		Packet:      c.LongestPacket(),
 		LinkLatency: localLatency(c),
@@ -216,7 +217,7 @@ func (s *Simulation) plan(ctx context.Context, c sim.Config) (_ sim.Config, err 
 	}
 	if h.Leased {
 		s.Plan.Lease = new(c.Plan().Lease)
-		if s.Plan.Lease.Window < min(2*h.LinkLatency, route.MaxBuffer) {
+		if s.Plan.Lease.Window < min(2*h.LinkLatency, limits.Buffer) {
 			s.Assumptions = append(s.Assumptions, fmt.Sprintf("the window of the plan in the files is less than a round trip of these links, which holds detours back; make the plan with this %s", option.LinkLatency))
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"unicode"
 	"weak"
 
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/verify"
 
 	"github.com/boomgate/boomgate/route"
@@ -264,7 +265,7 @@ func varyWherePossible[T comparable](cases []sweep.Case, values []T, usual T, se
 			trial := c.Config
 			trial.Terminals = 1
 			trial.Packet = 1
-			trial.Buffer = route.MaxBuffer
+			trial.Buffer = limits.Buffer
 			set(&trial, value)
 			if trial.Check() == nil {
 				taken[value] = true

@@ -170,7 +170,8 @@ func (d *Design) Check() error {
 	case d.Plan != nil && d.Opened == nil:
 		return errors.New("the design has an OFC plan, and no Opened to say which detours it opens")
 	case d.hasForeignPlan():
-		return errors.New("a table or a network of meshes has its own OFC plan, and the design has another; change it with WithPlan")
+		return errors.New("a table or a network of meshes has its own OFC plan, " +
+			"and the design has another; change it with WithPlan")
 	case d.Messages != nil && d.Messages.Causes == nil:
 		return errors.New("the design has Messages without Causes")
 	}
@@ -188,7 +189,8 @@ func (d *Design) hasForeignPlan() bool {
 	return false
 }
 
-// checkNothingIsLeftOut refuses a routing that states a danger by a method, which nothing reads. A proof could then be false.
+// checkNothingIsLeftOut refuses a routing that states a danger by a method, which nothing reads.
+// A proof could then be false.
 func (d *Design) checkNothingIsLeftOut() error {
 	r := innermost(d)
 	if _, ok := r.(Described); ok {
@@ -220,5 +222,6 @@ func (d *Design) checkNothingIsLeftOut() error {
 	default:
 		return nil
 	}
-	return fmt.Errorf("a method of the routing states its %s, and has no effect; set that in the Traits of a route.Design instead", trait)
+	return fmt.Errorf("a method of the routing states its %s, and has no effect; "+
+		"set that in the Traits of a route.Design instead", trait)
 }

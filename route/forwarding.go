@@ -3,28 +3,9 @@ package route
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/words"
 )
-
-// Level is a service level: chosen by the sender, and unchanged on the way.
-type Level uint8
-
-// Levels is how many service levels there are.
-const Levels = 16
-
-// LaneMap spreads the traffic of a Forwarding over lanes.
-type LaneMap interface {
-	// Lanes is one more than the highest lane that Lane can return.
-	Lanes() int
-	// Level is the service level on which src sends to dst.
-	Level(src fabric.TerminalID, dst fabric.Address) Level
-	// Lane is the lane taken from port in to port out of a router. It reports
-	// false where such packets are dropped.
-	Lane(at fabric.RouterID, in, out fabric.Port, level Level) (fabric.Lane, bool)
-}
 
 // Forwarding is a destination-based Routing: each router has one output port
 // and lane for each address. Fill it in before use, and change it no more after that.
@@ -70,6 +51,35 @@ type group struct {
 // NewForwarding makes empty tables for f.
 func NewForwarding(f *fabric.Fabric) *Forwarding {
 	return &Forwarding{fabric: f, ports: make([][]fabric.Port, len(f.Routers()))}
+}
+
+// On is the same entries on another form of the network, with the same routers and addresses.
+func (t *Forwarding) On(f *fabric.Fabric) *Forwarding {
+	on := *t
+	on.fabric = f
+	on.ports = make([][]fabric.Port, len(t.ports))
+	for r, row := range t.ports {
+		if row != nil {
+			on.ports[r] = resizedRow(row, f.Addresses(), fabric.NoPort)
+		}
+	}
+	on.lanes = slices.Clone(t.lanes)
+	for r, row := range t.lanes {
+		on.lanes[r] = resizedRow(row, f.Addresses(), 0)
+	}
+	if t.omitted != nil {
+		on.omitted = resizedRow(t.omitted, f.Addresses(), false)
+	}
+	if lanes, ok := t.LaneMap.(AddressLanes); ok {
+		on.LaneMap = resizedRow(lanes, f.Addresses(), 0)
+	} else if t.LaneMap != nil {
+		on.LaneMap = renumberedLanes{LaneMap: t.LaneMap, was: t.fabric, now: f}
+	}
+	return &on
+}
+
+func resizedRow[S ~[]T, T any](row S, size int, fill T) S {
+	return slices.Concat(row[:min(len(row), size)], slices.Repeat(S{fill}, max(size-len(row), 0)))
 }
 
 // Port is r's entry for address a, or fabric.NoPort.
@@ -165,7 +175,8 @@ func (t *Forwarding) WithGroupsOf(other *Forwarding) *Forwarding {
 }
 
 func (t *Forwarding) findGroup(r fabric.RouterID, a fabric.Address) (int, bool) {
-	return slices.BinarySearchFunc(t.groups[r], a, func(g group, a fabric.Address) int { return cmp.Compare(g.address, a) })
+	byAddress := func(g group, a fabric.Address) int { return cmp.Compare(g.address, a) }
+	return slices.BinarySearchFunc(t.groups[r], a, byAddress)
 }
 
 // Fabric implements Routing.
@@ -178,58 +189,6 @@ func (t *Forwarding) Describe() Traits {
 		traits.Groups = t.Groups
 	}
 	return traits
-}
-
-// OnlyHostsLeftIn is the Scope.Only of a network in which some hosts are set aside, though they have routes.
-const OnlyHostsLeftIn = "the hosts that are not left out"
-
-// scope says whose traffic the tables carry.
-func (t *Forwarding) scope() Scope {
-	switches := 0
-	nodes := 0
-	others := 0
-	for _, aside := range t.fabric.Terminals()[len(t.fabric.Hosts()):] {
-		if t.fabric.IsAggregationNode(aside) {
-			nodes++
-		} else if aside.Port == 0 && t.fabric.HasLIDs() {
-			switches++
-		} else {
-			others++
-		}
-	}
-	aside := "switch LIDs"
-	if nodes > 0 {
-		aside += ", " + words.Count(nodes, "aggregation node")
-	}
-	covers := "host-to-host unicast, to every LID of every port"
-	without := []string{aside, "multicast"}
-	if switches+nodes == 0 {
-		covers = "every host to every other"
-		without = nil
-	} else if t.Internal {
-		covers = "unicast among all hosts and " + strings.Replace(aside, ",", " and", 1)
-		without = without[1:]
-	}
-	groups := map[fabric.Address]bool{}
-	for _, g := range slices.Concat(t.groups...) {
-		groups[g.address] = true
-	}
-	if len(groups) > 0 {
-		covers = covers + ", and the buffers held by " + words.Count(len(groups), "multicast group")
-		without = without[:max(0, len(without)-1)]
-	}
-	if len(without) > 0 {
-		covers += "; not " + strings.Join(without, " or ")
-	}
-	own := Scope{Covers: covers}
-	if others > 0 && !t.Internal {
-		own.Only, own.Covers = OnlyHostsLeftIn, covers+"; "+words.Count(others, "host")+" left out"
-	}
-	if t.omitted != nil {
-		own.Only = "the addresses that are not left out"
-		own.Covers = own.Covers + "; some addresses are left out"
-	}
-	return own.With(t.Stated)
 }
 
 // Lanes implements Routing.
@@ -316,17 +275,20 @@ func (t *Forwarding) leave(buf []Hop, at fabric.RouterID, from Hop, out fabric.P
 		return buf
 	}
 	hop := Hop{Channel: channel, Terminal: terminal}
-	if t.LaneMap != nil {
-		lane, ok := t.LaneMap.Lane(at, from.InPort(f), out, Level(h.Tag%Levels))
-		if !ok {
+	toRouter := channel != fabric.NoChannel
+
+	switch {
+	case t.LaneMap != nil:
+		lane, passes := t.LaneMap.Lane(at, from.InPort(f), out, Level(h.Tag%Levels))
+		if !passes {
 			return buf
 		}
-		if channel != fabric.NoChannel {
+		if toRouter {
 			hop.Lane = lane
 		}
-	} else if channel != fabric.NoChannel && t.lanes != nil {
+	case toRouter && t.lanes != nil:
 		hop.Lane = t.Lane(at, t.Address(h))
-	} else if channel != fabric.NoChannel && from.Lane > 0 && t.Foreign != ResetsLane {
+	case toRouter && from.Lane > 0 && t.Foreign != ResetsLane:
 		if t.Foreign == EitherLane {
 			buf = append(buf, hop)
 		}

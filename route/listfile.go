@@ -22,6 +22,14 @@ const (
 
 var listVersionComment = regexp.MustCompile(`(?i)` + listFormat + `\W+version\W*(\d{1,9})`)
 
+// The places of the listColumns.
+const (
+	srcColumn = iota
+	dstColumn
+	viaColumn
+	linkColumn
+)
+
 var listColumns = []textio.Column{
 	{Names: []string{"src", "source"}},
 	{Names: []string{"dst", "dest", "destination"}},
@@ -85,11 +93,11 @@ func ReadList(name string, r io.Reader) (*Table, error) {
 }
 
 func (l *routeList) add(rows *textio.Rows) error {
-	src, err := rows.Int("src", rows.Field(0), 0, mesh.MaxRouters-1)
+	src, err := rows.Int("src", rows.Field(srcColumn), 0, mesh.MaxRouters-1)
 	if err != nil {
 		return err
 	}
-	dst, err := rows.Int("dst", rows.Field(1), 0, mesh.MaxRouters-1)
+	dst, err := rows.Int("dst", rows.Field(dstColumn), 0, mesh.MaxRouters-1)
 	if err != nil {
 		return err
 	}
@@ -97,39 +105,58 @@ func (l *routeList) add(rows *textio.Rows) error {
 		return rows.Errorf("src and dst are both router %d", src)
 	}
 	l.routers = max(l.routers, src+1, dst+1)
+
 	row := listRow{line: int32(rows.Number())}
-	if word := rows.Plain(3); word != "" {
-		state := slices.Index(linkWords, strings.ToLower(word))
-		if state < 0 {
-			return rows.Errorf("link is %.40q, not one of %s", word, strings.Join(linkWords, ", "))
-		}
-		row.link = linkState(state)
-	} else if l.statesLinks && rows.Has(3) && rows.Unterminated() {
-		// Read as "up", the lost word would give the mesh a channel that it lacks.
-		return rows.Errorf("the last row has no link, as those above have; the file is cut off")
-	} else {
-		l.statesLinks = false
+	if row.link, err = l.readLink(rows); err != nil {
+		return err
 	}
-	separates := func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) }
-	for word := range strings.FieldsFuncSeq(rows.Plain(2), separates) {
-		via, err := rows.Int("via", word, 0, mesh.MaxRouters-1)
-		if err != nil {
-			return err
-		}
-		if via == src || via == dst {
-			return rows.Errorf("via names router %d, an end of the pair; the direct link is implied", via)
-		}
-		for len(row.via) <= via/64 {
-			row.via = append(row.via, 0)
-		}
-		row.via[via/64] |= 1 << (via % 64)
+	if row.via, err = readVia(rows, src, dst); err != nil {
+		return err
 	}
+
 	key := pair{src: uint16(src), dst: uint16(dst)}
 	if earlier, twice := l.rows[key]; twice {
 		return rows.Errorf("the pair %d,%d already has a row, on line %d", src, dst, earlier.line)
 	}
 	l.rows[key] = row
 	return nil
+}
+
+func (l *routeList) readLink(rows *textio.Rows) (linkState, error) {
+	word := rows.Plain(linkColumn)
+	if word != "" {
+		state := slices.Index(linkWords, strings.ToLower(word))
+		if state < 0 {
+			return 0, rows.Errorf("link is %.40q, not one of %s", word, strings.Join(linkWords, ", "))
+		}
+		return linkState(state), nil
+	}
+	if l.statesLinks && rows.Has(linkColumn) && rows.Unterminated() {
+		// Read as "up", the lost word would give the mesh a channel that it lacks.
+		return 0, rows.Errorf("the last row has no link, as those above have; the file is cut off")
+	}
+	l.statesLinks = false
+	return linkUp, nil
+}
+
+// readVia gives a mask of the routers through which a pair may detour.
+func readVia(rows *textio.Rows, src, dst int) ([]uint64, error) {
+	var mask []uint64
+	separates := func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) }
+	for word := range strings.FieldsFuncSeq(rows.Plain(viaColumn), separates) {
+		via, err := rows.Int("via", word, 0, mesh.MaxRouters-1)
+		if err != nil {
+			return nil, err
+		}
+		if via == src || via == dst {
+			return nil, rows.Errorf("via names router %d, an end of the pair; the direct link is implied", via)
+		}
+		for len(mask) <= via/64 {
+			mask = append(mask, 0)
+		}
+		mask[via/64] |= 1 << (via % 64)
+	}
+	return mask, nil
 }
 
 func (l *routeList) row(src, dst int) listRow {
@@ -145,10 +172,12 @@ func (l *routeList) table(lastLine int) (*Table, error) {
 			switch row := l.row(src, dst); {
 			case src == dst:
 			case row.line == 0:
-				return nil, textio.Errorf(l.name, lastLine, "the pair %d,%d has no row: %d routers need %d rows and there are %d; is the file cut off?",
+				return nil, textio.Errorf(l.name, lastLine,
+					"the pair %d,%d has no row: %d routers need %d rows and there are %d; is the file cut off?",
 					src, dst, n, n*(n-1), len(l.rows))
 			case first.line != 0 && (row.link == sourceFailed) != (first.link == sourceFailed):
-				return nil, textio.Errorf(l.name, int(row.line), "this row and line %d disagree on whether router %d has failed", first.line, src)
+				return nil, textio.Errorf(l.name, int(row.line),
+					"this row and line %d disagree on whether router %d has failed", first.line, src)
 			}
 		}
 		if first.link == sourceFailed {

@@ -121,7 +121,8 @@ func NewMeshes(f *fabric.Fabric, shape Shape, number func(Submesh) (*mesh.Number
 	for id, c := range f.Channels() {
 		slot := r.slotOf(c)
 		if slot == nil || *slot != fabric.NoChannel {
-			return nil, fmt.Errorf("the channel from %q to %q has no place in that shape", f.Routers()[c.From].Name, f.Routers()[c.To].Name)
+			from, to := f.Routers()[c.From].Name, f.Routers()[c.To].Name
+			return nil, fmt.Errorf("the channel from %q to %q has no place in that shape", from, to)
 		}
 		*slot = fabric.ChannelID(id)
 	}
@@ -164,12 +165,13 @@ func (r *Meshes) asTable() *Table {
 		return nil
 	}
 	t, err := all[0].Table()
-	if err == nil {
-		t, err = t.On(r.fabric)
+	if err != nil {
+		return nil
 	}
-	if err == nil {
-		t, _ = t.WithPlan(r.plan)
+	if t, err = t.On(r.fabric); err != nil {
+		return nil
 	}
+	t, _ = t.WithPlan(r.plan) // nil if the plan does not fit
 	return t
 }
 
@@ -180,24 +182,33 @@ func (r *Meshes) Describe() Traits { return Traits{Plan: r.plan, Opened: r.opene
 func (r *Meshes) Plan() *Plan { return r.plan }
 
 // WithPlan is [Table.WithPlan], for a plan that numbers the routers as the network does.
-func (r *Meshes) WithPlan(plan *Plan) (_ *Meshes, err error) {
+func (r *Meshes) WithPlan(plan *Plan) (*Meshes, error) {
 	if plan != nil && r.shape.DetourLanes {
 		return nil, ErrNoMeshes
 	}
-	linked := func(a, b int) bool {
-		slot := r.slotOf(fabric.Channel{From: fabric.RouterID(a), To: fabric.RouterID(b)})
-		return slot != nil && *slot != fabric.NoChannel && r.fabric.Channels()[*slot].From == fabric.RouterID(a) && r.fabric.Channels()[*slot].To == fabric.RouterID(b)
-	}
-	with := *r
-	with.table = sync.OnceValue(with.asTable)
-	if with.plan, err = plan.fitted(len(r.fabric.Routers()), linked, r.illegal); err != nil {
+	fitted, err := plan.fittedTo(planned{routers: len(r.fabric.Routers()), linked: r.linked, checkIllegal: r.checkIllegal})
+	if err != nil {
 		return nil, err
 	}
+	with := *r
+	with.plan = fitted
+	with.table = sync.OnceValue(with.asTable)
 	return &with, nil
 }
 
-// illegal refuses all but an illegal detour within one mesh.
-func (r *Meshes) illegal(d mesh.Detour) error {
+func (r *Meshes) linked(from, to int) bool {
+	wanted := fabric.Channel{From: fabric.RouterID(from), To: fabric.RouterID(to)}
+	slot := r.slotOf(wanted)
+	if slot == nil || *slot == fabric.NoChannel {
+		return false
+	}
+	// The slot of a global link is that of its two groups, whichever routers it joins.
+	found := r.fabric.Channels()[*slot]
+	return found.From == wanted.From && found.To == wanted.To
+}
+
+// checkIllegal refuses all but an illegal detour within one mesh.
+func (r *Meshes) checkIllegal(d mesh.Detour) error {
 	src := fabric.RouterID(d.Src)
 	via := fabric.RouterID(d.Via)
 	dst := fabric.RouterID(d.Dst)
@@ -205,8 +216,9 @@ func (r *Meshes) illegal(d mesh.Detour) error {
 		if a.at(src, 0) != a.at(via, 0) || a.at(src, 0) != a.at(dst, 0) {
 			continue
 		}
-		if numbering := a.numberings[src]; numbering == nil || numbering.Legal(a.coordinate(src), a.coordinate(via), a.coordinate(dst)) {
-			return isLegal(d)
+		numbering := a.numberings[src]
+		if numbering == nil || numbering.Legal(a.coordinate(src), a.coordinate(via), a.coordinate(dst)) {
+			return errLegalDetour(d)
 		}
 		return nil
 	}
@@ -221,7 +233,9 @@ func (r *Meshes) makeAxes() error {
 		if sizes != nil || group < 1 || routers%group != 0 || routers/group > mesh.MaxRouters {
 			return fmt.Errorf("%d routers make no Dragonfly with groups of %d", routers, group)
 		}
-		sizes, stride, r.global = []int{group}, group, newGlobalLinks(routers/group)
+		sizes = []int{group}
+		stride = group
+		r.global = newGlobalLinks(routers / group)
 	}
 	for _, size := range sizes {
 		slots += routers * size
@@ -265,11 +279,14 @@ func (r *Meshes) Ranks() []int32 {
 	ranks := make([]int32, len(r.fabric.Channels()))
 	for _, a := range r.axes {
 		for slot, c := range a.links {
-			if from := fabric.RouterID(slot / a.size); c != fabric.NoChannel && a.numberings[from] == nil {
-				return nil
-			} else if c != fabric.NoChannel {
-				ranks[c] = a.numberings[from].Rank(a.coordinate(from), slot%a.size)
+			if c == fabric.NoChannel {
+				continue
 			}
+			from := fabric.RouterID(slot / a.size)
+			if a.numberings[from] == nil {
+				return nil
+			}
+			ranks[c] = a.numberings[from].Rank(a.coordinate(from), slot%a.size)
 		}
 	}
 	return ranks

@@ -1,7 +1,8 @@
 package route
 
 // Messages says what terminals must send before they can take a packet. A terminal has one receive queue for
-// each Lane of the hops that deliver to it, and a packet leaves that queue only as those that it causes enter the network.
+// each Lane of the hops that deliver to it, and a packet leaves that queue only as those that it causes enter
+// the network.
 type Messages struct {
 	// Causes appends every packet that the destination may have to send before it can take this one.
 	// It sends one of each kind, and does not choose which. The Headers of a Batch are not written to.

@@ -26,19 +26,31 @@ func (m Mix) Check() error {
 	case m.Before.Messages != nil || m.After.Messages != nil || m.Before.Plan != nil || m.After.Plan != nil:
 		return errors.New("a change is not judged under replies or an OFC plan")
 	}
-	var headers []Header
-	for pair := range len(a.Terminals()) * len(a.Terminals()) {
-		src := fabric.TerminalID(pair / len(a.Terminals()))
-		dst := fabric.TerminalID(pair % len(a.Terminals()))
-		if src == dst {
-			continue
-		}
-		headers = m.Before.Headers(headers[:0], src, dst)
-		if len(headers) > 1 || len(headers) == 1 && headers[0].Tag != 0 || !slices.Equal(headers, m.After.Headers(nil, src, dst)) {
-			return errors.New("a change is judged between routings that read only a packet's destination, and have the same traffic; flows and tags do not carry over")
-		}
+	if !m.hasOnePlainTraffic() {
+		return errors.New("a change is judged between routings that read only a packet's destination, " +
+			"and have the same traffic; flows and tags do not carry over")
 	}
 	return nil
+}
+
+// hasOnePlainTraffic reports whether both routings give every pair the same header, with no tag, or both none.
+func (m Mix) hasOnePlainTraffic() bool {
+	terminals := fabric.TerminalID(len(m.Fabric().Terminals()))
+	var before, after []Header
+	for src := range terminals {
+		for dst := range terminals {
+			if src == dst {
+				continue
+			}
+			before = m.Before.Headers(before[:0], src, dst)
+			after = m.After.Headers(after[:0], src, dst)
+			isPlain := len(before) == 0 || len(before) == 1 && before[0].Tag == 0
+			if !isPlain || !slices.Equal(before, after) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // Fabric implements Routing.
@@ -47,12 +59,15 @@ func (m Mix) Fabric() *fabric.Fabric { return m.Before.Fabric() }
 // Lanes implements Routing.
 func (m Mix) Lanes() int { return max(m.Before.Lanes(), m.After.Lanes()) }
 
-// Describe implements Described. A packet takes what it meets, as under a hash, and a change of unicast tables leaves the groups as they are.
+// Describe implements Described. A packet takes what it meets, as under a hash,
+// and a change of unicast tables leaves the groups as they are.
 func (m Mix) Describe() Traits { return Traits{Hashing: Hashed, Groups: m.Before.Groups} }
 
 // Headers implements Routing.
 func (m Mix) Headers(buf []Header, src, dst fabric.TerminalID) []Header {
-	return withoutRepeats(m.After.Headers(m.Before.Headers(buf, src, dst), src, dst), len(buf))
+	both := m.Before.Headers(buf, src, dst)
+	both = m.After.Headers(both, src, dst)
+	return withoutRepeats(both, len(buf))
 }
 
 // Next implements Routing.
@@ -60,7 +75,9 @@ func (m Mix) Next(buf []Hop, at fabric.RouterID, from Hop, h Header) []Hop {
 	if h.Dest == fabric.NoTerminal {
 		return m.Before.Next(buf, at, from, h)
 	}
-	return withoutRepeats(m.After.Next(m.Before.Next(buf, at, from, h), at, from, h), len(buf))
+	both := m.Before.Next(buf, at, from, h)
+	both = m.After.Next(both, at, from, h)
+	return withoutRepeats(both, len(buf))
 }
 
 // withoutRepeats leaves list[:from] alone.

@@ -7,7 +7,8 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 )
 
-// Packets yields the sender and the header of every unicast packet of d, also of those that others cause. It ends early with ctx.
+// Packets yields the sender and the header of every unicast packet of d, also of those that others cause.
+// It ends early with ctx.
 func (d *Design) Packets(ctx context.Context) iter.Seq2[fabric.TerminalID, Header] {
 	return func(yield func(fabric.TerminalID, Header) bool) {
 		p := packetWalk{messages: d.Messages, yield: yield, seen: map[sentPacket]bool{}, seenBatches: map[int32]bool{}}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
@@ -22,7 +23,11 @@ func ReadPlan(at textio.Value) (*Plan, error) {
 		return nil, err
 	}
 	plan := &Plan{FlowControl: CutThrough}
-	err = errors.Join(object.Need("packet", &plan.Packet), object.Need("buffer", &plan.Buffer), object.Take("flow_control", &plan.FlowControl))
+	err = errors.Join(
+		object.Need("packet", &plan.Packet),
+		object.Need("buffer", &plan.Buffer),
+		object.Take("flow_control", &plan.FlowControl),
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -47,13 +52,22 @@ func ReadPlan(at textio.Value) (*Plan, error) {
 
 func (l *Lease) read(at textio.Value) error {
 	object, err := at.Object()
-	if err == nil {
-		err = cmp.Or(object.Only("cap", "window", "idle"), object.Need("cap", &l.Cap), object.Need("window", &l.Window), object.Need("idle", &l.Idle))
+	if err != nil {
+		return err
 	}
-	if err == nil && *l == (Lease{}) {
-		err = at.Errorf("a lease lends at least a packet; leave the key out for none")
+	err = cmp.Or(
+		object.Only("cap", "window", "idle"),
+		object.Need("cap", &l.Cap),
+		object.Need("window", &l.Window),
+		object.Need("idle", &l.Idle),
+	)
+	if err != nil {
+		return err
 	}
-	return err
+	if *l == (Lease{}) {
+		return at.Errorf("a lease lends at least a packet; leave the key out for none")
+	}
+	return nil
 }
 
 func readTuples(object *textio.Object, key string, parts []string, add func([4]uint16)) error {
@@ -62,8 +76,8 @@ func readTuples(object *textio.Object, key string, parts []string, add func([4]u
 		return nil
 	}
 	return list.Each(func(i int, item textio.Value) error {
-		if i >= MaxReservations {
-			return item.Errorf("%q has more than the limit of %d entries", key, MaxReservations)
+		if i >= limits.Reservations {
+			return item.Errorf("%q has more than the limit of %d entries", key, limits.Reservations)
 		}
 		var tuple [4]uint16
 		count := 0
@@ -74,7 +88,8 @@ func readTuples(object *textio.Object, key string, parts []string, add func([4]u
 			return err
 		})
 		if err != nil || count != len(parts) {
-			return item.Errorf("an entry of %q is [%s], whole numbers from 0 to %d", key, strings.Join(parts, ", "), MaxBuffer)
+			return item.Errorf("an entry of %q is [%s], whole numbers from 0 to %d",
+				key, strings.Join(parts, ", "), limits.Buffer)
 		}
 		add(tuple)
 		return nil
@@ -83,7 +98,8 @@ func readTuples(object *textio.Object, key string, parts []string, add func([4]u
 
 // WritePlan writes the "ofc" key, after other keys.
 func WritePlan(out *bufio.Writer, p *Plan) {
-	fmt.Fprintf(out, ",\n \"ofc\": {\"packet\": %d, \"buffer\": %d, \"flow_control\": %q,\n", p.Packet, p.Buffer, p.FlowControl)
+	fmt.Fprintf(out, ",\n \"ofc\": {\"packet\": %d, \"buffer\": %d, \"flow_control\": %q,\n",
+		p.Packet, p.Buffer, p.FlowControl)
 	if l := p.Lease; p.Leased() {
 		fmt.Fprintf(out, " \"lease\": {\"cap\": %d, \"window\": %d, \"idle\": %d},\n", l.Cap, l.Window, l.Idle)
 	}

@@ -44,6 +44,9 @@ func (c Caveat) String() string {
 	return c.Assumed + ", as " + c.Missing
 }
 
+// OnlyHostsLeftIn is the Scope.Only of a network in which some hosts are set aside, though they have routes.
+const OnlyHostsLeftIn = "the hosts that are not left out"
+
 // OmitsPairs reports whether some hosts that take part in the traffic do not send to each other.
 func (s Scope) OmitsPairs() bool { return s.Only != "" && s.Only != OnlyHostsLeftIn }
 
@@ -92,7 +95,8 @@ func union[T comparable](a, b []T) []T {
 
 // OfNetwork is what is left of s under other routes.
 func (s Scope) OfNetwork() Scope {
-	left := Scope{Caveats: slices.DeleteFunc(slices.Concat(s.Caveats, s.IfRerouted), func(c Caveat) bool { return c.OfRoutes })}
+	all := slices.Concat(s.Caveats, s.IfRerouted)
+	left := Scope{Caveats: slices.DeleteFunc(all, func(c Caveat) bool { return c.OfRoutes })}
 	if s.Only == OnlyHostsLeftIn {
 		left.Only = s.Only
 	}

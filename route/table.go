@@ -1,9 +1,7 @@
 package route
 
 import (
-	"context"
 	"fmt"
-	"math/bits"
 
 	"github.com/boomgate/boomgate/mesh"
 )
@@ -32,13 +30,19 @@ func FromNumbering(numbering *mesh.Numbering, failedRouters []int) (*Table, erro
 	if err != nil {
 		return nil, err
 	}
-	t.numbering, t.climbs = new(*numbering), indexClimbs(numbering, t.Words())
+	t.numbering = new(*numbering)
+	t.climbs = indexClimbs(numbering, t.Words())
 	return t, nil
 }
 
 // FromDetours is the table with the channels for which linked holds, and the
 // detours that via appends for each ordered pair. It takes routers³/8 bytes.
-func FromDetours(routers int, failedRouters []int, linked func(a, b int) bool, via func(buf []int, src, dst int) []int) (*Table, error) {
+func FromDetours(
+	routers int,
+	failedRouters []int,
+	linked func(a, b int) bool,
+	via func(buf []int, src, dst int) []int,
+) (*Table, error) {
 	t, err := newTable(routers, failedRouters, linked)
 	if err != nil {
 		return nil, err
@@ -54,17 +58,17 @@ func FromDetours(routers int, failedRouters []int, linked func(a, b int) bool, v
 			buf = via(buf[:0], src, dst)
 			for _, m := range buf {
 				if m < 0 || m >= routers || !t.Linked(src, m) || !t.Linked(m, dst) {
-					return nil, fmt.Errorf("detour %v needs a channel that the mesh does not have", mesh.Detour{
-						Src: src,
-						Via: m,
-						Dst: dst,
-					})
+					return nil, errNoChannel(mesh.Detour{Src: src, Via: m, Dst: dst})
 				}
 				t.masks[(src*routers+m)*words+dst/64] |= 1 << (dst % 64)
 			}
 		}
 	}
 	return t, nil
+}
+
+func errNoChannel(d mesh.Detour) error {
+	return fmt.Errorf("detour %v needs a channel that the mesh does not have", d)
 }
 
 func newTable(routers int, failedRouters []int, linked func(a, b int) bool) (*Table, error) {
@@ -147,89 +151,6 @@ func (t *Table) Via(buf []int, src, dst int) []int {
 	return buf
 }
 
-// Words is the length of a mask with one bit for each router.
-func (t *Table) Words() int { return (t.routers + 63) / 64 }
-
-// Onward fills mask, which must be Words long, with the destinations that may
-// follow the channel src→via: bit dst%64 of word dst/64.
-func (t *Table) Onward(mask []uint64, src, via int) {
-	if t.numbering != nil {
-		t.climbs.onward(mask, src, via)
-		return
-	}
-	copy(mask, t.masks[(src*t.routers+via)*len(mask):])
-}
-
-// ViaMasks fills masks, which must be Routers×Words long, with one mask for
-// each destination of src: the routers that it may detour through.
-func (t *Table) ViaMasks(masks []uint64, src int) {
-	words := t.Words()
-	clear(masks)
-	onward := make([]uint64, 64*words)
-	for first := 0; first < t.routers; first += 64 {
-		clear(onward)
-		for via := first; via < min(first+64, t.routers); via++ {
-			t.Onward(onward[(via-first)*words:][:words], src, via)
-		}
-		for w := range words {
-			var block [64]uint64
-			for i := range block {
-				block[i] = onward[i*words+w]
-			}
-			transpose(&block)
-			for i := range min(64, t.routers-64*w) {
-				masks[(64*w+i)*words+first/64] = block[i]
-			}
-		}
-	}
-}
-
-// Paths gives at dst*routers+src the legal paths of a pair, the direct link included.
-func (t *Table) Paths(ctx context.Context) ([]uint16, error) {
-	n, words := t.Routers(), t.Words()
-	paths := make([]uint16, n*n)
-	masks := make([]uint64, n*words)
-	for src := range n {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		t.ViaMasks(masks, src)
-		for dst := range n {
-			count := 0
-			if t.Linked(src, dst) {
-				count++
-			}
-			for _, word := range masks[dst*words:][:words] {
-				count += bits.OnesCount64(word)
-			}
-			paths[dst*n+src] = uint16(count)
-		}
-	}
-	return paths, nil
-}
-
-// transpose mirrors a square of bits by swapping ever smaller corner blocks.
-func transpose(block *[64]uint64) {
-	low := uint64(1<<32 - 1)
-	for size := uint(32); size > 0; size, low = size/2, low^low<<(size/2) {
-		for i := uint(0); i < 64; i = (i + size + 1) &^ size {
-			swap := (block[i&63]>>(size&63) ^ block[(i+size)&63]) & low
-			block[i&63] ^= swap << (size & 63)
-			block[(i+size)&63] ^= swap
-		}
-	}
-}
-
-// members appends the set bits of mask.
-func members(buf []int, mask []uint64) []int {
-	for w, word := range mask {
-		for ; word != 0; word &= word - 1 {
-			buf = append(buf, 64*w+bits.TrailingZeros64(word))
-		}
-	}
-	return buf
-}
-
 // Plan is the table's plan for opportunistic flow control, or nil.
 func (t *Table) Plan() *Plan { return t.plan }
 
@@ -237,16 +158,18 @@ func (t *Table) Plan() *Plan { return t.plan }
 // the plan speaks of t's illegal detours; whether it is safe is the verifier's
 // question. The plan's lists are shared if they are sorted, and copied if not.
 func (t *Table) WithPlan(plan *Plan) (*Table, error) {
-	with := *t
-	var err error
-	with.plan, err = plan.fitted(t.routers, t.Linked, func(d mesh.Detour) error {
-		if t.Legal(d.Src, d.Via, d.Dst) {
-			return isLegal(d)
-		}
-		return nil
-	})
+	fitted, err := plan.fittedTo(planned{routers: t.routers, linked: t.Linked, checkIllegal: t.checkIllegal})
 	if err != nil {
 		return nil, err
 	}
+	with := *t
+	with.plan = fitted
 	return &with, nil
+}
+
+func (t *Table) checkIllegal(d mesh.Detour) error {
+	if t.Legal(d.Src, d.Via, d.Dst) {
+		return errLegalDetour(d)
+	}
+	return nil
 }

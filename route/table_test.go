@@ -70,7 +70,7 @@ func TestFilesKeepTheTable(t *testing.T) {
 	for seed, n := range []int{3, 6, 70, 67} {
 		table := randomTable(t, n, uint64(seed))
 		list := text(t, route.WriteList, table)
-		fromFile, err1 := route.ReadTable("t", strings.NewReader(text(t, route.WriteTable, table)))
+		fromFile, err1 := route.ReadTable("t", strings.NewReader(text(t, writeTable, table)))
 		fromList, err2 := route.ReadList("l", strings.NewReader(list))
 		if err1 != nil || err2 != nil {
 			t.Fatal(err1, err2)
@@ -94,7 +94,7 @@ func TestPlanIsKept(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	again, err := route.ReadTable("t", strings.NewReader(text(t, route.WriteTable, table)))
+	again, err := route.ReadTable("t", strings.NewReader(text(t, writeTable, table)))
 	if err != nil || !reflect.DeepEqual(again.Plan(), table.Plan()) || again.Plan().BufferOf(0, 1) != 9 || again.Plan().BufferOf(1, 0) != 8 {
 		t.Errorf("%+v, %v", again.Plan(), err)
 	}
@@ -162,7 +162,7 @@ func fuzzReader(f *testing.F, read func(string, io.Reader) (*route.Table, error)
 }
 
 func FuzzReadTable(f *testing.F) {
-	fuzzReader(f, route.ReadTable, route.WriteTable, smallTable+"}", smallPlan)
+	fuzzReader(f, route.ReadTable, writeTable, smallTable+"}", smallPlan)
 }
 
 func FuzzReadList(f *testing.F) {
@@ -183,3 +183,5 @@ func TestAListCutBeforeItsLastLinkIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func writeTable(w io.Writer, t *route.Table) error { return route.WriteTable(w, t) }

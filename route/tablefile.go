@@ -2,13 +2,14 @@ package route
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"io"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/mesh"
@@ -89,8 +90,10 @@ func ReadTable(name string, r io.Reader) (*Table, error) {
 	return table, nil
 }
 
+// nullRank stands for a rank that a file gives as null.
+const nullRank = math.MinInt64
+
 func readRanks(matrix textio.Value, routers int) ([]int32, error) {
-	const none = math.MinInt64
 	var stated []int64
 	err := matrix.Each(func(a int, row textio.Value) error {
 		if a >= routers {
@@ -103,8 +106,8 @@ func readRanks(matrix textio.Value, routers int) ([]int32, error) {
 			case b >= routers:
 				return cell.Errorf("row %d of \"rank\" has more than %d entries", a, routers)
 			case text == "null":
-				rank = none
-			case err != nil || rank == none:
+				rank = nullRank
+			case err != nil || rank == nullRank:
 				return cell.Errorf("the rank of channel %d→%d is %.40s, not a 64-bit whole number or null", a, b, cell.Raw())
 			case a == b:
 				return cell.Errorf("rank[%d][%d] must be null: a router has no channel to itself", a, b)
@@ -123,15 +126,21 @@ func readRanks(matrix textio.Value, routers int) ([]int32, error) {
 	if len(stated) < routers*routers {
 		return nil, matrix.Errorf("\"rank\" has %d rows, not %d", len(stated)/routers, routers)
 	}
-	// Only the order of ranks matters, so unusual ones are replaced by their places.
+	return narrowRanks(stated), nil
+}
+
+// narrowRanks fits ranks into 32 bits. Only their order matters, so if some are unusual,
+// all are replaced by their places.
+func narrowRanks(stated []int64) []int32 {
+	isUnusual := func(rank int64) bool { return rank != nullRank && (rank < 0 || rank > math.MaxInt32) }
 	var order []int64
-	if slices.ContainsFunc(stated, func(rank int64) bool { return rank != none && (rank < 0 || rank > math.MaxInt32) }) {
+	if slices.ContainsFunc(stated, isUnusual) {
 		order = slices.Compact(slices.Sorted(slices.Values(stated)))
 	}
 	ranks := make([]int32, len(stated))
 	for i, rank := range stated {
 		switch {
-		case rank == none:
+		case rank == nullRank:
 			ranks[i] = mesh.Absent
 		case order == nil:
 			ranks[i] = int32(rank)
@@ -140,14 +149,11 @@ func readRanks(matrix textio.Value, routers int) ([]int32, error) {
 			ranks[i] = int32(place)
 		}
 	}
-	return ranks, nil
+	return ranks
 }
 
-// WriteTable writes a table file. It does not verify t.
-func WriteTable(w io.Writer, t *Table) error { return WriteNotedTable(w, t, nil) }
-
-// WriteNotedTable is WriteTable with some lines for people.
-func WriteNotedTable(w io.Writer, t *Table, note []string) error {
+// WriteTable writes a table file, with the lines of a note for people. It does not verify t.
+func WriteTable(w io.Writer, t *Table, note ...string) error {
 	if t.numbering == nil {
 		return fmt.Errorf("a %s file holds a numbering, and this table only lists its detours", tableFormat)
 	}
@@ -192,7 +198,9 @@ func writeRows(out *bufio.Writer, count int, row func(line []byte, i int) []byte
 		if i > 0 {
 			out.WriteByte(',')
 		}
-		line = append(row(append(line[:0], "\n  ["...), i), ']')
+		line = append(line[:0], "\n  ["...)
+		line = row(line, i)
+		line = append(line, ']')
 		out.Write(line)
 	}
 	out.WriteByte(']')

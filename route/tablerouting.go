@@ -49,7 +49,8 @@ func (t *Table) On(f *fabric.Fabric) (*Table, error) {
 	}
 	for link, c := range with.on.direct {
 		if (c != fabric.NoChannel) != t.linked[link] {
-			return nil, fmt.Errorf("only one of the table and the network has the channel %d→%d", link/t.routers, link%t.routers)
+			return nil, fmt.Errorf("only one of the table and the network has the channel %d→%d",
+				link/t.routers, link%t.routers)
 		}
 	}
 	for r, router := range f.Routers() {
@@ -60,7 +61,8 @@ func (t *Table) On(f *fabric.Fabric) (*Table, error) {
 	return &with, nil
 }
 
-// IsPlain reports whether the network is a plain mesh, whose routers and ports go by their numbers, and not one that On gave t.
+// IsPlain reports whether the network is a plain mesh, whose routers and ports go by their numbers,
+// and not one that On gave t.
 func (t *Table) IsPlain() bool { return t.on.hosts > 0 }
 
 // Name is the name of router r.

@@ -326,12 +326,12 @@ func (c *Config) checkRanges() error {
 		if !(class.Load >= 0 && class.Load <= 1) {
 			return fmt.Errorf("the load is in flits a terminal a cycle, from 0 to 1, not %v", class.Load)
 		}
-		if err := within("the flits of a packet", class.Packet, 1, route.MaxBuffer); err != nil {
+		if err := within("the flits of a packet", class.Packet, 1, limits.Buffer); err != nil {
 			return err
 		}
 	}
 	return cmp.Or(
-		within("the flits of a buffer", c.Buffer, 1, route.MaxBuffer),
+		within("the flits of a buffer", c.Buffer, 1, limits.Buffer),
 		within("the link latency", c.LinkLatency, 1, MaxLinkLatency),
 		within("the global latency", cmp.Or(c.GlobalLatency, 1), 1, MaxLinkLatency),
 		within("the cycles of warm-up", c.Warmup, 0, MaxCycles),

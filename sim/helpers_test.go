@@ -37,7 +37,7 @@ func balancedTable(t testing.TB, routers int) *route.Table {
 }
 
 func withPlan(t testing.TB, table *route.Table, c Config) *route.Table {
-	h := ofc.Hardware{Buffer: c.Buffer, Packet: c.LongestPacket(), LinkLatency: c.LinkLatency, Leased: c.OFC == Leased}
+	h := route.Hardware{Buffer: c.Buffer, Packet: c.LongestPacket(), LinkLatency: c.LinkLatency, Leased: c.OFC == Leased}
 	return must(table.WithPlan(must(ofc.Plan(t.Context(), table, h))(t)))(t)
 }
 
@@ -58,7 +58,7 @@ func routed(t testing.TB, network string, hosts int, routing string, lanes, fail
 
 // planned is c with the default plan for its OFC.
 func planned(t testing.TB, c Config) Config {
-	h := ofc.Hardware{Buffer: c.Buffer, Packet: c.LongestPacket(), LinkLatency: c.LinkLatency, Leased: c.OFC == Leased}
+	h := route.Hardware{Buffer: c.Buffer, Packet: c.LongestPacket(), LinkLatency: c.LinkLatency, Leased: c.OFC == Leased}
 	return must(c.Replanned(func(r route.Routing) (route.Routing, error) { return ofc.Planned(t.Context(), route.DesignOf(r), h) }))(t)
 }
 

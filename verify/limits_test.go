@@ -70,7 +70,7 @@ func (r greeting) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h ro
 }
 
 func TestEachArgumentIsUsedOnlyWhereItHolds(t *testing.T) {
-	leases, err := route.LeasedPlan(1, 4, 1)
+	leases, err := route.Hardware{Packet: 1, Buffer: 4, LinkLatency: 1}.LeasedPlan()
 	if err != nil {
 		t.Fatal(err)
 	}

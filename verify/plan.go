@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
@@ -40,7 +41,7 @@ func newBudget(plan *route.Plan) *budget {
 		PlanFigures: PlanFigures{
 			Packet: plan.Packet,
 			Buffer: plan.Buffer,
-			MinCRL: route.MaxBuffer,
+			MinCRL: limits.Buffer,
 		},
 		reserved: map[[2]uint16]int{},
 		opens:    plan.Leased(),

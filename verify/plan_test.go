@@ -113,7 +113,7 @@ func TestLeasesAreProvedExactlyWhenTheyLeaveAPacketUnderCutThrough(t *testing.T)
 }
 
 func TestReservationsInAHyperXMustLeaveAPacket(t *testing.T) {
-	planned, err := ofc.Planned(t.Context(), route.DesignOf(numberedMeshes(t, "hyperx:4x3", 0, 1)), ofc.Hardware{
+	planned, err := ofc.Planned(t.Context(), route.DesignOf(numberedMeshes(t, "hyperx:4x3", 0, 1)), route.Hardware{
 		Buffer:      80,
 		Packet:      2,
 		LinkLatency: 10,
@@ -145,7 +145,7 @@ func (r turningBack) Opened(buf [][2]route.Hop, at fabric.RouterID, from route.H
 }
 
 func TestAnIllegalDetourThatClosesACycleIsNotProved(t *testing.T) {
-	plan, _ := route.LeasedPlan(1, 8, 1)
+	plan, _ := route.Hardware{Packet: 1, Buffer: 8, LinkLatency: 1}.LeasedPlan()
 	sound, _ := numberedMeshes(t, "hyperx:3x4", 0, 1).WithPlan(plan)
 	proof := certified(t, sound)
 	if bare := certified(t, numberedMeshes(t, "hyperx:3x4", 0, 1)); proof.Verdict != verify.DeadlockFree || check.Routing(t.Context(), bare.Certificate, sound) == nil {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/internal/files"
-	"github.com/boomgate/boomgate/internal/routing/ofc"
+	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/sim"
 )
 
@@ -82,12 +82,12 @@ func addedPlanFlags(cmd *cobra.Command, opt *boomgate.ReadOptions) {
 // newPlanFlags are the flags of the commands that make routes, which store an OFC plan with them.
 type newPlanFlags struct {
 	kind  sim.OFC
-	sizes ofc.Hardware
+	sizes route.Hardware
 }
 
 func (f *newPlanFlags) add(cmd *cobra.Command) {
 	f.kind = sim.Off
-	f.sizes = ofc.Hardware{
+	f.sizes = route.Hardware{
 		Buffer:      files.DefaultBuffer,
 		Packet:      files.DefaultPacket,
 		LinkLatency: files.DefaultLinkLatency,
@@ -99,7 +99,7 @@ func (f *newPlanFlags) add(cmd *cobra.Command) {
 }
 
 // hardware is what the plan is for, or nil if no plan is wanted.
-func (f *newPlanFlags) hardware(cmd *cobra.Command) (*ofc.Hardware, error) {
+func (f *newPlanFlags) hardware(cmd *cobra.Command) (*route.Hardware, error) {
 	if f.kind != sim.Off {
 		f.sizes.Leased = f.kind == sim.Leased
 		return &f.sizes, nil

@@ -57,7 +57,7 @@ func (c *reading) addPlan(ctx context.Context) (err error) {
 		err = errors.New("its OFC plan states wormhole flow control or the sizes of single buffers, which a default plan would drop; edit that plan, or take it out")
 	case leased:
 		var plan *route.Plan
-		plan, err = route.LeasedPlan(packet, buffer, latency)
+		plan, err = route.Hardware{Packet: packet, Buffer: buffer, LinkLatency: latency}.LeasedPlan()
 		if err == nil {
 			c.Design, err = c.Design.WithPlan(plan)
 		}

@@ -26,7 +26,7 @@ var tableFamily = family{
 func draftTable(c *Contents, _ WriteOptions) (*draft, error) {
 	table := route.TableOf(c.Design)
 	return &draft{
-		write:   func(w io.Writer) error { return route.WriteNotedTable(w, table, c.Conditions.note()) },
+		write:   func(w io.Writer) error { return route.WriteTable(w, table, c.Conditions.note()...) },
 		confirm: confirmTable(route.ReadTable, table, table.Plan()),
 	}, nil
 }

@@ -15,6 +15,12 @@ const (
 	Dimensions = 16 // of a grid
 )
 
+// The most that one OFC plan may have of each.
+const (
+	Reservations = 1 << 24
+	Buffer       = 1<<16 - 1 // flits of a buffer, and so of a packet
+)
+
 // CheckSize refuses counts past the limits, and a network without routers.
 func CheckSize(routers, channels, terminals int) error {
 	switch {

@@ -27,7 +27,7 @@ func routed(network, routing string, hosts, lanes int) route.Routing {
 }
 
 func leased(network string) route.Routing {
-	return must(route.MeshesOf(routed(network, "brinr", 1, 0)).WithPlan(must(route.LeasedPlan(2, 64, 4))))
+	return must(route.MeshesOf(routed(network, "brinr", 1, 0)).WithPlan(must(route.Hardware{Packet: 2, Buffer: 64, LinkLatency: 4}.LeasedPlan())))
 }
 
 // eachRouting has choices, lanes, tags, hashes and every way to address.

@@ -11,14 +11,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/mesh"
-	"github.com/boomgate/boomgate/route"
 )
 
 // Limits on a memory: the masks of the largest mesh, and the largest plan.
 const (
-	maxWords = 2*mesh.MaxRouters*mesh.MaxRouters + route.MaxReservations
+	maxWords = 2*mesh.MaxRouters*mesh.MaxRouters + limits.Reservations
 	maxLimbs = maxWords + mesh.MaxRouters*mesh.MaxRouters*mesh.MaxRouters/64
 )
 

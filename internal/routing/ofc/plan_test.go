@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/routing/ofc"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
@@ -36,23 +38,21 @@ func upDown(routers int, failed ...mesh.Cable) *route.Table {
 	return table
 }
 
-func ExamplePlan() {
-	plan, err := ofc.Plan(context.Background(), upDown(3), ofc.Hardware{Buffer: 64, Packet: 1, LinkLatency: 10})
+func TestTheIllegalDetoursOfThreeRoutersShareTheSpareCredits(t *testing.T) {
+	plan, err := ofc.Plan(t.Context(), upDown(3), route.Hardware{Buffer: 64, Packet: 1, LinkLatency: 10})
 	if err != nil {
-		log.Fatal(err)
+		t.Fatal(err)
 	}
-	for _, r := range plan.Reservations {
-		fmt.Println(r.Detour(), "has", r.Credits)
+	want := []route.Reservation{{Src: 2, Via: 0, Dst: 1, Credits: 12}, {Src: 1, Via: 0, Dst: 2, Credits: 12}}
+	if !slices.Equal(plan.Reservations, want) {
+		t.Errorf("got %+v", plan.Reservations)
 	}
-	// Output:
-	// 2-0-1 has 12
-	// 1-0-2 has 12
 }
 
 func TestPlansAreProvedAndKeepOrdinaryCredits(t *testing.T) {
 	for _, table := range []*route.Table{upDown(2), upDown(9), upDown(9, mesh.Cable{A: 0, B: 4}), upDown(70)} {
-		for _, sizes := range [][3]int{{2, 1, 1}, {53, 1, 10}, {128, 3, 10}, {512, 16, 50}, {route.MaxBuffer, 1000, 5000}} {
-			h := ofc.Hardware{Buffer: sizes[0], Packet: sizes[1], LinkLatency: sizes[2]}
+		for _, sizes := range [][3]int{{2, 1, 1}, {53, 1, 10}, {128, 3, 10}, {512, 16, 50}, {limits.Buffer, 1000, 5000}} {
+			h := route.Hardware{Buffer: sizes[0], Packet: sizes[1], LinkLatency: sizes[2]}
 			plan, err := ofc.Plan(t.Context(), table, h)
 			if err != nil {
 				t.Fatal(err)
@@ -74,7 +74,7 @@ func TestPlansAreProvedAndKeepOrdinaryCredits(t *testing.T) {
 }
 
 func TestScarceCreditsGoToTheWeakestPair(t *testing.T) {
-	h := ofc.Hardware{Packet: 1, LinkLatency: 10}
+	h := route.Hardware{Packet: 1, LinkLatency: 10}
 	h.Buffer = h.Ordinary() + 1
 	plan, err := ofc.Plan(t.Context(), upDown(8), h)
 	if err != nil {
@@ -93,7 +93,7 @@ func TestScarceCreditsGoToTheWeakestPair(t *testing.T) {
 }
 
 func TestBufferMustHoldTwoPackets(t *testing.T) {
-	if _, err := ofc.Plan(t.Context(), upDown(4), ofc.Hardware{Buffer: 7, Packet: 4, LinkLatency: 1}); err == nil || !strings.Contains(err.Error(), "too small") {
+	if _, err := ofc.Plan(t.Context(), upDown(4), route.Hardware{Buffer: 7, Packet: 4, LinkLatency: 1}); err == nil || !strings.Contains(err.Error(), "too small") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -103,7 +103,7 @@ func BenchmarkPlan(b *testing.B) {
 		b.Run(fmt.Sprint(routers), func(b *testing.B) {
 			table := upDown(routers)
 			for b.Loop() {
-				plan, err := ofc.Plan(b.Context(), table, ofc.Hardware{Buffer: 512, Packet: 1, LinkLatency: 10})
+				plan, err := ofc.Plan(b.Context(), table, route.Hardware{Buffer: 512, Packet: 1, LinkLatency: 10})
 				if err != nil {
 					b.Fatal(err)
 				}

@@ -56,58 +56,37 @@ func (d *Design) withTraitsOf(r Described) *Design {
 
 func internalTerminals(f *fabric.Fabric) int { return len(f.Terminals()) - len(f.Hosts()) }
 
-// On is the same entries on another form of the network, with the same routers and addresses.
-func (t *Forwarding) On(f *fabric.Fabric) *Forwarding {
-	on := *t
-	on.fabric = f
-	on.ports = make([][]fabric.Port, len(t.ports))
-	for r, row := range t.ports {
-		if row != nil {
-			on.ports[r] = resizedRow(row, f.Addresses(), fabric.NoPort)
-		}
-	}
-	on.lanes = slices.Clone(t.lanes)
-	for r, row := range t.lanes {
-		on.lanes[r] = resizedRow(row, f.Addresses(), 0)
-	}
-	if t.omitted != nil {
-		on.omitted = resizedRow(t.omitted, f.Addresses(), false)
-	}
-	if lanes, ok := t.LaneMap.(AddressLanes); ok {
-		on.LaneMap = resizedRow(lanes, f.Addresses(), 0)
-	} else if t.LaneMap != nil {
-		on.LaneMap = renumberedLanes{LaneMap: t.LaneMap, was: t.fabric, now: f}
-	}
-	return &on
-}
-
-func resizedRow[S ~[]T, T any](row S, size int, fill T) S {
-	return slices.Concat(row[:min(len(row), size)], slices.Repeat(S{fill}, max(size-len(row), 0)))
-}
-
-type renumberedLanes struct {
-	LaneMap
-	was, now *fabric.Fabric
-}
-
-func (l renumberedLanes) Level(src fabric.TerminalID, dst fabric.Address) Level {
-	if was := l.was.Same(l.now.Terminals()[src]); was != fabric.NoTerminal && int(dst) < l.was.Addresses() {
-		return l.LaneMap.Level(was, dst)
-	}
-	return 0
-}
-
-func (t *Table) carried(part *fabric.Fabric) (left *Table, err error) {
-	n, direct := t.routers, part.Direct()
-	linked := func(a, b int) bool { return direct[a*n+b] != fabric.NoChannel }
+// carried is t on a part of its network, without the detours and reservations that have lost a channel.
+func (t *Table) carried(part *fabric.Fabric) (*Table, error) {
+	direct := part.Direct()
+	linked := func(a, b int) bool { return direct[a*t.routers+b] != fabric.NoChannel }
 	var failed []int
-	for r := range n {
+	for r := range t.routers {
 		if t.failed[r] || len(part.Attached(fabric.RouterID(r))) == 0 {
 			failed = append(failed, r)
 		}
 	}
+
+	left, err := t.within(linked, failed)
+	if err != nil {
+		return nil, err
+	}
+	if t.IsPlain() {
+		left, err = left.WithHosts(t.on.hosts)
+	} else {
+		left, err = left.On(part)
+	}
+	if err != nil || t.plan == nil {
+		return left, err
+	}
+	return left.WithPlan(t.plan.within(linked))
+}
+
+// within is the detours of t over some of its channels, on a plain mesh.
+func (t *Table) within(linked func(a, b int) bool, failed []int) (*Table, error) {
+	n := t.routers
 	if t.numbering == nil {
-		left, err = FromDetours(n, failed, linked, func(buf []int, src, dst int) []int {
+		return FromDetours(n, failed, linked, func(buf []int, src, dst int) []int {
 			for via := range n {
 				if linked(src, via) && linked(via, dst) && t.Legal(src, via, dst) {
 					buf = append(buf, via)
@@ -115,33 +94,30 @@ func (t *Table) carried(part *fabric.Fabric) (left *Table, err error) {
 			}
 			return buf
 		})
-	} else {
-		ranks := slices.Clone(t.numbering.Ranks())
-		for link := range ranks {
-			if direct[link] == fabric.NoChannel {
-				ranks[link] = mesh.Absent
-			}
-		}
-		var numbering *mesh.Numbering
-		numbering, err = mesh.NewNumbering(n, ranks)
-		if err == nil {
-			left, err = FromNumbering(numbering, failed)
+	}
+
+	ranks := slices.Clone(t.numbering.Ranks())
+	for link := range ranks {
+		if !linked(link/n, link%n) {
+			ranks[link] = mesh.Absent
 		}
 	}
-	if err == nil && !t.IsPlain() {
-		left, err = left.On(part)
-	} else if err == nil {
-		left, err = left.WithHosts(t.on.hosts)
+	numbering, err := mesh.NewNumbering(n, ranks)
+	if err != nil {
+		return nil, err
 	}
-	if err != nil || t.plan == nil {
-		return left, err
-	}
-	plan := *t.plan
-	plan.Buffers = slices.DeleteFunc(slices.Clone(plan.Buffers), func(b ChannelBuffer) bool { return !linked(int(b.From), int(b.To)) })
-	plan.Reservations = slices.DeleteFunc(slices.Clone(plan.Reservations), func(r Reservation) bool {
+	return FromNumbering(numbering, failed)
+}
+
+// within is what p says of some of its channels.
+func (p Plan) within(linked func(a, b int) bool) *Plan {
+	p.Buffers = slices.DeleteFunc(slices.Clone(p.Buffers), func(b ChannelBuffer) bool {
+		return !linked(int(b.From), int(b.To))
+	})
+	p.Reservations = slices.DeleteFunc(slices.Clone(p.Reservations), func(r Reservation) bool {
 		return !linked(int(r.Src), int(r.Via)) || !linked(int(r.Via), int(r.Dst))
 	})
-	return left.WithPlan(&plan)
+	return &p
 }
 
 // carried translates between the numbers of a network and those of its part.

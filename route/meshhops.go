@@ -88,7 +88,8 @@ func (r *Meshes) detours(at fabric.RouterID, leg Leg, visit func(first, second f
 	here := a.coordinate(at)
 	numbering := a.numberings[at]
 	for via, first := range a.links[int(at)*a.size:][:a.size] {
-		if second := a.link(origin+fabric.RouterID(via*a.stride), leg.Goal); first != fabric.NoChannel && second != fabric.NoChannel {
+		second := a.link(origin+fabric.RouterID(via*a.stride), leg.Goal)
+		if first != fabric.NoChannel && second != fabric.NoChannel {
 			visit(first, second, numbering == nil || numbering.Legal(here, via, leg.Goal))
 		}
 	}

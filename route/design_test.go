@@ -1,0 +1,194 @@
+package route_test
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
+)
+
+// ring has tables that send everything clockwise round three routers.
+func ring(t *testing.T) *route.Forwarding {
+	t.Helper()
+	f, err := fabric.FullMesh(3, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	tables := route.NewForwarding(f)
+	for at := range fabric.RouterID(3) {
+		for _, host := range f.Hosts() {
+			port := fabric.Port((at + 1) % 3)
+			if host.Router == at {
+				port = host.Port
+			}
+			tables.SetPort(at, host.Address, port)
+		}
+	}
+	return tables
+}
+
+// bare hides all but the four methods of a routing.
+type bare struct{ route.Routing }
+
+// dropping replaces the Next of a design.
+type dropping struct{ *route.Design }
+
+func (dropping) Next(buf []route.Hop, _ fabric.RouterID, _ route.Hop, _ route.Header) []route.Hop {
+	return buf
+}
+
+// withEveryTrait has no field of its Traits at the zero value.
+func withEveryTrait(t *testing.T) *route.Design {
+	t.Helper()
+	d := &route.Design{Routing: bare{ring(t)}}
+	traits := reflect.ValueOf(&d.Traits).Elem()
+	for _, field := range traits.Fields() {
+		fill(field)
+	}
+	d.Hashing = route.SteadilyHashed
+	d.Scope.Caveats = []route.Caveat{{Assumed: "the cables are as listed", Proof: true}}
+	return d
+}
+
+func fill(field reflect.Value) {
+	switch field.Kind() {
+	case reflect.Bool:
+		field.SetBool(true)
+	case reflect.Uint8:
+		field.SetUint(1)
+	case reflect.String:
+		field.SetString("some")
+	case reflect.Pointer:
+		field.Set(reflect.New(field.Type().Elem()))
+	case reflect.Func:
+		field.Set(reflect.MakeFunc(field.Type(), func([]reflect.Value) []reflect.Value { panic("only to be copied") }))
+	case reflect.Struct:
+		for _, inner := range field.Fields() {
+			fill(inner)
+		}
+	}
+}
+
+func wantEveryTrait(t *testing.T, d *route.Design) {
+	t.Helper()
+	for trait, value := range reflect.ValueOf(d.Traits).Fields() {
+		if value.IsZero() {
+			t.Errorf("%s is lost", trait.Name)
+		}
+	}
+	if d.Hashing != route.SteadilyHashed || len(d.Scope.Caveats) != 1 {
+		t.Errorf("the hashing is %d, and the caveats are %v", d.Hashing, d.Scope.Caveats)
+	}
+}
+
+// This fails for a new trait until DesignOf takes it over too.
+func TestNoWayOfWrappingLosesATrait(t *testing.T) {
+	d := withEveryTrait(t)
+	for name, wrapped := range map[string]route.Routing{
+		"as it is":              d,
+		"by value":              *d,
+		"with another routing":  d.WithRouting(bare{d}),
+		"embedded":              dropping{d},
+		"within another design": &route.Design{Routing: d},
+		"both":                  &route.Design{Routing: dropping{d}},
+	} {
+		t.Run(name, func(t *testing.T) { wantEveryTrait(t, route.DesignOf(wrapped)) })
+	}
+}
+
+func TestTheDesignOfAWrapperFollowsTheWrapper(t *testing.T) {
+	tables := ring(t)
+	wrapped := route.DesignOf(dropping{route.DesignOf(tables)})
+	if hops := wrapped.Next(nil, 0, route.AtTerminal(0), route.Header{Dest: 1}); hops != nil {
+		t.Errorf("the hops are %v", hops)
+	}
+	if route.ForwardingOf(wrapped) != nil || route.ForwardingOf(route.DesignOf(tables)) != tables {
+		t.Error("the wrapper has the fast path of the tables, or their own design lacks it")
+	}
+}
+
+func TestADesignFollowsItsTablesAsTheyChange(t *testing.T) {
+	tables := ring(t)
+	early := route.DesignOf(tables)
+	tables.Omit(tables.Fabric().Hosts()[0].Address)
+	tables.SetGroup(0, 100, []fabric.Port{1})
+	if now := route.DesignOf(early); !now.Scope.OmitsPairs() || !now.HasGroups() {
+		t.Errorf("the design covers %q", now.Scope.Covers)
+	}
+}
+
+func smallMesh(t *testing.T) *route.Table {
+	t.Helper()
+	table, err := route.ReadTable("t", strings.NewReader(smallTable+"}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return table
+}
+
+// spraying is a Multipath in name only.
+type spraying struct{ bare }
+
+func (spraying) Ways([]uint64, []fabric.RouterID) {}
+
+func TestAFastPathIsOfferedOnlyIfItSaysAllThatTheDesignDoes(t *testing.T) {
+	hasFastPath := func(d *route.Design) bool {
+		return route.TableOf(d) != nil || route.ForwardingOf(d) != nil || d.Multipath() != nil
+	}
+	full := withEveryTrait(t)
+	for _, routing := range []route.Routing{smallMesh(t), ring(t), spraying{bare{ring(t)}}} {
+		if !hasFastPath(route.DesignOf(routing)) {
+			t.Errorf("%T has no fast path", routing)
+		}
+		for trait, add := range map[string]func(*route.Design){
+			"messages": func(d *route.Design) { d.Messages = full.Messages },
+			"groups":   func(d *route.Design) { d.Groups = full.Groups },
+			"a plan":   func(d *route.Design) { d.Plan = full.Plan },
+		} {
+			d := route.DesignOf(routing)
+			add(d)
+			if hasFastPath(d) {
+				t.Errorf("%T keeps its fast path under %s", routing, trait)
+			}
+		}
+	}
+}
+
+type hashedByMethod struct{ bare }
+
+func (hashedByMethod) Hashed() bool { return true }
+
+type repliesByMethod struct{ bare }
+
+func (repliesByMethod) Reply(h route.Header) (route.Header, bool) { return h, false }
+
+type withLanes struct {
+	bare
+	lanes int
+}
+
+func (r withLanes) Lanes() int { return r.lanes }
+
+func TestCheckRefusesWhatAProofWouldMiss(t *testing.T) {
+	plain := bare{ring(t)}
+	full := withEveryTrait(t)
+	for want, d := range map[string]*route.Design{
+		"no routing":          {},
+		"lanes, not 0":        {Routing: withLanes{plain, 0}},
+		"no Opened":           {Routing: plain, Traits: route.Traits{Plan: full.Plan}},
+		"without Causes":      {Routing: plain, Traits: route.Traits{Messages: &route.Messages{}}},
+		"its own OFC plan":    {Routing: smallMesh(t), Traits: route.Traits{Plan: full.Plan, Opened: full.Opened}},
+		"states its Hashing":  {Routing: hashedByMethod{plain}},
+		"states its Messages": {Routing: repliesByMethod{plain}},
+	} {
+		if err := d.Check(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+	stated := route.Design{Routing: hashedByMethod{plain}, Traits: route.Traits{Hashing: route.Hashed}}
+	if err := stated.Check(); err != nil {
+		t.Error(err)
+	}
+}
