@@ -61,7 +61,8 @@ func TestManualCommands(t *testing.T) {
 			}
 			for _, example := range strings.Split("\n"+block[2], "\n$ ")[1:] {
 				command, shown, _ := strings.Cut(example, "\n")
-				run := exec.CommandContext(t.Context(), shell, "-c", strings.Replace(command, "go run ./cmd/boomgate", "boomgate", 1))
+				installed := strings.Replace(command, "go run ./cmd/boomgate", "boomgate", 1)
+				run := exec.CommandContext(t.Context(), shell, "-c", installed)
 				run.Dir = dir
 				runExample(t, run, command, shown)
 			}
@@ -106,7 +107,9 @@ func checkFlags(t *testing.T, text string) {
 			continue
 		}
 		cmd.InitDefaultHelpFlag()
-		if err := cmd.ParseFlags(completeBareOFC(rest)); err != nil && !strings.ContainsAny(m[1], "${…") && !strings.Contains(err.Error(), "needs an argument") {
+		err = cmd.ParseFlags(completeBareOFC(rest))
+		hasPlaceholders := strings.ContainsAny(m[1], "${…")
+		if err != nil && !hasPlaceholders && !strings.Contains(err.Error(), "needs an argument") {
 			t.Errorf("boomgate %s: %v", m[1], err)
 		}
 	}

@@ -38,9 +38,11 @@ func TestInstallFromGit(t *testing.T) {
 	// A module cache of its own keeps this false release out of the real one,
 	// which serves the dependencies, so nothing is fetched.
 	served := filepath.Join(run(home, goTool, "env", "GOMODCACHE"), "cache", "download")
-	env = append(env, "GOBIN="+home, "GOMODCACHE="+t.TempDir(), "GOFLAGS=-modcacherw -trimpath", "GOPROXY=file://"+filepath.ToSlash(served), "GOSUMDB=off",
+	env = append(env, "GOBIN="+home, "GOMODCACHE="+t.TempDir(), "GOFLAGS=-modcacherw -trimpath",
+		"GOPROXY=file://"+filepath.ToSlash(served), "GOSUMDB=off",
 		"GONOPROXY=github.com/boomgate", "GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1",
-		"GIT_CONFIG_KEY_0=url.file://"+filepath.ToSlash(repo)+".insteadOf", "GIT_CONFIG_VALUE_0=https://github.com/boomgate/boomgate")
+		"GIT_CONFIG_KEY_0=url.file://"+filepath.ToSlash(repo)+".insteadOf",
+		"GIT_CONFIG_VALUE_0=https://github.com/boomgate/boomgate")
 	run(home, goTool, "install", "github.com/boomgate/boomgate/cmd/boomgate@v0.0.1")
 
 	installed := filepath.Join(home, "boomgate")

@@ -12,7 +12,8 @@ func TestProgressLine(t *testing.T) {
 	bar := &progress{total: 8}
 	bar.describe("simulating")
 	bar.set(2)
-	if got, want := bar.line(10*time.Second), "simulating  25% [######                  ] 10s, about 30s left"; got != want {
+	const want = "simulating  25% [######                  ] 10s, about 30s left"
+	if got := bar.line(10 * time.Second); got != want {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}
 }

@@ -71,7 +71,9 @@ func cmpBut(ts *testscript.TestScript, negated bool, args []string) {
 		ts.Fatalf("usage: cmpbut REGEXP A B")
 	}
 	apart := regexp.MustCompile(args[0])
-	if a, b := apart.ReplaceAllString(ts.ReadFile(args[1]), ""), apart.ReplaceAllString(ts.ReadFile(args[2]), ""); a != b {
+	a := apart.ReplaceAllString(ts.ReadFile(args[1]), "")
+	b := apart.ReplaceAllString(ts.ReadFile(args[2]), "")
+	if a != b {
 		ts.Fatalf("%s and %s differ:\n%s\n%s", args[1], args[2], a, b)
 	}
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -12,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/boomgate/boomgate/internal/testenv"
 )
@@ -41,31 +42,34 @@ func deadlocking(t *testing.T) (all []trial) {
 	for _, line := range []string{
 		"cyclic.csv", "flipped.memh",
 		"networks/ring.dot networks/ring-shortest.csv", "networks/ring.graphml networks/ring-shortest.csv",
-		"networks/ring.dot networks/ring-dateline.csv networks/chain.csv", "networks/ring.dot networks/ring-dateline.csv networks/replies-shared.csv", "networks/mesh3x3.edges networks/mesh3x3-free.csv",
+		"networks/ring.dot networks/ring-dateline.csv networks/chain.csv",
+		"networks/ring.dot networks/ring-dateline.csv networks/replies-shared.csv",
+		"networks/mesh3x3.edges networks/mesh3x3-free.csv",
 		"infiniband/ring5-minhop/ibnetdiscover.txt infiniband/ring5-minhop/opensm.fdbs",
 		"infiniband/ring5-minhop/opensm-subnet.lst infiniband/ring5-minhop/dump_fts.txt",
 		"infiniband/ring5-minhop/ibnetdiscover.txt infiniband/ring5-minhop/opensm-lfts.dump",
 		"infiniband/ring4-lmc2-minhop/opensm-subnet.lst infiniband/ring4-lmc2-minhop/opensm-lfts.dump",
-		"infiniband/triangle-multicast/ibnetdiscover.txt infiniband/triangle-multicast/opensm.fdbs infiniband/triangle-multicast/opensm.mcfdbs",
+		"infiniband/triangle-multicast/ibnetdiscover.txt infiniband/triangle-multicast/opensm.fdbs " +
+			"infiniband/triangle-multicast/opensm.mcfdbs",
 	} {
 		var design trial
 		for word := range strings.FieldsSeq(line) {
-			if strings.HasPrefix(word, "--") {
-				design.flags = append(design.flags, word)
-			} else {
-				design.names, design.texts = append(design.names, filepath.Base(word)), append(design.texts, read(word))
-			}
+			design.names = append(design.names, filepath.Base(word))
+			design.texts = append(design.texts, read(word))
 		}
 		all = append(all, design)
 	}
 	// In these the one cycle needs every last item of a list, and every row.
 	const square, spur = "a b\nb c\nc d\nd a\n", "from,to\na,b\nb,c\nc,a\nt,a\n"
 	return append(all,
-		trial{names: []string{"list.csv"}, texts: []string{"src,dst,via\n0,1,\n0,2,3 1\n0,3,\n1,0,3 2\n1,2,\n1,3,\n2,0,\n2,3,\n3,0,\n3,1,\n3,2,\n2,1,3 0\n"}},
+		trial{names: []string{"list.csv"}, texts: []string{
+			"src,dst,via\n0,1,\n0,2,3 1\n0,3,\n1,0,3 2\n1,2,\n1,3,\n2,0,\n2,3,\n3,0,\n3,1,\n3,2,\n2,1,3 0\n"}},
 		trial{names: []string{"net.edges", "hops.csv"}, texts: []string{square,
 			"router,destination,next\na,b,b\na,d,d\nb,c,c\nb,a,a\nc,d,d\nc,b,b\nd,a,a\nd,c,c\na,c,b\nb,d,c\nd,b,a\nc,a,b d\n"}},
-		trial{names: []string{"net.csv", "paths.csv"}, texts: []string{spur, "src,dst,path\nt,a,t a\na,c,a b c\nb,a,b c a\nc,b,c a b\n"}},
-		trial{names: []string{"ring.anynet"}, texts: []string{"router 0 node 0 router 1 router 4\nrouter 1 node 1 router 2\nrouter 2 node 2 router 3\nrouter 3 node 3 router 4\nrouter 4 node 4\n"}},
+		trial{names: []string{"net.csv", "paths.csv"}, texts: []string{spur,
+			"src,dst,path\nt,a,t a\na,c,a b c\nb,a,b c a\nc,b,c a b\n"}},
+		trial{names: []string{"ring.anynet"}, texts: []string{"router 0 node 0 router 1 router 4\nrouter 1 node 1 router 2\n" +
+			"router 2 node 2 router 3\nrouter 3 node 3 router 4\nrouter 4 node 4\n"}},
 	)
 }
 
@@ -87,8 +91,12 @@ func (c *trial) vary(r *rand.Rand) {
 	switch r.IntN(10) {
 	case 0:
 		i, j := r.IntN(len(lines)), r.IntN(len(lines))
-		pick(r, func() { slices.Sort(lines) }, func() { slices.Reverse(lines) }, func() { lines[0], lines[j] = lines[j], lines[0] },
-			func() { lines[i], lines[j] = lines[j], lines[i] })()
+		reorder := pick(r,
+			func() { slices.Sort(lines) },
+			func() { slices.Reverse(lines) },
+			func() { lines[0], lines[j] = lines[j], lines[0] },
+			func() { lines[i], lines[j] = lines[j], lines[i] })
+		reorder()
 		text = strings.Join(lines, "")
 	case 1:
 		before := pick(r, "", "", " ", "\t", ",", "\n")
@@ -97,7 +105,12 @@ func (c *trial) vary(r *rand.Rand) {
 	case 2:
 		header := pick(r, ",note", ",", ",comment")
 		note := pick(r, "", ",", ",as planned")
-		text = eachLine(text, func(i int, line string) string { return line + map[bool]string{true: header, false: note}[i == 0] })
+		text = eachLine(text, func(i int, line string) string {
+			if i == 0 {
+				return line + header
+			}
+			return line + note
+		})
 	case 3:
 		text = strings.ReplaceAll(text, ",", pick(r, ";", "\t", " ", " | ", ", "))
 	case 4:
@@ -121,12 +134,16 @@ func (c *trial) vary(r *rand.Rand) {
 	case 7:
 		c.inFolder, c.hasStray = true, true
 		c.names = append(c.names, fmt.Sprint(pick(r, "a", "z"), len(c.names), pick(r, ".csv", ".txt", ".yaml")))
-		c.texts = append(c.texts, pick(r, "src,dst,class\nsw-0,sw-1,0\n", "src,dst,class\n0,1,0\n", "src,dst\na,b\n", "src,dst,reply\na,b,no\n", "a b\n", "rows: 4\n", "ask Monday\n", "1\n2\n3\n4\n", ""))
+		c.texts = append(c.texts, pick(r,
+			"src,dst,class\nsw-0,sw-1,0\n", "src,dst,class\n0,1,0\n", "src,dst\na,b\n", "src,dst,reply\na,b,no\n",
+			"a b\n", "rows: 4\n", "ask Monday\n", "1\n2\n3\n4\n", ""))
 	case 8:
 		c.inFolder = !c.inFolder || c.hasStray
 	default:
-		c.flags = append(c.flags, pick(r, "--flow-control=wormhole", "--flow-control=cut-through", "--require=node", "--switch-lids", "--multicast", "--sl=1",
-			"--sl-to-vl=0,1", "--multicast-sl=0", "--lmc=0", "--lmc=2", "--ignore-absent", "--lanes=4", "--hosts=2", "--certificate=../proof.json", "--dot=../graph.dot"))
+		c.flags = append(c.flags, pick(r,
+			"--flow-control=wormhole", "--flow-control=cut-through", "--require=node", "--switch-lids", "--multicast",
+			"--sl=1", "--sl-to-vl=0,1", "--multicast-sl=0", "--lmc=0", "--lmc=2", "--ignore-absent",
+			"--lanes=4", "--hosts=2", "--certificate=../proof.json", "--dot=../graph.dot"))
 	}
 	c.texts[file] = text
 }
@@ -154,7 +171,9 @@ func (c *trial) run(t *testing.T, folder string) (int, string) {
 	if err := json.Unmarshal(out, &answer); err != nil {
 		t.Fatalf("%+v: no JSON, and the exit status %d", c, cmd.ProcessState.ExitCode())
 	}
-	return cmd.ProcessState.ExitCode(), fmt.Sprintf("%s: %s\nassumes %q\npassed over %v", answer.Verdict, answer.Reason, answer.Assumptions, answer.PassedOver)
+	verdict := fmt.Sprintf("%s: %s\nassumes %q\npassed over %v",
+		answer.Verdict, answer.Reason, answer.Assumptions, answer.PassedOver)
+	return cmd.ProcessState.ExitCode(), verdict
 }
 
 func TestNoSilentProof(t *testing.T) {
@@ -172,7 +191,6 @@ func TestNoSilentProof(t *testing.T) {
 		c := trial{
 			names: slices.Clone(design.names),
 			texts: slices.Clone(design.texts),
-			flags: slices.Clone(design.flags),
 		}
 		for range 1 + r.IntN(3) {
 			c.vary(r)
@@ -182,9 +200,12 @@ func TestNoSilentProof(t *testing.T) {
 		}
 		code, verdict := c.run(t, folder)
 		exits[code]++
-		excused := slices.ContainsFunc(c.excuses, func(excuse string) bool { return regexp.MustCompile(excuse).MatchString(verdict) })
+		excused := slices.ContainsFunc(c.excuses, func(excuse string) bool {
+			return regexp.MustCompile(excuse).MatchString(verdict)
+		})
 		if strings.HasPrefix(verdict, "deadlock-free") && !excused {
-			t.Errorf("seed %d: %s\nof %v %v, in a folder: %v\n%.1500s", seed, verdict, c.names, c.flags, c.inFolder, strings.Join(c.texts, "---\n"))
+			t.Errorf("seed %d: %s\nof %v %v, in a folder: %v\n%.1500s",
+				seed, verdict, c.names, c.flags, c.inFolder, strings.Join(c.texts, "---\n"))
 		}
 	}
 	t.Log("runs by exit status:", exits)

@@ -35,15 +35,18 @@ func TestATextReadsWellInGoAndAsFlags(t *testing.T) {
 		if got := c.named.String(); got != c.inGo {
 			t.Errorf("got %q, want %q", got, c.inGo)
 		}
-		if got, want := AsFlags("try "+c.inGo+"."), "try "+c.asFlags+"."; got != want {
+		want := "try " + c.asFlags + "."
+		if got := AsFlags("try " + c.inGo + "."); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }
 
 func TestAUsersNamesAreNotRewritten(t *testing.T) {
-	for _, name := range []string{"ReadOptions.Routing", "Route", "options.csv", "‹spine›", "‹Route", "›‹", "‹Route with me›"} {
-		if got, want := AsFlags(name+" needs "+Lanes.String()), name+" needs --lanes"; got != want {
+	names := []string{"ReadOptions.Routing", "Route", "options.csv", "‹spine›", "‹Route", "›‹", "‹Route with me›"}
+	for _, name := range names {
+		want := name + " needs --lanes"
+		if got := AsFlags(name + " needs " + Lanes.String()); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
