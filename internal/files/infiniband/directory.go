@@ -3,6 +3,7 @@ package infiniband
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/option"
@@ -23,6 +24,7 @@ type directory struct {
 	idle, direct int
 }
 
+// newDirectory indexes a topology. If lmc is not nil, it is that of every host.
 func newDirectory(t *topology, lmc *int) (*directory, error) {
 	d := &directory{
 		topology: t,
@@ -32,121 +34,136 @@ func newDirectory(t *topology, lmc *int) (*directory, error) {
 		owners:   make([]*station, maxLID+1),
 	}
 	for _, s := range t.sorted() {
-		d.byPort[cmp.Or(s.portGUID, s.id)] = s
-		if s.nodeGUID != 0 {
-			d.byNode[s.nodeGUID] = append(d.byNode[s.nodeGUID], s)
-		}
-		switch {
-		case s.typ == switchNode:
-			d.switches = append(d.switches, s)
-		case s.uplink().at.typ != switchNode:
-			d.direct++
-		case s.lid == 0:
-			d.idle++
-		default:
-			d.hosts = append(d.hosts, s)
-		}
+		d.add(s)
 	}
 	if len(d.switches) == 0 {
-		return nil, textio.Errorf(t.file, 0, "there is no switch: hosts that are cabled to each other have no tables and cannot form a credit loop")
+		return nil, t.errorf(0, "there is no switch: "+
+			"hosts that are cabled to each other have no tables and cannot form a credit loop")
 	}
 	if len(d.hosts) == 0 && d.switches[0].lid == 0 {
-		return nil, textio.Errorf(t.file, 0, "the ports have no LIDs; take the topology again once the subnet manager has run")
+		return nil, t.errorf(0, "the ports have no LIDs; take the topology again once the subnet manager has run")
 	}
-	for _, s := range d.hosts {
-		if lmc != nil && s.lmc != unstated && s.lmc != *lmc {
-			return nil, textio.Errorf(t.file, s.line, "%v has LMC %d, which contradicts %s", s, s.lmc, option.LMC.Is(*lmc))
-		}
-		if lmc != nil {
-			s.lmc = *lmc
+
+	if lmc != nil {
+		if err := d.setLMC(*lmc); err != nil {
+			return nil, err
 		}
 	}
 	return d, d.assignLIDs()
 }
 
-// uplink is the far end of a host port's one cable.
-func (s *station) uplink() plug { return s.cables[len(s.cables)-1] }
+func (d *directory) add(s *station) {
+	d.byPort[s.guidOfPort()] = s
+	if s.nodeGUID != 0 {
+		d.byNode[s.nodeGUID] = append(d.byNode[s.nodeGUID], s)
+	}
+	switch {
+	case s.typ == switchNode:
+		d.switches = append(d.switches, s)
+	case !s.uplink().isSwitch():
+		d.direct++
+	case s.lid == 0:
+		d.idle++
+	default:
+		d.hosts = append(d.hosts, s)
+	}
+}
 
+func (d *directory) setLMC(lmc int) error {
+	for _, s := range d.hosts {
+		if !s.lacksLMC() && s.lmc != lmc {
+			return d.errorf(s.line, "%v has LMC %d, which contradicts %s", s, s.lmc, option.LMC.Is(lmc))
+		}
+		s.lmc = lmc
+	}
+	return nil
+}
+
+// statesLMC reports whether the topology, or an option, gives the LMC of every host.
+func (d *directory) statesLMC() bool { return !slices.ContainsFunc(d.hosts, (*station).lacksLMC) }
+
+// lmcOf is the LMC that is stated, or else the one that the tables have shown so far.
 func (d *directory) lmcOf(s *station) int { return max(s.lmc, d.shownLMC[s]) }
 
+// assignLIDs finds the owner of each LID. It is done again when the tables have shown more.
 func (d *directory) assignLIDs() error {
 	clear(d.owners)
-	for _, group := range [][]*station{d.hosts, d.switches} {
-		for _, s := range group {
-			count := 1 << d.lmcOf(s)
-			if s.lid%count != 0 {
-				return textio.Errorf(d.file, s.line, "%v cannot have LMC %d, as its LID %d is no multiple of %d", s, d.lmcOf(s), s.lid, count)
+	for _, s := range slices.Concat(d.hosts, d.switches) {
+		if s.lid == 0 {
+			continue
+		}
+		count := 1 << d.lmcOf(s)
+		if s.lid%count != 0 {
+			return d.errorf(s.line, "%v cannot have LMC %d, as its LID %d is no multiple of %d",
+				s, d.lmcOf(s), s.lid, count)
+		}
+		for lid := s.lid; lid < s.lid+count; lid++ {
+			if other := d.owners[lid]; other != nil {
+				return d.errorf(s.line, "%v and %v both own LID %d; the LMC is wrong, or the file holds two subnets",
+					other, s, lid)
 			}
-			for lid := s.lid; s.lid > 0 && lid < s.lid+count; lid++ {
-				if other := d.owners[lid]; other != nil {
-					return textio.Errorf(d.file, s.line, "%v and %v both own LID %d; the LMC is wrong, or the file holds two subnets", other, s, lid)
-				}
-				d.owners[lid] = s
-			}
+			d.owners[lid] = s
 		}
 	}
 	return nil
 }
 
-// lidLimit is one more than the highest LID that may turn out to have an owner.
+// lidLimit is one more than the highest LID that may turn out to have an owner, under any LMC.
 func (d *directory) lidLimit() int {
 	top := maxLID
 	for top > 0 && d.owners[top] == nil {
 		top--
 	}
-	return top | (1<<maxLMC - 1) + 1
+	const block = 1 << maxLMC
+	return (top/block + 1) * block
 }
 
+// findSwitch takes the GUID of a switch's node or of its port.
 func (d *directory) findSwitch(lines *textio.Lines, id guid) (*station, error) {
-	if s := cmp.Or(d.stations[id], d.byPort[id]); s != nil && s.typ == switchNode {
-		return s, nil
+	s := cmp.Or(d.stations[id], d.byPort[id])
+	if s == nil || s.typ != switchNode {
+		return nil, d.notInTopology(lines, "switch", id)
 	}
-	return nil, d.stranger(lines, "switch", id)
+	return s, nil
 }
 
-func (d *directory) stranger(lines *textio.Lines, what string, id guid) error {
-	return lines.Errorf("%s %v is not in %s; the files contradict each other, or come from different subnets", what, id, d.file)
+func (d *directory) notInTopology(lines *textio.Lines, what string, id guid) error {
+	return lines.Errorf("%s %v is not in %s; the files contradict each other, or come from different subnets",
+		what, id, d.file)
 }
 
 // namesNodes is false for ibnetdiscover -p, which gives only port GUIDs.
 func (d *directory) namesNodes() bool { return len(d.byNode) > 0 }
 
+// routerIDs numbers the switches as the fabric does.
+type routerIDs map[*station]fabric.RouterID
+
+// fabric is the subnet as the rest of the program knows it.
 func (d *directory) fabric(aggregationHosts bool) (*fabric.Fabric, error) {
-	ids := make(map[*station]fabric.RouterID, len(d.switches))
+	ids := make(routerIDs, len(d.switches))
+	routers := make([]fabric.Router, len(d.switches))
 	for id, sw := range d.switches {
 		ids[sw] = fabric.RouterID(id)
+		ports := max(sw.ports, len(sw.cables)-1)
+		routers[id] = fabric.Router{Name: sw.title(), GUID: uint64(sw.id), Ports: fabric.Port(ports)}
 	}
-	terminal := func(s *station, at plug) fabric.Terminal {
-		return fabric.Terminal{
-			Name:     s.title(),
-			Router:   ids[at.at],
-			Port:     fabric.Port(at.port),
-			Internal: s.typ == switchNode,
-			Address:  fabric.Address(s.lid),
-			LMC:      uint8(d.lmcOf(s)),
-			GUID:     uint64(cmp.Or(s.portGUID, s.id)),
-			NodeGUID: uint64(cmp.Or(s.nodeGUID, s.id)),
-		}
+
+	f, err := fabric.New(routers, d.channels(ids), d.terminals(ids))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", d.file, err)
 	}
-	terminals := make([]fabric.Terminal, 0, len(d.hosts)+len(d.switches))
-	for _, s := range d.hosts {
-		t := terminal(s, s.uplink())
-		t.NodePort = fabric.Port(len(s.cables) - 1)
-		terminals = append(terminals, t)
+	f = f.WithLIDs()
+	if aggregationHosts {
+		return f, nil
 	}
-	var routers []fabric.Router
+	return setAggregationNodesAside(f)
+}
+
+func (d *directory) channels(ids routerIDs) []fabric.Channel {
 	var channels []fabric.Channel
 	for _, sw := range d.switches {
-		routers = append(routers, fabric.Router{
-			Name:  sw.title(),
-			GUID:  uint64(sw.id),
-			Ports: fabric.Port(max(sw.ports, len(sw.cables)-1)),
-		})
-		if sw.lid != 0 {
-			terminals = append(terminals, terminal(sw, plug{at: sw, port: 0}))
-		}
 		for port, far := range sw.cables {
-			if far.at != nil && far.at.typ == switchNode {
+			if far.isSwitch() {
 				channels = append(channels, fabric.Channel{
 					From:     ids[sw],
 					To:       ids[far.at],
@@ -156,15 +173,36 @@ func (d *directory) fabric(aggregationHosts bool) (*fabric.Fabric, error) {
 			}
 		}
 	}
-	f, err := fabric.New(routers, channels, terminals)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", d.file, err)
+	return channels
+}
+
+// terminals lists the hosts, and then port 0 of each switch that has a LID.
+func (d *directory) terminals(ids routerIDs) []fabric.Terminal {
+	terminal := func(s *station, on plug) fabric.Terminal {
+		return fabric.Terminal{
+			Name:     s.title(),
+			Router:   ids[on.at],
+			Port:     fabric.Port(on.port),
+			Internal: s.typ == switchNode,
+			Address:  fabric.Address(s.lid),
+			LMC:      uint8(d.lmcOf(s)),
+			GUID:     uint64(s.guidOfPort()),
+			NodeGUID: uint64(cmp.Or(s.nodeGUID, s.id)),
+		}
 	}
-	f = f.WithLIDs()
-	if aggregationHosts {
-		return f, nil
+
+	terminals := make([]fabric.Terminal, 0, len(d.hosts)+len(d.switches))
+	for _, host := range d.hosts {
+		t := terminal(host, host.uplink())
+		t.NodePort = fabric.Port(len(host.cables) - 1)
+		terminals = append(terminals, t)
 	}
-	return setAggregationNodesAside(f)
+	for _, sw := range d.switches {
+		if sw.lid != 0 {
+			terminals = append(terminals, terminal(sw, plug{at: sw, port: 0}))
+		}
+	}
+	return terminals
 }
 
 // setAggregationNodesAside is f without its aggregation nodes among the hosts.
@@ -179,11 +217,4 @@ func setAggregationNodesAside(f *fabric.Fabric) (*fabric.Fabric, error) {
 		return f, nil
 	}
 	return f.Aside(nodes)
-}
-
-func (s *station) title() string {
-	if s.name == "" {
-		return s.id.String()
-	}
-	return s.name
 }

@@ -15,71 +15,100 @@ func fdbsHeading(line []byte) (guid, bool) {
 	return id, !s.failed
 }
 
-// readFDBs reads opensm.fdbs or ibdiagnet.fdbs.
+// fdbsReader reads opensm.fdbs or ibdiagnet.fdbs.
+type fdbsReader struct {
+	*tables
+	lines *textio.Lines
+	name  string
+	sw    *station // nil above the first table
+}
+
 func (t *tables) readFDBs(name string, r io.Reader) error {
-	lines := newLines(name, r)
-	var sw *station
-	lines.Skim(func(ahead []byte) (size, rows int) {
-		if sw == nil {
+	f := &fdbsReader{tables: t, lines: newLines(name, r), name: name}
+	f.lines.Skim(func(ahead []byte) (size, rows int) {
+		if f.sw == nil {
 			return 0, 0
 		}
 		return t.skim(ahead, fdbsRows, 0, maxLID, maxPort)
 	})
-	for lines.Next() {
-		line := lines.Bytes()
-		var err error
-		if isRow(line) && sw != nil {
-			err = t.readFDBRow(lines)
-		} else if id, ok := fdbsHeading(line); ok {
-			if err = t.endFDB(lines, name, sw); err == nil {
-				sw, err = t.findSwitch(lines, id)
-			}
-		} else if s := (scan{rest: line}); s.take("plft_num :") {
-			if s.decimal() != 0 {
-				err = lines.Errorf("the switch has several private forwarding tables, and the file does not say which packets use which")
-			}
-		} else if isRow(line) || sw != nil && !startsWith(line, "lid : port") {
-			err = unexpected(lines, "a row under a switch's heading")
-		}
-		if err != nil {
+	for f.lines.Next() {
+		if err := f.readLine(f.lines.Bytes()); err != nil {
 			return err
 		}
 	}
-	if err := lines.Err(); err != nil {
+	if err := f.lines.Err(); err != nil {
 		return err
 	}
-	return t.endFDB(lines, name, sw)
+	return f.endTable()
 }
 
-func isRow(line []byte) bool { return len(line) > 2 && line[0] == '0' && line[1]|0x20 == 'x' }
+func (f *fdbsReader) readLine(line []byte) error {
+	if isRow(line) && f.sw != nil {
+		return f.readRow(line)
+	}
+	if id, ok := fdbsHeading(line); ok {
+		return f.startTable(id)
+	}
 
-func (t *tables) readFDBRow(lines *textio.Lines) error {
-	s := scan{rest: lines.Bytes()[2:]}
-	lid, port := int(s.digits(16, 7)), noRoute
+	s := scan{rest: line}
+	if s.take("plft_num :") {
+		if s.decimal() == 0 {
+			return nil
+		}
+		return f.lines.Errorf("the switch has several private forwarding tables, " +
+			"and the file does not say which packets use which")
+	}
+
+	isTitle := f.sw == nil && !isRow(line)
+	if isTitle || startsWith(line, "lid : port") {
+		return nil
+	}
+	return unexpected(f.lines, "a row under a switch's heading")
+}
+
+// readRow reads "0x0004 : 011 : …" or "0x0004 : UNREACHABLE".
+func (f *fdbsReader) readRow(line []byte) error {
+	s := scan{rest: line[len("0x"):]}
+	lid := s.hexDigits()
 	s.need(":")
+
+	port := noRoute
 	s.blanks()
-	if before := len(s.rest); before > 0 && s.rest[0] <= '9' {
-		port = int(s.digits(10, 9))
+	if len(s.rest) > 0 && isDigit(s.rest[0]) {
 		// Ports are padded to three digits, so a shorter one at the end has lost some.
-		s.failed = s.failed || len(s.rest) == 0 && before < 3 || len(s.rest) > 0 && !isBlank(s.rest[0]) && s.rest[0] != ':'
+		isShort := len(s.rest) < len("001")
+		port = s.decimalDigits()
+		s.require(s.atEndOr(" \t:"))
+		s.require(!isShort || len(s.rest) > 0)
 	} else {
 		s.need("unreachable")
 	}
+
 	if s.failed {
-		return unexpected(lines, "a LID with its port")
+		return unexpected(f.lines, "a LID with its port")
 	}
-	return t.set(lines, lid, port)
+	return f.set(f.lines, lid, port)
 }
 
-// endFDB demands a row for every LID in use, as there is no footer to show a cut.
-func (t *tables) endFDB(lines *textio.Lines, name string, sw *station) error {
-	if sw == nil {
+func (f *fdbsReader) startTable(id guid) error {
+	if err := f.endTable(); err != nil {
+		return err
+	}
+	var err error
+	f.sw, err = f.findSwitch(f.lines, id)
+	return err
+}
+
+// endTable demands a row for every LID in use, as there is no footer to show a cut.
+func (f *fdbsReader) endTable() error {
+	if f.sw == nil {
 		return nil
 	}
-	for lid, port := range t.block[:t.width] {
-		if port == untold && t.owners[lid] != nil {
-			return lines.Errorf("the table of %v ends without a row for LID %#04x, which is in use in %s; the file is cut off or damaged, or older than the topology", sw, lid, t.file)
+	for lid, port := range f.block[:f.width] {
+		if port == untold && f.owners[lid] != nil {
+			return f.lines.Errorf("the table of %v ends without a row for LID %#04x, which is in use in %s; "+
+				"the file is cut off or damaged, or older than the topology", f.sw, lid, f.file)
 		}
 	}
-	return t.commit(name, FDBs, sw, 0, t.top)
+	return f.commit(f.name, FDBs, f.sw, 0, f.top)
 }

@@ -3,6 +3,7 @@ package infiniband
 import (
 	"bytes"
 	"cmp"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -46,42 +47,59 @@ func (k Kind) IsAside() bool { return k == Settings || k == AdaptiveSign }
 
 // Recognize tells a file's kind from its start, or returns "".
 func Recognize(name string, head []byte) Kind {
-	if strings.HasSuffix(strings.TrimSuffix(strings.ToLower(name), ".gz"), ".far") {
+	// ibdiagnet writes the tables of adaptive routing to a .far file.
+	unpacked := strings.TrimSuffix(strings.ToLower(name), ".gz")
+	if strings.HasSuffix(unpacked, ".far") {
 		return AdaptiveSign
 	}
 	return cmp.Or(recognizeDump(name, head), recognizeAside(head))
 }
 
+// recognizeDump goes by the first line that shows a kind, under a title of a few lines at most.
 func recognizeDump(name string, head []byte) Kind {
 	lines := newLines(name, bytes.NewReader(head))
-	title, progress := 0, false
-	for title <= textio.MaxTitle && lines.Next() {
+	titleLines := 0
+	endsInProgress := false
+	for titleLines <= textio.MaxTitle && lines.Next() {
 		line := lines.Bytes()
 		if kind := kindOf(line); kind != "" {
 			return kind
 		}
 		if _, ok := portHeading(line); ok {
-			if lines.Next() && startsWith(lines.Bytes(), "0x") {
-				return PathLevels
-			}
-			return LaneMaps
+			return kindUnderPortHeading(lines)
 		}
-		progress = isProgress(line)
-		if !progress && !isWarning(line) {
-			title++
+		endsInProgress = isProgress(line)
+		if !endsInProgress && !isWarning(line) {
+			titleLines++
 		}
 	}
+
+	// On a large fabric the progress lines of ibnetdiscover fill the head, which may end within one.
+	endsInHalfOfProgress := titleLines == 1 && startsWith(lines.Bytes(), "dr path")
 	switch {
-	case progress || title == 1 && startsWith(lines.Bytes(), "dr path"):
-		// On a large fabric the progress lines fill the head.
+	case endsInProgress || endsInHalfOfProgress:
 		return NetDiscover
-	case title == 0 && strings.Contains(strings.ToLower(filepath.Base(name)), "mcfdbs"):
+	case titleLines == 0 && nameHas(name, "mcfdbs"):
 		// Without groups OpenSM writes an empty file, which only its name can explain.
 		return MulticastTables
 	}
 	return ""
 }
 
+// kindUnderPortHeading tells apart two dumps of OpenSM that have the same headings.
+func kindUnderPortHeading(lines *textio.Lines) Kind {
+	if lines.Next() && startsWith(lines.Bytes(), "0x") {
+		return PathLevels
+	}
+	return LaneMaps
+}
+
+// nameHas reports whether the last part of a path has the word, in any letter case.
+func nameHas(path, word string) bool {
+	return strings.Contains(strings.ToLower(filepath.Base(path)), word)
+}
+
+// kindOf is the kind of file that one line shows, or "".
 func kindOf(line []byte) Kind {
 	if _, ok := nodeHeading(line); ok {
 		return NetDiscover
@@ -98,7 +116,8 @@ func kindOf(line []byte) Kind {
 	if _, ok := packedLaneRow(line); ok {
 		return LaneMaps
 	}
-	if row, ok := pathLevelRow(line); ok && row.source > 0xffff {
+	// A row of a unicast table may have the same shape, but starts with a LID in place of a GUID.
+	if row, ok := pathLevelRow(line); ok && row.source > math.MaxUint16 {
 		return PathLevels
 	}
 	switch {

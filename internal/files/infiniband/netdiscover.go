@@ -6,15 +6,15 @@ import "github.com/boomgate/boomgate/internal/textio"
 // node, then a line for each cabled port.
 type netDiscoverReader struct {
 	*topology
-	node       end
-	switchPort guid // from the switchguid line above a heading
-	// open is the line at which a record began that has no port yet.
-	open int
+	node       cableEnd // from the heading of the current record
+	switchPort guid     // from the switchguid line above a heading
+	// emptySince is the line at which a record began that has no port yet, or 0.
+	emptySince int
 }
 
 // nodeID reads an identifier such as "S-0002c90300a00030".
-func (s *scan) nodeID() end {
-	e := end{station: station{lmc: unstated}}
+func (s *scan) nodeID() cableEnd {
+	e := cableEnd{station: station{lmc: unstated}}
 	switch {
 	case s.take(`"s-`):
 		e.typ = switchNode
@@ -31,19 +31,21 @@ func (s *scan) nodeID() end {
 	return e
 }
 
-// nodeHeading does not match the input of the simulator ibsim, which has no LIDs.
-func nodeHeading(line []byte) (end, bool) {
+// nodeHeading matches the line that starts a record.
+// It does not match the input of the simulator ibsim, which has no LIDs.
+func nodeHeading(line []byte) (cableEnd, bool) {
 	s := scan{rest: line}
 	if !s.take("switch") && !s.take("ca") && !s.take("rt") && !s.take("hca") {
-		return end{}, false
+		return cableEnd{}, false
 	}
 	ports := s.decimal()
 	e := s.nodeID()
 	s.need("#")
 	e.label = s.quoted(`"`)
 	if e.typ == switchNode {
-		s.failed = !s.seek("lid") || s.failed
-		e.ports, e.lid = ports, s.decimal()
+		e.ports = ports
+		s.needAhead("lid")
+		e.lid = s.decimal()
 		if s.take("lmc") {
 			e.lmc = s.decimal()
 		}
@@ -57,38 +59,54 @@ func (n *netDiscoverReader) read(lines *textio.Lines) error {
 		return n.readPort(lines)
 	}
 	if node, ok := nodeHeading(line); ok {
-		return n.startNode(lines, node)
+		return n.startNode(lines.Number(), node)
 	}
-	switch s := (scan{rest: line}); {
+
+	s := scan{rest: line}
+	switch {
 	case s.take("switchguid ="):
 		s.guid()
 		if s.take("(") {
 			n.switchPort = s.guid()
 		}
+		n.startRecord(lines.Number())
 	case startsWith(line, "vendid =", "devid =", "sysimgguid =", "caguid =", "rtguid ="):
-	case startsWith(line, "chassis", "non-chassis nodes", "hostname:"), len(n.stations) == 0:
-		return nil
-	default:
+		n.startRecord(lines.Number())
+	case startsWith(line, "chassis", "non-chassis nodes", "hostname:"):
+		// These only group the records.
+	case len(n.stations) > 0: // before that, the line is a title
 		return unexpected(lines, "a line of a topology")
 	}
-	n.node, n.open = end{}, lines.Number()
 	return nil
 }
 
-func (n *netDiscoverReader) startNode(lines *textio.Lines, node end) (err error) {
+// startRecord ends the ports of the last node, at a line that stands above the next one's heading.
+func (n *netDiscoverReader) startRecord(line int) {
+	n.node = cableEnd{}
+	n.emptySince = line
+}
+
+func (n *netDiscoverReader) startNode(line int, node cableEnd) error {
 	node.name = printable(node.label)
 	node.label = nil
-	n.open = lines.Number()
 	if node.typ == switchNode {
-		node.portGUID, n.open = n.switchPort, 0
-		_, err = n.note(lines, node)
+		node.portGUID = n.switchPort
 	}
-	n.node, n.switchPort = node, 0
+	n.node = node
+	n.switchPort = 0
+
+	// A switch may have no cable, but an adapter is known only by its ports.
+	if node.typ != switchNode {
+		n.emptySince = line
+		return nil
+	}
+	n.emptySince = 0
+	_, err := n.record(line, node)
 	return err
 }
 
-// socket reads "[3]", then any "[ext 3]" of a chassis and a host's "(port GUID)".
-func (s *scan) socket(e *end) {
+// portInBrackets reads "[3]", then any "[ext 3]" of a chassis and a host's "(port GUID)".
+func (s *scan) portInBrackets(e *cableEnd) {
 	s.need("[")
 	e.port = s.decimal()
 	s.need("]")
@@ -108,11 +126,13 @@ func (n *netDiscoverReader) readPort(lines *textio.Lines) error {
 	if n.node.typ == "" {
 		return lines.Errorf("a port has no Switch or Ca line above it; the file is damaged")
 	}
-	s, near := scan{rest: lines.Bytes()}, n.node
-	s.socket(&near)
+
+	s := scan{rest: lines.Bytes()}
+	near := n.node
+	s.portInBrackets(&near)
 	far := s.nodeID()
-	s.socket(&far)
-	s.failed = !s.seek("#") || s.failed
+	s.portInBrackets(&far)
+	s.needAhead("#")
 	if near.typ != switchNode {
 		s.need("lid")
 		near.lid = s.decimal()
@@ -125,16 +145,17 @@ func (n *netDiscoverReader) readPort(lines *textio.Lines) error {
 	if s.failed {
 		return unexpected(lines, "a port with its far end and LIDs")
 	}
+
 	if s.seek("v=") {
-		n.laneCaps[cabled{id: near.id, port: near.port}] = s.decimal()
+		n.laneCaps[portID{station: near.id, port: near.port}] = s.decimal()
 	}
-	n.open = 0
-	return n.connect(lines, near, far)
+	n.emptySince = 0
+	return n.connect(lines.Number(), near, far)
 }
 
 func (n *netDiscoverReader) finish() error {
-	if n.open != 0 {
-		return textio.Errorf(n.file, n.open, "the last record has no ports; the file is cut off")
+	if n.emptySince != 0 {
+		return n.errorf(n.emptySince, "the last record has no ports; the file is cut off")
 	}
 	return nil
 }

@@ -21,9 +21,10 @@ func (s *scan) nodeType() nodeType {
 }
 
 // listedPort reads "TYPE LID PORT GUID".
-func (s *scan) listedPort() end {
-	e := end{station: station{typ: s.nodeType(), lmc: unstated}}
-	e.lid, e.port = s.decimal(), s.decimal()
+func (s *scan) listedPort() cableEnd {
+	e := cableEnd{station: station{typ: s.nodeType(), lmc: unstated}}
+	e.lid = s.decimal()
+	e.port = s.decimal()
 	s.need("0x")
 	e.portGUID = s.guid()
 	e.id = e.portGUID
@@ -43,18 +44,9 @@ func (t *topology) readPortRow(lines *textio.Lines) error {
 	numbers, _, _ := bytes.Cut(s.rest, []byte("'"))
 	dash := bytes.IndexByte(numbers, '-')
 	if dash < 0 {
-		s.rest = s.rest[len(numbers):]
-		near.label = s.quoted("'")
-		if s.failed {
-			return unexpected(lines, "a port with its name")
-		}
-		if near.typ != switchNode {
-			return nil
-		}
-		near.ports = near.port
-		_, err := t.note(lines, near)
-		return err
+		return t.readUncabledPort(lines, near, s.rest[len(numbers):])
 	}
+
 	s.rest = s.rest[dash+1:]
 	far := s.listedPort()
 	s.need("(")
@@ -63,5 +55,20 @@ func (t *topology) readPortRow(lines *textio.Lines) error {
 	if s.failed {
 		return unexpected(lines, "a cable with both ends and their names")
 	}
-	return t.connect(lines, near, far)
+	return t.connect(lines.Number(), near, far)
+}
+
+// readUncabledPort takes the rest of such a row. Of a switch it shows that there are at least so many ports.
+func (t *topology) readUncabledPort(lines *textio.Lines, e cableEnd, rest []byte) error {
+	s := scan{rest: rest}
+	e.label = s.quoted("'")
+	if s.failed {
+		return unexpected(lines, "a port with its name")
+	}
+	if e.typ != switchNode {
+		return nil
+	}
+	e.ports = e.port
+	_, err := t.record(lines.Number(), e)
+	return err
 }

@@ -1,6 +1,9 @@
 package infiniband
 
-import "bytes"
+import (
+	"bytes"
+	"strings"
+)
 
 // scan takes a line apart from the left. Blanks between items and the case of
 // letters do not matter. A failure sticks, so a caller asks once, at the end.
@@ -19,7 +22,8 @@ func lower(c byte) byte {
 }
 
 // hexValue is a digit's value, or more than 15 for any other byte.
-var hexValue = func() (values [256]byte) {
+var hexValue = func() [256]byte {
+	var values [256]byte
 	for c := range values {
 		values[c] = byte(bytes.IndexByte([]byte("0123456789abcdef"), lower(byte(c))))
 	}
@@ -37,8 +41,8 @@ func pastBlanks(line []byte, at int) int {
 	return at
 }
 
-// gap passes over what a spreadsheet may put between two columns.
-func (s *scan) gap() {
+// separator passes over what a spreadsheet may put between two columns.
+func (s *scan) separator() {
 	for len(s.rest) > 0 && (isBlank(s.rest[0]) || s.rest[0] == ',' || s.rest[0] == ';') {
 		s.rest = s.rest[1:]
 	}
@@ -48,7 +52,8 @@ func (s *scan) gap() {
 // stands for any number of blanks.
 func (s *scan) take(text string) bool {
 	s.blanks()
-	rest, at := s.rest, 0
+	rest := s.rest
+	at := 0
 	for i := range len(text) {
 		if text[i] == ' ' {
 			at = pastBlanks(rest, at)
@@ -62,7 +67,23 @@ func (s *scan) take(text string) bool {
 	return true
 }
 
-func (s *scan) need(text string) { s.failed = !s.take(text) || s.failed }
+// require fails the scan unless ok holds.
+func (s *scan) require(ok bool) {
+	if !ok {
+		s.failed = true
+	}
+}
+
+// need is take for a text that must come next.
+func (s *scan) need(text string) { s.require(s.take(text)) }
+
+// needAhead is seek for a text that must be there.
+func (s *scan) needAhead(text string) { s.require(s.seek(text)) }
+
+// atEndOr reports whether nothing is left, or else one of the bytes comes next.
+func (s *scan) atEndOr(next string) bool {
+	return len(s.rest) == 0 || strings.IndexByte(next, s.rest[0]) >= 0
+}
 
 // seek consumes everything up to the end of the first occurrence of text.
 func (s *scan) seek(text string) bool {
@@ -70,8 +91,9 @@ func (s *scan) seek(text string) bool {
 		if lower(c) != text[0] {
 			continue
 		}
-		if ahead := (scan{rest: s.rest[i:], failed: s.failed}); ahead.take(text) {
-			*s = ahead
+		ahead := scan{rest: s.rest[i:]}
+		if ahead.take(text) {
+			s.rest = ahead.rest
 			return true
 		}
 	}
@@ -79,8 +101,10 @@ func (s *scan) seek(text string) bool {
 }
 
 // digits reads at most limit digits, which keeps the value from overflowing.
-func (s *scan) digits(base byte, limit int) (value uint64) {
-	rest, n := s.rest, 0
+func (s *scan) digits(base byte, limit int) uint64 {
+	var value uint64
+	rest := s.rest
+	n := 0
 	for ; n < len(rest) && hexValue[rest[n]] < base; n++ {
 		value = value*uint64(base) + uint64(hexValue[rest[n]])
 	}
@@ -92,22 +116,26 @@ func (s *scan) digits(base byte, limit int) (value uint64) {
 	return value
 }
 
+// decimalDigits and hexDigits read a number that starts right here, and is short enough for 32 bits.
+func (s *scan) decimalDigits() int { return int(s.digits(10, 9)) }
+func (s *scan) hexDigits() int     { return int(s.digits(16, 7)) }
+
 // decimal never guesses the base: port 010 is ten.
 func (s *scan) decimal() int {
 	s.blanks()
-	return int(s.digits(10, 9))
+	return s.decimalDigits()
 }
 
 // hex reads a small number, with or without 0x.
 func (s *scan) hex() int {
 	s.take("0x")
-	return int(s.digits(16, 7))
+	return s.hexDigits()
 }
 
 // number is hex after 0x, and otherwise decimal.
 func (s *scan) number() int {
 	if s.take("0x") {
-		return int(s.digits(16, 7))
+		return s.hexDigits()
 	}
 	return s.decimal()
 }
@@ -132,15 +160,22 @@ func (s *scan) quoted(quote string) []byte {
 
 // done reports whether all went well and at most a comment is left.
 func (s *scan) done() bool {
-	s.gap()
+	s.separator()
 	return !s.failed && (len(s.rest) == 0 || s.rest[0] == '#' || s.take("//"))
 }
 
+// startsWith reports whether take would find one of the texts at the start of a line.
 func startsWith(line []byte, texts ...string) bool {
 	for _, text := range texts {
-		if s := (scan{rest: line}); s.take(text) {
+		s := scan{rest: line}
+		if s.take(text) {
 			return true
 		}
 	}
 	return false
 }
+
+func isDigit(c byte) bool { return hexValue[c] < 10 }
+
+// isRow reports whether a line starts with 0x, as the rows of all tables do.
+func isRow(line []byte) bool { return len(line) > 2 && line[0] == '0' && lower(line[1]) == 'x' }

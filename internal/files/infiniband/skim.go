@@ -14,65 +14,101 @@ const (
 	notedRows rowShape = true  // 0x0004 011 # Switch portguid …
 )
 
+const (
+	// maxSkim bounds the search for a carriage return, which is repeated after each line that is not taken.
+	maxSkim = 8 << 10
+	// shortestRow is long enough for every fixed offset that skim looks at.
+	shortestRow = len("0x0004 : 011 ")
+)
+
 // skim takes the rows at the start of text that are exactly as the tools print
 // them and hold nothing new, several times as fast as they are read one by one.
 // It stops at any other line, and leaves all complaints to the careful reader.
+// Most of the time for a large subnet goes here, which is why it is one loop.
 func (t *tables) skim(text []byte, shape rowShape, low, high, highestPort int) (size, rows int) {
-	if !isRow(text) || bytes.IndexByte(text[:min(len(text), maxSkim)], '\r') >= 0 {
+	rest := text[:min(len(text), maxSkim)]
+	if !isRow(rest) || bytes.IndexByte(rest, '\r') >= 0 {
 		return 0, 0
 	}
-	const shortest = len("0x0004 : 011 ")
+
 	block := t.block
 	top := t.top
 	high = min(high, maxLID)
-	for rest := text[:min(len(text), maxSkim)]; len(rest) > shortest && string(rest[:2]) == "0x"; rows++ {
-		a := hexValue[rest[2]]
-		b := hexValue[rest[3]]
-		c := hexValue[rest[4]]
-		d := hexValue[rest[5]]
-		lid := int(a)<<12 | int(b)<<8 | int(c)<<4 | int(d)
-		if a|b|c|d > 15 || lid < low || lid > high || block[lid] != untold {
+	for len(rest) > shortestRow && string(rest[:2]) == "0x" {
+		lid := fourHexDigits(rest[2:6])
+		if lid < low || lid > high || block[lid] != untold {
 			break
 		}
 		end := lineEnd(rest, shape)
-		digits := rest[9:13]
-		if shape == notedRows {
-			digits = rest[7:11]
-			if end < shortest || rest[6] != ' ' || lid >= len(t.notes) || !bytes.Equal(rest[10:min(end, 10+maxNote)], t.notes[lid]) {
-				break
-			}
-		} else if end < shortest || string(rest[6:9]) != " : " {
+		if end < shortestRow {
 			break
 		}
-		hundreds := digits[0] - '0'
-		tens := digits[1] - '0'
-		ones := digits[2] - '0'
-		port := int(hundreds)*100 + int(tens)*10 + int(ones)
-		if hundreds > 9 || tens > 9 || ones > 9 || digits[3] != ' ' || port > highestPort {
-			if shape == notedRows || string(rest[9:end]) != "UNREACHABLE" {
+
+		var port int
+		if shape == notedRows {
+			note := rest[10:min(end, 10+maxNote)]
+			isChecked := lid < len(t.notes) && bytes.Equal(note, t.notes[lid])
+			if rest[6] != ' ' || !isChecked {
 				break
 			}
-			block[lid] = fabric.NoPort
+			port = paddedPort(rest[7:11])
 		} else {
+			if string(rest[6:9]) != " : " {
+				break
+			}
+			port = paddedPort(rest[9:13])
+		}
+
+		if port <= highestPort {
 			block[lid] = fabric.Port(port)
 			t.routed[lid] = true
+		} else if shape == fdbsRows && string(rest[9:end]) == "UNREACHABLE" {
+			block[lid] = fabric.NoPort
+		} else {
+			break
 		}
+
 		top = max(top, lid)
-		size = size + end + 1
+		rows++
+		size += end + 1
 		rest = rest[end+1:]
 	}
-	t.top, t.rows = top, t.rows+rows
+	t.top = top
+	t.rows += rows
 	return size, rows
 }
 
-// maxSkim bounds the search for a carriage return, which is repeated after each line that is not taken.
-const maxSkim = 8 << 10
+// notANumber is past every LID and port.
+const notANumber = 1 << 16
+
+// fourHexDigits is the value of a text such as "00a4", or notANumber.
+func fourHexDigits(text []byte) int {
+	a, b, c, d := hexValue[text[0]], hexValue[text[1]], hexValue[text[2]], hexValue[text[3]]
+	if a|b|c|d > 0xf {
+		return notANumber
+	}
+	return int(a)<<12 | int(b)<<8 | int(c)<<4 | int(d)
+}
+
+// paddedPort is the value of a text such as "011 ", or notANumber.
+func paddedPort(text []byte) int {
+	hundreds := text[0] - '0'
+	tens := text[1] - '0'
+	ones := text[2] - '0'
+	if hundreds > 9 || tens > 9 || ones > 9 || text[3] != ' ' {
+		return notANumber
+	}
+	return int(hundreds)*100 + int(tens)*10 + int(ones)
+}
 
 // lineEnd is the index of the newline in a row, or −1. It first tries the length of nearly all rows of fdbs.
 func lineEnd(text []byte, shape rowShape) int {
 	const usual = len("0x0004 : 011  : 02   : yes")
-	if shape == fdbsRows && len(text) > usual && string(text[13:16]) == " : " && text[16] > '\n' && text[17] > '\n' && string(text[18:usual+1]) == "   : yes\n" {
-		return usual
+	if shape == fdbsRows && len(text) > usual {
+		hasTwoDigitHops := string(text[13:16]) == " : " && text[16] > '\n' && text[17] > '\n'
+		if hasTwoDigitHops && string(text[18:usual+1]) == "   : yes\n" {
+			return usual
+		}
 	}
 	return bytes.IndexByte(text, '\n')
 }

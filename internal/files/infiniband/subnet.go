@@ -1,6 +1,3 @@
-// Package infiniband reads the files that OpenSM, ibdiagnet and the
-// infiniband-diags write about a subnet, and joins them into one fabric and one
-// routing. It keeps account of what the files leave unsaid.
 package infiniband
 
 import (
@@ -11,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -23,22 +19,6 @@ type File struct {
 	Read func(func(name string, r io.Reader) error) error
 	// Start is the first bytes as they are stored.
 	Start []byte
-}
-
-// Options chooses the traffic, and supplies what the files do not state.
-type Options struct {
-	SwitchLIDs bool
-	// Multicast tables count whenever they are given. Multicast demands that there are some, and UnicastOnly leaves them out.
-	Multicast, UnicastOnly bool
-	// IgnoreAbsent accepts that ports named by the tables have left the topology.
-	IgnoreAbsent         bool
-	LMC, SL, MulticastSL *int
-	// SLToVL is the map of every port. A list shorter than 16 repeats.
-	SLToVL []int
-	// AdaptiveRouting is "", "off", or a rule of Adaptive.
-	AdaptiveRouting string
-	// AggregationHosts counts the aggregation nodes as hosts.
-	AggregationHosts bool
 }
 
 // Subnet is what the files say together.
@@ -73,25 +53,23 @@ func Read(ctx context.Context, files []File, opt Options) (*Subnet, error) {
 	if err := opt.check(); err != nil {
 		return nil, err
 	}
+
 	j := &joiner{ctx: ctx, opt: opt}
 	if err := j.readTopologies(files); err != nil {
 		return nil, err
 	}
+	if err := j.readOthers(files); err != nil {
+		return nil, err
+	}
 	tableFiles := slices.DeleteFunc(slices.Clone(files), func(f File) bool { return !f.Kind.IsUnicast() })
-	if err := j.readRest(files); err != nil {
+	if err := j.checkTables(tableFiles); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(j.unicast.checkWhole(tableFiles), j.assignLIDs(), j.unicast.checkDisputes()); err != nil {
+	if err := j.joinNetwork(); err != nil {
 		return nil, err
 	}
+
 	var err error
-	if j.Fabric, err = j.fabric(opt.AggregationHosts); err != nil {
-		return nil, err
-	}
-	j.Lanes = j.fewestLanes()
-	j.noteTopology()
-	j.noteOptions()
-	j.noteAdaptivity()
 	if len(tableFiles) > 0 {
 		err = j.joinRouting(tableFiles)
 	} else {
@@ -100,75 +78,108 @@ func Read(ctx context.Context, files []File, opt Options) (*Subnet, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A copy, so that the caller does not keep the joiner's memory alive.
 	return new(j.Subnet), nil
 }
 
-func (opt Options) check() error {
-	within := func(name option.Name, value *int, limit int) error {
-		if value != nil && (*value < 0 || *value > limit) {
-			return fmt.Errorf("%s takes 0 to %d, not %d", name, limit, *value)
-		}
-		return nil
+// readFile reads one file, and stops if the context has ended meanwhile.
+func (j *joiner) readFile(file File, read func(name string, r io.Reader) error) error {
+	if err := file.Read(read); err != nil {
+		return err
 	}
-	err := cmp.Or(within(option.LMC, opt.LMC, maxLMC), within(option.SL, opt.SL, route.Levels-1), within(option.MulticastSL, opt.MulticastSL, route.Levels-1))
-	if opt.UnicastOnly && (opt.Multicast || opt.MulticastSL != nil) {
-		return fmt.Errorf("%s leaves multicast out, so it takes no %s", option.UnicastOnly, option.MulticastSL)
-	}
-	if opt.SLToVL != nil && (len(opt.SLToVL) == 0 || len(opt.SLToVL) > route.Levels) {
-		return fmt.Errorf("%s takes 1 to %d lanes, not %d", option.SLToVL, route.Levels, len(opt.SLToVL))
-	}
-	for _, lane := range opt.SLToVL {
-		err = cmp.Or(err, within(option.SLToVL, &lane, dropLane))
-	}
-	return err
+	return j.ctx.Err()
 }
 
-func (j *joiner) readTopologies(files []File) (err error) {
+// readTopologies merges the files of cables, and makes the directory against which the others are read.
+func (j *joiner) readTopologies(files []File) error {
 	var whole *topology
 	for _, file := range files {
 		if !file.Kind.IsTopology() {
 			continue
 		}
-		err := file.Read(func(name string, r io.Reader) error {
+		err := j.readFile(file, func(name string, r io.Reader) error {
 			t, err := readTopology(file.Kind, name, r)
-			if err == nil && whole != nil {
-				return whole.merge(t)
+			if err != nil {
+				return err
 			}
-			whole = t
-			return err
+			if whole == nil {
+				whole = t
+				return nil
+			}
+			return whole.merge(t)
 		})
-		if err = cmp.Or(err, j.ctx.Err()); err != nil {
+		if err != nil {
 			return err
 		}
 	}
 	if whole == nil {
-		return fmt.Errorf("%s (%s) needs a topology beside it: the output of ibnetdiscover, or opensm-subnet.lst", files[0].Name, files[0].Kind)
+		return fmt.Errorf("%s (%s) needs a topology beside it: the output of ibnetdiscover, or opensm-subnet.lst",
+			files[0].Name, files[0].Kind)
 	}
+
+	var err error
 	j.directory, err = newDirectory(whole, j.opt.LMC)
 	return err
 }
 
-func (j *joiner) readRest(files []File) (err error) {
-	if j.unicast, err = newTables(j.ctx, j.directory); err != nil {
+// readOthers reads every file that is no topology.
+func (j *joiner) readOthers(files []File) error {
+	unicast, err := newTables(j.ctx, j.directory)
+	if err != nil {
 		return err
 	}
-	j.levels = &pathLevels{directory: j.directory, width: j.unicast.width, rows: map[guid][]uint8{}}
+	j.unicast = unicast
+	j.levels = &pathLevels{directory: j.directory, width: unicast.width, rows: map[guid][]uint8{}}
 	j.maps = &laneMaps{directory: j.directory, of: map[*station][]*laneSet{}, distinct: map[laneSet]*laneSet{}}
 	j.groups = &groups{directory: j.directory, of: map[*station]map[int][]fabric.Port{}}
-	unicast := j.unicast.readUnicast
-	readers := map[Kind]func(string, io.Reader) error{
-		FDBs: j.unicast.readFDBs, OpenSMTables: unicast, DumpFTs: unicast, IBRoute: unicast, Loadable: unicast,
-		PathLevels: j.levels.read, LaneMaps: j.maps.read, MulticastTables: j.groups.read, Settings: j.settings.read,
-	}
+
 	for _, file := range files {
-		if file.Kind == AdaptiveSign {
+		switch file.Kind {
+		case FDBs:
+			err = j.readFile(file, j.unicast.readFDBs)
+		case OpenSMTables, DumpFTs, IBRoute, Loadable:
+			err = j.readFile(file, j.unicast.readUnicast)
+		case PathLevels:
+			err = j.readFile(file, j.levels.read)
+		case LaneMaps:
+			err = j.readFile(file, j.maps.read)
+		case MulticastTables:
+			err = j.readFile(file, j.groups.read)
+		case Settings:
+			err = j.readFile(file, j.settings.read)
+		case AdaptiveSign:
 			j.settings.adaptive = cmp.Or(j.settings.adaptive, file.Name+" is there")
-		} else if read := readers[file.Kind]; read != nil {
-			if err := cmp.Or(file.Read(read), j.ctx.Err()); err != nil {
-				return err
-			}
+		}
+		if err != nil {
+			return err
 		}
 	}
+	return nil
+}
+
+// checkTables refuses tables that are not whole, or that contradict each other.
+func (j *joiner) checkTables(files []File) error {
+	if err := j.unicast.checkWhole(files); err != nil {
+		return err
+	}
+	// The tables may have shown ports to own more LIDs than the topology states.
+	if err := j.assignLIDs(); err != nil {
+		return err
+	}
+	return j.unicast.checkDisputes()
+}
+
+// joinNetwork makes the fabric, with the caveats that hold under any routes.
+func (j *joiner) joinNetwork() error {
+	f, err := j.fabric(j.opt.AggregationHosts)
+	if err != nil {
+		return err
+	}
+	j.Fabric = f
+	j.Lanes = j.fewestLanes()
+	j.noteTopology()
+	j.noteOptions()
+	j.noteAdaptivity()
 	return nil
 }
 
@@ -181,16 +192,18 @@ func (j *joiner) joinWithoutTables(files []File) error {
 	if err != nil {
 		return err
 	}
-	if lanes>>dropLane != 0 {
+	if lanes.drops() {
 		j.Scope.Caveats = append(j.Scope.Caveats, j.dropsUnderNewRoutes(m))
 	}
 	return j.joinGroups()
 }
 
+// joinRouting makes the Tables, with their groups and lanes.
 func (j *joiner) joinRouting(files []File) error {
 	j.Tables = route.NewForwarding(j.Fabric)
 	j.Tables.Internal = j.opt.SwitchLIDs
 	j.noteOwners()
+
 	j.ofRoutes = true
 	j.joinTables()
 	j.noteLoading(files)
@@ -200,7 +213,8 @@ func (j *joiner) joinRouting(files []File) error {
 	if j.Trees != nil {
 		j.Tables = j.Tables.WithGroupsOf(j.Trees)
 	}
-	j.Scope.IfBroken = []string{"If the tables and the topology were taken at one time, mend these entries, or have the subnet manager route again."}
+	j.Scope.IfBroken = []string{"If the tables and the topology were taken at one time, mend these entries, " +
+		"or have the subnet manager route again."}
 	err := j.joinLanes()
 	j.Tables.Stated = j.Scope
 	return err
@@ -219,12 +233,22 @@ func (j *joiner) joinTables() {
 		}
 		j.Tables.SetPorts(fabric.RouterID(id), ports)
 	}
+
 	var omitted []int
-	for lid := range silent {
-		if owner := j.Fabric.Owner(fabric.Address(lid)); silent[lid] && owner != fabric.NoTerminal && (int(owner) < len(j.Fabric.Hosts()) || j.opt.SwitchLIDs) {
+	for lid, isSilent := range silent {
+		if isSilent && j.isDestination(fabric.Address(lid)) {
 			j.Tables.Omit(fabric.Address(lid))
 			omitted = append(omitted, lid)
 		}
 	}
 	j.noteOmitted(omitted)
+}
+
+// isDestination reports whether the traffic in question includes packets to a LID.
+func (j *joiner) isDestination(lid fabric.Address) bool {
+	owner := j.Fabric.Owner(lid)
+	if owner == fabric.NoTerminal {
+		return false
+	}
+	return j.opt.SwitchLIDs || !j.Fabric.Terminals()[owner].Internal
 }

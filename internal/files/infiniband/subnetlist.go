@@ -17,9 +17,9 @@ func isSubnetRow(line []byte) bool {
 }
 
 // subnetEnd reads one group in braces. Its numbers are hex without a prefix.
-func (s *scan) subnetEnd() end {
+func (s *scan) subnetEnd() cableEnd {
 	s.need("{")
-	e := end{station: station{typ: s.nodeType(), lmc: unstated}}
+	e := cableEnd{station: station{typ: s.nodeType(), lmc: unstated}}
 	s.take("-sm")
 	s.need("ports:")
 	ports := s.hex()
@@ -31,8 +31,10 @@ func (s *scan) subnetEnd() end {
 	e.portGUID = s.guid()
 	e.id = e.portGUID
 	if e.typ == switchNode {
-		e.id, e.ports = e.nodeGUID, ports
+		e.id = e.nodeGUID
+		e.ports = ports
 	}
+
 	_, name, _ := bytes.Cut(s.rest, []byte("{"))
 	// A name may hold braces, so it ends only where the rest of the group follows.
 	for length, c := range name {
@@ -46,7 +48,8 @@ func (s *scan) subnetEnd() end {
 		e.port = tail.hex()
 		tail.need("}")
 		if !tail.failed {
-			e.label, s.rest = name[:length], tail.rest
+			e.label = name[:length]
+			s.rest = tail.rest
 			return e
 		}
 	}
@@ -57,10 +60,13 @@ func (s *scan) subnetEnd() end {
 // readSubnetRow reads a line of opensm-subnet.lst or ibdiagnet.lst.
 func (t *topology) readSubnetRow(lines *textio.Lines) error {
 	s := scan{rest: lines.Bytes()}
-	near, far := s.subnetEnd(), s.subnetEnd()
+	near := s.subnetEnd()
+	far := s.subnetEnd()
 	if s.failed {
 		return unexpected(lines, "a cable with both ends")
 	}
+
+	// The logical state of the link: down, initialized, armed or active.
 	if s.seek("log=") {
 		if s.take("dwn") || s.take("down") {
 			return nil
@@ -69,10 +75,14 @@ func (t *topology) readSubnetRow(lines *textio.Lines) error {
 			t.inactive++
 		}
 	}
-	if err := t.connect(lines, near, far); err != nil || !isFromIBDiagnet(lines.Bytes()) {
+
+	if err := t.connect(lines.Number(), near, far); err != nil {
 		return err
 	}
-	return t.connect(lines, far, near)
+	if isFromIBDiagnet(lines.Bytes()) {
+		return t.connect(lines.Number(), far, near)
+	}
+	return nil
 }
 
 // isFromIBDiagnet tells the rows of ibdiagnet, which may list a cable from one

@@ -1,7 +1,6 @@
 package infiniband
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -11,69 +10,10 @@ import (
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
-// Limits of InfiniBand itself.
-const (
-	maxLID  = 0xbfff
-	maxPort = 254
-	maxLMC  = 7
-	// permissiveLID is what some ports have until the subnet manager gives them one.
-	permissiveLID = 0xffff
-)
-
-// unstated stands for a number that a file does not give.
-const unstated = -1
-
-type guid uint64
-
-func (g guid) String() string { return fmt.Sprintf("0x%016x", uint64(g)) }
-
-type nodeType string
-
-const (
-	switchNode  nodeType = "switch"
-	adapterNode nodeType = "host port"
-	routerNode  nodeType = "router port"
-)
-
-// station is what owns LIDs: a switch, or one port of an adapter or a router.
-type station struct {
-	typ      nodeType
-	id       guid // a switch's node GUID, and otherwise the port GUID
-	nodeGUID guid // 0 if unstated
-	portGUID guid // 0 if unstated
-	name     string
-	lid, lmc int
-	ports    int    // of a switch; 0 if unstated
-	cables   []plug // by own port
-	line     int    // where it first appears
-}
-
-func (s *station) String() string { return fmt.Sprintf("%s %q (%v)", s.typ, s.name, s.id) }
-
-// plug is one end of a cable. The zero value is no cable.
-type plug struct {
-	at   *station
-	port int
-}
-
-func (p plug) String() string {
-	if p.at == nil {
-		return "nothing"
-	}
-	return fmt.Sprintf("port %d of %v", p.port, p.at)
-}
-
-func (s *station) far(port int) plug {
-	if port < len(s.cables) {
-		return s.cables[port]
-	}
-	return plug{}
-}
-
-// end is what a line says of one end of a cable.
-type end struct {
+// cableEnd is what a line says of one end of a cable.
+type cableEnd struct {
 	station
-	label []byte // the name, still in the line
+	label []byte // the name, still in the line's buffer
 	port  int
 }
 
@@ -83,34 +23,35 @@ type topology struct {
 	stations map[guid]*station
 	inactive int // cable ends that are up, but carry no data yet
 	// laneCaps holds what ibnetdiscover -f says of a port's lanes, in the code of max_op_vls.
-	laneCaps map[cabled]int
+	laneCaps map[portID]int
 }
 
-type cabled struct {
-	id   guid
-	port int
+// portID names a port of a station.
+type portID struct {
+	station guid
+	port    int
 }
 
-// blamer names a line in errors.
-type blamer interface {
-	Number() int
-	Errorf(format string, args ...any) error
-}
-
-// readTopology reads any of the forms, which share their checks.
+// readTopology reads any of the layouts, which share their checks.
 func readTopology(kind Kind, name string, r io.Reader) (*topology, error) {
-	t := &topology{file: name, stations: map[guid]*station{}, laneCaps: map[cabled]int{}}
+	t := &topology{file: name, stations: map[guid]*station{}, laneCaps: map[portID]int{}}
+	read := t.readCables
 	if kind == LinkInfo {
-		if err := t.readLinkInfo(name, r); err != nil {
-			return nil, err
-		}
-		return t, t.checkCables()
+		read = t.readLinkInfo
 	}
-	lines := newLines(name, r)
+	if err := read(newLines(name, r)); err != nil {
+		return nil, err
+	}
+	return t, t.checkCables()
+}
+
+// readCables reads the layouts in which a line states both ends of a cable in full.
+func (t *topology) readCables(lines *textio.Lines) error {
 	records := netDiscoverReader{topology: t}
 	for lines.Next() {
+		line := lines.Bytes()
 		var err error
-		switch line := lines.Bytes(); {
+		switch {
 		case isSubnetRow(line):
 			err = t.readSubnetRow(lines)
 		case isPortRow(line):
@@ -119,98 +60,86 @@ func readTopology(kind Kind, name string, r io.Reader) (*topology, error) {
 			err = records.read(lines)
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
-	if err := cmp.Or(lines.Err(), records.finish()); err != nil {
-		return nil, err
+	if err := lines.Err(); err != nil {
+		return err
 	}
-	return t, t.checkCables()
+	return records.finish()
 }
 
-// note records what a line says of a station, which must agree with earlier lines.
-func (t *topology) note(lines blamer, e end) (*station, error) {
+// errorf blames a line of the topology's file, or the whole file if line is 0.
+func (t *topology) errorf(line int, format string, args ...any) error {
+	return textio.Errorf(t.file, line, format, args...)
+}
+
+// record keeps what a line says of a station, which must agree with earlier lines.
+func (t *topology) record(line int, e cableEnd) (*station, error) {
 	if e.lid == permissiveLID {
 		e.lid = 0
 	}
 	switch {
 	case e.lid > maxLID:
-		return nil, lines.Errorf("LID %d is past the last unicast LID, %d", e.lid, maxLID)
+		return nil, t.errorf(line, "LID %d is past the last unicast LID, %d", e.lid, maxLID)
 	case e.lmc > maxLMC:
-		return nil, lines.Errorf("LMC %d is past the limit of %d", e.lmc, maxLMC)
+		return nil, t.errorf(line, "LMC %d is past the limit of %d", e.lmc, maxLMC)
 	case max(e.port, e.ports) > maxPort:
-		return nil, lines.Errorf("port %d is past the limit of %d", max(e.port, e.ports), maxPort)
+		return nil, t.errorf(line, "port %d is past the limit of %d", max(e.port, e.ports), maxPort)
 	case e.id == 0:
-		return nil, lines.Errorf("a %s has the GUID 0", e.typ)
+		return nil, t.errorf(line, "a %s has the GUID 0", e.typ)
 	}
+
 	s := t.stations[e.id]
 	if s == nil {
 		if len(t.stations) == maxLID {
-			return nil, lines.Errorf("more than %d switches and host ports, which is all that a subnet can address", maxLID)
+			return nil, t.errorf(line,
+				"more than %d switches and host ports, which is all that a subnet can address", maxLID)
 		}
 		s = new(e.station)
 		s.cables = make([]plug, 0, e.ports+1)
-		s.line, t.stations[e.id] = lines.Number(), s
+		s.line = line
+		t.stations[e.id] = s
 	}
 	if s.name == "" {
 		s.name = printable(e.label)
 	}
 	if clash := s.absorb(&e.station); clash != "" {
-		return nil, lines.Errorf("%v %s here; the file contradicts itself (see line %d), or holds two subnets", s, clash, s.line)
+		return nil, t.errorf(line, "%v %s here; the file contradicts itself (see line %d), or holds two subnets",
+			s, clash, s.line)
 	}
 	return s, nil
 }
 
-// printable keeps a name, which any host can choose, from steering a terminal.
-func printable(name []byte) string {
-	return textio.Printable(string(bytes.TrimSpace(name[:min(len(name), 256)])))
-}
-
-// absorb adds what other knows of the same station, or words how the two differ.
-func (s *station) absorb(other *station) (clash string) {
-	switch {
-	case s.typ != other.typ:
-		return fmt.Sprintf("is a %s", other.typ)
-	case s.lid != other.lid:
-		return fmt.Sprintf("has LID %d, but LID %d", s.lid, other.lid)
-	case s.lmc != other.lmc && min(s.lmc, other.lmc) != unstated:
-		return fmt.Sprintf("has LMC %d, but LMC %d", s.lmc, other.lmc)
-	case s.nodeGUID != other.nodeGUID && min(s.nodeGUID, other.nodeGUID) != 0:
-		return fmt.Sprintf("is on node %v, but on node %v", s.nodeGUID, other.nodeGUID)
-	}
-	s.lmc = max(s.lmc, other.lmc)
-	s.ports = max(s.ports, other.ports)
-	s.nodeGUID = cmp.Or(s.nodeGUID, other.nodeGUID)
-	s.portGUID = cmp.Or(s.portGUID, other.portGUID)
-	return ""
-}
-
 // connect records one direction of a cable.
-func (t *topology) connect(lines blamer, near, far end) error {
-	from, err := t.note(lines, near)
+func (t *topology) connect(line int, near, far cableEnd) error {
+	from, err := t.record(line, near)
 	if err != nil {
 		return err
 	}
-	to, err := t.note(lines, far)
+	to, err := t.record(line, far)
 	if err != nil {
 		return err
 	}
+
 	here := plug{at: from, port: near.port}
 	there := plug{at: to, port: far.port}
-	switch known := from.far(near.port); {
+	known := from.far(near.port)
+	switch {
 	case near.port == 0 || far.port == 0:
-		return lines.Errorf("a cable ends at port 0, which is a switch itself")
+		return t.errorf(line, "a cable ends at port 0, which is a switch itself")
 	case here == there:
-		return lines.Errorf("%v is cabled to itself", here)
+		return t.errorf(line, "%v is cabled to itself", here)
 	case near.ports > 0 && near.port > near.ports:
-		return lines.Errorf("%v has only %d ports, and no port %d", from, near.ports, near.port)
+		return t.errorf(line, "%v has only %d ports, and no port %d", from, near.ports, near.port)
 	case known == there:
 		return nil
 	case known.at != nil:
-		return lines.Errorf("%v is cabled to %v here, but to %v above", here, there, known)
+		return t.errorf(line, "%v is cabled to %v here, but to %v above", here, there, known)
 	case from.typ != switchNode && len(from.cables) > 0:
-		return lines.Errorf("two ports have the GUID %v", from.id)
+		return t.errorf(line, "two ports have the GUID %v", from.id)
 	}
+
 	if missing := near.port + 1 - len(from.cables); missing > 0 {
 		from.cables = append(from.cables, make([]plug, missing)...)
 	}
@@ -218,6 +147,7 @@ func (t *topology) connect(lines blamer, near, far end) error {
 	return nil
 }
 
+// sorted lists the stations in the order of their GUIDs.
 func (t *topology) sorted() []*station {
 	return slices.SortedFunc(maps.Values(t.stations), func(a, b *station) int { return cmp.Compare(a.id, b.id) })
 }
@@ -225,17 +155,21 @@ func (t *topology) sorted() []*station {
 // checkCables notices a cut-off file, as a whole one lists every cable from both ends.
 func (t *topology) checkCables() error {
 	if len(t.stations) == 0 {
-		return textio.Errorf(t.file, 0, "no switch or cable is listed; the file is cut off")
+		return t.errorf(0, "no switch or cable is listed; the file is cut off")
 	}
 	for _, s := range t.sorted() {
 		for port, far := range s.cables {
 			if far.at == nil {
 				continue
 			}
-			if here, back := (plug{at: s, port: port}), far.at.far(far.port); back.at == nil {
-				return textio.Errorf(t.file, 0, "the cable from %v to %v is not listed from its other end; the file is cut off or damaged", here, far)
-			} else if back != here {
-				return textio.Errorf(t.file, 0, "%v is cabled to %v, but that to %v; the file contradicts itself", here, far, back)
+			here := plug{at: s, port: port}
+			back := far.at.far(far.port)
+			if back.at == nil {
+				return t.errorf(0, "the cable from %v to %v is not listed from its other end; "+
+					"the file is cut off or damaged", here, far)
+			}
+			if back != here {
+				return t.errorf(0, "%v is cabled to %v, but that to %v; the file contradicts itself", here, far, back)
 			}
 		}
 	}
@@ -244,30 +178,46 @@ func (t *topology) checkCables() error {
 
 // merge adds what a second file knows of the same subnet.
 func (t *topology) merge(other *topology) error {
-	contradiction := func(format string, args ...any) error {
-		return fmt.Errorf("%s and %s contradict each other: %s; give the files of one subnet at one time", t.file, other.file, fmt.Sprintf(format, args...))
+	if clash := t.absorbStations(other); clash != "" {
+		return fmt.Errorf("%s and %s contradict each other: %s; give the files of one subnet at one time",
+			t.file, other.file, clash)
 	}
+	maps.Copy(t.laneCaps, other.laneCaps)
+	t.inactive = max(t.inactive, other.inactive)
+	return nil
+}
+
+// absorbStations adds what other knows of each station. If the two differ, it says how instead.
+func (t *topology) absorbStations(other *topology) (clash string) {
 	for _, theirs := range other.sorted() {
 		if t.stations[theirs.id] == nil {
-			return contradiction("only the second has %v", theirs)
+			return fmt.Sprintf("only the second has %v", theirs)
 		}
 	}
 	for _, s := range t.sorted() {
 		theirs := other.stations[s.id]
 		if theirs == nil {
-			return contradiction("only the first has %v", s)
+			return fmt.Sprintf("only the first has %v", s)
 		}
 		if clash := s.absorb(theirs); clash != "" {
-			return contradiction("%v %s in the second", s, clash)
+			return fmt.Sprintf("%v %s in the second", s, clash)
 		}
 		for port := range max(len(s.cables), len(theirs.cables)) {
-			a, b := s.far(port), theirs.far(port)
-			if a.port != b.port || a.at != nil && a.at.id != b.at.id {
-				return contradiction("%v is cabled to %v, but to %v in the second", plug{at: s, port: port}, a, b)
+			first := s.far(port)
+			second := theirs.far(port)
+			if first.id() != second.id() {
+				here := plug{at: s, port: port}
+				return fmt.Sprintf("%v is cabled to %v, but to %v in the second", here, first, second)
 			}
 		}
 	}
-	maps.Copy(t.laneCaps, other.laneCaps)
-	t.inactive = max(t.inactive, other.inactive)
-	return nil
+	return ""
+}
+
+// id names the port in a way that holds across files. It is zero if there is no cable.
+func (p plug) id() portID {
+	if p.at == nil {
+		return portID{}
+	}
+	return portID{station: p.at.id, port: p.port}
 }

@@ -8,33 +8,45 @@ import (
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
+// lidsPerBlock is how many entries a switch hands out at a time. dump_fts and ibroute 44
+// have a fault: they leave out the highest LID when it starts a block.
+const lidsPerBlock = 64
+
 // heading is the line "Unicast lids …" above the table of one switch.
 type heading struct {
 	kind      Kind
 	id        guid
-	low, high int
+	low, high int // the range of LIDs that the table speaks for
 }
 
+// unicastHeading matches such a line, whose details show which program wrote it.
 func unicastHeading(line []byte) (heading, bool) {
 	s := scan{rest: line}
-	h := heading{kind: Loadable, high: maxLID}
+	h := heading{high: maxLID}
 	if !s.take("unicast lids") {
 		return h, false
 	}
-	directed := false
-	if s.take("[") {
-		h.kind, h.low = IBRoute, s.number()
+
+	hasRange := s.take("[")
+	if hasRange {
+		h.low = s.number()
 		s.need("-")
 		h.high = s.number()
 		s.need("]")
-		directed = s.take("of switch dr path")
 	}
-	s.failed = !s.seek("guid 0x") || s.failed
+	hasPath := s.take("of switch dr path")
+	s.needAhead("guid 0x")
 	h.id = s.guid()
-	if directed {
+
+	switch {
+	case !hasRange:
+		h.kind = Loadable
+	case hasPath:
 		h.kind = DumpFTs
-	} else if h.kind == IBRoute && s.take("('") {
+	case s.take("('"):
 		h.kind = OpenSMTables
+	default:
+		h.kind = IBRoute
 	}
 	return h, !s.failed
 }
@@ -45,18 +57,24 @@ type unicastReader struct {
 	*tables
 	lines *textio.Lines
 	name  string
+	// isDump tells what OpenSM wrote of a subnet, where a stale LID is a contradiction,
+	// from the same layout as a file to load. Only the name shows it.
+	isDump bool
+
 	heading
 	sw *station // nil between tables
+	// unknownSwitch is the complaint about a table for a switch that is not there. It is due only if that has rows.
+	unknownSwitch error
 	// fromSwitch is set by the column titles or the footer of dump_fts and ibroute.
 	fromSwitch bool
 
-	// dump_fts and ibroute 44 leave out the highest LID when it starts a block of
-	// 64. Its row in any table shows that this file is free of the fault.
-	topSeen  bool
-	suspects map[*station]int
-	headed   map[*station]bool
-	// absent is the complaint about a table for a switch that is not there, which is due only if it has rows.
-	absent error
+	// lacksTop has the highest LID of each table that may have lost it at the start of a block.
+	lacksTop map[*station]int
+	// topSeen says that some table has such a row, which shows that this file is free of the fault.
+	topSeen bool
+
+	load   loadCheck
+	headed map[*station]bool
 }
 
 func (t *tables) readUnicast(name string, r io.Reader) error {
@@ -64,7 +82,8 @@ func (t *tables) readUnicast(name string, r io.Reader) error {
 		tables:   t,
 		lines:    newLines(name, r),
 		name:     name,
-		suspects: map[*station]int{},
+		isDump:   nameHas(name, "lfts.dump"),
+		lacksTop: map[*station]int{},
 		headed:   map[*station]bool{},
 	}
 	u.lines.Skim(func(ahead []byte) (size, rows int) {
@@ -73,6 +92,7 @@ func (t *tables) readUnicast(name string, r io.Reader) error {
 		}
 		return t.skim(ahead, notedRows, u.low, u.high, cmp.Or(u.sw.ports, maxPort))
 	})
+
 	for u.lines.Next() {
 		if err := u.readLine(u.lines.Bytes()); err != nil {
 			return err
@@ -84,129 +104,181 @@ func (t *tables) readUnicast(name string, r io.Reader) error {
 	if err := u.endWithoutFooter(); err != nil {
 		return err
 	}
-	t.headings[name] = len(u.headed)
-	if u.lines.SawLoneCR {
-		t.unloadable[name] = "its lines end in a carriage return alone"
-	}
-	if len(u.suspects) > 0 && !u.topSeen {
-		t.topDropped = name
+	u.finishLoadCheck()
+	return u.settleTops()
+}
+
+// settleTops decides what it means that tables lack the row for their highest LID.
+func (u *unicastReader) settleTops() error {
+	if len(u.lacksTop) > 0 && !u.topSeen {
+		u.topDropped = u.name
 		return nil
 	}
-	for _, sw := range t.switches {
-		if top, ok := u.suspects[sw]; ok {
-			if err := t.commit(name, u.kind, sw, top, top); err != nil {
-				return err
-			}
+	// The file is free of the fault, so those switches have no route.
+	for _, sw := range u.switches {
+		top, ok := u.lacksTop[sw]
+		if !ok {
+			continue
+		}
+		if err := u.commit(u.name, u.kind, sw, top, top); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
+// mayBeEdited reports whether the current table is in the layout of OpenSM's dump, but under another file name.
+// It is then taken for one that is to be loaded.
+func (u *unicastReader) mayBeEdited() bool { return u.kind == OpenSMTables && !u.isDump }
+
 func (u *unicastReader) readLine(line []byte) error {
-	if isRow(line) && u.sw != nil {
+	switch {
+	case isRow(line) && u.sw != nil:
 		return u.readRow(line)
-	}
-	if isRow(line) && u.absent != nil {
-		return u.absent
+	case isRow(line) && u.unknownSwitch != nil:
+		return u.unknownSwitch
 	}
 	if h, ok := unicastHeading(line); ok {
-		if err := u.endWithoutFooter(); err != nil {
-			return err
-		}
-		u.heading, u.fromSwitch = h, false
-		u.sw, u.absent = u.findSwitch(u.lines, h.id)
-		if u.sw != nil {
-			u.checkHeading(line)
-		} else if h.kind != OpenSMTables || isDump(u.name) {
-			return u.absent
-		}
-		return nil
+		return u.startTable(h, line)
 	}
+
+	// A footer is "12 lids dumped", with "valid" in it if the table came from a switch.
 	s := scan{rest: line}
 	count := s.decimal()
-	u.fromSwitch = s.take("valid") || startsWith(line, "lid out") || u.fromSwitch
+	if s.take("valid") || startsWith(line, "lid out") {
+		u.fromSwitch = true
+	}
 	s.need("lids dumped")
+	if !s.failed {
+		return u.readFooter(count)
+	}
+
 	switch {
-	case !s.failed && u.sw != nil:
-		return u.endAtFooter(count)
-	case !s.failed && u.absent != nil:
-		u.lines.Notef("has an empty table for a switch that the topology lacks")
-		return nil
-	case isRow(line) || !s.failed || startsWith(line, "unicast", "multicast mlids"):
-		return unexpected(u.lines, "part of a unicast table with a whole heading")
+	case isRow(line) || startsWith(line, "unicast", "multicast mlids"):
+		return u.outsideTable()
 	case u.sw == nil || startsWith(line, "lid out", "port info") || isWarning(line):
 		return nil
 	}
 	return unexpected(u.lines, "a LID in hex with 0x and its port")
 }
 
-func (u *unicastReader) readRow(line []byte) error {
-	s := scan{rest: line[2:]}
-	lid := int(s.digits(16, 7))
-	s.gap()
-	port := int(s.digits(10, 9))
-	if s.failed || len(s.rest) > 0 && !isBlank(s.rest[0]) && s.rest[0] != '#' && s.rest[0] != ':' && s.rest[0] != ';' && s.rest[0] != ',' {
-		return unexpected(u.lines, "a LID in hex with its port in decimal")
-	}
-	if lid < u.low || lid > u.high && u.kind != Loadable {
-		return u.lines.Errorf("LID %#04x is outside the range in its table's heading; the dump is damaged", lid)
-	}
-	present := u.presentLID(lid, s.rest)
-	u.checkRow(line, port, present != lid)
-	if present != lid {
-		u.moved = u.name
-	}
-	if named := u.byPort[ownerIn(s.rest)]; u.kind == Loadable && named != nil && named.lmc == unstated && u.block[present] != untold {
-		return u.lines.Errorf("%v has several entries, but %s states no LMC; give it with %s", named, u.file, option.LMC)
-	}
-	if err := u.set(u.lines, present, port); err != nil || present != lid || u.kind == Loadable {
+func (u *unicastReader) outsideTable() error {
+	return unexpected(u.lines, "part of a unicast table with a whole heading")
+}
+
+func (u *unicastReader) startTable(h heading, line []byte) error {
+	if err := u.endWithoutFooter(); err != nil {
 		return err
 	}
-	return u.checkOwner(u.lines, u.name, lid, s.rest)
+	u.heading = h
+	u.fromSwitch = false
+	u.sw, u.unknownSwitch = u.findSwitch(u.lines, h.id)
+	if u.sw != nil {
+		u.checkHeading(line)
+	} else if !u.mayBeEdited() {
+		return u.unknownSwitch
+	}
+	return nil
+}
+
+// readRow reads "0x0004 011", and any note on the LID's owner.
+func (u *unicastReader) readRow(line []byte) error {
+	s := scan{rest: line[len("0x"):]}
+	lid := s.hexDigits()
+	s.separator()
+	port := s.decimalDigits()
+	note := s.rest
+	if s.failed || !s.atEndOr(" \t#:;,") {
+		return unexpected(u.lines, "a LID in hex with its port in decimal")
+	}
+	if u.kind != Loadable && (lid < u.low || lid > u.high) {
+		return u.lines.Errorf("LID %#04x is outside the range in its table's heading; the dump is damaged", lid)
+	}
+
+	named := u.byPort[ownerIn(note)]
+	present := u.presentLID(lid, named)
+	hasMoved := present != lid
+	u.checkRow(line, port, hasMoved)
+	if hasMoved {
+		u.moved = u.name
+	}
+	if u.isSecondEntryOf(named, present) {
+		return u.lines.Errorf("%v has several entries, but %s states no LMC; give it with %s", named, u.file, option.LMC)
+	}
+
+	if err := u.set(u.lines, present, port); err != nil {
+		return err
+	}
+	if hasMoved || u.kind == Loadable {
+		return nil
+	}
+	return u.checkOwner(u.lines, u.name, lid, note)
+}
+
+// isSecondEntryOf reports whether, in a file to load, two entries of a port fall together for lack of its LMC.
+func (u *unicastReader) isSecondEntryOf(named *station, lid int) bool {
+	return u.kind == Loadable && named != nil && named.lacksLMC() && lid <= maxLID && u.block[lid] != untold
 }
 
 // presentLID does as OpenSM does with a file to load: an entry that names a port moves to that port's present LID.
-func (u *unicastReader) presentLID(lid int, note []byte) int {
-	if u.kind != Loadable && (u.kind != OpenSMTables || isDump(u.name)) {
+func (u *unicastReader) presentLID(lid int, named *station) int {
+	if named == nil || named.lid == 0 {
 		return lid
 	}
-	if named := u.byPort[ownerIn(note)]; named != nil && named.lid != 0 && (u.kind == Loadable || !named.mayOwn(lid) || u.owners[lid] != nil) {
-		return named.lid + lid&(1<<max(named.lmc, 0)-1)
+	// In a dump's layout, such a row shows the port's LMC, and not that the port has moved.
+	showsLMC := named.mayOwn(lid) && u.owners[lid] == nil
+	if u.kind == Loadable || u.mayBeEdited() && !showsLMC {
+		lids := 1 << max(named.lmc, 0)
+		return named.lid + lid%lids
 	}
 	return lid
 }
 
-func (u *unicastReader) endAtFooter(count int) error {
-	// OpenSM's footer is the highest LID; the others count rows.
-	if count != u.rows && (u.fromSwitch || count != u.high && u.kind != Loadable) {
-		return u.lines.Errorf("the footer says %d, but the table of %v has %d rows up to LID %d; the dump is damaged", count, u.sw, u.rows, u.top)
+func (u *unicastReader) readFooter(count int) error {
+	if u.sw == nil && u.unknownSwitch != nil {
+		u.lines.Notef("has an empty table for a switch that the topology lacks")
+		return nil
 	}
-	if u.fromSwitch && u.high%64 == 0 {
+	if u.sw == nil {
+		return u.outsideTable()
+	}
+
+	// OpenSM's footer is the highest LID; the others count rows.
+	fitsOpenSM := !u.fromSwitch && (count == u.high || u.kind == Loadable)
+	if count != u.rows && !fitsOpenSM {
+		return u.lines.Errorf("the footer says %d, but the table of %v has %d rows up to LID %d; the dump is damaged",
+			count, u.sw, u.rows, u.top)
+	}
+
+	if u.fromSwitch && u.high%lidsPerBlock == 0 {
 		if u.top == u.high {
 			u.topSeen = true
 		} else {
-			u.suspects[u.sw] = u.high
+			u.lacksTop[u.sw] = u.high
 			u.high--
 		}
 	}
-	return u.end()
+	return u.endTable()
 }
 
+// endWithoutFooter ends any table that is open, which only one to load may be.
 func (u *unicastReader) endWithoutFooter() error {
 	switch {
 	case u.sw == nil:
 		return nil
 	case u.kind == Loadable:
-		return u.end()
+		return u.endTable()
 	}
-	return u.lines.Errorf("the table of %v stops at LID %#04x without its footer; the dump is cut off or damaged, so take it again", u.sw, cmp.Or(u.top, u.low))
+	return u.lines.Errorf("the table of %v stops at LID %#04x without its footer; "+
+		"the dump is cut off or damaged, so take it again", u.sw, cmp.Or(u.top, u.low))
 }
 
-func (u *unicastReader) end() error {
+func (u *unicastReader) endTable() error {
 	sw := u.sw
 	u.sw = nil
-	if u.kind == OpenSMTables && !isDump(u.name) {
-		u.low, u.high = 0, maxLID
+	if u.mayBeEdited() {
+		// OpenSM heeds no range when it loads a table: every LID without a row has no route.
+		return u.commit(u.name, u.kind, sw, 0, maxLID)
 	}
 	return u.commit(u.name, u.kind, sw, u.low, u.high)
 }

@@ -1,0 +1,49 @@
+package infiniband
+
+import (
+	"bytes"
+	"io"
+	"regexp"
+	"sync"
+
+	"github.com/boomgate/boomgate/internal/textio"
+)
+
+// escapes are colours, cursor movements, window titles and a pager's own words.
+var escapes = lazyRegexp(`\x1b\[[0-9;?]*[ -/]*[@-~]|\x1b\][^\x07]*\x07|\x1b[=>]|--More--(\(\d+%\))?|\x08+( +\x08+)?`)
+
+// prompt is that of a shell or a switch, with any command, or what a terminal writes around a session.
+var prompt = lazyRegexp(`^(\(\S+\) )?(` + // (venv)
+	`\[?[\w.-]+@[\w.-]+[^#$"]*[#$%>]( .*)?|` + // [root@head ~]# ibnetdiscover
+	`[\w.-]+( \[[^\]]*\])?( \(config\))? ?[#$>]( .*)?|` + // switch [standalone: master] (config) #
+	`\$( .*)?|=~=~=.*|Script (started|done) on .*|exit|logout)$`)
+
+// lazyRegexp compiles a pattern at its first use, so that other commands start no slower for it.
+func lazyRegexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+// newLines reads a tool's output, also as a terminal has logged it.
+func newLines(name string, r io.Reader) *textio.Lines {
+	lines := textio.NewLines(name, r)
+	lines.Clean = func(line []byte) []byte {
+		if bytes.IndexByte(line, '\x1b') >= 0 || bytes.HasPrefix(line, []byte("--More--")) {
+			line = bytes.TrimSpace(escapes().ReplaceAll(line, nil))
+		}
+		if !isPrompt(line) {
+			return line
+		}
+		lines.Notef("is a terminal's log, whose prompts are passed over")
+		return nil
+	}
+	return lines
+}
+
+func isPrompt(line []byte) bool {
+	if len(line) < 2 {
+		return string(line) == "$"
+	}
+	// Rows are far too many to be matched.
+	startsAsRow := isDigit(line[0]) || line[0] == '{' || line[0] == '[' && isDigit(line[1])
+	return !startsAsRow && prompt().Match(line)
+}
