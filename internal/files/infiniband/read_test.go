@@ -16,6 +16,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/verify"
@@ -81,7 +82,12 @@ func (d dump) read(opt Options) (*Subnet, error) {
 		if kind == "" {
 			return nil, fmt.Errorf("%s: %w", name, errUnknownKind)
 		}
-		files = append(files, File{name, kind, func(read func(string, io.Reader) error) error { return read(name, strings.NewReader(d[name])) }, []byte(d[name])})
+		files = append(files, File{
+			Name:  name,
+			Kind:  kind,
+			Read:  func(read func(string, io.Reader) error) error { return read(name, strings.NewReader(d[name])) },
+			Start: []byte(d[name]),
+		})
 	}
 	return Read(context.Background(), files, opt)
 }
@@ -411,4 +417,14 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestASubnetIsInfiniBandWithLIDs(t *testing.T) {
+	s, err := ring(t, "ibnetdiscover.txt").read(Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if s.Fabric.Technology() != fabric.InfiniBand || !s.Fabric.HasLIDs() {
+		t.Errorf("the subnet is %q, and has LIDs: %v", s.Fabric.Technology(), s.Fabric.HasLIDs())
+	}
 }
