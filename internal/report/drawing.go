@@ -12,192 +12,214 @@ import (
 	"github.com/boomgate/boomgate/verify"
 )
 
+// Beyond these a drawing would only grow, and show no more.
 const (
 	mostCables   = 6000
 	mostDots     = 8192
-	mostLabels   = 40
-	canvasWidth  = 900.0
+	longestTitle = 60 // letters of the name that shows when the pointer is on a dot
+)
+
+// Lengths in the units of the SVG.
+const (
+	canvasWidth  = 900.0 // as in page.html
 	canvasMargin = 50.0
+	tallCanvas   = 600.0
+	lowCanvas    = 440.0 // for tiers, and for few routers
+
+	smallestDot = 1.3 // radius
+	largestDot  = 7.0
 )
 
 // drawing is a network with a cycle on it, in the units of the SVG.
 type drawing struct {
-	Height          float64
-	Cables, Failed  string // path data
-	Opacity, Radius float64
-	Dots            []mark
-	Labels          []mark
-	Arrows          []string
-	Numbers         []mark
-	Groups          []frame
-	Note            string
+	Height         float64
+	Cables, Failed string  // path data
+	Opacity        float64 // of the cables, and their width too
+	Radius         float64 // of a dot
+	Dots           []mark
+	Labels         []mark
+	Arrows         []string // path data, for each step of the cycle
+	Numbers        []mark   // of those steps
+	Groups         []frame
+	Note           string
 
-	points []point
+	points []point // by router
 	tiered bool
-	pitch  float64 // between neighbours, if the routers stand in a grid
+	pitch  float64 // between neighbours if the routers stand in a grid, and else 0
 }
 
 // frame is a circle round a group.
 type frame struct{ X, Y, Radius float64 }
 
+// cable is a line between two routers.
+type cable struct{ a, b int }
+
 func drawMesh(t *route.Table, r *verify.Result) *drawing {
-	n := t.Routers()
-	d := newDrawing(circle(n), false)
-	var cables, failed [][2]int
-	for a := range n {
+	var working, failed []cable
+	for a := range t.Routers() {
 		for b := range a {
 			if t.Linked(a, b) && t.Linked(b, a) {
-				cables = append(cables, [2]int{a, b})
+				working = append(working, cable{a: a, b: b})
 			} else if !t.Failed(a) && !t.Failed(b) {
-				failed = append(failed, [2]int{a, b})
+				failed = append(failed, cable{a: a, b: b})
 			}
 		}
 	}
-	d.Failed = d.lines(failed)
-	d.add(cables, t.Name, r)
+
+	d := newDrawing(circle(t.Routers()), false)
+	d.addCables(working, failed)
+	onCycle := d.addCycle(r)
+	d.addRouters(t.Name, onCycle)
 	return d
 }
 
 func drawFabric(f *fabric.Fabric, r *verify.Result) *drawing {
 	var d *drawing
-	l := latticeOf(f)
-	switch {
-	case l == nil:
+	var missing []cable
+	if l := latticeOf(f); l != nil {
+		d = l.layOut()
+		missing = l.missingCables()
+	} else {
 		d = newDrawing(layOut(f))
-	case l.meshes:
-		d = l.byGroups()
-	default:
-		d = l.asGrid()
 	}
-	if l != nil {
-		d.Failed = d.lines(l.missing())
-	}
-	var cables [][2]int
+
+	var cables []cable
 	for id, c := range f.Channels() {
+		// Of a cable's two directions only one passes, and so does a channel that has no reverse.
 		if f.Reverse(fabric.ChannelID(id)) < fabric.ChannelID(id) {
-			cables = append(cables, [2]int{int(c.From), int(c.To)})
+			cables = append(cables, cable{a: int(c.From), b: int(c.To)})
 		}
 	}
-	d.add(cables, func(router int) string { return f.Routers()[router].Name }, r)
+	d.addCables(cables, missing)
+	onCycle := d.addCycle(r)
+	d.addRouters(func(router int) string { return f.Routers()[router].Name }, onCycle)
 	return d
 }
 
+// newDrawing scales places in the unit square to the canvas. Only tiers are stretched to its whole width.
 func newDrawing(unit []point, tiered bool) *drawing {
-	d := &drawing{Height: 600, tiered: tiered, Radius: tenths(max(1.3, min(7, 40/math.Sqrt(float64(len(unit))))))}
-	if len(unit) <= 10 || tiered {
-		d.Height = 440
+	const (
+		fewRouters = 10
+		loneRadius = 40 // the dots share the area of one with this radius
+	)
+	d := &drawing{
+		Height: tallCanvas,
+		Radius: dotRadius(loneRadius / math.Sqrt(float64(len(unit)))),
+		tiered: tiered,
 	}
+	if len(unit) <= fewRouters || tiered {
+		d.Height = lowCanvas
+	}
+
 	height := d.Height - 2*canvasMargin
 	width := height
 	if tiered {
 		width = canvasWidth - 2*canvasMargin
 	}
 	for _, p := range unit {
-		d.points = append(d.points, point{x: tenths(canvasWidth/2 + (p.x-0.5)*width), y: tenths(canvasMargin + p.y*height)})
+		x := canvasWidth/2 + (p.x-0.5)*width
+		y := canvasMargin + p.y*height
+		d.points = append(d.points, point{x: tenths(x), y: tenths(y)})
 	}
 	return d
 }
 
-// lines draws at most mostCables, picked at random so that no pattern is faked.
-func (d *drawing) lines(cables [][2]int) string {
+func dotRadius(wanted float64) float64 { return tenths(max(smallestDot, min(largestDot, wanted))) }
+
+func (d *drawing) isGrid() bool { return d.pitch > 0 }
+
+func (d *drawing) addCables(working, failed []cable) {
+	const manyCables = 300 // more would merge into one blot unless they are faint
+	d.Cables = d.pathOf(working)
+	d.Failed = d.pathOf(failed)
+	switch {
+	case d.isGrid():
+		d.Opacity = 0.9
+	case len(working) > manyCables:
+		d.Opacity = 0.35
+	default:
+		d.Opacity = 0.7
+	}
+	if len(working) > mostCables {
+		d.Note = fmt.Sprintf("About %s of the %s cables are drawn.", number(mostCables), number(len(working)))
+	}
+}
+
+// pathOf draws about mostCables at most, picked at random so that no pattern is faked.
+func (d *drawing) pathOf(cables []cable) string {
+	// In a grid, a longer cable curves, or it would lie on the row that it passes. Both are in pitches.
+	const (
+		longestStraight = 1.5
+		bend            = 0.6
+	)
 	var path strings.Builder
-	pick := rand.New(rand.NewPCG(1, 1))
+	random := rand.New(rand.NewPCG(1, 1))
 	for _, c := range cables {
-		from := d.points[min(c[0], c[1])]
-		to := d.points[max(c[0], c[1])]
-		switch length := math.Hypot(to.x-from.x, to.y-from.y); {
-		case len(cables) > mostCables && pick.IntN(len(cables)) >= mostCables:
-		case d.pitch > 0 && length > 1.5*d.pitch:
-			// A straight line would lie on the row that it passes.
-			control := beside(from, to, 0.6*d.pitch)
-			fmt.Fprintf(&path, "M%g %gQ%.1f %.1f %g %g", from.x, from.y, control.x, control.y, to.x, to.y)
-		default:
-			fmt.Fprintf(&path, "M%g %gL%g %g", from.x, from.y, to.x, to.y)
+		if len(cables) > mostCables && random.IntN(len(cables)) >= mostCables {
+			continue
+		}
+		from := d.points[min(c.a, c.b)]
+		to := d.points[max(c.a, c.b)]
+		if d.isGrid() && distance(from, to) > longestStraight*d.pitch {
+			path.WriteString(curvedPath(from, beside(from, to, bend*d.pitch), to))
+		} else {
+			path.WriteString(straightPath(from, to))
 		}
 	}
 	return path.String()
 }
 
-func (d *drawing) add(cables [][2]int, name func(router int) string, r *verify.Result) {
-	d.Cables, d.Opacity = d.lines(cables), 0.7
-	if d.pitch > 0 {
-		d.Opacity = 0.9
-	} else if len(cables) > 300 {
-		d.Opacity = 0.35
-	}
-	if len(cables) > mostCables {
-		d.Note = fmt.Sprintf("About %s of the %s cables are drawn.", number(mostCables), number(len(cables)))
-	}
+// addCycle draws the result's knot, or else its cycle, and gives the routers on it.
+func (d *drawing) addCycle(r *verify.Result) map[int]bool {
 	steps := r.Cycle
 	if len(r.Knot) > 0 {
 		steps = r.Knot
 	}
-	involved := map[int]bool{}
+	onCycle := map[int]bool{}
 	for i, step := range steps[:min(len(steps), mostRows)] {
-		involved[int(step.From)] = true
-		involved[int(step.To)] = true
-		d.arrow(d.points[step.From], d.points[step.To], i+1, step.Lane)
+		onCycle[int(step.From)] = true
+		onCycle[int(step.To)] = true
+		d.addArrow(d.points[step.From], d.points[step.To], i+1, step.Lane)
 	}
-	for router, p := range d.points {
-		dot := mark{X: p.x, Y: p.y, Text: cutTo(name(router), 60), Class: ""}
-		if involved[router] {
-			dot.Class = "involved"
-		}
-		if router < mostDots || involved[router] {
-			d.Dots = append(d.Dots, dot)
-		}
-		if involved[router] || len(d.points) <= mostLabels || d.pitch >= 56 {
-			d.label(dot, involved[router])
-		}
-	}
+	return onCycle
 }
 
-// label writes a name outside its dot, and leaves out a plain one that would overlap.
-func (d *drawing) label(dot mark, involved bool) {
-	dot.Text = cutTo(dot.Text, 24)
-	away := point{x: dot.X - canvasWidth/2, y: dot.Y - d.Height/2}
-	if d.tiered {
-		away = point{x: 0, y: math.Copysign(1, away.y)}
-	} else if d.pitch > 0 {
-		away = point{x: 0, y: 1}
-	}
-	length := max(math.Hypot(away.x, away.y), 1e-9)
-	half := 3.4 * float64(len([]rune(dot.Text)))
-	dot.X, dot.Y = tenths(min(max(dot.X+away.x/length*(14+half), half), canvasWidth-half)), tenths(dot.Y+away.y/length*18)
-	for moved := true; moved; {
-		moved = false
-		for _, other := range d.Labels {
-			if math.Abs(other.Y-dot.Y) < 12 && math.Abs(other.X-dot.X) < half+3.4*float64(len([]rune(other.Text))) {
-				if !involved {
-					return
-				}
-				dot.Y = dot.Y + math.Copysign(13, away.y)
-				moved = true
-			}
-		}
-	}
-	d.Labels = append(d.Labels, dot)
-}
-
-// arrow bends to its left, further for higher lanes, so that no two lie on each other.
-func (d *drawing) arrow(from, to point, number int, lane fabric.Lane) {
-	length := math.Hypot(to.x-from.x, to.y-from.y)
-	bend := 26 + 22*float64(lane%4)
-	control := point{x: from.x, y: from.y - 1.5*bend}
-	if length > 0 {
+// addArrow bends to its left, further for higher lanes, so that no two lie on each other.
+func (d *drawing) addArrow(from, to point, step int, lane fabric.Lane) {
+	const (
+		leastBend   = 26
+		bendALane   = 22  // a little more than the step's number is wide
+		lanesApart  = 4   // further lanes would leave the canvas, and start over
+		loopStretch = 1.5 // an arrow from a router to itself goes straight up, by so many bends
+	)
+	bend := leastBend + bendALane*float64(lane%lanesApart)
+	control := point{x: from.x, y: from.y - loopStretch*bend}
+	if from != to {
 		control = beside(from, to, bend)
 	}
-	d.Arrows = append(d.Arrows, fmt.Sprintf("M%g %gQ%.1f %.1f %g %g", from.x, from.y, control.x, control.y, to.x, to.y))
+	d.Arrows = append(d.Arrows, curvedPath(from, control, to))
+
+	// The number stands at the middle of the curve.
 	d.Numbers = append(d.Numbers, mark{
 		X:    tenths((from.x + 2*control.x + to.x) / 4),
 		Y:    tenths((from.y + 2*control.y + to.y) / 4),
-		Text: strconv.Itoa(number),
+		Text: strconv.Itoa(step),
 	})
 }
 
-// beside is a point so far to the left of the middle of a line.
-func beside(from, to point, distance float64) point {
-	dx, dy := to.x-from.x, to.y-from.y
-	scale := distance / math.Hypot(dx, dy)
-	return point{x: (from.x+to.x)/2 + dy*scale, y: (from.y+to.y)/2 - dx*scale}
+// addRouters draws the dots and their names. Those on the cycle are never left out.
+func (d *drawing) addRouters(name func(router int) string, onCycle map[int]bool) {
+	roomForNames := len(d.points) <= mostLabels || d.pitch >= labelPitch
+	for router, p := range d.points {
+		dot := mark{X: p.x, Y: p.y, Text: cutTo(name(router), longestTitle)}
+		if onCycle[router] {
+			dot.Class = "involved"
+		}
+		if onCycle[router] || router < mostDots {
+			d.Dots = append(d.Dots, dot)
+		}
+		if onCycle[router] || roomForNames {
+			d.addLabel(dot, onCycle[router])
+		}
+	}
 }

@@ -7,190 +7,154 @@ import (
 	"image"
 	"image/color"
 	"image/png"
-	"math"
 	"strconv"
 )
 
 const (
-	// mostCells bounds a side of a heat map; beyond it cells are merged.
-	mostCells = 512
+	// mostPixels bounds a side of a heat map; beyond it cells are merged.
+	mostPixels = 512
 	// labelledCells is the longest side that has room for numbers in its cells.
 	labelledCells = 16
-	mostBins      = 32
-	mapSide       = 400.0
+	// longestTick is the letters of a row's name that fit beside the map.
+	longestTick = 12
 )
-
-// grid is a value for some of the cells of a matrix.
-type grid struct {
-	rows, columns         int
-	rowName, columnName   string
-	rowLabel, columnLabel func(int) string // nil numbers them
-	at                    func(row, column int) (float64, bool)
-	// keepLowest makes a merged cell show its lowest value, and not its highest: the worst must stay visible.
-	keepLowest bool
-}
 
 type heatMap struct {
 	Image               template.URL
 	RowName, ColumnName string
 	Low, High           float64
 	Merged              string // says how, if cells were merged
-	Rows, Columns       []mark
-	Cells               []mark
+	Rows, Columns       []mark // the ticks
+	Cells               []mark // the values, if there is room
 }
 
-// mark is a text at a place in a picture.
-type mark struct {
-	X, Y  float64
-	Text  string
-	Class string
+// heatMap is nil for a matrix without values.
+func (m matrix) heatMap() *heatMap {
+	values := m.valueRange()
+	if values.isEmpty() {
+		return nil
+	}
+	rowsAPixel := divideUp(m.rows, mostPixels)
+	columnsAPixel := divideUp(m.columns, mostPixels)
+	h := &heatMap{
+		Image:      m.image(values, rowsAPixel, columnsAPixel),
+		RowName:    m.rowName,
+		ColumnName: m.columnName,
+		Low:        values.low,
+		High:       values.high,
+		Rows:       ticks(m.rows, m.rowLabel),
+		Columns:    ticks(m.columns, m.columnLabel),
+	}
+
+	if max(m.rows, m.columns) <= labelledCells {
+		h.Cells = m.cellLabels(values)
+	}
+	if rowsAPixel*columnsAPixel > 1 {
+		worst := "highest"
+		if m.lowIsWorst {
+			worst = "lowest"
+		}
+		h.Merged = fmt.Sprintf("Each dot shows the %s of %d×%d cells.", worst, rowsAPixel, columnsAPixel)
+	}
+	return h
 }
+
+// image is a PNG in which each pixel shows the worst of its cells.
+func (m matrix) image(values valueRange, rowsAPixel, columnsAPixel int) template.URL {
+	bounds := image.Rect(0, 0, divideUp(m.columns, columnsAPixel), divideUp(m.rows, rowsAPixel))
+	picture := image.NewPaletted(bounds, palette())
+	m.each(func(row, column int, value float64) {
+		x := column / columnsAPixel
+		y := row / rowsAPixel
+		shade := values.shadeOf(value)
+		before := picture.ColorIndexAt(x, y)
+		switch {
+		case before == noValue:
+			picture.SetColorIndex(x, y, shade)
+		case m.lowIsWorst:
+			picture.SetColorIndex(x, y, min(before, shade))
+		default:
+			picture.SetColorIndex(x, y, max(before, shade))
+		}
+	})
+
+	var encoded bytes.Buffer
+	_ = png.Encode(&encoded, picture) // it fails only on an empty image or a failing writer
+	return dataURL("image/png", encoded.Bytes())
+}
+
+func (m matrix) cellLabels(values valueRange) []mark {
+	var labels []mark
+	m.each(func(row, column int, value float64) {
+		class := "onDark"
+		if values.shadeOf(value) > lastDarkShade {
+			class = "onLight"
+		}
+		labels = append(labels, mark{
+			X:     middleOf(column, m.columns),
+			Y:     middleOf(row, m.rows),
+			Text:  strconv.FormatFloat(tenths(value), 'f', -1, 64),
+			Class: class,
+		})
+	})
+	return labels
+}
+
+// middleOf is where a cell lies along a side of the map.
+func middleOf(cell, cells int) float64 {
+	return tenths((float64(cell) + 0.5) * pictureWidth / float64(cells))
+}
+
+// ticks labels cells along a side; their place is X.
+func ticks(cells int, label func(int) string) []mark {
+	// With a larger step the numbers have three digits, and only half as many fit.
+	const largestShortStep = 8
+	step := 1
+	most := labelledCells
+	for cells > step*most {
+		step *= 2
+		if step > largestShortStep {
+			most = labelledCells / 2
+		}
+	}
+
+	var marks []mark
+	for cell := 0; cell < cells; cell += step {
+		text := strconv.Itoa(cell)
+		if label != nil {
+			text = cutTo(label(cell), longestTick)
+		}
+		marks = append(marks, mark{X: middleOf(cell, cells), Text: text})
+	}
+	return marks
+}
+
+// The palette has a grey for cells without a value, and then the shades from 1.
+const (
+	noValue       = 0
+	shades        = 64
+	lastDarkShade = shades * 5 / 8 // on which white text reads better than black
+)
 
 // ramp runs from dark blue to yellow, evenly in lightness, so that it reads in
 // grey and to the colour-blind. The legend in page.html has the same stops.
 var ramp = [...][3]float64{{38, 30, 92}, {44, 98, 140}, {34, 158, 136}, {128, 204, 84}, {250, 232, 60}}
 
-const shades = 64
-
 func palette() color.Palette {
-	colours := color.Palette{color.RGBA{R: 238, G: 238, B: 238, A: 255}}
+	colours := color.Palette{noValue: color.RGBA{R: 238, G: 238, B: 238, A: 255}}
 	for shade := range shades {
 		place := float64(shade) / (shades - 1) * float64(len(ramp)-1)
 		stop := min(int(place), len(ramp)-2)
-		mix := func(part int) uint8 {
-			return uint8(ramp[stop][part] + (place-float64(stop))*(ramp[stop+1][part]-ramp[stop][part]))
-		}
+		from, to := ramp[stop], ramp[stop+1]
+		mix := func(part int) uint8 { return uint8(from[part] + (place-float64(stop))*(to[part]-from[part])) }
 		colours = append(colours, color.RGBA{R: mix(0), G: mix(1), B: mix(2), A: 255})
 	}
 	return colours
 }
 
-func (g grid) each(visit func(row, column int, value float64)) {
-	for row := range g.rows {
-		for column := range g.columns {
-			if value, ok := g.at(row, column); ok {
-				visit(row, column, value)
-			}
-		}
+func (r valueRange) shadeOf(value float64) uint8 {
+	if r.high == r.low {
+		return shades / 2
 	}
-}
-
-func (g grid) span() (low, high float64, whole bool) {
-	low, high, whole = math.Inf(1), math.Inf(-1), true
-	g.each(func(_, _ int, value float64) {
-		low, high, whole = min(low, value), max(high, value), whole && value == math.Trunc(value)
-	})
-	return low, high, whole
-}
-
-// heatMap is nil for a grid without values.
-func (g grid) heatMap() *heatMap {
-	low, high, _ := g.span()
-	if low > high {
-		return nil
-	}
-	m := &heatMap{RowName: g.rowName, ColumnName: g.columnName, Low: low, High: high}
-	tall := (g.rows + mostCells - 1) / mostCells
-	wide := (g.columns + mostCells - 1) / mostCells
-	picture := image.NewPaletted(image.Rect(0, 0, (g.columns+wide-1)/wide, (g.rows+tall-1)/tall), palette())
-	g.each(func(row, column int, value float64) {
-		shade := uint8(shades / 2)
-		if high > low {
-			shade = 1 + uint8((value-low)/(high-low)*(shades-1))
-		}
-		if now := picture.ColorIndexAt(column/wide, row/tall); now == 0 || shade < now == g.keepLowest {
-			picture.SetColorIndex(column/wide, row/tall, shade)
-		}
-		if max(g.rows, g.columns) <= labelledCells {
-			cell := mark{
-				X:     middle(column, g.columns),
-				Y:     middle(row, g.rows),
-				Text:  strconv.FormatFloat(math.Round(value*10)/10, 'f', -1, 64),
-				Class: "onDark",
-			}
-			if shade > shades*5/8 {
-				cell.Class = "onLight"
-			}
-			m.Cells = append(m.Cells, cell)
-		}
-	})
-	if tall*wide > 1 {
-		m.Merged = fmt.Sprintf("Each dot shows the %s of %d×%d cells.", map[bool]string{true: "lowest", false: "highest"}[g.keepLowest], tall, wide)
-	}
-	var encoded bytes.Buffer
-	_ = png.Encode(&encoded, picture) // it fails only on an empty image or a failing writer
-	m.Image, m.Rows, m.Columns = dataURL("image/png", encoded.Bytes()), ticks(g.rows, g.rowLabel), ticks(g.columns, g.columnLabel)
-	return m
-}
-
-func middle(cell, cells int) float64 { return tenths((float64(cell) + 0.5) * mapSide / float64(cells)) }
-
-func tenths(x float64) float64 { return math.Round(x*10) / 10 }
-
-// ticks labels cells along a side; their place is X.
-func ticks(cells int, label func(int) string) (marks []mark) {
-	step := 1
-	for cells > step*labelledCells || step > 8 && cells > step*labelledCells/2 {
-		step *= 2
-	}
-	for cell := 0; cell < cells; cell += step {
-		text := strconv.Itoa(cell)
-		if label != nil {
-			text = cutTo(label(cell), 12)
-		}
-		marks = append(marks, mark{X: middle(cell, cells), Text: text})
-	}
-	return marks
-}
-
-type histogram struct {
-	Across, Counted string
-	Most            int
-	Bars            []bar
-	Ticks           []mark
-}
-
-type bar struct {
-	X, Width, Height float64
-	Title            string
-}
-
-const histogramHeight = 110
-
-// histogram is nil for a grid without values.
-func (g grid) histogram(across, counted string) *histogram {
-	low, high, whole := g.span()
-	if low > high {
-		return nil
-	}
-	bins, width := mostBins, (high-low)/mostBins
-	if whole || width < 1e-3 {
-		width = math.Ceil((high - low + 1) / mostBins)
-		bins = int((high-low)/width) + 1
-	}
-	h := &histogram{Across: across, Counted: counted}
-	counts := make([]int, bins)
-	g.each(func(_, _ int, value float64) {
-		bin := min(int((value-low)/width), bins-1)
-		counts[bin]++
-		h.Most = max(h.Most, counts[bin])
-	})
-	pitch := mapSide / float64(max(bins, 6))
-	for bin, count := range counts {
-		from := number(low + float64(bin)*width)
-		if count > 0 {
-			// Even one cell among a million gets a bar that can be seen.
-			height := max(1.5, histogramHeight*float64(count)/float64(h.Most))
-			h.Bars = append(h.Bars, bar{
-				X:      tenths(float64(bin) * pitch),
-				Width:  tenths(pitch - 1),
-				Height: tenths(height),
-				Title:  fmt.Sprintf("from %s: %s %s", from, number(count), counted),
-			})
-		}
-		if bin%((bins+7)/8) == 0 {
-			h.Ticks = append(h.Ticks, mark{X: tenths((float64(bin) + 0.5) * pitch), Text: from})
-		}
-	}
-	return h
+	return 1 + uint8((value-r.low)/(r.high-r.low)*(shades-1))
 }

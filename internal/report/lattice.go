@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -13,95 +12,131 @@ import (
 // lattice is a network whose routers have coordinates.
 type lattice struct {
 	*geometry.Coords
-	fabric *fabric.Fabric
-	joined map[[2]fabric.RouterID]bool // in either direction
-	// meshes is set if the routers along a dimension are all joined, and not only the neighbours.
-	meshes bool
+	routers int
+	joined  map[cable]bool // in either direction
+	// fullMeshes is set if the routers along a dimension are all joined, and not only the neighbours.
+	fullMeshes bool
 }
 
 // latticeOf is nil unless every router has coordinates, in two dimensions or more.
 func latticeOf(f *fabric.Fabric) *lattice {
-	l := &lattice{Coords: geometry.CoordsOf(f), fabric: f, joined: map[[2]fabric.RouterID]bool{}}
-	for r := range fabric.RouterID(len(f.Routers())) {
-		if l.Coords == nil || len(l.Of(r)) < 2 {
+	coords := geometry.CoordsOf(f)
+	if coords == nil {
+		return nil
+	}
+	l := &lattice{Coords: coords, routers: len(f.Routers()), joined: map[cable]bool{}}
+	for r := range fabric.RouterID(l.routers) {
+		if len(l.Of(r)) < 2 {
 			return nil
 		}
 	}
+
 	long := 0
 	for _, c := range f.Channels() {
-		l.joined[[2]fabric.RouterID{c.From, c.To}] = true
-		l.joined[[2]fabric.RouterID{c.To, c.From}] = true
-		if d, by := l.Along(c.From, c.To); d >= 0 && max(by, -by) > 1 && max(by, -by) < l.Shape[d]-1 {
+		l.joined[cable{a: int(c.From), b: int(c.To)}] = true
+		l.joined[cable{a: int(c.To), b: int(c.From)}] = true
+		if l.isLong(c) {
 			long++
 		}
 	}
-	l.meshes = l.Grouped || 8*long > len(f.Channels())
+	// A mesh or a torus may have some express cables, but not more than one channel in so many.
+	const oneIn = 8
+	l.fullMeshes = l.Grouped || oneIn*long > len(f.Channels())
 	return l
 }
 
-// asGrid lays the first dimension out to the right and the second upwards. Further ones repeat that grid, in turn
-// beside it and above it.
-func (l *lattice) asGrid() *drawing {
-	strides := make([]float64, len(l.Shape))
-	extent := [2]float64{}
-	for d, size := range l.Shape {
-		strides[d] = 1
-		if d >= 2 {
-			strides[d] = extent[d%2] + 1 + float64(d/2)
-		}
-		extent[d%2] += strides[d] * float64(size-1)
+// isLong reports whether c runs along one dimension, and joins neither neighbours nor the ends of a ring.
+func (l *lattice) isLong(c fabric.Channel) bool {
+	dimension, by := l.Along(c.From, c.To)
+	span := max(by, -by)
+	return dimension >= 0 && span > 1 && span < l.Shape[dimension]-1
+}
+
+func (l *lattice) layOut() *drawing {
+	if l.fullMeshes {
+		return l.byGroups()
 	}
-	pitch := min(110, (canvasWidth-2*canvasMargin)/max(extent[0], extent[1], 1))
+	return l.asGrid()
+}
+
+// asGrid lays the first dimension out to the right and the second upwards.
+// Further ones repeat that grid, in turn beside it and above it.
+func (l *lattice) asGrid() *drawing {
+	const (
+		widestPitch = 110 // so that a small grid does not fill the page
+		radiiAPitch = 6
+	)
+	// Strides and extents are in pitches. Even dimensions run along x, and odd ones along y.
+	strides := make([]float64, len(l.Shape))
+	var extent [2]float64
+	for dimension, size := range l.Shape {
+		axis := dimension % 2
+		strides[dimension] = 1
+		if dimension >= 2 {
+			gap := float64(dimension / 2) // wider between larger blocks
+			strides[dimension] = extent[axis] + 1 + gap
+		}
+		extent[axis] += strides[dimension] * float64(size-1)
+	}
+
+	pitch := min(widestPitch, (canvasWidth-2*canvasMargin)/max(extent[0], extent[1], 1))
 	d := &drawing{
 		Height: tenths(extent[1]*pitch + 2*canvasMargin),
-		Radius: tenths(max(1.3, min(7, pitch/6))),
+		Radius: dotRadius(pitch / radiiAPitch),
 		pitch:  pitch,
 	}
-	for r := range fabric.RouterID(len(l.fabric.Routers())) {
+	for r := range fabric.RouterID(l.routers) {
 		var at [2]float64
-		for dimension, x := range l.Of(r) {
-			at[dimension%2] += strides[dimension] * float64(x)
+		for dimension, coordinate := range l.Of(r) {
+			at[dimension%2] += strides[dimension] * float64(coordinate)
 		}
-		d.points = append(d.points, point{x: tenths(canvasWidth/2 + (at[0]-extent[0]/2)*pitch), y: tenths(d.Height - canvasMargin - at[1]*pitch)})
+		x := canvasWidth/2 + (at[0]-extent[0]/2)*pitch
+		y := d.Height - canvasMargin - at[1]*pitch
+		d.points = append(d.points, point{x: tenths(x), y: tenths(y)})
 	}
 	return d
 }
 
-// group is the coordinates that the routers of one small circle share: a Dragonfly's group, or all but the last of a HyperX.
-func (l *lattice) group(r fabric.RouterID) []int {
+// groupName spells the coordinates that the routers of one small circle share:
+// a Dragonfly's group, or all but the last of a HyperX.
+func (l *lattice) groupName(r fabric.RouterID) string {
+	shared := l.Of(r)[:len(l.Shape)-1]
 	if l.Grouped {
-		return l.Of(r)[1:]
+		shared = l.Of(r)[1:]
 	}
-	return l.Of(r)[:len(l.Shape)-1]
+	return "group " + strings.Trim(fmt.Sprint(shared), "[]")
 }
 
 // byGroups puts each group on a small circle, and those on a large one.
 func (l *lattice) byGroups() *drawing {
+	const (
+		fill      = 0.62 // the small circles' radius, over that at which they would touch
+		dotSize   = 1.5  // a dot's radius, over the small circle's divided among its routers
+		frameRoom = 1.5  // from a dot's centre to its group's frame, in radii of a dot
+	)
 	var names []string
 	members := map[string][]fabric.RouterID{}
-	for r := range fabric.RouterID(len(l.fabric.Routers())) {
-		name := "group " + strings.Trim(fmt.Sprint(l.group(r)), "[]")
+	for r := range fabric.RouterID(l.routers) {
+		name := l.groupName(r)
 		if members[name] == nil {
 			names = append(names, name)
 		}
 		members[name] = append(members[name], r)
 	}
-	d := &drawing{Height: canvasWidth, points: make([]point, len(l.fabric.Routers()))}
-	outer := canvasWidth/2 - canvasMargin
-	share := 0.62 * math.Sin(math.Pi/float64(max(len(names), 3)))
-	large := outer / (1 + share)
-	for g, unit := range circle(len(names)) {
-		on := func(radius float64, centre, unit point) point {
-			return point{x: tenths(centre.x + (2*unit.x-1)*radius), y: tenths(centre.y + (2*unit.y-1)*radius)}
-		}
-		middle := point{x: canvasWidth / 2, y: canvasWidth / 2}
+
+	ratio := fill * math.Sin(math.Pi/float64(max(len(names), 3))) // of the two radii
+	large := (canvasWidth/2 - canvasMargin) / (1 + ratio)
+	small := ratio * large
+	middle := point{x: canvasWidth / 2, y: canvasWidth / 2}
+
+	d := &drawing{Height: canvasWidth, points: make([]point, l.routers)}
+	for g, centre := range circleAround(middle, large, len(names)) {
 		routers := members[names[g]]
-		centre := on(large, middle, unit)
-		for i, place := range circle(len(routers)) {
-			d.points[routers[i]] = on(share*large, centre, place)
+		for i, place := range circleAround(centre, small, len(routers)) {
+			d.points[routers[i]] = place
 		}
-		d.Radius = tenths(max(1.3, min(7, 1.5*share*large/float64(len(routers)))))
-		d.Groups = append(d.Groups, frame{X: centre.x, Y: centre.y, Radius: tenths(share*large + 1.5*d.Radius)})
+		d.Radius = dotRadius(dotSize * ratio * large / float64(len(routers)))
+		d.Groups = append(d.Groups, frame{X: centre.x, Y: centre.y, Radius: tenths(small + frameRoom*d.Radius)})
 		if len(names) <= mostLabels {
 			d.Labels = append(d.Labels, mark{X: centre.x, Y: centre.y, Text: names[g], Class: "group"})
 		}
@@ -109,62 +144,10 @@ func (l *lattice) byGroups() *drawing {
 	return d
 }
 
-// missing lists the cables that the shape has and the network lacks. A dimension that lacks
-// over a quarter, as that between chiplets does, is taken to be sparse by design.
-func (l *lattice) missing() (all [][2]int) {
-	for d, size := range l.Shape {
-		var absent [][2]int
-		wanted := 0
-		for r := fabric.RouterID(0); int(r) < len(l.fabric.Routers()) && !(l.Grouped && d == 1); r++ {
-			coord := slices.Clone(l.Of(r))
-			for coord[d]++; coord[d] < size && (l.meshes || coord[d] == l.Of(r)[d]+1); coord[d]++ {
-				wanted, absent = wanted+1, l.ifAbsent(absent, r, l.At(coord))
-			}
-			if !l.meshes && l.Wraps[d] && size > 2 && l.Of(r)[d] == 0 {
-				wanted, absent = wanted+1, l.ifAbsent(absent, r, l.Step(r, d, -1))
-			}
-		}
-		if l.Grouped && d == 1 {
-			absent = l.missingGlobal()
-			wanted = size * (size - 1) / 2
-		}
-		if 4*len(absent) <= max(wanted, 4) {
-			all = append(all, absent...)
-		}
+func circleAround(centre point, radius float64, count int) []point {
+	points := circle(count)
+	for i, unit := range points {
+		points[i] = point{x: tenths(centre.x + (2*unit.x-1)*radius), y: tenths(centre.y + (2*unit.y-1)*radius)}
 	}
-	return all
-}
-
-func (l *lattice) ifAbsent(list [][2]int, a, b fabric.RouterID) [][2]int {
-	if b == geometry.NoRouter || l.joined[[2]fabric.RouterID{a, b}] {
-		return list
-	}
-	return append(list, [2]int{int(a), int(b)})
-}
-
-// missingGlobal joins two groups that have no cable, at the routers with the fewest.
-func (l *lattice) missingGlobal() (absent [][2]int) {
-	groups := map[[2]int]bool{}
-	cables := make([]int, len(l.fabric.Routers()))
-	barest := slices.Repeat([]int{-1}, l.Shape[1])
-	for ends := range l.joined {
-		if a, b := l.Of(ends[0])[1], l.Of(ends[1])[1]; a != b {
-			groups[[2]int{a, b}] = true
-			cables[ends[0]]++
-		}
-	}
-	// In a Megafly only the spines, which come last, have global cables.
-	for r := len(cables) - l.Shape[0]*l.Shape[1]; r >= 0 && r < len(cables); r++ {
-		if g := l.Of(fabric.RouterID(r))[1]; barest[g] < 0 || cables[r] < cables[barest[g]] {
-			barest[g] = r
-		}
-	}
-	for a := range barest {
-		for b := range a {
-			if !groups[[2]int{a, b}] {
-				absent = append(absent, [2]int{barest[a], barest[b]})
-			}
-		}
-	}
-	return absent
+	return points
 }

@@ -92,8 +92,10 @@ func TestReadRefuses(t *testing.T) {
 		goal("recv 1b from"):                "the line ends",
 		goal("calc 1 tag 2"):                `"tag" is not send`,
 		goal("calc 1 cpu 65536"):            "the cpu 65536",
-		goal("a: calc 1; a: calc 2; b: calc 3; b requires a"):             "t.goal:4: the label a is already used in line 3",
-		goal("a: calc 1 | b: calc 1; b requires a"):                       "t.goal:7: rank 1 has no operation with the label a",
+		goal("a: calc 1; a: calc 2; b: calc 3; b requires a"): "t.goal:4: the label a is already used in line 3",
+
+		goal("a: calc 1 | b: calc 1; b requires a"): "t.goal:7: rank 1 has no operation with the label a",
+
 		goal("calc 1; a: calc 2; b: calc 3; a requires b; b irequires a"): "rank 0, line 4: calc 2\n  rank 0, line 5: calc 3",
 	} {
 		if _, err := Read("t.goal", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {

@@ -42,16 +42,29 @@ func curve(routing string, buffer int, loads ...float64) sweep.Curve {
 	return c
 }
 
-func TestLayout(t *testing.T) {
+func TestPlotChoosesItsAxes(t *testing.T) {
 	for _, c := range []struct {
 		curves []sweep.Curve
 		view   View
 		want   string
 	}{
-		{[]sweep.Curve{curve("min", 64, 0.2, 0.5, 1)}, View{}, "offered load: min [{0.2 12 3} {0.5 15 3}] soars"},
-		{[]sweep.Curve{curve("min", 64, 1), curve("min", 8, 1)}, View{}, "buffer: min [{8 0.5 0} {64 0.5 0}]"},
-		{[]sweep.Curve{curve("min", 64, 0.2), curve("val", 64, 0.2)}, View{}, "bars: min [{0 0.2 0}] val [{0 0.2 0}]"},
-		{[]sweep.Curve{curve("min", 64, 0.2, 1)}, View{X: "buffer", Y: []string{"latency"}}, "buffer: min, load 0.2 [{64 12 3}] min, load 1 []"},
+		{
+			curves: []sweep.Curve{curve("min", 64, 0.2, 0.5, 1)},
+			want:   "offered load: min [{0.2 12 3} {0.5 15 3}] soars",
+		},
+		{
+			curves: []sweep.Curve{curve("min", 64, 1), curve("min", 8, 1)},
+			want:   "buffer: min [{8 0.5 0} {64 0.5 0}]",
+		},
+		{
+			curves: []sweep.Curve{curve("min", 64, 0.2), curve("val", 64, 0.2)},
+			want:   "bars: min [{0 0.2 0}] val [{0 0.2 0}]",
+		},
+		{
+			curves: []sweep.Curve{curve("min", 64, 0.2, 1)},
+			view:   View{X: "buffer", Y: []string{"latency"}},
+			want:   "buffer: min, load 0.2 [{64 12 3}] min, load 1 []",
+		},
 	} {
 		f, err := Plot(c.curves, c.view)
 		if err != nil {
@@ -78,12 +91,13 @@ func TestEveryViewDrawsAndNamesStayText(t *testing.T) {
 	const name = `<script>x="1.234" & co</script>`
 	curves := []sweep.Curve{curve(name, 8, 0, 0.2, 1), curve(name, 64, 1), curve("val", 64, 1)}
 	for _, x := range XNames() {
-		f, err := Plot(curves, View{x, []string{"latency", "accepted", "deadlock_cycle"}})
+		f, err := Plot(curves, View{X: x, Y: []string{"latency", "accepted", "deadlock_cycle"}})
 		if err != nil {
 			t.Fatal(err)
 		}
 		var svg bytes.Buffer
-		if err := f.WriteSVG(&svg); err != nil || strings.Contains(svg.String(), "NaN") || !strings.Contains(svg.String(), "sans-serif") {
+		err = f.WriteSVG(&svg)
+		if err != nil || strings.Contains(svg.String(), "NaN") || !strings.Contains(svg.String(), "sans-serif") {
 			t.Fatalf("against %s: %v\n%s", x, err, &svg)
 		}
 		if !slices.ContainsFunc(textsOf(t, &svg), func(text string) bool { return strings.HasPrefix(text, name) }) {
@@ -100,7 +114,8 @@ func textsOf(t *testing.T, svg io.Reader) (texts []string) {
 		}
 		if err != nil {
 			t.Fatal(err)
-		} else if text, ok := token.(xml.CharData); ok {
+		}
+		if text, ok := token.(xml.CharData); ok {
 			texts = append(texts, string(text))
 		}
 	}
@@ -108,7 +123,7 @@ func textsOf(t *testing.T, svg io.Reader) (texts []string) {
 
 func TestEveryFigureHasALabel(t *testing.T) {
 	for _, name := range sweep.FigureNames() {
-		if labels[name] == "" {
+		if figureLabels[name] == "" {
 			t.Errorf("%s has none", name)
 		}
 	}
