@@ -35,10 +35,17 @@ func TestObjectErrorsNameTheLine(t *testing.T) {
 func TestLongListsAndObjectsAreRefused(t *testing.T) {
 	text := `{"format": "boomgate-x", "version": 1, "list": [1, 2, 3]`
 	o, err := textio.ReadObject("f", strings.NewReader(text+"}"), "boomgate-x", 1)
-	var list []int
-	if err != nil || o.TakeList("list", 2, &list) == nil || list != nil || o.TakeList("list", 3, &list) != nil || len(list) != 3 {
-		t.Errorf("%v, %v", list, err)
+	if err != nil {
+		t.Fatal(err)
 	}
+	var list []int
+	if err := o.TakeList("list", 2, &list); err == nil || list != nil {
+		t.Errorf("past the limit: %v, %v", list, err)
+	}
+	if err := o.TakeList("list", 3, &list); err != nil || len(list) != 3 {
+		t.Errorf("at the limit: %v, %v", list, err)
+	}
+
 	for i := range 2000 {
 		text += fmt.Sprintf(`, "%d": 0`, i)
 	}

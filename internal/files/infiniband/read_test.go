@@ -365,7 +365,14 @@ func TestWhatTheFilesLeaveOpen(t *testing.T) {
 		r := judge(t, s)
 		got := fmt.Sprint(r.Verdict, " ", r.Paths)
 		for _, g := range gapsOf(s) {
-			got += fmt.Sprintf(" %s%s: %s %s", map[bool]string{true: "proof"}[g.Proof], map[bool]string{true: "loop"}[g.Loop], g.Missing, g.Supply)
+			got += " "
+			if g.Proof {
+				got += "proof"
+			}
+			if g.Loop {
+				got += "loop"
+			}
+			got += fmt.Sprintf(": %s %s", g.Missing, g.Supply)
 		}
 		if !regexp.MustCompile(c.want).MatchString(got) {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
