@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/files/decided"
 	"github.com/boomgate/boomgate/internal/files/hardware"
 	"github.com/boomgate/boomgate/internal/files/routefile"
+	"github.com/boomgate/boomgate/internal/files/rules"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/safefile"
 	"github.com/boomgate/boomgate/internal/textio"
@@ -155,7 +155,7 @@ func AsStage(r *route.Design, lanes int) (*route.Design, error) {
 	if err := routefile.Spellable(r); err != nil {
 		return nil, err
 	}
-	rows, err := decided.OnLanes(r, lanes)
+	rows, err := rules.OnLanes(r, lanes)
 	if err != nil {
 		return nil, err
 	}

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/files/decided"
 	"github.com/boomgate/boomgate/internal/files/routefile"
+	"github.com/boomgate/boomgate/internal/files/rules"
 	"github.com/boomgate/boomgate/internal/geometry"
 	"github.com/boomgate/boomgate/route"
 )
@@ -122,7 +122,7 @@ type compiler struct {
 	byInput bool
 	rows    []map[int]row // by router, then input
 	cells   int
-	outputs [][]decided.Output
+	outputs [][]rules.Output
 	placeOf map[[2]int32]int32 // by choice, and the port that delivers
 }
 
@@ -131,20 +131,20 @@ func compile(r *route.Design, s shape, byInput, everyInput bool) (_ *Lookup, err
 	s.TagCount, s.Classes = 1, 1
 	c := &compiler{
 		Lookup: &Lookup{
-			Table: &decided.Table{Network: f, LaneCount: r.Lanes()},
+			Table: &rules.Table{Network: f, LaneCount: r.Lanes()},
 			shape: s,
 			plan:  r.Plan,
 			ports: portsOf(f),
 		},
 		byInput: byInput,
 		rows:    make([]map[int]row, len(f.Routers())),
-		outputs: make([][]decided.Output, 1),
+		outputs: make([][]rules.Output, 1),
 		placeOf: map[[2]int32]int32{},
 	}
 	if c.ports > MaxPorts {
 		return nil, fmt.Errorf("a router has port %d, past the limit of %d; give a port map", c.ports-1, MaxPorts-1)
 	}
-	if c.Table, err = decided.Survey(withLoans(r), everyInput, c.add); err != nil {
+	if c.Table, err = rules.Walk(withLoans(r), everyInput, c.add); err != nil {
 		return nil, err
 	}
 	classes := make([][]row, len(c.rows))
@@ -188,7 +188,7 @@ func (l *Lookup) allocate() error {
 	return nil
 }
 
-func (c *compiler) add(h route.Header, rules []decided.Rule, choices [][]decided.Output) error {
+func (c *compiler) add(h route.Header, rules []rules.Rule, choices [][]rules.Output) error {
 	if h.Tag < 0 || h.Tag >= maxLookup {
 		return fmt.Errorf("in hardware a tag is 0 to %d, not %d", maxLookup-1, h.Tag)
 	}
@@ -221,8 +221,8 @@ func (c *compiler) add(h route.Header, rules []decided.Rule, choices [][]decided
 }
 
 // place numbers the outputs of a rule, with the port of the destination where they deliver.
-func (c *compiler) place(rule decided.Rule, dst fabric.Terminal, choices [][]decided.Output) int32 {
-	key := [2]int32{rule.Choice, decided.Deliver}
+func (c *compiler) place(rule rules.Rule, dst fabric.Terminal, choices [][]rules.Output) int32 {
+	key := [2]int32{rule.Choice, rules.Deliver}
 	if rule.Router == int32(dst.Router) {
 		key[1] = int32(dst.Port)
 	}
@@ -230,7 +230,7 @@ func (c *compiler) place(rule decided.Rule, dst fabric.Terminal, choices [][]dec
 	if !known {
 		outputs := slices.Clone(choices[rule.Choice])
 		for i := range outputs {
-			if outputs[i][0] == decided.Deliver {
+			if outputs[i][0] == rules.Deliver {
 				outputs[i][0] = int32(dst.Port)
 			}
 		}
@@ -242,7 +242,7 @@ func (c *compiler) place(rule decided.Rule, dst fabric.Terminal, choices [][]dec
 	return place
 }
 
-func (l *Lookup) encode(word mask, outputs []decided.Output) {
+func (l *Lookup) encode(word mask, outputs []rules.Output) {
 	outputs, loans := splitLoans(outputs, l.plan != nil)
 	for _, out := range loans {
 		word.set(l.loanBit() + l.input(0, out[1], out[0]))

@@ -4,8 +4,8 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/boomgate/boomgate/internal/files/decided"
 	"github.com/boomgate/boomgate/internal/files/routefile"
+	"github.com/boomgate/boomgate/internal/files/rules"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -24,7 +24,7 @@ func (l *Lookup) differences(meant *route.Design, limit int, everyInput bool) (f
 	}
 	own := withLoans(route.DesignOf(l))
 	var got []route.Hop
-	senders, err := decided.EachDecision(withLoans(meant), everyInput, func(d decided.Decision) error {
+	senders, err := rules.EachDecision(withLoans(meant), everyInput, func(d rules.Decision) error {
 		got = got[:0]
 		if uint(d.Header.Tag) < uint(l.TagCount) && int(d.From.Lane) < l.LaneCount {
 			got = own.Next(got, d.At, d.From, d.Header)
@@ -53,8 +53,8 @@ func sameWays(want, got []route.Hop, wantPlanned, gotPlanned bool) bool {
 	return alike(ways, gotWays) && alike(loans, gotLoans) && ways[0] == gotWays[0]
 }
 
-func (l *Lookup) hasSenders(t *decided.Table) bool {
-	return t.ByHash == l.ByHash &&
+func (l *Lookup) hasSenders(t *rules.Table) bool {
+	return t.Hashing == l.Hashing &&
 		reflect.DeepEqual([]any{t.TagSets, t.Senders, t.Destinations}, []any{l.TagSets, l.Senders, l.Destinations})
 }
 

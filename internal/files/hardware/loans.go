@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/files/decided"
+	"github.com/boomgate/boomgate/internal/files/rules"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/route"
 )
@@ -42,7 +42,7 @@ func (l *Lookup) opened(buf [][2]route.Hop, at fabric.RouterID, from route.Hop, 
 		return buf
 	}
 	for _, out := range l.appendMask(nil, word, l.loanBit()) {
-		first := l.Hops(nil, at, h.Dest, []decided.Output{out})
+		first := l.Hops(nil, at, h.Dest, []rules.Output{out})
 		if first == nil || first[0].Channel == fabric.NoChannel {
 			continue // no router is there to lend
 		}

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/files/decided"
+	"github.com/boomgate/boomgate/internal/files/rules"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -18,7 +18,7 @@ const maxLookup = 1 << 25
 // the entries as many as the dimensions are long. Inputs that are routed alike form a class,
 // and each class has its own entries.
 type Lookup struct {
-	*decided.Table // the network, and who sends; it has no rules
+	*rules.Table // the network, and who sends; it has no rules
 	shape
 	plan  *route.Plan
 	ports int
@@ -134,16 +134,16 @@ func (l *Lookup) entryFor(at fabric.RouterID, from route.Hop, h route.Header) ma
 	return word
 }
 
-func (l *Lookup) preferred(word mask) decided.Output {
-	return decided.Output{int32(word[0] & (1<<bitsFor(l.ports) - 1)), int32(word[0] & (1<<l.validBit() - 1) >> bitsFor(l.ports))}
+func (l *Lookup) preferred(word mask) rules.Output {
+	return rules.Output{int32(word[0] & (1<<bitsFor(l.ports) - 1)), int32(word[0] & (1<<l.validBit() - 1) >> bitsFor(l.ports))}
 }
 
 // appendMask adds the outputs of the mask that starts at a bit, but for the preferred one.
-func (l *Lookup) appendMask(outputs []decided.Output, word mask, start int) []decided.Output {
+func (l *Lookup) appendMask(outputs []rules.Output, word mask, start int) []rules.Output {
 	for bit := range word.ones() {
 		bit -= start
 		if l.Masks && uint(bit) < uint(l.outputs()) {
-			if other := (decided.Output{int32(bit % l.ports), int32(bit / l.ports)}); other != l.preferred(word) {
+			if other := (rules.Output{int32(bit % l.ports), int32(bit / l.ports)}); other != l.preferred(word) {
 				outputs = append(outputs, other)
 			}
 		}
@@ -157,5 +157,5 @@ func (l *Lookup) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h rou
 	if word == nil {
 		return buf
 	}
-	return l.Hops(buf, at, h.Dest, l.appendMask(append(make([]decided.Output, 0, 16), l.preferred(word)), word, l.validBit()+1))
+	return l.Hops(buf, at, h.Dest, l.appendMask(append(make([]rules.Output, 0, 16), l.preferred(word)), word, l.validBit()+1))
 }

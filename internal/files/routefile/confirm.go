@@ -11,8 +11,8 @@ import (
 	"strconv"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/files/decided"
 	"github.com/boomgate/boomgate/internal/files/netfile"
+	"github.com/boomgate/boomgate/internal/files/rules"
 	"github.com/boomgate/boomgate/internal/geometry"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
@@ -97,7 +97,7 @@ func sameEntries(read, meant *route.Forwarding) error {
 func sameDecisions(read, meant *route.Design, keepsTags bool) error {
 	var hops []route.Hop
 	chooses := false
-	senders, err := decided.EachDecision(meant, meant.HasRows, func(d decided.Decision) error {
+	senders, err := rules.EachDecision(meant, meant.HasRows, func(d rules.Decision) error {
 		if !keepsTags {
 			d.Header.Tag = 0
 		}
@@ -114,13 +114,13 @@ func sameDecisions(read, meant *route.Design, keepsTags bool) error {
 	if chooses && read.IsHashed() != meant.IsHashed() {
 		return errors.New("a hash picks among the hops in only one of them")
 	}
-	if table, ok := read.Routing.(*decided.Table); ok {
+	if table, ok := read.Routing.(*rules.Table); ok {
 		return sameSenders(table, senders)
 	}
 	return nil
 }
 
-func sameSenders(read, meant *decided.Table) error {
+func sameSenders(read, meant *rules.Table) error {
 	terminals := fabric.TerminalID(len(meant.Destinations))
 	for dst := range terminals {
 		for src := range terminals {

@@ -14,8 +14,8 @@ import (
 	"sync"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/files/decided"
 	"github.com/boomgate/boomgate/internal/files/netfile"
+	"github.com/boomgate/boomgate/internal/files/rules"
 	"github.com/boomgate/boomgate/internal/geometry"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/route"
@@ -137,14 +137,14 @@ func WriteNextHops(w io.Writer, r *route.Design) error {
 	l := labelsOf(t.Network)
 	header := netfile.OwnNextHopColumns
 	rest := []string{}
-	if t.ByHash {
+	if t.Hashing != route.NoHash {
 		header = append(slices.Clip(header), "choice")
 		rest = []string{"hash"}
 	}
 	out.Write(header)
 	input := func(value int32) string {
 		if value < 0 {
-			return map[int32]string{decided.AnyHost: "local"}[value]
+			return map[int32]string{rules.AnyHost: "local"}[value]
 		}
 		return strconv.Itoa(int(value))
 	}
@@ -176,11 +176,11 @@ func WriteNextHops(w io.Writer, r *route.Design) error {
 	return out.Error()
 }
 
-func outputsText(outputs []decided.Output, withLanes bool) string {
+func outputsText(outputs []rules.Output, withLanes bool) string {
 	words := make([]string, len(outputs))
 	for i, out := range outputs {
 		words[i] = strconv.Itoa(int(out[0]))
-		if out[0] == decided.Deliver {
+		if out[0] == rules.Deliver {
 			words[i] = "local"
 		} else if withLanes {
 			words[i] += ":" + strconv.Itoa(int(out[1]))
@@ -190,7 +190,7 @@ func outputsText(outputs []decided.Output, withLanes bool) string {
 }
 
 // byDestination refuses a routing that reads more from a packet than its destination.
-func byDestination(r *route.Design) (*decided.Table, error) {
+func byDestination(r *route.Design) (*rules.Table, error) {
 	f := r.Fabric()
 	if slices.ContainsFunc(f.Terminals(), func(t fabric.Terminal) bool { return t.Internal && t.Port != 0 && !f.IsAggregationNode(t) }) {
 		return nil, errors.New("next hops cannot state that some hosts are left out; write json or opensm")
@@ -218,5 +218,5 @@ func byDestination(r *route.Design) (*decided.Table, error) {
 	if err := unicast(r); err != nil {
 		return nil, err
 	}
-	return decided.Of(r)
+	return rules.Of(r)
 }

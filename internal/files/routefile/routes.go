@@ -13,7 +13,7 @@ import (
 	"strconv"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/files/decided"
+	"github.com/boomgate/boomgate/internal/files/rules"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -160,7 +160,7 @@ func WriteFabric(out *bufio.Writer, f *fabric.Fabric) {
 
 // Spellable refuses what rules cannot state. That includes a choice of flows, as the routes of the other pairs are not proved.
 func Spellable(r *route.Design) error {
-	_, statesSenders := r.Routing.(decided.Spelt)
+	_, statesSenders := r.Routing.(rules.Spelt)
 	// Forwarding tables keep their entries for hosts that are left out, and other routings have none.
 	isNarrowed := r.Scope.OmitsPairs() || r.Scope.Only != "" && route.ForwardingOf(r) != nil
 	if isNarrowed && !statesSenders {
@@ -169,11 +169,11 @@ func Spellable(r *route.Design) error {
 	return unicast(r)
 }
 
-func spelt(r *route.Design) (*decided.Table, error) {
+func spelt(r *route.Design) (*rules.Table, error) {
 	if err := Spellable(r); err != nil {
 		return nil, err
 	}
-	return decided.Of(r)
+	return rules.Of(r)
 }
 
 func writeGrid(out *bufio.Writer, f *fabric.Fabric) {

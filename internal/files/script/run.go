@@ -8,7 +8,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/files/decided"
+	"github.com/boomgate/boomgate/internal/files/rules"
 	"github.com/boomgate/boomgate/internal/geometry"
 	"github.com/boomgate/boomgate/route"
 )
@@ -50,7 +50,7 @@ type run struct {
 }
 
 // tabulate spells the script out.
-func (s *interpreter) tabulate(job routeJob) (*decided.Table, error) {
+func (s *interpreter) tabulate(job routeJob) (*rules.Table, error) {
 	defer s.watchdog.rest()
 	r := &run{
 		interpreter: s,
@@ -72,12 +72,14 @@ func (s *interpreter) tabulate(job routeJob) (*decided.Table, error) {
 	s.watchdog.line.Store(int64(firstLine(s.route)))
 	s.watchdog.allow(r.ownWork())
 	s.watchdog.begin(r.starts)
-	t, err := decided.Tabulate(context.Background(), r, job.AnyLanes > 0)
+	t, err := rules.Tabulate(context.Background(), r, job.AnyLanes > 0)
 	if err != nil {
 		return nil, err
 	}
 	r.noteGaps()
-	t.ByHash = s.hashed || s.varies
+	if s.hashed || s.varies {
+		t.Hashing = route.Hashed
+	}
 	t.Stated = s.scope
 	return t, nil
 }

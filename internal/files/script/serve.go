@@ -11,7 +11,7 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/boomgate/boomgate/internal/files/decided"
+	"github.com/boomgate/boomgate/internal/files/rules"
 )
 
 // A library has no say in main, so this is where a worker parts from the program that it is a copy of.
@@ -76,7 +76,7 @@ func (s *server) load(job loadJob) (*interpreter, error) {
 	return in, in.load(job.Text)
 }
 
-func (s *server) finish(in *interpreter, table *decided.Table, err error) {
+func (s *server) finish(in *interpreter, table *rules.Table, err error) {
 	if err != nil {
 		s.fail(err)
 	}

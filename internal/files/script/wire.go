@@ -2,7 +2,7 @@ package script
 
 import (
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/files/decided"
+	"github.com/boomgate/boomgate/internal/files/rules"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -83,23 +83,23 @@ func (p fabricParts) join() (*fabric.Fabric, error) {
 	return f.WithGrid(p.Grid)
 }
 
-// routes is a decided.Table without its network.
+// routes is a rules.Table without its network.
 type routes struct {
 	Lanes        int
-	ByHash       bool
+	Hashing      route.Hashing
 	Partial      bool
 	Scope        route.Scope
-	Destinations []decided.Destination
+	Destinations []rules.Destination
 	Senders      [][]int32
 	TagSets      [][]int32
-	Rules        [][]decided.Rule
-	Choices      [][]decided.Output
+	Rules        [][]rules.Rule
+	Choices      [][]rules.Output
 }
 
-func routesOf(t *decided.Table) *routes {
+func routesOf(t *rules.Table) *routes {
 	return &routes{
 		Lanes:        t.LaneCount,
-		ByHash:       t.ByHash,
+		Hashing:      t.Hashing,
 		Partial:      t.Partial,
 		Scope:        t.Stated,
 		Destinations: t.Destinations,
@@ -110,11 +110,11 @@ func routesOf(t *decided.Table) *routes {
 	}
 }
 
-func (r *routes) on(f *fabric.Fabric) *decided.Table {
-	return &decided.Table{
+func (r *routes) on(f *fabric.Fabric) *rules.Table {
+	return &rules.Table{
 		Network:      f,
 		LaneCount:    r.Lanes,
-		ByHash:       r.ByHash,
+		Hashing:      r.Hashing,
 		Partial:      r.Partial,
 		Stated:       r.Scope,
 		Destinations: r.Destinations,

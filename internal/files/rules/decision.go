@@ -1,4 +1,4 @@
-package decided
+package rules
 
 import (
 	"fmt"
@@ -21,7 +21,7 @@ func (d Decision) Describe(f *fabric.Fabric) string {
 		f.Routers()[d.At].Name, f.Terminals()[d.Header.Dest].Name, d.From.InPort(f), d.From.Lane)
 }
 
-// EachDecision shows visit those of Survey. Their Hops are valid until it returns.
+// EachDecision shows visit those of Walk. Their Hops are valid until it returns.
 func EachDecision(r *route.Design, everyInput bool, visit func(Decision) error) (*Table, error) {
 	f := r.Fabric()
 	arrivals := make([][]route.Hop, len(f.Routers())) // by router and port
@@ -36,7 +36,7 @@ func EachDecision(r *route.Design, everyInput bool, visit func(Decision) error) 
 	}
 	network := Table{Network: f}
 	var d Decision
-	return Survey(r, everyInput, func(h route.Header, rules []Rule, choices [][]Output) error {
+	return Walk(r, everyInput, func(h route.Header, rules []Rule, choices [][]Output) error {
 		for _, rule := range rules {
 			d.At = fabric.RouterID(rule.Router)
 			d.From = arrivals[rule.Router][rule.Port]

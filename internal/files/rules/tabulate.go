@@ -1,4 +1,4 @@
-package decided
+package rules
 
 import (
 	"cmp"
@@ -31,11 +31,11 @@ func (r infallible) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h 
 }
 
 // Of spells out the unicast routes of r, with every row if it has rows.
-func Of(r *route.Design) (*Table, error) { return Survey(r, r.HasRows, nil) }
+func Of(r *route.Design) (*Table, error) { return Walk(r, r.HasRows, nil) }
 
 // OnLanes spells out what r does at every input, on so many lanes.
 func OnLanes(r *route.Design, lanes int) (*Table, error) {
-	return Survey(r.WithRouting(widened{Routing: r.Routing, lanes: lanes}), true, nil)
+	return Walk(r.WithRouting(widened{Routing: r.Routing, lanes: lanes}), true, nil)
 }
 
 type widened struct {
@@ -98,11 +98,11 @@ func Tabulate(ctx context.Context, s Source, everyInput bool) (*Table, error) {
 // Visitor is shown a rule for each way in which packets with a header come to a router. Those from a terminal have the lane Any.
 type Visitor func(h route.Header, rules []Rule, choices [][]Output) error
 
-// Survey is Tabulate with the rules shown to visit, and not kept.
-func Survey(r *route.Design, everyInput bool, visit Visitor) (*Table, error) {
+// Walk is Tabulate with the rules shown to visit, and not kept.
+func Walk(r *route.Design, everyInput bool, visit Visitor) (*Table, error) {
 	t, err := tabulate(context.Background(), infallible{r.Routing}, everyInput, visit)
 	if err == nil {
-		t.ByHash = r.IsHashed()
+		t.Hashing = min(r.Hashing, route.Hashed)
 	}
 	return t, err
 }
