@@ -6,12 +6,13 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"reflect"
 	"strings"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/boomgate/boomgate/internal/audit/refutation"
 	"github.com/boomgate/boomgate/internal/encoding"
@@ -85,20 +86,6 @@ func Check(ctx context.Context, evidence string, paths []string, reader files.Re
 	return f, nil
 }
 
-var shownBy = map[check.Method]string{
-	check.Order:        "every path arrives, and every dependency points forward in the order",
-	proofs.Drain:       "every path arrives, and the buffers drain in the order",
-	proofs.Escape:      "every path arrives, and the order meets Duato's escape condition",
-	proofs.Cycle:       "the channels of the cycle can wait for each other",
-	proofs.Knot:        "the packets can take their places, and then block each other",
-	proofs.Worms:       "the long packets can take their places, and then block each other",
-	proofs.Overlap:     "the channels of the cycle can wait for each other, and no choice of rings protects every cycle",
-	proofs.Bubble:      "every path arrives, and every dependency points forward in the order or round a ring",
-	proofs.BubbleDrain: "every path arrives, and the buffers and rings drain in the order",
-	proofs.Exhaustion:  "every path arrives, and no worms that can get into place block each other",
-	proofs.Lost:        "a packet cannot arrive",
-}
-
 func (f *Finding) certificate(ctx context.Context, source *textio.Source, paths []string, reader files.Reader) error {
 	c, err := textio.Parse(source, check.Read)
 	if err != nil {
@@ -112,7 +99,7 @@ func (f *Finding) certificate(ctx context.Context, source *textio.Source, paths 
 		return err
 	}
 	f.Verdict = c.Method.Verdict()
-	f.Reason = shownBy[c.Method]
+	f.Reason = c.Method.Shows()
 	f.Files = design.Files
 	f.PassedOver = design.PassedOver
 	if design.Scope.Covers != "" {

@@ -117,7 +117,7 @@ func holds(ctx context.Context, c *check.Change, folder string, design *files.Co
 		}
 		return stage.Design, nil
 	})
-	return scope, cmp.Or(err, check.Order.Within(scope))
+	return scope, cmp.Or(err, c.Within(scope))
 }
 
 // loadsInOrder confirms that the stages are the folder's files stage-*, in the order in which a shell lists them.

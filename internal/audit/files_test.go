@@ -2,11 +2,12 @@ package audit_test
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
 	"testing"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/boomgate/boomgate/internal/audit"
 	"github.com/boomgate/boomgate/internal/files"

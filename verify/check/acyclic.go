@@ -6,51 +6,78 @@ import (
 	"github.com/boomgate/boomgate/route"
 )
 
-// Acyclic confirms that no buffers of r can wait for each other in a cycle, without being given their order.
+// Acyclic confirms that no buffers of a routing can wait for each other in a cycle, without being given their order.
 // It extends a proof to the multicast tables that its author did not have.
 func Acyclic(ctx context.Context, routing route.Routing) error {
-	r := route.DesignOf(routing)
-	w := newWalker(r)
-	if w.Messages != nil {
+	design := route.DesignOf(routing)
+	if design.Messages != nil {
 		return reject("the evidence was made without the multicast tables; verify the design again")
 	}
-	waiters := make([][]route.Buffer, w.buffers.Count())
-	awaited := make([]int, w.buffers.Count()) // how many buffers each still waits for
-	known := map[[2]route.Buffer]bool{}
-	err := w.survey(ctx, func(starts []position) []position {
-		w.reach(starts, func(p position, next []position) {
-			from, inOne := w.buffer(p)
-			for _, q := range next {
-				if to, intoOne := w.buffer(q); inOne && intoOne && !known[[2]route.Buffer{from, to}] {
-					known[[2]route.Buffer{from, to}] = true
-					waiters[to] = append(waiters[to], from)
-					awaited[from]++
-				}
+
+	w := newWalker(design)
+	graph := newWaitGraph(w.buffers.Count())
+	addWaits := func(p position, next []position) ([]position, error) {
+		from, inBuffer := w.bufferOf(p)
+		for _, q := range next {
+			to, intoBuffer := w.bufferOf(q)
+			if inBuffer && intoBuffer {
+				graph.add(from, to)
 			}
-		})
-		return nil
-	})
-	if err == nil && !allDrain(waiters, awaited) {
+		}
+		return next, nil
+	}
+	err := w.eachHeader(ctx, func(starts []position) ([]position, error) { return w.walk(starts, addWaits) })
+	if err != nil {
+		return err
+	}
+
+	if !graph.drains() {
 		return reject("the evidence was made without the multicast tables, and with them the buffers have a cycle")
 	}
-	return err
+	return nil
 }
 
-// allDrain empties each buffer that waits for no other, until none is left.
-func allDrain(waiters [][]route.Buffer, awaited []int) bool {
+// waitGraph says which buffers wait for which.
+type waitGraph struct {
+	waits   map[[2]route.Buffer]bool
+	waiters [][]route.Buffer // by buffer: those that wait for it
+	awaited []int            // by buffer: how many it waits for
+}
+
+func newWaitGraph(buffers int) *waitGraph {
+	return &waitGraph{
+		waits:   map[[2]route.Buffer]bool{},
+		waiters: make([][]route.Buffer, buffers),
+		awaited: make([]int, buffers),
+	}
+}
+
+func (g *waitGraph) add(from, to route.Buffer) {
+	wait := [2]route.Buffer{from, to}
+	if g.waits[wait] {
+		return
+	}
+	g.waits[wait] = true
+	g.waiters[to] = append(g.waiters[to], from)
+	g.awaited[from]++
+}
+
+// drains empties each buffer that waits for no other, and reports whether that empties them all. It uses up g.
+func (g *waitGraph) drains() bool {
 	var emptied []route.Buffer
-	for b, count := range awaited {
+	for b, count := range g.awaited {
 		if count == 0 {
 			emptied = append(emptied, route.Buffer(b))
 		}
 	}
+
 	for i := 0; i < len(emptied); i++ {
-		for _, waiter := range waiters[emptied[i]] {
-			awaited[waiter]--
-			if awaited[waiter] == 0 {
+		for _, waiter := range g.waiters[emptied[i]] {
+			g.awaited[waiter]--
+			if g.awaited[waiter] == 0 {
 				emptied = append(emptied, waiter)
 			}
 		}
 	}
-	return len(emptied) == len(awaited)
+	return len(emptied) == len(g.awaited)
 }

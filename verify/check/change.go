@@ -1,12 +1,11 @@
 package check
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/proofs"
@@ -14,7 +13,9 @@ import (
 	"github.com/boomgate/boomgate/route"
 )
 
-// Change is the evidence that some stages can be loaded one after another.
+const changeVersion = 1
+
+// Change is the evidence of a change plan: that some stages of routes can be loaded one after another under traffic.
 type Change struct {
 	// Reading holds the options under which the first routes were read.
 	Reading json.RawMessage `json:"reading"`
@@ -23,13 +24,15 @@ type Change struct {
 	Stages []Stage `json:"stages"`
 }
 
-// Stage is a file of routes beside the evidence, with an order of the buffers that both it and the routes before it keep.
+// Stage is one step of a Change.
 type Stage struct {
-	File  string         `json:"file"`
+	// File holds its routes, and lies beside the evidence.
+	File string `json:"file"`
+	// Order is an order of the buffers that both these routes and those before them keep.
 	Order []route.Buffer `json:"order"`
 }
 
-// Write writes the file.
+// Write writes the evidence as a file.
 func (c *Change) Write(w io.Writer) error {
 	return json.NewEncoder(w).Encode(struct {
 		Format  string `json:"format"`
@@ -37,42 +40,53 @@ func (c *Change) Write(w io.Writer) error {
 		*Change
 	}{
 		Format:  proofs.ChangeFormat,
-		Version: 1,
+		Version: changeVersion,
 		Change:  c,
 	})
 }
 
 // ReadChange reads such a file, calling it name in errors.
 func ReadChange(name string, r io.Reader) (*Change, error) {
-	file, err := textio.ReadObject(name, r, proofs.ChangeFormat, 1)
+	file, err := textio.ReadObject(name, r, proofs.ChangeFormat, changeVersion)
 	if err != nil {
 		return nil, err
 	}
+
 	c := new(Change)
-	return c, cmp.Or(file.Need("reading", &c.Reading), file.Need("paused", &c.Paused), file.TakeList("stages", proofs.MaxStages, &c.Stages))
+	err = readKeys(file, []fileKey{
+		{name: "reading", into: &c.Reading, required: true},
+		{name: "paused", into: &c.Paused, required: true},
+		{name: "stages", into: &c.Stages, maxItems: proofs.MaxStages},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
 }
 
-// Holds confirms every step from the first routes on, and that the last deliver everything. It gets each stage from load.
+// Holds confirms every step from the first routes on, and that the last routes deliver everything.
+// It asks load for the routes of each stage in turn.
 func (c *Change) Holds(ctx context.Context, first *route.Design, load func(stage int) (*route.Design, error)) error {
 	if len(c.Stages) == 0 {
 		return reject("there are no stages")
 	}
+
 	paused := map[fabric.Address]bool{}
 	before := first
-	lost := 0
+	var delivers bool
 	for i, stage := range c.Stages {
 		after, err := load(i)
 		if err != nil {
 			return err
 		}
-		lost, err = stepIsSafe(ctx, route.Mix{Before: before, After: after}, stage.Order, paused)
+		delivers, err = stepIsSafe(ctx, route.Mix{Before: before, After: after}, stage.Order, paused)
 		if err != nil {
 			return fmt.Errorf("%w, as %s is loaded", err, stage.File)
 		}
 		before = after
 	}
-	// Every hop goes forward, so a packet arrives unless it is dropped.
-	if lost > 0 {
+
+	if !delivers {
 		return reject("the last stage does not deliver everything")
 	}
 	if len(paused) != c.Paused {
@@ -81,49 +95,92 @@ func (c *Change) Holds(ctx context.Context, first *route.Design, load func(stage
 	return nil
 }
 
-// stepIsSafe confirms that every hop of either routing leads later in the order. It adds the addresses that may
-// be lost to paused, and counts the places at which the second routing alone loses a packet.
-func stepIsSafe(ctx context.Context, mix route.Mix, order []route.Buffer, paused map[fabric.Address]bool) (lost int, _ error) {
+// Within rejects c if something that the files of its routes leave unsaid could overturn it.
+func (c *Change) Within(scope route.Scope) error {
+	for _, gap := range scope.Caveats {
+		if overturns(gap, deadlockFree) {
+			return rejectForGap(gap)
+		}
+	}
+	return nil
+}
+
+// stepIsSafe confirms that both routings together have an order. It adds the addresses whose packets
+// may be lost meanwhile to paused, and reports whether the second routing alone delivers everything.
+func stepIsSafe(
+	ctx context.Context, mix route.Mix, buffers []route.Buffer, paused map[fabric.Address]bool,
+) (delivers bool, err error) {
 	if err := mix.Check(); err != nil {
-		return 0, reject("%v", err)
+		return false, reject("%v", err)
 	}
-	w := newWalker(route.DesignOf(mix))
-	place, fault := places(order, w.buffers.Count(), func(route.Buffer) bool { return true })
-	if fault != nil {
-		return 0, fault
+	mixed, err := newOrdering(newWalker(route.DesignOf(mix)), buffers, order)
+	if err != nil {
+		return false, err
 	}
-	idle := errIdle
-	sides := []*walker{newWalker(mix.Before), newWalker(mix.After)}
-	var own []position
-	loses := func(p position, next []position) bool {
-		return !p.arrived() && !p.multicast() && (len(next) == 0 || slices.ContainsFunc(next, position.misdelivered))
+	if err := mixed.needUnicast(ctx); err != nil {
+		return false, err
 	}
-	err := w.survey(ctx, func(starts []position) []position {
-		w.reach(starts, func(p position, next []position) {
-			from, inOne := w.buffer(p)
-			for _, q := range next {
-				if to, intoOne := w.buffer(q); inOne && intoOne && place[to] <= place[from] {
-					fault = reject("a packet for terminal %d in buffer %d goes backwards in the order", p.header.Dest, from)
-				}
-			}
-			for _, side := range sides {
-				own = side.moves(own[:0], p)
-				if loses(p, own) {
-					paused[mix.Address(p.header)] = true
-				}
-			}
-		})
-		if !starts[0].multicast() {
-			idle = nil
+
+	s := &step{
+		mix:      mix,
+		mixed:    mixed,
+		before:   newWalker(mix.Before),
+		after:    newWalker(mix.After),
+		paused:   paused,
+		delivers: true,
+	}
+	if err := mixed.eachHeader(ctx, s.walkHeader); err != nil {
+		return false, err
+	}
+	return s.delivers, s.backwards
+}
+
+// step is the walk through one step of a change, and what it has found.
+type step struct {
+	mix           route.Mix
+	mixed         *ordering
+	before, after *walker
+	ownMoves      []position // kept to save allocations
+
+	paused    map[fabric.Address]bool
+	delivers  bool  // the routes after the step lose no packet
+	backwards error // the last move that was seen to break the order
+}
+
+func (s *step) walkHeader(starts []position) ([]position, error) {
+	if _, err := s.mixed.walk(starts, s.visitMixed); err != nil {
+		return nil, err
+	}
+	// What the new routes lose alone, they also lose while they are mixed with the old.
+	if !s.paused[s.mix.Address(starts[0].header)] {
+		return nil, nil
+	}
+	return s.after.walk(starts, s.visitAfter)
+}
+
+func (s *step) visitMixed(p position, next []position) ([]position, error) {
+	if err := s.mixed.applyRule(p, next); err != nil {
+		s.backwards = err
+	}
+
+	// The mix lists the hops of both routings, and so hides that one of them has none.
+	for _, side := range []*walker{s.before, s.after} {
+		s.ownMoves = side.moves(s.ownMoves[:0], p)
+		if canBeLost(p, s.ownMoves) {
+			s.paused[s.mix.Address(p.header)] = true
 		}
-		if paused[mix.Address(starts[0].header)] {
-			sides[1].reach(starts, func(p position, next []position) {
-				if loses(p, next) {
-					lost++
-				}
-			})
-		}
-		return nil
-	})
-	return lost, cmp.Or(err, idle, fault)
+	}
+	return next, nil
+}
+
+// visitAfter need not look for packets that circle, since every hop goes forward.
+func (s *step) visitAfter(p position, next []position) ([]position, error) {
+	if canBeLost(p, next) {
+		s.delivers = false
+	}
+	return next, nil
+}
+
+func canBeLost(p position, next []position) bool {
+	return p.isDropped(next) || some(next, position.isMisdelivered)
 }

@@ -11,76 +11,79 @@ import (
 	"github.com/boomgate/boomgate/route"
 )
 
-// A digest ties a certificate to what a routing means, not to the bytes of its
-// files. The proofs do not rest on it: they are replayed against the routing.
-// What goes into it is part of the certificate format.
-type digest struct {
-	hash    hash.Hash
-	pending []byte
-}
-
-func newDigest() *digest { return &digest{hash: sha256.New()} }
-
-func (d *digest) words(words ...uint64) {
-	for _, w := range words {
-		d.pending = binary.LittleEndian.AppendUint64(d.pending, w)
-	}
-	if len(d.pending) > 1<<14 {
-		d.hash.Write(d.pending)
-		d.pending = d.pending[:0]
-	}
-}
-
-func (d *digest) add(values ...int) {
-	for _, v := range values {
-		d.words(uint64(v))
-	}
-}
-
-func (d *digest) String() string {
-	d.hash.Write(d.pending)
-	return fmt.Sprintf("sha256:%x", d.hash.Sum(nil))
-}
+// A digest ties a certificate to what a routing means, not to the bytes of its files. No proof rests on it,
+// since each is replayed against the routing. What goes into it is part of the certificate format.
 
 // SealTable records t as the subject of c.
-func (c *Certificate) SealTable(t *route.Table) { c.Subject, c.Ranks = tableDigest(t), ranksDigest(t) }
+func (c *Certificate) SealTable(t *route.Table) {
+	c.Subject = tableDigest(t)
+	c.Ranks = ranksDigest(t)
+}
 
-// SealRouting records r as the subject of c.
-func (c *Certificate) SealRouting(ctx context.Context, r route.Routing) (err error) {
-	if t := route.TableOf(r); t != nil {
-		c.SealTable(t)
+// SealRouting records a routing as the subject of c.
+func (c *Certificate) SealRouting(ctx context.Context, routing route.Routing) error {
+	if table := route.TableOf(routing); table != nil {
+		c.SealTable(table)
 		return nil
 	}
-	c.Subject, err = newWalker(route.DesignOf(r)).digest(ctx)
-	return err
+
+	subject, err := routingDigest(ctx, newWalker(route.DesignOf(routing)))
+	if err != nil {
+		return err
+	}
+	c.Subject = subject
+	return nil
 }
 
+// subjectOf is the digest of the table if there is one, and else that of the walker's design.
+func subjectOf(ctx context.Context, w *walker, table *route.Table) (string, error) {
+	if table != nil {
+		return tableDigest(table), nil
+	}
+	return routingDigest(ctx, w)
+}
+
+// These numbers announce the optional parts of a digest. They are negative, as no router, port or count is.
+const (
+	failedRouterMark = -1
+	planMark         = -2
+	leaseMark        = -3
+	hashedMark       = -4
+)
+
+// tableDigest covers the links of a table, its legal detours and its plan.
 func tableDigest(t *route.Table) string {
 	d := newDigest()
-	mask := make([]uint64, t.Words())
-	d.add(t.Routers())
-	for a := range t.Routers() {
-		if t.Failed(a) {
-			d.add(-1, a)
+	n := t.Routers()
+	d.add(n)
+
+	onward := make([]uint64, t.Words())
+	for from := range n {
+		if t.Failed(from) {
+			d.add(failedRouterMark, from)
 		}
-		for b := range t.Routers() {
-			if t.Linked(a, b) {
-				t.Onward(mask, a, b)
-				d.add(a*t.Routers() + b)
-				d.words(mask...)
+		for to := range n {
+			if t.Linked(from, to) {
+				t.Onward(onward, from, to)
+				d.add(from*n + to)
+				d.addWords(onward...)
 			}
 		}
 	}
+
 	if plan := t.Plan(); plan != nil {
-		d.addPlan(plan, func() {
-			for link := range t.Routers() * t.Routers() {
-				d.add(plan.BufferOf(link/t.Routers(), link%t.Routers()))
+		d.addPackets(plan)
+		for from := range n {
+			for to := range n {
+				d.add(plan.BufferOf(from, to))
 			}
-		})
+		}
+		d.addCredits(plan)
 	}
-	return d.String()
+	return d.finish()
 }
 
+// ranksDigest covers the numbering of a table. It is empty if there is none.
 func ranksDigest(t *route.Table) string {
 	if t.Numbering() == nil {
 		return ""
@@ -89,55 +92,118 @@ func ranksDigest(t *route.Table) string {
 	for _, rank := range t.Numbering().Ranks() {
 		d.add(int(rank))
 	}
-	return d.String()
+	return d.finish()
 }
 
-// addWiring covers the cables, and the entries of forwarding tables that no
-// packet reaches, which a survey would miss.
-func (d *digest) addWiring(r *route.Design) {
-	f := r.Fabric()
-	d.add(len(f.Routers()), len(f.Channels()), r.Lanes())
+// routingDigest covers the network, and every hop that a packet can take.
+func routingDigest(ctx context.Context, w *walker) (string, error) {
+	d := newDigest()
+	d.addChannels(w.design)
+	d.addHosts(w.design)
+	if w.design.IsHashed() {
+		d.add(hashedMark)
+	}
+
+	walk := w.walkRoundTrips(func(p position, next []position) ([]position, error) {
+		d.add(len(next), int(p.hop.Terminal))
+		for _, q := range next {
+			d.add(int(w.number(q)))
+		}
+		return next, nil
+	})
+	err := w.eachHeader(ctx, func(starts []position) ([]position, error) {
+		d.add(int(starts[0].header.Dest))
+		return walk(starts)
+	})
+	return d.finish(), err
+}
+
+// addChannels covers the cables, and the plan for their buffers.
+func (d *digest) addChannels(design *route.Design) {
+	f := design.Fabric()
+	d.add(len(f.Routers()), len(f.Channels()), design.Lanes())
 	for _, c := range f.Channels() {
 		d.add(int(c.From), int(c.FromPort), int(c.To), int(c.ToPort))
 	}
-	if plan := r.Plan; plan != nil {
-		d.addPlan(plan, func() {
-			for from, to := range channels(r) {
-				d.add(plan.BufferOf(from, to))
-			}
-		})
+
+	if plan := design.Plan; plan != nil {
+		d.addPackets(plan)
+		for from, to := range channelEnds(design) {
+			d.add(plan.BufferOf(from, to))
+		}
+		d.addCredits(plan)
 	}
-	tables := route.ForwardingOf(r)
+}
+
+// addHosts covers where each host is. It also covers the host's entries in any forwarding tables,
+// since a walk misses those that no packet reaches.
+func (d *digest) addHosts(design *route.Design) {
+	f := design.Fabric()
+	tables := route.ForwardingOf(design)
 	for _, host := range f.Hosts() {
 		d.add(int(host.Router), int(host.Port))
-		for offset := 0; tables != nil && offset < host.Addresses(); offset++ {
-			for at := range f.Routers() {
-				d.add(int(tables.Port(fabric.RouterID(at), host.Address+fabric.Address(offset))))
+		if tables == nil {
+			continue
+		}
+		for offset := range fabric.Address(host.Addresses()) {
+			for at := range fabric.RouterID(len(f.Routers())) {
+				d.add(int(tables.Port(at, host.Address+offset)))
 			}
 		}
 	}
 }
 
-// digest covers every hop that a packet can take. A reply is followed on from its request, as version 1 has it.
-func (w *walker) digest(ctx context.Context) (string, error) {
-	d := newDigest()
-	d.addWiring(w.Design)
-	if w.hashed {
-		d.add(-4)
+// addPackets opens the part about a plan. The sizes of its buffers follow, and then its credits.
+func (d *digest) addPackets(plan *route.Plan) {
+	d.add(planMark, plan.Packet)
+	for _, letter := range plan.FlowControl {
+		d.add(int(letter))
 	}
-	err := w.survey(ctx, func(starts []position) (queued []position) {
-		d.add(int(starts[0].header.Dest))
-		w.reach(starts, func(p position, next []position) {
-			d.add(len(next), int(p.hop.Terminal))
-			for _, q := range next {
-				b, _ := w.buffer(q)
-				d.add(int(b))
-			}
-			if p.arrived() && !w.replies {
-				queued = append(queued, p)
-			}
-		})
-		return queued
-	})
-	return d.String(), err
+}
+
+func (d *digest) addCredits(plan *route.Plan) {
+	for _, r := range plan.Reservations {
+		if r.Credits > 0 {
+			d.add(int(r.Src), int(r.Via), int(r.Dst), int(r.Credits))
+		}
+	}
+	if plan.Leased() {
+		d.add(leaseMark, plan.Lease.Cap)
+	}
+}
+
+// digest is the SHA-256 of a series of numbers, each as 64 bits with the lowest byte first.
+type digest struct {
+	hash    hash.Hash
+	pending []byte
+}
+
+// digestChunk is how many bytes are gathered for the hash, which is slow to take a few at a time.
+const digestChunk = 1 << 14
+
+func newDigest() *digest { return &digest{hash: sha256.New()} }
+
+func (d *digest) add(values ...int) {
+	for _, v := range values {
+		d.addWords(uint64(v))
+	}
+}
+
+func (d *digest) addWords(words ...uint64) {
+	for _, word := range words {
+		d.pending = binary.LittleEndian.AppendUint64(d.pending, word)
+	}
+	if len(d.pending) > digestChunk {
+		d.flush()
+	}
+}
+
+func (d *digest) flush() {
+	d.hash.Write(d.pending)
+	d.pending = d.pending[:0]
+}
+
+func (d *digest) finish() string {
+	d.flush()
+	return fmt.Sprintf("sha256:%x", d.hash.Sum(nil))
 }

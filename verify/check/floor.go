@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"context"
 	"math/big"
 	"slices"
@@ -23,115 +22,198 @@ type Floor struct {
 	Unit float64 `json:"unit,omitempty"`
 }
 
-const heaviest = 1 << 20
+const (
+	// maxWeight keeps the weight of any path small enough to share 64 bits with a router's number.
+	maxWeight  = 1 << 20
+	routerBits = 20
+)
 
-func (fl *Floor) confirm(ctx context.Context, r *route.Design) error {
-	f := r.Fabric()
-	switch outside := func(row [3]int64) bool {
-		return min(row[0], row[1], row[2]) < 0 || max(row[0], row[1]) >= int64(len(f.Routers()))
-	}; {
-	case slices.ContainsFunc(fl.Traffic, outside):
-		return reject("the floor's traffic names a router that does not exist, or is negative")
-	case fl.Unit < 0 || fl.Unit > 0 && fl.Traffic == nil:
-		return reject("the floor's unit is negative, or it lists no traffic for a unit to weigh")
-	case fl.Weights == nil && fl.Traffic == nil:
-		return fl.atLeast(big.NewInt(fullestPort(r)))
-	case len(fl.Weights) != len(f.Channels()) || slices.ContainsFunc(fl.Weights, func(w int64) bool { return w < 0 || w > heaviest }):
-		return reject("the floor needs a weight of 0 to %d for each of the %d channels", heaviest, len(f.Channels()))
-	}
-	into := make([][]int, len(f.Routers()))
-	capacity := int64(0)
-	for id, c := range f.Channels() {
-		into[c.To], capacity = append(into[c.To], id), capacity+fl.Weights[id]*int64(c.Flits())
-	}
-	listed := make([][][3]int64, len(f.Routers()))
-	for _, row := range fl.Traffic {
-		listed[row[1]] = append(listed[row[1]], row)
-	}
-	total := big.NewInt(max(0, capacity-1)) // so that the quotient is rounded up
-	var amount, weight big.Int
-	for dst, rows := range listed {
-		if fl.Traffic == nil {
-			rows = pathsTo(r, fabric.RouterID(dst))
-		}
-		lightest := fl.lightest(f, into, dst)
-		for _, row := range rows {
-			total.Add(total, amount.Mul(amount.SetInt64(row[2]), weight.SetInt64(max(0, lightest[row[0]]))))
-		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-	}
-	return fl.atLeast(total.Div(total, big.NewInt(cmp.Or(capacity, 1))))
+// demand is an amount of traffic from a router, to one that the context gives.
+type demand struct {
+	src    fabric.RouterID
+	amount int64
 }
 
-func (fl *Floor) atLeast(shown *big.Int) error {
+func (fl *Floor) confirm(ctx context.Context, design *route.Design) error {
+	shown, err := fl.shownLoad(ctx, design)
+	if err != nil {
+		return err
+	}
 	if shown.Cmp(big.NewInt(fl.Load)) < 0 {
 		return reject("the floor is said to be %d, and its argument shows only %v", fl.Load, shown)
 	}
 	return nil
 }
 
-// lightest is the weight of the lightest path from each router to dst, or −1 if there is none.
-func (fl *Floor) lightest(f *fabric.Fabric, into [][]int, dst int) []int64 {
-	const routerBits = 20
-	weights := slices.Repeat([]int64{-1}, len(into))
-	for todo := (queue.Heap{uint64(dst)}); len(todo) > 0; {
-		key := todo.Pop()
-		if at := key & (1<<routerBits - 1); weights[at] < 0 {
-			weights[at] = int64(key >> routerBits)
-			for _, c := range into[at] {
-				todo.Push(uint64(weights[at]+fl.Weights[c])<<routerBits | uint64(f.Channels()[c].From))
-			}
+// shownLoad is the load that the floor's argument does show.
+func (fl *Floor) shownLoad(ctx context.Context, design *route.Design) (*big.Int, error) {
+	if err := fl.checkTraffic(design.Fabric()); err != nil {
+		return nil, err
+	}
+	if fl.Weights == nil && fl.Traffic == nil {
+		return big.NewInt(loadByPorts(design)), nil
+	}
+
+	if err := fl.checkWeights(design.Fabric()); err != nil {
+		return nil, err
+	}
+	return fl.loadByWeights(ctx, design)
+}
+
+func (fl *Floor) checkTraffic(f *fabric.Fabric) error {
+	for _, row := range fl.Traffic {
+		src, dst, amount := row[0], row[1], row[2]
+		if min(src, dst, amount) < 0 || max(src, dst) >= int64(len(f.Routers())) {
+			return reject("the floor's traffic names a router that does not exist, or is negative")
+		}
+	}
+
+	weighsNothing := fl.Unit > 0 && fl.Traffic == nil
+	if fl.Unit < 0 || weighsNothing {
+		return reject("the floor's unit is negative, or it lists no traffic for a unit to weigh")
+	}
+	return nil
+}
+
+func (fl *Floor) checkWeights(f *fabric.Fabric) error {
+	outOfRange := func(weight int64) bool { return weight < 0 || weight > maxWeight }
+	if len(fl.Weights) != len(f.Channels()) || slices.ContainsFunc(fl.Weights, outOfRange) {
+		return reject("the floor needs a weight of 0 to %d for each of the %d channels", maxWeight, len(f.Channels()))
+	}
+	return nil
+}
+
+// loadByWeights is the weight of all traffic on its lightest paths, over the weight of all channels, rounded up.
+func (fl *Floor) loadByWeights(ctx context.Context, design *route.Design) (*big.Int, error) {
+	f := design.Fabric()
+	into := make([][]fabric.ChannelID, len(f.Routers()))
+	var capacity int64
+	for id, c := range f.Channels() {
+		into[c.To] = append(into[c.To], fabric.ChannelID(id))
+		capacity += fl.Weights[id] * int64(c.Flits())
+	}
+	capacity = max(capacity, 1)
+
+	demandsTo := fl.demands(design)
+	var total, amount, weight big.Int
+	for dst := range fabric.RouterID(len(f.Routers())) {
+		lightest := fl.lightestPaths(f, into, dst)
+		for _, d := range demandsTo(dst) {
+			amount.SetInt64(d.amount)
+			weight.SetInt64(lightest[d.src])
+			total.Add(&total, weight.Mul(&weight, &amount))
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+	}
+
+	total.Add(&total, big.NewInt(capacity-1))
+	return total.Div(&total, big.NewInt(capacity)), nil
+}
+
+// demands gives the traffic to each router: what the floor lists, or else the design's paths.
+func (fl *Floor) demands(design *route.Design) func(dst fabric.RouterID) []demand {
+	if fl.Traffic == nil {
+		return func(dst fabric.RouterID) []demand { return pathsTo(design, dst) }
+	}
+
+	listed := make([][]demand, len(design.Fabric().Routers()))
+	for _, row := range fl.Traffic {
+		src, dst, amount := row[0], row[1], row[2]
+		listed[dst] = append(listed[dst], demand{src: fabric.RouterID(src), amount: amount})
+	}
+	return func(dst fabric.RouterID) []demand { return listed[dst] }
+}
+
+// pathsTo counts one path from each sender elsewhere to each address at dst that it sends to, whatever the tags.
+func pathsTo(design *route.Design, dst fabric.RouterID) []demand {
+	f := design.Fabric()
+	demands := make([]demand, len(f.Routers()))
+	var headers []route.Header
+	for src, sender := range f.Terminals() {
+		if sender.Router == dst {
+			continue
+		}
+		d := &demands[sender.Router]
+		d.src = sender.Router
+		for _, receiver := range f.Attached(dst) {
+			headers = design.Headers(headers[:0], fabric.TerminalID(src), receiver)
+			d.amount += int64(min(len(headers), f.Terminals()[receiver].Addresses()))
+		}
+	}
+	return demands
+}
+
+// lightestPaths is the weight of the lightest path from each router to dst, by Dijkstra's algorithm.
+// It is 0 where there is none, so that such traffic adds nothing to the floor.
+func (fl *Floor) lightestPaths(f *fabric.Fabric, into [][]fabric.ChannelID, dst fabric.RouterID) []int64 {
+	weights := make([]int64, len(into))
+	settled := make([]bool, len(into))
+	todo := queue.Heap{uint64(dst)} // the weight of a path, above the router where it starts
+	for len(todo) > 0 {
+		entry := todo.Pop()
+		at := entry & (1<<routerBits - 1)
+		if settled[at] {
+			continue
+		}
+		settled[at] = true
+		weights[at] = int64(entry >> routerBits)
+
+		for _, c := range into[at] {
+			longer := weights[at] + fl.Weights[c]
+			todo.Push(uint64(longer)<<routerBits | uint64(f.Channels()[c].From))
 		}
 	}
 	return weights
 }
 
-// pathsTo counts a path for each sender and address of a router, whatever the tags, in the form of Floor.Traffic.
-func pathsTo(r *route.Design, dst fabric.RouterID) [][3]int64 {
-	f := r.Fabric()
-	rows := make([][3]int64, len(f.Routers()))
-	var headers []route.Header
-	for src, t := range f.Terminals() {
-		for _, to := range f.Attached(dst) {
-			if t.Router != dst {
-				headers = r.Headers(headers[:0], fabric.TerminalID(src), to)
-				rows[t.Router] = [3]int64{int64(t.Router), int64(dst), rows[t.Router][2] + int64(min(len(headers), f.Terminals()[to].Addresses()))}
-			}
-		}
-	}
-	return rows
-}
+// loadByPorts rests on this: all hosts of a router leave by one port for an address,
+// so some port gets at least its even share of the addresses, with all of their senders.
+func loadByPorts(design *route.Design) int64 {
+	f := design.Fabric()
+	isWide := func(c fabric.Channel) bool { return c.Flits() > 1 }
 
-// fullestPort uses that all hosts of a router leave by one port for an address, so that some port gets the larger part of them.
-func fullestPort(r *route.Design) (load int64) {
-	f := r.Fabric()
-	var headers []route.Header
+	var load int64
 	for at := range fabric.RouterID(len(f.Routers())) {
 		first, end := f.Out(at)
-		if first == end || slices.ContainsFunc(f.Channels()[first:end], func(c fabric.Channel) bool { return c.Flits() > 1 }) {
+		ports := f.Channels()[first:end]
+		if len(ports) == 0 || slices.ContainsFunc(ports, isWide) {
 			continue
 		}
-		var counts []int64 // of the hosts that send to each address
-		for dst, to := range f.Terminals() {
-			var senders int64
-			for _, src := range f.Attached(at) {
-				if to.Router == at {
-					break
-				}
-				headers = r.Headers(headers[:0], src, fabric.TerminalID(dst))
-				if len(headers) == to.Addresses() {
-					senders++
-				}
-			}
-			for i := 0; senders > 0 && i < to.Addresses(); i++ {
-				counts = append(counts, senders)
-			}
-		}
-		if ports := int64(end - first); counts != nil {
-			load = max(load, slices.Min(counts)*((int64(len(counts))+ports-1)/ports))
+
+		senders := sendersByAddress(design, at)
+		if len(senders) > 0 {
+			share := (len(senders) + len(ports) - 1) / len(ports)
+			load = max(load, slices.Min(senders)*int64(share))
 		}
 	}
 	return load
+}
+
+// sendersByAddress counts the hosts of a router that send to each address elsewhere. It omits those that have none.
+func sendersByAddress(design *route.Design, at fabric.RouterID) []int64 {
+	f := design.Fabric()
+	var counts []int64
+	var headers []route.Header
+	for dst, receiver := range f.Terminals() {
+		if receiver.Router == at {
+			continue
+		}
+
+		var senders int64
+		for _, src := range f.Attached(at) {
+			headers = design.Headers(headers[:0], src, fabric.TerminalID(dst))
+			if len(headers) == receiver.Addresses() {
+				senders++
+			}
+		}
+		if senders == 0 {
+			continue
+		}
+		for range receiver.Addresses() {
+			counts = append(counts, senders)
+		}
+	}
+	return counts
 }

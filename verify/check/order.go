@@ -1,148 +1,194 @@
 package check
 
 import (
-	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/route"
 )
 
-// ordering is a proof under way that packets always move on.
-type ordering struct {
-	*walker
-	method  Method
-	planned bool
-	place   []int32 // by buffer, from 1; the buffers of a ring have the same
-	rings   [][]route.Buffer
-	ringOf  []int32        // by buffer, from 1
-	onward  []route.Buffer // by buffer of a ring
-	// round marks the buffers from which the header at hand may go on round their ring.
-	round marks
+// Five arguments give the buffers an order, and show that packets always move later in it, and so must end at a
+// terminal. They differ in one rule, which has to hold wherever a packet can be.
+
+// rule reports whether a packet at p is sure to get on. It has at least one move in next.
+// There, held is the place of the buffer that the move enters; a rule raises it if the packet keeps a later one.
+type rule func(p position, next []position) bool
+
+// order: every possible hop goes forward (Dally and Seitz).
+func order(p position, next []position) bool {
+	return every(next, p.goesForward)
 }
 
-var errIdle = reject("no host sends to another, so there is nothing to prove")
+// drain: some hop goes forward. Under cut-through, the packet then holds only the buffer that it has entered.
+func drain(p position, next []position) bool {
+	return some(next, p.goesForward)
+}
 
-func (w *walker) proveByOrder(ctx context.Context, c *Certificate) error {
-	o := &ordering{walker: w, method: c.Method, planned: w.Plan != nil}
-	var fault error
-	o.place, fault = places(c.Order, w.buffers.Count(), func(route.Buffer) bool { return true })
+// escape: some hop goes past all the buffers that the packet may still hold (Duato).
+// Under wormhole, a packet that steps back may keep its tail in those behind it.
+func escape(p position, next []position) bool {
+	for i := range next {
+		next[i].held = max(next[i].held, p.held)
+	}
+	return some(next, p.goesForward)
+}
+
+// bubble: every possible hop goes forward, or follows a ring.
+func bubble(p position, next []position) bool {
+	return every(next, p.goesForwardOrRound)
+}
+
+// bubbleDrain: some hop goes forward, or follows a ring.
+func bubbleDrain(p position, next []position) bool {
+	return some(next, p.goesForwardOrRound)
+}
+
+// multicast takes the place of any of these for a multicast packet, which waits for all of its copies.
+func multicast(p position, copies []position) bool {
+	return every(copies, p.goesForward)
+}
+
+func (p position) goesForward(q position) bool        { return q.held > p.held }
+func (p position) goesForwardOrRound(q position) bool { return p.goesForward(q) || q.wentRound }
+
+func some(moves []position, holds func(position) bool) bool { return slices.ContainsFunc(moves, holds) }
+
+func every(moves []position, holds func(position) bool) bool {
+	for _, q := range moves {
+		if !holds(q) {
+			return false
+		}
+	}
+	return true
+}
+
+// atEveryPosition is the argument that a rule holds wherever a packet can be, and that no packet is lost.
+func atEveryPosition(rule rule) confirmFunc {
+	return func(ctx context.Context, w *walker, c *Certificate) error {
+		o, err := newOrdering(w, c.Order, rule)
+		if err != nil {
+			return err
+		}
+		if err := suitsDesign(c.Method, w.design); err != nil {
+			return err
+		}
+		if err := planIsSafe(w.design); err != nil {
+			return err
+		}
+		if err := o.addRings(c); err != nil {
+			return err
+		}
+		if err := w.needUnicast(ctx); err != nil {
+			return err
+		}
+		return w.eachHeader(ctx, o.walkHeader)
+	}
+}
+
+// suitsDesign rejects a method whose assumptions the design is known to break.
+func suitsDesign(m Method, design *route.Design) error {
 	switch {
-	case fault != nil:
-		return fault
-	case o.planned && c.Method != Order:
+	case design.Plan != nil && m != Order:
 		return reject("only an order of all hops proves a routing with OFC")
-	case (c.Method == proofs.Bubble || c.Method == proofs.BubbleDrain) && w.fabric.Technology() != fabric.Custom:
-		return reject("%s switches keep no bubble rule", w.fabric.Technology())
-	case w.hashed && c.Method != Order && c.Method != proofs.Bubble:
+	case m.assumes(bubbleRule) && design.Technology() != fabric.Custom:
+		return reject("%s switches keep no bubble rule", design.Technology())
+	case m.assumes(choosesAgain) && design.IsHashed():
 		return reject("a packet that a hash routes does not choose again, so every hop must go forward")
-	}
-	fault = cmp.Or(planIsSafe(w.Design), o.addRings(c.Rings))
-	if fault != nil {
-		return fault
-	}
-	idle := errIdle
-	err := w.survey(ctx, func(starts []position) (arrived []position) {
-		if !starts[0].multicast() {
-			idle = nil
-		}
-		if fault == nil {
-			arrived, fault = o.packetsAdvance(starts)
-		}
-		return arrived
-	})
-	return cmp.Or(err, idle, fault)
-}
-
-func (o *ordering) addRings(rings [][]route.Buffer) error {
-	if len(rings) > 0 && o.method != proofs.Bubble && o.method != proofs.BubbleDrain {
-		return reject("the method %s has no rings", o.method)
-	}
-	o.rings = rings
-	o.ringOf = make([]int32, len(o.place))
-	o.onward = make([]route.Buffer, len(o.place))
-	o.round.of = make([]int32, len(o.place))
-	for i, ring := range rings {
-		for k, b := range ring {
-			if b < 0 || int(b) >= len(o.place) || o.buffers.IsQueue(b) || o.ringOf[b] != 0 {
-				return reject("buffer %d is no channel's, or is in the rings twice", b)
-			}
-			o.ringOf[b], o.onward[b], o.place[b] = int32(i+1), ring[(k+1)%len(ring)], o.place[ring[0]]
-		}
 	}
 	return nil
 }
 
+// ordering is an order of a design's buffers, and the rule that packets must keep in it.
+type ordering struct {
+	*walker
+	rule  rule
+	place []int32 // by buffer, from 1; the buffers of a ring share one
+	rings *rings  // nil if there are none
+}
+
+func newOrdering(w *walker, buffers []route.Buffer, rule rule) (*ordering, error) {
+	place, err := places(buffers, w.buffers.Count(), func(route.Buffer) bool { return true })
+	if err != nil {
+		return nil, err
+	}
+	return &ordering{walker: w, rule: rule, place: place}, nil
+}
+
+// places gives each buffer its place in a list, from 1. Of the numbers below count,
+// the list must name each one that exists, once.
+func places(list []route.Buffer, count int, exists func(route.Buffer) bool) ([]int32, error) {
+	place := make([]int32, count)
+	for i, b := range list {
+		if b < 0 || int(b) >= count || !exists(b) {
+			return nil, reject("the order names buffer %d, which does not exist", b)
+		}
+		if place[b] != 0 {
+			return nil, reject("the order names buffer %d twice", b)
+		}
+		place[b] = int32(i + 1)
+	}
+
+	for b := range route.Buffer(count) {
+		if place[b] == 0 && exists(b) {
+			return nil, reject("the order leaves out buffer %d", b)
+		}
+	}
+	return place, nil
+}
+
+// pastAllBuffers is the place of a terminal that takes whatever comes. A walk adds 1 to it.
+const pastAllBuffers = math.MaxInt32 - 1
+
 func (o *ordering) placeOf(p position) int32 {
-	if b, ok := o.buffer(p); ok {
-		return o.place[b]
+	b, inBuffer := o.bufferOf(p)
+	if !inBuffer {
+		return pastAllBuffers
 	}
-	return math.MaxInt32
+	return o.place[b]
 }
 
-// goesRound reports whether a move leads from one buffer of a ring to the next.
-func (o *ordering) goesRound(p, q position) bool {
-	from, inOne := o.buffer(p)
-	to, intoOne := o.buffer(q)
-	if !inOne || !intoOne || o.ringOf[from] == 0 || o.onward[from] != to || p.multicast() {
-		return false
+// walkHeader confirms the argument for the packets of one header.
+func (o *ordering) walkHeader(starts []position) (queued []position, err error) {
+	queued, err = o.walk(starts, o.visit)
+	if err != nil || o.rings == nil {
+		return queued, err
 	}
-	o.round.raise(from, 1)
-	return true
+	return queued, o.rings.noneIsCircled(starts[0].header)
 }
 
-// packetsAdvance confirms that the packets can always move later in the order,
-// and so must end at a terminal, and that it is the right one.
-func (o *ordering) packetsAdvance(todo []position) (arrived []position, _ error) {
-	o.seen.clear()
-	o.round.clear()
-	dest := todo[0].header.Dest
-	everyHop := o.method == Order || o.method == proofs.Bubble || todo[0].multicast()
-	var next []position
-	for len(todo) > 0 {
-		p := todo[len(todo)-1]
-		todo = todo[:len(todo)-1]
-		next = o.moves(next[:0], p)
-		if p.arrived() && !p.misdelivered() {
-			arrived = append(arrived, p)
-		} else if p.misdelivered() || len(next) == 0 && !p.multicast() {
-			return nil, reject("a packet for terminal %d does not arrive", dest)
-		}
-		if o.planned && len(next) > 0 {
-			// A packet takes the second buffer of an illegal detour as it enters the
-			// first, so both must lie ahead. It goes on from the second alone.
-			for _, detour := range o.opened(p) {
-				next = append(next, detour[1])
-				if o.placeOf(detour[0]) <= p.held {
-					return nil, reject("an illegal detour for terminal %d starts backwards in the order", dest)
-				}
-			}
-		}
-		forward := 0
-		for _, q := range next {
-			q.held = o.placeOf(q)
-			if q.held > p.held || len(o.rings) > 0 && o.goesRound(p, q) {
-				forward++
-			} else if o.method == proofs.Escape {
-				q.held = p.held
-			}
-			if b, _ := o.buffer(q); o.seen.raise(b, q.held) {
-				todo = append(todo, q)
-			}
-		}
-		if forward < len(next) && (forward == 0 || everyHop) {
-			buffer, _ := o.buffer(p)
-			return nil, reject("a packet for terminal %d in buffer %d goes backwards in the order", dest, buffer)
+func (o *ordering) visit(p position, next []position) (onward []position, err error) {
+	if p.isMisdelivered() || p.isDropped(next) {
+		return nil, reject("a packet for terminal %d does not arrive", p.header.Dest)
+	}
+
+	if o.design.Plan != nil && len(next) > 0 {
+		next, err = o.illegalDetours(next, p)
+		if err != nil {
+			return nil, err
 		}
 	}
-	steps := map[int32]int{}
-	for _, b := range o.round.set {
-		steps[o.ringOf[b]]++
-		if steps[o.ringOf[b]] == len(o.rings[o.ringOf[b]-1]) {
-			return nil, reject("a packet for terminal %d can go round the ring of buffer %d for ever", dest, b)
-		}
+	return next, o.applyRule(p, next)
+}
+
+// applyRule notes in next where each move leads in the order, and rejects moves that break the rule.
+func (o *ordering) applyRule(p position, next []position) error {
+	if len(next) == 0 {
+		return nil
 	}
-	return arrived, nil
+	for i := range next {
+		next[i].held = o.placeOf(next[i])
+	}
+
+	rule := o.rule
+	if p.isMulticast() {
+		rule = multicast
+	} else if o.rings != nil {
+		o.noteRingMoves(p, next)
+	}
+	if !rule(p, next) {
+		return reject("a packet for terminal %d in buffer %d goes backwards in the order", p.header.Dest, o.number(p))
+	}
+	return nil
 }

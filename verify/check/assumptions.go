@@ -1,0 +1,111 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/words"
+	"github.com/boomgate/boomgate/route"
+)
+
+// What a method may take for granted.
+const (
+	choosesAgain = "a blocked packet chooses again, and takes any of its hops that comes free"
+	cutThrough   = "flow control is cut-through"
+	onePacket    = "under wormhole flow control, a buffer holds flits of one packet at a time"
+	likeWormhole = "flow control is wormhole, or else keeps that rule too"
+	equalBuffers = "all buffers are of one size"
+	shortPackets = "some packets are short enough to fit in one buffer"
+	longPackets  = "flow control is wormhole, and packets can be as long as the buffers that they are shown to fill"
+	bubbleRoom   = "every buffer of a ring holds at least two packets, and every packet takes the room of the longest"
+	bubbleRule   = "flow control is cut-through, and a packet enters a listed ring, " +
+		"from anywhere but the buffer before, only if there is room for two"
+)
+
+// What the traits of a design add to that.
+const (
+	hashChooses  = "a hash may give a packet any of its hops, and a blocked packet does not choose again"
+	wholeCopies  = "flow control is cut-through, so no copy of a multicast packet holds a link while another waits"
+	messageQueue = "a host has one receive queue for each class, takes a message out of it only as those that it " +
+		"causes enter the network, and does not queue those behind other messages"
+	requestQueue = "a terminal has one receive queue for each class, takes a request out of it only as the reply " +
+		"enters the network, and does not queue replies behind its own requests"
+)
+
+func (m Method) assumes(assumption string) bool {
+	return slices.Contains(m.argument().assumes, assumption)
+}
+
+// OnePacket reports whether the argument needs a buffer to take a packet only when it is empty, under wormhole.
+func (m Method) OnePacket() bool { return m.assumes(onePacket) }
+
+// Assumptions lists what an argument about a design takes for granted of the hardware.
+func (m Method) Assumptions(design *route.Design) []string {
+	var all []string
+	if hasReplies(design) {
+		all = append(all, requestQueue)
+	} else if design.Messages != nil {
+		all = append(all, messageQueue)
+	}
+	if design.IsHashed() {
+		all = append(all, hashChooses)
+	}
+	if m.Verdict() == deadlockFree && design.HasGroups() {
+		all = append(all, wholeCopies)
+	}
+	if design.Plan != nil {
+		all = append(all, planAssumptions(design.Plan)...)
+	}
+	return append(all, m.argument().assumes...)
+}
+
+func planAssumptions(plan *route.Plan) []string {
+	longest := words.Count(plan.Packet, "flit")
+	packets := fmt.Sprintf("flow control is %s, and no packet is longer than %s", plan.FlowControl, longest)
+	if !plan.Leased() {
+		return []string{packets}
+	}
+
+	size := fmt.Sprintf("%d flits", plan.Buffer)
+	if len(plan.Buffers) > 0 {
+		size += " or as the plan lists"
+	}
+	loans := fmt.Sprintf("each lane has a buffer of %s, of which at most %d are on loan; no credit or message is lost",
+		size, plan.Lease.Cap)
+	return []string{packets, loans}
+}
+
+// Within rejects c if something that the design's files leave unsaid could overturn its verdict.
+func (c *Certificate) Within(scope route.Scope) error {
+	verdict := c.Method.Verdict()
+	needsGroups := c.NeedsGroups()
+	for _, gap := range scope.Caveats {
+		applies := needsGroups || !gap.OfGroups
+		if applies && overturns(gap, verdict) {
+			return rejectForGap(gap)
+		}
+	}
+	return nil
+}
+
+// NeedsGroups reports whether one of the packets of c is multicast.
+func (c *Certificate) NeedsGroups() bool {
+	isMulticast := func(p Packet) bool { return p.Dest == fabric.NoTerminal }
+	return slices.ContainsFunc(c.Packets, isMulticast) || slices.ContainsFunc(c.Others, isMulticast)
+}
+
+// overturns reports whether the fact that a gap stands for could make a verdict false.
+func overturns(gap route.Caveat, verdict string) bool {
+	switch verdict {
+	case deadlockFree:
+		return gap.Proof
+	case deadlock:
+		return gap.Loop
+	}
+	return false
+}
+
+func rejectForGap(gap route.Caveat) error {
+	return fmt.Errorf("%w for these files alone: %s", ErrRejected, gap.Missing)
+}

@@ -1,0 +1,178 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
+)
+
+// This file lists the packets of a design: those that terminals send, and those that messages cause.
+
+var errNoTraffic = reject("no host sends to another, so there is nothing to prove")
+
+// startsByHeader says where the packets of each header start.
+type startsByHeader map[route.Header][]position
+
+// walkFunc follows the packets of one header from their starts, and returns those that enter a receive queue.
+type walkFunc func(starts []position) (queued []position, err error)
+
+// eachHeader calls walk for every header that is sent, and then, round by round, for what the queued packets cause.
+// Like that of a walk, its order is part of the certificate format.
+func (w *walker) eachHeader(ctx context.Context, walk walkFunc) error {
+	caused := newAgenda()
+	for dst := fabric.NoTerminal; int(dst) < len(w.fabric.Terminals()); dst++ {
+		if err := w.walkRound(ctx, w.sentTo(dst), walk, caused); err != nil {
+			return err
+		}
+	}
+	for len(caused.due) > 0 {
+		if err := w.walkRound(ctx, caused.takeDue(), walk, caused); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// walkRound walks some headers, and adds what they cause to the agenda.
+func (w *walker) walkRound(ctx context.Context, starts startsByHeader, walk walkFunc, caused *agenda) error {
+	for _, h := range slices.SortedFunc(maps.Keys(starts), compareHeaders) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		queued, err := walk(starts[h])
+		if err != nil {
+			return err
+		}
+		for _, p := range queued {
+			for _, batch := range w.causedAt(p) {
+				caused.add(p, batch)
+			}
+		}
+	}
+	return ctx.Err()
+}
+
+func compareHeaders(a, b route.Header) int {
+	return cmp.Or(cmp.Compare(a.Dest, b.Dest), cmp.Compare(a.Tag, b.Tag))
+}
+
+// needUnicast rejects a design in which no host sends to another. Any order would prove it.
+func (w *walker) needUnicast(ctx context.Context) error {
+	for dst := range fabric.TerminalID(len(w.fabric.Terminals())) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		for h := range w.sentTo(dst) {
+			if h.Dest != fabric.NoTerminal {
+				return nil
+			}
+		}
+	}
+	return errNoTraffic
+}
+
+// sends appends what src may send to dst, or to its groups if dst is NoTerminal.
+func (w *walker) sends(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
+	isMulticast := dst == fabric.NoTerminal
+	switch {
+	case isMulticast && w.design.Groups != nil:
+		return w.design.Groups(buf, src)
+	case !isMulticast && src != dst:
+		return w.design.Headers(buf, src, dst)
+	}
+	return buf
+}
+
+// sentTo lists the packets that terminals send to dst, or to groups if dst is NoTerminal.
+func (w *walker) sentTo(dst fabric.TerminalID) startsByHeader {
+	// Without a lane map, forwarding tables read only the destination. So one sender stands for all of its router.
+	tables := route.ForwardingOf(w.design)
+	oneForEachRouter := tables != nil && tables.LaneMap == nil && dst != fabric.NoTerminal
+	hasSender := make([]bool, len(w.fabric.Routers()))
+
+	starts := startsByHeader{}
+	terminals := w.fabric.Terminals()
+	for src := range fabric.TerminalID(len(terminals)) {
+		router := terminals[src].Router
+		if oneForEachRouter && hasSender[router] {
+			continue
+		}
+		w.headers = w.sends(w.headers[:0], src, dst)
+		for _, h := range w.headers {
+			starts[h] = append(starts[h], sentBy(src, h))
+			hasSender[router] = true
+		}
+	}
+	return starts
+}
+
+// causedAt lists the packets that one at p may have to send before it leaves its queue.
+// The list is valid until the next call.
+func (w *walker) causedAt(p position) []route.Batch {
+	if w.design.Messages == nil || !p.isDelivered() {
+		return nil
+	}
+	w.batches = w.design.Messages.Causes(w.batches[:0], p.header)
+	return w.batches
+}
+
+// causing is the start of a packet that the one at p causes. It holds what its cause holds, until it has left.
+func (p position) causing(h route.Header) position {
+	return position{hop: p.hop, header: h, caused: true, held: p.held}
+}
+
+// agenda is the caused packets that have yet to be walked.
+type agenda struct {
+	due startsByHeader
+	// These have, for all that was ever added, one more than the most that its cause held.
+	packets map[queuedPacket]int32
+	batches map[queuedBatch]int32
+}
+
+type queuedPacket struct {
+	queue  route.Hop
+	header route.Header
+}
+
+type queuedBatch struct {
+	queue  route.Hop
+	number int32
+}
+
+func newAgenda() *agenda {
+	return &agenda{
+		due:     startsByHeader{},
+		packets: map[queuedPacket]int32{},
+		batches: map[queuedBatch]int32{},
+	}
+}
+
+// add takes what a packet at p causes, unless that was caused in the same queue before, by one that held as much.
+func (a *agenda) add(p position, batch route.Batch) {
+	if batch.Number != 0 {
+		key := queuedBatch{queue: p.hop, number: batch.Number}
+		if a.batches[key] > p.held {
+			return
+		}
+		a.batches[key] = p.held + 1
+	}
+
+	for _, h := range batch.Headers {
+		key := queuedPacket{queue: p.hop, header: h}
+		if a.packets[key] > p.held {
+			continue
+		}
+		a.packets[key] = p.held + 1
+		a.due[h] = append(a.due[h], p.causing(h))
+	}
+}
+
+func (a *agenda) takeDue() startsByHeader {
+	due := a.due
+	a.due = startsByHeader{}
+	return due
+}
