@@ -1,7 +1,6 @@
 package numbering
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,8 +20,10 @@ func (e *ConflictError) Error() string {
 	d := e.Demands
 	var parts []string
 	for _, part := range []string{
-		listed("failed cable", d.FailedCables), listed("failed router", d.FailedRouters),
-		listed("allowed detour", d.Allow), listed("forbidden detour", d.Forbid),
+		listed("failed cable", d.FailedCables),
+		listed("failed router", d.FailedRouters),
+		listed("allowed detour", d.Allow),
+		listed("forbidden detour", d.Forbid),
 	} {
 		if part != "" {
 			parts = append(parts, part)
@@ -31,6 +32,7 @@ func (e *ConflictError) Error() string {
 	return "no numbering meets these demands together: " + strings.Join(parts, "; ")
 }
 
+// listed is a noun and its items, as in "failed cables 0-1,1-3", or "" if there are none.
 func listed[T any](noun string, items []T) string {
 	if len(items) == 0 {
 		return ""
@@ -38,7 +40,7 @@ func listed[T any](noun string, items []T) string {
 	if len(items) > 1 {
 		noun += "s"
 	}
-	const mostListed = 64
+	const mostListed = 64 // more would bury the message
 	var words []string
 	for _, item := range items[:min(len(items), mostListed)] {
 		words = append(words, fmt.Sprint(item))
@@ -66,12 +68,14 @@ func Feasible(ctx context.Context, spec mesh.Spec) error {
 
 // meet fits the ranks of a whole mesh to spec.
 func meet(ctx context.Context, spec mesh.Spec, whole []int32) ([]int32, error) {
-	switch answer := demand.Meet(ctx, spec, whole); {
-	case answer.Conflict != nil:
-		return nil, &ConflictError{*answer.Conflict}
-	case answer.Ranks == nil:
-		return nil, cmp.Or(ctx.Err(), ErrUndecided)
-	default:
+	answer := demand.Meet(ctx, spec, whole)
+	switch {
+	case answer.Ranks != nil:
 		return answer.Ranks, nil
+	case answer.Conflict != nil:
+		return nil, &ConflictError{Demands: *answer.Conflict}
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
 	}
+	return nil, ErrUndecided
 }

@@ -3,7 +3,7 @@ package numbering
 import (
 	"github.com/boomgate/boomgate/internal/pairs"
 	"github.com/boomgate/boomgate/mesh"
-	"github.com/boomgate/boomgate/numbering/internal/tally"
+	"github.com/boomgate/boomgate/numbering/internal/anneal"
 )
 
 // Counts holds the number of legal detours of every pair of a numbering. A
@@ -16,7 +16,7 @@ type Counts struct {
 
 // Count counts the legal detours of n, in about N³/8 word operations.
 func Count(n *mesh.Numbering) *Counts {
-	c := &Counts{routers: n.Routers(), detours: tally.Detours(n.Routers(), n.Ranks())}
+	c := &Counts{routers: n.Routers(), detours: anneal.CountDetours(n.Routers(), n.Ranks())}
 	for a := range c.routers {
 		for b := range c.routers {
 			if n.Rank(a, b) != mesh.Absent || n.Rank(b, a) != mesh.Absent {
@@ -31,8 +31,8 @@ func Count(n *mesh.Numbering) *Counts {
 // Pair is the number of legal detours from src to dst.
 func (c *Counts) Pair(src, dst int) int { return int(c.detours[src*c.routers+dst]) }
 
-// Source is the number of legal detours from src to all destinations together.
-func (c *Counts) Source(src int) int {
+// source is the number of legal detours from src to all destinations together.
+func (c *Counts) source(src int) int {
 	total := 0
 	for dst := range c.routers {
 		total += c.Pair(src, dst)

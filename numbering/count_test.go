@@ -32,7 +32,7 @@ func TestCountAgreesWithTheDefinition(t *testing.T) {
 	numberings := []*mesh.Numbering{build(t, RINR, 260)} // counts past one byte
 	for _, routers := range []int{2, 3, 7, 8, 9, 33} {
 		// Few ranks make ties, and -1 makes absent channels.
-		n, err := mesh.NewNumbering(routers, tabulate(routers, func(_, _ int) int { return rng.IntN(8) - 1 }))
+		n, err := mesh.NewNumbering(routers, rankMatrix(routers, func(_, _ int) int { return rng.IntN(8) - 1 }))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -3,6 +3,7 @@ package numbering
 import (
 	"context"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/boomgate/boomgate/mesh"
@@ -12,12 +13,12 @@ import (
 // Work is counted in steps of the annealer, of five to ten nanoseconds each.
 const (
 	polishWork      = 20_000_000 // on the weakest pair of a construction
-	maxPolishSweeps = 1500
+	maxPolishPasses = 1500
 	repairWork      = 60_000_000 // after failures or demands have spoilt one
-	maxPairWork     = 5_000_000_000
 )
 
-func sweepsFor(n int, work int64, most int) int {
+// passesFor is how many passes over n routers fit into the work, up to most.
+func passesFor(n int, work int64, most int) int {
 	return int(min(int64(most), work/int64(2*n)/int64(n*n)))
 }
 
@@ -30,8 +31,10 @@ type searcher struct {
 	best  anneal.Solution
 	round anneal.Round
 
-	swept, planned int // sweeps; none are planned when the clock decides
-	weakestPair    int
+	// These are for reports of progress.
+	passesDone  int
+	passesDue   int // 0 when the clock decides
+	weakestPair int
 }
 
 // search improves on start, which is whole fitted to spec, and on opt.From.
@@ -39,7 +42,8 @@ func search(ctx context.Context, spec mesh.Spec, opt Options, began time.Time, w
 	starts := [][]int32{start}
 	if opt.From != nil {
 		// start shows that the spec can be met, so a failure here only loses a hint.
-		if from, err := meet(ctx, spec, filledIn(opt.From)); err == nil {
+		from, err := meet(ctx, spec, filledIn(opt.From))
+		if err == nil {
 			starts = [][]int32{from, start}
 		}
 	}
@@ -47,9 +51,10 @@ func search(ctx context.Context, spec mesh.Spec, opt Options, began time.Time, w
 	if opt.Goal == mesh.Node {
 		floor = nodeFloor(spec, whole)
 	}
-	s := &searcher{Problem: anneal.NewProblem(spec, floor, enough(spec, opt)), opt: opt, n: spec.Routers, began: began}
+	problem := anneal.NewProblem(spec, floor, enough(spec, opt))
+	s := &searcher{Problem: problem, opt: opt, n: spec.Routers, began: began}
 	s.best = s.Best(starts...)
-	s.round = anneal.Round{Seed: opt.Seed, Refine: opt.From != nil, AfterSweep: s.report}
+	s.round = anneal.Round{Seed: opt.Seed, Refine: opt.From != nil, AfterPass: s.report}
 	s.weakestPair = int(s.best.Weakest)
 	if opt.Time > 0 {
 		var cancel context.CancelFunc
@@ -58,7 +63,8 @@ func search(ctx context.Context, spec mesh.Spec, opt Options, began time.Time, w
 	}
 	switch {
 	case opt.Goal == mesh.Node:
-		s.polish(ctx, s.best.NodeShort > 0 || len(spec.FailedCables) > 0)
+		spoilt := s.best.NodeShort > 0 || len(spec.FailedCables) > 0
+		s.polish(ctx, spoilt)
 	case opt.Time > 0:
 		s.raiseUntilDeadline(ctx)
 	default:
@@ -70,7 +76,7 @@ func search(ctx context.Context, spec mesh.Spec, opt Options, began time.Time, w
 // filledIn is the ranks of n, made small, with 0 for its absent channels.
 func filledIn(n *mesh.Numbering) []int32 {
 	ranks := anneal.Compact(n.Ranks())
-	return tabulate(n.Routers(), func(a, b int) int { return int(max(0, ranks[a*n.Routers()+b])) })
+	return rankMatrix(n.Routers(), func(a, b int) int { return int(max(0, ranks[a*n.Routers()+b])) })
 }
 
 // enough is the weakest pair at which there is no more to look for.
@@ -78,7 +84,7 @@ func enough(spec mesh.Spec, opt Options) int {
 	k := len(spec.Working())
 	most := mesh.Bound(k)
 	if k%3 == 2 {
-		most-- // see docs/numberings.md
+		most-- // the bound leaves no slack, and then it cannot hold for every pair
 	}
 	if opt.Enough > 0 {
 		most = min(most, opt.Enough)
@@ -86,15 +92,16 @@ func enough(spec mesh.Spec, opt Options) int {
 	return most
 }
 
-func (s *searcher) run(ctx context.Context, chains, sweeps int) {
+// run makes one round.
+func (s *searcher) run(ctx context.Context, chains, passes int) {
 	s.round.Chains = chains
-	s.round.Sweeps = sweeps
+	s.round.Passes = passes
 	s.best = s.Improve(ctx, s.best, s.round)
 	s.round.Number++
 }
 
 func (s *searcher) report(score anneal.Score) {
-	s.swept++
+	s.passesDone++
 	if score.NodeShort <= s.best.NodeShort {
 		s.weakestPair = max(s.weakestPair, int(score.Weakest))
 	}
@@ -102,8 +109,8 @@ func (s *searcher) report(score anneal.Score) {
 		return
 	}
 	done := 0.0
-	if s.planned > 0 {
-		done = float64(s.swept) / float64(s.planned)
+	if s.passesDue > 0 {
+		done = float64(s.passesDone) / float64(s.passesDue)
 	}
 	if s.opt.Time > 0 {
 		done = max(done, float64(time.Since(s.began))/float64(s.opt.Time))
@@ -121,16 +128,24 @@ func (s *searcher) polish(ctx context.Context, spoilt bool) {
 		work = repairWork
 		fewest = 1
 	}
-	sweeps := sweepsFor(s.n, work*int64(s.opt.Effort), maxPolishSweeps*s.opt.Effort)
-	if sweeps >= fewest {
-		s.planned = chains * sweeps
-		s.run(ctx, chains, sweeps)
+	passes := passesFor(s.n, work*int64(s.opt.Effort), maxPolishPasses*s.opt.Effort)
+	if passes >= fewest {
+		s.passesDue = chains * passes
+		s.run(ctx, chains, passes)
 	}
 }
 
+// The fixed work for the pair goal grows with the pairs, between two limits.
+const (
+	workPerPair   = 400_000
+	minPairWork   = 120_000_000
+	maxPairWork   = 5_000_000_000
+	maxPairPasses = 8000
+)
+
 // pairRound is the fixed work for the pair goal: many short chains on a small
 // mesh, and one long one on a large.
-func (s *searcher) pairRound() (chains, sweeps int) {
+func (s *searcher) pairRound() (chains, passes int) {
 	switch {
 	case s.n <= 24:
 		chains = 8
@@ -141,17 +156,19 @@ func (s *searcher) pairRound() (chains, sweeps int) {
 	default:
 		chains = 1
 	}
-	work := min(max(400_000*int64(s.n*s.n), 120_000_000), maxPairWork) * int64(s.opt.Effort)
-	return chains, sweepsFor(s.n, work/int64(chains), 8000*s.opt.Effort)
+	work := min(max(workPerPair*int64(s.n*s.n), minPairWork), maxPairWork) * int64(s.opt.Effort)
+	return chains, passesFor(s.n, work/int64(chains), maxPairPasses*s.opt.Effort)
 }
 
-// fewestSweeps is about what it takes a random order to pass sRINR on a large mesh.
-const fewestSweeps = 15
+// fewestPasses is about what it takes a random order to pass sRINR on a large mesh.
+const fewestPasses = 15
 
+// raise spends the fixed work on the weakest pair, unless that is too little to gain anything.
 func (s *searcher) raise(ctx context.Context) {
-	if chains, sweeps := s.pairRound(); sweeps >= fewestSweeps || s.round.Refine {
-		s.planned = chains * sweeps
-		s.run(ctx, chains, max(1, sweeps))
+	chains, passes := s.pairRound()
+	if passes >= fewestPasses || s.round.Refine {
+		s.passesDue = chains * passes
+		s.run(ctx, chains, max(1, passes))
 	}
 }
 
@@ -163,17 +180,54 @@ func (s *searcher) raiseUntilDeadline(ctx context.Context) {
 		chains = 1
 	}
 	_, usual := s.pairRound()
-	for sweeps := max(fewestSweeps, usual/8); ctx.Err() == nil && !s.Solved(s.best.Score); {
+	passes := max(fewestPasses, usual/8) // short, to learn the pace
+	for ctx.Err() == nil && !s.Solved(s.best.Score) {
 		roundBegan := time.Now()
 		before := s.best.Weakest
-		s.run(ctx, chains, sweeps)
+		s.run(ctx, chains, passes)
 		// sRINR itself is a poor start: a random order overtakes it.
 		s.round.Refine = s.round.Refine || s.best.Weakest > before
-		perSweep := max(1, time.Since(roundBegan)/time.Duration(sweeps))
-		fits := int64((s.opt.Time - time.Since(s.began)) * 9 / 10 / perSweep)
-		sweeps = min(4*sweeps, 20*s.n*s.n+10_000)
-		if fits < int64(2*sweeps) {
-			sweeps = max(fewestSweeps, int(fits))
+		passes = s.nextRound(passes, time.Since(roundBegan))
+	}
+}
+
+// nextRound is the passes of the round that follows one of so many, which took so long.
+func (s *searcher) nextRound(last int, took time.Duration) int {
+	longest := 20*s.n*s.n + 10_000
+	next := min(4*last, longest)
+
+	// A tenth of the time is kept in hand, so that the last round can cool before the deadline.
+	usable := (s.opt.Time - time.Since(s.began)) * 9 / 10
+	fits := int64(usable / max(1, took/time.Duration(last)))
+	if fits < int64(2*next) {
+		return max(fewestPasses, int(fits))
+	}
+	return next
+}
+
+// nodeFloor is the legal detours that every source should have. On a mesh with
+// failed cables the bound is out of reach, so the floor lies halfway between
+// the weakest source and the mean, once those cables are taken out of whole.
+func nodeFloor(spec mesh.Spec, whole []int32) int {
+	working := spec.Working()
+	bound := (len(working) - 1) * mesh.Bound(len(working))
+	if len(spec.FailedCables) == 0 {
+		return bound
+	}
+	ranks := slices.Clone(whole)
+	for channel, exists := range spec.Links() {
+		if !exists {
+			ranks[channel] = mesh.Absent
 		}
 	}
+	counts := Counts{routers: spec.Routers, working: working, detours: anneal.CountDetours(spec.Routers, ranks)}
+
+	weakest := bound
+	total := 0
+	for _, src := range working {
+		detours := counts.source(src)
+		weakest = min(weakest, detours)
+		total += detours
+	}
+	return min(bound, (weakest+total/len(working))/2)
 }

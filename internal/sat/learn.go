@@ -8,6 +8,7 @@ const (
 	keptGlue        = 2 // clauses this good are never dropped
 )
 
+// mark is what conflict analysis knows about a variable.
 type mark uint8
 
 const (
@@ -23,45 +24,61 @@ const maxDepth = 100
 // a literal, and returns its glue.
 func (s *solver) learn(conflict ref) int {
 	s.firstCut(conflict)
+	clause := s.minimise()
+	glue, back := s.levelsOf(clause)
+	s.backtrack(int(back))
+
+	s.Proof.record(learnt, clause)
+	reason := none
+	if len(clause) > 1 {
+		reason = s.store(clause, lit(glue)|usedFlag)
+		s.watch(reason)
+		s.learnts = append(s.learnts, reason)
+	}
+	s.assign(clause[0], reason)
+	return glue
+}
+
+// minimise returns s.learnt without the literals that the others force, and clears the marks.
+func (s *solver) minimise() []lit {
 	kept := s.learnt[:1]
 	for _, l := range s.learnt[1:] {
 		if !s.follows(l.variable(), 0) {
 			kept = append(kept, l)
 		}
 	}
+
 	for _, v := range s.marked {
 		s.marks[v] = unmarked
 	}
 	s.marked = s.marked[:0]
+	return kept
+}
 
-	glue, back := 0, int32(0)
-	for i := 1; i < len(kept); i++ {
-		level := s.level[kept[i].variable()]
-		if s.onLevel[level] != s.schedule.conflicts+1 {
-			s.onLevel[level] = s.schedule.conflicts + 1
+// levelsOf counts the decision levels of a learnt clause after its first literal,
+// and finds the highest. It moves a literal of that level second, to be watched.
+func (s *solver) levelsOf(clause []lit) (glue int, highest int32) {
+	stamp := s.schedule.conflicts + 1 // new for each conflict, so that onLevel needs no clearing
+	for i := 1; i < len(clause); i++ {
+		level := s.level[clause[i].variable()]
+		if s.onLevel[level] != stamp {
+			s.onLevel[level] = stamp
 			glue++
 		}
-		if level > back {
-			back, kept[1], kept[i] = level, kept[i], kept[1]
+		if level > highest {
+			highest = level
+			clause[1], clause[i] = clause[i], clause[1]
 		}
 	}
-	s.backtrack(int(back))
-	s.Proof.record(learnt, kept)
-	reason := none
-	if len(kept) > 1 {
-		reason = s.store(kept, lit(glue)|usedFlag)
-		s.watch(reason)
-		s.learnts = append(s.learnts, reason)
-	}
-	s.assign(kept[0], reason)
-	return glue
+	return glue, highest
 }
 
 // firstCut resolves the conflict until one literal of the last level is left,
 // and leaves the clause in s.learnt with that literal first.
 func (s *solver) firstCut(conflict ref) {
 	s.learnt = append(s.learnt[:0], 0)
-	open, position := 0, len(s.trail)
+	open := 0 // marked literals of the last level that are not yet resolved
+	position := len(s.trail)
 	for c := conflict; ; c = s.reason[s.trail[position].variable()] {
 		if s.arena[c+infoField] != 0 {
 			s.arena[c+infoField] |= usedFlag
@@ -79,7 +96,8 @@ func (s *solver) firstCut(conflict ref) {
 				s.learnt = append(s.learnt, l)
 			}
 		}
-		for position--; s.marks[s.trail[position].variable()] == unmarked; {
+		position--
+		for s.marks[s.trail[position].variable()] == unmarked {
 			position--
 		}
 		open--

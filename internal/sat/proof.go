@@ -31,7 +31,9 @@ func (p *Proof) full() bool { return len(p.log) > maxLog }
 
 func (p *Proof) add(e event, clause []int32) {
 	if !p.full() {
-		p.log = append(append(append(p.log, e), clause...), 0)
+		p.log = append(p.log, e)
+		p.log = append(p.log, clause...)
+		p.log = append(p.log, 0)
 	}
 }
 

@@ -1,46 +1,5 @@
 package sat
 
-import (
-	"iter"
-	"slices"
-)
-
-// lit is twice a variable, plus one when negated.
-type lit int32
-
-func internal(l int32) lit {
-	if l < 0 {
-		return lit(-2*l + 1)
-	}
-	return lit(2 * l)
-}
-
-func (l lit) variable() int32 { return int32(l >> 1) }
-
-func (l lit) external() int32 { return l.variable() * (1 - 2*int32(l&1)) }
-
-// Clauses yields each clause of a formula, without its 0.
-func Clauses(formula []int32) iter.Seq[[]int32] {
-	return func(yield func([]int32) bool) {
-		for end := slices.Index(formula, 0); end >= 0 && yield(formula[:end]); end = slices.Index(formula, 0) {
-			formula = formula[end+1:]
-		}
-	}
-}
-
-// normalise appends the distinct literals of a clause, sorted.
-func normalise(literals []lit, clause []int32) (_ []lit, tautology bool) {
-	for _, l := range clause {
-		literals = append(literals, internal(l))
-	}
-	slices.Sort(literals)
-	literals = slices.Compact(literals)
-	for i := 1; i < len(literals); i++ {
-		tautology = tautology || literals[i] == literals[i-1]^1
-	}
-	return literals, tautology
-}
-
 // ref is where a clause starts in the arena: its size, a word for its owner,
 // then its literals, of which the first two are watched.
 type ref uint32
@@ -85,7 +44,8 @@ func newPropagator(variables int) propagator {
 
 func (p *propagator) store(literals []lit, info lit) ref {
 	c := ref(len(p.arena))
-	p.arena = append(append(p.arena, lit(len(literals)), info), literals...)
+	p.arena = append(p.arena, lit(len(literals)), info)
+	p.arena = append(p.arena, literals...)
 	return c
 }
 
@@ -101,17 +61,21 @@ func (p *propagator) watch(c ref) {
 }
 
 func (p *propagator) assign(l lit, reason ref) {
-	p.value[l], p.value[l^1] = 1, -1
-	p.reason[l.variable()], p.level[l.variable()] = reason, int32(len(p.levels))
+	p.value[l] = 1
+	p.value[l^1] = -1
+	p.reason[l.variable()] = reason
+	p.level[l.variable()] = int32(len(p.levels))
 	p.trail = append(p.trail, l)
 }
 
 // undo cuts the trail back to a size at which all of it had been propagated.
 func (p *propagator) undo(size int) {
 	for _, l := range p.trail[size:] {
-		p.value[l], p.value[l^1] = 0, 0
+		p.value[l] = 0
+		p.value[l^1] = 0
 	}
-	p.trail, p.head = p.trail[:size], size
+	p.trail = p.trail[:size]
+	p.head = size
 }
 
 // propagate returns a clause that has become false, or none.
@@ -134,12 +98,16 @@ next:
 	for i, w := range watchers {
 		if value[w.blocker] <= 0 && w.clause&binaryFlag == 0 {
 			literals := p.clause(w.clause)
-			w.blocker = literals[0] ^ literals[1] ^ falsified
+			w.blocker = literals[0] ^ literals[1] ^ falsified // the other watched literal
 			for k := 2; k < len(literals) && value[w.blocker] <= 0; k++ {
-				if l := literals[k]; value[l] > 0 {
+				l := literals[k]
+				if value[l] > 0 {
 					w.blocker = l
 				} else if value[l] == 0 {
-					literals[0], literals[1], literals[k] = w.blocker, l, falsified
+					// The clause watches l from now on.
+					literals[0] = w.blocker
+					literals[1] = l
+					literals[k] = falsified
 					p.watches[l] = append(p.watches[l], w)
 					continue next
 				}

@@ -6,6 +6,9 @@
 // models are recounted and refutations replayed elsewhere.
 //
 // Formulas and proofs are laid out as in DIMACS: literals, each clause ended by 0.
+//
+// Start at [Solve] and its loop, search. propagate.go and learn.go are the two
+// halves of that loop, and [Trim] turns its log into a proof.
 package sat
 
 import (
@@ -16,6 +19,7 @@ import (
 // Status is one of the three answers.
 type Status int
 
+// The answers.
 const (
 	Unknown Status = iota
 	Satisfiable
@@ -32,13 +36,19 @@ type Options struct {
 	Proof *Proof
 }
 
+// How often the context is looked at.
+const (
+	loadPoll   = 4096 // on average, in clauses loaded
+	searchPoll = 256  // in decisions and conflicts
+)
+
 // Solve decides a formula over the variables 1 to variables. The model, given
 // with Satisfiable, is indexed by variable. The answer is Unknown once ctx ends.
 // The same arguments give the same result.
 func Solve(ctx context.Context, variables int, formula []int32, o Options) (Status, []bool) {
 	s := newSolver(variables, o)
 	for clause := range Clauses(formula) {
-		if len(s.arena)&0xfff == 0 && ctx.Err() != nil {
+		if len(s.arena)%loadPoll == 0 && ctx.Err() != nil {
 			return Unknown, nil
 		}
 		if !s.load(clause) {
@@ -85,7 +95,7 @@ func newSolver(variables int, o Options) *solver {
 		schedule:   newSchedule(),
 	}
 	for v := range s.saved {
-		s.saved[v] = lit(2*v + 1)
+		s.saved[v] = lit(2*v + 1) // false
 	}
 	for _, l := range o.Guess {
 		s.saved[internal(l).variable()] = internal(l)
@@ -112,7 +122,7 @@ func (s *solver) load(clause []int32) bool {
 
 func (s *solver) search(ctx context.Context) Status {
 	for step := 0; ; step++ {
-		if step%256 == 0 && ctx.Err() != nil {
+		if step%searchPoll == 0 && ctx.Err() != nil {
 			return Unknown
 		}
 		conflict := s.propagate()
@@ -121,19 +131,24 @@ func (s *solver) search(ctx context.Context) Status {
 			return Unsatisfiable
 		case conflict != none:
 			s.rememberTarget()
-			s.schedule.conflict(s.learn(conflict))
+			glue := s.learn(conflict)
+			s.schedule.conflict(glue)
 			s.queue.decay(s.schedule.calm)
 			if s.schedule.conflicts == s.Conflicts {
 				return Unknown
 			}
 		case s.schedule.restartDue():
 			s.restart()
-		case !s.decide():
-			return Satisfiable
+		default:
+			decided := s.decide()
+			if !decided {
+				return Satisfiable
+			}
 		}
 	}
 }
 
+// decide opens a new level with the most active open variable. It reports false if none is open.
 func (s *solver) decide() bool {
 	for {
 		v, ok := s.queue.pop()
@@ -152,8 +167,10 @@ func (s *solver) decide() bool {
 	}
 }
 
+// rememberTarget keeps the part of the trail before the level of a conflict, if it is the longest so far.
 func (s *solver) rememberTarget() {
-	if sound := s.levels[len(s.levels)-1]; s.schedule.calm && sound > s.targetSize {
+	sound := s.levels[len(s.levels)-1]
+	if s.schedule.calm && sound > s.targetSize {
 		s.targetSize = sound
 		for _, l := range s.trail[:sound] {
 			s.target[l.variable()] = l
@@ -175,54 +192,11 @@ func (s *solver) backtrack(level int) {
 
 func (s *solver) restart() {
 	s.backtrack(0)
-	if s.schedule.restart() {
+	newPhase := s.schedule.restart()
+	if newPhase {
 		s.targetSize = 0
 	}
 	if s.schedule.reduceDue() {
 		s.reduce()
 	}
-}
-
-// reduce drops most of the learnt clauses that have lain idle, worst first. It runs
-// at level 0, where analysis never asks for a reason.
-func (s *solver) reduce() {
-	var idle []ref
-	for _, c := range s.learnts {
-		if info := &s.arena[c+infoField]; *info&usedFlag != 0 {
-			*info &^= usedFlag
-		} else if *info > keptGlue {
-			idle = append(idle, c)
-		}
-	}
-	slices.SortStableFunc(idle, func(a, b ref) int {
-		if glue := s.arena[b+infoField] - s.arena[a+infoField]; glue != 0 {
-			return int(glue)
-		}
-		return len(s.clause(b)) - len(s.clause(a))
-	})
-	for _, c := range idle[:len(idle)*3/4] {
-		s.Proof.record(dropped, s.clause(c))
-		s.arena[c+infoField] = droppedInfo
-	}
-	s.compact()
-}
-
-// compact closes the gaps among the learnt clauses, which follow the formula's.
-func (s *solver) compact() {
-	if len(s.learnts) == 0 {
-		return
-	}
-	first := s.learnts[0]
-	for l, watchers := range s.watches {
-		s.watches[l] = slices.DeleteFunc(watchers, func(w watcher) bool { return w.clause&^binaryFlag >= first })
-	}
-	end, kept := first, s.learnts[:0]
-	for _, c := range s.learnts {
-		if s.arena[c+infoField] != droppedInfo {
-			size := copy(s.arena[end:], s.arena[c:int(c)+headerSize+len(s.clause(c))])
-			s.watch(end)
-			kept, end = append(kept, end), end+ref(size)
-		}
-	}
-	s.arena, s.learnts = s.arena[:end], kept
 }

@@ -17,11 +17,14 @@ type schedule struct {
 	nextReduce int64
 }
 
+// All of these count conflicts.
 const (
-	firstPhase   = 1000
-	calmInterval = 256
+	firstPhase   = 1000 // and what each phase adds to the one before
+	calmInterval = 256  // between calm restarts, times the Luby sequence
 	firstReduce  = 2000
-	reduceGrowth = 100
+	reduceGrowth = 100 // of the interval between reductions
+	recentWindow = 32
+	usualWindow  = 8192
 )
 
 func newSchedule() schedule {
@@ -37,8 +40,8 @@ func newSchedule() schedule {
 
 func (s *schedule) conflict(glue int) {
 	s.conflicts++
-	s.recent += (int64(glue)<<16 - s.recent) / min(s.conflicts, 32)
-	s.usual += (int64(glue)<<16 - s.usual) / min(s.conflicts, 8192)
+	s.recent += (int64(glue)<<16 - s.recent) / min(s.conflicts, recentWindow)
+	s.usual += (int64(glue)<<16 - s.usual) / min(s.conflicts, usualWindow)
 }
 
 func (s *schedule) restartDue() bool {
@@ -49,14 +52,16 @@ func (s *schedule) restartDue() bool {
 	case s.calm:
 		return since >= s.luby*calmInterval
 	}
-	return since >= 2 && 10*s.recent > 11*s.usual
+	aTenthWorse := 10*s.recent > 11*s.usual
+	return since >= 2 && aTenthWorse
 }
 
 // restart notes one, and reports whether it begins a new phase.
 func (s *schedule) restart() bool {
 	s.lastRestart = s.conflicts
 	if s.calm && s.run&-s.run == s.luby {
-		s.run, s.luby = s.run+1, 1
+		s.run++
+		s.luby = 1
 	} else if s.calm {
 		s.luby *= 2
 	}

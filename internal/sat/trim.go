@@ -30,64 +30,99 @@ func Trim(ctx context.Context, variables int, formula []int32, proof *Proof) ([]
 	}
 	t := &trimmer{
 		propagator: newPropagator(variables),
+		variables:  variables,
 		byHash:     map[uint64][]ref{},
 		unit:       make([]int32, variables+1),
 		seen:       make([]bool, variables+1),
 	}
-	var given []ref
-	for clause := range Clauses(formula) {
-		t.given++
-		if literals, tautology := normalise(t.scratch[:0], clause); !tautology {
-			given = append(given, t.store(literals, lit(t.given)))
-			t.scratch = literals
-		}
+	if refuted := t.load(formula); refuted {
+		return t.needed(), nil
 	}
-	for _, c := range given {
-		if t.add(c) {
-			return t.needed(), nil
-		}
-	}
+
 	for entry := range Clauses(proof.log) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(entry[1:], func(l int32) bool { return max(int(l), -int(l)) > variables }) {
-			return nil, ErrBadProof
+		refuted, err := t.replay(entry[0], entry[1:])
+		if err != nil {
+			return nil, err
 		}
-		literals, tautology := normalise(nil, entry[1:])
-		switch {
-		case t.hinted > maxHints:
-			return nil, ErrLongProof
-		case entry[0] == dropped:
-			t.drop(literals)
-		case tautology || slices.ContainsFunc(literals, func(l lit) bool { return t.value[l] > 0 }):
-		case !t.derive(literals):
-			return nil, ErrBadProof
-		case t.add(t.store(literals, lit(t.last()))):
+		if refuted {
 			return t.needed(), nil
 		}
 	}
 	return nil, ErrBadProof
 }
 
-// trimmer keeps each clause's number in its info word.
+// trimmer replays a log, and notes the hints of each clause. It keeps each clause's number in its info word.
 type trimmer struct {
 	propagator
-	given  int32 // clauses in the formula
-	steps  []Step
-	hinted int // hints in all steps
-	byHash map[uint64][]ref
+	variables int
+	given     int32 // clauses in the formula
+	steps     []Step
+	hinted    int // hints in all steps
+	byHash    map[uint64][]ref
 	// unit numbers the one-literal clause of each variable that is forced outright.
 	unit    []int32
 	seen    []bool
 	scratch []lit
 }
 
+// load takes in the formula, and reports whether unit propagation alone refutes it.
+func (t *trimmer) load(formula []int32) bool {
+	// All clauses are counted first, since the steps are numbered after them.
+	var given []ref
+	for clause := range Clauses(formula) {
+		t.given++
+		literals, tautology := normalise(t.scratch[:0], clause)
+		if !tautology {
+			given = append(given, t.store(literals, lit(t.given)))
+			t.scratch = literals
+		}
+	}
+
+	for _, c := range given {
+		if refuted := t.add(c); refuted {
+			return true
+		}
+	}
+	return false
+}
+
+// replay takes in one entry of the log, and reports whether that completes the refutation.
+func (t *trimmer) replay(e event, clause []int32) (bool, error) {
+	if slices.ContainsFunc(clause, func(l int32) bool { return max(int(l), -int(l)) > t.variables }) {
+		return false, ErrBadProof
+	}
+	if t.hinted > maxHints {
+		return false, ErrLongProof
+	}
+
+	literals, tautology := normalise(nil, clause)
+	if e == dropped {
+		t.drop(literals)
+		return false, nil
+	}
+	satisfied := slices.ContainsFunc(literals, func(l lit) bool { return t.value[l] > 0 })
+	if tautology || satisfied {
+		return false, nil
+	}
+
+	if follows := t.derive(literals); !follows {
+		return false, ErrBadProof
+	}
+	c := t.store(literals, lit(t.last()))
+	return t.add(c), nil
+}
+
+// last is the number of the latest clause or step.
 func (t *trimmer) last() int32 { return t.given + int32(len(t.steps)) }
 
 func (t *trimmer) number(c ref) int32 { return int32(t.arena[c+infoField]) }
 
-func hash(literals []lit) (sum uint64) {
+// hash does not depend on the order of the literals, which propagation changes.
+func hash(literals []lit) uint64 {
+	var sum uint64
 	for _, l := range literals {
 		x := uint64(l) * 0x9e3779b97f4a7c15
 		sum += (x ^ x>>29) * 0xbf58476d1ce4e5b9
@@ -98,6 +133,7 @@ func hash(literals []lit) (sum uint64) {
 // add puts a clause to use, and reports whether that completes the refutation.
 func (t *trimmer) add(c ref) bool {
 	literals := t.clause(c)
+	// True literals come first, and false ones last.
 	slices.SortStableFunc(literals, func(a, b lit) int { return int(t.value[b] - t.value[a]) })
 	if len(literals) == 0 || t.value[literals[0]] < 0 {
 		t.conclude(nil, c)
@@ -111,6 +147,7 @@ func (t *trimmer) add(c ref) bool {
 	if t.value[literals[0]] > 0 {
 		return false
 	}
+	// The clause forces its first literal outright. All that follows from that becomes a step.
 	start := len(t.trail)
 	t.assign(literals[0], c)
 	conflict := t.propagate()
@@ -135,19 +172,23 @@ func (t *trimmer) conclude(rest []int32, c ref) {
 	t.steps = append(t.steps, Step{Clause: rest, Hints: append(hints, t.number(c))})
 }
 
+// drop stops watching one clause with these sorted literals, if there is one.
 func (t *trimmer) drop(literals []lit) {
 	key := hash(literals)
-	for i, c := range t.byHash[key] {
-		if stored := t.clause(c); slices.Equal(slices.Sorted(slices.Values(stored)), literals) {
-			for _, l := range stored[:2] {
-				t.watches[l] = slices.DeleteFunc(t.watches[l], func(w watcher) bool { return w.clause&^binaryFlag == c })
-			}
-			t.byHash[key] = slices.Delete(t.byHash[key], i, i+1)
-			if len(t.byHash[key]) == 0 {
-				delete(t.byHash, key)
-			}
-			return
-		}
+	i := slices.IndexFunc(t.byHash[key], func(c ref) bool {
+		return slices.Equal(slices.Sorted(slices.Values(t.clause(c))), literals)
+	})
+	if i < 0 {
+		return
+	}
+
+	c := t.byHash[key][i]
+	for _, l := range t.clause(c)[:2] {
+		t.watches[l] = slices.DeleteFunc(t.watches[l], func(w watcher) bool { return w.clause&^binaryFlag == c })
+	}
+	t.byHash[key] = slices.Delete(t.byHash[key], i, i+1)
+	if len(t.byHash[key]) == 0 {
+		delete(t.byHash, key)
 	}
 }
 
@@ -164,7 +205,7 @@ func (t *trimmer) derive(literals []lit) bool {
 	if conflict != none {
 		step := Step{Clause: externals(literals), Hints: t.hints(literals, conflict, outright)}
 		t.steps = append(t.steps, step)
-		t.hinted = t.hinted + len(step.Hints)
+		t.hinted += len(step.Hints)
 	}
 	return conflict != none
 }
@@ -180,7 +221,8 @@ func (t *trimmer) hints(assumed []lit, conflict ref, outright int) []int32 {
 		chain = append(chain, t.number(c))
 		for _, l := range t.clause(c) {
 			if v := l.variable(); !t.seen[v] {
-				t.seen[v], seen = true, append(seen, l)
+				t.seen[v] = true
+				seen = append(seen, l)
 				if t.unit[v] != 0 {
 					units = append(units, t.unit[v])
 				}

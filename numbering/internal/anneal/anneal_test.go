@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/mesh"
-	"github.com/boomgate/boomgate/numbering/internal/tally"
 )
 
 // tied ranks every channel of spec alike, which breaks no forbidden detour.
@@ -23,19 +22,17 @@ func tied(spec mesh.Spec) []int32 {
 }
 
 func TestMovesKeepTheCountsAndTheDemands(t *testing.T) {
-	forbidden := []mesh.Detour{{Src: 0, Via: 1, Dst: 2}, {Src: 1, Via: 2, Dst: 0}, {Src: 2, Via: 0, Dst: 1}, {
-		Src: 3,
-		Via: 0,
-		Dst: 1,
-	}, {
-		Src: 4,
-		Via: 5,
-		Dst: 6,
-	}}
+	forbidden := []mesh.Detour{
+		{Src: 0, Via: 1, Dst: 2},
+		{Src: 1, Via: 2, Dst: 0},
+		{Src: 2, Via: 0, Dst: 1},
+		{Src: 3, Via: 0, Dst: 1},
+		{Src: 4, Via: 5, Dst: 6},
+	}
 	for _, c := range []struct {
 		spec          mesh.Spec
 		style         style
-		floor, sweeps int
+		floor, passes int
 	}{
 		{mesh.Spec{Routers: 13}, fresh, 0, 100},
 		{mesh.Spec{Routers: 13}, mirrored, 0, 100},
@@ -47,8 +44,8 @@ func TestMovesKeepTheCountsAndTheDemands(t *testing.T) {
 		n, p := c.spec.Routers, NewProblem(c.spec, c.floor, math.MaxInt32)
 		start := p.Best(tied(c.spec))
 		chain := p.newChain(start.Ranks, c.style, rand.New(rand.NewPCG(1, 1)))
-		best := chain.run(t.Context(), c.sweeps, func(Score) {})
-		if !slices.Equal(chain.detours, tally.Detours(n, chain.ranks)) {
+		best := chain.run(t.Context(), c.passes, func(Score) {})
+		if !slices.Equal(chain.detours, CountDetours(n, chain.ranks)) {
 			t.Errorf("N=%d: the chain's counts have drifted from its ranks", n)
 		}
 		if recounted := p.Best(best.Ranks); recounted.Score != best.Score || !best.betterThan(start.Score) {
@@ -62,7 +59,7 @@ func TestMovesKeepTheCountsAndTheDemands(t *testing.T) {
 	}
 }
 
-func TestASharedSweepMovesEveryChannelAlikeOnAnyCores(t *testing.T) {
+func TestASharedPassMovesEveryChannelAlikeOnAnyCores(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	spec := mesh.Spec{Routers: SharedFrom + 1}
 	var results [][]int32
@@ -95,7 +92,9 @@ func TestNoiseGivesBoltzmannWeights(t *testing.T) {
 			lower++
 		}
 	}
-	if got, want := float64(lower)/noiseDraws, math.E/(math.E+1); math.Abs(got-want) > 0.015 {
+	got := float64(lower) / noiseDraws
+	want := math.E / (math.E + 1)
+	if math.Abs(got-want) > 0.015 {
 		t.Errorf("the lower state won %.3f of the draws, want %.3f", got, want)
 	}
 }

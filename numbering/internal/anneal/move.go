@@ -33,12 +33,16 @@ func (c *chain) propose(m *move, buf *scratch) {
 		in = in[lowest.after:highest.after]
 		out = out[lowest.passed:highest.passed]
 		// A forbidden detour lets the channel tie with its floor or ceiling, just outside these lists.
-		now = place{after: min(max(0, now.after-lowest.after), len(in)), passed: min(max(0, now.passed-lowest.passed), len(out))}
+		now.after = min(max(0, now.after-lowest.after), len(in))
+		now.passed = min(max(0, now.passed-lowest.passed), len(out))
 	}
 	c.priceInbound(buf.in, in, b, now.after)
 	c.priceOutbound(buf.out, out, a, now.passed)
 	steps := len(in) + len(out)
-	to := cheapest(buf.in, buf.out, c.noise[uint32(m.dice)%uint32(len(c.noise)-steps):][:steps+1])
+	noise := c.noise[uint32(m.dice)%uint32(len(c.noise)-steps):][:steps+1]
+	to := cheapest(buf.in, buf.out, noise)
+
+	// The upper half of the dice picks a rank between the neighbours of that place.
 
 	if to.after > 0 {
 		floor = max(floor, in[to.after-1].rank())
@@ -66,12 +70,12 @@ const endOfList = entry(math.MaxInt64)
 // priceInbound prices the channels c→a. Rising past one gives c a detour to b;
 // the first `legal` of them give it one now.
 func (c *chain) priceInbound(prices, in []entry, b, legal int) {
-	pairs := c.pairs.byDst[b*c.n:][:c.n]
+	weights := c.pairs.byDst[b*c.n:][:c.n]
 	prices[len(in)] = endOfList
 	prices = prices[:len(in)]
 	for i, e := range in {
 		held := int32(i-legal) >> 31 // −1 when legal now
-		prices[i] = priced(e, -max(0, pairs[e.other()]+held&unit))
+		prices[i] = priced(e, -max(0, weights[e.other()]+held&unit))
 	}
 	if c.nodes == nil {
 		return
@@ -86,12 +90,12 @@ func (c *chain) priceInbound(prices, in []entry, b, legal int) {
 // priceOutbound prices the channels b→d. Rising past one takes a detour to d
 // from a; the first `illegal` of them give it none now.
 func (c *chain) priceOutbound(prices, out []entry, a, illegal int) {
-	pairs := c.pairs.bySrc[a*c.n:][:c.n]
+	weights := c.pairs.bySrc[a*c.n:][:c.n]
 	prices[len(out)] = endOfList
 	prices = prices[:len(out)]
 	for j, e := range out {
-		held := int32(illegal-1-j) >> 31
-		prices[j] = priced(e, max(0, pairs[e.other()]+held&unit))
+		held := int32(illegal-1-j) >> 31 // −1 when legal now
+		prices[j] = priced(e, max(0, weights[e.other()]+held&unit))
 	}
 	if c.nodes == nil {
 		return
@@ -114,14 +118,16 @@ func (c *chain) priceOutbound(prices, out []entry, a, illegal int) {
 // cheapest merges the priced lists, and returns the place where the energy less
 // the noise is least. The loop has no branch that depends on the data.
 func cheapest(in, out []entry, noise []int64) place {
-	const indexBits, indexMask = 12, 1<<12 - 1
+	// A place is packed below its energy, so that min keeps both. An index is less than mesh.MaxRouters.
+	const indexBits = 12
+	const indexMask = 1<<indexBits - 1
 	var energy int64
 	best := int64(math.MaxInt64)
 	i, j := 0, 0
 	for _, n := range noise {
 		best = min(best, (energy-n)<<(2*indexBits)|int64(i)<<indexBits|int64(j))
 		x, y := in[i], out[j]
-		inFirst := (x - y) >> 63
+		inFirst := (x - y) >> 63 // −1 if x comes first, and otherwise 0
 		energy += int64(int32(y + (x-y)&inFirst))
 		i -= int(inFirst)
 		j += 1 + int(inFirst)
@@ -139,7 +145,8 @@ func (c *chain) apply(a, b int, rank int32) {
 	to := c.placeOf(a, b, rank)
 	gain := int32(1)
 	if rank < old {
-		from, to, gain = to, from, -1
+		from, to = to, from
+		gain = -1
 	}
 	for _, e := range c.in[a][from.after:to.after] {
 		c.credit(e.other(), b, gain)
@@ -150,6 +157,7 @@ func (c *chain) apply(a, b int, rank int32) {
 	c.setRank(a, b, rank)
 }
 
+// credit gives a pair more detours, or fewer, which lowers or raises the worth of the next.
 func (c *chain) credit(src, dst int, detours int32) {
 	if src != dst {
 		c.pairs.bySrc[src*c.n+dst] -= detours * unit

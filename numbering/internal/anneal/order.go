@@ -39,7 +39,8 @@ func (o *order) spread() {
 		o.out = make([][]entry, n)
 	}
 	for r := range n {
-		o.in[r], o.out[r] = o.in[r][:0], o.out[r][:0]
+		o.in[r] = o.in[r][:0]
+		o.out[r] = o.out[r][:0]
 	}
 	gap := int32((math.MaxInt32 - 1) / (len(channels) + 1))
 	rank := int32(0)
@@ -49,7 +50,8 @@ func (o *order) spread() {
 		}
 		a, b := e.other()/n, e.other()%n
 		o.ranks[e.other()] = rank
-		o.out[a], o.in[b] = append(o.out[a], newEntry(rank, b)), append(o.in[b], newEntry(rank, a))
+		o.out[a] = append(o.out[a], newEntry(rank, b))
+		o.in[b] = append(o.in[b], newEntry(rank, a))
 	}
 	o.top = rank + gap
 }
@@ -62,6 +64,7 @@ func (o *order) setRank(a, b int, rank int32) {
 	replace(o.in[b], newEntry(old, a), newEntry(rank, a))
 }
 
+// replace swaps one entry of a sorted list for another, and keeps the list sorted.
 func replace(list []entry, old, new entry) {
 	from := countBelow(list, old)
 	to := countBelow(list, new)
@@ -97,7 +100,10 @@ func (o *order) placeOf(a, b int, rank int32) place {
 
 // Compact renumbers ranks from 0 without gaps. Order and ties stay as they are.
 func Compact(ranks []int32) []int32 {
-	used := slices.Compact(slices.Sorted(slices.Values(append([]int32{mesh.Absent}, ranks...))))
+	// Absent is always listed first, so that it maps to itself.
+	used := append([]int32{mesh.Absent}, ranks...)
+	slices.Sort(used)
+	used = slices.Compact(used)
 	compact := make([]int32, len(ranks))
 	for channel, rank := range ranks {
 		at, _ := slices.BinarySearch(used, rank)

@@ -8,14 +8,12 @@
 // last few pairs, which plain annealing leaves behind.
 //
 // All arithmetic is in integers, and no result depends on the number of cores.
+// Start at [Problem.Improve], which runs the chains of chain.go.
 package anneal
 
 import (
-	"cmp"
-	"math/bits"
-
+	"github.com/boomgate/boomgate/internal/pairs"
 	"github.com/boomgate/boomgate/mesh"
-	"github.com/boomgate/boomgate/numbering/internal/tally"
 )
 
 // A Problem is a mesh, its demands, and what is wanted of it.
@@ -40,7 +38,7 @@ func NewProblem(spec mesh.Spec, nodeFloor, enough int) *Problem {
 		nodeFloor: int32(nodeFloor),
 		enough:    int32(enough),
 		demands:   newDemands(spec, links),
-		possible:  commonNeighbours(n, links),
+		possible:  twoHopPaths(n, links),
 	}
 	p.symmetric = p.demands == nil && nodeFloor == 0 && len(spec.FailedCables) == 0
 	counted := map[mesh.Detour]bool{}
@@ -60,26 +58,18 @@ func NewProblem(spec mesh.Spec, nodeFloor, enough int) *Problem {
 	return p
 }
 
-func commonNeighbours(n int, links []bool) []int32 {
-	words := (n + 63) / 64
-	masks := make([]uint64, n*words)
-	for channel, exists := range links {
-		if a, b := channel/n, channel%n; exists {
-			masks[a*words+b/64] |= 1 << (b % 64)
-		}
-	}
-	common := make([]int32, n*n)
+// twoHopPaths counts the paths of each pair, at src*n+dst.
+func twoHopPaths(n int, links []bool) []int32 {
+	neighbours := pairs.NewNeighbours(n, links)
+	paths := make([]int32, n*n)
 	for a := range n {
 		for b := range a {
-			both := 0
-			for i, word := range masks[a*words:][:words] {
-				both += bits.OnesCount64(word & masks[b*words+i])
-			}
-			common[a*n+b] = int32(both)
-			common[b*n+a] = int32(both)
+			count := int32(neighbours.Paths(a, b))
+			paths[a*n+b] = count
+			paths[b*n+a] = count
 		}
 	}
-	return common
+	return paths
 }
 
 // A Score says what a numbering lacks, the gravest first.
@@ -91,8 +81,15 @@ type Score struct {
 }
 
 func (s Score) betterThan(t Score) bool {
-	return cmp.Or(cmp.Compare(t.Unserved, s.Unserved), cmp.Compare(t.NodeShort, s.NodeShort),
-		cmp.Compare(s.Weakest, t.Weakest), cmp.Compare(t.AtWeakest, s.AtWeakest)) > 0
+	switch {
+	case s.Unserved != t.Unserved:
+		return s.Unserved < t.Unserved
+	case s.NodeShort != t.NodeShort:
+		return s.NodeShort < t.NodeShort
+	case s.Weakest != t.Weakest:
+		return s.Weakest > t.Weakest
+	}
+	return s.AtWeakest < t.AtWeakest
 }
 
 // A Solution is a rank matrix that obeys the allowed and forbidden detours.
@@ -102,9 +99,11 @@ type Solution struct {
 }
 
 // Best scores the rank matrices, and returns the first of the best.
-func (p *Problem) Best(candidates ...[]int32) (best Solution) {
+func (p *Problem) Best(candidates ...[]int32) Solution {
+	var best Solution
 	for i, ranks := range candidates {
-		if score := p.score(tally.Detours(p.n, ranks)); i == 0 || score.betterThan(best.Score) {
+		score := p.score(CountDetours(p.n, ranks))
+		if i == 0 || score.betterThan(best.Score) {
 			best = Solution{Ranks: ranks, Score: score}
 		}
 	}
@@ -130,7 +129,8 @@ func (p *Problem) score(detours []int32) Score {
 			total += count
 			if count <= s.Weakest && count < p.possible[pair] {
 				if count < s.Weakest {
-					s.Weakest, s.AtWeakest = count, 0
+					s.Weakest = count
+					s.AtWeakest = 0
 				}
 				s.AtWeakest++
 			}
@@ -138,45 +138,4 @@ func (p *Problem) score(detours []int32) Score {
 		s.NodeShort = max(s.NodeShort, p.nodeFloor-total)
 	}
 	return s
-}
-
-// demands lists for each channel those that it must stay above and below. It
-// is nil when there are none.
-type demands map[int]struct{ above, below []int }
-
-func newDemands(spec mesh.Spec, links []bool) (d demands) {
-	order := func(lower, upper int) {
-		if !links[lower] || !links[upper] {
-			return
-		}
-		if d == nil {
-			d = demands{}
-		}
-		low, up := d[lower], d[upper]
-		low.below = append(low.below, upper)
-		up.above = append(up.above, lower)
-		d[lower], d[upper] = low, up
-	}
-	n := spec.Routers
-	for _, a := range spec.Allow {
-		order(a.Src*n+a.Via, a.Via*n+a.Dst)
-	}
-	for _, f := range spec.Forbid {
-		order(f.Via*n+f.Dst, f.Src*n+f.Via)
-	}
-	return d
-}
-
-// around returns the ranks that the channel may move between, neither included.
-// Channels on a cycle of forbidden detours are tied, and so never move.
-func (d demands) around(channel int, ranks []int32, top int32) (floor, ceiling int32) {
-	ceiling = top
-	neighbours := d[channel]
-	for _, lower := range neighbours.above {
-		floor = max(floor, ranks[lower])
-	}
-	for _, upper := range neighbours.below {
-		ceiling = min(ceiling, ranks[upper])
-	}
-	return floor, ceiling
 }

@@ -32,7 +32,8 @@ func (c *chain) readCounts() {
 
 // writeWeights is the reverse of readCounts.
 func (c *chain) writeWeights() {
-	w, n := &c.pairs, c.n
+	w := &c.pairs
+	n := c.n
 	for src := range n {
 		for dst := range n {
 			weight := w.level + w.extra[src*n+dst] - unit*c.detours[src*n+dst]
@@ -83,7 +84,8 @@ func (c *chain) evenOut(share int32) {
 // focusOn raises the multipliers of pairs below the target, and lets the others fade.
 func (c *chain) focusOn(target, rise, fade int32) {
 	for pair, extra := range c.pairs.extra {
-		if short := target - c.detours[pair]; short <= 0 {
+		short := target - c.detours[pair]
+		if short <= 0 {
 			c.pairs.extra[pair] = max(0, extra-fade*(1-short))
 		} else if c.open(pair) {
 			c.pairs.extra[pair] = min(maxWeight, extra+rise*short)
@@ -102,9 +104,12 @@ func (c *chain) favourUnserved() {
 
 // nodeWeights prices the detours of each source against the floor.
 type nodeWeights struct {
-	perSource, extra        []int32
-	floor                   int32
-	base, slope, rise, fade int32
+	perSource  []int32 // the detours of each
+	extra      []int32 // each source's multiplier
+	floor      int32
+	base       int32 // the price of a detour at the floor, less the multiplier
+	slope      int32 // what each detour below the floor adds to that
+	rise, fade int32 // how fast a multiplier grows below the floor, and shrinks above it
 }
 
 func (c *chain) newNodeWeights() *nodeWeights {
@@ -116,7 +121,8 @@ func (c *chain) newNodeWeights() *nodeWeights {
 		rise:      unit / 8,
 		fade:      unit / 32,
 	}
-	if k := len(c.sources); 3*int(c.nodeFloor) == 2*(k-1)*(k-2) {
+	k := len(c.sources)
+	if 3*int(c.nodeFloor) == 2*(k-1)*(k-2) {
 		// With no slack, a detour lost anywhere leaves some source short. Every
 		// detour gets a high price, so that moves only pass them between sources.
 		w.base = 64 * unit
@@ -133,6 +139,7 @@ func (w *nodeWeights) worth(src int, change int32) int32 {
 	return int32(max(0, min(maxWeight, int64(w.base+w.extra[src])+short*int64(w.slope))))
 }
 
+// update raises the multipliers of the sources below the floor, and lets the others fade.
 func (w *nodeWeights) update() {
 	const mostHeeded = 4 // detours above or below the floor
 	for src, have := range w.perSource {

@@ -3,11 +3,10 @@
 //
 // Allowed and forbidden detours order pairs of channels, so they conflict
 // exactly when they form a cycle. A pair whose cable has failed needs any one
-// of its detours, and those are chosen by a backtracking search.
+// of its detours, and those are chosen by a backtracking search. Start at [Meet].
 package demand
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -27,8 +26,12 @@ const (
 	shrinkWork = 20_000_000
 )
 
-// mostShrunk is the size of conflict beyond which that work would not get far.
-const mostShrunk = 5000
+const (
+	// mostShrunk is the size of conflict beyond which that work would not get far.
+	mostShrunk = 5000
+	// trialShare divides the work that is left, so that one hard trial cannot use it all.
+	trialShare = 8
+)
 
 // Meet changes the ranks of a whole mesh, as little as it readily can, to fit
 // spec. The spec must have passed its Check.
@@ -47,7 +50,8 @@ func Meet(ctx context.Context, spec mesh.Spec, whole []int32) Answer {
 // withoutIdle leaves out repeats, and what a failure has made true by itself.
 // After that, dropping any entry can only make the spec easier to meet.
 func withoutIdle(spec mesh.Spec) mesh.Spec {
-	n, links := spec.Routers, spec.Links()
+	n := spec.Routers
+	links := spec.Links()
 	out := mesh.Spec{Routers: n, FailedRouters: distinct(spec.FailedRouters), Allow: distinct(spec.Allow)}
 	for _, c := range spec.FailedCables {
 		if !slices.Contains(out.FailedRouters, c.A) && !slices.Contains(out.FailedRouters, c.B) {
@@ -61,7 +65,9 @@ func withoutIdle(spec mesh.Spec) mesh.Spec {
 	return out
 }
 
-func distinct[T comparable](items []T) (out []T) {
+// distinct keeps the first of equal items.
+func distinct[T comparable](items []T) []T {
+	var out []T
 	seen := make(map[T]bool, len(items))
 	for _, item := range items {
 		if !seen[item] {
@@ -70,37 +76,4 @@ func distinct[T comparable](items []T) (out []T) {
 		}
 	}
 	return out
-}
-
-// shrink drops each entry of a conflict that it remains a conflict without.
-func shrink(ctx context.Context, conflict mesh.Spec, whole []int32) mesh.Spec {
-	work := shrinkWork
-	if len(conflict.Allow)+len(conflict.Forbid)+len(conflict.FailedCables) > mostShrunk {
-		return conflict
-	}
-	stillRefuted := func() bool {
-		if work <= 0 || ctx.Err() != nil {
-			return false
-		}
-		s := newSearch(conflict, whole)
-		outcome := s.run(ctx, work/8)
-		work -= s.work + len(whole)
-		return outcome == refuted
-	}
-	dropNeedless(&conflict.Allow, stillRefuted)
-	dropNeedless(&conflict.Forbid, stillRefuted)
-	dropNeedless(&conflict.FailedCables, stillRefuted)
-	dropNeedless(&conflict.FailedRouters, stillRefuted)
-	slices.SortFunc(conflict.FailedCables, func(x, y mesh.Cable) int { return cmp.Or(x.A-y.A, x.B-y.B) })
-	return conflict
-}
-
-func dropNeedless[T any](items *[]T, stillRefuted func() bool) {
-	for i := len(*items) - 1; i >= 0; i-- {
-		item := (*items)[i]
-		*items = slices.Delete(*items, i, i+1)
-		if !stillRefuted() {
-			*items = slices.Insert(*items, i, item)
-		}
-	}
 }

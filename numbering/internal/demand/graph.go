@@ -32,13 +32,16 @@ func (g *graph) add(from int32, e edge) (cycle []int) {
 // remove takes back the last edge that was added to the channel.
 func (g *graph) remove(from int32) { g.edges[from] = g.edges[from][:len(g.edges[from])-1] }
 
+// A push records that a channel's rank was raised.
+type push struct {
+	from   int32 // the channel whose edge raised it last
+	reason int   // of that edge
+	was    int32 // its rank before the first push
+}
+
 // raise pushes ranks up along the edges, starting with first. The other edges
-// hold, so the push comes back to origin only around a cycle that must climb.
+// hold, so the push comes back to origin only around a cycle that no ranks can obey.
 func (g *graph) raise(origin int32, first edge) (cycle []int) {
-	type push struct {
-		from, was int32
-		reason    int
-	}
 	pushes := map[int32]push{first.to: {from: origin, was: g.ranks[first.to], reason: first.reason}}
 	g.ranks[first.to] = g.ranks[origin] + first.gap
 	for queue := []int32{first.to}; len(queue) > 0; queue = queue[1:] {
@@ -49,16 +52,10 @@ func (g *graph) raise(origin int32, first edge) (cycle []int) {
 				continue
 			}
 			if e.to == origin {
-				cycle = []int{e.reason}
-				for at := from; at != origin; at = pushes[at].from {
-					cycle = append(cycle, pushes[at].reason)
-				}
-				for channel, p := range pushes {
-					g.ranks[channel] = p.was
-				}
-				slices.Sort(cycle)
-				return cycle
+				g.undo(pushes)
+				return cycleClosedBy(from, e, pushes)
 			}
+
 			was := g.ranks[e.to]
 			if earlier, ok := pushes[e.to]; ok {
 				was = earlier.was
@@ -69,4 +66,20 @@ func (g *graph) raise(origin int32, first edge) (cycle []int) {
 		}
 	}
 	return nil
+}
+
+func (g *graph) undo(pushes map[int32]push) {
+	for channel, p := range pushes {
+		g.ranks[channel] = p.was
+	}
+}
+
+// cycleClosedBy lists, in ascending order, the reasons of an edge back to the origin and of the pushes that led to it.
+func cycleClosedBy(from int32, last edge, pushes map[int32]push) []int {
+	reasons := []int{last.reason}
+	for at := from; at != last.to; at = pushes[at].from {
+		reasons = append(reasons, pushes[at].reason)
+	}
+	slices.Sort(reasons)
+	return reasons
 }

@@ -6,30 +6,43 @@ import (
 	"github.com/boomgate/boomgate/mesh"
 )
 
+// The work of Relabel, in detours looked at. A small mesh has few swaps to try.
+const (
+	relabelWork        = 10_000_000
+	relabelWorkPerPair = 2000
+)
+
 // Relabel renames the working routers of a rank matrix so that it breaks as
 // few allowed and forbidden detours as it can. Renaming keeps every guarantee
 // of the numbering, which changing ranks does not.
 func Relabel(spec mesh.Spec, ranks []int32, seed uint64) []int32 {
-	const work = 10_000_000 // detours looked at
-	n, working := spec.Routers, spec.Working()
+	n := spec.Routers
+	working := spec.Working()
 	r := newRelabelling(withoutIdle(spec), ranks)
 	rng := rand.New(rand.NewPCG(seed, 0))
+
 	broken := 0
 	for _, router := range working {
-		broken += r.brokenAt(router, router) // three times each
+		broken += r.brokenAt(router, router)
 	}
-	for broken /= 3; broken > 0 && r.work < min(work, 2000*n*n); r.work++ {
+	broken /= 3 // each was counted at all of its routers
+
+	for ; broken > 0 && r.work < min(relabelWork, relabelWorkPerPair*n*n); r.work++ {
 		a := working[rng.IntN(len(working))]
 		b := working[rng.IntN(len(working))]
 		before := r.brokenAt(a, b)
-		r.role[a], r.role[b] = r.role[b], r.role[a]
+		r.swap(a, b)
+		change := r.brokenAt(a, b) - before
+
 		// Now and then a swap may break one more, to leave a dead end.
-		if change := r.brokenAt(a, b) - before; change <= 0 || change == 1 && rng.IntN(8*n) == 0 {
+		uphill := change == 1 && rng.IntN(8*n) == 0
+		if change <= 0 || uphill {
 			broken += change
 		} else {
-			r.role[a], r.role[b] = r.role[b], r.role[a]
+			r.swap(a, b)
 		}
 	}
+
 	renamed := make([]int32, n*n)
 	for channel := range renamed {
 		renamed[channel] = r.rank(channel/n, channel%n)
@@ -37,6 +50,7 @@ func Relabel(spec mesh.Spec, ranks []int32, seed uint64) []int32 {
 	return renamed
 }
 
+// A wish is an allowed or a forbidden detour.
 type wish struct {
 	mesh.Detour
 	legal bool
@@ -66,10 +80,13 @@ func newRelabelling(spec mesh.Spec, ranks []int32) *relabelling {
 	return r
 }
 
+func (r *relabelling) swap(a, b int) { r.role[a], r.role[b] = r.role[b], r.role[a] }
+
 func (r *relabelling) rank(a, b int) int32 { return r.ranks[r.role[a]*len(r.role)+r.role[b]] }
 
 // brokenAt counts the broken wishes that name a or b.
-func (r *relabelling) brokenAt(a, b int) (broken int) {
+func (r *relabelling) brokenAt(a, b int) int {
+	broken := 0
 	isBroken := func(w wish) bool { return w.legal != (r.rank(w.Src, w.Via) < r.rank(w.Via, w.Dst)) }
 	for _, w := range r.wishes[a] {
 		if isBroken(w) {

@@ -36,7 +36,11 @@ type cutPair struct {
 }
 
 func newSearch(spec mesh.Spec, whole []int32) *search {
-	s := &search{graph: graph{ranks: slices.Clone(whole), edges: map[int32][]edge{}}, spec: spec, links: spec.Links()}
+	s := &search{
+		graph: graph{ranks: slices.Clone(whole), edges: map[int32][]edge{}},
+		spec:  spec,
+		links: spec.Links(),
+	}
 	for channel, exists := range s.links {
 		if !exists {
 			s.ranks[channel] = mesh.Absent
@@ -50,8 +54,10 @@ func newSearch(spec mesh.Spec, whole []int32) *search {
 			}
 		}
 		s.work += spec.Routers
-		s.cut = append(s.cut, cutPair{src: c.A, dst: c.B, detours: detours}, cutPair{src: c.B, dst: c.A, detours: detours})
+		s.cut = append(s.cut, cutPair{src: c.A, dst: c.B, detours: detours})
+		s.cut = append(s.cut, cutPair{src: c.B, dst: c.A, detours: detours})
 	}
+	// The pairs with the least choice go first.
 	slices.SortStableFunc(s.cut, func(a, b cutPair) int { return a.detours - b.detours })
 	return s
 }
@@ -66,7 +72,8 @@ func (s *search) exists(d mesh.Detour) bool {
 	return s.links[first] && s.links[second]
 }
 
-// run gives up after so much work on cut pairs, beyond one pass over them.
+// run orders the channels of the named detours, and then serves the cut pairs.
+// It gives up after so much work on those, beyond one pass over them.
 func (s *search) run(ctx context.Context, work int) outcome {
 	for i, d := range slices.Concat(s.spec.Allow, s.spec.Forbid) {
 		first, second := s.channels(d)
@@ -100,7 +107,8 @@ func (s *search) serveCutPairs(ctx context.Context, workLimit int) outcome {
 			continue
 		}
 		// A demand in blame counts as a choice only while it is before at.
-		blame, back := s.cut[at].blame, -1
+		blame := s.cut[at].blame
+		back := -1
 		blame[fixed+at] = true
 		for reason := range blame {
 			if reason-fixed < at {
@@ -111,8 +119,10 @@ func (s *search) serveCutPairs(ctx context.Context, workLimit int) outcome {
 			s.core = slices.Sorted(maps.Keys(blame))
 			return refuted
 		}
-		for s.work += len(blame); at > back; at-- {
-			s.cut[at].tried, s.cut[at].blame = 0, nil
+		s.work += len(blame)
+		for ; at > back; at-- {
+			s.cut[at].tried = 0
+			s.cut[at].blame = nil
 			first, _ := s.channels(s.lastTried(&s.cut[at-1]))
 			s.remove(first)
 		}
@@ -121,34 +131,46 @@ func (s *search) serveCutPairs(ctx context.Context, workLimit int) outcome {
 	return met
 }
 
+// blameWork is the cost of noting one reason in a map, in edges followed.
+const blameWork = 10
+
 // serve makes the pair's next detour legal that can be, if there is one.
 func (s *search) serve(p *cutPair, reason int) bool {
 	n := s.spec.Routers
 	if p.tried == 0 {
-		// A detour that is legal already disturbs no rank.
-		for p.first = n - 1; p.first > 0; p.first-- {
-			d := mesh.Detour{Src: p.src, Via: p.first, Dst: p.dst}
-			if first, second := s.channels(d); s.exists(d) && s.ranks[first] < s.ranks[second] {
-				break
-			}
-		}
+		p.first = s.legalVia(p)
 		s.work += n - p.first
 	}
+
 	for p.tried < n {
 		p.tried++
 		s.work++
-		if d := s.lastTried(p); s.exists(d) {
-			first, second := s.channels(d)
-			cycle := s.add(first, edge{to: second, gap: 1, reason: reason})
-			if cycle == nil {
-				return true
-			}
-			s.work += 10 * len(cycle)
-			p.addBlame(cycle)
+		d := s.lastTried(p)
+		if !s.exists(d) {
+			continue
+		}
+		first, second := s.channels(d)
+		cycle := s.add(first, edge{to: second, gap: 1, reason: reason})
+		if cycle == nil {
+			return true
+		}
+		s.work += blameWork * len(cycle)
+		p.addBlame(cycle)
+	}
+	p.addBlame(nil) // so that the map exists even if the pair has no detour
+	return false
+}
+
+// legalVia is the highest router through which the pair's detour is legal already, and so disturbs no rank, or else 0.
+func (s *search) legalVia(p *cutPair) int {
+	for via := s.spec.Routers - 1; via > 0; via-- {
+		d := mesh.Detour{Src: p.src, Via: via, Dst: p.dst}
+		first, second := s.channels(d)
+		if s.exists(d) && s.ranks[first] < s.ranks[second] {
+			return via
 		}
 	}
-	p.addBlame(nil)
-	return false
+	return 0
 }
 
 func (s *search) lastTried(p *cutPair) mesh.Detour {
@@ -162,48 +184,4 @@ func (p *cutPair) addBlame(reasons []int) {
 	for _, reason := range reasons {
 		p.blame[reason] = true
 	}
-}
-
-// conflict spells the core out as a spec, with the failures that took away
-// the detours it could have used.
-func (s *search) conflict() mesh.Spec {
-	out := mesh.Spec{Routers: s.spec.Routers}
-	allowed := len(s.spec.Allow)
-	forbidden := len(s.spec.Forbid)
-	for _, reason := range s.core {
-		switch {
-		case reason < allowed:
-			out.Allow = append(out.Allow, s.spec.Allow[reason])
-			s.explainMissing(&out, s.spec.Allow[reason])
-		case reason < allowed+forbidden:
-			out.Forbid = append(out.Forbid, s.spec.Forbid[reason-allowed])
-		default:
-			p := s.cut[reason-allowed-forbidden]
-			out.FailedCables = append(out.FailedCables, mesh.Cable{A: p.src, B: p.dst})
-			for via := range s.spec.Routers {
-				if via != p.src && via != p.dst {
-					s.explainMissing(&out, mesh.Detour{Src: p.src, Via: via, Dst: p.dst})
-				}
-			}
-		}
-	}
-	return withoutIdle(out)
-}
-
-// explainMissing adds to out one failure that removes d, if any does.
-func (s *search) explainMissing(out *mesh.Spec, d mesh.Detour) {
-	if s.exists(d) {
-		return
-	}
-	for _, r := range []int{d.Src, d.Via, d.Dst} {
-		if slices.Contains(s.spec.FailedRouters, r) {
-			out.FailedRouters = append(out.FailedRouters, r)
-			return
-		}
-	}
-	cable := mesh.Cable{A: d.Src, B: d.Via}
-	if first, _ := s.channels(d); s.links[first] {
-		cable = mesh.Cable{A: d.Via, B: d.Dst}
-	}
-	out.FailedCables = append(out.FailedCables, cable)
 }

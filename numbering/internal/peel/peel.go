@@ -18,7 +18,7 @@
 // router w of the next layer by high channels, a high channel of w may be
 // lifted above them, which moves one unit of charge from each router of G to w.
 //
-// Planning (plan.go) settles these counts for every layer and names no
+// A layering (layering.go) settles these counts for every layer and names no
 // channel. Wiring (wire.go) then finds channels that have those counts.
 // At the start, where few low channels have entered anyone, drops give the lifts
 // more freedom. docs/numberings.md has the argument in full.
@@ -36,20 +36,29 @@ import (
 // when it finds none.
 func Ranks(ctx context.Context, n int, seed uint64) ([]int32, error) {
 	rng := rand.New(rand.NewPCG(seed, 0))
-	p := planner{n: n, allowance: (n - 1) * (n - 2 - mesh.Bound(n)), shapes: sampleShapes(rng), width: max(4, 1000/n)}
+	b := beamSearch{
+		n:         n,
+		allowance: (n - 1) * (n - 2 - mesh.Bound(n)),
+		shapes:    sampleShapes(rng),
+		width:     max(minWidth, totalWidth/n),
+	}
 	// The ceiling, the most illegal detours that a pair may have, comes to
 	// about 0.53 N. It is approached from below in strides, and then by halving.
 	var best *wiring
-	failed, reached := (n-2)/2-1, n-1
+	failed := (n-2)/2 - 1
+	reached := n - 1
+	stride := 1 + n/64
 	for failed+1 < reached {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		p.ceiling = min(failed+1+n/64, (failed+reached)/2)
-		if w := firstWiring(p.plans(), p.ceiling); w != nil {
-			best, reached = w, p.ceiling
+		b.ceiling = min(failed+stride, (failed+reached)/2)
+		w := firstWiring(b.layerings(), b.ceiling)
+		if w != nil {
+			best = w
+			reached = b.ceiling
 		} else {
-			failed = p.ceiling
+			failed = b.ceiling
 		}
 	}
 	if best == nil {

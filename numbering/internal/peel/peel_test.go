@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/mesh"
-	"github.com/boomgate/boomgate/numbering/internal/tally"
+	"github.com/boomgate/boomgate/numbering/internal/anneal"
 )
 
 var (
@@ -34,11 +34,11 @@ func checkSize(t *testing.T, n int, seed uint64) {
 	}
 	if ranks == nil {
 		if !slices.Contains([]int{5, 11, 14}, n) {
-			t.Errorf("N=%d: no plan", n)
+			t.Errorf("N=%d: no layering", n)
 		}
 		return
 	}
-	detours := tally.Detours(n, ranks)
+	detours := anneal.CountDetours(n, ranks)
 	total := 0
 	weakest := n
 	for src := range n {

@@ -25,7 +25,8 @@ type shape struct {
 // sampleShapes draws shapes of every size, and keeps for each size the few
 // that share their charge most evenly, no two in the same way.
 func sampleShapes(rng *rand.Rand) []*shape {
-	const draws, kept = 500, 4
+	const draws = 500 // of each size
+	const kept = 4
 	var shapes []*shape
 	for size := 1; size <= maxLayer; size++ {
 		byCharge := map[members]*shape{}
@@ -33,7 +34,8 @@ func sampleShapes(rng *rand.Rand) []*shape {
 			s := drawShape(size, rng)
 			key := s.charge
 			slices.Sort(key[:])
-			if old := byCharge[key]; old == nil || sum(s.worstInto) < sum(old.worstInto) {
+			old := byCharge[key]
+			if old == nil || sum(s.worstInto) < sum(old.worstInto) {
 				byCharge[key] = s
 			}
 		}
@@ -75,7 +77,9 @@ func drawShape(size int, rng *rand.Rand) *shape {
 	return s
 }
 
-func (s *shape) illegal(src, dst int) (detours int) {
+// illegal counts the illegal detours of a pair within the layer.
+func (s *shape) illegal(src, dst int) int {
+	detours := 0
 	for via := range s.size {
 		if src != dst && via != src && via != dst && s.rank[src][via] > s.rank[via][dst] {
 			detours++
@@ -84,14 +88,16 @@ func (s *shape) illegal(src, dst int) (detours int) {
 	return detours
 }
 
-func sum(counts members) (total int) {
+func sum(counts members) int {
+	total := 0
 	for _, c := range counts {
 		total += c
 	}
 	return total
 }
 
-func sumOfSquares(counts members) (total int) {
+func sumOfSquares(counts members) int {
+	total := 0
 	for _, c := range counts {
 		total += c * c
 	}

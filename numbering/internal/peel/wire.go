@@ -6,7 +6,7 @@ import (
 	"github.com/boomgate/boomgate/mesh"
 )
 
-// wiring is a plan with its channels chosen. Routers are numbered from the
+// wiring is a layering with its channels chosen. Routers are numbered from the
 // innermost layer outwards, so a layer's inner routers are those before it.
 type wiring struct {
 	n      int
@@ -14,14 +14,14 @@ type wiring struct {
 	low    []bool  // at u*n+c, whether u→c is low
 }
 
-// firstWiring wires the first of the plans that can be wired, or returns nil.
-func firstWiring(plans []*partial, ceiling int) *wiring {
+// firstWiring wires the first of the layerings that can be wired, or returns nil.
+func firstWiring(layerings []*partial, ceiling int) *wiring {
 	const attempts = 16
-	for _, plan := range plans[:min(attempts, len(plans))] {
+	for _, layering := range layerings[:min(attempts, len(layerings))] {
 		w := &wiring{}
-		for ; plan.outer != nil; plan = plan.outer {
-			w.layers = append(w.layers, plan.layer)
-			w.n += plan.size
+		for at := layering; at.outer != nil; at = at.outer {
+			w.layers = append(w.layers, at.layer)
+			w.n += at.size
 		}
 		if w.chooseLow(ceiling) {
 			return w
@@ -34,19 +34,10 @@ func firstWiring(plans []*partial, ceiling int) *wiring {
 // routers that still lack the most. It reports whether all get their number.
 func (w *wiring) chooseLow(ceiling int) bool {
 	w.low = make([]bool, w.n*w.n)
-	// A router that a drop enters has one chance less, so it is served as if it lacked one more.
-	dropsAhead := make([]int, w.n+maxDrops)
-	for _, l := range w.layers {
-		for _, drops := range l.drops {
-			for c := range drops {
-				dropsAhead[c]++
-			}
-		}
-	}
-	var lacking, open []int
+	needs := lowNeeds{dropsAhead: w.countDrops()}
 	for i, l := range w.layers {
-		inner := len(lacking)
-		if inner > 0 && slices.Max(lacking) > min(w.n-inner, lowInLimit(ceiling, l.high)) {
+		inner := len(needs.lacking)
+		if inner > 0 && slices.Max(needs.lacking) > min(w.n-inner, lowInLimit(ceiling, l.high)) {
 			return false
 		}
 		for c := range slices.Max(l.drops[:]) {
@@ -54,27 +45,61 @@ func (w *wiring) chooseLow(ceiling int) bool {
 				return false // a channel that others lift over must stay where it is
 			}
 		}
-		for u := inner; u < inner+l.size; u++ {
-			open = open[:0]
-			for c, lack := range lacking {
-				if c < l.drops[u-inner] {
-					dropsAhead[c]--
-				} else if lack > 0 && !w.liftsOver(i, inner-c) {
-					open = append(open, (lack+dropsAhead[c])<<16|c)
-				}
-			}
-			passedOver := len(open) - (inner - l.high)
-			if passedOver < 0 {
+
+		for member := range l.size {
+			if !w.chooseLowOf(i, member, &needs) {
 				return false
 			}
-			slices.Sort(open)
-			for _, packed := range open[passedOver:] {
-				c := int(uint16(packed))
-				w.low[u*w.n+c] = true
-				lacking[c]--
+		}
+		needs.lacking = append(needs.lacking, l.lowIn[:l.size]...)
+	}
+	return true
+}
+
+// lowNeeds says how badly each inner router needs another low channel.
+type lowNeeds struct {
+	lacking []int // the low channels that must still enter it
+	// A router that a drop enters has one chance less, so it is served as if it lacked one more.
+	dropsAhead []int
+	open       []int // scratch: the routers to choose from, each packed below its need
+}
+
+// countDrops counts the drops that enter each router.
+func (w *wiring) countDrops() []int {
+	entering := make([]int, w.n+maxDrops)
+	for _, l := range w.layers {
+		for _, drops := range l.drops {
+			for c := range drops {
+				entering[c]++
 			}
 		}
-		lacking = append(lacking, l.lowIn[:l.size]...)
+	}
+	return entering
+}
+
+// chooseLowOf chooses the low channels of one member of layer i, and reports whether enough routers could take one.
+func (w *wiring) chooseLowOf(i, member int, needs *lowNeeds) bool {
+	l := &w.layers[i]
+	inner := len(needs.lacking)
+	open := needs.open[:0]
+	for c, lack := range needs.lacking {
+		if c < l.drops[member] {
+			needs.dropsAhead[c]--
+		} else if lack > 0 && !w.liftsOver(i, inner-c) {
+			open = append(open, (lack+needs.dropsAhead[c])<<16|c)
+		}
+	}
+	needs.open = open
+
+	passedOver := len(open) - (inner - l.high)
+	if passedOver < 0 {
+		return false
+	}
+	slices.Sort(open)
+	for _, packed := range open[passedOver:] {
+		c := int(uint16(packed))
+		w.low[(inner+member)*w.n+c] = true
+		needs.lacking[c]--
 	}
 	return true
 }
@@ -139,12 +164,16 @@ func (w *wiring) ranks() []int32 {
 // A drop has v→u < u→c < c→v, which charges c. The routers c are the innermost
 // ones, so that the drops of different routers nest.
 func (w *wiring) addDrops(ranks []int32) {
-	n, v, second := w.n, w.n-1, w.layers[len(w.layers)-2]
+	n := w.n
+	v := n - 1
+	second := w.layers[len(w.layers)-2]
 	slot := func(c int) int32 { return w.band(len(w.layers)-1) + dropping + 3*int32(maxDrops-1-c) }
 	for i, drops := range second.drops {
 		u := v - second.size + i
 		for c := range drops {
-			ranks[v*n+u], ranks[u*n+c], ranks[c*n+v] = slot(drops-1), slot(drops-1)+1, slot(c)+2
+			ranks[v*n+u] = slot(drops - 1)
+			ranks[u*n+c] = slot(drops-1) + 1
+			ranks[c*n+v] = slot(c) + 2
 		}
 	}
 }

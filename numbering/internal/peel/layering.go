@@ -6,7 +6,7 @@ import (
 	"sort"
 )
 
-// layer is what a plan settles for the routers that are peeled together.
+// layer is what a layering settles for the routers that are peeled together.
 type layer struct {
 	*shape
 	high  int     // the high channels of each
@@ -15,7 +15,7 @@ type layer struct {
 	drops members // those of its lifts that are drops
 }
 
-// state is all that a partial plan hands to the layers that remain.
+// state is all that a partial layering hands to the layers that remain.
 type state struct {
 	low        int // low channels so far
 	unplaced   int // those of them that enter routers not yet peeled
@@ -30,7 +30,7 @@ type state struct {
 	dropped members // the second layer's drops, which the innermost routers pay for
 }
 
-// partial is a plan of the outer layers.
+// partial is a layering of the outer layers.
 type partial struct {
 	layer
 	state
@@ -41,8 +41,8 @@ type partial struct {
 // what weakens those routers' pairs. Room for them counts a little in favour.
 func (s *state) cost() int { return s.unplaced - 4*s.room }
 
-// planner runs a beam search over the layers, outermost first.
-type planner struct {
+// beamSearch runs a beam search over the layers, outermost first.
+type beamSearch struct {
 	n         int
 	allowance int // illegal detours that one source may have
 	ceiling   int // illegal detours that one pair may have
@@ -51,43 +51,55 @@ type planner struct {
 	beams     []beams // by routers peeled
 }
 
-// beams holds the cheapest partial plans first. Those that owe lifts are kept
+// beams holds the cheapest partial layerings first. Those that owe lifts are kept
 // apart, since they look cheaper than the others but can run into a dead end.
 type beams struct {
 	settled, owing []*partial
 }
 
-// Few low channels can enter the first routers. In a mesh without slack few plans
-// get past them, so the beams are wider there.
-const opening, openingWidth = 12, 128
+// The widths of the beams, in partial layerings.
+const (
+	// totalWidth is shared among all beams, so that small meshes are searched more widely.
+	totalWidth = 1000
+	minWidth   = 4
+
+	// Few low channels can enter the first routers. In a mesh without slack few
+	// layerings get past them, so the beams are wider there.
+	openingRouters = 12
+	openingWidth   = 128
+)
 
 // maxDrops is enough to make any sum of lifts divide evenly, in several ways.
 const maxDrops = 4 * maxLayer
 
-// plans returns whole plans, the most promising first.
-func (p *planner) plans() []*partial {
-	p.beams = make([]beams, p.n+1)
-	p.beams[0].settled = []*partial{{state: state{spare: p.n * (3*p.allowance - (p.n-1)*(p.n-2)) / 3}}}
-	for peeled := range p.n {
-		for _, outer := range slices.Concat(p.beams[peeled].settled, p.beams[peeled].owing) {
-			for _, s := range p.shapes {
-				inner := p.n - peeled - s.size
+// layerings returns whole layerings, the most promising first.
+func (b *beamSearch) layerings() []*partial {
+	b.beams = make([]beams, b.n+1)
+	// Every triangle charges one illegal detour. The rest of the allowances is spare.
+	spare := b.n * (3*b.allowance - (b.n-1)*(b.n-2)) / 3
+	b.beams[0].settled = []*partial{{state: state{spare: spare}}}
+	for peeled := range b.n {
+		for _, outer := range slices.Concat(b.beams[peeled].settled, b.beams[peeled].owing) {
+			for _, s := range b.shapes {
+				inner := b.n - peeled - s.size
 				if inner >= 0 {
-					p.extend(outer, s, 0, inner)
+					b.extend(outer, s, 0, inner)
 				}
-				for drops := 1; peeled == 1 && drops <= min(outer.owed, maxDrops); drops++ {
-					p.extend(outer, s, drops, inner)
+				if peeled == 1 {
+					for drops := 1; drops <= min(outer.owed, maxDrops); drops++ {
+						b.extend(outer, s, drops, inner)
+					}
 				}
 			}
 		}
-		p.beams[peeled] = beams{}
+		b.beams[peeled] = beams{}
 	}
-	return p.beams[p.n].settled
+	return b.beams[b.n].settled
 }
 
 // extend tries the next layer in the given shape, with each likely number of
 // high channels. inner routers remain after it.
-func (p *planner) extend(outer *partial, s *shape, drops, inner int) {
+func (b *beamSearch) extend(outer *partial, s *shape, drops, inner int) {
 	next := layer{shape: s}
 	load, ok := next.shareLifts(&outer.state, drops)
 	if !ok {
@@ -98,16 +110,17 @@ func (p *planner) extend(outer *partial, s *shape, drops, inner int) {
 			load[u]++
 		}
 	}
-	budget := p.allowance - outer.low - inner*(s.size-1)
+	budget := b.allowance - outer.low - inner*(s.size-1)
 	most := min(inner, inner/2+2)
 	// Under a loose ceiling, taking far more than the mean would leave the last routers none.
 	room := min(outer.room, outer.unplaced/(inner+s.size)+(inner+s.size)/2)
 	fair := min(most, (budget+room-slices.Max(load[:]))/max(1, inner-1))
+	// fair is the number of high channels that about uses up the budget. Only those near it are tried.
 	for next.high = max(fair-1, slices.Max(next.lifts[:])); next.high <= min(most, fair+3); next.high++ {
 		// The routers of a layer end with one charge: load less lowIn is the same for all.
 		net := math.MinInt
 		for u := range s.size {
-			net = max(net, load[u]-min(room, p.roomOf(&next, u, &outer.state)))
+			net = max(net, load[u]-min(room, b.roomOf(&next, u, &outer.state)))
 		}
 		unused := budget - next.high*(inner-1) - net
 		wasted := min(max(0, unused), outer.spare/s.size)
@@ -116,7 +129,7 @@ func (p *planner) extend(outer *partial, s *shape, drops, inner int) {
 			next.lowIn[u] = load[u] - net
 		}
 		if slices.Min(next.lowIn[:]) >= 0 {
-			p.offer(outer, &next, inner, max(0, -unused), wasted)
+			b.offer(outer, &next, inner, max(0, -unused), wasted)
 		}
 	}
 }
@@ -131,8 +144,10 @@ func (l *layer) shareLifts(outer *state, drops int) (load members, ok bool) {
 	if outer.owed > l.size*outer.maxLifts {
 		return load, false
 	}
+	// Most lifts are dealt evenly. The last few go one by one to the least loaded router.
 	owed := outer.owed - drops
-	each := max(0, owed/l.size-(slices.Max(load[:l.size])-slices.Min(load[:l.size]))/outer.liftCharge-1)
+	spread := slices.Max(load[:l.size]) - slices.Min(load[:l.size])
+	each := max(0, owed/l.size-spread/outer.liftCharge-1)
 	for u := range l.size {
 		l.lifts[u] = each
 		load[u] += each * outer.liftCharge
@@ -155,21 +170,21 @@ func (l *layer) shareLifts(outer *state, drops int) (load members, ok bool) {
 }
 
 // roomOf is the most low channels that may enter the router u of a layer.
-func (p *planner) roomOf(l *layer, u int, outer *state) int {
+func (b *beamSearch) roomOf(l *layer, u int, outer *state) int {
 	room := outer.room
 	if l.lifts[u] > 0 {
 		room = outer.lifterRoom
 	}
 	if l.size > 1 {
-		room = min(room, p.ceiling-l.high-l.worstInto[u])
+		room = min(room, b.ceiling-l.high-l.worstInto[u])
 	}
 	return room
 }
 
-// offer puts the plan that ends with l into its beam, if it is among the best.
-func (p *planner) offer(outer *partial, l *layer, inner, owed, wasted int) {
+// offer works out the state after the layer l, and keeps the layering if the inner routers can still finish it.
+func (b *beamSearch) offer(outer *partial, l *layer, inner, owed, wasted int) {
 	low := l.size * (inner - l.high)
-	limit := lowInLimit(p.ceiling, l.high)
+	limit := lowInLimit(b.ceiling, l.high)
 	s := state{
 		low:      outer.low + low,
 		unplaced: outer.unplaced + low - sum(l.lowIn),
@@ -184,18 +199,27 @@ func (p *planner) offer(outer *partial, l *layer, inner, owed, wasted int) {
 		s.owed = owed
 		s.liftCharge = l.size
 		s.lifterRoom = min(limit, outer.room)
-		s.maxLifts = min(inner/2, p.ceiling-slices.Max(l.lowIn[:]))
+		s.maxLifts = min(inner/2, b.ceiling-slices.Max(l.lowIn[:]))
 		s.maxLifters = l.high - slices.Max(l.lifts[:])
 	}
-	if s.unplaced < 0 || s.unplaced > inner*s.room || owed > min(s.maxLifters, maxLayer)*min(s.maxLifts, inner/3+1) {
-		return
+	lowFits := 0 <= s.unplaced && s.unplaced <= inner*s.room
+	liftsFit := owed <= min(s.maxLifters, maxLayer)*min(s.maxLifts, inner/3+1)
+	if lowFits && liftsFit {
+		b.keep(outer, l, &s, inner)
 	}
-	kept := &p.beams[p.n-inner].settled
-	if owed > 0 {
-		kept = &p.beams[p.n-inner].owing
+}
+
+// keep puts a layering into its beam, unless that is full of cheaper ones or has one in the same state.
+func (b *beamSearch) keep(outer *partial, l *layer, s *state, inner int) {
+	peeled := b.n - inner
+	kept := &b.beams[peeled].settled
+	if s.owed > 0 {
+		kept = &b.beams[peeled].owing
 	}
-	beam, width := *kept, p.width
-	if p.n-inner <= opening && p.n%3 == 2 {
+	beam := *kept
+	width := b.width
+	noSlack := b.n%3 == 2
+	if peeled <= openingRouters && noSlack {
 		width = max(width, openingWidth)
 	}
 	if len(beam) == width && s.cost() >= beam[width-1].cost() {
@@ -203,11 +227,11 @@ func (p *planner) offer(outer *partial, l *layer, inner, owed, wasted int) {
 	}
 	at := sort.Search(len(beam), func(i int) bool { return beam[i].cost() > s.cost() })
 	for i := at - 1; inner > 0 && i >= 0 && beam[i].cost() == s.cost(); i-- {
-		if beam[i].state == s {
+		if beam[i].state == *s {
 			return
 		}
 	}
-	*kept = slices.Insert(beam[:min(len(beam), width-1)], at, &partial{layer: *l, state: s, outer: outer})
+	*kept = slices.Insert(beam[:min(len(beam), width-1)], at, &partial{layer: *l, state: *s, outer: outer})
 }
 
 // lowInLimit is the most low channels that may have entered any inner router d

@@ -16,15 +16,15 @@ const (
 	SharedFrom = 256
 )
 
-// A Round is a number of independent chains, which make so many sweeps each.
-// A sweep moves every channel once, and costs about 2N³ steps.
+// A Round is a number of independent chains, which make so many passes each.
+// A pass moves every channel once, and costs about 2N³ steps.
 type Round struct {
-	Chains, Sweeps int
+	Chains, Passes int
 	Seed, Number   uint64 // together they fix all random choices
 	// Refine says that the start is good: some chains then build on it.
 	Refine bool
-	// AfterSweep is called with a chain's best score, by one chain at a time.
-	AfterSweep func(Score)
+	// AfterPass is called with a chain's best score, by one chain at a time.
+	AfterPass func(Score)
 }
 
 // Improve runs a round on all cores, and returns the best solution, which is
@@ -34,16 +34,17 @@ func (p *Problem) Improve(ctx context.Context, start Solution, r Round) Solution
 	// tie to it. So the winner is the same in whatever order they run.
 	contexts := make([]context.Context, r.Chains)
 	stops := make([]context.CancelFunc, r.Chains)
+	parent := ctx
 	for i := range r.Chains {
-		ctx, stops[i] = context.WithCancel(ctx)
+		contexts[i], stops[i] = context.WithCancel(parent)
 		defer stops[i]()
-		contexts[i] = ctx
+		parent = contexts[i]
 	}
 	var reporting sync.Mutex
 	report := func(s Score) {
 		reporting.Lock()
 		defer reporting.Unlock()
-		r.AfterSweep(s)
+		r.AfterPass(s)
 	}
 	results := make([]Solution, r.Chains)
 	var chains errgroup.Group
@@ -55,7 +56,8 @@ func (p *Problem) Improve(ctx context.Context, start Solution, r Round) Solution
 				return nil
 			}
 			rng := rand.New(rand.NewPCG(r.Seed, r.Number<<32|uint64(i)))
-			results[i] = p.newChain(start.Ranks, p.styleOf(r, i), rng).run(contexts[i], r.Sweeps, report)
+			c := p.newChain(start.Ranks, p.styleOf(r, i), rng)
+			results[i] = c.run(contexts[i], r.Passes, report)
 			if p.Solved(results[i].Score) && i+1 < r.Chains {
 				stops[i+1]()
 			}
@@ -63,14 +65,16 @@ func (p *Problem) Improve(ctx context.Context, start Solution, r Round) Solution
 		})
 	}
 	_ = chains.Wait() // no chain fails
+	best := start
 	for _, result := range results {
-		if !p.Solved(start.Score) && result.betterThan(start.Score) {
-			start = result
+		if !p.Solved(best.Score) && result.betterThan(best.Score) {
+			best = result
 		}
 	}
-	return start
+	return best
 }
 
+// styleOf has the chains take turns at the styles that suit the problem.
 func (p *Problem) styleOf(r Round, chain int) style {
 	turn := chain + int(r.Number)*r.Chains
 	switch {

@@ -1,5 +1,4 @@
-// Package tally counts the legal detours of a rank matrix.
-package tally
+package anneal
 
 import (
 	"math"
@@ -8,11 +7,11 @@ import (
 	"github.com/boomgate/boomgate/mesh"
 )
 
-// Detours returns the legal detours of s and d at s*n+d. It sweeps the
+// CountDetours returns the legal detours of s and d at s*n+d. It walks the
 // channels of each intermediate router from the top rank down, keeping one byte
 // a destination that says whether its channel has been passed, and adds those
 // bytes, eight at a time, to the row of each source that it meets.
-func Detours(n int, ranks []int32) []int32 {
+func CountDetours(n int, ranks []int32) []int32 {
 	words := (n + 7) / 8
 	detours := make([]int32, n*n)
 	rows := make([]uint64, n*words)
@@ -32,7 +31,8 @@ func Detours(n int, ranks []int32) []int32 {
 				row[i] += word
 			}
 		}
-		if full := via%math.MaxUint8 == math.MaxUint8-1; full || via == n-1 {
+		full := via%math.MaxUint8 == math.MaxUint8-1
+		if full || via == n-1 {
 			drainRows(n, rows, detours)
 		}
 	}

@@ -5,8 +5,16 @@ type queue struct {
 	heap     []int32
 	position []int32 // -1 when not in the heap
 	score    []float64
-	bonus    float64
+	bonus    float64 // what a conflict adds to a score
 }
+
+const (
+	// After each conflict, older scores keep this share of their weight.
+	slowDecay = 0.95
+	fastDecay = 0.85
+	// maxBonus is where all scores are scaled down, well before they overflow.
+	maxBonus = 1e100
+)
 
 func newQueue(variables int) queue {
 	q := queue{position: make([]int32, variables+1), score: make([]float64, variables+1), bonus: 1}
@@ -27,11 +35,11 @@ func (q *queue) bump(v int32) {
 // decay makes later conflicts count for more.
 func (q *queue) decay(slowly bool) {
 	if slowly {
-		q.bonus /= 0.95
+		q.bonus /= slowDecay
 	} else {
-		q.bonus /= 0.85
+		q.bonus /= fastDecay
 	}
-	if q.bonus > 1e100 {
+	if q.bonus > maxBonus {
 		for v := range q.score {
 			q.score[v] /= q.bonus
 		}
@@ -60,7 +68,10 @@ func (q *queue) pop() (int32, bool) {
 	return top, true
 }
 
-func (q *queue) place(v, at int32) { q.heap[at], q.position[v] = v, at }
+func (q *queue) place(v, at int32) {
+	q.heap[at] = v
+	q.position[v] = at
+}
 
 func (q *queue) rise(v, at int32) {
 	for ; at > 0 && q.score[q.heap[(at-1)/2]] < q.score[v]; at = (at - 1) / 2 {
@@ -71,8 +82,9 @@ func (q *queue) rise(v, at int32) {
 
 // sink puts v at the top and lets it fall to its place.
 func (q *queue) sink(v int32) {
-	at, size := int32(0), int32(len(q.heap))
-	for child := int32(1); child < size; at, child = child, 2*child+1 {
+	at := int32(0)
+	size := int32(len(q.heap))
+	for child := int32(1); child < size; child = 2*at + 1 {
 		if child+1 < size && q.score[q.heap[child+1]] > q.score[q.heap[child]] {
 			child++
 		}
@@ -80,6 +92,7 @@ func (q *queue) sink(v int32) {
 			break
 		}
 		q.place(q.heap[child], at)
+		at = child
 	}
 	q.place(v, at)
 }
