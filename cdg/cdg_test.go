@@ -26,7 +26,9 @@ func twins(seed uint64) (*cdg.Sparse, *simple.DirectedGraph) {
 	hidden, backward := rng.Perm(n), rng.IntN(4)*rng.IntN(8)
 	for i := range rng.IntN(3*n) + backward {
 		a, b := rng.IntN(n), rng.IntN(n)
-		if from, to := hidden[min(a, b)], hidden[max(a, b)]; a != b {
+		if a != b {
+			from := hidden[min(a, b)]
+			to := hidden[max(a, b)]
 			if i < backward {
 				from, to = to, from
 			}
@@ -40,11 +42,23 @@ func twins(seed uint64) (*cdg.Sparse, *simple.DirectedGraph) {
 func girth(g *simple.DirectedGraph) (shortest int) {
 	paths := path.DijkstraAllPaths(g)
 	for edges := g.Edges(); edges.Next(); {
-		if back := paths.Weight(edges.Edge().To().ID(), edges.Edge().From().ID()); back < 1e9 && (shortest == 0 || int(back)+1 < shortest) {
+		back := paths.Weight(edges.Edge().To().ID(), edges.Edge().From().ID())
+		if back < 1e9 && (shortest == 0 || int(back)+1 < shortest) {
 			shortest = int(back) + 1
 		}
 	}
 	return shortest
+}
+
+func pointsForward(g *simple.DirectedGraph, order []int32) bool {
+	for edges := g.Edges(); edges.Next(); {
+		from := slices.Index(order, int32(edges.Edge().From().ID()))
+		to := slices.Index(order, int32(edges.Edge().To().ID()))
+		if from < 0 || from >= to {
+			return false
+		}
+	}
+	return true
 }
 
 func TestAgreesWithGonum(t *testing.T) {
@@ -56,12 +70,8 @@ func TestAgreesWithGonum(t *testing.T) {
 		if err != nil || acyclic != (unorderable == nil) || ours.Edges() != theirs.Edges().Len() {
 			t.Fatalf("seed %d: acyclic %v, %v; gonum says %v", seed, acyclic, err, unorderable)
 		}
-		for edges := theirs.Edges(); acyclic && edges.Next(); {
-			from := slices.Index(order, int32(edges.Edge().From().ID()))
-			to := slices.Index(order, int32(edges.Edge().To().ID()))
-			if from < 0 || from >= to {
-				t.Fatalf("seed %d: the edge %v points backwards", seed, edges.Edge())
-			}
+		if acyclic && !pointsForward(theirs, order) {
+			t.Fatalf("seed %d: an edge points backwards in %v", seed, order)
 		}
 		tangles, _ := errors.AsType[topo.Unorderable](unorderable)
 		cycle, err := cdg.ShortestCycle(t.Context(), ours, 1)

@@ -35,7 +35,8 @@ func plainlyFeasible(spec mesh.Spec) bool {
 			return ok
 		}
 		for via := range n {
-			if o := (ordering{pairs[0][0]*n + via, via*n + pairs[0][1], 1}); exists(o) && choose(append(demanded, o), pairs[1:]) {
+			o := ordering{lower: pairs[0][0]*n + via, upper: via*n + pairs[0][1], gap: 1}
+			if exists(o) && choose(append(demanded, o), pairs[1:]) {
 				return true
 			}
 		}
@@ -75,7 +76,9 @@ func randomSpec(rng *rand.Rand) mesh.Spec {
 		r := rng.Perm(spec.Routers)
 		d := mesh.Detour{Src: r[0], Via: r[1], Dst: r[2]}
 		// Keep the plainest contradictions rare, or they would hide all others.
-		plain := slices.Contains(spec.Allow, d) || slices.Contains(spec.Forbid, d) || !links[r[0]*spec.Routers+r[1]] || !links[r[1]*spec.Routers+r[2]]
+		repeated := slices.Contains(spec.Allow, d) || slices.Contains(spec.Forbid, d)
+		exists := links[r[0]*spec.Routers+r[1]] && links[r[1]*spec.Routers+r[2]]
+		plain := repeated || !exists
 		switch {
 		case plain && rng.IntN(30) > 0:
 		case rng.IntN(2) == 0:
@@ -98,8 +101,12 @@ func withoutOne(s mesh.Spec) (smaller []mesh.Spec) {
 	}
 	add(len(s.Allow), func(l *mesh.Spec, i int) { l.Allow = slices.Concat(s.Allow[:i], s.Allow[i+1:]) })
 	add(len(s.Forbid), func(l *mesh.Spec, i int) { l.Forbid = slices.Concat(s.Forbid[:i], s.Forbid[i+1:]) })
-	add(len(s.FailedCables), func(l *mesh.Spec, i int) { l.FailedCables = slices.Concat(s.FailedCables[:i], s.FailedCables[i+1:]) })
-	add(len(s.FailedRouters), func(l *mesh.Spec, i int) { l.FailedRouters = slices.Concat(s.FailedRouters[:i], s.FailedRouters[i+1:]) })
+	add(len(s.FailedCables), func(l *mesh.Spec, i int) {
+		l.FailedCables = slices.Concat(s.FailedCables[:i], s.FailedCables[i+1:])
+	})
+	add(len(s.FailedRouters), func(l *mesh.Spec, i int) {
+		l.FailedRouters = slices.Concat(s.FailedRouters[:i], s.FailedRouters[i+1:])
+	})
 	return smaller
 }
 
@@ -151,11 +158,11 @@ func TestFeasibleAgreesWithEnumeration(t *testing.T) {
 }
 
 func TestAForbiddenTriangleSharesOneRank(t *testing.T) {
-	spec := mesh.Spec{Routers: 9, Forbid: []mesh.Detour{{Src: 0, Via: 1, Dst: 2}, {Src: 1, Via: 2, Dst: 0}, {
-		Src: 2,
-		Via: 0,
-		Dst: 1,
-	}}}
+	spec := mesh.Spec{Routers: 9, Forbid: []mesh.Detour{
+		{Src: 0, Via: 1, Dst: 2},
+		{Src: 1, Via: 2, Dst: 0},
+		{Src: 2, Via: 0, Dst: 1},
+	}}
 	n := generate(t, spec, Options{})
 	if n.Rank(0, 1) != n.Rank(1, 2) || n.Rank(1, 2) != n.Rank(2, 0) || Count(n).MinPerNode() < float64(mesh.Bound(9)) {
 		t.Errorf("ranks %v", n.Ranks())

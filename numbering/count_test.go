@@ -42,7 +42,8 @@ func TestCountAgreesWithTheDefinition(t *testing.T) {
 		counts := Count(n)
 		for src := range n.Routers() {
 			for dst := range n.Routers() {
-				if got, want := counts.Pair(src, dst), plainCount(n, src, dst); got != want {
+				want := plainCount(n, src, dst)
+				if got := counts.Pair(src, dst); got != want {
 					t.Fatalf("N=%d: %d detours from %d to %d, want %d", n.Routers(), got, src, dst, want)
 				}
 			}

@@ -62,11 +62,14 @@ func whole(routers int) mesh.Spec { return mesh.Spec{Routers: routers} }
 
 // The construction's own test covers the larger sizes one by one.
 func TestBRINRMeetsTheNodeBound(t *testing.T) {
-	weakestPair := map[int]int{2: 0, 3: 0, 4: 1, 5: 1, 6: 2, 7: 3, 8: 2, 9: 4, 10: 4, 11: 3, 14: 4, 16: 7, 17: 5, 32: 12, 35: 13, 64: 29}
+	weakestPair := map[int]int{
+		2: 0, 3: 0, 4: 1, 5: 1, 6: 2, 7: 3, 8: 2, 9: 4, 10: 4, 11: 3, 14: 4, 16: 7, 17: 5, 32: 12, 35: 13, 64: 29,
+	}
 	for routers, want := range weakestPair {
 		counts := Count(build(t, BRINR, routers))
 		if counts.MinPerNode() < float64(mesh.Bound(routers)) || counts.MinPerPair() < want {
-			t.Errorf("N=%d: weakest node %v and pair %d, want %d and %d", routers, counts.MinPerNode(), counts.MinPerPair(), mesh.Bound(routers), want)
+			t.Errorf("N=%d: weakest node %v and pair %d, want %d and %d",
+				routers, counts.MinPerNode(), counts.MinPerPair(), mesh.Bound(routers), want)
 		}
 	}
 }
@@ -83,7 +86,9 @@ func TestPairGoal(t *testing.T) {
 func TestPairGoalStartsNoLowerThanSRINR(t *testing.T) {
 	for routers := 2; routers <= 70; routers++ {
 		n := generate(t, whole(routers), Options{Goal: mesh.Pair, Time: time.Nanosecond})
-		if got, least := Count(n).MinPerPair(), Count(build(t, SRINR, routers)).MinPerPair(); got < max(least, (routers-2)/2) {
+		got := Count(n).MinPerPair()
+		least := Count(build(t, SRINR, routers)).MinPerPair()
+		if got < max(least, (routers-2)/2) {
 			t.Errorf("N=%d: weakest pair %d, and %d under sRINR", routers, got, least)
 		}
 	}
@@ -173,7 +178,8 @@ func TestAFewDemandsCostNothing(t *testing.T) {
 	got := Count(generate(t, spec, Options{Seed: 1}))
 	want := Count(build(t, BRINR, 53))
 	if got.MinPerNode() != want.MinPerNode() || got.MinPerPair() != want.MinPerPair() {
-		t.Errorf("weakest node %v and pair %d, want %v and %d", got.MinPerNode(), got.MinPerPair(), want.MinPerNode(), want.MinPerPair())
+		t.Errorf("weakest node %v and pair %d, want %v and %d",
+			got.MinPerNode(), got.MinPerPair(), want.MinPerNode(), want.MinPerPair())
 	}
 }
 
@@ -210,7 +216,8 @@ func BenchmarkPairGoal(b *testing.B) {
 	for _, c := range [][2]int{{16, 8}, {32, 18}, {64, 37}, {128, 68}} {
 		b.Run(fmt.Sprintf("%d/reach=%d", c[0], c[1]), func(b *testing.B) {
 			for b.Loop() {
-				if got := Count(generate(b, whole(c[0]), Options{Goal: mesh.Pair, Seed: 1, Enough: c[1]})).MinPerPair(); got < c[1] {
+				n := generate(b, whole(c[0]), Options{Goal: mesh.Pair, Seed: 1, Enough: c[1]})
+				if got := Count(n).MinPerPair(); got < c[1] {
 					b.Fatalf("reached only %d", got)
 				}
 			}

@@ -26,8 +26,11 @@ func TestNeighbourhoodsMendANearMiss(t *testing.T) {
 	}
 	spoilt, _ := mesh.NewNumbering(9, ranks)
 	r, err = Solve(t.Context(), q, Options{Solver: Embedded, Start: spoilt})
-	if err != nil || r.Method != ByNeighbourhood || numbering.Count(r.Numbering).MinPerPair() != 4 || r.Numbering.Legal(0, 1, 2) {
-		t.Errorf("%+v, %v", r, err)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r.Method != ByNeighbourhood || numbering.Count(r.Numbering).MinPerPair() != 4 || r.Numbering.Legal(0, 1, 2) {
+		t.Errorf("%+v", r)
 	}
 }
 
@@ -69,7 +72,10 @@ func BenchmarkResolve(b *testing.B) {
 			}
 			report("short-before", start, nil)
 			report("short-resolved", mended, err)
-			o.From, o.Enough, o.Time, o.Effort = start, q.MinPair, b.Elapsed(), o.Effort*10
+			o.From = start
+			o.Enough = q.MinPair
+			o.Time = b.Elapsed()
+			o.Effort *= 10
 			again, err := numbering.Generate(b.Context(), q.Spec, o)
 			report("short-annealed", again, err)
 		})

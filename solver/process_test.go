@@ -26,7 +26,8 @@ func mock(t *testing.T, name solver.Name, script string) {
 }
 
 func TestBrokenSolversGetClearErrors(t *testing.T) {
-	const flatRanks = `echo sat; echo '('; for a in 0 1 2 3; do for b in 0 1 2 3; do echo "(r_${a}_$b (- 1))"; done; done; echo ')'`
+	const flatRanks = `echo sat; echo '('; ` +
+		`for a in 0 1 2 3; do for b in 0 1 2 3; do echo "(r_${a}_$b (- 1))"; done; done; echo ')'`
 	for _, c := range []struct {
 		name         solver.Name
 		script, want string
@@ -51,7 +52,8 @@ func TestBrokenSolversGetClearErrors(t *testing.T) {
 	} {
 		t.Run(c.want, func(t *testing.T) {
 			mock(t, c.name, c.script)
-			if _, err := solver.Solve(t.Context(), pairs(4, 1), solver.Options{Solver: c.name}); err == nil || !strings.Contains(err.Error(), c.want) {
+			_, err := solver.Solve(t.Context(), pairs(4, 1), solver.Options{Solver: c.name})
+			if err == nil || !strings.Contains(err.Error(), c.want) {
 				t.Errorf("%s: error %v", c.script, err)
 			}
 		})
@@ -59,7 +61,10 @@ func TestBrokenSolversGetClearErrors(t *testing.T) {
 }
 
 func TestAFalseRefutationIsCaughtByAskingForAProof(t *testing.T) {
-	for name, script := range map[solver.Name]string{solver.Z3: "echo unsat", solver.CaDiCaL: "echo 0; echo s UNSATISFIABLE"} {
+	for name, script := range map[solver.Name]string{
+		solver.Z3:      "echo unsat",
+		solver.CaDiCaL: "echo 0; echo s UNSATISFIABLE",
+	} {
 		t.Run(string(name), func(t *testing.T) {
 			mock(t, name, script)
 			_, err := solver.Solve(t.Context(), pairs(4, 1), solver.Options{Solver: name, Proof: true})
@@ -93,7 +98,8 @@ func TestASolverMayRunOutOfTimeOrMemory(t *testing.T) {
 	} {
 		t.Run(c.script, func(t *testing.T) {
 			mock(t, c.name, c.script)
-			if r := expect(t, pairs(4, 1), solver.Options{Solver: c.name}, solver.Unknown); !strings.HasPrefix(r.Reason, string(c.name)+" gave up") {
+			r := expect(t, pairs(4, 1), solver.Options{Solver: c.name}, solver.Unknown)
+			if !strings.HasPrefix(r.Reason, string(c.name)+" gave up") {
 				t.Errorf("reason %q", r.Reason)
 			}
 		})

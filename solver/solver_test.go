@@ -53,7 +53,8 @@ func TestThePairBound(t *testing.T) {
 	eachSolver(t, func(t *testing.T, o solver.Options) {
 		for _, routers := range []int{2, 3, 4, 6, 7, 9} {
 			r := expect(t, pairs(routers, mesh.Bound(routers)), o, solver.Found)
-			if got := numbering.Count(r.Numbering).MinPerPair(); got != mesh.Bound(routers) || r.Solver != o.Solver || r.Method != solver.BySolver {
+			got := numbering.Count(r.Numbering).MinPerPair()
+			if got != mesh.Bound(routers) || r.Solver != o.Solver || r.Method != solver.BySolver {
 				t.Errorf("%d routers: weakest pair %d from %+v", routers, got, r)
 			}
 		}
@@ -75,12 +76,16 @@ func TestDemandsAreMet(t *testing.T) {
 	q.FailedCables = []mesh.Cable{{A: 0, B: 4}}
 	q.FailedRouters = []int{6}
 	// A forbidden triangle can be had only with equal ranks.
-	q.Allow, q.Forbid = detours(0, 5, 4, 3, 2, 1), detours(0, 1, 2, 1, 2, 0, 2, 0, 1)
+	q.Forbid = detours(0, 1, 2, 1, 2, 0, 2, 0, 1)
+	q.Allow = detours(0, 5, 4, 3, 2, 1)
 	eachSolver(t, func(t *testing.T, o solver.Options) {
 		n := expect(t, q, o, solver.Found).Numbering
 		counts := numbering.Count(n)
-		if !n.Legal(0, 5, 4) || !n.Legal(3, 2, 1) || n.Rank(0, 1) != n.Rank(1, 2) || n.Rank(1, 2) != n.Rank(2, 0) ||
-			n.Rank(0, 4) != mesh.Absent || n.Rank(6, 1) != mesh.Absent || counts.MinPerPair() < 1 || counts.MinPerNode() < 2 {
+		allowed := n.Legal(0, 5, 4) && n.Legal(3, 2, 1)
+		tied := n.Rank(0, 1) == n.Rank(1, 2) && n.Rank(1, 2) == n.Rank(2, 0)
+		failed := n.Rank(0, 4) == mesh.Absent && n.Rank(6, 1) == mesh.Absent
+		guaranteed := counts.MinPerPair() >= 1 && counts.MinPerNode() >= 2
+		if !allowed || !tied || !failed || !guaranteed {
 			t.Errorf("ranks %v", n.Ranks())
 		}
 	})
@@ -89,7 +94,10 @@ func TestDemandsAreMet(t *testing.T) {
 func TestConflictsAreNamed(t *testing.T) {
 	noise := detours(5, 4, 3, 4, 5, 1)
 	cases := map[string]solver.Question{
-		"[allow 0-1-2 allow 1-2-0 allow 2-0-1]": {Spec: mesh.Spec{Routers: 200, Allow: slices.Concat(detours(0, 1, 2), noise, detours(1, 2, 0, 2, 0, 1))}, MinNode: 130},
+		"[allow 0-1-2 allow 1-2-0 allow 2-0-1]": {
+			Spec:    mesh.Spec{Routers: 200, Allow: slices.Concat(detours(0, 1, 2), noise, detours(1, 2, 0, 2, 0, 1))},
+			MinNode: 130,
+		},
 		"[allow 0-1-2 forbid 0-1-2]": {Spec: mesh.Spec{
 			Routers: 6,
 			Allow:   detours(0, 1, 2),
@@ -132,15 +140,21 @@ func TestEachNamedDemandIsNeeded(t *testing.T) {
 					q.Allow = append(q.Allow, d.Detour)
 				}
 			}
-			expect(t, q, solver.Options{Solver: solver.Embedded}, map[bool]solver.Answer{true: solver.Impossible, false: solver.Found}[left < 0])
+			want := solver.Found
+			if left < 0 {
+				want = solver.Impossible
+			}
+			expect(t, q, solver.Options{Solver: solver.Embedded}, want)
 		}
 	}
 }
 
 func TestBest(t *testing.T) {
 	o := solver.Options{Solver: solver.Embedded, Proof: true}
-	holding, forbidding := pairs(5, 0), pairs(6, 0)
-	holding.MinNode, forbidding.Forbid = 2, detours(0, 2, 1, 0, 3, 1, 0, 4, 1)
+	holding := pairs(5, 0)
+	holding.MinNode = 2
+	forbidding := pairs(6, 0)
+	forbidding.Forbid = detours(0, 2, 1, 0, 3, 1, 0, 4, 1)
 	for _, c := range []struct {
 		q    solver.Question
 		goal mesh.Goal
@@ -148,8 +162,12 @@ func TestBest(t *testing.T) {
 	}{{pairs(2, 0), mesh.Pair, 0}, {pairs(7, 0), mesh.Pair, 3}, {pairs(8, 0), mesh.Pair, 3}, {pairs(5, 0), mesh.Node, 2},
 		{holding, mesh.Pair, 1}, {forbidding, mesh.Pair, 1}} {
 		best, err := solver.Best(t.Context(), c.q, c.goal, o)
-		if err != nil || best.Answer != solver.Found || best.Lower != c.want || best.Upper != c.want || best.Refutation == nil {
-			t.Fatalf("%v: %+v, %v; want %d", c.q, best, err, c.want)
+		if err != nil {
+			t.Fatal(err)
+		}
+		proved := best.Answer == solver.Found && best.Refutation != nil
+		if !proved || best.Lower != c.want || best.Upper != c.want {
+			t.Fatalf("%v: %+v; want %d", c.q, best, c.want)
 		}
 		if mean := numbering.Count(best.Numbering).MinPerNode(); mean < float64(c.q.MinNode) {
 			t.Errorf("%v: the node guarantee fell to %v", c.q, mean)
@@ -163,9 +181,13 @@ func TestBestReportsAnIntervalPastTheSizeLimit(t *testing.T) {
 		t.Fatal(err)
 	}
 	best, err := solver.Best(t.Context(), pairs(128, 0), mesh.Pair, solver.Options{Solver: solver.Embedded, Start: start})
-	if err != nil || best.Answer != solver.Unknown || best.Numbering != start || best.Lower != 62 ||
-		best.Upper != encoding.Ceiling(128, mesh.Pair) || !strings.Contains(best.Reason, "too large") {
-		t.Errorf("%+v, %v", best, err)
+	if err != nil {
+		t.Fatal(err)
+	}
+	gaveUp := best.Answer == solver.Unknown && strings.Contains(best.Reason, "too large")
+	bounded := best.Lower == 62 && best.Upper == encoding.Ceiling(128, mesh.Pair)
+	if !gaveUp || !bounded || best.Numbering != start {
+		t.Errorf("%+v", best)
 	}
 }
 
@@ -173,7 +195,8 @@ func TestTheTimeRunsOut(t *testing.T) {
 	eachSolver(t, func(t *testing.T, o solver.Options) {
 		ctx, cancel := context.WithTimeout(t.Context(), 150*time.Millisecond)
 		defer cancel()
-		if r, err := solver.Solve(ctx, pairs(13, 7), o); err != nil || r.Answer != solver.Unknown || r.Reason != "the time ran out" {
+		r, err := solver.Solve(ctx, pairs(13, 7), o)
+		if err != nil || r.Answer != solver.Unknown || r.Reason != "the time ran out" {
 			t.Errorf("%+v, %v", r, err)
 		}
 	})
@@ -223,7 +246,8 @@ func BenchmarkPairBound(b *testing.B) {
 		for _, routers := range []int{4, 5, 6, 7, 8, 9} {
 			b.Run(fmt.Sprintf("%s/%d", name, routers), func(b *testing.B) {
 				for b.Loop() {
-					if _, err := solver.Solve(b.Context(), pairs(routers, mesh.Bound(routers)), solver.Options{Solver: name}); err != nil {
+					q := pairs(routers, mesh.Bound(routers))
+					if _, err := solver.Solve(b.Context(), q, solver.Options{Solver: name}); err != nil {
 						b.Fatal(err)
 					}
 				}

@@ -33,7 +33,8 @@ func middles(n *mesh.Numbering) (counts []int) {
 	for a := range n.Routers() {
 		for b := range n.Routers() {
 			if a != b {
-				counts = append(counts, countLegal(n.Routers(), func(_, m, _ int) bool { return n.Legal(m, a, b) && n.Legal(a, b, m) }, a, b))
+				climbs := func(_, m, _ int) bool { return n.Legal(m, a, b) && n.Legal(a, b, m) }
+				counts = append(counts, countLegal(n.Routers(), climbs, a, b))
 			}
 		}
 	}

@@ -78,7 +78,8 @@ func tinyQuestions(perMesh int, visit func(q Question, want bool)) {
 		sets := legalSets(spec)
 		for range perMesh {
 			q := Question{Spec: spec, MinPair: r.IntN(8) / 7, MinNode: r.IntN(8) / 7}
-			q.Allow, q.Forbid = randomDetours(r, q.Routers, r.IntN(3)), randomDetours(r, q.Routers, r.IntN(9))
+			q.Allow = randomDetours(r, q.Routers, r.IntN(3))
+			q.Forbid = randomDetours(r, q.Routers, r.IntN(9))
 			want := false
 			for set := range sets {
 				want = answers(q, func(s, m, d int) bool { return set>>(16*s+4*m+d)&1 == 1 })
@@ -114,7 +115,11 @@ func TestScriptsAgreeWithEveryNumberingOfTinyMeshes(t *testing.T) {
 		}
 		scripts.WriteString("(reset)\n")
 		questions = append(questions, q)
-		wants = append(wants, map[bool]string{true: "sat", false: "unsat"}[want])
+		if want {
+			wants = append(wants, "sat")
+		} else {
+			wants = append(wants, "unsat")
+		}
 	}
 	tinyQuestions(15, add)
 	wholeQuestions(add)
@@ -162,7 +167,8 @@ func TestDemandsOnFourRoutersAgreeWithEnumeration(t *testing.T) {
 	seen := map[bool]int{}
 	for range 60 {
 		q := whole(4, 1, 0)
-		q.Allow, q.Forbid = randomDetours(r, 4, r.IntN(8)), randomDetours(r, 4, r.IntN(3))
+		q.Allow = randomDetours(r, 4, r.IntN(8))
+		q.Forbid = randomDetours(r, 4, r.IntN(3))
 		if r.IntN(2) == 0 {
 			q.FailedCables = []mesh.Cable{{A: 3, B: r.IntN(3)}}
 		}
@@ -268,7 +274,8 @@ func TestCountersCountExactly(t *testing.T) {
 					count += bits >> i & 1
 				}
 				c.atLeast(least, literals)
-				if status, _ := sat.Solve(t.Context(), int(c.variables), c.literals, sat.Options{}); (status == sat.Satisfiable) != (count >= least) {
+				status, _ := sat.Solve(t.Context(), int(c.variables), c.literals, sat.Options{})
+				if (status == sat.Satisfiable) != (count >= least) {
 					t.Fatalf("%d of %d true, at least %d: status %v", count, size+2, least, status)
 				}
 			}
@@ -287,7 +294,8 @@ func TestTheClausesDoNotChange(t *testing.T) {
 	for _, q := range []Question{whole(5, 2, 2), whole(7, 3, 0), demanding} {
 		fmt.Fprint(digest, mustCNF(t, q, Options{}).Literals())
 	}
-	if got, want := fmt.Sprintf("%x", digest.Sum(nil)[:8]), "ec126d2a85ceb957"; got != want {
+	const want = "ec126d2a85ceb957"
+	if got := fmt.Sprintf("%x", digest.Sum(nil)[:8]); got != want {
 		t.Errorf("digest %s, want %s", got, want)
 	}
 }

@@ -44,7 +44,13 @@ func TestEarlierFileSurvives(t *testing.T) {
 
 func TestProbe(t *testing.T) {
 	dir := t.TempDir()
-	for path, fails := range map[string]bool{dir: true, filepath.Join(dir, "no", "file"): true, filepath.Join(dir, "file"): false, "": false, "-": false} {
+	for path, fails := range map[string]bool{
+		dir:                              true,
+		filepath.Join(dir, "no", "file"): true,
+		filepath.Join(dir, "file"):       false,
+		"":                               false,
+		"-":                              false,
+	} {
 		if err := safefile.Probe(path); (err != nil) != fails {
 			t.Errorf("%q: %v", path, err)
 		}

@@ -17,7 +17,8 @@ func parts(t *route.Table, small bool) [][]mesh.Detour {
 	var smallParts [][]mesh.Detour
 	var triangles []ring
 	for _, order := range ordersOfFour() {
-		a, b, c, d := order[0], order[1], order[2], order[3]
+		a, b := order[0], order[1] // the channel that two triangles share
+		c, d := order[2], order[3]
 		// Each condition picks one of the orders that spell the same rings.
 		if a < min(b, c) {
 			triangles = append(triangles, ring{a, b, c})

@@ -1,10 +1,11 @@
 package refutation_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"testing"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/boomgate/boomgate/internal/encoding"
 	"github.com/boomgate/boomgate/mesh"
@@ -14,7 +15,8 @@ import (
 // claim forges a counting argument against the one guarantee of q.
 func claim(q solver.Question, rule encoding.Rule, demand encoding.Demand, needed, available int) string {
 	question, _ := json.Marshal(q)
-	return fmt.Sprintf(`{"format": "boomgate-refutation", "version": 1, "question": %s, "demands": [%q], "argument": {"rule": %q, "needed": %d, "available": %d}}`,
+	return fmt.Sprintf(`{"format": "boomgate-refutation", "version": 1, "question": %s, "demands": [%q],
+		"argument": {"rule": %q, "needed": %d, "available": %d}}`,
 		question, demand, rule, needed, available)
 }
 
@@ -33,8 +35,14 @@ func TestFalseCountingClaimsFail(t *testing.T) {
 		most := 2 * n * (n - 1) * (n - 2) / 3
 		illegal := n - 2 - k
 		// These are all the figures that any rule could arrive at, and then some.
-		figures := []int{0, 1, 2, 3, k, n - 2, all, most, most + 1, k * (n - 1), (n - 1) * (n - 2), 2 * (most - all), illegal * (illegal + 1) * (illegal + 2) / 3}
-		for _, rule := range []encoding.Rule{encoding.Triangles, encoding.LowestChannel, encoding.Ends, encoding.Cables, "intuition"} {
+		figures := []int{
+			0, 1, 2, 3, k, n - 2, all, most, most + 1, k * (n - 1), (n - 1) * (n - 2),
+			2 * (most - all), illegal * (illegal + 1) * (illegal + 2) / 3,
+		}
+		rules := []encoding.Rule{
+			encoding.Triangles, encoding.LowestChannel, encoding.Ends, encoding.Cables, "intuition",
+		}
+		for _, rule := range rules {
 			for _, demand := range q.Demands() {
 				for i := range len(figures) * len(figures) {
 					file := claim(q, rule, demand, figures[i/len(figures)], figures[i%len(figures)])
@@ -58,7 +66,9 @@ func TestTheSolversArgumentsHold(t *testing.T) {
 		if n%2 == 0 {
 			damaged.FailedRouters = []int{1 + r.IntN(n-1)}
 		}
-		for _, q := range []solver.Question{pairs(n, encoding.Ceiling(n, mesh.Pair)+1), {Spec: mesh.Spec{Routers: n}, MinNode: mesh.Bound(n) + 1}, damaged} {
+		tooManyPerPair := pairs(n, encoding.Ceiling(n, mesh.Pair)+1)
+		tooManyPerNode := solver.Question{Spec: mesh.Spec{Routers: n}, MinNode: mesh.Bound(n) + 1}
+		for _, q := range []solver.Question{tooManyPerPair, tooManyPerNode, damaged} {
 			if a, ok := encoding.Argue(q); ok {
 				rules[a.Rule]++
 				if err := verdict(t, claim(q, a.Rule, a.Demand, int(a.Needed), int(a.Available))); err != nil {

@@ -145,7 +145,11 @@ func TestAProofOfAnotherQuestionFails(t *testing.T) {
 		{counted, []string{`"routers":8`, `"routers":9`}},
 		{counted, []string{`"routers":8`, `"routers":5`}},
 		{counted, []string{`"min_per_pair":4`, `"min_per_pair":3`, "pair 4", "pair 3"}},
-		{counted, []string{`"min_per_pair":4`, `"min_per_pair":0`, `"min_per_node":0`, `"min_per_node":4`, "pair 4", "node 4"}},
+		{counted, []string{
+			`"min_per_pair":4`, `"min_per_pair":0`,
+			`"min_per_node":0`, `"min_per_node":4`,
+			"pair 4", "node 4",
+		}},
 		{counted, []string{`"min_per_node":0`, `"min_per_node":4`, "pair 4", "node 4"}},
 		{counted, []string{`"needed":6`, `"needed":7`}},
 		{cyclic, []string{`"src":2,"via":0,"dst":1`, `"src":2,"via":0,"dst":3`}},
@@ -173,7 +177,8 @@ func TestForgedStepsFail(t *testing.T) {
 		"":                    "a step is",
 		"3 x":                 "not a number",
 	} {
-		err := verdict(t, `{"format": "boomgate-refutation", "version": 1, "question": {"routers": 3, "allow": [{"src": 0, "via": 1, "dst": 2}]},
+		err := verdict(t, `{"format": "boomgate-refutation", "version": 1,
+			"question": {"routers": 3, "allow": [{"src": 0, "via": 1, "dst": 2}]},
 			"demands": ["allow 0-1-2"], "lemma": true, "variables": 2, "clauses": 2, "steps": ["`+step+`"]}`)
 		if !errors.Is(err, check.ErrRejected) || !strings.Contains(err.Error(), want) {
 			t.Errorf("step %q: %v, want %q", step, err, want)

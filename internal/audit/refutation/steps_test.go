@@ -87,7 +87,8 @@ func TestAProofEndsInAContradictionOfItsOwnFormula(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if fmt.Sprint(shown.Demands) != "[allow 0-1-2 forbid 0-1-2]" || !strings.HasSuffix(shown.Reason, "(clauses: 4, steps: 1)") {
+	demands := fmt.Sprint(shown.Demands)
+	if demands != "[allow 0-1-2 forbid 0-1-2]" || !strings.HasSuffix(shown.Reason, "(clauses: 4, steps: 1)") {
 		t.Errorf("it shows %+v", shown)
 	}
 	const unfinished = "its steps do not end in a contradiction"
