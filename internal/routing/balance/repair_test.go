@@ -85,6 +85,18 @@ func TestRepairOfOneCableIsLocal(t *testing.T) {
 	}
 }
 
+// Here the old entries pull the ranks so far that one branch of the spanning tree
+// can no longer reach itself, unless the U-turns at the root are kept forward.
+func TestRepairAlwaysSucceedsOnTwoWayCables(t *testing.T) {
+	f := build("random:300,6", 1)
+	old := must(balance.UpDown(t.Context(), f, -1, balance.Options{}))
+	damaged := must(f.Damaged(must(topology.FindDamage(f, "9@2"))))
+	repaired, _, err := balance.Repair(t.Context(), old, damaged)
+	if err != nil || !judge(repaired).Holds() {
+		t.Errorf("not repaired: %v", err)
+	}
+}
+
 // plain hides that a routing is tables, so that the verifier takes no fast path.
 type plain struct{ route.Routing }
 

@@ -35,10 +35,15 @@ func repairLane(ctx context.Context, old *forest, targets []int) (*forest, error
 	if err := r.tryUsualTurns(); err != nil {
 		return nil, err
 	}
-	// A spanning tree's turns are sure to leave every host a way.
+	// A spanning tree's turns nearly always leave every host a way.
 	if r.canImprove() {
 		root := old.defaultRoot()
 		r.tryKeeping(old.upDown(root), old.spanningTurns(root))
+	}
+	// With the U-turns they are sure to, but leave the ranks less room to suit the old entries.
+	if r.best == nil && old.pinned == nil {
+		root := old.defaultRoot()
+		r.tryKeeping(old.upDown(root), slices.Concat(old.spanningTurns(root), old.uTurnsAtRoot(root)))
 	}
 	if old.pinned != nil && r.canImprove() {
 		if err := r.tryMulticastTree(); err != nil {

@@ -23,7 +23,7 @@ type search struct {
 	// routed are the targets that shape the ranks. The others are the own
 	// addresses of routers with hosts, which any ranks that serve the hosts reach.
 	routed []int
-	// spanning are the turns that must stay forward, so that every router keeps a way to every other.
+	// spanning are the turns that must stay forward, so that few routers, if any, are stranded.
 	spanning []int
 }
 

@@ -107,15 +107,20 @@ func (n *network) defaultRoot() int32 {
 	return int32(root)
 }
 
-// spanningTurns lists the turns up one spanning tree to root and down another. While they
-// are forward, every router can reach every other. They are forward under upDown(root).
-func (n *network) spanningTurns(root int32) []int {
-	_, up := n.breadthFirst(root, toRoot)
-	down := n.reversed(up)
-	if n.lanes > 1 {
-		_, down = n.breadthFirst(root, fromRoot)
+// spanningTrees gives one tree that leads to root, and another that leads away from it.
+func (n *network) spanningTrees(root int32) (up, down tree) {
+	_, up = n.breadthFirst(root, toRoot)
+	if n.lanes == 1 {
+		return up, n.reversed(up)
 	}
+	_, down = n.breadthFirst(root, fromRoot)
+	return up, down
+}
 
+// spanningTurns lists the turns up one spanning tree to root and down another. They are forward under
+// upDown(root). While they stay so, every router can reach all that lie in other branches of the root.
+func (n *network) spanningTurns(root int32) []int {
+	up, down := n.spanningTrees(root)
 	var turns []int
 	for r := range int32(n.routers) {
 		if c := up[r]; c != none && up[n.to[c]] != none {
@@ -138,6 +143,24 @@ func (n *network) spanningTurns(root int32) []int {
 			if sibling := n.from[in]; up[sibling] == in && sibling != r {
 				turns = append(turns, n.turn(in, c))
 			}
+		}
+	}
+	return turns
+}
+
+// uTurnsAtRoot lists the turns from each branch of the root back into that branch. No packet takes them.
+// But while they and the spanningTurns are forward, a branch's whole way up ranks below its way down,
+// and so its routers can reach each other too.
+func (n *network) uTurnsAtRoot(root int32) []int {
+	up, down := n.spanningTrees(root)
+	var turns []int
+	for r := range n.routers {
+		if up[r] == none || down[r] == none {
+			continue
+		}
+		parent := n.to[up[r]]
+		if up[parent] == none && n.from[down[r]] == parent {
+			turns = append(turns, n.turn(up[r], down[r]))
 		}
 	}
 	return turns
