@@ -1,4 +1,5 @@
 // Package classic has the textbook routings of meshes and tori, and those by shortest paths.
+// Each of the first kind is a rule on a lattice, and onMesh shows how little a new one needs.
 // East is +1 in the first dimension, and north +1 in the second.
 package classic
 
@@ -19,8 +20,12 @@ const (
 	east way = iota
 	west
 	north
-	fromHost way = -1
 )
+
+func (w way) isDown() bool { return w%2 == 1 }
+
+// step is what a hop that way adds to its coordinate.
+func (w way) step() int { return 1 - 2*int(w%2) }
 
 // rule appends the hops from router at toward another router.
 type rule func(l *lattice, buf []route.Hop, at, dst fabric.RouterID, from route.Hop) []route.Hop
@@ -39,7 +44,8 @@ type lattice struct {
 func newLattice(f *fabric.Fabric, r rule) (*lattice, error) {
 	l := &lattice{fabric: f, Coords: geometry.CoordsOf(f), lanes: 1, rule: r, wayOf: make([]way, len(f.Channels()))}
 	if l.Coords == nil || l.Grouped {
-		return nil, errors.New(`that routing needs a mesh, torus, ring or hypercube: a built-in one, or a file whose routers have coordinates, as in coord="3,0"`)
+		return nil, errors.New(`that routing needs a mesh, torus, ring or hypercube: a built-in one, ` +
+			`or a file whose routers have coordinates, as in coord="3,0"`)
 	}
 	for r, router := range f.Routers() {
 		if l.At(l.Of(fabric.RouterID(r))) != fabric.RouterID(r) {
@@ -48,23 +54,37 @@ func newLattice(f *fabric.Fabric, r rule) (*lattice, error) {
 	}
 	l.exits = slices.Repeat([]fabric.ChannelID{fabric.NoChannel}, 2*len(l.Shape)*len(f.Routers()))
 	for id, c := range f.Channels() {
-		d, _ := l.Along(c.From, c.To)
-		fits := false
-		for w := way(2 * d); d >= 0 && w < way(2*d+2); w++ {
-			// In a ring of two, one neighbour lies both ways.
-			if l.Step(c.From, d, 1-2*int(w%2)) == c.To {
-				fits = true
-				if *l.exit(c.From, w) == fabric.NoChannel || w%2 == 1 && l.Wraps[d] && l.Shape[d] == 2 {
-					*l.exit(c.From, w) = fabric.ChannelID(id)
-				}
-				l.wayOf[id] = w
-			}
-		}
-		if !fits {
-			return nil, fmt.Errorf("that routing needs a mesh or a torus, and the cable from %q to %q is no step in one", f.Routers()[c.From].Name, f.Routers()[c.To].Name)
+		if !l.addChannel(fabric.ChannelID(id), c) {
+			from, to := f.Routers()[c.From].Name, f.Routers()[c.To].Name
+			return nil, fmt.Errorf("that routing needs a mesh or a torus, and the cable from %q to %q is no step in one",
+				from, to)
 		}
 	}
 	return l, nil
+}
+
+// addChannel notes which way a channel leads, and reports whether it is a step in the lattice at all.
+func (l *lattice) addChannel(id fabric.ChannelID, c fabric.Channel) bool {
+	d, _ := l.Along(c.From, c.To)
+	if d < 0 {
+		return false
+	}
+	// In a ring of two, one neighbour lies both ways. Its first cable then leads up, and its last one down.
+	isRingOfTwo := l.Wraps[d] && l.Shape[d] == 2
+
+	isStep := false
+	for w := way(2 * d); w < way(2*d+2); w++ {
+		if l.Step(c.From, d, w.step()) != c.To {
+			continue
+		}
+		isStep = true
+		l.wayOf[id] = w
+		exit := l.exit(c.From, w)
+		if *exit == fabric.NoChannel || isRingOfTwo && w.isDown() {
+			*exit = id
+		}
+	}
+	return isStep
 }
 
 func (l *lattice) exit(at fabric.RouterID, w way) *fabric.ChannelID {

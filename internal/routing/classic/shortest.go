@@ -21,7 +21,8 @@ type equalCost struct {
 // ECMP is every shortest path, picked by a hash.
 func ECMP(ctx context.Context, f *fabric.Fabric) (route.Routing, error) {
 	if routers := len(f.Routers()); routers*f.Addresses() > balance.MaxEntries {
-		return nil, fmt.Errorf("shortest paths from %d routers to %d addresses are more than the limit of %d", routers, f.Addresses(), balance.MaxEntries)
+		return nil, fmt.Errorf("shortest paths from %d routers to %d addresses are more than the limit of %d",
+			routers, f.Addresses(), balance.MaxEntries)
 	}
 	r := &equalCost{fabric: f, distances: make([]func() []uint16, len(f.Routers()))}
 	measure := sync.OnceValue(func() func(fabric.RouterID) []uint16 { return geometry.Distances(f) })
@@ -56,20 +57,23 @@ func (r *equalCost) Ways(ways []uint64, dsts []fabric.RouterID) {
 	routers := len(r.fabric.Routers())
 	channels := r.fabric.Channels()
 	reached := make([]uint64, routers)
-	edge := make([]uint64, routers)
+	frontier := make([]uint64, routers)
 	next := make([]uint64, routers)
 	for i, dst := range dsts {
-		reached[dst], edge[dst] = 1<<i, 1<<i
+		reached[dst] = 1 << i
+		frontier[dst] = 1 << i
 	}
-	for ; slices.Max(edge) != 0; edge, next = next, edge {
+	for ; slices.Max(frontier) != 0; frontier, next = next, frontier {
 		for at := range fabric.RouterID(routers) {
-			unreached, found := ^reached[at], uint64(0)
+			unreached := ^reached[at]
+			var found uint64
 			for c, end := r.fabric.Out(at); c < end && unreached != 0; c++ {
-				nearer := edge[channels[c].To] & unreached
-				ways[c] = ways[c] | nearer
-				found = found | nearer
+				nearer := frontier[channels[c].To] & unreached
+				ways[c] |= nearer
+				found |= nearer
 			}
-			next[at], reached[at] = found, reached[at]|found
+			next[at] = found
+			reached[at] |= found
 		}
 	}
 }

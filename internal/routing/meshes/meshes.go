@@ -19,35 +19,48 @@ var ErrTooDamaged = errors.New("too many cables have failed for routing within t
 
 // Number ranks the channels of every mesh by the scheme of opt.
 func Number(ctx context.Context, f *fabric.Fabric, shape route.Shape, opt numbering.Options) (*route.Meshes, error) {
-	known := map[string]*mesh.Numbering{}
-	r, err := route.NewMeshes(f, shape, func(m route.Submesh) (_ *mesh.Numbering, err error) {
-		spec := mesh.Spec{Routers: m.Routers}
-		for i := range m.Routers {
-			dead := func(i int) bool { return f.IsDead(m.First + fabric.RouterID(i*m.Stride)) }
-			if dead(i) {
-				spec.FailedRouters = append(spec.FailedRouters, i)
-				continue
-			}
-			for j := range i {
-				if dead(j) {
-					continue
-				}
-				if m.Channel(i, j) == fabric.NoChannel || m.Channel(j, i) == fabric.NoChannel {
-					spec.FailedCables = append(spec.FailedCables, mesh.Cable{A: j, B: i})
-				}
-			}
-		}
+	// Most meshes have the same damage, which is none, and share one numbering.
+	bySpec := map[string]*mesh.Numbering{}
+	number := func(m route.Submesh) (*mesh.Numbering, error) {
+		spec := specOf(f, m)
 		key := fmt.Sprint(spec)
-		if known[key] == nil {
-			known[key], err = numbering.Generate(ctx, spec, opt)
+		if known := bySpec[key]; known != nil {
+			return known, ctx.Err()
 		}
+		found, err := numbering.Generate(ctx, spec, opt)
 		if _, conflict := errors.AsType[*numbering.ConflictError](err); conflict || errors.Is(err, numbering.ErrUndecided) {
-			return nil, fmt.Errorf("%w: no numbering was found that leaves every pair a route in the mesh of %s", ErrTooDamaged, f.Routers()[m.First].Name)
+			return nil, fmt.Errorf("%w: no numbering was found that leaves every pair a route in the mesh of %s",
+				ErrTooDamaged, f.Routers()[m.First].Name)
 		}
-		return known[key], errors.Join(err, ctx.Err())
-	})
-	if err == nil && r.Severed() {
+		bySpec[key] = found
+		return found, errors.Join(err, ctx.Err())
+	}
+
+	r, err := route.NewMeshes(f, shape, number)
+	if err != nil {
+		return nil, err
+	}
+	if r.Severed() {
 		return nil, fmt.Errorf("%w: two groups have no way through a third", ErrTooDamaged)
 	}
-	return r, err
+	return r, nil
+}
+
+// specOf says what has failed in one mesh of f.
+func specOf(f *fabric.Fabric, m route.Submesh) mesh.Spec {
+	isDead := func(i int) bool { return f.IsDead(m.First + fabric.RouterID(i*m.Stride)) }
+	spec := mesh.Spec{Routers: m.Routers}
+	for i := range m.Routers {
+		if isDead(i) {
+			spec.FailedRouters = append(spec.FailedRouters, i)
+			continue
+		}
+		for j := range i {
+			isCut := m.Channel(i, j) == fabric.NoChannel || m.Channel(j, i) == fabric.NoChannel
+			if isCut && !isDead(j) {
+				spec.FailedCables = append(spec.FailedCables, mesh.Cable{A: j, B: i})
+			}
+		}
+	}
+	return spec
 }
