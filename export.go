@@ -138,7 +138,7 @@ func (p *proof) addConditions(routing *route.Design, flow route.FlowControl, r *
 	}
 }
 
-func wholeRing(ring []verify.RingBuffer) string {
+func wholeRing(ring verify.Ring) string {
 	steps := make([]string, len(ring))
 	for i, b := range ring {
 		steps[i] = fmt.Sprintf("%s port %d lane %d", b.From, b.Port, b.Lane)

@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"internal/audit"},
 	{"internal/files"},
 	{"verify/check"},
-	{"internal/encoding", "internal/routing/topology"},
+	{"internal/encoding", "internal/meshgraph", "internal/routing/topology"},
 	{"route", "fabric", "mesh", "cdg", "internal/geometry"},
 	{"internal"},
 }

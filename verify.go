@@ -10,6 +10,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/audit"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/meshgraph"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
@@ -94,7 +95,7 @@ func (v *Verification) locateCycle(ctx context.Context, image *files.Image) erro
 	if cycle == nil {
 		return nil
 	}
-	culprits, err := verify.Breakers(ctx, image.Table, image.Suspects(cycle))
+	culprits, err := meshgraph.Breakers(ctx, image.Table, image.Suspects(cycle))
 	for _, d := range culprits {
 		bit := image.Locate(d)
 		v.Fixes = []verify.Entry{{

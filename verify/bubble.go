@@ -3,199 +3,151 @@ package verify
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/boomgate/boomgate/cdg"
-	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
 
-// RingBuffer is a buffer that must keep the bubble rule: a packet from anywhere but the
-// buffer before it in its ring enters only if there is room for two.
-type RingBuffer struct {
-	From string      `json:"from_name"`
-	To   string      `json:"to_name"`
-	Port fabric.Port `json:"port"` // of From
-	Lane fabric.Lane `json:"lane"`
-	Hop  route.Hop   `json:"-"`
+// A ring that keeps the bubble rule always has a free place, so it drains like one buffer once all that leaves it can.
+
+// needsRings reports whether a fast path has found a cycle that the bubble rule may make harmless.
+// The fast paths for tables know nothing of rings.
+func (v *verifier) needsRings() bool {
+	return v.Verdict == Deadlock && v.opt.FlowControl == route.Bubble
 }
 
-// maxBubbleMesh bounds the full mesh whose cycles are spelt out in search of rings.
-const maxBubbleMesh = 128
-
-// judgeBubble decides a routing that delivers every packet, and whose graph has cycles.
-// A ring always has a free place, so it drains like one buffer once all that leaves it can.
-func (r *Result) judgeBubble(ctx context.Context, s *survey) (*check.Certificate, error) {
-	r.Verdict = Undecided
-	r.Cycle = []Step{}
-	r.Advice = nil
-	if s.multicast || s.routing.Plan != nil {
-		r.Reason = "the dependency graph has cycles, and the bubble rule is not proved beside multicast or OFC"
-		return nil, nil
+// rescanForBubble replaces such a verdict by that of the plain path.
+func (v *verifier) rescanForBubble(ctx context.Context) error {
+	s, err := scanAll(ctx, newExplorer(v.design))
+	if err != nil {
+		return err
 	}
-	drained := committed(s.buffers, s.graph).drain(nil)
-	method := check.Method(proofs.Bubble)
-	rings := drained.findRings(ctx)
-	var ws *waits
-	if (!drained.complete() || s.wanders) && s.choosesOnTheWay {
-		var err error
-		if ws, err = s.allWaits(ctx); err != nil {
-			return nil, err
-		}
-		drained = ws.drain(nil)
-		method = proofs.BubbleDrain
-		if drained.complete() {
-			return r.proveByDrain(drained), nil
-		}
-		rings = drained.findRings(ctx)
-	}
-	r.showRings(s.explorer, rings)
-	switch {
-	case !drained.complete() && ws == nil:
-		return r.refuteByOverlap(ctx, s)
-	case !drained.complete():
-		if _, err := r.refuteByKnot(ctx, s.explorer, ws, drained.stuck()); err != nil {
-			return nil, err
-		}
-		r.Verdict, r.Advice = Undecided, nil
-		r.Reason = fmt.Sprintf("%d full buffers would block each other, and no choice of rings for the bubble rule was found to prevent that", len(r.Knot))
-		return nil, nil
-	case s.wanders:
-		r.Reason = "some packets may circle before they arrive, and one that never left its ring would keep others out of it"
-		return nil, nil
-	}
-	r.Verdict = DeadlockFree
-	r.Tangles = 0
-	r.CycleShortest = false
-	r.Fixes = nil
-	r.FixCount = 0
-	r.Reason = fmt.Sprintf("the dependency graph has cycles, but the bubble rule keeps a place free in %s, and all else drains in a fixed order", words.Count(len(rings), "ring"))
-	return &check.Certificate{Method: method, Order: drained.order(), Rings: rings}, nil
+	return v.decideBubble(ctx, s)
 }
 
-func (r *Result) showRings(x *explorer, rings [][]route.Buffer) {
-	for _, ring := range rings {
-		var shown []RingBuffer
-		for _, b := range ring {
-			hop := x.buffers.Hop(b)
-			c := x.fabric.Channels()[hop.Channel]
-			shown = append(shown, RingBuffer{
-				From: x.fabric.Routers()[c.From].Name,
-				To:   x.fabric.Routers()[c.To].Name,
-				Port: c.FromPort,
-				Lane: hop.Lane,
-				Hop:  hop,
-			})
-		}
-		r.Rings = append(r.Rings, shown)
+// decideBubble decides a routing that delivers every packet, and whose graph has cycles.
+func (v *verifier) decideBubble(ctx context.Context, s *scan) error {
+	v.Cycle = []Step{}
+	v.Advice = nil
+	if s.multicast || s.design.Plan != nil {
+		const reason = "the dependency graph has cycles, and the bubble rule is not proved beside multicast or OFC"
+		v.conclude(Undecided, reason, nil)
+		return nil
 	}
-}
 
-// findRings goes on draining, by rings in which every packet that is still blocked may take the next buffer.
-// Draining one ring never spoils another. Those on the lowest lane come first, as escapes usually are.
-func (d *draining) findRings(ctx context.Context) (rings [][]route.Buffer) {
-	for found := true; found && !d.complete(); d.run() {
-		ways := d.commonOptions()
-		found = false
-		for lane := 0; lane <= fabric.MaxLanes && !found; lane++ {
-			g := cdg.NewSparse(len(ways))
-			for b, list := range ways {
-				for _, to := range list {
-					if !d.buffers.IsQueue(to) && (lane == fabric.MaxLanes || int(d.buffers.Hop(to).Lane) == lane) {
-						g.Add(b, int(to))
-					}
-				}
-			}
-			tangles, _ := cdg.Tangles(ctx, g)
-			for _, tangle := range tangles {
-				rings = append(rings, cycleThrough(g, tangle, tangle[0], noBuffer))
-				found = true
-				d.release(rings[len(rings)-1])
-			}
-		}
+	// A proof by rings alone comes first, as it need not assume that blocked packets choose again.
+	drained := waitsWithoutChoice(s.buffers, s.graph).drainAll()
+	rings := drained.drainRings(ctx)
+	ringsSuffice := drained.complete() && !s.mayCircle
+	if !ringsSuffice && s.adaptiveInFlight {
+		return v.decideAdaptiveBubble(ctx, s)
 	}
-	slices.SortFunc(rings, slices.Compare)
-	return rings
-}
 
-// commonOptions lists, for each full buffer, the options that all of its blocked packets have.
-func (d *draining) commonOptions() []options {
-	common := make([]options, len(d.unmet))
-	begun := make([]bool, len(d.unmet))
-	for _, w := range d.pending {
-		switch b := w.owner; {
-		case w.met || d.unmet[b] <= 0:
-		case !begun[b]:
-			common[b] = slices.Clone(w.options)
-			begun[b] = true
-		default:
-			common[b] = slices.DeleteFunc(common[b], func(to route.Buffer) bool { return !slices.Contains(w.options, to) })
-		}
+	v.Rings = describeRings(s.explorer, rings)
+	if !drained.complete() {
+		return v.refuteByOverlap(ctx, s)
 	}
-	return common
-}
-
-// cycleThrough is a shortest cycle within a tangle that starts at start, and does not go on to avoid. It may be nil.
-func cycleThrough(g cdg.Graph, tangle []int32, start, avoid route.Buffer) (cycle []route.Buffer) {
-	parent := map[route.Buffer]route.Buffer{}
-	for todo := []route.Buffer{start}; len(todo) > 0; todo = todo[1:] {
-		for _, to := range successors(g, int(todo[0])) {
-			_, within := slices.BinarySearch(tangle, to)
-			if _, seen := parent[to]; seen || !within || todo[0] == start && to == avoid {
-				continue
-			}
-			parent[to], todo = todo[0], append(todo, to)
-			if to != start {
-				continue
-			}
-			for b := todo[0]; b != start; b = parent[b] {
-				cycle = append(cycle, b)
-			}
-			cycle = append(cycle, start)
-			slices.Reverse(cycle)
-			return cycle
-		}
-	}
+	v.concludeFromRings(s, &check.Certificate{Method: proofs.Bubble, Order: drained.order(), Rings: rings})
 	return nil
 }
 
-// refuteByOverlap shows a cycle that passes a queue, or two that part ways. Whichever rings keep the rule, one is not among them.
-func (r *Result) refuteByOverlap(ctx context.Context, s *survey) (*check.Certificate, error) {
+// decideAdaptiveBubble lets a blocked packet take any of its hops.
+func (v *verifier) decideAdaptiveBubble(ctx context.Context, s *scan) error {
+	ws, err := s.allWaits(ctx)
+	if err != nil {
+		return err
+	}
+	drained := ws.drainAll()
+	if drained.complete() {
+		v.proveByDrain(drained)
+		return nil
+	}
+
+	rings := drained.drainRings(ctx)
+	v.Rings = describeRings(s.explorer, rings)
+	if drained.complete() {
+		v.concludeFromRings(s, &check.Certificate{Method: proofs.BubbleDrain, Order: drained.order(), Rings: rings})
+		return nil
+	}
+
+	// The knot is shown, but it refutes nothing, since other rings might prevent it.
+	if _, err := v.refuteByKnot(ctx, s.explorer, ws, drained.stuck()); err != nil {
+		return err
+	}
+	reason := fmt.Sprintf(
+		"%d full buffers would block each other, and no choice of rings for the bubble rule was found to prevent that",
+		len(v.Knot))
+	v.conclude(Undecided, reason, nil)
+	v.Advice = nil
+	return nil
+}
+
+// concludeFromRings takes the evidence that all buffers drain. That is a proof unless a packet can stay in its ring.
+func (v *verifier) concludeFromRings(s *scan, evidence *check.Certificate) {
+	if s.mayCircle {
+		const reason = "some packets may circle before they arrive, " +
+			"and one that never left its ring would keep others out of it"
+		v.conclude(Undecided, reason, nil)
+		return
+	}
+
+	reason := fmt.Sprintf("the dependency graph has cycles, but the bubble rule keeps a place free in %s, "+
+		"and all else drains in a fixed order", words.Count(len(evidence.Rings), "ring"))
+	v.conclude(DeadlockFree, reason, evidence)
+
+	// A fast path may have explained the cycles.
+	v.Tangles = 0
+	v.CycleShortest = false
+	v.Fixes = nil
+	v.FixCount = 0
+}
+
+// refuteByOverlap shows a cycle that passes a queue, or two that part ways.
+// Whichever rings keep the rule, one of those cycles is not among them.
+func (v *verifier) refuteByOverlap(ctx context.Context, s *scan) error {
 	tangles, err := cdg.Tangles(ctx, s.graph)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var first, second []route.Buffer
+	first, second := unprotectedCycles(s, tangles)
+
+	evidence := &check.Certificate{Method: proofs.Overlap}
+	evidence.Packets, err = s.packetsOn(ctx, first)
+	if err != nil {
+		return err
+	}
+	v.refuteByPackets(s.design, cdg.Cycle{Vertices: first, Tangles: len(tangles)}, evidence.Packets)
+	v.evidence = evidence
+	if second == nil {
+		v.Reason += ", which passes a host's queue, where the bubble rule does not apply"
+		return nil
+	}
+
+	v.Reason += fmt.Sprintf(
+		"; another of %d shares its first buffer, and the bubble rule can protect only one of the two", len(second))
+	evidence.Others, err = s.packetsOn(ctx, second)
+	return err
+}
+
+// unprotectedCycles is one cycle through a queue, or else two that part ways after their first buffer.
+func unprotectedCycles(s *scan, tangles [][]route.Buffer) (first, second []route.Buffer) {
 	for _, tangle := range tangles {
-		if last := tangle[len(tangle)-1]; s.buffers.IsQueue(last) {
-			first = cycleThrough(s.graph, tangle, last, noBuffer)
-			second = nil
-			break
+		highest := tangle[len(tangle)-1] // queues are numbered after channels
+		if s.buffers.IsQueue(highest) {
+			return cycleThrough(s.graph, tangle, highest, noBuffer), nil
 		}
-		for i := 0; i < len(tangle) && second == nil; i++ {
-			onward := slices.DeleteFunc(successors(s.graph, int(tangle[i])), func(to int32) bool {
-				_, in := slices.BinarySearch(tangle, to)
-				return !in
-			})
-			if len(onward) > 1 {
-				first = cycleThrough(s.graph, tangle, tangle[i], noBuffer)
-				second = cycleThrough(s.graph, tangle, tangle[i], first[1%len(first)])
+	}
+
+	for _, tangle := range tangles {
+		for _, fork := range tangle {
+			if len(successorsWithin(s.graph, fork, tangle)) > 1 {
+				first = cycleThrough(s.graph, tangle, fork, noBuffer)
+				return first, cycleThrough(s.graph, tangle, fork, after(first, 0))
 			}
 		}
 	}
-	evidence := &check.Certificate{Method: proofs.Overlap}
-	if evidence.Packets, err = s.packetsOn(ctx, first); err != nil {
-		return nil, err
-	}
-	r.showCycle(s.routing, cdg.Cycle{Vertices: first, Tangles: len(tangles)}, evidence.Packets)
-	if second == nil {
-		r.Reason += ", which passes a host's queue, where the bubble rule does not apply"
-		return evidence, nil
-	}
-	r.Reason += fmt.Sprintf("; another of %d shares its first buffer, and the bubble rule can protect only one of the two", len(second))
-	evidence.Others, err = s.packetsOn(ctx, second)
-	return evidence, err
+	return nil, nil
 }

@@ -16,134 +16,205 @@ type Classes struct {
 	Fewest bool `json:"fewest"`
 }
 
-// classWork bounds the search for fewer classes than the first fit has, in buffers and words of headers looked at.
-const classWork = 1 << 24
+// maxClassWork bounds the search for fewer classes than the first fit has, in buffers and words of headers looked at.
+const maxClassWork = 1 << 24
 
-// classSearch tries assignments on the waits of a routing in which every message has a class to itself.
-type classSearch struct {
-	*survey
-	ctx    context.Context
-	flow   route.FlowControl
-	apart  *waits
-	each   int   // lanes of a class
-	leader []int // by message: the first of its class, or itself while it has none
-	best   []int
-	fewest int
-	work   int
-}
-
-// suggestClasses leaves r as it is, but for Classes and advice.
-func (r *Result) suggestClasses(ctx context.Context, protocol *route.Messages, flow route.FlowControl) (err error) {
-	messages := protocol.Kinds
-	c := &classSearch{ctx: ctx, flow: flow, leader: make([]int, len(messages)), fewest: math.MaxInt}
-	together := protocol.WithClasses(c.leader)
-	if len(messages)*together.Lanes() > math.MaxUint8 {
+// suggestClasses looks for few classes that the messages are proved on, if that was asked. The verdict stays as it is.
+func (v *verifier) suggestClasses(ctx context.Context) error {
+	messages := v.design.Messages
+	canRegroup := messages != nil && messages.WithClasses != nil
+	if !v.opt.Classes || !canRegroup || v.Verdict == Broken {
 		return nil
 	}
-	c.each = together.Lanes()
-	for m := range c.leader {
-		c.leader[m] = m
+
+	allInOne := make([]int, len(messages.Kinds))
+	lanesPerClass := messages.WithClasses(allInOne).Lanes()
+	if len(messages.Kinds)*lanesPerClass > math.MaxUint8 {
+		return nil // a class for each message would need more lanes than can be numbered
 	}
-	c.survey, err = newSurvey(ctx, protocol.WithClasses(slices.Clone(c.leader)), false)
+
+	search, err := newClassSearch(ctx, messages, lanesPerClass, v.opt.FlowControl)
 	if err != nil {
 		return err
 	}
-	c.apart = committed(c.buffers, c.graph)
-	if c.chooses {
-		if c.apart, err = c.allWaits(ctx); err != nil {
-			return err
-		}
-	}
-	if !c.provable() {
-		if r.Verdict != DeadlockFree {
-			r.Advice = append(r.Advice, "No proof was found even with a class for each message, so look at the routing, or for messages that cause each other in a circle.")
+	if !search.provable(ctx) {
+		if v.Verdict != DeadlockFree {
+			v.advise("No proof was found even with a class for each message, " +
+				"so look at the routing, or for messages that cause each other in a circle.")
 		}
 		return ctx.Err()
 	}
-	c.assign(0, nil)
-	// The routing's own classes need no further proof.
-	own := classesOf(messages)
-	keepsOwn := r.Verdict == DeadlockFree && slices.Max(own)+1 == c.fewest
-	if keepsOwn {
-		c.best = own
-	}
-	classes := &Classes{Groups: make([][]string, c.fewest), Fewest: c.work <= classWork}
-	for m, class := range c.best {
-		classes.Groups[class] = append(classes.Groups[class], messages[m].Name)
-	}
-	if c.fewest*c.each > fabric.MaxLanes {
+
+	search.assign(ctx, 0, nil)
+	if search.fewest*lanesPerClass > fabric.MaxLanes {
 		return ctx.Err()
 	}
-	if keepsOwn {
-		r.Classes = classes
+	return v.confirmClasses(ctx, search)
+}
+
+// confirmClasses suggests what the search has found only once a whole verification proves it.
+func (v *verifier) confirmClasses(ctx context.Context, search *classSearch) error {
+	messages := v.design.Messages
+
+	// The design's own classes are preferred if they are as few, and need no further proof.
+	own := classesOf(messages.Kinds)
+	if v.Verdict == DeadlockFree && slices.Max(own)+1 == search.fewest {
+		v.Classes = search.describe(messages.Kinds, own)
 		return ctx.Err()
 	}
-	trial, err := Routing(ctx, protocol.WithClasses(c.best), Options{FlowControl: flow})
-	if err == nil && trial.Verdict == DeadlockFree {
-		r.Classes = classes
+
+	trial, err := Routing(ctx, messages.WithClasses(search.best), Options{FlowControl: v.opt.FlowControl})
+	if err != nil {
+		return err
 	}
-	return err
+	if trial.Verdict == DeadlockFree {
+		v.Classes = search.describe(messages.Kinds, search.best)
+	}
+	return nil
 }
 
 // classesOf numbers the class of each message, in the order of their first use.
-func classesOf(messages []route.Message) (class []int) {
+func classesOf(messages []route.Message) []int {
 	var names []string
+	var classes []int
 	for _, m := range messages {
 		if !slices.Contains(names, m.Class) {
 			names = append(names, m.Class)
 		}
-		class = append(class, slices.Index(names, m.Class))
+		classes = append(classes, slices.Index(names, m.Class))
 	}
-	return class
+	return classes
 }
 
-// assign finds a class for message m and those after it. Sharing a class never helps, so a failure is final.
-func (c *classSearch) assign(m int, leaders []int) {
-	switch {
-	case len(leaders) >= c.fewest || c.best != nil && (c.work > classWork || c.ctx.Err() != nil):
-	case m == len(c.leader):
-		c.fewest, c.best = len(leaders), nil
-		for _, leader := range c.leader {
-			c.best = append(c.best, slices.Index(leaders, leader))
+// classSearch scans the design once, with a class for each message.
+// It then tries an assignment by merging the waits of the messages that share a class.
+type classSearch struct {
+	flow          route.FlowControl
+	lanesPerClass int
+	apart         *waits // with a class for each message
+	adaptive      bool
+	mayCircle     bool
+
+	// leader is the assignment at hand: for each message the first of its class, or itself while it has none.
+	leader []int
+	// best numbers the class of each message in the best assignment so far, which has fewest classes.
+	best   []int
+	fewest int
+	work   int // toward maxClassWork
+}
+
+func newClassSearch(
+	ctx context.Context, messages *route.Messages, lanesPerClass int, flow route.FlowControl,
+) (*classSearch, error) {
+	ownClass := make([]int, len(messages.Kinds))
+	for m := range ownClass {
+		ownClass[m] = m
+	}
+	s, err := scanAll(ctx, newExplorer(messages.WithClasses(ownClass)))
+	if err != nil {
+		return nil, err
+	}
+
+	c := &classSearch{
+		flow:          flow,
+		lanesPerClass: lanesPerClass,
+		adaptive:      s.adaptive,
+		mayCircle:     s.mayCircle,
+		leader:        slices.Clone(ownClass),
+		fewest:        math.MaxInt,
+	}
+	if !s.adaptive {
+		c.apart = waitsWithoutChoice(s.buffers, s.graph)
+		return c, nil
+	}
+	c.apart, err = s.allWaits(ctx)
+	return c, err
+}
+
+// assign finds a class for message m and those after it, given the leaders of the classes so far.
+// Sharing a class never helps a proof, so an assignment that fails is not extended.
+func (c *classSearch) assign(ctx context.Context, m int, leaders []int) {
+	if len(leaders) >= c.fewest {
+		return
+	}
+	// The first fit is always finished, so that there is something to suggest.
+	if c.best != nil && (c.work > maxClassWork || ctx.Err() != nil) {
+		return
+	}
+	if m == len(c.leader) {
+		c.keepAsBest(leaders)
+		return
+	}
+
+	for _, leader := range leaders {
+		c.leader[m] = leader
+		if len(leaders) < c.fewest && c.provable(ctx) {
+			c.assign(ctx, m+1, leaders)
 		}
-	default:
-		for _, c.leader[m] = range leaders {
-			if len(leaders) < c.fewest && c.provable() {
-				c.assign(m+1, leaders)
-			}
-		}
-		c.leader[m] = m
-		c.assign(m+1, append(slices.Clip(leaders), m))
+	}
+	c.leader[m] = m
+	c.assign(ctx, m+1, append(slices.Clip(leaders), m))
+}
+
+func (c *classSearch) keepAsBest(leaders []int) {
+	c.fewest = len(leaders)
+	c.best = nil
+	for _, leader := range c.leader {
+		c.best = append(c.best, slices.Index(leaders, leader))
 	}
 }
 
-func (c *classSearch) provable() bool {
-	merged := func(b route.Buffer) route.Buffer {
-		class := int(c.buffers.Hop(b).Lane) / c.each
-		return b + route.Buffer((c.leader[class]-class)*c.each)
-	}
-	ws := &waits{buffers: c.buffers, of: make([][]wait, len(c.apart.of)), wanders: c.wanders}
-	for b, list := range c.apart.of {
-		for _, w := range list {
-			w.options = slices.Clone(w.options)
-			for i, to := range w.options {
-				w.options[i] = merged(to)
-			}
-			into := &ws.of[merged(route.Buffer(b))]
-			*into, c.work = append(*into, w), c.work+1+len(w.headers)
-		}
-	}
-	drained := ws.drain(nil)
-	c.work += len(ws.of)
+// provable reports whether the assignment at hand has an order, drains, or has escapes, as the flow control needs.
+func (c *classSearch) provable(ctx context.Context) bool {
+	ws := c.mergedWaits()
+	drained := ws.drainAll()
 	if c.flow == route.Bubble {
-		drained.findRings(c.ctx)
+		drained.drainRings(ctx)
 	}
-	if !drained.complete() || !c.chooses || c.flow == route.CutThrough || c.flow == route.Bubble {
-		return drained.complete()
-	}
-	if c.apart.words > maxHeaderWords {
+	if !drained.complete() {
 		return false
 	}
-	order, _, _ := ws.escape(c.ctx)
-	return order != nil
+
+	needsEscapes := c.adaptive && c.flow != route.CutThrough && c.flow != route.Bubble
+	if !needsEscapes {
+		return true
+	}
+	if c.apart.headersOverflowed() {
+		return false
+	}
+	escapes, err := ws.findEscapes(ctx)
+	return err == nil && escapes.complete()
+}
+
+// mergedWaits moves the waits of each message to the lanes of its leader.
+func (c *classSearch) mergedWaits() *waits {
+	merged := &waits{buffers: c.apart.buffers, of: make([][]wait, len(c.apart.of)), mayCircle: c.mayCircle}
+	c.work += len(merged.of)
+	for b, list := range c.apart.of {
+		into := c.leadersBuffer(route.Buffer(b))
+		for _, w := range list {
+			w.choices = slices.Clone(w.choices)
+			for i, to := range w.choices {
+				w.choices[i] = c.leadersBuffer(to)
+			}
+			merged.of[into] = append(merged.of[into], w)
+			c.work += 1 + len(w.headers)
+		}
+	}
+	return merged
+}
+
+// leadersBuffer is the buffer that takes the place of b, which belongs to one message, in the class of that message.
+func (c *classSearch) leadersBuffer(b route.Buffer) route.Buffer {
+	message := int(c.apart.buffers.Hop(b).Lane) / c.lanesPerClass
+	return b + route.Buffer((c.leader[message]-message)*c.lanesPerClass)
+}
+
+// describe names the messages of each class, in an assignment with the fewest classes that were found.
+func (c *classSearch) describe(messages []route.Message, classOf []int) *Classes {
+	classes := &Classes{Groups: make([][]string, c.fewest), Fewest: c.work <= maxClassWork}
+	for m, class := range classOf {
+		classes.Groups[class] = append(classes.Groups[class], messages[m].Name)
+	}
+	return classes
 }

@@ -9,98 +9,106 @@ import (
 
 	"github.com/boomgate/boomgate/cdg"
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/meshgraph"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
 
-// MaxDOTEdges is the largest graph that WriteGraphDOT writes.
-const MaxDOTEdges = 1 << 20
+// maxDOTEdges is the largest graph that WriteGraphDOT writes. Graphviz could not draw a larger one.
+const maxDOTEdges = 1 << 20
+
+var errNoGraph = errors.New("the result holds no dependency graph")
 
 // drawing is the dependency graph behind a Result.
 type drawing struct {
 	graph cdg.Graph
 	// label names a vertex, and vertexOf finds the vertex of a step.
-	label    func(v int) string
-	vertexOf func(Step) int
+	label    func(v int32) string
+	vertexOf func(Step) int32
 }
 
-func tableDrawing(g *meshGraph) drawing {
-	return drawing{graph: g,
-		label: func(v int) string {
-			from, to := g.ends(int32(v))
-			return g.table.Name(from) + " → " + g.table.Name(to)
-		},
-		vertexOf: func(s Step) int { return int(s.From)*g.stride + int(s.To) }}
+// tableDrawing is for the graph of a full-mesh table.
+func tableDrawing(t *route.Table, g *meshgraph.Graph) drawing {
+	label := func(v int32) string {
+		from, to := g.Ends(v)
+		return t.Name(from) + " → " + t.Name(to)
+	}
+	vertexOf := func(s Step) int32 { return int32(g.Vertex(int(s.From), int(s.To))) }
+	return drawing{graph: g, label: label, vertexOf: vertexOf}
 }
 
-// bufferDrawing is for a graph whose vertices are the buffers of a routing.
-func bufferDrawing(routing *route.Design, g cdg.Graph) drawing {
-	f := routing.Fabric()
-	buffers := routing.Buffers()
-	label := func(v int) string {
-		hop := buffers.Hop(route.Buffer(v))
+// bufferDrawing is for a graph whose vertices are the buffers of a design.
+func bufferDrawing(design *route.Design, g cdg.Graph) drawing {
+	f := design.Fabric()
+	buffers := design.Buffers()
+	label := func(v int32) string {
+		hop := buffers.Hop(v)
 		if hop.Channel == fabric.NoChannel {
 			return fmt.Sprintf("%s, lane %d", nameAfter(f, hop), hop.Lane)
 		}
-		c := f.Channels()[hop.Channel]
-		return fmt.Sprintf("%s → %s, port %s lane %d", f.Routers()[c.From].Name, nameAfter(f, hop), f.PortText(c.From, c.FromPort), hop.Lane)
+		from, port := originOf(f, hop)
+		return fmt.Sprintf("%s → %s, port %s lane %d",
+			f.Routers()[from].Name, nameAfter(f, hop), f.PortText(from, port), hop.Lane)
 	}
-	return drawing{
-		graph:    g,
-		label:    label,
-		vertexOf: func(s Step) int { return int(s.Packet.Path[len(s.Packet.Path)-1]) },
-	}
+	vertexOf := func(s Step) int32 { return lastBuffer(s.Packet) }
+	return drawing{graph: g, label: label, vertexOf: vertexOf}
 }
 
-var errNoGraph = errors.New("the result holds no dependency graph")
-
-// WriteGraphDOT writes the dependency graph in Graphviz's DOT, with any cycle
-// in red. Channels that take part in no dependency are left out.
+// WriteGraphDOT writes the dependency graph in Graphviz's DOT, with any cycle in red.
+// Channels that take part in no dependency are left out. It refuses a graph of over 2²⁰ edges.
 func (r *Result) WriteGraphDOT(w io.Writer) error {
 	d := r.drawing
 	if d.graph == nil {
 		return errNoGraph
 	}
-	if r.Dependencies > MaxDOTEdges {
-		return fmt.Errorf("the graph has %d edges, and DOT output is limited to %d", r.Dependencies, MaxDOTEdges)
+	if r.Dependencies > maxDOTEdges {
+		return fmt.Errorf("the graph has %d edges, and DOT output is limited to %d", r.Dependencies, maxDOTEdges)
 	}
-	onCycle := map[[2]int]bool{}
+
+	onCycle := map[[2]int32]bool{}
 	for i, step := range r.Cycle {
-		onCycle[[2]int{d.vertexOf(step), d.vertexOf(r.Cycle[(i+1)%len(r.Cycle)])}] = true
+		onCycle[[2]int32{d.vertexOf(step), d.vertexOf(after(r.Cycle, i))}] = true
 	}
+
 	out := bufio.NewWriter(w)
-	out.WriteString("digraph dependencies {\n  node [shape=box];\n")
 	declared := make([]bool, d.graph.Vertices())
-	for from := range declared {
+	declare := func(v int32) {
+		if !declared[v] {
+			declared[v] = true
+			fmt.Fprintf(out, "  c%d [label=%s];\n", v, quoteDOT(d.label(v)))
+		}
+	}
+
+	out.WriteString("digraph dependencies {\n  node [shape=box];\n")
+	for from := range int32(d.graph.Vertices()) {
 		for _, to := range successors(d.graph, from) {
-			edge, style := [2]int{from, int(to)}, ""
-			for _, v := range edge {
-				if !declared[v] {
-					declared[v] = true
-					fmt.Fprintf(out, "  c%d [label=%s];\n", v, quoteDOT(d.label(v)))
-				}
-			}
-			if onCycle[edge] {
+			declare(from)
+			declare(to)
+			style := ""
+			if onCycle[[2]int32{from, to}] {
 				style = " [color=red, penwidth=2]"
 			}
-			fmt.Fprintf(out, "  c%d -> c%d%s;\n", edge[0], edge[1], style)
+			fmt.Fprintf(out, "  c%d -> c%d%s;\n", from, to, style)
 		}
 	}
 	out.WriteString("}\n")
 	return out.Flush()
 }
 
-// WriteCycleDOT writes the cycle in DOT, each edge with the traffic that makes
-// it. Without a cycle the graph is empty.
+// WriteCycleDOT writes the cycle in DOT, each edge with the traffic that makes it. Without a cycle the graph is empty.
 func (r *Result) WriteCycleDOT(w io.Writer) error {
-	if len(r.Cycle) > 0 && r.drawing.graph == nil {
+	d := r.drawing
+	if len(r.Cycle) > 0 && d.graph == nil {
 		return errNoGraph
 	}
+
 	out := bufio.NewWriter(w)
 	out.WriteString("digraph cycle {\n  node [shape=box];\n")
 	for i, step := range r.Cycle {
-		fmt.Fprintf(out, "  c%d [label=%s];\n", i, quoteDOT(r.drawing.label(r.drawing.vertexOf(step))))
-		fmt.Fprintf(out, "  c%d -> c%d [color=red, label=%s];\n", i, (i+1)%len(r.Cycle), quoteDOT(step.Source+" to "+step.Destination))
+		next := (i + 1) % len(r.Cycle)
+		traffic := step.Source + " to " + step.Destination
+		fmt.Fprintf(out, "  c%d [label=%s];\n", i, quoteDOT(d.label(d.vertexOf(step))))
+		fmt.Fprintf(out, "  c%d -> c%d [color=red, label=%s];\n", i, next, quoteDOT(traffic))
 	}
 	out.WriteString("}\n")
 	return out.Flush()

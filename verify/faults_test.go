@@ -1,4 +1,4 @@
-package verify_test
+package verify
 
 import (
 	"fmt"
@@ -7,7 +7,6 @@ import (
 
 	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/route"
-	"github.com/boomgate/boomgate/verify"
 )
 
 // unknownKind hides forwarding tables from their fast path.
@@ -26,11 +25,11 @@ func TestManyFaultsAreAllCounted(t *testing.T) {
 	const routers, pairs = 200, 200 * 199
 	tables := emptyTables(t, routers)
 	for _, routing := range []route.Routing{tables, unknownKind{tables}} {
-		r, err := verify.Routing(t.Context(), routing, verify.Options{})
+		r, err := Routing(t.Context(), routing, Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		if r.Verdict != verify.Broken || r.Undelivered != pairs || r.FaultCount != pairs || len(r.Faults) != verify.MaxListed {
+		if r.Verdict != Broken || r.Undelivered != pairs || r.FaultCount != pairs || len(r.Faults) != maxListed {
 			t.Errorf("%T: %s, %d paths lost at %d faults, of which %d are listed", routing, r.Verdict, r.Undelivered, r.FaultCount, len(r.Faults))
 		}
 	}
@@ -38,11 +37,11 @@ func TestManyFaultsAreAllCounted(t *testing.T) {
 
 func TestAHopelessCountIsStoppedAndSaysSo(t *testing.T) {
 	const routers = 4200
-	r, err := verify.Routing(t.Context(), unknownKind{emptyTables(t, routers)}, verify.Options{})
+	r, err := Routing(t.Context(), unknownKind{emptyTables(t, routers)}, Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if r.Verdict != verify.Broken || r.Paths >= routers*(routers-1) || !strings.Contains(r.Reason, "of the first") || !strings.Contains(r.Covers, "lower bounds") {
+	if r.Verdict != Broken || r.Paths >= routers*(routers-1) || !strings.Contains(r.Reason, "of the first") || !strings.Contains(r.Covers, "lower bounds") {
 		t.Errorf("%s: %s; covers %s", r.Verdict, r.Reason, r.Covers)
 	}
 }

@@ -166,18 +166,18 @@ func (w *pairWalk) walk(src fabric.TerminalID, a fabric.Address) {
 	f := w.tables.Fabric()
 	at, in := f.Terminals()[src].Router, f.Terminals()[src].Port
 	var path []route.Hop
-	var fault FaultKind
+	var fault string
 	for fault == "" {
 		out := w.tables.Port(at, a)
 		channel, terminal := f.AtPort(at, out)
 		lane, kept := w.lanes().Lane(at, in, out, w.lanes().Level(src, a))
 		switch hop := route.Over(channel, lane); {
 		case out == fabric.NoPort:
-			fault = BlackHole
+			fault = "black-hole"
 		case channel == fabric.NoChannel && terminal == fabric.NoTerminal:
-			fault = DeadPort
+			fault = "dead-port"
 		case !kept:
-			fault = DroppedLane
+			fault = "dropped-lane"
 		case terminal == f.Owner(a):
 			w.paths++
 			for _, hop := range path {
@@ -185,9 +185,9 @@ func (w *pairWalk) walk(src fabric.TerminalID, a fabric.Address) {
 			}
 			return
 		case channel == fabric.NoChannel:
-			fault = WrongHost
+			fault = "wrong-host"
 		case len(path) > 3*len(f.Routers()):
-			fault = ForwardingLoop
+			fault = "forwarding-loop"
 		default:
 			if len(path) > 0 {
 				w.edges[[2]route.Hop{path[len(path)-1], hop}] = true
@@ -200,8 +200,8 @@ func (w *pairWalk) walk(src fabric.TerminalID, a fabric.Address) {
 	w.lost[lossKey(fault, a, f.Routers()[at].Name)]++
 }
 
-func lossKey(kind FaultKind, a fabric.Address, router string) string {
-	if kind == ForwardingLoop {
+func lossKey(kind string, a fabric.Address, router string) string {
+	if kind == "forwarding-loop" {
 		router = ""
 	}
 	return fmt.Sprint(kind, a, " ", router)
@@ -275,9 +275,9 @@ func TestForwardingAgreesWithTheGeneralVerifierAndWithAWalkOfEveryPair(t *testin
 			}
 			continue
 		}
-		general := new(Result)
-		if _, err := general.judgeRelation(t.Context(), route.DesignOf(tables), Options{}); err != nil || figuresOf(general) != figuresOf(r) {
-			t.Fatalf("seed %d: got %s; the general verifier has %s, %v", seed, figuresOf(r), figuresOf(general), err)
+		general := newVerifier(route.DesignOf(tables), Options{})
+		if err := general.decidePlain(t.Context()); err != nil || figuresOf(general.Result) != figuresOf(r) {
+			t.Fatalf("seed %d: got %s; the general verifier has %s, %v", seed, figuresOf(r), figuresOf(general.Result), err)
 		}
 		if err := check.Routing(t.Context(), r.Certificate, tables); err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
@@ -291,7 +291,7 @@ func TestForwardingAgreesWithTheGeneralVerifierAndWithAWalkOfEveryPair(t *testin
 		lost := map[string]int64{}
 		for _, fault := range r.Faults {
 			lost[lossKey(fault.Kind, fault.LID, fault.Router)] += fault.Paths
-			seen[string(fault.Kind)]++
+			seen[fault.Kind]++
 		}
 		if !maps.Equal(lost, w.lost) {
 			t.Fatalf("seed %d: the faults are %v, want %v", seed, lost, w.lost)
@@ -301,7 +301,8 @@ func TestForwardingAgreesWithTheGeneralVerifierAndWithAWalkOfEveryPair(t *testin
 		}
 		seen[string(r.Verdict)]++
 	}
-	if len(seen) != 3+len(faultKinds) || slices.Min(slices.Collect(maps.Values(seen))) < 30 {
+	const verdicts, kindsOfLoss = 3, 5
+	if len(seen) != verdicts+kindsOfLoss || slices.Min(slices.Collect(maps.Values(seen))) < 30 {
 		t.Errorf("the cases are too much alike: %v", seen)
 	}
 }
@@ -349,7 +350,7 @@ func TestForwardingListsTheWorstOfVeryManyFaults(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if r.FaultCount != (routers-1)*(routers-1)+1 || len(r.Faults) != MaxListed || r.Faults[0].Paths != routers-1 || r.Faults[0].Router != "0" {
+	if r.FaultCount != (routers-1)*(routers-1)+1 || len(r.Faults) != maxListed || r.Faults[0].Paths != routers-1 || r.Faults[0].Router != "0" {
 		t.Errorf("%d faults, %d listed, the first %+v", r.FaultCount, len(r.Faults), r.Faults[0])
 	}
 }

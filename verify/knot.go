@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,74 +12,74 @@ import (
 	"github.com/boomgate/boomgate/verify/check"
 )
 
-// How many small knots are grown, and how many of those are tried, before the largest is.
+// A knot is a set of buffers, each with a packet whose choices all lie in the set. It is a deadlock only
+// if traffic can really fill it: a packet that could reach its buffer may find the way there blocked by the others.
+
+// Small knots are easier to fill and to read, so some are tried before the largest.
 const (
-	knotSeeds = 256
-	knotTries = 8
+	knotSeeds = 256 // about so many are grown
+	knotTries = 8   // and the smallest so many are tried
 )
 
-// blocked is a packet that fills the last buffer of its path.
-type blocked struct {
-	packet check.Packet
-	wait   options
+// blockedPacket fills the last buffer of its path, and waits for any of its choices.
+type blockedPacket struct {
+	packet  check.Packet
+	choices choices
 }
 
-func (b blocked) buffer() route.Buffer { return b.packet.Path[len(b.packet.Path)-1] }
+func (b blockedPacket) buffer() route.Buffer { return lastBuffer(b.packet) }
 
-// refuteByKnot looks within stuck for buffers that block each other and that
-// traffic can really fill. Without such a filling the verdict stays Undecided.
-func (r *Result) refuteByKnot(ctx context.Context, x *explorer, ws *waits, stuck []bool) (*check.Certificate, error) {
-	candidates := ws.smallKnots(stuck)
-	for _, knot := range append(candidates, stuck) {
+// tryKnot refutes a routing under any flow control, with packets that each fit in one buffer.
+func (a *adaptiveSearch) tryKnot(ctx context.Context) (bool, error) {
+	if a.drained.complete() {
+		return false, nil
+	}
+	return a.refuteByKnot(ctx, a.explorer, a.waits, a.drained.stuck())
+}
+
+// refuteByKnot looks among the stuck buffers for a knot that traffic can fill.
+// If it finds none, it leaves the verdict as it is, but shows the smallest knot so that a person can judge it.
+func (v *verifier) refuteByKnot(ctx context.Context, x *explorer, ws *waits, stuck []bool) (bool, error) {
+	small := ws.smallKnots(stuck)
+	for _, knot := range append(small, stuck) {
 		packets, err := fillKnot(ctx, x, ws, knot)
 		if err != nil {
-			return nil, err
+			return false, err
 		}
 		if packets != nil {
-			return r.showKnot(ctx, x, packets)
+			return true, v.showKnot(ctx, x, packets)
 		}
 	}
-	// Show the smallest set all the same, so that a person can judge it.
-	packets, err := occupy(ctx, x, candidates[0], make([]bool, len(stuck)), candidates[0])
-	for _, b := range packets {
-		r.Knot = append(r.Knot, describe(x.routing, b.packet, b.wait[0]))
+
+	smallest := small[0]
+	noneFull := make([]bool, len(stuck))
+	packets, err := findOccupants(ctx, x, smallest, noneFull, smallest)
+	if err != nil {
+		return false, err
 	}
-	r.Reason = fmt.Sprintf("%d full buffers would block each other, but no way for traffic to fill them all was found", len(packets))
-	return nil, err
+	v.Knot = describeBlocked(x.design, packets)
+	v.Reason = fmt.Sprintf("%d full buffers would block each other, but no way for traffic to fill them all was found",
+		len(packets))
+	return false, nil
 }
 
-// smallKnots grows sets that block themselves from seeds spread over stuck,
-// each buffer taking the wait that adds fewest others. The smallest come first.
-func (ws *waits) smallKnots(stuck []bool) (knots [][]bool) {
-	var seeds []route.Buffer
-	for b, is := range stuck {
-		if is {
-			seeds = append(seeds, route.Buffer(b))
-		}
-	}
+// smallKnots grows knots from seeds spread over the stuck buffers. The smallest come first.
+func (ws *waits) smallKnots(stuck []bool) [][]bool {
+	seeds := membersOf(stuck)
+	stride := 1 + len(seeds)/knotSeeds
+	inKnot := make([]bool, len(stuck))
 	var grown [][]route.Buffer
-	in := make([]bool, len(stuck))
-	for i := 0; i < len(seeds); i += 1 + len(seeds)/knotSeeds {
-		members := []route.Buffer{seeds[i]}
-		clear(in)
-		in[seeds[i]] = true
-		for k := 0; k < len(members); k++ {
-			for _, b := range cheapestWait(ws.of[members[k]], stuck, in) {
-				if !in[b] {
-					in[b], members = true, append(members, b)
-				}
-			}
-		}
-		slices.Sort(members)
-		grown = append(grown, members)
+	for i := 0; i < len(seeds); i += stride {
+		clear(inKnot)
+		grown = append(grown, ws.growKnot(seeds[i], stuck, inKnot))
 	}
+
 	slices.SortFunc(grown, func(a, b []route.Buffer) int {
-		if len(a) != len(b) {
-			return len(a) - len(b)
-		}
-		return slices.Compare(a, b)
+		return cmp.Or(cmp.Compare(len(a), len(b)), slices.Compare(a, b))
 	})
 	grown = slices.CompactFunc(grown, slices.Equal)
+
+	var knots [][]bool
 	for _, members := range grown[:min(len(grown), knotTries)] {
 		knot := make([]bool, len(stuck))
 		for _, b := range members {
@@ -89,133 +90,201 @@ func (ws *waits) smallKnots(stuck []bool) (knots [][]bool) {
 	return knots
 }
 
-func cheapestWait(list []wait, stuck, in []bool) (best options) {
-	fewest := 0
-	for _, w := range list {
-		added := 0
-		for _, b := range w.options {
-			if !in[b] {
-				added++
+// growKnot lists the buffers of a knot around seed in ascending order, and marks them in inKnot.
+// Each takes the wait that adds fewest others.
+func (ws *waits) growKnot(seed route.Buffer, stuck, inKnot []bool) []route.Buffer {
+	members := []route.Buffer{seed}
+	inKnot[seed] = true
+	for i := 0; i < len(members); i++ {
+		for _, b := range cheapestWait(ws.of[members[i]], stuck, inKnot) {
+			if !inKnot[b] {
+				inKnot[b] = true
+				members = append(members, b)
 			}
 		}
-		if !w.exits && w.options.within(stuck) && (best == nil || added < fewest) {
-			best, fewest = w.options, added
+	}
+	slices.Sort(members)
+	return members
+}
+
+// cheapestWait gives the choices of the blocked wait that has fewest outside the knot.
+func cheapestWait(list []wait, stuck, inKnot []bool) choices {
+	var best choices
+	fewest := 0
+	for _, w := range list {
+		if !w.blockedBy(stuck) {
+			continue
+		}
+		outside := 0
+		for _, b := range w.choices {
+			if !inKnot[b] {
+				outside++
+			}
+		}
+		if best == nil || outside < fewest {
+			best = w.choices
+			fewest = outside
 		}
 	}
 	return best
 }
 
-// fillKnot finds packets that fill knot, or a part of it that blocks itself, in
-// an order in which none must pass a full buffer. It works backwards: a buffer
-// that can be reached while all the others are full is filled last.
-func fillKnot(ctx context.Context, x *explorer, ws *waits, knot []bool) ([]blocked, error) {
+// fillKnot finds packets that fill a knot, or a smaller knot within it, in
+// an order in which none must pass a full buffer. It gives nil if it finds none.
+func fillKnot(ctx context.Context, x *explorer, ws *waits, knot []bool) ([]blockedPacket, error) {
 	for slices.Contains(knot, true) {
-		var packets []blocked
-		unfilled := slices.Clone(knot)
-		for progress := true; progress; {
-			last, err := occupy(ctx, x, knot, unfilled, unfilled)
-			if err != nil {
-				return nil, err
-			}
-			for _, b := range last {
-				unfilled[b.buffer()] = false
-			}
-			packets = append(last, packets...)
-			progress = len(last) > 0
-			if !slices.Contains(unfilled, true) {
-				return packets, nil
-			}
+		packets, complete, err := fillBackwards(ctx, x, knot)
+		if err != nil {
+			return nil, err
 		}
-		rest := make([]bool, len(knot))
-		for _, b := range packets {
-			rest[b.buffer()] = true
+		if complete {
+			return packets, nil
 		}
-		knot = ws.drain(rest).stuck()
+
+		// The buffers that could be filled may still hold a knot.
+		filled := make([]bool, len(knot))
+		for _, p := range packets {
+			filled[p.buffer()] = true
+		}
+		knot = ws.drain(filled).stuck()
 	}
 	return nil, nil
 }
 
-// occupy finds, for as many wanted buffers as it can, a packet that gets there
+// fillBackwards fills as much of a knot as it can. A buffer that can be reached while all others are full
+// is filled last, one that can be reached while all but those are full comes before it, and so on.
+func fillBackwards(ctx context.Context, x *explorer, knot []bool) (packets []blockedPacket, complete bool, err error) {
+	// What has no packet yet will be filled earlier, and so is in the way.
+	earlier := slices.Clone(knot)
+	for slices.Contains(earlier, true) {
+		last, err := findOccupants(ctx, x, knot, earlier, earlier)
+		if err != nil || len(last) == 0 {
+			return packets, false, err
+		}
+		for _, p := range last {
+			earlier[p.buffer()] = false
+		}
+		packets = append(last, packets...)
+	}
+	return packets, true, nil
+}
+
+// findOccupants finds, for as many wanted buffers as it can, a packet that gets there
 // without passing a full buffer and then waits only for buffers of the knot.
-func occupy(ctx context.Context, x *explorer, knot, full, wanted []bool) (found []blocked, err error) {
-	wanted = slices.Clone(wanted)
-	var w options
-	var reached []bool
-	var queue []int32
-	err = x.each(ctx, func(j *journeys) {
-		reached = resized(reached, len(j.states))
-		queue = queue[:0]
-		for s := range int32(len(j.sources)) {
-			queue = append(queue, s)
-		}
-		for i := 0; i < len(queue); i++ {
-			s, b := queue[i], j.states[queue[i]].buffer
-			if b != noBuffer && wanted[b] && !j.states[s].exits {
-				w = j.optionsAt(w[:0], s)
-				if w.within(knot) {
-					wanted[b], found = false, append(found, blocked{packet: j.packet(s), wait: slices.Clone(w)})
-				}
-			}
-			if b != noBuffer && full[b] {
-				continue
-			}
-			for _, to := range j.next(s) {
-				if !reached[to] {
-					// The parent is rewritten so that packet retraces this way.
-					reached[to] = true
-					j.states[to].parent = s
-					queue = append(queue, to)
-				}
-			}
-		}
-		for s := range j.states {
-			j.states[s].cutOff = !reached[s]
-		}
-	})
-	return found, err
+func findOccupants(ctx context.Context, x *explorer, knot, full, wanted []bool) ([]blockedPacket, error) {
+	search := occupantSearch{knot: knot, full: full, wanted: slices.Clone(wanted)}
+	err := x.each(ctx, search.visit)
+	return search.found, err
 }
 
-// showKnot records the packets that take part in the smallest closed group among them.
-func (r *Result) showKnot(ctx context.Context, x *explorer, packets []blocked) (*check.Certificate, error) {
-	// Every packet waits, so the first tangle to be completed has no edge out of it.
-	tangles, err := cdg.Tangles(ctx, graphOf(x.buffers, packets))
+type occupantSearch struct {
+	knot, full, wanted []bool // by buffer
+	found              []blockedPacket
+
+	// Scratch.
+	reached []bool
+	queue   []int32
+	choices choices
+}
+
+// visit searches the graph of one header breadth first, and stops at full buffers.
+func (o *occupantSearch) visit(g *stateGraph) {
+	o.reached = zeroed(o.reached, len(g.states))
+	o.queue = o.queue[:0]
+	for source := range int32(len(g.sources)) {
+		o.queue = append(o.queue, source)
+	}
+
+	for i := 0; i < len(o.queue); i++ {
+		s := o.queue[i]
+		b := g.states[s].buffer
+		if b != noBuffer && o.wanted[b] {
+			o.takeIfBlocked(g, s)
+		}
+		if b != noBuffer && o.full[b] {
+			continue
+		}
+		for _, to := range g.next(s) {
+			if !o.reached[to] {
+				o.reached[to] = true
+				g.states[to].parent = s // so that packetTo retraces this way
+				o.queue = append(o.queue, to)
+			}
+		}
+	}
+
+	for s := range g.states {
+		g.states[s].cutOff = !o.reached[s]
+	}
+}
+
+func (o *occupantSearch) takeIfBlocked(g *stateGraph, s int32) {
+	if g.states[s].delivers {
+		return
+	}
+	o.choices = g.choicesAt(o.choices, s)
+	if o.choices.allIn(o.knot) {
+		o.wanted[g.states[s].buffer] = false
+		o.found = append(o.found, blockedPacket{packet: g.packetTo(s), choices: slices.Clone(o.choices)})
+	}
+}
+
+// showKnot refutes by some of the packets of a filled knot: a group that waits only for itself.
+func (v *verifier) showKnot(ctx context.Context, x *explorer, packets []blockedPacket) error {
+	tangles, err := cdg.Tangles(ctx, waitGraph(x.buffers, packets))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	packets = slices.DeleteFunc(packets, func(b blocked) bool {
-		_, in := slices.BinarySearch(tangles[0], b.buffer())
-		return !in
-	})
+	// Every packet waits, so the first tangle has no edge out of it.
+	packets = slices.DeleteFunc(packets, func(p blockedPacket) bool { return !inTangle(tangles[0], p.buffer()) })
+
 	evidence := &check.Certificate{Method: proofs.Knot}
-	for _, b := range packets {
-		evidence.Packets = append(evidence.Packets, b.packet)
+	for _, p := range packets {
+		evidence.Packets = append(evidence.Packets, p.packet)
 	}
-	return evidence, r.showBlocked(ctx, x, packets)
+	return v.refuteByBlocked(ctx, x, packets, evidence)
 }
 
-func graphOf(buffers route.Buffers, packets []blocked) cdg.Graph {
+// refuteByBlocked shows full buffers that block each other, and a shortest cycle of their waits.
+func (v *verifier) refuteByBlocked(
+	ctx context.Context, x *explorer, packets []blockedPacket, evidence *check.Certificate,
+) error {
+	cycle, err := cdg.ShortestCycle(ctx, waitGraph(x.buffers, packets), 1)
+	if err != nil {
+		return err
+	}
+	occupant := map[route.Buffer]check.Packet{}
+	for _, p := range packets {
+		occupant[p.buffer()] = p.packet
+	}
+	for i, b := range cycle.Vertices {
+		v.Cycle = append(v.Cycle, describeStep(x.design, occupant[b], after(cycle.Vertices, i)))
+	}
+
+	v.Knot = describeBlocked(x.design, packets)
+	reason := fmt.Sprintf("traffic can fill %d buffers so that every choice of every packet in them is another of them",
+		len(packets))
+	v.conclude(Deadlock, reason, evidence)
+	v.advise(provokeAdvice)
+	return nil
+}
+
+// describeBlocked shows each packet as waiting for its first choice.
+func describeBlocked(design *route.Design, packets []blockedPacket) []Step {
+	var steps []Step
+	for _, p := range packets {
+		steps = append(steps, describeStep(design, p.packet, p.choices[0]))
+	}
+	return steps
+}
+
+// waitGraph has an edge from the buffer of each packet to each of its choices.
+func waitGraph(buffers route.Buffers, packets []blockedPacket) cdg.Graph {
 	g := cdg.NewSparse(buffers.Count())
-	for _, b := range packets {
-		for _, awaited := range b.wait {
-			g.Add(int(b.buffer()), int(awaited))
+	for _, p := range packets {
+		for _, awaited := range p.choices {
+			g.Add(int(p.buffer()), int(awaited))
 		}
 	}
 	return g
-}
-
-// showBlocked records full buffers that block each other, and a shortest cycle of their waits.
-func (r *Result) showBlocked(ctx context.Context, x *explorer, packets []blocked) error {
-	occupant := map[route.Buffer]blocked{}
-	r.Knot = nil
-	for _, b := range packets {
-		occupant[b.buffer()], r.Knot = b, append(r.Knot, describe(x.routing, b.packet, b.wait[0]))
-	}
-	cycle, err := cdg.ShortestCycle(ctx, graphOf(x.buffers, packets), 1)
-	for i, b := range cycle.Vertices {
-		r.Cycle = append(r.Cycle, describe(x.routing, occupant[b].packet, cycle.Vertices[(i+1)%len(cycle.Vertices)]))
-	}
-	r.Verdict = Deadlock
-	r.Reason = fmt.Sprintf("traffic can fill %d buffers so that every choice of every packet in them is another of them", len(r.Knot))
-	r.Advice = append(r.Advice, provokeAdvice)
-	return err
 }

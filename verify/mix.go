@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/boomgate/boomgate/cdg"
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/verify/check"
 )
 
 // Mixed is the verdict on two routings together. Lost packets do not make it Broken, and are counted apart.
@@ -17,7 +17,7 @@ type Mixed struct {
 	Entries []MixedEntry
 	// Unreached lists the addresses that some packet may fail to reach.
 	Unreached []fabric.Address
-	// Order is the proof, for check.Mix.
+	// Order is the proof, for a check.Stage.
 	Order []route.Buffer
 }
 
@@ -28,84 +28,118 @@ type MixedEntry struct {
 }
 
 // Mix decides whether packets can block each other while one routing replaces another, in any order.
+// The only proof is an order for both together.
 func Mix(ctx context.Context, mix route.Mix) (*Mixed, error) {
 	if err := mix.Check(); err != nil {
 		return nil, err
 	}
-	x := newExplorer(route.DesignOf(mix))
-	s := &survey{explorer: x, delivery: newDelivery(x), graph: cdg.NewSparse(x.buffers.Count()), hashed: true}
-	unreached := map[fabric.Address]bool{}
-	var hops []route.Hop
-	err := x.each(ctx, func(j *journeys) {
-		s.add(j)
-		for at := 0; at < len(j.states) && !j.multicast(); at++ {
-			from := x.cameBy[at]
-			for _, side := range []*route.Design{mix.Before, mix.After} {
-				hops = side.Next(hops[:0], from.Router(x.fabric), from, j.header)
-				if len(hops) == 0 || j.states[at].strays {
-					unreached[mix.Address(j.header)] = true
-				}
-			}
-		}
-	})
+	v := newVerifier(route.DesignOf(mix), Options{})
+	s, unreached, err := scanMix(ctx, mix, newExplorer(v.design))
 	if err != nil {
 		return nil, err
 	}
-	m := &Mixed{Result: &Result{Cycle: []Step{}, Routers: len(x.fabric.Routers()), Channels: len(x.fabric.Channels())}, Unreached: slices.Sorted(maps.Keys(unreached))}
-	m.noteSurvey(s)
-	if evidence, err := m.proveByOrder(ctx, s.graph); err != nil {
+	v.Routers = len(s.fabric.Routers())
+	v.Channels = len(s.fabric.Channels())
+	v.noteScan(s)
+	m := &Mixed{Result: v.Result, Unreached: unreached}
+
+	proved, err := v.proveByOrder(ctx, s.graph)
+	if err != nil {
 		return nil, err
-	} else if evidence != nil {
-		m.Order = evidence.Order
+	}
+	if proved {
+		m.Order = v.evidence.Order
 		return m, nil
 	}
-	cycle, err := cdg.ShortestCycle(ctx, s.graph, 1)
+
+	cycle, packets, err := s.shortestCycle(ctx)
 	if err != nil {
 		return nil, err
 	}
-	packets, err := s.packetsOn(ctx, cycle.Vertices)
-	if err != nil {
-		return nil, err
-	}
-	m.showCycle(route.DesignOf(mix), cycle, packets)
-	m.Advice = nil
-	for i, p := range packets {
-		m.blame(mix, route.Header{Dest: p.Dest, Tag: p.Tag}, route.AtTerminal(p.Source), append(slices.Clip(p.Path), cycle.Vertices[(i+1)%len(packets)]))
+	v.refuteByPackets(v.design, cycle, packets)
+	v.Advice = nil // the simulator runs no mix
+	for i, packet := range packets {
+		hasChoice := m.noteEntries(mix, s.buffers, packet, after(cycle.Vertices, i))
+		if hasChoice {
+			v.withdraw("the two routings have a cycle together, " +
+				"from which a packet that has a choice may or may not escape")
+		}
 	}
 	return m, nil
 }
 
-// blame notes which routing gives each hop of a path. The verdict is withdrawn if at the last a packet could choose another.
-func (m *Mixed) blame(mix route.Mix, h route.Header, from route.Hop, path []route.Buffer) {
-	if h.Dest == fabric.NoTerminal { // the multicast tables are neither old nor new
-		return
-	}
-	f := mix.Fabric()
-	buffers := route.DesignOf(mix).Buffers()
-	for i, b := range path {
-		hop := buffers.Hop(b)
-		at := from.Router(f)
-		var giving []string
-		held := false
-		for k, side := range []*route.Design{mix.Before, mix.After} {
-			if hops := side.Next(nil, at, from, h); slices.Contains(hops, hop) {
-				giving, held = append(giving, []string{"old", "new"}[k]), held || len(hops) == 1 || side.IsHashed()
+// scanMix scans every header however much is lost, and lists the addresses that a packet may fail to reach.
+func scanMix(ctx context.Context, mix route.Mix, x *explorer) (*scan, []fabric.Address, error) {
+	s := newScan(x)
+	unreached := map[fabric.Address]bool{}
+	var hops []route.Hop
+	err := x.each(ctx, func(g *stateGraph) {
+		s.add(g)
+		if g.isMulticast() {
+			return
+		}
+		// The mix lists the hops of both, and so hides that one of them has none.
+		for at, from := range x.cameBy {
+			for _, side := range []*route.Design{mix.Before, mix.After} {
+				hops = side.Next(hops[:0], from.Router(x.fabric), from, g.header)
+				if len(hops) == 0 || g.states[at].misdelivers {
+					unreached[mix.Address(g.header)] = true
+				}
 			}
 		}
+	})
+	return s, slices.Sorted(maps.Keys(unreached)), err
+}
+
+// noteEntries lists each hop of a packet, up to the buffer that it awaits, that only one of the routings gives.
+// It reports whether the packet could choose another buffer than that, whichever routing has given it.
+func (m *Mixed) noteEntries(mix route.Mix, buffers route.Buffers, packet check.Packet, awaited route.Buffer) bool {
+	h := headerOf(packet)
+	if h.Dest == fabric.NoTerminal {
+		return false // the multicast tables are neither old nor new
+	}
+
+	hasChoice := false
+	from := route.AtTerminal(packet.Source)
+	for _, b := range append(slices.Clip(packet.Path), awaited) {
+		hop := buffers.Hop(b)
+		byOld, forcedByOld := givesHop(mix.Before, from, h, hop)
+		byNew, forcedByNew := givesHop(mix.After, from, h, hop)
+		switch {
+		case byOld && !byNew:
+			m.addEntry(mix, h, hop, "old")
+		case byNew && !byOld:
+			m.addEntry(mix, h, hop, "new")
+		}
+		hasChoice = !forcedByOld && !forcedByNew
 		from = hop
-		if i == len(path)-1 && !held {
-			m.Verdict = Undecided
-			m.Reason = "the two routings have a cycle together, from which a packet that has a choice may or may not escape"
-		}
-		entry := MixedEntry{Entry: entryOf(f, at, h.Dest), Tables: giving[0]}
-		entry.Port = new(f.Channels()[hop.Channel].FromPort)
-		if f.HasLIDs() {
-			entry.LID = mix.Address(h)
-		}
-		if len(giving) == 1 && !slices.ContainsFunc(m.Entries, func(e MixedEntry) bool {
-			return e.Router == entry.Router && e.GUID == entry.GUID && e.Destination == entry.Destination && e.LID == entry.LID && *e.Port == *entry.Port
-		}) {
-			m.Entries = append(m.Entries, entry)
-		}
+	}
+	return hasChoice
+}
+
+// givesHop reports whether a design offers a packet some hop, and whether the packet may then have no other.
+func givesHop(design *route.Design, from route.Hop, h route.Header, hop route.Hop) (gives, forces bool) {
+	hops := design.Next(nil, from.Router(design.Fabric()), from, h)
+	gives = slices.Contains(hops, hop)
+	return gives, gives && (len(hops) == 1 || design.IsHashed())
+}
+
+// addEntry lists the entry that sends a header over a hop, unless it is listed.
+func (m *Mixed) addEntry(mix route.Mix, h route.Header, hop route.Hop, tables string) {
+	f := mix.Fabric()
+	at, port := originOf(f, hop)
+	entry := entryOf(f, at, h.Dest)
+	entry.Port = &port
+	if f.HasLIDs() {
+		entry.LID = mix.Address(h)
+	}
+
+	listed := slices.ContainsFunc(m.Entries, func(e MixedEntry) bool {
+		sameRouter := e.Router == entry.Router && e.GUID == entry.GUID
+		sameDestination := e.Destination == entry.Destination && e.LID == entry.LID
+		return sameRouter && sameDestination && *e.Port == port
+	})
+	if !listed {
+		m.Entries = append(m.Entries, MixedEntry{Entry: entry, Tables: tables})
 	}
 }

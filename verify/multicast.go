@@ -9,56 +9,74 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/route"
-	"github.com/boomgate/boomgate/verify/check"
 )
 
-// judgeGroups weighs what multicast means for a verdict. It may give other evidence, and take gaps out of the scope.
-func (r *Result) judgeGroups(ctx context.Context, routing *route.Design, flow route.FlowControl, scope *route.Scope,
-	evidence *check.Certificate) (*check.Certificate, error) {
-	mayBeWormhole := flow == route.Wormhole || flow == "" && routing.Technology() == fabric.Custom
-	if r.Verdict == DeadlockFree && mayBeWormhole && routing.HasGroups() {
-		r.Verdict = Undecided
-		r.Reason = "under wormhole a stalled branch of a multicast packet stalls its siblings, and no proof covers that"
-		r.Advice = append(r.Advice, safeUnderCutThrough)
-		return nil, nil
+// qualifyByMulticast withdraws a proof that would have to hold for multicast under
+// wormhole, and says what to do about a cycle that multicast takes part in.
+func (v *verifier) qualifyByMulticast() {
+	flow := v.opt.FlowControl
+	mayBeWormhole := flow == route.Wormhole || flow == "" && v.design.Technology() == fabric.Custom
+
+	switch {
+	case v.Verdict == DeadlockFree && mayBeWormhole && v.design.HasGroups():
+		const reason = "under wormhole a stalled branch of a multicast packet stalls its siblings, " +
+			"and no proof covers that"
+		v.conclude(Undecided, reason, nil)
+		v.advise(safeUnderCutThrough)
+	case v.evidence != nil && v.evidence.NeedsGroups():
+		v.adviseOnMulticastCycle()
 	}
-	if evidence != nil && evidence.NeedsGroups() {
-		r.Advice = slices.DeleteFunc(r.Advice, func(advice string) bool { return advice == provokeAdvice })
-		advice := "The multicast trees close this cycle by themselves. Have the subnet manager build them anew."
-		if slices.ContainsFunc(r.Cycle, func(step Step) bool { return step.Packet.Dest != fabric.NoTerminal }) {
-			advice = fmt.Sprintf("This cycle needs multicast. %s looks for unicast entries that keep clear of the trees.", option.Route.With(option.RouteRepair))
-		}
-		r.Advice = append(r.Advice, advice)
-	}
-	ofGroups := func(c route.Caveat) bool { return c.OfGroups }
-	if r.Verdict != Deadlock || !slices.ContainsFunc(scope.Caveats, ofGroups) {
-		return evidence, nil
-	}
-	unicast, err := r.refuteByUnicast(ctx, routing, evidence)
-	if unicast == nil {
-		return evidence, err
-	}
-	scope.Caveats = slices.DeleteFunc(slices.Clone(scope.Caveats), ofGroups)
-	return unicast, err
 }
 
-// refuteByUnicast looks for a cycle that needs no multicast, unless the evidence is one.
-func (r *Result) refuteByUnicast(ctx context.Context, routing *route.Design, evidence *check.Certificate) (*check.Certificate, error) {
-	if evidence != nil && !evidence.NeedsGroups() {
-		return evidence, nil
+func (v *verifier) adviseOnMulticastCycle() {
+	// Such a cycle cannot be provoked in the simulator.
+	v.Advice = slices.DeleteFunc(v.Advice, func(advice string) bool { return advice == provokeAdvice })
+
+	hasUnicast := slices.ContainsFunc(v.Cycle, func(step Step) bool { return step.Packet.Dest != fabric.NoTerminal })
+	if hasUnicast {
+		v.advise(fmt.Sprintf("This cycle needs multicast. %s looks for unicast entries that keep clear of the trees.",
+			option.Route.With(option.RouteRepair)))
+	} else {
+		v.advise("The multicast trees close this cycle by themselves. Have the subnet manager build them anew.")
 	}
-	x := newExplorer(routing)
+}
+
+// scopeOfEvidence is the scope of the design. But the gaps in what is known of multicast do not bear on
+// a deadlock of unicast packets alone, so it looks for one, and then leaves those gaps out.
+func (v *verifier) scopeOfEvidence(ctx context.Context) (route.Scope, error) {
+	scope := v.design.Scope
+	ofGroups := func(c route.Caveat) bool { return c.OfGroups }
+	if v.Verdict != Deadlock || !slices.ContainsFunc(scope.Caveats, ofGroups) {
+		return scope, nil
+	}
+
+	byUnicast, err := v.refuteByUnicast(ctx)
+	if byUnicast {
+		scope.Caveats = slices.DeleteFunc(slices.Clone(scope.Caveats), ofGroups)
+	}
+	return scope, err
+}
+
+// refuteByUnicast makes the evidence of a deadlock one that needs no multicast, and reports whether it could.
+func (v *verifier) refuteByUnicast(ctx context.Context) (bool, error) {
+	if v.evidence != nil && !v.evidence.NeedsGroups() {
+		return true, nil
+	}
+
+	x := newExplorer(v.design)
 	x.skipsGroups = true
-	s, err := surveyOf(ctx, x)
-	if err != nil || s.chooses {
-		return nil, err
+	s, err := scanAll(ctx, x)
+	if err != nil || s.adaptive {
+		return false, err
 	}
-	if _, acyclic, err := cdg.Sort(ctx, s.graph); acyclic || err != nil {
-		return nil, err
+	_, acyclic, err := cdg.Sort(ctx, s.graph)
+	if err != nil || acyclic {
+		return false, err
 	}
-	r.Cycle = nil
-	r.Advice = nil
-	r.Fixes = nil
-	r.FixCount = 0
-	return r.explainCycle(ctx, s)
+
+	v.Cycle = nil
+	v.Advice = nil
+	v.Fixes = nil
+	v.FixCount = 0
+	return true, v.refuteByShortestCycle(ctx, s)
 }

@@ -12,185 +12,259 @@ import (
 	"github.com/boomgate/boomgate/verify/check"
 )
 
-// fanOut follows a route.Multipath, with a bit for each of 64 destinations.
-type fanOut struct {
-	fabric *fabric.Fabric
-	hosts  []float64 // by router
-	into   [][]fabric.ChannelID
-	graph  *cdg.Sparse
-	loads  []float64
-	lost   int64
+// decideMultipath is the fast path for a route.Multipath, such as ECMP. It knows no single
+// packets, so it leaves to the plain path whatever needs them: loops, rings, and the evidence of a fault.
+func (v *verifier) decideMultipath(ctx context.Context, multipath route.Multipath) error {
+	s := newMultipathScan(v.design.Fabric())
+	for batch := range slices.Chunk(s.routersWithHosts(), batchSize) {
+		loopFree := s.addBatch(multipath, batch)
+		if !loopFree || ctx.Err() != nil {
+			return v.decidePlain(ctx)
+		}
+	}
+	v.MaxExpectedLoad = s.maxLoad()
 
-	// Of the destinations at hand. Packets have yet to be passed over the pending channels.
-	ways, pending []uint64      // by channel
-	reached, done []uint64      // by router
-	flow          [][64]float64 // likewise
-	steps         []fanStep
+	acyclic, err := v.proveByOrder(ctx, s.graph)
+	if err != nil {
+		return err
+	}
+	refuted := !acyclic || s.lost > 0
+	needsPackets := !v.opt.VerdictOnly || v.opt.FlowControl == route.Bubble
+	if refuted && needsPackets {
+		return v.decidePlain(ctx)
+	}
+
+	hosts := int64(len(s.fabric.Hosts()))
+	v.Paths = hosts * max(hosts-1, 0)
+	v.Undelivered = s.lost
+	v.Lanes = 1
+	v.Covers = coversHashes
+	v.Dependencies = int64(s.graph.Edges())
+	v.drawing = bufferDrawing(v.design, s.graph)
+
+	switch {
+	case s.lost > 0:
+		v.refuteByLoss(check.Packet{}) // only the verdict is wanted, so any packet will do
+	case !acyclic:
+		v.refuteBySomeCycle()
+	}
+	return nil
 }
 
-// fanStep passes on a router's packets for some destinations, once all of them have come.
-type fanStep struct {
+// batchSize is how many destination routers are followed at once. A set of them is a word, with a bit for each.
+const batchSize = 64
+
+// multipathScan passes the packets for a batch of destinations through the routers, in topological order.
+type multipathScan struct {
+	fabric   *fabric.Fabric
+	hosts    []float64            // by router
+	incoming [][]fabric.ChannelID // by router
+
+	graph *cdg.Sparse
+	loads []float64 // by channel: the paths, if every hash spreads them evenly
+	lost  int64     // paths
+
+	// The rest is about the batch at hand.
+	ways    []uint64             // by channel: the destinations that are routed over it
+	pending []uint64             // by channel: those of them whose packets have yet to be passed over it
+	reached []uint64             // by router: the destinations for which it gets packets
+	done    []uint64             // by router: those whose packets it has passed on
+	paths   [][batchSize]float64 // by router and destination
+	steps   []multipathStep
+}
+
+// multipathStep passes on a router's packets for some destinations, once all of them have come.
+type multipathStep struct {
 	at   fabric.RouterID
 	dsts uint64
 }
 
-func newFanOut(f *fabric.Fabric) *fanOut {
+func newMultipathScan(f *fabric.Fabric) *multipathScan {
 	routers := len(f.Routers())
 	channels := len(f.Channels())
-	o := &fanOut{
-		fabric:  f,
-		hosts:   make([]float64, routers),
-		into:    make([][]fabric.ChannelID, routers),
-		graph:   cdg.NewSparse(channels),
-		loads:   make([]float64, channels),
-		ways:    make([]uint64, channels),
-		pending: make([]uint64, channels),
-		reached: make([]uint64, routers),
-		done:    make([]uint64, routers),
-		flow:    make([][64]float64, routers),
+	s := &multipathScan{
+		fabric:   f,
+		hosts:    make([]float64, routers),
+		incoming: make([][]fabric.ChannelID, routers),
+		graph:    cdg.NewSparse(channels),
+		loads:    make([]float64, channels),
+		ways:     make([]uint64, channels),
+		pending:  make([]uint64, channels),
+		reached:  make([]uint64, routers),
+		done:     make([]uint64, routers),
+		paths:    make([][batchSize]float64, routers),
 	}
 	for _, host := range f.Hosts() {
-		o.hosts[host.Router]++
+		s.hosts[host.Router]++
 	}
 	for id, c := range f.Channels() {
-		if o.into[c.To] == nil {
-			first, end := f.Out(c.To)
-			o.into[c.To] = make([]fabric.ChannelID, 0, end-first)
+		if s.incoming[c.To] == nil {
+			first, end := f.Out(c.To) // usually as many come in as go out
+			s.incoming[c.To] = make([]fabric.ChannelID, 0, end-first)
 		}
-		o.into[c.To] = append(o.into[c.To], fabric.ChannelID(id))
+		s.incoming[c.To] = append(s.incoming[c.To], fabric.ChannelID(id))
 	}
-	return o
+	return s
 }
 
-// add follows all packets for the hosts of dsts. It reports false if some could circle.
-func (o *fanOut) add(routing route.Multipath, dsts []fabric.RouterID) bool {
-	clear(o.ways)
-	clear(o.done)
-	routing.Ways(o.ways, dsts)
-	copy(o.pending, o.ways)
-	all := ^uint64(0) >> (64 - len(dsts))
-	for r, hosts := range o.hosts {
-		for i, dst := range dsts {
-			o.flow[r][i] = hosts * o.hosts[dst]
+func (s *multipathScan) routersWithHosts() []fabric.RouterID {
+	var routers []fabric.RouterID
+	for r, hosts := range s.hosts {
+		if hosts > 0 {
+			routers = append(routers, fabric.RouterID(r))
 		}
-		o.reached[r] = all * uint64(oneIf(hosts > 0))
 	}
-	for o.steps = o.steps[:0]; slices.Min(o.done) != all; {
-		before := len(o.steps)
-		for at := range fabric.RouterID(len(o.hosts)) {
-			ready := all &^ o.done[at]
-			for i := 0; i < len(o.into[at]) && ready != 0; i++ {
-				ready &^= o.pending[o.into[at][i]]
-			}
-			if ready != 0 {
-				o.pass(at, ready)
-			}
+	return routers
+}
+
+// maxLoad is the most paths on a channel, for one flit of width, to two decimals.
+func (s *multipathScan) maxLoad() float64 {
+	most := 0.0
+	for c, load := range s.loads {
+		most = max(most, load/float64(s.fabric.Channels()[c].Flits()))
+	}
+	return math.Round(100*most) / 100
+}
+
+// addBatch follows all packets for the hosts of some routers. It reports false if some could circle.
+func (s *multipathScan) addBatch(multipath route.Multipath, batch []fabric.RouterID) (loopFree bool) {
+	clear(s.ways)
+	multipath.Ways(s.ways, batch)
+	copy(s.pending, s.ways)
+	clear(s.done)
+	s.steps = s.steps[:0]
+
+	all := ^uint64(0) >> (batchSize - len(batch))
+	for r, hosts := range s.hosts {
+		for i, dst := range batch {
+			s.paths[r][i] = hosts * s.hosts[dst]
 		}
-		if len(o.steps) == before {
+		s.reached[r] = 0
+		if hosts > 0 {
+			s.reached[r] = all
+		}
+	}
+
+	for slices.Min(s.done) != all {
+		if !s.passOnWhatIsReady(all) {
 			return false
 		}
 	}
-	o.addDependencies()
-	o.countLosses(dsts)
+	s.addDependencies()
+	s.countLosses(batch)
 	return true
 }
 
-func (o *fanOut) pass(at fabric.RouterID, dsts uint64) {
-	o.steps = append(o.steps, fanStep{at: at, dsts: dsts})
-	o.done[at] = o.done[at] | dsts
-	first, end := o.fabric.Out(at)
-	// The bits of each destination's number of ways are added side by side.
-	var counts [17]uint64
-	carried := dsts & o.reached[at]
-	share := &o.flow[at]
-	for c := first; c < end; c++ {
-		for k, carry := 0, o.ways[c]&carried; carry != 0; k++ {
-			counts[k], carry = counts[k]^carry, counts[k]&carry
+// passOnWhatIsReady goes once through the routers, and reports whether any could pass on packets.
+func (s *multipathScan) passOnWhatIsReady(all uint64) (progress bool) {
+	for at := range fabric.RouterID(len(s.hosts)) {
+		ready := all &^ s.done[at]
+		for _, c := range s.incoming[at] {
+			if ready == 0 {
+				break
+			}
+			ready &^= s.pending[c]
+		}
+		if ready != 0 {
+			s.passOn(at, ready)
+			progress = true
 		}
 	}
-	for left, digits := carried, bits.Len(uint(end-first)); left != 0; left &= left - 1 {
-		i, count := bits.TrailingZeros64(left), 0
-		for k, digit := range counts[:digits] {
-			count |= int(digit>>i&1) << k
-		}
-		share[i] /= float64(max(count, 1))
-	}
+	return progress
+}
+
+// passOn spreads a router's packets for some destinations evenly over their ways.
+func (s *multipathScan) passOn(at fabric.RouterID, dsts uint64) {
+	s.steps = append(s.steps, multipathStep{at: at, dsts: dsts})
+	s.done[at] |= dsts
+	carried := dsts & s.reached[at]
+	s.divideAmongWays(at, carried)
+
+	perWay := &s.paths[at]
+	first, end := s.fabric.Out(at)
 	for c := first; c < end; c++ {
-		to, load := o.fabric.Channels()[c].To, 0.0
-		o.pending[c] &^= dsts
-		o.reached[to] |= o.ways[c] & carried
-		for left, onward := o.ways[c]&carried, &o.flow[to]; left != 0; left &= left - 1 {
-			i := bits.TrailingZeros64(left) & 63
-			onward[i], load = onward[i]+share[i], load+share[i]
+		to := s.fabric.Channels()[c].To
+		taken := s.ways[c] & carried
+		s.pending[c] &^= dsts
+		s.reached[to] |= taken
+
+		onward := &s.paths[to]
+		load := 0.0
+		for left := taken; left != 0; left &= left - 1 {
+			i := bits.TrailingZeros64(left) & (batchSize - 1) // the mask saves a bounds check
+			onward[i] += perWay[i]
+			load += perWay[i]
 		}
-		o.loads[c] += load
+		s.loads[c] += load
 	}
 }
 
-func (o *fanOut) addDependencies() {
-	for c, channel := range o.fabric.Channels() {
-		carried := o.ways[c] & o.reached[channel.From]
-		for onward, end := o.fabric.Out(channel.To); onward < end && carried != 0; {
+// divideAmongWays divides a router's paths for each of some destinations by the number of its ways there.
+func (s *multipathScan) divideAmongWays(at fabric.RouterID, dsts uint64) {
+	// All destinations are counted side by side: digits[k] has binary digit k of each count.
+	const maxDigits = 17 // enough for as many channels as a router can have ports
+	var digits [maxDigits]uint64
+	first, end := s.fabric.Out(at)
+	for c := first; c < end; c++ {
+		carry := s.ways[c] & dsts
+		for k := 0; carry != 0; k++ {
+			sum := digits[k] ^ carry
+			carry &= digits[k]
+			digits[k] = sum
+		}
+	}
+
+	used := digits[:bits.Len(uint(end-first))]
+	paths := &s.paths[at]
+	for left := dsts; left != 0; left &= left - 1 {
+		i := bits.TrailingZeros64(left)
+		ways := 0
+		for k, digit := range used {
+			ways |= int(digit>>i&1) << k
+		}
+		paths[i] /= float64(max(ways, 1))
+	}
+}
+
+// addDependencies joins each channel to those of the next router that carry one of its destinations.
+func (s *multipathScan) addDependencies() {
+	for c, channel := range s.fabric.Channels() {
+		carried := s.ways[c] & s.reached[channel.From]
+		if carried == 0 {
+			continue
+		}
+
+		onward, end := s.fabric.Out(channel.To)
+		for onward < end {
 			word := cdg.Word{Index: int(onward / 64)}
-			for stop := min(end, (onward/64+1)*64); onward < stop; onward++ {
-				word.Bits |= uint64(oneIf(o.ways[onward]&carried != 0)) << (onward & 63)
+			endOfWord := min(end, (onward/64+1)*64)
+			for ; onward < endOfWord; onward++ {
+				word.Bits |= uint64(oneIf(s.ways[onward]&carried != 0)) << (onward & 63)
 			}
-			o.graph.AddWord(c, word)
+			s.graph.AddWord(c, word)
 		}
 	}
 }
 
 // countLosses takes a path for lost if any of its hops can lead to a router that has none.
-func (o *fanOut) countLosses(dsts []fabric.RouterID) {
-	doomed := make([]uint64, len(o.hosts))
-	for _, s := range slices.Backward(o.steps) {
-		var ways, lost uint64
-		for c, end := o.fabric.Out(s.at); c < end; c++ {
-			ways, lost = ways|o.ways[c], lost|o.ways[c]&doomed[o.fabric.Channels()[c].To]
+func (s *multipathScan) countLosses(batch []fabric.RouterID) {
+	doomed := make([]uint64, len(s.hosts)) // by router: the destinations whose packets it may lose
+	for _, step := range slices.Backward(s.steps) {
+		var routed, lostOnward uint64
+		first, end := s.fabric.Out(step.at)
+		for c := first; c < end; c++ {
+			routed |= s.ways[c]
+			lostOnward |= s.ways[c] & doomed[s.fabric.Channels()[c].To]
 		}
-		for left := s.dsts & (lost | ^ways); left != 0; left &= left - 1 {
-			if i := bits.TrailingZeros64(left); dsts[i] != s.at {
-				doomed[s.at] = doomed[s.at] | 1<<i
-				o.lost = o.lost + int64(o.hosts[s.at]*o.hosts[dsts[i]])
-			}
-		}
-	}
-}
 
-// judgeMultipath leaves to judgeRelation whatever needs packets as evidence.
-func (r *Result) judgeMultipath(ctx context.Context, routing *route.Design, opt Options) (*check.Certificate, error) {
-	o := newFanOut(routing.Fabric())
-	var dsts []fabric.RouterID
-	for r, hosts := range o.hosts {
-		if hosts > 0 {
-			dsts = append(dsts, fabric.RouterID(r))
+		for left := step.dsts & (lostOnward | ^routed); left != 0; left &= left - 1 {
+			i := bits.TrailingZeros64(left)
+			dst := batch[i]
+			if dst == step.at {
+				continue // they have arrived
+			}
+			doomed[step.at] |= 1 << i
+			s.lost += int64(s.hosts[step.at] * s.hosts[dst])
 		}
 	}
-	for some := range slices.Chunk(dsts, 64) {
-		if !o.add(routing.Multipath(), some) || ctx.Err() != nil {
-			return r.judgeRelation(ctx, routing, opt)
-		}
-	}
-	for c, load := range o.loads {
-		o.loads[c] = load / float64(routing.Fabric().Channels()[c].Flits())
-	}
-	r.MaxExpectedLoad = math.Round(100*slices.Max(append(o.loads, 0))) / 100
-	evidence, err := r.proveByOrder(ctx, o.graph)
-	if refuted := evidence == nil || o.lost > 0; err == nil && refuted && (!opt.VerdictOnly || opt.FlowControl == route.Bubble) {
-		return r.judgeRelation(ctx, routing, opt)
-	}
-	hosts := int64(len(o.fabric.Hosts()))
-	r.Paths = hosts * max(hosts-1, 0)
-	r.Undelivered = o.lost
-	r.Lanes = 1
-	r.Covers = coversHashes
-	r.Dependencies = int64(o.graph.Edges())
-	r.drawing = bufferDrawing(routing, o.graph)
-	if o.lost > 0 {
-		return r.refuteByLoss(check.Packet{}), err
-	}
-	if evidence == nil {
-		r.Verdict, r.Reason = Deadlock, someCycle
-	}
-	return evidence, err
 }

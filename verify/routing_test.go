@@ -238,9 +238,9 @@ func TestLostTrafficIsGroupedByEntry(t *testing.T) {
 	})
 	r := mustVerify(t, routing, "")
 	want := []Fault{
-		{Kind: BlackHole, Entry: Entry{Router: "2", Destination: "4"}, Paths: 3, Source: "0"},
-		{Kind: WrongHost, Entry: Entry{Router: "1", Destination: "3"}, Paths: 2, Source: "0"},
-		{Kind: ForwardingLoop, Entry: Entry{Router: "4", Destination: "0"}, Paths: 2, Source: "3"},
+		{Kind: "black-hole", Entry: Entry{Router: "2", Destination: "4"}, Paths: 3, Source: "0"},
+		{Kind: "wrong-host", Entry: Entry{Router: "1", Destination: "3"}, Paths: 2, Source: "0"},
+		{Kind: "forwarding-loop", Entry: Entry{Router: "4", Destination: "0"}, Paths: 2, Source: "3"},
 	}
 	if r.Verdict != Broken || r.Paths != 20 || r.Undelivered != 7 || !slices.Equal(r.Faults, want) {
 		t.Errorf("%s, %d of %d undelivered: %+v", r.Verdict, r.Undelivered, r.Paths, r.Faults)

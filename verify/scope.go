@@ -7,39 +7,55 @@ import (
 	"github.com/boomgate/boomgate/route"
 )
 
-// confine states what the verdict covers and assumes, and withdraws one that a
-// gap could overturn, or that would hold only because nothing is sent.
-func (r *Result) confine(s route.Scope) {
-	r.Covers = cmp.Or(s.Covers, r.Covers)
-	var missing []string
-	loop := cmp.Or(s.Loop, "credit loop")
-	for _, c := range s.Caveats {
-		decisive := c.Proof && r.Verdict == DeadlockFree || c.Loop && r.Verdict == Deadlock
-		if decisive {
-			missing = append(missing, c.Missing)
-			c.Missing = ""
-		}
-		r.Assumptions = append(r.Assumptions, c.String())
-		if c.Supply != "" && (decisive || r.Verdict != DeadlockFree) {
-			r.Advice = append(r.Advice, c.Supply)
-		}
+// qualifyByScope states what the verdict covers and assumes. It withdraws one that a
+// gap in the files could overturn, or that would hold only because nothing is sent.
+func (v *verifier) qualifyByScope(scope route.Scope) {
+	v.Covers = cmp.Or(scope.Covers, v.Covers)
+
+	gaps := v.noteCaveats(scope.Caveats)
+	if len(gaps) > 0 {
+		v.withdrawForGaps(gaps, cmp.Or(scope.Loop, "credit loop"))
+		return
 	}
+
 	switch {
-	case missing != nil && r.Verdict == Deadlock:
-		r.Verdict = Undecided
-		r.Reason = "there may be a " + loop + ": " + strings.Join(missing, "; ")
-	case missing != nil:
-		r.Verdict = Undecided
-		r.Reason = "no " + loop + " was found, but " + strings.Join(missing, "; ")
-	case r.Verdict == Deadlock:
-		r.Advice = append(r.Advice, s.IfDeadlock...)
-	case r.Verdict == Broken:
-		r.Advice = append(r.Advice, s.IfBroken...)
-	case r.Verdict == DeadlockFree && r.Paths == 0:
-		r.Verdict = Undecided
-		r.Reason = "no host sends to another, so there is nothing to prove"
-	case r.Verdict == DeadlockFree && s.Only != "":
-		r.Reason = "for " + s.Only + " only, " + r.Reason
+	case v.Verdict == Deadlock:
+		v.advise(scope.IfDeadlock...)
+	case v.Verdict == Broken:
+		v.advise(scope.IfBroken...)
+	case v.Verdict == DeadlockFree && v.Paths == 0:
+		v.withdraw("no host sends to another, so there is nothing to prove")
+	case v.Verdict == DeadlockFree && scope.Only != "":
+		v.Reason = "for " + scope.Only + " only, " + v.Reason
 	}
-	r.Unsettled = missing != nil
+}
+
+// noteCaveats adds the assumptions and the advice of each caveat.
+// It lists what is missing for those that could overturn the verdict.
+func (v *verifier) noteCaveats(caveats []route.Caveat) (gaps []string) {
+	for _, c := range caveats {
+		couldOverturn := c.Proof && v.Verdict == DeadlockFree || c.Loop && v.Verdict == Deadlock
+		if couldOverturn {
+			gaps = append(gaps, c.Missing)
+			c.Missing = "" // the reason will say it
+		}
+		v.Assumptions = append(v.Assumptions, c.String())
+
+		staysProved := v.Verdict == DeadlockFree && !couldOverturn
+		if c.Supply != "" && !staysProved {
+			v.advise(c.Supply)
+		}
+	}
+	return gaps
+}
+
+// withdrawForGaps takes back a proof or a deadlock. loop is what the technology calls a cycle.
+func (v *verifier) withdrawForGaps(gaps []string, loop string) {
+	missing := strings.Join(gaps, "; ")
+	if v.Verdict == Deadlock {
+		v.withdraw("there may be a " + loop + ": " + missing)
+	} else {
+		v.withdraw("no " + loop + " was found, but " + missing)
+	}
+	v.Unsettled = true
 }

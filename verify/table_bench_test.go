@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/graph/topo"
 
 	"github.com/boomgate/boomgate/cdg"
+	"github.com/boomgate/boomgate/internal/meshgraph"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
 )
@@ -26,7 +27,7 @@ func BenchmarkAcyclicity256(b *testing.B) {
 		b.Fatal(err)
 	}
 	baseline := time.Since(start)
-	ours := newMeshGraph(m.table(b))
+	ours := meshgraph.New(m.table(b))
 	for b.Loop() {
 		if _, acyclic, _ := cdg.Sort(b.Context(), ours); !acyclic {
 			b.Fatal("a cycle")

@@ -1,81 +1,98 @@
 package verify
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/boomgate/boomgate/cdg"
 	"github.com/boomgate/boomgate/route"
 )
 
-// maxHeaderWords bounds the memory of the sets of headers to about 1 GiB.
-const maxHeaderWords = 1 << 25
+// waits says what the packets in each buffer can be waiting for. The dependency graph cannot tell a packet that needs
+// one buffer from a packet that needs any one of several. This can, and so all methods for adaptive routing work on it.
+type waits struct {
+	buffers route.Buffers
+	of      [][]wait // by buffer
 
-// options are the buffers of which a packet needs any one in order to move on, in ascending order.
-type options []route.Buffer
+	// headers gives the header that each number of a headerSet stands for.
+	headers []route.Header
+	// injected holds, by buffer, the headers that a source can put straight into it.
+	injected []headerSet
+	// causedBy tells why a header waits to leave a terminal's queue.
+	causedBy map[queuedHeader]sender
+	// headerWords counts the words of all sets of headers.
+	headerWords int
 
-// optionsAt appends those of state s.
-func (j *journeys) optionsAt(buf options, s int32) options {
-	for _, to := range j.next(s) {
-		buf = append(buf, j.states[to].buffer)
+	mayCircle bool // some packet can come to a buffer twice
+}
+
+// wait is what the packets with some headers wait for in one buffer.
+type wait struct {
+	choices choices
+	headers headerSet
+	// pattern is the same for all waits with the same choices and delivers.
+	pattern int32
+	// delivers says that a terminal takes these packets too, so they are never blocked here.
+	delivers bool
+}
+
+// queuedHeader is the number of a header that is caused in a queue.
+type queuedHeader struct {
+	queue  route.Buffer
+	header int32
+}
+
+// choices are the buffers of which a packet needs any one in order to move on, in ascending order.
+type choices []route.Buffer
+
+// choicesAt lists those of state s, in the memory of buf.
+func (g *stateGraph) choicesAt(buf choices, s int32) choices {
+	buf = buf[:0]
+	for _, to := range g.next(s) {
+		buf = append(buf, g.states[to].buffer)
 	}
 	slices.Sort(buf)
 	return slices.Compact(buf)
 }
 
-func (o options) within(set []bool) bool {
-	return len(o) > 0 && !slices.ContainsFunc(o, func(b route.Buffer) bool { return !set[b] })
+// allIn reports whether there are choices, and all are in a set of buffers.
+func (c choices) allIn(set []bool) bool {
+	for _, b := range c {
+		if !set[b] {
+			return false
+		}
+	}
+	return len(c) > 0
 }
 
-// wait is what the packets with some headers wait for in one buffer.
-type wait struct {
-	options options
-	headers headerSet
-	kind    int32 // the same for the same options
-	exits   bool  // a terminal takes them too, so they are never blocked here
-}
+// blockedBy reports whether the packets cannot move while the marked buffers are full.
+func (w *wait) blockedBy(full []bool) bool { return !w.delivers && w.choices.allIn(full) }
 
-// waits is all journeys at once, folded by what packets wait for. Headers are numbered as they are added.
-type waits struct {
-	buffers route.Buffers
-	of      [][]wait // by buffer
-	// entering holds, by buffer, the headers that a source can put straight into it.
-	entering []headerSet
-	headers  []route.Header
-	caused   map[[2]int32]sender // by queue and header
-	// words counts those of all sets. Past maxHeaderWords the sets grow no more, and are of no use.
-	words   int
-	wanders bool
-}
+// maxHeaderWords bounds the memory of the sets of headers to about 1 GiB.
+const maxHeaderWords = 1 << 25
 
-// committed is the waits of packets that may be held to any one edge of a graph. It has no headers.
-func committed(buffers route.Buffers, g cdg.Graph) *waits {
+// headersOverflowed reports whether the sets of headers were cut short. Nothing may then be concluded from them.
+func (ws *waits) headersOverflowed() bool { return ws.headerWords > maxHeaderWords }
+
+// waitsWithoutChoice takes each edge of a dependency graph as a wait for that one buffer. It has no headers.
+func waitsWithoutChoice(buffers route.Buffers, g cdg.Graph) *waits {
 	ws := &waits{buffers: buffers, of: make([][]wait, g.Vertices())}
-	for b := range ws.of {
+	for b := range route.Buffer(len(ws.of)) {
 		for _, to := range successors(g, b) {
-			ws.of[b] = append(ws.of[b], wait{options: options{to}})
+			ws.of[b] = append(ws.of[b], wait{choices: choices{to}})
 		}
 	}
 	return ws
 }
 
-func successors(g cdg.Graph, v int) (all []int32) {
-	for _, word := range g.Successors(nil, v) {
-		for ; word.Bits != 0; word.Bits &= word.Bits - 1 {
-			all = append(all, int32(64*word.Index+bits.TrailingZeros64(word.Bits)))
-		}
-	}
-	return all
-}
-
 // feeders lists, for each buffer, those from which a packet can move into it.
 func (ws *waits) feeders() [][]route.Buffer {
 	feeders := make([][]route.Buffer, len(ws.of))
-	for b, list := range ws.of {
-		for _, w := range list {
-			for _, to := range w.options {
-				if known := feeders[to]; len(known) == 0 || known[len(known)-1] != route.Buffer(b) {
-					feeders[to] = append(known, route.Buffer(b))
+	for from := range route.Buffer(len(ws.of)) {
+		for _, w := range ws.of[from] {
+			for _, to := range w.choices {
+				known := feeders[to]
+				if len(known) == 0 || known[len(known)-1] != from {
+					feeders[to] = append(known, from)
 				}
 			}
 		}
@@ -83,12 +100,33 @@ func (ws *waits) feeders() [][]route.Buffer {
 	return feeders
 }
 
-// moving is those of some headers that can move from one buffer into another.
-func (ws *waits) moving(headers headerSet, from, to route.Buffer) (all headerSet) {
-	for _, w := range ws.of[from] {
-		if slices.Contains(w.options, to) {
-			all = either(nil, all, both(nil, headers, w.headers))
-		}
+// headersIn is all headers that can wait in a buffer.
+func (ws *waits) headersIn(b route.Buffer) headerSet {
+	var all headerSet
+	for _, w := range ws.of[b] {
+		all = union(all, w.headers)
 	}
 	return all
+}
+
+// headersMoving is those of some headers that can move from one buffer into another.
+func (ws *waits) headersMoving(headers headerSet, from, to route.Buffer) headerSet {
+	var moving headerSet
+	for _, w := range ws.of[from] {
+		if slices.Contains(w.choices, to) {
+			moving = union(moving, intersection(headers, w.headers))
+		}
+	}
+	return moving
+}
+
+// membersOf lists the buffers of a set.
+func membersOf(set []bool) []route.Buffer {
+	var buffers []route.Buffer
+	for b, isIn := range set {
+		if isIn {
+			buffers = append(buffers, route.Buffer(b))
+		}
+	}
+	return buffers
 }

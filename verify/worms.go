@@ -2,19 +2,48 @@ package verify
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
-	"github.com/boomgate/boomgate/cdg"
-	"github.com/boomgate/boomgate/internal/sat"
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/proofs"
+	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/verify/check"
 )
+
+// A worm is a packet that holds several buffers in a row, as under wormhole. The search for a deadlock of worms has
+// three parts. This file lists the shapes that a blocked worm can have. worms_formula.go has a SAT solver pick
+// shapes that block each other. worms_placement.go looks for a way in which traffic can put those in place.
 
 // Limits on the search for worms. They count work and not time, so the verdict is the same on every machine.
 const (
 	maxShapeBuffers = 1 << 21 // in all the shapes of one formula
-	maxConflicts    = 20_000  // for one solve
-	maxLiterals     = 1 << 27 // over all solves
+	maxConflicts    = 20_000  // for one call of the solver
+	maxWormWork     = 1 << 27 // over the whole search, in literals given to the solver
+
+	// shrinkingWork is what may go into making a deadlock smaller, which only helps the reader.
+	shrinkingWork = maxWormWork / 8
 )
+
+// tryWorms refutes a routing by worms, or by a knot that tryKnot has missed: worms of one buffer each.
+func (a *adaptiveSearch) tryWorms(ctx context.Context) (bool, error) {
+	search := &wormSearch{waits: a.waits, feeders: a.waits.feeders()}
+	if a.opt.FlowControl == route.CutThrough {
+		search.usable = a.drained.stuck()
+		search.longest = 1
+	} else {
+		search.usable = a.unsafe
+		search.longest = len(a.unsafe)
+	}
+
+	placed, ruledOut := search.find(ctx)
+	if placed == nil {
+		a.wormsRuledOut = ruledOut
+		return false, nil
+	}
+	return true, a.refuteByWorms(ctx, search.shrink(ctx, placed))
+}
 
 // shape is a blocked worm: the buffers that it holds, the tail first, and what its head waits for.
 type shape struct {
@@ -25,240 +54,200 @@ type shape struct {
 // wormSearch looks for worms that block each other, and that traffic can put in place.
 type wormSearch struct {
 	*waits
+	feeders [][]route.Buffer
 	usable  []bool // no other buffer can be part of a deadlock
-	longest int
+	longest int    // the most buffers that a worm may hold
+	work    int    // toward maxWormWork
 
-	feeding  [][]route.Buffer
-	shapes   []shape
-	size     int  // of the shapes, in buffers
-	longer   bool // there are worms beyond the length tried
-	literals int
+	// The rest is about the length at hand.
+	shapes      []shape
+	size        int  // of the shapes and the search for them, in buffers
+	longerExist bool // there are worms beyond that length
 }
 
-// run finds a placement, and then one among ever fewer of its buffers. Without any, it reports whether it has ruled out every one.
-func (w *wormSearch) run(ctx context.Context) (placed *placement, exhausted bool) {
-	w.feeding = w.feeders()
-	placed, exhausted = w.find(ctx)
-	if placed == nil {
-		return nil, exhausted
-	}
-	w.literals = maxLiterals - maxLiterals/8
-	for _, spared := range placed.buffers() {
-		if held := placed.buffers(); slices.Contains(held, spared) && w.literals <= maxLiterals {
-			clear(w.usable)
-			for _, b := range held {
-				w.usable[b] = b != spared
-			}
-			if smaller, _ := w.find(ctx); smaller != nil {
-				placed = smaller
-			}
-		}
-	}
-	return placed, false
-}
-
-// find tries ever longer worms.
-func (w *wormSearch) find(ctx context.Context) (placed *placement, exhausted bool) {
-	tails := w.nearestFirst()
+// find tries ever longer worms. If it finds no placement, it reports whether it has ruled out every one.
+func (w *wormSearch) find(ctx context.Context) (placed *placement, ruledOut bool) {
+	tails := w.usableNearestFirst()
+	// The length grows by a quarter, so that long worms take few rounds.
 	for length := 1; ctx.Err() == nil; length += 1 + length/4 {
-		w.shapes = w.shapes[:0]
-		w.size = 0
-		w.longer = false
-		whole := true
-		for _, tail := range tails {
-			whole = w.size <= maxShapeBuffers
-			if !whole {
-				break
-			}
-			var headers headerSet
-			for _, each := range w.of[tail] {
-				headers = either(nil, headers, each.headers)
-			}
-			w.extend([]route.Buffer{tail}, headers, length)
-		}
-		placed, exhausted = w.solve(ctx)
+		w.listShapes(tails, length)
+		placed, ruledOut := w.solve(ctx)
 		if placed != nil {
 			return placed, false
 		}
-		if !w.longer || length >= w.longest || w.literals > maxLiterals {
-			return nil, exhausted && !w.longer && whole && w.size <= maxShapeBuffers
+		if !w.longerExist || length >= w.longest || w.work > maxWormWork {
+			listedAll := !w.longerExist && w.size <= maxShapeBuffers
+			return nil, ruledOut && listedAll
 		}
 	}
 	return nil, false
 }
 
-// nearestFirst lists the usable buffers outward from one, so that those which fit the limits lie together.
-func (w *wormSearch) nearestFirst() (order []route.Buffer) {
-	left := slices.Clone(w.usable)
-	take := func(buffers ...route.Buffer) {
+// shrink tries to do without each buffer of a placement in turn.
+func (w *wormSearch) shrink(ctx context.Context, placed *placement) *placement {
+	w.work = maxWormWork - shrinkingWork
+	for _, spared := range placed.finalBuffers() {
+		held := placed.finalBuffers()
+		if !slices.Contains(held, spared) || w.work > maxWormWork {
+			continue
+		}
+
+		clear(w.usable)
+		for _, b := range held {
+			w.usable[b] = b != spared
+		}
+		smaller, _ := w.find(ctx)
+		if smaller != nil {
+			placed = smaller
+		}
+	}
+	return placed
+}
+
+// usableNearestFirst lists the usable buffers outward from one in the middle,
+// so that those which fit the limits lie together.
+func (w *wormSearch) usableNearestFirst() []route.Buffer {
+	var order []route.Buffer
+	unlisted := slices.Clone(w.usable)
+	list := func(buffers ...route.Buffer) {
 		for _, b := range buffers {
-			if left[b] {
-				left[b], order = false, append(order, b)
+			if unlisted[b] {
+				unlisted[b] = false
+				order = append(order, b)
 			}
 		}
 	}
-	for start, i := 0, 0; start < len(left); start++ {
-		for take(route.Buffer((start + len(left)/2) % len(left))); i < len(order); i++ {
-			take(w.feeding[order[i]]...)
-			for _, each := range w.of[order[i]] {
-				take(each.options...)
+
+	n := len(unlisted)
+	expanded := 0
+	for start := range n {
+		list(route.Buffer((start + n/2) % n))
+		for ; expanded < len(order); expanded++ {
+			b := order[expanded]
+			list(w.feeders[b]...)
+			for _, wait := range w.of[b] {
+				list(wait.choices...)
 			}
 		}
 	}
 	return order
 }
 
+// listShapes lists those of up to so many buffers, until it passes maxShapeBuffers.
+func (w *wormSearch) listShapes(tails []route.Buffer, length int) {
+	w.shapes = w.shapes[:0]
+	w.size = 0
+	w.longerExist = false
+	for _, tail := range tails {
+		if w.size > maxShapeBuffers {
+			return
+		}
+		w.extend([]route.Buffer{tail}, w.headersIn(tail), length)
+	}
+}
+
 // extend adds the shapes that start with these buffers, which packets with these headers can pass in a row.
 func (w *wormSearch) extend(holds []route.Buffer, headers headerSet, length int) {
-	head := holds[len(holds)-1]
-	var onward []route.Buffer
 	w.size++
-	for i, each := range w.of[head] {
-		if both(nil, headers, each.headers) == nil {
+	head := holds[len(holds)-1]
+
+	var onward []route.Buffer
+	for i := range w.of[head] {
+		wait := &w.of[head][i]
+		if intersection(headers, wait.headers) == nil {
 			continue
 		}
-		onward = append(onward, each.options...)
-		if !each.exits && each.options.within(w.usable) {
-			w.shapes = append(w.shapes, shape{holds: holds, wait: &w.of[head][i]})
-			w.size = w.size + len(holds)
+		onward = append(onward, wait.choices...)
+		if wait.blockedBy(w.usable) {
+			w.shapes = append(w.shapes, shape{holds: holds, wait: wait})
+			w.size += len(holds)
 		}
 	}
+
 	slices.Sort(onward)
 	for _, to := range slices.Compact(onward) {
-		switch {
-		case !w.usable[to] || w.buffers.IsQueue(to) || slices.Contains(holds, to):
-		case len(holds) == length || w.size > maxShapeBuffers:
-			w.longer = true
-		default:
-			w.extend(append(slices.Clip(holds), to), w.moving(headers, head, to), length)
+		if !w.usable[to] || w.buffers.IsQueue(to) || slices.Contains(holds, to) {
+			continue
 		}
+		if len(holds) == length || w.size > maxShapeBuffers {
+			w.longerExist = true
+			continue
+		}
+		w.extend(append(slices.Clip(holds), to), w.headersMoving(headers, head, to), length)
 	}
 }
 
-// formula has a variable for each shape, then one for each buffer that says it is held, and then helpers.
-func (w *wormSearch) formula() (variables int, clauses []int32) {
-	held := func(b route.Buffer) int32 { return int32(len(w.shapes)) + b + 1 }
-	holders := make([][]int32, len(w.of))
-	awaiting := make([][]int32, len(w.of))
-	for i, s := range w.shapes {
-		for _, b := range s.holds {
-			holders[b] = append(holders[b], int32(i+1))
+// refuteByWorms shows every buffer that the worms hold. Worms of one buffer each are a knot.
+func (a *adaptiveSearch) refuteByWorms(ctx context.Context, p *placement) error {
+	evidence := &check.Certificate{Method: proofs.Knot, Moves: p.moves}
+	slices.Reverse(evidence.Moves)
+
+	var parts []blockedPacket
+	var wormOfPart []int
+	for i, w := range p.worms {
+		packet := a.packetOfWorm(w)
+		if len(w.holds) > 1 {
+			evidence.Method = proofs.Worms
+			packet.Holds = len(w.holds)
 		}
-		for _, b := range s.wait.options {
-			awaiting[b], clauses = append(awaiting[b], int32(i+1)), append(clauses, -int32(i+1), held(b), 0)
-		}
-	}
-	// Here a buffer counts as held only if some worm waits for it, and every tail must be one such.
-	var some []int32
-	for i, s := range w.shapes {
-		clauses = append(clauses, -int32(i+1), held(s.holds[0]), 0)
-	}
-	next := held(route.Buffer(len(w.of)))
-	for b, list := range holders {
-		some = append(some, held(route.Buffer(b)))
-		clauses = append(append(append(clauses, -some[b]), list...), 0)
-		clauses = append(append(append(clauses, -some[b]), awaiting[b]...), 0)
-		// At most one worm holds it: a helper says that one of those so far does.
-		for i, worm := range list {
-			clauses = append(clauses, -worm, next, 0)
-			if i > 0 {
-				clauses = append(clauses, -(next - 1), next, 0, -(next - 1), -worm, 0)
-			}
-			next++
+		evidence.Packets = append(evidence.Packets, packet)
+
+		for _, part := range w.parts(packet) {
+			parts = append(parts, part)
+			wormOfPart = append(wormOfPart, i+1)
 		}
 	}
-	return int(next - 1), append(append(clauses, some...), 0)
+
+	if err := a.refuteByBlocked(ctx, a.explorer, parts, evidence); err != nil {
+		return err
+	}
+	if evidence.Method == proofs.Worms {
+		a.Reason = fmt.Sprintf(
+			"under wormhole %s can stretch over %d buffers, so that every choice of every head is one of those",
+			words.Count(len(p.worms), "long packet"), len(parts))
+		for i := range a.Knot {
+			a.Knot[i].Worm = wormOfPart[i]
+		}
+	}
+	return nil
 }
 
-// solve asks for worms that block each other, and rules out each group that cannot get into place.
-func (w *wormSearch) solve(ctx context.Context) (placed *placement, exhausted bool) {
-	variables, clauses := w.formula()
-	certain := true
-	// Small formulas are charged more than their size, for the schedules that follow them.
-	for w.literals <= maxLiterals {
-		w.literals += len(clauses) + 1<<15
-		status, model := sat.Solve(ctx, variables, clauses, sat.Options{Conflicts: maxConflicts})
-		if status == sat.Unknown {
-			w.literals += maxLiterals / 8
-		}
-		if status != sat.Satisfiable {
-			return nil, certain && status == sat.Unsatisfiable
-		}
-		group := w.closedGroup(ctx, model)
-		placed, sure := w.place(w.trimmed(group))
-		if placed != nil {
-			return placed, false
-		}
-		// The fewer worms a clause names, the more it rules out.
-		for i := len(group) - 1; sure && i >= 0; i-- {
-			fewer := slices.Delete(slices.Clone(group), i, i+1)
-			if placed, known := w.place(w.whole(fewer)); placed == nil && known {
-				group = fewer
-			}
-		}
-		for _, i := range group {
-			clauses = append(clauses, -(i + 1))
-		}
-		clauses = append(clauses, 0)
-		certain = certain && sure
+// packetOfWorm is a packet that takes the way of a worm which has been traced back to its source.
+func (a *adaptiveSearch) packetOfWorm(w worm) check.Packet {
+	h := a.waits.headers[w.headers.last()]
+	if w.causedBy.cause != nil {
+		return w.causedBy.packet(h, w.path[1:]) // the path of its cause ends in the queue
 	}
-	return nil, false
+	return a.explorer.senderInto(h, w.path[0]).packet(h, w.path)
 }
 
-// closedGroup is the smallest group of the model's worms that wait only for each other.
-func (w *wormSearch) closedGroup(ctx context.Context, model []bool) (group []int32) {
-	var chosen []int32
-	holder := map[route.Buffer]int{}
-	for i, s := range w.shapes {
-		if model[i+1] {
-			for _, b := range s.holds {
-				holder[b] = len(chosen)
-			}
-			chosen = append(chosen, int32(i))
+// parts cuts a worm's packet into one for each buffer. Each waits for the next, and the head for its choices.
+func (s shape) parts(packet check.Packet) []blockedPacket {
+	var parts []blockedPacket
+	beforeTail := len(packet.Path) - len(s.holds)
+	for i := range s.holds {
+		part := blockedPacket{packet: packet, choices: s.wait.choices}
+		part.packet.Path = packet.Path[:beforeTail+i+1]
+		if i+1 < len(s.holds) {
+			part.choices = choices{s.holds[i+1]}
 		}
+		parts = append(parts, part)
 	}
-	g := cdg.NewSparse(len(chosen))
-	for from, i := range chosen {
-		for _, b := range w.shapes[i].wait.options {
-			g.Add(from, holder[b])
-		}
-	}
-	tangles, _ := cdg.Tangles(context.WithoutCancel(ctx), g)
-	for _, tangle := range tangles {
-		leaves := func(from int32) bool {
-			return slices.ContainsFunc(successors(g, int(from)), func(to int32) bool {
-				_, in := slices.BinarySearch(tangle, to)
-				return !in
-			})
-		}
-		if (group == nil || len(tangle) < len(group)) && !slices.ContainsFunc(tangle, leaves) {
-			group = tangle
-		}
-	}
-	for k := range group {
-		group[k] = chosen[group[k]]
-	}
-	return group
+	return parts
 }
 
-func (w *wormSearch) whole(group []int32) (worms []shape) {
-	for _, i := range group {
-		worms = append(worms, w.shapes[i])
+// senderInto is a terminal that can put a packet with header h straight into buffer b. There must be one.
+func (x *explorer) senderInto(h route.Header, b route.Buffer) sender {
+	at := x.fabric.Channels()[x.buffers.Hop(b).Channel].From
+	entersBuffer := func(hop route.Hop) bool {
+		behind, _ := x.buffers.Behind(hop)
+		return behind == b
 	}
-	return worms
-}
 
-// trimmed cuts off the tails that none of the group waits for.
-func (w *wormSearch) trimmed(group []int32) []shape {
-	worms := w.whole(group)
-	awaited := map[route.Buffer]bool{}
-	for _, s := range worms {
-		for _, b := range s.wait.options {
-			awaited[b] = true
-		}
-	}
-	for i, s := range worms {
-		worms[i].holds = s.holds[slices.IndexFunc(s.holds, func(b route.Buffer) bool { return awaited[b] }):]
-	}
-	return worms
+	attached := x.fabric.Attached(at)
+	i := slices.IndexFunc(attached, func(t fabric.TerminalID) bool {
+		sends := t != h.Dest && slices.Contains(x.design.Headers(nil, t, h.Dest), h)
+		return sends && slices.ContainsFunc(x.design.Next(nil, at, route.AtTerminal(t), h), entersBuffer)
+	})
+	return sender{terminal: attached[i]}
 }

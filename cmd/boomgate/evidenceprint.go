@@ -79,13 +79,13 @@ func (p *printer) steps(steps []verify.Step) {
 	p.more(len(steps), stepsShown)
 }
 
-func (p *printer) rings(rings [][]verify.RingBuffer) {
+func (p *printer) rings(rings []verify.Ring) {
 	if len(rings) == 0 {
 		return
 	}
 	p.heading("The buffers of %s must keep the bubble rule:", words.Count(len(rings), "ring"))
 	for _, ring := range first(rings, stepsShown) {
-		p.line("  %s", verify.RingText(ring))
+		p.line("  %s", ring)
 	}
 	p.more(len(rings), stepsShown)
 }

@@ -50,7 +50,6 @@ func Write(w io.Writer, page Page) error {
 		"roundedDown": roundedDown,
 		"name":        shortName,
 		"route":       routeText,
-		"ring":        verify.RingText,
 		"svg":         func(svg []byte) template.URL { return dataURL("image/svg+xml", svg) },
 		"inc":         func(i int) int { return i + 1 },
 		"wholeResult": option.WholeResult.String,

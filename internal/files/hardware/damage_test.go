@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/meshgraph"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
@@ -36,7 +37,7 @@ func TestAFlipOnADetourWithCRIIsLocated(t *testing.T) {
 			continue
 		}
 		cycles++
-		if culprits := must(verify.Breakers(t.Context(), b.Table, []mesh.Detour{d})); verdict != verify.Deadlock || len(culprits) != 1 {
+		if culprits := must(meshgraph.Breakers(t.Context(), b.Table, []mesh.Detour{d})); verdict != verify.Deadlock || len(culprits) != 1 {
 			t.Errorf("%v: %s, with the culprits %v", d, verdict, culprits)
 		}
 	}

@@ -66,8 +66,8 @@ func TestPlansAreProvedAndKeepOrdinaryCredits(t *testing.T) {
 				t.Fatal(err)
 			}
 			opens := table.Routers() > 2 && h.Buffer >= h.Ordinary()+h.Packet
-			if !r.Holds() || r.OFC.MinCRL < min(h.Ordinary(), h.Buffer) || r.OFC.Detours != len(plan.Reservations) || opens != (r.OFC.Detours > 0) {
-				t.Errorf("%d routers, %+v: %s, %+v", table.Routers(), h, r.Reason, r.OFC)
+			if !r.Holds() || r.Plan.MinCRL < min(h.Ordinary(), h.Buffer) || r.Plan.Detours != len(plan.Reservations) || opens != (r.Plan.Detours > 0) {
+				t.Errorf("%d routers, %+v: %s, %+v", table.Routers(), h, r.Reason, r.Plan)
 			}
 		}
 	}
