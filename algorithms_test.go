@@ -15,10 +15,7 @@ import (
 
 func mustSimulate(t *testing.T, c sim.Config, d *boomgate.Design) *boomgate.Simulation {
 	t.Helper()
-	c, err := boomgate.WithDesign(c, d)
-	if err != nil {
-		t.Fatal(err)
-	}
+	c.Routing = d.Design
 	s, err := boomgate.Simulate(t.Context(), c)
 	if err != nil {
 		t.Fatal(err)

@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"internal/files"},
 	{"verify/check"},
 	{"internal/encoding", "internal/meshgraph", "internal/routing/topology"},
-	{"route", "fabric", "mesh", "cdg", "internal/geometry"},
+	{"route", "fabric", "mesh", "cdg", "internal/geometry", "internal/narrowed"},
 	{"internal"},
 }
 

@@ -1,7 +1,6 @@
 package boomgate
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -46,10 +45,12 @@ type Provocation struct {
 // for ever on the credits that are under way, so it then tries packets as long
 // as a buffer, which leave no such gaps.
 func Provoke(ctx context.Context, d *Design, c sim.Config) (*Provocation, error) {
-	c, err := WithDesign(c, d)
+	design, err := d.routing()
 	if err != nil {
 		return nil, err
 	}
+	c.Scheme = ""
+	c.Routing = design
 	c.Detour = sim.Always
 	c.Load = 1
 	c.Classes = nil
@@ -74,20 +75,19 @@ func Provoke(ctx context.Context, d *Design, c sim.Config) (*Provocation, error)
 	if len(v.Knot) > 0 {
 		p.Cycle = v.Knot
 	}
-	if slices.ContainsFunc(p.Cycle, func(step verify.Step) bool { return c.Routing != nil && step.Packet.Dest == fabric.NoTerminal }) {
+	if slices.ContainsFunc(p.Cycle, func(step verify.Step) bool { return !c.OnPlainMesh() && step.Packet.Dest == fabric.NoTerminal }) {
 		p.Unmodelled = "multicast"
 	}
 	if v.Verdict == verify.DeadlockFree || len(p.Cycle) == 0 || p.Unmodelled != "" {
 		return p, nil
 	}
-	if table := cmp.Or(c.Table, route.TableOf(c.Routing)); table != nil {
-		c.Routing = nil
-		c.Table, c.Matrix, err = cycleDetours(table, p.Cycle)
+	if table := route.TableOf(design); table != nil {
+		c.Routing, c.Matrix, err = cycleDetours(table, p.Cycle)
 		if err != nil {
 			return nil, err
 		}
 	} else {
-		c.Routing, c.Matrix = cyclePackets(route.DesignOf(c.Routing), p.Cycle)
+		c.Routing, c.Matrix = cyclePackets(design, p.Cycle)
 	}
 	c.Warmup, c.Cycles = 0, min(c.Warmup+c.Cycles, sim.MaxCycles)
 	longest := slices.MaxFunc(p.Cycle, func(a, b verify.Step) int { return a.Packet.Holds - b.Packet.Holds }).Packet.Holds
@@ -158,9 +158,6 @@ type pinned struct {
 	hops    map[route.Hop]bool
 	worms   map[route.Header][]route.Hop
 }
-
-// InOrder tells the simulator to take the first hop that is open.
-func (r *pinned) InOrder() bool { return len(r.worms) > 0 }
 
 func (r *pinned) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
 	return append(buf, r.headers[[2]fabric.TerminalID{src, dst}]...)
@@ -236,6 +233,10 @@ func cyclePackets(routing *route.Design, cycle []verify.Step) (*route.Design, *s
 		}
 	}
 	design := routing.WithRouting(r)
+	design.Selection = route.LeastOccupied
+	if len(r.worms) > 0 {
+		design.Selection = route.InOrder
+	}
 	if routing.Messages != nil {
 		design.Messages = pinnedMessages(routing.Messages, caused)
 	}

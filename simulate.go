@@ -6,13 +6,15 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/limits"
+	"github.com/boomgate/boomgate/internal/narrowed"
 	"github.com/boomgate/boomgate/internal/option"
-	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
 	"github.com/boomgate/boomgate/internal/routing/ofc"
+	"github.com/boomgate/boomgate/internal/routing/ruled"
+	"github.com/boomgate/boomgate/internal/routing/tera"
+	"github.com/boomgate/boomgate/internal/routing/valiant"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
@@ -24,51 +26,36 @@ import (
 // RoutingNames lists the routings of package catalog.
 func RoutingNames() []string { return catalog.Names() }
 
-// WithRouting is c under a named routing of a mesh of c.Routers. For the name
-// of a numbering it builds the table, which many runs can then share. That is
+// WithRouting is c under a named routing or a script, on a full mesh of c.Routers. For
+// the name of a numbering it builds the table, which many runs can then share. That is
 // the table that Generate writes by default, whatever the seed of the traffic.
 func WithRouting(ctx context.Context, c sim.Config, name string) (sim.Config, error) {
 	c.Scheme = ""
-	c.Table = nil
 	c.Routing = nil
-	if slices.Contains(sim.Schemes(), sim.Scheme(name)) {
+	if slices.Contains(catalog.RuleNames(), name) {
 		c.Scheme = sim.Scheme(name)
 		return c, nil
 	}
-	if err := mesh.CheckSize(c.Routers); err != nil {
-		return c, err
-	}
-	f, err := fabric.FullMesh(c.Routers, max(c.Terminals, 1))
-	if err == nil && files.IsScript(name) {
-		d, err := Load(ctx, []string{fmt.Sprint("fullmesh:", c.Routers)}, ReadOptions{Routing: name, Hosts: max(c.Terminals, 1)})
-		if err != nil {
-			return c, err
-		}
-		return WithDesign(c, d)
-	}
-	if err == nil {
-		c.Routing, err = catalog.Build(ctx, name, catalog.Request{Fabric: f, Seed: files.DefaultSeed})
-	}
-	if table := route.TableOf(c.Routing); table != nil {
-		c.Routing = nil
-		c.Table, err = table.WithHosts(1)
-	}
-	return c, err
-}
-
-// WithDesign is c under a design's routing, proved or not. For a table on a
-// plain mesh, c.Terminals says how many terminals each router has.
-func WithDesign(c sim.Config, d *Design) (_ sim.Config, err error) {
-	c.Scheme, c.Table = "", nil
-	routing, err := d.routing()
+	design, err := meshDesign(ctx, name, c.Routers, max(c.Terminals, 1))
 	if err != nil {
 		return c, err
 	}
-	c.Routing = routing
-	if table := route.TableOf(routing); table != nil && table.IsPlain() {
-		c.Table, c.Routing = table, nil
-	}
+	c.Routing = design
 	return c, nil
+}
+
+func meshDesign(ctx context.Context, name string, routers, hostsEach int) (*route.Design, error) {
+	if err := mesh.CheckSize(routers); err != nil {
+		return nil, err
+	}
+	if !files.IsScript(name) {
+		return catalog.OnPlainMesh(ctx, name, routers, hostsEach, files.DefaultSeed)
+	}
+	scripted, err := Load(ctx, []string{fmt.Sprint("fullmesh:", routers)}, ReadOptions{Routing: name, Hosts: hostsEach})
+	if err != nil {
+		return nil, err
+	}
+	return scripted.Design, nil
 }
 
 // Simulation is the result of a run, with the OFC plan that it used.
@@ -89,78 +76,117 @@ type PlanUse struct {
 	Lease *route.Lease `json:"lease,omitempty"`
 }
 
-// Simulate is sim.Run, but under OFC it gives a routing that has no fitting plan the
-// default one for c's buffers, packets and links. Buffers keep the rules that the routing's proof needs.
+// Simulate is sim.Run, but under OFC it gives a routing that has no fitting plan the default one for
+// c's buffers, packets and links. Buffers keep the rules that the routing's proof needs.
+// To simulate a Design d, set c.Routing to d.Design.
 func Simulate(ctx context.Context, c sim.Config) (*Simulation, error) {
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
-	r, err := proofFor(ctx, c)
+	rules, err := bufferRulesFor(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	return simulate(ctx, withRules(c, r))
+	return simulate(ctx, rules.addTo(c))
 }
 
-// proofFor verifies the routing of c, if its proof may ask something of the buffers that c leaves open.
-func proofFor(ctx context.Context, c sim.Config) (_ *verify.Result, err error) {
-	routing := route.DesignOf(c.Routing)
-	scheme := string(c.Scheme)
-	if named, ok := cmp.Or(routing, new(route.Design)).Routing.(interface{ Scheme() string }); ok {
-		scheme = named.Scheme()
-	}
-	isTables := route.ForwardingOf(routing) != nil
-	tera := scheme == string(sim.TERA)
-	// Only a choice of hops can make a proof rest on an escape, and only a packet of several flits can lie across buffers.
-	mayEscape := tera || scheme == "" && routing != nil && !isTables && route.TableOf(routing) == nil && route.MeshesOf(routing) == nil && !routing.IsHashed()
-	wormhole := c.FlowControl == route.Wormhole || c.FlowControl == "" && !tera && (c.OFC == "" || c.OFC == sim.Off)
-	switch {
-	case c.FlowControl == route.Bubble && c.Rings == nil:
-	case !wormhole || !mayEscape || c.OnePacket != nil || c.LongestPacket() == 1:
-		return nil, nil
-	case tera:
-		return &verify.Result{Method: proofs.Escape}, nil
-	}
-	if c.Table != nil {
-		routing = route.DesignOf(c.Table)
-	} else if routing == nil {
-		f, err := fabric.FullMesh(c.Routers, 1)
-		if err != nil {
-			return nil, err
-		}
-		if routing, err = catalog.Build(ctx, scheme, catalog.Request{Fabric: f}); err != nil {
-			return nil, err
-		}
-	}
-	return verify.Routing(ctx, routing, verify.Options{FlowControl: cmp.Or(c.FlowControl, route.Wormhole)})
+// bufferRules are what the proof of a routing asks of the buffers.
+type bufferRules struct {
+	onePacket bool
+	rings     []route.Ring
 }
 
-// withRules is c with the rings or the one packet in a buffer that r, if there is one, rests on.
-func withRules(c sim.Config, r *verify.Result) sim.Config {
-	if r == nil {
-		return c
-	}
-	if c.OnePacket == nil && r.Method.OnePacket() {
+// addTo is c with the rules, unless it has its own mind about one packet in a buffer.
+func (rules bufferRules) addTo(c sim.Config) sim.Config {
+	if c.OnePacket == nil && rules.onePacket {
 		c.OnePacket = new(true)
 	}
-	for _, buffers := range r.Rings {
+	c.Rings = slices.Concat(c.Rings, rules.rings)
+	return c
+}
+
+// bufferRulesFor verifies the design of c, if its proof may ask something of the buffers that c leaves open.
+func bufferRulesFor(ctx context.Context, c sim.Config) (bufferRules, error) {
+	// On a plain mesh all hosts of a router are routed alike, so one can stand for them.
+	c.Terminals = 1
+	design, err := c.Design()
+	if err != nil {
+		return bufferRules{}, err
+	}
+
+	if c.FlowControl == route.Bubble && c.Rings == nil {
+		return provedRules(ctx, design, route.Bubble)
+	}
+
+	isTERA := design.Selection == route.TERA
+	wormhole := c.FlowControl == route.Wormhole || c.FlowControl == "" && !isTERA && !usesOFC(c)
+	// Only a packet of several flits can lie across buffers.
+	if !wormhole || c.LongestPacket() == 1 || c.OnePacket != nil {
+		return bufferRules{}, nil
+	}
+
+	switch ruleOf(design).(type) {
+	case tera.Square:
+		// This is known, and not proved anew: that would take routers³ steps, far more than a run on a
+		// large mesh. TERA is safe by its escape, and a test holds this answer to the verifier's.
+		return bufferRules{onePacket: true}, nil
+	case ruled.Direct, ruled.AnyDetour:
+		return bufferRules{}, nil
+	}
+	if !mayRestOnEscape(design) {
+		return bufferRules{}, nil
+	}
+	return provedRules(ctx, design, route.Wormhole)
+}
+
+// ruleOf is nil unless the design is a rule for a full mesh.
+func ruleOf(design *route.Design) ruled.Rule {
+	if m := ruled.Of(design); m != nil {
+		return m.Rule()
+	}
+	return nil
+}
+
+// mayRestOnEscape is false for the designs whose proofs never rest on a blocked packet choosing another hop.
+func mayRestOnEscape(design *route.Design) bool {
+	hasNoChoice := design.IsHashed() || route.ForwardingOf(design) != nil || valiant.Of(design) != nil
+	return !hasNoChoice && route.MeshesOf(design) == nil && route.TableOf(design) == nil
+}
+
+func provedRules(ctx context.Context, design *route.Design, flow route.FlowControl) (bufferRules, error) {
+	proof, err := verify.Routing(ctx, design, verify.Options{FlowControl: flow})
+	if err != nil {
+		return bufferRules{}, err
+	}
+	rules := bufferRules{onePacket: proof.Method.OnePacket()}
+	for _, buffers := range proof.Rings {
 		var ring route.Ring
 		for _, b := range buffers {
 			ring = append(ring, b.Hop)
 		}
-		c.Rings = append(slices.Clip(c.Rings), ring)
+		rules.rings = append(rules.rings, ring)
 	}
-	return c
+	return rules, nil
 }
 
-func simulate(ctx context.Context, c sim.Config) (_ *Simulation, err error) {
-	s := &Simulation{Assumptions: leftOut(c)}
-	if c.OFC != "" && c.OFC != sim.Off {
-		if c, err = s.plan(ctx, c); err != nil {
+func usesOFC(c sim.Config) bool { return c.OFC != "" && c.OFC != sim.Off }
+
+// simulate is Simulate under the buffer rules that c has.
+func simulate(ctx context.Context, c sim.Config) (*Simulation, error) {
+	design, err := c.Design()
+	if err != nil {
+		return nil, err
+	}
+	s := &Simulation{Assumptions: leftOut(c, design)}
+	if usesOFC(c) {
+		c.Routing, err = s.fitPlan(ctx, c, design)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if s.Result, err = sim.Run(ctx, c); err != nil {
+
+	s.Result, err = sim.Run(ctx, c)
+	if err != nil {
 		return nil, err
 	}
 	s.Assumptions = append(s.Assumptions, s.Notes...)
@@ -168,24 +194,30 @@ func simulate(ctx context.Context, c sim.Config) (_ *Simulation, err error) {
 }
 
 // leftOut names what the files leave unsaid, and what they say that a run does not heed.
-func leftOut(c sim.Config) []string {
-	design := cmp.Or(route.DesignOf(c.Routing), new(route.Design))
+func leftOut(c sim.Config, design *route.Design) []string {
 	all := design.Scope.Assumptions()
-	if c.FlowControl == route.Bubble && len(c.Rings) == 0 {
-		all = append(all, "no buffer keeps the bubble rule, as the routing needs no rings, or none prove it")
-	} else if c.FlowControl == route.Bubble {
-		all = append(all, fmt.Sprintf("the bubble rule holds in the %s that %s lists", words.Count(len(c.Rings), "ring"), option.Verify.With(option.FlowControl.Is("bubble"))))
+	if c.FlowControl == route.Bubble {
+		all = append(all, bubbleAssumption(len(c.Rings)))
 	}
 	if design.HasGroups() {
 		all = append(all, fmt.Sprintf("no multicast is sent; %s covers that", option.Verify))
 	}
-	if tables, ok := c.Routing.(*route.Forwarding); ok && tables.Internal {
+	if tables := route.ForwardingOf(design); tables != nil && tables.Internal {
 		all = append(all, "switch LIDs send and receive only what a traffic matrix gives them")
 	}
-	if plan := c.Plan(); plan != nil && (c.OFC == "" || c.OFC == sim.Off) {
-		all = append(all, fmt.Sprintf("the OFC plan in the files opens no detour here, as OFC is off; %s uses it", option.SimOFC.Is(ofcOf(plan))))
+	if design.Plan != nil && !usesOFC(c) {
+		all = append(all, fmt.Sprintf("the OFC plan in the files opens no detour here, as OFC is off; %s uses it",
+			option.SimOFC.Is(ofcOf(design.Plan))))
 	}
 	return all
+}
+
+func bubbleAssumption(rings int) string {
+	if rings == 0 {
+		return "no buffer keeps the bubble rule, as the routing needs no rings, or none prove it"
+	}
+	return fmt.Sprintf("the bubble rule holds in the %s that %s lists",
+		words.Count(rings, "ring"), option.Verify.With(option.FlowControl.Is("bubble")))
 }
 
 // ofcOf is the kind of OFC that makes the most of a plan.
@@ -196,53 +228,71 @@ func ofcOf(plan *route.Plan) sim.OFC {
 	return sim.Dynamic
 }
 
-func (s *Simulation) plan(ctx context.Context, c sim.Config) (_ sim.Config, err error) {
+// fitPlan is the design with its own OFC plan if that fits c, or else with the default one. It describes the plan in s.
+func (s *Simulation) fitPlan(ctx context.Context, c sim.Config, design *route.Design) (*route.Design, error) {
 	h := route.Hardware{
 		Buffer:      c.Buffer,
 		Packet:      c.LongestPacket(),
 		LinkLatency: localLatency(c),
 		Leased:      c.OFC == sim.Leased,
 	}
-	own := c.Plan()
-	fits := own != nil && own.Leased() == h.Leased && (!h.Leased || own.Buffer == h.Buffer && own.Packet == h.Packet)
-	s.Plan = &PlanUse{Default: !fits, BufferNeeded: h.Least()}
-	if !fits {
-		c, err = c.Replanned(func(r route.Routing) (route.Routing, error) { return ofc.Planned(ctx, route.DesignOf(r), h) })
+	s.Plan = &PlanUse{Default: !planFits(design.Plan, h), BufferNeeded: h.Least()}
+	if s.Plan.Default {
+		if design.Plan != nil {
+			s.Assumptions = append(s.Assumptions,
+				"the OFC plan in the files is for another kind of OFC or other sizes, so the default one is used")
+		}
+		var err error
+		design, err = withDefaultPlan(ctx, design, h)
 		if err != nil {
-			return c, err
+			return nil, err
 		}
 	}
-	if own != nil && !fits {
-		s.Assumptions = append(s.Assumptions, "the OFC plan in the files is for another kind of OFC or other sizes, so the default one is used")
-	}
+
 	if h.Leased {
-		s.Plan.Lease = new(c.Plan().Lease)
+		s.Plan.Lease = new(design.Plan.Lease)
 		if s.Plan.Lease.Window < min(2*h.LinkLatency, limits.Buffer) {
-			s.Assumptions = append(s.Assumptions, fmt.Sprintf("the window of the plan in the files is less than a round trip of these links, which holds detours back; make the plan with this %s", option.LinkLatency))
+			s.Assumptions = append(s.Assumptions, fmt.Sprintf("the window of the plan in the files is less than "+
+				"a round trip of these links, which holds detours back; make the plan with this %s", option.LinkLatency))
 		}
 	}
-	for _, r := range c.Plan().Reservations {
+	for _, r := range design.Plan.Reservations {
 		if int(r.Credits) >= c.Packet {
 			s.Plan.Detours++
 		}
 	}
-	return c, nil
+	return design, nil
+}
+
+// planFits reports whether a plan is for that kind of OFC. One of leases must be for those sizes too.
+func planFits(plan *route.Plan, h route.Hardware) bool {
+	if plan == nil || plan.Leased() != h.Leased {
+		return false
+	}
+	return !h.Leased || plan.Buffer == h.Buffer && plan.Packet == h.Packet
+}
+
+// withDefaultPlan plans the full meshes of a design, also beneath a list of flows.
+func withDefaultPlan(ctx context.Context, design *route.Design, h route.Hardware) (*route.Design, error) {
+	list := narrowed.Of(design)
+	if list == nil {
+		return ofc.Planned(ctx, design, h)
+	}
+	whole, err := ofc.Planned(ctx, list.Whole, h)
+	if err != nil {
+		return nil, err
+	}
+	return list.Replanned(design, whole), nil
 }
 
 // localLatency is the longest of the links within full meshes.
-func localLatency(c sim.Config) (longest int) {
-	var f *fabric.Fabric
-	if c.Table != nil {
-		if !c.Table.IsPlain() {
-			f = c.Table.Fabric()
-		}
-	} else {
-		f = c.Routing.Fabric()
-	}
-	if f == nil {
+func localLatency(c sim.Config) int {
+	if c.OnPlainMesh() {
 		return c.LinkLatency
 	}
+	f := c.Routing.Fabric()
 	grid := f.Grid()
+	longest := 0
 	for _, channel := range f.Channels() {
 		if !grid.Global(channel) {
 			longest = max(longest, cmp.Or(int(channel.Latency), c.LinkLatency))
@@ -261,7 +311,10 @@ type Application struct {
 
 // TraceFor is the trace that the application has on c's network.
 func (a Application) TraceFor(c sim.Config) (*trace.Trace, error) {
-	if err := cmp.Or(c.Check(), a.Machine.Check()); err != nil {
+	if err := c.Check(); err != nil {
+		return nil, err
+	}
+	if err := a.Machine.Check(); err != nil {
 		return nil, err
 	}
 	if a.Trace != nil {
@@ -271,12 +324,13 @@ func (a Application) TraceFor(c sim.Config) (*trace.Trace, error) {
 	return trace.Generate(a.Synthetic)
 }
 
+// workingTerminals counts the hosts of c's network, but for those of failed routers.
 func workingTerminals(c sim.Config) int {
-	switch {
-	case c.Routing != nil:
-		return len(c.Routing.Fabric().Hosts())
-	case c.Table != nil:
-		return (c.Table.Routers() - len(c.Table.Spec().FailedRouters)) * c.Terminals
+	if c.Routing == nil {
+		return c.Routers * c.Terminals
 	}
-	return c.Routers * c.Terminals
+	if table := c.PlainTable(); table != nil {
+		return len(table.Spec().Working()) * cmp.Or(c.Terminals, table.Hosts(0))
+	}
+	return len(c.Routing.Fabric().Hosts())
 }

@@ -105,7 +105,7 @@ func Stress(ctx context.Context, table *route.Table, seed uint64) (*StressResult
 		if i == first {
 			c.Buffer = s.SmallestBuffer
 		}
-		if c.Table, err = partOf(table, group); err != nil {
+		if c.Routing, err = partOf(table, group); err != nil {
 			return nil, err
 		}
 		run, err := Simulate(ctx, c)

@@ -12,7 +12,8 @@ import (
 	"weak"
 
 	"github.com/boomgate/boomgate/internal/limits"
-	"github.com/boomgate/boomgate/verify"
+	"github.com/boomgate/boomgate/internal/routing/ruled"
+	"github.com/boomgate/boomgate/internal/routing/valiant"
 
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/sim"
@@ -83,7 +84,7 @@ func PlanSweep(ctx context.Context, opt SweepOptions) (*sweep.Plan, error) {
 	}
 	for i, c := range cases {
 		// Tables for a mesh of -n routers are made once its terminals are known.
-		if c.Config.Routing != nil && slices.Contains(opt.Routings, c.Routing) {
+		if !c.Config.OnPlainMesh() && slices.Contains(opt.Routings, c.Routing) {
 			if cases[i].Config, err = WithRouting(ctx, c.Config, c.Routing); err != nil {
 				return nil, err
 			}
@@ -106,17 +107,17 @@ func PlanSweep(ctx context.Context, opt SweepOptions) (*sweep.Plan, error) {
 
 // addRules verifies each routing once, and not for every run.
 func addRules(ctx context.Context, cases []sweep.Case) error {
-	proofs := map[string]*verify.Result{}
+	rules := map[string]bufferRules{}
 	for i, c := range cases {
 		key := fmt.Sprintln(c.Routing, c.Inputs, c.Config.Routers, c.Config.FlowControl, c.Config.OFC, c.Config.LongestPacket() == 1)
-		if _, known := proofs[key]; !known && c.Config.Check() == nil {
-			r, err := proofFor(ctx, c.Config)
-			proofs[key] = r
+		if _, known := rules[key]; !known && c.Config.Check() == nil {
+			needed, err := bufferRulesFor(ctx, c.Config)
 			if err != nil {
 				return err
 			}
+			rules[key] = needed
 		}
-		cases[i].Config = withRules(c.Config, proofs[key])
+		cases[i].Config = rules[key].addTo(c.Config)
 	}
 	return nil
 }
@@ -167,12 +168,14 @@ func (o *SweepOptions) networks(ctx context.Context) (cases []sweep.Case, err er
 		}
 	}
 	for _, d := range o.Designs {
-		c, err := WithDesign(base, d.Design)
+		c := base
+		c.Scheme = ""
+		c.Routing, err = d.routing()
 		if err != nil {
 			return nil, err
 		}
-		if c.Table != nil {
-			c.Routers = c.Table.Routers()
+		if table := c.PlainTable(); table != nil {
+			c.Routers = table.Routers()
 			if len(o.Routers) > 0 && !slices.Contains(o.Routers, c.Routers) {
 				return nil, fmt.Errorf("%s is for %d routers, not %v", d.Name, c.Routers, o.Routers)
 			}
@@ -200,13 +203,14 @@ func oneLine(name string) string {
 func digestInputs(ctx context.Context, c sim.Config) (string, error) {
 	var subject check.Certificate
 	hash := sha256.New()
-	if c.Table != nil {
-		subject.SealTable(c.Table)
+	if table := c.PlainTable(); table != nil {
+		subject.SealTable(table)
 	} else if c.Routing != nil {
 		routing := route.DesignOf(c.Routing)
-		// Such a routing has a header for every router, and follows from its name and its network.
-		if named, ok := routing.Routing.(interface{ Scheme() string }); ok {
-			fmt.Fprintln(hash, named.Scheme(), routing.Lanes(), routing.Fabric().Channels(), routing.Fabric().Hosts())
+		// Such a routing has a header for every router, and follows from its selection and its network.
+		isTextbook := ruled.Of(routing) != nil || valiant.Of(routing) != nil
+		if isTextbook && routing.Selection != route.LeastOccupied {
+			fmt.Fprintln(hash, routing.Selection, routing.Lanes(), routing.Fabric().Channels(), routing.Fabric().Hosts())
 		} else if err := subject.SealRouting(ctx, c.Routing); err != nil {
 			return "", err
 		}
@@ -290,7 +294,7 @@ func (o *SweepOptions) varySizes(cases []sweep.Case) []sweep.Case {
 	var sized []sweep.Case
 	for _, c := range cases {
 		terminals := o.Terminals
-		if c.Config.Routing != nil && !slices.Contains(o.Routings, c.Routing) {
+		if !c.Config.OnPlainMesh() && !slices.Contains(o.Routings, c.Routing) {
 			terminals = nil // its fabric has its own
 		}
 		sized = append(sized, vary([]sweep.Case{c}, terminals, func(c *sim.Config, v int) { c.Terminals = v })...)

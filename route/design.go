@@ -21,6 +21,9 @@ type Traits struct {
 	// Hashing says whether a blocked packet may choose again.
 	Hashing Hashing
 
+	// Selection says which of its hops a router prefers. Only the simulator reads it, since a proof holds for any choice.
+	Selection Selection
+
 	// Groups, if set, appends the headers of the multicast groups to which src sends. They have
 	// fabric.NoTerminal as their Dest, and for them Next lists no choice, but every hop that gets a copy.
 	Groups func(buf []Header, src fabric.TerminalID) []Header
@@ -58,6 +61,22 @@ const (
 	// SteadilyHashed is Hashed by a hash that may read nothing but the header,
 	// so that a packet which has gone round a loop may never leave it.
 	SteadilyHashed
+)
+
+// Selection is how a router that does not hash picks among the hops that Next offers.
+type Selection string
+
+const (
+	// LeastOccupied takes the least occupied of the hops that come nearest to the destination, until those are congested.
+	LeastOccupied Selection = ""
+	// InOrder takes the first hop that is open.
+	InOrder Selection = "in-order"
+	// Valiant has the source draw a header and a first hop at random.
+	Valiant Selection = "val"
+	// UGAL draws as Valiant does, but keeps to the first header and hop unless that link is twice as occupied.
+	UGAL Selection = "ugal"
+	// TERA takes the least occupied hop, with a penalty on all but the first.
+	TERA Selection = "tera"
 )
 
 // Described is a Routing that knows its own Traits, as a Table does its plan.
@@ -100,6 +119,7 @@ func (d Design) joined() *Design {
 
 	d.Routing = inner.Routing
 	d.Hashing = max(d.Hashing, inner.Hashing)
+	d.Selection = cmp.Or(d.Selection, inner.Selection)
 	d.Scope = d.Scope.With(inner.Scope)
 	d.HasRows = d.HasRows || inner.HasRows
 	d.Messages = cmp.Or(d.Messages, inner.Messages)

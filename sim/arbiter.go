@@ -11,6 +11,8 @@ type arbiter struct {
 	won    []laneID // the output lanes that have one
 }
 
+func newArbiter(lanes int) *arbiter { return &arbiter{winner: make([]laneID, lanes)} }
+
 // arbitrate puts the winners of this cycle at the front of the busy list.
 func (e *engine) arbitrate() {
 	a := e.arbiter
@@ -20,7 +22,8 @@ func (e *engine) arbitrate() {
 		if out < 0 || e.lanes[out].credits == 0 || e.lanes[out].freeAt > e.now {
 			continue
 		}
-		next := e.links[out>>e.laneBits].served + 1
+		// Distances from the next input in turn wrap around as unsigned numbers.
+		next := e.linkOf(out).served + 1
 		rival := a.winner[out]
 		if rival == 0 {
 			a.won = append(a.won, out)
@@ -32,9 +35,12 @@ func (e *engine) arbitrate() {
 	if len(a.won) == 0 {
 		return
 	}
-	winners, others := e.served[:0], e.busy[:0]
+
+	winners := e.served[:0]
+	others := e.busy[:0]
 	for _, in := range e.busy {
-		if out := e.lanes[in].out; out >= 0 && a.winner[out] == in {
+		out := e.lanes[in].out
+		if out >= 0 && a.winner[out] == in {
 			winners = append(winners, in)
 			a.winner[out] = 0
 		} else {

@@ -11,8 +11,8 @@ type stuck struct {
 	lane     laneID
 	waitsFor []laneID
 	behind   []*stuck // those that wait for this one
-	freed    bool
-	visit    int
+	freed    bool     // it waits for a buffer that may yet drain
+	visit    int      // the walk of oldestRing that has passed it, from 1
 }
 
 // findDeadlock looks for the largest set of buffers that wait only for each
@@ -24,14 +24,16 @@ type stuck struct {
 // link, and a terminal always takes its flits, so only channels take part, unless there are queues.
 func (e *engine) findDeadlock() *Deadlock {
 	e.settle()
-	// Under leases, or in a shared buffer, one buffer can hold room of another. That is
-	// lost only if the holder is stuck too, so the set shrinks until it bears itself out.
 	suspects := e.busy
 	if e.queues != nil {
 		suspects = slices.Concat(suspects, e.queues.occupied)
 	}
 	all, byLane := e.stuckAmong(suspects)
-	for (e.pool != nil || e.ofc != nil && e.ofc.leases != nil) && 0 < len(all) && len(all) < len(suspects) {
+
+	// Under leases, or in a shared buffer, one buffer can hold room of another. That is lost only
+	// if the holder is stuck too, so the search is repeated among the stuck until none drops out.
+	holdsOthersRoom := e.shared != nil || e.hasLeases()
+	for holdsOthersRoom && 0 < len(all) && len(all) < len(suspects) {
 		suspects = nil
 		for _, s := range all {
 			suspects = append(suspects, s.lane)
@@ -56,76 +58,105 @@ func (e *engine) stuckAmong(suspects []laneID) ([]*stuck, map[laneID]*stuck) {
 	for _, s := range all {
 		byLane[s.lane] = s
 	}
+
 	var freed []*stuck
+	free := func(s *stuck) {
+		if !s.freed {
+			s.freed = true
+			freed = append(freed, s)
+		}
+	}
 	for _, s := range all {
 		for _, out := range s.waitsFor {
 			if ahead := byLane[out]; ahead != nil {
 				ahead.behind = append(ahead.behind, s)
-			} else if !s.freed {
-				s.freed, freed = true, append(freed, s)
+			} else {
+				free(s)
 			}
 		}
 	}
 	for i := 0; i < len(freed); i++ {
 		for _, s := range freed[i].behind {
-			if !s.freed {
-				s.freed, freed = true, append(freed, s)
-			}
+			free(s)
 		}
 	}
 	return slices.DeleteFunc(all, func(s *stuck) bool { return s.freed }), byLane
 }
 
+// blockedBuffers lists the suspects whose first flit would never get room if no suspect drained.
 func (e *engine) blockedBuffers(suspects []laneID) []*stuck {
 	var all []*stuck
 	if e.queues != nil {
 		all = e.queues.blocked(suspects)
 	}
+
+	pinned := e.pinnedRoom(suspects)
 	var options []laneID
-	pinned := map[laneID]int32{}
-	for _, in := range suspects {
-		if e.pool != nil && in < e.firstIn {
-			e.pool.pin(pinned, in)
-		} else if e.ofc != nil && e.ofc.leases != nil {
-			e.ofc.leases.pin(pinned, in)
-		}
-	}
 	for _, in := range suspects {
 		l := e.lanes[in]
 		f := &e.waiting[l.front]
-		if in >= e.firstOut || in >= e.firstIn && f.message != caused || l.out >= e.firstOut && e.queues == nil || l.out == nowhere || f.marks&atVia != 0 {
+		if !e.mayBeInDeadlock(in, f) {
 			continue
 		}
 		options = append(options[:0], l.out)
 		if l.out == unrouted {
 			options = e.router.options(options[:0], in, f)
 		}
-		if len(options) > 0 && !slices.ContainsFunc(options, func(out laneID) bool { return e.willHaveRoom(in, out, f, pinned) }) {
+		hasRoom := func(out laneID) bool { return e.willHaveRoom(in, out, f, pinned) }
+		if len(options) > 0 && !slices.ContainsFunc(options, hasRoom) {
 			all = append(all, &stuck{lane: in, waitsFor: slices.Clone(options)})
 		}
 	}
 	return all
 }
 
+// pinnedRoom gives, by lane, the room that the suspects hold in buffers other than their own.
+func (e *engine) pinnedRoom(suspects []laneID) map[laneID]int32 {
+	pinned := map[laneID]int32{}
+	for _, in := range suspects {
+		if e.shared != nil && in < e.firstIn {
+			e.shared.pin(pinned, in)
+		} else if e.hasLeases() {
+			e.ofc.leases.pin(pinned, in)
+		}
+	}
+	return pinned
+}
+
+// mayBeInDeadlock reports whether f, the first flit of lane in, can both wait in a router and be waited for.
+func (e *engine) mayBeInDeadlock(in laneID, f *flit) bool {
+	out := e.lanes[in].out
+	switch {
+	case in >= e.firstOut:
+		return false // it is in a queue, and terminalQueues.blocked judges it
+	case in >= e.firstIn && f.message != caused:
+		return false // only its source waits for it
+	case out == nowhere, out >= e.firstOut && e.queues == nil:
+		return false // it is leaving the network
+	}
+	return f.marks&atVia == 0 // or else it holds credits for its next hop
+}
+
 // willHaveRoom reports whether f could enter a lane from whose buffer nothing
 // left, counting all credits and flits under way as room, but not those that are pinned.
 func (e *engine) willHaveRoom(in, out laneID, f *flit, pinned map[laneID]int32) bool {
-	if e.lanes[out].credits >= e.need(in, out, f) {
+	need := e.need(in, out, f)
+	switch {
+	case e.lanes[out].credits >= need:
 		return true
+	case out >= e.firstOut:
+		return e.queues.room-int32(e.buffers[out].count) >= need
+	case e.ofc == nil:
+		return e.capacity-pinned[out]-int32(e.buffers[out].count) >= need
 	}
-	if out >= e.firstOut {
-		return e.queues.room-int32(e.buffers[out].count) >= e.need(in, out, f)
-	}
-	if e.ofc == nil {
-		return e.capacity-pinned[out]-int32(e.buffers[out].count) >= e.need(in, out, f)
-	}
+
 	room := e.ofc.ordinary[out>>e.laneBits] - pinned[out]
 	for at := e.lanes[out].front; at != 0; at = e.waiting[at].lane {
 		if e.waiting[at].marks&onCRI == 0 {
 			room--
 		}
 	}
-	return room >= e.need(in, out, f)
+	return room >= need
 }
 
 // oldestRing follows each buffer's first choice, and of the rings that this
@@ -133,14 +164,18 @@ func (e *engine) willHaveRoom(in, out laneID, f *flit, pinned map[laneID]int32) 
 func (e *engine) oldestRing(all []*stuck, byLane map[laneID]*stuck) []*stuck {
 	var oldest []*stuck
 	for i, s := range all {
+		walk := i + 1
 		var path []*stuck
-		for ; s.visit == 0; s = byLane[s.waitsFor[0]] {
-			s.visit, path = i+1, append(path, s)
+		for s.visit == 0 {
+			s.visit = walk
+			path = append(path, s)
+			s = byLane[s.waitsFor[0]]
 		}
-		if s.visit != i+1 {
-			continue
+		if s.visit != walk {
+			continue // it has joined an earlier walk, whose ring is known
 		}
-		if ring := path[slices.Index(path, s):]; oldest == nil || e.lastChange(ring) < e.lastChange(oldest) {
+		ring := path[slices.Index(path, s):]
+		if oldest == nil || e.lastChange(ring) < e.lastChange(oldest) {
 			oldest = ring
 		}
 	}
@@ -162,23 +197,10 @@ func (e *engine) describeDeadlock(ring []*stuck, byLane map[laneID]*stuck) *Dead
 	for i, s := range ring {
 		position[s.lane] = i
 	}
-	set := ring
+
+	set := ring // grows by what its members wait for
 	for i := 0; i < len(set); i++ {
-		in := set[i].lane
-		f := &e.waiting[e.lanes[in].front]
-		waiter := Waiter{
-			Link:    e.describe(in >> e.laneBits),
-			Lane:    int(in & (1<<e.laneBits - 1) % e.allLanes),
-			Src:     e.terminalName(e.sources[f.source].terminal),
-			Dst:     e.terminalName(f.dst),
-			Created: e.outsideTime(f.created),
-			Flits:   int(e.buffers[in].count),
-		}
-		if e.queues != nil {
-			if m := e.queues.messages.Kind(route.Header{Dest: e.outside[f.dst], Tag: f.tag}); m >= 0 {
-				waiter.Message = e.queues.messages.Kinds[m].Name
-			}
-		}
+		waiter := e.describeWaiter(set[i].lane)
 		for _, out := range set[i].waitsFor {
 			if _, listed := position[out]; !listed {
 				position[out] = len(set)
@@ -190,4 +212,24 @@ func (e *engine) describeDeadlock(ring []*stuck, byLane map[laneID]*stuck) *Dead
 	}
 	d.Formed = e.outsideTime(e.lastChange(set))
 	return d
+}
+
+// describeWaiter is the packet at the front of a lane, but for what it waits for.
+func (e *engine) describeWaiter(in laneID) Waiter {
+	f := &e.waiting[e.lanes[in].front]
+	waiter := Waiter{
+		Link:    e.describe(in >> e.laneBits),
+		Lane:    int(e.placeOnLink(in) % e.allLanes),
+		Src:     e.terminalName(e.sources[f.source].terminal),
+		Dst:     e.terminalName(f.dst),
+		Created: e.outsideTime(f.created),
+		Flits:   int(e.buffers[in].count),
+	}
+	if e.queues != nil {
+		kind := e.queues.messages.Kind(route.Header{Dest: e.outside[f.dst], Tag: f.tag})
+		if kind >= 0 {
+			waiter.Message = e.queues.messages.Kinds[kind].Name
+		}
+	}
+	return waiter
 }

@@ -26,7 +26,7 @@ func TestUnsafeDeadlocksAndAProvedTableDoesNot(t *testing.T) {
 				t.Errorf("%+v does not wait for a full %+v", w, d.Packets[next])
 			}
 		}
-		c.Scheme, c.Table = "", withPlan(t, balancedTable(t, 8), c)
+		c.Scheme, c.Routing = "", withPlan(t, balancedTable(t, 8), c)
 		for _, c.OFC = range []OFC{Off, Static, Dynamic} {
 			if r := mustRun(t, c); r.Deadlocked || (r.IllegalShare > 0) != (c.OFC != Off) {
 				t.Errorf("OFC %s, packets of %d: %+v", c.OFC, packet, r)
@@ -37,7 +37,7 @@ func TestUnsafeDeadlocksAndAProvedTableDoesNot(t *testing.T) {
 
 func TestDeadlockIsFoundWhileOtherTrafficMoves(t *testing.T) {
 	c := forced(meshConfig("", 5))
-	c.Table = must(route.FromDetours(5, nil, func(a, b int) bool { return true }, func(buf []int, src, dst int) []int {
+	c.Routing = must(route.FromDetours(5, nil, func(a, b int) bool { return true }, func(buf []int, src, dst int) []int {
 		if src < 3 && dst == (src+2)%3 {
 			return append(buf, (src+1)%3)
 		}

@@ -45,13 +45,13 @@ func randomConfig(t testing.TB, seed uint64) Config {
 	case 3:
 		c.Routing, c.Detour = teraRelation(t, c.Routers, c.Terminals, r.IntN(2) == 0), pick(r, Adaptive, Always)
 	case 4:
-		c.Table, c.Detour = damagedTable(t, r, c.Routers), pick(r, Adaptive, Always, Paced)
+		c.Routing, c.Detour = damagedTable(t, r, c.Routers), pick(r, Adaptive, Always, Paced)
 	case 5:
 		c.OFC, c.Detour, c.FlowControl = pick(r, Static, Dynamic), pick(r, Adaptive, Always), ""
-		c.Table, c.Buffer = tightPlan(t, r, damagedTable(t, r, c.Routers), c.LongestPacket())
+		c.Routing, c.Buffer = tightPlan(t, r, damagedTable(t, r, c.Routers), c.LongestPacket())
 	case 6:
 		c.OFC, c.Detour, c.FlowControl, c.Buffer = Leased, pick(r, Adaptive, Always), "", 2*c.LongestPacket()+r.IntN(6)
-		c.Table = withPlan(t, pick(r, damagedTable(t, r, c.Routers), cyclicTable(t, r, c.Routers)), c)
+		c.Routing = withPlan(t, pick(r, damagedTable(t, r, c.Routers), cyclicTable(t, r, c.Routers)), c)
 	case 7:
 		c.Routing = routed(t, pick(r, "mesh:3x4", "torus:3x3", "ring:6"), c.Terminals, "balanced", pick(r, 1, 1, 2), 0)
 	default:
@@ -99,17 +99,13 @@ func cyclicTable(t testing.TB, r *rand.Rand, n int) *route.Table {
 	}))(t)
 }
 
-// mayDeadlock asks the verifier, but of the schemes that have no routing.
+// mayDeadlock asks the verifier.
 func (c *Config) mayDeadlock(t testing.TB) bool {
-	routing := c.Routing
-	if c.Table != nil {
-		routing = c.Table
-	} else if routing == nil {
-		return c.Scheme == Unsafe || c.Scheme == TERA && c.flowControl() == route.Wormhole
-	}
-	v := must(verify.Routing(t.Context(), routing, verify.Options{FlowControl: c.flowControl()}))(t)
+	routing := must(c.Design())(t)
+	flow := must(newSetup(c))(t).flowControl()
+	v := must(verify.Routing(t.Context(), routing, verify.Options{FlowControl: flow}))(t)
 	// The escape argument takes a buffer to hold one packet at a time, and ours hold several.
-	return len(v.Cycle) > 0 || v.Verdict != verify.Broken && !strings.Contains(v.Reason, "graph has no cycle") && (v.Verdict != verify.DeadlockFree || c.flowControl() == route.Wormhole)
+	return len(v.Cycle) > 0 || v.Verdict != verify.Broken && !strings.Contains(v.Reason, "graph has no cycle") && (v.Verdict != verify.DeadlockFree || flow == route.Wormhole)
 }
 
 func pick[T any](r *rand.Rand, from ...T) T { return from[r.IntN(len(from))] }
@@ -168,7 +164,7 @@ func (e *engine) steps(t testing.TB, n int) {
 // drain lets the sources finish their packets and make no more, and runs until
 // nothing has left the network for a long while.
 func (e *engine) drain(t testing.TB) {
-	e.horizon, e.plain = 0, false
+	e.horizon, e.batchedInjection = 0, false
 	for left := int64(-1); left != e.delivered+e.dropped; {
 		left = e.delivered + e.dropped
 		e.steps(t, 300)
@@ -210,7 +206,7 @@ func TestFlitsAndCreditsAreConservedAndDeadlocksAreReal(t *testing.T) {
 	for seed := range uint64(1000) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			c := randomConfig(t, seed)
-			c.plainOnly = c.Packet > 2 // the ledger needs every flit
+			c.noFastPaths = c.Packet > 2 // the ledger needs every flit
 			e := must(newEngine(t.Context(), &c))(t)
 			home := slices.Clone(e.lanes)
 			fresh := must(newEngine(t.Context(), &c))(t)
@@ -248,7 +244,7 @@ func TestFlitsAndCreditsAreConservedAndDeadlocksAreReal(t *testing.T) {
 				slices.ContainsFunc(e.links[:e.channels], func(l link) bool { return l.used != 0 }) {
 				t.Fatal("the network is empty, but not all credits are home")
 			}
-			if e.dropped > 0 && (c.Table == nil || c.Table.Linked(0, 1)) {
+			if e.dropped > 0 && (c.PlainTable() == nil || c.PlainTable().Linked(0, 1)) {
 				t.Fatalf("%d flits were dropped in a whole mesh", e.dropped)
 			}
 		})
@@ -293,11 +289,11 @@ func TestFastPathsChangeNothing(t *testing.T) {
 		c.Detail = seed%3 > 0
 		fast := must(newEngine(t.Context(), &c))(t)
 		got := must(fast.run(t.Context(), nil))(t)
-		c.plainOnly = true
+		c.noFastPaths = true
 		if !reflect.DeepEqual(got, mustRun(t, c)) {
 			t.Fatalf("seed %d:\nfast  %+v\nplain %+v", seed, got, mustRun(t, c))
 		}
-		if fast.trains != nil {
+		if fast.wholePackets != nil {
 			trains++
 			if got.Deadlocked {
 				deadlocks++
@@ -379,7 +375,7 @@ func TestBadConfigsAreRefused(t *testing.T) {
 	table := schemeTable(t, numbering.RINR, 4)
 	planned := withPlan(t, table, Config{Buffer: 128, Packet: 1, LinkLatency: 10})
 	for want, edit := range map[string]func(*Config){
-		"exactly one":        func(c *Config) { c.Table = table },
+		"exactly one":        func(c *Config) { c.Routing = table },
 		"unknown scheme":     func(c *Config) { c.Scheme = "ecmp" },
 		"2 to 2048 routers":  func(c *Config) { c.Routers = 1 << 30 },
 		"terminals, not 0":   func(c *Config) { c.Terminals = 0 },
@@ -388,25 +384,25 @@ func TestBadConfigsAreRefused(t *testing.T) {
 		"link latency":       func(c *Config) { c.LinkLatency = 0 },
 		"for 4 routers": func(c *Config) {
 			c.Scheme = ""
-			c.Table = table
+			c.Routing = table
 			c.Routers = 5
 		},
 		"whole packet":  func(c *Config) { c.FlowControl, c.Packet = route.CutThrough, 65 },
 		"no such table": func(c *Config) { c.OFC = Static },
 		"needs a plan": func(c *Config) {
 			c.Scheme = ""
-			c.Table = table
+			c.Routing = table
 			c.OFC = Static
 		},
 		"needs cut-through": func(c *Config) {
 			c.Scheme = ""
-			c.Table = planned
+			c.Routing = planned
 			c.OFC = Dynamic
 			c.FlowControl = route.Wormhole
 		},
 		"too small for the": func(c *Config) {
 			c.Scheme = ""
-			c.Table = planned
+			c.Routing = planned
 			c.OFC = Dynamic
 		},
 		"unknown traffic": func(c *Config) { c.Traffic = "hurricane" },

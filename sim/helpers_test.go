@@ -4,6 +4,7 @@ import (
 	"errors"
 	"testing"
 
+	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
 	"github.com/boomgate/boomgate/internal/routing/ofc"
 	"github.com/boomgate/boomgate/internal/routing/tera"
@@ -56,10 +57,17 @@ func routed(t testing.TB, network string, hosts int, routing string, lanes, fail
 	return must(r, err)(t)
 }
 
+// namedOnPlainMesh is a named routing of fabric.FullMesh.
+func namedOnPlainMesh(t testing.TB, name string, routers, hostsEach int) *route.Design {
+	f := must(fabric.FullMesh(routers, hostsEach))(t)
+	return must(catalog.Build(t.Context(), name, catalog.Request{Fabric: f, Seed: 1}))(t)
+}
+
 // planned is c with the default plan for its OFC.
 func planned(t testing.TB, c Config) Config {
 	h := route.Hardware{Buffer: c.Buffer, Packet: c.LongestPacket(), LinkLatency: c.LinkLatency, Leased: c.OFC == Leased}
-	return must(c.Replanned(func(r route.Routing) (route.Routing, error) { return ofc.Planned(t.Context(), route.DesignOf(r), h) }))(t)
+	c.Routing = must(ofc.Planned(t.Context(), route.DesignOf(c.Routing), h))(t)
+	return c
 }
 
 func teraRelation(t testing.TB, routers, terminals int, escape bool) route.Routing {

@@ -15,7 +15,7 @@ func leasedMesh(t testing.TB, routers, buffer, packet int) Config {
 	c.Load = 1
 	c.Warmup = 800
 	c.Cycles = 1000
-	c.Table = withPlan(t, balancedTable(t, routers), c)
+	c.Routing = withPlan(t, balancedTable(t, routers), c)
 	return c
 }
 
@@ -69,7 +69,7 @@ func TestALoanNeverStarvesAWaitingPacket(t *testing.T) {
 		c.LinkLatency = 1
 		c.Terminals = 1
 		c.Matrix = &Matrix{Routers: true, Flows: []Flow{{0, 2, 1}, {1, 2, 1}}}
-		c.Table = must(bare.WithPlan(&route.Plan{
+		c.Routing = must(bare.WithPlan(&route.Plan{
 			Packet:      packet,
 			Buffer:      c.Buffer,
 			FlowControl: route.CutThrough,

@@ -35,11 +35,10 @@ type Flow struct {
 
 // Each gives every flow as flows between terminals of f, and the notes that reading it against f has brought.
 func (m *Matrix) Each(f *fabric.Fabric, visit func(src, dst fabric.TerminalID, weight float64)) (notes []string, err error) {
-	n := &network{fabric: f}
+	n := new(network)
 	if err := n.addFabric(f); err != nil {
 		return nil, err
 	}
-	n.groupHosts()
 	spans, _, err := m.resolve(n)
 	for i := 0; err == nil && i < len(m.Flows); i++ {
 		from := spans[m.Flows[i].Src]

@@ -19,13 +19,13 @@ func TestARunIsRefusedAtTheMemoryLimit(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if err := e.reserve(limit, true); err != nil {
+		if err := e.budgetMemory(limit, true); err != nil {
 			t.Fatal(err)
 		}
 		if _, err := e.run(t.Context(), nil); (err == nil) != fits || !fits && !strings.Contains(err.Error(), "memory limit of 1 MiB") {
 			t.Errorf("buffers of %d flits: %v", buffer, err)
 		}
-		if err := e.reserve(detailBytes, true); err == nil {
+		if err := e.budgetMemory(detailBytes, true); err == nil {
 			t.Error("the figures of all channels were given the room of one")
 		}
 	}

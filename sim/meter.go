@@ -8,9 +8,9 @@ import (
 
 // meter is what a run counts as it goes.
 type meter struct {
-	start, end cycle // the measured window
-	opened     cycle // when the counters were last reset
-	closed     *Result
+	start, end cycle   // the measured window
+	opened     cycle   // when the counters were last reset
+	closed     *Result // the figures of the window, once it is over
 	detail     bool
 
 	injected, delivered, dropped int64
@@ -27,51 +27,79 @@ type meter struct {
 	trace func(*flit)
 }
 
+// occupancy is flits, summed over the samples.
 type occupancy struct{ inUse, waiting int64 }
 
 // tally sums up delivered packets.
 type tally struct {
-	classes                  [MaxClasses]struct{ packets, latency int64 }
-	packets, latency, queued int64
-	hops, detours, illegal   int64
-	longer                   int64 // is detours, in a network of many meshes
-	longest                  cycle
-	latencies                []int64 // by bin
+	classes          [maxClasses]struct{ packets, latency int64 }
+	packets, latency int64
+	queued           int64 // cycles that they waited at their sources
+	hops, illegal    int64
+	multiHop         int64 // packets with more than one hop, which in one full mesh is a detour
+	detours          int64 // packets for which routing.tookDetour holds
+	longest          cycle
+	latencies        []int64 // by bin
 }
 
 // exactBits is how many leading bits of a latency its bin keeps.
 const exactBits = 10
 
+// bin is exact for short latencies, and ever wider for long ones.
 func bin(latency cycle) int32 {
 	drop := max(bits.Len32(uint32(latency))-exactBits, 0)
 	return int32(drop<<(exactBits-1)) + latency>>drop
 }
 
+// binFloor is the least latency in a bin.
 func binFloor(bin int) int {
 	drop := max(bin>>(exactBits-1)-1, 0)
 	return (bin - drop<<(exactBits-1)) << drop
 }
 
+// Looking at every lane must not cost more than moving the flits does, so samples
+// lie further apart where a terminal has many lanes. The gaps are odd, to fall out of step with the traffic.
+const (
+	leastSampleGap   = 61
+	sampleGapPerLane = 8
+)
+
 func (e *engine) startMeter(c *Config) {
 	e.start = cycle(c.Warmup)
 	e.end = cycle(c.Warmup + c.Cycles)
 	e.detail = c.Detail
-	// A run that is not saturated drains in far less than this.
-	e.horizon = e.end + max(cycle(c.Cycles), 1000) + 32*max(e.longest-1, 1) + 4*(e.farthest-terminalDelay) + cycle(8*c.LongestPacket())
+	e.horizon = e.end + e.drainTime(c)
 	if c.Workload != nil {
 		e.start = 0
 		e.end = forever
-		e.horizon = 4 * MaxCycles
+		e.horizon = longestRun
 	}
-	e.fresh.latencies, e.stale.latencies = make([]int64, bin(forever)+1), make([]int64, bin(forever)+1)
-	// Looking at every lane must not cost more than moving the flits does.
-	e.sampleEvery = max(61, 8*(e.firstIn/e.terminals())+1)
+
+	e.fresh.latencies = make([]int64, bin(forever)+1)
+	e.stale.latencies = make([]int64, bin(forever)+1)
+
+	lanesPerTerminal := e.firstIn / e.terminals()
+	e.sampleEvery = max(leastSampleGap, sampleGapPerLane*lanesPerTerminal+1)
 	e.laneUse = make([]occupancy, 1<<e.laneBits)
 	if e.detail {
 		e.laneUse = make([]occupancy, e.firstIn)
 	}
 }
 
+// drainTime is far more than a run that is not saturated needs to deliver the packets of its window:
+// the window again, and the time of a very long path.
+func (e *engine) drainTime(c *Config) cycle {
+	const (
+		leastWindow = 1000
+		channels    = 32
+		hostLinks   = 4
+		packets     = 8
+	)
+	path := channels*max(e.channelDelay-1, 1) + hostLinks*(e.hostDelay-terminalDelay) + packets*cycle(c.LongestPacket())
+	return max(cycle(c.Cycles), leastWindow) + path
+}
+
+// measured reports whether the packet of f was created in the window.
 func (e *engine) measured(f *flit) bool { return uint32(f.created-e.start) < uint32(e.end-e.start) }
 
 // deliver hands the flits that are due to their terminals. They stay in the
@@ -80,17 +108,19 @@ func (e *engine) deliver() {
 	lanes := e.lanes
 	for batch := range e.leaving.due(e.now - terminalDelay) {
 		for i := range batch {
-			if e.queues != nil || e.farthest > terminalDelay && e.creditLater(batch[i].lane) {
+			if e.queues != nil || e.hostDelay > terminalDelay && e.creditLater(batch[i].lane) {
 				continue
 			}
 			lanes[batch[i].lane].credits++
 		}
 	}
 	e.leaving.forget(e.now - terminalDelay)
+
+	hasListeners := e.workload != nil || e.trace != nil || e.queues != nil || e.tookDetour != nil || len(e.classes) > 1
 	for batch := range e.leaving.due(e.now) {
 		e.delivered += int64(len(batch))
 		e.count(batch)
-		if e.work == nil && e.trace == nil && e.queues == nil && len(e.classes) == 1 && (e.mesh || e.detours == nil) {
+		if !hasListeners {
 			continue
 		}
 		for i := range batch {
@@ -101,7 +131,7 @@ func (e *engine) deliver() {
 
 // creditLater sends a terminal's credit on, if its link is longer than most.
 func (e *engine) creditLater(out laneID) bool {
-	rest := e.links[out>>e.laneBits].delay - terminalDelay
+	rest := e.linkOf(out).delay - terminalDelay
 	if rest > 0 {
 		*e.credits.add(e.now + rest) = out
 	}
@@ -119,6 +149,7 @@ func (e *engine) tallyOf(f *flit) *tally {
 	return &e.fresh
 }
 
+// count tallies flits that have reached their terminals.
 func (e *engine) count(batch []flit) {
 	for i := range batch {
 		f := &batch[i]
@@ -134,7 +165,7 @@ func (e *engine) count(batch []flit) {
 		t.queued += int64(f.sent - f.created)
 		t.hops += int64(hops)
 		if hops > 1 {
-			t.detours++
+			t.multiHop++
 			t.illegal += int64(f.marks & illegal / illegal)
 		}
 		if latency > t.longest {
@@ -147,18 +178,18 @@ func (e *engine) count(batch []flit) {
 	}
 }
 
-// report tells those of a delivery that most runs do not have.
+// report is the rest of a delivery, for the parts of the engine that most runs do not have.
 func (e *engine) report(f *flit) {
 	if t := e.tallyOf(f); t != nil {
 		class := &t.classes[e.sources[f.source].class]
 		class.packets++
 		class.latency += int64(e.now - f.created)
-		if !e.mesh && e.detours != nil && e.detours.wentAround(f) {
-			t.longer++
+		if e.tookDetour != nil && e.tookDetour(f) {
+			t.detours++
 		}
 	}
-	if e.work != nil && f.source < e.hosts && f.message != caused {
-		e.work.receive(f)
+	if e.workload != nil && f.source < e.hosts && f.message != caused {
+		e.workload.receive(f)
 	}
 	if e.queues != nil {
 		e.queues.receive(f)
@@ -182,11 +213,12 @@ func (e *engine) observe() {
 
 // settle makes the counts of flits exact.
 func (e *engine) settle() {
-	if e.trains != nil {
-		e.trains.settle()
+	if e.wholePackets != nil {
+		e.wholePackets.settle()
 	}
 }
 
+// openWindow resets the counters.
 func (e *engine) openWindow() {
 	e.settle()
 	e.opened = e.now
@@ -195,12 +227,13 @@ func (e *engine) openWindow() {
 	clear(e.arrived)
 	e.lagged = make([]float64, len(e.sources))
 	for id := range e.sources {
-		e.sources[id].flits, e.lagged[id] = 0, e.backlog(&e.sources[id])
+		e.sources[id].flits = 0
+		e.lagged[id] = e.backlog(&e.sources[id])
 	}
 	for id := range e.channels {
 		e.links[id].flits = e.queued(id)
 	}
-	if e.ofc != nil && e.ofc.leases != nil {
+	if e.hasLeases() {
 		e.ofc.leases.use = LeaseUse{}
 	}
 	for _, in := range e.stored() {
@@ -210,14 +243,16 @@ func (e *engine) openWindow() {
 
 // queued counts the flits that have crossed the switch, and wait for their link.
 func (e *engine) queued(id linkID) uint32 {
-	if l := &e.links[id]; l.sendAt >= e.now {
-		return uint32(l.sendAt-e.now)*uint32(l.further+1) + uint32(l.sent)
+	l := &e.links[id]
+	if l.sendAt < e.now {
+		return 0
 	}
-	return 0
+	return uint32(l.sendAt-e.now)*uint32(l.further+1) + uint32(l.sent)
 }
 
 // stored lists the lanes of channels in whose buffer a flit has ever waited.
-func (e *engine) stored() (lanes []laneID) {
+func (e *engine) stored() []laneID {
+	var lanes []laneID
 	for in, b := range e.buffers[:e.firstIn] {
 		if b.peak > 0 {
 			lanes = append(lanes, laneID(in))
@@ -232,17 +267,19 @@ func (e *engine) backlog(s *source) float64 {
 	return float64(float64(max(e.now-s.created, 0)) * class.load * class.share(s.terminal))
 }
 
+// sample adds the occupancy of every lane of a channel to laneUse.
 func (e *engine) sample() {
 	e.samples++
+	e.settle()
 	mask := laneID(1<<e.laneBits - 1)
 	if e.detail {
 		mask = math.MaxInt32
 	}
+
 	capacity := e.capacity
-	e.settle()
-	if e.trains != nil {
-		capacity -= e.trains.odd
-		e.trains.miscounted(func(id laneID, flits int32) {
+	if e.wholePackets != nil {
+		capacity -= e.wholePackets.odd
+		e.wholePackets.creditCorrections(func(id laneID, flits int32) {
 			if id < e.firstIn {
 				e.laneUse[id&mask].inUse += int64(flits)
 			}
@@ -250,11 +287,12 @@ func (e *engine) sample() {
 	}
 	for id := range e.firstIn {
 		inUse := capacity - e.lanes[id].credits
-		if e.pool != nil {
-			inUse = e.pool.inUse[id]
-		} else if e.ofc != nil && e.allLanes == 1 {
+		switch {
+		case e.shared != nil:
+			inUse = e.shared.inUse[id]
+		case e.ofc != nil && e.allLanes == 1:
 			inUse = e.links[id].used
-		} else if e.ofc != nil && id&(1<<e.laneBits-1) < e.allLanes {
+		case e.ofc != nil && e.placeOnLink(id) < e.allLanes:
 			inUse = e.ofc.ordinary[id>>e.laneBits] - e.lanes[id].credits - e.ofc.lent(id)
 		}
 		e.laneUse[id&mask].inUse += int64(inUse)
@@ -266,17 +304,22 @@ func (e *engine) sample() {
 	}
 }
 
+// finished reports whether the run is over. One that has not drained by the horizon is marked as saturated.
 func (e *engine) finished() bool {
 	switch {
-	case e.work != nil:
-		return e.work.done()
+	case e.workload != nil:
+		return e.workload.done()
 	case e.closed == nil:
 		return false
-	case e.closed.Saturated:
-		return true
-	case e.awaited == e.fresh.packets && !slices.ContainsFunc(e.sources, func(s source) bool { return s.created < e.end }):
+	case e.closed.Saturated || e.hasDrained():
 		return true
 	}
 	e.closed.Saturated = e.now >= e.horizon
 	return e.closed.Saturated
+}
+
+// hasDrained reports whether all packets of the window have been sent, and have arrived.
+func (e *engine) hasDrained() bool {
+	isBehind := func(s source) bool { return s.created < e.end }
+	return e.awaited == e.fresh.packets && !slices.ContainsFunc(e.sources, isBehind)
 }

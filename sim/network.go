@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,12 +17,13 @@ import (
 // last. Links are the channels, then each terminal's way in, then its way out.
 // On a mesh, channel a*routers+b leads from a to b.
 type network struct {
-	fabric   *fabric.Fabric // nil on a plain mesh, which needs no list of its channels
-	mesh     bool
-	direct   []fabric.ChannelID // the fabric's channel for each of a mesh
-	table    *route.Table
-	listed   route.Routing // whose Headers say who sends to whom, if not all do
-	notes    []string      // of what the run does not take from its inputs as they stand
+	fabric *fabric.Fabric     // nil on a plain mesh, which needs no list of its channels
+	mesh   bool               // the router is one for a lone full mesh
+	direct []fabric.ChannelID // the fabric's channel for each of a mesh
+	table  *route.Table       // says which channels of a mesh exist; nil if all do
+	listed *route.Design      // whose Headers say who sends to whom, if not all do
+	notes  []string           // of what the run does not take from its inputs as they stand
+
 	routers  int32
 	channels int32
 	hosts    int32
@@ -30,23 +32,84 @@ type network struct {
 	groups   []span              // the hosts of each router that has any
 }
 
-// span is a run of terminals.
+// span is a run of consecutive numbers, mostly of terminals.
 type span struct{ first, count int32 }
 
-func newNetwork(c *Config) (*network, error) {
-	n := &network{table: c.Table, fabric: c.network(), mesh: c.Routing == nil, listed: c.listed}
-	if !n.mesh {
-		if lanes := c.Routing.Lanes(); lanes < 1 || lanes > fabric.MaxLanes {
-			return nil, fmt.Errorf("a routing has 1 to %d lanes, not %d", fabric.MaxLanes, lanes)
+func (s span) end() int32 { return s.first + s.count }
+
+func (n *network) buildNetwork(ctx context.Context, s *setup) error {
+	n.mesh = s.onMesh()
+	n.table = s.table
+	if f := s.fabric(); f == nil {
+		n.addPlainMesh(s.plainMesh())
+	} else if err := n.addFabric(f); err != nil {
+		return err
+	}
+
+	omits, err := s.omitsPairs(ctx)
+	if omits {
+		n.listed = s.stated
+	}
+	return err
+}
+
+func (n *network) addPlainMesh(routers, hostsEach int) {
+	n.routers = int32(routers)
+	n.channels = n.routers * n.routers
+	for t := range routers * hostsEach {
+		router := t / hostsEach
+		if n.table == nil || !n.table.Failed(router) {
+			n.routerOf = append(n.routerOf, int32(router))
+			n.outside = append(n.outside, fabric.TerminalID(t))
 		}
 	}
-	if n.fabric == nil {
-		n.addMesh(c)
-	} else if err := n.addFabric(n.fabric); err != nil {
-		return nil, err
+	n.hosts = n.terminals()
+	n.groupHosts()
+}
+
+func (n *network) addFabric(f *fabric.Fabric) error {
+	if err := checkFabric(f); err != nil {
+		return err
+	}
+	n.fabric = f
+	n.routers = int32(len(f.Routers()))
+	n.channels = int32(len(f.Channels()))
+	n.hosts = int32(len(f.Hosts()))
+	if n.mesh {
+		n.channels = n.routers * n.routers
+		n.direct = f.Direct()
+	}
+
+	terminals := f.Terminals()
+	for t := range terminals {
+		n.outside = append(n.outside, fabric.TerminalID(t))
+	}
+	slices.SortStableFunc(n.outside[:n.hosts], func(a, b fabric.TerminalID) int {
+		return cmp.Compare(terminals[a].Router, terminals[b].Router)
+	})
+	for _, t := range n.outside {
+		n.routerOf = append(n.routerOf, int32(terminals[t].Router))
 	}
 	n.groupHosts()
-	return n, nil
+	return nil
+}
+
+func checkFabric(f *fabric.Fabric) error {
+	if len(f.Hosts()) == 0 {
+		return errors.New("the network has no hosts to send traffic")
+	}
+	for id, c := range f.Channels() {
+		if c.Latency > maxLinkLatency {
+			return fmt.Errorf("channel %d has a latency of %d cycles, more than the limit of %d", id, c.Latency, maxLinkLatency)
+		}
+	}
+	for _, t := range f.Terminals() {
+		if t.Latency > maxLinkLatency {
+			return fmt.Errorf("the link of %q has a latency of %d cycles, more than the limit of %d",
+				t.Name, t.Latency, maxLinkLatency)
+		}
+	}
+	return nil
 }
 
 func (n *network) groupHosts() {
@@ -58,54 +121,10 @@ func (n *network) groupHosts() {
 	}
 }
 
-func (n *network) addMesh(c *Config) {
-	n.routers = int32(c.Routers)
-	if c.Table != nil {
-		n.routers = int32(c.Table.Routers())
-	}
-	n.channels = n.routers * n.routers
-	for t := range int(n.routers) * c.Terminals {
-		if r := t / c.Terminals; c.Table == nil || !c.Table.Failed(r) {
-			n.routerOf = append(n.routerOf, int32(r))
-			n.outside = append(n.outside, fabric.TerminalID(t))
-		}
-	}
-	n.hosts = n.terminals()
-}
-
-func (n *network) addFabric(f *fabric.Fabric) error {
-	if len(f.Hosts()) == 0 {
-		return errors.New("the network has no hosts to send traffic")
-	}
-	for id, c := range f.Channels() {
-		if c.Latency > MaxLinkLatency {
-			return fmt.Errorf("channel %d has a latency of %d cycles, more than the limit of %d", id, c.Latency, MaxLinkLatency)
-		}
-	}
-	for _, t := range f.Terminals() {
-		if t.Latency > MaxLinkLatency {
-			return fmt.Errorf("the link of %q has a latency of %d cycles, more than the limit of %d", t.Name, t.Latency, MaxLinkLatency)
-		}
-	}
-	n.routers, n.channels, n.hosts = int32(len(f.Routers())), int32(len(f.Channels())), int32(len(f.Hosts()))
-	if n.mesh {
-		n.channels, n.direct = n.routers*n.routers, f.Direct()
-	}
-	terminals := f.Terminals()
-	for t := range terminals {
-		n.outside = append(n.outside, fabric.TerminalID(t))
-	}
-	slices.SortStableFunc(n.outside[:n.hosts], func(a, b fabric.TerminalID) int {
-		return cmp.Compare(terminals[a].Router, terminals[b].Router)
-	})
-	for _, t := range n.outside {
-		n.routerOf = append(n.routerOf, int32(terminals[t].Router))
-	}
-	return nil
-}
-
+// notef adds a note for the user, once.
 func (n *network) notef(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); !slices.Contains(n.notes, note) {
+	note := fmt.Sprintf(format, args...)
+	if !slices.Contains(n.notes, note) {
 		n.notes = append(n.notes, note)
 	}
 }
@@ -123,6 +142,24 @@ func (n *network) exists(channel linkID) bool {
 	}
 	a, b := channel/n.routers, channel%n.routers
 	return a != b && (n.table == nil || n.table.Linked(int(a), int(b)))
+}
+
+// linksByChannel gives the link of each channel of the design's fabric. On a mesh their numbers differ.
+func (n *network) linksByChannel() []linkID {
+	var links []linkID
+	for id := range n.channels {
+		if n.exists(id) {
+			links = append(links, id)
+		}
+	}
+	if n.direct == nil {
+		return links
+	}
+	byChannel := make([]linkID, len(links))
+	for _, id := range links {
+		byChannel[n.direct[id]] = id
+	}
+	return byChannel
 }
 
 func (n *network) routerName(r int32) string {
@@ -154,17 +191,10 @@ func (n *network) channel(id linkID) fabric.Channel {
 	}
 }
 
+// describe names a link as users know it.
 func (n *network) describe(id linkID) Link {
 	if id >= n.channels {
-		t := (id - n.channels) % n.terminals()
-		if id == n.wayOut(t) {
-			return Link{
-				From: n.routerName(n.routerOf[t]),
-				Port: n.fabric.Terminals()[n.outside[t]].Port,
-				To:   "the queue of " + n.terminalName(t),
-			}
-		}
-		return Link{From: n.terminalName(t), To: n.routerName(n.routerOf[t])}
+		return n.describeTerminalLink(id)
 	}
 	c := n.channel(id)
 	l := Link{From: n.routerName(int32(c.From)), Port: c.FromPort, To: n.routerName(int32(c.To))}
@@ -172,4 +202,13 @@ func (n *network) describe(id linkID) Link {
 		l.PortName = n.fabric.PortName(c.From, c.FromPort)
 	}
 	return l
+}
+
+func (n *network) describeTerminalLink(id linkID) Link {
+	t := (id - n.channels) % n.terminals()
+	router := n.routerName(n.routerOf[t])
+	if id == n.wayIn(t) {
+		return Link{From: n.terminalName(t), To: router}
+	}
+	return Link{From: router, Port: n.fabric.Terminals()[n.outside[t]].Port, To: "the queue of " + n.terminalName(t)}
 }

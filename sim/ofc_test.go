@@ -19,7 +19,7 @@ func TestOFCRaisesTheWorstSource(t *testing.T) {
 		c.Warmup = 400
 		c.Cycles = 400
 		worst := func(table *route.Table, ofc OFC) float64 {
-			c.Table, c.OFC = table, ofc
+			c.Routing, c.OFC = table, ofc
 			return mustRun(t, c).AcceptedMin
 		}
 		balanced := withPlan(t, balancedTable(t, c.Routers), c)
@@ -41,7 +41,7 @@ func TestDefaultPlanSparesUniformTraffic(t *testing.T) {
 		c.Load = 1
 		c.FlowControl = route.CutThrough
 		c.Cycles = 4000
-		c.Table = withPlan(t, table, c)
+		c.Routing = withPlan(t, table, c)
 		without := mustRun(t, c).Accepted
 		for _, c.OFC = range []OFC{Static, Dynamic} {
 			if with := mustRun(t, c).Accepted; with < 0.98*without {
@@ -56,7 +56,7 @@ func TestOFCDoesNotCollapsePastSaturation(t *testing.T) {
 	c.Traffic = NextRouter
 	c.Buffer = 128
 	c.OFC = Dynamic
-	c.Table = withPlan(t, balancedTable(t, 8), c)
+	c.Routing = withPlan(t, balancedTable(t, 8), c)
 	for _, c.Load = range []float64{0.5, 0.6, 0.8, 1} {
 		if r := mustRun(t, c); r.Accepted < 0.48 {
 			t.Errorf("load %v: %.3f accepted", c.Load, r.Accepted)
@@ -70,7 +70,7 @@ func TestStaticCreditsTakeTwiceTheRoundTripOfDynamicOnes(t *testing.T) {
 	c.Cycles = 4400
 	c.Matrix = &Matrix{Routers: true, Flows: []Flow{{0, 2, 1}}}
 	bare := must(route.FromDetours(3, nil, func(a, b int) bool { return true }, func(buf []int, _, _ int) []int { return buf }))(t)
-	c.Table = must(bare.WithPlan(&route.Plan{
+	c.Routing = must(bare.WithPlan(&route.Plan{
 		Packet: 1, Buffer: 64, FlowControl: route.CutThrough,
 		Reservations: []route.Reservation{{Src: 0, Via: 1, Dst: 2, Credits: 4}},
 	}))(t)

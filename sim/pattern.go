@@ -76,12 +76,21 @@ func (p Pattern) parse() (name Pattern, args []string, err error) {
 	return name, args, nil
 }
 
-// targets lists each terminal's destinations.
-func (n *network) targets(ctx context.Context, class Class, seed uint64) ([][]target, error) {
+// targets lists each terminal's destinations, among those that the design lets it send to.
+func (n *network) targets(ctx context.Context, class Class, seed uint64) (targets [][]target, err error) {
 	if class.Matrix != nil {
-		return class.Matrix.targets(n)
+		targets, err = class.Matrix.targets(n)
+	} else {
+		targets, err = n.patternTargets(ctx, class.Traffic, seed)
 	}
-	name, args, err := class.Traffic.parse()
+	if err != nil || n.listed == nil {
+		return targets, err
+	}
+	return targets, n.keepListed(ctx, targets, class.Matrix == nil)
+}
+
+func (n *network) patternTargets(ctx context.Context, pattern Pattern, seed uint64) ([][]target, error) {
+	name, args, err := pattern.parse()
 	if err != nil {
 		return nil, err
 	}

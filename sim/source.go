@@ -30,13 +30,14 @@ type source struct {
 
 // traffic is the state of all sources, which are ordered by class and then terminal.
 type traffic struct {
-	sources []source
-	classes []class
-	draws   random
-	plain   bool  // injectPlain applies
-	horizon cycle // no packet is drawn beyond it
+	sources  []source
+	classes  []class
+	draws    random
+	horizon  cycle          // no packet is drawn beyond it
+	workload *workloadState // feeds the first class; or nil
 }
 
+// class is the traffic of one Class.
 type class struct {
 	gaps    *gaps
 	load    float64
@@ -50,61 +51,72 @@ type target struct {
 	upTo uint64 // 2³² times the share of this target and those before it
 }
 
+// wholeShare is the target.upTo of all the load.
 const wholeShare = 1 << 32
 
 // share is the part of the class's load that a terminal offers.
 func (c *class) share(terminal int32) float64 {
-	if targets := c.targets[terminal]; len(targets) > 0 {
-		return float64(targets[len(targets)-1].upTo) / wholeShare
+	targets := c.targets[terminal]
+	if len(targets) == 0 {
+		return 0
 	}
-	return 0
+	return float64(targets[len(targets)-1].upTo) / wholeShare
 }
 
 func (e *engine) addSources(ctx context.Context, c *Config) error {
 	e.draws = newRandom(c.Seed, trafficStream)
-	for k, wanted := range c.classes() {
-		class := class{
-			gaps:   newGaps(wanted.Load / float64(wanted.Packet)),
-			load:   wanted.Load,
-			packet: uint16(wanted.Packet),
-		}
+	for k, spec := range c.allClasses() {
+		var targets [][]target
 		var err error
 		if k == 0 && c.Workload != nil {
-			class.targets = make([][]target, e.terminals())
-			e.work, err = newWork(e, c.Workload)
+			targets = make([][]target, e.terminals())
+			e.workload, err = newWorkloadState(e, c.Workload)
 		} else {
-			class.targets, err = e.targets(ctx, wanted, c.Seed)
-			if err == nil && e.listed != nil {
-				err = e.narrow(ctx, class.targets, wanted.Matrix == nil)
-			}
+			targets, err = e.targets(ctx, spec, c.Seed)
 		}
 		if err != nil {
 			return err
 		}
-		e.classes = append(e.classes, class)
-		for t, targets := range class.targets {
-			first := e.wayIn(int32(t))<<e.laneBits + int32(k)*e.classLanes
-			s := source{created: forever, first: first, lane: first, class: uint8(k), terminal: int32(t)}
-			if len(targets) == 1 && targets[0].upTo == wholeShare {
-				s.only = targets[0].span
-			}
-			if len(targets) > 0 && class.load > 0 {
-				s.created = -1
-				e.drawPacket(&s)
-			}
-			e.sources = append(e.sources, s)
-			e.wake(int32(len(e.sources)-1), 0)
-		}
+		e.addClass(spec, targets)
 	}
-	e.plain = !c.plainOnly && len(e.classes) == 1 && c.Packet == 1 && e.work == nil && (e.mesh || e.signposts != nil) && e.farthest == terminalDelay &&
-		!slices.ContainsFunc(e.sources, func(s source) bool { return s.created != forever && s.only.count == 0 })
 	e.arrived = make([]int32, len(e.sources))
 	return nil
 }
 
+// addClass gives every terminal a source of a further class, and draws its first packet.
+func (e *engine) addClass(spec Class, targets [][]target) {
+	k := int32(len(e.classes))
+	e.classes = append(e.classes, class{
+		gaps:    newGaps(spec.Load / float64(spec.Packet)),
+		load:    spec.Load,
+		packet:  uint16(spec.Packet),
+		targets: targets,
+	})
+
+	for t, own := range targets {
+		first := e.wayIn(int32(t))<<e.laneBits + k*e.classLanes
+		s := source{created: forever, first: first, lane: first, class: uint8(k), terminal: int32(t)}
+		if len(own) == 1 && own[0].upTo == wholeShare {
+			s.only = own[0].span
+		}
+		if len(own) > 0 && spec.Load > 0 {
+			s.created = -1
+			e.drawPacket(&s)
+		}
+		e.sources = append(e.sources, s)
+		e.wake(int32(len(e.sources)-1), 0)
+	}
+}
+
+// sourcesHaveOneTarget reports whether each source that sends spreads its packets over one run of terminals.
+func (e *engine) sourcesHaveOneTarget() bool {
+	return !slices.ContainsFunc(e.sources, func(s source) bool { return s.created != forever && s.only.count == 0 })
+}
+
 // wake schedules a source for when it has a packet, but not before cycle from.
 func (e *engine) wake(id int32, from cycle) {
-	if created := e.sources[id].created; created != forever {
+	created := e.sources[id].created
+	if created != forever {
 		*e.ready.add(min(later(created, from), e.now+longestSleep)) = id
 	}
 }
@@ -114,6 +126,7 @@ func (e *engine) drawPacket(s *source) {
 	class := &e.classes[s.class]
 	s.unsent = class.packet
 	for s.created < e.horizon {
+		// The upper half of a draw gives the time, and the lower half the destination.
 		draw := e.draws.Uint64()
 		gap := class.gaps.after(uint32(draw >> 32))
 		if gap > longestGap {
@@ -121,33 +134,39 @@ func (e *engine) drawPacket(s *source) {
 			continue
 		}
 		s.created += gap
+
 		to := s.only
 		if to.count == 0 {
 			targets := class.targets[s.terminal]
 			pick := e.draws.Uint64() & math.MaxUint32
 			i := sort.Search(len(targets), func(i int) bool { return pick < targets[i].upTo })
 			if i == len(targets) {
-				continue
+				continue // the source offers less than the whole load
 			}
 			to = targets[i].span
 		}
 		s.dst = to.first + scale(uint32(draw), to.count)
-		ok := true
-		if e.relation != nil {
-			s.tag, ok = e.relation.label(s.terminal, s.dst)
-		}
-		if ok {
+		if e.tagPacket(s) {
 			return
 		}
 	}
 	s.created = forever
 }
 
+// tagPacket gives the packet of a source its header. It reports false if there is none for its destination.
+func (e *engine) tagPacket(s *source) (ok bool) {
+	if e.drawTag == nil {
+		return true
+	}
+	s.tag, ok = e.drawTag(s.terminal, s.dst)
+	return ok
+}
+
 // inject lets each source that has a packet send one flit of it.
 func (e *engine) inject() {
 	for batch := range e.ready.due(e.now) {
-		if e.plain {
-			e.injectPlain(batch)
+		if e.batchedInjection {
+			e.injectBatch(batch)
 			continue
 		}
 		for _, id := range batch {
@@ -157,9 +176,18 @@ func (e *engine) inject() {
 	e.ready.forget(e.now)
 }
 
+// serve sends a flit of a source if it can, and schedules the source again.
 func (e *engine) serve(id int32) {
-	s, next := &e.sources[id], e.now+1
-	if s.begun && e.lanes[s.lane].credits > 0 || !s.begun && s.created <= e.now && e.pickLane(s) {
+	s := &e.sources[id]
+	var canSend bool
+	if s.begun {
+		canSend = e.lanes[s.lane].credits > 0
+	} else {
+		canSend = s.created <= e.now && e.pickLane(s)
+	}
+
+	next := e.now + 1
+	if canSend {
 		next = e.send(id, s)
 	}
 	e.wake(id, next)
@@ -187,10 +215,11 @@ func (e *engine) pickLane(s *source) bool {
 
 // send returns the cycle in which the source may send again.
 func (e *engine) send(id int32, s *source) cycle {
-	l := &e.links[s.lane>>(e.laneBits&31)]
+	l := e.linkOf(s.lane)
 	leaves := later(l.sendAt, e.now)
 	l.sendAt = leaves + 1
 	e.lanes[s.lane].credits--
+
 	f := e.entering.add(leaves + l.delay)
 	f.lane = s.lane
 	f.source = id
@@ -200,20 +229,24 @@ func (e *engine) send(id int32, s *source) cycle {
 	f.message = s.message
 	f.marks = 0
 	if !s.begun {
-		s.sent, f.marks = leaves, head
+		s.sent = leaves
+		f.marks = head
 		if e.measured(f) {
 			e.awaited++
 		}
 	}
 	s.unsent--
+	f.sent = s.sent
+	f.left = s.unsent
+
 	s.flits++
 	e.injected++
-	f.sent, f.left = s.sent, s.unsent
 	s.begun = s.unsent > 0
 	switch {
 	case s.begun:
-	case e.work != nil && s.class == 0:
-		e.work.nextPacket(s)
+		// The packet has more flits.
+	case e.workload != nil && s.class == 0:
+		e.workload.nextPacket(s)
 	default:
 		e.drawPacket(s)
 	}

@@ -128,14 +128,14 @@ func BenchmarkOtherRuns(b *testing.B) {
 		{"eight-flit-packets", func(c *Config) { c.Packet = 8 }},
 		{"saturated", func(c *Config) { c.Traffic, c.Load = NextRouter, 1 }},
 		{"tera", func(c *Config) { c.Scheme = TERA }},
-		{"table", func(c *Config) { c.Scheme, c.Table = "", balancedTable(b, 32) }},
+		{"table", func(c *Config) { c.Scheme, c.Routing = "", balancedTable(b, 32) }},
 		{"dynamic-ofc-saturated", func(c *Config) {
 			c.Scheme = ""
 			c.OFC = Dynamic
 			c.Buffer = 512
 			c.Traffic = NextRouter
 			c.Load = 1
-			c.Table = withPlan(b, balancedTable(b, 32), *c)
+			c.Routing = withPlan(b, balancedTable(b, 32), *c)
 		}},
 		{"relation", func(c *Config) { c.Scheme, c.Routing = "", teraRelation(b, 32, 32, true) }},
 	} {

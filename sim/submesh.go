@@ -9,11 +9,12 @@ const noLink = linkID(fabric.NoChannel)
 
 // submesh is one full mesh of the network. Its routers are known by their places in it.
 type submesh struct {
-	size, first, stride int32
-	table               *route.Table // nil allows every detour
-	links               []linkID     // by pair of places; nil in a lone, whole mesh, where that number is the link's
-	firstPair           int32        // counted over all meshes
-	buckets             []bucket     // by place, if detours are paced
+	size          int32
+	first, stride int32        // its routers are first, first+stride, and so on
+	table         *route.Table // nil allows every detour
+	links         []linkID     // by pair of places; nil in a lone, whole mesh, where that number is the link's
+	firstPair     int32        // counted over all meshes
+	buckets       []bucket     // by place, if detours are paced
 }
 
 // link is noLink where there is none.
@@ -21,15 +22,26 @@ func (m *submesh) link(a, b int32) linkID {
 	if m.links == nil && a == b {
 		return noLink
 	}
-	return m.known(a, b)
+	return m.linkApart(a, b)
 }
 
-// known is link for two different places.
-func (m *submesh) known(a, b int32) linkID {
+// linkApart is link for two places that are known to differ.
+func (m *submesh) linkApart(a, b int32) linkID {
 	if m.links != nil {
 		return m.links[a*m.size+b]
 	}
 	return a*m.size + b
+}
+
+// linksFrom counts the links that leave a place.
+func (m *submesh) linksFrom(place int32) int64 {
+	var links int64
+	for other := range m.size {
+		if m.link(place, other) != noLink {
+			links++
+		}
+	}
+	return links
 }
 
 func (m *submesh) place(router int32) int32 {
@@ -39,6 +51,7 @@ func (m *submesh) place(router int32) int32 {
 	return (router - m.first) / m.stride
 }
 
+// pair numbers two places among those of all meshes.
 func (m *submesh) pair(a, b int32) int32 { return m.firstPair + a*m.size + b }
 
 func (m *submesh) allows(src, via, dst int32) bool {
@@ -55,6 +68,7 @@ type submeshes struct {
 	pairs  int32
 }
 
+// loneMesh takes the whole network for one mesh.
 func loneMesh(n *network) submeshes {
 	m := &submesh{size: n.routers, stride: 1, table: n.table}
 	if n.table != nil && !n.table.Spec().Whole() {
@@ -69,16 +83,24 @@ func loneMesh(n *network) submeshes {
 	return submeshes{all: []*submesh{m}, pairs: n.channels}
 }
 
-func submeshesOf(r *route.Meshes) (s submeshes, err error) {
-	s.byAxis = make([][]*submesh, max(len(r.Shape().Dimensions), 1))
+func submeshesOf(r *route.Meshes) (submeshes, error) {
+	s := submeshes{byAxis: make([][]*submesh, max(len(r.Shape().Dimensions), 1))}
 	for _, own := range r.Submeshes() {
-		m := &submesh{size: int32(own.Routers), first: int32(own.First), stride: int32(own.Stride), firstPair: s.pairs}
-		if m.table, err = own.Table(); err != nil {
-			return s, err
+		table, err := own.Table()
+		if err != nil {
+			return submeshes{}, err
+		}
+		m := &submesh{
+			size:      int32(own.Routers),
+			first:     int32(own.First),
+			stride:    int32(own.Stride),
+			table:     table,
+			firstPair: s.pairs,
 		}
 		for pair := range own.Routers * own.Routers {
 			m.links = append(m.links, linkID(own.Channel(pair/own.Routers, pair%own.Routers)))
 		}
+
 		if s.byAxis[own.Axis] == nil {
 			s.byAxis[own.Axis] = make([]*submesh, len(r.Fabric().Routers()))
 		}
@@ -86,7 +108,7 @@ func submeshesOf(r *route.Meshes) (s submeshes, err error) {
 			s.byAxis[own.Axis][m.first+place*m.stride] = m
 		}
 		s.all = append(s.all, m)
-		s.pairs = s.pairs + m.size*m.size
+		s.pairs += m.size * m.size
 	}
 	return s, nil
 }

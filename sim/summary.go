@@ -15,14 +15,28 @@ const (
 // Products in this file are converted before they are added to. That keeps a
 // compiler from fusing the two, which would round differently on some machines.
 
-// flow is the traffic of some sources over the window, in flits.
-type flow struct {
+// noiseDeviations is by how many standard deviations the flits under way may vary by chance.
+const noiseDeviations = 8
+
+// volume is the traffic of some sources over the window, in flits.
+type volume struct {
 	created, arrived float64
 	senders          int
 }
 
-func (f flow) rate(flits, cycles float64) float64 { return ratio(flits, float64(f.senders)*cycles) }
+// add counts the flits of a source. Its terminal may have been counted as a sender already, in another class.
+func (v *volume) add(created, arrived float64, isNewSender bool) {
+	v.created += created
+	v.arrived += arrived
+	if isNewSender {
+		v.senders++
+	}
+}
 
+// rate is in flits a sender a cycle.
+func (v volume) rate(flits, cycles float64) float64 { return ratio(flits, float64(v.senders)*cycles) }
+
+// ratio is 0 if b is.
 func ratio[T int64 | float64](a, b T) float64 {
 	if b == 0 {
 		return 0
@@ -33,34 +47,42 @@ func ratio[T int64 | float64](a, b T) float64 {
 // closeWindow measures all that is counted by the cycle in which it happens.
 func (e *engine) closeWindow() *Result {
 	e.sample()
-	r := &Result{FlowControl: e.flow, HostLatencyMax: int(e.farthest - 1)}
 	cycles := float64(e.outsideTime(e.now) - int64(e.opened))
-	all, routers, classes := e.flows()
-	r.Offered, r.Accepted = all.rate(all.created, cycles), all.rate(all.arrived, cycles)
-	r.Saturated = e.fallsBehind(all, cycles, networkShortfall)
-	for router, f := range routers {
-		if rate := f.rate(f.arrived, cycles); f.senders > 0 && (r.WorstSource == "" || rate < r.AcceptedMin) {
-			r.AcceptedMin, r.WorstSource = rate, e.routerName(int32(router))
+	all, routers, classes := e.volumes()
+	r := &Result{
+		FlowControl:    e.flowControl,
+		HostLatencyMax: int(e.hostDelay - 1),
+		Offered:        all.rate(all.created, cycles),
+		Accepted:       all.rate(all.arrived, cycles),
+		Saturated:      e.fallsBehind(all, cycles, networkShortfall),
+	}
+
+	for router, v := range routers {
+		rate := v.rate(v.arrived, cycles)
+		if v.senders > 0 && (r.WorstSource == "" || rate < r.AcceptedMin) {
+			r.AcceptedMin = rate
+			r.WorstSource = e.routerName(int32(router))
 		}
-		r.Saturated = r.Saturated || e.fallsBehind(f, cycles, routerShortfall)
+		r.Saturated = r.Saturated || e.fallsBehind(v, cycles, routerShortfall)
 	}
 	if len(classes) > 1 {
-		for _, f := range classes {
-			r.Classes = append(r.Classes, ClassResult{Accepted: f.rate(f.arrived, cycles)})
+		for _, v := range classes {
+			r.Classes = append(r.Classes, ClassResult{Accepted: v.rate(v.arrived, cycles)})
 		}
 	}
-	if e.ofc != nil && e.ofc.leases != nil {
+	if e.hasLeases() {
 		r.Leases = e.ofc.leases.measure(all.arrived)
 	}
 	e.measureChannels(r, cycles)
 	return r
 }
 
-func (e *engine) flows() (all flow, routers, classes []flow) {
-	routers = make([]flow, e.routers)
-	classes = make([]flow, len(e.classes))
+// volumes sums up the sources: in all, by router and by class.
+func (e *engine) volumes() (all volume, routers, classes []volume) {
+	routers = make([]volume, e.routers)
+	classes = make([]volume, len(e.classes))
 	for t, router := range e.routerOf {
-		counted := false
+		isNewSender := true
 		for k := range e.classes {
 			id := k*len(e.routerOf) + t
 			s := &e.sources[id]
@@ -71,14 +93,12 @@ func (e *engine) flows() (all flow, routers, classes []flow) {
 			if e.lagged != nil {
 				created -= e.lagged[id]
 			}
-			for _, f := range []*flow{&all, &routers[router], &classes[k]} {
-				f.created += created
-				f.arrived += float64(e.arrived[id])
-				if !counted || f == &classes[k] {
-					f.senders++
-				}
-			}
-			counted = true
+			arrived := float64(e.arrived[id])
+
+			all.add(created, arrived, isNewSender)
+			routers[router].add(created, arrived, isNewSender)
+			classes[k].add(created, arrived, true)
+			isNewSender = false
 		}
 	}
 	return all, routers, classes
@@ -86,8 +106,8 @@ func (e *engine) flows() (all flow, routers, classes []flow) {
 
 // fallsBehind allows for the flits that are under way even in an empty network.
 // Their number varies by chance, and a short warm-up leaves them still to come.
-func (e *engine) fallsBehind(f flow, cycles, shortfall float64) bool {
-	if e.work != nil {
+func (e *engine) fallsBehind(v volume, cycles, shortfall float64) bool {
+	if e.workload != nil {
 		return false
 	}
 	packet := 1.0
@@ -95,89 +115,133 @@ func (e *engine) fallsBehind(f flow, cycles, shortfall float64) bool {
 		packet = max(packet, float64(class.packet))
 	}
 	hops := max(ratio(e.fresh.hops+e.stale.hops, e.fresh.packets+e.stale.packets), 1)
-	journey := float64(hops*float64(e.longest)) + float64(2*e.farthest) + packet
-	rate := ratio(max(f.created, 0), cycles)
-	noise := float64(8*math.Sqrt(rate*journey*packet)) + packet + packet
+	journey := float64(hops*float64(e.channelDelay)) + float64(2*e.hostDelay) + packet
+
+	rate := ratio(max(v.created, 0), cycles)
+	noise := float64(noiseDeviations*math.Sqrt(rate*journey*packet)) + packet + packet
 	filling := float64(rate * max(journey+journey-float64(e.opened), 0))
-	return f.created-f.arrived > float64(shortfall*f.created)+noise+filling
+	return v.created-v.arrived > float64(shortfall*v.created)+noise+filling
 }
 
+// measureChannels fills in the loads and latencies of the channels, and the use of their buffers.
 func (e *engine) measureChannels(r *Result, cycles float64) {
 	// Idle cycles that a Workload skipped held nothing.
 	samples := float64(e.samples) * ratio(cycles, float64(e.now-e.opened))
-	use := func(o occupancy, buffers int64, peak int) BufferUse {
-		return BufferUse{
-			InUse:   ratio(float64(o.inUse), samples*float64(buffers)),
-			Waiting: ratio(float64(o.waiting), samples*float64(buffers)),
-			Peak:    peak,
-		}
-	}
-	sums := make([]occupancy, e.allLanes)
-	peaks := make([]int, e.allLanes)
-	var channels, flits int64
+
+	var width, flits int64 // of all channels together
 	for id := range e.channels {
 		if !e.exists(id) {
 			continue
 		}
-		sent := e.links[id].flits - e.queued(id)
-		latency := int(e.links[id].delay - 1)
-		load := ratio(float64(sent), cycles*float64(e.links[id].further+1))
-		channels = channels + int64(e.links[id].further+1)
-		flits = flits + int64(sent)
+		l := &e.links[id]
+		sent := l.flits - e.queued(id)
+		width += int64(l.further + 1)
+		flits += int64(sent)
+
+		load := ratio(float64(sent), cycles*float64(l.further+1))
+		latency := int(l.delay - 1)
 		r.ChannelLoadMax = max(r.ChannelLoadMax, load)
 		r.LinkLatencyMin = min(cmp.Or(r.LinkLatencyMin, latency), latency)
 		r.LinkLatencyMax = max(r.LinkLatencyMax, latency)
-		if !e.detail {
-			continue
+		if e.detail {
+			r.Channels = append(r.Channels, e.channelUse(id, load, samples))
 		}
-		channel := ChannelUse{Link: e.describe(id), Load: load}
-		for k := range e.allLanes {
-			o := e.laneUse[id<<e.laneBits+k]
-			sums[k] = occupancy{inUse: sums[k].inUse + o.inUse, waiting: sums[k].waiting + o.waiting}
-			channel.Lanes = append(channel.Lanes, use(o, 1, int(e.buffers[id<<e.laneBits+k].peak)))
-		}
-		r.Channels = append(r.Channels, channel)
 	}
-	if !e.detail {
-		copy(sums, e.laneUse)
-	}
+	r.ChannelLoadMean = ratio(float64(flits), float64(width)*cycles)
+
+	peaks := make([]uint16, e.allLanes)
 	for _, in := range e.stored() {
-		k := in & (1<<e.laneBits - 1)
-		peaks[k] = max(peaks[k], int(e.buffers[in].peak))
+		k := e.placeOnLink(in)
+		peaks[k] = max(peaks[k], e.buffers[in].peak)
 	}
-	r.ChannelLoadMean = ratio(float64(flits), float64(channels)*cycles)
-	for k, sum := range sums {
-		r.Lanes = append(r.Lanes, use(sum, channels, peaks[k]))
+	for k, sum := range e.occupancyByLane() {
+		r.Lanes = append(r.Lanes, sum.mean(samples*float64(width), peaks[k]))
 	}
 }
 
+func (e *engine) channelUse(id linkID, load, samples float64) ChannelUse {
+	use := ChannelUse{Link: e.describe(id), Load: load}
+	for k := range e.allLanes {
+		lane := id<<e.laneBits + k
+		use.Lanes = append(use.Lanes, e.laneUse[lane].mean(samples, e.buffers[lane].peak))
+	}
+	return use
+}
+
+// occupancyByLane sums up each lane over all channels.
+func (e *engine) occupancyByLane() []occupancy {
+	if !e.detail {
+		return e.laneUse[:e.allLanes]
+	}
+	sums := make([]occupancy, e.allLanes)
+	for id := range e.channels {
+		if !e.exists(id) {
+			continue
+		}
+		for k := range e.allLanes {
+			o := e.laneUse[id<<e.laneBits+k]
+			sums[k].inUse += o.inUse
+			sums[k].waiting += o.waiting
+		}
+	}
+	return sums
+}
+
+func (o occupancy) mean(samples float64, peak uint16) BufferUse {
+	return BufferUse{
+		InUse:   ratio(float64(o.inUse), samples),
+		Waiting: ratio(float64(o.waiting), samples),
+		Peak:    int(peak),
+	}
+}
+
+// result adds to the figures of the window those that are known only at the end of the run.
 func (e *engine) result(deadlock *Deadlock) *Result {
 	r := e.closed
 	if r == nil {
 		r = e.closeWindow()
 	}
-	r.Deadlock, r.Cycles, r.Notes = deadlock, e.outsideTime(e.now), e.notes
-	r.Injected, r.Delivered, r.Dropped, r.InFlight = e.injected, e.delivered, e.dropped, e.inFlight()
+	r.Cycles = e.outsideTime(e.now)
+	r.Notes = e.notes
+	r.Injected = e.injected
+	r.Delivered = e.delivered
+	r.Dropped = e.dropped
+	r.InFlight = e.inFlight()
+
 	if deadlock != nil {
-		r.Deadlocked, r.Saturated = true, true
-	} else if e.work != nil {
+		r.Deadlock = deadlock
+		r.Deadlocked = true
+		r.Saturated = true
+	} else if e.workload != nil {
 		r.Completion = r.Cycles - 1
 	}
-	t := &e.fresh
+
 	if r.Saturated {
-		t.add(&e.stale)
+		e.fresh.add(&e.stale)
 	}
+	e.fresh.summarise(r, e.mesh)
+	return r
+}
+
+// summarise fills in the figures of packets.
+func (t *tally) summarise(r *Result, inOneMesh bool) {
+	r.Packets = t.packets
+	r.Latency = ratio(t.latency, t.packets)
+	r.NetworkLatency = ratio(t.latency-t.queued, t.packets)
+	r.LatencyP50 = t.quantile(500)
+	r.LatencyP99 = t.quantile(990)
+	r.LatencyP999 = t.quantile(999)
+	r.LatencyMax = int(t.longest)
 	for k := range r.Classes {
 		r.Classes[k].Latency = ratio(t.classes[k].latency, t.classes[k].packets)
 	}
-	r.Packets, r.Latency, r.NetworkLatency = t.packets, ratio(t.latency, t.packets), ratio(t.latency-t.queued, t.packets)
-	r.LatencyP50, r.LatencyP99, r.LatencyP999 = t.quantile(500), t.quantile(990), t.quantile(999)
-	r.LatencyMax, r.Hops, r.IllegalShare = int(t.longest), ratio(t.hops, r.Packets), ratio(t.illegal, r.Packets)
-	r.DetourShare = ratio(t.longer, r.Packets)
-	if e.mesh {
-		r.DetourShare = ratio(t.detours, r.Packets)
+
+	r.Hops = ratio(t.hops, t.packets)
+	r.IllegalShare = ratio(t.illegal, t.packets)
+	r.DetourShare = ratio(t.detours, t.packets)
+	if inOneMesh {
+		r.DetourShare = ratio(t.multiHop, t.packets)
 	}
-	return r
 }
 
 func (t *tally) add(other *tally) {
@@ -185,13 +249,13 @@ func (t *tally) add(other *tally) {
 		t.classes[k].packets += class.packets
 		t.classes[k].latency += class.latency
 	}
-	t.packets = t.packets + other.packets
-	t.latency = t.latency + other.latency
-	t.queued = t.queued + other.queued
-	t.hops = t.hops + other.hops
-	t.detours = t.detours + other.detours
-	t.illegal = t.illegal + other.illegal
-	t.longer = t.longer + other.longer
+	t.packets += other.packets
+	t.latency += other.latency
+	t.queued += other.queued
+	t.hops += other.hops
+	t.multiHop += other.multiHop
+	t.illegal += other.illegal
+	t.detours += other.detours
 	t.longest = max(t.longest, other.longest)
 	for bin, count := range other.latencies {
 		t.latencies[bin] += count

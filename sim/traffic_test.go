@@ -149,7 +149,7 @@ func TestAClassIsNotBlockedByAnother(t *testing.T) {
 
 func TestOneStarvedRouterIsSaturation(t *testing.T) {
 	c := meshConfig("", 16)
-	c.Table = schemeTable(t, numbering.RINR, 16)
+	c.Routing = schemeTable(t, numbering.RINR, 16)
 	c.Traffic = Worst
 	c.Load = 0.07
 	if r := mustRun(t, c); !r.Saturated || !near(r.AcceptedMin, 1.0/16, 0.01) {

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 )
 
+// chunkSize is the most events in a batch.
 const chunkSize = 128
 
 // wheel holds events by the cycle in which they are due. A cycle's events lie
@@ -63,18 +64,21 @@ func (w *wheel[T]) addAll(at cycle, events []T) {
 			w.extend(s)
 		}
 		n := copy(s.last.items[s.count%chunkSize:], events)
-		s.count = s.count + uint(n)
+		s.count += uint(n)
 		events = events[n:]
 	}
 }
 
+// extend adds a chunk to a slot. It is rare, and would crowd the loops that call it.
+//
 //go:noinline
 func (w *wheel[T]) extend(s *slot[T]) {
 	fresh := w.free
 	if fresh == nil {
 		fresh = new(chunk[T])
 	}
-	w.free, fresh.next = fresh.next, nil
+	w.free = fresh.next
+	fresh.next = nil
 	if s.first == nil {
 		s.first = fresh
 	} else {
@@ -99,8 +103,10 @@ func (w *wheel[T]) due(at cycle) iter.Seq[[]T] {
 
 // forget drops a cycle's events.
 func (w *wheel[T]) forget(at cycle) {
-	if s := w.slot(at); s.first != nil {
-		w.free, s.last.next = s.first, w.free
+	s := w.slot(at)
+	if s.first != nil {
+		s.last.next = w.free
+		w.free = s.first
 		w.inUse -= int((s.count + chunkSize - 1) / chunkSize)
 		*s = slot[T]{}
 	}

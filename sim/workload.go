@@ -32,50 +32,55 @@ type Message struct {
 	Flits    int64 // at least 1
 }
 
-// work feeds a Workload's messages to the sources of the first class.
-type work struct {
+// workloadState feeds a Workload's messages to the sources of the first class.
+type workloadState struct {
 	e         *engine
 	workload  Workload
-	send      func(Message)
+	send      func(Message) // post, bound once
 	wake      int64
 	skipped   int64 // idle cycles that the engine's clock has not counted
 	messages  chunked.List[message]
-	unused    []int32
+	unused    []int32   // places in messages
 	queues    [][]int32 // by terminal: messages not yet cut up in full
 	delivered []int
 	err       error
 }
 
+// message is a Message that is under way.
 type message struct {
 	Message
 	created cycle
 	uncut   int64 // flits; Message.Flits counts down those still to arrive
 }
 
-func newWork(e *engine, workload Workload) (*work, error) {
-	w := &work{e: e, workload: workload, queues: make([][]int32, e.hosts)}
+func newWorkloadState(e *engine, workload Workload) (*workloadState, error) {
+	w := &workloadState{e: e, workload: workload, queues: make([][]int32, e.hosts)}
 	w.send = w.post
 	return w, workload.Start(int(e.hosts))
 }
 
-func (w *work) underWay() int { return w.messages.Len() - len(w.unused) }
+func (w *workloadState) underWay() int { return w.messages.Len() - len(w.unused) }
 
-func (w *work) done() bool { return w.wake == Never && w.underWay() == 0 }
+func (w *workloadState) done() bool { return w.wake == Never && w.underWay() == 0 }
 
-func (w *work) step() error {
+// step calls the Workload if it is due, and skips to then if the network is idle.
+func (w *workloadState) step() error {
 	now := int64(w.e.now) + w.skipped
-	if w.wake > now && len(w.delivered) == 0 && w.underWay() == 0 && w.e.idle() {
+	hasNews := len(w.delivered) > 0
+	if w.wake > now && !hasNews && w.underWay() == 0 && w.e.idle() {
 		w.skipped += w.wake - now
 		now = w.wake
 	}
-	if w.err != nil || len(w.delivered) == 0 && w.wake != now {
+	if w.err != nil || !hasNews && w.wake != now {
 		return w.err
 	}
+
 	wake, err := w.workload.Step(now, w.delivered, w.send)
 	if err != nil {
 		return err
 	}
-	w.wake, w.delivered = wake, w.delivered[:0]
+	w.delivered = w.delivered[:0]
+	w.wake = wake
 	if wake != Never {
 		w.wake = max(wake, now+1)
 	}
@@ -84,18 +89,24 @@ func (w *work) step() error {
 
 // idle reports whether nothing at all is due, so that time may pass unseen.
 func (e *engine) idle() bool {
-	return e.inFlight() == 0 && e.leaving.empty() && e.credits.empty() && e.ready.empty() &&
-		(e.ofc == nil || e.ofc.idle()) && (e.queues == nil || len(e.queues.occupied) == 0)
+	if e.ofc != nil && !e.ofc.idle() || e.queues != nil && len(e.queues.occupied) > 0 {
+		return false
+	}
+	return e.inFlight() == 0 && e.leaving.empty() && e.credits.empty() && e.ready.empty()
 }
 
-func (w *work) post(m Message) {
-	if hosts := len(w.queues); m.Src < 0 || m.Src >= hosts || m.Dst < 0 || m.Dst >= hosts || m.Flits < 1 {
+// post queues a message at its source.
+func (w *workloadState) post(m Message) {
+	hosts := len(w.queues)
+	if min(m.Src, m.Dst) < 0 || max(m.Src, m.Dst) >= hosts || m.Flits < 1 {
 		w.err = fmt.Errorf("no message has %d flits and goes from terminal %d to %d of %d", m.Flits, m.Src, m.Dst, hosts)
 		return
 	}
-	if packet := int64(w.e.classes[0].packet); w.e.flow == route.Bubble {
+	if w.e.flowControl == route.Bubble {
+		packet := int64(w.e.classes[0].packet)
 		m.Flits += (packet - m.Flits%packet) % packet // every packet takes the room of the longest
 	}
+
 	slot := int32(w.messages.Len())
 	if last := len(w.unused) - 1; last >= 0 {
 		slot = w.unused[last]
@@ -105,13 +116,16 @@ func (w *work) post(m Message) {
 	}
 	*w.messages.At(slot) = message{Message: m, created: w.e.now, uncut: m.Flits}
 	w.queues[m.Src] = append(w.queues[m.Src], slot)
-	if s := &w.e.sources[m.Src]; s.created == forever {
+
+	s := &w.e.sources[m.Src]
+	if s.created == forever {
 		w.nextPacket(s)
 		w.e.wake(int32(m.Src), w.e.now)
 	}
 }
 
-func (w *work) nextPacket(s *source) {
+// nextPacket cuts the next packet of a source from its first message.
+func (w *workloadState) nextPacket(s *source) {
 	queue := w.queues[s.terminal]
 	if len(queue) == 0 {
 		s.created = forever
@@ -126,16 +140,14 @@ func (w *work) nextPacket(s *source) {
 	if m.uncut == 0 {
 		w.queues[s.terminal] = queue[1:]
 	}
-	ok := w.e.listed == nil || s.terminal == s.dst || w.e.sends(s.terminal, s.dst)
-	if r := w.e.relation; r != nil && ok {
-		s.tag, ok = r.label(s.terminal, s.dst)
-	}
-	if !ok {
+
+	isListed := w.e.listed == nil || s.terminal == s.dst || w.e.sends(s.terminal, s.dst)
+	if !isListed || !w.e.tagPacket(s) {
 		w.fail(s.terminal, s.dst)
 	}
 }
 
-func (w *work) receive(f *flit) {
+func (w *workloadState) receive(f *flit) {
 	m := w.messages.At(f.message)
 	m.Flits--
 	if m.Flits == 0 {
@@ -144,17 +156,17 @@ func (w *work) receive(f *flit) {
 	}
 }
 
-func (w *work) lose(f *flit) { w.fail(f.source, f.dst) }
-
-func (w *work) fail(src, dst int32) {
-	w.err = fmt.Errorf("the workload cannot finish: the routing has no way from terminal %s to %s", w.e.terminalName(src), w.e.terminalName(dst))
+// fail ends the run, since a message can never arrive.
+func (w *workloadState) fail(src, dst int32) {
+	w.err = fmt.Errorf("the workload cannot finish: the routing has no way from terminal %s to %s",
+		w.e.terminalName(src), w.e.terminalName(dst))
 }
 
 // outsideTime turns the engine's clock into the Workload's. It is right for
 // cycles since the network was last idle.
 func (e *engine) outsideTime(at cycle) int64 {
-	if e.work == nil {
+	if e.workload == nil {
 		return int64(at)
 	}
-	return int64(at) + e.work.skipped
+	return int64(at) + e.workload.skipped
 }

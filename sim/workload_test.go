@@ -62,7 +62,7 @@ func TestWorkloadSkipsIdleCyclesAndCutsMessages(t *testing.T) {
 
 func TestWorkloadThatCannotFinishIsAnError(t *testing.T) {
 	c := meshConfig("", 3)
-	c.Table = must(route.FromDetours(3, nil, func(a, b int) bool { return a+b != 1 }, func(buf []int, _, _ int) []int { return buf }))(t)
+	c.Routing = must(route.FromDetours(3, nil, func(a, b int) bool { return a+b != 1 }, func(buf []int, _, _ int) []int { return buf }))(t)
 	for want, m := range map[string]Message{"no way from terminal 0 to 3": {0, 0, 3, 1}, "no message": {0, 0, 9, 1}} {
 		c.Workload = &relay{messages: []Message{m}}
 		if _, err := Run(t.Context(), c); err == nil || !strings.Contains(err.Error(), want) {

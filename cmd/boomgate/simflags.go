@@ -192,8 +192,9 @@ func (s *simFlags) routedNetwork(ctx context.Context, paths []string) (sim.Confi
 	if err != nil {
 		return sim.Config{}, nil, err
 	}
-	config, err := boomgate.WithDesign(s.Config, design)
-	return config, design, err
+	config := s.Config
+	config.Routing = design.Design
+	return config, design, nil
 }
 
 func (s *simFlags) routedMesh(ctx context.Context) (sim.Config, error) {
@@ -219,11 +220,11 @@ func (s *simFlags) readMatrix(ctx context.Context) (*sim.Matrix, error) {
 // fitToNetwork takes from the network what the flags leave unsaid.
 func (s *simFlags) fitToNetwork(c *sim.Config) error {
 	statesSize := s.changed("routers") && !s.meshIsBuilt
-	if statesSize && c.Routing != nil && c.Routers != len(c.Routing.Fabric().Routers()) {
+	if statesSize && !c.OnPlainMesh() && c.Routers != len(c.Routing.Fabric().Routers()) {
 		return errors.New("-n describes a full mesh; this fabric has its own routers")
 	}
-	if !statesSize && c.Table != nil {
-		c.Routers = c.Table.Routers()
+	if table := c.PlainTable(); table != nil && !statesSize {
+		c.Routers = table.Routers()
 	}
 	if !s.changed("hosts") {
 		c.Terminals = defaultHosts(c.Routers)

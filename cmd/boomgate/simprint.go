@@ -48,7 +48,7 @@ func (p *printer) outcome(r *sim.Result, closedLoop bool) {
 
 func (p *printer) simulatedNetwork(r *sim.Result, c sim.Config, routing string) {
 	lanes := words.Count(len(r.Lanes), "lane")
-	if c.Routing != nil {
+	if !c.OnPlainMesh() {
 		f := c.Routing.Fabric()
 		p.field("network", "%s, %s, %s", words.Count(len(f.Routers()), "router"), words.Count(len(f.Hosts()), "host"), lanes)
 	} else {

@@ -70,11 +70,12 @@ func (c *Case) setting() Setting {
 	s := c.Config
 	if m := route.MeshesOf(s.Routing); m != nil && m.Shape().DetourLanes && route.IsFullMesh(m.Fabric()) {
 		s.Routers, s.Terminals = len(m.Fabric().Routers()), len(m.Fabric().Attached(0))
+	} else if table := s.PlainTable(); table != nil {
+		s.Routers = table.Routers()
+		s.Terminals = cmp.Or(s.Terminals, table.Hosts(0))
 	} else if s.Routing != nil {
 		s.Routers = len(s.Routing.Fabric().Routers())
 		s.Terminals = 0
-	} else if s.Table != nil {
-		s.Routers = s.Table.Routers()
 	}
 	if c.Workload != nil {
 		s.Warmup, s.Cycles = 0, 0

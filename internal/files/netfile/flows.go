@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/narrowed"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
@@ -182,7 +183,8 @@ func (fl *flows) number(list []int32, src, dst fabric.TerminalID, kind int, answ
 
 // design has the traits of the routing under the flows, for the flows' own headers.
 func (fl *flows) design() *route.Design {
-	d := fl.first.WithRouting(fl)
+	d := fl.first.WithRouting(fl.marked())
+	d.Selection = route.LeastOccupied // the others go by the headers of the routing beneath
 	d.Scope = fl.scope()
 	d.HasRows = false
 	d.NameEntry = fl.nameEntry
@@ -279,12 +281,14 @@ func (fl *flows) opened(buf [][2]route.Hop, at fabric.RouterID, from route.Hop, 
 	return buf
 }
 
-// Unnarrowed tells the simulator what routes the listed pairs. It is nil if classes add lanes, or messages have routes of their own.
-func (fl *flows) Unnarrowed() route.Routing {
+// marked is fl, with the design beneath it on show if that gives every packet its hops.
+// It does not if classes add lanes, or if messages have routes of their own.
+func (fl *flows) marked() route.Routing {
 	if fl.Lanes() > fl.first.Lanes() || fl.byMessage {
-		return nil
+		return fl
 	}
-	return fl.first
+	inWhole := func(h route.Header) route.Header { return fl.packet(h).header }
+	return &narrowed.Routing{Routing: fl, Whole: fl.first, InWhole: inWhole}
 }
 
 // reply is [route.Messages.Causes] for flows of which some get a reply.

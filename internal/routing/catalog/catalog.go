@@ -12,10 +12,7 @@ import (
 	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/internal/routing/classic"
 	"github.com/boomgate/boomgate/internal/routing/meshes"
-	"github.com/boomgate/boomgate/internal/routing/ruled"
-	"github.com/boomgate/boomgate/internal/routing/tera"
 	"github.com/boomgate/boomgate/internal/routing/topology"
-	"github.com/boomgate/boomgate/internal/routing/valiant"
 	"github.com/boomgate/boomgate/internal/suggest"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
@@ -41,7 +38,17 @@ type Request struct {
 // Entry is a routing by name.
 type Entry struct {
 	Name, Meaning string
-	build         builder
+
+	build     builder
+	rule      meshRule // set if a whole full mesh needs no table for it
+	selection route.Selection
+}
+
+// design gives the routes of e its traits.
+func (e Entry) design(r route.Routing) *route.Design {
+	d := route.DesignOf(r)
+	d.Selection = e.selection
+	return d
 }
 
 type builder func(context.Context, Request) (route.Routing, error)
@@ -49,9 +56,21 @@ type builder func(context.Context, Request) (route.Routing, error)
 // Entries lists the routings.
 func Entries() []Entry {
 	return []Entry{
-		{Name: "min", Meaning: "the direct link within each full mesh", build: minimal},
-		{Name: "val", Meaning: "Valiant's detour through any router, on lanes of its own", build: throughAnyRouter("val")},
-		{Name: "ugal", Meaning: "the minimal path or Valiant's, as the source decides", build: throughAnyRouter("ugal")},
+		{Name: "min", Meaning: "the direct link within each full mesh", build: minimal, rule: directLink},
+		{
+			Name:      "val",
+			Meaning:   "Valiant's detour through any router, on lanes of its own",
+			build:     throughAnyRouter,
+			rule:      detourOnOwnLane,
+			selection: route.Valiant,
+		},
+		{
+			Name:      "ugal",
+			Meaning:   "the minimal path or Valiant's, as the source decides",
+			build:     throughAnyRouter,
+			rule:      detourOnOwnLane,
+			selection: route.UGAL,
+		},
 		{Name: "rinr", Meaning: "RINR detours within each full mesh", build: numbered(numbering.RINR)},
 		{Name: "brinr", Meaning: "bRINR detours within each full mesh", build: numbered(numbering.BRINR)},
 		{Name: "srinr", Meaning: "sRINR detours within each full mesh", build: numbered(numbering.SRINR)},
@@ -61,14 +80,17 @@ func Entries() []Entry {
 			build:   withinMeshes(2, everyDetour),
 		},
 		{
-			Name:    "tera",
-			Meaning: "adaptive routes in a full mesh, with a service network as their escape",
-			build:   textbook("tera", 1, func(n int) ruled.Rule { return tera.NewSquare(n).Next }),
+			Name:      "tera",
+			Meaning:   "adaptive routes in a full mesh, with a service network as their escape",
+			build:     inFullMesh(teraSquare),
+			rule:      teraSquare,
+			selection: route.TERA,
 		},
 		{
 			Name:    "unsafe",
 			Meaning: "every detour within each full mesh, with no lane for it",
 			build:   withinMeshes(1, everyDetour),
+			rule:    detourOnOneLane,
 		},
 		{
 			Name:    "dor",
@@ -143,7 +165,7 @@ func Build(ctx context.Context, name string, q Request) (*route.Design, error) {
 	case q.Internal && !isTables:
 		return nil, Unfit{fmt.Errorf("%s has no routes for switch LIDs", e.Name)}
 	}
-	return route.DesignOf(r), nil
+	return e.design(r), nil
 }
 
 func (q Request) tableOptions() balance.Options {
@@ -213,56 +235,3 @@ var minimal = withinMeshes(1, func(_ context.Context, q Request) (route.Routing,
 	q.Shape.GlobalDetours = false
 	return route.MeshesFromRanks(q.Fabric, *q.Shape, make([]int32, len(q.Fabric.Channels())))
 })
-
-// anyDetour lets a source take any link on the first lane, as BookSim does.
-func anyDetour(routers int) ruled.Rule {
-	return func(buf []int32, at, dst int32, atSource bool) []int32 {
-		buf = append(buf, dst)
-		for via := int32(0); atSource && int(via) < routers; via++ {
-			if via != at {
-				buf = append(buf, via)
-			}
-		}
-		return buf
-	}
-}
-
-// scheme tells the simulator which of its own routers makes a routing's choices.
-type scheme struct {
-	route.Routing
-	name string
-}
-
-func (s scheme) Scheme() string { return s.name }
-
-// sourceRouted is scheme for paths that the source picks.
-type sourceRouted struct {
-	*valiant.Routing
-	name string
-}
-
-func (s sourceRouted) Scheme() string { return s.name }
-
-// throughAnyRouter needs no tag in one full mesh, where the first hop says it all.
-func throughAnyRouter(name string) builder {
-	return func(ctx context.Context, q Request) (route.Routing, error) {
-		if route.IsFullMesh(q.Fabric) {
-			return textbook(name, 2, anyDetour)(ctx, q)
-		}
-		r, err := minimal(ctx, q)
-		if err != nil {
-			return nil, err
-		}
-		return sourceRouted{Routing: valiant.New(route.MeshesOf(r), q.Lanes), name: name}, nil
-	}
-}
-
-func textbook(name string, lanes int, rule func(routers int) ruled.Rule) builder {
-	return func(_ context.Context, q Request) (route.Routing, error) {
-		r, err := ruled.New(q.Fabric, lanes, rule(len(q.Fabric.Routers())))
-		if err != nil {
-			return nil, Unfit{err}
-		}
-		return scheme{Routing: r, name: name}, nil
-	}
-}

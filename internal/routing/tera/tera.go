@@ -19,7 +19,7 @@ import (
 	"github.com/boomgate/boomgate/route"
 )
 
-// Square places the routers of a mesh in rows and columns.
+// Square is the ruled.Rule of TERA. It places the routers of a mesh in rows and columns.
 type Square struct{ row, column []int32 }
 
 // NewSquare lays out so many routers.
@@ -32,6 +32,9 @@ func NewSquare(routers int) Square {
 	}
 	return s
 }
+
+// Lanes implements ruled.Rule.
+func (Square) Lanes() int { return 1 }
 
 // Next appends the routers to which a packet may go on: dst, then its service
 // hop if that is another, and at its source those outside the service network.
@@ -67,6 +70,16 @@ func WithoutEscape(routers, terminalsEach int) (route.Routing, error) {
 	return onFullMesh(routers, terminalsEach, false)
 }
 
+// noEscape is the rule of WithoutEscape.
+type noEscape struct{ Square }
+
+func (r noEscape) Next(buf []int32, at, dst int32, atSource bool) []int32 {
+	if !atSource {
+		return append(buf, dst)
+	}
+	return r.Square.Next(buf, at, dst, atSource)
+}
+
 func onFullMesh(routers, terminalsEach int, escape bool) (route.Routing, error) {
 	if err := mesh.CheckSize(routers); err != nil {
 		return nil, err
@@ -75,11 +88,8 @@ func onFullMesh(routers, terminalsEach int, escape bool) (route.Routing, error) 
 	if err != nil {
 		return nil, err
 	}
-	square := NewSquare(routers)
-	return ruled.New(f, 1, func(buf []int32, at, dst int32, atSource bool) []int32 {
-		if !escape && !atSource {
-			return append(buf, dst)
-		}
-		return square.Next(buf, at, dst, atSource)
-	})
+	if escape {
+		return ruled.New(f, NewSquare(routers))
+	}
+	return ruled.New(f, noEscape{NewSquare(routers)})
 }

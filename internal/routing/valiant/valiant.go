@@ -25,6 +25,17 @@ func New(m *route.Meshes, lanes int) *Routing {
 	return r
 }
 
+// Of is the Routing that a design consists of, if its sources draw the router to pass.
+// It is nil for a wrapper, whose headers may mean something else.
+func Of(d *route.Design) *Routing {
+	r, ok := d.Routing.(*Routing)
+	draws := d.Selection == route.Valiant || d.Selection == route.UGAL
+	if !ok || !draws || d.Messages != nil {
+		return nil
+	}
+	return r
+}
+
 // Fabric implements route.Routing.
 func (r *Routing) Fabric() *fabric.Fabric { return r.meshes.Fabric() }
 
@@ -47,12 +58,18 @@ func (r *Routing) Tag(src, via, dst fabric.RouterID) int32 {
 	return int32(via) + 1
 }
 
+// BookSim's biases towards the minimal path, in flits.
+const (
+	dragonflyBias = 30
+	hyperXBias    = 2
+)
+
 // Congested is UGAL's test, given the credits in use on the first link of each path.
 func (r *Routing) Congested(src, via, dst fabric.RouterID, minimal, detour int32) bool {
 	if r.shape.GroupSize > 0 {
-		return minimal > 2*detour+30
+		return minimal > 2*detour+dragonflyBias
 	}
-	return r.hops(src, dst)*minimal > (r.hops(src, via)+r.hops(via, dst))*detour+2
+	return r.hops(src, dst)*minimal > (r.hops(src, via)+r.hops(via, dst))*detour+hyperXBias
 }
 
 func (r *Routing) hops(a, b fabric.RouterID) (hops int32) {

@@ -85,7 +85,7 @@ func (e experiments) worstCase(ctx context.Context) (*sweep.Plan, error) {
 	})
 	if err == nil {
 		// Without a table the two patterns are the same.
-		plan.Cases = slices.DeleteFunc(plan.Cases, func(c sweep.Case) bool { return c.Config.Table == nil && c.Config.Traffic == sim.Worst })
+		plan.Cases = slices.DeleteFunc(plan.Cases, func(c sweep.Case) bool { return c.Config.PlainTable() == nil && c.Config.Traffic == sim.Worst })
 	}
 	return plan, err
 }

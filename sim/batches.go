@@ -1,23 +1,23 @@
 package sim
 
-// The loops in this file handle the commonest cases on a mesh or under signposts, and hand the
-// rest to the general code. They decide nothing that it would decide otherwise,
-// and a test holds them to that. Each does one small thing to a whole batch, so
-// that its variables fit in registers.
+// This file is a fast path that switches and injects flits a batch at a time. Its loops handle the commonest
+// cases in one full mesh or under a forwardingTable, and hand the rest to the general code. They decide nothing
+// that it would decide otherwise, and a test holds them to that. Each does one small thing to a whole batch,
+// so that its variables fit in registers.
 
-// scratch is what the loops pass to each other, by place in the batch.
-type scratch struct {
+// batchScratch is what the loops pass to each other, by place in the batch.
+type batchScratch struct {
 	arrives [chunkSize]cycle
 	freed   [chunkSize]laneID
 	created [chunkSize]flit
 }
 
-// routeCrossing counts the hop of flits that come over a channel, and tags them
-// with their next lane if it is plain: the first to their terminal, or the last
-// to their router.
-func (e *engine) routeCrossing(batch []flit) {
-	if e.signposts != nil {
-		e.followSignposts(batch, 1)
+// tagCrossing counts the hop of flits that come over a channel, and tags them
+// with their next lane if there is no choice: the first to their terminal, or the
+// last to their router.
+func (e *engine) tagCrossing(batch []flit) {
+	if e.forwarding != nil {
+		e.tagForwarded(batch, 1)
 		return
 	}
 	links := e.links
@@ -26,10 +26,12 @@ func (e *engine) routeCrossing(batch []flit) {
 	for i := range batch {
 		f := &batch[i]
 		f.marks++
-		switch at, dst := links[f.lane>>laneBits].to, routerOf[f.dst]; {
+		at := links[f.lane>>laneBits].to
+		dst := routerOf[f.dst]
+		switch {
 		case at == dst:
 			f.tag = e.firstOut + f.dst<<laneBits
-		case e.escapes:
+		case e.choosesInTransit:
 			f.tag = unrouted
 		default:
 			f.tag = (at*e.routers+dst)<<laneBits + e.classLanes - 1
@@ -44,8 +46,8 @@ func (e *engine) passThrough(batch []flit) {
 	for len(batch) > 0 {
 		n := e.book(batch)
 		if n > 0 {
-			e.forward(batch[:n])
-			e.credits.addAll(back, e.freed[:n])
+			e.dispatch(batch[:n])
+			e.credits.addAll(back, e.batch.freed[:n])
 		}
 		if n < len(batch) {
 			e.enter(&batch[n])
@@ -58,19 +60,23 @@ func (e *engine) passThrough(batch []flit) {
 // book takes flits as long as they find their buffer empty and their way open,
 // and their credit can leave at once. It returns how many did.
 func (e *engine) book(batch []flit) int {
-	lanes, links := e.lanes, e.links
+	lanes := e.lanes
+	links := e.links
 	for i := range min(len(batch), chunkSize) {
 		f := &batch[i]
-		in, out := f.lane, f.tag
+		in := f.lane
+		out := f.tag
 		inLink := in >> (e.laneBits & 31)
 		from := &lanes[in]
 		creditAt := &links[inLink].creditAt
 		if f.marks&head == 0 {
 			out = from.out
 		}
+		// The last test is for a lane that is unrouted or nowhere, and spares the next line its check of bounds.
 		if from.front != 0 || *creditAt > e.now || uint(int(out)) >= uint(len(lanes)) {
 			return i
 		}
+
 		to := &lanes[out]
 		if to.credits <= int32(f.left) {
 			return i
@@ -81,18 +87,21 @@ func (e *engine) book(batch []flit) int {
 			}
 			from.out = to.admit(out, f, e.now)
 		}
+
 		to.credits--
 		*creditAt = e.now + 1
-		e.freed[i], f.lane = in, out
-		e.arrives[i] = links[out>>(e.laneBits&31)].send(inLink, e.now)
+		f.lane = out
+		e.batch.freed[i] = in
+		e.batch.arrives[i] = links[out>>(e.laneBits&31)].send(inLink, e.now)
 	}
 	return len(batch)
 }
 
-func (e *engine) forward(batch []flit) {
+// dispatch puts the flits that were booked on their links.
+func (e *engine) dispatch(batch []flit) {
 	for i := range min(len(batch), chunkSize) {
-		way := e.wayOf(batch[i].lane)
-		due := way.slot(e.arrives[i])
+		way := e.wheelOf(batch[i].lane)
+		due := way.slot(e.batch.arrives[i])
 		if due.full() {
 			way.extend(due)
 		}
@@ -100,14 +109,14 @@ func (e *engine) forward(batch []flit) {
 	}
 }
 
-// injectPlain is serve for one class of single-flit packets, each source's
+// injectBatch is serve for one class of single-flit packets, each source's
 // spread evenly over one run of terminals.
-func (e *engine) injectPlain(batch []int32) {
+func (e *engine) injectBatch(batch []int32) {
 	for len(batch) > 0 {
 		n := e.create(batch)
 		if n > 0 {
 			e.injected += int64(n)
-			e.entering.addAll(e.now+terminalDelay, e.created[:n])
+			e.entering.addAll(e.now+terminalDelay, e.batch.created[:n])
 			e.drawNext(batch[:n])
 		}
 		if n < len(batch) {
@@ -136,7 +145,8 @@ func (e *engine) create(batch []int32) int {
 		l.credits--
 		s.lane = lane
 		s.flits++
-		f := &e.created[i]
+
+		f := &e.batch.created[i]
 		f.lane = lane
 		f.source = id
 		f.dst = s.dst
@@ -150,10 +160,12 @@ func (e *engine) create(batch []int32) int {
 	return len(batch)
 }
 
+// drawNext is drawPacket and wake for the sources that create has taken.
 func (e *engine) drawNext(batch []int32) {
 	gaps := e.classes[0].gaps
 	for _, id := range batch {
-		s, draw := &e.sources[id], e.draws.Uint64()
+		s := &e.sources[id]
+		draw := e.draws.Uint64()
 		gap := gaps.after(uint32(draw >> 32))
 		if gap > longestGap {
 			s.created += longestGap

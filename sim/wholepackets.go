@@ -1,19 +1,19 @@
 package sim
 
-// trains is the fast path for packets of one length, under cut-through, on one lane
-// that follows signposts. A packet then crosses every link in one piece, so only
+// wholePackets is the fast path for packets of one length, under cut-through, on one lane
+// that follows a forwardingTable. A packet then crosses every link in one piece, so only
 // its head and its tail exist. The flits between them are counted where they would
 // take turns in a buffer. Nothing chooses by occupancy, so link.used is not kept.
-// Results are those of the plain path, and a test holds them to that.
-type trains struct {
+// Results are those of the general code, and a test holds them to that.
+type wholePackets struct {
 	*engine
-	length int32
+	length int32 // of every packet, in flits
 	// A buffer has room for whole packets, and odd flits more. So a packet's credits are all
 	// handed back at once, odd cycles before the last of them would arrive.
 	odd      int32
-	returned wheel[laneID]
-	inputs   []trainInput
-	arrivals []arrival // by terminal
+	returned wheel[laneID] // the credits of whole packets
+	inputs   []packetInput // by lane
+	arrivals []arrival     // by terminal
 }
 
 // arrival is the packet that a terminal is taking in.
@@ -23,21 +23,21 @@ type arrival struct {
 	counted, until cycle
 }
 
-// trainInput is the packets in one buffer, or on their way through it.
-type trainInput struct {
+// packetInput is the packets in one buffer, or on their way through it.
+type packetInput struct {
 	crossed int32 // flits of the packet at the front; all but the tail, once the rest pass as they come
 	packets int32 // whose head has come, and whose tail has not left
 	came    cycle // the head of the packet at the front
 	latest  cycle // the head of the last
 }
 
-func newTrains(e *engine, length int32) *trains {
-	t := &trains{
+func newWholePackets(e *engine, length int32) *wholePackets {
+	t := &wholePackets{
 		engine:   e,
 		length:   length,
 		odd:      e.capacity % length,
-		returned: newWheel[laneID](int(2*e.capacity + length + e.longest + 2*e.farthest)),
-		inputs:   make([]trainInput, e.firstOut),
+		returned: newWheel[laneID](int(2*e.capacity + length + e.channelDelay + 2*e.hostDelay)),
+		inputs:   make([]packetInput, e.firstOut),
 		arrivals: make([]arrival, e.terminals()),
 	}
 	for id := range e.lanes {
@@ -47,7 +47,7 @@ func newTrains(e *engine, length int32) *trains {
 }
 
 // step is returnCredits, deliver, inject and switchFlits.
-func (t *trains) step() {
+func (t *wholePackets) step() {
 	e := t.engine
 	for batch := range t.returned.due(e.now) {
 		for _, id := range batch {
@@ -55,19 +55,28 @@ func (t *trains) step() {
 		}
 	}
 	t.returned.forget(e.now - t.odd)
+
 	t.deliver()
 	t.inject()
-	blocked, served := e.busy[:0], e.served[:0]
+
+	blocked := e.busy[:0]
+	served := e.served[:0]
 	for _, in := range e.busy {
 		if t.waits(in) {
 			blocked = append(blocked, in)
-		} else if t.takeTurn(in, e.now-1); t.holdsFlits(in) {
+			continue
+		}
+		t.takeTurn(in, e.now-1)
+		if t.holdsFlits(in) {
 			served = append(served, in)
 		}
 	}
-	e.busy, e.served = blocked, served
+	e.busy = blocked
+	e.served = served
+
 	t.arrive(&e.crossing, 1)
 	t.arrive(&e.entering, 0)
+
 	for _, in := range served {
 		if !t.waits(in) {
 			t.takeTurn(in, e.now)
@@ -78,13 +87,14 @@ func (t *trains) step() {
 	}
 }
 
-func (t *trains) deliver() {
+func (t *wholePackets) deliver() {
 	e := t.engine
 	for batch := range e.leaving.due(e.now) {
 		e.delivered += int64(len(batch))
 		e.count(batch)
 		for i := range batch {
-			if f := &batch[i]; f.left > 0 {
+			f := &batch[i]
+			if f.left > 0 {
 				t.arrivals[f.dst] = arrival{source: f.source, counted: e.now, until: e.now + t.length - 2}
 			} else {
 				t.receive(&t.arrivals[f.dst], e.now)
@@ -94,14 +104,15 @@ func (t *trains) deliver() {
 	e.leaving.forget(e.now)
 }
 
-func (t *trains) receive(a *arrival, upTo cycle) {
+// receive counts the middle flits of a packet that have reached its terminal by a cycle.
+func (t *wholePackets) receive(a *arrival, upTo cycle) {
 	flits := max(min(upTo, a.until)-a.counted, 0)
-	a.counted = a.counted + flits
-	t.arrived[a.source] = t.arrived[a.source] + flits
-	t.delivered = t.delivered + int64(flits)
+	a.counted += flits
+	t.arrived[a.source] += flits
+	t.delivered += int64(flits)
 }
 
-func (t *trains) inject() {
+func (t *wholePackets) inject() {
 	e := t.engine
 	next := e.ready.slot(e.now + 1)
 	for batch := range e.ready.due(e.now) {
@@ -111,9 +122,11 @@ func (t *trains) inject() {
 				e.serve(id)
 				continue
 			}
-			s.unsent = s.unsent - 1
-			s.flits = s.flits + 1
-			e.injected = e.injected + 1
+
+			// A flit between the head and the tail is only counted.
+			s.unsent--
+			s.flits++
+			e.injected++
 			e.lanes[s.lane].credits--
 			if next.full() {
 				e.ready.extend(next)
@@ -124,19 +137,22 @@ func (t *trains) inject() {
 	e.ready.forget(e.now)
 }
 
-func (t *trains) holdsFlits(in laneID) bool {
+// holdsFlits reports whether a buffer has a head or a tail, or has passed 1 to length−2 flits of a packet.
+func (t *wholePackets) holdsFlits(in laneID) bool {
 	return t.lanes[in].front != 0 || uint32(t.inputs[in].crossed-1) < uint32(t.length-2)
 }
 
-// arrive uses a head's message, which it has no need of, to keep the cycle in which it came.
-func (t *trains) arrive(from *wheel[flit], hops marks) {
+// arrive takes the heads and tails that are due at a router. With no Workload, a head's
+// message is free to keep the cycle in which it came.
+func (t *wholePackets) arrive(from *wheel[flit], hops marks) {
 	e := t.engine
 	for batch := range from.due(e.now) {
-		e.followSignposts(batch, hops)
+		e.tagForwarded(batch, hops)
 		for i := range batch {
 			f := &batch[i]
 			in := f.lane
-			l, input := &e.lanes[in], &t.inputs[in]
+			l := &e.lanes[in]
+			input := &t.inputs[in]
 			if f.left == 0 {
 				if input.crossed == t.length-1 && l.front == 0 {
 					t.crossTail(in, f)
@@ -145,12 +161,16 @@ func (t *trains) arrive(from *wheel[flit], hops marks) {
 				}
 				continue
 			}
+
 			f.message = e.now
 			input.latest = e.now
-			input.packets = input.packets + 1
+			input.packets++
 			if input.packets > 1 {
 				e.enqueue(in, f)
-			} else if l.out = f.tag; e.mayEnter(f.tag, t.length) {
+				continue
+			}
+			l.out = f.tag
+			if e.mayEnter(f.tag, t.length) {
 				t.crossHead(in, f)
 				input.crossed = t.length - 1
 			} else {
@@ -163,7 +183,7 @@ func (t *trains) arrive(from *wheel[flit], hops marks) {
 }
 
 // takeTurn moves up to turnFlits of the flits that had arrived by a cycle.
-func (t *trains) takeTurn(in laneID, arrivedBy cycle) {
+func (t *wholePackets) takeTurn(in laneID, arrivedBy cycle) {
 	l := &t.lanes[in]
 	input := &t.inputs[in]
 	b := &t.buffers[in]
@@ -171,7 +191,8 @@ func (t *trains) takeTurn(in laneID, arrivedBy cycle) {
 	b.changed = t.now
 	b.count = 0
 	for range turnFlits {
-		switch f := &t.waiting[l.front]; input.crossed {
+		f := &t.waiting[l.front]
+		switch input.crossed {
 		case t.length - 1:
 			t.crossTail(in, f)
 			t.dequeue(l)
@@ -185,7 +206,7 @@ func (t *trains) takeTurn(in laneID, arrivedBy cycle) {
 		}
 		input.crossed++
 		if l.front == 0 && input.came+input.crossed > arrivedBy {
-			input.crossed = t.length - 1
+			input.crossed = t.length - 1 // the rest pass as they come
 			break
 		}
 		if l.front == 0 && input.crossed == t.length-1 {
@@ -195,7 +216,7 @@ func (t *trains) takeTurn(in laneID, arrivedBy cycle) {
 }
 
 // waits reports whether the first flit in a buffer is a head that cannot go.
-func (t *trains) waits(in laneID) bool {
+func (t *wholePackets) waits(in laneID) bool {
 	return t.inputs[in].crossed == 0 && !t.mayEnter(t.lanes[in].out, t.length)
 }
 
@@ -209,7 +230,7 @@ func (e *engine) mayEnter(out laneID, length int32) bool {
 }
 
 // crossHead books the link and the credits of the whole packet, since its flits follow without a gap.
-func (t *trains) crossHead(in laneID, f *flit) {
+func (t *wholePackets) crossHead(in laneID, f *flit) {
 	e := t.engine
 	out := f.tag
 	length := t.length
@@ -217,36 +238,39 @@ func (t *trains) crossHead(in laneID, f *flit) {
 	onward := &e.links[out]
 	back := &e.links[in]
 	to.freeAt = held
-	to.credits = to.credits - length
+	to.credits -= length
 	t.inputs[in].came = f.message
+
 	arrival := onward.send(in, e.now)
-	onward.sendAt = onward.sendAt + length - 2
-	onward.flits = onward.flits + uint32(length-2)
+	onward.sendAt += length - 2
+	onward.flits += uint32(length - 2)
+
 	due := t.returned.slot(back.credit(e.now) + length - t.odd - 1)
 	back.creditAt += length - 1
 	if due.full() {
 		t.returned.extend(due)
 	}
 	*due.take() = in
+
 	t.post(f, arrival)
 	if out >= e.firstOut {
 		*t.returned.add(arrival + onward.delay + length - t.odd - 1) = out
 	}
 }
 
-func (t *trains) crossTail(in laneID, f *flit) {
+func (t *wholePackets) crossTail(in laneID, f *flit) {
 	e := t.engine
 	out := f.tag
 	input := &t.inputs[in]
 	e.lanes[in].out = e.lanes[out].admit(out, f, e.now)
 	input.crossed = 0
-	input.packets = input.packets - 1
+	input.packets--
 	t.post(f, e.links[out].send(in, e.now))
 }
 
 // post puts a copy of f on the lane of its tag.
-func (t *trains) post(f *flit, arrival cycle) {
-	way := t.wayOf(f.tag)
+func (t *wholePackets) post(f *flit, arrival cycle) {
+	way := t.wheelOf(f.tag)
 	due := way.slot(arrival)
 	if due.full() {
 		way.extend(due)
@@ -257,13 +281,13 @@ func (t *trains) post(f *flit, arrival cycle) {
 }
 
 // stored counts the flits in a buffer that holds some.
-func (t *trains) stored(in laneID, arrivedBy cycle) uint16 {
+func (t *wholePackets) stored(in laneID, arrivedBy cycle) uint16 {
 	input := &t.inputs[in]
 	return uint16(input.packets*t.length - input.crossed - max(input.latest+t.length-1-arrivedBy, 0))
 }
 
 // settle brings the counts of flits up to date, between two cycles.
-func (t *trains) settle() {
+func (t *wholePackets) settle() {
 	last := t.now - 1
 	for i := range t.arrivals {
 		t.receive(&t.arrivals[i], last)
@@ -276,17 +300,22 @@ func (t *trains) settle() {
 	}
 }
 
-// miscounted shows visit by how many flits the credits in use on a lane differ from those that it lacks.
-func (t *trains) miscounted(visit func(id laneID, flits int32)) {
+// creditCorrections gives visit what to add to the credits that a lane lacks, to get those that
+// it would have in use if flits were moved one by one. A lane may be visited several times.
+func (t *wholePackets) creditCorrections(visit func(id laneID, flits int32)) {
 	last := t.now - 1
 	for in, input := range t.inputs {
-		if crossed := input.crossed; crossed > 0 {
-			if !t.holdsFlits(laneID(in)) {
-				crossed = min(last-input.came+1, t.length-1)
-			}
-			visit(t.lanes[in].out, crossed-t.length)
+		crossed := input.crossed
+		if crossed == 0 {
+			continue
 		}
+		if !t.holdsFlits(laneID(in)) {
+			crossed = min(last-input.came+1, t.length-1)
+		}
+		visit(t.lanes[in].out, crossed-t.length) // the packet has paid for flits that have yet to cross
 	}
+
+	// Credits that come back in one piece would have come one in each cycle.
 	for at := last - t.odd + 1; at <= last-t.odd+cycle(len(t.returned.slots)); at++ {
 		away := min(at+t.odd-last, t.length)
 		if at > last {

@@ -1,0 +1,286 @@
+package sim
+
+import (
+	"math"
+	"slices"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/geometry"
+	"github.com/boomgate/boomgate/internal/routing/valiant"
+	"github.com/boomgate/boomgate/route"
+)
+
+const (
+	// maxDistances bounds the memory of the distances between routers.
+	maxDistances = 1 << 26
+	// patience is for how many delays of its link, two round trips, a blocked head insists on a shortest way.
+	patience = 4
+)
+
+// relationRouter simulates any design, by asking its Next at every hop.
+type relationRouter struct {
+	*engine
+	relation  route.Routing
+	selection route.Selection
+	hashed    bool
+	salt      uint64 // of the hash
+	forced    bool   // a head takes any open hop, however occupied
+	bias      int32  // of UGAL's test
+
+	// valiant is set if the design is Valiant's paths, whose source router writes the tag.
+	valiant *valiant.Routing
+
+	measure   func(dst fabric.RouterID) []uint16
+	distances map[int32][]uint16 // by destination, then router
+
+	// Scratch.
+	headers []route.Header
+	hops    []route.Hop
+	offered []laneID
+}
+
+func newRelationRouter(e *engine, s *setup) *relationRouter {
+	return &relationRouter{
+		engine:    e,
+		relation:  s.design.Routing,
+		selection: s.design.Selection,
+		hashed:    s.design.IsHashed(),
+		salt:      s.Seed,
+		forced:    s.Detour == Always,
+		bias:      detourBias(s),
+		valiant:   valiant.Of(s.design),
+		measure:   geometry.Distances(e.fabric),
+		distances: map[int32][]uint16{},
+	}
+}
+
+// drawHeader draws one of the headers that src may put on a packet for dst. It reports false if there is none.
+func (r *relationRouter) drawHeader(src, dst int32) (tag int32, ok bool) {
+	if src == dst || r.valiant != nil {
+		return 0, true
+	}
+	r.headers = r.relation.Headers(r.headers[:0], r.outside[src], r.outside[dst])
+	if len(r.headers) == 0 {
+		r.notef("packets are not sent between hosts that the routing has no header for")
+		return 0, false
+	}
+	return r.headers[r.chance.below(int32(len(r.headers)))].Tag, true
+}
+
+// next appends the lanes that the routing offers, and says whether it offers the packet's own terminal too.
+// The queues of a terminal are lanes like any other. Hops that lead elsewhere lose the packet,
+// as does a count of hops that only a forwarding loop could reach.
+func (r *relationRouter) next(buf []laneID, in laneID, f *flit) (lanes []laneID, arrived bool) {
+	id := in >> r.laneBits
+	if id == r.wayIn(f.dst) {
+		return buf, true
+	}
+	if f.marks&hopCount == hopCount {
+		return buf, false
+	}
+
+	at := fabric.RouterID(r.links[id].to)
+	dst := r.outside[f.dst]
+	class := r.classLane(in)
+	first, end := r.fabric.Out(at)
+	r.hops = r.relation.Next(r.hops[:0], at, r.cameBy(in), route.Header{Dest: dst, Tag: f.tag})
+	for _, hop := range r.hops {
+		hasLane := int32(hop.Lane) < r.classLanes
+		switch {
+		case hop.Channel >= first && hop.Channel < end && hasLane:
+			buf = append(buf, int32(hop.Channel)<<r.laneBits+class+int32(hop.Lane))
+		case hop.Terminal != dst || r.routerOf[f.dst] != int32(at):
+			// It leads nowhere that the packet may go.
+		case r.queues == nil:
+			arrived = true
+		case hasLane:
+			buf = append(buf, r.wayOut(f.dst)<<r.laneBits+class+int32(hop.Lane))
+		}
+	}
+	return buf, arrived
+}
+
+func (r *relationRouter) options(buf []laneID, in laneID, f *flit) []laneID {
+	lanes, arrived := r.next(buf, in, f)
+	if arrived {
+		return buf
+	}
+	return lanes
+}
+
+func (r *relationRouter) choose(in laneID, f *flit) (laneID, bool) {
+	if in >= r.firstIn && (r.selection == route.Valiant || r.selection == route.UGAL) {
+		if r.valiant != nil {
+			r.tagValiantPath(in, f)
+		} else if out := r.drawPath(in, f); out != unrouted {
+			return out, true
+		}
+	}
+
+	lanes, arrived := r.next(r.offered[:0], in, f)
+	r.offered = lanes
+	switch {
+	case arrived:
+		return r.exit(in, f)
+	case len(lanes) == 0:
+		return nowhere, true
+	case len(lanes) == 1:
+		return lanes[0], true
+	case r.hashed:
+		return lanes[r.hash(in, f, int32(len(lanes)))], true
+	}
+	return r.selectAmong(lanes, in, f), false
+}
+
+// selectAmong picks one of several lanes, for as long as the head need not wait for it.
+func (r *relationRouter) selectAmong(lanes []laneID, in laneID, f *flit) laneID {
+	mayLeave := slices.Max(lanes) >= r.firstOut
+	if r.forced || mayLeave || r.selection == route.InOrder || r.selection == route.TERA {
+		return r.lightest(lanes, in, f)
+	}
+	return r.preferShort(lanes, in, f)
+}
+
+// tagValiantPath draws the router of a host, and tags the packet to pass it.
+// Under UGAL it does so only if the minimal path is congested.
+func (r *relationRouter) tagValiantPath(in laneID, f *flit) {
+	at, to := r.ends(in, f)
+	src := fabric.RouterID(at)
+	via := fabric.RouterID(r.routerOf[r.chance.below(r.hosts)])
+	dst := fabric.RouterID(to)
+
+	tag := r.valiant.Tag(src, via, dst)
+	if tag != 0 && r.bias != alwaysDetour {
+		minimal := r.firstOccupancy(in, *f, 0)
+		detour := r.firstOccupancy(in, *f, tag)
+		if !r.valiant.Congested(src, via, dst, minimal, detour) {
+			tag = 0
+		}
+	}
+	f.tag = tag
+}
+
+// firstOccupancy is the credits in use on the first link that f would take under a tag.
+func (r *relationRouter) firstOccupancy(in laneID, f flit, tag int32) int32 {
+	f.tag = tag
+	r.offered, _ = r.next(r.offered[:0], in, &f)
+	if len(r.offered) == 0 {
+		return 0
+	}
+	return r.linkOf(r.offered[0]).used
+}
+
+// drawPath is the choice of Valiant and UGAL at the source, for any routing. It weighs a drawn hop of the packet's
+// drawn header against the first hop of the first header. It gives unrouted if there is nothing to weigh.
+func (r *relationRouter) drawPath(in laneID, f *flit) laneID {
+	lanes, arrived := r.next(r.offered[:0], in, f)
+	r.offered = lanes
+	if arrived || len(lanes) == 0 || r.hashed {
+		return unrouted
+	}
+	drawn := lanes[r.chance.below(int32(len(lanes)))]
+
+	// Among messages, a header also says what a packet causes, and so it has to stay.
+	usual := *f
+	if r.queues == nil {
+		r.headers = r.relation.Headers(r.headers[:0], r.outside[r.sources[f.source].terminal], r.outside[f.dst])
+		usual.tag = r.headers[0].Tag
+	}
+	r.offered, _ = r.next(r.offered[:0], in, &usual)
+	if len(r.offered) == 0 || r.linkOf(r.offered[0]).used > 2*r.linkOf(drawn).used+r.bias {
+		return drawn
+	}
+	f.tag = usual.tag
+	return r.offered[0]
+}
+
+// hash is the same for all packets between two terminals at one router.
+// When detours are forced, each packet is a flow of its own.
+func (r *relationRouter) hash(in laneID, f *flit, choices int32) int32 {
+	h := random(r.salt<<32 ^ uint64(r.linkOf(in).to))
+	h = random(h.Uint64() ^ uint64(f.source)<<32 ^ uint64(f.dst))
+	if r.forced {
+		h = random(h.Uint64() ^ uint64(f.sent))
+	}
+	return h.below(choices)
+}
+
+// lightest is the open lane of least weight, and of equals the first. If none is open it is the first of all.
+func (r *relationRouter) lightest(lanes []laneID, in laneID, f *flit) laneID {
+	best := lanes[0]
+	least := int32(math.MaxInt32)
+	inOrder := r.selection == route.InOrder
+	penalises := r.selection == route.TERA
+	for i, out := range lanes {
+		weight := r.linkOf(out).used
+		switch {
+		case inOrder:
+			weight = 0
+		case r.forced:
+			weight = r.chance.below(math.MaxInt32)
+		case penalises && i > 0:
+			weight += teraPenalty(f)
+		}
+		if weight < least && r.open(in, out, f) {
+			best = out
+			least = weight
+		}
+	}
+	return best
+}
+
+// preferShort takes a hop that comes nearest to the destination. Once those are congested it draws
+// one other, and takes that by the rule of a full mesh. A head that has long stood still takes any
+// open hop, since a proof may rest on an escape that is no shortest way.
+func (r *relationRouter) preferShort(lanes []laneID, in laneID, f *flit) laneID {
+	short := r.moveShortestFirst(lanes, r.routerOf[f.dst])
+	best := r.lightest(lanes[:short], in, f)
+	longer := lanes[short:]
+	if len(longer) == 0 {
+		return best
+	}
+
+	l := r.linkOf(best)
+	stoodStill := r.lanes[in].front != 0 && r.now-r.buffers[in].changed > patience*l.delay
+	if stoodStill && !r.open(in, best, f) {
+		return r.lightest(lanes, in, f)
+	}
+	if l.used > r.fullyBusy(best>>r.laneBits) {
+		other := longer[r.chance.below(int32(len(longer)))]
+		if 2*r.linkOf(other).used < l.used && r.open(in, other, f) {
+			return other
+		}
+	}
+	return best
+}
+
+// moveShortestFirst reorders lanes to begin with those that come nearest to the router dst, and counts these.
+func (r *relationRouter) moveShortestFirst(lanes []laneID, dst int32) int {
+	distance := r.distancesTo(dst)
+	short := 0
+	nearest := uint16(math.MaxUint16)
+	for i, out := range lanes {
+		d := distance[r.linkOf(out).to]
+		if d < nearest {
+			nearest = d
+			short = 0
+		}
+		if d == nearest {
+			lanes[short], lanes[i] = lanes[i], lanes[short]
+			short++
+		}
+	}
+	return short
+}
+
+// distancesTo counts the fewest channels from each router to dst.
+func (r *relationRouter) distancesTo(dst int32) []uint16 {
+	if known := r.distances[dst]; known != nil {
+		return known
+	}
+	if len(r.distances)*int(r.routers) > maxDistances {
+		clear(r.distances)
+	}
+	r.distances[dst] = r.measure(fabric.RouterID(dst))
+	return r.distances[dst]
+}
