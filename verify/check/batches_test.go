@@ -20,12 +20,27 @@ func withoutBatches(d *route.Design) route.Routing {
 	return &unbatched
 }
 
+// withNumberedBatches numbers every batch of a design in which one host sends them all.
+// A reader would number none of these, as each has only one header.
+func withNumberedBatches(d *route.Design) route.Routing {
+	numbered := *d
+	numbered.Messages = new(*d.Messages)
+	numbered.Messages.Causes = func(buf []route.Batch, h route.Header) []route.Batch {
+		for _, batch := range d.Messages.Causes(nil, h) {
+			batch.Number = 1 + int32(batch.Headers[0].Dest)
+			buf = append(buf, batch)
+		}
+		return buf
+	}
+	return &numbered
+}
+
 // Both requests cause the same note, which the checker follows only once. The second also causes an alarm.
 const sharedNote = messagesHeader + "ask,a,b,one,note\nbeg,a,b,one,note alarm\nnote,b,a,one,\nalarm,b,c,one,\n"
 
 func TestABatchThatWasSeenHidesNoOther(t *testing.T) {
 	for name, design := range map[string]protocol{
-		"in batches": {traffic: sharedNote},
+		"in batches": {traffic: sharedNote, wrap: withNumberedBatches},
 		"one by one": {traffic: sharedNote, wrap: withoutBatches},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -51,7 +66,9 @@ func TestABatchThatWasSeenHidesNoOther(t *testing.T) {
 }
 
 func TestABatchIsFollowedFromEachQueue(t *testing.T) {
-	twoQueues := protocol{traffic: sharedNote, wrap: withEitherQueue}
+	twoQueues := protocol{traffic: sharedNote, wrap: func(d *route.Design) route.Routing {
+		return withEitherQueue(route.DesignOf(withNumberedBatches(d)))
+	}}
 	checkOffers(t, []offer{
 		{name: "both lead on", design: twoQueues, method: check.Order, order: "ab B B1 ba bc ..."},
 		{
@@ -72,7 +89,8 @@ func TestABatchIsFollowedFromEachQueue(t *testing.T) {
 }
 
 func TestBatchesLeaveTheDigestAsItIs(t *testing.T) {
-	proof := offer{method: check.Order, order: "ab B ba bc ..."}.certificate(t, protocol{traffic: sharedNote}.build(t))
+	batched := protocol{traffic: sharedNote, wrap: withNumberedBatches}.build(t)
+	proof := offer{method: check.Order, order: "ab B ba bc ..."}.certificate(t, batched)
 	plain := protocol{traffic: sharedNote, wrap: withoutBatches}.build(t)
 	wantOutcome(t, check.Routing(t.Context(), proof, plain), "")
 }

@@ -22,13 +22,20 @@ type Floor struct {
 	Unit float64 `json:"unit,omitempty"`
 }
 
+// The columns of Floor.Traffic.
+const (
+	srcColumn = iota
+	dstColumn
+	amountColumn
+)
+
 const (
 	// maxWeight keeps the weight of any path small enough to share 64 bits with a router's number.
 	maxWeight  = 1 << 20
 	routerBits = 20
 )
 
-// demand is an amount of traffic from a router, to one that the context gives.
+// demand is what one router sends to the destination at hand.
 type demand struct {
 	src    fabric.RouterID
 	amount int64
@@ -62,8 +69,8 @@ func (fl *Floor) shownLoad(ctx context.Context, design *route.Design) (*big.Int,
 
 func (fl *Floor) checkTraffic(f *fabric.Fabric) error {
 	for _, row := range fl.Traffic {
-		src, dst, amount := row[0], row[1], row[2]
-		if min(src, dst, amount) < 0 || max(src, dst) >= int64(len(f.Routers())) {
+		isNegative := slices.Min(row[:]) < 0
+		if isNegative || max(row[srcColumn], row[dstColumn]) >= int64(len(f.Routers())) {
 			return reject("the floor's traffic names a router that does not exist, or is negative")
 		}
 	}
@@ -120,8 +127,8 @@ func (fl *Floor) demands(design *route.Design) func(dst fabric.RouterID) []deman
 
 	listed := make([][]demand, len(design.Fabric().Routers()))
 	for _, row := range fl.Traffic {
-		src, dst, amount := row[0], row[1], row[2]
-		listed[dst] = append(listed[dst], demand{src: fabric.RouterID(src), amount: amount})
+		dst := row[dstColumn]
+		listed[dst] = append(listed[dst], demand{src: fabric.RouterID(row[srcColumn]), amount: row[amountColumn]})
 	}
 	return func(dst fabric.RouterID) []demand { return listed[dst] }
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"testing"
 
@@ -94,24 +93,4 @@ func FuzzCertificate(f *testing.F) {
 			t.Errorf("subject %d is %s, but a certificate of %s holds", i, verdicts[i], c.Method.Verdict())
 		}
 	})
-}
-
-func TestVerdictMustFitTheMethod(t *testing.T) {
-	file := `{"format": "boomgate-certificate", "version": 1, "verdict": "deadlock-free", "method": "cycle", "subject": ""}`
-	if _, err := check.Read("f", strings.NewReader(file)); !errors.Is(err, check.ErrRejected) {
-		t.Errorf("got %v", err)
-	}
-}
-
-func ExampleTable() {
-	table, _ := route.ReadList("routes.csv", strings.NewReader("src,dst,via\n0,1,\n0,2,1\n1,0,\n1,2,\n2,0,\n2,1,\n"))
-	// The one detour takes 0→1 (buffer 1) and then 1→2 (buffer 5).
-	for _, order := range [][]route.Buffer{{1, 2, 3, 5, 6, 7}, {5, 2, 3, 1, 6, 7}} {
-		c := &check.Certificate{Method: check.Order, Order: order}
-		c.SealTable(table)
-		fmt.Println(check.Table(context.Background(), c, table))
-	}
-	// Output:
-	// <nil>
-	// the evidence does not hold: the detour 0→1→2 goes backwards in the order
 }

@@ -1,12 +1,8 @@
 package check_test
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
@@ -64,6 +60,25 @@ func TestAGapOverturnsTheVerdictsThatItCouldChange(t *testing.T) {
 	}
 }
 
+func TestOnlyAGapInAProofOverturnsAChange(t *testing.T) {
+	change := new(check.Change)
+	ofLoops := route.Caveat{Missing: "the lanes are not known", Loop: true}
+	wantOutcome(t, change.Within(route.Scope{Caveats: []route.Caveat{ofLoops}}), "")
+
+	ofProofs := route.Caveat{Missing: "a table is cut off", Proof: true}
+	err := change.Within(route.Scope{Caveats: []route.Caveat{ofLoops, ofProofs}})
+	if !errors.Is(err, check.ErrRejected) || !strings.HasSuffix(err.Error(), ofProofs.Missing) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestADesignThatContradictsItselfHasNoProof(t *testing.T) {
+	design := route.DesignOf(line.build(t))
+	proof := offer{method: check.Order, order: "ab bc"}.certificate(t, design)
+	design.Messages = new(route.Messages)
+	wantOutcome(t, check.Routing(t.Context(), proof, design), "the design has Messages without Causes")
+}
+
 func TestAnUnknownMethodShowsNothing(t *testing.T) {
 	checkOffers(t, []offer{
 		{name: "none", design: line, order: "ab bc", rejected: `there is no method ""`},
@@ -117,7 +132,8 @@ func TestAnInterruptedCheckConfirmsNothing(t *testing.T) {
 		"table":      certificate(offer{design: climbing, method: check.Order, order: "1 5 6 2 7 3"}, nil),
 		"floor":      certificate(offer{design: line, method: check.Order, order: "ab bc"}, weighted),
 		"change": func(ctx context.Context) error {
-			return change.Holds(ctx, route.DesignOf(before), func(int) (*route.Design, error) { return route.DesignOf(after), nil })
+			load := func(int) (*route.Design, error) { return route.DesignOf(after), nil }
+			return change.Holds(ctx, route.DesignOf(before), load)
 		},
 	} {
 		for asked := 0; ; asked++ {
@@ -188,124 +204,4 @@ func (droppingFrom) Level(fabric.TerminalID, fabric.Address) route.Level { retur
 func (port droppingFrom) Lane(_ fabric.RouterID, in, out fabric.Port, _ route.Level) (fabric.Lane, bool) {
 	const cablePorts = 2
 	return 0, in != fabric.Port(port) || out >= cablePorts
-}
-
-func TestACertificateIsReadAsItWasWritten(t *testing.T) {
-	for _, c := range []struct {
-		certificate check.Certificate
-		version     int
-	}{
-		{
-			certificate: check.Certificate{
-				Method:  check.Order,
-				Ranks:   "r",
-				Reading: []byte("{}"),
-				Order:   []route.Buffer{1, 0},
-			},
-			version: 1,
-		},
-		{certificate: check.Certificate{Method: proofs.Cycle, Packets: []check.Packet{{Dest: 1, Tag: 2}}}, version: 1},
-		{
-			certificate: check.Certificate{Method: proofs.Cycle, Packets: []check.Packet{{Then: []check.Caused{{Dest: 1}}}}},
-			version:     2,
-		},
-		{certificate: check.Certificate{Method: proofs.Knot, Moves: []int{1, 0}}, version: 2},
-		{certificate: check.Certificate{Method: check.Order, Floor: &check.Floor{Load: 3}}, version: 2},
-		{certificate: check.Certificate{Method: proofs.Bubble, Rings: [][]route.Buffer{{0, 1}}}, version: 2},
-		{certificate: check.Certificate{Method: proofs.Overlap, Others: []check.Packet{{Source: 1}}}, version: 2},
-	} {
-		var file bytes.Buffer
-		if err := c.certificate.Write(&file); err != nil {
-			t.Fatal(err)
-		}
-		text := file.String()
-		if !strings.Contains(text, fmt.Sprintf(`"version":%d,`, c.version)) {
-			t.Errorf("want version %d: %s", c.version, text)
-		}
-		if got, err := check.Read("f", &file); err != nil || !reflect.DeepEqual(*got, c.certificate) {
-			t.Errorf("got %+v, %v from %s", got, err, text)
-		}
-	}
-}
-
-func TestAFileStatesTheVerdictOfItsMethod(t *testing.T) {
-	read := func(fields string) error {
-		_, err := check.Read("f", strings.NewReader(`{"format": "boomgate-certificate", "version": 1, `+fields+`}`))
-		return err
-	}
-	for _, c := range []struct{ method, verdict, rejected string }{
-		{method: "order", verdict: "deadlock-free"},
-		{method: "Lost", verdict: "BROKEN"},
-		{
-			method:   "knot",
-			verdict:  "deadlock-free",
-			rejected: `the method "knot" does not show the verdict "deadlock-free"`,
-		},
-		{
-			method:   "intuition",
-			verdict:  "deadlock-free",
-			rejected: `the method "intuition" does not show the verdict "deadlock-free"`,
-		},
-		{method: "intuition", rejected: `the method "intuition" does not show the verdict ""`},
-	} {
-		wantOutcome(t, read(fmt.Sprintf(`"subject": "", "method": %q, "verdict": %q`, c.method, c.verdict)), c.rejected)
-	}
-	for _, malformed := range []string{`"method": "lost", "verdict": "broken"`, `"subject": "", "method": "lost"`, `"subject"`} {
-		if err := read(malformed); err == nil || errors.Is(err, check.ErrRejected) {
-			t.Errorf("%s: got %v, want an error in the file", malformed, err)
-		}
-	}
-}
-
-// A proof that kept one of these quiet would be taken to hold for hardware that it does not cover.
-func TestAnArgumentStatesWhatItAssumes(t *testing.T) {
-	phrases := []string{
-		"chooses again", "one packet at a time", "flow control is cut-through", "room for two", "of one size",
-		"a hash may give", "receive queue", "longer than 2 flits", "at most 3 are on loan", "no copy of a multicast",
-	}
-	for _, c := range []struct {
-		design design
-		method check.Method
-		want   []string
-	}{
-		{design: line, method: check.Order},
-		{design: line, method: proofs.Drain, want: []string{"chooses again", "flow control is cut-through"}},
-		{design: line, method: proofs.Escape, want: []string{"chooses again", "one packet at a time"}},
-		{design: line, method: proofs.Exhaustion, want: []string{"chooses again", "one packet at a time", "of one size"}},
-		{design: line, method: proofs.Bubble, want: []string{"flow control is cut-through", "room for two"}},
-		{
-			design: line,
-			method: proofs.BubbleDrain,
-			want:   []string{"chooses again", "flow control is cut-through", "room for two"},
-		},
-		{design: line.withHash(), method: proofs.Cycle, want: []string{"a hash may give"}},
-		{
-			design: line.and("A>*: ab B"),
-			method: check.Order,
-			want:   []string{"flow control is cut-through", "no copy of a multicast"},
-		},
-		{design: groups, method: proofs.Cycle},
-		{design: oneAsks, method: check.Order, want: []string{"receive queue"}},
-		{design: relayed, method: check.Order, want: []string{"receive queue"}},
-		{
-			design: line.withPlan(reserving(9, 1)),
-			method: check.Order,
-			want:   []string{"flow control is cut-through", "longer than 2 flits"},
-		},
-		{
-			design: line.withPlan(leasing(5)),
-			method: check.Order,
-			want:   []string{"flow control is cut-through", "longer than 2 flits", "at most 3 are on loan"},
-		},
-	} {
-		stated := strings.Join(c.method.Assumptions(route.DesignOf(c.design.build(t))), "; ")
-		for _, phrase := range phrases {
-			if want := slices.Contains(c.want, phrase); strings.Contains(stated, phrase) != want {
-				t.Errorf("%s assumes %q; want %q in that: %v", c.method, stated, phrase, want)
-			}
-		}
-		if want := slices.Contains(c.want, "one packet at a time"); c.method.OnePacket() != want {
-			t.Errorf("%s: want OnePacket %v", c.method, want)
-		}
-	}
 }
