@@ -65,10 +65,12 @@ func TestABatchThatWasSeenHidesNoOther(t *testing.T) {
 	}
 }
 
+func inTwoQueues(wrap func(*route.Design) route.Routing) func(*route.Design) route.Routing {
+	return func(d *route.Design) route.Routing { return withEitherQueue(route.DesignOf(wrap(d))) }
+}
+
 func TestABatchIsFollowedFromEachQueue(t *testing.T) {
-	twoQueues := protocol{traffic: sharedNote, wrap: func(d *route.Design) route.Routing {
-		return withEitherQueue(route.DesignOf(withNumberedBatches(d)))
-	}}
+	twoQueues := protocol{traffic: sharedNote, wrap: inTwoQueues(withNumberedBatches)}
 	checkOffers(t, []offer{
 		{name: "both lead on", design: twoQueues, method: check.Order, order: "ab B B1 ba bc ..."},
 		{
@@ -89,8 +91,9 @@ func TestABatchIsFollowedFromEachQueue(t *testing.T) {
 }
 
 func TestBatchesLeaveTheDigestAsItIs(t *testing.T) {
-	batched := protocol{traffic: sharedNote, wrap: withNumberedBatches}.build(t)
-	proof := offer{method: check.Order, order: "ab B ba bc ..."}.certificate(t, batched)
-	plain := protocol{traffic: sharedNote, wrap: withoutBatches}.build(t)
+	batched := protocol{traffic: sharedNote, wrap: inTwoQueues(withNumberedBatches)}.build(t)
+	proof := offer{method: check.Order, order: "ab B B1 ba bc ..."}.certificate(t, batched)
+
+	plain := protocol{traffic: sharedNote, wrap: inTwoQueues(withoutBatches)}.build(t)
 	wantOutcome(t, check.Routing(t.Context(), proof, plain), "")
 }

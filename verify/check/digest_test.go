@@ -25,6 +25,11 @@ func TestDigestsNeverChange(t *testing.T) {
 			design: protocol{traffic: bothAsk.traffic, wrap: withEitherQueue},
 			start:  "383b32a1a8929f7f",
 		},
+		{
+			name:   "replies that share a channel",
+			design: protocol{traffic: flowsHeader + "a,b,one,same\na,c,one,same\n"},
+			start:  "9483f66afb4734b6",
+		},
 		{name: "a chain of messages", design: relayed, start: "ce358258f14dd38a"},
 	} {
 		got := offer{}.certificate(t, c.design.build(t)).Subject

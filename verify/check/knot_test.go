@@ -37,6 +37,19 @@ func TestAKnotFillsEveryChoice(t *testing.T) {
 	})
 }
 
+func TestAWormTakesAPathThatTheRoutingAllows(t *testing.T) {
+	checkOffers(t, []offer{
+		{
+			name:     "a turn that no packet makes",
+			design:   line.withSpare("ba"),
+			method:   proofs.Worms,
+			packets:  []string{"A>C: ab ba; holds 2"},
+			rejected: "the packet from terminal 0 to 2 cannot enter buffer {ba}",
+		},
+		{name: "no worms", design: line, method: proofs.Worms, rejected: "there are no packets"},
+	})
+}
+
 func TestThePacketsOfAKnotGetIntoPlace(t *testing.T) {
 	fed := triangle.and("D>B: da ab B")
 	checkOffers(t, []offer{
