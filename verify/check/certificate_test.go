@@ -73,7 +73,11 @@ func TestAFileStatesTheVerdictOfItsMethod(t *testing.T) {
 	} {
 		wantOutcome(t, read(fmt.Sprintf(`"subject": "", "method": %q, "verdict": %q`, c.method, c.verdict)), c.rejected)
 	}
-	for _, malformed := range []string{`"method": "lost", "verdict": "broken"`, `"subject": "", "method": "lost"`, `"subject"`} {
+	for _, malformed := range []string{
+		`"method": "lost", "verdict": "broken"`,
+		`"subject": "", "method": "lost"`,
+		`"subject"`,
+	} {
 		if err := read(malformed); err == nil || errors.Is(err, check.ErrRejected) {
 			t.Errorf("%s: got %v, want an error in the file", malformed, err)
 		}
@@ -81,7 +85,8 @@ func TestAFileStatesTheVerdictOfItsMethod(t *testing.T) {
 }
 
 func TestVerdictMustFitTheMethod(t *testing.T) {
-	file := `{"format": "boomgate-certificate", "version": 1, "verdict": "deadlock-free", "method": "cycle", "subject": ""}`
+	file := `{"format": "boomgate-certificate", "version": 1,
+		"verdict": "deadlock-free", "method": "cycle", "subject": ""}`
 	if _, err := check.Read("f", strings.NewReader(file)); !errors.Is(err, check.ErrRejected) {
 		t.Errorf("got %v", err)
 	}

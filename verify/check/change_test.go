@@ -267,7 +267,8 @@ func TestAChangeIsJudgedForOneNetworkAndItsTraffic(t *testing.T) {
 func TestAStageThatCannotBeLoadedIsAnError(t *testing.T) {
 	unreadable := errors.New("unreadable")
 	change := &check.Change{Stages: []check.Stage{{File: "stage-1"}}}
-	err := change.Holds(t.Context(), route.DesignOf(direct.build(t)), func(int) (*route.Design, error) { return nil, unreadable })
+	load := func(int) (*route.Design, error) { return nil, unreadable }
+	err := change.Holds(t.Context(), route.DesignOf(direct.build(t)), load)
 	if !errors.Is(err, unreadable) || errors.Is(err, check.ErrRejected) {
 		t.Errorf("got %v", err)
 	}

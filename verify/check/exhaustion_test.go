@@ -266,7 +266,8 @@ func TestExhaustionThatIsCutShortProvesNothing(t *testing.T) {
 	})
 }
 
-// A worm in bc, cd and db would wait for its own tail. To lie there, its head must have gone from bc into cd while its tail was in cd.
+// A worm in bc, cd and db would wait for its own tail.
+// To lie there, its head must have gone from bc into cd while its tail was in cd.
 func TestWormsThatCannotGetIntoPlaceBlockNothing(t *testing.T) {
 	loop := ways("C>A: cd db bc ca A", ">A: bc cd")
 	checkOffers(t, []offer{

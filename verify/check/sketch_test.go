@@ -97,9 +97,10 @@ var (
 // sketched is the routing of a sketch.
 type sketched struct {
 	sketch
-	fabric  *fabric.Fabric
-	lanes   int
-	sent    [][][]route.Header // by source and destination, so that it panics as real routings do on a terminal that they lack
+	fabric *fabric.Fabric
+	lanes  int
+	// sent is by source and destination, so that it panics as real routings do on a terminal that they lack.
+	sent    [][][]route.Header
 	groups  map[fabric.TerminalID][]route.Header
 	next    map[situation][]route.Hop
 	detours map[situation][][2]route.Hop
@@ -131,7 +132,8 @@ func (r *sketched) layOut(t testing.TB) {
 	text := strings.Join(r.ways, " ") + " " + r.spare
 	routers, linked := 2, map[[2]int]bool{}
 	r.lanes = 1
-	for word := range strings.FieldsFuncSeq(text, func(letter rune) bool { return strings.ContainsRune(" |+>:#", letter) }) {
+	isSeparator := func(letter rune) bool { return strings.ContainsRune(" |+>:#", letter) }
+	for word := range strings.FieldsFuncSeq(text, isSeparator) {
 		switch {
 		case word[0] >= 'a':
 			from, to := int(word[0]-'a'), int(word[1]-'a')

@@ -372,7 +372,8 @@ func TestALostPairOfATableHasNoRoute(t *testing.T) {
 // A router past the 64th has its bit in a second word of each mask.
 func TestDetoursClimbInEveryWordOfAMask(t *testing.T) {
 	const routers, src, via, dst = 70, 3, 65, 68
-	table, err := route.FromDetours(routers, nil, func(a, b int) bool { return true }, func(buf []int, from, to int) []int {
+	allLinked := func(a, b int) bool { return true }
+	table, err := route.FromDetours(routers, nil, allLinked, func(buf []int, from, to int) []int {
 		if from == src && to == dst {
 			return append(buf, via)
 		}
