@@ -9,18 +9,13 @@
 package boomgate
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 
+	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/files"
-	"github.com/boomgate/boomgate/internal/option"
-	"github.com/boomgate/boomgate/internal/routing/catalog"
-	"github.com/boomgate/boomgate/internal/routing/ofc"
+	"github.com/boomgate/boomgate/internal/load"
 	"github.com/boomgate/boomgate/route"
-	"github.com/boomgate/boomgate/verify"
 )
 
 // Design is a routing on its network with its traits, and the files that it came from.
@@ -53,59 +48,26 @@ type ReadOptions files.Options
 // Load reads a design from files, folders and the name of a built-in topology,
 // as [files.Reader.Read] does.
 func Load(ctx context.Context, paths []string, opt ReadOptions) (*Design, error) {
-	c, err := opt.reader().Read(ctx, paths)
+	loaded, err := load.Design(ctx, paths, files.Options(opt))
 	if err != nil {
 		return nil, err
 	}
-	return designOf(ctx, c, opt)
+	return designOf(loaded), nil
 }
 
-func (opt ReadOptions) reader() files.Reader {
-	return files.Reader{
-		Options: files.Options(opt),
-		Seed:    files.DefaultSeed,
-		Reserve: func(ctx context.Context, r *route.Design, packet, buffer, linkLatency int) (*route.Design, error) {
-			return ofc.Planned(ctx, r, route.Hardware{Buffer: buffer, Packet: packet, LinkLatency: linkLatency})
-		},
-		Route: namedRouting,
-	}
-}
+func (opt ReadOptions) loader() assemble.Loader { return load.Loader(files.Options(opt)) }
 
-func namedRouting(ctx context.Context, c *files.Contents, opt files.Options) (*route.Design, error) {
-	request := catalog.Request{
-		Fabric:   c.Fabric,
-		Shape:    c.Shape,
-		Lanes:    opt.Lanes,
-		Internal: opt.SwitchLIDs,
-		Seed:     files.DefaultSeed,
-	}
-	routing, err := catalog.Build(ctx, opt.Routing, request)
-	if err != nil || Algorithm(opt.Routing) != Balanced {
-		return routing, err
-	}
-	return fitToTrees(ctx, routing, c, nil)
-}
-
-func designOf(ctx context.Context, c *files.Contents, opt ReadOptions) (*Design, error) {
-	if c.Design == nil {
-		return nil, withoutRoutes(c)
-	}
-	opt = ReadOptions(c.Recall(files.Options(opt)))
-	d := &Design{
+// designOf takes a design that has passed load.Check.
+func designOf(loaded *assemble.Design) *Design {
+	return &Design{
 		// The Routing is the whole design again, so that a caller who hands on just that loses no trait.
-		Design:     c.Design.WithRouting(c.Design),
-		Files:      inputFiles(c.Files),
-		PassedOver: c.PassedOver,
-		reading:    opt,
-		image:      c.Image,
+		Design:     loaded.Routes.WithRouting(loaded.Routes),
+		Files:      inputFiles(loaded.Files),
+		PassedOver: loaded.PassedOver,
+		conditions: loaded.Conditions.Clauses,
+		reading:    ReadOptions(loaded.EvidenceOptions()),
+		image:      loaded.Image,
 	}
-	d.conditions = c.Conditions.Clauses
-	if c.Image != nil && c.Image.Burnt != nil && c.Image.Overlap != nil {
-		if r, err := verify.Table(ctx, c.Image.Table, verify.Options{}); err != nil || len(r.Cycle) == 0 {
-			return nil, cmp.Or(err, c.Image.Overlap)
-		}
-	}
-	return d, nil
 }
 
 func inputFiles(files []files.File) (inputs []InputFile) {
@@ -113,16 +75,6 @@ func inputFiles(files []files.File) (inputs []InputFile) {
 		inputs = append(inputs, InputFile(f))
 	}
 	return inputs
-}
-
-// withoutRoutes is the refusal of files that give nothing to judge.
-func withoutRoutes(c *files.Contents) error {
-	var names string
-	for _, f := range c.Files {
-		names += f.Path + ": "
-	}
-	return fmt.Errorf("%sa topology without routes; add forwarding tables, next hops (router,destination,next) or paths (src,dst,path), "+
-		"or give %s with one of %s", names, option.Routing, strings.Join(catalog.Names(), ", "))
 }
 
 // routing is what d has to be judged by now.

@@ -92,7 +92,7 @@ var errLanesInOpenSM = errors.New("OpenSM's file engine carries no lanes. Lanes 
 
 // proof is what was proved, kept apart from all that a caller can change.
 type proof struct {
-	files.Contents
+	files.Output
 	opt   verify.Options
 	paths int64
 	lanes int
@@ -101,7 +101,7 @@ type proof struct {
 }
 
 func newProof(d *Design, routing *route.Design, opt verify.Options, r *verify.Result) *proof {
-	p := &proof{Contents: files.Contents{Design: routing, Image: d.image}, paths: r.Paths, lanes: r.Lanes}
+	p := &proof{Output: files.Output{Routes: routing, Image: d.image}, paths: r.Paths, lanes: r.Lanes}
 	p.opt = verify.Options{FlowControl: opt.FlowControl}
 	p.addConditions(routing, opt.FlowControl, r)
 	p.Conditions.Add(d.conditions...)
@@ -109,10 +109,10 @@ func newProof(d *Design, routing *route.Design, opt verify.Options, r *verify.Re
 		p.Files = append(p.Files, files.File(f))
 	}
 	if m := route.MeshesOf(routing); m != nil {
-		p.Design = routing.WithRouting(new(*m))
+		p.Routes = routing.WithRouting(new(*m))
 		p.unchanged = watch(m.Fabric())
 	} else if t := route.TableOf(routing); t != nil {
-		p.Design = routing.WithRouting(new(*t))
+		p.Routes = routing.WithRouting(new(*t))
 		p.unchanged = func() bool { return true }
 		if !t.IsPlain() {
 			p.unchanged = watch(t.Fabric())
@@ -159,7 +159,7 @@ func (p *proof) confirm(ctx context.Context, opt ExportOptions) error {
 	if err := opt.Check(); err != nil || p == nil {
 		return cmp.Or(err, ErrNotProved)
 	}
-	if scope := route.DesignOf(p.Design).Scope; route.ForwardingOf(p.Design) != nil && scope.OmitsPairs() {
+	if scope := route.DesignOf(p.Routes).Scope; route.ForwardingOf(p.Routes) != nil && scope.OmitsPairs() {
 		return fmt.Errorf("%w, and these tables are proved only for %s", ErrNotProved, scope.Only)
 	}
 	lanes := p.lanes
@@ -167,7 +167,7 @@ func (p *proof) confirm(ctx context.Context, opt ExportOptions) error {
 		return ErrNotProved
 	}
 	if p.unchanged == nil {
-		r, err := verify.Routing(ctx, p.Design, p.opt)
+		r, err := verify.Routing(ctx, p.Routes, p.opt)
 		if err != nil || r.Verdict != verify.DeadlockFree || r.Paths != p.paths {
 			return cmp.Or(err, ErrNotProved)
 		}

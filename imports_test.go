@@ -18,9 +18,11 @@ const module = "github.com/boomgate/boomgate"
 var layers = [][]string{
 	{"cmd"},
 	{".", "internal/analysis", "internal/report"},
+	{"internal/load"},
 	{"sim", "verify"},
 	{"solver", "numbering", "internal/routing"},
 	{"internal/audit"},
+	{"internal/assemble"},
 	{"internal/files"},
 	{"verify/check"},
 	{"internal/encoding", "internal/meshgraph", "internal/routing/topology"},

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/route"
@@ -32,7 +31,7 @@ type EntryChange struct {
 }
 
 func (j *routeJob) repair(ctx context.Context) (*route.Design, error) {
-	old := route.ForwardingOf(j.input.Design)
+	old := route.ForwardingOf(j.input.Routes)
 	ok := old != nil
 	if !ok {
 		return nil, fmt.Errorf("a repair needs a topology with tables that have one port for each destination; without %s, routes are computed anew", option.RouteRepair)
@@ -69,19 +68,6 @@ func (j *routeJob) repair(ctx context.Context) (*route.Design, error) {
 		j.Repair.Changes = append(j.Repair.Changes, describeChange(j.fabric, c))
 	}
 	j.Repair.Changed = len(changes)
-	return route.DesignOf(tables), nil
-}
-
-// fitToTrees moves the entries of new tables that would close a cycle with the multicast trees of the files.
-func fitToTrees(ctx context.Context, routing *route.Design, files *files.Contents, demand *balance.Demand) (*route.Design, error) {
-	withTrees, _ := files.WithTrees(routing)
-	if !withTrees.HasGroups() {
-		return routing, nil
-	}
-	tables, changes, err := balance.RepairFor(ctx, route.ForwardingOf(withTrees), routing.Fabric(), balance.Options{Demand: demand})
-	if err != nil || len(changes) == 0 {
-		return routing, err
-	}
 	return route.DesignOf(tables), nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/load"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/report"
 	"github.com/boomgate/boomgate/internal/textio"
@@ -44,19 +45,19 @@ type Report struct {
 // and plots the sweep results among them.
 func NewReport(ctx context.Context, paths []string, opt ReportOptions) (*Report, error) {
 	r := &Report{page: report.Page{Version: opt.Version}}
-	reader := opt.Reading.reader()
+	loader := opt.Reading.loader()
 	var sweeps []*files.Source
-	reader.Divert = func(in *files.Source) bool {
+	loader.Divert = func(in *files.Source) bool {
 		if sweep.Is(in.Head) {
 			sweeps = append(sweeps, in)
 		}
 		return sweep.Is(in.Head)
 	}
-	contents, err := reader.Read(ctx, paths)
+	loaded, err := loader.Load(ctx, paths)
 	if err != nil {
 		return nil, err
 	}
-	isEmpty := contents.Network() == nil
+	isEmpty := loaded.IsEmpty()
 	if isEmpty && sweeps == nil {
 		return nil, fmt.Errorf("%s: no table, topology or sweep is there", strings.Join(paths, ", "))
 	}
@@ -64,14 +65,13 @@ func NewReport(ctx context.Context, paths []string, opt ReportOptions) (*Report,
 		return nil, fmt.Errorf("the %s describe a verdict, and only sweeps are given", option.Plural)
 	}
 	if !isEmpty {
-		d, err := designOf(ctx, contents, opt.Reading)
-		if err != nil {
+		if err := load.Check(ctx, loaded); err != nil {
 			return nil, err
 		}
 		isSweep := func(path string) bool {
 			return slices.ContainsFunc(sweeps, func(in *files.Source) bool { return in.Name == path })
 		}
-		if err := r.addVerdict(ctx, d, slices.DeleteFunc(slices.Clone(paths), isSweep), opt); err != nil {
+		if err := r.addVerdict(ctx, designOf(loaded), slices.DeleteFunc(slices.Clone(paths), isSweep), opt); err != nil {
 			return nil, err
 		}
 	}

@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/load"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
@@ -131,22 +133,22 @@ func (j *routeJob) check(context.Context) error {
 type routeJob struct {
 	Routes
 	opt    RouteOptions
-	input  *files.Contents
+	input  *assemble.Design
 	fabric *fabric.Fabric // less the failed cables
 	scope  route.Scope    // of the files, as far as it applies to the new routes
 	demand *balance.Demand
 	// scripted is set if the Algorithm is a script.
-	scripted *files.Scripted
+	scripted *assemble.Scripted
 	unit     float64 // of the demand, in the weights of a matrix
 }
 
 func (j *routeJob) open(source []string) func(context.Context) error {
 	return func(ctx context.Context) (err error) {
-		reader := j.opt.Reading.reader()
-		reader.Hosts = j.opt.Hosts
-		reader.Seed = j.opt.Seed
-		reader.HoldFlows = true
-		if j.input, err = reader.Read(ctx, source); err != nil {
+		loader := j.opt.Reading.loader()
+		loader.Hosts = j.opt.Hosts
+		loader.Seed = j.opt.Seed
+		loader.HoldFlows = true
+		if j.input, err = loader.Load(ctx, source); err != nil {
 			return err
 		}
 		j.fabric = j.input.Network()
@@ -156,7 +158,7 @@ func (j *routeJob) open(source []string) func(context.Context) error {
 		if have := j.input.OperationalLanes; have > 0 && j.opt.Lanes > have {
 			j.opt.Lanes, j.Notes = have, append(j.Notes, "some cables have only "+words.Count(have, "operational lane")+", so no more are used")
 		}
-		if j.input.Design != nil && j.opt.Algorithm != Repair {
+		if j.input.Routes != nil && j.opt.Algorithm != Repair {
 			j.Notes = append(j.Notes, "only the network is taken from the files; their routes are set aside")
 		}
 		return nil
@@ -223,7 +225,7 @@ func (j *routeJob) route(ctx context.Context) error {
 	}
 	routing, err := j.compute(ctx)
 	if err == nil && j.Algorithm == Balanced {
-		routing, err = fitToTrees(ctx, routing, j.input, j.demand)
+		routing, err = load.FitToTrees(ctx, routing, j.input, j.demand)
 	}
 	if err == nil && j.Algorithm != Repair {
 		err = j.input.HasLanesFor(routing)
@@ -242,7 +244,7 @@ func (j *routeJob) route(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	scope := j.input.Scope
+	scope := j.input.Scope()
 	if j.Repair == nil || j.Repair.Changed > 0 || j.Repair.Before == verify.Broken {
 		scope = scope.OfNetwork()
 	}
@@ -280,7 +282,7 @@ func (j *routeJob) explainNone(ctx context.Context, d *Design, failure error) er
 	if j.opt.FlowControl == route.Bubble {
 		j.Advice = append(j.Advice, fmt.Sprintf("the search makes no use of bubbles; %s or dor may do", option.RouteAlgorithm.Is("shortest")))
 	}
-	if j.opt.Lanes > 1 || j.Repair != nil && j.input.Design.Lanes() > 1 && j.opt.Lanes == 0 || j.opt.FlowControl == route.Bubble {
+	if j.opt.Lanes > 1 || j.Repair != nil && j.input.Routes.Lanes() > 1 && j.opt.Lanes == 0 || j.opt.FlowControl == route.Bubble {
 		return nil
 	}
 	cycle, err := balance.ForcedCycle(ctx, j.fabric, j.opt.Reading.SwitchLIDs)
@@ -350,7 +352,8 @@ func (j *routeJob) checkFormat(ctx context.Context) error {
 	if to.Format == "" {
 		return nil
 	}
-	if err := cmp.Or(to.Check(), files.Fits(j.fabric, j.opt.OFC != nil, j.opt.OFC != nil && j.opt.OFC.Leased, to.writing())); err != nil {
+	outline := files.Outline{Network: j.fabric, HasPlan: j.opt.OFC != nil, IsLeased: j.opt.OFC != nil && j.opt.OFC.Leased}
+	if err := cmp.Or(to.Check(), outline.Fits(to.writing())); err != nil {
 		return err
 	}
 	if to.Format != OpenSM || j.opt.Lanes <= 1 || j.opt.Algorithm != "" && j.opt.Algorithm != Balanced {

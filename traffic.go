@@ -102,8 +102,8 @@ func (j *routeJob) proveWithRest(ctx context.Context, d *Design) error {
 // withRest gives nil if there is nothing to add.
 func (j *routeJob) withRest(ctx context.Context, routes *route.Design) (whole *route.Design, notes route.Scope, err error) {
 	var gaps route.Scope
-	if j.Repair != nil && j.input.Design.HasGroups() { // on the service levels that they have
-		whole = route.DesignOf(route.ForwardingOf(routes).WithGroupsOf(route.ForwardingOf(j.input.Design)))
+	if j.Repair != nil && j.input.Routes.HasGroups() { // on the service levels that they have
+		whole = route.DesignOf(route.ForwardingOf(routes).WithGroupsOf(route.ForwardingOf(j.input.Routes)))
 	} else if j.input.HasTrees() {
 		whole, gaps = j.input.WithTrees(routes)
 	}

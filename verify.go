@@ -141,7 +141,7 @@ func Check(ctx context.Context, evidence string, paths []string) (*Checked, erro
 
 // CheckAs is Check with the Routing, Lanes and Hosts of opt in place of the certificate's own.
 func CheckAs(ctx context.Context, evidence string, paths []string, opt ReadOptions) (*Checked, error) {
-	f, err := audit.Check(ctx, evidence, paths, opt.reader())
+	f, err := audit.Check(ctx, evidence, paths, opt.loader())
 	if err != nil {
 		return nil, err
 	}

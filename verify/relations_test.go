@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/geometry"
 	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/testenv"
@@ -269,7 +269,7 @@ func TestRoutingsWithManyHeadersAgreeWithTheDefinitions(t *testing.T) {
 // readFiles reads a design from the texts of its edge list, its next hops, and its flows or messages.
 func readFiles(t testing.TB, edges, hops, traffic string) *route.Design {
 	t.Helper()
-	contents, err := files.Reader{}.Read(t.Context(), []string{
+	contents, err := assemble.Loader{}.Load(t.Context(), []string{
 		testenv.File(t, "network.edges", edges),
 		testenv.File(t, "hops.csv", hops),
 		testenv.File(t, "traffic.csv", traffic),
@@ -277,7 +277,7 @@ func readFiles(t testing.TB, edges, hops, traffic string) *route.Design {
 	if err != nil {
 		t.Fatalf("%v\n%s%s%s", err, edges, hops, traffic)
 	}
-	return contents.Design
+	return contents.Routes
 }
 
 // randomHops routes between three routers that are all joined: directly, and by chance on a second lane or by the third router.

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/testenv"
@@ -21,11 +22,11 @@ func builtOf(technology fabric.Technology, r *relation) *relation {
 
 func readDesign(t *testing.T, opt files.Options, paths ...string) route.Routing {
 	t.Helper()
-	contents, err := files.Reader{Options: opt}.Read(t.Context(), paths)
+	contents, err := assemble.Loader{Reader: files.Reader{Options: opt}}.Load(t.Context(), paths)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return contents.Design
+	return contents.Routes
 }
 
 func subnetDumps(name string) string { return testenv.Path("testdata", "infiniband", name) }

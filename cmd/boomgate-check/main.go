@@ -15,6 +15,7 @@ import (
 	json "github.com/go-json-experiment/json/v1"
 
 	_ "github.com/boomgate/boomgate/cmd/internal/quiet"
+	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/audit"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/option"
@@ -65,7 +66,7 @@ func check(paths []string) (*audit.Finding, error) {
 	if len(paths) == 0 || slices.ContainsFunc(paths, isFlag) {
 		return nil, errors.New(usage)
 	}
-	return audit.Check(context.Background(), paths[0], paths[1:], files.Reader{Seed: files.DefaultSeed})
+	return audit.Check(context.Background(), paths[0], paths[1:], assemble.Loader{Reader: files.Reader{Seed: files.DefaultSeed}})
 }
 
 func printWords(found *audit.Finding) {

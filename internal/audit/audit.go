@@ -14,6 +14,7 @@ import (
 
 	json "github.com/go-json-experiment/json/v1"
 
+	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/audit/refutation"
 	"github.com/boomgate/boomgate/internal/encoding"
 	"github.com/boomgate/boomgate/internal/files"
@@ -53,24 +54,24 @@ func (f *Finding) Headline() (answer, reason string) {
 
 // Check replays the certificate or refutation in the file evidence. A
 // certificate needs the paths of its design, which are read under the options
-// that it keeps. The reader may name the routing, lanes and hosts in their place.
+// that it keeps. The loader may name the routing, lanes and hosts in their place.
 // Evidence that fails is an answer, not an error.
-func Check(ctx context.Context, evidence string, paths []string, reader files.Reader) (*Finding, error) {
+func Check(ctx context.Context, evidence string, paths []string, loader assemble.Loader) (*Finding, error) {
 	source, err := textio.Peek(evidence)
 	if err != nil {
 		return nil, err
 	}
 	f := &Finding{Evidence: "certificate"}
-	reader.Recalled = reflect.DeepEqual(reader.Options, files.Options{})
+	loader.Recalled = reflect.DeepEqual(loader.Options, files.Options{})
 	switch textio.FormatOf(source.Head) {
 	case proofs.CertificateFormat, "json":
-		err = f.certificate(ctx, source, paths, reader)
+		err = f.certificate(ctx, source, paths, loader)
 	case proofs.ChangeFormat:
 		f.Evidence = "plan"
-		err = f.change(ctx, source, paths, reader)
+		err = f.change(ctx, source, paths, loader)
 	case encoding.RefutationFormat:
 		f.Evidence = "refutation"
-		if len(paths) > 0 || !reader.Recalled {
+		if len(paths) > 0 || !loader.Recalled {
 			return nil, fmt.Errorf("%s is a refutation, which stands alone: leave out %s", source.Name, append(paths, "the "+option.Plural.String())[0])
 		}
 		err = f.refutation(ctx, source)
@@ -86,24 +87,24 @@ func Check(ctx context.Context, evidence string, paths []string, reader files.Re
 	return f, nil
 }
 
-func (f *Finding) certificate(ctx context.Context, source *textio.Source, paths []string, reader files.Reader) error {
+func (f *Finding) certificate(ctx context.Context, source *textio.Source, paths []string, loader assemble.Loader) error {
 	c, err := textio.Parse(source, check.Read)
 	if err != nil {
 		return err
 	}
-	design, err := f.recall(ctx, source, c.Reading, paths, reader)
+	design, err := f.recall(ctx, source, c.Reading, paths, loader)
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(replay(ctx, c, design), c.Within(design.Scope)); err != nil {
+	if err := cmp.Or(replay(ctx, c, design), c.Within(design.Scope())); err != nil {
 		return err
 	}
 	f.Verdict = c.Method.Verdict()
 	f.Reason = c.Method.Shows()
 	f.Files = design.Files
 	f.PassedOver = design.PassedOver
-	if design.Scope.Covers != "" {
-		f.Reason += "; it covers " + design.Scope.Covers
+	if design.Scope().Covers != "" {
+		f.Reason += "; it covers " + design.Scope().Covers
 	}
 	if c.Floor != nil {
 		f.LoadFloor = c.Floor.Load
@@ -115,23 +116,23 @@ func (f *Finding) certificate(ctx context.Context, source *textio.Source, paths 
 	if design.Image != nil && design.Image.Differences != nil {
 		f.Reason += "; but the image is not what was meant: " + design.Image.Differences[0]
 	}
-	f.Assumptions = append(design.Scope.Assumptions(), c.Method.Assumptions(design.Design)...)
+	f.Assumptions = append(design.Scope().Assumptions(), c.Method.Assumptions(design.Routes)...)
 	return nil
 }
 
 // replay confirms a certificate. If its author had no multicast tables and the design has some, a proof must hold with those too.
-func replay(ctx context.Context, c *check.Certificate, design *files.Contents) error {
+func replay(ctx context.Context, c *check.Certificate, design *assemble.Design) error {
 	if !design.HasUnaskedGroups() {
-		return check.Routing(ctx, c, design.Design)
+		return check.Routing(ctx, c, design.Routes)
 	}
 	unicast, err := design.WithoutMulticast(ctx)
 	if err != nil {
 		return err
 	}
-	if err := check.Routing(ctx, c, unicast.Design); err != nil || c.Method.Verdict() != check.Order.Verdict() {
+	if err := check.Routing(ctx, c, unicast.Routes); err != nil || c.Method.Verdict() != check.Order.Verdict() {
 		return err
 	}
-	return check.Acyclic(ctx, design.Design)
+	return check.Acyclic(ctx, design.Routes)
 }
 
 func (f *Finding) refutation(ctx context.Context, source *textio.Source) error {
@@ -151,36 +152,36 @@ func (f *Finding) refutation(ctx context.Context, source *textio.Source) error {
 }
 
 // recall reads a design under the options that its evidence keeps.
-func (f *Finding) recall(ctx context.Context, source *textio.Source, reading json.RawMessage, paths []string, reader files.Reader) (*files.Contents, error) {
+func (f *Finding) recall(ctx context.Context, source *textio.Source, reading json.RawMessage, paths []string, loader assemble.Loader) (*assemble.Design, error) {
 	if len(paths) == 0 {
 		return nil, fmt.Errorf("%s is a %s: name the files that it was made for after it", source.Name, f.Evidence)
 	}
-	if given := reader.Options; reading != nil {
-		reader.Aggregation = "hosts" // unless it says otherwise
-		reader.Fail = nil            // or the decoder would write into the given list
+	if given := loader.Options; reading != nil {
+		loader.Aggregation = "hosts" // unless it says otherwise
+		loader.Fail = nil            // or the decoder would write into the given list
 		decoder := json.NewDecoder(bytes.NewReader(reading))
 		decoder.DisallowUnknownFields()
-		if err := decoder.Decode(&reader.Options); err != nil {
+		if err := decoder.Decode(&loader.Options); err != nil {
 			return nil, textio.Errorf(source.Name, 0, `"reading" is damaged, or from a later release: %v`, err)
 		}
-		reader.Replaces = cmp.Or(reader.Replaces, "none")
-		reader.Routing = cmp.Or(given.Routing, reader.Routing)
-		reader.Lanes = cmp.Or(given.Lanes, reader.Lanes)
-		reader.Hosts = cmp.Or(given.Hosts, reader.Hosts)
+		loader.Replaces = cmp.Or(loader.Replaces, "none")
+		loader.Routing = cmp.Or(given.Routing, loader.Routing)
+		loader.Lanes = cmp.Or(given.Lanes, loader.Lanes)
+		loader.Hosts = cmp.Or(given.Hosts, loader.Hosts)
 		if given.Fail != nil {
-			reader.Fail = given.Fail
+			loader.Fail = given.Fail
 		}
 	}
-	design, err := reader.Read(ctx, paths)
+	design, err := loader.Load(ctx, paths)
 	if err != nil {
 		return nil, err
 	}
-	if design.Design == nil {
+	if design.Routes == nil {
 		return nil, fmt.Errorf("%s: a topology without routes; add those that the evidence was made for", strings.Join(paths, ", "))
 	}
 	// An anynet file says so itself.
 	if name := design.Algorithm; name != "" && name != "BookSim" {
-		design.Scope.Assume("the routes are those of %s", name)
+		design.Assume("the routes are those of %s", name)
 	}
 	return design, nil
 }

@@ -12,6 +12,7 @@ import (
 
 	json "github.com/go-json-experiment/json/v1"
 
+	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/audit"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/testenv"
@@ -50,7 +51,7 @@ func TestAFalseProofWithTheRightDigestIsRejected(t *testing.T) {
 func TestAGapInTheFilesOverturnsAProofButNoCycle(t *testing.T) {
 	paths := triangle(t, testenv.Direct+testenv.StrayRow)
 	proof := certify(t, triangle(t, testenv.Direct), files.Options{})
-	if err := proof.SealRouting(t.Context(), read(t, paths, files.Options{}).Design); err != nil {
+	if err := proof.SealRouting(t.Context(), read(t, paths, files.Options{}).Routes); err != nil {
 		t.Fatal(err)
 	}
 	wantRejected(t, checked(t, saved(t, proof), paths), overturnedByAGap)
@@ -119,7 +120,7 @@ func TestAProofDoesNotCoverAFailureThatTheReaderAdds(t *testing.T) {
 	for _, failed := range [][]string{nil, {"a-b"}} {
 		evidence := saved(t, certify(t, paths, files.Options{Fail: failed}))
 		for _, given := range [][]string{{"b-c"}, {"a-b", "b-c"}} {
-			f, err := audit.Check(t.Context(), evidence, paths, files.Reader{Options: files.Options{Fail: given}})
+			f, err := audit.Check(t.Context(), evidence, paths, assemble.Loader{Reader: files.Reader{Options: files.Options{Fail: given}}})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -139,7 +140,7 @@ func TestTheReaderMayNameAnotherScriptThanTheCertificateDoes(t *testing.T) {
 	}
 	wantRefused(t, evidence, network, files.Options{}, "first.star")
 
-	f, err := audit.Check(t.Context(), evidence, network, files.Reader{Options: files.Options{Routing: moved}})
+	f, err := audit.Check(t.Context(), evidence, network, assemble.Loader{Reader: files.Reader{Options: files.Options{Routing: moved}}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -232,7 +233,7 @@ func TestAnInterruptedCheckGivesNoAnswer(t *testing.T) {
 	evidence := saved(t, certify(t, paths, files.Options{}))
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if f, err := audit.Check(ctx, evidence, paths, files.Reader{}); f != nil || !errors.Is(err, context.Canceled) {
+	if f, err := audit.Check(ctx, evidence, paths, assemble.Loader{}); f != nil || !errors.Is(err, context.Canceled) {
 		t.Errorf("got %+v, %v", f, err)
 	}
 }
@@ -240,7 +241,9 @@ func TestAnInterruptedCheckGivesNoAnswer(t *testing.T) {
 func TestAFindingSaysWhenTheImageIsNotWhatWasMeant(t *testing.T) {
 	written := func(hops, name string) string {
 		design := read(t, triangle(t, hops), files.Options{})
-		write := func(w io.Writer) error { return design.Write(w, files.WriteOptions{Format: files.OfPath(name)}) }
+		write := func(w io.Writer) error {
+			return (&files.Output{Routes: design.Routes}).Write(w, files.WriteOptions{Format: files.OfPath(name)})
+		}
 		return testenv.File(t, name, textOf(t, write))
 	}
 	meant := written(testenv.Direct, "routes.json")

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/textio"
@@ -18,12 +19,12 @@ import (
 )
 
 // change reads the stages from the folder of their evidence.
-func (f *Finding) change(ctx context.Context, source *textio.Source, paths []string, reader files.Reader) error {
+func (f *Finding) change(ctx context.Context, source *textio.Source, paths []string, loader assemble.Loader) error {
 	c, err := textio.Parse(source, check.ReadChange)
 	if err != nil {
 		return err
 	}
-	design, err := f.recall(ctx, source, c.Reading, paths, reader)
+	design, err := f.recall(ctx, source, c.Reading, paths, loader)
 	if err != nil {
 		return err
 	}
@@ -45,7 +46,7 @@ func (f *Finding) change(ctx context.Context, source *textio.Source, paths []str
 }
 
 // Plan confirms the evidence of a change, and the stages beside it, for a design that has been read.
-func Plan(ctx context.Context, evidence string, design *files.Contents) error {
+func Plan(ctx context.Context, evidence string, design *assemble.Design) error {
 	c, err := textio.ParseFile(evidence, check.ReadChange)
 	if err != nil {
 		return err
@@ -56,7 +57,7 @@ func Plan(ctx context.Context, evidence string, design *files.Contents) error {
 
 // replayPlan gives the scope of the design and its stages. If the plan's author had
 // no multicast tables and the design has some, every step must be safe with those too.
-func replayPlan(ctx context.Context, c *check.Change, folder string, design *files.Contents) (route.Scope, error) {
+func replayPlan(ctx context.Context, c *check.Change, folder string, design *assemble.Design) (route.Scope, error) {
 	if !design.HasUnaskedGroups() {
 		return holds(ctx, c, folder, design)
 	}
@@ -65,26 +66,26 @@ func replayPlan(ctx context.Context, c *check.Change, folder string, design *fil
 		return route.Scope{}, err
 	}
 	scope, err := holds(ctx, c, folder, unicast)
-	before := design.Design
+	before := design.Routes
 	for i := 0; err == nil && i < len(c.Stages); i++ {
-		var stage *files.Contents
-		stage, err = design.Instead(ctx, []string{filepath.Join(folder, c.Stages[i].File)})
+		var stage *assemble.Design
+		stage, err = design.Replacement(ctx, []string{filepath.Join(folder, c.Stages[i].File)})
 		if err == nil {
-			err = check.Acyclic(ctx, route.Mix{Before: before, After: stage.Design})
-			before = stage.Design
+			err = check.Acyclic(ctx, route.Mix{Before: before, After: stage.Routes})
+			before = stage.Routes
 		}
 	}
-	scope.Covers = design.Scope.Covers
+	scope.Covers = design.Scope().Covers
 	return scope, err
 }
 
-func holds(ctx context.Context, c *check.Change, folder string, design *files.Contents) (route.Scope, error) {
-	scope := design.Scope
+func holds(ctx context.Context, c *check.Change, folder string, design *assemble.Design) (route.Scope, error) {
+	scope := design.Scope()
 	if err := loadsInOrder(folder, c.Stages); err != nil {
 		return scope, err
 	}
-	read := func(i int) (*files.Contents, error) {
-		stage, err := design.Instead(ctx, []string{filepath.Join(folder, c.Stages[i].File)})
+	read := func(i int) (*assemble.Design, error) {
+		stage, err := design.Replacement(ctx, []string{filepath.Join(folder, c.Stages[i].File)})
 		if err != nil {
 			return nil, err
 		}
@@ -92,11 +93,11 @@ func holds(ctx context.Context, c *check.Change, folder string, design *files.Co
 		if stage.Algorithm != "" {
 			return nil, fmt.Errorf("%w: %.80q computes its routes, and a stage lists them", check.ErrRejected, c.Stages[i].File)
 		}
-		scope = scope.With(route.Scope{Caveats: stage.Scope.Caveats})
+		scope = scope.With(route.Scope{Caveats: stage.Scope().Caveats})
 		return stage, nil
 	}
 	// A script is asked about the packets of the stage that follows it, so that one is read first.
-	first := route.Mix{Before: design.Design}
+	first := route.Mix{Before: design.Routes}
 	if len(c.Stages) > 0 {
 		stage, err := read(0)
 		if err != nil {
@@ -105,7 +106,7 @@ func holds(ctx context.Context, c *check.Change, folder string, design *files.Co
 		if first, err = design.MixWith(ctx, stage); err != nil {
 			return scope, err
 		}
-		scope = scope.With(route.Scope{Caveats: design.Scope.Caveats})
+		scope = scope.With(route.Scope{Caveats: first.Before.Scope.Caveats})
 	}
 	err := c.Holds(ctx, first.Before, func(i int) (*route.Design, error) {
 		if i == 0 {
@@ -115,7 +116,7 @@ func holds(ctx context.Context, c *check.Change, folder string, design *files.Co
 		if err != nil {
 			return nil, err
 		}
-		return stage.Design, nil
+		return stage.Routes, nil
 	})
 	return scope, cmp.Or(err, c.Within(scope))
 }

@@ -29,20 +29,20 @@ func planFor(t *testing.T, paths []string, ending string, stages ...string) *pla
 	t.Helper()
 	design := read(t, paths, files.Options{})
 	p := &plan{folder: t.TempDir()}
-	p.Reading = recalled(t, design, files.Options{})
-	before := design.Design
+	p.Reading = recalled(t, design)
+	before := design.Routes
 	for i, text := range stages {
 		name := fmt.Sprintf("stage-%02d.%s", i+1, ending)
-		stage, err := design.Instead(t.Context(), []string{testenv.FileIn(t, p.folder, name, text)})
+		stage, err := design.Replacement(t.Context(), []string{testenv.FileIn(t, p.folder, name, text)})
 		if err != nil {
 			t.Fatal(err)
 		}
-		order := orderOf(t, before, stage.Design)
+		order := orderOf(t, before, stage.Routes)
 		if order == nil {
-			order = orderOf(t, stage.Design, stage.Design)
+			order = orderOf(t, stage.Routes, stage.Routes)
 		}
 		p.Stages = append(p.Stages, check.Stage{File: name, Order: order})
-		before = stage.Design
+		before = stage.Routes
 	}
 	return p
 }

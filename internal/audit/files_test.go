@@ -9,6 +9,7 @@ import (
 
 	json "github.com/go-json-experiment/json/v1"
 
+	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/audit"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/testenv"
@@ -54,18 +55,18 @@ func subnetWithTree(t *testing.T, tables string) []string {
 
 func sample(name string) string { return testenv.Path("testdata", "formats", name) }
 
-func read(t *testing.T, paths []string, opt files.Options) *files.Contents {
+func read(t *testing.T, paths []string, opt files.Options) *assemble.Design {
 	t.Helper()
-	design, err := files.Reader{Options: opt}.Read(t.Context(), paths)
+	design, err := assemble.Loader{Reader: files.Reader{Options: opt}}.Load(t.Context(), paths)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return design
 }
 
-func recalled(t *testing.T, design *files.Contents, opt files.Options) json.RawMessage {
+func recalled(t *testing.T, design *assemble.Design) json.RawMessage {
 	t.Helper()
-	reading, err := json.Marshal(design.Recall(opt))
+	reading, err := json.Marshal(design.EvidenceOptions())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -76,11 +77,11 @@ func recalled(t *testing.T, design *files.Contents, opt files.Options) json.RawM
 func certify(t *testing.T, paths []string, opt files.Options) *check.Certificate {
 	t.Helper()
 	design := read(t, paths, opt)
-	r, err := verify.Routing(t.Context(), design.Design, verify.Options{Certificate: true})
+	r, err := verify.Routing(t.Context(), design.Routes, verify.Options{Certificate: true})
 	if err != nil || r.Certificate == nil {
 		t.Fatalf("no certificate: %+v, %v", r, err)
 	}
-	r.Certificate.Reading = recalled(t, design, opt)
+	r.Certificate.Reading = recalled(t, design)
 	return r.Certificate
 }
 
@@ -99,7 +100,7 @@ func saved(t *testing.T, c *check.Certificate) string {
 
 func checked(t *testing.T, evidence string, paths []string) *audit.Finding {
 	t.Helper()
-	f, err := audit.Check(t.Context(), evidence, paths, files.Reader{})
+	f, err := audit.Check(t.Context(), evidence, paths, assemble.Loader{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -123,7 +124,7 @@ func wantRejected(t *testing.T, f *audit.Finding, reason string) {
 // wantRefused wants an error, and no answer about the evidence.
 func wantRefused(t *testing.T, evidence string, paths []string, opt files.Options, message string) {
 	t.Helper()
-	f, err := audit.Check(t.Context(), evidence, paths, files.Reader{Options: opt})
+	f, err := audit.Check(t.Context(), evidence, paths, assemble.Loader{Reader: files.Reader{Options: opt}})
 	if f != nil || err == nil || !strings.Contains(err.Error(), message) {
 		t.Errorf("got %+v, %v\nwant an error with %q", f, err, message)
 	}

@@ -1,7 +1,6 @@
 package files
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"regexp"
@@ -9,60 +8,22 @@ import (
 	"strings"
 	"sync"
 
+	json "github.com/go-json-experiment/json/v1"
+
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/route"
 )
 
-// Conditions are what a proof needs besides the routes.
+// Conditions are what a proof needs besides the routes. A file that is written states them, and they are
+// found there again when it is read.
 type Conditions struct {
 	Clauses []string
 	// Rings list the buffers that must keep the bubble rule. They can be many, and so come last in a file.
 	Rings []string
 }
 
-const (
-	conditionsTitle = "These routes are proved only under these conditions:"
-	ringsTitle      = "The rings that must keep the bubble rule, by the network's own ports:"
-)
-
-func listed(title string, items []string) (lines []string) {
-	if len(items) > 0 {
-		lines = append(lines, title)
-	}
-	for _, item := range items {
-		lines = append(lines, "- "+item+".")
-	}
-	return lines
-}
-
-// conditionLine is an item of a list as any format has it: in a comment, or as a JSON string.
-var conditionLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(?:(?://|#) - (.*)|("- .*")\]?,?)\s*$`) })
-
-// conditionsIn finds the conditions at the start of a file that was written here. A line that was too long is cut short.
-func conditionsIn(head []byte) (clauses []string) {
-	_, below, _ := strings.Cut(string(head), conditionsTitle)
-	_, below, _ = strings.Cut(below, "\n")
-	for line := range strings.Lines(below) {
-		match := conditionLine().FindStringSubmatch(line)
-		if match == nil && strings.Contains(line, continued+" ") {
-			continue
-		}
-		if match == nil {
-			break
-		}
-		clause := match[1]
-		if match[2] != "" && json.Unmarshal([]byte(match[2]), &clause) != nil {
-			break
-		}
-		clauses = append(clauses, strings.TrimSuffix(strings.TrimPrefix(clause, "- "), "."))
-	}
-	return clauses
-}
-
-// note is the conditions as a JSON file has them.
-func (c Conditions) note() []string {
-	return slices.Concat(listed(conditionsTitle, c.Clauses), listed(ringsTitle, c.Rings))
-}
+// OneWayCondition is all that a written file keeps of the directions of hosts' links.
+const OneWayCondition = "no packet crosses a host's one-way link the other way"
 
 // Add leaves out the clauses that are there already, though a format may have dropped their commas.
 func (c *Conditions) Add(clauses ...string) {
@@ -83,38 +44,39 @@ func (c *Conditions) Cover(traffic string) {
 	c.Add(covers + traffic)
 }
 
-// AddProof adds what a proof of r needs: its multicast tables, the assumptions of its argument, and those of its scope.
-func (c *Conditions) AddProof(r *route.Design, assumptions []string, scope route.Scope) {
-	if r.HasGroups() {
+// AddProof adds what a proof of routes needs: their multicast tables, and the assumptions of its argument and scope.
+func (c *Conditions) AddProof(routes *route.Design, assumptions []string, scope route.Scope) {
+	if routes.HasGroups() {
 		c.Add("the multicast tables, which are not in this file, stay as they were")
 	}
 	c.Add(assumptions...)
 	c.Add(scope.Conditions()...)
 }
 
-// inheritConditions keeps those that the files state, for whatever is written from their routes.
-func (c *reading) inheritConditions() {
-	for _, in := range c.inputs {
-		if !slices.Contains(c.PassedOver, in.Name) {
-			c.Conditions.Add(conditionsIn(in.Head)...)
-		}
-	}
-}
-
-// commenting is how a format starts a comment, and what must not stand in one.
-type commenting struct {
-	start, unsafe string
-}
-
-var (
-	sourceComments = commenting{start: "// "}
-	// A spreadsheet would cut a comment into cells, and might take one for a formula.
-	cellComments = commenting{start: "# ", unsafe: `,;"`}
-	lineComments = commenting{start: "# "}
+const (
+	conditionsTitle = "These routes are proved only under these conditions:"
+	ringsTitle      = "The rings that must keep the bubble rule, by the network's own ports:"
 )
 
-// around adds the conditions to what write writes.
-func (c Conditions) around(style commenting, write func(io.Writer) error) func(io.Writer) error {
+// listed is the lines of a list, or none if it has no items.
+func listed(title string, items []string) []string {
+	if len(items) == 0 {
+		return nil
+	}
+	lines := []string{title}
+	for _, item := range items {
+		lines = append(lines, "- "+item+".")
+	}
+	return lines
+}
+
+// asNote is the conditions as a JSON file has them.
+func (c Conditions) asNote() []string {
+	return slices.Concat(listed(conditionsTitle, c.Clauses), listed(ringsTitle, c.Rings))
+}
+
+// around adds the conditions, as comments, to what write writes.
+func (c Conditions) around(style commentStyle, write func(io.Writer) error) func(io.Writer) error {
 	return func(w io.Writer) error {
 		if err := style.write(w, listed(conditionsTitle, c.Clauses)); err != nil {
 			return err
@@ -126,14 +88,25 @@ func (c Conditions) around(style commenting, write func(io.Writer) error) func(i
 	}
 }
 
+// commentStyle is how a format starts a comment, and which characters must not stand in one.
+type commentStyle struct {
+	start, unsafe string
+}
+
+var (
+	sourceComments = commentStyle{start: "// "}
+	lineComments   = commentStyle{start: "# "}
+	// A spreadsheet would cut a comment into cells, and might take one for a formula.
+	cellComments = commentStyle{start: "# ", unsafe: `,;"`}
+)
+
 // continued ends a comment that goes on, and starts the next.
 const continued = "..."
 
 // longestComment keeps within the 1,024 bytes that OpenSM reads as a line.
 const longestComment = 900
 
-// write keeps to printable ASCII, so that a name from a user's file can neither end a comment nor continue it.
-func (style commenting) write(w io.Writer, lines []string) error {
+func (style commentStyle) write(w io.Writer, lines []string) error {
 	var text strings.Builder
 	for _, line := range lines {
 		rest := style.plain(line)
@@ -147,7 +120,8 @@ func (style commenting) write(w io.Writer, lines []string) error {
 	return err
 }
 
-func (style commenting) plain(line string) string {
+// plain keeps to printable ASCII, so that a name from a user's file can neither end a comment nor continue it.
+func (style commentStyle) plain(line string) string {
 	var text strings.Builder
 	for _, r := range strings.ReplaceAll(line, "→", "->") {
 		switch {
@@ -159,4 +133,47 @@ func (style commenting) plain(line string) string {
 		}
 	}
 	return text.String()
+}
+
+// inheritConditions keeps those that the files state, for whatever is written from their routes.
+func (r *reading) inheritConditions() {
+	for _, in := range r.inputs {
+		if !slices.Contains(r.PassedOver, in.Name) {
+			r.Conditions.Add(conditionsIn(in.Head)...)
+		}
+	}
+}
+
+// conditionsIn finds the conditions at the start of a file that was written here. One that was too long is cut short.
+func conditionsIn(head []byte) []string {
+	_, fromTitle, _ := strings.Cut(string(head), conditionsTitle)
+	_, list, _ := strings.Cut(fromTitle, "\n")
+
+	var clauses []string
+	for line := range strings.Lines(list) {
+		clause, isItem := clauseIn(line)
+		if isItem {
+			clauses = append(clauses, clause)
+		} else if !strings.Contains(line, continued+" ") {
+			break
+		}
+	}
+	return clauses
+}
+
+// listItem is an item of a list as any format has it: in a comment, or as a JSON string.
+var listItem = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\s*(?:(?://|#) - (.*)|("- .*")\]?,?)\s*$`)
+})
+
+func clauseIn(line string) (string, bool) {
+	match := listItem().FindStringSubmatch(line)
+	if match == nil {
+		return "", false
+	}
+	clause, quoted := match[1], match[2]
+	if quoted != "" && json.Unmarshal([]byte(quoted), &clause) != nil {
+		return "", false
+	}
+	return strings.TrimSuffix(strings.TrimPrefix(clause, "- "), "."), true
 }

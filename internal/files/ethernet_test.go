@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/verify"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -199,14 +199,14 @@ func TestCapturesAgainstEveryPacket(t *testing.T) {
 				l.routes[s] = append(l.routes[s], r)
 			}
 		}
-		c, err := files.Reader{}.Read(t.Context(), []string{l.save(t, seed%2 == 0)})
+		c, err := assemble.Loader{}.Load(t.Context(), []string{l.save(t, seed%2 == 0)})
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
-		r, err := verify.Routing(t.Context(), c.Design, verify.Options{Certificate: true})
+		r, err := verify.Routing(t.Context(), c.Routes, verify.Options{Certificate: true})
 		if want := l.verdict(subnets); err != nil || r.Verdict != want {
 			t.Fatalf("seed %d: %+v, %v; want %s", seed, r, err, want)
-		} else if err := check.Routing(t.Context(), r.Certificate, c.Design); err != nil {
+		} else if err := check.Routing(t.Context(), r.Certificate, c.Routes); err != nil {
 			t.Fatalf("seed %d: %s: %v", seed, want, err)
 		}
 		counts[r.Verdict]++
@@ -233,10 +233,10 @@ func BenchmarkCapture(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			folder := l.save(b, name == "json")
 			for b.Loop() {
-				c, err := files.Reader{}.Read(b.Context(), []string{folder})
+				c, err := assemble.Loader{}.Load(b.Context(), []string{folder})
 				if err != nil {
 					b.Fatal(err)
-				} else if r, err := verify.Routing(b.Context(), c.Design, verify.Options{}); err != nil || !r.Holds() {
+				} else if r, err := verify.Routing(b.Context(), c.Routes, verify.Options{}); err != nil || !r.Holds() {
 					b.Fatal(r, err)
 				}
 			}

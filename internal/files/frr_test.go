@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
@@ -147,16 +148,16 @@ func TestRoutesSettleAsUnderFRR(t *testing.T) {
 			settles := func(folder string, verdict verify.Verdict, failed ...string) {
 				c.await(func() error {
 					c.capture(folder)
-					real, err := files.Reader{}.Read(t.Context(), []string{folder})
+					real, err := assemble.Loader{}.Load(t.Context(), []string{folder})
 					if err != nil {
 						return err
 					}
-					modelled, err := files.Reader{Options: files.Options{Settle: model, Fail: failed}}.Read(t.Context(), []string{healthy})
+					modelled, err := assemble.Loader{Reader: files.Reader{Options: files.Options{Settle: model, Fail: failed}}}.Load(t.Context(), []string{healthy})
 					if err != nil {
 						return err
 					}
-					r, err := verify.Routing(t.Context(), real.Design, verify.Options{})
-					if a, b := nextHops(real.Design), nextHops(modelled.Design); err == nil && (!slices.Equal(a, b) || r.Verdict != verdict || failed == nil && len(a) != 32) {
+					r, err := verify.Routing(t.Context(), real.Routes, verify.Options{})
+					if a, b := nextHops(real.Routes), nextHops(modelled.Routes); err == nil && (!slices.Equal(a, b) || r.Verdict != verdict || failed == nil && len(a) != 32) {
 						return fmt.Errorf("FRR is %s with\n%v\nand the model has\n%v", r.Verdict, a, b)
 					}
 					return err

@@ -1,132 +1,170 @@
 package files
 
 import (
-	"bytes"
 	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/boomgate/boomgate/internal/files/ethernet"
-	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
 
-// input is a file to read. One that was found in a folder, and not named, may
-// turn out to be unrelated.
-type input struct {
-	*textio.Source
-	named bool
-	// ofSwitch is the kind of a file in the folder of an Ethernet switch.
-	ofSwitch ethernet.Kind
+// gatherer turns paths into inputs. It looks at each file once, however often it is named.
+type gatherer struct {
+	*reading
+	places map[string]int // in the inputs, by absolute path
 }
 
-// gather looks at each file once, however often it is named.
-func (c *reading) gather(paths []string) ([]input, error) {
+// gather finds the inputs among the paths and in their folders, and builds a built-in topology that they name.
+func (r *reading) gather(paths []string) error {
 	if len(paths) == 0 {
-		return nil, errors.New("no files were given")
+		return errors.New("no files were given")
 	}
-	var inputs []input
-	place := map[string]int{}
-	add := func(path string, named bool) error {
-		key, _ := filepath.Abs(path)
-		if i, twice := place[key]; twice {
-			inputs[i].named = inputs[i].named || named
-			return nil
-		}
-		source, err := textio.Peek(path)
-		if err == nil {
-			place[key] = len(inputs)
-			inputs = append(inputs, input{Source: source, named: named})
-		}
-		return err
-	}
-	addSwitch := func(folder string) (bool, error) {
-		if name := filepath.Base(folder); strings.HasPrefix(name, ".") && name != "." && name != ".." {
-			return false, nil
-		}
-		files, err := c.switchFolder(folder)
-		for _, in := range files {
-			key, _ := filepath.Abs(in.Name)
-			if _, twice := place[key]; !twice {
-				place[key] = len(inputs)
-				inputs = append(inputs, in)
-			}
-		}
-		return files != nil, err
-	}
+	r.paths = paths
+	g := gatherer{reading: r, places: map[string]int{}}
 	for _, path := range paths {
-		if info, err := os.Stat(path); err != nil || !info.IsDir() {
-			if err != nil && isTopologyName(path) {
-				err = c.build(path)
-			} else {
-				err = add(path, true)
-			}
-			if err != nil {
-				return nil, err
-			}
-			continue
+		if err := g.addPath(path); err != nil {
+			return err
 		}
-		if isSwitch, err := addSwitch(path); err != nil {
-			return nil, err
-		} else if isSwitch {
-			continue
-		}
-		entries, err := os.ReadDir(path)
-		if err != nil {
-			return nil, err
-		}
-		for _, entry := range entries {
-			file := filepath.Join(path, entry.Name())
-			if info, err := os.Stat(file); strings.HasPrefix(entry.Name(), ".") || err == nil && !info.Mode().IsRegular() {
-				if isSwitch, err := addSwitch(file); err != nil {
-					return nil, err
-				} else if !isSwitch {
-					c.PassedOver = append(c.PassedOver, file)
-				}
-				continue
-			}
-			// A file that cannot be read might have changed the verdict, so it is an error here too.
-			if err := add(file, false); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return inputs, nil
-}
-
-func isTopologyName(name string) bool {
-	return topology.Known(name) || strings.Contains(name, ":") && !strings.ContainsAny(name, `/\.`)
-}
-
-func (c *reading) build(name string) error {
-	if err := c.refuseSecond(name); err != nil {
-		return err
-	}
-	built, err := topology.Build(name, topology.Options{Hosts: c.Hosts, Seed: c.Seed})
-	if err != nil {
-		return err
-	}
-	c.builtIn, c.Fabric = name, built.Fabric
-	if built.Dimensions != nil || built.GroupSize > 0 {
-		c.Shape = &route.Shape{Dimensions: built.Dimensions, GroupSize: built.GroupSize}
 	}
 	return nil
 }
 
-func unknownKind(s *textio.Source) error {
-	lines := textio.NewLines(s.Name, bytes.NewReader(s.Head))
-	switch format := textio.FormatOf(s.Head); {
-	case bytes.HasPrefix(s.Head, []byte("PK\x03\x04")):
-		return textio.Errorf(s.Name, 0, "a zip archive or a workbook; unpack it, or save the sheet as CSV")
-	case bytes.IndexByte(s.Head, 0) >= 0:
-		return textio.Errorf(s.Name, 0, "not a text file: unpack it if it is an archive, or save it as UTF-8 if it is UTF-16 without a byte-order mark")
-	case format != "":
-		return textio.Errorf(s.Name, 0, "a %s file is not a table, a topology or a routing", format)
-	case !lines.Next():
-		return textio.Errorf(s.Name, 0, "the file is empty, or holds only comments")
+func (g gatherer) addPath(path string) error {
+	info, err := os.Stat(path)
+	switch {
+	case err == nil && info.IsDir():
+		return g.addFolder(path)
+	case err != nil && isTopologyName(path):
+		return g.buildTopology(path)
 	}
-	return lines.Errorf("%.60q starts no kind of file that boomgate reads; a CSV file needs its header: src,dst,via for a route list, router,destination,next for next hops, src,dst,path for paths (see %s)", lines.Text(), option.LoadHelp)
+	return g.addFile(path, true)
+}
+
+// addFolder adds the files of a folder. The folders in it are read only if a family claims them.
+func (g gatherer) addFolder(folder string) error {
+	isClaimed, err := g.offerFolder(folder)
+	if err != nil || isClaimed {
+		return err
+	}
+
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if err := g.addEntry(filepath.Join(folder, entry.Name())); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g gatherer) addEntry(path string) error {
+	if isCandidate(path) {
+		// A file that cannot be read might have changed the verdict, so it is an error here too.
+		return g.addFile(path, false)
+	}
+	isClaimed, err := g.offerFolder(path)
+	if !isClaimed {
+		g.passOver(path)
+	}
+	return err
+}
+
+func (g gatherer) addFile(path string, named bool) error {
+	if i, isKnown := g.places[absolute(path)]; isKnown {
+		g.inputs[i].named = g.inputs[i].named || named
+		return nil
+	}
+	source, err := textio.Peek(path)
+	if err != nil {
+		return err
+	}
+	g.add(path, input{Source: source, named: named})
+	return nil
+}
+
+// add does nothing if the path is known.
+func (g gatherer) add(path string, in input) {
+	key := absolute(path)
+	if _, isKnown := g.places[key]; !isKnown {
+		g.places[key] = len(g.inputs)
+		g.inputs = append(g.inputs, in)
+	}
+}
+
+// offerFolder reports whether a family has taken the folder as a whole.
+func (g gatherer) offerFolder(folder string) (bool, error) {
+	name := filepath.Base(folder)
+	if isHidden(folder) && name != "." && name != ".." {
+		return false, nil
+	}
+
+	for _, family := range g.families {
+		if family.claimFolder == nil {
+			continue
+		}
+		files, passedOver, err := family.claimFolder(folder)
+		if err != nil {
+			return false, err
+		}
+		if len(files) == 0 {
+			continue
+		}
+		for _, in := range files {
+			g.add(in.Name, in)
+		}
+		g.passOver(passedOver...)
+		return true, nil
+	}
+	return false, nil
+}
+
+func absolute(path string) string {
+	full, _ := filepath.Abs(path)
+	return full
+}
+
+func isHidden(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") }
+
+// isCandidate reports whether an entry of a folder is to be opened: it is not hidden, and not known to be
+// anything but a regular file.
+func isCandidate(path string) bool {
+	if isHidden(path) {
+		return false
+	}
+	info, err := os.Stat(path)
+	return err != nil || info.Mode().IsRegular()
+}
+
+// ending is that of a file's name, in lower case and without .gz.
+func ending(path string) string {
+	extension := filepath.Ext(strings.TrimSuffix(path, ".gz"))
+	return strings.ToLower(strings.TrimPrefix(extension, "."))
+}
+
+// isTopologyName also takes a misspelt one, so that the refusal can list the right ones.
+func isTopologyName(name string) bool {
+	looksLikeOne := strings.Contains(name, ":") && !strings.ContainsAny(name, `/\.`)
+	return topology.Known(name) || looksLikeOne
+}
+
+func (r *reading) buildTopology(name string) error {
+	if err := r.refuseSecond(name); err != nil {
+		return err
+	}
+	built, err := topology.Build(name, topology.Options{Hosts: r.Options.Hosts, Seed: r.seed})
+	if err != nil {
+		return err
+	}
+
+	r.builtIn = name
+	r.network = built.Fabric
+	if built.Dimensions != nil || built.GroupSize > 0 {
+		r.Shape = &route.Shape{Dimensions: built.Dimensions, GroupSize: built.GroupSize}
+	}
+	return nil
 }

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate"
-	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/verify"
 	"github.com/boomgate/boomgate/verify/check"
@@ -114,11 +114,11 @@ func TestRealClusters(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "ibroute.txt:600") || !strings.Contains(err.Error(), "damaged") {
 		t.Errorf("plafrim2-a: %v", err)
 	}
-	d, err := files.Reader{}.Read(t.Context(), []string{filepath.Join(public, "ndr-fattree")})
+	d, err := assemble.Loader{}.Load(t.Context(), []string{filepath.Join(public, "ndr-fattree")})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if f := d.Fabric; d.Design != nil || len(f.Routers()) != 40 || len(f.Hosts()) != 582-40 || len(f.Channels()) != 2*532 {
+	if f := d.Network(); d.Routes != nil || len(f.Routers()) != 40 || len(f.Hosts()) != 582-40 || len(f.Channels()) != 2*532 {
 		t.Errorf("ndr-fattree: %d switches, %d hosts, %d channels", len(f.Routers()), len(f.Hosts()), len(f.Channels()))
 	}
 }

@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/boomgate/boomgate/internal/files/infiniband"
 	"github.com/boomgate/boomgate/internal/files/netfile"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
@@ -18,11 +16,41 @@ import (
 
 // This file accounts for what is not read, or not understood: none of it may be skipped on the way to a proof.
 
-// notesOn is what the reader of a file has set aside, or has missed in the model.
-func notesOn(source *textio.Source) (scope route.Scope) {
+// stray is a file that lies with those of the design, and is not read.
+type stray struct {
+	input
+	// isBelow is set in a folder that was passed over. That may hold anything, so only sure signs count there.
+	isBelow bool
+}
+
+// noteGaps adds to the scope whatever may say more of the design than has been understood.
+func (r *reading) noteGaps() {
+	for _, family := range r.families {
+		if family.noteGaps != nil {
+			family.noteGaps(r)
+		}
+	}
+	if !r.IsEmpty() {
+		r.noteStrays()
+	}
+	for _, in := range r.inputs {
+		if in.Notes != nil || in.Gaps != nil {
+			r.Scope = r.Scope.With(notesOn(in.Source))
+		}
+	}
+}
+
+// notesOn is what the parser of a file has set aside, or has missed in the model.
+func notesOn(source *textio.Source) route.Scope {
+	var scope route.Scope
 	for _, gap := range source.Gaps {
-		scope.Caveats = append(scope.Caveats,
-			route.Caveat{Proof: true, Missing: gap.Missing, Assumed: gap.Assumed, Supply: gap.Supply, OfRoutes: gap.OfRoutes})
+		scope.Caveats = append(scope.Caveats, route.Caveat{
+			Proof:    true,
+			OfRoutes: gap.OfRoutes,
+			Assumed:  gap.Assumed,
+			Missing:  gap.Missing,
+			Supply:   gap.Supply,
+		})
 	}
 	for _, note := range source.Notes {
 		scope.Caveats = append(scope.Caveats, route.Caveat{Assumed: note, OfFiles: true})
@@ -30,138 +58,108 @@ func notesOn(source *textio.Source) (scope route.Scope) {
 	return scope
 }
 
-// noteStrays makes a gap of each file that was passed over, and may say more of the design than was read.
-func (c *reading) noteStrays() {
-	if c.isEmpty() {
-		return
-	}
-	c.noteUnnamedImage()
-	finder := sync.OnceValue(func() *netfile.HostFinder { return netfile.NewHostFinder(c.Network()) })
-	for _, path := range c.PassedOver {
+// noteStrays looks at the files that were passed over, and one level into the folders.
+func (r *reading) noteStrays() {
+	finder := sync.OnceValue(func() *netfile.HostFinder { return netfile.NewHostFinder(r.Network()) })
+	for _, path := range r.PassedOver {
+		if isHidden(path) {
+			continue
+		}
 		entries, err := os.ReadDir(path)
 		if err != nil {
-			c.noteStray(path, finder)
+			r.noteStray(path, false, finder)
 		}
-		for i := 0; i < len(entries) && !isHidden(path); i++ {
-			c.noteStrayBelow(filepath.Join(path, entries[i].Name()), finder)
+		for _, entry := range entries {
+			r.noteStray(filepath.Join(path, entry.Name()), true, finder)
 		}
 	}
 }
 
-func isHidden(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") }
+func (r *reading) noteStray(path string, isBelow bool, finder func() *netfile.HostFinder) {
+	source := peekStray(path)
+	if source == nil || isBelow && r.wasNamed(path) {
+		return
+	}
+	file := stray{input: input{Source: source}, isBelow: isBelow}
+
+	for _, family := range r.families {
+		if family.gapInStray == nil {
+			continue
+		}
+		if gap := family.gapInStray(r, file); gap != nil {
+			r.note(*gap)
+			return
+		}
+	}
+	if r.holdsNoTraffic(file.input) {
+		return
+	}
+
+	findTraffic := finder().TableIn
+	if isBelow {
+		findTraffic = finder().RepliesIn
+	}
+	if line := findTraffic(source.Head); line > 0 {
+		r.note(unreadTrafficGap(path, line))
+	}
+}
 
 // peekStray is nil for what is hidden, or no file.
 func peekStray(path string) *textio.Source {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || isHidden(path) {
+	if isHidden(path) || !isRegularFile(path) {
 		return nil
 	}
 	source, _ := textio.Peek(path)
 	return source
 }
 
-func (c *reading) noteStray(path string, finder func() *netfile.HostFinder) {
-	source := peekStray(path)
-	switch {
-	case source == nil:
-	case ending(path) == "star" && c.isAnynet && c.Design == nil && c.scriptPath == "" && c.Options.Routing == "":
-		c.noteUnnamed(path, "is a routing", "the script is not the routing")
-	case c.countsGroups() && !isInfiniBand(input{Source: source}) && resemblesGroups(source):
-		c.noteUnreadGroups(path)
-	case !isUnderstood(input{Source: source}):
-		c.noteHostTable(path, finder().TableIn(source.Head))
-	}
+func isRegularFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }
 
-// noteStrayBelow looks into a folder that is not read. That may hold anything, so only sure signs count.
-func (c *reading) noteStrayBelow(path string, finder func() *netfile.HostFinder) {
-	source := peekStray(path)
-	switch {
-	case source == nil || c.wasRead(path):
-	case c.countsGroups() && groupRow().Match(source.Head) && c.firstDump(infiniband.MulticastTables) == "":
-		c.noteUnreadGroups(path)
-	case !isUnderstood(input{Source: source}):
-		c.noteHostTable(path, finder().RepliesIn(source.Head))
-	}
-}
-
-func (c *reading) countsGroups() bool { return c.isSubnet && !c.UnicastOnly }
-
-// groupRow is that of a multicast table, however it has been mangled.
-var groupRow = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?im)^\W*0x[c-f][0-9a-f]{3}\W+(?:0x|x\b|[0-9a-f]{4})`)
-})
-
-func resemblesGroups(source *textio.Source) bool {
-	return groupRow().Match(source.Head) || strings.Contains(strings.ToLower(filepath.Base(source.Name)), "mcfdbs")
-}
-
-func (c *reading) noteUnreadGroups(path string) {
-	c.Scope.Caveats = append(c.Scope.Caveats, route.Caveat{
-		Proof:   true,
-		Assumed: "there are no other multicast groups",
-		Missing: path + " may hold multicast tables, and is not read",
-		Supply:  "Name that file too, or move it away.",
-	})
-}
-
-func (c *reading) wasRead(path string) bool {
+func (r *reading) wasNamed(path string) bool {
 	info, _ := os.Stat(path)
-	for _, in := range c.inputs {
-		if other, _ := os.Stat(in.Name); in.named && os.SameFile(info, other) {
+	for _, in := range r.inputs {
+		if !in.named {
+			continue
+		}
+		other, _ := os.Stat(in.Name)
+		if os.SameFile(info, other) {
 			return true
 		}
 	}
 	return false
 }
 
-// noteHostTable does nothing if the line is 0.
-func (c *reading) noteHostTable(path string, line int) {
-	if line == 0 {
-		return
+// programEndings are those of source code, which is no table.
+var programEndings = []string{"star", "sh", "bash", "py", "pl", "tcl", "go", "c", "cc", "cpp", "h", "v", "sv"}
+
+// holdsNoTraffic reports whether a file is surely of a kind that has no traffic in it, or is our own output.
+func (r *reading) holdsNoTraffic(in input) bool {
+	isSlurmTopology := bytes.Contains(in.Head, []byte("SwitchName="))
+	isProgram := slices.Contains(programEndings, ending(in.Name)) || bytes.HasPrefix(in.Head, []byte("#!"))
+	isReport := bytes.Contains(in.Head, []byte(`<meta name="generator" content="boomgate`))
+	isOurJSON := strings.HasPrefix(textio.FormatOf(in.Head), "boomgate-")
+	if isSlurmTopology || isProgram || isReport || isOurJSON {
+		return true
 	}
-	c.Scope.Caveats = append(c.Scope.Caveats, route.Caveat{
+	return slices.ContainsFunc(r.families, func(m *member) bool {
+		return m.holdsNoTraffic != nil && m.holdsNoTraffic(in)
+	})
+}
+
+func unreadTrafficGap(path string, line int) route.Caveat {
+	return route.Caveat{
 		Proof:   true,
 		Assumed: "files that are passed over say nothing of the traffic or the routes",
 		Missing: fmt.Sprintf("%s:%d may list traffic between the hosts, and is not read", path, line),
 		Supply: "If " + path + " lists traffic, give it the header src,dst,class,reply and name it. " +
 			"Otherwise move it away, or name the design's files in place of their folder.",
-	})
-}
-
-// sourceEndings are those of programs, which are no tables.
-var sourceEndings = []string{"star", "sh", "bash", "py", "pl", "tcl", "go", "c", "cc", "cpp", "h", "v", "sv"}
-
-// isUnderstood reports whether a file is surely of a kind that has no traffic in it, or is our own output.
-func isUnderstood(in input) bool {
-	kind := networkKindOf(in)
-	isSlurms := bytes.Contains(in.Head, []byte("SwitchName="))
-	isTopology := isSlurms || kind != nil && kind.topology != nil && kind != edgeListKind
-	isSource := slices.Contains(sourceEndings, ending(in.Name)) || bytes.HasPrefix(in.Head, []byte("#!"))
-	isReport := bytes.Contains(in.Head, []byte(`<meta name="generator" content="boomgate`))
-	isOurs := isReport || strings.HasPrefix(textio.FormatOf(in.Head), "boomgate-") || netfile.IsDOT(in.Head)
-	return isTopology || isSource || isOurs || isInfiniBand(in) || isImagePart(in)
-}
-
-// noteUnnamedPaths keeps a few paths from taking the place of BookSim's routes between all hosts.
-func (c *reading) noteUnnamedPaths(path string) {
-	if c.isAnynet && c.Design.Scope.Only != "" {
-		c.noteUnnamed(path, "lists the paths of only some pairs", "the other pairs send nothing")
 	}
 }
 
-// noteUnnamedImage keeps an old image from taking the place of the routes that lie beside it.
-func (c *reading) noteUnnamedImage() {
-	isNamed := func(in input) bool { return in.named && (isImagePart(in) || isTable(in) || routesFamily.claims(in)) }
-	if c.meantName != "" && c.Image.Differences != nil && !slices.ContainsFunc(c.inputs, isNamed) {
-		c.noteUnnamed(c.meantName, "has other routes than the image beside it", "the image is the design")
-	}
-}
-
-// noteUnnamed withholds a proof that would rest on a file which merely lies in a folder.
-func (c *reading) noteUnnamed(path, does, assumed string) {
-	c.Scope.Caveats = append(c.Scope.Caveats, unnamedGap(path, does, assumed))
-}
-
+// unnamedGap withholds a proof that would rest on a file which merely lies in a folder.
 func unnamedGap(path, does, assumed string) route.Caveat {
 	return route.Caveat{
 		Proof:    true,

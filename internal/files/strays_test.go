@@ -1,4 +1,4 @@
-package files
+package files_test
 
 import (
 	"os"
@@ -6,14 +6,36 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/assemble"
+	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/load"
 	"github.com/boomgate/boomgate/internal/testenv"
 )
 
+func read(t *testing.T, opt files.Options, paths ...string) *assemble.Design {
+	t.Helper()
+	d, err := load.Loader(opt).Load(t.Context(), paths)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return d
+}
+
+func written(t *testing.T, d *assemble.Design, format string) string {
+	t.Helper()
+	var text strings.Builder
+	out := files.Output{Routes: d.Routes}
+	if err := out.Write(&text, files.WriteOptions{Format: format}); err != nil {
+		t.Fatalf("%s: %v", format, err)
+	}
+	return text.String()
+}
+
 // folderOf makes a folder with these files, whose names may lead into folders of their own.
-func folderOf(t *testing.T, files map[string]string) string {
+func folderOf(t *testing.T, texts map[string]string) string {
 	t.Helper()
 	folder := t.TempDir()
-	for name, text := range files {
+	for name, text := range texts {
 		testenv.FileIn(t, folder, name, text)
 	}
 	return folder
@@ -29,10 +51,10 @@ func sample(t *testing.T, path ...string) string {
 }
 
 // wantGap demands a gap in the proof that has this text, or no gap if that is "".
-func wantGap(t *testing.T, what string, c *Contents, want string) {
+func wantGap(t *testing.T, what string, c *assemble.Design, want string) {
 	t.Helper()
 	var gaps []string
-	for _, caveat := range c.Scope.Caveats {
+	for _, caveat := range c.Scope().Caveats {
 		if caveat.Proof {
 			gaps = append(gaps, caveat.Missing)
 		}
@@ -58,14 +80,14 @@ func TestWhatLiesBesideANetwork(t *testing.T) {
 		{"README", "Five routers in a ring, with a dateline.\n", ""},
 		{".traffic.csv.swp", "from,to,reply\na,b,same\n", ""},
 	} {
-		c := read(t, Options{}, folderOf(t, map[string]string{
+		c := read(t, files.Options{}, folderOf(t, map[string]string{
 			"ring.dot": sample(t, "networks", "ring.dot"),
 			"hops.csv": sample(t, "networks", "ring-dateline.csv"),
 			s.name:     s.text,
 		}))
 		wantGap(t, s.name, c, s.gap)
-		if c.Scope.Only != "" {
-			t.Errorf("%s narrows the proof to %s", s.name, c.Scope.Only)
+		if c.Scope().Only != "" {
+			t.Errorf("%s narrows the proof to %s", s.name, c.Scope().Only)
 		}
 	}
 }
@@ -81,28 +103,28 @@ func TestWhatLiesBesideDumps(t *testing.T) {
 		{"topology.conf", "SwitchName=sw-0 Nodes=node0000,node0001\n", ""},
 	} {
 		folder := folderOf(t, map[string]string{"topology": dump("ibnetdiscover.txt"), "opensm.fdbs": dump("opensm.fdbs"), s.name: s.text})
-		wantGap(t, s.name, read(t, Options{}, folder), s.gap)
-		wantGap(t, s.name+", without multicast", read(t, Options{UnicastOnly: true}, folder), "")
+		wantGap(t, s.name, read(t, files.Options{}, folder), s.gap)
+		wantGap(t, s.name+", without multicast", read(t, files.Options{UnicastOnly: true}, folder), "")
 	}
 }
 
 func TestAScriptBesideAnAnynetFileIsAGap(t *testing.T) {
 	folder := folderOf(t, map[string]string{"net.anynet": sample(t, "networks", "square.anynet"), "mine.star": "def route(at, dst, packet): return []\n"})
-	wantGap(t, "unnamed", read(t, Options{}, folder), "mine.star is a routing, and is not named")
-	wantGap(t, "under a named routing", read(t, Options{Routing: "updown"}, folder), "")
+	wantGap(t, "unnamed", read(t, files.Options{}, folder), "mine.star is a routing, and is not named")
+	wantGap(t, "under a named routing", read(t, files.Options{Routing: "updown"}, folder), "")
 }
 
 func TestStrayRoutesDoNotTakeThePlaceOfOthers(t *testing.T) {
 	onePath := folderOf(t, map[string]string{"net.anynet": sample(t, "networks", "square.anynet"), "trace.csv": "src,dst,path\n0,1,0 1\n"})
-	wantGap(t, "a path", read(t, Options{}, onePath), "trace.csv lists the paths of only some pairs")
-	wantGap(t, "a named path", read(t, Options{}, onePath, filepath.Join(onePath, "trace.csv")), "")
+	wantGap(t, "a path", read(t, files.Options{}, onePath), "trace.csv lists the paths of only some pairs")
+	wantGap(t, "a named path", read(t, files.Options{}, onePath, filepath.Join(onePath, "trace.csv")), "")
 
-	proved := read(t, Options{Routing: "brinr"}, "fullmesh:5")
-	other := read(t, Options{Routing: "rinr"}, "fullmesh:5")
-	for image, gap := range map[*Contents]string{proved: "", other: "has other routes than the image beside it"} {
+	proved := read(t, files.Options{Routing: "brinr"}, "fullmesh:5")
+	other := read(t, files.Options{Routing: "rinr"}, "fullmesh:5")
+	for image, gap := range map[*assemble.Design]string{proved: "", other: "has other routes than the image beside it"} {
 		folder := folderOf(t, map[string]string{"table.json": written(t, proved, "json"), "old.memh": written(t, image, "memh")})
-		wantGap(t, "an image", read(t, Options{}, folder), gap)
-		wantGap(t, "an image, with named flows", read(t, Options{}, folder, testenv.File(t, "flows.csv", "src,dst,class\n*,*,all\n")), gap)
+		wantGap(t, "an image", read(t, files.Options{}, folder), gap)
+		wantGap(t, "an image, with named flows", read(t, files.Options{}, folder, testenv.File(t, "flows.csv", "src,dst,class\n*,*,all\n")), gap)
 	}
 }
 
@@ -115,6 +137,6 @@ func TestWhatAFileHoldsAndWeDoNotKnowIsAGap(t *testing.T) {
 		{"image.memh", sample(t, "formats", "image-v2.memh") + "# checked\n", "starts with #, at which $readmemh would stop"},
 		{"image.memh", sample(t, "formats", "image-v2.memh") + "// checked\n", ""},
 	} {
-		wantGap(t, s.name, read(t, Options{}, testenv.File(t, s.name, s.text)), s.gap)
+		wantGap(t, s.name, read(t, files.Options{}, testenv.File(t, s.name, s.text)), s.gap)
 	}
 }

@@ -4,58 +4,57 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/files/hardware"
 	"github.com/boomgate/boomgate/internal/files/routefile"
 	"github.com/boomgate/boomgate/internal/files/rules"
-	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/safefile"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
 
-// WriteOptions says how to write Contents.
+// Output is routes to write. Every file is read back, and compared with them, before it takes its name.
+type Output struct {
+	Routes *route.Design
+	// Conditions are those of the proof. Every file that holds the routes states them.
+	Conditions Conditions
+	// Image, if the routes were read from one, gives the ports of the next.
+	Image *Image
+	// Files are those that the routes were read from, which are never replaced.
+	Files []File
+}
+
+// WriteOptions says how to write an Output.
 type WriteOptions struct {
-	Format string // one of Names
+	// Format is one of Names.
+	Format string
 	// PortMap is the path of a port map, and Prefix starts identifiers, in the formats for hardware.
 	PortMap, Prefix string
 }
 
-func writers() (all []writer) {
-	for _, f := range families {
-		all = append(all, f.writers...)
-	}
-	return all
+// Outline is what is known of routes before they are computed.
+type Outline struct {
+	Network *fabric.Fabric
+	// HasPlan says that they will have an OFC plan, and IsLeased that it will be one of leases.
+	HasPlan, IsLeased bool
 }
 
-// Names lists the formats that can be written.
-func Names() (names []string) {
-	for _, w := range writers() {
-		if !slices.Contains(names, w.names[0]) {
-			names = append(names, w.names[0])
-		}
-	}
-	return names
+// writer writes one format. Families may share a format, and then the first writer that fits is used.
+type writer struct {
+	// names are the format's own, and then others and the endings of its files.
+	names []string
+	// fits, if set, limits the writer to some routes.
+	fits func(*route.Design) bool
+	// refuseEarly, if set, spares the user a search for routes that the format could not hold.
+	refuseEarly func(Outline, WriteOptions) error
+	draft       drafter
 }
 
-// Named is the format that a word in lower case stands for, or "".
-func Named(word string) string {
-	if i := slices.IndexFunc(writers(), func(w writer) bool { return slices.Contains(w.names, word) }); i >= 0 {
-		return writers()[i].names[0]
-	}
-	return ""
-}
+func (w writer) format() string { return w.names[0] }
 
-// OfPath is the format that a file's name tells, or "".
-func OfPath(path string) string { return Named(ending(path)) }
-
-func ending(path string) string {
-	return strings.ToLower(strings.TrimPrefix(filepath.Ext(strings.TrimSuffix(path, ".gz")), "."))
-}
+// drafter refuses what the format cannot hold, or else leaves that to the writing.
+type drafter func(*Output, WriteOptions) (*draft, error)
 
 // draft is a file that has yet to be written.
 type draft struct {
@@ -66,20 +65,101 @@ type draft struct {
 
 // confirming is the confirm of a format that is read back from its text alone.
 func confirming(read func(name string, r io.Reader) error) func(path string) error {
-	return func(path string) error { return readBack(path, read) }
+	return func(path string) error {
+		source, err := textio.Peek(path)
+		if err != nil {
+			return err
+		}
+		return source.Read(read)
+	}
 }
 
-func readBack(path string, read func(name string, r io.Reader) error) error {
-	source, err := textio.Peek(path)
+func allWriters() []writer {
+	var all []writer
+	for _, f := range newFamilies() {
+		all = append(all, f.traits().writers...)
+	}
+	return all
+}
+
+// Names lists the formats that can be written.
+func Names() []string {
+	var names []string
+	for _, w := range allWriters() {
+		if !slices.Contains(names, w.format()) {
+			names = append(names, w.format())
+		}
+	}
+	return names
+}
+
+// Named is the format that a word in lower case stands for, or "".
+func Named(word string) string {
+	for _, w := range allWriters() {
+		if slices.Contains(w.names, word) {
+			return w.format()
+		}
+	}
+	return ""
+}
+
+// OfPath is the format that a file's name tells, or "".
+func OfPath(path string) string { return Named(ending(path)) }
+
+// Fits refuses a format that could hold no routes with this outline.
+func (outline Outline) Fits(opt WriteOptions) error {
+	for _, w := range allWriters() {
+		if w.format() == opt.Format && w.refuseEarly != nil {
+			return w.refuseEarly(outline, opt)
+		}
+	}
+	return nil
+}
+
+// Write writes the routes to w, once a draft of them has been read back and compared.
+func (out *Output) Write(w io.Writer, opt WriteOptions) error {
+	d, err := out.draft(opt)
 	if err != nil {
 		return err
 	}
-	return source.Read(read)
+	ctx := context.Background()
+	return safefile.Stream(ctx, w, d.write, readBackCheck(ctx, d.confirm))
 }
 
-func (d *draft) checker(ctx context.Context) func(path string) error {
+// Save is Write for a file, which is written whole or not at all, and never in place of an input.
+func (out *Output) Save(ctx context.Context, path string, opt WriteOptions) error {
+	if err := safefile.Spare(path, out.inputs(opt)...); err != nil {
+		return err
+	}
+	d, err := out.draft(opt)
+	if err != nil {
+		return err
+	}
+	return safefile.WriteChecked(ctx, path, d.write, readBackCheck(ctx, d.confirm))
+}
+
+func (out *Output) draft(opt WriteOptions) (*draft, error) {
+	for _, w := range allWriters() {
+		if w.format() == opt.Format && (w.fits == nil || w.fits(out.Routes)) {
+			return w.draft(out, opt)
+		}
+	}
+	return nil, fmt.Errorf("unknown format %q: the choices are %v", opt.Format, Names())
+}
+
+// inputs lists the paths that writing must not replace.
+func (out *Output) inputs(opt WriteOptions) []string {
+	paths := []string{opt.PortMap}
+	for _, f := range out.Files {
+		paths = append(paths, f.Path)
+	}
+	return paths
+}
+
+// readBackCheck words the failure of a draft's confirm, unless the job has been cancelled.
+func readBackCheck(ctx context.Context, confirm func(path string) error) func(path string) error {
 	return func(path string) error {
-		err := d.confirm(path)
+		err := confirm(path)
 		if err == nil || ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -87,77 +167,26 @@ func (d *draft) checker(ctx context.Context) func(path string) error {
 	}
 }
 
-func (c *Contents) draft(opt WriteOptions) (*draft, error) {
-	for _, writer := range writers() {
-		if writer.names[0] == opt.Format && (writer.fits == nil || writer.fits(c.Design)) {
-			return writer.draft(c, opt)
-		}
+// AsStage is routes in the form in which a change writes them: with a row for every packet that can come on so
+// many lanes, since the stages on either side may send it.
+func AsStage(routes *route.Design, lanes int) (*route.Design, error) {
+	if decidesEveryPacket(routes, lanes) {
+		return routes, nil
 	}
-	return nil, fmt.Errorf("unknown format %q: the choices are %v", opt.Format, Names())
-}
-
-// Write writes the routing to w, once a draft of it has been read back and compared.
-func (c *Contents) Write(w io.Writer, opt WriteOptions) error {
-	d, err := c.draft(opt)
-	if err != nil {
-		return err
-	}
-	ctx := context.Background()
-	return safefile.Stream(ctx, w, d.write, d.checker(ctx))
-}
-
-// Save is Write for a file, which is written whole or not at all, and never in place of an input.
-func (c *Contents) Save(ctx context.Context, path string, opt WriteOptions) error {
-	if err := safefile.Spare(path, c.Inputs(opt)...); err != nil {
-		return err
-	}
-	d, err := c.draft(opt)
-	if err != nil {
-		return err
-	}
-	return safefile.WriteChecked(ctx, path, d.write, d.checker(ctx))
-}
-
-// Inputs lists the paths that writing c must not replace.
-func (c *Contents) Inputs(opt WriteOptions) []string {
-	paths := []string{opt.PortMap}
-	for _, f := range c.Files {
-		paths = append(paths, f.Path)
-	}
-	return paths
-}
-
-// Fits refuses what no routes on f could be written as, with or without an OFC plan, which may be of leases.
-func Fits(f *fabric.Fabric, planned, leased bool, opt WriteOptions) (err error) {
-	switch {
-	case opt.Format == "opensm":
-		return routefile.CheckOpenSM(f)
-	case opt.Format == "csv" && planned:
-		return fmt.Errorf("next hops cannot hold an OFC plan: choose another format, or leave out %s", option.OFC)
-	case !slices.Contains([]string{"memh", "sv", "c"}, opt.Format) || f.Grid().Size() == len(f.Routers()) && len(f.Grid().Dimensions) == 1 || route.IsFullMesh(f):
-		return nil // a table's port map is read with the table
-	case planned && !leased:
-		return hardware.ErrPlan
-	}
-	if opt.PortMap != "-" {
-		_, err = rewiring(opt.PortMap, f)
-	}
-	return err
-}
-
-// AsStage is r in the form in which a change writes it: with a row for every packet that can come on so many lanes.
-func AsStage(r *route.Design, lanes int) (*route.Design, error) {
-	tables := route.ForwardingOf(r)
-	isTables := tables != nil
-	if isTables && (tables.Foreign == route.ResetsLane || lanes == 1) || isPlainTable(r) && lanes == 1 {
-		return r, nil
-	}
-	if err := routefile.Spellable(r); err != nil {
+	if err := routefile.Spellable(routes); err != nil {
 		return nil, err
 	}
-	rows, err := rules.OnLanes(r, lanes)
+	rows, err := rules.OnLanes(routes, lanes)
 	if err != nil {
 		return nil, err
 	}
 	return route.DesignOf(rows), nil
+}
+
+// decidesEveryPacket reports whether the usual file of the routes has such rows already.
+func decidesEveryPacket(routes *route.Design, lanes int) bool {
+	if tables := route.ForwardingOf(routes); tables != nil {
+		return lanes == 1 || tables.Foreign == route.ResetsLane
+	}
+	return lanes == 1 && isTableAlone(routes)
 }

@@ -2,7 +2,6 @@ package files
 
 import (
 	"bytes"
-	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,22 +10,29 @@ import (
 
 	"github.com/boomgate/boomgate/internal/routing/catalog"
 	"github.com/boomgate/boomgate/internal/testenv"
-	"github.com/boomgate/boomgate/route"
 )
 
-func read(t *testing.T, opt Options, paths ...string) *Contents {
+func read(t *testing.T, paths ...string) *Contents {
 	t.Helper()
-	named := func(ctx context.Context, c *Contents, opt Options) (*route.Design, error) {
-		return catalog.Build(ctx, opt.Routing, catalog.Request{Fabric: c.Fabric, Shape: c.Shape, Lanes: opt.Lanes})
-	}
-	c, err := Reader{Options: opt, Route: named}.Read(t.Context(), paths)
+	c, err := Reader{}.Read(t.Context(), paths)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return c
 }
 
-func written(t *testing.T, c *Contents, format string) string {
+// routed is a named routing of a network, ready to be written.
+func routed(t *testing.T, routing, network string) *Output {
+	t.Helper()
+	c := read(t, network)
+	routes, err := catalog.Build(t.Context(), routing, catalog.Request{Fabric: c.Network(), Shape: c.Shape})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &Output{Routes: routes}
+}
+
+func written(t *testing.T, c *Output, format string) string {
 	t.Helper()
 	var text bytes.Buffer
 	if err := c.Write(&text, WriteOptions{Format: format}); err != nil {
@@ -36,13 +42,13 @@ func written(t *testing.T, c *Contents, format string) string {
 }
 
 // readsBack reports whether the text would pass as the draft of c.
-func readsBack(t *testing.T, c *Contents, format, text string) bool {
+func readsBack(t *testing.T, c *Output, format, text string) bool {
 	t.Helper()
 	d, err := c.draft(WriteOptions{Format: format})
 	if err != nil {
 		t.Fatalf("%s: %v", format, err)
 	}
-	return d.checker(t.Context())(testenv.File(t, "draft", text)) == nil
+	return d.confirm(testenv.File(t, "draft", text)) == nil
 }
 
 func TestOnlyTheProvedRoutesReadBack(t *testing.T) {
@@ -56,8 +62,8 @@ func TestOnlyTheProvedRoutesReadBack(t *testing.T) {
 		{"fullmesh:6", "brinr", "rinr", routeFormats},
 		{testenv.Path("testdata", "infiniband", "ring6-updn", "ibnetdiscover.txt"), "updown", "shortest", []string{"opensm", "json", "csv"}},
 	} {
-		proved := read(t, Options{Routing: tc.proved}, tc.network)
-		other := read(t, Options{Routing: tc.other}, tc.network)
+		proved := routed(t, tc.proved, tc.network)
+		other := routed(t, tc.other, tc.network)
 		for _, format := range tc.formats {
 			text := written(t, proved, format)
 			if !readsBack(t, proved, format, text) {
@@ -74,8 +80,8 @@ func TestOnlyTheProvedRoutesReadBack(t *testing.T) {
 }
 
 func TestOnlyTheProvedNetworkReadsBack(t *testing.T) {
-	mesh := read(t, Options{Routing: "dor"}, "mesh:3x3")
-	torus := read(t, Options{Routing: "dor"}, "torus:3x3")
+	mesh := routed(t, "dor", "mesh:3x3")
+	torus := routed(t, "dor", "torus:3x3")
 	if readsBack(t, mesh, "dot", written(t, torus, "dot")) {
 		t.Error("a torus reads back as a mesh")
 	}
@@ -84,8 +90,8 @@ func TestOnlyTheProvedNetworkReadsBack(t *testing.T) {
 func TestRowsThatNoPacketNeedsAreWrittenToo(t *testing.T) {
 	network := testenv.File(t, "net.dot", "graph { a [terminals=1]; b [terminals=1]; a -- b; a -- spare -- b }")
 	const usual = "router,destination,next\na,*,b\nb,*,a\n"
-	without := read(t, Options{}, network, testenv.File(t, "hops.csv", usual))
-	with := read(t, Options{}, network, testenv.File(t, "hops.csv", usual+"spare,b,b\n"))
+	without := &Output{Routes: read(t, network, testenv.File(t, "hops.csv", usual)).Routes}
+	with := &Output{Routes: read(t, network, testenv.File(t, "hops.csv", usual+"spare,b,b\n")).Routes}
 	for _, format := range []string{"json", "csv", "memh", "sv", "c"} {
 		if readsBack(t, with, format, written(t, without, format)) {
 			t.Errorf("%s may lose the row of the spare router", format)
@@ -94,7 +100,7 @@ func TestRowsThatNoPacketNeedsAreWrittenToo(t *testing.T) {
 }
 
 func TestAConditionStaysAComment(t *testing.T) {
-	c := read(t, Options{Routing: "dor"}, "mesh:2x2")
+	c := routed(t, "dor", "mesh:2x2")
 	c.Conditions.Clauses = []string{"a name\nmodule evil; */ \u2028, =1+1 \\", strings.Repeat("long ", 500)}
 	c.Conditions.Rings = []string{"a → b"}
 	for format, start := range map[string]string{"csv": "# ", "memh": "// ", "sv": "// ", "c": "// "} {
@@ -112,7 +118,7 @@ func TestAConditionStaysAComment(t *testing.T) {
 }
 
 func TestAFolderOfImagesStatesItsConditions(t *testing.T) {
-	c := read(t, Options{Routing: "dor"}, "mesh:2x2")
+	c := routed(t, "dor", "mesh:2x2")
 	c.Conditions.Clauses = []string{"the arbiters are fair"}
 	folder := t.TempDir()
 	if err := c.SaveImages(t.Context(), folder, WriteOptions{Format: "memh"}); err != nil {
@@ -125,10 +131,10 @@ func TestAFolderOfImagesStatesItsConditions(t *testing.T) {
 }
 
 func TestConditionsOutliveAChangeOfFormat(t *testing.T) {
-	c := read(t, Options{Routing: "dor"}, "mesh:2x2")
+	c := routed(t, "dor", "mesh:2x2")
 	c.Conditions.Clauses = []string{"the arbiters are fair", `"a" is idle`}
 	for _, format := range []string{"json", "memh"} {
-		again := read(t, Options{}, testenv.File(t, "routes", written(t, c, format)))
+		again := read(t, testenv.File(t, "routes", written(t, c, format)))
 		if !slices.Equal(again.Conditions.Clauses, c.Conditions.Clauses) {
 			t.Errorf("%s gives the conditions %q", format, again.Conditions.Clauses)
 		}

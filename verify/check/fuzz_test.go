@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
@@ -41,11 +41,11 @@ func routingSubject(t testing.TB, topology, hops, flows string) subject {
 	if flows != "" {
 		paths = append(paths, testenv.File(t, "flows.csv", flows))
 	}
-	design, err := files.Reader{}.Read(t.Context(), paths)
+	design, err := assemble.Loader{}.Load(t.Context(), paths)
 	if err != nil {
 		t.Fatal(err)
 	}
-	routing := design.Design
+	routing := design.Routes
 	ctx := context.Background()
 	return subject{
 		func() (*verify.Result, error) { return verify.Routing(ctx, routing, withEvidence) },

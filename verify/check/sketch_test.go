@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 )
@@ -274,7 +274,7 @@ const shortestHops = "router,destination,next\na,*,b\nb,a,a\nb,c,c\nc,*,b\n"
 
 func (p protocol) build(t testing.TB) route.Routing {
 	t.Helper()
-	contents, err := files.Reader{}.Read(t.Context(), []string{
+	contents, err := assemble.Loader{}.Load(t.Context(), []string{
 		testenv.File(t, "line.edges", "a b\nb c\n"),
 		testenv.File(t, "hops.csv", cmp.Or(p.hops, shortestHops)),
 		testenv.File(t, "traffic.csv", p.traffic),
@@ -283,9 +283,9 @@ func (p protocol) build(t testing.TB) route.Routing {
 		t.Fatal(err)
 	}
 	if p.wrap != nil {
-		return p.wrap(contents.Design)
+		return p.wrap(contents.Routes)
 	}
-	return contents.Design
+	return contents.Routes
 }
 
 const (

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/words"
@@ -59,7 +60,7 @@ type Result struct {
 	Files      []files.File `json:"files,omitempty"`
 	PassedOver []string     `json:"passed_over,omitempty"`
 
-	design   *files.Contents
+	design   *assemble.Design
 	scope    route.Scope
 	lanes    int // of both routings
 	onSubnet bool
@@ -78,25 +79,25 @@ type Stage struct {
 }
 
 // Judge reads a design and its new routes. A plan has passed the verifier and the checker.
-func Judge(ctx context.Context, reader files.Reader, paths []string, opt Options) (*Result, error) {
+func Judge(ctx context.Context, loader assemble.Loader, paths []string, opt Options) (*Result, error) {
 	if (opt.To == nil) == (opt.Drain == nil) {
 		return nil, fmt.Errorf("give either the new tables with %s, or what is to be taken out with %s", option.ChangeTo, option.ChangeDrain)
 	}
 	if opt.Effort < 0 || opt.Effort > MostEffort {
 		return nil, fmt.Errorf("the effort of planning is 1 to %d, not %d", MostEffort, opt.Effort)
 	}
-	old, err := reader.Read(ctx, paths)
+	old, err := loader.Load(ctx, paths)
 	if err != nil {
 		return nil, err
 	}
-	if old.Design == nil {
+	if old.Routes == nil {
 		return nil, fmt.Errorf("a change starts from the present routes; add the tables, or give %s", option.Routing)
 	}
-	var wanted *files.Contents
+	var wanted *assemble.Design
 	if opt.To != nil {
-		wanted, err = old.Instead(ctx, opt.To)
+		wanted, err = old.Replacement(ctx, opt.To)
 	} else {
-		old, wanted, err = drained(ctx, &reader, paths, old, opt.Drain)
+		old, wanted, err = drained(ctx, &loader, paths, old, opt.Drain)
 	}
 	if err != nil {
 		return nil, err
@@ -118,10 +119,10 @@ func Judge(ctx context.Context, reader files.Reader, paths []string, opt Options
 			r.Files = append(r.Files, file)
 		}
 	}
-	if r.evidence.Reading, err = json.Marshal(old.Recall(reader.Options)); err != nil {
+	if r.evidence.Reading, err = json.Marshal(old.EvidenceOptions()); err != nil {
 		return nil, err
 	}
-	return r, r.judge(ctx, mix, old.Scope.With(route.Scope{Caveats: wanted.Scope.Caveats}), opt)
+	return r, r.judge(ctx, mix, mix.Before.Scope.With(route.Scope{Caveats: mix.After.Scope.Caveats}), opt)
 }
 
 // judge gives the verdict, and then plans.

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/files"
 
 	"github.com/boomgate/boomgate/verify/check"
@@ -167,19 +168,19 @@ func BenchmarkUnrelatedTables(b *testing.B) {
 
 // drainEach drains every cable of a network in turn, and then every router that has no host.
 func drainEach(t testing.TB, network string, opt Options, visit func(name string, r *Result)) {
-	reader := files.Reader{Options: files.Options{Routing: "balanced"}, Seed: 1}
+	reader := assemble.Loader{Reader: files.Reader{Options: files.Options{Routing: "balanced"}, Seed: 1}}
 	var tables *route.Forwarding
-	reader.Route = func(ctx context.Context, c *files.Contents, _ files.Options) (_ *route.Design, err error) {
+	reader.Searches.Route = func(ctx context.Context, c *assemble.Design, _ files.Options) (_ *route.Design, err error) {
 		if tables == nil {
-			tables, err = balance.Balanced(ctx, c.Fabric, balance.Options{})
+			tables, err = balance.Balanced(ctx, c.Network(), balance.Options{})
 		}
 		return route.DesignOf(tables), err
 	}
-	design, err := reader.Read(t.Context(), []string{network})
+	design, err := reader.Load(t.Context(), []string{network})
 	if err != nil {
 		t.Fatal(err)
 	}
-	f := design.Fabric
+	f := design.Network()
 	var all []fabric.Damage
 	for c := range fabric.ChannelID(len(f.Channels())) {
 		if f.Reverse(c) > c {

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/geometry"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/balance"
@@ -15,7 +15,7 @@ import (
 )
 
 // drained picks tables near the old ones that avoid what is named. The hosts of a drained router are left out, so it may read the design anew.
-func drained(ctx context.Context, reader *files.Reader, paths []string, old *files.Contents, names []string) (_, wanted *files.Contents, err error) {
+func drained(ctx context.Context, loader *assemble.Loader, paths []string, old *assemble.Design, names []string) (_, wanted *assemble.Design, err error) {
 	var damage fabric.Damage
 	for _, name := range names {
 		d, err := topology.FindDamage(old.Network(), name)
@@ -24,26 +24,26 @@ func drained(ctx context.Context, reader *files.Reader, paths []string, old *fil
 			return nil, nil, fmt.Errorf("%s: %w", option.ChangeDrain, err)
 		}
 	}
-	left := len(reader.LeaveOut)
+	left := len(loader.LeaveOut)
 	for _, r := range damage.Routers {
 		if slices.ContainsFunc(old.Network().Hosts(), func(t fabric.Terminal) bool { return t.Router == r }) {
-			reader.LeaveOut = append(slices.Clip(reader.LeaveOut), nameOf(old.Network().Routers()[r]))
+			loader.LeaveOut = append(slices.Clip(loader.LeaveOut), nameOf(old.Network().Routers()[r]))
 		}
 	}
-	if len(reader.LeaveOut) > left && reader.SwitchLIDs {
+	if len(loader.LeaveOut) > left && loader.SwitchLIDs {
 		return nil, nil, fmt.Errorf("a switch with hosts can be drained only without %s", option.SwitchLIDs)
 	}
-	if len(reader.LeaveOut) > left {
-		if old, err = reader.Read(ctx, paths); err != nil {
+	if len(loader.LeaveOut) > left {
+		if old, err = loader.Load(ctx, paths); err != nil {
 			return nil, nil, fmt.Errorf("the hosts of a drained router are left out: %w", err)
 		}
 	}
-	tables := route.ForwardingOf(old.Design)
+	tables := route.ForwardingOf(old.Routes)
 	ok := tables != nil
 	if !ok {
 		return nil, nil, fmt.Errorf("%s needs tables with one port for each destination; compute other routes with %s, and give them with %s", option.ChangeDrain, option.Route.With(option.RouteFail), option.ChangeTo)
 	}
-	rest, err := old.Fabric.Damaged(damage)
+	rest, err := old.Network().Damaged(damage)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -51,7 +51,7 @@ func drained(ctx context.Context, reader *files.Reader, paths []string, old *fil
 	if err != nil {
 		return nil, nil, err
 	}
-	after := tables.On(old.Fabric)
+	after := tables.On(old.Network())
 	for _, c := range changes {
 		after.SetPort(c.Router, c.Address, c.New)
 		after.SetLane(c.Router, c.Address, c.NewLane)
@@ -59,15 +59,15 @@ func drained(ctx context.Context, reader *files.Reader, paths []string, old *fil
 	// Where there is no other way, a repair leaves the old entries. Without them, the verdict shows what is cut off.
 	for r := range fabric.RouterID(len(rest.Routers())) {
 		for a := range fabric.Address(rest.Addresses()) {
-			used, _ := old.Fabric.AtPort(r, after.Port(r, a))
+			used, _ := old.Network().AtPort(r, after.Port(r, a))
 			if alive, _ := rest.AtPort(r, after.Port(r, a)); used != fabric.NoChannel && alive == fabric.NoChannel && !slices.Contains(damage.Routers, r) && rest.Owner(a) != fabric.NoTerminal {
 				after.SetPort(r, a, fabric.NoPort)
 			}
 		}
 	}
-	wanted = &files.Contents{Design: route.DesignOf(after)}
-	if wanted.Design.HasGroups() {
-		wanted.Scope.Assume("the multicast trees stay as they are: they are not drained, and lose what is switched off until the subnet manager builds them anew")
+	wanted = &assemble.Design{Routes: route.DesignOf(after)}
+	if wanted.Routes.HasGroups() {
+		wanted.Assume("the multicast trees stay as they are: they are not drained, and lose what is switched off until the subnet manager builds them anew")
 	}
 	return old, wanted, nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/audit"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/option"
@@ -23,16 +24,16 @@ func hops(t *testing.T, text string) string { return testenv.File(t, "hops.csv",
 
 func routingOf(t *testing.T, text string) route.Routing {
 	t.Helper()
-	design, err := files.Reader{}.Read(t.Context(), []string{testenv.Triangle(t), hops(t, text)})
+	design, err := assemble.Loader{}.Load(t.Context(), []string{testenv.Triangle(t), hops(t, text)})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return design.Design
+	return design.Routes
 }
 
 func judgedFiles(t *testing.T, paths []string, opt Options) *Result {
 	t.Helper()
-	r, err := Judge(t.Context(), files.Reader{}, paths, opt)
+	r, err := Judge(t.Context(), assemble.Loader{}, paths, opt)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -225,7 +226,7 @@ func TestAQuestionThatCannotBeJudgedIsRefused(t *testing.T) {
 		{name: "no such cable", paths: design, opt: Options{Drain: []string{"a-z"}}, message: option.ChangeDrain.String() + ": "},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if _, err := Judge(t.Context(), files.Reader{}, c.paths, c.opt); err == nil || !strings.Contains(err.Error(), c.message) {
+			if _, err := Judge(t.Context(), assemble.Loader{}, c.paths, c.opt); err == nil || !strings.Contains(err.Error(), c.message) {
 				t.Errorf("got %v, want %q", err, c.message)
 			}
 		})
@@ -261,7 +262,7 @@ func TestAPlanAssumesThatPacketsLeaveBetweenItsStages(t *testing.T) {
 }
 
 func TestSwitchLIDsAllowACableToBeDrainedButNoSwitchWithHosts(t *testing.T) {
-	reader := files.Reader{Options: files.Options{SwitchLIDs: true}}
+	reader := assemble.Loader{Reader: files.Reader{Options: files.Options{SwitchLIDs: true}}}
 	subnet := []string{testenv.Path("testdata", "infiniband", "ring6-updn")}
 	if _, err := Judge(t.Context(), reader, subnet, Options{Drain: []string{"sw-0-sw-1"}}); err != nil {
 		t.Errorf("a cable: %v", err)
@@ -279,7 +280,7 @@ func TestASavedPlanPassesTheChecker(t *testing.T) {
 	if err := r.Save(t.Context(), folder); err != nil {
 		t.Fatal(err)
 	}
-	f, err := audit.Check(t.Context(), filepath.Join(folder, EvidenceName), old, files.Reader{})
+	f, err := audit.Check(t.Context(), filepath.Join(folder, EvidenceName), old, assemble.Loader{})
 	if err != nil || !f.Holds {
 		t.Errorf("got %+v, %v", f, err)
 	}

@@ -56,7 +56,7 @@ func (r *Result) writeStage(w io.Writer, i int) error {
 	if err != nil {
 		return err
 	}
-	stage := files.Contents{Design: routing, Conditions: r.conditionsOf(i)}
+	stage := files.Output{Routes: routing, Conditions: r.conditionsOf(i)}
 	return stage.Write(w, files.WriteOptions{Format: files.OfPath(r.evidence.Stages[i].File)})
 }
 

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/balance"
@@ -47,7 +48,7 @@ type Options struct {
 
 // Study is a design and its cases.
 type Study struct {
-	design *files.Contents
+	design *assemble.Design
 	opt    Options
 	parts  []fabric.Damage // the cables, and then the routers
 	cases  *cases
@@ -57,7 +58,7 @@ type Study struct {
 }
 
 // New lists the cases, and verifies the design as it is.
-func New(ctx context.Context, design *files.Contents, opt Options) (*Study, error) {
+func New(ctx context.Context, design *assemble.Design, opt Options) (*Study, error) {
 	if opt.Cables == 0 && opt.Routers == 0 {
 		opt.Cables = 1
 	}
@@ -65,10 +66,10 @@ func New(ctx context.Context, design *files.Contents, opt Options) (*Study, erro
 	opt.Shard = max(opt.Shard, 1)
 	opt.Shards = max(opt.Shards, 1)
 	s := &Study{design: design, opt: opt}
-	if design.Design == nil {
+	if design.Routes == nil {
 		return nil, fmt.Errorf("a topology without routes; add its tables, or give %s", option.Routing)
 	}
-	f := design.Design.Fabric()
+	f := design.Routes.Fabric()
 	for id := range fabric.ChannelID(len(f.Channels())) {
 		if back := f.Reverse(id); (back == fabric.NoChannel || back > id) && f.IsCable(f.Channels()[id]) {
 			s.parts = append(s.parts, f.Cable(id))
@@ -80,7 +81,7 @@ func New(ctx context.Context, design *files.Contents, opt Options) (*Study, erro
 			s.parts = append(s.parts, fabric.Damage{Routers: []fabric.RouterID{r}})
 		}
 	}
-	switch isTables := route.ForwardingOf(design.Design) != nil; {
+	switch isTables := route.ForwardingOf(design.Routes) != nil; {
 	case min(opt.Cables, opt.Routers) < 0 || opt.Cables > cables || opt.Routers > len(s.parts)-cables || opt.Cables+opt.Routers > MostFailed:
 		return nil, fmt.Errorf("the network has %d cables and %d routers, and up to %d can fail at a time", cables, len(s.parts)-cables, MostFailed)
 	case opt.MaxCases < 1 || opt.MaxCases > MostCases || opt.Shard > opt.Shards || opt.Workers < 0:
@@ -138,7 +139,7 @@ func (s *Study) underUpDown(ctx context.Context, damage fabric.Damage) (string, 
 	if err != nil {
 		return "", err
 	}
-	r, err := s.verdictOn(ctx, left.Design, left.Scope)
+	r, err := s.verdictOn(ctx, left.Routes, left.Scope())
 	if err != nil {
 		return "", err
 	}
@@ -174,20 +175,20 @@ func (s *Study) verify(ctx context.Context, damage fabric.Damage) (*verify.Resul
 	if err != nil {
 		return nil, err
 	}
-	r, err := s.verdictOn(ctx, left.Design, left.Scope)
+	r, err := s.verdictOn(ctx, left.Routes, left.Scope())
 	if err != nil || !s.opt.Repair || r.Verdict == verify.DeadlockFree {
 		return r, err
 	}
-	old := route.ForwardingOf(left.Design)
-	tables, changes, err := balance.Repair(ctx, old, left.Fabric)
+	old := route.ForwardingOf(left.Routes)
+	tables, changes, err := balance.Repair(ctx, old, left.Network())
 	if err != nil || len(changes) == 0 {
 		return r, err
 	}
-	return s.verdictOn(ctx, route.DesignOf(tables.WithGroupsOf(old)), repaired(left.Scope))
+	return s.verdictOn(ctx, route.DesignOf(tables.WithGroupsOf(old)), repaired(left.Scope()))
 }
 
 func (s *Study) withoutRoutes(ctx context.Context, damage fabric.Damage, cause error) (outcome, error) {
-	left, err := s.design.Design.Fabric().Damaged(damage)
+	left, err := s.design.Routes.Fabric().Damaged(damage)
 	if err != nil {
 		return outcome{}, err
 	}
@@ -195,7 +196,7 @@ func (s *Study) withoutRoutes(ctx context.Context, damage fabric.Damage, cause e
 	parts = slices.DeleteFunc(parts, func(part []fabric.RouterID) bool {
 		return !slices.ContainsFunc(left.Hosts(), func(t fabric.Terminal) bool { return slices.Contains(part, t.Router) })
 	})
-	if len(parts) > 1 && s.design.Scope.Only == "" {
+	if len(parts) > 1 && s.design.Scope().Only == "" {
 		return outcome{verdict: verify.Broken, reason: "the network is disconnected"}, err
 	}
 	return outcome{verdict: verify.Undecided, reason: "no routes were found: " + cause.Error()}, err

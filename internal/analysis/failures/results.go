@@ -86,7 +86,7 @@ type Case struct {
 }
 
 func (s *Study) describe(ctx context.Context) error {
-	intact, err := s.verdictOn(ctx, s.design.Design, s.design.Scope)
+	intact, err := s.verdictOn(ctx, s.design.Routes, s.design.Scope())
 	if err != nil {
 		return err
 	}
@@ -122,7 +122,7 @@ func (s *Study) describe(ctx context.Context) error {
 	}
 	if opt.Repair {
 		s.empty.Routes = "repaired"
-		for _, c := range s.design.Scope.IfRerouted {
+		for _, c := range s.design.Scope().IfRerouted {
 			s.empty.Assumptions = append(s.empty.Assumptions, "once the tables are repaired, "+c.String())
 		}
 	} else if s.design.Algorithm != "" {
@@ -147,12 +147,12 @@ func (s *Study) describe(ctx context.Context) error {
 // subject is a digest of the network and the bytes of its files, so that shards may run from copies.
 func (s *Study) subject(ctx context.Context) (string, error) {
 	hash := sha256.New()
-	f := s.design.Design.Fabric()
+	f := s.design.Routes.Fabric()
 	fmt.Fprintln(hash, f.Routers(), f.Channels(), f.Terminals())
 	for _, file := range s.design.Files {
 		if info, err := os.Stat(file.Path); err != nil || !info.Mode().IsRegular() {
 			var routes check.Certificate // a pipe cannot be read again
-			err := routes.SealRouting(ctx, s.design.Design)
+			err := routes.SealRouting(ctx, s.design.Routes)
 			return routes.Subject, err
 		}
 		content, err := os.Open(file.Path)

@@ -1,0 +1,148 @@
+package assemble
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/option"
+	"github.com/boomgate/boomgate/route"
+)
+
+// addRoutes routes what is left of a network whose files hold no routes. A script is only loaded here.
+func (a *assembly) addRoutes(ctx context.Context) error {
+	if a.Routes != nil {
+		return a.refuseSecondRouting()
+	}
+	if a.contents.IsEmpty() {
+		return nil
+	}
+
+	left, err := a.whatIsLeft()
+	if err != nil {
+		return err
+	}
+	a.unrouted.network = left
+
+	name := cmp.Or(a.contents.Script, a.opt.Routing)
+	own := a.contents.OwnRouting
+	switch {
+	case name == "" && own == nil:
+		return nil
+	case name == "":
+		return a.addOwnRoutes(ctx, own)
+	case own != nil && own.RefusesOthers != nil:
+		return own.RefusesOthers
+	case files.IsScript(name):
+		return a.addScript(ctx, name)
+	}
+	return a.addNamedRoutes(ctx, name)
+}
+
+func (a *assembly) refuseSecondRouting() error {
+	switch {
+	case a.contents.Script != "":
+		return fmt.Errorf("%s: the network has routes of its own, and %s is for one without",
+			a.names(), a.contents.Script)
+	case a.opt.Routing != "" && !a.contents.Recalled:
+		return fmt.Errorf("%s: %s is for a network without routes, and this one has its own; %s replaces them",
+			a.names(), option.Routing, option.Route)
+	}
+	return nil
+}
+
+func (a *assembly) addOwnRoutes(ctx context.Context, own *files.OwnRouting) error {
+	routes, err := own.Route(ctx, a.contents, a.Network())
+	if err != nil {
+		return err
+	}
+
+	a.Routes = routes
+	a.Algorithm = own.Algorithm
+	if own.Settles != "" {
+		a.Settles = cmp.Or(a.opt.Settle, own.Settles)
+	}
+	a.note(own.Caveats...)
+	return nil
+}
+
+func (a *assembly) addNamedRoutes(ctx context.Context, name string) error {
+	search := a.loader.Searches.Route
+	if search == nil {
+		return fmt.Errorf("%s has no routes, and none are computed here; write them with %s, and give that file",
+			a.names(), option.LoadAndSave.With(option.Routing.Is(name)))
+	}
+	routes, err := search(ctx, &a.Design, a.opt)
+	if err != nil {
+		return fmt.Errorf("%s: %w", a.names(), err)
+	}
+
+	a.Routes = routes
+	a.Algorithm = name
+	return nil
+}
+
+// adaptRoutes lets routers leave their routes, where the family of the network's files has a rule for that.
+func (a *assembly) adaptRoutes(ctx context.Context) error {
+	if err := refuseIdleRoots(a.opt); err != nil {
+		return err
+	}
+	routes, err := a.contents.Adapt(ctx, a.Routes)
+	a.Routes = routes
+	return err
+}
+
+func (a *assembly) noteGapsInRoutes(context.Context) error {
+	if a.Routes != nil {
+		a.note(a.contents.GapsIn(a.Routes)...)
+	}
+	return nil
+}
+
+// addTrees sees to it that a subnet's multicast trees count, whatever its unicast routes come from.
+func (a *assembly) addTrees(context.Context) error {
+	if a.Routes == nil && a.script == nil {
+		return nil
+	}
+	routes, gaps := a.WithTrees(a.Routes)
+	a.Routes = routes
+	a.scope = a.scope.With(gaps)
+	return nil
+}
+
+// HasTrees reports whether the files have multicast groups.
+func (d *Design) HasTrees() bool { return d.contents.Trees != nil }
+
+// WithTrees adds any multicast groups of the files to routes on the network, or on a part of it.
+// Where the routes cannot hold them, the scope has that gap. Those of a script that has yet to run are nil.
+func (d *Design) WithTrees(routes *route.Design) (*route.Design, route.Scope) {
+	if !d.HasTrees() || routes != nil && routes.HasGroups() {
+		return routes, route.Scope{}
+	}
+
+	tables := route.ForwardingOf(routes)
+	if tables == nil || tables.Lanes() > 1 {
+		gap := route.Caveat{
+			Proof:   true,
+			Assumed: "nothing is sent to multicast groups",
+			Missing: "multicast tables are judged only beside forwarding tables on one lane, " +
+				"and these routes have another form",
+			Supply: fmt.Sprintf("Give %s to ask about unicast alone.", option.UnicastOnly),
+		}
+		return routes, route.Scope{Caveats: []route.Caveat{gap}}
+	}
+	return route.DesignOf(tables.WithGroupsOf(d.contents.Trees)), route.Scope{}
+}
+
+// HasUnaskedGroups reports whether the routes have multicast groups that the options do not demand.
+// The options of evidence demand them if it covers any.
+func (d *Design) HasUnaskedGroups() bool {
+	return !d.contents.Options.Multicast && d.Routes.HasGroups()
+}
+
+// WithoutMulticast is the design as it is under Options.UnicastOnly, but for its scope.
+func (d *Design) WithoutMulticast(ctx context.Context) (*Design, error) {
+	return d.loader.reassemble(ctx, d.contents.WithoutMulticast(), fabric.Damage{})
+}
