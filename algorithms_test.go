@@ -40,7 +40,7 @@ func TestTheBubbleRuleKeepsMovingWhatCutThroughJams(t *testing.T) {
 			c.Buffer = 2 * packet
 			c.LinkLatency = 1
 			c.Detour = sim.Always
-			c.Traffic = sim.Tornado
+			c.Traffic = "tornado"
 			c.FlowControl = route.CutThrough
 			jammed := mustSimulate(t, c, d).Deadlocked
 			c.FlowControl = route.Bubble

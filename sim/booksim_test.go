@@ -45,13 +45,20 @@ func (r curveRow) number(column string) float64 {
 func (r curveRow) config(t testing.TB) Config {
 	whole := func(column string) int { return int(r.number(column)) }
 	c := Defaults()
-	c.Scheme, c.Traffic, c.Load = Scheme(strings.ToLower(r["routing"])), Pattern(r["traffic"]), r.number("offered")
-	c.Routers, c.Terminals = whole("routers"), whole("terminals_per_router")
-	c.Packet, c.Buffer, c.LinkLatency = whole("packet_flits"), whole("buffer_flits_per_vc"), whole("link_latency")
-	c.Warmup, c.Cycles = whole("warmup_cycles"), whole("measured_cycles")
+	c.Scheme = Scheme(strings.ToLower(r["routing"]))
+	c.Traffic = Pattern(r["traffic"])
+	c.Load = r.number("offered")
+	c.Routers = whole("routers")
+	c.Terminals = whole("terminals_per_router")
+	c.Packet = whole("packet_flits")
+	c.Buffer = whole("buffer_flits_per_vc")
+	c.LinkLatency = whole("link_latency")
+	c.Warmup = whole("warmup_cycles")
+	c.Cycles = whole("measured_cycles")
 	if r["routers_per_group"] != "" {
 		network := "dragonfly:" + r["routers_per_group"] + "," + r["global_per_router"]
-		c.Scheme, c.Routing = "", routed(t, network, c.Terminals, r["routing"], whole("vcs"), 0)
+		c.Scheme = ""
+		c.Routing = routed(t, network, c.Terminals, r["routing"], whole("vcs"), 0)
 		c.Buffer = 256
 		c.LinkLatency = 10
 		c.GlobalLatency = 100
@@ -70,7 +77,9 @@ func (r curveRow) kind() string {
 	return r["regime"] + "-long"
 }
 
-var tolerances = map[string]float64{"steady-short": 0.02, "steady-long": 0.04, "knee-short": 0.05, "knee-long": 0.20, "saturated": 0.05}
+var tolerances = map[string]float64{
+	"steady-short": 0.02, "steady-long": 0.04, "knee-short": 0.05, "knee-long": 0.20, "saturated": 0.05,
+}
 
 // compare fails unless our run agrees with the row, and returns the relative difference.
 func (r curveRow) compare(t testing.TB) float64 {

@@ -8,14 +8,16 @@ import (
 )
 
 func forced(c Config) Config {
-	c.Detour, c.Load = Always, 1
+	c.Detour = Always
+	c.Load = 1
 	return c
 }
 
 func TestUnsafeDeadlocksAndAProvedTableDoesNot(t *testing.T) {
 	for _, packet := range []int{1, 4} {
 		c := forced(meshConfig(Unsafe, 8))
-		c.Packet, c.Buffer = packet, 128
+		c.Packet = packet
+		c.Buffer = 128
 		d := mustRun(t, c).Deadlock
 		if d == nil {
 			t.Fatalf("unsafe did not deadlock with packets of %d", packet)
@@ -26,7 +28,8 @@ func TestUnsafeDeadlocksAndAProvedTableDoesNot(t *testing.T) {
 				t.Errorf("%+v does not wait for a full %+v", w, d.Packets[next])
 			}
 		}
-		c.Scheme, c.Routing = "", withPlan(t, balancedTable(t, 8), c)
+		c.Scheme = ""
+		c.Routing = withPlan(t, balancedTable(t, 8), c)
 		for _, c.OFC = range []OFC{Off, Static, Dynamic} {
 			if r := mustRun(t, c); r.Deadlocked || (r.IllegalShare > 0) != (c.OFC != Off) {
 				t.Errorf("OFC %s, packets of %d: %+v", c.OFC, packet, r)
@@ -75,7 +78,8 @@ func TestTERAOffersTheHopsOfItsRelation(t *testing.T) {
 		c := meshConfig(TERA, routers)
 		c.Terminals = 1
 		fast := must(newEngine(t.Context(), &c))(t)
-		c.Scheme, c.Routing = "", teraRelation(t, routers, 1, true)
+		c.Scheme = ""
+		c.Routing = teraRelation(t, routers, 1, true)
 		stated := must(newEngine(t.Context(), &c))(t)
 		offers := func(e *engine) map[[3]string][]int32 {
 			all := map[[3]string][]int32{}

@@ -271,3 +271,26 @@ func TestAPlainMeshIsNotSpeltOut(t *testing.T) {
 		}
 	}
 }
+
+// unnamed hides what a routing is, so that the simulator knows only its hops.
+type unnamed struct{ route.Routing }
+
+func TestAnyAdaptiveRoutingPrefersShortPathsUntilTheyAreCongested(t *testing.T) {
+	c := Defaults()
+	c.Routing = unnamed{routed(t, "hyperx:4x4", 4, "brinr", 0, 0)}
+	c.Warmup = 500
+	c.Cycles = 500
+	c.Load = 0.9
+	if mustRun(t, c).Accepted < 0.89 {
+		t.Errorf("uniform traffic collapses to %.3f", mustRun(t, c).Accepted)
+	}
+	c.Traffic = neighbor
+	c.Load = 0.1
+	if mustRun(t, c).Hops != 2 {
+		t.Errorf("light traffic takes %.3f hops", mustRun(t, c).Hops)
+	}
+	c.Load = 1
+	if mustRun(t, c).Accepted < 0.33 {
+		t.Errorf("heavy traffic gets %.3f, where minimal paths give 0.25", mustRun(t, c).Accepted)
+	}
+}

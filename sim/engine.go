@@ -163,17 +163,18 @@ func (e *engine) pickFastPaths(s *setup) {
 	if !e.allowsFastPaths(s) || !e.mesh && e.forwarding == nil {
 		return
 	}
-	oneClass := len(s.Classes) == 0
-	nearHosts := e.hostDelay == terminalDelay
-	openLoop := s.Workload == nil
-
-	e.batchedSwitching = oneClass && nearHosts && e.hasEqualChannels() && e.ofc == nil && e.shared == nil
-	e.batchedInjection = oneClass && nearHosts && openLoop && s.Packet == 1 && e.sourcesHaveOneTarget()
-
-	// A packet of two flits has none between its head and its tail to leave out.
-	if e.forwarding != nil && e.cutThrough && openLoop && s.Packet > 2 {
+	if len(s.Classes) == 0 && e.hostDelay == terminalDelay {
+		e.batchedSwitching = e.ofc == nil && e.shared == nil && e.hasEqualChannels()
+		e.batchedInjection = s.Workload == nil && s.Packet == 1 && e.sourcesHaveOneTarget()
+	}
+	if e.movesPacketsWhole(s) {
 		e.wholePackets = newWholePackets(e, int32(s.Packet))
 	}
+}
+
+// movesPacketsWhole reports whether wholePackets applies. A packet of two flits has none in its middle to leave out.
+func (e *engine) movesPacketsWhole(s *setup) bool {
+	return e.forwarding != nil && e.cutThrough && s.Workload == nil && s.Packet > 2
 }
 
 func (e *engine) hasEqualChannels() bool {

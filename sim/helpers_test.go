@@ -2,6 +2,7 @@ package sim
 
 import (
 	"errors"
+	"math"
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -35,6 +36,11 @@ func schemeTable(t testing.TB, scheme numbering.Scheme, routers int) *route.Tabl
 
 func balancedTable(t testing.TB, routers int) *route.Table {
 	return schemeTable(t, numbering.BRINR, routers)
+}
+
+// withoutDetours is a table of three routers that allows only the direct links.
+func withoutDetours(t testing.TB, linked func(a, b int) bool) *route.Table {
+	return must(route.FromDetours(3, nil, linked, func(buf []int, _, _ int) []int { return buf }))(t)
 }
 
 func withPlan(t testing.TB, table *route.Table, c Config) *route.Table {
@@ -87,3 +93,13 @@ func meshConfig(scheme Scheme, routers int) Config {
 	c.Cycles = 1000
 	return c
 }
+
+func (e *engine) steps(t testing.TB, n int) {
+	for range n {
+		if err := e.step(); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func near(got, want, share float64) bool { return math.Abs(got-want) <= share*want }

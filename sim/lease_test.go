@@ -41,8 +41,12 @@ func TestLeasesInLargerNetworks(t *testing.T) {
 		traffic      Pattern
 		worst, mean  float64
 	}{
-		{"hyperx:8x8", 8, 1, Neighbor, 0.48, 0.48}, {"hyperx:8x8", 8, 1, Uniform, 0, 0.95}, {"hyperx:4x4x4", 4, 1, Neighbor, 0.48, 0.48},
-		{"dragonfly:8,4", 4, 2, NextRouter, 0, 0.75}, {"dragonfly:8,4", 4, 2, Uniform, 0, 0.95}, {"dragonfly:8,4", 4, 3, NextGroup, 0.3, 0.48},
+		{"hyperx:8x8", 8, 1, neighbor, 0.48, 0.48},
+		{"hyperx:8x8", 8, 1, Uniform, 0, 0.95},
+		{"hyperx:4x4x4", 4, 1, neighbor, 0.48, 0.48},
+		{"dragonfly:8,4", 4, 2, NextRouter, 0, 0.75},
+		{"dragonfly:8,4", 4, 2, Uniform, 0, 0.95},
+		{"dragonfly:8,4", 4, 3, nextGroup, 0.3, 0.48},
 	} {
 		c := Defaults()
 		c.Routing = routed(t, target.network, target.hosts, "brinr", target.lanes, 0)
@@ -60,7 +64,7 @@ func TestLeasesInLargerNetworks(t *testing.T) {
 
 // Router 0 can reach router 2 only on loans, and wants all of the link 1→2, which router 1 needs too.
 func TestALoanNeverStarvesAWaitingPacket(t *testing.T) {
-	bare := must(route.FromDetours(3, nil, func(a, b int) bool { return a < b }, func(buf []int, _, _ int) []int { return buf }))(t)
+	bare := withoutDetours(t, func(a, b int) bool { return a < b })
 	for _, packet := range []int{1, 4} {
 		c := forced(meshConfig("", 3))
 		c.OFC = Leased
@@ -82,7 +86,8 @@ func TestALoanNeverStarvesAWaitingPacket(t *testing.T) {
 		e := must(newEngine(t.Context(), &c))(t)
 		// Credits come back more slowly than loans are spent, so loans could take them all.
 		e.links[1*3+2].delay = 7
-		if r := must(e.run(t.Context(), nil))(t); r.Leases.Grants < 20 || e.arrived[1] < int32(r.Leases.Grants)*int32(packet)*9/10 {
+		r := must(e.run(t.Context(), nil))(t)
+		if r.Leases.Grants < 20 || e.arrived[1] < int32(r.Leases.Grants)*int32(packet)*9/10 {
 			t.Errorf("packets of %d: router 1 sent %d flits beside %+v", packet, e.arrived[1], r.Leases)
 		}
 	}

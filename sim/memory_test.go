@@ -22,7 +22,8 @@ func TestARunIsRefusedAtTheMemoryLimit(t *testing.T) {
 		if err := e.budgetMemory(limit, true); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := e.run(t.Context(), nil); (err == nil) != fits || !fits && !strings.Contains(err.Error(), "memory limit of 1 MiB") {
+		_, err = e.run(t.Context(), nil)
+		if (err == nil) != fits || !fits && !strings.Contains(err.Error(), "memory limit of 1 MiB") {
 			t.Errorf("buffers of %d flits: %v", buffer, err)
 		}
 		if err := e.budgetMemory(detailBytes, true); err == nil {

@@ -6,53 +6,66 @@ import (
 	"strings"
 )
 
-// directory finds the terminals or the routers that traffic speaks of.
-type directory struct {
+// names finds the terminals or the routers that traffic speaks of. A router stands for its hosts.
+type names struct {
 	kind     string
 	byNumber map[int]span
-	byName   map[string]span // nil unless names are meant; empty spans stand for several
+	byName   map[string]span // nil if numbers are meant; an empty span stands for a name that several have
+	// misnamed is an example of one whose name is another number than its own, if there is any.
+	misnamed string
 }
 
-// directory takes words for names if all are, or if some are no numbers. Otherwise
-// they count from 0 in the order of the files, and a note says so where that could mislead.
-func (n *network) directory(routers bool, words []string) *directory {
-	d := &directory{kind: "terminal", byNumber: map[int]span{}, byName: map[string]span{}}
-	misnamed := ""
-	add := func(number int, name string, s span) {
-		if own, err := strconv.Atoi(name); err == nil && own != number && misnamed == "" {
-			misnamed = strconv.Itoa(number) + " is the one named " + name
+func (n *network) names(ofRouters bool) *names {
+	all := &names{kind: "terminal", byNumber: map[int]span{}, byName: map[string]span{}}
+	if ofRouters {
+		all.kind = "router"
+		for _, hosts := range n.groups {
+			router := n.routerOf[hosts.first]
+			all.add(int(router), n.routerName(router), hosts)
 		}
-		if _, twice := d.byName[name]; twice {
-			d.byName[name] = span{}
-		} else {
-			d.byName[name] = s
-		}
-		d.byNumber[number] = s
+		return all
 	}
-	if routers {
-		d.kind = "router"
-		for _, g := range n.groups {
-			add(int(n.routerOf[g.first]), n.routerName(n.routerOf[g.first]), g)
-		}
-	} else {
-		for t, id := range n.outside {
-			add(int(id), n.terminalName(int32(t)), span{first: int32(t), count: 1})
-		}
+	for t := range n.terminals() {
+		all.add(int(n.outside[t]), n.terminalName(t), span{first: t, count: 1})
 	}
-	numbers := !slices.ContainsFunc(words, func(word string) bool { return strings.Trim(word, "0123456789") != "" })
-	if numbers && (words == nil || slices.ContainsFunc(words, func(word string) bool { return d.byName[word].count == 0 })) {
-		d.byName = nil
-		if misnamed != "" {
-			n.notef("the traffic counts %ss from 0 in the order of the files, and not by their names: %s", d.kind, misnamed)
-		}
-	}
-	return d
+	return all
 }
 
-func (d *directory) find(word string) (span, bool) {
-	s := d.byName[word]
-	if number, err := strconv.Atoi(word); err == nil && d.byName == nil {
-		s = d.byNumber[number]
+func (all *names) add(number int, name string, terminals span) {
+	spelt, err := strconv.Atoi(name)
+	if err == nil && spelt != number && all.misnamed == "" {
+		all.misnamed = strconv.Itoa(number) + " is the one named " + name
 	}
-	return s, s.count > 0
+
+	all.byNumber[number] = terminals
+	if _, twice := all.byName[name]; twice {
+		terminals = span{}
+	}
+	all.byName[name] = terminals
+}
+
+// fitTo takes words for names if all are, or if some are no numbers. Otherwise they
+// count from 0 in the order of the files, and n gets a note where that could mislead.
+func (all *names) fitTo(words []string, n *network) {
+	isNoNumber := func(word string) bool { return strings.Trim(word, "0123456789") != "" }
+	allAreNames := words != nil && !slices.ContainsFunc(words, all.lacks)
+	if allAreNames || slices.ContainsFunc(words, isNoNumber) {
+		return
+	}
+	all.byName = nil
+	if all.misnamed != "" {
+		n.notef("the traffic counts %ss from 0 in the order of the files, and not by their names: %s", all.kind, all.misnamed)
+	}
+}
+
+// lacks reports whether none has that name, or several have.
+func (all *names) lacks(name string) bool { return all.byName[name].count == 0 }
+
+func (all *names) find(word string) (span, bool) {
+	found := all.byName[word]
+	number, err := strconv.Atoi(word)
+	if err == nil && all.byName == nil {
+		found = all.byNumber[number]
+	}
+	return found, found.count > 0
 }

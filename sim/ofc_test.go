@@ -19,7 +19,8 @@ func TestOFCRaisesTheWorstSource(t *testing.T) {
 		c.Warmup = 400
 		c.Cycles = 400
 		worst := func(table *route.Table, ofc OFC) float64 {
-			c.Routing, c.OFC = table, ofc
+			c.Routing = table
+			c.OFC = ofc
 			return mustRun(t, c).AcceptedMin
 		}
 		balanced := withPlan(t, balancedTable(t, c.Routers), c)
@@ -69,7 +70,7 @@ func TestStaticCreditsTakeTwiceTheRoundTripOfDynamicOnes(t *testing.T) {
 	c := forced(meshConfig("", 3))
 	c.Cycles = 4400
 	c.Matrix = &Matrix{Routers: true, Flows: []Flow{{0, 2, 1}}}
-	bare := must(route.FromDetours(3, nil, func(a, b int) bool { return true }, func(buf []int, _, _ int) []int { return buf }))(t)
+	bare := withoutDetours(t, func(a, b int) bool { return true })
 	c.Routing = must(bare.WithPlan(&route.Plan{
 		Packet: 1, Buffer: 64, FlowControl: route.CutThrough,
 		Reservations: []route.Reservation{{Src: 0, Via: 1, Dst: 2, Credits: 4}},

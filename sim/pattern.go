@@ -16,8 +16,20 @@ import (
 	"github.com/boomgate/boomgate/route"
 )
 
-// Pattern names synthetic traffic. Some take arguments behind colons, as in
-// "shift:3". Only working routers with terminals are counted, in their order.
+// Pattern names synthetic traffic. Only working routers with terminals are counted, in their order.
+// Beside the constants there are:
+//
+//	shift:K             the terminals of the router K further on
+//	neighbor            those of the router one step further in every dimension
+//	tornado             the same with ⌈k/2⌉−1 steps in a dimension of k routers
+//	next-group          those of the next group of a Dragonfly
+//	router-permutation  those of another router for each, by the seed
+//	permutation         one terminal for each, by the seed
+//	complement          from terminal t of T to T−1−t
+//	transpose           row and column swapped, in a square of the terminals
+//	bit-reversal        the bits of the terminal's number reversed
+//	shuffle             those bits rotated to the left
+//	hotspot:SHARE:T     that share (0.1) to terminal T (the first), and the rest uniformly
 type Pattern string
 
 const (
@@ -25,52 +37,45 @@ const (
 	Uniform Pattern = "uniform"
 	// NextRouter draws from the terminals of the next router.
 	NextRouter Pattern = "next-router"
-	// Shift, as "shift:K", draws from the terminals K routers on.
-	Shift Pattern = "shift"
-	// Neighbor draws from the terminals of the router one step further in every dimension.
-	Neighbor Pattern = "neighbor"
-	// Tornado is Neighbor with ⌈k/2⌉−1 steps in a dimension of k routers.
-	Tornado Pattern = "tornado"
-	// NextGroup draws from the terminals of the next group of a Dragonfly.
-	NextGroup Pattern = "next-group"
-	// Shuffle rotates the bits of the terminal's number to the left.
-	Shuffle Pattern = "shuffle"
-	// Complement sends from terminal t of T to T−1−t.
-	Complement Pattern = "complement"
-	// Transpose lays the terminals out in a square, and swaps row and column.
-	Transpose Pattern = "transpose"
-	// BitReversal reverses the bits of the terminal's number.
-	BitReversal Pattern = "bit-reversal"
-	// Permutation pairs the terminals at random, by the seed.
-	Permutation Pattern = "permutation"
-	// RouterPermutation gives each router another to send to, by the seed.
-	RouterPermutation Pattern = "router-permutation"
-	// HotSpot, as "hotspot:SHARE:TERMINAL", sends that share of the packets (0.1
-	// if not stated) to that terminal (the first), and the rest uniformly.
-	HotSpot Pattern = "hotspot"
 	// Worst is the permutation of routers that leaves a table the fewest paths:
-	// its weakest pair, and the least total for the others. Under a Scheme it
-	// is NextRouter.
+	// its weakest pair, and the least total for the others. Without a table it is NextRouter.
 	Worst Pattern = "worst"
 )
 
-// Patterns lists the patterns by name.
-func Patterns() []Pattern {
-	return []Pattern{Uniform, NextRouter, Shift, Complement, Transpose, BitReversal, Permutation, RouterPermutation, HotSpot, Worst, Neighbor, Tornado, NextGroup, Shuffle}
+const (
+	shift             Pattern = "shift"
+	neighbor          Pattern = "neighbor"
+	tornado           Pattern = "tornado"
+	nextGroup         Pattern = "next-group"
+	routerPermutation Pattern = "router-permutation"
+	permutation       Pattern = "permutation"
+	complement        Pattern = "complement"
+	transpose         Pattern = "transpose"
+	bitReversal       Pattern = "bit-reversal"
+	shuffle           Pattern = "shuffle"
+	hotSpot           Pattern = "hotspot"
+)
+
+var patterns = []Pattern{
+	Uniform, NextRouter, shift, complement, transpose, bitReversal, permutation, routerPermutation, hotSpot, Worst,
+	neighbor, tornado, nextGroup, shuffle,
 }
+
+// defaultHotShare is that of a hot spot that states none.
+const defaultHotShare = "0.1"
 
 // parse takes any letter case, and underscores for hyphens as BookSim has them.
 func (p Pattern) parse() (name Pattern, args []string, err error) {
 	parts := strings.SplitN(string(cmp.Or(p, Uniform)), ":", 3)
-	parts[0] = strings.ReplaceAll(strings.ToLower(parts[0]), "_", "-")
-	name = Pattern(strings.Replace(parts[0], "neighbour", "neighbor", 1))
+	word := strings.ReplaceAll(strings.ToLower(parts[0]), "_", "-")
+	name = Pattern(strings.Replace(word, "neighbour", "neighbor", 1))
 	args = parts[1:]
 	switch {
-	case !slices.Contains(Patterns(), name):
-		return "", nil, fmt.Errorf("unknown traffic %q: use one of %v", p, Patterns())
-	case name == Shift && len(args) != 1:
+	case !slices.Contains(patterns, name):
+		return "", nil, fmt.Errorf("unknown traffic %q: use one of %v", p, patterns)
+	case name == shift && len(args) != 1:
 		return "", nil, errors.New("shift traffic needs a number of routers, as in shift:3")
-	case name != HotSpot && name != Shift && len(args) > 0:
+	case name != hotSpot && name != shift && len(args) > 0:
 		return "", nil, fmt.Errorf("traffic %q has more arguments than %s takes", p, name)
 	}
 	return name, args, nil
@@ -95,62 +100,80 @@ func (n *network) patternTargets(ctx context.Context, pattern Pattern, seed uint
 		return nil, err
 	}
 	stream := newRandom(seed, patternStream)
+	chance := rand.New(&stream)
+
 	switch name {
 	case Uniform:
-		return n.fromAll(target{span: span{first: 0, count: n.hosts}, upTo: wholeShare}), nil
-	case HotSpot:
-		return n.hotSpot(args)
-	case NextGroup:
-		return n.nextGroup()
-	case NextRouter, Shift, RouterPermutation, Worst, Neighbor, Tornado:
-		to, err := n.permuteRouters(ctx, name, args, rand.New(&stream))
+		return n.fromAllHosts(wholeLoadTo(n.allHosts())), nil
+	case hotSpot:
+		return n.hotSpotTargets(args)
+	case nextGroup:
+		return n.nextGroupTargets()
+	case NextRouter, shift, routerPermutation, Worst, neighbor, tornado:
+		to, err := n.permuteRouters(ctx, name, args, chance)
 		if err != nil {
 			return nil, err
 		}
-		targets := make([][]target, n.terminals())
-		for g, from := range n.groups {
-			shared := []target{{span: n.groups[to[g]], upTo: wholeShare}}
-			for i := range from.count {
-				targets[from.first+i] = shared
-			}
-		}
-		return targets, nil
+		return n.fromEachRouter(func(g int) span { return n.groups[to[g]] }), nil
 	}
-	to, err := permuteTerminals(name, int(n.hosts), rand.New(&stream))
+
+	to, err := permuteTerminals(name, int(n.hosts), chance)
 	if err != nil {
 		return nil, err
 	}
 	targets := make([][]target, n.terminals())
 	for t := range int(n.hosts) {
-		targets[t] = []target{{span: span{first: int32(to(t)), count: 1}, upTo: wholeShare}}
+		targets[t] = []target{wholeLoadTo(span{first: int32(to(t)), count: 1})}
 	}
 	return targets, nil
 }
 
-func (n *network) fromAll(shared ...target) [][]target {
-	targets := make([][]target, n.terminals())
-	for t := range n.hosts {
+func wholeLoadTo(terminals span) target { return target{span: terminals, upTo: wholeShare} }
+
+func (n *network) allHosts() span { return span{first: 0, count: n.hosts} }
+
+// shareTargets gives some terminals the same list.
+func shareTargets(targets [][]target, from span, shared []target) {
+	for t := from.first; t < from.end(); t++ {
 		targets[t] = shared
+	}
+}
+
+func (n *network) fromAllHosts(shared ...target) [][]target {
+	targets := make([][]target, n.terminals())
+	shareTargets(targets, n.allHosts(), shared)
+	return targets
+}
+
+// fromEachRouter sends the whole load of each of n.groups to one run of terminals.
+func (n *network) fromEachRouter(to func(g int) span) [][]target {
+	targets := make([][]target, n.terminals())
+	for g, from := range n.groups {
+		shareTargets(targets, from, []target{wholeLoadTo(to(g))})
 	}
 	return targets
 }
 
-func (n *network) hotSpot(args []string) ([][]target, error) {
+func (n *network) hotSpotTargets(args []string) ([][]target, error) {
 	if len(args) == 0 {
-		args = []string{"0.1"}
+		args = []string{defaultHotShare}
 	}
 	share, err := strconv.ParseFloat(args[0], 64)
 	if err != nil || !(share >= 0 && share <= 1) {
 		return nil, fmt.Errorf("a hot spot's share of the packets is from 0 to 1, not %q", args[0])
 	}
-	hot, known := span{first: 0, count: 1}, true
+
+	hot := span{first: 0, count: 1}
 	if len(args) > 1 {
-		hot, known = n.directory(false, args[1:]).find(args[1])
+		terminals := n.names(false)
+		terminals.fitTo(args[1:], n)
+		named, known := terminals.find(args[1])
+		if !known || named.first >= n.hosts {
+			return nil, fmt.Errorf("a hot spot is the name or the number of a terminal that receives, not %q", args[1])
+		}
+		hot = named
 	}
-	if !known || hot.first >= n.hosts {
-		return nil, fmt.Errorf("a hot spot is the name or the number of a terminal that receives, not %q", args[1])
-	}
-	return n.fromAll(target{span: hot, upTo: uint64(share * wholeShare)}, target{span: span{first: 0, count: n.hosts}, upTo: wholeShare}), nil
+	return n.fromAllHosts(target{span: hot, upTo: uint64(share * wholeShare)}, wholeLoadTo(n.allHosts())), nil
 }
 
 // grid gives coordinates to the routers that have hosts. Where none are known they stand in one line.
@@ -167,101 +190,116 @@ func (n *network) hasGrid() bool {
 		return false
 	}
 	g := n.fabric.Grid()
-	return g.Dimensions != nil && g.Size() == len(n.groups) && (g.Places == nil || len(g.Places) == len(n.groups) && !slices.Contains(g.Places, fabric.NoPlace))
+	allPlaced := g.Places == nil || len(g.Places) == len(n.groups) && !slices.Contains(g.Places, fabric.NoPlace)
+	return g.Dimensions != nil && g.Size() == len(n.groups) && allPlaced
 }
 
-func (n *network) nextGroup() ([][]target, error) {
+func (n *network) isFullMesh() bool { return n.mesh || route.IsFullMesh(n.fabric) }
+
+func (n *network) nextGroupTargets() ([][]target, error) {
 	grid := n.grid()
 	if !grid.Grouped {
 		return nil, errors.New("next-group traffic needs the groups of a Dragonfly or a Megafly")
 	}
-	targets := make([][]target, n.terminals())
-	size := grid.Dimensions[1]
-	for g, from := range n.groups {
-		next := n.groups[(g/size+1)%grid.Dimensions[0]*size:][:size]
-		shared := []target{{span: span{first: next[0].first, count: next[size-1].first + next[size-1].count - next[0].first}, upTo: wholeShare}}
-		for i := range from.count {
-			targets[from.first+i] = shared
-		}
-	}
-	return targets, nil
+	count, size := grid.Dimensions[0], grid.Dimensions[1]
+	return n.fromEachRouter(func(g int) span {
+		next := (g/size + 1) % count
+		first := n.groups[next*size]
+		last := n.groups[next*size+size-1]
+		return span{first: first.first, count: last.end() - first.first}
+	}), nil
 }
 
-// stepAlong moves every router along every dimension.
-func (n *network) stepAlong(name Pattern) []int {
-	grid := n.grid()
-	to := make([]int, len(n.groups))
-	if !n.mesh && !n.hasGrid() && !route.IsFullMesh(n.fabric) {
-		n.notef("the network has no coordinates that its hosts fill, so %s traffic takes its routers to stand in one ring, in their order", name)
+// permuteRouters maps n.groups, the hosts of each router, onto each other.
+func (n *network) permuteRouters(ctx context.Context, name Pattern, args []string, chance *rand.Rand) ([]int, error) {
+	count := len(n.groups)
+	inOrder := make([]int, count)
+	for g := range inOrder {
+		inOrder[g] = g
 	}
-	if name == Tornado && slices.Max(grid.Dimensions) <= 2 {
+
+	switch {
+	case name == neighbor || name == tornado:
+		return n.stepAlongGrid(name), nil
+	case name == Worst && !n.isFullMesh():
+		return nil, errors.New("the worst permutation is known only for a full mesh")
+	case name == Worst && n.table != nil:
+		return n.worstPermutation(ctx)
+	case name == routerPermutation:
+		return stepAlongRing(chance.Perm(count), 1), nil
+	case name == shift:
+		steps, err := strconv.Atoi(args[0])
+		if err != nil {
+			return nil, fmt.Errorf("a shift is a whole number of routers, not %q", args[0])
+		}
+		return stepAlongRing(inOrder, steps), nil
+	}
+	return stepAlongRing(inOrder, 1), nil
+}
+
+// stepAlongRing maps each member of a ring to the one so many steps further, or back if they are negative.
+func stepAlongRing(ring []int, steps int) []int {
+	count := len(ring)
+	to := make([]int, count)
+	for i, g := range ring {
+		to[g] = ring[(i+steps%count+count)%count]
+	}
+	return to
+}
+
+// stepAlongGrid moves every router along every dimension.
+func (n *network) stepAlongGrid(name Pattern) []int {
+	grid := n.grid()
+	if !n.hasGrid() && !n.isFullMesh() {
+		n.notef("the network has no coordinates that its hosts fill, "+
+			"so %s traffic takes its routers to stand in one ring, in their order", name)
+	}
+	if name == tornado && slices.Max(grid.Dimensions) <= 2 {
 		n.notef("tornado traffic moves no step in a dimension of two routers, so no packet leaves its router")
 	}
-	groupAt := make([]int, len(to))
-	for g := range to {
+
+	groupAt := make([]int, len(n.groups))
+	for g := range n.groups {
 		groupAt[grid.Place(fabric.RouterID(g))] = g
 	}
+	to := make([]int, len(n.groups))
 	for g := range to {
 		from := grid.Place(fabric.RouterID(g))
 		place := 0
 		stride := 1
 		for _, size := range slices.Backward(grid.Dimensions) {
-			by := map[Pattern]int{Neighbor: 1, Tornado: (size+1)/2 - 1}[name]
-			place = place + (from/stride+by)%size*stride
-			stride = stride * size
+			steps := 1
+			if name == tornado {
+				steps = (size+1)/2 - 1
+			}
+			place += (from/stride + steps) % size * stride
+			stride *= size
 		}
 		to[g] = groupAt[place]
 	}
 	return to
 }
 
-// permuteRouters maps the groups of hosts onto each other.
-func (n *network) permuteRouters(ctx context.Context, name Pattern, args []string, chance *rand.Rand) ([]int, error) {
-	count, by := len(n.groups), 1
-	order := make([]int, count)
-	for g := range order {
-		order[g] = g
-	}
-	switch {
-	case name == Neighbor || name == Tornado:
-		return n.stepAlong(name), nil
-	case name == Worst && !n.mesh && !route.IsFullMesh(n.fabric):
-		return nil, errors.New("the worst permutation is known only for a full mesh")
-	case name == Worst && n.table != nil:
-		return n.worstPermutation(ctx)
-	case name == RouterPermutation:
-		order = chance.Perm(count)
-	case name == Shift:
-		var err error
-		if by, err = strconv.Atoi(args[0]); err != nil {
-			return nil, fmt.Errorf("a shift is a whole number of routers, not %q", args[0])
-		}
-	}
-	to := make([]int, count)
-	for i, g := range order {
-		to[g] = order[(i+by%count+count)%count]
-	}
-	return to, nil
-}
-
 func permuteTerminals(name Pattern, count int, chance *rand.Rand) (func(int) int, error) {
+	isPowerOfTwo := count&(count-1) == 0
+	if (name == bitReversal || name == shuffle) && !isPowerOfTwo {
+		return nil, fmt.Errorf("%s traffic needs a power of two of terminals, not %d", name, count)
+	}
+
 	switch name {
-	case Complement:
+	case complement:
 		return func(t int) int { return count - 1 - t }, nil
-	case Transpose:
+	case transpose:
 		side := int(math.Sqrt(float64(count)))
 		if side*side != count {
 			return nil, fmt.Errorf("transpose traffic needs a square number of terminals, not %d", count)
 		}
 		return func(t int) int { return t%side*side + t/side }, nil
-	case BitReversal, Shuffle:
-		if count&(count-1) != 0 {
-			return nil, fmt.Errorf("%s traffic needs a power of two of terminals, not %d", name, count)
-		}
-		if name == Shuffle {
-			return func(t int) int { return 2*t%count + 2*t/count }, nil
-		}
-		return func(t int) int { return int(bits.Reverse32(uint32(t)) >> (32 - bits.Len(uint(count-1)))) }, nil
+	case shuffle:
+		return func(t int) int { return 2*t%count + 2*t/count }, nil
+	case bitReversal:
+		width := bits.Len(uint(count - 1))
+		return func(t int) int { return int(bits.Reverse32(uint32(t)) >> (32 - width)) }, nil
 	}
 	order := chance.Perm(count)
 	return func(t int) int { return order[t] }, nil

@@ -33,8 +33,8 @@ func (r *random) below(n int32) int32 { return scale(uint32(r.Uint64()), n) }
 func scale(draw uint32, n int32) int32 { return int32(uint64(draw) * uint64(n) >> 32) }
 
 const (
-	longestGap = 255
-	guideBits  = 10
+	longestGap = 255 // cycles that one draw can span, so that a gap fits a byte
+	guideBits  = 10  // of a draw, which pick where its search starts
 )
 
 // gaps draws the cycles from one packet of a Bernoulli process to the next, so
@@ -47,15 +47,16 @@ type gaps struct {
 
 func newGaps(chance float64) *gaps {
 	g := new(gaps)
-	const one = 1 << 62
+	const one = 1 << 62 // chances are in fixed point
 	miss := one - uint64(chance*one)
-	none := uint64(one)
+	none := uint64(one) // the chance of no packet so far
 	for k := range longestGap {
 		high, low := bits.Mul64(none, miss)
 		none = high<<2 | low>>62
 		g.within[k] = (one - none) >> 30
 	}
 	g.within[longestGap] = math.MaxUint64
+
 	k := uint8(0)
 	for top := range g.guide {
 		for uint64(top)<<(32-guideBits) >= g.within[k] {

@@ -62,7 +62,8 @@ type Result struct {
 
 // LeaseUse is the price of leased credits, over the window.
 type LeaseUse struct {
-	// MessagesPerFlit divides the sum of the next four by the flits delivered. A packet that passes asks for its own renewal.
+	// MessagesPerFlit divides the sum of the next four by the flits delivered.
+	// A packet that passes asks for its own renewal.
 	MessagesPerFlit float64 `json:"messages_per_flit"`
 	Asks            int64   `json:"asks"`
 	Grants          int64   `json:"grants"`
@@ -114,7 +115,7 @@ type Deadlock struct {
 	Stuck   int      `json:"stuck_buffers"` // all that will never drain, these included
 }
 
-// Waiter is the packet at the front of the buffer behind a lane of a channel, or of a link to or from a terminal.
+// Waiter is the packet at the front of the buffer behind a lane: of a channel, or of a link to or from a terminal.
 type Waiter struct {
 	Link
 	Lane     int    `json:"lane"`

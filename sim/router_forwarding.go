@@ -26,10 +26,10 @@ const (
 // newForwardingTable is nil unless the run has one lane, and the tables deliver every packet.
 func newForwardingTable(e *engine, s *setup) *forwardingTable {
 	// Only a matrix can send from a router's own endpoint, or to one.
-	betweenHosts := s.Matrix == nil || e.hosts == e.terminals()
+	betweenAllHosts := e.listed == nil && (s.Matrix == nil || e.hosts == e.terminals())
 	oneLane := s.forwarding.LaneMap == nil && e.allLanes == 1 && e.shared == nil
 	fits := e.routers < int32(hopCount) && int(e.routers)*int(e.hosts) <= maxForwardingBytes
-	if !e.allowsFastPaths(s) || e.listed != nil || !betweenHosts || !oneLane || !fits {
+	if !e.allowsFastPaths(s) || !betweenAllHosts || !oneLane || !fits {
 		return nil
 	}
 

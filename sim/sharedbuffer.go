@@ -10,7 +10,7 @@ type sharedBuffers struct {
 	inUse       []int32 // by lane
 }
 
-// newSharedBuffers divides the engine's capacity, which was that of a channel, and becomes the most that a lane can hold.
+// newSharedBuffers divides the buffer of each channel. The engine's capacity becomes the most that one lane can hold.
 func newSharedBuffers(e *engine, packet int32) (*sharedBuffers, error) {
 	// Two lanes do best with little of their own. Among more, the early ones would take all that is common.
 	own := packet

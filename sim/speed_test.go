@@ -58,7 +58,8 @@ func BenchmarkBesideBookSim(b *testing.B) {
 			c.Routers = s.routers
 			c.Terminals = s.terminals
 			c.Load = 0.4
-			c.Warmup, c.Cycles = s.cycles/2, s.cycles/2
+			c.Warmup = s.cycles / 2
+			c.Cycles = s.cycles / 2
 			binary := os.Getenv(bookSimVariable)
 			if binary == "" {
 				b.ReportMetric(flitsPerSecond(b, c)/s.recorded, "x-recorded-BookSim")

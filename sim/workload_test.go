@@ -3,8 +3,6 @@ package sim
 import (
 	"strings"
 	"testing"
-
-	"github.com/boomgate/boomgate/route"
 )
 
 // relay sends each of its messages a pause after the one before has arrived.
@@ -37,9 +35,11 @@ func TestZeroLoadLatencyIsExact(t *testing.T) {
 			for hops, dst := range []int{1, 4, 8} {
 				c := meshConfig(Minimal, 4)
 				if hops == 2 {
-					c.Scheme, c.Detour = Unsafe, Always
+					c.Scheme = Unsafe
+					c.Detour = Always
 				}
-				c.LinkLatency, c.Packet = latency, packet
+				c.LinkLatency = latency
+				c.Packet = packet
 				c.Workload = &relay{messages: []Message{{Dst: dst, Flits: int64(packet)}}}
 				r, want := mustRun(t, c), 4+hops*(latency+1)+packet-1
 				if r.Latency != float64(want) || r.Completion != int64(want) || r.LatencyP99 != want || r.Hops != float64(hops) {
@@ -62,7 +62,7 @@ func TestWorkloadSkipsIdleCyclesAndCutsMessages(t *testing.T) {
 
 func TestWorkloadThatCannotFinishIsAnError(t *testing.T) {
 	c := meshConfig("", 3)
-	c.Routing = must(route.FromDetours(3, nil, func(a, b int) bool { return a+b != 1 }, func(buf []int, _, _ int) []int { return buf }))(t)
+	c.Routing = withoutDetours(t, func(a, b int) bool { return a+b != 1 })
 	for want, m := range map[string]Message{"no way from terminal 0 to 3": {0, 0, 3, 1}, "no message": {0, 0, 9, 1}} {
 		c.Workload = &relay{messages: []Message{m}}
 		if _, err := Run(t.Context(), c); err == nil || !strings.Contains(err.Error(), want) {

@@ -138,7 +138,8 @@ func Find(name string) (Entry, error) {
 	if i := slices.Index(Names(), name); i >= 0 {
 		return Entries()[i], nil
 	}
-	return Entry{}, fmt.Errorf("unknown routing %q: use one of %s%s", name, strings.Join(Names(), ", "), suggest.Hint(name, Names()))
+	return Entry{}, fmt.Errorf("unknown routing %q: use one of %s%s",
+		name, strings.Join(Names(), ", "), suggest.Hint(name, Names()))
 }
 
 // Unfit says that a routing does not apply to a network, or not on so few lanes.
@@ -209,7 +210,8 @@ func withinMeshes(lanesEach int, build builder) builder {
 		if q.Shape != nil {
 			shape = *q.Shape
 		} else if !route.IsFullMesh(q.Fabric) {
-			return nil, Unfit{errors.New("that routing needs a full mesh, or a built-in topology of full meshes: fullmesh, hyperx, flatfly or dragonfly")}
+			return nil, Unfit{errors.New("that routing needs a full mesh, " +
+				"or a built-in topology of full meshes: fullmesh, hyperx, flatfly or dragonfly")}
 		}
 		q.Shape = &shape
 		shape.DetourLanes = lanesEach == 2

@@ -88,7 +88,8 @@ func inFullMesh(rule meshRule) builder {
 	}
 }
 
-// throughAnyRouter is the paths of Valiant and UGAL. They need no tag in one full mesh, where the first hop says it all.
+// throughAnyRouter is the paths of Valiant and UGAL.
+// They need no tag in one full mesh, where the first hop says it all.
 func throughAnyRouter(ctx context.Context, q Request) (route.Routing, error) {
 	if route.IsFullMesh(q.Fabric) {
 		return inFullMesh(detourOnOwnLane)(ctx, q)

@@ -80,7 +80,7 @@ var (
 			quickNetwork: "hyperx:3x3",
 			hosts:        8,
 			memory:       48,
-			traffic:      []sim.Pattern{sim.Neighbor, sim.Uniform},
+			traffic:      []sim.Pattern{"neighbor", sim.Uniform},
 			contenders:   usualContenders,
 		},
 		{
@@ -98,7 +98,7 @@ var (
 			quickNetwork: "dragonfly:3,1",
 			hosts:        4,
 			memory:       144,
-			traffic:      []sim.Pattern{sim.NextGroup},
+			traffic:      []sim.Pattern{"next-group"},
 			contenders: []contender{{
 				name:    "leased",
 				routing: brinr,
