@@ -10,81 +10,9 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/proofs"
-	"github.com/boomgate/boomgate/internal/routing/catalog"
-	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
-
-type hashed struct{ route.Routing }
-
-func (hashed) Describe() route.Traits { return route.Traits{Hashing: route.Hashed} }
-
-func named(t testing.TB, network, routing string, lanes int) route.Routing {
-	built, err := topology.Build(network, topology.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	r, err := catalog.Build(t.Context(), routing, catalog.Request{Fabric: built.Fabric, Lanes: lanes})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return r
-}
-
-// jams is the oracle for cut-through. It plays out every run with buffers of so many packets, under the bubble
-// rule in the given rings. Under a hash it is stuck as soon as every packet may have been given a full buffer.
-func jams(r route.Routing, size int, rings [][]route.Buffer) bool {
-	buffers, before := route.DesignOf(r).Buffers(), map[route.Buffer]route.Buffer{}
-	for _, ring := range rings {
-		for i, b := range ring {
-			before[ring[(i+1)%len(ring)]] = b
-		}
-	}
-	type network [8]string // the destinations in each buffer
-	seen := map[network]bool{}
-	for todo := []network{{}}; len(todo) > 0; {
-		now, moves := todo[len(todo)-1], false
-		todo = todo[:len(todo)-1]
-		try := func(rest network, in route.Buffer, from route.Hop, dst byte) (mayMove, mayWait bool) {
-			for _, hop := range r.Next(nil, from.Router(r.Fabric()), from, route.Header{Dest: fabric.TerminalID(dst)}) {
-				after := rest
-				if to, waits := buffers.Behind(hop); waits {
-					need := 1
-					if feeder, inRing := before[to]; inRing && feeder != in {
-						need = 2
-					}
-					after[to] += string(rune(dst))
-					if len(now[to])+need > size {
-						mayWait = true
-						continue
-					}
-				}
-				mayMove = true
-				if !seen[after] {
-					seen[after], todo = true, append(todo, after)
-				}
-			}
-			return mayMove, mayWait
-		}
-		for b, packets := range now {
-			if rest := now; packets != "" {
-				rest[b] = packets[1:]
-				mayMove, mayWait := try(rest, route.Buffer(b), buffers.Hop(route.Buffer(b)), packets[0])
-				moves = moves || mayMove && !(route.DesignOf(r).IsHashed() && mayWait)
-			}
-		}
-		if !moves && now != (network{}) {
-			return true
-		}
-		for pair := range len(r.Fabric().Hosts()) * len(r.Fabric().Hosts()) {
-			if src, dst := pair/len(r.Fabric().Hosts()), pair%len(r.Fabric().Hosts()); src != dst {
-				try(now, noBuffer, route.AtTerminal(fabric.TerminalID(src)), byte(dst))
-			}
-		}
-	}
-	return false
-}
 
 func TestBubblesAndHashesAgreeWithStateSearch(t *testing.T) {
 	seen := map[string]int{}
@@ -112,7 +40,11 @@ func TestBubblesAndHashesAgreeWithStateSearch(t *testing.T) {
 					rings[0] = append(rings[0], p.Path[len(p.Path)-1])
 				}
 			}
-			if stuck := jams(routing, map[bool]int{true: 2, false: 1}[flow == route.Bubble], rings); stuck != (r.Verdict == Deadlock) {
+			size := 1
+			if flow == route.Bubble {
+				size = 2 // a ring's buffers must hold two packets
+			}
+			if stuck := jams(routing, size, rings); stuck != (r.Verdict == Deadlock) {
 				t.Errorf("seed %d, %s: %s by %s, but the state search says deadlock: %v", seed, flow, r.Verdict, r.Method, stuck)
 			}
 		}
@@ -129,7 +61,8 @@ func TestRingsOfATorus(t *testing.T) {
 		design := named(t, "torus:5x6", routing, lanes)
 		r := mustVerify(t, design, route.Bubble)
 		onLane0 := !slices.ContainsFunc(slices.Concat(r.Rings...), func(b RingBuffer) bool { return b.Lane != 0 })
-		if without := mustVerify(t, design, route.CutThrough); r.Verdict != DeadlockFree || len(r.Rings) != 2*(5+6) || !onLane0 || without.Verdict != Deadlock {
+		without := mustVerify(t, design, route.CutThrough)
+		if r.Verdict != DeadlockFree || len(r.Rings) != 2*(5+6) || !onLane0 || without.Verdict != Deadlock {
 			t.Fatalf("%s: %s, with %d rings; without the rule %s", routing, r.Reason, len(r.Rings), without.Verdict)
 		}
 		for name, forge := range map[string]func(*check.Certificate){
@@ -162,7 +95,8 @@ func TestRingsOfATorus(t *testing.T) {
 
 func TestAPacketThatCanCircleItsRingIsNotProved(t *testing.T) {
 	// Round the ring 0→1→2→0; at 2, packets for 3 may leave it or stay.
-	routing := newRelation(t, 4, 1, func(a, b int) bool { return a < 3 && b == (a+1)%3 || a+b == 5 }, func(at, dst int, _ route.Hop) []move {
+	linked := func(a, b int) bool { return a < 3 && b == (a+1)%3 || a+b == 5 }
+	routing := newRelation(t, 4, 1, linked, func(at, dst int, _ route.Hop) []move {
 		if at == 2 && dst == 3 {
 			return []move{{3, 0}, {0, 0}}
 		}
@@ -176,7 +110,8 @@ func TestAPacketThatCanCircleItsRingIsNotProved(t *testing.T) {
 		Order:  []route.Buffer{4, 0, 1, 2, 3},
 		Rings:  [][]route.Buffer{{0, 1, 2}},
 	}
-	if err := errors.Join(forged.SealRouting(t.Context(), routing), check.Routing(t.Context(), forged, routing)); !errors.Is(err, check.ErrRejected) || !strings.Contains(err.Error(), "for ever") {
+	err := errors.Join(forged.SealRouting(t.Context(), routing), check.Routing(t.Context(), forged, routing))
+	if !errors.Is(err, check.ErrRejected) || !strings.Contains(err.Error(), "for ever") {
 		t.Error(err)
 	}
 }
@@ -187,5 +122,30 @@ func TestAHashForfeitsTheEscape(t *testing.T) {
 	if r := mustVerify(t, hashed{routing}, ""); r.Method != proofs.Cycle {
 		t.Errorf("%s", r.Reason)
 	}
-	mustRejectProofs(t, hashed{routing}, proof.Order, check.Order, proofs.Drain, proofs.Escape, proofs.BubbleDrain, proofs.Exhaustion)
+	mustRejectProofs(t, hashed{routing}, proof.Order,
+		check.Order, proofs.Drain, proofs.Escape, proofs.BubbleDrain, proofs.Exhaustion)
+}
+
+func TestARingIsNamedWithEachChangeOfLane(t *testing.T) {
+	ring := Ring{{From: "a", To: "b"}, {From: "b", To: "c", Lane: 1}, {From: "c", To: "a", Lane: 1}}
+	const want = "lane 0: a → b → c (onto lane 1) → a"
+	if got := ring.String(); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+// Packets may make their last hop on a second lane.
+// A proof by that choice would assume that blocked packets choose again.
+func TestRingsAloneArePreferredToAProofByChoice(t *testing.T) {
+	ring := withLanes(clockwise(t, 3), 2)
+	ring.next = func(at, _ int, from route.Hop) []move {
+		moves := []move{{to: (at + 1) % 3}}
+		if from.Channel != fabric.NoChannel {
+			moves = append(moves, move{to: (at + 1) % 3, lane: 1})
+		}
+		return moves
+	}
+	if r := mustVerify(t, ring, route.Bubble); r.Method != proofs.Bubble {
+		t.Errorf("%s by %q", r.Verdict, r.Method)
+	}
 }

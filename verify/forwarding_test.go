@@ -84,7 +84,7 @@ func randomSubnet(t *testing.T, rng *rand.Rand) *fabric.Fabric {
 }
 
 // randomForwarding routes along random shortest paths, then may add lanes, groups and damage.
-func randomForwarding(t *testing.T, rng *rand.Rand) (tables *route.Forwarding, groups map[fabric.RouterID][]fabric.Port) {
+func randomForwarding(t *testing.T, rng *rand.Rand) (tables *route.Forwarding, groups groupPorts) {
 	f := randomSubnet(t, rng)
 	tables = route.NewForwarding(f)
 	tables.Internal = rng.IntN(3) == 0
@@ -111,10 +111,15 @@ func randomForwarding(t *testing.T, rng *rand.Rand) (tables *route.Forwarding, g
 		}
 	}
 	if rng.IntN(2) == 0 {
-		tables.LaneMap = hashedLanes{rng.Uint64(), 1 + rng.Uint64N(4), 1 + rng.Uint64N(3), []uint64{60, 1 << 40, 1 << 40}[rng.IntN(3)]}
+		tables.LaneMap = hashedLanes{
+			seed:      rng.Uint64(),
+			lanes:     1 + rng.Uint64N(4),
+			levels:    1 + rng.Uint64N(3),
+			dropOneIn: oneOf[uint64](rng, 60, 1<<40, 1<<40),
+		}
 	}
 	if rng.IntN(4) == 0 {
-		groups = map[fabric.RouterID][]fabric.Port{}
+		groups = groupPorts{}
 		for _, c := range f.Channels() {
 			if rng.IntN(3) > 0 {
 				groups[c.From] = append(groups[c.From], c.FromPort)
@@ -127,6 +132,11 @@ func randomForwarding(t *testing.T, rng *rand.Rand) (tables *route.Forwarding, g
 
 const testGroup = 0xc000
 
+// groupPorts has, for each router, the ports that get a copy of testGroup.
+type groupPorts map[fabric.RouterID][]fabric.Port
+
+type hopSet map[route.Hop]bool
+
 // pairWalk is the oracle: it walks every path by itself, straight from the tables.
 type pairWalk struct {
 	tables             *route.Forwarding
@@ -136,7 +146,7 @@ type pairWalk struct {
 	lost               map[string]int64 // by kind, address and, but for a loop, router
 }
 
-func walkPairs(tables *route.Forwarding, groups map[fabric.RouterID][]fabric.Port) *pairWalk {
+func walkPairs(tables *route.Forwarding, groups groupPorts) *pairWalk {
 	f := tables.Fabric()
 	w := &pairWalk{
 		tables: tables,
@@ -153,13 +163,13 @@ func walkPairs(tables *route.Forwarding, groups map[fabric.RouterID][]fabric.Por
 				w.walk(fabric.TerminalID(src), a)
 			}
 		}
-		w.flood(groups, source.Router, source.Port, nil, map[route.Hop]bool{})
+		w.flood(groups, source.Router, source.Port, nil, hopSet{})
 	}
 	return w
 }
 
 func (w *pairWalk) lanes() route.LaneMap {
-	return cmp.Or[route.LaneMap](w.tables.LaneMap, hashedLanes{0, 1, 1, 1 << 40})
+	return cmp.Or[route.LaneMap](w.tables.LaneMap, hashedLanes{lanes: 1, levels: 1, dropOneIn: 1 << 40})
 }
 
 func (w *pairWalk) walk(src fabric.TerminalID, a fabric.Address) {
@@ -192,7 +202,9 @@ func (w *pairWalk) walk(src fabric.TerminalID, a fabric.Address) {
 			if len(path) > 0 {
 				w.edges[[2]route.Hop{path[len(path)-1], hop}] = true
 			}
-			path, at, in = append(path, hop), f.Channels()[channel].To, f.Channels()[channel].ToPort
+			path = append(path, hop)
+			at = f.Channels()[channel].To
+			in = f.Channels()[channel].ToPort
 		}
 	}
 	w.paths++
@@ -207,7 +219,7 @@ func lossKey(kind string, a fabric.Address, router string) string {
 	return fmt.Sprint(kind, a, " ", router)
 }
 
-func (w *pairWalk) flood(groups map[fabric.RouterID][]fabric.Port, at fabric.RouterID, in fabric.Port, held *route.Hop, seen map[route.Hop]bool) {
+func (w *pairWalk) flood(groups groupPorts, at fabric.RouterID, in fabric.Port, held *route.Hop, seen hopSet) {
 	f := w.tables.Fabric()
 	for _, out := range groups[at] {
 		channel, _ := f.AtPort(at, out)
@@ -249,7 +261,10 @@ func (w *pairWalk) cycles() (girth, tangles int) {
 	for v := range next {
 		if d := distance[[2]route.Hop{v, v}]; d > 0 {
 			girth = min(d, cmp.Or(girth, d))
-			if !slices.ContainsFunc(leaders, func(u route.Hop) bool { return distance[[2]route.Hop{u, v}]*distance[[2]route.Hop{v, u}] > 0 }) {
+			sameTangle := func(u route.Hop) bool {
+				return distance[[2]route.Hop{u, v}] > 0 && distance[[2]route.Hop{v, u}] > 0
+			}
+			if !slices.ContainsFunc(leaders, sameTangle) {
 				leaders = append(leaders, v)
 			}
 		}
@@ -309,7 +324,7 @@ func TestForwardingAgreesWithTheGeneralVerifierAndWithAWalkOfEveryPair(t *testin
 
 // confirmCycleAndFixes has the checker replay the cycle, also that of broken
 // tables, and then deletes the entries that are said to make all cycles.
-func confirmCycleAndFixes(t *testing.T, seed uint64, r *Result, tables *route.Forwarding, groups map[fabric.RouterID][]fabric.Port) {
+func confirmCycleAndFixes(t *testing.T, seed uint64, r *Result, tables *route.Forwarding, groups groupPorts) {
 	cycle := &check.Certificate{Method: proofs.Cycle, Subject: r.Certificate.Subject}
 	for _, step := range r.Cycle {
 		cycle.Packets = append(cycle.Packets, step.Packet)
@@ -350,7 +365,35 @@ func TestForwardingListsTheWorstOfVeryManyFaults(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if r.FaultCount != (routers-1)*(routers-1)+1 || len(r.Faults) != maxListed || r.Faults[0].Paths != routers-1 || r.Faults[0].Router != "0" {
+	worstIsFirst := r.Faults[0].Paths == routers-1 && r.Faults[0].Router == "0"
+	if r.FaultCount != (routers-1)*(routers-1)+1 || len(r.Faults) != maxListed || !worstIsFirst {
 		t.Errorf("%d faults, %d listed, the first %+v", r.FaultCount, len(r.Faults), r.Faults[0])
+	}
+}
+
+func TestTheLaneOfEachEntryCounts(t *testing.T) {
+	for _, c := range []struct {
+		name   string
+		laneOf func(at, dst int) fabric.Lane
+		want   Verdict
+	}{
+		{name: "all on the upper lane", laneOf: func(_, _ int) fabric.Lane { return 1 }, want: Deadlock},
+		{
+			name:   "a dateline",
+			laneOf: func(at, dst int) fabric.Lane { return fabric.Lane(oneIf(at < dst)) },
+			want:   DeadlockFree,
+		},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			tables := clockwiseTables(t, 4)
+			for dst, host := range tables.Fabric().Hosts() {
+				for at := range 4 {
+					tables.SetLane(fabric.RouterID(at), host.Address, c.laneOf(at, dst))
+				}
+			}
+			if r := mustVerify(t, tables, ""); r.Verdict != c.want {
+				t.Errorf("%s: %s", r.Verdict, r.Reason)
+			}
+		})
 	}
 }

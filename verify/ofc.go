@@ -61,7 +61,7 @@ func (v *verifier) decideWithPlan(ctx context.Context) error {
 	return nil
 }
 
-// refuteBySmallBuffer measures every buffer, and shows the first that is too small, unless the routing is broken anyway.
+// refuteBySmallBuffer measures every buffer. It shows the first that is too small, unless packets are lost anyway.
 func (v *verifier) refuteBySmallBuffer(budget *bufferBudget) {
 	f := v.design.Fabric()
 	for _, c := range f.Channels() {

@@ -60,10 +60,6 @@ func (misaddressing) Headers(buf []route.Header, src, _ fabric.TerminalID) []rou
 	return append(buf, route.Header{Dest: src})
 }
 
-func withLanes(r *relation, lanes int) *relation {
-	return &relation{fabric: r.fabric, lanes: lanes, next: r.next}
-}
-
 func TestAnImpossibleRoutingOrQuestionGetsNoVerdict(t *testing.T) {
 	const noHop, noDetour = `which router "1" does not have`, `which does not start at router "1"`
 	ring := clockwise(t, 3) // channel r leaves router r
@@ -114,7 +110,8 @@ func TestAnImpossibleRoutingOrQuestionGetsNoVerdict(t *testing.T) {
 			want:    noDetour,
 		},
 	} {
-		if r, err := Routing(t.Context(), c.routing, c.opt); r != nil || err == nil || !strings.Contains(err.Error(), c.want) {
+		r, err := Routing(t.Context(), c.routing, c.opt)
+		if r != nil || err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %+v, %v; want an error with %q", c.name, r, err, c.want)
 		}
 	}

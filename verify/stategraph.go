@@ -61,7 +61,8 @@ func (g *stateGraph) waysOut(s int32) int {
 	return len(g.next(s))
 }
 
-// eachDependency shows visit each two buffers that a packet takes in a row after its source, with the state of the first.
+// eachDependency shows visit each two buffers that a packet takes in a row
+// after its source, with the state of the first.
 func (g *stateGraph) eachDependency(visit func(s int32, held, awaited route.Buffer)) {
 	for s := int32(len(g.sources)); int(s) < len(g.states); s++ {
 		for _, to := range g.next(s) {

@@ -13,7 +13,8 @@ import (
 	"github.com/boomgate/boomgate/verify/check"
 )
 
-// maxBubbleMesh bounds the full mesh that goes through the plain path in search of rings, as its edges grow as routers³.
+// maxBubbleMesh bounds the full mesh that goes through the plain path in search of rings.
+// Its edges grow with the cube of its routers.
 const maxBubbleMesh = 128
 
 // tableVerifier is the fast path for a full-mesh table, which works on its bit masks.

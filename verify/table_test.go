@@ -49,11 +49,9 @@ func (m drawnMesh) linked(a, b int) bool { return m.ranks[a*m.n+b] != mesh.Absen
 func (m drawnMesh) via(buf []int, src, dst int) []int {
 	for via := range m.n {
 		climbs := m.ranks[src*m.n+via] < m.ranks[via*m.n+dst]
-		if src != dst && m.linked(src, via) && m.linked(via, dst) && (climbs || m.extra[mesh.Detour{
-			Src: src,
-			Via: via,
-			Dst: dst,
-		}]) {
+		isExtra := m.extra[mesh.Detour{Src: src, Via: via, Dst: dst}]
+		exists := src != dst && m.linked(src, via) && m.linked(via, dst)
+		if exists && (climbs || isExtra) {
 			buf = append(buf, via)
 		}
 	}
@@ -101,7 +99,8 @@ func (m drawnMesh) gonumGraph() *simple.DirectedGraph {
 
 func (m drawnMesh) stranded() (pairs int64) {
 	for pair := range m.n * m.n {
-		if src, dst := pair/m.n, pair%m.n; src != dst && len(m.routes(src, dst)) == 0 {
+		src, dst := pair/m.n, pair%m.n
+		if src != dst && len(m.routes(src, dst)) == 0 {
 			pairs++
 		}
 	}
@@ -116,7 +115,8 @@ func mustVerifyTable(t *testing.T, table *route.Table, opt Options) *Result {
 		t.Fatal(err)
 	}
 	if r.Verdict != Undecided {
-		if err := check.Table(t.Context(), r.Certificate, table); err != nil || r.Certificate.Method.Verdict() != string(r.Verdict) {
+		err := check.Table(t.Context(), r.Certificate, table)
+		if err != nil || r.Certificate.Method.Verdict() != string(r.Verdict) {
 			t.Fatalf("the certificate of %s, by %s: %v", r.Verdict, r.Certificate.Method, err)
 		}
 	}
@@ -140,7 +140,8 @@ func TestTableAgreesWithOracle(t *testing.T) {
 		}
 		r := mustVerifyTable(t, m.table(t), Options{})
 		if r.Verdict != want || r.Undelivered != m.stranded() || r.Dependencies != int64(graph.Edges().Len()) {
-			t.Fatalf("seed %d: %s with %d undelivered and %d edges; want %s, %d, %d", seed, r.Verdict, r.Undelivered, r.Dependencies, want, m.stranded(), graph.Edges().Len())
+			t.Fatalf("seed %d: %s with %d undelivered and %d edges; want %s, %d, %d",
+				seed, r.Verdict, r.Undelivered, r.Dependencies, want, m.stranded(), graph.Edges().Len())
 		}
 		perPair, perNode := n, math.Inf(1)
 		for src := range n {
@@ -220,9 +221,12 @@ func TestWorthAgreesWithEnumeration(t *testing.T) {
 }
 
 func TestChannelLoadsAgreeWithSums(t *testing.T) {
-	for _, m := range []drawnMesh{drawMesh(rand.New(rand.NewPCG(1, 3)), 70, 9, 0), drawMesh(rand.New(rand.NewPCG(2, 3)), 11, 2, 9)} {
+	numbered := drawMesh(rand.New(rand.NewPCG(1, 3)), 70, 9, 0)
+	listed := drawMesh(rand.New(rand.NewPCG(2, 3)), 11, 2, 9)
+	for _, m := range []drawnMesh{numbered, listed} {
 		got := mustVerifyTable(t, m.table(t), Options{Worth: true}).Worth.ChannelLoads
-		if !slices.EqualFunc(got, m.loads(func(int, int) bool { return true }), func(a, b float64) bool { return math.Abs(a-b) < 1e-5 }) {
+		want := m.loads(func(int, int) bool { return true })
+		if !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) < 1e-5 }) {
 			t.Errorf("%d routers: the channel loads differ", m.n)
 		}
 	}
@@ -232,7 +236,8 @@ func TestChannelLoadsAgreeWithSums(t *testing.T) {
 var upDown = drawnMesh{n: 4, ranks: []int32{-1, 0, 0, 0, 6, -1, 1, 1, 5, 5, -1, 2, 4, 4, 4, -1}}
 
 func TestRequire(t *testing.T) {
-	if r := mustVerifyTable(t, upDown.table(t), Options{Require: mesh.Pair}); r.Holds() || r.Verdict != DeadlockFree || !strings.Contains(r.Shortfall, "2→3") {
+	r := mustVerifyTable(t, upDown.table(t), Options{Require: mesh.Pair})
+	if r.Holds() || r.Verdict != DeadlockFree || !strings.Contains(r.Shortfall, "2→3") {
 		t.Errorf("pair: %s, %q", r.Verdict, r.Shortfall)
 	}
 	if r := mustVerifyTable(t, upDown.table(t), Options{Require: mesh.Node}); !r.Holds() {
@@ -268,7 +273,8 @@ func TestPlan(t *testing.T) {
 			t.Fatal(err)
 		}
 		r := mustVerifyTable(t, table, Options{})
-		if r.Verdict != tc.want || tc.want == Broken && !strings.Contains(r.Faults[0].Detail, "channel 0→2 has 7 flits and needs 8") {
+		const shortage = "channel 0→2 has 7 flits and needs 8"
+		if r.Verdict != tc.want || tc.want == Broken && !strings.Contains(r.Faults[0].Detail, shortage) {
 			t.Errorf("%s: %s, %v", name, r.Verdict, r.Faults)
 		}
 		forged := mustVerifyTable(t, upDown.table(t), Options{}).Certificate
@@ -290,7 +296,9 @@ func TestCheckerRejectsForgedTableEvidence(t *testing.T) {
 		changed := drawnMesh{sound.n, sound.ranks, drawMesh(rng, sound.n, 0, rng.IntN(4)).extra}
 		valid := true
 		for edges := changed.gonumGraph().Edges(); edges.Next(); {
-			valid = valid && slices.Index(proof.Order, int32(edges.Edge().From().ID())) < slices.Index(proof.Order, int32(edges.Edge().To().ID()))
+			from := slices.Index(proof.Order, int32(edges.Edge().From().ID()))
+			to := slices.Index(proof.Order, int32(edges.Edge().To().ID()))
+			valid = valid && from < to
 		}
 		proof.SealTable(changed.table(t))
 		if err := check.Table(t.Context(), &proof, changed.table(t)); (err == nil) != valid {

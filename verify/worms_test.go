@@ -24,12 +24,34 @@ func randomAdaptive(t testing.TB, rng *rand.Rand, routers, lanes, chords int) *r
 		linked[[2]int{rng.IntN(routers), rng.IntN(routers)}] = true
 	}
 	moves := map[[3]int][]move{}
-	r := newRelation(t, routers, lanes, func(a, b int) bool { return linked[[2]int{a, b}] }, func(at, dst int, from route.Hop) []move {
+	isLinked := func(a, b int) bool { return linked[[2]int{a, b}] }
+	r := newRelation(t, routers, lanes, isLinked, func(at, dst int, from route.Hop) []move {
 		return moves[[3]int{at, dst, int(from.Lane)}]
 	})
 	nearer := rng.Float64()
 	astray := rng.Float64() / 2
 	byLane := rng.IntN(2)
+
+	draw := func(at int, distance []uint16) (list []move) {
+		progress := false
+		for _, k := range rng.Perm(routers * lanes) {
+			m := move{to: k / lanes, lane: k % lanes}
+			if m.to == at || !isLinked(at, m.to) {
+				continue
+			}
+			closer := distance[m.to] < distance[at]
+			chance := astray
+			if closer {
+				chance = nearer
+			}
+			if closer && !progress || rng.Float64() < chance {
+				list = append(list, m)
+				progress = progress || closer
+			}
+		}
+		return list
+	}
+
 	for dst := range routers {
 		distance := geometry.Distances(r.fabric)(fabric.RouterID(dst))
 		for i := range routers * lanes {
@@ -38,16 +60,7 @@ func randomAdaptive(t testing.TB, rng *rand.Rand, routers, lanes, chords int) *r
 			if lane > 0 && byLane == 0 {
 				continue
 			}
-			var list []move
-			progress := false
-			for _, k := range rng.Perm(routers * lanes) {
-				m := move{k / lanes, k % lanes}
-				if closer := distance[m.to] < distance[at]; m.to != at && linked[[2]int{at, m.to}] &&
-					(closer && (!progress || rng.Float64() < nearer) || !closer && rng.Float64() < astray) {
-					list, progress = append(list, m), progress || closer
-				}
-			}
-			moves[[3]int{at, dst, lane}] = list
+			moves[[3]int{at, dst, lane}] = draw(at, distance)
 		}
 	}
 	return r
@@ -86,7 +99,8 @@ func TestExhaustionAgreesWithEveryOtherArgument(t *testing.T) {
 		routing := smallRandom(t, seed)
 		r := mustVerify(t, routing, route.Wormhole)
 		err := check.Exhaust(t.Context(), route.DesignOf(routing))
-		if r.Verdict == Undecided || (err == nil) != (r.Verdict == DeadlockFree) && r.Method != proofs.Cycle && !errors.Is(err, tooLarge) {
+		disagrees := (err == nil) != (r.Verdict == DeadlockFree)
+		if r.Verdict == Undecided || disagrees && r.Method != proofs.Cycle && !errors.Is(err, tooLarge) {
 			t.Fatalf("seed %d: %s by %s, and by exhaustion %v", seed, r.Verdict, r.Method, err)
 		}
 	}
@@ -98,39 +112,19 @@ func smallRandom(t testing.TB, seed uint64) *relation {
 	return randomAdaptive(t, rng, routers, 1+rng.IntN(2), routers+rng.IntN(2*routers))
 }
 
-// BenchmarkUndecidedShare reports the per cent of small random routings that each argument settles.
-func BenchmarkUndecidedShare(b *testing.B) {
-	for _, flow := range []route.FlowControl{"", route.Wormhole, route.CutThrough} {
-		b.Run("flow="+string(flow), func(b *testing.B) {
-			const count = 5000
-			shares := map[string]float64{"undecided": 0}
-			for seed := range uint64(count) {
-				r, err := Routing(b.Context(), smallRandom(b, seed), Options{FlowControl: flow})
-				if err != nil {
-					b.Fatal(err)
-				}
-				shares[map[bool]string{true: "undecided", false: string(r.Method)}[r.Verdict == Undecided]] += 100.0 / count
-			}
-			for method, share := range shares {
-				b.ReportMetric(share, "%"+method)
-			}
-		})
-	}
-}
-
 // northLast has a second lane northwards that any packet may take, which is Duato's example of an indirect dependency.
 func northLast(t testing.TB, side int) *relation {
 	r := adaptiveMesh(t, side, true)
 	r.next = func(at, dst int, _ route.Hop) (moves []move) {
 		dx, dy := dst%side-at%side, dst/side-at/side
 		if dx != 0 {
-			moves = append(moves, move{at + min(max(dx, -1), 1), 0})
+			moves = append(moves, move{to: at + min(max(dx, -1), 1), lane: 0})
 		}
 		if dy < 0 || dy > 0 && dx == 0 {
-			moves = append(moves, move{at + side*min(max(dy, -1), 1), 0})
+			moves = append(moves, move{to: at + side*min(max(dy, -1), 1), lane: 0})
 		}
 		if dy > 0 {
-			moves = append(moves, move{at + side, 1})
+			moves = append(moves, move{to: at + side, lane: 1})
 		}
 		return moves
 	}
@@ -166,15 +160,6 @@ func TestWormsAreFoundInALargeMeshAndForgeriesFail(t *testing.T) {
 		forge(&forged)
 		if err := check.Routing(t.Context(), &forged, routing); !errors.Is(err, check.ErrRejected) {
 			t.Errorf("%s: %v", name, err)
-		}
-	}
-}
-
-func BenchmarkWormsOnMesh12x12(b *testing.B) {
-	routing := northLast(b, 12)
-	for b.Loop() {
-		if r, _ := Routing(b.Context(), routing, Options{}); r.Verdict != Deadlock {
-			b.Fatal(r.Reason)
 		}
 	}
 }

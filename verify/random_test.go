@@ -8,10 +8,8 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/geometry"
 	"github.com/boomgate/boomgate/internal/proofs"
-	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -51,8 +49,6 @@ func randomNetwork(t testing.TB, rng *rand.Rand, routers, hosts int) *fabric.Fab
 	}
 	return f
 }
-
-func oneOf[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(choices))] }
 
 func newRandomRouting(rng *rand.Rand, f *fabric.Fabric, h habits) *randomRouting {
 	r := &randomRouting{habits: h, fabric: f, lanes: 1 + rng.IntN(2), seed: rng.Uint64()}
@@ -134,7 +130,12 @@ func (r *randomRouting) Next(buf []route.Hop, at fabric.RouterID, from route.Hop
 	for _, i := range rng.Perm(int(end-first) * r.lanes) {
 		hop := route.Over(first+fabric.ChannelID(i/r.lanes), fabric.Lane(i%r.lanes))
 		nearer := distance[hop.Router(r.fabric)] < distance[at]
-		if chance := rng.Float64(); nearer && (!progress || chance < r.nearer) || !nearer && chance < r.astray {
+		chance := rng.Float64()
+		offered := chance < r.astray
+		if nearer {
+			offered = !progress || chance < r.nearer
+		}
+		if offered {
 			buf = append(buf, hop)
 			progress = progress || nearer
 		}
@@ -217,7 +218,8 @@ func TestRandomRoutingsAgreeWithTheDefinitions(t *testing.T) {
 		a := newAtlas(routing)
 		r := seen.judge(t, seed, a, everyFlow[seed%4])
 		if r.Paths != int64(len(a.sources)) || r.Undelivered != a.undelivered() {
-			t.Fatalf("seed %d: %d of %d paths are lost, want %d of %d", seed, r.Undelivered, r.Paths, a.undelivered(), len(a.sources))
+			t.Fatalf("seed %d: %d of %d paths are lost, want %d of %d",
+				seed, r.Undelivered, r.Paths, a.undelivered(), len(a.sources))
 		}
 		wantEachFaultOnce(t, seed, r)
 		quick, err := Routing(t.Context(), routing, Options{VerdictOnly: true, FlowControl: everyFlow[seed%4]})
@@ -266,21 +268,8 @@ func TestRoutingsWithManyHeadersAgreeWithTheDefinitions(t *testing.T) {
 	}
 }
 
-// readFiles reads a design from the texts of its edge list, its next hops, and its flows or messages.
-func readFiles(t testing.TB, edges, hops, traffic string) *route.Design {
-	t.Helper()
-	contents, err := assemble.Loader{}.Load(t.Context(), []string{
-		testenv.File(t, "network.edges", edges),
-		testenv.File(t, "hops.csv", hops),
-		testenv.File(t, "traffic.csv", traffic),
-	})
-	if err != nil {
-		t.Fatalf("%v\n%s%s%s", err, edges, hops, traffic)
-	}
-	return contents.Routes
-}
-
-// randomHops routes between three routers that are all joined: directly, and by chance on a second lane or by the third router.
+// randomHops routes between three routers that are all joined:
+// directly, and by chance on a second lane or by the third router.
 func randomHops(rng *rand.Rand) string {
 	var file strings.Builder
 	file.WriteString("router,destination,next\n")

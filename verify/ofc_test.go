@@ -64,7 +64,8 @@ func TestLeasesAreProvedExactlyWhenTheyLeaveAPacketUnderCutThrough(t *testing.T)
 	seen := map[verify.Verdict]int{}
 	for seed := range uint64(120) {
 		r := rand.New(rand.NewPCG(seed, 11))
-		bare := numberedMeshes(t, []string{"fullmesh:6", "hyperx:4x3", "hyperx:3x3x3", "dragonfly:4,1"}[r.IntN(4)], r.IntN(3), seed)
+		networks := []string{"fullmesh:6", "hyperx:4x3", "hyperx:3x3x3", "dragonfly:4,1"}
+		bare := numberedMeshes(t, networks[r.IntN(4)], r.IntN(3), seed)
 		packet := 1 + r.IntN(3)
 		plan := route.Plan{
 			Packet:      packet,
@@ -96,13 +97,16 @@ func TestLeasesAreProvedExactlyWhenTheyLeaveAPacketUnderCutThrough(t *testing.T)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if fast, plain := certified(t, planned), certified(t, unhurried{route.DesignOf(planned)}); fast.Verdict != want || plain.Verdict != want {
+		fast := certified(t, planned)
+		plain := certified(t, unhurried{route.DesignOf(planned)})
+		if fast.Verdict != want || plain.Verdict != want {
 			t.Errorf("seed %d: %s, and by the plain path %s, want %s for %+v", seed, fast.Verdict, plain.Verdict, want, plan)
 		}
 		if route.TableOf(planned) == nil && (resealed(t, proof, planned) == nil) != (want == verify.DeadlockFree) {
 			t.Errorf("seed %d: the checker is wrong about %+v", seed, plan)
 		}
-		if lost := (check.Certificate{Method: proofs.Lost}); (resealed(t, lost, unhurried{route.DesignOf(planned)}) == nil) != (want == verify.Broken) {
+		lossHolds := resealed(t, check.Certificate{Method: proofs.Lost}, unhurried{route.DesignOf(planned)}) == nil
+		if lossHolds != (want == verify.Broken) {
 			t.Errorf("seed %d: the checker is wrong about the buffers of %+v", seed, plan)
 		}
 		seen[want]++
@@ -125,7 +129,9 @@ func TestReservationsInAHyperXMustLeaveAPacket(t *testing.T) {
 	plan.Buffer -= proof.Plan.MinCRL - plan.Packet
 	for _, want := range []verify.Verdict{verify.DeadlockFree, verify.Broken} {
 		tight, _ := planned.WithPlan(&plan)
-		if got := certified(t, tight); got.Verdict != want || got.Plan.Detours == 0 || (resealed(t, *proof.Certificate, tight) == nil) != (want == verify.DeadlockFree) {
+		got := certified(t, tight)
+		proofHolds := resealed(t, *proof.Certificate, tight) == nil
+		if got.Verdict != want || got.Plan.Detours == 0 || proofHolds != (want == verify.DeadlockFree) {
 			t.Errorf("with buffers of %d the verdict is %s, or the checker disagrees; want %s", plan.Buffer, got.Verdict, want)
 		}
 		plan.Buffer--
@@ -148,7 +154,8 @@ func TestAnIllegalDetourThatClosesACycleIsNotProved(t *testing.T) {
 	plan, _ := route.Hardware{Packet: 1, Buffer: 8, LinkLatency: 1}.LeasedPlan()
 	sound, _ := numberedMeshes(t, "hyperx:3x4", 0, 1).WithPlan(plan)
 	proof := certified(t, sound)
-	if bare := certified(t, numberedMeshes(t, "hyperx:3x4", 0, 1)); proof.Verdict != verify.DeadlockFree || check.Routing(t.Context(), bare.Certificate, sound) == nil {
+	bare := certified(t, numberedMeshes(t, "hyperx:3x4", 0, 1))
+	if proof.Verdict != verify.DeadlockFree || check.Routing(t.Context(), bare.Certificate, sound) == nil {
 		t.Fatalf("the verdict is %s, or a proof without leases passes for one with them", proof.Verdict)
 	}
 	if r := certified(t, turningBack{route.DesignOf(sound)}); r.Verdict != verify.Undecided {

@@ -11,64 +11,6 @@ import (
 	"github.com/boomgate/boomgate/verify/check"
 )
 
-// clockwiseTables is clockwise as forwarding tables.
-func clockwiseTables(t testing.TB, routers int) *route.Forwarding {
-	f := clockwise(t, routers).fabric
-	tables := route.NewForwarding(f)
-	for _, host := range f.Hosts() {
-		for at := range routers {
-			tables.SetPort(fabric.RouterID(at), host.Address, fabric.Port((at+1)%routers))
-		}
-		tables.SetPort(host.Router, host.Address, host.Port)
-	}
-	return tables
-}
-
-// withGroups has the first host send a copy to the second.
-func withGroups(tables *route.Forwarding) *route.Forwarding {
-	const group = 1000
-	tables.SetGroup(0, group, []fabric.Port{1})
-	tables.SetGroup(1, group, []fabric.Port{tables.Fabric().Hosts()[1].Port})
-	return tables
-}
-
-// meshWithDetours allows the first so many of the detours 0→1→2, 1→2→0 and 2→0→1. All three make a cycle.
-func meshWithDetours(t testing.TB, routers, detours int) *route.Table {
-	t.Helper()
-	table, err := route.FromDetours(routers, nil, func(a, b int) bool { return true }, func(buf []int, src, dst int) []int {
-		if src < detours && dst == (src+2)%3 {
-			return append(buf, (src+1)%3)
-		}
-		return buf
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return table
-}
-
-// greeting adds a group, by which the first host sends a copy over one channel.
-type greeting struct{ route.Routing }
-
-func (r greeting) Describe() route.Traits { return route.Traits{Groups: r.Groups} }
-
-func (greeting) Groups(buf []route.Header, src fabric.TerminalID) []route.Header {
-	if src == 0 {
-		return append(buf, route.Header{Dest: fabric.NoTerminal})
-	}
-	return buf
-}
-
-func (r greeting) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
-	switch {
-	case h.Dest != fabric.NoTerminal:
-		return r.Routing.Next(buf, at, from, h)
-	case at == 0:
-		return append(buf, route.Over(0, 0), route.Over(0, fabric.Lane(r.Lanes()-1)))
-	}
-	return append(buf, route.AtTerminal(fabric.TerminalID(at)))
-}
-
 func TestEachArgumentIsUsedOnlyWhereItHolds(t *testing.T) {
 	leases, err := route.Hardware{Packet: 1, Buffer: 4, LinkLatency: 1}.LeasedPlan()
 	if err != nil {
@@ -176,14 +118,16 @@ func TestAWormThatHasEnteredAQueueHasNoOtherOption(t *testing.T) {
 	if r := mustVerify(t, routing, route.CutThrough); r.Method != proofs.Drain {
 		t.Errorf("a short note chooses again, and is safe: %s", r.Reason)
 	}
-	if r := mustVerify(t, routing, route.Wormhole); r.Verdict == DeadlockFree || !slices.Contains(r.Advice, safeUnderCutThrough) {
+	r := mustVerify(t, routing, route.Wormhole)
+	if r.Verdict == DeadlockFree || !slices.Contains(r.Advice, safeUnderCutThrough) {
 		t.Errorf("a long note is %s: %s; the advice is %q", r.Verdict, r.Reason, r.Advice)
 	}
 }
 
-// Packets for the third router may go back and forth between the other two. The minimal routing has cycles too, but no packet circles.
+// Packets for the third router may go back and forth between the other two.
+// The minimal routing has cycles too, but no packet circles.
 func TestAVerdictSaysWhenPacketsMayCircle(t *testing.T) {
-	wandering := newRelation(t, 3, 1, func(a, b int) bool { return true }, func(at, dst int, _ route.Hop) []move {
+	wandering := newRelation(t, 3, 1, allLinked, func(at, dst int, _ route.Hop) []move {
 		if dst == 2 {
 			return []move{{to: dst}, {to: 1 - at}}
 		}

@@ -8,28 +8,6 @@ import (
 	"github.com/boomgate/boomgate/route"
 )
 
-// clockwise is a one-way ring on one lane. It has a cycle from three routers on.
-func clockwise(t testing.TB, routers int) *relation {
-	return newRelation(t, routers, 1, func(a, b int) bool { return b == (a+1)%routers }, func(at, _ int, _ route.Hop) []move {
-		return []move{{to: (at + 1) % routers}}
-	})
-}
-
-func droppingAll(t testing.TB) *relation {
-	r := clockwise(t, 2)
-	r.next = func(int, int, route.Hop) []move { return nil }
-	return r
-}
-
-type withScope struct {
-	route.Routing
-	scope route.Scope
-}
-
-func (r withScope) Describe() route.Traits {
-	return route.DesignOf(r.Routing).WithScope(r.scope).Traits
-}
-
 type withoutTraffic struct{ route.Routing }
 
 func (withoutTraffic) Headers(buf []route.Header, _, _ fabric.TerminalID) []route.Header { return buf }
@@ -143,7 +121,9 @@ func TestAVerdictSaysWhatItsScopeSays(t *testing.T) {
 		if r.Verdict != c.want || r.Reason != c.reason || r.Covers != scope.Covers || r.Unsettled {
 			t.Errorf("want %s, got %s: %s; covers %s", c.want, r.Verdict, r.Reason, r.Covers)
 		}
-		if slices.Contains(r.Advice, "Add a lane.") != (c.want == Deadlock) || slices.Contains(r.Advice, "Add a row.") != (c.want == Broken) {
+		advisesLane := slices.Contains(r.Advice, "Add a lane.")
+		advisesRow := slices.Contains(r.Advice, "Add a row.")
+		if advisesLane != (c.want == Deadlock) || advisesRow != (c.want == Broken) {
 			t.Errorf("%s has the advice %q", r.Verdict, r.Advice)
 		}
 	}

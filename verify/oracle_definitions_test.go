@@ -20,7 +20,8 @@ type outlook struct {
 	arrives, strays bool
 }
 
-// atlas lists every stop of a unicast routing, and answers by the definitions in docs/proofs.md, with no thought of speed.
+// atlas lists every stop of a unicast routing, and answers by the
+// definitions in docs/proofs.md, with no thought of speed.
 type atlas struct {
 	routing route.Routing
 	buffers route.Buffers
@@ -98,7 +99,8 @@ func (a *atlas) beyond(starts ...stop) []stop {
 // fails reports whether a packet at s may be lost right there, or can no longer arrive.
 func (a *atlas) fails(s stop) bool {
 	arrives := slices.ContainsFunc(a.beyond(s), func(s stop) bool { return a.stops[s].arrives })
-	circles := route.DesignOf(a.routing).Hashing == route.SteadilyHashed && slices.Contains(a.beyond(a.stops[s].next...), s)
+	steady := route.DesignOf(a.routing).Hashing == route.SteadilyHashed
+	circles := steady && slices.Contains(a.beyond(a.stops[s].next...), s)
 	return a.stops[s].strays || !arrives || circles
 }
 

@@ -92,7 +92,7 @@ func verdictOfCycle(mix route.Mix, cycle []Step) Verdict {
 
 // detouring sends packets straight to their destination in a triangle, but those from some routers go clockwise.
 func detouring(t *testing.T, from ...int) *relation {
-	return newRelation(t, 3, 1, func(a, b int) bool { return true }, func(at, dst int, _ route.Hop) []move {
+	return newRelation(t, 3, 1, allLinked, func(at, dst int, _ route.Hop) []move {
 		if slices.Contains(from, at) {
 			return []move{{to: (at + 1) % 3}}
 		}
@@ -133,7 +133,8 @@ func TestAMixOfGroupsLosesNothingAndOneOfTwoNetworksIsRefused(t *testing.T) {
 	if err != nil || m.Unreached != nil || m.Paths != 2 {
 		t.Errorf("got %+v, %v", m, err)
 	}
-	if m, err := Mix(t.Context(), route.Mix{Before: route.DesignOf(clockwise(t, 3)), After: route.DesignOf(detouring(t))}); err == nil {
+	twoNetworks := route.Mix{Before: route.DesignOf(clockwise(t, 3)), After: route.DesignOf(detouring(t))}
+	if m, err := Mix(t.Context(), twoNetworks); err == nil {
 		t.Errorf("two networks are %s", m.Verdict)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,7 +30,8 @@ func withCauses(d *route.Design, causes func([]route.Batch, route.Header) []rout
 	return &changed
 }
 
-// coherence has every host ask every other, which may then snoop on every host. Many arrivals thus cause the same batch.
+// coherence has every host ask every other, which may then snoop on every host.
+// Many arrivals thus cause the same batch.
 func coherence(read, write, snoop, data string) string {
 	return "message,src,dst,class,causes\n" +
 		"read,*,*," + read + ",snoop\n" +
@@ -58,7 +60,10 @@ func TestBatchesGiveTheAnswerOfThePlainPath(t *testing.T) {
 	seen := outcomes{}
 	for seed := range uint64(40) {
 		rng := rand.New(rand.NewPCG(seed, 24))
-		messages := coherence("ask", oneOf(rng, "ask", "write"), oneOf(rng, "ask", "snoop", "snoop", "snoop"), oneOf(rng, "snoop", "data"))
+		write := oneOf(rng, "ask", "write")
+		snoop := oneOf(rng, "ask", "snoop", "snoop", "snoop")
+		data := oneOf(rng, "snoop", "data")
+		messages := coherence("ask", write, snoop, data)
 		batched := readFiles(t, "a b\nb c\nc a\n", randomHops(rng), messages)
 		flow := everyFlow[seed%4]
 		got := seen.judge(t, seed, newAtlas(batched), flow)
@@ -84,39 +89,24 @@ func TestAPacketCausedForNoTerminalGetsNoVerdict(t *testing.T) {
 	}
 }
 
-func TestTheFewestClassesAreSuggestedWhateverTheProtocolHas(t *testing.T) {
-	want := &Classes{Groups: [][]string{{"read", "write"}, {"snoop"}, {"data"}}, Fewest: true}
-	for name, messages := range map[string]string{
-		"too few":        coherence("one", "one", "one", "one"),
-		"just those":     coherence("ask", "ask", "snoop", "data"),
-		"one too many":   coherence("read", "write", "snoop", "data"),
-		"as many, amiss": coherence("read", "write", "rest", "rest"),
-	} {
-		r, err := Routing(t.Context(), onALine(t, 3, messages), Options{Classes: true})
-		if err != nil {
-			t.Fatal(err)
-		}
-		if !reflect.DeepEqual(r.Classes, want) {
-			t.Errorf("%s: %s, with the classes %+v", name, r.Verdict, r.Classes)
-		}
-	}
-}
-
-// The note causes nothing and is caused by nothing, so it could share either class. The search tries the first.
-func TestClassesThatAreProvedAndFewestAreKept(t *testing.T) {
-	const messages = "message,src,dst,class,causes\nask,*,*,low,answer\nanswer,*,sender,high,\nnote,*,*,high,\n"
-	r, err := Routing(t.Context(), onALine(t, 3, messages), Options{Classes: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if want := (&Classes{Groups: [][]string{{"ask"}, {"answer", "note"}}, Fewest: true}); !reflect.DeepEqual(r.Classes, want) {
-		t.Errorf("got %+v, want %+v", r.Classes, want)
-	}
-}
-
 func TestMeanHopsCountAReplyAsAPacketOfItsOwn(t *testing.T) {
-	routing := readFiles(t, "a b\nb c\n", "router,destination,next\na,*,b\nb,a,a\nb,c,c\nc,*,b\n", "src,dst,class,reply\na,c,ask,answer\n")
+	const hops = "router,destination,next\na,*,b\nb,a,a\nb,c,c\nc,*,b\n"
+	routing := readFiles(t, "a b\nb c\n", hops, "src,dst,class,reply\na,c,ask,answer\n")
 	if r := mustVerify(t, routing, ""); r.Paths != 1 || r.MeanHops != 2 {
 		t.Errorf("%d paths, of %g hops", r.Paths, r.MeanHops)
+	}
+}
+
+func TestEvidenceNamesEachCausedMessageButAReply(t *testing.T) {
+	const hops = "router,destination,next\na,b,b\nb,a,a\n"
+	for traffic, wantNamed := range map[string]bool{
+		"src,dst,class,reply\n*,*,one,same\n":                                      false,
+		"message,src,dst,class,causes\nask,*,*,one,answer\nanswer,*,sender,one,\n": true,
+	} {
+		r := mustVerify(t, readFiles(t, "a b\n", hops, traffic), "")
+		named := slices.ContainsFunc(r.Certificate.Packets, func(p check.Packet) bool { return len(p.Then) > 0 })
+		if r.Verdict != Deadlock || named != wantNamed {
+			t.Errorf("%q: %s, with the packets %+v", traffic, r.Verdict, r.Certificate.Packets)
+		}
 	}
 }
