@@ -67,13 +67,13 @@ func decisions(r route.Routing) (all []decision) {
 			if hop.Channel == fabric.NoChannel {
 				d.ways = append(d.ways, int(f.Terminals()[hop.Terminal].Port))
 			} else {
-				d.ways = append(d.ways, int(hop.Lane)*portsOf(f)+int(f.Channels()[hop.Channel].FromPort))
+				d.ways = append(d.ways, int(hop.Lane)*mostPorts(f)+int(f.Channels()[hop.Channel].FromPort))
 				visit(state{hop, s.h})
 			}
 		}
 		if route.DesignOf(r).Plan != nil {
 			for _, detour := range route.DesignOf(r).Opened(nil, at, s.from, s.h) {
-				d.loans = append(d.loans, int(detour[0].Lane)*portsOf(f)+int(f.Channels()[detour[0].Channel].FromPort))
+				d.loans = append(d.loans, int(detour[0].Lane)*mostPorts(f)+int(f.Channels()[detour[0].Channel].FromPort))
 				visit(state{detour[0], s.h})
 			}
 		}

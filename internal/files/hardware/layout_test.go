@@ -215,7 +215,7 @@ func TestBenchFailsOnAWrongEntry(t *testing.T) {
 	}
 }
 
-func readBack(ports *PortMap, images ...string) (*Burnt, error) {
+func readBack(ports *PortMap, images ...string) (*StoredLayout, error) {
 	var memories []*Memory
 	for i, image := range images {
 		m, err := ReadMemory(fmt.Sprintf("image%d.memh", i), strings.NewReader(image))
@@ -224,7 +224,7 @@ func readBack(ports *PortMap, images ...string) (*Burnt, error) {
 		}
 		memories = append(memories, m)
 	}
-	return ReadBack(memories, ports)
+	return ReadLayout(memories, ports)
 }
 
 func (s specimen) isIn(t *testing.T, ports *PortMap, images ...string) {
@@ -283,7 +283,7 @@ endmodule
 		l := s.layout()
 		image := written(l.WriteImage)
 		header := must(ReadMemory("image", strings.NewReader(image))).header
-		files := map[string]string{"image.memh": image, "copy.sv": fmt.Sprintf(bench, header["bits"], header["words"], l.routers, l.ports)}
+		files := map[string]string{"image.memh": image, "copy.sv": fmt.Sprintf(bench, header.bits, header.words, l.routers, l.ports)}
 		folder, got, err := runIn(t, files, "iverilog -g2012 copy.sv", "vvp -n a.out")
 		var want strings.Builder
 		for entry := range strings.Lines(s.entries(l.ports)) {

@@ -7,12 +7,12 @@ import (
 
 // WriteVerilog writes a synthesizable module called name_routes, and its test bench.
 func (l *Layout) WriteVerilog(w io.Writer, name string) error {
-	return l.writeSource(w, "routes.sv.tmpl", name)
+	return l.writeSource(w, "layout.sv.tmpl", name)
 }
 
-// eachCase writes a case on inner for every router.
-func (s *source) eachCase(inner string, items func(router int)) (string, error) {
-	return s.eachRouter(func(router int) {
+// eachCase writes for every router a case statement on the signal inner, around its items.
+func (s *layoutSource) eachCase(inner string, items func(router int)) (string, error) {
+	return s.eachRouter(s.routers, func(router int) {
 		fmt.Fprintf(s.out, "      %d'd%d: case (%s)\n", s.RouterBits, router, inner)
 		items(router)
 		s.out.WriteString("        default: ;\n      endcase\n")
@@ -20,18 +20,20 @@ func (s *source) eachCase(inner string, items func(router int)) (string, error) 
 }
 
 // DetourCases writes the masks.
-func (s *source) DetourCases() (string, error) {
+func (s *layoutSource) DetourCases() (string, error) {
 	var line []byte
 	return s.eachCase("dst", func(router int) {
-		for dst, m := range s.detours(router) {
+		for dst, m := range s.detourMasks(router) {
 			line = fmt.Appendf(line[:0], "        %d'd%d: detours = %d'h", s.RouterBits, dst, s.ports)
-			s.out.Write(append(m.appendHex(line, s.ports), ";\n"...))
+			line = m.appendHex(line, s.ports)
+			line = append(line, ";\n"...)
+			s.out.Write(line)
 		}
 	})
 }
 
 // DirectCases writes the port of each working cable.
-func (s *source) DirectCases() (string, error) {
+func (s *layoutSource) DirectCases() (string, error) {
 	return s.eachCase("dst", func(router int) {
 		for dst := range s.routers {
 			if s.table.Linked(router, dst) {
@@ -42,14 +44,17 @@ func (s *source) DirectCases() (string, error) {
 }
 
 // CRICases writes the credits of the illegal detours.
-func (s *source) CRICases() (string, error) {
+func (s *layoutSource) CRICases() (string, error) {
 	return s.eachCase("dst", func(router int) {
-		for i, r := range s.held[router] {
-			if i == 0 || s.held[router][i-1].Dst != r.Dst {
+		own := s.reservations[router]
+		for i, r := range own {
+			isFirstForDst := i == 0 || own[i-1].Dst != r.Dst
+			isLastForDst := i+1 == len(own) || own[i+1].Dst != r.Dst
+			if isFirstForDst {
 				fmt.Fprintf(s.out, "        %d'd%d: case (port)\n", s.RouterBits, r.Dst)
 			}
-			fmt.Fprintf(s.out, "          %d'd%d: cri = 16'd%d;\n", s.PortBits, s.port(router, int(r.Via)), r.Credits)
-			if i+1 == len(s.held[router]) || s.held[router][i+1].Dst != r.Dst {
+			fmt.Fprintf(s.out, "          %d'd%d: cri = 16'd%d;\n", s.PortBits, s.firstPort(r), r.Credits)
+			if isLastForDst {
 				s.out.WriteString("          default: ;\n        endcase\n")
 			}
 		}
@@ -57,11 +62,11 @@ func (s *source) CRICases() (string, error) {
 }
 
 // CRLCases writes the ordinary credits of each port.
-func (s *source) CRLCases() (string, error) {
+func (s *layoutSource) CRLCases() (string, error) {
 	return s.eachCase("port", func(router int) {
 		for port := range s.ports {
-			if s.live(router, port) != none {
-				fmt.Fprintf(s.out, "        %d'd%d: crl = 16'd%d;\n", s.PortBits, port, s.crl(router, port))
+			if s.workingNeighbour(router, port) != none {
+				fmt.Fprintf(s.out, "        %d'd%d: crl = 16'd%d;\n", s.PortBits, port, s.ordinaryCredits(router, port))
 			}
 		}
 	})
@@ -69,22 +74,24 @@ func (s *source) CRLCases() (string, error) {
 
 // Expected states the table for the test bench by channel and in router
 // numbers, where the module has it by destination and in ports.
-func (s *source) Expected() (string, error) {
+func (s *layoutSource) Expected() (string, error) {
 	onward := newMask(s.routers)
 	var line []byte
-	return s.eachRouter(func(src int) {
+	return s.eachRouter(s.routers, func(src int) {
 		for via := range s.routers {
 			if s.table.Linked(src, via) {
 				s.table.Onward(onward, src, via)
 				line = fmt.Appendf(line[:0], "    channel(%d, %d, %d, %d'h", src, via, s.port(src, via), s.routers)
-				s.out.Write(append(onward.appendHex(line, s.routers), ");\n"...))
+				line = onward.appendHex(line, s.routers)
+				line = append(line, ");\n"...)
+				s.out.Write(line)
 			}
 		}
 	})
 }
 
 // ExpectedPlan states the plan for the test bench as the table file does.
-func (s *source) ExpectedPlan() string {
+func (s *layoutSource) ExpectedPlan() string {
 	for _, b := range s.Plan.Buffers {
 		fmt.Fprintf(s.out, "    ordinary[%d] = %d;\n", int(b.From)*s.routers+int(b.To), b.Flits)
 	}
