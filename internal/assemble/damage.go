@@ -42,7 +42,7 @@ func isNone(damage fabric.Damage) bool { return len(damage.Outlets) == 0 && len(
 
 // uncomparedImage is a gap if the image is known not to be what was meant.
 func uncomparedImage(image *files.Image) route.Caveat {
-	contradictsItself := image.Burnt != nil && image.Overlap != nil
+	contradictsItself := image.StoredLayout != nil && image.Overlap != nil
 	return route.Caveat{
 		Proof:    contradictsItself || image.Differences != nil,
 		OfRoutes: true,

@@ -22,8 +22,8 @@ import (
 
 // Image is the memory images that routes were read from.
 type Image struct {
-	// Burnt is set for the images of a full mesh's table, and finds the bit of a detour.
-	*hardware.Burnt
+	// StoredLayout is set for the images of a full mesh's table, and finds the bit of a detour.
+	*hardware.StoredLayout
 	// Differences say how the images depart from what was written, or from the routes beside them.
 	Differences []string
 }
@@ -134,27 +134,27 @@ func (f *imageFamily) readMesh(r *reading, memories []*hardware.Memory, meant *r
 			return err
 		}
 	}
-	burnt, err := hardware.ReadBack(memories, ports)
+	stored, err := hardware.ReadLayout(memories, ports)
 	if err != nil {
 		return err
 	}
 
-	r.Routes = route.DesignOf(burnt.Table)
+	r.Routes = route.DesignOf(stored.Table)
 	r.network = nil
 	r.takeTopology = nil
-	r.Scope = r.Scope.With(burnt.Scope)
-	r.Image = &Image{Burnt: burnt, Differences: alteredBits(burnt)}
+	r.Scope = r.Scope.With(stored.Scope)
+	r.Image = &Image{StoredLayout: stored, Differences: alteredBits(stored)}
 	if meant == nil {
 		return nil
 	}
 
-	if meant.Routers() != burnt.Table.Routers() {
+	if meant.Routers() != stored.Table.Routers() {
 		return fmt.Errorf("%s has %d routers, and %s has %d; give one mesh at a time",
-			f.besideNames, meant.Routers(), f.firstImage, burnt.Table.Routers())
+			f.besideNames, meant.Routers(), f.firstImage, stored.Table.Routers())
 	}
 	f.noteCompared(r)
-	r.Image.Differences = differingBits(burnt, meant, filepath.Base(f.besideNames))
-	if a, b, isMiswired := burnt.Miswired(meant); isMiswired {
+	r.Image.Differences = differingBits(stored, meant, filepath.Base(f.besideNames))
+	if a, b, isMiswired := stored.Miswired(meant); isMiswired {
 		r.note(route.Caveat{
 			Proof:   true,
 			Loop:    true,
@@ -167,9 +167,9 @@ func (f *imageFamily) readMesh(r *reading, memories []*hardware.Memory, meant *r
 }
 
 // alteredBits says what the image's own checks show.
-func alteredBits(burnt *hardware.Burnt) []string {
+func alteredBits(stored *hardware.StoredLayout) []string {
 	var notes []string
-	routers, flips := burnt.Altered()
+	routers, flips := stored.Altered()
 	if len(routers) > len(flips) {
 		notes = append(notes, fmt.Sprintf(
 			"the words of %d routers, first router %d, have changed since the image was written", len(routers), routers[0]))
@@ -181,19 +181,19 @@ func alteredBits(burnt *hardware.Burnt) []string {
 	return notes
 }
 
-func differingBits(burnt *hardware.Burnt, meant *route.Table, name string) []string {
+func differingBits(stored *hardware.StoredLayout, meant *route.Table, name string) []string {
 	var notes []string
-	first, count := burnt.Differences(meant, differencesNamed)
+	first, count := stored.Differences(meant, differencesNamed)
 	for _, bit := range first {
 		notes = append(notes, fmt.Sprintf("differs from %s: %v", name, bit))
 	}
 	if count > len(first) {
 		notes = append(notes, fmt.Sprintf("%d bits differ from %s in all", count, name))
 	}
-	if !reflect.DeepEqual(burnt.Table.Spec(), meant.Spec()) {
+	if !reflect.DeepEqual(stored.Table.Spec(), meant.Spec()) {
 		notes = append(notes, "the failed cables differ from those of "+name)
 	}
-	if !routefile.SamePlan(burnt.Table.Plan(), meant.Plan()) {
+	if !routefile.SamePlan(stored.Table.Plan(), meant.Plan()) {
 		notes = append(notes, "the OFC plan differs from that of "+name)
 	}
 	return notes

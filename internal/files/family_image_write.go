@@ -83,7 +83,7 @@ func (out *Output) portsOf(table *route.Table, opt WriteOptions) (*hardware.Port
 	switch {
 	case opt.PortMap != "":
 		return textio.ParseFile(opt.PortMap, hardware.ReadPortMap)
-	case out.Image != nil && out.Image.Burnt != nil:
+	case out.Image != nil && out.Image.StoredLayout != nil:
 		return out.Image.Ports, nil
 	}
 	return hardware.PortsOf(table)

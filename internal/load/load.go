@@ -42,7 +42,7 @@ func Check(ctx context.Context, d *assemble.Design) error {
 	if d.Routes == nil {
 		return refuseTopology(d)
 	}
-	if d.Image == nil || d.Image.Burnt == nil || d.Image.Overlap == nil {
+	if d.Image == nil || d.Image.StoredLayout == nil || d.Image.Overlap == nil {
 		return nil
 	}
 
