@@ -1,222 +1,177 @@
 package routefile
 
 import (
-	"bufio"
 	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files/netfile"
 	"github.com/boomgate/boomgate/internal/files/rules"
-	"github.com/boomgate/boomgate/internal/geometry"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/route"
 )
 
-// labels are names for the routers and hosts that are unique, and plain text
-// in DOT and in a spreadsheet. Names that already are so stay as they are.
-type labels struct {
-	routers, hosts []string
-}
-
-var plainName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[\pL\pN_](?:[\pL\pM\pN_ .:;/#()\[\]'+-]*[\pL\pM\pN_.)\]])?$`)
-})
-
-func labelsOf(f *fabric.Fabric) labels {
-	uses := map[string]int{"local": 1, "any": 1}
-	for _, r := range f.Routers() {
-		uses[strings.ToLower(r.Name)]++
-	}
-	for _, host := range f.Hosts() {
-		if !standsForRouter(f, host) {
-			uses[strings.ToLower(host.Name)]++
-		}
-	}
-	label := func(name, kind string, id int, guid uint64) string {
-		if uses[strings.ToLower(name)] == 1 && plainName().MatchString(name) {
-			return name
-		}
-		name = fmt.Sprintf("0x%016x", guid)
-		if guid == 0 {
-			name = kind + strconv.Itoa(id)
-		}
-		for uses[name] > 0 {
-			name += "_"
-		}
-		uses[name]++
-		return name
-	}
-	var l labels
-	for id, r := range f.Routers() {
-		l.routers = append(l.routers, label(r.Name, "router", id, r.GUID))
-	}
-	for id, host := range f.Hosts() {
-		if standsForRouter(f, host) {
-			l.hosts = append(l.hosts, l.routers[host.Router])
-		} else {
-			l.hosts = append(l.hosts, label(host.Name, "host", id, host.GUID))
-		}
-	}
-	return l
-}
-
-// standsForRouter reports whether a host is its router's only one, and bears its name.
-func standsForRouter(f *fabric.Fabric, host fabric.Terminal) bool {
-	return host.Name == f.Routers()[host.Router].Name && len(f.Attached(host.Router)) == 1
-}
-
-// WriteDOT writes the routers, hosts and cables of f with their ports.
-func WriteDOT(w io.Writer, f *fabric.Fabric) error {
-	out, l := bufio.NewWriter(w), labelsOf(f)
-	coords := geometry.CoordsOf(f)
-	if coords != nil && coords.Grouped {
-		coords = nil // the file has no place for groups, and would read as a lattice
-	}
-	out.WriteString("digraph network {\n  edge [dir=none];\n")
-	for r, name := range l.routers {
-		unnamed := 0
-		if attached := f.Attached(fabric.RouterID(r)); len(attached) == 1 && int(attached[0]) < len(l.hosts) && l.hosts[attached[0]] == name {
-			unnamed = 1
-		}
-		fmt.Fprintf(out, "  \"%s\" [shape=box, terminals=%d", name, unnamed)
-		if f.Technology() != fabric.Custom {
-			fmt.Fprintf(out, ", technology=%q", f.Technology())
-		}
-		if coords != nil && coords.Of(fabric.RouterID(r)) != nil {
-			fmt.Fprintf(out, ", coord=%q", strings.ReplaceAll(strings.Trim(fmt.Sprint(coords.Of(fabric.RouterID(r))), "[]"), " ", ","))
-		}
-		out.WriteString("];\n")
-	}
-	for id, host := range f.Hosts() {
-		if standsForRouter(f, host) {
-			continue
-		}
-		fmt.Fprintf(out, "  \"%s\" [type=host];\n  \"%s\" -> \"%[1]s\" [sourceport=%[3]d", l.hosts[id], l.routers[host.Router], host.Port)
-		if host.Latency > 0 {
-			fmt.Fprintf(out, ", latency=%d", host.Latency)
-		}
-		out.WriteString("];\n")
-	}
-	for id, c := range f.Channels() {
-		attributes := []string{fmt.Sprintf("sourceport=%d, targetport=%d", c.FromPort, c.ToPort)}
-		switch back := f.Reverse(fabric.ChannelID(id)); {
-		case back == fabric.NoChannel || f.Channels()[back].Latency != c.Latency || f.Channels()[back].Flits() != c.Flits():
-			attributes = append(attributes, "dir=forward")
-		case int(back) < id:
-			continue
-		}
-		if c.Latency > 0 {
-			attributes = append(attributes, fmt.Sprintf("latency=%d", c.Latency))
-		}
-		if c.Flits() > 1 {
-			attributes = append(attributes, fmt.Sprintf("width=%d", c.Width))
-		}
-		fmt.Fprintf(out, "  \"%s\" -> \"%s\" [%s];\n", l.routers[c.From], l.routers[c.To], strings.Join(attributes, ", "))
-	}
-	out.WriteString("}\n")
-	return out.Flush()
-}
-
 // WriteNextHops writes the hops that packets between hosts can take. A router's
 // rows name the input only where that matters.
-func WriteNextHops(w io.Writer, r *route.Design) error {
-	t, err := byDestination(r)
+func WriteNextHops(w io.Writer, design *route.Design) error {
+	if err := checkNextHops(design); err != nil {
+		return err
+	}
+	t, err := rules.Of(design)
 	if err != nil {
 		return err
 	}
-	out := csv.NewWriter(w)
-	l := labelsOf(t.Network)
-	header := netfile.OwnNextHopColumns
-	rest := []string{}
+
+	out := &nextHopWriter{Writer: csv.NewWriter(w), table: t, labels: labelsOf(t.Network)}
+	for _, outputs := range t.Choices {
+		out.choices = append(out.choices, outputsText(outputs, t.LaneCount > 1))
+	}
+	header := slices.Clone(netfile.OwnNextHopColumns)
 	if t.Hashing != route.NoHash {
-		header = append(slices.Clip(header), "choice")
-		rest = []string{"hash"}
+		header = append(header, "choice")
 	}
-	out.Write(header)
-	input := func(value int32) string {
-		if value < 0 {
-			return map[int32]string{rules.AnyHost: "local"}[value]
-		}
-		return strconv.Itoa(int(value))
+	if err := out.Write(header); err != nil {
+		return err
 	}
-	choices := make([]string, len(t.Choices))
-	for i, outputs := range t.Choices {
-		choices[i] = outputsText(outputs, t.LaneCount > 1)
-	}
-	isTables := route.ForwardingOf(r) != nil
-	for dst, destination := range l.hosts {
-		// Hosts that are routed alike share rows under their router's name. Tables keep a row for each entry.
-		router := t.Network.Terminals()[dst].Router
-		if hosts := t.Network.Attached(router); !isTables && len(hosts) > 1 && !slices.ContainsFunc(hosts, func(other fabric.TerminalID) bool {
-			return !maps.Equal(t.Destinations[other].Rules, t.Destinations[dst].Rules)
-		}) {
-			destination = l.routers[router]
-			if int(hosts[0]) != dst {
+
+	// Hosts that are routed alike share rows under their router's name. Forwarding tables keep a row for each entry.
+	mayShare := route.ForwardingOf(design) == nil
+	for id, host := range t.Network.Hosts() {
+		dst := fabric.TerminalID(id)
+		neighbours := t.Network.Attached(host.Router)
+		name := out.labels.hosts[dst]
+		if mayShare && len(neighbours) > 1 && areRoutedAlike(t, neighbours) {
+			if dst != neighbours[0] {
 				continue
 			}
+			name = out.labels.routers[host.Router]
 		}
-		for _, list := range t.Destinations[dst].Rules {
-			for _, rule := range t.Rules[list] {
-				if err := out.Write(append([]string{l.routers[rule.Router], destination, input(rule.Port), input(rule.Lane), choices[rule.Choice]}, rest...)); err != nil {
-					return err
-				}
-			}
+		if err := out.writeRows(dst, name); err != nil {
+			return err
 		}
 	}
 	out.Flush()
 	return out.Error()
 }
 
+func areRoutedAlike(t *rules.Table, terminals []fabric.TerminalID) bool {
+	for _, other := range terminals[1:] {
+		if !maps.Equal(t.Destinations[other].Rules, t.Destinations[terminals[0]].Rules) {
+			return false
+		}
+	}
+	return true
+}
+
+type nextHopWriter struct {
+	*csv.Writer
+	table   *rules.Table
+	labels  labels
+	choices []string // those of the table, as text
+}
+
+// writeRows writes the rules for dst, under that name.
+func (w *nextHopWriter) writeRows(dst fabric.TerminalID, name string) error {
+	var row []string
+	for _, list := range w.table.Destinations[dst].Rules {
+		for _, rule := range w.table.Rules[list] {
+			router := w.labels.routers[rule.Router]
+			row = append(row[:0], router, name, inputText(rule.Port), inputText(rule.Lane), w.choices[rule.Choice])
+			if w.table.Hashing != route.NoHash {
+				row = append(row, "hash")
+			}
+			if err := w.Write(row); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// inputText words the port or the lane of a rule.
+func inputText(value int32) string {
+	switch value {
+	case rules.Any:
+		return ""
+	case rules.AnyHost:
+		return "local"
+	}
+	return strconv.Itoa(int(value))
+}
+
 func outputsText(outputs []rules.Output, withLanes bool) string {
 	words := make([]string, len(outputs))
 	for i, out := range outputs {
-		words[i] = strconv.Itoa(int(out[0]))
-		if out[0] == rules.Deliver {
+		switch {
+		case out.Port() == rules.Deliver:
 			words[i] = "local"
-		} else if withLanes {
-			words[i] += ":" + strconv.Itoa(int(out[1]))
+		case withLanes:
+			words[i] = fmt.Sprintf("%d:%d", out.Port(), out.Lane())
+		default:
+			words[i] = strconv.Itoa(int(out.Port()))
 		}
 	}
 	return strings.Join(words, " ")
 }
 
-// byDestination refuses a routing that reads more from a packet than its destination.
-func byDestination(r *route.Design) (*rules.Table, error) {
-	f := r.Fabric()
-	if slices.ContainsFunc(f.Terminals(), func(t fabric.Terminal) bool { return t.Internal && t.Port != 0 && !f.IsAggregationNode(t) }) {
-		return nil, errors.New("next hops cannot state that some hosts are left out; write json or opensm")
-	}
-	hosts := fabric.TerminalID(len(f.Hosts()))
-	var headers []route.Header
-	for dst := range fabric.TerminalID(len(f.Terminals())) {
-		var first []route.Header
-		for src := range hosts {
-			if src == dst {
-				continue
-			}
-			headers = r.Headers(headers[:0], src, dst)
-			if first == nil {
-				first = slices.Clone(headers)
-			}
-			if dst >= hosts && len(headers) > 0 {
-				return nil, fmt.Errorf("next hops have no rows for switch LIDs; leave out %s, or write json or opensm", option.SwitchLIDs)
-			}
-			if dst < hosts && (len(headers) != 1 || headers[0] != first[0]) {
-				return nil, errors.New("next hops have one route for each destination, so they cannot state several LIDs of a port, tags, service levels that depend on the source, a choice of flows, or a Dragonfly's ways around a failed global cable")
-			}
+// checkNextHops refuses a design that next hops cannot state.
+func checkNextHops(design *route.Design) error {
+	f := design.Fabric()
+	for _, t := range f.Terminals() {
+		isLeftOut := t.Internal && t.Port != 0 && !f.IsAggregationNode(t)
+		if isLeftOut {
+			return errors.New("next hops cannot state that some hosts are left out; write json or opensm")
 		}
 	}
-	if err := unicast(r); err != nil {
-		return nil, err
+	for dst := range fabric.TerminalID(len(f.Terminals())) {
+		if err := checkOneHeader(design, dst); err != nil {
+			return err
+		}
 	}
-	return rules.Of(r)
+	return refuseMessages(design)
+}
+
+// checkOneHeader requires that all hosts send to a host with one and the same header, and none to another terminal.
+func checkOneHeader(design *route.Design, dst fabric.TerminalID) error {
+	hosts := fabric.TerminalID(len(design.Fabric().Hosts()))
+	var first, headers []route.Header
+	for src := range hosts {
+		if src == dst {
+			continue
+		}
+		headers = design.Headers(headers[:0], src, dst)
+		if first == nil {
+			first = slices.Clone(headers)
+		}
+
+		if dst >= hosts && len(headers) > 0 {
+			return fmt.Errorf("next hops have no rows for switch LIDs; leave out %s, or write json or opensm",
+				option.SwitchLIDs)
+		}
+		if dst < hosts && (len(headers) != 1 || headers[0] != first[0]) {
+			return errors.New("next hops have one route for each destination, so they cannot state " +
+				"several LIDs of a port, tags, service levels that depend on the source, a choice of flows, " +
+				"or a Dragonfly's ways around a failed global cable")
+		}
+	}
+	return nil
+}
+
+// ConfirmNextHops refuses a file of next hops that does not state the routes of meant.
+func ConfirmNextHops(file netfile.File, meant *route.Design) error {
+	f, err := withLabels(meant.Fabric())
+	if err != nil {
+		return err
+	}
+	read, err := netfile.ReadNextHops([]netfile.File{file}, &netfile.Topology{Fabric: f})
+	if err != nil {
+		return err
+	}
+	return sameDecisions(read, meant, false)
 }

@@ -18,7 +18,11 @@ import (
 )
 
 func sample(t testing.TB, kind string) string {
-	text, err := os.ReadFile(testenv.Path("testdata", "formats", "routes-"+kind+map[bool]string{false: "-v1.json", true: "-v2.json"}[kind == "rules"]))
+	version := "v1"
+	if kind == "rules" {
+		version = "v2"
+	}
+	text, err := os.ReadFile(testenv.Path("testdata", "formats", "routes-"+kind+"-"+version+".json"))
 	if err != nil {
 		t.Fatal(err)
 	}

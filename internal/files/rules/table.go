@@ -32,11 +32,6 @@ type Table struct {
 	Choices      [][]Output
 }
 
-// Spelt is a Table, or a routing that takes its senders from one.
-type Spelt interface {
-	Tags(src, dst fabric.TerminalID) []int32
-}
-
 // Destination says who sends to a terminal, and which Rules its packets follow.
 type Destination struct {
 	Senders int32           `json:"senders"`

@@ -20,7 +20,7 @@ import (
 // gatesInStep is about how many gates take the time of one step of a script.
 const gatesInStep = 16
 
-// circuit makes a function of a file in the script's folder.
+// circuit is the built-in function that makes a function of an AIGER file in the script's folder.
 func (s *interpreter) circuit(_ *starlark.Thread, b *starlark.Builtin,
 	args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 	var name string
@@ -30,11 +30,30 @@ func (s *interpreter) circuit(_ *starlark.Thread, b *starlark.Builtin,
 	if known := s.circuits[name]; known != nil {
 		return known, nil
 	}
+
+	c, err := s.readCircuit(name)
+	if err != nil {
+		return nil, err
+	}
+	s.circuits[name] = starlark.NewBuiltin(name, func(_ *starlark.Thread, _ *starlark.Builtin,
+		args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+		result, err := s.evaluate(c, args, kwargs)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		return result, nil
+	})
+	return s.circuits[name], nil
+}
+
+func (s *interpreter) readCircuit(name string) (*aiger.Circuit, error) {
 	folder := filepath.Dir(s.name)
 	path := filepath.Join(folder, name)
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+	info, err := os.Stat(path)
+	if err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a plain file", name) // a pipe could keep the script waiting
 	}
+
 	file, err := os.OpenInRoot(folder, name)
 	if refusal, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("%s: %w; a circuit lies in the script's folder", name, refusal.Err)
@@ -43,59 +62,71 @@ func (s *interpreter) circuit(_ *starlark.Thread, b *starlark.Builtin,
 		return nil, err
 	}
 	defer file.Close()
+
 	c, err := aiger.Read(path, file)
 	if err != nil {
 		return nil, err
 	}
 	s.circuitFiles = append(s.circuitFiles, path)
-	call := func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-		result, err := s.evaluate(c, args, kwargs)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
-		return result, nil
-	}
-	s.circuits[name] = starlark.NewBuiltin(name, call)
-	return s.circuits[name], nil
+	return c, nil
 }
 
+// evaluate calls a circuit, which needs a value for each of its inputs.
 func (s *interpreter) evaluate(c *aiger.Circuit, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-	names := func() []string { return slices.Sorted(maps.Keys(c.Inputs)) }
 	if len(args) > 0 {
-		return nil, fmt.Errorf("inputs are given by name: %s", strings.Join(names(), ", "))
+		return nil, fmt.Errorf("inputs are given by name: %s", strings.Join(inputNames(c), ", "))
 	}
+
 	wires := c.NewWires()
 	given := make(map[string]bool, len(kwargs))
 	for _, pair := range kwargs {
 		name := string(pair[0].(starlark.String))
 		bus := c.Inputs[name]
 		if bus == nil {
-			return nil, fmt.Errorf("there is no input %s, only %s%s", name, strings.Join(names(), ", "), suggest.Hint(name, names()))
+			names := inputNames(c)
+			return nil, fmt.Errorf("there is no input %s, only %s%s", name, strings.Join(names, ", "), suggest.Hint(name, names))
 		}
 		if given[name] {
 			return nil, fmt.Errorf("the input %s is given twice", name)
 		}
-		var value *big.Int
-		switch v := pair[1].(type) {
-		case starlark.Int:
-			value = v.BigInt()
-		case starlark.Bool:
-			value = big.NewInt(map[starlark.Bool]int64{true: 1}[v])
-		default:
-			return nil, fmt.Errorf("the input %s takes an integer, not %s", name, brief(v))
-		}
-		if value.Sign() < 0 || value.BitLen() > len(bus) {
-			return nil, fmt.Errorf("%s does not fit the input %s, which is %d bits wide and has no sign", brief(pair[1]), name, len(bus))
+		value, err := inputValue(name, pair[1], len(bus))
+		if err != nil {
+			return nil, err
 		}
 		given[name] = true
 		wires.Set(bus, value)
 	}
 	if len(given) < len(c.Inputs) {
-		return nil, fmt.Errorf("no value is given for the input %s", strings.Join(slices.DeleteFunc(names(), func(name string) bool { return given[name] }), ", "))
+		missing := slices.DeleteFunc(inputNames(c), func(name string) bool { return given[name] })
+		return nil, fmt.Errorf("no value is given for the input %s", strings.Join(missing, ", "))
 	}
+
 	result := &outputs{circuit: c, wires: wires, script: s, guess: s.guess}
 	result.settle()
 	return result, nil
+}
+
+func inputNames(c *aiger.Circuit) []string { return slices.Sorted(maps.Keys(c.Inputs)) }
+
+// inputValue takes an integer or a bool for an input of so many bits.
+func inputValue(name string, given starlark.Value, bits int) (*big.Int, error) {
+	var value *big.Int
+	switch v := given.(type) {
+	case starlark.Int:
+		value = v.BigInt()
+	case starlark.Bool:
+		value = new(big.Int)
+		if v {
+			value.SetInt64(1)
+		}
+	default:
+		return nil, fmt.Errorf("the input %s takes an integer, not %s", name, brief(v))
+	}
+	if value.Sign() < 0 || value.BitLen() > bits {
+		return nil, fmt.Errorf("%s does not fit the input %s, which is %d bits wide and has no sign",
+			brief(given), name, bits)
+	}
+	return value, nil
 }
 
 // outputs are those of one call of a circuit.
@@ -116,10 +147,12 @@ func (o *outputs) String() string      { return "outputs " + strings.Join(o.Attr
 func (*outputs) Type() string          { return "circuit's result" }
 func (o *outputs) AttrNames() []string { return slices.Sorted(maps.Keys(o.circuit.Outputs)) }
 
+// Attr reads an output, and guesses each free input that it still depends on.
 func (o *outputs) Attr(name string) (starlark.Value, error) {
 	bus := o.circuit.Outputs[name]
 	if bus == nil {
-		return nil, starlark.NoSuchAttrError(fmt.Sprintf("the circuit has no output %s, only %s", name, strings.Join(o.AttrNames(), ", ")))
+		known := strings.Join(o.AttrNames(), ", ")
+		return nil, starlark.NoSuchAttrError(fmt.Sprintf("the circuit has no output %s, only %s", name, known))
 	}
 	for {
 		free, found := o.circuit.FreeInputOf(o.wires, bus)

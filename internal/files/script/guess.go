@@ -40,18 +40,23 @@ func (g *guess) next() *guess {
 }
 
 // askUnderEveryGuess gives all the hops that some guess gives, or none if one drops the packet.
-func (r *run) askUnderEveryGuess(at *router) (all []route.Hop, err error) {
+func (r *run) askUnderEveryGuess(at *router) ([]route.Hop, error) {
 	defer func() { r.guess = nil }()
-	drops, guesses := false, 0
+
+	var all []route.Hop
+	drops := false
+	guesses := 0
 	for r.guess = new(guess); r.guess != nil; r.guess = r.guess.next() {
 		guesses++
 		if guesses > maxGuesses {
-			return nil, fmt.Errorf("the hops depend on more than %d values of the circuits' x bits; give some of those a value", maxGuesses)
+			return nil, fmt.Errorf("the hops depend on more than %d values of the circuits' x bits; "+
+				"give some of those a value", maxGuesses)
 		}
 		hops, err := r.askRoute(at)
 		if err != nil {
 			return nil, err
 		}
+
 		drops = drops || len(hops) == 0
 		r.chooses = r.chooses || len(hops) > 1
 		if guesses == 1 {
@@ -59,9 +64,12 @@ func (r *run) askUnderEveryGuess(at *router) (all []route.Hop, err error) {
 			continue
 		}
 		joined := union(all, hops)
-		r.varies = r.varies || len(joined) != len(all) || len(joined) != len(hops)
+		if len(joined) != len(all) || len(joined) != len(hops) {
+			r.varies = true
+		}
 		all = joined
 	}
+
 	if drops {
 		return nil, nil
 	}

@@ -68,7 +68,8 @@ type phase struct {
 
 // start watches until the process ends. It calls fail if the script does not heed a limit itself.
 func (w *watchdog) start(limits timeLimits, fail func(error)) {
-	w.limits, w.allowed = limits, processorTime()+limits.Total
+	w.limits = limits
+	w.allowed = processorTime() + limits.Total
 	go func() {
 		reason := w.awaitLimit()
 		w.stop(reason)
@@ -92,30 +93,49 @@ func (w *watchdog) begin(tasks int64) {
 	w.phase.Store(&phase{tasks: tasks, start: processorTime(), end: w.allowed, startHeap: heapBytes()})
 }
 
-// rest ends it.
+// rest ends the phase.
 func (w *watchdog) rest() { w.phase.Store(nil) }
 
-func (w *watchdog) awaitLimit() (reason string) {
+// awaitLimit returns once the script has passed a limit, and says which.
+func (w *watchdog) awaitLimit() string {
 	var call int64
 	var callStart time.Duration
-	for ticks := time.Tick(watchEvery); ; <-ticks {
-		now, p := processorTime(), w.phase.Load()
-		if latest := w.calls.Load(); latest != call || call%2 == 0 {
-			call, callStart = latest, now
+	ticks := time.Tick(watchEvery)
+	for {
+		now := processorTime()
+		p := w.phase.Load()
+		latest := w.calls.Load()
+		isInSameCall := latest == call && call%2 == 1
+		if !isInSameCall {
+			call = latest
+			callStart = now
 		}
-		switch {
-		case p == nil:
-		case heapBytes()-p.startHeap > maxGrowth:
-			return fmt.Sprintf("it has taken more than the limit of %d MiB", maxGrowth>>20)
-		case now-callStart > w.limits.Call:
-			return fmt.Sprintf("it has passed the limit of %v for one call; does it compute with huge values?", w.limits.Call)
-		case now > p.end || now-p.start > w.limits.Trial && w.expectedEnd(p, now) > float64(p.end):
-			return fmt.Sprintf("at its pace it would pass the limit of %v; compute what it can outside its functions", p.end.Round(time.Second))
+
+		if p != nil {
+			if reason := w.passedLimit(p, now, callStart); reason != "" {
+				return reason
+			}
 		}
+		<-ticks
 	}
 }
 
-// expectedEnd takes the task in hand as done.
+// passedLimit is "" while the script is within all its limits.
+func (w *watchdog) passedLimit(p *phase, now, callStart time.Duration) string {
+	isTooSlow := now-p.start > w.limits.Trial && w.expectedEnd(p, now) > float64(p.end)
+	switch {
+	case heapBytes()-p.startHeap > maxGrowth:
+		return fmt.Sprintf("it has taken more than the limit of %d MiB", maxGrowth>>20)
+	case now-callStart > w.limits.Call:
+		return fmt.Sprintf("it has passed the limit of %v for one call; does it compute with huge values?", w.limits.Call)
+	case now > p.end || isTooSlow:
+		return fmt.Sprintf("at its pace it would pass the limit of %v; compute what it can outside its functions",
+			p.end.Round(time.Second))
+	}
+	return ""
+}
+
+// expectedEnd is when the phase would end at its pace so far. It takes the task in hand as done.
 func (w *watchdog) expectedEnd(p *phase, now time.Duration) float64 {
 	return float64(p.start) + float64(now-p.start)*float64(p.tasks)/float64(w.tasksDone.Load()+1)
 }

@@ -13,29 +13,6 @@ import (
 	"github.com/boomgate/boomgate/route"
 )
 
-// question is a packet at a router, for the destination in hand.
-type question struct {
-	at, cameFrom fabric.RouterID
-	tag          int32
-	lane         int32
-}
-
-// unread stands for a field that an answer does not depend on.
-const unread = -1 << 31
-
-func (q question) only(read fields) question {
-	if read&laneField == 0 {
-		q.lane = unread
-	}
-	if read&cameFromField == 0 {
-		q.cameFrom = unread
-	}
-	if read&tagField == 0 {
-		q.tag = unread
-	}
-	return q
-}
-
 // run asks a script about one kind of message, and remembers its answers for one router's hosts at a time.
 type run struct {
 	*interpreter
@@ -66,6 +43,7 @@ func (s *interpreter) tabulate(job routeJob) (*rules.Table, error) {
 		}
 		r.senders[pair[1]][pair[0]] = true
 	}
+
 	if err := r.countStarts(); err != nil {
 		return nil, err
 	}
@@ -76,6 +54,7 @@ func (s *interpreter) tabulate(job routeJob) (*rules.Table, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	r.noteGaps()
 	if s.hashed || s.varies {
 		t.Hashing = route.Hashed
@@ -120,26 +99,35 @@ func (r *run) noteGaps() {
 	}
 }
 
+// Lanes implements rules.Source.
 func (r *run) Lanes() int { return max(r.lanes, r.AnyLanes) }
 
+// turnTo makes dst the destination in hand, and forgets the answers for any other router.
 func (r *run) turnTo(dst fabric.TerminalID) {
-	if to := r.net.routers[r.Fabric().Terminals()[dst].Router]; to != r.dst {
+	to := r.routerOf(dst)
+	if to != r.dst {
 		r.dst = to
 		clear(r.answers)
 		clear(r.tagsOf)
 	}
 }
 
-func (r *run) sends(src, dst fabric.TerminalID) bool {
-	return int(max(src, dst)) < len(r.Fabric().Hosts()) && (r.AllPairs || r.senders[dst][src])
+func (r *run) routerOf(t fabric.TerminalID) *router {
+	return r.net.routers[r.Fabric().Terminals()[t].Router]
 }
 
+func (r *run) sends(src, dst fabric.TerminalID) bool {
+	areHosts := int(max(src, dst)) < len(r.Fabric().Hosts())
+	return areHosts && (r.AllPairs || r.senders[dst][src])
+}
+
+// Headers implements rules.Source.
 func (r *run) Headers(buf []route.Header, src, dst fabric.TerminalID) ([]route.Header, error) {
 	if !r.sends(src, dst) {
 		return buf, nil
 	}
 	r.turnTo(dst)
-	tags, err := r.tagsFrom(r.net.routers[r.Fabric().Terminals()[src].Router])
+	tags, err := r.tagsFrom(r.routerOf(src))
 	for _, tag := range tags {
 		buf = append(buf, route.Header{Dest: dst, Tag: tag})
 	}
@@ -148,47 +136,24 @@ func (r *run) Headers(buf []route.Header, src, dst fabric.TerminalID) ([]route.H
 
 var untagged = []int32{0}
 
-func (r *run) tagsFrom(from *router) (_ []int32, err error) {
+// tagsFrom lists the tags from a router to the destination in hand.
+func (r *run) tagsFrom(from *router) ([]int32, error) {
 	if r.tags == nil || from == r.dst {
 		return untagged, nil
 	}
-	tags, known := r.tagsOf[from.id]
-	if !known {
-		if tags, err = r.askTags(from); err != nil {
-			return nil, r.blame(err, r.tags, fmt.Sprintf("; in tags, from %v to %v", from, r.dst))
-		}
-		r.tagsOf[from.id] = tags
+	if tags, known := r.tagsOf[from.id]; known {
+		return tags, nil
 	}
+
+	tags, err := r.askTags(from)
+	if err != nil {
+		return nil, r.blame(err, r.tags, fmt.Sprintf("; in tags, from %v to %v", from, r.dst))
+	}
+	r.tagsOf[from.id] = tags
 	return tags, nil
 }
 
-func (r *run) askTags(from *router) (tags []int32, err error) {
-	answer, err := r.call(r.tags, from, r.dst)
-	if err != nil {
-		return nil, err
-	}
-	list, ok := answer.(starlark.Sequence)
-	if !ok || list.Len() > maxTags {
-		return nil, fmt.Errorf("tags returns a list of up to %d integers, not %s", maxTags, brief(answer))
-	}
-	for item := range starlark.Elements(list) {
-		tag, err := starlark.AsInt32(item)
-		if err != nil || tag == unread {
-			return nil, fmt.Errorf("a tag is an integer that fits 31 bits, not %s", brief(item))
-		}
-		tags = append(tags, int32(tag))
-	}
-	return slices.Compact(slices.Sorted(slices.Values(tags))), nil
-}
-
-// brief does not print a container, which may hold itself many times over.
-func brief(v starlark.Value) string {
-	if _, holdsOthers := v.(starlark.Iterable); holdsOthers {
-		return "a " + v.Type()
-	}
-	return fmt.Sprintf("%.40s", v.String())
-}
-
+// Next implements rules.Source.
 func (r *run) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) ([]route.Hop, error) {
 	r.turnTo(h.Dest)
 	if at == r.dst.id {
@@ -197,6 +162,7 @@ func (r *run) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.
 	if err := r.count(at, from, h); err != nil {
 		return nil, err
 	}
+
 	q := question{at: at, cameFrom: geometry.NoRouter, tag: h.Tag, lane: int32(from.Lane)}
 	if from.Channel != fabric.NoChannel {
 		q.cameFrom = r.Fabric().Channels()[from.Channel].From
@@ -206,12 +172,14 @@ func (r *run) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.
 			return append(buf, hops...), nil
 		}
 	}
-	r.packet.question, r.packet.read = q, 0
+
+	r.packet.question = q
+	r.packet.read = 0
 	hops, err := r.askUnderEveryGuess(r.net.routers[at])
-	// Not every input can occur, so a script need not expect them all.
-	if err != nil && (r.AnyLanes == 0 || r.watchdog.stopped.Load()) {
+	if err != nil && !r.dropsOnError() {
 		return nil, r.blame(err, r.route, "; "+r.describe(q))
 	}
+
 	r.answers[q.only(r.packet.read)] = hops
 	if !slices.Contains(r.reads, r.packet.read) {
 		r.reads = append(r.reads, r.packet.read)
@@ -219,63 +187,23 @@ func (r *run) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.
 	return append(buf, hops...), nil
 }
 
+// dropsOnError reports whether a fault in route only loses the packet. That is so where the script is asked
+// about every input, since it need not expect them all. A limit that has been passed always ends it.
+func (r *run) dropsOnError() bool { return r.AnyLanes > 0 && !r.watchdog.stopped.Load() }
+
+// describe words a question for an error message.
 func (r *run) describe(q question) string {
-	what, way := "a packet", "from its source"
+	what := "a packet"
 	if r.packet.message != "" {
 		what = "the message " + r.packet.message.String()
 	}
 	if r.tags != nil {
 		what += fmt.Sprintf(" with tag %d", q.tag)
 	}
+
+	way := "from its source"
 	if q.cameFrom != geometry.NoRouter {
 		way = fmt.Sprintf("from %v on lane %d", r.net.routers[q.cameFrom], q.lane)
 	}
 	return fmt.Sprintf("at %v, for %s to %v that came %s", r.net.routers[q.at], what, r.dst, way)
-}
-
-func (r *run) askRoute(at *router) (hops []route.Hop, err error) {
-	answer, err := r.call(r.route, at, r.dst, &r.packet)
-	if err != nil {
-		return nil, err
-	}
-	if one, ok := answer.(*hop); ok {
-		answer = starlark.Tuple{one}
-	}
-	list, ok := answer.(starlark.Indexable)
-	if _, isText := answer.(starlark.String); !ok || isText {
-		return nil, fmt.Errorf("route returns a list of hops, which is empty to drop the packet, and not %s", brief(answer))
-	}
-	for i := range list.Len() {
-		h, ok := list.Index(i).(*hop)
-		if !ok {
-			return nil, fmt.Errorf("route returns a list of hops, as in [hop(router)], and this one holds %s", brief(list.Index(i)))
-		}
-		c := r.channel(r.Fabric(), at, h.to)
-		switch over := route.Over(c, fabric.Lane(h.lane)); {
-		case c == fabric.NoChannel && r.channel(r.net.whole, at, h.to) != fabric.NoChannel:
-			r.assume("a hop of the script over a failed cable is no choice, and a packet that has no other is lost")
-		case c == fabric.NoChannel:
-			return nil, lineError{line: h.line, error: fmt.Errorf("%v is no neighbour of %v", h.to, at)}
-		case uint(h.lane) >= uint(r.lanes):
-			return nil, lineError{line: h.line, error: fmt.Errorf("lane %d is out of range, as the script has lanes = %d", h.lane, r.lanes)}
-		case !slices.Contains(hops, over):
-			hops = append(hops, over)
-		}
-	}
-	return hops, nil
-}
-
-func (r *run) channel(f *fabric.Fabric, from, to *router) fabric.ChannelID {
-	found := fabric.NoChannel
-	for c, end := f.Out(from.id); c < end; c++ {
-		if f.Channels()[c].To != to.id {
-			continue
-		}
-		if found != fabric.NoChannel {
-			r.assume("where several cables join two routers, the script's hop takes the lowest port")
-			break
-		}
-		found = c
-	}
-	return found
 }

@@ -3,6 +3,10 @@
 //
 // One step of Starlark can take any time, memory or stack, and Go cannot recover from that.
 // So a script runs in a worker: a second process of the same program, which may die without harm.
+//
+// Start at Load and Script.Routing. The parent's side is in script.go and worker.go, and wire.go has what passes
+// between the two. The rest runs in the worker: serve.go takes the jobs, interpreter.go loads the script, and
+// run.go spells it out as a rules.Table. values.go, packet.go and circuit.go have what a script can see.
 package script
 
 import (
@@ -18,6 +22,7 @@ import (
 	"github.com/boomgate/boomgate/route"
 )
 
+// maxText bounds the bytes of a script.
 const maxText = 4 << 20
 
 // Script is a routing for one network that has yet to be spelt out. It is not for concurrent use.
@@ -42,18 +47,24 @@ func Load(ctx context.Context, name string, r io.Reader, f, whole *fabric.Fabric
 	return loadWithin(ctx, name, r, f, whole, defaultTimes)
 }
 
-func loadWithin(ctx context.Context, name string, r io.Reader, f, whole *fabric.Fabric, times timeLimits) (*Script, error) {
+func loadWithin(ctx context.Context, name string, r io.Reader, f, whole *fabric.Fabric,
+	times timeLimits) (*Script, error) {
 	text, err := textio.ReadAll(name, r, maxText)
 	if err != nil {
 		return nil, err
 	}
-	if at := bytes.IndexByte(text, 0); at >= 0 { // Starlark would take it for the end of the file
-		return nil, textio.Errorf(name, 1+bytes.Count(text[:at], []byte("\n")), "the line holds a NUL byte")
+	// Starlark would take a NUL for the end of the file.
+	if before, _, hasNUL := bytes.Cut(text, []byte{0}); hasNUL {
+		line := 1 + bytes.Count(before, []byte("\n"))
+		return nil, textio.Errorf(name, line, "the line holds a NUL byte")
 	}
-	s := &Script{name: name, fabric: f}
-	if s.worker, err = startWorker(ctx); err != nil {
+
+	process, err := startWorker(ctx)
+	if err != nil {
 		return nil, cmp.Or(ctx.Err(), textio.Errorf(name, 0, "no process could be started for the script: %w", err))
 	}
+	s := &Script{name: name, fabric: f, worker: process}
+
 	job := loadJob{Name: name, Text: text, Network: partsOf(f), Times: times}
 	if whole != f {
 		job.Whole = new(partsOf(whole))
@@ -70,12 +81,16 @@ func loadWithin(ctx context.Context, name string, r io.Reader, f, whole *fabric.
 // Close ends the script's process.
 func (s *Script) Close() { s.worker.stop() }
 
+// Fabric is the network that the script routes.
 func (s *Script) Fabric() *fabric.Fabric { return s.fabric }
-func (s *Script) Lanes() int             { return s.lanes }
+
+// Lanes is how many the script says that it uses.
+func (s *Script) Lanes() int { return s.lanes }
 
 // Routing spells the script out for a message, or for all traffic if that is "". Unless pairs is
 // nil, the script is asked only about those sources and destinations.
-func (s *Script) Routing(ctx context.Context, message string, pairs iter.Seq[[2]fabric.TerminalID]) (*route.Design, error) {
+func (s *Script) Routing(ctx context.Context, message string,
+	pairs iter.Seq[[2]fabric.TerminalID]) (*route.Design, error) {
 	job := routeJob{Message: message, AllPairs: pairs == nil, AnyLanes: s.AnyLanes}
 	if pairs != nil {
 		job.Pairs = slices.Collect(pairs)

@@ -34,11 +34,13 @@ func serve(input io.Reader, output io.Writer) {
 	signal.Ignore(os.Interrupt, syscall.SIGHUP)
 	debug.SetMaxStack(maxStack)
 	debug.SetMemoryLimit(maxGrowth)
+
 	_, _ = io.WriteString(output, greeting)
 	s := &server{replies: gob.NewEncoder(output)}
 	jobs := gob.NewDecoder(input)
 	var first loadJob
 	receive(jobs, &first)
+
 	// The next job is awaited meanwhile, so that the end of the parent is seen at once.
 	later := make(chan routeJob)
 	go func() {
@@ -48,6 +50,7 @@ func serve(input io.Reader, output io.Writer) {
 			later <- job
 		}
 	}()
+
 	in, err := s.load(first)
 	s.finish(in, nil, err)
 	for job := range later {
@@ -56,6 +59,7 @@ func serve(input io.Reader, output io.Writer) {
 	}
 }
 
+// receive exits once the parent has closed the pipe.
 func receive(jobs *gob.Decoder, job any) {
 	if jobs.Decode(job) != nil {
 		os.Exit(0)
@@ -64,18 +68,23 @@ func receive(jobs *gob.Decoder, job any) {
 
 func (s *server) load(job loadJob) (*interpreter, error) {
 	f, err := job.Network.join()
-	whole := f
-	if err == nil && job.Whole != nil {
-		whole, err = job.Whole.join()
-	}
 	if err != nil {
 		return nil, err
 	}
+	whole := f
+	if job.Whole != nil {
+		whole, err = job.Whole.join()
+		if err != nil {
+			return nil, err
+		}
+	}
+
 	in := newInterpreter(job.Name, f, whole, s.print)
 	in.watchdog.start(job.Times, s.fail)
 	return in, in.load(job.Text)
 }
 
+// finish replies to a job. A loadJob has no table.
 func (s *server) finish(in *interpreter, table *rules.Table, err error) {
 	if err != nil {
 		s.fail(err)

@@ -22,7 +22,8 @@ func (constant) Hash() (uint32, error) { return 0, errors.New("only a router can
 // maxDistances bounds the memory of the distances between routers.
 const maxDistances = 1 << 26
 
-var errNoCoords = errors.New(`the network has no coordinates; use a built-in topology, or give each router coord="3,0" in DOT or GraphML`)
+var errNoCoords = errors.New(`the network has no coordinates; use a built-in topology, ` +
+	`or give each router coord="3,0" in DOT or GraphML`)
 
 // network is the script's net.
 type network struct {
@@ -36,6 +37,7 @@ type network struct {
 	distances map[*router][]uint16
 }
 
+// newNetwork takes the coordinates from the whole network, and the cables from what is left of it.
 func newNetwork(f, whole *fabric.Fabric) *network {
 	n := &network{
 		fabric:    f,
@@ -44,6 +46,7 @@ func newNetwork(f, whole *fabric.Fabric) *network {
 		measure:   geometry.Distances(f),
 		distances: map[*router][]uint16{},
 	}
+
 	var all []starlark.Value
 	for id, stated := range f.Routers() {
 		r := &router{net: n, id: fabric.RouterID(id), name: starlark.String(stated.Name), coord: starlark.None}
@@ -54,7 +57,12 @@ func newNetwork(f, whole *fabric.Fabric) *network {
 		n.routers = append(n.routers, r)
 		all = append(all, r)
 	}
-	n.fields = starlark.StringDict{"routers": starlark.NewList(all), "at": starlark.NewBuiltin("at", n.at), "distance": starlark.NewBuiltin("distance", n.distance)}
+
+	n.fields = starlark.StringDict{
+		"routers":  starlark.NewList(all),
+		"at":       starlark.NewBuiltin("at", n.at),
+		"distance": starlark.NewBuiltin("distance", n.distance),
+	}
 	if n.coords != nil {
 		n.fields["shape"] = tuple(n.coords.Shape)
 	}
@@ -62,7 +70,8 @@ func newNetwork(f, whole *fabric.Fabric) *network {
 	return n
 }
 
-func tuple(numbers []int) (t starlark.Tuple) {
+func tuple(numbers []int) starlark.Tuple {
+	var t starlark.Tuple
 	for _, number := range numbers {
 		t = append(t, starlark.MakeInt(number))
 	}
@@ -87,7 +96,9 @@ func (n *network) routerOrNone(id fabric.RouterID) starlark.Value {
 	return n.routers[id]
 }
 
-func (n *network) at(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (_ starlark.Value, err error) {
+// at is net.at(coord): the router there, or None.
+func (n *network) at(_ *starlark.Thread, b *starlark.Builtin,
+	args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 	var given starlark.Indexable
 	if err := starlark.UnpackArgs(b.Name(), args, kwargs, "coord", &given); err != nil {
 		return nil, err
@@ -98,16 +109,21 @@ func (n *network) at(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tupl
 	if given.Len() != len(n.coords.Shape) {
 		return nil, fmt.Errorf("at: a router has %d coordinates, not %d", len(n.coords.Shape), given.Len())
 	}
+
 	coord := make([]int, given.Len())
 	for d := range coord {
-		if coord[d], err = starlark.AsInt32(given.Index(d)); err != nil {
+		x, err := starlark.AsInt32(given.Index(d))
+		if err != nil {
 			return nil, fmt.Errorf("at: for a coordinate, %w", err)
 		}
+		coord[d] = x
 	}
 	return n.routerOrNone(n.coords.At(coord)), nil
 }
 
-func (n *network) distance(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+// distance is net.distance(a, b): the fewest hops, or None.
+func (n *network) distance(_ *starlark.Thread, b *starlark.Builtin,
+	args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 	var from, to *router
 	if err := starlark.UnpackArgs(b.Name(), args, kwargs, "a", &from, "b", &to); err != nil {
 		return nil, err
@@ -124,6 +140,7 @@ func (n *network) distance(_ *starlark.Thread, b *starlark.Builtin, args starlar
 	return starlark.None, nil
 }
 
+// router is a router as the script sees it.
 type router struct {
 	constant
 	net                           *network
@@ -168,7 +185,8 @@ func (r *router) listNeighbours() starlark.Value {
 	var all []starlark.Value
 	first, end := r.net.fabric.Out(r.id)
 	for _, c := range r.net.fabric.Channels()[first:end] {
-		if to := starlark.Value(r.net.routers[c.To]); !slices.Contains(all, to) {
+		to := starlark.Value(r.net.routers[c.To])
+		if !slices.Contains(all, to) {
 			all = append(all, to)
 		}
 	}
@@ -177,18 +195,23 @@ func (r *router) listNeighbours() starlark.Value {
 	return list
 }
 
-func (r *router) stepBy(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+// stepBy is router.step(dim, by): the router so far along a dimension, or None.
+func (r *router) stepBy(_ *starlark.Thread, b *starlark.Builtin,
+	args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 	var dimension, by int32
-	switch err, coords := starlark.UnpackArgs(b.Name(), args, kwargs, "dim", &dimension, "by", &by), r.net.coords; {
-	case err != nil:
+	if err := starlark.UnpackArgs(b.Name(), args, kwargs, "dim", &dimension, "by", &by); err != nil {
 		return nil, err
-	case uint(dimension) >= uint(len(coords.Shape)):
-		return nil, fmt.Errorf("step: the dimensions are 0 to %d, not %d", len(coords.Shape)-1, dimension)
-	case coords.Grouped && dimension != 0:
-		return nil, errors.New("step: in a Dragonfly it moves within the group, along dimension 0; other groups are among the neighbours")
-	default:
-		return r.net.routerOrNone(coords.Step(r.id, int(dimension), int(by))), nil
 	}
+
+	coords := r.net.coords
+	if dimension < 0 || int(dimension) >= len(coords.Shape) {
+		return nil, fmt.Errorf("step: the dimensions are 0 to %d, not %d", len(coords.Shape)-1, dimension)
+	}
+	if coords.Grouped && dimension != 0 {
+		return nil, errors.New("step: in a Dragonfly it moves within the group, along dimension 0; " +
+			"other groups are among the neighbours")
+	}
+	return r.net.routerOrNone(coords.Step(r.id, int(dimension), int(by))), nil
 }
 
 // hop is checked only if route returns it, and so remembers where it was made.
@@ -198,12 +221,18 @@ type hop struct {
 	lane, line int32
 }
 
-func newHop(thread *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-	h := &hop{line: thread.CallFrame(min(1, thread.CallStackDepth()-1)).Pos.Line}
+// newHop is hop(router, lane = 0).
+func newHop(thread *starlark.Thread, b *starlark.Builtin,
+	args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 	if len(args) > 0 && args[0] == starlark.None {
 		return nil, errors.New("hop: None is no router; step gives it past an edge")
 	}
-	return h, starlark.UnpackArgs(b.Name(), args, kwargs, "router", &h.to, "lane?", &h.lane)
+	caller := thread.CallFrame(min(1, thread.CallStackDepth()-1))
+	h := &hop{line: caller.Pos.Line}
+	if err := starlark.UnpackArgs(b.Name(), args, kwargs, "router", &h.to, "lane?", &h.lane); err != nil {
+		return nil, err
+	}
+	return h, nil
 }
 
 func (h *hop) String() string    { return fmt.Sprintf("hop(%v, lane = %d)", h.to, h.lane) }
@@ -211,54 +240,24 @@ func (*hop) Type() string        { return "hop" }
 func (*hop) AttrNames() []string { return []string{"lane", "router"} }
 
 func (h *hop) Attr(name string) (starlark.Value, error) {
-	return starlark.StringDict{"router": h.to, "lane": starlark.MakeInt(int(h.lane))}[name], nil
+	switch name {
+	case "router":
+		return h.to, nil
+	case "lane":
+		return starlark.MakeInt(int(h.lane)), nil
+	}
+	return nil, nil
 }
 
 // CompareSameType makes equal hops equal, wherever they were made.
-func (h *hop) CompareSameType(op syntax.Token, other starlark.Value, _ int) (bool, error) {
-	if op != syntax.EQL && op != syntax.NEQ {
-		return false, errors.New("hops have no order")
+func (h *hop) CompareSameType(op syntax.Token, value starlark.Value, _ int) (bool, error) {
+	other := value.(*hop)
+	areEqual := h.to == other.to && h.lane == other.lane
+	switch op {
+	case syntax.EQL:
+		return areEqual, nil
+	case syntax.NEQ:
+		return !areEqual, nil
 	}
-	return (h.to == other.(*hop).to && h.lane == other.(*hop).lane) == (op == syntax.EQL), nil
-}
-
-// fields are those of a packet.
-type fields uint8
-
-const (
-	laneField fields = 1 << iota
-	cameFromField
-	tagField
-	messageField
-)
-
-// packet notes what is read of it, since the answer then holds for all that differ only in the rest.
-type packet struct {
-	constant
-	net     *network
-	message starlark.String
-	read    fields
-	question
-}
-
-func (*packet) String() string      { return "packet" }
-func (*packet) Type() string        { return "packet" }
-func (*packet) AttrNames() []string { return []string{"came_from", "lane", "message", "tag"} }
-
-func (p *packet) Attr(name string) (starlark.Value, error) {
-	switch name {
-	case "lane":
-		p.read |= laneField
-		return starlark.MakeInt(int(p.lane)), nil
-	case "came_from":
-		p.read |= cameFromField
-		return p.net.routerOrNone(p.cameFrom), nil
-	case "tag":
-		p.read |= tagField
-		return starlark.MakeInt(int(p.tag)), nil
-	case "message":
-		p.read |= messageField
-		return p.message, nil
-	}
-	return nil, nil
+	return false, errors.New("hops have no order")
 }

@@ -2,7 +2,6 @@ package script
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"encoding/gob"
 	"errors"
@@ -37,31 +36,40 @@ func startWorker(ctx context.Context) (*worker, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.jobs, w.output = gob.NewEncoder(input), bufio.NewReader(output)
+
+	w.jobs = gob.NewEncoder(input)
+	w.output = bufio.NewReader(output)
 	return w, w.process.Start()
 }
 
-// stop may be called again.
+// stop ends the process. It may be called more than once.
 func (w *worker) stop() {
 	_ = w.process.Process.Kill()
 	_ = w.process.Wait()
 }
 
-// ask passes on what the script prints meanwhile. It fails only if the worker has died.
+// ask sends a job and awaits its reply. It passes on what the script prints meanwhile,
+// and fails only if the worker has died.
 func (w *worker) ask(ctx context.Context, job any) (*reply, error) {
-	defer context.AfterFunc(ctx, func() { _ = w.process.Process.Kill() })()
-	err := cmp.Or(w.awaitGreeting(), w.jobs.Encode(job))
-	for err == nil {
+	stopWatching := context.AfterFunc(ctx, func() { _ = w.process.Process.Kill() })
+	defer stopWatching()
+
+	if err := w.awaitGreeting(); err != nil {
+		return nil, w.causeOfDeath(ctx)
+	}
+	if err := w.jobs.Encode(job); err != nil {
+		return nil, w.causeOfDeath(ctx)
+	}
+	for {
 		answer := new(reply)
-		if err = w.replies.Decode(answer); err != nil {
-			break
+		if err := w.replies.Decode(answer); err != nil {
+			return nil, w.causeOfDeath(ctx)
 		}
 		if answer.Printed == nil {
 			return answer, nil
 		}
 		fmt.Fprintln(os.Stderr, *answer.Printed)
 	}
-	return nil, w.causeOfDeath(ctx)
 }
 
 func (w *worker) awaitGreeting() error {
@@ -82,7 +90,8 @@ const signalDelay = 200 * time.Millisecond
 
 func (w *worker) causeOfDeath(ctx context.Context) error {
 	w.stop()
-	switch said := string(w.crash); {
+	said := string(w.crash)
+	switch {
 	case strings.Contains(said, "stack overflow") || strings.Contains(said, "stack exceeds"):
 		return errors.New("its values or calls are nested too deeply, or without end")
 	case strings.Contains(said, "out of memory") || strings.Contains(said, "cannot allocate memory"):
@@ -92,7 +101,7 @@ func (w *worker) causeOfDeath(ctx context.Context) error {
 	case <-ctx.Done():
 	case <-time.After(signalDelay):
 	}
-	return fmt.Errorf("the script's process has ended early (%v): %.200q", w.process.ProcessState, string(w.crash))
+	return fmt.Errorf("the script's process has ended early (%v): %.200q", w.process.ProcessState, said)
 }
 
 // firstBytes keeps the start of a worker's standard error, where Go says why a program has crashed.

@@ -13,7 +13,7 @@ type tally struct {
 	// starts counts those at which packets enter the network, and started those that have been asked about.
 	starts, started int64
 	combinations    int64
-	// These hold the ones of the destination in hand.
+	// For the destination tallied, begun has the combinations at which packets start, and mentioned all so far.
 	tallied          *router
 	begun, mentioned map[combination]bool
 }
@@ -23,7 +23,8 @@ type combination struct {
 	tag int32
 }
 
-var errTooManyCombinations = fmt.Errorf("it has more than the limit of %d combinations of router, destination and tag", maxCombinations)
+var errTooManyCombinations = fmt.Errorf("it has more than the limit of %d combinations of router, destination and tag",
+	maxCombinations)
 
 // countStarts asks only for the tags, and so refuses most scripts that are too large before any packet is routed.
 func (r *run) countStarts() error {
@@ -74,14 +75,15 @@ func (r *run) routerPairs(yield func(from *router, dst fabric.TerminalID) bool) 
 	}
 }
 
-func (r *run) routersSendingTo(to fabric.RouterID) (routers []fabric.RouterID) {
+// routersSendingTo lists them in order.
+func (r *run) routersSendingTo(to fabric.RouterID) []fabric.RouterID {
 	f := r.Fabric()
-	hasHosts := func(at fabric.RouterID) bool {
-		return slices.ContainsFunc(f.Attached(at), func(t fabric.TerminalID) bool { return int(t) < len(f.Hosts()) })
-	}
-	for from := fabric.RouterID(0); r.AllPairs && int(from) < len(f.Routers()) && hasHosts(to); from++ {
-		if hasHosts(from) {
-			routers = append(routers, from)
+	var routers []fabric.RouterID
+	if r.AllPairs && hasHosts(f, to) {
+		for from := range fabric.RouterID(len(f.Routers())) {
+			if hasHosts(f, from) {
+				routers = append(routers, from)
+			}
 		}
 	}
 	for _, dst := range f.Attached(to) {
@@ -93,6 +95,10 @@ func (r *run) routersSendingTo(to fabric.RouterID) (routers []fabric.RouterID) {
 	return slices.Compact(routers)
 }
 
+func hasHosts(f *fabric.Fabric, at fabric.RouterID) bool {
+	return slices.ContainsFunc(f.Attached(at), func(t fabric.TerminalID) bool { return int(t) < len(f.Hosts()) })
+}
+
 const (
 	// fairSample is so many combinations that their rate tells how many there are in all.
 	fairSample = maxCombinations / 16
@@ -100,13 +106,14 @@ const (
 	unevenRate = 2
 )
 
-// count notes that a packet is at a router.
+// count notes that a packet is at a router, and fails as soon as the combinations are likely to pass their limit.
 func (r *run) count(at fabric.RouterID, from route.Hop, h route.Header) error {
 	if r.tallied != r.dst {
 		r.tallied = r.dst
 		r.begun = map[combination]bool{}
 		r.mentioned = map[combination]bool{}
 	}
+
 	here := combination{at: at, tag: h.Tag}
 	if from.Channel == fabric.NoChannel && !r.begun[here] {
 		r.begun[here] = true
@@ -116,10 +123,12 @@ func (r *run) count(at fabric.RouterID, from route.Hop, h route.Header) error {
 	if r.mentioned[here] {
 		return nil
 	}
+
 	r.mentioned[here] = true
 	r.combinations++
 	expected := r.combinations * r.starts / max(r.started, 1)
-	if r.combinations > maxCombinations || r.combinations > fairSample && expected > unevenRate*maxCombinations {
+	willBeTooMany := r.combinations > fairSample && expected > unevenRate*maxCombinations
+	if r.combinations > maxCombinations || willBeTooMany {
 		return errTooManyCombinations
 	}
 	return nil
