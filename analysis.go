@@ -9,7 +9,7 @@ import (
 )
 
 // Failures reads a design as Load does, and lists its cases of failed cables and routers, ready to be run.
-func Failures(ctx context.Context, paths []string, reading ReadOptions, opt failures.Options) (*failures.Study, error) {
+func Failures(ctx context.Context, paths []string, reading ReadOptions, opt failures.Options) (*failures.Analysis, error) {
 	design, err := reading.loader().Load(ctx, paths)
 	if err != nil {
 		return nil, err

@@ -83,7 +83,7 @@ func (c *failuresCommand) run(cmd *cobra.Command, paths []string) error {
 	}
 
 	c.opt.Command = func(failed []string) string { return c.commandLine(paths, failed) }
-	cases, err := untilInterrupt(ctx, func() (*failures.Study, error) {
+	cases, err := untilInterrupt(ctx, func() (*failures.Analysis, error) {
 		return boomgate.Failures(ctx, paths, c.reading, c.opt)
 	})
 	if err != nil {
@@ -96,7 +96,7 @@ func (c *failuresCommand) run(cmd *cobra.Command, paths []string) error {
 	}
 
 	results, err := c.verifyCases(ctx, cases)
-	if errors.Is(err, failures.ErrOtherStudy) {
+	if errors.Is(err, failures.ErrOtherAnalysis) {
 		return fmt.Errorf("%s: %w; --fresh replaces them", c.output, err)
 	}
 	// What was done before an interrupt is saved and printed.
@@ -107,7 +107,7 @@ func (c *failuresCommand) run(cmd *cobra.Command, paths []string) error {
 }
 
 // verifyCases goes on from the results in the -o file, and saves them there now and then.
-func (c *failuresCommand) verifyCases(ctx context.Context, cases *failures.Study) (*failures.Results, error) {
+func (c *failuresCommand) verifyCases(ctx context.Context, cases *failures.Analysis) (*failures.Results, error) {
 	earlier, err := c.earlierResults()
 	if err != nil {
 		return nil, err

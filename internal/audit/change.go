@@ -18,123 +18,163 @@ import (
 	"github.com/boomgate/boomgate/verify/check"
 )
 
-// change reads the stages from the folder of their evidence.
-func (f *Finding) change(ctx context.Context, source *textio.Source, paths []string, loader assemble.Loader) error {
-	c, err := textio.Parse(source, check.ReadChange)
+// StagePrefix starts the name of each file of a change plan that is to be loaded.
+const StagePrefix = "stage-"
+
+// changePlan is the evidence of a change, and the folder that holds it and its stages.
+type changePlan struct {
+	*check.Change
+	folder string
+}
+
+func (a *audit) change(ctx context.Context) error {
+	evidence, err := textio.Parse(a.source, check.ReadChange)
 	if err != nil {
 		return err
 	}
-	design, err := f.recall(ctx, source, c.Reading, paths, loader)
+	design, err := a.loadDesign(ctx, evidence.Reading)
 	if err != nil {
 		return err
 	}
-	f.Files = design.Files
-	f.PassedOver = design.PassedOver
-	folder := filepath.Dir(source.Name)
-	scope, err := replayPlan(ctx, c, folder, design)
+	a.found.Files = design.Files
+	a.found.PassedOver = design.PassedOver
+
+	plan := changePlan{Change: evidence, folder: filepath.Dir(a.source.Name)}
+	scope, err := plan.replayWithAnyGroups(ctx, design)
 	if err != nil {
 		return err
 	}
-	for _, stage := range c.Stages {
-		f.Files = append(f.Files, files.File{Path: filepath.Join(folder, stage.File), Kind: "stage"})
+
+	for i := range plan.Stages {
+		a.found.Files = append(a.found.Files, files.File{Path: plan.pathOf(i), Kind: "stage"})
 	}
-	f.Verdict, f.Assumptions = check.Order.Verdict(), append(scope.Assumptions(), proofs.StagesDrain)
-	f.Reason = fmt.Sprintf("in a plan of %s, each is safe in any order after the tables before it, "+
+	a.found.Verdict = check.Order.Verdict()
+	a.found.Assumptions = append(scope.Assumptions(), proofs.StagesDrain)
+	a.found.Reason = fmt.Sprintf("in a plan of %s, each is safe in any order after the tables before it, "+
 		"and the last delivers everything; traffic pauses for %s; it covers %s",
-		words.Count(len(c.Stages), "stage"), words.Count(c.Paused, "address"), cmp.Or(scope.Covers, "every flow of the routing"))
+		words.Count(len(plan.Stages), "stage"),
+		words.Count(plan.Paused, "address"),
+		cmp.Or(scope.Covers, "every flow of the routing"))
 	return nil
 }
 
-// Plan confirms the evidence of a change, and the stages beside it, for a design that has been read.
-func Plan(ctx context.Context, evidence string, design *assemble.Design) error {
-	c, err := textio.ParseFile(evidence, check.ReadChange)
+// ChangePlan confirms the evidence of a change, and the stages beside it, for a design that has been read.
+func ChangePlan(ctx context.Context, evidence string, design *assemble.Design) error {
+	change, err := textio.ParseFile(evidence, check.ReadChange)
 	if err != nil {
 		return err
 	}
-	_, err = holds(ctx, c, filepath.Dir(evidence), design)
+	_, err = changePlan{Change: change, folder: filepath.Dir(evidence)}.replay(ctx, design)
 	return err
 }
 
-// replayPlan gives the scope of the design and its stages. If the plan's author had
-// no multicast tables and the design has some, every step must be safe with those too.
-func replayPlan(ctx context.Context, c *check.Change, folder string, design *assemble.Design) (route.Scope, error) {
+func (p changePlan) pathOf(stage int) string { return filepath.Join(p.folder, p.Stages[stage].File) }
+
+// replayWithAnyGroups is replay. If the plan's author had no multicast tables
+// and the design has some, it is replayed without them, and every step must then be safe with them too.
+func (p changePlan) replayWithAnyGroups(ctx context.Context, design *assemble.Design) (route.Scope, error) {
 	if !design.HasUnaskedGroups() {
-		return holds(ctx, c, folder, design)
+		return p.replay(ctx, design)
 	}
+
 	unicast, err := design.WithoutMulticast(ctx)
 	if err != nil {
 		return route.Scope{}, err
 	}
-	scope, err := holds(ctx, c, folder, unicast)
+	scope, err := p.replay(ctx, unicast)
+	if err != nil {
+		return route.Scope{}, err
+	}
+
 	before := design.Routes
-	for i := 0; err == nil && i < len(c.Stages); i++ {
-		var stage *assemble.Design
-		stage, err = design.Replacement(ctx, []string{filepath.Join(folder, c.Stages[i].File)})
-		if err == nil {
-			err = check.Acyclic(ctx, route.Mix{Before: before, After: stage.Routes})
-			before = stage.Routes
+	for i := range p.Stages {
+		stage, err := p.readStage(ctx, design, i)
+		if err != nil {
+			return route.Scope{}, err
 		}
+		if err := check.Acyclic(ctx, route.Mix{Before: before, After: stage.Routes}); err != nil {
+			return route.Scope{}, err
+		}
+		before = stage.Routes
 	}
 	scope.Covers = design.Scope().Covers
-	return scope, err
+	return scope, nil
 }
 
-func holds(ctx context.Context, c *check.Change, folder string, design *assemble.Design) (route.Scope, error) {
+// replay confirms the plan for a design. It gives the scope of that design, with the caveats of all stages.
+func (p changePlan) replay(ctx context.Context, design *assemble.Design) (route.Scope, error) {
+	if err := p.loadsInOrder(); err != nil {
+		return route.Scope{}, err
+	}
+
 	scope := design.Scope()
-	if err := loadsInOrder(folder, c.Stages); err != nil {
-		return scope, err
-	}
-	read := func(i int) (*assemble.Design, error) {
-		stage, err := design.Replacement(ctx, []string{filepath.Join(folder, c.Stages[i].File)})
-		if err != nil {
-			return nil, err
-		}
-		// Only rows say what becomes of the packets of the stages on either side.
-		if stage.Algorithm != "" {
-			return nil, fmt.Errorf("%w: %.80q computes its routes, and a stage lists them", check.ErrRejected, c.Stages[i].File)
-		}
-		scope = scope.With(route.Scope{Caveats: stage.Scope().Caveats})
-		return stage, nil
-	}
+	addCaveats := func(of route.Scope) { scope = scope.With(route.Scope{Caveats: of.Caveats}) }
+
 	// A script is asked about the packets of the stage that follows it, so that one is read first.
 	first := route.Mix{Before: design.Routes}
-	if len(c.Stages) > 0 {
-		stage, err := read(0)
+	if len(p.Stages) > 0 {
+		stage, err := p.readStage(ctx, design, 0)
 		if err != nil {
-			return scope, err
+			return route.Scope{}, err
 		}
-		if first, err = design.MixWith(ctx, stage); err != nil {
-			return scope, err
+		first, err = design.MixWith(ctx, stage)
+		if err != nil {
+			return route.Scope{}, err
 		}
-		scope = scope.With(route.Scope{Caveats: first.Before.Scope.Caveats})
+		addCaveats(stage.Scope())
+		addCaveats(first.Before.Scope)
 	}
-	err := c.Holds(ctx, first.Before, func(i int) (*route.Design, error) {
+
+	load := func(i int) (*route.Design, error) {
 		if i == 0 {
 			return first.After, nil
 		}
-		stage, err := read(i)
+		stage, err := p.readStage(ctx, design, i)
 		if err != nil {
 			return nil, err
 		}
+		addCaveats(stage.Scope())
 		return stage.Routes, nil
-	})
-	return scope, cmp.Or(err, c.Within(scope))
+	}
+	if err := p.Holds(ctx, first.Before, load); err != nil {
+		return route.Scope{}, err
+	}
+	return scope, p.Within(scope)
+}
+
+func (p changePlan) readStage(ctx context.Context, design *assemble.Design, i int) (*assemble.Design, error) {
+	stage, err := design.Replacement(ctx, []string{p.pathOf(i)})
+	if err != nil {
+		return nil, err
+	}
+	// Only listed routes say what becomes of the packets of the stages on either side.
+	if stage.Algorithm != "" {
+		return nil, fmt.Errorf("%w: %.80q computes its routes, and a stage lists them", check.ErrRejected, p.Stages[i].File)
+	}
+	return stage, nil
 }
 
 // loadsInOrder confirms that the stages are the folder's files stage-*, in the order in which a shell lists them.
-func loadsInOrder(folder string, stages []check.Stage) error {
-	entries, err := os.ReadDir(folder)
+func (p changePlan) loadsInOrder() error {
+	entries, err := os.ReadDir(p.folder)
 	if err != nil {
 		return err
 	}
-	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return !strings.HasPrefix(e.Name(), "stage-") })
-	for i := range max(len(entries), len(stages)) {
-		switch {
-		case i == len(entries):
-			return fmt.Errorf("%w: %s lacks the stage %.80q", check.ErrRejected, folder, stages[i].File)
-		case i == len(stages) || entries[i].Name() != stages[i].File || len(stages[i].File) != len(stages[0].File):
-			return fmt.Errorf("%w: %s would be loaded as stage %d, which it is not", check.ErrRejected, filepath.Join(folder, entries[i].Name()), i+1)
+	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return !strings.HasPrefix(e.Name(), StagePrefix) })
+
+	for i, entry := range entries {
+		if !p.isStage(i, entry.Name()) {
+			path := filepath.Join(p.folder, entry.Name())
+			return fmt.Errorf("%w: %s would be loaded as stage %d, which it is not", check.ErrRejected, path, i+1)
 		}
 	}
+	if len(entries) < len(p.Stages) {
+		return fmt.Errorf("%w: %s lacks the stage %.80q", check.ErrRejected, p.folder, p.Stages[len(entries)].File)
+	}
 	return nil
+}
+
+// isStage reports whether name is that of stage i. All must have one length, or programs would sort them differently.
+func (p changePlan) isStage(i int, name string) bool {
+	return i < len(p.Stages) && name == p.Stages[i].File && len(name) == len(p.Stages[0].File)
 }

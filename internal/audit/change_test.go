@@ -77,7 +77,7 @@ func wantPlanRejected(t *testing.T, p *plan, paths []string, reason string) {
 	t.Helper()
 	evidence := p.save(t)
 	wantRejected(t, checked(t, evidence, paths), reason)
-	err := audit.Plan(t.Context(), evidence, read(t, paths, files.Options{}))
+	err := audit.ChangePlan(t.Context(), evidence, read(t, paths, files.Options{}))
 	if !errors.Is(err, check.ErrRejected) || !strings.Contains(err.Error(), reason) {
 		t.Errorf("Plan: got %v, want %q", err, reason)
 	}
@@ -91,7 +91,7 @@ func TestAPlanHoldsIfEachStepIsSafe(t *testing.T) {
 	if f.Evidence != "plan" || len(f.Files) != len(paths)+2 || !slices.Contains(f.Assumptions, proofs.StagesDrain) {
 		t.Errorf("got %+v", f)
 	}
-	if err := audit.Plan(t.Context(), evidence, read(t, paths, files.Options{})); err != nil {
+	if err := audit.ChangePlan(t.Context(), evidence, read(t, paths, files.Options{})); err != nil {
 		t.Error(err)
 	}
 }
@@ -272,7 +272,7 @@ func TestAPlanThatCannotBeReadIsAnError(t *testing.T) {
 
 	incomplete := testenv.File(t, "evidence.json", `{"format": "boomgate-change", "version": 1}`)
 	wantRefused(t, incomplete, paths, files.Options{}, "reading")
-	if err := audit.Plan(t.Context(), incomplete, read(t, paths, files.Options{})); err == nil || errors.Is(err, check.ErrRejected) {
+	if err := audit.ChangePlan(t.Context(), incomplete, read(t, paths, files.Options{})); err == nil || errors.Is(err, check.ErrRejected) {
 		t.Errorf("Plan: got %v", err)
 	}
 }

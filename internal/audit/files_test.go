@@ -27,7 +27,8 @@ func triangle(t *testing.T, hops string) []string {
 // Port 1 leads to its own host, port 2 to the next switch, and port 3 to the one before.
 const (
 	directTables = "123 312 231"
-	// The multicast tree goes from the first switch by the second to the third. These tables make the other two turns of that circle.
+	// The multicast tree goes from the first switch by the second to the third.
+	// These tables make the other two turns of that circle.
 	tablesAgainstTheTree = "123 212 221"
 	clockwiseTables      = "122 212 221"
 )

@@ -61,25 +61,36 @@ func mixOf(a, b *route.Forwarding) (safe bool, paused map[fabric.Address]bool) {
 }
 
 // unrelated gives two tables for a network: balanced ones, or up*/down* from some root.
-func unrelated(t testing.TB, network string, seed uint64) (pair [2]*route.Forwarding) {
+func unrelated(t testing.TB, network string, seed uint64) [2]*route.Forwarding {
 	built, err := topology.Build(network, topology.Options{Seed: seed})
-	rng := rand.New(rand.NewPCG(seed, 5))
-	for i := range pair {
-		if opt := (balance.Options{Seed: rng.Uint64()}); err == nil && rng.IntN(3) == 0 {
-			pair[i], err = balance.UpDown(t.Context(), built.Fabric, fabric.RouterID(rng.IntN(len(built.Fabric.Routers()))), opt)
-		} else if err == nil {
-			pair[i], err = balance.Balanced(t.Context(), built.Fabric, opt)
-		}
-	}
 	if err != nil {
 		t.Fatal(err)
+	}
+
+	var pair [2]*route.Forwarding
+	rng := rand.New(rand.NewPCG(seed, 5))
+	for i := range pair {
+		opt := balance.Options{Seed: rng.Uint64()}
+		if rng.IntN(3) == 0 {
+			root := fabric.RouterID(rng.IntN(len(built.Fabric.Routers())))
+			pair[i], err = balance.UpDown(t.Context(), built.Fabric, root, opt)
+		} else {
+			pair[i], err = balance.Balanced(t.Context(), built.Fabric, opt)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
 	}
 	return pair
 }
 
+func mixing(before, after route.Routing) route.Mix {
+	return route.Mix{Before: route.DesignOf(before), After: route.DesignOf(after)}
+}
+
 func judged(t testing.TB, before, after route.Routing, opt Options) *Result {
 	r := new(Result)
-	if err := r.judge(t.Context(), route.Mix{Before: route.DesignOf(before), After: route.DesignOf(after)}, route.Scope{}, opt); err != nil {
+	if err := r.judge(t.Context(), mixing(before, after), route.Scope{}, opt); err != nil {
 		t.Fatal(err)
 	}
 	return r
@@ -92,7 +103,8 @@ func TestVerdictsAndPlansAgreeWithTheOracle(t *testing.T) {
 		pair := unrelated(t, network, seed)
 		opt := Options{Direct: seed/6%2 == 0}
 		r := judged(t, pair[0], pair[1], opt)
-		if safe, _ := mixOf(pair[0], pair[1]); safe != (r.Verdict == verify.DeadlockFree) || r.Stages == 0 || !safe && len(r.Mix) < 2 {
+		safe, _ := mixOf(pair[0], pair[1])
+		if safe != (r.Verdict == verify.DeadlockFree) || r.Stages == 0 || !safe && len(r.Mix) < 2 {
 			t.Fatalf("%s, seed %d: %+v", network, seed, r)
 		}
 		before, paused := pair[0], map[fabric.Address]bool{}
@@ -137,7 +149,8 @@ func TestForgedPlansAreRejected(t *testing.T) {
 		c, stages := r.evidence, slices.Clone(r.routings)
 		c.Stages = slices.Clone(c.Stages)
 		forge(&c, stages)
-		if err := c.Holds(t.Context(), route.DesignOf(pair[0]), func(i int) (*route.Design, error) { return stages[i], nil }); !errors.Is(err, check.ErrRejected) {
+		load := func(i int) (*route.Design, error) { return stages[i], nil }
+		if err := c.Holds(t.Context(), route.DesignOf(pair[0]), load); !errors.Is(err, check.ErrRejected) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
@@ -153,9 +166,14 @@ func BenchmarkUnrelatedTables(b *testing.B) {
 					pair := unrelated(b, network, seed)
 					r := judged(b, pair[0], pair[1], Options{Direct: direct})
 					paused := 100 * float64(r.Paused) / float64(len(pair[0].Fabric().Hosts()))
-					load := float64(slices.MaxFunc(r.Plan, func(a, b Stage) int { return int(a.MaxLinkLoad - b.MaxLinkLoad) }).MaxLinkLoad)
-					figures["%paused"], figures["%paused-worst"] = figures["%paused"]+paused/10, max(figures["%paused-worst"], paused)
-					figures["stages"], figures["stages-worst"] = figures["stages"]+float64(r.Stages)/10, max(figures["stages-worst"], float64(r.Stages))
+					var load float64
+					for _, stage := range r.Plan {
+						load = max(load, float64(stage.MaxLinkLoad))
+					}
+					figures["%paused"] += paused / 10
+					figures["%paused-worst"] = max(figures["%paused-worst"], paused)
+					figures["stages"] += float64(r.Stages) / 10
+					figures["stages-worst"] = max(figures["stages-worst"], float64(r.Stages))
 					figures["peak-load-ratio"] += load / float64(max(r.LoadBefore, r.Plan[r.Stages-1].MaxLinkLoad)) / 10
 				}
 				for unit, value := range figures {
@@ -199,7 +217,9 @@ func drainEach(t testing.TB, network string, opt Options, visit func(name string
 			t.Fatalf("%s, %v: %v, %+v", network, opt.Drain, err, r)
 		}
 		rest, _ := f.Damaged(damage)
-		if last, err := verify.Routing(t.Context(), route.ForwardingOf(r.routings[r.Stages-1]).On(rest), verify.Options{}); err != nil || !last.Holds() {
+		lastOnRest := route.ForwardingOf(r.routings[r.Stages-1]).On(rest)
+		last, err := verify.Routing(t.Context(), lastOnRest, verify.Options{})
+		if err != nil || !last.Holds() {
 			t.Fatalf("%s: the last stage needs %v: %v", network, opt.Drain, err)
 		}
 		visit(opt.Drain[0], r)
@@ -223,9 +243,13 @@ func BenchmarkDrains(b *testing.B) {
 			b.Run(fmt.Sprintf("%s/direct=%v", network, direct), func(b *testing.B) {
 				var cases, atOnce, unpaused, stages float64
 				drainEach(b, network, Options{Direct: direct}, func(_ string, r *Result) {
-					cases = cases + 1
-					atOnce = atOnce + float64(1/r.Stages)
-					unpaused = unpaused + float64(1/(1+r.Paused))
+					cases++
+					if r.Stages == 1 {
+						atOnce++
+					}
+					if r.Paused == 0 {
+						unpaused++
+					}
 					stages = max(stages, float64(r.Stages))
 				})
 				b.ReportMetric(cases, "cases")

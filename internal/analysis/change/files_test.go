@@ -152,7 +152,7 @@ func TestAGapThatCouldFakeACycleLeavesItUndecided(t *testing.T) {
 		{name: "a cycle that needs no group", before: testenv.OneDetour, gap: ofGroups, want: verify.Deadlock},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			mix := route.Mix{Before: route.DesignOf(routingOf(t, c.before)), After: route.DesignOf(routingOf(t, testenv.TwoDetours))}
+			mix := mixing(routingOf(t, c.before), routingOf(t, testenv.TwoDetours))
 			r := new(Result)
 			if err := r.judge(t.Context(), mix, route.Scope{Caveats: []route.Caveat{c.gap}}, Options{}); err != nil {
 				t.Fatal(err)
@@ -165,9 +165,10 @@ func TestAGapThatCouldFakeACycleLeavesItUndecided(t *testing.T) {
 // Once a has its new entry, its packets come to y, which may not have one yet.
 func TestAPacketThatMeetsAMissingEntryBreaksTheChange(t *testing.T) {
 	const (
-		diamond = "graph { a [terminals=1]; b [terminals=1]; x [terminals=0]; y [terminals=0]; a -- x; x -- b; a -- y; y -- b }"
-		byX     = "router,destination,next\na,b,x\nx,b,b\nb,a,x\nx,a,a\n"
-		byY     = "router,destination,next\na,b,y\ny,b,b\nb,a,y\ny,a,a\n"
+		diamond = "graph { a [terminals=1]; b [terminals=1]; x [terminals=0]; y [terminals=0]; " +
+			"a -- x; x -- b; a -- y; y -- b }"
+		byX = "router,destination,next\na,b,x\nx,b,b\nb,a,x\nx,a,a\n"
+		byY = "router,destination,next\na,b,y\ny,b,b\nb,a,y\ny,a,a\n"
 	)
 	r := replacing(t, testenv.File(t, "diamond.dot", diamond), hops(t, byX), hops(t, byY))
 	wantVerdict(t, r, verify.Broken, "packets for 2 addresses can meet a missing entry")
@@ -244,9 +245,13 @@ func TestTheMostEffortIsAllowed(t *testing.T) {
 func TestStagesArePlannedOnlyBetweenTables(t *testing.T) {
 	// A row for one input makes the routes more than a table.
 	const byInput = "a,b,1,b\n"
-	for _, texts := range [][2]string{{testenv.OneDetour + byInput, testenv.TwoDetours}, {testenv.OneDetour, testenv.TwoDetours + byInput}} {
+	for _, texts := range [][2]string{
+		{testenv.OneDetour + byInput, testenv.TwoDetours},
+		{testenv.OneDetour, testenv.TwoDetours + byInput},
+	} {
 		r := replacing(t, testenv.Triangle(t), hops(t, texts[0]), hops(t, texts[1]))
-		if r.Verdict != verify.Deadlock || r.Stages != 0 || !strings.Contains(strings.Join(r.Advice, " "), "only between tables") {
+		advice := strings.Join(r.Advice, " ")
+		if r.Verdict != verify.Deadlock || r.Stages != 0 || !strings.Contains(advice, "only between tables") {
 			t.Errorf("%s with %d stages; the advice is %q", r.Verdict, r.Stages, r.Advice)
 		}
 	}

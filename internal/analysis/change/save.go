@@ -1,7 +1,6 @@
 package change
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,12 +21,16 @@ import (
 // EvidenceName is that of the file for `check`, beside the stages.
 const EvidenceName = "evidence.json"
 
+// leastDigits is the width of a stage's number. All of one plan have the same, so that their names sort in order.
+const leastDigits = 2
+
 func (r *Result) stageName(i, count int) string {
-	ending := "json"
+	extension := "json"
 	if r.onSubnet {
-		ending = "lfts"
+		extension = "lfts"
 	}
-	return fmt.Sprintf("stage-%0*d.%s", max(len(strconv.Itoa(count)), 2), i+1, ending)
+	digits := max(len(strconv.Itoa(count)), leastDigits)
+	return fmt.Sprintf("%s%0*d.%s", audit.StagePrefix, digits, i+1, extension)
 }
 
 // Save writes the stages and their evidence into a folder, all or none, once the checker has read them back.
@@ -39,33 +42,44 @@ func (r *Result) Save(ctx context.Context, folder string) error {
 	if err := CheckFolder(folder); err != nil {
 		return err
 	}
-	files := []safefile.File{{Name: EvidenceName, Write: r.evidence.Write}}
+
+	all := []safefile.File{{Name: EvidenceName, Write: r.evidence.Write}}
 	for i, stage := range r.evidence.Stages {
-		files = append(files, safefile.File{Name: stage.File, Write: func(w io.Writer) error { return r.writeStage(w, i) }})
+		write := func(w io.Writer) error { return r.writeStage(w, i) }
+		all = append(all, safefile.File{Name: stage.File, Write: write})
 	}
-	return safefile.WriteAll(ctx, folder, files, func(drafts string) error {
-		if err := audit.Plan(ctx, filepath.Join(drafts, EvidenceName), r.design); err != nil {
-			return cmp.Or(ctx.Err(), fmt.Errorf("nothing was written, as the plan did not read back as what was proved: %v", err))
-		}
+	return safefile.WriteAll(ctx, folder, all, func(drafts string) error { return r.readBack(ctx, drafts) })
+}
+
+func (r *Result) readBack(ctx context.Context, folder string) error {
+	err := audit.ChangePlan(ctx, filepath.Join(folder, EvidenceName), r.design)
+	if err == nil {
 		return nil
-	})
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return fmt.Errorf("nothing was written, as the plan did not read back as what was proved: %v", err)
 }
 
 func (r *Result) writeStage(w io.Writer, i int) error {
-	routing, err := files.AsStage(r.routings[i], r.lanes)
+	routes, err := files.AsStage(r.routings[i], r.lanes)
 	if err != nil {
 		return err
 	}
-	stage := files.Output{Routes: routing, Conditions: r.conditionsOf(i)}
+	stage := files.Output{Routes: routes, Conditions: r.conditionsOf(i)}
 	return stage.Write(w, files.WriteOptions{Format: files.OfPath(r.evidence.Stages[i].File)})
 }
 
-func (r *Result) conditionsOf(i int) (conditions files.Conditions) {
-	after := "the routes that the plan was made for"
+// conditionsOf lists what the file of a stage tells whoever loads it.
+func (r *Result) conditionsOf(i int) files.Conditions {
+	previous := "the routes that the plan was made for"
 	if i > 0 {
-		after = r.evidence.Stages[i-1].File
+		previous = r.evidence.Stages[i-1].File
 	}
-	conditions.Add(fmt.Sprintf("this is stage %d of %d, and is loaded only after %s", i+1, len(r.routings), after))
+
+	var conditions files.Conditions
+	conditions.Add(fmt.Sprintf("this is stage %d of %d, and is loaded only after %s", i+1, len(r.routings), previous))
 	conditions.Add(proofs.StagesDrain)
 	conditions.Cover(r.Covers)
 	if paused := len(r.Plan[i].Paused); paused > 0 {
@@ -75,16 +89,21 @@ func (r *Result) conditionsOf(i int) (conditions files.Conditions) {
 	return conditions
 }
 
-// CheckFolder refuses a folder that Save would.
+// CheckFolder refuses a folder that Save would, so that a caller can find out before the work is done.
 func CheckFolder(folder string) error {
 	entries, err := os.ReadDir(folder)
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), "stage-") || entry.Name() == EvidenceName {
-			return fmt.Errorf("%s is there already; remove the earlier plan, or name another folder", filepath.Join(folder, entry.Name()))
-		}
-	}
 	if errors.Is(err, os.ErrNotExist) {
 		return nil
 	}
-	return err
+	if err != nil {
+		return err
+	}
+
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), audit.StagePrefix) || entry.Name() == EvidenceName {
+			path := filepath.Join(folder, entry.Name())
+			return fmt.Errorf("%s is there already; remove the earlier plan, or name another folder", path)
+		}
+	}
+	return nil
 }

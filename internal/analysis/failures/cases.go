@@ -3,25 +3,36 @@ package failures
 import (
 	"crypto/sha3"
 	"fmt"
+	"iter"
 	"math/big"
 	"slices"
 	"sort"
 )
 
-// cases lists sets of parts: so many of the first kind, and so many of the second, whose numbers follow.
-type cases struct {
-	parts, failed [2]int
-	possible      *big.Int
-	count         int
-	sampled       bool // only count of the possible sets are tried
-	seed          uint64
-}
+// partKind says how many parts there are of one kind, and how many of them fail in each case.
+type partKind struct{ count, failed int }
+
+// sets counts the ways in which they can.
+func (k partKind) sets() *big.Int { return choose(k.count, k.failed) }
 
 func choose(n, k int) *big.Int { return new(big.Int).Binomial(int64(n), int64(k)) }
 
-func newCases(parts, failed [2]int, most int, seed uint64) *cases {
-	possible := new(big.Int).Mul(choose(parts[0], failed[0]), choose(parts[1], failed[1]))
-	c := &cases{parts: parts, failed: failed, possible: possible, count: most, seed: seed}
+// cases numbers the sets of failed parts. The parts of each kind are numbered after those of the kinds before.
+type cases struct {
+	kinds    []partKind
+	possible *big.Int
+	count    int  // to be tried
+	sampled  bool // that is fewer than are possible
+	seed     uint64
+}
+
+func newCases(kinds []partKind, most int, seed uint64) *cases {
+	possible := big.NewInt(1)
+	for _, kind := range kinds {
+		possible.Mul(possible, kind.sets())
+	}
+
+	c := &cases{kinds: kinds, possible: possible, count: most, seed: seed}
 	c.sampled = possible.Cmp(big.NewInt(int64(most))) > 0
 	if !c.sampled {
 		c.count = int(possible.Int64())
@@ -29,23 +40,38 @@ func newCases(parts, failed [2]int, most int, seed uint64) *cases {
 	return c
 }
 
-// at is the i-th set, in ascending order. It needs no other, so a shard holds only its own.
-func (c *cases) at(i int) (set []int) {
+// at is case i, with its parts in ascending order. It is computed from i alone, so no shard has to list the cases.
+func (c *cases) at(i int) []int {
 	number := big.NewInt(int64(i))
 	if c.sampled {
 		number = shuffled(number, c.possible, c.seed)
 	}
-	for kind := range 2 {
-		rank := new(big.Int)
-		number.QuoRem(number, choose(c.parts[kind], c.failed[kind]), rank)
-		// A rank is one sum of binomials C(part, k), with k falling.
-		for k := c.failed[kind]; k > 0; k-- {
-			part := sort.Search(c.parts[kind], func(n int) bool { return choose(n+1, k).Cmp(rank) > 0 })
-			set = append(set, kind*c.parts[0]+part)
-			rank.Sub(rank, choose(part, k))
+
+	// The number has one digit for each kind, which picks one of that kind's sets.
+	var set []int
+	firstPart := 0
+	for _, kind := range c.kinds {
+		digit := new(big.Int)
+		number.QuoRem(number, kind.sets(), digit)
+		for _, part := range kind.setAt(digit) {
+			set = append(set, firstPart+part)
 		}
+		firstPart += kind.count
 	}
 	slices.Sort(set)
+	return set
+}
+
+// setAt is the set of a given rank in the combinatorial number system.
+// There the parts p₁ < p₂ < … have the rank C(p₁, 1) + C(p₂, 2) + ….
+func (k partKind) setAt(rank *big.Int) []int {
+	var set []int
+	rest := new(big.Int).Set(rank)
+	for size := k.failed; size > 0; size-- {
+		part := sort.Search(k.count, func(n int) bool { return choose(n+1, size).Cmp(rest) > 0 })
+		set = append(set, part)
+		rest.Sub(rest, choose(part, size))
+	}
 	return set
 }
 
@@ -56,38 +82,45 @@ const feistelRounds = 8
 // all numbers of so many bits, and is applied again until it gives one below the limit.
 func shuffled(number, limit *big.Int, seed uint64) *big.Int {
 	halfBits := uint(limit.BitLen()+1) / 2
+	halfBytes := int(halfBits+7) / 8
 	halfSize := new(big.Int).Lsh(big.NewInt(1), halfBits)
 	for {
 		high, low := new(big.Int).QuoRem(number, halfSize, new(big.Int))
 		for round := range feistelRounds {
-			noise := sha3.SumSHAKE256(fmt.Appendln(nil, seed, round, low), int(halfBits+7)/8)
+			noise := sha3.SumSHAKE256(fmt.Appendln(nil, seed, round, low), halfBytes)
 			high.Add(high, new(big.Int).SetBytes(noise))
-			high, low = low, high.Mod(high, halfSize)
+			high.Mod(high, halfSize)
+			high, low = low, high
 		}
-		number = high.Add(high.Lsh(high, halfBits), low)
+
+		number = new(big.Int).Lsh(high, halfBits)
+		number.Add(number, low)
 		if number.Cmp(limit) < 0 {
 			return number
 		}
 	}
 }
 
-// first and next go through the ways to pick so many of n, and end in nil.
-func first(size int) []int {
-	picks := make([]int, size)
-	for i := range picks {
-		picks[i] = i
-	}
-	return picks
-}
-
-func next(picks []int, n int) []int {
-	for i := len(picks) - 1; i >= 0; i-- {
-		if picks[i] < n-len(picks)+i {
-			for picks[i]++; i+1 < len(picks); i++ {
-				picks[i+1] = picks[i] + 1
+// properSubsets yields every subset but the set itself: the smaller first, and those of one size in lexical order.
+func properSubsets(set []int) iter.Seq[[]int] {
+	return func(yield func([]int) bool) {
+		for size := range len(set) {
+			if !yieldSubsets([]int{}, set, size, yield) {
+				return
 			}
-			return picks
 		}
 	}
-	return nil
+}
+
+// yieldSubsets yields each way to add so many of the rest to the chosen ones. It reports whether more are wanted.
+func yieldSubsets(chosen, rest []int, more int, yield func([]int) bool) bool {
+	if more == 0 {
+		return yield(chosen)
+	}
+	for i := range len(rest) - more + 1 {
+		if !yieldSubsets(append(slices.Clip(chosen), rest[i]), rest[i+1:], more-1, yield) {
+			return false
+		}
+	}
+	return true
 }

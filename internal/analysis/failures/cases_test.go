@@ -24,9 +24,16 @@ func TestShufflingLosesNoNumber(t *testing.T) {
 	}
 }
 
+func TestSmallerSubsetsComeFirst(t *testing.T) {
+	got := fmt.Sprint(slices.Collect(properSubsets([]int{3, 5, 8})))
+	if want := "[[] [3] [5] [8] [3 5] [3 8] [5 8]]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 // No memory could hold so many cases, so each must come of its number alone.
 func TestACaseOfAHugeSampleNeedsNoOther(t *testing.T) {
-	c := newCases([2]int{100_000, 0}, [2]int{5, 0}, math.MaxInt, 1)
+	c := newCases([]partKind{{count: 100_000, failed: 5}}, math.MaxInt, 1)
 	seen := map[string]bool{}
 	for _, i := range []int{0, 1, math.MaxInt / 2, math.MaxInt - 1} {
 		set := c.at(i)

@@ -16,16 +16,18 @@ import (
 	"github.com/boomgate/boomgate/verify"
 )
 
-func study(t testing.TB, network string, reading boomgate.ReadOptions, opt failures.Options) *failures.Study {
-	s, err := boomgate.Failures(t.Context(), []string{network}, reading, opt)
+func analysis(t testing.TB, network string, reading boomgate.ReadOptions, opt failures.Options) *failures.Analysis {
+	t.Helper()
+	a, err := boomgate.Failures(t.Context(), []string{network}, reading, opt)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return s
+	return a
 }
 
 func run(t testing.TB, network string, reading boomgate.ReadOptions, opt failures.Options) *failures.Results {
-	r, err := study(t, network, reading, opt).Run(t.Context(), nil, nil)
+	t.Helper()
+	r, err := analysis(t, network, reading, opt).Run(t.Context(), nil, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -35,44 +37,70 @@ func run(t testing.TB, network string, reading boomgate.ReadOptions, opt failure
 var ecmp = boomgate.ReadOptions{Routing: "ecmp"}
 
 func TestTheKnownAnswerOfASmallFatTree(t *testing.T) {
-	if r := run(t, "fattree:4,2", ecmp, failures.Options{}); r.Cases != 8 || r.Verdict != verify.DeadlockFree || r.Busiest.Load != 3 || r.Intact.Load != 1.5 {
-		t.Errorf("%+v", r)
+	one := run(t, "fattree:4,2", ecmp, failures.Options{})
+	if one.Cases != 8 || one.Verdict != verify.DeadlockFree || one.Busiest.Load != 3 || one.Intact.Load != 1.5 {
+		t.Errorf("%+v", one)
 	}
-	if r := run(t, "fattree:4,2", ecmp, failures.Options{Cables: 2}); r.Cases != 28 || r.Counts[verify.Deadlock] != 12 || r.Counts[verify.Broken] != 4 {
-		t.Errorf("%+v", r.Counts)
+
+	two := run(t, "fattree:4,2", ecmp, failures.Options{Cables: 2})
+	if two.Cases != 28 || two.Counts[verify.Deadlock] != 12 || two.Counts[verify.Broken] != 4 {
+		t.Errorf("%+v", two.Counts)
 	}
+
 	// Three failures deadlock or cut a leaf off only where two of them do.
-	if r := run(t, "fattree:4,2", ecmp, failures.Options{Cables: 3}); !slices.ContainsFunc(r.Smallest, func(c failures.Case) bool { return len(c.Failed) == 2 }) || r.Cases != 56 {
-		t.Errorf("%+v", r.Smallest)
+	three := run(t, "fattree:4,2", ecmp, failures.Options{Cables: 3})
+	isPair := func(c failures.Case) bool { return len(c.Failed) == 2 }
+	if three.Cases != 56 || !slices.ContainsFunc(three.Smallest, isPair) {
+		t.Errorf("%+v", three.Smallest)
 	}
 }
 
-// The oracle reads the design anew for each pair of a cable and a router, and has the checker confirm each verdict.
-func TestEveryCaseHasTheVerdictOfVerify(t *testing.T) {
-	for network, routing := range map[string]string{"fattree:3,3": "ecmp", "torus:3x3": "shortest", "mesh:2x3": "west-first", "fullmesh:5": "brinr",
-		"ring:4": testenv.Path("examples", "dateline.star"), testenv.Path("testdata", "infiniband", "ring6-updn"): "", testenv.Path("testdata", "formats", "table-v1.json"): ""} {
-		d, err := boomgate.Load(t.Context(), []string{network}, boomgate.ReadOptions{Routing: routing})
-		if err != nil {
-			t.Fatal(err)
+func load(t *testing.T, network string, reading boomgate.ReadOptions) *boomgate.Design {
+	t.Helper()
+	d, err := boomgate.Load(t.Context(), []string{network}, reading)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return d
+}
+
+// countByVerify reads the design anew for each pair of a cable and a router, and has the checker confirm each verdict.
+func countByVerify(t *testing.T, network, routing string) map[verify.Verdict]int {
+	f := load(t, network, boomgate.ReadOptions{Routing: routing}).Routing.Fabric()
+	counts := map[verify.Verdict]int{}
+	for _, c := range f.Channels() {
+		if c.From > c.To {
+			continue
 		}
-		f, want := d.Routing.Fabric(), map[verify.Verdict]int{}
-		for _, c := range f.Channels() {
-			for r := 0; c.From < c.To && r < len(f.Routers()); r++ {
-				d, err := boomgate.Load(t.Context(), []string{network}, boomgate.ReadOptions{Routing: routing, Fail: []string{fmt.Sprint(c.From, "@", c.FromPort), fmt.Sprint(r)}})
-				if err != nil {
-					t.Fatal(err)
-				}
-				v, err := boomgate.Verify(t.Context(), d, verify.Options{Certificate: true})
-				if err != nil {
-					t.Fatal(network, err)
-				}
-				want[v.Verdict]++
+		for router := range f.Routers() {
+			failed := []string{fmt.Sprint(c.From, "@", c.FromPort), fmt.Sprint(router)}
+			d := load(t, network, boomgate.ReadOptions{Routing: routing, Fail: failed})
+			v, err := boomgate.Verify(t.Context(), d, verify.Options{Certificate: true})
+			if err != nil {
+				t.Fatal(network, err)
 			}
+			counts[v.Verdict]++
 		}
-		got := run(t, network, boomgate.ReadOptions{Routing: routing}, failures.Options{Cables: 1, Routers: 1}).Counts
+	}
+	return counts
+}
+
+func TestEveryCaseHasTheVerdictOfVerify(t *testing.T) {
+	for _, c := range []struct{ network, routing string }{
+		{network: "fattree:3,3", routing: "ecmp"},
+		{network: "torus:3x3", routing: "shortest"},
+		{network: "mesh:2x3", routing: "west-first"},
+		{network: "fullmesh:5", routing: "brinr"},
+		{network: "ring:4", routing: testenv.Path("examples", "dateline.star")},
+		{network: testenv.Path("testdata", "infiniband", "ring6-updn")},
+		{network: testenv.Path("testdata", "formats", "table-v1.json")},
+	} {
+		got := run(t, c.network, boomgate.ReadOptions{Routing: c.routing}, failures.Options{Cables: 1, Routers: 1}).Counts
 		maps.DeleteFunc(got, func(_ verify.Verdict, count int) bool { return count == 0 })
+
+		want := countByVerify(t, c.network, c.routing)
 		if !maps.Equal(got, want) {
-			t.Errorf("%s: %v, want %v", network, got, want)
+			t.Errorf("%s: %v, want %v", c.network, got, want)
 		}
 	}
 }
@@ -85,47 +113,88 @@ func TestTheVerdictIsNoBetterThanThatOfTheIntactDesign(t *testing.T) {
 	}
 }
 
+// runInterrupted stops a shard after its first batch, writes it to a file, and goes on from that.
+func runInterrupted(t *testing.T, network string, opt failures.Options) *failures.Results {
+	t.Helper()
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	part, err := analysis(t, network, ecmp, opt).Run(ctx, nil, func(*failures.Results) error {
+		interrupt()
+		return nil
+	})
+	if !errors.Is(err, context.Canceled) || part.Verdict == verify.DeadlockFree {
+		t.Fatalf("%v: %+v", err, part)
+	}
+
+	var file bytes.Buffer
+	if err := part.Write(&file); err != nil {
+		t.Fatal(err)
+	}
+	earlier, err := failures.Read("f", &file)
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	finished, err := analysis(t, network, ecmp, opt).Run(t.Context(), earlier, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return finished
+}
+
 func TestShardsAndInterruptsChangeNothing(t *testing.T) {
+	const network = "fattree:5,3"
 	for _, most := range []int{0, 70} {
 		opt := failures.Options{Cables: 2, MaxCases: most, Seed: 7}
-		whole := run(t, "fattree:5,3", ecmp, opt)
-		var merged *failures.Results
-		for opt.Shards, opt.Shard, opt.Workers = 3, 3, 1; opt.Shard > 0; opt.Shard-- {
-			ctx, interrupt := context.WithCancel(t.Context())
-			part, err := study(t, "fattree:5,3", ecmp, opt).Run(ctx, nil, func(*failures.Results) error {
-				interrupt()
-				return nil
-			})
-			var file bytes.Buffer
-			interrupt()
-			if !errors.Is(err, context.Canceled) || part.Verdict == verify.DeadlockFree || part.Write(&file) != nil {
-				t.Fatalf("%v: %+v", err, part)
-			}
-			part, err = failures.Read("f", &file)
-			if err == nil {
-				part, err = study(t, "fattree:5,3", ecmp, opt).Run(t.Context(), part, nil)
-			}
-			if err != nil {
+		whole := run(t, network, ecmp, opt)
+		if whole.Sampled != (most > 0) || whole.Sampled && whole.Verdict == verify.DeadlockFree {
+			t.Errorf("of at most %d cases: %+v", most, whole)
+		}
+
+		shard := func(number int) *failures.Results {
+			share := opt
+			share.Shard = number
+			share.Shards = 3
+			share.Workers = 1
+			return runInterrupted(t, network, share)
+		}
+		merged := shard(3)
+		for _, part := range []*failures.Results{shard(2), shard(1)} {
+			if err := merged.Merge(part); err != nil {
 				t.Fatal(err)
-			} else if merged == nil {
-				merged = part
-			} else if merged.Merge(part) != nil || merged.Merge(part) == nil {
-				t.Fatal("a shard must merge once")
+			}
+			if merged.Merge(part) == nil {
+				t.Fatal("a shard merges twice")
 			}
 		}
+
 		merged.Shards = whole.Shards
-		if !reflect.DeepEqual(merged, whole) || whole.Sampled != (most > 0) || whole.Sampled && whole.Verdict == verify.DeadlockFree {
+		if !reflect.DeepEqual(merged, whole) {
 			t.Errorf("merged %+v\nwhole %+v", merged, whole)
-		}
-		if whole.Merge(run(t, "fattree:5,3", boomgate.ReadOptions{Routing: "shortest"}, opt)) == nil {
-			t.Error("the results of another routing merge")
 		}
 	}
 }
 
+func TestResultsOfAnotherRoutingNeitherMergeNorResume(t *testing.T) {
+	const network = "fattree:4,2"
+	first := failures.Options{Shard: 1, Shards: 2}
+	second := failures.Options{Shard: 2, Shards: 2}
+	other := run(t, network, boomgate.ReadOptions{Routing: "shortest"}, second)
+
+	if err := run(t, network, ecmp, first).Merge(other); !errors.Is(err, failures.ErrOtherAnalysis) {
+		t.Errorf("merging gives %v", err)
+	}
+	_, err := analysis(t, network, ecmp, second).Run(t.Context(), other, nil)
+	if !errors.Is(err, failures.ErrOtherAnalysis) {
+		t.Errorf("resuming gives %v", err)
+	}
+}
+
 func BenchmarkSingleFailuresOf2048Hosts(b *testing.B) {
+	reading := boomgate.ReadOptions{Routing: "ecmp", Hosts: 16}
 	for b.Loop() {
-		if r := run(b, "fattree3:8,16", boomgate.ReadOptions{Routing: "ecmp", Hosts: 16}, failures.Options{Shard: 1, Shards: 16}); r.Counts[verify.DeadlockFree] != 256 {
+		r := run(b, "fattree3:8,16", reading, failures.Options{Shard: 1, Shards: 16})
+		if r.Counts[verify.DeadlockFree] != 256 {
 			b.Fatal(r.Counts)
 		}
 	}

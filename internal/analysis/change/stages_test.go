@@ -30,7 +30,7 @@ func TestWhoeverHasSeenTheVerdictMayStopThePlanning(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	r := new(Result)
-	err := r.judge(ctx, route.Mix{Before: route.DesignOf(pair[0]), After: route.DesignOf(pair[1])}, route.Scope{}, Options{Judged: func(*Result) { cancel() }})
+	err := r.judge(ctx, mixing(pair[0], pair[1]), route.Scope{}, Options{Judged: func(*Result) { cancel() }})
 	if !errors.Is(err, context.Canceled) || r.Verdict != verify.Deadlock || r.Stages != 0 {
 		t.Errorf("%s with %d stages: %v", r.Verdict, r.Stages, err)
 	}
@@ -45,7 +45,7 @@ func TestAVerdictThatRulesOutEveryPlanIsShownToo(t *testing.T) {
 	}
 }
 
-// withHighAddresses makes a small network count as a large one, since the limits on planning go by the size of its tables.
+// withHighAddresses makes a small network count as a large one, since the limits go by the size of its tables.
 func withHighAddresses(t *testing.T, pair [2]*route.Forwarding) (moved [2]*route.Forwarding) {
 	const offset = 48_000
 	old := pair[0].Fabric()
@@ -90,7 +90,8 @@ func TestStagesThatAreNotSafeMakeNoPlan(t *testing.T) {
 		"a later step":   {route.DesignOf(pair[0]), route.DesignOf(pair[1])},
 	} {
 		r := new(Result)
-		if err := r.prove(t.Context(), route.DesignOf(pair[0]), stages, nil); err != nil || r.Stages != 0 || len(r.Advice) == 0 {
+		err := r.prove(t.Context(), route.DesignOf(pair[0]), stages, nil)
+		if err != nil || r.Stages != 0 || len(r.Advice) == 0 {
 			t.Errorf("%s is unsafe, and there are %d stages: %v", name, r.Stages, err)
 		}
 	}

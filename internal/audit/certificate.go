@@ -1,0 +1,81 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/boomgate/boomgate/internal/assemble"
+	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/verify/check"
+)
+
+func (a *audit) certificate(ctx context.Context) error {
+	c, err := textio.Parse(a.source, check.Read)
+	if err != nil {
+		return err
+	}
+	design, err := a.loadDesign(ctx, c.Reading)
+	if err != nil {
+		return err
+	}
+	if err := replayCertificate(ctx, c, design); err != nil {
+		return err
+	}
+
+	a.found.Verdict = c.Method.Verdict()
+	a.found.Reason = whatIsShown(c, design)
+	a.found.Assumptions = append(design.Scope().Assumptions(), c.Method.Assumptions(design.Routes)...)
+	a.found.Files = design.Files
+	a.found.PassedOver = design.PassedOver
+	if c.Floor != nil {
+		a.found.LoadFloor = c.Floor.Load
+	}
+	return nil
+}
+
+// replayCertificate confirms a certificate. If its author had no multicast tables
+// and the design has some, it is replayed without them, and a proof must then hold with them too.
+func replayCertificate(ctx context.Context, c *check.Certificate, design *assemble.Design) error {
+	if !design.HasUnaskedGroups() {
+		return check.Routing(ctx, c, design.Routes)
+	}
+
+	unicast, err := design.WithoutMulticast(ctx)
+	if err != nil {
+		return err
+	}
+	if err := check.Routing(ctx, c, unicast.Routes); err != nil {
+		return err
+	}
+
+	isProof := c.Method.Verdict() == check.Order.Verdict()
+	if isProof {
+		if err := check.Acyclic(ctx, design.Routes); err != nil {
+			return err
+		}
+	}
+	// The multicast tables may have gaps of their own.
+	return c.Within(design.Scope())
+}
+
+// whatIsShown is the reason for a certificate that holds.
+func whatIsShown(c *check.Certificate, design *assemble.Design) string {
+	reason := c.Method.Shows()
+	if covers := design.Scope().Covers; covers != "" {
+		reason += "; it covers " + covers
+	}
+
+	if c.Floor != nil {
+		load := float64(c.Floor.Load) * cmp.Or(c.Floor.Unit, 1)
+		reason += fmt.Sprintf("; under any tables some channel has a load of %.9g", load)
+		if c.Floor.Traffic != nil {
+			reason += " from the traffic that the certificate lists"
+		}
+	}
+
+	if design.Image != nil && design.Image.Differences != nil {
+		reason += "; but the image is not what was meant: " + design.Image.Differences[0]
+	}
+	return reason
+}
