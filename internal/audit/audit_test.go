@@ -22,7 +22,11 @@ import (
 const anotherRouting = "the certificate was made for another routing"
 
 func TestACertificateShowsItsVerdictForItsOwnFilesOnly(t *testing.T) {
-	designs := map[string]string{"deadlock-free": testenv.OneDetour, "deadlock": testenv.Clockwise, "broken": testenv.Lossy}
+	designs := map[string]string{
+		"deadlock-free": testenv.OneDetour,
+		"deadlock":      testenv.Clockwise,
+		"broken":        testenv.Lossy,
+	}
 	for verdict, hops := range designs {
 		t.Run(verdict, func(t *testing.T) {
 			paths := triangle(t, hops)
@@ -120,7 +124,8 @@ func TestAProofDoesNotCoverAFailureThatTheReaderAdds(t *testing.T) {
 	for _, failed := range [][]string{nil, {"a-b"}} {
 		evidence := saved(t, certify(t, paths, files.Options{Fail: failed}))
 		for _, given := range [][]string{{"b-c"}, {"a-b", "b-c"}} {
-			f, err := audit.Check(t.Context(), evidence, paths, assemble.Loader{Reader: files.Reader{Options: files.Options{Fail: given}}})
+			loader := assemble.Loader{Reader: files.Reader{Options: files.Options{Fail: given}}}
+			f, err := audit.Check(t.Context(), evidence, paths, loader)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -140,7 +145,8 @@ func TestTheReaderMayNameAnotherScriptThanTheCertificateDoes(t *testing.T) {
 	}
 	wantRefused(t, evidence, network, files.Options{}, "first.star")
 
-	f, err := audit.Check(t.Context(), evidence, network, assemble.Loader{Reader: files.Reader{Options: files.Options{Routing: moved}}})
+	loader := assemble.Loader{Reader: files.Reader{Options: files.Options{Routing: moved}}}
+	f, err := audit.Check(t.Context(), evidence, network, loader)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -272,7 +272,8 @@ func TestAPlanThatCannotBeReadIsAnError(t *testing.T) {
 
 	incomplete := testenv.File(t, "evidence.json", `{"format": "boomgate-change", "version": 1}`)
 	wantRefused(t, incomplete, paths, files.Options{}, "reading")
-	if err := audit.ChangePlan(t.Context(), incomplete, read(t, paths, files.Options{})); err == nil || errors.Is(err, check.ErrRejected) {
+	err := audit.ChangePlan(t.Context(), incomplete, read(t, paths, files.Options{}))
+	if err == nil || errors.Is(err, check.ErrRejected) {
 		t.Errorf("Plan: got %v", err)
 	}
 }

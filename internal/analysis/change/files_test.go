@@ -224,10 +224,16 @@ func TestAQuestionThatCannotBeJudgedIsRefused(t *testing.T) {
 			opt:     Options{To: to},
 			message: "for all traffic",
 		},
-		{name: "no such cable", paths: design, opt: Options{Drain: []string{"a-z"}}, message: option.ChangeDrain.String() + ": "},
+		{
+			name:    "no such cable",
+			paths:   design,
+			opt:     Options{Drain: []string{"a-z"}},
+			message: option.ChangeDrain.String() + ": ",
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if _, err := Judge(t.Context(), assemble.Loader{}, c.paths, c.opt); err == nil || !strings.Contains(err.Error(), c.message) {
+			_, err := Judge(t.Context(), assemble.Loader{}, c.paths, c.opt)
+			if err == nil || !strings.Contains(err.Error(), c.message) {
 				t.Errorf("got %v, want %q", err, c.message)
 			}
 		})
