@@ -115,6 +115,13 @@ func bufferRulesFor(ctx context.Context, c sim.Config) (bufferRules, error) {
 	}
 
 	if c.FlowControl == route.Bubble && c.Rings == nil {
+		// The same hops as a table, where they can be one, are verified far faster.
+		if c.Scheme != "" {
+			design, err = meshDesign(ctx, string(c.Scheme), c.Routers, c.Terminals)
+		}
+		if err != nil {
+			return bufferRules{}, err
+		}
 		return provedRules(ctx, design, route.Bubble)
 	}
 

@@ -54,12 +54,13 @@ func (e *engine) lanesOfRing(ring route.Ring, links []linkID) ([]laneID, error) 
 }
 
 // need is the credits without which the head f cannot go from one lane to another.
+// It spells out f.length, so that engine.need stays small enough to be inlined.
 func (a *admission) need(in, out laneID, f *flit) int32 {
 	if a.before == nil {
 		return a.whole
 	}
 	if a.before[out] != unrouted && a.before[out] != in {
-		return 2 * f.length() // it enters a ring, and must leave a bubble there
+		return 2 * (int32(f.left) + 1) // it enters a ring, and must leave a bubble there
 	}
-	return f.length()
+	return int32(f.left) + 1
 }
