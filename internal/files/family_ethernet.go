@@ -117,8 +117,8 @@ func (f *ethernetFamily) read(ctx context.Context, r *reading, inputs []input) e
 	}
 	opt := ethernet.Options{Subnets: subnets}
 	if r.topology != nil {
-		opt.Plan = r.topology.Topology
-		opt.PlanName = r.topology.path
+		opt.Topology = r.topology.Topology
+		opt.TopologyName = r.topology.path
 	}
 
 	var files []ethernet.File
@@ -132,7 +132,7 @@ func (f *ethernetFamily) read(ctx context.Context, r *reading, inputs []input) e
 		return err
 	}
 
-	if r.topology != nil && !f.capture.UsedPlan {
+	if r.topology != nil && !f.capture.UsedTopology {
 		r.Scope.Assume("the cables are those that LLDP shows; %s is set aside", r.topology.path)
 	}
 	r.topology = nil

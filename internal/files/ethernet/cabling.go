@@ -1,8 +1,6 @@
 package ethernet
 
 import (
-	"cmp"
-	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -17,21 +15,26 @@ type cableEnd struct {
 	port   string
 }
 
+// noDevice stands for a switch that is not in the capture, or whose name is not clear.
+const noDevice = -1
+
 // directory finds a switch by its name, in any letter case, and with or without a domain.
 type directory map[string]int
 
-func shortName(name string) string {
-	name, _, _ = strings.Cut(strings.ToLower(name), ".")
-	return "." + name
+// shortKey is a name without its domain. The dot keeps it apart from the whole names.
+func shortKey(name string) string {
+	short, _, _ := strings.Cut(strings.ToLower(name), ".")
+	return "." + short
 }
 
-func (c *Capture) newDirectory() directory {
+func newDirectory(devices []*device) directory {
 	names := directory{}
-	for i, d := range c.devices {
-		if _, twice := names[shortName(d.name)]; twice {
-			names[shortName(d.name)] = -1
+	for i, d := range devices {
+		short := shortKey(d.name)
+		if _, isTaken := names[short]; isTaken {
+			names[short] = noDevice
 		} else {
-			names[shortName(d.name)] = i
+			names[short] = i
 		}
 		names[d.name] = i
 	}
@@ -39,56 +42,34 @@ func (c *Capture) newDirectory() directory {
 }
 
 func (names directory) find(name string) int {
-	for _, key := range []string{name, strings.ToLower(name), shortName(name)} {
-		if i, known := names[key]; known {
+	for _, key := range []string{name, strings.ToLower(name), shortKey(name)} {
+		if i, isKnown := names[key]; isKnown {
 			return i
 		}
 	}
-	return -1
+	return noDevice
 }
 
-// hearPlan gives the switches that have no LLDP the neighbours that the plan has for them.
-func (c *Capture) hearPlan(names directory) error {
-	plan := c.opt.Plan
-	for r := 0; plan != nil && r < len(plan.Routers()); r++ {
-		i := names.find(plan.Routers()[r].Name)
-		if i < 0 || c.devices[i].lldpFile != "" {
-			continue
-		}
-		d := c.devices[i]
-		d.lldpFile = c.opt.PlanName
-		d.heard = map[string][]neighbour{}
-		c.UsedPlan = true
-		for id, end := plan.Out(fabric.RouterID(r)); id < end; id++ {
-			link := plan.Channels()[id]
-			port := plan.NameOfPort(link.From, link.FromPort)
-			far := plan.Routers()[link.To].Name
-			if port == "" {
-				return textio.Errorf(c.opt.PlanName, 0, "the cable from %q to %q has no port's name of its own; write it as \"leaf1\":\"swp1\" -- \"spine1\":\"swp3\"", d.name, far)
-			}
-			d.heard[port] = []neighbour{{name: far, ports: [2]string{plan.NameOfPort(link.To, link.ToPort)}, planned: true}}
-		}
-	}
+// cabler joins the ports whose switches name each other.
+type cabler struct {
+	*Capture
+	names directory
+}
+
+func (c *Capture) joinCables() error {
 	for _, d := range c.devices {
-		if d.lldpFile == "" {
-			return textio.Errorf(c.opt.PlanName, 0, "it has no switch %q, and that switch's folder has no LLDP", d.name)
-		}
+		c.markGateways(d)
 	}
-	return nil
-}
-
-// cable joins the ports whose switches name each other.
-func (c *Capture) cable(context.Context) error {
-	c.noteLearning()
-	names := c.newDirectory()
-	if err := c.hearPlan(names); err != nil {
+	j := cabler{Capture: c, names: newDirectory(c.devices)}
+	if err := j.takeFromTopology(); err != nil {
 		return err
 	}
-	// Ports that are named go first, so that the others have only one left to pair with.
-	for _, byName := range []bool{true, false} {
+
+	// Ports that name their far port go first, so that the others have only one left to pair with.
+	for _, namesFarPort := range []bool{true, false} {
 		for i, d := range c.devices {
-			for _, port := range slices.Sorted(maps.Keys(d.heard)) {
-				if err := c.join(names, cableEnd{device: i, port: port}, byName); err != nil {
+			for _, port := range slices.Sorted(maps.Keys(d.neighbours)) {
+				if err := j.join(cableEnd{device: i, port: port}, namesFarPort); err != nil {
 					return err
 				}
 			}
@@ -97,66 +78,160 @@ func (c *Capture) cable(context.Context) error {
 	return nil
 }
 
-func (c *Capture) join(names directory, near cableEnd, byName bool) error {
-	d := c.devices[near.device]
-	n := d.heard[near.port][0]
-	other := names.find(n.name)
-	if _, joined := d.cables[near.port]; joined || other < 0 || len(d.heard[near.port]) > 1 || d.isManagement(near.port) && !c.joinsFabric(near, other) {
-		return nil
-	}
-	far, named := c.devices[other], false
-	answers := func(port string) bool {
-		_, joined := far.cables[port]
-		back := far.heard[port]
-		return !joined && len(back) == 1 && names.find(back[0].name) == near.device && (cableEnd{device: other, port: port}) != near &&
-			(slices.Contains(back[0].ports[:], near.port) || d.heard[back[0].ports[0]] == nil && d.heard[back[0].ports[1]] == nil)
-	}
-	candidates := slices.DeleteFunc(slices.Clone(n.ports[:]), func(port string) bool { return far.heard[port] == nil })
-	named = len(candidates) > 0
-	if named != byName {
-		return nil
-	}
-	if !named {
-		candidates = slices.Sorted(maps.Keys(far.heard))
-	}
-	if at := slices.IndexFunc(candidates, answers); at >= 0 {
-		d.cables[near.port] = cableEnd{device: other, port: candidates[at]}
-		far.cables[candidates[at]] = near
-		return nil
-	}
-	says := "no such neighbour"
-	if named && len(far.heard[candidates[0]]) > 1 || !named && n.planned && far.lldpFile != d.lldpFile {
-		return nil // several share the wire, or the planned cable is down
-	}
-	if named {
-		back := far.heard[candidates[0]][0]
-		says = "that its " + candidates[0] + " leads to " + back.name + " " + back.portWord()
-	}
-	return textio.Errorf(d.lldpFile, 0, "the two ends of a cable disagree: %s %s leads to %s %s, and %s has %s; capture both again",
-		d.name, near.port, n.name, n.portWord(), far.lldpFile, says)
-}
-
-func (n neighbour) portWord() string { return cmp.Or(n.ports[0], n.ports[1]) }
-
-// joinsFabric reports whether a port that is named like one for management is part of the fabric: routes other than the default cross it.
-func (c *Capture) joinsFabric(near cableEnd, other int) bool {
-	d := c.devices[near.device]
-	ports := d.heard[near.port][0].ports
-	return d.learning[near.port] || c.devices[other].learning[ports[0]] || c.devices[other].learning[ports[1]]
-}
-
-func (c *Capture) noteLearning() {
-	for _, d := range c.devices {
-		d.learning = map[string]bool{}
-		seen := make([]bool, len(d.groups))
-		for _, r := range d.rows {
-			if seen[r.group] || c.prefixes[r.prefix].Bits() == 0 {
-				continue
-			}
-			seen[r.group] = true
-			for _, hop := range d.groups[r.group].hops {
-				d.learning[hop.dev] = d.learning[hop.dev] || hop.gateway.IsValid()
+func (c *Capture) markGateways(d *device) {
+	d.hasGatewayOn = map[string]bool{}
+	seen := make([]bool, len(d.groups))
+	for _, r := range d.rows {
+		if seen[r.group] || isDefault(c.prefixes[r.prefix]) {
+			continue
+		}
+		seen[r.group] = true
+		for _, hop := range d.groups[r.group].hops {
+			if hop.hasGateway() {
+				d.hasGatewayOn[hop.dev] = true
 			}
 		}
 	}
+}
+
+// takeFromTopology gives the switches that have no LLDP the neighbours that Options.Topology has for them.
+func (j cabler) takeFromTopology() error {
+	topology := j.opt.Topology
+	if topology == nil {
+		return nil
+	}
+	for r, router := range topology.Routers() {
+		i := j.names.find(router.Name)
+		if i == noDevice || j.devices[i].lldpFile != "" {
+			continue
+		}
+		if err := j.takeNeighbours(j.devices[i], fabric.RouterID(r)); err != nil {
+			return err
+		}
+	}
+
+	for _, d := range j.devices {
+		if d.lldpFile == "" {
+			return textio.Errorf(j.opt.TopologyName, 0, "it has no switch %q, and that switch's folder has no LLDP", d.name)
+		}
+	}
+	return nil
+}
+
+// takeNeighbours gives a switch those of a router of Options.Topology.
+func (j cabler) takeNeighbours(d *device, router fabric.RouterID) error {
+	topology := j.opt.Topology
+	j.UsedTopology = true
+	d.lldpFile = j.opt.TopologyName
+	d.neighbours = map[string][]neighbour{}
+
+	for id, end := topology.Out(router); id < end; id++ {
+		channel := topology.Channels()[id]
+		far := topology.Routers()[channel.To].Name
+		port := topology.NameOfPort(channel.From, channel.FromPort)
+		if port == "" {
+			return textio.Errorf(j.opt.TopologyName, 0, `the cable from %q to %q has no port's name of its own; `+
+				`write it as "leaf1":"swp1" -- "spine1":"swp3"`, d.name, far)
+		}
+		farPort := topology.NameOfPort(channel.To, channel.ToPort)
+		d.neighbours[port] = []neighbour{{name: far, ports: [2]string{farPort}, isFromTopology: true}}
+	}
+	return nil
+}
+
+// join cables a port to the one that answers it. It does so only if the port's
+// neighbour names a port that the far switch has, or only if it does not.
+func (j cabler) join(near cableEnd, namesFarPort bool) error {
+	other := j.farDevice(near)
+	if other == noDevice {
+		return nil
+	}
+	d, far := j.devices[near.device], j.devices[other]
+	heard := d.neighbours[near.port][0]
+
+	named := far.portsWithNeighbours(heard.ports)
+	if namesFarPort != (named != nil) {
+		return nil
+	}
+	candidates := named
+	if named == nil {
+		candidates = slices.Sorted(maps.Keys(far.neighbours))
+	}
+
+	for _, port := range candidates {
+		end := cableEnd{device: other, port: port}
+		if j.answers(end, near) {
+			d.cables[near.port] = end
+			far.cables[port] = near
+			return nil
+		}
+	}
+	return refuseUnanswered(d, near.port, far, named)
+}
+
+// farDevice is the switch that a port has yet to be cabled to, or noDevice.
+func (j cabler) farDevice(near cableEnd) int {
+	d := j.devices[near.device]
+	heard := d.neighbours[near.port]
+	other := j.names.find(heard[0].name)
+	if other == noDevice || d.isCabled(near.port) || len(heard) > 1 {
+		return noDevice
+	}
+
+	// A port that is named like one for management is part of the fabric if routes other than the default cross it.
+	farGateways := j.devices[other].hasGatewayOn
+	isRouted := d.hasGatewayOn[near.port] || farGateways[heard[0].ports[0]] || farGateways[heard[0].ports[1]]
+	if d.isManagement(near.port) && !isRouted {
+		return noDevice
+	}
+	return other
+}
+
+// answers reports whether a free port hears the near switch alone, and no other port of it.
+func (j cabler) answers(far, near cableEnd) bool {
+	heard := j.devices[far.device].neighbours[far.port]
+	if far == near || j.devices[far.device].isCabled(far.port) || len(heard) != 1 {
+		return false
+	}
+	if j.names.find(heard[0].name) != near.device {
+		return false
+	}
+	named := j.devices[near.device].portsWithNeighbours(heard[0].ports)
+	return named == nil || slices.Contains(named, near.port)
+}
+
+// portsWithNeighbours keeps those of a neighbour's words that are the names of such ports.
+func (d *device) portsWithNeighbours(words [2]string) []string {
+	var ports []string
+	for _, word := range words {
+		if d.neighbours[word] != nil {
+			ports = append(ports, word)
+		}
+	}
+	return ports
+}
+
+func (d *device) isCabled(port string) bool {
+	_, isCabled := d.cables[port]
+	return isCabled
+}
+
+// refuseUnanswered refuses a port that no port of the far switch answers, unless there is a harmless reason.
+// The named ports are those of the far switch that it says it leads to.
+func refuseUnanswered(d *device, port string, far *device, named []string) error {
+	heard := d.neighbours[port][0]
+	farSays := "no such neighbour"
+	if named != nil {
+		back := far.neighbours[named[0]]
+		if len(back) > 1 {
+			return nil // several share the wire
+		}
+		farSays = "that its " + named[0] + " leads to " + back[0].name + " " + back[0].portWord()
+	} else if heard.isFromTopology && far.lldpFile != d.lldpFile {
+		return nil // the cable of the topology is down
+	}
+
+	return textio.Errorf(d.lldpFile, 0,
+		"the two ends of a cable disagree: %s %s leads to %s %s, and %s has %s; capture both again",
+		d.name, port, heard.name, heard.portWord(), far.lldpFile, farSays)
 }

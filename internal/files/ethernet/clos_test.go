@@ -18,8 +18,8 @@ import (
 // folders is the text of a capture's files, by path.
 type folders map[string]string
 
-// planFile is the one file that belongs to no switch.
-const planFile = "plan.dot"
+// topologyFile is the one file that belongs to no switch.
+const topologyFile = "plan.dot"
 
 // healthyClos has two leaves with servers on swp1, and two spines. It has no gap, and cannot deadlock.
 // The routes of leaf1 are JSON and the others are text, so that a case picks its parser by the leaf that it changes.
@@ -115,14 +115,14 @@ func readClos(t *testing.T, opt Options, edits ...edit) *Capture {
 	t.Helper()
 	texts := healthyClos()
 	together(edits...)(t, texts)
-	if text, has := texts[planFile]; has {
-		plan, err := netfile.ReadDOT(planFile, strings.NewReader(text))
+	if text, has := texts[topologyFile]; has {
+		plan, err := netfile.ReadDOT(topologyFile, strings.NewReader(text))
 		if err != nil {
 			t.Fatal(err)
 		}
-		opt.Plan = plan
-		opt.PlanName = planFile
-		delete(texts, planFile)
+		opt.Topology = plan
+		opt.TopologyName = topologyFile
+		delete(texts, topologyFile)
 	}
 	root := t.TempDir()
 	var files []File

@@ -11,29 +11,47 @@ import (
 
 // exit is where the next hops of a group lead.
 type exit struct {
-	ports []fabric.Port // to other switches
-	// local are the interfaces of the other hops. One delivers if its subnet is the packet's.
+	ports []fabric.Port // to other switches, or at last to a subnet
+	// local are the hops that lead to no switch. What they do depends on the packet's subnet: see exitToward.
 	local []nextHop
 	gaps  []gap
 	loss  string // why packets are dropped, if some are
 }
 
-// resolve finds the exits of a switch's groups.
-func (c *Capture) resolve(d *device) {
-	known := map[nextHop]exit{}
+// with joins two exits, as when a hash may pick either.
+func (e exit) with(other exit) exit {
+	ports := slices.Concat(e.ports, other.ports)
+	slices.Sort(ports)
+	return exit{
+		ports: slices.Compact(ports),
+		local: slices.Concat(e.local, other.local),
+		gaps:  slices.Concat(e.gaps, other.gaps),
+		loss:  cmp.Or(e.loss, other.loss),
+	}
+}
+
+func exitToGap(kind gapKind, where string) exit {
+	return exit{gaps: []gap{{kind: kind, where: where}}}
+}
+
+// findExits finds that of each group of a switch.
+func (c *Capture) findExits(d *device) {
+	ofHop := map[nextHop]exit{}
 	for _, g := range d.groups {
-		var e exit
 		if g.unsure != "" {
-			e.gaps = []gap{{kind: unsureRoute, where: fmt.Sprintf("a route of %s %s", d.name, g.unsure)}}
-			g.hops = nil
-		} else if g.discards != "" {
+			d.exits = append(d.exits, exitToGap(unsureRoute, fmt.Sprintf("a route of %s %s", d.name, g.unsure)))
+			continue
+		}
+
+		var e exit
+		if g.discards != "" {
 			e.loss = "its type is " + g.discards
 		}
 		for _, hop := range g.hops {
-			one, ok := known[hop]
-			if !ok {
+			one, isKnown := ofHop[hop]
+			if !isKnown {
 				one = c.exitOf(d, hop)
-				known[hop] = one
+				ofHop[hop] = one
 			}
 			e = e.with(one)
 		}
@@ -41,78 +59,111 @@ func (c *Capture) resolve(d *device) {
 	}
 }
 
-func (e exit) with(other exit) exit {
-	return exit{
-		ports: slices.Compact(slices.Sorted(slices.Values(slices.Concat(e.ports, other.ports)))),
-		local: slices.Concat(e.local, other.local),
-		gaps:  slices.Concat(e.gaps, other.gaps),
-		loss:  cmp.Or(e.loss, other.loss),
+func (c *Capture) exitOf(d *device, hop nextHop) exit {
+	where := d.name + " " + hop.dev
+	switch {
+	case hop.encapsulated || isTunnel(hop.dev):
+		return exitToGap(tunnel, where)
+	case hop.linkDown:
+		return exitToGap(downLink, where)
+	case d.isInForeignTable(hop.dev):
+		return exit{gaps: []gap{foreignTableGap(where, d.foreignTables[hop.dev])}}
+	case !d.leadsToSwitch(hop.dev):
+		return exit{local: []nextHop{hop}}
 	}
+	return c.exitOverCables(d, hop.dev)
 }
 
-func (c *Capture) exitOf(d *device, hop nextHop) (e exit) {
-	where := d.name + " " + hop.dev
-	switch _, vlan := d.split(hop.dev); {
-	case hop.encapsulated || isTunnel(hop.dev):
-		e.gaps = []gap{{kind: tunnel, where: where}}
-	case hop.linkDown:
-		e.gaps = []gap{{kind: downLink, where: where}}
-	case d.table[hop.dev] != "" && !d.isManagement(hop.dev):
-		e.gaps = []gap{{kind: otherTable, where: fmt.Sprintf("%s, in %s", where, d.table[hop.dev])}}
-	case !d.leadsToSwitch(hop.dev):
-		e.local = []nextHop{hop}
-	default:
-		for _, port := range d.portsOf(hop.dev) {
-			far, cabled := d.cables[port]
-			if other := c.devices[far.device]; !cabled {
-				e.gaps = append(e.gaps, d.unknownPort(port))
-			} else if table := other.foreignTable(far.port, vlan); table != "" {
-				e.gaps = append(e.gaps, gap{kind: otherTable, where: fmt.Sprintf("%s %s%s, in %s", other.name, far.port, vlan, table)})
-			} else {
-				e.ports = append(e.ports, d.ports[port])
-			}
+// exitOverCables is that of an interface with a port, or a member of its bond, that leads to a switch.
+func (c *Capture) exitOverCables(d *device, dev string) exit {
+	var e exit
+	_, vlan := d.splitVLAN(dev)
+	for _, port := range d.portsOf(dev) {
+		end, isCabled := d.cables[port]
+		if !isCabled {
+			e.gaps = append(e.gaps, d.gapBehind(port))
+			continue
+		}
+
+		far := c.devices[end.device]
+		if table := far.tableOfArrivals(end.port, vlan); table != "" {
+			e.gaps = append(e.gaps, foreignTableGap(far.name+" "+end.port+vlan, table))
+		} else {
+			e.ports = append(e.ports, d.ports[port])
 		}
 	}
 	return e
 }
 
-// unknownPort says why nothing is known of what lies behind an interface.
-func (d *device) unknownPort(dev string) gap {
-	ports := d.portsOf(dev)
-	switch heard := d.heard[ports[0]]; {
+// gapBehind says why nothing is known of what lies behind an interface.
+func (d *device) gapBehind(dev string) gap {
+	port := d.portsOf(dev)[0]
+	heard := d.neighbours[port]
+	switch {
 	case len(heard) == 1:
-		return gap{kind: uncaptured, where: fmt.Sprintf("%s, at %s %s", heard[0].name, d.name, ports[0])}
-	case len(heard) == 0 && d.isBond(ports[0]):
-		return gap{kind: unknownBond, where: d.name + " " + ports[0]}
+		return gap{kind: uncaptured, where: fmt.Sprintf("%s, at %s %s", heard[0].name, d.name, port)}
+	case len(heard) == 0 && d.isBond(port):
+		return gap{kind: unknownBond, where: d.name + " " + port}
 	}
 	return gap{kind: noNeighbour, where: d.name + " " + dev}
 }
 
-// toward settles what becomes of the local hops of a switch's exit, for packets to a subnet.
-func (c *Capture) toward(e exit, device int, to *subnet) exit {
+// exitToward decides what becomes of the local hops of a switch's exit, for packets to a subnet.
+func (c *Capture) exitToward(e exit, device int, to *subnet) exit {
 	d := c.devices[device]
-	settled := exit{ports: e.ports, gaps: e.gaps, loss: e.loss}
+	owner := to.ownerIndex(device)
+
+	decided := exit{ports: e.ports, gaps: e.gaps, loss: e.loss}
 	for _, hop := range e.local {
-		own := to.ownedBy(device)
 		switch {
-		case own >= 0 && (to.owners[own].port == hop.dev || !hop.gateway.IsValid() && c.isAttached(d, to.prefix, hop.dev)):
-			settled = settled.with(exit{ports: []fabric.Port{to.outlets[own].Port}})
+		case owner >= 0 && c.delivers(hop, to, to.owners[owner]):
+			decided = decided.with(exit{ports: []fabric.Port{to.outlets[owner].Port}})
 		case d.isManagement(hop.dev):
-			settled.loss = "it leads to the management port " + hop.dev
-		case !hop.gateway.IsValid() && (hop.dev == "lo" || c.hasServers(device, hop.dev)):
-			settled.loss = "it leads to " + hop.dev + ", which has another subnet"
+			decided.loss = "it leads to the management port " + hop.dev
+		case !hop.hasGateway() && (hop.dev == "lo" || c.hasServers(device, hop.dev)):
+			decided.loss = "it leads to " + hop.dev + ", which has another subnet"
 		default:
-			settled = settled.with(exit{gaps: []gap{d.unknownPort(hop.dev)}})
+			decided = decided.with(exit{gaps: []gap{d.gapBehind(hop.dev)}})
 		}
 	}
-	return settled
+	return decided
 }
 
-func (c *Capture) isAttached(d *device, prefix netip.Prefix, dev string) (is bool) {
-	c.eachAttachment(d, func(p netip.Prefix, hop nextHop) { is = is || p == prefix && hop.dev == dev })
-	return is
+// delivers reports whether a hop of one of a subnet's switches is on an interface that has the subnet.
+func (c *Capture) delivers(hop nextHop, to *subnet, owner cableEnd) bool {
+	if hop.dev == owner.port {
+		return true
+	}
+	return !hop.hasGateway() && c.isAttached(c.devices[owner.device], to.prefix, hop.dev)
+}
+
+func (c *Capture) isAttached(d *device, prefix netip.Prefix, dev string) bool {
+	for attached, hop := range c.attachments(d) {
+		if attached == prefix && hop.dev == dev {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *Capture) hasServers(device int, dev string) bool {
-	return slices.ContainsFunc(c.subnets, func(s *subnet) bool { return slices.Contains(s.owners, cableEnd{device: device, port: dev}) })
+	owner := cableEnd{device: device, port: dev}
+	return slices.ContainsFunc(c.subnets, func(s *subnet) bool { return slices.Contains(s.owners, owner) })
+}
+
+// addExit gives the place of a further exit.
+func (d *device) addExit(e exit) int32 {
+	d.exits = append(d.exits, e)
+	return int32(len(d.exits) - 1)
+}
+
+// numberExit is addExit for one from exitToward. Equal ones get the same place.
+func (d *device) numberExit(e exit) int32 {
+	key := fmt.Sprint(e)
+	number, isKnown := d.exitNumbers[key]
+	if !isKnown {
+		number = d.addExit(e)
+		d.exitNumbers[key] = number
+	}
+	return number
 }

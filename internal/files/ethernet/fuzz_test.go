@@ -235,7 +235,7 @@ func FuzzLLDP(f *testing.F) {
 		if capture == nil {
 			return
 		}
-		heard := capture.devices[0].heard
+		heard := capture.devices[0].neighbours
 		for port, neighbours := range heard {
 			if port == "" || len(neighbours) == 0 {
 				t.Errorf("the port %q hears %+v", port, neighbours)
@@ -249,7 +249,7 @@ func FuzzLLDP(f *testing.F) {
 				seen[n.name] = true
 			}
 		}
-		if again := p.mustParse(t, Neighbours, asJSON0(t, heard)).devices[0].heard; !reflect.DeepEqual(again, heard) {
+		if again := p.mustParse(t, Neighbours, asJSON0(t, heard)).devices[0].neighbours; !reflect.DeepEqual(again, heard) {
 			t.Errorf("as json0 the neighbours are\n%+v, and not\n%+v", again, heard)
 		}
 	})

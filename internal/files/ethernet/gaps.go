@@ -1,141 +1,150 @@
 package ethernet
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"slices"
-	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/option"
-	"github.com/boomgate/boomgate/internal/words"
-	"github.com/boomgate/boomgate/route"
 )
 
-// gap is a place past which the files do not say what becomes of packets.
-type gap struct {
-	kind  gapKind
-	where string
-}
+// This file finds the gaps that matter: those that traffic can meet, and those that may hide servers.
 
-type gapKind struct{ missing, supply string }
-
-var (
-	uncaptured    = gapKind{missing: "traffic meets a switch that has no capture", supply: fmt.Sprintf("Add a folder for that switch, named as LLDP names it, or keep other traffic with %s.", option.Subnets)}
-	noNeighbour   = gapKind{missing: "a next hop is on a port with no known neighbour", supply: "Run LLDP on both ends of that cable, or give a topology in place of the LLDP files."}
-	unknownBond   = gapKind{missing: "traffic crosses a bond whose members are unknown", supply: "Add the output of `ip -d -j link` to that switch's folder."}
-	tunnel        = gapKind{missing: "traffic may enter a tunnel", supply: fmt.Sprintf("Tunnels are not followed; keep the subnets that use none with %s.", option.Subnets)}
-	otherTable    = gapKind{missing: "a port belongs to another routing table", supply: fmt.Sprintf("Only the main table is followed; keep its subnets with %s.", option.Subnets)}
-	downLink      = gapKind{missing: "a next hop is on a port whose link is down", supply: "Capture again once the routes have settled."}
-	unsureRoute   = gapKind{missing: "a route cannot be followed", supply: "For routes that name only an nhid, set net.ipv4.nexthop_compat_mode=1 and capture again."}
-	stranger      = gapKind{missing: "a prefix is routed that no captured switch has, and may hold servers", supply: fmt.Sprintf("Capture the switch that has it, whole; or say with %s where the servers are.", option.Subnets)}
-	layerTwo      = gapKind{missing: "a subnet lies on a port to a switch that does not route it, and bridging is not followed", supply: fmt.Sprintf("Keep other subnets with %s; or move a switch that only bridges out of the capture, so that its servers count as attached.", option.Subnets)}
-	unclearSubnet = gapKind{missing: "a small subnet has a gateway in it, which may be a server or a router", supply: fmt.Sprintf("Say with %s where the servers are.", option.Subnets)}
-
-	gapKinds = []gapKind{uncaptured, noNeighbour, unknownBond, tunnel, otherTable, downLink, unsureRoute, stranger, layerTwo, unclearSubnet}
-)
-
-func (c *Capture) meet(g gap) {
-	const most = 1 << 10
-	if known := c.gaps[g.kind]; len(known) < most && !slices.Contains(known, g.where) {
-		c.gaps[g.kind] = append(known, g.where)
-	}
-}
-
-// beyond is the switch that a port leads to, or none.
-func (c *Capture) beyond(device int, port fabric.Port) (int, bool) {
+// switchBeyond is the switch that a port leads to, if it leads to one.
+func (c *Capture) switchBeyond(device int, port fabric.Port) (int, bool) {
 	id, _ := c.Fabric.AtPort(fabric.RouterID(device), port)
-	if id == fabric.NoChannel || int(c.Fabric.Channels()[id].To) >= len(c.devices) {
+	if id == fabric.NoChannel {
 		return 0, false
 	}
-	return int(c.Fabric.Channels()[id].To), true
+	to := int(c.Fabric.Channels()[id].To)
+	if to >= len(c.devices) {
+		return 0, false
+	}
+	return to, true
 }
 
-// followTraffic notes the gaps that packets between subnets can meet. Those packets are followed no further,
+// findGapsOfTraffic notes the gaps that packets between subnets can meet. Those packets are followed no further,
 // so that a cycle or a loss that is found is a true one.
-func (c *Capture) followTraffic() {
-	senders := map[bool][]int{} // by whether they have IPv6 subnets
+func (c *Capture) findGapsOfTraffic() {
+	senders := map[int][]int{} // the switches that have subnets, by the length of their addresses
 	for _, s := range c.subnets {
-		for _, o := range s.owners {
-			senders[s.prefix.Addr().Is6()] = append(senders[s.prefix.Addr().Is6()], o.device)
-			if d := c.devices[o.device]; d.tunnel != "" {
-				c.meet(gap{kind: tunnel, where: d.name + " " + d.tunnel})
-			} else if table := d.table[o.port]; table != "" && !d.isManagement(o.port) {
-				c.meet(gap{kind: otherTable, where: fmt.Sprintf("%s %s, in %s", d.name, o.port, table)})
-			}
+		for _, owner := range s.owners {
+			senders[s.addressBits()] = append(senders[s.addressBits()], owner.device)
+			c.noteGapOnEntry(owner)
 		}
 	}
+
 	for _, s := range c.subnets {
-		for _, w := range s.ways {
-			for i, d := range c.devices {
-				if at := w.choices[i].exit; at != noRoute && d.exits[at].gaps != nil {
-					c.follow(w, senders[s.prefix.Addr().Is6()])
-					break
-				}
+		for _, class := range s.classes {
+			if c.hasGapAnywhere(class) {
+				c.follow(class, senders[s.addressBits()])
 			}
 		}
 	}
 }
 
-func (c *Capture) follow(w *way, senders []int) {
+// noteGapOnEntry notes if a switch may send the packets of a subnet by other routes than those of its main table.
+func (c *Capture) noteGapOnEntry(owner cableEnd) {
+	d := c.devices[owner.device]
+	if d.tunnel != "" {
+		c.noteGap(gap{kind: tunnel, where: d.name + " " + d.tunnel})
+	} else if d.isInForeignTable(owner.port) {
+		c.noteGap(foreignTableGap(d.name+" "+owner.port, d.foreignTables[owner.port]))
+	}
+}
+
+func (c *Capture) hasGapAnywhere(class *addressClass) bool {
+	for i, d := range c.devices {
+		if taken := class.choices[i].exit; taken != noRoute && d.exits[taken].gaps != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// follow notes the gaps on the way from the senders, and sets the class's endsUnknown.
+func (c *Capture) follow(class *addressClass, senders []int) {
 	seen := make([]bool, len(c.devices))
-	w.void = make([]bool, len(c.devices))
-	var visit func(int)
+	class.endsUnknown = make([]bool, len(c.devices))
+
+	var visit func(at int)
 	visit = func(at int) {
-		if seen[at] || w.choices[at].exit == noRoute {
+		if seen[at] || class.choices[at].exit == noRoute {
 			return
 		}
 		seen[at] = true
-		e := c.devices[at].exits[w.choices[at].exit]
-		void := e.loss == ""
+
+		e := c.devices[at].exits[class.choices[at].exit]
+		endsUnknown := e.loss == ""
 		for _, port := range e.ports {
-			next, isSwitch := c.beyond(at, port)
+			next, isSwitch := c.switchBeyond(at, port)
 			if isSwitch {
 				visit(next)
 			}
-			void = void && isSwitch && w.void[next]
+			endsUnknown = endsUnknown && isSwitch && class.endsUnknown[next]
 		}
 		for _, g := range e.gaps {
-			c.meet(g)
+			c.noteGap(g)
 		}
-		w.void[at] = void
+		class.endsUnknown[at] = endsUnknown
 	}
 	for _, at := range senders {
 		visit(at)
 	}
 }
 
-// findStrangers looks for servers whose traffic would be missed: in other tables, behind a switch
+// findMissedServers looks for servers whose traffic would be missed: in other tables, behind a switch
 // that has no capture, or in the part of a file that is cut off.
-func (c *Capture) findStrangers() {
-	attached := make([]bool, len(c.prefixes))
+func (c *Capture) findMissedServers() {
 	for _, d := range c.devices {
-		c.eachAttachment(d, func(p netip.Prefix, _ nextHop) { attached[c.numbers[p]] = true })
-		for _, own := range d.own {
-			if number, known := c.numbers[own]; known {
-				attached[number] = true
-			}
-		}
-		for _, other := range d.others {
-			if c.isWanted(other.prefix) && !d.isManagement(other.dev) && !d.leadsToSwitch(other.dev) {
-				c.meet(gap{kind: otherTable, where: fmt.Sprintf("%s %s with %v, in %s", d.name, other.dev, other.prefix, d.table[other.dev])})
+		for _, s := range d.foreignSubnets {
+			if c.isWanted(s.prefix) && !d.isManagement(s.dev) && !d.leadsToSwitch(s.dev) {
+				where := fmt.Sprintf("%s %s with %v", d.name, s.dev, s.prefix)
+				c.noteGap(foreignTableGap(where, d.foreignTables[s.dev]))
 			}
 		}
 	}
-	isStranger := make([]bool, len(c.prefixes))
-	for i, p := range c.prefixes {
-		at, _ := slices.BinarySearchFunc(c.subnets, p, func(s *subnet, p netip.Prefix) int { return s.prefix.Compare(p) })
-		isStranger[i] = !attached[i] && c.isWanted(p) && (at == 0 || !contains(c.subnets[at-1].prefix, p))
-	}
+
+	isUnowned := c.unownedPrefixes()
 	for i, d := range c.devices {
 		for _, r := range d.rows {
-			if p := c.prefixes[r.prefix]; isStranger[r.prefix] {
-				if g, ends := c.endOf(i, r); ends {
-					c.meet(gap{kind: stranger, where: fmt.Sprintf("%v, behind %s", p, g)})
-				}
+			if !isUnowned[r.prefix] {
+				continue
+			}
+			if where, ends := c.endOf(i, r); ends {
+				c.noteGap(gap{kind: unownedPrefix, where: fmt.Sprintf("%v, behind %s", c.prefixes[r.prefix], where)})
 			}
 		}
 	}
+}
+
+// unownedPrefixes marks those that could hold servers, and are neither on a switch nor part of a servers' subnet.
+func (c *Capture) unownedPrefixes() []bool {
+	isOwned := make([]bool, len(c.prefixes))
+	for _, d := range c.devices {
+		for prefix := range c.attachments(d) {
+			isOwned[c.numbers[prefix]] = true
+		}
+		for _, address := range d.addresses {
+			if number, isRouted := c.numbers[address]; isRouted {
+				isOwned[number] = true
+			}
+		}
+	}
+
+	isUnowned := make([]bool, len(c.prefixes))
+	for i, prefix := range c.prefixes {
+		isUnowned[i] = !isOwned[i] && c.isWanted(prefix) && !c.isInSubnetBefore(prefix)
+	}
+	return isUnowned
+}
+
+// isInSubnetBefore reports whether a prefix lies within the last servers' subnet that sorts before it.
+func (c *Capture) isInSubnetBefore(prefix netip.Prefix) bool {
+	compare := func(s *subnet, p netip.Prefix) int { return s.prefix.Compare(p) }
+	after, _ := slices.BinarySearchFunc(c.subnets, prefix, compare)
+	return after > 0 && contains(c.subnets[after-1].prefix, prefix)
 }
 
 // endOf says where a route leaves the capture, or comes to a switch that knows nothing of its prefix.
@@ -144,17 +153,19 @@ func (c *Capture) endOf(device int, r row) (where string, ends bool) {
 	e := d.exits[r.group]
 	for _, hop := range e.local {
 		if !d.isManagement(hop.dev) {
-			return d.unknownPort(hop.dev).where, true
+			return d.gapBehind(hop.dev).where, true
 		}
 	}
 	if e.gaps != nil {
 		return e.gaps[0].where, true
 	}
+
+	if c.prefixes[r.prefix].IsSingleIP() {
+		return "", false // it may be the next switch's own address, to which that has no route
+	}
 	for _, port := range e.ports {
-		// A switch has no route to its own address.
-		if next, _ := c.beyond(device, port); c.prefixes[r.prefix].IsSingleIP() {
-			break
-		} else if !c.knows(c.devices[next], r.prefix) {
+		next, _ := c.switchBeyond(device, port)
+		if !c.knows(c.devices[next], r.prefix) {
 			return c.devices[next].name, true
 		}
 	}
@@ -163,62 +174,22 @@ func (c *Capture) endOf(device int, r row) (where string, ends bool) {
 
 // knows reports whether a switch has a route, other than the default or a black hole, that overlaps a prefix.
 func (c *Capture) knows(d *device, prefix int32) bool {
-	if at, has := slices.BinarySearchFunc(d.rows, prefix, func(r row, prefix int32) int { return int(r.prefix - prefix) }); has && d.groups[d.rows[at].group].discards == "" {
+	isForwarded := func(r row) bool { return d.groups[r.group].discards == "" }
+
+	// bestRoutes has sorted the rows.
+	compare := func(r row, prefix int32) int { return cmp.Compare(r.prefix, prefix) }
+	at, hasSame := slices.BinarySearchFunc(d.rows, prefix, compare)
+	if hasSame && isForwarded(d.rows[at]) {
 		return true
 	}
-	has, asked := d.overlaps[prefix]
-	if !asked {
-		has = slices.ContainsFunc(d.rows, func(r row) bool {
-			return c.prefixes[r.prefix].Bits() > 0 && d.groups[r.group].discards == "" && c.prefixes[r.prefix].Overlaps(c.prefixes[prefix])
+
+	overlaps, wasAsked := d.overlaps[prefix]
+	if !wasAsked {
+		overlaps = slices.ContainsFunc(d.rows, func(r row) bool {
+			own := c.prefixes[r.prefix]
+			return !isDefault(own) && isForwarded(r) && own.Overlaps(c.prefixes[prefix])
 		})
-		d.overlaps[prefix] = has
+		d.overlaps[prefix] = overlaps
 	}
-	return has
-}
-
-func (c *Capture) describe() {
-	s := &c.Scope
-	s.Loop = "PFC deadlock"
-	s.Covers = "traffic among " + words.Count(len(c.subnets), "servers' subnet")
-	if len(c.opt.Subnets) > 0 {
-		s.Only = "the subnets within " + strings.Trim(fmt.Sprint(c.opt.Subnets), "[]")
-		s.Covers += strings.TrimPrefix(s.Only, "the subnets")
-	}
-	s.Covers += ", by every next hop that a hash may pick; not the switches' own addresses, or traffic from outside"
-	s.Assume("all lossless traffic shares one priority")
-	for _, kind := range gapKinds {
-		if places := c.gaps[kind]; places != nil {
-			s.Caveats = append(s.Caveats, route.Caveat{
-				Proof:   true,
-				Assumed: "traffic is followed only as far as the captures reach",
-				Missing: kind.missing + " (" + some(places) + ")",
-				Supply:  kind.supply,
-			})
-		}
-	}
-	s.IfBroken = []string{fmt.Sprintf("If a subnet that is named here has no servers, keep the others with %s.", option.Subnets)}
-	if slices.ContainsFunc(c.devices, func(d *device) bool { return !d.seesAll && len(d.links) == 0 }) {
-		s.Assume("no port belongs to another routing table; `ip route show table all` would show that")
-	}
-	if c.managed != nil {
-		s.Assume("these subnets are on management ports, and have no lossless traffic: %s", some(c.managed))
-	}
-	if c.unused != nil {
-		s.Assume("these small subnets, to which no other switch has a route, have no servers: %s", some(c.unused))
-	}
-	if len(c.Fabric.Routers()) > len(c.devices) {
-		s.Assume("a subnet on several switches sends through any of them, and each delivers to it directly")
-	}
-	if c.UsedPlan {
-		s.Assume("switches without LLDP are cabled as %s says", c.opt.PlanName)
-	}
-	s.IfDeadlock = []string{fmt.Sprintf("Paths that go down and up again can close such a cycle. Mend a cable, or forbid those paths; %s shows what that would lose.", option.Settle.Is("up-down"))}
-}
-
-func some(places []string) string {
-	const shown = 4
-	if len(places) > shown {
-		return fmt.Sprintf("%s; and %d more", strings.Join(places[:shown], "; "), len(places)-shown)
-	}
-	return strings.Join(places, "; ")
+	return overlaps
 }

@@ -32,7 +32,7 @@ var (
 	// plannedLeaf takes the cables of leaf0 from a topology.
 	plannedLeaf = together(
 		remove("leaf0/lldp.json"),
-		add(planFile, `graph {`, `"leaf0":"swp2" -- "spine0":"swp1"`, `"leaf0":"swp3" -- "spine1":"swp1"`, `}`),
+		add(topologyFile, `graph {`, `"leaf0":"swp2" -- "spine0":"swp1"`, `"leaf0":"swp3" -- "spine1":"swp1"`, `}`),
 	)
 
 	// These send some of the traffic between the leaves out of a port that the healthy Clos does not use.
@@ -67,7 +67,7 @@ var neighbourGaps = []gapCase{
 	},
 	{
 		name:   "a planned cable leads out of the capture",
-		given:  together(plannedLeaf, replace(planFile, "}", `"leaf0":"swp4" -- "spine9":"swp1" }`)),
+		given:  together(plannedLeaf, replace(topologyFile, "}", `"leaf0":"swp4" -- "spine9":"swp1" }`)),
 		change: textBySwp4,
 		kind:   uncaptured,
 		where:  "spine9, at leaf0 swp4",
@@ -387,33 +387,33 @@ var serverGaps = []gapCase{
 		name:   "a prefix lies behind a switch without a capture",
 		given:  hear("spine0", "swp9", "leaf9", "swp2"),
 		change: add("spine0/route.txt", "172.16.9.0/24 via inet6 fe80::99 dev swp9"),
-		kind:   stranger,
+		kind:   unownedPrefix,
 		where:  "172.16.9.0/24, behind leaf9, at spine0 swp9",
 	},
 	{
 		name:   "a prefix lies behind a route that cannot be followed",
 		change: add("spine0/route.txt", "172.16.9.0/24 via inet6 fe80::99 dev swp9 linkdown"),
-		kind:   stranger,
+		kind:   unownedPrefix,
 		where:  "172.16.9.0/24, behind spine0 swp9",
 	},
 	{
 		name:   "a prefix is routed to a switch that lacks it",
 		change: add("spine0/route.txt", "172.16.9.0/24 via inet6 fe80::11 dev swp2"),
-		kind:   stranger,
+		kind:   unownedPrefix,
 		where:  "172.16.9.0/24, behind leaf1",
 	},
 	{
 		name:   "a prefix is routed to a switch that has only a default route for it",
 		given:  add("leaf0/route.txt", "default via inet6 fe80::21 dev swp3"),
 		change: add("spine0/route.txt", "172.16.9.0/24 via inet6 fe80::10 dev swp1"),
-		kind:   stranger,
+		kind:   unownedPrefix,
 		where:  "172.16.9.0/24, behind leaf0",
 	},
 	{
 		name:   "a prefix is routed to a switch that has only a black hole for it",
 		given:  add("leaf0/route.txt", "blackhole 172.16.9.0/24"),
 		change: add("spine0/route.txt", "172.16.9.0/24 via inet6 fe80::10 dev swp1"),
-		kind:   stranger,
+		kind:   unownedPrefix,
 		where:  "172.16.9.0/24, behind leaf0",
 	},
 	{

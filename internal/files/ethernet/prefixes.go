@@ -8,152 +8,182 @@ import (
 	"math/big"
 	"net/netip"
 	"slices"
+	"strings"
 
 	"github.com/boomgate/boomgate/internal/option"
 )
 
-// way is how every switch routes some addresses of a subnet.
-type way struct {
-	choices []choice // by switch
-	// void marks the switches from which these packets go only where nothing is known. It is nil if none does.
-	void []bool
+// ParsePrefix takes an address for a prefix of its own.
+func ParsePrefix(text string) (netip.Prefix, error) {
+	if strings.Contains(text, "/") {
+		if prefix, err := netip.ParsePrefix(text); err == nil {
+			return prefix.Masked(), nil
+		}
+	} else if address, err := netip.ParseAddr(text); err == nil {
+		return netip.PrefixFrom(address, address.BitLen()), nil
+	}
+	return netip.Prefix{}, fmt.Errorf("%.60q is no prefix, such as 172.16.0.0/16", text)
 }
 
-// choice is the route that a switch takes: a place in its exits, and in Capture.prefixes.
+func isDefault(p netip.Prefix) bool { return p.Bits() == 0 }
+
+func contains(outer, inner netip.Prefix) bool {
+	return outer.Bits() <= inner.Bits() && outer.Contains(inner.Addr())
+}
+
+func addressCount(p netip.Prefix) *big.Int {
+	return new(big.Int).Lsh(big.NewInt(1), uint(p.Addr().BitLen()-p.Bits()))
+}
+
+// addressClass is those addresses of a subnet that every switch routes alike. Longer prefixes may make several.
+type addressClass struct {
+	choices []choice // by switch
+	// endsUnknown marks the switches from which these packets go only where nothing is known.
+	// It is nil if the class has no gap.
+	endsUnknown []bool
+}
+
+// choice is the route that a switch takes: a place in its exits, and one in Capture.prefixes.
 type choice struct{ exit, prefix int32 }
 
+// noRoute is both of those where a switch has none.
 const noRoute = -1
 
 // holder is a switch with its exit for some prefix.
 type holder struct{ device, exit int32 }
 
-// decide finds the longest prefix of each switch, for each part of a subnet that some prefix sets apart.
-func (c *Capture) decide(ctx context.Context) error {
-	holders := make([][]holder, len(c.prefixes))
-	for i, d := range c.devices {
-		c.resolve(d)
-		for prefix, exit := range d.bestRoutes() {
-			holders[prefix] = append(holders[prefix], holder{device: int32(i), exit: exit})
-		}
-	}
+// matchPrefixes finds the classes of each subnet, and in each the longest matching prefix of every switch.
+func (c *Capture) matchPrefixes(ctx context.Context) error {
 	walk := &prefixWalk{
-		Capture:  c,
-		holders:  holders,
-		subnetOf: map[netip.Prefix]*subnet{},
-		isOwn:    map[netip.Prefix]bool{},
-		todo:     slices.SortedFunc(slices.Values(c.prefixes), netip.Prefix.Compare),
-		current:  slices.Repeat([]choice{{exit: noRoute, prefix: noRoute}}, len(c.devices)),
+		Capture:         c,
+		holders:         make([][]holder, len(c.prefixes)),
+		subnetOf:        map[netip.Prefix]*subnet{},
+		isSwitchAddress: map[netip.Prefix]bool{},
+		todo:            slices.SortedFunc(slices.Values(c.prefixes), netip.Prefix.Compare),
+		current:         slices.Repeat([]choice{{exit: noRoute, prefix: noRoute}}, len(c.devices)),
 	}
 	for _, s := range c.subnets {
 		walk.subnetOf[s.prefix] = s
 	}
-	for _, d := range c.devices {
-		for _, p := range d.own {
-			walk.isOwn[p] = true
+	for i, d := range c.devices {
+		c.findExits(d)
+		for prefix, exit := range d.bestRoutes() {
+			walk.holders[prefix] = append(walk.holders[prefix], holder{device: int32(i), exit: exit})
+		}
+		for _, address := range d.addresses {
+			walk.isSwitchAddress[address] = true
 		}
 	}
+
 	for len(walk.todo) > 0 {
-		if err := cmp.Or(walk.descend(nil), ctx.Err()); err != nil {
+		if err := walk.descend(nil); err != nil {
+			return err
+		}
+		if err := ctx.Err(); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// bestRoutes gives each prefix with the exit of its lowest metric. Routes with the same are equal next hops.
+// bestRoutes sorts the rows, and yields each prefix with its exit.
 func (d *device) bestRoutes() iter.Seq2[int32, int32] {
-	slices.SortStableFunc(d.rows, func(a, b row) int { return cmp.Or(cmp.Compare(a.prefix, b.prefix), cmp.Compare(a.metric, b.metric)) })
-	return func(yield func(int32, int32) bool) {
-		for i := 0; i < len(d.rows); {
-			best, exit := d.rows[i], d.rows[i].group
-			for i++; i < len(d.rows) && d.rows[i].prefix == best.prefix; i++ {
-				// A route for only some packets leaves the others to the next, and has its say whatever its metric.
-				if r := d.rows[i]; r.group != best.group && (r.metric == best.metric || d.groups[r.group].unsure != "") {
-					exit, d.exits = int32(len(d.exits)), append(d.exits, d.exits[exit].with(d.exits[r.group]))
-				}
+	slices.SortStableFunc(d.rows, func(a, b row) int {
+		return cmp.Or(cmp.Compare(a.prefix, b.prefix), cmp.Compare(a.metric, b.metric))
+	})
+	return func(yield func(prefix, exit int32) bool) {
+		for rows := d.rows; len(rows) > 0; {
+			same := 1
+			for same < len(rows) && rows[same].prefix == rows[0].prefix {
+				same++
 			}
-			if !yield(best.prefix, exit) {
+			if !yield(rows[0].prefix, d.exitOfRows(rows[:same])) {
 				return
 			}
+			rows = rows[same:]
 		}
 	}
+}
+
+// exitOfRows takes the routes of one prefix, the lowest metric first. Those with that metric are equal next hops.
+func (d *device) exitOfRows(rows []row) int32 {
+	best := rows[0]
+	joined := best.group
+	for _, r := range rows[1:] {
+		// A route for only some packets leaves the others to the next, and has its say whatever its metric.
+		counts := r.metric == best.metric || d.groups[r.group].unsure != ""
+		if counts && r.group != best.group {
+			joined = d.addExit(d.exits[joined].with(d.exits[r.group]))
+		}
+	}
+	return joined
 }
 
 // prefixWalk goes through all prefixes, each before those within it.
 type prefixWalk struct {
 	*Capture
-	holders   [][]holder // by prefix
-	subnetOf  map[netip.Prefix]*subnet
-	isOwn     map[netip.Prefix]bool
-	todo      []netip.Prefix
-	current   []choice
-	decisions int
+	holders         [][]holder // by prefix
+	subnetOf        map[netip.Prefix]*subnet
+	isSwitchAddress map[netip.Prefix]bool
+
+	todo     []netip.Prefix
+	current  []choice // by switch: its longest prefix around the one in hand
+	recorded int      // the choices of all classes so far
 }
 
-func size(p netip.Prefix) *big.Int {
-	return new(big.Int).Lsh(big.NewInt(1), uint(p.Addr().BitLen()-p.Bits()))
-}
-
-// descend takes the next prefix and all within it. They belong to the nearest subnet around them.
-func (w *prefixWalk) descend(within *subnet) error {
-	p := w.todo[0]
-	number := w.numbers[p]
+// descend takes the next prefix and all within it. They belong to the nearest subnet around them, which may be nil.
+func (w *prefixWalk) descend(around *subnet) error {
+	prefix := w.todo[0]
 	w.todo = w.todo[1:]
-	within = cmp.Or(w.subnetOf[p], within)
-	before := make([]choice, len(w.holders[number]))
+	number := w.numbers[prefix]
+	nearest := cmp.Or(w.subnetOf[prefix], around)
+
+	outer := make([]choice, len(w.holders[number]))
 	for i, h := range w.holders[number] {
-		before[i] = w.current[h.device]
+		outer[i] = w.current[h.device]
 		w.current[h.device] = choice{exit: h.exit, prefix: number}
 	}
-	left := size(p)
-	for len(w.todo) > 0 && contains(p, w.todo[0]) {
-		left.Sub(left, size(w.todo[0]))
-		if err := w.descend(within); err != nil {
+
+	// The current choices hold for the addresses that no longer prefix takes.
+	left := addressCount(prefix)
+	for len(w.todo) > 0 && contains(prefix, w.todo[0]) {
+		left.Sub(left, addressCount(w.todo[0]))
+		if err := w.descend(nearest); err != nil {
 			return err
 		}
 	}
-	if within != nil && left.Sign() > 0 && (!w.isOwn[p] || p == within.prefix) {
-		if err := w.record(within); err != nil {
+	isOfServers := nearest != nil && (!w.isSwitchAddress[prefix] || prefix == nearest.prefix)
+	if isOfServers && left.Sign() > 0 {
+		if err := w.record(nearest); err != nil {
 			return err
 		}
 	}
+
 	for i, h := range w.holders[number] {
-		w.current[h.device] = before[i]
+		w.current[h.device] = outer[i]
 	}
 	return nil
 }
 
-// record adds the current choices to the ways of a subnet, unless it has one that does the same.
+// record adds the current choices to the classes of a subnet, unless it has one that does the same.
 func (w *prefixWalk) record(s *subnet) error {
 	choices := slices.Clone(w.current)
 	for i, d := range w.devices {
-		if at := choices[i].exit; at != noRoute && d.exits[at].local != nil {
-			choices[i].exit = d.place(w.toward(d.exits[at], i, s))
+		if taken := choices[i].exit; taken != noRoute && d.exits[taken].local != nil {
+			choices[i].exit = d.numberExit(w.exitToward(d.exits[taken], i, s))
 		}
 	}
-	for _, known := range s.ways {
+	for _, known := range s.classes {
 		if slices.EqualFunc(known.choices, choices, func(a, b choice) bool { return a.exit == b.exit }) {
 			return nil
 		}
 	}
-	w.decisions += len(choices)
-	if w.decisions > maxDecision || len(s.ways) == maxWays {
-		return fmt.Errorf("the subnets are routed in more ways than the limit of %d for each, or of %d for all times the switches; keep some with %s", maxWays, maxDecision, option.Subnets)
+
+	w.recorded += len(choices)
+	if w.recorded > maxChoices || len(s.classes) == maxClasses {
+		return fmt.Errorf("the subnets are routed in more ways than the limit of %d for each, "+
+			"or of %d for all times the switches; keep some with %s", maxClasses, maxChoices, option.Subnets)
 	}
-	s.ways = append(s.ways, &way{choices: choices})
+	s.classes = append(s.classes, &addressClass{choices: choices})
 	return nil
-}
-
-const maxWays = 1 << 12
-
-// place numbers an exit that has no local hops.
-func (d *device) place(e exit) int32 {
-	key := fmt.Sprint(e)
-	at, known := d.settled[key]
-	if !known {
-		at = int32(len(d.exits))
-		d.exits = append(d.exits, e)
-		d.settled[key] = at
-	}
-	return at
 }

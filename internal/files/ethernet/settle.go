@@ -23,38 +23,40 @@ const (
 type settled struct {
 	traffic
 	usable []bool           // by channel
-	level  []int            // by switch; nil for shortest paths
-	costs  []func() []int32 // by terminal, then switch
+	level  []int            // by switch, higher toward the top; nil for shortest paths
+	costs  []func() []int32 // by terminal, then switch; each is found when it is first needed
 }
 
 const (
 	unreached = math.MaxInt32
-	// climb is added for each hop up, as a switch that has a way down takes that.
-	climb = 1 << 14
+	// upCost is that of a hop up. It exceeds that of any way down, which a switch therefore takes if it has one.
+	upCost = 1 << 14
 )
 
-// Settled gives the routes of a model on a part of the Fabric. Under UpDown, up is toward the roots, or else away from the servers.
-// Without a model it takes Shortest, but proves nothing unless that gives the captured routes where nothing has failed.
+// Settled gives the routes of a model on a part of the Fabric. Under UpDown, up is toward the roots, or else away
+// from the servers. If none is chosen it takes Shortest, but proves nothing unless that gives the captured routes
+// where nothing has failed.
 func (c *Capture) Settled(f *fabric.Fabric, chosen string, roots []fabric.RouterID) *route.Design {
 	model := cmp.Or(chosen, Shortest)
-	r := c.newSettled(f, model, roots)
-	scope := c.Scope
-	scope.Assume("the routes have settled anew on %s, over the cables that carry routes now, with no filter, summary or default route",
-		map[string]string{Shortest: "all shortest paths", UpDown: "the shortest paths that go only up and then down"}[model])
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	key := fmt.Sprint(model, roots)
-	if _, known := c.departures[key]; !known {
-		c.departures[key] = c.newSettled(c.Fabric, model, roots).departure()
+	paths := "all shortest paths"
+	if model == UpDown {
+		paths = "the shortest paths that go only up and then down"
 	}
-	if departure := c.departures[key]; departure != "" {
+
+	scope := c.Scope
+	scope.Assume("the routes have settled anew on %s, over the cables that carry routes now, "+
+		"with no filter, summary or default route", paths)
+	if departure := c.departureOf(model, roots); departure != "" {
 		scope.Caveats = append(scope.Caveats, route.Caveat{
 			Proof:   chosen == "",
 			Assumed: "that model is a guess",
 			Missing: "with nothing failed the model differs from the capture in " + departure,
-			Supply:  fmt.Sprintf("Choose the model with %s; for up-down, %s names the top switches.", option.Settle, option.Roots),
+			Supply: fmt.Sprintf("Choose the model with %s; for up-down, %s names the top switches.",
+				option.Settle, option.Roots),
 		})
 	}
+
+	r := c.newSettled(f, model, roots)
 	traits := route.Traits{Hashing: route.SteadilyHashed, Scope: scope, NameEntry: r.nameEntry}
 	return &route.Design{Routing: r, Traits: traits}
 }
@@ -62,48 +64,53 @@ func (c *Capture) Settled(f *fabric.Fabric, chosen string, roots []fabric.Router
 func (c *Capture) newSettled(f *fabric.Fabric, model string, roots []fabric.RouterID) *settled {
 	r := &settled{traffic: c.trafficOn(f), usable: make([]bool, len(f.Channels()))}
 	for id, channel := range f.Channels() {
-		whole, _ := c.Fabric.AtPort(channel.From, channel.FromPort)
-		r.usable[id] = c.speaking[whole] && f.Reverse(fabric.ChannelID(id)) != fabric.NoChannel
+		inWhole, _ := c.Fabric.AtPort(channel.From, channel.FromPort)
+		worksBothWays := f.Reverse(fabric.ChannelID(id)) != fabric.NoChannel
+		r.usable[id] = c.carriesRoutes[inWhole] && worksBothWays
 	}
 	if model == UpDown {
 		r.level = c.levels(roots)
 	}
 	for _, s := range r.subnets {
-		r.costs = append(r.costs, sync.OnceValue(func() []int32 { return r.measure(s) }))
+		r.costs = append(r.costs, sync.OnceValue(func() []int32 { return r.costsTo(s) }))
 	}
 	return r
 }
 
-// noteSpeaking finds the cables over which one of the two switches has a route. A link that only bridges has none.
-func (c *Capture) noteSpeaking() {
-	c.speaking = make([]bool, len(c.Fabric.Channels()))
+// markRoutedCables finds those over which one of the two switches has a route. A link that only bridges has none.
+func (c *Capture) markRoutedCables() {
+	c.carriesRoutes = make([]bool, len(c.Fabric.Channels()))
 	for i, d := range c.devices {
-		for g, e := range d.exits[:len(d.groups)] {
-			for _, port := range e.ports {
-				if slices.ContainsFunc(d.groups[g].hops, func(hop nextHop) bool { return hop.gateway.IsValid() }) {
-					id, _ := c.Fabric.AtPort(fabric.RouterID(i), port)
-					c.speaking[id], c.speaking[c.Fabric.Reverse(id)] = true, true
-				}
+		for number, g := range d.groups {
+			if !slices.ContainsFunc(g.hops, nextHop.hasGateway) {
+				continue
+			}
+			for _, port := range d.exits[number].ports {
+				id, _ := c.Fabric.AtPort(fabric.RouterID(i), port)
+				c.carriesRoutes[id] = true
+				c.carriesRoutes[c.Fabric.Reverse(id)] = true
 			}
 		}
 	}
 }
 
-// levels counts the hops from the nearest switch that has servers, or down from the roots.
+// levels counts the hops down from the nearest root, or without roots up from the nearest switch that has servers.
 func (c *Capture) levels(roots []fabric.RouterID) []int {
-	level := slices.Repeat([]int{unreached}, len(c.devices))
-	step := -1
-	queue := slices.Clone(roots)
+	starts, step := roots, -1
 	if roots == nil {
-		step, queue = 1, slices.Clone(c.leaves)
+		starts, step = c.leaves, 1
 	}
-	for _, r := range queue {
+	level := slices.Repeat([]int{unreached}, len(c.devices))
+	for _, r := range starts {
 		level[r] = 0
 	}
-	for ; len(queue) > 0; queue = queue[1:] {
-		for id, end := c.Fabric.Out(queue[0]); id < end; id++ {
-			if to := c.Fabric.Channels()[id].To; c.speaking[id] && level[to] == unreached {
-				level[to] = level[queue[0]] + step
+
+	for queue := slices.Clone(starts); len(queue) > 0; queue = queue[1:] {
+		at := queue[0]
+		for id, end := c.Fabric.Out(at); id < end; id++ {
+			to := c.Fabric.Channels()[id].To
+			if c.carriesRoutes[id] && level[to] == unreached {
+				level[to] = level[at] + step
 				queue = append(queue, to)
 			}
 		}
@@ -111,65 +118,86 @@ func (c *Capture) levels(roots []fabric.RouterID) []int {
 	return level
 }
 
-// extend is the cost of going by a channel to a switch that has a cost.
-func (r *settled) extend(id fabric.ChannelID, costs []int32) int32 {
+// costVia is that of a switch which leaves by a channel, given those of the others.
+func (r *settled) costVia(id fabric.ChannelID, costs []int32) int32 {
 	c := &r.fabric.Channels()[id]
+	if !r.usable[id] || costs[c.To] == unreached {
+		return unreached
+	}
+
+	onward := costs[c.To]
 	switch {
-	case !r.usable[id] || costs[c.To] == unreached:
-	case r.level == nil, r.level[c.To] < r.level[c.From] && costs[c.To] < climb:
-		return costs[c.To] + 1
+	case r.level == nil:
+		return onward + 1
 	case r.level[c.To] > r.level[c.From]:
-		return costs[c.To] + climb
+		return onward + upCost
+	case r.level[c.To] < r.level[c.From] && onward < upCost: // down, and never up again
+		return onward + 1
 	}
 	return unreached
 }
 
-func (r *settled) measure(s *subnet) []int32 {
+// costsTo spreads the news of a subnet from its switches, as a protocol would, until no cost falls.
+func (r *settled) costsTo(s *subnet) []int32 {
 	costs := slices.Repeat([]int32{unreached}, len(r.capture.devices))
 	var queue []fabric.RouterID
-	for _, o := range s.outlets {
-		if channel, terminal := r.fabric.AtPort(o.Router, o.Port); channel != fabric.NoChannel || terminal != fabric.NoTerminal {
-			costs[o.Router] = 0
-			queue = append(queue, o.Router)
+	for _, outlet := range s.outlets {
+		hop := r.hopAt(outlet.Router, outlet.Port)
+		hasFailed := hop.Channel == fabric.NoChannel && hop.Terminal == fabric.NoTerminal
+		if !hasFailed {
+			costs[outlet.Router] = 0
+			queue = append(queue, outlet.Router)
 		}
 	}
+
 	for ; len(queue) > 0; queue = queue[1:] {
 		for id, end := r.fabric.Out(queue[0]); id < end; id++ {
-			if from := r.fabric.Channels()[id].To; r.usable[id] {
-				if cost := r.extend(r.fabric.Reverse(id), costs); cost < costs[from] {
-					costs[from] = cost
-					queue = append(queue, from)
-				}
+			if !r.usable[id] {
+				continue
+			}
+			neighbour := r.fabric.Channels()[id].To
+			cost := r.costVia(r.fabric.Reverse(id), costs)
+			if cost < costs[neighbour] {
+				costs[neighbour] = cost
+				queue = append(queue, neighbour)
 			}
 		}
 	}
 	return costs
 }
 
-// Headers leaves out a subnet whose switches have all failed.
 func (r *settled) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
-	for _, t := range []fabric.TerminalID{src, dst} {
-		if first, end := r.fabric.Out(r.subnets[t].router); first == end && !r.isSwitch(r.subnets[t].router) || !r.sends(src, dst) {
-			return buf
-		}
+	if !r.sends(src, dst) || r.hasLostAllSwitches(src) || r.hasLostAllSwitches(dst) {
+		return buf
 	}
 	return append(buf, route.Header{Dest: dst})
 }
 
+// hasLostAllSwitches is for a subnet on several. The terminal of any other goes with its switch.
+func (r *settled) hasLostAllSwitches(t fabric.TerminalID) bool {
+	router := r.subnets[t].router
+	first, end := r.fabric.Out(router)
+	return !r.isSwitch(router) && first == end
+}
+
 func (r *settled) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
 	if !r.isSwitch(at) {
-		return r.atSubnet(buf, at, from, nil)
+		return r.nextAtSubnet(buf, at, from, nil)
 	}
 	costs := r.costs[h.Dest]()
-	s := r.subnets[h.Dest]
-	if costs[at] == 0 {
-		channel, terminal := r.fabric.AtPort(at, s.outlets[s.ownedBy(int(at))].Port)
-		return append(buf, route.Hop{Channel: channel, Terminal: terminal})
-	}
-	channels := r.fabric.Channels()
 	cost := costs[at]
-	for id, end := r.fabric.Out(at); id < end && cost != unreached; id++ {
-		if r.usable[id] && costs[channels[id].To] < cost && (r.level == nil || r.extend(id, costs) == cost) {
+	if cost == unreached {
+		return buf
+	}
+	if cost == 0 {
+		s := r.subnets[h.Dest]
+		return append(buf, r.hopAt(at, s.outlets[s.ownerIndex(int(at))].Port))
+	}
+
+	channels := r.fabric.Channels()
+	for id, end := r.fabric.Out(at); id < end; id++ {
+		isNearer := r.usable[id] && costs[channels[id].To] < cost
+		if isNearer && (r.level == nil || r.costVia(id, costs) == cost) {
 			buf = append(buf, route.Over(id, 0))
 		}
 	}
@@ -184,38 +212,65 @@ func (r *settled) nameEntry(at fabric.RouterID, h route.Header) (entry, loss str
 	return r.subnets[h.Dest].prefix.String(), ""
 }
 
-// departure says how far the model is from the capture, at the switches that traffic comes to.
+// departureOf says how far a model is from the capture where nothing has failed, or is "" if they agree.
+// Each case of a study of failures asks, so the answer is kept.
+func (c *Capture) departureOf(model string, roots []fabric.RouterID) string {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+
+	key := fmt.Sprint(model, roots)
+	departure, isKnown := c.departures[key]
+	if !isKnown {
+		departure = c.newSettled(c.Fabric, model, roots).departure()
+		c.departures[key] = departure
+	}
+	return departure
+}
+
 func (r *settled) departure() string {
-	real := r.capture.Captured(r.fabric)
+	actual := r.capture.Captured(r.fabric)
 	count := 0
-	example := ""
-	var modelled, found []route.Hop
+	var example string
 	for dst, s := range r.subnets {
-		reached := make([]bool, len(r.capture.devices))
-		for queue := slices.Clone(r.capture.leaves); len(queue) > 0; queue = queue[1:] {
-			at := queue[0]
-			h := route.Header{Dest: fabric.TerminalID(dst)}
-			if reached[at] {
-				continue
-			}
-			reached[at], modelled = true, r.Next(modelled[:0], at, route.Hop{}, h)
-			for _, hop := range modelled {
-				if hop.Channel != fabric.NoChannel && r.usable[hop.Channel] && !reached[r.fabric.Channels()[hop.Channel].To] {
-					queue = append(queue, r.fabric.Channels()[hop.Channel].To)
-				}
-			}
-			for ; int(h.Tag) < len(s.ways); h.Tag++ {
-				found = real.Next(found[:0], at, route.Hop{}, h)
-				if !slices.Equal(found, modelled) {
-					count = count + 1
-					example = cmp.Or(example, fmt.Sprintf("%s's to %v", r.capture.devices[at].name, s.prefix))
-					break
-				}
-			}
+		differing := r.differingSwitches(actual, fabric.TerminalID(dst))
+		if count == 0 && differing != nil {
+			example = fmt.Sprintf("%s's to %v", r.capture.devices[differing[0]].name, s.prefix)
 		}
+		count += len(differing)
 	}
 	if count == 0 {
 		return ""
 	}
 	return fmt.Sprintf("%s, such as %s", words.Count(count, "route"), example)
+}
+
+// differingSwitches lists those that the model brings traffic for dst to, and whose captured routes are not its own.
+func (r *settled) differingSwitches(actual *route.Design, dst fabric.TerminalID) []fabric.RouterID {
+	var differing []fabric.RouterID
+	var modelled, found []route.Hop
+	reached := make([]bool, len(r.capture.devices))
+	for queue := slices.Clone(r.capture.leaves); len(queue) > 0; queue = queue[1:] {
+		at := queue[0]
+		if reached[at] {
+			continue
+		}
+		reached[at] = true
+
+		modelled = r.Next(modelled[:0], at, route.Hop{}, route.Header{Dest: dst})
+		for _, hop := range modelled {
+			leadsToSwitch := hop.Channel != fabric.NoChannel && r.usable[hop.Channel]
+			if leadsToSwitch && !reached[hop.Router(r.fabric)] {
+				queue = append(queue, hop.Router(r.fabric))
+			}
+		}
+
+		for tag := range r.subnets[dst].classes {
+			found = actual.Next(found[:0], at, route.Hop{}, route.Header{Dest: dst, Tag: int32(tag)})
+			if !slices.Equal(found, modelled) {
+				differing = append(differing, at)
+				break
+			}
+		}
+	}
+	return differing
 }

@@ -1,17 +1,18 @@
 package ethernet
 
 import (
-	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"net/netip"
-	"regexp"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/option"
 )
+
+// This file finds the subnets that have servers, among all that are attached to the switches.
 
 // attachment is a subnet on an interface.
 type attachment struct {
@@ -19,79 +20,111 @@ type attachment struct {
 	dev    string
 }
 
-// subnet is one of servers.
+// subnet is a prefix with the switches that it is attached to.
 type subnet struct {
 	prefix netip.Prefix
 	owners []cableEnd // with the interface in place of a port
-	// outlets are those of the owners, and router is where the terminal is.
-	outlets []fabric.Outlet
-	router  fabric.RouterID
-	// ways are how its addresses are routed. Longer prefixes may make several, and a packet's tag picks one.
-	ways []*way
+
+	// The rest is set only for a subnet of servers.
+	outlets []fabric.Outlet // of the owners
+	router  fabric.RouterID // that has its terminal
+	classes []*addressClass // of its addresses
 }
 
-func (s *subnet) ownedBy(device int) int {
+// ownerIndex is the place of a switch among the owners, or -1.
+func (s *subnet) ownerIndex(device int) int {
 	return slices.IndexFunc(s.owners, func(o cableEnd) bool { return o.device == device })
 }
 
-func isRoutable(p netip.Prefix) bool {
-	return p.Bits() > 0 && p.Addr().IsGlobalUnicast()
-}
+// addressBits tells IPv4 from IPv6.
+func (s *subnet) addressBits() int { return s.prefix.Addr().BitLen() }
 
-func contains(outer, inner netip.Prefix) bool {
-	return outer.Bits() <= inner.Bits() && outer.Contains(inner.Addr())
-}
+// isTiny reports whether the subnet has four addresses at most, and so room for little more than the ends of a link.
+func (s *subnet) isTiny() bool { return s.prefix.Bits() >= s.addressBits()-2 }
 
+func isRoutable(p netip.Prefix) bool { return !isDefault(p) && p.Addr().IsGlobalUnicast() }
+
+// isWanted reports whether servers in a prefix would be checked.
 func (c *Capture) isWanted(p netip.Prefix) bool {
-	return isRoutable(p) && (len(c.opt.Subnets) == 0 || slices.ContainsFunc(c.opt.Subnets, func(within netip.Prefix) bool { return contains(within, p) }))
+	isAround := func(outer netip.Prefix) bool { return contains(outer, p) }
+	return isRoutable(p) && (len(c.opt.Subnets) == 0 || slices.ContainsFunc(c.opt.Subnets, isAround))
 }
 
-// eachAttachment visits the prefixes that a switch reaches without a gateway.
-func (c *Capture) eachAttachment(d *device, visit func(netip.Prefix, nextHop)) {
-	for _, r := range d.rows {
-		if g := &d.groups[r.group]; len(g.hops) == 1 && !g.hops[0].gateway.IsValid() && !g.hops[0].encapsulated {
-			visit(c.prefixes[r.prefix], g.hops[0])
-		}
-	}
-}
-
-// leadsToSwitch reports whether an interface is cabled to a switch of the capture.
-func (d *device) leadsToSwitch(dev string) bool {
-	return slices.ContainsFunc(d.portsOf(dev), func(port string) bool {
-		_, cabled := d.cables[port]
-		return cabled
-	})
-}
-
-// isTiny reports whether a subnet has room for little more than the two ends of a link.
-func isTiny(p netip.Prefix) bool { return p.Bits() >= p.Addr().BitLen()-2 }
-
-func (d *device) hasGatewayIn(p netip.Prefix) bool {
-	return slices.ContainsFunc(d.groups, func(g group) bool {
-		return slices.ContainsFunc(g.hops, func(hop nextHop) bool { return p.Contains(hop.gateway) })
-	})
-}
-
-// announced marks the prefixes, but for the default, that some switch routes to another.
-func (c *Capture) announced() func(netip.Prefix) bool {
-	marks := make([]bool, len(c.prefixes))
-	for _, d := range c.devices {
-		onward := make([]bool, len(d.groups))
-		for i, g := range d.groups {
-			onward[i] = slices.ContainsFunc(g.hops, func(hop nextHop) bool { return hop.gateway.IsValid() && d.leadsToSwitch(hop.dev) })
-		}
+// attachments yields the prefixes that a switch reaches without a gateway.
+func (c *Capture) attachments(d *device) iter.Seq2[netip.Prefix, nextHop] {
+	return func(yield func(netip.Prefix, nextHop) bool) {
 		for _, r := range d.rows {
-			marks[r.prefix] = marks[r.prefix] || onward[r.group]
-		}
-	}
-	return func(p netip.Prefix) bool {
-		for bits := p.Bits(); bits > 0; bits-- {
-			if number, known := c.numbers[netip.PrefixFrom(p.Addr(), bits).Masked()]; known && marks[number] {
-				return true
+			hops := d.groups[r.group].hops
+			isDirect := len(hops) == 1 && !hops[0].hasGateway() && !hops[0].encapsulated
+			if isDirect && !yield(c.prefixes[r.prefix], hops[0]) {
+				return
 			}
 		}
-		return false
 	}
+}
+
+func (c *Capture) findSubnets() error {
+	announced := c.announcedPrefixes()
+	var unchecked []cableEnd // the owners of servers that are not wanted
+	for _, s := range c.attachedSubnets() {
+		use := c.useOf(s, c.isAnnounced(s.prefix, announced))
+		switch {
+		case !c.isWanted(s.prefix) && use == forServers:
+			unchecked = append(unchecked, s.owners...)
+		case c.isWanted(s.prefix) && !c.isHostOfLast(s):
+			c.addSubnet(s, use)
+		}
+	}
+	c.findLeaves(unchecked)
+	return c.checkSubnets()
+}
+
+// attachedSubnets lists those on working interfaces, in the order of their prefixes.
+func (c *Capture) attachedSubnets() []*subnet {
+	found := map[netip.Prefix]*subnet{}
+	for i, d := range c.devices {
+		for prefix, hop := range c.attachments(d) {
+			if !isRoutable(prefix) || loopbackName.MatchString(hop.dev) || hop.linkDown {
+				continue
+			}
+			if found[prefix] == nil {
+				found[prefix] = &subnet{prefix: prefix}
+			}
+			if s := found[prefix]; s.ownerIndex(i) < 0 {
+				s.owners = append(s.owners, cableEnd{device: i, port: hop.dev})
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Values(found), func(a, b *subnet) int { return a.prefix.Compare(b.prefix) })
+}
+
+// announcedPrefixes marks those that some switch routes to another.
+func (c *Capture) announcedPrefixes() []bool {
+	announced := make([]bool, len(c.prefixes))
+	for _, d := range c.devices {
+		isToSwitch := func(hop nextHop) bool { return hop.hasGateway() && d.leadsToSwitch(hop.dev) }
+		groupIsToSwitch := make([]bool, len(d.groups))
+		for i, g := range d.groups {
+			groupIsToSwitch[i] = slices.ContainsFunc(g.hops, isToSwitch)
+		}
+		for _, r := range d.rows {
+			if groupIsToSwitch[r.group] {
+				announced[r.prefix] = true
+			}
+		}
+	}
+	return announced
+}
+
+// isAnnounced reports whether p is marked, or any prefix around it but the default.
+func (c *Capture) isAnnounced(p netip.Prefix, announced []bool) bool {
+	for bits := p.Bits(); bits > 0; bits-- {
+		number, isRouted := c.numbers[netip.PrefixFrom(p.Addr(), bits).Masked()]
+		if isRouted && announced[number] {
+			return true
+		}
+	}
+	return false
 }
 
 // use is what an attached subnet is for.
@@ -106,157 +139,136 @@ const (
 	bridged     // its port leads to a switch that does not route it
 )
 
+// mostOwnersOfServers is a pair of switches, as in MLAG. A subnet on more may be that of management.
+const mostOwnersOfServers = 2
+
+// useOf guesses less once Options.Subnets has said where the servers are.
 func (c *Capture) useOf(s *subnet, isAnnounced bool) use {
-	all := func(holds func(d *device, dev string) bool) bool {
-		return !slices.ContainsFunc(s.owners, func(o cableEnd) bool { return !holds(c.devices[o.device], o.port) })
-	}
-	asked := len(c.opt.Subnets) > 0
-	tiny := isTiny(s.prefix)
-	switch hasGateway := tiny && !all(func(d *device, _ string) bool { return !d.hasGatewayIn(s.prefix) }); {
-	case len(s.owners) > 1 && (all((*device).leadsToSwitch) || hasGateway), tiny && all((*device).leadsToSwitch):
+	isAsked := len(c.opt.Subnets) > 0
+	toSwitches := c.countOwners(s, (*device).leadsToSwitch)
+	hasGateway := s.isTiny() && c.countOwners(s, func(d *device, _ string) bool { return d.hasGatewayIn(s.prefix) }) > 0
+
+	switch {
+	case s.isLink(toSwitches, hasGateway):
 		return forLink
-	case !all(func(d *device, dev string) bool { return !d.leadsToSwitch(dev) }):
+	case toSwitches > 0:
 		return bridged
-	// Servers may sit on a port that is named like one for management. Then other switches have routes to them.
-	case all((*device).isManagement) && (!isAnnounced || len(s.owners) > 2), !asked && len(s.owners) == len(c.devices) && len(s.owners) > 2:
+	case c.isForManagement(s, isAnnounced, isAsked):
 		return forManagement
-	case tiny && !isAnnounced && (hasGateway || !asked) && all(func(d *device, _ string) bool { return len(d.cables) > 0 }):
+	case s.isTiny() && !isAnnounced && (hasGateway || !isAsked) && c.couldBeAnnounced(s):
 		return unused
-	case hasGateway && !asked:
+	case hasGateway && !isAsked:
 		return perhapsLink
 	}
 	return forServers
 }
 
-var loopbackName = regexp.MustCompile(`(?i)^(?:lo\d*$|lo[:.]|loopback|dummy)`)
-
-func (c *Capture) findSubnets(context.Context) error {
-	found := map[netip.Prefix]*subnet{}
-	isAnnounced := c.announced()
-	for i, d := range c.devices {
-		c.eachAttachment(d, func(p netip.Prefix, hop nextHop) {
-			if !isRoutable(p) || loopbackName.MatchString(hop.dev) || hop.linkDown {
-				return
-			}
-			if found[p] == nil {
-				found[p] = &subnet{prefix: p}
-			}
-			if found[p].ownedBy(i) < 0 {
-				found[p].owners = append(found[p].owners, cableEnd{device: i, port: hop.dev})
-			}
-		})
+// isLink takes how many owners have s on a cable to a switch, and whether it is tiny with a gateway in it.
+func (s *subnet) isLink(toSwitches int, hasGateway bool) bool {
+	isBetweenSwitches := toSwitches == len(s.owners)
+	if len(s.owners) > 1 {
+		return isBetweenSwitches || hasGateway
 	}
-	var others []cableEnd
-	for _, p := range slices.SortedFunc(maps.Keys(found), netip.Prefix.Compare) {
-		s := found[p]
-		where := fmt.Sprintf("%v, at %s %s", p, c.devices[s.owners[0].device].name, s.owners[0].port)
-		switch use := c.useOf(s, isAnnounced(p)); {
-		case use == forServers && !c.isWanted(p):
-			others = append(others, s.owners...)
-		case !c.isWanted(p) || use == forLink || c.isHostOfLast(s):
-		case use == forServers:
-			c.subnets = append(c.subnets, s)
-		case use == forManagement:
-			c.managed = append(c.managed, p.String())
-		case use == unused:
-			c.unused = append(c.unused, where)
-		default:
-			c.meet(gap{kind: map[bool]gapKind{true: layerTwo, false: unclearSubnet}[use == bridged], where: where})
+	return isBetweenSwitches && s.isTiny()
+}
+
+func (c *Capture) isForManagement(s *subnet, isAnnounced, isAsked bool) bool {
+	hasManyOwners := len(s.owners) > mostOwnersOfServers
+	isOnManagementPorts := c.countOwners(s, (*device).isManagement) == len(s.owners)
+	// Servers may sit on a port that is named like one for management. Then other switches have routes to them.
+	if isOnManagementPorts && (!isAnnounced || hasManyOwners) {
+		return true
+	}
+	isOnEverySwitch := len(s.owners) == len(c.devices)
+	return isOnEverySwitch && hasManyOwners && !isAsked
+}
+
+// couldBeAnnounced reports whether each owner has a cable to another switch.
+func (c *Capture) couldBeAnnounced(s *subnet) bool {
+	return c.countOwners(s, func(d *device, _ string) bool { return len(d.cables) > 0 }) == len(s.owners)
+}
+
+func (c *Capture) countOwners(s *subnet, holds func(d *device, dev string) bool) int {
+	count := 0
+	for _, owner := range s.owners {
+		if holds(c.devices[owner.device], owner.port) {
+			count++
 		}
 	}
-	c.findLeaves(others)
+	return count
+}
+
+func (d *device) hasGatewayIn(p netip.Prefix) bool {
+	isWithin := func(hop nextHop) bool { return p.Contains(hop.gateway) }
+	return slices.ContainsFunc(d.groups, func(g group) bool { return slices.ContainsFunc(g.hops, isWithin) })
+}
+
+// isHostOfLast reports whether s is only a host route on the interfaces of the servers' subnet before it.
+func (c *Capture) isHostOfLast(s *subnet) bool {
+	if len(c.subnets) == 0 || !s.prefix.IsSingleIP() {
+		return false
+	}
+	last := c.subnets[len(c.subnets)-1]
+	isElsewhere := func(owner cableEnd) bool { return !slices.Contains(last.owners, owner) }
+	return contains(last.prefix, s.prefix) && !slices.ContainsFunc(s.owners, isElsewhere)
+}
+
+// addSubnet keeps a subnet of servers, and accounts for any other.
+func (c *Capture) addSubnet(s *subnet, use use) {
+	first := s.owners[0]
+	where := fmt.Sprintf("%v, at %s %s", s.prefix, c.devices[first.device].name, first.port)
+	switch use {
+	case forServers:
+		c.subnets = append(c.subnets, s)
+	case forLink:
+	case forManagement:
+		c.managed = append(c.managed, s.prefix.String())
+	case unused:
+		c.unused = append(c.unused, where)
+	case perhapsLink:
+		c.noteGap(gap{kind: unclearSubnet, where: where})
+	case bridged:
+		c.noteGap(gap{kind: layerTwo, where: where})
+	}
+}
+
+// findLeaves takes the switches of the checked subnets, and those of unchecked ones that are not cabled to the former.
+func (c *Capture) findLeaves(unchecked []cableEnd) {
+	hasChecked := make([]bool, len(c.devices))
+	for _, s := range c.subnets {
+		for _, owner := range s.owners {
+			hasChecked[owner.device] = true
+		}
+	}
+	hasUnchecked := make([]bool, len(c.devices))
+	for _, owner := range unchecked {
+		hasUnchecked[owner.device] = true
+	}
+
+	for i, d := range c.devices {
+		isAboveLeaf := false
+		for _, far := range d.cables {
+			isAboveLeaf = isAboveLeaf || hasChecked[far.device]
+		}
+		if hasChecked[i] || hasUnchecked[i] && !isAboveLeaf {
+			c.leaves = append(c.leaves, fabric.RouterID(i))
+		}
+	}
+}
+
+func (c *Capture) checkSubnets() error {
 	for _, within := range c.opt.Subnets {
 		if !slices.ContainsFunc(c.subnets, func(s *subnet) bool { return contains(within, s.prefix) }) {
 			return fmt.Errorf("%s: no switch has a servers' subnet within %v in its main table", option.Subnets, within)
 		}
 	}
 	if len(c.subnets) > maxSubnets {
-		return fmt.Errorf("the switches have more than the limit of %d servers' subnets; keep some with %s", maxSubnets, option.Subnets)
+		return fmt.Errorf("the switches have more than the limit of %d servers' subnets; keep some with %s",
+			maxSubnets, option.Subnets)
 	}
 	if len(c.subnets) < 2 {
-		return errors.New("the switches have fewer than two servers' subnets, so nothing would be checked; such a subnet is in the main table, on a port that leads to no other switch")
+		return errors.New("the switches have fewer than two servers' subnets, so nothing would be checked; " +
+			"such a subnet is in the main table, on a port that leads to no other switch")
 	}
 	return nil
-}
-
-// findLeaves adds to the switches of the checked subnets those of others, unless they stand right above the first.
-func (c *Capture) findLeaves(others []cableEnd) {
-	isLeaf := make([]bool, len(c.devices))
-	for _, s := range c.subnets {
-		for _, o := range s.owners {
-			isLeaf[o.device] = true
-		}
-	}
-	for i, d := range c.devices {
-		isAbove := slices.ContainsFunc(slices.Collect(maps.Values(d.cables)), func(far cableEnd) bool { return isLeaf[far.device] })
-		if isLeaf[i] || !isAbove && slices.ContainsFunc(others, func(o cableEnd) bool { return o.device == i }) {
-			c.leaves = append(c.leaves, fabric.RouterID(i))
-		}
-	}
-}
-
-// isHostOfLast reports whether s is only a host route on the interface of the subnet before it.
-func (c *Capture) isHostOfLast(s *subnet) bool {
-	if len(c.subnets) == 0 || !s.prefix.IsSingleIP() {
-		return false
-	}
-	last := c.subnets[len(c.subnets)-1]
-	return contains(last.prefix, s.prefix) && !slices.ContainsFunc(s.owners, func(o cableEnd) bool { return !slices.Contains(last.owners, o) })
-}
-
-// build numbers the ports of each switch: its cables in the order of their names, and then its subnets.
-func (c *Capture) build(context.Context) (err error) {
-	var routers []fabric.Router
-	var channels []fabric.Channel
-	var terminals []fabric.Terminal
-	var portNames [][]string
-	for _, d := range c.devices {
-		names := append([]string{""}, slices.SortedFunc(maps.Keys(d.cables), naturally)...)
-		d.ports = map[string]fabric.Port{}
-		for port, name := range names[1:] {
-			d.ports[name] = fabric.Port(port + 1)
-		}
-		routers = append(routers, fabric.Router{Name: d.name})
-		portNames = append(portNames, names)
-	}
-	for i, d := range c.devices {
-		for name, far := range d.cables {
-			channels = append(channels, fabric.Channel{
-				From:     fabric.RouterID(i),
-				FromPort: d.ports[name],
-				To:       fabric.RouterID(far.device),
-				ToPort:   c.devices[far.device].ports[far.port],
-			})
-		}
-	}
-	c.subnetAt = map[fabric.Outlet]*subnet{}
-	for _, s := range c.subnets {
-		for _, o := range s.owners {
-			s.outlets = append(s.outlets, fabric.Outlet{Router: fabric.RouterID(o.device), Port: fabric.Port(len(portNames[o.device]))})
-			portNames[o.device] = append(portNames[o.device], o.port)
-		}
-		home := s.outlets[0]
-		if len(s.owners) > 1 {
-			home, routers = fabric.Outlet{Router: fabric.RouterID(len(routers))}, append(routers, fabric.Router{Name: s.prefix.String()})
-			for i, o := range s.outlets {
-				port := fabric.Port(i + 1)
-				channels = append(channels, fabric.Channel{From: o.Router, FromPort: o.Port, To: home.Router, ToPort: port}, fabric.Channel{
-					From:     home.Router,
-					FromPort: port,
-					To:       o.Router,
-					ToPort:   o.Port,
-				})
-			}
-		}
-		s.router, c.subnetAt[home], terminals = home.Router, s, append(terminals, fabric.Terminal{
-			Name:   s.prefix.String(),
-			Router: home.Router,
-			Port:   home.Port,
-		})
-	}
-	c.Fabric, err = fabric.New(routers, channels, terminals)
-	if err == nil {
-		c.Fabric = c.Fabric.WithPortNames(portNames).WithSwitches(len(c.devices)).WithTechnology(fabric.Ethernet)
-	}
-	return err
 }
