@@ -59,7 +59,9 @@ func (d *Design) loadReplacement(ctx context.Context, read readFunc, names strin
 
 // carryOnto puts routes on the Network of d, and refuses those that were made for another.
 func (d *Design) carryOnto(routes *route.Design) (*route.Design, error) {
-	own, left, whole := routes.Fabric(), d.Network(), d.Whole()
+	own := routes.Fabric()
+	left := d.Network()
+	whole := d.Whole()
 	if err := checkRoutersAndCables(own, whole); err != nil {
 		return nil, err
 	}
@@ -93,7 +95,8 @@ func checkRoutersAndCables(own, whole *fabric.Fabric) error {
 	return nil
 }
 
-// checkTerminals refuses a network unless it has the hosts that are left, with their addresses, and only hosts of whole.
+// checkTerminals refuses a network unless it has the hosts that are left, with
+// their addresses, and only hosts of whole.
 func checkTerminals(own, left, whole *fabric.Fabric) error {
 	for _, t := range left.Terminals() {
 		id := own.Same(t)

@@ -307,7 +307,9 @@ func differingDecisions(lookup *hardware.Lookup, meant *route.Design, name strin
 
 // onImagePorts refuses a given network that, under the port map, is not the image's own.
 // It gives that network's routes, if it has any, on the ports of the image.
-func (f *imageFamily) onImagePorts(routes *route.Design, given, own *fabric.Fabric, path string) (*route.Design, error) {
+func (f *imageFamily) onImagePorts(
+	routes *route.Design, given, own *fabric.Fabric, path string,
+) (*route.Design, error) {
 	if f.portMap != nil {
 		source, err := f.portMap.Reopened()
 		if err != nil {

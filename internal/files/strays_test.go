@@ -102,29 +102,43 @@ func TestWhatLiesBesideDumps(t *testing.T) {
 		{"notes.txt", "Taken on node0000 after the upgrade.\nSupport response: pending\n", ""},
 		{"topology.conf", "SwitchName=sw-0 Nodes=node0000,node0001\n", ""},
 	} {
-		folder := folderOf(t, map[string]string{"topology": dump("ibnetdiscover.txt"), "opensm.fdbs": dump("opensm.fdbs"), s.name: s.text})
+		folder := folderOf(t, map[string]string{
+			"topology":    dump("ibnetdiscover.txt"),
+			"opensm.fdbs": dump("opensm.fdbs"),
+			s.name:        s.text,
+		})
 		wantGap(t, s.name, read(t, files.Options{}, folder), s.gap)
 		wantGap(t, s.name+", without multicast", read(t, files.Options{UnicastOnly: true}, folder), "")
 	}
 }
 
 func TestAScriptBesideAnAnynetFileIsAGap(t *testing.T) {
-	folder := folderOf(t, map[string]string{"net.anynet": sample(t, "networks", "square.anynet"), "mine.star": "def route(at, dst, packet): return []\n"})
+	folder := folderOf(t, map[string]string{
+		"net.anynet": sample(t, "networks", "square.anynet"),
+		"mine.star":  "def route(at, dst, packet): return []\n",
+	})
 	wantGap(t, "unnamed", read(t, files.Options{}, folder), "mine.star is a routing, and is not named")
 	wantGap(t, "under a named routing", read(t, files.Options{Routing: "updown"}, folder), "")
 }
 
 func TestStrayRoutesDoNotTakeThePlaceOfOthers(t *testing.T) {
-	onePath := folderOf(t, map[string]string{"net.anynet": sample(t, "networks", "square.anynet"), "trace.csv": "src,dst,path\n0,1,0 1\n"})
+	onePath := folderOf(t, map[string]string{
+		"net.anynet": sample(t, "networks", "square.anynet"),
+		"trace.csv":  "src,dst,path\n0,1,0 1\n",
+	})
 	wantGap(t, "a path", read(t, files.Options{}, onePath), "trace.csv lists the paths of only some pairs")
 	wantGap(t, "a named path", read(t, files.Options{}, onePath, filepath.Join(onePath, "trace.csv")), "")
 
 	proved := read(t, files.Options{Routing: "brinr"}, "fullmesh:5")
 	other := read(t, files.Options{Routing: "rinr"}, "fullmesh:5")
 	for image, gap := range map[*assemble.Design]string{proved: "", other: "has other routes than the image beside it"} {
-		folder := folderOf(t, map[string]string{"table.json": written(t, proved, "json"), "old.memh": written(t, image, "memh")})
+		folder := folderOf(t, map[string]string{
+			"table.json": written(t, proved, "json"),
+			"old.memh":   written(t, image, "memh"),
+		})
 		wantGap(t, "an image", read(t, files.Options{}, folder), gap)
-		wantGap(t, "an image, with named flows", read(t, files.Options{}, folder, testenv.File(t, "flows.csv", "src,dst,class\n*,*,all\n")), gap)
+		flows := testenv.File(t, "flows.csv", "src,dst,class\n*,*,all\n")
+		wantGap(t, "an image, with named flows", read(t, files.Options{}, folder, flows), gap)
 	}
 }
 

@@ -12,15 +12,6 @@ import (
 	"github.com/boomgate/boomgate/internal/testenv"
 )
 
-func read(t *testing.T, paths ...string) *Contents {
-	t.Helper()
-	c, err := Reader{}.Read(t.Context(), paths)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return c
-}
-
 // routed is a named routing of a network, ready to be written.
 func routed(t *testing.T, routing, network string) *Output {
 	t.Helper()
@@ -52,6 +43,7 @@ func readsBack(t *testing.T, c *Output, format, text string) bool {
 }
 
 func TestOnlyTheProvedRoutesReadBack(t *testing.T) {
+	subnet := sample("infiniband", "ring6-updn", "ibnetdiscover.txt")
 	routeFormats := []string{"json", "csv", "memh", "sv", "c"}
 	for _, tc := range []struct {
 		network, proved, other string
@@ -60,7 +52,7 @@ func TestOnlyTheProvedRoutesReadBack(t *testing.T) {
 		{"mesh:3x3", "dor", "updown", routeFormats},
 		{"mesh:3x3", "west-first", "odd-even", routeFormats},
 		{"fullmesh:6", "brinr", "rinr", routeFormats},
-		{testenv.Path("testdata", "infiniband", "ring6-updn", "ibnetdiscover.txt"), "updown", "shortest", []string{"opensm", "json", "csv"}},
+		{subnet, "updown", "shortest", []string{"opensm", "json", "csv"}},
 	} {
 		proved := routed(t, tc.proved, tc.network)
 		other := routed(t, tc.other, tc.network)

@@ -116,11 +116,11 @@ func readClos(t *testing.T, opt Options, edits ...edit) *Capture {
 	texts := healthyClos()
 	together(edits...)(t, texts)
 	if text, has := texts[topologyFile]; has {
-		plan, err := netfile.ReadDOT(topologyFile, strings.NewReader(text))
+		topology, err := netfile.ReadDOT(topologyFile, strings.NewReader(text))
 		if err != nil {
 			t.Fatal(err)
 		}
-		opt.Topology = plan
+		opt.Topology = topology
 		opt.TopologyName = topologyFile
 		delete(texts, topologyFile)
 	}

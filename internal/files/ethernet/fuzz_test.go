@@ -42,7 +42,7 @@ func newParser(t testing.TB) parser { return parser{path: filepath.Join(t.TempDi
 // parse gives nil for a text that is refused, and demands that the error names the file.
 func (p parser) parse(t testing.TB, kind Kind, text string) *Capture {
 	t.Helper()
-	d := &device{table: map[string]string{}, links: map[string]link{}}
+	d := &device{foreignTables: map[string]string{}, links: map[string]link{}}
 	capture := &Capture{devices: []*device{d}, numbers: map[netip.Prefix]int32{}}
 	err := capture.readFile(d, File{Source: saved(t, p.path, text), Kind: kind})
 	if err == nil {

@@ -29,8 +29,8 @@ var (
 	)
 	secondMember = add("leaf0/link.txt", "5: swp4: <BROADCAST,MULTICAST,SLAVE,UP> mtu 9216 master uplink state UP")
 
-	// plannedLeaf takes the cables of leaf0 from a topology.
-	plannedLeaf = together(
+	// leafFromTopology takes the cables of leaf0 from a topology.
+	leafFromTopology = together(
 		remove("leaf0/lldp.json"),
 		add(topologyFile, `graph {`, `"leaf0":"swp2" -- "spine0":"swp1"`, `"leaf0":"swp3" -- "spine1":"swp1"`, `}`),
 	)
@@ -66,8 +66,8 @@ var neighbourGaps = []gapCase{
 		where:  "spine9, at leaf0 swp4",
 	},
 	{
-		name:   "a planned cable leads out of the capture",
-		given:  together(plannedLeaf, replace(topologyFile, "}", `"leaf0":"swp4" -- "spine9":"swp1" }`)),
+		name:   "a cable of the topology leads out of the capture",
+		given:  together(leafFromTopology, replace(topologyFile, "}", `"leaf0":"swp4" -- "spine9":"swp1" }`)),
 		change: textBySwp4,
 		kind:   uncaptured,
 		where:  "spine9, at leaf0 swp4",
@@ -79,8 +79,8 @@ var neighbourGaps = []gapCase{
 		where:  "leaf0 swp4",
 	},
 	{
-		name:   "the plan has no cable on the port",
-		given:  plannedLeaf,
+		name:   "the topology has no cable on the port",
+		given:  leafFromTopology,
 		change: textBySwp4,
 		kind:   noNeighbour,
 		where:  "leaf0 swp4",

@@ -36,7 +36,9 @@ func (d *device) readLinks(name string, r io.Reader) error {
 		if match == nil {
 			continue
 		}
-		dev, flags, master := match[1], match[2], match[3]
+		dev := match[1]
+		flags := match[2]
+		master := match[3]
 		hasFlag := func(flag string) bool { return strings.Contains(flags, flag) }
 		d.addLink(dev, link{master: master, kind: kindByFlags(hasFlag)})
 	}

@@ -1,4 +1,4 @@
-package files_test
+package boomgate_test
 
 import (
 	"testing"

@@ -1,8 +1,7 @@
-package files_test
+package ethernet_test
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"net/netip"
@@ -11,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/verify"

@@ -1,4 +1,4 @@
-package files_test
+package ethernet_test
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package files_test
+package infiniband_test
 
 import (
 	"bytes"
