@@ -148,8 +148,8 @@ func (o *SweepOptions) checkSize() error {
 		len(o.Buffers), len(o.LinkLatencies), len(o.GlobalLatencies), len(o.Warmups), len(o.Cycles), len(o.Traffic), len(o.Applications), len(o.Loads),
 	} {
 		points *= max(values, 1)
-		if points > sweep.MaxTasks {
-			return fmt.Errorf("the lists combine to more than the limit of %d points", sweep.MaxTasks)
+		if points > limits.SweepTasks {
+			return fmt.Errorf("the lists combine to more than the limit of %d points", limits.SweepTasks)
 		}
 	}
 	return nil

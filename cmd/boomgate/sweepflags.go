@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/sim"
@@ -95,8 +96,8 @@ func (s *sweepFlags) check(paths []string) error {
 	if s.one.changed("seeds") && len(s.Seeds) > 1 {
 		return errors.New("give either --seeds or a list for --seed")
 	}
-	if s.seeds < 1 || s.seeds > sweep.MaxSeeds {
-		return fmt.Errorf("--seeds is a count from 1 to %d, not %d", sweep.MaxSeeds, s.seeds)
+	if s.seeds < 1 || s.seeds > limits.SweepSeeds {
+		return fmt.Errorf("--seeds is a count from 1 to %d, not %d", limits.SweepSeeds, s.seeds)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/cmd/boomgate/internal/sweepfile"
+	"github.com/boomgate/boomgate/internal/report"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/sim/sweep"
 )
@@ -43,7 +44,7 @@ func (p *printer) sweep(o sweepOutcome, file *sweepfile.File) {
 	for _, c := range o.Curves {
 		settings = append(settings, c.Setting)
 	}
-	shared, names := sweep.Names(settings)
+	shared, names := report.NameSettings(settings)
 	seeds := o.Curves[0].Points[0].Seeds
 	p.field("settings", "%s", shared)
 	p.assumptions(o.assumptions)

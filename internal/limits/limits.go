@@ -21,6 +21,12 @@ const (
 	Buffer       = 1<<16 - 1 // flits of a buffer, and so of a packet
 )
 
+// The most that one sweep may have of each.
+const (
+	SweepTasks = 100_000 // points, and searches for saturation
+	SweepSeeds = 10_000
+)
+
 // CheckSize refuses counts past the limits, and a network without routers.
 func CheckSize(routers, channels, terminals int) error {
 	switch {

@@ -122,7 +122,7 @@ func textsOf(t *testing.T, svg io.Reader) (texts []string) {
 }
 
 func TestEveryFigureHasALabel(t *testing.T) {
-	for _, name := range sweep.FigureNames() {
+	for _, name := range new(sweep.Figures).Names() {
 		if figureLabels[name] == "" {
 			t.Errorf("%s has none", name)
 		}

@@ -85,7 +85,7 @@ func nameLines(lines []*line) string {
 		s.Traffic = "" // the panel's title says it
 		settings = append(settings, s)
 	}
-	shared, names := sweep.Names(settings)
+	shared, names := NameSettings(settings)
 
 	loadsDiffer := slices.ContainsFunc(lines, func(l *line) bool { return l.load != lines[0].load })
 	for i, l := range lines {

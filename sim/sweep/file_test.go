@@ -23,7 +23,7 @@ func TestSamplesOpenAndAgree(t *testing.T) {
 	if !Is([]byte(json)) || !Is([]byte(csv)) || Is([]byte("src,dst,via\n")) {
 		t.Error("Is does not tell the samples from another file")
 	}
-	if text(t, WriteJSON, mustRead(t, csv)) != json || text(t, WriteCSV, mustRead(t, json)) != csv {
+	if asJSON(t, mustRead(t, csv)) != json || asCSV(t, mustRead(t, json)) != csv {
 		t.Error("the samples do not turn into each other")
 	}
 }
@@ -40,7 +40,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 		"sorted":     strings.Join(lines, ""),
 		"FALSE":      strings.ReplaceAll(csv, "false", "FALSE"),
 	} {
-		if got := text(t, WriteCSV, mustRead(t, saved)); got != csv {
+		if got := asCSV(t, mustRead(t, saved)); got != csv {
 			t.Errorf("%s reads as\n%s", name, got)
 		}
 	}
@@ -49,7 +49,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 func TestNamesStayText(t *testing.T) {
 	r := mustRead(t, sample(t, "json"))
 	r.Curves[0].Routing = `=SUM(1,"2")`
-	csv := text(t, WriteCSV, r)
+	csv := asCSV(t, r)
 	if !strings.Contains(csv, `"'=SUM`) || mustRead(t, csv).Curves[0].Routing != r.Curves[0].Routing {
 		t.Errorf("written as\n%s", csv)
 	}
@@ -57,12 +57,13 @@ func TestNamesStayText(t *testing.T) {
 
 func TestReadRefuses(t *testing.T) {
 	json, csv := sample(t, "json"), sample(t, "csv")
+	newerCSV := strings.ReplaceAll(strings.Replace(csv, "hops", "leaps", 1), "sweep,1", "sweep,2")
 	for _, c := range [][2]string{
 		{"", "empty"},
 		{"src,dst\n0,1\n", "not the results of a sweep"},
 		{`{"format": "boomgate-table", "version": 1}`, `"boomgate-sweep" is needed`},
 		{strings.Replace(json, `"version": 1`, `"version": 2`, 1), "boomgate-sweep version 2 is newer"},
-		{strings.ReplaceAll(strings.Replace(csv, "hops", "leaps", 1), "sweep,1", "sweep,2"), "boomgate-sweep version 2 is newer"},
+		{newerCSV, "boomgate-sweep version 2 is newer"},
 		{strings.Replace(json, `"done": `, `"done": 1`, 1), "holds the results of"},
 		{strings.Replace(json, `"hops": `, `"hops": -`, 1), "negative"},
 		{strings.Replace(json, `"hops"`, `"leaps"`, 1), `has no "hops"`},
@@ -95,7 +96,7 @@ func FuzzRead(f *testing.F) {
 	f.Add(sample(f, "csv"))
 	f.Fuzz(func(t *testing.T, file string) {
 		if r, err := Read("f", strings.NewReader(file)); err == nil {
-			once := text(t, WriteJSON, r)
+			once := asJSON(t, r)
 			if again := mustRead(t, once); again.Done() != r.Done() || again.points() != r.points() {
 				t.Fatalf("%s reads as other results", once)
 			}

@@ -53,7 +53,8 @@ type Point struct {
 func (p Point) Stable() bool { return 2*p.Saturated <= p.Seeds }
 
 // Done counts the tasks whose results are here. The sweep is whole when it equals Tasks.
-func (r *Results) Done() (tasks int) {
+func (r *Results) Done() int {
+	tasks := 0
 	for _, c := range r.Curves {
 		if c.Saturation != nil {
 			tasks++
@@ -67,12 +68,21 @@ func (r *Results) Done() (tasks int) {
 	return tasks
 }
 
+// points counts those of all curves, probes included.
+func (r *Results) points() int {
+	count := 0
+	for _, c := range r.Curves {
+		count += len(c.Points)
+	}
+	return count
+}
+
 // Failures counts the runs that deadlocked, and those that lost packets.
 func (r *Results) Failures() (deadlocked, lossy int) {
 	for _, c := range r.Curves {
 		for _, p := range c.Points {
-			deadlocked = deadlocked + p.Deadlocked
-			lossy = lossy + p.Lossy
+			deadlocked += p.Deadlocked
+			lossy += p.Lossy
 		}
 	}
 	return deadlocked, lossy
@@ -97,12 +107,18 @@ func (r *Results) Merge(part *Results) error {
 	return nil
 }
 
+// findCurve gives the place in Curves that a curve has, or would have.
 func (r *Results) findCurve(index int) (int, bool) {
-	return slices.BinarySearchFunc(r.Curves, index, func(c Curve, index int) int { return cmp.Compare(c.Index, index) })
+	return slices.BinarySearchFunc(r.Curves, index, func(c Curve, index int) int {
+		return cmp.Compare(c.Index, index)
+	})
 }
 
+// findPoint is the same for Points.
 func (c *Curve) findPoint(load float64) (int, bool) {
-	return slices.BinarySearchFunc(c.Points, load, func(p Point, load float64) int { return cmp.Compare(p.Load, load) })
+	return slices.BinarySearchFunc(c.Points, load, func(p Point, load float64) int {
+		return cmp.Compare(p.Load, load)
+	})
 }
 
 // At finds the point of a load.
@@ -113,13 +129,14 @@ func (c *Curve) At(load float64) (Point, bool) {
 	return Point{}, false
 }
 
-// add files a piece of a curve.
+// add joins some points of a curve, and perhaps its saturation, to what is known of it. The two must agree.
 func (r *Results) add(piece Curve) error {
 	at, found := r.findCurve(piece.Index)
 	if !found {
 		r.Curves = slices.Insert(r.Curves, at, Curve{Index: piece.Index, Setting: piece.Setting})
 	}
 	c := &r.Curves[at]
+
 	const why = "a file was edited, or another version of the simulator made it"
 	switch {
 	case c.Setting != piece.Setting:
@@ -127,9 +144,13 @@ func (r *Results) add(piece Curve) error {
 	case c.Saturation != nil && piece.Saturation != nil && *c.Saturation != *piece.Saturation:
 		return fmt.Errorf("curve %d has two saturation points: %s", c.Index, why)
 	}
-	c.Saturation = cmp.Or(c.Saturation, piece.Saturation)
+	if c.Saturation == nil {
+		c.Saturation = piece.Saturation
+	}
+
 	for _, p := range piece.Points {
-		if at, found := c.findPoint(p.Load); !found {
+		at, found := c.findPoint(p.Load)
+		if !found {
 			c.Points = slices.Insert(c.Points, at, p)
 		} else if !reflect.DeepEqual(c.Points[at], p) {
 			return fmt.Errorf("curve %d has two different results at load %v: %s", c.Index, p.Load, why)

@@ -27,119 +27,145 @@ type Options struct {
 	Progress func(soFar *Results, done, tasks int) error
 }
 
-type runner struct {
-	*Plan
-	Options
-	slots chan struct{} // one for each simulation under way
-	// memory holds back runs that together would pass Go's memory limit.
-	memory *semaphore.Weighted
-	limit  int64
-
-	mu          sync.Mutex
-	results     *Results
-	measuring   map[task]func() (Point, error)
-	done, tasks int
-}
-
-// Run measures a plan. If it fails or is cancelled once it has begun, it also
-// returns the results so far, from which a later Run can go on.
-func Run(ctx context.Context, p *Plan, o Options) (*Results, error) {
-	if err := cmp.Or(o.check(), p.check()); err != nil {
-		return nil, err
-	}
-	all := p.tasks()
-	r := &runner{
-		Plan:      p,
-		Options:   o,
-		slots:     make(chan struct{}, cmp.Or(o.Workers, runtime.GOMAXPROCS(0))),
-		results:   &Results{Sweep: p.id(), Tasks: len(all), Curves: []Curve{}},
-		measuring: map[task]func() (Point, error){},
-	}
-	r.limit = debug.SetMemoryLimit(-1)
-	r.memory = semaphore.NewWeighted(r.limit)
-	if o.Earlier != nil {
-		if err := r.results.Merge(o.Earlier); err != nil {
-			return nil, err
-		}
-	}
-	pending := r.share(all)
-	if err := r.rehearse(ctx, pending); err != nil {
-		return nil, err
-	}
-	if err := r.report(); err != nil {
-		return nil, err
-	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(cap(r.slots))
-	for _, t := range pending {
-		group.Go(func() error { return r.perform(ctx, t) })
-	}
-	return r.results, group.Wait()
-}
-
 func (o Options) check() error {
 	if o.Workers < 0 {
 		return fmt.Errorf("a sweep cannot run %d simulations at a time", o.Workers)
 	}
-	if (o.Shard != 0 || o.Shards != 0) && (o.Shard < 1 || o.Shard > o.Shards) {
+	isSharded := o.Shard != 0 || o.Shards != 0
+	if isSharded && (o.Shard < 1 || o.Shard > o.Shards) {
 		return fmt.Errorf("there is no shard %d of %d: shards are numbered from 1", o.Shard, o.Shards)
 	}
 	return nil
 }
 
-// share counts this shard's tasks, and lists those still to do.
-func (r *runner) share(all []task) (pending []task) {
-	for i := max(r.Shard-1, 0); i < len(all); i += min(max(r.Shards, 1), len(all)) {
-		t := all[i]
-		c := r.curve(t.curve)
-		_, measured := c.At(t.load)
-		r.tasks++
-		if t.search && c.Saturation != nil || !t.search && measured {
-			r.done++
-		} else {
-			pending = append(pending, t)
+// shardOf deals the tasks out in turn, and gives those of this shard.
+func (o Options) shardOf(all []task) []task {
+	if o.Shards == 0 {
+		return all
+	}
+	var own []task
+	for i, t := range all {
+		if i%o.Shards == o.Shard-1 {
+			own = append(own, t)
 		}
 	}
-	return pending
+	return own
 }
 
-// curve is what is known of a curve so far.
-func (r *runner) curve(index int) *Curve {
-	if at, found := r.results.findCurve(index); found {
-		return &r.results.Curves[at]
+// Run measures a plan. If it fails or is cancelled once it has begun, it also
+// returns the results so far, from which a later Run can go on.
+func Run(ctx context.Context, p *Plan, o Options) (*Results, error) {
+	if err := o.check(); err != nil {
+		return nil, err
+	}
+	if err := p.check(); err != nil {
+		return nil, err
+	}
+
+	all := p.tasks()
+	results := &Results{Sweep: p.digest(), Tasks: len(all), Curves: []Curve{}}
+	if o.Earlier != nil {
+		if err := results.Merge(o.Earlier); err != nil {
+			return nil, err
+		}
+	}
+	own := o.shardOf(all)
+	pending := slices.DeleteFunc(slices.Clone(own), results.has)
+
+	r := newRunner(p, o, results)
+	r.tasks = len(own)
+	r.done = len(own) - len(pending)
+	if err := r.tryCases(ctx, pending); err != nil {
+		return nil, err
+	}
+	if err := r.reportProgress(); err != nil {
+		return nil, err
+	}
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(cap(r.slots))
+	for _, t := range pending {
+		group.Go(func() error { return r.perform(ctx, t) })
+	}
+	return results, group.Wait()
+}
+
+// curve is what is known of a curve so far, which may be nothing.
+func (r *Results) curve(index int) *Curve {
+	if at, found := r.findCurve(index); found {
+		return &r.Curves[at]
 	}
 	return new(Curve)
 }
 
-// rehearse runs each case for a cycle, so that one whose traffic or OFC plan
+// has reports whether the result of a task is here.
+func (r *Results) has(t task) bool {
+	c := r.curve(t.curve)
+	if t.search {
+		return c.Saturation != nil
+	}
+	_, measured := c.At(t.load)
+	return measured
+}
+
+// runner is the state of one Run.
+type runner struct {
+	plan     *Plan
+	progress func(soFar *Results, done, tasks int) error
+	slots    chan struct{} // one for each simulation under way
+	// memory holds back simulations that together would pass Go's memory limit.
+	memory      *semaphore.Weighted
+	memoryLimit int64
+
+	mu          sync.Mutex // guards the rest
+	results     *Results
+	measuring   map[task]func() (Point, error)
+	done, tasks int // of this shard
+}
+
+func newRunner(p *Plan, o Options, results *Results) *runner {
+	memoryLimit := debug.SetMemoryLimit(-1) // which only reads it
+	return &runner{
+		plan:        p,
+		progress:    o.Progress,
+		slots:       make(chan struct{}, cmp.Or(o.Workers, runtime.GOMAXPROCS(0))),
+		memory:      semaphore.NewWeighted(memoryLimit),
+		memoryLimit: memoryLimit,
+		results:     results,
+		measuring:   map[task]func() (Point, error){},
+	}
+}
+
+// tryCases runs each case for a cycle, so that one whose traffic or OFC plan
 // does not fit its network is refused before hours are spent on the others.
-func (r *runner) rehearse(ctx context.Context, pending []task) error {
-	seen := map[int]bool{}
+func (r *runner) tryCases(ctx context.Context, pending []task) error {
+	tried := map[int]bool{}
 	for _, t := range pending {
-		if seen[t.curve] {
+		if tried[t.curve] {
 			continue
 		}
-		seen[t.curve] = true
-		c := r.Cases[t.curve]
-		config := r.configure(t, r.Seeds[0])
-		config.Warmup, config.Cycles = 0, 1
+		tried[t.curve] = true
+
+		config := r.configure(t, r.plan.Seeds[0])
+		config.Warmup = 0
+		config.Cycles = 1
 		if config.Workload != nil {
-			config.Workload = onlyStart{config.Workload}
+			config.Workload = silentWorkload{Workload: config.Workload}
 		}
 		if _, err := r.simulate(ctx, config); err != nil {
-			return c.blame(err)
+			return r.plan.Cases[t.curve].blame(err)
 		}
 	}
 	return nil
 }
 
-// onlyStart is a Workload that learns of the network, and then sends nothing.
-type onlyStart struct{ sim.Workload }
+// silentWorkload learns of the network, and then sends nothing.
+type silentWorkload struct{ sim.Workload }
 
-func (onlyStart) Step(int64, []int, func(sim.Message)) (int64, error) { return sim.Never, nil }
+func (silentWorkload) Step(int64, []int, func(sim.Message)) (int64, error) { return sim.Never, nil }
 
 func (r *runner) configure(t task, seed uint64) sim.Config {
-	c := &r.Cases[t.curve]
+	c := &r.plan.Cases[t.curve]
 	config := c.Config
 	config.Load = t.load
 	config.Seed = seed
@@ -150,86 +176,105 @@ func (r *runner) configure(t task, seed uint64) sim.Config {
 	return config
 }
 
-func (r *runner) simulate(ctx context.Context, c sim.Config) (*sim.Result, error) {
+func (r *runner) simulate(ctx context.Context, config sim.Config) (*sim.Result, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	if r.Simulate != nil {
-		return r.Simulate(ctx, c)
+	if r.plan.Simulate != nil {
+		return r.plan.Simulate(ctx, config)
 	}
-	return sim.Run(ctx, c)
+	return sim.Run(ctx, config)
 }
 
-func (r *runner) perform(ctx context.Context, t task) (err error) {
-	var found *Saturation
+// perform does a task, and counts it as done.
+func (r *runner) perform(ctx context.Context, t task) error {
+	var saturation *Saturation
+	var err error
 	if t.search {
-		found, err = findSaturation(r.Loads, r.Precision, func(load float64) (bool, error) {
-			p, err := r.point(ctx, task{curve: t.curve, load: load})
-			return p.Stable(), err
-		})
+		saturation, err = r.search(ctx, t.curve)
 	} else {
 		_, err = r.point(ctx, t)
 	}
 	if err != nil {
 		return err
 	}
-	return r.record(Curve{Index: t.curve, Saturation: found}, 1)
+	return r.record(Curve{Index: t.curve, Saturation: saturation}, 1)
+}
+
+func (r *runner) search(ctx context.Context, curve int) (*Saturation, error) {
+	return findSaturation(r.plan.Loads, r.plan.Precision, func(load float64) (bool, error) {
+		p, err := r.point(ctx, task{curve: curve, load: load})
+		return p.Stable(), err
+	})
 }
 
 // point measures each point once, however many tasks ask for it.
 func (r *runner) point(ctx context.Context, t task) (Point, error) {
 	r.mu.Lock()
-	p, known := r.curve(t.curve).At(t.load)
+	p, known := r.results.curve(t.curve).At(t.load)
 	if !known && r.measuring[t] == nil {
 		r.measuring[t] = sync.OnceValues(func() (Point, error) { return r.measure(ctx, t) })
 	}
 	measure := r.measuring[t]
 	r.mu.Unlock()
+
 	if known {
 		return p, nil
 	}
 	return measure()
 }
 
+// measure runs a point under every seed, and records it.
 func (r *runner) measure(ctx context.Context, t task) (Point, error) {
-	runs := make([]*sim.Result, len(r.Seeds))
+	runs := make([]*sim.Result, len(r.plan.Seeds))
 	group, ctx := errgroup.WithContext(ctx)
-	for i, seed := range r.Seeds {
+	for i, seed := range r.plan.Seeds {
 		r.slots <- struct{}{}
-		group.Go(func() (err error) {
+		group.Go(func() error {
 			defer func() { <-r.slots }()
-			need := min(r.Cases[t.curve].Memory, r.limit)
-			if err := r.memory.Acquire(ctx, need); err != nil {
-				return err
-			}
-			defer r.memory.Release(need)
-			runs[i], err = r.simulate(ctx, r.configure(t, seed))
-			return r.Cases[t.curve].blame(err)
+			var err error
+			runs[i], err = r.runSeed(ctx, t, seed)
+			return err
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return Point{}, err
 	}
+
 	p := summarise(runs)
-	p.Load, p.Probe = t.load, !slices.Contains(r.loadsOf(t.curve), t.load)
+	p.Load = t.load
+	p.Probe = !slices.Contains(r.plan.loadsOf(t.curve), t.load)
 	return p, r.record(Curve{Index: t.curve, Points: []Point{p}}, 0)
 }
 
-// record files a piece of a curve, and counts the tasks that it completes.
-func (r *runner) record(piece Curve, tasks int) error {
+// runSeed runs one simulation, once there is memory for it. One that needs more than the limit runs alone.
+func (r *runner) runSeed(ctx context.Context, t task, seed uint64) (*sim.Result, error) {
+	c := &r.plan.Cases[t.curve]
+	need := min(c.Memory, r.memoryLimit)
+	if err := r.memory.Acquire(ctx, need); err != nil {
+		return nil, err
+	}
+	defer r.memory.Release(need)
+
+	result, err := r.simulate(ctx, r.configure(t, seed))
+	return result, c.blame(err)
+}
+
+// record adds a piece of a curve to the results, and counts the tasks that it completes.
+func (r *runner) record(piece Curve, completed int) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	piece.Setting = r.Cases[piece.Index].setting()
-	r.done = r.done + tasks
+	piece.Setting = r.plan.Cases[piece.Index].setting()
+	r.done += completed
 	if err := r.results.add(piece); err != nil {
 		return err
 	}
-	return r.report()
+	return r.reportProgress()
 }
 
-func (r *runner) report() error {
-	if r.Progress == nil {
+func (r *runner) reportProgress() error {
+	if r.progress == nil {
 		return nil
 	}
-	return r.Progress(r.results, r.done, r.tasks)
+	return r.progress(r.results, r.done, r.tasks)
 }

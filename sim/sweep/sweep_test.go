@@ -42,12 +42,13 @@ func mustRun(t testing.TB, p *Plan, o Options) *Results {
 	return r
 }
 
-type writer = func(io.Writer, *Results) error
+func asJSON(t testing.TB, r *Results) string { return written(t, r.WriteJSON) }
+func asCSV(t testing.TB, r *Results) string  { return written(t, r.WriteCSV) }
 
-func text(t testing.TB, write writer, r *Results) string {
+func written(t testing.TB, write func(io.Writer) error) string {
 	t.Helper()
 	var out bytes.Buffer
-	if err := write(&out, r); err != nil {
+	if err := write(&out); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -63,14 +64,18 @@ func mustRead(t testing.TB, text string) *Results {
 }
 
 func TestResultsDoNotDependOnWorkersOrShards(t *testing.T) {
-	want := text(t, WriteJSON, mustRun(t, smallPlan(), Options{Workers: 1}))
-	if text(t, WriteJSON, mustRun(t, smallPlan(), Options{Workers: 7})) != want {
+	want := asJSON(t, mustRun(t, smallPlan(), Options{Workers: 1}))
+	if asJSON(t, mustRun(t, smallPlan(), Options{Workers: 7})) != want {
 		t.Error("seven workers give other results than one")
 	}
 	for _, shards := range []int{2, 3, 8} {
 		var whole *Results
 		for shard := shards; shard > 0; shard-- {
-			part := mustRead(t, text(t, []writer{WriteJSON, WriteCSV}[shard%2], mustRun(t, smallPlan(), Options{Shard: shard, Shards: shards})))
+			save := asJSON
+			if shard%2 == 1 {
+				save = asCSV
+			}
+			part := mustRead(t, save(t, mustRun(t, smallPlan(), Options{Shard: shard, Shards: shards})))
 			if part.Done() == part.Tasks {
 				t.Errorf("shard %d of %d did everything", shard, shards)
 			}
@@ -80,7 +85,7 @@ func TestResultsDoNotDependOnWorkersOrShards(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		if text(t, WriteJSON, whole) != want {
+		if asJSON(t, whole) != want {
 			t.Errorf("%d shards give other results than one run", shards)
 		}
 	}
@@ -112,8 +117,9 @@ func TestResumeRepeatsNoPoint(t *testing.T) {
 			t.Fatalf("an interrupt gave %v", err)
 		}
 		runs.Store(0)
-		resumed := mustRun(t, plan, Options{Earlier: mustRead(t, text(t, WriteCSV, part))})
-		if text(t, WriteJSON, resumed) != text(t, WriteJSON, whole) || int(runs.Load()) != (whole.points()-stopAt)*len(plan.Seeds) {
+		resumed := mustRun(t, plan, Options{Earlier: mustRead(t, asCSV(t, part))})
+		runsLeft := (whole.points() - stopAt) * len(plan.Seeds)
+		if asJSON(t, resumed) != asJSON(t, whole) || int(runs.Load()) != runsLeft {
 			t.Errorf("resumed after %d points, %d runs gave other results or repeated some", stopAt, runs.Load())
 		}
 	}
@@ -134,10 +140,17 @@ func TestOtherSweepsAreRefused(t *testing.T) {
 			t.Errorf("with another %s: %v", name, err)
 		}
 	}
-	edited := mustRead(t, text(t, WriteJSON, earlier))
+	edited := mustRead(t, asJSON(t, earlier))
 	edited.Curves[0].Points[0].Latency++
 	if err := earlier.Merge(edited); err == nil {
 		t.Error("parts that disagree were merged")
+	}
+}
+
+// The digest is that which earlier releases give this plan. With another, their files could not be resumed.
+func TestTheDigestStays(t *testing.T) {
+	if got := smallPlan().digest(); got != "sbcb0c84bb827d34e" {
+		t.Errorf("the digest is %s", got)
 	}
 }
 
@@ -150,7 +163,8 @@ func TestSaturationOfMinimalRouting(t *testing.T) {
 		Precision: 0.01,
 	}
 	plan.Cases[0].Config.Cycles = 8000
-	if s := mustRun(t, plan, Options{}).Curves[0].Saturation; s.Load < 0.24 || s.Above > 0.27 || s.Above-s.Load > 0.0101 {
+	s := mustRun(t, plan, Options{}).Curves[0].Saturation
+	if s.Load < 0.24 || s.Above > 0.27 || s.Above-s.Load > 0.0101 {
 		t.Errorf("saturates at %+v, want 0.25", s)
 	}
 }
@@ -159,7 +173,11 @@ func TestFindSaturationBracketsAnyLimit(t *testing.T) {
 	for _, loads := range [][]float64{{0.3}, {0, 0.123, 0.5, 1}} {
 		for limit := 0.003; limit < 1.01; limit += 0.0125 {
 			s, _ := findSaturation(loads, 0.02, func(load float64) (bool, error) { return load <= limit, nil })
-			if limit >= 1 && *s != (Saturation{Load: 1}) || limit < 1 && (s.Load > limit || s.Above <= limit || s.Above-s.Load > 0.0201) {
+			brackets := s.Load <= limit && limit < s.Above && s.Above-s.Load <= 0.0201
+			if limit >= 1 {
+				brackets = *s == Saturation{Load: 1}
+			}
+			if !brackets {
 				t.Errorf("a limit of %v was found as %+v", limit, s)
 			}
 		}
@@ -178,7 +196,8 @@ func TestEstimate(t *testing.T) {
 		{[]float64{123456789}, 123456789, 0},
 		{[]float64{absent}, 0, 0},
 	} {
-		if mean, ci := estimate(len(c.samples), func(i int) float64 { return c.samples[i] }); mean != c.mean || ci != c.ci {
+		mean, ci := estimate(c.samples)
+		if mean != c.mean || ci != c.ci {
 			t.Errorf("%v: %v ± %v, want %v ± %v", c.samples, mean, ci, c.mean, c.ci)
 		}
 	}

@@ -2,60 +2,11 @@ package study
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/boomgate/boomgate/sim"
-	"github.com/boomgate/boomgate/sim/sweep"
 )
-
-// measured is the curves of all experiments at one size.
-type measured struct{ uniform, worstCase, packets, buffers, applications []sweep.Curve }
-
-// Standing is one scheme's limits under each traffic.
-type Standing struct {
-	Scheme     string `json:"scheme"`
-	Buffer     int    `json:"total_buffer"` // flits behind a channel, over all lanes
-	Uniform    Limit  `json:"uniform"`
-	NextRouter Limit  `json:"next_router"`
-	Worst      Limit  `json:"worst"`
-}
-
-// Limit is where a scheme saturates, and what it delivers at load 1.
-type Limit struct {
-	Saturation  float64 `json:"saturation"`
-	Accepted    float64 `json:"accepted"`
-	AcceptedMin float64 `json:"accepted_min"`
-}
-
-func limitOf(c sweep.Curve) Limit {
-	full, _ := c.At(1)
-	return Limit{Saturation: c.Saturation.Load, Accepted: full.Accepted, AcceptedMin: full.AcceptedMin}
-}
-
-// under is the scheme's curve under a traffic. One without a table has no worst but next-router.
-func (m measured) under(traffic sim.Pattern, scheme string) sweep.Curve {
-	at := slices.IndexFunc(m.worstCase, func(c sweep.Curve) bool { return c.Traffic == string(traffic) && schemeOf(c.Setting) == scheme })
-	if at < 0 {
-		c := m.under(sim.NextRouter, scheme)
-		c.Traffic = string(traffic)
-		return c
-	}
-	return m.worstCase[at]
-}
-
-func (m measured) standings() (standings []Standing) {
-	for _, c := range m.uniform {
-		scheme := schemeOf(c.Setting)
-		standings = append(standings, Standing{
-			Scheme:     scheme,
-			Buffer:     c.Buffer * lanesOf(c.Routing),
-			Uniform:    limitOf(c),
-			NextRouter: limitOf(m.under(sim.NextRouter, scheme)),
-			Worst:      limitOf(m.under(sim.Worst, scheme)),
-		})
-	}
-	return standings
-}
 
 // Claim is a finding of the paper, tested on the saturation points under one traffic.
 type Claim struct {
@@ -73,65 +24,63 @@ const (
 	closeTo   = 0.9  // likewise
 )
 
+// saturations has the saturation point of each scheme under one traffic.
+type saturations map[string]float64
+
 func testClaims(standings []Standing) []Claim {
-	uniform := map[string]float64{}
-	nextRouter := map[string]float64{}
-	worst := map[string]float64{}
-	lowest := ""
+	nextRouter := saturations{}
+	worst := saturations{}
 	for _, s := range standings {
-		uniform[s.Scheme] = s.Uniform.Saturation
 		nextRouter[s.Scheme] = s.NextRouter.Saturation
 		worst[s.Scheme] = s.Worst.Saturation
-		if s.Scheme != valiant && (lowest == "" || uniform[s.Scheme] < uniform[lowest]) {
+	}
+	return slices.Concat(
+		[]Claim{uniformClaim(standings)},
+		worstCaseClaims(sim.NextRouter, nextRouter),
+		worstCaseClaims(sim.Worst, worst),
+	)
+}
+
+func uniformClaim(standings []Standing) Claim {
+	uniform := saturations{}
+	lowest := "" // of all but Valiant
+	for _, s := range standings {
+		uniform[s.Scheme] = s.Uniform.Saturation
+		if s.Scheme == valiant {
+			continue
+		}
+		if lowest == "" || uniform[s.Scheme] < uniform[lowest] {
 			lowest = s.Scheme
 		}
 	}
-	claims := []Claim{{
+	return Claim{
 		Claim:    "all but Valiant saturate high",
 		Traffic:  sim.Uniform,
 		Seen:     uniform[lowest] >= high && uniform[valiant] < high,
 		Evidence: fmt.Sprintf("%s %.2f; lowest of the rest, %s %.2f", valiant, uniform[valiant], lowest, uniform[lowest]),
-	}}
-	return slices.Concat(claims, worstCaseClaims(sim.NextRouter, nextRouter), worstCaseClaims(sim.Worst, worst))
+	}
 }
 
-func worstCaseClaims(traffic sim.Pattern, saturation map[string]float64) []Claim {
-	compare := func(claim, a, b string, seen func(a, b float64) bool) Claim {
+func isNear(a, b float64) bool      { return math.Abs(a-b) <= near }
+func isBetter(a, b float64) bool    { return a > b }
+func isWellBelow(a, b float64) bool { return a <= wellBelow*b }
+func comesClose(a, b float64) bool  { return a >= closeTo*b }
+
+func worstCaseClaims(traffic sim.Pattern, saturation saturations) []Claim {
+	compare := func(claim, a string, holds func(a, b float64) bool, b string) Claim {
 		return Claim{
 			Claim:    claim,
 			Traffic:  traffic,
-			Seen:     seen(saturation[a], saturation[b]),
+			Seen:     holds(saturation[a], saturation[b]),
 			Evidence: fmt.Sprintf("%s %.2f, %s %.2f", a, saturation[a], b, saturation[b]),
 		}
 	}
-	comesClose := func(a, b float64) bool { return a >= closeTo*b }
 	return []Claim{
-		compare("RINR is near MIN", rinr, minimal, func(a, b float64) bool { return max(a-b, b-a) <= near }),
-		compare("bRINR is better than RINR", brinr, rinr, func(a, b float64) bool { return a > b }),
-		compare("bRINR is well below Valiant", brinr, valiant, func(a, b float64) bool { return a <= wellBelow*b }),
-		compare("static OFC is close to UGAL on half the buffers", static, ugal, comesClose),
-		compare("dynamic OFC is close to UGAL on half the buffers", dynamic, ugal, comesClose),
-		compare("leased OFC is close to UGAL on half the buffers", leased, ugal, comesClose),
+		compare("RINR is near MIN", rinr, isNear, minimal),
+		compare("bRINR is better than RINR", brinr, isBetter, rinr),
+		compare("bRINR is well below Valiant", brinr, isWellBelow, valiant),
+		compare("static OFC is close to UGAL on half the buffers", static, comesClose, ugal),
+		compare("dynamic OFC is close to UGAL on half the buffers", dynamic, comesClose, ugal),
+		compare("leased OFC is close to UGAL on half the buffers", leased, comesClose, ugal),
 	}
-}
-
-// Completion is the cycles that an application takes under each scheme.
-type Completion struct {
-	Application string             `json:"application"`
-	Cycles      map[string]float64 `json:"cycles"`
-}
-
-// ComparedInApplications are the schemes that the summary sets beside each other, the yardstick first.
-var ComparedInApplications = []string{ugal, twoLane, string(sim.TERA), dynamic, leased}
-
-func (m measured) completions() (all []Completion) {
-	for _, c := range m.applications {
-		i := slices.IndexFunc(all, func(other Completion) bool { return other.Application == c.Traffic })
-		if i < 0 {
-			i = len(all)
-			all = append(all, Completion{Application: c.Traffic, Cycles: map[string]float64{}})
-		}
-		all[i].Cycles[schemeOf(c.Setting)] = c.Points[0].Completion
-	}
-	return all
 }

@@ -1,43 +1,127 @@
 package study
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"testing"
+
+	"github.com/boomgate/boomgate/sim"
+	"github.com/boomgate/boomgate/sim/sweep"
 )
 
-func TestEachClaimCanFail(t *testing.T) {
-	paper := map[string][2]float64{
-		minimal: {0.95, 0.03}, valiant: {0.5, 0.5}, ugal: {0.95, 0.48}, rinr: {0.95, 0.04},
-		brinr: {0.95, 0.2}, static: {0.95, 0.45}, dynamic: {0.95, 0.47}, leased: {0.95, 0.49},
+// saturationsAt are one scheme's saturation points. Without a table, it is not run under worst traffic.
+type saturationsAt struct {
+	routing                    string
+	ofc                        sim.OFC
+	uniform, nextRouter, worst float64
+}
+
+// paperLike are results under which every claim holds.
+var paperLike = map[string]saturationsAt{
+	minimal: {routing: minimal, uniform: 0.95, nextRouter: 0.03},
+	valiant: {routing: valiant, uniform: 0.5, nextRouter: 0.5},
+	ugal:    {routing: ugal, uniform: 0.95, nextRouter: 0.48},
+	rinr:    {routing: rinr, uniform: 0.95, nextRouter: 0.04, worst: 0.04},
+	brinr:   {routing: brinr, uniform: 0.95, nextRouter: 0.2, worst: 0.2},
+	static:  {routing: brinr, ofc: sim.Static, uniform: 0.95, nextRouter: 0.45, worst: 0.45},
+	dynamic: {routing: brinr, ofc: sim.Dynamic, uniform: 0.95, nextRouter: 0.47, worst: 0.47},
+	leased:  {routing: brinr, ofc: sim.Leased, uniform: 0.95, nextRouter: 0.49, worst: 0.49},
+}
+
+func (s saturationsAt) curve(traffic sim.Pattern, saturation float64) sweep.Curve {
+	return sweep.Curve{
+		Setting:    sweep.Setting{Routing: s.routing, OFC: cmp.Or(s.ofc, sim.Off), Traffic: string(traffic), Buffer: 128},
+		Saturation: &sweep.Saturation{Load: saturation},
 	}
-	for _, c := range []struct {
+}
+
+func curvesOf(results map[string]saturationsAt) measured {
+	var m measured
+	for _, scheme := range slices.Sorted(maps.Keys(results)) {
+		s := results[scheme]
+		m.uniform = append(m.uniform, s.curve(sim.Uniform, s.uniform))
+		m.worstCase = append(m.worstCase, s.curve(sim.NextRouter, s.nextRouter))
+		if s.worst > 0 {
+			m.worstCase = append(m.worstCase, s.curve(sim.Worst, s.worst))
+		}
+	}
+	return m
+}
+
+// refuted lists the claims that do not hold, each with its traffic.
+func refuted(results map[string]saturationsAt) []string {
+	var claims []string
+	for _, c := range testClaims(curvesOf(results).standings()) {
+		if !c.Seen {
+			claims = append(claims, string(c.Traffic)+": "+c.Claim)
+		}
+	}
+	return claims
+}
+
+func TestThePapersFiguresBearOutEveryClaim(t *testing.T) {
+	if claims := refuted(paperLike); claims != nil {
+		t.Errorf("refuted: %q", claims)
+	}
+}
+
+func TestEachClaimCanFailAlone(t *testing.T) {
+	const closeToUGAL = " OFC is close to UGAL on half the buffers"
+	type change struct {
 		scheme     string
-		saturation [2]float64
-		fails      string
-	}{
-		{minimal, paper[minimal], ""},
-		{dynamic, [2]float64{0.8, 0.47}, "all but Valiant saturate high"},
-		{valiant, [2]float64{0.9, 0.5}, "all but Valiant saturate high"},
-		{rinr, [2]float64{0.95, 0.15}, "RINR is near MIN"},
-		{brinr, [2]float64{0.95, 0.04}, "bRINR is better than RINR"},
-		{brinr, [2]float64{0.95, 0.45}, "bRINR is well below Valiant"},
-		{static, [2]float64{0.95, 0.4}, "static OFC is close to UGAL on half the buffers"},
-		{dynamic, [2]float64{0.95, 0.4}, "dynamic OFC is close to UGAL on half the buffers"},
-		{leased, [2]float64{0.95, 0.4}, "leased OFC is close to UGAL on half the buffers"},
-	} {
-		results := maps.Clone(paper)
-		results[c.scheme] = c.saturation
-		var standings []Standing
-		for _, scheme := range slices.Sorted(maps.Keys(results)) {
-			uniform := Limit{Saturation: results[scheme][0]}
-			worst := Limit{Saturation: results[scheme][1]}
-			standings = append(standings, Standing{Scheme: scheme, Uniform: uniform, NextRouter: worst, Worst: worst})
+		saturation float64
+		claim      string
+	}
+	uniformChanges := []change{
+		{scheme: dynamic, saturation: 0.8, claim: "all but Valiant saturate high"},
+		{scheme: valiant, saturation: 0.9, claim: "all but Valiant saturate high"},
+	}
+	worstCaseChanges := []change{
+		{scheme: rinr, saturation: 0.15, claim: "RINR is near MIN"},
+		{scheme: brinr, saturation: 0.04, claim: "bRINR is better than RINR"},
+		{scheme: brinr, saturation: 0.45, claim: "bRINR is well below Valiant"},
+		{scheme: static, saturation: 0.4, claim: "static" + closeToUGAL},
+		{scheme: dynamic, saturation: 0.4, claim: "dynamic" + closeToUGAL},
+		{scheme: leased, saturation: 0.4, claim: "leased" + closeToUGAL},
+	}
+
+	tested := map[string]bool{}
+	try := func(traffic sim.Pattern, c change, set func(*saturationsAt)) {
+		results := maps.Clone(paperLike)
+		changed := results[c.scheme]
+		set(&changed)
+		results[c.scheme] = changed
+
+		want := string(traffic) + ": " + c.claim
+		tested[want] = true
+		if got := refuted(results); !slices.Equal(got, []string{want}) {
+			t.Errorf("%s at %v refutes %q, want only %q", c.scheme, c.saturation, got, want)
 		}
-		for _, claim := range testClaims(standings) {
-			if claim.Seen == (claim.Claim == c.fails) {
-				t.Errorf("with %s at %v: %+v", c.scheme, c.saturation, claim)
-			}
-		}
+	}
+	for _, c := range uniformChanges {
+		try(sim.Uniform, c, func(s *saturationsAt) { s.uniform = c.saturation })
+	}
+	for _, c := range worstCaseChanges {
+		try(sim.NextRouter, c, func(s *saturationsAt) { s.nextRouter = c.saturation })
+		try(sim.Worst, c, func(s *saturationsAt) { s.worst = c.saturation })
+	}
+
+	if all := testClaims(curvesOf(paperLike).standings()); len(tested) != len(all) {
+		t.Errorf("only %d of %d claims were made to fail", len(tested), len(all))
+	}
+}
+
+func TestStandingsCountEveryLanesBuffer(t *testing.T) {
+	standings := curvesOf(map[string]saturationsAt{ugal: paperLike[ugal]}).standings()
+	want := Standing{
+		Scheme:     ugal,
+		Buffer:     256,
+		Uniform:    Limit{Saturation: 0.95},
+		NextRouter: Limit{Saturation: 0.48},
+		Worst:      Limit{Saturation: 0.48},
+	}
+	if !slices.Equal(standings, []Standing{want}) {
+		t.Errorf("got %+v, want %+v", standings, want)
 	}
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/internal/report"
-	"github.com/boomgate/boomgate/internal/report/chart"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/sweep"
 )
@@ -23,22 +22,30 @@ type Deadlock struct {
 	Latest  float64 `json:"latest"`
 }
 
-// deadlocks times the unsafe routing at full load, on meshes of up to so many routers.
-func (s *study) deadlocks(ctx context.Context, largest int) error {
-	var curves []sweep.Curve
+// timeDeadlocks runs the unsafe routing at full load, on meshes of up to so many routers.
+func (s *study) timeDeadlocks(ctx context.Context, largest int) error {
+	var deadlocking []sweep.Curve
 	for _, rule := range []sim.Detour{sim.Always, sim.Adaptive} {
-		o := s.deadlockSweep(rule, largest)
-		part, err := s.measure(ctx, fmt.Sprintf("deadlock-%s-%d", rule, largest), func(ctx context.Context) (*sweep.Plan, error) { return boomgate.PlanSweep(ctx, o) })
+		plan, err := boomgate.PlanSweep(ctx, s.deadlockSweep(rule, largest))
 		if err != nil {
 			return err
 		}
-		d := tally(part)
-		s.Deadlock = append(s.Deadlock, d)
+		curves, err := s.measure(ctx, fmt.Sprintf("deadlock-%s-%d", rule, largest), plan)
+		if err != nil {
+			return err
+		}
+		d := tallyDeadlocks(curves)
+		s.report.Deadlock = append(s.report.Deadlock, d)
 		if d.Deadlocked > 0 {
-			curves = append(curves, part...)
+			deadlocking = append(deadlocking, curves...)
 		}
 	}
-	return s.draw(ctx, "deadlock", func() (*chart.Figure, error) { return deadlockFigure(curves) })
+
+	figure, err := report.Plot(deadlocking, report.View{X: "routers", Y: []string{"deadlock_cycle"}})
+	if err != nil {
+		return err
+	}
+	return s.savePlot(ctx, "deadlock", figure)
 }
 
 func (s *study) deadlockSweep(rule sim.Detour, largest int) boomgate.SweepOptions {
@@ -47,9 +54,9 @@ func (s *study) deadlockSweep(rule sim.Detour, largest int) boomgate.SweepOption
 		Routings: []string{unsafe},
 		Traffic:  []sim.Pattern{sim.Uniform},
 		Loads:    []float64{1},
-		Routers:  slices.DeleteFunc([]int{4, 6, 8, 12, 16, 24, 32}, func(routers int) bool { return routers > largest }),
+		Routers:  []int{4, 6, 8, 12, 16, 24, 32},
 		Packets:  []int{1, 2, 4, 8, 16},
-		Seeds:    seeds(20),
+		Seeds:    firstSeeds(20),
 		Fit: func(c *sim.Config) error {
 			c.Terminals = c.Routers
 			return nil
@@ -58,34 +65,39 @@ func (s *study) deadlockSweep(rule sim.Detour, largest int) boomgate.SweepOption
 	o.Base.Detour = rule
 	o.Base.Warmup = 0
 	o.Base.Cycles = 20_000
+
 	if rule == sim.Adaptive {
 		// These runs mostly last to the end, so there are fewer. Under next-router traffic most packets detour.
-		o.Routers = slices.DeleteFunc(o.Routers, func(routers int) bool { return routers != 8 && routers != 32 })
-		o.Packets, o.Seeds, o.Traffic, o.Base.Cycles = []int{1, 4, 16}, seeds(2), []sim.Pattern{sim.Uniform, sim.NextRouter}, 10_000
+		o.Routers = []int{8, 32}
+		o.Packets = []int{1, 4, 16}
+		o.Seeds = firstSeeds(2)
+		o.Traffic = []sim.Pattern{sim.Uniform, sim.NextRouter}
+		o.Base.Cycles = 10_000
 	}
-	if s.Options.Quick {
-		o.Packets, o.Seeds, o.Base.Cycles = []int{1, 8}, seeds(2), 1000
+	if s.Quick {
+		o.Packets = []int{1, 8}
+		o.Seeds = firstSeeds(2)
+		o.Base.Cycles = 1000
 	}
+	o.Routers = slices.DeleteFunc(o.Routers, func(routers int) bool { return routers > largest })
 	return o
 }
 
-func tally(curves []sweep.Curve) Deadlock {
+// tallyDeadlocks sums up curves of one point each, under one detour rule.
+func tallyDeadlocks(curves []sweep.Curve) Deadlock {
 	d := Deadlock{Detour: curves[0].Detour, Cycles: curves[0].Cycles}
 	var times []float64
 	for _, c := range curves {
 		p := c.Points[0]
-		d.Runs = d.Runs + p.Seeds
-		d.Deadlocked = d.Deadlocked + p.Deadlocked
+		d.Runs += p.Seeds
+		d.Deadlocked += p.Deadlocked
 		if p.Deadlocked > 0 {
 			times = append(times, p.DeadlockCycle)
 		}
 	}
 	if len(times) > 0 {
-		d.Soonest, d.Latest = slices.Min(times), slices.Max(times)
+		d.Soonest = slices.Min(times)
+		d.Latest = slices.Max(times)
 	}
 	return d
-}
-
-func deadlockFigure(curves []sweep.Curve) (*chart.Figure, error) {
-	return report.Plot(curves, report.View{X: "routers", Y: []string{"deadlock_cycle"}})
 }

@@ -10,13 +10,19 @@ import (
 	"github.com/boomgate/boomgate/sim/sweep"
 )
 
+// plot is one of the paper's figures, and the name of its file.
 type plot struct {
 	name   string
 	figure func() (*chart.Figure, error)
 }
 
 func (m measured) plots() []plot {
-	return []plot{{name: "latency", figure: m.latencyFigure}, {name: "packets", figure: m.packetFigure}, {name: "buffers", figure: m.bufferFigure}, {name: "applications", figure: m.applicationFigure}}
+	return []plot{
+		{name: "latency", figure: m.latencyFigure},
+		{name: "packets", figure: m.packetFigure},
+		{name: "buffers", figure: m.bufferFigure},
+		{name: "applications", figure: m.applicationFigure},
+	}
 }
 
 // latencyFigure sets the worst source's throughput beside latency, since the mean hides starvation.
@@ -24,7 +30,7 @@ func (m measured) latencyFigure() (*chart.Figure, error) {
 	curves := slices.Clone(m.uniform)
 	for _, traffic := range []sim.Pattern{sim.NextRouter, sim.Worst} {
 		for _, c := range m.uniform {
-			curves = append(curves, m.under(traffic, schemeOf(c.Setting)))
+			curves = append(curves, m.worstCaseCurve(traffic, schemeOf(c)))
 		}
 	}
 	return report.Plot(curves, report.View{X: "load", Y: []string{"latency", "accepted_min"}})
@@ -49,16 +55,26 @@ func (m measured) bufferFigure() (*chart.Figure, error) {
 		return nil, err
 	}
 	for i := range f.Panels {
-		f.Panels[i].X.Label = "buffer behind a channel, over all lanes (flits)"
+		f.Panels[i].X.Label = memoryLabel
 	}
-	nextRouter := slices.DeleteFunc(slices.Clone(m.worstCase), func(c sweep.Curve) bool { return c.Traffic != string(sim.NextRouter) })
-	f.Panels = append(f.Panels, laneUse(m.uniform, laneUseLoads[0]), laneUse(nextRouter, laneUseLoads[1]))
+
+	nextRouter := slices.DeleteFunc(slices.Clone(m.worstCase), func(c sweep.Curve) bool {
+		return c.Traffic != string(sim.NextRouter)
+	})
+	f.Panels = append(f.Panels, laneUse(m.uniform, highUniformLoad), laneUse(nextRouter, highNextRouterLoad))
 	return f, nil
 }
 
-// laneUseLoads are high loads of uniform and of next-router traffic that the good schemes still carry.
-var laneUseLoads = [2]float64{0.9, 0.3}
+// memoryLabel is the axis on which schemes with different numbers of lanes are compared.
+const memoryLabel = "buffer behind a channel, over all lanes (flits)"
 
+// High loads that the good schemes still carry. Every scale measures them.
+const (
+	highUniformLoad    = 0.9
+	highNextRouterLoad = 0.3
+)
+
+// laneUse has a bar for each lane of each scheme.
 func laneUse(curves []sweep.Curve, load float64) chart.Panel {
 	panel := chart.Panel{
 		Title: fmt.Sprintf("%s at load %g, %d flits a lane", curves[0].Traffic, load, curves[0].Buffer),
@@ -68,7 +84,7 @@ func laneUse(curves []sweep.Curve, load float64) chart.Panel {
 	for _, c := range curves {
 		point, _ := c.At(load)
 		for lane, inUse := range point.Lanes {
-			s := chart.Series{Name: schemeOf(c.Setting), Points: []chart.Point{{Y: inUse}}}
+			s := chart.Series{Name: schemeOf(c), Points: []chart.Point{{Y: inUse}}}
 			if len(point.Lanes) > 1 {
 				s.Part = fmt.Sprintf("lane %d", lane)
 			}

@@ -11,7 +11,7 @@ import (
 	"github.com/boomgate/boomgate/sim/sweep"
 )
 
-// Contest is one network under one traffic at load 1. The first entry is ours.
+// Contest is one network under one traffic at load 1. The first entry is that of leased credits.
 type Contest struct {
 	Network string      `json:"network"`
 	Hosts   int         `json:"hosts"`
@@ -28,7 +28,7 @@ type Entry struct {
 	Points []Throughput `json:"points"`
 }
 
-// Throughput is the mean and the worst source's.
+// Throughput is what the mean source and the worst one deliver with so much memory.
 type Throughput struct {
 	Memory      int     `json:"memory"`
 	Accepted    float64 `json:"accepted"`
@@ -41,158 +41,192 @@ func (e Entry) At(memory int) Throughput {
 	return e.Points[slices.IndexFunc(e.Points, func(t Throughput) bool { return t.Memory == memory })]
 }
 
-// contender is a scheme. Lanes, unless 0, is the most that it may take.
-type contender struct {
+// rival is a scheme in a contest.
+type rival struct {
 	name, routing string
-	lanes         int
+	mostLanes     int // 0 for the routing's usual number
 	ofc           sim.OFC
-	shared        bool
+	sharedBuffer  bool // its lanes share the memory, and do not each get a part
 }
 
-// arena is a network, with the traffic and the schemes to try on it.
-type arena struct {
-	file, network, quickNetwork string
-	hosts, memory               int
-	traffic                     []sim.Pattern
-	contenders                  []contender
+// comparison is one sweep: a network, and the rivals to run on it. It gives a Contest for each traffic.
+type comparison struct {
+	file                  string
+	network, quickNetwork string
+	hosts                 int // on each router
+	memory                int // see Contest.Memory
+	traffic               []sim.Pattern
+	rivals                []rival
+	// mayDeadlock lists the routings that are not safe on this network.
+	// On a Dragonfly, BookSim's lanes for UGAL have cycles.
+	mayDeadlock []string
 }
 
-var (
-	usualContenders = []contender{{name: "leased", routing: brinr, ofc: sim.Leased}, {name: ugal, routing: ugal},
-		{name: twoLane, routing: twoLane}, {name: "two-lane, shared", routing: twoLane, shared: true}}
-	arenas = []arena{
-		{
-			file:         "fullmesh",
-			network:      "fullmesh:32",
-			quickNetwork: "fullmesh:4",
-			hosts:        32,
-			memory:       48,
-			traffic:      []sim.Pattern{sim.Worst, sim.Uniform},
-			contenders: append(slices.Clip(usualContenders), contender{name: "tera", routing: "tera"}, contender{
-				name:    "dynamic OFC",
-				routing: brinr,
-				ofc:     sim.Dynamic,
-			}),
-		},
-		{
-			file:         "hyperx",
-			network:      "hyperx:8x8",
-			quickNetwork: "hyperx:3x3",
-			hosts:        8,
-			memory:       48,
-			traffic:      []sim.Pattern{"neighbor", sim.Uniform},
-			contenders:   usualContenders,
-		},
-		{
-			file:         "dragonfly",
-			network:      "dragonfly:8,4",
-			quickNetwork: "dragonfly:3,1",
-			hosts:        4,
-			memory:       96,
-			traffic:      []sim.Pattern{sim.NextRouter, sim.Uniform},
-			contenders:   usualContenders,
-		},
-		{
-			file:         "dragonfly-groups",
-			network:      "dragonfly:8,4",
-			quickNetwork: "dragonfly:3,1",
-			hosts:        4,
-			memory:       144,
-			traffic:      []sim.Pattern{"next-group"},
-			contenders: []contender{{
-				name:    "leased",
-				routing: brinr,
-				lanes:   3,
-				ofc:     sim.Leased,
-				shared:  false,
-			},
-				{name: ugal, routing: ugal}, {name: twoLane, routing: twoLane, lanes: 6}, {
-					name:    "two-lane, shared",
-					routing: twoLane,
-					lanes:   6,
-					ofc:     "",
-					shared:  true,
-				}, {
-					name:    valiant,
-					routing: valiant,
-					lanes:   4,
-				}},
-		},
-	}
-)
+var usualRivals = []rival{
+	{name: "leased", routing: brinr, ofc: sim.Leased},
+	{name: ugal, routing: ugal},
+	{name: twoLane, routing: twoLane},
+	{name: "two-lane, shared", routing: twoLane, sharedBuffer: true},
+}
 
-func (s *study) contests(ctx context.Context) error {
-	for _, a := range arenas {
-		memories := []int{a.memory / 2, a.memory * 3 / 4, a.memory, a.memory * 3 / 2, a.memory * 2, a.memory * 3, a.memory * 4}
-		c := sim.Defaults()
-		c.Warmup, c.Cycles = 1500, 1500
-		if s.Options.Quick {
-			a.network = a.quickNetwork
-			a.hosts = 3
-			memories = []int{a.memory, 2 * a.memory}
-			c.Warmup = 200
-			c.Cycles = 200
-		}
-		if err := s.contest(ctx, a, memories, c); err != nil {
+var comparisons = []comparison{
+	{
+		file:         "fullmesh",
+		network:      "fullmesh:32",
+		quickNetwork: "fullmesh:4",
+		hosts:        32,
+		memory:       48,
+		traffic:      []sim.Pattern{sim.Worst, sim.Uniform},
+		rivals: slices.Concat(usualRivals, []rival{
+			{name: "tera", routing: "tera"},
+			{name: "dynamic OFC", routing: brinr, ofc: sim.Dynamic},
+		}),
+	},
+	{
+		file:         "hyperx",
+		network:      "hyperx:8x8",
+		quickNetwork: "hyperx:3x3",
+		hosts:        8,
+		memory:       48,
+		traffic:      []sim.Pattern{"neighbor", sim.Uniform},
+		rivals:       usualRivals,
+	},
+	{
+		file:         "dragonfly",
+		network:      "dragonfly:8,4",
+		quickNetwork: "dragonfly:3,1",
+		hosts:        4,
+		memory:       96,
+		traffic:      []sim.Pattern{sim.NextRouter, sim.Uniform},
+		rivals:       usualRivals,
+		mayDeadlock:  []string{ugal},
+	},
+	{
+		file:         "dragonfly-groups",
+		network:      "dragonfly:8,4",
+		quickNetwork: "dragonfly:3,1",
+		hosts:        4,
+		memory:       144,
+		traffic:      []sim.Pattern{"next-group"},
+		rivals: []rival{
+			{name: "leased", routing: brinr, mostLanes: 3, ofc: sim.Leased},
+			{name: ugal, routing: ugal},
+			{name: twoLane, routing: twoLane, mostLanes: 6},
+			{name: "two-lane, shared", routing: twoLane, mostLanes: 6, sharedBuffer: true},
+			{name: valiant, routing: valiant, mostLanes: 4},
+		},
+		mayDeadlock: []string{ugal},
+	},
+}
+
+// compareRivals runs every comparison, and plots them.
+func (s *study) compareRivals(ctx context.Context) error {
+	for _, c := range comparisons {
+		if err := s.compare(ctx, c.sized(s.Quick)); err != nil {
 			return err
 		}
 	}
+
 	all := &chart.Figure{Title: "Throughput at load 1 against memory", Columns: 2}
-	for _, c := range s.Contests {
-		all.Panels = append(all.Panels, c.panel(true), c.panel(false))
+	for _, c := range s.report.Contests {
+		worstSource := c.panel("accepted, worst source", func(t Throughput) float64 { return t.AcceptedMin })
+		mean := c.panel("accepted, mean", func(t Throughput) float64 { return t.Accepted })
+		all.Panels = append(all.Panels, worstSource, mean)
 	}
 	headline := &chart.Figure{
 		Title:   "One lane with leased credits, and its rivals on the same memory",
 		Columns: 1,
 		Panels:  all.Panels[:1],
 	}
-	if err := s.draw(ctx, "headline", func() (*chart.Figure, error) { return headline, nil }); err != nil {
+	if err := s.savePlot(ctx, "headline", headline); err != nil {
 		return err
 	}
-	return s.draw(ctx, "rivals", func() (*chart.Figure, error) { return all, nil })
+	return s.savePlot(ctx, "rivals", all)
 }
 
-func (s *study) contest(ctx context.Context, a arena, memories []int, base sim.Config) error {
-	plan := &sweep.Plan{}
-	lanes := map[string]int{}
-	for _, c := range a.contenders {
-		design, err := boomgate.Load(ctx, []string{a.network}, boomgate.ReadOptions{
-			Routing: c.routing,
-			Hosts:   a.hosts,
-			Lanes:   c.lanes,
-		})
-		if err != nil {
-			return err
-		}
-		o := boomgate.SweepOptions{
-			Base:    base,
-			Designs: []boomgate.NamedDesign{{Name: c.routing, Design: design}},
-			Traffic: a.traffic,
-			Loads:   []float64{1},
-		}
-		o.Base.OFC, o.Base.SharedBuffer, lanes[c.name] = c.ofc, c.shared, design.Routing.Lanes()
-		for _, memory := range memories {
-			if !c.shared {
-				memory /= lanes[c.name]
-			}
-			o.Buffers = append(o.Buffers, memory)
-		}
-		own, err := boomgate.PlanSweep(ctx, o)
-		if err != nil {
-			return err
-		}
-		own.Cases, plan = append(plan.Cases, own.Cases...), own
+// sizedComparison is a comparison as the full study runs it, or as the quick one does.
+type sizedComparison struct {
+	comparison
+	memories       []int // the summary shows Contest.Memory and twice that, so both are among them
+	warmup, cycles int
+}
+
+func (c comparison) sized(quick bool) sizedComparison {
+	m := c.memory
+	if quick {
+		c.network = c.quickNetwork
+		c.hosts = 3
+		return sizedComparison{comparison: c, memories: []int{m, 2 * m}, warmup: 200, cycles: 200}
 	}
-	curves, err := s.measure(ctx, "rivals-"+a.file, func(context.Context) (*sweep.Plan, error) { return plan, nil })
+	memories := []int{m / 2, m * 3 / 4, m, m * 3 / 2, m * 2, m * 3, m * 4}
+	return sizedComparison{comparison: c, memories: memories, warmup: 1500, cycles: 1500}
+}
+
+func (s *study) compare(ctx context.Context, c sizedComparison) error {
+	var plan *sweep.Plan
+	var cases []sweep.Case
+	lanes := make([]int, len(c.rivals))
+	for i, r := range c.rivals {
+		var err error
+		plan, lanes[i], err = c.planFor(ctx, r)
+		if err != nil {
+			return err
+		}
+		cases = append(cases, plan.Cases...)
+	}
+	plan.Cases = cases // the rivals' plans differ in nothing else
+
+	curves, err := s.measure(ctx, "rivals-"+c.file, plan, c.mayDeadlock...)
 	if err != nil {
 		return err
 	}
-	for t, traffic := range a.traffic {
-		contest := Contest{Network: a.network, Hosts: a.hosts, Traffic: traffic, Memory: a.memory}
-		for k, c := range a.contenders {
-			entry := Entry{Scheme: c.name, Lanes: lanes[c.name]}
-			for m, memory := range memories {
-				p := curves[(k*len(memories)+m)*len(a.traffic)+t].Points[0]
+	s.report.Contests = append(s.report.Contests, c.contests(curves, lanes)...)
+	return nil
+}
+
+// planFor plans one rival's runs, and tells how many lanes it takes.
+func (c sizedComparison) planFor(ctx context.Context, r rival) (*sweep.Plan, int, error) {
+	design, err := boomgate.Load(ctx, []string{c.network}, boomgate.ReadOptions{
+		Routing: r.routing,
+		Hosts:   c.hosts,
+		Lanes:   r.mostLanes,
+	})
+	if err != nil {
+		return nil, 0, err
+	}
+	lanes := design.Routing.Lanes()
+
+	o := boomgate.SweepOptions{
+		Base:    sim.Defaults(),
+		Designs: []boomgate.NamedDesign{{Name: r.routing, Design: design}},
+		Traffic: c.traffic,
+		Loads:   []float64{1},
+	}
+	o.Base.Warmup = c.warmup
+	o.Base.Cycles = c.cycles
+	o.Base.OFC = r.ofc
+	o.Base.SharedBuffer = r.sharedBuffer
+	for _, memory := range c.memories {
+		buffer := memory / lanes
+		if r.sharedBuffer {
+			buffer = memory
+		}
+		o.Buffers = append(o.Buffers, buffer)
+	}
+	plan, err := boomgate.PlanSweep(ctx, o)
+	return plan, lanes, err
+}
+
+// contests sorts out the curves, which come by rival, then by memory, and then by traffic.
+func (c sizedComparison) contests(curves []sweep.Curve, lanes []int) []Contest {
+	var contests []Contest
+	for t, traffic := range c.traffic {
+		contest := Contest{Network: c.network, Hosts: c.hosts, Traffic: traffic, Memory: c.memory}
+		for r, rival := range c.rivals {
+			entry := Entry{Scheme: rival.name, Lanes: lanes[r]}
+			for m, memory := range c.memories {
+				curve := curves[(r*len(c.memories)+m)*len(c.traffic)+t]
+				p := curve.Points[0]
 				entry.Points = append(entry.Points, Throughput{
 					Memory:      memory,
 					Accepted:    p.Accepted,
@@ -202,22 +236,23 @@ func (s *study) contest(ctx context.Context, a arena, memories []int, base sim.C
 			}
 			contest.Entries = append(contest.Entries, entry)
 		}
-		s.Contests = append(s.Contests, contest)
+		contests = append(contests, contest)
 	}
-	return nil
+	return contests
 }
 
-func (c Contest) panel(worst bool) chart.Panel {
+// panel plots a figure against memory. It leaves out the runs that deadlocked.
+func (c Contest) panel(label string, figure func(Throughput) float64) chart.Panel {
 	panel := chart.Panel{
 		Title: fmt.Sprintf("%s, %d hosts a router, %s traffic", c.Network, c.Hosts, c.Traffic),
-		X:     chart.Axis{Label: "buffer behind a channel, over all lanes (flits)"},
-		Y:     chart.Axis{Label: map[bool]string{true: "accepted, worst source", false: "accepted, mean"}[worst]},
+		X:     chart.Axis{Label: memoryLabel},
+		Y:     chart.Axis{Label: label},
 	}
 	for _, e := range c.Entries {
 		series := chart.Series{Name: e.Scheme}
 		for _, p := range e.Points {
 			if !p.Deadlocked {
-				series.Points = append(series.Points, chart.Point{X: float64(p.Memory), Y: map[bool]float64{true: p.AcceptedMin, false: p.Accepted}[worst]})
+				series.Points = append(series.Points, chart.Point{X: float64(p.Memory), Y: figure(p)})
 			}
 		}
 		panel.Series = append(panel.Series, series)
