@@ -24,7 +24,8 @@ func flipped(image string, address, bit int) string {
 func TestAFlipOnADetourWithCRIIsLocated(t *testing.T) {
 	const n = 7
 	s := newSpecimen(t, n, false)
-	image, cycles := written(s.layout().WriteImage), 0
+	image := written(s.layout().WriteImage)
+	cycles := 0
 	for _, r := range s.table.Plan().Reservations {
 		d := r.Detour()
 		address, bit := d.Src*n+d.Dst, slices.Index(s.far[d.Src], d.Via)
@@ -37,7 +38,8 @@ func TestAFlipOnADetourWithCRIIsLocated(t *testing.T) {
 			continue
 		}
 		cycles++
-		if culprits := must(meshgraph.Breakers(t.Context(), b.Table, []mesh.Detour{d})); verdict != verify.Deadlock || len(culprits) != 1 {
+		culprits := must(meshgraph.Breakers(t.Context(), b.Table, []mesh.Detour{d}))
+		if verdict != verify.Deadlock || len(culprits) != 1 {
 			t.Errorf("%v: %s, with the culprits %v", d, verdict, culprits)
 		}
 	}
@@ -66,7 +68,8 @@ func TestAFlippedFailureMarkIsLocated(t *testing.T) {
 	image := written(newSpecimen(t, n, true).layout().WriteImage)
 	for i := range n * n {
 		address, bit := i/n*(n+1), i%n
-		if _, err := readBack(nil, flipped(image, address, bit)); err == nil || !strings.Contains(err.Error(), fmt.Sprintf("word %d, bit %d ", address, bit)) {
+		_, err := readBack(nil, flipped(image, address, bit))
+		if err == nil || !strings.Contains(err.Error(), fmt.Sprintf("word %d, bit %d ", address, bit)) {
 			t.Errorf("word %d, bit %d: %v", address, bit, err)
 		}
 	}
@@ -79,7 +82,7 @@ func TestLineCommentsWithinBlockComments(t *testing.T) {
 	header, _, _ := strings.Cut(image, "\n")
 	s.isIn(t, nil, "/* was:\n"+header+"\n*/\n"+image)
 	// Were the first comment not seen to end, it would swallow the plan.
-	s.isIn(t, nil, strings.Replace(withoutHeaders(image), "b0fc", "/* the\n// plan */ b0fc", 1)+"/* end */\n")
+	s.isIn(t, nil, strings.Replace(withoutComments(image), "b0fc", "/* the\n// plan */ b0fc", 1)+"/* end */\n")
 	if !IsDump([]byte("/* a\n// b */\n0\n")) {
 		t.Error("a dump below a comment is not known as one")
 	}

@@ -27,16 +27,22 @@ func routed(network, routing string, hosts, lanes int) route.Routing {
 }
 
 func leased(network string) route.Routing {
-	return must(route.MeshesOf(routed(network, "brinr", 1, 0)).WithPlan(must(route.Hardware{Packet: 2, Buffer: 64, LinkLatency: 4}.LeasedPlan())))
+	plan := must(route.Hardware{Packet: 2, Buffer: 64, LinkLatency: 4}.LeasedPlan())
+	return must(route.MeshesOf(routed(network, "brinr", 1, 0)).WithPlan(plan))
 }
 
 // eachRouting has choices, lanes, tags, hashes and every way to address.
 func eachRouting(t *testing.T, test func(*testing.T, route.Routing, *Lookup)) {
 	for name, r := range map[string]route.Routing{
-		"hyperx": routed("hyperx:3x4", "brinr", 2, 0), "dateline": routed("torus:3x5", "dor", 1, 0), "duato": routed("torus:4x4", "duato", 1, 0),
-		"valiant": routed("dragonfly:2,1", "val", 1, 4), "tables": routed("torus:5x3", "balanced", 3, 2), "ecmp": routed("fattree:4,3", "ecmp", 2, 0),
-		"leased": leased("hyperx:4x5"), "leased dragonfly": leased("dragonfly:4,1"),
-		"wide": routed("fullmesh:20", "two-lane", 1, 0),
+		"hyperx":           routed("hyperx:3x4", "brinr", 2, 0),
+		"dateline":         routed("torus:3x5", "dor", 1, 0),
+		"duato":            routed("torus:4x4", "duato", 1, 0),
+		"valiant":          routed("dragonfly:2,1", "val", 1, 4),
+		"tables":           routed("torus:5x3", "balanced", 3, 2),
+		"ecmp":             routed("fattree:4,3", "ecmp", 2, 0),
+		"leased":           leased("hyperx:4x5"),
+		"leased dragonfly": leased("dragonfly:4,1"),
+		"wide":             routed("fullmesh:20", "two-lane", 1, 0),
 	} {
 		t.Run(name, func(t *testing.T) { test(t, r, must(Compile(route.DesignOf(r), nil))) })
 	}
@@ -62,7 +68,13 @@ func decisions(r route.Routing) (all []decision) {
 		}
 		seen[s] = true
 		at := s.from.Router(f)
-		d := decision{int(at), int(s.h.Dest), int(s.h.Tag), int(s.from.InPort(f)), int(s.from.Lane), nil, nil}
+		d := decision{
+			router: int(at),
+			dst:    int(s.h.Dest),
+			tag:    int(s.h.Tag),
+			port:   int(s.from.InPort(f)),
+			lane:   int(s.from.Lane),
+		}
 		for _, hop := range r.Next(nil, at, s.from, s.h) {
 			if hop.Channel == fabric.NoChannel {
 				d.ways = append(d.ways, int(f.Terminals()[hop.Terminal].Port))
@@ -79,8 +91,12 @@ func decisions(r route.Routing) (all []decision) {
 		}
 		all = append(all, d)
 	}
-	for pair := range len(f.Hosts()) * len(f.Hosts()) {
-		if src, dst := fabric.TerminalID(pair/len(f.Hosts())), fabric.TerminalID(pair%len(f.Hosts())); src != dst {
+	hosts := fabric.TerminalID(len(f.Hosts()))
+	for src := range hosts {
+		for dst := range hosts {
+			if src == dst {
+				continue
+			}
 			for _, h := range r.Headers(nil, src, dst) {
 				visit(state{route.AtTerminal(src), h})
 			}
@@ -89,7 +105,7 @@ func decisions(r route.Routing) (all []decision) {
 	return all
 }
 
-// answers is what a test program must print: the preferred way, then a digit for each output, of the loans and of the ways.
+// answers is what a test program must print: the preferred way, and a digit for each output of the loans and the ways.
 func answers(all []decision, outputs int) string {
 	var text strings.Builder
 	for _, d := range all {
@@ -126,13 +142,20 @@ func TestIcarusRoutesEveryPacketAsTheRoutingDoes(t *testing.T) {
 		got := output(t, map[string]func(io.Writer) error{
 			"routes.sv": func(w io.Writer) error { return l.WriteVerilog(w, "net") },
 			"bench.sv": func(w io.Writer) error {
+				loans := "m.loans"
+				if l.plan == nil {
+					loans = fmt.Sprint(l.outputs(), "'b0")
+				}
+				top := func(values int) int { return max(0, bitsFor(values)-1) }
 				fmt.Fprintf(w, `module bench;
   reg [31:0] r, d, t, p, l;
   net_routes m(.router(r[%d:0]), .dst(d[%d:0]), .tag(t[%d:0]), .in_port(p[%d:0]), .in_lane(l[%d:0]));
-  task ask(input [31:0] a, b, c, e, f); begin r = a; d = b; t = c; p = e; l = f; #1 $display("%%0d %%b%%b", m.valid ? m.lane * %d + m.port : 9999, %s, m.ways); end endtask
+  task ask(input [31:0] a, b, c, e, f); begin
+    r = a; d = b; t = c; p = e; l = f;
+    #1 $display("%%0d %%b%%b", m.valid ? m.lane * %d + m.port : 9999, %s, m.ways);
+  end endtask
   initial begin
-`, bitsFor(l.Routers())-1, l.addressBits()-1, max(0, bitsFor(l.TagCount)-1), bitsFor(l.ports)-1, max(0, bitsFor(l.LaneCount)-1), l.ports,
-					map[bool]string{true: "m.loans", false: fmt.Sprint(l.outputs(), "'b0")}[l.plan != nil])
+`, top(l.Routers()), l.addressBits()-1, top(l.TagCount), top(l.ports), top(l.LaneCount), l.ports, loans)
 				for _, d := range all {
 					fmt.Fprintf(w, "ask(%d, %d, %d, %d, %d);\n", d.router, l.Addresses[d.dst], d.tag, d.port, d.lane)
 				}
@@ -208,14 +231,24 @@ func TestLookupsReadBack(t *testing.T) {
 		}
 		for _, texts := range [][]string{{image}, each} {
 			back, altered, err := readLookup(texts...)
-			if err != nil || altered != nil || answers(decisions(back), l.outputs()) != answers(decisions(l), l.outputs()) || route.DesignOf(back).IsHashed() != route.DesignOf(r).IsHashed() {
-				t.Fatalf("%d images read back otherwise: %v, %v", len(texts), altered, err)
+			if err != nil || altered != nil {
+				t.Fatalf("%d images do not read back: %v, %v", len(texts), altered, err)
+			}
+			sameAnswers := answers(decisions(back), l.outputs()) == answers(decisions(l), l.outputs())
+			if !sameAnswers || route.DesignOf(back).IsHashed() != route.DesignOf(r).IsHashed() {
+				t.Fatalf("%d images read back otherwise", len(texts))
 			}
 			if result := must(verify.Routing(t.Context(), back, verify.Options{})); !result.Holds() {
 				t.Errorf("read back, it is %s", result.Verdict)
 			}
 		}
-		for _, texts := range [][]string{each[1:], each[:len(each)-1], append(each, each[1]), {image[:len(image)/2]}, {strings.Replace(image, `"classes":`, `"classes":1`, 1)}} {
+		for _, texts := range [][]string{
+			each[1:],
+			each[:len(each)-1],
+			append(each, each[1]),
+			{image[:len(image)/2]},
+			{strings.Replace(image, `"classes":`, `"classes":1`, 1)},
+		} {
 			if _, _, err := readLookup(texts...); err == nil {
 				t.Errorf("%d images that are not the whole are taken", len(texts))
 			}
@@ -232,9 +265,9 @@ func TestAFlippedBitOfALookupIsNoticed(t *testing.T) {
 			router, bit := random.IntN(l.Routers()), random.IntN(l.wordBits())
 			word := l.word(router, random.IntN(l.words()))
 			word[bit/64] ^= 1 << (bit % 64)
-			dump := slices.DeleteFunc(strings.SplitAfter(imageOf(l), "\n"), func(line string) bool { return strings.HasPrefix(line, "//") })
+			dump := withoutComments(imageOf(l))
 			word[bit/64] ^= 1 << (bit % 64)
-			back, altered, err := readLookup(image, strings.Join(dump, ""))
+			back, altered, err := readLookup(image, dump)
 			if err != nil || !slices.Equal(altered, []fabric.RouterID{fabric.RouterID(router)}) {
 				t.Fatalf("router %d has changed, not %v: %v", router, altered, err)
 			}
@@ -267,8 +300,13 @@ func TestAPortMapMovesThePorts(t *testing.T) {
 	if c := l.Network.Channels()[hop.Channel]; c.FromPort != 7 || c.To != 1 || l.Network.Terminals()[1].Port != 2 {
 		t.Errorf("the packet leaves by %+v", c)
 	}
-	for more, want := range map[string]string{"": `no port of router "sw-2" leads to router "sw-0"`, "2,1,0\n": "map:7: port 1", "2,2,sw-9\n": `map:7: "sw-9" is no router`} {
-		if _, err := ReadRewiring("map", strings.NewReader(rows+more), r.Fabric()); err == nil || !strings.Contains(err.Error(), want) {
+	for more, want := range map[string]string{
+		"":           `no port of router "sw-2" leads to router "sw-0"`,
+		"2,1,0\n":    "map:7: port 1",
+		"2,2,sw-9\n": `map:7: "sw-9" is no router`,
+	} {
+		_, err := ReadRewiring("map", strings.NewReader(rows+more), r.Fabric())
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("with %q: %v, want %s", more, err, want)
 		}
 	}
