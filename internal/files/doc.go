@@ -32,6 +32,7 @@
 //	}
 //
 // familyTraits lists what else a family may have, such as formats to write or options of its own.
+// If its parsers get a package of their own, add that to the list in docs/proofs.md, since the checker links it.
 //
 // # Failing closed
 //

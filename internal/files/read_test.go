@@ -55,7 +55,9 @@ func TestReadingComputesNoRoutes(t *testing.T) {
 
 func TestATableHasItsNetwork(t *testing.T) {
 	c := read(t, sample("formats", "table-v2.json"))
-	if got, want := len(c.Network().Routers()), route.TableOf(c.Routes).Routers(); got != want {
+	got := len(c.Network().Routers())
+	want := route.TableOf(c.Routes).Routers()
+	if got != want {
 		t.Errorf("the network has %d routers, and the table %d", got, want)
 	}
 }

@@ -150,7 +150,8 @@ func saved(t testing.TB, path, text string) *textio.Source {
 
 // gapsIn asks the routing and not the capture, since that is where the verifier looks.
 func gapsIn(r route.Routing) []route.Caveat {
-	return slices.DeleteFunc(slices.Clone(route.DesignOf(r).Scope.Caveats), func(c route.Caveat) bool { return c.Missing == "" })
+	caveats := slices.Clone(route.DesignOf(r).Scope.Caveats)
+	return slices.DeleteFunc(caveats, func(c route.Caveat) bool { return c.Missing == "" })
 }
 
 func wantVerdict(t *testing.T, r route.Routing, want verify.Verdict) {

@@ -2,6 +2,7 @@ package ethernet_test
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/netip"
@@ -11,9 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	json "github.com/go-json-experiment/json/v1"
-
 	"github.com/boomgate/boomgate/internal/assemble"
+	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/verify"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -32,9 +32,14 @@ type labRoute struct {
 	attached bool
 }
 
+func newLab(switches int) *lab {
+	return &lab{neighbours: make([][]int, switches), routes: make([][]labRoute, switches)}
+}
+
 func (l *lab) join(a, b int) {
 	if a != b && !slices.Contains(l.neighbours[a], b) {
-		l.neighbours[a], l.neighbours[b] = append(l.neighbours[a], b), append(l.neighbours[b], a)
+		l.neighbours[a] = append(l.neighbours[a], b)
+		l.neighbours[b] = append(l.neighbours[b], a)
 	}
 }
 
@@ -47,20 +52,23 @@ func (l *lab) announce(prefix netip.Prefix, owners ...int) {
 	for queue := slices.Clone(owners); len(queue) > 0; queue = queue[1:] {
 		for _, n := range l.neighbours[queue[0]] {
 			if hops[n] < 0 {
-				hops[n], queue = hops[queue[0]]+1, append(queue, n)
+				hops[n] = hops[queue[0]] + 1
+				queue = append(queue, n)
 			}
 		}
 	}
 	for s := range l.routes {
 		next := slices.DeleteFunc(slices.Clone(l.neighbours[s]), func(n int) bool { return hops[n] >= hops[s] })
-		l.routes[s] = append(l.routes[s], labRoute{prefix, 20 * min(hops[s], 1), next, hops[s] == 0})
+		r := labRoute{prefix: prefix, metric: 20 * min(hops[s], 1), next: next, attached: hops[s] == 0}
+		l.routes[s] = append(l.routes[s], r)
 	}
 }
 
 func (r labRoute) text(out *bufio.Writer) {
 	switch {
 	case r.attached:
-		fmt.Fprintf(out, "%v dev vlan%d proto kernel scope link src %v \n", r.prefix, r.prefix.Addr().As4()[2], r.prefix.Addr().Next())
+		fmt.Fprintf(out, "%v dev vlan%d proto kernel scope link src %v \n",
+			r.prefix, r.prefix.Addr().As4()[2], r.prefix.Addr().Next())
 	case len(r.next) == 0:
 		fmt.Fprintf(out, "blackhole %v metric %d \n", r.prefix, r.metric)
 	case len(r.next) == 1:
@@ -80,48 +88,65 @@ func (r labRoute) json(out *bufio.Writer) {
 	} else if len(r.next) == 0 {
 		out.WriteString(`,"type":"blackhole"`)
 	}
-	for i, n := range r.next {
-		fmt.Fprintf(out, `%s{"via":{"family":"inet6","host":"fe80::645f:29ff:febf:%d"},"dev":"swp%[2]d","weight":1,"flags":[]}`, map[bool]string{true: `,"nexthops":[`, false: ","}[i == 0], n)
+	separator := `,"nexthops":[`
+	for _, n := range r.next {
+		const hop = `{"via":{"family":"inet6","host":"fe80::645f:29ff:febf:%d"},"dev":"swp%[1]d","weight":1,"flags":[]}`
+		out.WriteString(separator)
+		fmt.Fprintf(out, hop, n)
+		separator = ","
 	}
-	out.WriteString(strings.Repeat("]", min(1, len(r.next))) + "}")
+	if len(r.next) > 0 {
+		out.WriteByte(']')
+	}
+	out.WriteByte('}')
 }
 
 func (l *lab) save(t testing.TB, asJSON bool) string {
 	top := t.TempDir()
 	for s, routes := range l.routes {
-		folder := filepath.Join(top, fmt.Sprint("s", s))
-		var heard []any
-		for _, n := range l.neighbours[s] {
-			heard = append(heard, map[string]any{fmt.Sprint("swp", n): map[string]any{
-				"chassis": map[string]any{fmt.Sprint("s", n): map[string]any{"id": "x"}}, "port": map[string]any{"descr": fmt.Sprint("swp", s)}}})
+		lldp := testenv.FileIn(t, top, fmt.Sprintf("s%d/lldp.json", s), l.lldpOf(s))
+		file, err := os.Create(filepath.Join(filepath.Dir(lldp), "routes"))
+		if err != nil {
+			t.Fatal(err)
 		}
-		lldp, _ := json.Marshal(map[string]any{"lldp": map[string]any{"interface": heard}})
-		if os.Mkdir(folder, 0o777) != nil || os.WriteFile(filepath.Join(folder, "lldp.json"), lldp, 0o666) != nil {
-			t.Fatal("cannot write", folder)
-		}
-		file, _ := os.Create(filepath.Join(folder, "routes"))
 		out := bufio.NewWriter(file)
-		for i, r := range routes {
-			if !asJSON {
-				r.text(out)
-				continue
-			}
-			out.WriteByte("[,"[min(i, 1)])
-			r.json(out)
-			if i == len(routes)-1 {
-				out.WriteString("]\n")
-			}
-		}
-		if out.Flush() != nil || file.Close() != nil {
-			t.Fatal("cannot write", file.Name())
+		writeRoutes(out, routes, asJSON)
+		if err := errors.Join(out.Flush(), file.Close()); err != nil {
+			t.Fatal(err)
 		}
 	}
 	return top
 }
 
+func (l *lab) lldpOf(s int) string {
+	var heard []string
+	for _, n := range l.neighbours[s] {
+		heard = append(heard, fmt.Sprintf(`{"swp%d":{"chassis":{"s%[1]d":{"id":"x"}},"port":{"descr":"swp%d"}}}`, n, s))
+	}
+	return `{"lldp":{"interface":[` + strings.Join(heard, ",") + `]}}`
+}
+
+func writeRoutes(out *bufio.Writer, routes []labRoute, asJSON bool) {
+	if !asJSON {
+		for _, r := range routes {
+			r.text(out)
+		}
+		return
+	}
+	separator := "["
+	for _, r := range routes {
+		out.WriteString(separator)
+		r.json(out)
+		separator = ","
+	}
+	out.WriteString("]\n")
+}
+
 func (l *lab) lookUp(s int, address netip.Addr) (best labRoute) {
 	for _, r := range l.routes[s] {
-		if r.prefix.Contains(address) && (r.prefix.Bits() > best.prefix.Bits() || r.prefix.Bits() == best.prefix.Bits() && r.metric < best.metric) {
+		isLonger := r.prefix.Bits() > best.prefix.Bits()
+		isCheaper := r.prefix.Bits() == best.prefix.Bits() && r.metric < best.metric
+		if r.prefix.Contains(address) && (isLonger || isCheaper) {
 			best = r
 		}
 	}
@@ -156,6 +181,17 @@ func (l *lab) verdict(subnets map[netip.Prefix][]int) verify.Verdict {
 			}
 		}
 	}
+	switch {
+	case lost:
+		return verify.Broken
+	case hasCycle(waits):
+		return verify.Deadlock
+	}
+	return verify.DeadlockFree
+}
+
+// hasCycle takes away the channels that wait for none that is left, until there are no more of those.
+func hasCycle(waits map[[2]int][][2]int) bool {
 	for before := 0; before != len(waits); {
 		before = len(waits)
 		for in, outs := range waits {
@@ -164,50 +200,58 @@ func (l *lab) verdict(subnets map[netip.Prefix][]int) verify.Verdict {
 			}
 		}
 	}
-	if lost {
-		return verify.Broken
+	return len(waits) > 0
+}
+
+// randomLab has a subnet for each switch, and gives their owners too. A few of its routes are at random.
+func randomLab(random *rand.Rand) (*lab, map[netip.Prefix][]int) {
+	n := 3 + random.IntN(5)
+	l := newLab(n)
+	for s := 1; s < n; s++ {
+		l.join(s, s-1)
+		l.join(random.IntN(n), random.IntN(n))
 	}
-	if len(waits) > 0 {
-		return verify.Deadlock
+
+	subnets := map[netip.Prefix][]int{}
+	for i := range n {
+		prefix := netip.MustParsePrefix(fmt.Sprintf("10.0.%d.0/28", i))
+		secondOwner := []int{i, i, i, random.IntN(n)}[random.IntN(4)]
+		subnets[prefix] = slices.Compact([]int{i, secondOwner})
+		l.announce(prefix, subnets[prefix]...)
 	}
-	return verify.DeadlockFree
+
+	for change := range random.IntN(4) {
+		s := random.IntN(n)
+		bits := []int{0, 16, 28, 28, 29, 30}[random.IntN(6)]
+		address := netip.AddrFrom4([4]byte{10, 0, byte(random.IntN(n)), byte(random.IntN(16))})
+		r := labRoute{prefix: netip.PrefixFrom(address, bits).Masked(), metric: 5 + 10*change}
+		r.next = slices.DeleteFunc(slices.Clone(l.neighbours[s]), func(int) bool { return random.IntN(3) == 0 })
+
+		at := random.IntN(len(l.routes[s]))
+		if !l.routes[s][at].attached && random.IntN(6) == 0 {
+			l.routes[s][at] = r
+		} else {
+			l.routes[s] = append(l.routes[s], r)
+		}
+	}
+	return l, subnets
 }
 
 func TestCapturesAgainstEveryPacket(t *testing.T) {
 	counts := map[verify.Verdict]int{}
 	for seed := range uint64(300) {
-		random := rand.New(rand.NewPCG(seed, 0))
-		n := 3 + random.IntN(5)
-		l := &lab{make([][]int, n), make([][]labRoute, n)}
-		subnets := map[netip.Prefix][]int{}
-		for s := 1; s < n; s++ {
-			l.join(s, s-1)
-			l.join(random.IntN(n), random.IntN(n))
-		}
-		for i := range n {
-			prefix := netip.MustParsePrefix(fmt.Sprintf("10.0.%d.0/28", i))
-			subnets[prefix] = slices.Compact([]int{i, []int{i, i, i, random.IntN(n)}[random.IntN(4)]})
-			l.announce(prefix, subnets[prefix]...)
-		}
-		for change := range random.IntN(4) {
-			s := random.IntN(n)
-			bits := []int{0, 16, 28, 28, 29, 30}[random.IntN(6)]
-			r := labRoute{prefix: netip.PrefixFrom(netip.AddrFrom4([4]byte{10, 0, byte(random.IntN(n)), byte(random.IntN(16))}), bits).Masked(), metric: 5 + 10*change}
-			r.next = slices.DeleteFunc(slices.Clone(l.neighbours[s]), func(int) bool { return random.IntN(3) == 0 })
-			if at := random.IntN(len(l.routes[s])); !l.routes[s][at].attached && random.IntN(6) == 0 {
-				l.routes[s][at] = r
-			} else {
-				l.routes[s] = append(l.routes[s], r)
-			}
-		}
-		c, err := assemble.Loader{}.Load(t.Context(), []string{l.save(t, seed%2 == 0)})
+		l, subnets := randomLab(rand.New(rand.NewPCG(seed, 0)))
+		d, err := assemble.Loader{}.Load(t.Context(), []string{l.save(t, seed%2 == 0)})
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
-		r, err := verify.Routing(t.Context(), c.Routes, verify.Options{Certificate: true})
-		if want := l.verdict(subnets); err != nil || r.Verdict != want {
+
+		want := l.verdict(subnets)
+		r, err := verify.Routing(t.Context(), d.Routes, verify.Options{Certificate: true})
+		if err != nil || r.Verdict != want {
 			t.Fatalf("seed %d: %+v, %v; want %s", seed, r, err, want)
-		} else if err := check.Routing(t.Context(), r.Certificate, c.Routes); err != nil {
+		}
+		if err := check.Routing(t.Context(), r.Certificate, d.Routes); err != nil {
 			t.Fatalf("seed %d: %s: %v", seed, want, err)
 		}
 		counts[r.Verdict]++
@@ -217,11 +261,12 @@ func TestCapturesAgainstEveryPacket(t *testing.T) {
 	}
 }
 
-// BenchmarkCapture has 1,024 switches in three levels, with 2,048 prefixes each and 16 equal next hops. It writes up to 3 GB.
+// BenchmarkCapture has 1,024 switches in three levels, with 2,048 prefixes each and 16 equal next hops.
+// It writes up to 3 GB.
 func BenchmarkCapture(b *testing.B) {
 	const pods, side = 24, 16
 	const leaves, switches = pods * side, 2*pods*side + side*side
-	l := &lab{make([][]int, switches), make([][]labRoute, switches)}
+	l := newLab(switches)
 	for i := range leaves * side {
 		leaf, k := i/side, i%side
 		l.join(leaf, leaves+leaf/side*side+k)

@@ -1,6 +1,7 @@
 package ethernet_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -25,6 +26,20 @@ type clos struct {
 	prefix, home string
 }
 
+// bgpConfig takes the AS number, the end of the router's ID, and the lines of its peers.
+const bgpConfig = `router bgp %d
+ bgp router-id 10.0.0.%d
+ no bgp ebgp-requires-policy
+ bgp bestpath as-path multipath-relax
+%s address-family ipv4 unicast
+  redistribute connected
+`
+
+const lldpConfig = `configure system hostname %s
+configure lldp tx-interval 1
+configure system interface pattern to*
+`
+
 var closSwitches = []string{"leaf0", "leaf1", "leaf2", "leaf3", "spine0", "spine1"}
 
 func (c clos) ip(name, format string, args ...any) string {
@@ -37,15 +52,18 @@ func (c clos) ip(name, format string, args ...any) string {
 }
 
 func (c clos) write(path, text string) {
-	if os.MkdirAll(filepath.Dir(path), 0o777) != nil || os.Chmod(filepath.Dir(path), 0o777) != nil || os.WriteFile(path, []byte(text), 0o644) != nil {
-		c.Fatal("cannot write", path)
+	folder := filepath.Dir(path)
+	err := errors.Join(os.MkdirAll(folder, 0o777), os.Chmod(folder, 0o777), os.WriteFile(path, []byte(text), 0o644))
+	if err != nil {
+		c.Fatal(err)
 	}
 }
 
 // start runs a daemon, and waits for the socket that shows it to be ready.
 func (c clos) start(name, socket, format string) {
 	home := filepath.Join(c.home, name)
-	daemon := exec.Command("ip", append([]string{"netns", "exec", c.prefix + name}, strings.Fields(strings.ReplaceAll(format, "~", home))...)...)
+	words := strings.Fields(strings.ReplaceAll(format, "~", home))
+	daemon := exec.Command("ip", append([]string{"netns", "exec", c.prefix + name}, words...)...)
 	if err := daemon.Start(); err != nil {
 		c.Fatal(err)
 	}
@@ -79,7 +97,7 @@ func newClos(t *testing.T, name string, sharedAS bool) clos {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { os.RemoveAll(home) })
-	c := clos{t, fmt.Sprint("boomgate", os.Getpid(), name), home}
+	c := clos{T: t, prefix: fmt.Sprint("boomgate", os.Getpid(), name), home: home}
 	for _, name := range closSwitches {
 		if out, err := exec.Command("ip", "netns", "add", c.prefix+name).CombinedOutput(); err != nil {
 			testenv.Missing(t, "network namespaces cannot be made: %s", out)
@@ -95,7 +113,8 @@ func newClos(t *testing.T, name string, sharedAS bool) clos {
 			c.ip(leaf, "ip link add to%s up type veth peer name to%s netns %s", spine, leaf, c.prefix+spine)
 			c.ip(spine, "ip link set to%s up", leaf)
 			const peer = " neighbor to%s interface remote-as external\n neighbor to%[1]s timers connect 1\n"
-			peers[leaf], peers[spine] = peers[leaf]+fmt.Sprintf(peer, spine), peers[spine]+fmt.Sprintf(peer, leaf)
+			peers[leaf] += fmt.Sprintf(peer, spine)
+			peers[spine] += fmt.Sprintf(peer, leaf)
 		}
 	}
 	for i, name := range closSwitches {
@@ -103,9 +122,8 @@ func newClos(t *testing.T, name string, sharedAS bool) clos {
 		if sharedAS {
 			number = min(i, 4)
 		}
-		c.write(filepath.Join(home, name, "bgpd.conf"), fmt.Sprintf("router bgp %d\n bgp router-id 10.0.0.%d\n no bgp ebgp-requires-policy\n"+
-			" bgp bestpath as-path multipath-relax\n%s address-family ipv4 unicast\n  redistribute connected\n", 65000+number, i+1, peers[name]))
-		c.write(filepath.Join(home, name, "lldpd.conf"), "configure system hostname "+name+"\nconfigure lldp tx-interval 1\nconfigure system interface pattern to*\n")
+		c.write(filepath.Join(home, name, "bgpd.conf"), fmt.Sprintf(bgpConfig, 65000+number, i+1, peers[name]))
+		c.write(filepath.Join(home, name, "lldpd.conf"), fmt.Sprintf(lldpConfig, name))
 		c.start(name, "zserv", "/usr/lib/frr/zebra -P 0 -f /dev/null -i ~/zebra.pid -z ~/zserv --vty_socket ~")
 		c.start(name, "bgpd.vty", "/usr/lib/frr/bgpd -P 0 -f ~/bgpd.conf -i ~/bgpd.pid -z ~/zserv --vty_socket ~")
 		c.start(name, "lldpd.sock", "lldpd -d -k -u ~/lldpd.sock -O ~/lldpd.conf")
@@ -116,9 +134,14 @@ func newClos(t *testing.T, name string, sharedAS bool) clos {
 // capture takes every form of the files in turn.
 func (c clos) capture(folder string) {
 	for i, name := range closSwitches {
-		c.write(filepath.Join(folder, name, "routes"), c.ip(name, "ip %s route show table all", []string{"", "-j", "-o"}[i%3]))
-		c.write(filepath.Join(folder, name, "links"), c.ip(name, "ip -d %s link", []string{"", "-j"}[i%2]))
-		c.write(filepath.Join(folder, name, "lldp"), c.ip(name, "lldpctl -u %s -f %s", filepath.Join(c.home, name, "lldpd.sock"), []string{"json", "json0"}[i%2]))
+		routes := c.ip(name, "ip %s route show table all", []string{"", "-j", "-o"}[i%3])
+		links := c.ip(name, "ip -d %s link", []string{"", "-j"}[i%2])
+		socket := filepath.Join(c.home, name, "lldpd.sock")
+		lldp := c.ip(name, "lldpctl -u %s -f %s", socket, []string{"json", "json0"}[i%2])
+
+		c.write(filepath.Join(folder, name, "routes"), routes)
+		c.write(filepath.Join(folder, name, "links"), links)
+		c.write(filepath.Join(folder, name, "lldp"), lldp)
 	}
 }
 
@@ -129,7 +152,8 @@ func nextHops(r route.Routing) (all []string) {
 		for at := range fabric.RouterID(len(f.Routers())) {
 			for _, hop := range r.Next(nil, at, route.Hop{}, route.Header{Dest: fabric.TerminalID(dst)}) {
 				if hop.Channel != fabric.NoChannel {
-					all = append(all, fmt.Sprint(f.Routers()[at].Name, " ", subnet.Name, " ", f.PortName(at, f.Channels()[hop.Channel].FromPort)))
+					port := f.PortName(at, f.Channels()[hop.Channel].FromPort)
+					all = append(all, fmt.Sprint(f.Routers()[at].Name, " ", subnet.Name, " ", port))
 				}
 			}
 		}
@@ -152,15 +176,23 @@ func TestRoutesSettleAsUnderFRR(t *testing.T) {
 					if err != nil {
 						return err
 					}
-					modelled, err := assemble.Loader{Reader: files.Reader{Options: files.Options{Settle: model, Fail: failed}}}.Load(t.Context(), []string{healthy})
+					reader := files.Reader{Options: files.Options{Settle: model, Fail: failed}}
+					modelled, err := assemble.Loader{Reader: reader}.Load(t.Context(), []string{healthy})
 					if err != nil {
 						return err
 					}
 					r, err := verify.Routing(t.Context(), real.Routes, verify.Options{})
-					if a, b := nextHops(real.Routes), nextHops(modelled.Routes); err == nil && (!slices.Equal(a, b) || r.Verdict != verdict || failed == nil && len(a) != 32) {
-						return fmt.Errorf("FRR is %s with\n%v\nand the model has\n%v", r.Verdict, a, b)
+					if err != nil {
+						return err
 					}
-					return err
+					const hopsWhenHealthy = 32
+					got := nextHops(real.Routes)
+					want := nextHops(modelled.Routes)
+					isComplete := failed != nil || len(got) == hopsWhenHealthy
+					if !slices.Equal(got, want) || r.Verdict != verdict || !isComplete {
+						return fmt.Errorf("FRR is %s with\n%v\nand the model has\n%v", r.Verdict, got, want)
+					}
+					return nil
 				})
 			}
 			settles(healthy, verify.DeadlockFree)

@@ -261,7 +261,8 @@ func FuzzLinks(f *testing.F) {
 	p.seed(f, Links, textOfFile(f, "testdata/link.txt"))
 	p.seed(f, JSONLinks, textOfFile(f, "testdata/link.json"))
 	p.seed(f, Links, "3: swp2: <SLAVE,UP> master lag1\n9: lag1: <MASTER,UP> master red\n10: red: <NOARP,MASTER,UP>\n")
-	p.seed(f, JSONLinks, `[{},{"ifname":"uplink","flags":["MASTER"]},{"ifname":"overlay","linkinfo":{"info_kind":"geneve"}}]`)
+	p.seed(f, JSONLinks, `[{},{"ifname":"uplink","flags":["MASTER"]},`+
+		`{"ifname":"overlay","linkinfo":{"info_kind":"geneve"}}]`)
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, kind := range []Kind{Links, JSONLinks} {
 			capture := p.parse(t, kind, text)

@@ -31,7 +31,8 @@ func (p podTree) writeSubnetList(w io.Writer) {
 		if lid <= p.hosts() {
 			kind = "CA"
 		}
-		return fmt.Sprintf("{ %s Ports:%02X SystemGUID:%016x NodeGUID:%016[3]x PortGUID:%016[3]x VenID:0002C9 DevID:D2F0 Rev:000000A1 {node %[3]d} LID:%04[3]X PN:%02X }",
+		return fmt.Sprintf("{ %s Ports:%02X SystemGUID:%016x NodeGUID:%016[3]x PortGUID:%016[3]x "+
+			"VenID:0002C9 DevID:D2F0 Rev:000000A1 {node %[3]d} LID:%04[3]X PN:%02X }",
 			kind, max(2*p.k, p.pods), lid, port)
 	}
 	cable := func(a, b string) {
@@ -84,7 +85,8 @@ func (p podTree) writeFDBs(w io.Writer) {
 
 func (p podTree) save(t testing.TB) (folder string) {
 	folder = t.TempDir()
-	for name, write := range map[string]func(io.Writer){"opensm-subnet.lst": p.writeSubnetList, "opensm.fdbs": p.writeFDBs} {
+	writers := map[string]func(io.Writer){"opensm-subnet.lst": p.writeSubnetList, "opensm.fdbs": p.writeFDBs}
+	for name, write := range writers {
 		file, err := os.Create(filepath.Join(folder, name))
 		if err != nil {
 			t.Fatal(err)
@@ -107,20 +109,21 @@ func (p podTree) prove(t testing.TB, folder string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if hosts := int64(p.hosts()); v.Verdict != verify.DeadlockFree || v.Paths != hosts*(hosts-1) || v.MaxLinkLoad != hosts-int64(p.k) {
+	hosts := int64(p.hosts())
+	if v.Verdict != verify.DeadlockFree || v.Paths != hosts*(hosts-1) || v.MaxLinkLoad != hosts-int64(p.k) {
 		t.Fatalf("%s with %d paths and a link load of %d", v.Verdict, v.Paths, v.MaxLinkLoad)
 	}
 }
 
 func TestAFatTreeLargerThanAnyBuffer(t *testing.T) {
-	p := podTree{6, 8}
+	p := podTree{pods: 6, k: 8}
 	p.prove(t, p.save(t))
 }
 
 // BenchmarkInfiniBand reads and verifies fat trees. The last one takes 49,140
 // of the 49,151 LIDs, and its tables 5 GB of the temporary folder.
 func BenchmarkInfiniBand(b *testing.B) {
-	for _, p := range []podTree{{8, 16}, {32, 16}, {24, 30}, {37, 35}} {
+	for _, p := range []podTree{{pods: 8, k: 16}, {pods: 32, k: 16}, {pods: 24, k: 30}, {pods: 37, k: 35}} {
 		b.Run(fmt.Sprintf("hosts=%d", p.hosts()), func(b *testing.B) {
 			if testing.Short() && p.hosts() > 8192 {
 				b.Skip("needs gigabytes of disk")

@@ -41,8 +41,15 @@ func filesIn(folder string, names ...string) (paths []string) {
 
 // asInTable words a result as the table of expected results does.
 func asInTable(v *boomgate.Verification) map[string]string {
-	row := map[string]string{"verdict": string(v.Verdict), "paths": fmt.Sprint(v.Paths), "undelivered": fmt.Sprint(v.Undelivered),
-		"shortest_cycle": "-", "vls_used": fmt.Sprint(v.Lanes), "max_link_load": fmt.Sprint(v.MaxLinkLoad), "switches": fmt.Sprint(v.Routers)}
+	row := map[string]string{
+		"verdict":        string(v.Verdict),
+		"paths":          fmt.Sprint(v.Paths),
+		"undelivered":    fmt.Sprint(v.Undelivered),
+		"shortest_cycle": "-",
+		"vls_used":       fmt.Sprint(v.Lanes),
+		"max_link_load":  fmt.Sprint(v.MaxLinkLoad),
+		"switches":       fmt.Sprint(v.Routers),
+	}
 	switch v.Verdict {
 	case verify.Deadlock:
 		row["verdict"] = "credit-loop"
@@ -51,6 +58,25 @@ func asInTable(v *boomgate.Verification) map[string]string {
 		row["max_link_load"] = "-"
 	}
 	return row
+}
+
+// setsOfFiles lists the folder itself, and each of its topologies with each of its forms of tables.
+func setsOfFiles(folder string) [][]string {
+	forms := filesIn(folder, "opensm.fdbs", "opensm-lfts.dump", "dump_fts.txt", "ibroute.txt", "loaded-lfts.txt")
+	others := filesIn(folder, "path-sl.txt", "opensm-sl2vl.dump", "opensm.mcfdbs")
+	sets := [][]string{{folder}}
+	for _, topology := range filesIn(folder, "ibnetdiscover.txt", "opensm-subnet.lst") {
+		for _, tables := range forms {
+			sets = append(sets, slices.Concat(others, []string{tables, topology}))
+		}
+	}
+	return sets
+}
+
+// hidesLMC reports whether the fabric has an LMC of 2, and these files do not state it.
+func hidesLMC(paths []string) bool {
+	names := strings.Join(paths, " ")
+	return strings.Contains(names, "lmc2") && strings.Contains(names, ".fdbs") && strings.Contains(names, ".lst")
 }
 
 func TestEveryMeasuredFabricThroughEveryKindOfFile(t *testing.T) {
@@ -67,17 +93,10 @@ func TestEveryMeasuredFabricThroughEveryKindOfFile(t *testing.T) {
 	for _, row := range rows[1:] {
 		t.Run(row[0], func(t *testing.T) {
 			want := func(column string) string { return row[slices.Index(rows[0], column)] }
-			folder := testenv.Shared(t, "fabrics", row[0])
-			sets := [][]string{{folder}}
-			for _, topology := range filesIn(folder, "ibnetdiscover.txt", "opensm-subnet.lst") {
-				for _, tables := range filesIn(folder, "opensm.fdbs", "opensm-lfts.dump", "dump_fts.txt", "ibroute.txt", "loaded-lfts.txt") {
-					sets = append(sets, append(filesIn(folder, "path-sl.txt", "opensm-sl2vl.dump", "opensm.mcfdbs"), tables, topology))
-				}
-			}
 			var first *check.Certificate
-			for _, paths := range sets {
+			for _, paths := range setsOfFiles(testenv.Shared(t, "fabrics", row[0])) {
 				var reading boomgate.ReadOptions
-				if names := strings.Join(paths, " "); strings.Contains(names, "lmc2") && strings.Contains(names, ".fdbs") && strings.Contains(names, ".lst") {
+				if hidesLMC(paths) {
 					if v := verifySubnet(t, reading, paths...); v.Verdict != verify.Undecided {
 						t.Errorf("%v state no LMC, but give %s", paths, v.Verdict)
 					}
@@ -106,7 +125,8 @@ func TestEveryMeasuredFabricThroughEveryKindOfFile(t *testing.T) {
 func TestRealClusters(t *testing.T) {
 	public := testenv.Shared(t, "fabrics", "public")
 	for name, paths := range map[string]int64{"plafrim": 15500, "plafrim2-b": 506} {
-		if v := verifySubnet(t, boomgate.ReadOptions{}, filepath.Join(public, name)); v.Verdict != verify.DeadlockFree || v.Paths != paths {
+		v := verifySubnet(t, boomgate.ReadOptions{}, filepath.Join(public, name))
+		if v.Verdict != verify.DeadlockFree || v.Paths != paths {
 			t.Errorf("%s: %s with %d paths", name, v.Verdict, v.Paths)
 		}
 	}
@@ -118,7 +138,8 @@ func TestRealClusters(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if f := d.Network(); d.Routes != nil || len(f.Routers()) != 40 || len(f.Hosts()) != 582-40 || len(f.Channels()) != 2*532 {
+	f := d.Network()
+	if d.Routes != nil || len(f.Routers()) != 40 || len(f.Hosts()) != 582-40 || len(f.Channels()) != 2*532 {
 		t.Errorf("ndr-fattree: %d switches, %d hosts, %d channels", len(f.Routers()), len(f.Hosts()), len(f.Channels()))
 	}
 }

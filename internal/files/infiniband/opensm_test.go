@@ -31,7 +31,7 @@ type simulatedSubnet struct {
 }
 
 func startSubnet(t *testing.T, topology string) simulatedSubnet {
-	s := simulatedSubnet{t, t.TempDir(), "boomgate" + rand.Text()[:10]}
+	s := simulatedSubnet{T: t, folder: t.TempDir(), socket: "boomgate" + rand.Text()[:10]}
 	sim := s.command(t.Context(), "ibsim", "-s", "-n", topology)
 	if err := sim.Start(); err != nil {
 		t.Fatal(err)
@@ -50,7 +50,12 @@ func startSubnet(t *testing.T, topology string) simulatedSubnet {
 func (s simulatedSubnet) command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, testenv.Program(s, program), args...)
 	cmd.Dir = s.folder
-	cmd.Env = []string{"PATH=/usr/sbin:/usr/bin:/sbin:/bin", "IBSIM_SOCKNAME=" + s.socket, "OSM_CACHE_DIR=.", "OSM_TMP_DIR=."}
+	cmd.Env = []string{
+		"PATH=/usr/sbin:/usr/bin:/sbin:/bin",
+		"IBSIM_SOCKNAME=" + s.socket,
+		"OSM_CACHE_DIR=.",
+		"OSM_TMP_DIR=.",
+	}
 	return cmd
 }
 
@@ -89,10 +94,13 @@ func (s simulatedSubnet) ibdmchk(subnetList string, tables *route.Forwarding) st
 	return string(report)
 }
 
-// load has OpenSM's file engine set the tables, and reads them back from the switches. It is nil if OpenSM routed in another way.
+// load has OpenSM's file engine set the tables, and reads them back from the switches.
+// It is nil if OpenSM routed in another way.
 func (s simulatedSubnet) load(file string, lmc int) *boomgate.Design {
-	s.run("opensm", "-o", "-F", s.save("opensm.conf", ""), "-R", "file", "-U", file, "-l", strconv.Itoa(lmc), "-D", "0x43", "-e", "-f", "opensm.log", "--dump_files_dir", ".")
-	if log, _ := os.ReadFile(filepath.Join(s.folder, "opensm.log")); !strings.Contains(string(log), "file tables configured on all switches") {
+	s.run("opensm", "-o", "-F", s.save("opensm.conf", ""), "-R", "file", "-U", file, "-l", strconv.Itoa(lmc),
+		"-D", "0x43", "-e", "-f", "opensm.log", "--dump_files_dir", ".")
+	log, _ := os.ReadFile(filepath.Join(s.folder, "opensm.log"))
+	if !strings.Contains(string(log), "file tables configured on all switches") {
 		return nil
 	}
 	d, err := boomgate.Load(s.Context(), []string{s.run("ibnetdiscover"), s.run("dump_fts")}, boomgate.ReadOptions{})
@@ -102,13 +110,19 @@ func (s simulatedSubnet) load(file string, lmc int) *boomgate.Design {
 	return d
 }
 
-// entriesByGUID states tables in terms that survive a change of LIDs.
-func entriesByGUID(tables *route.Forwarding) map[[3]uint64]fabric.Port {
-	entries := map[[3]uint64]fabric.Port{}
+// entryKey names an entry in terms that survive a change of LIDs.
+type entryKey struct {
+	switchGUID, portGUID uint64
+	lidOffset            int
+}
+
+func entriesByGUID(tables *route.Forwarding) map[entryKey]fabric.Port {
+	entries := map[entryKey]fabric.Port{}
 	for r, router := range tables.Fabric().Routers() {
 		for _, to := range tables.Fabric().Terminals() {
 			for offset := range to.Addresses() {
-				entries[[3]uint64{router.GUID, to.GUID, uint64(offset)}] = tables.Port(fabric.RouterID(r), to.Address+fabric.Address(offset))
+				key := entryKey{switchGUID: router.GUID, portGUID: to.GUID, lidOffset: offset}
+				entries[key] = tables.Port(fabric.RouterID(r), to.Address+fabric.Address(offset))
 			}
 		}
 	}
@@ -116,7 +130,11 @@ func entriesByGUID(tables *route.Forwarding) map[[3]uint64]fabric.Port {
 }
 
 func TestOpenSMLoadsOurTables(t *testing.T) {
-	for name, algorithm := range map[string]boomgate.Algorithm{"ring5-minhop": boomgate.Repair, "ring4-lmc2-minhop": boomgate.Balanced, "mesh4x4-dor-multicast": boomgate.UpDown} {
+	for name, algorithm := range map[string]boomgate.Algorithm{
+		"ring5-minhop":          boomgate.Repair,
+		"ring4-lmc2-minhop":     boomgate.Balanced,
+		"mesh4x4-dor-multicast": boomgate.UpDown,
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			folder := testenv.Path("testdata", "infiniband", name)
@@ -137,7 +155,8 @@ func TestOpenSMLoadsOurTables(t *testing.T) {
 			inSwitches := entriesByGUID(loaded)
 			for entry, port := range entriesByGUID(meant) {
 				if inSwitches[entry] != port || port == fabric.NoPort {
-					t.Errorf("switch %#x sends port %#x, LID +%d, out of port %d; the file said %d", entry[0], entry[1], entry[2], inSwitches[entry], port)
+					t.Errorf("switch %#x sends port %#x, LID +%d, out of port %d; the file said %d",
+						entry.switchGUID, entry.portGUID, entry.lidOffset, inSwitches[entry], port)
 				}
 			}
 			if v, err := boomgate.Verify(t.Context(), d, verify.Options{}); err != nil || v.Verdict != verify.DeadlockFree {
@@ -158,13 +177,53 @@ func TestIbdmchkRefutesTheRingBeforeRepair(t *testing.T) {
 		t.Fatal(err)
 	}
 	s := simulatedSubnet{T: t, folder: t.TempDir()}
-	if report := s.ibdmchk(filepath.Join(folder, "opensm-subnet.lst"), route.ForwardingOf(d.Routing)); !strings.Contains(report, "credit loops in routing") {
+	report := s.ibdmchk(filepath.Join(folder, "opensm-subnet.lst"), route.ForwardingOf(d.Routing))
+	if !strings.Contains(report, "credit loops in routing") {
 		t.Errorf("ibdmchk:\n%s", report)
 	}
 }
 
-func tablesOf(d *boomgate.Design) map[[3]uint64]fabric.Port {
+func tablesOf(d *boomgate.Design) map[entryKey]fabric.Port {
 	return entriesByGUID(route.ForwardingOf(d.Routing))
+}
+
+// planStages saves the stages of a change to another root's up*/down* tables, which is not safe at once.
+func (s simulatedSubnet) planStages(dumps string, direct bool) []change.Stage {
+	routeOptions := boomgate.RouteOptions{Algorithm: boomgate.UpDown, Root: "sw-2"}
+	routes, err := boomgate.Route(s.Context(), []string{dumps}, routeOptions)
+	if err != nil {
+		s.Fatal(err)
+	}
+	wanted := filepath.Join(s.folder, "wanted.lfts")
+	if err := routes.Save(s.Context(), wanted, boomgate.ExportOptions{}); err != nil {
+		s.Fatal(err)
+	}
+
+	changeOptions := change.Options{To: []string{wanted}, Direct: direct}
+	plan, err := boomgate.Change(s.Context(), []string{dumps}, boomgate.ReadOptions{}, changeOptions)
+	if err != nil {
+		s.Fatal(err)
+	}
+	if plan.Verdict != verify.Deadlock || plan.Stages < 2 || (plan.Paused > 0) != direct {
+		s.Fatalf("%+v", plan)
+	}
+	if err := plan.Save(s.Context(), s.folder); err != nil {
+		s.Fatal(err)
+	}
+	return plan.Plan
+}
+
+// loadStage demands that the switches then have the tables as we read them.
+func (s simulatedSubnet) loadStage(topology, file string) *boomgate.Design {
+	meant, err := boomgate.Load(s.Context(), []string{topology, filepath.Join(s.folder, file)}, boomgate.ReadOptions{})
+	if err != nil {
+		s.Fatal(err)
+	}
+	loaded := s.load(file, 0)
+	if loaded == nil || !maps.Equal(tablesOf(loaded), tablesOf(meant)) {
+		s.Fatalf("%s is not what the switches have", file)
+	}
+	return loaded
 }
 
 func TestOpenSMLoadsEachStage(t *testing.T) {
@@ -174,28 +233,23 @@ func TestOpenSMLoadsEachStage(t *testing.T) {
 		t.Run(fmt.Sprint("direct=", direct), func(t *testing.T) {
 			t.Parallel()
 			s := startSubnet(t, topology)
-			routes, err := boomgate.Route(t.Context(), []string{folder}, boomgate.RouteOptions{Algorithm: boomgate.UpDown, Root: "sw-2"})
-			if wanted := filepath.Join(s.folder, "wanted.lfts"); err != nil || routes.Save(t.Context(), wanted, boomgate.ExportOptions{}) != nil {
-				t.Fatal(err)
-			}
-			plan, err := boomgate.Change(t.Context(), []string{folder}, boomgate.ReadOptions{}, change.Options{To: []string{filepath.Join(s.folder, "wanted.lfts")}, Direct: direct})
-			if err != nil || plan.Verdict != verify.Deadlock || plan.Stages < 2 || (plan.Paused > 0) != direct || plan.Save(t.Context(), s.folder) != nil {
-				t.Fatalf("%v: %+v", err, plan)
-			}
+			stages := s.planStages(folder, direct)
+
 			before := s.load(filepath.Join(folder, "opensm-lfts.dump"), 0)
-			for i, stage := range plan.Plan {
-				meant, err := boomgate.Load(t.Context(), []string{topology, filepath.Join(s.folder, stage.File)}, boomgate.ReadOptions{})
-				loaded := s.load(stage.File, 0)
-				if err != nil || loaded == nil || !maps.Equal(tablesOf(loaded), tablesOf(meant)) {
-					t.Fatalf("%s is not what the switches have: %v", stage.File, err)
-				}
-				if mixed, err := verify.Mix(t.Context(), route.Mix{Before: route.DesignOf(before.Routing), After: route.DesignOf(loaded.Routing)}); err != nil || !mixed.Holds() || len(mixed.Unreached) != len(stage.Paused) {
+			for i, stage := range stages {
+				loaded := s.loadStage(topology, stage.File)
+				mix := route.Mix{Before: route.DesignOf(before.Routing), After: route.DesignOf(loaded.Routing)}
+				mixed, err := verify.Mix(t.Context(), mix)
+				if err != nil || !mixed.Holds() || len(mixed.Unreached) != len(stage.Paused) {
 					t.Errorf("%s: %v, %+v", stage.File, err, mixed)
 				}
-				before = loaded
-				if v, err := boomgate.Verify(t.Context(), loaded, verify.Options{}); err != nil || len(v.Cycle) > 0 || !v.Holds() && (!direct || i == plan.Stages-1) {
+
+				mustDeliver := !direct || i == len(stages)-1
+				v, err := boomgate.Verify(t.Context(), loaded, verify.Options{})
+				if err != nil || len(v.Cycle) > 0 || mustDeliver && !v.Holds() {
 					t.Errorf("%s: %v, %+v", stage.File, err, v)
 				}
+				before = loaded
 			}
 		})
 	}
@@ -212,46 +266,74 @@ func TestWeProveOnlyWhatOpenSMLoads(t *testing.T) {
 	plain := regexp.MustCompile(`(?m)\[.*Lid \d+ | \('.*|: '.*|^\d+ lids dumped\n`).ReplaceAllString(string(dump), "")
 	once := func(old, with string) string { return strings.Replace(plain, old, with, 1) }
 	for name, text := range map[string]string{
-		"plain": plain, "CRLF": strings.ReplaceAll(plain, "\n", "\r\n"), "CR": strings.ReplaceAll(plain, "\n", "\r"),
-		"mark": "\ufeff" + plain, "mark and comment": "\ufeff# tables\n" + plain, "indented": strings.ReplaceAll(plain, "\n0x", "\n\t0x"),
-		"no newline": plain[:strings.LastIndex(plain, " #")], "no newline after a remark": strings.TrimSuffix(plain, "\n"),
-		"lower case": once("Unicast", "unicast"), "tab before guid": once(" guid", "\tguid"), "colon": once("a00000\n", "a00000:\n"),
-		"comma": once("0x0001 ", "0x0001,"), "upper case": once("0x0001", "0X0001"), "close remark": once(" # ", "# "),
-		"no route": once("\n", "\n0x0070 255\n"), "no such port": regexp.MustCompile(`000( # Switch)`).ReplaceAllString(plain, "099$1"),
+		"plain":                     plain,
+		"CRLF":                      strings.ReplaceAll(plain, "\n", "\r\n"),
+		"CR":                        strings.ReplaceAll(plain, "\n", "\r"),
+		"mark":                      "\ufeff" + plain,
+		"mark and comment":          "\ufeff# tables\n" + plain,
+		"indented":                  strings.ReplaceAll(plain, "\n0x", "\n\t0x"),
+		"no newline":                plain[:strings.LastIndex(plain, " #")],
+		"no newline after a remark": strings.TrimSuffix(plain, "\n"),
+		"lower case":                once("Unicast", "unicast"),
+		"tab before guid":           once(" guid", "\tguid"),
+		"colon":                     once("a00000\n", "a00000:\n"),
+		"comma":                     once("0x0001 ", "0x0001,"),
+		"upper case":                once("0x0001", "0X0001"),
+		"close remark":              once(" # ", "# "),
+		"no route":                  once("\n", "\n0x0070 255\n"),
+		"no such port":              regexp.MustCompile(`000( # Switch)`).ReplaceAllString(plain, "099$1"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := startSubnet(t, topology)
-			d, err := boomgate.Load(t.Context(), []string{topology, s.save("tables.txt", text)}, boomgate.ReadOptions{IgnoreAbsent: true})
+			paths := []string{topology, s.save("tables.txt", text)}
+			d, err := boomgate.Load(t.Context(), paths, boomgate.ReadOptions{IgnoreAbsent: true})
 			proved := false
 			if err == nil {
 				v, err := boomgate.Verify(t.Context(), d, verify.Options{})
 				proved = err == nil && v.Holds()
 			}
 			loaded := s.load("tables.txt", 0)
-			if same := d != nil && loaded != nil && maps.Equal(tablesOf(loaded), tablesOf(d)); same != proved || name == "plain" && !proved {
+			same := d != nil && loaded != nil && maps.Equal(tablesOf(loaded), tablesOf(d))
+			if same != proved || name == "plain" && !proved {
 				t.Errorf("proved: %v (%v), but loaded as read: %v", proved, err, same)
 			}
 		})
 	}
 }
 
+// asLogged is the output of a program as script(1) records it.
+func asLogged(program, output string) string {
+	return "Script started on 2026-01-05\r\n\x1b[01;32mroot@ufm\x1b[00m:~# " + program + "\r\n" +
+		strings.ReplaceAll(output, "\n", "\r\n") +
+		"[root@ufm ~]# exit\r\nScript done on 2026-01-05\r\n"
+}
+
+func areSameSubnet(a, b *boomgate.Design) bool {
+	return maps.Equal(tablesOf(a), tablesOf(b)) &&
+		slices.Equal(a.Fabric().Channels(), b.Fabric().Channels()) &&
+		slices.Equal(a.Fabric().Routers(), b.Fabric().Routers())
+}
+
 func TestEveryToolShowsTheSameSubnet(t *testing.T) {
 	folder := testenv.Path("testdata", "infiniband", "fattree-aggregation")
 	s := startSubnet(t, filepath.Join(folder, "ibnetdiscover.txt"))
 	want := s.load(filepath.Join(folder, "opensm-lfts.dump"), 0)
-	for _, command := range [][]string{{"iblinkinfo"}, {"iblinkinfo", "-l"}, {"iblinkinfo", "-l", "-p"}, {"ibnetdiscover", "-f"}} {
-		path := s.run(command[0], command[1:]...)
-		text, _ := os.ReadFile(path)
-		logged := "Script started on 2026-01-05\r\n\x1b[01;32mroot@ufm\x1b[00m:~# " + command[0] + "\r\n" + strings.ReplaceAll(string(text), "\n", "\r\n") + "[root@ufm ~]# exit\r\nScript done on 2026-01-05\r\n"
-		for _, path := range []string{path, s.save("logged", logged)} {
-			d, err := boomgate.Load(t.Context(), []string{path, filepath.Join(s.folder, "dump_fts.txt")}, boomgate.ReadOptions{})
-			if err != nil || !maps.Equal(tablesOf(d), tablesOf(want)) || !slices.Equal(d.Fabric().Channels(), want.Fabric().Channels()) || !slices.Equal(d.Fabric().Routers(), want.Fabric().Routers()) || len(d.Fabric().Hosts()) != 12 {
+	tables := filepath.Join(s.folder, "dump_fts.txt")
+
+	commands := [][]string{{"iblinkinfo"}, {"iblinkinfo", "-l"}, {"iblinkinfo", "-l", "-p"}, {"ibnetdiscover", "-f"}}
+	for _, command := range commands {
+		output := s.run(command[0], command[1:]...)
+		text, _ := os.ReadFile(output)
+		for _, path := range []string{output, s.save("logged", asLogged(command[0], string(text)))} {
+			d, err := boomgate.Load(t.Context(), []string{path, tables}, boomgate.ReadOptions{})
+			if err != nil || !areSameSubnet(d, want) || len(d.Fabric().Hosts()) != 12 {
 				t.Errorf("%v in %s: %v", command, path, err)
 			}
 		}
 		for cut := len(text) / 7; cut < len(text)*6/7; cut += len(text) / 7 {
-			if _, err := boomgate.Load(t.Context(), []string{s.save("cut", string(text[:cut]))}, boomgate.ReadOptions{}); err == nil {
+			path := s.save("cut", string(text[:cut]))
+			if _, err := boomgate.Load(t.Context(), []string{path}, boomgate.ReadOptions{}); err == nil {
 				t.Errorf("%v, cut off after %d bytes, is taken", command, cut)
 			}
 		}
