@@ -16,7 +16,8 @@ import (
 
 // This file recognises a table of traffic that is in none of our forms.
 
-// HostFinder looks for the hosts of a network in files that are not read. Its methods take the start of a file, and give a line or 0.
+// HostFinder looks for the hosts of a network in files that are not read.
+// Its methods take the start of a file, and give a line or 0.
 type HostFinder struct {
 	known *names
 	// machines are the first words of hosts' names, as node1 of "node1 HCA-1".
@@ -34,7 +35,7 @@ func NewHostFinder(f *fabric.Fabric) *HostFinder {
 }
 
 // pairColumns are those of tables that say which hosts talk or are cabled, and how much. None can add a dependency.
-var pairColumns = slices.Concat(edgeColumns[:6], []textio.Column{
+var pairColumns = slices.Concat(edgeColumns[:edgeType], []textio.Column{
 	{Names: []string{"weight"}, Optional: true},
 	{Names: []string{"class"}, Optional: true},
 })
@@ -49,7 +50,8 @@ var (
 	replyWords = slices.Concat(replyNames, []string{"answer", "ack", "triggers"})
 	// replyKey is such a column as JSON or YAML has it, perhaps within a longer name.
 	replyKey = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?im)(?:^[\s-]*|[{,"']\s*)(?:\w+_)?(?:` + strings.Join(replyWords, "|") + `)(?:_\w+)?["']?\s*[:=]`)
+		anyWord := strings.Join(replyWords, "|")
+		return regexp.MustCompile(`(?im)(?:^[\s-]*|[{,"']\s*)(?:\w+_)?(?:` + anyWord + `)(?:_\w+)?["']?\s*[:=]`)
 	})
 )
 
@@ -62,29 +64,34 @@ type tableLine struct {
 	cells  []string
 }
 
-func linesOf(head []byte) (all []tableLine) {
+// linesOf cuts the start of a file into lines and cells. A binary file has none.
+func linesOf(head []byte) []tableLine {
 	if bytes.IndexByte(head, 0) >= 0 {
 		return nil
 	}
-	separators := strings.NewReplacer(";", ",", "|", ",", "\t", ",")
+
+	var all []tableLine
 	lines := textio.NewLines("", bytes.NewReader(head))
-	cut := func(text string) tableLine {
-		line := tableLine{number: lines.Number(), text: text}
-		for cell := range strings.SplitSeq(separators.Replace(text), ",") {
-			line.cells = append(line.cells, strings.Trim(cell, " \"'`[]"))
-		}
-		return line
-	}
 	// NumPy writes a header as a comment.
 	lines.OnComment = func(text []byte) {
 		if lines.Number() == 1 {
-			all = append(all, cut(strings.TrimLeft(string(text), "#/ ")))
+			all = append(all, cutLine(1, strings.TrimLeft(string(text), "#/ ")))
 		}
 	}
 	for lines.Next() {
-		all = append(all, cut(lines.Text()))
+		all = append(all, cutLine(lines.Number(), lines.Text()))
 	}
 	return all
+}
+
+var cellSeparators = strings.NewReplacer(";", ",", "|", ",", "\t", ",")
+
+func cutLine(number int, text string) tableLine {
+	line := tableLine{number: number, text: text}
+	for cell := range strings.SplitSeq(cellSeparators.Replace(text), ",") {
+		line.cells = append(line.cells, strings.Trim(cell, " \"'`[]"))
+	}
+	return line
 }
 
 // TableIn finds a table that could say that one host waits for another: one with a column of replies,
@@ -93,15 +100,17 @@ func (f *HostFinder) TableIn(head []byte) (line int) {
 	if textio.OnlyHeader(head, pairColumns...) || textio.OnlyHeader(head, routerPairColumns...) {
 		return 0
 	}
+
 	lines := linesOf(head)
+	pairLine := f.firstPair(lines)
 	saysMore := func(l tableLine) bool { return slices.ContainsFunc(f.wordsOf(l.text), f.isOtherWord) }
-	if pair := f.firstPair(lines); pair > 0 && slices.ContainsFunc(lines, saysMore) {
-		return pair
+	if pairLine > 0 && slices.ContainsFunc(lines, saysMore) {
+		return pairLine
 	}
 	if replyKey().Match(head) {
-		line = f.firstName(lines)
+		return cmp.Or(f.firstName(lines), replyHeader(lines))
 	}
-	return cmp.Or(line, replyHeader(lines))
+	return replyHeader(lines)
 }
 
 // RepliesIn finds a table with a column of replies that names some host or router.
@@ -118,7 +127,8 @@ func (f *HostFinder) PairIn(head []byte) (line int) { return f.firstPair(linesOf
 
 func (f *HostFinder) firstPair(lines []tableLine) (line int) {
 	for i, l := range lines {
-		if f.cellsPair(l.cells) && hasLikeNeighbour(lines, i) || f.wordsPair(f.wordsOf(l.text)) {
+		isTableRow := f.cellsPair(l.cells) && hasLikeNeighbour(lines, i)
+		if isTableRow || f.wordsPair(f.wordsOf(l.text)) {
 			return l.number
 		}
 	}
@@ -137,26 +147,34 @@ func replyHeader(lines []tableLine) (line int) {
 	heads := func(header, row []string) bool {
 		return len(header) > 1 && len(header) == len(row) && slices.ContainsFunc(header, isReply)
 	}
+
+	// Only the first line may be a header whose columns are parted by spaces alone.
+	if len(lines) > 1 && heads(strings.Fields(lines[0].text), strings.Fields(lines[1].text)) {
+		return lines[0].number
+	}
 	for i, l := range lines {
 		below := lines[min(i+1, len(lines)-1)] // the rows may lie beyond the start of the file
-		if heads(l.cells, below.cells) || i == 0 && len(lines) > 1 && heads(strings.Fields(l.text), strings.Fields(below.text)) {
+		if heads(l.cells, below.cells) {
 			return l.number
 		}
 	}
 	return 0
 }
 
+// firstName finds a line that names some host or router.
 func (f *HostFinder) firstName(lines []tableLine) (line int) {
 	isName := func(word string) bool { return f.isHost(word) || f.known.matches(word) != nil }
 	for _, l := range lines {
-		if slices.Contains(l.cells, "*") || slices.ContainsFunc(l.cells, isName) || slices.ContainsFunc(f.wordsOf(l.text), isName) {
+		inCells := slices.Contains(l.cells, "*") || slices.ContainsFunc(l.cells, isName)
+		if inCells || slices.ContainsFunc(f.wordsOf(l.text), isName) {
 			return l.number
 		}
 	}
 	return 0
 }
 
-func count(words []string, is func(string) bool) (n int) {
+func count(words []string, is func(string) bool) int {
+	n := 0
 	for _, word := range words {
 		if is(word) {
 			n++
@@ -165,20 +183,27 @@ func count(words []string, is func(string) bool) (n int) {
 	return n
 }
 
+// cellsPair reports whether two cells stand for hosts. Words such as "all" alone are too common to count.
 func (f *HostFinder) cellsPair(cells []string) bool {
 	hosts := count(cells, f.isHost)
-	anyHosts := count(cells, func(cell string) bool { return slices.Contains([]string{"*", "all", "sender"}, strings.ToLower(cell)) })
+	anyHosts := count(cells, func(cell string) bool {
+		return slices.Contains([]string{"*", "all", "sender"}, strings.ToLower(cell))
+	})
 	return hosts+anyHosts > 1 && (hosts > 0 || slices.Contains(cells, "*"))
 }
 
+// wordsPair reports whether the words are two hosts and little else.
 func (f *HostFinder) wordsPair(words []string) bool {
 	return count(words, f.isHost) == 2 && count(words, f.isOtherWord) <= mostOtherWords
 }
 
+var arrowsToSpaces = strings.NewReplacer("->", " ", "--", " ")
+
 // wordsOf cuts a line at spaces, arrows and punctuation, but keeps a colon that is part of a host's name.
-func (f *HostFinder) wordsOf(line string) (words []string) {
+func (f *HostFinder) wordsOf(line string) []string {
 	separates := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;|=\"'`{}[]()<>→", r) }
-	for word := range strings.FieldsFuncSeq(strings.NewReplacer("->", " ", "--", " ").Replace(line), separates) {
+	var words []string
+	for word := range strings.FieldsFuncSeq(arrowsToSpaces.Replace(line), separates) {
 		if f.isHost(word) {
 			words = append(words, word)
 		} else {
@@ -199,7 +224,7 @@ func (f *HostFinder) isHost(word string) bool {
 		_, err := f.known.hostsLike(word)
 		return err == nil
 	}
-	return slices.ContainsFunc(f.known.matches(word), func(p place) bool { return p.terminal != fabric.NoTerminal })
+	return slices.ContainsFunc(f.known.matches(word), place.isHost)
 }
 
 // isOtherWord reports whether a word is neither a number nor a name of the network.

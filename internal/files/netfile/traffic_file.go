@@ -33,7 +33,8 @@ var flowColumns = []textio.Column{
 }
 
 // replyNames are those of the columns that add to the traffic, and the likely misspellings.
-var replyNames = slices.Concat([]string{"replies", "response"}, flowColumns[flowReply].Names, flowColumns[flowCauses].Names)
+var replyNames = slices.Concat([]string{"replies", "response"},
+	flowColumns[flowReply].Names, flowColumns[flowCauses].Names)
 
 // maxFlows bounds the pairs that the rows of a flows file stand for.
 const maxFlows = 1 << 22
@@ -42,13 +43,18 @@ const maxFlows = 1 << 22
 // of flows. With an unknown column it needs a class or a reply too: passed over
 // as an edge list, such a file would take its protocol deadlocks with it.
 func IsFlows(head []byte) bool {
-	classOrReply := textio.Column{Names: slices.Concat(flowColumns[flowClass].Names, flowColumns[flowMessage].Names, replyNames)}
-	return textio.OnlyHeader(head, flowColumns...) || textio.HasHeader(head, flowColumns[flowSrc], flowColumns[flowDst], classOrReply) ||
-		textio.HasHeader(head, textio.Column{Names: flowColumns[flowClass].Names}, textio.Column{Names: flowColumns[flowReply].Names}) ||
-		textio.HasHeader(head, textio.Column{Names: flowColumns[flowMessage].Names}, textio.Column{Names: flowColumns[flowCauses].Names})
+	needed := func(column int) textio.Column { return textio.Column{Names: flowColumns[column].Names} }
+	classOrReply := textio.Column{
+		Names: slices.Concat(flowColumns[flowClass].Names, flowColumns[flowMessage].Names, replyNames),
+	}
+	return textio.OnlyHeader(head, flowColumns...) ||
+		textio.HasHeader(head, needed(flowSrc), needed(flowDst), classOrReply) ||
+		textio.HasHeader(head, needed(flowClass), needed(flowReply)) ||
+		textio.HasHeader(head, needed(flowMessage), needed(flowCauses))
 }
 
-// OnlyRestricts reports whether a header has no columns but those of pairs and their classes, so that the file adds no traffic.
+// OnlyRestricts reports whether a header has no columns but those of pairs and their classes,
+// so that the file adds no traffic.
 func OnlyRestricts(head []byte) bool { return textio.OnlyHeader(head, flowColumns[:flowReply]...) }
 
 // IsLikeFlows reports a header with src and dst that is no edge list's either,
@@ -61,20 +67,21 @@ func IsLikeFlows(head []byte) bool {
 type Network interface {
 	Fabric() *fabric.Fabric
 	Lanes() int
-	// Routing routes a message, or plain flows if that is "", at least between these pairs. If that is nil, it routes all.
+	// Routing routes a message, or plain flows if that is "", at least between these pairs.
+	// If those are nil, it routes all.
 	Routing(ctx context.Context, message string, pairs iter.Seq[pair]) (*route.Design, error)
 }
 
 // Routed is the Network of a routing that treats all messages alike.
-func Routed(r *route.Design) Network { return routed{r} }
+func Routed(design *route.Design) Network { return routed{design: design} }
 
-type routed struct{ routing *route.Design }
+type routed struct{ design *route.Design }
 
-func (r routed) Fabric() *fabric.Fabric { return r.routing.Fabric() }
-func (r routed) Lanes() int             { return r.routing.Lanes() }
+func (r routed) Fabric() *fabric.Fabric { return r.design.Fabric() }
+func (r routed) Lanes() int             { return r.design.Lanes() }
 
 func (r routed) Routing(context.Context, string, iter.Seq[pair]) (*route.Design, error) {
-	return r.routing, nil
+	return r.design, nil
 }
 
 // flowRow is a row of a flows file.
@@ -96,8 +103,8 @@ type flowFile struct {
 	classes  []string
 	answers  []string       // those that the file has used
 	messages map[string]int // the number of each, from 1
-	count    int
-	blank    bool // the first row has no class
+	pairs    int            // that the rows stand for, with repeats
+	blank    bool           // the first row has no class
 	// shared is set where the hardware has its lanes, and a class can add none.
 	shared bool
 	beside bool // as in FlowOptions
@@ -113,7 +120,8 @@ type FlowOptions struct {
 }
 
 // ReadFlows narrows a network's traffic, which has no replies of its own, to the flows or messages in a file.
-func ReadFlows(ctx context.Context, name string, r io.Reader, network Network, opt FlowOptions) (*route.Design, error) {
+func ReadFlows(ctx context.Context, name string, r io.Reader, network Network,
+	opt FlowOptions) (*route.Design, error) {
 	fl := &flowFile{
 		Rows:     textio.NewRows(name, r, flowColumns...),
 		name:     name,
@@ -137,51 +145,76 @@ func ReadFlows(ctx context.Context, name string, r io.Reader, network Network, o
 	return fl.plainFlows(ctx)
 }
 
-func (fl *flowFile) addRow() (err error) {
-	row := flowRow{line: fl.Number()}
-	switch {
-	case fl.Has(flowCauses) && !fl.Has(flowMessage):
+func (fl *flowFile) addRow() error {
+	if fl.Has(flowCauses) && !fl.Has(flowMessage) {
 		return errors.New("causes are messages, so the header needs a column message too")
-	case fl.Has(flowReply) && fl.Has(flowMessage):
-		return errors.New("a file of messages has no column reply; give the reply a row whose dst is sender, and name it under causes")
-	case fl.Has(flowMessage):
+	}
+	if fl.Has(flowReply) && fl.Has(flowMessage) {
+		return errors.New("a file of messages has no column reply; " +
+			"give the reply a row whose dst is sender, and name it under causes")
+	}
+
+	row := flowRow{line: fl.Number()}
+	if fl.Has(flowMessage) {
 		if err := fl.readMessage(&row); err != nil {
 			return err
 		}
 	}
-	if row.src, err = fl.hosts(fl.Field(flowSrc)); err != nil {
+	if err := fl.readEnds(&row); err != nil {
 		return err
 	}
-	if text := fl.Field(flowDst); row.message == "" || !strings.EqualFold(text, "sender") {
-		if row.dst, err = fl.hosts(text); err != nil {
-			return err
-		}
-	} else if fl.known.matches(text) != nil {
-		return fmt.Errorf("%q could be the host of that name, or the one that a cause came from; rename the host", text)
-	}
-	fl.count += len(row.src) * max(len(row.dst), 1)
-	if fl.count > maxFlows {
+
+	fl.pairs += len(row.src) * max(len(row.dst), 1)
+	if fl.pairs > maxFlows {
 		return errTooManyFlows
 	}
 	if len(row.src) == 1 && slices.Equal(row.src, row.dst) {
 		fl.Notef("has flows from a host to itself, which are taken not to enter the network")
 	}
-	row.class, row.replyClass, err = fl.classesOf()
+
+	if err := fl.readClasses(&row); err != nil {
+		return err
+	}
 	fl.rows = append(fl.rows, row)
-	return err
+	return nil
 }
 
-// hosts lists those of a name that take part. It is not nil.
+// readEnds reads a row's sources and destinations.
+func (fl *flowFile) readEnds(row *flowRow) error {
+	var err error
+	row.src, err = fl.hosts(fl.Field(flowSrc))
+	if err != nil {
+		return err
+	}
+
+	dst := fl.Field(flowDst)
+	isToSender := row.message != "" && strings.EqualFold(dst, "sender")
+	if !isToSender {
+		row.dst, err = fl.hosts(dst)
+		return err
+	}
+	if fl.known.matches(dst) != nil {
+		return fmt.Errorf("%q could be the host of that name, or the one that a cause came from; rename the host", dst)
+	}
+	return nil
+}
+
+// hosts lists those of a name that take part, which after damage may be none. It is not nil.
 func (fl *flowFile) hosts(name string) ([]fabric.TerminalID, error) {
 	named, err := fl.known.hostsLike(name)
+	if err != nil {
+		return nil, err
+	}
+
 	f := fl.network.Fabric()
 	hosts := []fabric.TerminalID{}
 	for _, t := range named {
-		if same := f.Same(fl.known.fabric.Terminals()[t]); same != fabric.NoTerminal && int(same) < len(f.Hosts()) {
+		same := f.Same(fl.known.fabric.Terminals()[t])
+		if same != fabric.NoTerminal && int(same) < len(f.Hosts()) {
 			hosts = append(hosts, same)
 		}
 	}
-	return hosts, err
+	return hosts, nil
 }
 
 var errTooManyFlows = fmt.Errorf("more than the limit of %d flows", maxFlows)

@@ -11,14 +11,6 @@ import (
 
 // This file refuses rows of numbers that read as an edge list, and as well as something else.
 
-// bareRow is a line of an edge list that has no header.
-type bareRow struct {
-	ends     [2]string
-	third    string
-	hasArrow bool
-	line     int
-}
-
 func (s *sketch) refuseOtherReadings(rows []bareRow) error {
 	const advice = "write one link on each line, under the header from to"
 	for _, row := range rows {
@@ -28,14 +20,17 @@ func (s *sketch) refuseOtherReadings(rows []bareRow) error {
 		}
 	}
 	switch {
-	case len(rows) == 0 || rows[0].hasArrow:
+	case len(rows) == 0 || rows[0].arrow != "":
 		return nil
 	case startsWithCounts(rows):
-		return textio.Errorf(s.file, rows[0].line, "this could be a link, or the counts of the routers and links below; %s", advice)
+		return textio.Errorf(s.file, rows[0].line,
+			"this could be a link, or the counts of the routers and links below; %s", advice)
 	case fillsGrid(rows):
-		return textio.Errorf(s.file, rows[0].line, "each row could be a link, or the coordinates of a router; %s", advice)
+		return textio.Errorf(s.file, rows[0].line,
+			"each row could be a link, or the coordinates of a router; %s", advice)
 	case listsNeighboursInOrder(rows):
-		return textio.Errorf(s.file, rows[0].line, "each row could be a link, or the two neighbours of one router; %s", advice)
+		return textio.Errorf(s.file, rows[0].line,
+			"each row could be a link, or the two neighbours of one router; %s", advice)
 	}
 	return nil
 }
@@ -56,7 +51,8 @@ func withoutDigits(word string) string {
 	return string(slices.DeleteFunc([]rune(word), unicode.IsDigit))
 }
 
-// startsWithCounts reports whether the first row counts the other rows and their routers, as in METIS and many contests.
+// startsWithCounts reports whether the first row counts the other rows and their routers,
+// as in METIS and many contests.
 func startsWithCounts(rows []bareRow) bool {
 	routers := map[string]bool{}
 	for _, row := range rows[1:] {
@@ -98,9 +94,12 @@ func listsNeighboursInOrder(rows []bareRow) bool {
 func isSymmetric(rows []bareRow, first int) bool {
 	for i, row := range rows {
 		for _, end := range row.ends {
-			j, err := strconv.Atoi(end)
-			j -= first
-			if err != nil || j == i || uint(j) >= uint(len(rows)) || !slices.Contains(rows[j].ends[:], strconv.Itoa(i+first)) {
+			number, err := strconv.Atoi(end)
+			j := number - first
+			if err != nil || j == i || j < 0 || j >= len(rows) {
+				return false
+			}
+			if !slices.Contains(rows[j].ends[:], strconv.Itoa(i+first)) {
 				return false
 			}
 		}

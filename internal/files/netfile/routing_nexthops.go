@@ -43,7 +43,7 @@ type nextHops struct {
 	byDest  []destRows
 	lanes   int
 	byInput bool // some row depends on the input port or lane
-	hashed  bool
+	hashing route.Hashing
 	scope   route.Scope
 }
 
@@ -55,11 +55,7 @@ func (t *nextHops) Headers(buf []route.Header, src, dst fabric.TerminalID) []rou
 }
 
 func (t *nextHops) Describe() route.Traits {
-	traits := route.Traits{Scope: t.scope, HasRows: true}
-	if t.hashed {
-		traits.Hashing = route.Hashed
-	}
-	return traits
+	return route.Traits{Hashing: t.hashing, Scope: t.scope, HasRows: true}
 }
 
 // destRows are the rows for one destination: by router, then input, with the row for any lane last.
@@ -76,9 +72,9 @@ type indexedRow struct {
 	outputs []output
 }
 
-// number gives terminals, routers and everywhere their places in byDest.
-func (t *nextHops) number(p place) int {
-	if p.terminal != fabric.NoTerminal {
+// indexOf gives everywhere, the routers and then the terminals their places in byDest.
+func (t *nextHops) indexOf(p place) int {
+	if p.isHost() {
 		return 1 + len(t.fabric.Routers()) + int(p.terminal)
 	}
 	return 1 + int(p.router)
@@ -90,37 +86,49 @@ func (t *nextHops) index() {
 	t.byDest = make([]destRows, 1+routers+len(t.fabric.Terminals()))
 	counts := make([]int, len(t.byDest))
 	for key := range t.rows {
-		counts[t.number(key.dest)]++
+		counts[t.indexOf(key.dest)]++
 	}
+
 	for key, row := range t.rows {
-		d := &t.byDest[t.number(key.dest)]
+		i := t.indexOf(key.dest)
+		d := &t.byDest[i]
 		if d.rows == nil {
-			d.rows = make([]indexedRow, 0, counts[t.number(key.dest)])
+			d.rows = make([]indexedRow, 0, counts[i])
 		}
 		d.rows = append(d.rows, indexedRow{router: key.router, in: key.in, lane: key.lane, outputs: row.outputs})
 	}
 	t.rows = nil
+
 	for i := range t.byDest {
-		d := &t.byDest[i]
-		slices.SortFunc(d.rows, func(a, b indexedRow) int {
-			if a.router != b.router {
-				return cmp.Compare(a.router, b.router)
-			}
-			return cmp.Or(cmp.Compare(a.in, b.in), cmp.Compare(b.lane, a.lane))
-		})
-		if 8*len(d.rows) < routers {
-			continue
-		}
-		d.first = make([]int32, routers+1)
-		for _, row := range d.rows {
-			d.first[row.router+1]++
-		}
-		for r := range routers {
-			d.first[r+1] += d.first[r]
-		}
+		t.byDest[i].arrange(routers)
 	}
 }
 
+// routersPerRow is how many routers there may be to each row for destRows.first to take no more memory than the rows.
+const routersPerRow = 8
+
+// arrange sorts the rows, and notes where each router's start.
+func (d *destRows) arrange(routers int) {
+	slices.SortFunc(d.rows, func(a, b indexedRow) int {
+		if a.router != b.router {
+			return cmp.Compare(a.router, b.router)
+		}
+		return cmp.Or(cmp.Compare(a.in, b.in), cmp.Compare(b.lane, a.lane))
+	})
+	if routersPerRow*len(d.rows) < routers {
+		return
+	}
+
+	d.first = make([]int32, routers+1)
+	for _, row := range d.rows {
+		d.first[row.router+1]++
+	}
+	for r := range routers {
+		d.first[r+1] += d.first[r]
+	}
+}
+
+// at gives the rows of one router.
 func (d *destRows) at(r fabric.RouterID) []indexedRow {
 	if d.first != nil {
 		return d.rows[d.first[r]:d.first[r+1]]
@@ -160,7 +168,7 @@ func (t *nextHops) outputs(at fabric.RouterID, from route.Hop, dst fabric.Termin
 		if dest == everywhere && t.fabric.Terminals()[dst].Router == at {
 			return deliver
 		}
-		rows := t.byDest[t.number(dest)].at(at)
+		rows := t.byDest[t.indexOf(dest)].at(at)
 		for i := 0; i < len(inputs) && len(rows) > 0; i++ {
 			if row := rowFor(rows, inputs[i], int8(from.Lane)); row != nil {
 				return row.outputs
@@ -191,7 +199,8 @@ func (t *nextHops) portFor(at fabric.RouterID, out output, dst fabric.TerminalID
 func (t *nextHops) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
 	before := len(buf)
 	for _, out := range t.outputs(at, from, h.Dest) {
-		switch channel, terminal := t.fabric.AtPort(at, t.portFor(at, out, h.Dest)); {
+		channel, terminal := t.fabric.AtPort(at, t.portFor(at, out, h.Dest))
+		switch {
 		case terminal != fabric.NoTerminal:
 			buf = append(buf, route.AtTerminal(terminal))
 		case channel == fabric.NoChannel:
@@ -207,52 +216,79 @@ func (t *nextHops) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h r
 
 // simplified is t as forwarding tables if that is all it is: those can be repaired and exported.
 func (t *nextHops) simplified() *route.Design {
-	f := t.fabric
 	t.index()
-	if t.byInput || t.lanes > 1 || len(f.Routers())*f.Addresses() > maxEntries {
+	isTooLarge := len(t.fabric.Routers())*t.fabric.Addresses() > maxEntries
+	if t.byInput || t.lanes > 1 || isTooLarge || t.hasChoice() {
 		return route.DesignOf(t)
 	}
-	keeps, resets := false, false
+
+	tables := route.NewForwarding(t.fabric)
+	tables.Stated = t.scope
+	keeps, resets := t.laneHabits()
+	switch {
+	case keeps && resets:
+		tables.Foreign = route.EitherLane
+	case keeps:
+		tables.Foreign = route.KeepsLane
+	}
+	for dst := range fabric.TerminalID(len(t.fabric.Hosts())) {
+		t.fillEntries(tables, dst)
+	}
+	return route.DesignOf(tables)
+}
+
+// hasChoice reports whether some row has several outputs.
+func (t *nextHops) hasChoice() bool {
 	for _, d := range t.byDest {
 		for _, row := range d.rows {
 			if len(row.outputs) > 1 {
-				return route.DesignOf(t)
-			}
-			if len(row.outputs) == 1 && !row.outputs[0].local {
-				keeps = keeps || row.outputs[0].lane == keepLane
-				resets = resets || row.outputs[0].lane != keepLane
+				return true
 			}
 		}
 	}
-	tables := route.NewForwarding(f)
-	tables.Stated = t.scope
-	if keeps {
-		tables.Foreign = route.KeepsLane
-	}
-	if keeps && resets {
-		tables.Foreign = route.EitherLane
-	}
-	for i, host := range f.Hosts() {
-		dst := fabric.TerminalID(i)
-		set := func(at fabric.RouterID, outputs []output) {
-			port := fabric.NoPort
-			if len(outputs) > 0 {
-				port = t.portFor(at, outputs[0], dst)
-			}
-			for offset := range fabric.Address(host.Addresses()) {
-				tables.SetPort(at, host.Address+offset, port)
-			}
-		}
-		// More specific rows overwrite the others, in the order that outputs keeps.
-		places := placesOf(f, dst)
-		for _, dest := range slices.Backward(places[:]) {
-			for _, row := range t.byDest[t.number(dest)].rows {
-				set(row.router, row.outputs)
-			}
-			if dest == everywhere {
-				set(host.Router, deliver)
+	return false
+}
+
+// laneHabits reports whether some output keeps a packet's lane, and whether some sets it.
+// On one lane that matters only to the packets of another routing, during a change.
+func (t *nextHops) laneHabits() (keeps, resets bool) {
+	for _, d := range t.byDest {
+		for _, row := range d.rows {
+			for _, out := range row.outputs {
+				switch {
+				case out.local:
+				case out.lane == keepLane:
+					keeps = true
+				default:
+					resets = true
+				}
 			}
 		}
 	}
-	return route.DesignOf(tables)
+	return keeps, resets
+}
+
+// fillEntries sets every router's port for one host.
+func (t *nextHops) fillEntries(tables *route.Forwarding, dst fabric.TerminalID) {
+	host := t.fabric.Terminals()[dst]
+	set := func(at fabric.RouterID, outputs []output) {
+		port := fabric.NoPort
+		if len(outputs) > 0 {
+			port = t.portFor(at, outputs[0], dst)
+		}
+		for offset := range fabric.Address(host.Addresses()) {
+			tables.SetPort(at, host.Address+offset, port)
+		}
+	}
+
+	// More specific rows overwrite the others, in the order that outputs keeps.
+	places := placesOf(t.fabric, dst)
+	for _, dest := range slices.Backward(places[:]) {
+		for _, row := range t.byDest[t.indexOf(dest)].rows {
+			set(row.router, row.outputs)
+		}
+		if dest == everywhere {
+			set(host.Router, deliver)
+		}
+	}
 }

@@ -39,26 +39,33 @@ func BookSimRouting(ctx context.Context, f *fabric.Fabric) (*route.Forwarding, e
 	return tables, nil
 }
 
-// firstPorts is the port by which start reaches each router.
+// firstPorts is the port by which start reaches each router, by Dijkstra's algorithm.
 func firstPorts(f *fabric.Fabric, start fabric.RouterID) []fabric.Port {
 	first := slices.Repeat([]fabric.Port{fabric.NoPort}, len(f.Routers()))
 	distance := slices.Repeat([]int64{math.MaxInt64}, len(f.Routers()))
 	distance[start] = 0
-	for open := (queue.Heap{uint64(start)}); len(open) > 0; {
+
+	// A key is a distance and then a router, so that the lowest router comes first among equals.
+	open := queue.Heap{uint64(start)}
+	for len(open) > 0 {
 		key := open.Pop()
 		at := fabric.RouterID(key % limits.Routers)
 		if int64(key/limits.Routers) > distance[at] {
 			continue
 		}
+
 		begin, end := f.Out(at)
 		for _, c := range f.Channels()[begin:end] {
-			if d := distance[at] + int64(c.Latency); d < distance[c.To] {
-				distance[c.To], first[c.To] = d, first[at]
-				if at == start {
-					first[c.To] = c.FromPort
-				}
-				open.Push(uint64(d)*limits.Routers + uint64(c.To))
+			d := distance[at] + int64(c.Latency)
+			if d >= distance[c.To] {
+				continue
 			}
+			distance[c.To] = d
+			first[c.To] = first[at]
+			if at == start {
+				first[c.To] = c.FromPort
+			}
+			open.Push(uint64(d)*limits.Routers + uint64(c.To))
 		}
 	}
 	return first
