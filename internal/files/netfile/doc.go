@@ -2,7 +2,7 @@
 // Each format has a function IsX, which tells it by the start of a file, and a function ReadX.
 //
 //	Topology   topology_dot*.go        Graphviz's DOT
-//	           topology_graphml.go     GraphML, also as yEd draws it
+//	           topology_graphml*.go    GraphML, also as yEd draws it
 //	           topology_edgelist*.go   one link on each line, with or without a header
 //	           topology_anynet.go      BookSim's anynet
 //	           topology_ibsim.go       net files of the simulator ibsim

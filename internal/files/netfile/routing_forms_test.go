@@ -2,12 +2,10 @@ package netfile_test
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files/netfile"
 	"github.com/boomgate/boomgate/route"
 )
@@ -23,29 +21,6 @@ const (
 		x:1 -- y:1; x:2 -- z:1; x:4 -- z:3; z:2 -- y:2; cpu -- x:3; gpu -- y:3; disk -- y:4 }`
 )
 
-func topologyOf(t testing.TB, dot string) *netfile.Topology {
-	t.Helper()
-	topology, err := netfile.ReadDOT("net.dot", strings.NewReader(dot))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return topology
-}
-
-func readNextHops(topology *netfile.Topology, text string) (route.Routing, error) {
-	read := func(read func(string, io.Reader) error) error { return read("f", strings.NewReader(text)) }
-	return netfile.ReadNextHops([]netfile.File{{Head: []byte(text), Read: read}}, topology)
-}
-
-func hostNamed(t testing.TB, f *fabric.Fabric, name string) fabric.TerminalID {
-	t.Helper()
-	host := slices.IndexFunc(f.Terminals(), func(terminal fabric.Terminal) bool { return terminal.Name == name })
-	if host < 0 {
-		t.Fatalf("there is no host %q", name)
-	}
-	return fabric.TerminalID(host)
-}
-
 // firstHops spells the outputs that a packet has at its source, each as port:lane.
 func firstHops(t testing.TB, r route.Routing, from, to string) string {
 	t.Helper()
@@ -59,13 +34,6 @@ func firstHops(t testing.TB, r route.Routing, from, to string) string {
 	}
 	slices.Sort(outputs)
 	return strings.Join(outputs, " ")
-}
-
-func wantError(t testing.TB, input string, err error, want string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), want) {
-		t.Errorf("%q: got the error %v, want %s", input, err, want)
-	}
 }
 
 func TestEveryFormOfAnOutput(t *testing.T) {
