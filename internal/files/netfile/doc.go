@@ -19,9 +19,9 @@
 // routers, pairs links into cables, numbers ports and builds the Topology. The readers of routings and traffic
 // look up routers, hosts and ports in names (names.go).
 //
-// To add a format, write its IsX and ReadX in a file named like those above, and list the two in package files,
-// which decides in what order formats are tried. topology_ibsim.go is a short model of a topology's reader, and
-// routing_paths.go of a routing's.
+// To add a format, write its IsX and ReadX in a file named like those above, and list the two in
+// ../networkkinds.go. topology_ibsim.go is a short model of a topology's reader, and routing_paths.go of
+// a routing's.
 //
 // Readers fail closed. What could be read in two ways is refused with its line, or is a gap (textio.Lack),
 // which withholds a proof. What is set aside without harm gets a note (textio.Notef).

@@ -95,7 +95,8 @@ func TestAHostsLinkHasItsDirection(t *testing.T) {
 	} {
 		wantDirections(t, topology, flows, want)
 	}
-	wantError(t, "all traffic", netfile.CheckDirections(t.Context(), topology.OneWay, topology.Fabric, nil), "this link leads only")
+	wantError(t, "all traffic", netfile.CheckDirections(t.Context(), topology.OneWay, topology.Fabric, nil),
+		"this link leads only")
 }
 
 func TestAHostMayHaveOnePortForEachDirection(t *testing.T) {
@@ -117,7 +118,8 @@ func TestAHostMayHaveOnePortForEachDirection(t *testing.T) {
 func wantDirections(t *testing.T, topology *netfile.Topology, flows, want string) {
 	t.Helper()
 	network := netfile.Routed(route.DesignOf(route.NewForwarding(topology.Fabric)))
-	routing, err := netfile.ReadFlows(t.Context(), "flows", strings.NewReader(flows), network, netfile.FlowOptions{Whole: topology.Fabric})
+	routing, err := netfile.ReadFlows(t.Context(), "flows", strings.NewReader(flows), network,
+		netfile.FlowOptions{Whole: topology.Fabric})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -146,7 +148,8 @@ func TestFlowsBesideTheTrafficTakeNothingAway(t *testing.T) {
 			t.Fatal(err)
 		}
 		beside := netfile.FlowOptions{Whole: routing.Fabric(), Beside: true}
-		routing, err = netfile.ReadFlows(t.Context(), "flows", strings.NewReader(tc.flows), netfile.Routed(route.DesignOf(routing)), beside)
+		routing, err = netfile.ReadFlows(t.Context(), "flows", strings.NewReader(tc.flows),
+			netfile.Routed(route.DesignOf(routing)), beside)
 		if err != nil {
 			t.Fatal(err)
 		}

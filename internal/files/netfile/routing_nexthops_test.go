@@ -41,13 +41,15 @@ func TestIndexedRowsAgreeWithPlainLookups(t *testing.T) {
 	f := built.Fabric
 	var hops []route.Hop
 	for c := range f.Channels() {
-		hops = append(hops, route.Over(fabric.ChannelID(c), 0), route.Over(fabric.ChannelID(c), 1), route.AtTerminal(fabric.TerminalID(c%len(f.Hosts()))))
+		hops = append(hops, route.Over(fabric.ChannelID(c), 0), route.Over(fabric.ChannelID(c), 1),
+			route.AtTerminal(fabric.TerminalID(c%len(f.Hosts()))))
 	}
 	for seed := range uint64(24) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		table := &nextHops{fabric: f, rows: map[match]nextHopRow{}, lanes: 1, byInput: seed%2 == 1}
 		for range 2 << (seed / 2) {
-			key := match{fabric.RouterID(rng.IntN(len(f.Routers()))), placesOf(f, fabric.TerminalID(rng.IntN(len(f.Hosts()))))[rng.IntN(3)], anyInput, anyLane}
+			key := match{fabric.RouterID(rng.IntN(len(f.Routers()))),
+				placesOf(f, fabric.TerminalID(rng.IntN(len(f.Hosts()))))[rng.IntN(3)], anyInput, anyLane}
 			if table.byInput {
 				key.in, key.lane = rng.Int32N(7)+anyHost, int8(rng.IntN(3))+anyLane
 			}
@@ -66,7 +68,8 @@ func TestIndexedRowsAgreeWithPlainLookups(t *testing.T) {
 				if len(want) > 0 {
 					port = table.portFor(at, want[0], dst)
 				}
-				if got := table.outputs(at, from, dst); !slices.Equal(got, want) || isTables && tables.Port(at, host.Address) != port {
+				got := table.outputs(at, from, dst)
+				if !slices.Equal(got, want) || isTables && tables.Port(at, host.Address) != port {
 					t.Fatalf("seed %d: from %v to %d: %v, want %v", seed, from, dst, got, want)
 				}
 			}

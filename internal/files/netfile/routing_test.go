@@ -13,7 +13,8 @@ import (
 func TestBookSimTieBreakAndLatency(t *testing.T) {
 	square := sample(t, "square.anynet")
 	// From 0 to 2 the way through 1 wins a tie, and loses once it is slower.
-	for file, want := range map[string]string{square: "1", square + "router 1 router 2 2\n": "3", square + "router 2 router 1 2\n": "1",
+	for file, want := range map[string]string{square: "1", square + "router 1 router 2 2\n": "3",
+		square + "router 2 router 1 2\n": "1",
 		strings.NewReplacer("node 0", "node 1", "node 1", "node 0").Replace(square) + "router 0 node 1 5\n": "3"} {
 		f, err := netfile.ReadAnynet("f", strings.NewReader(file))
 		if err != nil {
@@ -23,7 +24,8 @@ func TestBookSimTieBreakAndLatency(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if channel, _ := f.AtPort(0, tables.Port(0, f.Hosts()[2].Address)); f.Routers()[f.Channels()[channel].To].Name != want {
+		channel, _ := f.AtPort(0, tables.Port(0, f.Hosts()[2].Address))
+		if f.Routers()[f.Channels()[channel].To].Name != want {
 			t.Errorf("%s: the first hop is not to %s", file, want)
 		}
 	}
@@ -53,9 +55,10 @@ func TestRoutingsOnARing(t *testing.T) {
 		"a path that jumps":        {paths + "a,d,a d\n", "", verify.Broken, 0},
 		"flows that miss the loop": {shortest, "src,dst\na,*\n*,a\n", verify.DeadlockFree, 0},
 		"replies share lanes":      {dateline, "src,dst,reply\na,b,same\nb,a,same\n", verify.Deadlock, 4},
-		"replies with remarks":     {dateline, "src,dst,reply\na,b,same # reads\nb,a,same#writes\n", verify.Deadlock, 4},
-		"one side asks":            {dateline, "src,dst,reply\na,b,same\n", verify.DeadlockFree, 0},
-		"replies apart":            {dateline, sample(t, "replies-apart.csv"), verify.DeadlockFree, 0},
+		"replies with remarks": {dateline, "src,dst,reply\na,b,same # reads\nb,a,same#writes\n",
+			verify.Deadlock, 4},
+		"one side asks": {dateline, "src,dst,reply\na,b,same\n", verify.DeadlockFree, 0},
+		"replies apart": {dateline, sample(t, "replies-apart.csv"), verify.DeadlockFree, 0},
 	} {
 		routing, err := ringRouting(t, tc.routes, tc.flows)
 		if err != nil {
@@ -93,7 +96,8 @@ func TestBadRoutingsNameTheLine(t *testing.T) {
 }
 
 func TestFlowsWithAnUnknownColumnAreNotPassedOver(t *testing.T) {
-	for header, want := range map[string]bool{"src,dst,reply,bytes": true, "src,dst,class,rply": true, "src,dst,latency": false} {
+	for header, want := range map[string]bool{"src,dst,reply,bytes": true, "src,dst,class,rply": true,
+		"src,dst,latency": false} {
 		if netfile.IsFlows([]byte(header)) != want {
 			t.Errorf("%s: want %v", header, want)
 		}
@@ -106,21 +110,24 @@ func TestPathsCountThePairsThatTheyLeaveOut(t *testing.T) {
 		t.Fatal(err)
 	}
 	paths, err := netfile.ReadPaths("f", strings.NewReader("src,dst,path\nb,a,b a\nb,a.1,b a\na.1,b,a b\nb,b,b\n"), f)
-	if want := fmt.Sprint(30001*30000-30001, " of the ", 30001*30000); err != nil || !strings.Contains(paths.Scope.Covers, want) {
+	want := fmt.Sprint(30001*30000-30001, " of the ", 30001*30000)
+	if err != nil || !strings.Contains(paths.Scope.Covers, want) {
 		t.Errorf("%s, %v; want %s", paths.Scope.Covers, err, want)
 	}
 }
 
 // FuzzRouting also sets the verifier against the checker on whatever is accepted.
 func FuzzRouting(f *testing.F) {
-	for _, routes := range []string{sample(f, "ring-dateline.csv"), sample(f, "ring-paths.csv"), "router,dst,from,next\na,*,,b e:1\nb,*,a,c\nb,*,,a:1 c\nc,*,,d b\nd,*,,e\ne,*,,a d:1\n"} {
+	for _, routes := range []string{sample(f, "ring-dateline.csv"), sample(f, "ring-paths.csv"),
+		"router,dst,from,next\na,*,,b e:1\nb,*,a,c\nb,*,,a:1 c\nc,*,,d b\nd,*,,e\ne,*,,a d:1\n"} {
 		f.Add(routes, "")
 		f.Add(routes, "src,dst,class,reply\na,c,p,q\n*,b,q,same\n")
 		f.Add(routes, "message,src,dst,class,causes\nm,a,*,p,n o\nn,*,sender,q,\no,*,b*,q,n\n")
 	}
 	f.Fuzz(func(t *testing.T, routes, flows string) {
 		if routing, err := ringRouting(t, routes, flows); err == nil {
-			if r := judge(t, routing); slices.Contains([]verify.Verdict{verify.DeadlockFree, verify.Deadlock}, r.Verdict) && r.Undelivered > 0 {
+			r := judge(t, routing)
+			if slices.Contains([]verify.Verdict{verify.DeadlockFree, verify.Deadlock}, r.Verdict) && r.Undelivered > 0 {
 				t.Errorf("%s with undelivered paths", r.Verdict)
 			}
 		}

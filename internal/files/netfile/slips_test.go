@@ -13,14 +13,16 @@ func twoClasses(one, other string) string {
 
 func TestASlipInAClassMakesNoLanes(t *testing.T) {
 	dateline := sample(t, "ring-dateline.csv")
-	for _, slip := range []string{"Read_Req", "read-req", "readreq", "read_req.", "ｒｅａｄ_ｒｅｑ", "réad_req", "raed_req", "read_rqe", "dear_req"} {
+	for _, slip := range []string{"Read_Req", "read-req", "readreq", "read_req.", "ｒｅａｄ_ｒｅｑ", "réad_req", "raed_req",
+		"read_rqe", "dear_req"} {
 		_, err := ringRouting(t, dateline, twoClasses("read_req", slip))
 		wantError(t, slip, err, `flows:3: "`+slip+`" would be a class with lanes of its own, and may be a slip for "read_req"`)
 	}
 }
 
 func TestOtherSpellingsOfAClassMakeNoLanes(t *testing.T) {
-	for _, names := range [][2]string{{"straße", "STRASSE"}, {"1", "01"}, {"1", "1.00"}, {"vn0", "v0n"}, {"request", "r\u0435quest"}} {
+	for _, names := range [][2]string{{"straße", "STRASSE"}, {"1", "01"}, {"1", "1.00"}, {"vn0", "v0n"},
+		{"request", "r\u0435quest"}} {
 		_, err := ringRouting(t, sample(t, "ring-dateline.csv"), twoClasses(names[0], names[1]))
 		wantError(t, names[1], err, "may be a slip for")
 	}
@@ -28,7 +30,8 @@ func TestOtherSpellingsOfAClassMakeNoLanes(t *testing.T) {
 
 func TestClassesThatDifferByMoreHaveTheirLanes(t *testing.T) {
 	dateline := sample(t, "ring-dateline.csv")
-	for _, names := range [][2]string{{"vn0", "vn1"}, {"vn01", "vn10"}, {"m2s", "s2m"}, {"req", "rsp"}, {"0", "1"}, {"req", "req2"}} {
+	for _, names := range [][2]string{{"vn0", "vn1"}, {"vn01", "vn10"}, {"m2s", "s2m"}, {"req", "rsp"}, {"0", "1"},
+		{"req", "req2"}} {
 		routing, err := ringRouting(t, dateline, twoClasses(names[0], names[1]))
 		if err != nil {
 			t.Errorf("%s: %v", names, err)
@@ -70,7 +73,8 @@ func TestRowsOfNumbersThatMayBeNoEdgeListAreRefused(t *testing.T) {
 		{"names with a dot", "0.0 0.1 1.0\n0.1 1.1\n", "could be a weight"},
 		{"a set of neighbours", "0 1 {3}\n1 2\n", "could be a weight"},
 		{"coordinates", "0 0\n0 1\n1 0\n1 1\n", "or the coordinates of a router"},
-		{"neighbours by line", "1 3\n0 2\n1 3\n0 2\n", "f:1: each row could be a link, or the two neighbours of one router"},
+		{"neighbours by line", "1 3\n0 2\n1 3\n0 2\n",
+			"f:1: each row could be a link, or the two neighbours of one router"},
 		{"neighbours by line, from 1", "2 4\n1 3\n2 4\n1 3\n", "f:1: each row could be a link"},
 	} {
 		_, err := netfile.ReadEdgeList("f", strings.NewReader(tc.file))

@@ -27,7 +27,8 @@ func (w dotWriter) operand(depth int) string {
 	if depth < 3 && w.IntN(4) == 0 {
 		return w.pick("", "subgraph ", "subgraph s ", "SubGraph t ", `subgraph "s" `) + w.body(depth+1)
 	}
-	node := w.pick("a", `"a"`, "<a>", "b", "c", "d", `"c" + "d"`, "cd", "1", "-2.5", `"x\"y"`, `"node"`, "é", "\"long\\\nname\"") + w.pick("", "", "", ":p", `:"q":n`, ":sw")
+	node := w.pick("a", `"a"`, "<a>", "b", "c", "d", `"c" + "d"`, "cd", "1", "-2.5", `"x\"y"`, `"node"`, "é",
+		"\"long\\\nname\"") + w.pick("", "", "", ":p", `:"q":n`, ":sw")
 	if w.IntN(5) == 0 {
 		return node + ", " + w.pick("b", "c:p", "e")
 	}
@@ -35,7 +36,8 @@ func (w dotWriter) operand(depth int) string {
 }
 
 func (w dotWriter) attributes() string {
-	return "[" + w.pick("dir=back", "dir=forward", "dir=none", `dir="both"`, "key=k", "key=l, latency=4", "latency=2; color=red", "latency=3][dir=back", "tailport=r", "") + "]"
+	return "[" + w.pick("dir=back", "dir=forward", "dir=none", `dir="both"`, "key=k", "key=l, latency=4",
+		"latency=2; color=red", "latency=3][dir=back", "tailport=r", "") + "]"
 }
 
 func (w dotWriter) body(depth int) string {
@@ -83,7 +85,8 @@ func (g drawnGraph) facts() (all []string) {
 			slices.Reverse(ends[:])
 		}
 		if e.Tail != e.Head {
-			all = append(all, fmt.Sprint(ends, e.Dir == "back" || e.Dir == "forward" || e.Dir == "" && g.Directed, " ", e.Latency))
+			all = append(all, fmt.Sprint(ends, e.Dir == "back" || e.Dir == "forward" || e.Dir == "" && g.Directed,
+				" ", e.Latency))
 		}
 	}
 	slices.Sort(all)
@@ -96,7 +99,8 @@ func (s *sketch) facts() (all []string) {
 		all = append(all, fmt.Sprint(n.name, " has ", stated(n.terminals)))
 	}
 	for _, l := range s.links {
-		all = append(all, fmt.Sprint([2]string{s.nodes[l.ends[0]].name + ":" + l.labels[0], s.nodes[l.ends[1]].name + ":" + l.labels[1]}, l.oneWay, " ", stated(int(l.latency[0]))))
+		all = append(all, fmt.Sprint([2]string{s.nodes[l.ends[0]].name + ":" + l.labels[0], s.nodes[l.ends[1]].name +
+			":" + l.labels[1]}, l.oneWay, " ", stated(int(l.latency[0]))))
 	}
 	slices.Sort(all)
 	return all
@@ -136,7 +140,8 @@ func TestDOTMeansWhatItMeansToGraphviz(t *testing.T) {
 func BenchmarkLargeDOT(b *testing.B) {
 	var text strings.Builder
 	for i := range maxLinks {
-		fmt.Fprintf(&text, "\"sw%d\":%d -- \"sw%d\":%d;\n", i%(limits.Routers/2), 1+i>>15, (i+1+i>>15)%(limits.Routers/2), 20+i>>15)
+		fmt.Fprintf(&text, "\"sw%d\":%d -- \"sw%d\":%d;\n", i%(limits.Routers/2), 1+i>>15,
+			(i+1+i>>15)%(limits.Routers/2), 20+i>>15)
 	}
 	b.ReportAllocs()
 	for b.Loop() {

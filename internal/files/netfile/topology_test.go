@@ -25,7 +25,8 @@ var (
 func wiring(f *netfile.Topology) string {
 	var words []string
 	for _, c := range f.Channels() {
-		words = append(words, fmt.Sprintf("%s%d>%s%d", f.Routers()[c.From].Name, c.FromPort, f.Routers()[c.To].Name, c.ToPort))
+		words = append(words, fmt.Sprintf("%s%d>%s%d", f.Routers()[c.From].Name, c.FromPort, f.Routers()[c.To].Name,
+			c.ToPort))
 	}
 	for _, h := range f.Hosts() {
 		words = append(words, fmt.Sprintf("%s@%s%d", h.Name, f.Routers()[h.Router].Name, h.Port))
@@ -94,10 +95,12 @@ func TestBadTopologiesNameTheLine(t *testing.T) {
 		{edges, "a b\nc\n", `f:2: "c" is not a link`},
 		{anynet, "router 0 node 0 router 1\nrouter 1 node 0", "f:2: node 0 is on router 0 and on router 1"},
 		{anynet, "router 0 node 0 node 1 router", "must"},
-		{anynet, "router 0 node 0 router 1\nrouter 1 node 1 router 2\n", "f:2: router 2 has one link, no node and no line"},
+		{anynet, "router 0 node 0 router 1\nrouter 1 node 1 router 2\n",
+			"f:2: router 2 has one link, no node and no line"},
 		{anynet, "router 0 node 0 node 1 router 2", "router 1 is missing"},
 	} {
-		if _, err := tc.kind.read("f", strings.NewReader(tc.file)); err == nil || !strings.Contains(err.Error(), tc.want) {
+		_, err := tc.kind.read("f", strings.NewReader(tc.file))
+		if err == nil || !strings.Contains(err.Error(), tc.want) {
 			t.Errorf("%.60s: %v; want %s", tc.file, err, tc.want)
 		}
 	}
@@ -113,7 +116,8 @@ func FuzzTopology(f *testing.F) {
 	f.Fuzz(func(t *testing.T, kind uint8, file string) {
 		read := kinds[int(kind)%len(kinds)]
 		read.is([]byte(file))
-		if f, err := read.read("f", strings.NewReader(file)); err == nil && len(f.Hosts()) < 2 || err != nil && !strings.HasPrefix(err.Error(), "f:") {
+		f, err := read.read("f", strings.NewReader(file))
+		if err == nil && len(f.Hosts()) < 2 || err != nil && !strings.HasPrefix(err.Error(), "f:") {
 			t.Errorf("accepted without hosts, or refused without the file's name: %v", err)
 		}
 	})

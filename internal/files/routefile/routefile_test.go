@@ -88,7 +88,9 @@ func TestAwkwardNamesStayText(t *testing.T) {
 	for _, r := range back.Routers() {
 		names = append(names, r.Name)
 	}
-	if got := strings.Join(names, "|"); got != "router0_|router1|router2|router3|rack #1: top|router0|router6" || !slices.Equal(back.Channels(), f.Channels()) {
+	got := strings.Join(names, "|")
+	if got != "router0_|router1|router2|router3|rack #1: top|router0|router6" ||
+		!slices.Equal(back.Channels(), f.Channels()) {
 		t.Errorf("%s with %v", got, back.Channels())
 	}
 }
@@ -128,7 +130,8 @@ func TestNextHopsKeepLanesThatDependOnTheHost(t *testing.T) {
 		t.Fatal(err)
 	}
 	for src := range fabric.TerminalID(2) {
-		if hops := back.Next(nil, 0, route.AtTerminal(src), route.Header{Dest: 2}); len(hops) != 1 || hops[0].Lane != fabric.Lane(src) {
+		hops := back.Next(nil, 0, route.AtTerminal(src), route.Header{Dest: 2})
+		if len(hops) != 1 || hops[0].Lane != fabric.Lane(src) {
 			t.Errorf("host %d gets %v", src, hops)
 		}
 	}
@@ -146,7 +149,8 @@ func TestDamagedRulesAreRefusedByLine(t *testing.T) {
 		{`{"0":3}`, `{"0":1,"0":3}`, "stands twice"},
 		{`{"0":3}`, `{"0":4}`, "the rules of tag 0 do not exist"},
 	} {
-		if _, err := Read("f", strings.NewReader(strings.Replace(sample(t, "rules"), edit[0], edit[1], 1))); err == nil || !strings.Contains(err.Error(), edit[2]) {
+		_, err := Read("f", strings.NewReader(strings.Replace(sample(t, "rules"), edit[0], edit[1], 1)))
+		if err == nil || !strings.Contains(err.Error(), edit[2]) {
 			t.Errorf("%v: %v", edit, err)
 		}
 	}

@@ -56,7 +56,8 @@ def route(at, dst, packet): return `
 			t.Errorf("%s: %s: %s; want %s", hops, result.Verdict, result.Reason, want)
 		}
 	}
-	for _, hops := range []string{"circle(at) if gate(a = 1).masked else line(at, dst)", "line(at, dst) if gate(a = 1).masked else circle(at)"} {
+	for _, hops := range []string{"circle(at) if gate(a = 1).masked else line(at, dst)",
+		"line(at, dst) if gate(a = 1).masked else circle(at)"} {
 		if result := judge(t, name, head+hops, "ring:4"); result.Holds() {
 			t.Errorf("%s is proved, though one value of the x deadlocks", hops)
 		}

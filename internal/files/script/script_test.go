@@ -62,7 +62,8 @@ def route(at, dst, packet):
 			x += int(f.Channels()[from.Channel].From)
 		}
 		first, _ := f.Out(at)
-		return slices.Compact([]route.Hop{route.Over(first+fabric.ChannelID(x%6), fabric.Lane(x%3)), route.Over(f.Direct()[at*7+dst], 0)}[:1+x%2])
+		return slices.Compact([]route.Hop{route.Over(first+fabric.ChannelID(x%6), fabric.Lane(x%3)),
+			route.Over(f.Direct()[at*7+dst], 0)}[:1+x%2])
 	}
 	asked := 0
 	for pair := range fabric.TerminalID(14 * 14) {
@@ -85,7 +86,8 @@ def route(at, dst, packet):
 				if !slices.Equal(got, want(at, fabric.RouterID(dst/2), seen[i], h.Tag)) {
 					t.Fatalf("%v by %v: %v", h, seen[i], got)
 				}
-				seen = append(seen, slices.DeleteFunc(got, func(hop route.Hop) bool { return slices.Contains(seen, hop) })...)
+				seen = append(seen, slices.DeleteFunc(got,
+					func(hop route.Hop) bool { return slices.Contains(seen, hop) })...)
 			}
 		}
 	}
@@ -96,8 +98,10 @@ def route(at, dst, packet):
 
 func TestWhatAScriptSeesOfTheNetwork(t *testing.T) {
 	for network, facts := range map[string][]string{
-		"mesh:3x4":      {"net.shape == (3, 4)", "r.step(0, -1) == None", "r.step(dim = 1, by = 2).coord == (0, 2)", "net.at([3, 0]) == None", "net.distance(r, net.at((2, 3))) == 5", "len(r.neighbours) == 2"},
-		"torus:3x4":     {"r.step(0, -1).coord == (2, 0)", "r.name == 'sw-0-0'", "{r: 1}[net.routers[r.index]] == 1", "hop(r) == hop(r, 0)", "min(net.routers) == r"},
+		"mesh:3x4": {"net.shape == (3, 4)", "r.step(0, -1) == None", "r.step(dim = 1, by = 2).coord == (0, 2)",
+			"net.at([3, 0]) == None", "net.distance(r, net.at((2, 3))) == 5", "len(r.neighbours) == 2"},
+		"torus:3x4": {"r.step(0, -1).coord == (2, 0)", "r.name == 'sw-0-0'", "{r: 1}[net.routers[r.index]] == 1",
+			"hop(r) == hop(r, 0)", "min(net.routers) == r"},
 		"dragonfly:4,2": {"net.shape == (4, 9)", "net.routers[6].coord == (2, 1)", "r.step(0, 3).coord == (3, 0)"},
 	} {
 		for _, fact := range facts {
@@ -142,7 +146,8 @@ func TestErrorsNameTheLineAndThePacket(t *testing.T) {
 		head + "gate(a = -1, b = 0)":                         "-1 does not fit the input a",
 		head + "gate(a = 1, b = True).either":                "the circuit has no output either, only both",
 	} {
-		if _, err := compile(t.Context(), filepath.Join(folder, "s"), text, build(t, "mesh:3x3", 1)); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := compile(t.Context(), filepath.Join(folder, "s"), text, build(t, "mesh:3x3", 1))
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v, want %s", text, err, want)
 		}
 	}
@@ -150,7 +155,8 @@ func TestErrorsNameTheLineAndThePacket(t *testing.T) {
 
 func TestWhatAScriptLeavesOutIsSaid(t *testing.T) {
 	r, err := compile(t.Context(), "s", "def route(at, dst, packet): return [hop(dst, packet.tag + len(packet.message))]", build(t, "fullmesh:3", 1))
-	if said := fmt.Sprint(route.DesignOf(r).Scope.Assumptions()); err != nil || !strings.Contains(said, "no function tags") || !strings.Contains(said, "no file names messages") {
+	said := fmt.Sprint(route.DesignOf(r).Scope.Assumptions())
+	if err != nil || !strings.Contains(said, "no function tags") || !strings.Contains(said, "no file names messages") {
 		t.Errorf("%v: %s", err, said)
 	}
 	r, err = compile(t.Context(), "s", "def tags(src, dst): return range(src.index)\ndef route(at, dst, packet): return hop(dst)", build(t, "fullmesh:3", 1))
