@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/sim"
@@ -39,7 +40,7 @@ func TestTheBubbleRuleKeepsMovingWhatCutThroughJams(t *testing.T) {
 			c.Packet = packet
 			c.Buffer = 2 * packet
 			c.LinkLatency = 1
-			c.Detour = sim.Always
+			c.Detour = enum.Always
 			c.Traffic = "tornado"
 			c.FlowControl = route.CutThrough
 			jammed := mustSimulate(t, c, d).Deadlocked

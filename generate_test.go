@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
 )
@@ -40,7 +41,7 @@ func TestGenerateProvesTheBestSoFarWhenInterrupted(t *testing.T) {
 }
 
 func TestGenerateDoesNotTrustTheSearch(t *testing.T) {
-	rinr, err := numbering.Build(t.Context(), numbering.RINR, 4, 0)
+	rinr, err := numbering.Build(t.Context(), enum.RINR, 4, 0)
 	if err != nil {
 		t.Fatal(err)
 	}

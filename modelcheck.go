@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
 	"github.com/boomgate/boomgate/route"
@@ -22,10 +23,10 @@ type ModelHardware struct {
 // ModelCheck explores every state of the OFC protocol on the bRINR table of a small mesh.
 func ModelCheck(ctx context.Context, h ModelHardware, opt model.Options) (*model.Result, error) {
 	switch {
-	case h.Routers < 3 || h.Routers > model.MaxRouters:
-		return nil, fmt.Errorf("the model checker takes 3 or %d routers, not %d", model.MaxRouters, h.Routers)
-	case h.Packet < 1 || min(h.CRL, h.CRI) < h.Packet || max(h.CRL, h.CRI) > model.MaxBuffer:
-		return nil, fmt.Errorf("CRL and CRI must each cover a packet, and be at most %d: the packet has %d flits, CRL %d and CRI %d", model.MaxBuffer, h.Packet, h.CRL, h.CRI)
+	case h.Routers < 3 || h.Routers > limits.ModelRouters:
+		return nil, fmt.Errorf("the model checker takes 3 or %d routers, not %d", limits.ModelRouters, h.Routers)
+	case h.Packet < 1 || min(h.CRL, h.CRI) < h.Packet || max(h.CRL, h.CRI) > limits.ModelBuffer:
+		return nil, fmt.Errorf("CRL and CRI must each cover a packet, and be at most %d: the packet has %d flits, CRL %d and CRI %d", limits.ModelBuffer, h.Packet, h.CRL, h.CRI)
 	}
 	ranks, err := numbering.Build(ctx, numbering.BRINR, h.Routers, 1)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/model"
 )
@@ -22,11 +23,11 @@ func TestModelCheck(t *testing.T) {
 		"two flits":             {hardware: hardware(3, 2, 3, route.CutThrough)},
 		"four routers in parts": {hardware(4, 1, 1, route.CutThrough), model.Options{Parts: true}, ""},
 		"wormhole, even CRL":    {hardware: hardware(3, 2, 2, route.Wormhole)},
-		"wormhole, odd CRL":     {hardware: hardware(3, 2, 3, route.Wormhole), want: model.Deadlock},
-		"no reservation":        {small, model.Options{Variant: model.NoReservation}, model.Deadlock},
-		"no reservation, four":  {hardware(4, 1, 1, route.CutThrough), model.Options{Variant: model.NoReservation, Parts: true}, model.Deadlock},
-		"early return":          {small, model.Options{Variant: model.EarlyReturn}, model.Overflow},
-		"no return":             {small, model.Options{Variant: model.NoReturn}, model.LostCredits},
+		"wormhole, odd CRL":     {hardware: hardware(3, 2, 3, route.Wormhole), want: "deadlock"},
+		"no reservation":        {small, model.Options{Variant: enum.NoReservation}, "deadlock"},
+		"no reservation, four":  {hardware(4, 1, 1, route.CutThrough), model.Options{Variant: enum.NoReservation, Parts: true}, "deadlock"},
+		"early return":          {small, model.Options{Variant: model.EarlyReturn}, "overflow"},
+		"no return":             {small, model.Options{Variant: enum.NoReturn}, "lost-credits"},
 	} {
 		for _, tc.opt.Dynamic = range []bool{false, true} {
 			r, err := boomgate.ModelCheck(t.Context(), tc.hardware, tc.opt)
@@ -41,8 +42,8 @@ func TestModelCheck(t *testing.T) {
 }
 
 func TestModelCheckOfLeases(t *testing.T) {
-	for variant, want := range map[model.Variant]model.Fault{model.Correct: "", model.PastCap: model.Starvation,
-		model.NoReturn: model.LostCredits, model.EarlyReturn: model.Overflow, model.NoReservation: model.Deadlock} {
+	for variant, want := range map[model.Variant]model.Fault{model.Correct: "", enum.PastCap: "starvation",
+		enum.NoReturn: "lost-credits", model.EarlyReturn: "overflow", enum.NoReservation: "deadlock"} {
 		hardware := boomgate.ModelHardware{
 			Routers:     3,
 			Packet:      1,

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/enum"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/verify"
@@ -51,7 +53,7 @@ func Provoke(ctx context.Context, d *Design, c sim.Config) (*Provocation, error)
 	}
 	c.Scheme = ""
 	c.Routing = design
-	c.Detour = sim.Always
+	c.Detour = enum.Always
 	c.Load = 1
 	c.Classes = nil
 	c.Workload = nil
@@ -89,7 +91,7 @@ func Provoke(ctx context.Context, d *Design, c sim.Config) (*Provocation, error)
 	} else {
 		c.Routing, c.Matrix = cyclePackets(design, p.Cycle)
 	}
-	c.Warmup, c.Cycles = 0, min(c.Warmup+c.Cycles, sim.MaxCycles)
+	c.Warmup, c.Cycles = 0, min(c.Warmup+c.Cycles, limits.Cycles)
 	longest := slices.MaxFunc(p.Cycle, func(a, b verify.Step) int { return a.Packet.Holds - b.Packet.Holds }).Packet.Holds
 	for _, run := range provocations(c, longest) {
 		if p.Simulation, err = simulate(ctx, run); err != nil {

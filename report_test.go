@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/numbering"
 	"github.com/boomgate/boomgate/route"
@@ -83,7 +84,7 @@ func countColours(t *testing.T, path string) (red, green int) {
 
 func TestLargeReportStaysSmall(t *testing.T) {
 	// Random ranks make the heat maps hardest to compress.
-	ranks, err := numbering.Build(t.Context(), numbering.Random, 1024, 1)
+	ranks, err := numbering.Build(t.Context(), enum.RandomRanks, 1024, 1)
 	if err != nil {
 		t.Fatal(err)
 	}

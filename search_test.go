@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/solver"
 )
@@ -30,7 +31,7 @@ func TestSearchRoutesAroundATenthOfTheCables(t *testing.T) {
 			}
 		}
 		rand.New(rand.NewPCG(1, 1)).Shuffle(len(cables), func(i, j int) { cables[i], cables[j] = cables[j], cables[i] })
-		opt := boomgate.SearchOptions{Solver: solver.Embedded, Goal: mesh.Pair, Min: new(1), NoHeuristic: routers < 33}
+		opt := boomgate.SearchOptions{Solver: enum.Embedded, Goal: mesh.Pair, Min: new(1), NoHeuristic: routers < 33}
 		opt.Routers, opt.FailedCables = routers, cables[:(len(cables)+9)/10]
 		s, err := boomgate.Search(t.Context(), opt)
 		if err != nil || s.Answer != solver.Found {
@@ -48,7 +49,7 @@ func TestAnInterruptedSearchKeepsItsBest(t *testing.T) {
 	s, err := boomgate.Search(ctx, boomgate.SearchOptions{
 		Spec:     mesh.Spec{Routers: 16},
 		Best:     true,
-		Solver:   solver.Embedded,
+		Solver:   enum.Embedded,
 		Progress: func(string) { interrupt() },
 	})
 	if err != nil || s.Answer != solver.Unknown || s.Verification == nil {

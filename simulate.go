@@ -16,7 +16,6 @@ import (
 	"github.com/boomgate/boomgate/internal/routing/tera"
 	"github.com/boomgate/boomgate/internal/routing/valiant"
 	"github.com/boomgate/boomgate/internal/words"
-	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/trace"
@@ -45,7 +44,7 @@ func WithRouting(ctx context.Context, c sim.Config, name string) (sim.Config, er
 }
 
 func meshDesign(ctx context.Context, name string, routers, hostsEach int) (*route.Design, error) {
-	if err := mesh.CheckSize(routers); err != nil {
+	if err := limits.CheckMesh(routers); err != nil {
 		return nil, err
 	}
 	if !files.IsScript(name) {

@@ -3,13 +3,14 @@ package boomgate
 import (
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/sim"
 )
 
 // Simulate does not verify a Scheme for each run, so this holds what it takes for known to the verifier.
 func TestTheKnownBufferRulesOfSchemesAreThoseOfTheirProofs(t *testing.T) {
-	for _, scheme := range []sim.Scheme{sim.Minimal, sim.Valiant, sim.UGAL, sim.TERA, sim.Unsafe} {
+	for _, scheme := range []sim.Scheme{sim.Minimal, enum.Valiant, enum.UGAL, enum.TERA, enum.Unsafe} {
 		for routers := 2; routers <= 17; routers++ {
 			c := sim.Defaults()
 			c.Scheme = scheme
@@ -27,7 +28,7 @@ func TestTheKnownBufferRulesOfSchemesAreThoseOfTheirProofs(t *testing.T) {
 			}
 			proved, err := provedRules(t.Context(), design, route.Wormhole)
 			// In the smallest meshes TERA has no cycle, and keeps a rule that it does not need.
-			needless := scheme == sim.TERA && routers <= 5 && known.onePacket
+			needless := scheme == enum.TERA && routers <= 5 && known.onePacket
 			if err != nil || known.onePacket != proved.onePacket && !needless {
 				t.Errorf("%s on %d routers: known %+v, proved %+v, %v", scheme, routers, known, proved, err)
 			}

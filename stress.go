@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/sim"
 )
@@ -61,7 +62,7 @@ func Stress(ctx context.Context, table *route.Table, seed uint64) (*StressResult
 	c := sim.Defaults()
 	c.Routers = len(groups[0])
 	c.Terminals = max(len(groups[0]), 8)
-	c.Detour = sim.Always
+	c.Detour = enum.Always
 	c.FlowControl = route.CutThrough
 	c.Load = 1
 	c.Seed = seed
@@ -72,7 +73,7 @@ func Stress(ctx context.Context, table *route.Table, seed uint64) (*StressResult
 		c.Packet = plan.Packet
 		c.Buffer = plan.Buffer
 	}
-	c.Scheme = sim.Unsafe
+	c.Scheme = enum.Unsafe
 	c.Warmup = 0
 	c.Cycles = controlCycles
 	control, err := sim.Run(ctx, c)

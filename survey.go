@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
 )
@@ -29,7 +30,7 @@ func Survey(ctx context.Context, routers int, seed uint64, effort int) (*Surveye
 		weakestPair *int
 		numbering.Options
 	}{
-		{weakestPair: &s.SRINR, Options: numbering.Options{Scheme: numbering.SRINR}},
+		{weakestPair: &s.SRINR, Options: numbering.Options{Scheme: enum.SRINR}},
 		{weakestPair: &s.BRINR, Options: numbering.Options{Seed: seed, Effort: effort}},
 		{weakestPair: &s.Best, Options: numbering.Options{Seed: seed, Effort: effort, Goal: mesh.Pair}},
 	} {

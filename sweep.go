@@ -11,6 +11,7 @@ import (
 	"unicode"
 	"weak"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/routing/ruled"
 	"github.com/boomgate/boomgate/internal/routing/valiant"
@@ -72,7 +73,7 @@ func PlanSweep(ctx context.Context, opt SweepOptions) (*sweep.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	cases, err = varyWherePossible(cases, opt.Detours, sim.Adaptive, func(c *sim.Config, v sim.Detour) { c.Detour = v })
+	cases, err = varyWherePossible(cases, opt.Detours, enum.Adaptive, func(c *sim.Config, v sim.Detour) { c.Detour = v })
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,7 @@
 // channels. It searches for nothing, so both the searches and the checkers of
 // their answers can import it.
 //
-// Routers are numbered from 0. A packet goes straight from its source to its
+// A mesh has 2 to 2,048 routers, numbered from 0. A packet goes straight to its
 // destination, or detours through one other router. Start with [Spec], which
 // says what is wanted, and [Numbering], which is the answer.
 package mesh
@@ -12,20 +12,6 @@ import (
 	"fmt"
 	"slices"
 )
-
-// The sizes of mesh that boomgate takes.
-const (
-	minRouters = 2
-	MaxRouters = 2048
-)
-
-// CheckSize refuses a mesh of fewer than two routers, or more than MaxRouters.
-func CheckSize(routers int) error {
-	if routers < minRouters || routers > MaxRouters {
-		return fmt.Errorf("a full mesh has %d to %d routers, not %d", minRouters, MaxRouters, routers)
-	}
-	return nil
-}
 
 // Bound is the most legal detours that can be guaranteed in a whole mesh of N
 // routers: ⌊2(N−2)/3⌋. A directed triangle holds three detours and at most two

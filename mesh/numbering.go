@@ -3,6 +3,8 @@ package mesh
 import (
 	"fmt"
 	"slices"
+
+	"github.com/boomgate/boomgate/internal/limits"
 )
 
 // Absent stands in a rank matrix where there is no channel.
@@ -19,7 +21,7 @@ type Numbering struct {
 // NewNumbering copies ranks, which holds the rank of a→b at a*routers+b, and
 // Absent on the diagonal and for missing channels.
 func NewNumbering(routers int, ranks []int32) (*Numbering, error) {
-	if err := CheckSize(routers); err != nil {
+	if err := limits.CheckMesh(routers); err != nil {
 		return nil, err
 	}
 	if len(ranks) != routers*routers {

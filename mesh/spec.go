@@ -3,6 +3,8 @@ package mesh
 import (
 	"fmt"
 	"slices"
+
+	"github.com/boomgate/boomgate/internal/limits"
 )
 
 // Spec describes the mesh that a numbering is wanted for. Whatever else is
@@ -19,7 +21,7 @@ type Spec struct {
 // Check reports the first part of s that names something the mesh lacks. It
 // does not ask whether the demands can be met.
 func (s Spec) Check() error {
-	if err := CheckSize(s.Routers); err != nil {
+	if err := limits.CheckMesh(s.Routers); err != nil {
 		return err
 	}
 	for _, c := range s.FailedCables {
@@ -32,8 +34,8 @@ func (s Spec) Check() error {
 			return fmt.Errorf("failed router: %w", err)
 		}
 	}
-	if len(s.Working()) < minRouters {
-		return fmt.Errorf("fewer than %d of the %d routers are left working", minRouters, s.Routers)
+	if len(s.Working()) < limits.LeastMeshRouters {
+		return fmt.Errorf("fewer than %d of the %d routers are left working", limits.LeastMeshRouters, s.Routers)
 	}
 	for _, d := range slices.Concat(s.Allow, s.Forbid) {
 		if err := d.Check(s.Routers); err != nil {

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/mesh"
 )
 
@@ -135,7 +136,7 @@ func TestFeasibleAgreesWithEnumeration(t *testing.T) {
 			t.Fatalf("%+v: got %v, but enumeration says %v", spec, err, feasible)
 		}
 		if err == nil {
-			generate(t, spec, Options{Scheme: Random, Seed: uint64(trial)})
+			generate(t, spec, Options{Scheme: enum.RandomRanks, Seed: uint64(trial)})
 			if trial%100 == 0 {
 				generate(t, spec, Options{})
 				generate(t, spec, Options{Goal: mesh.Pair, Enough: 1, Time: 20 * time.Millisecond})

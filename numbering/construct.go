@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering/internal/anneal"
 	"github.com/boomgate/boomgate/numbering/internal/peel"
@@ -34,11 +35,11 @@ func construct(ctx context.Context, spec mesh.Spec, opt Options) ([]int32, error
 // byScheme numbers a whole mesh of n routers.
 func byScheme(ctx context.Context, n int, opt Options) ([]int32, error) {
 	switch {
-	case opt.Scheme == RINR:
+	case opt.Scheme == enum.RINR:
 		return upDown(n), nil
-	case opt.Scheme == SRINR:
+	case opt.Scheme == enum.SRINR:
 		return byDistance(n), nil
-	case opt.Scheme == Random:
+	case opt.Scheme == enum.RandomRanks:
 		return shuffled(n, opt.Seed), nil
 	case opt.Goal == mesh.Pair:
 		return byDistanceUntied(n), nil

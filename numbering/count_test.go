@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/mesh"
 )
 
@@ -29,7 +30,7 @@ func plainCount(n *mesh.Numbering, src, dst int) int {
 
 func TestCountAgreesWithTheDefinition(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
-	numberings := []*mesh.Numbering{build(t, RINR, 260)} // counts past one byte
+	numberings := []*mesh.Numbering{build(t, enum.RINR, 260)} // counts past one byte
 	for _, routers := range []int{2, 3, 7, 8, 9, 33} {
 		// Few ranks make ties, and -1 makes absent channels.
 		n, err := mesh.NewNumbering(routers, rankMatrix(routers, func(_, _ int) int { return rng.IntN(8) - 1 }))
@@ -52,7 +53,7 @@ func TestCountAgreesWithTheDefinition(t *testing.T) {
 }
 
 func TestPublishedSchemes(t *testing.T) {
-	rinr := Count(build(t, RINR, 9))
+	rinr := Count(build(t, enum.RINR, 9))
 	for src := range 9 {
 		for dst := range 9 {
 			if want := 7 - min(src, dst); src != dst && rinr.Pair(src, dst) != want {
@@ -61,7 +62,7 @@ func TestPublishedSchemes(t *testing.T) {
 		}
 	}
 	for routers, want := range map[int]int{8: 2, 16: 6, 32: 14, 64: 30} {
-		if got := Count(build(t, SRINR, routers)).MinPerPair(); got != want {
+		if got := Count(build(t, enum.SRINR, routers)).MinPerPair(); got != want {
 			t.Errorf("sRINR at N=%d has a weakest pair of %d, want %d", routers, got, want)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering/internal/anneal"
 	"github.com/boomgate/boomgate/numbering/internal/demand"
@@ -46,8 +47,9 @@ type Progress struct {
 func (opt Options) check(routers int) error {
 	searches := opt.Scheme == BRINR
 	switch {
-	case !slices.Contains([]Scheme{BRINR, RINR, SRINR, Random}, opt.Scheme):
-		return fmt.Errorf("unknown scheme %q: use %s, %s, %s or %s", opt.Scheme, BRINR, RINR, SRINR, Random)
+	case !slices.Contains([]Scheme{BRINR, enum.RINR, enum.SRINR, enum.RandomRanks}, opt.Scheme):
+		return fmt.Errorf("unknown scheme %q: use %s, %s, %s or %s",
+			opt.Scheme, BRINR, enum.RINR, enum.SRINR, enum.RandomRanks)
 	case opt.Goal != mesh.Node && opt.Goal != mesh.Pair:
 		return fmt.Errorf("unknown goal %q: use %s or %s", opt.Goal, mesh.Node, mesh.Pair)
 	case !searches && (opt.Goal == mesh.Pair || opt.From != nil):

@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/boomgate/boomgate/internal/enum"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/mesh"
 )
 
@@ -87,7 +89,7 @@ func TestPairGoalStartsNoLowerThanSRINR(t *testing.T) {
 	for routers := 2; routers <= 70; routers++ {
 		n := generate(t, whole(routers), Options{Goal: mesh.Pair, Time: time.Nanosecond})
 		got := Count(n).MinPerPair()
-		least := Count(build(t, SRINR, routers)).MinPerPair()
+		least := Count(build(t, enum.SRINR, routers)).MinPerPair()
 		if got < max(least, (routers-2)/2) {
 			t.Errorf("N=%d: weakest pair %d, and %d under sRINR", routers, got, least)
 		}
@@ -106,7 +108,7 @@ func TestSameBytesOnAnyNumberOfCores(t *testing.T) {
 		{whole(65), Options{Seed: 1}, 0x317db889},
 		{whole(12), Options{Goal: mesh.Pair, Seed: 2}, 0xe451c526},
 		{mesh.Spec{Routers: 8, FailedCables: []mesh.Cable{{A: 1, B: 5}}}, Options{Seed: 3}, 0x6b100207},
-		{whole(9), Options{Scheme: Random, Seed: 4}, 0x6af89f59},
+		{whole(9), Options{Scheme: enum.RandomRanks, Seed: 4}, 0x6af89f59},
 	} {
 		for _, cores := range []int{1, 5} {
 			runtime.GOMAXPROCS(cores)
@@ -158,7 +160,7 @@ func TestATenthOfTheCablesFail(t *testing.T) {
 			ends := rng.Perm(routers)
 			spec.FailedCables = append(spec.FailedCables, mesh.Cable{A: ends[0], B: ends[1]})
 		}
-		for _, scheme := range []Scheme{RINR, SRINR, Random} {
+		for _, scheme := range []Scheme{enum.RINR, enum.SRINR, enum.RandomRanks} {
 			generate(t, spec, Options{Scheme: scheme})
 		}
 		if got := Count(generate(t, spec, Options{Enough: routers / 4})).MinPerPair(); got < routers/4 {
@@ -187,8 +189,8 @@ func TestBadOptions(t *testing.T) {
 	for want, opt := range map[string]Options{
 		"unknown scheme": {Scheme: "best"},
 		"unknown goal":   {Goal: "both"},
-		"fixed rule":     {Scheme: RINR, Goal: mesh.Pair},
-		"has 4 routers":  {From: build(t, RINR, 4)},
+		"fixed rule":     {Scheme: enum.RINR, Goal: mesh.Pair},
+		"has 4 routers":  {From: build(t, enum.RINR, 4)},
 		"effort":         {Effort: -1},
 		"time":           {Time: -1},
 		"enough":         {Enough: -1},
@@ -197,7 +199,7 @@ func TestBadOptions(t *testing.T) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
 	}
-	if _, err := Build(t.Context(), BRINR, mesh.MaxRouters+1, 1); err == nil {
+	if _, err := Build(t.Context(), BRINR, limits.MeshRouters+1, 1); err == nil {
 		t.Error("too many routers were taken")
 	}
 }

@@ -11,24 +11,21 @@ package numbering
 import (
 	"context"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/mesh"
 )
 
-// Scheme names a way to number the channels of a whole mesh.
-type Scheme string
+// Scheme names a way to number the channels of a whole mesh:
+//
+//	"brinr"   see [BRINR]
+//	"rinr"    up*/down*: the most detours in all, and none for some pairs
+//	"srinr"   a→b has the rank (b−a) mod N: half of all detours, evenly spread
+//	"random"  the channels in a random order
+type Scheme = enum.NumberingScheme
 
-// The schemes.
-const (
-	// BRINR gives every source a mean of at least mesh.Bound detours to a
-	// destination, and under that guarantee favours the weakest pair.
-	BRINR Scheme = "brinr"
-	// RINR is up*/down*: the most detours in all, and none for some pairs.
-	RINR Scheme = "rinr"
-	// SRINR ranks a→b by (b−a) mod N: half of all detours, evenly spread.
-	SRINR Scheme = "srinr"
-	// Random ranks the channels in a random order.
-	Random Scheme = "random"
-)
+// BRINR gives every source a mean of at least mesh.Bound detours to a
+// destination, and under that guarantee favours the weakest pair.
+const BRINR Scheme = enum.BRINR
 
 // Build numbers a whole mesh by the given scheme. RINR and SRINR ignore the seed.
 func Build(ctx context.Context, scheme Scheme, routers int, seed uint64) (*mesh.Numbering, error) {

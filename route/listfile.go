@@ -10,8 +10,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/textio"
-	"github.com/boomgate/boomgate/mesh"
 )
 
 // A route list without a version comment is version 1.
@@ -93,11 +93,11 @@ func ReadList(name string, r io.Reader) (*Table, error) {
 }
 
 func (l *routeList) add(rows *textio.Rows) error {
-	src, err := rows.Int("src", rows.Field(srcColumn), 0, mesh.MaxRouters-1)
+	src, err := rows.Int("src", rows.Field(srcColumn), 0, limits.MeshRouters-1)
 	if err != nil {
 		return err
 	}
-	dst, err := rows.Int("dst", rows.Field(dstColumn), 0, mesh.MaxRouters-1)
+	dst, err := rows.Int("dst", rows.Field(dstColumn), 0, limits.MeshRouters-1)
 	if err != nil {
 		return err
 	}
@@ -144,7 +144,7 @@ func readVia(rows *textio.Rows, src, dst int) ([]uint64, error) {
 	var mask []uint64
 	separates := func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) }
 	for word := range strings.FieldsFuncSeq(rows.Plain(viaColumn), separates) {
-		via, err := rows.Int("via", word, 0, mesh.MaxRouters-1)
+		via, err := rows.Int("via", word, 0, limits.MeshRouters-1)
 		if err != nil {
 			return nil, err
 		}

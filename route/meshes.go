@@ -230,7 +230,7 @@ func (r *Meshes) makeAxes() error {
 	sizes := r.shape.Dimensions
 	stride, slots := routers, 0
 	if group := r.shape.GroupSize; group != 0 {
-		if sizes != nil || group < 1 || routers%group != 0 || routers/group > mesh.MaxRouters {
+		if sizes != nil || group < 1 || routers%group != 0 || routers/group > limits.MeshRouters {
 			return fmt.Errorf("%d routers make no Dragonfly with groups of %d", routers, group)
 		}
 		sizes = []int{group}
@@ -239,7 +239,7 @@ func (r *Meshes) makeAxes() error {
 	}
 	for _, size := range sizes {
 		slots += routers * size
-		if size < 1 || size > mesh.MaxRouters || stride%size != 0 || slots > 4*limits.Channels {
+		if size < 1 || size > limits.MeshRouters || stride%size != 0 || slots > 4*limits.Channels {
 			return fmt.Errorf("%d routers make no full meshes of the sizes %v", routers, sizes)
 		}
 		stride /= size

@@ -11,6 +11,7 @@ import (
 
 	json "github.com/go-json-experiment/json/v1"
 
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/mesh"
 )
@@ -51,7 +52,7 @@ func ReadTable(name string, r io.Reader) (*Table, error) {
 	if err := file.Need("routers", &routers); err != nil {
 		return nil, err
 	}
-	if err := mesh.CheckSize(routers); err != nil {
+	if err := limits.CheckMesh(routers); err != nil {
 		at, _ := file.Get("routers")
 		return nil, at.Errorf("%w", err)
 	}
@@ -68,7 +69,7 @@ func ReadTable(name string, r io.Reader) (*Table, error) {
 		return nil, matrix.Errorf("%w", err)
 	}
 	var failed []int
-	if err := file.TakeList("failed_routers", mesh.MaxRouters, &failed); err != nil {
+	if err := file.TakeList("failed_routers", limits.MeshRouters, &failed); err != nil {
 		return nil, err
 	}
 	table, err := FromNumbering(numbering, failed)

@@ -8,13 +8,12 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/limits"
-	"github.com/boomgate/boomgate/mesh"
 )
 
 // IsFullMesh reports whether one cable joins every two routers of f.
 func IsFullMesh(f *fabric.Fabric) bool {
 	n := len(f.Routers())
-	return mesh.CheckSize(n) == nil && len(f.Channels()) == n*(n-1) && f.Direct() != nil
+	return limits.CheckMesh(n) == nil && len(f.Channels()) == n*(n-1) && f.Direct() != nil
 }
 
 // placement is the network of a Table. A plain mesh is spelt out only on

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/route"
@@ -38,10 +39,10 @@ func (s *setup) checkRouting() error {
 	switch {
 	case s.table != nil && s.Routers != 0 && s.Routers != s.table.Routers():
 		return fmt.Errorf("the table is for %d routers, not %d", s.table.Routers(), s.Routers)
-	case s.Detour == Always && s.router == minimalKind:
+	case s.Detour == enum.Always && s.router == minimalKind:
 		return fmt.Errorf("%s draws no detour, so none can be forced", Minimal)
-	case s.Detour == Always && s.router == teraKind:
-		return fmt.Errorf("%s draws no detour, so none can be forced", TERA)
+	case s.Detour == enum.Always && s.router == teraKind:
+		return fmt.Errorf("%s draws no detour, so none can be forced", enum.TERA)
 	}
 	return nil
 }
@@ -59,8 +60,8 @@ func (s *setup) checkRanges() error {
 		checkRange("the flits of a buffer", s.Buffer, 1, limits.Buffer),
 		checkRange("the link latency", s.LinkLatency, 1, maxLinkLatency),
 		checkRange("the global latency", cmp.Or(s.GlobalLatency, 1), 1, maxLinkLatency),
-		checkRange("the cycles of warm-up", s.Warmup, 0, MaxCycles),
-		checkRange("the measured cycles", s.Cycles, 1, MaxCycles),
+		checkRange("the cycles of warm-up", s.Warmup, 0, limits.Cycles),
+		checkRange("the measured cycles", s.Cycles, 1, limits.Cycles),
 		checkRange("the number of traffic classes", len(s.Classes)+1, 1, maxClasses),
 	)
 }
@@ -88,10 +89,11 @@ func (s *setup) checkHardware() error {
 }
 
 func (s *setup) checkDetour() error {
-	if !slices.Contains([]Detour{"", Adaptive, Always, Paced, Unpaced}, s.Detour) {
-		return fmt.Errorf("the detour rule is %s, %s, %s or %s, not %q", Adaptive, Always, Paced, Unpaced, s.Detour)
+	if !slices.Contains([]Detour{"", enum.Adaptive, enum.Always, enum.Paced, enum.Unpaced}, s.Detour) {
+		return fmt.Errorf("the detour rule is %s, %s, %s or %s, not %q",
+			enum.Adaptive, enum.Always, enum.Paced, enum.Unpaced, s.Detour)
 	}
-	if s.Detour == Paced && !s.drawsMeshDetours() {
+	if s.Detour == enum.Paced && !s.drawsMeshDetours() {
 		return errors.New("only the detours within full meshes can be paced")
 	}
 	return nil

@@ -4,12 +4,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/boomgate/boomgate/numbering"
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/route"
 )
 
 func TestBadConfigsAreRefused(t *testing.T) {
-	table := schemeTable(t, numbering.RINR, 4)
+	table := schemeTable(t, enum.RINR, 4)
 	planned := withPlan(t, table, Config{Buffer: 128, Packet: 1, LinkLatency: 10})
 	for want, edit := range map[string]func(*Config){
 		"exactly one":        func(c *Config) { c.Routing = table },
@@ -48,7 +48,7 @@ func TestBadConfigsAreRefused(t *testing.T) {
 		"hot spot is":     func(c *Config) { c.Traffic = "hotspot:0.5:16" },
 		"no terminal 16":  func(c *Config) { c.Matrix = &Matrix{Flows: []Flow{{0, 16, 1}}} },
 	} {
-		c := meshConfig(UGAL, 4)
+		c := meshConfig(enum.UGAL, 4)
 		edit(&c)
 		if _, err := Run(t.Context(), c); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want an error with %q, got %v", want, err)

@@ -1,42 +1,32 @@
 package sim
 
 import (
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/route"
 )
 
 // Scheme names a routing of a whole full mesh that needs no table. It has
 // the hops and traits of the routing that the verifier knows by that name.
-type Scheme string
+//
+//	"min"     see [Minimal]
+//	"val"     Valiant: through a random router, on two lanes
+//	"ugal"    compares the direct link with one random detour, on two lanes
+//	"tera"    takes the least occupied link, and escapes over a sparse service network
+//	"unsafe"  allows every detour on one lane, and can deadlock
+type Scheme = enum.RoutingScheme
 
-const (
-	// Minimal takes the direct link.
-	Minimal Scheme = "min"
-	// Valiant goes through a random router, on two lanes.
-	Valiant Scheme = "val"
-	// UGAL compares the direct link with one random detour, on two lanes.
-	UGAL Scheme = "ugal"
-	// TERA takes the least occupied link, and escapes over a sparse service network.
-	TERA Scheme = "tera"
-	// Unsafe allows every detour on one lane, and can deadlock.
-	Unsafe Scheme = "unsafe"
-)
+// Minimal takes the direct link.
+const Minimal Scheme = enum.Minimal
 
-// Detour says when a packet takes the detour that it has drawn.
-type Detour string
-
-const (
-	// Adaptive takes it when twice its first link's occupancy is below the direct
-	// link's. It is Paced under OFC and with a lane for detours, and otherwise Unpaced.
-	Adaptive Detour = "adaptive"
-	// Paced also keeps the detours that a router starts within its fair share
-	// of the mesh: half a flit a cycle for each link but the direct one.
-	Paced Detour = "paced"
-	// Unpaced goes by the occupancy alone.
-	Unpaced Detour = "unpaced"
-	// Always takes it whatever the occupancy. Outside full meshes, a packet
-	// takes any open hop and not the least occupied.
-	Always Detour = "always"
-)
+// Detour says when a packet takes the detour that it has drawn:
+//
+//	"unpaced"   when twice its first link's occupancy is below the direct link's
+//	"paced"     the same, while the detours that the router starts keep within its fair
+//	            share of the mesh: half a flit a cycle for each link but the direct one
+//	"adaptive"  the default: paced under OFC and with a lane for detours, and otherwise unpaced
+//	"always"    whatever the occupancy. Outside full meshes, a packet takes any
+//	            open hop and not the least occupied.
+type Detour = enum.DetourRule
 
 // OFC is a variant of opportunistic flow control.
 type OFC string
@@ -52,10 +42,7 @@ const (
 	Leased OFC = "leased"
 )
 
-// MaxCycles is the most that Config.Warmup and Config.Cycles may each be.
-const MaxCycles = 1 << 28
-
-// Further limits on a Config.
+// Limits on a Config.
 const (
 	maxClasses     = 8
 	maxLinkLatency = 1 << 14
@@ -98,7 +85,7 @@ type Config struct {
 	Workload Workload
 
 	Warmup int // cycles before the measured window
-	Cycles int // the measured window
+	Cycles int // the measured window; each of the two is at most 2²⁸
 	Seed   uint64
 	Detail bool // fill Result.Channels
 
@@ -121,11 +108,11 @@ type Class struct {
 // It names no network.
 func Defaults() Config {
 	return Config{
-		Detour:      Adaptive,
+		Detour:      enum.Adaptive,
 		OFC:         Off,
 		Buffer:      64,
 		LinkLatency: 10,
-		Traffic:     Uniform,
+		Traffic:     uniformTraffic,
 		Load:        0.3,
 		Packet:      1,
 		Warmup:      2000,

@@ -4,18 +4,19 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/route"
 )
 
 func forced(c Config) Config {
-	c.Detour = Always
+	c.Detour = enum.Always
 	c.Load = 1
 	return c
 }
 
 func TestUnsafeDeadlocksAndAProvedTableDoesNot(t *testing.T) {
 	for _, packet := range []int{1, 4} {
-		c := forced(meshConfig(Unsafe, 8))
+		c := forced(meshConfig(enum.Unsafe, 8))
 		c.Packet = packet
 		c.Buffer = 128
 		d := mustRun(t, c).Deadlock
@@ -75,7 +76,7 @@ func TestTERANeedsItsEscape(t *testing.T) {
 
 func TestTERAOffersTheHopsOfItsRelation(t *testing.T) {
 	for routers := 2; routers <= 18; routers++ {
-		c := meshConfig(TERA, routers)
+		c := meshConfig(enum.TERA, routers)
 		c.Terminals = 1
 		fast := must(newEngine(t.Context(), &c))(t)
 		c.Scheme = ""

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -143,7 +144,7 @@ func TestFastRoutersGiveOnlyTheHopsOfTheDesign(t *testing.T) {
 			}
 
 			illegal := int64(0)
-			for _, c.Traffic = range []Pattern{Uniform, NextRouter} {
+			for _, c.Traffic = range []Pattern{uniformTraffic, NextRouter} {
 				e := must(newEngine(t.Context(), &c))(t)
 				if reflect.TypeOf(e.router) != reflect.TypeOf(run.want) {
 					t.Fatalf("the router is %T, want %T", e.router, run.want)
@@ -257,7 +258,7 @@ func TestHostsWithoutHeadersAreSilentThoughNoScopeSaysSo(t *testing.T) {
 }
 
 func TestAPlainMeshIsNotSpeltOut(t *testing.T) {
-	for _, scheme := range []Scheme{Minimal, Valiant, UGAL, TERA, Unsafe} {
+	for _, scheme := range []Scheme{Minimal, enum.Valiant, enum.UGAL, enum.TERA, enum.Unsafe} {
 		c := meshConfig(scheme, 2048)
 		c.Terminals = 1
 		// Listing the channels would name each router, too.

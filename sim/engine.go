@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/route"
 )
@@ -16,7 +17,7 @@ const (
 	// maxFlits bounds those in the network at once.
 	maxFlits = 1 << 26
 	// longestRun bounds the cycles of a Workload, so that they fit their type.
-	longestRun = 4 * MaxCycles
+	longestRun = 4 * limits.Cycles
 )
 
 // engine is the state of one run. Its parts are embedded by value, so that the inner loops follow no pointers.

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"reflect"
 	"testing"
+
+	"github.com/boomgate/boomgate/internal/enum"
 )
 
 func TestSeedDecidesTheRun(t *testing.T) {
-	c := meshConfig(UGAL, 4)
+	c := meshConfig(enum.UGAL, 4)
 	first, again := mustRun(t, c), mustRun(t, c)
 	c.Seed++
 	if other := mustRun(t, c); !reflect.DeepEqual(first, again) || reflect.DeepEqual(first, other) {
@@ -31,7 +33,7 @@ func TestMemoryStaysBoundedPastSaturation(t *testing.T) {
 func TestRunStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Run(ctx, meshConfig(UGAL, 4)); !errors.Is(err, context.Canceled) {
+	if _, err := Run(ctx, meshConfig(enum.UGAL, 4)); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

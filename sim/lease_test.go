@@ -26,7 +26,7 @@ func TestLeasesReachTheLimitOnSmallBuffersAndSpareUniformTraffic(t *testing.T) {
 		if with := mustRun(t, c); with.Leases.MessagesPerFlit > 0.001 {
 			t.Errorf("buffer and packet %v: uniform traffic made %+v", sizes, with.Leases)
 		}
-		c.Traffic = Worst
+		c.Traffic = worstTraffic
 		if r := mustRun(t, c); r.AcceptedMin < 0.48 || r.Leases.PeakLent > sizes[0]/2 {
 			t.Errorf("buffer and packet %v: the worst source gets %.3f, with %+v", sizes, r.AcceptedMin, r.Leases)
 		}
@@ -42,10 +42,10 @@ func TestLeasesInLargerNetworks(t *testing.T) {
 		worst, mean  float64
 	}{
 		{"hyperx:8x8", 8, 1, neighbor, 0.48, 0.48},
-		{"hyperx:8x8", 8, 1, Uniform, 0, 0.95},
+		{"hyperx:8x8", 8, 1, uniformTraffic, 0, 0.95},
 		{"hyperx:4x4x4", 4, 1, neighbor, 0.48, 0.48},
 		{"dragonfly:8,4", 4, 2, NextRouter, 0, 0.75},
-		{"dragonfly:8,4", 4, 2, Uniform, 0, 0.95},
+		{"dragonfly:8,4", 4, 2, uniformTraffic, 0, 0.95},
 		{"dragonfly:8,4", 4, 3, nextGroup, 0.3, 0.48},
 	} {
 		c := Defaults()
@@ -106,7 +106,7 @@ func BenchmarkLeasesFollowTraffic(b *testing.B) {
 				e := must(newEngine(b.Context(), &c))(b)
 				b.ReportMetric(e.cyclesToSettle(b), "cycles-from-empty")
 				e.steps(b, 500)
-				e.classes[0].targets = must(e.targets(b.Context(), Class{Traffic: Worst}, 1))(b)
+				e.classes[0].targets = must(e.targets(b.Context(), Class{Traffic: worstTraffic}, 1))(b)
 				for id := range e.sources {
 					e.sources[id].only = e.classes[0].targets[id][0].span
 				}

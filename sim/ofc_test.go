@@ -3,7 +3,7 @@ package sim
 import (
 	"testing"
 
-	"github.com/boomgate/boomgate/numbering"
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -24,7 +24,7 @@ func TestOFCRaisesTheWorstSource(t *testing.T) {
 			return mustRun(t, c).AcceptedMin
 		}
 		balanced := withPlan(t, balancedTable(t, c.Routers), c)
-		rinr := worst(schemeTable(t, numbering.RINR, c.Routers), Off)
+		rinr := worst(schemeTable(t, enum.RINR, c.Routers), Off)
 		brinr := worst(balanced, Off)
 		static, dynamic := worst(balanced, Static), worst(balanced, Dynamic)
 		if !(rinr < brinr && brinr < static && static < dynamic && dynamic >= target.least) {

@@ -17,8 +17,11 @@ import (
 )
 
 // Pattern names synthetic traffic. Only working routers with terminals are counted, in their order.
-// Beside the constants there are:
+// Beside [NextRouter] there are:
 //
+//	uniform             all terminals, the sender included
+//	worst               the permutation of routers that leaves a table the fewest paths: its weakest
+//	                    pair, and the least total for the others. Without a table it is next-router.
 //	shift:K             the terminals of the router K further on
 //	neighbor            those of the router one step further in every dimension
 //	tornado             the same with ⌈k/2⌉−1 steps in a dimension of k routers
@@ -32,17 +35,12 @@ import (
 //	hotspot:SHARE:T     that share (0.1) to terminal T (the first), and the rest uniformly
 type Pattern string
 
-const (
-	// Uniform draws from all terminals, the sender included.
-	Uniform Pattern = "uniform"
-	// NextRouter draws from the terminals of the next router.
-	NextRouter Pattern = "next-router"
-	// Worst is the permutation of routers that leaves a table the fewest paths:
-	// its weakest pair, and the least total for the others. Without a table it is NextRouter.
-	Worst Pattern = "worst"
-)
+// NextRouter draws from the terminals of the next router.
+const NextRouter Pattern = "next-router"
 
 const (
+	uniformTraffic    Pattern = "uniform"
+	worstTraffic      Pattern = "worst"
 	shift             Pattern = "shift"
 	neighbor          Pattern = "neighbor"
 	tornado           Pattern = "tornado"
@@ -57,8 +55,8 @@ const (
 )
 
 var patterns = []Pattern{
-	Uniform, NextRouter, shift, complement, transpose, bitReversal, permutation, routerPermutation, hotSpot, Worst,
-	neighbor, tornado, nextGroup, shuffle,
+	uniformTraffic, NextRouter, shift, complement, transpose, bitReversal, permutation, routerPermutation,
+	hotSpot, worstTraffic, neighbor, tornado, nextGroup, shuffle,
 }
 
 // defaultHotShare is that of a hot spot that states none.
@@ -66,7 +64,7 @@ const defaultHotShare = "0.1"
 
 // parse takes any letter case, and underscores for hyphens as BookSim has them.
 func (p Pattern) parse() (name Pattern, args []string, err error) {
-	parts := strings.SplitN(string(cmp.Or(p, Uniform)), ":", 3)
+	parts := strings.SplitN(string(cmp.Or(p, uniformTraffic)), ":", 3)
 	word := strings.ReplaceAll(strings.ToLower(parts[0]), "_", "-")
 	name = Pattern(strings.Replace(word, "neighbour", "neighbor", 1))
 	args = parts[1:]
@@ -103,13 +101,13 @@ func (n *network) patternTargets(ctx context.Context, pattern Pattern, seed uint
 	chance := rand.New(&stream)
 
 	switch name {
-	case Uniform:
+	case uniformTraffic:
 		return n.fromAllHosts(wholeLoadTo(n.allHosts())), nil
 	case hotSpot:
 		return n.hotSpotTargets(args)
 	case nextGroup:
 		return n.nextGroupTargets()
-	case NextRouter, shift, routerPermutation, Worst, neighbor, tornado:
+	case NextRouter, shift, routerPermutation, worstTraffic, neighbor, tornado:
 		to, err := n.permuteRouters(ctx, name, args, chance)
 		if err != nil {
 			return nil, err
@@ -221,9 +219,9 @@ func (n *network) permuteRouters(ctx context.Context, name Pattern, args []strin
 	switch {
 	case name == neighbor || name == tornado:
 		return n.stepAlongGrid(name), nil
-	case name == Worst && !n.isFullMesh():
+	case name == worstTraffic && !n.isFullMesh():
 		return nil, errors.New("the worst permutation is known only for a full mesh")
-	case name == Worst && n.table != nil:
+	case name == worstTraffic && n.table != nil:
 		return n.worstPermutation(ctx)
 	case name == routerPermutation:
 		return stepAlongRing(chance.Perm(count), 1), nil

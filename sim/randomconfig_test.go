@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
@@ -28,9 +29,9 @@ func randomConfig(t testing.TB, seed uint64) Config {
 	c.Packet = pick(r, 1, 1, 2, 3, 5)
 	c.Load = pick(r, 0.2, 0.6, 1, 1)
 	c.Buffer = pick(r, 1, 2, 3, 6, 16)
-	c.Traffic = pick(r, Uniform, Uniform, NextRouter, permutation, "hotspot:0.3")
+	c.Traffic = pick(r, uniformTraffic, uniformTraffic, NextRouter, permutation, "hotspot:0.3")
 	if r.IntN(4) == 0 {
-		c.Classes = []Class{{Traffic: Uniform, Load: 0.3, Packet: pick(r, 1, 4)}}
+		c.Classes = []Class{{Traffic: uniformTraffic, Load: 0.3, Packet: pick(r, 1, 4)}}
 	}
 	c.FlowControl = pick(r, route.Wormhole, route.CutThrough)
 	if c.FlowControl == route.CutThrough {
@@ -38,24 +39,24 @@ func randomConfig(t testing.TB, seed uint64) Config {
 	}
 	switch r.IntN(11) {
 	case 0, 1:
-		c.Scheme = pick(r, Minimal, Valiant, UGAL, TERA)
+		c.Scheme = pick(r, Minimal, enum.Valiant, enum.UGAL, enum.TERA)
 	case 2:
-		c.Scheme = Unsafe
-		c.Detour = pick(r, Adaptive, Always)
+		c.Scheme = enum.Unsafe
+		c.Detour = pick(r, enum.Adaptive, enum.Always)
 	case 3:
 		c.Routing = teraRelation(t, c.Routers, c.Terminals, r.IntN(2) == 0)
-		c.Detour = pick(r, Adaptive, Always)
+		c.Detour = pick(r, enum.Adaptive, enum.Always)
 	case 4:
 		c.Routing = damagedTable(t, r, c.Routers)
-		c.Detour = pick(r, Adaptive, Always, Paced)
+		c.Detour = pick(r, enum.Adaptive, enum.Always, enum.Paced)
 	case 5:
 		c.OFC = pick(r, Static, Dynamic)
-		c.Detour = pick(r, Adaptive, Always)
+		c.Detour = pick(r, enum.Adaptive, enum.Always)
 		c.FlowControl = ""
 		c.Routing, c.Buffer = tightPlan(t, r, damagedTable(t, r, c.Routers), c.LongestPacket())
 	case 6:
 		c.OFC = Leased
-		c.Detour = pick(r, Adaptive, Always)
+		c.Detour = pick(r, enum.Adaptive, enum.Always)
 		c.FlowControl = ""
 		c.Buffer = 2*c.LongestPacket() + r.IntN(6)
 		c.Routing = withPlan(t, pick(r, damagedTable(t, r, c.Routers), cyclicTable(t, r, c.Routers)), c)
@@ -78,7 +79,7 @@ func (c *Config) onLargerNetwork(t testing.TB, r *rand.Rand) {
 	if c.Routing == nil {
 		c.Routing = routed(t, network, c.Terminals, routing, lanes, 0)
 	}
-	c.Detour = pick(r, Adaptive, Always)
+	c.Detour = pick(r, enum.Adaptive, enum.Always)
 	if c.Routing.Fabric().Grid().Grouped {
 		c.GlobalLatency = r.IntN(8)
 		c.Traffic = pick(r, c.Traffic, nextGroup)
@@ -129,7 +130,7 @@ func pick[T any](r *rand.Rand, from ...T) T { return from[r.IntN(len(from))] }
 
 // damagedTable is a random numbering that may lack a cable or a router.
 func damagedTable(t testing.TB, r *rand.Rand, n int) *route.Table {
-	ranks := must(numbering.Build(t.Context(), numbering.Random, n, r.Uint64()))(t).Ranks()
+	ranks := must(numbering.Build(t.Context(), enum.RandomRanks, n, r.Uint64()))(t).Ranks()
 	var failed []int
 	switch r.IntN(3) {
 	case 0:
@@ -198,7 +199,7 @@ func (c *Config) onTables(t testing.TB, r *rand.Rand) {
 	*c = Config{
 		Routing:     tables,
 		Seed:        c.Seed,
-		Traffic:     pick(r, Uniform, permutation, "hotspot:0.3"),
+		Traffic:     pick(r, uniformTraffic, permutation, "hotspot:0.3"),
 		Load:        pick(r, 0.1, 0.3, 0.6, 1),
 		LinkLatency: c.LinkLatency,
 		Packet:      pick(r, 1, 2, 3, 4, 5, 9, 16),

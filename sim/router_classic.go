@@ -3,6 +3,7 @@ package sim
 import (
 	"math"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -26,7 +27,7 @@ func newClassicRouter(e *engine, s *setup) *classicRouter {
 
 // detourBias makes Valiant a UGAL whose test always fails.
 func detourBias(s *setup) int32 {
-	if s.design.Selection == route.Valiant || s.Detour == Always {
+	if s.design.Selection == route.Valiant || s.Detour == enum.Always {
 		return alwaysDetour
 	}
 	return ugalBias

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -57,7 +58,7 @@ func newDetourRouter(e *engine, s *setup) (*detourRouter, error) {
 		engine:    e,
 		submeshes: loneMesh(&e.network),
 		meshes:    s.meshes,
-		always:    s.Detour == Always,
+		always:    s.Detour == enum.Always,
 		leased:    s.OFC == Leased,
 		legal:     map[int32][]int{},
 	}
@@ -79,7 +80,7 @@ func newDetourRouter(e *engine, s *setup) (*detourRouter, error) {
 
 	packet := int32(s.LongestPacket())
 	pacedByDefault := s.usesOFC() || shape.DetourLanes
-	if s.Detour == Paced || pacedByDefault && s.Detour != Unpaced {
+	if s.Detour == enum.Paced || pacedByDefault && s.Detour != enum.Unpaced {
 		r.pacing = newPacing(r, packet, r.leased || shape.DetourLanes)
 	}
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/geometry"
 	"github.com/boomgate/boomgate/internal/routing/valiant"
 	"github.com/boomgate/boomgate/route"
@@ -46,7 +47,7 @@ func newRelationRouter(e *engine, s *setup) *relationRouter {
 		selection: s.design.Selection,
 		hashed:    s.design.IsHashed(),
 		salt:      s.Seed,
-		forced:    s.Detour == Always,
+		forced:    s.Detour == enum.Always,
 		bias:      detourBias(s),
 		valiant:   valiant.Of(s.design),
 		measure:   geometry.Distances(e.fabric),

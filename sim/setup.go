@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/narrowed"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
 	"github.com/boomgate/boomgate/internal/routing/ruled"
@@ -86,7 +87,7 @@ func newSetup(c *Config) (*setup, error) {
 	s := &setup{Config: c, stated: design, design: design}
 
 	// Replies need the headers of the list. OFC and pacing know only the routes of full meshes, and go without replies.
-	sendsReplies := design.Messages != nil && !c.usesOFC() && c.Detour != Paced
+	sendsReplies := design.Messages != nil && !c.usesOFC() && c.Detour != enum.Paced
 	if list := narrowed.Of(design); list != nil && !sendsReplies {
 		s.design = route.DesignOf(list.Whole)
 	}

@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -54,7 +55,7 @@ func BenchmarkBesideBookSim(b *testing.B) {
 	for _, s := range []speedCase{{16, 16, 4000, 122000}, {64, 1, 4000, 30600}, {64, 64, 400, 57500}} {
 		b.Run(fmt.Sprintf("n%d-c%d", s.routers, s.terminals), func(b *testing.B) {
 			c := Defaults()
-			c.Scheme = UGAL
+			c.Scheme = enum.UGAL
 			c.Routers = s.routers
 			c.Terminals = s.terminals
 			c.Load = 0.4
@@ -128,7 +129,7 @@ func BenchmarkOtherRuns(b *testing.B) {
 		}},
 		{"eight-flit-packets", func(c *Config) { c.Packet = 8 }},
 		{"saturated", func(c *Config) { c.Traffic, c.Load = NextRouter, 1 }},
-		{"tera", func(c *Config) { c.Scheme = TERA }},
+		{"tera", func(c *Config) { c.Scheme = enum.TERA }},
 		{"table", func(c *Config) { c.Scheme, c.Routing = "", balancedTable(b, 32) }},
 		{"dynamic-ofc-saturated", func(c *Config) {
 			c.Scheme = ""
@@ -142,7 +143,7 @@ func BenchmarkOtherRuns(b *testing.B) {
 	} {
 		b.Run(run.name, func(b *testing.B) {
 			c := Defaults()
-			c.Scheme = UGAL
+			c.Scheme = enum.UGAL
 			c.Routers = 32
 			c.Terminals = 32
 			c.Load = 0.4

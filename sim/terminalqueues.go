@@ -3,6 +3,7 @@ package sim
 import (
 	"slices"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -43,7 +44,7 @@ func newTerminalQueues(e *engine, s *setup) *terminalQueues {
 	q := &terminalQueues{
 		engine:   e,
 		messages: s.design.Messages,
-		dawdles:  s.Detour == Always,
+		dawdles:  s.Detour == enum.Always,
 		room:     e.lanes[e.firstOut].credits,
 		inside:   make([]int32, e.terminals()),
 		state:    make([]queue, len(e.lanes)-int(e.firstOut)),

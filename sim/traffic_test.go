@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/boomgate/boomgate/numbering"
+	"github.com/boomgate/boomgate/internal/enum"
 )
 
 // firstTargets gives, for each terminal, the first terminal that it may send to.
@@ -100,8 +100,8 @@ func TestAClassIsNotBlockedByAnother(t *testing.T) {
 
 func TestOneStarvedRouterIsSaturation(t *testing.T) {
 	c := meshConfig("", 16)
-	c.Routing = schemeTable(t, numbering.RINR, 16)
-	c.Traffic = Worst
+	c.Routing = schemeTable(t, enum.RINR, 16)
+	c.Traffic = worstTraffic
 	c.Load = 0.07
 	if r := mustRun(t, c); !r.Saturated || !near(r.AcceptedMin, 1.0/16, 0.01) {
 		t.Errorf("%+v", r)

@@ -3,6 +3,8 @@ package sim
 import (
 	"strings"
 	"testing"
+
+	"github.com/boomgate/boomgate/internal/enum"
 )
 
 // relay sends each of its messages a pause after the one before has arrived.
@@ -35,8 +37,8 @@ func TestZeroLoadLatencyIsExact(t *testing.T) {
 			for hops, dst := range []int{1, 4, 8} {
 				c := meshConfig(Minimal, 4)
 				if hops == 2 {
-					c.Scheme = Unsafe
-					c.Detour = Always
+					c.Scheme = enum.Unsafe
+					c.Detour = enum.Always
 				}
 				c.LinkLatency = latency
 				c.Packet = packet

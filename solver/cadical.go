@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/internal/encoding"
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/sat"
 )
 
@@ -15,7 +16,7 @@ import (
 // standard output, ahead of the answer, so there is no file to leave behind.
 type cadical struct{}
 
-func (cadical) name() Name { return CaDiCaL }
+func (cadical) name() Name { return enum.CaDiCaL }
 
 func (cadical) solve(ctx context.Context, t task) (outcome, error) {
 	formula, err := encoding.NewCNF(ctx, t.question, t.Options)
@@ -24,7 +25,7 @@ func (cadical) solve(ctx context.Context, t task) (outcome, error) {
 	}
 
 	out := outcome{formula: formula}
-	p := program{name: CaDiCaL, args: []string{"-q"}}
+	p := program{name: enum.CaDiCaL, args: []string{"-q"}}
 	if t.proof {
 		out.proof = new(sat.Proof)
 		p.args = append(p.args, "--no-binary", "-", "-")
@@ -96,7 +97,7 @@ func nextDIMACSLine(lines *bufio.Scanner) (string, error) {
 		line, err := nextLine(lines)
 		switch {
 		case line == "c UNKNOWN" || line == "s UNKNOWN":
-			return "", fmt.Errorf("%s %w", CaDiCaL, errGaveUp)
+			return "", fmt.Errorf("%s %w", enum.CaDiCaL, errGaveUp)
 		case line != "c" && !strings.HasPrefix(line, "c "):
 			return line, err
 		}

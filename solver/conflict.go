@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/sat"
 )
 
@@ -15,7 +16,7 @@ const narrowingBudget = 10000
 // refuted completes the answer Impossible: it narrows the conflict, then proves it.
 func (s *search) refuted(ctx context.Context, q Question, out outcome) (*Result, error) {
 	out = s.narrow(ctx, q, out)
-	r := &Result{Answer: Impossible, Method: BySolver, Conflict: out.demands}
+	r := &Result{Answer: Impossible, Method: enum.BySolver, Conflict: out.demands}
 	if !s.Proof {
 		return r, nil
 	}

@@ -8,37 +8,34 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/internal/encoding"
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/sat"
 	"github.com/boomgate/boomgate/mesh"
 )
 
 // Name names a solver. An outside one is the program of that name on the PATH.
-type Name string
-
-// The solvers.
-const (
-	Auto     Name = "auto" // the best that is installed
-	CaDiCaL  Name = "cadical"
-	Z3       Name = "z3"
-	CVC5     Name = "cvc5"
-	Embedded Name = "embedded"
-)
+//
+//	"auto" or ""             the best that is installed
+//	"cadical", "z3", "cvc5"  the outside solvers, best first
+//	"embedded"               the one in this module
+type Name = enum.Solver
 
 // outside lists the solvers that may be installed, best first.
-var outside = []Name{CaDiCaL, Z3, CVC5}
+var outside = []Name{enum.CaDiCaL, enum.Z3, enum.CVC5}
 
-// choose resolves Auto, or "", to the best solver installed. For any other name it checks that the solver is there.
+// choose resolves "auto", or "", to the best solver installed. For any other name it checks that the solver is there.
 func choose(name Name, proof bool) (Name, error) {
 	switch {
-	case name == Auto || name == "":
+	case name == enum.AutoSolver || name == "":
 		return bestInstalled(proof), nil
-	case name == Embedded:
+	case name == enum.Embedded:
 		return name, nil
 	case !slices.Contains(outside, name):
-		return "", fmt.Errorf("unknown solver %q: use %s, %s, %s, %s or %s", name, Auto, Z3, CVC5, CaDiCaL, Embedded)
+		return "", fmt.Errorf("unknown solver %q: use %s, %s, %s, %s or %s",
+			name, enum.AutoSolver, enum.Z3, enum.CVC5, enum.CaDiCaL, enum.Embedded)
 	case !installed(name):
 		return "", fmt.Errorf("the solver %s is not installed, or not on the PATH; the solver %s needs no installing",
-			name, Embedded)
+			name, enum.Embedded)
 	}
 	return name, nil
 }
@@ -46,12 +43,12 @@ func choose(name Name, proof bool) (Name, error) {
 // bestInstalled is the best solver at hand, or with proof the best that writes proofs.
 func bestInstalled(proof bool) Name {
 	for _, candidate := range outside {
-		suits := !proof || candidate == CaDiCaL
+		suits := !proof || candidate == enum.CaDiCaL
 		if suits && installed(candidate) {
 			return candidate
 		}
 	}
-	return Embedded
+	return enum.Embedded
 }
 
 func installed(name Name) bool {
@@ -69,11 +66,11 @@ type engine interface {
 
 func engineOf(name Name) engine {
 	switch name {
-	case Z3:
-		return smtSolver{program: Z3, args: []string{"-smt2", "-in"}}
-	case CVC5:
-		return smtSolver{program: CVC5, args: []string{"--lang=smt2"}}
-	case CaDiCaL:
+	case enum.Z3:
+		return smtSolver{program: enum.Z3, args: []string{"-smt2", "-in"}}
+	case enum.CVC5:
+		return smtSolver{program: enum.CVC5, args: []string{"--lang=smt2"}}
+	case enum.CaDiCaL:
 		return cadical{}
 	}
 	return embedded{}
@@ -102,7 +99,7 @@ var errGaveUp = errors.New("gave up")
 // embedded is the solver in this program, with a budget of conflicts or 0.
 type embedded struct{ budget int64 }
 
-func (embedded) name() Name { return Embedded }
+func (embedded) name() Name { return enum.Embedded }
 
 func (e embedded) solve(ctx context.Context, t task) (outcome, error) {
 	formula, err := encoding.NewCNF(ctx, t.question, t.Options)
@@ -123,7 +120,7 @@ func (e embedded) solve(ctx context.Context, t task) (outcome, error) {
 	case sat.Satisfiable:
 		out.numbering, err = out.formula.Decode(model)
 	case sat.Unknown:
-		err = fmt.Errorf("%s %w", Embedded, errGaveUp)
+		err = fmt.Errorf("%s %w", enum.Embedded, errGaveUp)
 	}
 	return out, err
 }

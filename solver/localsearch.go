@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/boomgate/boomgate/internal/encoding"
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
 )
@@ -55,7 +56,7 @@ func localSearchTime(q Question, left time.Duration) time.Duration {
 func (s *search) fromStart(ctx context.Context, q Question, demands []Demand) (*Result, error) {
 	unmet := unmetDemands(q, demands, s.Start)
 	if len(unmet) == 0 {
-		return &Result{Answer: Found, Method: ByHeuristic, Numbering: s.Start}, nil
+		return &Result{Answer: Found, Method: enum.ByHeuristic, Numbering: s.Start}, nil
 	}
 	if !nearMiss(q, s.Start, unmet) {
 		return nil, nil
@@ -68,7 +69,7 @@ func (s *search) fromStart(ctx context.Context, q Question, demands []Demand) (*
 	if len(unmetDemands(q, demands, n)) > 0 {
 		return nil, nil
 	}
-	return &Result{Answer: Found, Method: ByNeighbourhood, Numbering: n}, nil
+	return &Result{Answer: Found, Method: enum.ByNeighbourhood, Numbering: n}, nil
 }
 
 // nearMiss reports whether n lacks only a few detours of the pair guarantee, on a mesh that a solver can take.

@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
 )
 
 func TestNeighbourhoodsMendANearMiss(t *testing.T) {
 	q := Question{Spec: mesh.Spec{Routers: 9, Forbid: []mesh.Detour{{Src: 0, Via: 1, Dst: 2}}}, MinPair: 4}
-	r, err := Solve(t.Context(), q, Options{Solver: Embedded})
+	r, err := Solve(t.Context(), q, Options{Solver: enum.Embedded})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -25,11 +26,11 @@ func TestNeighbourhoodsMendANearMiss(t *testing.T) {
 		}
 	}
 	spoilt, _ := mesh.NewNumbering(9, ranks)
-	r, err = Solve(t.Context(), q, Options{Solver: Embedded, Start: spoilt})
+	r, err = Solve(t.Context(), q, Options{Solver: enum.Embedded, Start: spoilt})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if r.Method != ByNeighbourhood || numbering.Count(r.Numbering).MinPerPair() != 4 || r.Numbering.Legal(0, 1, 2) {
+	if r.Method != enum.ByNeighbourhood || numbering.Count(r.Numbering).MinPerPair() != 4 || r.Numbering.Legal(0, 1, 2) {
 		t.Errorf("%+v", r)
 	}
 }

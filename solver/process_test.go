@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/solver"
 )
 
@@ -32,23 +33,23 @@ func TestBrokenSolversGetClearErrors(t *testing.T) {
 		name         solver.Name
 		script, want string
 	}{
-		{solver.Z3, "exit 0", "z3 ended without an answer"},
-		{solver.Z3, "echo bad option >&2; exit 3", `z3 ended without an answer (exit status 3); it said "bad option"`},
-		{solver.CVC5, "kill -s KILL $$", "cvc5 ended without an answer (signal: killed)"},
-		{solver.Z3, "echo banana; sleep 600", `z3 printed nonsense: "banana"`},
-		{solver.Z3, `echo '(error "line 1")'; echo unsat`, "z3 printed nonsense"},
-		{solver.Z3, "cat /dev/zero", "a line with no end"},
-		{solver.Z3, "echo sat", "ended without an answer"},
-		{solver.Z3, "echo sat; echo banana", "where a model should be"},
-		{solver.Z3, "echo sat; yes '('", "a model with no end"},
-		{solver.Z3, "echo sat; echo '((r_0_1 5))'", "no value for r_0_2"},
-		{solver.Z3, "echo sat; echo '((r_0_1 99999999999999999999))'", "where a rank should be"},
-		{solver.Z3, flatRanks, "z3 gave a false model: a recount does not find that every pair has at least 1 detour"},
-		{solver.CaDiCaL, "exit 10", "cadical ended without an answer (exit status 10)"},
-		{solver.CaDiCaL, "echo c hello; echo banana", `cadical printed nonsense: "banana"`},
-		{solver.CaDiCaL, "echo s SATISFIABLE; echo v 99999 0", "where a model should be"},
-		{solver.CaDiCaL, "echo s SATISFIABLE; yes v 1", "a model with no end"},
-		{solver.CaDiCaL, "echo s SATISFIABLE; echo v 1 0", "cadical gave a false model"},
+		{enum.Z3, "exit 0", "z3 ended without an answer"},
+		{enum.Z3, "echo bad option >&2; exit 3", `z3 ended without an answer (exit status 3); it said "bad option"`},
+		{enum.CVC5, "kill -s KILL $$", "cvc5 ended without an answer (signal: killed)"},
+		{enum.Z3, "echo banana; sleep 600", `z3 printed nonsense: "banana"`},
+		{enum.Z3, `echo '(error "line 1")'; echo unsat`, "z3 printed nonsense"},
+		{enum.Z3, "cat /dev/zero", "a line with no end"},
+		{enum.Z3, "echo sat", "ended without an answer"},
+		{enum.Z3, "echo sat; echo banana", "where a model should be"},
+		{enum.Z3, "echo sat; yes '('", "a model with no end"},
+		{enum.Z3, "echo sat; echo '((r_0_1 5))'", "no value for r_0_2"},
+		{enum.Z3, "echo sat; echo '((r_0_1 99999999999999999999))'", "where a rank should be"},
+		{enum.Z3, flatRanks, "z3 gave a false model: a recount does not find that every pair has at least 1 detour"},
+		{enum.CaDiCaL, "exit 10", "cadical ended without an answer (exit status 10)"},
+		{enum.CaDiCaL, "echo c hello; echo banana", `cadical printed nonsense: "banana"`},
+		{enum.CaDiCaL, "echo s SATISFIABLE; echo v 99999 0", "where a model should be"},
+		{enum.CaDiCaL, "echo s SATISFIABLE; yes v 1", "a model with no end"},
+		{enum.CaDiCaL, "echo s SATISFIABLE; echo v 1 0", "cadical gave a false model"},
 	} {
 		t.Run(c.want, func(t *testing.T) {
 			mock(t, c.name, c.script)
@@ -62,8 +63,8 @@ func TestBrokenSolversGetClearErrors(t *testing.T) {
 
 func TestAFalseRefutationIsCaughtByAskingForAProof(t *testing.T) {
 	for name, script := range map[solver.Name]string{
-		solver.Z3:      "echo unsat",
-		solver.CaDiCaL: "echo 0; echo s UNSATISFIABLE",
+		enum.Z3:      "echo unsat",
+		enum.CaDiCaL: "echo 0; echo s UNSATISFIABLE",
 	} {
 		t.Run(string(name), func(t *testing.T) {
 			mock(t, name, script)
@@ -76,8 +77,8 @@ func TestAFalseRefutationIsCaughtByAskingForAProof(t *testing.T) {
 }
 
 func TestASolverMayGiveUp(t *testing.T) {
-	mock(t, solver.CVC5, "echo unknown")
-	if r := expect(t, pairs(4, 1), solver.Options{Solver: solver.CVC5}, solver.Unknown); r.Reason != "cvc5 gave up" {
+	mock(t, enum.CVC5, "echo unknown")
+	if r := expect(t, pairs(4, 1), solver.Options{Solver: enum.CVC5}, solver.Unknown); r.Reason != "cvc5 gave up" {
 		t.Errorf("reason %q", r.Reason)
 	}
 }
@@ -87,14 +88,14 @@ func TestASolverMayRunOutOfTimeOrMemory(t *testing.T) {
 		name   solver.Name
 		script string
 	}{
-		{solver.CaDiCaL, "echo c UNKNOWN"},
-		{solver.CaDiCaL, "echo s UNKNOWN"},
-		{solver.CaDiCaL, "echo '  what():  std::bad_alloc' >&2; exit 134"},
-		{solver.CVC5, "echo cvc5 interrupted by timeout. >&2; exit 134"},
-		{solver.CVC5, `echo '(error "std::bad_alloc")'; exit 1`},
-		{solver.Z3, `echo '(error "out of memory")' >&2; exit 101`},
-		{solver.Z3, `echo '(error "out of memory")'; exit 101`},
-		{solver.Z3, "ulimit -c 0; kill -s XCPU $$"},
+		{enum.CaDiCaL, "echo c UNKNOWN"},
+		{enum.CaDiCaL, "echo s UNKNOWN"},
+		{enum.CaDiCaL, "echo '  what():  std::bad_alloc' >&2; exit 134"},
+		{enum.CVC5, "echo cvc5 interrupted by timeout. >&2; exit 134"},
+		{enum.CVC5, `echo '(error "std::bad_alloc")'; exit 1`},
+		{enum.Z3, `echo '(error "out of memory")' >&2; exit 101`},
+		{enum.Z3, `echo '(error "out of memory")'; exit 101`},
+		{enum.Z3, "ulimit -c 0; kill -s XCPU $$"},
 	} {
 		t.Run(c.script, func(t *testing.T) {
 			mock(t, c.name, c.script)
@@ -108,17 +109,17 @@ func TestASolverMayRunOutOfTimeOrMemory(t *testing.T) {
 
 func TestChoose(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
-	if _, err := solver.Choose(solver.Z3, false); err == nil || !strings.Contains(err.Error(), "z3 is not installed") {
+	if _, err := solver.Choose(enum.Z3, false); err == nil || !strings.Contains(err.Error(), "z3 is not installed") {
 		t.Errorf("a missing solver: %v", err)
 	}
-	for _, name := range []solver.Name{solver.Embedded, solver.CVC5, solver.Z3, solver.CaDiCaL} {
+	for _, name := range []solver.Name{enum.Embedded, enum.CVC5, enum.Z3, enum.CaDiCaL} {
 		mock(t, name, "")
-		prover := solver.Embedded
-		if name == solver.CaDiCaL {
+		prover := enum.Embedded
+		if name == enum.CaDiCaL {
 			prover = name
 		}
-		got, _ := solver.Choose(solver.Auto, false)
-		if gotProver, _ := solver.Choose(solver.Auto, true); got != name || gotProver != prover {
+		got, _ := solver.Choose(enum.AutoSolver, false)
+		if gotProver, _ := solver.Choose(enum.AutoSolver, true); got != name || gotProver != prover {
 			t.Errorf("with %s installed: %s, and for proofs %s", name, got, gotProver)
 		}
 	}
@@ -133,7 +134,7 @@ func stubborn(t *testing.T, start func()) *os.File {
 		t.Fatal(err)
 	}
 	t.Setenv("ALIVE", path)
-	mock(t, solver.Z3, `trap '' INT TERM HUP; exec 3>"$ALIVE"; sleep 60 & echo >&3; wait`)
+	mock(t, enum.Z3, `trap '' INT TERM HUP; exec 3>"$ALIVE"; sleep 60 & echo >&3; wait`)
 	start()
 	alive, err := os.Open(path)
 	if err == nil {
@@ -157,7 +158,7 @@ func TestAnInterruptLeavesNoProcess(t *testing.T) {
 	done := make(chan *solver.Result)
 	alive := stubborn(t, func() {
 		go func() {
-			r, _ := solver.Solve(ctx, pairs(7, 3), solver.Options{Solver: solver.Z3})
+			r, _ := solver.Solve(ctx, pairs(7, 3), solver.Options{Solver: enum.Z3})
 			done <- r
 		}()
 	})
@@ -170,7 +171,7 @@ func TestAnInterruptLeavesNoProcess(t *testing.T) {
 
 func TestBeingKilledLeavesNoProcess(t *testing.T) {
 	if os.Getenv("BOOMGATE_TEST_VICTIM") != "" {
-		expect(t, pairs(7, 3), solver.Options{Solver: solver.Z3}, solver.Unknown)
+		expect(t, pairs(7, 3), solver.Options{Solver: enum.Z3}, solver.Unknown)
 		return
 	}
 	t.Setenv("BOOMGATE_TEST_VICTIM", "1")

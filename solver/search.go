@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/internal/encoding"
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/sat"
 )
 
@@ -127,7 +128,7 @@ func (s *search) solveWhole(ctx context.Context, q Question, demands []Demand) (
 	if err != nil {
 		return nil, err
 	}
-	return &Result{Answer: Found, Method: BySolver, Numbering: n}, nil
+	return &Result{Answer: Found, Method: enum.BySolver, Numbering: n}, nil
 }
 
 // argue returns Impossible if a counting argument refutes q, and otherwise nil.
@@ -143,7 +144,7 @@ func (s *search) argue(q Question) *Result {
 	conflict := []Demand{argument.Demand}
 	return &Result{
 		Answer:     Impossible,
-		Method:     ByCounting,
+		Method:     enum.ByCounting,
 		Conflict:   conflict,
 		Reason:     argument.Explain(),
 		Refutation: &Refutation{question: q, demands: conflict, argument: &argument},

@@ -15,6 +15,7 @@ import (
 	"context"
 
 	"github.com/boomgate/boomgate/internal/encoding"
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/mesh"
 )
 
@@ -43,16 +44,13 @@ const (
 	Unknown    Answer = "unknown"
 )
 
-// Method is what gave an answer.
-type Method string
-
-// The methods, in the order in which they are tried.
-const (
-	ByCounting      Method = "counting"      // a counting argument
-	ByHeuristic     Method = "heuristic"     // Options.Start, or what local search made, was an answer
-	ByNeighbourhood Method = "neighbourhood" // parts of that numbering were solved again
-	BySolver        Method = "solver"        // the solver took the whole formula
-)
+// Method is what gave an answer. They are tried in this order:
+//
+//	"counting"       a counting argument
+//	"heuristic"      Options.Start, or what local search made, was an answer
+//	"neighbourhood"  parts of that numbering were solved again
+//	"solver"         the solver took the whole formula
+type Method = enum.SolverMethod
 
 // Options steer a search. The zero value uses the best solver installed.
 type Options struct {
@@ -86,7 +84,7 @@ type Result struct {
 	Conflict []Demand
 	// Reason words the counting argument, or why the answer is Unknown.
 	Reason string
-	// Refutation comes with Impossible when Options.Proof asks for it, and always with ByCounting.
+	// Refutation comes with Impossible when Options.Proof asks for it, and always from counting.
 	Refutation *Refutation
 }
 

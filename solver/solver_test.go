@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/boomgate/boomgate/internal/encoding"
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
@@ -39,9 +40,9 @@ func expect(t *testing.T, q solver.Question, o solver.Options, want solver.Answe
 }
 
 func eachSolver(t *testing.T, test func(*testing.T, solver.Options)) {
-	for _, name := range []solver.Name{solver.Embedded, solver.Z3, solver.CVC5, solver.CaDiCaL} {
+	for _, name := range []solver.Name{enum.Embedded, enum.Z3, enum.CVC5, enum.CaDiCaL} {
 		t.Run(string(name), func(t *testing.T) {
-			if name != solver.Embedded {
+			if name != enum.Embedded {
 				testenv.Program(t, string(name))
 			}
 			test(t, solver.Options{Solver: name})
@@ -54,17 +55,17 @@ func TestThePairBound(t *testing.T) {
 		for _, routers := range []int{2, 3, 4, 6, 7, 9} {
 			r := expect(t, pairs(routers, mesh.Bound(routers)), o, solver.Found)
 			got := numbering.Count(r.Numbering).MinPerPair()
-			if got != mesh.Bound(routers) || r.Solver != o.Solver || r.Method != solver.BySolver {
+			if got != mesh.Bound(routers) || r.Solver != o.Solver || r.Method != enum.BySolver {
 				t.Errorf("%d routers: weakest pair %d from %+v", routers, got, r)
 			}
 		}
 		for _, routers := range []int{5, 8, 49, 2048} {
-			if r := expect(t, pairs(routers, mesh.Bound(routers)), o, solver.Impossible); r.Method != solver.ByCounting {
+			if r := expect(t, pairs(routers, mesh.Bound(routers)), o, solver.Impossible); r.Method != enum.ByCounting {
 				t.Errorf("%d routers: decided by %s", routers, r.Method)
 			}
 		}
 		o.NoLemma, o.Proof = true, true
-		if r := expect(t, pairs(5, 2), o, solver.Impossible); r.Method != solver.BySolver || r.Refutation == nil {
+		if r := expect(t, pairs(5, 2), o, solver.Impossible); r.Method != enum.BySolver || r.Refutation == nil {
 			t.Errorf("without the lemma: %+v", r)
 		}
 	})
@@ -132,7 +133,7 @@ func TestEachNamedDemandIsNeeded(t *testing.T) {
 		for range 60 {
 			q.Allow = append(q.Allow, detours(r.Perm(6)[:3]...)...)
 		}
-		conflict := expect(t, q, solver.Options{Solver: solver.Embedded}, solver.Impossible).Conflict
+		conflict := expect(t, q, solver.Options{Solver: enum.Embedded}, solver.Impossible).Conflict
 		for left := -1; left < len(conflict); left++ {
 			q.Allow = nil
 			for i, d := range conflict {
@@ -144,13 +145,13 @@ func TestEachNamedDemandIsNeeded(t *testing.T) {
 			if left < 0 {
 				want = solver.Impossible
 			}
-			expect(t, q, solver.Options{Solver: solver.Embedded}, want)
+			expect(t, q, solver.Options{Solver: enum.Embedded}, want)
 		}
 	}
 }
 
 func TestBest(t *testing.T) {
-	o := solver.Options{Solver: solver.Embedded, Proof: true}
+	o := solver.Options{Solver: enum.Embedded, Proof: true}
 	holding := pairs(5, 0)
 	holding.MinNode = 2
 	forbidding := pairs(6, 0)
@@ -176,11 +177,11 @@ func TestBest(t *testing.T) {
 }
 
 func TestBestReportsAnIntervalPastTheSizeLimit(t *testing.T) {
-	start, err := numbering.Build(t.Context(), numbering.SRINR, 128, 0)
+	start, err := numbering.Build(t.Context(), enum.SRINR, 128, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
-	best, err := solver.Best(t.Context(), pairs(128, 0), mesh.Pair, solver.Options{Solver: solver.Embedded, Start: start})
+	best, err := solver.Best(t.Context(), pairs(128, 0), mesh.Pair, solver.Options{Solver: enum.Embedded, Start: start})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -207,7 +208,7 @@ func TestSolvesMayRunTogether(t *testing.T) {
 	results := make([]*solver.Result, 4)
 	for i := range results {
 		group.Go(func() (err error) {
-			results[i], err = solver.Solve(t.Context(), pairs(7, 3), solver.Options{Solver: solver.Embedded})
+			results[i], err = solver.Solve(t.Context(), pairs(7, 3), solver.Options{Solver: enum.Embedded})
 			return err
 		})
 	}
@@ -222,7 +223,7 @@ func TestSolvesMayRunTogether(t *testing.T) {
 }
 
 func TestBadQuestions(t *testing.T) {
-	small, _ := numbering.Build(t.Context(), numbering.RINR, 4, 0)
+	small, _ := numbering.Build(t.Context(), enum.RINR, 4, 0)
 	damaged := pairs(4, 0)
 	damaged.FailedCables = []mesh.Cable{{A: 0, B: 1}}
 	for want, c := range map[string]struct {
@@ -242,7 +243,7 @@ func TestBadQuestions(t *testing.T) {
 }
 
 func BenchmarkPairBound(b *testing.B) {
-	for _, name := range []solver.Name{solver.Embedded, solver.CaDiCaL, solver.Z3, solver.CVC5} {
+	for _, name := range []solver.Name{enum.Embedded, enum.CaDiCaL, enum.Z3, enum.CVC5} {
 		for _, routers := range []int{4, 5, 6, 7, 8, 9} {
 			b.Run(fmt.Sprintf("%s/%d", name, routers), func(b *testing.B) {
 				for b.Loop() {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
 	"github.com/boomgate/boomgate/verify"
@@ -51,7 +52,7 @@ demands were not reached.`,
 	c.mesh.add(cmd)
 	c.plan.add(cmd)
 	choiceFlag(cmd, &c.opt.Scheme, "scheme", "how to number the channels",
-		numbering.BRINR, numbering.RINR, numbering.SRINR, numbering.Random)
+		numbering.BRINR, enum.RINR, enum.SRINR, enum.RandomRanks)
 	goalFlag(cmd, &c.opt.Goal, "what brinr guarantees detours for")
 	seedFlag(cmd, &c.opt.Seed, "the seed of all random choices")
 	timeFlag(cmd, &c.opt.Time, "end the search after this long, such as 30s; --goal pair uses all of it")

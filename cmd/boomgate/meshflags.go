@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
 )
@@ -27,7 +28,7 @@ type meshFlags struct {
 
 func (f *meshFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	routersFlag(cmd, &f.demands.Routers, fmt.Sprintf("routers in the full mesh, at most %d", mesh.MaxRouters))
+	routersFlag(cmd, &f.demands.Routers, fmt.Sprintf("routers in the full mesh, at most %d", limits.MeshRouters))
 	failFlag(cmd, &f.failed, "what has failed, as a `LIST` of cables (A-B or A@PORT) and routers, by numbers")
 	flags.Func("fail-router", "as --fail, for a `LIST` of routers alone", f.failRouters)
 	flags.Var(detourList{&f.demands.Allow}, "allow", "detours that must be legal")

@@ -8,6 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/enum"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/sim"
@@ -60,11 +62,11 @@ Exit status: 0 no fault in any state, 1 a fault, 2 bad usage, 3 too many states.
 	flowControlFlag(cmd, &c.hardware.FlowControl, "")
 	flags.Lookup("flow-control").Usage = "how packets enter buffers: cut-through, wormhole"
 	choiceFlag(cmd, &c.opt.Variant, "variant", "the protocol, or a broken one",
-		model.Correct, model.NoReservation, model.EarlyReturn, model.NoReturn, model.PastCap)
+		model.Correct, enum.NoReservation, model.EarlyReturn, enum.NoReturn, enum.PastCap)
 
 	flags.BoolVar(&c.opt.Parts, "parts", false,
 		"on four routers, explore each pair of triangles with a common channel, and each ring, alone")
-	flags.IntVar(&c.opt.MaxStates, "max-states", model.DefaultMaxStates, "give up past this many states in one part")
+	flags.IntVar(&c.opt.MaxStates, "max-states", limits.DefaultModelStates, "give up past this many states in one part")
 	return cmd
 }
 

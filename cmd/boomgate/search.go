@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/solver"
 )
@@ -23,7 +24,7 @@ type searchCommand struct {
 }
 
 func newSearch(a *app) *cobra.Command {
-	c := &searchCommand{app: a, opt: boomgate.SearchOptions{Solver: solver.Auto}}
+	c := &searchCommand{app: a, opt: boomgate.SearchOptions{Solver: enum.AutoSolver}}
 	cmd := &cobra.Command{
 		Use:   "search -n N",
 		Short: "Find a numbering with a given guarantee, or prove that there is none",
@@ -48,7 +49,7 @@ Exit status: 0 found, 1 impossible, 2 bad input or a failed solver, 3 unknown.`,
 	flags.BoolVar(&c.opt.HoldNode, "hold-node", false, "also demand the node guarantee")
 
 	choiceFlag(cmd, &c.opt.Solver, "solver", "the solver",
-		solver.Auto, solver.Z3, solver.CVC5, solver.CaDiCaL, solver.Embedded)
+		enum.AutoSolver, enum.Z3, enum.CVC5, enum.CaDiCaL, enum.Embedded)
 	timeFlag(cmd, &c.opt.Time, "answer unknown after this long, such as 30s (no limit unless given)")
 	seedFlag(cmd, &c.opt.Seed, "the seed of the local search")
 	flags.BoolVar(&c.opt.NoLemma, "no-lemma", false, "use no counting argument, nor the facts that follow from one")
@@ -186,13 +187,13 @@ func (p *printer) searchSummary(s *boomgate.Searched) {
 	}
 
 	switch s.DecidedBy {
-	case solver.BySolver:
+	case enum.BySolver:
 		p.field(decided, "the solver %s", s.Solver)
-	case solver.ByCounting:
+	case enum.ByCounting:
 		p.field(decided, "a counting argument")
-	case solver.ByHeuristic:
+	case enum.ByHeuristic:
 		p.field(decided, "local search, with no need of a solver")
-	case solver.ByNeighbourhood:
+	case enum.ByNeighbourhood:
 		p.field(decided, "local search, and solving parts of its numbering again")
 	default:
 		p.field("solver", "%s", s.Solver)
@@ -210,7 +211,7 @@ func (p *printer) conflict(s *boomgate.Searched) {
 	for _, demand := range s.Conflict {
 		p.line("  %s", demand.Explain())
 	}
-	if s.DecidedBy == solver.ByCounting {
+	if s.DecidedBy == enum.ByCounting {
 		p.line("  (%s)", s.Why)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/sim"
 )
@@ -50,7 +51,7 @@ func (s *simFlags) addNetworkFlags(cmd *cobra.Command) {
 		"simulate a route table, or any `FILE` or folder that \"verify\" reads; may be repeated")
 	routingFlags(cmd, &s.reading)
 	choiceFlag(cmd, &s.Detour, "detour", "when a packet takes its randomly drawn detour instead of the direct link",
-		sim.Adaptive, sim.Always, sim.Paced, sim.Unpaced)
+		enum.Adaptive, enum.Always, enum.Paced, enum.Unpaced)
 	readFlags(cmd, &s.reading)
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate"
-	"github.com/boomgate/boomgate/mesh"
+	"github.com/boomgate/boomgate/internal/limits"
 )
 
 type surveyCommand struct {
@@ -88,7 +88,7 @@ func parseSizeRange(item string) (smallest, largest int, err error) {
 		return 0, 0, fmt.Errorf("%q is neither a number of routers nor a range such as 4-12", item)
 	}
 	for _, routers := range ends {
-		if err := mesh.CheckSize(routers); err != nil {
+		if err := limits.CheckMesh(routers); err != nil {
 			return 0, 0, err
 		}
 	}

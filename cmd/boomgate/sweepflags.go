@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
@@ -126,7 +127,7 @@ func (s *sweepFlags) addDefaults(cmd *cobra.Command) error {
 	s.Base = s.one.Config
 	// The lists of these two reach only the routings that can use them.
 	s.Base.OFC = sim.Off
-	s.Base.Detour = sim.Adaptive
+	s.Base.Detour = enum.Adaptive
 	return nil
 }
 

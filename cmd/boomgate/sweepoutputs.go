@@ -30,7 +30,7 @@ func (out *sweepOutputs) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&out.plot, "plot", "", "draw the curves in this `FILE`, which ends in .svg or .png")
 	choiceFlag(cmd, &out.view.X, "x", "the horizontal axis of --plot", report.XNames()...)
 	figure := new(string)
-	choiceFlag(cmd, figure, "y", "the figures that --plot draws", new(sweep.Figures).Names()...)
+	choiceFlag(cmd, figure, "y", "the figures that --plot draws", sweep.FigureNames()...)
 	takeWords(cmd, "y", figure, &out.view.Y)
 }
 

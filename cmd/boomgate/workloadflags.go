@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/sim/trace"
 )
 
@@ -34,7 +35,8 @@ func addWorkloadFlags(cmd *cobra.Command, a *app) *workloadFlags {
 	flags.Float64Var(&m.CycleNanos, "cycle-ns", m.CycleNanos, "nanoseconds of a trace that one cycle lasts")
 	flags.Int64Var(&m.EagerBytes, "eager-bytes", m.EagerBytes,
 		"the send of a message with more bytes than this waits until it is received")
-	choiceFlag(cmd, &m.Placement, "placement", "how ranks are put on terminals", trace.Packed, trace.Spread, trace.Random)
+	choiceFlag(cmd, &m.Placement, "placement", "how ranks are put on terminals",
+		enum.Packed, enum.Spread, enum.RandomPlacement)
 	return w
 }
 

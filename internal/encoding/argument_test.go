@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/mesh"
 )
 
@@ -17,7 +18,7 @@ func TestAnArgumentIsExplained(t *testing.T) {
 }
 
 func TestWhereCountingRefutesThePairBound(t *testing.T) {
-	for n := 3; n <= mesh.MaxRouters; n++ {
+	for n := 3; n <= limits.MeshRouters; n++ {
 		want := n%3 == 2 || n%3 == 1 && n >= 49 || n >= 97
 		if _, got := Argue(whole(n, mesh.Bound(n), 0)); got != want || got != (Ceiling(n, mesh.Pair) < mesh.Bound(n)) {
 			t.Errorf("%d routers: refuted = %v, ceiling %d", n, got, Ceiling(n, mesh.Pair))

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/sat"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/mesh"
@@ -301,7 +302,7 @@ func TestTheClausesDoNotChange(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	for _, routers := range []int{MaxGuaranteed + 1, mesh.MaxRouters} {
+	for _, routers := range []int{MaxGuaranteed + 1, limits.MeshRouters} {
 		if _, err := NewCNF(t.Context(), whole(routers, 1, 0), Options{}); !errors.Is(err, ErrTooLarge) {
 			t.Errorf("clauses for %d routers: %v", routers, err)
 		}

@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/mesh"
 )
@@ -35,8 +36,8 @@ func (q Question) Check() error {
 		return err
 	}
 	for _, least := range []int{q.MinPair, q.MinNode} {
-		if least < 0 || least > mesh.MaxRouters {
-			return fmt.Errorf("a guarantee is 0 to %d detours, not %d", mesh.MaxRouters, least)
+		if least < 0 || least > limits.MeshRouters {
+			return fmt.Errorf("a guarantee is 0 to %d detours, not %d", limits.MeshRouters, least)
 		}
 	}
 	return nil

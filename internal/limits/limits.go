@@ -1,4 +1,5 @@
-// Package limits has the largest sizes of a network. A reader checks them before it takes the memory.
+// Package limits has the largest sizes of a network and of a run.
+// A reader checks them before it takes the memory.
 package limits
 
 import (
@@ -15,11 +16,27 @@ const (
 	Dimensions = 16 // of a grid
 )
 
+// The routers that a full mesh may have.
+const (
+	LeastMeshRouters = 2
+	MeshRouters      = 2048
+)
+
 // The most that one OFC plan may have of each.
 const (
 	Reservations = 1 << 24
 	Buffer       = 1<<16 - 1 // flits of a buffer, and so of a packet
 )
+
+// The most that the model checker explores.
+const (
+	ModelRouters       = 4
+	ModelBuffer        = 16      // flits
+	DefaultModelStates = 1 << 23 // of one part, unless more are asked for
+)
+
+// Cycles is the most that a simulation's warm-up and its measured window may each last.
+const Cycles = 1 << 28
 
 // The most that one sweep may have of each.
 const (
@@ -38,6 +55,14 @@ func CheckSize(routers, channels, terminals int) error {
 		return fmt.Errorf("%d channels are more than the limit of %d", channels, Channels)
 	case terminals > Terminals:
 		return fmt.Errorf("%d terminals are more than the limit of %d", terminals, Terminals)
+	}
+	return nil
+}
+
+// CheckMesh refuses a full mesh of too few routers, or too many.
+func CheckMesh(routers int) error {
+	if routers < LeastMeshRouters || routers > MeshRouters {
+		return fmt.Errorf("a full mesh has %d to %d routers, not %d", LeastMeshRouters, MeshRouters, routers)
 	}
 	return nil
 }

@@ -29,7 +29,7 @@ const (
 // View chooses the axes of a sweep's plot. What is left empty is chosen to suit the sweep.
 type View struct {
 	X string   // one of XNames
-	Y []string // of sweep.Figures.Names; each gets a column of panels
+	Y []string // of sweep.FigureNames; each gets a column of panels
 }
 
 // Plot lays out the curves of a sweep: a row of panels for each traffic, and

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/sweep"
 )
@@ -18,7 +19,7 @@ func curve(routing string, buffer int, loads ...float64) sweep.Curve {
 	c := sweep.Curve{Setting: sweep.Setting{
 		Routing:     routing,
 		OFC:         sim.Off,
-		Detour:      sim.Adaptive,
+		Detour:      enum.Adaptive,
 		Traffic:     "uniform",
 		Routers:     8,
 		Terminals:   8,
@@ -122,7 +123,7 @@ func textsOf(t *testing.T, svg io.Reader) (texts []string) {
 }
 
 func TestEveryFigureHasALabel(t *testing.T) {
-	for _, name := range new(sweep.Figures).Names() {
+	for _, name := range sweep.FigureNames() {
 		if figureLabels[name] == "" {
 			t.Errorf("%s has none", name)
 		}

@@ -38,7 +38,7 @@ func (v View) dimension() (dimension, bool) {
 	return dimension{}, false
 }
 
-// figureLabels are the titles of the vertical axis, for each of sweep.Figures.Names.
+// figureLabels are the titles of the vertical axis, for each of sweep.FigureNames.
 var figureLabels = map[string]string{
 	"offered":          "offered (flits a terminal a cycle)",
 	"accepted":         "accepted (flits a terminal a cycle)",

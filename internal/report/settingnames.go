@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/sweep"
 )
@@ -48,7 +49,7 @@ func NameScheme(s sweep.Setting) string {
 // A part that is the usual one, or is not set, is "".
 func settingPhrases(s sweep.Setting) []string {
 	return []string{
-		phraseIf(s.Detour != sim.Adaptive, "detour %s", s.Detour),
+		phraseIf(s.Detour != enum.Adaptive, "detour %s", s.Detour),
 		string(s.FlowControl),
 		networkSizePhrase(s),
 		s.Traffic,

@@ -4,12 +4,13 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/sweep"
 )
 
 func TestSettingsAreNamedByWhatDiffers(t *testing.T) {
-	plain := sweep.Setting{Routing: "brinr", OFC: sim.Off, Detour: sim.Adaptive, Routers: 8, Terminals: 4, Buffer: 64}
+	plain := sweep.Setting{Routing: "brinr", OFC: sim.Off, Detour: enum.Adaptive, Routers: 8, Terminals: 4, Buffer: 64}
 	leased := plain
 	leased.OFC = sim.Leased
 	leased.Buffer = 32

@@ -49,10 +49,10 @@ func (f *Figures) list() []figure {
 	}
 }
 
-// Names lists the figures by their names in JSON and CSV, which [Point.Figure] takes.
-func (f Figures) Names() []string {
+// FigureNames lists the [Figures] by their names in JSON and CSV, which [Point.Figure] takes.
+func FigureNames() []string {
 	var names []string
-	for _, figure := range f.list() {
+	for _, figure := range new(Figures).list() {
 		names = append(names, figure.name)
 	}
 	return names

@@ -130,7 +130,7 @@ func isFigure(x float64) bool { return x >= 0 && x < math.MaxInt64 }
 
 func (p *Point) check() error {
 	figures := slices.Clone(p.Lanes)
-	for _, name := range p.Figures.Names() {
+	for _, name := range FigureNames() {
 		mean, ci, _ := p.Figure(name)
 		figures = append(figures, mean, ci)
 	}

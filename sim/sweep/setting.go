@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/sim"
 )
@@ -29,7 +30,7 @@ func (c *Case) setting() Setting {
 	s := Setting{
 		Routing:     c.routingInWords(),
 		OFC:         cmp.Or(config.OFC, sim.Off),
-		Detour:      cmp.Or(config.Detour, sim.Adaptive),
+		Detour:      cmp.Or(config.Detour, enum.Adaptive),
 		FlowControl: config.FlowControl,
 		Traffic:     c.Traffic,
 		Packet:      config.Packet,

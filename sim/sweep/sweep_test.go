@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/sim"
 )
 
@@ -26,7 +27,7 @@ func smallCase(scheme sim.Scheme) Case {
 
 func smallPlan() *Plan {
 	return &Plan{
-		Cases:     []Case{smallCase(sim.Minimal), smallCase(sim.UGAL)},
+		Cases:     []Case{smallCase(sim.Minimal), smallCase(enum.UGAL)},
 		Loads:     []float64{0.1, 0.4, 0.8},
 		Seeds:     []uint64{1, 2},
 		Precision: 0.05,

@@ -4,19 +4,16 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+
+	"github.com/boomgate/boomgate/internal/enum"
 )
 
-// Placement says which terminal runs each rank.
-type Placement string
-
-const (
-	// Packed puts rank r on terminal r, and so fills one router after another.
-	Packed Placement = "packed"
-	// Spread leaves equal gaps between the ranks, if there are terminals to spare.
-	Spread Placement = "spread"
-	// Random draws the terminals by the seed.
-	Random Placement = "random"
-)
+// Placement says which terminal runs each rank:
+//
+//	"packed"  rank r is on terminal r, which fills one router after another
+//	"spread"  equal gaps lie between the ranks, if there are terminals to spare
+//	"random"  the seed draws the terminals
+type Placement = enum.Placement
 
 // Machine turns a trace's bytes, nanoseconds and ranks into flits, cycles and terminals.
 type Machine struct {
@@ -30,7 +27,7 @@ type Machine struct {
 
 // DefaultMachine has links of 32 bytes a nanosecond, and LogGOPSim's eager limit.
 func DefaultMachine() Machine {
-	return Machine{FlitBytes: 32, CycleNanos: 1, EagerBytes: 65535, Placement: Packed}
+	return Machine{FlitBytes: 32, CycleNanos: 1, EagerBytes: 65535, Placement: enum.Packed}
 }
 
 // Limits on a Machine. They are far beyond real ones, and keep flits and cycles within 64 bits.
@@ -50,8 +47,9 @@ func (m Machine) Check() error {
 		return fmt.Errorf("a cycle lasts %v to %d nanoseconds, not %v", minCycleNanos, maxCycleNanos, m.CycleNanos)
 	case m.EagerBytes < 0:
 		return fmt.Errorf("the eager limit is at least 0 bytes, not %d", m.EagerBytes)
-	case m.Placement != Packed && m.Placement != Spread && m.Placement != Random:
-		return fmt.Errorf("the placement is %s, %s or %s, not %q", Packed, Spread, Random, m.Placement)
+	case m.Placement != enum.Packed && m.Placement != enum.Spread && m.Placement != enum.RandomPlacement:
+		return fmt.Errorf("the placement is %s, %s or %s, not %q",
+			enum.Packed, enum.Spread, enum.RandomPlacement, m.Placement)
 	}
 	return nil
 }
@@ -65,11 +63,11 @@ func (m Machine) cycles(nanos int64) int64 { return int64(math.Round(float64(nan
 
 // place gives each rank its terminal.
 func (m Machine) place(ranks, terminals int, seed uint64) []int {
-	if m.Placement == Random {
+	if m.Placement == enum.RandomPlacement {
 		return rand.New(rand.NewPCG(seed, 0)).Perm(terminals)[:ranks]
 	}
 	used := terminals
-	if m.Placement == Packed {
+	if m.Placement == enum.Packed {
 		used = ranks
 	}
 	terminal := make([]int, ranks)

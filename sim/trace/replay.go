@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime/debug"
 
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/internal/chunked"
 )
@@ -109,9 +110,9 @@ func (r *replay) checkFits(terminals int) error {
 			continue
 		}
 		flits[o.rank] += r.machine.flits(o.size)
-		if flits[o.rank] > sim.MaxCycles {
+		if flits[o.rank] > limits.Cycles {
 			return fmt.Errorf("rank %d of %v sends more than the limit of %d flits; use larger flits",
-				o.rank, r.Trace, sim.MaxCycles)
+				o.rank, r.Trace, limits.Cycles)
 		}
 	}
 	return nil

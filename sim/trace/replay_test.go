@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/sim"
 )
 
@@ -59,7 +60,7 @@ func onIdealNetwork(t *Trace, m Machine) (completion int64, err error) {
 	}
 }
 
-var byteAFlit = Machine{FlitBytes: 1, CycleNanos: 1, EagerBytes: 100, Placement: Packed}
+var byteAFlit = Machine{FlitBytes: 1, CycleNanos: 1, EagerBytes: 100, Placement: enum.Packed}
 
 func TestCompletionTimes(t *testing.T) {
 	for _, c := range []struct {
@@ -148,7 +149,7 @@ func TestNeverFinishes(t *testing.T) {
 func TestSimulatedTimeIsTheZeroLoadLatency(t *testing.T) {
 	trace := mustRead(t, goal("a: calc 1000000000000; b: send 320b to 1; b requires a | recv 320b from 0"))
 	// A message of L flits over h links of latency W takes 4 + h(W+1) + L−1 cycles.
-	for placement, want := range map[Placement]int64{Packed: 4 + 9, Spread: 4 + 11 + 9} {
+	for placement, want := range map[Placement]int64{enum.Packed: 4 + 9, enum.Spread: 4 + 11 + 9} {
 		c, m := sim.Defaults(), DefaultMachine()
 		m.Placement, m.CycleNanos = placement, 0.5
 		c.Scheme = sim.Minimal
@@ -174,12 +175,12 @@ func TestReplayRefuses(t *testing.T) {
 }
 
 func TestPlacements(t *testing.T) {
-	for placement, want := range map[Placement][]int{Packed: {0, 1, 2}, Spread: {0, 3, 6}} {
+	for placement, want := range map[Placement][]int{enum.Packed: {0, 1, 2}, enum.Spread: {0, 3, 6}} {
 		if got := (Machine{Placement: placement}).place(3, 9, 1); !slices.Equal(got, want) {
 			t.Errorf("%s: %v, want %v", placement, got, want)
 		}
 	}
-	drawn := Machine{Placement: Random}.place(5, 5, 1)
+	drawn := Machine{Placement: enum.RandomPlacement}.place(5, 5, 1)
 	if got := slices.Sorted(slices.Values(drawn)); !slices.Equal(got, []int{0, 1, 2, 3, 4}) {
 		t.Errorf("random: %v does not give each rank a terminal of its own", drawn)
 	}

@@ -10,7 +10,7 @@ func (sys *system) fault(s state, mustMove bool) (Fault, string) {
 	for _, c := range sys.channels {
 		flits := int(s[c.at+queued])
 		if flits > c.size {
-			return Overflow, fmt.Sprintf("the buffer of %v holds %d flits and has room for %d", c, flits, c.size)
+			return overflow, fmt.Sprintf("the buffer of %v holds %d flits and has room for %d", c, flits, c.size)
 		}
 		if flits > 0 {
 			occupied = append(occupied, c)
@@ -21,7 +21,7 @@ func (sys *system) fault(s state, mustMove bool) (Fault, string) {
 	case mustMove:
 		return "", ""
 	case occupied != nil:
-		return Deadlock, fmt.Sprintf("no flit in the buffers of %v can ever move", occupied)
+		return deadlock, fmt.Sprintf("no flit in the buffers of %v can ever move", occupied)
 	case sys.leased:
 		return sys.faultOfLoans(s)
 	}
@@ -34,14 +34,14 @@ func (sys *system) faultOfCredits(s state) (Fault, string) {
 		have := s[c.at+crlHeld]
 		had := sys.initial[c.at+crlHeld]
 		if have != had {
-			return LostCredits, fmt.Sprintf("the network is empty, and %v has %d CRL, not %d", c, have, had)
+			return lostCredits, fmt.Sprintf("the network is empty, and %v has %d CRL, not %d", c, have, had)
 		}
 	}
 	for _, d := range sys.detours {
 		have := s[d.at+criHeld]
 		had := sys.initial[d.at+criHeld]
 		if have != had {
-			return LostCredits, fmt.Sprintf("the network is empty, and %v has %d CRI, not %d", d, have, had)
+			return lostCredits, fmt.Sprintf("the network is empty, and %v has %d CRI, not %d", d, have, had)
 		}
 	}
 	return "", ""
@@ -59,11 +59,11 @@ func (sys *system) faultOfLoans(s state) (Fault, string) {
 		}
 		had := sys.initial[c.at+crlHeld]
 		if home+held != had {
-			return LostCredits, fmt.Sprintf("the network is empty, and %v has %d credits and %d on loan, not %d in all",
+			return lostCredits, fmt.Sprintf("the network is empty, and %v has %d credits and %d on loan, not %d in all",
 				c, home, held, had)
 		}
 		if home < sys.packet {
-			return Starvation, fmt.Sprintf("%v has %d credits on loan and %d left, so no ordinary packet can cross it",
+			return starvation, fmt.Sprintf("%v has %d credits on loan and %d left, so no ordinary packet can cross it",
 				c, held, home)
 		}
 	}

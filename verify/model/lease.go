@@ -1,5 +1,7 @@
 package model
 
+import "github.com/boomgate/boomgate/internal/enum"
+
 // leaseSteps tries the messages of one detour. They overtake each other freely, and a lender may refuse at any time.
 // happen shows the changed state to the search, and then puts s back as it was.
 func (sys *system) leaseSteps(s state, j int, happen func(event)) {
@@ -18,7 +20,7 @@ func (sys *system) leaseSteps(s state, j int, happen func(event)) {
 		done(ask)
 	}
 
-	withinCap := int(lender[lent]+sys.packet) <= sys.lease.Cap || sys.Variant == PastCap
+	withinCap := int(lender[lent]+sys.packet) <= sys.lease.Cap || sys.Variant == enum.PastCap
 	if own[asking] > 0 && lender[crlHeld] >= sys.packet && withinCap {
 		lender[crlHeld] -= sys.packet
 		lender[lent] += sys.packet
@@ -55,7 +57,7 @@ func (sys *system) leaseSteps(s state, j int, happen func(event)) {
 	if own[givenUp] > 0 {
 		own[givenUp]--
 		lender[lent] -= sys.packet
-		if sys.Variant != NoReturn {
+		if sys.Variant != enum.NoReturn {
 			lender[crlHeld] += sys.packet
 		}
 		done(takeBack)

@@ -16,47 +16,46 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/boomgate/boomgate/internal/enum"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/route"
 )
 
 // Variant is a way to get the protocol wrong, to show that the search finds faults.
-type Variant string
+// Beside the constants there are:
+//
+//	"no-reservation"  illegal detours start without CRI, on ordinary credits
+//	"no-return"       the intermediate router keeps the CRI that it should pass on,
+//	                  or under leases loses the credits that a source gives back
+//	"past-cap"        under leases, a router lends whatever credits there are
+type Variant = enum.ProtocolVariant
 
 const (
 	// Correct is the protocol as specified.
-	Correct Variant = "correct"
-	// NoReservation starts illegal detours without CRI, on ordinary credits.
-	NoReservation Variant = "no-reservation"
+	Correct Variant = enum.Correct
 	// EarlyReturn sends the CRI back as the packet passes, with no CRL spent.
-	EarlyReturn Variant = "early-return"
-	// NoReturn has the intermediate router keep the CRI that it should pass on.
-	// Under leases, it loses the credits that a source gives back.
-	NoReturn Variant = "no-return"
-	// PastCap, under leases, lends whatever credits there are.
-	PastCap Variant = "past-cap"
+	EarlyReturn Variant = enum.EarlyReturn
 )
 
-// Fault is what a search can find.
+var variants = []Variant{Correct, enum.NoReservation, EarlyReturn, enum.NoReturn, enum.PastCap}
+
+// Fault is what a search can find:
+//
+//	"deadlock"      some flits can never move
+//	"overflow"      a buffer holds more flits than it has room for
+//	"lost-credits"  the network is empty, and the credits do not add up
+//	"starvation"    an ordinary packet cannot move until some source chooses to spend a loan or give it back
 type Fault string
 
-// The faults.
 const (
-	Deadlock    Fault = "deadlock"
-	Overflow    Fault = "overflow"
-	LostCredits Fault = "lost-credits"
-	// Starvation: an ordinary packet cannot move until some source chooses to spend a loan or give it back.
-	Starvation Fault = "starvation"
+	deadlock    Fault = "deadlock"
+	overflow    Fault = "overflow"
+	lostCredits Fault = "lost-credits"
+	starvation  Fault = "starvation"
 )
 
-// Limits on what is explored.
-const (
-	MaxRouters       = 4
-	MaxBuffer        = 16 // flits
-	DefaultMaxStates = 1 << 23
-
-	// mostStates keeps the number of a state within 32 bits.
-	mostStates = 1 << 30
-)
+// mostStates keeps the number of a state within 32 bits.
+const mostStates = 1 << 30
 
 // Options says which protocol to explore.
 type Options struct {
@@ -65,7 +64,7 @@ type Options struct {
 	// Parts explores, each alone, every two triangles that share a channel and
 	// every ring of four. A whole mesh of four routers has too many states.
 	Parts     bool
-	MaxStates int // in one part; DefaultMaxStates if 0
+	MaxStates int // in one part; about 8 million if 0
 }
 
 // Result is what a search found.
@@ -83,13 +82,13 @@ type Result struct {
 
 // Explore searches the states of a table with its OFC plan. Groups of channels
 // that no detour joins cannot affect each other, and are explored apart: three
-// routers are two such triangles.
+// routers are two such triangles. It takes 3 or 4 routers, and buffers of up to 16 flits.
 func Explore(ctx context.Context, t *route.Table, opt Options) (*Result, error) {
 	if opt.Variant == "" {
 		opt.Variant = Correct
 	}
 	if opt.MaxStates == 0 {
-		opt.MaxStates = DefaultMaxStates
+		opt.MaxStates = limits.DefaultModelStates
 	}
 	if err := checkOptions(t, opt); err != nil {
 		return nil, err
@@ -113,12 +112,12 @@ func checkOptions(t *route.Table, opt Options) error {
 	switch {
 	case plan == nil:
 		return errors.New("the table has no OFC plan")
-	case t.Routers() < 3 || t.Routers() > MaxRouters:
-		return fmt.Errorf("the model checker takes 3 or %d routers, not %d", MaxRouters, t.Routers())
-	case !slices.Contains([]Variant{Correct, NoReservation, EarlyReturn, NoReturn, PastCap}, opt.Variant):
-		return fmt.Errorf("there is no variant %q", opt.Variant)
-	case opt.Variant == PastCap && !plan.Leased():
-		return fmt.Errorf("the variant %s is one of leased OFC", PastCap)
+	case t.Routers() < 3 || t.Routers() > limits.ModelRouters:
+		return fmt.Errorf("the model checker takes 3 or %d routers, not %d", limits.ModelRouters, t.Routers())
+	case !slices.Contains(variants, opt.Variant):
+		return fmt.Errorf("there is no variant %q: use one of %v", opt.Variant, variants)
+	case opt.Variant == enum.PastCap && !plan.Leased():
+		return fmt.Errorf("the variant %s is one of leased OFC", enum.PastCap)
 	case opt.Dynamic && plan.Leased():
 		return errors.New("the table's plan leases its credits, so it is not one for dynamic OFC")
 	case opt.MaxStates < 1 || opt.MaxStates > mostStates:
@@ -136,9 +135,9 @@ func checkBuffers(t *route.Table) error {
 			}
 			size := plan.BufferOf(from, to)
 			neverLent := ordinaryCredits(plan, from, to) - plan.Lease.Cap
-			if size > MaxBuffer || neverLent < plan.Packet {
+			if size > limits.ModelBuffer || neverLent < plan.Packet {
 				return fmt.Errorf("the buffer of channel %d→%d has %d flits; "+
-					"it must cover its CRI and one packet, and have at most %d", from, to, size, MaxBuffer)
+					"it must cover its CRI and one packet, and have at most %d", from, to, size, limits.ModelBuffer)
 			}
 		}
 	}

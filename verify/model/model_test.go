@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/model"
 )
@@ -27,10 +28,10 @@ func read(t *testing.T, text string) *route.Table {
 func TestEachBrokenVariantShowsItsFault(t *testing.T) {
 	table := read(t, reserved)
 	for variant, want := range map[model.Variant]model.Fault{
-		model.Correct:       "",
-		model.NoReservation: model.Deadlock,
-		model.EarlyReturn:   model.Overflow,
-		model.NoReturn:      model.LostCredits,
+		model.Correct:      "",
+		enum.NoReservation: "deadlock",
+		model.EarlyReturn:  "overflow",
+		enum.NoReturn:      "lost-credits",
 	} {
 		r, err := model.Explore(t.Context(), table, model.Options{Variant: variant})
 		if err != nil {
@@ -58,7 +59,7 @@ func TestWhatCannotBeExploredIsRefused(t *testing.T) {
 	}{
 		{table: `{` + ranks + `}`, want: "no OFC plan"},
 		{table: reserved, opt: model.Options{Variant: "other"}, want: "no variant"},
-		{table: reserved, opt: model.Options{Variant: model.PastCap}, want: "leased OFC"},
+		{table: reserved, opt: model.Options{Variant: enum.PastCap}, want: "leased OFC"},
 		{table: reserved, opt: model.Options{MaxStates: -1}, want: "limit on states"},
 		{table: strings.Replace(reserved, `"buffer": 2`, `"buffer": 17`, 1), want: "has 17 flits"},
 	} {

@@ -1,5 +1,7 @@
 package model
 
+import "github.com/boomgate/boomgate/internal/enum"
+
 type eventKind uint8
 
 const (
@@ -89,7 +91,7 @@ func (sys *system) packetSteps(s state, j int, happen func(event)) {
 func (sys *system) creditSteps(s state, j int, happen func(event)) {
 	d := &sys.detours[j]
 	if move(s, d.at+criToVia, d.at+criToSrc) {
-		if sys.Variant == NoReturn {
+		if sys.Variant == enum.NoReturn {
 			s[d.at+criToSrc]--
 		}
 		happen(event{kind: passCRI, channel: d.second, detour: j})
@@ -179,7 +181,7 @@ func pop(s state, ch channel) {
 }
 
 // reserves reports whether a packet needs CRI to start on d.
-func (sys *system) reserves(d detour) bool { return d.illegal && sys.Variant != NoReservation }
+func (sys *system) reserves(d detour) bool { return d.illegal && sys.Variant != enum.NoReservation }
 
 func (sys *system) startDetour(s state, j int) bool {
 	d := sys.detours[j]

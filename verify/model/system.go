@@ -3,6 +3,7 @@ package model
 import (
 	"fmt"
 
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
 )
@@ -143,7 +144,7 @@ func illegalCredits(plan *route.Plan, d mesh.Detour) int {
 // ordinaryCredits is the CRL of a channel: what the reservations leave of its buffer.
 func ordinaryCredits(plan *route.Plan, from, to int) int {
 	credits := plan.BufferOf(from, to)
-	for src := range MaxRouters {
+	for src := range limits.ModelRouters {
 		credits -= illegalCredits(plan, mesh.Detour{Src: src, Via: from, Dst: to})
 	}
 	return credits

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/internal/audit/refutation"
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/solver"
@@ -45,7 +46,7 @@ func triangle() solver.Question {
 	}}}
 }
 
-var searchAlone = solver.Options{Solver: solver.Embedded, NoLemma: true}
+var searchAlone = solver.Options{Solver: enum.Embedded, NoLemma: true}
 
 // refute returns a refutation that holds.
 func refute(t testing.TB, q solver.Question, o solver.Options) string {
@@ -91,9 +92,9 @@ func TestProofsThatNeedSearchHold(t *testing.T) {
 	// No counting argument covers this one.
 	damaged := pairs(7, 3)
 	damaged.FailedCables = []mesh.Cable{{A: 0, B: 1}, {A: 0, B: 2}}
-	for _, name := range []solver.Name{solver.Embedded, solver.CaDiCaL} {
+	for _, name := range []solver.Name{enum.Embedded, enum.CaDiCaL} {
 		t.Run(string(name), func(t *testing.T) {
-			if name != solver.Embedded {
+			if name != enum.Embedded {
 				testenv.Program(t, string(name))
 			}
 			for _, q := range []solver.Question{pairs(5, 2), damaged} {
@@ -131,7 +132,7 @@ func TestEveryLostStepAndChangedNumberFails(t *testing.T) {
 func TestAProofOfAnotherQuestionFails(t *testing.T) {
 	searched := refute(t, pairs(5, 2), searchAlone)
 	counted := refute(t, pairs(8, 4), solver.Options{})
-	cyclic := refute(t, triangle(), solver.Options{Solver: solver.Embedded})
+	cyclic := refute(t, triangle(), solver.Options{Solver: enum.Embedded})
 	for _, c := range []struct {
 		file  string
 		edits []string

@@ -5,8 +5,8 @@ import (
 	"io"
 	"slices"
 
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/textio"
-	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -20,10 +20,10 @@ type PortMap struct {
 func ReadPortMap(name string, r io.Reader) (*PortMap, error) {
 	m := &PortMap{name: name}
 	routerOf := func(word string) (int, error) {
-		return textio.Int("router", word, 0, mesh.MaxRouters-1)
+		return textio.Int("router", word, 0, limits.MeshRouters-1)
 	}
 	plug := func(router, port int, word string) error {
-		neighbour, err := textio.Int("neighbour", word, 0, mesh.MaxRouters-1)
+		neighbour, err := textio.Int("neighbour", word, 0, limits.MeshRouters-1)
 		if err != nil {
 			return err
 		}

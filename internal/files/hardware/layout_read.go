@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/textio"
-	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -164,7 +164,7 @@ func (s *StoredLayout) addBlocks(m *Memory, isOneOfSeveral bool) error {
 
 	masks := m.planStart()
 	isWhole := masks == blocks*h.routers
-	if mesh.CheckSize(h.routers) != nil || m.isDump() && !isWhole {
+	if limits.CheckMesh(h.routers) != nil || m.isDump() && !isWhole {
 		return m.errorAt(m.size()-1,
 			"%d words are not one for each router and destination: the image is cut off, or is only one router's", masks)
 	}

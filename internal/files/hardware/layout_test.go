@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/numbering"
 	"github.com/boomgate/boomgate/route"
@@ -188,7 +189,7 @@ func FuzzReadBack(f *testing.F) {
 }
 
 func BenchmarkWriteImage1024(b *testing.B) {
-	ranks := must(numbering.Build(b.Context(), numbering.SRINR, 1024, 1))
+	ranks := must(numbering.Build(b.Context(), enum.SRINR, 1024, 1))
 	l := must(NewLayout(must(route.FromNumbering(ranks, nil)), nil))
 	b.ReportAllocs()
 	for b.Loop() {

@@ -9,13 +9,12 @@ import (
 
 	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/textio"
-	"github.com/boomgate/boomgate/mesh"
 )
 
 // Limits on the memory of a Layout: the masks of the largest mesh, and the largest plan.
 const (
-	maxLayoutWords = 2*mesh.MaxRouters*mesh.MaxRouters + limits.Reservations
-	maxLayoutLimbs = maxLayoutWords + mesh.MaxRouters*mesh.MaxRouters*mesh.MaxRouters/64
+	maxLayoutWords = 2*limits.MeshRouters*limits.MeshRouters + limits.Reservations
+	maxLayoutLimbs = maxLayoutWords + limits.MeshRouters*limits.MeshRouters*limits.MeshRouters/64
 )
 
 // Memory is the content of one $readmemh file: an image in either format, or a dump.
@@ -87,7 +86,7 @@ func (m *Memory) addWord(word mask, digits, line int) error {
 	mostWords := mostWordsOf(m.header.format)
 	if m.size() == mostWords || len(m.limbs) > max(maxLayoutLimbs, mostWords) {
 		return fmt.Errorf("the image is larger than the limit, which for a full mesh is that of %d routers",
-			mesh.MaxRouters)
+			limits.MeshRouters)
 	}
 
 	if m.lastDigits != m.firstDigits {

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/textio"
-	"github.com/boomgate/boomgate/mesh"
 )
 
 // comments is what our comments in an image state. A dump has none of it.
@@ -110,12 +110,12 @@ func (m *Memory) setHeader(format string, fields []string) error {
 	if m.IsLookup() {
 		return nil
 	}
-	return mesh.CheckSize(m.header.routers)
+	return limits.CheckMesh(m.header.routers)
 }
 
 // addRouterComment takes the groups of routerComment, which has made sure that the checks are hex numbers.
 func (m *Memory) addRouterComment(number, maskCheck, planCheck, neighbours string) error {
-	router, err := textio.Int("router", number, 0, mesh.MaxRouters-1)
+	router, err := textio.Int("router", number, 0, limits.MeshRouters-1)
 	if err != nil {
 		return err
 	}
@@ -144,7 +144,7 @@ func (m *Memory) addNeighbours(router int, neighbours []string) error {
 		if text == "-" {
 			continue
 		}
-		neighbour, err := textio.Int("neighbour", text, 0, mesh.MaxRouters-1)
+		neighbour, err := textio.Int("neighbour", text, 0, limits.MeshRouters-1)
 		if err != nil {
 			return err
 		}

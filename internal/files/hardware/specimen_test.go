@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
@@ -38,11 +39,11 @@ const leasedRouters = 10
 func newSpecimen(t testing.TB, n int, plain bool) specimen {
 	random := rand.New(rand.NewPCG(uint64(n), 0))
 	spec := mesh.Spec{Routers: n}
-	ranks := must(numbering.Build(t.Context(), numbering.SRINR, n, 1))
+	ranks := must(numbering.Build(t.Context(), enum.SRINR, n, 1))
 	if !plain {
 		spec.FailedCables = []mesh.Cable{{A: 0, B: 2}}
 		spec.FailedRouters = []int{n - 2}
-		ranks = must(numbering.Generate(t.Context(), spec, numbering.Options{Scheme: numbering.SRINR}))
+		ranks = must(numbering.Generate(t.Context(), spec, numbering.Options{Scheme: enum.SRINR}))
 	}
 	s := specimen{table: must(route.FromNumbering(ranks, spec.FailedRouters))}
 	rows := "router,port,neighbour\n"

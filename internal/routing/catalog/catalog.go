@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/internal/routing/classic"
 	"github.com/boomgate/boomgate/internal/routing/meshes"
@@ -71,9 +72,9 @@ func Entries() []Entry {
 			rule:      detourOnOwnLane,
 			selection: route.UGAL,
 		},
-		{Name: "rinr", Meaning: "RINR detours within each full mesh", build: numbered(numbering.RINR)},
+		{Name: "rinr", Meaning: "RINR detours within each full mesh", build: numbered(enum.RINR)},
 		{Name: "brinr", Meaning: "bRINR detours within each full mesh", build: numbered(numbering.BRINR)},
-		{Name: "srinr", Meaning: "sRINR detours within each full mesh", build: numbered(numbering.SRINR)},
+		{Name: "srinr", Meaning: "sRINR detours within each full mesh", build: numbered(enum.SRINR)},
 		{
 			Name:    "two-lane",
 			Meaning: "every detour within each full mesh, on a lane of its own",

@@ -5,10 +5,10 @@ import (
 	"fmt"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/routing/ruled"
 	"github.com/boomgate/boomgate/internal/routing/tera"
 	"github.com/boomgate/boomgate/internal/routing/valiant"
-	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -41,7 +41,7 @@ func ByRule(name string, routers, hostsEach int) (*route.Design, error) {
 	if e.rule == nil {
 		return nil, Unfit{fmt.Errorf("%s needs a table", name)}
 	}
-	if err := mesh.CheckSize(routers); err != nil {
+	if err := limits.CheckMesh(routers); err != nil {
 		return nil, err
 	}
 	r, err := ruled.OnPlainMesh(routers, hostsEach, e.rule(routers))
@@ -54,7 +54,7 @@ func ByRule(name string, routers, hostsEach int) (*route.Design, error) {
 // OnPlainMesh is Build on fabric.FullMesh(routers, hostsEach). A routing that is a
 // route.Table comes without that network, so that its number of hosts can be changed.
 func OnPlainMesh(ctx context.Context, name string, routers, hostsEach int, seed uint64) (*route.Design, error) {
-	if err := mesh.CheckSize(routers); err != nil {
+	if err := limits.CheckMesh(routers); err != nil {
 		return nil, err
 	}
 	f, err := fabric.FullMesh(routers, hostsEach)

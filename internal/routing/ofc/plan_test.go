@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/routing/ofc"
 	"github.com/boomgate/boomgate/mesh"
@@ -18,7 +19,7 @@ import (
 
 // upDown is the RINR table of a mesh that may lack some cables.
 func upDown(routers int, failed ...mesh.Cable) *route.Table {
-	whole, err := numbering.Build(context.Background(), numbering.RINR, routers, 0)
+	whole, err := numbering.Build(context.Background(), enum.RINR, routers, 0)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/limits"
-	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -81,7 +80,7 @@ func New(f *fabric.Fabric, rule Rule) (*Mesh, error) {
 
 // OnPlainMesh is New on fabric.FullMesh(routers, hostsEach), whose channels are spelt out only on demand.
 func OnPlainMesh(routers, hostsEach int, rule Rule) (*Mesh, error) {
-	if err := mesh.CheckSize(routers); err != nil {
+	if err := limits.CheckMesh(routers); err != nil {
 		return nil, err
 	}
 	freePorts := int(fabric.NoPort) - routers - 1

@@ -14,8 +14,8 @@ import (
 	"math"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/routing/ruled"
-	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -81,7 +81,7 @@ func (r noEscape) Next(buf []int32, at, dst int32, atSource bool) []int32 {
 }
 
 func onFullMesh(routers, terminalsEach int, escape bool) (route.Routing, error) {
-	if err := mesh.CheckSize(routers); err != nil {
+	if err := limits.CheckMesh(routers); err != nil {
 		return nil, err
 	}
 	f, err := fabric.FullMesh(routers, terminalsEach)

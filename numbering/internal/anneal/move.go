@@ -1,6 +1,8 @@
 package anneal
 
-import "math"
+import (
+	"math"
+)
 
 // A move gives the channel a→b a new rank.
 type move struct {
@@ -118,7 +120,7 @@ func (c *chain) priceOutbound(prices, out []entry, a, illegal int) {
 // cheapest merges the priced lists, and returns the place where the energy less
 // the noise is least. The loop has no branch that depends on the data.
 func cheapest(in, out []entry, noise []int64) place {
-	// A place is packed below its energy, so that min keeps both. An index is less than mesh.MaxRouters.
+	// A place is packed below its energy, so that min keeps both. An index is less than limits.MeshRouters.
 	const indexBits = 12
 	const indexMask = 1<<indexBits - 1
 	var energy int64

@@ -37,7 +37,7 @@ func testClaims(standings []Standing) []Claim {
 	return slices.Concat(
 		[]Claim{uniformClaim(standings)},
 		worstCaseClaims(sim.NextRouter, nextRouter),
-		worstCaseClaims(sim.Worst, worst),
+		worstCaseClaims(worstTraffic, worst),
 	)
 }
 
@@ -55,7 +55,7 @@ func uniformClaim(standings []Standing) Claim {
 	}
 	return Claim{
 		Claim:    "all but Valiant saturate high",
-		Traffic:  sim.Uniform,
+		Traffic:  uniformTraffic,
 		Seen:     uniform[lowest] >= high && uniform[valiant] < high,
 		Evidence: fmt.Sprintf("%s %.2f; lowest of the rest, %s %.2f", valiant, uniform[valiant], lowest, uniform[lowest]),
 	}

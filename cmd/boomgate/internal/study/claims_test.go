@@ -40,10 +40,10 @@ func curvesOf(results map[string]saturationsAt) measured {
 	var m measured
 	for _, scheme := range slices.Sorted(maps.Keys(results)) {
 		s := results[scheme]
-		m.uniform = append(m.uniform, s.curve(sim.Uniform, s.uniform))
+		m.uniform = append(m.uniform, s.curve(uniformTraffic, s.uniform))
 		m.worstCase = append(m.worstCase, s.curve(sim.NextRouter, s.nextRouter))
 		if s.worst > 0 {
-			m.worstCase = append(m.worstCase, s.curve(sim.Worst, s.worst))
+			m.worstCase = append(m.worstCase, s.curve(worstTraffic, s.worst))
 		}
 	}
 	return m
@@ -100,11 +100,11 @@ func TestEachClaimCanFailAlone(t *testing.T) {
 		}
 	}
 	for _, c := range uniformChanges {
-		try(sim.Uniform, c, func(s *saturationsAt) { s.uniform = c.saturation })
+		try(uniformTraffic, c, func(s *saturationsAt) { s.uniform = c.saturation })
 	}
 	for _, c := range worstCaseChanges {
 		try(sim.NextRouter, c, func(s *saturationsAt) { s.nextRouter = c.saturation })
-		try(sim.Worst, c, func(s *saturationsAt) { s.worst = c.saturation })
+		try(worstTraffic, c, func(s *saturationsAt) { s.worst = c.saturation })
 	}
 
 	if all := testClaims(curvesOf(paperLike).standings()); len(tested) != len(all) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/report"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/sweep"
@@ -25,7 +26,7 @@ type Deadlock struct {
 // timeDeadlocks runs the unsafe routing at full load, on meshes of up to so many routers.
 func (s *study) timeDeadlocks(ctx context.Context, largest int) error {
 	var deadlocking []sweep.Curve
-	for _, rule := range []sim.Detour{sim.Always, sim.Adaptive} {
+	for _, rule := range []sim.Detour{enum.Always, enum.Adaptive} {
 		plan, err := boomgate.PlanSweep(ctx, s.deadlockSweep(rule, largest))
 		if err != nil {
 			return err
@@ -52,7 +53,7 @@ func (s *study) deadlockSweep(rule sim.Detour, largest int) boomgate.SweepOption
 	o := boomgate.SweepOptions{
 		Base:     sim.Defaults(),
 		Routings: []string{unsafe},
-		Traffic:  []sim.Pattern{sim.Uniform},
+		Traffic:  []sim.Pattern{uniformTraffic},
 		Loads:    []float64{1},
 		Routers:  []int{4, 6, 8, 12, 16, 24, 32},
 		Packets:  []int{1, 2, 4, 8, 16},
@@ -66,12 +67,12 @@ func (s *study) deadlockSweep(rule sim.Detour, largest int) boomgate.SweepOption
 	o.Base.Warmup = 0
 	o.Base.Cycles = 20_000
 
-	if rule == sim.Adaptive {
+	if rule == enum.Adaptive {
 		// These runs mostly last to the end, so there are fewer. Under next-router traffic most packets detour.
 		o.Routers = []int{8, 32}
 		o.Packets = []int{1, 4, 16}
 		o.Seeds = firstSeeds(2)
-		o.Traffic = []sim.Pattern{sim.Uniform, sim.NextRouter}
+		o.Traffic = []sim.Pattern{uniformTraffic, sim.NextRouter}
 		o.Base.Cycles = 10_000
 	}
 	if s.Quick {

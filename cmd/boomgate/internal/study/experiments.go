@@ -80,7 +80,7 @@ func (e experiments) uniform(ctx context.Context) (*sweep.Plan, error) {
 // worstCase sends each router's traffic to the next, and for a table also to where it has the fewest paths.
 func (e experiments) worstCase(ctx context.Context) (*sweep.Plan, error) {
 	plan, err := e.plan(ctx, boomgate.SweepOptions{
-		Traffic:   []sim.Pattern{sim.NextRouter, sim.Worst},
+		Traffic:   []sim.Pattern{sim.NextRouter, worstTraffic},
 		Loads:     e.worstLoads,
 		Precision: e.precision,
 	})
@@ -89,14 +89,14 @@ func (e experiments) worstCase(ctx context.Context) (*sweep.Plan, error) {
 	}
 	// Without a table the two patterns are the same.
 	plan.Cases = slices.DeleteFunc(plan.Cases, func(c sweep.Case) bool {
-		return c.Config.PlainTable() == nil && c.Config.Traffic == sim.Worst
+		return c.Config.PlainTable() == nil && c.Config.Traffic == worstTraffic
 	})
 	return plan, nil
 }
 
 func (e experiments) packetSizes(ctx context.Context) (*sweep.Plan, error) {
 	return e.plan(ctx, boomgate.SweepOptions{
-		Traffic: []sim.Pattern{sim.Uniform, sim.NextRouter},
+		Traffic: []sim.Pattern{uniformTraffic, sim.NextRouter},
 		Packets: e.packets,
 		Loads:   []float64{1},
 	})

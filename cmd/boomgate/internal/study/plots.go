@@ -28,7 +28,7 @@ func (m measured) plots() []plot {
 // latencyFigure sets the worst source's throughput beside latency, since the mean hides starvation.
 func (m measured) latencyFigure() (*chart.Figure, error) {
 	curves := slices.Clone(m.uniform)
-	for _, traffic := range []sim.Pattern{sim.NextRouter, sim.Worst} {
+	for _, traffic := range []sim.Pattern{sim.NextRouter, worstTraffic} {
 		for _, c := range m.uniform {
 			curves = append(curves, m.worstCaseCurve(traffic, schemeOf(c)))
 		}

@@ -76,7 +76,7 @@ var comparisons = []comparison{
 		quickNetwork: "fullmesh:4",
 		hosts:        32,
 		memory:       48,
-		traffic:      []sim.Pattern{sim.Worst, sim.Uniform},
+		traffic:      []sim.Pattern{worstTraffic, uniformTraffic},
 		rivals: slices.Concat(usualRivals, []rival{
 			{name: "tera", routing: "tera"},
 			{name: "dynamic OFC", routing: brinr, ofc: sim.Dynamic},
@@ -88,7 +88,7 @@ var comparisons = []comparison{
 		quickNetwork: "hyperx:3x3",
 		hosts:        8,
 		memory:       48,
-		traffic:      []sim.Pattern{"neighbor", sim.Uniform},
+		traffic:      []sim.Pattern{"neighbor", uniformTraffic},
 		rivals:       usualRivals,
 	},
 	{
@@ -97,7 +97,7 @@ var comparisons = []comparison{
 		quickNetwork: "dragonfly:3,1",
 		hosts:        4,
 		memory:       96,
-		traffic:      []sim.Pattern{sim.NextRouter, sim.Uniform},
+		traffic:      []sim.Pattern{sim.NextRouter, uniformTraffic},
 		rivals:       usualRivals,
 		mayDeadlock:  []string{ugal},
 	},

@@ -1,6 +1,7 @@
 package study
 
 import (
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/report"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/sweep"
@@ -9,9 +10,9 @@ import (
 // A scheme is a routing with a kind of OFC, or with none. These are their names in the results.
 const (
 	minimal = string(sim.Minimal)
-	valiant = string(sim.Valiant)
-	ugal    = string(sim.UGAL)
-	unsafe  = string(sim.Unsafe)
+	valiant = string(enum.Valiant)
+	ugal    = string(enum.UGAL)
+	unsafe  = string(enum.Unsafe)
 	rinr    = "rinr"
 	brinr   = "brinr"
 	pair    = "pair" // the table of `generate --goal pair`
@@ -22,7 +23,7 @@ const (
 )
 
 // routings are those that the paper's experiments compare, beside the table for the pair goal.
-var routings = []string{minimal, valiant, ugal, twoLane, string(sim.TERA), rinr, "srinr", brinr}
+var routings = []string{minimal, valiant, ugal, twoLane, string(enum.TERA), rinr, "srinr", brinr}
 
 func schemeOf(c sweep.Curve) string { return report.NameScheme(c.Setting) }
 
@@ -33,3 +34,9 @@ func lanesOf(routing string) int {
 	}
 	return 1
 }
+
+// The traffic patterns that the study uses beside sim.NextRouter.
+const (
+	uniformTraffic sim.Pattern = "uniform"
+	worstTraffic   sim.Pattern = "worst"
+)

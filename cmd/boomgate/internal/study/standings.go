@@ -3,6 +3,7 @@ package study
 import (
 	"slices"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/sweep"
 )
@@ -57,7 +58,7 @@ func (m measured) standings() []Standing {
 			Buffer:     c.Buffer * lanesOf(c.Routing),
 			Uniform:    limitOf(c),
 			NextRouter: limitOf(m.worstCaseCurve(sim.NextRouter, scheme)),
-			Worst:      limitOf(m.worstCaseCurve(sim.Worst, scheme)),
+			Worst:      limitOf(m.worstCaseCurve(worstTraffic, scheme)),
 		})
 	}
 	return standings
@@ -70,7 +71,7 @@ type Completion struct {
 }
 
 // ComparedInApplications are the schemes that the summary sets beside each other. The first is the baseline.
-var ComparedInApplications = []string{ugal, twoLane, string(sim.TERA), dynamic, leased}
+var ComparedInApplications = []string{ugal, twoLane, string(enum.TERA), dynamic, leased}
 
 func (m measured) completions() []Completion {
 	var all []Completion

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/sweep"
 )
@@ -95,10 +96,10 @@ func TestRivalsGetTheSameMemory(t *testing.T) {
 func TestOnlyRunsThatDeadlockedAreTimed(t *testing.T) {
 	curve := func(deadlocked int, cycle float64) sweep.Curve {
 		p := sweep.Point{Seeds: 4, Deadlocked: deadlocked, Figures: sweep.Figures{DeadlockCycle: cycle}}
-		return sweep.Curve{Setting: sweep.Setting{Detour: sim.Always, Cycles: 1000}, Points: []sweep.Point{p}}
+		return sweep.Curve{Setting: sweep.Setting{Detour: enum.Always, Cycles: 1000}, Points: []sweep.Point{p}}
 	}
 	got := tallyDeadlocks([]sweep.Curve{curve(4, 70), curve(0, 0), curve(1, 900)})
-	want := Deadlock{Detour: sim.Always, Runs: 12, Deadlocked: 5, Cycles: 1000, Soonest: 70, Latest: 900}
+	want := Deadlock{Detour: enum.Always, Runs: 12, Deadlocked: 5, Cycles: 1000, Soonest: 70, Latest: 900}
 	if got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}

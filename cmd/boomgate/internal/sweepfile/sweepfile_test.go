@@ -9,13 +9,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/sweep"
 )
 
 func smallPlan() *sweep.Plan {
 	c := sim.Defaults()
-	c.Scheme = sim.UGAL
+	c.Scheme = enum.UGAL
 	c.Routers = 4
 	c.Terminals = 2
 	c.Warmup = 50
