@@ -13,6 +13,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/suggest"
 	"github.com/boomgate/boomgate/route"
@@ -108,7 +109,7 @@ func newProof(d *Design, routing *route.Design, opt verify.Options, r *verify.Re
 	for _, f := range d.Files {
 		p.Files = append(p.Files, files.File(f))
 	}
-	if m := route.MeshesOf(routing); m != nil {
+	if m := multimesh.Of(routing); m != nil {
 		p.Routes = routing.WithRouting(new(*m))
 		p.unchanged = watch(m.Fabric())
 	} else if t := route.TableOf(routing); t != nil {

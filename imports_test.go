@@ -25,7 +25,7 @@ var layers = [][]string{
 	{"internal/assemble"},
 	{"internal/files"},
 	{"verify/check"},
-	{"internal/encoding", "internal/meshgraph", "internal/routing/topology"},
+	{"internal/encoding", "internal/meshgraph", "internal/transition", "internal/multimesh", "internal/routing/topology"},
 	{"route", "fabric", "mesh", "cdg", "internal/geometry", "internal/narrowed"},
 	{"internal"},
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/load"
+	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
@@ -380,7 +381,7 @@ func (j *routeJob) checkFormat(ctx context.Context) error {
 func (j *routeJob) prove(ctx context.Context, d *Design) (err error) {
 	tables := route.ForwardingOf(d.Design)
 	isTables := tables != nil
-	if m := route.MeshesOf(d.Design); m != nil && j.Algorithm != "min" && !m.Shape().DetourLanes {
+	if m := multimesh.Of(d.Design); m != nil && j.Algorithm != "min" && !m.Shape().DetourLanes {
 		j.UsualLanes = m.UsualLanes()
 	}
 	j.Verification, err = Verify(ctx, d, verify.Options{FlowControl: j.opt.FlowControl, Certificate: j.opt.Certificate})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/limits"
+	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/internal/narrowed"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
@@ -156,7 +157,7 @@ func ruleOf(design *route.Design) ruled.Rule {
 // mayRestOnEscape is false for the designs whose proofs never rest on a blocked packet choosing another hop.
 func mayRestOnEscape(design *route.Design) bool {
 	hasNoChoice := design.IsHashed() || route.ForwardingOf(design) != nil || valiant.Of(design) != nil
-	return !hasNoChoice && route.MeshesOf(design) == nil && route.TableOf(design) == nil
+	return !hasNoChoice && multimesh.Of(design) == nil && route.TableOf(design) == nil
 }
 
 func provedRules(ctx context.Context, design *route.Design, flow route.FlowControl) (bufferRules, error) {

@@ -46,6 +46,12 @@ func PartialMesh(routers, terminalsEach int, linked func(a, b int) bool) (*Fabri
 	return New(named, channels, terminals)
 }
 
+// IsFullMesh reports whether one cable joins every two routers, and there are as many as a numbering can have.
+func (f *Fabric) IsFullMesh() bool {
+	n := len(f.routers)
+	return limits.CheckMesh(n) == nil && len(f.channels) == n*(n-1) && f.Direct() != nil
+}
+
 // Direct lists the channel a→b at a*routers+b, or NoChannel. It is nil if a
 // channel has no place of its own there, as with parallel cables.
 func (f *Fabric) Direct() []ChannelID {

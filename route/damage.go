@@ -29,7 +29,7 @@ func (d *Design) CarriedTo(part *fabric.Fabric) (*Design, error) {
 	}
 
 	c := newCarried(d, part)
-	c.avoids = table != nil || MeshesOf(d) != nil
+	c.avoids = table != nil || meshesOf(d) != nil
 	left := d.WithRouting(c)
 	if d.Groups != nil {
 		left.Groups = c.groups

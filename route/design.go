@@ -200,11 +200,12 @@ func (d *Design) Check() error {
 
 // hasForeignPlan reports whether the routing keeps a plan of its own, which files would hold, and that is not d's.
 func (d *Design) hasForeignPlan() bool {
-	switch r := innermost(d).(type) {
-	case *Table:
-		return r.plan != d.Plan
-	case *Meshes:
-		return r.plan != d.Plan
+	r := innermost(d)
+	if table, ok := r.(*Table); ok {
+		return table.plan != d.Plan
+	}
+	if meshes := asMeshes(r); meshes != nil {
+		return meshes.Plan() != d.Plan
 	}
 	return false
 }

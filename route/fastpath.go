@@ -35,8 +35,8 @@ func addsTo(r Routing, plan *Plan, hasGroups bool) bool {
 
 // TableOf is a routing of one full mesh as bit masks: the same routes on the same network. It is nil for any other.
 func TableOf(r Routing) *Table {
-	if m := MeshesOf(r); m != nil && m.table() != nil {
-		return new(*m.table())
+	if m := meshesOf(r); m != nil && m.AsTable() != nil {
+		return new(*m.AsTable())
 	}
 	table, ok := innermost(r).(*Table)
 	if !ok || addsTo(r, table.plan, false) {
@@ -45,10 +45,28 @@ func TableOf(r Routing) *Table {
 	return table
 }
 
-// MeshesOf is the Meshes that r consists of, or nil.
-func MeshesOf(r Routing) *Meshes {
-	meshes, ok := innermost(r).(*Meshes)
-	if !ok || addsTo(r, meshes.plan, false) {
+// meshNetwork is all that this package knows of a HyperX or a Dragonfly, whose routing is in internal/multimesh.
+type meshNetwork interface {
+	// Is tells that routing from a wrapper, which has these methods too if it embeds it.
+	Is(Routing) bool
+	// AsTable is nil unless the network is one mesh.
+	AsTable() *Table
+	Plan() *Plan
+	Replanned(*Plan) (Described, error)
+}
+
+func asMeshes(r Routing) meshNetwork {
+	meshes, ok := r.(meshNetwork)
+	if !ok || !meshes.Is(r) {
+		return nil
+	}
+	return meshes
+}
+
+// meshesOf is the network of full meshes that r consists of, or nil.
+func meshesOf(r Routing) meshNetwork {
+	meshes := asMeshes(innermost(r))
+	if meshes == nil || addsTo(r, meshes.Plan(), false) {
 		return nil
 	}
 	return meshes

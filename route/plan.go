@@ -40,12 +40,12 @@ func (p *Plan) Leased() bool { return p != nil && p.Lease != Lease{} }
 var ErrNoMeshes = errors.New("OFC opens the illegal detours of a full-mesh table, " +
 	"or of the numbered full meshes of a HyperX or a Dragonfly, and this routing has no such table")
 
-// WithPlan is d, which must be that of a Table or a Meshes, with another plan.
+// WithPlan is d, which must be that of a Table or of a network of full meshes, with another plan.
 func (d *Design) WithPlan(plan *Plan) (*Design, error) {
 	var planned Described
 	var err error
-	if meshes := MeshesOf(d); meshes != nil {
-		planned, err = meshes.WithPlan(plan)
+	if meshes := meshesOf(d); meshes != nil {
+		planned, err = meshes.Replanned(plan)
 	} else if table := TableOf(d); table != nil {
 		planned, err = table.WithPlan(plan)
 	} else {
@@ -62,8 +62,8 @@ func (d *Design) WithPlan(plan *Plan) (*Design, error) {
 	return with, nil
 }
 
-// opens reports whether an illegal detour can get credits.
-func (p *Plan) opens(src, via, dst int) bool {
+// Opens reports whether an illegal detour can get credits.
+func (p *Plan) Opens(src, via, dst int) bool {
 	if p.Leased() {
 		return true
 	}

@@ -15,17 +15,15 @@ import (
 type planned struct {
 	routers int
 	linked  func(from, to int) bool
-	// checkIllegal refuses a detour that can take no reserved credits.
-	checkIllegal func(mesh.Detour) error
+	isLegal func(mesh.Detour) (bool, error)
 }
 
-func errLegalDetour(d mesh.Detour) error {
-	return fmt.Errorf("detour %v is legal, so it takes no CRI", d)
-}
-
-// fittedTo is p with sorted lists, once they are seen to speak of the channels and
+// FittedTo is p with sorted lists, once they are seen to speak of the channels and
 // the illegal detours of a routing. Lists that were sorted are shared.
-func (p *Plan) fittedTo(routing planned) (*Plan, error) {
+// An error from isLegal refuses a detour that the routing does not know.
+func (p *Plan) FittedTo(
+	routers int, linked func(from, to int) bool, isLegal func(mesh.Detour) (bool, error),
+) (*Plan, error) {
 	if p == nil {
 		return nil, nil
 	}
@@ -36,7 +34,7 @@ func (p *Plan) fittedTo(routing planned) (*Plan, error) {
 	if !slices.IsSortedFunc(own.Buffers, compareBuffers) {
 		own.Buffers = slices.SortedFunc(slices.Values(own.Buffers), compareBuffers)
 	}
-	if err := own.check(routing); err != nil {
+	if err := own.check(planned{routers: routers, linked: linked, isLegal: isLegal}); err != nil {
 		return nil, fmt.Errorf("OFC plan: %w", err)
 	}
 	return &own, nil
@@ -110,8 +108,12 @@ func (p *Plan) checkReservations(routing planned) error {
 		if !routing.linked(d.Src, d.Via) || !routing.linked(d.Via, d.Dst) {
 			return errNoChannel(d)
 		}
-		if err := routing.checkIllegal(d); err != nil {
+		legal, err := routing.isLegal(d)
+		if err != nil {
 			return err
+		}
+		if legal {
+			return fmt.Errorf("detour %v is legal, so it takes no CRI", d)
 		}
 		if i > 0 && compareReservations(p.Reservations[i-1], r) == 0 {
 			return fmt.Errorf("the CRI of detour %v is stated twice", d)

@@ -4,8 +4,8 @@
 // A [Design] is a Routing with its [Traits], the plain data that says all the rest, such as hashing, multicast
 // and messages. The verifier, the checker and the simulator take any of them.
 //
-// Three routings are built in, since files hold them and some jobs have a fast path for them: [Table] for one full
-// mesh, [Meshes] for a network of many, and [Forwarding] with one port for each destination.
+// Two routings are built in, since files hold them and some jobs have a fast path for them: [Table] for one full
+// mesh, and [Forwarding] with one port for each destination.
 package route
 
 import (

@@ -158,18 +158,12 @@ func (t *Table) Plan() *Plan { return t.plan }
 // the plan speaks of t's illegal detours; whether it is safe is the verifier's
 // question. The plan's lists are shared if they are sorted, and copied if not.
 func (t *Table) WithPlan(plan *Plan) (*Table, error) {
-	fitted, err := plan.fittedTo(planned{routers: t.routers, linked: t.Linked, checkIllegal: t.checkIllegal})
+	isLegal := func(d mesh.Detour) (bool, error) { return t.Legal(d.Src, d.Via, d.Dst), nil }
+	fitted, err := plan.FittedTo(t.routers, t.Linked, isLegal)
 	if err != nil {
 		return nil, err
 	}
 	with := *t
 	with.plan = fitted
 	return &with, nil
-}
-
-func (t *Table) checkIllegal(d mesh.Detour) error {
-	if t.Legal(d.Src, d.Via, d.Dst) {
-		return errLegalDetour(d)
-	}
-	return nil
 }

@@ -10,12 +10,6 @@ import (
 	"github.com/boomgate/boomgate/internal/limits"
 )
 
-// IsFullMesh reports whether one cable joins every two routers of f.
-func IsFullMesh(f *fabric.Fabric) bool {
-	n := len(f.Routers())
-	return limits.CheckMesh(n) == nil && len(f.Channels()) == n*(n-1) && f.Direct() != nil
-}
-
 // placement is the network of a Table. A plain mesh is spelt out only on
 // demand, since the masks need none of its millions of channels.
 type placement struct {
@@ -145,7 +139,7 @@ func (t *Table) opened(buf [][2]Hop, at fabric.RouterID, from Hop, h Header) [][
 	dst := int(t.Fabric().Terminals()[h.Dest].Router)
 	n := t.routers
 	for via := 0; t.plan != nil && from.Channel == fabric.NoChannel && src != dst && via < n; via++ {
-		if t.Linked(src, via) && t.Linked(via, dst) && !t.Legal(src, via, dst) && t.plan.opens(src, via, dst) {
+		if t.Linked(src, via) && t.Linked(via, dst) && !t.Legal(src, via, dst) && t.plan.Opens(src, via, dst) {
 			buf = append(buf, [2]Hop{Over(t.on.direct[src*n+via], 0), Over(t.on.direct[via*n+dst], 0)})
 		}
 	}

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"github.com/boomgate/boomgate/internal/enum"
+	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -59,7 +60,7 @@ type Config struct {
 	Terminals int
 
 	Detour      Detour
-	OFC         OFC               // needs a route.Table or a route.Meshes with a Plan of that kind
+	OFC         OFC               // needs a route.Table or a multimesh.Routing with a Plan of that kind
 	FlowControl route.FlowControl // if empty: cut-through under OFC and TERA, else wormhole
 	Buffer      int               // flits behind each lane
 	LinkLatency int               // cycles between routers, where the fabric states none
@@ -132,8 +133,8 @@ func (c *Config) Plan() *route.Plan {
 
 // PlainTable is the Routing, if that is a table on a plain mesh, and otherwise nil.
 func (c *Config) PlainTable() *route.Table {
-	// A route.Meshes has a network of its own, and TableOf would build a table for it.
-	if route.MeshesOf(c.Routing) != nil {
+	// A multimesh.Routing has a network of its own, and TableOf would build a table for it.
+	if multimesh.Of(c.Routing) != nil {
 		return nil
 	}
 	table := route.TableOf(c.Routing)

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
 	"github.com/boomgate/boomgate/internal/routing/ofc"
 	"github.com/boomgate/boomgate/internal/routing/tera"
@@ -54,7 +55,7 @@ func routed(t testing.TB, network string, hosts int, routing string, lanes, fail
 	cables := must(topology.RandomCables(built.Fabric, failed, uint64(hosts+lanes)))(t)
 	q := catalog.Request{Fabric: must(built.Fabric.Damaged(built.Fabric.Cable(cables...)))(t), Lanes: lanes, Seed: 1}
 	if built.Dimensions != nil || built.GroupSize > 0 {
-		q.Shape = &route.Shape{Dimensions: built.Dimensions, GroupSize: built.GroupSize}
+		q.Shape = &multimesh.Shape{Dimensions: built.Dimensions, GroupSize: built.GroupSize}
 	}
 	r, err := catalog.Build(t.Context(), routing, q)
 	if _, unfit := errors.AsType[catalog.Unfit](err); unfit && failed > 0 {

@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/route"
 )
 
 // Pattern names synthetic traffic. Only working routers with terminals are counted, in their order.
@@ -192,7 +191,7 @@ func (n *network) hasGrid() bool {
 	return g.Dimensions != nil && g.Size() == len(n.groups) && allPlaced
 }
 
-func (n *network) isFullMesh() bool { return n.mesh || route.IsFullMesh(n.fabric) }
+func (n *network) isFullMesh() bool { return n.mesh || n.fabric.IsFullMesh() }
 
 func (n *network) nextGroupTargets() ([][]target, error) {
 	grid := n.grid()

@@ -27,7 +27,7 @@ type Result struct {
 	LatencyP999    int     `json:"latency_p999"`
 	LatencyMax     int     `json:"latency_max"`
 	Hops           float64 `json:"hops"`          // mean links between routers
-	DetourShare    float64 `json:"detour_share"`  // of packets; in a mesh, or under a route.Meshes
+	DetourShare    float64 `json:"detour_share"`  // of packets; in a mesh, or under a multimesh.Routing
 	IllegalShare   float64 `json:"illegal_share"` // of packets: those that OFC let through
 
 	// Flits over the whole run. Injected is the sum of the other three.

@@ -3,6 +3,7 @@ package sim
 import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/enum"
+	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -25,8 +26,8 @@ const (
 type detourRouter struct {
 	*engine
 	submeshes
-	meshes  *route.Meshes // nil in a lone mesh
-	minimal bool          // no mesh has a detour
+	meshes  *multimesh.Routing // nil in a lone mesh
+	minimal bool               // no mesh has a detour
 	always  bool
 	leased  bool
 	// highestLimit keeps detours out of long queues, where a loan would lie for long.
@@ -64,7 +65,7 @@ func newDetourRouter(e *engine, s *setup) (*detourRouter, error) {
 	}
 	r.lone.submesh = r.all[0]
 
-	var shape route.Shape
+	var shape multimesh.Shape
 	if r.meshes != nil {
 		all, err := submeshesOf(r.meshes)
 		if err != nil {

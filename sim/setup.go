@@ -7,6 +7,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/enum"
+	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/internal/narrowed"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
 	"github.com/boomgate/boomgate/internal/routing/ruled"
@@ -60,7 +61,7 @@ type setup struct {
 	// The form of the design that its router reads. At most one is set.
 	ruled      *ruled.Mesh
 	table      *route.Table
-	meshes     *route.Meshes
+	meshes     *multimesh.Routing
 	forwarding *route.Forwarding
 }
 
@@ -70,7 +71,7 @@ type routerKind uint8
 const (
 	relationKind   routerKind = iota // any design, by its Next
 	forwardingKind                   // a route.Forwarding
-	manyMeshesKind                   // a route.Meshes
+	manyMeshesKind                   // a multimesh.Routing
 
 	// These are for one full mesh.
 	minimalKind
@@ -109,8 +110,8 @@ func (s *setup) pickRouter() {
 		return
 	}
 
-	meshes := route.MeshesOf(s.design)
-	if meshes != nil && !s.usesOFC() && route.IsFullMesh(meshes.Fabric()) && hasNoDetours(meshes) {
+	meshes := multimesh.Of(s.design)
+	if meshes != nil && !s.usesOFC() && meshes.Fabric().IsFullMesh() && hasNoDetours(meshes) {
 		s.router = minimalKind
 	} else if table := route.TableOf(s.design); table != nil {
 		s.router = oneMeshKind
@@ -145,7 +146,7 @@ func routerOfRule(rule ruled.Rule, selection route.Selection) routerKind {
 }
 
 // hasNoDetours reports whether all channels rank alike, so that no detour climbs, and the shape adds none.
-func hasNoDetours(m *route.Meshes) bool {
+func hasNoDetours(m *multimesh.Routing) bool {
 	return len(slices.Compact(m.Ranks())) == 1 && !m.Shape().GlobalDetours && !m.Shape().DetourLanes
 }
 

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -83,7 +84,7 @@ func loneMesh(n *network) submeshes {
 	return submeshes{all: []*submesh{m}, pairs: n.channels}
 }
 
-func submeshesOf(r *route.Meshes) (submeshes, error) {
+func submeshesOf(r *multimesh.Routing) (submeshes, error) {
 	s := submeshes{byAxis: make([][]*submesh, max(len(r.Shape().Dimensions), 1))}
 	for _, own := range r.Submeshes() {
 		table, err := own.Table()

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/transition"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -27,9 +28,10 @@ type MixedEntry struct {
 	Tables string `json:"tables"`
 }
 
-// Mix decides whether packets can block each other while one routing replaces another, in any order.
+// Mix decides whether packets can block each other while the next routing replaces the old, in any order.
 // The only proof is an order for both together.
-func Mix(ctx context.Context, mix route.Mix) (*Mixed, error) {
+func Mix(ctx context.Context, old, next route.Routing) (*Mixed, error) {
+	mix := transition.Mix{Before: route.DesignOf(old), After: route.DesignOf(next)}
 	if err := mix.Check(); err != nil {
 		return nil, err
 	}
@@ -69,7 +71,7 @@ func Mix(ctx context.Context, mix route.Mix) (*Mixed, error) {
 }
 
 // scanMix scans every header however much is lost, and lists the addresses that a packet may fail to reach.
-func scanMix(ctx context.Context, mix route.Mix, x *explorer) (*scan, []fabric.Address, error) {
+func scanMix(ctx context.Context, mix transition.Mix, x *explorer) (*scan, []fabric.Address, error) {
 	s := newScan(x)
 	unreached := map[fabric.Address]bool{}
 	var hops []route.Hop
@@ -93,7 +95,7 @@ func scanMix(ctx context.Context, mix route.Mix, x *explorer) (*scan, []fabric.A
 
 // noteEntries lists each hop of a packet, up to the buffer that it awaits, that only one of the routings gives.
 // It reports whether the packet could choose another buffer than that, whichever routing has given it.
-func (m *Mixed) noteEntries(mix route.Mix, buffers route.Buffers, packet check.Packet, awaited route.Buffer) bool {
+func (m *Mixed) noteEntries(mix transition.Mix, buffers route.Buffers, packet check.Packet, awaited route.Buffer) bool {
 	h := headerOf(packet)
 	if h.Dest == fabric.NoTerminal {
 		return false // the multicast tables are neither old nor new
@@ -125,7 +127,7 @@ func givesHop(design *route.Design, from route.Hop, h route.Header, hop route.Ho
 }
 
 // addEntry lists the entry that sends a header over a hop, unless it is listed.
-func (m *Mixed) addEntry(mix route.Mix, h route.Header, hop route.Hop, tables string) {
+func (m *Mixed) addEntry(mix transition.Mix, h route.Header, hop route.Hop, tables string) {
 	f := mix.Fabric()
 	at, port := originOf(f, hop)
 	entry := entryOf(f, at, h.Dest)

@@ -9,12 +9,13 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/transition"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
 
 // unreachedIn lists the addresses for which either routing may drop or misdeliver a packet that the two bring to it.
-func unreachedIn(a *atlas, mix route.Mix) []fabric.Address {
+func unreachedIn(a *atlas, mix transition.Mix) []fabric.Address {
 	unreached := map[fabric.Address]bool{}
 	for s, o := range a.stops {
 		at := s.from.Router(mix.Fabric())
@@ -41,8 +42,8 @@ func TestRandomMixesAgreeWithTheDefinitions(t *testing.T) {
 		after := newRandomRouting(rng, f, h)
 		before.hashed = rng.IntN(3) == 0
 		after.hashed = before.hashed
-		mix := route.Mix{Before: route.DesignOf(before), After: route.DesignOf(after)}
-		m, err := Mix(t.Context(), mix)
+		mix := transition.Mix{Before: route.DesignOf(before), After: route.DesignOf(after)}
+		m, err := Mix(t.Context(), mix.Before, mix.After)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -66,7 +67,7 @@ func TestRandomMixesAgreeWithTheDefinitions(t *testing.T) {
 }
 
 // wantConfirmedStep offers the order as a change of one stage. The checker may object only to what the new routes lose.
-func wantConfirmedStep(t *testing.T, seed uint64, m *Mixed, mix route.Mix) {
+func wantConfirmedStep(t *testing.T, seed uint64, m *Mixed, mix transition.Mix) {
 	t.Helper()
 	change := check.Change{Paused: len(m.Unreached), Stages: []check.Stage{{Order: m.Order}}}
 	err := change.Holds(t.Context(), mix.Before, func(int) (*route.Design, error) { return mix.After, nil })
@@ -76,7 +77,7 @@ func wantConfirmedStep(t *testing.T, seed uint64, m *Mixed, mix route.Mix) {
 }
 
 // verdictOfCycle is a deadlock if each packet may meet a routing that leaves it no choice but the next buffer.
-func verdictOfCycle(mix route.Mix, cycle []Step) Verdict {
+func verdictOfCycle(mix transition.Mix, cycle []Step) Verdict {
 	lastHop := func(s Step) route.Hop { return route.DesignOf(mix).Buffers().Hop(s.Packet.Path[len(s.Packet.Path)-1]) }
 	for i, step := range cycle {
 		awaited := lastHop(cycle[(i+1)%len(cycle)])
@@ -101,8 +102,8 @@ func detouring(t *testing.T, from ...int) *relation {
 }
 
 func TestAMixNamesTheEntriesThatMakeItsCycle(t *testing.T) {
-	mix := route.Mix{Before: route.DesignOf(detouring(t, 0, 1)), After: route.DesignOf(detouring(t, 2))}
-	m, err := Mix(t.Context(), mix)
+	mix := transition.Mix{Before: route.DesignOf(detouring(t, 0, 1)), After: route.DesignOf(detouring(t, 2))}
+	m, err := Mix(t.Context(), mix.Before, mix.After)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -118,7 +119,7 @@ func TestAMixNamesTheEntriesThatMakeItsCycle(t *testing.T) {
 		t.Errorf("the entries are %q, want %q", entries, want)
 	}
 	wantAllOrNothing(t, func(ctx context.Context) ([]Step, error) {
-		m, err := Mix(ctx, mix)
+		m, err := Mix(ctx, mix.Before, mix.After)
 		if err != nil {
 			return nil, err
 		}
@@ -129,12 +130,11 @@ func TestAMixNamesTheEntriesThatMakeItsCycle(t *testing.T) {
 func TestAMixOfGroupsLosesNothingAndOneOfTwoNetworksIsRefused(t *testing.T) {
 	tables := withGroups(clockwiseTables(t, 2))
 	// The new tables have no groups, as those of a stage have none.
-	m, err := Mix(t.Context(), route.Mix{Before: route.DesignOf(tables), After: route.DesignOf(tables.Unicast())})
+	m, err := Mix(t.Context(), tables, tables.Unicast())
 	if err != nil || m.Unreached != nil || m.Paths != 2 {
 		t.Errorf("got %+v, %v", m, err)
 	}
-	twoNetworks := route.Mix{Before: route.DesignOf(clockwise(t, 3)), After: route.DesignOf(detouring(t))}
-	if m, err := Mix(t.Context(), twoNetworks); err == nil {
+	if m, err := Mix(t.Context(), clockwise(t, 3), detouring(t)); err == nil {
 		t.Errorf("two networks are %s", m.Verdict)
 	}
 }

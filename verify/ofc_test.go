@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/routing/meshes"
 	"github.com/boomgate/boomgate/internal/routing/ofc"
@@ -19,14 +20,14 @@ import (
 // unhurried hides the fast paths of a routing, and keeps its plan.
 type unhurried struct{ *route.Design }
 
-func numberedMeshes(t *testing.T, name string, failed int, seed uint64) *route.Meshes {
+func numberedMeshes(t *testing.T, name string, failed int, seed uint64) *multimesh.Routing {
 	built, err := topology.Build(name, topology.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	cables, _ := topology.RandomCables(built.Fabric, failed, seed)
 	f, _ := built.Fabric.Damaged(built.Fabric.Cable(cables...))
-	r, err := meshes.Number(t.Context(), f, route.Shape{
+	r, err := meshes.Number(t.Context(), f, multimesh.Shape{
 		Dimensions:    built.Dimensions,
 		GroupSize:     built.GroupSize,
 		GlobalDetours: seed%2 == 0,

@@ -16,6 +16,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/files/ethernet"
+	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
 )
@@ -32,7 +33,7 @@ type Design struct {
 	Image *files.Image
 
 	// Shape names the full meshes of the network, where they are known.
-	Shape *route.Shape
+	Shape *multimesh.Shape
 	// OperationalLanes, unless 0, is how many lanes every cable has.
 	OperationalLanes int
 	// Conditions are those that the files state.
@@ -122,7 +123,7 @@ func (d *Design) hasAggregationNodes() bool {
 // isPlainMesh reports whether routes are a table whose network has only hosts, and need not be spelt out to show it.
 func isPlainMesh(routes *route.Design) bool {
 	table := route.TableOf(routes)
-	return table != nil && table.IsPlain() && route.MeshesOf(routes) == nil
+	return table != nil && table.IsPlain() && multimesh.Of(routes) == nil
 }
 
 // Recipe is the options as text, since they could change the routes under damage. A script's folder is left out.

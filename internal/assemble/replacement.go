@@ -8,6 +8,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/transition"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -138,14 +139,14 @@ func checkCovers(routes *route.Design, left *fabric.Fabric) error {
 
 // MixWith is the routes of d while those of other, which is for the same network, replace them. Each is asked
 // about the other's packets too, which a script has not been before. So take the scopes from the mix.
-func (d *Design) MixWith(ctx context.Context, other *Design) (route.Mix, error) {
+func (d *Design) MixWith(ctx context.Context, other *Design) (transition.Mix, error) {
 	lanes := max(d.Routes.Lanes(), other.Routes.Lanes())
 	before, err := d.forEveryPacket(ctx, lanes)
 	if err != nil {
-		return route.Mix{}, err
+		return transition.Mix{}, err
 	}
 	after, err := other.forEveryPacket(ctx, lanes)
-	return route.Mix{Before: before, After: after}, err
+	return transition.Mix{Before: before, After: after}, err
 }
 
 // forEveryPacket is the routes with a decision for every packet that can come on so many lanes.

@@ -13,6 +13,7 @@ import (
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/internal/transition"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
@@ -92,7 +93,7 @@ func (p changePlan) replayWithAnyGroups(ctx context.Context, design *assemble.De
 		if err != nil {
 			return route.Scope{}, err
 		}
-		if err := check.Acyclic(ctx, route.Mix{Before: before, After: stage.Routes}); err != nil {
+		if err := check.Acyclic(ctx, transition.Mix{Before: before, After: stage.Routes}); err != nil {
 			return route.Scope{}, err
 		}
 		before = stage.Routes
@@ -111,7 +112,7 @@ func (p changePlan) replay(ctx context.Context, design *assemble.Design) (route.
 	addCaveats := func(of route.Scope) { scope = scope.With(route.Scope{Caveats: of.Caveats}) }
 
 	// A script is asked about the packets of the stage that follows it, so that one is read first.
-	first := route.Mix{Before: design.Routes}
+	first := transition.Mix{Before: design.Routes}
 	if len(p.Stages) > 0 {
 		stage, err := p.readStage(ctx, design, 0)
 		if err != nil {

@@ -49,7 +49,7 @@ func planFor(t *testing.T, paths []string, ending string, stages ...string) *pla
 
 func orderOf(t *testing.T, before, after route.Routing) []route.Buffer {
 	t.Helper()
-	mixed, err := verify.Mix(t.Context(), route.Mix{Before: route.DesignOf(before), After: route.DesignOf(after)})
+	mixed, err := verify.Mix(t.Context(), before, after)
 	if err != nil {
 		t.Fatal(err)
 	}

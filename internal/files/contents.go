@@ -8,6 +8,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files/netfile"
+	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/route"
@@ -35,7 +36,7 @@ type Contents struct {
 	Flows, StrayFlows []FlowFile
 
 	// Shape names the full meshes of the network, where they are known.
-	Shape *route.Shape
+	Shape *multimesh.Shape
 	// OperationalLanes, unless 0, is how many lanes every cable has.
 	OperationalLanes int
 	// Scope is what the files leave unsaid. The Routes may add to it.

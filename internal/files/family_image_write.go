@@ -50,7 +50,7 @@ func refuseUncompilable(outline Outline, opt WriteOptions) error {
 	f := outline.Network
 	isOneDimension := len(f.Grid().Dimensions) == 1 && f.Grid().Size() == len(f.Routers())
 	switch {
-	case isOneDimension || route.IsFullMesh(f):
+	case isOneDimension || f.IsFullMesh():
 		return nil // the routes may be a table, whose port map is read with it
 	case outline.HasPlan && !outline.IsLeased:
 		return hardware.ErrPlan

@@ -6,6 +6,7 @@ import (
 
 	"github.com/boomgate/boomgate/internal/files/infiniband"
 	"github.com/boomgate/boomgate/internal/files/routefile"
+	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
@@ -26,7 +27,7 @@ func (routesFamily) read(_ context.Context, r *reading, files []input) error {
 		return err
 	}
 
-	if meshes := route.MeshesOf(r.Routes); meshes != nil {
+	if meshes := multimesh.Of(r.Routes); meshes != nil {
 		r.Shape = new(meshes.Shape())
 	}
 	if tables := route.ForwardingOf(r.Routes); tables != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files/routefile"
+	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
@@ -79,7 +80,7 @@ func tableOn(table *route.Table, f *fabric.Fabric) (*route.Table, error) {
 
 // isTableAlone reports whether routes are a full mesh's table, and not a network of meshes that has just one.
 func isTableAlone(routes *route.Design) bool {
-	return route.TableOf(routes) != nil && route.MeshesOf(routes) == nil
+	return route.TableOf(routes) != nil && multimesh.Of(routes) == nil
 }
 
 func draftTable(out *Output, _ WriteOptions) (*draft, error) {

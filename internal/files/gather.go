@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/internal/textio"
-	"github.com/boomgate/boomgate/route"
 )
 
 // gatherer turns paths into inputs. It looks at each file once, however often it is named.
@@ -164,7 +164,7 @@ func (r *reading) buildTopology(name string) error {
 	r.builtIn = name
 	r.network = built.Fabric
 	if built.Dimensions != nil || built.GroupSize > 0 {
-		r.Shape = &route.Shape{Dimensions: built.Dimensions, GroupSize: built.GroupSize}
+		r.Shape = &multimesh.Shape{Dimensions: built.Dimensions, GroupSize: built.GroupSize}
 	}
 	return nil
 }

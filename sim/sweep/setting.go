@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/boomgate/boomgate/internal/enum"
+	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/sim"
 )
@@ -66,8 +67,8 @@ func networkSize(config sim.Config) (routers, terminals int) {
 	if config.Routing == nil {
 		return config.Routers, config.Terminals
 	}
-	meshes := route.MeshesOf(config.Routing)
-	isTwoLaneMesh := meshes != nil && meshes.Shape().DetourLanes && route.IsFullMesh(meshes.Fabric())
+	meshes := multimesh.Of(config.Routing)
+	isTwoLaneMesh := meshes != nil && meshes.Shape().DetourLanes && meshes.Fabric().IsFullMesh()
 	if isTwoLaneMesh {
 		return len(meshes.Fabric().Routers()), len(meshes.Fabric().Attached(0))
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/internal/transition"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -79,7 +80,7 @@ func (c *Change) Holds(ctx context.Context, first *route.Design, load func(stage
 		if err != nil {
 			return err
 		}
-		delivers, err = stepIsSafe(ctx, route.Mix{Before: before, After: after}, stage.Order, paused)
+		delivers, err = stepIsSafe(ctx, transition.Mix{Before: before, After: after}, stage.Order, paused)
 		if err != nil {
 			return fmt.Errorf("%w, as %s is loaded", err, stage.File)
 		}
@@ -108,7 +109,7 @@ func (c *Change) Within(scope route.Scope) error {
 // stepIsSafe confirms that both routings together have an order. It adds the addresses whose packets
 // may be lost meanwhile to paused, and reports whether the second routing alone delivers everything.
 func stepIsSafe(
-	ctx context.Context, mix route.Mix, buffers []route.Buffer, paused map[fabric.Address]bool,
+	ctx context.Context, mix transition.Mix, buffers []route.Buffer, paused map[fabric.Address]bool,
 ) (delivers bool, err error) {
 	if err := mix.Check(); err != nil {
 		return false, reject("%v", err)
@@ -137,7 +138,7 @@ func stepIsSafe(
 
 // step is the walk through one step of a change, and what it has found.
 type step struct {
-	mix           route.Mix
+	mix           transition.Mix
 	mixed         *ordering
 	before, after *walker
 	ownMoves      []position // kept to save allocations

@@ -346,7 +346,7 @@ func wantSafeSteps(t *testing.T, steps []route.Routing, paused int) {
 	t.Helper()
 	unreached := map[fabric.Address]bool{}
 	for i := 1; i < len(steps); i++ {
-		mixed, err := verify.Mix(t.Context(), route.Mix{Before: route.DesignOf(steps[i-1]), After: route.DesignOf(steps[i])})
+		mixed, err := verify.Mix(t.Context(), route.DesignOf(steps[i-1]), route.DesignOf(steps[i]))
 		if err != nil || mixed.Verdict != verify.DeadlockFree {
 			t.Fatalf("the change holds, but step %d is %+v, %v", i, mixed, err)
 		}

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -67,7 +68,7 @@ func replay(ctx context.Context, c *Certificate, design *route.Design) error {
 // Evidence about a network of one mesh may speak of it in either way, and its digest tells which.
 func sealedTable(c *Certificate, design *route.Design) *route.Table {
 	table := route.TableOf(design)
-	if table != nil && route.MeshesOf(design) != nil && c.Subject != tableDigest(table) {
+	if table != nil && multimesh.Of(design) != nil && c.Subject != tableDigest(table) {
 		return nil
 	}
 	return table

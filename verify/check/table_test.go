@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
@@ -482,7 +483,7 @@ func TestEvidenceAboutARoutedMeshMayNumberItsBuffersInEitherWay(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	routed, err := route.NewMeshes(f, route.Shape{Dimensions: []int{2}}, func(route.Submesh) (*mesh.Numbering, error) {
+	routed, err := multimesh.New(f, multimesh.Shape{Dimensions: []int{2}}, func(multimesh.Submesh) (*mesh.Numbering, error) {
 		return numberedPair(t, 0, 1).Numbering(), nil
 	})
 	if err != nil {

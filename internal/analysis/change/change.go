@@ -14,6 +14,7 @@ import (
 	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/option"
+	"github.com/boomgate/boomgate/internal/transition"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 	"github.com/boomgate/boomgate/verify/check"
@@ -175,7 +176,7 @@ func newResult(old, wanted *assemble.Design) (*Result, error) {
 }
 
 // judge gives the verdict on changing all at once, and then makes a plan if it can.
-func (r *Result) judge(ctx context.Context, mix route.Mix, scope route.Scope, opt Options) error {
+func (r *Result) judge(ctx context.Context, mix transition.Mix, scope route.Scope, opt Options) error {
 	r.scope = scope
 	r.lanes = mix.Lanes()
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/transition"
 
 	"github.com/boomgate/boomgate/verify/check"
 
@@ -84,8 +85,8 @@ func unrelated(t testing.TB, network string, seed uint64) [2]*route.Forwarding {
 	return pair
 }
 
-func mixing(before, after route.Routing) route.Mix {
-	return route.Mix{Before: route.DesignOf(before), After: route.DesignOf(after)}
+func mixing(before, after route.Routing) transition.Mix {
+	return transition.Mix{Before: route.DesignOf(before), After: route.DesignOf(after)}
 }
 
 func judged(t testing.TB, before, after route.Routing, opt Options) *Result {

@@ -9,6 +9,7 @@ import (
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/routing/balance"
+	"github.com/boomgate/boomgate/internal/transition"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 	"github.com/boomgate/boomgate/verify/check"
@@ -29,7 +30,7 @@ const (
 const noPacketsAdvice = "Change the routes while no packets are under way."
 
 // findStages looks for stages within the limits on work, and keeps them if they are proved.
-func (r *Result) findStages(ctx context.Context, mix route.Mix, opt Options) error {
+func (r *Result) findStages(ctx context.Context, mix transition.Mix, opt Options) error {
 	before := route.ForwardingOf(mix.Before)
 	after := route.ForwardingOf(mix.After)
 	if before == nil || after == nil {
@@ -118,7 +119,7 @@ func (r *Result) prove(ctx context.Context, first *route.Design, stages []*route
 
 // safeStep is the loading of one stage, with the verifier's proof that it cannot deadlock.
 type safeStep struct {
-	mix   route.Mix
+	mix   transition.Mix
 	proof *verify.Mixed
 }
 
@@ -129,11 +130,11 @@ func verifySteps(
 	var steps []safeStep
 	before := first
 	for i, after := range stages {
-		mix := route.Mix{Before: before, After: after}
+		mix := transition.Mix{Before: before, After: after}
 		mixed := known
 		if i > 0 || known == nil {
 			var err error
-			mixed, err = verify.Mix(ctx, mix)
+			mixed, err = verify.Mix(ctx, mix.Before, mix.After)
 			if err != nil {
 				return nil, err
 			}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/transition"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
@@ -19,16 +20,16 @@ type findings struct {
 	unchanged *verify.Mixed
 }
 
-func verifyAll(ctx context.Context, mix route.Mix, scope route.Scope) (findings, error) {
+func verifyAll(ctx context.Context, mix transition.Mix, scope route.Scope) (findings, error) {
 	verifyAlone := func(design *route.Design) (*verify.Result, error) {
 		return verify.Routing(ctx, design.WithScope(scope.With(design.Scope)), verify.Options{})
 	}
 
-	mixed, err := verify.Mix(ctx, mix)
+	mixed, err := verify.Mix(ctx, mix.Before, mix.After)
 	if err != nil {
 		return findings{}, err
 	}
-	unchanged, err := verify.Mix(ctx, route.Mix{Before: mix.Before, After: mix.Before})
+	unchanged, err := verify.Mix(ctx, mix.Before, mix.Before)
 	if err != nil {
 		return findings{}, err
 	}
@@ -44,7 +45,7 @@ func verifyAll(ctx context.Context, mix route.Mix, scope route.Scope) (findings,
 }
 
 // noteFigures fills in what does not depend on the verdict.
-func (r *Result) noteFigures(mix route.Mix, found findings) {
+func (r *Result) noteFigures(mix transition.Mix, found findings) {
 	r.Before = found.before.Verdict
 	r.After = found.after.Verdict
 	r.Changed = changedEntries(mix)
@@ -130,7 +131,7 @@ func loadOf(r *verify.Result) int64 {
 }
 
 // changedEntries counts the entries that differ, if both routings are forwarding tables.
-func changedEntries(mix route.Mix) int {
+func changedEntries(mix transition.Mix) int {
 	before := route.ForwardingOf(mix.Before)
 	after := route.ForwardingOf(mix.After)
 	if before == nil || after == nil {

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
 	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/route"
@@ -21,14 +22,14 @@ func routed(network, routing string, hosts, lanes int) route.Routing {
 	built := must(topology.Build(network, topology.Options{Hosts: hosts, Seed: 1}))
 	return must(catalog.Build(context.Background(), routing, catalog.Request{
 		Fabric: built.Fabric,
-		Shape:  &route.Shape{Dimensions: built.Dimensions, GroupSize: built.GroupSize},
+		Shape:  &multimesh.Shape{Dimensions: built.Dimensions, GroupSize: built.GroupSize},
 		Lanes:  lanes,
 	}))
 }
 
 func leased(network string) route.Routing {
 	plan := must(route.Hardware{Packet: 2, Buffer: 64, LinkLatency: 4}.LeasedPlan())
-	return must(route.MeshesOf(routed(network, "brinr", 1, 0)).WithPlan(plan))
+	return must(multimesh.Of(routed(network, "brinr", 1, 0)).WithPlan(plan))
 }
 
 // eachRouting has choices, lanes, tags, hashes and every way to address.

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/boomgate/boomgate/internal/analysis/change"
+	"github.com/boomgate/boomgate/internal/transition"
 
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/fabric"
@@ -238,8 +239,8 @@ func TestOpenSMLoadsEachStage(t *testing.T) {
 			before := s.load(filepath.Join(folder, "opensm-lfts.dump"), 0)
 			for i, stage := range stages {
 				loaded := s.loadStage(topology, stage.File)
-				mix := route.Mix{Before: route.DesignOf(before.Routing), After: route.DesignOf(loaded.Routing)}
-				mixed, err := verify.Mix(t.Context(), mix)
+				mix := transition.Mix{Before: route.DesignOf(before.Routing), After: route.DesignOf(loaded.Routing)}
+				mixed, err := verify.Mix(t.Context(), mix.Before, mix.After)
 				if err != nil || !mixed.Holds() || len(mixed.Unreached) != len(stage.Paused) {
 					t.Errorf("%s: %v, %+v", stage.File, err, mixed)
 				}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files/rules"
+	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -32,8 +33,8 @@ func Confirm(name string, r io.Reader, meant *route.Design) error {
 	if readForwarding != nil && meantForwarding != nil {
 		return sameEntries(readForwarding, meantForwarding)
 	}
-	readAsMeshes := route.MeshesOf(read)
-	meantAsMeshes := route.MeshesOf(meant)
+	readAsMeshes := multimesh.Of(read)
+	meantAsMeshes := multimesh.Of(meant)
 	if readAsMeshes != nil && meantAsMeshes != nil {
 		return sameMeshes(readAsMeshes, meantAsMeshes)
 	}
@@ -68,7 +69,7 @@ func SameLeases(a, b *route.Plan) bool {
 	return a.Packet == b.Packet && a.Buffer == b.Buffer && a.FlowControl == b.FlowControl && a.Lease == b.Lease
 }
 
-func sameMeshes(read, meant *route.Meshes) error {
+func sameMeshes(read, meant *multimesh.Routing) error {
 	if !reflect.DeepEqual(read.Shape(), meant.Shape()) || !slices.Equal(read.Ranks(), meant.Ranks()) {
 		return errors.New("the meshes or their ranks differ")
 	}

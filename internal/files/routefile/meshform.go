@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
@@ -16,9 +17,9 @@ import (
 var meshKeys = []string{"meshes", "ranks", "ofc"}
 
 // fitsMeshForm reports whether the shape and the ranks say all about the routes.
-func fitsMeshForm(m *route.Meshes) bool { return m.Ranks() != nil || m.Shape().DetourLanes }
+func fitsMeshForm(m *multimesh.Routing) bool { return m.Ranks() != nil || m.Shape().DetourLanes }
 
-func meshForm(m *route.Meshes) form {
+func meshForm(m *multimesh.Routing) form {
 	version := firstVersion
 	if m.Plan() != nil || m.Shape().DetourLanes {
 		version = withRules
@@ -26,7 +27,7 @@ func meshForm(m *route.Meshes) form {
 	return form{version: version, write: func(out *bufio.Writer) { writeMeshes(out, m) }}
 }
 
-func writeMeshes(out *bufio.Writer, m *route.Meshes) {
+func writeMeshes(out *bufio.Writer, m *multimesh.Routing) {
 	fmt.Fprintf(out, ",\n \"meshes\": %s", appendJSON(nil, m.Shape()))
 	if ranks := m.Ranks(); ranks != nil {
 		fmt.Fprintf(out, ",\n \"ranks\": %s", appendJSON(nil, ranks))
@@ -57,26 +58,26 @@ func readMeshes(file *textio.Object, f *fabric.Fabric) (*route.Design, error) {
 	return route.DesignOf(planned), nil
 }
 
-func readShapeAndRanks(file *textio.Object, f *fabric.Fabric) (*route.Meshes, error) {
-	var shape route.Shape
+func readShapeAndRanks(file *textio.Object, f *fabric.Fabric) (*multimesh.Routing, error) {
+	var shape multimesh.Shape
 	stated, _ := file.Get("meshes")
 	if err := decodeStrictly(stated, &shape); err != nil {
 		return nil, err
 	}
 	f = withGridOf(f, shape)
 
-	var meshes *route.Meshes
+	var meshes *multimesh.Routing
 	var err error
 	if _, hasRanks := file.Get("ranks"); !hasRanks && shape.DetourLanes {
-		unnumbered := func(route.Submesh) (*mesh.Numbering, error) { return nil, nil }
-		meshes, err = route.NewMeshes(f, shape, unnumbered)
+		unnumbered := func(multimesh.Submesh) (*mesh.Numbering, error) { return nil, nil }
+		meshes, err = multimesh.New(f, shape, unnumbered)
 	} else {
 		var ranks []int32
 		ranks, err = readRanks(file, f)
 		if err != nil {
 			return nil, err
 		}
-		meshes, err = route.MeshesFromRanks(f, shape, ranks)
+		meshes, err = multimesh.FromRanks(f, shape, ranks)
 	}
 	if err != nil {
 		return nil, stated.Errorf("%w", err)
@@ -85,7 +86,7 @@ func readShapeAndRanks(file *textio.Object, f *fabric.Fabric) (*route.Meshes, er
 }
 
 // withGridOf is f unchanged if the shape fits no grid. Package route then refuses the shape, in better words.
-func withGridOf(f *fabric.Fabric, shape route.Shape) *fabric.Fabric {
+func withGridOf(f *fabric.Fabric, shape multimesh.Shape) *fabric.Fabric {
 	grid := fabric.Grid{Dimensions: shape.Dimensions}
 	if shape.GroupSize > 0 {
 		groups := len(f.Routers()) / shape.GroupSize

@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
@@ -88,7 +89,7 @@ func formOf(design *route.Design) (form, error) {
 		return form{}, err
 	}
 
-	meshes := route.MeshesOf(design)
+	meshes := multimesh.Of(design)
 	if meshes != nil && fitsMeshForm(meshes) {
 		return meshForm(meshes), nil
 	}

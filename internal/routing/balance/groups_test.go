@@ -89,7 +89,7 @@ func TestStagesKeepClearOfMulticastTrees(t *testing.T) {
 		}
 		before := rootedAt(0)
 		for i, after := range must(balance.Stages(t.Context(), before, rootedAt(10), true, math.MaxInt64)) {
-			mixed := must(verify.Mix(t.Context(), route.Mix{Before: route.DesignOf(before), After: route.DesignOf(after)}))
+			mixed := must(verify.Mix(t.Context(), before, after))
 			if mixed.Verdict != verify.DeadlockFree {
 				t.Fatalf("seed %d, stage %d: %s", seed, i+1, mixed.Reason)
 			}

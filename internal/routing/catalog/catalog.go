@@ -10,6 +10,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/enum"
+	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/internal/routing/classic"
 	"github.com/boomgate/boomgate/internal/routing/meshes"
@@ -24,7 +25,7 @@ import (
 type Request struct {
 	Fabric *fabric.Fabric
 	// Shape names the full meshes of the network. One whole mesh needs none.
-	Shape *route.Shape
+	Shape *multimesh.Shape
 	// Lanes is the most lanes to use, or 0 for the fewest on which the routing is usually safe.
 	Lanes int
 	// Root is that of updown, as topology.FindRouter takes it.
@@ -207,10 +208,10 @@ func upDown(ctx context.Context, q Request) (_ route.Routing, err error) {
 // withinMeshes gives build a request that has a Shape, with so many lanes for crossing a mesh.
 func withinMeshes(lanesEach int, build builder) builder {
 	return func(ctx context.Context, q Request) (route.Routing, error) {
-		shape := route.Shape{Dimensions: []int{len(q.Fabric.Routers())}}
+		shape := multimesh.Shape{Dimensions: []int{len(q.Fabric.Routers())}}
 		if q.Shape != nil {
 			shape = *q.Shape
-		} else if !route.IsFullMesh(q.Fabric) {
+		} else if !q.Fabric.IsFullMesh() {
 			return nil, Unfit{errors.New("that routing needs a full mesh, " +
 				"or a built-in topology of full meshes: fullmesh, hyperx, flatfly or dragonfly")}
 		}
@@ -230,11 +231,11 @@ func numbered(scheme numbering.Scheme) builder {
 }
 
 func everyDetour(_ context.Context, q Request) (route.Routing, error) {
-	return route.NewMeshes(q.Fabric, *q.Shape, func(route.Submesh) (*mesh.Numbering, error) { return nil, nil })
+	return multimesh.New(q.Fabric, *q.Shape, func(multimesh.Submesh) (*mesh.Numbering, error) { return nil, nil })
 }
 
 // minimal ranks all channels alike, so that no detour climbs.
 var minimal = withinMeshes(1, func(_ context.Context, q Request) (route.Routing, error) {
 	q.Shape.GlobalDetours = false
-	return route.MeshesFromRanks(q.Fabric, *q.Shape, make([]int32, len(q.Fabric.Channels())))
+	return multimesh.FromRanks(q.Fabric, *q.Shape, make([]int32, len(q.Fabric.Channels())))
 })

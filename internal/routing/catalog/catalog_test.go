@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
 	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/route"
@@ -68,7 +69,7 @@ func TestEveryRoutingOnEveryKindOfNetwork(t *testing.T) {
 		built := must(topology.Build(name, topology.Options{Hosts: 2}))
 		q := catalog.Request{Fabric: built.Fabric, Seed: 1}
 		if built.Dimensions != nil || built.GroupSize > 0 {
-			q.Shape = &route.Shape{Dimensions: built.Dimensions, GroupSize: built.GroupSize}
+			q.Shape = &multimesh.Shape{Dimensions: built.Dimensions, GroupSize: built.GroupSize}
 		}
 		for _, routing := range catalog.Names() {
 			r, err := catalog.Build(t.Context(), routing, q)
@@ -98,7 +99,7 @@ func (r onOneLane) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h r
 func TestRoutingsWithLanesForDetoursAreNotProvedWithoutThem(t *testing.T) {
 	built := must(topology.Build("hyperx:3x4", topology.Options{}))
 	for _, name := range []string{"two-lane", "val", "ugal"} {
-		r := must(catalog.Build(t.Context(), name, catalog.Request{Fabric: built.Fabric, Shape: &route.Shape{Dimensions: built.Dimensions}}))
+		r := must(catalog.Build(t.Context(), name, catalog.Request{Fabric: built.Fabric, Shape: &multimesh.Shape{Dimensions: built.Dimensions}}))
 		if with, without := judge(t, r).Verdict, judge(t, onOneLane{r}).Verdict; with != verify.DeadlockFree || without == verify.DeadlockFree {
 			t.Errorf("%s: %s, and on one lane %s", name, with, without)
 		}
@@ -136,7 +137,7 @@ func TestATableIsARouting(t *testing.T) {
 
 // rerouted embeds one routing, and so has its methods, but follows another.
 type rerouted struct {
-	*route.Meshes
+	*multimesh.Routing
 	other route.Routing
 }
 
@@ -146,7 +147,7 @@ func (r rerouted) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h ro
 
 func TestAWrapperDoesNotInheritTheFastPath(t *testing.T) {
 	q := catalog.Request{Fabric: must(fabric.FullMesh(4, 1))}
-	safe := route.MeshesOf(must(catalog.Build(t.Context(), "brinr", q)))
+	safe := multimesh.Of(must(catalog.Build(t.Context(), "brinr", q)))
 	if route.TableOf(safe) == nil || judge(t, rerouted{safe, must(catalog.Build(t.Context(), "unsafe", q))}).Verdict != verify.Deadlock {
 		t.Error("the wrapper was judged by what it wraps, or that has no table")
 	}

@@ -9,19 +9,19 @@ import (
 	"fmt"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
-	"github.com/boomgate/boomgate/route"
 )
 
 // ErrTooDamaged says that failed cables leave some pair no way under this scheme.
 var ErrTooDamaged = errors.New("too many cables have failed for routing within the full meshes")
 
 // Number ranks the channels of every mesh by the scheme of opt.
-func Number(ctx context.Context, f *fabric.Fabric, shape route.Shape, opt numbering.Options) (*route.Meshes, error) {
+func Number(ctx context.Context, f *fabric.Fabric, shape multimesh.Shape, opt numbering.Options) (*multimesh.Routing, error) {
 	// Most meshes have the same damage, which is none, and share one numbering.
 	bySpec := map[string]*mesh.Numbering{}
-	number := func(m route.Submesh) (*mesh.Numbering, error) {
+	number := func(m multimesh.Submesh) (*mesh.Numbering, error) {
 		spec := specOf(f, m)
 		key := fmt.Sprint(spec)
 		if known := bySpec[key]; known != nil {
@@ -36,7 +36,7 @@ func Number(ctx context.Context, f *fabric.Fabric, shape route.Shape, opt number
 		return found, errors.Join(err, ctx.Err())
 	}
 
-	r, err := route.NewMeshes(f, shape, number)
+	r, err := multimesh.New(f, shape, number)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func Number(ctx context.Context, f *fabric.Fabric, shape route.Shape, opt number
 }
 
 // specOf says what has failed in one mesh of f.
-func specOf(f *fabric.Fabric, m route.Submesh) mesh.Spec {
+func specOf(f *fabric.Fabric, m multimesh.Submesh) mesh.Spec {
 	isDead := func(i int) bool { return f.IsDead(m.First + fabric.RouterID(i*m.Stride)) }
 	spec := mesh.Spec{Routers: m.Routers}
 	for i := range m.Routers {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/internal/routing/meshes"
 	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/mesh"
@@ -14,7 +15,7 @@ import (
 	"github.com/boomgate/boomgate/verify"
 )
 
-func routesOf(name string, failures int, seed uint64) (*route.Meshes, error) {
+func routesOf(name string, failures int, seed uint64) (*multimesh.Routing, error) {
 	built, err := topology.Build(name, topology.Options{})
 	if err != nil {
 		return nil, err
@@ -27,7 +28,7 @@ func routesOf(name string, failures int, seed uint64) (*route.Meshes, error) {
 	if err != nil {
 		return nil, err
 	}
-	return meshes.Number(context.Background(), f, route.Shape{
+	return meshes.Number(context.Background(), f, multimesh.Shape{
 		Dimensions:    built.Dimensions,
 		GroupSize:     built.GroupSize,
 		GlobalDetours: seed%2 == 1,
@@ -87,7 +88,7 @@ func TestEverySourceHasTheBoundInEachDimension(t *testing.T) {
 
 func TestShapeMustFitTheFabric(t *testing.T) {
 	built, _ := topology.Build("hyperx:3x4", topology.Options{})
-	for _, shape := range []route.Shape{{}, {Dimensions: []int{4, 3}}, {Dimensions: []int{3, 0}}, {Dimensions: []int{3}}, {GroupSize: 5}, {GroupSize: 4}, {GroupSize: -1}} {
+	for _, shape := range []multimesh.Shape{{}, {Dimensions: []int{4, 3}}, {Dimensions: []int{3, 0}}, {Dimensions: []int{3}}, {GroupSize: 5}, {GroupSize: 4}, {GroupSize: -1}} {
 		if _, err := meshes.Number(t.Context(), built.Fabric, shape, numbering.Options{}); err == nil {
 			t.Errorf("%+v was taken", shape)
 		}

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/internal/limits"
+	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -70,7 +71,7 @@ func planFor(ctx context.Context, d *route.Design, h route.Hardware) (*route.Pla
 	if h.Leased {
 		return h.LeasedPlan()
 	}
-	if meshes := route.MeshesOf(d); meshes != nil {
+	if meshes := multimesh.Of(d); meshes != nil {
 		return planOfMeshes(ctx, meshes, h)
 	}
 	if table := route.TableOf(d); table != nil {
@@ -79,7 +80,7 @@ func planFor(ctx context.Context, d *route.Design, h route.Hardware) (*route.Pla
 	return nil, route.ErrNoMeshes
 }
 
-func planOfMeshes(ctx context.Context, meshes *route.Meshes, h route.Hardware) (*route.Plan, error) {
+func planOfMeshes(ctx context.Context, meshes *multimesh.Routing, h route.Hardware) (*route.Plan, error) {
 	if err := h.Check(); err != nil {
 		return nil, err
 	}
@@ -97,7 +98,7 @@ func planOfMeshes(ctx context.Context, meshes *route.Meshes, h route.Hardware) (
 func reserve(
 	ctx context.Context,
 	all []route.Reservation,
-	m route.Submesh,
+	m multimesh.Submesh,
 	h route.Hardware,
 ) ([]route.Reservation, error) {
 	table, err := m.Table()

@@ -72,7 +72,7 @@ type Mesh struct {
 
 // New follows a rule in f, which must be a whole full mesh.
 func New(f *fabric.Fabric, rule Rule) (*Mesh, error) {
-	if !route.IsFullMesh(f) {
+	if !f.IsFullMesh() {
 		return nil, errors.New("that routing needs a full mesh, with one cable between every two routers")
 	}
 	return &Mesh{rule: rule, routers: len(f.Routers()), fabric: f}, nil

@@ -4,20 +4,21 @@ package valiant
 
 import (
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/route"
 )
 
 // Routing goes minimally to a router that the source has picked, and minimally on.
 type Routing struct {
-	meshes *route.Meshes
-	shape  route.Shape
+	meshes *multimesh.Routing
+	shape  multimesh.Shape
 	// spare is 1 if a Dragonfly has a fourth lane, for the local hop that ends the way
 	// out. On BookSim's three, that hop shares a lane with those before it, and closes cycles.
 	spare fabric.Lane
 }
 
 // New follows the minimal paths of m, on at most so many lanes; 0 means BookSim's.
-func New(m *route.Meshes, lanes int) *Routing {
+func New(m *multimesh.Routing, lanes int) *Routing {
 	r := &Routing{meshes: m, shape: m.Shape()}
 	if r.shape.GroupSize > 0 && lanes >= 4 {
 		r.spare = 1

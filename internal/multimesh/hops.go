@@ -1,8 +1,11 @@
-package route
+package multimesh
 
-import "github.com/boomgate/boomgate/fabric"
+import (
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
+)
 
-// Leg is what a packet of a Meshes does next, short of its destination's router.
+// Leg is what a packet does next, short of its destination's router.
 type Leg struct {
 	// Axis is that of the mesh to cross, and Goal the place in it to reach. If Axis is
 	// −1 the packet leaves its group by the channel Exit, which may have failed.
@@ -19,7 +22,7 @@ type Leg struct {
 // Leg corrects the coordinates of a HyperX in order. In a Dragonfly a packet moves up
 // a lane after each global hop. Within a lane it crosses one mesh and then leaves
 // it, so no lane has a cycle.
-func (r *Meshes) Leg(at fabric.RouterID, from Hop, h Header) Leg {
+func (r *Routing) Leg(at fabric.RouterID, from route.Hop, h route.Header) Leg {
 	goal := r.fabric.Terminals()[h.Dest].Router
 	came := at
 	if from.Channel != fabric.NoChannel {
@@ -44,7 +47,7 @@ func (r *Meshes) Leg(at fabric.RouterID, from Hop, h Header) Leg {
 	return leg
 }
 
-func (r *Meshes) toward(at, goal fabric.RouterID) Leg {
+func (r *Routing) toward(at, goal fabric.RouterID) Leg {
 	if r.global != nil && r.group(at) != r.group(goal) {
 		exit := r.global.link(r.group(at), r.group(goal))
 		if exit == fabric.NoChannel || r.fabric.Channels()[exit].From == at {
@@ -60,11 +63,11 @@ func (r *Meshes) toward(at, goal fabric.RouterID) Leg {
 }
 
 // Minimal is the first channel of the minimal path between two different routers. It is NoChannel if that has failed.
-func (r *Meshes) Minimal(at, goal fabric.RouterID) fabric.ChannelID {
+func (r *Routing) Minimal(at, goal fabric.RouterID) fabric.ChannelID {
 	return r.direct(at, r.toward(at, goal))
 }
 
-func (r *Meshes) direct(at fabric.RouterID, leg Leg) fabric.ChannelID {
+func (r *Routing) direct(at fabric.RouterID, leg Leg) fabric.ChannelID {
 	if leg.Axis < 0 {
 		return leg.Exit
 	}
@@ -72,14 +75,14 @@ func (r *Meshes) direct(at fabric.RouterID, leg Leg) fabric.ChannelID {
 }
 
 // Abroad reports whether channel c leads to a third group, from which a packet for the router goal can go on.
-func (r *Meshes) Abroad(c fabric.ChannelID, goal fabric.RouterID) bool {
+func (r *Routing) Abroad(c fabric.ChannelID, goal fabric.RouterID) bool {
 	channel := r.fabric.Channels()[c]
 	third := r.group(channel.To)
 	return third != r.group(channel.From) && r.global.link(third, r.group(goal)) != fabric.NoChannel
 }
 
 // detours shows visit both channels of each detour that a packet may start, or could under OFC.
-func (r *Meshes) detours(at fabric.RouterID, leg Leg, visit func(first, second fabric.ChannelID, legal bool)) {
+func (r *Routing) detours(at fabric.RouterID, leg Leg, visit func(first, second fabric.ChannelID, legal bool)) {
 	if leg.Axis < 0 || leg.Begun {
 		return
 	}
@@ -95,38 +98,38 @@ func (r *Meshes) detours(at fabric.RouterID, leg Leg, visit func(first, second f
 	}
 }
 
-// Next implements Routing: the direct hop, the legal detours, and the ways abroad.
-func (r *Meshes) Next(buf []Hop, at fabric.RouterID, from Hop, h Header) []Hop {
+// Next implements route.Routing: the direct hop, the legal detours, and the ways abroad.
+func (r *Routing) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
 	goal := r.fabric.Terminals()[h.Dest].Router
 	if at == goal {
-		return append(buf, AtTerminal(h.Dest))
+		return append(buf, route.AtTerminal(h.Dest))
 	}
 	leg := r.Leg(at, from, h)
 	if direct := r.direct(at, leg); direct != fabric.NoChannel {
-		buf = append(buf, Over(direct, leg.Lane))
+		buf = append(buf, route.Over(direct, leg.Lane))
 	}
 	r.detours(at, leg, func(first, _ fabric.ChannelID, legal bool) {
 		if legal {
-			buf = append(buf, Over(first, leg.DetourLane))
+			buf = append(buf, route.Over(first, leg.DetourLane))
 		}
 	})
 	for c, end := r.fabric.Out(at); leg.Roams && c < end; c++ {
 		if r.Abroad(c, goal) {
-			buf = append(buf, Over(c, leg.Lane))
+			buf = append(buf, route.Over(c, leg.Lane))
 		}
 	}
 	return buf
 }
 
-// opened is [Traits.Opened].
-func (r *Meshes) opened(buf [][2]Hop, at fabric.RouterID, from Hop, h Header) [][2]Hop {
+// opened is [route.Traits.Opened].
+func (r *Routing) opened(buf [][2]route.Hop, at fabric.RouterID, from route.Hop, h route.Header) [][2]route.Hop {
 	if r.plan == nil || at == r.fabric.Terminals()[h.Dest].Router {
 		return buf
 	}
 	leg := r.Leg(at, from, h)
 	r.detours(at, leg, func(first, second fabric.ChannelID, legal bool) {
-		if c := r.fabric.Channels()[second]; !legal && r.plan.opens(int(at), int(c.From), int(c.To)) {
-			buf = append(buf, [2]Hop{Over(first, leg.Lane), Over(second, leg.Lane)})
+		if c := r.fabric.Channels()[second]; !legal && r.plan.Opens(int(at), int(c.From), int(c.To)) {
+			buf = append(buf, [2]route.Hop{route.Over(first, leg.Lane), route.Over(second, leg.Lane)})
 		}
 	})
 	return buf

@@ -1,19 +1,22 @@
-package route
+// Package transition is what packets meet while one routing replaces another. The verifier and the checker
+// both judge a change as such a [Mix].
+package transition
 
 import (
 	"errors"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
 )
 
 // Mix is two routings of one network while the first is being replaced: at every router, every
 // packet may meet either. Where one has no hop the other's are still listed, so ask both what is lost.
-type Mix struct{ Before, After *Design }
+type Mix struct{ Before, After *route.Design }
 
 // Check refuses two routings whose packets could not pass from one to the other.
 func (m Mix) Check() error {
-	bothAreTables := ForwardingOf(m.Before) != nil && ForwardingOf(m.After) != nil
+	bothAreTables := route.ForwardingOf(m.Before) != nil && route.ForwardingOf(m.After) != nil
 	a, b := m.Before.Fabric(), m.After.Fabric()
 	switch {
 	case !slices.Equal(a.Channels(), b.Channels()) || !slices.Equal(a.Terminals(), b.Terminals()):
@@ -36,7 +39,7 @@ func (m Mix) Check() error {
 // hasOnePlainTraffic reports whether both routings give every pair the same header, with no tag, or both none.
 func (m Mix) hasOnePlainTraffic() bool {
 	terminals := fabric.TerminalID(len(m.Fabric().Terminals()))
-	var before, after []Header
+	var before, after []route.Header
 	for src := range terminals {
 		for dst := range terminals {
 			if src == dst {
@@ -53,25 +56,27 @@ func (m Mix) hasOnePlainTraffic() bool {
 	return true
 }
 
-// Fabric implements Routing.
+// Fabric implements route.Routing.
 func (m Mix) Fabric() *fabric.Fabric { return m.Before.Fabric() }
 
-// Lanes implements Routing.
+// Lanes implements route.Routing.
 func (m Mix) Lanes() int { return max(m.Before.Lanes(), m.After.Lanes()) }
 
-// Describe implements Described. A packet takes what it meets, as under a hash,
+// Describe implements route.Described. A packet takes what it meets, as under a hash,
 // and a change of unicast tables leaves the groups as they are.
-func (m Mix) Describe() Traits { return Traits{Hashing: Hashed, Groups: m.Before.Groups} }
+func (m Mix) Describe() route.Traits {
+	return route.Traits{Hashing: route.Hashed, Groups: m.Before.Groups}
+}
 
-// Headers implements Routing.
-func (m Mix) Headers(buf []Header, src, dst fabric.TerminalID) []Header {
+// Headers implements route.Routing.
+func (m Mix) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
 	both := m.Before.Headers(buf, src, dst)
 	both = m.After.Headers(both, src, dst)
 	return withoutRepeats(both, len(buf))
 }
 
-// Next implements Routing.
-func (m Mix) Next(buf []Hop, at fabric.RouterID, from Hop, h Header) []Hop {
+// Next implements route.Routing.
+func (m Mix) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
 	if h.Dest == fabric.NoTerminal {
 		return m.Before.Next(buf, at, from, h)
 	}
@@ -92,8 +97,8 @@ func withoutRepeats[T comparable](list []T, from int) []T {
 }
 
 // Address is that of a packet's destination.
-func (m Mix) Address(h Header) fabric.Address {
-	if tables := ForwardingOf(m.Before); tables != nil {
+func (m Mix) Address(h route.Header) fabric.Address {
+	if tables := route.ForwardingOf(m.Before); tables != nil {
 		return tables.Address(h)
 	}
 	if h.Dest == fabric.NoTerminal {

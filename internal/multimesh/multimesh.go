@@ -1,4 +1,8 @@
-package route
+// Package multimesh routes a network that is built of full meshes: a HyperX, with one along each dimension,
+// or a Dragonfly, with one in each group. It is handed the numbering of each mesh, and searches for none.
+//
+// Start at [Routing] and [New]. hops.go says where a packet goes next.
+package multimesh
 
 import (
 	"fmt"
@@ -8,6 +12,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/mesh"
+	"github.com/boomgate/boomgate/route"
 )
 
 // Shape says how the routers form full meshes. It has Dimensions or a GroupSize.
@@ -30,17 +35,29 @@ func (s Shape) clone() Shape {
 	return s
 }
 
-// Meshes is the Routing of a network that is built of full meshes: a HyperX, with
-// one along each dimension, or a Dragonfly, with one in each group. A packet
-// crosses a mesh directly, or by any detour that is legal under that mesh's
+// Routing lets a packet cross each mesh directly, or by any detour that is legal under that mesh's
 // numbering, so local detours need no lane of their own. It never changes once made.
-type Meshes struct {
+type Routing struct {
 	fabric *fabric.Fabric
 	shape  Shape
 	axes   []axis
 	global *globalLinks // of a Dragonfly
-	plan   *Plan
-	table  func() *Table
+	plan   *route.Plan
+	table  func() *route.Table
+}
+
+// Of is the Routing that r consists of. It is nil for a wrapper, which may route
+// otherwise, and for a design that adds messages, groups or another plan.
+func Of(r route.Routing) *Routing {
+	design := route.DesignOf(r)
+	if design == nil {
+		return nil
+	}
+	meshes, ok := design.Routing.(*Routing)
+	if !ok || design.Messages != nil || design.Groups != nil || design.Plan != meshes.plan {
+		return nil
+	}
+	return meshes
 }
 
 // axis is a family of full meshes: those of the routers that differ only in one coordinate.
@@ -74,12 +91,12 @@ type Submesh struct {
 }
 
 // Table is the routes within m, with its routers numbered from 0.
-func (m Submesh) Table() (*Table, error) {
+func (m Submesh) Table() (*route.Table, error) {
 	if m.numbering != nil {
-		return FromNumbering(m.numbering, nil)
+		return route.FromNumbering(m.numbering, nil)
 	}
 	linked := func(from, to int) bool { return m.Channel(from, to) != fabric.NoChannel }
-	return FromDetours(m.Routers, nil, linked, func(buf []int, src, dst int) []int {
+	return route.FromDetours(m.Routers, nil, linked, func(buf []int, src, dst int) []int {
 		for via := range m.Routers {
 			if linked(src, via) && linked(via, dst) {
 				buf = append(buf, via)
@@ -90,7 +107,7 @@ func (m Submesh) Table() (*Table, error) {
 }
 
 // Submeshes lists the full meshes that have more than one router.
-func (r *Meshes) Submeshes() (all []Submesh) {
+func (r *Routing) Submeshes() (all []Submesh) {
 	for i := range r.axes {
 		a := &r.axes[i]
 		for at := range fabric.RouterID(len(r.fabric.Routers())) {
@@ -110,10 +127,10 @@ func (r *Meshes) Submeshes() (all []Submesh) {
 	return all
 }
 
-// NewMeshes asks number for the numbering of each mesh. A nil one allows every detour.
-func NewMeshes(f *fabric.Fabric, shape Shape, number func(Submesh) (*mesh.Numbering, error)) (*Meshes, error) {
-	r := &Meshes{fabric: f, shape: shape.clone()}
-	r.table = sync.OnceValue(r.asTable)
+// New asks number for the numbering of each mesh. A nil one allows every detour.
+func New(f *fabric.Fabric, shape Shape, number func(Submesh) (*mesh.Numbering, error)) (*Routing, error) {
+	r := &Routing{fabric: f, shape: shape.clone()}
+	r.table = sync.OnceValue(r.makeTable)
 	r.shape.GlobalDetours = shape.GlobalDetours && shape.GroupSize != 0
 	if err := r.makeAxes(); err != nil {
 		return nil, err
@@ -141,13 +158,13 @@ func NewMeshes(f *fabric.Fabric, shape Shape, number func(Submesh) (*mesh.Number
 	return r, nil
 }
 
-// MeshesFromRanks is the routing with the given rank for each channel. Only ranks
+// FromRanks is the routing with the given rank for each channel. Only ranks
 // within one mesh are compared, and a negative one is never part of a detour.
-func MeshesFromRanks(f *fabric.Fabric, shape Shape, ranks []int32) (*Meshes, error) {
+func FromRanks(f *fabric.Fabric, shape Shape, ranks []int32) (*Routing, error) {
 	if len(ranks) != len(f.Channels()) {
 		return nil, fmt.Errorf("%d channels need as many ranks, not %d", len(f.Channels()), len(ranks))
 	}
-	return NewMeshes(f, shape, func(m Submesh) (*mesh.Numbering, error) {
+	return New(f, shape, func(m Submesh) (*mesh.Numbering, error) {
 		own := slices.Repeat([]int32{mesh.Absent}, m.Routers*m.Routers)
 		for link := range own {
 			if c := m.Channel(link/m.Routers, link%m.Routers); c != fabric.NoChannel {
@@ -158,8 +175,20 @@ func MeshesFromRanks(f *fabric.Fabric, shape Shape, ranks []int32) (*Meshes, err
 	})
 }
 
-// asTable is nil unless the network is one mesh, and a table can say the same of it.
-func (r *Meshes) asTable() *Table {
+// Is reports whether other is r itself, and no wrapper that embeds it.
+// With AsTable and Replanned, it is how package route knows a network of meshes.
+func (r *Routing) Is(other route.Routing) bool {
+	same, ok := other.(*Routing)
+	return ok && same == r
+}
+
+// AsTable is nil unless the network is one mesh, and a table can say the same of it.
+func (r *Routing) AsTable() *route.Table { return r.table() }
+
+// Replanned is WithPlan, for [route.Design.WithPlan].
+func (r *Routing) Replanned(plan *route.Plan) (route.Described, error) { return r.WithPlan(plan) }
+
+func (r *Routing) makeTable() *route.Table {
 	all := r.Submeshes()
 	if len(all) != 1 || all[0].Routers != len(r.fabric.Routers()) || r.shape.DetourLanes {
 		return nil
@@ -175,28 +204,28 @@ func (r *Meshes) asTable() *Table {
 	return t
 }
 
-// Describe implements Described.
-func (r *Meshes) Describe() Traits { return Traits{Plan: r.plan, Opened: r.opened} }
+// Describe implements route.Described.
+func (r *Routing) Describe() route.Traits { return route.Traits{Plan: r.plan, Opened: r.opened} }
 
 // Plan is the plan for opportunistic flow control, or nil.
-func (r *Meshes) Plan() *Plan { return r.plan }
+func (r *Routing) Plan() *route.Plan { return r.plan }
 
-// WithPlan is [Table.WithPlan], for a plan that numbers the routers as the network does.
-func (r *Meshes) WithPlan(plan *Plan) (*Meshes, error) {
+// WithPlan is [route.Table.WithPlan], for a plan that numbers the routers as the network does.
+func (r *Routing) WithPlan(plan *route.Plan) (*Routing, error) {
 	if plan != nil && r.shape.DetourLanes {
-		return nil, ErrNoMeshes
+		return nil, route.ErrNoMeshes
 	}
-	fitted, err := plan.fittedTo(planned{routers: len(r.fabric.Routers()), linked: r.linked, checkIllegal: r.checkIllegal})
+	fitted, err := plan.FittedTo(len(r.fabric.Routers()), r.linked, r.isLegal)
 	if err != nil {
 		return nil, err
 	}
 	with := *r
 	with.plan = fitted
-	with.table = sync.OnceValue(with.asTable)
+	with.table = sync.OnceValue(with.makeTable)
 	return &with, nil
 }
 
-func (r *Meshes) linked(from, to int) bool {
+func (r *Routing) linked(from, to int) bool {
 	wanted := fabric.Channel{From: fabric.RouterID(from), To: fabric.RouterID(to)}
 	slot := r.slotOf(wanted)
 	if slot == nil || *slot == fabric.NoChannel {
@@ -207,8 +236,8 @@ func (r *Meshes) linked(from, to int) bool {
 	return found.From == wanted.From && found.To == wanted.To
 }
 
-// checkIllegal refuses all but an illegal detour within one mesh.
-func (r *Meshes) checkIllegal(d mesh.Detour) error {
+// isLegal refuses a detour that does not lie within one mesh.
+func (r *Routing) isLegal(d mesh.Detour) (bool, error) {
 	src := fabric.RouterID(d.Src)
 	via := fabric.RouterID(d.Via)
 	dst := fabric.RouterID(d.Dst)
@@ -217,15 +246,12 @@ func (r *Meshes) checkIllegal(d mesh.Detour) error {
 			continue
 		}
 		numbering := a.numberings[src]
-		if numbering == nil || numbering.Legal(a.coordinate(src), a.coordinate(via), a.coordinate(dst)) {
-			return errLegalDetour(d)
-		}
-		return nil
+		return numbering == nil || numbering.Legal(a.coordinate(src), a.coordinate(via), a.coordinate(dst)), nil
 	}
-	return fmt.Errorf("detour %v does not lie within one full mesh", d)
+	return false, fmt.Errorf("detour %v does not lie within one full mesh", d)
 }
 
-func (r *Meshes) makeAxes() error {
+func (r *Routing) makeAxes() error {
 	routers := len(r.fabric.Routers())
 	sizes := r.shape.Dimensions
 	stride, slots := routers, 0
@@ -256,7 +282,7 @@ func (r *Meshes) makeAxes() error {
 	return nil
 }
 
-func (r *Meshes) slotOf(c fabric.Channel) *fabric.ChannelID {
+func (r *Routing) slotOf(c fabric.Channel) *fabric.ChannelID {
 	if c.From == c.To {
 		return nil
 	}
@@ -272,10 +298,10 @@ func (r *Meshes) slotOf(c fabric.Channel) *fabric.ChannelID {
 }
 
 // Shape is the shape that r was made for.
-func (r *Meshes) Shape() Shape { return r.shape.clone() }
+func (r *Routing) Shape() Shape { return r.shape.clone() }
 
 // Ranks lists the ranks by channel. It is nil if every detour is allowed.
-func (r *Meshes) Ranks() []int32 {
+func (r *Routing) Ranks() []int32 {
 	ranks := make([]int32, len(r.fabric.Channels()))
 	for _, a := range r.axes {
 		for slot, c := range a.links {
@@ -293,14 +319,14 @@ func (r *Meshes) Ranks() []int32 {
 }
 
 // Severed reports whether two groups of a Dragonfly have no cable, and no way through a third.
-func (r *Meshes) Severed() bool { return r.global != nil && r.global.severed }
+func (r *Routing) Severed() bool { return r.global != nil && r.global.severed }
 
-// Fabric implements Routing.
-func (r *Meshes) Fabric() *fabric.Fabric { return r.fabric }
+// Fabric implements route.Routing.
+func (r *Routing) Fabric() *fabric.Fabric { return r.fabric }
 
-// Lanes implements Routing: one for a HyperX, and for a Dragonfly one
+// Lanes implements route.Routing: one for a HyperX, and for a Dragonfly one
 // for each group that a packet may cross. DetourLanes doubles them.
-func (r *Meshes) Lanes() int {
+func (r *Routing) Lanes() int {
 	switch {
 	case r.global == nil:
 		return r.lanesEach()
@@ -310,7 +336,7 @@ func (r *Meshes) Lanes() int {
 	return 2 * r.lanesEach()
 }
 
-func (r *Meshes) lanesEach() int {
+func (r *Routing) lanesEach() int {
 	if r.shape.DetourLanes {
 		return 2
 	}
@@ -319,16 +345,16 @@ func (r *Meshes) lanesEach() int {
 
 // UsualLanes is how many lanes the same routes take when each hop within a
 // mesh has its own, as under Valiant's scheme.
-func (r *Meshes) UsualLanes() int {
+func (r *Routing) UsualLanes() int {
 	if slices.ContainsFunc(r.axes, func(a axis) bool { return a.size > 2 }) {
 		return 2 * r.Lanes() / r.lanesEach()
 	}
 	return r.Lanes()
 }
 
-// Headers implements Routing. A Tag above 0 is one more than the group
+// Headers implements route.Routing. A Tag above 0 is one more than the group
 // through which the packet passes because its own global cable has failed.
-func (r *Meshes) Headers(buf []Header, src, dst fabric.TerminalID) []Header {
+func (r *Routing) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
 	hosts := r.fabric.Hosts()
 	if int(max(src, dst)) >= len(hosts) {
 		return buf
@@ -336,10 +362,10 @@ func (r *Meshes) Headers(buf []Header, src, dst fabric.TerminalID) []Header {
 	if r.global != nil {
 		if bypass := r.global.bypasses[[2]int{r.group(hosts[src].Router), r.group(hosts[dst].Router)}]; bypass != nil {
 			for _, group := range bypass {
-				buf = append(buf, Header{Dest: dst, Tag: int32(group + 1)})
+				buf = append(buf, route.Header{Dest: dst, Tag: int32(group + 1)})
 			}
 			return buf
 		}
 	}
-	return append(buf, Header{Dest: dst})
+	return append(buf, route.Header{Dest: dst})
 }

@@ -1,4 +1,4 @@
-package route
+package multimesh
 
 import (
 	"slices"
@@ -48,4 +48,4 @@ func (g *globalLinks) findBypasses() {
 	}
 }
 
-func (r *Meshes) group(router fabric.RouterID) int { return int(router) / r.shape.GroupSize }
+func (r *Routing) group(router fabric.RouterID) int { return int(router) / r.shape.GroupSize }
