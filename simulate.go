@@ -8,6 +8,7 @@ import (
 
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/limits"
+	"github.com/boomgate/boomgate/internal/mpi"
 	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/internal/narrowed"
 	"github.com/boomgate/boomgate/internal/option"
@@ -312,7 +313,7 @@ func localLatency(c sim.Config) int {
 // generated to fit the network.
 type Application struct {
 	Trace     *trace.Trace
-	Synthetic trace.Synthetic // with no Ranks, it has one for each terminal
+	Synthetic mpi.Synthetic // with no Ranks, it has one for each terminal
 	Machine   trace.Machine
 }
 
@@ -328,7 +329,8 @@ func (a Application) TraceFor(c sim.Config) (*trace.Trace, error) {
 		return a.Trace, nil
 	}
 	a.Synthetic.Ranks = cmp.Or(a.Synthetic.Ranks, workingTerminals(c))
-	return trace.Generate(a.Synthetic)
+	program, err := mpi.Generate(a.Synthetic)
+	return (*trace.Trace)(program), err
 }
 
 // workingTerminals counts the hosts of c's network, but for those of failed routers.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/limits"
+	"github.com/boomgate/boomgate/internal/mpi"
 	"github.com/boomgate/boomgate/internal/routing/ruled"
 	"github.com/boomgate/boomgate/internal/routing/valiant"
 
@@ -353,7 +354,7 @@ func (a Application) sweepTraffic(c sim.Config) (sweep.Case, error) {
 	if a.Trace == nil {
 		fmt.Fprintln(hash, t)
 	} else {
-		name, err = t.String(), trace.Write(hash, t)
+		name, err = t.String(), mpi.Write(hash, (*mpi.Program)(t))
 	}
 	again := a.recall(c, t)
 	return sweep.Case{

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"weak"
 
+	"github.com/boomgate/boomgate/internal/mpi"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/trace"
 )
@@ -14,8 +15,8 @@ func TestASweepDropsAnUnusedTraceAndMakesItAgain(t *testing.T) {
 	c.Scheme = sim.Minimal
 	c.Routers = 4
 	c.Terminals = 2
-	a := Application{Machine: trace.DefaultMachine(), Synthetic: trace.Synthetic{
-		Pattern:    trace.AllToAll,
+	a := Application{Machine: trace.DefaultMachine(), Synthetic: mpi.Synthetic{
+		Pattern:    mpi.AllToAll,
 		Bytes:      1,
 		Iterations: 1,
 	}}
@@ -31,7 +32,7 @@ func TestASweepDropsAnUnusedTraceAndMakesItAgain(t *testing.T) {
 	if kept.Value() != nil {
 		t.Error("an unused trace was kept")
 	}
-	if messages, _ := again().Messages(); messages != 8*7 {
+	if messages, _ := (*mpi.Program)(again()).Messages(); messages != 8*7 {
 		t.Errorf("the new trace has %d messages", messages)
 	}
 }

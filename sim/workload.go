@@ -3,8 +3,8 @@ package sim
 import (
 	"fmt"
 
+	"github.com/boomgate/boomgate/internal/chunked"
 	"github.com/boomgate/boomgate/route"
-	"github.com/boomgate/boomgate/sim/internal/chunked"
 )
 
 // Never is the wake-up time of a Workload that only waits for deliveries.

@@ -12,11 +12,11 @@ import (
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/limits"
+	"github.com/boomgate/boomgate/internal/mpi"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/sweep"
-	"github.com/boomgate/boomgate/sim/trace"
 )
 
 const (
@@ -30,7 +30,7 @@ type sweepFlags struct {
 	// one reads each item of a list, and holds the flags that take none.
 	one        *simFlags
 	workload   *workloadFlags
-	patterns   []trace.Pattern
+	patterns   []mpi.Pattern
 	seeds      int
 	saturation bool
 }

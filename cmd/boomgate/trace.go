@@ -8,14 +8,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/boomgate/boomgate/internal/mpi"
 	"github.com/boomgate/boomgate/internal/safefile"
 	"github.com/boomgate/boomgate/internal/words"
-	"github.com/boomgate/boomgate/sim/trace"
 )
 
 type traceCommand struct {
 	*app
-	synthetic trace.Synthetic
+	synthetic mpi.Synthetic
 	output    string
 }
 
@@ -35,7 +35,7 @@ format. "sim --trace" replays such a file; "sim --workload" needs none.
 		Example: `  boomgate trace halo --ranks 64 --iterations 10 -o halo.goal
   boomgate trace fft --ranks 64 | boomgate sim -n 8 -c 8 --routing brinr --trace -`,
 		Args:      cobra.MatchAll(needArgs("the synthetic workload"), cobra.ExactArgs(1)),
-		ValidArgs: asStrings(trace.Patterns()),
+		ValidArgs: asStrings(mpi.Patterns()),
 		RunE:      c.run,
 	}
 	syntheticFlags(cmd, &c.synthetic, "ranks of the synthetic application")
@@ -52,8 +52,8 @@ func (c *traceCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 
-	c.synthetic.Pattern = trace.Pattern(strings.ToLower(args[0]))
-	t, err := untilInterrupt(ctx, func() (*trace.Trace, error) { return trace.Generate(c.synthetic) })
+	c.synthetic.Pattern = mpi.Pattern(strings.ToLower(args[0]))
+	t, err := untilInterrupt(ctx, func() (*mpi.Program, error) { return mpi.Generate(c.synthetic) })
 	if err != nil {
 		return err
 	}
@@ -75,9 +75,9 @@ func (c *traceCommand) run(cmd *cobra.Command, args []string) error {
 	})
 }
 
-func writeTrace(ctx context.Context, path string, t *trace.Trace) error {
+func writeTrace(ctx context.Context, path string, t *mpi.Program) error {
 	write := func() error {
-		return safefile.Write(ctx, path, func(w io.Writer) error { return trace.Write(w, t) })
+		return safefile.Write(ctx, path, func(w io.Writer) error { return mpi.Write(w, t) })
 	}
 	if path != safefile.Stdout {
 		return write()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/internal/enum"
+	"github.com/boomgate/boomgate/internal/mpi"
 	"github.com/boomgate/boomgate/sim/trace"
 )
 
@@ -26,7 +27,7 @@ func addWorkloadFlags(cmd *cobra.Command, a *app) *workloadFlags {
 	flags := cmd.Flags()
 	w := &workloadFlags{app: a, changed: flags.Changed}
 	inputFlag(cmd, &w.file, "trace", "replay the MPI trace in this GOAL `FILE`, and report its completion time")
-	choiceFlag(cmd, &w.Synthetic.Pattern, "workload", "replay a synthetic application", trace.Patterns()...)
+	choiceFlag(cmd, &w.Synthetic.Pattern, "workload", "replay a synthetic application", mpi.Patterns()...)
 	syntheticFlags(cmd, &w.Synthetic, "ranks of the synthetic application (default: one for each terminal)")
 
 	w.Machine = trace.DefaultMachine()
@@ -41,7 +42,7 @@ func addWorkloadFlags(cmd *cobra.Command, a *app) *workloadFlags {
 }
 
 // syntheticFlags adds the flags that size a synthetic application.
-func syntheticFlags(cmd *cobra.Command, s *trace.Synthetic, ranksUsage string) {
+func syntheticFlags(cmd *cobra.Command, s *mpi.Synthetic, ranksUsage string) {
 	flags := cmd.Flags()
 	flags.IntVar(&s.Ranks, "ranks", 0, ranksUsage)
 	flags.Int64Var(&s.Bytes, "message-bytes", defaultMessageBytes, "bytes in a message of the synthetic application")

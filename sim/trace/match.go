@@ -1,6 +1,6 @@
 package trace
 
-import "github.com/boomgate/boomgate/sim/internal/chunked"
+import "github.com/boomgate/boomgate/internal/mpi"
 
 // envelope is what MPI matches on. Those of receives may hold wildcards.
 type envelope struct {
@@ -8,20 +8,20 @@ type envelope struct {
 	tag      int64
 }
 
-func (o operation) envelope() envelope {
-	if o.kind == recv {
-		return envelope{src: o.peer, dst: o.rank, tag: o.tag}
+func envelopeOf(o *mpi.Operation) envelope {
+	if o.Kind == mpi.Recv {
+		return envelope{src: o.Peer, dst: o.Rank, tag: o.Tag}
 	}
-	return envelope{src: o.rank, dst: o.peer, tag: o.tag}
+	return envelope{src: o.Rank, dst: o.Peer, tag: o.Tag}
 }
 
 // takers lists the envelopes of the receives that could take a message. The one without wildcards is first.
 func (e envelope) takers() [4]envelope {
 	return [4]envelope{
 		e,
-		{src: wildcard, dst: e.dst, tag: e.tag},
-		{src: e.src, dst: e.dst, tag: wildcard},
-		{src: wildcard, dst: e.dst, tag: wildcard},
+		{src: mpi.Wildcard, dst: e.dst, tag: e.tag},
+		{src: e.src, dst: e.dst, tag: mpi.Wildcard},
+		{src: mpi.Wildcard, dst: e.dst, tag: mpi.Wildcard},
 	}
 }
 
@@ -29,7 +29,7 @@ func (e envelope) takers() [4]envelope {
 // message goes to the earliest posted receive that fits, and a receive takes
 // the earliest arrived message that fits.
 type matcher struct {
-	ops *chunked.List[operation]
+	program *mpi.Program
 	// takersAt says, by rank, how many of an envelope's takers can occur there.
 	// Most ranks use no wildcards, and so their messages need only one queue.
 	takersAt []int
@@ -42,25 +42,25 @@ type matcher struct {
 	taken      []bool           // by send
 }
 
-func newMatcher(t *Trace) *matcher {
+func newMatcher(p *mpi.Program) *matcher {
 	m := &matcher{
-		ops:      &t.ops,
-		takersAt: make([]int, t.ranks),
-		taken:    make([]bool, t.ops.Len()),
-		postedAs: make([]int32, t.ops.Len()),
+		program:  p,
+		takersAt: make([]int, p.Ranks()),
+		taken:    make([]bool, p.Len()),
+		postedAs: make([]int32, p.Len()),
 	}
-	for _, o := range t.ops.All() {
-		m.takersAt[o.rank] = max(m.takersAt[o.rank], 1)
-		if o.kind == recv && (o.peer == wildcard || o.tag == wildcard) {
-			m.takersAt[o.rank] = len(envelope{}.takers())
+	for _, o := range p.Ops() {
+		m.takersAt[o.Rank] = max(m.takersAt[o.Rank], 1)
+		if o.Kind == mpi.Recv && (o.Peer == mpi.Wildcard || o.Tag == mpi.Wildcard) {
+			m.takersAt[o.Rank] = len(envelope{}.takers())
 		}
 	}
 	return m
 }
 
 // post gives a receive its message, or leaves it waiting.
-func (m *matcher) post(receive opID) (message opID, found bool) {
-	key := m.ops.At(receive).envelope()
+func (m *matcher) post(receive mpi.OpID) (message mpi.OpID, found bool) {
+	key := envelopeOf(m.program.Op(receive))
 	message, found = m.unexpected.front(key)
 	if !found {
 		m.posts++
@@ -70,7 +70,7 @@ func (m *matcher) post(receive opID) (message opID, found bool) {
 	}
 
 	m.taken[message] = true
-	e := m.ops.At(message).envelope()
+	e := envelopeOf(m.program.Op(message))
 	takers := e.takers()
 	for _, key := range takers[:m.takersAt[e.dst]] {
 		m.dropTaken(key)
@@ -90,8 +90,8 @@ func (m *matcher) dropTaken(key envelope) {
 }
 
 // arrive gives a message its receive, or leaves it waiting.
-func (m *matcher) arrive(message opID) (receive opID, found bool) {
-	e := m.ops.At(message).envelope()
+func (m *matcher) arrive(message mpi.OpID) (receive mpi.OpID, found bool) {
+	e := envelopeOf(m.program.Op(message))
 	takers := e.takers()
 	keys := takers[:m.takersAt[e.dst]]
 	for _, key := range keys {
@@ -102,7 +102,7 @@ func (m *matcher) arrive(message opID) (receive opID, found bool) {
 		}
 	}
 	if found {
-		m.posted.pop(m.ops.At(receive).envelope())
+		m.posted.pop(envelopeOf(m.program.Op(receive)))
 		return receive, true
 	}
 	for _, key := range keys {

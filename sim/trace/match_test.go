@@ -1,44 +1,56 @@
 package trace
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/boomgate/boomgate/internal/mpi"
 )
 
 // fits reports whether s is a send that the receive r may take.
-func fits(s, r operation) bool {
-	if s.kind != send || r.kind != recv || s.peer != r.rank {
+func fits(s, r mpi.Operation) bool {
+	if s.Kind != mpi.Send || r.Kind != mpi.Recv || s.Peer != r.Rank {
 		return false
 	}
-	return (r.peer == s.rank || r.peer == wildcard) && (r.tag == s.tag || r.tag == wildcard)
+	return (r.Peer == s.Rank || r.Peer == mpi.Wildcard) && (r.Tag == s.Tag || r.Tag == mpi.Wildcard)
 }
 
 // The oracle is MPI's two queues, searched from the front.
 func TestMatcherAgreesWithPlainLists(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		trace := &Trace{ranks: 3}
-		for range rapid.IntRange(1, 40).Draw(t, "operations") {
-			o := operation{kind: send, rank: rapid.Int32Range(0, 2).Draw(t, "rank")}
-			low := int32(0)
+		blocks := make([]string, 3)
+		var ids []mpi.OpID
+		for id := range rapid.Int32Range(1, 40).Draw(t, "operations") {
+			spelling, low := "send 1b to %d tag %d;", 0
 			if rapid.Bool().Draw(t, "receives") {
-				o.kind, low = recv, wildcard
+				spelling, low = "recv 1b from %d tag %d;", mpi.Wildcard
 			}
-			o.peer = rapid.Int32Range(low, 2).Draw(t, "peer")
-			o.tag = rapid.Int64Range(int64(low), 1).Draw(t, "tag")
-			trace.ops.Add(o)
+			rank := rapid.IntRange(0, 2).Draw(t, "rank")
+			peer := rapid.IntRange(low, 2).Draw(t, "peer")
+			tag := rapid.IntRange(low, 1).Draw(t, "tag")
+			blocks[rank] += fmt.Sprintf(spelling, peer, tag)
+			ids = append(ids, id)
 		}
-		m := newMatcher(trace)
-		var waiting []opID
-		for id, o := range trace.ops.All() {
+		program, err := mpi.Read("t.goal", strings.NewReader(goal(strings.Join(blocks, "|"))))
+		if err != nil {
+			t.Fatal(err)
+		}
+
+		m := newMatcher(program)
+		var waiting []mpi.OpID
+		for _, id := range rapid.Permutation(ids).Draw(t, "order") {
+			o := *program.Op(id)
 			match := m.arrive
-			if o.kind == recv {
+			if o.Kind == mpi.Recv {
 				match = m.post
 			}
 			got, found := match(id)
-			at := slices.IndexFunc(waiting, func(w opID) bool {
-				other := *trace.ops.At(w)
+			at := slices.IndexFunc(waiting, func(w mpi.OpID) bool {
+				other := *program.Op(w)
 				return fits(o, other) || fits(other, o)
 			})
 			if found != (at >= 0) || found && got != waiting[at] {
@@ -63,7 +75,7 @@ func TestLongTagsMatchInAllTheirBits(t *testing.T) {
 }
 
 func TestTakenMessagesLeaveEveryQueue(t *testing.T) {
-	m := newMatcher(mustRead(t, goal("send 1b to 0 tag 1; recv 1b from -1 tag -1")))
+	m := newMatcher(mustRead(t, goal("send 1b to 0 tag 1; recv 1b from -1 tag -1")).program())
 	m.arrive(0)
 	if _, found := m.post(1); !found || m.unexpected.keys() != 0 {
 		t.Errorf("found %v, and %d queues are left", found, m.unexpected.keys())

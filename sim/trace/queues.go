@@ -1,6 +1,9 @@
 package trace
 
-import "github.com/boomgate/boomgate/sim/internal/chunked"
+import (
+	"github.com/boomgate/boomgate/internal/chunked"
+	"github.com/boomgate/boomgate/internal/mpi"
+)
 
 // queues is a first-in first-out queue for each key. An empty one takes no memory.
 // Each is a ring of nodes, as a slice for each of millions of keys would take three times the room.
@@ -11,14 +14,14 @@ type queues[K comparable] struct {
 }
 
 type node struct {
-	id   opID
+	id   mpi.OpID
 	next int32
 }
 
 // keys counts the queues that are not empty.
 func (q *queues[K]) keys() int { return len(q.last) }
 
-func (q *queues[K]) push(key K, id opID) {
+func (q *queues[K]) push(key K, id mpi.OpID) {
 	if q.last == nil {
 		q.last = map[K]int32{}
 	}
@@ -43,7 +46,7 @@ func (q *queues[K]) newNode() int32 {
 	return at
 }
 
-func (q *queues[K]) front(key K) (opID, bool) {
+func (q *queues[K]) front(key K) (mpi.OpID, bool) {
 	last, ok := q.last[key]
 	if !ok {
 		return 0, false

@@ -5,15 +5,16 @@ import (
 	"fmt"
 	"runtime/debug"
 
+	"github.com/boomgate/boomgate/internal/chunked"
 	"github.com/boomgate/boomgate/internal/limits"
+	"github.com/boomgate/boomgate/internal/mpi"
 	"github.com/boomgate/boomgate/sim"
-	"github.com/boomgate/boomgate/sim/internal/chunked"
 )
 
 // Replay is a Workload for one run. If the trace can never finish, the run
 // fails with an error that names the operations at fault.
 func (t *Trace) Replay(m Machine, seed uint64) sim.Workload {
-	return &replay{Trace: t, machine: m, seed: seed}
+	return &replay{Program: t.program(), machine: m, seed: seed}
 }
 
 // lastCycle keeps the clock far from overflow.
@@ -34,16 +35,16 @@ type cpu struct {
 	id   uint16
 }
 
-func (o operation) processor() cpu { return cpu{rank: o.rank, id: o.cpu} }
+func processorOf(o *mpi.Operation) cpu { return cpu{rank: o.Rank, id: o.CPU} }
 
 // pair is the sender and the receiver of a message.
 type pair struct{ src, dst int32 }
 
-func (o operation) pair() pair { return pair{src: o.rank, dst: o.peer} }
+func pairOf(o *mpi.Operation) pair { return pair{src: o.Rank, dst: o.Peer} }
 
 // replay is the state of one run of a trace.
 type replay struct {
-	*Trace
+	*mpi.Program
 	machine  Machine
 	seed     uint64
 	terminal []int // by rank
@@ -55,8 +56,8 @@ type replay struct {
 	stages     []stage // by operation
 	waits      []int32 // by operation: the dependencies that still hold it back
 	unfinished int
-	ready      chunked.List[opID] // operations that nothing holds back any more
-	cpus       queues[cpu]        // the front of each is running
+	ready      chunked.List[mpi.OpID] // operations that nothing holds back any more
+	cpus       queues[cpu]            // the front of each is running
 	timers     timers
 
 	// inFlight holds each pair's messages in the order of sending, and the matcher sees them in that
@@ -76,20 +77,20 @@ func (r *replay) Start(terminals int) error {
 		return err
 	}
 	memoryLimit := debug.SetMemoryLimit(-1) // which only asks
-	r.underWayLimit = r.mostUnderWay(memoryLimit)
+	r.underWayLimit = mostUnderWay(r.Program, memoryLimit)
 	if err := r.checkFits(terminals); err != nil {
 		return err
 	}
 
-	r.terminal = r.machine.place(r.ranks, terminals, r.seed)
-	r.stages = make([]stage, r.ops.Len())
-	r.delivered = make([]bool, r.ops.Len())
-	r.waits = r.countWaits()
-	r.unfinished = r.ops.Len()
-	r.matcher = newMatcher(r.Trace)
+	r.terminal = r.machine.place(r.Ranks(), terminals, r.seed)
+	r.stages = make([]stage, r.Len())
+	r.delivered = make([]bool, r.Len())
+	r.waits = r.CountWaits()
+	r.unfinished = r.Len()
+	r.matcher = newMatcher(r.Program)
 	for id, waits := range r.waits {
 		if waits == 0 {
-			r.ready.Add(opID(id))
+			r.ready.Add(mpi.OpID(id))
 		}
 	}
 	return nil
@@ -97,22 +98,22 @@ func (r *replay) Start(terminals int) error {
 
 // checkFits refuses what can be seen to be too large before the run.
 func (r *replay) checkFits(terminals int) error {
-	if r.ranks > terminals {
-		return fmt.Errorf("%v has %d ranks, and the network only %d terminals", r.Trace, r.ranks, terminals)
+	if r.Ranks() > terminals {
+		return fmt.Errorf("%v has %d ranks, and the network only %d terminals", r.Program, r.Ranks(), terminals)
 	}
-	if r.opening > r.underWayLimit {
+	if r.Opening() > r.underWayLimit {
 		return r.tooMuchUnderWay()
 	}
 
-	flits := make([]int64, r.ranks)
-	for _, o := range r.ops.All() {
-		if o.kind != send {
+	flits := make([]int64, r.Ranks())
+	for _, o := range r.Ops() {
+		if o.Kind != mpi.Send {
 			continue
 		}
-		flits[o.rank] += r.machine.flits(o.size)
-		if flits[o.rank] > limits.Cycles {
+		flits[o.Rank] += r.machine.flits(o.Size)
+		if flits[o.Rank] > limits.Cycles {
 			return fmt.Errorf("rank %d of %v sends more than the limit of %d flits; use larger flits",
-				o.rank, r.Trace, limits.Cycles)
+				o.Rank, r.Program, limits.Cycles)
 		}
 	}
 	return nil
@@ -121,13 +122,13 @@ func (r *replay) checkFits(terminals int) error {
 // Step implements sim.Workload. It finishes what has arrived or is due, and begins all that this sets free.
 func (r *replay) Step(now int64, delivered []int, send func(sim.Message)) (int64, error) {
 	if now > lastCycle {
-		return 0, fmt.Errorf("%v lasts longer than the limit of %d cycles", r.Trace, lastCycle)
+		return 0, fmt.Errorf("%v lasts longer than the limit of %d cycles", r.Program, lastCycle)
 	}
 	r.now = now
 	r.send = send
 
 	for _, id := range delivered {
-		r.deliver(opID(id))
+		r.deliver(mpi.OpID(id))
 	}
 	for len(r.timers) > 0 && r.timers[0].at <= now {
 		due := heap.Pop(&r.timers).(timer)
@@ -161,9 +162,9 @@ func (r *replay) overLimit() bool {
 }
 
 // mostUnderWay is lower than the limit if so much memory leaves no room for so many.
-func (t *Trace) mostUnderWay(memory int64) int {
+func mostUnderWay(p *mpi.Program, memory int64) int {
 	const least = maxUnderWay / 16 // Go's memory limit is soft, so a modest run may always try
-	affordable := (memory - t.fixedBytes()) / underWayBytes
+	affordable := (memory - fixedBytes(p)) / underWayBytes
 	return int(min(max(affordable, least), maxUnderWay))
 }
 
@@ -172,13 +173,13 @@ func (r *replay) tooMuchUnderWay() error {
 	if r.underWayLimit < maxUnderWay {
 		limit += ", which the memory limit sets"
 	}
-	return fmt.Errorf("%v has more than %s: use fewer ranks, or fewer messages at a time", r.Trace, limit)
+	return fmt.Errorf("%v has more than %s: use fewer ranks, or fewer messages at a time", r.Program, limit)
 }
 
 // begin takes up an operation that no dependency holds back.
-func (r *replay) begin(id opID) {
-	o := r.ops.At(id)
-	if o.kind == recv {
+func (r *replay) begin(id mpi.OpID) {
+	o := r.Op(id)
+	if o.Kind == mpi.Recv {
 		r.start(id)
 		if message, found := r.matcher.post(id); found {
 			r.receive(id, message)
@@ -186,19 +187,19 @@ func (r *replay) begin(id opID) {
 		return
 	}
 
-	_, busy := r.cpus.front(o.processor())
+	_, busy := r.cpus.front(processorOf(o))
 	if !busy {
 		busy = r.run(id)
 	}
 	if busy {
-		r.cpus.push(o.processor(), id)
+		r.cpus.push(processorOf(o), id)
 	}
 }
 
 // endCalc finishes a calc, and runs what waits for its cpu, up to the first operation that takes time.
-func (r *replay) endCalc(id opID) {
+func (r *replay) endCalc(id mpi.OpID) {
 	r.finish(id)
-	c := r.ops.At(id).processor()
+	c := processorOf(r.Op(id))
 	busy := false
 	for !busy {
 		r.cpus.pop(c)
@@ -211,25 +212,25 @@ func (r *replay) endCalc(id opID) {
 }
 
 // run starts a calc or a send, and reports whether it keeps its cpu busy.
-func (r *replay) run(id opID) (busy bool) {
-	o := r.ops.At(id)
+func (r *replay) run(id mpi.OpID) (busy bool) {
+	o := r.Op(id)
 	r.start(id)
-	if o.kind == send {
+	if o.Kind == mpi.Send {
 		r.inFlightCount++
-		r.inFlight.push(o.pair(), id)
+		r.inFlight.push(pairOf(o), id)
 		r.send(sim.Message{
 			ID:    int(id),
-			Src:   r.terminal[o.rank],
-			Dst:   r.terminal[o.peer],
-			Flits: r.machine.flits(o.size),
+			Src:   r.terminal[o.Rank],
+			Dst:   r.terminal[o.Peer],
+			Flits: r.machine.flits(o.Size),
 		})
-		if o.size <= r.machine.EagerBytes {
+		if o.Size <= r.machine.EagerBytes {
 			r.finish(id)
 		}
 		return false
 	}
 
-	cycles := r.machine.cycles(o.size)
+	cycles := r.machine.cycles(o.Size)
 	if cycles == 0 {
 		r.finish(id)
 		return false
@@ -239,9 +240,9 @@ func (r *replay) run(id opID) (busy bool) {
 }
 
 // deliver takes a message from the network, and matches all of its pair's that no earlier one holds up.
-func (r *replay) deliver(message opID) {
+func (r *replay) deliver(message mpi.OpID) {
 	r.delivered[message] = true
-	p := r.ops.At(message).pair()
+	p := pairOf(r.Op(message))
 	for {
 		earliest, ok := r.inFlight.front(p)
 		if !ok || !r.delivered[earliest] {
@@ -256,33 +257,33 @@ func (r *replay) deliver(message opID) {
 }
 
 // receive finishes a receive, and its send if that was not eager.
-func (r *replay) receive(receive, message opID) {
+func (r *replay) receive(receive, message mpi.OpID) {
 	r.finish(receive)
 	if r.stages[message] != finished {
 		r.finish(message)
 	}
 }
 
-func (r *replay) start(id opID) {
+func (r *replay) start(id mpi.OpID) {
 	r.stages[id] = started
 	r.release(id, true)
 }
 
-func (r *replay) finish(id opID) {
+func (r *replay) finish(id mpi.OpID) {
 	r.stages[id] = finished
 	r.unfinished--
 	r.release(id, false)
 }
 
 // release tells those that wait for an operation's start, or else those that wait for its end.
-func (r *replay) release(id opID, onStart bool) {
-	for d := range r.dependents(id) {
-		if d.onStart() != onStart {
+func (r *replay) release(id mpi.OpID, onStart bool) {
+	for d := range r.Dependents(id) {
+		if d.OnStart() != onStart {
 			continue
 		}
-		r.waits[d.op()]--
-		if r.waits[d.op()] == 0 {
-			r.ready.Add(d.op())
+		r.waits[d.Op()]--
+		if r.waits[d.Op()] == 0 {
+			r.ready.Add(d.Op())
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/internal/enum"
+	"github.com/boomgate/boomgate/internal/mpi"
 	"github.com/boomgate/boomgate/sim"
 )
 
@@ -39,7 +40,7 @@ func onIdealNetwork(t *Trace, m Machine) (completion int64, err error) {
 	var underWay []arrival
 	var delivered []int
 	w := t.Replay(m, 1)
-	if err := w.Start(t.ranks); err != nil {
+	if err := w.Start(t.program().Ranks()); err != nil {
 		return 0, err
 	}
 	for now := int64(0); ; {
@@ -184,4 +185,51 @@ func TestPlacements(t *testing.T) {
 	if got := slices.Sorted(slices.Values(drawn)); !slices.Equal(got, []int{0, 1, 2, 3, 4}) {
 		t.Errorf("random: %v does not give each rank a terminal of its own", drawn)
 	}
+}
+
+func mustGenerate(t *testing.T, s mpi.Synthetic) *Trace {
+	t.Helper()
+	program, err := mpi.Generate(s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return (*Trace)(program)
+}
+
+// With no eager sends, a trace finishes only if every message is received.
+func TestEveryPatternFinishesAtEverySize(t *testing.T) {
+	m := byteAFlit
+	m.EagerBytes = 0
+	for _, pattern := range mpi.Patterns() {
+		for _, ranks := range []int{2, 3, 4, 5, 6, 7, 9, 12, 16, 18, 27, 30, 35, 45} {
+			s := mpi.Synthetic{Pattern: pattern, Ranks: ranks, Bytes: 64, Iterations: 2, Compute: 1000}
+			trace := mustGenerate(t, s)
+			direct, err := onIdealNetwork(trace, m)
+			if err != nil || direct < 2*(1000+64) {
+				t.Fatalf("%v: %d cycles, %v", trace, direct, err)
+			}
+			var text strings.Builder
+			if err := mpi.Write(&text, trace.program()); err != nil {
+				t.Fatal(err)
+			}
+			again := mustRead(t, text.String())
+			reread, err := onIdealNetwork(again, m)
+			if err != nil || reread != direct || !strings.Contains(again.String(), "synthetic") {
+				t.Errorf("%v takes %d cycles, and as %v %d, %v", trace, direct, again, reread, err)
+			}
+		}
+	}
+}
+
+func FuzzReplay(f *testing.F) {
+	f.Add(goal("a: calc 5 cpu 1; b: send 64b to 1 tag 4000000000 cpu 2; b irequires a | recv 64b from -1 tag -1"))
+	f.Add(goal("a: recv 1b from 1; b: send 200b to 1; b requires a | send 200b to 0 tag 1; recv 1b from -1"))
+	f.Fuzz(func(t *testing.T, text string) {
+		trace, err := Read("t.goal", strings.NewReader(text))
+		if err != nil {
+			return
+		}
+		// Any outcome will do but a panic or a hang.
+		_, _ = onIdealNetwork(trace, byteAFlit)
+	})
 }

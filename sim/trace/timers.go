@@ -1,11 +1,15 @@
 package trace
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/boomgate/boomgate/internal/mpi"
+)
 
 // timer is the end of a calc.
 type timer struct {
 	at int64
-	op opID
+	op mpi.OpID
 }
 
 // timers is a heap with the earliest on top, for container/heap.

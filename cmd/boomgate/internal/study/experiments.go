@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/mpi"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
 	"github.com/boomgate/boomgate/route"
@@ -122,19 +123,19 @@ func (e experiments) bufferSizes(ctx context.Context) (*sweep.Plan, error) {
 const applicationPacket = 4
 
 // messageBytes are fewer the more messages a pattern has, so that all move a like number of flits.
-var messageBytes = map[trace.Pattern]int64{
-	trace.AllToAll:  128,
-	trace.FFT:       2048,
-	trace.Halo:      16384,
-	trace.Multigrid: 8192,
-	trace.CG:        16384,
+var messageBytes = map[mpi.Pattern]int64{
+	mpi.AllToAll:  128,
+	mpi.FFT:       2048,
+	mpi.Halo:      16384,
+	mpi.Multigrid: 8192,
+	mpi.CG:        16384,
 }
 
 func (e experiments) applications(ctx context.Context) (*sweep.Plan, error) {
 	o := boomgate.SweepOptions{Packets: []int{applicationPacket}}
-	for _, pattern := range trace.Patterns() {
+	for _, pattern := range mpi.Patterns() {
 		o.Applications = append(o.Applications, boomgate.Application{
-			Synthetic: trace.Synthetic{Pattern: pattern, Bytes: messageBytes[pattern] / e.shrink, Iterations: 1},
+			Synthetic: mpi.Synthetic{Pattern: pattern, Bytes: messageBytes[pattern] / e.shrink, Iterations: 1},
 			Machine:   trace.DefaultMachine(),
 		})
 	}

@@ -1,4 +1,4 @@
-package trace
+package mpi
 
 import "fmt"
 
@@ -7,12 +7,12 @@ import "fmt"
 type generator struct {
 	Synthetic
 	plane, space grid // the ranks in two dimensions, and in three
-	trace        *Trace
+	program      *Program
 
 	// Of the rank at hand.
 	rank      int
 	tag       int64 // counts the exchanges, which all ranks go through alike
-	lastPhase []opID
+	lastPhase []OpID
 }
 
 func newGenerator(s Synthetic) *generator {
@@ -22,7 +22,7 @@ func newGenerator(s Synthetic) *generator {
 		Synthetic: s,
 		plane:     newGrid(s.Ranks, 2),
 		space:     newGrid(s.Ranks, 3),
-		trace:     &Trace{synthetic: what, ranks: s.Ranks},
+		program:   &Program{synthetic: what, ranks: s.Ranks},
 	}
 }
 
@@ -33,7 +33,7 @@ func (g *generator) addRank(rank int) {
 	for range g.Iterations {
 		g.addIteration()
 	}
-	g.trace.endRank()
+	g.program.endRank()
 }
 
 func (g *generator) addIteration() {
@@ -59,19 +59,19 @@ func (g *generator) addIteration() {
 }
 
 // add adds an operation that requires all of the last phase.
-func (g *generator) add(o operation) opID {
-	o.rank = int32(g.rank)
-	id := g.trace.ops.Add(o)
+func (g *generator) add(o Operation) OpID {
+	o.Rank = int32(g.rank)
+	id := g.program.ops.Add(o)
 	for _, on := range g.lastPhase {
-		g.trace.pending.Add(dependency{dependent: dependent(id), on: on})
+		g.program.pending.Add(dependency{Dependent: Dependent(id), on: on})
 	}
 	return id
 }
 
 // compute is a phase of one calc.
 func (g *generator) compute(nanos int64) {
-	id := g.add(operation{kind: calc, size: nanos})
-	g.lastPhase = []opID{id}
+	id := g.add(Operation{Kind: Calc, Size: nanos})
+	g.lastPhase = []OpID{id}
 }
 
 // exchange is a phase that posts all its receives and sends, and waits for them.
@@ -81,18 +81,18 @@ func (g *generator) exchange(bytes int64, to, from []int) {
 		return
 	}
 	if g.tag == 1 {
-		g.trace.opening += len(to) + len(from)
+		g.program.opening += len(to) + len(from)
 	}
 	if len(g.lastPhase) > 1 {
 		g.compute(0) // joins the last phase, so that dependencies do not multiply
 	}
 
-	var phase []opID
+	var phase []OpID
 	for _, peer := range from {
-		phase = append(phase, g.add(operation{kind: recv, size: bytes, peer: int32(peer), tag: g.tag}))
+		phase = append(phase, g.add(Operation{Kind: Recv, Size: bytes, Peer: int32(peer), Tag: g.tag}))
 	}
 	for _, peer := range to {
-		phase = append(phase, g.add(operation{kind: send, size: bytes, peer: int32(peer), tag: g.tag}))
+		phase = append(phase, g.add(Operation{Kind: Send, Size: bytes, Peer: int32(peer), Tag: g.tag}))
 	}
 	g.lastPhase = phase
 }

@@ -1,14 +1,15 @@
-package trace
+package mpi
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
 
-func written(t testing.TB, trace *Trace) string {
+func written(t testing.TB, program *Program) string {
 	t.Helper()
 	var text strings.Builder
-	if err := Write(&text, trace); err != nil {
+	if err := Write(&text, program); err != nil {
 		t.Fatal(err)
 	}
 	return text.String()
@@ -42,9 +43,9 @@ func TestReadsAsPeopleSave(t *testing.T) {
 		"another order": "num_ranks 2 rank 1\n{ y requires x\nx:recv 64 b from -1 tag -1\ny : calc 0 }\n" +
 			"rank 0{\nsend: calc 5 cpu 1\nb: send 64b to 1 nic 1 cpu 2 tag 4000000000\nb irequires send\n}",
 	} {
-		if trace, err := Read("t.goal", strings.NewReader(text)); err != nil {
+		if program, err := Read("t.goal", strings.NewReader(text)); err != nil {
 			t.Errorf("%s: %v", name, err)
-		} else if got := written(t, trace); got != clean {
+		} else if got := written(t, program); got != clean {
 			t.Errorf("%s reads as\n%s", name, got)
 		}
 	}
@@ -112,20 +113,37 @@ func TestEveryCutIsNoticed(t *testing.T) {
 	}
 }
 
+// goal spells out blocks that have | between ranks and ; between lines.
+func goal(blocks string) string {
+	ranks := strings.Split(blocks, "|")
+	text := fmt.Sprintf("num_ranks %d\n", len(ranks))
+	for rank, block := range ranks {
+		text += fmt.Sprintf("rank %d {\n%s\n}\n", rank, strings.ReplaceAll(block, ";", "\n"))
+	}
+	return text
+}
+
+func mustRead(t testing.TB, text string) *Program {
+	t.Helper()
+	program, err := Read("t.goal", strings.NewReader(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return program
+}
+
 func FuzzRead(f *testing.F) {
 	f.Add(clean)
 	f.Add(goal("a: recv 1b from 1; b: send 200b to 1; b requires a /* x */ |" +
 		" a: send 200b to 0 tag 1; recv 1b from -1"))
 	f.Fuzz(func(t *testing.T, text string) {
-		trace, err := Read("t.goal", strings.NewReader(text))
+		program, err := Read("t.goal", strings.NewReader(text))
 		if err != nil {
 			return
 		}
-		once := written(t, trace)
+		once := written(t, program)
 		if twice := written(t, mustRead(t, once)); twice != once {
 			t.Fatalf("written as\n%s\nand then as\n%s", once, twice)
 		}
-		// Any outcome will do but a panic or a hang.
-		_, _ = onIdealNetwork(trace, byteAFlit)
 	})
 }

@@ -1,4 +1,4 @@
-package trace
+package mpi
 
 import (
 	"fmt"
@@ -56,7 +56,7 @@ func (s Synthetic) check() error {
 	// Rank 0 takes part in everything, so no rank has more to do.
 	busiest := newGenerator(s)
 	busiest.addIteration()
-	if busiest.trace.ops.Len()+1 > maxOperations/s.Iterations/s.Ranks {
+	if busiest.program.ops.Len()+1 > maxOperations/s.Iterations/s.Ranks {
 		return fmt.Errorf("synthetic %s may need more than the limit of %d operations: use fewer ranks or iterations",
 			s.Pattern, maxOperations)
 	}
@@ -64,7 +64,7 @@ func (s Synthetic) check() error {
 }
 
 // Generate makes a synthetic trace.
-func Generate(s Synthetic) (*Trace, error) {
+func Generate(s Synthetic) (*Program, error) {
 	if err := s.check(); err != nil {
 		return nil, err
 	}
@@ -72,5 +72,5 @@ func Generate(s Synthetic) (*Trace, error) {
 	for rank := range s.Ranks {
 		g.addRank(rank)
 	}
-	return g.trace, nil
+	return g.program, nil
 }

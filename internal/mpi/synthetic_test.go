@@ -1,4 +1,4 @@
-package trace
+package mpi
 
 import (
 	"slices"
@@ -6,33 +6,13 @@ import (
 	"testing"
 )
 
-func mustGenerate(t *testing.T, s Synthetic) *Trace {
+func mustGenerate(t *testing.T, s Synthetic) *Program {
 	t.Helper()
-	trace, err := Generate(s)
+	program, err := Generate(s)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return trace
-}
-
-// With no eager sends, a trace finishes only if every message is received.
-func TestEveryPatternFinishesAtEverySize(t *testing.T) {
-	m := byteAFlit
-	m.EagerBytes = 0
-	for _, pattern := range Patterns() {
-		for _, ranks := range []int{2, 3, 4, 5, 6, 7, 9, 12, 16, 18, 27, 30, 35, 45} {
-			trace := mustGenerate(t, Synthetic{Pattern: pattern, Ranks: ranks, Bytes: 64, Iterations: 2, Compute: 1000})
-			direct, err := onIdealNetwork(trace, m)
-			if err != nil || direct < 2*(1000+64) {
-				t.Fatalf("%v: %d cycles, %v", trace, direct, err)
-			}
-			again := mustRead(t, written(t, trace))
-			reread, err := onIdealNetwork(again, m)
-			if err != nil || reread != direct || !strings.Contains(again.String(), "synthetic") {
-				t.Errorf("%v takes %d cycles, and as %v %d, %v", trace, direct, again, reread, err)
-			}
-		}
-	}
+	return program
 }
 
 func TestMessagesOf64Ranks(t *testing.T) {
@@ -53,8 +33,8 @@ func TestMessagesOf64Ranks(t *testing.T) {
 func TestHaloNeighbours(t *testing.T) {
 	var got []int32
 	for _, o := range mustGenerate(t, Synthetic{Pattern: Halo, Ranks: 60, Bytes: 1, Iterations: 1}).ops.All() {
-		if o.rank == 0 && o.kind == send {
-			got = append(got, o.peer)
+		if o.Rank == 0 && o.Kind == Send {
+			got = append(got, o.Peer)
 		}
 	}
 	if want := []int32{1, 4, 5, 15, 20, 40}; !slices.Equal(got, want) {

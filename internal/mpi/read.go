@@ -1,4 +1,4 @@
-package trace
+package mpi
 
 import (
 	"bytes"
@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/boomgate/boomgate/internal/chunked"
 	"github.com/boomgate/boomgate/internal/textio"
-	"github.com/boomgate/boomgate/sim/internal/chunked"
 )
 
 // syntheticMark starts the comment by which a written trace stays known as synthetic.
@@ -18,8 +18,8 @@ const syntheticMark = "// synthetic "
 // goes on to the end of the statement, so that its steps need not each return an error.
 type parser struct {
 	*textio.Lines
-	trace *Trace
-	err   error
+	program *Program
+	err     error
 
 	words      []string   // what is left of the current line
 	room       [16]string // for the words of a usual line
@@ -30,7 +30,7 @@ type parser struct {
 
 	// Of the open block.
 	rank    int // outside if there is none
-	labels  map[string]opID
+	labels  map[string]OpID
 	repeats map[string]int                   // the line in which a label stands for the second time
 	ahead   chunked.List[labelledDependency] // those that stand above one of their labels
 }
@@ -42,17 +42,17 @@ type labelledDependency struct {
 	op, on  string
 	onStart bool
 	line    int32
-	index   int32 // of its place in Trace.pending
+	index   int32 // of its place in Program.pending
 }
 
 // Read reads a trace in LogGOPSim's GOAL text format. It refuses one that is
 // cut off, or whose dependencies go round in a circle.
-func Read(name string, r io.Reader) (*Trace, error) {
+func Read(name string, r io.Reader) (*Program, error) {
 	p := &parser{
 		Lines:   textio.NewLines(name, r),
-		trace:   &Trace{name: name},
+		program: &Program{name: name},
 		rank:    outside,
-		labels:  map[string]opID{},
+		labels:  map[string]OpID{},
 		repeats: map[string]int{},
 	}
 	p.OnComment = p.comment
@@ -69,10 +69,10 @@ func Read(name string, r io.Reader) (*Trace, error) {
 	if err := p.checkComplete(); err != nil {
 		return nil, err
 	}
-	if err := p.trace.refuseCircle(); err != nil {
+	if err := p.program.refuseCircle(); err != nil {
 		return nil, err
 	}
-	return p.trace, nil
+	return p.program, nil
 }
 
 // checkComplete refuses a file that has ended too soon.
@@ -82,14 +82,14 @@ func (p *parser) checkComplete() error {
 	case p.inComment:
 		return p.Errorf("a comment has no closing */: the file is cut off")
 	case p.hasBlock == nil:
-		return textio.Errorf(p.trace.name, 0,
+		return textio.Errorf(p.program.name, 0,
 			"no num_ranks line: the file is empty, or not a trace in GOAL's text format")
 	case p.rank != outside:
 		return p.Errorf("rank %d has no closing }: the file is cut off", p.rank)
 	case missing >= 0:
 		return p.Errorf("num_ranks is %d, but rank %d has no block: the file is cut off", len(p.hasBlock), missing)
-	case p.trace.ops.Len() == 0:
-		return textio.Errorf(p.trace.name, 0, "the trace has no operations")
+	case p.program.ops.Len() == 0:
+		return textio.Errorf(p.program.name, 0, "the trace has no operations")
 	}
 	return nil
 }
@@ -102,7 +102,7 @@ func (p *parser) comment(line []byte) {
 	}
 	what, isMarked := bytes.CutPrefix(line, []byte(syntheticMark))
 	if isMarked && p.hasBlock == nil {
-		p.trace.synthetic = string(what)
+		p.program.synthetic = string(what)
 	}
 }
 
@@ -119,9 +119,9 @@ func (p *parser) fail(format string, args ...any) {
 	}
 }
 
-// rankNumber reads a rank. The lowest is 0, or wildcard where that is allowed.
+// rankNumber reads a rank. The lowest is 0, or Wildcard where that is allowed.
 func (p *parser) rankNumber(what string, lowest int64) int32 {
-	return int32(p.number(what, lowest, int64(p.trace.ranks)-1))
+	return int32(p.number(what, lowest, int64(p.program.ranks)-1))
 }
 
 func (p *parser) statement() {
@@ -143,8 +143,8 @@ func (p *parser) numRanks() {
 	if p.hasBlock != nil {
 		p.fail("num_ranks stands twice")
 	}
-	p.trace.ranks = int(p.number("the number of ranks", 1, maxRanks))
-	p.hasBlock = make([]bool, p.trace.ranks)
+	p.program.ranks = int(p.number("the number of ranks", 1, maxRanks))
+	p.hasBlock = make([]bool, p.program.ranks)
 }
 
 // title skips a line above num_ranks. It may start with the word "rank", so long as it opens no block.
@@ -171,16 +171,16 @@ func (p *parser) openBlock() {
 func (p *parser) closeBlock() {
 	for _, d := range p.ahead.All() {
 		if unknown := p.resolve(d); unknown != "" {
-			p.err = textio.Errorf(p.trace.name, int(d.line),
+			p.err = textio.Errorf(p.program.name, int(d.line),
 				"rank %d has no operation with the label %.40s", p.rank, unknown)
 			return
 		}
 	}
-	p.trace.endRank()
+	p.program.endRank()
 
 	p.rank = outside
 	p.ahead = chunked.List[labelledDependency]{}
-	p.labels = map[string]opID{}
+	p.labels = map[string]OpID{}
 	p.repeats = map[string]int{}
 }
 
@@ -209,7 +209,7 @@ func (p *parser) label() {
 	if _, twice := p.labels[label]; twice {
 		p.repeats[label] = p.Number()
 	} else {
-		p.labels[label] = opID(p.trace.ops.Len())
+		p.labels[label] = OpID(p.program.ops.Len())
 	}
 	p.words = p.words[2:] // the label and its colon
 	p.limitLabels()
@@ -224,7 +224,7 @@ func (p *parser) limitLabels() {
 
 // dependency reads "a requires b" or "a irequires b".
 func (p *parser) dependency() {
-	if p.trace.waiting.Len()+p.trace.pending.Len() == maxDependencies {
+	if p.program.waiting.Len()+p.program.pending.Len() == maxDependencies {
 		p.fail("the trace has more than the limit of %d dependencies", maxDependencies)
 	}
 	d := labelledDependency{line: int32(p.Number())}
@@ -235,7 +235,7 @@ func (p *parser) dependency() {
 	if d.on == "" {
 		return // word has reported it
 	}
-	d.index = p.trace.pending.Add(dependency{})
+	d.index = p.program.pending.Add(dependency{})
 
 	if unknown := p.resolve(d); unknown != "" {
 		d.op = strings.Clone(d.op)
@@ -255,46 +255,46 @@ func (p *parser) resolve(d labelledDependency) (unknown string) {
 	if !known {
 		return d.on
 	}
-	*p.trace.pending.At(d.index) = dependency{dependent: dependentOf(op, d.onStart), on: on}
+	*p.program.pending.At(d.index) = dependency{Dependent: dependentOf(op, d.onStart), on: on}
 	return ""
 }
 
 // lookUp finds the operation that a label in some line means. It is a fault if there are two.
-func (p *parser) lookUp(label string, line int32) (opID, bool) {
+func (p *parser) lookUp(label string, line int32) (OpID, bool) {
 	id, known := p.labels[label]
 	secondLine := p.repeats[label]
 	if secondLine > 0 && p.err == nil {
-		p.err = textio.Errorf(p.trace.name, secondLine,
+		p.err = textio.Errorf(p.program.name, secondLine,
 			"the label %.40s is already used in line %d, and line %d could mean either",
-			label, p.trace.ops.At(id).line, line)
+			label, p.program.ops.At(id).line, line)
 	}
 	return id, known
 }
 
 func (p *parser) operation() {
-	o := operation{rank: int32(p.rank), line: int32(p.Number())}
+	o := Operation{Rank: int32(p.rank), line: int32(p.Number())}
 	switch {
 	case p.keyword("calc"):
-		o.kind = calc
-		o.size = p.number("the duration", 0, maxSize)
+		o.Kind = Calc
+		o.Size = p.number("the duration", 0, maxSize)
 	case p.keyword("send"):
-		o.kind = send
-		o.size = p.messageSize("to")
-		o.peer = p.rankNumber("the destination rank", 0)
+		o.Kind = Send
+		o.Size = p.messageSize("to")
+		o.Peer = p.rankNumber("the destination rank", 0)
 	case p.keyword("recv"):
-		o.kind = recv
-		o.size = p.messageSize("from")
-		o.peer = p.rankNumber("the source rank", wildcard)
+		o.Kind = Recv
+		o.Size = p.messageSize("from")
+		o.Peer = p.rankNumber("the source rank", Wildcard)
 	default:
 		word := p.word("send, recv or calc")
 		p.fail("%.40q is not send, recv or calc, nor a label before requires or irequires", word)
 	}
 	p.options(&o)
 
-	if p.trace.ops.Len() == maxOperations {
+	if p.program.ops.Len() == maxOperations {
 		p.fail("the trace has more than the limit of %d operations", maxOperations)
 	}
-	p.trace.ops.Add(o)
+	p.program.ops.Add(o)
 }
 
 // messageSize reads "64b to", or "64 b to".
@@ -308,17 +308,17 @@ func (p *parser) messageSize(preposition string) int64 {
 }
 
 // options reads tag, cpu and nic, in any order and each at most once.
-func (p *parser) options(o *operation) {
-	mayHaveTag := o.kind != calc
-	mayHaveNIC := o.kind != calc
+func (p *parser) options(o *Operation) {
+	mayHaveTag := o.Kind != Calc
+	mayHaveNIC := o.Kind != Calc
 	mayHaveCPU := true
 	for {
 		switch {
 		case mayHaveTag && p.keyword("tag"):
-			o.tag = p.tag()
+			o.Tag = p.tag()
 			mayHaveTag = false
 		case mayHaveCPU && p.keyword("cpu"):
-			o.cpu = uint16(p.number("the cpu", 0, math.MaxUint16))
+			o.CPU = uint16(p.number("the cpu", 0, math.MaxUint16))
 			mayHaveCPU = false
 		case mayHaveNIC && p.keyword("nic"):
 			o.nic = uint8(p.number("the nic", 0, math.MaxUint8))

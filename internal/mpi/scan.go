@@ -1,4 +1,4 @@
-package trace
+package mpi
 
 import (
 	"errors"
@@ -147,7 +147,7 @@ func (p *parser) tag() int64 {
 	value, err := strconv.ParseUint(strings.TrimPrefix(word, "+"), 10, 64)
 	switch {
 	case word == "-1" || value == math.MaxUint32: // which is −1 in 32 bits
-		return wildcard
+		return Wildcard
 	case err != nil:
 		p.fail("the tag %.40q is not -1 or a whole number from 0 to %d", word, uint64(math.MaxUint64))
 		return 0
