@@ -1,11 +1,3 @@
-// Package boomgate generates route tables, proves that they cannot deadlock,
-// and checks the configurations that hardware runs.
-//
-// This package holds the jobs that join the others. A [Design] is a routing to
-// be judged: [Load] reads one from files, and the generators build one. [Verify]
-// gives a [Verification], and only a Verification that is deadlock-free can be
-// exported. [Check] confirms saved evidence with code that shares nothing with
-// the searches or the verifier.
 package boomgate
 
 import (
@@ -18,7 +10,7 @@ import (
 	"github.com/boomgate/boomgate/route"
 )
 
-// Design is a routing on its network with its traits, and the files that it came from.
+// Design is a [route.Design], and the files that it came from. Its Routing may be replaced, and its traits then stay.
 type Design struct {
 	*route.Design
 
@@ -34,47 +26,44 @@ type Design struct {
 // DesignOf is the design of a routing that comes from no file.
 func DesignOf(r route.Routing) *Design { return &Design{Design: route.DesignOf(r)} }
 
-// InputFile is a file that was read, and the kind that its content showed.
-type InputFile files.File
+// InputFile is a file that was read: its Path, and the Kind that its content showed.
+type InputFile = files.File
 
 // FileError is a fault in a file, with the fields File, Line and Cause. Line is
 // 0 when no one line is at fault.
 type FileError = files.Error
 
-// ReadOptions is [files.Options]: the routing, lanes and hosts of a network
-// that does not state them, and what InfiniBand dumps leave open.
-type ReadOptions files.Options
+// ReadOptions supplies what files do not state, and says which traffic to cover. Its zero value adds nothing.
+//
+//	Routing            a named routing or the path of a script, for a network that has no routes
+//	Lanes, Hosts       the most lanes of the routing, and the hosts on each router of a built-in topology
+//	Fail, LeaveOut     the cables and routers that have failed, and the hosts that send nothing
+//	OFC                "static", "dynamic" or "leased" adds an OFC plan, for Buffer, Packet and LinkLatency
+//
+// The other fields are the command's flags for InfiniBand and Ethernet, such as SwitchLIDs and Subnets.
+type ReadOptions = files.Options
 
-// Load reads a design from files, folders and the name of a built-in topology,
-// as [files.Reader.Read] does.
+// Load reads a design from files, folders and the name of a built-in topology such as "torus:4x4", in any order.
+// It knows each file by its content. A fault in a file is a [*FileError].
 func Load(ctx context.Context, paths []string, opt ReadOptions) (*Design, error) {
-	loaded, err := load.Design(ctx, paths, files.Options(opt))
+	loaded, err := load.Design(ctx, paths, opt)
 	if err != nil {
 		return nil, err
 	}
 	return designOf(loaded), nil
 }
 
-func (opt ReadOptions) loader() assemble.Loader { return load.Loader(files.Options(opt)) }
-
 // designOf takes a design that has passed load.Check.
 func designOf(loaded *assemble.Design) *Design {
 	return &Design{
 		// The Routing is the whole design again, so that a caller who hands on just that loses no trait.
 		Design:     loaded.Routes.WithRouting(loaded.Routes),
-		Files:      inputFiles(loaded.Files),
+		Files:      loaded.Files,
 		PassedOver: loaded.PassedOver,
 		conditions: loaded.Conditions.Clauses,
-		reading:    ReadOptions(loaded.EvidenceOptions()),
+		reading:    loaded.EvidenceOptions(),
 		image:      loaded.Image,
 	}
-}
-
-func inputFiles(files []files.File) (inputs []InputFile) {
-	for _, f := range files {
-		inputs = append(inputs, InputFile(f))
-	}
-	return inputs
 }
 
 // routing is what d has to be judged by now.

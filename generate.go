@@ -3,10 +3,9 @@ package boomgate
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 
+	"github.com/boomgate/boomgate/internal/analysis/stress"
 	"github.com/boomgate/boomgate/internal/encoding"
 	"github.com/boomgate/boomgate/internal/routing/ofc"
 	"github.com/boomgate/boomgate/mesh"
@@ -44,6 +43,10 @@ type Generated struct {
 	Stress      *StressResult `json:"stress,omitempty"`
 }
 
+// StressResult tells how a table fared in the simulator at full load, with every detour forced.
+// Its Deadlocked must be false. That is a test that can fail, and no proof.
+type StressResult = stress.Result
+
 // Generate builds a table for a full mesh and proves it deadlock-free. Demands
 // that cannot be met give the errors of [numbering.Feasible]. When ctx ends
 // during the search, the best table so far is proved and returned.
@@ -72,7 +75,7 @@ func Generate(ctx context.Context, opt GenerateOptions) (*Generated, error) {
 		return nil, err
 	}
 	if opt.Stress && ctx.Err() == nil {
-		g.Stress, err = Stress(ctx, route.TableOf(g.design.Design), opt.Seed)
+		g.Stress, err = stress.Run(ctx, route.TableOf(g.design.Design), opt.Seed)
 		if err != nil && ctx.Err() == nil {
 			return nil, err
 		}
@@ -100,7 +103,7 @@ func (g *Generated) prove(ctx context.Context, n *mesh.Numbering, opt GenerateOp
 	if g.Goal == mesh.Node && opt.Whole() {
 		required.Require = mesh.Node
 	}
-	g.Verification, err = verifyTable(ctx, table, required)
+	g.Verification, err = Verify(ctx, DesignOf(table), required)
 	if err == nil && g.Verdict != verify.DeadlockFree {
 		err = fmt.Errorf("the verifier rejects the table that was built: %s", g.Reason)
 	}
@@ -110,55 +113,24 @@ func (g *Generated) prove(ctx context.Context, n *mesh.Numbering, opt GenerateOp
 // checkDemands confirms what the verifier, which sees only the table, cannot.
 func checkDemands(table *route.Table, spec mesh.Spec) error {
 	for channel, exists := range spec.Links() {
-		if a, b := channel/spec.Routers, channel%spec.Routers; table.Linked(a, b) != exists {
+		a, b := channel/spec.Routers, channel%spec.Routers
+		if table.Linked(a, b) != exists {
 			return fmt.Errorf("it differs from the mesh at the channel %d→%d", a, b)
 		}
 	}
-	for i, d := range slices.Concat(spec.Allow, spec.Forbid) {
-		if allowed := i < len(spec.Allow); table.Legal(d.Src, d.Via, d.Dst) != allowed {
-			return fmt.Errorf("it breaks the demand on the detour %v", d)
+	for _, d := range spec.Allow {
+		if !table.Legal(d.Src, d.Via, d.Dst) {
+			return errBrokenDemand(d)
+		}
+	}
+	for _, d := range spec.Forbid {
+		if table.Legal(d.Src, d.Via, d.Dst) {
+			return errBrokenDemand(d)
 		}
 	}
 	return nil
 }
 
-// takeStart moves what Start says into the spec and the numbering's options.
-func (opt *GenerateOptions) takeStart(ctx context.Context) (err error) {
-	if opt.Start == nil {
-		return nil
-	}
-	saved := opt.Start.Spec()
-	opt.Routers = cmp.Or(opt.Routers, saved.Routers)
-	if opt.Routers == saved.Routers {
-		opt.FailedCables = slices.Concat(opt.FailedCables, saved.FailedCables)
-		opt.FailedRouters = slices.Concat(opt.FailedRouters, saved.FailedRouters)
-	}
-	opt.From = opt.Start.Numbering()
-	if opt.From == nil {
-		opt.From, err = numberingOfList(ctx, opt.Start)
-	}
-	return err
-}
-
-// numberingOfList ranks the channels of a route list in the order that proves
-// it deadlock-free, which keeps all of its detours legal.
-func numberingOfList(ctx context.Context, list *route.Table) (*mesh.Numbering, error) {
-	v, err := verifyTable(ctx, list, verify.Options{Certificate: true})
-	if err != nil {
-		return nil, err
-	}
-	if v.Verdict != verify.DeadlockFree {
-		return nil, errors.New("the table to start from has no numbering, since " + v.Reason)
-	}
-	n := list.Routers()
-	ranks := make([]int32, n*n)
-	for rank, channel := range v.Certificate.Order {
-		ranks[channel] = int32(rank)
-	}
-	for channel := range ranks {
-		if !list.Linked(channel/n, channel%n) {
-			ranks[channel] = mesh.Absent
-		}
-	}
-	return mesh.NewNumbering(n, ranks)
+func errBrokenDemand(d mesh.Detour) error {
+	return fmt.Errorf("it breaks the demand on the detour %v", d)
 }

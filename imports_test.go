@@ -17,7 +17,8 @@ const module = "github.com/boomgate/boomgate"
 // docs/architecture.md has the same table.
 var layers = [][]string{
 	{"cmd"},
-	{".", "internal/analysis", "internal/report"},
+	{"."},
+	{"internal/analysis", "internal/report"},
 	{"internal/load"},
 	{"sim", "verify"},
 	{"solver", "numbering", "internal/routing"},

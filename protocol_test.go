@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/graph/topo"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/analysis/provoke"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/verify"
@@ -158,7 +159,7 @@ func TestProtocolsAgreeWithTheOracleAndTheSimulator(t *testing.T) {
 		c.Warmup = 0
 		c.Cycles = 2000
 		if v.Verdict == verify.Deadlock {
-			if attempt, err := boomgate.Provoke(t.Context(), d, c); err != nil {
+			if attempt, err := provoke.Run(t.Context(), d.Design, c); err != nil {
 				t.Fatal(err)
 			} else if attempt.Deadlocked {
 				provoked++

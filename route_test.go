@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/verify"
 )
@@ -50,15 +51,15 @@ func TestRoutesSurviveTheirFiles(t *testing.T) {
 		noNextHops   bool
 	}{
 		{source: "fullmesh:7", lanes: 1, usual: 2},
-		{source: "hyperx:4x5", opt: boomgate.RouteOptions{Hosts: 2, FailRandom: 4}, lanes: 1, usual: 2},
+		{source: "hyperx:4x5", opt: boomgate.RouteOptions{Reading: boomgate.ReadOptions{Hosts: 2}, FailRandom: 4}, lanes: 1, usual: 2},
 		{source: "flatfly:3,4", lanes: 1, usual: 2},
 		{source: "hyperx:2x3", opt: boomgate.RouteOptions{Fail: []string{"0-3"}}, lanes: 1},
 		{source: "dragonfly:4,1", lanes: 2, usual: 4},
-		{source: "dragonfly:4,2", opt: boomgate.RouteOptions{Lanes: 3}, lanes: 3, usual: 6},
+		{source: "dragonfly:4,2", opt: boomgate.RouteOptions{Reading: boomgate.ReadOptions{Lanes: 3}}, lanes: 3, usual: 6},
 		{source: "dragonfly:4,1", opt: boomgate.RouteOptions{Fail: []string{"0-4"}}, lanes: 3, usual: 6, noNextHops: true},
-		{source: "dragonfly:3,1", opt: boomgate.RouteOptions{Lanes: 1}, lanes: 1},
-		{source: "ring:7", opt: boomgate.RouteOptions{Lanes: 4}, lanes: 2},
-		{source: "torus:2x5", opt: boomgate.RouteOptions{Algorithm: boomgate.UpDown, Root: "sw-1-3"}, lanes: 1},
+		{source: "dragonfly:3,1", opt: boomgate.RouteOptions{Reading: boomgate.ReadOptions{Lanes: 1}}, lanes: 1},
+		{source: "ring:7", opt: boomgate.RouteOptions{Reading: boomgate.ReadOptions{Lanes: 4}}, lanes: 2},
+		{source: "torus:2x5", opt: boomgate.RouteOptions{Reading: boomgate.ReadOptions{Routing: "updown"}, Root: "sw-1-3"}, lanes: 1},
 		{source: "megafly:2,2", opt: boomgate.RouteOptions{FailRandom: 2}, lanes: 1},
 		{source: "slimfly:3", lanes: 1},
 		{source: testenv.Path("testdata", "infiniband", "ring6-updn"), lanes: 1},
@@ -75,7 +76,7 @@ func TestRoutesSurviveTheirFiles(t *testing.T) {
 			copies := []*boomgate.Verification{reverify(t, routes, "routes.json")}
 			if !c.noNextHops {
 				copies = append(copies, reverify(t, routes, "hops.csv", "network.dot"))
-			} else if routes.Export(io.Discard, boomgate.ExportOptions{Format: boomgate.CSV}) == nil {
+			} else if routes.Export(io.Discard, boomgate.ExportOptions{Format: files.CSV}) == nil {
 				t.Error("next hops were written that cannot state the routes")
 			}
 			for _, v := range copies {

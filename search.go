@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/boomgate/boomgate/internal/audit/refutation"
-	"github.com/boomgate/boomgate/internal/encoding"
 	"github.com/boomgate/boomgate/internal/safefile"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
@@ -70,13 +69,15 @@ func (opt SearchOptions) localSearch() mesh.Goal {
 	if opt.HoldNode {
 		goal = mesh.Node
 	}
-	if opt.NoHeuristic || opt.Routers <= solverAlone[goal] && !opt.openEnded() && opt.Start == nil {
+	isEasy := opt.Routers <= solverAlone[goal] && !opt.openEnded() && opt.Start == nil
+	if opt.NoHeuristic || isEasy {
 		return ""
 	}
 	return goal
 }
 
-func (opt SearchOptions) question() (solver.Question, error) {
+// Question is what Search would put to a solver.
+func (opt SearchOptions) Question() (solver.Question, error) {
 	q := solver.Question{Spec: opt.Spec}
 	if opt.Best && opt.Min != nil {
 		return q, errors.New("ask for a minimum or for the best, not both")
@@ -119,7 +120,7 @@ type Searched struct {
 	Best *Interval `json:"best,omitempty"`
 	// Conflict lists demands that cannot all be met: those that make the question
 	// impossible, or those that rule out anything better than the best.
-	Conflict []encoding.Demand `json:"conflict,omitempty"`
+	Conflict []solver.Demand `json:"conflict,omitempty"`
 	// Why words a counting argument, or the cause of "unknown".
 	Why string `json:"why,omitempty"`
 	// Refuted says that there is a refutation, which has passed its checker.
@@ -147,7 +148,7 @@ func Search(ctx context.Context, opt SearchOptions) (*Searched, error) {
 		return nil, err
 	}
 	opt.Spec = from.Spec
-	q, err := opt.question()
+	q, err := opt.Question()
 	if err != nil {
 		return nil, err
 	}
@@ -183,7 +184,7 @@ func (s *Searched) keepTable(ctx context.Context, n *mesh.Numbering, certificate
 	if err := checkDemands(table, s.Question.Spec); err != nil {
 		return fmt.Errorf("the table that was found is wrong: %w", err)
 	}
-	s.Verification, err = verifyTable(ctx, table, verify.Options{Certificate: certificate})
+	s.Verification, err = Verify(ctx, DesignOf(table), verify.Options{Certificate: certificate})
 	if err == nil && !s.Holds() {
 		err = fmt.Errorf("the verifier rejects the table that was found: %s", s.Reason)
 	}
@@ -196,8 +197,15 @@ func (s *Searched) solve(ctx context.Context, opt SearchOptions, start *mesh.Num
 		ctx, cancel = context.WithTimeout(ctx, opt.Time)
 		defer cancel()
 	}
-	o := solver.Options{Solver: opt.Solver, NoLemma: opt.NoLemma, Proof: opt.Proof, Progress: opt.Progress}
-	o.Start, o.LocalSearch, o.Seed = start, opt.localSearch(), opt.Seed
+	o := solver.Options{
+		Solver:      opt.Solver,
+		NoLemma:     opt.NoLemma,
+		Proof:       opt.Proof,
+		Progress:    opt.Progress,
+		Start:       start,
+		LocalSearch: opt.localSearch(),
+		Seed:        opt.Seed,
+	}
 	if !opt.Best {
 		return solver.Solve(ctx, s.Question, o)
 	}
@@ -217,10 +225,11 @@ func (s *Searched) checkRefutation(ctx context.Context, r *solver.Refutation, ke
 		return err
 	}
 	if _, err := refutation.Check(ctx, "the refutation", bytes.NewReader(file.Bytes())); err != nil {
-		return errors.Join(ctx.Err(), fmt.Errorf("the checker does not confirm the search, so there is no answer: %v", err))
+		return notConfirmed(ctx, "the search, so there is no answer", err)
 	}
 	if keep {
-		s.refutation, s.Refuted = file.Bytes(), true
+		s.refutation = file.Bytes()
+		s.Refuted = true
 	}
 	return nil
 }
@@ -234,41 +243,4 @@ func (s *Searched) SaveRefutation(ctx context.Context, path string) error {
 		_, err := w.Write(s.refutation)
 		return err
 	})
-}
-
-// Language is a language that solvers read.
-type Language string
-
-// The languages.
-const (
-	SMTLIB Language = "SMT-LIB"
-	DIMACS Language = "DIMACS"
-)
-
-// SaveFormula writes the formula that Search would give a solver, whole or not
-// at all, and returns its question. The path "-" is standard output.
-func SaveFormula(ctx context.Context, path string, language Language, opt SearchOptions) (solver.Question, error) {
-	q, err := opt.question()
-	if err != nil {
-		return q, err
-	}
-	if opt.Best {
-		return q, errors.New("a formula asks for one guarantee: give a minimum in place of the best")
-	}
-	o := encoding.Options{NoLemma: opt.NoLemma}
-	switch language {
-	case SMTLIB:
-		script, err := encoding.NewSMT(q, o)
-		if err != nil {
-			return q, err
-		}
-		return q, safefile.Write(ctx, path, script.WriteScript)
-	case DIMACS:
-		formula, err := encoding.NewCNF(ctx, q, o)
-		if err != nil {
-			return q, err
-		}
-		return q, safefile.Write(ctx, path, formula.WriteDIMACS)
-	}
-	return q, fmt.Errorf("unknown language %q: use %s or %s", language, SMTLIB, DIMACS)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
@@ -75,7 +76,7 @@ func TestAVerificationCannotBeEditedIntoSavingUnprovedRoutes(t *testing.T) {
 
 	var before, after bytes.Buffer
 	table := verified(t, boomgate.ReadOptions{}, "testdata/formats/route-list-v1.csv")
-	asList := boomgate.ExportOptions{Format: boomgate.CSV}
+	asList := boomgate.ExportOptions{Format: files.CSV}
 	err = table.Export(&before, asList)
 	*route.TableOf(table.Design().Routing) = *route.TableOf(cyclic.Design().Routing)
 	if err := errors.Join(err, table.Export(&after, asList)); err != nil || before.String() != after.String() {
@@ -91,7 +92,7 @@ func TestWhatADesignSharesDoesNotReachItsExport(t *testing.T) {
 	}
 	for _, v := range []*boomgate.Verification{generated.Verification, verified(t, boomgate.ReadOptions{Routing: "brinr"}, "fullmesh:5")} {
 		var before, after bytes.Buffer
-		asImage := boomgate.ExportOptions{Format: boomgate.Memh}
+		asImage := boomgate.ExportOptions{Format: files.Memh}
 		err := v.Export(&before, asImage)
 		table := route.TableOf(v.Design().Routing)
 		*table.Numbering() = *route.TableOf(other.Design().Routing).Numbering()

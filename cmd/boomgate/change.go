@@ -9,6 +9,7 @@ import (
 
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/internal/analysis/change"
+	"github.com/boomgate/boomgate/internal/load"
 	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/safefile"
 	"github.com/boomgate/boomgate/internal/words"
@@ -70,7 +71,7 @@ func (c *changeCommand) run(cmd *cobra.Command, paths []string) error {
 		}
 	}
 	r, err := untilInterrupt(ctx, func() (*change.Result, error) {
-		return boomgate.Change(ctx, paths, c.reading, c.opt)
+		return change.Judge(ctx, load.Loader(c.reading), paths, c.opt)
 	})
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/internal/audit"
+	"github.com/boomgate/boomgate/internal/load"
 )
 
 type checkCommand struct {
@@ -38,7 +39,7 @@ func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
 	ctx := cmd.Context()
 	evidence, paths := args[0], args[1:]
 	checked, err := untilInterrupt(ctx, func() (*boomgate.Checked, error) {
-		return boomgate.CheckAs(ctx, evidence, paths, c.reading)
+		return audit.Check(ctx, evidence, paths, load.Loader(c.reading))
 	})
 	if err != nil {
 		return err
@@ -48,13 +49,7 @@ func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
 	if checked.Holds {
 		code = exitDone
 	}
-	finding := audit.Finding{
-		Holds:    checked.Holds,
-		Evidence: checked.Evidence,
-		Verdict:  string(checked.Verdict),
-		Reason:   checked.Reason,
-	}
-	answer, reason := finding.Headline()
+	answer, reason := checked.Headline()
 	return c.conclude(code, checked, func(p *printer) {
 		p.headline(code, answer, reason)
 		p.assumptions(checked.Assumptions, checked.PassedOver...)

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/verify"
 )
 
@@ -44,7 +45,7 @@ memh, sv and c hold leased credits, but no static OFC plan.
 		Args: needArgs("the table to export"),
 		RunE: c.run,
 	}
-	c.to.addFlags(cmd, boomgate.Formats()...)
+	c.to.addFlags(cmd, files.Formats()...)
 	designFlags(cmd, &c.reading)
 	flowControlFlag(cmd, &c.opt.FlowControl, flowControlUsage)
 	return cmd
@@ -74,7 +75,7 @@ func (c *exportCommand) run(cmd *cobra.Command, paths []string) error {
 	if err := c.to.save(ctx, v); err != nil {
 		return err
 	}
-	dropsPlans := c.to.opt.Format == boomgate.CSV || c.to.opt.Format == boomgate.DOT
+	dropsPlans := c.to.opt.Format == files.CSV || c.to.opt.Format == files.DOT
 	if v.Plan != nil && dropsPlans {
 		v.Advice = append(v.Advice,
 			"This format has no place for the OFC plan; json keeps it, and so do the formats for hardware.")

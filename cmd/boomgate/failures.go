@@ -84,7 +84,7 @@ func (c *failuresCommand) run(cmd *cobra.Command, paths []string) error {
 
 	c.opt.Command = func(failed []string) string { return c.commandLine(paths, failed) }
 	cases, err := untilInterrupt(ctx, func() (*failures.Analysis, error) {
-		return boomgate.Failures(ctx, paths, c.reading, c.opt)
+		return failures.Load(ctx, paths, c.reading, c.opt)
 	})
 	if err != nil {
 		return err

@@ -14,8 +14,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/routing/catalog"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
 )
@@ -58,7 +58,7 @@ func (c routingChoice) Set(text string) error {
 }
 
 func routingFlag(cmd *cobra.Command, routing *string, usage string) {
-	names := boomgate.RoutingNames()
+	names := catalog.Names()
 	value := routingChoice{choice[string]{value: routing, options: names}}
 	cmd.Flags().Var(value, "routing", usage+": "+joined(names)+", or a script FILE.star")
 	_ = cmd.RegisterFlagCompletionFunc("routing", cobra.FixedCompletions(names, cobra.ShellCompDirectiveDefault))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/internal/enum"
+	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
 	"github.com/boomgate/boomgate/verify"
@@ -96,7 +97,7 @@ func (c *generateCommand) resolve(cmd *cobra.Command) error {
 		return errors.New("give the number of routers, such as -n 32, or a table to start from with --from")
 	}
 	to := c.mesh.to
-	if c.opt.OFC != nil && to.opt.For(to.path).Format == boomgate.CSV {
+	if c.opt.OFC != nil && to.opt.For(to.path).Format == files.CSV {
 		return errors.New("a route list cannot hold an OFC plan: choose another format, or leave out --ofc")
 	}
 	if err := c.mesh.prepare(c.app); err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
@@ -35,7 +36,7 @@ func (f *meshFlags) add(cmd *cobra.Command) {
 	flags.Var(detourList{&f.demands.Forbid}, "forbid", "detours that must be illegal")
 	inputFlag(cmd, &f.from, "from", "start from this `TABLE` or route list, and keep its failures")
 
-	f.to.addFlags(cmd, boomgate.JSON, boomgate.CSV, boomgate.Memh, boomgate.SystemVerilog, boomgate.CHeader)
+	f.to.addFlags(cmd, files.JSON, files.CSV, files.Memh, files.SystemVerilog, files.CHeader)
 	certificateFlag(cmd, &f.evidence.certificate, "write the evidence of the table's proof to this `FILE`, for \"check\"")
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/analysis/modelcheck"
 	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/words"
@@ -21,7 +21,7 @@ const smallestModel = 3
 
 type modelCheckCommand struct {
 	*app
-	hardware boomgate.ModelHardware
+	hardware modelcheck.Hardware
 	opt      model.Options
 	protocol sim.OFC
 }
@@ -29,7 +29,7 @@ type modelCheckCommand struct {
 func newModelCheck(a *app) *cobra.Command {
 	c := &modelCheckCommand{
 		app:      a,
-		hardware: boomgate.ModelHardware{Routers: smallestModel, Packet: 1, FlowControl: route.CutThrough},
+		hardware: modelcheck.Hardware{Routers: smallestModel, Packet: 1, FlowControl: route.CutThrough},
 		opt:      model.Options{Variant: model.Correct},
 		protocol: sim.Dynamic,
 	}
@@ -82,7 +82,7 @@ func (c *modelCheckCommand) run(cmd *cobra.Command, _ []string) error {
 	c.hardware.CRL = cmp.Or(c.hardware.CRL, c.hardware.Packet)
 	c.hardware.CRI = cmp.Or(c.hardware.CRI, c.hardware.Packet)
 
-	result, err := boomgate.ModelCheck(cmd.Context(), c.hardware, c.opt)
+	result, err := modelcheck.Run(cmd.Context(), c.hardware, c.opt)
 	if err != nil {
 		return err
 	}

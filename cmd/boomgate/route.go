@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
 	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/sim"
@@ -48,17 +49,17 @@ Exit status: 0 proved, 1 impossible (as in a disconnected network), 2 bad input,
 		RunE: c.run,
 	}
 	flags := cmd.Flags()
-	routingFlag(cmd, (*string)(&c.opt.Algorithm), "how to route (default: brinr where it applies, else balanced)")
+	routingFlag(cmd, &c.opt.Reading.Routing, "how to route (default: brinr where it applies, else balanced)")
 	flags.Var(flags.Lookup("routing").Value, "algorithm", "the same as --routing")
 	cmd.MarkFlagsMutuallyExclusive("algorithm", "routing")
 	repairFlag(cmd, &c.repair, "change few entries of the tables that were read, and show the difference")
-	lanesFlag(cmd, &c.opt.Lanes)
+	lanesFlag(cmd, &c.opt.Reading.Lanes)
 	flags.StringVar(&c.opt.Root, "root", "", "the root of updown: a `ROUTER`'s name, GUID or number")
 	seedFlag(cmd, &c.opt.Seed, "seed of random topologies, random failures and the search")
 	matrixFlag(cmd, &c.matrix, "lower the load of the traffic matrix in this `FILE`")
 
-	hostsFlag(cmd, &c.opt.Hosts, hostsUsage)
-	failFlag(cmd, &c.opt.Fail, failUsage)
+	hostsFlag(cmd, &c.opt.Reading.Hosts, hostsUsage)
+	failFlag(cmd, &c.opt.Reading.Fail, failUsage)
 	flags.IntVar(&c.opt.FailRandom, "fail-random", 0, "fail `N` cables at random, keeping the network connected")
 	flowControlFlag(cmd, &c.opt.FlowControl, flowControlUsage)
 	c.plan.add(cmd)
@@ -68,7 +69,7 @@ Exit status: 0 proved, 1 impossible (as in a disconnected network), 2 bad input,
 		"as only static tables are computed"
 	flags.Lookup("roots").Usage = "the top `SWITCHES` of --settle up-down (default: those furthest from the hosts)"
 
-	c.to.addFlags(cmd, boomgate.Formats()...)
+	c.to.addFlags(cmd, files.Formats()...)
 	certificateFlag(cmd, &c.evidence.certificate,
 		"write the evidence of the proof and the floor to this `FILE`, for \"check\"")
 	return cmd
@@ -111,16 +112,21 @@ func (c *routeCommand) run(cmd *cobra.Command, paths []string) error {
 
 // resolve checks the flags against each other, and completes the options.
 func (c *routeCommand) resolve(cmd *cobra.Command) error {
-	var err error
-	c.opt.OFC, err = c.plan.hardware(cmd)
+	hardware, err := c.plan.hardware(cmd)
 	if err != nil {
 		return err
 	}
+	if hardware != nil {
+		c.opt.Reading.OFC = string(c.plan.kind)
+		c.opt.Reading.Buffer = hardware.Buffer
+		c.opt.Reading.Packet = hardware.Packet
+		c.opt.Reading.LinkLatency = hardware.LinkLatency
+	}
 	if c.repair {
-		if c.opt.Algorithm != "" {
+		if c.opt.Reading.Routing != "" {
 			return errors.New("--repair keeps the tables that were read, so it takes no --routing or --algorithm")
 		}
-		c.opt.Algorithm = boomgate.Repair
+		c.opt.Reading.Routing = boomgate.Repair
 	}
 
 	if err := c.to.prepare(c.app); err != nil {

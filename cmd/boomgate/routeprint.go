@@ -59,12 +59,12 @@ func (p *printer) routes(r *boomgate.Routes) {
 	}
 }
 
-func algorithmText(algorithm boomgate.Algorithm) string {
+func algorithmText(algorithm string) string {
 	if algorithm == boomgate.Repair {
 		return "the tables that were read, repaired"
 	}
-	routing, _ := catalog.Find(string(algorithm))
-	return cmp.Or(routing.Meaning, "those of "+string(algorithm))
+	routing, _ := catalog.Find(algorithm)
+	return cmp.Or(routing.Meaning, "those of "+algorithm)
 }
 
 // routeFigures prints how good destination-based tables are.

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/safefile"
 )
 
@@ -17,7 +18,7 @@ func (f formatName) String() string { return string(*f.value) }
 func (formatName) Type() string     { return "name" }
 
 func (f formatName) Set(text string) error {
-	format, err := boomgate.ParseFormat(text)
+	format, err := files.ParseFormat(text)
 	*f.value = format
 	return err
 }
@@ -78,7 +79,7 @@ func (to *destination) save(ctx context.Context, v *boomgate.Verification) error
 func (to *destination) report(p *printer) {
 	p.wrote(fmt.Sprintf("the proved table, as %s,", to.opt.Format), to.path)
 
-	hasIdentifiers := to.opt.Format == boomgate.SystemVerilog || to.opt.Format == boomgate.CHeader
+	hasIdentifiers := to.opt.Format == files.SystemVerilog || to.opt.Format == files.CHeader
 	if to.opt.Prefix != "" && !hasIdentifiers {
 		p.field("note", "--prefix changes only sv and c")
 	}

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/boomgate/boomgate/internal/encoding"
+	"github.com/boomgate/boomgate/internal/safefile"
+
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate"
@@ -110,22 +113,22 @@ func (c *searchCommand) writeFormulas(ctx context.Context) error {
 		return errors.New(unsolved + "--certificate")
 	}
 
-	written := writtenFormulas{SMTLIB: c.smtlib, DIMACS: c.dimacs}
-	var err error
-	// DIMACS has the lower limit on size, so it is the one to fail first.
-	if c.dimacs != "" {
-		written.Question, err = boomgate.SaveFormula(ctx, c.dimacs, boomgate.DIMACS, c.opt)
-		if err != nil {
-			return err
-		}
+	question, err := c.opt.Question()
+	if err != nil {
+		return err
 	}
-	if c.smtlib != "" {
-		written.Question, err = boomgate.SaveFormula(ctx, c.smtlib, boomgate.SMTLIB, c.opt)
-		if err != nil {
-			return err
-		}
+	if c.opt.Best {
+		return errors.New("a formula asks for one guarantee: give a minimum in place of the best")
+	}
+	// DIMACS has the lower limit on size, so it is the one to fail first.
+	if err := c.saveDIMACS(ctx, question); err != nil {
+		return err
+	}
+	if err := c.saveSMTLIB(ctx, question); err != nil {
+		return err
 	}
 
+	written := writtenFormulas{Question: question, SMTLIB: c.smtlib, DIMACS: c.dimacs}
 	return c.answer(written, func(p *printer) {
 		p.line("The problem: %v", written.Question)
 		p.wrote("it in DIMACS", c.dimacs)
@@ -255,4 +258,26 @@ func (c *searchCommand) advice(s *boomgate.Searched) []string {
 		next = append(next, "-o FILE writes the table.")
 	}
 	return next
+}
+
+func (c *searchCommand) saveDIMACS(ctx context.Context, q solver.Question) error {
+	if c.dimacs == "" {
+		return nil
+	}
+	formula, err := encoding.NewCNF(ctx, q, encoding.Options{NoLemma: c.opt.NoLemma})
+	if err != nil {
+		return err
+	}
+	return safefile.Write(ctx, c.dimacs, formula.WriteDIMACS)
+}
+
+func (c *searchCommand) saveSMTLIB(ctx context.Context, q solver.Question) error {
+	if c.smtlib == "" {
+		return nil
+	}
+	script, err := encoding.NewSMT(q, encoding.Options{NoLemma: c.opt.NoLemma})
+	if err != nil {
+		return err
+	}
+	return safefile.Write(ctx, c.smtlib, script.WriteScript)
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/analysis/provoke"
+	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/trace"
 	"github.com/boomgate/boomgate/verify"
@@ -93,7 +95,7 @@ func (c *simCommand) run(cmd *cobra.Command, paths []string) error {
 
 	answer := simAnswer{Traffic: traffic, Simulation: s}
 	if design != nil {
-		s.Assumptions = withCaveats(design, s.Assumptions)
+		s.Assumptions = withCaveats(design.Design, s.Assumptions)
 		answer.PassedOver = design.PassedOver
 	}
 	latencyIsUnused := config.LinkLatency < s.LinkLatencyMin || config.LinkLatency > s.LinkLatencyMax
@@ -127,7 +129,7 @@ func (c *simCommand) addTraffic(ctx context.Context, config *sim.Config) (string
 }
 
 // withCaveats puts first what the files of a design leave unsaid.
-func withCaveats(design *boomgate.Design, others []string) []string {
+func withCaveats(design *route.Design, others []string) []string {
 	caveats := design.Scope.Assumptions()
 	isCaveat := func(other string) bool { return slices.Contains(caveats, other) }
 	return append(caveats, slices.DeleteFunc(others, isCaveat)...)
@@ -160,10 +162,11 @@ func (c *simCommand) provokeDeadlock(ctx context.Context, design *boomgate.Desig
 		return errors.New("--provoke needs files, or a built-in topology such as fullmesh:8, in place of -n")
 	}
 
-	attempt, err := boomgate.Provoke(ctx, design, config)
+	attempt, err := provoke.Run(ctx, design.Design, config)
 	if err != nil {
 		return err
 	}
+	attempt.PassedOver = design.PassedOver
 
 	code := exitUndecided
 	switch {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/analysis/provoke"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/sim"
 )
@@ -185,7 +186,7 @@ func (p *printer) simAdvice(s *boomgate.Simulation, c sim.Config, fromFiles bool
 }
 
 // provocation prints an attempt to drive the simulator into the verifier's cycle.
-func (p *printer) provocation(attempt *boomgate.Provocation, code exitCode) {
+func (p *printer) provocation(attempt *provoke.Result, code exitCode) {
 	if attempt.Unmodelled != "" {
 		p.headline(code, "not reproduced", fmt.Sprintf(
 			"the verdict is %s, but its cycle needs %s, which the simulator does not model",

@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/internal/limits"
 )
 
@@ -48,13 +47,13 @@ func (c *surveyCommand) run(cmd *cobra.Command, args []string) error {
 	return c.answer(map[string]any{"sizes": rows}, func(p *printer) { p.survey(rows) })
 }
 
-func (c *surveyCommand) survey(ctx context.Context, sizes []int) ([]*boomgate.Surveyed, error) {
+func (c *surveyCommand) survey(ctx context.Context, sizes []int) ([]*surveyRow, error) {
 	bar := newProgress(int64(len(sizes)), "surveying")
 	defer bar.finish()
 
-	var rows []*boomgate.Surveyed
+	var rows []*surveyRow
 	for _, routers := range sizes {
-		row, err := boomgate.Survey(ctx, routers, c.seed, c.effort)
+		row, err := surveySize(ctx, routers, c.seed, c.effort)
 		if err != nil {
 			return nil, err
 		}
@@ -95,7 +94,7 @@ func parseSizeRange(item string) (smallest, largest int, err error) {
 	return ends[0], ends[len(ends)-1], nil
 }
 
-func (p *printer) survey(rows []*boomgate.Surveyed) {
+func (p *printer) survey(rows []*surveyRow) {
 	p.line("| N | Bound | sRINR | bRINR | Best found | Ceiling | Proved optimal |")
 	p.line("| ---: | ---: | ---: | ---: | ---: | ---: | --- |")
 	for _, r := range rows {

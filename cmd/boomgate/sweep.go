@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/cmd/boomgate/internal/sweepfile"
+	"github.com/boomgate/boomgate/internal/analysis/sweepplan"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/sweep"
 )
@@ -118,7 +118,7 @@ func listenToRuns(plan *sweep.Plan) *runNotes {
 }
 
 // withThoseOf lists the notes, and what the files of the designs leave unsaid.
-func (n *runNotes) withThoseOf(designs []boomgate.NamedDesign) []string {
+func (n *runNotes) withThoseOf(designs []sweepplan.NamedDesign) []string {
 	var all []string
 	for note := range n.seen.Range {
 		all = append(all, note.(string))

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/analysis/sweepplan"
 	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/mpi"
@@ -26,7 +27,7 @@ const (
 
 // sweepFlags are the flags of sim, with lists and ranges.
 type sweepFlags struct {
-	boomgate.SweepOptions
+	sweepplan.Options
 	// one reads each item of a list, and holds the flags that take none.
 	one        *simFlags
 	workload   *workloadFlags
@@ -86,7 +87,7 @@ func (s *sweepFlags) plan(cmd *cobra.Command, paths []string) (*sweep.Plan, erro
 	if err := s.addTraffic(ctx); err != nil {
 		return nil, err
 	}
-	return untilInterrupt(ctx, func() (*sweep.Plan, error) { return boomgate.PlanSweep(ctx, s.SweepOptions) })
+	return untilInterrupt(ctx, func() (*sweep.Plan, error) { return sweepplan.New(ctx, s.Options) })
 }
 
 func (s *sweepFlags) check(paths []string) error {
@@ -218,11 +219,12 @@ func isPlainMesh(design *boomgate.Design) bool {
 
 // addDesign numbers a name that another curve has.
 func (s *sweepFlags) addDesign(name string, design *boomgate.Design) {
-	hasName := func(d boomgate.NamedDesign) bool { return d.Name == name }
+	hasName := func(d sweepplan.NamedDesign) bool { return d.Name == name }
 	if slices.ContainsFunc(s.Designs, hasName) || slices.Contains(s.Routings, name) {
 		name = fmt.Sprintf("%s (%d)", name, len(s.Designs)+1)
 	}
-	s.Designs = append(s.Designs, boomgate.NamedDesign{Name: name, Design: design})
+	named := sweepplan.NamedDesign{Name: name, Design: design.Design, PassedOver: design.PassedOver}
+	s.Designs = append(s.Designs, named)
 }
 
 // addTraffic reads a matrix or a trace, and lists the synthetic applications.

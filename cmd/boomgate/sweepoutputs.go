@@ -9,6 +9,7 @@ import (
 
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/cmd/boomgate/internal/sweepfile"
+	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/report"
 	"github.com/boomgate/boomgate/internal/report/chart"
 	"github.com/boomgate/boomgate/internal/safefile"
@@ -25,7 +26,7 @@ type sweepOutputs struct {
 
 func (out *sweepOutputs) addFlags(cmd *cobra.Command) {
 	outputFlag(cmd, &out.file.Path, "write the results to this `FILE`, as JSON or CSV; - is standard output")
-	formatFlag(cmd, &out.format, "the format of the -o file, if its name does not tell", boomgate.JSON, boomgate.CSV)
+	formatFlag(cmd, &out.format, "the format of the -o file, if its name does not tell", files.JSON, files.CSV)
 
 	cmd.Flags().StringVar(&out.plot, "plot", "", "draw the curves in this `FILE`, which ends in .svg or .png")
 	choiceFlag(cmd, &out.view.X, "x", "the horizontal axis of --plot", report.XNames()...)
@@ -39,9 +40,9 @@ func (out *sweepOutputs) addFlags(cmd *cobra.Command) {
 func (out *sweepOutputs) prepare(a *app) error {
 	switch out.format {
 	case "":
-	case boomgate.JSON:
+	case files.JSON:
 		out.file.Format = sweepfile.JSON
-	case boomgate.CSV:
+	case files.CSV:
 		out.file.Format = sweepfile.CSV
 	default:
 		return fmt.Errorf("--format %s is for route tables; the results of a sweep are json or csv", out.format)

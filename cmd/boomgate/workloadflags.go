@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/analysis/sweepplan"
 	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/mpi"
 	"github.com/boomgate/boomgate/sim/trace"
@@ -17,7 +17,7 @@ const defaultMessageBytes = 1024
 
 // workloadFlags replace open-loop traffic by a trace or a synthetic application.
 type workloadFlags struct {
-	boomgate.Application
+	sweepplan.Application
 	app     *app
 	file    string
 	changed func(flag string) bool
@@ -51,7 +51,7 @@ func syntheticFlags(cmd *cobra.Command, s *mpi.Synthetic, ranksUsage string) {
 }
 
 // resolve reads the trace. The application is nil if the flags ask for none.
-func (w *workloadFlags) resolve(ctx context.Context) (*boomgate.Application, error) {
+func (w *workloadFlags) resolve(ctx context.Context) (*sweepplan.Application, error) {
 	if err := w.check(); err != nil {
 		return nil, err
 	}

@@ -24,8 +24,8 @@ func (a *assembly) addPlan(ctx context.Context) error {
 	if a.Routes == nil {
 		return nil
 	}
-	if a.opt.OFC != "static" && a.opt.OFC != "dynamic" && a.opt.OFC != "leased" {
-		return fmt.Errorf("OFC is off, static, dynamic or leased, not %.40q", a.opt.OFC)
+	if err := checkKind(a.opt); err != nil {
+		return err
 	}
 
 	hardware := hardwareOf(a.opt, own)
@@ -49,13 +49,36 @@ func (a *assembly) addPlan(ctx context.Context) error {
 
 func asksForPlan(opt files.Options) bool { return opt.OFC != "" && opt.OFC != "off" }
 
+func checkKind(opt files.Options) error {
+	if opt.OFC != "static" && opt.OFC != "dynamic" && opt.OFC != "leased" {
+		return fmt.Errorf("OFC is off, static, dynamic or leased, not %.40q", opt.OFC)
+	}
+	return nil
+}
+
+// PlanHardware is what the options ask of the OFC plan of new routes. It is nil if they ask for none.
+func PlanHardware(opt files.Options) (*route.Hardware, error) {
+	if !asksForPlan(opt) {
+		return nil, refuseSizes(opt)
+	}
+	if err := checkKind(opt); err != nil {
+		return nil, err
+	}
+	return new(hardwareOf(opt, nil)), nil
+}
+
 // refuseWithoutPlan is for options that ask for no plan. The files' own may be nil.
 func (a *assembly) refuseWithoutPlan(own *route.Plan) error {
-	switch {
-	case a.opt.OFC == "off" && own != nil:
+	if a.opt.OFC == "off" && own != nil {
 		return fmt.Errorf("%s: %s does not take out the OFC plan in the files; leave it out to judge them with that plan",
 			a.names(), option.OFC.Is(a.opt.OFC))
-	case a.opt.Buffer != 0 || a.opt.Packet != 0 || a.opt.LinkLatency != 0:
+	}
+	return refuseSizes(a.opt)
+}
+
+// refuseSizes is for options that ask for no plan, and so have no use for its sizes.
+func refuseSizes(opt files.Options) error {
+	if opt.Buffer != 0 || opt.Packet != 0 || opt.LinkLatency != 0 {
 		return fmt.Errorf("%s, %s and %s describe the hardware of an OFC plan: add %s",
 			option.Buffer, option.Packet, option.LinkLatency, option.OFC)
 	}

@@ -248,7 +248,7 @@ func TestAFindingSaysWhenTheImageIsNotWhatWasMeant(t *testing.T) {
 	written := func(hops, name string) string {
 		design := read(t, triangle(t, hops), files.Options{})
 		write := func(w io.Writer) error {
-			return (&files.Output{Routes: design.Routes}).Write(w, files.WriteOptions{Format: files.OfPath(name)})
+			return (&files.Output{Routes: design.Routes}).Write(w, files.WriteOptions{Format: files.FormatOf(name)})
 		}
 		return testenv.File(t, name, textOf(t, write))
 	}

@@ -25,7 +25,7 @@ func written(t *testing.T, d *assemble.Design, format string) string {
 	t.Helper()
 	var text strings.Builder
 	out := files.Output{Routes: d.Routes}
-	if err := out.Write(&text, files.WriteOptions{Format: format}); err != nil {
+	if err := out.Write(&text, files.WriteOptions{Format: files.Format(format)}); err != nil {
 		t.Fatalf("%s: %v", format, err)
 	}
 	return text.String()

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files/routefile"
@@ -27,8 +26,7 @@ type Output struct {
 
 // WriteOptions says how to write an Output.
 type WriteOptions struct {
-	// Format is one of Names.
-	Format string
+	Format Format
 	// PortMap is the path of a port map, and Prefix starts identifiers, in the formats for hardware.
 	PortMap, Prefix string
 }
@@ -51,7 +49,7 @@ type writer struct {
 	draft       drafter
 }
 
-func (w writer) format() string { return w.names[0] }
+func (w writer) format() Format { return Format(w.names[0]) }
 
 // drafter refuses what the format cannot hold, or else leaves that to the writing.
 type drafter func(*Output, WriteOptions) (*draft, error)
@@ -81,30 +79,6 @@ func allWriters() []writer {
 	}
 	return all
 }
-
-// Names lists the formats that can be written.
-func Names() []string {
-	var names []string
-	for _, w := range allWriters() {
-		if !slices.Contains(names, w.format()) {
-			names = append(names, w.format())
-		}
-	}
-	return names
-}
-
-// Named is the format that a word in lower case stands for, or "".
-func Named(word string) string {
-	for _, w := range allWriters() {
-		if slices.Contains(w.names, word) {
-			return w.format()
-		}
-	}
-	return ""
-}
-
-// OfPath is the format that a file's name tells, or "".
-func OfPath(path string) string { return Named(ending(path)) }
 
 // Fits refuses a format that could hold no routes with this outline.
 func (outline Outline) Fits(opt WriteOptions) error {
@@ -144,7 +118,7 @@ func (out *Output) draft(opt WriteOptions) (*draft, error) {
 			return w.draft(out, opt)
 		}
 	}
-	return nil, fmt.Errorf("unknown format %q: the choices are %v", opt.Format, Names())
+	return nil, fmt.Errorf("unknown format %q: the choices are %v", opt.Format, Formats())
 }
 
 // inputs lists the paths that writing must not replace.

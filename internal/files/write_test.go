@@ -26,7 +26,7 @@ func routed(t *testing.T, routing, network string) *Output {
 func written(t *testing.T, c *Output, format string) string {
 	t.Helper()
 	var text bytes.Buffer
-	if err := c.Write(&text, WriteOptions{Format: format}); err != nil {
+	if err := c.Write(&text, WriteOptions{Format: Format(format)}); err != nil {
 		t.Fatalf("%s: %v", format, err)
 	}
 	return text.String()
@@ -35,7 +35,7 @@ func written(t *testing.T, c *Output, format string) string {
 // readsBack reports whether the text would pass as the draft of c.
 func readsBack(t *testing.T, c *Output, format, text string) bool {
 	t.Helper()
-	d, err := c.draft(WriteOptions{Format: format})
+	d, err := c.draft(WriteOptions{Format: Format(format)})
 	if err != nil {
 		t.Fatalf("%s: %v", format, err)
 	}

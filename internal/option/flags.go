@@ -30,11 +30,8 @@ var flags = map[Name]string{
 	AdaptiveRouting: "--adaptive-routing",
 	Roots:           "--roots",
 
-	RouteAlgorithm: "--routing",
-	RouteRepair:    "--repair",
-	RouteLanes:     "--lanes",
-	RouteFail:      "--fail",
-	RouteLeased:    "--ofc=leased",
+	RouteRepair: "--repair",
+	RouteLeased: "--ofc=leased",
 
 	Format:  "--format",
 	PortMap: "--port-map",

@@ -3,7 +3,7 @@
 //
 // The library formats a [Name] or a [Job] into its text, which then reads
 //
-//	compute the routes with ‹RouteOptions.Lanes=1›
+//	compute the routes with ‹ReadOptions.Lanes=1›
 //
 // and a command passes all that it prints through [AsFlags]:
 //
@@ -48,11 +48,8 @@ const (
 
 // The options of the jobs.
 const (
-	RouteAlgorithm Name = "RouteOptions.Algorithm"
-	RouteRepair    Name = "RouteOptions.Algorithm=Repair"
-	RouteLanes     Name = "RouteOptions.Lanes"
-	RouteFail      Name = "RouteOptions.Fail"
-	RouteLeased    Name = "RouteOptions.OFC.Leased"
+	RouteRepair Name = "ReadOptions.Routing=Repair"
+	RouteLeased Name = "route.Hardware.Leased"
 
 	Format  Name = "ExportOptions.Format"
 	PortMap Name = "ExportOptions.PortMap"

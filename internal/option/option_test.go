@@ -18,12 +18,12 @@ func TestATextReadsWellInGoAndAsFlags(t *testing.T) {
 		inGo, asFlags string
 	}{
 		{named: Routing, inGo: "‹ReadOptions.Routing›", asFlags: "--routing"},
-		{named: RouteLanes.Is(1), inGo: "‹RouteOptions.Lanes=1›", asFlags: "--lanes 1"},
+		{named: Lanes.Is(1), inGo: "‹ReadOptions.Lanes=1›", asFlags: "--lanes 1"},
 		{named: UnicastOnly, inGo: "‹ReadOptions.UnicastOnly›", asFlags: "--multicast=false"},
 		{named: Route, inGo: "‹Route›", asFlags: "`boomgate route`"},
 		{
 			named:   Route.With(RouteRepair),
-			inGo:    "‹Route with RouteOptions.Algorithm=Repair›",
+			inGo:    "‹Route with ReadOptions.Routing=Repair›",
 			asFlags: "`boomgate route --repair`",
 		},
 		{

@@ -71,7 +71,7 @@ func drained(ctx context.Context, old *assemble.Design, damage fabric.Damage) (*
 	if tables == nil {
 		return nil, fmt.Errorf(
 			"%s needs tables with one port for each destination; compute other routes with %s, and give them with %s",
-			option.ChangeDrain, option.Route.With(option.RouteFail), option.ChangeTo)
+			option.ChangeDrain, option.Route.With(option.Fail), option.ChangeTo)
 	}
 
 	rest, err := old.Network().Damaged(damage)

@@ -68,7 +68,7 @@ func (r *Result) writeStage(w io.Writer, i int) error {
 		return err
 	}
 	stage := files.Output{Routes: routes, Conditions: r.conditionsOf(i)}
-	return stage.Write(w, files.WriteOptions{Format: files.OfPath(r.evidence.Stages[i].File)})
+	return stage.Write(w, files.WriteOptions{Format: files.FormatOf(r.evidence.Stages[i].File)})
 }
 
 // conditionsOf lists what the file of a stage tells whoever loads it.

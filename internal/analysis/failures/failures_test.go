@@ -18,7 +18,7 @@ import (
 
 func analysis(t testing.TB, network string, reading boomgate.ReadOptions, opt failures.Options) *failures.Analysis {
 	t.Helper()
-	a, err := boomgate.Failures(t.Context(), []string{network}, reading, opt)
+	a, err := failures.Load(t.Context(), []string{network}, reading, opt)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/boomgate/boomgate/internal/analysis/change"
+	"github.com/boomgate/boomgate/internal/load"
 	"github.com/boomgate/boomgate/internal/transition"
 
 	"github.com/boomgate/boomgate"
@@ -131,16 +132,16 @@ func entriesByGUID(tables *route.Forwarding) map[entryKey]fabric.Port {
 }
 
 func TestOpenSMLoadsOurTables(t *testing.T) {
-	for name, algorithm := range map[string]boomgate.Algorithm{
+	for name, algorithm := range map[string]string{
 		"ring5-minhop":          boomgate.Repair,
-		"ring4-lmc2-minhop":     boomgate.Balanced,
-		"mesh4x4-dor-multicast": boomgate.UpDown,
+		"ring4-lmc2-minhop":     "balanced",
+		"mesh4x4-dor-multicast": "updown",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			folder := testenv.Path("testdata", "infiniband", name)
 			s := startSubnet(t, filepath.Join(folder, "ibnetdiscover.txt"))
-			routes, err := boomgate.Route(t.Context(), []string{folder}, boomgate.RouteOptions{Algorithm: algorithm})
+			routes, err := boomgate.Route(t.Context(), []string{folder}, boomgate.RouteOptions{Reading: boomgate.ReadOptions{Routing: algorithm}})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -190,7 +191,7 @@ func tablesOf(d *boomgate.Design) map[entryKey]fabric.Port {
 
 // planStages saves the stages of a change to another root's up*/down* tables, which is not safe at once.
 func (s simulatedSubnet) planStages(dumps string, direct bool) []change.Stage {
-	routeOptions := boomgate.RouteOptions{Algorithm: boomgate.UpDown, Root: "sw-2"}
+	routeOptions := boomgate.RouteOptions{Reading: boomgate.ReadOptions{Routing: "updown"}, Root: "sw-2"}
 	routes, err := boomgate.Route(s.Context(), []string{dumps}, routeOptions)
 	if err != nil {
 		s.Fatal(err)
@@ -201,7 +202,7 @@ func (s simulatedSubnet) planStages(dumps string, direct bool) []change.Stage {
 	}
 
 	changeOptions := change.Options{To: []string{wanted}, Direct: direct}
-	plan, err := boomgate.Change(s.Context(), []string{dumps}, boomgate.ReadOptions{}, changeOptions)
+	plan, err := change.Judge(s.Context(), load.Loader(boomgate.ReadOptions{}), []string{dumps}, changeOptions)
 	if err != nil {
 		s.Fatal(err)
 	}

@@ -28,7 +28,8 @@ func Number(ctx context.Context, f *fabric.Fabric, shape multimesh.Shape, opt nu
 			return known, ctx.Err()
 		}
 		found, err := numbering.Generate(ctx, spec, opt)
-		if _, conflict := errors.AsType[*numbering.ConflictError](err); conflict || errors.Is(err, numbering.ErrUndecided) {
+		_, conflict := errors.AsType[*numbering.ConflictError](err)
+		if conflict || errors.Is(err, numbering.ErrUndecided) {
 			return nil, fmt.Errorf("%w: no numbering was found that leaves every pair a route in the mesh of %s",
 				ErrTooDamaged, f.Routers()[m.First].Name)
 		}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/analysis/sweepplan"
 	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/report"
 	"github.com/boomgate/boomgate/sim"
@@ -27,7 +27,7 @@ type Deadlock struct {
 func (s *study) timeDeadlocks(ctx context.Context, largest int) error {
 	var deadlocking []sweep.Curve
 	for _, rule := range []sim.Detour{enum.Always, enum.Adaptive} {
-		plan, err := boomgate.PlanSweep(ctx, s.deadlockSweep(rule, largest))
+		plan, err := sweepplan.New(ctx, s.deadlockSweep(rule, largest))
 		if err != nil {
 			return err
 		}
@@ -49,8 +49,8 @@ func (s *study) timeDeadlocks(ctx context.Context, largest int) error {
 	return s.savePlot(ctx, "deadlock", figure)
 }
 
-func (s *study) deadlockSweep(rule sim.Detour, largest int) boomgate.SweepOptions {
-	o := boomgate.SweepOptions{
+func (s *study) deadlockSweep(rule sim.Detour, largest int) sweepplan.Options {
+	o := sweepplan.Options{
 		Base:     sim.Defaults(),
 		Routings: []string{unsafe},
 		Traffic:  []sim.Pattern{uniformTraffic},

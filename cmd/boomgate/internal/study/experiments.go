@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/analysis/sweepplan"
 	"github.com/boomgate/boomgate/internal/mpi"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/numbering"
@@ -17,7 +17,7 @@ import (
 // experiments plans the paper's sweeps at one size.
 type experiments struct {
 	scale
-	pairTable boomgate.NamedDesign
+	pairTable sweepplan.NamedDesign
 }
 
 func newExperiments(ctx context.Context, s scale) (experiments, error) {
@@ -29,7 +29,7 @@ func newExperiments(ctx context.Context, s scale) (experiments, error) {
 	if err != nil {
 		return experiments{}, err
 	}
-	pairTable := boomgate.NamedDesign{Name: pair, Design: boomgate.DesignOf(table)}
+	pairTable := sweepplan.NamedDesign{Name: pair, Design: route.DesignOf(table)}
 	return experiments{scale: s, pairTable: pairTable}, nil
 }
 
@@ -43,7 +43,7 @@ func firstSeeds(count int) []uint64 {
 }
 
 // plan adds the network and the schemes to the options of one experiment.
-func (e experiments) plan(ctx context.Context, o boomgate.SweepOptions) (*sweep.Plan, error) {
+func (e experiments) plan(ctx context.Context, o sweepplan.Options) (*sweep.Plan, error) {
 	o.Base = sim.Defaults()
 	o.Base.Routers = e.routers
 	o.Base.Terminals = e.routers
@@ -51,11 +51,11 @@ func (e experiments) plan(ctx context.Context, o boomgate.SweepOptions) (*sweep.
 	o.Base.Warmup = e.warmup
 	o.Base.Cycles = e.cycles
 	o.Routings = routings
-	o.Designs = []boomgate.NamedDesign{e.pairTable}
+	o.Designs = []sweepplan.NamedDesign{e.pairTable}
 	o.Seeds = firstSeeds(e.seeds)
 	o.OFC = []sim.OFC{sim.Off, sim.Static, sim.Dynamic, sim.Leased}
 
-	plan, err := boomgate.PlanSweep(ctx, o)
+	plan, err := sweepplan.New(ctx, o)
 	if err != nil {
 		return nil, err
 	}
@@ -75,12 +75,12 @@ func isStudied(routing string, ofc sim.OFC) bool {
 }
 
 func (e experiments) uniform(ctx context.Context) (*sweep.Plan, error) {
-	return e.plan(ctx, boomgate.SweepOptions{Loads: e.uniformLoads, Precision: e.precision})
+	return e.plan(ctx, sweepplan.Options{Loads: e.uniformLoads, Precision: e.precision})
 }
 
 // worstCase sends each router's traffic to the next, and for a table also to where it has the fewest paths.
 func (e experiments) worstCase(ctx context.Context) (*sweep.Plan, error) {
-	plan, err := e.plan(ctx, boomgate.SweepOptions{
+	plan, err := e.plan(ctx, sweepplan.Options{
 		Traffic:   []sim.Pattern{sim.NextRouter, worstTraffic},
 		Loads:     e.worstLoads,
 		Precision: e.precision,
@@ -96,7 +96,7 @@ func (e experiments) worstCase(ctx context.Context) (*sweep.Plan, error) {
 }
 
 func (e experiments) packetSizes(ctx context.Context) (*sweep.Plan, error) {
-	return e.plan(ctx, boomgate.SweepOptions{
+	return e.plan(ctx, sweepplan.Options{
 		Traffic: []sim.Pattern{uniformTraffic, sim.NextRouter},
 		Packets: e.packets,
 		Loads:   []float64{1},
@@ -105,7 +105,7 @@ func (e experiments) packetSizes(ctx context.Context) (*sweep.Plan, error) {
 
 // bufferSizes gives all schemes the same buffer behind a channel, so that each of two lanes has half.
 func (e experiments) bufferSizes(ctx context.Context) (*sweep.Plan, error) {
-	plan, err := e.plan(ctx, boomgate.SweepOptions{
+	plan, err := e.plan(ctx, sweepplan.Options{
 		Traffic: []sim.Pattern{sim.NextRouter},
 		Buffers: e.totalBuffers,
 		Loads:   []float64{1},
@@ -132,9 +132,9 @@ var messageBytes = map[mpi.Pattern]int64{
 }
 
 func (e experiments) applications(ctx context.Context) (*sweep.Plan, error) {
-	o := boomgate.SweepOptions{Packets: []int{applicationPacket}}
+	o := sweepplan.Options{Packets: []int{applicationPacket}}
 	for _, pattern := range mpi.Patterns() {
-		o.Applications = append(o.Applications, boomgate.Application{
+		o.Applications = append(o.Applications, sweepplan.Application{
 			Synthetic: mpi.Synthetic{Pattern: pattern, Bytes: messageBytes[pattern] / e.shrink, Iterations: 1},
 			Machine:   trace.DefaultMachine(),
 		})

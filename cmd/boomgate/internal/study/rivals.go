@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/analysis/sweepplan"
 	"github.com/boomgate/boomgate/internal/report/chart"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/sweep"
@@ -196,9 +197,9 @@ func (c sizedComparison) planFor(ctx context.Context, r rival) (*sweep.Plan, int
 	}
 	lanes := design.Routing.Lanes()
 
-	o := boomgate.SweepOptions{
+	o := sweepplan.Options{
 		Base:    sim.Defaults(),
-		Designs: []boomgate.NamedDesign{{Name: r.routing, Design: design}},
+		Designs: []sweepplan.NamedDesign{{Name: r.routing, Design: design.Design}},
 		Traffic: c.traffic,
 		Loads:   []float64{1},
 	}
@@ -213,7 +214,7 @@ func (c sizedComparison) planFor(ctx context.Context, r rival) (*sweep.Plan, int
 		}
 		o.Buffers = append(o.Buffers, buffer)
 	}
-	plan, err := boomgate.PlanSweep(ctx, o)
+	plan, err := sweepplan.New(ctx, o)
 	return plan, lanes, err
 }
 

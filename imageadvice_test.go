@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/numbering"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
@@ -28,7 +29,7 @@ func TestAFlippedBitIsLocated(t *testing.T) {
 		t.Fatal(err)
 	}
 	var image strings.Builder
-	if err := proved.Export(&image, boomgate.ExportOptions{Format: boomgate.Memh}); err != nil {
+	if err := proved.Export(&image, boomgate.ExportOptions{Format: files.Memh}); err != nil {
 		t.Fatal(err)
 	}
 	isComment := func(line string) bool { return strings.HasPrefix(line, "//") }

@@ -1,21 +1,21 @@
-package boomgate_test
+package modelcheck_test
 
 import (
 	"testing"
 
-	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/analysis/modelcheck"
 	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/model"
 )
 
 func TestModelCheck(t *testing.T) {
-	hardware := func(routers, packet, crl int, flow route.FlowControl) boomgate.ModelHardware {
-		return boomgate.ModelHardware{Routers: routers, Packet: packet, CRL: crl, CRI: packet, FlowControl: flow}
+	hardware := func(routers, packet, crl int, flow route.FlowControl) modelcheck.Hardware {
+		return modelcheck.Hardware{Routers: routers, Packet: packet, CRL: crl, CRI: packet, FlowControl: flow}
 	}
 	small := hardware(3, 1, 2, route.CutThrough)
 	for name, tc := range map[string]struct {
-		hardware boomgate.ModelHardware
+		hardware modelcheck.Hardware
 		opt      model.Options
 		want     model.Fault
 	}{
@@ -30,7 +30,7 @@ func TestModelCheck(t *testing.T) {
 		"no return":             {small, model.Options{Variant: enum.NoReturn}, "lost-credits"},
 	} {
 		for _, tc.opt.Dynamic = range []bool{false, true} {
-			r, err := boomgate.ModelCheck(t.Context(), tc.hardware, tc.opt)
+			r, err := modelcheck.Run(t.Context(), tc.hardware, tc.opt)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -44,7 +44,7 @@ func TestModelCheck(t *testing.T) {
 func TestModelCheckOfLeases(t *testing.T) {
 	for variant, want := range map[model.Variant]model.Fault{model.Correct: "", enum.PastCap: "starvation",
 		enum.NoReturn: "lost-credits", model.EarlyReturn: "overflow", enum.NoReservation: "deadlock"} {
-		hardware := boomgate.ModelHardware{
+		hardware := modelcheck.Hardware{
 			Routers:     3,
 			Packet:      1,
 			CRL:         1,
@@ -52,7 +52,7 @@ func TestModelCheckOfLeases(t *testing.T) {
 			FlowControl: route.CutThrough,
 			Leased:      true,
 		}
-		r, err := boomgate.ModelCheck(t.Context(), hardware, model.Options{Variant: variant})
+		r, err := modelcheck.Run(t.Context(), hardware, model.Options{Variant: variant})
 		if err != nil || r.Fault != want || r.Complete != (want == "") {
 			t.Errorf("%s: %+v, %v", variant, r, err)
 		}
@@ -60,8 +60,8 @@ func TestModelCheckOfLeases(t *testing.T) {
 }
 
 func TestModelCheckStopsAtItsLimit(t *testing.T) {
-	hardware := boomgate.ModelHardware{Routers: 4, Packet: 1, CRL: 1, CRI: 1, FlowControl: route.CutThrough}
-	if r, err := boomgate.ModelCheck(t.Context(), hardware, model.Options{MaxStates: 1000}); err != nil || r.Complete || r.Fault != "" {
+	hardware := modelcheck.Hardware{Routers: 4, Packet: 1, CRL: 1, CRI: 1, FlowControl: route.CutThrough}
+	if r, err := modelcheck.Run(t.Context(), hardware, model.Options{MaxStates: 1000}); err != nil || r.Complete || r.Fault != "" {
 		t.Errorf("%+v, %v", r, err)
 	}
 }

@@ -1,4 +1,4 @@
-package boomgate
+package simulation
 
 import (
 	"testing"
@@ -8,7 +8,7 @@ import (
 	"github.com/boomgate/boomgate/sim"
 )
 
-// Simulate does not verify a Scheme for each run, so this holds what it takes for known to the verifier.
+// Run does not verify a Scheme for each run, so this holds what it takes for known to the verifier.
 func TestTheKnownBufferRulesOfSchemesAreThoseOfTheirProofs(t *testing.T) {
 	for _, scheme := range []sim.Scheme{sim.Minimal, enum.Valiant, enum.UGAL, enum.TERA, enum.Unsafe} {
 		for routers := 2; routers <= 17; routers++ {
@@ -18,7 +18,7 @@ func TestTheKnownBufferRulesOfSchemesAreThoseOfTheirProofs(t *testing.T) {
 			c.Terminals = 1
 			c.Packet = 4
 			c.FlowControl = route.Wormhole
-			known, err := bufferRulesFor(t.Context(), c)
+			known, err := BufferRulesFor(t.Context(), c)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -31,44 +31,63 @@ type EntryChange struct {
 }
 
 func (j *routeJob) repair(ctx context.Context) (*route.Design, error) {
-	old := route.ForwardingOf(j.input.Routes)
-	ok := old != nil
-	if !ok {
-		return nil, fmt.Errorf("a repair needs a topology with tables that have one port for each destination; without %s, routes are computed anew", option.RouteRepair)
+	read := route.ForwardingOf(j.input.Routes)
+	if read == nil {
+		return nil, fmt.Errorf("a repair needs a topology with tables that have one port for each destination; "+
+			"without %s, routes are computed anew", option.RouteRepair)
 	}
-	asIs, entries := old.On(j.fabric), 0
-	for r := range fabric.RouterID(len(j.fabric.Routers())) {
-		for _, port := range asIs.Ports(r) {
+	old := read.On(j.network)
+	before, err := verify.Routing(ctx, old, verify.Options{})
+	if err != nil {
+		return nil, err
+	}
+	j.Repair = &Repaired{
+		Before:  before.Verdict,
+		Reason:  before.Reason,
+		Entries: countEntries(old),
+		Changes: []EntryChange{},
+	}
+
+	_, lanesByAddress := old.LaneMap.(route.AddressLanes)
+	lanesByLevel := old.LaneMap != nil && !lanesByAddress && before.Lanes > 1
+	switch {
+	case lanesByLevel && before.Verdict == verify.DeadlockFree && j.lanes == 0:
+		return route.DesignOf(old.Unicast()), nil
+	case lanesByLevel:
+		j.notef("the old tables spread their paths over lanes; the new ones are sound on one, whatever the service levels")
+	case lanesByAddress && j.lanes == 1:
+		old.LaneMap = nil
+	}
+
+	tables, changes, err := balance.RepairFor(ctx, old, j.network, balance.Options{Lanes: j.lanes, Demand: j.demand})
+	if err != nil {
+		return nil, err
+	}
+	j.Repair.list(j.network, changes)
+	return route.DesignOf(tables), nil
+}
+
+func countEntries(tables *route.Forwarding) int {
+	entries := 0
+	for r := range fabric.RouterID(len(tables.Fabric().Routers())) {
+		for _, port := range tables.Ports(r) {
 			if port != fabric.NoPort {
 				entries++
 			}
 		}
 	}
-	before, err := verify.Routing(ctx, asIs, verify.Options{})
-	if err != nil {
-		return nil, err
-	}
-	j.Repair = &Repaired{Before: before.Verdict, Reason: before.Reason, Entries: entries, Changes: []EntryChange{}}
-	if _, byAddress := old.LaneMap.(route.AddressLanes); old.LaneMap != nil && !byAddress && before.Lanes > 1 {
-		if before.Verdict == verify.DeadlockFree && j.opt.Lanes == 0 {
-			return route.DesignOf(asIs.Unicast()), nil
-		}
-		j.Notes = append(j.Notes, "the old tables spread their paths over lanes; the new ones are sound on one, whatever the service levels")
-	} else if byAddress && j.opt.Lanes == 1 {
-		asIs.LaneMap = nil
-	}
-	tables, changes, err := balance.RepairFor(ctx, asIs, j.fabric, balance.Options{Lanes: j.opt.Lanes, Demand: j.demand})
-	if err != nil {
-		return nil, err
-	}
+	return entries
+}
+
+// list takes changes that are in the order of their routers.
+func (r *Repaired) list(f *fabric.Fabric, changes []balance.Change) {
 	for i, c := range changes {
 		if i == 0 || changes[i-1].Router != c.Router {
-			j.Repair.Routers++
+			r.Routers++
 		}
-		j.Repair.Changes = append(j.Repair.Changes, describeChange(j.fabric, c))
+		r.Changes = append(r.Changes, describeChange(f, c))
 	}
-	j.Repair.Changed = len(changes)
-	return route.DesignOf(tables), nil
+	r.Changed = len(changes)
 }
 
 func describeChange(f *fabric.Fabric, c balance.Change) EntryChange {

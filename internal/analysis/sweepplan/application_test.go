@@ -1,4 +1,4 @@
-package boomgate
+package sweepplan
 
 import (
 	"runtime"

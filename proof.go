@@ -1,0 +1,117 @@
+package boomgate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/multimesh"
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/verify"
+)
+
+// This file sees to it that only what was proved is written.
+
+// proof is what was proved, kept apart from all that a caller can change.
+type proof struct {
+	files.Output
+	opt   verify.Options
+	paths int64
+	lanes int
+	// unchanged is nil for a routing that a caller could change unseen.
+	unchanged func() bool
+}
+
+func newProof(d *Design, routing *route.Design, opt verify.Options, r *verify.Result) *proof {
+	p := &proof{Output: files.Output{Routes: routing, Image: d.image}, paths: r.Paths, lanes: r.Lanes}
+	p.opt = verify.Options{FlowControl: opt.FlowControl}
+	p.addConditions(routing, opt.FlowControl, r)
+	p.Conditions.Add(d.conditions...)
+	p.Files = slices.Clone(d.Files)
+	if m := multimesh.Of(routing); m != nil {
+		p.Routes = routing.WithRouting(new(*m))
+		p.unchanged = watch(m.Fabric())
+	} else if t := route.TableOf(routing); t != nil {
+		p.Routes = routing.WithRouting(new(*t))
+		p.unchanged = func() bool { return true }
+		if !t.IsPlain() {
+			p.unchanged = watch(t.Fabric())
+		}
+	}
+	if routing.Plan != nil {
+		p.unchanged = nil
+	}
+	return p
+}
+
+// addConditions keeps what the proof r needs, for the files that are written.
+func (p *proof) addConditions(routing *route.Design, flow route.FlowControl, r *verify.Result) {
+	if flow != "" {
+		p.Conditions.Add(fmt.Sprintf("the routers use %s flow control", flow))
+	}
+	if routing.Technology() != fabric.Custom || routing.Messages != nil {
+		p.Conditions.Cover(r.Covers)
+	}
+	p.Conditions.AddProof(routing, r.Method.Assumptions(routing), routing.Scope)
+	for _, ring := range r.Rings {
+		p.Conditions.Rings = append(p.Conditions.Rings, wholeRing(ring))
+	}
+}
+
+func wholeRing(ring verify.Ring) string {
+	steps := make([]string, len(ring))
+	for i, b := range ring {
+		steps[i] = fmt.Sprintf("%s port %d lane %d", b.From, b.Port, b.Lane)
+	}
+	return strings.Join(steps, " → ")
+}
+
+// watch gives a way to ask whether a network is still as it is now.
+func watch(f *fabric.Fabric) func() bool {
+	channels := slices.Clone(f.Channels())
+	terminals := slices.Clone(f.Terminals())
+	return func() bool { return slices.Equal(channels, f.Channels()) && slices.Equal(terminals, f.Terminals()) }
+}
+
+// confirm refuses to write what is not proved now, or what the format would make unsafe.
+func (p *proof) confirm(ctx context.Context, opt ExportOptions) error {
+	if err := opt.Check(); err != nil {
+		return err
+	}
+	if p == nil {
+		return ErrNotProved
+	}
+	if scope := route.DesignOf(p.Routes).Scope; route.ForwardingOf(p.Routes) != nil && scope.OmitsPairs() {
+		return fmt.Errorf("%w, and these tables are proved only for %s", ErrNotProved, scope.Only)
+	}
+	lanes, err := p.stillHolds(ctx)
+	if err != nil {
+		return err
+	}
+	if opt.Format == files.OpenSM && lanes > 1 {
+		return fmt.Errorf("these routes need %d lanes, and %w", lanes, errLanesInOpenSM)
+	}
+	return nil
+}
+
+// stillHolds gives the lanes that the routes use now. Entries of forwarding tables, an OFC plan
+// or a caller's own routing may have changed unseen, so those are verified again.
+func (p *proof) stillHolds(ctx context.Context) (lanes int, err error) {
+	if p.unchanged != nil {
+		if !p.unchanged() {
+			return 0, ErrNotProved
+		}
+		return p.lanes, nil
+	}
+	again, err := verify.Routing(ctx, p.Routes, p.opt)
+	if err != nil {
+		return 0, err
+	}
+	if again.Verdict != verify.DeadlockFree || again.Paths != p.paths {
+		return 0, ErrNotProved
+	}
+	return again.Lanes, nil
+}

@@ -1,0 +1,164 @@
+package boomgate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/boomgate/boomgate/internal/multimesh"
+	"github.com/boomgate/boomgate/internal/words"
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/verify"
+)
+
+// This file verifies the routes that Route has found.
+
+func (j *routeJob) prove(ctx context.Context, routes *route.Design) error {
+	scope := j.scopeOfFiles()
+	if tables := route.ForwardingOf(routes); tables != nil {
+		tables.Stated = scope
+		routes = route.DesignOf(tables)
+	}
+	routes = routes.WithScope(scope.With(routes.Scope))
+
+	if err := j.proveAlone(ctx, routes); err != nil {
+		return err
+	}
+	if err := j.trySwitchLIDs(ctx, routes); err != nil {
+		return err
+	}
+	if err := j.weigh(ctx, routes); err != nil {
+		return err
+	}
+	return j.proveWithRest(ctx, routes)
+}
+
+// scopeOfFiles is what the files leave unsaid, as far as it applies to the new routes.
+func (j *routeJob) scopeOfFiles() route.Scope {
+	keepsOldRoutes := j.Repair != nil && j.Repair.Changed == 0 && j.Repair.Before != verify.Broken
+	if keepsOldRoutes {
+		return j.input.Scope()
+	}
+	return j.input.Scope().OfNetwork()
+}
+
+func (j *routeJob) designOf(routes *route.Design) *Design {
+	return &Design{
+		Design:     routes,
+		Files:      j.input.Files,
+		PassedOver: j.input.PassedOver,
+		reading:    ReadOptions{SwitchLIDs: j.opt.Reading.SwitchLIDs},
+	}
+}
+
+func (j *routeJob) proveAlone(ctx context.Context, routes *route.Design) error {
+	if m := multimesh.Of(routes); m != nil && j.Algorithm != minimal && !m.Shape().DetourLanes {
+		j.UsualLanes = m.UsualLanes()
+	}
+	opt := verify.Options{FlowControl: j.opt.FlowControl, Certificate: j.opt.Certificate}
+	verified, err := Verify(ctx, j.designOf(routes), opt)
+	if err != nil {
+		return err
+	}
+	j.Verification = verified
+
+	if j.isDisconnected() {
+		j.Reason = fmt.Sprintf("the network is disconnected: it has %d parts, and %s", len(j.Parts), j.Reason)
+		j.Faults = nil
+		j.FaultCount = 0
+		j.Advice = []string{"join the parts by a cable, or route each by itself"}
+	}
+	return nil
+}
+
+// trySwitchLIDs adds the verdict on a subnet's tables once its switches send and receive too.
+func (j *routeJob) trySwitchLIDs(ctx context.Context, routes *route.Design) error {
+	tables := route.ForwardingOf(routes)
+	hasSwitchLIDs := j.network.HasLIDs() && len(j.network.Hosts()) < len(j.network.Terminals())
+	if tables == nil || !hasSwitchLIDs {
+		return nil
+	}
+	withSwitches := *tables
+	withSwitches.Internal = true
+	result, err := verify.Routing(ctx, &withSwitches, verify.Options{FlowControl: j.opt.FlowControl})
+	if err != nil {
+		return err
+	}
+	j.SwitchLIDs = result.Verdict
+	return nil
+}
+
+// proveWithRest adds what the routes alone do not hold: the flows or messages, and the multicast trees.
+// With those, proved routes can still deadlock.
+func (j *routeJob) proveWithRest(ctx context.Context, routes *route.Design) error {
+	whole, err := j.withRest(ctx, routes)
+	if err != nil || whole == nil || !j.Holds() {
+		return err
+	}
+	result, err := verify.Routing(ctx, whole, verify.Options{FlowControl: j.opt.FlowControl})
+	if err != nil {
+		return err
+	}
+	if !result.Holds() {
+		j.Result = result
+		j.proof = nil
+		return nil
+	}
+
+	j.noteOtherTraffic()
+	if whole.Messages != nil || whole.HasGroups() {
+		j.proof.addConditions(whole, j.opt.FlowControl, result)
+	}
+	result.Certificate = j.Certificate
+	j.Result = result
+	return nil
+}
+
+// noteOtherTraffic says what is proved beside the flows, whose verdict is about to replace it.
+func (j *routeJob) noteOtherTraffic() {
+	servesAll := !j.input.HasOneWayHosts() && (j.scripted == nil || j.scripted.Routing != nil)
+	if !j.input.HasFlows() || !servesAll {
+		return
+	}
+	note := "the routes take every host to every other, and are proved for that too"
+	if j.LinkLoads != nil {
+		note += "; the busiest channel then has " + words.Count(j.MaxLinkLoad, "path")
+	}
+	j.Notes = append(j.Notes, note)
+}
+
+// withRest is nil if the files have neither flows nor trees.
+func (j *routeJob) withRest(ctx context.Context, routes *route.Design) (*route.Design, error) {
+	whole, gaps := j.withTrees(routes)
+	var notes route.Scope
+	switch {
+	case !j.input.HasFlows():
+	case j.scripted != nil:
+		whole = j.scripted.UnderFlows
+		notes = j.scripted.Notes
+	default:
+		var err error
+		whole, notes, err = j.input.Narrowed(ctx, cmp.Or(whole, routes))
+		if err != nil {
+			return nil, err
+		}
+	}
+	if whole == nil {
+		return nil, nil
+	}
+	scope := j.scopeOfFiles().With(notes).With(gaps).With(whole.Scope)
+	return whole.WithScope(scope), nil
+}
+
+// withTrees is nil if the files have none.
+func (j *routeJob) withTrees(routes *route.Design) (whole *route.Design, gaps route.Scope) {
+	switch {
+	case j.Repair != nil && j.input.Routes.HasGroups():
+		// The groups keep the service levels that they have.
+		old := route.ForwardingOf(j.input.Routes)
+		return route.DesignOf(route.ForwardingOf(routes).WithGroupsOf(old)), route.Scope{}
+	case j.input.HasTrees():
+		return j.input.WithTrees(routes)
+	}
+	return nil, route.Scope{}
+}
