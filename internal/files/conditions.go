@@ -3,14 +3,13 @@ package files
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/boomgate/boomgate/internal/option"
+	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -162,9 +161,7 @@ func conditionsIn(head []byte) []string {
 }
 
 // listItem is an item of a list as any format has it: in a comment, or as a JSON string.
-var listItem = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\s*(?:(?://|#) - (.*)|("- .*")\]?,?)\s*$`)
-})
+var listItem = textio.LazyRegexp(`^\s*(?:(?://|#) - (.*)|("- .*")\]?,?)\s*$`)
 
 func clauseIn(line string) (string, bool) {
 	match := listItem().FindStringSubmatch(line)

@@ -7,10 +7,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/boomgate/boomgate/internal/files/infiniband"
 	"github.com/boomgate/boomgate/internal/files/routefile"
@@ -189,9 +187,7 @@ func (f *infiniBandFamily) refuseOptions(opt Options) error {
 }
 
 // groupRow is that of a multicast table, however it has been mangled.
-var groupRow = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?im)^\W*0x[c-f][0-9a-f]{3}\W+(?:0x|x\b|[0-9a-f]{4})`)
-})
+var groupRow = textio.LazyRegexp(`(?im)^\W*0x[c-f][0-9a-f]{3}\W+(?:0x|x\b|[0-9a-f]{4})`)
 
 // gapInStray withholds a proof where multicast tables may have been missed.
 func (f *infiniBandFamily) gapInStray(r *reading, file stray) *route.Caveat {

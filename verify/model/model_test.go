@@ -58,7 +58,7 @@ func TestWhatCannotBeExploredIsRefused(t *testing.T) {
 		want  string
 	}{
 		{table: `{` + ranks + `}`, want: "no OFC plan"},
-		{table: reserved, opt: model.Options{Variant: "other"}, want: "no variant"},
+		{table: reserved, opt: model.Options{Variant: "other"}, want: "use one of [correct no-reservation"},
 		{table: reserved, opt: model.Options{Variant: enum.PastCap}, want: "leased OFC"},
 		{table: reserved, opt: model.Options{MaxStates: -1}, want: "limit on states"},
 		{table: strings.Replace(reserved, `"buffer": 2`, `"buffer": 17`, 1), want: "has 17 flits"},

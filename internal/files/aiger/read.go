@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -159,13 +158,13 @@ func (r *reader) readHeader() (header, error) {
 	return h, nil
 }
 
-var latchSymbol = regexp.MustCompile(`(?m)l\d+ ([!-~]+)[ -~]*$`)
+var latchSymbol = textio.LazyRegexp(`(?m)l\d+ ([!-~]+)[ -~]*$`)
 
 // latchNames finds a few names in the rest of the file, for an error message.
 func (r *reader) latchNames(latches int) string {
 	const mostNamed = 8
 	var names []string
-	for _, found := range latchSymbol.FindAllSubmatch(r.rest, mostNamed) {
+	for _, found := range latchSymbol().FindAllSubmatch(r.rest, mostNamed) {
 		names = append(names, string(found[1]))
 	}
 	if names == nil {

@@ -3,7 +3,6 @@ package aiger
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,8 +11,8 @@ import (
 )
 
 var (
-	symbolKey = regexp.MustCompile(`^([io])(\d{1,7})$`)
-	bitName   = regexp.MustCompile(`^([^\[\]]+)(?:\[(\d{1,7})\])?$`)
+	symbolKey = textio.LazyRegexp(`^([io])(\d{1,7})$`)
+	bitName   = textio.LazyRegexp(`^([^\[\]]+)(?:\[(\d{1,7})\])?$`)
 )
 
 // ports gathers the names of the inputs, or those of the outputs.
@@ -69,7 +68,7 @@ func (r *reader) readSymbols() error {
 
 // addSymbol takes a line such as "i0 x[0]". Yosys lists an output under each name that it has.
 func addSymbol(inputs, outputs *ports, words []string, terminated bool) error {
-	key := symbolKey.FindStringSubmatch(words[0])
+	key := symbolKey().FindStringSubmatch(words[0])
 	names := words[1:]
 	if key == nil || len(names) == 0 {
 		return fmt.Errorf(`%.40q is no name of an input or output, as in "i0 x[0]"; is the header right?`,
@@ -99,7 +98,7 @@ func addSymbol(inputs, outputs *ports, words []string, terminated bool) error {
 
 // nameBit calls l by a word such as x or x[0].
 func (p *ports) nameBit(l literal, word string, terminated bool) error {
-	parts := bitName.FindStringSubmatch(word)
+	parts := bitName().FindStringSubmatch(word)
 	if parts == nil {
 		return fmt.Errorf("%.40q is neither a name nor a bit of one, as in x[0]", word)
 	}

@@ -13,7 +13,6 @@ import (
 	"maps"
 	"net/netip"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -222,12 +221,12 @@ func (c *Capture) refuseIncomplete(d *device) error {
 	return nil
 }
 
-var digits = regexp.MustCompile(`\d+`)
+var digits = textio.LazyRegexp(`\d+`)
 
 // compareNaturally puts swp2 before swp10.
 func compareNaturally(a, b string) int {
 	const width = 10 // more digits than a name has
 	pad := func(number string) string { return strings.Repeat("0", max(0, width-len(number))) + number }
-	byNumbers := cmp.Compare(digits.ReplaceAllStringFunc(a, pad), digits.ReplaceAllStringFunc(b, pad))
+	byNumbers := cmp.Compare(digits().ReplaceAllStringFunc(a, pad), digits().ReplaceAllStringFunc(b, pad))
 	return cmp.Or(byNumbers, cmp.Compare(a, b))
 }

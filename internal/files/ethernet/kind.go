@@ -3,6 +3,8 @@ package ethernet
 import (
 	"regexp"
 	"sync"
+
+	"github.com/boomgate/boomgate/internal/textio"
 )
 
 // Kind is a kind of file in a switch's folder.
@@ -54,7 +56,7 @@ func Recognize(head []byte) Kind {
 	return ""
 }
 
-var captureWords = regexp.MustCompile(`\sdev \S+.*\s(?:proto|metric|weight|scope)\s|"(?:nexthops|chassis)"\s*:`)
+var captureWords = textio.LazyRegexp(`\sdev \S+.*\s(?:proto|metric|weight|scope)\s|"(?:nexthops|chassis)"\s*:`)
 
 // Resembles reports whether a file of no Kind holds what could be routes or neighbours.
-func Resembles(head []byte) bool { return captureWords.Match(head) }
+func Resembles(head []byte) bool { return captureWords().Match(head) }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -19,20 +18,20 @@ type link struct{ master, kind string }
 
 // Without ip link, only its name tells what an interface is.
 var (
-	bondName   = regexp.MustCompile(`(?i)^(?:bond|team|portchannel|port-channel|peerlink|po\d|lag|ae\d)`)
-	tunnelName = regexp.MustCompile(
+	bondName   = textio.LazyRegexp(`(?i)^(?:bond|team|portchannel|port-channel|peerlink|po\d|lag|ae\d)`)
+	tunnelName = textio.LazyRegexp(
 		`(?i)^(?:vxlan|vni|vx-|vtep|geneve|(?:tun|gre|gretap|sit|ipip|ip6tnl|ip6gre|wg)-?\d*[1-9]|tun0|wg0)`)
-	managementName = regexp.MustCompile(`(?i)^(?:eth0|ma\d|mgmt|management|docker\d|usb\d)`)
-	loopbackName   = regexp.MustCompile(`(?i)^(?:lo\d*$|lo[:.]|loopback|dummy)`)
+	managementName = textio.LazyRegexp(`(?i)^(?:eth0|ma\d|mgmt|management|docker\d|usb\d)`)
+	loopbackName   = textio.LazyRegexp(`(?i)^(?:lo\d*$|lo[:.]|loopback|dummy)`)
 )
 
 // linkLine has the name, the flags and any master.
-var linkLine = regexp.MustCompile(`^\d+: ([^\s@]+)(?:@\S+)?: <(\S*)>(?:.* master (\S+))?`)
+var linkLine = textio.LazyRegexp(`^\d+: ([^\s@]+)(?:@\S+)?: <(\S*)>(?:.* master (\S+))?`)
 
 func (d *device) readLinks(name string, r io.Reader) error {
 	lines := textio.NewLines(name, r)
 	for lines.Next() {
-		match := linkLine.FindStringSubmatch(textio.Printable(lines.Text()))
+		match := linkLine().FindStringSubmatch(textio.Printable(lines.Text()))
 		if match == nil {
 			continue
 		}
@@ -78,18 +77,18 @@ func (d *device) addLink(dev string, l link) {
 	}
 }
 
-func isTunnel(dev string) bool { return tunnelName.MatchString(dev) }
+func isTunnel(dev string) bool { return tunnelName().MatchString(dev) }
 
 func (d *device) isBond(dev string) bool {
 	kind := d.links[dev].kind
-	return kind == "bond" || kind == "team" || bondName.MatchString(dev)
+	return kind == "bond" || kind == "team" || bondName().MatchString(dev)
 }
 
 func (d *device) isManagement(dev string) bool {
-	if managementName.MatchString(d.foreignTables[dev]) {
+	if managementName().MatchString(d.foreignTables[dev]) {
 		return true
 	}
-	return managementName.MatchString(dev) && !d.isCabled(dev)
+	return managementName().MatchString(dev) && !d.isCabled(dev)
 }
 
 // isInForeignTable leaves out the table of management, which has no lossless traffic.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -22,11 +21,11 @@ const (
 )
 
 var (
-	prompt = regexp.MustCompile(`^` + promptPattern + `$`)
+	prompt = textio.LazyRegexp(`^` + promptPattern + `$`)
 	// wholeLine is how the lines of ip end, and a line that is cut off seldom does.
-	wholeLine = regexp.MustCompile(`\s(?:(?:weight|metric) \d+|pref (?:low|medium|high)|scope link` +
+	wholeLine = textio.LazyRegexp(`\s(?:(?:weight|metric) \d+|pref (?:low|medium|high)|scope link` +
 		`|src (?:\d+\.){3}\d+|proto (?:bgp|ospf|static|zebra)|onlink|linkdown|dead|(?:rt_)?(?:offload|trap))$`)
-	colour = regexp.MustCompile(`\x1b\[[0-9;]*m`)
+	colour = textio.LazyRegexp(`\x1b\[[0-9;]*m`)
 )
 
 var errNoDev = errors.New("the next hop has no dev: the file is cut off")
@@ -37,7 +36,7 @@ func uncoloured(text []byte) []byte {
 	if bytes.IndexByte(text, escape) < 0 {
 		return text
 	}
-	return colour.ReplaceAll(text, nil)
+	return colour().ReplaceAll(text, nil)
 }
 
 // textReader adds the routes of one file to a table. A route has a line of its own, and perhaps one for each next hop.
@@ -59,7 +58,7 @@ func (t *tableReader) readText(name string, r io.Reader) error {
 
 	for lines.Next() {
 		line := lines.Bytes()
-		if lines.Unterminated() && !wholeLine.Match(line) && !prompt.Match(line) {
+		if lines.Unterminated() && !wholeLine().Match(line) && !prompt().Match(line) {
 			return lines.Errorf("the last line has no ending, so the file may be cut off; if it is whole, add a newline")
 		}
 		// ip -oneline joins the lines of a route by backslashes.
@@ -86,7 +85,7 @@ func (t *textReader) readLine(line []byte) error {
 		return nil
 	}
 	words := strings.Fields(string(line))
-	if len(words) == 0 || strings.ContainsAny(words[0], "@$") && prompt.Match(line) {
+	if len(words) == 0 || strings.ContainsAny(words[0], "@$") && prompt().Match(line) {
 		return nil
 	}
 

@@ -84,7 +84,7 @@ func (c *Capture) attachedSubnets() []*subnet {
 	found := map[netip.Prefix]*subnet{}
 	for i, d := range c.devices {
 		for prefix, hop := range c.attachments(d) {
-			if !isRoutable(prefix) || loopbackName.MatchString(hop.dev) || hop.linkDown {
+			if !isRoutable(prefix) || loopbackName().MatchString(hop.dev) || hop.linkDown {
 				continue
 			}
 			if found[prefix] == nil {

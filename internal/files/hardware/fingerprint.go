@@ -7,11 +7,9 @@ import (
 	"hash/maphash"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
@@ -176,12 +174,8 @@ func verilogDecimal(text string) (uint64, bool) {
 }
 
 var (
-	arrayStart = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:static const \w+|\}) \w+_([a-z]+)\[.* = \{(.*)$`)
-	})
-	leaseMacro = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^#define \w+_(LEASE_[A-Z]+) (\d+)`)
-	})
+	arrayStart = textio.LazyRegexp(`^(?:static const \w+|\}) \w+_([a-z]+)\[.* = \{(.*)$`)
+	leaseMacro = textio.LazyRegexp(`^#define \w+_(LEASE_[A-Z]+) (\d+)`)
 )
 
 // fingerprintHeader takes the macros of the lease, and the arrays of a header.

@@ -3,7 +3,6 @@ package hardware
 import (
 	"math"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -138,12 +137,12 @@ func readAsGiven(memories []*Memory, ports *PortMap) (*StoredLayout, error) {
 	return s, nil
 }
 
-var lastNumber = regexp.MustCompile(`(\d{1,4})\D*$`)
+var lastNumber = textio.LazyRegexp(`(\d{1,4})\D*$`)
 
 // guessHeader says whose masks a dump holds. That of one router tells which only by the last number in its name.
 func guessHeader(dump *Memory, isOneOfSeveral bool) header {
 	masks := dump.planStart()
-	number := lastNumber.FindStringSubmatch(filepath.Base(dump.name))
+	number := lastNumber().FindStringSubmatch(filepath.Base(dump.name))
 	if isOneOfSeveral && number != nil {
 		router, _ := strconv.Atoi(number[1])
 		return header{routers: masks, ofOneRouter: true, router: router}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"regexp"
 	"strconv"
 
 	"github.com/boomgate/boomgate/internal/limits"
@@ -115,11 +114,11 @@ func (m *Memory) endsWithinAWord() bool {
 	return !m.ragged && m.lastDigits < m.firstDigits && !m.hasPlan()
 }
 
-var routerFile = regexp.MustCompile(`^router(\d{1,5})\.memh$`)
+var routerFile = textio.LazyRegexp(`^router(\d{1,5})\.memh$`)
 
 // isMisnamed reports whether the image of one router has the file name of another.
 func (m *Memory) isMisnamed() bool {
-	match := routerFile.FindStringSubmatch(filepath.Base(m.name))
+	match := routerFile().FindStringSubmatch(filepath.Base(m.name))
 	if match == nil || !m.header.ofOneRouter {
 		return false
 	}

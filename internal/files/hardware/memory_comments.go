@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -36,13 +35,13 @@ type header struct {
 }
 
 var (
-	headerComment = regexp.MustCompile(`(?im)^\s*//\s*(` + layoutFormat + `|` + lookupFormat + `)\s+(version\s.*)`)
-	routerComment = regexp.MustCompile(`(?i)^//\s*router\s+(\d{1,4})\s+check\s+([0-9a-f]{1,8})` +
+	headerComment = textio.LazyRegexp(`(?im)^\s*//\s*(` + layoutFormat + `|` + lookupFormat + `)\s+(version\s.*)`)
+	routerComment = textio.LazyRegexp(`(?i)^//\s*router\s+(\d{1,4})\s+check\s+([0-9a-f]{1,8})` +
 		`(?:\s+plan\s+([0-9a-f]{1,16}))?(?:\s+neighbours\s+(.*))?$`)
 )
 
 // IsImage reports whether head, the start of a file, has the header of an image in either format.
-func IsImage(head []byte) bool { return headerComment.Match(head) }
+func IsImage(head []byte) bool { return headerComment().Match(head) }
 
 // IsLookup reports whether the memory is that of a Lookup, by its header.
 func (m *Memory) IsLookup() bool { return m.header.format == lookupFormat }
@@ -59,12 +58,12 @@ func (m *Memory) addComment(line []byte, lineNumber int) error {
 		m.description = append(m.description, text...)
 		return nil
 	}
-	if match := headerComment.FindSubmatch(line); match != nil {
+	if match := headerComment().FindSubmatch(line); match != nil {
 		format := strings.ToLower(string(match[1]))
 		fields := strings.Fields(strings.ToLower(string(match[2])))
 		return m.setHeader(format, fields)
 	}
-	if match := routerComment.FindSubmatch(line); match != nil {
+	if match := routerComment().FindSubmatch(line); match != nil {
 		return m.addRouterComment(string(match[1]), string(match[2]), string(match[3]), string(match[4]))
 	}
 	return nil

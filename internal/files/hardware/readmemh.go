@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -168,7 +167,7 @@ func blankComments(line []byte, inComment bool) ([]byte, bool) {
 	return line, inComment
 }
 
-var dumpToken = regexp.MustCompile(`^(?:@?[0-9a-fA-F][0-9a-fA-F_]*|[xXzZ_]+)$`)
+var dumpToken = textio.LazyRegexp(`^(?:@?[0-9a-fA-F][0-9a-fA-F_]*|[xXzZ_]+)$`)
 
 // IsDump reports whether head, the start of a file, holds nothing but hex words.
 // Lines of two or three numbers are more likely cables or routes, and so count only if there are @addresses too.
@@ -191,7 +190,7 @@ func IsDump(head []byte) bool {
 		line, inComment = blankComments(lines.Bytes(), inComment)
 		tokens := bytes.Fields(line)
 		for _, token := range tokens {
-			if !dumpToken.Match(token) {
+			if !dumpToken().Match(token) {
 				return false
 			}
 			if token[0] == '@' {

@@ -5,13 +5,16 @@ import (
 	"embed"
 	"io"
 	"strings"
+	"sync"
 	"text/template"
 )
 
 //go:embed *.tmpl
 var templateFiles embed.FS
 
-var templates = template.Must(template.ParseFS(templateFiles, "*.tmpl"))
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.ParseFS(templateFiles, "*.tmpl"))
+})
 
 // sourceFile is a module or a header that a template is writing.
 //
@@ -27,7 +30,7 @@ func newSourceFile(w io.Writer, name string) sourceFile {
 }
 
 func (f sourceFile) execute(templateName string, data any) error {
-	if err := templates.ExecuteTemplate(f.out, templateName, data); err != nil {
+	if err := templates().ExecuteTemplate(f.out, templateName, data); err != nil {
 		return err
 	}
 	return f.out.Flush()

@@ -11,7 +11,7 @@ import (
 )
 
 // linkPattern matches a port in the output of iblinkinfo. With -l it has a GUID and a name, and so has its far end.
-var linkPattern = lazyRegexp(`^(?:0x([0-9a-fA-F]{16})\s+(?:"(.*?)"\s+)?)?` + // GUID and name
+var linkPattern = textio.LazyRegexp(`^(?:0x([0-9a-fA-F]{16})\s+(?:"(.*?)"\s+)?)?` + // GUID and name
 	`(\d{1,5})\s+(\d{1,3})\[[ \d]*\]\s*` + // LID and port
 	`==\((.*)\)==>\s*` + // state
 	`(?:(?:0x([0-9a-fA-F]{16})\s+)?(\d{1,5})\s+(\d{1,3})\[[ \d]*\]\s*".*".*` + // far GUID, LID and port

@@ -8,17 +8,19 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/boomgate/boomgate/internal/textio"
 )
 
 // settingKeys are the settings of OpenSM that bear on a verdict.
 var settingKeys = []string{"routing_engine", "max_op_vls", "ar_sl_mask", "event_plugin_name", "lfts_file"}
 
 var (
-	settingLine = lazyRegexp(`(?m)^[ \t]*(` + strings.Join(settingKeys, "|") + `)[ \t]+\S`)
+	settingLine = textio.LazyRegexp(`(?m)^[ \t]*(` + strings.Join(settingKeys, "|") + `)[ \t]+\S`)
 	// adaptiveWords are those of a .far file under another name, and of the logs of ibdiagnet and OpenSM.
-	adaptiveWords = lazyRegexp(`(?m)^Groups Definition:|Adaptive Routing is enabled on 0*[1-9]|` +
+	adaptiveWords = textio.LazyRegexp(`(?m)^Groups Definition:|Adaptive Routing is enabled on 0*[1-9]|` +
 		`\bar_\w+ tables configured`)
-	adaptiveEngine = lazyRegexp(`(?i)\b(ar_\w+|dfp2?|kdor-hc|armgr)\b`)
+	adaptiveEngine = textio.LazyRegexp(`(?i)\b(ar_\w+|dfp2?|kdor-hc|armgr)\b`)
 )
 
 // recognizeAside tells the kinds that say nothing alone. A plain search comes first, as the patterns are slow.

@@ -3,25 +3,19 @@ package infiniband
 import (
 	"bytes"
 	"io"
-	"regexp"
-	"sync"
 
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
 // escapes are colours, cursor movements, window titles and a pager's own words.
-var escapes = lazyRegexp(`\x1b\[[0-9;?]*[ -/]*[@-~]|\x1b\][^\x07]*\x07|\x1b[=>]|--More--(\(\d+%\))?|\x08+( +\x08+)?`)
+var escapes = textio.LazyRegexp(
+	`\x1b\[[0-9;?]*[ -/]*[@-~]|\x1b\][^\x07]*\x07|\x1b[=>]|--More--(\(\d+%\))?|\x08+( +\x08+)?`)
 
 // prompt is that of a shell or a switch, with any command, or what a terminal writes around a session.
-var prompt = lazyRegexp(`^(\(\S+\) )?(` + // (venv)
+var prompt = textio.LazyRegexp(`^(\(\S+\) )?(` + // (venv)
 	`\[?[\w.-]+@[\w.-]+[^#$"]*[#$%>]( .*)?|` + // [root@head ~]# ibnetdiscover
 	`[\w.-]+( \[[^\]]*\])?( \(config\))? ?[#$>]( .*)?|` + // switch [standalone: master] (config) #
 	`\$( .*)?|=~=~=.*|Script (started|done) on .*|exit|logout)$`)
-
-// lazyRegexp compiles a pattern at its first use, so that other commands start no slower for it.
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // newLines reads a tool's output, also as a terminal has logged it.
 func newLines(name string, r io.Reader) *textio.Lines {

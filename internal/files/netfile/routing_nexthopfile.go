@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -144,11 +143,11 @@ func (r *nextHopReader) routerName() string {
 	if r.matches(name) != nil {
 		return name
 	}
-	return tableWord.ReplaceAllString(name, "")
+	return tableWord().ReplaceAllString(name, "")
 }
 
 // tableWord is a word before or after a router's name, in the name of its file.
-var tableWord = regexp.MustCompile(`(?i)^(?:router|switch|routes?|table|routing|fib|next_?hops)[-_. ]` +
+var tableWord = textio.LazyRegexp(`(?i)^(?:router|switch|routes?|table|routing|fib|next_?hops)[-_. ]` +
 	`|[-_. ](?:routes?|table|routing|fib|next_?hops)$`)
 
 // isItem reports whether a word could stand in a list of outputs.

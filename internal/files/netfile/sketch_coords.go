@@ -1,7 +1,6 @@
 package netfile
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,7 +10,7 @@ import (
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
-var gridName = regexp.MustCompile(`^\(\d+(?:, ?\d+)+\)$`)
+var gridName = textio.LazyRegexp(`^\(\d+(?:, ?\d+)+\)$`)
 
 // onGrid is f on the grid that the routers' coordinates span, or f itself if none has any.
 func (s *sketch) onGrid(f *fabric.Fabric) (*fabric.Fabric, error) {
@@ -48,7 +47,7 @@ func (s *sketch) onGrid(f *fabric.Fabric) (*fabric.Fabric, error) {
 func (s *sketch) routersWithCoords() []node {
 	routers := slices.DeleteFunc(slices.Clone(s.nodes), func(n node) bool { return n.isHost })
 	for _, n := range routers {
-		if n.coord != "" || !gridName.MatchString(n.name) {
+		if n.coord != "" || !gridName().MatchString(n.name) {
 			return routers
 		}
 	}

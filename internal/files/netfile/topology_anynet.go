@@ -6,7 +6,6 @@ import (
 	"io"
 	"iter"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,12 +14,12 @@ import (
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
-var anynetLine = regexp.MustCompile(`(?i)^(?:router|node)[\s,;]+\d+(?:[\s,;]*$|[\s,;]+(?:router|node)\b)`)
+var anynetLine = textio.LazyRegexp(`(?i)^(?:router|node)[\s,;]+\d+(?:[\s,;]*$|[\s,;]+(?:router|node)\b)`)
 
 // IsAnynet reports whether head, the start of a file, is BookSim's anynet format.
 func IsAnynet(head []byte) bool {
 	lines := textio.NewLines("", bytes.NewReader(head))
-	return lines.Next() && anynetLine.Match(lines.Bytes())
+	return lines.Next() && anynetLine().Match(lines.Bytes())
 }
 
 // anynet is a file as BookSim understands it.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,11 +19,11 @@ const (
 // dotGap is any space and comments.
 const dotGap = `(?:\s+|/\*.*?\*/|(?://|#)[^\n]*\n)*`
 
-var dotStart = regexp.MustCompile(`(?is)^` + dotGap + `(?:strict\b` + dotGap + `)?(?:di)?graph\b` + dotGap +
+var dotStart = textio.LazyRegexp(`(?is)^` + dotGap + `(?:strict\b` + dotGap + `)?(?:di)?graph\b` + dotGap +
 	`(?:"(?:[^"\\]|\\.)*"|<[^{]*>|[^\s{]*)` + dotGap + `\{`)
 
 // IsDOT reports whether head, the start of a file, opens a Graphviz graph.
-func IsDOT(head []byte) bool { return dotStart.Match(head) }
+func IsDOT(head []byte) bool { return dotStart().Match(head) }
 
 // dotReader gives a file the meaning that Graphviz does. It keeps no syntax tree.
 type dotReader struct {

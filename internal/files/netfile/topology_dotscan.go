@@ -2,7 +2,6 @@ package netfile
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -108,7 +107,7 @@ func (s *dotScanner) next() {
 	case strings.IndexByte("{}[]=;,:+", c) >= 0:
 		s.kind = string(s.take(1))
 	default:
-		number := dotNumber.Find(s.rest)
+		number := dotNumber().Find(s.rest)
 		if number == nil {
 			s.fail("not valid DOT: %q needs quotes around its name", c)
 			return
@@ -179,7 +178,7 @@ func (s *dotScanner) html() {
 // takeEnclosed takes all up to the closing mark at end, and gives what stands between the marks.
 func (s *dotScanner) takeEnclosed(end int) string { return string(s.take(end + 1)[1:end]) }
 
-var dotNumber = regexp.MustCompile(`^-?(?:\.\d+|\d+(?:\.\d*)?)`)
+var dotNumber = textio.LazyRegexp(`^-?(?:\.\d+|\d+(?:\.\d*)?)`)
 
 // accept moves on if the token is of that kind.
 func (s *dotScanner) accept(kind string) bool {

@@ -104,11 +104,11 @@ const bareName = `\((?:[^()]|\([^()]*\))*\)|[^\s,;]+?`
 
 // bareEdge is two names, perhaps with an arrow between them, and perhaps
 // followed by the weight or the attributes that NetworkX writes.
-var bareEdge = regexp.MustCompile(`^(` + bareName + `)(?:\s*(->|<->|--)\s*|[\s,;]+)(` + bareName + `)` +
+var bareEdge = textio.LazyRegexp(`^(` + bareName + `)(?:\s*(->|<->|--)\s*|[\s,;]+)(` + bareName + `)` +
 	`(?:[\s,;]+([\d.]+|\{.*\}))?[\s,;]*(?:\s#.*)?$`)
 
 // setting matches a word of YAML, INI, JSON or a program, which would pass for a router's name.
-var setting = regexp.MustCompile(`=|[:{}]$|^[-{}:]$`)
+var setting = textio.LazyRegexp(`=|[:{}]$|^[-{}:]$`)
 
 // IsEdgeList reports whether head, the start of a file, has an edge list's
 // header or starts with bare edges.
@@ -120,7 +120,7 @@ func IsEdgeList(head []byte) bool {
 	const enough = 2 // so that the first line of some other text does not pass
 	edges := 0
 	for ; edges < enough && lines.Next(); edges++ {
-		if !bareEdge.Match(lines.Bytes()) {
+		if !bareEdge().Match(lines.Bytes()) {
 			return false
 		}
 	}
@@ -156,7 +156,7 @@ type bareRow struct {
 
 // parseBareRow reports whether text is a link.
 func parseBareRow(text string, line int) (bareRow, bool) {
-	m := bareEdge.FindStringSubmatch(text)
+	m := bareEdge().FindStringSubmatch(text)
 	if m == nil {
 		return bareRow{}, false
 	}
@@ -165,7 +165,7 @@ func parseBareRow(text string, line int) (bareRow, bool) {
 	// In "1 - 2" the dash would be a router, and the 2 a weight.
 	isPunctuation := strings.Trim(to, "-<>=:|→←↔–—") == ""
 	hasStrayArrow := strings.HasPrefix(to, ">") || strings.Contains(from, "->") || strings.Contains(to, "->")
-	if isPunctuation || hasStrayArrow || setting.MatchString(from) || setting.MatchString(to) {
+	if isPunctuation || hasStrayArrow || setting().MatchString(from) || setting().MatchString(to) {
 		return bareRow{}, false
 	}
 	return bareRow{ends: [2]string{from, to}, arrow: m[2], third: m[4], line: line}, true
@@ -224,7 +224,7 @@ func (s *sketch) refuseHeader() error {
 }
 
 // portName is such as swp1 or Ethernet1/4.
-var portName = regexp.MustCompile(`^[A-Za-z].*\d`)
+var portName = textio.LazyRegexp(`^[A-Za-z].*\d`)
 
 // readEdgeRows reads an edge list that has a header.
 func (s *sketch) readEdgeRows(r io.Reader, columns []textio.Column) error {
@@ -243,7 +243,7 @@ func (s *sketch) readEdgeRows(r io.Reader, columns []textio.Column) error {
 
 func (s *sketch) addEdgeRow(rows *textio.Rows) error {
 	for _, port := range []string{rows.Field(edgeFromPort), rows.Field(edgeToPort)} {
-		if port == "" || portName.MatchString(port) {
+		if port == "" || portName().MatchString(port) {
 			continue
 		}
 		if _, err := rows.Int("port", port, 0, int(fabric.NoPort)-1); err != nil {

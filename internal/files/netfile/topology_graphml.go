@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/ianaindex"
@@ -15,10 +14,10 @@ import (
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
-var graphMLStart = regexp.MustCompile(`(?s)^\s*<(?:.*<)?(?:\w+:)?graphml\b`)
+var graphMLStart = textio.LazyRegexp(`(?s)^\s*<(?:.*<)?(?:\w+:)?graphml\b`)
 
 // IsGraphML reports whether head, the start of a file, opens a GraphML document.
-func IsGraphML(head []byte) bool { return graphMLStart.Match(head) }
+func IsGraphML(head []byte) bool { return graphMLStart().Match(head) }
 
 // graphMLKey declares a kind of data.
 type graphMLKey struct {

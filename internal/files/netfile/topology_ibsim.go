@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -14,9 +13,9 @@ import (
 )
 
 var (
-	ibsimNodeLine    = regexp.MustCompile(`^(Switch|Hca|Ca|Rt)\s*(\d+)\s*"([^"]+)"[^#]*(?:#\s*"(.*)")?`)
-	ibsimPortLine    = regexp.MustCompile(`^\[(\d+)\][^"]*"([^"]+)"(?:\[(\d+)\])?`)
-	ibsimSettingLine = regexp.MustCompile(
+	ibsimNodeLine    = textio.LazyRegexp(`^(Switch|Hca|Ca|Rt)\s*(\d+)\s*"([^"]+)"[^#]*(?:#\s*"(.*)")?`)
+	ibsimPortLine    = textio.LazyRegexp(`^\[(\d+)\][^"]*"([^"]+)"(?:\[(\d+)\])?`)
+	ibsimSettingLine = textio.LazyRegexp(
 		`^(switchguid|hcaguid|caguid|rtguid|vendid|devid|sysimgguid|width|speed|extspeed|pdebug)s?\s*[=+]`)
 )
 
@@ -27,8 +26,8 @@ const highestIBPort = 254
 func IsIBSim(head []byte) bool {
 	lines := textio.NewLines("", bytes.NewReader(head))
 	for lines.Next() {
-		if !ibsimSettingLine.Match(lines.Bytes()) {
-			return ibsimNodeLine.Match(lines.Bytes())
+		if !ibsimSettingLine().Match(lines.Bytes()) {
+			return ibsimNodeLine().Match(lines.Bytes())
 		}
 	}
 	return false
@@ -97,13 +96,13 @@ func ReadIBSim(name string, r io.Reader) (*Topology, error) {
 }
 
 func (s *ibsimReader) readLine(text string) error {
-	if m := ibsimNodeLine.FindStringSubmatch(text); m != nil {
+	if m := ibsimNodeLine().FindStringSubmatch(text); m != nil {
 		kind, ports := m[1], m[2]
 		id, description := m[3], m[4]
 		return s.readRecord(&ibsimNode{id: id, name: cmp.Or(description, id), isSwitch: kind == "Switch"}, ports)
 	}
 
-	m := ibsimPortLine.FindStringSubmatch(text)
+	m := ibsimPortLine().FindStringSubmatch(text)
 	if m != nil && len(s.records) > 0 {
 		n := s.records[len(s.records)-1]
 		if len(n.cables) < n.ports {
@@ -113,7 +112,7 @@ func (s *ibsimReader) readLine(text string) error {
 		}
 	}
 
-	if ibsimSettingLine.MatchString(text) {
+	if ibsimSettingLine().MatchString(text) {
 		return nil
 	}
 	return s.lines.Errorf("%.60q is no node of an ibsim file, nor one of its ports; "+

@@ -2,13 +2,12 @@ package routefile
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/textio"
 )
 
 // labels are names for the routers and hosts that are unique, and plain text
@@ -17,9 +16,7 @@ type labels struct {
 	routers, hosts []string
 }
 
-var plainName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[\pL\pN_](?:[\pL\pM\pN_ .:;/#()\[\]'+-]*[\pL\pM\pN_.)\]])?$`)
-})
+var plainName = textio.LazyRegexp(`^[\pL\pN_](?:[\pL\pM\pN_ .:;/#()\[\]'+-]*[\pL\pM\pN_.)\]])?$`)
 
 func labelsOf(f *fabric.Fabric) labels {
 	uses := nameUses{"local": 1, "any": 1} // words with a meaning of their own in next hops
