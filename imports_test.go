@@ -27,7 +27,7 @@ var layers = [][]string{
 	{"internal/files"},
 	{"verify/check"},
 	{"internal/encoding", "internal/meshgraph", "internal/transition", "internal/multimesh", "internal/routing/topology"},
-	{"route", "fabric", "mesh", "cdg", "internal/geometry", "internal/narrowed"},
+	{"route", "fabric", "mesh", "cdg", "internal/geometry", "internal/narrowed", "internal/routelist"},
 	{"internal"},
 }
 

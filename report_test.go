@@ -15,6 +15,7 @@ import (
 
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/internal/enum"
+	"github.com/boomgate/boomgate/internal/files/routefile"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/numbering"
 	"github.com/boomgate/boomgate/route"
@@ -90,7 +91,7 @@ func TestLargeReportStaysSmall(t *testing.T) {
 	}
 	table, _ := route.FromNumbering(ranks, nil)
 	var file strings.Builder
-	if err := route.WriteTable(&file, table); err != nil {
+	if err := routefile.WriteTable(&file, table); err != nil {
 		t.Fatal(err)
 	}
 	page := reportOn(t, testenv.File(t, "table.json", file.String()))

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/limits"
 )
 
 // Forwarding is a destination-based Routing: each router has one output port
@@ -17,8 +18,9 @@ type Forwarding struct {
 	// GroupLevel is the service level of multicast packets, unless they may have AnyGroupLevel.
 	GroupLevel    Level
 	AnyGroupLevel bool
-	// Foreign says what tables on one lane do with a packet that another routing has put on a higher one.
-	Foreign ForeignLane
+	// Tables on one lane put a packet back on lane 0 if another routing has put it on a higher one.
+	// With KeepsLane they leave it there. With EitherLane some entries do the one, and some the other.
+	KeepsLane, EitherLane bool
 	// Stated is what the files of the tables leave unsaid.
 	Stated Scope
 
@@ -29,18 +31,6 @@ type Forwarding struct {
 	omitted []bool    // by address; nil while none is
 	groups  [][]group // by router, in ascending address; nil while there are none
 }
-
-// ForeignLane is what becomes of a lane that tables do not use.
-type ForeignLane uint8
-
-const (
-	// ResetsLane puts the packet on lane 0.
-	ResetsLane ForeignLane = iota
-	// KeepsLane leaves it on its lane.
-	KeepsLane
-	// EitherLane stands for tables in which some entries do the one, and some the other.
-	EitherLane
-)
 
 // group is a router's multicast entry.
 type group struct {
@@ -221,15 +211,15 @@ func (t *Forwarding) Header(a fabric.Address, level Level) Header {
 	if owner != fabric.NoTerminal {
 		a -= t.fabric.Terminals()[owner].Address
 	}
-	return Header{Dest: owner, Tag: int32(a)*Levels + int32(level)}
+	return Header{Dest: owner, Tag: int32(a)*limits.Levels + int32(level)}
 }
 
 // Address is the address in h.
 func (t *Forwarding) Address(h Header) fabric.Address {
 	if h.Dest == fabric.NoTerminal {
-		return fabric.Address(h.Tag / Levels)
+		return fabric.Address(h.Tag / limits.Levels)
 	}
-	return t.fabric.Terminals()[h.Dest].Address + fabric.Address(h.Tag/Levels)
+	return t.fabric.Terminals()[h.Dest].Address + fabric.Address(h.Tag/limits.Levels)
 }
 
 // Groups is [Traits.Groups].
@@ -239,11 +229,11 @@ func (t *Forwarding) Groups(buf []Header, src fabric.TerminalID) []Header {
 	}
 	first, last := t.GroupLevel, t.GroupLevel
 	if t.AnyGroupLevel {
-		first, last = 0, Levels-1
+		first, last = 0, limits.Levels-1
 	}
 	for _, g := range t.groups[t.fabric.Terminals()[src].Router] {
 		for level := first; level <= last; level++ {
-			buf = append(buf, Header{Dest: fabric.NoTerminal, Tag: int32(g.address)*Levels + int32(level)})
+			buf = append(buf, Header{Dest: fabric.NoTerminal, Tag: int32(g.address)*limits.Levels + int32(level)})
 		}
 	}
 	return buf
@@ -279,7 +269,7 @@ func (t *Forwarding) leave(buf []Hop, at fabric.RouterID, from Hop, out fabric.P
 
 	switch {
 	case t.LaneMap != nil:
-		lane, passes := t.LaneMap.Lane(at, from.InPort(f), out, Level(h.Tag%Levels))
+		lane, passes := t.LaneMap.Lane(at, from.InPort(f), out, Level(h.Tag%limits.Levels))
 		if !passes {
 			return buf
 		}
@@ -288,8 +278,8 @@ func (t *Forwarding) leave(buf []Hop, at fabric.RouterID, from Hop, out fabric.P
 		}
 	case toRouter && t.lanes != nil:
 		hop.Lane = t.Lane(at, t.Address(h))
-	case toRouter && from.Lane > 0 && t.Foreign != ResetsLane:
-		if t.Foreign == EitherLane {
+	case toRouter && from.Lane > 0 && (t.KeepsLane || t.EitherLane):
+		if t.EitherLane {
 			buf = append(buf, hop)
 		}
 		hop.Lane = from.Lane

@@ -12,7 +12,7 @@ func (t *Forwarding) scope() Scope {
 	aside := t.countAside()
 	own := Scope{Covers: t.covers(aside)}
 	if aside.hosts > 0 && !t.Internal {
-		own.Only = OnlyHostsLeftIn
+		own.SetHostsAside()
 		own.Covers += "; " + words.Count(aside.hosts, "host") + " left out"
 	}
 	if t.omitted != nil {

@@ -2,11 +2,8 @@ package route
 
 import "github.com/boomgate/boomgate/fabric"
 
-// Level is a service level: chosen by the sender, and unchanged on the way.
+// Level is one of the 16 service levels: chosen by the sender, and unchanged on the way.
 type Level uint8
-
-// Levels is how many service levels there are.
-const Levels = 16
 
 // LaneMap spreads the traffic of a Forwarding over lanes.
 type LaneMap interface {

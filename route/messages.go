@@ -38,6 +38,3 @@ func (m *Messages) Kind(h Header) int {
 	}
 	return m.KindOf(h)
 }
-
-// AreChains reports whether there are messages, and evidence has to name each that is caused.
-func (m *Messages) AreChains() bool { return m != nil && !m.OnlyReplies }

@@ -1,10 +1,8 @@
 package route
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -12,8 +10,17 @@ import (
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
-// ReadPlan reads the "ofc" key of a table file or a routes file.
-func ReadPlan(at textio.Value) (*Plan, error) {
+// ReadPlan reads the JSON value of the "ofc" key of a file. Errors give the file's name,
+// and count from the line on which the value starts.
+func ReadPlan(name string, line int, value []byte) (*Plan, error) {
+	at, err := textio.Excerpt(name, line, "ofc", value)
+	if err != nil {
+		return nil, err
+	}
+	return readPlan(at)
+}
+
+func readPlan(at textio.Value) (*Plan, error) {
 	object, err := at.Object()
 	if err != nil {
 		return nil, err
@@ -94,26 +101,4 @@ func readTuples(object *textio.Object, key string, parts []string, add func([4]u
 		add(tuple)
 		return nil
 	})
-}
-
-// WritePlan writes the "ofc" key, after other keys.
-func WritePlan(out *bufio.Writer, p *Plan) {
-	fmt.Fprintf(out, ",\n \"ofc\": {\"packet\": %d, \"buffer\": %d, \"flow_control\": %q,\n",
-		p.Packet, p.Buffer, p.FlowControl)
-	if l := p.Lease; p.Leased() {
-		fmt.Fprintf(out, " \"lease\": {\"cap\": %d, \"window\": %d, \"idle\": %d},\n", l.Cap, l.Window, l.Idle)
-	}
-	if len(p.Buffers) > 0 {
-		out.WriteString(` "buffers": `)
-		writeRows(out, len(p.Buffers), func(line []byte, i int) []byte {
-			return fmt.Appendf(line, "%d,%d,%d", p.Buffers[i].From, p.Buffers[i].To, p.Buffers[i].Flits)
-		})
-		out.WriteString(",\n")
-	}
-	out.WriteString(` "cri": `)
-	writeRows(out, len(p.Reservations), func(line []byte, i int) []byte {
-		r := p.Reservations[i]
-		return fmt.Appendf(line, "%d,%d,%d,%d", r.Src, r.Via, r.Dst, r.Credits)
-	})
-	out.WriteByte('}')
 }

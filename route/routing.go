@@ -14,12 +14,12 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 )
 
-// Header is everything that routers read from a packet. It is fixed at the source.
+// Header is everything that routers read from a packet. It is fixed at the source. Certificates hold it as JSON.
 type Header struct {
-	Dest fabric.TerminalID
+	Dest fabric.TerminalID `json:"dest"`
 	// Tag means something to the Routing that issued it, such as a service
 	// level, one of the destination's addresses, or the number of a path.
-	Tag int32
+	Tag int32 `json:"tag,omitempty"`
 }
 
 // Hop is a lane of a channel, or the link between a router and a terminal.

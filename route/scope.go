@@ -44,11 +44,14 @@ func (c Caveat) String() string {
 	return c.Assumed + ", as " + c.Missing
 }
 
-// OnlyHostsLeftIn is the Scope.Only of a network in which some hosts are set aside, though they have routes.
-const OnlyHostsLeftIn = "the hosts that are not left out"
+// onlyHostsLeftIn is the Scope.Only of a network in which some hosts are set aside, though they have routes.
+const onlyHostsLeftIn = "the hosts that are not left out"
+
+// SetHostsAside notes that some hosts take no part in the traffic, unless Only says something narrower.
+func (s *Scope) SetHostsAside() { s.Only = cmp.Or(s.Only, onlyHostsLeftIn) }
 
 // OmitsPairs reports whether some hosts that take part in the traffic do not send to each other.
-func (s Scope) OmitsPairs() bool { return s.Only != "" && s.Only != OnlyHostsLeftIn }
+func (s Scope) OmitsPairs() bool { return s.Only != "" && s.Only != onlyHostsLeftIn }
 
 // Assume adds a caveat that is no gap.
 func (s *Scope) Assume(format string, args ...any) {
@@ -97,7 +100,7 @@ func union[T comparable](a, b []T) []T {
 func (s Scope) OfNetwork() Scope {
 	all := slices.Concat(s.Caveats, s.IfRerouted)
 	left := Scope{Caveats: slices.DeleteFunc(all, func(c Caveat) bool { return c.OfRoutes })}
-	if s.Only == OnlyHostsLeftIn {
+	if s.Only == onlyHostsLeftIn {
 		left.Only = s.Only
 	}
 	return left

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/files/routefile"
+	"github.com/boomgate/boomgate/internal/routelist"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
 )
@@ -69,13 +71,13 @@ func text(t *testing.T, write func(io.Writer, *route.Table) error, table *route.
 func TestFilesKeepTheTable(t *testing.T) {
 	for seed, n := range []int{3, 6, 70, 67} {
 		table := randomTable(t, n, uint64(seed))
-		list := text(t, route.WriteList, table)
+		list := text(t, writeList, table)
 		fromFile, err1 := route.ReadTable("t", strings.NewReader(text(t, writeTable, table)))
 		fromList, err2 := route.ReadList("l", strings.NewReader(list))
 		if err1 != nil || err2 != nil {
 			t.Fatal(err1, err2)
 		}
-		if !reflect.DeepEqual(fromFile, table) || text(t, route.WriteList, fromList) != list || !reflect.DeepEqual(fromList.Spec(), table.Spec()) {
+		if !reflect.DeepEqual(fromFile, table) || text(t, writeList, fromList) != list || !reflect.DeepEqual(fromList.Spec(), table.Spec()) {
 			t.Errorf("%d routers: the table changed on the way", n)
 		}
 	}
@@ -102,7 +104,7 @@ func TestPlanIsKept(t *testing.T) {
 
 func TestOnlyTheOrderOfRanksMatters(t *testing.T) {
 	table, err := route.ReadTable("t", strings.NewReader(tableStart+`"rank": [[null, -7, -1], [9000000000, null, 2.0], [8000000000, 3, null]], "by": "us"}`))
-	if err != nil || text(t, route.WriteList, table) != smallList {
+	if err != nil || text(t, writeList, table) != smallList {
 		t.Errorf("%v", err)
 	}
 }
@@ -166,7 +168,7 @@ func FuzzReadTable(f *testing.F) {
 }
 
 func FuzzReadList(f *testing.F) {
-	fuzzReader(f, route.ReadList, route.WriteList, smallList, "dst;src;via;link\n0;1;;down\n1;0;\"\";up\n")
+	fuzzReader(f, route.ReadList, writeList, smallList, "dst;src;via;link\n0;1;;down\n1;0;\"\";up\n")
 }
 
 func ExampleReadTable() {
@@ -184,4 +186,19 @@ func TestAListCutBeforeItsLastLinkIsRefused(t *testing.T) {
 	}
 }
 
-func writeTable(w io.Writer, t *route.Table) error { return route.WriteTable(w, t) }
+func writeList(w io.Writer, t *route.Table) error { return routelist.Write(w, t) }
+
+func writeTable(w io.Writer, t *route.Table) error { return routefile.WriteTable(w, t) }
+
+func TestAPlanFromAnotherFileNamesItsLineThere(t *testing.T) {
+	for value, want := range map[string]string{
+		"{\"packet\": 2,\n\"buffer\": true}": `f:8: "buffer" cannot hold`,
+		"[]":                                 `f:7: "ofc" must be an object`,
+		"":                                   `f:7: "ofc" is not valid JSON`,
+	} {
+		_, err := route.ReadPlan("f", 7, []byte(value))
+		if err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("want %s, got %v", want, err)
+		}
+	}
+}

@@ -1,7 +1,6 @@
 package route
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"math"
@@ -9,16 +8,15 @@ import (
 	"strconv"
 	"strings"
 
-	json "github.com/go-json-experiment/json/v1"
-
 	"github.com/boomgate/boomgate/internal/limits"
+	"github.com/boomgate/boomgate/internal/routelist"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/mesh"
 )
 
 const (
 	tableFormat = "boomgate-table"
-	// tableVersion adds leases. A table without them is written as version 1.
+	// tableVersion is the newest, which adds leases.
 	tableVersion = 2
 )
 
@@ -39,6 +37,20 @@ func noteOtherKeys(r io.Reader, keys []string) {
 			OfRoutes: true,
 		})
 	}
+}
+
+// ReadList reads a route list, calling it name in errors.
+func ReadList(name string, r io.Reader) (*Table, error) {
+	list, err := routelist.Read(name, r)
+	if err != nil {
+		return nil, err
+	}
+	table, err := FromDetours(list.Routers, list.Failed, list.Linked, list.Via)
+	if err != nil {
+		// FromDetours stops at the first fault, so the row last asked for is to blame.
+		return nil, list.Blame(err)
+	}
+	return table, nil
 }
 
 // ReadTable reads a table file, calling it name in errors.
@@ -81,7 +93,7 @@ func ReadTable(name string, r io.Reader) (*Table, error) {
 	if !ok {
 		return table, nil
 	}
-	plan, err := ReadPlan(at)
+	plan, err := readPlan(at)
 	if err != nil {
 		return nil, err
 	}
@@ -151,58 +163,4 @@ func narrowRanks(stated []int64) []int32 {
 		}
 	}
 	return ranks
-}
-
-// WriteTable writes a table file, with the lines of a note for people. It does not verify t.
-func WriteTable(w io.Writer, t *Table, note ...string) error {
-	if t.numbering == nil {
-		return fmt.Errorf("a %s file holds a numbering, and this table only lists its detours", tableFormat)
-	}
-	out, version := bufio.NewWriter(w), 1
-	if t.plan.Leased() {
-		version = tableVersion
-	}
-	fmt.Fprintf(out, "{\"format\": %q, \"version\": %d, \"routers\": %d,\n", tableFormat, version, t.routers)
-	if failed := t.Spec().FailedRouters; failed != nil {
-		fmt.Fprintf(out, " \"failed_routers\": %s,\n", strings.ReplaceAll(fmt.Sprint(failed), " ", ", "))
-	}
-	if len(note) > 0 {
-		text, _ := json.MarshalIndent(note, " ", " ")
-		fmt.Fprintf(out, " \"note\": %s,\n", text)
-	}
-	out.WriteString(` "rank": `)
-	writeRows(out, t.routers, func(line []byte, a int) []byte {
-		for b := range t.routers {
-			if b > 0 {
-				line = append(line, ", "...)
-			}
-			if rank := t.numbering.Rank(a, b); rank == mesh.Absent {
-				line = append(line, "null"...)
-			} else {
-				line = strconv.AppendInt(line, int64(rank), 10)
-			}
-		}
-		return line
-	})
-	if t.plan != nil {
-		WritePlan(out, t.plan)
-	}
-	out.WriteString("}\n")
-	return out.Flush()
-}
-
-// writeRows writes a JSON list of lists, one on each line.
-func writeRows(out *bufio.Writer, count int, row func(line []byte, i int) []byte) {
-	out.WriteByte('[')
-	var line []byte
-	for i := range count {
-		if i > 0 {
-			out.WriteByte(',')
-		}
-		line = append(line[:0], "\n  ["...)
-		line = row(line, i)
-		line = append(line, ']')
-		out.Write(line)
-	}
-	out.WriteByte(']')
 }

@@ -81,16 +81,6 @@ func transpose(block *[64]uint64) {
 	}
 }
 
-// members appends the set bits of mask.
-func members(buf []int, mask []uint64) []int {
-	for w, word := range mask {
-		for ; word != 0; word &= word - 1 {
-			buf = append(buf, 64*w+bits.TrailingZeros64(word))
-		}
-	}
-	return buf
-}
-
 // FromViaMasks is FromDetours for detours that are already bits: fill gets
 // zeroed masks, and sets them as ViaMasks would for src.
 func FromViaMasks(

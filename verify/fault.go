@@ -25,6 +25,8 @@ type Entry struct {
 	// PortName, and the Prefix of the route, are set in Ethernet.
 	PortName string `json:"port_name,omitempty"`
 	Prefix   string `json:"prefix,omitempty"`
+	// Tables says, in a Mixed verdict, which a packet must meet there: "old" or "new".
+	Tables string `json:"tables,omitempty"`
 }
 
 // entryOf names the entry of router at for the terminal dest.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -34,7 +35,7 @@ type tree struct {
 	// For each, cameFrom has the slot before it, or the source with its bits flipped. The bulkBuilder leaves it out.
 	cameFrom []int32
 
-	startsByLevel [route.Levels][]start // scratch
+	startsByLevel [limits.Levels][]start // scratch
 }
 
 // start stands for count sources whose packets take the same first hop.

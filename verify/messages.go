@@ -29,7 +29,7 @@ func (s sender) packet(h route.Header, path []route.Buffer) check.Packet {
 	p := *s.cause
 	p.Path = slices.Concat(p.Path, path)
 	if !s.replies {
-		p.Then = append(slices.Clip(p.Then), check.Caused(h))
+		p.Then = append(slices.Clip(p.Then), h)
 	}
 	return p
 }

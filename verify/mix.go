@@ -15,17 +15,11 @@ import (
 type Mixed struct {
 	*Result
 	// Entries are those on the ways of the Cycle's packets in which the two differ.
-	Entries []MixedEntry
+	Entries []Entry
 	// Unreached lists the addresses that some packet may fail to reach.
 	Unreached []fabric.Address
-	// Order is the proof, for a check.Stage.
+	// Order is the proof, for check.Step.
 	Order []route.Buffer
-}
-
-// MixedEntry is an entry, and the tables that a packet must meet there: "old" or "new".
-type MixedEntry struct {
-	Entry
-	Tables string `json:"tables"`
 }
 
 // Mix decides whether packets can block each other while the next routing replaces the old, in any order.
@@ -132,16 +126,17 @@ func (m *Mixed) addEntry(mix transition.Mix, h route.Header, hop route.Hop, tabl
 	at, port := originOf(f, hop)
 	entry := entryOf(f, at, h.Dest)
 	entry.Port = &port
+	entry.Tables = tables
 	if f.HasLIDs() {
 		entry.LID = mix.Address(h)
 	}
 
-	listed := slices.ContainsFunc(m.Entries, func(e MixedEntry) bool {
+	listed := slices.ContainsFunc(m.Entries, func(e Entry) bool {
 		sameRouter := e.Router == entry.Router && e.GUID == entry.GUID
 		sameDestination := e.Destination == entry.Destination && e.LID == entry.LID
 		return sameRouter && sameDestination && *e.Port == port
 	})
 	if !listed {
-		m.Entries = append(m.Entries, MixedEntry{Entry: entry, Tables: tables})
+		m.Entries = append(m.Entries, entry)
 	}
 }

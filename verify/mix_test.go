@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/audit/changeplan"
 	"github.com/boomgate/boomgate/internal/transition"
 	"github.com/boomgate/boomgate/route"
-	"github.com/boomgate/boomgate/verify/check"
 )
 
 // unreachedIn lists the addresses for which either routing may drop or misdeliver a packet that the two bring to it.
@@ -69,7 +69,7 @@ func TestRandomMixesAgreeWithTheDefinitions(t *testing.T) {
 // wantConfirmedStep offers the order as a change of one stage. The checker may object only to what the new routes lose.
 func wantConfirmedStep(t *testing.T, seed uint64, m *Mixed, mix transition.Mix) {
 	t.Helper()
-	change := check.Change{Paused: len(m.Unreached), Stages: []check.Stage{{Order: m.Order}}}
+	change := changeplan.Evidence{Paused: len(m.Unreached), Stages: []changeplan.Stage{{Order: m.Order}}}
 	err := change.Holds(t.Context(), mix.Before, func(int) (*route.Design, error) { return mix.After, nil })
 	if m.Verdict != DeadlockFree || err != nil && !strings.Contains(err.Error(), "the last stage does not deliver") {
 		t.Fatalf("seed %d: there is an order, but %s: %s; the checker says %v", seed, m.Verdict, m.Reason, err)

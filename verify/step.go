@@ -110,8 +110,7 @@ type chainLink struct {
 // through a queue wherever one message causes the next.
 func lastMessage(packet check.Packet, buffers route.Buffers) chainLink {
 	link := chainLink{source: packet.Source, header: headerOf(packet), path: packet.Path}
-	for _, caused := range packet.Then {
-		header := route.Header(caused)
+	for _, header := range packet.Then {
 		queue := slices.IndexFunc(link.path, buffers.IsQueue)
 		if queue == len(link.path)-1 {
 			link.mustSend = &header

@@ -103,7 +103,7 @@ func (p *printer) changeVerdict(r *change.Result) {
 	if len(r.Mix) > 0 {
 		p.heading("The entries that these packets meet:")
 		for _, e := range first(r.Mix, stepsShown) {
-			p.line("  %s: %s", e.Tables, entryText(e.Entry))
+			p.line("  %s: %s", e.Tables, entryText(e))
 		}
 		p.more(len(r.Mix), stepsShown)
 	}

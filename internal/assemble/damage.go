@@ -1,7 +1,6 @@
 package assemble
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -116,7 +115,7 @@ func (a *assembly) withoutHostsLeftOut() (*fabric.Fabric, error) {
 	slices.Sort(hosts)
 	hosts = slices.Compact(hosts)
 
-	a.scope.Only = cmp.Or(a.scope.Only, route.OnlyHostsLeftIn)
+	a.scope.SetHostsAside()
 	a.scope.Assume("the hosts that match %s (%d) send and receive nothing", strings.Join(a.opt.LeaveOut, ", "), len(hosts))
 	return whole.Aside(hosts)
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/internal/assemble"
+	"github.com/boomgate/boomgate/internal/audit/changeplan"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/textio"
@@ -24,12 +25,12 @@ const StagePrefix = "stage-"
 
 // changePlan is the evidence of a change, and the folder that holds it and its stages.
 type changePlan struct {
-	*check.Change
+	*changeplan.Evidence
 	folder string
 }
 
 func (a *audit) change(ctx context.Context) error {
-	evidence, err := textio.Parse(a.source, check.ReadChange)
+	evidence, err := textio.Parse(a.source, changeplan.Read)
 	if err != nil {
 		return err
 	}
@@ -40,7 +41,7 @@ func (a *audit) change(ctx context.Context) error {
 	a.found.Files = design.Files
 	a.found.PassedOver = design.PassedOver
 
-	plan := changePlan{Change: evidence, folder: filepath.Dir(a.source.Name)}
+	plan := changePlan{Evidence: evidence, folder: filepath.Dir(a.source.Name)}
 	scope, err := plan.replayWithAnyGroups(ctx, design)
 	if err != nil {
 		return err
@@ -61,11 +62,11 @@ func (a *audit) change(ctx context.Context) error {
 
 // ChangePlan confirms the evidence of a change, and the stages beside it, for a design that has been read.
 func ChangePlan(ctx context.Context, evidence string, design *assemble.Design) error {
-	change, err := textio.ParseFile(evidence, check.ReadChange)
+	change, err := textio.ParseFile(evidence, changeplan.Read)
 	if err != nil {
 		return err
 	}
-	_, err = changePlan{Change: change, folder: filepath.Dir(evidence)}.replay(ctx, design)
+	_, err = changePlan{Evidence: change, folder: filepath.Dir(evidence)}.replay(ctx, design)
 	return err
 }
 

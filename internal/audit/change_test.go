@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/internal/audit"
+	"github.com/boomgate/boomgate/internal/audit/changeplan"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/testenv"
@@ -20,7 +21,7 @@ import (
 
 // plan is a folder of stages, and the evidence about them.
 type plan struct {
-	check.Change
+	changeplan.Evidence
 	folder string
 }
 
@@ -41,7 +42,7 @@ func planFor(t *testing.T, paths []string, ending string, stages ...string) *pla
 		if order == nil {
 			order = orderOf(t, stage.Routes, stage.Routes)
 		}
-		p.Stages = append(p.Stages, check.Stage{File: name, Order: order})
+		p.Stages = append(p.Stages, changeplan.Stage{File: name, Order: order})
 		before = stage.Routes
 	}
 	return p
@@ -149,7 +150,7 @@ func TestAScriptIsNoStage(t *testing.T) {
 func TestAPlanWithoutStagesShowsNothing(t *testing.T) {
 	paths := triangle(t, testenv.Direct)
 	p := planFor(t, paths, "csv")
-	p.Stages = []check.Stage{}
+	p.Stages = []changeplan.Stage{}
 	wantPlanRejected(t, p, paths, "there are no stages")
 }
 

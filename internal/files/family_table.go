@@ -12,6 +12,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files/routefile"
 	"github.com/boomgate/boomgate/internal/multimesh"
+	"github.com/boomgate/boomgate/internal/routelist"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
@@ -36,7 +37,7 @@ func isTableFile(in input) bool {
 		// With its keys sorted, a table may name its format only after the head.
 		return in.named
 	case "":
-		return route.IsList(in.Head)
+		return routelist.HasHeader(in.Head)
 	}
 	return false
 }
@@ -86,7 +87,7 @@ func isTableAlone(routes *route.Design) bool {
 func draftTable(out *Output, _ WriteOptions) (*draft, error) {
 	table := route.TableOf(out.Routes)
 	return &draft{
-		write:   func(w io.Writer) error { return route.WriteTable(w, table, out.Conditions.asNote()...) },
+		write:   func(w io.Writer) error { return routefile.WriteTable(w, table, out.Conditions.asNote()...) },
 		confirm: confirmTable(route.ReadTable, table, table.Plan()),
 	}, nil
 }
@@ -94,7 +95,7 @@ func draftTable(out *Output, _ WriteOptions) (*draft, error) {
 func draftList(out *Output, _ WriteOptions) (*draft, error) {
 	table := route.TableOf(out.Routes)
 	return &draft{
-		write:   out.Conditions.around(cellComments, func(w io.Writer) error { return route.WriteList(w, table) }),
+		write:   out.Conditions.around(cellComments, func(w io.Writer) error { return routelist.Write(w, table) }),
 		confirm: confirmTable(route.ReadList, table, nil),
 	}, nil
 }

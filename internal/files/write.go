@@ -160,7 +160,7 @@ func AsStage(routes *route.Design, lanes int) (*route.Design, error) {
 // decidesEveryPacket reports whether the usual file of the routes has such rows already.
 func decidesEveryPacket(routes *route.Design, lanes int) bool {
 	if tables := route.ForwardingOf(routes); tables != nil {
-		return lanes == 1 || tables.Foreign == route.ResetsLane
+		return lanes == 1 || !tables.KeepsLane && !tables.EitherLane
 	}
 	return lanes == 1 && isTableAlone(routes)
 }

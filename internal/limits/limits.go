@@ -22,6 +22,9 @@ const (
 	MeshRouters      = 2048
 )
 
+// Levels is how many service levels there are.
+const Levels = 16
+
 // The most that one OFC plan may have of each.
 const (
 	Reservations = 1 << 24

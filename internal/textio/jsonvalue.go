@@ -3,6 +3,7 @@ package textio
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -15,7 +16,8 @@ import (
 // error can name its line.
 type Value struct {
 	file       string
-	text       []byte // the whole file
+	text       []byte // the whole file, or an excerpt
+	linesAbove int    // those of the file that stand before an excerpt
 	what       string // what errors call it
 	start, end int
 }
@@ -26,14 +28,29 @@ var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.Al
 // Raw is the value's text.
 func (v Value) Raw() []byte { return v.text[v.start:v.end] }
 
+// Excerpt is the value of a key, given the text that Raw and the place that Place gave for it.
+func Excerpt(file string, line int, key string, raw []byte) (Value, error) {
+	v := Value{file: file, text: raw, linesAbove: line - 1, what: fmt.Sprintf("%.40q", key), end: len(raw)}
+	if !jsontext.Value(raw).IsValid(lenient...) {
+		return v, v.Errorf("%s is not valid JSON", v.what)
+	}
+	return v.trimmed(), nil
+}
+
+// Place is the file of v, and the line on which it starts.
+func (v Value) Place() (file string, line int) { return v.file, v.lineAt(v.start) }
+
+func (v Value) lineAt(offset int) int {
+	return v.linesAbove + 1 + bytes.Count(v.text[:offset], []byte("\n"))
+}
+
 // Errorf blames the line on which v starts.
 func (v Value) Errorf(format string, args ...any) error { return v.errorAt(0, format, args...) }
 
 // errorAt blames the line of the byte at an offset in v, or of its last byte.
 func (v Value) errorAt(offset int64, format string, args ...any) error {
 	at := min(v.start+int(offset), v.end-1)
-	before := v.text[:max(at, 0)]
-	return Errorf(v.file, 1+bytes.Count(before, []byte("\n")), format, args...)
+	return Errorf(v.file, v.lineAt(max(at, 0)), format, args...)
 }
 
 // Decode is Unmarshal by the rules of encoding/json, with errors for people.

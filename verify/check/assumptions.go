@@ -83,7 +83,7 @@ func (c *Certificate) Within(scope route.Scope) error {
 	for _, gap := range scope.Caveats {
 		applies := needsGroups || !gap.OfGroups
 		if applies && overturns(gap, verdict) {
-			return rejectForGap(gap)
+			return fmt.Errorf("%w for these files alone: %s", ErrRejected, gap.Missing)
 		}
 	}
 	return nil
@@ -104,8 +104,4 @@ func overturns(gap route.Caveat, verdict string) bool {
 		return gap.Loop
 	}
 	return false
-}
-
-func rejectForGap(gap route.Caveat) error {
-	return fmt.Errorf("%w for these files alone: %s", ErrRejected, gap.Missing)
 }

@@ -53,15 +53,9 @@ type Packet struct {
 	Tag    int32             `json:"tag,omitempty"`
 	Path   []route.Buffer    `json:"path"`
 	// Then is what each receive queue on the path sends on, under chains of route.Messages.
-	Then []Caused `json:"then,omitempty"`
+	Then []route.Header `json:"then,omitempty"`
 	// Holds is how many buffers a worm fills, if more than one.
 	Holds int `json:"holds,omitempty"`
-}
-
-// Caused is the header of a packet that another has caused.
-type Caused struct {
-	Dest fabric.TerminalID `json:"dest"`
-	Tag  int32             `json:"tag,omitempty"`
 }
 
 // version is the oldest version of the file format that can hold c.

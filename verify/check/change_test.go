@@ -4,12 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"reflect"
 	"strings"
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/proofs"
+	"github.com/boomgate/boomgate/internal/audit/changeplan"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 	"github.com/boomgate/boomgate/verify/check"
@@ -33,10 +32,10 @@ func checkChanges(t *testing.T, offers []changeOffer) {
 	t.Helper()
 	for _, o := range offers {
 		t.Run(o.name, func(t *testing.T) {
-			first, change := o.first.build(t), &check.Change{Paused: o.paused}
+			first, change := o.first.build(t), &changeplan.Evidence{Paused: o.paused}
 			for i, stage := range o.stages {
 				order := buffersOf(t, first, stage.order)
-				change.Stages = append(change.Stages, check.Stage{File: fmt.Sprint("stage-", i+1), Order: order})
+				change.Stages = append(change.Stages, changeplan.Stage{File: fmt.Sprint("stage-", i+1), Order: order})
 			}
 			load := func(i int) (*route.Design, error) { return route.DesignOf(o.stages[i].routes.build(t)), nil }
 			wantOutcome(t, change.Holds(t.Context(), route.DesignOf(first), load), numbered(t, first, o.rejected))
@@ -266,7 +265,7 @@ func TestAChangeIsJudgedForOneNetworkAndItsTraffic(t *testing.T) {
 
 func TestAStageThatCannotBeLoadedIsAnError(t *testing.T) {
 	unreadable := errors.New("unreadable")
-	change := &check.Change{Stages: []check.Stage{{File: "stage-1"}}}
+	change := &changeplan.Evidence{Stages: []changeplan.Stage{{File: "stage-1"}}}
 	load := func(int) (*route.Design, error) { return nil, unreadable }
 	err := change.Holds(t.Context(), route.DesignOf(direct.build(t)), load)
 	if !errors.Is(err, unreadable) || errors.Is(err, check.ErrRejected) {
@@ -274,34 +273,13 @@ func TestAStageThatCannotBeLoadedIsAnError(t *testing.T) {
 	}
 }
 
-func written(t testing.TB, change *check.Change) string {
+func written(t testing.TB, change *changeplan.Evidence) string {
 	t.Helper()
 	var file bytes.Buffer
 	if err := change.Write(&file); err != nil {
 		t.Fatal(err)
 	}
 	return file.String()
-}
-
-func TestAChangeIsReadAsItWasWritten(t *testing.T) {
-	stage := check.Stage{File: "stage-1", Order: []route.Buffer{1, 0}}
-	want := &check.Change{Reading: []byte("{}"), Paused: 2, Stages: []check.Stage{stage}}
-	file := written(t, want)
-	if got, err := check.ReadChange("f", strings.NewReader(file)); err != nil || !reflect.DeepEqual(got, want) {
-		t.Errorf("got %+v, %v from %s", got, err, file)
-	}
-	for _, c := range []struct{ old, new, want string }{
-		{old: `"paused":2,`, want: "paused"},
-		{old: `"reading":{},`, want: "reading"},
-		{old: `[1,0]`, new: `"ba ab"`, want: "order"},
-		{old: `"version":1`, new: `"version":2`, want: "version 2 is newer"},
-		{old: proofs.ChangeFormat, new: proofs.CertificateFormat, want: proofs.ChangeFormat},
-	} {
-		_, err := check.ReadChange("f", strings.NewReader(strings.Replace(file, c.old, c.new, 1)))
-		if err == nil || errors.Is(err, check.ErrRejected) || !strings.Contains(err.Error(), c.want) {
-			t.Errorf("with %q for %q: got %v, want an error that names %s", c.new, c.old, err, c.want)
-		}
-	}
 }
 
 // FuzzChange lets a file pick its stages by name. The verifier must agree with every change that holds.
@@ -315,13 +293,13 @@ func FuzzChange(f *testing.F) {
 	order := buffersOf(f, routings[""], "ab bc ca ...")
 	for first := range names {
 		for _, name := range names {
-			stages := []check.Stage{{File: name, Order: order}, {File: string(direct), Order: order}}
-			f.Add(uint8(first), written(f, &check.Change{Reading: []byte("{}"), Stages: stages}))
-			f.Add(uint8(first), written(f, &check.Change{Reading: []byte("{}"), Stages: stages[:1], Paused: 1}))
+			stages := []changeplan.Stage{{File: name, Order: order}, {File: string(direct), Order: order}}
+			f.Add(uint8(first), written(f, &changeplan.Evidence{Reading: []byte("{}"), Stages: stages}))
+			f.Add(uint8(first), written(f, &changeplan.Evidence{Reading: []byte("{}"), Stages: stages[:1], Paused: 1}))
 		}
 	}
 	f.Fuzz(func(t *testing.T, first uint8, file string) {
-		change, err := check.ReadChange("f", strings.NewReader(file))
+		change, err := changeplan.Read("f", strings.NewReader(file))
 		if err != nil {
 			return
 		}

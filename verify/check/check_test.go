@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/audit/changeplan"
 	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
@@ -61,7 +62,7 @@ func TestAGapOverturnsTheVerdictsThatItCouldChange(t *testing.T) {
 }
 
 func TestOnlyAGapInAProofOverturnsAChange(t *testing.T) {
-	change := new(check.Change)
+	change := new(changeplan.Evidence)
 	ofLoops := route.Caveat{Missing: "the lanes are not known", Loop: true}
 	wantOutcome(t, change.Within(route.Scope{Caveats: []route.Caveat{ofLoops}}), "")
 
@@ -125,7 +126,7 @@ func TestAnInterruptedCheckConfirmsNothing(t *testing.T) {
 	}
 	weighted := &check.Floor{Weights: []int64{1, 1}}
 	before, after := twoDetours.build(t), direct.build(t)
-	change := &check.Change{Stages: []check.Stage{{Order: buffersOf(t, before, "ab bc ca ...")}}}
+	change := &changeplan.Evidence{Stages: []changeplan.Stage{{Order: buffersOf(t, before, "ab bc ca ...")}}}
 	for name, confirm := range map[string]func(context.Context) error{
 		"order":      certificate(offer{design: relayed, method: check.Order, order: "ab B bc C cb ba A"}, nil),
 		"exhaustion": certificate(offer{design: escapable, method: proofs.Exhaustion}, nil),

@@ -29,8 +29,8 @@ func (w *walker) follow(packet Packet) (position, error) {
 		// From a receive queue, the path goes on as that of a packet which this one causes.
 		if reply, isRequest := w.unnamedReply(p); isRequest {
 			p = reply
-		} else if len(then) > 0 && w.canCause(p, route.Header(then[0])) {
-			p = p.causing(route.Header(then[0]))
+		} else if len(then) > 0 && w.canCause(p, then[0]) {
+			p = p.causing(then[0])
 			then = then[1:]
 		}
 	}

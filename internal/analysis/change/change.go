@@ -12,12 +12,12 @@ import (
 	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/boomgate/boomgate/internal/assemble"
+	"github.com/boomgate/boomgate/internal/audit/changeplan"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/transition"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
-	"github.com/boomgate/boomgate/verify/check"
 )
 
 // MostEffort bounds Options.Effort.
@@ -61,8 +61,8 @@ type Result struct {
 	// Changed counts the entries that differ, if both are forwarding tables.
 	Changed int `json:"changed"`
 	// Cycle is that of a deadlock, and Mix lists the old and the new entries that make it.
-	Cycle []verify.Step       `json:"cycle"`
-	Mix   []verify.MixedEntry `json:"mix,omitempty"`
+	Cycle []verify.Step  `json:"cycle"`
+	Mix   []verify.Entry `json:"mix,omitempty"`
 
 	// Stages counts the tables to load. It is 0 if there is no proved plan.
 	Stages int `json:"stages"`
@@ -83,7 +83,7 @@ type Result struct {
 	lanes    int              // of both routings
 	onSubnet bool             // the stages are for an InfiniBand subnet manager
 	routings []*route.Design  // by stage
-	evidence check.Change
+	evidence changeplan.Evidence
 }
 
 // Stage is one set of tables to load.
@@ -171,7 +171,7 @@ func newResult(old, wanted *assemble.Design) (*Result, error) {
 		PassedOver: slices.Compact(passedOver),
 		design:     old,
 		onSubnet:   old.OperationalLanes > 0,
-		evidence:   check.Change{Reading: reading},
+		evidence:   changeplan.Evidence{Reading: reading},
 	}, nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/internal/assemble"
+	"github.com/boomgate/boomgate/internal/audit/changeplan"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/transition"
 
@@ -132,18 +133,18 @@ func TestForgedPlansAreRejected(t *testing.T) {
 	r := judged(t, pair[0], pair[1], Options{})
 	holed := pair[1].On(pair[1].Fabric())
 	holed.SetPort(3, 1, fabric.NoPort)
-	for name, forge := range map[string]func(c *check.Change, stages []*route.Design){
-		"all at once": func(c *check.Change, stages []*route.Design) {
+	for name, forge := range map[string]func(c *changeplan.Evidence, stages []*route.Design){
+		"all at once": func(c *changeplan.Evidence, stages []*route.Design) {
 			c.Stages, stages[0] = c.Stages[:1], route.DesignOf(pair[1])
 		},
-		"no stage":         func(c *check.Change, _ []*route.Design) { c.Stages = nil },
-		"a pause too many": func(c *check.Change, _ []*route.Design) { c.Paused++ },
-		"a reversed order": func(c *check.Change, _ []*route.Design) {
+		"no stage":         func(c *changeplan.Evidence, _ []*route.Design) { c.Stages = nil },
+		"a pause too many": func(c *changeplan.Evidence, _ []*route.Design) { c.Paused++ },
+		"a reversed order": func(c *changeplan.Evidence, _ []*route.Design) {
 			c.Stages[0].Order = slices.Clone(c.Stages[0].Order)
 			slices.Reverse(c.Stages[0].Order)
 		},
-		"a hidden pause": func(_ *check.Change, stages []*route.Design) { stages[len(stages)-1] = route.DesignOf(holed) },
-		"a pause for ever": func(c *check.Change, stages []*route.Design) {
+		"a hidden pause": func(_ *changeplan.Evidence, stages []*route.Design) { stages[len(stages)-1] = route.DesignOf(holed) },
+		"a pause for ever": func(c *changeplan.Evidence, stages []*route.Design) {
 			stages[len(stages)-1], c.Paused = route.DesignOf(holed), 1
 		},
 	} {

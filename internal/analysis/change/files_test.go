@@ -331,7 +331,7 @@ func TestACableThatTrafficCannotLeaveIsNotDrained(t *testing.T) {
 
 func TestTheHostsOfADrainedRouterAreLeftOutOfTheVerdict(t *testing.T) {
 	r := judgedFiles(t, []string{testenv.Triangle(t), hops(t, testenv.Direct)}, Options{Drain: []string{"a"}})
-	wantVerdict(t, r, verify.DeadlockFree, "for "+route.OnlyHostsLeftIn+" only")
+	wantVerdict(t, r, verify.DeadlockFree, "for the hosts that are not left out only")
 }
 
 func TestEachStageNamesWhatItFollows(t *testing.T) {

@@ -6,13 +6,13 @@ import (
 	"fmt"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/audit/changeplan"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/internal/transition"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
-	"github.com/boomgate/boomgate/verify/check"
 )
 
 // Limits on the work of finding stages and of proving them, in entries and turns looked at. Each is a few seconds.
@@ -97,7 +97,7 @@ func (r *Result) prove(ctx context.Context, first *route.Design, stages []*route
 		stage.File = r.stageName(i, len(stages))
 		plan = append(plan, stage)
 
-		r.evidence.Stages = append(r.evidence.Stages, check.Stage{File: stage.File, Order: step.proof.Order})
+		r.evidence.Stages = append(r.evidence.Stages, changeplan.Stage{File: stage.File, Order: step.proof.Order})
 		for _, a := range step.proof.Unreached {
 			paused[a] = true
 		}
@@ -169,7 +169,7 @@ func (s safeStep) describe(ctx context.Context) (Stage, error) {
 }
 
 // confirm has the checker replay the evidence.
-func confirm(ctx context.Context, evidence *check.Change, first *route.Design, stages []*route.Design) error {
+func confirm(ctx context.Context, evidence *changeplan.Evidence, first *route.Design, stages []*route.Design) error {
 	err := evidence.Holds(ctx, first, func(i int) (*route.Design, error) { return stages[i], nil })
 	if err == nil {
 		return nil

@@ -12,7 +12,6 @@ import (
 	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/boomgate/boomgate/internal/files/routefile"
-	"github.com/boomgate/boomgate/route"
 )
 
 const (
@@ -83,7 +82,7 @@ func (l *Lookup) description() []byte {
 	routefile.WriteFabric(out, l.Network)
 	routefile.WriteSenders(out, l.Table)
 	if l.plan != nil {
-		route.WritePlan(out, l.plan)
+		routefile.WritePlan(out, l.plan)
 	}
 	shape, _ := json.Marshal(l.shape)
 	checks, _ := json.Marshal(l.checks())

@@ -9,7 +9,6 @@ import (
 	"github.com/boomgate/boomgate/internal/files/routefile"
 	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/textio"
-	"github.com/boomgate/boomgate/route"
 )
 
 // ReadLookup puts together one image, or one for each router. A dump beside them takes the place of their words.
@@ -139,7 +138,7 @@ func readNetworkAndPlan(file *textio.Object) (*Lookup, error) {
 	if !hasPlan {
 		return l, nil
 	}
-	l.plan, err = route.ReadPlan(stated)
+	l.plan, err = routefile.ReadPlan(stated)
 	if err != nil {
 		return nil, err
 	}

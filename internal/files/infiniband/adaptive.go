@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/route"
 )
@@ -100,5 +101,5 @@ func (r *anyPort) laneTo(out fabric.Port, at fabric.RouterID, from route.Hop, h 
 	if r.tables.LaneMap == nil {
 		return 0, true
 	}
-	return r.tables.LaneMap.Lane(at, from.InPort(r.Fabric()), out, route.Level(h.Tag%route.Levels))
+	return r.tables.LaneMap.Lane(at, from.InPort(r.Fabric()), out, route.Level(h.Tag%limits.Levels))
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/internal/words"
@@ -148,7 +149,7 @@ func (j *joiner) dropsUnderNewRoutes(m *laneMap) Gap {
 	used := j.levels.used | 1<<usual
 	sets := append(slices.Collect(maps.Values(j.maps.distinct)), m.everywhere)
 
-	for level := route.Levels - 1; level >= 0; level-- {
+	for level := limits.Levels - 1; level >= 0; level-- {
 		drops := func(set *laneSet) bool { return set != nil && set[level] == dropLane }
 		if used>>level&1 != 0 && slices.ContainsFunc(sets, drops) {
 			return Gap{

@@ -3,8 +3,8 @@ package infiniband
 import (
 	"fmt"
 
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/option"
-	"github.com/boomgate/boomgate/route"
 )
 
 // Options chooses the traffic, and supplies what the files do not state.
@@ -30,8 +30,8 @@ func (opt Options) check() error {
 	if opt.UnicastOnly && (opt.Multicast || opt.MulticastSL != nil) {
 		return fmt.Errorf("%s leaves multicast out, so it takes no %s", option.UnicastOnly, option.MulticastSL)
 	}
-	if opt.SLToVL != nil && (len(opt.SLToVL) == 0 || len(opt.SLToVL) > route.Levels) {
-		return fmt.Errorf("%s takes 1 to %d lanes, not %d", option.SLToVL, route.Levels, len(opt.SLToVL))
+	if opt.SLToVL != nil && (len(opt.SLToVL) == 0 || len(opt.SLToVL) > limits.Levels) {
+		return fmt.Errorf("%s takes 1 to %d lanes, not %d", option.SLToVL, limits.Levels, len(opt.SLToVL))
 	}
 
 	type bounded struct {
@@ -41,8 +41,8 @@ func (opt Options) check() error {
 	}
 	numbers := []bounded{
 		{name: option.LMC, value: opt.LMC, most: maxLMC},
-		{name: option.SL, value: opt.SL, most: route.Levels - 1},
-		{name: option.MulticastSL, value: opt.MulticastSL, most: route.Levels - 1},
+		{name: option.SL, value: opt.SL, most: limits.Levels - 1},
+		{name: option.MulticastSL, value: opt.MulticastSL, most: limits.Levels - 1},
 	}
 	for _, lane := range opt.SLToVL {
 		numbers = append(numbers, bounded{name: option.SLToVL, value: &lane, most: dropLane})

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/textio"
-	"github.com/boomgate/boomgate/route"
 )
 
 // maxPathLevels allows them as much memory as the unicast entries, which take two bytes each.
@@ -84,9 +84,9 @@ func (p *pathLevels) read(name string, r io.Reader) error {
 }
 
 func (p *pathLevels) add(lines *textio.Lines, row pathLevel) error {
-	if row.level >= route.Levels || row.lid > maxLID {
+	if row.level >= limits.Levels || row.lid > maxLID {
 		return lines.Errorf("LID %d with SL %d is past the limits of %d and %d",
-			row.lid, row.level, maxLID, route.Levels-1)
+			row.lid, row.level, maxLID, limits.Levels-1)
 	}
 	p.used |= 1 << row.level
 

@@ -5,8 +5,8 @@ import (
 	"math/bits"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/textio"
-	"github.com/boomgate/boomgate/route"
 )
 
 // dropLane is VL 15, which is kept for management: data mapped to it is discarded.
@@ -16,7 +16,7 @@ const dropLane = 15
 const maxLaneRows = 1 << 27
 
 // laneSet is the lane for each SL.
-type laneSet [route.Levels]fabric.Lane
+type laneSet [limits.Levels]fabric.Lane
 
 // laneBits has a bit for each of some lanes.
 type laneBits uint16
@@ -80,7 +80,7 @@ func packedLaneRow(line []byte) (laneRow, bool) {
 	row.in = s.decimal()
 	s.separator()
 	row.out = s.decimal()
-	for level := 0; level < route.Levels && !s.failed; level += 2 {
+	for level := 0; level < limits.Levels && !s.failed; level += 2 {
 		s.separator()
 		s.take("0x")
 		before := len(s.rest)

@@ -196,16 +196,19 @@ func TestTablesThatNameHostsAreFound(t *testing.T) {
 }
 
 func TestSimplifiedNextHopsRememberTheirLanes(t *testing.T) {
-	for rows, want := range map[string]any{
-		"a,*,b\nb,*,a\n":     route.KeepsLane,
-		"a,*,b:0\nb,*,a:0\n": route.ResetsLane,
-		"a,*,b:0\nb,*,a\n":   route.EitherLane,
+	type habit struct{ keeps, either bool }
+	for rows, want := range map[string]habit{
+		"a,*,b\nb,*,a\n":     {keeps: true},
+		"a,*,b:0\nb,*,a:0\n": {},
+		"a,*,b:0\nb,*,a\n":   {either: true},
 	} {
 		routing, err := readNextHops(topologyOf(t, "graph { a -- b }"), "router,destination,next\n"+rows)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := route.ForwardingOf(routing).Foreign; got != want {
+		tables := route.ForwardingOf(routing)
+		got := habit{keeps: tables.KeepsLane, either: tables.EitherLane}
+		if got != want {
 			t.Errorf("%q: got %v, want %v", rows, got, want)
 		}
 	}

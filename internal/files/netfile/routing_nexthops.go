@@ -225,12 +225,8 @@ func (t *nextHops) simplified() *route.Design {
 	tables := route.NewForwarding(t.fabric)
 	tables.Stated = t.scope
 	keeps, resets := t.laneHabits()
-	switch {
-	case keeps && resets:
-		tables.Foreign = route.EitherLane
-	case keeps:
-		tables.Foreign = route.KeepsLane
-	}
+	tables.KeepsLane = keeps && !resets
+	tables.EitherLane = keeps && resets
 	for dst := range fabric.TerminalID(len(t.fabric.Hosts())) {
 		t.fillEntries(tables, dst)
 	}

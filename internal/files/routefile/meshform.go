@@ -33,7 +33,7 @@ func writeMeshes(out *bufio.Writer, m *multimesh.Routing) {
 		fmt.Fprintf(out, ",\n \"ranks\": %s", appendJSON(nil, ranks))
 	}
 	if m.Plan() != nil {
-		route.WritePlan(out, m.Plan())
+		WritePlan(out, m.Plan())
 	}
 }
 
@@ -47,7 +47,7 @@ func readMeshes(file *textio.Object, f *fabric.Fabric) (*route.Design, error) {
 		return route.DesignOf(meshes), nil
 	}
 
-	plan, err := route.ReadPlan(stated)
+	plan, err := ReadPlan(stated)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@
 // Start at Read and Write, which handle boomgate's own routes file. That holds a network (network.go) and its
 // routes in one of three forms (tableform.go, meshform.go, ruleform.go). The files for other programs are next
 // hops (nexthops.go) with their topology (dot.go), and tables for OpenSM (opensm.go).
+// meshtable.go writes the table file of one full mesh.
 package routefile
 
 import (

@@ -1,9 +1,11 @@
-package route
+// Package routelist is the text of a route list: a CSV file with a row for each pair of a full mesh,
+// which names the routers that the pair may detour through. route.ReadList makes a table of what [Read] gives.
+package routelist
 
 import (
-	"bufio"
 	"cmp"
 	"io"
+	"math/bits"
 	"regexp"
 	"slices"
 	"strconv"
@@ -56,18 +58,22 @@ type listRow struct {
 	via  []uint64
 }
 
-// routeList is a list as read. The size of its mesh is known only at the end.
-type routeList struct {
-	name    string
-	rows    map[pair]listRow
-	routers int
+// List is a list as read. The size of its mesh is known only at the end.
+type List struct {
+	Routers int
+	Failed  []int
+
+	name string
+	rows map[pair]listRow
+	// asked is the line of the row that was last asked for.
+	asked int32
 	// statesLinks holds while every row has had a word in the link column.
 	statesLinks bool
 }
 
-// ReadList reads a route list, calling it name in errors.
-func ReadList(name string, r io.Reader) (*Table, error) {
-	list := routeList{name: name, rows: map[pair]listRow{}, statesLinks: true}
+// Read reads a route list, calling it name in errors.
+func Read(name string, r io.Reader) (*List, error) {
+	list := &List{name: name, rows: map[pair]listRow{}, statesLinks: true}
 	rows := textio.NewRows(name, r, listColumns...)
 	var newer error
 	rows.OnComment = func(line []byte) {
@@ -89,10 +95,13 @@ func ReadList(name string, r io.Reader) (*Table, error) {
 	if len(list.rows) == 0 {
 		return nil, rows.Errorf("the route list has a header and no rows")
 	}
-	return list.table(rows.Number())
+	if err := list.finish(rows.Number()); err != nil {
+		return nil, err
+	}
+	return list, nil
 }
 
-func (l *routeList) add(rows *textio.Rows) error {
+func (l *List) add(rows *textio.Rows) error {
 	src, err := rows.Int("src", rows.Field(srcColumn), 0, limits.MeshRouters-1)
 	if err != nil {
 		return err
@@ -104,7 +113,7 @@ func (l *routeList) add(rows *textio.Rows) error {
 	if src == dst {
 		return rows.Errorf("src and dst are both router %d", src)
 	}
-	l.routers = max(l.routers, src+1, dst+1)
+	l.Routers = max(l.Routers, src+1, dst+1)
 
 	row := listRow{line: int32(rows.Number())}
 	if row.link, err = l.readLink(rows); err != nil {
@@ -122,7 +131,7 @@ func (l *routeList) add(rows *textio.Rows) error {
 	return nil
 }
 
-func (l *routeList) readLink(rows *textio.Rows) (linkState, error) {
+func (l *List) readLink(rows *textio.Rows) (linkState, error) {
 	word := rows.Plain(linkColumn)
 	if word != "" {
 		state := slices.Index(linkWords, strings.ToLower(word))
@@ -159,97 +168,58 @@ func readVia(rows *textio.Rows, src, dst int) ([]uint64, error) {
 	return mask, nil
 }
 
-func (l *routeList) row(src, dst int) listRow {
+func (l *List) row(src, dst int) listRow {
 	return l.rows[pair{src: uint16(src), dst: uint16(dst)}]
 }
 
-func (l *routeList) table(lastLine int) (*Table, error) {
-	n := l.routers
-	var failed []int
+// finish sees that every pair has a row, and lists the failed routers.
+func (l *List) finish(lastLine int) error {
+	n := l.Routers
 	for src := range n {
 		first := l.row(src, (src+1)%n)
 		for dst := range n {
 			switch row := l.row(src, dst); {
 			case src == dst:
 			case row.line == 0:
-				return nil, textio.Errorf(l.name, lastLine,
+				return textio.Errorf(l.name, lastLine,
 					"the pair %d,%d has no row: %d routers need %d rows and there are %d; is the file cut off?",
 					src, dst, n, n*(n-1), len(l.rows))
 			case first.line != 0 && (row.link == sourceFailed) != (first.link == sourceFailed):
-				return nil, textio.Errorf(l.name, int(row.line),
+				return textio.Errorf(l.name, int(row.line),
 					"this row and line %d disagree on whether router %d has failed", first.line, src)
 			}
 		}
 		if first.link == sourceFailed {
-			failed = append(failed, src)
+			l.Failed = append(l.Failed, src)
 		}
 	}
-	// The constructor stops at the first fault, so the row last asked for is to blame.
-	var line int32
-	ask := func(src, dst int) listRow {
-		row := l.row(src, dst)
-		line = row.line
-		return row
-	}
-	table, err := FromDetours(n, failed,
-		func(a, b int) bool { return ask(a, b).link == linkUp },
-		func(buf []int, src, dst int) []int { return members(buf, ask(src, dst).via) })
-	if err != nil {
-		return nil, textio.Errorf(l.name, int(line), "%w", err)
-	}
-	return table, nil
+	return nil
 }
 
-// WriteList spells t out as a route list, without its OFC plan. It does not verify t.
-func WriteList(w io.Writer, t *Table) error {
-	out := bufio.NewWriter(w)
-	whole, words := t.Spec().Whole(), t.Words()
-	if whole {
-		out.WriteString("src,dst,via\n")
-	} else {
-		out.WriteString("src,dst,via,link\n")
-	}
-	names := make([]string, t.routers)
-	for r := range names {
-		names[r] = strconv.Itoa(r)
-	}
-	masks := make([]uint64, t.routers*words)
-	var line []byte
-	var via []int
-	for src := range t.routers {
-		t.ViaMasks(masks, src)
-		for dst := range t.routers {
-			if src == dst {
-				continue
-			}
-			line = append(line[:0], names[src]+","+names[dst]+","...)
-			via = members(via[:0], masks[dst*words:][:words])
-			for i, m := range via {
-				if i > 0 {
-					line = append(line, ' ')
-				}
-				line = append(line, names[m]...)
-			}
-			if !whole {
-				line = append(line, ","+linkWords[t.linkState(src, dst)]...)
-			}
-			if _, err := out.Write(append(line, '\n')); err != nil {
-				return err
-			}
+func (l *List) ask(src, dst int) listRow {
+	row := l.row(src, dst)
+	l.asked = row.line
+	return row
+}
+
+// Linked reports whether the channel a→b exists.
+func (l *List) Linked(a, b int) bool { return l.ask(a, b).link == linkUp }
+
+// Via appends the routers through which src may detour to dst.
+func (l *List) Via(buf []int, src, dst int) []int { return members(buf, l.ask(src, dst).via) }
+
+// Blame puts err on the row that Linked or Via was last asked about.
+func (l *List) Blame(err error) error { return textio.Errorf(l.name, int(l.asked), "%w", err) }
+
+// members appends the set bits of mask.
+func members(buf []int, mask []uint64) []int {
+	for w, word := range mask {
+		for ; word != 0; word &= word - 1 {
+			buf = append(buf, 64*w+bits.TrailingZeros64(word))
 		}
 	}
-	return out.Flush()
+	return buf
 }
 
-func (t *Table) linkState(src, dst int) linkState {
-	switch {
-	case t.failed[src]:
-		return sourceFailed
-	case t.Linked(src, dst):
-		return linkUp
-	}
-	return linkDown
-}
-
-// IsList reports whether head, the start of a file, has a route list's header.
-func IsList(head []byte) bool { return textio.HasHeader(head, listColumns...) }
+// HasHeader reports whether head, the start of a file, has a route list's header.
+func HasHeader(head []byte) bool { return textio.HasHeader(head, listColumns...) }
