@@ -2,8 +2,8 @@ package ethernet
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
+	json "github.com/go-json-experiment/json/v1"
 	"maps"
 	"net/netip"
 	"os"

@@ -2,9 +2,9 @@ package netfile
 
 import (
 	"cmp"
-	"encoding/json"
 	"flag"
 	"fmt"
+	json "github.com/go-json-experiment/json/v1"
 	"math/rand/v2"
 	"os/exec"
 	"slices"
