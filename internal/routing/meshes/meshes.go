@@ -18,7 +18,9 @@ import (
 var ErrTooDamaged = errors.New("too many cables have failed for routing within the full meshes")
 
 // Number ranks the channels of every mesh by the scheme of opt.
-func Number(ctx context.Context, f *fabric.Fabric, shape multimesh.Shape, opt numbering.Options) (*multimesh.Routing, error) {
+func Number(
+	ctx context.Context, f *fabric.Fabric, shape multimesh.Shape, opt numbering.Options,
+) (*multimesh.Routing, error) {
 	// Most meshes have the same damage, which is none, and share one numbering.
 	bySpec := map[string]*mesh.Numbering{}
 	number := func(m multimesh.Submesh) (*mesh.Numbering, error) {
