@@ -29,3 +29,13 @@ func ExampleBest() {
 	fmt.Println(best.Answer, best.Lower, best.Upper)
 	// Output: found 3 3
 }
+
+func ExampleSolve_counting() {
+	q := solver.Question{Spec: mesh.Spec{Routers: 32}, MinPair: mesh.Bound(32)}
+	r, err := solver.Solve(context.Background(), q, solver.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(r.Reason)
+	// Output: with no slack every pair has exactly 20, but the pair opposite the lowest channel has 30
+}
