@@ -88,7 +88,7 @@ func draftTable(out *Output, _ WriteOptions) (*draft, error) {
 	table := route.TableOf(out.Routes)
 	return &draft{
 		write:   func(w io.Writer) error { return routefile.WriteTable(w, table, out.Conditions.asNote()...) },
-		confirm: confirmTable(route.ReadTable, table, table.Plan()),
+		confirm: confirming(func(_ string, r io.Reader) error { return routefile.ConfirmTable(r, table) }),
 	}, nil
 }
 
@@ -96,34 +96,25 @@ func draftList(out *Output, _ WriteOptions) (*draft, error) {
 	table := route.TableOf(out.Routes)
 	return &draft{
 		write:   out.Conditions.around(cellComments, func(w io.Writer) error { return routelist.Write(w, table) }),
-		confirm: confirmTable(route.ReadList, table, nil),
+		confirm: confirmList(table),
 	}, nil
 }
 
-type tableParser func(name string, r io.Reader) (*route.Table, error)
-
-// confirmTable refuses a file unless it has the cables and detours of meant, and this plan.
-func confirmTable(parse tableParser, meant *route.Table, plan *route.Plan) func(path string) error {
+// confirmList refuses a route list unless it has the cables and detours of meant.
+func confirmList(meant *route.Table) func(path string) error {
 	return confirming(func(name string, r io.Reader) error {
-		read, err := parse(name, r)
-		switch {
-		case err != nil:
+		read, err := route.ReadList(name, r)
+		if err != nil {
 			return err
-		case !reflect.DeepEqual(read.Spec(), meant.Spec()):
+		}
+		if !reflect.DeepEqual(read.Spec(), meant.Spec()) {
 			return errors.New("the routers or the cables differ")
-		case !routefile.SamePlan(read.Plan(), plan):
-			return errors.New("the OFC plans differ")
 		}
 		return sameDetours(read, meant)
 	})
 }
 
 func sameDetours(read, meant *route.Table) error {
-	areNumbered := read.Numbering() != nil && meant.Numbering() != nil
-	if areNumbered && slices.Equal(read.Numbering().Ranks(), meant.Numbering().Ranks()) {
-		return nil
-	}
-
 	got := make([]uint64, meant.Words())
 	want := make([]uint64, meant.Words())
 	for src := range meant.Routers() {

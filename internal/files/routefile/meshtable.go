@@ -87,16 +87,26 @@ func WritePlan(out *bufio.Writer, p *route.Plan) {
 	if len(p.Buffers) > 0 {
 		out.WriteString(` "buffers": `)
 		writeRows(out, len(p.Buffers), func(line []byte, i int) []byte {
-			return fmt.Appendf(line, "%d,%d,%d", p.Buffers[i].From, p.Buffers[i].To, p.Buffers[i].Flits)
+			return appendTuple(line, p.Buffers[i].From, p.Buffers[i].To, p.Buffers[i].Flits)
 		})
 		out.WriteString(",\n")
 	}
 	out.WriteString(` "cri": `)
 	writeRows(out, len(p.Reservations), func(line []byte, i int) []byte {
 		r := p.Reservations[i]
-		return fmt.Appendf(line, "%d,%d,%d,%d", r.Src, r.Via, r.Dst, r.Credits)
+		return appendTuple(line, r.Src, r.Via, r.Dst, r.Credits)
 	})
 	out.WriteByte('}')
+}
+
+func appendTuple(line []byte, numbers ...uint16) []byte {
+	for i, number := range numbers {
+		if i > 0 {
+			line = append(line, ',')
+		}
+		line = strconv.AppendUint(line, uint64(number), 10)
+	}
+	return line
 }
 
 // ReadPlan reads the value of the "ofc" key.
