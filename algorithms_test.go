@@ -1,7 +1,6 @@
 package boomgate_test
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"testing"
@@ -33,7 +32,12 @@ func named(t *testing.T, network, routing string, lanes int) *boomgate.Design {
 }
 
 func TestTheBubbleRuleKeepsMovingWhatCutThroughJams(t *testing.T) {
-	for _, d := range []*boomgate.Design{named(t, "torus:6x6", "dor", 1), named(t, "ring:7", "ecmp", 0), named(t, "fullmesh:3", "unsafe", 0)} {
+	designs := []*boomgate.Design{
+		named(t, "torus:6x6", "dor", 1),
+		named(t, "ring:7", "ecmp", 0),
+		named(t, "fullmesh:3", "unsafe", 0),
+	}
+	for _, d := range designs {
 		for _, packet := range []int{1, 3} {
 			c := sim.Defaults()
 			c.Load = 1
@@ -44,16 +48,23 @@ func TestTheBubbleRuleKeepsMovingWhatCutThroughJams(t *testing.T) {
 			c.Traffic = "tornado"
 			c.FlowControl = route.CutThrough
 			jammed := mustSimulate(t, c, d).Deadlocked
+			routers := len(d.Fabric().Routers())
+			if packet == 1 && !jammed {
+				t.Errorf("%d routers: cut-through does not jam", routers)
+			}
+
 			c.FlowControl = route.Bubble
-			if s := mustSimulate(t, c, d); !jammed && packet == 1 || s.Deadlocked || s.Accepted < 0.02 {
-				t.Errorf("%d routers, packets of %d: jammed %v, and with bubbles %+v", len(d.Fabric().Routers()), packet, jammed, s.Result)
+			s := mustSimulate(t, c, d)
+			if s.Deadlocked || s.Accepted < 0.02 {
+				t.Errorf("%d routers, packets of %d, with bubbles: %+v", routers, packet, s.Result)
 			}
 		}
 	}
 }
 
 func TestOnePacketInABufferIsKeptWhereTheProofNeedsIt(t *testing.T) {
-	c, d := sim.Defaults(), named(t, "mesh:4x4", "duato", 0)
+	d := named(t, "mesh:4x4", "duato", 0)
+	c := sim.Defaults()
 	c.Load = 1
 	c.Packet = 3
 	c.Buffer = 8
@@ -72,7 +83,8 @@ func TestAHashKeepsAFlowOnOnePath(t *testing.T) {
 	c.Matrix = &sim.Matrix{Flows: []sim.Flow{{Src: 0, Dst: 1, Weight: 1}}}
 	spines := map[string]bool{}
 	for c.Seed = range 8 {
-		used := slices.DeleteFunc(mustSimulate(t, c, named(t, "fattree:2,4", "ecmp", 0)).Channels, func(u sim.ChannelUse) bool { return u.Load == 0 })
+		s := mustSimulate(t, c, named(t, "fattree:2,4", "ecmp", 0))
+		used := slices.DeleteFunc(s.Channels, func(u sim.ChannelUse) bool { return u.Load == 0 })
 		spines[used[0].To] = true
 		if len(used) != 2 {
 			t.Errorf("seed %d: %+v", c.Seed, used)
@@ -86,17 +98,32 @@ func TestAHashKeepsAFlowOnOnePath(t *testing.T) {
 // A certificate is tied to every hop that a packet can take, so it holds only for an exact copy.
 func TestEveryRoutingSurvivesItsRoutesFile(t *testing.T) {
 	example := func(name string) string { return testenv.Path("examples", name) }
-	for _, d := range []*boomgate.Design{named(t, "torus:5x4", "dor", 0), named(t, "mesh:4x4", "duato", 0), named(t, "mesh:5x5", "odd-even", 0), named(t, "fattree:4,2", "ecmp", 0),
-		named(t, "fullmesh:9", "tera", 0), named(t, "hyperx:3x3", "ugal", 0), named(t, "dragonfly:4,2", example("dragonfly-valiant.star"), 0), named(t, example("chiplets.dot"), example("chiplets.star"), 0)} {
+	designs := []*boomgate.Design{
+		named(t, "torus:5x4", "dor", 0),
+		named(t, "mesh:4x4", "duato", 0),
+		named(t, "mesh:5x5", "odd-even", 0),
+		named(t, "fattree:4,2", "ecmp", 0),
+		named(t, "fullmesh:9", "tera", 0),
+		named(t, "hyperx:3x3", "ugal", 0),
+		named(t, "dragonfly:4,2", example("dragonfly-valiant.star"), 0),
+		named(t, example("chiplets.dot"), example("chiplets.star"), 0),
+	}
+	for _, d := range designs {
 		v, err := boomgate.Verify(t.Context(), d, verify.Options{Certificate: true})
 		if err != nil {
 			t.Fatal(err)
 		}
 		var routes, evidence strings.Builder
-		if err := cmp.Or(v.Export(&routes, boomgate.ExportOptions{}), v.Certificate.Write(&evidence)); err != nil {
+		if err := v.Export(&routes, boomgate.ExportOptions{}); err != nil {
 			t.Fatal(err)
 		}
-		checked, err := boomgate.Check(t.Context(), testenv.File(t, "c.json", evidence.String()), []string{testenv.File(t, "r.json", routes.String())})
+		if err := v.Certificate.Write(&evidence); err != nil {
+			t.Fatal(err)
+		}
+
+		certificate := testenv.File(t, "c.json", evidence.String())
+		routesFile := testenv.File(t, "r.json", routes.String())
+		checked, err := boomgate.Check(t.Context(), certificate, []string{routesFile})
 		if err != nil || !checked.Holds {
 			t.Errorf("%d routers: %v, %+v", v.Routers, err, checked)
 		}

@@ -2,7 +2,6 @@ package boomgate_test
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/numbering"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
@@ -43,10 +43,7 @@ func TestAFlippedBitIsLocated(t *testing.T) {
 				continue
 			}
 			word++
-			for bit := range n {
-				if src, dst := word/n, word%n; src == dst || bit == src || bit == dst || table.Legal(src, bit, dst) {
-					continue
-				}
+			for _, bit := range illegalDetours(table, word/n, word%n) {
 				value, _ := strconv.ParseUint(line, 16, 8)
 				flipped := slices.Clone(lines)
 				flipped[i] = fmt.Sprintf("%02x", value|1<<bit)
@@ -68,11 +65,21 @@ func TestAFlippedBitIsLocated(t *testing.T) {
 	}
 }
 
+// illegalDetours lists the routers through which src may not send to dst.
+func illegalDetours(table *route.Table, src, dst int) []int {
+	var illegal []int
+	for via := range table.Routers() {
+		isDetour := src != dst && via != src && via != dst
+		if isDetour && !table.Legal(src, via, dst) {
+			illegal = append(illegal, via)
+		}
+	}
+	return illegal
+}
+
 func verifyText(t *testing.T, path, text string) *boomgate.Verification {
 	t.Helper()
-	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	testenv.FileIn(t, filepath.Dir(path), filepath.Base(path), text)
 	d, err := boomgate.Load(t.Context(), []string{path}, boomgate.ReadOptions{})
 	if err != nil {
 		t.Fatal(err)

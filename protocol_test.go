@@ -35,25 +35,28 @@ type lineProtocol struct {
 }
 
 // randomProtocol lets a message cause only later ones, and gives each a row for every host.
-func randomProtocol(rng *rand.Rand) (p lineProtocol) {
+func randomProtocol(rng *rand.Rand) lineProtocol {
+	var p lineProtocol
 	messages := 2 + rng.IntN(3)
 	caused := make([]bool, messages)
 	for m := range messages {
 		p.class = append(p.class, rng.IntN(3))
 		for src := range lineHosts {
-			row := messageRow{m, src, rng.IntN(lineHosts+1) - 1, nil}
+			row := messageRow{message: m, src: src, dst: rng.IntN(lineHosts+1) - 1}
 			if m == 0 && rng.IntN(2) == 0 && src > 0 {
 				continue
 			}
 			for later := m + 1; later < messages; later++ {
 				if rng.IntN(3) == 0 {
-					row.causes, caused[later] = append(row.causes, later), true
+					row.causes = append(row.causes, later)
+					caused[later] = true
 				}
 			}
 			p.rows = append(p.rows, row)
 		}
 		if caused[m] && rng.IntN(2) == 0 {
-			p.rows = append(p.rows[:len(p.rows)-lineHosts], messageRow{m, anyHost, toSender, p.rows[len(p.rows)-1].causes})
+			reply := messageRow{message: m, src: anyHost, dst: toSender, causes: p.rows[len(p.rows)-1].causes}
+			p.rows = append(p.rows[:len(p.rows)-lineHosts], reply)
 		}
 	}
 	return p
@@ -62,8 +65,11 @@ func randomProtocol(rng *rand.Rand) (p lineProtocol) {
 func (p lineProtocol) String() string {
 	text := "message,src,dst,class,causes\n"
 	host := func(h int) string {
-		if h < 0 {
-			return map[int]string{anyHost: "host-*", toSender: "sender"}[h]
+		switch h {
+		case anyHost:
+			return "host-*"
+		case toSender:
+			return "sender"
 		}
 		return fmt.Sprint("host-", h)
 	}
@@ -77,30 +83,46 @@ func (p lineProtocol) String() string {
 	return text
 }
 
+// bufferWaits is the graph of which buffer waits for which.
+type bufferWaits struct {
+	*simple.DirectedGraph
+	selfLoop bool // which gonum's graph cannot hold
+}
+
+const noBuffer = -1
+
+// follow adds the waits of one packet that is sent while the buffer held is taken. It returns the last buffer.
+func (w *bufferWaits) follow(src, dst, class, held int) int {
+	if src == dst {
+		return held
+	}
+	for here := src; ; {
+		next := here + min(max(dst-here, -1), 1)
+		buffer := (here*lineHosts+next)*8 + class // the receive queue, if here is next
+		if held == buffer {
+			w.selfLoop = true
+		} else if held != noBuffer {
+			w.SetEdge(w.NewEdge(simple.Node(held), simple.Node(buffer)))
+		}
+		if here == next {
+			return buffer
+		}
+		held = buffer
+		here = next
+	}
+}
+
 // deadlocks is the oracle. It follows every chain from every row, and joins the buffers that it passes.
 func (p lineProtocol) deadlocks() bool {
-	g, selfLoop := simple.NewDirectedGraph(), false
-	buffer := func(from, to, class int) int { return (from*lineHosts+to)*8 + class } // a queue if from is to
+	waits := bufferWaits{DirectedGraph: simple.NewDirectedGraph()}
 	var send func(row messageRow, at, sender, held int)
 	send = func(row messageRow, at, sender, held int) {
 		for dst := range lineHosts {
-			if row.dst != dst && row.dst != anyHost && (row.dst != toSender || dst != sender) {
+			isReply := row.dst == toSender && dst == sender
+			if row.dst != dst && row.dst != anyHost && !isReply {
 				continue
 			}
-			last := held
-			for here := at; dst != at; {
-				next := here + min(max(dst-here, -1), 1)
-				b := buffer(here, next, p.class[row.message])
-				selfLoop = selfLoop || last == b
-				if last >= 0 && last != b {
-					g.SetEdge(g.NewEdge(simple.Node(last), simple.Node(b)))
-				}
-				last = b
-				if here == next {
-					break
-				}
-				here = next
-			}
+			last := waits.follow(at, dst, p.class[row.message], held)
 			for _, effect := range p.rows {
 				if slices.Contains(row.causes, effect.message) && (effect.src == dst || effect.src == anyHost) {
 					send(effect, dst, at, last)
@@ -110,42 +132,65 @@ func (p lineProtocol) deadlocks() bool {
 	}
 	for _, row := range p.rows {
 		if row.dst != toSender {
-			send(row, row.src, -1, -1)
+			send(row, row.src, anyHost, noBuffer)
 		}
 	}
-	_, err := topo.Sort(g)
-	return selfLoop || err != nil
+	_, err := topo.Sort(waits)
+	return waits.selfLoop || err != nil
 }
 
 // fewestClasses tries every assignment.
 func (p lineProtocol) fewestClasses() int {
 	for classes := 1; ; classes++ {
-		for p.class = make([]int, len(p.class)); p.class[len(p.class)-1] < classes; {
+		p.class = make([]int, len(p.class))
+		last := len(p.class) - 1
+		for p.class[last] < classes {
 			if !p.deadlocks() {
 				return classes
 			}
-			m := 0
-			for p.class[0]++; m+1 < len(p.class) && p.class[m] == classes; m++ {
-				p.class[m], p.class[m+1] = 0, p.class[m+1]+1
+			// Count up, with the classes as digits.
+			p.class[0]++
+			for m := 0; m < last && p.class[m] == classes; m++ {
+				p.class[m] = 0
+				p.class[m+1]++
 			}
 		}
 	}
 }
 
+// verifyProtocol holds the verdict and the fewest classes to the oracle.
+// It returns nil for a protocol that is refused because some of it, or all, is never sent.
+func verifyProtocol(t *testing.T, seed uint64, p lineProtocol) *boomgate.Verification {
+	t.Helper()
+	paths := []string{fmt.Sprint("mesh:", lineHosts), testenv.File(t, "p.csv", p.String())}
+	d, err := boomgate.Load(t.Context(), paths, boomgate.ReadOptions{Routing: "dor"})
+	if err != nil {
+		for _, refusal := range []string{"no message to these hosts causes it", "no flow joins"} {
+			if strings.Contains(err.Error(), refusal) {
+				return nil
+			}
+		}
+		t.Fatal(err, p)
+	}
+
+	v, err := boomgate.Verify(t.Context(), d, verify.Options{Certificate: true, Classes: true})
+	if err != nil || (v.Verdict == verify.Deadlock) != p.deadlocks() {
+		t.Fatalf("seed %d: %v, %+v\n%v", seed, err, v, p)
+	}
+	if v.Classes == nil || len(v.Classes.Groups) != p.fewestClasses() {
+		t.Fatalf("seed %d: the classes are %+v, want %d\n%v", seed, v.Classes, p.fewestClasses(), p)
+	}
+	return v
+}
+
 func TestProtocolsAgreeWithTheOracleAndTheSimulator(t *testing.T) {
-	seen, provoked := map[verify.Verdict]int{}, 0
+	seen := map[verify.Verdict]int{}
+	provoked := 0
 	for seed := range uint64(300) {
 		p := randomProtocol(rand.New(rand.NewPCG(seed, 3)))
-		d, err := boomgate.Load(t.Context(), []string{fmt.Sprint("mesh:", lineHosts), testenv.File(t, "p.csv", p.String())}, boomgate.ReadOptions{Routing: "dor"})
-		if err != nil && (strings.Contains(err.Error(), "no message to these hosts causes it") || strings.Contains(err.Error(), "no flow joins")) {
+		v := verifyProtocol(t, seed, p)
+		if v == nil {
 			continue
-		}
-		if err != nil {
-			t.Fatal(err, p)
-		}
-		v, err := boomgate.Verify(t.Context(), d, verify.Options{Certificate: true, Classes: true})
-		if err != nil || (v.Verdict == verify.Deadlock) != p.deadlocks() || v.Classes == nil || len(v.Classes.Groups) != p.fewestClasses() {
-			t.Fatalf("seed %d: %v, %+v\n%v", seed, err, v, p)
 		}
 		seen[v.Verdict]++
 		if seen[v.Verdict] > 25 {
@@ -159,12 +204,17 @@ func TestProtocolsAgreeWithTheOracleAndTheSimulator(t *testing.T) {
 		c.Warmup = 0
 		c.Cycles = 2000
 		if v.Verdict == verify.Deadlock {
-			if attempt, err := provoke.Run(t.Context(), d.Design, c); err != nil {
+			attempt, err := provoke.Run(t.Context(), v.Design().Design, c)
+			if err != nil {
 				t.Fatal(err)
-			} else if attempt.Deadlocked {
+			}
+			if attempt.Deadlocked {
 				provoked++
 			}
-		} else if run := mustSimulate(t, c, d); run.Deadlocked || run.Dropped > 0 || run.Delivered < 500 {
+			continue
+		}
+		run := mustSimulate(t, c, v.Design())
+		if run.Deadlocked || run.Dropped > 0 || run.Delivered < 500 {
 			t.Fatalf("seed %d: %+v\n%v", seed, run.Result, p)
 		}
 	}

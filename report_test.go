@@ -30,7 +30,8 @@ func reportOn(t *testing.T, paths ...string) string {
 	if err := r.WriteHTML(&page); err != nil {
 		t.Fatal(err)
 	}
-	if outside := regexp.MustCompile(`(?:src|href)="(?:[^d]|d[^a])|@import|https?:`).FindString(page.String()); outside != "" {
+	reference := regexp.MustCompile(`(?:src|href)="(?:[^d]|d[^a])|@import|https?:`)
+	if outside := reference.FindString(page.String()); outside != "" {
 		t.Errorf("the page refers to something outside it: %s", outside)
 	}
 	return page.String()
@@ -43,8 +44,11 @@ func TestReportInABrowser(t *testing.T) {
 		testenv.File(t, "it's.dot", fmt.Sprintf("digraph { %q -> b -> c -> %[1]q }", hostile)),
 		testenv.File(t, "hops.csv", "router,destination,out_port\n"+hostile+",*,1\nb,*,2\nc,*,2\n")))
 	shot := filepath.Join(t.TempDir(), "shot.png")
-	args := []string{"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
-		"--disable-sync", "--user-data-dir=" + t.TempDir(), "--window-size=1000,2200", "--screenshot=" + shot, "--dump-dom", page}
+	args := []string{
+		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
+		"--disable-background-networking", "--disable-component-update", "--disable-sync",
+		"--user-data-dir=" + t.TempDir(), "--window-size=1000,2200", "--screenshot=" + shot, "--dump-dom", page,
+	}
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox")
 	}
@@ -54,7 +58,15 @@ func TestReportInABrowser(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for text, want := range map[string]int{"<h1>deadlock</h1>": 1, `class="arrow"`: 3, "<script": 0, "<img": 0, `it'\''s.dot`: 2, "<td>&lt;script&gt;": 5} {
+	counts := map[string]int{
+		"<h1>deadlock</h1>":  1,
+		`class="arrow"`:      3,
+		"<script":            0,
+		"<img":               0,
+		`it'\''s.dot`:        2,
+		"<td>&lt;script&gt;": 5,
+	}
+	for text, want := range counts {
 		if got := bytes.Count(dom, []byte(text)); got < want || want == 0 && got > 0 {
 			t.Errorf("the document has %q %d times, want %d", text, got, want)
 		}

@@ -51,7 +51,12 @@ func TestRoutesSurviveTheirFiles(t *testing.T) {
 		noNextHops   bool
 	}{
 		{source: "fullmesh:7", lanes: 1, usual: 2},
-		{source: "hyperx:4x5", opt: boomgate.RouteOptions{Reading: boomgate.ReadOptions{Hosts: 2}, FailRandom: 4}, lanes: 1, usual: 2},
+		{
+			source: "hyperx:4x5",
+			opt:    boomgate.RouteOptions{Reading: boomgate.ReadOptions{Hosts: 2}, FailRandom: 4},
+			lanes:  1,
+			usual:  2,
+		},
 		{source: "flatfly:3,4", lanes: 1, usual: 2},
 		{source: "hyperx:2x3", opt: boomgate.RouteOptions{Fail: []string{"0-3"}}, lanes: 1},
 		{source: "dragonfly:4,1", lanes: 2, usual: 4},
@@ -59,7 +64,11 @@ func TestRoutesSurviveTheirFiles(t *testing.T) {
 		{source: "dragonfly:4,1", opt: boomgate.RouteOptions{Fail: []string{"0-4"}}, lanes: 3, usual: 6, noNextHops: true},
 		{source: "dragonfly:3,1", opt: boomgate.RouteOptions{Reading: boomgate.ReadOptions{Lanes: 1}}, lanes: 1},
 		{source: "ring:7", opt: boomgate.RouteOptions{Reading: boomgate.ReadOptions{Lanes: 4}}, lanes: 2},
-		{source: "torus:2x5", opt: boomgate.RouteOptions{Reading: boomgate.ReadOptions{Routing: "updown"}, Root: "sw-1-3"}, lanes: 1},
+		{
+			source: "torus:2x5",
+			opt:    boomgate.RouteOptions{Reading: boomgate.ReadOptions{Routing: "updown"}, Root: "sw-1-3"},
+			lanes:  1,
+		},
 		{source: "megafly:2,2", opt: boomgate.RouteOptions{FailRandom: 2}, lanes: 1},
 		{source: "slimfly:3", lanes: 1},
 		{source: testenv.Path("testdata", "infiniband", "ring6-updn"), lanes: 1},
@@ -71,7 +80,8 @@ func TestRoutesSurviveTheirFiles(t *testing.T) {
 				t.Fatal(err)
 			}
 			if !routes.Holds() || routes.Lanes != c.lanes || routes.UsualLanes != c.usual {
-				t.Fatalf("%s on %d lanes, usually %d; want %d and %d", routes.Verdict, routes.Lanes, routes.UsualLanes, c.lanes, c.usual)
+				t.Fatalf("%s on %d lanes, usually %d; want %d and %d",
+					routes.Verdict, routes.Lanes, routes.UsualLanes, c.lanes, c.usual)
 			}
 			copies := []*boomgate.Verification{reverify(t, routes, "routes.json")}
 			if !c.noNextHops {
@@ -81,7 +91,8 @@ func TestRoutesSurviveTheirFiles(t *testing.T) {
 			}
 			for _, v := range copies {
 				if !v.Holds() || v.Paths != routes.Paths || v.Dependencies != routes.Dependencies || v.Lanes != routes.Lanes {
-					t.Errorf("%v: %s, %d paths, %d dependencies; want %d and %d", v.Files, v.Verdict, v.Paths, v.Dependencies, routes.Paths, routes.Dependencies)
+					t.Errorf("%v: %s, %d paths, %d dependencies; want %d and %d",
+						v.Files, v.Verdict, v.Paths, v.Dependencies, routes.Paths, routes.Dependencies)
 				}
 			}
 		})
@@ -93,7 +104,8 @@ func TestDisconnectedRoutesAreNotWritten(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := fmt.Sprint(routes.Verdict, routes.Parts, routes.Undelivered); got != "broken[[sw-0 sw-3 sw-4 sw-5] [sw-1 sw-2]] 16" {
+	got := fmt.Sprint(routes.Verdict, routes.Parts, routes.Undelivered)
+	if got != "broken[[sw-0 sw-3 sw-4 sw-5] [sw-1 sw-2]] 16" {
 		t.Error(got)
 	}
 	if err := routes.Export(io.Discard, boomgate.ExportOptions{}); !errors.Is(err, boomgate.ErrNotProved) {

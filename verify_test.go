@@ -37,12 +37,14 @@ type wrapped struct{ route.Routing }
 
 func TestAGapStaysWithTheRoutingAndWithTheDesign(t *testing.T) {
 	const folder = "testdata/infiniband/ring4-lmc2-minhop/"
-	d := verified(t, boomgate.ReadOptions{}, folder+"opensm-subnet.lst", folder+"opensm.fdbs").Design()
+	paths := []string{folder + "opensm-subnet.lst", folder + "opensm.fdbs"}
+	d := verified(t, boomgate.ReadOptions{}, paths...).Design()
 	if r, err := verify.Routing(t.Context(), d.Routing, verify.Options{}); err != nil || r.Verdict != verify.Undecided {
 		t.Errorf("the routing alone: %+v, %v", r, err)
 	}
-	trusting := verified(t, boomgate.ReadOptions{LMC: new(0), IgnoreAbsent: true}, folder+"opensm-subnet.lst", folder+"opensm.fdbs")
-	if err := check.Routing(t.Context(), trusting.Certificate, d.Routing); !errors.Is(err, check.ErrRejected) || !strings.Contains(err.Error(), "LMC") {
+	trusting := verified(t, boomgate.ReadOptions{LMC: new(0), IgnoreAbsent: true}, paths...)
+	err := check.Routing(t.Context(), trusting.Certificate, d.Routing)
+	if !errors.Is(err, check.ErrRejected) || !strings.Contains(err.Error(), "LMC") {
 		t.Errorf("a proof that assumed the LMC: %v", err)
 	}
 	d.Routing = wrapped{d.Routing}
@@ -54,21 +56,35 @@ func TestAGapStaysWithTheRoutingAndWithTheDesign(t *testing.T) {
 func TestAVerificationCannotBeEditedIntoSavingUnprovedRoutes(t *testing.T) {
 	cyclic := verified(t, boomgate.ReadOptions{}, "testdata/cyclic.csv")
 	cyclic.Verdict = verify.DeadlockFree
+
 	tables := verified(t, boomgate.ReadOptions{}, "testdata/infiniband/ring6-updn")
 	route.ForwardingOf(tables.Design().Routing).SetPort(0, tables.Design().Fabric().Hosts()[5].Address, fabric.NoPort)
+
 	narrowed := verified(t, boomgate.ReadOptions{}, "testdata/infiniband/ring6-updn")
 	route.ForwardingOf(narrowed.Design().Routing).Omit(narrowed.Design().Fabric().Hosts()[5].Address)
+
 	planned := verified(t, boomgate.ReadOptions{}, "testdata/formats/table-v1.json")
 	route.TableOf(planned.Design().Routing).Plan().Buffer = 1
+
 	rewired := verified(t, boomgate.ReadOptions{Routing: "brinr"}, "hyperx:3x3")
 	rewired.Design().Fabric().Channels()[0].To++
+
 	design := verified(t, boomgate.ReadOptions{}, "testdata/infiniband/ring6-updn").Design()
 	route.ForwardingOf(design.Routing).Omit(design.Fabric().Hosts()[5].Address)
 	partial, err := boomgate.Verify(t.Context(), design, verify.Options{})
 	if err != nil || !strings.Contains(partial.Covers, "left out") {
 		t.Fatalf("%+v, %v", partial, err)
 	}
-	for name, v := range map[string]*boomgate.Verification{"network": rewired, "omitted": partial, "verdict": cyclic, "entry": tables, "traffic": narrowed, "plan": planned, "nothing": {}} {
+	edited := map[string]*boomgate.Verification{
+		"network": rewired,
+		"omitted": partial,
+		"verdict": cyclic,
+		"entry":   tables,
+		"traffic": narrowed,
+		"plan":    planned,
+		"nothing": {},
+	}
+	for name, v := range edited {
 		if err := v.Export(io.Discard, boomgate.ExportOptions{}); !errors.Is(err, boomgate.ErrNotProved) {
 			t.Errorf("%s edited: %v", name, err)
 		}
@@ -90,7 +106,11 @@ func TestWhatADesignSharesDoesNotReachItsExport(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, v := range []*boomgate.Verification{generated.Verification, verified(t, boomgate.ReadOptions{Routing: "brinr"}, "fullmesh:5")} {
+	proved := []*boomgate.Verification{
+		generated.Verification,
+		verified(t, boomgate.ReadOptions{Routing: "brinr"}, "fullmesh:5"),
+	}
+	for _, v := range proved {
 		var before, after bytes.Buffer
 		asImage := boomgate.ExportOptions{Format: files.Memh}
 		err := v.Export(&before, asImage)
@@ -115,9 +135,17 @@ func TestTheRoutingThatACallerSetsIsJudged(t *testing.T) {
 }
 
 func TestCheckRepeatsEveryAssumption(t *testing.T) {
-	for _, line := range []string{"formats/table-v1.json", "flipped.memh", "infiniband/ring5-lash", "infiniband/mesh3x3-broken-tables", "networks/square.anynet",
-		"networks/mesh3x3.edges networks/mesh3x3-escape.csv", "networks/mesh3x3.edges networks/mesh3x3-free.csv",
-		"networks/ring.dot networks/ring-dateline.csv networks/replies-apart.csv"} {
+	inputs := []string{
+		"formats/table-v1.json",
+		"flipped.memh",
+		"infiniband/ring5-lash",
+		"infiniband/mesh3x3-broken-tables",
+		"networks/square.anynet",
+		"networks/mesh3x3.edges networks/mesh3x3-escape.csv",
+		"networks/mesh3x3.edges networks/mesh3x3-free.csv",
+		"networks/ring.dot networks/ring-dateline.csv networks/replies-apart.csv",
+	}
+	for _, line := range inputs {
 		paths := strings.Fields("testdata/" + strings.ReplaceAll(line, " ", " testdata/"))
 		v := verified(t, boomgate.ReadOptions{}, paths...)
 		var file strings.Builder

@@ -61,6 +61,16 @@ func pointsForward(g *simple.DirectedGraph, order []int32) bool {
 	return true
 }
 
+func isCycle(g *simple.DirectedGraph, vertices []int32) bool {
+	for i, v := range vertices {
+		next := vertices[(i+1)%len(vertices)]
+		if !g.HasEdgeFromTo(int64(v), int64(next)) {
+			return false
+		}
+	}
+	return true
+}
+
 func TestAgreesWithGonum(t *testing.T) {
 	cyclic := 0
 	for seed := range uint64(300) {
@@ -78,10 +88,8 @@ func TestAgreesWithGonum(t *testing.T) {
 		if err != nil || !cycle.Shortest || len(cycle.Vertices) != girth(theirs) || cycle.Tangles != len(tangles) {
 			t.Fatalf("seed %d: %+v, %v; want %d vertices and %d tangles", seed, cycle, err, girth(theirs), len(tangles))
 		}
-		for i, v := range cycle.Vertices {
-			if !theirs.HasEdgeFromTo(int64(v), int64(cycle.Vertices[(i+1)%len(cycle.Vertices)])) {
-				t.Fatalf("seed %d: %v is no cycle", seed, cycle.Vertices)
-			}
+		if !isCycle(theirs, cycle.Vertices) {
+			t.Fatalf("seed %d: %v is no cycle", seed, cycle.Vertices)
 		}
 		if !acyclic {
 			cyclic++

@@ -5,24 +5,18 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/testenv"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // derived lists a fabric of each kind that can be made from f, a full mesh of four routers with a host each.
 func derived(f *fabric.Fabric) map[string]*fabric.Fabric {
-	rebuilt := must(fabric.New(slices.Clone(f.Routers()), slices.Clone(f.Channels()), f.Terminals()))
+	rebuilt := testenv.Must(fabric.New(slices.Clone(f.Routers()), slices.Clone(f.Channels()), f.Terminals()))
 	return map[string]*fabric.Fabric{
-		"a failed cable":  must(f.Damaged(f.Cable(0))),
-		"a failed router": must(f.Damaged(fabric.Damage{Routers: []fabric.RouterID{0}})),
-		"other hosts":     must(f.WithHosts(2)),
-		"a host aside":    must(f.Aside([]fabric.TerminalID{1})),
-		"a grid":          must(f.WithGrid(fabric.Grid{Dimensions: []int{2, 2}})),
+		"a failed cable":  testenv.Must(f.Damaged(f.Cable(0))),
+		"a failed router": testenv.Must(f.Damaged(fabric.Damage{Routers: []fabric.RouterID{0}})),
+		"other hosts":     testenv.Must(f.WithHosts(2)),
+		"a host aside":    testenv.Must(f.Aside([]fabric.TerminalID{1})),
+		"a grid":          testenv.Must(f.WithGrid(fabric.Grid{Dimensions: []int{2, 2}})),
 		"port names":      f.WithPortNames([][]string{{"", "swp1"}}),
 		"fewer switches":  f.WithSwitches(3),
 		"rebuilt":         rebuilt.WithTechnologyOf(f),
@@ -30,7 +24,7 @@ func derived(f *fabric.Fabric) map[string]*fabric.Fabric {
 }
 
 func TestDerivedFabricsKeepTheTechnology(t *testing.T) {
-	plain := must(fabric.FullMesh(4, 1))
+	plain := testenv.Must(fabric.FullMesh(4, 1))
 	for _, origin := range []struct {
 		fabric     *fabric.Fabric
 		technology fabric.Technology
@@ -53,7 +47,7 @@ func TestDerivedFabricsKeepTheTechnology(t *testing.T) {
 
 func TestAGUIDIsOnlyAName(t *testing.T) {
 	node := fabric.Terminal{Name: "Mellanox Technologies Aggregation Node", Port: 1, GUID: 2}
-	f := must(fabric.New([]fabric.Router{{Name: "a", GUID: 1}}, nil, []fabric.Terminal{node}))
+	f := testenv.Must(fabric.New([]fabric.Router{{Name: "a", GUID: 1}}, nil, []fabric.Terminal{node}))
 	if f.Technology() != fabric.Custom || f.HasLIDs() || f.IsAggregationNode(node) {
 		t.Errorf("GUIDs made the fabric %q", f.Technology())
 	}
@@ -69,9 +63,9 @@ func TestAGUIDIsOnlyAName(t *testing.T) {
 }
 
 func TestDerivedFabricsKeepGridAndNames(t *testing.T) {
-	f := must(fabric.FullMesh(4, 1)).WithPortNames([][]string{{"", "swp1"}}).WithSwitches(3)
-	f = must(f.WithGrid(fabric.Grid{Dimensions: []int{2, 2}}))
-	f = must(f.Damaged(f.Cable(1)))
+	f := testenv.Must(fabric.FullMesh(4, 1)).WithPortNames([][]string{{"", "swp1"}}).WithSwitches(3)
+	f = testenv.Must(f.WithGrid(fabric.Grid{Dimensions: []int{2, 2}}))
+	f = testenv.Must(f.Damaged(f.Cable(1)))
 
 	if f.Grid().Size() != 4 || f.Switches() != 3 {
 		t.Errorf("the grid is %v, with %d switches", f.Grid(), f.Switches())
@@ -86,7 +80,7 @@ func TestDerivedFabricsKeepGridAndNames(t *testing.T) {
 }
 
 func TestDamageRemovesOnlyWhatFailed(t *testing.T) {
-	f := must(fabric.FullMesh(4, 1))
+	f := testenv.Must(fabric.FullMesh(4, 1))
 	for _, c := range []struct {
 		name            string
 		damage          fabric.Damage
@@ -97,8 +91,8 @@ func TestDamageRemovesOnlyWhatFailed(t *testing.T) {
 		{name: "a cable twice", damage: f.Cable(0).With(f.Cable(f.Reverse(0))), channels: 10, hosts: 4},
 		{name: "a router", damage: fabric.Damage{Routers: []fabric.RouterID{0}}, channels: 6, hosts: 3},
 	} {
-		left := must(f.Damaged(c.damage))
-		left = must(left.Damaged(c.damage)) // it means the same in what is left
+		left := testenv.Must(f.Damaged(c.damage))
+		left = testenv.Must(left.Damaged(c.damage)) // it means the same in what is left
 		if len(left.Channels()) != c.channels || len(left.Hosts()) != c.hosts || len(left.Routers()) != 4 {
 			t.Errorf("%s leaves %d channels and %d hosts", c.name, len(left.Channels()), len(left.Hosts()))
 		}
@@ -112,9 +106,9 @@ func TestDamageRemovesOnlyWhatFailed(t *testing.T) {
 }
 
 func TestAHostSetAsideKeepsItsPlaceAndAddress(t *testing.T) {
-	f := must(fabric.FullMesh(3, 1))
+	f := testenv.Must(fabric.FullMesh(3, 1))
 	host := f.Hosts()[0]
-	with := must(f.Aside([]fabric.TerminalID{0}))
+	with := testenv.Must(f.Aside([]fabric.TerminalID{0}))
 
 	same := with.Same(host)
 	if len(with.Hosts()) != 2 || same != 2 || with.Owner(host.Address) != same || !with.Terminals()[same].Internal {
@@ -123,8 +117,8 @@ func TestAHostSetAsideKeepsItsPlaceAndAddress(t *testing.T) {
 }
 
 func TestOtherHostsFollowTheCables(t *testing.T) {
-	f := must(fabric.FullMesh(3, 1))
-	hosts := must(f.WithHosts(2)).Hosts()
+	f := testenv.Must(fabric.FullMesh(3, 1))
+	hosts := testenv.Must(f.WithHosts(2)).Hosts()
 	want := fabric.Terminal{Name: "5", Router: 2, Port: 3, Address: 6}
 	if len(hosts) != 6 || hosts[5] != want {
 		t.Errorf("the hosts are %v", hosts)

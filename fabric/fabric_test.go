@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/testenv"
 )
 
 func TestNewRefusesImpossibleWiring(t *testing.T) {
@@ -18,12 +19,27 @@ func TestNewRefusesImpossibleWiring(t *testing.T) {
 		wiring
 		want string
 	}{
-		"no such router":     {wiring{channels: []fabric.Channel{{From: 0, To: 3}}}, "only 3 routers"},
-		"two channels out":   {wiring{channels: []fabric.Channel{{From: 0, To: 1}, {From: 0, To: 2}}}, `port 0 of router "a" has two cables`},
-		"two channels in":    {wiring{channels: []fabric.Channel{{From: 1, To: 0}, {From: 2, To: 0}}}, `port 0 of router "a" has two cables`},
-		"in and out differ":  {wiring{channels: []fabric.Channel{{From: 0, To: 1}, {From: 1, To: 2}}}, `port 0 of router "b" has two cables`},
-		"host on a cable":    {wiring{[]fabric.Channel{{From: 0, To: 1}}, []fabric.Terminal{{Router: 1}}}, `port 0 of router "b" has two cables`},
-		"addresses overlap":  {wiring{terminals: []fabric.Terminal{{Address: 4, LMC: 1}, {Router: 1, Address: 5}}}, "both have address 5"},
+		"no such router": {wiring{channels: []fabric.Channel{{From: 0, To: 3}}}, "only 3 routers"},
+		"two channels out": {
+			wiring{channels: []fabric.Channel{{From: 0, To: 1}, {From: 0, To: 2}}},
+			`port 0 of router "a" has two cables`,
+		},
+		"two channels in": {
+			wiring{channels: []fabric.Channel{{From: 1, To: 0}, {From: 2, To: 0}}},
+			`port 0 of router "a" has two cables`,
+		},
+		"in and out differ": {
+			wiring{channels: []fabric.Channel{{From: 0, To: 1}, {From: 1, To: 2}}},
+			`port 0 of router "b" has two cables`,
+		},
+		"host on a cable": {
+			wiring{[]fabric.Channel{{From: 0, To: 1}}, []fabric.Terminal{{Router: 1}}},
+			`port 0 of router "b" has two cables`,
+		},
+		"addresses overlap": {
+			wiring{terminals: []fabric.Terminal{{Address: 4, LMC: 1}, {Router: 1, Address: 5}}},
+			"both have address 5",
+		},
 		"address is missing": {wiring{terminals: []fabric.Terminal{{Address: 4}, {Router: 1}}}, "has address 0"},
 	} {
 		_, err := fabric.New([]fabric.Router{{Name: "a"}, {Name: "b"}, {Name: "c"}}, tc.channels, tc.terminals)
@@ -34,7 +50,7 @@ func TestNewRefusesImpossibleWiring(t *testing.T) {
 }
 
 func TestNewOrdersAndNumbersTheParts(t *testing.T) {
-	f := must(fabric.New(
+	f := testenv.Must(fabric.New(
 		[]fabric.Router{{Name: "a"}, {Name: "b"}},
 		[]fabric.Channel{{From: 1, FromPort: 1, To: 0, ToPort: 2}, {From: 0, FromPort: 2, To: 1, ToPort: 1, Width: 2}},
 		[]fabric.Terminal{{Name: "own", Internal: true}, {Name: "x", Port: 1, LMC: 1}, {Name: "y", Router: 1}},
@@ -64,14 +80,14 @@ func TestNewOrdersAndNumbersTheParts(t *testing.T) {
 }
 
 func TestDirectNeedsOneChannelForEachPair(t *testing.T) {
-	upward := must(fabric.PartialMesh(2, 1, func(a, b int) bool { return a < b }))
+	upward := testenv.Must(fabric.PartialMesh(2, 1, func(a, b int) bool { return a < b }))
 	const none = fabric.NoChannel
 	if got := upward.Direct(); !slices.Equal(got, []fabric.ChannelID{none, 0, none, none}) {
 		t.Errorf("the direct channels are %v", got)
 	}
 
 	parallel := []fabric.Channel{{From: 0, To: 1}, {From: 0, FromPort: 1, To: 1, ToPort: 1}}
-	if got := must(fabric.New(make([]fabric.Router, 2), parallel, nil)).Direct(); got != nil {
+	if got := testenv.Must(fabric.New(make([]fabric.Router, 2), parallel, nil)).Direct(); got != nil {
 		t.Errorf("parallel cables give %v", got)
 	}
 }

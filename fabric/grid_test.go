@@ -5,10 +5,11 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/testenv"
 )
 
 func TestAGridMustFitTheRouters(t *testing.T) {
-	f := must(fabric.FullMesh(4, 1))
+	f := testenv.Must(fabric.FullMesh(4, 1))
 	for _, c := range []struct {
 		grid fabric.Grid
 		fits bool
@@ -33,7 +34,7 @@ func TestAGridMustFitTheRouters(t *testing.T) {
 
 func TestAGridIsNotSharedWithTheCaller(t *testing.T) {
 	grid := fabric.Grid{Dimensions: []int{2, 2}}
-	f := must(must(fabric.FullMesh(4, 1)).WithGrid(grid))
+	f := testenv.Must(testenv.Must(fabric.FullMesh(4, 1)).WithGrid(grid))
 	grid.Dimensions[0] = 9
 	f.Grid().Dimensions[1] = 9
 	if f.Grid().Size() != 4 {

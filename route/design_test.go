@@ -6,28 +6,9 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/testenv/meshtest"
 	"github.com/boomgate/boomgate/route"
 )
-
-// ring has tables that send everything clockwise round three routers.
-func ring(t *testing.T) *route.Forwarding {
-	t.Helper()
-	f, err := fabric.FullMesh(3, 1)
-	if err != nil {
-		t.Fatal(err)
-	}
-	tables := route.NewForwarding(f)
-	for at := range fabric.RouterID(3) {
-		for _, host := range f.Hosts() {
-			port := fabric.Port((at + 1) % 3)
-			if host.Router == at {
-				port = host.Port
-			}
-			tables.SetPort(at, host.Address, port)
-		}
-	}
-	return tables
-}
 
 // bare hides all but the four methods of a routing.
 type bare struct{ route.Routing }
@@ -42,7 +23,7 @@ func (dropping) Next(buf []route.Hop, _ fabric.RouterID, _ route.Hop, _ route.He
 // withEveryTrait has no field of its Traits at the zero value.
 func withEveryTrait(t *testing.T) *route.Design {
 	t.Helper()
-	d := &route.Design{Routing: bare{ring(t)}}
+	d := &route.Design{Routing: bare{meshtest.Ring(t)}}
 	traits := reflect.ValueOf(&d.Traits).Elem()
 	for _, field := range traits.Fields() {
 		fill(field)
@@ -99,7 +80,7 @@ func TestNoWayOfWrappingLosesATrait(t *testing.T) {
 }
 
 func TestTheDesignOfAWrapperFollowsTheWrapper(t *testing.T) {
-	tables := ring(t)
+	tables := meshtest.Ring(t)
 	wrapped := route.DesignOf(dropping{route.DesignOf(tables)})
 	if hops := wrapped.Next(nil, 0, route.AtTerminal(0), route.Header{Dest: 1}); hops != nil {
 		t.Errorf("the hops are %v", hops)
@@ -110,7 +91,7 @@ func TestTheDesignOfAWrapperFollowsTheWrapper(t *testing.T) {
 }
 
 func TestADesignFollowsItsTablesAsTheyChange(t *testing.T) {
-	tables := ring(t)
+	tables := meshtest.Ring(t)
 	early := route.DesignOf(tables)
 	tables.Omit(tables.Fabric().Hosts()[0].Address)
 	tables.SetGroup(0, 100, []fabric.Port{1})
@@ -138,7 +119,7 @@ func TestAFastPathIsOfferedOnlyIfItSaysAllThatTheDesignDoes(t *testing.T) {
 		return route.TableOf(d) != nil || route.ForwardingOf(d) != nil || d.Multipath() != nil
 	}
 	full := withEveryTrait(t)
-	for _, routing := range []route.Routing{smallMesh(t), ring(t), spraying{bare{ring(t)}}} {
+	for _, routing := range []route.Routing{smallMesh(t), meshtest.Ring(t), spraying{bare{meshtest.Ring(t)}}} {
 		if !hasFastPath(route.DesignOf(routing)) {
 			t.Errorf("%T has no fast path", routing)
 		}
@@ -172,7 +153,7 @@ type withLanes struct {
 func (r withLanes) Lanes() int { return r.lanes }
 
 func TestCheckRefusesWhatAProofWouldMiss(t *testing.T) {
-	plain := bare{ring(t)}
+	plain := bare{meshtest.Ring(t)}
 	full := withEveryTrait(t)
 	for want, d := range map[string]*route.Design{
 		"no routing":          {},

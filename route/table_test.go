@@ -77,7 +77,8 @@ func TestFilesKeepTheTable(t *testing.T) {
 		if err1 != nil || err2 != nil {
 			t.Fatal(err1, err2)
 		}
-		if !reflect.DeepEqual(fromFile, table) || text(t, writeList, fromList) != list || !reflect.DeepEqual(fromList.Spec(), table.Spec()) {
+		if !reflect.DeepEqual(fromFile, table) || text(t, writeList, fromList) != list ||
+			!reflect.DeepEqual(fromList.Spec(), table.Spec()) {
 			t.Errorf("%d routers: the table changed on the way", n)
 		}
 	}
@@ -97,13 +98,15 @@ func TestPlanIsKept(t *testing.T) {
 		t.Fatal(err)
 	}
 	again, err := route.ReadTable("t", strings.NewReader(text(t, writeTable, table)))
-	if err != nil || !reflect.DeepEqual(again.Plan(), table.Plan()) || again.Plan().BufferOf(0, 1) != 9 || again.Plan().BufferOf(1, 0) != 8 {
+	if err != nil || !reflect.DeepEqual(again.Plan(), table.Plan()) ||
+		again.Plan().BufferOf(0, 1) != 9 || again.Plan().BufferOf(1, 0) != 8 {
 		t.Errorf("%+v, %v", again.Plan(), err)
 	}
 }
 
 func TestOnlyTheOrderOfRanksMatters(t *testing.T) {
-	table, err := route.ReadTable("t", strings.NewReader(tableStart+`"rank": [[null, -7, -1], [9000000000, null, 2.0], [8000000000, 3, null]], "by": "us"}`))
+	const ranks = `"rank": [[null, -7, -1], [9000000000, null, 2.0], [8000000000, 3, null]], "by": "us"}`
+	table, err := route.ReadTable("t", strings.NewReader(tableStart+ranks))
 	if err != nil || text(t, writeList, table) != smallList {
 		t.Errorf("%v", err)
 	}
@@ -148,7 +151,12 @@ func TestBadListsNameTheLine(t *testing.T) {
 }
 
 // fuzzReader demands that whatever is accepted survives being written and read again.
-func fuzzReader(f *testing.F, read func(string, io.Reader) (*route.Table, error), write func(io.Writer, *route.Table) error, seeds ...string) {
+func fuzzReader(
+	f *testing.F,
+	read func(string, io.Reader) (*route.Table, error),
+	write func(io.Writer, *route.Table) error,
+	seeds ...string,
+) {
 	for _, seed := range seeds {
 		f.Add(seed)
 	}
@@ -157,7 +165,8 @@ func fuzzReader(f *testing.F, read func(string, io.Reader) (*route.Table, error)
 		if err != nil {
 			return
 		}
-		if again, err := read("f", strings.NewReader(text(t, write, table))); err != nil || text(t, write, again) != text(t, write, table) {
+		again, err := read("f", strings.NewReader(text(t, write, table)))
+		if err != nil || text(t, write, again) != text(t, write, table) {
 			t.Errorf("written and read again: %v", err)
 		}
 	})

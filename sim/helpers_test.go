@@ -9,7 +9,7 @@ import (
 	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
 	"github.com/boomgate/boomgate/internal/routing/ofc"
-	"github.com/boomgate/boomgate/internal/routing/tera"
+	"github.com/boomgate/boomgate/internal/routing/tera/teratest"
 	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/numbering"
 	"github.com/boomgate/boomgate/route"
@@ -79,9 +79,9 @@ func planned(t testing.TB, c Config) Config {
 
 func teraRelation(t testing.TB, routers, terminals int, escape bool) route.Routing {
 	if escape {
-		return must(tera.New(routers, terminals))(t)
+		return must(teratest.New(routers, terminals))(t)
 	}
-	return must(tera.WithoutEscape(routers, terminals))(t)
+	return must(teratest.WithoutEscape(routers, terminals))(t)
 }
 
 // meshConfig is a short run with as many terminals on a router as there are routers.

@@ -85,7 +85,8 @@ use_noc_latency = 0; routing_function = ugal; num_vcs = 2; vc_buf_size = 64; wai
 vc_allocator = piggyback; speculative = 1; sw_allocator = islip; alloc_iters = 1; internal_speedup = 4.0;
 routing_delay = 1; vc_alloc_delay = 1; sw_alloc_delay = 1; st_final_delay = 1; credit_delay = 0;
 traffic = uniform; packet_size = 1; injection_rate = 0.4; seed = 1;
-sim_type = latency; warmup_periods = 1; sample_period = %d; max_samples = 2; stopping_thres = 1.0; acc_stopping_thres = 1.0;
+sim_type = latency; warmup_periods = 1; sample_period = %d; max_samples = 2;
+stopping_thres = 1.0; acc_stopping_thres = 1.0;
 `
 
 // runBookSim takes the link latency from the packets' latency, since it is 1

@@ -10,7 +10,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/proofs"
-	"github.com/boomgate/boomgate/internal/routing/tera"
+	"github.com/boomgate/boomgate/internal/routing/tera/teratest"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -99,8 +99,8 @@ func TestAdaptiveAgreesWithStateSearch(t *testing.T) {
 func TestEscapesAreProvedAndTheirAbsenceRefuted(t *testing.T) {
 	pairs := map[string][2]route.Routing{"mesh": {adaptiveMesh(t, 5, true), adaptiveMesh(t, 5, false)}}
 	for _, routers := range []int{9, 14, 16} {
-		with, err1 := tera.New(routers, 2)
-		without, err2 := tera.WithoutEscape(routers, 2)
+		with, err1 := teratest.New(routers, 2)
+		without, err2 := teratest.WithoutEscape(routers, 2)
 		if err := errors.Join(err1, err2); err != nil {
 			t.Fatal(err)
 		}

@@ -151,12 +151,8 @@ func expectedMethods(a *atlas, flow route.FlowControl) []check.Method {
 		return []check.Method{proofs.Lost}
 	case a.hasOrder():
 		return []check.Method{check.Order}
-	case flow == route.Bubble && chooses && a.drains():
-		return []check.Method{proofs.Bubble, proofs.Drain}
-	case flow == route.Bubble && chooses:
-		return []check.Method{proofs.Bubble, proofs.BubbleDrain, proofs.Overlap, ""}
 	case flow == route.Bubble:
-		return []check.Method{proofs.Bubble, proofs.Overlap, ""}
+		return expectedUnderBubbleRule(a, chooses)
 	case !chooses:
 		return []check.Method{proofs.Cycle}
 	case flow == route.CutThrough && a.drains():
@@ -169,6 +165,16 @@ func expectedMethods(a *atlas, flow route.FlowControl) []check.Method {
 		return []check.Method{proofs.Knot, proofs.Worms, ""}
 	}
 	return []check.Method{proofs.Knot, proofs.Worms, proofs.Exhaustion, ""}
+}
+
+func expectedUnderBubbleRule(a *atlas, chooses bool) []check.Method {
+	switch {
+	case !chooses:
+		return []check.Method{proofs.Bubble, proofs.Overlap, ""}
+	case a.drains():
+		return []check.Method{proofs.Bubble, proofs.Drain}
+	}
+	return []check.Method{proofs.Bubble, proofs.BubbleDrain, proofs.Overlap, ""}
 }
 
 var everyFlow = []route.FlowControl{"", route.Wormhole, route.CutThrough, route.Bubble}

@@ -66,7 +66,8 @@ func check(paths []string) (*audit.Finding, error) {
 	if len(paths) == 0 || slices.ContainsFunc(paths, isFlag) {
 		return nil, errors.New(usage)
 	}
-	return audit.Check(context.Background(), paths[0], paths[1:], assemble.Loader{Reader: files.Reader{Seed: files.DefaultSeed}})
+	loader := assemble.Loader{Reader: files.Reader{Seed: files.DefaultSeed}}
+	return audit.Check(context.Background(), paths[0], paths[1:], loader)
 }
 
 func printWords(found *audit.Finding) {

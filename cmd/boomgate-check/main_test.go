@@ -34,8 +34,11 @@ func TestItLinksOnlyWhatTheManualLists(t *testing.T) {
 			linked = append(linked, name)
 		}
 	}
+	forbidden := regexp.MustCompile(`^(verify|verify/model|solver|cdg|internal/sat` +
+		`|(numbering|sim|internal/report|internal/analysis)\b.*` +
+		`|internal/routing(/[^t].*|/t[^o].*)?)$`) // every routing, but not the topologies
 	for _, pkg := range linked {
-		if regexp.MustCompile(`^(verify|verify/model|solver|cdg|(numbering|sim|internal/report|internal/analysis)\b.*|internal/routing(/[^t].*|/t[^o].*)?|internal/sat)$`).MatchString(pkg) {
+		if forbidden.MatchString(pkg) {
 			t.Errorf("the checker links %s", pkg)
 		}
 	}

@@ -18,6 +18,9 @@ var probes = []string{
 	"json", "csv", "memh", "readmemh", "opensm", "brinr", "balanced", "up-down", "min-hop", "halo",
 }
 
+func (s several[T]) unwrap() pflag.Value { return s.Value }
+func (r remembered) unwrap() pflag.Value { return r.Value }
+
 // itemValue is the value that reads one item of a flag, under any list that a sweep makes of it.
 func itemValue(value pflag.Value) pflag.Value {
 	wrapper, isWrapped := value.(interface{ unwrap() pflag.Value })

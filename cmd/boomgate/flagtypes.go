@@ -153,8 +153,6 @@ func takeNumbers[T comparable](cmd *cobra.Command, name string, one *T, all *[]T
 	flag.Value = several[T]{Value: flag.Value, one: one, all: all, step: step}
 }
 
-func (s several[T]) unwrap() pflag.Value { return s.Value }
-
 func (s several[T]) Type() string {
 	if s.step == "" {
 		return "names"
@@ -205,8 +203,6 @@ func rememberFlags(cmd *cobra.Command, typed *[]string) {
 		f.Value = remembered{Value: f.Value, name: f.Name, typed: typed}
 	})
 }
-
-func (r remembered) unwrap() pflag.Value { return r.Value }
 
 func (r remembered) Set(text string) error {
 	*r.typed = append(*r.typed, "--"+r.name+"="+text)

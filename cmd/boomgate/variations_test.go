@@ -68,8 +68,8 @@ func deadlocking(t *testing.T) (all []trial) {
 			"router,destination,next\na,b,b\na,d,d\nb,c,c\nb,a,a\nc,d,d\nc,b,b\nd,a,a\nd,c,c\na,c,b\nb,d,c\nd,b,a\nc,a,b d\n"}},
 		trial{names: []string{"net.csv", "paths.csv"}, texts: []string{spur,
 			"src,dst,path\nt,a,t a\na,c,a b c\nb,a,b c a\nc,b,c a b\n"}},
-		trial{names: []string{"ring.anynet"}, texts: []string{"router 0 node 0 router 1 router 4\nrouter 1 node 1 router 2\n" +
-			"router 2 node 2 router 3\nrouter 3 node 3 router 4\nrouter 4 node 4\n"}},
+		trial{names: []string{"ring.anynet"}, texts: []string{"router 0 node 0 router 1 router 4\n" +
+			"router 1 node 1 router 2\nrouter 2 node 2 router 3\nrouter 3 node 3 router 4\nrouter 4 node 4\n"}},
 	)
 }
 

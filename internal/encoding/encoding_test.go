@@ -94,13 +94,17 @@ func tinyQuestions(perMesh int, visit func(q Question, want bool)) {
 }
 
 func TestClausesAgreeWithEveryNumberingOfTinyMeshes(t *testing.T) {
-	seen := map[bool]int{}
+	var satisfiable, unsatisfiable int
 	tinyQuestions(200, func(q Question, want bool) {
 		agree(t, q, want)
-		seen[want]++
+		if want {
+			satisfiable++
+		} else {
+			unsatisfiable++
+		}
 	})
-	if seen[true] < 200 || seen[false] < 200 {
-		t.Errorf("the answers are one-sided: %v", seen)
+	if satisfiable < 200 || unsatisfiable < 200 {
+		t.Errorf("the answers are one-sided: %d satisfiable and %d not", satisfiable, unsatisfiable)
 	}
 }
 
@@ -165,7 +169,7 @@ func TestWholeMeshesAgreeWithEnumeration(t *testing.T) {
 // Two forbidden detours close no cycle, so they never need a tie.
 func TestDemandsOnFourRoutersAgreeWithEnumeration(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
-	seen := map[bool]int{}
+	var satisfiable, unsatisfiable int
 	for range 60 {
 		q := whole(4, 1, 0)
 		q.Allow = randomDetours(r, 4, r.IntN(8))
@@ -175,10 +179,14 @@ func TestDemandsOnFourRoutersAgreeWithEnumeration(t *testing.T) {
 		}
 		want := hasStrictAnswer(q)
 		agree(t, q, want)
-		seen[want]++
+		if want {
+			satisfiable++
+		} else {
+			unsatisfiable++
+		}
 	}
-	if seen[true] < 10 || seen[false] < 10 {
-		t.Errorf("the answers are one-sided: %v", seen)
+	if satisfiable < 10 || unsatisfiable < 10 {
+		t.Errorf("the answers are one-sided: %d satisfiable and %d not", satisfiable, unsatisfiable)
 	}
 }
 

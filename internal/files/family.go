@@ -12,7 +12,7 @@ import (
 //
 // Their order matters in two ways, and in no other:
 //   - A file goes to the first family that claims it. So the network family is last: much looks like an edge list.
-//   - They read in this order, but for those that readLast. Images are compared with the table or the routes
+//   - They read in this order, unless readsLast is set. Images are compared with the table or the routes
 //     that were read before them, and next hops apply to the network of any family before theirs.
 //
 // A new family that gives a network belongs just before the image family.

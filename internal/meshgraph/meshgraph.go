@@ -13,7 +13,7 @@ import (
 // Graph has a vertex for each channel, and an edge for each legal detour. It is not for concurrent use.
 type Graph struct {
 	table *route.Table
-	// The channel a→b is the vertex a×stride+b. With a stride of whole words, a table's masks are cdg.Words as they stand.
+	// The channel a→b is the vertex a×stride+b. With a stride of whole words, a table's masks serve as cdg.Word.Bits.
 	stride int
 	mask   []uint64 // scratch
 }

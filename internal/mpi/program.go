@@ -123,7 +123,7 @@ func (p *Program) Dependents(on OpID) iter.Seq[Dependent] {
 	}
 }
 
-// countWaits counts, by operation, the dependencies that hold it back.
+// CountWaits counts, by operation, the dependencies that hold it back.
 func (p *Program) CountWaits() []int32 {
 	counts := make([]int32, p.ops.Len())
 	for _, d := range p.waiting.All() {

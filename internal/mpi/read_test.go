@@ -1,9 +1,10 @@
 package mpi
 
 import (
-	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/boomgate/boomgate/internal/testenv"
 )
 
 func written(t testing.TB, program *Program) string {
@@ -62,12 +63,12 @@ func TestReadsWhatOtherToolsWrite(t *testing.T) {
 		"calc 5 cpu1: calc 6":                           "l1: calc 5\nl2: calc 6",
 		"a: calc 1; b: calc 2; b requires a; a: calc 3": "l3: calc 3\nl2 requires l1",
 	} {
-		if got := written(t, mustRead(t, goal(line))); !strings.Contains(got, want+"\n") {
+		if got := written(t, mustRead(t, testenv.GOAL(line))); !strings.Contains(got, want+"\n") {
 			t.Errorf("%s reads as\n%s", line, got)
 		}
 	}
 	for _, tag := range []string{"18446744073709551616", "-2", "x"} {
-		_, err := Read("t.goal", strings.NewReader(goal("send 1b to 0 tag "+tag)))
+		_, err := Read("t.goal", strings.NewReader(testenv.GOAL("send 1b to 0 tag "+tag)))
 		if err == nil || !strings.Contains(err.Error(), `t.goal:3: the tag "`+tag) {
 			t.Errorf("tag %s: %v", tag, err)
 		}
@@ -76,28 +77,30 @@ func TestReadsWhatOtherToolsWrite(t *testing.T) {
 
 func TestReadRefuses(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                  "empty",
-		"rank 0 {\n}":                       "t.goal:1: num_ranks must come before",
-		"num_ranks 99999999999":             "outside the limits",
-		"num_ranks 2\nrank 0 {\ncalc 1\n}":  "rank 1 has no block",
-		"num_ranks 2\nrank 0 {\nrank 1 {\n": "t.goal:3: rank 0 has no closing }",
-		"num_ranks 1\ncalc 1":               "outside the block",
-		goal("calc 1") + "rank 0 {\n}":      "second block",
-		goal("calc 1") + "num_ranks 1":      "twice",
-		goal("calc 1") + "/* the":           "no closing */",
-		goal(""):                            "no operations",
-		goal("send 1b to 1"):                "t.goal:3: the destination rank 1 is outside",
-		goal("send 1b to -1"):               "the destination rank -1",
-		goal("send 1kb to 0"):               `"1kb" is not a whole number`,
-		goal("send 1b from 0"):              `"to" must follow`,
-		goal("recv 1b from"):                "the line ends",
-		goal("calc 1 tag 2"):                `"tag" is not send`,
-		goal("calc 1 cpu 65536"):            "the cpu 65536",
-		goal("a: calc 1; a: calc 2; b: calc 3; b requires a"): "t.goal:4: the label a is already used in line 3",
+		"":                                     "empty",
+		"rank 0 {\n}":                          "t.goal:1: num_ranks must come before",
+		"num_ranks 99999999999":                "outside the limits",
+		"num_ranks 2\nrank 0 {\ncalc 1\n}":     "rank 1 has no block",
+		"num_ranks 2\nrank 0 {\nrank 1 {\n":    "t.goal:3: rank 0 has no closing }",
+		"num_ranks 1\ncalc 1":                  "outside the block",
+		testenv.GOAL("calc 1") + "rank 0 {\n}": "second block",
+		testenv.GOAL("calc 1") + "num_ranks 1": "twice",
+		testenv.GOAL("calc 1") + "/* the":      "no closing */",
+		testenv.GOAL(""):                       "no operations",
+		testenv.GOAL("send 1b to 1"):           "t.goal:3: the destination rank 1 is outside",
+		testenv.GOAL("send 1b to -1"):          "the destination rank -1",
+		testenv.GOAL("send 1kb to 0"):          `"1kb" is not a whole number`,
+		testenv.GOAL("send 1b from 0"):         `"to" must follow`,
+		testenv.GOAL("recv 1b from"):           "the line ends",
+		testenv.GOAL("calc 1 tag 2"):           `"tag" is not send`,
+		testenv.GOAL("calc 1 cpu 65536"):       "the cpu 65536",
+		testenv.GOAL("a: calc 1; a: calc 2; b: calc 3; b requires a"): "t.goal:4: the label a is already used in line 3",
 
-		goal("a: calc 1 | b: calc 1; b requires a"): "t.goal:7: rank 1 has no operation with the label a",
+		testenv.GOAL("a: calc 1 | b: calc 1; b requires a"): "t.goal:7: rank 1 has no operation with the label a",
 
-		goal("calc 1; a: calc 2; b: calc 3; a requires b; b irequires a"): "rank 0, line 4: calc 2\n  rank 0, line 5: calc 3",
+		testenv.GOAL(
+			"calc 1; a: calc 2; b: calc 3; a requires b; b irequires a",
+		): "rank 0, line 4: calc 2\n  rank 0, line 5: calc 3",
 	} {
 		if _, err := Read("t.goal", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q:\n got %v\nwant %s", text, err, want)
@@ -113,16 +116,6 @@ func TestEveryCutIsNoticed(t *testing.T) {
 	}
 }
 
-// goal spells out blocks that have | between ranks and ; between lines.
-func goal(blocks string) string {
-	ranks := strings.Split(blocks, "|")
-	text := fmt.Sprintf("num_ranks %d\n", len(ranks))
-	for rank, block := range ranks {
-		text += fmt.Sprintf("rank %d {\n%s\n}\n", rank, strings.ReplaceAll(block, ";", "\n"))
-	}
-	return text
-}
-
 func mustRead(t testing.TB, text string) *Program {
 	t.Helper()
 	program, err := Read("t.goal", strings.NewReader(text))
@@ -134,7 +127,7 @@ func mustRead(t testing.TB, text string) *Program {
 
 func FuzzRead(f *testing.F) {
 	f.Add(clean)
-	f.Add(goal("a: recv 1b from 1; b: send 200b to 1; b requires a /* x */ |" +
+	f.Add(testenv.GOAL("a: recv 1b from 1; b: send 200b to 1; b requires a /* x */ |" +
 		" a: send 200b to 0 tag 1; recv 1b from -1"))
 	f.Fuzz(func(t *testing.T, text string) {
 		program, err := Read("t.goal", strings.NewReader(text))

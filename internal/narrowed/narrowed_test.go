@@ -40,7 +40,12 @@ func TestOnlyTheRoutingItselfShowsWhatIsBeneath(t *testing.T) {
 
 func TestReplannedOpensTheDetoursOfTheNewPlan(t *testing.T) {
 	table := directOnly(t)
-	plan := &route.Plan{Packet: 1, Buffer: 16, FlowControl: route.CutThrough, Lease: route.Lease{Cap: 8, Window: 4, Idle: 64}}
+	plan := &route.Plan{
+		Packet:      1,
+		Buffer:      16,
+		FlowControl: route.CutThrough,
+		Lease:       route.Lease{Cap: 8, Window: 4, Idle: 64},
+	}
 	whole, err := route.DesignOf(table).WithPlan(plan)
 	if err != nil {
 		t.Fatal(err)

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/internal/routing/topology"
+	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/verify"
 )
 
@@ -53,7 +54,7 @@ func TestAFailedCableIsFoundFromTheShape(t *testing.T) {
 		{network: "dragonfly:4,2", failed: "0-4", want: cable{a: 4, b: 0}},
 	} {
 		f := build(c.network)
-		damaged := must(f.Damaged(must(topology.FindDamage(f, c.failed))))
+		damaged := testenv.Must(f.Damaged(testenv.Must(topology.FindDamage(f, c.failed))))
 		if got := latticeOf(damaged).missingCables(); !slices.Equal(got, []cable{c.want}) {
 			t.Errorf("%s without %s seems to lack %v", c.network, c.failed, got)
 		}

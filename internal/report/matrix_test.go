@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/boomgate/boomgate/internal/testenv"
 )
 
 func TestMergedCellsShowTheWorst(t *testing.T) {
@@ -29,7 +31,7 @@ func TestMergedCellsShowTheWorst(t *testing.T) {
 
 		h := m.heatMap()
 		_, encoded, _ := strings.Cut(string(h.Image), ",")
-		picture := must(png.Decode(bytes.NewReader(must(base64.StdEncoding.DecodeString(encoded)))))
+		picture := testenv.Must(png.Decode(bytes.NewReader(testenv.Must(base64.StdEncoding.DecodeString(encoded)))))
 		shade := picture.(*image.Paletted).ColorIndexAt(0, 100)
 		if shade != c.shade || !strings.Contains(h.Merged, "3×1 cells") {
 			t.Errorf("the value %v is shown in shade %d, with the note %q", c.odd, shade, h.Merged)

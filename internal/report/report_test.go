@@ -9,20 +9,14 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/internal/routing/topology"
+	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/numbering"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func build(name string) *fabric.Fabric {
-	return must(topology.Build(name, topology.Options{Seed: 1})).Fabric
+	return testenv.Must(topology.Build(name, topology.Options{Seed: 1})).Fabric
 }
 
 // clockwise is a ring of four routers, on which every packet goes the same way round. That deadlocks.
@@ -35,7 +29,7 @@ func clockwise(prefix string) *route.Forwarding {
 		routers[i].Name = fmt.Sprint(prefix, "r", i)
 		hosts[i].Name = fmt.Sprint(prefix, "h", i)
 	}
-	f := must(fabric.New(routers, slices.Clone(ring.Channels()), hosts))
+	f := testenv.Must(fabric.New(routers, slices.Clone(ring.Channels()), hosts))
 
 	tables := route.NewForwarding(f)
 	for _, to := range f.Hosts() {
@@ -51,7 +45,7 @@ func clockwise(prefix string) *route.Forwarding {
 
 func pageOf(t *testing.T, r route.Routing) Page {
 	t.Helper()
-	result := must(verify.Routing(t.Context(), r, verify.Options{Worth: true}))
+	result := testenv.Must(verify.Routing(t.Context(), r, verify.Options{Worth: true}))
 	return Page{Result: result, Routing: route.DesignOf(r)}
 }
 
@@ -111,7 +105,7 @@ func TestACycleIsDrawn(t *testing.T) {
 }
 
 func TestAProofShowsLoadsAndNoCycle(t *testing.T) {
-	tables := must(balance.UpDown(t.Context(), build("fattree:4,2"), -1, balance.Options{}))
+	tables := testenv.Must(balance.UpDown(t.Context(), build("fattree:4,2"), -1, balance.Options{}))
 	page := pageOf(t, tables)
 	checkCounts(t, htmlOf(t, page), map[string]int{
 		"<h1>deadlock-free</h1>": 1,
@@ -127,7 +121,7 @@ func TestAProofShowsLoadsAndNoCycle(t *testing.T) {
 }
 
 func TestAFullMeshShowsItsPairs(t *testing.T) {
-	table := must(route.FromNumbering(must(numbering.Build(t.Context(), numbering.BRINR, 6, 1)), nil))
+	table := testenv.Must(route.FromNumbering(testenv.Must(numbering.Build(t.Context(), numbering.BRINR, 6, 1)), nil))
 	page := pageOf(t, table)
 	checkCounts(t, htmlOf(t, page), map[string]int{`id="pairs"`: 1, `id="loads"`: 1, "Busiest from": 0})
 

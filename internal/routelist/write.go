@@ -21,7 +21,9 @@ type Table interface {
 func Write(w io.Writer, t Table) error {
 	out := bufio.NewWriter(w)
 	spec := t.Spec()
-	routers, whole, words := spec.Routers, spec.Whole(), t.Words()
+	routers := spec.Routers
+	whole := spec.Whole()
+	words := t.Words()
 	if whole {
 		out.WriteString("src,dst,via\n")
 	} else {

@@ -80,7 +80,7 @@ func TestAgreesWithEnumeration(t *testing.T) {
 
 func TestAgreesWithGophersat(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
-	answers := map[bool]int{}
+	var satisfiable, unsatisfiable int
 	for range 40 {
 		const variables = 100
 		formula := randomFormula(r, variables, 426, func() int { return 3 })
@@ -98,10 +98,14 @@ func TestAgreesWithGophersat(t *testing.T) {
 		if got := decide(t, variables, formula); got != want {
 			t.Fatalf("satisfiable = %v for %v", got, formula)
 		}
-		answers[want]++
+		if want {
+			satisfiable++
+		} else {
+			unsatisfiable++
+		}
 	}
-	if answers[true] < 10 || answers[false] < 10 {
-		t.Errorf("the answers are one-sided: %v", answers)
+	if satisfiable < 10 || unsatisfiable < 10 {
+		t.Errorf("the answers are one-sided: %d satisfiable and %d not", satisfiable, unsatisfiable)
 	}
 }
 

@@ -9,6 +9,14 @@ import (
 	"testing"
 )
 
+// Must is the value of a call that a test does not expect to fail.
+func Must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
 // Strict reports whether something missing must fail the test.
 func Strict() bool { return os.Getenv("BOOMGATE_NO_SKIP") != "" }
 

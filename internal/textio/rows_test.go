@@ -14,7 +14,11 @@ import (
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
-var columns = []textio.Column{{Names: []string{"src", "source"}}, {Names: []string{"dst"}}, {Names: []string{"via"}, Optional: true}}
+var columns = []textio.Column{
+	{Names: []string{"src", "source"}},
+	{Names: []string{"dst"}},
+	{Names: []string{"via"}, Optional: true},
+}
 
 func readRows(name string, r io.Reader) (string, error) {
 	var all []string

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/boomgate/boomgate/internal/mpi"
+	"github.com/boomgate/boomgate/internal/testenv"
 )
 
 // fits reports whether s is a send that the receive r may take.
@@ -35,7 +36,7 @@ func TestMatcherAgreesWithPlainLists(t *testing.T) {
 			blocks[rank] += fmt.Sprintf(spelling, peer, tag)
 			ids = append(ids, id)
 		}
-		program, err := mpi.Read("t.goal", strings.NewReader(goal(strings.Join(blocks, "|"))))
+		program, err := mpi.Read("t.goal", strings.NewReader(testenv.GOAL(strings.Join(blocks, "|"))))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -67,7 +68,8 @@ func TestMatcherAgreesWithPlainLists(t *testing.T) {
 
 func TestLongTagsMatchInAllTheirBits(t *testing.T) {
 	for tag, matches := range map[string]bool{"4294967297": true, "1": false, "8589934591": false} {
-		_, err := onIdealNetwork(mustRead(t, goal("send 1b to 1 tag 4294967297 | recv 1b from 0 tag "+tag)), byteAFlit)
+		_, err := onIdealNetwork(mustRead(t, testenv.GOAL("send 1b to 1 tag 4294967297 | recv 1b from 0 tag "+tag)),
+			byteAFlit)
 		if (err == nil) != matches {
 			t.Errorf("a receive with tag %s: %v", tag, err)
 		}
@@ -75,7 +77,7 @@ func TestLongTagsMatchInAllTheirBits(t *testing.T) {
 }
 
 func TestTakenMessagesLeaveEveryQueue(t *testing.T) {
-	m := newMatcher(mustRead(t, goal("send 1b to 0 tag 1; recv 1b from -1 tag -1")).program())
+	m := newMatcher(mustRead(t, testenv.GOAL("send 1b to 0 tag 1; recv 1b from -1 tag -1")).program())
 	m.arrive(0)
 	if _, found := m.post(1); !found || m.unexpected.keys() != 0 {
 		t.Errorf("found %v, and %d queues are left", found, m.unexpected.keys())

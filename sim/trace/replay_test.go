@@ -2,25 +2,15 @@ package trace
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/mpi"
+	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/sim"
 )
-
-// goal spells out blocks that have | between ranks and ; between lines.
-func goal(blocks string) string {
-	ranks := strings.Split(blocks, "|")
-	text := fmt.Sprintf("num_ranks %d\n", len(ranks))
-	for rank, block := range ranks {
-		text += fmt.Sprintf("rank %d {\n%s\n}\n", rank, strings.ReplaceAll(block, ";", "\n"))
-	}
-	return text
-}
 
 func mustRead(t testing.TB, text string) *Trace {
 	t.Helper()
@@ -106,7 +96,7 @@ func TestCompletionTimes(t *testing.T) {
 		{"any tag", "send 5b to 1 tag 9 | recv 5b from 0 tag -1", 5},
 		{"any tag, as 32 bits", "send 5b to 1 tag 9 | recv 5b from 0 tag 4294967295", 5},
 	} {
-		if got, err := onIdealNetwork(mustRead(t, goal(c.blocks)), byteAFlit); err != nil || got != c.want {
+		if got, err := onIdealNetwork(mustRead(t, testenv.GOAL(c.blocks)), byteAFlit); err != nil || got != c.want {
 			t.Errorf("%s: completed in %d, %v; want %d", c.name, got, err, c.want)
 		}
 	}
@@ -140,7 +130,7 @@ func TestNeverFinishes(t *testing.T) {
 			want:   `rank 0 waits in "recv 1b from -1 tag 0"`,
 		},
 	} {
-		_, err := onIdealNetwork(mustRead(t, goal(c.blocks)), byteAFlit)
+		_, err := onIdealNetwork(mustRead(t, testenv.GOAL(c.blocks)), byteAFlit)
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s:\n got %v\nwant %s", c.blocks, err, c.want)
 		}
@@ -148,7 +138,7 @@ func TestNeverFinishes(t *testing.T) {
 }
 
 func TestSimulatedTimeIsTheZeroLoadLatency(t *testing.T) {
-	trace := mustRead(t, goal("a: calc 1000000000000; b: send 320b to 1; b requires a | recv 320b from 0"))
+	trace := mustRead(t, testenv.GOAL("a: calc 1000000000000; b: send 320b to 1; b requires a | recv 320b from 0"))
 	// A message of L flits over h links of latency W takes 4 + h(W+1) + L−1 cycles.
 	for placement, want := range map[Placement]int64{enum.Packed: 4 + 9, enum.Spread: 4 + 11 + 9} {
 		c, m := sim.Defaults(), DefaultMachine()
@@ -165,9 +155,9 @@ func TestSimulatedTimeIsTheZeroLoadLatency(t *testing.T) {
 
 func TestReplayRefuses(t *testing.T) {
 	for want, w := range map[string]sim.Workload{
-		"3 ranks, and the network only 2": mustRead(t, goal("calc 1||")).Replay(byteAFlit, 1),
-		"more than the limit":             mustRead(t, goal("send 1000000000000b to 0")).Replay(byteAFlit, 1),
-		"a flit has":                      mustRead(t, goal("send 1b to 0")).Replay(Machine{}, 1),
+		"3 ranks, and the network only 2": mustRead(t, testenv.GOAL("calc 1||")).Replay(byteAFlit, 1),
+		"more than the limit":             mustRead(t, testenv.GOAL("send 1000000000000b to 0")).Replay(byteAFlit, 1),
+		"a flit has":                      mustRead(t, testenv.GOAL("send 1b to 0")).Replay(Machine{}, 1),
 	} {
 		if err := w.Start(2); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
@@ -222,8 +212,8 @@ func TestEveryPatternFinishesAtEverySize(t *testing.T) {
 }
 
 func FuzzReplay(f *testing.F) {
-	f.Add(goal("a: calc 5 cpu 1; b: send 64b to 1 tag 4000000000 cpu 2; b irequires a | recv 64b from -1 tag -1"))
-	f.Add(goal("a: recv 1b from 1; b: send 200b to 1; b requires a | send 200b to 0 tag 1; recv 1b from -1"))
+	f.Add(testenv.GOAL("a: calc 5 cpu 1; b: send 64b to 1 tag 4000000000 cpu 2; b irequires a | recv 64b from -1 tag -1"))
+	f.Add(testenv.GOAL("a: recv 1b from 1; b: send 200b to 1; b requires a | send 200b to 0 tag 1; recv 1b from -1"))
 	f.Fuzz(func(t *testing.T, text string) {
 		trace, err := Read("t.goal", strings.NewReader(text))
 		if err != nil {

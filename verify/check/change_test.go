@@ -32,7 +32,8 @@ func checkChanges(t *testing.T, offers []changeOffer) {
 	t.Helper()
 	for _, o := range offers {
 		t.Run(o.name, func(t *testing.T) {
-			first, change := o.first.build(t), &changeplan.Evidence{Paused: o.paused}
+			first := o.first.build(t)
+			change := &changeplan.Evidence{Paused: o.paused}
 			for i, stage := range o.stages {
 				order := buffersOf(t, first, stage.order)
 				change.Stages = append(change.Stages, changeplan.Stage{File: fmt.Sprint("stage-", i+1), Order: order})

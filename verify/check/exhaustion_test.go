@@ -173,7 +173,9 @@ func TestExhaustionFindsWormsThatBlock(t *testing.T) {
 func withChannels(s sketch, used, channels int) sketch {
 	var spare []string
 	for pair := 0; used+len(spare) < channels; pair++ {
-		if from, to := 'a'+pair/20, 'a'+pair%20; from != to {
+		from := 'a' + pair/20
+		to := 'a' + pair%20
+		if from != to {
 			spare = append(spare, fmt.Sprintf("%c%c", from, to))
 		}
 	}

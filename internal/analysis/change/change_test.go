@@ -143,7 +143,9 @@ func TestForgedPlansAreRejected(t *testing.T) {
 			c.Stages[0].Order = slices.Clone(c.Stages[0].Order)
 			slices.Reverse(c.Stages[0].Order)
 		},
-		"a hidden pause": func(_ *changeplan.Evidence, stages []*route.Design) { stages[len(stages)-1] = route.DesignOf(holed) },
+		"a hidden pause": func(_ *changeplan.Evidence, stages []*route.Design) {
+			stages[len(stages)-1] = route.DesignOf(holed)
+		},
 		"a pause for ever": func(c *changeplan.Evidence, stages []*route.Design) {
 			stages[len(stages)-1], c.Paused = route.DesignOf(holed), 1
 		},

@@ -25,9 +25,13 @@ func TestModelCheck(t *testing.T) {
 		"wormhole, even CRL":    {hardware: hardware(3, 2, 2, route.Wormhole)},
 		"wormhole, odd CRL":     {hardware: hardware(3, 2, 3, route.Wormhole), want: "deadlock"},
 		"no reservation":        {small, model.Options{Variant: enum.NoReservation}, "deadlock"},
-		"no reservation, four":  {hardware(4, 1, 1, route.CutThrough), model.Options{Variant: enum.NoReservation, Parts: true}, "deadlock"},
-		"early return":          {small, model.Options{Variant: model.EarlyReturn}, "overflow"},
-		"no return":             {small, model.Options{Variant: enum.NoReturn}, "lost-credits"},
+		"no reservation, four": {
+			hardware(4, 1, 1, route.CutThrough),
+			model.Options{Variant: enum.NoReservation, Parts: true},
+			"deadlock",
+		},
+		"early return": {small, model.Options{Variant: model.EarlyReturn}, "overflow"},
+		"no return":    {small, model.Options{Variant: enum.NoReturn}, "lost-credits"},
 	} {
 		for _, tc.opt.Dynamic = range []bool{false, true} {
 			r, err := modelcheck.Run(t.Context(), tc.hardware, tc.opt)
@@ -61,7 +65,8 @@ func TestModelCheckOfLeases(t *testing.T) {
 
 func TestModelCheckStopsAtItsLimit(t *testing.T) {
 	hardware := modelcheck.Hardware{Routers: 4, Packet: 1, CRL: 1, CRI: 1, FlowControl: route.CutThrough}
-	if r, err := modelcheck.Run(t.Context(), hardware, model.Options{MaxStates: 1000}); err != nil || r.Complete || r.Fault != "" {
+	r, err := modelcheck.Run(t.Context(), hardware, model.Options{MaxStates: 1000})
+	if err != nil || r.Complete || r.Fault != "" {
 		t.Errorf("%+v, %v", r, err)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/internal/analysis/provoke"
-	"github.com/boomgate/boomgate/internal/routing/tera"
+	"github.com/boomgate/boomgate/internal/routing/tera/teratest"
 	"github.com/boomgate/boomgate/internal/testenv/meshtest"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/verify"
@@ -18,7 +18,9 @@ func TestProvokeReachesTheCycleOfEveryRefutedTable(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		table := meshtest.Allowing(t, 3+r.IntN(8), func(int, int, int) bool { return r.IntN(4) == 0 })
 		c := sim.Defaults()
-		c.Terminals, c.Packet, c.Cycles = 1+r.IntN(4), 1+r.IntN(4), 500
+		c.Terminals = 1 + r.IntN(4)
+		c.Packet = 1 + r.IntN(4)
+		c.Cycles = 500
 		p, err := provoke.Run(t.Context(), table, c)
 		if err != nil {
 			t.Fatal(err)
@@ -31,7 +33,8 @@ func TestProvokeReachesTheCycleOfEveryRefutedTable(t *testing.T) {
 		}
 		refuted++
 		for _, step := range p.Cycle {
-			if !slices.ContainsFunc(p.Deadlock.Packets, func(w sim.Waiter) bool { return w.From == step.FromName && w.To == step.ToName }) {
+			waitsThere := func(w sim.Waiter) bool { return w.From == step.FromName && w.To == step.ToName }
+			if !slices.ContainsFunc(p.Deadlock.Packets, waitsThere) {
 				t.Errorf("seed %d: channel %s→%s of the cycle is not in %+v", seed, step.FromName, step.ToName, p.Deadlock)
 			}
 		}
@@ -42,7 +45,7 @@ func TestProvokeReachesTheCycleOfEveryRefutedTable(t *testing.T) {
 }
 
 func TestProvokeReachesTheKnotOfAnAdaptiveRouting(t *testing.T) {
-	routing, err := tera.WithoutEscape(9, 2)
+	routing, err := teratest.WithoutEscape(9, 2)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,7 +10,8 @@ import (
 )
 
 // halfAdder has its gates out of order, as the text form allows.
-const halfAdder = "aag 5 2 0 2 3\n2\n4\n10\n6\n10 7 9\n6 2 4\n8 3 5\ni0 x[0]\ni1 x[1]\no0 sum[0] odd\no1 sum[1]\nc\nany text\n"
+const halfAdder = "aag 5 2 0 2 3\n2\n4\n10\n6\n10 7 9\n6 2 4\n8 3 5\n" +
+	"i0 x[0]\ni1 x[1]\no0 sum[0] odd\no1 sum[1]\nc\nany text\n"
 
 func output(c *Circuit, x int64, name string) int64 {
 	w := c.NewWires()
@@ -68,7 +69,9 @@ func TestBothFormsAgreeWithTruthTables(t *testing.T) {
 			symbols = symbols + fmt.Sprintf("o%d y[%[1]d]\n", i)
 		}
 		header := fmt.Sprintln(inputs+gates, inputs, 0, outputs, gates)
-		for _, text := range []string{"aag " + header + inputLines + outputLines + strings.Join(gateLines, "") + symbols, "aig " + header + outputLines + string(packed) + symbols} {
+		ascii := "aag " + header + inputLines + outputLines + strings.Join(gateLines, "") + symbols
+		compact := "aig " + header + outputLines + string(packed) + symbols
+		for _, text := range []string{ascii, compact} {
 			c, err := Read("f", strings.NewReader(text))
 			if err != nil {
 				t.Fatal(err)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -45,7 +46,7 @@ func TestAWrongNumberOfALayoutIsNotConfirmed(t *testing.T) {
 }
 
 func TestAWrongNumberOfALookupIsNotConfirmed(t *testing.T) {
-	l := must(Compile(route.DesignOf(leased("hyperx:4x5")), nil))
+	l := testenv.Must(Compile(route.DesignOf(leased("hyperx:4x5")), nil))
 	confirmsOnlyItself(t, l.ConfirmVerilog, source(l.WriteVerilog), map[string]string{
 		": here = ":        ": here = 1",
 		"'h":               "'h1",

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/internal/meshgraph"
+	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
@@ -15,7 +16,7 @@ import (
 
 func flipped(image string, address, bit int) string {
 	lines := strings.Split(image, "\n")
-	at := must(ReadMemory("image", strings.NewReader(image))).lines[address] - 1
+	at := testenv.Must(ReadMemory("image", strings.NewReader(image))).lines[address] - 1
 	word, _ := new(big.Int).SetString(lines[at], 16)
 	lines[at] = fmt.Sprintf("%0*x", len(lines[at]), word.SetBit(word, bit, 1-word.Bit(bit)))
 	return strings.Join(lines, "\n")
@@ -33,12 +34,14 @@ func TestAFlipOnADetourWithCRIIsLocated(t *testing.T) {
 		if err != nil || !strings.Contains(fmt.Sprint(b.Overlap), fmt.Sprintf("word %d, bit %d is set", address, bit)) {
 			t.Fatalf("%v: %v", d, err)
 		}
-		verdict := must(verify.Routing(t.Context(), route.DesignOf(b.Table).WithScope(b.Scope), verify.Options{})).Verdict
+		verdict := testenv.Must(
+			verify.Routing(t.Context(), route.DesignOf(b.Table).WithScope(b.Scope), verify.Options{}),
+		).Verdict
 		if verdict == verify.Undecided {
 			continue
 		}
 		cycles++
-		culprits := must(meshgraph.Breakers(t.Context(), b.Table, []mesh.Detour{d}))
+		culprits := testenv.Must(meshgraph.Breakers(t.Context(), b.Table, []mesh.Detour{d}))
 		if verdict != verify.Deadlock || len(culprits) != 1 {
 			t.Errorf("%v: %s, with the culprits %v", d, verdict, culprits)
 		}
@@ -51,7 +54,7 @@ func TestAFlipOnADetourWithCRIIsLocated(t *testing.T) {
 func TestAFlipInThePlanIsNoticed(t *testing.T) {
 	for _, n := range []int{5, leasedRouters} {
 		image := written(newSpecimen(t, n, false).layout().WriteImage)
-		for address := n * n; address < must(ReadMemory("image", strings.NewReader(image))).size(); address++ {
+		for address := n * n; address < testenv.Must(ReadMemory("image", strings.NewReader(image))).size(); address++ {
 			for bit := range 64 {
 				if b, err := readBack(nil, flipped(image, address, bit)); err == nil {
 					if routers, _ := b.Altered(); routers == nil {
@@ -77,7 +80,7 @@ func TestAFlippedFailureMarkIsLocated(t *testing.T) {
 
 func TestLineCommentsWithinBlockComments(t *testing.T) {
 	s := newSpecimen(t, 5, true)
-	s.table = must(s.table.WithPlan(&route.Plan{Packet: 1, Buffer: 8, FlowControl: route.CutThrough}))
+	s.table = testenv.Must(s.table.WithPlan(&route.Plan{Packet: 1, Buffer: 8, FlowControl: route.CutThrough}))
 	image := written(s.layout().WriteImage)
 	header, _, _ := strings.Cut(image, "\n")
 	s.isIn(t, nil, "/* was:\n"+header+"\n*/\n"+image)

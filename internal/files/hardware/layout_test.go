@@ -89,7 +89,7 @@ endmodule
 	eachSpecimen(t, 11, func(t *testing.T, s specimen) {
 		l := s.layout()
 		image := written(l.WriteImage)
-		header := must(ReadMemory("image", strings.NewReader(image))).header
+		header := testenv.Must(ReadMemory("image", strings.NewReader(image))).header
 		files := map[string]string{
 			"image.memh": image,
 			"copy.sv":    fmt.Sprintf(bench, header.bits, header.words, l.routers, l.ports),
@@ -103,7 +103,7 @@ endmodule
 			t.Fatalf("%v: %.500s", err, got)
 		}
 		// Two routers have no detours, so their dump cannot show its size.
-		if dump := must(os.ReadFile(filepath.Join(folder, "dump.memh"))); !IsDump(dump) {
+		if dump := testenv.Must(os.ReadFile(filepath.Join(folder, "dump.memh"))); !IsDump(dump) {
 			t.Errorf("not known as a dump: %.200s", dump)
 		} else if l.routers > 2 {
 			s.isIn(t, s.ports, string(dump))
@@ -129,7 +129,7 @@ func TestCutOffImagesAreRefused(t *testing.T) {
 }
 
 func TestBadImages(t *testing.T) {
-	image := string(must(os.ReadFile(testenv.Path("testdata", "formats", "image-v1.memh"))))
+	image := string(testenv.Must(os.ReadFile(testenv.Path("testdata", "formats", "image-v1.memh"))))
 	if b, err := readBack(nil, image); err != nil || b.Table.Routers() != 4 {
 		t.Fatalf("the sample does not open: %v", err)
 	}
@@ -183,17 +183,17 @@ func FuzzReadBack(f *testing.F) {
 		}
 		if b, err := readBack(ports, strings.Split(image, "\f")...); err == nil {
 			b.Altered()
-			specimen{table: b.Table}.isIn(t, nil, written(must(NewLayout(b.Table, nil)).WriteImage))
+			specimen{table: b.Table}.isIn(t, nil, written(testenv.Must(NewLayout(b.Table, nil)).WriteImage))
 		}
 	})
 }
 
 func BenchmarkWriteImage1024(b *testing.B) {
-	ranks := must(numbering.Build(b.Context(), enum.SRINR, 1024, 1))
-	l := must(NewLayout(must(route.FromNumbering(ranks, nil)), nil))
+	ranks := testenv.Must(numbering.Build(b.Context(), enum.SRINR, 1024, 1))
+	l := testenv.Must(NewLayout(testenv.Must(route.FromNumbering(ranks, nil)), nil))
 	b.ReportAllocs()
 	for b.Loop() {
-		must(0, l.WriteImage(io.Discard))
+		testenv.Must(0, l.WriteImage(io.Discard))
 	}
 }
 
@@ -206,7 +206,7 @@ func TestDumpsInBinaryAndOfDeeperMemories(t *testing.T) {
 				var text strings.Builder
 				words := strings.Fields(dump)
 				for _, word := range append(words, slices.Repeat([]string{"0"}, max(0, depth-len(words)))...) {
-					fmt.Fprintf(&text, form, must(strconv.ParseUint(word, 16, 64)))
+					fmt.Fprintf(&text, form, testenv.Must(strconv.ParseUint(word, 16, 64)))
 				}
 				s.isIn(t, s.ports, text.String())
 			}

@@ -14,13 +14,14 @@ import (
 	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
 	"github.com/boomgate/boomgate/internal/routing/topology"
+	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 )
 
 func routed(network, routing string, hosts, lanes int) route.Routing {
-	built := must(topology.Build(network, topology.Options{Hosts: hosts, Seed: 1}))
-	return must(catalog.Build(context.Background(), routing, catalog.Request{
+	built := testenv.Must(topology.Build(network, topology.Options{Hosts: hosts, Seed: 1}))
+	return testenv.Must(catalog.Build(context.Background(), routing, catalog.Request{
 		Fabric: built.Fabric,
 		Shape:  &multimesh.Shape{Dimensions: built.Dimensions, GroupSize: built.GroupSize},
 		Lanes:  lanes,
@@ -28,8 +29,8 @@ func routed(network, routing string, hosts, lanes int) route.Routing {
 }
 
 func leased(network string) route.Routing {
-	plan := must(route.Hardware{Packet: 2, Buffer: 64, LinkLatency: 4}.LeasedPlan())
-	return must(multimesh.Of(routed(network, "brinr", 1, 0)).WithPlan(plan))
+	plan := testenv.Must(route.Hardware{Packet: 2, Buffer: 64, LinkLatency: 4}.LeasedPlan())
+	return testenv.Must(multimesh.Of(routed(network, "brinr", 1, 0)).WithPlan(plan))
 }
 
 // eachRouting has choices, lanes, tags, hashes and every way to address.
@@ -45,7 +46,7 @@ func eachRouting(t *testing.T, test func(*testing.T, route.Routing, *Lookup)) {
 		"leased dragonfly": leased("dragonfly:4,1"),
 		"wide":             routed("fullmesh:20", "two-lane", 1, 0),
 	} {
-		t.Run(name, func(t *testing.T) { test(t, r, must(Compile(route.DesignOf(r), nil))) })
+		t.Run(name, func(t *testing.T) { test(t, r, testenv.Must(Compile(route.DesignOf(r), nil))) })
 	}
 }
 
@@ -127,7 +128,7 @@ func output(t *testing.T, writers map[string]func(io.Writer) error, commands ...
 	files := map[string]string{}
 	for name, write := range writers {
 		var text strings.Builder
-		must(0, write(&text))
+		testenv.Must(0, write(&text))
 		files[name] = text.String()
 	}
 	_, last, err := runIn(t, files, commands...)
@@ -239,7 +240,7 @@ func TestLookupsReadBack(t *testing.T) {
 			if !sameAnswers || route.DesignOf(back).IsHashed() != route.DesignOf(r).IsHashed() {
 				t.Fatalf("%d images read back otherwise", len(texts))
 			}
-			if result := must(verify.Routing(t.Context(), back, verify.Options{})); !result.Holds() {
+			if result := testenv.Must(verify.Routing(t.Context(), back, verify.Options{})); !result.Holds() {
 				t.Errorf("read back, it is %s", result.Verdict)
 			}
 		}
@@ -274,7 +275,7 @@ func TestAFlippedBitOfALookupIsNoticed(t *testing.T) {
 			}
 			_, count, _ := back.Differences(route.DesignOf(r), 1)
 			changed += min(1, count)
-			if count == 0 && !must(verify.Routing(t.Context(), back, verify.Options{})).Holds() {
+			if count == 0 && !testenv.Must(verify.Routing(t.Context(), back, verify.Options{})).Holds() {
 				t.Error("the verdict has changed, and no decision")
 			}
 		}
@@ -286,7 +287,7 @@ func TestAFlippedBitOfALookupIsNoticed(t *testing.T) {
 
 func TestAHyperXGrowsWithItsDimensions(t *testing.T) {
 	for _, side := range []int{4, 8} {
-		l := must(Compile(route.DesignOf(routed(fmt.Sprintf("hyperx:%dx%[1]d", side), "brinr", 2, 0)), nil))
+		l := testenv.Must(Compile(route.DesignOf(routed(fmt.Sprintf("hyperx:%dx%[1]d", side), "brinr", 2, 0)), nil))
 		if l.entries() != 2*side+2 || l.Classes > 3 {
 			t.Errorf("side %d: %d classes of %d entries", side, l.Classes, l.entries())
 		}
@@ -296,7 +297,8 @@ func TestAHyperXGrowsWithItsDimensions(t *testing.T) {
 func TestAPortMapMovesThePorts(t *testing.T) {
 	r := routed("ring:3", "shortest", 1, 0)
 	const rows = "router,port,neighbour\nsw-0,7,sw-1\n0,5,2\n1,0,0\n1,1,2\n2,1,1\n"
-	l := must(Compile(route.DesignOf(r), must(ReadRewiring("map", strings.NewReader(rows+"2,2,0\n"), r.Fabric()))))
+	rewiring := testenv.Must(ReadRewiring("map", strings.NewReader(rows+"2,2,0\n"), r.Fabric()))
+	l := testenv.Must(Compile(route.DesignOf(r), rewiring))
 	hop := l.Next(nil, 0, route.AtTerminal(0), route.Header{Dest: 1})[0]
 	if c := l.Network.Channels()[hop.Channel]; c.FromPort != 7 || c.To != 1 || l.Network.Terminals()[1].Port != 2 {
 		t.Errorf("the packet leaves by %+v", c)

@@ -19,13 +19,6 @@ import (
 	"github.com/boomgate/boomgate/route"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // specimen is a table, with its ports kept apart from the code under test.
 type specimen struct {
 	table *route.Table
@@ -39,13 +32,13 @@ const leasedRouters = 10
 func newSpecimen(t testing.TB, n int, plain bool) specimen {
 	random := rand.New(rand.NewPCG(uint64(n), 0))
 	spec := mesh.Spec{Routers: n}
-	ranks := must(numbering.Build(t.Context(), enum.SRINR, n, 1))
+	ranks := testenv.Must(numbering.Build(t.Context(), enum.SRINR, n, 1))
 	if !plain {
 		spec.FailedCables = []mesh.Cable{{A: 0, B: 2}}
 		spec.FailedRouters = []int{n - 2}
-		ranks = must(numbering.Generate(t.Context(), spec, numbering.Options{Scheme: enum.SRINR}))
+		ranks = testenv.Must(numbering.Generate(t.Context(), spec, numbering.Options{Scheme: enum.SRINR}))
 	}
-	s := specimen{table: must(route.FromNumbering(ranks, spec.FailedRouters))}
+	s := specimen{table: testenv.Must(route.FromNumbering(ranks, spec.FailedRouters))}
 	rows := "router,port,neighbour\n"
 	for r := range n {
 		far := random.Perm(n + 2)
@@ -64,8 +57,8 @@ func newSpecimen(t testing.TB, n int, plain bool) specimen {
 	if plain {
 		return s
 	}
-	s.ports = must(ReadPortMap("ports", strings.NewReader(rows)))
-	s.table = must(s.table.WithPlan(randomPlan(s.table, random)))
+	s.ports = testenv.Must(ReadPortMap("ports", strings.NewReader(rows)))
+	s.table = testenv.Must(s.table.WithPlan(randomPlan(s.table, random)))
 	return s
 }
 
@@ -99,11 +92,11 @@ func randomPlan(table *route.Table, random *rand.Rand) *route.Plan {
 	return plan
 }
 
-func (s specimen) layout() *Layout { return must(NewLayout(s.table, s.ports)) }
+func (s specimen) layout() *Layout { return testenv.Must(NewLayout(s.table, s.ports)) }
 
 func written(write func(io.Writer) error) string {
 	var text bytes.Buffer
-	must(0, write(&text))
+	testenv.Must(0, write(&text))
 	return text.String()
 }
 
@@ -151,7 +144,7 @@ func source(write func(io.Writer, string) error) string {
 func runIn(t *testing.T, files map[string]string, commands ...string) (folder, output string, err error) {
 	folder = t.TempDir()
 	for name, text := range files {
-		must(0, os.WriteFile(filepath.Join(folder, name), []byte(text), 0o666))
+		testenv.Must(0, os.WriteFile(filepath.Join(folder, name), []byte(text), 0o666))
 	}
 	for i := 0; i < len(commands) && err == nil; i++ {
 		words := strings.Fields(commands[i])

@@ -141,7 +141,8 @@ func TestOpenSMLoadsOurTables(t *testing.T) {
 			t.Parallel()
 			folder := testenv.Path("testdata", "infiniband", name)
 			s := startSubnet(t, filepath.Join(folder, "ibnetdiscover.txt"))
-			routes, err := boomgate.Route(t.Context(), []string{folder}, boomgate.RouteOptions{Reading: boomgate.ReadOptions{Routing: algorithm}})
+			opt := boomgate.RouteOptions{Reading: boomgate.ReadOptions{Routing: algorithm}}
+			routes, err := boomgate.Route(t.Context(), []string{folder}, opt)
 			if err != nil {
 				t.Fatal(err)
 			}

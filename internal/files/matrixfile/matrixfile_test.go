@@ -23,7 +23,8 @@ func TestSquaresAsPeopleSaveThem(t *testing.T) {
 		t.Errorf("weights that count up were not kept: %+v, %v", m, err)
 	}
 	for _, first := range []string{",,1", "O,1,0"} {
-		if _, err := Read("m", strings.NewReader(first+"\n0,1,0\n0,0,1\n1,0,0\n")); err == nil || !strings.Contains(err.Error(), "m:1:") {
+		_, err := Read("m", strings.NewReader(first+"\n0,1,0\n0,0,1\n1,0,0\n"))
+		if err == nil || !strings.Contains(err.Error(), "m:1:") {
 			t.Errorf("the row %q: %v", first, err)
 		}
 	}
@@ -31,7 +32,8 @@ func TestSquaresAsPeopleSaveThem(t *testing.T) {
 
 func TestAListKeepsNumbersOnlyIfAllEndsAre(t *testing.T) {
 	numbers, err := Read("m", strings.NewReader("src_router,dst_router\n7,02\n2,7\n"))
-	if err != nil || !numbers.Routers || numbers.Names != nil || !reflect.DeepEqual(numbers.Flows, []Flow{{7, 2, 1}, {2, 7, 1}}) {
+	wantFlows := []Flow{{7, 2, 1}, {2, 7, 1}}
+	if err != nil || !numbers.Routers || numbers.Names != nil || !reflect.DeepEqual(numbers.Flows, wantFlows) {
 		t.Errorf("%+v, %v", numbers, err)
 	}
 

@@ -25,10 +25,11 @@ func gapsInDOT(t *testing.T, dot string) []textio.Gap {
 
 func TestWhatATopologyLeavesOpenIsAGap(t *testing.T) {
 	for dot, want := range map[string]string{
-		"graph { a -- b -- c; c -- A }":                                      `"A", which may be a slip for "a"`,
-		`graph { a -- b -- c; c -- "a." }`:                                   `"a.", which may be a slip for "a"`,
-		"graph { 0 -- 1; 1.0 -- 2 -- 0 }":                                    `"1.0", which may be a slip for "1"`,
-		"graph { a [terminals=2]; dma [type=master]; a -- dma }":             `gives "dma" the type "master", which may be a host's`,
+		"graph { a -- b -- c; c -- A }":    `"A", which may be a slip for "a"`,
+		`graph { a -- b -- c; c -- "a." }`: `"a.", which may be a slip for "a"`,
+		"graph { 0 -- 1; 1.0 -- 2 -- 0 }":  `"1.0", which may be a slip for "1"`,
+		"graph { a [terminals=2]; dma [type=master]; a -- dma }": `gives "dma" the type "master", ` +
+			`which may be a host's`,
 		"graph { g [type=host]; h [type=host]; n [type=gpu]; a -- {g h n} }": `gives "n" the type "gpu"`,
 		"graph { n [type=gpu]; a -- n -- b }":                                `gives "n" the type "gpu"`,
 		`graph { n [type="node"]; m [type="node"]; m -- a -- n -- b }`:       `gives "n" the type "node"`,
@@ -86,9 +87,11 @@ func TestAHostsLinkHasItsDirection(t *testing.T) {
 		a -> log
 		a -> mem; mem -> a }`)
 	for flows, want := range map[string]string{
-		"src,dst,reply\ncpu,mem,no\nmem,log,no\n":              "",
-		"src,dst,reply\ncpu,mem,same\n":                        `net.dot:2: this link leads only out of "cpu", to which "mem" has to send`,
-		"src,dst,reply\nmem,log,same\n":                        `net.dot:3: this link leads only into "log", which has to send to "mem"`,
+		"src,dst,reply\ncpu,mem,no\nmem,log,no\n": "",
+		"src,dst,reply\ncpu,mem,same\n": `net.dot:2: this link leads only out of "cpu", ` +
+			`to which "mem" has to send`,
+		"src,dst,reply\nmem,log,same\n": `net.dot:3: this link leads only into "log", ` +
+			`which has to send to "mem"`,
 		"src,dst,reply\n*,mem,no\n":                            `leads only into "log"`,
 		"message,src,dst,causes\nm,cpu,mem,n\nn,mem,log,\n":    "",
 		"message,src,dst,causes\nm,cpu,mem,n\nn,mem,sender,\n": `leads only out of "cpu"`,

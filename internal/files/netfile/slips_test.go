@@ -16,7 +16,8 @@ func TestASlipInAClassMakesNoLanes(t *testing.T) {
 	for _, slip := range []string{"Read_Req", "read-req", "readreq", "read_req.", "ｒｅａｄ_ｒｅｑ", "réad_req", "raed_req",
 		"read_rqe", "dear_req"} {
 		_, err := ringRouting(t, dateline, twoClasses("read_req", slip))
-		wantError(t, slip, err, `flows:3: "`+slip+`" would be a class with lanes of its own, and may be a slip for "read_req"`)
+		wantError(t, slip, err, `flows:3: "`+slip+`" would be a class with lanes of its own, `+
+			`and may be a slip for "read_req"`)
 	}
 }
 
@@ -53,7 +54,8 @@ func TestOtherSlipsInTrafficAreRefused(t *testing.T) {
 		replies + "a,b,req,no\nb,a,,no\n":                  "flows:3: some rows name a class and others none",
 		messages + "read,a,b,req,snoop\nsnoop,b,c,rqe,\n":  `flows:3: "rqe" would be a class`,
 		messages + "m,a,b,p,ack\nack,b,a,p,\nAck,b,c,p,\n": `flows:4: nothing causes "Ack", which may be a slip for "ack"`,
-		"message src dst class causes note\nm * * p n o\n" + "n * sender q\no * * p\n": `flows:2: "o" could be a note, or more of causes`,
+		"message src dst class causes note\nm * * p n o\n" + "n * sender q\no * * p\n": `flows:2: ` +
+			`"o" could be a note, or more of causes`,
 	} {
 		_, err := ringRouting(t, sample(t, "ring-dateline.csv"), flows)
 		wantError(t, flows, err, want)

@@ -35,7 +35,8 @@ func wiring(f *netfile.Topology) string {
 }
 
 func xml(body string) string {
-	return `<?xml version="1.0" encoding="UTF-16"?><graphml><key id="k" for="node" attr.name="type"/><key id="n" for="node" attr.name="name"/>` +
+	return `<?xml version="1.0" encoding="UTF-16"?><graphml>` +
+		`<key id="k" for="node" attr.name="type"/><key id="n" for="node" attr.name="name"/>` +
 		`<graph edgedefault="directed">` + "\n" + body + "</graph></graphml>"
 }
 
@@ -57,7 +58,8 @@ func TestTopologies(t *testing.T) {
 		{edges, "a,b,1.5\nb a\nb -- c # spare", line},
 		{edges, "a b {'weight': 2}\nb->c\nc -> b\n", line},
 		{edges, "Cables\nTo;From;From port;To port\nb;a;1;1\nc;b;2;1\n", line},
-		{graphML, xml(`<edge source="0" target="b" directed="false"/><node id="0"><data key="n">a</data></node><node id="b"/><node id="c"/>` +
+		{graphML, xml(`<edge source="0" target="b" directed="false"/>` +
+			`<node id="0"><data key="n">a</data></node><node id="b"/><node id="c"/>` +
 			`<edge source="b" target="c"/><edge source="c" target="b"/>`), line},
 		{anynet, "Router 1 node 0 5 router 0 3\nnode 1 router 0\n", "01>11 11>01 node0@10 node1@00"},
 	} {

@@ -125,7 +125,11 @@ func TestNextHopsKeepLanesThatDependOnTheHost(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	back, err := netfile.ReadNextHops([]netfile.File{{Head: text.Bytes(), Read: func(read func(string, io.Reader) error) error { return read("f", &text) }}}, network)
+	file := netfile.File{
+		Head: text.Bytes(),
+		Read: func(read func(string, io.Reader) error) error { return read("f", &text) },
+	}
+	back, err := netfile.ReadNextHops([]netfile.File{file}, network)
 	if err != nil {
 		t.Fatal(err)
 	}

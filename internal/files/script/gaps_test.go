@@ -26,7 +26,8 @@ func judge(t *testing.T, name, text, network string) *verify.Result {
 }
 
 func TestReadingWhatNothingSuppliesIsAGap(t *testing.T) {
-	for lane, want := range map[string]string{"packet.tag": "no function tags", "len(packet.message)": "no file names messages"} {
+	wantByLane := map[string]string{"packet.tag": "no function tags", "len(packet.message)": "no file names messages"}
+	for lane, want := range wantByLane {
 		result := judge(t, "s", "def route(at, dst, packet): return [hop(dst, "+lane+")]", "fullmesh:3")
 		if result.Verdict != verify.Undecided || !strings.Contains(result.Reason, want) {
 			t.Errorf("%s: %s: %s; want undecided, as %s", lane, result.Verdict, result.Reason, want)

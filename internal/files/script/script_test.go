@@ -121,30 +121,33 @@ func TestErrorsNameTheLineAndThePacket(t *testing.T) {
 		head + "return [] # \x00\nhashed = True":          "s:3: the line holds a NUL",
 		head + "return []\nhased = True":                  "s: hased is not a setting, and hashed would be",
 		head + "return []\ndef tag(src, dst): return [1]": "s: tag is not a setting",
-		"route = hop":                                        "hop: got 3 arguments",
-		"x = 1":                                              "s: it defines no function route",
-		"load('other.star', 'x')":                            "s:1: cannot load",
-		"circuit('../and.aag')":                              "s:1: ../and.aag: path escapes",
-		"x = max(range(1 << 60))":                            "s:1: it has passed its limit",
-		head + "return nothing":                              "s:3: undefined: nothing",
-		head + "while at.index >= 0: pass":                   `s:3: it has passed its limit of steps; is there an endless loop?; at "sw-0-1", for a packet to "sw-0-0" that came from its source`,
-		head + "return route(at, dst, packet)":               "s:3: ",
-		head + "return [hop(dst)]":                           `s:3: "sw-0-0" is no neighbour of "sw-0-2"`,
-		head + "return [hop(at.neighbours[0], lane = 1)]":    "s:3: lane 1 is out of range",
-		head + "return [hop(at.neighbours[0], lane = 256)]":  "s:3: lane 256 is out of range",
-		head + "return [hop(at.step(0, -1))]":                "s:3: hop: None is no router",
-		head + "return [at.neighbours[0]]":                   "s:2: route returns a list of hops, as in",
-		head + "pass":                                        "s:2: route returns a list of hops, which is empty to drop the packet, and not None",
-		head + "return packet.lanes":                         "did you mean .lane?",
-		"seen = []\n" + head + "seen.append(at)":             "s:4: append: cannot append to frozen list",
-		head + "return []\nlanes = 17":                       "s: lanes is a number from 1 to 16",
-		head + "return []\nhashed = 1":                       "s: hashed is True or False",
-		head + "return []\ndef tags(src, dst): return ['a']": `s:4: a tag is an integer that fits 31 bits, not "a"; in tags, from`,
-		head + "gate(a = 1)":                                 "s:3: and.aag: no value is given for the input b",
-		head + "gate(a = 1, b = 0, c = 1)":                   "there is no input c, only a, b",
-		head + "gate(a = 2, b = 0)":                          "2 does not fit the input a",
-		head + "gate(a = -1, b = 0)":                         "-1 does not fit the input a",
-		head + "gate(a = 1, b = True).either":                "the circuit has no output either, only both",
+		"route = hop":             "hop: got 3 arguments",
+		"x = 1":                   "s: it defines no function route",
+		"load('other.star', 'x')": "s:1: cannot load",
+		"circuit('../and.aag')":   "s:1: ../and.aag: path escapes",
+		"x = max(range(1 << 60))": "s:1: it has passed its limit",
+		head + "return nothing":   "s:3: undefined: nothing",
+		head + "while at.index >= 0: pass": `s:3: it has passed its limit of steps; is there an endless loop?; ` +
+			`at "sw-0-1", for a packet to "sw-0-0" that came from its source`,
+		head + "return route(at, dst, packet)":              "s:3: ",
+		head + "return [hop(dst)]":                          `s:3: "sw-0-0" is no neighbour of "sw-0-2"`,
+		head + "return [hop(at.neighbours[0], lane = 1)]":   "s:3: lane 1 is out of range",
+		head + "return [hop(at.neighbours[0], lane = 256)]": "s:3: lane 256 is out of range",
+		head + "return [hop(at.step(0, -1))]":               "s:3: hop: None is no router",
+		head + "return [at.neighbours[0]]":                  "s:2: route returns a list of hops, as in",
+		head + "pass": "s:2: route returns a list of hops, " +
+			"which is empty to drop the packet, and not None",
+		head + "return packet.lanes":             "did you mean .lane?",
+		"seen = []\n" + head + "seen.append(at)": "s:4: append: cannot append to frozen list",
+		head + "return []\nlanes = 17":           "s: lanes is a number from 1 to 16",
+		head + "return []\nhashed = 1":           "s: hashed is True or False",
+		head + "return []\ndef tags(src, dst): return ['a']": `s:4: a tag is an integer that fits 31 bits, ` +
+			`not "a"; in tags, from`,
+		head + "gate(a = 1)":                  "s:3: and.aag: no value is given for the input b",
+		head + "gate(a = 1, b = 0, c = 1)":    "there is no input c, only a, b",
+		head + "gate(a = 2, b = 0)":           "2 does not fit the input a",
+		head + "gate(a = -1, b = 0)":          "-1 does not fit the input a",
+		head + "gate(a = 1, b = True).either": "the circuit has no output either, only both",
 	} {
 		_, err := compile(t.Context(), filepath.Join(folder, "s"), text, build(t, "mesh:3x3", 1))
 		if err == nil || !strings.Contains(err.Error(), want) {
@@ -154,12 +157,14 @@ func TestErrorsNameTheLineAndThePacket(t *testing.T) {
 }
 
 func TestWhatAScriptLeavesOutIsSaid(t *testing.T) {
-	r, err := compile(t.Context(), "s", "def route(at, dst, packet): return [hop(dst, packet.tag + len(packet.message))]", build(t, "fullmesh:3", 1))
+	r, err := compile(t.Context(), "s",
+		"def route(at, dst, packet): return [hop(dst, packet.tag + len(packet.message))]", build(t, "fullmesh:3", 1))
 	said := fmt.Sprint(route.DesignOf(r).Scope.Assumptions())
 	if err != nil || !strings.Contains(said, "no function tags") || !strings.Contains(said, "no file names messages") {
 		t.Errorf("%v: %s", err, said)
 	}
-	r, err = compile(t.Context(), "s", "def tags(src, dst): return range(src.index)\ndef route(at, dst, packet): return hop(dst)", build(t, "fullmesh:3", 1))
+	r, err = compile(t.Context(), "s",
+		"def tags(src, dst): return range(src.index)\ndef route(at, dst, packet): return hop(dst)", build(t, "fullmesh:3", 1))
 	if err != nil || route.DesignOf(r).Scope.Only == "" {
 		t.Errorf("%v: a source without tags goes unmentioned", err)
 	}

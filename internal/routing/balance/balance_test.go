@@ -9,12 +9,13 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/routing/balance"
+	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 )
 
 func TestAFatTreeMeetsItsFloorOnShortestPaths(t *testing.T) {
-	tables := must(balance.Balanced(t.Context(), build("fattree3:4,4", 4), balance.Options{}))
+	tables := testenv.Must(balance.Balanced(t.Context(), build("fattree3:4,4", 4), balance.Options{}))
 	result := judge(tables)
 	figures := figuresOf(tables)
 	if result.Verdict != verify.DeadlockFree || result.MaxLinkLoad != 60 {
@@ -30,9 +31,9 @@ func TestAnyFabricGetsSoundTables(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		f := oddFabric(random)
 		opt := balance.Options{Lanes: 1 + random.IntN(3), Internal: seed%4 == 0, Seed: seed}
-		tables := must(balance.Balanced(t.Context(), f, opt))
+		tables := testenv.Must(balance.Balanced(t.Context(), f, opt))
 		balanced := judge(tables)
-		baseline := judge(must(balance.UpDown(t.Context(), f, -1, opt)))
+		baseline := judge(testenv.Must(balance.UpDown(t.Context(), f, -1, opt)))
 		if !balanced.Holds() || !baseline.Holds() || balanced.Lanes > opt.Lanes {
 			t.Fatalf("seed %d: %s on %d lanes; up*/down* is %s",
 				seed, balanced.Verdict, balanced.Lanes, baseline.Verdict)
@@ -60,7 +61,7 @@ func TestLoads(t *testing.T) {
 		{"torus:5x5x5", 1, 150}, {"random:80,6", 2, 300}, // twice the mean under shortest paths
 	} {
 		f := build(c.name, c.hosts)
-		tables := must(balance.Balanced(t.Context(), f, balance.Options{}))
+		tables := testenv.Must(balance.Balanced(t.Context(), f, balance.Options{}))
 		if r := judge(tables); !r.Holds() || r.MaxLinkLoad > c.most {
 			t.Errorf("%s: %s with load %d, want at most %d", c.name, r.Verdict, r.MaxLinkLoad, c.most)
 		}
@@ -80,7 +81,7 @@ func TestTwoLanesComeNearTheFloor(t *testing.T) {
 		"ring":          build("ring:12", 1),
 		"torus":         build("torus:4x8", 1),
 	} {
-		tables := must(balance.Balanced(t.Context(), f, balance.Options{Lanes: 2}))
+		tables := testenv.Must(balance.Balanced(t.Context(), f, balance.Options{Lanes: 2}))
 		r, floor := judge(tables), figuresOf(tables).LoadFloor
 		if !r.Holds() || r.Lanes > 2 || r.MaxLinkLoad > floor+floor/16 {
 			t.Errorf("%s: %s on %d lanes, with load %d over a floor of %d",
@@ -91,13 +92,15 @@ func TestTwoLanesComeNearTheFloor(t *testing.T) {
 
 func TestSameSeedSameTables(t *testing.T) {
 	f, opt := build("torus:4x5", 1), balance.Options{Lanes: 2, Seed: 7}
-	if !reflect.DeepEqual(must(balance.Balanced(t.Context(), f, opt)), must(balance.Balanced(t.Context(), f, opt))) {
+	first := testenv.Must(balance.Balanced(t.Context(), f, opt))
+	second := testenv.Must(balance.Balanced(t.Context(), f, opt))
+	if !reflect.DeepEqual(first, second) {
 		t.Error("two runs differ")
 	}
 }
 
 func TestOneWayRingHasNoTables(t *testing.T) {
-	f := must(fabric.PartialMesh(4, 1, func(a, b int) bool { return b == (a+1)%4 }))
+	f := testenv.Must(fabric.PartialMesh(4, 1, func(a, b int) bool { return b == (a+1)%4 }))
 	if _, err := balance.Balanced(t.Context(), f, balance.Options{}); !errors.Is(err, balance.ErrNoRoutes) {
 		t.Error(err)
 	}
@@ -123,7 +126,7 @@ func BenchmarkBalanced(b *testing.B) {
 			f := build(name, hosts)
 			var tables *route.Forwarding
 			for b.Loop() {
-				tables = must(balance.Balanced(b.Context(), f, balance.Options{Seed: 1}))
+				tables = testenv.Must(balance.Balanced(b.Context(), f, balance.Options{Seed: 1}))
 			}
 			b.ReportMetric(float64(judge(tables).MaxLinkLoad), "max-load")
 		})

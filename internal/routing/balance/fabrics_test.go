@@ -9,27 +9,21 @@ import (
 	"github.com/boomgate/boomgate/internal/geometry"
 	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/internal/routing/topology"
+	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func build(name string, hosts int) *fabric.Fabric {
-	return must(topology.Build(name, topology.Options{Hosts: hosts, Seed: 1})).Fabric
+	return testenv.Must(topology.Build(name, topology.Options{Hosts: hosts, Seed: 1})).Fabric
 }
 
 func judge(tables *route.Forwarding) *verify.Result {
-	return must(verify.Routing(context.Background(), tables, verify.Options{}))
+	return testenv.Must(verify.Routing(context.Background(), tables, verify.Options{}))
 }
 
 func figuresOf(tables *route.Forwarding) balance.Figures {
-	return must(balance.Assess(context.Background(), tables, nil)).Figures
+	return testenv.Must(balance.Assess(context.Background(), tables, nil)).Figures
 }
 
 // oddFabric is connected, with parallel cables, cables back to the same router,
@@ -63,7 +57,7 @@ func oddFabric(random *rand.Rand) *fabric.Fabric {
 			LMC:    uint8(random.IntN(2)),
 		})
 	}
-	return must(fabric.New(routers, channels, terminals))
+	return testenv.Must(fabric.New(routers, channels, terminals))
 }
 
 // oneWay has a host on each router, and channels that go one way.
@@ -87,7 +81,7 @@ func oneWay(routers int, links [][2]int, width func() uint8) *fabric.Fabric {
 	for r := range routers {
 		terminals = append(terminals, fabric.Terminal{Router: fabric.RouterID(r), Port: port(r)})
 	}
-	return must(fabric.New(all, channels, terminals))
+	return testenv.Must(fabric.New(all, channels, terminals))
 }
 
 // routedByShortest keeps the lanes of the tables, and takes the lowest port that comes nearer.

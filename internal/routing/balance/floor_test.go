@@ -9,6 +9,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/routing/balance"
+	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 	"github.com/boomgate/boomgate/verify/check"
@@ -16,7 +17,7 @@ import (
 
 func TestFiguresOfARing(t *testing.T) {
 	// Up*/down* makes two of the ring's 20 paths go the long way: 32 hops for 30.
-	got := figuresOf(must(balance.UpDown(t.Context(), build("ring:5", 1), 0, balance.Options{})))
+	got := figuresOf(testenv.Must(balance.UpDown(t.Context(), build("ring:5", 1), 0, balance.Options{})))
 	if want := (balance.Figures{LoadFloor: 3, Stretch: 32.0 / 30, MaxStretch: 1.5, MaxHops: 3}); got != want {
 		t.Errorf("%+v, want %+v", got, want)
 	}
@@ -78,15 +79,15 @@ func TestFloorsAndForcedCyclesAgainstAllTables(t *testing.T) {
 				least = min(least, r.MaxLinkLoad)
 			}
 		})
-		if cycle := must(balance.ForcedCycle(t.Context(), f, false)); cycle != nil {
+		if cycle := testenv.Must(balance.ForcedCycle(t.Context(), f, false)); cycle != nil {
 			forced++
 			if possible {
 				t.Errorf("seed %d: the cycle %v is not forced", seed, cycle)
 			}
 		}
-		tables := must(balance.Balanced(t.Context(), f, balance.Options{Lanes: 2}))
-		a := must(balance.Assess(t.Context(), tables, nil))
-		proof := must(verify.Routing(t.Context(), tables, verify.Options{Certificate: true}))
+		tables := testenv.Must(balance.Balanced(t.Context(), f, balance.Options{Lanes: 2}))
+		a := testenv.Must(balance.Assess(t.Context(), tables, nil))
+		proof := testenv.Must(verify.Routing(t.Context(), tables, verify.Options{Certificate: true}))
 		if !proof.Holds() || a.Load != proof.MaxLinkLoad || a.LoadFloor > least {
 			t.Fatalf("seed %d: %s with load %d or %d; the floor is %d, and the least %d",
 				seed, proof.Verdict, a.Load, proof.MaxLinkLoad, a.LoadFloor, least)
@@ -116,9 +117,9 @@ func TestTheCheckerConfirmsEveryFloor(t *testing.T) {
 				Weight: 7,
 			}})
 		}
-		tables := must(balance.Balanced(t.Context(), f, balance.Options{Demand: demand, Internal: seed%3 == 0}))
-		a := must(balance.Assess(t.Context(), tables, demand))
-		c := must(verify.Routing(t.Context(), tables, verify.Options{Certificate: true})).Certificate
+		tables := testenv.Must(balance.Balanced(t.Context(), f, balance.Options{Demand: demand, Internal: seed%3 == 0}))
+		a := testenv.Must(balance.Assess(t.Context(), tables, demand))
+		c := testenv.Must(verify.Routing(t.Context(), tables, verify.Options{Certificate: true})).Certificate
 		c.Floor = &check.Floor{Load: a.LoadFloor, Weights: a.Weights}
 		if demand != nil {
 			c.Floor.Traffic = demand.ByRouter(f)
@@ -137,8 +138,8 @@ func (r tagged) Headers(buf []route.Header, _, dst fabric.TerminalID) []route.He
 }
 
 func TestTagsDoNotRaiseAFloor(t *testing.T) {
-	r := tagged{must(balance.Balanced(t.Context(), build("mesh:3x3", 1), balance.Options{}))}
-	c := must(verify.Routing(t.Context(), r, verify.Options{Certificate: true})).Certificate
+	r := tagged{testenv.Must(balance.Balanced(t.Context(), build("mesh:3x3", 1), balance.Options{}))}
+	c := testenv.Must(verify.Routing(t.Context(), r, verify.Options{Certificate: true})).Certificate
 	c.Floor = &check.Floor{
 		Load:    judge(r.Forwarding).MaxLinkLoad + 1,
 		Weights: slices.Repeat([]int64{1}, len(r.Fabric().Channels())),
@@ -151,7 +152,7 @@ func TestTagsDoNotRaiseAFloor(t *testing.T) {
 func TestPartsAreJoinedBothWays(t *testing.T) {
 	// Routers 2, 3 and 4 form a ring, from which 0 and 1 can be reached but not left.
 	links := [][2]int{{0, 1}, {1, 0}, {2, 3}, {3, 4}, {4, 2}, {4, 0}}
-	parts := must(balance.Parts(t.Context(), oneWay(6, links, func() uint8 { return 1 })))
+	parts := testenv.Must(balance.Parts(t.Context(), oneWay(6, links, func() uint8 { return 1 })))
 	want := [][]fabric.RouterID{{2, 3, 4}, {0, 1}, {5}}
 	if !slices.EqualFunc(parts, want, slices.Equal) {
 		t.Errorf("the parts are %v, want %v", parts, want)

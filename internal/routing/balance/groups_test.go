@@ -7,6 +7,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/routing/balance"
+	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 )
@@ -34,7 +35,9 @@ func randomBroadcast(f *fabric.Fabric, random *rand.Rand) *route.Forwarding {
 }
 
 func isProvedWith(t *testing.T, tables, trees *route.Forwarding) bool {
-	result := must(verify.Routing(t.Context(), tables.WithGroupsOf(trees), verify.Options{FlowControl: route.CutThrough}))
+	result := testenv.Must(
+		verify.Routing(t.Context(), tables.WithGroupsOf(trees), verify.Options{FlowControl: route.CutThrough}),
+	)
 	return result.Holds()
 }
 
@@ -50,7 +53,7 @@ func TestARepairKeepsClearOfMulticastTrees(t *testing.T) {
 	looped := 0
 	for _, network := range []string{"mesh:4x4", "torus:4x5", "fattree:5,3", "random:16,3", "ring:7"} {
 		f := build(network, 1)
-		tables := must(balance.UpDown(t.Context(), f, -1, balance.Options{}))
+		tables := testenv.Must(balance.UpDown(t.Context(), f, -1, balance.Options{}))
 		for seed := range uint64(20) {
 			trees := randomBroadcast(f, rand.New(rand.NewPCG(seed, 0)))
 			if !isProvedWith(t, tables, trees) {
@@ -68,11 +71,11 @@ func TestARepairKeepsClearOfMulticastTrees(t *testing.T) {
 
 func TestARepairJoinsATreeThatAFailureHasSplit(t *testing.T) {
 	f := build("torus:4x4", 1)
-	tables := must(balance.UpDown(t.Context(), f, -1, balance.Options{}))
+	tables := testenv.Must(balance.UpDown(t.Context(), f, -1, balance.Options{}))
 	for seed := range uint64(4) {
 		trees := randomBroadcast(f, rand.New(rand.NewPCG(seed, 0)))
 		for c := range fabric.ChannelID(len(f.Channels())) {
-			left := must(f.Damaged(f.Cable(c)))
+			left := testenv.Must(f.Damaged(f.Cable(c)))
 			if !isProvedWith(t, repairedFor(t, tables.On(left), trees), trees) {
 				t.Errorf("seed %d: without channel %d the repaired tables loop with the tree", seed, c)
 			}
@@ -85,11 +88,12 @@ func TestStagesKeepClearOfMulticastTrees(t *testing.T) {
 	for seed := range uint64(10) {
 		trees := randomBroadcast(f, rand.New(rand.NewPCG(seed, 0)))
 		rootedAt := func(root fabric.RouterID) *route.Forwarding {
-			return repairedFor(t, must(balance.UpDown(t.Context(), f, root, balance.Options{})), trees).WithGroupsOf(trees)
+			return repairedFor(t, testenv.Must(balance.UpDown(t.Context(), f, root, balance.Options{})),
+				trees).WithGroupsOf(trees)
 		}
 		before := rootedAt(0)
-		for i, after := range must(balance.Stages(t.Context(), before, rootedAt(10), true, math.MaxInt64)) {
-			mixed := must(verify.Mix(t.Context(), before, after))
+		for i, after := range testenv.Must(balance.Stages(t.Context(), before, rootedAt(10), true, math.MaxInt64)) {
+			mixed := testenv.Must(verify.Mix(t.Context(), before, after))
 			if mixed.Verdict != verify.DeadlockFree {
 				t.Fatalf("seed %d, stage %d: %s", seed, i+1, mixed.Reason)
 			}

@@ -8,6 +8,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/internal/routing/topology"
+	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 )
@@ -32,7 +33,7 @@ func TestRepairMendsAnyDamage(t *testing.T) {
 	for seed := range uint64(300) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		f := oddFabric(random)
-		old := must(balance.UpDown(t.Context(), f, 0, balance.Options{Internal: seed%4 == 0}))
+		old := testenv.Must(balance.UpDown(t.Context(), f, 0, balance.Options{Internal: seed%4 == 0}))
 		if seed%3 == 0 {
 			lanes := make(route.AddressLanes, f.Addresses())
 			for a := range lanes {
@@ -49,7 +50,7 @@ func TestRepairMendsAnyDamage(t *testing.T) {
 			old.SetPort(fabric.RouterID(r), to.Address, fabric.Port(random.IntN(int(f.Routers()[r].Ports)+2)))
 		}
 		if failed, err := topology.RandomCables(f, random.IntN(3), seed); err == nil {
-			f = must(f.Damaged(f.Cable(failed...)))
+			f = testenv.Must(f.Damaged(f.Cable(failed...)))
 		}
 		repaired, changes, err := balance.Repair(t.Context(), old, f)
 		if err != nil || !judge(repaired).Holds() {
@@ -65,10 +66,10 @@ func TestRepairMendsAnyDamage(t *testing.T) {
 
 func TestRepairOfOneCableIsLocal(t *testing.T) {
 	f := build("random:40,5", 2)
-	old := must(balance.Balanced(t.Context(), f, balance.Options{}))
+	old := testenv.Must(balance.Balanced(t.Context(), f, balance.Options{}))
 	var forced, changed int
 	for seed := range uint64(12) {
-		damaged := must(f.Damaged(f.Cable(must(topology.RandomCables(f, 1, seed))...)))
+		damaged := testenv.Must(f.Damaged(f.Cable(testenv.Must(topology.RandomCables(f, 1, seed))...)))
 		repaired, changes, err := balance.Repair(t.Context(), old, damaged)
 		if err != nil || !judge(repaired).Holds() {
 			t.Fatalf("seed %d: not repaired: %v", seed, err)
@@ -89,8 +90,8 @@ func TestRepairOfOneCableIsLocal(t *testing.T) {
 // can no longer reach itself, unless the U-turns at the root are kept forward.
 func TestRepairAlwaysSucceedsOnTwoWayCables(t *testing.T) {
 	f := build("random:300,6", 1)
-	old := must(balance.UpDown(t.Context(), f, -1, balance.Options{}))
-	damaged := must(f.Damaged(must(topology.FindDamage(f, "9@2"))))
+	old := testenv.Must(balance.UpDown(t.Context(), f, -1, balance.Options{}))
+	damaged := testenv.Must(f.Damaged(testenv.Must(topology.FindDamage(f, "9@2"))))
 	repaired, _, err := balance.Repair(t.Context(), old, damaged)
 	if err != nil || !judge(repaired).Holds() {
 		t.Errorf("not repaired: %v", err)
@@ -105,7 +106,7 @@ func TestLanesOfEntriesAreVerifiedAndRepaired(t *testing.T) {
 	for seed := range uint64(60) {
 		random := rand.New(rand.NewPCG(seed, 2))
 		f := build("torus:5x4", 1+int(seed%2))
-		tables := must(balance.UpDown(t.Context(), f, -1, balance.Options{}))
+		tables := testenv.Must(balance.UpDown(t.Context(), f, -1, balance.Options{}))
 		for range seed {
 			tables.SetLane(fabric.RouterID(random.IntN(20)), fabric.Address(1+random.IntN(f.Addresses()-1)), 1)
 		}
@@ -113,14 +114,14 @@ func TestLanesOfEntriesAreVerifiedAndRepaired(t *testing.T) {
 			tables = routedByShortest(f, tables)
 		}
 		fast := judge(tables)
-		slow := must(verify.Routing(t.Context(), plain{tables}, verify.Options{}))
+		slow := testenv.Must(verify.Routing(t.Context(), plain{tables}, verify.Options{}))
 		if fast.Verdict != slow.Verdict || fast.Dependencies != slow.Dependencies || fast.Lanes != slow.Lanes {
 			t.Fatalf("seed %d: %s with %d dependencies, and without the fast path %s with %d",
 				seed, fast.Verdict, fast.Dependencies, slow.Verdict, slow.Dependencies)
 		} else if fast.Verdict == verify.Deadlock {
 			deadlocks++
 		}
-		rest := must(f.Damaged(f.Cable(fabric.ChannelID(random.IntN(len(f.Channels()))))))
+		rest := testenv.Must(f.Damaged(f.Cable(fabric.ChannelID(random.IntN(len(f.Channels()))))))
 		if repaired, _, err := balance.Repair(t.Context(), tables, rest); err != nil || !judge(repaired).Holds() {
 			t.Fatalf("seed %d is not repaired: %v", seed, err)
 		}
@@ -134,7 +135,7 @@ func BenchmarkRepair(b *testing.B) {
 	names := []string{"torus:8x8", "torus:14x14", "torus:26x26", "ring:100", "ring:1000", "random:64,6", "random:640,6"}
 	for _, name := range names {
 		f := build(name, 1)
-		looping := routedByShortest(f, must(balance.UpDown(b.Context(), f, -1, balance.Options{})))
+		looping := routedByShortest(f, testenv.Must(balance.UpDown(b.Context(), f, -1, balance.Options{})))
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				_, changes, _ := balance.Repair(b.Context(), looping, f)

@@ -5,12 +5,13 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/internal/routing/balance"
+	"github.com/boomgate/boomgate/internal/testenv"
 )
 
 func TestTheSearchForStagesEndsWithItsWork(t *testing.T) {
 	f := build("torus:4x4", 1)
-	before := must(balance.UpDown(t.Context(), f, 0, balance.Options{}))
-	after := must(balance.UpDown(t.Context(), f, 10, balance.Options{}))
+	before := testenv.Must(balance.UpDown(t.Context(), f, 0, balance.Options{}))
+	after := testenv.Must(balance.UpDown(t.Context(), f, 10, balance.Options{}))
 	if _, err := balance.Stages(t.Context(), before, after, true, 1000); !errors.Is(err, balance.ErrTooMuchWork) {
 		t.Errorf("with little work: %v", err)
 	}

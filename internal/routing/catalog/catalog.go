@@ -1,4 +1,4 @@
-// Package catalog is the one list of routings that have a name.
+// Package catalog is the one list of routings that have a name. Start with [Entries] and [Build].
 package catalog
 
 import (
@@ -28,7 +28,7 @@ type Request struct {
 	Shape *multimesh.Shape
 	// Lanes is the most lanes to use, or 0 for the fewest on which the routing is usually safe.
 	Lanes int
-	// Root is that of updown, as topology.FindRouter takes it.
+	// Root names the router at the top of updown's tree, in a form that topology.FindRouter takes.
 	Root string
 	// Internal adds the routers' own endpoints to the traffic.
 	Internal bool
@@ -46,7 +46,7 @@ type Entry struct {
 	selection route.Selection
 }
 
-// design gives the routes of e its traits.
+// design adds to the routes how a router selects among their hops.
 func (e Entry) design(r route.Routing) *route.Design {
 	d := route.DesignOf(r)
 	d.Selection = e.selection
@@ -128,7 +128,8 @@ func Entries() []Entry {
 }
 
 // Names lists the names of the Entries.
-func Names() (names []string) {
+func Names() []string {
+	var names []string
 	for _, e := range Entries() {
 		names = append(names, e.Name)
 	}
@@ -195,12 +196,14 @@ func balanced(ctx context.Context, q Request) (route.Routing, error) {
 	return balance.Balanced(ctx, q.Fabric, q.tableOptions())
 }
 
-func upDown(ctx context.Context, q Request) (_ route.Routing, err error) {
-	root := fabric.RouterID(-1)
-	if q.Root != "" {
-		if root, err = topology.FindRouter(q.Fabric, q.Root); err != nil {
-			return nil, err
-		}
+func upDown(ctx context.Context, q Request) (route.Routing, error) {
+	if q.Root == "" {
+		const anyRoot = -1
+		return balance.UpDown(ctx, q.Fabric, anyRoot, q.tableOptions())
+	}
+	root, err := topology.FindRouter(q.Fabric, q.Root)
+	if err != nil {
+		return nil, err
 	}
 	return balance.UpDown(ctx, q.Fabric, root, q.tableOptions())
 }
@@ -215,11 +218,12 @@ func withinMeshes(lanesEach int, build builder) builder {
 			return nil, Unfit{errors.New("that routing needs a full mesh, " +
 				"or a built-in topology of full meshes: fullmesh, hyperx, flatfly or dragonfly")}
 		}
-		q.Shape = &shape
 		shape.DetourLanes = lanesEach == 2
 		if q.Lanes != 0 {
+			// A detour through a third group of a Dragonfly crosses three meshes.
 			shape.GlobalDetours = shape.GroupSize > 0 && q.Lanes >= 3*lanesEach
 		}
+		q.Shape = &shape
 		return build(ctx, q)
 	}
 }
@@ -230,6 +234,7 @@ func numbered(scheme numbering.Scheme) builder {
 	})
 }
 
+// everyDetour gives no mesh a numbering, and so forbids no detour.
 func everyDetour(_ context.Context, q Request) (route.Routing, error) {
 	return multimesh.New(q.Fabric, *q.Shape, func(multimesh.Submesh) (*mesh.Numbering, error) { return nil, nil })
 }

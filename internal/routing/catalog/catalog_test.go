@@ -12,17 +12,11 @@ import (
 	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
 	"github.com/boomgate/boomgate/internal/routing/topology"
+	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 	"github.com/boomgate/boomgate/verify/check"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // plain hides a routing's fast paths.
 type plain struct{ route.Routing }
@@ -31,7 +25,7 @@ func (p plain) Describe() route.Traits { return route.DesignOf(p.Routing).Traits
 
 func judge(t *testing.T, r route.Routing) *verify.Result {
 	t.Helper()
-	result := must(verify.Routing(t.Context(), r, verify.Options{Certificate: true}))
+	result := testenv.Must(verify.Routing(t.Context(), r, verify.Options{Certificate: true}))
 	if result.Certificate != nil {
 		if err := check.Routing(t.Context(), result.Certificate, r); err != nil {
 			t.Fatal(err)
@@ -50,34 +44,62 @@ func sameAnswers(t *testing.T, what any, r route.Routing) verify.Verdict {
 	figures := func(r *verify.Result) string {
 		return fmt.Sprint(r.Verdict, r.Routers, r.Channels, r.Lanes, r.Paths, r.Undelivered, r.Dependencies)
 	}
-	if figures(fast) != figures(slow) || fast.LinkLoads != nil && !reflect.DeepEqual(fast.LinkLoads, slow.LinkLoads) {
+	sameLoads := fast.LinkLoads == nil || reflect.DeepEqual(fast.LinkLoads, slow.LinkLoads)
+	if figures(fast) != figures(slow) || !sameLoads {
 		t.Errorf("%v: %s, and by the plain path %s", what, figures(fast), figures(slow))
 	}
 	return fast.Verdict
 }
 
-// Of these routings only val and ugal take three lanes, in a Dragonfly, and there BookSim's lanes can deadlock.
+// isCyclic reports whether a routing can deadlock.
+func isCyclic(routing, network string, lanes int) bool {
+	cyclicShortest := []string{"ring:5", "torus:4x5x2", "dragonfly:3,1"}
+	switch routing {
+	case "unsafe":
+		return true
+	case "shortest":
+		return slices.Contains(cyclicShortest, network)
+	case "ecmp":
+		return slices.Contains(append(cyclicShortest, "hyperx:3x4", "mesh:5x4", "hypercube:3"), network)
+	case "val", "ugal":
+		return lanes == 3 // BookSim's lanes in a Dragonfly
+	}
+	return false
+}
+
 func TestEveryRoutingOnEveryKindOfNetwork(t *testing.T) {
 	anywhere := []string{"updown", "balanced", "shortest", "ecmp"}
 	withinMeshes := append([]string{"min", "rinr", "brinr", "srinr", "unsafe", "val", "ugal", "two-lane"}, anywhere...)
-	cyclicShortest := []string{"shortest on ring:5", "shortest on torus:4x5x2", "shortest on dragonfly:3,1", "ecmp on ring:5", "ecmp on torus:4x5x2", "ecmp on dragonfly:3,1",
-		"ecmp on hyperx:3x4", "ecmp on mesh:5x4", "ecmp on hypercube:3"}
 	onTori := append([]string{"dor", "duato"}, anywhere...)
-	for name, fitting := range map[string][]string{"fullmesh:7": append([]string{"tera"}, withinMeshes...), "hyperx:3x4": withinMeshes, "dragonfly:3,1": withinMeshes,
-		"ring:5": onTori, "torus:4x5x2": onTori, "mesh:5x4": append([]string{"west-first", "north-last", "negative-first", "odd-even"}, onTori...),
-		"hypercube:3": append([]string{"negative-first"}, onTori...)} {
-		built := must(topology.Build(name, topology.Options{Hosts: 2}))
+	fittingByNetwork := map[string][]string{
+		"fullmesh:7":    append([]string{"tera"}, withinMeshes...),
+		"hyperx:3x4":    withinMeshes,
+		"dragonfly:3,1": withinMeshes,
+		"ring:5":        onTori,
+		"torus:4x5x2":   onTori,
+		"mesh:5x4":      append([]string{"west-first", "north-last", "negative-first", "odd-even"}, onTori...),
+		"hypercube:3":   append([]string{"negative-first"}, onTori...),
+	}
+	for name, fitting := range fittingByNetwork {
+		built := testenv.Must(topology.Build(name, topology.Options{Hosts: 2}))
 		q := catalog.Request{Fabric: built.Fabric, Seed: 1}
 		if built.Dimensions != nil || built.GroupSize > 0 {
 			q.Shape = &multimesh.Shape{Dimensions: built.Dimensions, GroupSize: built.GroupSize}
 		}
 		for _, routing := range catalog.Names() {
 			r, err := catalog.Build(t.Context(), routing, q)
-			if _, unfit := errors.AsType[catalog.Unfit](err); unfit == slices.Contains(fitting, routing) || err != nil && !unfit {
-				t.Errorf("%s on %s: %v", routing, name, err)
-			} else if err != nil {
+			if !slices.Contains(fitting, routing) {
+				if _, unfit := errors.AsType[catalog.Unfit](err); !unfit {
+					t.Errorf("%s does not fit %s, but gives %v", routing, name, err)
+				}
 				continue
-			} else if cyclic := routing == "unsafe" || r.Lanes() == 3 && routing != "duato" || slices.Contains(cyclicShortest, routing+" on "+name); (sameAnswers(t, routing+" on "+name, r) == verify.DeadlockFree) == cyclic {
+			}
+			if err != nil {
+				t.Errorf("%s on %s: %v", routing, name, err)
+				continue
+			}
+			proved := sameAnswers(t, routing+" on "+name, r) == verify.DeadlockFree
+			if proved == isCyclic(routing, name, r.Lanes()) {
 				t.Errorf("%s on %s has the wrong verdict", routing, name)
 			}
 		}
@@ -97,10 +119,13 @@ func (r onOneLane) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h r
 }
 
 func TestRoutingsWithLanesForDetoursAreNotProvedWithoutThem(t *testing.T) {
-	built := must(topology.Build("hyperx:3x4", topology.Options{}))
+	built := testenv.Must(topology.Build("hyperx:3x4", topology.Options{}))
 	for _, name := range []string{"two-lane", "val", "ugal"} {
-		r := must(catalog.Build(t.Context(), name, catalog.Request{Fabric: built.Fabric, Shape: &multimesh.Shape{Dimensions: built.Dimensions}}))
-		if with, without := judge(t, r).Verdict, judge(t, onOneLane{r}).Verdict; with != verify.DeadlockFree || without == verify.DeadlockFree {
+		q := catalog.Request{Fabric: built.Fabric, Shape: &multimesh.Shape{Dimensions: built.Dimensions}}
+		r := testenv.Must(catalog.Build(t.Context(), name, q))
+		with := judge(t, r).Verdict
+		without := judge(t, onOneLane{r}).Verdict
+		if with != verify.DeadlockFree || without == verify.DeadlockFree {
 			t.Errorf("%s: %s, and on one lane %s", name, with, without)
 		}
 	}
@@ -120,7 +145,7 @@ func TestATableIsARouting(t *testing.T) {
 		linked := func(a, b int) bool {
 			return a != b && a*n+b != cut && !slices.Contains(failed, a) && !slices.Contains(failed, b)
 		}
-		table := must(route.FromDetours(n, failed, linked, func(buf []int, src, dst int) []int {
+		table := testenv.Must(route.FromDetours(n, failed, linked, func(buf []int, src, dst int) []int {
 			for via := range n {
 				if linked(src, via) && linked(via, dst) && r.Float64() < share {
 					buf = append(buf, via)
@@ -128,7 +153,7 @@ func TestATableIsARouting(t *testing.T) {
 			}
 			return buf
 		}))
-		seen[sameAnswers(t, seed, must(table.WithHosts(1+r.IntN(3))))]++
+		seen[sameAnswers(t, seed, testenv.Must(table.WithHosts(1+r.IntN(3))))]++
 	}
 	if min(seen[verify.DeadlockFree], seen[verify.Deadlock], seen[verify.Broken]) < 10 {
 		t.Errorf("the tables are too alike: %v", seen)
@@ -146,9 +171,13 @@ func (r rerouted) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h ro
 }
 
 func TestAWrapperDoesNotInheritTheFastPath(t *testing.T) {
-	q := catalog.Request{Fabric: must(fabric.FullMesh(4, 1))}
-	safe := multimesh.Of(must(catalog.Build(t.Context(), "brinr", q)))
-	if route.TableOf(safe) == nil || judge(t, rerouted{safe, must(catalog.Build(t.Context(), "unsafe", q))}).Verdict != verify.Deadlock {
-		t.Error("the wrapper was judged by what it wraps, or that has no table")
+	q := catalog.Request{Fabric: testenv.Must(fabric.FullMesh(4, 1))}
+	safe := multimesh.Of(testenv.Must(catalog.Build(t.Context(), "brinr", q)))
+	if route.TableOf(safe) == nil {
+		t.Fatal("the routing to be wrapped has no table")
+	}
+	unsafe := testenv.Must(catalog.Build(t.Context(), "unsafe", q))
+	if judge(t, rerouted{Routing: safe, other: unsafe}).Verdict != verify.Deadlock {
+		t.Error("the wrapper was judged by what it wraps")
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
+	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -14,9 +15,9 @@ import (
 func TestByRuleIsTheDesignThatBuildGives(t *testing.T) {
 	for _, name := range catalog.RuleNames() {
 		for _, routers := range []int{2, 3, 7, 10} {
-			f := must(fabric.FullMesh(routers, 2))
-			built := must(catalog.Build(t.Context(), name, catalog.Request{Fabric: f}))
-			byRule := must(catalog.ByRule(name, routers, 2))
+			f := testenv.Must(fabric.FullMesh(routers, 2))
+			built := testenv.Must(catalog.Build(t.Context(), name, catalog.Request{Fabric: f}))
+			byRule := testenv.Must(catalog.ByRule(name, routers, 2))
 			sameNetwork := reflect.DeepEqual(byRule.Fabric().Channels(), f.Channels()) &&
 				reflect.DeepEqual(byRule.Fabric().Terminals(), f.Terminals())
 			if !sameNetwork || byRule.Lanes() != built.Lanes() || byRule.Selection != built.Selection {

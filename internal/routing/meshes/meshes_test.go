@@ -76,7 +76,8 @@ func TestEverySourceHasTheBoundInEachDimension(t *testing.T) {
 		var detours [2]int
 		for other := range size {
 			for dimension, dst := range []int{other*size + src%size, src/size*size + other} {
-				hops := r.Next(nil, fabric.RouterID(src), route.AtTerminal(fabric.TerminalID(src)), route.Header{Dest: fabric.TerminalID(dst)})
+				header := route.Header{Dest: fabric.TerminalID(dst)}
+				hops := r.Next(nil, fabric.RouterID(src), route.AtTerminal(fabric.TerminalID(src)), header)
 				detours[dimension] += len(hops) - 1
 			}
 		}
@@ -88,7 +89,16 @@ func TestEverySourceHasTheBoundInEachDimension(t *testing.T) {
 
 func TestShapeMustFitTheFabric(t *testing.T) {
 	built, _ := topology.Build("hyperx:3x4", topology.Options{})
-	for _, shape := range []multimesh.Shape{{}, {Dimensions: []int{4, 3}}, {Dimensions: []int{3, 0}}, {Dimensions: []int{3}}, {GroupSize: 5}, {GroupSize: 4}, {GroupSize: -1}} {
+	misfits := []multimesh.Shape{
+		{},
+		{Dimensions: []int{4, 3}},
+		{Dimensions: []int{3, 0}},
+		{Dimensions: []int{3}},
+		{GroupSize: 5},
+		{GroupSize: 4},
+		{GroupSize: -1},
+	}
+	for _, shape := range misfits {
 		if _, err := meshes.Number(t.Context(), built.Fabric, shape, numbering.Options{}); err == nil {
 			t.Errorf("%+v was taken", shape)
 		}

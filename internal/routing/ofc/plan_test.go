@@ -67,7 +67,8 @@ func TestPlansAreProvedAndKeepOrdinaryCredits(t *testing.T) {
 				t.Fatal(err)
 			}
 			opens := table.Routers() > 2 && h.Buffer >= h.Ordinary()+h.Packet
-			if !r.Holds() || r.Plan.MinCRL < min(h.Ordinary(), h.Buffer) || r.Plan.Detours != len(plan.Reservations) || opens != (r.Plan.Detours > 0) {
+			keepsOrdinaryCredits := r.Holds() && r.Plan.MinCRL >= min(h.Ordinary(), h.Buffer)
+			if !keepsOrdinaryCredits || r.Plan.Detours != len(plan.Reservations) || opens != (r.Plan.Detours > 0) {
 				t.Errorf("%d routers, %+v: %s, %+v", table.Routers(), h, r.Reason, r.Plan)
 			}
 		}
@@ -94,7 +95,8 @@ func TestScarceCreditsGoToTheWeakestPair(t *testing.T) {
 }
 
 func TestBufferMustHoldTwoPackets(t *testing.T) {
-	if _, err := ofc.Plan(t.Context(), upDown(4), route.Hardware{Buffer: 7, Packet: 4, LinkLatency: 1}); err == nil || !strings.Contains(err.Error(), "too small") {
+	_, err := ofc.Plan(t.Context(), upDown(4), route.Hardware{Buffer: 7, Packet: 4, LinkLatency: 1})
+	if err == nil || !strings.Contains(err.Error(), "too small") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -1,5 +1,5 @@
 // Package ruled routes a whole full mesh by a rule that knows only the numbers of routers.
-// Such a routing needs no table, and on a plain mesh not even a list of the channels.
+// Such a routing needs no table, and on a plain mesh not even a list of the channels. Start with [Rule].
 package ruled
 
 import (
@@ -63,7 +63,7 @@ func (r AnyDetour) Next(buf []int32, at, dst int32, atSource bool) []int32 {
 type Mesh struct {
 	rule       Rule
 	routers    int
-	plainHosts int
+	plainHosts int // on each router of fabric.FullMesh; 0 if the network was given
 
 	once   sync.Once
 	fabric *fabric.Fabric
@@ -91,7 +91,7 @@ func OnPlainMesh(routers, hostsEach int, rule Rule) (*Mesh, error) {
 	return &Mesh{rule: rule, routers: routers, plainHosts: hostsEach}, nil
 }
 
-// Of is the Mesh that a design consists of. It is nil for a wrapper, which may route
+// Of is the routing of a design, if that is a Mesh. It is nil for a wrapper, which may route
 // otherwise, and for a design with hashing, messages or an OFC plan, of which a Mesh knows nothing.
 func Of(d *route.Design) *Mesh {
 	m, ok := d.Routing.(*Mesh)

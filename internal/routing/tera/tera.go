@@ -13,14 +13,13 @@ package tera
 import (
 	"math"
 
-	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/routing/ruled"
-	"github.com/boomgate/boomgate/route"
 )
 
 // Square is the ruled.Rule of TERA. It places the routers of a mesh in rows and columns.
 type Square struct{ row, column []int32 }
+
+var _ ruled.Rule = Square{}
 
 // NewSquare lays out so many routers.
 func NewSquare(routers int) Square {
@@ -51,45 +50,14 @@ func (s Square) Next(buf []int32, at, dst int32, atSource bool) []int32 {
 		}
 		buf = append(buf, corner)
 	}
-	for via := 0; atSource && via < len(s.row); via++ {
-		if int32(via) != dst && s.row[via] != row && s.column[via] != column {
+	if !atSource {
+		return buf
+	}
+	for via := range s.row {
+		outsideServiceNetwork := s.row[via] != row && s.column[via] != column
+		if outsideServiceNetwork && int32(via) != dst {
 			buf = append(buf, int32(via))
 		}
 	}
 	return buf
-}
-
-// New is TERA on fabric.FullMesh(routers, terminalsEach).
-func New(routers, terminalsEach int) (route.Routing, error) {
-	return onFullMesh(routers, terminalsEach, true)
-}
-
-// WithoutEscape is New with only the direct link after the first hop. It can
-// deadlock, which makes it a test of whatever proves TERA.
-func WithoutEscape(routers, terminalsEach int) (route.Routing, error) {
-	return onFullMesh(routers, terminalsEach, false)
-}
-
-// noEscape is the rule of WithoutEscape.
-type noEscape struct{ Square }
-
-func (r noEscape) Next(buf []int32, at, dst int32, atSource bool) []int32 {
-	if !atSource {
-		return append(buf, dst)
-	}
-	return r.Square.Next(buf, at, dst, atSource)
-}
-
-func onFullMesh(routers, terminalsEach int, escape bool) (route.Routing, error) {
-	if err := limits.CheckMesh(routers); err != nil {
-		return nil, err
-	}
-	f, err := fabric.FullMesh(routers, terminalsEach)
-	if err != nil {
-		return nil, err
-	}
-	if escape {
-		return ruled.New(f, NewSquare(routers))
-	}
-	return ruled.New(f, noEscape{NewSquare(routers)})
 }

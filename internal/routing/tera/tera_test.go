@@ -1,36 +1,30 @@
 package tera_test
 
 import (
-	"context"
-	"fmt"
-	"log"
 	"testing"
 
-	"github.com/boomgate/boomgate/internal/routing/tera"
+	"github.com/boomgate/boomgate/internal/routing/tera/teratest"
+	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 )
 
-func ExampleNew() {
-	for _, build := range []func(routers, terminalsEach int) (route.Routing, error){tera.New, tera.WithoutEscape} {
-		routing, err := build(9, 1)
-		if err != nil {
-			log.Fatal(err)
-		}
-		result, err := verify.Routing(context.Background(), routing, verify.Options{FlowControl: route.CutThrough})
-		if err != nil {
-			log.Fatal(err)
-		}
-		fmt.Println(result.Verdict)
+func TestTheServiceNetworkIsWhatAvoidsDeadlock(t *testing.T) {
+	routings := map[verify.Verdict]route.Routing{
+		verify.DeadlockFree: testenv.Must(teratest.New(9, 1)),
+		verify.Deadlock:     testenv.Must(teratest.WithoutEscape(9, 1)),
 	}
-	// Output:
-	// deadlock-free
-	// deadlock
+	for want, routing := range routings {
+		result := testenv.Must(verify.Routing(t.Context(), routing, verify.Options{FlowControl: route.CutThrough}))
+		if result.Verdict != want {
+			t.Errorf("got %s, want %s", result.Verdict, want)
+		}
+	}
 }
 
 func TestEverySizeIsProvedWhetherOrNotItFillsTheSquare(t *testing.T) {
 	for routers := 2; routers <= 26; routers++ {
-		routing, err := tera.New(routers, 1)
+		routing, err := teratest.New(routers, 1)
 		if err != nil {
 			t.Fatal(err)
 		}

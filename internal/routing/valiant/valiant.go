@@ -1,5 +1,6 @@
-// Package valiant is the paths of Valiant's routing and of UGAL in a HyperX or a
-// Dragonfly, on BookSim's lanes. A header's tag is one more than the router to pass, or 0.
+// Package valiant has the paths of Valiant's routing and of UGAL in a HyperX or a Dragonfly, on BookSim's lanes.
+// A packet goes minimally to a router that its source has drawn (the way out), and from there to its destination.
+// A header's tag is one more than the drawn router, or 0 for the minimal path. Start with [Routing.Next].
 package valiant
 
 import (
@@ -20,7 +21,7 @@ type Routing struct {
 // New follows the minimal paths of m, on at most so many lanes; 0 means BookSim's.
 func New(m *multimesh.Routing, lanes int) *Routing {
 	r := &Routing{meshes: m, shape: m.Shape()}
-	if r.shape.GroupSize > 0 && lanes >= 4 {
+	if r.isDragonfly() && lanes >= 4 {
 		r.spare = 1
 	}
 	return r
@@ -42,16 +43,19 @@ func (r *Routing) Fabric() *fabric.Fabric { return r.meshes.Fabric() }
 
 // Lanes implements route.Routing.
 func (r *Routing) Lanes() int {
-	if r.shape.GroupSize > 0 {
+	if r.isDragonfly() {
 		return 3 + int(r.spare)
 	}
 	return 2
 }
 
-// group is a router's own number outside a Dragonfly.
+func (r *Routing) isDragonfly() bool { return r.shape.GroupSize > 0 }
+
+// group is the Dragonfly group of a router. In a HyperX, each router is a group of its own.
 func (r *Routing) group(at fabric.RouterID) int { return int(at) / max(r.shape.GroupSize, 1) }
 
-// Tag is that of a packet from router src to dst whose source has drawn via.
+// Tag is the header's tag for a packet from router src to dst whose source has drawn via.
+// The path is minimal if either dst or via is in the source's group.
 func (r *Routing) Tag(src, via, dst fabric.RouterID) int32 {
 	if r.group(src) == r.group(dst) || r.group(src) == r.group(via) {
 		return 0
@@ -67,19 +71,22 @@ const (
 
 // Congested is UGAL's test, given the credits in use on the first link of each path.
 func (r *Routing) Congested(src, via, dst fabric.RouterID, minimal, detour int32) bool {
-	if r.shape.GroupSize > 0 {
+	if r.isDragonfly() {
 		return minimal > 2*detour+dragonflyBias
 	}
 	return r.hops(src, dst)*minimal > (r.hops(src, via)+r.hops(via, dst))*detour+hyperXBias
 }
 
-func (r *Routing) hops(a, b fabric.RouterID) (hops int32) {
+// hops counts the coordinates in which two routers of a HyperX differ.
+func (r *Routing) hops(a, b fabric.RouterID) int32 {
+	var hops int32
 	for i := len(r.shape.Dimensions) - 1; i >= 0; i-- {
 		size := fabric.RouterID(r.shape.Dimensions[i])
 		if a%size != b%size {
 			hops++
 		}
-		a, b = a/size, b/size
+		a /= size
+		b /= size
 	}
 	return hops
 }
@@ -104,7 +111,6 @@ func (r *Routing) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h ro
 	f := r.Fabric()
 	via := fabric.RouterID(h.Tag - 1)
 	goal := f.Terminals()[h.Dest].Router
-	sent := from.Channel == fabric.NoChannel
 	outward := h.Tag > 0 && at != via && from.Lane <= r.spare
 	if outward {
 		goal = via
@@ -115,14 +121,30 @@ func (r *Routing) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h ro
 	if c == fabric.NoChannel {
 		return buf
 	}
+	if outward {
+		return append(buf, route.Over(c, r.laneOut(at, from)))
+	}
+
 	lane := max(from.Lane, 1+r.spare)
-	switch {
-	case outward && !sent && r.group(f.Channels()[from.Channel].From) != r.group(at):
-		lane = r.spare
-	case outward:
-		lane = 0
-	case r.shape.GroupSize > 0 && (r.group(f.Channels()[c].To) != r.group(at) || sent && r.group(goal) == r.group(at)):
-		lane = 2 + r.spare
+	if r.isDragonfly() {
+		// The last lane begins at the global link, or at the source if the packet stays in its group.
+		leavesGroup := r.group(f.Channels()[c].To) != r.group(at)
+		staysInFirstGroup := from.Channel == fabric.NoChannel && r.group(goal) == r.group(at)
+		if leavesGroup || staysInFirstGroup {
+			lane = 2 + r.spare
+		}
 	}
 	return append(buf, route.Over(c, lane))
+}
+
+// laneOut is the lane of a hop on the way out: 0, but for the spare one just after a change of group.
+func (r *Routing) laneOut(at fabric.RouterID, from route.Hop) fabric.Lane {
+	if r.spare == 0 || from.Channel == fabric.NoChannel {
+		return 0
+	}
+	previous := r.Fabric().Channels()[from.Channel].From
+	if r.group(previous) == r.group(at) {
+		return 0
+	}
+	return r.spare
 }

@@ -1,4 +1,4 @@
-// Package meshtest makes full-mesh tables for tests.
+// Package meshtest makes routings of small full meshes for tests, and damages them.
 package meshtest
 
 import (
