@@ -3,7 +3,9 @@ package boomgate
 import (
 	"context"
 	"errors"
+	"fmt"
 
+	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/load"
@@ -51,6 +53,28 @@ func Load(ctx context.Context, paths []string, opt ReadOptions) (*Design, error)
 		return nil, err
 	}
 	return designOf(loaded), nil
+}
+
+// LoadNetwork reads only a network, for a routing of your own. Any routes in the files are set aside.
+// It refuses files that leave open something about the network on which a proof could depend.
+func LoadNetwork(ctx context.Context, paths []string, opt ReadOptions) (*fabric.Fabric, error) {
+	loaded, err := load.Loader(opt).Load(ctx, paths)
+	if err != nil {
+		return nil, err
+	}
+	if loaded.HasTrees() || loaded.HasOneWayHosts() {
+		return nil, errors.New("the files have multicast tables or hosts with one-way links, " +
+			"which a network alone cannot hold; use Load")
+	}
+	for _, caveat := range loaded.Scope().OfNetwork().Caveats {
+		if caveat.WithholdsProof() {
+			return nil, fmt.Errorf("no routing could be proved on this network: %s", caveat.Missing)
+		}
+	}
+	if loaded.Routes != nil && loaded.Routes.Messages != nil {
+		return nil, errors.New("the files have messages, which a network alone cannot hold; use Load")
+	}
+	return loaded.Network(), nil
 }
 
 // designOf takes a design that has passed load.Check.

@@ -1,6 +1,7 @@
 package boomgate_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"log"
@@ -13,6 +14,7 @@ import (
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/verify"
+	"github.com/boomgate/boomgate/verify/check"
 )
 
 // docs/library.md shows the code of this file.
@@ -96,6 +98,34 @@ func Example_prove() {
 	// Output:
 	// deadlock: 4 channels can wait for each other in a cycle
 	// deadlock-free: the channel dependency graph has no cycle
+}
+
+func Example_certificate() {
+	ctx := context.Background()
+	ring, err := newRing(4)
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	routing := onward{ring: ring, lanes: 2}
+	v, err := boomgate.Verify(ctx, boomgate.DesignOf(routing), verify.Options{Certificate: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	var file bytes.Buffer
+	if err := v.Certificate.Write(&file); err != nil {
+		log.Fatal(err)
+	}
+
+	certificate, err := check.Read("proof.json", &file)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(check.Routing(ctx, certificate, routing))
+	fmt.Println(check.Routing(ctx, certificate, onward{ring: ring, lanes: 1}))
+	// Output:
+	// <nil>
+	// the evidence does not hold: the certificate was made for another routing
 }
 
 func Example_traits() {

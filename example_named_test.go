@@ -13,13 +13,11 @@ import (
 
 // These Examples get networks and routings by their names.
 
-func ExampleLoad_builtIn() {
-	opt := boomgate.ReadOptions{Routing: "min", Hosts: 4}
-	design, err := boomgate.Load(context.Background(), []string{"dragonfly:8,4"}, opt)
+func ExampleLoadNetwork() {
+	f, err := boomgate.LoadNetwork(context.Background(), []string{"dragonfly:8,4"}, boomgate.ReadOptions{Hosts: 4})
 	if err != nil {
 		log.Fatal(err)
 	}
-	f := design.Fabric()
 	groupSize := f.Grid().Dimensions[1]
 	fmt.Println(len(f.Routers()), "routers in groups of", groupSize, "with", len(f.Hosts()), "hosts")
 	// Output: 264 routers in groups of 8 with 1056 hosts

@@ -79,6 +79,7 @@ type Routes struct {
 	// UsualLanes, under "brinr", is what the same routes need with a lane for each local hop.
 	UsualLanes int `json:"usual_lanes,omitempty"`
 	// Figures are those of destination-based tables, such as their LoadFloor and Stretch.
+	// For other routes they are nil, and their fields must not be read.
 	*balance.Figures
 	// OverFloor is by what part of the floor the busiest channel exceeds it.
 	// The best tables are no further below these.

@@ -13,7 +13,7 @@ type Simulation = simulation.Result
 
 // Simulate is [sim.Run] for a design as it is proved. Buffers keep the rules that the proof needs, and under OFC
 // a routing that has no fitting plan gets the default one for c's buffers, packets and links.
-// To simulate a Design d, set c.Routing to d.Routing.
+// To simulate a Design d, set c.Routing to d.Design.
 func Simulate(ctx context.Context, c sim.Config) (*Simulation, error) {
 	return simulation.Run(ctx, c)
 }

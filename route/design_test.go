@@ -39,6 +39,12 @@ func fill(field reflect.Value) {
 		field.SetBool(true)
 	case reflect.Uint8:
 		field.SetUint(1)
+	case reflect.Int:
+		field.SetInt(1)
+	case reflect.Slice:
+		field.Set(reflect.MakeSlice(field.Type(), 1, 1))
+	case reflect.Map:
+		field.Set(reflect.MakeMap(field.Type()))
 	case reflect.String:
 		field.SetString("some")
 	case reflect.Pointer:
@@ -64,7 +70,7 @@ func wantEveryTrait(t *testing.T, d *route.Design) {
 	}
 }
 
-// This fails for a new trait until DesignOf takes it over too.
+// This fails for a new trait until joined takes it over too.
 func TestNoWayOfWrappingLosesATrait(t *testing.T) {
 	d := withEveryTrait(t)
 	for name, wrapped := range map[string]route.Routing{

@@ -21,20 +21,28 @@ type Scope struct {
 	Loop string
 }
 
-// Caveat is something taken on trust. With Missing, it is a gap: a fact that
-// the files lack, and that could change the verdict.
+// Caveat is something taken on trust. With Missing, it is a gap: a fact that the files lack.
+// A gap turns a proof into "undecided", unless Loop or Accepted says otherwise.
 type Caveat struct {
 	Assumed string // as a clause
 	Missing string // what is not known, as a clause
 	Supply  string // how to make it known, as a sentence
-	// Proof and Loop say which findings the fact could overturn. Lost traffic stands.
+	// Loop says that the fact could overturn a deadlock. It then leaves a proof standing,
+	// unless Proof says that it could overturn that too. Lost traffic always stands.
 	Proof, Loop bool
+	// Accepted says that the fact is only to be named, as it can overturn nothing or the user has vouched for it.
+	Accepted bool
 	// OfRoutes is set if it concerns the routes alone, and ends when they are replaced.
 	OfRoutes bool
 	// OfGroups is set if it can overturn only a loop that needs multicast.
 	OfGroups bool
 	// OfFiles is set if it tells how a file was read, and so is no condition on the hardware.
 	OfFiles bool
+}
+
+// WithholdsProof reports whether nothing can be called deadlock-free while c stands.
+func (c Caveat) WithholdsProof() bool {
+	return c.Proof || c.Missing != "" && !c.Loop && !c.Accepted
 }
 
 func (c Caveat) String() string {

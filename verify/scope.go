@@ -34,7 +34,7 @@ func (v *verifier) qualifyByScope(scope route.Scope) {
 // It lists what is missing for those that could overturn the verdict.
 func (v *verifier) noteCaveats(caveats []route.Caveat) (gaps []string) {
 	for _, c := range caveats {
-		couldOverturn := c.Proof && v.Verdict == DeadlockFree || c.Loop && v.Verdict == Deadlock
+		couldOverturn := c.WithholdsProof() && v.Verdict == DeadlockFree || c.Loop && v.Verdict == Deadlock
 		if couldOverturn {
 			gaps = append(gaps, c.Missing)
 			c.Missing = "" // the reason will say it

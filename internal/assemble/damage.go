@@ -43,7 +43,7 @@ func isNone(damage fabric.Damage) bool { return len(damage.Outlets) == 0 && len(
 func uncomparedImage(image *files.Image) route.Caveat {
 	contradictsItself := image.StoredLayout != nil && image.Overlap != nil
 	return route.Caveat{
-		Proof:    contradictsItself || image.Differences != nil,
+		Accepted: !contradictsItself && image.Differences == nil,
 		OfRoutes: true,
 		Assumed:  "the memory images are what was meant",
 		Missing:  "their bits are not compared under failures",

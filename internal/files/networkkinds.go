@@ -24,7 +24,8 @@ type networkKind struct {
 	ownRouting *OwnRouting
 }
 
-// networkKinds are asked in this order, so the loosest signs come last. A new topology format goes at the top.
+// networkKinds are asked in this order, so the loosest signs come last. A new topology format goes before
+// nextHopsKind, and must not recognise any file of the kinds after it.
 var networkKinds = []*networkKind{
 	{name: "DOT topology", recognises: netfile.IsDOT, parseTopology: netfile.ReadDOT},
 	{name: "GraphML topology", recognises: netfile.IsGraphML, parseTopology: netfile.ReadGraphML},

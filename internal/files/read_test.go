@@ -11,6 +11,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/testenv"
+	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -111,7 +112,10 @@ type mineFamily struct{}
 
 func (mineFamily) traits() familyTraits { return familyTraits{} }
 
-func (mineFamily) claims(in input) bool { return bytes.HasPrefix(in.Head, []byte("mine 1\n")) }
+func (mineFamily) claims(in input) bool {
+	lines := textio.NewLines(in.Name, bytes.NewReader(in.Head)) // which passes over comments
+	return lines.Next() && strings.HasPrefix(lines.Text(), "my-routes version ")
+}
 
 func (mineFamily) read(_ context.Context, r *reading, files []input) error {
 	return r.readEach(files, "my routes", parseMine)
@@ -138,7 +142,7 @@ func TestAFamilyNeedsOnlyItsPlaceInTheList(t *testing.T) {
 		}
 		return r.readAll(t.Context())
 	}
-	mine := testenv.File(t, "net.mine", "mine 1\n")
+	mine := testenv.File(t, "net.mine", "# a comment\nmy-routes version 1\n")
 
 	c, err := readWithMine(filepath.Dir(mine))
 	if err != nil {

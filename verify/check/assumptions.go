@@ -99,7 +99,7 @@ func (c *Certificate) NeedsGroups() bool {
 func overturns(gap route.Caveat, verdict string) bool {
 	switch verdict {
 	case deadlockFree:
-		return gap.Proof
+		return gap.WithholdsProof()
 	case deadlock:
 		return gap.Loop
 	}

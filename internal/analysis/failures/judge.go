@@ -96,7 +96,8 @@ func (a *Analysis) verifyUnder(ctx context.Context, damage fabric.Damage) (*veri
 
 // scopeAfterRepair is that of mended tables. The switches are as they were, so a gap in the proof stays one.
 func scopeAfterRepair(scope route.Scope) route.Scope {
-	gaps := slices.DeleteFunc(slices.Clone(scope.Caveats), func(c route.Caveat) bool { return !c.Proof })
+	allowsProof := func(c route.Caveat) bool { return !c.WithholdsProof() }
+	gaps := slices.DeleteFunc(slices.Clone(scope.Caveats), allowsProof)
 	return scope.OfNetwork().With(route.Scope{Caveats: gaps})
 }
 

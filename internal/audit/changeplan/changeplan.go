@@ -102,7 +102,7 @@ func (e *Evidence) Holds(ctx context.Context, first *route.Design, load func(sta
 // Within rejects e if something that the files of its routes leave unsaid could overturn it.
 func (e *Evidence) Within(scope route.Scope) error {
 	for _, gap := range scope.Caveats {
-		if gap.Proof {
+		if gap.WithholdsProof() {
 			return fmt.Errorf("%w for these files alone: %s", check.ErrRejected, gap.Missing)
 		}
 	}

@@ -27,8 +27,8 @@ func TestEachGapWithdrawsTheProof(t *testing.T) {
 				t.Fatalf("got the gaps %q, want only %q", gaps, want)
 			}
 			// Packets are not followed past a gap, so a cycle that is found is a true one.
-			if gap := gaps[0]; !gap.Proof || gap.Loop {
-				t.Errorf("Proof is %t and Loop is %t, want only Proof", gap.Proof, gap.Loop)
+			if gap := gaps[0]; !gap.WithholdsProof() || gap.Loop {
+				t.Errorf("Proof is %t and Loop is %t, want only Proof", gap.WithholdsProof(), gap.Loop)
 			}
 			wantVerdict(t, changed, verify.Undecided)
 		})

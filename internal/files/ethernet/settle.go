@@ -48,9 +48,9 @@ func (c *Capture) Settled(f *fabric.Fabric, chosen string, roots []fabric.Router
 		"with no filter, summary or default route", paths)
 	if departure := c.departureOf(model, roots); departure != "" {
 		scope.Caveats = append(scope.Caveats, route.Caveat{
-			Proof:   chosen == "",
-			Assumed: "that model is a guess",
-			Missing: "with nothing failed the model differs from the capture in " + departure,
+			Accepted: chosen != "",
+			Assumed:  "that model is a guess",
+			Missing:  "with nothing failed the model differs from the capture in " + departure,
 			Supply: fmt.Sprintf("Choose the model with %s; for up-down, %s names the top switches.",
 				option.Settle, option.Roots),
 		})

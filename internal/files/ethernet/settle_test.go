@@ -33,8 +33,8 @@ func TestAModelThatDiffersFromTheCaptureProvesOnlyIfChosen(t *testing.T) {
 			if len(gaps) != 1 || gaps[0].Missing != want {
 				t.Fatalf("got the gaps %q, want only %q", gaps, want)
 			}
-			if gap := gaps[0]; gap.Proof != c.proof || gap.Loop {
-				t.Errorf("Proof is %t and Loop is %t, want %t and false", gap.Proof, gap.Loop, c.proof)
+			if gap := gaps[0]; gap.WithholdsProof() != c.proof || gap.Loop {
+				t.Errorf("Proof is %t and Loop is %t, want %t and false", gap.WithholdsProof(), gap.Loop, c.proof)
 			}
 			wantVerdict(t, model, c.verdict)
 

@@ -117,6 +117,7 @@ func (j *joiner) noteLackOfLevels(lanes laneBits) {
 	gap.Assumed = "all traffic shares one lane"
 	gap.Loop = lanes == 0 || lanes.levelMatters()
 	gap.Proof = lanes.drops()
+	gap.Accepted = !gap.Loop && !gap.Proof
 	j.lack(gap)
 }
 

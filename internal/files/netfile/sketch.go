@@ -13,7 +13,8 @@ import (
 )
 
 // sketch collects the nodes and links that a file names, in any order. A reader calls node, describeNode
-// and connect as it goes, and then pairUp and topology.
+// and connect as it goes, and then topology. If its files list the two directions of a cable apart,
+// it calls pairUp before that.
 type sketch struct {
 	file  string
 	from  io.Reader // for notes

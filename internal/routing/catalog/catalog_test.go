@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -90,7 +92,7 @@ func TestEveryRoutingOnEveryKindOfNetwork(t *testing.T) {
 			r, err := catalog.Build(t.Context(), routing, q)
 			if !slices.Contains(fitting, routing) {
 				if _, unfit := errors.AsType[catalog.Unfit](err); !unfit {
-					t.Errorf("%s does not fit %s, but gives %v", routing, name, err)
+					t.Errorf("%s is not listed above as fitting %s, and is not Unfit but gives %v", routing, name, err)
 				}
 				continue
 			}
@@ -100,7 +102,7 @@ func TestEveryRoutingOnEveryKindOfNetwork(t *testing.T) {
 			}
 			proved := sameAnswers(t, routing+" on "+name, r) == verify.DeadlockFree
 			if proved == isCyclic(routing, name, r.Lanes()) {
-				t.Errorf("%s on %s has the wrong verdict", routing, name)
+				t.Errorf("%s on %s has another verdict than isCyclic says", routing, name)
 			}
 		}
 	}
@@ -179,5 +181,14 @@ func TestAWrapperDoesNotInheritTheFastPath(t *testing.T) {
 	unsafe := testenv.Must(catalog.Build(t.Context(), "unsafe", q))
 	if judge(t, rerouted{Routing: safe, other: unsafe}).Verdict != verify.Deadlock {
 		t.Error("the wrapper was judged by what it wraps")
+	}
+}
+
+func TestTheManualListsEveryRouting(t *testing.T) {
+	manual := string(testenv.Must(os.ReadFile(testenv.Path("docs", "route.md"))))
+	for _, name := range catalog.Names() {
+		if !strings.Contains(manual, "`"+name+"`") {
+			t.Errorf("docs/route.md does not list %s", name)
+		}
 	}
 }

@@ -20,6 +20,7 @@ const (
 	east way = iota
 	west
 	north
+	south
 )
 
 func (w way) isDown() bool { return w%2 == 1 }

@@ -11,7 +11,7 @@ import (
 // The turn models of Glass and Ni, and Chiu's odd-even. They take shortest ways only, on one lane.
 var (
 	WestFirst     = onPlane(phased(func(w way) bool { return w == west }))
-	NorthLast     = onPlane(phased(func(w way) bool { return w != north }))
+	NorthLast     = onPlane(phased(func(w way) bool { return w == east || w == west || w == south }))
 	NegativeFirst = onMesh(phased(way.isDown))
 	OddEven       = onPlane(oddEven)
 )
