@@ -13,6 +13,7 @@ import (
 )
 
 // Design is a [route.Design], and the files that it came from. Its Routing may be replaced, and its traits then stay.
+// Hand on its Design, and not its Routing, once you have set a trait.
 type Design struct {
 	*route.Design
 
@@ -26,7 +27,16 @@ type Design struct {
 }
 
 // DesignOf is the design of a routing that comes from no file.
-func DesignOf(r route.Routing) *Design { return &Design{Design: route.DesignOf(r)} }
+func DesignOf(r route.Routing) *Design { return &Design{Design: selfContained(route.DesignOf(r))} }
+
+// selfContained is d with the whole design again as its Routing, so that a caller who hands on
+// just that loses no trait.
+func selfContained(d *route.Design) *route.Design {
+	if d == nil {
+		return nil
+	}
+	return d.WithRouting(d)
+}
 
 // InputFile is a file that was read: its Path, and the Kind that its content showed.
 type InputFile = files.File
@@ -80,8 +90,7 @@ func LoadNetwork(ctx context.Context, paths []string, opt ReadOptions) (*fabric.
 // designOf takes a design that has passed load.Check.
 func designOf(loaded *assemble.Design) *Design {
 	return &Design{
-		// The Routing is the whole design again, so that a caller who hands on just that loses no trait.
-		Design:     loaded.Routes.WithRouting(loaded.Routes),
+		Design:     selfContained(loaded.Routes),
 		Files:      loaded.Files,
 		PassedOver: loaded.PassedOver,
 		conditions: loaded.Conditions.Clauses,

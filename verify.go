@@ -33,7 +33,7 @@ func Verify(ctx context.Context, d *Design, opt verify.Options) (*Verification, 
 		return nil, err
 	}
 	v := &Verification{Result: result, Files: d.Files, PassedOver: d.PassedOver, design: *d}
-	v.design.Design = routing.WithRouting(routing)
+	v.design.Design = selfContained(routing)
 
 	if d.image != nil {
 		if err := v.adviseOnImage(ctx, d.image); err != nil {

@@ -11,6 +11,10 @@ import (
 // CarriedTo is d, with its routes unchanged, on a part of its network that has the same routers. A packet that they may
 // send to a dead port is lost, except within full meshes, whose routers pass over such a detour.
 func (d *Design) CarriedTo(part *fabric.Fabric) (*Design, error) {
+	d = DesignOf(d)
+	if err := d.Check(); err != nil {
+		return nil, err
+	}
 	if d.Messages != nil {
 		return nil, errors.New("messages are not carried over to a damaged network")
 	}

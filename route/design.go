@@ -2,8 +2,6 @@ package route
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 
 	"github.com/boomgate/boomgate/fabric"
 )
@@ -48,6 +46,9 @@ type Traits struct {
 	// NameEntry, if set, names the entry by which a router treats a header, such as
 	// its prefix. If the router drops such packets, loss says why.
 	NameEntry func(at fabric.RouterID, h Header) (entry, loss string)
+
+	// statedTwice names a trait that a design and its routing state differently.
+	statedTwice string
 }
 
 // Hashing is how a router picks one of several hops.
@@ -87,10 +88,11 @@ type Described interface {
 }
 
 // Describe implements Described.
-func (d Design) Describe() Traits { return d.Traits }
+func (d Design) Describe() Traits { return d.joined().Traits }
 
 // DesignOf is a new Design of r, with the Traits that r has now. It is nil if r is.
 // If r is a Design, then what its routing says of itself counts too, so replacing that routing loses nothing of either.
+// Where both have messages, groups or a plan, and those differ, Check refuses the result.
 func DesignOf(r Routing) *Design {
 	switch r := r.(type) {
 	case nil:
@@ -116,18 +118,20 @@ func (d Design) joined() *Design {
 	if inner == nil {
 		return &d
 	}
+	d.statedTwice = cmp.Or(d.statedTwice, inner.statedTwice, d.differenceFrom(&inner.Traits))
 
 	d.Routing = inner.Routing
 	d.Hashing = max(d.Hashing, inner.Hashing)
 	d.Selection = cmp.Or(d.Selection, inner.Selection)
 	d.Scope = d.Scope.With(inner.Scope)
 	d.HasRows = d.HasRows || inner.HasRows
-	d.Messages = cmp.Or(d.Messages, inner.Messages)
-	if d.Groups == nil {
+	// Of these the routing's own come first, since those of d may be of a routing that it had before.
+	d.Messages = cmp.Or(inner.Messages, d.Messages)
+	d.Plan = cmp.Or(inner.Plan, d.Plan)
+	if inner.Groups != nil {
 		d.Groups = inner.Groups
 	}
-	if d.Plan == nil {
-		d.Plan = inner.Plan
+	if inner.Opened != nil {
 		d.Opened = inner.Opened
 	}
 	if d.NameEntry == nil {
@@ -178,71 +182,4 @@ func (d *Design) Technology() fabric.Technology {
 		return fabric.Custom
 	}
 	return d.Fabric().Technology()
-}
-
-// Check refuses a design that contradicts itself, or whose Traits leave out what its routing says.
-func (d *Design) Check() error {
-	switch {
-	case d == nil || d.Routing == nil:
-		return errors.New("the design has no routing")
-	case d.Lanes() < 1 || d.Lanes() > fabric.MaxLanes:
-		return fmt.Errorf("a routing has 1 to %d lanes, not %d", fabric.MaxLanes, d.Lanes())
-	case d.Plan != nil && d.Opened == nil:
-		return errors.New("the design has an OFC plan, and no Opened to say which detours it opens")
-	case d.hasForeignPlan():
-		return errors.New("a table or a network of meshes has its own OFC plan, " +
-			"and the design has another; change it with WithPlan")
-	case d.Messages != nil && d.Messages.Causes == nil:
-		return errors.New("the design has Messages without Causes")
-	}
-	return d.checkNothingIsLeftOut()
-}
-
-// hasForeignPlan reports whether the routing keeps a plan of its own, which files would hold, and that is not d's.
-func (d *Design) hasForeignPlan() bool {
-	r := innermost(d)
-	if table, ok := r.(*Table); ok {
-		return table.plan != d.Plan
-	}
-	if meshes := asMeshes(r); meshes != nil {
-		return meshes.Plan() != d.Plan
-	}
-	return false
-}
-
-// checkNothingIsLeftOut refuses a routing that states a danger by a method, which nothing reads.
-// A proof could then be false.
-func (d *Design) checkNothingIsLeftOut() error {
-	r := innermost(d)
-	if _, ok := r.(Described); ok {
-		return nil
-	}
-	_, hashes := r.(interface{ Hashed() bool })
-	_, replies := r.(interface{ Reply(Header) (Header, bool) })
-	_, causes := r.(interface {
-		Causes([]Header, Header) []Header
-	})
-	_, multicasts := r.(interface {
-		Groups([]Header, fabric.TerminalID) []Header
-	})
-	_, plans := r.(interface{ Plan() *Plan })
-	_, scopes := r.(interface{ Scope() Scope })
-
-	var trait string
-	switch {
-	case hashes && !d.IsHashed():
-		trait = "Hashing"
-	case (replies || causes) && d.Messages == nil:
-		trait = "Messages"
-	case multicasts && d.Groups == nil:
-		trait = "Groups"
-	case plans && d.Plan == nil:
-		trait = "Plan"
-	case scopes && d.Scope.Caveats == nil:
-		trait = "Scope"
-	default:
-		return nil
-	}
-	return fmt.Errorf("a method of the routing states its %s, and has no effect; "+
-		"set that in the Traits of a route.Design instead", trait)
 }

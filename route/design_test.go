@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/internal/testenv/meshtest"
 	"github.com/boomgate/boomgate/route"
 )
@@ -25,8 +26,10 @@ func withEveryTrait(t *testing.T) *route.Design {
 	t.Helper()
 	d := &route.Design{Routing: bare{meshtest.Ring(t)}}
 	traits := reflect.ValueOf(&d.Traits).Elem()
-	for _, field := range traits.Fields() {
-		fill(field)
+	for trait, field := range traits.Fields() {
+		if trait.IsExported() {
+			fill(field)
+		}
 	}
 	d.Hashing = route.SteadilyHashed
 	d.Scope.Caveats = []route.Caveat{{Assumed: "the cables are as listed", Proof: true}}
@@ -61,7 +64,7 @@ func fill(field reflect.Value) {
 func wantEveryTrait(t *testing.T, d *route.Design) {
 	t.Helper()
 	for trait, value := range reflect.ValueOf(d.Traits).Fields() {
-		if value.IsZero() {
+		if trait.IsExported() && value.IsZero() {
 			t.Errorf("%s is lost", trait.Name)
 		}
 	}
@@ -79,6 +82,7 @@ func TestNoWayOfWrappingLosesATrait(t *testing.T) {
 		"with another routing":  d.WithRouting(bare{d}),
 		"embedded":              dropping{d},
 		"within another design": &route.Design{Routing: d},
+		"embedded, within":      dropping{&route.Design{Routing: d}},
 		"both":                  &route.Design{Routing: dropping{d}},
 	} {
 		t.Run(name, func(t *testing.T) { wantEveryTrait(t, route.DesignOf(wrapped)) })
@@ -151,6 +155,22 @@ type repliesByMethod struct{ bare }
 
 func (repliesByMethod) Reply(h route.Header) (route.Header, bool) { return h, false }
 
+type tableWithReplies struct{ *route.Table }
+
+func (tableWithReplies) Reply(h route.Header) (route.Header, bool) { return h, false }
+
+type gapByMethod struct{ *route.Design }
+
+func (gapByMethod) Scope() route.Scope {
+	return route.Scope{Caveats: []route.Caveat{{Missing: "a cable is not listed"}}}
+}
+
+type groupsByMethod struct{ *route.Forwarding }
+
+func (groupsByMethod) Groups(buf []route.Header, _ fabric.TerminalID) []route.Header {
+	return append(buf, route.Header{Dest: fabric.NoTerminal})
+}
+
 type withLanes struct {
 	bare
 	lanes int
@@ -161,21 +181,72 @@ func (r withLanes) Lanes() int { return r.lanes }
 func TestCheckRefusesWhatAProofWouldMiss(t *testing.T) {
 	plain := bare{meshtest.Ring(t)}
 	full := withEveryTrait(t)
-	for want, d := range map[string]*route.Design{
-		"no routing":          {},
-		"lanes, not 0":        {Routing: withLanes{plain, 0}},
-		"no Opened":           {Routing: plain, Traits: route.Traits{Plan: full.Plan}},
-		"without Causes":      {Routing: plain, Traits: route.Traits{Messages: &route.Messages{}}},
-		"its own OFC plan":    {Routing: smallMesh(t), Traits: route.Traits{Plan: full.Plan, Opened: full.Opened}},
-		"states its Hashing":  {Routing: hashedByMethod{plain}},
-		"states its Messages": {Routing: repliesByMethod{plain}},
+	otherMessages := &route.Messages{Causes: func(buf []route.Batch, _ route.Header) []route.Batch { return buf }}
+	fill(reflect.ValueOf(full.Messages).Elem())
+	answering := &route.Design{Routing: plain, Traits: route.Traits{Messages: full.Messages}}
+	withGroup := meshtest.Ring(t)
+	withGroup.SetGroup(0, 100, []fabric.Port{1})
+	planned := testenv.Must(smallMesh(t).WithPlan(&route.Plan{Packet: 1, Buffer: 4, FlowControl: route.CutThrough}))
+	withCaveat := route.DesignOf(plain).WithScope(route.Scope{Caveats: []route.Caveat{{Assumed: "arbiters are fair"}}})
+	ofc := route.Traits{Plan: full.Plan, Opened: full.Opened}
+
+	for _, c := range []struct {
+		want    string
+		routing route.Routing
+		traits  route.Traits
+	}{
+		{want: "no routing"},
+		{want: "lanes, not 0", routing: withLanes{plain, 0}},
+		{want: "no Opened", routing: plain, traits: route.Traits{Plan: full.Plan}},
+		{want: "no OFC plan", routing: plain, traits: route.Traits{Opened: full.Opened}},
+		{want: "without Causes", routing: plain, traits: route.Traits{Messages: &route.Messages{}}},
+		{want: "its own OFC plan", routing: smallMesh(t), traits: ofc},
+		{want: "their own Plan", routing: planned, traits: ofc},
+		{want: "their own Opened", routing: planned, traits: route.Traits{Opened: full.Opened}},
+		{want: "their own Messages", routing: answering, traits: route.Traits{Messages: otherMessages}},
+		{want: "their own Groups", routing: withGroup, traits: route.Traits{Groups: full.Groups}},
+		{want: "states its Hashing", routing: hashedByMethod{plain}},
+		{want: "states its Hashing", routing: dropping{route.DesignOf(hashedByMethod{plain})}},
+		{want: "states its Messages", routing: repliesByMethod{plain}},
+		{want: "states its Messages", routing: tableWithReplies{smallMesh(t)}},
+		{want: "states its Scope", routing: gapByMethod{withCaveat}},
+		{want: "states its Groups", routing: groupsByMethod{meshtest.Ring(t)}},
 	} {
-		if err := d.Check(); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("want %q, got %v", want, err)
+		d := &route.Design{Routing: c.routing, Traits: c.traits}
+		if err := d.Check(); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%T: want %q, got %v", c.routing, c.want, err)
+		}
+		if c.routing == nil {
+			continue
+		}
+		// Neither a wrapper nor damage hides the fault.
+		_, err := d.CarriedTo(d.Fabric())
+		if err == nil || route.DesignOf(dropping{d}).Check() == nil && c.want != "its own OFC plan" {
+			t.Errorf("%T: %q is hidden", c.routing, c.want)
 		}
 	}
 	stated := route.Design{Routing: hashedByMethod{plain}, Traits: route.Traits{Hashing: route.Hashed}}
 	if err := stated.Check(); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestTraitsOfADesignWithinAnotherWithholdTheFastPathToo(t *testing.T) {
+	answering := route.DesignOf(smallMesh(t))
+	answering.Messages = withEveryTrait(t).Messages
+	outer := &route.Design{Routing: answering}
+	if route.TableOf(outer) != nil {
+		t.Error("a table stands for a design that has messages")
+	}
+	if _, err := outer.CarriedTo(outer.Fabric()); err == nil {
+		t.Error("the messages were left behind")
+	}
+}
+
+func TestThatPairsAreOmittedOutlastsThatHostsAreLeftOut(t *testing.T) {
+	var hostsAside route.Scope
+	hostsAside.SetHostsAside()
+	if joined := (route.Scope{Only: "the listed flows"}).With(hostsAside); !joined.OmitsPairs() {
+		t.Errorf("only %q", joined.Only)
 	}
 }

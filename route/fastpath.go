@@ -19,24 +19,28 @@ func innermost(r Routing) Routing {
 	return r
 }
 
-// addsTo reports whether r is a Design that has messages, or another plan or groups than the routing within it.
+// addsTo reports whether some Design around a routing gives it messages, another plan, or groups where it has none.
 func addsTo(r Routing, plan *Plan, hasGroups bool) bool {
-	var traits *Traits
-	switch d := r.(type) {
+	var d *Design
+	switch r := r.(type) {
 	case *Design:
-		traits = &d.Traits
+		d = r
 	case Design:
-		traits = &d.Traits
+		d = &r
 	default:
 		return false
 	}
-	return traits.Messages != nil || traits.Plan != plan || (traits.Groups != nil) != hasGroups
+	hasOtherPlan := d.Plan != nil && d.Plan != plan
+	if d.Messages != nil || hasOtherPlan || d.Groups != nil && !hasGroups {
+		return true
+	}
+	return addsTo(d.Routing, plan, hasGroups)
 }
 
 // TableOf is a routing of one full mesh as bit masks: the same routes on the same network. It is nil for any other.
 func TableOf(r Routing) *Table {
-	if m := meshesOf(r); m != nil && m.AsTable() != nil {
-		return new(*m.AsTable())
+	if m := meshesOf(r); m != nil {
+		return m.AsTable()
 	}
 	table, ok := innermost(r).(*Table)
 	if !ok || addsTo(r, table.plan, false) {
@@ -49,7 +53,7 @@ func TableOf(r Routing) *Table {
 type meshNetwork interface {
 	// Is tells that routing from a wrapper, which has these methods too if it embeds it.
 	Is(Routing) bool
-	// AsTable is nil unless the network is one mesh.
+	// AsTable is a new table, or nil unless the network is one mesh.
 	AsTable() *Table
 	Plan() *Plan
 	Replanned(*Plan) (Described, error)
@@ -92,7 +96,7 @@ type Multipath interface {
 // Multipath is the routing of d in that form, or nil.
 func (d *Design) Multipath() Multipath {
 	paths, ok := innermost(d).(Multipath)
-	if !ok || d.Hashing != Hashed || addsTo(d, nil, false) {
+	if !ok || DesignOf(d).Hashing != Hashed || addsTo(d, nil, false) {
 		return nil
 	}
 	return paths

@@ -1,11 +1,13 @@
 package route
 
+import "slices"
+
 // Messages says what terminals must send before they can take a packet. A terminal has one receive queue for
 // each Lane of the hops that deliver to it, and a packet leaves that queue only as those that it causes enter
 // the network.
 type Messages struct {
 	// Causes appends every packet that the destination may have to send before it can take this one.
-	// It sends one of each kind, and does not choose which. The Headers of a Batch are not written to.
+	// It sends one of each kind, and does not choose which. The Headers of a Batch must never change.
 	Causes func(buf []Batch, h Header) []Batch
 
 	// OnlyReplies promises that a packet causes at most one other, its reply, which causes none.
@@ -25,8 +27,8 @@ type Message struct{ Name, Class string }
 
 // Batch is some of the packets that an arrival causes.
 type Batch struct {
-	// Number, unless 0, is the same wherever the same host sends the same Headers, as when every request may
-	// cause a snoop to every host. Whoever has seen that batch leave a queue need not go through it again.
+	// Number, unless 0, is a hint for speed. Give the same one wherever a host sends the same Headers, as when every
+	// request may cause a snoop to every host. Whoever has seen that batch leave a queue then skips it.
 	Number  int32
 	Headers []Header
 }
@@ -37,4 +39,12 @@ func (m *Messages) Kind(h Header) int {
 		return -1
 	}
 	return m.KindOf(h)
+}
+
+// Repeats reports whether b has a Number, and the very Headers that were seen under it before.
+func (b Batch) Repeats(seen []Header) bool {
+	if b.Number == 0 || len(b.Headers) != len(seen) {
+		return false
+	}
+	return len(seen) == 0 || &b.Headers[0] == &seen[0] || slices.Equal(b.Headers, seen)
 }

@@ -11,7 +11,7 @@ import (
 // It ends early with ctx.
 func (d *Design) Packets(ctx context.Context) iter.Seq2[fabric.TerminalID, Header] {
 	return func(yield func(fabric.TerminalID, Header) bool) {
-		p := packetWalk{messages: d.Messages, yield: yield, seen: map[sentPacket]bool{}, seenBatches: map[int32]bool{}}
+		p := packetWalk{messages: d.Messages, yield: yield, seen: map[sentPacket]bool{}, seenBatches: map[int32][]Header{}}
 		terminals := fabric.TerminalID(len(d.Fabric().Terminals()))
 		var headers []Header
 		for src := range terminals {
@@ -41,7 +41,7 @@ type packetWalk struct {
 	messages    *Messages
 	yield       func(fabric.TerminalID, Header) bool
 	seen        map[sentPacket]bool
-	seenBatches map[int32]bool
+	seenBatches map[int32][]Header
 	due         []sentPacket
 }
 
@@ -58,8 +58,8 @@ func (p *packetWalk) send(src fabric.TerminalID, headers []Header) bool {
 			continue
 		}
 		for _, batch := range p.messages.Causes(nil, packet.header) {
-			if batch.Number == 0 || !p.seenBatches[batch.Number] {
-				p.seenBatches[batch.Number] = true
+			if !batch.Repeats(p.seenBatches[batch.Number]) {
+				p.seenBatches[batch.Number] = batch.Headers
 				p.add(packet.header.Dest, batch.Headers)
 			}
 		}

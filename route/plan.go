@@ -42,6 +42,7 @@ var ErrNoMeshes = errors.New("OFC opens the illegal detours of a full-mesh table
 
 // WithPlan is d, which must be that of a Table or of a network of full meshes, with another plan.
 func (d *Design) WithPlan(plan *Plan) (*Design, error) {
+	d = DesignOf(d)
 	var planned Described
 	var err error
 	if meshes := meshesOf(d); meshes != nil {

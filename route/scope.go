@@ -89,6 +89,10 @@ func (s Scope) Conditions() (all []string) {
 
 // With joins two scopes. Where both say what is covered, narrower does.
 func (s Scope) With(narrower Scope) Scope {
+	// That some pairs do not send says more than that some hosts are left out.
+	if s.OmitsPairs() && !narrower.OmitsPairs() {
+		narrower.Only = ""
+	}
 	return Scope{
 		Covers:     cmp.Or(narrower.Covers, s.Covers),
 		Only:       cmp.Or(narrower.Only, s.Only),

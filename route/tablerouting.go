@@ -131,7 +131,12 @@ func (t *Table) Next(buf []Hop, at fabric.RouterID, from Hop, h Header) []Hop {
 }
 
 // Describe implements Described.
-func (t *Table) Describe() Traits { return Traits{Plan: t.plan, Opened: t.opened} }
+func (t *Table) Describe() Traits {
+	if t.plan == nil {
+		return Traits{}
+	}
+	return Traits{Plan: t.plan, Opened: t.opened}
+}
 
 // opened is [Traits.Opened].
 func (t *Table) opened(buf [][2]Hop, at fabric.RouterID, from Hop, h Header) [][2]Hop {

@@ -99,6 +99,10 @@ func newSetup(c *Config) (*setup, error) {
 // pickRouter is the one place that chooses a fast router. Each is chosen only for the concrete routing
 // whose hops it knows, under the Selection that it implements. Anything else, wrappers included, runs by its Next.
 func (s *setup) pickRouter() {
+	// No fast router hashes, but forwarding tables leave a hash nothing to pick.
+	if s.design.IsHashed() && route.ForwardingOf(s.design) == nil {
+		return
+	}
 	if m := ruled.Of(s.design); m != nil {
 		s.router = routerOfRule(m.Rule(), s.design.Selection)
 		if s.router != relationKind {

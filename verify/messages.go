@@ -59,7 +59,7 @@ type causedPackets struct {
 // causedInQueue is what the messages in one queue are already known to cause.
 type causedInQueue struct {
 	headers map[route.Header]bool
-	batches map[int32]bool
+	batches map[int32][]route.Header
 }
 
 func newCausedPackets(x *explorer) *causedPackets {
@@ -107,10 +107,10 @@ func (c *causedPackets) addInQueue(g *stateGraph, s int32) error {
 	source := sender{terminal: g.header.Dest, replies: c.messages.OnlyReplies}
 
 	for _, batch := range c.batches {
-		if batch.Number != 0 && known.batches[batch.Number] {
+		if batch.Repeats(known.batches[batch.Number]) {
 			continue
 		}
-		known.batches[batch.Number] = true
+		known.batches[batch.Number] = batch.Headers
 
 		for _, h := range batch.Headers {
 			if known.headers[h] {
@@ -133,7 +133,7 @@ func (c *causedPackets) addInQueue(g *stateGraph, s int32) error {
 func (c *causedPackets) knownIn(queue route.Buffer) causedInQueue {
 	known, seen := c.known[queue]
 	if !seen {
-		known = causedInQueue{headers: map[route.Header]bool{}, batches: map[int32]bool{}}
+		known = causedInQueue{headers: map[route.Header]bool{}, batches: map[int32][]route.Header{}}
 		c.known[queue] = known
 	}
 	return known

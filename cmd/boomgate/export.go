@@ -7,6 +7,7 @@ import (
 
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 )
 
@@ -63,6 +64,11 @@ func (c *exportCommand) run(cmd *cobra.Command, paths []string) error {
 	design, err := c.load(ctx, paths, c.reading)
 	if err != nil {
 		return err
+	}
+	if route.TableOf(design.Design) != nil {
+		if err := refuseUnmappedPorts(c.reading.Fail, c.to.opt.PortMap); err != nil {
+			return err
+		}
 	}
 	v, err := boomgate.Verify(ctx, design, c.opt)
 	if err != nil {

@@ -60,6 +60,9 @@ func (f *meshFlags) hasSize(cmd *cobra.Command) bool {
 // for the finished table, whose routers are named by numbers and whose port p leads to router p.
 func (f *meshFlags) spec() (mesh.Spec, error) {
 	spec := f.demands
+	if err := refuseUnmappedPorts(f.failed, f.to.opt.PortMap); err != nil {
+		return spec, err
+	}
 	for _, word := range f.failed {
 		if strings.Contains(word, "->") || strings.Contains(word, "→") {
 			return spec, fmt.Errorf("--fail: %q is one direction, and a table is built only for whole cables; "+
@@ -75,6 +78,17 @@ func (f *meshFlags) spec() (mesh.Spec, error) {
 		}
 	}
 	return spec, nil
+}
+
+// refuseUnmappedPorts is for a plain mesh, whose port p leads to router p only until a port map says otherwise.
+func refuseUnmappedPorts(failed []string, portMap string) error {
+	for _, word := range failed {
+		if portMap != "" && len(routerNumbers(word, "@", ":")) == 2 {
+			return fmt.Errorf("--fail: %q names a port, and --port-map gives the ports other numbers; "+
+				"name the cable by its two routers, as in A-B", word)
+		}
+	}
+	return nil
 }
 
 // routerNumbers reads numbers that are joined by one of the separators. It is nil if word is anything else.

@@ -183,7 +183,14 @@ func (r *Routing) Is(other route.Routing) bool {
 }
 
 // AsTable is nil unless the network is one mesh, and a table can say the same of it.
-func (r *Routing) AsTable() *route.Table { return r.table() }
+func (r *Routing) AsTable() *route.Table {
+	if r.table() == nil {
+		return nil
+	}
+	// The table copies the plan, so it gets the plan as that is now. It is nil if the plan does not fit.
+	t, _ := r.table().WithPlan(r.plan)
+	return t
+}
 
 // Replanned is WithPlan, for [route.Design.WithPlan].
 func (r *Routing) Replanned(plan *route.Plan) (route.Described, error) { return r.WithPlan(plan) }
@@ -200,12 +207,16 @@ func (r *Routing) makeTable() *route.Table {
 	if t, err = t.On(r.fabric); err != nil {
 		return nil
 	}
-	t, _ = t.WithPlan(r.plan) // nil if the plan does not fit
 	return t
 }
 
 // Describe implements route.Described.
-func (r *Routing) Describe() route.Traits { return route.Traits{Plan: r.plan, Opened: r.opened} }
+func (r *Routing) Describe() route.Traits {
+	if r.plan == nil {
+		return route.Traits{}
+	}
+	return route.Traits{Plan: r.plan, Opened: r.opened}
+}
 
 // Plan is the plan for opportunistic flow control, or nil.
 func (r *Routing) Plan() *route.Plan { return r.plan }
@@ -221,7 +232,6 @@ func (r *Routing) WithPlan(plan *route.Plan) (*Routing, error) {
 	}
 	with := *r
 	with.plan = fitted
-	with.table = sync.OnceValue(with.makeTable)
 	return &with, nil
 }
 

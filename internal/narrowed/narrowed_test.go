@@ -56,8 +56,8 @@ func TestReplannedOpensTheDetoursOfTheNewPlan(t *testing.T) {
 	opened := func(d *route.Design) [][2]route.Hop {
 		return d.Opened(nil, 0, route.AtTerminal(0), route.Header{Dest: fabric.TerminalID(2), Tag: 7})
 	}
-	if len(opened(before)) != 0 || len(opened(after)) != 1 || !slices.Equal(opened(after), opened(whole)) {
-		t.Errorf("before: %v, after: %v", opened(before), opened(after))
+	if before.Opened != nil || len(opened(after)) != 1 || !slices.Equal(opened(after), opened(whole)) {
+		t.Errorf("the plan before is %v, and the new one opens %v", before.Plan, opened(after))
 	}
 	if narrowed.Of(after).Whole != whole {
 		t.Error("the planned design is not the one beneath")

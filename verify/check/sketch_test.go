@@ -198,7 +198,10 @@ func (r *sketched) Fabric() *fabric.Fabric { return r.fabric }
 func (r *sketched) Lanes() int             { return r.lanes }
 
 func (r *sketched) Describe() route.Traits {
-	traits := route.Traits{Groups: r.Groups, Plan: r.plan, Opened: r.Opened, Scope: route.Scope{Caveats: r.caveats}}
+	traits := route.Traits{Groups: r.Groups, Plan: r.plan, Scope: route.Scope{Caveats: r.caveats}}
+	if r.plan != nil {
+		traits.Opened = r.Opened
+	}
 	switch {
 	case r.steady && r.hashed:
 		traits.Hashing = route.SteadilyHashed

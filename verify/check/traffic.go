@@ -130,7 +130,7 @@ type agenda struct {
 	due startsByHeader
 	// These have, for all that was ever added, one more than the most that its cause held.
 	packets map[queuedPacket]int32
-	batches map[queuedBatch]int32
+	batches map[queuedBatch]seenBatch
 }
 
 type queuedPacket struct {
@@ -143,11 +143,21 @@ type queuedBatch struct {
 	number int32
 }
 
+type seenBatch struct {
+	headers []route.Header
+	held    int32
+}
+
+// isSameList holds only for one and the same slice, which is quick to tell. A batch's number is not trusted.
+func isSameList(a, b []route.Header) bool {
+	return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0])
+}
+
 func newAgenda() *agenda {
 	return &agenda{
 		due:     startsByHeader{},
 		packets: map[queuedPacket]int32{},
-		batches: map[queuedBatch]int32{},
+		batches: map[queuedBatch]seenBatch{},
 	}
 }
 
@@ -155,10 +165,10 @@ func newAgenda() *agenda {
 func (a *agenda) add(p position, batch route.Batch) {
 	if batch.Number != 0 {
 		key := queuedBatch{queue: p.hop, number: batch.Number}
-		if a.batches[key] > p.held {
+		if seen := a.batches[key]; seen.held > p.held && isSameList(seen.headers, batch.Headers) {
 			return
 		}
-		a.batches[key] = p.held + 1
+		a.batches[key] = seenBatch{headers: batch.Headers, held: p.held + 1}
 	}
 
 	for _, h := range batch.Headers {

@@ -35,7 +35,9 @@ func (l *Lookup) Plan() *route.Plan { return l.plan }
 func (l *Lookup) Describe() route.Traits {
 	traits := l.Table.Describe()
 	traits.Plan = l.plan
-	traits.Opened = l.opened
+	if l.plan != nil {
+		traits.Opened = l.opened
+	}
 	return traits
 }
 

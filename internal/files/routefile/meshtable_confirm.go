@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
 )
@@ -46,7 +47,11 @@ func ConfirmTable(r io.Reader, meant *route.Table) error {
 		Rank: rankRows(meant.Numbering()),
 		OFC:  writtenPlan{Buffers: bufferRows(plan.Buffers), CRI: reservationRows(plan.Reservations)},
 	}
-	if err := json.UnmarshalRead(r, &file, json.RejectUnknownMembers(true)); err != nil {
+	text, err := textio.Decode(r)
+	if err != nil {
+		return err
+	}
+	if err := json.UnmarshalRead(text, &file, json.RejectUnknownMembers(true)); err != nil {
 		return err
 	}
 
