@@ -66,14 +66,15 @@ func Load(ctx context.Context, paths []string, opt ReadOptions) (*Design, error)
 }
 
 // LoadNetwork reads only a network, for a routing of your own. Any routes in the files are set aside.
-// It refuses files that leave open something about the network on which a proof could depend.
+// It refuses files that say more than a network can hold, as those of InfiniBand and Ethernet do,
+// or that leave open something about the network on which a proof could depend.
 func LoadNetwork(ctx context.Context, paths []string, opt ReadOptions) (*fabric.Fabric, error) {
 	loaded, err := load.Loader(opt).Load(ctx, paths)
 	if err != nil {
 		return nil, err
 	}
-	if loaded.HasTrees() || loaded.HasOneWayHosts() {
-		return nil, errors.New("the files have multicast tables or hosts with one-way links, " +
+	if loaded.HasTrees() || loaded.HasOneWayHosts() || loaded.OperationalLanes > 0 {
+		return nil, errors.New("the files have multicast tables, hosts with one-way links or a limit on lanes, " +
 			"which a network alone cannot hold; use Load")
 	}
 	for _, caveat := range loaded.Scope().OfNetwork().Caveats {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/sim"
@@ -23,7 +24,8 @@ func TestLoadNetworkRefusesWhatANetworkAloneWouldLose(t *testing.T) {
 			testenv.Path("testdata", "networks", "ring-dateline.csv"),
 			testenv.Path("testdata", "networks", "replies-apart.csv"),
 		},
-		"could be proved": {testenv.File(t, "twins.edges", "from to\na b\nb c\nc A\n")},
+		"a limit on lanes": {testenv.Path("testdata", "infiniband", "ring6-updn")},
+		"could be proved":  {testenv.File(t, "twins.edges", "from to\na b\nb c\nc A\n")},
 	} {
 		_, err := boomgate.LoadNetwork(t.Context(), paths, boomgate.ReadOptions{})
 		if err == nil || !strings.Contains(err.Error(), want) {
@@ -50,6 +52,14 @@ func TestAMissingFactWithholdsAProofUnlessItSaysOtherwise(t *testing.T) {
 		design := sound.WithScope(route.Scope{Caveats: []route.Caveat{gap}})
 		result := testenv.Must(verify.Routing(t.Context(), design, verify.Options{}))
 		rejection := check.Routing(t.Context(), proof.Certificate, design)
+		mixed := testenv.Must(verify.Mix(t.Context(), sound, design))
+		_, stepRejection := check.Step(t.Context(), sound, design, proof.Certificate.Order, map[fabric.Address]bool{})
+		if (stepRejection == nil) != (want == verify.DeadlockFree) {
+			t.Errorf("%+v: of a step the checker says %v", gap, stepRejection)
+		}
+		if mixed.Verdict != want || (check.Acyclic(t.Context(), design) == nil) != (want == verify.DeadlockFree) {
+			t.Errorf("%+v: a mix is %s, or Acyclic is wrong", gap, mixed.Verdict)
+		}
 		if result.Verdict != want || (rejection == nil) != (want == verify.DeadlockFree) {
 			t.Errorf("%+v: the verdict is %s, and the checker says %v", gap, result.Verdict, rejection)
 		}

@@ -18,6 +18,9 @@ func (d *Design) CarriedTo(part *fabric.Fabric) (*Design, error) {
 	if d.Messages != nil {
 		return nil, errors.New("messages are not carried over to a damaged network")
 	}
+	if len(part.Routers()) != len(d.Fabric().Routers()) {
+		return nil, errors.New("a design is carried only to a part of its own network")
+	}
 	if tables := ForwardingOf(d); tables != nil {
 		return d.withTraitsOf(tables.On(part)), nil
 	}

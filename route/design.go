@@ -47,8 +47,10 @@ type Traits struct {
 	// its prefix. If the router drops such packets, loss says why.
 	NameEntry func(at fabric.RouterID, h Header) (entry, loss string)
 
-	// statedTwice names a trait that a design and its routing state differently.
-	statedTwice string
+	// fault is why the traits of a design and of its routing could not be joined. Check reports it.
+	fault error
+	// routingMessages is what the routing last gave as its Messages. It tells them from those that a caller has set.
+	routingMessages *Messages
 }
 
 // Hashing is how a router picks one of several hops.
@@ -81,11 +83,14 @@ const (
 )
 
 // Described is a Routing that knows its own Traits, as a Table does its plan.
-// A type that embeds a *Design is Described, so it can replace Next and lose nothing else.
+// A type that embeds a *Design, or Traits, is Described, so it can replace Next and lose nothing else.
 type Described interface {
 	Routing
 	Describe() Traits
 }
+
+// Describe implements Described, for a routing that embeds t.
+func (t Traits) Describe() Traits { return t }
 
 // Describe implements Described.
 func (d Design) Describe() Traits { return d.joined().Traits }
@@ -105,7 +110,12 @@ func DesignOf(r Routing) *Design {
 	case Design:
 		return r.joined()
 	case Described:
-		return &Design{Routing: r, Traits: r.Describe()}
+		if table, isTable := r.(*Table); isTable && table == nil {
+			return nil
+		}
+		d := &Design{Routing: r, Traits: r.Describe()}
+		d.routingMessages = d.Messages
+		return d
 	case Multipath:
 		return &Design{Routing: r, Traits: Traits{Hashing: Hashed}}
 	}
@@ -114,11 +124,14 @@ func DesignOf(r Routing) *Design {
 
 // joined is d with whatever further traits its routing has.
 func (d Design) joined() *Design {
+	if d.wrapsItself() {
+		return &Design{Traits: Traits{fault: errWrapsItself}}
+	}
 	inner := DesignOf(d.Routing)
 	if inner == nil {
 		return &d
 	}
-	d.statedTwice = cmp.Or(d.statedTwice, inner.statedTwice, d.differenceFrom(&inner.Traits))
+	d.fault = cmp.Or(d.fault, inner.fault, d.checkAgreesWith(inner))
 
 	d.Routing = inner.Routing
 	d.Hashing = max(d.Hashing, inner.Hashing)
@@ -127,6 +140,7 @@ func (d Design) joined() *Design {
 	d.HasRows = d.HasRows || inner.HasRows
 	// Of these the routing's own come first, since those of d may be of a routing that it had before.
 	d.Messages = cmp.Or(inner.Messages, d.Messages)
+	d.routingMessages = inner.Messages
 	d.Plan = cmp.Or(inner.Plan, d.Plan)
 	if inner.Groups != nil {
 		d.Groups = inner.Groups
@@ -142,13 +156,14 @@ func (d Design) joined() *Design {
 
 // WithRouting is a copy of d whose packets follow r, a routing with the same network and headers.
 func (d *Design) WithRouting(r Routing) *Design {
-	return &Design{Routing: r, Traits: d.Traits}
+	return &Design{Routing: r, Traits: d.Describe()}
 }
 
-// WithScope is a copy of d with another scope.
+// WithScope is a copy of d with another scope. The caveats of d stay, after those of scope.
 func (d *Design) WithScope(scope Scope) *Design {
 	scoped := *d
 	scoped.Scope = scope
+	scoped.Scope.Caveats = union(scope.Caveats, d.Scope.Caveats)
 	return &scoped
 }
 

@@ -122,6 +122,11 @@ func smallMesh(t *testing.T) *route.Table {
 // spraying is a Multipath in name only.
 type spraying struct{ bare }
 
+func (spraying) Is(other route.Routing) bool {
+	_, same := other.(spraying)
+	return same
+}
+
 func (spraying) Ways([]uint64, []fabric.RouterID) {}
 
 func TestAFastPathIsOfferedOnlyIfItSaysAllThatTheDesignDoes(t *testing.T) {
@@ -158,6 +163,10 @@ func (repliesByMethod) Reply(h route.Header) (route.Header, bool) { return h, fa
 type tableWithReplies struct{ *route.Table }
 
 func (tableWithReplies) Reply(h route.Header) (route.Header, bool) { return h, false }
+
+type causesByMethod struct{ bare }
+
+func (causesByMethod) Causes(buf []route.Batch, _ route.Header) []route.Batch { return buf }
 
 type gapByMethod struct{ *route.Design }
 
@@ -209,6 +218,7 @@ func TestCheckRefusesWhatAProofWouldMiss(t *testing.T) {
 		{want: "states its Hashing", routing: dropping{route.DesignOf(hashedByMethod{plain})}},
 		{want: "states its Messages", routing: repliesByMethod{plain}},
 		{want: "states its Messages", routing: tableWithReplies{smallMesh(t)}},
+		{want: "states its Messages", routing: causesByMethod{plain}},
 		{want: "states its Scope", routing: gapByMethod{withCaveat}},
 		{want: "states its Groups", routing: groupsByMethod{meshtest.Ring(t)}},
 	} {
@@ -248,5 +258,55 @@ func TestThatPairsAreOmittedOutlastsThatHostsAreLeftOut(t *testing.T) {
 	hostsAside.SetHostsAside()
 	if joined := (route.Scope{Only: "the listed flows"}).With(hostsAside); !joined.OmitsPairs() {
 		t.Errorf("only %q", joined.Only)
+	}
+}
+
+func TestAWrapperDoesNotInheritTheFastPathOfAMultipath(t *testing.T) {
+	wrapped := route.DesignOf(struct{ spraying }{spraying{bare{meshtest.Ring(t)}}})
+	if wrapped.Multipath() != nil || !wrapped.IsHashed() {
+		t.Error("the wrapper would be judged by the Ways of what it wraps, or without the hash")
+	}
+}
+
+// describedAnew makes its Messages whenever it is asked.
+type describedAnew struct{ bare }
+
+func (r *describedAnew) Describe() route.Traits {
+	return route.Traits{Messages: &route.Messages{Causes: r.causes}}
+}
+
+func (*describedAnew) causes(buf []route.Batch, _ route.Header) []route.Batch { return buf }
+
+func TestMessagesThatACallerSetsAreNeverDropped(t *testing.T) {
+	routing := &describedAnew{bare{meshtest.Ring(t)}}
+	d := route.DesignOf(routing)
+	if err := d.Check(); err != nil {
+		t.Fatal(err)
+	}
+	d.Messages = &route.Messages{Causes: new(describedAnew).causes}
+	if err := d.Check(); err == nil || !strings.Contains(err.Error(), "their own Messages") {
+		t.Errorf("got %v", err)
+	}
+	if err := route.DesignOf(*routing).Check(); err == nil || !strings.Contains(err.Error(), "pointer receiver") {
+		t.Errorf("by value: %v", err)
+	}
+}
+
+func TestTraitsSurviveEveryCopy(t *testing.T) {
+	full := withEveryTrait(t)
+	plain := bare{meshtest.Ring(t)}
+	wantEveryTrait(t, (&route.Design{Routing: full}).WithRouting(plain))
+	wantEveryTrait(t, full.WithScope(route.Scope{Covers: "some traffic"}))
+	wantEveryTrait(t, route.DesignOf(struct {
+		bare
+		route.Traits
+	}{plain, full.Traits}))
+}
+
+func TestADesignWithinItsOwnRoutingIsRefused(t *testing.T) {
+	d := route.DesignOf(meshtest.Ring(t))
+	d.Routing = dropping{d}
+	if err := d.Check(); err == nil || !strings.Contains(err.Error(), "within its own routing") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -15,20 +15,28 @@ import (
 func (d *Design) Check() error {
 	d = DesignOf(d)
 	switch {
+	case d != nil && d.fault != nil:
+		return d.fault
 	case d == nil || d.Routing == nil:
 		return errors.New("the design has no routing")
 	case d.Lanes() < 1 || d.Lanes() > fabric.MaxLanes:
 		return fmt.Errorf("a routing has 1 to %d lanes, not %d", fabric.MaxLanes, d.Lanes())
 	case d.hasForeignPlan():
 		return errors.New("a table or a network of meshes keeps its own OFC plan; give it one with WithPlan")
-	case d.statedTwice != "":
-		return fmt.Errorf("the design and its routing each state their own %s; keep one of them", d.statedTwice)
 	case d.Plan != nil && d.Opened == nil:
 		return errors.New("the design has an OFC plan, and no Opened to say which detours it opens")
 	case d.Plan == nil && d.Opened != nil:
 		return errors.New("the design has Opened, and no OFC plan to give those detours credits")
 	case d.Messages != nil && d.Messages.Causes == nil:
 		return errors.New("the design has Messages without Causes")
+	}
+	return d.checkNothingIsOverlooked()
+}
+
+// checkNothingIsOverlooked refuses a routing that states a trait in a way that DesignOf does not see.
+func (d *Design) checkNothingIsOverlooked() error {
+	if isDescribedByPointer(d.Routing) {
+		return errors.New("the routing's Describe has a pointer receiver, so pass a pointer to the routing")
 	}
 	if trait := d.traitInAMethod(d.Routing); trait != "" {
 		return fmt.Errorf("a method of the routing states its %s, and has no effect; "+
@@ -37,26 +45,80 @@ func (d *Design) Check() error {
 	return nil
 }
 
-// differenceFrom names a trait that both have, but not alike. Neither could be dropped safely.
-func (t *Traits) differenceFrom(other *Traits) string {
+// checkAgreesWith refuses a trait that d and the design within it both have, but not alike.
+// Neither could be dropped safely.
+func (d *Design) checkAgreesWith(inner *Design) error {
+	hasOwnMessages := d.Messages != nil && d.Messages != d.routingMessages
+	var trait string
 	switch {
-	case t.Messages != nil && other.Messages != nil && areOtherFunctions(t.Messages.Causes, other.Messages.Causes):
-		return "Messages"
-	case t.Plan != nil && other.Plan != nil && !reflect.DeepEqual(t.Plan, other.Plan):
-		return "Plan"
-	case areOtherFunctions(t.Groups, other.Groups):
-		return "Groups"
-	case areOtherFunctions(t.Opened, other.Opened):
-		return "Opened"
+	case hasOwnMessages && inner.Messages != nil && d.Messages != inner.Messages:
+		trait = "Messages"
+	case d.Plan != nil && inner.Plan != nil && !reflect.DeepEqual(d.Plan, inner.Plan):
+		trait = "Plan"
+	case d.Groups != nil && inner.Groups != nil && d.hasOtherGroups(inner):
+		trait = "Groups"
+	case d.Opened != nil && inner.Opened != nil && !haveSameCode(d.Opened, inner.Opened):
+		trait = "Opened"
+	default:
+		return nil
 	}
-	return ""
+	return fmt.Errorf("the design and its routing each state their own %s; keep one of them", trait)
 }
 
-// areOtherFunctions reports whether two functions are both set, and have different code.
-func areOtherFunctions(a, b any) bool {
-	first, second := reflect.ValueOf(a), reflect.ValueOf(b)
-	return !first.IsNil() && !second.IsNil() && first.Pointer() != second.Pointer()
+func (d *Design) hasOtherGroups(inner *Design) bool {
+	if !haveSameCode(d.Groups, inner.Groups) {
+		return true
+	}
+	// The groups of tables are in those tables, so those of any earlier tables no longer count.
+	_, areOfTables := inner.Routing.(*Forwarding)
+	return !areOfTables && !listSameGroups(inner.Fabric(), d.Groups, inner.Groups)
 }
+
+// listSameGroups compares two values of Traits.Groups. Nil lists none.
+func listSameGroups(f *fabric.Fabric, a, b func([]Header, fabric.TerminalID) []Header) bool {
+	var first, second []Header
+	for src := range fabric.TerminalID(len(f.Terminals())) {
+		if a != nil {
+			first = a(first[:0], src)
+		}
+		if b != nil {
+			second = b(second[:0], src)
+		}
+		if !slices.Equal(first, second) {
+			return false
+		}
+	}
+	return true
+}
+
+// deepestWrapping is far more layers than any design has, unless it lies within itself.
+const deepestWrapping = 1000
+
+var errWrapsItself = errors.New("the design lies within its own routing; wrap a copy of it, from route.DesignOf")
+
+func (d Design) wrapsItself() bool {
+	r := d.Routing
+	for range deepestWrapping {
+		if inner, isDesign := r.(*Design); isDesign && inner == nil {
+			return false
+		}
+		wrapper, ok := r.(interface{ wrapped() Routing })
+		if !ok {
+			return false
+		}
+		r = wrapper.wrapped()
+	}
+	return true
+}
+
+// isDescribedByPointer reports whether r is a value whose Describe only a pointer to it has.
+func isDescribedByPointer(r Routing) bool {
+	_, isDescribed := r.(Described)
+	return !isDescribed && reflect.PointerTo(reflect.TypeOf(r)).Implements(reflect.TypeFor[Described]())
+}
+
+// haveSameCode is the nearest that Go comes to comparing two functions.
+func haveSameCode(a, b any) bool { return reflect.ValueOf(a).Pointer() == reflect.ValueOf(b).Pointer() }
 
 // hasForeignPlan reports whether the routing keeps a plan of its own, which files would hold, and that is not d's.
 func (d *Design) hasForeignPlan() bool {
@@ -78,8 +140,11 @@ func (d *Design) traitInAMethod(r Routing) string {
 	_, causes := r.(interface {
 		Causes([]Header, Header) []Header
 	})
+	_, causesBatches := r.(interface {
+		Causes([]Batch, Header) []Batch
+	})
 	switch {
-	case (replies || causes) && d.Messages == nil:
+	case (replies || causes || causesBatches) && d.Messages == nil:
 		return "Messages"
 	case d.lacksHashingOf(r):
 		return "Hashing"
@@ -120,18 +185,5 @@ func (d *Design) lacksGroupsOf(r Routing) bool {
 	stating, ok := r.(interface {
 		Groups([]Header, fabric.TerminalID) []Header
 	})
-	if !ok {
-		return false
-	}
-	var stated, known []Header
-	for src := range fabric.TerminalID(len(r.Fabric().Terminals())) {
-		stated = stating.Groups(stated[:0], src)
-		if d.Groups != nil {
-			known = d.Groups(known[:0], src)
-		}
-		if !slices.Equal(stated, known) {
-			return true
-		}
-	}
-	return false
+	return ok && !listSameGroups(r.Fabric(), stating.Groups, d.Groups)
 }

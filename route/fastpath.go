@@ -86,7 +86,9 @@ func ForwardingOf(r Routing) *Forwarding {
 }
 
 // Multipath is a hashed routing on one lane between all hosts, whose hops depend only on the router that
-// a packet is at and on that of its destination. It is verified for 64 such routers at a time.
+// a packet is at and on that of its destination. It is verified for 64 such routers at a time,
+// if it also has a method Is(Routing) bool that holds only for itself.
+// That tells it from a wrapper, which inherits Ways.
 type Multipath interface {
 	Routing
 	// Ways sets bit i of ways[c] if Next gives channel c for the hosts of dsts[i]. They start as zero.
@@ -95,8 +97,11 @@ type Multipath interface {
 
 // Multipath is the routing of d in that form, or nil.
 func (d *Design) Multipath() Multipath {
-	paths, ok := innermost(d).(Multipath)
-	if !ok || DesignOf(d).Hashing != Hashed || addsTo(d, nil, false) {
+	paths, ok := innermost(d).(interface {
+		Multipath
+		Is(Routing) bool
+	})
+	if !ok || !paths.Is(paths) || DesignOf(d).Hashing != Hashed || addsTo(d, nil, false) {
 		return nil
 	}
 	return paths

@@ -45,6 +45,7 @@ func Mix(ctx context.Context, old, next route.Routing) (*Mixed, error) {
 	}
 	if proved {
 		m.Order = v.evidence.Order
+		v.qualifyByScope(route.Scope{Caveats: gapsInProofs(mix)})
 		return m, nil
 	}
 
@@ -139,4 +140,10 @@ func (m *Mixed) addEntry(mix transition.Mix, h route.Header, hop route.Hop, tabl
 	if !listed {
 		m.Entries = append(m.Entries, entry)
 	}
+}
+
+// gapsInProofs lists the caveats of either routing that withhold a proof.
+func gapsInProofs(mix transition.Mix) []route.Caveat {
+	both := mix.Before.Scope.With(mix.After.Scope)
+	return slices.DeleteFunc(both.Caveats, func(c route.Caveat) bool { return !c.WithholdsProof() })
 }

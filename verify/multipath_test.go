@@ -73,6 +73,8 @@ func (r *spraying) Next(buf []route.Hop, at fabric.RouterID, _ route.Hop, h rout
 	return buf
 }
 
+func (r *spraying) Is(other route.Routing) bool { return other == r }
+
 func (r *spraying) Ways(ways []uint64, dsts []fabric.RouterID) {
 	for key, channels := range r.entries {
 		if i := slices.Index(dsts, key[1]); i >= 0 {

@@ -3,6 +3,7 @@
 package transition
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -16,6 +17,9 @@ type Mix struct{ Before, After *route.Design }
 
 // Check refuses two routings whose packets could not pass from one to the other.
 func (m Mix) Check() error {
+	if err := cmp.Or(m.Before.Check(), m.After.Check()); err != nil {
+		return err
+	}
 	bothAreTables := route.ForwardingOf(m.Before) != nil && route.ForwardingOf(m.After) != nil
 	a, b := m.Before.Fabric(), m.After.Fabric()
 	switch {

@@ -38,7 +38,7 @@ func TestAMixRefusesPacketsThatCannotPassFromOneRoutingToTheOther(t *testing.T) 
 	withGroup := meshtest.Ring(t)
 	withGroup.SetGroup(0, 100, []fabric.Port{1})
 	answering := route.DesignOf(meshtest.Ring(t))
-	answering.Messages = &route.Messages{}
+	answering.Messages = &route.Messages{Causes: func(buf []route.Batch, _ route.Header) []route.Batch { return buf }}
 	for want, after := range map[string]route.Routing{
 		"different networks": meshtest.Ring(t).On(meshtest.WithoutCable(t, plain.Fabric(), 0, 1)),
 		"multicast tables":   withGroup,

@@ -10,6 +10,9 @@ import (
 // It extends a proof to the multicast tables that its author did not have.
 func Acyclic(ctx context.Context, routing route.Routing) error {
 	design := route.DesignOf(routing)
+	if err := design.Check(); err != nil {
+		return reject("%v", err)
+	}
 	if design.Messages != nil {
 		return reject("the evidence was made without the multicast tables; verify the design again")
 	}
@@ -34,7 +37,7 @@ func Acyclic(ctx context.Context, routing route.Routing) error {
 	if !graph.drains() {
 		return reject("the evidence was made without the multicast tables, and with them the buffers have a cycle")
 	}
-	return nil
+	return new(Certificate{Method: Order}).Within(design.Scope)
 }
 
 // waitGraph says which buffers wait for which.

@@ -36,7 +36,11 @@ func Step(
 	if err := mixed.eachHeader(ctx, s.walkHeader); err != nil {
 		return false, err
 	}
-	return s.delivers, s.backwards
+	if s.backwards != nil {
+		return s.delivers, s.backwards
+	}
+	proof := Certificate{Method: Order}
+	return s.delivers, proof.Within(mix.Before.Scope.With(mix.After.Scope))
 }
 
 // step is the walk through one step of a change, and what it has found.

@@ -24,6 +24,9 @@ func reject(format string, args ...any) error {
 // Routing confirms that c holds for a routing, within the scope that the routing states.
 // Unless ctx ends, an error wraps ErrRejected.
 func Routing(ctx context.Context, c *Certificate, routing route.Routing) error {
+	if c == nil {
+		return reject("there is no certificate")
+	}
 	design := route.DesignOf(routing)
 	if err := design.Check(); err != nil {
 		return reject("%v", err)

@@ -21,7 +21,12 @@ var errTooLarge = reject("the network is too large to try every placing of worms
 
 // Exhaust confirms that every packet of a small design can arrive, and that no worms can get to where
 // they block each other. It needs no evidence, since it tries every placing.
-func Exhaust(ctx context.Context, design *route.Design) error {
+// It speaks of the routing as it is given, and leaves any gaps in the scope to the caller.
+func Exhaust(ctx context.Context, routing route.Routing) error {
+	design := route.DesignOf(routing)
+	if err := design.Check(); err != nil {
+		return reject("%v", err)
+	}
 	return exhaustion(ctx, newWalker(design), nil)
 }
 

@@ -52,6 +52,9 @@ func (r *equalCost) Next(buf []route.Hop, at fabric.RouterID, _ route.Hop, h rou
 	return buf
 }
 
+// Is lets the verifier trust Ways, which a wrapper would inherit.
+func (r *equalCost) Is(other route.Routing) bool { return other == r }
+
 // Ways searches breadth first from all the destinations together.
 func (r *equalCost) Ways(ways []uint64, dsts []fabric.RouterID) {
 	routers := len(r.fabric.Routers())
