@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	jsonv2 "github.com/go-json-experiment/json"
 	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -70,7 +71,7 @@ func (c *Certificate) version() int {
 
 // Write writes a certificate file.
 func (c *Certificate) Write(w io.Writer) error {
-	return json.NewEncoder(w).Encode(struct {
+	file := struct {
 		Format  string `json:"format"`
 		Version int    `json:"version"`
 		Verdict string `json:"verdict"`
@@ -80,7 +81,13 @@ func (c *Certificate) Write(w io.Writer) error {
 		Version:     c.version(),
 		Verdict:     c.Method.Verdict(),
 		Certificate: c,
-	})
+	}
+	// The order of a large mesh is megabytes of text, which this streams.
+	if err := jsonv2.MarshalWrite(w, file, json.DefaultOptionsV1()); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, "\n")
+	return err
 }
 
 // Read reads a certificate file, calling it name in errors.
