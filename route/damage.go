@@ -55,8 +55,7 @@ func (d *Design) withTraitsOf(r Described) *Design {
 	own := r.Describe()
 	made := d.WithRouting(r)
 	made.Groups = own.Groups
-	made.Plan = own.Plan
-	made.Opened = own.Opened
+	made.takePlanFrom(own)
 	made.Scope = d.Scope.With(own.Scope)
 	return made
 }

@@ -51,7 +51,11 @@ type Traits struct {
 	fault error
 	// routingMessages is what the routing last gave as its Messages. It tells them from those that a caller has set.
 	routingMessages *Messages
+	// routingOpened does the same for Opened.
+	routingOpened openedFunc
 }
+
+type openedFunc = func([][2]Hop, fabric.RouterID, Hop, Header) [][2]Hop
 
 // Hashing is how a router picks one of several hops.
 type Hashing uint8
@@ -115,6 +119,7 @@ func DesignOf(r Routing) *Design {
 		}
 		d := &Design{Routing: r, Traits: r.Describe()}
 		d.routingMessages = d.Messages
+		d.routingOpened = d.Opened
 		return d
 	case Multipath:
 		return &Design{Routing: r, Traits: Traits{Hashing: Hashed}}
@@ -148,6 +153,7 @@ func (d Design) joined() *Design {
 	if inner.Opened != nil {
 		d.Opened = inner.Opened
 	}
+	d.routingOpened = inner.Opened
 	if d.NameEntry == nil {
 		d.NameEntry = inner.NameEntry
 	}
@@ -157,6 +163,13 @@ func (d Design) joined() *Design {
 // WithRouting is a copy of d whose packets follow r, a routing with the same network and headers.
 func (d *Design) WithRouting(r Routing) *Design {
 	return &Design{Routing: r, Traits: d.Describe()}
+}
+
+// takePlanFrom replaces the plan and its detours by those that the routing of d states.
+func (d *Design) takePlanFrom(own Traits) {
+	d.Plan = own.Plan
+	d.Opened = own.Opened
+	d.routingOpened = own.Opened
 }
 
 // WithScope is a copy of d with another scope. The caveats of d stay, after those of scope.

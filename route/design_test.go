@@ -198,6 +198,8 @@ func TestCheckRefusesWhatAProofWouldMiss(t *testing.T) {
 	planned := testenv.Must(smallMesh(t).WithPlan(&route.Plan{Packet: 1, Buffer: 4, FlowControl: route.CutThrough}))
 	withCaveat := route.DesignOf(plain).WithScope(route.Scope{Caveats: []route.Caveat{{Assumed: "arbiters are fair"}}})
 	ofc := route.Traits{Plan: full.Plan, Opened: full.Opened}
+	deeper := &route.Plan{Packet: 1, Buffer: 8, FlowControl: route.CutThrough}
+	openedOtherwise := testenv.Must(smallMesh(t).WithPlan(deeper)).Describe().Opened
 
 	for _, c := range []struct {
 		want    string
@@ -212,6 +214,7 @@ func TestCheckRefusesWhatAProofWouldMiss(t *testing.T) {
 		{want: "its own OFC plan", routing: smallMesh(t), traits: ofc},
 		{want: "their own Plan", routing: planned, traits: ofc},
 		{want: "their own Opened", routing: planned, traits: route.Traits{Opened: full.Opened}},
+		{want: "their own Opened", routing: planned, traits: route.Traits{Opened: openedOtherwise}},
 		{want: "their own Messages", routing: answering, traits: route.Traits{Messages: otherMessages}},
 		{want: "their own Groups", routing: withGroup, traits: route.Traits{Groups: full.Groups}},
 		{want: "states its Hashing", routing: hashedByMethod{plain}},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"unsafe"
 
 	"github.com/boomgate/boomgate/fabric"
 )
@@ -57,12 +58,27 @@ func (d *Design) checkAgreesWith(inner *Design) error {
 		trait = "Plan"
 	case d.Groups != nil && inner.Groups != nil && d.hasOtherGroups(inner):
 		trait = "Groups"
-	case d.Opened != nil && inner.Opened != nil && !haveSameCode(d.Opened, inner.Opened):
+	case d.Opened != nil && inner.Opened != nil && d.hasOtherOpened(inner):
 		trait = "Opened"
 	default:
 		return nil
 	}
 	return fmt.Errorf("the design and its routing each state their own %s; keep one of them", trait)
+}
+
+// hasOtherOpened also holds for a caller's function with the routing's code, since its data may open other detours.
+func (d *Design) hasOtherOpened(inner *Design) bool {
+	if !haveSameCode(d.Opened, inner.Opened) {
+		return true
+	}
+	cameFromARouting := isSameClosure(d.Opened, d.routingOpened)
+	return !cameFromARouting && !isSameClosure(d.Opened, inner.Opened)
+}
+
+// isSameClosure reports whether a is a copy of b.
+// A func value points to its code and data, and reflect shows only the code.
+func isSameClosure(a, b openedFunc) bool {
+	return *(*unsafe.Pointer)(unsafe.Pointer(&a)) == *(*unsafe.Pointer)(unsafe.Pointer(&b))
 }
 
 func (d *Design) hasOtherGroups(inner *Design) bool {
@@ -117,7 +133,7 @@ func isDescribedByPointer(r Routing) bool {
 	return !isDescribed && reflect.PointerTo(reflect.TypeOf(r)).Implements(reflect.TypeFor[Described]())
 }
 
-// haveSameCode is the nearest that Go comes to comparing two functions.
+// haveSameCode compares two functions, but not the data that they close over.
 func haveSameCode(a, b any) bool { return reflect.ValueOf(a).Pointer() == reflect.ValueOf(b).Pointer() }
 
 // hasForeignPlan reports whether the routing keeps a plan of its own, which files would hold, and that is not d's.

@@ -57,9 +57,7 @@ func (d *Design) WithPlan(plan *Plan) (*Design, error) {
 	}
 
 	with := d.WithRouting(planned)
-	own := planned.Describe()
-	with.Plan = own.Plan
-	with.Opened = own.Opened
+	with.takePlanFrom(planned.Describe())
 	return with, nil
 }
 

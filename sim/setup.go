@@ -38,9 +38,7 @@ func (c *Config) Design() (*route.Design, error) {
 	if err != nil {
 		return nil, err
 	}
-	design.Routing = table
-	design.Opened = table.Describe().Opened
-	return design, nil
+	return route.DesignOf(design.WithRouting(table)), nil
 }
 
 // OnMesh reports whether the run is that of one full mesh, whose packets go direct or take one detour.
