@@ -138,7 +138,7 @@ func (a *adaptiveSearch) tryExhaustion(ctx context.Context) (bool, error) {
 	if !a.wormsRuledOut || !wormsCoverAll {
 		return false, nil
 	}
-	if check.Exhaust(ctx, a.explorer.design) != nil {
+	if check.Exhaust(ctx, withoutScope(a.explorer.design)) != nil {
 		return false, nil // too large, interrupted, or some placement blocks
 	}
 
@@ -146,6 +146,14 @@ func (a *adaptiveSearch) tryExhaustion(ctx context.Context) (bool, error) {
 	a.conclude(DeadlockFree, reason, &check.Certificate{Method: proofs.Exhaustion})
 	a.Knot = nil
 	return true, nil
+}
+
+// withoutScope lets a proof be found in spite of a gap. The verifier then withdraws it, and names what is missing.
+func withoutScope(design *route.Design) *route.Design {
+	type undescribed struct{ route.Routing }
+	bare := design.WithRouting(undescribed{design.Routing})
+	bare.Scope = route.Scope{}
+	return bare
 }
 
 func (a *adaptiveSearch) giveUp(ctx context.Context) (bool, error) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -66,9 +67,31 @@ func randomAdaptive(t testing.TB, rng *rand.Rand, routers, lanes, chords int) *r
 	return r
 }
 
+// needsExhaustion seeds a tiny routing that only exhaustion proves, as one in 25,000 is.
+const needsExhaustion = 11877
+
+func TestAGapWithdrawsAProofByExhaustion(t *testing.T) {
+	rng := rand.New(rand.NewPCG(needsExhaustion, 7))
+	routing := randomAdaptive(t, rng, 3+rng.IntN(2), 1, 2+rng.IntN(4))
+	if r := mustVerify(t, routing, route.Wormhole); r.Method != proofs.Exhaustion {
+		t.Fatalf("without the gap: %s by %s", r.Verdict, r.Method)
+	}
+
+	const missing = "a table is cut off"
+	gap := route.Caveat{Assumed: "the tables are whole", Missing: missing}
+	design := route.DesignOf(routing).WithScope(route.Scope{Caveats: []route.Caveat{gap}})
+	if r := mustVerify(t, design, route.Wormhole); r.Verdict != Undecided || !strings.Contains(r.Reason, missing) {
+		t.Errorf("the verifier says %s: %s", r.Verdict, r.Reason)
+	}
+	err := check.Exhaust(t.Context(), design)
+	if !errors.Is(err, check.ErrRejected) || !strings.Contains(err.Error(), missing) {
+		t.Errorf("the checker says %v", err)
+	}
+}
+
 func TestWormsAgreeWithStateSearch(t *testing.T) {
 	const each = 5
-	seeds := []uint64{11877} // one tiny routing in 25,000 needs exhaustion
+	seeds := []uint64{needsExhaustion}
 	for seed := range uint64(2000) {
 		seeds = append(seeds, seed)
 	}

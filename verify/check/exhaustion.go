@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -21,13 +22,17 @@ var errTooLarge = reject("the network is too large to try every placing of worms
 
 // Exhaust confirms that every packet of a small design can arrive, and that no worms can get to where
 // they block each other. It needs no evidence, since it tries every placing.
-// It speaks of the routing as it is given, and leaves any gaps in the scope to the caller.
+// Like Routing, it rejects a design whose scope has a gap that could overturn the proof.
 func Exhaust(ctx context.Context, routing route.Routing) error {
 	design := route.DesignOf(routing)
 	if err := design.Check(); err != nil {
 		return reject("%v", err)
 	}
-	return exhaustion(ctx, newWalker(design), nil)
+	proof := &Certificate{Method: proofs.Exhaustion}
+	if err := proof.Within(design.Scope); err != nil {
+		return err
+	}
+	return exhaustion(ctx, newWalker(design), proof)
 }
 
 // exhaustion: of all the sets of worms that can get into place, with one worm to a buffer, none blocks itself.
