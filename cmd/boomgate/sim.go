@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/internal/analysis/provoke"
-	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/trace"
 	"github.com/boomgate/boomgate/verify"
@@ -95,7 +93,6 @@ func (c *simCommand) run(cmd *cobra.Command, paths []string) error {
 
 	answer := simAnswer{Traffic: traffic, Simulation: s}
 	if design != nil {
-		s.Assumptions = withCaveats(design.Design, s.Assumptions)
 		answer.PassedOver = design.PassedOver
 	}
 	latencyIsUnused := config.LinkLatency < s.LinkLatencyMin || config.LinkLatency > s.LinkLatencyMax
@@ -126,13 +123,6 @@ func (c *simCommand) addTraffic(ctx context.Context, config *sim.Config) (string
 	}
 	config.Workload = t.Replay(application.Machine, config.Seed)
 	return t.String(), nil
-}
-
-// withCaveats puts first what the files of a design leave unsaid.
-func withCaveats(design *route.Design, others []string) []string {
-	caveats := design.Scope.Assumptions()
-	isCaveat := func(other string) bool { return slices.Contains(caveats, other) }
-	return append(caveats, slices.DeleteFunc(others, isCaveat)...)
 }
 
 func simulateWithProgress(ctx context.Context, config sim.Config) (*boomgate.Simulation, error) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/boomgate/boomgate/cmd/boomgate/internal/sweepfile"
 	"github.com/boomgate/boomgate/internal/analysis/sweepplan"
+	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/sim/sweep"
 )
@@ -204,4 +205,11 @@ func (c *sweepMergeCommand) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	return c.out.answer(ctx, c.app, sweepOutcome{Results: results})
+}
+
+// withCaveats puts first what the files of a design leave unsaid.
+func withCaveats(design *route.Design, others []string) []string {
+	caveats := design.Scope.Assumptions()
+	isCaveat := func(other string) bool { return slices.Contains(caveats, other) }
+	return append(caveats, slices.DeleteFunc(others, isCaveat)...)
 }
