@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"strconv"
 
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/internal/words"
@@ -112,8 +111,8 @@ func (p *printer) meshFigures(m *verify.MeshFigures) {
 	} else {
 		p.field("bound", "%s for a whole mesh; this one is damaged", bound)
 	}
-	p.field("weakest node", "router %d averages %s over its destinations%s",
-		m.WeakestNode, roundedDown(m.MinPerNode), guaranteeClause(m, mesh.Node))
+	p.field("weakest node", "router %d averages %.2f over its destinations%s",
+		m.WeakestNode, words.RoundedDown(m.MinPerNode), guaranteeClause(m, mesh.Node))
 	p.field("weakest pair", "%d→%d has %d%s",
 		m.WeakestPair.Src, m.WeakestPair.Dst, m.MinPerPair, guaranteeClause(m, mesh.Pair))
 
@@ -147,12 +146,4 @@ func (p *printer) worth(m *verify.MeshFigures) {
 	}
 	p.field("one failure", "leaves a pair without a route at %s: %s",
 		words.Count(len(w.CriticalCables), "cable"), listOf(w.CriticalCables))
-}
-
-// roundedDown never shows a mean that is just short of the bound as reaching it.
-func roundedDown(mean float64) string {
-	// Without this, a mean of exactly 0.29 would be 28.999… hundredths.
-	const floatError = 1e-9
-	hundredths := int(mean*100 + floatError)
-	return strconv.FormatFloat(float64(hundredths)/100, 'f', 2, 64)
 }

@@ -13,6 +13,7 @@ import (
 	"io"
 
 	"github.com/boomgate/boomgate/internal/option"
+	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 )
@@ -47,7 +48,7 @@ type Curves struct {
 func Write(w io.Writer, page Page) error {
 	t, err := template.New("page").Funcs(template.FuncMap{
 		"number":      number,
-		"roundedDown": roundedDown,
+		"roundedDown": words.RoundedDown,
 		"name":        shortName,
 		"route":       routeText,
 		"svg":         func(svg []byte) template.URL { return dataURL("image/svg+xml", svg) },

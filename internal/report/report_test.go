@@ -148,7 +148,4 @@ func TestNumbers(t *testing.T) {
 			t.Errorf("%v is written %s, want %s", value, got, want)
 		}
 	}
-	if roundedDown(3.999) != 3.99 || roundedDown(0.29) != 0.29 {
-		t.Errorf("3.999 and 0.29 are rounded down to %v and %v", roundedDown(3.999), roundedDown(0.29))
-	}
 }

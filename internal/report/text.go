@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,12 +27,6 @@ func number(value any) string {
 		text = text[:at] + "," + text[at:]
 	}
 	return text
-}
-
-// roundedDown keeps two decimals, so that a mean just short of a bound does not seem to meet it.
-func roundedDown(mean float64) float64 {
-	const tolerance = 1e-6 // 0.29×100 is a little under 29
-	return math.Floor(mean*100+tolerance) / 100
 }
 
 func shortName(name string) string { return cutTo(name, longestName) }

@@ -1,8 +1,9 @@
-// Package words writes parts of messages: a count with its noun, and a command line that can be pasted.
+// Package words writes parts of messages: a count with its noun, a mean, and a command line that can be pasted.
 package words
 
 import (
 	"fmt"
+	"math"
 	"strings"
 )
 
@@ -15,4 +16,10 @@ func Count[N int | int64](n N, noun string) string {
 		noun += "e"
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// RoundedDown keeps two decimals, so that a mean just short of a bound does not seem to meet it.
+func RoundedDown(mean float64) float64 {
+	const tolerance = 1e-6 // 0.29×100 is a little under 29
+	return math.Floor(mean*100+tolerance) / 100
 }

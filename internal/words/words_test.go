@@ -18,6 +18,12 @@ func TestCount(t *testing.T) {
 	}
 }
 
+func TestRoundedDown(t *testing.T) {
+	if RoundedDown(3.999) != 3.99 || RoundedDown(0.29) != 0.29 {
+		t.Errorf("3.999 and 0.29 are rounded down to %v and %v", RoundedDown(3.999), RoundedDown(0.29))
+	}
+}
+
 func TestShellQuotesOnlyWhatNeedsIt(t *testing.T) {
 	paths := []string{"a/b.json", "two words", "it's", "$HOME", ""}
 	got := Shell([]string{"verify", "--fail=0-1,2"}, paths)
