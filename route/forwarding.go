@@ -1,7 +1,6 @@
 package route
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -29,13 +28,8 @@ type Forwarding struct {
 	lanes   [][]fabric.Lane // likewise; nil while every entry is on lane 0
 	topLane fabric.Lane
 	omitted []bool    // by address; nil while none is
+	served  []bool    // by address, as WithServed says; nil while none is
 	groups  [][]group // by router, in ascending address; nil while there are none
-}
-
-// group is a router's multicast entry.
-type group struct {
-	address fabric.Address
-	ports   []fabric.Port
 }
 
 // NewForwarding makes empty tables for f.
@@ -59,6 +53,9 @@ func (t *Forwarding) On(f *fabric.Fabric) *Forwarding {
 	}
 	if t.omitted != nil {
 		on.omitted = resizedRow(t.omitted, f.Addresses(), false)
+	}
+	if t.served != nil {
+		on.served = resizedRow(t.served, f.Addresses(), false)
 	}
 	if lanes, ok := t.LaneMap.(AddressLanes); ok {
 		on.LaneMap = resizedRow(lanes, f.Addresses(), 0)
@@ -117,58 +114,6 @@ func (t *Forwarding) Ports(r fabric.RouterID) []fabric.Port { return t.ports[r] 
 // SetPorts takes over r's whole table, which has an entry for each of the fabric's Addresses.
 func (t *Forwarding) SetPorts(r fabric.RouterID, ports []fabric.Port) { t.ports[r] = ports }
 
-// Omit takes address a out of the traffic: nothing is sent to it.
-func (t *Forwarding) Omit(a fabric.Address) {
-	if t.omitted == nil {
-		t.omitted = make([]bool, t.fabric.Addresses())
-	}
-	t.omitted[a] = true
-}
-
-// Receives reports whether packets are sent to address a.
-func (t *Forwarding) Receives(a fabric.Address) bool {
-	owner := t.fabric.Owner(a)
-	return owner != fabric.NoTerminal && t.sends(owner) && (t.omitted == nil || !t.omitted[a])
-}
-
-func (t *Forwarding) sends(src fabric.TerminalID) bool {
-	return t.Internal || int(src) < len(t.fabric.Hosts())
-}
-
-// SetGroup makes r copy packets for the multicast address a to each of the
-// ports but the one that they came by. Every terminal of r may then send to a.
-func (t *Forwarding) SetGroup(r fabric.RouterID, a fabric.Address, ports []fabric.Port) {
-	if t.groups == nil {
-		t.groups = make([][]group, len(t.ports))
-	}
-	at, found := t.findGroup(r, a)
-	if !found {
-		t.groups[r] = slices.Insert(t.groups[r], at, group{address: a})
-	}
-	t.groups[r][at].ports = ports
-}
-
-// Unicast is t without its groups. It shares the entries.
-func (t *Forwarding) Unicast() *Forwarding {
-	without := *t
-	without.groups = nil
-	return &without
-}
-
-// WithGroupsOf is t with the groups of other, which has the same routers. It shares the entries of both.
-func (t *Forwarding) WithGroupsOf(other *Forwarding) *Forwarding {
-	with := *t
-	with.groups = other.groups
-	with.GroupLevel = other.GroupLevel
-	with.AnyGroupLevel = other.AnyGroupLevel
-	return &with
-}
-
-func (t *Forwarding) findGroup(r fabric.RouterID, a fabric.Address) (int, bool) {
-	byAddress := func(g group, a fabric.Address) int { return cmp.Compare(g.address, a) }
-	return slices.BinarySearchFunc(t.groups[r], a, byAddress)
-}
-
 // Fabric implements Routing.
 func (t *Forwarding) Fabric() *fabric.Fabric { return t.fabric }
 
@@ -191,9 +136,12 @@ func (t *Forwarding) Lanes() int {
 
 // Headers implements Routing, with one header for each address of dst.
 func (t *Forwarding) Headers(buf []Header, src, dst fabric.TerminalID) []Header {
+	if !t.exchange(src, dst) {
+		return buf
+	}
 	to := &t.fabric.Terminals()[dst]
-	for a := to.Address; t.sends(src) && a < to.Address+fabric.Address(to.Addresses()); a++ {
-		if !t.Receives(a) {
+	for a := to.Address; a < to.Address+fabric.Address(to.Addresses()); a++ {
+		if t.isOmitted(a) {
 			continue
 		}
 		var level Level
@@ -220,23 +168,6 @@ func (t *Forwarding) Address(h Header) fabric.Address {
 		return fabric.Address(h.Tag / limits.Levels)
 	}
 	return t.fabric.Terminals()[h.Dest].Address + fabric.Address(h.Tag/limits.Levels)
-}
-
-// Groups is [Traits.Groups].
-func (t *Forwarding) Groups(buf []Header, src fabric.TerminalID) []Header {
-	if t.groups == nil || !t.sends(src) {
-		return buf
-	}
-	first, last := t.GroupLevel, t.GroupLevel
-	if t.AnyGroupLevel {
-		first, last = 0, limits.Levels-1
-	}
-	for _, g := range t.groups[t.fabric.Terminals()[src].Router] {
-		for level := first; level <= last; level++ {
-			buf = append(buf, Header{Dest: fabric.NoTerminal, Tag: int32(g.address)*limits.Levels + int32(level)})
-		}
-	}
-	return buf
 }
 
 // Next implements Routing.

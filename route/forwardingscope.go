@@ -1,6 +1,7 @@
 package route
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -56,6 +57,11 @@ func (t *Forwarding) covers(aside terminalsAside) string {
 		covers = "unicast among all hosts and " + strings.Join(endpoints, " and ")
 	default:
 		covers = "host-to-host unicast, to every LID of every port"
+		served := t.Served()
+		if len(served) > 0 {
+			covers += ", and between the hosts and " + t.nameServed(served)
+			endpoints[0] = "other traffic of switch LIDs"
+		}
 		leftOut = append(leftOut, strings.Join(endpoints, ", "))
 	}
 
@@ -68,6 +74,13 @@ func (t *Forwarding) covers(aside terminalsAside) string {
 		covers += "; not " + strings.Join(leftOut, " or ")
 	}
 	return covers
+}
+
+func (t *Forwarding) nameServed(served []fabric.Address) string {
+	if len(served) > 1 {
+		return "the switches"
+	}
+	return fmt.Sprintf("%s (LID %d)", t.fabric.Terminals()[t.fabric.Owner(served[0])].Name, served[0])
 }
 
 func (t *Forwarding) countGroups() int {

@@ -127,9 +127,9 @@ func (s *forwardingScan) addDependency(held, awaited route.Buffer) {
 // eachGroup shows visit the graph of every multicast group.
 func (s *forwardingScan) eachGroup(ctx context.Context, visit func(*stateGraph)) error {
 	// The terminals of a router send to the same groups, so only the first is asked.
-	routersOf := map[int32][]int32{} // by tag: places in sendersByRouter
+	routersOf := map[int32][]int32{} // by tag: places in hosts.byRouter
 	var headers []route.Header
-	for i, terminals := range s.sendersByRouter {
+	for i, terminals := range s.hosts.byRouter {
 		headers = s.tables.Groups(headers[:0], terminals[0])
 		for _, h := range headers {
 			routersOf[h.Tag] = append(routersOf[h.Tag], int32(i))
@@ -139,7 +139,7 @@ func (s *forwardingScan) eachGroup(ctx context.Context, visit func(*stateGraph))
 	for _, tag := range slices.Sorted(maps.Keys(routersOf)) {
 		var sources []sender
 		for _, i := range routersOf[tag] {
-			for _, t := range s.sendersByRouter[i] {
+			for _, t := range s.hosts.byRouter[i] {
 				sources = append(sources, sender{terminal: t})
 			}
 		}

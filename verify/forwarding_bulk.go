@@ -35,8 +35,8 @@ func newBulkBuilder(t *tree) *bulkBuilder {
 		feeders: make([]int32, routers),
 		ready:   make([]fabric.RouterID, routers+1),
 	}
-	for _, sender := range t.senders {
-		bb.senders[sender.Router]++
+	for _, id := range t.hostsAndServed.all {
+		bb.senders[t.fabric.Terminals()[id].Router]++
 	}
 
 	// An odd number of cache lines for each keeps the columns from sharing cache sets.
@@ -89,7 +89,7 @@ func (bb *bulkBuilder) readBlock(t *tree, first fabric.Address) {
 
 // build makes the tree for the address of t, and reports whether every packet arrives. If not, the tree is of no use.
 func (bb *bulkBuilder) build(t *tree) bool {
-	dest := &t.senders[t.dest]
+	dest := &t.fabric.Terminals()[t.dest]
 	home := dest.Router
 	if t.tables.Port(home, t.address) != dest.Port {
 		return false
@@ -133,9 +133,9 @@ func (bb *bulkBuilder) build(t *tree) bool {
 	}
 
 	t.order = order[:orderCount]
-	bb.starts[0] = start{count: int32(len(t.senders) - 1), fate: arrives}
+	bb.starts[0] = start{count: int32(len(t.senders.all) - 1), fate: arrives}
 	t.starts = bb.starts[:]
-	return int(branches[home].paths) == len(t.senders)
+	return int(branches[home].paths) == len(t.senders.all)
 }
 
 // oneIf compiles to code without a branch.

@@ -88,6 +88,13 @@ func randomForwarding(t *testing.T, rng *rand.Rand) (tables *route.Forwarding, g
 	f := randomSubnet(t, rng)
 	tables = route.NewForwarding(f)
 	tables.Internal = rng.IntN(3) == 0
+	var served []fabric.Address
+	for _, terminal := range f.Terminals()[len(f.Hosts()):] {
+		if rng.IntN(6) == 0 {
+			served = append(served, terminal.Address)
+		}
+	}
+	tables = tables.WithServed(served...)
 	damage := max(0, rng.IntN(12)-8)
 	for a := range fabric.Address(f.Addresses()) {
 		if f.Owner(a) == fabric.NoTerminal {
@@ -155,15 +162,19 @@ func walkPairs(tables *route.Forwarding, groups groupPorts) *pairWalk {
 		lost:   map[string]int64{},
 	}
 	for src, source := range f.Terminals() {
-		if source.Internal && !tables.Internal {
-			continue
-		}
+		sendsToAll := !source.Internal || tables.Internal
+		isServed := slices.Contains(tables.Served(), source.Address)
 		for a := range fabric.Address(f.Addresses()) {
-			if tables.Receives(a) && int(f.Owner(a)) != src {
+			if !tables.Receives(a) || int(f.Owner(a)) == src {
+				continue
+			}
+			if sendsToAll || isServed && !f.Terminals()[f.Owner(a)].Internal {
 				w.walk(fabric.TerminalID(src), a)
 			}
 		}
-		w.flood(groups, source.Router, source.Port, nil, hopSet{})
+		if sendsToAll {
+			w.flood(groups, source.Router, source.Port, nil, hopSet{})
+		}
 	}
 	return w
 }

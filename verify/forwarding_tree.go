@@ -14,17 +14,18 @@ import (
 // tree holds the ways of all packets for one address on one service level, and its memory serves the next.
 // A router sends them all through one port, so each router is visited once, however many sources lie behind it.
 type tree struct {
-	tables  *route.Forwarding
-	fabric  *fabric.Fabric
-	lanes   int
-	senders []fabric.Terminal
-	// sendersByRouter lists the senders of each router that has any.
-	sendersByRouter [][]fabric.TerminalID
+	tables *route.Forwarding
+	fabric *fabric.Fabric
+	lanes  int
+	// hosts send to every address, and so do all terminals under Internal. Endpoints that are only
+	// served send to the hosts alone.
+	hosts, hostsAndServed terminalSet
 	// bulk is nil where trees must be grown source by source.
 	bulk *bulkBuilder
 
 	address fabric.Address
 	dest    fabric.TerminalID
+	senders *terminalSet // to dest
 	level   route.Level
 	// starts are the packets that are sent.
 	starts []start
@@ -36,6 +37,26 @@ type tree struct {
 	cameFrom []int32
 
 	startsByLevel [limits.Levels][]start // scratch
+}
+
+// terminalSet is those that send to some address.
+type terminalSet struct {
+	all []fabric.TerminalID
+	// byRouter lists those of each router that has any.
+	byRouter [][]fabric.TerminalID
+}
+
+func sendersOf(f *fabric.Fabric, sends func(fabric.TerminalID) bool) terminalSet {
+	var s terminalSet
+	for r := range fabric.RouterID(len(f.Routers())) {
+		here := slices.DeleteFunc(slices.Clone(f.Attached(r)), func(id fabric.TerminalID) bool { return !sends(id) })
+		if len(here) > 0 {
+			s.byRouter = append(s.byRouter, here)
+			s.all = append(s.all, here...)
+		}
+	}
+	slices.Sort(s.all)
+	return s
 }
 
 // start stands for count sources whose packets take the same first hop.
@@ -80,28 +101,26 @@ func newTree(tables *route.Forwarding) *tree {
 		tables:   tables,
 		fabric:   f,
 		lanes:    tables.Lanes(),
-		senders:  f.Hosts(),
 		order:    make([]fabric.RouterID, 0, routers),
 		branches: make([]branch, routers),
 		cameFrom: make([]int32, routers*tables.Lanes()),
 	}
-	if tables.Internal {
-		t.senders = f.Terminals()
-	}
 
-	// The hosts come first among the terminals.
-	sendsNothing := func(id fabric.TerminalID) bool { return int(id) >= len(t.senders) }
-	for r := range fabric.RouterID(routers) {
-		senders := slices.DeleteFunc(slices.Clone(f.Attached(r)), sendsNothing)
-		if len(senders) > 0 {
-			t.sendersByRouter = append(t.sendersByRouter, senders)
-		}
-	}
+	served := tables.Served()
+	t.hosts = sendersOf(f, t.isHost)
+	t.hostsAndServed = sendersOf(f, func(id fabric.TerminalID) bool {
+		return t.isHost(id) || slices.Contains(served, f.Terminals()[id].Address)
+	})
 
 	if tables.LaneMap == nil && t.lanes == 1 {
 		t.bulk = newBulkBuilder(t)
 	}
 	return t
+}
+
+// isHost reports whether a terminal sends to all. The hosts come first among the terminals.
+func (t *tree) isHost(id fabric.TerminalID) bool {
+	return t.tables.Internal || int(id) < len(t.fabric.Hosts())
 }
 
 // eachAddress makes the trees of every address in turn, and calls visit on each.
@@ -115,7 +134,7 @@ func (t *tree) eachAddress(ctx context.Context, visit func()) error {
 		}
 
 		t.setAddress(a)
-		if t.bulk != nil && t.bulk.build(t) {
+		if t.bulk != nil && t.isHost(t.dest) && t.bulk.build(t) {
 			visit()
 		} else {
 			t.growEachLevel(visit)
@@ -142,6 +161,10 @@ func (t *tree) eachWantedAddress(ctx context.Context, wanted func(fabric.Address
 func (t *tree) setAddress(a fabric.Address) {
 	t.address = a
 	t.dest = t.fabric.Owner(a)
+	t.senders = &t.hosts
+	if t.isHost(t.dest) {
+		t.senders = &t.hostsAndServed
+	}
 }
 
 // growEachLevel grows the tree of each service level that some sender uses, and calls visit on each.
@@ -167,7 +190,7 @@ func (t *tree) growEachLevel(visit func()) {
 // startEachSender is for a lane map, which may treat every sender differently.
 func (t *tree) startEachSender() {
 	laneMap := t.tables.LaneMap
-	for src := range fabric.TerminalID(len(t.senders)) {
+	for _, src := range t.senders.all {
 		if src != t.dest {
 			level := laneMap.Level(src, t.address)
 			t.startsByLevel[level] = append(t.startsByLevel[level], start{source: src, count: 1})
@@ -177,11 +200,10 @@ func (t *tree) startEachSender() {
 
 // startEachRouter lets one sender stand for all at its router.
 func (t *tree) startEachRouter() {
-	home := t.senders[t.dest].Router
-	for _, sources := range t.sendersByRouter {
+	for _, sources := range t.senders.byRouter {
 		s := start{source: sources[0], count: int32(len(sources))}
 		// The destination does not send to itself.
-		if t.senders[s.source].Router == home {
+		if t.isAtHome(s.source) && slices.Contains(sources, t.dest) {
 			s.count--
 			if s.source == t.dest {
 				s.source = sources[len(sources)-1]
@@ -193,13 +215,19 @@ func (t *tree) startEachRouter() {
 	}
 }
 
+// isAtHome reports whether a terminal is on the router of the destination.
+func (t *tree) isAtHome(id fabric.TerminalID) bool {
+	terminals := t.fabric.Terminals()
+	return terminals[id].Router == terminals[t.dest].Router
+}
+
 // grow follows the starts, and lists each router in order after the one that it passes packets to.
 func (t *tree) grow() {
 	clear(t.branches)
 	t.order = t.order[:0]
 	for i := range t.starts {
 		s := &t.starts[i]
-		source := &t.senders[s.source]
+		source := &t.fabric.Terminals()[s.source]
 		channel, lane, end := t.leave(source.Router, source.Port)
 		if end != underWay {
 			s.fate = end

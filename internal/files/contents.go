@@ -9,6 +9,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files/netfile"
 	"github.com/boomgate/boomgate/internal/multimesh"
+	"github.com/boomgate/boomgate/internal/opensm"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/route"
@@ -28,6 +29,8 @@ type Contents struct {
 	Script string
 	// Trees has a subnet's multicast groups, if there are any. They count whatever the unicast routes are.
 	Trees *route.Forwarding
+	// Site is set for the dumps of a subnet.
+	Site *opensm.Site
 	// Image is set if the Routes are those of memory images.
 	Image *Image
 

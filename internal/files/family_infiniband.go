@@ -79,6 +79,7 @@ func (f *infiniBandFamily) read(ctx context.Context, r *reading, inputs []input)
 	r.Scope = r.Scope.With(subnet.Scope)
 	r.OperationalLanes = subnet.Lanes
 	r.Trees = subnet.Trees
+	r.Site = &subnet.Site
 	if subnet.Tables == nil {
 		f.unusedLaneMaps = f.firstDump(infiniband.LaneMaps)
 	} else {

@@ -21,6 +21,7 @@ const (
 	SubnetList      Kind = "subnet.lst topology"
 	LinkInfo        Kind = "iblinkinfo topology"
 	Settings        Kind = "OpenSM's settings"
+	ManagerInfo     Kind = "sminfo output"
 	AdaptiveSign    Kind = "a sign of adaptive routing"
 	FDBs            Kind = "fdbs tables"
 	OpenSMTables    Kind = "OpenSM's dump of its tables"
@@ -43,7 +44,7 @@ func (k Kind) IsUnicast() bool {
 }
 
 // IsAside reports whether they say nothing without other files of a subnet.
-func (k Kind) IsAside() bool { return k == Settings || k == AdaptiveSign }
+func (k Kind) IsAside() bool { return k == Settings || k == ManagerInfo || k == AdaptiveSign }
 
 // Recognize tells a file's kind from its start, or returns "".
 func Recognize(name string, head []byte) Kind {
@@ -121,6 +122,8 @@ func kindOf(line []byte) Kind {
 		return PathLevels
 	}
 	switch {
+	case isManagerRow(line):
+		return ManagerInfo
 	case isLinkRow(line):
 		return LinkInfo
 	case isPortRow(line):

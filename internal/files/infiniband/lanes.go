@@ -58,6 +58,7 @@ func (j *joiner) useLanes(m *laneMap, levelMatters bool) {
 	j.limitLanes(m)
 	if levelMatters && j.levels.file != "" {
 		j.noteAsymmetry(m)
+		j.noteManagerLevels(m)
 	}
 	if j.maps.file != "" && !j.maps.listsHosts {
 		j.assume("no host drops an SL at its own port, as %s does not have the hosts' maps", j.maps.file)

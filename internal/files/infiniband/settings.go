@@ -9,11 +9,15 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/boomgate/boomgate/internal/opensm"
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
-// settingKeys are the settings of OpenSM that bear on a verdict.
-var settingKeys = []string{"routing_engine", "max_op_vls", "ar_sl_mask", "event_plugin_name", "lfts_file"}
+// settingKeys are the settings of OpenSM that bear on a verdict or a plan, and by which its file is known.
+var settingKeys = []string{
+	"routing_engine", "max_op_vls", "ar_sl_mask", "event_plugin_name", "lfts_file",
+	"lid_matrix_dump_file", "use_ucast_cache", "reassign_lids", "no_clients_rereg",
+}
 
 var (
 	settingLine = textio.LazyRegexp(`(?m)^[ \t]*(` + strings.Join(settingKeys, "|") + `)[ \t]+\S`)
@@ -43,14 +47,19 @@ type settings struct {
 	laneCap  int    // the lowest max_op_vls, or 0
 	laneFile string // the file that states it
 	loaded   string // the name of the file engine's tables
+	all      opensm.Settings
 }
 
 func (s *settings) read(name string, r io.Reader) error {
 	lines := newLines(name, r)
 	namesEngine := false
 	maskLine := 0 // where ar_sl_mask turns adaptive routing on for some SL
+	if s.all == nil {
+		s.all = opensm.Settings{}
+	}
 	for lines.Next() {
 		key, value := cutSetting(lines.Text())
+		s.all[key] = opensm.Setting{Key: key, Value: value, File: name, Line: lines.Number()}
 		switch key {
 		case "ar_sl_mask":
 			if !isZero(value) {

@@ -44,6 +44,7 @@ type station struct {
 	ports    int    // of a switch; 0 if unstated
 	cables   []plug // by own port
 	line     int    // where it first appears
+	manages  bool   // a subnet manager runs on it
 }
 
 func (s *station) String() string { return fmt.Sprintf("%s %q (%v)", s.typ, s.name, s.id) }
@@ -117,6 +118,7 @@ func (s *station) absorb(other *station) (clash string) {
 	case s.nodeGUID != other.nodeGUID && min(s.nodeGUID, other.nodeGUID) != 0:
 		return fmt.Sprintf("is on node %v, but on node %v", s.nodeGUID, other.nodeGUID)
 	}
+	s.manages = s.manages || other.manages
 	s.lmc = max(s.lmc, other.lmc)
 	s.ports = max(s.ports, other.ports)
 	s.nodeGUID = cmp.Or(s.nodeGUID, other.nodeGUID)

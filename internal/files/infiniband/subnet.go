@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/opensm"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -31,6 +32,7 @@ type Subnet struct {
 	Scope route.Scope
 	// Lanes is the fewest operational lanes of a cable between switches.
 	Lanes int
+	Site  opensm.Site
 }
 
 // joiner holds the parts while they are put together.
@@ -147,6 +149,8 @@ func (j *joiner) readOthers(files []File) error {
 			err = j.readFile(file, j.groups.read)
 		case Settings:
 			err = j.readFile(file, j.settings.read)
+		case ManagerInfo:
+			err = j.readFile(file, j.readManagerInfo)
 		case AdaptiveSign:
 			j.settings.adaptive = cmp.Or(j.settings.adaptive, file.Name+" is there")
 		}
@@ -177,6 +181,9 @@ func (j *joiner) joinNetwork() error {
 	}
 	j.Fabric = f
 	j.Lanes = j.fewestLanes()
+	j.Site.Settings = j.settings.all
+	j.Site.ListsGroups = j.groups.file != ""
+	j.findManagers()
 	j.noteTopology()
 	j.noteOptions()
 	j.noteAdaptivity()
@@ -200,7 +207,7 @@ func (j *joiner) joinWithoutTables(files []File) error {
 
 // joinRouting makes the Tables, with their groups and lanes.
 func (j *joiner) joinRouting(files []File) error {
-	j.Tables = route.NewForwarding(j.Fabric)
+	j.Tables = route.NewForwarding(j.Fabric).WithServed(j.Site.Managers...)
 	j.Tables.Internal = j.opt.SwitchLIDs
 	j.noteOwners()
 
@@ -235,20 +242,16 @@ func (j *joiner) joinTables() {
 	}
 
 	var omitted []int
-	for lid, isSilent := range silent {
-		if isSilent && j.isDestination(fabric.Address(lid)) {
-			j.Tables.Omit(fabric.Address(lid))
-			omitted = append(omitted, lid)
+	for i, isSilent := range silent {
+		lid := fabric.Address(i)
+		if !isSilent || j.Fabric.Owner(lid) == fabric.NoTerminal {
+			continue
+		}
+		j.Site.Untold = append(j.Site.Untold, lid)
+		if j.Tables.Receives(lid) {
+			j.Tables.Omit(lid)
+			omitted = append(omitted, i)
 		}
 	}
 	j.noteOmitted(omitted)
-}
-
-// isDestination reports whether the traffic in question includes packets to a LID.
-func (j *joiner) isDestination(lid fabric.Address) bool {
-	owner := j.Fabric.Owner(lid)
-	if owner == fabric.NoTerminal {
-		return false
-	}
-	return j.opt.SwitchLIDs || !j.Fabric.Terminals()[owner].Internal
 }

@@ -20,7 +20,7 @@ func isSubnetRow(line []byte) bool {
 func (s *scan) subnetEnd() cableEnd {
 	s.need("{")
 	e := cableEnd{station: station{typ: s.nodeType(), lmc: unstated}}
-	s.take("-sm")
+	e.manages = s.take("-sm")
 	s.need("ports:")
 	ports := s.hex()
 	s.need("systemguid:")
