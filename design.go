@@ -24,6 +24,7 @@ type Design struct {
 	conditions []string // that the files state
 	reading    ReadOptions
 	image      *files.Image
+	cabling    *Cabling
 }
 
 // DesignOf is the design of a routing that comes from no file.
@@ -45,11 +46,17 @@ type InputFile = files.File
 // 0 when no one line is at fault.
 type FileError = files.Error
 
+// Cabling is how a network differs from its planned topology: that of ReadOptions.Planned, or one that is no dump
+// and is named beside the dumps of a subnet. It has the fields File, Differs and Differences.
+// Each difference has a Kind, such as "missing switch", and a Text. Only what is missing or miswired sets Differs.
+type Cabling = files.Cabling
+
 // ReadOptions supplies what files do not state, and says which traffic to cover. Its zero value adds nothing.
 //
 //	Routing            a named routing or the path of a script, for a network that has no routes
 //	Lanes, Hosts       the most lanes of the routing, and the hosts on each router of a built-in topology
 //	Fail, LeaveOut     the cables and routers that have failed, and the hosts that send nothing
+//	Planned            the path of a topology that the network should have; see [Cabling]
 //	OFC                "static", "dynamic" or "leased" adds an OFC plan, for Buffer, Packet and LinkLatency
 //
 // The other fields are the command's flags for InfiniBand and Ethernet, such as SwitchLIDs and Subnets.
@@ -58,11 +65,17 @@ type ReadOptions = files.Options
 // Load reads a design from files, folders and the name of a built-in topology such as "torus:4x4", in any order.
 // It knows each file by its content. A fault in a file is a [*FileError].
 func Load(ctx context.Context, paths []string, opt ReadOptions) (*Design, error) {
-	loaded, err := load.Design(ctx, paths, opt)
+	var cabling *Cabling
+	loader := load.Loader(opt)
+	loader.Compared = func(c *Cabling) { cabling = c }
+	loaded, err := loader.Load(ctx, paths)
 	if err != nil {
 		return nil, err
 	}
-	return designOf(loaded), nil
+	if err := load.Check(ctx, loaded); err != nil {
+		return nil, err
+	}
+	return designOf(loaded, cabling), nil
 }
 
 // LoadNetwork reads only a network, for a routing of your own. Any routes in the files are set aside.
@@ -88,8 +101,8 @@ func LoadNetwork(ctx context.Context, paths []string, opt ReadOptions) (*fabric.
 	return loaded.Network(), nil
 }
 
-// designOf takes a design that has passed load.Check.
-func designOf(loaded *assemble.Design) *Design {
+// designOf takes a design that has passed load.Check. The cabling may be nil.
+func designOf(loaded *assemble.Design, cabling *Cabling) *Design {
 	return &Design{
 		Design:     selfContained(loaded.Routes),
 		Files:      loaded.Files,
@@ -97,6 +110,7 @@ func designOf(loaded *assemble.Design) *Design {
 		conditions: loaded.Conditions.Clauses,
 		reading:    loaded.EvidenceOptions(),
 		image:      loaded.Image,
+		cabling:    cabling,
 	}
 }
 

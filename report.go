@@ -46,6 +46,8 @@ func NewReport(ctx context.Context, paths []string, opt ReportOptions) (*Report,
 		}
 		return sweep.Is(in.Head)
 	}
+	var cabling *Cabling
+	loader.Compared = func(c *Cabling) { cabling = c }
 	loaded, err := loader.Load(ctx, paths)
 	if err != nil {
 		return nil, err
@@ -65,7 +67,7 @@ func NewReport(ctx context.Context, paths []string, opt ReportOptions) (*Report,
 			return slices.ContainsFunc(sweeps, func(in *files.Source) bool { return in.Name == path })
 		}
 		designPaths := slices.DeleteFunc(slices.Clone(paths), isSweep)
-		if err := r.addVerdict(ctx, designOf(loaded), designPaths, opt); err != nil {
+		if err := r.addVerdict(ctx, designOf(loaded, cabling), designPaths, opt); err != nil {
 			return nil, err
 		}
 	}
@@ -83,6 +85,8 @@ func (r *Report) addVerdict(ctx context.Context, d *Design, paths []string, opt 
 	}
 	r.page.Result = r.Result
 	r.page.Routing = d.Design
+	r.page.SlowCables = r.SlowCables
+	r.page.Planned = r.Planned
 	for _, f := range d.Files {
 		r.page.AddFile(f.Path, f.Kind)
 	}

@@ -5,6 +5,7 @@ import (
 
 	json "github.com/go-json-experiment/json/v1"
 
+	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/verify"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -16,6 +17,10 @@ type Verification struct {
 	PassedOver []string    `json:"passed_over,omitempty"`
 	// ImageDiffers says that a memory image is not what was written, or not the table beside it.
 	ImageDiffers bool `json:"image_differs,omitempty"`
+	// SlowCables have trained below their peers, and Planned is set if a planned topology was given.
+	// Neither bears on the verdict.
+	SlowCables []fabric.SlowCable `json:"slow_cables,omitempty"`
+	Planned    *Cabling           `json:"planned,omitempty"`
 
 	design Design
 	proof  *proof // nil unless deadlock-free
@@ -34,6 +39,11 @@ func Verify(ctx context.Context, d *Design, opt verify.Options) (*Verification, 
 	}
 	v := &Verification{Result: result, Files: d.Files, PassedOver: d.PassedOver, design: *d}
 	v.design.Design = selfContained(routing)
+	v.Planned = d.cabling
+	// Only a subnet has rates, and asking a full mesh for its fabric would spell out its channels.
+	if routing.Technology() == fabric.InfiniBand {
+		v.SlowCables = routing.Fabric().SlowCables()
+	}
 
 	if d.image != nil {
 		if err := v.adviseOnImage(ctx, d.image); err != nil {

@@ -111,6 +111,7 @@ type stated struct {
 	hasLIDs    bool
 	grid       Grid
 	portNames  [][]string
+	rates      [][]Rate
 	switches   int
 }
 

@@ -16,6 +16,11 @@ func designFlags(cmd *cobra.Command, opt *boomgate.ReadOptions) {
 	readFlags(cmd, opt)
 }
 
+func plannedFlag(cmd *cobra.Command, opt *boomgate.ReadOptions) {
+	cmd.Flags().StringVar(&opt.Planned, "planned", "",
+		"compare the network with the topology in this `FILE`, and exit 1 if a part is missing or miswired")
+}
+
 // routingFlags adds the flags that route a network, or what is left of it.
 func routingFlags(cmd *cobra.Command, opt *boomgate.ReadOptions) {
 	routingFlag(cmd, &opt.Routing, "route a network that has no routes")

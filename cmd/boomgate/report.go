@@ -32,6 +32,7 @@ The page is written whatever the verdict. The exit status is that of "verify".`,
 	}
 	judgeFlags(cmd, &c.opt.Verify)
 	designFlags(cmd, &c.opt.Reading)
+	plannedFlag(cmd, &c.opt.Reading)
 	// The page shows a command that repeats its verdict, with the flags above.
 	rememberFlags(cmd, &c.opt.Flags)
 	outputFlag(cmd, &c.output, "write the page to this `FILE`; - is standard output")
@@ -61,12 +62,14 @@ func (c *reportCommand) run(cmd *cobra.Command, paths []string) error {
 	hasVerdict := r.Verification != nil
 	code := exitDone
 	if hasVerdict {
-		code = exitFor(r.Result)
+		code = exitForAll(r.Verification)
 	}
 	return c.conclude(code, r, func(p *printer) {
 		if hasVerdict {
 			p.verdictLines(r.Verification)
+			p.slowCables(r.Verification)
 			p.assumptions(r.Assumptions, r.PassedOver...)
+			p.differences(r.Planned)
 		}
 		p.wrote("the report", c.output)
 	})

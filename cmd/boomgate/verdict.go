@@ -17,6 +17,14 @@ func exitFor(r *verify.Result) exitCode {
 	return exitForVerdict(r.Verdict)
 }
 
+// exitForAll also counts the planned topology. A lost rack often leaves the verdict undecided, and must still exit 1.
+func exitForAll(v *boomgate.Verification) exitCode {
+	if v.Planned != nil && v.Planned.Differs {
+		return exitRefuted
+	}
+	return exitFor(v.Result)
+}
+
 func exitForVerdict(verdict verify.Verdict) exitCode {
 	switch verdict {
 	case verify.DeadlockFree:
@@ -31,7 +39,7 @@ func missesGuarantee(r *verify.Result) bool { return r.MeshFigures != nil && r.S
 
 // answerVerdict prints v, then whatever after adds, and returns the exit code.
 func (a *app) answerVerdict(v *boomgate.Verification, after func(*printer)) error {
-	return a.conclude(exitFor(v.Result), v, func(p *printer) {
+	return a.conclude(exitForAll(v), v, func(p *printer) {
 		p.verdict(v)
 		after(p)
 	})
@@ -49,6 +57,7 @@ func (p *printer) verdict(v *boomgate.Verification) {
 	p.meshFigures(r.MeshFigures)
 	p.ofcPlan(r)
 	p.linkLoad(r)
+	p.slowCables(v)
 
 	p.assumptions(r.Assumptions, v.PassedOver...)
 	for _, file := range first(v.Files, shown) {
@@ -56,6 +65,7 @@ func (p *printer) verdict(v *boomgate.Verification) {
 	}
 	p.more(len(v.Files), shown)
 
+	p.differences(v.Planned)
 	p.evidence(r)
 	p.next(r.Advice...)
 }
@@ -73,6 +83,34 @@ func (p *printer) verdictLines(v *boomgate.Verification) {
 	}
 	if v.ImageDiffers {
 		p.headline(exitUndecided, "the image differs", "it is not the table that was meant; the advice names the bits")
+	}
+	if v.Planned != nil {
+		code := exitDone
+		if v.Planned.Differs {
+			code = exitRefuted
+		}
+		p.headline(code, v.Planned.Answer(), v.Planned.Summary())
+	}
+}
+
+func (p *printer) slowCables(v *boomgate.Verification) {
+	for _, cable := range first(v.SlowCables, shown) {
+		p.field("slow cable", "%s", cable)
+	}
+	p.more(len(v.SlowCables), shown)
+}
+
+// differences prints the first few of each kind, so that many of one kind hide no other.
+func (p *printer) differences(planned *boomgate.Cabling) {
+	if planned == nil || len(planned.Differences) == 0 {
+		return
+	}
+	p.heading("Differences from %s:", planned.File)
+	for _, ofKind := range planned.ByKind() {
+		for _, d := range first(ofKind, shown) {
+			p.line("  %s: %s", d.Kind, d.Text)
+		}
+		p.more(len(ofKind), shown)
 	}
 }
 

@@ -41,9 +41,14 @@ A topology may also be a built-in name, and --routing may take the place of its
 routes. "boomgate route --help" lists both. --routing also takes a Starlark script,
 which may call circuits in AIGER.
 
-Exit status: 0 proved, 1 refuted, 2 bad input, 3 undecided.`,
+--planned compares the network with the topology that it should have, such as an
+earlier dump. An ibsim net file, DOT, GraphML or an edge list that is named beside
+InfiniBand dumps needs no flag.
+
+Exit status: 0 proved, 1 refuted or not cabled as planned, 2 bad input, 3 undecided.`,
 		Example: `  boomgate verify table.json --require node --certificate proof.json
   boomgate verify ibnetdiscover.txt opensm-lfts.dump
+  boomgate verify dumps --planned last-week/ibnetdiscover.txt
   boomgate verify mesh.dot next-hops.csv --flow-control wormhole
   boomgate verify torus:8x8 --routing dor
   boomgate verify mesh:16x16 --routing mine.star protocol.csv`,
@@ -51,6 +56,7 @@ Exit status: 0 proved, 1 refuted, 2 bad input, 3 undecided.`,
 		RunE: c.run,
 	}
 	designFlags(cmd, &c.reading)
+	plannedFlag(cmd, &c.reading)
 	judgeFlags(cmd, &c.opt)
 	certificateFlag(cmd, &c.evidence.certificate, "write the evidence to this `FILE`, for \"check\"")
 	cmd.Flags().StringVar(&c.evidence.graph, "dot", "", "write the dependency graph to this `FILE` as DOT")

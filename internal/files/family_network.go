@@ -90,6 +90,9 @@ func readTopologies(r *reading, files []networkFile) error {
 }
 
 func readTopology(r *reading, file networkFile) error {
+	if r.takeAsPlanned(file.input) {
+		return nil
+	}
 	if r.takeTopology == nil {
 		if err := r.refuseSecond(file.Name); err != nil {
 			return err

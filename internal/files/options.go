@@ -25,6 +25,9 @@ type Options struct {
 	// LeaveOut names hosts that send and receive nothing, or their routers. A * matches any text.
 	LeaveOut []string `json:"leave_out,omitempty"`
 
+	// Planned is the path of a topology that the network should have. It bears on no verdict, so evidence omits it.
+	Planned string `json:"-"`
+
 	// OFC, if set, gives the routing a plan for opportunistic flow control: "leased", or "static" or "dynamic",
 	// which have the same plan. A plan in the files stays if it fits. "off" adds none, and is refused if the
 	// files hold one.

@@ -31,6 +31,8 @@ type Reader struct {
 	Recalled bool
 	// Divert, if set, may take files that are no part of a design. Nothing else need then be there.
 	Divert func(*Source) bool
+	// Compared, if set, is told how the network differs from a planned topology. Without it, none is taken.
+	Compared func(*Cabling)
 }
 
 // Read takes files, folders and the name of a built-in topology, in any order. It
@@ -41,6 +43,7 @@ func (reader Reader) Read(ctx context.Context, paths []string) (*Contents, error
 	if err := r.gather(paths); err != nil {
 		return nil, err
 	}
+	r.setPlannedAside()
 	return r.readAll(ctx)
 }
 
@@ -54,6 +57,9 @@ type reading struct {
 	// takeTopology is set by a family whose files may have a topology beside them. It puts
 	// their routes on that network, or refuses it. Without it, a second network is refused.
 	takeTopology func(f *fabric.Fabric, path string) error
+
+	compared func(*Cabling)
+	planned  *input // a topology that is named beside the dumps of a subnet
 }
 
 func (reader Reader) start(families []family) *reading {
@@ -63,7 +69,7 @@ func (reader Reader) start(families []family) *reading {
 		seed:     reader.Seed,
 		families: membersOf(families),
 	}
-	return &reading{Contents: contents, divert: reader.Divert}
+	return &reading{Contents: contents, divert: reader.Divert, compared: reader.Compared}
 }
 
 // readAll reads the inputs that have been gathered.
@@ -93,6 +99,9 @@ func (r *reading) readAll(ctx context.Context) (*Contents, error) {
 	r.noteGaps()
 	r.inheritConditions()
 	r.setStrayFlowsAside()
+	if err := r.compareWithPlanned(ctx); err != nil {
+		return nil, err
+	}
 	return new(r.Contents), nil
 }
 

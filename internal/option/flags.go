@@ -29,6 +29,7 @@ var flags = map[Name]string{
 	IgnoreAbsent:    "--ignore-absent",
 	AdaptiveRouting: "--adaptive-routing",
 	Roots:           "--roots",
+	Planned:         "--planned",
 
 	RouteRepair: "--repair",
 	RouteLeased: "--ofc=leased",

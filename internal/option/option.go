@@ -44,6 +44,7 @@ const (
 	IgnoreAbsent    Name = "ReadOptions.IgnoreAbsent"
 	AdaptiveRouting Name = "ReadOptions.AdaptiveRouting"
 	Roots           Name = "ReadOptions.Roots"
+	Planned         Name = "ReadOptions.Planned"
 )
 
 // The options of the jobs.

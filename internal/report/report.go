@@ -12,6 +12,8 @@ import (
 	"html/template"
 	"io"
 
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
@@ -28,7 +30,10 @@ const mostRows = 100
 type Page struct {
 	Result  *verify.Result
 	Routing *route.Design // that Result speaks of
-	Files   []File
+	// SlowCables and Planned, which may be nil, are shown beside the Result.
+	SlowCables []fabric.SlowCable
+	Planned    *files.Cabling
+	Files      []File
 	// Recheck holds the commands that repeat the verdict.
 	Recheck []string
 	Curves  []Curves

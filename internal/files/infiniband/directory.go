@@ -142,8 +142,10 @@ type routerIDs map[*station]fabric.RouterID
 func (d *directory) fabric(aggregationHosts bool) (*fabric.Fabric, error) {
 	ids := make(routerIDs, len(d.switches))
 	routers := make([]fabric.Router, len(d.switches))
+	rates := make([][]fabric.Rate, len(d.switches))
 	for id, sw := range d.switches {
 		ids[sw] = fabric.RouterID(id)
+		rates[id] = sw.rates
 		ports := max(sw.ports, len(sw.cables)-1)
 		routers[id] = fabric.Router{Name: sw.title(), GUID: uint64(sw.id), Ports: fabric.Port(ports)}
 	}
@@ -152,7 +154,7 @@ func (d *directory) fabric(aggregationHosts bool) (*fabric.Fabric, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", d.file, err)
 	}
-	f = f.WithLIDs()
+	f = f.WithLIDs().WithRates(rates)
 	if aggregationHosts {
 		return f, nil
 	}

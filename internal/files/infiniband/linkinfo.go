@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/internal/words"
 )
@@ -41,6 +42,7 @@ type linkRow struct {
 	near            cableEnd
 	farID           guid // 0 without -l
 	farLID, farPort int
+	rate            fabric.Rate
 	line            int
 }
 
@@ -139,6 +141,7 @@ func (l *linkInfoReader) addRow(line int, groups []string) error {
 		farID:   guidIn(linkFarGUID),
 		farLID:  number(linkFarLID),
 		farPort: number(linkFarPort),
+		rate:    rateIn([]byte(groups[linkState])),
 		line:    line,
 	})
 	return nil
@@ -183,7 +186,7 @@ func (l *linkInfoReader) connectRows() error {
 			return l.errorf(row.line, "this cable is listed from its other end %s; "+
 				"the file is cut off or filtered, or the switches have no LIDs yet", words.Count(len(farEnds), "time"))
 		}
-		if err := l.connect(row.line, row.near, farEnds[0]); err != nil {
+		if err := l.connect(row.line, row.near, farEnds[0], row.rate); err != nil {
 			return err
 		}
 	}

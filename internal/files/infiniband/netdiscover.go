@@ -146,11 +146,12 @@ func (n *netDiscoverReader) readPort(lines *textio.Lines) error {
 		return unexpected(lines, "a port with its far end and LIDs")
 	}
 
+	rate := rateIn(s.rest)
 	if s.seek("v=") {
 		n.laneCaps[portID{station: near.id, port: near.port}] = s.decimal()
 	}
 	n.emptySince = 0
-	return n.connect(lines.Number(), near, far)
+	return n.connect(lines.Number(), near, far, rate)
 }
 
 func (n *netDiscoverReader) finish() error {

@@ -55,7 +55,7 @@ func (t *topology) readPortRow(lines *textio.Lines) error {
 	if s.failed {
 		return unexpected(lines, "a cable with both ends and their names")
 	}
-	return t.connect(lines.Number(), near, far)
+	return t.connect(lines.Number(), near, far, rateIn(numbers[:dash]))
 }
 
 // readUncabledPort takes the rest of such a row. Of a switch it shows that there are at least so many ports.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/bits"
 
+	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
@@ -41,10 +42,11 @@ type station struct {
 	portGUID guid // 0 if unstated
 	name     string
 	lid, lmc int
-	ports    int    // of a switch; 0 if unstated
-	cables   []plug // by own port
-	line     int    // where it first appears
-	manages  bool   // a subnet manager runs on it
+	ports    int           // of a switch; 0 if unstated
+	cables   []plug        // by own port
+	rates    []fabric.Rate // of a switch, by own port
+	line     int           // where it first appears
+	manages  bool          // a subnet manager runs on it
 }
 
 func (s *station) String() string { return fmt.Sprintf("%s %q (%v)", s.typ, s.name, s.id) }

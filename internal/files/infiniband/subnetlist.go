@@ -66,6 +66,8 @@ func (t *topology) readSubnetRow(lines *textio.Lines) error {
 		return unexpected(lines, "a cable with both ends")
 	}
 
+	rate := subnetRateIn(s.rest)
+
 	// The logical state of the link: down, initialized, armed or active.
 	if s.seek("log=") {
 		if s.take("dwn") || s.take("down") {
@@ -76,11 +78,11 @@ func (t *topology) readSubnetRow(lines *textio.Lines) error {
 		}
 	}
 
-	if err := t.connect(lines.Number(), near, far); err != nil {
+	if err := t.connect(lines.Number(), near, far, rate); err != nil {
 		return err
 	}
 	if isFromIBDiagnet(lines.Bytes()) {
-		return t.connect(lines.Number(), far, near)
+		return t.connect(lines.Number(), far, near, rate)
 	}
 	return nil
 }

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
@@ -112,7 +114,7 @@ func (t *topology) record(line int, e cableEnd) (*station, error) {
 }
 
 // connect records one direction of a cable.
-func (t *topology) connect(line int, near, far cableEnd) error {
+func (t *topology) connect(line int, near, far cableEnd, rate fabric.Rate) error {
 	from, err := t.record(line, near)
 	if err != nil {
 		return err
@@ -121,6 +123,9 @@ func (t *topology) connect(line int, near, far cableEnd) error {
 	if err != nil {
 		return err
 	}
+
+	from.noteRate(near.port, rate)
+	to.noteRate(far.port, rate)
 
 	here := plug{at: from, port: near.port}
 	there := plug{at: to, port: far.port}
@@ -179,8 +184,13 @@ func (t *topology) checkCables() error {
 // merge adds what a second file knows of the same subnet.
 func (t *topology) merge(other *topology) error {
 	if clash := t.absorbStations(other); clash != "" {
-		return fmt.Errorf("%s and %s contradict each other: %s; give the files of one subnet at one time",
-			t.file, other.file, clash)
+		return fmt.Errorf("%s and %s contradict each other: %s; give the files of one subnet at one time, "+
+			"and an earlier topology to compare them with as %s", t.file, other.file, clash, option.Planned)
+	}
+	for id, theirs := range other.stations {
+		for port, rate := range theirs.rates {
+			t.stations[id].noteRate(port, rate)
+		}
 	}
 	maps.Copy(t.laneCaps, other.laneCaps)
 	t.inactive = max(t.inactive, other.inactive)

@@ -35,7 +35,9 @@ func (s *sketch) topology() (*Topology, error) {
 	if err != nil {
 		return nil, textio.Errorf(s.file, 0, "%w", err)
 	}
-	t := &Topology{Fabric: f.WithTechnology(s.technology), OneWay: s.oneWay}
+	t := &Topology{Fabric: f.WithTechnology(s.technology), OneWay: s.oneWay, StatesHosts: s.statesHosts()}
+	t.stated = s.statedPorts(routerOf, ports)
+	t.drawn = s.portsOfHosts(routerOf)
 
 	placed, err := s.onGrid(t.Fabric)
 	if err != nil {
@@ -111,6 +113,30 @@ func (s *sketch) namedPorts(routerOf []fabric.RouterID) map[fabric.RouterID]map[
 		}
 	}
 	return named
+}
+
+// statedPorts is Topology.stated.
+func (s *sketch) statedPorts(routerOf []fabric.RouterID, ports *freePorts) map[fabric.Outlet]bool {
+	stated := make(map[fabric.Outlet]bool, len(ports.stated))
+	for at := range ports.stated {
+		if !s.nodes[at.node].isHost {
+			stated[fabric.Outlet{Router: routerOf[at.node], Port: fabric.Port(at.port)}] = true
+		}
+	}
+	return stated
+}
+
+// portsOfHosts is Topology.drawn.
+func (s *sketch) portsOfHosts(routerOf []fabric.RouterID) map[fabric.Outlet]bool {
+	drawn := map[fabric.Outlet]bool{}
+	for _, l := range s.links {
+		for end, i := range l.ends {
+			if s.nodes[l.ends[1-end]].isHost {
+				drawn[fabric.Outlet{Router: routerOf[i], Port: l.ports[end]}] = true
+			}
+		}
+	}
+	return drawn
 }
 
 // freePorts hands out the ports of each node that the file does not state, from 1 up.

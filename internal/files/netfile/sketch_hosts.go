@@ -156,7 +156,7 @@ func (s *sketch) terminals(routerOf []fabric.RouterID, ports *freePorts) ([]fabr
 	if err != nil {
 		return nil, err
 	}
-	hostsStated := slices.ContainsFunc(s.nodes, func(n node) bool { return n.isHost || n.terminals > 0 })
+	hostsStated := s.statesHosts()
 	s.noteOddTypes(hostsStated)
 
 	var terminals []fabric.Terminal
@@ -182,6 +182,10 @@ func (s *sketch) terminals(routerOf []fabric.RouterID, ports *freePorts) ([]fabr
 		return nil, textio.Errorf(s.file, 0, "the network has fewer than two hosts, so nothing would be sent")
 	}
 	return terminals, nil
+}
+
+func (s *sketch) statesHosts() bool {
+	return slices.ContainsFunc(s.nodes, func(n node) bool { return n.isHost || n.terminals > 0 })
 }
 
 // unnamedHosts is how many hosts a router has that are no nodes of the file.

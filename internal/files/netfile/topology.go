@@ -16,6 +16,23 @@ type Topology struct {
 	OneWay []OneWayHost
 	// aliases gives the names of nodes that the file also has IDs for.
 	aliases map[string]string
+
+	// GUIDs has those that the file gives, by the name of a router or a terminal. A terminal's is that of its adapter.
+	GUIDs map[string]uint64
+	// StatesHosts is false if the file speaks of none, so that each router was given one.
+	StatesHosts bool
+	// stated has the ports whose numbers are the file's own, and drawn those whose hosts are nodes of the file.
+	stated, drawn map[fabric.Outlet]bool
+}
+
+// StatesPort reports whether the file gives a port its number.
+func (t *Topology) StatesPort(r fabric.RouterID, port fabric.Port) bool {
+	return t.stated[fabric.Outlet{Router: r, Port: port}]
+}
+
+// NamesHost reports whether a host is a node of the file, and not just counted there.
+func (t *Topology) NamesHost(host fabric.Terminal) bool {
+	return t.drawn[fabric.Outlet{Router: host.Router, Port: host.Port}]
 }
 
 // NameOfPort is "" unless the file gives a port a name that no other of the router has.

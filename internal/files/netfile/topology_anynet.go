@@ -81,7 +81,7 @@ func ReadAnynet(name string, r io.Reader) (*Topology, error) {
 	if err := a.checkNotCutOff(f); err != nil {
 		return nil, err
 	}
-	return &Topology{Fabric: f}, nil
+	return &Topology{Fabric: f, StatesHosts: true}, nil
 }
 
 // checkNumbers requires that the routers, or the nodes, are numbered from 0 without a hole.

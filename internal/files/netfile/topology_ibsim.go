@@ -17,6 +17,7 @@ var (
 	ibsimPortLine    = textio.LazyRegexp(`^\[(\d+)\][^"]*"([^"]+)"(?:\[(\d+)\])?`)
 	ibsimSettingLine = textio.LazyRegexp(
 		`^(switchguid|hcaguid|caguid|rtguid|vendid|devid|sysimgguid|width|speed|extspeed|pdebug)s?\s*[=+]`)
+	ibsimGUIDLine = textio.LazyRegexp(`^(?:switch|hca|ca|rt)guids?\s*=\s*0x([0-9a-fA-F]{1,16})\b`)
 )
 
 // highestIBPort is the highest number of a port in InfiniBand.
@@ -37,6 +38,7 @@ func IsIBSim(head []byte) bool {
 type ibsimNode struct {
 	id       string // by which cables name it
 	name     string // its description, or else its ID
+	guid     uint64 // 0 if unstated
 	isSwitch bool
 	ports    int
 	cables   []ibsimCable
@@ -54,6 +56,8 @@ type ibsimReader struct {
 	records  []*ibsimNode
 	byID     map[string]*ibsimNode
 	nameUses map[string]int
+	nextGUID uint64            // for the next record
+	guids    map[string]uint64 // Topology.GUIDs
 }
 
 // ReadIBSim reads the cables of a planned subnet. Each port of an adapter is a host.
@@ -63,6 +67,7 @@ func ReadIBSim(name string, r io.Reader) (*Topology, error) {
 		lines:    textio.NewLines(name, r),
 		byID:     map[string]*ibsimNode{},
 		nameUses: map[string]int{},
+		guids:    map[string]uint64{},
 	}
 	for s.lines.Next() {
 		if err := s.readLine(s.lines.Text()); err != nil {
@@ -92,7 +97,12 @@ func ReadIBSim(name string, r io.Reader) (*Topology, error) {
 
 	textio.Notef(r, "is a plan for ibsim, of which only the names and cables are taken")
 	s.technology = fabric.InfiniBand
-	return s.topology()
+	t, err := s.topology()
+	if err != nil {
+		return nil, err
+	}
+	t.GUIDs = s.guids
+	return t, nil
 }
 
 func (s *ibsimReader) readLine(text string) error {
@@ -112,6 +122,9 @@ func (s *ibsimReader) readLine(text string) error {
 		}
 	}
 
+	if m := ibsimGUIDLine().FindStringSubmatch(text); m != nil {
+		s.nextGUID, _ = strconv.ParseUint(m[1], 16, 64)
+	}
 	if ibsimSettingLine().MatchString(text) {
 		return nil
 	}
@@ -129,6 +142,8 @@ func (s *ibsimReader) readRecord(n *ibsimNode, portsText string) error {
 	}
 
 	n.ports = ports
+	n.guid = s.nextGUID
+	s.nextGUID = 0
 	s.records = append(s.records, n)
 	s.byID[n.id] = n
 	s.nameUses[n.name]++
@@ -191,5 +206,6 @@ func (s *ibsimReader) nodeAt(n *ibsimNode, port, line int) (int, error) {
 		return 0, err
 	}
 	s.nodes[i].isHost = !n.isSwitch
+	s.guids[s.nodes[i].name] = n.guid
 	return i, nil
 }
