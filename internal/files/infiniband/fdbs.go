@@ -1,7 +1,9 @@
 package infiniband
 
 import (
+	"cmp"
 	"io"
+	"slices"
 
 	"github.com/boomgate/boomgate/internal/textio"
 )
@@ -21,15 +23,27 @@ type fdbsReader struct {
 	lines *textio.Lines
 	name  string
 	sw    *station // nil above the first table
+
+	// tops are the highest LIDs of the tables above.
+	tops []int
+	// short is the complaint about the first table that ends below a LID in use.
+	short error
+}
+
+// shortFDBs is a file that is older than the topology, or else cut in each of its tables.
+type shortFDBs struct {
+	top       int
+	complaint error
 }
 
 func (t *tables) readFDBs(name string, r io.Reader) error {
 	f := &fdbsReader{tables: t, lines: newLines(name, r), name: name}
+	t.rowStarts = fdbsRowStarts(t.width)
 	f.lines.Skim(func(ahead []byte) (size, rows int) {
 		if f.sw == nil {
 			return 0, 0
 		}
-		return t.skim(ahead, fdbsRows, 0, maxLID, maxPort)
+		return t.skimFDBs(ahead)
 	})
 	for f.lines.Next() {
 		if err := f.readLine(f.lines.Bytes()); err != nil {
@@ -39,7 +53,28 @@ func (t *tables) readFDBs(name string, r io.Reader) error {
 	if err := f.lines.Err(); err != nil {
 		return err
 	}
-	return f.endTable()
+	if err := f.endTable(); err != nil {
+		return err
+	}
+	return f.checkEnd()
+}
+
+// checkEnd refuses tables that end early, unless all do so at one LID, as those of a smaller subnet would.
+func (f *fdbsReader) checkEnd() error {
+	if len(f.tops) == 1 {
+		f.mayBeCut = true
+	}
+	if f.short == nil {
+		return nil
+	}
+	top := slices.Min(f.tops)
+	if len(f.tops) == 1 || top != slices.Max(f.tops) {
+		return f.short
+	}
+	if f.shortFDBs == nil || top < f.shortFDBs.top {
+		f.shortFDBs = &shortFDBs{top: top, complaint: f.short}
+	}
+	return nil
 }
 
 func (f *fdbsReader) readLine(line []byte) error {
@@ -104,11 +139,21 @@ func (f *fdbsReader) endTable() error {
 	if f.sw == nil {
 		return nil
 	}
-	for lid, port := range f.block[:f.width] {
-		if port == untold && f.owners[lid] != nil {
-			return f.lines.Errorf("the table of %v ends without a row for LID %#04x, which is in use in %s; "+
-				"the file is cut off or damaged, or older than the topology", f.sw, lid, f.file)
+	top := f.top
+	ports := f.takeBlock()
+	for lid, port := range ports {
+		if port != untold || f.owners[lid] == nil {
+			continue
 		}
+		complaint := f.lines.Errorf("the table of %v ends without a row for LID %#04x, which is in use in %s; "+
+			"the file is cut off or damaged, or older than the topology", f.sw, lid, f.file)
+		if lid < top {
+			return complaint
+		}
+		f.short = cmp.Or(f.short, complaint)
+		break
 	}
-	return f.commit(f.name, FDBs, f.sw, 0, f.top)
+	f.tops = append(f.tops, top)
+	f.commit(f.name, FDBs, f.sw, ports, span{high: top, stated: top})
+	return f.ctx.Err()
 }

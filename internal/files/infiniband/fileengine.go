@@ -15,6 +15,7 @@ const longestLoadedLine = 1021
 // loadCheck is how the file engine would take one file.
 type loadCheck struct {
 	fault           string // why it would not load the file as it is read here
+	isMeant         bool   // it can only be meant for loading
 	startsWithTable bool   // the first line is a heading
 	switches        int    // how many have a table
 }
@@ -55,21 +56,33 @@ func (u *unicastReader) checkLength() {
 	}
 }
 
+// checkSkipped looks at a comment or a stray line. OpenSM takes each piece of a long one for a line of its own.
+func (u *unicastReader) checkSkipped() {
+	const piece = longestLoadedLine + 1
+	raw := u.lines.Untrimmed()
+	for at := 0; at < len(raw); at += piece {
+		if startsWith(bytes.TrimSpace(raw[at:]), "0x", "unicast lids") {
+			u.checkLength()
+		}
+	}
+}
+
 func (u *unicastReader) checkHeading(line []byte) {
 	u.checkLength()
-	_, rest, hasGUID := bytes.Cut(line, []byte(" guid 0x"))
+	sw := u.table.sw
+	_, rest, hasGUID := bytes.Cut(line, []byte(guidMark))
 	switch {
 	case !u.startsExactly("Unicast lids") || !hasGUID:
 		u.noteFault(`does not have "Unicast lids" and " guid 0x" in that spelling`)
 	case !u.endsField(skipDigits(rest, 16)):
 		u.noteFault("has no white space after the GUID")
-	case u.id != u.sw.id:
+	case u.table.id != sw.id:
 		u.noteFault("names the switch by its port GUID, and not that of the node")
-	case u.headed[u.sw]:
+	case u.headed[sw]:
 		u.noteFault("starts a second table of the switch, which wipes the first")
 	}
 
-	u.headed[u.sw] = true
+	u.headed[sw] = true
 	if u.lines.Number() == 1 {
 		u.load.startsWithTable = true
 	}
@@ -85,11 +98,13 @@ func (u *unicastReader) checkRow(line []byte, port int, hasMoved bool) {
 	switch {
 	case !u.startsExactly("0x") || !hasPort:
 		u.noteFault("does not have 0x, the LID, white space and the port")
+	case !bytes.Contains(u.lines.Untrimmed(), line):
+		u.noteFault("has a terminal's control codes in it")
 	case len(afterPort) == 0 && !u.endsField(afterPort):
 		u.noteFault("ends without a newline")
 	case !u.endsField(afterPort):
 		u.noteFault("has no white space after the port")
-	case port == noRoute || u.sw.ports > 0 && port > u.sw.ports:
+	case port == noRoute || u.table.sw.ports > 0 && port > u.table.sw.ports:
 		u.noteFault("has port %d, which the switch lacks", port)
 	case hasMoved && !u.namesOwnerExactly(afterPort):
 		u.noteFault(`does not have " portguid 0x…" in that spelling, ` +
@@ -98,13 +113,14 @@ func (u *unicastReader) checkRow(line []byte, port int, hasMoved bool) {
 }
 
 func (u *unicastReader) namesOwnerExactly(note []byte) bool {
-	_, atGUID, found := bytes.Cut(note, []byte(" portguid 0x"))
+	_, atGUID, found := bytes.Cut(note, []byte(portGUIDMark))
 	afterGUID := skipDigits(atGUID, 16)
 	return found && (u.endsField(afterGUID) || bytes.HasPrefix(afterGUID, []byte(":")))
 }
 
 // finishLoadCheck keeps the findings on a file that has been read to its end.
 func (u *unicastReader) finishLoadCheck() {
+	u.load.isMeant = u.isForLoading()
 	u.load.switches = len(u.headed)
 	if u.lines.SawLoneCR {
 		u.load.fault = "its lines end in a carriage return alone"
@@ -114,8 +130,9 @@ func (u *unicastReader) finishLoadCheck() {
 
 // noteLoading weighs whether the switches would get the tables that are read here.
 func (j *joiner) noteLoading(files []File) {
+	j.noteAdditions()
 	for _, file := range files {
-		isForLoading := file.Kind == Loadable || filepath.Base(file.Name) == j.settings.loaded
+		isForLoading := j.unicast.loading[file.Name].isMeant || filepath.Base(file.Name) == j.settings.loaded
 		if isForLoading {
 			j.noteFileToLoad(file)
 			continue
@@ -139,7 +156,7 @@ func (j *joiner) noteFileToLoad(file File) {
 	}
 	if file.Kind == FDBs {
 		fault = "it is in the layout of opensm.fdbs"
-	} else if j.unicast.loading[file.Name].switches < len(j.switches) {
+	} else if j.unicast.loading[file.Name].switches < len(j.switches)-len(j.unicast.added.switches) {
 		fault = "it loads one file, and this has only some of the switches"
 	}
 

@@ -27,6 +27,16 @@ type groups struct {
 	// last is the switch at the end of the file, whose last row a cut may have shortened.
 	last     *station
 	headings int
+	headed   map[*station]bool
+}
+
+// excuse counts switches that are newer than the dumps as listed, so that their absence is not taken for a cut.
+func (g *groups) excuse(switches []*station) {
+	for _, sw := range switches {
+		if g.headings > 0 && !g.headed[sw] {
+			g.headings++
+		}
+	}
 }
 
 // groupLayout is how a multicast table gives the ports of a group.
@@ -77,6 +87,9 @@ type multicastReader struct {
 
 func (g *groups) read(name string, r io.Reader) error {
 	g.file = name
+	if g.headed == nil {
+		g.headed = map[*station]bool{}
+	}
 	m := &multicastReader{groups: g, lines: newLines(name, r)}
 	for m.lines.Next() {
 		if err := m.readLine(m.lines.Bytes()); err != nil {
@@ -133,6 +146,7 @@ func (m *multicastReader) startTable(h groupHeading) error {
 	m.rows = 0
 	m.last = sw
 	m.headings++
+	m.headed[sw] = true
 	return nil
 }
 

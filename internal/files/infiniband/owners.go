@@ -13,10 +13,15 @@ import (
 // This file holds the tables against the topology on who owns each LID. Some topologies state no LMC,
 // and the tables may be older or newer, so they may route LIDs whose owner is not known.
 
+// portGUIDMark is what OpenSM's file engine looks for in a note.
+const portGUIDMark = " portguid 0x"
+
 // ownerIn finds the port GUID in the text after a row's port, or returns 0.
 func ownerIn(note []byte) guid {
 	s := scan{rest: note}
-	if !s.seek("portguid 0x") {
+	if _, atGUID, found := bytes.Cut(note, []byte(portGUIDMark)); found {
+		s.rest = atGUID
+	} else if !s.seek("portguid 0x") {
 		return 0
 	}
 	return s.guid()
@@ -25,7 +30,7 @@ func ownerIn(note []byte) guid {
 // checkOwner holds the note after a row's port against the topology, and
 // learns from it an LMC that the topology does not state.
 func (t *tables) checkOwner(lines *textio.Lines, file string, lid int, note []byte) error {
-	note = note[:min(len(note), maxNote)]
+	note = note[:min(len(note), longestLoadedLine)]
 	if !t.rememberNote(lid, note) {
 		return nil
 	}
@@ -39,18 +44,25 @@ func (t *tables) checkOwner(lines *textio.Lines, file string, lid int, note []by
 	switch {
 	case owner != nil && owner == named:
 		return nil
-	case owner != nil:
-		return lines.Errorf("LID %d belongs to port %v here, but to %v in %s; the files contradict each other",
-			lid, id, owner, t.file)
-	case named == nil:
+	case owner == nil && named == nil:
 		if t.absent == "" {
 			t.absent = fmt.Sprintf("%s routes LID %d to port %v, which %s does not have", file, lid, id, t.file)
 		}
 		return nil
-	case named.mayOwn(lid):
+	case owner == nil && named.mayOwn(lid):
 		t.shownLMC[named] = max(t.shownLMC[named], named.lmcToOwn(lid))
 		return nil
 	}
+	return t.wrongOwner(lines, lid, id)
+}
+
+// wrongOwner complains of a note that gives a LID to a port that does not own it.
+func (t *tables) wrongOwner(lines *textio.Lines, lid int, id guid) error {
+	if owner := t.owners[lid]; owner != nil {
+		return lines.Errorf("LID %d belongs to port %v here, but to %v in %s; the files contradict each other",
+			lid, id, owner, t.file)
+	}
+	named := t.byPort[id]
 	return lines.Errorf("%v owns LID %d here, but not in %s, where it has LID %d; the files contradict each other",
 		named, lid, t.file, named.lid)
 }

@@ -16,11 +16,9 @@ const (
 	noRoute = 255
 	// maxEntries allows over 10,000 switches with the whole LID space.
 	maxEntries = 1 << 29
-	// maxNote is as much of the text after a port as can hold its owner's GUID.
-	maxNote = 64
 )
 
-// tables gathers the unicast entries of all files. A reader calls set for each row of a switch, and then commit.
+// tables gathers the unicast entries of all files. A reader calls set for each row of a switch, then takeBlock and commit.
 type tables struct {
 	*directory
 	ctx   context.Context
@@ -32,14 +30,23 @@ type tables struct {
 	rows, top int
 	blank     []fabric.Port // a block without entries
 
+	rowStarts []uint64 // of an fdbs file, by LID
+
 	routed []bool   // by LID: some switch has a route
 	notes  [][]byte // by LID: the last text about its owner, which was checked
 	// disputes are LIDs on which files differ. That matters only if a port owns them.
 	disputes map[int]error
 	// absent words the first port that the tables name and the topology lacks.
 	absent string
-	// topDropped is a file that may have lost its highest LID to the fault of dump_fts.
+	// topDropped is a file that may have lost its highest LID, droppedLID, to the fault of dump_fts.
 	topDropped string
+	droppedLID int
+
+	// mayBeCut says that some file has one table and no footer, so that nothing in it would show a cut.
+	mayBeCut bool
+	// shortFDBs is an fdbs file whose tables all end below some LID in use, or nil.
+	shortFDBs *shortFDBs
+	added     additions
 
 	// loading tells, by file, how OpenSM's file engine would take it.
 	loading map[string]loadCheck
@@ -52,7 +59,19 @@ type switchTable struct {
 	ports []fabric.Port // by LID
 	file  string        // the first that has it
 	kinds map[Kind]bool // of the files that have it
+	span  span          // of the one that reaches highest
 }
+
+// span is the LIDs that a table speaks for. Those among them that have no row have no route.
+type span struct {
+	low, high int
+	// stated is high, or the LID above it if that may have been lost.
+	stated int
+	// mayBeChosen says that the tool takes a range of LIDs. The others print all that are in use.
+	mayBeChosen bool
+}
+
+var everyLID = span{high: maxLID, stated: maxLID}
 
 func newTables(ctx context.Context, d *directory) (*tables, error) {
 	width := d.lidLimit()
@@ -78,12 +97,11 @@ func newTables(ctx context.Context, d *directory) (*tables, error) {
 func (t *tables) set(lines *textio.Lines, lid, port int) error {
 	switch {
 	case lid > maxLID:
-		return lines.Errorf("LID %#04x is past the last unicast LID, %#04x", lid, maxLID)
+		return pastLastLID(lines, lid)
 	case port > noRoute:
 		return lines.Errorf("port %d is past the limit of %d", port, noRoute)
 	case t.block[lid] != untold:
-		return lines.Errorf("LID %#04x appears twice in the table of one switch; "+
-			"the dump is damaged, so take it again", lid)
+		return secondRow(lines, lid)
 	case port == noRoute:
 		t.block[lid] = fabric.NoPort
 	default:
@@ -95,11 +113,26 @@ func (t *tables) set(lines *textio.Lines, lid, port int) error {
 	return nil
 }
 
-// commit files the current block under its switch. LIDs from low to high that
-// have no row are known to have no route.
-func (t *tables) commit(file string, kind Kind, sw *station, low, high int) error {
-	ports := t.block[:t.width]
-	for lid := low; lid < min(high+1, len(ports)); lid++ {
+func pastLastLID(lines *textio.Lines, lid int) error {
+	return lines.Errorf("LID %#04x is past the last unicast LID, %#04x", lid, maxLID)
+}
+
+func secondRow(lines *textio.Lines, lid int) error {
+	return lines.Errorf("LID %#04x appears twice in the table of one switch; the dump is damaged, so take it again", lid)
+}
+
+// takeBlock gives the entries of the current block, and starts an empty one.
+func (t *tables) takeBlock() []fabric.Port {
+	ports := slices.Clone(t.block[:t.width])
+	copy(t.block[:max(t.top+1, t.width)], t.blank)
+	t.top = 0
+	t.rows = 0
+	return ports
+}
+
+// commit files a block under its switch.
+func (t *tables) commit(file string, kind Kind, sw *station, ports []fabric.Port, span span) {
+	for lid := span.low; lid < min(span.high+1, len(ports)); lid++ {
 		if ports[lid] == untold {
 			ports[lid] = fabric.NoPort
 		}
@@ -107,21 +140,19 @@ func (t *tables) commit(file string, kind Kind, sw *station, low, high int) erro
 
 	known := t.of[sw]
 	if known == nil {
-		t.of[sw] = &switchTable{ports: slices.Clone(ports), file: file, kinds: map[Kind]bool{kind: true}}
-	} else {
-		known.kinds[kind] = true
-		t.compare(sw, known, file)
+		t.of[sw] = &switchTable{ports: ports, file: file, kinds: map[Kind]bool{kind: true}, span: span}
+		return
 	}
-
-	copy(t.block[:max(t.top+1, t.width)], t.blank)
-	t.top = 0
-	t.rows = 0
-	return t.ctx.Err()
+	known.kinds[kind] = true
+	if span.stated > known.span.stated || span.stated == known.span.stated && !span.mayBeChosen {
+		known.span = span
+	}
+	t.compare(sw, known, file, ports)
 }
 
-// compare holds the current block against what is known of its switch, and adds what is new.
-func (t *tables) compare(sw *station, known *switchTable, file string) {
-	for lid, port := range t.block[:t.width] {
+// compare holds a block against what is known of its switch, and adds what is new.
+func (t *tables) compare(sw *station, known *switchTable, file string, ports []fabric.Port) {
+	for lid, port := range ports {
 		earlier := known.ports[lid]
 		if port == earlier || port == untold {
 			continue
@@ -143,11 +174,14 @@ func routeText(p fabric.Port) string {
 	return fmt.Sprintf("port %d", p)
 }
 
-// checkWhole notices a dump that is cut off between two switches.
+// checkWhole notices a dump that is cut off between two switches, and tells it from one that is older than some.
 func (t *tables) checkWhole(files []File) error {
+	if err := t.findAdditions(files); err != nil {
+		return err
+	}
 	for _, file := range files {
 		// These two are often made a switch at a time, so any file may have the others.
-		piecemeal := file.Kind == IBRoute || file.Kind == Loadable
+		piecemeal := file.Kind == IBRoute || file.Kind == Loadable || t.loading[file.Name].isMeant
 		var missing []*station
 		for _, sw := range t.switches {
 			known := t.of[sw]
