@@ -1,6 +1,7 @@
 package files
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"slices"
@@ -145,8 +146,8 @@ func (r *reading) inheritConditions() {
 
 // conditionsIn finds the conditions at the start of a file that was written here. One that was too long is cut short.
 func conditionsIn(head []byte) []string {
-	_, fromTitle, _ := strings.Cut(string(head), conditionsTitle)
-	_, list, _ := strings.Cut(fromTitle, "\n")
+	_, fromTitle, _ := bytes.Cut(head, []byte(conditionsTitle))
+	_, list, _ := strings.Cut(string(fromTitle), "\n")
 
 	var clauses []string
 	for line := range strings.Lines(list) {

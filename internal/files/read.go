@@ -112,7 +112,7 @@ func (r *reading) assign(in input) error {
 	}
 
 	family := r.families.claimant(in)
-	if in.named && (family == nil || isLooselyClaimed(in)) {
+	if in.named && (family == nil || kindOfDump(in) == "" && isLooselyClaimed(in)) {
 		if err := refuseForeign(in.Source); err != nil {
 			return err
 		}

@@ -5,13 +5,14 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // MaxTitle is how many lines may stand above the header, or above the first record.
 const MaxTitle = 20
 
 // separators are tried on a header in this order.
-const separators = ",;\t| "
+var separators = []rune{',', ';', '\t', '|', ' '}
 
 // Columns under these names are for people. Any other unknown name is an error,
 // as a misspelt optional column would silently change a verdict.
@@ -37,12 +38,19 @@ func (c Column) Matches(name string) bool {
 
 // fold drops what does not count in the name of a column.
 func fold(name string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '_' || r == '-' || unicode.IsSpace(r) {
-			return -1
+	folded := make([]byte, 0, 64)
+	for _, r := range name {
+		switch {
+		case r == '_' || r == '-' || r == ' ':
+		case 'A' <= r && r <= 'Z':
+			folded = append(folded, byte(r-'A'+'a'))
+		case ' ' < r && r < utf8.RuneSelf:
+			folded = append(folded, byte(r))
+		case !unicode.IsSpace(r):
+			folded = utf8.AppendRune(folded, unicode.ToLower(r))
 		}
-		return unicode.ToLower(r)
-	}, name)
+	}
+	return string(folded)
 }
 
 // readHeader finds the header and checks it. When it reports false, the error is set.
@@ -57,10 +65,8 @@ func (r *Rows) readHeader() bool {
 // findHeader moves to the first line that has the columns, and keeps those above it as the title.
 func (r *Rows) findHeader() bool {
 	for len(r.title) <= MaxTitle && r.Lines.Next() {
-		for _, separator := range separators {
-			if r.takeAsHeader(separator) {
-				return true
-			}
+		if r.mayBeHeader() && slices.ContainsFunc(separators, r.takeAsHeader) {
+			return true
 		}
 		r.title = append(r.title, numberedLine{number: r.number, text: r.Text()})
 	}
@@ -69,6 +75,15 @@ func (r *Rows) findHeader() bool {
 		r.err = Errorf(r.name, min(r.number, 1), "no header with the columns %s", usualNames(needed))
 	}
 	return false
+}
+
+// mayBeHeader reports whether the current line has a name for each needed column, anywhere in it.
+// Every file is asked for many kinds of header, and this spares splitting the lines of nearly all.
+func (r *Rows) mayBeHeader() bool {
+	line := fold(r.Text())
+	isInLine := func(name string) bool { return strings.Contains(line, fold(name)) }
+	isMissing := func(c Column) bool { return !c.Optional && !slices.ContainsFunc(c.Names, isInLine) }
+	return !slices.ContainsFunc(r.columns, isMissing)
 }
 
 // takeAsHeader makes the current line the header, if it has the columns and does not read as a sentence.

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 )
 
 const (
@@ -43,7 +42,11 @@ func NewLines(name string, r io.Reader) *Lines {
 		return l
 	}
 	l.scanner = bufio.NewScanner(text)
-	l.scanner.Buffer(make([]byte, smallBuffer), maxLine)
+	size := bufferSize
+	if _, inMemory := r.(*bytes.Reader); inMemory {
+		size = smallBuffer
+	}
+	l.scanner.Buffer(make([]byte, size), maxLine)
 	l.scanner.Split(l.split)
 	return l
 }
@@ -133,10 +136,10 @@ func (l *Lines) scanError() error {
 }
 
 // cellError is what a spreadsheet shows for a broken formula. A row that starts with one is no comment.
-var cellError = regexp.MustCompile(`^#(?:REF!|N/A|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!)`)
+var cellError = LazyRegexp(`^#(?:REF!|N/A|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!)`)
 
 func (l *Lines) passComment() {
-	if cell := cellError.Find(l.line); cell != nil {
+	if cell := cellError().Find(l.line); cell != nil {
 		l.err = l.Errorf("%s is a spreadsheet's error, where a value should be", cell)
 	} else if l.OnComment != nil {
 		l.OnComment(l.line)

@@ -77,11 +77,12 @@ func peek(name string, r io.Reader) (*Source, error) {
 	if err != nil {
 		return nil, readError(name, 0, err)
 	}
-	head, err := io.ReadAll(io.LimitReader(text, HeadSize))
-	if err != nil {
+	// With this much room the buffer never grows.
+	head := bytes.NewBuffer(make([]byte, 0, HeadSize+bytes.MinRead))
+	if _, err := head.ReadFrom(io.LimitReader(text, HeadSize)); err != nil {
 		return nil, readError(name, 0, err)
 	}
-	s.Head = unixLines(head)
+	s.Head = unixLines(head.Bytes())
 	return s, nil
 }
 

@@ -41,7 +41,10 @@ var (
 )
 
 // IsImage reports whether head, the start of a file, has the header of an image in either format.
-func IsImage(head []byte) bool { return headerComment().Match(head) }
+func IsImage(head []byte) bool {
+	// The pattern is slow, and most files have no such comment.
+	return bytes.Contains(head, []byte("//")) && headerComment().Match(head)
+}
 
 // IsLookup reports whether the memory is that of a Lookup, by its header.
 func (m *Memory) IsLookup() bool { return m.header.format == lookupFormat }
