@@ -38,7 +38,7 @@ const (
 // SlowCables lists those between switches, and then those of hosts.
 // Cables that are slow because a switch or a group of hosts is of an older generation are not among them.
 func (f *Fabric) SlowCables() []SlowCable {
-	if f.rates == nil {
+	if !f.hasSeveralRates() {
 		return nil
 	}
 	p := f.newPeers()
@@ -67,6 +67,19 @@ func (f *Fabric) SlowCables() []SlowCable {
 		}
 	}
 	return slow
+}
+
+func (f *Fabric) hasSeveralRates() bool {
+	var first Rate
+	for _, rates := range f.rates {
+		for _, rate := range rates {
+			first = cmp.Or(first, rate)
+			if rate != first && rate != (Rate{}) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func guidText(guid uint64) string { return fmt.Sprintf("0x%016x", guid) }

@@ -38,7 +38,7 @@ func (t *tables) findAdditions(files []File) error {
 	}
 	for _, sw := range lacking {
 		for _, file := range files {
-			t.commit(file.Name, file.Kind, sw, t.takeBlock(), everyLID)
+			t.commit(file.Name, file.Kind, sw, slices.Repeat([]fabric.Port{fabric.NoPort}, t.width), everyLID)
 		}
 	}
 	return nil

@@ -87,7 +87,6 @@ func (d *directory) lmcOf(s *station) int { return max(s.lmc, d.shownLMC[s]) }
 
 // assignLIDs finds the owner of each LID. It is done again when the tables have shown more.
 func (d *directory) assignLIDs() error {
-	clear(d.owners)
 	for _, s := range slices.Concat(d.hosts, d.switches) {
 		if s.lid == 0 {
 			continue
@@ -98,7 +97,7 @@ func (d *directory) assignLIDs() error {
 				s, d.lmcOf(s), s.lid, count)
 		}
 		for lid := s.lid; lid < s.lid+count; lid++ {
-			if other := d.owners[lid]; other != nil {
+			if other := d.owners[lid]; other != nil && other != s {
 				return d.errorf(s.line, "%v and %v both own LID %d; the LMC is wrong, or the file holds two subnets",
 					other, s, lid)
 			}
@@ -110,9 +109,9 @@ func (d *directory) assignLIDs() error {
 
 // lidLimit is one more than the highest LID that may turn out to have an owner, under any LMC.
 func (d *directory) lidLimit() int {
-	top := maxLID
-	for top > 0 && d.owners[top] == nil {
-		top--
+	top := 0
+	for _, s := range slices.Concat(d.hosts, d.switches) {
+		top = max(top, s.lid)
 	}
 	const block = 1 << maxLMC
 	return (top/block + 1) * block

@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
@@ -140,9 +141,32 @@ func (f *fdbsReader) endTable() error {
 		return nil
 	}
 	top := f.top
+	// With a row for each LID from 1 up, only those above need a look.
+	isGapless := f.rows == top && f.block[0] == untold
 	ports := f.takeBlock()
-	for lid, port := range ports {
-		if port != untold || f.owners[lid] == nil {
+	first := 0
+	if isGapless {
+		first = top + 1
+	}
+	if err := f.checkRows(ports, first, top); err != nil {
+		return err
+	}
+	if !isGapless {
+		fillSpan(ports, span{high: top})
+	}
+	if ports[0] == untold {
+		ports[0] = fabric.NoPort
+	}
+
+	f.tops = append(f.tops, top)
+	f.commit(f.name, FDBs, f.sw, ports, span{high: top, stated: top})
+	return f.ctx.Err()
+}
+
+// checkRows looks for a LID in use that has no row, from first on. One above the table's top may be new.
+func (f *fdbsReader) checkRows(ports []fabric.Port, first, top int) error {
+	for lid := first; lid < len(ports); lid++ {
+		if ports[lid] != untold || f.owners[lid] == nil {
 			continue
 		}
 		complaint := f.lines.Errorf("the table of %v ends without a row for LID %#04x, which is in use in %s; "+
@@ -153,7 +177,5 @@ func (f *fdbsReader) endTable() error {
 		f.short = cmp.Or(f.short, complaint)
 		break
 	}
-	f.tops = append(f.tops, top)
-	f.commit(f.name, FDBs, f.sw, ports, span{high: top, stated: top})
-	return f.ctx.Err()
+	return nil
 }

@@ -2,7 +2,6 @@ package infiniband
 
 import (
 	"bytes"
-	"cmp"
 	"math"
 	"path/filepath"
 	"slices"
@@ -53,7 +52,10 @@ func Recognize(name string, head []byte) Kind {
 	if strings.HasSuffix(unpacked, ".far") {
 		return AdaptiveSign
 	}
-	return cmp.Or(recognizeDump(name, head), recognizeAside(head))
+	if kind := recognizeDump(name, head); kind != "" {
+		return kind
+	}
+	return recognizeAside(head)
 }
 
 // recognizeDump goes by the first line that shows a kind, under a title of a few lines at most.

@@ -48,22 +48,30 @@ func (s *scan) separator() {
 	}
 }
 
-// take consumes text, given in lower case, if it comes next. A space in it
-// stands for any number of blanks.
+// take consumes text if it comes next. A space in it stands for any number of blanks.
+// It is fastest if the text is spelt as the line has it.
 func (s *scan) take(text string) bool {
 	s.blanks()
 	rest := s.rest
+	if len(rest) == 0 || lower(rest[0]) != lower(text[0]) {
+		return false
+	}
+	if len(rest) >= len(text) && string(rest[:len(text)]) == text {
+		s.rest = rest[len(text):]
+		return true
+	}
+
 	at := 0
 	for i := range len(text) {
 		if text[i] == ' ' {
 			at = pastBlanks(rest, at)
-		} else if at < len(rest) && lower(rest[at]) == text[i] {
+		} else if at < len(rest) && lower(rest[at]) == lower(text[i]) {
 			at++
 		} else {
 			return false
 		}
 	}
-	s.rest = s.rest[at:]
+	s.rest = rest[at:]
 	return true
 }
 
@@ -85,7 +93,7 @@ func (s *scan) atEndOr(next string) bool {
 	return len(s.rest) == 0 || strings.IndexByte(next, s.rest[0]) >= 0
 }
 
-// seek consumes everything up to the end of the first occurrence of text.
+// seek consumes everything up to the end of the first occurrence of text, given in lower case.
 func (s *scan) seek(text string) bool {
 	for i, c := range s.rest {
 		if lower(c) != text[0] {
@@ -128,8 +136,16 @@ func (s *scan) decimal() int {
 
 // hex reads a small number, with or without 0x.
 func (s *scan) hex() int {
-	s.take("0x")
+	s.hexPrefix()
 	return s.hexDigits()
+}
+
+// hexPrefix passes over blanks and any 0x.
+func (s *scan) hexPrefix() {
+	s.blanks()
+	if len(s.rest) >= len("0x") && s.rest[0] == '0' && lower(s.rest[1]) == 'x' {
+		s.rest = s.rest[len("0x"):]
+	}
 }
 
 // number is hex after 0x, and otherwise decimal.
@@ -141,7 +157,7 @@ func (s *scan) number() int {
 }
 
 func (s *scan) guid() guid {
-	s.take("0x")
+	s.hexPrefix()
 	return guid(s.digits(16, 16))
 }
 

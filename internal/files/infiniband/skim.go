@@ -7,7 +7,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 )
 
-// Most of the time for a large subnet goes into the two loops of this file. Each takes the rows at the start of
+// Most of the time for a large subnet goes into the loops of this file. Each takes the rows at the start of
 // a text that are exactly as the tools print them and hold nothing new, many times as fast as they are read one
 // by one. It stops at any other line, and leaves all complaints to the careful reader.
 
@@ -26,7 +26,8 @@ func (t *tables) skimNoted(text []byte, known [][]byte, low, highestPort int) (s
 		row := text[size:]
 		lid := fourHexDigits(row[2:6])
 		port := threeDigits(row[7:10])
-		if string(row[:2]) != "0x" || row[6] != ' ' || lid < low || lid >= len(known) || port > highestPort {
+		hasLayout := string(row[:2]) == "0x" && row[6] == ' '
+		if !hasLayout || lid < low || lid >= len(known) || port > highestPort {
 			break
 		}
 		end := known[lid]
@@ -45,36 +46,80 @@ func (t *tables) skimNoted(text []byte, known [][]byte, low, highestPort int) (s
 	return size, rows
 }
 
-// skimFDBs takes rows such as "0x0004 : 011  : 02   : yes", as long as each is for the LID after the last.
+// skimFDBs takes the rows of an fdbs file, as long as each is for the LID after the last.
 func (t *tables) skimFDBs(text []byte) (size, rows int) {
+	before := t.top
+	for {
+		size += t.skimUsualFDBs(text[size:])
+		length := t.skimOtherFDBsRow(text[size:])
+		if length == 0 {
+			break
+		}
+		size += length
+	}
+	t.rows += t.top - before
+	return size, t.top - before
+}
+
+// skimUsualFDBs takes rows such as "0x0004 : 011  : 02   : yes", a word at a time.
+func (t *tables) skimUsualFDBs(text []byte) (size int) {
 	first := t.top + 1
 	starts := t.rowStarts[min(first, len(t.rowStarts)):]
+	starts = starts[:min(len(starts), len(text)/usualFDBsRow)]
 	block := t.block[first:][:len(starts)]
 	routed := t.routed[first:][:len(starts)]
-	rest := text
-	for ; rows < len(starts) && len(rest) >= usualFDBsRow; rows++ {
-		if word(rest) != starts[rows] {
-			break
-		}
-		port := threeDigits(rest[9:12])
-		length := usualFDBsRow
-		if !isUsualFDBsRow(rest) {
-			port, length = otherFDBsRow(rest)
-		}
 
-		if port <= maxPort {
-			block[rows] = fabric.Port(port)
-			routed[rows] = true
-		} else if port == unreachable {
-			block[rows] = fabric.NoPort
-		} else {
+	rows := 0
+	for ; rows < len(starts); rows++ {
+		row := (*[usualFDBsRow]byte)(text[rows*usualFDBsRow:])
+		// Where the row is as in the pattern this leaves zero, and where it has a digit, that digit's value.
+		port := word(row[8:]) ^ portPattern
+		hops := word(row[16:]) ^ hopsPattern
+		differs := port&^portDigits | (port+toCarry)&portCarries | hops&^hopsDigits
+		number := (port>>8&15)*100 + (port>>16&15)*10 + port>>24&15
+		if word(row[:]) != starts[rows] || differs != 0 || string(row[23:]) != "yes\n" || number > maxPort {
 			break
 		}
-		rest = rest[length:]
+		block[rows] = fabric.Port(number)
+		routed[rows] = true
 	}
 	t.top += rows
-	t.rows += rows
-	return len(text) - len(rest), rows
+	return rows * usualFDBsRow
+}
+
+// The second and third word of such a row. The first byte of a word is its lowest.
+const (
+	portPattern = 0x203a2020_30303020 // " 000  : "
+	hopsPattern = 0x79203a20_20203030 // "00   : y"
+	portDigits  = 0x0f0f0f00
+	hopsDigits  = 0x0f0f
+	// Adding 6 carries a byte into its upper half if it is more than 9.
+	toCarry     = 0x06060600
+	portCarries = 0x10101000
+)
+
+// skimOtherFDBsRow takes one row that ends otherwise, and gives its length, or 0.
+func (t *tables) skimOtherFDBsRow(text []byte) int {
+	const longest = 80
+	lid := t.top + 1
+	end := bytes.IndexByte(text[:min(len(text), longest)], '\n')
+	if end < len("0x0004 : 011 ") || lid >= len(t.rowStarts) || word(text) != t.rowStarts[lid] {
+		return 0
+	}
+
+	row := text[:end]
+	port := threeDigits(row[9:12])
+	switch {
+	case string(row[8:]) == " UNREACHABLE":
+		t.block[lid] = fabric.NoPort
+	case row[8] == ' ' && row[12] == ' ' && port <= maxPort && bytes.IndexByte(row, '\r') < 0:
+		t.block[lid] = fabric.Port(port)
+		t.routed[lid] = true
+	default:
+		return 0
+	}
+	t.top = lid
+	return end + 1
 }
 
 // word is the first eight bytes of a text, which are compared at once.
@@ -91,32 +136,8 @@ func fdbsRowStarts(limit int) []uint64 {
 	return starts
 }
 
-// isUsualFDBsRow looks at all of a row but its LID and its port.
-func isUsualFDBsRow(row []byte) bool {
-	hasHops := row[16] >= '0' && row[17] >= '0'
-	return row[8] == ' ' && string(row[12:16]) == "  : " && hasHops && string(row[18:usualFDBsRow]) == "   : yes\n"
-}
-
-// otherFDBsRow gives the port and the length of a row that ends otherwise. The port may be notANumber or unreachable.
-func otherFDBsRow(row []byte) (port, length int) {
-	const longest = 80
-	end := bytes.IndexByte(row[:min(len(row), longest)], '\n')
-	switch {
-	case end < len("0x0004 : 011 ") || bytes.IndexByte(row[:end], '\r') >= 0:
-		return notANumber, 0
-	case string(row[8:end]) == " UNREACHABLE":
-		return unreachable, end + 1
-	case row[8] != ' ' || row[12] != ' ':
-		return notANumber, 0
-	}
-	return threeDigits(row[9:12]), end + 1
-}
-
-// These are past every LID and port.
-const (
-	notANumber = 1<<16 + iota
-	unreachable
-)
+// notANumber is past every LID and port.
+const notANumber = 1 << 16
 
 // fourHexDigits is the value of a text such as "00a4", or notANumber.
 func fourHexDigits(text []byte) int {

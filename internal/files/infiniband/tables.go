@@ -18,7 +18,8 @@ const (
 	maxEntries = 1 << 29
 )
 
-// tables gathers the unicast entries of all files. A reader calls set for each row of a switch, then takeBlock and commit.
+// tables gathers the unicast entries of all files.
+// A reader calls set for each row of a switch, and then takeBlock and commit.
 type tables struct {
 	*directory
 	ctx   context.Context
@@ -130,14 +131,17 @@ func (t *tables) takeBlock() []fabric.Port {
 	return ports
 }
 
-// commit files a block under its switch.
-func (t *tables) commit(file string, kind Kind, sw *station, ports []fabric.Port, span span) {
+// fillSpan notes that the LIDs of a span that have no row have no route.
+func fillSpan(ports []fabric.Port, span span) {
 	for lid := span.low; lid < min(span.high+1, len(ports)); lid++ {
 		if ports[lid] == untold {
 			ports[lid] = fabric.NoPort
 		}
 	}
+}
 
+// commit files a block under its switch.
+func (t *tables) commit(file string, kind Kind, sw *station, ports []fabric.Port, span span) {
 	known := t.of[sw]
 	if known == nil {
 		t.of[sw] = &switchTable{ports: ports, file: file, kinds: map[Kind]bool{kind: true}, span: span}

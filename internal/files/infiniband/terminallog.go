@@ -3,6 +3,7 @@ package infiniband
 import (
 	"bytes"
 	"io"
+	"slices"
 
 	"github.com/boomgate/boomgate/internal/textio"
 )
@@ -39,5 +40,11 @@ func isPrompt(line []byte) bool {
 	}
 	// Rows are far too many to be matched.
 	startsAsRow := isDigit(line[0]) || line[0] == '{' || line[0] == '[' && isDigit(line[1])
-	return !startsAsRow && prompt().Match(line)
+	return !startsAsRow && hasSignOfPrompt(line) && prompt().Match(line)
+}
+
+// hasSignOfPrompt spares most headings the pattern, which is slow.
+func hasSignOfPrompt(line []byte) bool {
+	has := func(sign string) bool { return bytes.Contains(line, []byte(sign)) }
+	return slices.ContainsFunc([]string{"#", "$", "%", ">", "=~=", "Script ", "exit", "logout"}, has)
 }

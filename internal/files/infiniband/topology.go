@@ -1,7 +1,6 @@
 package infiniband
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -26,6 +25,12 @@ type topology struct {
 	inactive int // cable ends that are up, but carry no data yet
 	// laneCaps holds what ibnetdiscover -f says of a port's lanes, in the code of max_op_vls.
 	laneCaps map[portID]int
+
+	// These spare the reader of subnet.lst what it has seen before.
+	listed   map[string]*switchGroup
+	lastLink subnetLink
+
+	inOrder []*station // as sorted last gave them
 }
 
 // portID names a port of a station.
@@ -36,7 +41,12 @@ type portID struct {
 
 // readTopology reads any of the layouts, which share their checks.
 func readTopology(kind Kind, name string, r io.Reader) (*topology, error) {
-	t := &topology{file: name, stations: map[guid]*station{}, laneCaps: map[portID]int{}}
+	t := &topology{
+		file:     name,
+		stations: map[guid]*station{},
+		laneCaps: map[portID]int{},
+		listed:   map[string]*switchGroup{},
+	}
 	read := t.readCables
 	if kind == LinkInfo {
 		read = t.readLinkInfo
@@ -154,7 +164,15 @@ func (t *topology) connect(line int, near, far cableEnd, rate fabric.Rate) error
 
 // sorted lists the stations in the order of their GUIDs.
 func (t *topology) sorted() []*station {
-	return slices.SortedFunc(maps.Values(t.stations), func(a, b *station) int { return cmp.Compare(a.id, b.id) })
+	// Stations are only ever added.
+	if len(t.inOrder) == len(t.stations) {
+		return t.inOrder
+	}
+	t.inOrder = make([]*station, 0, len(t.stations))
+	for _, id := range slices.Sorted(maps.Keys(t.stations)) {
+		t.inOrder = append(t.inOrder, t.stations[id])
+	}
+	return t.inOrder
 }
 
 // checkCables notices a cut-off file, as a whole one lists every cable from both ends.

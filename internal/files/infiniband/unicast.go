@@ -285,6 +285,7 @@ func (u *unicastReader) commitTables() error {
 			u.droppedLID = table.high
 			span.high--
 		}
+		fillSpan(table.ports, span)
 		u.commit(u.name, u.ended[0].kind, table.sw, table.ports, span)
 	}
 	return u.ctx.Err()
