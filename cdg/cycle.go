@@ -31,7 +31,7 @@ func ShortestCycle(ctx context.Context, g Graph, floor int) (Cycle, error) {
 	// components are found anew whenever the searches have cost as much as that does.
 	for round := 0; s.err == nil && s.calls < cycleWork && !s.best.Shortest; round++ {
 		before := s.calls
-		components := tangles(&s.reader, s.alive)
+		components := s.components.tangles(&s.reader, s.alive)
 		if round == 0 {
 			s.best.Tangles = len(components)
 		}
@@ -55,6 +55,8 @@ type cycleSearch struct {
 	floor int
 	best  Cycle
 	alive set // the vertices that a shorter cycle may still pass through
+
+	components componentSearch
 
 	// These belong to one breadth-first search.
 	parent, queue []int32

@@ -45,10 +45,18 @@ const (
 	siftPasses = 3
 	// spareWork bounds the search for edges to spare, in edges looked at.
 	spareWork = 1 << 17
+	// sparePatience ends it sooner, once so many have been looked at since an edge was last spared.
+	sparePatience = 1 << 14
 )
 
 func lighter(a, b Edge) int {
-	return cmp.Or(cmp.Compare(a.Weight, b.Weight), cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To))
+	switch {
+	case a.Weight != b.Weight:
+		return cmp.Compare(a.Weight, b.Weight)
+	case a.From != b.From:
+		return cmp.Compare(a.From, b.From)
+	}
+	return cmp.Compare(a.To, b.To)
 }
 
 // arc is an edge as seen from one of its ends.
@@ -150,8 +158,23 @@ func (l *layout) appendCrossings(crossings []crossing, v int32) []crossing {
 	for _, a := range l.in[v] {
 		crossings = append(crossings, crossing{place: l.place[a.other], change: -a.weight})
 	}
-	slices.SortFunc(crossings, func(a, b crossing) int { return cmp.Compare(a.place, b.place) })
+	sortByPlace(crossings)
 	return append(crossings, crossing{place: crossings[len(crossings)-1].place + siftSpacing})
+}
+
+// sortByPlace sorts the usual short list by insertion, which is some times as fast without a call to compare.
+func sortByPlace(crossings []crossing) {
+	const short = 64
+	if len(crossings) > short {
+		slices.SortFunc(crossings, func(a, b crossing) int { return cmp.Compare(a.place, b.place) })
+		return
+	}
+	for i, c := range crossings {
+		for ; i > 0 && crossings[i-1].place > c.place; i-- {
+			crossings[i] = crossings[i-1]
+		}
+		crossings[i] = c
+	}
 }
 
 // bestPlace finds the gap between crossings with the least backward weight, and reports whether it beats now.
@@ -199,13 +222,14 @@ func (l *layout) spare(backward []Edge) []Edge {
 	var found []int32
 	cut := backward[:0]
 	work := 0
+	limit := sparePatience
 	for _, e := range backward {
 		// The edge closes a cycle if its head reaches its tail, which it can only through the places between them.
 		first := l.place[e.To]
 		last := l.place[e.From]
 		found = append(found[:0], e.To)
 		reached.add(int(e.To))
-		for i := 0; i < len(found) && !reached.has(int(e.From)) && work < spareWork; i++ {
+		for i := 0; i < len(found) && !reached.has(int(e.From)) && work < limit; i++ {
 			work += len(l.out[found[i]])
 			for _, a := range l.out[found[i]] {
 				if l.place[a.other] <= last && !reached.has(int(a.other)) {
@@ -214,7 +238,7 @@ func (l *layout) spare(backward []Edge) []Edge {
 				}
 			}
 		}
-		if reached.has(int(e.From)) || work >= spareWork {
+		if reached.has(int(e.From)) || work >= limit {
 			cut = append(cut, e)
 		} else {
 			l.out[e.From] = append(l.out[e.From], arc{other: e.To, weight: e.Weight})
@@ -222,6 +246,7 @@ func (l *layout) spare(backward []Edge) []Edge {
 				l.moveBehind(reached, first, last)
 				work += int(last - first)
 			}
+			limit = min(work+sparePatience, spareWork)
 		}
 		for _, v := range found {
 			reached.remove(int(v))

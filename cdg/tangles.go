@@ -10,17 +10,22 @@ import (
 // within one of them.
 func Tangles(ctx context.Context, g Graph) ([][]int32, error) {
 	r := &reader{ctx: ctx, graph: g}
-	found := tangles(r, fullSet(g.Vertices()))
+	found := new(componentSearch).tangles(r, fullSet(g.Vertices()))
 	if r.err != nil {
 		return nil, r.err
 	}
 	return found, nil
 }
 
-// tangles is Tangles for the vertices in within.
-func tangles(r *reader, within set) [][]int32 {
+// tangles is Tangles for the vertices in within. A later search uses the same memory.
+func (s *componentSearch) tangles(r *reader, within set) [][]int32 {
 	n := r.graph.Vertices()
-	s := componentSearch{unseen: slices.Clone(within), open: emptySet(n), place: make([]int32, n)}
+	if s.place == nil {
+		s.open = emptySet(n)
+		s.place = make([]int32, n)
+	}
+	s.unseen = append(s.unseen[:0], within...)
+	s.found = nil
 	for root := range n {
 		if s.unseen.has(root) {
 			s.enter(root)
@@ -85,6 +90,26 @@ func (s *componentSearch) leave(v int, successors []Word) {
 		s.open.remove(int(u))
 	}
 	if cyclic {
-		s.found = append(s.found, slices.Sorted(slices.Values(component)))
+		s.found = append(s.found, ascending(component, len(s.place)))
 	}
+}
+
+// ascending is a sorted copy of some of so many vertices. A large share of them is sorted faster by way of a set.
+func ascending(some []int32, vertices int) []int32 {
+	sorted := make([]int32, 0, len(some))
+	if len(some) < vertices/64 {
+		sorted = append(sorted, some...)
+		slices.Sort(sorted)
+		return sorted
+	}
+	members := emptySet(vertices)
+	for _, v := range some {
+		members.add(int(v))
+	}
+	for i, word := range members {
+		for w := (Word{Index: i, Bits: word}); w.Bits != 0; w.Bits &= w.Bits - 1 {
+			sorted = append(sorted, int32(w.first()))
+		}
+	}
+	return sorted
 }

@@ -20,7 +20,7 @@ func cutAllCycles(ctx context.Context, g cdg.Graph, weight func(dependency) int6
 		return nil, err
 	}
 
-	cut := map[dependency]bool{}
+	cut := make(map[dependency]bool, len(edges))
 	for _, e := range edges {
 		cut[dependency{held: e.From, awaited: e.To}] = true
 	}

@@ -55,6 +55,8 @@ type forwardingScan struct {
 	lanesUsed    uint16  // a bit for each
 	faults       tableFaults
 	firstLost    check.Packet
+
+	turning []fabric.RouterID // scratch
 }
 
 func scanForwarding(ctx context.Context, tables *route.Forwarding) (*forwardingScan, error) {
@@ -64,6 +66,7 @@ func scanForwarding(ctx context.Context, tables *route.Forwarding) (*forwardingS
 		explorer:     x,
 		graph:        cdg.NewSparse(x.buffers.Count()),
 		turns:        newTurnCounts(x.fabric),
+		turning:      make([]fabric.RouterID, len(x.fabric.Routers())),
 		channelPaths: make([]int64, len(x.fabric.Channels())),
 	}
 	if err := s.eachAddress(ctx, s.addTree); err != nil {
@@ -89,24 +92,58 @@ func (s *forwardingScan) addTree() {
 		s.faults.add(s.tree, start)
 	}
 
-	// This loop runs once for each entry of the tables, so it keeps its data in local variables.
-	branches := s.branches
-	loads := s.channelPaths
-	lanesUsed := s.lanesUsed
+	if s.lanes == 1 {
+		s.addBranchesOnOneLane()
+		return
+	}
 	for _, r := range s.order {
-		b := &branches[r]
-		loads[b.channel] += int64(b.paths)
-		lanesUsed |= b.lanes
-		if !b.continues {
-			continue
-		}
-		// On one lane only the first tree that makes a turn adds a dependency.
-		isNew := s.turns.add(b.channel, branches[b.next].channel)
-		if isNew || s.lanes > 1 {
+		b := &s.branches[r]
+		s.channelPaths[b.channel] += int64(b.paths)
+		s.lanesUsed |= b.lanes
+		if b.continues {
+			s.turns.add(b.channel, s.branches[b.next].channel)
 			s.dependenciesOf(b, s.addDependency)
 		}
 	}
-	s.lanesUsed = lanesUsed
+}
+
+// addBranchesOnOneLane adds a dependency only for the first tree that makes a turn. A buffer is a channel here.
+func (s *forwardingScan) addBranchesOnOneLane() {
+	for _, r := range s.countKnownTurns() {
+		b := &s.branches[r]
+		out := s.branches[b.next].channel
+		s.turns.add(b.channel, out)
+		s.graph.Add(int(b.channel), int(out))
+	}
+	if len(s.order) > 0 {
+		s.lanesUsed |= 1
+	}
+}
+
+// countKnownTurns adds the loads and the turns of the tree at hand, but only lists the routers whose turn is new.
+// Its loop runs once for each entry of the tables, so it calls nothing and keeps its data in local variables.
+func (s *forwardingScan) countKnownTurns() []fabric.RouterID {
+	branches := s.branches
+	loads := s.channelPaths
+	rows := s.turns.rows[:len(loads)]
+	turning := s.turning
+	count := 0
+	for _, r := range s.order {
+		b := &branches[r]
+		loads[b.channel] += int64(b.paths)
+		if !b.continues {
+			continue
+		}
+		row := &rows[b.channel]
+		turn := uint(branches[b.next].channel - row.first)
+		if turn < uint(len(row.trees)) && row.trees[turn] > 0 {
+			row.trees[turn]++
+		} else {
+			turning[count] = r
+			count++
+		}
+	}
+	return turning[:count]
 }
 
 // addGroup takes in the copies of one multicast group.
@@ -185,14 +222,12 @@ func newTurnCounts(f *fabric.Fabric) turnCounts {
 	return turnCounts{fabric: f, rows: make([]turnRow, len(f.Channels()))}
 }
 
-// add counts one more tree, and reports whether it is the first.
-func (t *turnCounts) add(from, to fabric.ChannelID) bool {
+// add counts one more tree.
+func (t *turnCounts) add(from, to fabric.ChannelID) {
 	if t.rows[from].trees == nil {
 		t.addRow(from)
 	}
-	trees := t.of(from, to)
-	*trees++
-	return *trees == 1
+	*t.of(from, to)++
 }
 
 func (t *turnCounts) addRow(from fabric.ChannelID) {

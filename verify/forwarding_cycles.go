@@ -110,13 +110,38 @@ func (s *forwardingScan) findFixes(ctx context.Context) (*tableFixes, error) {
 	}
 
 	fixes := &tableFixes{scan: s, cut: cut, lastListed: make([]fabric.Address, len(s.fabric.Channels()))}
-	if err := s.eachAddress(ctx, fixes.addTree); err != nil {
+	fixes.entries = make([]Entry, 0, min(len(cut), maxListed))
+	if err := fixes.addTrees(ctx); err != nil {
 		return nil, err
 	}
 	if err := s.eachGroup(ctx, fixes.addGroup); err != nil {
 		return nil, err
 	}
 	return fixes, nil
+}
+
+// addTrees goes through all addresses. Once the list is full, it leaves the bulk trees to be counted together.
+func (f *tableFixes) addTrees(ctx context.Context) error {
+	s := f.scan
+	firstLeft := fabric.Address(-1)
+	for a := range fabric.Address(s.fabric.Addresses()) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		isLeft := f.count >= maxListed && s.bulk != nil && s.bulk.trees.has(a)
+		if isLeft && firstLeft < 0 {
+			firstLeft = a
+		}
+		if !isLeft && s.tables.Receives(a) {
+			s.eachTreeOf(a, f.addTree)
+		}
+	}
+	if firstLeft < 0 {
+		return nil
+	}
+	count, err := s.bulk.countEntries(ctx, s.tree, f.cut, firstLeft)
+	f.count += count
+	return err
 }
 
 // addTree lists the entries of the tree at hand that make a cut dependency.

@@ -132,15 +132,19 @@ func (t *tree) eachAddress(ctx context.Context, visit func()) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-
-		t.setAddress(a)
-		if t.bulk != nil && t.isHost(t.dest) && t.bulk.build(t) {
-			visit()
-		} else {
-			t.growEachLevel(visit)
-		}
+		t.eachTreeOf(a, visit)
 	}
 	return nil
+}
+
+// eachTreeOf makes the trees of one address, in the fastest way, and calls visit on each.
+func (t *tree) eachTreeOf(a fabric.Address, visit func()) {
+	t.setAddress(a)
+	if t.bulk != nil && t.isHost(t.dest) && t.bulk.build(t) {
+		visit()
+	} else {
+		t.growEachLevel(visit)
+	}
 }
 
 // eachWantedAddress is eachAddress for only some. Their trees have cameFrom, so visit may ask for packetIn.
