@@ -22,6 +22,8 @@ package main
 
 import (
 	"os"
+	"runtime"
+	"runtime/debug"
 
 	"github.com/boomgate/boomgate/cmd/internal/memcap"
 	_ "github.com/boomgate/boomgate/cmd/internal/quiet"
@@ -29,5 +31,17 @@ import (
 
 func main() {
 	memcap.Heed()
+	delayFirstCollection()
 	os.Exit(int(run(interruptible(), os.Args[1:])))
+}
+
+// delayFirstCollection lets the heap reach 32 MiB, and not 4, before its garbage is first collected.
+// Most runs end sooner, and would spend a tenth of their time on that.
+func delayFirstCollection() {
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	const percent = 800 // the first goal is 4 MiB for each 100
+	usual := debug.SetGCPercent(percent)
+	runtime.AddCleanup(new(*int), func(usual int) { debug.SetGCPercent(usual) }, usual)
 }
