@@ -12,6 +12,10 @@ import (
 // This file finds what the topology has gained since the tables were made, such as a rack. The tables know
 // nothing of it: no entry is for its LIDs, and none leads to its switches. A cut-off file still has such entries.
 
+// NoEntriesForNew is the Assumed of the gap in tables that are older than some switches.
+// The tables are known in full all the same, so a change may start from them.
+const NoEntriesForNew = "there are no entries for what is new"
+
 // additions are the parts of the topology that are newer than the tables.
 type additions struct {
 	switches, hosts []*station
@@ -132,7 +136,7 @@ func (j *joiner) noteAdditions() {
 	switch {
 	case len(added.switches) > 0:
 		// The old entries may deliver everything, as beside a new spine, but they are not what this subnet runs on.
-		j.lack(Gap{Proof: true, Missing: older, Assumed: "there are no entries for what is new", Supply: supply})
+		j.lack(Gap{Proof: true, Missing: older, Assumed: NoEntriesForNew, Supply: supply})
 	case added.inDoubt:
 		j.lack(Gap{OfFiles: true, Assumed: "unless a range of LIDs was asked for, " + older, Supply: supply})
 	case len(added.hosts) > 0:

@@ -141,7 +141,10 @@ const notANumber = 1 << 16
 
 // fourHexDigits is the value of a text such as "00a4", or notANumber.
 func fourHexDigits(text []byte) int {
-	a, b, c, d := hexValue[text[0]], hexValue[text[1]], hexValue[text[2]], hexValue[text[3]]
+	a := hexValue[text[0]]
+	b := hexValue[text[1]]
+	c := hexValue[text[2]]
+	d := hexValue[text[3]]
 	if a|b|c|d > 0xf {
 		return notANumber
 	}
