@@ -8,6 +8,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/opensm"
 	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
 	"github.com/boomgate/boomgate/route"
@@ -146,6 +147,8 @@ type routeJob struct {
 
 	demand *balance.Demand // nil if all hosts send alike
 	unit   float64         // of the demand, in the weights of a matrix
+
+	loadedTrees *opensm.Trees // those of a subnet once OpenSM has loaded the routes, or nil
 
 	scripted *assemble.Scripted // set if the routing is a script
 }

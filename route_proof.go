@@ -24,7 +24,7 @@ func (j *routeJob) prove(ctx context.Context, routes *route.Design) error {
 	if err := j.proveAlone(ctx, routes); err != nil {
 		return err
 	}
-	if err := j.trySwitchLIDs(ctx, routes); err != nil {
+	if err := j.proveWithSwitches(ctx, routes); err != nil {
 		return err
 	}
 	if err := j.weigh(ctx, routes); err != nil {
@@ -35,7 +35,7 @@ func (j *routeJob) prove(ctx context.Context, routes *route.Design) error {
 
 // scopeOfFiles is what the files leave unsaid, as far as it applies to the new routes.
 func (j *routeJob) scopeOfFiles() route.Scope {
-	keepsOldRoutes := j.Repair != nil && j.Repair.Changed == 0 && j.Repair.Before != verify.Broken
+	keepsOldRoutes := j.keepsTables() && j.Repair.Before != verify.Broken
 	if keepsOldRoutes {
 		return j.input.Scope()
 	}
@@ -71,23 +71,6 @@ func (j *routeJob) proveAlone(ctx context.Context, routes *route.Design) error {
 	return nil
 }
 
-// trySwitchLIDs adds the verdict on a subnet's tables once its switches send and receive too.
-func (j *routeJob) trySwitchLIDs(ctx context.Context, routes *route.Design) error {
-	tables := route.ForwardingOf(routes)
-	hasSwitchLIDs := j.network.HasLIDs() && len(j.network.Hosts()) < len(j.network.Terminals())
-	if tables == nil || !hasSwitchLIDs {
-		return nil
-	}
-	withSwitches := *tables
-	withSwitches.Internal = true
-	result, err := verify.Routing(ctx, &withSwitches, verify.Options{FlowControl: j.opt.FlowControl})
-	if err != nil {
-		return err
-	}
-	j.SwitchLIDs = result.Verdict
-	return nil
-}
-
 // proveWithRest adds what the routes alone do not hold: the flows or messages, and the multicast trees.
 // With those, proved routes can still deadlock.
 func (j *routeJob) proveWithRest(ctx context.Context, routes *route.Design) error {
@@ -100,8 +83,7 @@ func (j *routeJob) proveWithRest(ctx context.Context, routes *route.Design) erro
 		return err
 	}
 	if !result.Holds() {
-		j.Result = result
-		j.proof = nil
+		j.withdraw(result)
 		return nil
 	}
 
@@ -112,6 +94,12 @@ func (j *routeJob) proveWithRest(ctx context.Context, routes *route.Design) erro
 	result.Certificate = j.Certificate
 	j.Result = result
 	return nil
+}
+
+// withdraw takes back the proof of the routes alone, for a verdict on more traffic.
+func (j *routeJob) withdraw(result *verify.Result) {
+	j.Result = result
+	j.proof = nil
 }
 
 // noteOtherTraffic says what is proved beside the flows, whose verdict is about to replace it.
@@ -148,17 +136,4 @@ func (j *routeJob) withRest(ctx context.Context, routes *route.Design) (*route.D
 	}
 	scope := j.scopeOfFiles().With(notes).With(gaps).With(whole.Scope)
 	return whole.WithScope(scope), nil
-}
-
-// withTrees is nil if the files have none.
-func (j *routeJob) withTrees(routes *route.Design) (whole *route.Design, gaps route.Scope) {
-	switch {
-	case j.Repair != nil && j.input.Routes.HasGroups():
-		// The groups keep the service levels that they have.
-		old := route.ForwardingOf(j.input.Routes)
-		return route.DesignOf(route.ForwardingOf(routes).WithGroupsOf(old)), route.Scope{}
-	case j.input.HasTrees():
-		return j.input.WithTrees(routes)
-	}
-	return nil, route.Scope{}
 }

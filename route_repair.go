@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/load"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/route"
@@ -52,19 +53,34 @@ func (j *routeJob) repair(ctx context.Context) (*route.Design, error) {
 	lanesByLevel := old.LaneMap != nil && !lanesByAddress && before.Lanes > 1
 	switch {
 	case lanesByLevel && before.Verdict == verify.DeadlockFree && j.lanes == 0:
-		return route.DesignOf(old.Unicast()), nil
+		return route.DesignOf(old.Unicast().WithServed()), nil
 	case lanesByLevel:
 		j.notef("the old tables spread their paths over lanes; the new ones are sound on one, whatever the service levels")
 	case lanesByAddress && j.lanes == 1:
 		old.LaneMap = nil
 	}
 
-	tables, changes, err := balance.RepairFor(ctx, old, j.network, balance.Options{Lanes: j.lanes, Demand: j.demand})
+	tables, changes, err := j.repairTables(ctx, old)
 	if err != nil {
 		return nil, err
 	}
 	j.Repair.list(j.network, changes)
-	return route.DesignOf(tables), nil
+	return route.DesignOf(tables.WithServed()), nil
+}
+
+// repairTables leaves a subnet's tables alone unless the traffic that a verdict covers needs a change.
+// If it does, the traffic of the switches is repaired too, or the new entries could close a loop with that.
+func (j *routeJob) repairTables(
+	ctx context.Context, old *route.Forwarding,
+) (*route.Forwarding, []balance.Change, error) {
+	opt := balance.RepairOptions{Lanes: j.lanes, Demand: j.demand, Trees: load.TreesToHeed(j.input, j.network)}
+	tables, changes, err := balance.Repair(ctx, old, j.network, opt)
+	site := j.input.Site()
+	if err != nil || site == nil || len(changes) == 0 && len(site.Untold) == 0 {
+		return tables, changes, err
+	}
+	opt.Switches = true
+	return balance.Repair(ctx, old, j.network, opt)
 }
 
 func countEntries(tables *route.Forwarding) int {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
-	"github.com/boomgate/boomgate/internal/load"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
@@ -71,16 +70,15 @@ func (j *routeJob) search(ctx context.Context) (*route.Design, error) {
 	if err := j.input.CheckDirections(ctx, j.network); err != nil {
 		return nil, err
 	}
+	j.loadedTrees = j.input.TreesOnceLoaded(j.network)
 	routes, err := j.compute(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if j.Algorithm == balanced {
-		if routes, err = load.FitToTrees(ctx, routes, j.input, j.demand); err != nil {
+	if j.Algorithm != Repair {
+		if routes, err = j.fitToSubnet(ctx, routes); err != nil {
 			return nil, err
 		}
-	}
-	if j.Algorithm != Repair {
 		if err := j.input.HasLanesFor(routes); err != nil {
 			return nil, err
 		}
@@ -129,13 +127,14 @@ func isUnfit(err error) bool {
 func (j *routeJob) build(ctx context.Context, name string) (*route.Design, error) {
 	j.Algorithm = name
 	return catalog.Build(ctx, name, catalog.Request{
-		Fabric:   j.network,
-		Shape:    j.input.Shape,
-		Lanes:    j.lanes,
-		Root:     j.opt.Root,
-		Internal: j.opt.Reading.SwitchLIDs,
-		Seed:     j.opt.Seed,
-		Demand:   j.demand,
+		Fabric:    j.network,
+		Shape:     j.input.Shape,
+		Lanes:     j.lanes,
+		Root:      j.opt.Root,
+		Internal:  j.opt.Reading.SwitchLIDs,
+		Seed:      j.opt.Seed,
+		Demand:    j.demand,
+		Multicast: j.loadedTrees,
 	})
 }
 

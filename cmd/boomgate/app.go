@@ -57,7 +57,7 @@ Exit status: 0 done or proved, 1 refuted, 2 bad input or usage, 3 undecided.`,
 
 	addCommands(root, "Generate route tables:", newGenerate(a), newSearch(a), newSurvey(a), newRoute(a), newExport(a))
 	addCommands(root, "Prove and check:", newVerify(a), newCheck(a), newModelCheck(a), newReport(a))
-	addCommands(root, "Run a fabric:", newFailures(a), newChange(a))
+	addCommands(root, "Run a fabric:", newFailures(a), newChange(a), newCompare(a))
 	addCommands(root, "Simulate:", newSim(a), newSweep(a), newTrace(a), newStudy(a))
 	return root
 }

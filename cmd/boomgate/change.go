@@ -34,6 +34,9 @@ both in flight, or shows the mix that deadlocks.
 With -o it writes stages, each safe in any order after the one before, and evidence
 for "check". With --drain it picks new tables that avoid some cables or switches.
 
+For an InfiniBand subnet the plan covers all that OpenSM does as it loads the stages,
+multicast and the traffic of the switches included. Its folder has the steps to take.
+
 Exit status: 0 safe at once, or a proved plan was written; 1 refuted; 2 bad input; 3 undecided.`,
 		Example: `  boomgate change dumps --to new.lfts
   boomgate change dumps --drain spine-3 -o window
@@ -46,6 +49,8 @@ Exit status: 0 safe at once, or a proved plan was written; 1 refuted; 2 bad inpu
 	namesFlag(cmd, &c.opt.Drain, "drain", "take all traffic off a `LIST` of cables and routers, named as for --fail")
 	flags.BoolVar(&c.opt.Direct, "direct", false,
 		"use only entries of the two tables, and pause traffic where that is not enough")
+	flags.BoolVar(&c.opt.PauseMulticast, "pause-multicast", false,
+		"InfiniBand: stop multicast while the stages load, so that they need not keep clear of its trees")
 	effortFlag(cmd, &c.opt.Effort, "allow planning `N` times its usual work, which takes some seconds")
 	outputFlag(cmd, &c.folder, "write the stages and their evidence into this `FOLDER`")
 
@@ -83,11 +88,17 @@ func (c *changeCommand) run(cmd *cobra.Command, paths []string) error {
 			return err
 		}
 		code = exitDone
+	} else if c.folder != "" && code == exitDone {
+		code = exitUndecided
 	}
 	return c.conclude(code, r, func(p *printer) { p.changePlan(r, c.folder) })
 }
 
 func (p *printer) changeVerdict(r *change.Result) {
+	if r.Warning != "" {
+		p.line("Warning: %s.", r.Warning)
+		p.line("")
+	}
 	p.headline(exitForVerdict(r.Verdict), string(r.Verdict), r.Reason)
 	p.field("alone", "the old routes are %s, and the new ones %s", r.Before, r.After)
 	if r.Changed > 0 {
@@ -111,6 +122,7 @@ func (p *printer) changeVerdict(r *change.Result) {
 
 func (p *printer) changePlan(r *change.Result, folder string) {
 	if r.Stages == 0 {
+		p.notes(r.Notes)
 		if folder != "" {
 			p.heading("Nothing was written.")
 		}
@@ -122,9 +134,12 @@ func (p *printer) changePlan(r *change.Result, folder string) {
 	for _, stage := range r.Plan {
 		p.stage(stage, r.LoadBefore)
 	}
-	if r.Stages > 1 {
+	if r.OpenSM != nil {
+		p.openSMSteps(r.OpenSM)
+	} else if r.Stages > 1 {
 		p.field("assumes", "%s", proofs.StagesDrain)
 	}
+	p.notes(r.Notes)
 
 	if folder == "" {
 		p.next("-o FOLDER writes the stages, with their evidence.")
@@ -133,10 +148,32 @@ func (p *printer) changePlan(r *change.Result, folder string) {
 	p.line("")
 	p.wrote("the stages", folder)
 	p.wrote("their evidence", filepath.Join(folder, change.EvidenceName))
+	if r.OpenSM != nil {
+		p.next("Follow " + filepath.Join(folder, change.StepsName) + ". OpenSM does not route around failures meanwhile.")
+	}
+}
+
+func (p *printer) openSMSteps(steps *change.Steps) {
+	p.field("covers", "%s, from the change to OpenSM's file engine on", steps.Covers)
+	if steps.MulticastPauses {
+		p.field("multicast", "is interrupted while its trees move, as they cannot move at once without a loop")
+	}
+	for _, assumption := range steps.Assumptions {
+		p.field("assumes", "%s", assumption)
+	}
+}
+
+func (p *printer) notes(notes []string) {
+	for _, note := range notes {
+		p.field("note", "%s", note)
+	}
 }
 
 func pausesText(r *change.Result) string {
 	text := "no traffic pauses"
+	if r.OpenSM != nil && r.OpenSM.MulticastPauses {
+		text = "no unicast traffic pauses"
+	}
 	if r.Paused > 0 {
 		text = "traffic pauses for " + words.Count(r.Paused, "address")
 	}

@@ -57,6 +57,7 @@ type Design struct {
 	isScripted   bool            // a script has made the routes
 	isUnderFlows bool            // the routes are under a file of flows
 	heldFlows    *files.FlowFile // under Loader.HoldFlows
+	static       *route.Design   // the routes before the switches adapt them
 	replaces     *Design         // if the routes are a Replacement for that design's
 }
 

@@ -87,6 +87,7 @@ func (a *assembly) run(ctx context.Context) (*Design, error) {
 		a.addRoutes,
 		// These belong to the routes as they were loaded into the hardware, and so come before their damage.
 		a.addTrees,
+		a.addManager,
 		a.addPlan,
 		a.damageRoutes,
 		// Switches adapt to the ports that are left.

@@ -5,10 +5,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/option"
-	"github.com/boomgate/boomgate/route"
 )
 
 // addRoutes routes what is left of a network whose files hold no routes. A script is only loaded here.
@@ -89,6 +87,7 @@ func (a *assembly) adaptRoutes(ctx context.Context) error {
 	if err := refuseIdleRoots(a.opt); err != nil {
 		return err
 	}
+	a.static = a.Routes
 	routes, err := a.contents.Adapt(ctx, a.Routes)
 	a.Routes = routes
 	return err
@@ -99,50 +98,4 @@ func (a *assembly) noteGapsInRoutes(context.Context) error {
 		a.note(a.contents.GapsIn(a.Routes)...)
 	}
 	return nil
-}
-
-// addTrees sees to it that a subnet's multicast trees count, whatever its unicast routes come from.
-func (a *assembly) addTrees(context.Context) error {
-	if a.Routes == nil && a.script == nil {
-		return nil
-	}
-	routes, gaps := a.WithTrees(a.Routes)
-	a.Routes = routes
-	a.scope = a.scope.With(gaps)
-	return nil
-}
-
-// HasTrees reports whether the files have multicast groups.
-func (d *Design) HasTrees() bool { return d.contents.Trees != nil }
-
-// WithTrees adds any multicast groups of the files to routes on the network, or on a part of it.
-// Where the routes cannot hold them, the scope has that gap. Those of a script that has yet to run are nil.
-func (d *Design) WithTrees(routes *route.Design) (*route.Design, route.Scope) {
-	if !d.HasTrees() || routes != nil && routes.HasGroups() {
-		return routes, route.Scope{}
-	}
-
-	tables := route.ForwardingOf(routes)
-	if tables == nil || tables.Lanes() > 1 {
-		gap := route.Caveat{
-			Proof:   true,
-			Assumed: "nothing is sent to multicast groups",
-			Missing: "multicast tables are judged only beside forwarding tables on one lane, " +
-				"and these routes have another form",
-			Supply: fmt.Sprintf("Give %s to ask about unicast alone.", option.UnicastOnly),
-		}
-		return routes, route.Scope{Caveats: []route.Caveat{gap}}
-	}
-	return route.DesignOf(tables.WithGroupsOf(d.contents.Trees)), route.Scope{}
-}
-
-// HasUnaskedGroups reports whether the routes have multicast groups that the options do not demand.
-// The options of evidence demand them if it covers any.
-func (d *Design) HasUnaskedGroups() bool {
-	return !d.contents.Options.Multicast && d.Routes.HasGroups()
-}
-
-// WithoutMulticast is the design as it is under Options.UnicastOnly, but for its scope.
-func (d *Design) WithoutMulticast(ctx context.Context) (*Design, error) {
-	return d.loader.reassemble(ctx, d.contents.WithoutMulticast(), fabric.Damage{})
 }

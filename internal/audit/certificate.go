@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/boomgate/boomgate/internal/assemble"
@@ -19,7 +20,7 @@ func (a *audit) certificate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := replayCertificate(ctx, c, design); err != nil {
+	if err := replayWithAnyManager(ctx, c, design); err != nil {
 		return err
 	}
 
@@ -32,6 +33,28 @@ func (a *audit) certificate(ctx context.Context) error {
 		a.found.LoadFloor = c.Floor.Load
 	}
 	return nil
+}
+
+// replayWithAnyManager confirms a certificate whose author may not have known that the subnet manager runs in a
+// switch. It is then replayed without the manager's traffic, and a proof must hold with that too.
+func replayWithAnyManager(ctx context.Context, c *check.Certificate, design *assemble.Design) error {
+	err := replayCertificate(ctx, c, design)
+	if !errors.Is(err, check.ErrRejected) || !design.HasManagerInSwitch() {
+		return err
+	}
+
+	hostsAlone, err := design.WithoutManager(ctx)
+	if err != nil {
+		return err
+	}
+	err = replayCertificate(ctx, c, hostsAlone)
+	if err != nil || c.Method.Verdict() != check.Order.Verdict() {
+		return err
+	}
+	if err := check.Acyclic(ctx, design.Routes); err != nil {
+		return err
+	}
+	return check.Delivers(ctx, design.Routes)
 }
 
 // replayCertificate confirms a certificate. If its author had no multicast tables

@@ -42,7 +42,7 @@ func (a *audit) change(ctx context.Context) error {
 	a.found.PassedOver = design.PassedOver
 
 	plan := changePlan{Evidence: evidence, folder: filepath.Dir(a.source.Name)}
-	scope, err := plan.replayWithAnyGroups(ctx, design)
+	scope, err := plan.replayAll(ctx, design)
 	if err != nil {
 		return err
 	}
@@ -57,6 +57,9 @@ func (a *audit) change(ctx context.Context) error {
 		words.Count(len(plan.Stages), "stage"),
 		words.Count(plan.Paused, "address"),
 		cmp.Or(scope.Covers, "every flow of the routing"))
+	if plan.OpenSM != nil && plan.OpenSM.MulticastPauses {
+		a.found.Reason += "; multicast is interrupted while its trees move"
+	}
 	return nil
 }
 
@@ -66,11 +69,25 @@ func ChangePlan(ctx context.Context, evidence string, design *assemble.Design) e
 	if err != nil {
 		return err
 	}
-	_, err = changePlan{Evidence: change, folder: filepath.Dir(evidence)}.replay(ctx, design)
+	_, err = changePlan{Evidence: change, folder: filepath.Dir(evidence)}.replayAll(ctx, design)
 	return err
 }
 
 func (p changePlan) pathOf(stage int) string { return filepath.Join(p.folder, p.Stages[stage].File) }
+
+// replayAll confirms the plan for a design, and gives the scope of what it has shown.
+func (p changePlan) replayAll(ctx context.Context, design *assemble.Design) (route.Scope, error) {
+	subnet := changeplan.SubnetOf(design)
+	switch {
+	case subnet != nil && p.OpenSM != nil:
+		return p.replayProcedure(ctx, subnet)
+	case p.OpenSM != nil:
+		return route.Scope{}, fmt.Errorf("%w: it is for the tables of an InfiniBand subnet", check.ErrRejected)
+	case subnet != nil:
+		return p.replayWithoutProcedure(ctx, subnet)
+	}
+	return p.replay(ctx, design)
+}
 
 // replayWithAnyGroups is replay. If the plan's author had no multicast tables
 // and the design has some, it is replayed without them, and every step must then be safe with them too.

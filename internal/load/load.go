@@ -10,7 +10,6 @@ import (
 	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/option"
-	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
 	"github.com/boomgate/boomgate/internal/routing/ofc"
 	"github.com/boomgate/boomgate/route"
@@ -68,32 +67,16 @@ func refuseTopology(d *assemble.Design) error {
 
 func namedRoutes(ctx context.Context, network *assemble.Design, opt files.Options) (*route.Design, error) {
 	routes, err := catalog.Build(ctx, opt.Routing, catalog.Request{
-		Fabric:   network.Network(),
-		Shape:    network.Shape,
-		Lanes:    opt.Lanes,
-		Internal: opt.SwitchLIDs,
-		Seed:     files.DefaultSeed,
+		Fabric:    network.Network(),
+		Multicast: network.TreesOnceLoaded(network.Network()),
+		Shape:     network.Shape,
+		Lanes:     opt.Lanes,
+		Internal:  opt.SwitchLIDs,
+		Seed:      files.DefaultSeed,
 	})
 	if err != nil || opt.Routing != "balanced" {
 		return routes, err
 	}
-	return FitToTrees(ctx, routes, network, nil)
-}
-
-// FitToTrees moves the entries of new tables that would close a cycle with the network's multicast trees.
-// The demand may be nil.
-func FitToTrees(
-	ctx context.Context, routes *route.Design, network *assemble.Design, demand *balance.Demand,
-) (*route.Design, error) {
-	withTrees, _ := network.WithTrees(routes)
-	if !withTrees.HasGroups() {
-		return routes, nil
-	}
-
-	opt := balance.Options{Demand: demand}
-	tables, changes, err := balance.RepairFor(ctx, route.ForwardingOf(withTrees), routes.Fabric(), opt)
-	if err != nil || len(changes) == 0 {
-		return routes, err
-	}
-	return route.DesignOf(tables), nil
+	routes, _, err = FitToSubnet(ctx, routes, network, nil)
+	return routes, err
 }

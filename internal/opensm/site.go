@@ -1,8 +1,6 @@
 package opensm
 
 import (
-	"fmt"
-
 	"github.com/boomgate/boomgate/fabric"
 )
 
@@ -18,27 +16,7 @@ type Site struct {
 	Untold []fabric.Address
 }
 
-// Settings has the last line for each key, which is the one that OpenSM heeds.
-type Settings map[string]Setting
-
-// Setting is a line of opensm.conf.
-type Setting struct {
-	Key, Value string
-	File       string
-	Line       int
+// LoadsMatrix reports whether the multicast trees come from a LID matrix in a file.
+func (s *Site) LoadsMatrix() bool {
+	return s.Settings.LoadsFiles() && s.Settings.Text("lid_matrix_dump_file") != ""
 }
-
-func (s Setting) String() string {
-	return fmt.Sprintf("%s:%d sets %s %s", s.File, s.Line, s.Key, s.Value)
-}
-
-// Text is the value of a key, or "" if it is not set.
-func (s Settings) Text(key string) string {
-	if value := s[key].Value; value != "(null)" {
-		return value
-	}
-	return ""
-}
-
-// IsOn reports whether a switch is set. OpenSM takes any other word than TRUE as off.
-func (s Settings) IsOn(key string) bool { return s[key].Value == "TRUE" }

@@ -44,10 +44,11 @@ var flags = map[Name]string{
 	SimClasses: "--class",
 	SimDetail:  "--channels",
 
-	ChangeTo:     "--to",
-	ChangeDrain:  "--drain",
-	ChangeDirect: "--direct",
-	ChangeEffort: "--effort",
+	ChangeTo:             "--to",
+	ChangeDrain:          "--drain",
+	ChangeDirect:         "--direct",
+	ChangePauseMulticast: "--pause-multicast",
+	ChangeEffort:         "--effort",
 
 	Plural: "flags",
 }

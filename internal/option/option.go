@@ -62,10 +62,11 @@ const (
 	SimClasses Name = "sim.Config.Classes"
 	SimDetail  Name = "sim.Config.Detail"
 
-	ChangeTo     Name = "change.Options.To"
-	ChangeDrain  Name = "change.Options.Drain"
-	ChangeDirect Name = "change.Options.Direct"
-	ChangeEffort Name = "change.Options.Effort"
+	ChangeTo             Name = "change.Options.To"
+	ChangeDrain          Name = "change.Options.Drain"
+	ChangeDirect         Name = "change.Options.Direct"
+	ChangePauseMulticast Name = "change.Options.PauseMulticast"
+	ChangeEffort         Name = "change.Options.Effort"
 )
 
 // Plural stands for the word "options", which to the user of a command is "flags".

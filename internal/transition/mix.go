@@ -66,10 +66,24 @@ func (m Mix) Fabric() *fabric.Fabric { return m.Before.Fabric() }
 // Lanes implements route.Routing.
 func (m Mix) Lanes() int { return max(m.Before.Lanes(), m.After.Lanes()) }
 
-// Describe implements route.Described. A packet takes what it meets, as under a hash,
-// and a change of unicast tables leaves the groups as they are.
+// Describe implements route.Described. A packet takes what it meets, as under a hash.
 func (m Mix) Describe() route.Traits {
-	return route.Traits{Hashing: route.Hashed, Groups: m.Before.Groups}
+	traits := route.Traits{Hashing: route.Hashed}
+	if m.Before.Groups != nil || m.After.Groups != nil {
+		traits.Groups = m.groups
+	}
+	return traits
+}
+
+func (m Mix) groups(buf []route.Header, src fabric.TerminalID) []route.Header {
+	both := buf
+	for _, side := range []*route.Design{m.Before, m.After} {
+		if side.Groups != nil {
+			both = side.Groups(both, src)
+		}
+	}
+	slices.SortFunc(both[len(buf):], func(a, b route.Header) int { return cmp.Compare(a.Tag, b.Tag) })
+	return both[:len(buf)+len(slices.Compact(both[len(buf):]))]
 }
 
 // Headers implements route.Routing.
@@ -79,13 +93,14 @@ func (m Mix) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Hea
 	return withoutRepeats(both, len(buf))
 }
 
-// Next implements route.Routing.
+// Next implements route.Routing. A multicast packet may be copied to the ports of either routing.
 func (m Mix) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
-	if h.Dest == fabric.NoTerminal {
-		return m.Before.Next(buf, at, from, h)
+	both := buf
+	for _, side := range [...]*route.Design{m.Before, m.After} {
+		if h.Dest != fabric.NoTerminal || side.Groups != nil {
+			both = side.Next(both, at, from, h)
+		}
 	}
-	both := m.Before.Next(buf, at, from, h)
-	both = m.After.Next(both, at, from, h)
 	return withoutRepeats(both, len(buf))
 }
 

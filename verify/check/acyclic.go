@@ -7,14 +7,14 @@ import (
 )
 
 // Acyclic confirms that no buffers of a routing can wait for each other in a cycle, without being given their order.
-// It extends a proof to the multicast tables that its author did not have.
+// It extends a proof to traffic that its author did not know of, or that changes from one dump to the next.
 func Acyclic(ctx context.Context, routing route.Routing) error {
 	design := route.DesignOf(routing)
 	if err := design.Check(); err != nil {
 		return reject("%v", err)
 	}
 	if design.Messages != nil {
-		return reject("the evidence was made without the multicast tables; verify the design again")
+		return reject("the evidence was made for less traffic than the files show; verify the design again")
 	}
 
 	w := newWalker(design)
@@ -35,9 +35,21 @@ func Acyclic(ctx context.Context, routing route.Routing) error {
 	}
 
 	if !graph.drains() {
-		return reject("the evidence was made without the multicast tables, and with them the buffers have a cycle")
+		return reject("with all the traffic that the files show, the buffers have a cycle")
 	}
 	return new(Certificate{Method: Order}).Within(design.Scope)
+}
+
+// Delivers confirms that no packet of a routing is dropped or goes astray. Whether one circles is left to Acyclic.
+func Delivers(ctx context.Context, routing route.Routing) error {
+	w := newWalker(route.DesignOf(routing))
+	rejectLoss := func(p position, next []position) ([]position, error) {
+		if canBeLost(p, next) {
+			return nil, reject("packets for %q can be lost", w.fabric.Terminals()[p.header.Dest].Name)
+		}
+		return next, nil
+	}
+	return w.eachHeader(ctx, func(starts []position) ([]position, error) { return w.walk(starts, rejectLoss) })
 }
 
 // waitGraph says which buffers wait for which.

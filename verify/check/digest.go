@@ -97,6 +97,11 @@ func ranksDigest(t *route.Table) string {
 
 // routingDigest covers the network, and every hop that a packet can take.
 func routingDigest(ctx context.Context, w *walker) (string, error) {
+	// Where a subnet manager runs is no part of the tables, and a file that they are written to does not say it.
+	if tables := route.ForwardingOf(w.design); tables != nil && len(tables.Served()) > 0 {
+		w = newWalker(route.DesignOf(tables.WithServed()))
+	}
+
 	d := newDigest()
 	d.addChannels(w.design)
 	d.addHosts(w.design)

@@ -1,7 +1,8 @@
 // Package change judges the replacement of a network's routes under traffic. If the entries cannot change all at
 // once, it looks for stages that can be loaded one after another. Those and their evidence are a change plan.
 //
-// Start with [Judge]. verdict.go judges the change at once, stages.go finds and proves stages, and save.go writes them.
+// Start with [Judge]. drain.go picks tables that avoid something, verdict.go judges the change at once, stages.go
+// finds and proves stages, and save.go writes them. The files subnet*.go add what OpenSM does to an InfiniBand subnet.
 package change
 
 import (
@@ -11,6 +12,7 @@ import (
 
 	json "github.com/go-json-experiment/json/v1"
 
+	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/audit/changeplan"
 	"github.com/boomgate/boomgate/internal/files"
@@ -31,9 +33,11 @@ type Options struct {
 	Drain []string
 	// Direct rules out stages with routes that are in neither set of tables. Traffic is then paused more often.
 	Direct bool
+	// PauseMulticast stops a subnet's multicast while the stages load, so that they need not keep clear of its trees.
+	PauseMulticast bool
 	// Effort multiplies the limit on the work of finding stages. 0 is 1.
 	Effort int
-	// Judged, if set, is shown the verdict before the search for stages begins.
+	// Judged, if set, is shown the verdict as soon as it is known, which may be long before the plan is.
 	Judged func(*Result)
 }
 
@@ -50,11 +54,16 @@ func (opt Options) check() error {
 
 // Result is the verdict on changing everything at once, and a change plan if one was proved.
 type Result struct {
+	// Warning is what an operator must know before anything else.
+	Warning string `json:"warning,omitempty"`
+
 	Verdict     verify.Verdict `json:"verdict"`
 	Reason      string         `json:"reason"`
 	Covers      string         `json:"covers"`
 	Assumptions []string       `json:"assumptions,omitempty"`
 	Advice      []string       `json:"advice,omitempty"`
+	// Notes tell of choices that were made on the way.
+	Notes []string `json:"notes,omitempty"`
 	// Before and After are the verdicts of each routing alone.
 	Before verify.Verdict `json:"before"`
 	After  verify.Verdict `json:"after"`
@@ -73,6 +82,8 @@ type Result struct {
 	Plan      []Stage `json:"plan,omitempty"`
 	// LoadBefore is the most paths on one channel under the old routes.
 	LoadBefore int64 `json:"max_link_load_before,omitempty"`
+	// OpenSM is set for a plan for an InfiniBand subnet.
+	OpenSM *Steps `json:"opensm,omitempty"`
 
 	Files      []files.File `json:"files,omitempty"`
 	PassedOver []string     `json:"passed_over,omitempty"`
@@ -81,7 +92,9 @@ type Result struct {
 	design   *assemble.Design // with the old routes
 	scope    route.Scope      // of both routings
 	lanes    int              // of both routings
-	onSubnet bool             // the stages are for an InfiniBand subnet manager
+	onSubnet bool             // the stages are for OpenSM
+	subnet   *subnetPlan      // set if the old routes are also tables that it could load
+	idle     fabric.Damage    // what carries nothing, and is to stay so
 	routings []*route.Design  // by stage
 	evidence changeplan.Evidence
 }
@@ -102,85 +115,104 @@ func Judge(ctx context.Context, loader assemble.Loader, paths []string, opt Opti
 	if err := opt.check(); err != nil {
 		return nil, err
 	}
-	old, wanted, err := loadBoth(ctx, loader, paths, opt)
+	old, drained, err := loadOld(ctx, loader, paths, opt)
 	if err != nil {
 		return nil, err
 	}
-	mix, err := old.MixWith(ctx, wanted)
+	r, err := newResult(ctx, old, drained, opt)
 	if err != nil {
 		return nil, err
 	}
 
-	r, err := newResult(old, wanted)
+	var mix transition.Mix
+	if opt.To != nil {
+		mix, err = r.readWanted(ctx, opt.To)
+	} else {
+		mix, err = r.drain(ctx, drained)
+	}
 	if err != nil {
 		return nil, err
 	}
-	scope := mix.Before.Scope.With(route.Scope{Caveats: mix.After.Scope.Caveats})
-	return r, r.judge(ctx, mix, scope, opt)
+	return r, r.judge(ctx, mix, opt)
 }
 
-// loadBoth gives the design as it is, and as it is to become.
-func loadBoth(
+// loadOld gives the design as it is, and what is to be drained.
+func loadOld(
 	ctx context.Context, loader assemble.Loader, paths []string, opt Options,
-) (old, wanted *assemble.Design, err error) {
-	old, err = loader.Load(ctx, paths)
+) (*assemble.Design, fabric.Damage, error) {
+	old, err := loader.Load(ctx, paths)
 	if err != nil {
-		return nil, nil, err
+		return nil, fabric.Damage{}, err
 	}
 	if old.Routes == nil {
-		return nil, nil, fmt.Errorf("a change starts from the present routes; add the tables, or give %s", option.Routing)
-	}
-	if opt.To != nil {
-		wanted, err = old.Replacement(ctx, opt.To)
-		return old, wanted, err
+		err = fmt.Errorf("a change starts from the present routes; add the tables, or give %s", option.Routing)
+		return nil, fabric.Damage{}, err
 	}
 
-	damage, err := findDrained(old.Network(), opt.Drain)
+	drained, err := findDrained(old.Network(), opt.Drain)
 	if err != nil {
-		return nil, nil, err
+		return nil, fabric.Damage{}, err
 	}
-	if routers := routersWithHosts(old.Network(), damage); len(routers) > 0 {
+	if routers := routersWithHosts(old.Network(), drained); len(routers) > 0 && !loader.SwitchLIDs {
 		old, err = loadWithoutHostsOf(ctx, loader, paths, routers)
-		if err != nil {
-			return nil, nil, err
-		}
 	}
-	wanted, err = drained(ctx, old, damage)
-	return old, wanted, err
+	return old, drained, err
 }
 
-// newResult has all that is known before the verdict.
-func newResult(old, wanted *assemble.Design) (*Result, error) {
+// newResult has all that is known of the old routes.
+func newResult(ctx context.Context, old *assemble.Design, drained fabric.Damage, opt Options) (*Result, error) {
 	reading, err := json.Marshal(old.EvidenceOptions())
 	if err != nil {
 		return nil, err
 	}
+	r := &Result{
+		Cycle:      []verify.Step{},
+		Files:      slices.Clip(old.Files),
+		PassedOver: old.PassedOver,
+		design:     old,
+		onSubnet:   old.Site() != nil,
+		evidence:   changeplan.Evidence{Reading: reading},
+	}
 
-	read := slices.Clip(old.Files)
+	subnet := changeplan.SubnetOf(old)
+	switch {
+	case subnet != nil:
+		r.subnet, err = newSubnetPlan(ctx, subnet, drained, opt)
+		r.Warning = managerWarning(subnet, drained)
+	case opt.PauseMulticast:
+		err = fmt.Errorf("%s is for the tables of an InfiniBand subnet", option.ChangePauseMulticast)
+	}
+	return r, err
+}
+
+// readWanted reads the new routes, and gives them with the old.
+func (r *Result) readWanted(ctx context.Context, paths []string) (transition.Mix, error) {
+	wanted, err := r.design.Replacement(ctx, paths)
+	if err != nil {
+		return transition.Mix{}, err
+	}
 	for _, file := range wanted.Files {
-		if !slices.Contains(read, file) {
-			read = append(read, file)
+		if !slices.Contains(r.Files, file) {
+			r.Files = append(r.Files, file)
 		}
 	}
-	passedOver := slices.Concat(old.PassedOver, wanted.PassedOver)
-	slices.Sort(passedOver)
+	r.PassedOver = slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.PassedOver, wanted.PassedOver))))
 
-	return &Result{
-		Cycle:      []verify.Step{},
-		Files:      read,
-		PassedOver: slices.Compact(passedOver),
-		design:     old,
-		onSubnet:   old.OperationalLanes > 0,
-		evidence:   changeplan.Evidence{Reading: reading},
-	}, nil
+	if r.subnet != nil && wanted.Tables() != nil {
+		r.subnet.wanted = r.subnet.Plain(wanted.Tables())
+	}
+	return r.design.MixWith(ctx, wanted)
 }
 
 // judge gives the verdict on changing all at once, and then makes a plan if it can.
-func (r *Result) judge(ctx context.Context, mix transition.Mix, scope route.Scope, opt Options) error {
-	r.scope = scope
+func (r *Result) judge(ctx context.Context, mix transition.Mix, opt Options) error {
+	r.scope = mix.Before.Scope.With(route.Scope{Caveats: mix.After.Scope.Caveats})
 	r.lanes = mix.Lanes()
+	if opt.PauseMulticast {
+		mix = withoutMulticast(mix)
+	}
 
-	found, err := verifyAll(ctx, mix, scope)
+	found, err := verifyAll(ctx, mix, r.scope)
 	if err != nil {
 		return err
 	}
@@ -189,15 +221,29 @@ func (r *Result) judge(ctx context.Context, mix transition.Mix, scope route.Scop
 	if canChange {
 		r.judgeMix(found)
 	}
-	if opt.Judged != nil {
-		opt.Judged(r)
-	}
 
 	switch {
 	case !canChange:
+		r.adviseOnEnds(found, opt)
+		r.announce(opt)
 		return nil
-	case r.Verdict == verify.DeadlockFree:
+	case r.subnet != nil:
+		return r.planForSubnet(ctx, opt)
+	}
+	r.announce(opt)
+	if r.onSubnet {
+		r.Advice = []string{onlyTablesAdvice}
+		return nil
+	}
+	if r.Verdict == verify.DeadlockFree {
 		return r.prove(ctx, mix.Before, []*route.Design{mix.After}, found.mixed)
 	}
-	return r.findStages(ctx, mix, opt)
+	return r.planForNetwork(ctx, mix, opt)
+}
+
+// announce shows the verdict to the caller, once it can no longer change.
+func (r *Result) announce(opt Options) {
+	if opt.Judged != nil {
+		opt.Judged(r)
+	}
 }

@@ -92,7 +92,7 @@ func mixing(before, after route.Routing) transition.Mix {
 
 func judged(t testing.TB, before, after route.Routing, opt Options) *Result {
 	r := new(Result)
-	if err := r.judge(t.Context(), mixing(before, after), route.Scope{}, opt); err != nil {
+	if err := r.judge(t.Context(), mixing(before, after), opt); err != nil {
 		t.Fatal(err)
 	}
 	return r

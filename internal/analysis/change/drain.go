@@ -2,19 +2,23 @@ package change
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/assemble"
+	"github.com/boomgate/boomgate/internal/audit/changeplan"
 	"github.com/boomgate/boomgate/internal/geometry"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/internal/routing/topology"
+	"github.com/boomgate/boomgate/internal/transition"
 	"github.com/boomgate/boomgate/route"
 )
 
 // To drain cables and routers is to move all traffic off them while they still work, so that they can be taken out.
+// A drained router still sends and receives its own packets, and passes on no others.
 
 // findDrained gives the cables and routers that the words of Options.Drain name.
 func findDrained(f *fabric.Fabric, names []string) (fabric.Damage, error) {
@@ -53,10 +57,6 @@ func nameOf(r fabric.Router) string {
 func loadWithoutHostsOf(
 	ctx context.Context, loader assemble.Loader, paths, routers []string,
 ) (*assemble.Design, error) {
-	if loader.SwitchLIDs {
-		return nil, fmt.Errorf("a switch with hosts can be drained only without %s", option.SwitchLIDs)
-	}
-
 	loader.LeaveOut = slices.Concat(loader.LeaveOut, routers)
 	design, err := loader.Load(ctx, paths)
 	if err != nil {
@@ -65,63 +65,115 @@ func loadWithoutHostsOf(
 	return design, nil
 }
 
-// drained is a design on the same network, whose tables are near the old ones and avoid what is drained.
-func drained(ctx context.Context, old *assemble.Design, damage fabric.Damage) (*assemble.Design, error) {
-	tables := route.ForwardingOf(old.Routes)
+// drain gives the old routes, and tables near them that avoid what is drained.
+func (r *Result) drain(ctx context.Context, drained fabric.Damage) (transition.Mix, error) {
+	tables := r.design.Tables()
 	if tables == nil {
-		return nil, fmt.Errorf(
+		return transition.Mix{}, fmt.Errorf(
 			"%s needs tables with one port for each destination; compute other routes with %s, and give them with %s",
 			option.ChangeDrain, option.Route.With(option.Fail), option.ChangeTo)
 	}
-
-	rest, err := old.Network().Damaged(damage)
+	rest, err := tables.Fabric().Damaged(drained)
 	if err != nil {
-		return nil, err
+		return transition.Mix{}, err
 	}
-	_, changes, err := balance.Repair(ctx, withoutDetours(tables, rest), rest)
+
+	d := &drainSearch{old: tables, drained: drained, rest: rest, subnet: r.subnet}
+	after, idle, err := d.run(ctx, r.mayHoldEarlierDrain())
 	if err != nil {
-		return nil, err
+		return transition.Mix{}, err
 	}
+	r.idle = idle
+	r.noteIdleParts(d, after)
 
-	after := tables.On(old.Network())
-	for _, c := range changes {
-		after.SetPort(c.Router, c.Address, c.New)
-		after.SetLane(c.Router, c.Address, c.NewLane)
+	before := r.design.Routes
+	if r.design.IsAdaptive() {
+		before = route.DesignOf(tables)
+		before = before.WithScope(before.Scope.With(route.Scope{Caveats: r.design.Scope().Caveats}))
+		before.Scope.Assume("adaptive routing is turned off first, or the switches would go on using what is drained")
 	}
-	dropDrainedEntries(after, rest, damage.Routers)
-
-	wanted := &assemble.Design{Routes: route.DesignOf(after)}
-	if wanted.Routes.HasGroups() {
-		wanted.Assume("the multicast trees stay as they are: they are not drained, " +
-			"and lose what is switched off until the subnet manager builds them anew")
+	if r.subnet != nil {
+		r.subnet.wanted = r.subnet.Plain(after)
 	}
-	return wanted, nil
+	return transition.Mix{Before: before, After: route.DesignOf(after)}, nil
 }
 
-// dropDrainedEntries removes the entries that still lead out of the rest of the network. A repair leaves
-// those where there is no other way. Without them, the verdict shows what is cut off.
-func dropDrainedEntries(tables *route.Forwarding, rest *fabric.Fabric, drainedRouters []fabric.RouterID) {
-	whole := tables.Fabric()
-	for r := range fabric.RouterID(len(rest.Routers())) {
-		if slices.Contains(drainedRouters, r) {
+// drainSearch looks for the tables of a drain.
+type drainSearch struct {
+	old     *route.Forwarding
+	drained fabric.Damage
+	rest    *fabric.Fabric // the network without that
+	subnet  *subnetPlan    // or nil
+}
+
+// run keeps idle as much as it can of what is idle now, and says what that is. If there may have been an
+// earlier drain, the cables and the routers without hosts stay idle even if that leaves no way.
+func (d *drainSearch) run(ctx context.Context, mayHoldEarlierDrain bool) (*route.Forwarding, fabric.Damage, error) {
+	allIdle := idleParts(d.old)
+	choices := []fabric.Damage{allIdle, withoutHostRouters(d.old.Fabric(), allIdle)}
+	if !mayHoldEarlierDrain {
+		choices = append(choices, fabric.Damage{})
+	}
+	choices = slices.CompactFunc(choices, func(a, b fabric.Damage) bool { return sizeOf(a) == sizeOf(b) })
+
+	last := len(choices) - 1
+	for _, idle := range choices[:last] {
+		after, err := d.avoiding(ctx, d.drained.With(idle))
+		if errors.Is(err, balance.ErrNoRoutes) {
 			continue
 		}
-		for a := range fabric.Address(rest.Addresses()) {
-			port := tables.Port(r, a)
-			inWhole, _ := whole.AtPort(r, port)
-			inRest, _ := rest.AtPort(r, port)
-			isDrained := inWhole != fabric.NoChannel && inRest == fabric.NoChannel
-			if isDrained && rest.Owner(a) != fabric.NoTerminal {
-				tables.SetPort(r, a, fabric.NoPort)
+		if err != nil {
+			return nil, idle, err
+		}
+		isGood, err := d.isGood(ctx, after)
+		if err != nil || isGood {
+			return after, idle, err
+		}
+	}
+	after, err := d.avoiding(ctx, d.drained.With(choices[last]))
+	return after, choices[last], err
+}
+
+// avoiding repairs the old tables around some parts of their network.
+func (d *drainSearch) avoiding(ctx context.Context, parts fabric.Damage) (*route.Forwarding, error) {
+	start := withoutDetours(d.old, d.rest)
+	opt := balance.RepairOptions{Avoid: parts}
+	if d.subnet != nil {
+		start = d.subnet.Under(changeplan.OfHosts, d.subnet.Plain(start))
+		opt.Switches = true
+		opt.Trees = d.subnet.treesToHeed()
+	}
+	repaired, _, err := balance.Repair(ctx, start, start.Fabric(), opt)
+	if err != nil {
+		return nil, err
+	}
+
+	f := d.old.Fabric()
+	after := d.old.On(f)
+	for r := range fabric.RouterID(len(f.Routers())) {
+		for a := range fabric.Address(f.Addresses()) {
+			isUnneededDetour := repaired.Port(r, a) == fabric.NoPort && start.Port(r, a) == fabric.NoPort
+			if !isUnneededDetour {
+				after.SetPort(r, a, repaired.Port(r, a))
+				after.SetLane(r, a, repaired.Lane(r, a))
 			}
 		}
 	}
+	return after, nil
 }
 
-// withoutDetours is the tables on the rest of their network, less the entries that came nearer to their destination
-// and no longer do. A repair would keep those, and lead the packets back from further on.
+// isGood reports whether new tables lose nothing, and keep clear of the multicast trees.
+func (d *drainSearch) isGood(ctx context.Context, after *route.Forwarding) (bool, error) {
+	if d.subnet == nil {
+		return changeplan.Lost(d.old, after) == nil, nil
+	}
+	return d.subnet.doesNoHarm(ctx, d.subnet.Plain(after))
+}
+
+// withoutDetours is the tables less the entries that came nearer to their destination, and no longer do in the
+// rest of the network. A repair would keep those, and lead the packets back from further on.
 func withoutDetours(tables *route.Forwarding, rest *fabric.Fabric) *route.Forwarding {
-	left := tables.On(rest)
+	left := tables.On(tables.Fabric())
 	distancesInWhole := geometry.Distances(tables.Fabric())
 	distancesInRest := geometry.Distances(rest)
 
@@ -132,7 +184,8 @@ func withoutDetours(tables *route.Forwarding, rest *fabric.Fabric) *route.Forwar
 			isAsNear := now[c.From] == was[c.From]
 			cameNearer := was[c.To] < was[c.From]
 			comesNearer := now[c.To] < now[c.From]
-			return isAsNear && cameNearer && !comesNearer
+			inRest, _ := rest.AtPort(c.From, c.FromPort)
+			return isAsNear && cameNearer && !comesNearer && inRest != fabric.NoChannel
 		}
 
 		for _, id := range rest.Attached(dst) {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,7 +27,7 @@ const leastDigits = 2
 
 func (r *Result) stageName(i, count int) string {
 	extension := "json"
-	if r.onSubnet {
+	if r.subnet != nil {
 		extension = "lfts"
 	}
 	digits := max(len(strconv.Itoa(count)), leastDigits)
@@ -47,6 +48,9 @@ func (r *Result) Save(ctx context.Context, folder string) error {
 	for i, stage := range r.evidence.Stages {
 		write := func(w io.Writer) error { return r.writeStage(w, i) }
 		all = append(all, safefile.File{Name: stage.File, Write: write})
+	}
+	if r.subnet != nil {
+		all = append(all, r.stepFiles()...)
 	}
 	return safefile.WriteAll(ctx, folder, all, func(drafts string) error { return r.readBack(ctx, drafts) })
 }
@@ -71,6 +75,9 @@ func (r *Result) writeStage(w io.Writer, i int) error {
 	return stage.Write(w, files.WriteOptions{Format: files.FormatOf(r.evidence.Stages[i].File)})
 }
 
+// stageClause starts the first condition in the file of a stage.
+const stageClause = "this is stage "
+
 // conditionsOf lists what the file of a stage tells whoever loads it.
 func (r *Result) conditionsOf(i int) files.Conditions {
 	previous := "the routes that the plan was made for"
@@ -79,9 +86,14 @@ func (r *Result) conditionsOf(i int) files.Conditions {
 	}
 
 	var conditions files.Conditions
-	conditions.Add(fmt.Sprintf("this is stage %d of %d, and is loaded only after %s", i+1, len(r.routings), previous))
+	conditions.Add(fmt.Sprintf("%s%d of %d, and is loaded only after %s", stageClause, i+1, len(r.routings), previous))
 	conditions.Add(proofs.StagesDrain)
-	conditions.Cover(r.Covers)
+	if r.subnet == nil {
+		conditions.Cover(r.Covers)
+	} else {
+		conditions.Add("it is loaded with a LID matrix, as " + StepsName + " says")
+		conditions.Cover(r.OpenSM.Covers)
+	}
 	if paused := len(r.Plan[i].Paused); paused > 0 {
 		conditions.Add("while it is loaded, traffic pauses for " + words.Count(paused, "address"))
 	}
@@ -99,8 +111,9 @@ func CheckFolder(folder string) error {
 		return err
 	}
 
+	ownNames := []string{EvidenceName, StepsName, ScriptName, presentName, matrixName(0)}
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), audit.StagePrefix) || entry.Name() == EvidenceName {
+		if strings.HasPrefix(entry.Name(), audit.StagePrefix) || slices.Contains(ownNames, entry.Name()) {
 			path := filepath.Join(folder, entry.Name())
 			return fmt.Errorf("%s is there already; remove the earlier plan, or name another folder", path)
 		}

@@ -29,30 +29,45 @@ const (
 
 const noPacketsAdvice = "Change the routes while no packets are under way."
 
-// findStages looks for stages within the limits on work, and keeps them if they are proved.
-func (r *Result) findStages(ctx context.Context, mix transition.Mix, opt Options) error {
+const onlyTablesAdvice = "Stages are planned only between tables with one port for each destination. " + noPacketsAdvice
+
+// planForNetwork looks for stages, and keeps them if they are proved.
+func (r *Result) planForNetwork(ctx context.Context, mix transition.Mix, opt Options) error {
 	before := route.ForwardingOf(mix.Before)
 	after := route.ForwardingOf(mix.After)
 	if before == nil || after == nil {
-		r.Advice = []string{"Stages are planned only between tables with one port for each destination. " + noPacketsAdvice}
+		r.Advice = []string{onlyTablesAdvice}
 		return nil
 	}
 
-	mostWork, mostStages := limitsFor(mix.Fabric(), int64(max(opt.Effort, 1)))
-	tables, err := balance.Stages(ctx, before, after, !opt.Direct, mostWork)
-	if errors.Is(err, balance.ErrTooMuchWork) || int64(len(tables)) > mostStages {
-		r.Advice = []string{adviceAtLimit(opt)}
-		return nil
-	}
-	if err != nil {
+	stages, err := r.findStages(ctx, before, after, nil, opt)
+	if stages == nil {
 		return err
 	}
+	return r.prove(ctx, mix.Before, designsOf(stages), nil)
+}
 
-	var stages []*route.Design
-	for _, t := range tables {
-		stages = append(stages, route.DesignOf(t))
+// findStages lists tables that end in after, and keep clear of some multicast trees.
+// At the limit of work there are none, and the advice says so.
+func (r *Result) findStages(
+	ctx context.Context, before, after *route.Forwarding, trees []*route.Forwarding, opt Options,
+) ([]*route.Forwarding, error) {
+	mostWork, mostStages := limitsFor(before.Fabric(), int64(max(opt.Effort, 1)))
+	search := balance.StageOptions{Roundabout: !opt.Direct, MostWork: mostWork, Trees: trees, Avoid: r.idle}
+	stages, err := balance.Stages(ctx, before, after, search)
+	if errors.Is(err, balance.ErrTooMuchWork) || int64(len(stages)) > mostStages {
+		r.Advice = []string{adviceAtLimit(opt)}
+		return nil, nil
 	}
-	return r.prove(ctx, mix.Before, stages, nil)
+	return stages, err
+}
+
+func designsOf(all []*route.Forwarding) []*route.Design {
+	var designs []*route.Design
+	for _, tables := range all {
+		designs = append(designs, route.DesignOf(tables))
+	}
+	return designs
 }
 
 // limitsFor gives the most work that the search may do on a network, and the most stages that are worth proving.
@@ -157,15 +172,18 @@ func (s safeStep) describe(ctx context.Context) (Stage, error) {
 	}
 
 	stage := Stage{Changed: changedEntries(s.mix), MaxLinkLoad: loadOf(alone)}
-	f := s.mix.Fabric()
 	for _, a := range s.proof.Unreached {
-		name := f.Terminals()[f.Owner(a)].Name
-		if f.Technology() == fabric.InfiniBand {
-			name += fmt.Sprintf(" (LID %d)", a)
-		}
-		stage.Paused = append(stage.Paused, name)
+		stage.Paused = append(stage.Paused, nameOfAddress(s.mix.Fabric(), a))
 	}
 	return stage, nil
+}
+
+func nameOfAddress(f *fabric.Fabric, a fabric.Address) string {
+	name := f.Terminals()[f.Owner(a)].Name
+	if f.Technology() == fabric.InfiniBand {
+		name += fmt.Sprintf(" (LID %d)", a)
+	}
+	return name
 }
 
 // confirm has the checker replay the evidence.

@@ -150,3 +150,14 @@ func changedEntries(mix transition.Mix) int {
 	}
 	return entries
 }
+
+// adviseOnEnds replaces the verifier's advice on the new routes where that of a change is more to the point.
+func (r *Result) adviseOnEnds(found findings, opt Options) {
+	isMulticast := func(step verify.Step) bool { return step.Packet.Dest == fabric.NoTerminal }
+	switch {
+	case r.After == verify.Broken && opt.Drain != nil:
+		r.Advice = []string{"Some hosts have no way around what is drained. Drain less, or drain their routers too."}
+	case r.subnet != nil && r.Before == verify.DeadlockFree && slices.ContainsFunc(found.after.Cycle, isMulticast):
+		r.Advice = []string{"The new tables close this loop with the present multicast trees.", pauseMulticastAdvice}
+	}
+}

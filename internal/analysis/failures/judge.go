@@ -83,7 +83,8 @@ func (a *Analysis) verifyUnder(ctx context.Context, damage fabric.Damage) (*veri
 	}
 
 	old := route.ForwardingOf(left.Routes)
-	tables, changes, err := balance.Repair(ctx, old, left.Network())
+	opt := balance.RepairOptions{Trees: []*route.Forwarding{old}}
+	tables, changes, err := balance.Repair(ctx, old, left.Network(), opt)
 	if err != nil {
 		return nil, err
 	}

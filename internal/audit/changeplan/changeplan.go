@@ -1,5 +1,6 @@
 // Package changeplan is the evidence of a change plan: its file, and the replay of its stages.
 // Start at [Evidence.Holds], which has check.Step confirm each stage.
+// [Procedure.Holds] adds every state that OpenSM takes an InfiniBand subnet through.
 package changeplan
 
 import (
@@ -17,7 +18,11 @@ import (
 	"github.com/boomgate/boomgate/verify/check"
 )
 
-const version = 1
+// Version 2 adds the procedure for OpenSM. A plan without one is written as version 1.
+const (
+	plainVersion = 1
+	version      = 2
+)
 
 // Evidence shows that some stages of routes can be loaded one after another under traffic.
 type Evidence struct {
@@ -26,6 +31,8 @@ type Evidence struct {
 	// Paused counts the addresses that some host cannot reach at some moment.
 	Paused int     `json:"paused"`
 	Stages []Stage `json:"stages"`
+	// OpenSM is set for an InfiniBand subnet. The stages' orders are then for the hosts' unicast on one lane.
+	OpenSM *Procedure `json:"opensm,omitempty"`
 }
 
 // Stage is one step of a change.
@@ -38,13 +45,17 @@ type Stage struct {
 
 // Write writes the evidence as a file.
 func (e *Evidence) Write(w io.Writer) error {
+	needed := plainVersion
+	if e.OpenSM != nil {
+		needed = version
+	}
 	return json.NewEncoder(w).Encode(struct {
 		Format  string `json:"format"`
 		Version int    `json:"version"`
 		*Evidence
 	}{
 		Format:   proofs.ChangeFormat,
-		Version:  version,
+		Version:  needed,
 		Evidence: e,
 	})
 }
@@ -61,6 +72,7 @@ func Read(name string, r io.Reader) (*Evidence, error) {
 		file.Need("reading", &e.Reading),
 		file.Need("paused", &e.Paused),
 		file.TakeList("stages", proofs.MaxStages, &e.Stages),
+		file.Take("opensm", &e.OpenSM),
 	)
 	if err != nil {
 		return nil, err

@@ -48,9 +48,10 @@ func (t *transition) nextState(goal state, turns *turnSet) (next state, unfinish
 			transition: t,
 			turns:      turns,
 			root:       t.own[i].router,
+			starts:     t.own[i].starts,
 			old:        old,
 			fresh:      slices.Clone(old),
-			reached:    t.busyRouters(old, t.sends),
+			reached:    t.busyRouters(old, t.own[i].starts),
 		}
 		searchedBefore := turns.searched
 		finished := m.moveToward(goal[i])
@@ -74,6 +75,7 @@ type mover struct {
 	*transition
 	turns      *turnSet
 	root       int32
+	starts     []bool
 	old, fresh tree
 	reached    []bool // by router: packets may come there
 
@@ -85,7 +87,7 @@ type mover struct {
 // moveToward changes entries from the root outward, and reports whether all that goal needs have changed.
 func (m *mover) moveToward(goal tree) bool {
 	finished := true
-	needed := m.busyRouters(goal, m.sends)
+	needed := m.busyRouters(goal, m.starts)
 	order := m.outward(nil, goal, m.root, make([]int32, m.routers))
 	for _, r := range order[1:] {
 		if m.fresh[r] == goal[r] {

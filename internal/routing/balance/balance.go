@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/opensm"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -24,6 +25,8 @@ type Options struct {
 	Seed     uint64
 	// Demand, if set, is the traffic whose load is lowered. The tables serve all pairs either way.
 	Demand *Demand
+	// Multicast, if set, has trees with which tables on one lane should close no cycle.
+	Multicast *opensm.Trees
 	// Quick takes the better of up*/down* and dimension order, with no search for ranks.
 	Quick bool
 }
@@ -81,6 +84,11 @@ func Balanced(ctx context.Context, f *fabric.Fabric, opt Options) (*route.Forwar
 	if err != nil {
 		return nil, err
 	}
+	if opt.Multicast != nil && opt.Lanes <= 1 && n.turns <= mostTurns {
+		if err := n.pinGroups(ctx, []*route.Forwarding{opt.Multicast.Tables}); err != nil {
+			return nil, err
+		}
+	}
 	root := n.defaultRoot()
 	floors := n.newFloorSearch()
 	s := newSearch(ctx, n, opt.Seed)
@@ -91,6 +99,10 @@ func Balanced(ctx context.Context, f *fabric.Fabric, opt Options) (*route.Forwar
 		return s.result()
 	}
 
+	// A tree of shortest paths goes only up and then down, as seen from its own root.
+	if !n.keepsPinnedForward(n.upDown(root)) {
+		root = int32(opt.Multicast.Root)
+	}
 	s.searchRanks(n, root, opt.Lanes)
 	if s.best == nil || s.best.turns > mostTurns {
 		return s.result()
@@ -140,6 +152,7 @@ func (s *search) searchRanks(n *network, root int32, mostLanes int) {
 		if err != nil {
 			return // too many channels; the best so far stands
 		}
+		withLanes.pinned = n.pinned // there are none under several lanes
 		s.searchRanksOn(withLanes, root)
 		if lanes >= mostLanes {
 			return

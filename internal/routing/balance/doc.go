@@ -11,6 +11,7 @@
 //     searches for ranks and routes together, so that the busiest channel carries little.
 //   - Repair (repair.go) changes few entries of existing tables, so that they deliver without a cycle.
 //   - Stages (stages.go) finds a safe way from one set of tables to another.
+//   - MulticastTree (multicasttree.go) finds a tree that closes no cycle with some tables.
 //   - Assess (assess.go) measures tables, and finds a load that no tables can beat.
 //
 // These words have one meaning throughout:

@@ -1,6 +1,7 @@
 package balance
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -9,21 +10,25 @@ import (
 	"github.com/boomgate/boomgate/route"
 )
 
-// pinGroups notes the turns of the multicast trees, which no search can move.
-// Trees that loop by themselves are left to the verifier.
-func (n *network) pinGroups(ctx context.Context, tables *route.Forwarding) error {
-	if !route.DesignOf(tables).HasGroups() {
-		return nil
-	}
-	turns := n.groupTurns(route.NewForwarding(n.fabric).WithGroupsOf(tables))
-	slices.Sort(turns)
-	n.pinned = slices.Compact(turns)
+// pinGroups notes the turns of some multicast trees, which no search can move. It leaves out those that
+// have a cycle, alone or with the ones before them. Trees that loop by themselves are left to the verifier.
+func (n *network) pinGroups(ctx context.Context, all []*route.Forwarding) error {
+	n.pinned = nil
+	for _, trees := range all {
+		before := n.pinned
+		turns := slices.Concat(before, n.groupTurns(route.NewForwarding(n.fabric).WithGroupsOf(trees)))
+		slices.Sort(turns)
+		n.pinned = slices.Compact(turns)
 
-	_, acyclic, err := cdg.Sort(ctx, n.pinnedGraph())
-	if !acyclic {
-		n.pinned = nil
+		_, acyclic, err := cdg.Sort(ctx, n.pinnedGraph())
+		if err != nil {
+			return err
+		}
+		if !acyclic {
+			n.pinned = before
+		}
 	}
-	return err
+	return nil
 }
 
 // groupTurns lists the turns that multicast packets take, on lane 0.
@@ -52,7 +57,8 @@ func (n *network) groupTurns(trees *route.Forwarding) []int {
 		}
 	}
 
-	for src := range fabric.TerminalID(len(n.fabric.Hosts())) {
+	trees.Internal = true // any terminal may send
+	for src := range fabric.TerminalID(len(n.fabric.Terminals())) {
 		for _, h := range trees.Groups(nil, src) {
 			follow(route.AtTerminal(src), h)
 		}
@@ -69,10 +75,7 @@ func (n *network) treeAroundPinned() []int {
 			candidates = append(candidates, a, b)
 		}
 	})
-	for c := int32(0); int(c) < n.channels(); c += n.lanes {
-		candidates = append(candidates, c)
-	}
-	inTree := n.spanningCables(candidates)
+	inTree := n.spanningCables(n.byPreference(append(candidates, n.firstLanes()...)))
 
 	var turns []int
 	n.eachTurn(func(a, b int32, turn int) {
@@ -81,6 +84,26 @@ func (n *network) treeAroundPinned() []int {
 		}
 	})
 	return turns
+}
+
+// firstLanes lists a channel for each wire.
+func (n *network) firstLanes() []int32 {
+	var channels []int32
+	for c := int32(0); int(c) < n.channels(); c += n.lanes {
+		channels = append(channels, c)
+	}
+	return channels
+}
+
+// byPreference drops the barred channels, and puts those of closed routers last, so that one cable joins each of these.
+func (n *network) byPreference(channels []int32) []int32 {
+	closedEnds := func(c int32) int {
+		ends := slices.DeleteFunc([]int32{n.from[c], n.to[c]}, func(r int32) bool { return !n.isClosed(r) })
+		return len(ends)
+	}
+	channels = slices.DeleteFunc(channels, n.isBarred)
+	slices.SortStableFunc(channels, func(a, b int32) int { return cmp.Compare(closedEnds(a), closedEnds(b)) })
+	return channels
 }
 
 // spanningCables takes the candidates in order, and marks both directions of each that joins two parts.
@@ -130,4 +153,18 @@ func (s *turnSet) holdsPinned() bool {
 		}
 	}
 	return true
+}
+
+// keepsPinnedForward reports whether the pinned turns climb under k, so that no forward turns close a cycle with them.
+func (n *network) keepsPinnedForward(k *ranking) bool {
+	if n.pinned == nil {
+		return true
+	}
+	forward := 0
+	n.eachTurn(func(a, b int32, turn int) {
+		if forward < len(n.pinned) && n.pinned[forward] == turn && k.forward(a, b) {
+			forward++
+		}
+	})
+	return forward == len(n.pinned)
 }

@@ -42,7 +42,8 @@ func isProvedWith(t *testing.T, tables, trees *route.Forwarding) bool {
 }
 
 func repairedFor(t *testing.T, tables, trees *route.Forwarding) *route.Forwarding {
-	repaired, _, err := balance.Repair(t.Context(), tables.WithGroupsOf(trees), tables.Fabric())
+	opt := balance.RepairOptions{Trees: []*route.Forwarding{trees}}
+	repaired, _, err := balance.Repair(t.Context(), tables, tables.Fabric(), opt)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -92,7 +93,8 @@ func TestStagesKeepClearOfMulticastTrees(t *testing.T) {
 				trees).WithGroupsOf(trees)
 		}
 		before := rootedAt(0)
-		for i, after := range testenv.Must(balance.Stages(t.Context(), before, rootedAt(10), true, math.MaxInt64)) {
+		opt := balance.StageOptions{Roundabout: true, MostWork: math.MaxInt64, Trees: []*route.Forwarding{before}}
+		for i, after := range testenv.Must(balance.Stages(t.Context(), before, rootedAt(10), opt)) {
 			mixed := testenv.Must(verify.Mix(t.Context(), before, after))
 			if mixed.Verdict != verify.DeadlockFree {
 				t.Fatalf("seed %d, stage %d: %s", seed, i+1, mixed.Reason)

@@ -34,11 +34,10 @@ type extraLoad struct {
 const nearHops = 16
 
 func (m *mender) mendAll(ctx context.Context, targets []int) {
-	sends := m.sendingRouters()
 	m.priceByLoad()
 	for _, i := range targets {
 		if ctx.Err() == nil {
-			m.mend(i, sends)
+			m.mend(i, m.targets[i].starts)
 		}
 	}
 }
@@ -206,7 +205,7 @@ func (m *mender) queueNeighbours() {
 
 // enqueue offers channel c as an entry, if it could join its router.
 func (m *mender) enqueue(c int32) {
-	if m.joined(m.to[c]) && !m.turns.hasRefused(c, m.onward(c)) {
+	if m.joined(m.to[c]) && m.mayUse(c, m.root) && !m.turns.hasRefused(c, m.onward(c)) {
 		m.queue.Push(m.key(c))
 	}
 }

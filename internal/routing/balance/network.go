@@ -37,15 +37,20 @@ type network struct {
 	turnBase []int
 	turns    int
 	pinned   []int // turns that multicast takes, in order
+
+	// What routes keep off; see avoid.go. Both are nil if they may use everything.
+	barred []bool // by wire
+	closed []bool // by router
 }
 
-// target is an address. Only those that receive traffic count towards loads.
+// target is an address. Only those that receive traffic must be reached without a cycle.
 type target struct {
 	address  fabric.Address
 	router   int32
 	port     fabric.Port
 	receives bool
 	sent     []int64 // by router: the paths that start there
+	starts   []bool  // by router: packets start there, whether or not they count towards loads
 }
 
 func newNetwork(f *fabric.Fabric, internal bool, lanes int, demand *Demand) (*network, error) {
@@ -84,6 +89,11 @@ func (n *network) addTargets() error {
 				return err
 			}
 		}
+	}
+
+	sends := n.sendingRouters()
+	for i := range n.targets {
+		n.targets[i].starts = sends
 	}
 	return nil
 }
@@ -199,7 +209,7 @@ func (n *network) distancesTo(root int32) []int32 {
 	for i := 0; i < len(queue); i++ {
 		v := queue[i]
 		for _, c := range n.into[v] {
-			if u := n.from[c]; hops[u] == none {
+			if u := n.from[c]; hops[u] == none && n.mayUse(c, root) {
 				hops[u] = hops[v] + 1
 				queue = append(queue, u)
 			}

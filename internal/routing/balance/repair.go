@@ -20,58 +20,83 @@ type Change struct {
 	OldLane, NewLane fabric.Lane
 }
 
+// RepairOptions says what a repair has to heed.
+type RepairOptions struct {
+	// Lanes, if set, is what the entries keep below.
+	Lanes int
+	// Demand, if set, is the traffic whose busiest channels the changed entries spare.
+	Demand *Demand
+	// Switches adds the traffic between the hosts and the routers' own endpoints,
+	// and that among those endpoints as far as the tables have entries for it.
+	Switches bool
+	// Trees are multicast tables with which the entries are to close no cycle, the most important first.
+	// Those for which no such entries are found are left to the verifier.
+	Trees []*route.Forwarding
+	// Avoid has cables that no entry may use, and routers through which none may lead.
+	Avoid fabric.Damage
+}
+
 // Repair changes few entries of old so that it delivers on f without a cycle.
 // f has the routers and terminals of old's fabric, and may lack some cables.
-// The changes are sorted by router and address.
+// The changes are sorted by router and address. The new tables hold no multicast groups.
 //
 // Entries may move among the lanes that old has, addresses keep their route.AddressLanes,
 // and tables with another LaneMap are made sound on one lane.
-//
-// The new entries close no cycle with the multicast groups of old, if such entries are found.
-// The new tables do not hold the groups.
-func Repair(ctx context.Context, old *route.Forwarding, f *fabric.Fabric) (*route.Forwarding, []Change, error) {
-	return RepairFor(ctx, old, f, Options{})
-}
-
-// RepairFor is Repair in which the changed entries spare the channels that opt.Demand loads most.
-// Entries keep below opt.Lanes, if that is set.
-func RepairFor(
-	ctx context.Context, old *route.Forwarding, f *fabric.Fabric, opt Options,
+func Repair(
+	ctx context.Context, old *route.Forwarding, f *fabric.Fabric, opt RepairOptions,
 ) (*route.Forwarding, []Change, error) {
 	n, err := networkToRepair(ctx, old, f, opt)
 	if err != nil {
 		return nil, nil, err
 	}
-	tables := route.NewForwarding(f)
+	routes, err := n.repairLanes(ctx, old)
+	if errors.Is(err, ErrNoRoutes) && n.pinned != nil {
+		opt.Trees = opt.Trees[:len(opt.Trees)-1]
+		return Repair(ctx, old, f, opt)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+
+	tables := route.NewForwarding(f).WithServed(old.Served()...)
 	tables.Internal = old.Internal
 	if lanes, ok := old.LaneMap.(route.AddressLanes); ok {
 		tables.LaneMap = lanes
 	}
-
-	// Addresses that keep to different lanes never wait for each other, so each lane is repaired by itself.
-	laneOf := addressLanes(old)
-	targetsByLane := make([][]int, tables.Lanes())
-	routes := n.newForest(nil)
-	for i, to := range n.targets {
-		routes.trees[i] = n.readTree(old, to)
-		routes.addPaths(i)
-		if to.receives {
-			lane := laneOf[to.address]
-			targetsByLane[lane] = append(targetsByLane[lane], i)
-		}
-	}
-	for _, targets := range targetsByLane {
-		routes, err = repairLane(ctx, routes, targets)
-		if err != nil {
-			return nil, nil, err
-		}
-	}
-
 	changes := writeRepaired(tables, old, routes)
 	return tables, changes, nil
 }
 
-func networkToRepair(ctx context.Context, old *route.Forwarding, f *fabric.Fabric, opt Options) (*network, error) {
+// repairLanes repairs each lane by itself, since addresses that keep to different lanes never wait for each other.
+func (n *network) repairLanes(ctx context.Context, old *route.Forwarding) (*forest, error) {
+	laneOf := addressLanes(old)
+	targetsByLane := make([][]int, laneOf.Lanes())
+	routes := n.newForest(nil)
+	for i, to := range n.targets {
+		routes.trees[i] = n.usablePart(n.readTree(old, to), to.router)
+		routes.addPaths(i)
+	}
+	// The hosts have the first claim to the turns.
+	for _, hosts := range []bool{true, false} {
+		for i, to := range n.targets {
+			if to.receives && n.isHost(to) == hosts {
+				lane := laneOf[to.address]
+				targetsByLane[lane] = append(targetsByLane[lane], i)
+			}
+		}
+	}
+
+	for _, targets := range targetsByLane {
+		var err error
+		routes, err = repairLane(ctx, routes, targets)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return routes, nil
+}
+
+func networkToRepair(ctx context.Context, old *route.Forwarding, f *fabric.Fabric, opt RepairOptions) (*network, error) {
 	was := old.Fabric()
 	if len(f.Routers()) != len(was.Routers()) || !slices.Equal(f.Terminals(), was.Terminals()) {
 		return nil, errors.New("the tables are for other routers or terminals than the fabric has")
@@ -85,7 +110,13 @@ func networkToRepair(ctx context.Context, old *route.Forwarding, f *fabric.Fabri
 		return nil, fmt.Errorf("the fabric has %d turns between channels, more than the %d that a repair takes",
 			n.turns, mostTurns)
 	}
-	if err := n.pinGroups(ctx, old); err != nil {
+
+	n.avoid(opt.Avoid)
+	n.serve(old.Served())
+	if opt.Switches {
+		n.serveAll(old)
+	}
+	if err := n.pinGroups(ctx, opt.Trees); err != nil {
 		return nil, err
 	}
 	return n, nil
@@ -133,6 +164,8 @@ func writeRepaired(tables, old *route.Forwarding, repaired *forest) []Change {
 				entry.New = to.port
 			case c != none:
 				entry.New, entry.NewLane = m.entryOf(c)
+			case m.isAvoided(router, entry.Old, to):
+				entry.New = fabric.NoPort // there is no other way, and the verifier will show what is cut off
 			default:
 				entry.New = entry.Old
 				entry.NewLane = min(entry.OldLane, fabric.Lane(m.lanes-1))

@@ -41,7 +41,7 @@ func TestRepairMendsAnyDamage(t *testing.T) {
 			}
 			old.LaneMap = lanes
 		}
-		if _, changes, err := balance.Repair(t.Context(), old, f); err != nil || changes != nil {
+		if _, changes, err := balance.Repair(t.Context(), old, f, balance.RepairOptions{}); err != nil || changes != nil {
 			t.Fatalf("seed %d: sound tables got the changes %v, %v", seed, changes, err)
 		}
 		for range random.IntN(1 << (seed % 9)) {
@@ -52,7 +52,7 @@ func TestRepairMendsAnyDamage(t *testing.T) {
 		if failed, err := topology.RandomCables(f, random.IntN(3), seed); err == nil {
 			f = testenv.Must(f.Damaged(f.Cable(failed...)))
 		}
-		repaired, changes, err := balance.Repair(t.Context(), old, f)
+		repaired, changes, err := balance.Repair(t.Context(), old, f, balance.RepairOptions{})
 		if err != nil || !judge(repaired).Holds() {
 			t.Fatalf("seed %d: not repaired: %v", seed, err)
 		}
@@ -70,7 +70,7 @@ func TestRepairOfOneCableIsLocal(t *testing.T) {
 	var forced, changed int
 	for seed := range uint64(12) {
 		damaged := testenv.Must(f.Damaged(f.Cable(testenv.Must(topology.RandomCables(f, 1, seed))...)))
-		repaired, changes, err := balance.Repair(t.Context(), old, damaged)
+		repaired, changes, err := balance.Repair(t.Context(), old, damaged, balance.RepairOptions{})
 		if err != nil || !judge(repaired).Holds() {
 			t.Fatalf("seed %d: not repaired: %v", seed, err)
 		}
@@ -92,7 +92,7 @@ func TestRepairAlwaysSucceedsOnTwoWayCables(t *testing.T) {
 	f := build("random:300,6", 1)
 	old := testenv.Must(balance.UpDown(t.Context(), f, -1, balance.Options{}))
 	damaged := testenv.Must(f.Damaged(testenv.Must(topology.FindDamage(f, "9@2"))))
-	repaired, _, err := balance.Repair(t.Context(), old, damaged)
+	repaired, _, err := balance.Repair(t.Context(), old, damaged, balance.RepairOptions{})
 	if err != nil || !judge(repaired).Holds() {
 		t.Errorf("not repaired: %v", err)
 	}
@@ -122,7 +122,7 @@ func TestLanesOfEntriesAreVerifiedAndRepaired(t *testing.T) {
 			deadlocks++
 		}
 		rest := testenv.Must(f.Damaged(f.Cable(fabric.ChannelID(random.IntN(len(f.Channels()))))))
-		if repaired, _, err := balance.Repair(t.Context(), tables, rest); err != nil || !judge(repaired).Holds() {
+		if repaired, _, err := balance.Repair(t.Context(), tables, rest, balance.RepairOptions{}); err != nil || !judge(repaired).Holds() {
 			t.Fatalf("seed %d is not repaired: %v", seed, err)
 		}
 	}
@@ -138,7 +138,7 @@ func BenchmarkRepair(b *testing.B) {
 		looping := routedByShortest(f, testenv.Must(balance.UpDown(b.Context(), f, -1, balance.Options{})))
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				_, changes, _ := balance.Repair(b.Context(), looping, f)
+				_, changes, _ := balance.Repair(b.Context(), looping, f, balance.RepairOptions{})
 				b.ReportMetric(float64(len(changes)), "changes")
 			}
 		})

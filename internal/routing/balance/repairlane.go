@@ -56,10 +56,6 @@ func repairLane(ctx context.Context, old *forest, targets []int) (*forest, error
 		return nil, ctx.Err()
 	case r.best != nil:
 		return r.best.forest, nil
-	case old.pinned != nil:
-		// Repair the unicast tables at least, so that the verifier can show their cycle with the groups.
-		old.pinned = nil
-		return repairLane(ctx, old, targets)
 	default:
 		return nil, ErrNoRoutes
 	}
@@ -120,9 +116,20 @@ func (r *laneRepair) tryKeeping(k *ranking, spanning []int) {
 // entriesByTurn counts, for each turn, the targets whose packets take it.
 func (f *forest) entriesByTurn(targets []int) []int64 {
 	entries := make([]int64, f.turns)
+	for _, i := range targets {
+		f.eachTurnTaken(f.trees[i], f.targets[i].starts, func(a, b int32) { entries[f.turn(a, b)]++ })
+	}
+	if f.internal || !slices.ContainsFunc(targets, func(i int) bool { return !f.isHost(f.targets[i]) }) {
+		return entries
+	}
+
+	// The hosts' turns count for more, so that the routes of the routers' own endpoints give way first.
+	const hostWeight = 64
 	sends := f.sendingRouters()
 	for _, i := range targets {
-		f.eachTurnTaken(f.trees[i], sends, func(a, b int32) { entries[f.turn(a, b)]++ })
+		if f.isHost(f.targets[i]) {
+			f.eachTurnTaken(f.trees[i], sends, func(a, b int32) { entries[f.turn(a, b)] += hostWeight })
+		}
 	}
 	return entries
 }

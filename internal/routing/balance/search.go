@@ -18,6 +18,7 @@ type search struct {
 	random *rand.Rand
 
 	best      *forest
+	bestFits  bool  // it closes no cycle with the pinned turns
 	loadFloor int64 // no forest has a lower highest load
 
 	// routed are the targets that shape the ranks. The others are the own
@@ -54,7 +55,7 @@ func (s *search) passes(usual, ifLarge int) int {
 
 // done reports whether nothing better can be found, or the caller has given up.
 func (s *search) done() bool {
-	optimal := s.best != nil && s.best.maxLoad() <= s.loadFloor
+	optimal := s.bestFits && s.best.maxLoad() <= s.loadFloor
 	return optimal || s.ctx.Err() != nil
 }
 
@@ -69,10 +70,13 @@ const (
 // startFromUpDown routes by up*/down* on n.
 func (s *search) startFromUpDown(n *network, root int32, mode rankMode) {
 	s.forest = n.newForest(n.upDown(root))
-	s.spanning = nil
+	s.spanning = s.pinned
 	if mode == moveRanks {
 		s.use = make([]int64, s.turns)
 		s.spanning = n.spanningTurns(root)
+		if n.pinned != nil {
+			s.spanning = slices.Concat(n.pinned, n.treeAroundPinned())
+		}
 	}
 
 	s.reroute(s.routed, func(i int) {
@@ -87,13 +91,14 @@ func (s *search) startFromUpDown(n *network, root int32, mode rankMode) {
 // dimension order, which no search would find.
 func (s *search) startFromLowestPorts() (acyclic bool) {
 	s.forest = s.newForest(nil)
-	s.spanning = nil
+	s.spanning = s.pinned
 	s.use = make([]int64, s.turns)
 	s.reroute(s.routed, func(i int) {
 		s.trees[i] = s.lowestPortTree(s.targets[i].router)
 	})
 
-	order, acyclic, _ := cdg.Sort(s.ctx, s.graphOf(s.use)) // result reports a cancellation
+	turns := s.graphOf(s.favouringPinned(slices.Clone(s.use)))
+	order, acyclic, _ := cdg.Sort(s.ctx, turns) // result reports a cancellation
 	if acyclic {
 		s.ranks = newRanking(order)
 		s.keepIfBest()
@@ -104,7 +109,7 @@ func (s *search) startFromLowestPorts() (acyclic bool) {
 // startFromBest goes back to the best forest so far.
 func (s *search) startFromBest() {
 	s.forest = s.best.clone()
-	s.spanning = nil
+	s.spanning = s.pinned
 	s.use = make([]int64, s.turns)
 	clear(s.load)
 	for _, i := range s.routed {
@@ -130,8 +135,10 @@ func (s *search) keepIfBest() {
 	if strandsSenders || s.ctx.Err() != nil {
 		return
 	}
-	if s.best == nil || s.beats(s.best) {
+	fits := s.keepsPinnedForward(s.ranks)
+	if s.best == nil || fits && !s.bestFits || fits == s.bestFits && s.beats(s.best) {
 		s.best = s.clone()
+		s.bestFits = fits
 	}
 }
 

@@ -11,40 +11,50 @@ import (
 // ErrTooMuchWork says that the search for stages was given up.
 var ErrTooMuchWork = errors.New("the search for stages has reached its limit of work")
 
+// StageOptions says how to look for stages.
+type StageOptions struct {
+	// Roundabout allows stages that use only spanning trees.
+	Roundabout bool
+	// MostWork is how many entries and turns may be looked at.
+	MostWork int64
+	// Trees are multicast tables with which no stage is to close a cycle, the most important first.
+	Trees []*route.Forwarding
+	// Avoid has cables and routers that neither set of tables leads through, and that no stage is to.
+	Avoid fabric.Damage
+}
+
 // Stages lists tables that lead from before to after, and end in after. Both are deadlock-free, on one
 // fabric. Each stage is meant to be safe together with the one before it, however their entries are mixed.
 //
-// Entries change greedily while they close no cycle. If that gets stuck, and roundabout allows it, the way leads
+// Entries change greedily while they close no cycle. If that gets stuck, and the options allow it, the way leads
 // through tables that use only spanning trees. Failing that, some entries are taken out for a while.
 //
-// It gives up with ErrTooMuchWork once it has looked at so many entries and turns.
-func Stages(
-	ctx context.Context, before, after *route.Forwarding, roundabout bool, mostWork int64,
-) ([]*route.Forwarding, error) {
+// It gives up with ErrTooMuchWork at the limit of work.
+func Stages(ctx context.Context, before, after *route.Forwarding, opt StageOptions) ([]*route.Forwarding, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	work := &budget{left: mostWork, stop: stop}
+	work := &budget{left: opt.MostWork, stop: stop}
 
 	n, err := newNetwork(after.Fabric(), after.Internal, max(entryLanes(before), entryLanes(after)), nil)
 	if err != nil {
 		return nil, err
 	}
-	if before.LaneMap == nil { // or else the groups may have a lane to themselves
-		if err := n.pinGroups(ctx, before); err != nil {
-			return nil, err
-		}
+	n.avoid(opt.Avoid)
+	n.serve(after.Served())
+	if err := n.pinGroups(ctx, opt.Trees); err != nil {
+		return nil, err
 	}
 
 	laneOf, changesLane := separateLanes(before, after)
 	var transitions []*transition
 	for lane := range laneOf.Lanes() {
-		t := &transition{network: n, ctx: ctx, work: work, sends: n.sendingRouters(), changesLane: changesLane}
+		t := &transition{network: n, ctx: ctx, work: work, changesLane: changesLane}
 		for _, to := range n.targets {
 			if to.receives && int(laneOf[to.address]) == lane {
 				t.own = append(t.own, to)
 			}
 		}
-		t.findWay(t.read(before), t.read(after), roundabout)
+		t.findWay(t.read(before), t.read(after), opt.Roundabout)
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}

@@ -18,9 +18,9 @@ type transition struct {
 	work *budget
 
 	own         []target // those on this lane
-	sends       []bool   // by router
+	delivered   [][]bool // as own, by router: packets start there, and the first state delivers them
 	changesLane []bool   // by address
-	paused      []bool   // as own: some sender cannot reach the target at some moment
+	paused      []bool   // as own: entries for the target are taken out at some moment
 	states      []state  // the way so far
 }
 
@@ -30,8 +30,8 @@ func (t *transition) now() state { return t.states[len(t.states)-1] }
 func (t *transition) findWay(old, goal state, roundabout bool) {
 	t.states = []state{old}
 	t.paused = make([]bool, len(old))
-	for i := range old {
-		t.paused[i] = t.eachMixedTurn(i, old[i], old[i], func(_, _ int32) {})
+	for i, to := range t.own {
+		t.delivered = append(t.delivered, t.deliveredFrom(to, old[i]))
 	}
 
 	// Sound tables seem to have a cycle if they rest on lanes that are not modelled here.
@@ -50,6 +50,15 @@ func (t *transition) findWay(old, goal state, roundabout bool) {
 	}
 	t.states = append(t.states, goal)
 	t.skipNeedlessStates()
+}
+
+// deliveredFrom marks the starts from which a tree leads to its target.
+func (t *transition) deliveredFrom(to target, entries tree) []bool {
+	delivered := make([]bool, t.routers)
+	for _, r := range t.outward(nil, entries, to.router, make([]int32, t.routers)) {
+		delivered[r] = to.starts[r]
+	}
+	return delivered
 }
 
 // commonPart has no entries for the targets that differ in any way.
@@ -98,14 +107,14 @@ func (t *transition) pauseSome(goal state) bool {
 		if t.paused[i] {
 			continue
 		}
-		inTheWay[i] = t.routersInTheWay(next[i], goal[i], turns)
+		inTheWay[i] = t.routersInTheWay(i, next[i], goal[i], turns)
 		if inTheWay[i] != nil {
 			blocking = append(blocking, i)
 		}
 	}
 	for i := range next {
 		if t.paused[i] {
-			inTheWay[i] = t.routersInTheWay(next[i], goal[i], turns)
+			inTheWay[i] = t.routersInTheWay(i, next[i], goal[i], turns)
 		}
 	}
 
@@ -131,9 +140,9 @@ func (t *transition) pauseSome(goal state) bool {
 
 // routersInTheWay adds the turns of now to the set. For each that is refused, it lists
 // one of the turn's two routers, and prefers one whose entry has to change anyway.
-func (t *transition) routersInTheWay(now, goal tree, turns *turnSet) []int32 {
+func (t *transition) routersInTheWay(i int, now, goal tree, turns *turnSet) []int32 {
 	var routers []int32
-	t.eachTurnTaken(now, t.sends, func(a, b int32) {
+	t.eachTurnTaken(now, t.own[i].starts, func(a, b int32) {
 		if turns.admit(a, b) {
 			return
 		}
@@ -165,13 +174,14 @@ func (t *transition) skipNeedlessStates() {
 	t.states = kept
 }
 
-// safeTogether reports whether any mix of two states has no cycle, and loses only packets for paused targets.
+// safeTogether reports whether any mix of two states has no cycle, and loses
+// only packets that were lost before, or are for paused targets.
 func (t *transition) safeTogether(a, b state) bool {
 	g := t.pinnedGraph()
 	addTurn := func(from, onto int32) { g.Add(int(from), int(onto)) }
 	for i := range a {
-		loses := t.eachMixedTurn(i, a[i], b[i], addTurn)
-		if loses && !t.paused[i] {
+		loses := t.eachMixedTurn(i, t.own[i].starts, a[i], b[i], addTurn)
+		if loses && !t.paused[i] && t.eachMixedTurn(i, t.delivered[i], a[i], b[i], addTurn) {
 			return false
 		}
 	}
@@ -188,7 +198,7 @@ func (t *transition) turnsOf(states ...state) *turnSet {
 	}
 	for _, s := range states {
 		for i, entries := range s {
-			t.eachMixedTurn(i, entries, entries, func(from, onto int32) { used[t.turn(from, onto)]++ })
+			t.eachMixedTurn(i, t.own[i].starts, entries, entries, func(from, onto int32) { used[t.turn(from, onto)]++ })
 		}
 	}
 
@@ -200,13 +210,13 @@ func (t *transition) turnsOf(states ...state) *turnSet {
 	return t.newTurnSet(newRanking(order), used)
 }
 
-// eachMixedTurn visits each turn that a packet for target i can take while every router has
-// its entry of either tree. It reports whether a packet can meet a missing entry.
-func (t *transition) eachMixedTurn(i int, a, b tree, visit func(from, onto int32)) bool {
+// eachMixedTurn visits each turn that a packet for target i can take from the starts while every
+// router has its entry of either tree. It reports whether a packet can meet a missing entry.
+func (t *transition) eachMixedTurn(i int, starts []bool, a, b tree, visit func(from, onto int32)) bool {
 	t.work.spend(t.routers)
-	reached := slices.Clone(t.sends)
+	reached := slices.Clone(starts)
 	var todo []int32
-	for r, sends := range t.sends {
+	for r, sends := range starts {
 		if sends {
 			todo = append(todo, int32(r))
 		}

@@ -133,7 +133,7 @@ func (n *network) connect(t tree, root int32) {
 
 	for i := 0; i < len(queue) && len(queue) < n.routers; i++ {
 		for _, c := range n.into[queue[i]] {
-			if u := n.from[c]; !joined[u] {
+			if u := n.from[c]; !joined[u] && n.mayUse(c, root) {
 				t[u] = c
 				joined[u] = true
 				queue = append(queue, u)
@@ -150,7 +150,7 @@ func (n *network) highestTree(t tree, k *ranking, root int32) {
 	}
 	for _, c := range slices.Backward(k.order) {
 		u, v := n.from[c], n.to[c]
-		needsChannel := t[u] == none && u != root
+		needsChannel := t[u] == none && u != root && n.mayUse(c, root)
 		if needsChannel && (v == root || t[v] != none) {
 			t[u] = c
 		}

@@ -22,7 +22,7 @@ func (n *network) breadthFirst(root int32, d direction) (place []int32, link tre
 	link = n.newTree()
 	var queue []int32
 	reach := func(r, by int32) {
-		if place[r] == none {
+		if place[r] == none && (by == none || !n.isBarred(by)) {
 			place[r] = int32(len(queue))
 			link[r] = by
 			queue = append(queue, r)
@@ -33,6 +33,9 @@ func (n *network) breadthFirst(root int32, d direction) (place []int32, link tre
 		reach(start, none)
 		for ; next < len(queue); next++ {
 			r := queue[next]
+			if n.isClosed(r) {
+				continue
+			}
 			if d == toRoot {
 				for _, c := range n.into[r] {
 					reach(n.from[c], c)
@@ -100,7 +103,8 @@ func (n *network) defaultRoot() int32 {
 	for r := range n.routers {
 		hasMoreHosts := n.senders[r] > n.senders[root]
 		isMoreCentral := n.senders[r] == n.senders[root] && distance[r] < distance[root]
-		if hasMoreHosts || isMoreCentral {
+		isBetter := hasMoreHosts || isMoreCentral || n.isClosed(int32(root))
+		if isBetter && !n.isClosed(int32(r)) {
 			root = r
 		}
 	}

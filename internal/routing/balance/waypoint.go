@@ -66,6 +66,9 @@ func (t *transition) findWaypoint(s state) *waypoint {
 	tries := min(triesARouter*t.routers, affordable)
 	for try := 0; try < tries && t.ctx.Err() == nil; try++ {
 		root := t.own[random.IntN(len(t.own))].router
+		if t.isClosed(root) {
+			root = t.defaultRoot()
+		}
 		mostNoise := t.channels() * min(try/t.routers, noiseSteps) / noiseSteps
 		g := &waypointTry{
 			turnSet: start.clone(),
@@ -104,7 +107,7 @@ func (g *waypointTry) growIn() bool {
 		c := channelOfKey(frontier.Pop())
 		r := g.from[c]
 		isNew := r != w.root && w.in[r] == none
-		if isNew && g.admit(c, w.in[g.to[c]]) {
+		if isNew && g.mayUse(c, w.root) && g.admit(c, w.in[g.to[c]]) {
 			w.in[r] = c
 			extend(r)
 		}
@@ -128,7 +131,7 @@ func (g *waypointTry) growOut() bool {
 		c := channelOfKey(frontier.Pop())
 		r := g.to[c]
 		isNew := r != w.root && w.out[r] == none
-		if isNew && g.admitOutward(c) {
+		if isNew && g.mayUse(g.reverse(c), w.root) && g.admitOutward(c) {
 			w.out[r] = c
 			extend(r)
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/multimesh"
+	"github.com/boomgate/boomgate/internal/opensm"
 	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/internal/routing/classic"
 	"github.com/boomgate/boomgate/internal/routing/meshes"
@@ -35,6 +36,8 @@ type Request struct {
 	Seed     uint64
 	// Demand is the traffic that balanced and updown spread.
 	Demand *balance.Demand
+	// Multicast has the trees of a subnet, of which balanced keeps clear.
+	Multicast *opensm.Trees
 }
 
 // Entry is a routing by name.
@@ -173,7 +176,7 @@ func Build(ctx context.Context, name string, q Request) (*route.Design, error) {
 }
 
 func (q Request) tableOptions() balance.Options {
-	return balance.Options{Lanes: q.Lanes, Internal: q.Internal, Seed: q.Seed, Demand: q.Demand}
+	return balance.Options{Lanes: q.Lanes, Internal: q.Internal, Seed: q.Seed, Demand: q.Demand, Multicast: q.Multicast}
 }
 
 func onLattice(build func(f *fabric.Fabric, lanes int) (route.Routing, error)) builder {

@@ -1,0 +1,108 @@
+package change
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/audit/changeplan"
+	"github.com/boomgate/boomgate/internal/option"
+	"github.com/boomgate/boomgate/route"
+)
+
+// Tables do not say what has been drained before. But that is idle in them, so a drain leaves idle whatever is.
+
+// idleParts lists the cables into which no entry leads, and the routers that no entry leads through.
+func idleParts(tables *route.Forwarding) fabric.Damage {
+	f := tables.Fabric()
+	isUsed := make([]bool, len(f.Channels()))
+	passesOn := make([]bool, len(f.Routers()))
+	for r := range fabric.RouterID(len(f.Routers())) {
+		for a, port := range tables.Ports(r) {
+			id, _ := f.AtPort(r, port)
+			owner := f.Owner(fabric.Address(a))
+			if id == fabric.NoChannel || owner == fabric.NoTerminal {
+				continue
+			}
+			isUsed[id] = true
+			if next := f.Channels()[id].To; next != f.Terminals()[owner].Router {
+				passesOn[next] = true
+			}
+		}
+	}
+
+	var idle fabric.Damage
+	for r := range fabric.RouterID(len(f.Routers())) {
+		if !passesOn[r] && !f.IsDead(r) {
+			idle.Routers = append(idle.Routers, r)
+		}
+	}
+	for id, c := range f.Channels() {
+		back := f.Reverse(fabric.ChannelID(id))
+		if !isUsed[id] && (back == fabric.NoChannel || !isUsed[back]) {
+			idle.Outlets = append(idle.Outlets, fabric.Outlet{Router: c.From, Port: c.FromPort})
+		}
+	}
+	return idle
+}
+
+// withoutHostRouters leaves out of some parts the routers that have hosts.
+// The leaves of a fat tree pass nothing on, drained or not.
+func withoutHostRouters(f *fabric.Fabric, parts fabric.Damage) fabric.Damage {
+	hasHosts := make([]bool, len(f.Routers()))
+	for _, host := range f.Hosts() {
+		hasHosts[host.Router] = true
+	}
+	parts.Routers = slices.DeleteFunc(slices.Clone(parts.Routers), func(r fabric.RouterID) bool { return hasHosts[r] })
+	return parts
+}
+
+func sizeOf(parts fabric.Damage) int { return len(parts.Routers) + len(parts.Outlets) }
+
+// mayHoldEarlierDrain reports whether the files show that the old tables come from a plan or a file.
+func (r *Result) mayHoldEarlierDrain() bool {
+	isStage := slices.ContainsFunc(r.design.Conditions.Clauses, func(c string) bool { return strings.HasPrefix(c, stageClause) })
+	return isStage || r.subnet != nil && r.subnet.Site().Settings.LoadsFiles()
+}
+
+// noteIdleParts names the routers that the drain has put to use, and those that it has not though it needs them.
+func (r *Result) noteIdleParts(d *drainSearch, after *route.Forwarding) {
+	f := after.Fabric()
+	wasIdle := idleParts(d.old)
+	stillIdle := idleParts(after)
+	var woken []string
+	for _, router := range wasIdle.Routers {
+		if !slices.Contains(stillIdle.Routers, router) {
+			woken = append(woken, f.Routers()[router].Name)
+		}
+	}
+	for _, outlet := range wasIdle.Outlets {
+		if !slices.Contains(stillIdle.Outlets, outlet) {
+			woken = append(woken, fmt.Sprintf("%s@%d", f.Routers()[outlet.Router].Name, outlet.Port))
+		}
+	}
+	// The site's own engine drains nothing.
+	showsOwnEngine := r.subnet != nil && r.subnet.Site().Settings != nil && !r.mayHoldEarlierDrain()
+	if woken != nil && !showsOwnEngine {
+		r.notef("these pass nothing on now, and will: %s; if one has been drained, name it with %s too",
+			shortList(woken), option.ChangeDrain)
+	}
+
+	if sizeOf(r.idle) > 0 && r.mayHoldEarlierDrain() && changeplan.Lost(d.old, after) != nil {
+		r.notef("what carries nothing now may have been drained, and is not used; to use it, give %s the tables of %s",
+			option.ChangeTo, option.Route.With(option.RouteRepair).With(option.Fail))
+	}
+}
+
+func (r *Result) notef(format string, args ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+}
+
+func shortList(names []string) string {
+	const most = 8
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}

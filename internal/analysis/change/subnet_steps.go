@@ -1,0 +1,180 @@
+package change
+
+import (
+	_ "embed"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/template"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/audit/changeplan"
+	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/proofs"
+	"github.com/boomgate/boomgate/internal/safefile"
+	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/verify"
+)
+
+// This file words the steps by which an operator takes OpenSM through a plan.
+
+// The files of a plan that an operator reads and runs.
+const (
+	StepsName  = "steps.txt"
+	ScriptName = "steps.sh"
+)
+
+// liveFolder holds the two files that OpenSM loads, unless the operator names another.
+const liveFolder = "/etc/opensm/boomgate"
+
+// Steps is what a plan for an InfiniBand subnet adds to its stages.
+type Steps struct {
+	// Covers is the traffic that is proved free of loops from the change to the file engine on.
+	Covers      string   `json:"covers"`
+	Assumptions []string `json:"assumptions"`
+	// Settings are the lines that opensm.conf needs.
+	Settings []string `json:"settings"`
+	// States are the files to load, in their order.
+	States []changeplan.State `json:"states"`
+	// MulticastPauses says that some members get no multicast between two steps.
+	MulticastPauses bool `json:"multicast_pauses"`
+	// Returns says that the way back to the present tables is part of the plan.
+	Returns bool `json:"returns"`
+}
+
+// describeProcedure fills in what a person needs to know of a proved procedure.
+func (r *Result) describeProcedure(harm changeplan.Harm) {
+	s := r.subnet
+	r.OpenSM = &Steps{
+		Covers:          s.traffic.Covers(),
+		Settings:        s.settings(),
+		States:          r.evidence.OpenSM.States,
+		MulticastPauses: harm.MulticastPauses,
+		Returns:         r.Before != verify.Broken,
+	}
+	r.OpenSM.Assumptions = s.assumptions(r.OpenSM.Returns)
+
+	settings := s.Site().Settings
+	if settings.IsOn("use_ucast_cache") {
+		r.notef("%v, under which OpenSM would load no stage; the steps turn it off, with a restart",
+			settings["use_ucast_cache"])
+	}
+	if s.traffic == changeplan.OfHosts {
+		r.notef("the traffic between hosts and switches has a credit loop already, so the stages are not proved for it")
+	}
+	var switches []string
+	for _, lid := range harm.Lost {
+		if int(s.Network().Owner(lid)) >= len(s.Network().Hosts()) {
+			switches = append(switches, nameOfAddress(s.Network(), lid))
+		}
+	}
+	if switches != nil {
+		r.notef("traffic pauses for these switches too: %s", shortList(switches))
+	}
+}
+
+func (s *subnetPlan) assumptions(returns bool) []string {
+	all := []string{proofs.StagesDrain}
+	switch {
+	case len(s.Groups) == 0:
+		all = append(all, "there is no multicast group until the last stage is loaded; the first step looks for any")
+	case !s.coversAnyGroup():
+		all = append(all, "the multicast groups keep their members meanwhile")
+	}
+	for _, lid := range s.Site().Untold {
+		if s.Network().Owner(lid) != fabric.NoTerminal {
+			all = append(all, fmt.Sprintf("nothing is sent to %s during the first step, as the dumps lack its entries",
+				nameOfAddress(s.Network(), lid)))
+		}
+	}
+	if returns && !s.hasOwnFiles() {
+		all = append(all, "on the same cables, the site's own engine gives the same tables and trees again")
+	}
+	return all
+}
+
+// hasOwnFiles reports whether the site's engine is the file engine, with other files than those of a plan.
+func (s *subnetPlan) hasOwnFiles() bool {
+	settings := s.Site().Settings
+	return settings.LoadsFiles() && filepath.Base(settings.Text("lid_matrix_dump_file")) != "trees.matrix"
+}
+
+// settings keeps the site's engines behind the file engine. They take over, without a restart, once the files are gone.
+func (s *subnetPlan) settings() []string {
+	engines := s.Site().Settings.Engines()
+	switch {
+	case engines == nil:
+		engines = []string{"file", "YOUR_PRESENT_ENGINES"}
+	case s.hasOwnFiles():
+		engines = []string{"file", "no_fallback"}
+	case engines[0] != "file":
+		engines = slices.Insert(engines, 0, "file")
+	}
+
+	lines := []string{
+		"routing_engine " + textio.Printable(strings.Join(engines, ",")),
+		"lfts_file " + liveFolder + "/tables.lfts",
+		"lid_matrix_dump_file " + liveFolder + "/trees.matrix",
+		"use_ucast_cache FALSE",
+	}
+	if s.IsAdaptive() {
+		lines = append(lines, "ar_sl_mask 0x0000")
+	}
+	return lines
+}
+
+var (
+	//go:embed steps.txt.tmpl
+	stepsText string
+	//go:embed steps.sh.tmpl
+	scriptText string
+)
+
+// stepFacts is what the two templates are filled in with. The script takes nothing that comes from a user's files.
+type stepFacts struct {
+	*Steps
+	Live, Warning                              string
+	Last                                       int             // the number of the last state
+	IsCut                                      map[string]bool // by the name of a matrix: its trees leave members out
+	Drains, Adaptive, HasOwnFiles, HasSettings bool
+}
+
+// stepFiles lists what a plan for OpenSM has beside its stages and evidence.
+func (r *Result) stepFiles() []safefile.File {
+	s := r.subnet
+	facts := stepFacts{
+		Steps:       r.OpenSM,
+		Live:        liveFolder,
+		Warning:     r.Warning,
+		Last:        len(r.OpenSM.States) - 1,
+		IsCut:       map[string]bool{},
+		Drains:      sizeOf(s.drained) > 0,
+		Adaptive:    s.IsAdaptive(),
+		HasOwnFiles: s.hasOwnFiles(),
+		HasSettings: s.Site().Settings != nil,
+	}
+	fill := func(text string) func(io.Writer) error {
+		return func(w io.Writer) error { return template.Must(template.New("").Parse(text)).Execute(w, facts) }
+	}
+
+	all := []safefile.File{
+		{Name: StepsName, Write: fill(stepsText)},
+		{Name: ScriptName, Write: fill(scriptText)},
+		{Name: presentName, Write: r.writePresent},
+	}
+	for i, step := range slices.Concat(s.opening, s.closing) {
+		all = append(all, safefile.File{Name: matrixName(i), Write: step.matrix.Write})
+		facts.IsCut[matrixName(i)] = step.trees.LeavesOut
+	}
+	return all
+}
+
+func (r *Result) writePresent(w io.Writer) error {
+	var conditions files.Conditions
+	conditions.Add("these are the tables that a plan starts from, and are loaded only as its " + StepsName + " says")
+	present := files.Output{Routes: route.DesignOf(r.subnet.first), Conditions: conditions}
+	return present.Write(w, files.WriteOptions{Format: files.OpenSM})
+}

@@ -1,0 +1,190 @@
+// Package compare says whether the switches of a network hold what some files say, as after loading a stage.
+// Start with [Files].
+package compare
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/assemble"
+	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/opensm"
+	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/route"
+)
+
+// mostListed bounds Result.Differences.
+const mostListed = 1000
+
+// Result lists what the switches have otherwise than the files.
+type Result struct {
+	Same bool `json:"same"`
+	// Count counts the differences, of which Differences words the first.
+	Count       int      `json:"count"`
+	Differences []string `json:"differences"`
+	// Compared says what each file was compared with.
+	Compared []string `json:"compared"`
+	// Notes name what could not be compared.
+	Notes      []string     `json:"notes,omitempty"`
+	Files      []files.File `json:"files"`
+	PassedOver []string     `json:"passed_over,omitempty"`
+}
+
+// comparison is a Result while it is being found.
+type comparison struct {
+	Result
+	loader assemble.Loader
+	dumped *assemble.Design
+}
+
+// Files compares the dumps of a network with each of some files: forwarding tables, a LID matrix, or a topology.
+func Files(ctx context.Context, loader assemble.Loader, dumps, with []string) (*Result, error) {
+	dumped, err := loader.Load(ctx, dumps)
+	if err != nil {
+		return nil, err
+	}
+	c := &comparison{loader: loader, dumped: dumped}
+	c.Differences = []string{}
+	c.Files = dumped.Files
+	c.PassedOver = dumped.PassedOver
+
+	for _, path := range with {
+		if err := c.compareWith(ctx, path); err != nil {
+			return nil, err
+		}
+	}
+	c.Same = c.Count == 0
+	return &c.Result, nil
+}
+
+func (c *comparison) compareWith(ctx context.Context, path string) error {
+	source, err := textio.Peek(path)
+	if err != nil {
+		return err
+	}
+	if opensm.IsMatrix(source.Head) {
+		return c.compareTrees(source)
+	}
+	// Tables for OpenSM cannot be read without their subnet, so a failure here says nothing yet.
+	if alone, err := c.loader.Load(ctx, []string{path}); err == nil && alone.Routes == nil {
+		c.compareCables(path, alone.Network())
+		return nil
+	}
+	return c.compareTables(ctx, path)
+}
+
+func (c *comparison) differ(format string, args ...any) {
+	c.Count++
+	if c.Count <= mostListed {
+		c.Differences = append(c.Differences, fmt.Sprintf(format, args...))
+	}
+}
+
+func (c *comparison) compareTables(ctx context.Context, path string) error {
+	held := c.dumped.Tables()
+	if held == nil {
+		return fmt.Errorf("%s is compared with forwarding tables, and the dumps have none", path)
+	}
+	other, err := c.dumped.Replacement(ctx, []string{path})
+	if err != nil {
+		return err
+	}
+	meant := other.Tables()
+	if meant == nil {
+		return fmt.Errorf("%s has no tables with one port for each destination", path)
+	}
+
+	f := held.Fabric()
+	for a := range fabric.Address(f.Addresses()) {
+		if f.Owner(a) == fabric.NoTerminal {
+			continue
+		}
+		destination := fmt.Sprintf("%s (address %d)", f.Terminals()[f.Owner(a)].Name, a)
+		if site := c.dumped.Site(); site != nil && slices.Contains(site.Untold, a) {
+			c.Notes = append(c.Notes, "the dumps lack the entries for "+destination+", so those are not compared")
+			continue
+		}
+		for r, router := range f.Routers() {
+			has := entryOf(held, fabric.RouterID(r), a)
+			if wanted := entryOf(meant, fabric.RouterID(r), a); has != wanted {
+				c.differ("%s has %v for %s, and %s has %v", router.Name, has, destination, path, wanted)
+			}
+		}
+	}
+	c.Compared = append(c.Compared, "the unicast entries with "+path)
+	return nil
+}
+
+// entry is what a table says of one address.
+type entry struct {
+	port fabric.Port
+	lane fabric.Lane
+}
+
+func entryOf(tables *route.Forwarding, r fabric.RouterID, a fabric.Address) entry {
+	return entry{port: tables.Port(r, a), lane: tables.Lane(r, a)}
+}
+
+func (e entry) String() string {
+	switch {
+	case e.port == fabric.NoPort:
+		return "no entry"
+	case e.lane > 0:
+		return fmt.Sprintf("port %d, lane %d", e.port, e.lane)
+	}
+	return fmt.Sprintf("port %d", e.port)
+}
+
+// compareTrees asks only that the trees keep to the cables of the matrix, since hosts join and leave groups at any time.
+func (c *comparison) compareTrees(source *textio.Source) error {
+	if site := c.dumped.Site(); site == nil || !site.ListsGroups {
+		return fmt.Errorf("%s is compared with a subnet's multicast tables; add the output of dump_fts -M", source.Name)
+	}
+	f := c.dumped.Network()
+	matrix, err := textio.Parse(source, func(name string, r io.Reader) (*opensm.Matrix, error) {
+		return opensm.ReadMatrix(name, r, f)
+	})
+	if err != nil {
+		return err
+	}
+
+	allowed := matrix.Cables()
+	c.dumped.Trees(f).EachGroup(func(r fabric.RouterID, lid fabric.Address, ports []fabric.Port) {
+		for _, port := range ports {
+			if id, _ := f.AtPort(r, port); id != fabric.NoChannel && !allowed[id] {
+				c.differ("%s copies the group %#04x to port %d, which %s does not use",
+					f.Routers()[r].Name, int(lid), port, source.Name)
+			}
+		}
+	})
+	c.Compared = append(c.Compared, "the multicast trees with "+source.Name)
+	return nil
+}
+
+// compareCables leaves the hosts out, which come and go.
+func (c *comparison) compareCables(path string, meant *fabric.Fabric) {
+	has := map[cable]bool{}
+	f := c.dumped.Network()
+	for _, channel := range f.Channels() {
+		has[cableOf(f, channel)] = true
+	}
+	for _, channel := range meant.Channels() {
+		if !has[cableOf(meant, channel)] && channel.From <= channel.To {
+			c.differ("%s has a cable from port %d of %s to port %d of %s, which is not there", path,
+				channel.FromPort, meant.Routers()[channel.From].Name, channel.ToPort, meant.Routers()[channel.To].Name)
+		}
+	}
+	c.Compared = append(c.Compared, "the cables between switches with "+path)
+}
+
+type cable struct {
+	from, to         uint64
+	fromPort, toPort fabric.Port
+}
+
+func cableOf(f *fabric.Fabric, c fabric.Channel) cable {
+	return cable{from: f.Routers()[c.From].GUID, to: f.Routers()[c.To].GUID, fromPort: c.FromPort, toPort: c.ToPort}
+}
