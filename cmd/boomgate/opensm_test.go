@@ -1,0 +1,252 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/opensm"
+	"github.com/boomgate/boomgate/internal/testenv/ibsim"
+	"github.com/boomgate/boomgate/route"
+)
+
+var (
+	sites     = flag.Int("sites", 10, "how many random subnets TestOpenSMFollowsOurSteps works on")
+	firstSite = flag.Int("first-site", 0, "the seed of the first of them")
+)
+
+// On each subnet an operator drains a part, or moves to fresh tables, and follows the plan's steps there and back.
+// Then they load repaired tables as the manual says. The switches are read back all along.
+func TestOpenSMFollowsOurSteps(t *testing.T) {
+	var mutex sync.Mutex
+	outcomes := map[string]int{}
+	t.Run("sites", func(t *testing.T) {
+		for seed := *firstSite; seed < *firstSite+*sites; seed++ {
+			t.Run(fmt.Sprint(seed), func(t *testing.T) {
+				t.Parallel()
+				s := randomSite(t, uint64(seed))
+				kind, _, _ := strings.Cut(s.shape, ":")
+				outcome := s.changeAndReturn()
+				s.repairAndLoad()
+
+				mutex.Lock()
+				defer mutex.Unlock()
+				outcomes[kind+": "+outcome]++
+			})
+		}
+	})
+
+	planned := 0
+	for _, outcome := range slices.Sorted(maps.Keys(outcomes)) {
+		t.Logf("%4d %s", outcomes[outcome], outcome)
+		if strings.Contains(outcome, "a plan") {
+			planned += outcomes[outcome]
+		}
+	}
+	if planned < len(outcomes)/3 && !t.Skipped() {
+		t.Errorf("only %d subnets got a plan", planned)
+	}
+}
+
+// changeAndReturn says what came of it.
+func (s *site) changeAndReturn() string {
+	dumps := s.dump()
+	w := s.newWindow(dumps)
+	w.part = s.randomPart()
+	job, arguments := "drain", "--drain "+w.part.name
+	if s.random.IntN(5) == 0 {
+		w.part = part{}
+		job, arguments = "new tables", "--to new.lfts"
+		if code, output := s.boomgate("route " + dumps + " -o new.lfts"); code != 0 {
+			s.Fatalf("route exits %d:\n%s", code, output)
+		}
+	}
+
+	code, output := s.boomgate("change " + dumps + " " + arguments + " -o window")
+	s.Logf("%s under %s: change %s\n%s", s.shape, s.manager.Engine(), arguments, output)
+	if code != 0 && strings.Contains(output, "--pause-multicast") {
+		job += " under --pause-multicast"
+		code, output = s.boomgate("change " + dumps + " " + arguments + " --pause-multicast -o window")
+		s.Log(output)
+	}
+
+	hasLoop := strings.Contains(output, "the old routes are deadlock,")
+	switch {
+	case code != 0 && hasLoop:
+		return "none, as the present tables have a loop"
+	case code == int(exitBadInput), code != 0 && job == "drain" && strings.HasPrefix(s.shape, "fattree"):
+		s.Fatalf("change exits %d", code)
+	case code != 0:
+		return job + ": none was found"
+	}
+
+	w.mayPauseMulticast = strings.Contains(output, "is interrupted")
+	w.follow("window")
+	if w.mayPauseMulticast {
+		return job + ": a plan that moves the multicast trees"
+	}
+	return job + ": a plan"
+}
+
+// repairAndLoad loads the tables by themselves, so OpenSM builds the trees that it likes.
+func (s *site) repairAndLoad() {
+	dumps := s.dump()
+	before := healthOf(s.tablesIn(dumps))
+	job := []string{"--repair", ""}[s.random.IntN(2)]
+	code, output := s.boomgate("route " + dumps + " " + job + " -o loaded.lfts")
+	if code != 0 {
+		s.Fatalf("route %s exits %d:\n%s", job, code, output)
+	}
+
+	s.restart(s.settings + "routing_engine file,no_fallback\nlfts_file loaded.lfts\n")
+	after := s.dump()
+	if code, output := s.boomgate("compare " + after + " --with loaded.lfts"); code != 0 {
+		s.Fatal(output)
+	}
+	tables := s.tablesIn(after)
+	now := healthOf(tables)
+	isUnchanged := strings.Contains(output, "changed        0 of")
+	if now.hasLoop[amongHosts] || now.hasLoop[amongSwitches] && !isUnchanged || !ibsim.Ibdmchk(s, tables).IsLoopFree() {
+		s.Errorf("the tables of route %s have a loop: %v\n%s", job, now.hasLoop, output)
+	}
+	if loss := now.newLoss(before, tables.Fabric()); loss != "" || now.losesMulticast(before, tables.Fabric()) {
+		s.Errorf("the tables of route %s lose traffic: %s\n%s", job, loss, output)
+	}
+
+	f := tables.Fabric()
+	foreseen := opensm.DefaultMatrix(f).Trees(f, opensm.GroupsOf(tables))
+	if got, want := groupEntries(tables), groupEntries(foreseen.Tables); got != want {
+		s.Errorf("OpenSM has built the trees\n%s\nand our model of it\n%s", got, want)
+	}
+}
+
+func groupEntries(tables *route.Forwarding) string {
+	var text string
+	tables.EachGroup(func(r fabric.RouterID, group fabric.Address, ports []fabric.Port) {
+		text += fmt.Sprintln(r, group, ports)
+	})
+	return text
+}
+
+// window is a plan while it is carried out.
+type window struct {
+	*site
+	part              part // that is drained, if any
+	mayPauseMulticast bool
+
+	start    *route.Forwarding
+	before   health
+	loopFree bool // at the start, as ibdmchk says
+	previous *route.Forwarding
+	judged   int // dumps
+}
+
+func (s *site) newWindow(dumps string) *window {
+	start := s.tablesIn(dumps)
+	return &window{
+		site:     s,
+		start:    start,
+		before:   healthOf(start),
+		loopFree: ibsim.Ibdmchk(s, start).IsLoopFree(),
+		previous: start,
+	}
+}
+
+// follow does what the steps in a plan's folder say, up to those for a failure.
+func (w *window) follow(plan string) {
+	steps, _, _ := strings.Cut(w.Read(plan+"/steps.txt"), "\nIf a cable fails\n")
+	var settings string
+	for line := range strings.Lines(steps) {
+		command, isCommand := strings.CutPrefix(line, "       ")
+		switch {
+		case strings.HasPrefix(line, "3."):
+			w.restart(w.settings + strings.ReplaceAll(settings, "/etc/opensm/boomgate", w.Folder+"/live"))
+			w.judgeWhole("the change to the file engine")
+		case strings.HasPrefix(line, "4. Nothing needs"):
+			w.work()
+		case strings.HasPrefix(command, "sh ") && isCommand:
+			w.run(plan, command)
+		case isCommand:
+			settings += command
+		}
+	}
+
+	if w.manager.Engine() == "file" && strings.Contains(steps, "steps.sh release") {
+		w.Error("the site's own engine has not taken over")
+	}
+}
+
+// run runs a command of the steps. The switches are dumped whenever it has OpenSM sweep.
+func (w *window) run(plan, command string) {
+	hook := fmt.Sprintf("cd '%s'\n%smkdir -p seen\nmv dumps seen/$(ls seen | wc -l)\nkill -HUP %d\n",
+		w.Folder, w.dumpCommands(), w.manager.PID())
+	sweeps := w.manager.Sweeps()
+	output, err := w.Shell(plan, command,
+		"BOOMGATE_LIVE="+w.Folder+"/live", "BOOMGATE_RELOAD=sh -e "+w.Save("reload.sh", hook),
+		"BOOMGATE_SETTLE=0.05", "BOOMGATE_PATIENCE=30")
+	if err != nil {
+		w.Fatalf("%s%v\n%s", command, err, output)
+	}
+
+	seen, _ := os.ReadDir(filepath.Join(w.Folder, "seen"))
+	if len(seen) > w.judged {
+		w.manager.AwaitSweeps(sweeps + 1)
+	}
+	for ; w.judged < len(seen); w.judged++ {
+		w.judge(fmt.Sprintf("state %d, in %s", w.judged, command), w.tablesIn(fmt.Sprint("seen/", w.judged)))
+	}
+	w.judgeWhole("the end of " + command)
+}
+
+func (w *window) judgeWhole(when string) { w.judge(when, w.tablesIn(w.dump())) }
+
+// judge holds a dump, and any mix of it with the one before, to what held at the start.
+func (w *window) judge(when string, tables *route.Forwarding) {
+	w.Helper()
+	now := w.judgeAlone(when, tables)
+	if loop := healthOf(w.previous, tables).newLoop(w.before); loop != "" {
+		w.Errorf("on the way to %s: %s", when, loop)
+	}
+	if now.losesMulticast(w.before, tables.Fabric()) && !w.mayPauseMulticast {
+		w.Errorf("at %s: multicast is lost", when)
+	}
+	w.previous = tables
+}
+
+func (w *window) judgeAlone(when string, tables *route.Forwarding) health {
+	w.Helper()
+	now := healthOf(tables)
+	if harm := now.newLoop(w.before) + now.newLoss(w.before, tables.Fabric()); harm != "" {
+		w.Errorf("at %s: %s", when, harm)
+	}
+	if report := ibsim.Ibdmchk(w, tables); w.loopFree && !report.IsLoopFree() {
+		w.Errorf("at %s, ibdmchk says:\n%s", when, report)
+	}
+	return now
+}
+
+// work switches the drained part off and on again.
+func (w *window) work() {
+	if healthOf(w.previous).losesMulticast(w.before, w.previous.Fabric()) {
+		w.Error("the last state loses multicast")
+	}
+
+	w.switchOff(w.part)
+	without := w.tablesIn(w.dump())
+	now := w.judgeAlone("the time without "+w.part.name, without)
+	if now.losesMulticast(w.before, without.Fabric()) {
+		w.Errorf("multicast needs %s", w.part.name)
+	}
+
+	// The hosts of a switch that was off have left their groups, and simulated ones do not join again.
+	w.before.hears = now.hears
+	w.switchOn(w.part)
+	w.judgeWhole("the return of " + w.part.name)
+}
