@@ -124,6 +124,10 @@ func (j *routeJob) certifyFloor(ctx context.Context, tables *route.Forwarding, f
 		floor.Traffic = j.demand.ByRouter(j.network)
 		floor.Unit = j.unit
 	}
+	if capacities := j.network.Capacities(); capacities.ByRate() {
+		floor.Rates = capacities.Of
+		floor.UsualRate = capacities.Unit
+	}
 	j.Certificate.Floor = floor
 	if err := check.Routing(ctx, j.Certificate, tables); err != nil {
 		return notConfirmed(ctx, "the floor", err)

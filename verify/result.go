@@ -82,26 +82,33 @@ func (r *Result) Holds() bool {
 	return r.Verdict == DeadlockFree && (r.MeshFigures == nil || r.Shortfall == "")
 }
 
-// LinkLoads counts the delivered paths that cross each channel. The highest and the mean are for one flit of width.
+// LinkLoads counts the delivered paths that cross each channel. The highest and the mean are for one flit of width,
+// or for the LoadRate.
 type LinkLoads struct {
 	MaxLinkLoad  int64   `json:"max_link_load"`
 	MeanLinkLoad float64 `json:"mean_link_load"`
 	MeanHops     float64 `json:"mean_hops"`
+	// LoadRate is the usual rate, if the cables have several. A path on a cable of half that rate counts twice.
+	LoadRate     string  `json:"load_rate,omitempty"`
 	ChannelPaths []int64 `json:"-"` // by fabric.ChannelID
 }
 
 func newLinkLoads(f *fabric.Fabric, channelPaths []int64, delivered int64) *LinkLoads {
 	loads := &LinkLoads{ChannelPaths: channelPaths}
+	capacities := f.Capacities()
+	if capacities.ByRate() {
+		loads.LoadRate = capacities.Usual.String()
+	}
+
 	var totalHops, totalWidth int64
 	for c, paths := range channelPaths {
-		width := int64(f.Channels()[c].Flits())
 		totalHops += paths
-		totalWidth += width
-		loads.MaxLinkLoad = max(loads.MaxLinkLoad, (paths+width-1)/width)
+		totalWidth += capacities.Of[c]
+		loads.MaxLinkLoad = max(loads.MaxLinkLoad, capacities.Load(fabric.ChannelID(c), paths))
 	}
 
 	if totalHops > 0 {
-		loads.MeanLinkLoad = float64(totalHops) / float64(totalWidth)
+		loads.MeanLinkLoad = float64(totalHops*capacities.Unit) / float64(totalWidth)
 		loads.MeanHops = float64(totalHops) / float64(delivered)
 	}
 	return loads

@@ -72,7 +72,11 @@ func (p *printer) routeFigures(r *boomgate.Routes) {
 	if r.Figures == nil {
 		return
 	}
-	floor := words.Count(r.LoadFloor, "path") + " on some channel under any tables"
+	paths := words.Count(r.LoadFloor, "path")
+	if r.LinkLoads != nil && r.LoadRate != "" {
+		paths += ", counted at " + r.LoadRate + ","
+	}
+	floor := paths + " on some channel under any tables"
 	if r.Matrix == nil {
 		p.field("load floor", "%s%s", floor, overFloorClause(r.OverFloor))
 	} else {

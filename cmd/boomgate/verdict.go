@@ -133,6 +133,10 @@ func (p *printer) linkLoad(r *verify.Result) {
 	if r.LinkLoads != nil {
 		p.field("link load", "at most %s on a channel, %.1f on average; %.2f hops a path",
 			words.Count(r.MaxLinkLoad, "path"), r.MeanLinkLoad, r.MeanHops)
+		if r.LoadRate != "" {
+			p.field("cable rates", "differ, so loads are counted at %s and rounded up: "+
+				"a path on a cable of half that rate counts as two", r.LoadRate)
+		}
 	} else if r.MaxExpectedLoad > 0 {
 		p.field("link load", "at most %.1f paths on a channel, if every hash spreads them evenly", r.MaxExpectedLoad)
 	}

@@ -92,6 +92,9 @@ func whatIsShown(c *check.Certificate, design *assemble.Design) string {
 	if c.Floor != nil {
 		load := float64(c.Floor.Load) * cmp.Or(c.Floor.Unit, 1)
 		reason += fmt.Sprintf("; under any tables some channel has a load of %.9g", load)
+		if c.Floor.Rates != nil {
+			reason += fmt.Sprintf(" for %d Gb/s of the rate that the certificate lists for it", c.Floor.UsualRate)
+		}
 		if c.Floor.Traffic != nil {
 			reason += " from the traffic that the certificate lists"
 		}

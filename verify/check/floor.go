@@ -11,6 +11,7 @@ import (
 )
 
 // Floor claims that under any tables some channel carries at least Load for each flit of its width, rounded up.
+// With Rates, the load is for a channel of the UsualRate instead.
 type Floor struct {
 	Load int64 `json:"load"`
 	// Weights, by channel, show it: no routes weigh less than the lightest paths, or more than the highest load times
@@ -20,6 +21,9 @@ type Floor struct {
 	Traffic [][3]int64 `json:"traffic,omitempty"`
 	// Unit, if set, is the weight in a traffic matrix that an amount of 1 stands for.
 	Unit float64 `json:"unit,omitempty"`
+	// Rates, by channel, and UsualRate are in Gb/s. They are listed since a file of routes has none.
+	Rates     []int64 `json:"rates,omitempty"`
+	UsualRate int64   `json:"usual_rate,omitempty"`
 }
 
 // The columns of Floor.Traffic.
@@ -33,6 +37,8 @@ const (
 	// maxWeight keeps the weight of any path small enough to share 64 bits with a router's number.
 	maxWeight  = 1 << 20
 	routerBits = 20
+	// maxRate keeps the weight of all channels within 64 bits.
+	maxRate = 1 << 16
 )
 
 // demand is what one router sends to the destination at hand.
@@ -57,8 +63,11 @@ func (fl *Floor) shownLoad(ctx context.Context, design *route.Design) (*big.Int,
 	if err := fl.checkTraffic(design.Fabric()); err != nil {
 		return nil, err
 	}
+	if err := fl.checkRates(design.Fabric()); err != nil {
+		return nil, err
+	}
 	if fl.Weights == nil && fl.Traffic == nil {
-		return big.NewInt(loadByPorts(design)), nil
+		return big.NewInt(fl.loadByPorts(design)), nil
 	}
 
 	if err := fl.checkWeights(design.Fabric()); err != nil {
@@ -82,6 +91,38 @@ func (fl *Floor) checkTraffic(f *fabric.Fabric) error {
 	return nil
 }
 
+// checkRates accepts a cable that the files show to be slower than listed, since that only raises its load.
+func (fl *Floor) checkRates(f *fabric.Fabric) error {
+	if fl.Rates == nil && fl.UsualRate == 0 {
+		return nil
+	}
+	outOfRange := func(rate int64) bool { return rate < 1 || rate > maxRate }
+	if len(fl.Rates) != len(f.Channels()) || slices.ContainsFunc(fl.Rates, outOfRange) || outOfRange(fl.UsualRate) {
+		return reject("the floor needs a usual rate, and one for each of the %d channels, of 1 to %d Gb/s",
+			len(f.Channels()), maxRate)
+	}
+	if f.IsWide() || !slices.Contains(fl.Rates, fl.UsualRate) {
+		return reject("the floor lists rates for channels that have widths, or a usual rate that no channel has")
+	}
+	for id, c := range f.Channels() {
+		if rate := f.Rate(c.From, c.FromPort); int64(rate.Gbps()) > fl.Rates[id] {
+			return reject("the floor takes port %d of %s to carry %d Gb/s, and it runs at %v",
+				c.FromPort, f.Routers()[c.From].Name, fl.Rates[id], rate)
+		}
+	}
+	return nil
+}
+
+// capacity is what a channel carries, where one for which the load is counted carries usualCapacity.
+func (fl *Floor) capacity(f *fabric.Fabric, c fabric.ChannelID) int64 {
+	if fl.Rates == nil {
+		return int64(f.Channels()[c].Flits())
+	}
+	return fl.Rates[c]
+}
+
+func (fl *Floor) usualCapacity() int64 { return max(1, fl.UsualRate) }
+
 func (fl *Floor) checkWeights(f *fabric.Fabric) error {
 	outOfRange := func(weight int64) bool { return weight < 0 || weight > maxWeight }
 	if len(fl.Weights) != len(f.Channels()) || slices.ContainsFunc(fl.Weights, outOfRange) {
@@ -97,7 +138,7 @@ func (fl *Floor) loadByWeights(ctx context.Context, design *route.Design) (*big.
 	var capacity int64
 	for id, c := range f.Channels() {
 		into[c.To] = append(into[c.To], fabric.ChannelID(id))
-		capacity += fl.Weights[id] * int64(c.Flits())
+		capacity += fl.Weights[id] * fl.capacity(f, fabric.ChannelID(id))
 	}
 	capacity = max(capacity, 1)
 
@@ -115,6 +156,7 @@ func (fl *Floor) loadByWeights(ctx context.Context, design *route.Design) (*big.
 		}
 	}
 
+	total.Mul(&total, big.NewInt(fl.usualCapacity()))
 	total.Add(&total, big.NewInt(capacity-1))
 	return total.Div(&total, big.NewInt(capacity)), nil
 }
@@ -176,8 +218,8 @@ func (fl *Floor) lightestPaths(f *fabric.Fabric, into [][]fabric.ChannelID, dst 
 }
 
 // loadByPorts rests on this: all hosts of a router leave by one port for an address,
-// so some port gets at least its even share of the addresses, with all of their senders.
-func loadByPorts(design *route.Design) int64 {
+// so some port gets at least its share of the addresses, with all of their senders.
+func (fl *Floor) loadByPorts(design *route.Design) int64 {
 	f := design.Fabric()
 	isWide := func(c fabric.Channel) bool { return c.Flits() > 1 }
 
@@ -191,9 +233,31 @@ func loadByPorts(design *route.Design) int64 {
 
 		senders := sendersByAddress(design, at)
 		if len(senders) > 0 {
-			share := (len(senders) + len(ports) - 1) / len(ports)
-			load = max(load, slices.Min(senders)*int64(share))
+			load = max(load, fl.dealOut(f, at, len(senders), slices.Min(senders)))
 		}
+	}
+	return load
+}
+
+// dealOut gives each address to the port that then has the least load, and returns the last and highest such load.
+// No other way of dealing ends lower, since these are the least of all the loads that the ports can pass through.
+func (fl *Floor) dealOut(f *fabric.Fabric, at fabric.RouterID, addresses int, senders int64) int64 {
+	first, end := f.Out(at)
+	dealt := make([]int64, end-first)
+	next := make([]int64, end-first) // by port: its load with one more address
+	raise := func(port int) {
+		dealt[port]++
+		capacity := fl.capacity(f, first+fabric.ChannelID(port))
+		next[port] = (dealt[port]*senders*fl.usualCapacity() + capacity - 1) / capacity
+	}
+	for port := range next {
+		raise(port)
+	}
+
+	var load int64
+	for range addresses {
+		load = slices.Min(next)
+		raise(slices.Index(next, load))
 	}
 	return load
 }

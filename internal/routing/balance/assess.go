@@ -21,7 +21,7 @@ type Figures struct {
 // Assessment is the Figures of tables under some traffic, with what shows their floor.
 type Assessment struct {
 	Figures
-	// Load is that of the busiest channel, for a flit of its width.
+	// Load is that of the busiest channel, for the unit of fabric.Capacities.
 	Load int64
 	// Weights, by channel, show the floor: the lightest paths of all traffic, over the weight of all
 	// channels. They are nil if what the hosts of one router must send by one port shows it.

@@ -145,8 +145,12 @@ func (f *forest) highestRankInto(t tree, u int32) int64 {
 	return highest
 }
 
-// isLessLoaded compares the loads of two channels for a flit of width.
+// isLessLoaded compares the loads of two channels for a unit of width.
 func (f *forest) isLessLoaded(c, than int32) bool {
 	a, b := f.wire[c], f.wire[than]
-	return f.load[a]*f.width[b] < f.load[b]*f.width[a]
+	var more int64
+	if f.unit > 1 {
+		more = 1 // or a slow cable would seem as good as any while it is idle
+	}
+	return (f.load[a]+more)*f.width[b] < (f.load[b]+more)*f.width[a]
 }

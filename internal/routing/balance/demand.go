@@ -67,7 +67,7 @@ func Weighted(f *fabric.Fabric, flows []Flow) (d *Demand, unit float64) {
 
 	// In the largest unit that fits, loads are small numbers, and a floor rounds up further.
 	// But a share of a wide cable is no whole number of that unit.
-	if common == 0 || f.IsWide() {
+	if common == 0 || f.IsWide() || f.Capacities().ByRate() {
 		common = 1
 	}
 	d = newDemand()

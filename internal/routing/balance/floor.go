@@ -64,7 +64,7 @@ func (n *network) newFloorSearch() *floorSearch {
 		}
 	}
 
-	s.best = floor{load: share(s.shortestHops, sum(n.width)), weights: slices.Repeat([]int64{1}, len(n.width))}
+	s.best = floor{load: share(s.shortestHops*n.unit, sum(n.width)), weights: slices.Repeat([]int64{1}, len(n.width))}
 	for r := range int32(n.routers) {
 		s.tryRouter(r, traffic[r])
 	}
@@ -93,19 +93,39 @@ func (s *floorSearch) tryRouter(r int32, traffic routerTraffic) {
 		widthIn += s.width[c]
 	}
 	widthOut := sum(s.width[s.first[r]:s.first[r+1]])
-	s.tryCut(share(traffic.received, widthIn), s.to, r)
-	s.tryCut(share(traffic.sent, widthOut), s.from, r)
+	s.tryCut(share(traffic.received*s.unit, widthIn), s.to, r)
+	s.tryCut(share(traffic.sent*s.unit, widthOut), s.from, r)
 
 	// All hosts of a router leave by the same port for an address, so some port gets the larger part.
 	// That holds if all send alike, and no port is wide.
-	ports := int64(s.first[r+1] - s.first[r])
-	if s.demand != nil || widthOut != ports {
+	ports := s.width[s.first[r]:s.first[r+1]]
+	isWide := s.unit == 1 && widthOut != int64(len(ports))
+	if s.demand != nil || isWide || len(ports) == 0 {
 		return
 	}
-	load := s.senders[r] * share(traffic.addresses, ports)
+	load := leastLoadOfPorts(ports, s.senders[r]*s.unit, traffic.addresses)
 	if load > s.best.load {
 		s.best = floor{load: load}
 	}
+}
+
+// leastLoadOfPorts is the least load under which ports of these widths have room for the addresses.
+// Each address puts perAddress on its port, for the whole of its width.
+func leastLoadOfPorts(widths []int64, perAddress, addresses int64) int64 {
+	low, high := int64(0), share(perAddress*addresses, slices.Max(widths))
+	for low < high {
+		load := (low + high) / 2
+		var room int64
+		for _, width := range widths {
+			room += load * width / perAddress
+		}
+		if room >= addresses {
+			high = load
+		} else {
+			low = load + 1
+		}
+	}
+	return low
 }
 
 // tryCut takes a floor that rests on the channels with one end at r.
@@ -133,7 +153,7 @@ func (s *floorSearch) tryWeights(weights []int64) {
 		s.sumSent(targets)
 		s.findLightest(targets[0].router, weights)
 		for _, r := range s.order {
-			productHigh, productLow := bits.Mul64(uint64(s.flow[r]), uint64(s.dist[r]))
+			productHigh, productLow := bits.Mul64(uint64(s.flow[r]*s.unit), uint64(s.dist[r]))
 			var carry uint64
 			low, carry = bits.Add64(low, productLow, 0)
 			high += productHigh + carry

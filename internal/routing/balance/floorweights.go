@@ -69,7 +69,7 @@ func (s *floorSearch) routeLightest(targets []target, w *wireWeights) {
 	for _, r := range slices.Backward(s.order[1:]) {
 		c := s.t[r]
 		s.flow[s.to[c]] += s.flow[r]
-		w.borne[c] += s.flow[r]
+		w.borne[c] += s.flow[r] * s.unit
 		w.update(int(c))
 	}
 }
@@ -94,7 +94,7 @@ func (s *floorSearch) tryRounded(weights []int64) {
 // wireWeights are weights that grow exponentially with what each wire has borne. All slices go by wire.
 type wireWeights struct {
 	width   []int64
-	borne   []int64 // paths, in all passes
+	borne   []int64 // paths times the unit of width, in all passes
 	weights []int64
 	rate    float64 // doublings for each path, in fixed point
 	top     int64   // the highest exponent at the end of the last pass

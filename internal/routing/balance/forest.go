@@ -58,11 +58,11 @@ func (f *forest) clone() *forest {
 	return c
 }
 
-// maxLoad is the highest load for a flit of width.
+// maxLoad is the highest load for a unit of width.
 func (f *forest) maxLoad() int64 {
 	var highest int64
 	for wire, load := range f.load {
-		highest = max(highest, share(load, f.width[wire]))
+		highest = max(highest, share(load*f.unit, f.width[wire]))
 	}
 	return highest
 }
@@ -103,10 +103,10 @@ const scaleBits = 32
 // priceByLoad makes prices rise steeply from halfway between the mean and the highest
 // load, where a channel costs about one hop more.
 func (f *forest) priceByLoad() {
-	mean := sum(f.load) / max(1, sum(f.width))
+	mean := sum(f.load) * f.unit / max(1, sum(f.width))
 	busy := max(1, (mean+f.maxLoad())/2)
 	for wire, width := range f.width {
-		f.scale[wire] = (hop << scaleBits) / busy / width
+		f.scale[wire] = (hop << scaleBits) * f.unit / busy / width
 	}
 	f.surcharge = 1
 }
@@ -119,6 +119,18 @@ func (f *forest) price(c int32, more int64) int64 {
 	x2 := (x * x) >> hopBits
 	x4 := (x2 * x2) >> hopBits
 	return hop + ((x4*x4)>>hopBits+x2>>3)*f.surcharge
+}
+
+// priceOfEntry is the price of c to an entry whose paths are not known yet. Where cables have several rates it
+// goes on rising with the load, since price alone would not tell a busy fast cable from one that is far too slow.
+func (f *forest) priceOfEntry(c int32) int64 {
+	if f.unit == 1 {
+		return f.price(c, 0)
+	}
+	const mostHops = 1 << 12
+	wire := f.wire[c]
+	x := min(float64(f.load[wire]+1)*float64(f.scale[wire]), mostHops*hop<<scaleBits)
+	return f.price(c, 1) + int64(x)>>scaleBits
 }
 
 // tables routes the targets that are left, and writes everything down.

@@ -180,7 +180,7 @@ func (m *mender) addProvisionalLoad(c int32, paths int64) {
 func (m *mender) queueNeighbours() {
 	for _, v := range m.newcomers {
 		if c := m.fresh[v]; c != none {
-			m.cost[v] = m.cost[m.to[c]] + m.price(c, 0)
+			m.cost[v] = m.cost[m.to[c]] + m.priceOfEntry(c)
 		}
 	}
 
@@ -260,7 +260,7 @@ func (m *mender) costAhead(c int32) int64 {
 		if hops == nearHops {
 			return cost + m.cost[m.from[c]]
 		}
-		cost += m.price(c, 0)
+		cost += m.priceOfEntry(c)
 		c = m.onward(c)
 	}
 	return cost

@@ -26,7 +26,8 @@ type network struct {
 
 	from, to []int32   // by channel
 	wire     []int32   // by channel: the fabric's channel of which it is a lane
-	width    []int64   // by wire, in flits
+	width    []int64   // by wire: its fabric.Capacities
+	unit     int64     // the width for which loads are counted
 	first    []int32   // the channels that leave r are first[r] up to first[r+1]
 	into     [][]int32 // the channels that enter a router
 
@@ -135,8 +136,10 @@ func (n *network) addChannels() {
 		n.first[r+1] = int32(end) * n.lanes
 	}
 
+	capacities := n.fabric.Capacities()
+	n.width = capacities.Of
+	n.unit = capacities.Unit
 	for wire, c := range n.fabric.Channels() {
-		n.width = append(n.width, int64(c.Flits()))
 		for range n.lanes {
 			n.into[c.To] = append(n.into[c.To], int32(len(n.from)))
 			n.from = append(n.from, int32(c.From))

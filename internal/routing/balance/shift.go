@@ -70,8 +70,9 @@ func (s *shifter) setTariffs(doublings float64, noise int64) {
 	idle := busiest - int64(doublings*hop)
 	for wire, width := range s.width {
 		// A path on a wire of twice the width costs half as much.
-		halvings := int64(bits.Len64(uint64(width)) - 1)
-		s.tariff[wire] = tariff{rate: rate / float64(width), offset: idle + s.penalty[wire] - halvings*hop}
+		halvings := int64(bits.Len64(uint64(width)) - bits.Len64(uint64(s.unit)))
+		wireRate := rate * float64(s.unit) / float64(width)
+		s.tariff[wire] = tariff{rate: wireRate, offset: idle + s.penalty[wire] - halvings*hop}
 	}
 	s.noise = noise
 }
@@ -90,7 +91,7 @@ func (s *shifter) penaliseAbove(goal int64) {
 		memory = 128      // passes in which a penalty fades to about a third
 	)
 	for wire, load := range s.load {
-		if load > goal*s.width[wire] {
+		if load*s.unit > goal*s.width[wire] {
 			s.penalty[wire] += step
 		} else {
 			s.penalty[wire] -= s.penalty[wire] / memory
@@ -206,7 +207,7 @@ func (s *shifter) fitsCeiling(c, meeting int32, paths int64) bool {
 	}
 	for {
 		wire := s.wire[c]
-		if s.load[wire]+paths > s.ceiling*s.width[wire] {
+		if (s.load[wire]+paths)*s.unit > s.ceiling*s.width[wire] {
 			return false
 		}
 		if s.to[c] == meeting {
