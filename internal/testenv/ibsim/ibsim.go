@@ -18,7 +18,7 @@ import (
 )
 
 // patience bounds every wait, so that a test fails where it would hang.
-const patience = 2 * time.Minute
+const patience = time.Minute
 
 // Subnet is a simulated subnet, with a scratch folder in which its programs run.
 type Subnet struct {

@@ -42,7 +42,7 @@ func (m *Manager) Stop() {
 func (m *Manager) PID() int { return m.cmd.Process.Pid }
 
 // Sweeps counts the sweeps that have configured the whole subnet.
-func (m *Manager) Sweeps() int { return strings.Count(m.subnet.Read("opensm.log"), "* SUBNET UP *") }
+func (m *Manager) Sweeps() int { return strings.Count(m.subnet.Read("opensm.log"), "** SUBNET UP ") }
 
 // AwaitSweeps returns once there have been so many.
 func (m *Manager) AwaitSweeps(count int) {
