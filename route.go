@@ -44,6 +44,9 @@ type RouteOptions struct {
 	FlowControl route.FlowControl
 	// Matrix is the traffic whose load is lowered, as is that of a file of flows among the paths.
 	Matrix *sim.Matrix
+	// OneMulticastTree puts all multicast groups of an InfiniBand subnet on one tree, so that the proof holds
+	// for any that hosts may form. OpenSM must then load the file of [Routes.WriteLIDMatrix] too.
+	OneMulticastTree bool
 	// Certificate asks for the evidence of the proof, and of the floor.
 	Certificate bool
 	// For is how the routes will be written. A format that cannot hold them is refused before the search.
@@ -97,6 +100,8 @@ type Routes struct {
 	Repair *Repaired `json:"repair,omitempty"`
 	// Notes tell of choices that were made on the way.
 	Notes []string `json:"notes,omitempty"`
+
+	lidMatrix *opensm.Matrix // under OneMulticastTree
 }
 
 // Route computes routes and verifies them. The source is the name of a built-in topology, or paths as Load takes them.

@@ -100,6 +100,7 @@ func (j *routeJob) proveWithRest(ctx context.Context, routes *route.Design) erro
 func (j *routeJob) withdraw(result *verify.Result) {
 	j.Result = result
 	j.proof = nil
+	j.adviseOnTrees()
 }
 
 // noteOtherTraffic says what is proved beside the flows, whose verdict is about to replace it.

@@ -73,7 +73,7 @@ func (j *routeJob) repair(ctx context.Context) (*route.Design, error) {
 func (j *routeJob) repairTables(
 	ctx context.Context, old *route.Forwarding,
 ) (*route.Forwarding, []balance.Change, error) {
-	opt := balance.RepairOptions{Lanes: j.lanes, Demand: j.demand, Trees: load.TreesToHeed(j.input, j.network)}
+	opt := balance.RepairOptions{Lanes: j.lanes, Demand: j.demand, Trees: load.TreesToHeed(j.input, j.loadedTrees)}
 	tables, changes, err := balance.Repair(ctx, old, j.network, opt)
 	site := j.input.Site()
 	if err != nil || site == nil || len(changes) == 0 && len(site.Untold) == 0 {

@@ -70,7 +70,9 @@ func (j *routeJob) search(ctx context.Context) (*route.Design, error) {
 	if err := j.input.CheckDirections(ctx, j.network); err != nil {
 		return nil, err
 	}
-	j.loadedTrees = j.input.TreesOnceLoaded(j.network)
+	if err := j.foreseeTrees(); err != nil {
+		return nil, err
+	}
 	routes, err := j.compute(ctx)
 	if err != nil {
 		return nil, err

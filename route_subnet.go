@@ -2,13 +2,51 @@ package boomgate
 
 import (
 	"context"
+	"fmt"
+	"io"
+	"slices"
 
+	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/load"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 )
 
 // This file sees to it that the tables of Route do no harm to an InfiniBand subnet's multicast and management traffic.
+
+// foreseeTrees finds the multicast trees that OpenSM will build once it has loaded the tables.
+func (j *routeJob) foreseeTrees() error {
+	j.loadedTrees = j.input.TreesOnceLoaded(j.network)
+	if !j.opt.OneMulticastTree {
+		return nil
+	}
+	if j.loadedTrees == nil {
+		return fmt.Errorf("%s is for the dumps of an InfiniBand subnet, with its multicast", option.RouteOneTree)
+	}
+	j.lidMatrix, *j.loadedTrees = j.input.OneTree(j.network)
+	return nil
+}
+
+// WriteLIDMatrix writes the file for OpenSM's lid_matrix_dump_file that routes under OneMulticastTree need.
+func (r *Routes) WriteLIDMatrix(w io.Writer) error {
+	if r.lidMatrix == nil {
+		return fmt.Errorf("there is a LID matrix only under %s", option.RouteOneTree)
+	}
+	if !r.Holds() {
+		return ErrNotProved
+	}
+	return r.lidMatrix.Write(w)
+}
+
+// adviseOnTrees is for a cycle that the trees of several groups force.
+func (j *routeJob) adviseOnTrees() {
+	isMulticast := func(step verify.Step) bool { return step.Packet.Dest == fabric.NoTerminal }
+	if j.loadedTrees != nil && j.lidMatrix == nil && slices.ContainsFunc(j.Cycle, isMulticast) {
+		j.Advice = []string{fmt.Sprintf("No tables were found that go with the multicast trees that OpenSM builds "+
+			"by itself. %s puts all groups on one tree.", option.RouteOneTree)}
+	}
+}
 
 // fitToSubnet leaves alone a routing that fails between the hosts already, so that its own verdict is shown.
 func (j *routeJob) fitToSubnet(ctx context.Context, routes *route.Design) (*route.Design, error) {
@@ -22,7 +60,7 @@ func (j *routeJob) fitToSubnet(ctx context.Context, routes *route.Design) (*rout
 		}
 	}
 
-	fitted, moved, err := load.FitToSubnet(ctx, routes, j.input, j.demand)
+	fitted, moved, err := load.FitToSubnet(ctx, routes, j.input, j.loadedTrees, j.demand)
 	if moved > 0 && j.Algorithm != balanced {
 		j.notef("%d of the entries differ from those of %s, so that multicast and the switches' traffic close no loop",
 			moved, j.Algorithm)
@@ -78,6 +116,9 @@ func (j *routeJob) withTrees(routes *route.Design) (whole *route.Design, gaps ro
 }
 
 func (j *routeJob) treesAssumed() string {
+	if j.lidMatrix != nil {
+		return "OpenSM also loads the LID matrix that was made with these tables, which keeps every multicast group on one tree"
+	}
 	const built = "the multicast trees are those that OpenSM's file engine builds for "
 	if j.input.HasTrees() {
 		return built + "the groups in the files"

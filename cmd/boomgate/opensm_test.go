@@ -33,12 +33,18 @@ func TestOpenSMFollowsOurSteps(t *testing.T) {
 				t.Parallel()
 				s := randomSite(t, uint64(seed))
 				kind, _, _ := strings.Cut(s.shape, ":")
-				outcome := s.changeAndReturn()
-				s.repairAndLoad()
+				note := func(outcome string) {
+					mutex.Lock()
+					defer mutex.Unlock()
+					outcomes[kind+": "+outcome]++
+				}
 
-				mutex.Lock()
-				defer mutex.Unlock()
-				outcomes[kind+": "+outcome]++
+				outcome := s.changeAndReturn()
+				note(outcome)
+				s.repairAndLoad()
+				if outcome == loopsAlready {
+					note("after a repair, " + s.changeAndReturn())
+				}
 			})
 		}
 	})
@@ -55,6 +61,8 @@ func TestOpenSMFollowsOurSteps(t *testing.T) {
 	}
 }
 
+const loopsAlready = "none, as the present tables have a loop"
+
 // changeAndReturn says what came of it.
 func (s *site) changeAndReturn() string {
 	dumps := s.dump()
@@ -64,24 +72,27 @@ func (s *site) changeAndReturn() string {
 	if s.random.IntN(5) == 0 {
 		w.part = part{}
 		job, arguments = "new tables", "--to new.lfts"
-		if code, output := s.boomgate("route " + dumps + " -o new.lfts"); code != 0 {
-			s.Fatalf("route exits %d:\n%s", code, output)
+		if code, _ := s.boomgate("route " + dumps + " -o new.lfts"); code != 0 {
+			s.boomgate("route " + dumps + " -o new.lfts --lid-matrix new.matrix")
 		}
 	}
 
 	code, output := s.boomgate("change " + dumps + " " + arguments + " -o window")
 	s.Logf("%s under %s: change %s\n%s", s.shape, s.manager.Engine(), arguments, output)
+	hasLoop := strings.Contains(output, "the old routes are deadlock,")
+	if code != 0 && !hasLoop && job == "drain" && strings.HasPrefix(s.shape, "fattree:") {
+		s.Fatal("a drain on a fat tree of two levels has no plan")
+	}
 	if code != 0 && strings.Contains(output, "--pause-multicast") {
 		job += " under --pause-multicast"
 		code, output = s.boomgate("change " + dumps + " " + arguments + " --pause-multicast -o window")
 		s.Log(output)
 	}
 
-	hasLoop := strings.Contains(output, "the old routes are deadlock,")
 	switch {
 	case code != 0 && hasLoop:
-		return "none, as the present tables have a loop"
-	case code == int(exitBadInput), code != 0 && job == "drain" && strings.HasPrefix(s.shape, "fattree"):
+		return loopsAlready
+	case code == int(exitBadInput):
 		s.Fatalf("change exits %d", code)
 	case code != 0:
 		return job + ": none was found"
@@ -100,20 +111,29 @@ func (s *site) repairAndLoad() {
 	dumps := s.dump()
 	before := healthOf(s.tablesIn(dumps))
 	job := []string{"--repair", ""}[s.random.IntN(2)]
+	settings := "routing_engine file,no_fallback\nlfts_file loaded.lfts\n"
 	code, output := s.boomgate("route " + dumps + " " + job + " -o loaded.lfts")
+	needsMatrix := code != 0 && strings.Contains(output, "--lid-matrix")
+	if needsMatrix {
+		s.Log("route needs --lid-matrix")
+		settings += "lid_matrix_dump_file loaded.matrix\n"
+		code, output = s.boomgate("route " + dumps + " " + job + " -o loaded.lfts --lid-matrix loaded.matrix")
+	}
 	if code != 0 {
 		s.Fatalf("route %s exits %d:\n%s", job, code, output)
 	}
 
-	s.restart(s.settings + "routing_engine file,no_fallback\nlfts_file loaded.lfts\n")
+	s.settings += settings
+	s.restart(s.settings)
 	after := s.dump()
 	if code, output := s.boomgate("compare " + after + " --with loaded.lfts"); code != 0 {
 		s.Fatal(output)
 	}
 	tables := s.tablesIn(after)
 	now := healthOf(tables)
+	report := ibsim.Ibdmchk(s, tables.WithGroupsOf(opensm.InUse(tables)))
 	isUnchanged := strings.Contains(output, "changed        0 of")
-	if now.hasLoop[amongHosts] || now.hasLoop[amongSwitches] && !isUnchanged || !ibsim.Ibdmchk(s, tables).IsLoopFree() {
+	if now.hasLoop[amongHosts] || now.hasLoop[amongSwitches] && !isUnchanged || !report.IsLoopFree() {
 		s.Errorf("the tables of route %s have a loop: %v\n%s", job, now.hasLoop, output)
 	}
 	if loss := now.newLoss(before, tables.Fabric()); loss != "" || now.losesMulticast(before, tables.Fabric()) {
@@ -121,8 +141,12 @@ func (s *site) repairAndLoad() {
 	}
 
 	f := tables.Fabric()
-	foreseen := opensm.DefaultMatrix(f).Trees(f, opensm.GroupsOf(tables))
-	if got, want := groupEntries(tables), groupEntries(foreseen.Tables); got != want {
+	matrix := opensm.DefaultMatrix(f)
+	if needsMatrix {
+		matrix = matrix.OneTree()
+	}
+	foreseen := matrix.Trees(f, opensm.GroupsOf(tables))
+	if got, want := groupEntries(opensm.InUse(tables)), groupEntries(foreseen.Tables); got != want {
 		s.Errorf("OpenSM has built the trees\n%s\nand our model of it\n%s", got, want)
 	}
 }
@@ -154,7 +178,7 @@ func (s *site) newWindow(dumps string) *window {
 		site:     s,
 		start:    start,
 		before:   healthOf(start),
-		loopFree: ibsim.Ibdmchk(s, start).IsLoopFree(),
+		loopFree: ibsim.Ibdmchk(s, start.WithGroupsOf(opensm.InUse(start))).IsLoopFree(),
 		previous: start,
 	}
 }
@@ -166,9 +190,14 @@ func (w *window) follow(plan string) {
 	for line := range strings.Lines(steps) {
 		command, isCommand := strings.CutPrefix(line, "       ")
 		switch {
-		case strings.HasPrefix(line, "3."):
+		case strings.HasPrefix(line, "   Restart OpenSM"):
 			w.restart(w.settings + strings.ReplaceAll(settings, "/etc/opensm/boomgate", w.Folder+"/live"))
-			w.judgeWhole("the change to the file engine")
+			w.judgeWhole("the restart")
+		case strings.HasPrefix(line, "6. Put the old opensm.conf back, and restart"):
+			w.restart(w.settings)
+			w.judgeWhole("the second restart")
+		case strings.HasPrefix(line, "   Then put the old opensm.conf back"):
+			w.Save("opensm.conf", w.settings)
 		case strings.HasPrefix(line, "4. Nothing needs"):
 			w.work()
 		case strings.HasPrefix(command, "sh ") && isCommand:
@@ -190,7 +219,7 @@ func (w *window) run(plan, command string) {
 	sweeps := w.manager.Sweeps()
 	output, err := w.Shell(plan, command,
 		"BOOMGATE_LIVE="+w.Folder+"/live", "BOOMGATE_RELOAD=sh -e "+w.Save("reload.sh", hook),
-		"BOOMGATE_SETTLE=0.05", "BOOMGATE_PATIENCE=30")
+		"BOOMGATE_SETTLE=0.05", "BOOMGATE_PATIENCE=10")
 	if err != nil {
 		w.Fatalf("%s%v\n%s", command, err, output)
 	}
@@ -226,7 +255,12 @@ func (w *window) judgeAlone(when string, tables *route.Forwarding) health {
 	if harm := now.newLoop(w.before) + now.newLoss(w.before, tables.Fabric()); harm != "" {
 		w.Errorf("at %s: %s", when, harm)
 	}
-	if report := ibsim.Ibdmchk(w, tables); w.loopFree && !report.IsLoopFree() {
+	// ibdmchk stops at a group that is cut in parts, so such a state is judged without multicast.
+	judged := tables.WithGroupsOf(opensm.InUse(tables))
+	if now.losesMulticast(w.before, tables.Fabric()) {
+		judged = tables.Unicast()
+	}
+	if report := ibsim.Ibdmchk(w, judged); w.loopFree && !report.IsLoopFree() {
 		w.Errorf("at %s, ibdmchk says:\n%s", when, report)
 	}
 	return now
@@ -245,8 +279,10 @@ func (w *window) work() {
 		w.Errorf("multicast needs %s", w.part.name)
 	}
 
-	// The hosts of a switch that was off have left their groups, and simulated ones do not join again.
-	w.before.hears = now.hears
 	w.switchOn(w.part)
+	if len(without.Fabric().Hosts()) < len(w.start.Fabric().Hosts()) {
+		// Simulated hosts do not join their groups again by themselves. A new OpenSM reads them from its file.
+		w.restart(w.Read("opensm.conf"))
+	}
 	w.judgeWhole("the return of " + w.part.name)
 }

@@ -12,17 +12,19 @@ import (
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
 	"github.com/boomgate/boomgate/internal/routing/topology"
+	"github.com/boomgate/boomgate/internal/safefile"
 	"github.com/boomgate/boomgate/sim"
 )
 
 type routeCommand struct {
 	*app
-	opt      boomgate.RouteOptions
-	to       destination
-	repair   bool
-	plan     newPlanFlags
-	matrix   string
-	evidence evidenceFiles
+	opt       boomgate.RouteOptions
+	to        destination
+	repair    bool
+	plan      newPlanFlags
+	matrix    string
+	lidMatrix string
+	evidence  evidenceFiles
 }
 
 func newRoute(a *app) *cobra.Command {
@@ -70,6 +72,8 @@ Exit status: 0 proved, 1 impossible (as in a disconnected network), 2 bad input,
 	flags.Lookup("roots").Usage = "the top `SWITCHES` of --settle up-down (default: those furthest from the hosts)"
 
 	c.to.addFlags(cmd, files.Formats()...)
+	flags.StringVar(&c.lidMatrix, "lid-matrix", "",
+		"InfiniBand: keep all multicast groups on one tree, and write the LID matrix for OpenSM to this `FILE`")
 	certificateFlag(cmd, &c.evidence.certificate,
 		"write the evidence of the proof and the floor to this `FILE`, for \"check\"")
 	return cmd
@@ -132,10 +136,11 @@ func (c *routeCommand) resolve(cmd *cobra.Command) error {
 	if err := c.to.prepare(c.app); err != nil {
 		return err
 	}
-	if err := c.willWrite(c.evidence.certificate); err != nil {
+	if err := c.willWrite(c.evidence.certificate, c.lidMatrix); err != nil {
 		return err
 	}
 	c.opt.For = c.to.opt
+	c.opt.OneMulticastTree = c.lidMatrix != ""
 	c.opt.Certificate = c.evidence.wantsCertificate()
 
 	if c.matrix != "" {
@@ -147,6 +152,12 @@ func (c *routeCommand) resolve(cmd *cobra.Command) error {
 func (c *routeCommand) save(ctx context.Context, r *boomgate.Routes) error {
 	if err := c.spareFiles(r.Files); err != nil {
 		return err
+	}
+	// The tables are not safe without their matrix, so that comes first.
+	if c.lidMatrix != "" {
+		if err := safefile.Write(ctx, c.lidMatrix, r.WriteLIDMatrix); err != nil {
+			return err
+		}
 	}
 	if err := c.to.save(ctx, r.Verification); err != nil {
 		return err
@@ -170,6 +181,7 @@ func (c *routeCommand) reportFiles(p *printer, r *boomgate.Routes) {
 		p.field("note", "--port-map is not read, as no file is written")
 	}
 	if r.Holds() {
+		p.wrote("the LID matrix", c.lidMatrix)
 		p.wrote("the certificate", c.evidence.certificate)
 	}
 }

@@ -112,6 +112,13 @@ func (d *Design) Trees(f *fabric.Fabric) *route.Forwarding {
 	return trees
 }
 
+// OneTree is a LID matrix for f under which every multicast group keeps to one tree, and the tables that OpenSM
+// builds from it. It is the tree of a broadcast, and that stands for any group that hosts may form.
+func (d *Design) OneTree(f *fabric.Fabric) (*opensm.Matrix, opensm.Trees) {
+	matrix := opensm.DefaultMatrix(f).OneTree()
+	return matrix, matrix.Trees(f, opensm.GroupsOf(d.Trees(f)).WithBroadcast(f))
+}
+
 // TreesOnceLoaded is the multicast tables that OpenSM's file engine builds on f when it is given no more than unicast
 // tables. If the files show no group, it is that of a broadcast. It is nil unless multicast counts in a subnet.
 func (d *Design) TreesOnceLoaded(f *fabric.Fabric) *opensm.Trees {

@@ -66,9 +66,10 @@ func refuseTopology(d *assemble.Design) error {
 }
 
 func namedRoutes(ctx context.Context, network *assemble.Design, opt files.Options) (*route.Design, error) {
+	trees := network.TreesOnceLoaded(network.Network())
 	routes, err := catalog.Build(ctx, opt.Routing, catalog.Request{
 		Fabric:    network.Network(),
-		Multicast: network.TreesOnceLoaded(network.Network()),
+		Multicast: trees,
 		Shape:     network.Shape,
 		Lanes:     opt.Lanes,
 		Internal:  opt.SwitchLIDs,
@@ -77,6 +78,6 @@ func namedRoutes(ctx context.Context, network *assemble.Design, opt files.Option
 	if err != nil || opt.Routing != "balanced" {
 		return routes, err
 	}
-	routes, _, err = FitToSubnet(ctx, routes, network, nil)
+	routes, _, err = FitToSubnet(ctx, routes, network, trees, nil)
 	return routes, err
 }

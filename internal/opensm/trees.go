@@ -10,50 +10,6 @@ import (
 	"github.com/boomgate/boomgate/route"
 )
 
-// Groups is the members of a subnet's multicast groups, by multicast LID.
-type Groups map[fabric.Address][]fabric.Outlet
-
-// broadcastLID is the first multicast LID, which IP over InfiniBand's broadcast group gets.
-const broadcastLID = 0xc000
-
-// Broadcast is the one group that nearly every subnet has: all of its hosts.
-func Broadcast(f *fabric.Fabric) Groups {
-	var members []fabric.Outlet
-	for _, host := range f.Hosts() {
-		members = append(members, fabric.Outlet{Router: host.Router, Port: host.Port})
-	}
-	return Groups{broadcastLID: members}
-}
-
-// GroupsOf finds the members in multicast tables, which may be nil.
-func GroupsOf(trees *route.Forwarding) Groups {
-	groups := Groups{}
-	if trees == nil {
-		return groups
-	}
-	trees.EachGroup(func(r fabric.RouterID, lid fabric.Address, ports []fabric.Port) {
-		for _, port := range ports {
-			if _, terminal := trees.Fabric().AtPort(r, port); terminal != fabric.NoTerminal {
-				groups[lid] = append(groups[lid], fabric.Outlet{Router: r, Port: port})
-			}
-		}
-	})
-	return groups
-}
-
-// CablesOf marks the cables that multicast tables use.
-func CablesOf(trees *route.Forwarding) Cables {
-	f := trees.Fabric()
-	cables := make(Cables, len(f.Channels()))
-	trees.EachGroup(func(r fabric.RouterID, _ fabric.Address, ports []fabric.Port) {
-		for _, port := range ports {
-			c, _ := f.AtPort(r, port)
-			cables.add(f, c)
-		}
-	})
-	return cables
-}
-
 // Trees is the multicast tables that OpenSM builds.
 type Trees struct {
 	// Tables have the multicast entries alone.
@@ -165,4 +121,25 @@ func (b *treeBuilder) branch(at fabric.RouterID, members []fabric.Outlet, depth 
 			b.branch(c.To, further, depth+1)
 		}
 	}
+}
+
+// OneTree is the matrix of the tree that m gives a group of all hosts, grown to every switch.
+func (m *Matrix) OneTree() *Matrix {
+	f := m.fabric
+	broadcast := m.Trees(f, Broadcast(f))
+	everyone := Broadcast(f)[broadcastLID]
+	for r := range fabric.RouterID(len(f.Routers())) {
+		everyone = append(everyone, fabric.Outlet{Router: r, Port: 0})
+	}
+
+	b := &treeBuilder{Matrix: m, network: f, ports: map[fabric.RouterID][]fabric.Port{}}
+	b.branch(broadcast.Root, everyone, 1)
+	cables := make(Cables, len(f.Channels()))
+	for r, ports := range b.ports {
+		for _, port := range ports {
+			c, _ := f.AtPort(r, port)
+			cables.add(f, c)
+		}
+	}
+	return MatrixOver(f, cables)
 }

@@ -31,8 +31,9 @@ var flags = map[Name]string{
 	Roots:           "--roots",
 	Planned:         "--planned",
 
-	RouteRepair: "--repair",
-	RouteLeased: "--ofc=leased",
+	RouteOneTree: "--lid-matrix",
+	RouteRepair:  "--repair",
+	RouteLeased:  "--ofc=leased",
 
 	Format:  "--format",
 	PortMap: "--port-map",

@@ -49,8 +49,9 @@ const (
 
 // The options of the jobs.
 const (
-	RouteRepair Name = "ReadOptions.Routing=Repair"
-	RouteLeased Name = "route.Hardware.Leased"
+	RouteOneTree Name = "RouteOptions.OneMulticastTree"
+	RouteRepair  Name = "ReadOptions.Routing=Repair"
+	RouteLeased  Name = "route.Hardware.Leased"
 
 	Format  Name = "ExportOptions.Format"
 	PortMap Name = "ExportOptions.PortMap"

@@ -90,7 +90,7 @@ func (s *subnetPlan) assumptions(returns bool) []string {
 				nameOfAddress(s.Network(), lid)))
 		}
 	}
-	if returns && !s.hasOwnFiles() {
+	if (returns || s.restartsFirst()) && !s.hasOwnFiles() {
 		all = append(all, "on the same cables, the site's own engine gives the same tables and trees again")
 	}
 	return all
@@ -136,25 +136,26 @@ var (
 // stepFacts is what the two templates are filled in with. The script takes nothing that comes from a user's files.
 type stepFacts struct {
 	*Steps
-	Live, Warning                              string
-	Last                                       int             // the number of the last state
-	IsCut                                      map[string]bool // by the name of a matrix: its trees leave members out
-	Drains, Adaptive, HasOwnFiles, HasSettings bool
+	Live, Warning                                             string
+	Last                                                      int             // the number of the last state
+	IsCut                                                     map[string]bool // by the name of a matrix: its trees leave members out
+	Drains, Adaptive, HasOwnFiles, HasSettings, RestartsFirst bool
 }
 
 // stepFiles lists what a plan for OpenSM has beside its stages and evidence.
 func (r *Result) stepFiles() []safefile.File {
 	s := r.subnet
 	facts := stepFacts{
-		Steps:       r.OpenSM,
-		Live:        liveFolder,
-		Warning:     r.Warning,
-		Last:        len(r.OpenSM.States) - 1,
-		IsCut:       map[string]bool{},
-		Drains:      sizeOf(s.drained) > 0,
-		Adaptive:    s.IsAdaptive(),
-		HasOwnFiles: s.hasOwnFiles(),
-		HasSettings: s.Site().Settings != nil,
+		Steps:         r.OpenSM,
+		Live:          liveFolder,
+		Warning:       r.Warning,
+		Last:          len(r.OpenSM.States) - 1,
+		IsCut:         map[string]bool{},
+		Drains:        sizeOf(s.drained) > 0,
+		Adaptive:      s.IsAdaptive(),
+		HasOwnFiles:   s.hasOwnFiles(),
+		RestartsFirst: s.restartsFirst(),
+		HasSettings:   s.Site().Settings != nil,
 	}
 	fill := func(text string) func(io.Writer) error {
 		return func(w io.Writer) error { return template.Must(template.New("").Parse(text)).Execute(w, facts) }

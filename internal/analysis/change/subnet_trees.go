@@ -55,11 +55,6 @@ func (s *subnetPlan) chooseOpening(ctx context.Context, idle fabric.Damage) erro
 	if len(s.Groups) == 0 {
 		return nil
 	}
-	if s.pauseMulticast {
-		s.opening = []treeStep{s.over(s.noCables())}
-		return nil
-	}
-
 	avoid := s.drained.With(idle)
 	kept, err := s.spanning(opensm.CablesOf(s.PresentTrees), avoid)
 	if err != nil {
@@ -69,18 +64,32 @@ func (s *subnetPlan) chooseOpening(ctx context.Context, idle fabric.Damage) erro
 	if err != nil {
 		return err
 	}
+
 	if isSafe && !kept.trees.LeavesOut {
 		s.opening = []treeStep{kept}
-		return nil
+	}
+	switch {
+	case s.pauseMulticast:
+		s.opening = append(s.opening, s.over(s.noCables()))
+	case s.opening == nil:
+		goal, err := s.growTree(ctx, s.first, avoid, idle)
+		if err != nil {
+			return err
+		}
+		if s.opening, err = s.moveTrees(ctx, s.first, s.PresentTrees, goal); err != nil {
+			return err
+		}
 	}
 
-	goal, err := s.growTree(ctx, s.first, avoid, idle)
-	if err != nil {
-		return err
+	if s.restartsFirst() && s.hasOwnFiles() {
+		return noPlan{why: "no LID matrix was found that keeps the present multicast trees through a restart of OpenSM"}
 	}
-	s.opening, err = s.moveTrees(ctx, s.first, s.PresentTrees, goal)
-	return err
+	return nil
 }
+
+// restartsFirst reports whether OpenSM must be restarted under the site's own engine, before it gets the first files.
+// A new OpenSM clears no multicast entries in a switch that none of its own trees has passed, so it could cut nothing.
+func (s *subnetPlan) restartsFirst() bool { return len(s.opening) > 0 && s.opening[0].trees.LeavesOut }
 
 // chooseClosing moves the trees off what is drained, if they use it.
 func (s *subnetPlan) chooseClosing(ctx context.Context, idle fabric.Damage) error {

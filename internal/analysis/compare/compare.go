@@ -152,7 +152,7 @@ func (c *comparison) compareTrees(source *textio.Source) error {
 	}
 
 	allowed := matrix.Cables()
-	c.dumped.Trees(f).EachGroup(func(r fabric.RouterID, lid fabric.Address, ports []fabric.Port) {
+	opensm.InUse(c.dumped.Trees(f)).EachGroup(func(r fabric.RouterID, lid fabric.Address, ports []fabric.Port) {
 		for _, port := range ports {
 			if id, _ := f.AtPort(r, port); id != fabric.NoChannel && !allowed[id] {
 				c.differ("%s copies the group %#04x to port %d, which %s does not use",

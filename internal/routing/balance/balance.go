@@ -153,6 +153,7 @@ func (s *search) searchRanks(n *network, root int32, mostLanes int) {
 			return // too many channels; the best so far stands
 		}
 		withLanes.pinned = n.pinned // there are none under several lanes
+		withLanes.trunk = n.trunk
 		s.searchRanksOn(withLanes, root)
 		if lanes >= mostLanes {
 			return

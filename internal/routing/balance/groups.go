@@ -3,10 +3,12 @@ package balance
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/boomgate/boomgate/cdg"
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/opensm"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -14,6 +16,7 @@ import (
 // have a cycle, alone or with the ones before them. Trees that loop by themselves are left to the verifier.
 func (n *network) pinGroups(ctx context.Context, all []*route.Forwarding) error {
 	n.pinned = nil
+	n.trunk = nil
 	for _, trees := range all {
 		before := n.pinned
 		turns := slices.Concat(before, n.groupTurns(route.NewForwarding(n.fabric).WithGroupsOf(trees)))
@@ -26,9 +29,32 @@ func (n *network) pinGroups(ctx context.Context, all []*route.Forwarding) error 
 		}
 		if !acyclic {
 			n.pinned = before
+		} else if n.trunk == nil {
+			n.trunk = n.widestTree(trees)
 		}
 	}
 	return nil
+}
+
+// widestTree lists the channels of the group that has most.
+func (n *network) widestTree(trees *route.Forwarding) []int32 {
+	byGroup := map[fabric.Address][]int32{}
+	inUse := opensm.InUse(route.NewForwarding(n.fabric).WithGroupsOf(trees))
+	inUse.EachGroup(func(r fabric.RouterID, group fabric.Address, ports []fabric.Port) {
+		for _, port := range ports {
+			if wire, _ := n.fabric.AtPort(r, port); wire != fabric.NoChannel {
+				byGroup[group] = append(byGroup[group], int32(wire)*n.lanes)
+			}
+		}
+	})
+
+	var widest []int32
+	for _, group := range slices.Sorted(maps.Keys(byGroup)) {
+		if len(byGroup[group]) > len(widest) {
+			widest = byGroup[group]
+		}
+	}
+	return widest
 }
 
 // groupTurns lists the turns that multicast packets take, on lane 0.
@@ -69,7 +95,7 @@ func (n *network) groupTurns(trees *route.Forwarding) []int {
 // treeAroundPinned lists the turns of a spanning tree that has the cables of the pinned turns,
 // as far as those form no ring. So it joins the parts of a group's tree that a failure has split.
 func (n *network) treeAroundPinned() []int {
-	var candidates []int32
+	candidates := slices.Clone(n.trunk)
 	n.eachTurn(func(a, b int32, turn int) {
 		if _, isPinned := slices.BinarySearch(n.pinned, turn); isPinned {
 			candidates = append(candidates, a, b)

@@ -38,6 +38,8 @@ type network struct {
 	turnBase []int
 	turns    int
 	pinned   []int // turns that multicast takes, in order
+	// trunk lists both directions of the cables of the widest multicast tree whose turns are pinned.
+	trunk []int32
 
 	// What routes keep off; see avoid.go. Both are nil if they may use everything.
 	barred []bool // by wire

@@ -42,7 +42,7 @@ func (t *transition) findWay(old, goal state, roundabout bool) {
 
 	arrived := t.tryAdvance(goal)
 	if !arrived && roundabout {
-		arrived = t.goByWaypoints(goal)
+		arrived = t.goAlongTrunk(goal) || t.goByWaypoints(goal)
 	}
 	if !arrived {
 		t.states = t.states[:1]

@@ -1,0 +1,99 @@
+package opensm
+
+import (
+	"maps"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
+)
+
+// Groups is the members of a subnet's multicast groups, by multicast LID.
+type Groups map[fabric.Address][]fabric.Outlet
+
+// broadcastLID is the first multicast LID, which IP over InfiniBand's broadcast group gets.
+const broadcastLID = 0xc000
+
+// Broadcast is the one group that nearly every subnet has: all of its hosts.
+func Broadcast(f *fabric.Fabric) Groups {
+	var members []fabric.Outlet
+	for _, host := range f.Hosts() {
+		members = append(members, fabric.Outlet{Router: host.Router, Port: host.Port})
+	}
+	return Groups{broadcastLID: members}
+}
+
+// GroupsOf finds the members in multicast tables, which may be nil.
+func GroupsOf(trees *route.Forwarding) Groups {
+	groups := Groups{}
+	if trees == nil {
+		return groups
+	}
+	trees.EachGroup(func(r fabric.RouterID, lid fabric.Address, ports []fabric.Port) {
+		for _, port := range ports {
+			if _, terminal := trees.Fabric().AtPort(r, port); terminal != fabric.NoTerminal {
+				groups[lid] = append(groups[lid], fabric.Outlet{Router: r, Port: port})
+			}
+		}
+	})
+	return groups
+}
+
+// InUse is multicast tables without the entries that no member's packet meets. After a restart, OpenSM
+// writes no multicast table to a switch until that is in some tree, so old entries may stay there.
+func InUse(trees *route.Forwarding) *route.Forwarding {
+	type entry struct {
+		router fabric.RouterID
+		group  fabric.Address
+	}
+	unmet := map[entry][]fabric.Port{}
+	trees.EachGroup(func(r fabric.RouterID, group fabric.Address, ports []fabric.Port) {
+		unmet[entry{router: r, group: group}] = ports
+	})
+
+	f := trees.Fabric()
+	met := route.NewForwarding(f)
+	var meet func(at entry)
+	meet = func(at entry) {
+		ports, isNew := unmet[at]
+		if !isNew {
+			return
+		}
+		delete(unmet, at)
+		met.SetGroup(at.router, at.group, ports)
+		for _, port := range ports {
+			if c, _ := f.AtPort(at.router, port); c != fabric.NoChannel {
+				meet(entry{router: f.Channels()[c].To, group: at.group})
+			}
+		}
+	}
+	for group, members := range GroupsOf(trees) {
+		for _, member := range members {
+			meet(entry{router: member.Router, group: group})
+		}
+	}
+	return met
+}
+
+// CablesOf marks the cables that the members' packets take under multicast tables.
+func CablesOf(trees *route.Forwarding) Cables {
+	f := trees.Fabric()
+	cables := make(Cables, len(f.Channels()))
+	InUse(trees).EachGroup(func(r fabric.RouterID, _ fabric.Address, ports []fabric.Port) {
+		for _, port := range ports {
+			c, _ := f.AtPort(r, port)
+			cables.add(f, c)
+		}
+	})
+	return cables
+}
+
+// WithBroadcast is g with one more group, of all hosts. On a matrix that is one tree, it stands for any group of hosts.
+func (g Groups) WithBroadcast(f *fabric.Fabric) Groups {
+	all := maps.Clone(g)
+	unused := fabric.Address(broadcastLID)
+	for all[unused] != nil {
+		unused++
+	}
+	all[unused] = Broadcast(f)[broadcastLID]
+	return all
+}
