@@ -119,6 +119,9 @@ func (j *routeJob) treesAssumed() string {
 	if j.lidMatrix != nil {
 		return "OpenSM also loads the LID matrix that was made with these tables, which keeps every multicast group on one tree"
 	}
+	if j.input.Site().LoadsMatrix() && j.input.HasTrees() {
+		return "OpenSM goes on loading the LID matrix that opensm.conf names, and so keeps the present multicast trees"
+	}
 	const built = "the multicast trees are those that OpenSM's file engine builds for "
 	if j.input.HasTrees() {
 		return built + "the groups in the files"

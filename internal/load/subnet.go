@@ -15,7 +15,13 @@ func TreesToHeed(network *assemble.Design, loaded *opensm.Trees) []*route.Forwar
 	if loaded == nil {
 		return nil
 	}
-	return []*route.Forwarding{loaded.Tables, network.Trees(loaded.Tables.Fabric())}
+	f := loaded.Tables.Fabric()
+	all := []*route.Forwarding{loaded.Tables, network.Trees(f)}
+	if network.Site().LoadsMatrix() {
+		// The tables may be loaded without that matrix too.
+		all = append(all, opensm.DefaultMatrix(f).Trees(f, opensm.GroupsOf(loaded.Tables)).Tables)
+	}
+	return all
 }
 
 // FitToSubnet moves the entries of new tables that would close a cycle with the multicast of a subnet, or with the
