@@ -30,7 +30,7 @@ func TestWhoeverHasSeenTheVerdictMayStopThePlanning(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	r := new(Result)
-	err := r.judge(ctx, mixing(pair[0], pair[1]), route.Scope{}, Options{Judged: func(*Result) { cancel() }})
+	err := r.judge(ctx, mixing(pair[0], pair[1]), Options{Judged: func(*Result) { cancel() }})
 	if !errors.Is(err, context.Canceled) || r.Verdict != verify.Deadlock || r.Stages != 0 {
 		t.Errorf("%s with %d stages: %v", r.Verdict, r.Stages, err)
 	}

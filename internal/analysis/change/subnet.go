@@ -107,25 +107,6 @@ func (s *subnetPlan) treesToHeed() []*route.Forwarding {
 	return all
 }
 
-// treesOnTheWay is those of treesToHeed with which neither the first tables nor the last have a loop.
-func (s *subnetPlan) treesOnTheWay(ctx context.Context) ([]*route.Forwarding, error) {
-	var heeded []*route.Forwarding
-	for _, trees := range s.treesToHeed() {
-		fits := true
-		for _, tables := range []*route.Forwarding{s.first, s.wanted} {
-			isFree, err := s.isLoopFree(ctx, s.traffic, tables, trees)
-			if err != nil {
-				return nil, err
-			}
-			fits = fits && isFree
-		}
-		if fits {
-			heeded = append(heeded, trees)
-		}
-	}
-	return heeded, nil
-}
-
 // doesNoHarm reports whether tables reach all that the first do, and have no loop where those have none.
 func (s *subnetPlan) doesNoHarm(ctx context.Context, tables *route.Forwarding) (bool, error) {
 	if changeplan.Lost(s.first, s.Under(changeplan.OfAll, tables)) != nil {

@@ -108,11 +108,7 @@ func (r *Result) planSteps(ctx context.Context, opt Options) error {
 		return err
 	}
 
-	trees, err := s.treesOnTheWay(ctx)
-	if err != nil {
-		return err
-	}
-	stages, err := r.findStages(ctx, s.Under(s.traffic, s.first), s.Under(s.traffic, s.wanted), trees, opt)
+	stages, err := r.findStages(ctx, s.Under(s.traffic, s.first), s.Under(s.traffic, s.wanted), s.treesToHeed(), opt)
 	if err != nil {
 		return err
 	}

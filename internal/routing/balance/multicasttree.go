@@ -25,9 +25,9 @@ func MulticastTree(
 	}
 	n.avoid(avoid)
 	n.serve(tables.Served())
-	unicast, err := n.turnsOfTables(ctx, tables)
+	unicast := n.turnsOfTables(ctx, tables)
 	if unicast == nil {
-		return nil, err
+		return nil, ctx.Err()
 	}
 
 	needed := n.routersWithMembers(groups)
@@ -40,19 +40,20 @@ func MulticastTree(
 	return nil, ctx.Err()
 }
 
-// turnsOfTables holds the turns that the tables' packets take. It is nil if they have a cycle.
-func (n *network) turnsOfTables(ctx context.Context, tables *route.Forwarding) (*turnSet, error) {
-	used := make([]int64, n.turns)
+// turnsOfTables holds the pinned turns, and those that the tables' packets take.
+// It is nil if they have a cycle, or the context has ended.
+func (n *network) turnsOfTables(ctx context.Context, tables *route.Forwarding) *turnSet {
+	used := n.favouringPinned(make([]int64, n.turns))
 	for _, to := range n.targets {
 		if to.receives {
 			n.eachTurnTaken(n.readTree(tables, to), to.starts, func(a, b int32) { used[n.turn(a, b)]++ })
 		}
 	}
-	order, acyclic, err := cdg.Sort(ctx, n.graphOf(used))
+	order, acyclic, _ := cdg.Sort(ctx, n.graphOf(used))
 	if !acyclic {
-		return nil, err
+		return nil
 	}
-	return n.newTurnSet(newRanking(order), used), nil
+	return n.newTurnSet(newRanking(order), used)
 }
 
 func (n *network) routersWithMembers(groups opensm.Groups) []bool {

@@ -3,6 +3,7 @@ package balance
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/route"
@@ -41,7 +42,7 @@ func Stages(ctx context.Context, before, after *route.Forwarding, opt StageOptio
 	}
 	n.avoid(opt.Avoid)
 	n.serve(after.Served())
-	if err := n.pinGroups(ctx, opt.Trees); err != nil {
+	if err := n.pinWhatFits(ctx, opt.Trees, before, after); err != nil {
 		return nil, err
 	}
 
@@ -61,6 +62,21 @@ func Stages(ctx context.Context, before, after *route.Forwarding, opt StageOptio
 		transitions = append(transitions, t)
 	}
 	return writeStages(before, after, transitions), nil
+}
+
+// pinWhatFits pins the first of some multicast trees, and each further one with which neither end has a cycle.
+func (n *network) pinWhatFits(ctx context.Context, trees []*route.Forwarding, ends ...*route.Forwarding) error {
+	var fitting []*route.Forwarding
+	for _, next := range trees {
+		if err := n.pinGroups(ctx, append(fitting, next)); err != nil {
+			return err
+		}
+		hasCycle := func(tables *route.Forwarding) bool { return n.turnsOfTables(ctx, tables) == nil }
+		if fitting == nil || !slices.ContainsFunc(ends, hasCycle) {
+			fitting = append(fitting, next)
+		}
+	}
+	return n.pinGroups(ctx, fitting)
 }
 
 // separateLanes gives the lanes that can change each by itself. They can if every address

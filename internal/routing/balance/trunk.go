@@ -8,28 +8,47 @@ import (
 // A multicast tree stays where it is while unicast entries change, which rules out most waypoints. But routes that
 // keep to that tree, the trunk, take only its turns. So they go with any tables that the tree goes with.
 
-// mostTrunkTries bounds the tries to join the routers that the trunk lacks.
-const mostTrunkTries = 16
+// mostTrunkTries bounds the ways of joining the routers that the trunk lacks.
+const mostTrunkTries = 8
 
 // goAlongTrunk advances to goal by moving routes onto the trunk for a while, as few as will do.
 // It reports whether it gets there.
 func (t *transition) goAlongTrunk(goal state) bool {
-	old := t.now()
-	first := t.waypointOnTrunk(old)
-	last := t.waypointOnTrunk(goal)
-	if first == nil || last == nil {
+	if t.trunk == nil {
 		return false
 	}
-
+	old := t.now()
 	for _, isMoved := range [][]bool{t.targetsInTheWay(goal), slices.Repeat([]bool{true}, len(t.own))} {
-		start := len(t.states)
-		onFirst := partly(old, t.stateOf(first), isMoved)
-		onLast := partly(old, t.stateOf(last), isMoved)
-		if t.advance(onFirst) && t.advance(onLast) && t.advance(goal) {
-			return true
+		random := rand.New(rand.NewPCG(0, 0))
+		for try := 0; try < mostTrunkTries && t.ctx.Err() == nil; try++ {
+			w := t.waypointOnTrunk(random)
+			if w == nil {
+				return false
+			}
+			onTrunk := t.stateOf(w)
+			if t.goThrough(partly(old, onTrunk, isMoved), partly(goal, onTrunk, isMoved), goal) {
+				return true
+			}
 		}
-		t.states = t.states[:start]
 	}
+	return false
+}
+
+// goThrough advances to goal by two states that take few turns, or else takes its states back. It is easier to
+// advance toward such a state than away from it, and a mix is the same either way. So the last part is found backward.
+func (t *transition) goThrough(first, second, goal state) bool {
+	sofar := t.states
+	t.states = []state{goal}
+	isFound := t.advance(second)
+	lastPart := t.states
+	slices.Reverse(lastPart)
+
+	t.states = sofar
+	if isFound && t.advance(first) && t.advance(lastPart[0]) {
+		t.states = append(t.states, lastPart...)
+		return true
+	}
+	t.states = sofar
 	return false
 }
 
@@ -66,93 +85,30 @@ func (t *transition) targetsInTheWay(goal state) []bool {
 	return inTheWay
 }
 
-// waypointOnTrunk looks for one that has the trunk in both its trees, and no cycle together with s.
-func (t *transition) waypointOnTrunk(s state) *waypoint {
-	start := t.turnsOf(s)
-	if start == nil || t.trunk == nil {
+// waypointOnTrunk routes on the trunk, and joins each other router to it by a short way. It is nil if some has none.
+func (n *network) waypointOnTrunk(random *rand.Rand) *waypoint {
+	root := n.from[n.trunk[0]]
+	in := n.newTree()
+	isJoined := func(t tree, r int32) bool { return r == root || t[r] != none }
+	grow := func(channels []int32) {
+		for hasGrown := true; hasGrown; {
+			hasGrown = false
+			before := slices.Clone(in) // a round adds one level
+			for _, c := range channels {
+				if !isJoined(in, n.from[c]) && isJoined(before, n.to[c]) && n.reverse(c) != none {
+					in[n.from[c]] = c
+					hasGrown = true
+				}
+			}
+		}
+	}
+
+	others := slices.DeleteFunc(n.firstLanes(), func(c int32) bool { return !n.mayUse(c, none) })
+	random.Shuffle(len(others), func(a, b int) { others[a], others[b] = others[b], others[a] })
+	grow(n.trunk)
+	grow(others)
+	if !n.spans(in, root) {
 		return nil
 	}
-
-	random := rand.New(rand.NewPCG(0, 0))
-	for range mostTrunkTries {
-		g := &trunkTry{turnSet: start.clone(), order: random.Perm(t.channels())}
-		g.layTrunk()
-		if g.grow(g.grown.in, g.admitInward) && g.grow(g.grown.out, g.admitOutward) {
-			return &g.grown
-		}
-	}
-	return nil
-}
-
-// trunkTry joins the other routers to the trunk, by turns that a set admits.
-type trunkTry struct {
-	*turnSet
-	order   []int // in which the channels are tried
-	onTrunk []bool
-	grown   waypoint
-}
-
-func (g *trunkTry) layTrunk() {
-	g.onTrunk = make([]bool, g.channels())
-	for _, c := range g.trunk {
-		g.onTrunk[c] = g.reverse(c) != none
-	}
-
-	w := &g.grown
-	*w = waypoint{root: g.from[g.trunk[0]], in: g.newTree(), out: g.newTree()}
-	queue := []int32{w.root}
-	for i := 0; i < len(queue); i++ {
-		for c := g.first[queue[i]]; c < g.first[queue[i]+1]; c++ {
-			if r := g.to[c]; g.onTrunk[c] && r != w.root && w.out[r] == none {
-				w.out[r] = c
-				w.in[r] = g.reverse(c)
-				queue = append(queue, r)
-			}
-		}
-	}
-}
-
-// grow extends one of the two trees until no channel can be added, and reports whether it then spans the network.
-// The function admit is shown a channel from a new router to one of the tree, and gives the tree's entry or none.
-func (g *trunkTry) grow(t tree, admit func(inward int32) int32) bool {
-	root := g.grown.root
-	for hasGrown := true; hasGrown; {
-		hasGrown = false
-		joined := slices.Clone(t) // a round adds one level, which keeps the ways short
-		for _, number := range g.order {
-			c := int32(number)
-			isNew := g.from[c] != root && t[g.from[c]] == none
-			leadsIn := g.to[c] == root || joined[g.to[c]] != none
-			if isNew && leadsIn && g.reverse(c) != none && g.mayUse(c, none) {
-				t[g.from[c]] = admit(c)
-				hasGrown = hasGrown || t[g.from[c]] != none
-			}
-		}
-	}
-	return g.spans(t, root)
-}
-
-// admitInward admits the turns from c toward the root, and along the trunk.
-func (g *trunkTry) admitInward(c int32) int32 {
-	at := g.to[c]
-	for onto := g.first[at]; onto < g.first[at+1]; onto++ {
-		isTaken := g.onTrunk[onto] || onto == g.grown.in[at]
-		if isTaken && !g.admit(c, onto) {
-			return none
-		}
-	}
-	return c
-}
-
-// admitOutward admits the turns onto the reverse of a channel, from all that bring packets there on either tree.
-func (g *trunkTry) admitOutward(inward int32) int32 {
-	c := g.reverse(inward)
-	at := g.from[c]
-	for _, in := range g.into[at] {
-		isTaken := in == g.grown.out[at] || in == g.grown.in[g.from[in]]
-		if isTaken && in != inward && !g.admit(in, c) {
-			return none
-		}
-	}
-	return c
+	return &waypoint{root: root, in: in, out: n.reversed(in)}
 }
