@@ -153,8 +153,9 @@ func TestAGapThatCouldFakeACycleLeavesItUndecided(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			mix := mixing(routingOf(t, c.before), routingOf(t, testenv.TwoDetours))
+			mix.Before = mix.Before.WithScope(route.Scope{Caveats: []route.Caveat{c.gap}})
 			r := new(Result)
-			if err := r.judge(t.Context(), mix, route.Scope{Caveats: []route.Caveat{c.gap}}, Options{}); err != nil {
+			if err := r.judge(t.Context(), mix, Options{}); err != nil {
 				t.Fatal(err)
 			}
 			wantVerdict(t, r, c.want, c.reason)
