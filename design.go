@@ -9,6 +9,7 @@ import (
 	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/load"
+	"github.com/boomgate/boomgate/internal/opensm"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -24,6 +25,7 @@ type Design struct {
 	conditions []string // that the files state
 	reading    ReadOptions
 	image      *files.Image
+	site       *opensm.Site // of an InfiniBand subnet
 	cabling    *Cabling
 }
 
@@ -110,6 +112,7 @@ func designOf(loaded *assemble.Design, cabling *Cabling) *Design {
 		conditions: loaded.Conditions.Clauses,
 		reading:    loaded.EvidenceOptions(),
 		image:      loaded.Image,
+		site:       loaded.Site(),
 		cabling:    cabling,
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/multimesh"
+	"github.com/boomgate/boomgate/internal/opensm"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 )
@@ -21,12 +23,14 @@ type proof struct {
 	opt   verify.Options
 	paths int64
 	lanes int
+	site  *opensm.Site // if the routes are those of a subnet's dumps
 	// unchanged is nil for a routing that a caller could change unseen.
 	unchanged func() bool
 }
 
 func newProof(d *Design, routing *route.Design, opt verify.Options, r *verify.Result) *proof {
 	p := &proof{Output: files.Output{Routes: routing, Image: d.image}, paths: r.Paths, lanes: r.Lanes}
+	p.site = d.site
 	p.opt = verify.Options{FlowControl: opt.FlowControl}
 	p.addConditions(routing, opt.FlowControl, r)
 	p.Conditions.Add(d.conditions...)
@@ -91,10 +95,40 @@ func (p *proof) confirm(ctx context.Context, opt ExportOptions) error {
 	if err != nil {
 		return err
 	}
-	if opt.Format == files.OpenSM && lanes > 1 {
+	if opt.Format != files.OpenSM {
+		return nil
+	}
+	if lanes > 1 {
 		return fmt.Errorf("these routes need %d lanes, and %w", lanes, errLanesInOpenSM)
 	}
-	return nil
+	return p.confirmOnceLoaded(ctx)
+}
+
+// confirmOnceLoaded refuses a subnet's own tables where OpenSM's file engine would make something else of them.
+func (p *proof) confirmOnceLoaded(ctx context.Context) error {
+	tables := route.ForwardingOf(p.Routes)
+	if p.site == nil || tables == nil {
+		return nil
+	}
+	repair := option.Route.With(option.RouteRepair)
+	f := tables.Fabric()
+	for _, lid := range p.site.Untold {
+		if f.Owner(lid) != fabric.NoTerminal {
+			return fmt.Errorf("the dumps lack the entries for LID %d, which OpenSM would erase; %s adds them", lid, repair)
+		}
+	}
+
+	groups := opensm.GroupsOf(tables)
+	if len(groups) == 0 || p.site.LoadsMatrix() {
+		return nil
+	}
+	loaded := tables.WithGroupsOf(opensm.DefaultMatrix(f).Trees(f, groups).Tables)
+	result, err := verify.Routing(ctx, loaded, verify.Options{})
+	if err == nil && len(result.Cycle) > 0 {
+		return fmt.Errorf("OpenSM's file engine would build other multicast trees, which close a loop with these tables; "+
+			"%s mends that", repair)
+	}
+	return err
 }
 
 // stillHolds gives the lanes that the routes use now. Entries of forwarding tables, an OFC plan

@@ -72,7 +72,12 @@ func TestRoutesSurviveTheirFiles(t *testing.T) {
 		{source: "megafly:2,2", opt: boomgate.RouteOptions{FailRandom: 2}, lanes: 1},
 		{source: "slimfly:3", lanes: 1},
 		{source: testenv.Path("testdata", "infiniband", "ring6-updn"), lanes: 1},
-		{source: testenv.Path("testdata", "infiniband", "ring4-lmc2-minhop"), lanes: 1, noNextHops: true},
+		{
+			source:     testenv.Path("testdata", "infiniband", "ring4-lmc2-minhop"),
+			opt:        boomgate.RouteOptions{Reading: boomgate.ReadOptions{UnicastOnly: true}},
+			lanes:      1,
+			noNextHops: true,
+		},
 	} {
 		t.Run(filepath.Base(c.source), func(t *testing.T) {
 			routes, err := boomgate.Route(t.Context(), []string{c.source}, c.opt)

@@ -132,7 +132,10 @@ func (p *printer) changePlan(r *change.Result, folder string) {
 
 	p.heading("A proved plan of %s; %s:", words.Count(r.Stages, "stage"), pausesText(r))
 	for _, stage := range r.Plan {
-		p.stage(stage, r.LoadBefore)
+		p.stage(stage, r)
+	}
+	if r.LoadRate != "" {
+		p.field("paths", "are counted at %s, so one on a cable of half that rate counts as two", r.LoadRate)
 	}
 	if r.OpenSM != nil {
 		p.openSMSteps(r.OpenSM)
@@ -169,31 +172,41 @@ func (p *printer) notes(notes []string) {
 	}
 }
 
+// losesNothingNew reports whether a plan is proved to deliver all along whatever the old routes do.
+func losesNothingNew(r *change.Result) bool { return r.OpenSM != nil && r.OpenSM.Lost == 0 }
+
 func pausesText(r *change.Result) string {
-	text := "no traffic pauses"
+	traffic := "traffic"
 	if r.OpenSM != nil && r.OpenSM.MulticastPauses {
-		text = "no unicast traffic pauses"
+		traffic = "unicast traffic"
 	}
-	if r.Paused > 0 {
-		text = "traffic pauses for " + words.Count(r.Paused, "address")
+
+	switch {
+	case r.Paused == 0 && (r.OpenSM == nil || losesNothingNew(r)):
+		return fmt.Sprintf("no %s pauses", traffic)
+	case r.Paused == 0:
+		return fmt.Sprintf("no %s between hosts pauses", traffic)
+	case losesNothingNew(r):
+		return fmt.Sprintf("no %s pauses that the old routes deliver", traffic)
 	}
+	text := "traffic pauses for " + words.Count(r.Paused, "address")
 	if r.Unreached > 0 {
 		text += fmt.Sprintf(", of which the old routes already fail %d", r.Unreached)
 	}
 	return text
 }
 
-func (p *printer) stage(s change.Stage, loadBefore int64) {
+func (p *printer) stage(s change.Stage, r *change.Result) {
 	does := "holds the new routes"
 	if s.Changed > 0 { // only tables have entries to count
 		does = fmt.Sprintf("changes %d of the entries", s.Changed)
 	}
 	if s.MaxLinkLoad > 0 {
-		does += fmt.Sprintf("; the busiest channel then has %s (now %d)", words.Count(s.MaxLinkLoad, "path"), loadBefore)
+		does += fmt.Sprintf("; the busiest channel then has %s (now %d)", words.Count(s.MaxLinkLoad, "path"), r.LoadBefore)
 	}
 	p.line("  %s  %s", s.File, does)
 
-	if s.Paused != nil {
+	if s.Paused != nil && !losesNothingNew(r) {
 		p.line("      paused: %s", listOf(s.Paused))
 	}
 }

@@ -8,9 +8,39 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/files/infiniband"
 	"github.com/boomgate/boomgate/internal/transition"
 	"github.com/boomgate/boomgate/route"
 )
+
+// AsStartOfChange is d for a change, which may start from tables that are older than some switches.
+// Those are no routing of the whole network, but what they do is known in full.
+func (d *Design) AsStartOfChange() *Design {
+	if d.Routes == nil {
+		return d
+	}
+	routes := *d.Routes
+	routes.Scope.Caveats = acceptingAdditions(routes.Scope.Caveats)
+	if tables := route.ForwardingOf(d.Routes); tables != nil {
+		accepted := *tables
+		accepted.Stated.Caveats = acceptingAdditions(tables.Stated.Caveats)
+		routes.Routing = &accepted
+	}
+
+	start := *d
+	start.Routes = &routes
+	return &start
+}
+
+func acceptingAdditions(caveats []route.Caveat) []route.Caveat {
+	caveats = slices.Clone(caveats)
+	for i, c := range caveats {
+		if c.Assumed == infiniband.NoEntriesForNew {
+			caveats[i] = route.Caveat{Assumed: c.Missing, OfRoutes: true, OfFiles: true}
+		}
+	}
+	return caveats
+}
 
 // Replacement reads other routes for the network of d. They may come with a topology of their own,
 // which must be part of that network. The result is on the very Network of d.

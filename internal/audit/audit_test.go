@@ -85,7 +85,7 @@ func TestAProofMadeWithoutMulticastMustHoldWithItToo(t *testing.T) {
 
 			unsafe := saved(t, certify(t, subnet(t, tablesAgainstTheTree), opt))
 			wantShown(t, checked(t, unsafe, subnet(t, tablesAgainstTheTree)), "deadlock-free")
-			wantRejected(t, checked(t, unsafe, subnetWithTree(t, tablesAgainstTheTree)), "with them the buffers have a cycle")
+			wantRejected(t, checked(t, unsafe, subnetWithTree(t, tablesAgainstTheTree)), "the buffers have a cycle")
 		})
 	}
 }

@@ -38,6 +38,7 @@ func (a *audit) change(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	design = design.AsStartOfChange()
 	a.found.Files = design.Files
 	a.found.PassedOver = design.PassedOver
 

@@ -247,7 +247,7 @@ func TestAPlanMadeWithoutMulticastMustBeSafeWithItToo(t *testing.T) {
 			wantShown(t, checked(t, evidence, subnet(t, c.first)), "deadlock-free")
 			f := checked(t, evidence, subnetWithTree(t, c.first))
 			if !c.safe {
-				wantRejected(t, f, "with them the buffers have a cycle")
+				wantRejected(t, f, "the buffers have a cycle")
 			} else if !f.Holds || !strings.Contains(f.Reason, "1 multicast group") {
 				t.Errorf("got %+v", f)
 			}

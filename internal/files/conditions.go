@@ -47,7 +47,7 @@ func (c *Conditions) Cover(traffic string) {
 // AddProof adds what a proof of routes needs: their multicast tables, and the assumptions of its argument and scope.
 func (c *Conditions) AddProof(routes *route.Design, assumptions []string, scope route.Scope) {
 	if routes.HasGroups() {
-		c.Add("the multicast tables, which are not in this file, stay as they were")
+		c.Add("the multicast tables, which are not in this file, are those of the proof")
 	}
 	c.Add(assumptions...)
 	c.Add(scope.Conditions()...)

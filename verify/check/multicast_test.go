@@ -12,8 +12,8 @@ import (
 
 func TestAcyclicFindsEveryCycleWithoutAnOrder(t *testing.T) {
 	const (
-		hasCycle  = "the evidence was made without the multicast tables, and with them the buffers have a cycle"
-		hasQueues = "the evidence was made without the multicast tables; verify the design again"
+		hasCycle  = "with all the traffic that the files show, the buffers have a cycle"
+		hasQueues = "the evidence was made for less traffic than the files show; verify the design again"
 	)
 	twoThirds := ways("A>C: ab bc C", "B>A: bc ca A")
 	for _, c := range []struct {

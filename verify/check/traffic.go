@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/transition"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -89,9 +90,7 @@ func (w *walker) sends(buf []route.Header, src, dst fabric.TerminalID) []route.H
 
 // sentTo lists the packets that terminals send to dst, or to groups if dst is NoTerminal.
 func (w *walker) sentTo(dst fabric.TerminalID) startsByHeader {
-	// Without a lane map, forwarding tables read only the destination. So one sender stands for all of its router.
-	tables := route.ForwardingOf(w.design)
-	oneForEachRouter := tables != nil && tables.LaneMap == nil && dst != fabric.NoTerminal
+	oneForEachRouter := dst != fabric.NoTerminal && readsOnlyDestination(w.design)
 	hasSender := make([]bool, len(w.fabric.Routers()))
 
 	starts := startsByHeader{}
@@ -108,6 +107,16 @@ func (w *walker) sentTo(dst fabric.TerminalID) startsByHeader {
 		}
 	}
 	return starts
+}
+
+// readsOnlyDestination reports whether one sender stands for all of its router. That holds for
+// forwarding tables without a lane map, and for a mix of two. The hosts come first, and send to most.
+func readsOnlyDestination(design *route.Design) bool {
+	if mix, isMix := design.Routing.(transition.Mix); isMix && design.Messages == nil {
+		return readsOnlyDestination(mix.Before) && readsOnlyDestination(mix.After)
+	}
+	tables := route.ForwardingOf(design)
+	return tables != nil && tables.LaneMap == nil
 }
 
 // causedAt lists the packets that one at p may have to send before it leaves its queue.

@@ -82,6 +82,8 @@ type Result struct {
 	Plan      []Stage `json:"plan,omitempty"`
 	// LoadBefore is the most paths on one channel under the old routes.
 	LoadBefore int64 `json:"max_link_load_before,omitempty"`
+	// LoadRate is the rate at which paths are counted, if the cables have several.
+	LoadRate string `json:"load_rate,omitempty"`
 	// OpenSM is set for a plan for an InfiniBand subnet.
 	OpenSM *Steps `json:"opensm,omitempty"`
 
@@ -148,6 +150,8 @@ func loadOld(
 		err = fmt.Errorf("a change starts from the present routes; add the tables, or give %s", option.Routing)
 		return nil, fabric.Damage{}, err
 	}
+
+	old = old.AsStartOfChange()
 
 	drained, err := findDrained(old.Network(), opt.Drain)
 	if err != nil {

@@ -39,6 +39,8 @@ type Steps struct {
 	Settings []string `json:"settings"`
 	// States are the files to load, in their order.
 	States []changeplan.State `json:"states"`
+	// Lost counts the LIDs that some port reaches now, and cannot at some moment.
+	Lost int `json:"lost"`
 	// MulticastPauses says that some members get no multicast between two steps.
 	MulticastPauses bool `json:"multicast_pauses"`
 	// Returns says that the way back to the present tables is part of the plan.
@@ -52,6 +54,7 @@ func (r *Result) describeProcedure(harm changeplan.Harm) {
 		Covers:          s.traffic.Covers(),
 		Settings:        s.settings(),
 		States:          r.evidence.OpenSM.States,
+		Lost:            len(harm.Lost),
 		MulticastPauses: harm.MulticastPauses,
 		Returns:         r.Before != verify.Broken,
 	}

@@ -50,6 +50,9 @@ func (r *Result) noteFigures(mix transition.Mix, found findings) {
 	r.After = found.after.Verdict
 	r.Changed = changedEntries(mix)
 	r.LoadBefore = loadOf(found.before)
+	if loads := found.before.LinkLoads; loads != nil {
+		r.LoadRate = loads.LoadRate
+	}
 	r.Unreached = len(found.unchanged.Unreached)
 	r.Covers = found.before.Covers
 	r.Assumptions = r.scope.Assumptions()

@@ -27,7 +27,7 @@ func TestAChangeIsReadAsItWasWritten(t *testing.T) {
 		{old: `"paused":2,`, want: "paused"},
 		{old: `"reading":{},`, want: "reading"},
 		{old: `[1,0]`, new: `"ba ab"`, want: "order"},
-		{old: `"version":1`, new: `"version":2`, want: "version 2 is newer"},
+		{old: `"version":1`, new: `"version":3`, want: "version 3 is newer"},
 		{old: proofs.ChangeFormat, new: proofs.CertificateFormat, want: proofs.ChangeFormat},
 	} {
 		_, err := changeplan.Read("f", strings.NewReader(strings.Replace(file, c.old, c.new, 1)))

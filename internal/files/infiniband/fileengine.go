@@ -130,7 +130,6 @@ func (u *unicastReader) finishLoadCheck() {
 
 // noteLoading weighs whether the switches would get the tables that are read here.
 func (j *joiner) noteLoading(files []File) {
-	j.noteAdditions()
 	for _, file := range files {
 		isForLoading := j.unicast.loading[file.Name].isMeant || filepath.Base(file.Name) == j.settings.loaded
 		if isForLoading {

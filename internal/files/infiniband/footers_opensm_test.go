@@ -59,7 +59,7 @@ func TestScriptedTablesAreReadAsOpenSMLoadsThem(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := startSubnet(t, topology)
-			d, err := boomgate.Load(t.Context(), []string{topology, s.save("tables.txt", c.text)}, boomgate.ReadOptions{})
+			d, err := boomgate.Load(t.Context(), []string{topology, s.Save("tables.txt", c.text)}, boomgate.ReadOptions{})
 			proved := false
 			if err == nil {
 				v, err := boomgate.Verify(t.Context(), d, verify.Options{})

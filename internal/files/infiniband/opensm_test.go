@@ -1,22 +1,19 @@
 package infiniband_test
 
 import (
-	"context"
-	"crypto/rand"
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/boomgate/boomgate/internal/analysis/change"
 	"github.com/boomgate/boomgate/internal/load"
+	"github.com/boomgate/boomgate/internal/testenv/ibsim"
 	"github.com/boomgate/boomgate/internal/transition"
 
 	"github.com/boomgate/boomgate"
@@ -26,86 +23,23 @@ import (
 	"github.com/boomgate/boomgate/verify"
 )
 
-// simulatedSubnet is ibsim on a local socket of its own, with a scratch folder.
-type simulatedSubnet struct {
-	*testing.T
-	folder, socket string
-}
+// simulatedSubnet is one whose manager runs once for each file.
+type simulatedSubnet struct{ *ibsim.Subnet }
 
 func startSubnet(t *testing.T, topology string) simulatedSubnet {
-	s := simulatedSubnet{T: t, folder: t.TempDir(), socket: "boomgate" + rand.Text()[:10]}
-	sim := s.command(t.Context(), "ibsim", "-s", "-n", topology)
-	if err := sim.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = sim.Wait() })
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
-		if sockets, _ := os.ReadFile("/proc/net/unix"); strings.Contains(string(sockets), "@"+s.socket+":ctl") {
-			return s
-		}
-		if time.Now().After(deadline) {
-			t.Fatal("ibsim did not start")
-		}
-	}
-}
-
-func (s simulatedSubnet) command(ctx context.Context, program string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, testenv.Program(s, program), args...)
-	cmd.Dir = s.folder
-	cmd.Env = []string{
-		"PATH=/usr/sbin:/usr/bin:/sbin:/bin",
-		"IBSIM_SOCKNAME=" + s.socket,
-		"OSM_CACHE_DIR=.",
-		"OSM_TMP_DIR=.",
-	}
-	return cmd
-}
-
-// run runs a program against the simulator, never a real adapter, and saves its output.
-func (s simulatedSubnet) run(program string, args ...string) (output string) {
-	ctx, cancel := context.WithTimeout(s.Context(), 2*time.Minute)
-	defer cancel()
-	text, err := s.command(ctx, "ibsim-run", append([]string{testenv.Program(s, program)}, args...)...).Output()
-	if err != nil {
-		s.Fatalf("%s: %v\n%s", program, err, text)
-	}
-	return s.save(program+".txt", string(text))
-}
-
-func (s simulatedSubnet) save(name, text string) string {
-	path := filepath.Join(s.folder, name)
-	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
-		s.Fatal(err)
-	}
-	return path
-}
-
-// ibdmchk gives the report on some tables. Its exit status means nothing: it crashes after either verdict.
-func (s simulatedSubnet) ibdmchk(subnetList string, tables *route.Forwarding) string {
-	var fdbs strings.Builder
-	for r, router := range tables.Fabric().Routers() {
-		fmt.Fprintf(&fdbs, "dump_ucast_routes: Switch 0x%016x\nLID    : Port : Hops : Optimal\n", router.GUID)
-		for lid := range fabric.Address(tables.Fabric().Addresses()) {
-			if port := tables.Port(fabric.RouterID(r), lid); port != fabric.NoPort {
-				fmt.Fprintf(&fdbs, "0x%04X : %03d  : 00   : yes\n", int(lid), port)
-			}
-		}
-	}
-	report, _ := s.command(s.Context(), "stdbuf", "-oL", testenv.Program(s, "ibdmchk"),
-		"-s", subnetList, "-f", s.save("switches.fdbs", fdbs.String()), "-m", s.save("none.mcfdbs", "")).CombinedOutput()
-	return string(report)
+	return simulatedSubnet{ibsim.Start(t, topology)}
 }
 
 // load has OpenSM's file engine set the tables, and reads them back from the switches.
 // It is nil if OpenSM routed in another way.
 func (s simulatedSubnet) load(file string, lmc int) *boomgate.Design {
-	s.run("opensm", "-o", "-F", s.save("opensm.conf", ""), "-R", "file", "-U", file, "-l", strconv.Itoa(lmc),
+	s.Run("opensm", "-o", "-F", s.Save("opensm.conf", ""), "-R", "file", "-U", file, "-l", strconv.Itoa(lmc),
 		"-D", "0x43", "-e", "-f", "opensm.log", "--dump_files_dir", ".")
-	log, _ := os.ReadFile(filepath.Join(s.folder, "opensm.log"))
+	log, _ := os.ReadFile(filepath.Join(s.Folder, "opensm.log"))
 	if !strings.Contains(string(log), "file tables configured on all switches") {
 		return nil
 	}
-	d, err := boomgate.Load(s.Context(), []string{s.run("ibnetdiscover"), s.run("dump_fts")}, boomgate.ReadOptions{})
+	d, err := boomgate.Load(s.Context(), []string{s.Run("ibnetdiscover"), s.Run("dump_fts")}, boomgate.ReadOptions{})
 	if err != nil {
 		s.Fatal(err)
 	}
@@ -146,7 +80,7 @@ func TestOpenSMLoadsOurTables(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if err := routes.Save(t.Context(), filepath.Join(s.folder, "ours.lfts"), boomgate.ExportOptions{}); err != nil {
+			if err := routes.Save(t.Context(), filepath.Join(s.Folder, "ours.lfts"), boomgate.ExportOptions{}); err != nil {
 				t.Fatal(err)
 			}
 			meant := route.ForwardingOf(routes.Design().Routing)
@@ -165,7 +99,7 @@ func TestOpenSMLoadsOurTables(t *testing.T) {
 			if v, err := boomgate.Verify(t.Context(), d, verify.Options{}); err != nil || v.Verdict != verify.DeadlockFree {
 				t.Errorf("the tables in the switches: %+v, %v", v, err)
 			}
-			if report := s.ibdmchk("opensm-subnet.lst", loaded); !strings.Contains(report, "no credit loops found") {
+			if report := ibsim.Ibdmchk(t, loaded); !report.IsLoopFree() {
 				t.Errorf("ibdmchk:\n%s", report)
 			}
 		})
@@ -179,9 +113,7 @@ func TestIbdmchkRefutesTheRingBeforeRepair(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := simulatedSubnet{T: t, folder: t.TempDir()}
-	report := s.ibdmchk(filepath.Join(folder, "opensm-subnet.lst"), route.ForwardingOf(d.Routing))
-	if !strings.Contains(report, "credit loops in routing") {
+	if report := ibsim.Ibdmchk(t, route.ForwardingOf(d.Routing)); !report.HasLoop() {
 		t.Errorf("ibdmchk:\n%s", report)
 	}
 }
@@ -192,12 +124,13 @@ func tablesOf(d *boomgate.Design) map[entryKey]fabric.Port {
 
 // planStages saves the stages of a change to another root's up*/down* tables, which is not safe at once.
 func (s simulatedSubnet) planStages(dumps string, direct bool) []change.Stage {
-	routeOptions := boomgate.RouteOptions{Reading: boomgate.ReadOptions{Routing: "updown"}, Root: "sw-2"}
+	reading := boomgate.ReadOptions{Routing: "updown", UnicastOnly: true}
+	routeOptions := boomgate.RouteOptions{Reading: reading, Root: "sw-2"}
 	routes, err := boomgate.Route(s.Context(), []string{dumps}, routeOptions)
 	if err != nil {
 		s.Fatal(err)
 	}
-	wanted := filepath.Join(s.folder, "wanted.lfts")
+	wanted := filepath.Join(s.Folder, "wanted.lfts")
 	if err := routes.Save(s.Context(), wanted, boomgate.ExportOptions{}); err != nil {
 		s.Fatal(err)
 	}
@@ -210,7 +143,7 @@ func (s simulatedSubnet) planStages(dumps string, direct bool) []change.Stage {
 	if plan.Verdict != verify.Deadlock || plan.Stages < 2 || (plan.Paused > 0) != direct {
 		s.Fatalf("%+v", plan)
 	}
-	if err := plan.Save(s.Context(), s.folder); err != nil {
+	if err := plan.Save(s.Context(), s.Folder); err != nil {
 		s.Fatal(err)
 	}
 	return plan.Plan
@@ -218,7 +151,7 @@ func (s simulatedSubnet) planStages(dumps string, direct bool) []change.Stage {
 
 // loadStage demands that the switches then have the tables as we read them.
 func (s simulatedSubnet) loadStage(topology, file string) *boomgate.Design {
-	meant, err := boomgate.Load(s.Context(), []string{topology, filepath.Join(s.folder, file)}, boomgate.ReadOptions{})
+	meant, err := boomgate.Load(s.Context(), []string{topology, filepath.Join(s.Folder, file)}, boomgate.ReadOptions{})
 	if err != nil {
 		s.Fatal(err)
 	}
@@ -289,7 +222,7 @@ func TestWeProveOnlyWhatOpenSMLoads(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := startSubnet(t, topology)
-			paths := []string{topology, s.save("tables.txt", text)}
+			paths := []string{topology, s.Save("tables.txt", text)}
 			d, err := boomgate.Load(t.Context(), paths, boomgate.ReadOptions{IgnoreAbsent: true})
 			proved := false
 			if err == nil {
@@ -322,20 +255,20 @@ func TestEveryToolShowsTheSameSubnet(t *testing.T) {
 	folder := testenv.Path("testdata", "infiniband", "fattree-aggregation")
 	s := startSubnet(t, filepath.Join(folder, "ibnetdiscover.txt"))
 	want := s.load(filepath.Join(folder, "opensm-lfts.dump"), 0)
-	tables := filepath.Join(s.folder, "dump_fts.txt")
+	tables := filepath.Join(s.Folder, "dump_fts.txt")
 
 	commands := [][]string{{"iblinkinfo"}, {"iblinkinfo", "-l"}, {"iblinkinfo", "-l", "-p"}, {"ibnetdiscover", "-f"}}
 	for _, command := range commands {
-		output := s.run(command[0], command[1:]...)
+		output := s.Run(command[0], command[1:]...)
 		text, _ := os.ReadFile(output)
-		for _, path := range []string{output, s.save("logged", asLogged(command[0], string(text)))} {
+		for _, path := range []string{output, s.Save("logged", asLogged(command[0], string(text)))} {
 			d, err := boomgate.Load(t.Context(), []string{path, tables}, boomgate.ReadOptions{})
 			if err != nil || !areSameSubnet(d, want) || len(d.Fabric().Hosts()) != 12 {
 				t.Errorf("%v in %s: %v", command, path, err)
 			}
 		}
 		for cut := len(text) / 7; cut < len(text)*6/7; cut += len(text) / 7 {
-			path := s.save("cut", string(text[:cut]))
+			path := s.Save("cut", string(text[:cut]))
 			if _, err := boomgate.Load(t.Context(), []string{path}, boomgate.ReadOptions{}); err == nil {
 				t.Errorf("%v, cut off after %d bytes, is taken", command, cut)
 			}

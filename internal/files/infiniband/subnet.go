@@ -213,6 +213,7 @@ func (j *joiner) joinRouting(files []File) error {
 
 	j.ofRoutes = true
 	j.joinTables()
+	j.noteAdditions()
 	j.noteLoading(files)
 	if err := j.joinGroups(); err != nil {
 		return err
