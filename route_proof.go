@@ -30,7 +30,10 @@ func (j *routeJob) prove(ctx context.Context, routes *route.Design) error {
 	if err := j.weigh(ctx, routes); err != nil {
 		return err
 	}
-	return j.proveWithRest(ctx, routes)
+	if err := j.proveWithRest(ctx, routes); err != nil {
+		return err
+	}
+	return j.notePresentTrees(ctx, routes)
 }
 
 // scopeOfFiles is what the files leave unsaid, as far as it applies to the new routes.

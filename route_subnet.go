@@ -60,7 +60,7 @@ func (j *routeJob) fitToSubnet(ctx context.Context, routes *route.Design) (*rout
 		}
 	}
 
-	fitted, moved, err := load.FitToSubnet(ctx, routes, j.input, j.loadedTrees, j.demand)
+	fitted, moved, err := load.FitToSubnet(ctx, routes, j.input, load.TreesToHeed(j.input, j.loadedTrees), j.demand)
 	if moved > 0 && j.Algorithm != balanced {
 		j.notef("%d of the entries differ from those of %s, so that multicast and the switches' traffic close no loop",
 			moved, j.Algorithm)
@@ -97,6 +97,20 @@ func (j *routeJob) proveWithSwitches(ctx context.Context, routes *route.Design) 
 		j.withdraw(result)
 	}
 	return nil
+}
+
+// notePresentTrees says so if the new tables go only with the trees that OpenSM builds a moment after it loads them.
+func (j *routeJob) notePresentTrees(ctx context.Context, routes *route.Design) error {
+	tables := route.ForwardingOf(routes)
+	if !j.Holds() || j.loadedTrees == nil || !j.input.HasTrees() || tables == nil {
+		return nil
+	}
+	result, err := verify.Routing(ctx, tables.WithGroupsOf(j.input.Trees(j.network)), verify.Options{})
+	if err == nil && len(result.Cycle) > 0 {
+		j.notef("these tables close a loop with the present multicast trees until OpenSM has replaced those; " +
+			"load them while there is little traffic")
+	}
+	return err
 }
 
 // withTrees adds the multicast trees that the subnet will have. It is nil if there are none.

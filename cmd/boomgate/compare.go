@@ -25,7 +25,7 @@ func newCompare(a *app) *cobra.Command {
 
   tables        every entry must be the same
   a LID matrix  the multicast trees must keep to its cables
-  a topology    its cables between switches must be there
+  a topology    its switches and cables must be there, though hosts may be missing
 
 Exit status: 0 the same, 1 different, 2 bad input.`,
 		Example: `  boomgate compare now --with window/stage-01.lfts --with window/trees-1.matrix`,

@@ -30,6 +30,7 @@ type site struct {
 	settings string // the site's own opensm.conf
 	manager  *ibsim.Manager
 	dumps    int // taken so far
+	judged   int // of those that the steps have had taken
 }
 
 var (
@@ -143,6 +144,22 @@ type part struct {
 	damage     fabric.Damage
 }
 
+func (s *site) switchPart(r fabric.RouterID) part {
+	damage := fabric.Damage{Routers: []fabric.RouterID{r}}
+	return part{name: s.Network.Routers()[r].Name, node: fmt.Sprintf(`"S%d"`, r), damage: damage}
+}
+
+// partOf is the cable of a channel.
+func (s *site) partOf(c fabric.ChannelID) part {
+	end := s.switchPart(s.Network.Channels()[c].From)
+	port := s.Network.Channels()[c].FromPort + 1
+	return part{
+		name:   fmt.Sprintf("%s@%d", end.name, port),
+		node:   fmt.Sprintf("%s[%d]", end.node, port),
+		damage: s.Network.Cable(c),
+	}
+}
+
 // randomPart is one without which the network stays connected, and the manager runs on.
 func (s *site) randomPart() part {
 	f := s.Network
@@ -153,10 +170,9 @@ func (s *site) randomPart() part {
 
 	for {
 		c := fabric.ChannelID(s.random.IntN(len(f.Channels())))
-		r, port := f.Channels()[c].From, f.Channels()[c].FromPort+1
-		p := part{name: f.Routers()[r].Name, node: fmt.Sprintf(`"S%d"`, r), damage: fabric.Damage{Routers: []fabric.RouterID{r}}}
-		if r == managers || s.random.IntN(2) == 0 {
-			p = part{name: fmt.Sprintf("%s@%d", p.name, port), node: fmt.Sprintf("%s[%d]", p.node, port), damage: f.Cable(c)}
+		p := s.switchPart(f.Channels()[c].From)
+		if f.Channels()[c].From == managers || s.random.IntN(2) == 0 {
+			p = s.partOf(c)
 		}
 		rest := testenv.Must(f.Damaged(p.damage))
 		if len(testenv.Must(balance.Parts(s.Context(), rest))) == 1+len(p.damage.Routers) {

@@ -29,7 +29,7 @@ Give files in any order, or a folder, gzipped or not. Each is known by its conte
                 with their port map, if they have one
   InfiniBand    ibnetdiscover, iblinkinfo or opensm-subnet.lst, with opensm.fdbs,
                 opensm-lfts.dump, dump_fts or ibroute output; path SLs, SL-to-VL maps,
-                multicast tables, opensm.conf
+                multicast tables, opensm.conf, sminfo output
   Ethernet      a folder for each switch, with the output of "ip route" and of
                 "lldpctl -f json"; a topology with port names may stand in for LLDP
   any network   DOT, GraphML, BookSim anynet or an edge list, with next hops

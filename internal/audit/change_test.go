@@ -218,8 +218,29 @@ func TestTheStagesAreTheFilesThatAShellWouldList(t *testing.T) {
 // Each of these tables has one of the two turns that close a circle with the multicast tree.
 const oneTurn, otherTurn = "123 212 231", "123 312 221"
 
-func TestThePlansOwnOrderMustCoverTheGroupsThatItWasMadeWith(t *testing.T) {
+// subnetThatKeepsItsTree runs the file engine with a LID matrix.
+func subnetThatKeepsItsTree(t *testing.T, tables string) []string {
+	settings := testenv.File(t, "opensm.conf", "routing_engine file\nlid_matrix_dump_file trees.matrix\n")
+	return append(subnetWithTree(t, tables), settings)
+}
+
+// Without a matrix the engine moves this tree to the first switch, and packets can circle meanwhile.
+func TestStagesWithoutAProcedureMustBeSafeUnderTheFileEngine(t *testing.T) {
 	paths := subnetWithTree(t, directTables)
+	p := planFor(t, paths, "lfts", tablesText(directTables))
+	wantRejected(t, checked(t, p.save(t), paths), "as OpenSM's file engine loads stage-01.lfts")
+}
+
+func TestStagesWithoutAProcedureMustKeepTheRoutesToSwitches(t *testing.T) {
+	paths := subnet(t, directTables)
+	withOwnLID := strings.Replace(tablesText(directTables), "0x0004", "0x0001 000\n0x0004", 1)
+	paths[1] = testenv.File(t, "opensm-lfts.dump", withOwnLID)
+	p := planFor(t, paths, "lfts", tablesText(directTables))
+	wantRejected(t, checked(t, p.save(t), paths), "loses routes to LID 1")
+}
+
+func TestThePlansOwnOrderMustCoverTheGroupsThatItWasMadeWith(t *testing.T) {
+	paths := subnetThatKeepsItsTree(t, directTables)
 	p := planFor(t, paths, "lfts", tablesText(directTables))
 	wantShown(t, checked(t, p.save(t), paths), "deadlock-free")
 	// Direct packets keep any order, so only the tree can go against this one.
@@ -245,7 +266,7 @@ func TestAPlanMadeWithoutMulticastMustBeSafeWithItToo(t *testing.T) {
 			}
 			evidence := planFor(t, subnet(t, c.first), "lfts", stages...).save(t)
 			wantShown(t, checked(t, evidence, subnet(t, c.first)), "deadlock-free")
-			f := checked(t, evidence, subnetWithTree(t, c.first))
+			f := checked(t, evidence, subnetThatKeepsItsTree(t, c.first))
 			if !c.safe {
 				wantRejected(t, f, "the buffers have a cycle")
 			} else if !f.Holds || !strings.Contains(f.Reason, "1 multicast group") {

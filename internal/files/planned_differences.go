@@ -54,6 +54,11 @@ var (
 // Fails reports whether something planned is missing or miswired.
 func (d Difference) Fails() bool { return slices.Contains(failingKinds, d.Kind) }
 
+// ChangesRoutes reports whether tables for the planned network may fail for more than a host that is gone.
+func (d Difference) ChangesRoutes() bool {
+	return d.Fails() && d.Kind != missingHost || d.Kind == replacedSwitch
+}
+
 // ByKind groups the Differences.
 func (c *Cabling) ByKind() [][]Difference {
 	var groups [][]Difference

@@ -27,6 +27,7 @@ func (c *Contents) OpenReplacement(paths []string) (*Replacement, error) {
 	// The options that made the old routes do not apply to the new ones.
 	reader := Reader{Options: c.Options, Seed: c.seed, Recalled: c.Recalled}
 	reader.Routing = ""
+	reader.Planned = ""
 	reader.Hosts = 0
 	reader.OFC = ""
 	reader.Buffer = 0

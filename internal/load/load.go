@@ -78,6 +78,12 @@ func namedRoutes(ctx context.Context, network *assemble.Design, opt files.Option
 	if err != nil || opt.Routing != "balanced" {
 		return routes, err
 	}
-	routes, _, err = FitToSubnet(ctx, routes, network, trees, nil)
+
+	// These routes are judged with the trees in the files, so those come first.
+	heeded := TreesToHeed(network, trees)
+	if heeded != nil {
+		heeded[0], heeded[1] = heeded[1], heeded[0]
+	}
+	routes, _, err = FitToSubnet(ctx, routes, network, heeded, nil)
 	return routes, err
 }

@@ -24,10 +24,10 @@ func TreesToHeed(network *assemble.Design, loaded *opensm.Trees) []*route.Forwar
 	return all
 }
 
-// FitToSubnet moves the entries of new tables that would close a cycle with the multicast of a subnet, or with the
-// traffic of its switches, and counts them. It leaves any other routes as they are. The demand may be nil.
+// FitToSubnet moves the entries of new tables that would close a cycle with some multicast trees, or with the
+// traffic of a subnet's switches, and counts them. It leaves any other routes as they are. The demand may be nil.
 func FitToSubnet(
-	ctx context.Context, routes *route.Design, network *assemble.Design, loaded *opensm.Trees, demand *balance.Demand,
+	ctx context.Context, routes *route.Design, network *assemble.Design, trees []*route.Forwarding, demand *balance.Demand,
 ) (*route.Design, int, error) {
 	tables := route.ForwardingOf(routes)
 	if network.Site() == nil || tables == nil || tables.Lanes() > 1 {
@@ -35,7 +35,7 @@ func FitToSubnet(
 	}
 
 	f := tables.Fabric()
-	opt := balance.RepairOptions{Demand: demand, Switches: true, Trees: TreesToHeed(network, loaded)}
+	opt := balance.RepairOptions{Demand: demand, Switches: true, Trees: trees}
 	fitted, changes, err := balance.Repair(ctx, tables, f, opt)
 	if err != nil || len(changes) == 0 {
 		return routes, 0, err

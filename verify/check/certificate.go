@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// newestVersion adds rings, worms, floors and chains of messages. A file with none of them is written as version 1.
-	newestVersion = 2
+	// Version 2 adds rings, worms, floors and chains of messages, and version 3 the rates of a floor's cables.
+	newestVersion = 3
 
 	maxBuffers = (limits.Channels + limits.Terminals) * fabric.MaxLanes
 )
@@ -63,10 +63,13 @@ type Packet struct {
 func (c *Certificate) version() int {
 	hasChains := slices.ContainsFunc(c.Packets, func(p Packet) bool { return p.Then != nil })
 	hasNewerKeys := c.Moves != nil || c.Floor != nil || hasChains
-	if c.Method.argument().inVersion1 && !hasNewerKeys {
-		return 1
+	switch {
+	case c.Floor != nil && c.Floor.Rates != nil:
+		return newestVersion
+	case hasNewerKeys || !c.Method.argument().inVersion1:
+		return 2
 	}
-	return newestVersion
+	return 1
 }
 
 // Write writes a certificate file.

@@ -34,6 +34,10 @@ func TestACertificateIsReadAsItWasWritten(t *testing.T) {
 		},
 		{certificate: check.Certificate{Method: proofs.Knot, Moves: []int{1, 0}}, version: 2},
 		{certificate: check.Certificate{Method: check.Order, Floor: &check.Floor{Load: 3}}, version: 2},
+		{
+			certificate: check.Certificate{Method: check.Order, Floor: &check.Floor{Rates: []int64{2, 400}, UsualRate: 400}},
+			version:     3,
+		},
 		{certificate: check.Certificate{Method: proofs.Bubble, Rings: [][]route.Buffer{{0, 1}}}, version: 2},
 		{certificate: check.Certificate{Method: proofs.Overlap, Others: []check.Packet{{Source: 1}}}, version: 2},
 	} {

@@ -99,6 +99,8 @@ type Result struct {
 	idle     fabric.Damage    // what carries nothing, and is to stay so
 	routings []*route.Design  // by stage
 	evidence changeplan.Evidence
+	// drainedRouters are those of this drain and of any earlier one.
+	drainedRouters []fabric.RouterID
 }
 
 // Stage is one set of tables to load.

@@ -78,12 +78,13 @@ func (r *Result) drain(ctx context.Context, drained fabric.Damage) (transition.M
 		return transition.Mix{}, err
 	}
 
-	d := &drainSearch{old: tables, drained: drained, rest: rest, subnet: r.subnet}
+	d := &drainSearch{old: tables, drained: drained, rest: rest, earlier: drainedEarlier(r.design), subnet: r.subnet}
 	after, idle, err := d.run(ctx, r.mayHoldEarlierDrain())
 	if err != nil {
 		return transition.Mix{}, err
 	}
 	r.idle = idle
+	r.drainedRouters = slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.earlier, drained.Routers))))
 	r.noteIdleParts(d, after)
 
 	before := r.design.Routes
@@ -102,15 +103,16 @@ func (r *Result) drain(ctx context.Context, drained fabric.Damage) (transition.M
 type drainSearch struct {
 	old     *route.Forwarding
 	drained fabric.Damage
-	rest    *fabric.Fabric // the network without that
-	subnet  *subnetPlan    // or nil
+	rest    *fabric.Fabric    // the network without that
+	earlier []fabric.RouterID // known to be drained already
+	subnet  *subnetPlan       // or nil
 }
 
 // run keeps idle as much as it can of what is idle now, and says what that is. If there may have been an
 // earlier drain, the cables and the routers without hosts stay idle even if that leaves no way.
 func (d *drainSearch) run(ctx context.Context, mayHoldEarlierDrain bool) (*route.Forwarding, fabric.Damage, error) {
 	allIdle := idleParts(d.old)
-	choices := []fabric.Damage{allIdle, withoutHostRouters(d.old.Fabric(), allIdle)}
+	choices := []fabric.Damage{allIdle, withoutHostRouters(d.old.Fabric(), allIdle, d.earlier)}
 	if !mayHoldEarlierDrain {
 		choices = append(choices, fabric.Damage{})
 	}

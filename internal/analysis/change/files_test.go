@@ -273,15 +273,14 @@ func TestAPlanAssumesThatPacketsLeaveBetweenItsStages(t *testing.T) {
 	}
 }
 
-func TestSwitchLIDsAllowACableToBeDrainedButNoSwitchWithHosts(t *testing.T) {
+func TestASwitchWithHostsIsDrainedUnderSwitchLIDsToo(t *testing.T) {
 	reader := assemble.Loader{Reader: files.Reader{Options: files.Options{SwitchLIDs: true}}}
 	subnet := []string{testenv.Path("testdata", "infiniband", "ring6-updn")}
-	if _, err := Judge(t.Context(), reader, subnet, Options{Drain: []string{"sw-0-sw-1"}}); err != nil {
-		t.Errorf("a cable: %v", err)
-	}
-	_, err := Judge(t.Context(), reader, subnet, Options{Drain: []string{"sw-0"}})
-	if err == nil || !strings.Contains(err.Error(), "only without "+option.SwitchLIDs.String()) {
-		t.Errorf("a switch: %v", err)
+	for _, part := range []string{"sw-0-sw-1", "sw-0"} {
+		r, err := Judge(t.Context(), reader, subnet, Options{Drain: []string{part}})
+		if err != nil || r.Stages == 0 || r.Paused > 0 {
+			t.Errorf("%s: %+v, %v", part, r, err)
+		}
 	}
 }
 

@@ -6,8 +6,10 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/audit/changeplan"
 	"github.com/boomgate/boomgate/internal/option"
+	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -47,12 +49,12 @@ func idleParts(tables *route.Forwarding) fabric.Damage {
 	return idle
 }
 
-// withoutHostRouters leaves out of some parts the routers that have hosts.
+// withoutHostRouters leaves out of some parts the routers that have hosts, unless they are known to be drained.
 // The leaves of a fat tree pass nothing on, drained or not.
-func withoutHostRouters(f *fabric.Fabric, parts fabric.Damage) fabric.Damage {
+func withoutHostRouters(f *fabric.Fabric, parts fabric.Damage, drained []fabric.RouterID) fabric.Damage {
 	hasHosts := make([]bool, len(f.Routers()))
 	for _, host := range f.Hosts() {
-		hasHosts[host.Router] = true
+		hasHosts[host.Router] = !slices.Contains(drained, host.Router)
 	}
 	parts.Routers = slices.DeleteFunc(slices.Clone(parts.Routers), func(r fabric.RouterID) bool { return hasHosts[r] })
 	return parts
@@ -60,9 +62,39 @@ func withoutHostRouters(f *fabric.Fabric, parts fabric.Damage) fabric.Damage {
 
 func sizeOf(parts fabric.Damage) int { return len(parts.Routers) + len(parts.Outlets) }
 
+// drainedClause starts the condition by which a stage names the routers that are drained, by GUID or by number.
+const drainedClause = "these routers are drained: "
+
+func clauseFor(f *fabric.Fabric, drained []fabric.RouterID) string {
+	var names []string
+	for _, r := range drained {
+		name := fmt.Sprint(r)
+		if f.Routers()[r].GUID != 0 {
+			name = nameOf(f.Routers()[r])
+		}
+		names = append(names, name)
+	}
+	return drainedClause + strings.Join(names, " ")
+}
+
+// drainedEarlier lists the routers that the files call drained, and that the network still has.
+func drainedEarlier(design *assemble.Design) []fabric.RouterID {
+	var routers []fabric.RouterID
+	for _, clause := range design.Conditions.Clauses {
+		names, isThatClause := strings.CutPrefix(clause, drainedClause)
+		for name := range strings.FieldsSeq(names) {
+			if r, err := topology.FindRouter(design.Network(), name); isThatClause && err == nil {
+				routers = append(routers, r)
+			}
+		}
+	}
+	return routers
+}
+
 // mayHoldEarlierDrain reports whether the files show that the old tables come from a plan or a file.
 func (r *Result) mayHoldEarlierDrain() bool {
-	isStage := slices.ContainsFunc(r.design.Conditions.Clauses, func(c string) bool { return strings.HasPrefix(c, stageClause) })
+	isStageClause := func(clause string) bool { return strings.HasPrefix(clause, stageClause) }
+	isStage := slices.ContainsFunc(r.design.Conditions.Clauses, isStageClause)
 	return isStage || r.subnet != nil && r.subnet.Site().Settings.LoadsFiles()
 }
 
@@ -91,7 +123,7 @@ func (r *Result) noteIdleParts(d *drainSearch, after *route.Forwarding) {
 
 	if sizeOf(r.idle) > 0 && r.mayHoldEarlierDrain() && changeplan.Lost(d.old, after) != nil {
 		r.notef("what carries nothing now may have been drained, and is not used; to use it, give %s the tables of %s",
-			option.ChangeTo, option.Route.With(option.RouteRepair).With(option.Fail))
+			option.ChangeTo, option.Route.With(option.Fail))
 	}
 }
 

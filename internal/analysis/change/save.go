@@ -88,6 +88,9 @@ func (r *Result) conditionsOf(i int) files.Conditions {
 	var conditions files.Conditions
 	conditions.Add(fmt.Sprintf("%s%d of %d, and is loaded only after %s", stageClause, i+1, len(r.routings), previous))
 	conditions.Add(proofs.StagesDrain)
+	if isLast := i == len(r.routings)-1; isLast && r.drainedRouters != nil {
+		conditions.Add(clauseFor(r.routings[i].Fabric(), r.drainedRouters))
+	}
 	if r.subnet == nil {
 		conditions.Cover(r.Covers)
 	} else {

@@ -147,7 +147,7 @@ func (r *Result) findObstacle() error {
 		return noPlan{
 			why: "OpenSM's file engine gives every path SL 0, and on one lane the present tables have a credit loop",
 			advice: "Stop the jobs, or let the site's own engine route around what you switch off. " +
-				fmt.Sprintf("%s makes tables that need no lanes.", option.Route.With(option.RouteRepair).With(option.Lanes.Is(1))),
+				fmt.Sprintf("%s makes tables that need no lanes.", option.Route),
 		}
 	}
 	for _, gap := range r.scope.IfRerouted {
@@ -199,7 +199,7 @@ func (r *Result) refuseWanted(ctx context.Context) error {
 	}
 	return noPlan{
 		why:    "on the one lane of OpenSM's file engine, the new tables close a loop or lose traffic that is safe now",
-		advice: fmt.Sprintf("%s mends them.", option.Route.With(option.RouteRepair).With(option.SwitchLIDs)),
+		advice: fmt.Sprintf("%s mends them, under %s.", option.Route.With(option.RouteRepair), option.SwitchLIDs),
 	}
 }
 

@@ -36,20 +36,30 @@ type Result struct {
 // comparison is a Result while it is being found.
 type comparison struct {
 	Result
-	loader assemble.Loader
 	dumped *assemble.Design
 }
 
-// Files compares the dumps of a network with each of some files: forwarding tables, a LID matrix, or a topology.
+// Files compares the dumps of a network with each of some files: forwarding tables, a LID matrix, or one topology.
 func Files(ctx context.Context, loader assemble.Loader, dumps, with []string) (*Result, error) {
-	dumped, err := loader.Load(ctx, dumps)
+	c := &comparison{Result: Result{Differences: []string{}}}
+	isTopology := func(path string) bool {
+		// Tables for OpenSM cannot be read without their subnet, so a failure says nothing yet.
+		alone, err := loader.Load(ctx, []string{path})
+		return err == nil && alone.Routes == nil
+	}
+	if i := slices.IndexFunc(with, isTopology); i >= 0 {
+		loader.Planned = with[i]
+		loader.Compared = c.noteCabling
+		with = slices.Delete(slices.Clone(with), i, i+1)
+	}
+
+	var err error
+	c.dumped, err = loader.Load(ctx, dumps)
 	if err != nil {
 		return nil, err
 	}
-	c := &comparison{loader: loader, dumped: dumped}
-	c.Differences = []string{}
-	c.Files = dumped.Files
-	c.PassedOver = dumped.PassedOver
+	c.Files = c.dumped.Files
+	c.PassedOver = c.dumped.PassedOver
 
 	for _, path := range with {
 		if err := c.compareWith(ctx, path); err != nil {
@@ -60,6 +70,16 @@ func Files(ctx context.Context, loader assemble.Loader, dumps, with []string) (*
 	return &c.Result, nil
 }
 
+// noteCabling passes over hosts that are missing, since they come and go.
+func (c *comparison) noteCabling(cabling *files.Cabling) {
+	for _, difference := range cabling.Differences {
+		if difference.ChangesRoutes() {
+			c.differ("%s: %s", difference.Kind, difference.Text)
+		}
+	}
+	c.Compared = append(c.Compared, "the cables with "+cabling.File)
+}
+
 func (c *comparison) compareWith(ctx context.Context, path string) error {
 	source, err := textio.Peek(path)
 	if err != nil {
@@ -67,11 +87,6 @@ func (c *comparison) compareWith(ctx context.Context, path string) error {
 	}
 	if opensm.IsMatrix(source.Head) {
 		return c.compareTrees(source)
-	}
-	// Tables for OpenSM cannot be read without their subnet, so a failure here says nothing yet.
-	if alone, err := c.loader.Load(ctx, []string{path}); err == nil && alone.Routes == nil {
-		c.compareCables(path, alone.Network())
-		return nil
 	}
 	return c.compareTables(ctx, path)
 }
@@ -102,7 +117,10 @@ func (c *comparison) compareTables(ctx context.Context, path string) error {
 		if f.Owner(a) == fabric.NoTerminal {
 			continue
 		}
-		destination := fmt.Sprintf("%s (address %d)", f.Terminals()[f.Owner(a)].Name, a)
+		destination := f.Terminals()[f.Owner(a)].Name
+		if f.HasLIDs() {
+			destination += fmt.Sprintf(" (LID %d)", a)
+		}
 		if site := c.dumped.Site(); site != nil && slices.Contains(site.Untold, a) {
 			c.Notes = append(c.Notes, "the dumps lack the entries for "+destination+", so those are not compared")
 			continue
@@ -162,29 +180,4 @@ func (c *comparison) compareTrees(source *textio.Source) error {
 	})
 	c.Compared = append(c.Compared, "the multicast trees with "+source.Name)
 	return nil
-}
-
-// compareCables leaves the hosts out, which come and go.
-func (c *comparison) compareCables(path string, meant *fabric.Fabric) {
-	has := map[cable]bool{}
-	f := c.dumped.Network()
-	for _, channel := range f.Channels() {
-		has[cableOf(f, channel)] = true
-	}
-	for _, channel := range meant.Channels() {
-		if !has[cableOf(meant, channel)] && channel.From <= channel.To {
-			c.differ("%s has a cable from port %d of %s to port %d of %s, which is not there", path,
-				channel.FromPort, meant.Routers()[channel.From].Name, channel.ToPort, meant.Routers()[channel.To].Name)
-		}
-	}
-	c.Compared = append(c.Compared, "the cables between switches with "+path)
-}
-
-type cable struct {
-	from, to         uint64
-	fromPort, toPort fabric.Port
-}
-
-func cableOf(f *fabric.Fabric, c fabric.Channel) cable {
-	return cable{from: f.Routers()[c.From].GUID, to: f.Routers()[c.To].GUID, fromPort: c.FromPort, toPort: c.ToPort}
 }

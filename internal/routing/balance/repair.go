@@ -143,11 +143,8 @@ func addressLanes(tables *route.Forwarding) route.AddressLanes {
 func writeRepaired(tables, old *route.Forwarding, repaired *forest) []Change {
 	var changes []Change
 	m := &mender{forest: repaired.clone()}
-	hasEntry := make([]bool, m.routers)
 	for i, to := range m.targets {
-		for r := range hasEntry {
-			hasEntry[r] = old.Port(fabric.RouterID(r), to.address) != fabric.NoPort
-		}
+		hasEntry := m.routersWithEntry(old, to)
 		m.mend(i, hasEntry)
 		inUse := to.receives || slices.Contains(hasEntry, true)
 
