@@ -131,7 +131,7 @@ func (j *routeJob) withTrees(routes *route.Design) (whole *route.Design, gaps ro
 
 func (j *routeJob) treesAssumed() string {
 	if j.lidMatrix != nil {
-		return "OpenSM also loads the LID matrix that was made with these tables, which keeps every multicast group on one tree"
+		return "OpenSM also loads the LID matrix that was made with these tables, which keeps all groups on one tree"
 	}
 	if j.input.Site().LoadsMatrix() && j.input.HasTrees() {
 		return "OpenSM goes on loading the LID matrix that opensm.conf names, and so keeps the present multicast trees"

@@ -48,7 +48,9 @@ func ratedTree(t *testing.T, usual Rate, others map[string]Rate) *Fabric {
 			rates[leaf][i+1] = rateOf(routers[leaf].Name, name)
 		}
 		for i := range spines {
-			spine, up, down := RouterID(leaves+i), Port(hosts+1+i), Port(leaf+1)
+			spine := RouterID(leaves + i)
+			up := Port(hosts + 1 + i)
+			down := Port(leaf + 1)
 			channels = append(channels,
 				Channel{From: leaf, FromPort: up, To: spine, ToPort: down},
 				Channel{From: spine, FromPort: down, To: leaf, ToPort: up})

@@ -144,7 +144,8 @@ func (s *site) repairAndLoad() {
 		matrix = matrix.OneTree()
 	}
 	foreseen := matrix.Trees(f, opensm.GroupsOf(tables))
-	if got, want := groupEntries(opensm.InUse(tables)), groupEntries(foreseen.Tables); got != want {
+	got := groupEntries(opensm.InUse(tables))
+	if want := groupEntries(foreseen.Tables); got != want {
 		s.Errorf("OpenSM has built the trees\n%s\nand our model of it\n%s", got, want)
 	}
 }

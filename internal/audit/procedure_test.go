@@ -57,7 +57,9 @@ func procedureFor(t *testing.T, paths []string, states ...state) *plan {
 
 func TestEveryStateOfAProcedureIsReplayed(t *testing.T) {
 	const hasACycle = "the buffers have a cycle"
-	moves := []state{{oneTurn, presentTree}, {directTables, presentTree}, {directTables, cutTree}, {directTables, otherTree}}
+	moves := []state{
+		{oneTurn, presentTree}, {directTables, presentTree}, {directTables, cutTree}, {directTables, otherTree},
+	}
 	for _, c := range []struct {
 		name   string
 		states []state
@@ -115,7 +117,8 @@ func TestAProcedureKeepsEveryRoute(t *testing.T) {
 	withOwnLID := func(tables string) string {
 		return strings.Replace(tablesText(tables), "0x0004", "0x0001 000\n0x0004", 1)
 	}
-	p := procedureFor(t, paths, state{oneTurn, presentTree}, state{directTables, presentTree}, state{otherTurn, presentTree})
+	states := []state{{oneTurn, presentTree}, {directTables, presentTree}, {otherTurn, presentTree}}
+	p := procedureFor(t, paths, states...)
 	paths[1] = testenv.File(t, "opensm-lfts.dump", withOwnLID(oneTurn))
 	testenv.FileIn(t, p.folder, "present.lfts", withOwnLID(oneTurn))
 	wantRejected(t, checked(t, p.save(t), paths), "does not reach LID 1 from everywhere")

@@ -1,5 +1,5 @@
-// Package opensm is a model of what the subnet manager OpenSM does with the files that it loads, after its release 3.3.23.
-// Tests hold it to the real program.
+// Package opensm is a model of what the subnet manager OpenSM does with the files that it loads.
+// Tests hold it to the real program, in its release 3.3.23.
 //
 // Its "file" engine takes the unicast tables as they are, and gives every path SL 0. It builds the multicast
 // trees anew at each sweep, from a LID matrix: the hops from each switch to each other by each port.

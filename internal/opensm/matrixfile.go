@@ -12,7 +12,8 @@ import (
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
-// A matrix file has a heading for each switch, and under it a row for each LID: its hops by port 0, 1 and so on, in hex.
+// A matrix file has a heading for each switch, and under it a row for each LID:
+// its hops by port 0, 1 and so on, in hex.
 
 const (
 	matrixHeading = "Switch: guid 0x"

@@ -36,7 +36,8 @@ func TestTheDefaultTreesAreThoseThatOpenSMBuilt(t *testing.T) {
 		tables := dumped(t, name)
 		f := tables.Fabric()
 		trees := opensm.DefaultMatrix(f).Trees(f, opensm.GroupsOf(tables))
-		if got, want := entriesOf(trees.Tables), entriesOf(tables); (got == want) != isSame || trees.LeavesOut {
+		got := entriesOf(trees.Tables)
+		if want := entriesOf(tables); (got == want) != isSame || trees.LeavesOut {
 			t.Errorf("%s: got\n%s\nand OpenSM built\n%s", name, got, want)
 		}
 	}
@@ -50,7 +51,8 @@ func TestAMatrixOverItsCablesKeepsATreeAndSurvivesItsFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	matrix := testenv.Must(opensm.ReadMatrix("trees", &file, f))
-	if got, want := entriesOf(matrix.Trees(f, opensm.GroupsOf(tables)).Tables), entriesOf(tables); got != want {
+	got := entriesOf(matrix.Trees(f, opensm.GroupsOf(tables)).Tables)
+	if want := entriesOf(tables); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }

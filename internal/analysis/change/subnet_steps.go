@@ -139,9 +139,12 @@ var (
 // stepFacts is what the two templates are filled in with. The script takes nothing that comes from a user's files.
 type stepFacts struct {
 	*Steps
-	Live, Warning                                             string
-	Last                                                      int             // the number of the last state
-	IsCut                                                     map[string]bool // by the name of a matrix: its trees leave members out
+	Live, Warning string
+	// Last is the number of the last state.
+	Last int
+	// IsCut says, by the name of a matrix, that its trees leave members out.
+	IsCut map[string]bool
+
 	Drains, Adaptive, HasOwnFiles, HasSettings, RestartsFirst bool
 }
 

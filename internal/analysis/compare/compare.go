@@ -156,7 +156,7 @@ func (e entry) String() string {
 	return fmt.Sprintf("port %d", e.port)
 }
 
-// compareTrees asks only that the trees keep to the cables of the matrix, since hosts join and leave groups at any time.
+// compareTrees asks only that the trees keep to the cables of the matrix, since hosts join and leave at any time.
 func (c *comparison) compareTrees(source *textio.Source) error {
 	if site := c.dumped.Site(); site == nil || !site.ListsGroups {
 		return fmt.Errorf("%s is compared with a subnet's multicast tables; add the output of dump_fts -M", source.Name)

@@ -102,7 +102,8 @@ func (r *replay) enter(ctx context.Context, next Loaded) error {
 
 	before := r.Under(r.traffic, r.now.Tables)
 	after := r.Under(r.traffic, next.Tables)
-	if err := check.Acyclic(ctx, mixOf(before.WithGroupsOf(r.trees.Tables), after.WithGroupsOf(trees.Tables))); err != nil {
+	mix := mixOf(before.WithGroupsOf(r.trees.Tables), after.WithGroupsOf(trees.Tables))
+	if err := check.Acyclic(ctx, mix); err != nil {
 		return err
 	}
 

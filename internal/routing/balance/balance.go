@@ -84,10 +84,8 @@ func Balanced(ctx context.Context, f *fabric.Fabric, opt Options) (*route.Forwar
 	if err != nil {
 		return nil, err
 	}
-	if opt.Multicast != nil && opt.Lanes <= 1 && n.turns <= mostTurns {
-		if err := n.pinGroups(ctx, []*route.Forwarding{opt.Multicast.Tables}); err != nil {
-			return nil, err
-		}
+	if err := n.pinMulticast(ctx, opt); err != nil {
+		return nil, err
 	}
 	root := n.defaultRoot()
 	floors := n.newFloorSearch()
@@ -119,6 +117,14 @@ func Balanced(ctx context.Context, f *fabric.Fabric, opt Options) (*route.Forwar
 
 	s.shortenPaths()
 	return s.result()
+}
+
+// pinMulticast is for tables on one lane, since no others can be loaded into a subnet.
+func (n *network) pinMulticast(ctx context.Context, opt Options) error {
+	if opt.Multicast == nil || opt.Lanes > 1 || n.turns > mostTurns {
+		return nil
+	}
+	return n.pinGroups(ctx, []*route.Forwarding{opt.Multicast.Tables})
 }
 
 // tryFixedRanks tries the two classic routings, which need no search for ranks.

@@ -96,7 +96,9 @@ func (n *network) repairLanes(ctx context.Context, old *route.Forwarding) (*fore
 	return routes, nil
 }
 
-func networkToRepair(ctx context.Context, old *route.Forwarding, f *fabric.Fabric, opt RepairOptions) (*network, error) {
+func networkToRepair(
+	ctx context.Context, old *route.Forwarding, f *fabric.Fabric, opt RepairOptions,
+) (*network, error) {
 	was := old.Fabric()
 	if len(f.Routers()) != len(was.Routers()) || !slices.Equal(f.Terminals(), was.Terminals()) {
 		return nil, errors.New("the tables are for other routers or terminals than the fabric has")

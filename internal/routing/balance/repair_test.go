@@ -122,7 +122,8 @@ func TestLanesOfEntriesAreVerifiedAndRepaired(t *testing.T) {
 			deadlocks++
 		}
 		rest := testenv.Must(f.Damaged(f.Cable(fabric.ChannelID(random.IntN(len(f.Channels()))))))
-		if repaired, _, err := balance.Repair(t.Context(), tables, rest, balance.RepairOptions{}); err != nil || !judge(repaired).Holds() {
+		repaired, _, err := balance.Repair(t.Context(), tables, rest, balance.RepairOptions{})
+		if err != nil || !judge(repaired).Holds() {
 			t.Fatalf("seed %d is not repaired: %v", seed, err)
 		}
 	}

@@ -136,7 +136,10 @@ func (s *search) keepIfBest() {
 		return
 	}
 	fits := s.keepsPinnedForward(s.ranks)
-	if s.best == nil || fits && !s.bestFits || fits == s.bestFits && s.beats(s.best) {
+	if s.bestFits && !fits {
+		return
+	}
+	if s.best == nil || fits != s.bestFits || s.beats(s.best) {
 		s.best = s.clone()
 		s.bestFits = fits
 	}

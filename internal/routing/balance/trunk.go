@@ -64,7 +64,8 @@ func partly(s, other state, isTaken []bool) state {
 }
 
 // targetsInTheWay marks the routers' own endpoints, and the targets on routers where the present tables or goal
-// take a turn that has no place among those of the other. On a fat tree, those are the leaves that send packets up again.
+// take a turn that has no place among those of the other.
+// On a fat tree, those are the leaves that send packets up again.
 func (t *transition) targetsInTheWay(goal state) []bool {
 	clashes := make([]bool, t.routers)
 	for _, pair := range [][2]state{{t.now(), goal}, {goal, t.now()}} {
