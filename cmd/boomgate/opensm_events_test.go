@@ -137,6 +137,84 @@ func TestARackIsAddedUnderTheFileEngine(t *testing.T) {
 	}
 	s.must("route " + dumps + "/ibnetdiscover.txt tables.lfts --repair -o new.lfts")
 	s.must("change " + dumps + " --to new.lfts -o window")
-	s.newWindow(dumps).follow("window")
+	w := s.newWindow(dumps)
+	w.follow("window")
+	w.wantRefusal("window", "back", "does not return")
 	s.must("verify --switch-lids " + s.dump())
+}
+
+// The plan's matrix lacks the rack's switch, so the dumps do not show that its hosts have joined the group.
+func TestARackIsAddedWhileAPlanIsInForce(t *testing.T) {
+	s := fatTreeSite(t)
+	rack := s.switchPart(lastLeaf)
+	s.switchOff(rack)
+	s.restart(s.settings) // or ftree's tables would keep the rack's LIDs
+	s.drainUntil(s.switchPart(firstSpine), "first", "4.")
+	s.switchOn(rack)
+	s.restart(s.Read("opensm.conf"))
+
+	dumps := s.dump()
+	s.must("route " + dumps + " --repair --fail spine-0 -o new.lfts")
+	s.must("change " + dumps + " --to new.lfts -o second")
+	s.followRepair(dumps, "second")
+	s.wantWholeWithout(s.switchPart(firstSpine))
+}
+
+func TestAStateWhoseTreesAreStillCutIsNotConfirmed(t *testing.T) {
+	s := fatTreeSite(t)
+	w := s.drainUntil(s.switchPart(firstSpine), "window", "3.")
+	skipsLast := fmt.Sprintf("cmp -s trees-3.matrix ../live/*.matrix || kill -HUP %d", s.manager.PID())
+	for range 2 {
+		output, err := s.Shell("window", "sh steps.sh forward", w.variables("sh "+s.Save("skip.sh", skipsLast), 3)...)
+		if err == nil || !strings.Contains(output, "the multicast trees are still cut") {
+			t.Errorf("%v\n%s", err, output)
+		}
+	}
+}
+
+func TestASiteOnFilesOfItsOwnReturnsToThem(t *testing.T) {
+	s := fatTreeSite(t)
+	s.must("route " + s.dump() + " -o tables.lfts --lid-matrix trees.matrix")
+
+	s.restart(s.settings, "-R", "file,no_fallback", "-U", "tables.lfts")
+	dumps := s.dump()
+	s.must("change " + dumps + " --drain spine-1 -o unaware")
+	s.newWindow(dumps).wantRefusal("unaware", "begin", "OpenSM runs with -R, -U or -M")
+
+	s.settings += "routing_engine file\nlfts_file tables.lfts\nlid_matrix_dump_file trees.matrix\n"
+	s.restart(s.settings)
+	w := s.drainUntil(s.switchPart(secondSpine), "window", "If a cable fails")
+	if engine := w.manager.Engine(); engine != "file" {
+		t.Errorf("%s has routed last", engine)
+	}
+}
+
+func TestFilesThatAPlanLeftBehindAreNotLoadedAgain(t *testing.T) {
+	for _, hasSettings := range []bool{true, false} {
+		t.Run(fmt.Sprint("opensm.conf is given: ", hasSettings), func(t *testing.T) {
+			s := fatTreeSite(t)
+			s.drainUntil(s.switchPart(firstSpine), "abandoned", "4.")
+			s.restart(s.settings)
+
+			dumps := s.dump()
+			w := s.newWindow(dumps)
+			if hasSettings {
+				s.must("change " + dumps + " --drain spine-1 -o window")
+				w.part = s.switchPart(secondSpine)
+				w.follow("window")
+				return
+			}
+			s.must(fmt.Sprintf("change %s/ibnetdiscover.txt %[1]s/dump_fts.txt %[1]s/multicast.txt --drain spine-1 -o window",
+				dumps))
+			w.run("window", "sh steps.sh begin")
+			w.wantRefusal("window", "release", "what routed before is not known")
+		})
+	}
+}
+
+func TestAPlanThatHasOnlyBegunGivesWayToAnother(t *testing.T) {
+	s := fatTreeSite(t)
+	s.drainUntil(s.switchPart(firstSpine), "first", "2.")
+	s.drainUntil(s.switchPart(secondSpine), "second", "4.")
+	s.must("verify --fail spine-1 " + s.dump())
 }

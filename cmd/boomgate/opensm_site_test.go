@@ -88,9 +88,9 @@ func (s *site) roots() string {
 	return cmp.Or(roots, fmt.Sprintf("%#016x\n", s.GUIDs[0]))
 }
 
-func (s *site) restart(settings string) {
+func (s *site) restart(settings string, flags ...string) {
 	s.manager.Stop()
-	s.manager = s.StartManager(settings)
+	s.manager = s.StartManager(settings, flags...)
 }
 
 // boomgate runs the command in the site's folder, and gives its exit status and output.

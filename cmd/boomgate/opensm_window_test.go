@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/internal/opensm"
+	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/internal/testenv/ibsim"
 	"github.com/boomgate/boomgate/route"
 )
@@ -71,6 +72,7 @@ func (w *window) variables(reload string, seconds int) []string {
 	return []string{
 		"BOOMGATE_LIVE=" + w.Folder + "/live",
 		"BOOMGATE_RELOAD=" + reload,
+		fmt.Sprintf("BOOMGATE_COMMAND_LINE=%s -o args= %d", testenv.Program(w, "ps"), w.manager.PID()),
 		"BOOMGATE_SETTLE=0.05",
 		fmt.Sprint("BOOMGATE_PATIENCE=", seconds),
 	}
@@ -82,7 +84,9 @@ func (w *window) run(plan, command string) {
 		w.Folder, w.dumpCommands(), w.manager.PID())
 	sweeps := w.manager.Sweeps()
 	output, err := w.Shell(plan, command, w.variables("sh -e "+w.Save("reload.sh", hook), 30)...)
-	if err != nil {
+	// A drain leaves out the hosts of its switch, so it may start from a loop that needs them, and return to it.
+	findsOldLoop := w.before.hasLoop[amongHosts] && strings.Contains(output, "the routes are as before")
+	if err != nil && !findsOldLoop {
 		w.Fatalf("%s%v\n%s", command, err, output)
 	}
 

@@ -27,6 +27,9 @@ func (a *assembly) addTrees(context.Context) error {
 // HasTrees reports whether the files have multicast groups.
 func (d *Design) HasTrees() bool { return d.contents.Trees != nil }
 
+// IsUnicastOnly reports whether the options leave multicast out.
+func (d *Design) IsUnicastOnly() bool { return d.contents.Options.UnicastOnly }
+
 // WithTrees adds any multicast groups of the files to routes on the network, or on a part of it.
 // Where the routes cannot hold them, the scope has that gap. Those of a script that has yet to run are nil.
 func (d *Design) WithTrees(routes *route.Design) (*route.Design, route.Scope) {
@@ -122,7 +125,7 @@ func (d *Design) OneTree(f *fabric.Fabric) (*opensm.Matrix, opensm.Trees) {
 // TreesOnceLoaded is the multicast tables that OpenSM's file engine builds on f when it is given no more than unicast
 // tables. If the files show no group, it is that of a broadcast. It is nil unless multicast counts in a subnet.
 func (d *Design) TreesOnceLoaded(f *fabric.Fabric) *opensm.Trees {
-	if d.Site() == nil || d.contents.Options.UnicastOnly {
+	if d.Site() == nil || d.IsUnicastOnly() {
 		return nil
 	}
 	groups := opensm.GroupsOf(d.Trees(f))

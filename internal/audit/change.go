@@ -53,10 +53,14 @@ func (a *audit) change(ctx context.Context) error {
 	}
 	a.found.Verdict = check.Order.Verdict()
 	a.found.Assumptions = append(scope.Assumptions(), proofs.StagesDrain)
+	pauses := "traffic pauses for " + words.Count(plan.Paused, "address")
+	if plan.Paused > 0 && plan.OpenSM != nil && plan.OpenSM.Lost == 0 {
+		pauses = "no traffic pauses that the old routes deliver"
+	}
 	a.found.Reason = fmt.Sprintf("in a plan of %s, each is safe in any order after the tables before it, "+
-		"and the last delivers everything; traffic pauses for %s; it covers %s",
+		"and the last delivers everything; %s; it covers %s",
 		words.Count(len(plan.Stages), "stage"),
-		words.Count(plan.Paused, "address"),
+		pauses,
 		cmp.Or(scope.Covers, "every flow of the routing"))
 	if plan.OpenSM != nil && plan.OpenSM.MulticastPauses {
 		a.found.Reason += "; multicast is interrupted while its trees move"

@@ -99,7 +99,7 @@ func (p changePlan) replayProcedure(ctx context.Context, subnet *changeplan.Subn
 		return route.Scope{}, err
 	}
 
-	s.scope.Covers = p.OpenSM.Traffic.Covers()
+	s.scope.Covers = subnet.Covers(p.OpenSM.Traffic)
 	return s.scope, p.Within(s.scope)
 }
 

@@ -71,6 +71,12 @@ func TestEveryStateOfAProcedureIsReplayed(t *testing.T) {
 		{name: "the pause is kept quiet", states: moves, reason: "multicast is interrupted"},
 		{name: "the tree moves at once", states: slices.Delete(slices.Clone(moves), 2, 3), reason: hasACycle},
 		{name: "the restart moves it", states: []state{{oneTurn, otherTree}, {directTables, otherTree}}, reason: hasACycle},
+		{
+			name:   "a cut tree is said to stand for any members",
+			states: moves,
+			spoil:  func(p *plan) { p.OpenSM.AnyMembers = true },
+			reason: "neither one tree nor empty",
+		},
 		{name: "it stays cut", states: moves[:3], reason: "leave members out"},
 		{name: "a stage loops with it", states: []state{moves[0], {otherTurn, presentTree}}, reason: hasACycle},
 		{

@@ -2,6 +2,7 @@ package opensm
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/route"
@@ -74,16 +75,22 @@ func InUse(trees *route.Forwarding) *route.Forwarding {
 	return met
 }
 
-// CablesOf marks the cables that the members' packets take under multicast tables.
+// CablesOf marks the cables that the members' packets take in both directions, as in any tree of OpenSM's.
 func CablesOf(trees *route.Forwarding) Cables {
 	f := trees.Fabric()
 	cables := make(Cables, len(f.Channels()))
 	InUse(trees).EachGroup(func(r fabric.RouterID, _ fabric.Address, ports []fabric.Port) {
 		for _, port := range ports {
-			c, _ := f.AtPort(r, port)
-			cables.add(f, c)
+			if c, _ := f.AtPort(r, port); c != fabric.NoChannel {
+				cables[c] = true
+			}
 		}
 	})
+
+	for c := range cables {
+		back := f.Reverse(fabric.ChannelID(c))
+		cables[c] = cables[c] && back != fabric.NoChannel && cables[back]
+	}
 	return cables
 }
 
@@ -96,4 +103,24 @@ func (g Groups) WithBroadcast(f *fabric.Fabric) Groups {
 	}
 	all[unused] = Broadcast(f)[broadcastLID]
 	return all
+}
+
+// WithAllHosts is g once every host has joined each of its groups, and one more.
+func (g Groups) WithAllHosts(f *fabric.Fabric) Groups {
+	hosts := Broadcast(f)[broadcastLID]
+	all := g.WithBroadcast(f)
+	for lid, members := range g {
+		all[lid] = slices.Concat(members, hosts)
+	}
+	return all
+}
+
+// On is g without the members whose switches are dead in f.
+func (g Groups) On(f *fabric.Fabric) Groups {
+	isGone := func(member fabric.Outlet) bool { return f.IsDead(member.Router) }
+	left := Groups{}
+	for lid, members := range g {
+		left[lid] = slices.DeleteFunc(slices.Clone(members), isGone)
+	}
+	return left
 }

@@ -82,6 +82,44 @@ func (m *Matrix) Cables() Cables {
 	return cables
 }
 
+// IsForest reports whether the ways are those along some cables without a ring.
+// A group's tree is then a part of that of any group with more members.
+func (m *Matrix) IsForest() bool {
+	cables := m.Cables()
+	if !slices.EqualFunc(m.ways, MatrixOver(m.fabric, cables).ways, m.areSameWays) {
+		return false
+	}
+
+	// In a forest, each switch but the first of its tree adds one cable.
+	joined := 0
+	for to, ways := range m.ways {
+		if slices.ContainsFunc(ways[:to], func(w way) bool { return w != noWay }) {
+			joined++
+		}
+	}
+	return cables.Count() == joined
+}
+
+func (m *Matrix) areSameWays(a, b []way) bool {
+	for at := range a {
+		if a[at] != b[at] && !m.fabric.IsDead(fabric.RouterID(at)) {
+			return false
+		}
+	}
+	return true
+}
+
+// Count is the number of cables.
+func (cables Cables) Count() int {
+	channels := 0
+	for _, isMarked := range cables {
+		if isMarked {
+			channels++
+		}
+	}
+	return channels / 2
+}
+
 // add marks the cable of a channel, which may be NoChannel.
 func (cables Cables) add(f *fabric.Fabric, c fabric.ChannelID) {
 	if c != fabric.NoChannel && f.Reverse(c) != fabric.NoChannel {

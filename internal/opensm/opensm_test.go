@@ -57,6 +57,15 @@ func TestAMatrixOverItsCablesKeepsATreeAndSurvivesItsFile(t *testing.T) {
 	}
 }
 
+func TestAMatrixIsAForestWithoutARing(t *testing.T) {
+	f := dumped(t, "ring5-updn-multicast").Fabric()
+	tree := opensm.DefaultMatrix(f).OneTree()
+	empty := opensm.MatrixOver(f, make(opensm.Cables, len(f.Channels())))
+	if opensm.DefaultMatrix(f).IsForest() || !tree.IsForest() || !empty.IsForest() {
+		t.Error("the ring is taken for a forest, or the tree or the empty matrix is not")
+	}
+}
+
 func TestOneTreeJoinsEverySwitchOnce(t *testing.T) {
 	f := dumped(t, "fattree-multicast").Fabric()
 	matrix := opensm.DefaultMatrix(f).OneTree()

@@ -25,9 +25,9 @@ func (m *Matrix) Trees(f *fabric.Fabric, groups Groups) Trees {
 	trees := Trees{Tables: route.NewForwarding(f)}
 	candidates := rootOrder(f)
 	largest := 0
+	groups = groups.On(f)
 	for _, lid := range slices.Sorted(maps.Keys(groups)) {
-		isGone := func(member fabric.Outlet) bool { return f.IsDead(member.Router) }
-		members := slices.DeleteFunc(slices.Clone(groups[lid]), isGone)
+		members := groups[lid]
 		if len(members) < 2 {
 			continue
 		}

@@ -20,6 +20,8 @@ type subnetPlan struct {
 	*changeplan.Subnet
 	drained        fabric.Damage
 	pauseMulticast bool
+	// anyMembers says that the multicast tables may hide members, so that every host is taken for one.
+	anyMembers bool
 
 	// first is the present tables, with new entries for any LID that the dumps leave out. wanted is nil until it is known.
 	first, wanted *route.Forwarding
@@ -39,6 +41,10 @@ func newSubnetPlan(
 	ctx context.Context, subnet *changeplan.Subnet, drained fabric.Damage, opt Options,
 ) (*subnetPlan, error) {
 	s := &subnetPlan{Subnet: subnet, drained: drained, pauseMulticast: opt.PauseMulticast}
+	if subnet.MayHideMembers() {
+		s.anyMembers = true
+		s.Subnet = subnet.WithAnyMembers()
+	}
 	if loaded := s.TreesOnceLoaded(s.Network()); loaded != nil && !s.Site().LoadsMatrix() {
 		s.unaided = loaded.Tables
 	}
@@ -125,7 +131,7 @@ func (s *subnetPlan) doesNoHarm(ctx context.Context, tables *route.Forwarding) (
 
 // isSafeUnaided reports whether tables that are loaded without the LID matrix add no loop for the present groups.
 func (s *subnetPlan) isSafeUnaided(ctx context.Context, tables *route.Forwarding) (bool, error) {
-	if s.unaided == nil || s.pauseMulticast || len(s.Groups) == 0 {
+	if s.unaided == nil || s.pauseMulticast || !s.ShowsGroups {
 		return true, nil
 	}
 	return s.isLoopFree(ctx, changeplan.OfHosts, tables, s.unaided)

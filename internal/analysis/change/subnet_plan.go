@@ -101,7 +101,12 @@ func (r *Result) planSteps(ctx context.Context, opt Options) error {
 	if err := r.findObstacle(); err != nil {
 		return err
 	}
-	if err := s.chooseOpening(ctx, r.idle); err != nil {
+	// The trees keep off whatever the new tables do, since that may have been drained.
+	idle := r.idle
+	if opt.To != nil {
+		idle = withoutHostRouters(s.Network(), idleParts(s.wanted), nil)
+	}
+	if err := s.chooseOpening(ctx, idle); err != nil {
 		return err
 	}
 	if err := r.completeWanted(ctx); err != nil {
@@ -121,7 +126,7 @@ func (r *Result) planSteps(ctx context.Context, opt Options) error {
 	if err := s.refuseUnsafeUnaided(ctx, stages); err != nil {
 		return err
 	}
-	if err := s.chooseClosing(ctx, r.idle); err != nil {
+	if err := s.chooseClosing(ctx, idle); err != nil {
 		return err
 	}
 
@@ -303,11 +308,9 @@ func (s *subnetPlan) refuseNeedOfDrained(ctx context.Context) error {
 		return noPlan{why: nameOfAddress(rest, lost[0]) + " would be cut off with what is drained"}
 	}
 
-	last := s.lastTrees()
-	trees := last.matrix.Trees(rest, s.Groups)
-	isFree, err := s.isLoopFree(ctx, s.traffic, left, merged(last.trees.Tables, trees.Tables))
-	if err == nil && (!isFree || trees.LeavesOut) {
-		return noPlan{why: "the multicast trees would change unsafely once the drained parts are switched off"}
+	isClear, err := s.needsNothingDrained(ctx, s.lastTrees())
+	if err == nil && !isClear {
+		return noPlan{why: "the multicast trees need the drained parts, or would change unsafely once those are switched off"}
 	}
 	return err
 }

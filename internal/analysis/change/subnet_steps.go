@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"fmt"
 	"io"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/audit/changeplan"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/safefile"
 	"github.com/boomgate/boomgate/internal/textio"
@@ -27,8 +29,12 @@ const (
 	ScriptName = "steps.sh"
 )
 
-// liveFolder holds the two files that OpenSM loads, unless the operator names another.
-const liveFolder = "/etc/opensm/boomgate"
+// OpenSM loads two files from a folder, unless the operator names another. No site calls files of its own so.
+const (
+	liveFolder = "/etc/opensm/boomgate"
+	liveTables = "boomgate-plan.lfts"
+	liveMatrix = "boomgate-plan.matrix"
+)
 
 // Steps is what a plan for an InfiniBand subnet adds to its stages.
 type Steps struct {
@@ -51,7 +57,7 @@ type Steps struct {
 func (r *Result) describeProcedure(harm changeplan.Harm) {
 	s := r.subnet
 	r.OpenSM = &Steps{
-		Covers:          s.traffic.Covers(),
+		Covers:          s.Covers(s.traffic),
 		Settings:        s.settings(),
 		States:          r.evidence.OpenSM.States,
 		Lost:            len(harm.Lost),
@@ -82,10 +88,12 @@ func (r *Result) describeProcedure(harm changeplan.Harm) {
 func (s *subnetPlan) assumptions(returns bool) []string {
 	all := []string{proofs.StagesDrain}
 	switch {
+	case s.IsUnicastOnly():
+		all = append(all, fmt.Sprintf("nothing is sent to multicast groups, as %s says", option.UnicastOnly))
 	case len(s.Groups) == 0:
 		all = append(all, "there is no multicast group until the last stage is loaded; the first step looks for any")
 	case !s.coversAnyGroup():
-		all = append(all, "the multicast groups keep their members meanwhile")
+		all = append(all, "the multicast groups keep the members that their tables show")
 	}
 	for _, lid := range s.Site().Untold {
 		if s.Network().Owner(lid) != fabric.NoTerminal {
@@ -99,10 +107,15 @@ func (s *subnetPlan) assumptions(returns bool) []string {
 	return all
 }
 
+// isOnEarlierPlan reports whether OpenSM runs with the settings that the steps of a plan give it.
+func (s *subnetPlan) isOnEarlierPlan() bool {
+	settings := s.Site().Settings
+	return settings.LoadsFiles() && filepath.Base(settings.Text("lid_matrix_dump_file")) == liveMatrix
+}
+
 // hasOwnFiles reports whether the site's engine is the file engine, with other files than those of a plan.
 func (s *subnetPlan) hasOwnFiles() bool {
-	settings := s.Site().Settings
-	return settings.LoadsFiles() && filepath.Base(settings.Text("lid_matrix_dump_file")) != "trees.matrix"
+	return s.Site().Settings.LoadsFiles() && !s.isOnEarlierPlan()
 }
 
 // settings keeps the site's engines behind the file engine. They take over, without a restart, once the files are gone.
@@ -119,8 +132,8 @@ func (s *subnetPlan) settings() []string {
 
 	lines := []string{
 		"routing_engine " + textio.Printable(strings.Join(engines, ",")),
-		"lfts_file " + liveFolder + "/tables.lfts",
-		"lid_matrix_dump_file " + liveFolder + "/trees.matrix",
+		"lfts_file " + path.Join(liveFolder, liveTables),
+		"lid_matrix_dump_file " + path.Join(liveFolder, liveMatrix),
 		"use_ucast_cache FALSE",
 	}
 	if s.IsAdaptive() {
@@ -139,29 +152,31 @@ var (
 // stepFacts is what the two templates are filled in with. The script takes nothing that comes from a user's files.
 type stepFacts struct {
 	*Steps
-	Live, Warning string
+	Live, LiveTables, LiveMatrix, Warning string
 	// Last is the number of the last state.
 	Last int
-	// IsCut says, by the name of a matrix, that its trees leave members out.
-	IsCut map[string]bool
+	// Cut names the matrices whose trees leave members out.
+	Cut []string
 
-	Drains, Adaptive, HasOwnFiles, HasSettings, RestartsFirst bool
+	Drains, Adaptive, HasOwnFiles, HasSettings, RestartsFirst, MayFollowAPlan bool
 }
 
 // stepFiles lists what a plan for OpenSM has beside its stages and evidence.
 func (r *Result) stepFiles() []safefile.File {
 	s := r.subnet
 	facts := stepFacts{
-		Steps:         r.OpenSM,
-		Live:          liveFolder,
-		Warning:       r.Warning,
-		Last:          len(r.OpenSM.States) - 1,
-		IsCut:         map[string]bool{},
-		Drains:        sizeOf(s.drained) > 0,
-		Adaptive:      s.IsAdaptive(),
-		HasOwnFiles:   s.hasOwnFiles(),
-		RestartsFirst: s.restartsFirst(),
-		HasSettings:   s.Site().Settings != nil,
+		Steps:          r.OpenSM,
+		Live:           liveFolder,
+		LiveTables:     liveTables,
+		LiveMatrix:     liveMatrix,
+		Warning:        r.Warning,
+		Last:           len(r.OpenSM.States) - 1,
+		Drains:         sizeOf(s.drained) > 0,
+		Adaptive:       s.IsAdaptive(),
+		HasOwnFiles:    s.hasOwnFiles(),
+		RestartsFirst:  s.restartsFirst(),
+		MayFollowAPlan: s.Site().Settings == nil || s.isOnEarlierPlan(),
+		HasSettings:    s.Site().Settings != nil,
 	}
 	fill := func(text string) func(io.Writer) error {
 		return func(w io.Writer) error { return template.Must(template.New("").Parse(text)).Execute(w, facts) }
@@ -174,7 +189,9 @@ func (r *Result) stepFiles() []safefile.File {
 	}
 	for i, step := range slices.Concat(s.opening, s.closing) {
 		all = append(all, safefile.File{Name: matrixName(i), Write: step.matrix.Write})
-		facts.IsCut[matrixName(i)] = step.trees.LeavesOut
+		if s.cuts(step) {
+			facts.Cut = append(facts.Cut, matrixName(i))
+		}
 	}
 	return all
 }

@@ -2,7 +2,7 @@ package change
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"maps"
 	"slices"
 
@@ -21,14 +21,13 @@ import (
 
 // treeStep is a matrix to load, and what OpenSM builds from it.
 type treeStep struct {
-	cables opensm.Cables
 	matrix *opensm.Matrix
 	trees  opensm.Trees
 }
 
 func (s *subnetPlan) over(cables opensm.Cables) treeStep {
 	matrix := opensm.MatrixOver(s.Network(), cables)
-	return treeStep{cables: cables, matrix: matrix, trees: matrix.Trees(s.Network(), s.Groups)}
+	return treeStep{matrix: matrix, trees: matrix.Trees(s.Network(), s.Groups)}
 }
 
 // spanning is over, with every further switch joined to the cables.
@@ -52,49 +51,112 @@ func (s *subnetPlan) lastTrees() treeStep {
 // chooseOpening keeps the present trees if a matrix can give them, and else moves to one tree for all groups.
 // Without groups there is nothing to keep, and chooseClosing picks the only matrix.
 func (s *subnetPlan) chooseOpening(ctx context.Context, idle fabric.Damage) error {
-	if len(s.Groups) == 0 {
-		return nil
+	var err error
+	switch {
+	case s.anyMembers:
+		s.opening, err = s.openingForAnyMembers(ctx, idle)
+	case s.ShowsGroups:
+		s.opening, err = s.openingForShownMembers(ctx, idle)
 	}
+	if err == nil && s.restartsFirst() && s.hasOwnFiles() {
+		return noPlan{why: "no LID matrix was found that keeps the present multicast trees through a restart of OpenSM"}
+	}
+	return err
+}
+
+func (s *subnetPlan) openingForShownMembers(ctx context.Context, idle fabric.Damage) ([]treeStep, error) {
 	avoid := s.drained.With(idle)
 	kept, err := s.spanning(opensm.CablesOf(s.PresentTrees), avoid)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	isSafe, err := s.isLoopFree(ctx, s.traffic, s.first, merged(s.PresentTrees, kept.trees.Tables))
 	if err != nil {
-		return err
+		return nil, err
 	}
 
+	var steps []treeStep
 	if isSafe && !kept.trees.LeavesOut {
-		s.opening = []treeStep{kept}
+		steps = []treeStep{kept}
 	}
 	switch {
 	case s.pauseMulticast:
-		s.opening = append(s.opening, s.over(s.noCables()))
-	case s.opening == nil:
-		goal, err := s.growTree(ctx, s.first, avoid, idle)
-		if err != nil {
-			return err
+		return append(steps, s.over(s.noCables())), nil
+	case steps != nil:
+		return steps, nil
+	}
+	goal, err := s.growTree(ctx, s.first, avoid, idle)
+	if err != nil {
+		return nil, err
+	}
+	return s.moveTrees(ctx, s.first, s.PresentTrees, goal)
+}
+
+// openingForAnyMembers moves to one tree that goes with the present and the new tables.
+// If no multicast flows now, or it may pause, the tree can wait until the stages are loaded.
+func (s *subnetPlan) openingForAnyMembers(ctx context.Context, idle fabric.Damage) ([]treeStep, error) {
+	noTrees := []treeStep{s.over(s.noCables())}
+	if s.pauseMulticast {
+		return noTrees, nil
+	}
+
+	avoid := s.drained.With(idle)
+	for _, find := range []func() (treeStep, error){
+		func() (treeStep, error) { return s.spanning(opensm.CablesOf(s.PresentTrees), avoid) },
+		func() (treeStep, error) { return s.growTree(ctx, s.wanted, avoid, idle) },
+		func() (treeStep, error) { return s.growTree(ctx, s.first, avoid, idle) },
+	} {
+		tree, err := find()
+		if _, isNone := errors.AsType[noPlan](err); isNone {
+			continue
 		}
-		if s.opening, err = s.moveTrees(ctx, s.first, s.PresentTrees, goal); err != nil {
-			return err
+		if err != nil {
+			return nil, err
+		}
+		fits, err := s.fitsBothTables(ctx, tree)
+		if err != nil {
+			return nil, err
+		}
+		if fits {
+			return s.moveTrees(ctx, s.first, s.PresentTrees, tree)
 		}
 	}
 
-	if s.restartsFirst() && s.hasOwnFiles() {
-		return noPlan{why: "no LID matrix was found that keeps the present multicast trees through a restart of OpenSM"}
+	if !s.ShowsGroups {
+		return noTrees, nil
 	}
-	return nil
+	why := "the groups may have members that no tree reaches now, and no tree to all hosts goes with both sets of tables"
+	return nil, noPlan{why: why, advice: pauseMulticastAdvice}
+}
+
+func (s *subnetPlan) fitsBothTables(ctx context.Context, tree treeStep) (bool, error) {
+	if tree.trees.LeavesOut || !changeplan.StandsForAnyMembers(tree.matrix, tree.trees) {
+		return false, nil
+	}
+	fitsFirst, err := s.isLoopFree(ctx, s.traffic, s.first, tree.trees.Tables)
+	if !fitsFirst {
+		return false, err
+	}
+	// The entries for the switches may yet be mended.
+	return s.isLoopFree(ctx, changeplan.OfHosts, s.wanted, tree.trees.Tables)
 }
 
 // restartsFirst reports whether OpenSM must be restarted under the site's own engine, before it gets the first files.
 // A new OpenSM clears no multicast entries in a switch that none of its own trees has passed, so it could cut nothing.
-func (s *subnetPlan) restartsFirst() bool { return len(s.opening) > 0 && s.opening[0].trees.LeavesOut }
+func (s *subnetPlan) restartsFirst() bool {
+	return len(s.opening) > 0 && s.cuts(s.opening[0]) && !s.isOnEarlierPlan()
+}
+
+// cuts reports whether a step is known to leave members out.
+func (s *subnetPlan) cuts(step treeStep) bool { return s.ShowsGroups && step.trees.LeavesOut }
 
 // chooseClosing moves the trees off what is drained, if they use it.
 func (s *subnetPlan) chooseClosing(ctx context.Context, idle fabric.Damage) error {
-	if len(s.opening) > 0 && !s.needsToMove(s.lastTrees()) {
-		return nil
+	if len(s.opening) > 0 {
+		canStay, err := s.needsNothingDrained(ctx, s.lastTrees())
+		if err != nil || canStay {
+			return err
+		}
 	}
 	goal, err := s.growTree(ctx, s.wanted, s.drained.With(idle), s.drained)
 	if err != nil {
@@ -108,14 +170,29 @@ func (s *subnetPlan) chooseClosing(ctx context.Context, idle fabric.Damage) erro
 	return err
 }
 
-// needsToMove reports whether some member is out of its tree, or would be without what is drained.
-// Hosts that are in no group now must be able to join one too.
-func (s *subnetPlan) needsToMove(step treeStep) bool {
-	rest, err := s.Network().Damaged(s.drained)
+// needsNothingDrained reports whether the trees of a step are whole and keep off what is drained, and
+// change safely as that is switched off and on. Hosts that are in no group now must be able to join one too.
+func (s *subnetPlan) needsNothingDrained(ctx context.Context, step treeStep) (bool, error) {
+	f := s.Network()
+	rest, err := f.Damaged(s.drained)
 	if err != nil || step.trees.LeavesOut {
-		return true
+		return false, err
 	}
-	return step.matrix.Trees(rest, s.Groups).LeavesOut || step.matrix.Trees(rest, opensm.Broadcast(rest)).LeavesOut
+
+	remaining := step.matrix.Trees(f, s.Groups.WithBroadcast(f).On(rest))
+	if remaining.LeavesOut {
+		return false, nil
+	}
+	for id, isUsed := range opensm.CablesOf(remaining.Tables) {
+		c := f.Channels()[id]
+		if inRest, _ := rest.AtPort(c.From, c.FromPort); isUsed && inRest == fabric.NoChannel {
+			return false, nil
+		}
+	}
+
+	// A group that loses the hosts of a drained switch may get another root.
+	whileOff := step.matrix.Trees(f, s.Groups.On(rest))
+	return s.isLoopFree(ctx, s.traffic, s.wanted, merged(step.trees.Tables, whileOff.Tables))
 }
 
 // growTree finds one tree for all groups that closes no loop with some tables. It tries to avoid each of some parts.
@@ -141,7 +218,11 @@ func (s *subnetPlan) moveTrees(
 		common[c] = common[c] && inGoal
 	}
 
-	for _, steps := range [][]treeStep{{goal}, {s.over(common), goal}} {
+	ways := [][]treeStep{{goal}}
+	if !s.anyMembers {
+		ways = append(ways, []treeStep{s.over(common), goal})
+	}
+	for _, steps := range ways {
 		isSafe, err := s.areSafe(ctx, tables, from, steps)
 		if err != nil || isSafe {
 			return steps, err
@@ -182,11 +263,9 @@ func merged(a, b *route.Forwarding) *route.Forwarding {
 // coversAnyGroup reports whether all groups of hosts, now or later, keep within trees that the proof has seen.
 func (s *subnetPlan) coversAnyGroup() bool {
 	f := s.Network()
-	for _, step := range slices.Concat(s.opening, s.closing) {
-		channels := len(slices.DeleteFunc(slices.Clone(step.cables), func(isUsed bool) bool { return !isUsed }))
-		if hasRing := channels/2 >= len(f.Routers()); hasRing {
-			return false
-		}
+	hasRing := func(step treeStep) bool { return !step.matrix.IsForest() }
+	if slices.ContainsFunc(slices.Concat(s.opening, s.closing), hasRing) {
+		return false
 	}
 
 	hasEveryHostRouter := func(members []fabric.Outlet) bool {
@@ -197,37 +276,4 @@ func (s *subnetPlan) coversAnyGroup() bool {
 		return !slices.ContainsFunc(f.Hosts(), func(host fabric.Terminal) bool { return !has[host.Router] })
 	}
 	return slices.ContainsFunc(slices.Collect(maps.Values(s.Groups)), hasEveryHostRouter)
-}
-
-// presentName is that of the file with the tables that the plan starts from.
-const presentName = "present.lfts"
-
-func matrixName(i int) string { return fmt.Sprintf("trees-%d.matrix", i+1) }
-
-// procedure lists the states in the order in which they are loaded: each changes one file.
-func (s *subnetPlan) procedure(plan []Stage, stages []*route.Forwarding) (*changeplan.Procedure, []changeplan.Loaded) {
-	procedure := &changeplan.Procedure{Traffic: s.traffic}
-	var states []changeplan.Loaded
-	names := changeplan.State{Tables: presentName}
-	now := changeplan.Loaded{Tables: s.first}
-	add := func() {
-		procedure.States = append(procedure.States, names)
-		states = append(states, now)
-	}
-	addTrees := func(steps []treeStep, before int) {
-		for i, step := range steps {
-			names.Matrix = matrixName(before + i)
-			now.Matrix = step.matrix
-			add()
-		}
-	}
-
-	addTrees(s.opening, 0)
-	for i, stage := range stages {
-		names.Tables = plan[i].File
-		now.Tables = stage
-		add()
-	}
-	addTrees(s.closing, len(s.opening))
-	return procedure, states
 }

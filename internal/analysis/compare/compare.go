@@ -53,6 +53,8 @@ func Files(ctx context.Context, loader assemble.Loader, dumps, with []string) (*
 		with = slices.Delete(slices.Clone(with), i, i+1)
 	}
 
+	// The files may be for a switch that is off.
+	loader.IgnoreAbsent = true
 	var err error
 	c.dumped, err = loader.Load(ctx, dumps)
 	if err != nil {
@@ -61,6 +63,10 @@ func Files(ctx context.Context, loader assemble.Loader, dumps, with []string) (*
 	c.Files = c.dumped.Files
 	c.PassedOver = c.dumped.PassedOver
 
+	if c.Count > 0 && len(with) > 0 {
+		c.Notes = append(c.Notes, "the cables differ, so nothing else is compared")
+		with = nil
+	}
 	for _, path := range with {
 		if err := c.compareWith(ctx, path); err != nil {
 			return nil, err
@@ -179,5 +185,8 @@ func (c *comparison) compareTrees(source *textio.Source) error {
 		}
 	})
 	c.Compared = append(c.Compared, "the multicast trees with "+source.Name)
+	if allowed.Count() > 0 && opensm.CablesOf(c.dumped.Trees(f)).Count() == 0 {
+		c.Notes = append(c.Notes, "no multicast tree joins any switches; if the subnet has groups, they are cut")
+	}
 	return nil
 }

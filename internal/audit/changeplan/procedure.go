@@ -22,6 +22,8 @@ type Procedure struct {
 	Lost int `json:"lost"`
 	// MulticastPauses says that some state leaves members out of a tree.
 	MulticastPauses bool `json:"multicast_pauses"`
+	// AnyMembers says that the proof holds whichever hosts are in the groups. Each matrix is then one tree, or empty.
+	AnyMembers bool `json:"any_members,omitempty"`
 }
 
 // State names the two files that the engine has loaded.
@@ -65,7 +67,14 @@ func (p *Procedure) Replay(ctx context.Context, s *Subnet, load func(state int) 
 		return Harm{}, reject("%s", obstacles[0])
 	}
 
-	r := &replay{Subnet: s, traffic: p.Traffic, trees: opensm.Trees{Tables: s.PresentTrees}}
+	switch {
+	case p.AnyMembers:
+		s = s.WithAnyMembers()
+	case s.Site().LoadsMatrix() && s.MayHideMembers():
+		return Harm{}, reject("the groups may have members that the present LID matrix does not reach")
+	}
+
+	r := &replay{Subnet: s, traffic: p.Traffic, anyMembers: p.AnyMembers, trees: opensm.Trees{Tables: s.PresentTrees}}
 	for i, state := range p.States {
 		next, err := load(i)
 		if err != nil {
@@ -85,15 +94,19 @@ func (p *Procedure) Replay(ctx context.Context, s *Subnet, load func(state int) 
 type replay struct {
 	*Subnet
 	Harm
-	traffic Traffic
-	first   *route.Forwarding // nil before the first state
-	now     Loaded
-	trees   opensm.Trees
+	traffic    Traffic
+	anyMembers bool
+	first      *route.Forwarding // nil before the first state
+	now        Loaded
+	trees      opensm.Trees
 }
 
 // enter confirms the step to a state, in which each switch may have the unicast and the multicast entries of either.
 func (r *replay) enter(ctx context.Context, next Loaded) error {
 	trees := next.Matrix.Trees(r.Network(), r.Groups)
+	if r.anyMembers && !StandsForAnyMembers(next.Matrix, trees) {
+		return reject("the LID matrix is neither one tree nor empty, so its trees depend on who the members are")
+	}
 	if r.first == nil {
 		if err := r.start(ctx, next.Tables, trees.Tables); err != nil {
 			return err
@@ -108,10 +121,15 @@ func (r *replay) enter(ctx context.Context, next Loaded) error {
 	}
 
 	r.Lost = slices.Concat(r.Lost, Lost(r.first, before, after), Lost(r.first, r.Under(OfAll, next.Tables)))
-	r.MulticastPauses = r.MulticastPauses || trees.LeavesOut
+	r.MulticastPauses = r.MulticastPauses || trees.LeavesOut && r.ShowsGroups
 	r.now = next
 	r.trees = trees
 	return nil
+}
+
+// StandsForAnyMembers reports whether the trees that a matrix gives all hosts hold those that it gives any of them.
+func StandsForAnyMembers(matrix *opensm.Matrix, ofAllHosts opensm.Trees) bool {
+	return matrix.IsForest() && (!ofAllHosts.LeavesOut || matrix.Cables().Count() == 0)
 }
 
 func mixOf(before, after route.Routing) transition.Mix {

@@ -22,17 +22,6 @@ const (
 	OfAll Traffic = "all"
 )
 
-// Covers words the traffic.
-func (t Traffic) Covers() string {
-	switch t {
-	case OfAll:
-		return "multicast, and unicast among all hosts and switches"
-	case WithSwitches:
-		return "multicast, and unicast among the hosts and between them and the switches"
-	}
-	return "multicast, and unicast among the hosts and between them and the subnet manager"
-}
-
 // Subnet is an InfiniBand subnet as a plan finds it.
 type Subnet struct {
 	*assemble.Design
@@ -41,6 +30,8 @@ type Subnet struct {
 	// PresentTrees has their multicast tables, and Groups the members of those.
 	PresentTrees *route.Forwarding
 	Groups       opensm.Groups
+	// ShowsGroups says that those tables have a member.
+	ShowsGroups bool
 }
 
 // SubnetOf is nil unless the design is the forwarding tables of a subnet.
@@ -50,8 +41,57 @@ func SubnetOf(design *assemble.Design) *Subnet {
 	}
 	s := &Subnet{Design: design, PresentTrees: design.Trees(design.Network())}
 	s.Groups = opensm.GroupsOf(s.PresentTrees)
+	s.ShowsGroups = len(s.Groups) > 0
 	s.Present = s.Plain(design.Tables())
 	return s
+}
+
+// Covers words some traffic of the subnet.
+func (s *Subnet) Covers(traffic Traffic) string {
+	unicast := "unicast among the hosts and between them and the subnet manager"
+	switch traffic {
+	case OfAll:
+		unicast = "unicast among all hosts and switches"
+	case WithSwitches:
+		unicast = "unicast among the hosts and between them and the switches"
+	}
+	if s.IsUnicastOnly() {
+		return unicast
+	}
+	return "multicast, and " + unicast
+}
+
+// MayHideMembers reports whether the multicast tables may lack members of their groups, or whole groups.
+// OpenSM leaves out those that its LID matrix does not reach, as after a cable has failed or a switch was added.
+// They are still members, and get branches as soon as another matrix reaches them.
+func (s *Subnet) MayHideMembers() bool {
+	isKnownToComputeMatrix := s.Site().Settings != nil && !s.Site().LoadsMatrix()
+	return !isKnownToComputeMatrix && !s.IsUnicastOnly() && s.hasOutdatedEntry()
+}
+
+// hasOutdatedEntry reports whether some entry leads into a port without a cable, or a switch has none for its host.
+func (s *Subnet) hasOutdatedEntry() bool {
+	f := s.Network()
+	for r := range fabric.RouterID(len(f.Routers())) {
+		for _, port := range s.Present.Ports(r) {
+			c, terminal := f.AtPort(r, port)
+			if port != fabric.NoPort && c == fabric.NoChannel && terminal == fabric.NoTerminal {
+				return true
+			}
+		}
+	}
+
+	return slices.ContainsFunc(f.Hosts(), func(host fabric.Terminal) bool {
+		isMissing := s.Present.Port(host.Router, host.Address) == fabric.NoPort
+		return isMissing && !slices.Contains(s.Site().Untold, host.Address)
+	})
+}
+
+// WithAnyMembers is the subnet once every host has joined each group, and one that the tables do not show.
+func (s *Subnet) WithAnyMembers() *Subnet {
+	widened := *s
+	widened.Groups = s.Groups.WithAllHosts(s.Network())
+	return &widened
 }
 
 // Plain is a copy of the ports of some tables, as the file engine loads them. It gives every path SL 0,

@@ -28,6 +28,8 @@ type groups struct {
 	last     *station
 	headings int
 	headed   map[*station]bool
+	// footed has the switches whose tables are whole, as their footers show.
+	footed map[*station]bool
 }
 
 // excuse counts switches that are newer than the dumps as listed, so that their absence is not taken for a cut.
@@ -89,6 +91,7 @@ func (g *groups) read(name string, r io.Reader) error {
 	g.file = name
 	if g.headed == nil {
 		g.headed = map[*station]bool{}
+		g.footed = map[*station]bool{}
 	}
 	m := &multicastReader{groups: g, lines: newLines(name, r)}
 	for m.lines.Next() {
@@ -154,6 +157,7 @@ func (m *multicastReader) endTable(count int) error {
 	if !m.awaitsFooter() || count != m.rows {
 		return m.badFooter()
 	}
+	m.footed[m.sw] = true
 	m.sw = nil
 	return nil
 }

@@ -55,6 +55,7 @@ func (g *groups) trees(f *fabric.Fabric) *route.Forwarding {
 func (g *groups) lidsOf(sw *station) []int { return slices.Sorted(maps.Keys(g.of[sw])) }
 
 // signOfCut looks for a tree that stops short, as an mcfdbs file has no footer.
+// Before a whole table it may do so, since a restarted OpenSM leaves old entries in the switches that it does not use.
 func (g *groups) signOfCut() string {
 	if g.entries == 0 && 0 < g.headings && g.headings < len(g.switches) {
 		return g.file + " names only some of the switches, and has no entry for them"
@@ -63,7 +64,7 @@ func (g *groups) signOfCut() string {
 		for _, lid := range g.lidsOf(sw) {
 			for _, port := range g.of[sw][lid] {
 				far := sw.far(int(port))
-				if far.isSwitch() && g.stopsShortAt(far, lid) {
+				if far.isSwitch() && !g.footed[far.at] && g.stopsShortAt(far, lid) {
 					return fmt.Sprintf("in %s, %q sends the group %#04x to %v, which does not send it back",
 						g.file, sw.name, lid, far.at)
 				}

@@ -15,13 +15,14 @@ type Manager struct {
 	cmd    *exec.Cmd
 }
 
-// StartManager starts OpenSM with these settings, and returns once the subnet is up.
-func (s *Subnet) StartManager(settings string) *Manager {
+// StartManager starts OpenSM with these settings and flags, and returns once the subnet is up.
+func (s *Subnet) StartManager(settings string, flags ...string) *Manager {
 	s.Helper()
 	_ = os.Remove(filepath.Join(s.Folder, "opensm.log"))
 	// The log shows where each sweep ends only if it is verbose, and has every line at once only under -d 2.
 	cmd := s.Attached(s.Context(), "opensm", "-F", s.Save("opensm.conf", settings),
 		"-f", "opensm.log", "-D", "0x07", "-d", "2", "-s", "0", "--dump_files_dir", ".")
+	cmd.Args = append(cmd.Args, flags...)
 	if err := cmd.Start(); err != nil {
 		s.Fatal(err)
 	}
