@@ -7,7 +7,6 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/assemble"
-	"github.com/boomgate/boomgate/internal/audit/changeplan"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/route"
@@ -119,11 +118,6 @@ func (r *Result) noteIdleParts(d *drainSearch, after *route.Forwarding) {
 	if woken != nil && !showsOwnEngine {
 		r.notef("these pass nothing on now, and will: %s; if one has been drained, name it with %s too",
 			shortList(woken), option.ChangeDrain)
-	}
-
-	if sizeOf(r.idle) > 0 && r.mayHoldEarlierDrain() && changeplan.Lost(d.old, after) != nil {
-		r.notef("what carries nothing now may have been drained, and is not used; to use it, give %s the tables of %s",
-			option.ChangeTo, option.Route.With(option.Fail))
 	}
 }
 

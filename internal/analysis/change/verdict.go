@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/transition"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
@@ -160,6 +161,10 @@ func (r *Result) adviseOnEnds(found findings, opt Options) {
 	switch {
 	case r.After == verify.Broken && opt.Drain != nil:
 		r.Advice = []string{"Some hosts have no way around what is drained. Drain less, or drain their routers too."}
+		if sizeOf(r.idle) > 0 && r.mayHoldEarlierDrain() {
+			r.notef("what carries nothing now may have been drained, and is not used; to use it, give %s the tables of %s",
+				option.ChangeTo, option.Route.With(option.Fail))
+		}
 	case r.subnet != nil && r.Before == verify.DeadlockFree && slices.ContainsFunc(found.after.Cycle, isMulticast):
 		r.Advice = []string{"The new tables close this loop with the present multicast trees.", pauseMulticastAdvice}
 	}
