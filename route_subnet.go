@@ -19,6 +19,7 @@ import (
 func (j *routeJob) foreseeTrees() error {
 	j.loadedTrees = j.input.TreesOnceLoaded(j.network)
 	if !j.opt.OneMulticastTree {
+		j.noteHiddenMembers()
 		return nil
 	}
 	if j.loadedTrees == nil {
@@ -26,6 +27,13 @@ func (j *routeJob) foreseeTrees() error {
 	}
 	j.lidMatrix, *j.loadedTrees = j.input.OneTree(j.network)
 	return nil
+}
+
+func (j *routeJob) noteHiddenMembers() {
+	if j.loadedTrees != nil && j.input.MayHideMembers() {
+		j.notef("the LID matrix that OpenSM loads may not reach all members of the multicast groups, and these tables "+
+			"are proved only with the branches that it has now; load them by a change plan, or give %s", option.RouteOneTree)
+	}
 }
 
 // WriteLIDMatrix writes the file for OpenSM's lid_matrix_dump_file that routes under OneMulticastTree need.

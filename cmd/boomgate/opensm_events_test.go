@@ -114,7 +114,7 @@ func TestTheStepsStopWhereTheSubnetIsNotAsPlanned(t *testing.T) {
 
 	// This plan knows nothing of the tree, which lies on the spine that it drains.
 	dumps := s.dump()
-	s.must(fmt.Sprintf("change %s/ibnetdiscover.txt %[1]s/dump_fts.txt --drain spine-0 -o blind", dumps))
+	s.must(fmt.Sprintf("change %s/ibnetdiscover.txt %[1]s/dump_fts.txt %[1]s/opensm.conf --drain spine-0 -o blind", dumps))
 	w.wantRefusal("blind", "begin", "the plan does not hold for the subnet as it is")
 
 	s.switchOff(s.cablePart(secondSpine))
@@ -170,6 +170,15 @@ func TestAStateWhoseTreesAreStillCutIsNotConfirmed(t *testing.T) {
 			t.Errorf("%v\n%s", err, output)
 		}
 	}
+
+	// The dumps now show no group, so a new plan must take every host for a member.
+	dumps := s.dump()
+	s.must("change " + dumps + " --drain spine-0 -o again")
+	if !strings.Contains(s.Read("again/evidence.json"), `"any_members":true`) {
+		t.Error("the plan trusts the multicast tables")
+	}
+	s.followRepair(dumps, "again")
+	s.wantWholeWithout(s.switchPart(firstSpine))
 }
 
 func TestASiteOnFilesOfItsOwnReturnsToThem(t *testing.T) {
@@ -206,8 +215,7 @@ func TestFilesThatAPlanLeftBehindAreNotLoadedAgain(t *testing.T) {
 			}
 			s.must(fmt.Sprintf("change %s/ibnetdiscover.txt %[1]s/dump_fts.txt %[1]s/multicast.txt --drain spine-1 -o window",
 				dumps))
-			w.run("window", "sh steps.sh begin")
-			w.wantRefusal("window", "release", "what routed before is not known")
+			w.wantRefusal("window", "begin", "another plan may be in force")
 		})
 	}
 }

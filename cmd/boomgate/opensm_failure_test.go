@@ -78,7 +78,8 @@ func (s *site) spareCableOfTheTrees(drained part) (part, bool) {
 	dumped := tables.Fabric()
 	var names []string
 	for id, isUsed := range opensm.CablesOf(tables) {
-		if c := dumped.Channels()[id]; isUsed {
+		if isUsed {
+			c := dumped.Channels()[id]
 			names = append(names, fmt.Sprintf("%s@%d", dumped.Routers()[c.From].Name, c.FromPort))
 		}
 	}
@@ -112,7 +113,8 @@ func (s *site) wantWholeWithout(drained part) {
 		s.Errorf("ibdmchk says:\n%s", report)
 	}
 	const broadcast = 0xc000
-	if got, want := len(opensm.GroupsOf(tables)[broadcast]), len(s.Network.Hosts()); got != want {
-		s.Errorf("the broadcast reaches %d hosts of %d", got, want)
+	reached := len(opensm.GroupsOf(tables)[broadcast])
+	if reached != len(s.Network.Hosts()) {
+		s.Errorf("the broadcast reaches %d hosts of %d", reached, len(s.Network.Hosts()))
 	}
 }

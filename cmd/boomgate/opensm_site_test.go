@@ -44,7 +44,8 @@ var (
 func randomSite(t *testing.T, seed uint64) *site {
 	s := &site{random: rand.New(rand.NewPCG(seed, 21)), shape: siteShapes[seed%uint64(len(siteShapes))]}
 	f := testenv.Must(topology.Build(s.shape, topology.Options{Seed: seed, Hosts: 2})).Fabric
-	missing := testenv.Must(topology.RandomCables(f, s.random.IntN(4), seed))
+	spare := len(f.Channels())/2 - len(f.Routers()) + 1
+	missing := testenv.Must(topology.RandomCables(f, min(s.random.IntN(4), spare), seed))
 	s.Network = testenv.Must(f.Damaged(f.Cable(missing...)))
 
 	// The GUIDs decide ties, and their order by the lowest byte is another than by the highest.

@@ -10,7 +10,9 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/geometry"
 	"github.com/boomgate/boomgate/internal/opensm"
+	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/internal/testenv/ibsim"
 	"github.com/boomgate/boomgate/route"
 )
@@ -78,7 +80,7 @@ func (s *site) changeAndReturn() string {
 	code, output := s.boomgate("change " + dumps + " " + arguments + " -o window")
 	s.Logf("%s under %s: change %s\n%s", s.shape, s.manager.Engine(), arguments, output)
 	hasLoop := strings.Contains(output, "the old routes are deadlock,")
-	if code != 0 && !hasLoop && job == "drain" && strings.HasPrefix(s.shape, "fattree:") {
+	if code != 0 && !hasLoop && job == "drain" && s.staysAFatTree(w.part) {
 		s.Fatal("a drain on a fat tree of two levels has no plan")
 	}
 	if code != 0 && strings.Contains(output, "--pause-multicast") {
@@ -102,6 +104,19 @@ func (s *site) changeAndReturn() string {
 		return job + ": a plan that moves the multicast trees"
 	}
 	return job + ": a plan"
+}
+
+// staysAFatTree reports whether the network has two levels, and any two leaves share a spine even without a part.
+func (s *site) staysAFatTree(without part) bool {
+	rest := testenv.Must(s.Network.Damaged(without.damage))
+	distancesTo := geometry.Distances(rest)
+	for _, to := range rest.Hosts() {
+		hops := distancesTo(to.Router)
+		if slices.ContainsFunc(rest.Hosts(), func(from fabric.Terminal) bool { return hops[from.Router] > 2 }) {
+			return false
+		}
+	}
+	return strings.HasPrefix(s.shape, "fattree:")
 }
 
 // repairAndLoad loads the tables by themselves, so OpenSM builds the trees that it likes.

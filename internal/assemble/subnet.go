@@ -115,6 +115,20 @@ func (d *Design) Trees(f *fabric.Fabric) *route.Forwarding {
 	return trees
 }
 
+// MayHideMembers reports whether a subnet's multicast tables may lack members of their groups, or whole groups.
+// OpenSM leaves out those that the LID matrix in its file does not reach: after a cable has failed or a switch was
+// added, or while a plan has the trees cut. They are still members, and get branches once a matrix reaches them.
+func (d *Design) MayHideMembers() bool {
+	if !d.Site().LoadsMatrix() || d.IsUnicastOnly() {
+		return false
+	}
+	f := d.Network()
+	trees := d.Trees(f)
+	shown := opensm.MatrixOver(f, opensm.CablesOf(trees))
+	isOneTree := shown.IsForest() && !shown.Trees(f, opensm.Broadcast(f)).LeavesOut
+	return !isOneTree || !opensm.GroupsOf(trees).HasOneEverywhere(f)
+}
+
 // OneTree is a LID matrix for f under which every multicast group keeps to one tree, and the tables that OpenSM
 // builds from it. It is the tree of a broadcast, and that stands for any group that hosts may form.
 func (d *Design) OneTree(f *fabric.Fabric) (*opensm.Matrix, opensm.Trees) {

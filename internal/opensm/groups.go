@@ -94,6 +94,25 @@ func CablesOf(trees *route.Forwarding) Cables {
 	return cables
 }
 
+// CablesOfLargest is CablesOf for the group with the most members alone.
+func CablesOfLargest(trees *route.Forwarding) Cables {
+	groups := GroupsOf(trees)
+	var largest fabric.Address
+	for _, lid := range slices.Sorted(maps.Keys(groups)) {
+		if len(groups[lid]) > len(groups[largest]) {
+			largest = lid
+		}
+	}
+
+	alone := route.NewForwarding(trees.Fabric())
+	trees.EachGroup(func(r fabric.RouterID, lid fabric.Address, ports []fabric.Port) {
+		if lid == largest {
+			alone.SetGroup(r, lid, ports)
+		}
+	})
+	return CablesOf(alone)
+}
+
 // WithBroadcast is g with one more group, of all hosts. On a matrix that is one tree, it stands for any group of hosts.
 func (g Groups) WithBroadcast(f *fabric.Fabric) Groups {
 	all := maps.Clone(g)
@@ -123,4 +142,27 @@ func (g Groups) On(f *fabric.Fabric) Groups {
 		left[lid] = slices.DeleteFunc(slices.Clone(members), isGone)
 	}
 	return left
+}
+
+// HasOneEverywhere reports whether some group has a member on every switch that has hosts.
+func (g Groups) HasOneEverywhere(f *fabric.Fabric) bool {
+	for _, members := range g {
+		has := make([]bool, len(f.Routers()))
+		for _, member := range members {
+			has[member.Router] = true
+		}
+		if !slices.ContainsFunc(f.Hosts(), func(host fabric.Terminal) bool { return !has[host.Router] }) {
+			return true
+		}
+	}
+	return false
+}
+
+// Members counts those of all groups.
+func (g Groups) Members() int {
+	count := 0
+	for _, members := range g {
+		count += len(members)
+	}
+	return count
 }

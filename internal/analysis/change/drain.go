@@ -15,6 +15,7 @@ import (
 	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/internal/transition"
 	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/verify"
 )
 
 // To drain cables and routers is to move all traffic off them while they still work, so that they can be taken out.
@@ -164,8 +165,12 @@ func (d *drainSearch) avoiding(ctx context.Context, parts fabric.Damage) (*route
 	return after, nil
 }
 
-// isGood reports whether new tables lose nothing, and keep clear of the multicast trees.
+// isGood reports whether new tables reach every host, lose nothing else, and keep clear of the multicast trees.
 func (d *drainSearch) isGood(ctx context.Context, after *route.Forwarding) (bool, error) {
+	alone, err := verify.Routing(ctx, after, verify.Options{VerdictOnly: true})
+	if err != nil || alone.Verdict == verify.Broken {
+		return false, err
+	}
 	if d.subnet == nil {
 		return changeplan.Lost(d.old, after) == nil, nil
 	}

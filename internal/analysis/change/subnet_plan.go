@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/audit/changeplan"
@@ -145,8 +146,8 @@ func (r *Result) findObstacle() error {
 	if s.wanted == nil || s.Tables().Lanes() > 1 && s.Tables().LaneMap == nil {
 		return noPlan{why: "OpenSM loads one port for each destination and no lanes, and the routes are not such tables"}
 	}
-	if obstacles := s.Site().Settings.Obstacles(s.Network()); obstacles != nil {
-		return noPlan{why: obstacles[0], advice: "Change that setting, and plan again."}
+	if obstacle := s.Obstacle(); obstacle != "" {
+		return noPlan{why: obstacle, advice: "Change that setting, and plan again."}
 	}
 	if s.traffic == "" {
 		return noPlan{
@@ -277,7 +278,8 @@ func (r *Result) proveProcedure(ctx context.Context, stages []*route.Forwarding,
 	harm, err := procedure.Replay(ctx, s.Subnet, func(i int) (changeplan.Loaded, error) { return states[i], nil })
 	switch {
 	case errors.Is(err, check.ErrRejected):
-		return noPlan{why: "no stages were found that are safe with multicast and the switches' traffic too"}
+		fault := strings.TrimPrefix(err.Error(), check.ErrRejected.Error()+": ")
+		return noPlan{why: "the stages that were found do not hold with multicast and the switches' traffic: " + fault}
 	case err != nil:
 		return err
 	case harm.Lost != nil && !opt.Direct:
@@ -286,33 +288,12 @@ func (r *Result) proveProcedure(ctx context.Context, stages []*route.Forwarding,
 			advice: fmt.Sprintf("%s allows traffic to pause.", option.ChangeDirect),
 		}
 	}
-	if err := s.refuseNeedOfDrained(ctx); err != nil {
-		return err
-	}
 
 	procedure.Lost = len(harm.Lost)
 	procedure.MulticastPauses = harm.MulticastPauses
 	r.evidence.OpenSM = procedure
 	r.describeProcedure(harm)
 	return nil
-}
-
-// refuseNeedOfDrained judges the last state once the drained parts are switched off, and OpenSM has swept again.
-func (s *subnetPlan) refuseNeedOfDrained(ctx context.Context) error {
-	rest, err := s.Network().Damaged(s.drained)
-	if err != nil {
-		return err
-	}
-	left := s.wanted.On(rest)
-	if lost := changeplan.Lost(s.first, s.Under(changeplan.OfAll, left)); lost != nil {
-		return noPlan{why: nameOfAddress(rest, lost[0]) + " would be cut off with what is drained"}
-	}
-
-	isClear, err := s.needsNothingDrained(ctx, s.lastTrees())
-	if err == nil && !isClear {
-		return noPlan{why: "the multicast trees need the drained parts, or would change unsafely once those are switched off"}
-	}
-	return err
 }
 
 // withoutMulticast is a mix of tables without their groups.

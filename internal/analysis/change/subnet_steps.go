@@ -95,6 +95,9 @@ func (s *subnetPlan) assumptions(returns bool) []string {
 	case !s.coversAnyGroup():
 		all = append(all, "the multicast groups keep the members that their tables show")
 	}
+	if s.Site().Settings == nil {
+		all = append(all, "OpenSM does not run its file engine now; the steps stop if it does, and ask for opensm.conf")
+	}
 	for _, lid := range s.Site().Untold {
 		if s.Network().Owner(lid) != fabric.NoTerminal {
 			all = append(all, fmt.Sprintf("nothing is sent to %s during the first step, as the dumps lack its entries",
@@ -158,25 +161,25 @@ type stepFacts struct {
 	// Cut names the matrices whose trees leave members out.
 	Cut []string
 
-	Drains, Adaptive, HasOwnFiles, HasSettings, RestartsFirst, MayFollowAPlan bool
+	Drains, Adaptive, HasOwnFiles, HasSettings, RestartsFirst, FollowsAPlan bool
 }
 
 // stepFiles lists what a plan for OpenSM has beside its stages and evidence.
 func (r *Result) stepFiles() []safefile.File {
 	s := r.subnet
 	facts := stepFacts{
-		Steps:          r.OpenSM,
-		Live:           liveFolder,
-		LiveTables:     liveTables,
-		LiveMatrix:     liveMatrix,
-		Warning:        r.Warning,
-		Last:           len(r.OpenSM.States) - 1,
-		Drains:         sizeOf(s.drained) > 0,
-		Adaptive:       s.IsAdaptive(),
-		HasOwnFiles:    s.hasOwnFiles(),
-		RestartsFirst:  s.restartsFirst(),
-		MayFollowAPlan: s.Site().Settings == nil || s.isOnEarlierPlan(),
-		HasSettings:    s.Site().Settings != nil,
+		Steps:         r.OpenSM,
+		Live:          liveFolder,
+		LiveTables:    liveTables,
+		LiveMatrix:    liveMatrix,
+		Warning:       r.Warning,
+		Last:          len(r.OpenSM.States) - 1,
+		Drains:        sizeOf(s.drained) > 0,
+		Adaptive:      s.IsAdaptive(),
+		HasOwnFiles:   s.hasOwnFiles(),
+		RestartsFirst: s.restartsFirst(),
+		FollowsAPlan:  s.isOnEarlierPlan(),
+		HasSettings:   s.Site().Settings != nil,
 	}
 	fill := func(text string) func(io.Writer) error {
 		return func(w io.Writer) error { return template.Must(template.New("").Parse(text)).Execute(w, facts) }

@@ -3,7 +3,6 @@ package change
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -11,6 +10,7 @@ import (
 	"github.com/boomgate/boomgate/internal/opensm"
 	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/verify/check"
 )
 
 // This file chooses the multicast trees of a plan, by the LID matrices that OpenSM builds them from.
@@ -102,7 +102,7 @@ func (s *subnetPlan) openingForAnyMembers(ctx context.Context, idle fabric.Damag
 
 	avoid := s.drained.With(idle)
 	for _, find := range []func() (treeStep, error){
-		func() (treeStep, error) { return s.spanning(opensm.CablesOf(s.PresentTrees), avoid) },
+		func() (treeStep, error) { return s.spanning(opensm.CablesOfLargest(s.PresentTrees), avoid) },
 		func() (treeStep, error) { return s.growTree(ctx, s.wanted, avoid, idle) },
 		func() (treeStep, error) { return s.growTree(ctx, s.first, avoid, idle) },
 	} {
@@ -170,29 +170,13 @@ func (s *subnetPlan) chooseClosing(ctx context.Context, idle fabric.Damage) erro
 	return err
 }
 
-// needsNothingDrained reports whether the trees of a step are whole and keep off what is drained, and
-// change safely as that is switched off and on. Hosts that are in no group now must be able to join one too.
+// needsNothingDrained reports whether the trees of a step can stay while what is drained is switched off and on.
 func (s *subnetPlan) needsNothingDrained(ctx context.Context, step treeStep) (bool, error) {
-	f := s.Network()
-	rest, err := f.Damaged(s.drained)
-	if err != nil || step.trees.LeavesOut {
-		return false, err
-	}
-
-	remaining := step.matrix.Trees(f, s.Groups.WithBroadcast(f).On(rest))
-	if remaining.LeavesOut {
+	err := s.TreesDoWithout(ctx, s.drained, s.traffic, changeplan.Loaded{Tables: s.wanted, Matrix: step.matrix})
+	if errors.Is(err, check.ErrRejected) {
 		return false, nil
 	}
-	for id, isUsed := range opensm.CablesOf(remaining.Tables) {
-		c := f.Channels()[id]
-		if inRest, _ := rest.AtPort(c.From, c.FromPort); isUsed && inRest == fabric.NoChannel {
-			return false, nil
-		}
-	}
-
-	// A group that loses the hosts of a drained switch may get another root.
-	whileOff := step.matrix.Trees(f, s.Groups.On(rest))
-	return s.isLoopFree(ctx, s.traffic, s.wanted, merged(step.trees.Tables, whileOff.Tables))
+	return err == nil, err
 }
 
 // growTree finds one tree for all groups that closes no loop with some tables. It tries to avoid each of some parts.
@@ -262,18 +246,6 @@ func merged(a, b *route.Forwarding) *route.Forwarding {
 
 // coversAnyGroup reports whether all groups of hosts, now or later, keep within trees that the proof has seen.
 func (s *subnetPlan) coversAnyGroup() bool {
-	f := s.Network()
 	hasRing := func(step treeStep) bool { return !step.matrix.IsForest() }
-	if slices.ContainsFunc(slices.Concat(s.opening, s.closing), hasRing) {
-		return false
-	}
-
-	hasEveryHostRouter := func(members []fabric.Outlet) bool {
-		has := make([]bool, len(f.Routers()))
-		for _, member := range members {
-			has[member.Router] = true
-		}
-		return !slices.ContainsFunc(f.Hosts(), func(host fabric.Terminal) bool { return !has[host.Router] })
-	}
-	return slices.ContainsFunc(slices.Collect(maps.Values(s.Groups)), hasEveryHostRouter)
+	return !slices.ContainsFunc(slices.Concat(s.opening, s.closing), hasRing) && s.Groups.HasOneEverywhere(s.Network())
 }

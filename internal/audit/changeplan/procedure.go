@@ -24,6 +24,8 @@ type Procedure struct {
 	MulticastPauses bool `json:"multicast_pauses"`
 	// AnyMembers says that the proof holds whichever hosts are in the groups. Each matrix is then one tree, or empty.
 	AnyMembers bool `json:"any_members,omitempty"`
+	// Drained is what the last state does without.
+	Drained []Part `json:"drained,omitempty"`
 }
 
 // State names the two files that the engine has loaded.
@@ -63,14 +65,14 @@ func (p *Procedure) Replay(ctx context.Context, s *Subnet, load func(state int) 
 	if !slices.Contains([]Traffic{OfHosts, WithSwitches, OfAll}, p.Traffic) || len(p.States) == 0 {
 		return Harm{}, reject("the procedure has no states, or names no known traffic")
 	}
-	if obstacles := s.Site().Settings.Obstacles(s.Network()); obstacles != nil {
-		return Harm{}, reject("%s", obstacles[0])
+	if obstacle := s.Obstacle(); obstacle != "" {
+		return Harm{}, reject("%s", obstacle)
 	}
 
 	switch {
 	case p.AnyMembers:
 		s = s.WithAnyMembers()
-	case s.Site().LoadsMatrix() && s.MayHideMembers():
+	case s.MayHideMembers():
 		return Harm{}, reject("the groups may have members that the present LID matrix does not reach")
 	}
 
@@ -87,7 +89,10 @@ func (p *Procedure) Replay(ctx context.Context, s *Subnet, load func(state int) 
 
 	slices.Sort(r.Lost)
 	r.Lost = slices.Compact(r.Lost)
-	return r.Harm, r.confirmEnd(ctx)
+	if err := r.confirmEnd(ctx); err != nil {
+		return Harm{}, err
+	}
+	return r.Harm, r.confirmDrain(ctx, p.Drained)
 }
 
 // replay is a subnet on its way through the states.

@@ -61,32 +61,6 @@ func (s *Subnet) Covers(traffic Traffic) string {
 	return "multicast, and " + unicast
 }
 
-// MayHideMembers reports whether the multicast tables may lack members of their groups, or whole groups.
-// OpenSM leaves out those that its LID matrix does not reach, as after a cable has failed or a switch was added.
-// They are still members, and get branches as soon as another matrix reaches them.
-func (s *Subnet) MayHideMembers() bool {
-	isKnownToComputeMatrix := s.Site().Settings != nil && !s.Site().LoadsMatrix()
-	return !isKnownToComputeMatrix && !s.IsUnicastOnly() && s.hasOutdatedEntry()
-}
-
-// hasOutdatedEntry reports whether some entry leads into a port without a cable, or a switch has none for its host.
-func (s *Subnet) hasOutdatedEntry() bool {
-	f := s.Network()
-	for r := range fabric.RouterID(len(f.Routers())) {
-		for _, port := range s.Present.Ports(r) {
-			c, terminal := f.AtPort(r, port)
-			if port != fabric.NoPort && c == fabric.NoChannel && terminal == fabric.NoTerminal {
-				return true
-			}
-		}
-	}
-
-	return slices.ContainsFunc(f.Hosts(), func(host fabric.Terminal) bool {
-		isMissing := s.Present.Port(host.Router, host.Address) == fabric.NoPort
-		return isMissing && !slices.Contains(s.Site().Untold, host.Address)
-	})
-}
-
 // WithAnyMembers is the subnet once every host has joined each group, and one that the tables do not show.
 func (s *Subnet) WithAnyMembers() *Subnet {
 	widened := *s

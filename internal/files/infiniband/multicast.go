@@ -1,6 +1,7 @@
 package infiniband
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/hex"
 	"io"
@@ -28,6 +29,8 @@ type groups struct {
 	last     *station
 	headings int
 	headed   map[*station]bool
+	// skipsFirst is that of any heading. stopsInFirst says that a file stops within its first table, without a newline.
+	skipsFirst, stopsInFirst bool
 	// footed has the switches whose tables are whole, as their footers show.
 	footed map[*station]bool
 }
@@ -53,6 +56,8 @@ const (
 type groupHeading struct {
 	id     guid
 	layout groupLayout
+	// skipsFirst says that the dump was asked for a range that leaves out the first groups.
+	skipsFirst bool
 }
 
 // multicastHeading matches "Switch 0xGUID", and "Multicast mlids … guid 0xGUID …".
@@ -61,6 +66,7 @@ func multicastHeading(line []byte) (groupHeading, bool) {
 	if s.take("multicast mlids") && s.seek("guid") {
 		s.need("0x")
 		h := groupHeading{id: s.guid(), layout: markedPorts}
+		h.skipsFirst = bytes.Contains(line, []byte("mlids [")) && !bytes.Contains(bytes.ToLower(line), []byte("[0xc000"))
 		return h, !s.failed
 	}
 	s.need("switch")
@@ -105,6 +111,7 @@ func (g *groups) read(name string, r io.Reader) error {
 	if m.awaitsFooter() {
 		return m.lines.Errorf("the table of %v has no footer; the dump is cut off", m.sw)
 	}
+	g.stopsInFirst = m.sw != nil && g.headings == 1 && m.lines.Unterminated()
 	return nil
 }
 
@@ -148,6 +155,7 @@ func (m *multicastReader) startTable(h groupHeading) error {
 	m.layout = h.layout
 	m.rows = 0
 	m.last = sw
+	m.skipsFirst = m.skipsFirst || h.skipsFirst
 	m.headings++
 	m.headed[sw] = true
 	return nil

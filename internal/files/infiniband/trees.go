@@ -57,8 +57,14 @@ func (g *groups) lidsOf(sw *station) []int { return slices.Sorted(maps.Keys(g.of
 // signOfCut looks for a tree that stops short, as an mcfdbs file has no footer.
 // Before a whole table it may do so, since a restarted OpenSM leaves old entries in the switches that it does not use.
 func (g *groups) signOfCut() string {
-	if g.entries == 0 && 0 < g.headings && g.headings < len(g.switches) {
+	namesOnlySome := 0 < g.headings && g.headings < len(g.switches)
+	switch {
+	case g.skipsFirst:
+		return g.file + " is a dump of a range of groups that leaves out the first"
+	case namesOnlySome && g.entries == 0:
 		return g.file + " names only some of the switches, and has no entry for them"
+	case namesOnlySome && g.stopsInFirst:
+		return g.file + " stops in the table of its first switch, without a newline"
 	}
 	for _, sw := range g.switches {
 		for _, lid := range g.lidsOf(sw) {
