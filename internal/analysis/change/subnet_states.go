@@ -14,7 +14,11 @@ func matrixName(i int) string { return fmt.Sprintf("trees-%d.matrix", i+1) }
 
 // procedure lists the states in the order in which they are loaded: each changes one file.
 func (s *subnetPlan) procedure(plan []Stage, stages []*route.Forwarding) (*changeplan.Procedure, []changeplan.Loaded) {
-	procedure := &changeplan.Procedure{Traffic: s.traffic, AnyMembers: s.anyMembers, Drained: changeplan.PartsOf(s.drained)}
+	procedure := &changeplan.Procedure{
+		Traffic:    s.traffic,
+		AnyMembers: s.anyMembers,
+		Drained:    changeplan.PartsOf(s.drained),
+	}
 	var states []changeplan.Loaded
 	names := changeplan.State{Tables: presentName}
 	now := changeplan.Loaded{Tables: s.first}
