@@ -55,8 +55,8 @@ func TestAUsersNamesAreNotRewritten(t *testing.T) {
 func TestNoStringOfTheLibraryHoldsAFlag(t *testing.T) {
 	const module = "../.."
 	flag := regexp.MustCompile(`(^|[^\w-])--[a-z][a-z-]*`)
-	// These are arguments that the library gives to programs that it starts.
-	ofOtherPrograms := regexp.MustCompile(`^"--(no-binary|lang=smt2|boomgate-script-worker)"$`)
+	// These are arguments that the library and its tests give to programs that they start.
+	ofOtherPrograms := regexp.MustCompile(`^"--(no-binary|lang=smt2|dump_files_dir|boomgate-script-worker)"$`)
 
 	positions := token.NewFileSet()
 	read := 0
