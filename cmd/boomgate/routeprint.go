@@ -47,9 +47,7 @@ func (p *printer) routes(r *boomgate.Routes) {
 	if r.FailedRouters != nil {
 		p.field("failed routers", "%s", listOf(r.FailedRouters))
 	}
-	for _, note := range r.Notes {
-		p.field("note", "%s", note)
-	}
+	p.notes(r.Notes)
 
 	if !isConnected {
 		p.parts(r.Parts)

@@ -147,10 +147,9 @@ func (d *Design) TreesOnceLoaded(f *fabric.Fabric) *opensm.Trees {
 		groups = opensm.Broadcast(f)
 	}
 
-	matrix := opensm.DefaultMatrix(f)
 	if d.Site().LoadsMatrix() && d.HasTrees() {
 		// That file is not given, but the present trees show its ways.
-		matrix = opensm.MatrixOver(f, opensm.CablesOf(d.Trees(f)))
+		return new(opensm.MatrixOver(f, opensm.CablesOf(d.Trees(f))).Trees(f, groups))
 	}
-	return new(matrix.Trees(f, groups))
+	return new(opensm.DefaultMatrix(f).Trees(f, groups))
 }

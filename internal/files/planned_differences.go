@@ -83,8 +83,7 @@ func (c *Cabling) Answer() string {
 func (c *Cabling) Summary() string {
 	var counts []string
 	for _, group := range c.ByKind() {
-		count := words.Count(len(group), group[0].Kind)
-		counts = append(counts, strings.Replace(count, "switchs", "switches", 1))
+		counts = append(counts, words.Count(len(group), group[0].Kind))
 	}
 	list := strings.Join(counts, ", ")
 	switch {

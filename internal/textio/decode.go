@@ -5,16 +5,14 @@ import (
 	"bytes"
 	"compress/gzip"
 	"io"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
 const (
-	// bufferSize is how much of a file is read at once. It fits a processor's cache.
 	bufferSize = 64 << 10
-	// smallBuffer is enough for text that is in memory already. Larger reads pass it by, and so are not copied twice.
+	// smallBuffer is enough for text that is in memory already.
 	smallBuffer = 1 << 10
 
 	gzipMagic = "\x1f\x8b"
@@ -22,20 +20,18 @@ const (
 
 // Decode turns the bytes of a file into UTF-8.
 func Decode(r io.Reader) (io.Reader, error) {
-	raw := bufio.NewReaderSize(r, smallBuffer)
+	size := bufferSize
+	if _, inMemory := r.(*bytes.Reader); inMemory {
+		size = smallBuffer
+	}
+	raw := bufio.NewReaderSize(r, size)
 	magic, _ := raw.Peek(len(gzipMagic))
 	if string(magic) == gzipMagic {
-		unzipped, err := gzip.NewReader(bufio.NewReaderSize(raw, bufferSize))
+		unzipped, err := gzip.NewReader(raw)
 		if err != nil {
 			return nil, err
 		}
-		raw = bufio.NewReaderSize(unzipped, smallBuffer)
-	}
-
-	// Every byte-order mark starts outside ASCII.
-	first, _ := raw.Peek(1)
-	if len(first) == 1 && first[0] < utf8.RuneSelf {
-		return raw, nil
+		raw = bufio.NewReaderSize(unzipped, bufferSize)
 	}
 	return transform.NewReader(raw, unicode.BOMOverride(transform.Nop)), nil
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
 
 // MaxTitle is how many lines may stand above the header, or above the first record.
@@ -38,19 +37,12 @@ func (c Column) Matches(name string) bool {
 
 // fold drops what does not count in the name of a column.
 func fold(name string) string {
-	folded := make([]byte, 0, 64)
-	for _, r := range name {
-		switch {
-		case r == '_' || r == '-' || r == ' ':
-		case 'A' <= r && r <= 'Z':
-			folded = append(folded, byte(r-'A'+'a'))
-		case ' ' < r && r < utf8.RuneSelf:
-			folded = append(folded, byte(r))
-		case !unicode.IsSpace(r):
-			folded = utf8.AppendRune(folded, unicode.ToLower(r))
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' || unicode.IsSpace(r) {
+			return -1
 		}
-	}
-	return string(folded)
+		return unicode.ToLower(r)
+	}, name)
 }
 
 // readHeader finds the header and checks it. When it reports false, the error is set.

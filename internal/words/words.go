@@ -12,7 +12,7 @@ func Count[N int | int64](n N, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}
-	if strings.HasSuffix(noun, "s") {
+	if strings.HasSuffix(noun, "s") || strings.HasSuffix(noun, "ch") {
 		noun += "e"
 	}
 	return fmt.Sprintf("%d %ss", n, noun)

@@ -20,8 +20,6 @@ type subnetPlan struct {
 	*changeplan.Subnet
 	drained        fabric.Damage
 	pauseMulticast bool
-	// anyMembers says that the multicast tables may hide members, so that every host is taken for one.
-	anyMembers bool
 
 	// first is the present tables, with new entries for any LID that the dumps leave out. wanted is nil until it is known.
 	first, wanted *route.Forwarding
@@ -42,7 +40,6 @@ func newSubnetPlan(
 ) (*subnetPlan, error) {
 	s := &subnetPlan{Subnet: subnet, drained: drained, pauseMulticast: opt.PauseMulticast}
 	if subnet.MayHideMembers() {
-		s.anyMembers = true
 		s.Subnet = subnet.WithAnyMembers()
 	}
 	if loaded := s.TreesOnceLoaded(s.Network()); loaded != nil && !s.Site().LoadsMatrix() {

@@ -16,7 +16,7 @@ func matrixName(i int) string { return fmt.Sprintf("trees-%d.matrix", i+1) }
 func (s *subnetPlan) procedure(plan []Stage, stages []*route.Forwarding) (*changeplan.Procedure, []changeplan.Loaded) {
 	procedure := &changeplan.Procedure{
 		Traffic:    s.traffic,
-		AnyMembers: s.anyMembers,
+		AnyMembers: s.AnyMembers,
 		Drained:    changeplan.PartsOf(s.drained),
 	}
 	var states []changeplan.Loaded

@@ -53,7 +53,7 @@ func (s *subnetPlan) lastTrees() treeStep {
 func (s *subnetPlan) chooseOpening(ctx context.Context, idle fabric.Damage) error {
 	var err error
 	switch {
-	case s.anyMembers:
+	case s.AnyMembers:
 		s.opening, err = s.openingForAnyMembers(ctx, idle)
 	case s.ShowsGroups:
 		s.opening, err = s.openingForShownMembers(ctx, idle)
@@ -203,7 +203,7 @@ func (s *subnetPlan) moveTrees(
 	}
 
 	ways := [][]treeStep{{goal}}
-	if !s.anyMembers {
+	if !s.AnyMembers {
 		ways = append(ways, []treeStep{s.over(common), goal})
 	}
 	for _, steps := range ways {

@@ -116,7 +116,7 @@ func (r *Result) judgeMix(found findings) {
 
 // gapInLoop finds something that the files leave unsaid, and that could mean that the cycle is not there.
 func gapInLoop(scope route.Scope, cycle []verify.Step) (route.Caveat, bool) {
-	needsGroups := slices.ContainsFunc(cycle, func(s verify.Step) bool { return s.Packet.Dest == fabric.NoTerminal })
+	needsGroups := hasMulticast(cycle)
 	for _, gap := range scope.Caveats {
 		applies := needsGroups || !gap.OfGroups
 		if gap.Loop && applies {
@@ -124,6 +124,10 @@ func gapInLoop(scope route.Scope, cycle []verify.Step) (route.Caveat, bool) {
 		}
 	}
 	return route.Caveat{}, false
+}
+
+func hasMulticast(cycle []verify.Step) bool {
+	return slices.ContainsFunc(cycle, func(step verify.Step) bool { return step.Packet.Dest == fabric.NoTerminal })
 }
 
 // loadOf is the most paths on one channel, or 0 where packets choose their paths.
@@ -157,7 +161,6 @@ func changedEntries(mix transition.Mix) int {
 
 // adviseOnEnds replaces the verifier's advice on the new routes where that of a change is more to the point.
 func (r *Result) adviseOnEnds(found findings, opt Options) {
-	isMulticast := func(step verify.Step) bool { return step.Packet.Dest == fabric.NoTerminal }
 	switch {
 	case r.After == verify.Broken && opt.Drain != nil:
 		r.Advice = []string{"Some hosts have no way around what is drained. Drain less, or drain their routers too."}
@@ -165,7 +168,7 @@ func (r *Result) adviseOnEnds(found findings, opt Options) {
 			r.notef("what carries nothing now may have been drained, and is not used; to use it, give %s the tables of %s",
 				option.ChangeTo, option.Route.With(option.Fail))
 		}
-	case r.subnet != nil && r.Before == verify.DeadlockFree && slices.ContainsFunc(found.after.Cycle, isMulticast):
+	case r.subnet != nil && r.Before == verify.DeadlockFree && hasMulticast(found.after.Cycle):
 		r.Advice = []string{"The new tables close this loop with the present multicast trees.", pauseMulticastAdvice}
 	}
 }

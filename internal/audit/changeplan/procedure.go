@@ -76,7 +76,7 @@ func (p *Procedure) Replay(ctx context.Context, s *Subnet, load func(state int) 
 		return Harm{}, reject("the groups may have members that the present LID matrix does not reach")
 	}
 
-	r := &replay{Subnet: s, traffic: p.Traffic, anyMembers: p.AnyMembers, trees: opensm.Trees{Tables: s.PresentTrees}}
+	r := &replay{Subnet: s, traffic: p.Traffic, trees: opensm.Trees{Tables: s.PresentTrees}}
 	for i, state := range p.States {
 		next, err := load(i)
 		if err != nil {
@@ -99,17 +99,16 @@ func (p *Procedure) Replay(ctx context.Context, s *Subnet, load func(state int) 
 type replay struct {
 	*Subnet
 	Harm
-	traffic    Traffic
-	anyMembers bool
-	first      *route.Forwarding // nil before the first state
-	now        Loaded
-	trees      opensm.Trees
+	traffic Traffic
+	first   *route.Forwarding // nil before the first state
+	now     Loaded
+	trees   opensm.Trees
 }
 
 // enter confirms the step to a state, in which each switch may have the unicast and the multicast entries of either.
 func (r *replay) enter(ctx context.Context, next Loaded) error {
 	trees := next.Matrix.Trees(r.Network(), r.Groups)
-	if r.anyMembers && !StandsForAnyMembers(next.Matrix, trees) {
+	if r.AnyMembers && !StandsForAnyMembers(next.Matrix, trees) {
 		return reject("the LID matrix is neither one tree nor empty, so its trees depend on who the members are")
 	}
 	if r.first == nil {

@@ -32,6 +32,8 @@ type Subnet struct {
 	Groups       opensm.Groups
 	// ShowsGroups says that those tables have a member.
 	ShowsGroups bool
+	// AnyMembers says that Groups has more than they show, as from WithAnyMembers.
+	AnyMembers bool
 }
 
 // SubnetOf is nil unless the design is the forwarding tables of a subnet.
@@ -65,6 +67,7 @@ func (s *Subnet) Covers(traffic Traffic) string {
 func (s *Subnet) WithAnyMembers() *Subnet {
 	widened := *s
 	widened.Groups = s.Groups.WithAllHosts(s.Network())
+	widened.AnyMembers = true
 	return &widened
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/option"
+	"github.com/boomgate/boomgate/internal/words"
 )
 
 // This file finds what the topology has gained since the tables were made, such as a rack. The tables know
@@ -148,21 +149,17 @@ func (j *joiner) noteAdditions() {
 func (a additions) String() string {
 	var parts []string
 	if len(a.switches) > 0 {
-		parts = append(parts, countAndName(a.switches, "switch", "switches"))
+		parts = append(parts, countAndName(a.switches, "switch"))
 	}
 	if len(a.hosts) > 0 {
-		parts = append(parts, countAndName(a.hosts, "host port", "host ports"))
+		parts = append(parts, countAndName(a.hosts, "host port"))
 	}
 	return strings.Join(parts, " and ")
 }
 
 // countAndName is as in `5 host ports ("a", "b", "c", "d", …)`.
-func countAndName(stations []*station, one, many string) string {
+func countAndName(stations []*station, noun string) string {
 	const mostNamed = 4
-	noun := many
-	if len(stations) == 1 {
-		noun = one
-	}
 	var names []string
 	for _, s := range stations[:min(len(stations), mostNamed)] {
 		names = append(names, fmt.Sprintf("%q", s.title()))
@@ -170,5 +167,5 @@ func countAndName(stations []*station, one, many string) string {
 	if len(stations) > mostNamed {
 		names = append(names, "…")
 	}
-	return fmt.Sprintf("%d %s (%s)", len(stations), noun, strings.Join(names, ", "))
+	return fmt.Sprintf("%s (%s)", words.Count(len(stations), noun), strings.Join(names, ", "))
 }

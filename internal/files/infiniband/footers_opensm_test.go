@@ -1,7 +1,6 @@
 package infiniband_test
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/internal/testenv"
-	"github.com/boomgate/boomgate/verify"
 )
 
 // Tables that a script wrote are proved exactly when OpenSM, with them, leaves the switches as we read them.
@@ -58,15 +56,7 @@ func TestScriptedTablesAreReadAsOpenSMLoadsThem(t *testing.T) {
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := startSubnet(t, topology)
-			d, err := boomgate.Load(t.Context(), []string{topology, s.Save("tables.txt", c.text)}, boomgate.ReadOptions{})
-			proved := false
-			if err == nil {
-				v, err := boomgate.Verify(t.Context(), d, verify.Options{})
-				proved = err == nil && v.Holds()
-			}
-			loaded := s.load("tables.txt", 0)
-			same := d != nil && loaded != nil && maps.Equal(tablesOf(loaded), tablesOf(d))
+			proved, same, err := readAndLoad(t, topology, c.text, boomgate.ReadOptions{})
 			if proved != c.loads || same != c.loads {
 				t.Errorf("proved: %v (%v), loaded as read: %v, want both %v", proved, err, same, c.loads)
 			}

@@ -221,21 +221,26 @@ func TestWeProveOnlyWhatOpenSMLoads(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := startSubnet(t, topology)
-			paths := []string{topology, s.Save("tables.txt", text)}
-			d, err := boomgate.Load(t.Context(), paths, boomgate.ReadOptions{IgnoreAbsent: true})
-			proved := false
-			if err == nil {
-				v, err := boomgate.Verify(t.Context(), d, verify.Options{})
-				proved = err == nil && v.Holds()
-			}
-			loaded := s.load("tables.txt", 0)
-			same := d != nil && loaded != nil && maps.Equal(tablesOf(loaded), tablesOf(d))
+			proved, same, err := readAndLoad(t, topology, text, boomgate.ReadOptions{IgnoreAbsent: true})
 			if same != proved || name == "plain" && !proved {
 				t.Errorf("proved: %v (%v), but loaded as read: %v", proved, err, same)
 			}
 		})
 	}
+}
+
+// readAndLoad reports whether we prove a file of tables, and whether OpenSM loads it as we read it.
+// The error is that of our reading.
+func readAndLoad(t *testing.T, topology, text string, opt boomgate.ReadOptions) (proved, same bool, err error) {
+	s := startSubnet(t, topology)
+	d, err := boomgate.Load(t.Context(), []string{topology, s.Save("tables.txt", text)}, opt)
+	if err == nil {
+		v, err := boomgate.Verify(t.Context(), d, verify.Options{})
+		proved = err == nil && v.Holds()
+	}
+	loaded := s.load("tables.txt", 0)
+	same = d != nil && loaded != nil && maps.Equal(tablesOf(loaded), tablesOf(d))
+	return proved, same, err
 }
 
 // asLogged is the output of a program as script(1) records it.
