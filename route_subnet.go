@@ -19,7 +19,6 @@ import (
 func (j *routeJob) foreseeTrees() error {
 	j.loadedTrees = j.input.TreesOnceLoaded(j.network)
 	if !j.opt.OneMulticastTree {
-		j.noteHiddenMembers()
 		return nil
 	}
 	if j.loadedTrees == nil {
@@ -27,13 +26,6 @@ func (j *routeJob) foreseeTrees() error {
 	}
 	j.lidMatrix, *j.loadedTrees = j.input.OneTree(j.network)
 	return nil
-}
-
-func (j *routeJob) noteHiddenMembers() {
-	if j.loadedTrees != nil && j.input.MayHideMembers() {
-		j.notef("the LID matrix that OpenSM loads may not reach all members of the multicast groups, and these tables "+
-			"are proved only with the branches that it has now; load them by a change plan, or give %s", option.RouteOneTree)
-	}
 }
 
 // WriteLIDMatrix writes the file for OpenSM's lid_matrix_dump_file that routes under OneMulticastTree need.
@@ -121,12 +113,23 @@ func (j *routeJob) notePresentTrees(ctx context.Context, routes *route.Design) e
 	return err
 }
 
+// unseenBranches is the gap under a LID matrix that may reach more members again, as once a cable is back.
+var unseenBranches = route.Caveat{
+	Proof:   true,
+	Assumed: "the multicast trees get no further branches",
+	Missing: "OpenSM loads a LID matrix, and the dumps do not show all the branches that its trees may get",
+	Supply:  fmt.Sprintf("%s writes a new matrix that goes with the tables.", option.RouteOneTree),
+}
+
 // withTrees adds the multicast trees that the subnet will have. It is nil if there are none.
 func (j *routeJob) withTrees(routes *route.Design) (whole *route.Design, gaps route.Scope) {
 	tables := route.ForwardingOf(routes)
 	switch {
 	case j.loadedTrees != nil && tables != nil && tables.Lanes() == 1:
 		gaps.Assume("%s", j.treesAssumed())
+		if j.lidMatrix == nil && j.input.MayHideMembers() {
+			gaps.Caveats = append(gaps.Caveats, unseenBranches)
+		}
 		return route.DesignOf(tables.WithGroupsOf(j.loadedTrees.Tables)), gaps
 	case j.Repair != nil && j.input.Routes.HasGroups():
 		// The groups keep the service levels that they have.

@@ -154,7 +154,7 @@ func TestARackIsAddedWhileAPlanIsInForce(t *testing.T) {
 	s.restart(s.Read("opensm.conf"))
 
 	dumps := s.dump()
-	s.must("route " + dumps + " --repair --fail spine-0 -o new.lfts")
+	s.must("route " + dumps + " --repair --fail spine-0 -o new.lfts --lid-matrix unused.matrix")
 	s.must("change " + dumps + " --to new.lfts -o second")
 	s.followRepair(dumps, "second")
 	s.wantWholeWithout(s.switchPart(firstSpine))
@@ -218,6 +218,16 @@ func TestFilesThatAPlanLeftBehindAreNotLoadedAgain(t *testing.T) {
 			w.wantRefusal("window", "begin", "another plan may be in force")
 		})
 	}
+}
+
+func TestFilesOfAnEarlierPlanThatTheSwitchesLackAreNotPutBack(t *testing.T) {
+	s := fatTreeSite(t)
+	w := s.drainUntil(s.switchPart(firstSpine), "first", "4.")
+	s.Save("live/boomgate-plan.lfts", s.Read("first/present.lfts"))
+
+	s.must("change " + s.dump() + " --drain spine-1 -o second")
+	w.run("second", "sh steps.sh begin")
+	w.wantRefusal("second", "release", "what routed before is not known")
 }
 
 func TestAPlanThatHasOnlyBegunGivesWayToAnother(t *testing.T) {

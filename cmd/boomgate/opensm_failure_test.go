@@ -53,7 +53,7 @@ func (s *site) drainAndLoseACable() string {
 	dumps := s.dump()
 	job := "--drain " + drained.name
 	if s.random.IntN(2) == 0 {
-		s.must("route " + dumps + " --repair --fail " + drained.name + " -o new.lfts")
+		s.must("route " + dumps + " --repair --fail " + drained.name + " -o new.lfts --lid-matrix unused.matrix")
 		job = "--to new.lfts"
 	}
 	outcome := "a plan"

@@ -141,6 +141,21 @@ func TestWithoutGroupsTheLastStateMustBearABroadcast(t *testing.T) {
 	wantRejected(t, checked(t, p.save(t), paths), "the buffers have a cycle")
 }
 
+func TestAProofForAnyMembersHoldsEveryStateToABroadcast(t *testing.T) {
+	for tables, reason := range map[string]string{oneTurn: "", tablesAgainstTheTree: "the buffers have a cycle"} {
+		paths := subnet(t, tables)
+		p := procedureFor(t, paths, state{tables, presentTree}, state{directTables, presentTree})
+		wantShown(t, checked(t, p.save(t), paths), "deadlock-free")
+
+		p.OpenSM.AnyMembers = true
+		if found := checked(t, p.save(t), paths); reason == "" {
+			wantShown(t, found, "deadlock-free")
+		} else {
+			wantRejected(t, found, reason)
+		}
+	}
+}
+
 func TestSettingsThatDefeatARestartRejectAProcedure(t *testing.T) {
 	paths := subnetWithTree(t, oneTurn)
 	p := procedureFor(t, paths, state{oneTurn, presentTree}, state{directTables, presentTree})

@@ -39,7 +39,9 @@ func newSubnetPlan(
 	ctx context.Context, subnet *changeplan.Subnet, drained fabric.Damage, opt Options,
 ) (*subnetPlan, error) {
 	s := &subnetPlan{Subnet: subnet, drained: drained, pauseMulticast: opt.PauseMulticast}
-	if subnet.MayHideMembers() {
+	// Hosts may join a group at any time, and only one that is everywhere already stands for those.
+	mayGainBranches := !subnet.IsUnicastOnly() && !subnet.Groups.HasOneEverywhere(subnet.Network())
+	if mayGainBranches || subnet.MayHideMembers() {
 		s.Subnet = subnet.WithAnyMembers()
 	}
 	if loaded := s.TreesOnceLoaded(s.Network()); loaded != nil && !s.Site().LoadsMatrix() {

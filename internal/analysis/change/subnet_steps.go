@@ -90,8 +90,8 @@ func (s *subnetPlan) assumptions(returns bool) []string {
 	switch {
 	case s.IsUnicastOnly():
 		all = append(all, fmt.Sprintf("nothing is sent to multicast groups, as %s says", option.UnicastOnly))
-	case len(s.Groups) == 0:
-		all = append(all, "there is no multicast group until the last stage is loaded; the first step looks for any")
+	case !s.Site().ListsGroups:
+		all = append(all, "the switches have no multicast tree at the start; the first step looks for any")
 	case !s.coversAnyGroup():
 		all = append(all, "the multicast groups keep the members that their tables show")
 	}

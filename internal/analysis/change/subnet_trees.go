@@ -49,7 +49,7 @@ func (s *subnetPlan) lastTrees() treeStep {
 }
 
 // chooseOpening keeps the present trees if a matrix can give them, and else moves to one tree for all groups.
-// Without groups there is nothing to keep, and chooseClosing picks the only matrix.
+// If multicast is left out there is nothing to keep, and chooseClosing picks the only matrix.
 func (s *subnetPlan) chooseOpening(ctx context.Context, idle fabric.Damage) error {
 	var err error
 	switch {
@@ -125,7 +125,8 @@ func (s *subnetPlan) openingForAnyMembers(ctx context.Context, idle fabric.Damag
 	if !s.ShowsGroups {
 		return noTrees, nil
 	}
-	why := "the groups may have members that no tree reaches now, and no tree to all hosts goes with both sets of tables"
+	why := "the groups may have or get members that no tree reaches now, " +
+		"and no tree to all hosts goes with both sets of tables"
 	return nil, noPlan{why: why, advice: pauseMulticastAdvice}
 }
 
@@ -247,5 +248,5 @@ func merged(a, b *route.Forwarding) *route.Forwarding {
 // coversAnyGroup reports whether all groups of hosts, now or later, keep within trees that the proof has seen.
 func (s *subnetPlan) coversAnyGroup() bool {
 	hasRing := func(step treeStep) bool { return !step.matrix.IsForest() }
-	return !slices.ContainsFunc(slices.Concat(s.opening, s.closing), hasRing) && s.Groups.HasOneEverywhere(s.Network())
+	return !slices.ContainsFunc(slices.Concat(s.opening, s.closing), hasRing)
 }
