@@ -42,7 +42,7 @@ func (f *Fabric) Capacities() Capacities {
 
 // mixedRates gives each channel a whole rate. It is nil unless they carry different amounts.
 func (f *Fabric) mixedRates() []Rate {
-	if f.rates == nil {
+	if !f.hasSeveralRates() {
 		return nil
 	}
 	rates := make([]Rate, len(f.channels))
