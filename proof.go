@@ -119,6 +119,11 @@ func (p *proof) confirmOnceLoaded(ctx context.Context) error {
 	}
 
 	groups := opensm.GroupsOf(tables)
+	if len(groups) > 0 && p.site.NamesUnseenMatrix() {
+		return fmt.Errorf("%v, and the dumps may not show the multicast trees of that matrix; "+
+			"remove that line if it is left over, or use %s",
+			p.site.Settings["lid_matrix_dump_file"], repair.With(option.RouteOneTree))
+	}
 	if len(groups) == 0 || p.site.LoadsMatrix() {
 		return nil
 	}

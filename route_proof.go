@@ -33,6 +33,9 @@ func (j *routeJob) prove(ctx context.Context, routes *route.Design) error {
 	if err := j.proveWithRest(ctx, routes); err != nil {
 		return err
 	}
+	if err := j.noteTreesOverFailed(ctx, routes); err != nil {
+		return err
+	}
 	return j.notePresentTrees(ctx, routes)
 }
 

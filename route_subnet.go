@@ -8,6 +8,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/load"
+	"github.com/boomgate/boomgate/internal/opensm"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
@@ -113,12 +114,55 @@ func (j *routeJob) notePresentTrees(ctx context.Context, routes *route.Design) e
 	return err
 }
 
-// unseenBranches is the gap under a LID matrix that may reach more members again, as once a cable is back.
+// noteTreesOverFailed says so if the tables need what has failed to be down: OpenSM's trees take any cable that is up.
+func (j *routeJob) noteTreesOverFailed(ctx context.Context, routes *route.Design) error {
+	tables := route.ForwardingOf(routes)
+	whole := j.input.Network()
+	if !j.Holds() || j.loadedTrees == nil || j.lidMatrix != nil || j.network == whole || tables == nil {
+		return nil
+	}
+	whileUp := tables.On(whole).WithGroupsOf(j.input.TreesOnceLoaded(whole).Tables)
+	result, err := verify.Routing(ctx, whileUp, verify.Options{})
+	if err == nil && len(result.Cycle) > 0 {
+		j.notef("these tables close a loop with OpenSM's multicast trees whenever the failed parts are up; "+
+			"keep those down, or give %s", option.RouteOneTree)
+	}
+	return err
+}
+
+// unseenMatrix is the gap where opensm.conf names a LID matrix that may not be loaded now.
+func unseenMatrix(setting opensm.Setting) route.Caveat {
+	return route.Caveat{
+		Proof:   true,
+		Assumed: "OpenSM loads no other LID matrix with these tables",
+		Missing: fmt.Sprintf("%v, and another engine than \"file\" may have built the present multicast trees, "+
+			"so the dumps do not show the trees of that matrix", setting),
+		Supply: fmt.Sprintf("Remove that line if it is left over. %s writes a new matrix that goes with the tables.",
+			option.RouteOneTree),
+	}
+}
+
+// unseenBranches is the gap under a LID matrix that leaves members out, or may reach more once a cable is back.
 var unseenBranches = route.Caveat{
 	Proof:   true,
 	Assumed: "the multicast trees get no further branches",
-	Missing: "OpenSM loads a LID matrix, and the dumps do not show all the branches that its trees may get",
+	Missing: "OpenSM loads a LID matrix that may leave members out, " +
+		"and the dumps do not show all the branches that its trees may get",
 	Supply:  fmt.Sprintf("%s writes a new matrix that goes with the tables.", option.RouteOneTree),
+}
+
+// gapsOfLoadedMatrix lists what the dumps do not show of a LID matrix that OpenSM would load with the tables.
+func (j *routeJob) gapsOfLoadedMatrix() []route.Caveat {
+	site := j.input.Site()
+	switch {
+	case j.lidMatrix != nil:
+		return nil
+	case site.NamesUnseenMatrix():
+		return []route.Caveat{unseenMatrix(site.Settings["lid_matrix_dump_file"])}
+	case j.input.MayHideMembers(j.input.Network()), j.input.MayHideMembers(j.network):
+		return []route.Caveat{unseenBranches}
+	}
+	return nil
 }
 
 // withTrees adds the multicast trees that the subnet will have. It is nil if there are none.
@@ -127,9 +171,7 @@ func (j *routeJob) withTrees(routes *route.Design) (whole *route.Design, gaps ro
 	switch {
 	case j.loadedTrees != nil && tables != nil && tables.Lanes() == 1:
 		gaps.Assume("%s", j.treesAssumed())
-		if j.lidMatrix == nil && j.input.MayHideMembers() {
-			gaps.Caveats = append(gaps.Caveats, unseenBranches)
-		}
+		gaps.Caveats = append(gaps.Caveats, j.gapsOfLoadedMatrix()...)
 		return route.DesignOf(tables.WithGroupsOf(j.loadedTrees.Tables)), gaps
 	case j.Repair != nil && j.input.Routes.HasGroups():
 		// The groups keep the service levels that they have.
@@ -147,7 +189,7 @@ func (j *routeJob) treesAssumed() string {
 	if j.input.Site().LoadsMatrix() && j.input.HasTrees() {
 		return "OpenSM goes on loading the LID matrix that opensm.conf names, and so keeps the present multicast trees"
 	}
-	const built = "the multicast trees are those that OpenSM's file engine builds for "
+	const built = "the multicast trees are those that OpenSM's file engine builds without a LID matrix for "
 	if j.input.HasTrees() {
 		return built + "the groups in the files"
 	}

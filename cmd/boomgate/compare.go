@@ -23,9 +23,10 @@ func newCompare(a *app) *cobra.Command {
 		Short: "Confirm that the switches hold a stage, or any other tables",
 		Long: `Compare says whether a fresh dump shows what some files say. Each file is one of:
 
-  tables        every entry must be the same
-  a LID matrix  the multicast trees must keep to its cables
-  a topology    its switches and cables must be there, though hosts may be missing
+  tables            every entry must be the same
+  a LID matrix      the multicast trees must keep to its cables
+  multicast tables  the groups must have members on the same switches
+  a topology        its switches and cables must be there, though hosts may be missing
 
 Exit status: 0 the same, 1 different, 2 bad input.`,
 		Example: `  boomgate compare now --with window/stage-01.lfts --with window/trees-1.matrix`,

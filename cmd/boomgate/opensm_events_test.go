@@ -20,7 +20,11 @@ const (
 	secondSpine = 5
 )
 
-func fatTreeSite(t *testing.T) *site {
+var allHosts = []int{0, 1, 2, 3, 4, 5, 6, 7}
+
+func fatTreeSite(t *testing.T) *site { return fatTreeSiteWith(t, [][]int{allHosts}) }
+
+func fatTreeSiteWith(t *testing.T, groups [][]int) *site {
 	t.Parallel()
 	s := &site{random: rand.New(rand.NewPCG(1, 1)), shape: "fattree:4,3"}
 	s.Network = testenv.Must(topology.Build(s.shape, topology.Options{Hosts: 2})).Fabric
@@ -28,7 +32,7 @@ func fatTreeSite(t *testing.T) *site {
 	for r := range s.Network.Routers() {
 		s.GUIDs = append(s.GUIDs, 0x0002c90300a00000+uint64(r))
 	}
-	s.start(t, "ftree", [][]int{{0, 1, 2, 3, 4, 5, 6, 7}})
+	s.start(t, "ftree", groups)
 	return s
 }
 
@@ -113,6 +117,7 @@ func TestTheStepsStopWhereTheSubnetIsNotAsPlanned(t *testing.T) {
 	w.wantRefusal("window", "release", `run "back" first`)
 
 	// This plan knows nothing of the tree, which lies on the spine that it drains.
+	s.removeLiveFiles()
 	dumps := s.dump()
 	s.must(fmt.Sprintf("change %s/ibnetdiscover.txt %[1]s/dump_fts.txt %[1]s/opensm.conf --drain spine-0 -o blind", dumps))
 	w.wantRefusal("blind", "begin", "the plan does not hold for the subnet as it is")
@@ -179,60 +184,4 @@ func TestAStateWhoseTreesAreStillCutIsNotConfirmed(t *testing.T) {
 	}
 	s.followRepair(dumps, "again")
 	s.wantWholeWithout(s.switchPart(firstSpine))
-}
-
-func TestASiteOnFilesOfItsOwnReturnsToThem(t *testing.T) {
-	s := fatTreeSite(t)
-	s.must("route " + s.dump() + " -o tables.lfts --lid-matrix trees.matrix")
-
-	s.restart(s.settings, "-R", "file,no_fallback", "-U", "tables.lfts")
-	dumps := s.dump()
-	s.must("change " + dumps + " --drain spine-1 -o unaware")
-	s.newWindow(dumps).wantRefusal("unaware", "begin", "OpenSM runs with -R, -U or -M")
-
-	s.settings += "routing_engine file\nlfts_file tables.lfts\nlid_matrix_dump_file trees.matrix\n"
-	s.restart(s.settings)
-	w := s.drainUntil(s.switchPart(secondSpine), "window", "If a cable fails")
-	if engine := w.manager.Engine(); engine != "file" {
-		t.Errorf("%s has routed last", engine)
-	}
-}
-
-func TestFilesThatAPlanLeftBehindAreNotLoadedAgain(t *testing.T) {
-	for _, hasSettings := range []bool{true, false} {
-		t.Run(fmt.Sprint("opensm.conf is given: ", hasSettings), func(t *testing.T) {
-			s := fatTreeSite(t)
-			s.drainUntil(s.switchPart(firstSpine), "abandoned", "4.")
-			s.restart(s.settings)
-
-			dumps := s.dump()
-			w := s.newWindow(dumps)
-			if hasSettings {
-				s.must("change " + dumps + " --drain spine-1 -o window")
-				w.part = s.switchPart(secondSpine)
-				w.follow("window")
-				return
-			}
-			s.must(fmt.Sprintf("change %s/ibnetdiscover.txt %[1]s/dump_fts.txt %[1]s/multicast.txt --drain spine-1 -o window",
-				dumps))
-			w.wantRefusal("window", "begin", "another plan may be in force")
-		})
-	}
-}
-
-func TestFilesOfAnEarlierPlanThatTheSwitchesLackAreNotPutBack(t *testing.T) {
-	s := fatTreeSite(t)
-	w := s.drainUntil(s.switchPart(firstSpine), "first", "4.")
-	s.Save("live/boomgate-plan.lfts", s.Read("first/present.lfts"))
-
-	s.must("change " + s.dump() + " --drain spine-1 -o second")
-	w.run("second", "sh steps.sh begin")
-	w.wantRefusal("second", "release", "what routed before is not known")
-}
-
-func TestAPlanThatHasOnlyBegunGivesWayToAnother(t *testing.T) {
-	s := fatTreeSite(t)
-	s.drainUntil(s.switchPart(firstSpine), "first", "2.")
-	s.drainUntil(s.switchPart(secondSpine), "second", "4.")
-	s.must("verify --fail spine-1 " + s.dump())
 }

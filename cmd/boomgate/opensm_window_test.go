@@ -39,7 +39,8 @@ func (s *site) newWindow(dumps string) *window {
 func (w *window) follow(plan string) {
 	steps, _, _ := strings.Cut(w.Read(plan+"/steps.txt"), "\nIf a cable fails\n")
 	w.followLines(plan, steps)
-	if strings.Contains(steps, "steps.sh release") && w.manager.Engine() == "file" {
+	hasOwnFiles := strings.Contains(w.settings, "routing_engine file")
+	if strings.Contains(steps, "steps.sh release") && !hasOwnFiles && w.manager.Engine() == "file" {
 		w.Error("the site's own engine has not taken over")
 	}
 }
@@ -52,8 +53,9 @@ func (w *window) followLines(plan, steps string) {
 		case strings.HasPrefix(line, "   Restart OpenSM"):
 			w.restart(w.settings + strings.ReplaceAll(settings, "/etc/opensm/boomgate", w.Folder+"/live"))
 			w.judgeWhole("the restart")
-		case strings.HasPrefix(line, "6. Put the old opensm.conf back, and restart"):
+		case strings.HasPrefix(line, "   Put the old opensm.conf back, and restart"):
 			w.restart(w.settings)
+			w.removeLiveFiles()
 			w.judgeWhole("the second restart")
 		case strings.HasPrefix(line, "   Then put the old opensm.conf back"):
 			w.Save("opensm.conf", w.settings)
@@ -64,6 +66,12 @@ func (w *window) followLines(plan, steps string) {
 		case isCommand:
 			settings += command
 		}
+	}
+}
+
+func (s *site) removeLiveFiles() {
+	if err := os.RemoveAll(filepath.Join(s.Folder, "live")); err != nil {
+		s.Fatal(err)
 	}
 }
 

@@ -115,14 +115,14 @@ func (d *Design) Trees(f *fabric.Fabric) *route.Forwarding {
 	return trees
 }
 
-// MayHideMembers reports whether a subnet's multicast tables may lack members of their groups, or whole groups.
+// MayHideMembers reports whether a subnet's multicast tables may lack members of their groups, or whole groups,
+// on f, which is the network or a part of it.
 // OpenSM leaves out those that the LID matrix in its file does not reach: after a cable has failed or a switch was
 // added, or while a plan has the trees cut. They are still members, and get branches once a matrix reaches them.
-func (d *Design) MayHideMembers() bool {
+func (d *Design) MayHideMembers(f *fabric.Fabric) bool {
 	if !d.Site().LoadsMatrix() || d.IsUnicastOnly() {
 		return false
 	}
-	f := d.Network()
 	trees := d.Trees(f)
 	shown := opensm.MatrixOver(f, opensm.CablesOf(trees))
 	isOneTree := shown.IsForest() && !shown.Trees(f, opensm.Broadcast(f)).LeavesOut

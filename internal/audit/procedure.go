@@ -2,8 +2,10 @@ package audit
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -24,6 +26,8 @@ type stateReader struct {
 	// scope gathers what the dumps and the files of tables leave unsaid.
 	scope  route.Scope
 	tables map[string]*route.Forwarding
+	// sawRing says that some matrix is no forest.
+	sawRing bool
 }
 
 func (p changePlan) readerFor(subnet *changeplan.Subnet) *stateReader {
@@ -74,7 +78,26 @@ func (s *stateReader) readState(ctx context.Context, state changeplan.State) (ch
 	matrix, err := textio.ParseFile(path, func(name string, r io.Reader) (*opensm.Matrix, error) {
 		return opensm.ReadMatrix(name, r, s.subnet.Network())
 	})
-	return changeplan.Loaded{Tables: tables, Matrix: matrix}, err
+	if err != nil {
+		return changeplan.Loaded{}, err
+	}
+	s.sawRing = s.sawRing || !matrix.IsForest()
+	return changeplan.Loaded{Tables: tables, Matrix: matrix}, nil
+}
+
+// hasItsOwnScript confirms that any script in the folder is the one that was written for these states.
+func (p changePlan) hasItsOwnScript() error {
+	path := filepath.Join(p.folder, changeplan.ScriptName)
+	script, err := os.ReadFile(path)
+	switch {
+	case errors.Is(err, os.ErrNotExist):
+		return nil
+	case err != nil:
+		return err
+	case changeplan.ScriptDigest(script) != p.OpenSM.Script:
+		return fmt.Errorf("%w: %s has been changed or is of another plan, and may load other states", check.ErrRejected, path)
+	}
+	return nil
 }
 
 // replayProcedure confirms the stages for the hosts' unicast, and then every state with all other traffic.
@@ -84,6 +107,9 @@ func (p changePlan) replayProcedure(ctx context.Context, subnet *changeplan.Subn
 	}
 	if !p.statesHaveTheStages() {
 		return route.Scope{}, fmt.Errorf("%w: the states do not load the stages in their order", check.ErrRejected)
+	}
+	if err := p.hasItsOwnScript(); err != nil {
+		return route.Scope{}, err
 	}
 
 	s := p.readerFor(subnet)
@@ -99,6 +125,9 @@ func (p changePlan) replayProcedure(ctx context.Context, subnet *changeplan.Subn
 		return route.Scope{}, err
 	}
 
+	if s.sawRing && !subnet.IsUnicastOnly() {
+		s.scope.Assume(changeplan.KeepsMembers)
+	}
 	s.scope.Covers = subnet.Covers(p.OpenSM.Traffic)
 	return s.scope, p.Within(s.scope)
 }

@@ -156,6 +156,18 @@ func TestAProofForAnyMembersHoldsEveryStateToABroadcast(t *testing.T) {
 	}
 }
 
+func TestAMatrixWithARingIsProvedOnlyForThePresentMembers(t *testing.T) {
+	paths := subnet(t, oneTurn)
+	for cables, isAssumed := range map[string]bool{presentTree: false, "01 12 02": true} {
+		p := procedureFor(t, paths, state{oneTurn, cables}, state{directTables, cables})
+		found := checked(t, p.save(t), paths)
+		wantShown(t, found, "deadlock-free")
+		if slices.Contains(found.Assumptions, changeplan.KeepsMembers) != isAssumed {
+			t.Errorf("%s: the assumptions are %q", cables, found.Assumptions)
+		}
+	}
+}
+
 func TestSettingsThatDefeatARestartRejectAProcedure(t *testing.T) {
 	paths := subnetWithTree(t, oneTurn)
 	p := procedureFor(t, paths, state{oneTurn, presentTree}, state{directTables, presentTree})

@@ -94,7 +94,27 @@ func ReadMatrix(name string, r io.Reader, f *fabric.Fabric) (*Matrix, error) {
 	if m.at < 0 || m.lines.SawLoneCR {
 		return nil, textio.Errorf(name, 0, "OpenSM would find no switch in this LID matrix")
 	}
+	if lack := m.lackOfRow(); lack != "" {
+		return nil, textio.Errorf(name, 0, "%s; the LID matrix is cut off or damaged", lack)
+	}
 	return m.Matrix, nil
+}
+
+// lackOfRow looks for a way without one back, or from a switch that lacks the row for itself.
+func (m *matrixReader) lackOfRow() string {
+	routers := m.fabric.Routers()
+	for to, ways := range m.ways {
+		for at, w := range ways {
+			switch {
+			case w == noWay || m.lids[at] == 0:
+			case m.ways[at][to] == noWay:
+				return fmt.Sprintf("%s has a way to %s, and none leads back", routers[at].Name, routers[to].Name)
+			case m.ways[at][at] == noWay:
+				return routers[at].Name + " has no row for itself"
+			}
+		}
+	}
+	return ""
 }
 
 func (m *matrixReader) readLine(line string) error {

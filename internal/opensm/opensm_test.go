@@ -104,6 +104,7 @@ func TestADamagedMatrixIsRefused(t *testing.T) {
 		heading + "0x0002: 100\n":            "is no number of hops",
 		heading + "2: 00\n":                  "trees:2: ",
 		heading + "0x0002: 00\n0x0002: 00\n": "second row",
+		heading + "0x0003: 01 ff 01\n":       "none leads back",
 	} {
 		_, err := opensm.ReadMatrix("trees", strings.NewReader(text), f)
 		if err == nil || !strings.Contains(err.Error(), message) {

@@ -1,6 +1,8 @@
 package opensm
 
 import (
+	"slices"
+
 	"github.com/boomgate/boomgate/fabric"
 )
 
@@ -12,11 +14,22 @@ type Site struct {
 	Settings Settings
 	// ListsGroups says that multicast tables are given, though they may be empty.
 	ListsGroups bool
+	// GroupsInDoubt says how those tables show that they are not whole, if they do.
+	GroupsInDoubt string
 	// Untold are the LIDs that have an owner, and on which some table is silent.
 	Untold []fabric.Address
 }
 
 // LoadsMatrix reports whether the multicast trees come from a LID matrix in a file.
 func (s *Site) LoadsMatrix() bool {
-	return s.Settings.LoadsFiles() && s.Settings.Text("lid_matrix_dump_file") != ""
+	return s.Settings.LoadsFiles() && s.namesMatrix()
 }
+
+// NamesUnseenMatrix reports whether the file engine would load a LID matrix that the present trees need not show,
+// as another engine may have built them.
+func (s *Site) NamesUnseenMatrix() bool {
+	isOther := func(engine string) bool { return engine != "file" && engine != "no_fallback" }
+	return s.namesMatrix() && slices.ContainsFunc(s.Settings.Engines(), isOther)
+}
+
+func (s *Site) namesMatrix() bool { return s.Settings.Text("lid_matrix_dump_file") != "" }

@@ -41,7 +41,7 @@ func newSubnetPlan(
 	s := &subnetPlan{Subnet: subnet, drained: drained, pauseMulticast: opt.PauseMulticast}
 	// Hosts may join a group at any time, and only one that is everywhere already stands for those.
 	mayGainBranches := !subnet.IsUnicastOnly() && !subnet.Groups.HasOneEverywhere(subnet.Network())
-	if mayGainBranches || subnet.MayHideMembers() {
+	if mayGainBranches || subnet.MayHideMembers(subnet.Network()) {
 		s.Subnet = subnet.WithAnyMembers()
 	}
 	if loaded := s.TreesOnceLoaded(s.Network()); loaded != nil && !s.Site().LoadsMatrix() {

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"bytes"
 	_ "embed"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/audit/changeplan"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/opensm"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/safefile"
@@ -26,7 +28,7 @@ import (
 // The files of a plan that an operator reads and runs.
 const (
 	StepsName  = "steps.txt"
-	ScriptName = "steps.sh"
+	ScriptName = changeplan.ScriptName
 )
 
 // OpenSM loads two files from a folder, unless the operator names another. No site calls files of its own so.
@@ -93,7 +95,7 @@ func (s *subnetPlan) assumptions(returns bool) []string {
 	case !s.Site().ListsGroups:
 		all = append(all, "the switches have no multicast tree at the start; the first step looks for any")
 	case !s.coversAnyGroup():
-		all = append(all, "the multicast groups keep the members that their tables show")
+		all = append(all, changeplan.KeepsMembers)
 	}
 	if s.Site().Settings == nil {
 		all = append(all, "OpenSM does not run its file engine now; the steps stop if it does, and ask for opensm.conf")
@@ -105,7 +107,7 @@ func (s *subnetPlan) assumptions(returns bool) []string {
 		}
 	}
 	if (returns || s.restartsFirst()) && !s.hasOwnFiles() {
-		all = append(all, "on the same cables, the site's own engine gives the same tables and trees again")
+		all = append(all, "for the same cables and groups, the site's own engine gives the same tables and trees again")
 	}
 	return all
 }
@@ -161,40 +163,62 @@ type stepFacts struct {
 	// Cut names the matrices whose trees leave members out.
 	Cut []string
 
-	Drains, Adaptive, HasOwnFiles, HasSettings, RestartsFirst, FollowsAPlan bool
+	// StartsWhole says that the trees of the first state would show any member.
+	StartsWhole bool
+
+	Drains, LeavesHostsOut, Adaptive, HasOwnFiles, HasSettings, RestartsFirst, FollowsAPlan bool
+}
+
+func (r *Result) stepFacts() stepFacts {
+	s := r.subnet
+	facts := stepFacts{
+		Steps:          r.OpenSM,
+		Live:           liveFolder,
+		LiveTables:     liveTables,
+		LiveMatrix:     liveMatrix,
+		Warning:        r.Warning,
+		Last:           len(r.OpenSM.States) - 1,
+		StartsWhole:    !s.opening[0].matrix.Trees(s.Network(), opensm.Broadcast(s.Network())).LeavesOut,
+		Drains:         sizeOf(s.drained) > 0,
+		LeavesHostsOut: s.LeavesHostsOut(),
+		Adaptive:       s.IsAdaptive(),
+		HasOwnFiles:    s.hasOwnFiles(),
+		RestartsFirst:  s.restartsFirst(),
+		FollowsAPlan:   s.isOnEarlierPlan(),
+		HasSettings:    s.Site().Settings != nil,
+	}
+	for i, step := range slices.Concat(s.opening, s.closing) {
+		if s.cuts(step) {
+			facts.Cut = append(facts.Cut, matrixName(i))
+		}
+	}
+	return facts
+}
+
+func (r *Result) writeSteps(w io.Writer) error  { return r.fill(w, stepsText) }
+func (r *Result) writeScript(w io.Writer) error { return r.fill(w, scriptText) }
+
+func (r *Result) fill(w io.Writer, text string) error {
+	return template.Must(template.New("").Parse(text)).Execute(w, r.stepFacts())
+}
+
+// signScript puts the script's digest into the evidence.
+func (r *Result) signScript() error {
+	var script bytes.Buffer
+	err := r.writeScript(&script)
+	r.evidence.OpenSM.Script = changeplan.ScriptDigest(script.Bytes())
+	return err
 }
 
 // stepFiles lists what a plan for OpenSM has beside its stages and evidence.
 func (r *Result) stepFiles() []safefile.File {
-	s := r.subnet
-	facts := stepFacts{
-		Steps:         r.OpenSM,
-		Live:          liveFolder,
-		LiveTables:    liveTables,
-		LiveMatrix:    liveMatrix,
-		Warning:       r.Warning,
-		Last:          len(r.OpenSM.States) - 1,
-		Drains:        sizeOf(s.drained) > 0,
-		Adaptive:      s.IsAdaptive(),
-		HasOwnFiles:   s.hasOwnFiles(),
-		RestartsFirst: s.restartsFirst(),
-		FollowsAPlan:  s.isOnEarlierPlan(),
-		HasSettings:   s.Site().Settings != nil,
-	}
-	fill := func(text string) func(io.Writer) error {
-		return func(w io.Writer) error { return template.Must(template.New("").Parse(text)).Execute(w, facts) }
-	}
-
 	all := []safefile.File{
-		{Name: StepsName, Write: fill(stepsText)},
-		{Name: ScriptName, Write: fill(scriptText)},
+		{Name: StepsName, Write: r.writeSteps},
+		{Name: ScriptName, Write: r.writeScript},
 		{Name: presentName, Write: r.writePresent},
 	}
-	for i, step := range slices.Concat(s.opening, s.closing) {
+	for i, step := range slices.Concat(r.subnet.opening, r.subnet.closing) {
 		all = append(all, safefile.File{Name: matrixName(i), Write: step.matrix.Write})
-		if s.cuts(step) {
-			facts.Cut = append(facts.Cut, matrixName(i))
-		}
 	}
 	return all
 }

@@ -5,12 +5,12 @@ package compare
 import (
 	"context"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/files/infiniband"
 	"github.com/boomgate/boomgate/internal/opensm"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
@@ -36,10 +36,12 @@ type Result struct {
 // comparison is a Result while it is being found.
 type comparison struct {
 	Result
+	loader assemble.Loader
 	dumped *assemble.Design
 }
 
-// Files compares the dumps of a network with each of some files: forwarding tables, a LID matrix, or one topology.
+// Files compares the dumps of a network with each of some files:
+// forwarding tables, a LID matrix, earlier multicast tables, or one topology.
 func Files(ctx context.Context, loader assemble.Loader, dumps, with []string) (*Result, error) {
 	c := &comparison{Result: Result{Differences: []string{}}}
 	isTopology := func(path string) bool {
@@ -55,6 +57,7 @@ func Files(ctx context.Context, loader assemble.Loader, dumps, with []string) (*
 
 	// The files may be for a switch that is off.
 	loader.IgnoreAbsent = true
+	c.loader = loader
 	var err error
 	c.dumped, err = loader.Load(ctx, dumps)
 	if err != nil {
@@ -93,6 +96,9 @@ func (c *comparison) compareWith(ctx context.Context, path string) error {
 	}
 	if opensm.IsMatrix(source.Head) {
 		return c.compareTrees(source)
+	}
+	if infiniband.Recognize(source.Name, source.Head) == infiniband.MulticastTables {
+		return c.compareMembers(ctx, path)
 	}
 	return c.compareTables(ctx, path)
 }
@@ -160,33 +166,4 @@ func (e entry) String() string {
 		return fmt.Sprintf("port %d, lane %d", e.port, e.lane)
 	}
 	return fmt.Sprintf("port %d", e.port)
-}
-
-// compareTrees asks only that the trees keep to the cables of the matrix, since hosts join and leave at any time.
-func (c *comparison) compareTrees(source *textio.Source) error {
-	if site := c.dumped.Site(); site == nil || !site.ListsGroups {
-		return fmt.Errorf("%s is compared with a subnet's multicast tables; add the output of dump_fts -M", source.Name)
-	}
-	f := c.dumped.Network()
-	matrix, err := textio.Parse(source, func(name string, r io.Reader) (*opensm.Matrix, error) {
-		return opensm.ReadMatrix(name, r, f)
-	})
-	if err != nil {
-		return err
-	}
-
-	allowed := matrix.Cables()
-	opensm.InUse(c.dumped.Trees(f)).EachGroup(func(r fabric.RouterID, lid fabric.Address, ports []fabric.Port) {
-		for _, port := range ports {
-			if id, _ := f.AtPort(r, port); id != fabric.NoChannel && !allowed[id] {
-				c.differ("%s copies the group %#04x to port %d, which %s does not use",
-					f.Routers()[r].Name, int(lid), port, source.Name)
-			}
-		}
-	})
-	c.Compared = append(c.Compared, "the multicast trees with "+source.Name)
-	if allowed.Count() > 0 && opensm.CablesOf(c.dumped.Trees(f)).Count() == 0 {
-		c.Notes = append(c.Notes, "no multicast tree joins any switches; if the subnet has groups, they are cut")
-	}
-	return nil
 }

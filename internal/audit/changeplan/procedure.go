@@ -2,6 +2,7 @@ package changeplan
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 
@@ -26,7 +27,18 @@ type Procedure struct {
 	AnyMembers bool `json:"any_members,omitempty"`
 	// Drained is what the last state does without.
 	Drained []Part `json:"drained,omitempty"`
+	// Script is the ScriptDigest of the file that loads the states.
+	Script string `json:"script_sha256,omitempty"`
 }
+
+// ScriptName is that of the shell script beside the evidence.
+const ScriptName = "steps.sh"
+
+// ScriptDigest ties a script to its plan.
+func ScriptDigest(script []byte) string { return fmt.Sprintf("%x", sha256.Sum256(script)) }
+
+// KeepsMembers is what a proof assumes if some matrix has a ring, so that other members could get other cables.
+const KeepsMembers = "the multicast groups keep the members that their tables show"
 
 // State names the two files that the engine has loaded.
 type State struct {
@@ -72,7 +84,7 @@ func (p *Procedure) Replay(ctx context.Context, s *Subnet, load func(state int) 
 	switch {
 	case p.AnyMembers:
 		s = s.WithAnyMembers()
-	case s.MayHideMembers():
+	case s.MayHideMembers(s.Network()):
 		return Harm{}, reject("the groups may have members that the present LID matrix does not reach")
 	}
 

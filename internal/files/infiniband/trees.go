@@ -27,6 +27,7 @@ func (j *joiner) joinGroups() error {
 		j.Trees = g.trees(j.Fabric)
 	}
 	if sign := g.signOfCut(); sign != "" {
+		j.Site.GroupsInDoubt = sign
 		// The trees outlive a repair of the unicast tables, and so does this gap.
 		j.Scope.Caveats = append(j.Scope.Caveats, Gap{
 			Proof:   true,

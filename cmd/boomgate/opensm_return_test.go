@@ -1,0 +1,103 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/boomgate/boomgate/internal/testenv/ibsim"
+)
+
+// These tests are about the return from a plan to whatever routed before it, on a real OpenSM.
+
+func TestAGroupThatFormsMeanwhileDoesNotMoveAtOnce(t *testing.T) {
+	for name, c := range map[string]struct{ before, added [][]int }{
+		"the first group":    {added: [][]int{allHosts}},
+		"beside a small one": {before: [][]int{{0, 2}}, added: [][]int{allHosts}},
+		"beside a broadcast": {before: [][]int{allHosts}, added: [][]int{{2, 4}}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := fatTreeSiteWith(t, c.before)
+			w := s.drainUntil(s.switchPart(firstSpine), "window", "4.")
+			s.Save("groups", ibsim.GroupFile(slices.Concat(c.before, c.added)))
+			s.restart(s.Read("opensm.conf"))
+			w.run("window", "sh steps.sh back")
+			w.wantRefusal("window", "release", "the multicast groups have changed")
+
+			// The second try finds the matrix that the first has left.
+			if output, err := s.Shell("window", "sh steps.sh cut-and-release", w.variables("false", 1)...); err == nil {
+				t.Fatal(output)
+			}
+			w.mayPauseMulticast = true
+			w.run("window", "sh steps.sh cut-and-release")
+			w.run("window", "sh steps.sh confirm")
+			if engine := s.manager.Engine(); engine != "ftree" {
+				t.Errorf("%s has routed last", engine)
+			}
+		})
+	}
+}
+
+func TestASiteOnFilesOfItsOwnReturnsToThem(t *testing.T) {
+	s := fatTreeSite(t)
+	s.must("route " + s.dump() + " -o tables.lfts --lid-matrix trees.matrix")
+
+	s.restart(s.settings, "-R", "file,no_fallback", "-U", "tables.lfts")
+	dumps := s.dump()
+	s.must("change " + dumps + " --drain spine-1 -o unaware")
+	s.newWindow(dumps).wantRefusal("unaware", "begin", "OpenSM runs with -R, -U or -M")
+
+	s.settings += "routing_engine file\nlfts_file tables.lfts\nlid_matrix_dump_file trees.matrix\n"
+	s.restart(s.settings)
+	w := s.drainUntil(s.switchPart(secondSpine), "window", "If a cable fails")
+	if engine := w.manager.Engine(); engine != "file" {
+		t.Errorf("%s has routed last", engine)
+	}
+	w.wantRefusal("window", "abort", "no engine to fall back on")
+}
+
+func TestAPlanThatKnowsNothingOfAnEarlierOneDoesNotBegin(t *testing.T) {
+	s := fatTreeSite(t)
+	w := s.drainUntil(s.switchPart(firstSpine), "first", "4.")
+	dumps := s.dump()
+	withoutSettings := fmt.Sprintf("%s/ibnetdiscover.txt %[1]s/dump_fts.txt %[1]s/multicast.txt", dumps)
+	s.must("change " + withoutSettings + " --drain spine-1 -o unset")
+	w.wantRefusal("unset", "begin", "another plan may be in force")
+
+	s.Save(dumps+"/opensm.conf", s.settings)
+	s.must("change " + dumps + " --drain spine-1 -o stale")
+	w.wantRefusal("stale", "begin", "another plan may be in force")
+}
+
+func TestFilesThatAPlanLeftBehindAreNotLoadedAgain(t *testing.T) {
+	s := fatTreeSite(t)
+	s.drainUntil(s.switchPart(firstSpine), "abandoned", "4.")
+	s.restart(s.settings)
+
+	dumps := s.dump()
+	w := s.newWindow(dumps)
+	s.must("change " + dumps + " --drain spine-1 -o window")
+	w.wantRefusal("window", "begin", "If OpenSM runs without them, remove them")
+	s.removeLiveFiles()
+	w.part = s.switchPart(secondSpine)
+	w.follow("window")
+}
+
+func TestFilesOfAnEarlierPlanThatTheSwitchesLackAreNotPutBack(t *testing.T) {
+	s := fatTreeSite(t)
+	w := s.drainUntil(s.switchPart(firstSpine), "first", "4.")
+	s.Save("live/boomgate-plan.lfts", s.Read("first/present.lfts"))
+
+	s.must("change " + s.dump() + " --drain spine-1 -o second")
+	w.run("second", "sh steps.sh begin")
+	w.wantRefusal("second", "release", "what routed before is not known")
+}
+
+func TestAScriptOfAnotherPlanDoesNotBegin(t *testing.T) {
+	s := fatTreeSite(t)
+	dumps := s.dump()
+	s.must("change " + dumps + " --drain spine-0 -o window")
+	s.must("change " + dumps + " --drain spine-1 -o other")
+	s.Save("window/steps.sh", s.Read("other/steps.sh"))
+	s.newWindow(dumps).wantRefusal("window", "begin", "is of another plan")
+}
