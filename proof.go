@@ -24,6 +24,8 @@ type proof struct {
 	paths int64
 	lanes int
 	site  *opensm.Site // if the routes are those of a subnet's dumps
+	// underMatrix says that OpenSM would build multicast trees that count from a LID matrix.
+	underMatrix bool
 	// unchanged is nil for a routing that a caller could change unseen.
 	unchanged func() bool
 }
@@ -31,6 +33,7 @@ type proof struct {
 func newProof(d *Design, routing *route.Design, opt verify.Options, r *verify.Result) *proof {
 	p := &proof{Output: files.Output{Routes: routing, Image: d.image}, paths: r.Paths, lanes: r.Lanes}
 	p.site = d.site
+	p.underMatrix = d.site != nil && d.site.NamesMatrix() && !d.unicastOnly
 	p.opt = verify.Options{FlowControl: opt.FlowControl}
 	p.addConditions(routing, opt.FlowControl, r)
 	p.Conditions.Add(d.conditions...)
@@ -118,13 +121,12 @@ func (p *proof) confirmOnceLoaded(ctx context.Context) error {
 		}
 	}
 
-	groups := opensm.GroupsOf(tables)
-	if len(groups) > 0 && p.site.NamesUnseenMatrix() {
-		return fmt.Errorf("%v, and the dumps may not show the multicast trees of that matrix; "+
-			"remove that line if it is left over, or use %s",
-			p.site.Settings["lid_matrix_dump_file"], repair.With(option.RouteOneTree))
+	if p.underMatrix {
+		return fmt.Errorf("%v, and the proof has not seen that matrix; remove that line if it is left over, or use %s",
+			p.site.Settings["lid_matrix_dump_file"], repair)
 	}
-	if len(groups) == 0 || p.site.LoadsMatrix() {
+	groups := opensm.GroupsOf(tables)
+	if len(groups) == 0 {
 		return nil
 	}
 	loaded := tables.WithGroupsOf(opensm.DefaultMatrix(f).Trees(f, groups).Tables)

@@ -148,7 +148,7 @@ var unseenBranches = route.Caveat{
 	Assumed: "the multicast trees get no further branches",
 	Missing: "OpenSM loads a LID matrix that may leave members out, " +
 		"and the dumps do not show all the branches that its trees may get",
-	Supply:  fmt.Sprintf("%s writes a new matrix that goes with the tables.", option.RouteOneTree),
+	Supply: fmt.Sprintf("%s writes a new matrix that goes with the tables.", option.RouteOneTree),
 }
 
 // gapsOfLoadedMatrix lists what the dumps do not show of a LID matrix that OpenSM would load with the tables.

@@ -102,7 +102,7 @@ func TestASecondDrainIsUndoneBeforeTheFirst(t *testing.T) {
 		plan string
 	}{{window: second, plan: "second"}, {window: first, plan: "first"}} {
 		step.previous = s.tablesIn(s.dump())
-		step.followLines(step.plan, "       sh steps.sh back\n       sh steps.sh release\n       sh steps.sh confirm\n")
+		step.followLines(step.plan, commandLines("back", "release", "confirm"))
 	}
 	if engine := s.manager.Engine(); engine != "ftree" {
 		t.Errorf("%s has routed last", engine)

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/boomgate/boomgate/internal/testenv/ibsim"
@@ -54,6 +55,58 @@ func TestASiteOnFilesOfItsOwnReturnsToThem(t *testing.T) {
 		t.Errorf("%s has routed last", engine)
 	}
 	w.wantRefusal("window", "abort", "no engine to fall back on")
+}
+
+func TestASecondPlanOnFilesOfTheSitesOwnCannotAbort(t *testing.T) {
+	s := fatTreeSite(t)
+	s.must("route " + s.dump() + " -o tables.lfts")
+	s.settings += "routing_engine file,no_fallback\nlfts_file tables.lfts\n"
+	s.restart(s.settings)
+	s.drainUntil(s.switchPart(firstSpine), "first", "4.")
+	w := s.drainUntil(s.switchPart(secondSpine), "second", "4.")
+	w.wantRefusal("second", "abort", "no engine to fall back on")
+	if strings.Contains(s.Read("second/steps.txt"), "abort") {
+		t.Error("the steps offer to abort")
+	}
+}
+
+func TestAPlanMadeWhileASwitchIsOffReturnsToTheEarlierOne(t *testing.T) {
+	s := fatTreeSite(t)
+	off := s.switchPart(firstSpine)
+	first := s.drainUntil(off, "first", "4.")
+	s.switchOff(off)
+
+	dumps := s.dump()
+	s.must("change " + dumps + " --drain spine-1 --ignore-absent -o second")
+	second := s.newWindow(dumps)
+	second.mayPauseMulticast = true
+	second.followLines("second", commandLines("begin", "forward", "back", "release"))
+
+	s.switchOn(off)
+	first.followLines("first", commandLines("back", "release", "confirm"))
+}
+
+func TestAPlanReturnsOnceTheGroupsAreGone(t *testing.T) {
+	s := fatTreeSite(t)
+	w := s.drainUntil(s.switchPart(firstSpine), "window", "4.")
+	// Simulated hosts leave only by a restart, which clears no entries. So the cut does that first.
+	s.Save("live/boomgate-plan.matrix", s.Read("window/trees-2.matrix"))
+	s.manager.Sweep()
+	s.Save("groups", ibsim.GroupFile(nil))
+	s.Save("live/boomgate-plan.matrix", s.Read("window/trees-3.matrix"))
+	s.restart(s.Read("opensm.conf"))
+
+	w.run("window", "sh steps.sh back")
+	w.wantRefusal("window", "release", "the multicast groups have changed")
+}
+
+// commandLines are some commands as steps.txt has them.
+func commandLines(commands ...string) string {
+	var lines string
+	for _, command := range commands {
+		lines += "       sh steps.sh " + command + "\n"
+	}
+	return lines
 }
 
 func TestAPlanThatKnowsNothingOfAnEarlierOneDoesNotBegin(t *testing.T) {

@@ -67,7 +67,9 @@ type matrixReader struct {
 	lines  *textio.Lines
 	byGUID map[uint64]fabric.RouterID
 	lids   []fabric.Address
-	at     fabric.RouterID // whose rows are being read; negative before the first heading
+	at     fabric.RouterID // whose rows are being read; negative before the first known switch
+	// isAbsent says that the rows are for a switch that the subnet lacks. OpenSM passes those over.
+	isAbsent bool
 }
 
 // ReadMatrix reads a file from Write, or OpenSM's own opensm-lid-matrix.dump.
@@ -92,7 +94,7 @@ func ReadMatrix(name string, r io.Reader, f *fabric.Fabric) (*Matrix, error) {
 		return nil, err
 	}
 	if m.at < 0 || m.lines.SawLoneCR {
-		return nil, textio.Errorf(name, 0, "OpenSM would find no switch in this LID matrix")
+		return nil, textio.Errorf(name, 0, "OpenSM would find no switch of the subnet in this LID matrix")
 	}
 	if lack := m.lackOfRow(); lack != "" {
 		return nil, textio.Errorf(name, 0, "%s; the LID matrix is cut off or damaged", lack)
@@ -123,6 +125,10 @@ func (m *matrixReader) readLine(line string) error {
 		return m.readHeading(strings.TrimSpace(guid))
 	}
 
+	if m.isAbsent {
+		return nil
+	}
+
 	lidText, hops, hasColon := strings.Cut(line, ":")
 	digits, hasPrefix := strings.CutPrefix(lidText, "0x")
 	lid, err := strconv.ParseUint(digits, 16, 16)
@@ -134,11 +140,14 @@ func (m *matrixReader) readLine(line string) error {
 
 func (m *matrixReader) readHeading(guid string) error {
 	number, err := strconv.ParseUint(guid, 16, 64)
-	at, isKnown := m.byGUID[number]
-	if err != nil || !isKnown {
-		return m.lines.Errorf("the subnet has no switch 0x%.20s", guid)
+	if err != nil {
+		return m.lines.Errorf("0x%.20s is no GUID", guid)
 	}
-	m.at = at
+	at, isKnown := m.byGUID[number]
+	m.isAbsent = !isKnown
+	if isKnown {
+		m.at = at
+	}
 	return nil
 }
 

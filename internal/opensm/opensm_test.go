@@ -100,7 +100,8 @@ func TestADamagedMatrixIsRefused(t *testing.T) {
 	for text, message := range map[string]string{
 		"":                                   "would find no switch",
 		"0x0002: 00\n":                       "trees:1: ",
-		"Switch: guid 0x17\n":                "has no switch 0x17",
+		"Switch: guid 0x17\n":                "would find no switch",
+		"Switch: guid 0xg\n":                 "0xg is no GUID",
 		heading + "0x0002: 100\n":            "is no number of hops",
 		heading + "2: 00\n":                  "trees:2: ",
 		heading + "0x0002: 00\n0x0002: 00\n": "second row",

@@ -46,6 +46,11 @@ func (s Settings) Engines() []string {
 // LoadsFiles reports whether the file engine is tried first.
 func (s Settings) LoadsFiles() bool { return slices.Index(s.Engines(), "file") == 0 }
 
+// NamesOtherEngine reports whether any engine but the file engine is listed.
+func (s Settings) NamesOtherEngine() bool {
+	return slices.ContainsFunc(s.Engines(), func(engine string) bool { return engine != "file" && engine != "no_fallback" })
+}
+
 // Obstacles lists the settings under which OpenSM would do harm if it were restarted on the file engine.
 func (s Settings) Obstacles(f *fabric.Fabric) []string {
 	var obstacles []string

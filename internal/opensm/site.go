@@ -1,8 +1,6 @@
 package opensm
 
 import (
-	"slices"
-
 	"github.com/boomgate/boomgate/fabric"
 )
 
@@ -22,14 +20,14 @@ type Site struct {
 
 // LoadsMatrix reports whether the multicast trees come from a LID matrix in a file.
 func (s *Site) LoadsMatrix() bool {
-	return s.Settings.LoadsFiles() && s.namesMatrix()
+	return s.Settings.LoadsFiles() && s.NamesMatrix()
 }
 
 // NamesUnseenMatrix reports whether the file engine would load a LID matrix that the present trees need not show,
 // as another engine may have built them.
 func (s *Site) NamesUnseenMatrix() bool {
-	isOther := func(engine string) bool { return engine != "file" && engine != "no_fallback" }
-	return s.namesMatrix() && slices.ContainsFunc(s.Settings.Engines(), isOther)
+	return s.NamesMatrix() && s.Settings.NamesOtherEngine()
 }
 
-func (s *Site) namesMatrix() bool { return s.Settings.Text("lid_matrix_dump_file") != "" }
+// NamesMatrix reports whether the file engine would load a LID matrix, if it ran.
+func (s *Site) NamesMatrix() bool { return s.Settings.Text("lid_matrix_dump_file") != "" }

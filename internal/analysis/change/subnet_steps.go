@@ -163,8 +163,10 @@ type stepFacts struct {
 	// Cut names the matrices whose trees leave members out.
 	Cut []string
 
-	// StartsWhole says that the trees of the first state would show any member.
-	StartsWhole bool
+	// Partial names those, and the ones that would leave out members that join later.
+	Partial []string
+	// HasFallback says that some engine takes over once the files are gone.
+	HasFallback bool
 
 	Drains, LeavesHostsOut, Adaptive, HasOwnFiles, HasSettings, RestartsFirst, FollowsAPlan bool
 }
@@ -178,7 +180,7 @@ func (r *Result) stepFacts() stepFacts {
 		LiveMatrix:     liveMatrix,
 		Warning:        r.Warning,
 		Last:           len(r.OpenSM.States) - 1,
-		StartsWhole:    !s.opening[0].matrix.Trees(s.Network(), opensm.Broadcast(s.Network())).LeavesOut,
+		HasFallback:    s.Site().Settings == nil || s.Site().Settings.NamesOtherEngine(),
 		Drains:         sizeOf(s.drained) > 0,
 		LeavesHostsOut: s.LeavesHostsOut(),
 		Adaptive:       s.IsAdaptive(),
@@ -190,6 +192,9 @@ func (r *Result) stepFacts() stepFacts {
 	for i, step := range slices.Concat(s.opening, s.closing) {
 		if s.cuts(step) {
 			facts.Cut = append(facts.Cut, matrixName(i))
+		}
+		if step.matrix.Trees(s.Network(), opensm.Broadcast(s.Network())).LeavesOut {
+			facts.Partial = append(facts.Partial, matrixName(i))
 		}
 	}
 	return facts

@@ -108,7 +108,7 @@ func (u *unicastReader) readFooter(count int) {
 	table := u.table
 	switch {
 	case table == nil && u.unknownSwitch != nil:
-		u.lines.Notef("has an empty table for a switch that the topology lacks")
+		u.lines.Notef("has a table for a switch that the topology lacks")
 		return
 	case table == nil || table.hasFooter:
 		u.doubt(u.outsideTable())

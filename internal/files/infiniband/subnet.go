@@ -130,6 +130,7 @@ func (j *joiner) readOthers(files []File) error {
 	if err != nil {
 		return err
 	}
+	unicast.ignoresAbsent = j.opt.IgnoreAbsent
 	j.unicast = unicast
 	j.levels = &pathLevels{directory: j.directory, width: unicast.width, rows: map[guid][]uint8{}}
 	j.maps = &laneMaps{directory: j.directory, of: map[*station][]*laneSet{}, distinct: map[laneSet]*laneSet{}}

@@ -39,6 +39,8 @@ type tables struct {
 	disputes map[int]error
 	// absent words the first port that the tables name and the topology lacks.
 	absent string
+	// ignoresAbsent is Options.IgnoreAbsent.
+	ignoresAbsent bool
 	// topDropped is a file that may have lost its highest LID, droppedLID, to the fault of dump_fts.
 	topDropped string
 	droppedLID int

@@ -21,7 +21,8 @@ type unicastReader struct {
 
 	// table is the one being read. It is nil above the first heading, and under one of an unknown switch.
 	table *fileTable
-	// unknownSwitch is the complaint about a table for a switch that is not there. It is due only if that has rows.
+	// unknownSwitch is the complaint about a table for a switch that is not there.
+	// It is due only if that has rows, and the switch is not known to be gone.
 	unknownSwitch error
 	// ended are the tables above.
 	ended []*fileTable
@@ -87,6 +88,8 @@ func (u *unicastReader) readLine(line []byte) error {
 	switch {
 	case isRow(line) && u.table != nil:
 		return u.readRow(line)
+	case isRow(line) && u.unknownSwitch != nil && u.ignoresAbsent:
+		return nil
 	case isRow(line) && u.unknownSwitch != nil:
 		return u.unknownSwitch
 	}
