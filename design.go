@@ -22,12 +22,11 @@ type Design struct {
 	Files      []InputFile
 	PassedOver []string
 
-	conditions  []string // that the files state
-	reading     ReadOptions
-	image       *files.Image
-	site        *opensm.Site // of an InfiniBand subnet
-	unicastOnly bool
-	cabling     *Cabling
+	conditions []string // that the files state
+	reading    ReadOptions
+	image      *files.Image
+	site       *opensm.Site // of an InfiniBand subnet
+	cabling    *Cabling
 }
 
 // DesignOf is the design of a routing that comes from no file.
@@ -107,15 +106,14 @@ func LoadNetwork(ctx context.Context, paths []string, opt ReadOptions) (*fabric.
 // designOf takes a design that has passed load.Check. The cabling may be nil.
 func designOf(loaded *assemble.Design, cabling *Cabling) *Design {
 	return &Design{
-		Design:      selfContained(loaded.Routes),
-		Files:       loaded.Files,
-		PassedOver:  loaded.PassedOver,
-		conditions:  loaded.Conditions.Clauses,
-		reading:     loaded.EvidenceOptions(),
-		image:       loaded.Image,
-		site:        loaded.Site(),
-		unicastOnly: loaded.IsUnicastOnly(),
-		cabling:     cabling,
+		Design:     selfContained(loaded.Routes),
+		Files:      loaded.Files,
+		PassedOver: loaded.PassedOver,
+		conditions: loaded.Conditions.Clauses,
+		reading:    loaded.EvidenceOptions(),
+		image:      loaded.Image,
+		site:       loaded.Site(),
+		cabling:    cabling,
 	}
 }
 

@@ -33,7 +33,7 @@ type proof struct {
 func newProof(d *Design, routing *route.Design, opt verify.Options, r *verify.Result) *proof {
 	p := &proof{Output: files.Output{Routes: routing, Image: d.image}, paths: r.Paths, lanes: r.Lanes}
 	p.site = d.site
-	p.underMatrix = d.site != nil && d.site.NamesMatrix() && !d.unicastOnly
+	p.underMatrix = d.site != nil && d.site.NamesMatrix() && !d.reading.UnicastOnly
 	p.opt = verify.Options{FlowControl: opt.FlowControl}
 	p.addConditions(routing, opt.FlowControl, r)
 	p.Conditions.Add(d.conditions...)

@@ -146,6 +146,31 @@ func TestFilesOfAnEarlierPlanThatTheSwitchesLackAreNotPutBack(t *testing.T) {
 	w.wantRefusal("second", "release", "what routed before is not known")
 }
 
+func TestAPlanThatHasOnlyBegunGivesWayToAnotherOnceAborted(t *testing.T) {
+	s := fatTreeSite(t)
+	w := s.drainUntil(s.switchPart(firstSpine), "first", "2.")
+	w.run("first", "sh steps.sh abort")
+	s.drainUntil(s.switchPart(secondSpine), "second", "4.")
+	s.must("verify --fail spine-1 " + s.dump())
+}
+
+func TestAnInterruptedBeginKeepsTheFilesOfTheEarlierPlan(t *testing.T) {
+	s := fatTreeSite(t)
+	w := s.drainUntil(s.switchPart(firstSpine), "first", "4.")
+	earlierTables := s.Read("live/boomgate-plan.lfts")
+	s.must("change " + s.dump() + " --drain spine-1 -o second")
+	w.run("second", "sh steps.sh begin")
+
+	// As if it had stopped between the two files. The comment sets the earlier matrix apart from its own.
+	earlierMatrix := "# earlier\n" + s.Read("second/earlier.matrix")
+	s.Save("second/earlier.matrix", earlierMatrix)
+	s.Save("live/boomgate-plan.matrix", earlierMatrix)
+	w.run("second", "sh steps.sh begin")
+	if s.Read("second/earlier.lfts") != earlierTables {
+		t.Error("the plan has taken its own tables for those of the earlier one")
+	}
+}
+
 func TestAScriptOfAnotherPlanDoesNotBegin(t *testing.T) {
 	s := fatTreeSite(t)
 	dumps := s.dump()

@@ -93,9 +93,6 @@ func (a *assembly) findDamage() (fabric.Damage, []string, error) {
 	return damage, failed, nil
 }
 
-// LeavesHostsOut reports whether the options set some hosts aside.
-func (d *Design) LeavesHostsOut() bool { return len(d.contents.Options.LeaveOut) > 0 }
-
 // withoutHostsLeftOut is the whole network, with the hosts of Options.LeaveOut set aside.
 func (a *assembly) withoutHostsLeftOut() (*fabric.Fabric, error) {
 	whole := a.Whole()

@@ -24,17 +24,22 @@ type stateReader struct {
 	changePlan
 	subnet *changeplan.Subnet
 	// scope gathers what the dumps and the files of tables leave unsaid.
-	scope  route.Scope
-	tables map[string]*route.Forwarding
-	// sawRing says that some matrix is no forest.
-	sawRing bool
+	scope    route.Scope
+	tables   map[string]*route.Forwarding
+	matrices map[string]*opensm.Matrix
 }
 
 func (p changePlan) readerFor(subnet *changeplan.Subnet) *stateReader {
 	scope := subnet.Scope()
 	// The engine gives the paths other SLs, as new routes would.
 	scope = scope.With(route.Scope{Caveats: scope.IfRerouted})
-	return &stateReader{changePlan: p, subnet: subnet, scope: scope, tables: map[string]*route.Forwarding{}}
+	return &stateReader{
+		changePlan: p,
+		subnet:     subnet,
+		scope:      scope,
+		tables:     map[string]*route.Forwarding{},
+		matrices:   map[string]*opensm.Matrix{},
+	}
 }
 
 func (s *stateReader) pathTo(name string) (string, error) {
@@ -66,23 +71,41 @@ func (s *stateReader) readTables(ctx context.Context, name string) (*route.Forwa
 	return s.tables[name], nil
 }
 
-func (s *stateReader) readState(ctx context.Context, state changeplan.State) (changeplan.Loaded, error) {
-	tables, err := s.readTables(ctx, state.Tables)
-	if err != nil {
-		return changeplan.Loaded{}, err
+func (s *stateReader) readMatrix(name string) (*opensm.Matrix, error) {
+	if matrix := s.matrices[name]; matrix != nil {
+		return matrix, nil
 	}
-	path, err := s.pathTo(state.Matrix)
+	path, err := s.pathTo(name)
 	if err != nil {
-		return changeplan.Loaded{}, err
+		return nil, err
 	}
 	matrix, err := textio.ParseFile(path, func(name string, r io.Reader) (*opensm.Matrix, error) {
 		return opensm.ReadMatrix(name, r, s.subnet.Network())
 	})
 	if err != nil {
+		return nil, err
+	}
+	s.matrices[name] = matrix
+	return matrix, nil
+}
+
+func (s *stateReader) readState(ctx context.Context, state changeplan.State) (changeplan.Loaded, error) {
+	tables, err := s.readTables(ctx, state.Tables)
+	if err != nil {
 		return changeplan.Loaded{}, err
 	}
-	s.sawRing = s.sawRing || !matrix.IsForest()
-	return changeplan.Loaded{Tables: tables, Matrix: matrix}, nil
+	matrix, err := s.readMatrix(state.Matrix)
+	return changeplan.Loaded{Tables: tables, Matrix: matrix}, err
+}
+
+// hasReadARing reports whether some matrix is no forest.
+func (s *stateReader) hasReadARing() bool {
+	for _, matrix := range s.matrices {
+		if !matrix.IsForest() {
+			return true
+		}
+	}
+	return false
 }
 
 // hasItsOwnScript confirms that any script in the folder is the one that was written for these states.
@@ -125,7 +148,7 @@ func (p changePlan) replayProcedure(ctx context.Context, subnet *changeplan.Subn
 		return route.Scope{}, err
 	}
 
-	if s.sawRing && !subnet.IsUnicastOnly() {
+	if !subnet.IsUnicastOnly() && s.hasReadARing() {
 		s.scope.Assume(changeplan.KeepsMembers)
 	}
 	s.scope.Covers = subnet.Covers(p.OpenSM.Traffic)

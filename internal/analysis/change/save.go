@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/internal/audit"
+	"github.com/boomgate/boomgate/internal/audit/changeplan"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/safefile"
@@ -50,7 +51,11 @@ func (r *Result) Save(ctx context.Context, folder string) error {
 		all = append(all, safefile.File{Name: stage.File, Write: write})
 	}
 	if r.subnet != nil {
-		all = append(all, r.stepFiles()...)
+		steps, err := r.stepFiles()
+		if err != nil {
+			return err
+		}
+		all = append(all, steps...)
 	}
 	return safefile.WriteAll(ctx, folder, all, func(drafts string) error { return r.readBack(ctx, drafts) })
 }
@@ -114,7 +119,7 @@ func CheckFolder(folder string) error {
 		return err
 	}
 
-	ownNames := []string{EvidenceName, StepsName, ScriptName, presentName, matrixName(0)}
+	ownNames := []string{EvidenceName, StepsName, changeplan.ScriptName, presentName, matrixName(0)}
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), audit.StagePrefix) || slices.Contains(ownNames, entry.Name()) {
 			path := filepath.Join(folder, entry.Name())

@@ -293,7 +293,7 @@ func (r *Result) proveProcedure(ctx context.Context, stages []*route.Forwarding,
 	procedure.MulticastPauses = harm.MulticastPauses
 	r.evidence.OpenSM = procedure
 	r.describeProcedure(harm)
-	return r.signScript()
+	return nil
 }
 
 // withoutMulticast is a mix of tables without their groups.

@@ -25,11 +25,8 @@ import (
 
 // This file words the steps by which an operator takes OpenSM through a plan.
 
-// The files of a plan that an operator reads and runs.
-const (
-	StepsName  = "steps.txt"
-	ScriptName = changeplan.ScriptName
-)
+// StepsName is that of the file of a plan that an operator reads.
+const StepsName = "steps.txt"
 
 // OpenSM loads two files from a folder, unless the operator names another. No site calls files of its own so.
 const (
@@ -182,7 +179,7 @@ func (r *Result) stepFacts() stepFacts {
 		Last:           len(r.OpenSM.States) - 1,
 		HasFallback:    s.Site().Settings == nil || s.Site().Settings.NamesOtherEngine(),
 		Drains:         sizeOf(s.drained) > 0,
-		LeavesHostsOut: s.LeavesHostsOut(),
+		LeavesHostsOut: len(s.EvidenceOptions().LeaveOut) > 0,
 		Adaptive:       s.IsAdaptive(),
 		HasOwnFiles:    s.hasOwnFiles(),
 		RestartsFirst:  s.restartsFirst(),
@@ -200,32 +197,30 @@ func (r *Result) stepFacts() stepFacts {
 	return facts
 }
 
-func (r *Result) writeSteps(w io.Writer) error  { return r.fill(w, stepsText) }
-func (r *Result) writeScript(w io.Writer) error { return r.fill(w, scriptText) }
-
-func (r *Result) fill(w io.Writer, text string) error {
-	return template.Must(template.New("").Parse(text)).Execute(w, r.stepFacts())
+// writerOf fills in a template.
+func (facts stepFacts) writerOf(text string) func(io.Writer) error {
+	return func(w io.Writer) error { return template.Must(template.New("").Parse(text)).Execute(w, facts) }
 }
 
-// signScript puts the script's digest into the evidence.
-func (r *Result) signScript() error {
+// stepFiles lists what a plan for OpenSM has beside its stages and evidence, and ties the script to that evidence.
+func (r *Result) stepFiles() ([]safefile.File, error) {
+	facts := r.stepFacts()
+	writeScript := facts.writerOf(scriptText)
 	var script bytes.Buffer
-	err := r.writeScript(&script)
+	if err := writeScript(&script); err != nil {
+		return nil, err
+	}
 	r.evidence.OpenSM.Script = changeplan.ScriptDigest(script.Bytes())
-	return err
-}
 
-// stepFiles lists what a plan for OpenSM has beside its stages and evidence.
-func (r *Result) stepFiles() []safefile.File {
 	all := []safefile.File{
-		{Name: StepsName, Write: r.writeSteps},
-		{Name: ScriptName, Write: r.writeScript},
+		{Name: StepsName, Write: facts.writerOf(stepsText)},
+		{Name: changeplan.ScriptName, Write: writeScript},
 		{Name: presentName, Write: r.writePresent},
 	}
 	for i, step := range slices.Concat(r.subnet.opening, r.subnet.closing) {
 		all = append(all, safefile.File{Name: matrixName(i), Write: step.matrix.Write})
 	}
-	return all
+	return all, nil
 }
 
 func (r *Result) writePresent(w io.Writer) error {
