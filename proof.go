@@ -20,12 +20,11 @@ import (
 // proof is what was proved, kept apart from all that a caller can change.
 type proof struct {
 	files.Output
-	opt   verify.Options
-	paths int64
-	lanes int
-	site  *opensm.Site // if the routes are those of a subnet's dumps
-	// underMatrix says that OpenSM would build multicast trees that count from a LID matrix.
-	underMatrix bool
+	opt     verify.Options
+	paths   int64
+	lanes   int
+	site    *opensm.Site // if the routes are those of a subnet's dumps
+	reading ReadOptions
 	// unchanged is nil for a routing that a caller could change unseen.
 	unchanged func() bool
 }
@@ -33,7 +32,7 @@ type proof struct {
 func newProof(d *Design, routing *route.Design, opt verify.Options, r *verify.Result) *proof {
 	p := &proof{Output: files.Output{Routes: routing, Image: d.image}, paths: r.Paths, lanes: r.Lanes}
 	p.site = d.site
-	p.underMatrix = d.site != nil && d.site.NamesMatrix() && !d.reading.UnicastOnly
+	p.reading = d.reading
 	p.opt = verify.Options{FlowControl: opt.FlowControl}
 	p.addConditions(routing, opt.FlowControl, r)
 	p.Conditions.Add(d.conditions...)
@@ -121,7 +120,7 @@ func (p *proof) confirmOnceLoaded(ctx context.Context) error {
 		}
 	}
 
-	if p.underMatrix {
+	if p.site.NamesMatrix() && !p.reading.UnicastOnly {
 		return fmt.Errorf("%v, and the proof has not seen that matrix; remove that line if it is left over, or use %s",
 			p.site.Settings["lid_matrix_dump_file"], repair)
 	}
@@ -129,9 +128,12 @@ func (p *proof) confirmOnceLoaded(ctx context.Context) error {
 	if len(groups) == 0 {
 		return nil
 	}
-	loaded := tables.WithGroupsOf(opensm.DefaultMatrix(f).Trees(f, groups).Tables)
-	result, err := verify.Routing(ctx, loaded, verify.Options{})
-	if err == nil && len(result.Cycle) > 0 {
+	if len(p.reading.Fail) > 0 {
+		return fmt.Errorf("the dumps show the failed parts up, and the proof has not seen the multicast trees that "+
+			"OpenSM builds over them; %s does", repair)
+	}
+	loops, err := closeALoop(ctx, tables, opensm.DefaultMatrix(f).Trees(f, groups).Tables)
+	if loops {
 		return fmt.Errorf("OpenSM's file engine would build other multicast trees, which close a loop with these tables; "+
 			"%s mends that", repair)
 	}

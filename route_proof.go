@@ -33,9 +33,6 @@ func (j *routeJob) prove(ctx context.Context, routes *route.Design) error {
 	if err := j.proveWithRest(ctx, routes); err != nil {
 		return err
 	}
-	if err := j.noteTreesOverFailed(ctx, routes); err != nil {
-		return err
-	}
 	return j.notePresentTrees(ctx, routes)
 }
 
@@ -125,6 +122,12 @@ func (j *routeJob) noteOtherTraffic() {
 // withRest is nil if the files have neither flows nor trees.
 func (j *routeJob) withRest(ctx context.Context, routes *route.Design) (*route.Design, error) {
 	whole, gaps := j.withTrees(routes)
+	whileUp, err := j.gapsWhileFailedAreUp(ctx, routes)
+	if err != nil {
+		return nil, err
+	}
+	gaps.Caveats = append(gaps.Caveats, whileUp...)
+
 	var notes route.Scope
 	switch {
 	case !j.input.HasFlows():
@@ -132,7 +135,6 @@ func (j *routeJob) withRest(ctx context.Context, routes *route.Design) (*route.D
 		whole = j.scripted.UnderFlows
 		notes = j.scripted.Notes
 	default:
-		var err error
 		whole, notes, err = j.input.Narrowed(ctx, cmp.Or(whole, routes))
 		if err != nil {
 			return nil, err

@@ -106,28 +106,40 @@ func (j *routeJob) notePresentTrees(ctx context.Context, routes *route.Design) e
 	if !j.Holds() || j.loadedTrees == nil || !j.input.HasTrees() || tables == nil {
 		return nil
 	}
-	result, err := verify.Routing(ctx, tables.WithGroupsOf(j.input.Trees(j.network)), verify.Options{})
-	if err == nil && len(result.Cycle) > 0 {
+	loops, err := closeALoop(ctx, tables, j.input.Trees(j.network))
+	if loops {
 		j.notef("these tables close a loop with the present multicast trees until OpenSM has replaced those; " +
 			"load them while there is little traffic")
 	}
 	return err
 }
 
-// noteTreesOverFailed says so if the tables need what has failed to be down: OpenSM's trees take any cable that is up.
-func (j *routeJob) noteTreesOverFailed(ctx context.Context, routes *route.Design) error {
+// closeALoop reports whether tables have a cycle beside some multicast trees.
+func closeALoop(ctx context.Context, tables, trees *route.Forwarding) (bool, error) {
+	result, err := verify.Routing(ctx, tables.WithGroupsOf(trees), verify.Options{})
+	return err == nil && len(result.Cycle) > 0, err
+}
+
+// treesOverFailed is the gap where tables need what is named as failed to be down, and the dumps show it up.
+var treesOverFailed = route.Caveat{
+	Proof:   true,
+	Assumed: "what has failed stays down",
+	Missing: "the dumps show the failed parts up, and while they are, OpenSM's multicast trees use them and close a loop",
+	Supply:  fmt.Sprintf("Take the dumps again once those parts are down, or give %s.", option.RouteOneTree),
+}
+
+// gapsWhileFailedAreUp is empty if nothing has failed, or a new LID matrix keeps the trees off it.
+func (j *routeJob) gapsWhileFailedAreUp(ctx context.Context, routes *route.Design) ([]route.Caveat, error) {
 	tables := route.ForwardingOf(routes)
 	whole := j.input.Network()
-	if !j.Holds() || j.loadedTrees == nil || j.lidMatrix != nil || j.network == whole || tables == nil {
-		return nil
+	if j.loadedTrees == nil || j.lidMatrix != nil || j.network == whole || tables == nil || tables.Lanes() > 1 {
+		return nil, nil
 	}
-	whileUp := tables.On(whole).WithGroupsOf(j.input.TreesOnceLoaded(whole).Tables)
-	result, err := verify.Routing(ctx, whileUp, verify.Options{})
-	if err == nil && len(result.Cycle) > 0 {
-		j.notef("these tables close a loop with OpenSM's multicast trees whenever the failed parts are up; "+
-			"keep those down, or give %s", option.RouteOneTree)
+	loops, err := closeALoop(ctx, tables.On(whole), j.input.TreesOnceLoaded(whole).Tables)
+	if !loops {
+		return nil, err
 	}
-	return err
+	return []route.Caveat{treesOverFailed}, nil
 }
 
 // unseenMatrix is the gap where opensm.conf names a LID matrix that may not be loaded now.

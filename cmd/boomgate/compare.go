@@ -28,7 +28,7 @@ func newCompare(a *app) *cobra.Command {
   multicast tables  the groups must have members on the same switches
   a topology        its switches and cables must be there, though hosts may be missing
 
-Exit status: 0 the same, 1 different, 2 bad input.`,
+Exit status: 0 the same, 1 different, 2 bad input, 3 undecided.`,
 		Example: `  boomgate compare now --with window/stage-01.lfts --with window/trees-1.matrix`,
 		Args:    needArgs("the dumps of the network"),
 		RunE:    c.run,
@@ -51,6 +51,9 @@ func (c *compareCommand) run(cmd *cobra.Command, paths []string) error {
 
 	if r.Same {
 		return c.conclude(exitDone, r, func(p *printer) { p.comparison(r, exitDone, "same", "nothing differs") })
+	}
+	if r.Undecided != "" {
+		return c.conclude(exitUndecided, r, func(p *printer) { p.comparison(r, exitUndecided, "undecided", r.Undecided) })
 	}
 	reason := words.Count(r.Count, "difference")
 	return c.conclude(exitRefuted, r, func(p *printer) { p.comparison(r, exitRefuted, "different", reason) })

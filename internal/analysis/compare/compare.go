@@ -22,6 +22,8 @@ const mostListed = 1000
 // Result lists what the switches have otherwise than the files.
 type Result struct {
 	Same bool `json:"same"`
+	// Undecided says why that is not known, though nothing differs.
+	Undecided string `json:"undecided,omitempty"`
 	// Count counts the differences, of which Differences words the first.
 	Count       int      `json:"count"`
 	Differences []string `json:"differences"`
@@ -38,6 +40,9 @@ type comparison struct {
 	Result
 	loader assemble.Loader
 	dumped *assemble.Design
+	// mayBeCut says that the multicast trees reach fewer switches than a matrix would let them.
+	// knowsMembers says that earlier tables tell whether they should.
+	mayBeCut, knowsMembers bool
 }
 
 // Files compares the dumps of a network with each of some files:
@@ -75,7 +80,11 @@ func Files(ctx context.Context, loader assemble.Loader, dumps, with []string) (*
 			return nil, err
 		}
 	}
-	c.Same = c.Count == 0
+	if c.Count == 0 && c.mayBeCut && !c.knowsMembers {
+		c.Undecided = "no multicast tree reaches all switches with hosts, so the trees may still be cut; " +
+			"compare with earlier multicast tables too"
+	}
+	c.Same = c.Count == 0 && c.Undecided == ""
 	return &c.Result, nil
 }
 

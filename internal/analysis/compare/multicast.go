@@ -54,9 +54,9 @@ func (c *comparison) compareTrees(source *textio.Source) error {
 		}
 	})
 	c.Compared = append(c.Compared, "the multicast trees with "+source.Name)
-	if allowed.Count() > 0 && !opensm.GroupsOf(trees).HasOneEverywhere(f) {
-		c.Notes = append(c.Notes, "no multicast tree reaches all switches with hosts, so the trees may still be cut; "+
-			"compare with earlier multicast tables to tell")
+	isWhole := allowed.Count() > 0 && !matrix.Trees(f, opensm.Broadcast(f)).LeavesOut
+	if isWhole && !opensm.GroupsOf(trees).HasOneEverywhere(f) {
+		c.mayBeCut = true
 	}
 	return nil
 }
@@ -73,6 +73,7 @@ func (c *comparison) compareMembers(ctx context.Context, path string) error {
 		return err
 	}
 
+	c.knowsMembers = true
 	now := opensm.Spans(trees)
 	earlier := opensm.Spans(earlierTrees)
 	c.differInSpans(now, "the switches", earlier, path)
