@@ -21,6 +21,8 @@ type Link struct {
 	VLAN int
 	// MayFilter says that a bridge keeps VLANs apart, or that the file does not show whether it does.
 	MayFilter bool
+	// Carries, if set, has the VLANs of a member of such a bridge.
+	Carries *PortVLANs
 	// MinLinks is how many members a bond needs to stay up.
 	MinLinks int
 	// Table is that of a VRF, as [TableName] gives it. It is "" if that is not shown.
@@ -32,6 +34,14 @@ type Link struct {
 
 	// Addresses are those that the file shows, each with the length of its subnet.
 	Addresses []netip.Prefix
+}
+
+// PortVLANs are those that a member of a bridge carries.
+type PortVLANs struct {
+	// Tagged leave with their tag, and Untagged without.
+	Tagged, Untagged []int
+	// Native, unless 0, is the VLAN of the frames that come without a tag.
+	Native int
 }
 
 // LinkKind is what an interface does with a frame.
