@@ -34,6 +34,8 @@ Give files in any order, or a folder, gzipped or not. Each is known by its conte
                 "lldpctl -f json"; a topology with port names may stand in for LLDP
   any network   DOT, GraphML, BookSim anynet or an edge list, with next hops
                 (router,destination,next) or paths (src,dst,path); a file from "route"
+  ns-3          a topology of HPCC, ns3-rdma, ConWeave, ns3-datacenter or SimAI;
+                --routing ecmp gives the routes of those simulators
   traffic       flows (src,dst,class,reply) or the messages of a protocol
                 (message,src,dst,class,causes) restrict any of these
 

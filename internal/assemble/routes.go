@@ -76,6 +76,10 @@ func (a *assembly) addNamedRoutes(ctx context.Context, name string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", a.names(), err)
 	}
+	routes, err = a.contents.AsSimulated(ctx, name, routes)
+	if err != nil {
+		return err
+	}
 
 	a.Routes = routes
 	a.Algorithm = name

@@ -100,6 +100,14 @@ func (c *Contents) OneWayHosts() []netfile.OneWayHost {
 	return c.topology.OneWay
 }
 
+// AsSimulated fits the routes of a named routing to the simulator that the topology file was written for, if any.
+func (c *Contents) AsSimulated(ctx context.Context, name string, routes *route.Design) (*route.Design, error) {
+	if name != "ecmp" || c.topology == nil || c.topology.Simulator == nil {
+		return routes, nil
+	}
+	return c.topology.Simulator.Narrow(ctx, routes)
+}
+
 // Names lists for a message what has been read, and then these further files.
 func (c *Contents) Names(further ...File) string {
 	const namedOfMany = 2

@@ -31,6 +31,7 @@ var networkKinds = []*networkKind{
 	{name: "GraphML topology", recognises: netfile.IsGraphML, parseTopology: netfile.ReadGraphML},
 	{name: "anynet topology", recognises: netfile.IsAnynet, parseTopology: netfile.ReadAnynet, ownRouting: bookSim},
 	{name: "ibsim topology", recognises: netfile.IsIBSim, parseTopology: netfile.ReadIBSim},
+	{name: "ns-3 topology", recognises: netfile.IsNS3, parseTopology: netfile.ReadNS3},
 	nextHopsKind,
 	pathsKind,
 	flowsKind,

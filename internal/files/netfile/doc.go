@@ -6,9 +6,11 @@
 //	           topology_edgelist*.go   one link on each line, with or without a header
 //	           topology_anynet.go      BookSim's anynet
 //	           topology_ibsim.go       net files of the simulator ibsim
+//	           topology_ns3.go         the ns-3 RDMA simulators and SimAI
 //	Routing    routing_nexthop*.go     next hops
 //	           routing_paths.go        listed paths
 //	           routing_booksim.go      the routes that an anynet file implies
+//	           routing_ns3.go          the ports that hosts use in the ns-3 simulators
 //	Traffic    traffic_file.go         rows of flows or of messages
 //	           traffic_flows.go        flows and their replies
 //	           traffic_messages.go     chains of messages

@@ -14,6 +14,8 @@ type Topology struct {
 	named map[fabric.RouterID]map[string]fabric.Port
 	// OneWay lists the hosts whose links carry one direction only.
 	OneWay []OneWayHost
+	// Simulator is set for a file of the ns-3 simulators.
+	Simulator *NS3Simulator
 	// aliases gives the names of nodes that the file also has IDs for.
 	aliases map[string]string
 

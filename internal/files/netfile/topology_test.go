@@ -18,6 +18,7 @@ var (
 	dot     = &topologyKind{netfile.IsDOT, netfile.ReadDOT}
 	graphML = &topologyKind{netfile.IsGraphML, netfile.ReadGraphML}
 	anynet  = &topologyKind{netfile.IsAnynet, netfile.ReadAnynet}
+	ns3     = &topologyKind{netfile.IsNS3, netfile.ReadNS3}
 	edges   = &topologyKind{netfile.IsEdgeList, netfile.ReadEdgeList}
 )
 
@@ -109,7 +110,9 @@ func TestBadTopologiesNameTheLine(t *testing.T) {
 }
 
 func FuzzTopology(f *testing.F) {
-	kinds := []*topologyKind{dot, graphML, anynet, edges, {is: netfile.IsIBSim, read: netfile.ReadIBSim}}
+	kinds := []*topologyKind{dot, graphML, anynet, edges, {is: netfile.IsIBSim, read: netfile.ReadIBSim}, ns3}
+	f.Add(uint8(5), ns3Line)
+	f.Add(uint8(5), "4 2 1 1 4 H100\n2 3\n"+ns3Links("0 2", "1 2", "0 3", "1 3"))
 	f.Add(uint8(4), "Ca 2 \"h\"\n[1] \"s\"[1]\n[2] \"s\"[2]\nSwitch 2 \"s\"\n[1] \"h\"\n[2] \"h\"[2]\n")
 	for i, name := range []string{"ring.dot", "ring.graphml", "square.anynet", "mesh3x3.edges"} {
 		f.Add(uint8(i), sample(f, name))
