@@ -53,6 +53,9 @@ func (t *tables) find(vrf string, number uint32) (table, error) {
 // add takes all candidates for one destination.
 func (t *tables) add(all []candidate) error {
 	for i := range all {
+		if err := checkSingleASIC(&all[i]); err != nil {
+			return err
+		}
 		t.noteLinks(&all[i])
 	}
 	chosen := choose(all)
@@ -76,10 +79,4 @@ func (t *tables) noteLinks(c *candidate) {
 	if c.isOnLoopback() {
 		show.MarkLoopback(t.sw, c.dev())
 	}
-}
-
-var asicName = textio.LazyRegexp(`^asic\d+$`)
-
-func severalASICs(name string) error {
-	return fmt.Errorf("%.60s is one of several ASICs, whose routes cannot be read as those of one switch", name)
 }

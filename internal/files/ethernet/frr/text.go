@@ -153,8 +153,9 @@ func (r *textReader) readHop(status byte, text string) error {
 	if r.isCutOff() {
 		return errCutOff
 	}
-	if strings.Contains(text, "recursive via iBGP") {
-		return errors.New("this is a SONiC chassis, whose routes cannot be read as those of one switch")
+	const onOtherLineCard = "recursive via iBGP"
+	if strings.Contains(text, onOtherLineCard) {
+		return severalASICs(onOtherLineCard)
 	}
 	c := &r.open[len(r.open)-1]
 	hop := parseHop(c, text)

@@ -27,7 +27,7 @@ type routeLine struct {
 }
 
 // routeStart has the code, the selection, FRR's status with its space or SONiC's without, and the prefix.
-var routeStart = textio.LazyRegexp(`^([A-Za-z])(?:\[\d+\])?([> ])(?:([!-~ ]) |([*qr]?))(` + prefixPattern + `)`)
+var routeStart = textio.LazyRegexp(`^([A-Za-z])(?:\[\d+\])?([> ])(?:([!-~ ]) |([*qr ]?))(` + prefixPattern + `)`)
 
 func cutRouteLine(line string) (start routeLine, isRoute bool) {
 	// The start of a line is enough, and much faster to match.
