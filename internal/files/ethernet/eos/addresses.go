@@ -41,7 +41,8 @@ func (i *iface) addresses() (all []netip.Prefix, err error) {
 		}
 	}
 	for _, set := range i.IPv4 {
-		for _, a := range slices.Concat([]ipv4Address{set.Primary, set.Virtual}, set.Secondaries, set.VirtualSecondaries) {
+		firsts := []ipv4Address{set.Primary, set.Virtual}
+		for _, a := range slices.Concat(firsts, set.Secondaries, set.VirtualSecondaries) {
 			add(a.Address, a.Length)
 		}
 	}

@@ -110,7 +110,9 @@ var routeReadings = []struct{ name, file, want string }{
 
 func TestRoutes(t *testing.T) {
 	for _, reading := range routeReadings {
-		t.Run(reading.name, func(t *testing.T) { showtest.Want(t, showtest.Routes(read(t, reading.file)), reading.want) })
+		t.Run(reading.name, func(t *testing.T) {
+			showtest.Want(t, showtest.Routes(read(t, reading.file)), reading.want)
+		})
 	}
 }
 

@@ -33,7 +33,8 @@ var (
 	selectedSign = textio.LazyRegexp(`(?m)^[A-Za-z](?:\[\d+\])?>[*qrtod ]? ?` + prefixPattern)
 
 	// listSign is a list under a prefix, after any objects that are empty or hold a VRF, a table or an ASIC.
-	listSign = textio.LazyRegexp(show.Preamble + `\{(?:[\s{},]|"[^"\n]*"\s*:\s*\{)*"` + prefixPattern + `"\s*:\s*\[\s*\{`)
+	listSign = textio.LazyRegexp(show.Preamble +
+		`\{(?:[\s{},]|"[^"\n]*"\s*:\s*\{)*"` + prefixPattern + `"\s*:\s*\[\s*\{`)
 	rankSign = textio.LazyRegexp(`"distance"\s*:\s*\d|"protocol"\s*:\s*"`)
 	hopsSign = textio.LazyRegexp(`"(?:nexthops|nexthopGroupId)"\s*:`)
 	// emptySign is all that a switch prints for a family in which it has no routes.
