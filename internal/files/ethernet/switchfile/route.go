@@ -268,6 +268,7 @@ func (w *RouteWriter) numberAction(e *Entry) int32 {
 	}
 
 	action := Action{Traits: e.Traits}
+	action.Hops = slices.Grow(action.Hops, len(e.Hops))
 	for _, hop := range e.Hops {
 		action.Hops = append(action.Hops, w.hops[hop])
 	}
