@@ -78,7 +78,9 @@ func routeAsJSON(sw *switchfile.Switch, route switchfile.Route) jsonObject {
 	for _, hop := range action.Hops {
 		hops = append(hops, hopAsJSON(hop))
 	}
-	chipFlags := [][]string{switchfile.Unmarked: {}, switchfile.InChip: {"trap"}, switchfile.NotInChip: {"rt_offload_failed"}}
+	chipFlags := [][]string{
+		switchfile.Unmarked: {}, switchfile.InChip: {"trap"}, switchfile.NotInChip: {"rt_offload_failed"},
+	}
 	object := jsonObject{
 		"type": action.Type, "dst": sw.Prefixes.All[route.Prefix], "table": sw.Tables[route.Table],
 		"metric": route.Metric, "protocol": action.Protocol, "nhid": action.Object, "nexthops": hops,

@@ -45,7 +45,8 @@ func textLink(details string) string {
 }
 
 func linkItem(kind, details string) string {
-	return `{"ifname":"a","link":"p","flags":["UP"],"linkinfo":{"info_kind":"` + kind + `","info_data":{` + details + `}}}`
+	return `{"ifname":"a","link":"p","flags":["UP"],` +
+		`"linkinfo":{"info_kind":"` + kind + `","info_data":{` + details + `}}}`
 }
 
 func TestKindsOfLinks(t *testing.T) {
@@ -59,7 +60,8 @@ func TestKindsOfLinks(t *testing.T) {
 		{textLink("ipvlan  mode l2"), linkItem("macvlan", ""), "a Alias Parent=p"},
 		{textLink("vrf table 254"), linkItem("vrf", `"table":254`), "a VRF Table=main"},
 		{textLink("vxlan id 7 remote fc00::2 local fc00::1"),
-			linkItem("vxlan", `"id":7,"remote6":"fc00::2","local6":"fc00::1"`), "a Tunnel Local=fc00::1 Remote=fc00::2 VNI=7"},
+			linkItem("vxlan", `"id":7,"remote6":"fc00::2","local6":"fc00::1"`),
+			"a Tunnel Local=fc00::1 Remote=fc00::2 VNI=7"},
 		{textLink("gre remote 239.1.1.1 local any"), linkItem("ip6tnl", `"remote":"::","local":"any"`), "a Tunnel"},
 		{textLink("dummy"), linkItem("dummy", ""), "a Loopback"},
 		{textLink("veth"), linkItem("tun", ""), "a"},
@@ -80,13 +82,15 @@ func TestKindsWithoutDetails(t *testing.T) {
 		{"1: a.7@a: <UP>\n2: a: <UP>\n3: Vlan9@a: <UP>\n4: a.9999@a: <UP>\n5: b@a: <UP>\n6: c.7@c: <UP>", "",
 			"Vlan9 VLAN Parent=a VLAN=9\na\na.7 VLAN Parent=a VLAN=7\na.9999 VLAN Parent=a\nb\nc.7"},
 		{"1: a.7@a: <UP>\n    veth\n2: a: <UP>", "", "a\na.7"},
-		{"1: a@NONE: <UP>\n    link/gre 10.0.0.1 peer 10.0.0.2", `{"ifname":"a","link":null,"link_type":"gre"}`, "a Tunnel"},
+		{"1: a@NONE: <UP>\n    link/gre 10.0.0.1 peer 10.0.0.2", `{"ifname":"a","link":null,"link_type":"gre"}`,
+			"a Tunnel"},
 	})
 }
 
 func TestStatesOfLinks(t *testing.T) {
 	member := func(kind, details string) string {
-		return `{"ifname":"a","master":"b","linkinfo":{"info_slave_kind":"` + kind + `","info_slave_data":{` + details + `}}}`
+		return `{"ifname":"a","master":"b",` +
+			`"linkinfo":{"info_slave_kind":"` + kind + `","info_slave_data":{` + details + `}}}`
 	}
 	const head = "1: a: <UP> master b\n    "
 	testReadings(t, readLinkText, readLinkJSON, showLinks, []reading{
@@ -103,7 +107,8 @@ func TestStatesOfLinks(t *testing.T) {
 			"a Master=b IsBlocked\nb Bridge MayFilter"},
 		{"1: a: <UP> master b state blocking", `{"ifname":"a","master":"b","state":"blocking"}`,
 			"a Master=b IsBlocked\nb Bridge MayFilter"},
-		{head + "bridge_slave state forwarding", member("bridge", `"state":"forwarding"`), "a Master=b\nb Bridge MayFilter"},
+		{head + "bridge_slave state forwarding", member("bridge", `"state":"forwarding"`),
+			"a Master=b\nb Bridge MayFilter"},
 		{head + "vrf_slave table 7", member("vrf", `"table":7`), "a Master=b\nb VRF Table=7"},
 	})
 }

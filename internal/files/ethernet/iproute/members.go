@@ -128,9 +128,10 @@ func (r *memberReader) readGateway(m member) error {
 // readTunings takes a list of one object, or in early releases that object alone.
 func (r *memberReader) readTunings(m member) error {
 	r.add(field{key: m.key})
-	objects, err := m.items()
-	if m.value.Kind() == '{' {
-		objects, err = []jsontext.Value{m.value}, nil
+	objects := []jsontext.Value{m.value}
+	var err error
+	if m.value.Kind() != '{' {
+		objects, err = m.items()
 	}
 	for _, object := range objects {
 		members, err := membersOf(object)

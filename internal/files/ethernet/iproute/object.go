@@ -25,7 +25,8 @@ func readObjectText(sw *switchfile.Switch, file *textio.Source) error {
 			return nil
 		}
 		// ip leaves no space after "fdb".
-		fields, err := fieldsOfWords(strings.Fields(strings.Replace(string(part), " fdbhw_stats", " fdb hw_stats", 1)))
+		text := strings.Replace(string(part), " fdbhw_stats", " fdb hw_stats", 1)
+		fields, err := fieldsOfWords(strings.Fields(text))
 		if err != nil {
 			return err
 		}

@@ -55,6 +55,7 @@ func TestRoutes(t *testing.T) {
 			"10.0.0.1/32 table=red (Dev=a)"},
 		{"2 10.0.0.1 dev a table 255 proto 2", `{"type":"2","dst":"10.0.0.1","dev":"a","table":255,"protocol":2}`,
 			"10.0.0.1/32 Type=local Protocol=kernel table=local (Dev=a)"},
+		{"throw\u00a010.0.0.0/8", "", "10.0.0.0/8 Type=throw"},
 		{"throw 10.0.0.0/8", `{"type":"throw","dst":"10.0.0.0/8"}`, "10.0.0.0/8 Type=throw"},
 		{"10.0.0.0/8 dev dead congctl lock dead realm dead mtu 9 features lock ecn 0x5 linkdown", "",
 			"10.0.0.0/8 (Dev=dead IsLinkDown)"},
@@ -62,7 +63,8 @@ func TestRoutes(t *testing.T) {
 		{"10.0.0.0/8 dsfield AF11 dev a", `{"dst":"10.0.0.0/8","tos":"AF11","dev":"a"}`, "10.0.0.0/8 HasTOS (Dev=a)"},
 		{"10.0.0.0/8 nhid 7", `{"dst":"10.0.0.0/8","nhid":7}`, "10.0.0.0/8 Object=7"},
 		{"10.0.0.0/8 nhid 7 dev a", `{"dst":"10.0.0.0/8","nhid":7,"dev":"a"}`, "10.0.0.0/8 (Dev=a)"},
-		{"blackhole 10.0.0.0/8 nhid 7", `{"type":"blackhole","dst":"10.0.0.0/8","nhid":7}`, "10.0.0.0/8 Type=blackhole"},
+		{"blackhole 10.0.0.0/8 nhid 7", `{"type":"blackhole","dst":"10.0.0.0/8","nhid":7}`,
+			"10.0.0.0/8 Type=blackhole"},
 		{"root@leaf0:~# ip route\n10.0.0.0/8 dev a\nroot@leaf0:~#", "", "10.0.0.0/8 (Dev=a)"},
 	})
 }
@@ -90,7 +92,8 @@ func TestFamilyOfDefault(t *testing.T) {
 	testReadings(t, readRouteText, readRouteJSON, showRoutes, []reading{
 		{"default dev a", `{"dst":"default","dev":"a"}`, "0.0.0.0/0 (Dev=a)"},
 		{"default dev a pref medium", `{"dst":"default","dev":"a","pref":"medium"}`, "::/0 (Dev=a)"},
-		{"default via fe80::1 dev a", `{"dst":"default","gateway":"fe80::1","dev":"a"}`, "::/0 (Dev=a Gateway=fe80::1)"},
+		{"default via fe80::1 dev a", `{"dst":"default","gateway":"fe80::1","dev":"a"}`,
+			"::/0 (Dev=a Gateway=fe80::1)"},
 		{"default via inet6 fe80::1 dev a", `{"dst":"default","via":{"family":"inet6","host":"fe80::1"},"dev":"a"}`,
 			"0.0.0.0/0 (Dev=a Gateway=fe80::1)"},
 		{"default from fc00::/8 dev a", `{"dst":"default","from":"fc00::/8","dev":"a"}`, "::/0 From=fc00::/8 (Dev=a)"},
@@ -105,11 +108,13 @@ func TestEncapsulations(t *testing.T) {
 	const wrapped = "10.0.0.1/32 (Dev=a IsEncapsulated)"
 	testReadings(t, readRouteText, readRouteJSON, showRoutes, []reading{
 		{"10.0.0.1  encap ip id 5 src 0.0.0.0 dst 10.9.9.9 ttl 0 tos 4 dev a",
-			`{"dst":"10.0.0.1","encap":"ip","id":5,"src":"0.0.0.0","dst":"10.9.9.9","ttl":0,"tos":4,"dev":"a"}`, wrapped},
+			`{"dst":"10.0.0.1","encap":"ip","id":5,"src":"0.0.0.0","dst":"10.9.9.9","ttl":0,"tos":4,"dev":"a"}`,
+			wrapped},
 		{"10.0.0.1  encap ip id 5 tos 0x10 dev a",
 			`{"dst":"10.0.0.1","encap":{"encap_type":"ip","dst":"10.9.9.9","tos":0},"tos":"0x10","dev":"a"}`,
 			"10.0.0.1/32 HasTOS (Dev=a IsEncapsulated)"},
-		{"10.0.0.1  encap mpls  100/200 ttl 4 dev a", `{"dst":"10.0.0.1","encap":"mpls","dst":"100","dev":"a"}`, wrapped},
+		{"10.0.0.1  encap mpls  100/200 ttl 4 dev a", `{"dst":"10.0.0.1","encap":"mpls","dst":"100","dev":"a"}`,
+			wrapped},
 		{"10.0.0.1  encap seg6 mode encap segs 2 [ fc00::1 fc00::2 ] hmac 1F dev a",
 			`{"dst":"10.0.0.1","encap":"seg6","mode":"encap","segs":["fc00::1"],"dev":"a"}`, wrapped},
 		{"10.0.0.1  encap seg6local action End.DT4 table 7 dev a",

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"unicode"
 
 	"github.com/boomgate/boomgate/internal/files/ethernet/switchfile"
 	"github.com/boomgate/boomgate/internal/textio"
@@ -106,12 +107,11 @@ func (t *routeTextReader) readPart(part []byte, line int) error {
 }
 
 func cutWord(text []byte) (word, rest []byte) {
-	for i, c := range text {
-		if c == ' ' || c == '\t' {
-			return text[:i], bytes.TrimSpace(text[i:])
-		}
+	end := bytes.IndexFunc(text, unicode.IsSpace)
+	if end < 0 {
+		return text, nil
 	}
-	return text, nil
+	return text[:end], bytes.TrimSpace(text[end:])
 }
 
 func fieldsOfText(text []byte) ([]field, error) { return fieldsOfWords(strings.Fields(string(text))) }

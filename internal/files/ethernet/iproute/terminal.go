@@ -2,6 +2,7 @@ package iproute
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"regexp"
 
@@ -17,6 +18,8 @@ var (
 	prompt = textio.LazyRegexp(`^` + promptPattern + `$`)
 	colour = textio.LazyRegexp(`\x1b\[[0-9;]*m`)
 )
+
+var errNoEnding = errors.New("the last line has no ending, so the file may be cut off; if it is whole, add a newline")
 
 func uncoloured(text []byte) []byte {
 	const escape = 0x1b
@@ -47,7 +50,7 @@ func eachLine(file string, lines *textio.Lines, whole func() *regexp.Regexp, vis
 			continue
 		}
 		if lines.Unterminated() && !whole().Match(line) {
-			return lines.Errorf("the last line has no ending, so the file may be cut off; if it is whole, add a newline")
+			return atLine(file, lines.Number(), errNoEnding)
 		}
 		if err := visit(line); err != nil {
 			return atLine(file, lines.Number(), err)
