@@ -111,6 +111,7 @@ type stated struct {
 	hasLIDs    bool
 	grid       Grid
 	portNames  [][]string
+	bonds      []Bond
 	rates      [][]Rate
 	switches   int
 }

@@ -15,6 +15,9 @@ type Scope struct {
 	Caveats []Caveat
 	// IfDeadlock and IfBroken are advice for those verdicts.
 	IfDeadlock, IfBroken []string
+	// FaultsUnder, as in "if routes settle as up-down", is set if the routes are only one of several possibilities.
+	// It follows the reason of a deadlock or a loss.
+	FaultsUnder string
 	// IfRerouted are caveats only under other routes, which would not model what these do.
 	IfRerouted []Caveat
 	// Loop is what the network's operators call a deadlock, if not a credit loop.
@@ -94,13 +97,14 @@ func (s Scope) With(narrower Scope) Scope {
 		narrower.Only = ""
 	}
 	return Scope{
-		Covers:     cmp.Or(narrower.Covers, s.Covers),
-		Only:       cmp.Or(narrower.Only, s.Only),
-		Caveats:    union(s.Caveats, narrower.Caveats),
-		IfDeadlock: union(s.IfDeadlock, narrower.IfDeadlock),
-		IfBroken:   union(s.IfBroken, narrower.IfBroken),
-		IfRerouted: union(s.IfRerouted, narrower.IfRerouted),
-		Loop:       cmp.Or(narrower.Loop, s.Loop),
+		Covers:      cmp.Or(narrower.Covers, s.Covers),
+		Only:        cmp.Or(narrower.Only, s.Only),
+		Caveats:     union(s.Caveats, narrower.Caveats),
+		IfDeadlock:  union(s.IfDeadlock, narrower.IfDeadlock),
+		IfBroken:    union(s.IfBroken, narrower.IfBroken),
+		FaultsUnder: cmp.Or(narrower.FaultsUnder, s.FaultsUnder),
+		IfRerouted:  union(s.IfRerouted, narrower.IfRerouted),
+		Loop:        cmp.Or(narrower.Loop, s.Loop),
 	}
 }
 

@@ -18,6 +18,9 @@ func (v *verifier) qualifyByScope(scope route.Scope) {
 		return
 	}
 
+	if scope.FaultsUnder != "" && (v.Verdict == Deadlock || v.Verdict == Broken) {
+		v.Reason += ", " + scope.FaultsUnder
+	}
 	switch {
 	case v.Verdict == Deadlock:
 		v.advise(scope.IfDeadlock...)

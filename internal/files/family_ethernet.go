@@ -15,6 +15,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files/ethernet"
+	"github.com/boomgate/boomgate/internal/files/ethernet/switchfile"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
@@ -22,8 +23,8 @@ import (
 
 // ethernetFamily is a capture: a folder for each switch, with its routes and its neighbours.
 type ethernetFamily struct {
-	// kinds are those of the files in the switches' folders. Their heads are dropped, as there may be thousands.
-	kinds   map[*textio.Source]ethernet.Kind
+	// formats are those of the files in the switches' folders. Their heads are dropped, as there may be thousands.
+	formats map[*textio.Source]*switchfile.Format
 	capture *ethernet.Capture
 }
 
@@ -37,11 +38,11 @@ func (f *ethernetFamily) traits() familyTraits {
 	}
 }
 
-func (f *ethernetFamily) claims(in input) bool { return f.kindOf(in) != "" }
+func (f *ethernetFamily) claims(in input) bool { return f.formatOf(in) != nil }
 
-func (f *ethernetFamily) kindOf(in input) ethernet.Kind {
-	if kind, isKnown := f.kinds[in.Source]; isKnown {
-		return kind
+func (f *ethernetFamily) formatOf(in input) *switchfile.Format {
+	if format, isKnown := f.formats[in.Source]; isKnown {
+		return format
 	}
 	return ethernet.Recognize(in.Head)
 }
@@ -79,14 +80,14 @@ func (f *ethernetFamily) openInSwitch(path string) (*textio.Source, error) {
 		return nil, err
 	}
 
-	kind := ethernet.Recognize(source.Head)
-	if kind == "" {
+	format := ethernet.Recognize(source.Head)
+	if format == nil {
 		return nil, refuseDamagedCapture(path, source.Head)
 	}
-	if f.kinds == nil {
-		f.kinds = map[*textio.Source]ethernet.Kind{}
+	if f.formats == nil {
+		f.formats = map[*textio.Source]*switchfile.Format{}
 	}
-	f.kinds[source] = kind
+	f.formats[source] = format
 	source.Head = nil
 	return source, nil
 }
@@ -123,9 +124,9 @@ func (f *ethernetFamily) read(ctx context.Context, r *reading, inputs []input) e
 
 	var files []ethernet.File
 	for _, in := range inputs {
-		kind := f.kindOf(in)
-		files = append(files, ethernet.File{Source: in.Source, Kind: kind})
-		r.used(in.Name, string(kind))
+		format := f.formatOf(in)
+		files = append(files, ethernet.File{Source: in.Source, Format: format})
+		r.used(in.Name, format.Kind)
 	}
 	f.capture, err = ethernet.Read(ctx, files, opt)
 	if err != nil {
@@ -152,7 +153,7 @@ func (f *ethernetFamily) read(ctx context.Context, r *reading, inputs []input) e
 func parseSubnets(texts []string) ([]netip.Prefix, error) {
 	var subnets []netip.Prefix
 	for _, text := range texts {
-		prefix, err := ethernet.ParsePrefix(strings.TrimSpace(text))
+		prefix, err := switchfile.ParsePrefix(strings.TrimSpace(text))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", option.Subnets, err)
 		}

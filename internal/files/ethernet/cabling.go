@@ -1,25 +1,26 @@
 package ethernet
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/files/ethernet/switchfile"
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
 // cableEnd is a port of a switch.
 type cableEnd struct {
-	device int
+	device *device
 	port   string
 }
 
-// noDevice stands for a switch that is not in the capture, or whose name is not clear.
-const noDevice = -1
+func (e cableEnd) heard() []switchfile.Neighbour { return e.device.Neighbours[e.port] }
 
 // directory finds a switch by its name, in any letter case, and with or without a domain.
-type directory map[string]int
+type directory map[string]*device
 
 // shortKey is a name without its domain. The dot keeps it apart from the whole names.
 func shortKey(name string) string {
@@ -29,25 +30,26 @@ func shortKey(name string) string {
 
 func newDirectory(devices []*device) directory {
 	names := directory{}
-	for i, d := range devices {
-		short := shortKey(d.name)
+	for _, d := range devices {
+		short := shortKey(d.Name)
 		if _, isTaken := names[short]; isTaken {
-			names[short] = noDevice
+			names[short] = nil
 		} else {
-			names[short] = i
+			names[short] = d
 		}
-		names[d.name] = i
+		names[d.Name] = d
 	}
 	return names
 }
 
-func (names directory) find(name string) int {
+// find is nil for a switch that is not in the capture, or whose name is not clear.
+func (names directory) find(name string) *device {
 	for _, key := range []string{name, strings.ToLower(name), shortKey(name)} {
-		if i, isKnown := names[key]; isKnown {
-			return i
+		if d, isKnown := names[key]; isKnown {
+			return d
 		}
 	}
-	return noDevice
+	return nil
 }
 
 // cabler joins the ports whose switches name each other.
@@ -57,9 +59,6 @@ type cabler struct {
 }
 
 func (c *Capture) joinCables() error {
-	for _, d := range c.devices {
-		c.markGateways(d)
-	}
 	j := cabler{Capture: c, names: newDirectory(c.devices)}
 	if err := j.takeFromTopology(); err != nil {
 		return err
@@ -67,30 +66,25 @@ func (c *Capture) joinCables() error {
 
 	// Ports that name their far port go first, so that the others have only one left to pair with.
 	for _, namesFarPort := range []bool{true, false} {
-		for i, d := range c.devices {
-			for _, port := range slices.Sorted(maps.Keys(d.neighbours)) {
-				if err := j.join(cableEnd{device: i, port: port}, namesFarPort); err != nil {
+		for _, d := range c.devices {
+			for _, port := range slices.Sorted(maps.Keys(d.Neighbours)) {
+				if err := j.join(cableEnd{device: d, port: port}, namesFarPort); err != nil {
 					return err
 				}
 			}
 		}
 	}
+	for _, d := range c.devices {
+		d.numberPorts()
+	}
 	return nil
 }
 
-func (c *Capture) markGateways(d *device) {
-	d.hasGatewayOn = map[string]bool{}
-	seen := make([]bool, len(d.groups))
-	for _, r := range d.rows {
-		if seen[r.group] || isDefault(c.prefixes[r.prefix]) {
-			continue
-		}
-		seen[r.group] = true
-		for _, hop := range d.groups[r.group].hops {
-			if hop.hasGateway() {
-				d.hasGatewayOn[hop.dev] = true
-			}
-		}
+// numberPorts counts the cables from 1, in the order of their ports' names.
+func (d *device) numberPorts() {
+	d.ports = map[string]fabric.Port{}
+	for i, name := range slices.SortedFunc(maps.Keys(d.cables), compareNaturally) {
+		d.ports[name] = fabric.Port(i + 1)
 	}
 }
 
@@ -101,18 +95,18 @@ func (j cabler) takeFromTopology() error {
 		return nil
 	}
 	for r, router := range topology.Routers() {
-		i := j.names.find(router.Name)
-		if i == noDevice || j.devices[i].lldpFile != "" {
+		d := j.names.find(router.Name)
+		if d == nil || d.NeighbourFile != "" {
 			continue
 		}
-		if err := j.takeNeighbours(j.devices[i], fabric.RouterID(r)); err != nil {
+		if err := j.takeNeighbours(d, fabric.RouterID(r)); err != nil {
 			return err
 		}
 	}
 
 	for _, d := range j.devices {
-		if d.lldpFile == "" {
-			return textio.Errorf(j.opt.TopologyName, 0, "it has no switch %q, and that switch's folder has no LLDP", d.name)
+		if d.NeighbourFile == "" {
+			return textio.Errorf(j.opt.TopologyName, 0, "it has no switch %q, and that switch's folder has no LLDP", d.Name)
 		}
 	}
 	return nil
@@ -122,8 +116,10 @@ func (j cabler) takeFromTopology() error {
 func (j cabler) takeNeighbours(d *device, router fabric.RouterID) error {
 	topology := j.opt.Topology
 	j.UsedTopology = true
-	d.lldpFile = j.opt.TopologyName
-	d.neighbours = map[string][]neighbour{}
+	d.isFromTopology = true
+	if err := d.StartNeighbours(j.opt.TopologyName); err != nil {
+		return err
+	}
 
 	for id, end := topology.Out(router); id < end; id++ {
 		channel := topology.Channels()[id]
@@ -131,10 +127,10 @@ func (j cabler) takeNeighbours(d *device, router fabric.RouterID) error {
 		port := topology.NameOfPort(channel.From, channel.FromPort)
 		if port == "" {
 			return textio.Errorf(j.opt.TopologyName, 0, `the cable from %q to %q has no port's name of its own; `+
-				`write it as "leaf1":"swp1" -- "spine1":"swp3"`, d.name, far)
+				`write it as "leaf1":"swp1" -- "spine1":"swp3"`, d.Name, far)
 		}
 		farPort := topology.NameOfPort(channel.To, channel.ToPort)
-		d.neighbours[port] = []neighbour{{name: far, ports: [2]string{farPort}, isFromTopology: true}}
+		d.Hear(port, switchfile.Neighbour{Name: far, Ports: [2]string{farPort}})
 	}
 	return nil
 }
@@ -142,61 +138,59 @@ func (j cabler) takeNeighbours(d *device, router fabric.RouterID) error {
 // join cables a port to the one that answers it. It does so only if the port's
 // neighbour names a port that the far switch has, or only if it does not.
 func (j cabler) join(near cableEnd, namesFarPort bool) error {
-	other := j.farDevice(near)
-	if other == noDevice {
+	far := j.farDevice(near)
+	if far == nil {
 		return nil
 	}
-	d, far := j.devices[near.device], j.devices[other]
-	heard := d.neighbours[near.port][0]
 
-	named := far.portsWithNeighbours(heard.ports)
+	named := far.portsWithNeighbours(near.heard()[0].Ports)
 	if namesFarPort != (named != nil) {
 		return nil
 	}
 	candidates := named
 	if named == nil {
-		candidates = slices.Sorted(maps.Keys(far.neighbours))
+		candidates = slices.Sorted(maps.Keys(far.Neighbours))
 	}
 
 	for _, port := range candidates {
-		end := cableEnd{device: other, port: port}
+		end := cableEnd{device: far, port: port}
 		if j.answers(end, near) {
-			d.cables[near.port] = end
+			near.device.cables[near.port] = end
 			far.cables[port] = near
 			return nil
 		}
 	}
-	return refuseUnanswered(d, near.port, far, named)
+	return refuseUnanswered(near, far, named)
 }
 
-// farDevice is the switch that a port has yet to be cabled to, or noDevice.
-func (j cabler) farDevice(near cableEnd) int {
-	d := j.devices[near.device]
-	heard := d.neighbours[near.port]
-	other := j.names.find(heard[0].name)
-	if other == noDevice || d.isCabled(near.port) || len(heard) > 1 {
-		return noDevice
+// farDevice is the switch that a port has yet to be cabled to, or nil.
+func (j cabler) farDevice(near cableEnd) *device {
+	d := near.device
+	heard := near.heard()
+	far := j.names.find(heard[0].Name)
+	if far == nil || d.isCabled(near.port) || len(heard) > 1 {
+		return nil
 	}
 
 	// A port that is named like one for management is part of the fabric if routes other than the default cross it.
-	farGateways := j.devices[other].hasGatewayOn
-	isRouted := d.hasGatewayOn[near.port] || farGateways[heard[0].ports[0]] || farGateways[heard[0].ports[1]]
-	if d.isManagement(near.port) && !isRouted {
-		return noDevice
+	farPorts := heard[0].Ports
+	isRouted := max(d.uses[near.port], far.uses[farPorts[0]], far.uses[farPorts[1]]) == forGateway
+	if d.seemsForManagement(near.port) && !isRouted {
+		return nil
 	}
-	return other
+	return far
 }
 
 // answers reports whether a free port hears the near switch alone, and no other port of it.
 func (j cabler) answers(far, near cableEnd) bool {
-	heard := j.devices[far.device].neighbours[far.port]
-	if far == near || j.devices[far.device].isCabled(far.port) || len(heard) != 1 {
+	heard := far.heard()
+	if far == near || far.device.isCabled(far.port) || len(heard) != 1 {
 		return false
 	}
-	if j.names.find(heard[0].name) != near.device {
+	if j.names.find(heard[0].Name) != near.device {
 		return false
 	}
-	named := j.devices[near.device].portsWithNeighbours(heard[0].ports)
+	named := near.device.portsWithNeighbours(heard[0].Ports)
 	return named == nil || slices.Contains(named, near.port)
 }
 
@@ -204,7 +198,7 @@ func (j cabler) answers(far, near cableEnd) bool {
 func (d *device) portsWithNeighbours(words [2]string) []string {
 	var ports []string
 	for _, word := range words {
-		if d.neighbours[word] != nil {
+		if d.Neighbours[word] != nil {
 			ports = append(ports, word)
 		}
 	}
@@ -218,20 +212,26 @@ func (d *device) isCabled(port string) bool {
 
 // refuseUnanswered refuses a port that no port of the far switch answers, unless there is a harmless reason.
 // The named ports are those of the far switch that it says it leads to.
-func refuseUnanswered(d *device, port string, far *device, named []string) error {
-	heard := d.neighbours[port][0]
+func refuseUnanswered(near cableEnd, far *device, named []string) error {
+	d := near.device
+	heard := near.heard()[0]
 	farSays := "no such neighbour"
-	if named != nil {
-		back := far.neighbours[named[0]]
+	switch {
+	case d.Links[near.port].IsDown:
+		return nil // it remembers its neighbour for a while
+	case named != nil:
+		back := far.Neighbours[named[0]]
 		if len(back) > 1 {
 			return nil // several share the wire
 		}
-		farSays = "that its " + named[0] + " leads to " + back[0].name + " " + back[0].portWord()
-	} else if heard.isFromTopology && far.lldpFile != d.lldpFile {
+		farSays = "that its " + named[0] + " leads to " + back[0].Name + " " + portWord(back[0])
+	case d.isFromTopology && !far.isFromTopology:
 		return nil // the cable of the topology is down
 	}
 
-	return textio.Errorf(d.lldpFile, 0,
+	return textio.Errorf(d.NeighbourFile, 0,
 		"the two ends of a cable disagree: %s %s leads to %s %s, and %s has %s; capture both again",
-		d.name, port, heard.name, heard.portWord(), far.lldpFile, farSays)
+		d.Name, near.port, heard.Name, portWord(heard), far.NeighbourFile, farSays)
 }
+
+func portWord(n switchfile.Neighbour) string { return cmp.Or(n.Ports[0], n.Ports[1]) }

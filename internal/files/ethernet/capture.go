@@ -1,131 +1,96 @@
-// Package ethernet reads the routes and neighbours of Ethernet switches, as ip and lldpctl print them,
-// and gives them as a routing whose terminals are the servers' subnets. A subnet on several switches
-// becomes a router of its own behind them, which passes nothing on.
+// Package ethernet makes a routing of what Ethernet switches print. Its terminals are the servers' subnets and the
+// ends of tunnels. A subnet on several switches becomes a router of its own behind them, which passes nothing on.
 //
-// Start with [Read], which lists the steps. [Capture.Captured] then gives the routes as the switches
+// The packages below this one read the files of each switch, and package fib looks packets up in them.
+// Start with [Read], which lists the further steps. [Capture.Captured] then gives the routes as the switches
 // have them, and [Capture.Settled] those that a protocol would find after a failure.
+//
+// What the files leave open is of two kinds. Past a gap nothing is known, so packets are followed no further and
+// nothing is proved. A doubt has only a few readings, such as a subnet with servers or without. A proof covers
+// them all, and a fault counts only if it needs none: see [forwarding.decisiveReading].
 package ethernet
 
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"net/netip"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/files/ethernet/switchfile"
 	"github.com/boomgate/boomgate/internal/files/netfile"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
 
-// These limits keep a capture within memory.
+// These limits keep a capture within memory and time.
 const (
-	maxFile    = 256 << 20 // bytes of JSON
-	maxRoutes  = 1 << 25   // of all switches together
 	maxSubnets = 1 << 15
-	maxClasses = 1 << 12 // of one subnet's addresses
-	maxChoices = 1 << 26 // the switches times the classes of all subnets
+	maxFlows   = 1 << 12 // to one subnet
+	maxChoices = 1 << 26 // the entrances times the flows to all subnets
+	maxLookups = 1 << 28
 )
 
 // File is one of a switch, which is called as its folder is.
 type File struct {
 	*textio.Source
-	Kind Kind
+	Format *switchfile.Format
 }
 
 // Options says what to read.
 type Options struct {
-	// Subnets, unless empty, keeps the servers' subnets that lie within these.
+	// Subnets, unless empty, keeps the servers' subnets and the tunnel ends that lie within these.
+	// One that holds no servers' subnet makes tunnel ends of the loopback addresses in it.
 	Subnets []netip.Prefix
 	// Topology, if set, gives the cables of switches that have no LLDP. TopologyName is that of its file.
 	Topology     *netfile.Topology
 	TopologyName string
 }
 
-// Capture is what the folders of a fabric say.
+// Capture is what the folders of a fabric say. Once read, it may be used concurrently.
 type Capture struct {
 	// Fabric has the switches first, in the order of their names.
 	Fabric *fabric.Fabric
-	Scope  route.Scope
+	// Scope holds for the captured routes and for any others. Each design adds its gaps.
+	Scope route.Scope
 	// UsedTopology says that some cables come from Options.Topology.
 	UsedTopology bool
 
 	opt      Options
 	devices  []*device
-	prefixes []netip.Prefix         // of all routes
-	numbers  map[netip.Prefix]int32 // the places of those
-	routes   int                    // of all switches
+	prefixes *switchfile.Prefixes
+	// addresses are those that the switches keep for themselves.
+	addresses map[netip.Addr][]ownAddress
+	entrances []entrance
+	// neighbourships are the ways from an interface to a switch that routes cross.
+	neighbourships []neighbourship
 
-	subnets  []*subnet                 // of servers, in the order of their prefixes
+	subnets  []*subnet                 // those that are checked, in the order of their prefixes
 	subnetAt map[fabric.Outlet]*subnet // by the outlet of its terminal
+	owners   []*owner                  // of all those
 	leaves   []fabric.RouterID         // the switches that have servers, whether or not those are checked
-	managed  []string                  // the subnets that are taken for those of management
-	unused   []string                  // and those of a link's size that are announced to nobody
+	outside  []string                  // the subnets that the capture shows to lie outside the fabric
+	overlay  overlay
 
-	carriesRoutes []bool               // by channel: routes are known to cross its cable
-	gaps          map[gapKind][]string // the places of each kind
+	senders    []*senders
+	unfollowed []unfollowed
+	lacks      gapSet // the gaps that do not depend on the routes which traffic takes
+	captured   *reading
 
-	mutex      sync.Mutex
-	departures map[string]string // of each model from the capture, once it has been asked for
-}
-
-// device is a switch with all that its files say.
-type device struct {
-	name, folder string
-	routeFile    string
-	lldpFile     string // or the topology that stands in for it
-
-	// From its routes and links.
-	rows            []row             // of the main table
-	groups          []group           // that the rows name
-	foreignTables   map[string]string // by interface: a routing table other than the main one that has it
-	foreignSubnets  []attachment      // in those tables
-	addresses       []netip.Prefix    // its own
-	links           map[string]link   // by interface
-	tunnel          string            // the interface of one, if it has any
-	showsEveryTable bool              // its routes name their tables
-
-	neighbours map[string][]neighbour // by port
-
-	// What follows from those.
-	hasGatewayOn map[string]bool        // by interface: a route other than the default has a gateway there
-	cables       map[string]cableEnd    // by port: the far end
-	ports        map[string]fabric.Port // by name
-	exits        []exit                 // by group, and then further ones
-	exitNumbers  map[string]int32       // the places of those that numberExit has added
-	overlaps     map[int32]bool         // by prefix, as far as Capture.knows has been asked
-}
-
-func newDevice(name, folder string) *device {
-	return &device{
-		name:          name,
-		folder:        folder,
-		foreignTables: map[string]string{},
-		links:         map[string]link{},
-		cables:        map[string]cableEnd{},
-		exitNumbers:   map[string]int32{},
-		overlaps:      map[int32]bool{},
-	}
+	whatIf whatIf
 }
 
 // Read reads the files of all switches.
 func Read(ctx context.Context, files []File, opt Options) (*Capture, error) {
-	c := &Capture{
-		opt:        opt,
-		numbers:    map[netip.Prefix]int32{},
-		gaps:       map[gapKind][]string{},
-		departures: map[string]string{},
-	}
+	c := &Capture{opt: opt, prefixes: new(switchfile.Prefixes), lacks: gapSet{}}
 	if err := c.readFiles(ctx, files); err != nil {
 		return nil, err
 	}
 
-	for _, step := range []func() error{c.joinCables, c.findSubnets, c.buildFabric} {
+	for _, step := range []func() error{c.joinCables, c.findExits, c.findSubnets, c.buildFabric} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -133,25 +98,30 @@ func Read(ctx context.Context, files []File, opt Options) (*Capture, error) {
 			return nil, err
 		}
 	}
-	if err := c.matchPrefixes(ctx); err != nil {
+	c.findMissedServers()
+	c.findUnfollowed()
+
+	actual, err := c.lookUpFlows(ctx)
+	if err != nil {
 		return nil, err
 	}
-
-	c.markRoutedCables()
-	c.findGapsOfTraffic()
-	c.findMissedServers()
+	c.captured = actual.decisiveReading()
 	c.describeScope()
+	c.prepareWhatIf()
 	return c, ctx.Err()
 }
+
+// Captured gives the routes as the switches have them, on the Fabric or on a part that has lost no route.
+func (c *Capture) Captured(f *fabric.Fabric) *route.Design { return c.captured.designOn(f, c.Scope) }
 
 func (c *Capture) readFiles(ctx context.Context, files []File) error {
 	byName := map[string]*device{}
 	for _, file := range files {
-		d, err := deviceOf(file, byName)
+		d, err := c.deviceOf(file, byName)
 		if err != nil {
 			return err
 		}
-		if err := c.readFile(d, file); err != nil {
+		if err := file.Format.Read(d.Switch, file.Source); err != nil {
 			return err
 		}
 		if err := ctx.Err(); err != nil {
@@ -159,18 +129,19 @@ func (c *Capture) readFiles(ctx context.Context, files []File) error {
 		}
 	}
 
+	c.addresses = map[netip.Addr][]ownAddress{}
 	for _, name := range slices.SortedFunc(maps.Keys(byName), compareNaturally) {
 		d := byName[name]
 		if err := c.refuseIncomplete(d); err != nil {
 			return err
 		}
-		c.devices = append(c.devices, d)
+		c.addDevice(d)
 	}
 	return nil
 }
 
 // deviceOf finds the switch of a file by its folder, or adds it.
-func deviceOf(file File, byName map[string]*device) (*device, error) {
+func (c *Capture) deviceOf(file File, byName map[string]*device) (*device, error) {
 	folder, err := filepath.Abs(filepath.Dir(file.Name))
 	if err != nil {
 		return nil, err
@@ -181,7 +152,7 @@ func deviceOf(file File, byName map[string]*device) (*device, error) {
 
 	name := textio.Printable(filepath.Base(folder))
 	if byName[name] == nil {
-		byName[name] = newDevice(name, folder)
+		byName[name] = &device{Switch: switchfile.New(name, c.prefixes), folder: folder}
 	}
 	if byName[name].folder != folder {
 		return nil, textio.Errorf(file.Name, 0, "the switch %q has another folder too; give one capture at a time", name)
@@ -189,34 +160,14 @@ func deviceOf(file File, byName map[string]*device) (*device, error) {
 	return byName[name], nil
 }
 
-func (c *Capture) readFile(d *device, file File) error {
-	switch file.Kind {
-	case Neighbours:
-		if d.lldpFile != "" {
-			return fmt.Errorf("%s and %s both list neighbours; each switch needs a folder of its own", d.lldpFile, file.Name)
-		}
-		d.lldpFile = file.Name
-		return d.readLLDP(file.Source)
-	case Links:
-		return file.Read(d.readLinks)
-	case JSONLinks:
-		return d.readJSONLinks(file.Source)
-	case JSONRoutes:
-		d.routeFile = file.Name
-		return newTableReader(c, d).readJSON(file.Source)
-	}
-	d.routeFile = file.Name
-	return file.Read(newTableReader(c, d).readText)
-}
-
 func (c *Capture) refuseIncomplete(d *device) error {
-	if d.routeFile == "" {
-		return textio.Errorf(cmp.Or(d.lldpFile, d.folder), 0,
-			"the switch %q has no routes beside this: the output of `ip route` is missing, empty or cut off", d.name)
+	if d.RouteFiles == nil {
+		return textio.Errorf(cmp.Or(d.NeighbourFile, d.folder), 0,
+			"the switch %q has no routes beside this: the output of `ip route` is missing, empty or cut off", d.Name)
 	}
-	if d.lldpFile == "" && c.opt.Topology == nil {
-		return textio.Errorf(d.routeFile, 0, "the switch %q has no neighbours beside this; add the output of "+
-			"`lldpctl -f json`, or a topology with the ports' names. Each switch needs a folder of its own", d.name)
+	if d.NeighbourFile == "" && c.opt.Topology == nil {
+		return textio.Errorf(d.RouteFiles[0].Name, 0, "the switch %q has no neighbours beside this; add the output of "+
+			"`lldpctl -f json`, or a topology with the ports' names. Each switch needs a folder of its own", d.Name)
 	}
 	return nil
 }

@@ -2,168 +2,261 @@ package ethernet
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
-	"net/netip"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/files/ethernet/fib"
+	"github.com/boomgate/boomgate/internal/files/ethernet/switchfile"
 )
 
-// exit is where the next hops of a group lead.
+// entrance is those interfaces of a switch whose packets it looks up alike. Most switches have one.
+// The first entrances of a capture are the usual ones of its switches, in their order.
+type entrance struct {
+	device *device
+	name   string // as fib gives it
+}
+
+// way leaves a switch by a port.
+type way struct {
+	port fabric.Port
+	to   int32 // the entrance of the next switch, or arrived
+}
+
+const arrived = -1
+
+// exit is what a switch does with some packets. A hash may pick any of its ways.
 type exit struct {
-	ports []fabric.Port // to other switches, or at last to a subnet
-	// local are the hops that lead to no switch. What they do depends on the packet's subnet: see exitToward.
-	local []nextHop
-	gaps  []gap
-	loss  string // why packets are dropped, if some are
+	at   fabric.RouterID
+	ways []way
+	gaps []gap
+	loss string // why packets are dropped, if some are
+	// doubt, if set, says why it is open which of all this happens.
+	doubt string
+
+	// What these do depends on the packet's subnet: see exitToward.
+	local    []switchfile.Hop // they lead to no switch
+	receives bool             // the switch takes the packet for itself
 }
 
 // with joins two exits, as when a hash may pick either.
 func (e exit) with(other exit) exit {
-	ports := slices.Concat(e.ports, other.ports)
-	slices.Sort(ports)
-	return exit{
-		ports: slices.Compact(ports),
-		local: slices.Concat(e.local, other.local),
-		gaps:  slices.Concat(e.gaps, other.gaps),
-		loss:  cmp.Or(e.loss, other.loss),
+	e.ways = slices.Concat(e.ways, other.ways)
+	slices.SortFunc(e.ways, func(a, b way) int { return cmp.Or(cmp.Compare(a.port, b.port), cmp.Compare(a.to, b.to)) })
+	e.ways = slices.Compact(e.ways)
+	e.gaps = slices.Concat(e.gaps, other.gaps)
+	e.local = slices.Concat(e.local, other.local)
+	e.loss = cmp.Or(e.loss, other.loss)
+	return e
+}
+
+func (e *exit) dependsOnSubnet() bool { return e.local != nil || e.receives }
+
+func exitToGap(kind gapKind, where string) exit { return exit{gaps: []gap{{kind: kind, where: where}}} }
+
+// exitList keeps each exit once, of those that depend on no subnet any more.
+type exitList struct {
+	all     []exit
+	numbers map[string]int32
+	key     []byte // kept to spare allocations
+}
+
+// number keeps a copy of the ways, so that the caller may use them again.
+func (l *exitList) number(at fabric.RouterID, e exit) int32 {
+	l.key = binary.LittleEndian.AppendUint32(l.key[:0], uint32(at))
+	l.key = binary.LittleEndian.AppendUint32(l.key, uint32(len(e.ways)))
+	for _, w := range e.ways {
+		l.key = binary.LittleEndian.AppendUint32(l.key, uint32(w.port))
+		l.key = binary.LittleEndian.AppendUint32(l.key, uint32(w.to))
 	}
+	if e.gaps != nil || e.loss != "" || e.doubt != "" {
+		l.key = fmt.Appendf(l.key, "%q %q %v", e.loss, e.doubt, e.gaps)
+	}
+	if number, isKnown := l.numbers[string(l.key)]; isKnown {
+		return number
+	}
+
+	if l.numbers == nil {
+		l.numbers = map[string]int32{}
+	}
+	e.at = at
+	e.ways = slices.Clone(e.ways)
+	l.numbers[string(l.key)] = int32(len(l.all))
+	l.all = append(l.all, e)
+	return int32(len(l.all) - 1)
 }
 
-func exitToGap(kind gapKind, where string) exit {
-	return exit{gaps: []gap{{kind: kind, where: where}}}
+// entranceOf finds that of an interface, or adds it.
+func (c *Capture) entranceOf(d *device, dev string) int32 {
+	name := d.fib.Entrance(dev)
+	number, isKnown := d.entrances[name]
+	if !isKnown {
+		number = int32(len(c.entrances))
+		c.entrances = append(c.entrances, entrance{device: d, name: name})
+		d.entrances[name] = number
+		d.entranceList = append(d.entranceList, number)
+	}
+	return number
 }
 
-// findExits finds that of each group of a switch.
-func (c *Capture) findExits(d *device) {
-	ofHop := map[nextHop]exit{}
-	for _, g := range d.groups {
-		if g.unsure != "" {
-			d.exits = append(d.exits, exitToGap(unsureRoute, fmt.Sprintf("a route of %s %s", d.name, g.unsure)))
-			continue
-		}
+func (e entrance) isInVRF() bool { return e.device.fib.VRFOf(e.name) != nil }
 
-		var e exit
-		if g.discards != "" {
-			e.loss = "its type is " + g.discards
-		}
-		for _, hop := range g.hops {
-			one, isKnown := ofHop[hop]
-			if !isKnown {
-				one = c.exitOf(d, hop)
-				ofHop[hop] = one
+// findExits finds that of each action of each switch.
+func (c *Capture) findExits() error {
+	for _, d := range c.devices {
+		d.entrances = map[string]int32{}
+		c.entranceOf(d, "")
+		d.markRoutedPorts()
+	}
+
+	for _, d := range c.devices {
+		// After a failure, packets may come by an interface that no route leads to now.
+		for _, dev := range d.fib.NamedByRules() {
+			if dev != fib.Own && !d.seemsForManagement(dev) {
+				c.entranceOf(d, dev)
 			}
-			e = e.with(one)
 		}
-		d.exits = append(d.exits, e)
+		ofHop := map[switchfile.Hop]exit{}
+		for i := range d.Actions {
+			d.exits = append(d.exits, c.exitOfAction(d, &d.Actions[i], ofHop))
+		}
+	}
+	return nil
+}
+
+func (d *device) markRoutedPorts() {
+	d.isRoutedOver = map[string]bool{}
+	for dev, use := range d.uses {
+		if under := d.below(dev, untagged); use >= routed && !under.isBridged {
+			for _, w := range under.wires {
+				d.isRoutedOver[w.port] = true
+			}
+		}
 	}
 }
 
-func (c *Capture) exitOf(d *device, hop nextHop) exit {
-	where := d.name + " " + hop.dev
+// exitOfAction takes the exits of the hops that have been met, and adds to them.
+func (c *Capture) exitOfAction(d *device, action *switchfile.Action, ofHop map[switchfile.Hop]exit) exit {
 	switch {
-	case hop.encapsulated || isTunnel(hop.dev):
-		return exitToGap(tunnel, where)
-	case hop.linkDown:
-		return exitToGap(downLink, where)
-	case d.isInForeignTable(hop.dev):
-		return exit{gaps: []gap{foreignTableGap(where, d.foreignTables[hop.dev])}}
-	case !d.leadsToSwitch(hop.dev):
-		return exit{local: []nextHop{hop}}
+	case isForSwitch(action.Type):
+		return exit{receives: true}
+	case fib.Discards(action.Type):
+		return exit{loss: "the route drops it: its type is " + string(action.Type)}
+	case action.Type == switchfile.Throw:
+		return exit{}
+	case action.Type != switchfile.Unicast || action.Hops == nil:
+		return exitToGap(unsureRoute, fmt.Sprintf("a route of %s has the type %s, and no next hop to follow",
+			d.Name, action.Type))
 	}
-	return c.exitOverCables(d, hop.dev)
-}
 
-// exitOverCables is that of an interface with a port, or a member of its bond, that leads to a switch.
-func (c *Capture) exitOverCables(d *device, dev string) exit {
 	var e exit
-	_, vlan := d.splitVLAN(dev)
-	for _, port := range d.portsOf(dev) {
-		end, isCabled := d.cables[port]
-		if !isCabled {
-			e.gaps = append(e.gaps, d.gapBehind(port))
+	for _, hop := range action.Hops {
+		if hop.IsDead {
 			continue
 		}
-
-		far := c.devices[end.device]
-		if table := far.tableOfArrivals(end.port, vlan); table != "" {
-			e.gaps = append(e.gaps, foreignTableGap(far.name+" "+end.port+vlan, table))
-		} else {
-			e.ports = append(e.ports, d.ports[port])
+		one, isKnown := ofHop[hop]
+		if !isKnown {
+			one = c.exitOfHop(d, hop)
+			ofHop[hop] = one
 		}
+		e = e.with(one)
 	}
 	return e
 }
 
-// gapBehind says why nothing is known of what lies behind an interface.
-func (d *device) gapBehind(dev string) gap {
-	port := d.portsOf(dev)[0]
-	heard := d.neighbours[port]
+func (c *Capture) exitOfHop(d *device, hop switchfile.Hop) exit {
+	link := d.link(hop.Dev)
 	switch {
-	case len(heard) == 1:
-		return gap{kind: uncaptured, where: fmt.Sprintf("%s, at %s %s", heard[0].name, d.name, port)}
-	case len(heard) == 0 && d.isBond(port):
-		return gap{kind: unknownBond, where: d.name + " " + port}
+	case isWrapped(hop) || link.Kind == switchfile.Tunnel:
+		return exitToGap(tunnel, d.place(hop.Dev))
+	case hop.IsLinkDown || link.IsDown:
+		return exitToGap(downLink, d.place(hop.Dev))
+	case !hop.HasGateway():
+		return exit{local: []switchfile.Hop{hop}}
 	}
-	return gap{kind: noNeighbour, where: d.name + " " + dev}
+
+	under := d.below(hop.Dev, untagged)
+	e := c.exitOverCables(d, hop, under)
+	if e.ways == nil && e.gaps == nil {
+		return exit{local: []switchfile.Hop{hop}}
+	}
+	c.addNeighbourships(d, e.ways, under)
+	return e
 }
 
-// exitToward decides what becomes of the local hops of a switch's exit, for packets to a subnet.
-func (c *Capture) exitToward(e exit, device int, to *subnet) exit {
-	d := c.devices[device]
-	owner := to.ownerIndex(device)
+// exitToward decides what depends on the subnet that the packets are for.
+func (c *Capture) exitToward(d *device, e exit, to *subnet) exit {
+	owner := to.ownerAt(d)
+	decided := exit{ways: e.ways, gaps: e.gaps, loss: e.loss}
+	if e.receives && to.isTunnelEnd && owner != nil {
+		decided = owner.delivery()
+	} else if e.receives {
+		decided.loss = "the route drops it: the switch takes those addresses for its own"
+	}
 
-	decided := exit{ports: e.ports, gaps: e.gaps, loss: e.loss}
 	for _, hop := range e.local {
-		switch {
-		case owner >= 0 && c.delivers(hop, to, to.owners[owner]):
-			decided = decided.with(exit{ports: []fabric.Port{to.outlets[owner].Port}})
-		case d.isManagement(hop.dev):
-			decided.loss = "it leads to the management port " + hop.dev
-		case !hop.hasGateway() && (hop.dev == "lo" || c.hasServers(device, hop.dev)):
-			decided.loss = "it leads to " + hop.dev + ", which has another subnet"
-		default:
-			decided = decided.with(exit{gaps: []gap{d.gapBehind(hop.dev)}})
+		if owner != nil && c.delivers(hop, owner) {
+			decided = decided.with(owner.delivery())
+		} else {
+			decided = decided.with(c.exitElsewhere(d, hop, to))
 		}
 	}
 	return decided
 }
 
-// delivers reports whether a hop of one of a subnet's switches is on an interface that has the subnet.
-func (c *Capture) delivers(hop nextHop, to *subnet, owner cableEnd) bool {
-	if hop.dev == owner.port {
-		return true
-	}
-	return !hop.hasGateway() && c.isAttached(c.devices[owner.device], to.prefix, hop.dev)
+// delivers reports whether a hop is on an interface that has the subnet, and leads to no switch there.
+func (c *Capture) delivers(hop switchfile.Hop, o *owner) bool {
+	return slices.Contains(o.devs, hop.Dev) && c.holdersOf(hop.Gateway) == nil
 }
 
-func (c *Capture) isAttached(d *device, prefix netip.Prefix, dev string) bool {
-	for attached, hop := range c.attachments(d) {
-		if attached == prefix && hop.dev == dev {
-			return true
+// exitElsewhere is that of a local hop which does not lead to the packet's subnet.
+func (c *Capture) exitElsewhere(d *device, hop switchfile.Hop, to *subnet) exit {
+	const drops = "the route drops it: it leads to "
+	if d.seemsForManagement(hop.Dev) {
+		return exit{loss: drops + "the management port " + hop.Dev}
+	}
+	under := d.below(hop.Dev, untagged)
+	if hop.HasGateway() {
+		return exit{gaps: []gap{d.gapBehind(hop.Dev, under)}}
+	}
+
+	isSameSubnet := func(a attachment) bool { return a.dev == hop.Dev && a.prefix == to.prefix }
+	switch {
+	case slices.ContainsFunc(d.attachments, isSameSubnet):
+		return exitToGap(otherTable, fmt.Sprintf("%s, which has %v too", d.place(hop.Dev), to.prefix))
+	case hop.Dev == fib.Own || c.hasServers(d, hop.Dev):
+		return exit{loss: drops + hop.Dev + ", which has another subnet"}
+	case under.isBridged || d.cabledWires(under) == nil:
+		return exit{gaps: []gap{d.gapBehind(hop.Dev, under)}}
+	}
+	// Whether the next switch answers for an address that it only routes is one of its settings.
+	return exitToGap(unsureRoute, fmt.Sprintf("a route of %s leads to %s, and names no gateway", d.Name, hop.Dev))
+}
+
+// hasServers reports whether an interface surely leads to servers, and to no switch.
+func (c *Capture) hasServers(d *device, dev string) bool {
+	isThere := func(o *owner) bool { return o.device == d && slices.Contains(o.devs, dev) && o.subnet.doubt == "" }
+	return d.cabledWires(d.below(dev, untagged)) == nil && slices.ContainsFunc(c.owners, isThere)
+}
+
+// gapBehind says why nothing is known of what lies behind an interface.
+func (d *device) gapBehind(dev string, under underside) gap {
+	switch {
+	case under.tunnels != nil:
+		return gap{kind: tunnel, where: d.place(dev)}
+	case under.unseen != "" && d.link(under.unseen).Kind == switchfile.Bond:
+		return gap{kind: unknownBond, where: d.place(under.unseen)}
+	case under.isBridged && d.cabledWires(under) != nil:
+		return gap{kind: bridgedHop, where: d.place(dev)}
+	case under.wires == nil && under.unseen == "":
+		return gap{kind: downLink, where: d.place(dev)}
+	}
+
+	for _, w := range under.wires {
+		if heard := d.Neighbours[w.port]; len(heard) == 1 && !d.isCabled(w.port) {
+			return gap{kind: uncaptured, where: fmt.Sprintf("%s, at %s", heard[0].Name, d.place(w.port))}
 		}
 	}
-	return false
-}
-
-func (c *Capture) hasServers(device int, dev string) bool {
-	owner := cableEnd{device: device, port: dev}
-	return slices.ContainsFunc(c.subnets, func(s *subnet) bool { return slices.Contains(s.owners, owner) })
-}
-
-// addExit gives the place of a further exit.
-func (d *device) addExit(e exit) int32 {
-	d.exits = append(d.exits, e)
-	return int32(len(d.exits) - 1)
-}
-
-// numberExit is addExit for one from exitToward. Equal ones get the same place.
-func (d *device) numberExit(e exit) int32 {
-	key := fmt.Sprint(e)
-	number, isKnown := d.exitNumbers[key]
-	if !isKnown {
-		number = d.addExit(e)
-		d.exitNumbers[key] = number
-	}
-	return number
+	return gap{kind: noNeighbour, where: d.place(dev)}
 }

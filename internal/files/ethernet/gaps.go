@@ -1,195 +1,210 @@
 package ethernet
 
 import (
-	"cmp"
 	"fmt"
-	"net/netip"
 	"slices"
+	"strings"
 
-	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/option"
+	"github.com/boomgate/boomgate/route"
 )
 
-// This file finds the gaps that matter: those that traffic can meet, and those that may hide servers.
-
-// switchBeyond is the switch that a port leads to, if it leads to one.
-func (c *Capture) switchBeyond(device int, port fabric.Port) (int, bool) {
-	id, _ := c.Fabric.AtPort(fabric.RouterID(device), port)
-	if id == fabric.NoChannel {
-		return 0, false
-	}
-	to := int(c.Fabric.Channels()[id].To)
-	if to >= len(c.devices) {
-		return 0, false
-	}
-	return to, true
+// gap is a place where the files do not say what becomes of packets.
+type gap struct {
+	kind  gapKind
+	where string
 }
 
-// findGapsOfTraffic notes the gaps that packets between subnets can meet. Those packets are followed no further,
-// so that a cycle or a loss that is found is a true one.
-func (c *Capture) findGapsOfTraffic() {
-	senders := map[int][]int{} // the switches that have subnets, by the length of their addresses
-	for _, s := range c.subnets {
-		for _, owner := range s.owners {
-			senders[s.addressBits()] = append(senders[s.addressBits()], owner.device)
-			c.noteGapOnEntry(owner)
-		}
-	}
+// gapKind is a place in gapWords. Gaps are reported in this order.
+type gapKind int
 
-	for _, s := range c.subnets {
-		for _, class := range s.classes {
-			if c.hasGapAnywhere(class) {
-				c.follow(class, senders[s.addressBits()])
-			}
+const (
+	uncaptured gapKind = iota
+	noNeighbour
+	unknownBond
+	wrongGateway
+	unknownEntrance
+	bridgedHop
+	downLink
+	notInChip
+	unsureRoute
+	unsureRule
+	unseenRules
+	unseenTable
+	otherTable
+	tunnel
+	unknownEnd
+	tunnelToCable
+	tunnelRelay
+	unownedPrefix
+	shutInSubnet
+	bridgedSubnet
+	bridgedWait
+	doubtfulSubnet
+	doubtfulLookup
+	noModel
+	pastModel
+	newPath
+	gapKinds
+)
+
+const addLinks = "Add the output of `ip -d -j address` to that switch's folder."
+
+// gapWords has the words of a route.Caveat for each kind.
+var gapWords = [gapKinds]struct{ missing, supply string }{
+	uncaptured: {
+		missing: "traffic meets a switch that has no capture",
+		supply:  withSubnets("Add a folder for that switch, named as LLDP names it, or keep other traffic with %s."),
+	},
+	noNeighbour: {
+		missing: "a next hop is on a port with no known neighbour",
+		supply:  "Run LLDP on both ends of that cable, or give a topology in place of the LLDP files.",
+	},
+	unknownBond: {missing: "traffic crosses a bond whose members are unknown", supply: addLinks},
+	wrongGateway: {
+		missing: "the switch at the end of a cable does not have the route's gateway",
+		supply:  "Mend the route, or capture both switches again with their links.",
+	},
+	unknownEntrance: {missing: "it is not known by which interface a switch routes what comes by a port", supply: addLinks},
+	bridgedHop: {
+		missing: "a next hop is bridged, and not straight to a switch that is known to have its gateway",
+		supply:  "Capture the addresses of the switches on that bridge. A gateway behind a further switch is not followed.",
+	},
+	downLink: {
+		missing: "a next hop is on a port whose link is down",
+		supply:  "Capture again once the routes have settled.",
+	},
+	notInChip: {
+		missing: "traffic takes a route that the switching chip may not have",
+		supply:  "Find out why that route is not offloaded, and capture again.",
+	},
+	unsureRoute: {
+		missing: "a route cannot be followed",
+		supply: "For routes that name only an nhid, add the output of `ip nexthop`, " +
+			"or set net.ipv4.nexthop_compat_mode=1 and capture again.",
+	},
+	unsureRule: {
+		missing: "a rule cannot be followed",
+		supply:  withSubnets("Keep traffic that does not come to that switch with %s."),
+	},
+	unseenRules: {
+		missing: "another routing table has a route for the traffic, and the rules that may lead there are not shown",
+		supply:  "Add the output of `ip rule` and `ip -6 rule` to that switch's folder.",
+	},
+	unseenTable: {
+		missing: "traffic is looked up in another routing table, whose routes are not shown",
+		supply:  "Capture that switch's routes with `ip route show table all`.",
+	},
+	otherTable: {
+		missing: "traffic comes to a subnet of the same prefix in another VRF",
+		supply:  "Add each switch's links, so that its VRFs are known by their names.",
+	},
+	tunnel: {
+		missing: "traffic may enter a tunnel that is not followed",
+		supply: withSubnets("Add each switch's links, or name the tunnels' ends with %s; " +
+			"that can also keep the subnets which use none."),
+	},
+	unknownEnd: {
+		missing: "a tunnel ends at an address that no captured switch shows",
+		supply:  withSubnets("Capture that switch with all its tables, or name the other ends with %s."),
+	},
+	tunnelToCable: {
+		missing: "a VRF routes both through tunnels and over cables, and traffic between the two is not followed",
+		supply:  withSubnets("Ask about the tunnels alone, by naming their ends with %s."),
+	},
+	tunnelRelay: {
+		missing: "a switch may route packets out of a tunnel or into one on their way, and those could close a cycle",
+		supply:  withSubnets("If that traffic is not lossless, name the other tunnel ends with %s."),
+	},
+	unownedPrefix: {
+		missing: "a prefix is routed that no captured switch has, and may hold servers",
+		supply:  withSubnets("Capture the switch that has it, whole; or say with %s where the servers are."),
+	},
+	shutInSubnet: {
+		missing: "a subnet lies in another routing table, and it is not known how its traffic crosses the fabric",
+		supply:  withSubnets("If it runs through tunnels, name their ends with %s; that can also keep other subnets."),
+	},
+	bridgedSubnet: {
+		missing: "a subnet may reach a switch that does not route it, and such bridging is not followed",
+		supply: withSubnets("If the cable does not carry it, show that with `ip -d -j address` and `bridge -j vlan`. " +
+			"Otherwise keep other subnets with %s, or move a switch that only bridges out of the capture."),
+	},
+	bridgedWait: {
+		missing: "bridged traffic could close a cycle",
+		supply:  "If the cable does not carry it, show that with `ip -d -j address` and `bridge -j vlan`.",
+	},
+	doubtfulSubnet: {
+		missing: "packets would be lost or close a cycle if a subnet has servers",
+		supply:  withSubnets("Say with %s where the servers are. A subnet that is named exactly has some."),
+	},
+	doubtfulLookup: {
+		missing: "a switch may treat packets in several ways, of which one may lose them or close a cycle",
+		supply:  "If lossless packets never take that way, capture the rules, or delete it from the files.",
+	},
+	noModel:   {missing: "no model of how routes settle fits the capture", supply: chooseModel},
+	pastModel: {missing: "after these failures the model does not say where packets go", supply: chooseModel},
+	newPath: {
+		missing: "after these failures a switch needs a new path, and the capture does not show which it would learn",
+		supply:  chooseModel,
+	},
+}
+
+var chooseModel = fmt.Sprintf("Choose the model with %s; for up-down, %s names the top switches.",
+	option.Settle, option.Roots)
+
+func withSubnets(format string) string { return fmt.Sprintf(format, option.Subnets) }
+
+// gapSet has the places of each kind of gap, in the order in which they were met.
+type gapSet map[gapKind]*places
+
+type places struct {
+	list    []string
+	isKnown map[string]bool
+}
+
+// mostPlaces bounds those of one kind.
+const mostPlaces = 1 << 12
+
+func (s gapSet) note(gaps ...gap) {
+	for _, g := range gaps {
+		if s[g.kind] == nil {
+			s[g.kind] = &places{isKnown: map[string]bool{}}
+		}
+		if p := s[g.kind]; len(p.list) < mostPlaces && !p.isKnown[g.where] {
+			p.list = append(p.list, g.where)
+			p.isKnown[g.where] = true
 		}
 	}
 }
 
-// noteGapOnEntry notes if a switch may send the packets of a subnet by other routes than those of its main table.
-func (c *Capture) noteGapOnEntry(owner cableEnd) {
-	d := c.devices[owner.device]
-	if d.tunnel != "" {
-		c.noteGap(gap{kind: tunnel, where: d.name + " " + d.tunnel})
-	} else if d.isInForeignTable(owner.port) {
-		c.noteGap(foreignTableGap(d.name+" "+owner.port, d.foreignTables[owner.port]))
-	}
-}
-
-func (c *Capture) hasGapAnywhere(class *addressClass) bool {
-	for i, d := range c.devices {
-		if taken := class.choices[i].exit; taken != noRoute && d.exits[taken].gaps != nil {
-			return true
-		}
-	}
-	return false
-}
-
-// follow notes the gaps on the way from the senders, and sets the class's endsUnknown.
-func (c *Capture) follow(class *addressClass, senders []int) {
-	seen := make([]bool, len(c.devices))
-	class.endsUnknown = make([]bool, len(c.devices))
-
-	var visit func(at int)
-	visit = func(at int) {
-		if seen[at] || class.choices[at].exit == noRoute {
-			return
-		}
-		seen[at] = true
-
-		e := c.devices[at].exits[class.choices[at].exit]
-		endsUnknown := e.loss == ""
-		for _, port := range e.ports {
-			next, isSwitch := c.switchBeyond(at, port)
-			if isSwitch {
-				visit(next)
-			}
-			endsUnknown = endsUnknown && isSwitch && class.endsUnknown[next]
-		}
-		for _, g := range e.gaps {
-			c.noteGap(g)
-		}
-		class.endsUnknown[at] = endsUnknown
-	}
-	for _, at := range senders {
-		visit(at)
-	}
-}
-
-// findMissedServers looks for servers whose traffic would be missed: in other tables, behind a switch
-// that has no capture, or in the part of a file that is cut off.
-func (c *Capture) findMissedServers() {
-	for _, d := range c.devices {
-		for _, s := range d.foreignSubnets {
-			if c.isWanted(s.prefix) && !d.isManagement(s.dev) && !d.leadsToSwitch(s.dev) {
-				where := fmt.Sprintf("%s %s with %v", d.name, s.dev, s.prefix)
-				c.noteGap(foreignTableGap(where, d.foreignTables[s.dev]))
-			}
-		}
-	}
-
-	isUnowned := c.unownedPrefixes()
-	for i, d := range c.devices {
-		for _, r := range d.rows {
-			if !isUnowned[r.prefix] {
-				continue
-			}
-			if where, ends := c.endOf(i, r); ends {
-				c.noteGap(gap{kind: unownedPrefix, where: fmt.Sprintf("%v, behind %s", c.prefixes[r.prefix], where)})
-			}
+func (s gapSet) add(other gapSet) {
+	for kind, p := range other {
+		for _, where := range p.list {
+			s.note(gap{kind: kind, where: where})
 		}
 	}
 }
 
-// unownedPrefixes marks those that could hold servers, and are neither on a switch nor part of a servers' subnet.
-func (c *Capture) unownedPrefixes() []bool {
-	isOwned := make([]bool, len(c.prefixes))
-	for _, d := range c.devices {
-		for prefix := range c.attachments(d) {
-			isOwned[c.numbers[prefix]] = true
-		}
-		for _, address := range d.addresses {
-			if number, isRouted := c.numbers[address]; isRouted {
-				isOwned[number] = true
-			}
+// caveats withhold a proof alone. Packets are not followed past a gap, so a fault that is found is a true one.
+func (s gapSet) caveats() []route.Caveat {
+	var caveats []route.Caveat
+	for kind, words := range gapWords {
+		if p := s[gapKind(kind)]; p != nil {
+			caveats = append(caveats, route.Caveat{
+				Proof:   true,
+				Assumed: "traffic is followed only as far as the captures reach",
+				Missing: words.missing + " (" + listSome(p.list) + ")",
+				Supply:  words.supply,
+			})
 		}
 	}
-
-	isUnowned := make([]bool, len(c.prefixes))
-	for i, prefix := range c.prefixes {
-		isUnowned[i] = !isOwned[i] && c.isWanted(prefix) && !c.isInSubnetBefore(prefix)
-	}
-	return isUnowned
+	return slices.Clip(caveats)
 }
 
-// isInSubnetBefore reports whether a prefix lies within the last servers' subnet that sorts before it.
-func (c *Capture) isInSubnetBefore(prefix netip.Prefix) bool {
-	compare := func(s *subnet, p netip.Prefix) int { return s.prefix.Compare(p) }
-	after, _ := slices.BinarySearchFunc(c.subnets, prefix, compare)
-	return after > 0 && contains(c.subnets[after-1].prefix, prefix)
-}
-
-// endOf says where a route leaves the capture, or comes to a switch that knows nothing of its prefix.
-func (c *Capture) endOf(device int, r row) (where string, ends bool) {
-	d := c.devices[device]
-	e := d.exits[r.group]
-	for _, hop := range e.local {
-		if !d.isManagement(hop.dev) {
-			return d.gapBehind(hop.dev).where, true
-		}
+func listSome(places []string) string {
+	const shown = 4
+	if len(places) > shown {
+		return fmt.Sprintf("%s; and %d more", strings.Join(places[:shown], "; "), len(places)-shown)
 	}
-	if e.gaps != nil {
-		return e.gaps[0].where, true
-	}
-
-	if c.prefixes[r.prefix].IsSingleIP() {
-		return "", false // it may be the next switch's own address, to which that has no route
-	}
-	for _, port := range e.ports {
-		next, _ := c.switchBeyond(device, port)
-		if !c.knows(c.devices[next], r.prefix) {
-			return c.devices[next].name, true
-		}
-	}
-	return "", false
-}
-
-// knows reports whether a switch has a route, other than the default or a black hole, that overlaps a prefix.
-func (c *Capture) knows(d *device, prefix int32) bool {
-	isForwarded := func(r row) bool { return d.groups[r.group].discards == "" }
-
-	// bestRoutes has sorted the rows.
-	compare := func(r row, prefix int32) int { return cmp.Compare(r.prefix, prefix) }
-	at, hasSame := slices.BinarySearchFunc(d.rows, prefix, compare)
-	if hasSame && isForwarded(d.rows[at]) {
-		return true
-	}
-
-	overlaps, wasAsked := d.overlaps[prefix]
-	if !wasAsked {
-		overlaps = slices.ContainsFunc(d.rows, func(r row) bool {
-			own := c.prefixes[r.prefix]
-			return !isDefault(own) && isForwarded(r) && own.Overlaps(c.prefixes[prefix])
-		})
-		d.overlaps[prefix] = overlaps
-	}
-	return overlaps
+	return strings.Join(places, "; ")
 }

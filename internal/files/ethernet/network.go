@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/files/ethernet/switchfile"
 )
 
 // networkParts are those of the Fabric while it is built.
@@ -13,20 +14,14 @@ type networkParts struct {
 	channels  []fabric.Channel
 	terminals []fabric.Terminal
 	portNames [][]string // by switch and port
+	bonds     []fabric.Bond
 }
 
-// buildFabric numbers the ports of each switch from 1: its cables in the order of their names, and then its subnets.
+// buildFabric gives each switch its cables, and then a port for each of its subnets.
 func (c *Capture) buildFabric() error {
 	var parts networkParts
 	for _, d := range c.devices {
 		parts.addSwitch(d)
-	}
-	for i, d := range c.devices {
-		for name, far := range d.cables {
-			parts.addChannel(
-				fabric.Outlet{Router: fabric.RouterID(i), Port: d.ports[name]},
-				fabric.Outlet{Router: fabric.RouterID(far.device), Port: c.devices[far.device].ports[far.port]})
-		}
 	}
 	c.subnetAt = map[fabric.Outlet]*subnet{}
 	for _, s := range c.subnets {
@@ -38,37 +33,56 @@ func (c *Capture) buildFabric() error {
 	if err != nil {
 		return err
 	}
-	c.Fabric = f.WithPortNames(parts.portNames).WithSwitches(len(c.devices)).WithTechnology(fabric.Ethernet)
+	f = f.WithPortNames(parts.portNames).WithBonds(parts.bonds)
+	c.Fabric = f.WithSwitches(len(c.devices)).WithTechnology(fabric.Ethernet)
 	return nil
 }
 
 func (p *networkParts) addSwitch(d *device) {
-	router := p.addRouter(d.name)
-	p.portNames = append(p.portNames, []string{""}) // port 0 is not used
-
-	d.ports = map[string]fabric.Port{}
-	for _, name := range slices.SortedFunc(maps.Keys(d.cables), compareNaturally) {
-		d.ports[name] = p.addPort(router, name).Port
+	p.addRouter(d.Name)
+	names := make([]string, 1+len(d.ports)) // port 0 is not used
+	for name, port := range d.ports {
+		names[port] = name
+		far := d.cables[name]
+		p.addChannel(d.outlet(name), far.device.outlet(far.port))
 	}
+	p.portNames = append(p.portNames, names)
+
+	for _, name := range slices.Sorted(maps.Keys(d.members)) {
+		bond := fabric.Bond{Router: d.id, Name: name}
+		for _, member := range d.members[name] {
+			if d.isCabled(member) {
+				bond.Ports = append(bond.Ports, d.ports[member])
+			}
+		}
+		if d.link(name).Kind == switchfile.Bond && bond.Ports != nil {
+			p.bonds = append(p.bonds, bond)
+		}
+	}
+}
+
+// outlet is that of a cabled port.
+func (d *device) outlet(port string) fabric.Outlet {
+	return fabric.Outlet{Router: d.id, Port: d.ports[port]}
 }
 
 // addSubnet gives the outlet of the subnet's terminal. That is on its switch, or on a router behind its several.
 func (p *networkParts) addSubnet(s *subnet) fabric.Outlet {
-	for _, owner := range s.owners {
-		s.outlets = append(s.outlets, p.addPort(fabric.RouterID(owner.device), owner.port))
+	for _, o := range s.owners {
+		o.outlet = p.addPort(o.device.id, o.devs[0])
 	}
 
-	home := s.outlets[0]
-	if len(s.outlets) > 1 {
-		home = fabric.Outlet{Router: p.addRouter(s.prefix.String())}
-		for i, atSwitch := range s.outlets {
+	home := s.owners[0].outlet
+	if len(s.owners) > 1 {
+		home = fabric.Outlet{Router: p.addRouter(s.name())}
+		for i, o := range s.owners {
 			atSubnet := fabric.Outlet{Router: home.Router, Port: fabric.Port(i + 1)}
-			p.addChannel(atSwitch, atSubnet)
-			p.addChannel(atSubnet, atSwitch)
+			p.addChannel(o.outlet, atSubnet)
+			p.addChannel(atSubnet, o.outlet)
 		}
 	}
-	s.router = home.Router
-	p.terminals = append(p.terminals, fabric.Terminal{Name: s.prefix.String(), Router: home.Router, Port: home.Port})
+	s.terminal = home
+	p.terminals = append(p.terminals, fabric.Terminal{Name: s.name(), Router: home.Router, Port: home.Port})
 	return home
 }
 
@@ -84,4 +98,10 @@ func (p *networkParts) addPort(router fabric.RouterID, name string) fabric.Outle
 
 func (p *networkParts) addChannel(from, to fabric.Outlet) {
 	p.channels = append(p.channels, fabric.Channel{From: from.Router, FromPort: from.Port, To: to.Router, ToPort: to.Port})
+}
+
+// channelAt is that of the Fabric which leaves by a cabled port.
+func (c *Capture) channelAt(at fabric.RouterID, port fabric.Port) fabric.ChannelID {
+	id, _ := c.Fabric.AtPort(at, port)
+	return id
 }

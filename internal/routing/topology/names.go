@@ -28,8 +28,8 @@ func FindRouter(f *fabric.Fabric, name string) (fabric.RouterID, error) {
 // FindDamage finds the part of a fabric that a user names as failed:
 //
 //	A              a router, named as for FindRouter
-//	A-B, A:B       the cable between two routers
-//	A@P            the cable at a router's port
+//	A-B, A:B       the cable between two routers, or their one bond
+//	A@P            the cable at a router's port, or all those of its bond P
 //	A->B, A@P->B   one direction of a cable
 func FindDamage(f *fabric.Fabric, word string) (fabric.Damage, error) {
 	routers := routersCalled(f, word)
@@ -51,14 +51,23 @@ func FindDamage(f *fabric.Fabric, word string) (fabric.Damage, error) {
 		return fabric.Damage{Routers: []fabric.RouterID{r}}, err
 	case len(channels) == 0:
 		return fabric.Damage{}, fmt.Errorf("%w; nor is there such a router", noSuchCable(f, word))
-	case len(channels) > 1:
+	case len(channels) > 1 && (directed || !areOneBond(f, channels)):
 		return fabric.Damage{}, fmt.Errorf("%d cables fit %.80q; name one by its port, as in %s",
 			len(channels), word, portName(f, channels[0]))
 	case directed:
 		return f.Direction(channels[0]), nil
 	default:
-		return f.Cable(channels[0]), nil
+		return f.Cable(channels...), nil
 	}
+}
+
+func areOneBond(f *fabric.Fabric, channels []fabric.ChannelID) bool {
+	first := f.Channels()[channels[0]]
+	name := f.BondName(first.From, first.FromPort)
+	return name != "" && !slices.ContainsFunc(channels, func(id fabric.ChannelID) bool {
+		c := f.Channels()[id]
+		return c.From != first.From || f.BondName(c.From, c.FromPort) != name
+	})
 }
 
 // Word is the inverse of FindDamage: the plainest word that names d, which is one router or one cable.
@@ -159,12 +168,16 @@ func channelsAt(f *fabric.Fabric, router, port string) []fabric.ChannelID {
 	for _, r := range routersCalled(f, router) {
 		first, end := f.Out(r)
 		for c := first; c < end; c++ {
-			if port == anyPort || strings.TrimSpace(port) == f.PortText(r, f.Channels()[c].FromPort) {
+			if port == anyPort || isPortCalled(f, r, f.Channels()[c].FromPort, strings.TrimSpace(port)) {
 				found = append(found, c)
 			}
 		}
 	}
 	return found
+}
+
+func isPortCalled(f *fabric.Fabric, r fabric.RouterID, port fabric.Port, name string) bool {
+	return name == f.PortText(r, port) || name != "" && name == f.BondName(r, port)
 }
 
 func channelsBetween(f *fabric.Fabric, from, to string) []fabric.ChannelID {

@@ -1,0 +1,94 @@
+package ethernet
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/boomgate/boomgate/internal/files/ethernet/switchfile"
+)
+
+// reach is where the frames of a subnet may go from one of its switches, without being routed.
+type reach struct {
+	// mayHaveServers says that some go to a port with no switch behind it, or into a tunnel.
+	mayHaveServers bool
+	// bridgedAway, if set, names a port by which they may go on to a switch that does not route the subnet.
+	bridgedAway string
+	// peerPorts may bridge them to other switches that do, as in MLAG.
+	peerPorts []string
+	// mayEnterTunnel also holds if the switch has a tunnel, and does not show what is bridged into it.
+	mayEnterTunnel bool
+}
+
+func (o *owner) findReach() reach {
+	d := o.device
+	var r reach
+	for _, dev := range o.devs {
+		under := d.below(dev, untagged)
+		for _, w := range under.wires {
+			if d.isCabled(w.port) {
+				o.reachOverCable(&r, w, under.isBridged)
+			} else {
+				r.mayHaveServers = true
+			}
+		}
+
+		if under.tunnels != nil {
+			r.mayHaveServers = true
+			r.mayEnterTunnel = true
+		}
+		if under.unseen != "" {
+			r.mayHaveServers = true
+			r.mayEnterTunnel = r.mayEnterTunnel || d.liveTunnels() != nil
+			o.reachUnseen(&r)
+		}
+	}
+	return r
+}
+
+func (o *owner) reachOverCable(r *reach, w wire, isBridged bool) {
+	end := o.device.cables[w.port]
+	far := end.device
+	over := far.above(end.port, w.tag)
+	isShown := far.isListed(end.port)
+
+	peer := o.subnet.ownerAt(far)
+	isOfPeer := func(dev string) bool { return slices.Contains(peer.devs, dev) }
+	if peer != nil && (!isShown || slices.ContainsFunc(over.devs, isOfPeer)) {
+		if isBridged {
+			r.peerPorts = append(r.peerPorts, w.port)
+		}
+		return
+	}
+
+	mayBridge := over.onward.goesOn() || over.unseen != "" || !isShown && !far.isRoutedOver[end.port]
+	// A large subnet on nothing but a cable was meant for more than the two ends.
+	isOutOfPlace := !isBridged && !isShown && !isTiny(o.subnet.prefix)
+	if mayBridge || isOutOfPlace {
+		r.bridgedAway = o.device.place(w.port)
+	}
+}
+
+// reachUnseen takes every cable that may lie below an interface of which that is not shown.
+func (o *owner) reachUnseen(r *reach) {
+	d := o.device
+	for _, port := range slices.Sorted(maps.Keys(d.cables)) {
+		end := d.cables[port]
+		link := d.Links[port]
+		isFree := !d.isListed(port) || link.Master != "" && !link.IsDown && d.vrfOf(port) == ""
+		if isFree && end.device != d && !d.isRoutedOver[port] && !end.device.isRoutedOver[end.port] {
+			o.reachOverCable(r, wire{port: port, tag: unknownTag}, true)
+		}
+	}
+}
+
+// liveTunnels lists those that are up.
+func (d *device) liveTunnels() []string {
+	isOther := func(dev string) bool {
+		link := d.link(dev)
+		return link.Kind != switchfile.Tunnel || link.IsDown
+	}
+	if tunnels := slices.DeleteFunc(d.interfaces(), isOther); len(tunnels) > 0 {
+		return tunnels
+	}
+	return nil
+}

@@ -1,0 +1,89 @@
+package ethernet
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/boomgate/boomgate/internal/files/ethernet/switchfile"
+	"github.com/boomgate/boomgate/internal/textio"
+)
+
+// This file says what kind of thing an interface is. Where no file does, its name has to.
+
+var (
+	portName   = textio.LazyRegexp(`(?i)^(?:swp?\d|ethernet|eth?\d|etp\d|en[opsx]|[gx]e-?\d|et-)`)
+	bondName   = textio.LazyRegexp(`(?i)^(?:bond|team|portchannel|port-channel|peerlink|po\d|lag|ae\d)`)
+	tunnelName = textio.LazyRegexp(
+		`(?i)^(?:vxlan|vni|vx-|vtep|geneve|(?:tun|gre|gretap|sit|ipip|ip6tnl|ip6gre|wg)-?\d*[1-9]|tun0|wg0)`)
+	loopbackName   = textio.LazyRegexp(`(?i)^(?:lo\d*$|lo[:.]|loopback|dummy\d*$)`)
+	managementName = textio.LazyRegexp(`(?i)^(?:eth0(?:$|\.)|ma\d|mgmt|management|docker\d|usb\d)`)
+	// internalName is that of a network within the switch's own box.
+	internalName = textio.LazyRegexp(`^(?:docker|usb)\d`)
+)
+
+// link is what the files say of an interface, or else its name.
+func (d *device) link(dev string) switchfile.Link {
+	link := d.Links[dev]
+	if link.Kind != switchfile.Plain || d.Neighbours[dev] != nil {
+		return link
+	}
+
+	dot := strings.LastIndexByte(dev, '.')
+	switch {
+	case loopbackName().MatchString(dev):
+		link.Kind = switchfile.Loopback
+	case dot > 0:
+		link.Kind = switchfile.VLAN
+		link.Parent = dev[:dot]
+		link.VLAN, _ = strconv.Atoi(dev[dot+1:])
+	case bondName().MatchString(dev):
+		link.Kind = switchfile.Bond
+	case tunnelName().MatchString(dev):
+		link.Kind = switchfile.Tunnel
+	}
+	return link
+}
+
+// interfaces lists all that a file names, in order.
+func (d *device) interfaces() []string {
+	all := slices.AppendSeq(slices.Collect(maps.Keys(d.Links)), maps.Keys(d.uses))
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+func (d *device) indexLinks() {
+	d.members = map[string][]string{}
+	d.stacked = map[string][]string{}
+	for _, dev := range d.interfaces() {
+		link := d.link(dev)
+		if link.Master != "" {
+			d.members[link.Master] = append(d.members[link.Master], dev)
+		}
+		if link.Parent != "" {
+			d.stacked[link.Parent] = append(d.stacked[link.Parent], dev)
+		}
+	}
+}
+
+func (d *device) isListed(dev string) bool {
+	_, isListed := d.Links[dev]
+	return isListed
+}
+
+// isKnownPort is false for what may as well be a VLAN or a bridge.
+func (d *device) isKnownPort(dev string) bool {
+	return d.Neighbours[dev] != nil || portName().MatchString(dev) || managementName().MatchString(dev)
+}
+
+// leadsNowhere reports whether an interface only holds addresses of the switch.
+func (d *device) leadsNowhere(dev string) bool {
+	kind := d.link(dev).Kind
+	return kind == switchfile.Loopback || kind == switchfile.VRF || dev != "" && dev == d.vrfOf(dev)
+}
+
+// seemsForManagement goes by names, so it is never the only reason to leave traffic out.
+func (d *device) seemsForManagement(dev string) bool {
+	return managementName().MatchString(d.vrfOf(dev)) || managementName().MatchString(dev) && !d.isCabled(dev)
+}

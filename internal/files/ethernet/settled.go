@@ -1,0 +1,192 @@
+package ethernet
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/files/ethernet/fib"
+	"github.com/boomgate/boomgate/internal/files/ethernet/switchfile"
+	"github.com/boomgate/boomgate/route"
+)
+
+// settling is one model on what is left of the Fabric.
+type settling struct {
+	*model
+	before *fit
+	left   *remains
+	// isChosen says that the user vouches for the model, wherever it differs from the capture.
+	isChosen bool
+	costs    costCache
+}
+
+func newSettling(before *fit, left *remains, isChosen bool) *settling {
+	after := *before.model
+	after.usable = slices.Clone(before.usable)
+	for id, works := range left.works {
+		after.usable[id] = after.usable[id] && works
+	}
+	return &settling{model: &after, before: before, left: left, isChosen: isChosen, costs: costCache{}}
+}
+
+func (s *settling) costsOf(to *subnet) []int32 {
+	return s.costs.costsTo(s.model, originsOf(to, s.left.isGone))
+}
+
+// forwarding has one flow for each subnet. The models know no VRFs.
+func (s *settling) forwarding() *forwarding {
+	f := &forwarding{Capture: s.Capture, flows: make([][]*flow, len(s.subnets)), isOut: s.left.isOut}
+	for _, to := range s.subnets {
+		one := &flow{choices: s.choose(f, to)}
+		for _, group := range s.senders {
+			if group.sendTo(to) && group.vrf == to.vrf {
+				one.senders = append(one.senders, group)
+			}
+		}
+		f.flows[to.number] = []*flow{one}
+	}
+	return f
+}
+
+func (s *settling) choose(f *forwarding, to *subnet) []choice {
+	costs := s.costsOf(to)
+	choices := make([]choice, len(s.entrances))
+	var ways []way
+	for _, d := range s.devices {
+		ways = s.appendWays(ways[:0], d.id, costs)
+		number := f.exits.number(d.id, s.exitAt(d, to, costs[d.id], ways))
+		for _, entrance := range d.entranceList {
+			choices[entrance] = choice{exit: number, route: fib.NoPlace}
+		}
+	}
+	return choices
+}
+
+// exitAt is a gap wherever the capture shows that a switch may do something else.
+func (s *settling) exitAt(d *device, to *subnet, cost int32, ways []way) exit {
+	switch {
+	case to.vrf != "":
+		return exitToGap(pastModel, "the routes of VRFs are not modelled")
+	case !s.isChosen && !s.before.agrees[to.number][d.id]:
+		return exitToGap(pastModel, fmt.Sprintf("it differs from %s's route to %s", d.Name, to.name()))
+	case cost == 0:
+		return to.ownerAt(d).delivery()
+	case cost != unreached:
+		return exit{ways: ways}
+	}
+
+	if place := s.whatIf.cables().unknownWay; place != "" {
+		return exitToGap(pastModel, "routes may be learned from "+place)
+	}
+	if !s.isChosen && d.hasOtherRoute(to) {
+		return exitToGap(pastModel, fmt.Sprintf("%s falls back on another route for %s", d.Name, to.name()))
+	}
+	return exit{loss: "the switch learns no route for it"}
+}
+
+// hasOtherRoute reports whether a switch could still forward a subnet's packets, without the route that it has learned.
+func (d *device) hasOtherRoute(to *subnet) bool {
+	for _, prefix := range fib.Locate(d.Prefixes, to.prefix).Around {
+		for table := range switchfile.Table(len(d.Tables)) {
+			for place := range d.fib.RoutesFor(prefix, table) {
+				e := &d.exits[d.Routes[place].Action]
+				if e.ways != nil && d.vrfOfTable(table) == "" && d.whyNotLearned(place, to) != "" {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+func (s *settling) designOf(r *reading) *route.Design {
+	paths := "all shortest paths"
+	if s.name == UpDown {
+		paths = "the shortest paths that go only up and then down"
+	}
+	scope := s.Scope
+	scope.Assume("the routes have settled anew on %s, over the cables that carry routes now, "+
+		"with no filter, summary or default route", paths)
+
+	if !s.isChosen {
+		scope.FaultsUnder = "if routes settle as " + s.name
+	} else if s.before.departure != "" {
+		scope.Caveats = append(scope.Caveats, route.Caveat{
+			Accepted: true,
+			Assumed:  "that model is a guess",
+			Missing:  "with nothing failed the model differs from the capture in " + s.before.departure,
+		})
+	}
+	if slices.ContainsFunc(s.subnets, func(to *subnet) bool { return to.vrf != "" }) {
+		r.gaps.note(gap{kind: pastModel, where: "the routes of VRFs are not modelled"})
+	}
+	return r.designOn(s.left.fabric, scope)
+}
+
+// unshownPaths lists the gaps of the new paths that traffic takes. A switch whose cost is as before needs none:
+// under any protocol, it keeps those of its best paths that are left.
+func (s *settling) unshownPaths(r *reading) []gap {
+	var gaps []gap
+	for _, to := range s.subnets {
+		costs := s.costsOf(to)
+		if !r.takesPart(to) || slices.Equal(costs, s.before.costs[to.number]) {
+			continue
+		}
+		var starts []fabric.RouterID
+		for o := range r.sourcesOf(r.flows[to.number][0], to) {
+			starts = append(starts, o.device.id)
+		}
+
+		for _, at := range s.reachedFrom(starts, costs) {
+			if costs[at] == s.before.costs[to.number][at] || costs[at] == unreached {
+				continue
+			}
+			if why := s.whyUnshown(at, to); why != "" {
+				where := fmt.Sprintf("%s's to %s, %s", s.devices[at].Name, to.name(), why)
+				gaps = append(gaps, gap{kind: newPath, where: where})
+				break
+			}
+		}
+	}
+	return gaps
+}
+
+// whyUnshown is "" if the capture shows that nothing keeps a switch from its new paths, or gives it others.
+func (s *settling) whyUnshown(at fabric.RouterID, to *subnet) string {
+	if place := s.spareWay(); place != "" {
+		return "as routes may also come by " + place
+	}
+	costs := s.costsOf(to)
+	ways := s.appendWays(nil, at, costs)
+	shortest := &model{Capture: s.Capture, usable: s.usable}
+	if s.level != nil && !slices.Equal(ways, shortest.appendWays(nil, at, shortest.costsTo(originsOf(to, s.left.isGone)))) {
+		return "as others are no longer"
+	}
+
+	shown := s.whatIf.shown()
+	for _, first := range ways {
+		for _, second := range s.appendWays(nil, fabric.RouterID(first.to), costs) {
+			t := turn{at, fabric.RouterID(first.to), fabric.RouterID(second.to)}
+			if !shown.showsTurn(t) {
+				return fmt.Sprintf("as no route goes on from there by %s to %s", s.devices[t[1]].Name, s.devices[t[2]].Name)
+			}
+		}
+	}
+	for _, later := range s.reachedFrom([]fabric.RouterID{at}, costs)[1:] {
+		if shown.mayShareAS(at, later) {
+			return "as it may share an AS number with " + s.devices[later].Name
+		}
+	}
+	return ""
+}
+
+// spareWay names a working cable that carries no routes now, or a way out of the capture. It is "" if there is none.
+func (s *settling) spareWay() string {
+	cables := s.whatIf.cables()
+	for id, c := range s.Fabric.Channels() {
+		if s.left.works[id] && !cables.carryRoutes[id] && s.Fabric.IsCable(c) && c.From != c.To {
+			return s.devices[c.From].place(s.Fabric.PortName(c.From, c.FromPort))
+		}
+	}
+	return cables.unknownWay
+}

@@ -1,0 +1,125 @@
+package ethernet
+
+import (
+	"math/big"
+	"slices"
+	"sync"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/files/ethernet/switchfile"
+)
+
+// shownPolicy is what the learned routes of all prefixes, loopbacks among them, show that the protocol allows.
+type shownPolicy struct {
+	*Capture
+	// hasPathVectors says that some routes are those of BGP or its like, which refuses a path that has an AS twice.
+	hasPathVectors bool
+	// learners has for each prefix with one origin that origin, and a bit for each switch that has learned it.
+	learners []learners
+	// hasLearnedFrom has for each switch a bit for each one whose prefix it has learned, or that is its next hop.
+	hasLearnedFrom []big.Int
+
+	turns sync.Map // of turn to bool, as far as showsTurn has been asked
+}
+
+type learners struct {
+	origin   fabric.RouterID
+	switches *big.Int
+}
+
+// turn is three switches in a row.
+type turn [3]fabric.RouterID
+
+func (c *Capture) findShownPolicy() *shownPolicy {
+	p := &shownPolicy{Capture: c, hasLearnedFrom: make([]big.Int, len(c.devices))}
+	have := make([]big.Int, len(c.prefixes.All))  // by prefix: the switches that have learned it
+	asked := make([]big.Int, len(c.prefixes.All)) // and those that they send it to
+	for _, d := range c.devices {
+		nextHops := p.nextHopsOf(d)
+		for _, r := range d.Routes {
+			if next := nextHops[r.Action]; next != nil && r.Table == switchfile.MainTable {
+				have[r.Prefix].SetBit(&have[r.Prefix], int(d.id), 1)
+				asked[r.Prefix].Or(&asked[r.Prefix], next)
+				p.hasLearnedFrom[d.id].Or(&p.hasLearnedFrom[d.id], next)
+				p.hasPathVectors = p.hasPathVectors || !slices.Contains(linkStateProtocols, d.Actions[r.Action].Protocol)
+			}
+		}
+	}
+
+	for prefix := range have {
+		origins := new(big.Int).AndNot(&asked[prefix], &have[prefix])
+		if last := origins.BitLen() - 1; last >= 0 && int(origins.TrailingZeroBits()) == last {
+			p.addLearners(learners{origin: fabric.RouterID(last), switches: &have[prefix]})
+		}
+	}
+	return p
+}
+
+// nextHopsOf has by action a bit for each switch that it leads to, or nil if it is not learned.
+func (p *shownPolicy) nextHopsOf(d *device) []*big.Int {
+	all := make([]*big.Int, len(d.Actions))
+	for i := range d.Actions {
+		if !isLearned(&d.Actions[i]) {
+			continue
+		}
+		all[i] = new(big.Int)
+		for _, w := range d.exits[i].ways {
+			all[i].SetBit(all[i], int(p.entrances[w.to].device.id), 1)
+		}
+	}
+	return all
+}
+
+func (p *shownPolicy) addLearners(l learners) {
+	p.learners = append(p.learners, l)
+	for at := range p.devices {
+		if l.switches.Bit(at) == 1 {
+			p.hasLearnedFrom[at].SetBit(&p.hasLearnedFrom[at], int(l.origin), 1)
+		}
+	}
+}
+
+// mayShareAS reports whether nothing shows that two switches take routes from each other.
+func (p *shownPolicy) mayShareAS(a, b fabric.RouterID) bool {
+	return p.hasPathVectors && p.hasLearnedFrom[a].Bit(int(b)) == 0 && p.hasLearnedFrom[b].Bit(int(a)) == 0
+}
+
+// showsTurn reports whether the learned routes of some prefix lead through three switches.
+func (p *shownPolicy) showsTurn(t turn) bool {
+	if isShown, wasAsked := p.turns.Load(t); wasAsked {
+		return isShown.(bool)
+	}
+	first, second := p.devices[t[0]], p.devices[t[1]]
+	isShown := slices.ContainsFunc(first.Routes, func(r switchfile.Route) bool {
+		if !p.leadsTo(first, r, t[1]) {
+			return false
+		}
+		for place := range second.fib.RoutesFor(r.Prefix, switchfile.MainTable) {
+			if p.leadsTo(second, second.Routes[place], t[2]) {
+				return true
+			}
+		}
+		return false
+	})
+	p.turns.Store(t, isShown)
+	return isShown
+}
+
+func (p *shownPolicy) leadsTo(d *device, r switchfile.Route, next fabric.RouterID) bool {
+	isThere := func(w way) bool { return p.entrances[w.to].device.id == next }
+	isMain := r.Table == switchfile.MainTable
+	return isMain && slices.ContainsFunc(d.exits[r.Action].ways, isThere) && isLearned(&d.Actions[r.Action])
+}
+
+// isReachedAs reports whether a model gives each prefix with one origin to the switches that have learned it.
+func (p *shownPolicy) isReachedAs(m *model) bool {
+	cache := costCache{}
+	for _, l := range p.learners {
+		for at, cost := range cache.costsTo(m, []fabric.RouterID{l.origin}) {
+			if cost != 0 && (cost != unreached) != (l.switches.Bit(at) == 1) {
+				return false
+			}
+		}
+	}
+	return true
+}
