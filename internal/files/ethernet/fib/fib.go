@@ -27,6 +27,8 @@ type FIB struct {
 	// chipTables are those in which the chip marks the routes that it has.
 	chipTables      map[tableOfFamily]bool
 	showsEveryTable bool
+	// claimedSources are those from which the switch may refuse packets, as it takes them for its own.
+	claimedSources []netip.Prefix
 }
 
 type family int
@@ -62,6 +64,9 @@ func New(sw *switchfile.Switch) *FIB {
 		}
 		if action.Chip == switchfile.InChip && hasGateway(action) {
 			f.chipTables[f.tableOf(r)] = true
+		}
+		if prefix := sw.Prefixes.All[r.Prefix]; claimsSources(prefix, action) {
+			f.claimedSources = append(f.claimedSources, prefix)
 		}
 	}
 	f.findVRFs()
@@ -118,6 +123,10 @@ func (f *FIB) RoutesFor(prefix int32, table switchfile.Table) iter.Seq[int32] {
 
 func (f *FIB) tableOf(r switchfile.Route) tableOfFamily {
 	return tableOfFamily{table: r.Table, family: familyOf(f.sw.Prefixes.All[r.Prefix])}
+}
+
+func (f *FIB) actionAt(place int32) *switchfile.Action {
+	return &f.sw.Actions[f.sw.Routes[place].Action]
 }
 
 func hasGateway(action *switchfile.Action) bool {

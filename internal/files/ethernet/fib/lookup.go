@@ -97,6 +97,7 @@ func (f *FIB) Lookup(answer *Answer, p *Packet) {
 	for i := range rules.possible {
 		l.follow(&rules.possible[i])
 	}
+	l.checkSource()
 }
 
 // lookup is one under way.

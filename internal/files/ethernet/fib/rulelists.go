@@ -179,6 +179,7 @@ func (f *FIB) Boundaries() (from, to []netip.Prefix) {
 	for i := range f.sw.Actions {
 		from = append(from, f.sw.Actions[i].From)
 	}
+	from = append(from, f.claimedSources...)
 	isNone := func(p netip.Prefix) bool { return !p.IsValid() }
 	return slices.DeleteFunc(from, isNone), slices.DeleteFunc(to, isNone)
 }

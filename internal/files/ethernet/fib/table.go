@@ -55,10 +55,6 @@ func (s *search) endsAmong(first, end int32) bool {
 	return false
 }
 
-func (s *search) actionAt(place int32) *switchfile.Action {
-	return &s.sw.Actions[s.sw.Routes[place].Action]
-}
-
 // meetsUnknown adds a route that is not understood. It has its say whatever its metric, which it may override.
 func (s *search) meetsUnknown(first, end int32) bool {
 	for place := first; place < end; place++ {
