@@ -40,9 +40,9 @@ func readFlags(cmd *cobra.Command, opt *boomgate.ReadOptions) {
 
 func ethernetFlags(cmd *cobra.Command, opt *boomgate.ReadOptions) {
 	namesFlag(cmd, &opt.Subnets, "subnets",
-		"Ethernet: keep the servers' subnets that lie within this `LIST` of prefixes")
+		"Ethernet: keep the servers' subnets, or name the tunnel ends, within this `LIST` of prefixes")
 	choiceFlag(cmd, &opt.Settle, "settle",
-		"Ethernet: compute the routes anew, by this model (default after a failure: shortest)",
+		"Ethernet: compute the routes anew, by this model (default after a failure: any that fits)",
 		"shortest", "up-down")
 }
 

@@ -30,8 +30,10 @@ Give files in any order, or a folder, gzipped or not. Each is known by its conte
   InfiniBand    ibnetdiscover, iblinkinfo or opensm-subnet.lst, with opensm.fdbs,
                 opensm-lfts.dump, dump_fts or ibroute output; path SLs, SL-to-VL maps,
                 multicast tables, opensm.conf, sminfo output
-  Ethernet      a folder for each switch, with the output of "ip route" and of
-                "lldpctl -f json"; a topology with port names may stand in for LLDP
+  Ethernet      a folder for each switch, with "ip route show table all", "ip rule",
+                "ip nexthop", "ip -d address" and "lldpctl -f json", or with the
+                "show ip route" of FRR, SONiC or Arista EOS; a topology with port
+                names may stand in for LLDP
   any network   DOT, GraphML, BookSim anynet or an edge list, with next hops
                 (router,destination,next) or paths (src,dst,path); a file from "route"
   ns-3          a topology of HPCC, ns3-rdma, ConWeave, ns3-datacenter or SimAI;

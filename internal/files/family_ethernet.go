@@ -1,7 +1,6 @@
 package files
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -92,17 +91,16 @@ func (f *ethernetFamily) openInSwitch(path string) (*textio.Source, error) {
 	return source, nil
 }
 
-var nameInCapture = regexp.MustCompile(`(?i)route|lldp`)
+var nameInCapture = regexp.MustCompile(`(?i)route|rule|nexthop|lldp`)
 
 // refuseDamagedCapture refuses a file of no known kind that seems, by its name or its words, to be part of a capture.
 func refuseDamagedCapture(path string, head []byte) error {
-	isEmpty := len(bytes.Trim(head, "[] \t\n")) == 0
-	seemsByName := nameInCapture.MatchString(filepath.Base(path)) && !isEmpty
+	seemsByName := nameInCapture.MatchString(filepath.Base(path)) && !ethernet.IsEmpty(head)
 	if !seemsByName && !ethernet.Resembles(head) {
 		return nil
 	}
-	return textio.Errorf(path, 1, "it is not the output of `ip route` or `lldpctl -f json`, or it is cut off; "+
-		"move it away if it is no part of the capture")
+	return textio.Errorf(path, 1, "it is not the output of `ip route`, `lldpctl -f json` or another command that "+
+		"a capture may have, or it is cut off; move it away if it is no part of the capture")
 }
 
 func (f *ethernetFamily) read(ctx context.Context, r *reading, inputs []input) error {

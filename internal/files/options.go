@@ -42,9 +42,10 @@ type Options struct {
 	Replaces string `json:"replaces,omitempty"`
 
 	// Subnets keeps the servers' subnets of an Ethernet capture that lie within these prefixes.
+	// One that holds none makes tunnel ends of the loopback addresses in it.
 	Subnets []string `json:"subnets,omitempty"`
 	// Settle replaces the routes of an Ethernet capture by those of a model: "shortest" or "up-down".
-	// Under failures the first is the default.
+	// Without it, a proof under failures holds for any that fits the capture.
 	Settle string `json:"settle,omitempty"`
 
 	// The rest concern InfiniBand.

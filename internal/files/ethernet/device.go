@@ -47,6 +47,7 @@ const (
 type attachment struct {
 	prefix netip.Prefix
 	dev    string
+	action int32
 	isDown bool
 }
 
@@ -121,8 +122,9 @@ func (c *Capture) noteRoute(d *device, r switchfile.Route) {
 		c.addAddress(prefix.Addr(), own)
 	case action.Type == switchfile.Unicast && isDirect && !isWrapped(action.Hops[0]):
 		hop := action.Hops[0]
-		isDown := hop.IsDead || hop.IsLinkDown || d.link(hop.Dev).IsDown
-		d.attachments = append(d.attachments, attachment{prefix: prefix, dev: hop.Dev, isDown: isDown})
+		a := attachment{prefix: prefix, dev: hop.Dev, action: r.Action}
+		a.isDown = hop.IsDead || hop.IsLinkDown || d.link(hop.Dev).IsDown
+		d.attachments = append(d.attachments, a)
 	}
 }
 

@@ -117,10 +117,11 @@ func (c *Capture) findExits() error {
 				c.entranceOf(d, dev)
 			}
 		}
-		ofHop := map[switchfile.Hop]exit{}
+		ofHop := map[routeHop]exit{}
 		for i := range d.Actions {
 			d.exits = append(d.exits, c.exitOfAction(d, &d.Actions[i], ofHop))
 		}
+		d.attachments = slices.DeleteFunc(d.attachments, func(a attachment) bool { return d.exits[a.action].ways != nil })
 	}
 	return nil
 }
@@ -136,8 +137,14 @@ func (d *device) markRoutedPorts() {
 	}
 }
 
+// routeHop is a hop, and whether a protocol has found it. One of those needs no gateway on a link between two switches.
+type routeHop struct {
+	switchfile.Hop
+	isLearned bool
+}
+
 // exitOfAction takes the exits of the hops that have been met, and adds to them.
-func (c *Capture) exitOfAction(d *device, action *switchfile.Action, ofHop map[switchfile.Hop]exit) exit {
+func (c *Capture) exitOfAction(d *device, action *switchfile.Action, ofHop map[routeHop]exit) exit {
 	switch {
 	case isForSwitch(action.Type):
 		return exit{receives: true}
@@ -155,28 +162,30 @@ func (c *Capture) exitOfAction(d *device, action *switchfile.Action, ofHop map[s
 		if hop.IsDead {
 			continue
 		}
-		one, isKnown := ofHop[hop]
+		key := routeHop{Hop: hop, isLearned: isLearned(action)}
+		one, isKnown := ofHop[key]
 		if !isKnown {
-			one = c.exitOfHop(d, hop)
-			ofHop[hop] = one
+			one = c.exitOfHop(d, key)
+			ofHop[key] = one
 		}
 		e = e.with(one)
 	}
 	return e
 }
 
-func (c *Capture) exitOfHop(d *device, hop switchfile.Hop) exit {
+func (c *Capture) exitOfHop(d *device, of routeHop) exit {
+	hop := of.Hop
 	link := d.link(hop.Dev)
+	under := d.below(hop.Dev, untagged)
 	switch {
 	case isWrapped(hop) || link.Kind == switchfile.Tunnel:
 		return exitToGap(tunnel, d.place(hop.Dev))
 	case hop.IsLinkDown || link.IsDown:
 		return exitToGap(downLink, d.place(hop.Dev))
-	case !hop.HasGateway():
+	case !hop.HasGateway() && (!of.isLearned || under.isBridged):
 		return exit{local: []switchfile.Hop{hop}}
 	}
 
-	under := d.below(hop.Dev, untagged)
 	e := c.exitOverCables(d, hop, under)
 	if e.ways == nil && e.gaps == nil {
 		return exit{local: []switchfile.Hop{hop}}

@@ -1,6 +1,7 @@
 package ethernet
 
 import (
+	"bytes"
 	"slices"
 	"sync"
 
@@ -30,6 +31,9 @@ func Recognize(head []byte) *switchfile.Format {
 	}
 	return nil
 }
+
+// IsEmpty reports whether a file holds no more than a command prints when it has nothing to list.
+func IsEmpty(head []byte) bool { return len(bytes.Trim(head, "[] \t\n")) == 0 || frr.IsEmpty(head) }
 
 // Resembles reports whether a file of no known format holds what could be part of a capture.
 func Resembles(head []byte) bool { return iproute.Resembles(head) }

@@ -22,7 +22,7 @@ func (c *Capture) relays() []bool {
 
 // markCentralGateways marks those that route for a network which another switch only bridges into its tunnel.
 func (c *Capture) markCentralGateways(isRelay []bool) {
-	gateways := map[int][]*device{} // by VNI
+	gateways := map[int][]*device{} // by VNI, which is 0 for a tunnel that may carry any
 	isOnlyBridged := map[int]bool{}
 	for _, d := range c.devices {
 		tunnels := d.liveTunnels()
@@ -32,7 +32,7 @@ func (c *Capture) markCentralGateways(isRelay []bool) {
 		routedTunnels := d.routedTunnels()
 		for _, dev := range tunnels {
 			vni := d.Links[dev].VNI
-			if routedTunnels[dev] {
+			if routedTunnels[dev] || vni == 0 && c.overlay.hasRoutesAt(d) {
 				gateways[vni] = append(gateways[vni], d)
 			} else if d.Links[dev].Master != "" {
 				isOnlyBridged[vni] = true
@@ -45,6 +45,15 @@ func (c *Capture) markCentralGateways(isRelay []bool) {
 			isRelay[d.id] = true
 		}
 	}
+}
+
+func (o *overlay) hasRoutesAt(d *device) bool {
+	for _, vrf := range o.vrfs {
+		if vrf.entrances[d] != "" {
+			return true
+		}
+	}
+	return false
 }
 
 // routedTunnels has those that lie below an interface with routes.

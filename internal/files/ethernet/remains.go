@@ -1,10 +1,10 @@
 package ethernet
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/files/ethernet/switchfile"
 )
 
 // This file says which cables routes may cross, before a failure and after it.
@@ -13,26 +13,34 @@ import (
 type routedCables struct {
 	// carryRoutes marks by channel the cables over which either switch has a route, outside any VRF.
 	carryRoutes []bool
-	// unknownWay, if set, names a place where a route leaves the known cables. It may come back anywhere.
+	// unknownWay, if set, names a place where a route leaves the known cables, and may come back to another switch.
 	unknownWay string
 }
 
 func (c *Capture) findRoutedCables() *routedCables {
 	cables := &routedCables{carryRoutes: make([]bool, len(c.Fabric.Channels()))}
+	var waysOut []string // one for each switch that has any
 	for _, d := range c.devices {
+		wayOut := ""
 		seen := make([]bool, len(d.Actions))
 		for _, r := range d.Routes {
 			if !seen[r.Action] && d.vrfOfTable(r.Table) == "" {
 				seen[r.Action] = true
-				c.markCables(cables, d, r)
+				c.markCables(cables, d, &d.exits[r.Action])
+				wayOut = cmp.Or(wayOut, d.wayOutOf(&d.exits[r.Action]))
 			}
 		}
+		if wayOut != "" {
+			waysOut = append(waysOut, wayOut)
+		}
+	}
+	if len(waysOut) > 1 {
+		cables.unknownWay = waysOut[0]
 	}
 	return cables
 }
 
-func (c *Capture) markCables(cables *routedCables, d *device, r switchfile.Route) {
-	e := &d.exits[r.Action]
+func (c *Capture) markCables(cables *routedCables, d *device, e *exit) {
 	for _, w := range e.ways {
 		if !c.entrances[w.to].isInVRF() {
 			id := c.channelAt(d.id, w.port)
@@ -40,15 +48,21 @@ func (c *Capture) markCables(cables *routedCables, d *device, r switchfile.Route
 			cables.carryRoutes[c.Fabric.Reverse(id)] = true
 		}
 	}
+}
 
-	if e.gaps != nil {
-		cables.unknownWay = e.gaps[0].where
-	}
-	for _, hop := range e.local {
-		if hop.HasGateway() && !d.seemsForManagement(hop.Dev) && isLearned(&d.Actions[r.Action]) {
-			cables.unknownWay = d.gapBehind(hop.Dev, d.below(hop.Dev, untagged)).where
+// wayOutOf names a place where an exit leads to a router that is not known. It is "" if there is none.
+func (d *device) wayOutOf(e *exit) string {
+	for _, g := range e.gaps {
+		if g.kind != downLink {
+			return g.where
 		}
 	}
+	for _, hop := range e.local {
+		if hop.HasGateway() && !d.seemsForManagement(hop.Dev) {
+			return d.gapBehind(hop.Dev, d.below(hop.Dev, untagged)).where
+		}
+	}
+	return ""
 }
 
 // remains is what is left of the Fabric.

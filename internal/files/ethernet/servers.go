@@ -155,13 +155,13 @@ func (e *evidence) liesOutside(s *subnet) bool {
 		return false
 	}
 
-	hasWayOut := slices.ContainsFunc(e.gatewaysIn(s.prefix), func(g netip.Addr) bool { return e.gateways[g] })
+	gateways := e.gatewaysIn(s.prefix)
 	if !s.seemsForManagement() {
-		return hasWayOut && isTiny(s.prefix)
+		isOfDefault := func(gateway netip.Addr) bool { return e.gateways[gateway] }
+		return isTiny(s.prefix) && slices.ContainsFunc(gateways, isOfDefault)
 	}
-	return hasWayOut || e.inManagementVRF[s.prefix] || s.isOnlyOn(func(_ *device, dev string) bool {
-		return internalName().MatchString(dev)
-	})
+	isInternal := func(_ *device, dev string) bool { return internalName().MatchString(dev) }
+	return len(gateways) > 0 || e.inManagementVRF[s.prefix] || s.isOnlyOn(isInternal)
 }
 
 // doubtOf is "" for a subnet that nothing speaks against. Options.Subnets vouches for most that it holds.

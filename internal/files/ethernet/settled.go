@@ -33,14 +33,22 @@ func (s *settling) costsOf(to *subnet) []int32 {
 	return s.costs.costsTo(s.model, originsOf(to, s.left.isGone))
 }
 
-// forwarding has one flow for each subnet. The models know no VRFs.
-func (s *settling) forwarding() *forwarding {
-	f := &forwarding{Capture: s.Capture, flows: make([][]*flow, len(s.subnets)), isOut: s.left.isOut}
-	for _, to := range s.subnets {
-		one := &flow{choices: s.choose(f, to)}
-		for _, group := range s.senders {
+// modelled has one flow for each subnet, from the others of its VRF. exitsTo gives what each switch does with it.
+func (c *Capture) modelled(left *remains, exitsTo func(*subnet) func(*device) exit) *forwarding {
+	f := &forwarding{Capture: c, flows: make([][]*flow, len(c.subnets)), isOut: left.isOut}
+	for _, to := range c.subnets {
+		one := &flow{choices: make([]choice, len(c.entrances))}
+		for _, group := range c.senders {
 			if group.sendTo(to) && group.vrf == to.vrf {
 				one.senders = append(one.senders, group)
+			}
+		}
+
+		exitAt := exitsTo(to)
+		for _, d := range c.devices {
+			taken := choice{exit: f.exits.number(d.id, exitAt(d)), route: fib.NoPlace}
+			for _, entrance := range d.entranceList {
+				one.choices[entrance] = taken
 			}
 		}
 		f.flows[to.number] = []*flow{one}
@@ -48,18 +56,15 @@ func (s *settling) forwarding() *forwarding {
 	return f
 }
 
-func (s *settling) choose(f *forwarding, to *subnet) []choice {
-	costs := s.costsOf(to)
-	choices := make([]choice, len(s.entrances))
+func (s *settling) forwarding() *forwarding {
 	var ways []way
-	for _, d := range s.devices {
-		ways = s.appendWays(ways[:0], d.id, costs)
-		number := f.exits.number(d.id, s.exitAt(d, to, costs[d.id], ways))
-		for _, entrance := range d.entranceList {
-			choices[entrance] = choice{exit: number, route: fib.NoPlace}
+	return s.modelled(s.left, func(to *subnet) func(*device) exit {
+		costs := s.costsOf(to)
+		return func(d *device) exit {
+			ways = s.appendWays(ways[:0], d.id, costs)
+			return s.exitAt(d, to, costs[d.id], ways)
 		}
-	}
-	return choices
+	})
 }
 
 // exitAt is a gap wherever the capture shows that a switch may do something else.

@@ -56,7 +56,7 @@ func (c *Capture) Settled(f *fabric.Fabric, chosen string, roots []fabric.Router
 		// The cables that are missing would look like failures.
 		return c.unknownRoutes(f, c.captured.gaps)
 	case left.failsOver != "":
-		return c.unknownRoutes(f, gapsOf(gap{kind: pastModel, where: left.failsOver}))
+		return c.cutOffAlone(left, gap{kind: pastModel, where: left.failsOver})
 	case chosen != "":
 		s := newSettling(c.fitOf(chosen, roots), left, true)
 		return s.designOf(s.forwarding().decisiveReading())
@@ -65,7 +65,7 @@ func (c *Capture) Settled(f *fabric.Fabric, chosen string, roots []fabric.Router
 	fits := c.fittingModels()
 	if fits == nil {
 		where := "with nothing failed the model differs from the capture in " + c.fitOf(Shortest, nil).departure
-		return c.unknownRoutes(f, gapsOf(gap{kind: noModel, where: where}))
+		return c.cutOffAlone(left, gap{kind: noModel, where: where})
 	}
 	return settleUnderAny(fits, left)
 }
@@ -118,8 +118,24 @@ func (c *Capture) unknownRoutes(f *fabric.Fabric, gaps gapSet) *route.Design {
 	return r.designOn(f, c.Scope)
 }
 
-func gapsOf(gaps ...gap) gapSet {
-	s := gapSet{}
-	s.note(gaps...)
-	return s
+// cutOffAlone follows no packets, because of a gap. But those that no cables could carry are lost under any model.
+func (c *Capture) cutOffAlone(left *remains, why gap) *route.Design {
+	anyPath := &model{Capture: c, usable: slices.Clone(left.works)}
+	for id, channel := range c.Fabric.Channels() {
+		anyPath.usable[id] = anyPath.usable[id] && c.Fabric.IsCable(channel)
+	}
+
+	cache := costCache{}
+	f := c.modelled(left, func(to *subnet) func(*device) exit {
+		costs := cache.costsTo(anyPath, originsOf(to, left.isGone))
+		return func(d *device) exit {
+			if costs[d.id] == unreached && c.whatIf.cables().unknownWay == "" {
+				return exit{loss: "no cables lead from the switch to the subnet"}
+			}
+			return exit{gaps: []gap{why}}
+		}
+	})
+	r := f.decisiveReading()
+	r.gaps.note(why)
+	return r.designOn(left.fabric, c.Scope)
 }

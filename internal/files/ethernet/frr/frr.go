@@ -47,5 +47,9 @@ func isText(head []byte) bool {
 }
 
 func isJSON(head []byte) bool {
-	return listSign().Match(head) && rankSign().Match(head) && hopsSign().Match(head) || emptySign().Match(head)
+	return listSign().Match(head) && rankSign().Match(head) && hopsSign().Match(head)
 }
+
+// IsEmpty reports whether a file has only what FRR prints for a family without routes.
+// No format claims it, since any other program may print the same.
+func IsEmpty(head []byte) bool { return emptySign().Match(head) }

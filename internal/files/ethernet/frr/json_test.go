@@ -26,8 +26,6 @@ func document(keys string, hops ...string) string {
 var plain = document(forwards, upward)
 
 var jsonReadings = []reading{
-	{"no routes", "{}\n{\n}\n", ""},
-	{"no routes in any VRF", `{"blue":{} ,"default":{},"red":{}}`, ""},
 	{"documents and prompts", "leaf1# show ip route json\n{}" + plain + "$ show ipv6 route json\n{}\nleaf1#", read},
 	{"VRFs as keys", `{"blue":{},"red":` + plain + `}`, inRed},
 	{"VRFs and tables as keys", `{"default":{"7":` + document(forwards+`,"table":7`, upward) + `}}`,
@@ -109,9 +107,14 @@ func TestJSONCutAnywhereIsRefused(t *testing.T) {
 	}
 }
 
-func TestNoRoutesAreNoRouteFile(t *testing.T) {
-	sw, err := showtest.Read(t, frr.Formats(), "{}\n")
-	if err != nil || len(sw.RouteFiles) > 0 {
-		t.Errorf("got %v and %v", sw.RouteFiles, err)
+func TestOutputWithoutRoutesIsEmpty(t *testing.T) {
+	for text, want := range map[string]bool{
+		"{}\n{\n}\n":                         true,
+		`{"blue":{} ,"default":{},"red":{}}`: true,
+		`{"default":{"10.0.0.0/8":[]}}`:      false,
+	} {
+		if got := frr.IsEmpty([]byte(text)); got != want {
+			t.Errorf("IsEmpty(%q) is %t", text, got)
+		}
 	}
 }
