@@ -90,10 +90,18 @@ func (s shape) bgpConfig(name string) string {
 	}
 	var text strings.Builder
 	fmt.Fprintf(&text, bgpRouter, s.asNumber(name), s.loopback(name))
+	if s.prefersLowestID {
+		text.WriteString(" bgp bestpath compare-routerid\n")
+	}
 	for _, far := range s.neighbours(name) {
 		fmt.Fprintf(&text, bgpPeer, s.peer(name, far), peerKind)
 	}
+	return text.String() + s.bgpPolicy(name)
+}
 
+// bgpPolicy says what a switch announces and accepts.
+func (s shape) bgpPolicy(name string) string {
+	var text strings.Builder
 	text.WriteString(" address-family ipv4 unicast\n")
 	if isLeaf(name) && !s.tunnelsServers {
 		fmt.Fprintf(&text, "  network %s\n", subnetOf(name))
@@ -104,9 +112,12 @@ func (s shape) bgpConfig(name string) string {
 	if isSpine(name) && s.sendsOnlySummary {
 		text.WriteString("  aggregate-address 172.16.0.0/16 summary-only\n")
 	}
-	if isSpine(name) && s.sendsOnlyDefault {
-		for _, far := range s.neighbours(name) {
+	for _, far := range s.neighbours(name) {
+		if isSpine(name) && s.sendsOnlyDefault {
 			fmt.Fprintf(&text, bgpDefaultOnly, s.peer(name, far))
+		}
+		if isLeaf(name) && s.leavesAllowOwnAS {
+			fmt.Fprintf(&text, "  neighbor %s allowas-in 1\n", s.peer(name, far))
 		}
 	}
 	return text.String()

@@ -11,6 +11,10 @@ type shape struct {
 	cables []cable
 	// sharedAS has the groups of switches that share an AS number. Any other switch has its own.
 	sharedAS [][]string
+	// leavesAllowOwnAS lets a leaf take a path that has its own AS number once.
+	leavesAllowOwnAS bool
+	// prefersLowestID makes a switch pass on that one of its equal paths, and not the oldest, which chance decides.
+	prefersLowestID bool
 	// runsOSPF replaces BGP.
 	runsOSPF bool
 	// announcesLoopbacks gives the switches routes to each other, and not only to the servers.
@@ -153,6 +157,15 @@ func threeLevelsFullyCabled() shape {
 	return twoPods(2, joinAll(series("middle", 0, 4), series("core", 0, 2)))
 }
 
+// threeLevelsWithReusedAS has one AS number in both pods. That is hidden while the cores pass on the paths
+// through middle0 and middle2.
+func threeLevelsWithReusedAS() shape {
+	s := threeLevelsFullyCabled()
+	s.sharedAS = [][]string{series("core", 0, 2), {"middle1", "middle3"}}
+	s.prefersLowestID = true
+	return s
+}
+
 func ospfRing() shape { return shape{cables: ring(series("leaf", 0, 5)...), runsOSPF: true} }
 
 // ringWithSharedAS hides its shared AS while it is whole, as no shortest path between leaves has both relays.
@@ -166,6 +179,14 @@ func ringWithSharedAS() shape {
 func closWithLeafCable() shape {
 	s := closWithSharedAS(3)
 	s.cables = append(s.cables, cable{"leaf0", "leaf1"})
+	return s
+}
+
+// closWithOneLeafAS has leaves that reach each other, but not through a third.
+func closWithOneLeafAS() shape {
+	s := clos(3)
+	s.sharedAS = [][]string{series("leaf", 0, 3)}
+	s.leavesAllowOwnAS = true
 	return s
 }
 

@@ -27,6 +27,8 @@ var (
 	// crossed leaves two leaves with no switch above them in common.
 	crossed       = failure{"leaf0-spine0", "leaf1-spine1"}
 	crossedInAPod = failure{"leaf0-middle0", "leaf1-middle1"}
+	// ontoTheReusedAS leaves leaf0 and leaf2 paths as short as before, but only through middle1 and middle3.
+	ontoTheReusedAS = failure{"leaf0-middle0", "leaf2-middle2"}
 	// betweenLeaves leaves the ring only a path through both switches of the shared AS.
 	betweenLeaves = failure{"leaf1-leaf2"}
 	// pastTheLeafCable leaves leaf2 only a path that goes down, and then over the cable between two leaves.
@@ -56,6 +58,8 @@ func studies() map[string]study {
 
 	all["default-only"] = study{shape: closWithDefaultOnly(), fitsNoModel: true, traps: []failure{oneUplink}}
 	all["summaries"] = study{shape: closWithSummaries().withLoopbacks(), fitsNoModel: true, traps: []failure{oneUplink}}
+	all["reused-as"] = study{shape: threeLevelsWithReusedAS().withLoopbacks(), traps: []failure{ontoTheReusedAS}}
+	all["one-leaf-as"] = study{shape: closWithOneLeafAS().withLoopbacks(), traps: []failure{crossed}}
 	all["unnumbered"] = study{shape: clos(4).withLoopbacks().unnumbered(), trueModel: shortest, isExact: true}
 	return all
 }
