@@ -29,6 +29,8 @@ type FIB struct {
 	showsEveryTable bool
 	// claimedSources are those from which the switch may refuse packets, as it takes them for its own.
 	claimedSources []netip.Prefix
+	// isMissable has the prefixes whose routes for some sources the kernel may overlook.
+	isMissable map[prefixInTable]bool
 }
 
 type family int
@@ -69,6 +71,7 @@ func New(sw *switchfile.Switch) *FIB {
 			f.claimedSources = append(f.claimedSources, prefix)
 		}
 	}
+	f.findMissable()
 	f.findVRFs()
 	f.takeRules()
 	return f

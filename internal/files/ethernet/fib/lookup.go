@@ -92,7 +92,7 @@ func (f *FIB) Lookup(answer *Answer, p *Packet) {
 		return
 	}
 	if len(rules.possible) > 1 {
-		l.doubt("rules that may be for IPv4 or for IPv6")
+		l.doubt(rules.doubt)
 	}
 	for i := range rules.possible {
 		l.follow(&rules.possible[i])
@@ -147,7 +147,7 @@ func (l *lookup) longestMatch(table switchfile.Table) int {
 func (f *FIB) Entrance(dev string) string {
 	vrf := f.vrfs[dev]
 	switch {
-	case f.namedByRules[dev], dev == Own && len(f.namedByRules) > 0:
+	case f.namedByRules[dev], dev == Own && len(f.namedByRules)+len(f.claimedSources) > 0:
 		return dev
 	case vrf != nil:
 		return vrf.entrance

@@ -16,6 +16,8 @@ type ruleLists struct {
 	possible []ruleList
 	// mayBeUnseen says that no list is known to be the family's. The usual rules are then among the possible.
 	mayBeUnseen bool
+	// doubt says why several are possible, if they are.
+	doubt string
 }
 
 type ruleList struct {
@@ -38,9 +40,6 @@ type tableRef struct {
 	isEmpty, isUnseen bool
 }
 
-// lastPriority is that of the rule by which IPv4, and not IPv6, consults the table called default.
-const lastPriority = 32767
-
 func (f *FIB) takeRules() {
 	f.namedByRules = map[string]bool{}
 	for r := range allRules(f.sw) {
@@ -54,19 +53,39 @@ func (f *FIB) takeRules() {
 
 	known, unclear := sortByFamily(f.sw.RuleLists)
 	for family := range families {
-		lists := known[family]
-		if lists == nil {
-			// Two lists that differ are those of the two families.
-			f.rules[family].mayBeUnseen = len(unclear) < 2
-			lists = unclear
+		if known[family] != nil {
+			f.rules[family] = f.compileAll(known[family], family, false)
+			continue
 		}
-		for _, list := range lists {
-			f.rules[family].possible = append(f.rules[family].possible, f.compile(list, family))
-		}
-		if f.rules[family].mayBeUnseen {
-			f.rules[family].possible = append(f.rules[family].possible, f.usualRules(family))
+		// Two lists that differ are those of the two families.
+		differsFromFirst := func(list switchfile.RuleList) bool { return !slices.Equal(list, unclear[0]) }
+		mayBeUnseen := !slices.ContainsFunc(unclear, differsFromFirst)
+		f.rules[family] = f.compileAll(slices.Concat(unclear, mistakable(known[ipv4])), family, mayBeUnseen)
+	}
+}
+
+// mistakable gives those of several lists for IPv4 that may be for IPv6, if someone has given that the same last rule.
+func mistakable(lists []switchfile.RuleList) []switchfile.RuleList {
+	if len(lists) < 2 {
+		return nil
+	}
+	namesAddresses := func(list switchfile.RuleList) bool { return firstPrefixOf(list).IsValid() }
+	return slices.DeleteFunc(slices.Clone(lists), namesAddresses)
+}
+
+func (f *FIB) compileAll(lists []switchfile.RuleList, family family, mayBeUnseen bool) ruleLists {
+	all := ruleLists{mayBeUnseen: mayBeUnseen, doubt: "rules that may be for IPv4 or for IPv6"}
+	for _, list := range lists {
+		all.possible = append(all.possible, f.compile(list, family))
+		if mayBeIgnored(list, family) {
+			all.possible = append(all.possible, f.compile(initialRules(family), family))
+			all.doubt = "a deleted rule, which IPv6 may still follow"
 		}
 	}
+	if mayBeUnseen {
+		all.possible = append(all.possible, f.usualRules(family))
+	}
+	return all
 }
 
 // sortByFamily tells the family of each list, where the lists show it.
@@ -95,13 +114,21 @@ func sortByFamily(lists []switchfile.RuleList) (known [families][]switchfile.Rul
 }
 
 func familyOfList(list switchfile.RuleList) (_ family, isClear bool) {
-	for _, r := range list {
-		if selected := cmp.Or(r.From, r.To); selected.IsValid() {
-			return familyOf(selected), true
-		}
+	if prefix := firstPrefixOf(list); prefix.IsValid() {
+		return familyOf(prefix), true
 	}
 	isLastOfIPv4 := func(r switchfile.Rule) bool { return r.Priority == lastPriority && r.Table == "default" }
 	return ipv4, slices.ContainsFunc(list, isLastOfIPv4)
+}
+
+// firstPrefixOf is invalid if no rule selects by addresses.
+func firstPrefixOf(list switchfile.RuleList) netip.Prefix {
+	for _, r := range list {
+		if selected := cmp.Or(r.From, r.To); selected.IsValid() {
+			return selected
+		}
+	}
+	return netip.Prefix{}
 }
 
 // usualRules stand in for those that are not shown. Where switches differ, a rule only may match.
@@ -129,7 +156,7 @@ func (f *FIB) usualRules(family family) ruleList {
 }
 
 func (f *FIB) compile(list switchfile.RuleList, family family) ruleList {
-	compiled := ruleList{mayMerge: family == ipv4 && isInitial(list)}
+	compiled := ruleList{mayMerge: family == ipv4 && slices.Equal(list, initialRules(ipv4))}
 	for i, r := range list {
 		c := rule{Rule: r, table: f.findTable(r.Table), name: fmt.Sprint("rule ", r.Priority)}
 		c.doubt = c.name + ", which takes only some packets"
@@ -145,15 +172,6 @@ func (f *FIB) compile(list switchfile.RuleList, family family) ruleList {
 		compiled.rules = append(compiled.rules, c)
 	}
 	return compiled
-}
-
-// isInitial reports whether a list is as IPv4 has it before any rule is added.
-func isInitial(list switchfile.RuleList) bool {
-	return slices.Equal(list, switchfile.RuleList{
-		{Priority: 0, Table: "local"},
-		{Priority: lastPriority - 1, Table: "main"},
-		{Priority: lastPriority, Table: "default"},
-	})
 }
 
 func (f *FIB) findTable(name string) tableRef {

@@ -51,6 +51,9 @@ func (l *lookup) follow(list *ruleList) {
 	if l.open[end] {
 		l.add(Outcome{Kind: NoRoute, Route: NoPlace})
 	}
+	if list.mayMerge {
+		l.retryInDefaultTable()
+	}
 }
 
 func (l *lookup) matches(r *rule) match {
@@ -127,22 +130,4 @@ func (l *lookup) consult(r *rule, list *ruleList) (mayPass bool) {
 		return l.inMergedLocalTable()
 	}
 	return l.inTable(table.number, r.SuppressBelow)
-}
-
-// inMergedLocalTable allows for the one tree in which IPv4 keeps its local and main tables, until a rule is
-// first added. There a longer prefix of the main table wins. No file shows whether one was added and deleted again.
-func (l *lookup) inMergedLocalTable() (mayPass bool) {
-	length := l.longestMatch(switchfile.LocalTable)
-	if length < 0 {
-		return true
-	}
-	if l.inTable(switchfile.LocalTable, 0) {
-		l.add(Outcome{Kind: UnknownRoute, Route: NoPlace, Note: "in the local table passes packets on"})
-		return false
-	}
-	if l.longestMatch(switchfile.MainTable) > length {
-		l.Doubt = "a local route around a longer one"
-		return true
-	}
-	return false
 }

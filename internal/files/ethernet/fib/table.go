@@ -10,20 +10,27 @@ import (
 type search struct {
 	*lookup
 	suppressBelow int
-	// mayPass says that the table may leave the packet to the next rule, though it has a route for it.
+	// mayPass says that the table may leave the packet to the next rule.
 	mayPass bool
 }
 
 // inTable adds what a table may do with the packet, and reports whether it may leave it to the next rule.
 func (l *lookup) inTable(table switchfile.Table, suppressBelow int) (mayPass bool) {
 	s := search{lookup: l, suppressBelow: suppressBelow}
-	for _, prefix := range l.packet.To.Around {
-		first, end := l.routesAt(prefix, table)
+	s.run(table)
+	return s.mayPass
+}
+
+// run gives the length of the shortest prefix that has a say, or -1 if the search may find none.
+func (s *search) run(table switchfile.Table) (length int) {
+	for _, prefix := range s.packet.To.Around {
+		first, end := s.routesAt(prefix, table)
 		if first < end && s.endsAmong(first, end) {
-			return s.mayPass
+			return s.sw.Prefixes.All[prefix].Bits()
 		}
 	}
-	return true
+	s.mayPass = true
+	return -1
 }
 
 // endsAmong tries the routes of one prefix, and reports whether no shorter prefix can have a say.
@@ -45,12 +52,10 @@ func (s *search) endsAmong(first, end int32) bool {
 
 		s.take(place)
 		s.takeEquals(place, end)
-		// Beside routes for other sources, some kernels pass over the one for any source.
-		if s.actionAt(first).From.IsValid() && !action.From.IsValid() {
-			s.doubt("a route for other sources")
-			return false
+		if s.family == ipv6 && s.followsDeadRoute(place, first) {
+			s.takeLater(place, end)
 		}
-		return true
+		return !s.mayBeMissed(place, first)
 	}
 	return false
 }
@@ -80,8 +85,7 @@ func (s *search) takeEquals(best, end int32) {
 	winner := s.sw.Routes[best]
 	for place := best + 1; place < end; place++ {
 		rival := s.sw.Routes[place]
-		action := s.actionAt(place)
-		if !s.applies(action) || action.From != s.actionAt(best).From {
+		if !s.areRivals(best, place) {
 			continue
 		}
 
@@ -93,6 +97,31 @@ func (s *search) takeEquals(best, end int32) {
 			s.take(place)
 		case hasSameMetric && (s.family == ipv6 || !areRanked):
 			s.Doubt = "two routes with one prefix and metric"
+			s.take(place)
+		}
+	}
+}
+
+func (s *search) areRivals(best, other int32) bool {
+	return s.applies(s.actionAt(other)) && s.actionAt(other).From == s.actionAt(best).From
+}
+
+// followsDeadRoute reports whether the best live route has a higher metric than another for the same sources.
+func (s *search) followsDeadRoute(best, first int32) bool {
+	for place := first; place < best; place++ {
+		if s.actionAt(place).From == s.actionAt(best).From && s.sw.Routes[place].Metric < s.sw.Routes[best].Metric {
+			return true
+		}
+	}
+	return false
+}
+
+// takeLater allows for IPv6, once its lowest metric is dead, ranking the rest by preference before their metrics.
+// The preference is not among a route's traits.
+func (s *search) takeLater(best, end int32) {
+	for place := best + 1; place < end; place++ {
+		if s.areRivals(best, place) {
+			s.Doubt = "several routes behind a dead one"
 			s.take(place)
 		}
 	}
