@@ -113,8 +113,22 @@ func together(edits ...edit) edit {
 // readClos reads the healthy Clos after some edits.
 func readClos(t *testing.T, opt Options, edits ...edit) *Capture {
 	t.Helper()
-	texts := healthyClos()
+	return readFolders(t, healthyClos(), opt, edits...)
+}
+
+func readFolders(t *testing.T, texts folders, opt Options, edits ...edit) *Capture {
+	t.Helper()
 	together(edits...)(t, texts)
+	capture, err := tryFolders(t, t.TempDir(), texts, opt)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return capture
+}
+
+// tryFolders writes the files below a root.
+func tryFolders(t *testing.T, root string, texts folders, opt Options) (*Capture, error) {
+	t.Helper()
 	if text, has := texts[topologyFile]; has {
 		topology, err := netfile.ReadDOT(topologyFile, strings.NewReader(text))
 		if err != nil {
@@ -124,21 +138,16 @@ func readClos(t *testing.T, opt Options, edits ...edit) *Capture {
 		opt.TopologyName = topologyFile
 		delete(texts, topologyFile)
 	}
-	root := t.TempDir()
 	var files []File
 	for _, path := range slices.Sorted(maps.Keys(texts)) {
 		source := saved(t, filepath.Join(root, path), texts[path])
-		kind := Recognize(source.Head)
-		if kind == "" {
-			t.Fatalf("%s is of no known kind", path)
+		format := Recognize(source.Head)
+		if format == nil {
+			return nil, fmt.Errorf("%s is of no known kind", path)
 		}
-		files = append(files, File{Source: source, Kind: kind})
+		files = append(files, File{Source: source, Format: format})
 	}
-	capture, err := Read(t.Context(), files, opt)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return capture
+	return Read(t.Context(), files, opt)
 }
 
 // saved writes a file, as a Source cannot be made of text in memory.

@@ -3,6 +3,7 @@ package ethernet_test
 import (
 	"bufio"
 	"errors"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"net/netip"
@@ -67,8 +68,7 @@ func (l *lab) announce(prefix netip.Prefix, owners ...int) {
 func (r labRoute) text(out *bufio.Writer) {
 	switch {
 	case r.attached:
-		fmt.Fprintf(out, "%v dev vlan%d proto kernel scope link src %v \n",
-			r.prefix, r.prefix.Addr().As4()[2], r.prefix.Addr().Next())
+		fmt.Fprintf(out, "%v dev Ethernet%d proto kernel scope link \n", r.prefix, r.prefix.Addr().As4()[2])
 	case len(r.next) == 0:
 		fmt.Fprintf(out, "blackhole %v metric %d \n", r.prefix, r.metric)
 	case len(r.next) == 1:
@@ -84,7 +84,7 @@ func (r labRoute) text(out *bufio.Writer) {
 func (r labRoute) json(out *bufio.Writer) {
 	fmt.Fprintf(out, `{"dst":"%v","protocol":"bgp","metric":%d,"flags":[]`, r.prefix, r.metric)
 	if r.attached {
-		fmt.Fprintf(out, `,"dev":"vlan%d"`, r.prefix.Addr().As4()[2])
+		fmt.Fprintf(out, `,"dev":"Ethernet%d"`, r.prefix.Addr().As4()[2])
 	} else if len(r.next) == 0 {
 		out.WriteString(`,"type":"blackhole"`)
 	}
@@ -203,7 +203,7 @@ func hasCycle(waits map[[2]int][][2]int) bool {
 	return len(waits) > 0
 }
 
-// randomLab has a subnet for each switch, and gives their owners too. A few of its routes are at random.
+// randomLab has subnets on some switches, and gives their owners too. A few of its routes are at random.
 func randomLab(random *rand.Rand) (*lab, map[netip.Prefix][]int) {
 	n := 3 + random.IntN(5)
 	l := newLab(n)
@@ -213,11 +213,17 @@ func randomLab(random *rand.Rand) (*lab, map[netip.Prefix][]int) {
 	}
 
 	subnets := map[netip.Prefix][]int{}
-	for i := range n {
+	for i := range max(2, n-random.IntN(n)) {
 		prefix := netip.MustParsePrefix(fmt.Sprintf("10.0.%d.0/28", i))
 		secondOwner := []int{i, i, i, random.IntN(n)}[random.IntN(4)]
 		subnets[prefix] = slices.Compact([]int{i, secondOwner})
 		l.announce(prefix, subnets[prefix]...)
+	}
+
+	if random.IntN(3) == 0 {
+		onEverySwitch := netip.MustParsePrefix("10.0.100.0/28")
+		subnets[onEverySwitch] = random.Perm(n)
+		l.announce(onEverySwitch, subnets[onEverySwitch]...)
 	}
 
 	for change := range random.IntN(4) {
@@ -237,9 +243,11 @@ func randomLab(random *rand.Rand) (*lab, map[netip.Prefix][]int) {
 	return l, subnets
 }
 
+var captures = flag.Uint64("captures", 300, "how many random captures each seeded test reads")
+
 func TestCapturesAgainstEveryPacket(t *testing.T) {
 	counts := map[verify.Verdict]int{}
-	for seed := range uint64(300) {
+	for seed := range *captures {
 		l, subnets := randomLab(rand.New(rand.NewPCG(seed, 0)))
 		d, err := assemble.Loader{}.Load(t.Context(), []string{l.save(t, seed%2 == 0)})
 		if err != nil {

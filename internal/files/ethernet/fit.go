@@ -125,7 +125,7 @@ func (f *fit) differenceOf(d *device, s *subnet, taken choice, modelled []way) s
 	return ""
 }
 
-// reachedBySureTraffic lists the switches to which the model brings packets for a subnet, of those that are in no doubt.
+// reachedBySureTraffic lists the switches to which the model brings the undoubted packets for a subnet.
 func (f *fit) reachedBySureTraffic(to *subnet) []fabric.RouterID {
 	sure := reading{forwarding: f.captured.forwarding, isSureOnly: true}
 	if !sure.takesPart(to) || to.vrf != "" {

@@ -65,7 +65,7 @@ var gapWords = [gapKinds]struct{ missing, supply string }{
 		missing: "the switch at the end of a cable does not have the route's gateway",
 		supply:  "Mend the route, or capture both switches again with their links.",
 	},
-	unknownEntrance: {missing: "it is not known by which interface a switch routes what comes by a port", supply: addLinks},
+	unknownEntrance: {missing: "it is not known which interface routes what comes by a port", supply: addLinks},
 	bridgedHop: {
 		missing: "a next hop is bridged, and not straight to a switch that is known to have its gateway",
 		supply:  "Capture the addresses of the switches on that bridge. A gateway behind a further switch is not followed.",
@@ -191,10 +191,11 @@ func (s gapSet) caveats() []route.Caveat {
 	for kind, words := range gapWords {
 		if p := s[gapKind(kind)]; p != nil {
 			caveats = append(caveats, route.Caveat{
-				Proof:   true,
-				Assumed: "traffic is followed only as far as the captures reach",
-				Missing: words.missing + " (" + listSome(p.list) + ")",
-				Supply:  words.supply,
+				Proof:      true,
+				OmitsPaths: true,
+				Assumed:    "traffic is followed only as far as the captures reach",
+				Missing:    words.missing + " (" + listSome(p.list) + ")",
+				Supply:     words.supply,
 			})
 		}
 	}

@@ -3,6 +3,7 @@ package ethernet
 import (
 	"net/netip"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/boomgate/boomgate/route"
@@ -22,7 +23,7 @@ func TestEachGapWithdrawsTheProof(t *testing.T) {
 
 			changed := captureOfClos(t, Options{}, c.given, c.change)
 			gaps := gapsIn(changed)
-			want := c.kind.missing + " (" + c.where + ")"
+			want := gapWords[c.kind].missing + " (" + c.where + ")"
 			if len(gaps) != 1 || gaps[0].Missing != want {
 				t.Fatalf("got the gaps %q, want only %q", gaps, want)
 			}
@@ -36,9 +37,11 @@ func TestEachGapWithdrawsTheProof(t *testing.T) {
 }
 
 func TestEveryKindOfGapHasACase(t *testing.T) {
-	for _, kind := range gapKinds {
-		if !slices.ContainsFunc(gapCases, func(c gapCase) bool { return c.kind == kind }) {
-			t.Errorf("there is no case in which %s", kind.missing)
+	for kind, words := range gapWords {
+		isOfKind := func(c gapCase) bool { return c.kind == gapKind(kind) }
+		saysIt := func(c verdictCase) bool { return strings.Contains(c.says, words.missing) }
+		if !slices.ContainsFunc(gapCases, isOfKind) && !slices.ContainsFunc(allVerdictCases(), saysIt) {
+			t.Errorf("there is no case in which %s", words.missing)
 		}
 	}
 }

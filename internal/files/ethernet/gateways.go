@@ -127,6 +127,8 @@ func (c *Capture) gapAtFarEnd(end cableEnd, hop switchfile.Hop, over overside) (
 		return gap{kind: unknownEntrance, where: where + ", in " + over.unseen}, true
 	case over.onward.goesOn() || over.devs == nil:
 		return gap{kind: bridgedHop, where: where}, true
+	case over.onward.isBridged && far.uses[far.withRoutesIfAny(over.devs)[0]] == unnamed:
+		return gap{kind: unknownEntrance, where: where + ", in " + over.devs[0]}, true
 	case c.lacksGateway(far, hop):
 		return gap{kind: wrongGateway, where: fmt.Sprintf("%v, at %s", hop.Gateway, where)}, true
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// reading is the traffic of a forwarding under one way to take its doubts: with all that may be, or with what surely is.
+// reading is the traffic of a forwarding under one way to take its doubts: all that may be, or what surely is.
 // Its packets go to no entrance from which they would only end where nothing is known, so any fault in it is real.
 type reading struct {
 	*forwarding

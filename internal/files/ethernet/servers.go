@@ -179,7 +179,9 @@ func (e *evidence) doubtOf(s *subnet) string {
 		return "joins switches"
 	case len(gateways) > 0 && (!isAnnounced || isTiny(s.prefix) && !isVouchedFor):
 		return "has a gateway in it"
-	case !isAnnounced && !isVouchedFor && (isTiny(s.prefix) || isOnlyBridged):
+	case isVouchedFor:
+		return ""
+	case !isAnnounced && isTiny(s.prefix), isOnlyBridged && e.announced.around(s.prefix) != s.prefix:
 		return "no other switch has a route to"
 	}
 	return ""

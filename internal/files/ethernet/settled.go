@@ -83,7 +83,8 @@ func (s *settling) exitAt(d *device, to *subnet, cost int32, ways []way) exit {
 	if place := s.whatIf.cables().unknownWay; place != "" {
 		return exitToGap(pastModel, "routes may be learned from "+place)
 	}
-	if !s.isChosen && d.hasOtherRoute(to) {
+	// Under Shortest no cables are left that another route could take.
+	if !s.isChosen && s.name == UpDown && d.hasOtherRoute(to) {
 		return exitToGap(pastModel, fmt.Sprintf("%s falls back on another route for %s", d.Name, to.name()))
 	}
 	return exit{loss: "the switch learns no route for it"}
@@ -163,9 +164,8 @@ func (s *settling) whyUnshown(at fabric.RouterID, to *subnet) string {
 	}
 	costs := s.costsOf(to)
 	ways := s.appendWays(nil, at, costs)
-	shortest := &model{Capture: s.Capture, usable: s.usable}
-	if s.level != nil && !slices.Equal(ways, shortest.appendWays(nil, at, shortest.costsTo(originsOf(to, s.left.isGone)))) {
-		return "as others are no longer"
+	if s.level != nil && !slices.Equal(ways, s.shortestWays(at, to)) {
+		return "as some that go down and up again are no longer"
 	}
 
 	shown := s.whatIf.shown()
@@ -183,6 +183,11 @@ func (s *settling) whyUnshown(at fabric.RouterID, to *subnet) string {
 		}
 	}
 	return ""
+}
+
+func (s *settling) shortestWays(at fabric.RouterID, to *subnet) []way {
+	shortest := &model{Capture: s.Capture, usable: s.usable}
+	return shortest.appendWays(nil, at, shortest.costsTo(originsOf(to, s.left.isGone)))
 }
 
 // spareWay names a working cable that carries no routes now, or a way out of the capture. It is "" if there is none.

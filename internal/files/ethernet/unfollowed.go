@@ -80,7 +80,7 @@ func (c *Capture) mayUseFarGateway(s *subnet) bool {
 	return len(s.owners) > 1 && c.addressesIn(s) != nil && !c.hasCommonGateway(s)
 }
 
-// hasCommonGateway reports whether all switches of a subnet have one address in it, so that each routes for its servers.
+// hasCommonGateway reports whether all switches of a subnet share an address in it. Each then routes what it gets.
 func (c *Capture) hasCommonGateway(s *subnet) bool {
 	return slices.ContainsFunc(c.addressesIn(s), func(address netip.Addr) bool {
 		holders := map[*device]bool{}

@@ -41,7 +41,7 @@ func (c *Capture) fitOf(name string, roots []fabric.RouterID) *fit {
 	return c.whatIf.fits[key]
 }
 
-// Settled gives the routes on a part of the Fabric. Under UpDown, up is toward the roots, or else away from the servers.
+// Settled gives the routes on a part of the Fabric. Up is toward the roots, or else away from the servers.
 //
 // If no model is chosen, it takes one that fits the capture: one with a fault, if there is any. A proof then needs
 // routes on which they all agree. Those are the captured ones that are left, and new ones that the capture vouches for.

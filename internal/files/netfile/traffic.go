@@ -109,8 +109,10 @@ const maxPackets = 2 * maxFlows
 
 // number adds to list the packets of a kind that src can send to dst, and numbers those that are new.
 func (t *traffic) number(list []int32, src, dst fabric.TerminalID, kind int, effect int32) ([]int32, error) {
-	headers := t.kinds[kind].routing.Headers(nil, src, dst)
-	if len(headers) == 0 {
+	routing := t.kinds[kind].routing
+	headers := routing.Headers(nil, src, dst)
+	explainsIt := func(c route.Caveat) bool { return c.OmitsPaths && c.WithholdsProof() }
+	if len(headers) == 0 && !slices.ContainsFunc(routing.Scope.Caveats, explainsIt) {
 		terminals := t.Fabric().Terminals()
 		return nil, fmt.Errorf("the routing has no path from %q to %q", terminals[src].Name, terminals[dst].Name)
 	}

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate/internal/files/ethernet/frr"
-	"github.com/boomgate/boomgate/internal/files/ethernet/show/showtest"
 )
 
 const (

@@ -1,0 +1,150 @@
+package ethernet
+
+import "github.com/boomgate/boomgate/verify"
+
+var (
+	// pairs is a Clos whose leaves have a further cable in pairs.
+	pairs = sketch{cables: clos.cables, spare: "a-b c-d"}
+	// withVLAN gives the first leaf a subnet on vlan7, and the last another.
+	withVLAN = together(pairs.attach("10.0.7.0/24", "vlan7", "a"), pairs.attach("10.0.8.0/24", "swp1", "d"))
+
+	filteringBridge = together(
+		linksOf("a", "br "+ofKind("bridge", `"vlan_filtering":1`), `vlan7 "link":"br",`+ofKind("vlan", `"id":7`),
+			"swp1 "+in("br"), "swp-b "+in("br")),
+		linksOf("b", "br "+ofKind("bridge", `"vlan_filtering":1`), "swp1 "+in("br"), "swp-a "+in("br")),
+	)
+
+	// bonded joins two switches by two cables, with a bond at each end.
+	bonded = together(
+		hear("a", "swp5", "b", "swp5"), hear("b", "swp5", "a", "swp5"),
+		replace("a/route.txt", "swp-b", "bond0"), replace("b/route.txt", "swp-a", "bond0"),
+		linksOf("a", "bond0 "+ofKind("bond", `"min_links":0`), "swp-b "+in("bond0"), "swp5 "+in("bond0")),
+		linksOf("b", "bond0 "+ofKind("bond", `"min_links":0`), "swp-a "+in("bond0"), "swp5 "+in("bond0")),
+	)
+	line = sketch{cables: "a-b b-c", racks: "a b c"}
+)
+
+// mlag gives each pair a subnet, with the last digits of its two gateways.
+func mlag(first, second string) edit {
+	return together(
+		pairs.attach("10.0.7.0/24", "vlan7", "a 10.0.7."+first, "b 10.0.7."+second),
+		pairs.attach("10.0.8.0/24", "vlan8", "c 10.0.8."+first, "d 10.0.8."+second),
+	)
+}
+
+func vlansOf(name, port, vlans string) edit {
+	return add(name+"/vlan.json", `[{"ifname":"`+port+`","vlans":[`+vlans+`]}]`)
+}
+
+// bridgedRing lets each leaf of the star bridge its two cables of the ring. One port may have further keys.
+func bridgedRing(keysAtA string) edit {
+	return together(
+		linksOf("a", "br "+plainBridge, "swp-b "+in("br")+keysAtA, "swp-c "+in("br")),
+		linksOf("b", "br "+plainBridge, "swp-a "+in("br"), "swp-c "+in("br")),
+		linksOf("c", "br "+plainBridge, "swp-a "+in("br"), "swp-b "+in("br")),
+	)
+}
+
+var bridgeCases = []verdictCase{
+	{
+		name:   "without links, a spare cable may bridge a VLAN",
+		fabric: pairs,
+		change: withVLAN,
+		want:   verify.Undecided,
+		says:   saying(bridgedSubnet, "10.0.7.0/24, at a swp-b"),
+	},
+	{
+		name:   "the links show that it does not",
+		fabric: pairs,
+		change: together(withVLAN, linksOf("a", "vlan7 "+plainBridge, "swp1 "+in("vlan7"), "swp-b")),
+		want:   verify.DeadlockFree,
+	},
+	{
+		name:   "the links show that it does, at both ends",
+		fabric: pairs,
+		change: together(withVLAN, linksOf("a", "vlan7 "+plainBridge, "swp-b "+in("vlan7")),
+			linksOf("b", "br "+plainBridge, "swp-a "+in("br"), "swp1 "+in("br"))),
+		want: verify.Undecided,
+		says: saying(bridgedSubnet, "10.0.7.0/24, at a swp-b"),
+	},
+	{
+		name:   "the far bridge leads nowhere",
+		fabric: pairs,
+		change: together(withVLAN, linksOf("a", "vlan7 "+plainBridge, "swp-b "+in("vlan7"), "swp1 "+in("vlan7")),
+			linksOf("b", "br "+plainBridge, "swp-a "+in("br"))),
+		want: verify.DeadlockFree,
+	},
+	{name: "a trunk may carry the VLAN", fabric: pairs, change: together(withVLAN, filteringBridge), want: verify.Undecided},
+	{
+		name:   "the trunk carries another",
+		fabric: pairs,
+		change: together(withVLAN, filteringBridge, vlansOf("a", "swp-b", `{"vlan":9}`)),
+		want:   verify.DeadlockFree,
+	},
+	{
+		name:   "the far switch has no other port in the VLAN",
+		fabric: pairs,
+		change: together(withVLAN, filteringBridge, vlansOf("a", "swp-b", `{"vlan":7}`),
+			vlansOf("b", "swp-a", `{"vlan":7}`), vlansOf("b", "swp1", `{"vlan":9,"flags":["PVID","Egress Untagged"]}`)),
+		want: verify.DeadlockFree,
+	},
+	{
+		name:   "the VLAN has another number beyond the cable",
+		fabric: pairs,
+		change: together(withVLAN, filteringBridge, vlansOf("a", "swp-b", `{"vlan":7,"flags":["Egress Untagged"]}`),
+			vlansOf("b", "swp-a", `{"vlan":9,"flags":["PVID"]}`), vlansOf("b", "swp1", `{"vlan":9}`)),
+		want: verify.Undecided,
+	},
+	{name: "each switch of a pair is the gateway", fabric: pairs, change: mlag("1", "1"), want: verify.DeadlockFree},
+	{
+		name:   "servers may cross to the other switch's gateway",
+		fabric: pairs,
+		change: mlag("2", "3"),
+		want:   verify.Undecided,
+		says:   saying(bridgedWait, "a swp-b"),
+	},
+	{name: "bridges form a ring", fabric: star, change: bridgedRing(""), want: verify.Undecided, says: "bridged traffic"},
+	{
+		name:   "spanning tree blocks it",
+		fabric: star,
+		change: bridgedRing(`,"linkinfo":{"info_slave_kind":"bridge","info_slave_data":{"state":"blocking"}}`),
+		want:   verify.DeadlockFree,
+	},
+	{
+		name:   "a routed link lies on a bridge at both ends",
+		fabric: line,
+		change: together(replace("a/route.txt", "swp-b", "vlan9"), replace("b/route.txt", "swp-a", "vlan9"),
+			linksOf("a", "vlan9 "+plainBridge, "swp-b "+in("vlan9")), linksOf("b", "vlan9 "+plainBridge, "swp-a "+in("vlan9"))),
+		want: verify.DeadlockFree,
+	},
+	{
+		name:   "a bridge leads to two switches, and the addresses tell which has the gateway",
+		fabric: star,
+		change: together(
+			linksOf("a", "vlan9 "+plainBridge, "swp-b "+in("vlan9"), "swp-c "+in("vlan9")),
+			routesOf("a", "10.0.1.0/25 via 10.8.0.3 dev vlan9 onlink"),
+			routesOf("c", "local 10.8.0.3 dev swp-a table local proto kernel", "blackhole 10.0.1.0/26")),
+		want: verify.Broken,
+	},
+	{name: "a bond has two cables", fabric: line, change: bonded, want: verify.DeadlockFree},
+	{
+		name:   "a bond has a dead member",
+		fabric: line,
+		change: together(bonded, linksOf("a", "swp6 "+in("bond0")+`,"flags":["NO-CARRIER","UP"]`)),
+		want:   verify.DeadlockFree,
+	},
+	{
+		name:   "a bond has a live member that hears nobody",
+		fabric: line,
+		change: together(bonded, linksOf("a", "swp6 "+in("bond0"))),
+		want:   verify.Undecided,
+		says:   saying(noNeighbour, "a swp6"),
+	},
+	{
+		name:   "a dead member still remembers its neighbour",
+		fabric: line,
+		change: together(bonded, hear("a", "swp6", "b", "swp6"),
+			linksOf("a", "swp6 "+in("bond0")+`,"flags":["NO-CARRIER","UP"]`)),
+		want: verify.DeadlockFree,
+	},
+}

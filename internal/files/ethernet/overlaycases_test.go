@@ -1,0 +1,123 @@
+package ethernet
+
+import "github.com/boomgate/boomgate/verify"
+
+// underlay has the loopbacks 10.9.0.1 to 10.9.0.4 on its leaves, and .5 and .6 on its spines.
+var underlay = sketch{cables: clos.cables, hasLoopbacks: true}
+
+// vtep bridges a leaf's swp1 into a tunnel from the loopback with this last digit.
+func vtep(name, digit string) edit {
+	tunnel := ofKind("vxlan", `"id":10,"local":"10.9.0.`+digit+`"`)
+	return linksOf(name, "br "+plainBridge, "swp1 "+in("br"), "overlay "+in("br")+","+tunnel)
+}
+
+var vteps = together(vtep("a", "1"), vtep("b", "2"), vtep("c", "3"), vtep("d", "4"))
+
+// gatewayAt lets some leaves route for the bridged network, in a VRF.
+func gatewayAt(names string) edit {
+	return together(
+		routesOf(names, "172.16.0.0/24 dev br table red proto kernel scope link src 172.16.0.1"),
+		onEach(names, func(name string) edit {
+			return replace(name+"/link.json", `"ifname":"br",`, `"ifname":"br","master":"red",`)
+		}),
+		linksOf(names, "red "+ofKind("vrf", `"table":1001`)),
+	)
+}
+
+// tenant gives a leaf a subnet in a VRF, and routes through tunnels: each a prefix and the last digit of an end.
+func tenant(name, subnet string, routes ...string) edit {
+	lines := []string{subnet + " dev vlan10 table red proto kernel scope link"}
+	for i := 0; i < len(routes); i += 2 {
+		lines = append(lines, routes[i]+" via 10.9.0."+routes[i+1]+" dev vlan4001 table red proto bgp metric 20 onlink")
+	}
+	return routesOf(name, lines...)
+}
+
+var (
+	twoTenants = together(tenant("a", "172.16.0.0/24", "172.16.1.0/24", "2"), tenant("b", "172.16.1.0/24", "172.16.0.0/24", "1"))
+	// crossed is the underlay after two failures. Traffic among all four leaves closes a cycle.
+	crossed = sketch{cables: "a-t b-s c-s c-t d-s d-t", hasLoopbacks: true}
+)
+
+var overlayCases = []verdictCase{
+	{name: "the links show the ends", fabric: underlay, change: vteps, want: verify.DeadlockFree, paths: 12},
+	{name: "their traffic closes a cycle", fabric: crossed, change: vteps, want: verify.Deadlock},
+	{
+		name:   "an end is not reached",
+		fabric: underlay,
+		change: together(vteps, routesOf("s", "blackhole 10.9.0.2")),
+		want:   verify.Broken,
+	},
+	{
+		name:   "a rule takes what the switch itself sends",
+		fabric: underlay,
+		change: together(vteps, withRules("a", "100: from all iif lo unreachable")),
+		want:   verify.Broken,
+	},
+	{name: "the overlay's routes show the ends", fabric: underlay, change: twoTenants, want: verify.DeadlockFree, paths: 2},
+	{name: "the flag names the ends", fabric: underlay, subnets: "10.9.0.0/30", want: verify.DeadlockFree, paths: 6},
+	{name: "the flag names ends that close a cycle", fabric: crossed, subnets: "10.9.0.0/30 10.9.0.4/32", want: verify.Deadlock},
+	{name: "a prefix of the overlay keeps all ends", fabric: crossed, change: together(vteps, gatewayAt("a b c d")),
+		subnets: "172.16.0.0/16", want: verify.Deadlock},
+	{
+		name:    "a prefix with servers names no loopbacks",
+		fabric:  sketch{cables: clos.cables, racks: "a b c d", hasLoopbacks: true},
+		subnets: "10.0.0.0/8",
+		want:    verify.DeadlockFree,
+		paths:   12,
+	},
+	{
+		name:   "an end is on no switch",
+		fabric: underlay,
+		change: together(twoTenants, tenant("a", "172.16.0.0/24", "172.16.9.0/24", "99")),
+		want:   verify.Undecided,
+		says:   saying(unknownEnd, "10.9.0.99, named by a route of a"),
+	},
+	{
+		name:   "no route names the end of a switch that sends",
+		fabric: underlay,
+		change: together(twoTenants, tenant("c", "172.16.2.0/24", "172.16.0.0/24", "1")),
+		want:   verify.Undecided,
+		says:   saying(tunnel, "c"),
+	},
+	{
+		name:   "a switch with a bridge shows no links",
+		fabric: underlay,
+		change: together(vteps, remove("d/link.json"), routesOf("d", "fe80::/64 dev bridge proto kernel pref medium")),
+		want:   verify.Undecided,
+		says:   saying(tunnel, "d, whose links are not shown"),
+	},
+	{name: "every leaf is a gateway", fabric: underlay, change: together(vteps, gatewayAt("a b c d")), want: verify.DeadlockFree},
+	{name: "one leaf is the gateway", fabric: underlay, change: together(vteps, gatewayAt("a")), want: verify.DeadlockFree},
+	{
+		name:   "two leaves are gateways for the others",
+		fabric: underlay,
+		change: together(vteps, gatewayAt("a b")),
+		want:   verify.Undecided,
+		says:   saying(tunnelRelay, "a; b"),
+	},
+	{
+		name:   "two leaves pass on what the overlay's routes bring them",
+		fabric: underlay,
+		change: together(
+			tenant("a", "172.16.0.0/24", "default", "3"), tenant("b", "172.16.1.0/24", "default", "4"),
+			tenant("c", "172.16.2.0/24", "172.16.0.0/24", "1", "172.16.1.0/24", "2"),
+			tenant("d", "172.16.3.0/24", "172.16.0.0/24", "1", "172.16.1.0/24", "2")),
+		want: verify.Undecided,
+		says: saying(tunnelRelay, "c; d"),
+	},
+	{
+		name:   "a VRF has tunnels and a cable",
+		fabric: underlay,
+		change: together(twoTenants, routesOf("a", "default via inet6 fe80::1 dev swp-s table red")),
+		want:   verify.Undecided,
+		says:   saying(tunnelToCable, "a red"),
+	},
+	{
+		name:   "subnets that the underlay routes are bridged into tunnels",
+		fabric: sketch{cables: clos.cables, racks: "c d", hasLoopbacks: true},
+		change: together(vtep("a", "1"), vtep("b", "2"), underlay.attach("172.16.0.0/24", "br", "a", "b")),
+		want:   verify.Undecided,
+		says:   saying(tunnelRelay, "a; b"),
+	},
+}

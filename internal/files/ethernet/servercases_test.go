@@ -1,0 +1,168 @@
+package ethernet
+
+import (
+	"testing"
+
+	"github.com/boomgate/boomgate/verify"
+)
+
+var (
+	clos = sketch{cables: "a-s a-t b-s b-t c-s c-t d-s d-t", racks: "a b c d"}
+	// ring cannot deadlock while only two neighbours have servers. With senders on all its switches it can.
+	ring = sketch{cables: "a-b b-c c-d d-e e-a", racks: "a b"}
+
+	// longWayRound sends the packets of the ring for its two racks clockwise, from the switches that have none.
+	longWayRound = together(
+		routesOf("b", "10.0.0.0/25 via inet6 fe80::1 dev swp-c"),
+		routesOf("c", "10.0.0.0/25 via inet6 fe80::1 dev swp-d"),
+		routesOf("e", "10.0.1.0/25 via inet6 fe80::1 dev swp-a"),
+		routesOf("d", "10.0.1.0/25 via inet6 fe80::1 dev swp-e"),
+		ring.attach("10.0.2.0/24", "swp1", "c"),
+	)
+)
+
+func everywhere(dev string) edit {
+	return routesOf("a b c d e", "192.168.0.0/24 dev "+dev+" proto kernel scope link")
+}
+
+var serverCases = []verdictCase{
+	{name: "the ring is sound", fabric: ring, change: longWayRound, want: verify.DeadlockFree},
+	{
+		name:   "a VLAN on every switch counts",
+		fabric: ring,
+		change: together(longWayRound, everywhere("vlan100")),
+		want:   verify.Deadlock,
+	},
+	{
+		name:   "a port's name alone leaves a doubt",
+		fabric: ring,
+		change: together(longWayRound, everywhere("eth0")),
+		want:   verify.Undecided,
+		says:   saying(doubtfulSubnet, "192.168.0.0/24, at a eth0, which is on a port that is named like one for management"),
+	},
+	{
+		name:   "that doubt does not matter in a Clos",
+		fabric: clos,
+		change: routesOf("a b c d s t", "192.168.0.0/24 dev eth0 proto kernel scope link"),
+		want:   verify.DeadlockFree,
+	},
+	{
+		name:    "the flag leaves it out",
+		fabric:  ring,
+		change:  together(longWayRound, everywhere("eth0")),
+		subnets: "10.0.0.0/8",
+		want:    verify.DeadlockFree,
+	},
+	{
+		name:    "the flag names it exactly",
+		fabric:  ring,
+		change:  together(longWayRound, everywhere("eth0"), routesOf("a", "default via 192.168.0.1 dev eth0")),
+		subnets: "10.0.0.0/8 192.168.0.0/24",
+		want:    verify.Deadlock,
+	},
+	{
+		name:   "a management network has a gateway",
+		fabric: ring,
+		change: together(longWayRound, everywhere("eth0"), routesOf("a", "default via 192.168.0.1 dev eth0 table default")),
+		want:   verify.DeadlockFree,
+		says:   "lie outside the fabric",
+	},
+	{
+		name:   "a VLAN with a gateway is no management network",
+		fabric: ring,
+		change: together(longWayRound, everywhere("vlan100"), routesOf("a", "default via 192.168.0.1 dev vlan100")),
+		want:   verify.Undecided,
+		says:   "which has a gateway in it",
+	},
+	{
+		name:   "another switch keeps the subnet in a VRF for management",
+		fabric: clos,
+		change: together(routesOf("a", "192.168.0.0/24 dev eth0 table mgmt proto kernel scope link"),
+			routesOf("s", "192.168.0.0/24 dev eth0 proto kernel scope link")),
+		want:  verify.DeadlockFree,
+		paths: 12,
+	},
+	{
+		name:   "a rack on eth0 announces nothing",
+		fabric: clos,
+		change: routesOf("a", "192.168.0.0/24 dev eth0 proto kernel scope link"),
+		want:   verify.Undecided,
+	},
+	{
+		name:   "a rack on eth0 is announced",
+		fabric: clos,
+		change: together(clos.attach("192.168.0.0/24", "eth0", "a"), routesOf("s", "blackhole 192.168.0.0/25")),
+		want:   verify.Broken,
+	},
+	{
+		name:   "containers are within the switch",
+		fabric: clos,
+		change: routesOf("a", "172.17.0.0/16 dev docker0 proto kernel scope link"),
+		want:   verify.DeadlockFree,
+	},
+	{
+		name:   "a rack announces nothing",
+		fabric: clos,
+		change: routesOf("a", "10.2.0.0/24 dev swp2 proto kernel scope link"),
+		want:   verify.Broken,
+	},
+	{
+		name:    "the flag vouches for a /31 that is not announced",
+		fabric:  clos,
+		change:  routesOf("a", "10.2.0.0/31 dev swp2 proto kernel scope link"),
+		subnets: "10.0.0.0/8",
+		want:    verify.Broken,
+	},
+	{
+		name:   "a summary reaches that /31",
+		fabric: clos,
+		change: together(routesOf("a", "10.2.0.0/31 dev swp2 proto kernel scope link", "blackhole 10.2.0.0/16"),
+			func(_ *testing.T, f folders) { clos.routeTo(f, "10.2.0.0/16", "a") }),
+		want:  verify.DeadlockFree,
+		paths: 20,
+	},
+	{
+		name:   "a /31 is the way out",
+		fabric: clos,
+		change: routesOf("s", "10.2.0.0/31 dev swp2 proto kernel scope link src 10.2.0.0", "default via 10.2.0.1 dev swp2"),
+		want:   verify.DeadlockFree,
+		paths:  12,
+	},
+	{
+		name:   "a link is down",
+		fabric: clos,
+		change: routesOf("a", "10.2.0.0/24 dev swp2 proto kernel scope link linkdown"),
+		want:   verify.DeadlockFree,
+		paths:  12,
+	},
+	{
+		name:   "a large subnet is on nothing but a cable",
+		fabric: clos,
+		change: together(routesOf("a", "10.2.0.0/24 dev swp-s proto kernel scope link"),
+			routesOf("s", "10.2.0.0/24 dev swp-a proto kernel scope link")),
+		want:  verify.DeadlockFree,
+		paths: 12,
+	},
+	{
+		name:   "two switches have all of a /30",
+		fabric: clos,
+		change: together(routesOf("a", "10.2.0.0/30 dev vlan9 proto kernel scope link src 10.2.0.1"),
+			routesOf("b", "10.2.0.0/30 dev vlan9 proto kernel scope link src 10.2.0.2")),
+		want:  verify.DeadlockFree,
+		paths: 12,
+	},
+	{
+		name:   "two switches are one gateway of a /30",
+		fabric: clos,
+		change: routesOf("a b", "10.2.0.0/30 dev vlan9 proto kernel scope link src 10.2.0.1"),
+		want:   verify.Undecided,
+		says:   "no other switch has a route to",
+	},
+	{
+		name:   "a host route is part of its subnet",
+		fabric: clos,
+		change: routesOf("a", "10.0.0.7 dev swp1 scope link"),
+		want:   verify.DeadlockFree,
+		paths:  12,
+	},
+}
