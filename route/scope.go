@@ -118,6 +118,7 @@ func union[T comparable](a, b []T) []T {
 func (s Scope) OfNetwork() Scope {
 	all := slices.Concat(s.Caveats, s.IfRerouted)
 	left := Scope{Caveats: slices.DeleteFunc(all, func(c Caveat) bool { return c.OfRoutes })}
+	left.Loop = s.Loop
 	if s.Only == onlyHostsLeftIn {
 		left.Only = s.Only
 	}

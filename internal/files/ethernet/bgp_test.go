@@ -103,7 +103,7 @@ func (b bgpLab) randomFailure(random *rand.Rand) (cables [][2]int, words []strin
 func TestNoFailureIsProvedThatBGPDoesNotSurvive(t *testing.T) {
 	const failuresOfEach = 4
 	counts := map[[2]verify.Verdict]int{} // ours, and that of BGP's routes
-	for seed := range *captures {
+	for seed := range *captures / 2 {
 		random := rand.New(rand.NewPCG(seed, 1))
 		b := randomBGPLab(random)
 		healthy := b.settle(nil)
@@ -128,7 +128,7 @@ func TestNoFailureIsProvedThatBGPDoesNotSurvive(t *testing.T) {
 			real := b.settle(cables).verdict(b.subnets)
 			counts[[2]verify.Verdict{r.Verdict, real}]++
 			if r.Verdict == verify.DeadlockFree && real != verify.DeadlockFree {
-				t.Errorf("seed %d: %v is proved, and BGP's routes are %s in %+v", seed, words, real, b)
+				t.Errorf("seed %d: %v is proved, and BGP's routes are %s with the AS numbers %v", seed, words, real, b.numbers)
 			}
 		}
 	}

@@ -147,4 +147,27 @@ var bridgeCases = []verdictCase{
 			linksOf("a", "swp6 "+in("bond0")+`,"flags":["NO-CARRIER","UP"]`)),
 		want: verify.DeadlockFree,
 	},
+	{
+		name:   "a bridged port hears a switch and a server",
+		fabric: pairs,
+		change: together(withVLAN, linksOf("a", "vlan7 "+plainBridge, "swp-b "+in("vlan7")), hear("a", "swp-b", "x", "eth1")),
+		want:   verify.Undecided,
+		says:   saying(bridgedSubnet, "10.0.7.0/24, at a swp-b"),
+	},
+	{
+		name:   "a port that is named like one for management is bridged",
+		fabric: clos,
+		change: together(withVLAN, hear("a", "eth0", "b", "eth0"), hear("b", "eth0", "a", "eth0"),
+			linksOf("a", "vlan7 "+plainBridge, "eth0 "+in("vlan7"))),
+		want: verify.Undecided,
+		says: saying(bridgedSubnet, "10.0.7.0/24, at a eth0"),
+	},
+	{
+		name:   "a spare cable routes one VLAN, and may bridge the rest",
+		fabric: pairs,
+		change: together(withVLAN, routesOf("a", "169.254.1.0/30 dev swp-b.4094 proto kernel scope link"),
+			routesOf("b", "169.254.1.0/30 dev swp-a.4094 proto kernel scope link")),
+		want: verify.Undecided,
+		says: saying(bridgedSubnet, "10.0.7.0/24, at a swp-b"),
+	},
 }

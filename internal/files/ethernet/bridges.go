@@ -17,6 +17,8 @@ type reach struct {
 	peerPorts []string
 	// mayEnterTunnel also holds if the switch has a tunnel, and does not show what is bridged into it.
 	mayEnterTunnel bool
+	// vnis are the networks of those tunnels.
+	vnis []int
 }
 
 func (o *owner) findReach() reach {
@@ -29,12 +31,14 @@ func (o *owner) findReach() reach {
 				o.reachOverCable(&r, w, under.isBridged)
 			} else {
 				r.mayHaveServers = true
+				o.reachSharedWire(&r, w.port)
 			}
 		}
 
-		if under.tunnels != nil {
+		for _, name := range under.tunnels {
 			r.mayHaveServers = true
 			r.mayEnterTunnel = true
+			r.vnis = append(r.vnis, d.Links[name].VNI)
 		}
 		if under.unseen != "" {
 			r.mayHaveServers = true
@@ -60,7 +64,7 @@ func (o *owner) reachOverCable(r *reach, w wire, isBridged bool) {
 		return
 	}
 
-	mayBridge := over.onward.goesOn() || over.unseen != "" || !isShown && !far.isRoutedOver[end.port]
+	mayBridge := over.onward.goesOn() || over.unseen != "" || !isShown && !far.routesOver(end.port, w.tag)
 	// A large subnet on nothing but a cable was meant for more than the two ends.
 	isOutOfPlace := !isBridged && !isShown && !isTiny(o.subnet.prefix)
 	if mayBridge || isOutOfPlace {
@@ -71,13 +75,28 @@ func (o *owner) reachOverCable(r *reach, w wire, isBridged bool) {
 // reachUnseen takes every cable that may lie below an interface of which that is not shown.
 func (o *owner) reachUnseen(r *reach) {
 	d := o.device
-	for _, port := range slices.Sorted(maps.Keys(d.cables)) {
-		end := d.cables[port]
+	for _, port := range slices.Sorted(maps.Keys(d.Neighbours)) {
 		link := d.Links[port]
 		isFree := !d.isListed(port) || link.Master != "" && !link.IsDown && d.vrfOf(port) == ""
-		if isFree && end.device != d && !d.isRoutedOver[port] && !end.device.isRoutedOver[end.port] {
+		if !isFree || d.routesOver(port, untagged) {
+			continue
+		}
+
+		end, isCabled := d.cables[port]
+		if !isCabled {
+			o.reachSharedWire(r, port)
+		} else if end.device != d && !end.device.routesOver(end.port, untagged) {
 			o.reachOverCable(r, wire{port: port, tag: unknownTag}, true)
 		}
+	}
+}
+
+// reachSharedWire is for a port without a known cable, which may hear captured switches all the same.
+func (o *owner) reachSharedWire(r *reach, port string) {
+	d := o.device
+	doesNotRoute := func(far *device) bool { return o.subnet.ownerAt(far) == nil }
+	if slices.ContainsFunc(d.heardSwitches[port], doesNotRoute) && !d.seemsForManagement(port) {
+		r.bridgedAway = d.place(port)
 	}
 }
 

@@ -76,8 +76,21 @@ func (c *Capture) joinCables() error {
 	}
 	for _, d := range c.devices {
 		d.numberPorts()
+		j.noteUncabled(d)
 	}
 	return nil
+}
+
+// noteUncabled keeps the switches that ports hear without being cabled to them, as when several share a wire.
+func (j cabler) noteUncabled(d *device) {
+	d.heardSwitches = map[string][]*device{}
+	for port, neighbours := range d.Neighbours {
+		for _, n := range neighbours {
+			if far := j.names.find(n.Name); far != nil && !d.isCabled(port) && !d.isFromTopology {
+				d.heardSwitches[port] = append(d.heardSwitches[port], far)
+			}
+		}
+	}
 }
 
 // numberPorts counts the cables from 1, in the order of their ports' names.

@@ -26,7 +26,8 @@ type device struct {
 	isFromTopology bool                   // its neighbours are those of Options.Topology
 	cables         map[string]cableEnd    // by port: the far end
 	ports          map[string]fabric.Port // of those cables, by name
-	isRoutedOver   map[string]bool        // by port: an interface with routes lies on it, and no bridge between
+	heardSwitches  map[string][]*device   // by port, of those that hear captured switches and have no known cable
+	routedWires    map[wire]bool          // an interface with routes lies on it, and no bridge between
 
 	entrances    map[string]int32 // by the name that fib gives them
 	entranceList []int32          // the same, in order

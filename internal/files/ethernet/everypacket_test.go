@@ -213,7 +213,8 @@ func randomLab(random *rand.Rand) (*lab, map[netip.Prefix][]int) {
 	}
 
 	subnets := map[netip.Prefix][]int{}
-	for i := range max(2, n-random.IntN(n)) {
+	racks := max(2, n-random.IntN(n))
+	for i := range racks {
 		prefix := netip.MustParsePrefix(fmt.Sprintf("10.0.%d.0/28", i))
 		secondOwner := []int{i, i, i, random.IntN(n)}[random.IntN(4)]
 		subnets[prefix] = slices.Compact([]int{i, secondOwner})
@@ -229,7 +230,7 @@ func randomLab(random *rand.Rand) (*lab, map[netip.Prefix][]int) {
 	for change := range random.IntN(4) {
 		s := random.IntN(n)
 		bits := []int{0, 16, 28, 28, 29, 30}[random.IntN(6)]
-		address := netip.AddrFrom4([4]byte{10, 0, byte(random.IntN(n)), byte(random.IntN(16))})
+		address := netip.AddrFrom4([4]byte{10, 0, byte(random.IntN(racks)), byte(random.IntN(16))})
 		r := labRoute{prefix: netip.PrefixFrom(address, bits).Masked(), metric: 5 + 10*change}
 		r.next = slices.DeleteFunc(slices.Clone(l.neighbours[s]), func(int) bool { return random.IntN(3) == 0 })
 

@@ -127,14 +127,20 @@ func (c *Capture) findExits() error {
 }
 
 func (d *device) markRoutedPorts() {
-	d.isRoutedOver = map[string]bool{}
+	d.routedWires = map[wire]bool{}
 	for dev, use := range d.uses {
 		if under := d.below(dev, untagged); use >= routed && !under.isBridged {
 			for _, w := range under.wires {
-				d.isRoutedOver[w.port] = true
+				d.routedWires[wire{port: w.port, tag: w.tag}] = true
 			}
 		}
 	}
+}
+
+// routesOver reports whether the switch routes the frames with a tag on a port.
+// A port that routes only some VLANs may bridge the rest.
+func (d *device) routesOver(port string, tag int) bool {
+	return d.routedWires[wire{port: port, tag: tag}] || d.routedWires[wire{port: port}]
 }
 
 // routeHop is a hop, and whether a protocol has found it. One of those needs no gateway on a link between two switches.

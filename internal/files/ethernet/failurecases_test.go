@@ -183,7 +183,27 @@ var failureCases = []verdictCase{
 	},
 	{name: "an underlay keeps its paths", fabric: underlay, change: vteps, fail: "a-s", want: verify.DeadlockFree, paths: 12},
 	{name: "an underlay closes a cycle", fabric: underlay, change: vteps, fail: "a-s b-t", want: verify.Deadlock},
-	{name: "one switch of a pair fails", fabric: pairs, change: mlag("1", "1"), fail: "a", want: verify.DeadlockFree, paths: 2},
+	{
+		name:   "one switch of a pair fails",
+		fabric: sketch{cables: pairs.cables, spare: pairs.spare, hasLoopbacks: true},
+		change: mlag("1", "1"),
+		fail:   "a",
+		want:   verify.DeadlockFree,
+		paths:  2,
+	},
+	{
+		name:   "a core then announces a path through a switch that may have the AS number of its neighbour",
+		fabric: pods,
+		fail:   "a-m",
+		want:   verify.Undecided,
+		says:   "may share an AS number with n",
+	},
+	{
+		name:   "the loopbacks show that it has not",
+		fabric: sketch{cables: pods.cables, racks: pods.racks, hasLoopbacks: true},
+		fail:   "a-m",
+		want:   verify.DeadlockFree,
+	},
 	{
 		name:   "VRFs are not modelled",
 		fabric: star,

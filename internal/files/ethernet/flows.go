@@ -158,7 +158,7 @@ func (s *sorter) addFlows(to *subnet, region netip.Prefix) error {
 	var choices []choice
 	for _, group := range s.senders {
 		isAlone := len(group.subnets) == 1 && group.subnets[0] == to
-		if !group.sendTo(to) || isAlone {
+		if !group.sendTo(to) || isAlone || group.vrf != to.vrf && s.hasSubnetAround(group.vrf, region) {
 			continue
 		}
 		if choices == nil || group.from != packet.From {
@@ -172,9 +172,19 @@ func (s *sorter) addFlows(to *subnet, region netip.Prefix) error {
 	return nil
 }
 
+// hasSubnetAround reports whether a VRF has a subnet of its own for some addresses.
+func (s *sorter) hasSubnetAround(vrf string, region netip.Prefix) bool {
+	for bits := region.Bits(); bits > 0; bits-- {
+		if s.isSubnet[subnetKey{prefix: netip.PrefixFrom(region.Addr(), bits).Masked(), vrf: vrf}] {
+			return true
+		}
+	}
+	return false
+}
+
 // record adds a flow to those of a subnet, unless it has one that does the same.
 func (s *sorter) record(to *subnet, group *senders, choices []choice) error {
-	isOptional := group.vrf != to.vrf
+	isOptional := group.vrf != to.vrf || isNumber(to.vrf)
 	haveSameExit := func(a, b choice) bool { return a.exit == b.exit }
 	for _, known := range s.flows[to.number] {
 		if known.isOptional == isOptional && slices.EqualFunc(known.choices, choices, haveSameExit) {

@@ -32,11 +32,13 @@ const (
 	unseenRules
 	unseenTable
 	otherTable
+	numberedVRF
 	tunnel
 	unknownEnd
 	tunnelToCable
 	tunnelRelay
 	unownedPrefix
+	unroutedSubnet
 	shutInSubnet
 	bridgedSubnet
 	bridgedWait
@@ -99,6 +101,10 @@ var gapWords = [gapKinds]struct{ missing, supply string }{
 		missing: "traffic comes to a subnet of the same prefix in another VRF",
 		supply:  "Add each switch's links, so that its VRFs are known by their names.",
 	},
+	numberedVRF: {
+		missing: "a VRF is known only by the number of its table, which does not say whose subnets belong together",
+		supply:  addLinks,
+	},
 	tunnel: {
 		missing: "traffic may enter a tunnel that is not followed",
 		supply: withSubnets("Add each switch's links, or name the tunnels' ends with %s; " +
@@ -113,15 +119,19 @@ var gapWords = [gapKinds]struct{ missing, supply string }{
 		supply:  withSubnets("Ask about the tunnels alone, by naming their ends with %s."),
 	},
 	tunnelRelay: {
-		missing: "a switch may route packets out of a tunnel or into one on their way, and those could close a cycle",
+		missing: "a switch may pass packets out of a tunnel or into one on their way, and those could close a cycle",
 		supply:  withSubnets("If that traffic is not lossless, name the other tunnel ends with %s."),
 	},
 	unownedPrefix: {
 		missing: "a prefix is routed that no captured switch has, and may hold servers",
 		supply:  withSubnets("Capture the switch that has it, whole; or say with %s where the servers are."),
 	},
+	unroutedSubnet: {
+		missing: "an interface has an address whose subnet is in none of the captured routes",
+		supply:  withSubnets("Capture the routes of every table and of IPv6, or keep other subnets with %s."),
+	},
 	shutInSubnet: {
-		missing: "a subnet lies in another routing table, and it is not known how its traffic crosses the fabric",
+		missing: "a subnet lies in another routing table than the rest, and no route shows where its traffic goes",
 		supply:  withSubnets("If it runs through tunnels, name their ends with %s; that can also keep other subnets."),
 	},
 	bridgedSubnet: {

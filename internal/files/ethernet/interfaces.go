@@ -85,5 +85,10 @@ func (d *device) leadsNowhere(dev string) bool {
 
 // seemsForManagement goes by names, so it is never the only reason to leave traffic out.
 func (d *device) seemsForManagement(dev string) bool {
-	return managementName().MatchString(d.vrfOf(dev)) || managementName().MatchString(dev) && !d.isCabled(dev)
+	if managementName().MatchString(d.vrfOf(dev)) {
+		return true
+	}
+	master := d.Links[d.Links[dev].Master].Kind
+	isMember := master == switchfile.Bridge || master == switchfile.Bond
+	return managementName().MatchString(dev) && !d.isCabled(dev) && !isMember
 }

@@ -9,8 +9,47 @@ import (
 	"github.com/boomgate/boomgate/internal/files/ethernet/switchfile"
 )
 
-// This file looks for servers whose traffic would be missed: behind a switch
-// that has no capture, behind a server that routes, or in the part of a file that is cut off.
+// This file looks for servers whose traffic would be missed: behind a switch that has no
+// capture, behind a server that routes, or in routes that were not captured or are cut off.
+
+// findUnroutedSubnets notes those that the links show, and the routes do not.
+func (c *Capture) findUnroutedSubnets(e *evidence) {
+	for _, s := range c.subnetsOf((*device).unroutedAddresses) {
+		use := e.useOf(s)
+		if c.isWanted(s.prefix) && (use == forServers || use == inClosedVRF) && !s.seemsForManagement() {
+			c.lacks.note(gap{kind: unroutedSubnet, where: s.where()})
+		}
+	}
+
+	// Links without their addresses still show a VRF.
+	for _, d := range c.devices {
+		for _, dev := range d.interfaces() {
+			vrf := d.fib.VRFOf(dev)
+			isInUse := !d.link(dev).IsDown && !d.leadsNowhere(dev) && !d.seemsForManagement(dev)
+			if vrf != nil && vrf.IsUnseen() && isInUse && c.opt.Subnets == nil {
+				c.lacks.note(gap{kind: unseenTable, where: fmt.Sprintf("table %s of %s", vrf.Name, d.Name)})
+			}
+		}
+	}
+}
+
+// unroutedAddresses lists the subnets of the switch's addresses that none of its routes attach.
+func (d *device) unroutedAddresses() []attachment {
+	isAttached := map[subnetKey]bool{}
+	for _, a := range d.attachments {
+		isAttached[subnetKey{prefix: a.prefix, vrf: d.vrfOf(a.dev)}] = true
+	}
+	var unrouted []attachment
+	for _, dev := range d.interfaces() {
+		link := d.link(dev)
+		for _, address := range link.Addresses {
+			if !address.IsSingleIP() && !isAttached[subnetKey{prefix: address.Masked(), vrf: d.vrfOf(dev)}] {
+				unrouted = append(unrouted, attachment{prefix: address.Masked(), dev: dev, isDown: link.IsDown})
+			}
+		}
+	}
+	return unrouted
+}
 
 func (c *Capture) findMissedServers() {
 	isChecked := map[string]bool{"": true} // by VRF
@@ -37,7 +76,9 @@ func (c *Capture) unownedPrefixes() []bool {
 	isOwned := map[netip.Prefix]bool{}
 	for _, d := range c.devices {
 		for _, a := range d.attachments {
-			isOwned[a.prefix] = true
+			if !a.isDown && !d.seemsForManagement(a.dev) {
+				isOwned[a.prefix] = true
+			}
 		}
 	}
 	for address := range c.addresses {
@@ -68,6 +109,9 @@ type prefixAt struct {
 // endOf says where a route leaves the capture, or comes to a switch that knows nothing of its prefix.
 func (m missedSearch) endOf(d *device, r switchfile.Route) (where string, ends bool) {
 	e := &d.exits[r.Action]
+	if hops := d.Actions[r.Action].Hops; len(hops) == 1 && !hops[0].HasGateway() && e.isOnlyDown() {
+		return "", false // it is the switch's own subnet
+	}
 	for _, hop := range e.local {
 		if !d.seemsForManagement(hop.Dev) && !d.leadsNowhere(hop.Dev) {
 			return d.gapBehind(hop.Dev, d.below(hop.Dev, untagged)).where, true
@@ -90,6 +134,8 @@ func (m missedSearch) endOf(d *device, r switchfile.Route) (where string, ends b
 	}
 	return "", false
 }
+
+func (e *exit) isOnlyDown() bool { return len(e.gaps) == 1 && e.gaps[0].kind == downLink }
 
 // knows reports whether a switch has a route, other than the default or a black hole, that overlaps a prefix.
 func (m missedSearch) knows(d *device, prefix int32) bool {

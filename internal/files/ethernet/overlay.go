@@ -19,6 +19,8 @@ type overlay struct {
 	ends map[netip.Addr]string
 	// vrfs are those with routes through tunnels.
 	vrfs map[string]*overlayVRF
+	// subnets are those that may be bridged or routed through them, whether or not they are checked.
+	subnets []*subnet
 	// gaps count if the traffic of the tunnels does.
 	gaps []gap
 	// isChecked says that it does, all of it.
@@ -149,14 +151,18 @@ func (c *Capture) findSwitchesWithoutLinks(withTunnels []*device, hasEnd map[*de
 		return
 	}
 	for _, d := range c.devices {
-		if len(d.Links) == 0 && !hasEnd[d] && d.mayBridge() {
+		if !hasEnd[d] && d.mayHideTunnels() {
 			c.overlay.gaps = append(c.overlay.gaps, gap{kind: tunnel, where: d.Name + ", whose links are not shown"})
 		}
 	}
 }
 
-// mayBridge reports whether the routes name an interface that may be a bridge, or do not name every interface.
-func (d *device) mayBridge() bool {
+// mayHideTunnels reports whether the ports of a switch are not listed, and its routes leave room for a bridge.
+func (d *device) mayHideTunnels() bool {
+	isListedPort := func(port string) bool { return d.isListed(port) && d.vrfOf(port) == "" }
+	if slices.ContainsFunc(slices.Collect(maps.Keys(d.cables)), isListedPort) || d.liveTunnels() != nil {
+		return false
+	}
 	isUnseen := func(dev string) bool { return !d.leadsNowhere(dev) && d.below(dev, untagged).unseen != "" }
 	return !d.fib.ShowsEveryTable() || slices.ContainsFunc(d.interfaces(), isUnseen)
 }
@@ -205,8 +211,11 @@ func (c *Capture) addTunnelEnds(shutIn []*subnet) error {
 
 // addLoopbacks reports whether a prefix holds any, or the end of a tunnel.
 func (c *Capture) addLoopbacks(addresses map[netip.Addr]bool, within netip.Prefix) (holdsAny bool) {
+	// Beside ends that were found, such a prefix is that of all loopbacks, and the spines have some of them.
+	holdsFound := slices.ContainsFunc(slices.Collect(maps.Keys(c.overlay.ends)), within.Contains)
 	isLoopback := func(own ownAddress) bool {
-		return own.vrf == "" && !own.isShared && (own.dev == "" || own.device.leadsNowhere(own.dev))
+		mayBeEnd := !holdsFound || own.device.mayHideTunnels()
+		return own.vrf == "" && !own.isShared && (own.dev == "" || own.device.leadsNowhere(own.dev)) && mayBeEnd
 	}
 	for address, holders := range c.addresses {
 		isEnd := c.overlay.ends[address] != "" || slices.ContainsFunc(holders, isLoopback)

@@ -39,6 +39,21 @@ var (
 	crossed = sketch{cables: "a-t b-s c-s c-t d-s d-t", hasLoopbacks: true}
 )
 
+var secondTunnel = "spoke " + in("br") + "," + ofKind("vxlan", `"id":11,"remote":"10.9.0.3"`)
+
+// singleTunnel gives a leaf one for all VLANs, and a subnet of its own in VLAN 10.
+func singleTunnel(name, digit string) edit {
+	return together(
+		linksOf(name, "br "+ofKind("bridge", `"vlan_filtering":1`), "red "+ofKind("vrf", `"table":1001`),
+			`vlan10 "link":"br",`+in("red")+","+ofKind("vlan", `"id":10`),
+			"overlay "+in("br")+","+ofKind("vxlan", `"external":true,"local":"10.9.0.`+digit+`"`)),
+		vlansOf(name, "overlay", `{"vlan":10}`),
+		routesOf(name, "172.16."+digit+".0/24 dev vlan10 table red proto kernel scope link"),
+	)
+}
+
+var singleTunnels = together(singleTunnel("a", "1"), singleTunnel("b", "2"), singleTunnel("c", "3"), singleTunnel("d", "4"))
+
 var overlayCases = []verdictCase{
 	{name: "the links show the ends", fabric: underlay, change: vteps, want: verify.DeadlockFree, paths: 12},
 	{name: "their traffic closes a cycle", fabric: crossed, change: vteps, want: verify.Deadlock},
@@ -119,5 +134,44 @@ var overlayCases = []verdictCase{
 		change: together(vtep("a", "1"), vtep("b", "2"), underlay.attach("172.16.0.0/24", "br", "a", "b")),
 		want:   verify.Undecided,
 		says:   saying(tunnelRelay, "a; b"),
+	},
+	{
+		name:   "the other leaves have addresses in the subnet, and not that of its gateway",
+		fabric: underlay,
+		change: together(vteps, gatewayAt("a b c d"), replace("c/route.txt", "src 172.16.0.1", "src 172.16.0.13"),
+			replace("d/route.txt", "src 172.16.0.1", "src 172.16.0.14")),
+		want: verify.Undecided,
+		says: saying(tunnelRelay, ""),
+	},
+	{
+		name:   "the gateways have one tunnel for all networks",
+		fabric: underlay,
+		change: together(vteps, gatewayAt("a b"),
+			replace("a/link.json", `"id":10`, `"external":true`), replace("b/link.json", `"id":10`, `"external":true`)),
+		want: verify.Undecided,
+		says: saying(tunnelRelay, "a; b"),
+	},
+	{name: "each leaf routes the VLANs of its one tunnel", fabric: underlay, change: singleTunnels, want: verify.DeadlockFree},
+	{
+		name:   "one of them only bridges a VLAN that the others route",
+		fabric: underlay,
+		change: together(singleTunnels, remove("d/vlan.json"), vlansOf("d", "overlay", `{"vlan":10},{"vlan":20}`)),
+		want:   verify.Undecided,
+		says:   saying(tunnelRelay, ""),
+	},
+	{
+		name:   "two leaves bridge one tunnel into another",
+		fabric: underlay,
+		change: together(vteps, linksOf("a", secondTunnel), linksOf("b", secondTunnel)),
+		want:   verify.Undecided,
+		says:   saying(tunnelRelay, "a; b"),
+	},
+	{
+		name:    "the prefix of all loopbacks keeps the ends that were found",
+		fabric:  underlay,
+		change:  together(vteps, linksOf("s t", "swp-a"), linksOf("a b c d", "swp-s")),
+		subnets: "10.9.0.0/24",
+		want:    verify.DeadlockFree,
+		paths:   12,
 	},
 }

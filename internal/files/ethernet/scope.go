@@ -44,7 +44,11 @@ func (c *Capture) describeAssumptions(hasEnds bool) {
 	s := &c.Scope
 	mayHideRules := func(d *device) bool { return d.RuleLists == nil }
 	if slices.ContainsFunc(c.devices, mayHideRules) {
-		s.Assume("no rule leads to routes that are not shown; `ip rule` and `ip route show table all` would show that")
+		s.Assume("the switches have only the usual rules; `ip rule` would show that")
+	}
+	mayHideRoutes := func(d *device) bool { return !d.fib.ShowsEveryTable() }
+	if slices.ContainsFunc(c.devices, mayHideRoutes) {
+		s.Assume("no other table or address family has traffic; `ip route show table all` would show that")
 	}
 	if c.outside != nil {
 		s.Assume("these subnets lie outside the fabric, as no switch routes to them and they serve for management "+

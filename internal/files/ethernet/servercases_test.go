@@ -165,4 +165,38 @@ var serverCases = []verdictCase{
 		want:   verify.DeadlockFree,
 		paths:  12,
 	},
+	{
+		name:   "only the addresses show a subnet",
+		fabric: clos,
+		change: linksOf("a", `swp1 "addr_info":[{"family":"inet6","local":"2001:db8::1","prefixlen":64}]`),
+		want:   verify.Undecided,
+		says:   saying(unroutedSubnet, "2001:db8::/64, at a swp1"),
+	},
+	{
+		name:   "the routes have the subnet of that address",
+		fabric: clos,
+		change: linksOf("a", `swp1 "addr_info":[{"family":"inet","local":"10.0.0.1","prefixlen":24}]`),
+		want:   verify.DeadlockFree,
+	},
+	{
+		name:   "only the links show a VRF",
+		fabric: clos,
+		change: linksOf("a", "roce "+ofKind("vrf", `"table":10`), "swp2 "+in("roce")),
+		want:   verify.Undecided,
+		says:   saying(unseenTable, "table roce of a"),
+	},
+	{
+		name:   "that VRF is for management",
+		fabric: clos,
+		change: linksOf("a", "mgmt "+ofKind("vrf", `"table":10`), "eth0 "+in("mgmt")),
+		want:   verify.DeadlockFree,
+	},
+	{
+		name:   "a dead port has the prefix of servers behind a router",
+		fabric: clos,
+		change: together(routesOf("a", "10.2.0.0/24 dev swp2 proto kernel scope link linkdown"),
+			routesOf("b", "10.2.0.0/24 via 10.0.1.7 dev swp1")),
+		want: verify.Undecided,
+		says: saying(unownedPrefix, "10.2.0.0/24, behind b swp1"),
+	},
 }

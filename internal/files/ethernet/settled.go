@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files/ethernet/fib"
 	"github.com/boomgate/boomgate/internal/files/ethernet/switchfile"
 	"github.com/boomgate/boomgate/route"
@@ -127,76 +126,4 @@ func (s *settling) designOf(r *reading) *route.Design {
 		r.gaps.note(gap{kind: pastModel, where: "the routes of VRFs are not modelled"})
 	}
 	return r.designOn(s.left.fabric, scope)
-}
-
-// unshownPaths lists the gaps of the new paths that traffic takes. A switch whose cost is as before needs none:
-// under any protocol, it keeps those of its best paths that are left.
-func (s *settling) unshownPaths(r *reading) []gap {
-	var gaps []gap
-	for _, to := range s.subnets {
-		costs := s.costsOf(to)
-		if !r.takesPart(to) || slices.Equal(costs, s.before.costs[to.number]) {
-			continue
-		}
-		var starts []fabric.RouterID
-		for o := range r.sourcesOf(r.flows[to.number][0], to) {
-			starts = append(starts, o.device.id)
-		}
-
-		for _, at := range s.reachedFrom(starts, costs) {
-			if costs[at] == s.before.costs[to.number][at] || costs[at] == unreached {
-				continue
-			}
-			if why := s.whyUnshown(at, to); why != "" {
-				where := fmt.Sprintf("%s's to %s, %s", s.devices[at].Name, to.name(), why)
-				gaps = append(gaps, gap{kind: newPath, where: where})
-				break
-			}
-		}
-	}
-	return gaps
-}
-
-// whyUnshown is "" if the capture shows that nothing keeps a switch from its new paths, or gives it others.
-func (s *settling) whyUnshown(at fabric.RouterID, to *subnet) string {
-	if place := s.spareWay(); place != "" {
-		return "as routes may also come by " + place
-	}
-	costs := s.costsOf(to)
-	ways := s.appendWays(nil, at, costs)
-	if s.level != nil && !slices.Equal(ways, s.shortestWays(at, to)) {
-		return "as some that go down and up again are no longer"
-	}
-
-	shown := s.whatIf.shown()
-	for _, first := range ways {
-		for _, second := range s.appendWays(nil, fabric.RouterID(first.to), costs) {
-			t := turn{at, fabric.RouterID(first.to), fabric.RouterID(second.to)}
-			if !shown.showsTurn(t) {
-				return fmt.Sprintf("as no route goes on from there by %s to %s", s.devices[t[1]].Name, s.devices[t[2]].Name)
-			}
-		}
-	}
-	for _, later := range s.reachedFrom([]fabric.RouterID{at}, costs)[1:] {
-		if shown.mayShareAS(at, later) {
-			return "as it may share an AS number with " + s.devices[later].Name
-		}
-	}
-	return ""
-}
-
-func (s *settling) shortestWays(at fabric.RouterID, to *subnet) []way {
-	shortest := &model{Capture: s.Capture, usable: s.usable}
-	return shortest.appendWays(nil, at, shortest.costsTo(originsOf(to, s.left.isGone)))
-}
-
-// spareWay names a working cable that carries no routes now, or a way out of the capture. It is "" if there is none.
-func (s *settling) spareWay() string {
-	cables := s.whatIf.cables()
-	for id, c := range s.Fabric.Channels() {
-		if s.left.works[id] && !cables.carryRoutes[id] && s.Fabric.IsCable(c) && c.From != c.To {
-			return s.devices[c.From].place(s.Fabric.PortName(c.From, c.FromPort))
-		}
-	}
-	return cables.unknownWay
 }

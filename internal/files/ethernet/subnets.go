@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/netip"
 	"slices"
+	"strconv"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files/ethernet/fib"
@@ -83,6 +84,12 @@ func (s *subnet) attach(d *device, dev string) {
 	}
 }
 
+// isNumber reports whether a VRF is known only by its table, which may be that of another VRF on the next switch.
+func isNumber(vrf string) bool {
+	_, err := strconv.Atoi(vrf)
+	return err == nil
+}
+
 func compareSubnets(a, b *subnet) int {
 	return cmp.Or(a.prefix.Compare(b.prefix), cmp.Compare(a.vrf, b.vrf))
 }
@@ -94,7 +101,7 @@ func (c *Capture) isWanted(p netip.Prefix) bool {
 }
 
 func (c *Capture) findSubnets() error {
-	attached := c.attachedSubnets()
+	attached := c.subnetsOf(func(d *device) []attachment { return d.attachments })
 	c.findOverlay()
 	evidence := c.gatherEvidence(attached)
 
@@ -115,6 +122,8 @@ func (c *Capture) findSubnets() error {
 		}
 	}
 	c.accountForClosedVRFs(shutIn, evidence)
+	c.findUnroutedSubnets(evidence)
+	c.overlay.subnets = slices.DeleteFunc(attached, func(s *subnet) bool { return !c.overlay.carries(s) })
 
 	if err := c.addTunnelEnds(shutIn); err != nil {
 		return err
@@ -124,11 +133,11 @@ func (c *Capture) findSubnets() error {
 	return c.checkSubnets()
 }
 
-// attachedSubnets lists those on working interfaces, in the order of their prefixes.
-func (c *Capture) attachedSubnets() []*subnet {
+// subnetsOf lists those on working interfaces, in the order of their prefixes.
+func (c *Capture) subnetsOf(attachments func(*device) []attachment) []*subnet {
 	found := map[subnetKey]*subnet{}
 	for _, d := range c.devices {
-		for _, a := range d.attachments {
+		for _, a := range attachments(d) {
 			if !isRoutable(a.prefix) || a.isDown || d.leadsNowhere(a.dev) {
 				continue
 			}
@@ -171,6 +180,9 @@ func (c *Capture) numberSubnets() {
 			c.owners = append(c.owners, o)
 			for _, dev := range o.devs {
 				o.entrances = append(o.entrances, c.entranceOf(o.device, dev))
+			}
+			if isNumber(s.vrf) {
+				c.lacks.note(gap{kind: numberedVRF, where: s.where()})
 			}
 			if o.reach.bridgedAway != "" {
 				c.lacks.note(gap{kind: bridgedSubnet, where: s.name() + ", at " + o.reach.bridgedAway})

@@ -138,7 +138,7 @@ func (d *device) bridgedFrom(port string) underside {
 	}
 
 	var all underside
-	for _, vlan := range slices.Concat(member.Carries.Tagged, member.Carries.Untagged) {
+	for _, vlan := range vlansOn(member) {
 		onward := d.above(port, vlan).onward
 		all.tunnels = append(all.tunnels, onward.tunnels...)
 		for _, w := range onward.wires {

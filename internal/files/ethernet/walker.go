@@ -1,6 +1,10 @@
 package ethernet
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/boomgate/boomgate/internal/files/ethernet/fib"
+)
 
 // walker follows the packets of one flow after another, and adds what they meet to a reading.
 type walker struct {
@@ -36,7 +40,7 @@ func (w *walker) follow(one *flow, to *subnet) {
 
 	c := &course{}
 	if one.isOptional {
-		c.hasNoWay = w.entrancesWithoutWay()
+		c.hasNoWay = w.entrancesWithoutWay(to)
 	}
 	var doubtfulSources []gap
 	for o := range w.sourcesOf(one, to) {
@@ -119,39 +123,53 @@ func (w *walker) visit(entrance int32) {
 	w.loses = w.loses || e.loss != ""
 }
 
-// entrancesWithoutWay marks those from which the flow can neither arrive nor come to a gap.
-func (w *walker) entrancesWithoutWay() []bool {
-	hasNoWay := slices.Repeat([]bool{true}, len(w.entrances))
+// entrancesWithoutWay marks those from which the flow is sure to be dropped, where no route is meant for its subnet.
+// It peels them off from the end, so that those on a loop stay.
+func (w *walker) entrancesWithoutWay(to *subnet) []bool {
+	hasNoWay := make([]bool, len(w.entrances))
+	open := make([]int, len(w.entrances)) // its ways that may still lead somewhere
 	feeders := make([][]int32, len(w.entrances))
 	var queue []int32
 	for entrance := range int32(len(w.entrances)) {
 		e := w.exitAt(entrance)
-		isEnd := e.gaps != nil
+		open[entrance] = len(e.ways) + len(e.gaps)
 		for _, next := range e.ways {
-			if next.to == arrived {
-				isEnd = true
-			} else {
+			if next.to != arrived {
 				feeders[next.to] = append(feeders[next.to], entrance)
 			}
 		}
-		if isEnd {
+		if open[entrance] == 0 {
 			queue = append(queue, entrance)
 		}
 	}
 
 	for ; len(queue) > 0; queue = queue[1:] {
-		if hasNoWay[queue[0]] {
-			hasNoWay[queue[0]] = false
-			queue = append(queue, feeders[queue[0]]...)
+		hasNoWay[queue[0]] = !w.hasRouteFor(queue[0], to)
+		for _, feeder := range feeders[queue[0]] {
+			open[feeder]--
+			if open[feeder] == 0 {
+				queue = append(queue, feeder)
+			}
 		}
 	}
 	return hasNoWay
 }
 
-// noteLoneSubnets notes those that only seem to have no traffic, as their VRF may have another name elsewhere.
+// hasRouteFor reports whether an entrance sends the flow on by a route for its subnet, and not for a wider prefix.
+func (w *walker) hasRouteFor(entrance int32, to *subnet) bool {
+	place := w.flow.choices[entrance].route
+	if place == fib.NoPlace || w.exitAt(entrance).ways == nil {
+		return false
+	}
+	return w.prefixes.All[w.entrances[entrance].device.Routes[place].Prefix].Bits() >= to.prefix.Bits()
+}
+
+// noteLoneSubnets notes those that have no traffic, though subnets in other VRFs could be meant to reach them.
 func (w *walker) noteLoneSubnets() {
+	isOptional := func(one *flow) bool { return one.isOptional }
 	for _, s := range w.subnets {
-		if s.vrf != "" && !w.exchanges[s.number] && w.takesPart(s) {
+		isApart := s.vrf != "" || slices.ContainsFunc(w.flows[s.number], isOptional) && s.doubt == ""
+		if isApart && !w.exchanges[s.number] && w.takesPart(s) {
 			w.gaps.note(gap{kind: shutInSubnet, where: s.where()})
 		}
 	}

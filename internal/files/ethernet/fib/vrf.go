@@ -17,6 +17,12 @@ type VRF struct {
 	entrance string
 }
 
+// Entrance is the [Packet.In] of what comes by any of its interfaces that no rule names.
+func (v *VRF) Entrance() string { return v.entrance }
+
+// IsUnseen reports whether the files have none of its routes.
+func (v *VRF) IsUnseen() bool { return v.table.isUnseen }
+
 // VRFOf is nil for an interface that is in none.
 func (f *FIB) VRFOf(dev string) *VRF { return f.vrfs[dev] }
 

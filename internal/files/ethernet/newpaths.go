@@ -1,0 +1,144 @@
+package ethernet
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/boomgate/boomgate/fabric"
+)
+
+// This file asks whether the capture vouches for the paths that a model gives after a failure.
+
+// unshownPaths lists a gap for each subnet whose traffic takes a path that it does not vouch for.
+func (s *settling) unshownPaths(r *reading) []gap {
+	var gaps []gap
+	for _, to := range s.subnets {
+		if !r.takesPart(to) {
+			continue
+		}
+		var starts []fabric.RouterID
+		for o := range r.sourcesOf(r.flows[to.number][0], to) {
+			starts = append(starts, o.device.id)
+		}
+
+		p := &changedPaths{settling: s, to: to, costs: s.costsOf(to), isIntact: map[fabric.RouterID]bool{}}
+		for _, at := range s.reachedFrom(starts, p.costs) {
+			if why := p.whyUnshown(at); why != "" {
+				where := fmt.Sprintf("%s's to %s, %s", s.devices[at].Name, to.name(), why)
+				gaps = append(gaps, gap{kind: newPath, where: where})
+				break
+			}
+		}
+	}
+	return gaps
+}
+
+// changedPaths are those to one subnet.
+type changedPaths struct {
+	*settling
+	to       *subnet
+	costs    []int32
+	isIntact map[fabric.RouterID]bool // as far as keepsAll has been asked
+}
+
+func (p *changedPaths) costsBefore() []int32 { return p.before.costs[p.to.number] }
+
+// whyUnshown is "" if a switch surely takes some of the model's ways, and no others.
+func (p *changedPaths) whyUnshown(at fabric.RouterID) string {
+	switch p.costs[at] {
+	case 0, unreached:
+		return ""
+	case p.costsBefore()[at]:
+		return p.whyNotKept(at)
+	}
+	return p.whyNotLearned(at)
+}
+
+// whyNotKept is for a switch that has some of its best paths left. Any protocol keeps those, but for one case:
+// a neighbour in BGP announces only one of its own, and the next may have the switch's AS number.
+func (p *changedPaths) whyNotKept(at fabric.RouterID) string {
+	why := ""
+	for _, w := range p.appendWays(nil, at, p.costs) {
+		next := fabric.RouterID(w.to)
+		if p.keepsAll(next) {
+			return ""
+		}
+		why = p.whyRefused(at, p.avoidableBefore(next))
+		if why == "" {
+			return ""
+		}
+	}
+	return why
+}
+
+// keepsAll reports whether a switch has all the paths that it had.
+func (p *changedPaths) keepsAll(at fabric.RouterID) bool {
+	if isIntact, wasAsked := p.isIntact[at]; wasAsked {
+		return isIntact
+	}
+	ways := p.appendWays(nil, at, p.costs)
+	hasChanged := func(w way) bool { return !p.keepsAll(fabric.RouterID(w.to)) }
+	isIntact := p.costs[at] == p.costsBefore()[at] &&
+		slices.Equal(ways, p.before.appendWays(nil, at, p.costsBefore())) &&
+		!slices.ContainsFunc(ways, hasChanged)
+	p.isIntact[at] = isIntact
+	return isIntact
+}
+
+// avoidableBefore lists the switches on the paths from one, but for those that all its earlier paths had.
+func (p *changedPaths) avoidableBefore(from fabric.RouterID) []fabric.RouterID {
+	before := p.costsBefore()
+	atCost := map[int32]int{}
+	for _, at := range p.before.reachedFrom([]fabric.RouterID{from}, before) {
+		atCost[before[at]]++
+	}
+	wasAlone := func(at fabric.RouterID) bool { return atCost[before[at]] == 1 }
+	return slices.DeleteFunc(p.reachedFrom([]fabric.RouterID{from}, p.costs), wasAlone)
+}
+
+// whyRefused is "" if a switch takes paths through all of some others.
+func (p *changedPaths) whyRefused(at fabric.RouterID, others []fabric.RouterID) string {
+	for _, other := range others {
+		if p.whatIf.shown().mayShareAS(at, other) {
+			return "as it may share an AS number with " + p.devices[other].Name
+		}
+	}
+	return ""
+}
+
+// whyNotLearned is "" if the capture shows that nothing keeps a switch from its new paths, or gives it others.
+func (p *changedPaths) whyNotLearned(at fabric.RouterID) string {
+	if place := p.spareWay(); place != "" {
+		return "as routes may also come by " + place
+	}
+	ways := p.appendWays(nil, at, p.costs)
+	if p.level != nil && !slices.Equal(ways, p.shortestWays(at)) {
+		return "as some that go down and up again are no longer"
+	}
+
+	for _, first := range ways {
+		for _, second := range p.appendWays(nil, fabric.RouterID(first.to), p.costs) {
+			t := turn{at, fabric.RouterID(first.to), fabric.RouterID(second.to)}
+			if !p.whatIf.shown().showsTurn(t) {
+				return fmt.Sprintf("as no route goes on from there by %s to %s", p.devices[t[1]].Name, p.devices[t[2]].Name)
+			}
+		}
+	}
+	return p.whyRefused(at, p.reachedFrom([]fabric.RouterID{at}, p.costs)[1:])
+}
+
+func (p *changedPaths) shortestWays(at fabric.RouterID) []way {
+	shortest := &model{Capture: p.Capture, usable: p.usable}
+	return shortest.appendWays(nil, at, shortest.costsTo(originsOf(p.to, p.left.isGone)))
+}
+
+// spareWay names a working cable that carries no routes now, or a way out of the capture. It is "" if there is none.
+func (s *settling) spareWay() string {
+	cables := s.whatIf.cables()
+	for id, c := range s.Fabric.Channels() {
+		if s.left.works[id] && !cables.carryRoutes[id] && s.Fabric.IsCable(c) && c.From != c.To {
+			return s.devices[c.From].place(s.Fabric.PortName(c.From, c.FromPort))
+		}
+	}
+	return cables.unknownWay
+}
