@@ -21,11 +21,11 @@ func initialRules(family family) switchfile.RuleList {
 	return list
 }
 
-// mayBeIgnored reports whether a list has only lost rules. That ends the short cut in IPv4, but not always in IPv6.
+// mayBeIgnored reports whether a list has only lost rules. That does not end the short cut in every kernel.
 func mayBeIgnored(list switchfile.RuleList, family family) bool {
 	initial := initialRules(family)
 	isAdded := func(r switchfile.Rule) bool { return !slices.Contains(initial, r) }
-	return family == ipv6 && len(list) < len(initial) && !slices.ContainsFunc(list, isAdded)
+	return len(list) < len(initial) && !slices.ContainsFunc(list, isAdded)
 }
 
 // inMergedLocalTable allows for IPv4 keeping its local and main tables in one tree, where the longer prefix wins.

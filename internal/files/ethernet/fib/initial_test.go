@@ -58,7 +58,13 @@ func TestBeforeAnyRuleIsAdded(t *testing.T) {
 			want:  "blackhole",
 		},
 		{
-			name:   "IPv6 may follow a deleted rule",
+			name:  "IPv4 may follow a deleted rule",
+			files: files("10.0.1.0/24 dev a", firstRule+lastRule),
+			want:  "a | no route",
+			doubt: "a deleted rule",
+		},
+		{
+			name:   "and so may IPv6",
 			files:  files("fd01::/64 dev a", initial4, firstRule),
 			isIPv6: true,
 			want:   "a | no route",

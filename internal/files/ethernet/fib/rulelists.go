@@ -75,11 +75,13 @@ func mistakable(lists []switchfile.RuleList) []switchfile.RuleList {
 
 func (f *FIB) compileAll(lists []switchfile.RuleList, family family, mayBeUnseen bool) ruleLists {
 	all := ruleLists{mayBeUnseen: mayBeUnseen, doubt: "rules that may be for IPv4 or for IPv6"}
+	if len(lists) == 1 && !mayBeUnseen {
+		all.doubt = "a deleted rule, which the kernel may still follow"
+	}
 	for _, list := range lists {
 		all.possible = append(all.possible, f.compile(list, family))
 		if mayBeIgnored(list, family) {
 			all.possible = append(all.possible, f.compile(initialRules(family), family))
-			all.doubt = "a deleted rule, which IPv6 may still follow"
 		}
 	}
 	if mayBeUnseen {

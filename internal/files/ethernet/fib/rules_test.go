@@ -185,7 +185,7 @@ func TestActions(t *testing.T) {
 		},
 		{
 			name:  "no rule for the main table",
-			files: files(twoTables, firstRule+lastRule),
+			files: files(twoTables, firstRule+"5: from all nop; "+lastRule),
 			want:  "no route",
 		},
 	})
