@@ -119,6 +119,8 @@ func (l *lab) askSwitch(n *node, probes []probe) map[probe]*reply {
 }
 
 func (l *lab) findHops(n *node, examples []probe, replies map[probe]*reply) {
+	// The check of a source may depend on the hop, and an example stands for packets from other sources too.
+	l.spaces[n.number].Run("sysctl -qw net.ipv4.conf.all.accept_local=1")
 	var script []string
 	for _, p := range examples {
 		for flow := range replies[p].flowsToTry {

@@ -25,7 +25,7 @@ func (p *plan) perturb() {
 	changes = changes[:pick(p, 2, 3, 5, len(changes))]
 
 	at := site{plan: p}
-	for range pick(p, 0, 1, 1, 2, 2, 3, 3, 4, 6, 9, 14, 24) {
+	for range pick(p, 0, 1, 1, 1, 2, 2, 2, 3, 4, 6, 10, 20) {
 		if at.node == nil || p.oneIn(5) {
 			at.node = pick(p, p.nodes...)
 			at.subnet = pick(p, p.subnets...)

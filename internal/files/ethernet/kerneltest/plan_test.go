@@ -36,6 +36,8 @@ type node struct {
 	// These are commands. The kernel may refuse changes and rules, as one may contradict another.
 	routes, changes []string
 	rules           map[family][]string
+	// hasLostRule says that one of its initial rules may have been deleted.
+	hasLostRule bool
 	// unloaded are the prefixes of routes that are deleted after the capture, as if the chip had refused them.
 	unloaded []netip.Prefix
 }

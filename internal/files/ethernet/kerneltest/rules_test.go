@@ -123,9 +123,11 @@ func (s site) changeInitialRules() {
 		s.rule("add pref 1 nop")
 		s.rule("delete pref 1")
 	}
-	if !s.showsRules() {
+	// An empty list could not be told from one that was not captured.
+	if !s.showsRules() || s.node.hasLostRule {
 		return
 	}
+	s.node.hasLostRule = true
 
 	switch s.random.IntN(5) {
 	case 0:
