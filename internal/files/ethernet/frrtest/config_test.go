@@ -42,7 +42,7 @@ router bgp %d
 	lldpConfig = `configure system hostname %s
 configure system interface pattern to*
 configure lldp tx-interval 1
-configure lldp tx-hold 3
+configure lldp tx-hold 120
 `
 )
 
