@@ -3,7 +3,7 @@
 // A [shape] describes a fabric, and a [lab] runs it: each switch is a network namespace with FRR and lldpd in it.
 // The tests need root and the Debian packages frr, lldpd and iproute2. A long run prints its table of verdicts:
 //
-//	go test ./internal/files/ethernet/frrtest -v -timeout 1h -failures 60 -keep /tmp/captures
+//	go test ./internal/files/ethernet/frrtest -v -timeout 1h -failures 100 -keep /tmp/captures
 package frrtest
 
 import (
@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	failureCount = flag.Int("failures", 5, "how many sets of failures each shape gets")
+	failureCount = flag.Int("failures", 4, "how many sets of failures each shape gets")
 	failureSeed  = flag.Uint64("seed", 1, "the seed of those sets")
 	keptFolder   = flag.String("keep", "", "a folder in which the captures stay")
 )

@@ -15,7 +15,7 @@ type study struct {
 	trueModel string
 	// isExact says that the true model gives FRR's very next hops.
 	isExact bool
-	// fitsNoModel says that no what-if may be decided.
+	// fitsNoModel says that no what-if may give a proof, or name a model.
 	fitsNoModel bool
 	// traps are failures that a careless model gets wrong. Every run starts with them.
 	traps []failure

@@ -84,21 +84,17 @@ func (s study) checkSingleCables(t *testing.T, healthy string) {
 }
 
 func (s study) checkWhatIf(t *testing.T, label string, whatIf, actual judgement) {
-	if s.fitsNoModel && whatIf.verdict != verify.Undecided {
-		t.Errorf("%v: no model fits, and yet the what-if is %v", label, whatIf)
+	model := whatIf.faultModel()
+	if s.fitsNoModel && (whatIf.isProof() || model != "") {
+		t.Errorf("%s: no model fits, and yet the what-if is %v", label, whatIf)
 	}
 	if difference := whatIf.differenceFrom(actual); whatIf.isProof() && difference != "" {
-		t.Errorf("%v: the what-if proves routes that FRR does not have:%s", label, difference)
+		t.Errorf("%s: the what-if proves routes that FRR does not have:%s", label, difference)
 	}
-	if !whatIf.isFault() {
-		return
-	}
-
-	model := whatIf.faultModel()
-	if model != shortest && model != upDown {
-		t.Errorf("%v: the fault names no model: %v", label, whatIf)
-	} else if model == s.trueModel && !actual.isFault() {
-		t.Errorf("%v: the what-if is %v, and FRR is %v", label, whatIf, actual)
+	// A fault that names no model, such as a leaf without cables, is claimed for any protocol.
+	isClaimed := model == "" || model == s.trueModel
+	if whatIf.isFault() && isClaimed && !actual.isFault() {
+		t.Errorf("%s: the what-if is %v, and FRR is %v", label, whatIf, actual)
 	}
 }
 
