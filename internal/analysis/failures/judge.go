@@ -150,6 +150,9 @@ func (a *Analysis) underUpDown(ctx context.Context, damage fabric.Damage) (strin
 	if err != nil {
 		return "", err
 	}
+	if r.Verdict == verify.Undecided {
+		return string(r.Verdict), nil
+	}
 	if r.Verdict != verify.Broken {
 		return string(r.Verdict) + ", and nothing is lost", nil
 	}

@@ -170,4 +170,10 @@ var bridgeCases = []verdictCase{
 		want: verify.Undecided,
 		says: saying(bridgedSubnet, "10.0.7.0/24, at a swp-b"),
 	},
+	{
+		name:   "a bridge is up, and shows no members",
+		fabric: clos,
+		change: together(routesOf("a", "10.2.0.0/24 dev br proto kernel scope link"), linksOf("a", "br "+plainBridge)),
+		want:   verify.Broken,
+	},
 }

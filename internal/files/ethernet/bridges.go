@@ -26,6 +26,8 @@ func (o *owner) findReach() reach {
 	var r reach
 	for _, dev := range o.devs {
 		under := d.below(dev, untagged)
+		// An interface that is up with nothing below it has members that the links do not show.
+		r.mayHaveServers = r.mayHaveServers || !under.goesOn()
 		for _, w := range under.wires {
 			if d.isCabled(w.port) {
 				o.reachOverCable(&r, w, under.isBridged)

@@ -213,4 +213,12 @@ var failureCases = []verdictCase{
 		want:   verify.Undecided,
 		says:   "VRFs are not modelled",
 	},
+	{
+		name:   "only a subnet in doubt needs a new path",
+		fabric: clos,
+		change: routesOf("a b c d s t", "192.168.0.0/24 dev eth0 proto kernel scope link"),
+		fail:   "a-s",
+		want:   verify.Undecided,
+		says:   saying(doubtfulSubnet, "192.168.0.0/24"),
+	},
 }

@@ -144,7 +144,7 @@ var gapWords = [gapKinds]struct{ missing, supply string }{
 		supply:  "If the cable does not carry it, show that with `ip -d -j address` and `bridge -j vlan`.",
 	},
 	doubtfulSubnet: {
-		missing: "packets would be lost or close a cycle if a subnet has servers",
+		missing: "the verdict depends on whether a subnet has servers",
 		supply:  withSubnets("Say with %s where the servers are. A subnet that is named exactly has some."),
 	},
 	doubtfulLookup: {

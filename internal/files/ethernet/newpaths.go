@@ -9,6 +9,17 @@ import (
 
 // This file asks whether the capture vouches for the paths that a model gives after a failure.
 
+// gapsOfPaths takes a reading of all that may be. It blames the doubts if only their traffic takes unshown paths.
+func (s *settling) gapsOfPaths(all *reading) gapSet {
+	gaps := gapSet{}
+	gaps.note(s.unshownPaths(all)...)
+	sure := &reading{forwarding: all.forwarding, isSureOnly: true}
+	if len(gaps) > 0 && len(all.doubts) > 0 && s.unshownPaths(sure) == nil {
+		return all.doubts
+	}
+	return gaps
+}
+
 // unshownPaths lists a gap for each subnet whose traffic takes a path that it does not vouch for.
 func (s *settling) unshownPaths(r *reading) []gap {
 	var gaps []gap

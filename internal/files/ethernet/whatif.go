@@ -93,7 +93,7 @@ func settleUnderAny(fits []*fit, left *remains) *route.Design {
 		s := newSettling(f, left, false)
 		all := s.forwarding().read(false)
 		r := all.narrowed()
-		r.gaps.note(s.unshownPaths(all)...)
+		r.gaps.add(s.gapsOfPaths(all))
 
 		switch {
 		case all.seemsSound && len(r.gaps) == 0:
