@@ -85,6 +85,9 @@ func replayCertificate(ctx context.Context, c *check.Certificate, design *assemb
 // whatIsShown is the reason for a certificate that holds.
 func whatIsShown(c *check.Certificate, design *assemble.Design) string {
 	reason := c.Method.Shows()
+	if under := design.Scope().FaultsUnder; under != "" && c.Method.Verdict() != "deadlock-free" {
+		reason += ", " + under
+	}
 	if covers := design.Scope().Covers; covers != "" {
 		reason += "; it covers " + covers
 	}

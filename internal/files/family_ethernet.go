@@ -66,7 +66,29 @@ func (f *ethernetFamily) claimFolder(folder string) ([]input, []string, error) {
 	if files == nil {
 		return nil, nil, nil
 	}
+	for _, path := range others {
+		firstFault = cmp.Or(firstFault, refuseNestedCapture(path))
+	}
 	return files, others, firstFault
+}
+
+// refuseNestedCapture refuses a folder within that of a switch, if it has files that could be part of the capture.
+func refuseNestedCapture(folder string) error {
+	if isHidden(folder) {
+		return nil
+	}
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		if !isCandidate(path) {
+			continue
+		}
+		source, err := textio.Peek(path)
+		if err == nil && (ethernet.Recognize(source.Head) != nil || ethernet.Resembles(source.Head)) {
+			return textio.Errorf(path, 0, "folders within that of a switch are not read; move this file up, or away")
+		}
+	}
+	return nil
 }
 
 // openInSwitch is nil for a file that is no part of a capture.

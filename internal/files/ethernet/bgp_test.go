@@ -15,7 +15,8 @@ import (
 // bgpLab is a fabric whose switches run BGP, with any AS numbers.
 type bgpLab struct {
 	cables  [][2]int
-	numbers []int // by switch
+	numbers []int       // by switch
+	allowed map[int]int // by switch: how often it takes its own number in a path
 	subnets map[netip.Prefix][]int
 	// loopbacks are announced too.
 	loopbacks map[netip.Prefix][]int
@@ -38,26 +39,62 @@ func (b bgpLab) settle(failed [][2]int) *lab {
 	return l
 }
 
-// spread lets each switch use all shortest paths that lack its own number, and pass on the first of them.
-func (b bgpLab) spread(l *lab, prefix netip.Prefix, owners []int, isAttached bool) {
-	announced := map[int][]int{}
-	for _, s := range owners {
-		announced[s] = []int{b.numbers[s]}
-		if isAttached {
-			l.routes[s] = append(l.routes[s], labRoute{prefix: prefix, attached: true})
-		}
-	}
+// bestPaths are a switch's equal ones. It announces the AS path of the first.
+type bestPaths struct {
+	next       []int
+	asPath     []int
+	isInternal bool
+}
 
-	for length := 1; length < len(b.numbers); length++ {
+// spread runs in rounds, which are enough for any path.
+func (b bgpLab) spread(l *lab, prefix netip.Prefix, owners []int, isAttached bool) {
+	best := map[int]bestPaths{}
+	for range 2 * len(b.numbers) {
+		chosen := map[int]bestPaths{}
 		for s := range b.numbers {
-			isRefused := func(n int) bool { return len(announced[n]) != length || slices.Contains(announced[n], b.numbers[s]) }
-			next := slices.DeleteFunc(slices.Clone(l.neighbours[s]), isRefused)
-			if announced[s] == nil && len(next) > 0 {
-				announced[s] = append([]int{b.numbers[s]}, announced[next[0]]...)
-				l.routes[s] = append(l.routes[s], labRoute{prefix: prefix, metric: 20, next: next})
+			if slices.Contains(owners, s) {
+				chosen[s] = bestPaths{}
+			} else if paths := b.choose(s, l.neighbours[s], best); paths.next != nil {
+				chosen[s] = paths
 			}
 		}
+		best = chosen
 	}
+
+	for s, paths := range best {
+		if paths.next != nil || isAttached {
+			route := labRoute{prefix: prefix, metric: 20, next: paths.next, attached: paths.next == nil}
+			l.routes[s] = append(l.routes[s], route)
+		}
+	}
+}
+
+// choose prefers the shorter AS path, and then one from another AS.
+func (b bgpLab) choose(s int, neighbours []int, announced map[int]bestPaths) bestPaths {
+	rank := func(p bestPaths) int {
+		if p.isInternal {
+			return 2*len(p.asPath) + 1
+		}
+		return 2 * len(p.asPath)
+	}
+	var best bestPaths
+	for _, n := range neighbours {
+		theirs, hasPath := announced[n]
+		offer := bestPaths{next: []int{n}, asPath: theirs.asPath, isInternal: b.numbers[n] == b.numbers[s]}
+		if !offer.isInternal {
+			offer.asPath = append([]int{b.numbers[n]}, theirs.asPath...)
+		}
+		own := len(slices.DeleteFunc(slices.Clone(offer.asPath), func(number int) bool { return number != b.numbers[s] }))
+
+		switch {
+		case !hasPath || own > b.allowed[s] || offer.isInternal && theirs.isInternal:
+		case best.next == nil || rank(offer) < rank(best):
+			best = offer
+		case rank(offer) == rank(best):
+			best.next = append(best.next, n)
+		}
+	}
+	return best
 }
 
 // randomBGPLab has two or three levels, perhaps some cables across them, and some switches that share a number.
@@ -70,11 +107,15 @@ func randomBGPLab(random *rand.Rand) bgpLab {
 
 	b := bgpLab{subnets: map[netip.Prefix][]int{}, loopbacks: map[netip.Prefix][]int{}}
 	hasLoopbacks := random.IntN(2) == 0
-	shares := []bool{false, random.IntN(2) == 0, random.IntN(2) == 0}
+	b.allowed = map[int]int{}
+	shares := []bool{random.IntN(5) == 0, random.IntN(2) == 0, random.IntN(2) == 0}
 	for s, level := range levels {
 		b.numbers = append(b.numbers, s)
 		if shares[level] && random.IntN(4) > 0 {
 			b.numbers[s] = 100 + 10*level + random.IntN(4)/3
+		}
+		if level == 0 && shares[level] {
+			b.allowed[s] = 1
 		}
 		if level == 0 {
 			b.subnets[netip.MustParsePrefix(fmt.Sprintf("10.0.%d.0/30", s))] = []int{s}
@@ -84,7 +125,7 @@ func randomBGPLab(random *rand.Rand) bgpLab {
 		}
 		for other := range s {
 			isAbove := level == levels[other]+1
-			if isAbove && random.IntN(5) > 0 || !isAbove && random.IntN(25) == 0 {
+			if isAbove && random.IntN(5) > 0 || level == levels[other] && random.IntN(8) == 0 {
 				b.cables = append(b.cables, [2]int{other, s})
 			}
 		}

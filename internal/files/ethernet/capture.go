@@ -100,6 +100,7 @@ func Read(ctx context.Context, files []File, opt Options) (*Capture, error) {
 	}
 	c.findMissedServers()
 	c.findUnfollowed()
+	c.findStaticBases()
 
 	actual, err := c.lookUpFlows(ctx)
 	if err != nil {

@@ -31,7 +31,9 @@ type device struct {
 
 	entrances    map[string]int32 // by the name that fib gives them
 	entranceList []int32          // the same, in order
-	exits        []exit           // by action; their local hops are yet to be decided
+	// staticBase, if valid, is the prefix of a static route on which the switch's next hops in BGP may rest.
+	staticBase netip.Prefix
+	exits      []exit // by action; their local hops are yet to be decided
 }
 
 // use is how much the routes make of an interface. Each includes those before it.

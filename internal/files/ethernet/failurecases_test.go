@@ -11,6 +11,7 @@ var (
 	pods = sketch{cables: "a-m a-n b-m b-n c-p c-q m-x m-y n-x n-y p-x p-y q-x q-y", racks: "a b c"}
 
 	ringOfFive = sketch{cables: ring.cables, racks: "a b c d e"}
+	ringOfSix  = sketch{cables: "a-b b-c c-d d-e e-f f-a", racks: "a b c d e f"}
 )
 
 // withoutRoute takes from a switch the route to a prefix, by giving that to a prefix which nobody has.
@@ -34,7 +35,13 @@ var failureCases = []verdictCase{
 	{name: "new paths close a cycle", fabric: clos, fail: "a-s b-t", want: verify.Deadlock, says: "if routes settle as shortest"},
 	{name: "the spines may share an AS", fabric: three, fail: "a-s b-t", want: verify.Broken, says: "if routes settle as up-down"},
 	{name: "the user vouches that they do not", fabric: three, fail: "a-s b-t", settle: Shortest, want: verify.DeadlockFree},
-	{name: "their loopbacks show that they do not", fabric: threeLoopbacks, fail: "a-s b-t", want: verify.DeadlockFree},
+	{
+		name:   "their loopbacks show that they do not, but the leaves may share one",
+		fabric: threeLoopbacks,
+		fail:   "a-s b-t",
+		want:   verify.Undecided,
+		says:   "allowas-in",
+	},
 	{
 		name:   "their loopbacks show that they do",
 		fabric: sketch{cables: clos.cables, racks: clos.racks, hasLoopbacks: true},
@@ -66,7 +73,7 @@ var failureCases = []verdictCase{
 		fabric: sketch{cables: "a-b b-c c-d d-e e-f f-g g-a", racks: "a c d f g"},
 		fail:   "a-g",
 		want:   verify.Undecided,
-		says:   "may share an AS number",
+		says:   "share an AS number",
 	},
 	{
 		name:   "OSPF has no AS numbers",
@@ -106,7 +113,7 @@ var failureCases = []verdictCase{
 		fabric: sketch{cables: three.cables, racks: three.racks, protocol: "static"},
 		fail:   "a-s",
 		want:   verify.Undecided,
-		says:   "which is static",
+		says:   "which may be static",
 	},
 	{
 		name:   "a static route for half a subnet has the same next hop",
@@ -114,7 +121,7 @@ var failureCases = []verdictCase{
 		change: routesOf("s", "10.0.0.128/25 via inet6 fe80::1 dev swp-a"),
 		fail:   "a-s",
 		want:   verify.Undecided,
-		says:   "which is static",
+		says:   "which may be static",
 	},
 	{
 		name:   "a rule waits for packets that come by another cable",
@@ -220,5 +227,46 @@ var failureCases = []verdictCase{
 		fail:   "a-s",
 		want:   verify.Undecided,
 		says:   saying(doubtfulSubnet, "192.168.0.0/24"),
+	},
+	{
+		name:   "the kernel's multicast route is no way out",
+		fabric: ringOfFive,
+		change: routesOf("a b", "multicast ff00::/8 dev swp1 table local proto kernel metric 256 pref medium"),
+		fail:   "a-b",
+		want:   verify.DeadlockFree,
+	},
+	{
+		name:   "a daemon's routes may be static",
+		fabric: sketch{cables: three.cables, racks: three.racks, protocol: "bird"},
+		fail:   "a-s",
+		want:   verify.Undecided,
+		says:   "which may be static",
+	},
+	{
+		name:   "BGP may rest on static routes",
+		fabric: three,
+		change: routesOf("b", "10.9.0.1 via inet6 fe80::1 dev swp-s proto static"),
+		fail:   "a-s",
+		want:   verify.Undecided,
+		says:   "may rest on the static route to 10.9.0.1/32",
+	},
+	{name: "neighbours in a ring of six show their numbers", fabric: ringOfSix, fail: "a-b", want: verify.DeadlockFree},
+	{
+		name:   "a team may need both its members",
+		fabric: line,
+		change: together(bonded, replace("a/link.json", `"info_kind":"bond"`, `"info_kind":"team"`)),
+		fail:   "a@swp5",
+		want:   verify.Undecided,
+		says:   saying(weakBond, "a bond0"),
+	},
+	{
+		name:   "traffic has other paths in that case",
+		fabric: clos,
+		change: together(hear("a", "swp5", "s", "swp5"), hear("s", "swp5", "a", "swp5"),
+			replace("a/route.txt", "swp-s", "team0"), replace("s/route.txt", "swp-a", "team0"),
+			linksOf("a", "team0 "+ofKind("team", ""), "swp-s "+in("team0"), "swp5 "+in("team0")),
+			linksOf("s", "team0 "+ofKind("team", ""), "swp-a "+in("team0"), "swp5 "+in("team0"))),
+		fail: "a@swp5",
+		want: verify.DeadlockFree,
 	},
 }

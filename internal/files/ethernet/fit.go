@@ -24,9 +24,10 @@ type fit struct {
 }
 
 // Protocols find new routes after a failure. Those with a map of the network go by cost alone.
+// The name of a daemon, such as bird or zebra, is none: its static routes have it too.
 var (
 	linkStateProtocols = []string{"ospf", "isis", "openfabric"}
-	otherProtocols     = []string{"bgp", "zebra", "bird", "babel", "rip", "ripng", "eigrp", "openr", "gated", "xorp"}
+	otherProtocols     = []string{"bgp", "babel", "rip", "ripng", "eigrp", "openr"}
 )
 
 func isLearned(action *switchfile.Action) bool {
@@ -45,9 +46,28 @@ func (d *device) whyNotLearned(place int32, to *subnet) string {
 	case r.Table != switchfile.MainTable:
 		return "is in table " + d.Tables[r.Table]
 	case !isLearned(&d.Actions[r.Action]):
-		return "is static"
+		return "may be static"
+	case d.staticBase.IsValid() && d.Actions[r.Action].Protocol == "bgp":
+		return "may rest on the static route to " + d.staticBase.String()
 	}
 	return ""
+}
+
+// findStaticBases looks for static routes over cables, other than to the checked subnets. A next hop of BGP may be
+// at the end of one, and the kernel's routes do not show that.
+func (c *Capture) findStaticBases() {
+	checked := c.checkedPrefixes()
+	for _, d := range c.devices {
+		for _, r := range d.Routes {
+			if d.exits[r.Action].ways == nil || r.Table != switchfile.MainTable || isLearned(&d.Actions[r.Action]) {
+				continue
+			}
+			prefix := c.prefixes.All[r.Prefix]
+			if !isDefault(prefix) && (prefix.IsSingleIP() || !checked.hasAround(prefix)) {
+				d.staticBase = prefix
+			}
+		}
+	}
 }
 
 func newFit(m *model) *fit {

@@ -47,6 +47,7 @@ const (
 	noModel
 	pastModel
 	newPath
+	weakBond
 	gapKinds
 )
 
@@ -153,6 +154,11 @@ var gapWords = [gapKinds]struct{ missing, supply string }{
 	},
 	noModel:   {missing: "no model of how routes settle fits the capture", supply: chooseModel},
 	pastModel: {missing: "after these failures the model does not say where packets go", supply: chooseModel},
+	weakBond: {
+		missing: "a bond may go down with one of its members, and traffic would then need other paths",
+		supply: fmt.Sprintf("No file shows how many members a port channel needs. "+
+			"Name the whole bond after %s to see that case.", option.Fail),
+	},
 	newPath: {
 		missing: "after these failures a switch needs a new path, and the capture does not show which it would learn",
 		supply:  chooseModel,

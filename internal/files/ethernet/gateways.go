@@ -14,8 +14,9 @@ import (
 type neighbourship struct {
 	from  fabric.RouterID
 	ports []fabric.Port
-	// minLinks is how many of them it needs.
-	minLinks int
+	// minLinks is how many of them it needs. With hidesMinLinks it may need them all.
+	minLinks      int
+	hidesMinLinks bool
 	// mayFailOver says that a port in reserve may take their place, and lead anywhere.
 	mayFailOver bool
 }
@@ -178,8 +179,12 @@ func (c *Capture) addNeighbourships(d *device, ways []way, under underside) {
 		far := c.entrances[w.to].device
 		if _, isKnown := places[far]; !isKnown {
 			places[far] = len(c.neighbourships)
-			n := neighbourship{from: d.id, minLinks: max(1, under.minLinks), mayFailOver: mayFailOver}
-			c.neighbourships = append(c.neighbourships, n)
+			c.neighbourships = append(c.neighbourships, neighbourship{
+				from:          d.id,
+				minLinks:      max(1, under.minLinks),
+				hidesMinLinks: under.hidesMinLinks,
+				mayFailOver:   mayFailOver,
+			})
 		}
 		n := &c.neighbourships[places[far]]
 		n.ports = append(n.ports, w.port)

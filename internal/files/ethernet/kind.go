@@ -36,4 +36,6 @@ func Recognize(head []byte) *switchfile.Format {
 func IsEmpty(head []byte) bool { return len(bytes.Trim(head, "[] \t\n")) == 0 || frr.IsEmpty(head) }
 
 // Resembles reports whether a file of no known format holds what could be part of a capture.
-func Resembles(head []byte) bool { return iproute.Resembles(head) }
+func Resembles(head []byte) bool {
+	return iproute.Resembles(head) || frr.Resembles(head) || eos.Resembles(head)
+}

@@ -36,8 +36,9 @@ type underside struct {
 	isBridged bool
 	// hasBlocked says that a bridge on the way has a port in reserve.
 	hasBlocked bool
-	// minLinks is how many members a bond on the way needs.
-	minLinks int
+	// minLinks is how many members a bond on the way needs. With hidesMinLinks it may need them all.
+	minLinks      int
+	hidesMinLinks bool
 }
 
 func (d *device) below(dev string, tag int) underside {
@@ -103,6 +104,7 @@ func (w *descent) descendBond(dev string, bond switchfile.Link, frame wire) {
 		w.unseen = dev
 	}
 	w.minLinks = max(w.minLinks, bond.MinLinks)
+	w.hidesMinLinks = w.hidesMinLinks || bond.HidesMinLinks
 	for _, member := range w.members[dev] {
 		frame.isStandby = w.Links[member].IsStandby
 		w.descend(member, frame)

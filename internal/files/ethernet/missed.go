@@ -84,14 +84,11 @@ func (c *Capture) unownedPrefixes() []bool {
 	for address := range c.addresses {
 		isOwned[prefixOfOne(address)] = true
 	}
-	var checked []netip.Prefix
-	for _, s := range c.subnets {
-		checked = append(checked, s.prefix)
-	}
+	checked := c.checkedPrefixes()
 
 	isUnowned := make([]bool, len(c.prefixes.All))
 	for i, prefix := range c.prefixes.All {
-		isUnowned[i] = !isOwned[prefix] && c.isWanted(prefix) && !boundaries(checked).hasAround(prefix)
+		isUnowned[i] = !isOwned[prefix] && c.isWanted(prefix) && !checked.hasAround(prefix)
 	}
 	return isUnowned
 }

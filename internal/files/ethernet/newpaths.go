@@ -24,16 +24,8 @@ func (s *settling) gapsOfPaths(all *reading) gapSet {
 func (s *settling) unshownPaths(r *reading) []gap {
 	var gaps []gap
 	for _, to := range s.subnets {
-		if !r.takesPart(to) {
-			continue
-		}
-		var starts []fabric.RouterID
-		for o := range r.sourcesOf(r.flows[to.number][0], to) {
-			starts = append(starts, o.device.id)
-		}
-
 		p := &changedPaths{settling: s, to: to, costs: s.costsOf(to), isIntact: map[fabric.RouterID]bool{}}
-		for _, at := range s.reachedFrom(starts, p.costs) {
+		for _, at := range s.reachedBy(r, to) {
 			if why := p.whyUnshown(at); why != "" {
 				where := fmt.Sprintf("%s's to %s, %s", s.devices[at].Name, to.name(), why)
 				gaps = append(gaps, gap{kind: newPath, where: where})
@@ -42,6 +34,31 @@ func (s *settling) unshownPaths(r *reading) []gap {
 		}
 	}
 	return gaps
+}
+
+// reachedBy lists the switches that the traffic of a reading comes to, on its way to a subnet.
+func (s *settling) reachedBy(r *reading, to *subnet) []fabric.RouterID {
+	if !r.takesPart(to) {
+		return nil
+	}
+	var starts []fabric.RouterID
+	for o := range r.sourcesOf(r.flows[to.number][0], to) {
+		starts = append(starts, o.device.id)
+	}
+	return s.reachedFrom(starts, s.costsOf(to))
+}
+
+// keepsSomePaths reports whether every switch that traffic comes to is sure to keep some of its best paths.
+func (s *settling) keepsSomePaths() bool {
+	r := &reading{forwarding: s.forwarding()}
+	for _, to := range s.subnets {
+		costs := s.costsOf(to)
+		hasLostAll := func(at fabric.RouterID) bool { return costs[at] != s.before.costs[to.number][at] }
+		if slices.ContainsFunc(s.reachedBy(r, to), hasLostAll) {
+			return false
+		}
+	}
+	return s.isChosen || s.unshownPaths(r) == nil
 }
 
 // changedPaths are those to one subnet.
@@ -135,7 +152,31 @@ func (p *changedPaths) whyNotLearned(at fabric.RouterID) string {
 			}
 		}
 	}
-	return p.whyRefused(at, p.reachedFrom([]fabric.RouterID{at}, p.costs)[1:])
+
+	// The turns have shown that it takes routes from its next hops.
+	isNext := func(other fabric.RouterID) bool {
+		return other == at || slices.ContainsFunc(ways, func(w way) bool { return w.to == int32(other) })
+	}
+	later := slices.DeleteFunc(p.reachedFrom([]fabric.RouterID{at}, p.costs), isNext)
+	if p.passesTwoOfLevel(at, later) {
+		return "as it would pass two switches of its own level, which may all share an AS number under allowas-in"
+	}
+	return p.whyRefused(at, later)
+}
+
+// passesTwoOfLevel is for leaves that share a number and accept it once. Their routes look like those of any others.
+func (p *changedPaths) passesTwoOfLevel(at fabric.RouterID, later []fabric.RouterID) bool {
+	shown := p.whatIf.shown()
+	costsOnLevel := map[int32]bool{}
+	leavesLevel := false
+	for _, other := range later {
+		if shown.level[other] == shown.level[at] {
+			costsOnLevel[p.costs[other]] = true
+		} else {
+			leavesLevel = true
+		}
+	}
+	return shown.hasPathVectors && leavesLevel && len(costsOnLevel) > 1
 }
 
 func (p *changedPaths) shortestWays(at fabric.RouterID) []way {

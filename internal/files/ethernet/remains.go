@@ -24,7 +24,8 @@ func (c *Capture) findRoutedCables() *routedCables {
 		wayOut := ""
 		seen := make([]bool, len(d.Actions))
 		for _, r := range d.Routes {
-			if !seen[r.Action] && d.vrfOfTable(r.Table) == "" {
+			prefix := c.prefixes.All[r.Prefix]
+			if !seen[r.Action] && (isDefault(prefix) || isRoutable(prefix)) && d.vrfOfTable(r.Table) == "" {
 				seen[r.Action] = true
 				c.markCables(cables, d, &d.exits[r.Action])
 				wayOut = cmp.Or(wayOut, d.wayOutOf(&d.exits[r.Action]))
@@ -75,10 +76,15 @@ type remains struct {
 	keepsRoutes bool
 	// failsOver, if set, names a switch that has lost a next hop, and may reach it by a port in reserve.
 	failsOver string
+	// weakBond, if set, names a bond that has lost a member, and may need them all.
+	weakBond string
+	// losesWeakBonds says that such bonds are taken to be down.
+	losesWeakBonds bool
 }
 
-func (c *Capture) remainsOf(f *fabric.Fabric) *remains {
-	left := &remains{fabric: f, works: make([]bool, len(c.Fabric.Channels())), keepsRoutes: true}
+func (c *Capture) remainsOf(f *fabric.Fabric, losesWeakBonds bool) *remains {
+	left := &remains{fabric: f, keepsRoutes: true, losesWeakBonds: losesWeakBonds}
+	left.works = make([]bool, len(c.Fabric.Channels()))
 	for id, channel := range f.Channels() {
 		left.works[c.channelAt(channel.From, channel.FromPort)] = f.Reverse(fabric.ChannelID(id)) != fabric.NoChannel
 	}
@@ -103,7 +109,13 @@ func (c *Capture) remainsOf(f *fabric.Fabric) *remains {
 func (c *Capture) checkNeighbourship(left *remains, n neighbourship) {
 	hasFailed := func(port fabric.Port) bool { return !left.works[c.channelAt(n.from, port)] }
 	working := len(slices.DeleteFunc(slices.Clone(n.ports), hasFailed))
-	if working == len(n.ports) || working >= n.minLinks {
+	if working == len(n.ports) {
+		return
+	}
+	if working >= n.minLinks && n.hidesMinLinks {
+		left.weakBond = c.devices[n.from].place(c.Fabric.BondName(n.from, n.ports[0]))
+	}
+	if working >= n.minLinks && !(n.hidesMinLinks && left.losesWeakBonds) {
 		return
 	}
 

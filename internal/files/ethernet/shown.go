@@ -16,13 +16,18 @@ type shownPolicy struct {
 	hasPathVectors bool
 	// learners has for each prefix with one origin that origin, and a bit for each switch that has learned it.
 	learners []learners
-	// hasLearnedFrom has for each switch a bit for each one whose prefix it has learned, or that is its next hop.
+	// hasLearnedFrom has for each switch a bit for each one whose prefix it has learned.
 	hasLearnedFrom []big.Int
+	// shortest is that model with nothing failed, and level counts up from the servers.
+	shortest *model
+	level    []int
 
-	turns sync.Map // of turn to bool, as far as showsTurn has been asked
+	turns     sync.Map // of turn to bool, as far as showsTurn has been asked
+	externals sync.Map // of two neighbours to bool, likewise for areExternal
 }
 
 type learners struct {
+	prefix   int32
 	origin   fabric.RouterID
 	switches *big.Int
 }
@@ -32,6 +37,9 @@ type turn [3]fabric.RouterID
 
 func (c *Capture) findShownPolicy() *shownPolicy {
 	p := &shownPolicy{Capture: c, hasLearnedFrom: make([]big.Int, len(c.devices))}
+	p.shortest = &model{Capture: c, usable: c.whatIf.cables().carryRoutes}
+	p.level = c.levels(nil, p.shortest.usable)
+
 	have := make([]big.Int, len(c.prefixes.All))  // by prefix: the switches that have learned it
 	asked := make([]big.Int, len(c.prefixes.All)) // and those that they send it to
 	for _, d := range c.devices {
@@ -40,7 +48,6 @@ func (c *Capture) findShownPolicy() *shownPolicy {
 			if next := nextHops[r.Action]; next != nil && r.Table == switchfile.MainTable {
 				have[r.Prefix].SetBit(&have[r.Prefix], int(d.id), 1)
 				asked[r.Prefix].Or(&asked[r.Prefix], next)
-				p.hasLearnedFrom[d.id].Or(&p.hasLearnedFrom[d.id], next)
 				p.hasPathVectors = p.hasPathVectors || !slices.Contains(linkStateProtocols, d.Actions[r.Action].Protocol)
 			}
 		}
@@ -49,7 +56,7 @@ func (c *Capture) findShownPolicy() *shownPolicy {
 	for prefix := range have {
 		origins := new(big.Int).AndNot(&asked[prefix], &have[prefix])
 		if last := origins.BitLen() - 1; last >= 0 && int(origins.TrailingZeroBits()) == last {
-			p.addLearners(learners{origin: fabric.RouterID(last), switches: &have[prefix]})
+			p.addLearners(learners{prefix: int32(prefix), origin: fabric.RouterID(last), switches: &have[prefix]})
 		}
 	}
 	return p
@@ -79,27 +86,14 @@ func (p *shownPolicy) addLearners(l learners) {
 	}
 }
 
-// mayShareAS reports whether nothing shows that two switches take routes from each other.
-func (p *shownPolicy) mayShareAS(a, b fabric.RouterID) bool {
-	return p.hasPathVectors && p.hasLearnedFrom[a].Bit(int(b)) == 0 && p.hasLearnedFrom[b].Bit(int(a)) == 0
-}
-
 // showsTurn reports whether the learned routes of some prefix lead through three switches.
 func (p *shownPolicy) showsTurn(t turn) bool {
 	if isShown, wasAsked := p.turns.Load(t); wasAsked {
 		return isShown.(bool)
 	}
-	first, second := p.devices[t[0]], p.devices[t[1]]
+	first := p.devices[t[0]]
 	isShown := slices.ContainsFunc(first.Routes, func(r switchfile.Route) bool {
-		if !p.leadsTo(first, r, t[1]) {
-			return false
-		}
-		for place := range second.fib.RoutesFor(r.Prefix, switchfile.MainTable) {
-			if p.leadsTo(second, second.Routes[place], t[2]) {
-				return true
-			}
-		}
-		return false
+		return p.leadsTo(first, r, t[1]) && slices.Contains(p.nextHopsFor(t[1], r.Prefix), t[2])
 	})
 	p.turns.Store(t, isShown)
 	return isShown

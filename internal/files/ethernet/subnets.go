@@ -215,6 +215,14 @@ func (c *Capture) findLeaves(unchecked []*subnet) {
 	}
 }
 
+func (c *Capture) checkedPrefixes() boundaries {
+	var prefixes []netip.Prefix
+	for _, s := range c.subnets {
+		prefixes = append(prefixes, s.prefix)
+	}
+	return boundariesOf(prefixes)
+}
+
 func (c *Capture) checkSubnets() error {
 	if len(c.subnets) > maxSubnets {
 		return fmt.Errorf("the switches have more than the limit of %d servers' subnets; keep some with %s",

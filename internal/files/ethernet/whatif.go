@@ -46,11 +46,34 @@ func (c *Capture) fitOf(name string, roots []fabric.RouterID) *fit {
 // If no model is chosen, it takes one that fits the capture: one with a fault, if there is any. A proof then needs
 // routes on which they all agree. Those are the captured ones that are left, and new ones that the capture vouches for.
 func (c *Capture) Settled(f *fabric.Fabric, chosen string, roots []fabric.RouterID) *route.Design {
-	left := c.remainsOf(f)
+	left := c.remainsOf(f, false)
+	design := c.settleOn(left, chosen, roots)
+	if left.weakBond != "" && !c.needsNoNewPath(c.remainsOf(f, true), chosen, roots) {
+		gaps := gapSet{}
+		gaps.note(gap{kind: weakBond, where: left.weakBond})
+		design.Scope = design.Scope.With(route.Scope{Caveats: gaps.caveats()})
+	}
+	return design
+}
+
+// needsNoNewPath reports whether all traffic keeps some of the paths that it had. Then it does so
+// under any part of the damage too, so a proof for the least damage holds for all of them.
+func (c *Capture) needsNoNewPath(left *remains, chosen string, roots []fabric.RouterID) bool {
+	fits := c.fittingModels()
+	if chosen != "" {
+		fits = []*fit{c.fitOf(chosen, roots)}
+	}
+	needsOne := func(f *fit) bool { return !newSettling(f, left, chosen != "").keepsSomePaths() }
+	return fits != nil && left.failsOver == "" && !slices.ContainsFunc(fits, needsOne)
+}
+
+func (c *Capture) settleOn(left *remains, chosen string, roots []fabric.RouterID) *route.Design {
+	f := left.fabric
 	switch {
 	case chosen == "" && left.keepsRoutes:
 		scope := c.Scope
-		scope.Assume("the routes stay as they are, since every switch keeps a cable to each of its next hops")
+		scope.Assume("the routes stay as they are, since every switch keeps a cable to each of its next hops, " +
+			"and no bond is shown to need more")
 		return c.captured.designOn(f, scope)
 	case c.captured.meetsGaps:
 		// The cables that are missing would look like failures.

@@ -40,6 +40,13 @@ var (
 	vrfsSign  = textio.LazyRegexp(`"vrfState"\s*:|"routingState"\s*:|"interfaces(?:V[46])?"\s*:\s*\[\s*"`)
 )
 
+// telltale is also in the text of "show ip route", which is not read.
+var telltale = textio.LazyRegexp(`"(?:routeAction|hardwareProgrammed|lldpNeighbors|forwardingModel|vrfState)"\s*:|` +
+	`(?m)^ ?(?:Codes: [CL] - |Gateway of last resort)`)
+
+// Resembles reports whether a file of no format has such output somewhere, as after a banner or in an answer of eAPI.
+func Resembles(head []byte) bool { return telltale().Match(head) }
+
 func isRoutes(head []byte) bool {
 	return routesStart().Match(head) && routesSign().Match(head) && routesMaker().Match(head)
 }

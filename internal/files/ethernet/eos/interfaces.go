@@ -85,6 +85,7 @@ func (i *iface) convert(name string) (link switchfile.Link, err error) {
 		return link, fmt.Errorf(`%.60q lacks "hardware", "forwardingModel" or "lineProtocolStatus"`, name)
 	}
 	link.Kind = i.kind()
+	link.HidesMinLinks = link.Kind == switchfile.Bond
 	link.IsDown = downStates[i.Status]
 	if i.Model == "bridged" || i.Hardware == "vxlan" {
 		link.Master = switchports

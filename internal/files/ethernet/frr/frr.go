@@ -35,8 +35,9 @@ var (
 	// listSign is a list under a prefix, after any objects that are empty or hold a VRF, a table or an ASIC.
 	listSign = textio.LazyRegexp(show.Preamble +
 		`\{(?:[\s{},]|"[^"\n]*"\s*:\s*\{)*"` + prefixPattern + `"\s*:\s*\[\s*\{`)
-	rankSign = textio.LazyRegexp(`"distance"\s*:\s*\d|"protocol"\s*:\s*"`)
-	hopsSign = textio.LazyRegexp(`"(?:nexthops|nexthopGroupId)"\s*:`)
+	rankSign     = textio.LazyRegexp(`"distance"\s*:\s*\d|"protocol"\s*:\s*"`)
+	hopsSign     = textio.LazyRegexp(`"(?:nexthops|nexthopGroupId)"\s*:`)
+	anywhereSign = textio.LazyRegexp(`Codes: K - kernel route|"nexthopGroupId"\s*:|(?m)^% (?:Unknown|Invalid)`)
 	// emptySign is all that a switch prints for a family in which it has no routes.
 	emptySign = textio.LazyRegexp(show.Preamble + `(?:(?:\{\s*\}\s*)+|` +
 		`\{\s*(?:` + emptyVRF + `,\s*)*"default"\s*:\s*\{\s*\}\s*(?:,\s*` + emptyVRF + `)*\}\s*)$`)
@@ -49,6 +50,9 @@ func isText(head []byte) bool {
 func isJSON(head []byte) bool {
 	return listSign().Match(head) && rankSign().Match(head) && hopsSign().Match(head)
 }
+
+// Resembles reports whether a file of no format has FRR's routes somewhere, as after a banner, or its refusal.
+func Resembles(head []byte) bool { return anywhereSign().Match(head) || selectedSign().Match(head) }
 
 // IsEmpty reports whether a file has only what FRR prints for a family without routes.
 // No format claims it, since any other program may print the same.

@@ -13,6 +13,8 @@ type study struct {
 	shape shape
 	// trueModel, unless "", is a model whose faults are real. Such a shape also survives any one cable, provably.
 	trueModel string
+	// needsLoopbacks says that without them the routes are those of a fabric that one cable may harm.
+	needsLoopbacks bool
 	// isExact says that the true model gives FRR's very next hops.
 	isExact bool
 	// fitsNoModel says that no what-if may give a proof, or name a model.
@@ -46,7 +48,7 @@ func studies() map[string]study {
 		"clos":        {shape: clos(4), trueModel: shortest, isExact: true, traps: []failure{crossed}},
 		"shared-as":   {shape: closWithSharedAS(4), trueModel: upDown, isExact: true, traps: []failure{crossed}},
 		"planes":      {shape: threeLevelsInPlanes(), trueModel: upDown, traps: []failure{crossedInAPod}},
-		"full-cores":  {shape: threeLevelsFullyCabled(), trueModel: upDown, traps: []failure{crossedInAPod}},
+		"full-cores":  {shape: threeLevelsFullyCabled(), trueModel: upDown, needsLoopbacks: true, traps: []failure{crossedInAPod}},
 		"ospf-ring":   {shape: ospfRing(), trueModel: shortest, isExact: true},
 		"shared-ring": {shape: ringWithSharedAS(), traps: []failure{betweenLeaves}},
 		"leaf-cable":  {shape: closWithLeafCable(), traps: []failure{pastTheLeafCable, pastBothSpines}},

@@ -74,7 +74,7 @@ func judgeAllForms(t *testing.T, f failure, folders captures) judgement {
 func (s study) checkSingleCables(t *testing.T, healthy string) {
 	for _, c := range s.shape.cables {
 		whatIf := judge(t, healthy, files.Options{Fail: failure{c.String()}})
-		if s.trueModel != "" && !whatIf.isProof() {
+		if s.trueModel != "" && !whatIf.isProof() && (s.shape.announcesLoopbacks || !s.needsLoopbacks) {
 			t.Errorf("%v: one cable is not proved harmless: %v", c, whatIf)
 		}
 		if s.fitsNoModel && whatIf.verdict != verify.Undecided {
@@ -88,8 +88,10 @@ func (s study) checkWhatIf(t *testing.T, label string, whatIf, actual judgement)
 	if s.fitsNoModel && (whatIf.isProof() || model != "") {
 		t.Errorf("%s: no model fits, and yet the what-if is %v", label, whatIf)
 	}
-	if difference := whatIf.differenceFrom(actual); whatIf.isProof() && difference != "" {
-		t.Errorf("%s: the what-if proves routes that FRR does not have:%s", label, difference)
+	// A proof may cover further hops, which a shared AS number keeps FRR from taking.
+	isCovered := actual.isProof() && len(without(actual.hops, whatIf.hops)) == 0
+	if whatIf.isProof() && !isCovered {
+		t.Errorf("%s: the proof of the what-if does not cover FRR's routes:%s", label, whatIf.differenceFrom(actual))
 	}
 	// A fault that names no model, such as a leaf without cables, is claimed for any protocol.
 	isClaimed := model == "" || model == s.trueModel

@@ -79,6 +79,7 @@ func (p *printedLink) described() (link switchfile.Link, err error) {
 	link.Kind = kindOf(p.kind)
 	switch link.Kind {
 	case switchfile.Bond:
+		link.HidesMinLinks = p.kind == "team"
 		link.MinLinks, err = p.number("min_links", 1<<30)
 	case switchfile.Bridge:
 		filtering := p.details["vlan_filtering"]

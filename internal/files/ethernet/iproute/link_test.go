@@ -52,7 +52,7 @@ func linkItem(kind, details string) string {
 func TestKindsOfLinks(t *testing.T) {
 	testReadings(t, readLinkText, readLinkJSON, showLinks, []reading{
 		{textLink("bond mode 802.3ad min_links 2"), linkItem("bond", `"min_links":2`), "a Bond MinLinks=2"},
-		{textLink("team"), linkItem("team", ""), "a Bond"},
+		{textLink("team"), linkItem("team", ""), "a Bond HidesMinLinks"},
 		{textLink("bridge vlan_filtering 1"), linkItem("bridge", `"vlan_filtering":1`), "a Bridge MayFilter"},
 		{textLink("bridge vlan_filtering 0"), linkItem("bridge", `"vlan_filtering":0`), "a Bridge"},
 		{textLink("bridge"), linkItem("bridge", ""), "a Bridge MayFilter"},
@@ -77,7 +77,7 @@ func TestKindsWithoutDetails(t *testing.T) {
 		{"1: a: <UP> master b\n2: b: <MASTER,UP>", "", "a Master=b\nb Bond"},
 		{"1: a: <UP> master b\n2: b: <NOARP,MASTER,UP>", "", "a Master=b\nb VRF"},
 		{"1: a: <UP> master b\n2: b: <UP>", `{"ifname":"a","master":"b"}`, "a Master=b\nb Bridge MayFilter"},
-		{"1: a: <UP> master PortChannel1", "", "PortChannel1 Bond\na Master=PortChannel1"},
+		{"1: a: <UP> master PortChannel1", "", "PortChannel1 Bond HidesMinLinks\na Master=PortChannel1"},
 		{"1: a: <UP> master ovs-system", "", "a Master=ovs-system\novs-system Foreign"},
 		{"1: a.7@a: <UP>\n2: a: <UP>\n3: Vlan9@a: <UP>\n4: a.9999@a: <UP>\n5: b@a: <UP>\n6: c.7@c: <UP>", "",
 			"Vlan9 VLAN Parent=a VLAN=9\na\na.7 VLAN Parent=a VLAN=7\na.9999 VLAN Parent=a\nb\nc.7"},

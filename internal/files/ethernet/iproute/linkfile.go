@@ -81,6 +81,7 @@ func takeKind(link *switchfile.Link, described switchfile.Link) {
 	link.VLAN = described.VLAN
 	link.MayFilter = described.MayFilter
 	link.MinLinks = described.MinLinks
+	link.HidesMinLinks = described.HidesMinLinks
 	link.Table = cmp.Or(described.Table, link.Table)
 	link.Local = described.Local
 	link.Remote = described.Remote
@@ -149,7 +150,8 @@ func kindByMember(member *printedLink) switchfile.Link {
 	case member.master == "ovs-system":
 		kind = switchfile.Foreign
 	}
-	return switchfile.Link{Kind: kind, MayFilter: kind == switchfile.Bridge}
+	isTeam := kind == switchfile.Bond && member.memberKind != "bond" && !member.hasFlag("SLAVE")
+	return switchfile.Link{Kind: kind, MayFilter: kind == switchfile.Bridge, HidesMinLinks: isTeam}
 }
 
 // takeTable gives a VRF the table that a member shows.

@@ -25,6 +25,8 @@ type Link struct {
 	Carries *PortVLANs
 	// MinLinks is how many members a bond needs to stay up.
 	MinLinks int
+	// HidesMinLinks says that a daemon decides that, as for a team or a port channel, and that no file shows it.
+	HidesMinLinks bool
 	// Table is that of a VRF, as [TableName] gives it. It is "" if that is not shown.
 	Table string
 
