@@ -111,7 +111,7 @@ func (s *settling) designOf(r *reading) *route.Design {
 	}
 	scope := s.Scope
 	scope.Assume("the routes have settled anew on %s, over the cables that carry routes now, "+
-		"with no filter, summary or default route", paths)
+		"with equal costs and no filter, summary or default route", paths)
 
 	if !s.isChosen {
 		scope.FaultsUnder = "if routes settle as " + s.name
