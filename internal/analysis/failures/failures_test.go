@@ -199,3 +199,15 @@ func BenchmarkSingleFailuresOf2048Hosts(b *testing.B) {
 		}
 	}
 }
+
+// The cases share what is known of the capture's models, so this is one for the race detector too.
+func TestRoutesOfACaptureSettleAnewInEachCase(t *testing.T) {
+	capture := testenv.Path("testdata", "ethernet", "clos4x2-healthy")
+	r := run(t, capture, boomgate.ReadOptions{}, failures.Options{Cables: 2, Workers: 4})
+	want := map[verify.Verdict]int{verify.DeadlockFree: 12, verify.Deadlock: 12, verify.Broken: 4}
+	for verdict, count := range want {
+		if r.Counts[verdict] != count {
+			t.Errorf("got %v, want %v", r.Counts, want)
+		}
+	}
+}

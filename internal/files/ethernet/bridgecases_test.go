@@ -45,6 +45,8 @@ func bridgedRing(keysAtA string) edit {
 	)
 }
 
+const standby = `,"linkinfo":{"info_slave_kind":"bond","info_slave_data":{"state":"BACKUP","mii_status":"UP"}}`
+
 var bridgeCases = []verdictCase{
 	{
 		name:   "without links, a spare cable may bridge a VLAN",
@@ -175,5 +177,34 @@ var bridgeCases = []verdictCase{
 		fabric: clos,
 		change: together(routesOf("a", "10.2.0.0/24 dev br proto kernel scope link"), linksOf("a", "br "+plainBridge)),
 		want:   verify.Broken,
+	},
+	{
+		name:   "a member in reserve hears nobody",
+		fabric: line,
+		change: together(bonded, linksOf("a", "swp6 "+in("bond0")+standby)),
+		want:   verify.DeadlockFree,
+	},
+	{
+		name:   "it may take over from the others",
+		fabric: line,
+		change: together(bonded, linksOf("a", "swp6 "+in("bond0")+standby)),
+		fail:   "a@bond0",
+		want:   verify.Undecided,
+		says:   "a has a port in reserve",
+	},
+	{
+		name:   "a member in reserve runs beside the active one",
+		fabric: line,
+		change: together(bonded, replace("a/link.json", `"swp5","flags":["UP","LOWER_UP"]`, `"swp5","flags":["UP"]`+standby)),
+		fail:   "a@swp-b",
+		want:   verify.DeadlockFree,
+	},
+	{
+		name:   "a member in reserve leads to another switch",
+		fabric: sketch{cables: line.cables, spare: "a-c", racks: line.racks},
+		change: together(bonded, linksOf("a", "swp-c "+in("bond0")+standby)),
+		fail:   "a-b",
+		want:   verify.Undecided,
+		says:   "a has a port in reserve",
 	},
 }

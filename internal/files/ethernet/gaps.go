@@ -181,6 +181,12 @@ type places struct {
 // mostPlaces bounds those of one kind.
 const mostPlaces = 1 << 12
 
+func gapsOf(gaps ...gap) gapSet {
+	s := gapSet{}
+	s.note(gaps...)
+	return s
+}
+
 func (s gapSet) note(gaps ...gap) {
 	for _, g := range gaps {
 		if s[g.kind] == nil {

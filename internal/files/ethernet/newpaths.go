@@ -11,8 +11,7 @@ import (
 
 // gapsOfPaths takes a reading of all that may be. It blames the doubts if only their traffic takes unshown paths.
 func (s *settling) gapsOfPaths(all *reading) gapSet {
-	gaps := gapSet{}
-	gaps.note(s.unshownPaths(all)...)
+	gaps := gapsOf(s.unshownPaths(all)...)
 	sure := &reading{forwarding: all.forwarding, isSureOnly: true}
 	if len(gaps) > 0 && len(all.doubts) > 0 && s.unshownPaths(sure) == nil {
 		return all.doubts

@@ -41,6 +41,12 @@ var (
 
 var secondTunnel = "spoke " + in("br") + "," + ofKind("vxlan", `"id":11,"remote":"10.9.0.3"`)
 
+// twoTunnels gives two of the leaves a bridge that keeps VLANs apart, and a second tunnel in it.
+func twoTunnels(data string) edit {
+	filters := func(name string) edit { return replace(name+"/link.json", `"vlan_filtering":0`, `"vlan_filtering":1`) }
+	return together(vteps, onEach("a b", filters), linksOf("a b", "second "+in("br")+","+ofKind("vxlan", data)))
+}
+
 // singleTunnel gives a leaf one for all VLANs, and a subnet of its own in VLAN 10.
 func singleTunnel(name, digit string) edit {
 	return together(
@@ -173,5 +179,30 @@ var overlayCases = []verdictCase{
 		subnets: "10.9.0.0/24",
 		want:    verify.DeadlockFree,
 		paths:   12,
+	},
+	{
+		name:   "a pair of leaves bridges its tunnels to each other",
+		fabric: sketch{cables: clos.cables, spare: "a-b", hasLoopbacks: true},
+		change: together(vteps, linksOf("a", "swp-b "+in("br")), linksOf("b", "swp-a "+in("br"))),
+		want:   verify.DeadlockFree,
+	},
+	{
+		name:   "a switch without tunnels bridges between two leaves",
+		fabric: sketch{cables: clos.cables, spare: "a-x x-b", hasLoopbacks: true},
+		change: together(vteps, linksOf("a", "swp-x "+in("br")), linksOf("b", "swp-x "+in("br")),
+			linksOf("x", "br "+plainBridge, "swp-a "+in("br"), "swp-b "+in("br"))),
+		want: verify.Undecided,
+		says: saying(bridgedWait, ""),
+	},
+	{name: "each tunnel has a VLAN of its own", fabric: underlay, change: twoTunnels(`"id":11`), want: verify.DeadlockFree},
+	{name: "two tunnels have one VNI", fabric: underlay, change: twoTunnels(`"id":10`), want: verify.Undecided},
+	{
+		name:   "two tunnels are shown to share a VLAN",
+		fabric: underlay,
+		change: together(twoTunnels(`"id":11`), onEach("a b", func(name string) edit {
+			return together(vlansOf(name, "overlay", `{"vlan":7}`), vlansOf(name, "second", `{"vlan":7}`))
+		})),
+		want: verify.Undecided,
+		says: saying(tunnelRelay, "a; b"),
 	},
 }

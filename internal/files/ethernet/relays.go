@@ -65,7 +65,9 @@ func (c *Capture) markCentralGateways(isRelay []bool) {
 				}
 				return slices.ContainsFunc(byVNI[vni], isThisOne) || slices.ContainsFunc(byVNI[anyVNI], isThisOne)
 			}
-			isRelay[o.device.id] = isRelay[o.device.id] || usesFarGateway || slices.ContainsFunc(o.reach.vnis, isBridgedElsewhere)
+			if usesFarGateway || slices.ContainsFunc(o.reach.vnis, isBridgedElsewhere) {
+				isRelay[o.device.id] = true
+			}
 		}
 	}
 }

@@ -42,7 +42,9 @@ func describeTerminals(subnets, ends int) string {
 
 func (c *Capture) describeAssumptions(hasEnds bool) {
 	s := &c.Scope
-	mayHideRules := func(d *device) bool { return d.RuleLists == nil }
+	mayHideRules := func(d *device) bool {
+		return slices.ContainsFunc(c.senders, func(group *senders) bool { return !d.fib.ShowsRules(group.from) })
+	}
 	if slices.ContainsFunc(c.devices, mayHideRules) {
 		s.Assume("the switches have only the usual rules; `ip rule` would show that")
 	}

@@ -13,8 +13,8 @@ import (
 
 // unfollowed is a wait that the routes do not show, between two vertices of a waitGraph.
 type unfollowed struct {
-	from, to int
-	gap      gap
+	edge
+	gap gap
 }
 
 func (c *Capture) findUnfollowed() {
@@ -44,7 +44,8 @@ func (c *Capture) findUnfollowed() {
 }
 
 func (c *Capture) addUnfollowed(from, to int, kind gapKind, where string) {
-	c.unfollowed = append(c.unfollowed, unfollowed{from: from, to: to, gap: gap{kind: kind, where: where}})
+	wait := unfollowed{edge: edge{from: from, to: to}, gap: gap{kind: kind, where: where}}
+	c.unfollowed = append(c.unfollowed, wait)
 }
 
 // addRelaying lets what arrives for some owners of a switch wait for what others send.

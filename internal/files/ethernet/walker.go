@@ -110,13 +110,13 @@ func (w *walker) visit(entrance int32) {
 
 	// An entrance on a loop is still open when it is met again, and so counts as known.
 	endsUnknown := e.loss == ""
-	for _, next := range e.ways {
+	for nth, next := range e.ways {
 		if next.to != arrived {
 			w.visit(next.to)
 		}
 		if next.to == arrived || !w.endsUnknown[next.to] {
 			endsUnknown = false
-			w.waits.addWay(w.flow, entrance, next)
+			w.waits.addWay(w.flow, entrance, nth)
 		}
 	}
 	w.endsUnknown[entrance] = endsUnknown
@@ -124,33 +124,23 @@ func (w *walker) visit(entrance int32) {
 }
 
 // entrancesWithoutWay marks those from which the flow is sure to be dropped, where no route is meant for its subnet.
-// It peels them off from the end, so that those on a loop stay.
+// One that leads to a gap or a loop has a way.
 func (w *walker) entrancesWithoutWay(to *subnet) []bool {
-	hasNoWay := make([]bool, len(w.entrances))
-	open := make([]int, len(w.entrances)) // its ways that may still lead somewhere
-	feeders := make([][]int32, len(w.entrances))
-	var queue []int32
-	for entrance := range int32(len(w.entrances)) {
-		e := w.exitAt(entrance)
+	open := make([]int, len(w.entrances))
+	feeders := make([][]int, len(w.entrances))
+	for entrance := range w.entrances {
+		e := w.exitAt(int32(entrance))
 		open[entrance] = len(e.ways) + len(e.gaps)
 		for _, next := range e.ways {
 			if next.to != arrived {
 				feeders[next.to] = append(feeders[next.to], entrance)
 			}
 		}
-		if open[entrance] == 0 {
-			queue = append(queue, entrance)
-		}
 	}
 
-	for ; len(queue) > 0; queue = queue[1:] {
-		hasNoWay[queue[0]] = !w.hasRouteFor(queue[0], to)
-		for _, feeder := range feeders[queue[0]] {
-			open[feeder]--
-			if open[feeder] == 0 {
-				queue = append(queue, feeder)
-			}
-		}
+	hasNoWay := make([]bool, len(w.entrances))
+	for entrance, leadsSomewhere := range peel(open, feeders) {
+		hasNoWay[entrance] = !leadsSomewhere && !w.hasRouteFor(int32(entrance), to)
 	}
 	return hasNoWay
 }

@@ -49,8 +49,7 @@ func (c *Capture) Settled(f *fabric.Fabric, chosen string, roots []fabric.Router
 	left := c.remainsOf(f, false)
 	design := c.settleOn(left, chosen, roots)
 	if left.weakBond != "" && !c.needsNoNewPath(c.remainsOf(f, true), chosen, roots) {
-		gaps := gapSet{}
-		gaps.note(gap{kind: weakBond, where: left.weakBond})
+		gaps := gapsOf(gap{kind: weakBond, where: left.weakBond})
 		design.Scope = design.Scope.With(route.Scope{Caveats: gaps.caveats()})
 	}
 	return design
@@ -79,7 +78,7 @@ func (c *Capture) settleOn(left *remains, chosen string, roots []fabric.RouterID
 		// The cables that are missing would look like failures.
 		return c.unknownRoutes(f, c.captured.gaps)
 	case left.failsOver != "":
-		return c.cutOffAlone(left, gap{kind: pastModel, where: left.failsOver})
+		return c.unknownRoutes(f, gapsOf(gap{kind: pastModel, where: left.failsOver}))
 	case chosen != "":
 		s := newSettling(c.fitOf(chosen, roots), left, true)
 		return s.designOf(s.forwarding().decisiveReading())

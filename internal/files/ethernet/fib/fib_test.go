@@ -73,7 +73,4 @@ func TestEntrancesAndVRFs(t *testing.T) {
 	if red.Name != "red" || red.Entrance() != entrances[0] || table.VRFOf("swp1") != red || table.VRFOf("swp4") != nil {
 		t.Errorf("table 10 is that of %+v", red)
 	}
-	if all := table.VRFs(); !slices.Equal(all, []*fib.VRF{table.VRFOf("swp2"), red}) {
-		t.Errorf("got the VRFs %v", all)
-	}
 }

@@ -31,19 +31,6 @@ func (f *FIB) VRFOfTable(table switchfile.Table) *VRF {
 	return f.vrfs[entranceOfTable(f.sw.Tables[table])]
 }
 
-// VRFs lists them in the order of their names.
-func (f *FIB) VRFs() []*VRF {
-	byName := map[string]*VRF{}
-	for _, vrf := range f.vrfs {
-		byName[vrf.Name] = vrf
-	}
-	var all []*VRF
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		all = append(all, byName[name])
-	}
-	return all
-}
-
 func entranceOfTable(table string) string { return "table " + table }
 
 func (f *FIB) findVRFs() {
