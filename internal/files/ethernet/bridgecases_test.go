@@ -12,7 +12,9 @@ var (
 		linksOf("a", "br "+ofKind("bridge", `"vlan_filtering":1`), `vlan7 "link":"br",`+ofKind("vlan", `"id":7`),
 			"swp1 "+in("br"), "swp-b "+in("br")),
 		linksOf("b", "br "+ofKind("bridge", `"vlan_filtering":1`), "swp1 "+in("br"), "swp-a "+in("br")),
+		otherLinksOfB,
 	)
+	otherLinksOfB = linksOf("b", "swp-s", "swp-t", "usb0")
 
 	// bonded joins two switches by two cables, with a bond at each end.
 	bonded = together(
@@ -73,8 +75,23 @@ var bridgeCases = []verdictCase{
 		name:   "the far bridge leads nowhere",
 		fabric: pairs,
 		change: together(withVLAN, linksOf("a", "vlan7 "+plainBridge, "swp-b "+in("vlan7"), "swp1 "+in("vlan7")),
-			linksOf("b", "br "+plainBridge, "swp-a "+in("br"))),
+			linksOf("b", "br "+plainBridge, "swp-a "+in("br")), otherLinksOfB),
 		want: verify.DeadlockFree,
+	},
+	{
+		name:   "the far links leave out some ports, which may be in that bridge",
+		fabric: pairs,
+		change: together(withVLAN, linksOf("a", "vlan7 "+plainBridge, "swp-b "+in("vlan7")),
+			linksOf("b", "br "+plainBridge, "swp-a "+in("br"))),
+		want: verify.Undecided,
+		says: saying(bridgedSubnet, "10.0.7.0/24, at a swp-b"),
+	},
+	{
+		name:   "the links show the bridge alone",
+		fabric: pairs,
+		change: together(withVLAN, linksOf("a", "vlan7 "+plainBridge)),
+		want:   verify.Undecided,
+		says:   saying(bridgedSubnet, "10.0.7.0/24, at a swp-b"),
 	},
 	{name: "a trunk may carry the VLAN", fabric: pairs, change: together(withVLAN, filteringBridge), want: verify.Undecided},
 	{
@@ -206,5 +223,30 @@ var bridgeCases = []verdictCase{
 		fail:   "a-b",
 		want:   verify.Undecided,
 		says:   "a has a port in reserve",
+	},
+	{
+		name:   "a member of a bond ends outside the far one",
+		fabric: line,
+		change: together(bonded, replace("b/link.json", `"swp5","flags":["UP","LOWER_UP"],"master":"bond0"`, `"swp5"`)),
+		want:   verify.Undecided,
+		says:   saying(unknownEntrance, "b swp5"),
+	},
+	{
+		name:   "an access switch has an address among its servers",
+		fabric: sketch{cables: clos.cables, spare: "a-x", racks: "b"},
+		change: together(clos.attach("10.0.7.0/24", "vlan7", "a 10.0.7.1"),
+			routesOf("x", "10.0.7.0/24 dev vlan7 proto kernel scope link src 10.0.7.9")),
+		want: verify.Undecided,
+		says: saying(bridgedSubnet, "10.0.7.0/24, at x swp-a"),
+	},
+	{
+		name:   "a subnet is routed at one end of a cable, and bridged at the other",
+		fabric: star,
+		change: together(star.attach("10.0.7.0/24", "swp-b.7", "a 10.0.7.1"),
+			routesOf("b", "10.0.7.0/24 dev br proto kernel scope link src 10.0.7.2"),
+			linksOf("b", "br "+plainBridge, `swp-a.7 "link":"swp-a",`+in("br")+","+ofKind("vlan", `"id":7`), "swp-a", "swp2 "+in("br")),
+			routesOf("a", "10.0.2.0/25 via inet6 fe80::1 dev swp-b"), routesOf("b", "10.0.0.0/25 via inet6 fe80::1 dev swp-s")),
+		want: verify.Undecided,
+		says: saying(bridgedWait, "a swp-b"),
 	},
 }

@@ -21,13 +21,19 @@ type reach struct {
 	vnis []int
 }
 
+// isBarren reports whether the frames come to no server, here or on another switch.
+func (r *reach) isBarren() bool {
+	return !r.mayHaveServers && r.bridgedAway == "" && r.peerPorts == nil
+}
+
 func (o *owner) findReach() reach {
 	d := o.device
 	var r reach
 	for _, dev := range o.devs {
 		under := d.below(dev, untagged)
 		// An interface that is up with nothing below it has members that the links do not show.
-		r.mayHaveServers = r.mayHaveServers || !under.goesOn()
+		hidesMembers := under.unseen != "" || !under.goesOn() && d.listsOnlySome()
+		r.mayHaveServers = r.mayHaveServers || !under.goesOn() || under.isBridged && d.listsOnlySome()
 		for _, w := range under.wires {
 			if d.isCabled(w.port) {
 				o.reachOverCable(&r, w, under.isBridged)
@@ -42,7 +48,7 @@ func (o *owner) findReach() reach {
 			r.mayEnterTunnel = true
 			r.vnis = append(r.vnis, d.Links[name].VNI)
 		}
-		if under.unseen != "" {
+		if hidesMembers {
 			r.mayHaveServers = true
 			r.mayEnterTunnel = r.mayEnterTunnel || d.liveTunnels() != nil
 			o.reachUnseen(&r)
@@ -57,16 +63,18 @@ func (o *owner) reachOverCable(r *reach, w wire, isBridged bool) {
 	over := far.above(end.port, w.tag)
 	isShown := far.isListed(end.port)
 
+	mayBridge := over.onward.goesOn() || over.unseen != "" || !isShown && !far.routesOver(end.port, w.tag)
+	mayBridge = mayBridge || over.onward.isBridged && far.listsOnlySome()
+
 	peer := o.subnet.ownerAt(far)
 	isOfPeer := func(dev string) bool { return slices.Contains(peer.devs, dev) }
 	if peer != nil && (!isShown || slices.ContainsFunc(over.devs, isOfPeer)) {
-		if isBridged {
+		if isBridged || mayBridge {
 			r.peerPorts = append(r.peerPorts, w.port)
 		}
 		return
 	}
 
-	mayBridge := over.onward.goesOn() || over.unseen != "" || !isShown && !far.routesOver(end.port, w.tag)
 	// A large subnet on nothing but a cable was meant for more than the two ends.
 	isOutOfPlace := !isBridged && !isShown && !isTiny(o.subnet.prefix)
 	if mayBridge || isOutOfPlace {

@@ -136,7 +136,9 @@ func (c *Capture) readFiles(ctx context.Context, files []File) error {
 		if err := c.refuseIncomplete(d); err != nil {
 			return err
 		}
-		c.addDevice(d)
+		if err := c.addDevice(d); err != nil {
+			return err
+		}
 	}
 	return nil
 }

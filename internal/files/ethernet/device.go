@@ -52,6 +52,8 @@ type attachment struct {
 	dev    string
 	action int32
 	isDown bool
+	// isConnected says that the switch has an address in it. Otherwise someone may just have pointed a route there.
+	isConnected bool
 }
 
 // ownAddress is one that a switch keeps for itself.
@@ -63,8 +65,11 @@ type ownAddress struct {
 	isShared bool
 }
 
-func (c *Capture) addDevice(d *device) {
+func (c *Capture) addDevice(d *device) error {
 	d.id = fabric.RouterID(len(c.devices))
+	if err := d.addLocalPrefixes(); err != nil {
+		return err
+	}
 	d.fib = fib.New(d.Switch)
 	d.cables = map[string]cableEnd{}
 	c.devices = append(c.devices, d)
@@ -78,7 +83,28 @@ func (c *Capture) addDevice(d *device) {
 		for _, address := range d.Links[dev].Addresses {
 			c.addAddress(address.Addr(), ownAddress{device: d, dev: dev, vrf: d.vrfOf(dev)})
 		}
+		// Where the local table is shown, a tunnel's address that it lacks is a slip.
+		if local := d.Links[dev].Local; local.IsValid() && !d.fib.ShowsEveryTable() {
+			c.addAddress(local, ownAddress{device: d})
+		}
 	}
+	return nil
+}
+
+// addLocalPrefixes adds what the kernel makes of an IPv4 address on lo: it takes the whole subnet for its own.
+// That route is in the local table, which the files may lack.
+func (d *device) addLocalPrefixes() error {
+	for _, address := range d.Links[fib.Own].Addresses {
+		if !address.Addr().Is4() || address.IsSingleIP() || !isRoutable(address) {
+			continue
+		}
+		entry := switchfile.Entry{Prefix: address.Masked(), Table: "local"}
+		entry.Type = switchfile.Local
+		if err := d.StartRoutes(switchfile.RouteFile{Name: d.folder}).Add(&entry); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (d *device) findUses() {
@@ -127,7 +153,11 @@ func (c *Capture) noteRoute(d *device, r switchfile.Route) {
 		hop := action.Hops[0]
 		a := attachment{prefix: prefix, dev: hop.Dev, action: r.Action}
 		a.isDown = hop.IsDead || hop.IsLinkDown || d.link(hop.Dev).IsDown
+		a.isConnected = action.Protocol == "kernel" || prefix.Contains(action.Source)
 		d.attachments = append(d.attachments, a)
+		if prefix.IsSingleIP() && d.leadsNowhere(hop.Dev) {
+			c.addAddress(prefix.Addr(), own)
+		}
 	}
 }
 

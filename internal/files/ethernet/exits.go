@@ -222,25 +222,25 @@ func (c *Capture) exitToward(d *device, e exit, to *subnet) exit {
 
 // delivers reports whether a hop is on an interface that has the subnet, and leads to no switch there.
 func (c *Capture) delivers(hop switchfile.Hop, o *owner) bool {
-	return slices.Contains(o.devs, hop.Dev) && c.holdersOf(hop.Gateway) == nil
+	comesToNobody := o.reach.isBarren() && !o.subnet.isTunnelEnd
+	return slices.Contains(o.devs, hop.Dev) && c.holdersOf(hop.Gateway) == nil && !comesToNobody
 }
 
 // exitElsewhere is that of a local hop which does not lead to the packet's subnet.
 func (c *Capture) exitElsewhere(d *device, hop switchfile.Hop, to *subnet) exit {
 	const drops = "the route drops it: it leads to "
-	if d.seemsForManagement(hop.Dev) {
-		return exit{loss: drops + "the management port " + hop.Dev}
-	}
 	under := d.below(hop.Dev, untagged)
-	if hop.HasGateway() {
-		return exit{gaps: []gap{d.gapBehind(hop.Dev, under)}}
-	}
-
-	isSameSubnet := func(a attachment) bool { return a.dev == hop.Dev && a.prefix == to.prefix }
+	isSameSubnet := func(a attachment) bool { return a.dev == hop.Dev && a.prefix == to.prefix && a.isConnected }
 	switch {
-	case slices.ContainsFunc(d.attachments, isSameSubnet):
-		return exitToGap(otherTable, fmt.Sprintf("%s, which has %v too", d.place(hop.Dev), to.prefix))
-	case hop.Dev == fib.Own || c.hasServers(d, hop.Dev):
+	case d.leadsNowhere(hop.Dev):
+		return exit{loss: drops + hop.Dev + ", which has no cable"}
+	case !hop.HasGateway() && slices.ContainsFunc(d.attachments, isSameSubnet):
+		return exitToGap(samePrefix, fmt.Sprintf("%s, which has %v too", d.place(hop.Dev), to.prefix))
+	case d.seemsForManagement(hop.Dev):
+		return exit{loss: drops + "the management port " + hop.Dev}
+	case hop.HasGateway():
+		return exit{gaps: []gap{d.gapBehind(hop.Dev, under)}}
+	case c.hasServers(d, hop.Dev):
 		return exit{loss: drops + hop.Dev + ", which has another subnet"}
 	case under.isBridged || d.cabledWires(under) == nil:
 		return exit{gaps: []gap{d.gapBehind(hop.Dev, under)}}

@@ -45,10 +45,14 @@ type senderKey struct {
 	from        netip.Prefix
 	vrf         string
 	isTunnelEnd bool
+	sendsOnlyTo *subnet
 }
 
 // sendTo knows that servers send to servers, and tunnels end at switches.
 func (k senderKey) sendTo(s *subnet) bool {
+	if k.sendsOnlyTo != nil || s.sendsOnlyTo != nil {
+		return k.sendsOnlyTo == s
+	}
 	return k.isTunnelEnd == s.isTunnelEnd && k.from.Addr().BitLen() == s.prefix.Addr().BitLen()
 }
 
@@ -133,6 +137,7 @@ func (s *sorter) groupSenders(selected, cuts boundaries) {
 	for _, from := range s.subnets {
 		for _, region := range s.regionsOfServers(from, cuts) {
 			key := senderKey{from: selected.around(region), vrf: from.vrf, isTunnelEnd: from.isTunnelEnd}
+			key.sendsOnlyTo = from.sendsOnlyTo
 			if byKey[key] == nil {
 				byKey[key] = &senders{senderKey: key}
 				s.senders = append(s.senders, byKey[key])

@@ -31,7 +31,7 @@ const (
 	unsureRule
 	unseenRules
 	unseenTable
-	otherTable
+	samePrefix
 	numberedVRF
 	tunnel
 	unknownEnd
@@ -98,9 +98,9 @@ var gapWords = [gapKinds]struct{ missing, supply string }{
 		missing: "traffic is looked up in another routing table, whose routes are not shown",
 		supply:  "Capture that switch's routes with `ip route show table all`.",
 	},
-	otherTable: {
-		missing: "traffic comes to a subnet of the same prefix in another VRF",
-		supply:  "Add each switch's links, so that its VRFs are known by their names.",
+	samePrefix: {
+		missing: "traffic comes to what seems another subnet with the same prefix",
+		supply:  "Give that interface another prefix. If it is in a VRF, add each switch's links, which name those.",
 	},
 	numberedVRF: {
 		missing: "a VRF is known only by the number of its table, which does not say whose subnets belong together",

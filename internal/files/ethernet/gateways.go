@@ -46,6 +46,8 @@ func (c *Capture) exitOverCables(d *device, hop switchfile.Hop, under underside)
 		switch {
 		case w.isStandby && !d.backsUp(w, cabled):
 			continue
+		case d.endsOutsideBond(w, cabled):
+			e.gaps = append(e.gaps, gap{kind: unknownEntrance, where: d.cables[w.port].device.place(d.cables[w.port].port)})
 		case d.isCabled(w.port):
 			e = e.with(c.cross(d, w, hop))
 		default:
@@ -53,6 +55,18 @@ func (c *Capture) exitOverCables(d *device, hop switchfile.Hop, under underside)
 		}
 	}
 	return e
+}
+
+// endsOutsideBond reports whether the far end of a bond's member is in none, though that of another is.
+func (d *device) endsOutsideBond(member wire, cabled []wire) bool {
+	end, isCabled := d.cables[member.port]
+	if !isCabled || !end.device.isListed(end.port) || end.device.Links[end.port].Master != "" {
+		return false
+	}
+	return slices.ContainsFunc(cabled, func(w wire) bool {
+		other := d.cables[w.port]
+		return other.device == end.device && other.device.Links[other.port].Master != ""
+	})
 }
 
 // backsUp reports whether a bond's member in reserve runs beside an active one. It then counts as that one does.
@@ -156,14 +170,14 @@ func (d *device) withRoutesIfAny(devs []string) []string {
 	return withRoutes
 }
 
-// mayRouteUnseen reports whether an interface may lie below one that no file shows, and that is looked up apart.
+// mayRouteUnseen reports whether an interface may be in a bond whose members are unknown, and which is looked up apart.
 func (d *device) mayRouteUnseen(dev string) bool {
 	if d.isListed(dev) {
 		return false
 	}
 	for name := range d.uses {
 		isApart := d.fib.Entrance(name) != "" && !d.seemsForManagement(name) && !d.leadsNowhere(name)
-		if isApart && d.below(name, untagged).unseen != "" {
+		if unseen := d.below(name, untagged).unseen; isApart && d.link(unseen).Kind == switchfile.Bond {
 			return true
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/boomgate/boomgate/internal/files/ethernet/fib"
 	"github.com/boomgate/boomgate/internal/files/ethernet/switchfile"
 	"github.com/boomgate/boomgate/internal/textio"
 )
@@ -70,6 +71,12 @@ func (d *device) indexLinks() {
 func (d *device) isListed(dev string) bool {
 	_, isListed := d.Links[dev]
 	return isListed
+}
+
+// listsOnlySome reports whether the links leave out an interface that the routes or the neighbours name.
+func (d *device) listsOnlySome() bool {
+	isLeftOut := func(dev string) bool { return dev != fib.Own && dev != "" && !d.isListed(dev) }
+	return slices.ContainsFunc(slices.AppendSeq(d.interfaces(), maps.Keys(d.Neighbours)), isLeftOut)
 }
 
 // isKnownPort is false for what may as well be a VLAN or a bridge.

@@ -21,6 +21,8 @@ type overlay struct {
 	vrfs map[string]*overlayVRF
 	// subnets are those that may be bridged or routed through them, whether or not they are checked.
 	subnets []*subnet
+	// isCrossed has the switches to which another routes the packets for an end.
+	isCrossed map[*device]bool
 	// gaps count if the traffic of the tunnels does.
 	gaps []gap
 	// isChecked says that it does, all of it.
@@ -51,7 +53,25 @@ func (c *Capture) findOverlay() {
 			withTunnels = append(withTunnels, d)
 		}
 	}
+	c.findCrossed()
 	c.findGapsOfOverlay(withTunnels)
+}
+
+func (c *Capture) findCrossed() {
+	c.overlay.isCrossed = map[*device]bool{}
+	for address := range c.overlay.ends {
+		prefix, isRouted := c.prefixes.Find(prefixOfOne(address))
+		if !isRouted {
+			continue
+		}
+		for _, d := range c.devices {
+			for place := range d.fib.RoutesFor(prefix, switchfile.MainTable) {
+				for _, w := range d.exits[d.Routes[place].Action].ways {
+					c.overlay.isCrossed[c.entrances[w.to].device] = true
+				}
+			}
+		}
+	}
 }
 
 func (o *overlay) addEnd(address netip.Addr, where string) {
@@ -151,20 +171,21 @@ func (c *Capture) findSwitchesWithoutLinks(withTunnels []*device, hasEnd map[*de
 		return
 	}
 	for _, d := range c.devices {
-		if !hasEnd[d] && d.mayHideTunnels() {
+		if !hasEnd[d] && c.mayHideTunnels(d) {
 			c.overlay.gaps = append(c.overlay.gaps, gap{kind: tunnel, where: d.Name + ", whose links are not shown"})
 		}
 	}
 }
 
 // mayHideTunnels reports whether the ports of a switch are not listed, and its routes leave room for a bridge.
-func (d *device) mayHideTunnels() bool {
+// Where they do not name every interface, that is taken of any switch but those between the tunnels' ends.
+func (c *Capture) mayHideTunnels(d *device) bool {
 	isListedPort := func(port string) bool { return d.isListed(port) && d.vrfOf(port) == "" }
 	if slices.ContainsFunc(slices.Collect(maps.Keys(d.cables)), isListedPort) || d.liveTunnels() != nil {
 		return false
 	}
 	isUnseen := func(dev string) bool { return !d.leadsNowhere(dev) && d.below(dev, untagged).unseen != "" }
-	return !d.fib.ShowsEveryTable() || slices.ContainsFunc(d.interfaces(), isUnseen)
+	return !d.fib.ShowsEveryTable() && !c.overlay.isCrossed[d] || slices.ContainsFunc(d.interfaces(), isUnseen)
 }
 
 // tunnelEnd has no owners if no switch is known to have the address.
@@ -214,7 +235,7 @@ func (c *Capture) addLoopbacks(addresses map[netip.Addr]bool, within netip.Prefi
 	// Beside ends that were found, such a prefix is that of all loopbacks, and the spines have some of them.
 	holdsFound := slices.ContainsFunc(slices.Collect(maps.Keys(c.overlay.ends)), within.Contains)
 	isLoopback := func(own ownAddress) bool {
-		mayBeEnd := !holdsFound || own.device.mayHideTunnels()
+		mayBeEnd := !holdsFound || c.mayHideTunnels(own.device)
 		return own.vrf == "" && !own.isShared && (own.dev == "" || own.device.leadsNowhere(own.dev)) && mayBeEnd
 	}
 	for address, holders := range c.addresses {

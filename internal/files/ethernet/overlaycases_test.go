@@ -41,6 +41,13 @@ var (
 
 var secondTunnel = "spoke " + in("br") + "," + ofKind("vxlan", `"id":11,"remote":"10.9.0.3"`)
 
+// withoutLocalTable gives the route to each switch's own address to an address that does not count.
+func withoutLocalTable(names string) edit {
+	return onEach(names, func(name string) edit {
+		return together(replace(name+"/route.txt", "local 10.9.0.", "169.254.0."), replace(name+"/route.txt", " table local", ""))
+	})
+}
+
 // twoTunnels gives two of the leaves a bridge that keeps VLANs apart, and a second tunnel in it.
 func twoTunnels(data string) edit {
 	filters := func(name string) edit { return replace(name+"/link.json", `"vlan_filtering":0`, `"vlan_filtering":1`) }
@@ -204,5 +211,34 @@ var overlayCases = []verdictCase{
 		})),
 		want: verify.Undecided,
 		says: saying(tunnelRelay, "a; b"),
+	},
+	{
+		name:   "the hubs have another name for the VRF",
+		fabric: underlay,
+		change: together(
+			tenant("a", "172.16.0.0/24", "default", "3"), tenant("b", "172.16.1.0/24", "default", "4"),
+			tenant("c", "172.16.2.0/24", "172.16.0.0/24", "1"), tenant("d", "172.16.3.0/24", "172.16.1.0/24", "2"),
+			replace("c/route.txt", "table red", "table hub"), replace("d/route.txt", "table red", "table hub")),
+		want: verify.Undecided,
+		says: saying(tunnelRelay, ""),
+	},
+	{
+		name:   "the spines show neither their links nor their local tables",
+		fabric: underlay,
+		change: together(vteps, withoutLocalTable("s t")),
+		want:   verify.DeadlockFree,
+	},
+	{
+		name:   "nor does a leaf",
+		fabric: underlay,
+		change: together(vteps, remove("d/link.json"), withoutLocalTable("d")),
+		want:   verify.Undecided,
+		says:   saying(tunnel, "d, whose links are not shown"),
+	},
+	{
+		name:   "only the tunnels show the addresses of their switches",
+		fabric: crossed,
+		change: together(vteps, withoutLocalTable("a b c d")),
+		want:   verify.Deadlock,
 	},
 }

@@ -68,5 +68,14 @@ func (b boundaries) around(p netip.Prefix) netip.Prefix {
 	return netip.PrefixFrom(p.Addr(), 0).Masked()
 }
 
+// hasWithin reports whether a prefix contains a longer boundary.
+func (b boundaries) hasWithin(p netip.Prefix) bool {
+	next, isBoundary := slices.BinarySearchFunc(b, p, netip.Prefix.Compare)
+	if isBoundary {
+		next++
+	}
+	return next < len(b) && fib.Contains(p, b[next])
+}
+
 // hasAround reports whether a boundary other than the default contains a prefix.
 func (b boundaries) hasAround(p netip.Prefix) bool { return !isDefault(b.around(p)) }

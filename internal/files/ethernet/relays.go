@@ -1,7 +1,6 @@
 package ethernet
 
 import (
-	"maps"
 	"net/netip"
 	"slices"
 
@@ -18,8 +17,8 @@ func (c *Capture) relays() []bool {
 		isRelay[d.id] = d.bridgesTunnels()
 	}
 	c.markCentralGateways(isRelay)
-	for _, vrf := range c.overlay.vrfs {
-		c.markOverlayHubs(vrf, isRelay)
+	for name, vrf := range c.overlay.vrfs {
+		c.markOverlayHubs(name, vrf, isRelay)
 	}
 	return isRelay
 }
@@ -152,13 +151,14 @@ func (d *device) mayShareVLAN(a, b switchfile.Link) bool {
 }
 
 // markOverlayHubs marks those to which another switch tunnels a packet that their own routes tunnel again.
-func (c *Capture) markOverlayHubs(vrf *overlayVRF, isRelay []bool) {
+func (c *Capture) markOverlayHubs(name string, vrf *overlayVRF, isRelay []bool) {
 	type actionAt struct {
 		device *device
 		action int32
 	}
 	farEnds := map[actionAt][]netip.Addr{}
 	var answer fib.Answer
+	allTargets := map[netip.Addr]bool{}
 
 	for prefix := range vrf.prefixes {
 		to := c.prefixes.All[prefix]
@@ -182,14 +182,29 @@ func (c *Capture) markOverlayHubs(vrf *overlayVRF, isRelay []bool) {
 				}
 			}
 		}
-		c.markTargets(slices.Collect(maps.Keys(targets)), tunnelsIt, isRelay)
+		for end := range targets {
+			c.markHolders(end, isRelay, func(d *device) bool { return tunnelsIt[d] })
+			allTargets[end] = true
+		}
+	}
+
+	// A switch may have another name for the VRF, and then any of its overlay routes may pass the packet on.
+	for end := range allTargets {
+		c.markHolders(end, isRelay, func(d *device) bool { return !d.hasVRF(name) && c.overlay.hasRoutesAt(d) })
 	}
 }
 
-func (c *Capture) markTargets(targets []netip.Addr, tunnelsIt map[*device]bool, isRelay []bool) {
-	for _, end := range targets {
-		for _, own := range c.addresses[end] {
-			isRelay[own.device.id] = isRelay[own.device.id] || tunnelsIt[own.device]
+func (c *Capture) markHolders(end netip.Addr, isRelay []bool, relays func(*device) bool) {
+	for _, own := range c.addresses[end] {
+		isRelay[own.device.id] = isRelay[own.device.id] || relays(own.device)
+	}
+}
+
+func (d *device) hasVRF(name string) bool {
+	for table := range switchfile.Table(len(d.Tables)) {
+		if d.vrfOfTable(table) == name {
+			return true
 		}
 	}
+	return false
 }

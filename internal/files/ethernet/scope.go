@@ -17,8 +17,15 @@ func (c *Capture) describeScope() {
 	s.IfDeadlock = []string{fmt.Sprintf("Paths that go down and up again can close such a cycle. "+
 		"Mend a cable, or forbid those paths; %s shows what that would lose.", option.Settle.Is(UpDown))}
 
-	ends := len(slices.DeleteFunc(slices.Clone(c.subnets), func(s *subnet) bool { return !s.isTunnelEnd }))
-	s.Covers = "traffic among " + describeTerminals(len(c.subnets)-ends, ends)
+	var subnets, ends int
+	for _, checked := range c.subnets {
+		if checked.isTunnelEnd {
+			ends++
+		} else if checked.sendsOnlyTo == nil {
+			subnets++
+		}
+	}
+	s.Covers = "traffic among " + describeTerminals(subnets, ends)
 	if len(c.opt.Subnets) > 0 {
 		within := " within " + strings.Trim(fmt.Sprint(c.opt.Subnets), "[]")
 		s.Only = "the subnets" + within

@@ -1,6 +1,7 @@
 package ethernet
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/boomgate/boomgate/verify"
@@ -23,6 +24,16 @@ var (
 
 func everywhere(dev string) edit {
 	return routesOf("a b c d e", "192.168.0.0/24 dev "+dev+" proto kernel scope link")
+}
+
+// hostRoute leads an address along some switches.
+func hostRoute(address, path string) edit {
+	var edits []edit
+	names := strings.Fields(path)
+	for i, next := range names[1:] {
+		edits = append(edits, routesOf(names[i], address+" via inet6 fe80::1 dev swp-"+next+" proto bgp"))
+	}
+	return together(edits...)
 }
 
 var serverCases = []verdictCase{
@@ -198,5 +209,44 @@ var serverCases = []verdictCase{
 			routesOf("b", "10.2.0.0/24 via 10.0.1.7 dev swp1")),
 		want: verify.Undecided,
 		says: saying(unownedPrefix, "10.2.0.0/24, behind b swp1"),
+	},
+	{
+		name:   "a static route points a rack's subnet at a port",
+		fabric: clos,
+		change: routesOf("s", "10.0.2.0/24 dev swp9 scope link"),
+		want:   verify.Undecided,
+		says:   saying(noNeighbour, "s swp9"),
+	},
+	{
+		name:   "a spine has a rack's prefix for its containers",
+		fabric: clos,
+		change: routesOf("s", "10.0.2.0/24 dev docker0 proto kernel scope link"),
+		want:   verify.Undecided,
+		says:   saying(samePrefix, "s docker0"),
+	},
+	{
+		name:   "a link has a rack's prefix",
+		fabric: clos,
+		change: together(routesOf("s", "10.0.2.0/24 dev swp-a proto kernel scope link"),
+			routesOf("a", "10.0.2.0/24 dev swp-s proto kernel scope link")),
+		want: verify.Undecided,
+		says: saying(samePrefix, ""),
+	},
+	{
+		name:   "host routes within one subnet lead round a ring",
+		fabric: star,
+		change: together(star.attach("10.0.7.0/24", "swp2", "a", "b", "c"),
+			hostRoute("10.0.7.10", "b c a"), hostRoute("10.0.7.11", "c a b"), hostRoute("10.0.7.12", "a b c")),
+		subnets: "10.0.7.0/24",
+		want:    verify.Undecided,
+		says:    "which may route between its own servers",
+	},
+	{
+		name:   "they lead straight to their switches",
+		fabric: star,
+		change: together(star.attach("10.0.7.0/24", "swp2", "a", "b", "c"),
+			hostRoute("10.0.7.10", "c a"), hostRoute("10.0.7.11", "a b"), hostRoute("10.0.7.12", "b c")),
+		subnets: "10.0.7.0/24",
+		want:    verify.DeadlockFree,
 	},
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"net/netip"
 	"slices"
 	"strconv"
@@ -27,6 +26,8 @@ type subnet struct {
 	subnetKey
 	owners      []*owner
 	isTunnelEnd bool
+	// sendsOnlyTo, if set, is the subnet whose traffic to itself this one sends. It gets none.
+	sendsOnlyTo *subnet
 	// doubt, if set, names it and says why it may have no servers.
 	doubt string
 
@@ -52,6 +53,9 @@ type owner struct {
 func (o *owner) delivery() exit { return exit{ways: []way{{port: o.outlet.Port, to: arrived}}} }
 
 func (s *subnet) name() string {
+	if s.sendsOnlyTo != nil {
+		return s.sendsOnlyTo.name() + "(within)"
+	}
 	if s.vrf == "" {
 		return s.prefix.String()
 	}
@@ -90,7 +94,7 @@ func isNumber(vrf string) bool {
 	return err == nil
 }
 
-func compareSubnets(a, b *subnet) int {
+func compareKeys(a, b subnetKey) int {
 	return cmp.Or(a.prefix.Compare(b.prefix), cmp.Compare(a.vrf, b.vrf))
 }
 
@@ -107,6 +111,7 @@ func (c *Capture) findSubnets() error {
 
 	var unchecked, shutIn []*subnet
 	for _, s := range attached {
+		evidence.dropFalseOwners(s)
 		switch use := evidence.useOf(s); {
 		case use == withoutServers || c.isHostOfLast(s):
 		case !c.isWanted(s.prefix):
@@ -125,37 +130,13 @@ func (c *Capture) findSubnets() error {
 	c.findUnroutedSubnets(evidence)
 	c.overlay.subnets = slices.DeleteFunc(attached, func(s *subnet) bool { return !c.overlay.carries(s) })
 
+	c.addInnerSenders()
 	if err := c.addTunnelEnds(shutIn); err != nil {
 		return err
 	}
 	c.numberSubnets()
 	c.findLeaves(unchecked)
 	return c.checkSubnets()
-}
-
-// subnetsOf lists those on working interfaces, in the order of their prefixes.
-func (c *Capture) subnetsOf(attachments func(*device) []attachment) []*subnet {
-	found := map[subnetKey]*subnet{}
-	for _, d := range c.devices {
-		for _, a := range attachments(d) {
-			if !isRoutable(a.prefix) || a.isDown || d.leadsNowhere(a.dev) {
-				continue
-			}
-			key := subnetKey{prefix: a.prefix, vrf: d.vrfOf(a.dev)}
-			if found[key] == nil {
-				found[key] = &subnet{subnetKey: key}
-			}
-			found[key].attach(d, a.dev)
-		}
-	}
-
-	all := slices.SortedFunc(maps.Values(found), compareSubnets)
-	for _, s := range all {
-		for _, o := range s.owners {
-			o.reach = o.findReach()
-		}
-	}
-	return all
 }
 
 // isHostOfLast reports whether s is only a host route on the interfaces of the servers' subnet before it.
@@ -172,7 +153,7 @@ func (c *Capture) isHostOfLast(s *subnet) bool {
 }
 
 func (c *Capture) numberSubnets() {
-	slices.SortStableFunc(c.subnets, compareSubnets)
+	slices.SortStableFunc(c.subnets, func(a, b *subnet) int { return compareKeys(a.subnetKey, b.subnetKey) })
 	for i, s := range c.subnets {
 		s.number = i
 		for _, o := range s.owners {

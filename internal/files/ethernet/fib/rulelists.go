@@ -52,6 +52,9 @@ func (f *FIB) takeRules() {
 	}
 
 	known, unclear := sortByFamily(f.sw.RuleLists)
+	if len(unclear) == 1 && known[ipv6] == nil && f.routesOnlyIPv6() {
+		known[ipv6], unclear = unclear, nil
+	}
 	for family := range families {
 		if known[family] != nil {
 			f.rules[family] = f.compileAll(known[family], family, false)
@@ -62,6 +65,17 @@ func (f *FIB) takeRules() {
 		mayBeUnseen := !slices.ContainsFunc(unclear, differsFromFirst)
 		f.rules[family] = f.compileAll(slices.Concat(unclear, mistakable(known[ipv4])), family, mayBeUnseen)
 	}
+}
+
+// routesOnlyIPv6 reports whether no route of IPv4 has a gateway, though some of IPv6 do.
+func (f *FIB) routesOnlyIPv6() bool {
+	var isRouted [families]bool
+	for _, r := range f.sw.Routes {
+		if hasGateway(&f.sw.Actions[r.Action]) {
+			isRouted[f.tableOf(r).family] = true
+		}
+	}
+	return isRouted[ipv6] && !isRouted[ipv4]
 }
 
 // mistakable gives those of several lists for IPv4 that may be for IPv6, if someone has given that the same last rule.

@@ -144,7 +144,7 @@ func (s sampleItem) interfaceListKind() listKind {
 		return vlanList
 	case s.has("addr_info"):
 		return addressList
-	case s.has("ifindex", "flags", "linkinfo") && !s.has("mac", "maddr"): // bridge fdb and ip maddress have those
+	case s.has("ifindex", "flags", "linkinfo", "master") && !s.has("mac", "maddr"): // bridge fdb and ip maddress have those
 		return linkList
 	}
 	return otherList
