@@ -249,4 +249,19 @@ var bridgeCases = []verdictCase{
 		want: verify.Undecided,
 		says: saying(bridgedWait, "a swp-b"),
 	},
+	{
+		name:   "the links show a master, and not the VLAN on it",
+		fabric: pairs,
+		change: together(withVLAN, linksOf("a", "br "+plainBridge, "swp-b "+in("br"))),
+		want:   verify.Undecided,
+		says:   saying(bridgedSubnet, "10.0.7.0/24, at a swp-b"),
+	},
+	{
+		name:   "the far port has a VLAN, but another",
+		fabric: line,
+		change: together(replace("a/route.txt", "swp-b", "swp-b.7"),
+			linksOf("b", "swp-a", `swp-a.8 "link":"swp-a",`+ofKind("vlan", `"id":8`))),
+		want: verify.Undecided,
+		says: saying(bridgedHop, "b swp-a"),
+	},
 }

@@ -269,4 +269,17 @@ var lookupCases = []verdictCase{
 			add("b/rule.txt", usualRules[0], "100: from all lookup 100", usualRules[1])),
 		want: verify.Broken,
 	},
+	{
+		name:   "a leaf takes half of its own subnet",
+		fabric: star,
+		change: routesOf("a", "local 10.0.0.128/25 dev lo table local"),
+		want:   verify.Broken,
+	},
+	{
+		name:   "an entrance that no packet comes by has no say",
+		fabric: star,
+		change: together(withRules("a", "100: from all iif swp-b lookup 100"),
+			routesOf("a", "10.0.2.0/24 via inet6 fe80::1 dev swp-s.9 table 100"), withRules("s", "100: from all iif swp-a.9 prohibit")),
+		want: verify.DeadlockFree,
+	},
 }

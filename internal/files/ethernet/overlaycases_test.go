@@ -1,6 +1,10 @@
 package ethernet
 
-import "github.com/boomgate/boomgate/verify"
+import (
+	"fmt"
+
+	"github.com/boomgate/boomgate/verify"
+)
 
 // underlay has the loopbacks 10.9.0.1 to 10.9.0.4 on its leaves, and .5 and .6 on its spines.
 var underlay = sketch{cables: clos.cables, hasLoopbacks: true}
@@ -46,6 +50,14 @@ func withoutLocalTable(names string) edit {
 	return onEach(names, func(name string) edit {
 		return together(replace(name+"/route.txt", "local 10.9.0.", "169.254.0."), replace(name+"/route.txt", " table local", ""))
 	})
+}
+
+// tenantOfEOS gives a VRF a route through a tunnel, to the end with this last digit.
+func tenantOfEOS(name, vrf, prefix, digit string) edit {
+	const layout = `{"vrfs":{%q:{"routes":{"172.17.%s.0/24":{"routeAction":"forward","routeType":"connected",` +
+		`"hardwareProgrammed":true,"vias":[{"interface":"Vlan10"}]},%q:{"routeAction":"forward","routeType":"iBGP",` +
+		`"hardwareProgrammed":true,"vias":[{"vtepAddr":"10.9.0.%s","vni":4001,"routerMac":"02:00:00:00:00:01"}]}}}}}`
+	return add(name+"/eos.json", fmt.Sprintf(layout, vrf, digit, prefix, digit))
 }
 
 // twoTunnels gives two of the leaves a bridge that keeps VLANs apart, and a second tunnel in it.
@@ -240,5 +252,48 @@ var overlayCases = []verdictCase{
 		fabric: crossed,
 		change: together(vteps, withoutLocalTable("a b c d")),
 		want:   verify.Deadlock,
+	},
+	{
+		name:   "only one end is known",
+		fabric: underlay,
+		change: vtep("a", "1"),
+		want:   verify.Undecided,
+		says:   saying(tunnel, "a overlay"),
+	},
+	{
+		name:   "a spine takes the addresses of the ends",
+		fabric: underlay,
+		change: together(vteps, withRules("s", "100: from all nop"), routesOf("s", "local 10.9.0.0/30 dev lo table local")),
+		want:   verify.Broken,
+	},
+	{name: "a tunnel names its far end", fabric: underlay, change: twoTunnels(`"id":11,"remote":"10.9.0.3"`), want: verify.Undecided},
+	{
+		name:   "the underlay routes to a subnet of the overlay",
+		fabric: sketch{cables: clos.cables, racks: "c d", hasLoopbacks: true},
+		change: together(twoTenants, routesOf("s", "172.16.0.0/24 via inet6 fe80::1 dev swp-a")),
+		want:   verify.Undecided,
+		says:   saying(shutInSubnet, "172.16.0.0/24%red"),
+	},
+	{
+		name:   "it does not",
+		fabric: sketch{cables: clos.cables, racks: "c d", hasLoopbacks: true},
+		change: twoTenants,
+		want:   verify.DeadlockFree,
+		paths:  4,
+	},
+	{
+		name:   "EOS names the ends in its routes",
+		fabric: underlay,
+		change: together(tenantOfEOS("a", "red", "172.16.1.0/24", "2"), tenantOfEOS("b", "red", "172.16.0.0/24", "1")),
+		want:   verify.DeadlockFree,
+		paths:  2,
+	},
+	{
+		name:    "EOS tunnels a rack's traffic outside any VRF",
+		fabric:  clos,
+		change:  tenantOfEOS("a", "default", "10.0.1.0/25", "2"),
+		subnets: "10.0.0.0/16",
+		want:    verify.Undecided,
+		says:    saying(tunnel, ""),
 	},
 }

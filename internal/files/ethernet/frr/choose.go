@@ -78,10 +78,8 @@ func (c *candidate) forwardingHops() (hops []nextHop, isComplete bool) {
 	}
 	var usable []nextHop
 	inFIB := map[way]bool{}
-	isStale := false // the kernel may still have a hop that zebra has given up
 	for _, hop := range c.hops {
 		if !hop.isUsable() {
-			isStale = isStale || hop.isInFIB && hop.isInactive
 			continue
 		}
 		usable = append(usable, hop)
@@ -95,7 +93,7 @@ func (c *candidate) forwardingHops() (hops []nextHop, isComplete bool) {
 	}
 	// The text of most releases shows a duplicate only by its missing star.
 	isMissing := func(hop nextHop) bool { return !inFIB[way{hop.Dev, hop.Gateway}] }
-	return hops, !isStale && !slices.ContainsFunc(usable, isMissing)
+	return hops, !slices.ContainsFunc(usable, isMissing)
 }
 
 // route is what a chosen candidate does.
