@@ -39,7 +39,7 @@ type Caveat struct {
 	OfRoutes bool
 	// OfGroups is set if it can overturn only a loop that needs multicast.
 	OfGroups bool
-	// OmitsPaths is set if the routing sends no packets where it cannot follow them, so that some pairs have no header.
+	// OmitsPaths is set if it is the reason why some pairs have no header, so that a flow between them is no mistake.
 	OmitsPaths bool
 	// OfFiles is set if it tells how a file was read, and so is no condition on the hardware.
 	OfFiles bool

@@ -94,6 +94,12 @@ func (c *Capture) addDevice(d *device) error {
 // addLocalPrefixes adds what the kernel makes of an IPv4 address on lo: it takes the whole subnet for its own.
 // That route is in the local table, which the files may lack.
 func (d *device) addLocalPrefixes() error {
+	isShown := func(r switchfile.Route) bool {
+		return r.Table == switchfile.LocalTable && d.RouteFiles[r.File].IsKernel
+	}
+	if d.Links[fib.Own].Addresses == nil || slices.ContainsFunc(d.Routes, isShown) {
+		return nil
+	}
 	for _, address := range d.Links[fib.Own].Addresses {
 		if !address.Addr().Is4() || address.IsSingleIP() || !isRoutable(address) {
 			continue
@@ -155,7 +161,7 @@ func (c *Capture) noteRoute(d *device, r switchfile.Route) {
 		a.isDown = hop.IsDead || hop.IsLinkDown || d.link(hop.Dev).IsDown
 		a.isConnected = action.Protocol == "kernel" || prefix.Contains(action.Source)
 		d.attachments = append(d.attachments, a)
-		if prefix.IsSingleIP() && d.leadsNowhere(hop.Dev) {
+		if a.isConnected && prefix.IsSingleIP() && d.leadsNowhere(hop.Dev) {
 			c.addAddress(prefix.Addr(), own)
 		}
 	}

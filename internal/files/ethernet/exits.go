@@ -232,6 +232,8 @@ func (c *Capture) exitElsewhere(d *device, hop switchfile.Hop, to *subnet) exit 
 	under := d.below(hop.Dev, untagged)
 	isSameSubnet := func(a attachment) bool { return a.dev == hop.Dev && a.prefix == to.prefix && a.isConnected }
 	switch {
+	case d.isVRF(hop.Dev):
+		return exitToGap(unsureRoute, fmt.Sprintf("a route of %s leads into the VRF %s", d.Name, hop.Dev))
 	case d.leadsNowhere(hop.Dev):
 		return exit{loss: drops + hop.Dev + ", which has no cable"}
 	case !hop.HasGateway() && slices.ContainsFunc(d.attachments, isSameSubnet):

@@ -2,6 +2,7 @@ package ethernet
 
 import (
 	"fmt"
+	"net/netip"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -113,7 +114,8 @@ func (c *Capture) cross(d *device, w wire, hop switchfile.Hop) exit {
 
 	entrance := c.entranceOf(far, devs[0])
 	for _, dev := range devs {
-		if c.entranceOf(far, dev) != entrance || far.uses[dev] == unnamed && far.mayRouteUnseen(dev) {
+		mayBeBelowAnother := far.uses[dev] < routed && c.mayRouteUnseen(far, dev, hop.Gateway)
+		if c.entranceOf(far, dev) != entrance || mayBeBelowAnother {
 			return exitToGap(unknownEntrance, where)
 		}
 	}
@@ -170,18 +172,34 @@ func (d *device) withRoutesIfAny(devs []string) []string {
 	return withRoutes
 }
 
-// mayRouteUnseen reports whether an interface may be in a bond whose members are unknown, and which is looked up apart.
-func (d *device) mayRouteUnseen(dev string) bool {
-	if d.isListed(dev) {
+// mayRouteUnseen reports whether a port may lie below an interface whose members are
+// not shown, which is looked up apart, and which may take the packets for a gateway.
+func (c *Capture) mayRouteUnseen(d *device, port string, gateway netip.Addr) bool {
+	if d.isListed(port) {
 		return false
 	}
-	for name := range d.uses {
-		isApart := d.fib.Entrance(name) != "" && !d.seemsForManagement(name) && !d.leadsNowhere(name)
-		if unseen := d.below(name, untagged).unseen; isApart && d.link(unseen).Kind == switchfile.Bond {
+	for dev := range d.uses {
+		isApart := d.fib.Entrance(dev) != "" && !d.seemsForManagement(dev) && !d.leadsNowhere(dev)
+		if !isApart {
+			continue
+		}
+		unseen := d.below(dev, untagged).unseen
+		hasGateway := func(own ownAddress) bool { return own.device == d && own.dev == dev }
+		// The VLANs of an overlay's VRF have no routers on them, and do not count.
+		joinsRouters := d.link(unseen).Kind == switchfile.Bond || d.vrfOf(dev) == "" || d.hasRoutersOn(dev)
+		if unseen != "" && (joinsRouters || slices.ContainsFunc(c.addresses[gateway], hasGateway)) {
 			return true
 		}
 	}
 	return false
+}
+
+// hasRoutersOn reports whether a route has a gateway that lies on an interface's own link.
+func (d *device) hasRoutersOn(dev string) bool {
+	isThere := func(hop switchfile.Hop) bool {
+		return hop.Dev == dev && hop.HasGateway() && !(hop.IsOnLink && hop.Gateway.IsGlobalUnicast())
+	}
+	return slices.ContainsFunc(d.Actions, func(a switchfile.Action) bool { return slices.ContainsFunc(a.Hops, isThere) })
 }
 
 func (c *Capture) addNeighbourships(d *device, ways []way, under underside) {

@@ -84,10 +84,14 @@ func (d *device) isKnownPort(dev string) bool {
 	return d.Neighbours[dev] != nil || portName().MatchString(dev) || managementName().MatchString(dev)
 }
 
-// leadsNowhere reports whether an interface only holds addresses of the switch.
+// leadsNowhere reports whether an interface has no port below it, and only holds addresses of the switch.
 func (d *device) leadsNowhere(dev string) bool {
-	kind := d.link(dev).Kind
-	return kind == switchfile.Loopback || kind == switchfile.VRF || dev != "" && dev == d.vrfOf(dev)
+	return d.link(dev).Kind == switchfile.Loopback || d.isVRF(dev)
+}
+
+// isVRF holds for the interface of a VRF itself. A route that leads there has the packet looked up again.
+func (d *device) isVRF(dev string) bool {
+	return d.link(dev).Kind == switchfile.VRF || dev != "" && dev == d.vrfOf(dev)
 }
 
 // seemsForManagement goes by names, so it is never the only reason to leave traffic out.

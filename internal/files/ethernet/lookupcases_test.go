@@ -282,4 +282,25 @@ var lookupCases = []verdictCase{
 			routesOf("a", "10.0.2.0/24 via inet6 fe80::1 dev swp-s.9 table 100"), withRules("s", "100: from all iif swp-a.9 prohibit")),
 		want: verify.DeadlockFree,
 	},
+	{
+		name:   "the local table shows that the kernel has made no route of that address",
+		fabric: star,
+		change: linksOf("s", `lo "addr_info":[{"family":"inet","local":"10.0.2.250","prefixlen":24}]`),
+		want:   verify.DeadlockFree,
+	},
+	{
+		name:   "a route hands packets to a VRF",
+		fabric: star,
+		change: together(redRing, directlyInRed, routesOf("a", "10.1.0.0/16 dev red", "127.0.0.0/8 dev red table red proto kernel")),
+		want:   verify.Undecided,
+		says:   saying(unsureRoute, "a route of a leads into the VRF red"),
+	},
+	{
+		name:   "a rule names a VLAN that a cable may be bridged into",
+		fabric: star,
+		change: together(routesOf("a", "10.0.1.0/25 via inet6 fe80::1 dev swp-b"), withRules("b", "100: from all iif vlan7 blackhole"),
+			routesOf("b", "fe80::/64 dev vlan7 proto kernel pref medium")),
+		want: verify.Undecided,
+		says: saying(unknownEntrance, "b swp-a"),
+	},
 }

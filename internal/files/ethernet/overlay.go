@@ -21,6 +21,8 @@ type overlay struct {
 	vrfs map[string]*overlayVRF
 	// subnets are those that may be bridged or routed through them, whether or not they are checked.
 	subnets []*subnet
+	// switches are those that show tunnels, or routes through them.
+	switches []*device
 	// isCrossed has the switches to which another routes the packets for an end.
 	isCrossed map[*device]bool
 	// gaps count if the traffic of the tunnels does.
@@ -42,7 +44,6 @@ func (o *overlay) carries(s *subnet) bool {
 
 func (c *Capture) findOverlay() {
 	c.overlay = overlay{ends: map[netip.Addr]string{}, vrfs: map[string]*overlayVRF{}}
-	var withTunnels []*device
 	for _, d := range c.devices {
 		hasRoutes := c.findOverlayRoutes(d)
 		for _, dev := range d.liveTunnels() {
@@ -50,11 +51,11 @@ func (c *Capture) findOverlay() {
 			c.overlay.addEnd(d.Links[dev].Remote, d.place(dev))
 		}
 		if hasRoutes || d.liveTunnels() != nil {
-			withTunnels = append(withTunnels, d)
+			c.overlay.switches = append(c.overlay.switches, d)
 		}
 	}
 	c.findCrossed()
-	c.findGapsOfOverlay(withTunnels)
+	c.findGapsOfOverlay()
 }
 
 func (c *Capture) findCrossed() {
@@ -137,7 +138,7 @@ func (d *device) farEndsOf(action int32) []netip.Addr {
 	return ends
 }
 
-func (c *Capture) findGapsOfOverlay(withTunnels []*device) {
+func (c *Capture) findGapsOfOverlay() {
 	o := &c.overlay
 	hasEnd := map[*device]bool{}
 	for _, address := range slices.SortedFunc(maps.Keys(o.ends), netip.Addr.Compare) {
@@ -150,7 +151,7 @@ func (c *Capture) findGapsOfOverlay(withTunnels []*device) {
 		}
 	}
 
-	for _, d := range withTunnels {
+	for _, d := range o.switches {
 		if !hasEnd[d] || len(o.ends) == 1 {
 			where := d.Name
 			if tunnels := d.liveTunnels(); tunnels != nil {
@@ -159,15 +160,15 @@ func (c *Capture) findGapsOfOverlay(withTunnels []*device) {
 			o.gaps = append(o.gaps, gap{kind: tunnel, where: where})
 		}
 	}
-	c.findSwitchesWithoutLinks(withTunnels, hasEnd)
+	c.findSwitchesWithoutLinks(hasEnd)
 }
 
 // findSwitchesWithoutLinks notes those that may have tunnels as others do, and do not show their interfaces.
-func (c *Capture) findSwitchesWithoutLinks(withTunnels []*device, hasEnd map[*device]bool) {
+func (c *Capture) findSwitchesWithoutLinks(hasEnd map[*device]bool) {
 	showsEnd := func(d *device) bool {
 		return slices.ContainsFunc(d.liveTunnels(), func(dev string) bool { return d.Links[dev].Local.IsValid() })
 	}
-	if !slices.ContainsFunc(withTunnels, showsEnd) {
+	if !slices.ContainsFunc(c.overlay.switches, showsEnd) {
 		return
 	}
 	for _, d := range c.devices {
@@ -178,14 +179,25 @@ func (c *Capture) findSwitchesWithoutLinks(withTunnels []*device, hasEnd map[*de
 }
 
 // mayHideTunnels reports whether the ports of a switch are not listed, and its routes leave room for a bridge.
-// Where they do not name every interface, that is taken of any switch but those between the tunnels' ends.
+// Where they do not name every interface, that is taken of any switch but the spines that join the tunnels' ends.
 func (c *Capture) mayHideTunnels(d *device) bool {
 	isListedPort := func(port string) bool { return d.isListed(port) && d.vrfOf(port) == "" }
 	if slices.ContainsFunc(slices.Collect(maps.Keys(d.cables)), isListedPort) || d.liveTunnels() != nil {
 		return false
 	}
 	isUnseen := func(dev string) bool { return !d.leadsNowhere(dev) && d.below(dev, untagged).unseen != "" }
-	return !d.fib.ShowsEveryTable() && !c.overlay.isCrossed[d] || slices.ContainsFunc(d.interfaces(), isUnseen)
+	return !d.fib.ShowsEveryTable() && !c.joinsEnds(d) || slices.ContainsFunc(d.interfaces(), isUnseen)
+}
+
+// joinsEnds reports whether a switch passes packets for the ends, and is cabled to several switches with tunnels.
+func (c *Capture) joinsEnds(d *device) bool {
+	withTunnels := map[*device]bool{}
+	for _, far := range d.cables {
+		if slices.Contains(c.overlay.switches, far.device) {
+			withTunnels[far.device] = true
+		}
+	}
+	return c.overlay.isCrossed[d] && len(withTunnels) > 1
 }
 
 // tunnelEnd has no owners if no switch is known to have the address.

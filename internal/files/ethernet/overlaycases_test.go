@@ -60,6 +60,14 @@ func tenantOfEOS(name, vrf, prefix, digit string) edit {
 	return add(name+"/eos.json", fmt.Sprintf(layout, vrf, digit, prefix, digit))
 }
 
+// stretched has one subnet on the last two leaves, to which each of the others has a route by one.
+var stretched = together(
+	tenant("a", "172.16.0.0/24", "172.16.9.0/24", "3"),
+	tenant("b", "172.16.1.0/24", "172.16.9.0/24", "4"),
+	tenant("c", "172.16.9.0/24", "172.16.0.0/24", "1", "172.16.1.0/24", "2"),
+	tenant("d", "172.16.9.0/24", "172.16.0.0/24", "1", "172.16.1.0/24", "2"),
+)
+
 // twoTunnels gives two of the leaves a bridge that keeps VLANs apart, and a second tunnel in it.
 func twoTunnels(data string) edit {
 	filters := func(name string) edit { return replace(name+"/link.json", `"vlan_filtering":0`, `"vlan_filtering":1`) }
@@ -229,7 +237,7 @@ var overlayCases = []verdictCase{
 		fabric: underlay,
 		change: together(
 			tenant("a", "172.16.0.0/24", "default", "3"), tenant("b", "172.16.1.0/24", "default", "4"),
-			tenant("c", "172.16.2.0/24", "172.16.0.0/24", "1"), tenant("d", "172.16.3.0/24", "172.16.1.0/24", "2"),
+			tenant("c", "172.16.2.0/24", "172.16.1.0/24", "2"), tenant("d", "172.16.3.0/24", "172.16.0.0/24", "1"),
 			replace("c/route.txt", "table red", "table hub"), replace("d/route.txt", "table red", "table hub")),
 		want: verify.Undecided,
 		says: saying(tunnelRelay, ""),
@@ -295,5 +303,46 @@ var overlayCases = []verdictCase{
 		subnets: "10.0.0.0/16",
 		want:    verify.Undecided,
 		says:    saying(tunnel, ""),
+	},
+	{
+		name:   "the leaves that pass the others' packets show no links",
+		fabric: crossed,
+		change: together(vtep("a", "1"), vtep("b", "2"), withoutLocalTable("c d")),
+		want:   verify.Undecided,
+		says:   saying(tunnel, "c, whose links are not shown"),
+	},
+	{
+		name:   "one tenant has another name on each leaf",
+		fabric: underlay,
+		change: together(twoTenants, replace("b/route.txt", "table red", "table blue")),
+		want:   verify.DeadlockFree,
+	},
+	{
+		name:   "two leaves hand packets to another VRF by a route",
+		fabric: underlay,
+		change: together(twoTenants, routesOf("a b", "172.16.0.0/16 dev red table blue",
+			"fe80::/64 dev red table red proto kernel", "fe80::/64 dev vlan20 table blue proto kernel")),
+		want: verify.Undecided,
+		says: saying(tunnelRelay, "a; b"),
+	},
+	{
+		name:   "they do so by a rule",
+		fabric: underlay,
+		change: together(twoTenants, withRules("a", "100: from all iif blue lookup red"), withRules("b", "100: from all iif blue lookup red")),
+		want:   verify.Undecided,
+		says:   saying(tunnelRelay, "a; b"),
+	},
+	{
+		name:   "a subnet is at two ends, and has no host routes",
+		fabric: underlay,
+		change: stretched,
+		want:   verify.Undecided,
+		says:   saying(tunnelRelay, "c; d"),
+	},
+	{
+		name:   "it has host routes",
+		fabric: underlay,
+		change: together(stretched, tenant("a", "172.16.0.0/24", "172.16.9.7", "3")),
+		want:   verify.DeadlockFree,
 	},
 }

@@ -27,10 +27,12 @@ func (c *Capture) subnetsOf(attachments func(*device) []attachment) []*subnet {
 	var all []*subnet
 	for _, key := range slices.SortedFunc(maps.Keys(found), compareKeys) {
 		s := &subnet{subnetKey: key}
-		isConnected := func(a attachmentAt) bool { return a.isConnected }
+		isConnected := func(a attachmentAt) bool {
+			return a.isConnected || slices.ContainsFunc(a.device.addresses, key.prefix.Contains)
+		}
 		hasConnected := slices.ContainsFunc(found[key], isConnected)
 		for _, a := range found[key] {
-			if a.isConnected || !hasConnected {
+			if !hasConnected || isConnected(a) {
 				s.attach(a.device, a.dev)
 			}
 		}
@@ -96,7 +98,9 @@ func (c *Capture) addInnerSenders() {
 			continue
 		}
 		inner := &subnet{subnetKey: s.subnetKey, sendsOnlyTo: s}
-		inner.doubt = s.where() + ", which may route between its own servers"
+		if !slices.Contains(c.opt.Subnets, s.prefix) {
+			inner.doubt = s.where() + ", which may route between its own servers"
+		}
 		for _, o := range s.owners {
 			inner.owners = append(inner.owners, &owner{subnet: inner, device: o.device, devs: o.devs})
 		}

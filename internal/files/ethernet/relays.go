@@ -4,7 +4,6 @@ import (
 	"net/netip"
 	"slices"
 
-	"github.com/boomgate/boomgate/internal/files/ethernet/fib"
 	"github.com/boomgate/boomgate/internal/files/ethernet/switchfile"
 )
 
@@ -14,11 +13,13 @@ import (
 func (c *Capture) relays() []bool {
 	isRelay := make([]bool, len(c.devices))
 	for _, d := range c.devices {
-		isRelay[d.id] = d.bridgesTunnels()
+		isRelay[d.id] = d.bridgesTunnels() || c.leaksIntoTunnels(d)
 	}
 	c.markCentralGateways(isRelay)
-	for name, vrf := range c.overlay.vrfs {
-		c.markOverlayHubs(name, vrf, isRelay)
+	c.markStretchedSubnets(isRelay)
+	hubs := hubSearch{Capture: c, isRelay: isRelay, farEnds: map[actionAt][]netip.Addr{}}
+	for name := range c.overlay.vrfs {
+		hubs.search(name)
 	}
 	return isRelay
 }
@@ -148,63 +149,4 @@ func (d *device) mayShareVLAN(a, b switchfile.Link) bool {
 		return slices.ContainsFunc(vlansOn(a), func(vlan int) bool { return slices.Contains(vlansOn(b), vlan) })
 	}
 	return a.VNI == b.VNI || a.Remote.IsValid() || b.Remote.IsValid()
-}
-
-// markOverlayHubs marks those to which another switch tunnels a packet that their own routes tunnel again.
-func (c *Capture) markOverlayHubs(name string, vrf *overlayVRF, isRelay []bool) {
-	type actionAt struct {
-		device *device
-		action int32
-	}
-	farEnds := map[actionAt][]netip.Addr{}
-	var answer fib.Answer
-	allTargets := map[netip.Addr]bool{}
-
-	for prefix := range vrf.prefixes {
-		to := c.prefixes.All[prefix]
-		packet := fib.Packet{From: boundaries{}.around(to), To: fib.Locate(c.prefixes, to)}
-		targets := map[netip.Addr]bool{}
-		tunnelsIt := map[*device]bool{}
-		for d, entrance := range vrf.entrances {
-			packet.In = entrance
-			d.fib.Lookup(&answer, &packet)
-			for _, outcome := range answer.Outcomes {
-				if outcome.Route == fib.NoPlace {
-					continue
-				}
-				key := actionAt{device: d, action: d.Routes[outcome.Route].Action}
-				if _, isKnown := farEnds[key]; !isKnown {
-					farEnds[key] = d.farEndsOf(key.action)
-				}
-				for _, end := range farEnds[key] {
-					targets[end] = true
-					tunnelsIt[d] = true
-				}
-			}
-		}
-		for end := range targets {
-			c.markHolders(end, isRelay, func(d *device) bool { return tunnelsIt[d] })
-			allTargets[end] = true
-		}
-	}
-
-	// A switch may have another name for the VRF, and then any of its overlay routes may pass the packet on.
-	for end := range allTargets {
-		c.markHolders(end, isRelay, func(d *device) bool { return !d.hasVRF(name) && c.overlay.hasRoutesAt(d) })
-	}
-}
-
-func (c *Capture) markHolders(end netip.Addr, isRelay []bool, relays func(*device) bool) {
-	for _, own := range c.addresses[end] {
-		isRelay[own.device.id] = isRelay[own.device.id] || relays(own.device)
-	}
-}
-
-func (d *device) hasVRF(name string) bool {
-	for table := range switchfile.Table(len(d.Tables)) {
-		if d.vrfOfTable(table) == name {
-			return true
-		}
-	}
-	return false
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/words"
+	"github.com/boomgate/boomgate/route"
 )
 
 // describeScope words what a verdict covers, and what it takes on trust.
@@ -59,6 +60,9 @@ func (c *Capture) describeAssumptions(hasEnds bool) {
 	if slices.ContainsFunc(c.devices, mayHideRoutes) {
 		s.Assume("no other table or address family has traffic; `ip route show table all` would show that")
 	}
+	if slices.ContainsFunc(c.devices, (*device).listsOnlySome) {
+		s.Assume("no bridge or tunnel carries traffic unseen; `ip -d address` would show that")
+	}
 	if c.outside != nil {
 		s.Assume("these subnets lie outside the fabric, as no switch routes to them and they serve for management "+
 			"or as the way out: %s", listSome(c.outside))
@@ -69,6 +73,12 @@ func (c *Capture) describeAssumptions(hasEnds bool) {
 	}
 	if len(c.Fabric.Routers()) > len(c.devices) {
 		s.Assume("a subnet on several switches sends through any of them, and each can deliver to it")
+	}
+	if slices.ContainsFunc(c.subnets, func(checked *subnet) bool { return checked.sendsOnlyTo != nil }) {
+		s.Caveats = append(s.Caveats, route.Caveat{
+			Assumed:    "a terminal whose name ends in (within) only sends, and only to its own subnet",
+			OmitsPaths: true,
+		})
 	}
 	if c.UsedTopology {
 		s.Assume("switches without LLDP are cabled as %s says", c.opt.TopologyName)

@@ -122,8 +122,13 @@ func (s *settling) designOf(r *reading) *route.Design {
 			Missing:  "with nothing failed the model differs from the capture in " + s.before.departure,
 		})
 	}
-	if slices.ContainsFunc(s.subnets, func(to *subnet) bool { return to.vrf != "" }) {
-		r.gaps.note(gap{kind: pastModel, where: "the routes of VRFs are not modelled"})
+	for _, checked := range s.subnets {
+		if checked.vrf != "" {
+			r.gaps.note(gap{kind: pastModel, where: "the routes of VRFs are not modelled"})
+		}
+		if checked.sendsOnlyTo != nil && len(checked.owners) > 1 {
+			r.gaps.note(gap{kind: pastModel, where: "the routes within " + checked.prefix.String() + " are not modelled"})
+		}
 	}
 	return r.designOn(s.left.fabric, scope)
 }

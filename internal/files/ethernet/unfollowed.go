@@ -83,13 +83,15 @@ func (c *Capture) mayUseFarGateway(s *subnet) bool {
 
 // hasCommonGateway reports whether all switches of a subnet share an address in it. Each then routes what it gets.
 func (c *Capture) hasCommonGateway(s *subnet) bool {
-	return slices.ContainsFunc(c.addressesIn(s), func(address netip.Addr) bool {
-		holders := map[*device]bool{}
-		for _, own := range c.holdersOf(address) {
-			holders[own.device] = true
-		}
-		return !slices.ContainsFunc(s.owners, func(o *owner) bool { return !holders[o.device] })
-	})
+	return slices.ContainsFunc(c.addressesIn(s), func(address netip.Addr) bool { return c.isHeldByAll(address, s.owners) })
+}
+
+func (c *Capture) isHeldByAll(address netip.Addr, owners []*owner) bool {
+	holders := map[*device]bool{}
+	for _, own := range c.holdersOf(address) {
+		holders[own.device] = true
+	}
+	return !slices.ContainsFunc(owners, func(o *owner) bool { return !holders[o.device] })
 }
 
 // addressesIn lists those that the first switch of a subnet has in it.

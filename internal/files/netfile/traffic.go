@@ -111,7 +111,7 @@ const maxPackets = 2 * maxFlows
 func (t *traffic) number(list []int32, src, dst fabric.TerminalID, kind int, effect int32) ([]int32, error) {
 	routing := t.kinds[kind].routing
 	headers := routing.Headers(nil, src, dst)
-	explainsIt := func(c route.Caveat) bool { return c.OmitsPaths && c.WithholdsProof() }
+	explainsIt := func(c route.Caveat) bool { return c.OmitsPaths }
 	if len(headers) == 0 && !slices.ContainsFunc(routing.Scope.Caveats, explainsIt) {
 		terminals := t.Fabric().Terminals()
 		return nil, fmt.Errorf("the routing has no path from %q to %q", terminals[src].Name, terminals[dst].Name)
