@@ -30,7 +30,7 @@ func (o *owner) findReach() reach {
 	d := o.device
 	var r reach
 	for _, dev := range o.devs {
-		under := d.below(dev, untagged)
+		under := d.below(dev)
 		// An interface that is up with nothing below it has members that the links do not show.
 		hidesMembers := under.unseen != "" || !under.goesOn() && d.listsOnlySome()
 		r.mayHaveServers = r.mayHaveServers || !under.goesOn() || under.isBridged && d.listsOnlySome()
@@ -116,7 +116,7 @@ func (d *device) liveTunnels() []string {
 		link := d.link(dev)
 		return link.Kind != switchfile.Tunnel || link.IsDown
 	}
-	if tunnels := slices.DeleteFunc(d.interfaces(), isOther); len(tunnels) > 0 {
+	if tunnels := slices.DeleteFunc(slices.Clone(d.interfaces), isOther); len(tunnels) > 0 {
 		return tunnels
 	}
 	return nil

@@ -145,6 +145,7 @@ func (j cabler) takeNeighbours(d *device, router fabric.RouterID) error {
 		farPort := topology.NameOfPort(channel.To, channel.ToPort)
 		d.Hear(port, switchfile.Neighbour{Name: far, Ports: [2]string{farPort}})
 	}
+	d.indexLinks()
 	return nil
 }
 

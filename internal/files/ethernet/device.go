@@ -19,9 +19,12 @@ type device struct {
 
 	addresses   []netip.Addr // its own, but for those of broadcast and anycast
 	attachments []attachment
-	uses        map[string]use      // by interface, of each that a route names
-	members     map[string][]string // by bond or bridge
-	stacked     map[string][]string // by interface: the VLANs and aliases on it
+	uses        map[string]use             // by interface, of each that a route names
+	interfaces  []string                   // all that a file names, in order
+	knownLinks  map[string]switchfile.Link // of those
+	undersides  map[string]underside       // as far as below has been asked
+	members     map[string][]string        // by bond or bridge
+	stacked     map[string][]string        // by interface: the VLANs and aliases on it
 
 	isFromTopology bool                   // its neighbours are those of Options.Topology
 	cables         map[string]cableEnd    // by port: the far end

@@ -129,7 +129,7 @@ func (c *Capture) findExits() error {
 func (d *device) markRoutedPorts() {
 	d.routedWires = map[wire]bool{}
 	for dev, use := range d.uses {
-		if under := d.below(dev, untagged); use >= routed && !under.isBridged {
+		if under := d.below(dev); use >= routed && !under.isBridged {
 			for _, w := range under.wires {
 				d.routedWires[wire{port: w.port, tag: w.tag}] = true
 			}
@@ -182,7 +182,7 @@ func (c *Capture) exitOfAction(d *device, action *switchfile.Action, ofHop map[r
 func (c *Capture) exitOfHop(d *device, of routeHop) exit {
 	hop := of.Hop
 	link := d.link(hop.Dev)
-	under := d.below(hop.Dev, untagged)
+	under := d.below(hop.Dev)
 	switch {
 	case isWrapped(hop) || link.Kind == switchfile.Tunnel:
 		return exitToGap(tunnel, d.place(hop.Dev))
@@ -229,7 +229,7 @@ func (c *Capture) delivers(hop switchfile.Hop, o *owner) bool {
 // exitElsewhere is that of a local hop which does not lead to the packet's subnet.
 func (c *Capture) exitElsewhere(d *device, hop switchfile.Hop, to *subnet) exit {
 	const drops = "the route drops it: it leads to "
-	under := d.below(hop.Dev, untagged)
+	under := d.below(hop.Dev)
 	isSameSubnet := func(a attachment) bool { return a.dev == hop.Dev && a.prefix == to.prefix && a.isConnected }
 	switch {
 	case d.isVRF(hop.Dev):
@@ -254,7 +254,7 @@ func (c *Capture) exitElsewhere(d *device, hop switchfile.Hop, to *subnet) exit 
 // hasServers reports whether an interface surely leads to servers, and to no switch.
 func (c *Capture) hasServers(d *device, dev string) bool {
 	isThere := func(o *owner) bool { return o.device == d && slices.Contains(o.devs, dev) && o.subnet.doubt == "" }
-	return d.cabledWires(d.below(dev, untagged)) == nil && slices.ContainsFunc(c.owners, isThere)
+	return d.cabledWires(d.below(dev)) == nil && slices.ContainsFunc(c.owners, isThere)
 }
 
 // gapBehind says why nothing is known of what lies behind an interface.

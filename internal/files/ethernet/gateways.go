@@ -183,7 +183,7 @@ func (c *Capture) mayRouteUnseen(d *device, port string, gateway netip.Addr) boo
 		if !isApart {
 			continue
 		}
-		unseen := d.below(dev, untagged).unseen
+		unseen := d.below(dev).unseen
 		hasGateway := func(own ownAddress) bool { return own.device == d && own.dev == dev }
 		// The VLANs of an overlay's VRF have no routers on them, and do not count.
 		joinsRouters := d.link(unseen).Kind == switchfile.Bond || d.vrfOf(dev) == "" || d.hasRoutersOn(dev)

@@ -26,6 +26,9 @@ var (
 
 // link is what the files say of an interface, or else its name.
 func (d *device) link(dev string) switchfile.Link {
+	if link, isKnown := d.knownLinks[dev]; isKnown {
+		return link
+	}
 	link := d.Links[dev]
 	if link.Kind != switchfile.Plain || d.Neighbours[dev] != nil {
 		return link
@@ -47,18 +50,19 @@ func (d *device) link(dev string) switchfile.Link {
 	return link
 }
 
-// interfaces lists all that a file names, in order.
-func (d *device) interfaces() []string {
-	all := slices.AppendSeq(slices.Collect(maps.Keys(d.Links)), maps.Keys(d.uses))
-	slices.Sort(all)
-	return slices.Compact(all)
-}
-
+// indexLinks must follow any change of the neighbours, since they show which interfaces are ports.
 func (d *device) indexLinks() {
+	d.interfaces = slices.AppendSeq(slices.Collect(maps.Keys(d.Links)), maps.Keys(d.uses))
+	slices.Sort(d.interfaces)
+	d.interfaces = slices.Compact(d.interfaces)
+
+	d.knownLinks = map[string]switchfile.Link{"": {}}
 	d.members = map[string][]string{}
 	d.stacked = map[string][]string{}
-	for _, dev := range d.interfaces() {
+	d.undersides = map[string]underside{}
+	for _, dev := range d.interfaces {
 		link := d.link(dev)
+		d.knownLinks[dev] = link
 		if link.Master != "" {
 			d.members[link.Master] = append(d.members[link.Master], dev)
 		}
@@ -76,7 +80,8 @@ func (d *device) isListed(dev string) bool {
 // listsOnlySome reports whether the links leave out an interface that the routes or the neighbours name.
 func (d *device) listsOnlySome() bool {
 	isLeftOut := func(dev string) bool { return dev != fib.Own && dev != "" && !d.isListed(dev) }
-	return slices.ContainsFunc(slices.AppendSeq(d.interfaces(), maps.Keys(d.Neighbours)), isLeftOut)
+	ports := slices.Collect(maps.Keys(d.Neighbours))
+	return slices.ContainsFunc(d.interfaces, isLeftOut) || slices.ContainsFunc(ports, isLeftOut)
 }
 
 // isKnownPort is false for what may as well be a VLAN or a bridge.

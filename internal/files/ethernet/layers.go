@@ -41,10 +41,16 @@ type underside struct {
 	hidesMinLinks bool
 }
 
-func (d *device) below(dev string, tag int) underside {
-	w := descent{device: d, seen: map[string]bool{}}
-	w.descend(dev, wire{tag: tag})
-	return w.underside
+// below keeps its answers, as a thousand routes may name one VLAN. So it is not for concurrent use.
+func (d *device) below(dev string) underside {
+	under, isKnown := d.undersides[dev]
+	if !isKnown {
+		w := descent{device: d, seen: map[string]bool{}}
+		w.descend(dev, wire{})
+		under = w.underside
+		d.undersides[dev] = under
+	}
+	return under
 }
 
 type descent struct {
@@ -77,7 +83,7 @@ func (w *descent) descend(dev string, frame wire) {
 	case switchfile.Plain:
 		frame.port = dev
 		w.wires = append(w.wires, frame)
-		if !w.isKnownPort(dev) && link.Master == "" || w.members[dev] != nil {
+		if link.Master == "" && !w.isKnownPort(dev) || w.members[dev] != nil {
 			w.unseen = dev
 		}
 	}

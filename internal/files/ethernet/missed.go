@@ -23,7 +23,7 @@ func (c *Capture) findUnroutedSubnets(e *evidence) {
 
 	// Links without their addresses still show a VRF.
 	for _, d := range c.devices {
-		for _, dev := range d.interfaces() {
+		for _, dev := range d.interfaces {
 			vrf := d.fib.VRFOf(dev)
 			isInUse := !d.link(dev).IsDown && !d.leadsNowhere(dev) && !d.seemsForManagement(dev)
 			if vrf != nil && vrf.IsUnseen() && isInUse && c.opt.Subnets == nil {
@@ -40,7 +40,7 @@ func (d *device) unroutedAddresses() []attachment {
 		isAttached[subnetKey{prefix: a.prefix, vrf: d.vrfOf(a.dev)}] = true
 	}
 	var unrouted []attachment
-	for _, dev := range d.interfaces() {
+	for _, dev := range d.interfaces {
 		link := d.link(dev)
 		for _, address := range link.Addresses {
 			if !address.IsSingleIP() && !isAttached[subnetKey{prefix: address.Masked(), vrf: d.vrfOf(dev)}] {
@@ -111,7 +111,7 @@ func (m missedSearch) endOf(d *device, r switchfile.Route) (where string, ends b
 	}
 	for _, hop := range e.local {
 		if !d.seemsForManagement(hop.Dev) && !d.leadsNowhere(hop.Dev) {
-			return d.gapBehind(hop.Dev, d.below(hop.Dev, untagged)).where, true
+			return d.gapBehind(hop.Dev, d.below(hop.Dev)).where, true
 		}
 	}
 	if why := d.Actions[r.Action].Unknown; why != "" {

@@ -126,7 +126,7 @@ func (o *overlay) addRoute(d *device, r switchfile.Route, name string) {
 func (d *device) farEndsOf(action int32) []netip.Addr {
 	var ends []netip.Addr
 	for _, hop := range d.Actions[action].Hops {
-		under := d.below(hop.Dev, untagged)
+		under := d.below(hop.Dev)
 		mayBeTunnel := under.tunnels != nil || under.unseen != "" && d.link(under.unseen).Kind != switchfile.Bond
 		switch {
 		case hop.Tunnel.IsValid():
@@ -185,8 +185,8 @@ func (c *Capture) mayHideTunnels(d *device) bool {
 	if slices.ContainsFunc(slices.Collect(maps.Keys(d.cables)), isListedPort) || d.liveTunnels() != nil {
 		return false
 	}
-	isUnseen := func(dev string) bool { return !d.leadsNowhere(dev) && d.below(dev, untagged).unseen != "" }
-	return !d.fib.ShowsEveryTable() && !c.joinsEnds(d) || slices.ContainsFunc(d.interfaces(), isUnseen)
+	isUnseen := func(dev string) bool { return !d.leadsNowhere(dev) && d.below(dev).unseen != "" }
+	return !d.fib.ShowsEveryTable() && !c.joinsEnds(d) || slices.ContainsFunc(d.interfaces, isUnseen)
 }
 
 // joinsEnds reports whether a switch passes packets for the ends, and is cabled to several switches with tunnels.

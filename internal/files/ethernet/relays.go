@@ -117,7 +117,7 @@ func (d *device) routedNetworks() (tunnels map[string]bool, vlans map[int]bool) 
 		if use < routed {
 			continue
 		}
-		for _, name := range d.below(dev, untagged).tunnels {
+		for _, name := range d.below(dev).tunnels {
 			tunnels[name] = true
 			vlans[d.link(dev).VLAN] = true
 		}

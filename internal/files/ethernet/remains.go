@@ -60,7 +60,7 @@ func (d *device) wayOutOf(e *exit) string {
 	}
 	for _, hop := range e.local {
 		if hop.HasGateway() && !d.seemsForManagement(hop.Dev) {
-			return d.gapBehind(hop.Dev, d.below(hop.Dev, untagged)).where
+			return d.gapBehind(hop.Dev, d.below(hop.Dev)).where
 		}
 	}
 	return ""

@@ -144,7 +144,9 @@ func (s sampleItem) interfaceListKind() listKind {
 		return vlanList
 	case s.has("addr_info"):
 		return addressList
-	case s.has("ifindex", "flags", "linkinfo", "master") && !s.has("mac", "maddr"): // bridge fdb and ip maddress have those
+	case s.has("mac", "maddr"): // as in bridge fdb and ip maddress
+		return otherList
+	case s.has("ifindex", "flags", "linkinfo", "master"):
 		return linkList
 	}
 	return otherList
