@@ -23,6 +23,8 @@ import (
 type lab struct {
 	neighbours [][]int
 	routes     [][]labRoute
+	// sendsWithin lets the servers of a subnet send to each other through their switches, if those route part of it.
+	sendsWithin bool
 }
 
 // labRoute without next hops is attached, or else a black hole.
@@ -174,7 +176,8 @@ func (l *lab) verdict(subnets map[netip.Prefix][]int) verify.Verdict {
 	}
 	for to := range subnets {
 		for from, owners := range subnets {
-			for address := to.Addr(); from != to && to.Contains(address); address = address.Next() {
+			sends := from != to || l.sendsWithin && l.routesPartAway(to, owners)
+			for address := to.Addr(); sends && to.Contains(address); address = address.Next() {
 				for _, s := range owners {
 					walk([]int{s}, address, to)
 				}
@@ -188,6 +191,13 @@ func (l *lab) verdict(subnets map[netip.Prefix][]int) verify.Verdict {
 		return verify.Deadlock
 	}
 	return verify.DeadlockFree
+}
+
+func (l *lab) routesPartAway(subnet netip.Prefix, owners []int) bool {
+	isPart := func(r labRoute) bool {
+		return len(r.next) > 0 && r.prefix.Bits() > subnet.Bits() && subnet.Contains(r.prefix.Addr())
+	}
+	return slices.ContainsFunc(owners, func(s int) bool { return slices.ContainsFunc(l.routes[s], isPart) })
 }
 
 // hasCycle takes away the channels that wait for none that is left, until there are no more of those.
@@ -256,9 +266,16 @@ func TestCapturesAgainstEveryPacket(t *testing.T) {
 		}
 
 		want := l.verdict(subnets)
+		l.sendsWithin = true
+		if want == verify.DeadlockFree && l.verdict(subnets) != want {
+			want = verify.Undecided
+		}
 		r, err := verify.Routing(t.Context(), d.Routes, verify.Options{Certificate: true})
 		if err != nil || r.Verdict != want {
 			t.Fatalf("seed %d: %+v, %v; want %s", seed, r, err, want)
+		}
+		if want == verify.Undecided {
+			continue
 		}
 		if err := check.Routing(t.Context(), r.Certificate, d.Routes); err != nil {
 			t.Fatalf("seed %d: %s: %v", seed, want, err)

@@ -2,6 +2,7 @@ package ethernet
 
 import (
 	"maps"
+	"net/netip"
 	"slices"
 )
 
@@ -82,19 +83,22 @@ func (s *subnet) dropOwners(isFalse func(*owner) bool) (dropped []*owner) {
 // addInnerSenders gives a second terminal to each subnet of which one of its own switches routes a part to another,
 // as by host routes. That stands for the servers which send to others in the subnet by way of their gateway.
 func (c *Capture) addInnerSenders() {
-	routedAway := map[*device]boundaries{}
-	for _, d := range c.devices {
-		for _, r := range d.Routes {
-			if e := &d.exits[r.Action]; e.ways != nil || e.gaps != nil {
-				routedAway[d] = append(routedAway[d], c.prefixes.All[r.Prefix])
-			}
+	subnetsAt := map[*device][]*subnet{}
+	for _, s := range c.subnets {
+		for _, o := range s.owners {
+			subnetsAt[o.device] = append(subnetsAt[o.device], s)
 		}
-		routedAway[d] = boundariesOf(routedAway[d])
+	}
+	isPartlyAway := map[*subnet]bool{}
+	for d, subnets := range subnetsAt {
+		away := d.routedAway()
+		for _, s := range subnets {
+			isPartlyAway[s] = isPartlyAway[s] || away.hasWithin(s.prefix)
+		}
 	}
 
 	for _, s := range c.subnets {
-		routesPartAway := func(o *owner) bool { return routedAway[o.device].hasWithin(s.prefix) }
-		if !slices.ContainsFunc(s.owners, routesPartAway) {
+		if !isPartlyAway[s] {
 			continue
 		}
 		inner := &subnet{subnetKey: s.subnetKey, sendsOnlyTo: s}
@@ -106,4 +110,15 @@ func (c *Capture) addInnerSenders() {
 		}
 		c.subnets = append(c.subnets, inner)
 	}
+}
+
+// routedAway lists the prefixes whose packets a switch may send to another.
+func (d *device) routedAway() boundaries {
+	var prefixes []netip.Prefix
+	for _, r := range d.Routes {
+		if e := &d.exits[r.Action]; e.ways != nil || e.gaps != nil {
+			prefixes = append(prefixes, d.Prefixes.All[r.Prefix])
+		}
+	}
+	return boundariesOf(prefixes)
 }
