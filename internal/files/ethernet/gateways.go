@@ -45,7 +45,7 @@ func (c *Capture) exitOverCables(d *device, hop switchfile.Hop, under underside)
 	var e exit
 	for _, w := range under.wires {
 		switch {
-		case w.isStandby && !d.backsUp(w, cabled):
+		case d.isSpareElsewhere(w, cabled):
 			continue
 		case d.endsOutsideBond(w, cabled):
 			e.gaps = append(e.gaps, gap{kind: unknownEntrance, where: d.cables[w.port].device.place(d.cables[w.port].port)})
@@ -70,18 +70,23 @@ func (d *device) endsOutsideBond(member wire, cabled []wire) bool {
 	})
 }
 
-// backsUp reports whether a bond's member in reserve runs beside an active one. It then counts as that one does.
-func (d *device) backsUp(standby wire, cabled []wire) bool {
-	far := d.cables[standby.port].device
-	return slices.ContainsFunc(cabled, func(w wire) bool { return !w.isStandby && d.cables[w.port].device == far })
+// isSpareElsewhere reports whether a bond's member is in reserve, and runs beside no active one.
+// One that does counts as that one does.
+func (d *device) isSpareElsewhere(member wire, cabled []wire) bool {
+	if !member.isStandby {
+		return false
+	}
+	far := d.cables[member.port].device
+	return !slices.ContainsFunc(cabled, func(w wire) bool { return !w.isStandby && d.cables[w.port].device == far })
 }
 
 // exitThroughBridge takes the members that lead straight to the switch with the gateway.
 func (c *Capture) exitThroughBridge(d *device, hop switchfile.Hop, under underside) exit {
 	var e exit
-	for _, w := range d.cabledWires(under) {
+	cabled := d.cabledWires(under)
+	for _, w := range cabled {
 		far := d.cables[w.port]
-		if w.isStandby && !d.backsUp(w, d.cabledWires(under)) {
+		if d.isSpareElsewhere(w, cabled) {
 			continue
 		}
 		if c.devsWithGateway(far.device, hop, far.device.above(far.port, w.tag)) != nil || d.leadsOnlyTo(far.device, under) {
@@ -203,9 +208,9 @@ func (d *device) hasRoutersOn(dev string) bool {
 }
 
 func (c *Capture) addNeighbourships(d *device, ways []way, under underside) {
-	mayFailOver := under.hasBlocked || slices.ContainsFunc(under.wires, func(w wire) bool {
-		return w.isStandby && !d.backsUp(w, d.cabledWires(under))
-	})
+	cabled := d.cabledWires(under)
+	isSpare := func(w wire) bool { return d.isSpareElsewhere(w, cabled) }
+	mayFailOver := under.hasBlocked || slices.ContainsFunc(under.wires, isSpare)
 	places := map[*device]int{}
 	for _, w := range ways {
 		far := c.entrances[w.to].device

@@ -15,7 +15,6 @@ import (
 
 var (
 	portName   = textio.LazyRegexp(`(?i)^(?:swp?\d|ethernet|eth?\d|etp\d|en[opsx]|[gx]e-?\d|et-)`)
-	bondName   = textio.LazyRegexp(`(?i)^(?:bond|team|portchannel|port-channel|peerlink|po\d|lag|ae\d)`)
 	tunnelName = textio.LazyRegexp(
 		`(?i)^(?:vxlan|vni|vx-|vtep|geneve|(?:tun|gre|gretap|sit|ipip|ip6tnl|ip6gre|wg)-?\d*[1-9]|tun0|wg0)`)
 	loopbackName   = textio.LazyRegexp(`(?i)^(?:lo\d*$|lo[:.]|loopback|dummy\d*$)`)
@@ -42,7 +41,7 @@ func (d *device) link(dev string) switchfile.Link {
 		link.Kind = switchfile.VLAN
 		link.Parent = dev[:dot]
 		link.VLAN, _ = strconv.Atoi(dev[dot+1:])
-	case bondName().MatchString(dev):
+	case switchfile.IsBondName(dev):
 		link.Kind = switchfile.Bond
 	case tunnelName().MatchString(dev):
 		link.Kind = switchfile.Tunnel
@@ -99,7 +98,7 @@ func (d *device) isVRF(dev string) bool {
 	return d.link(dev).Kind == switchfile.VRF || dev != "" && dev == d.vrfOf(dev)
 }
 
-// seemsForManagement goes by names, so it is never the only reason to leave traffic out.
+// seemsForManagement goes by the name of the interface or of its VRF, and so may be wrong.
 func (d *device) seemsForManagement(dev string) bool {
 	if managementName().MatchString(d.vrfOf(dev)) {
 		return true

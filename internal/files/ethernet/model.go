@@ -109,7 +109,7 @@ func (m *model) appendWays(buf []way, at fabric.RouterID, costs []int32) []way {
 func originsOf(s *subnet, isOut []bool) []fabric.RouterID {
 	var origins []fabric.RouterID
 	for _, o := range s.owners {
-		if isOut == nil || !isOut[o.number] {
+		if o.isIn(isOut) {
 			origins = append(origins, o.device.id)
 		}
 	}

@@ -27,8 +27,6 @@ type overlay struct {
 	isCrossed map[*device]bool
 	// gaps count if the traffic of the tunnels does.
 	gaps []gap
-	// isChecked says that it does, all of it.
-	isChecked bool
 }
 
 type overlayVRF struct {
@@ -215,11 +213,11 @@ func (c *Capture) tunnelEnd(address netip.Addr) *subnet {
 func (c *Capture) addTunnelEnds(shutIn []*subnet) error {
 	o := &c.overlay
 	servers := slices.Concat(c.subnets, shutIn)
-	o.isChecked = len(c.opt.Subnets) == 0 || slices.ContainsFunc(servers, o.carries)
+	checksAll := len(c.opt.Subnets) == 0 || slices.ContainsFunc(servers, o.carries)
 
 	addresses := map[netip.Addr]bool{}
 	for address := range o.ends {
-		if o.isChecked || c.isWanted(prefixOfOne(address)) {
+		if checksAll || c.isWanted(prefixOfOne(address)) {
 			addresses[address] = true
 		}
 	}
@@ -236,7 +234,7 @@ func (c *Capture) addTunnelEnds(shutIn []*subnet) error {
 			c.subnets = append(c.subnets, end)
 		}
 	}
-	if o.isChecked {
+	if checksAll {
 		c.lacks.note(o.gaps...)
 	}
 	return nil
@@ -251,8 +249,10 @@ func (c *Capture) addLoopbacks(addresses map[netip.Addr]bool, within netip.Prefi
 		return own.vrf == "" && !own.isShared && (own.dev == "" || own.device.leadsNowhere(own.dev)) && mayBeEnd
 	}
 	for address, holders := range c.addresses {
-		isEnd := c.overlay.ends[address] != "" || slices.ContainsFunc(holders, isLoopback)
-		if within.Contains(address) && address.IsGlobalUnicast() && isEnd {
+		if !within.Contains(address) || !address.IsGlobalUnicast() {
+			continue
+		}
+		if c.overlay.ends[address] != "" || slices.ContainsFunc(holders, isLoopback) {
 			addresses[address] = true
 			holdsAny = true
 		}

@@ -119,7 +119,7 @@ func (r *reading) takesPart(s *subnet) bool {
 	if r.isSureOnly && s.doubt != "" {
 		return false
 	}
-	return r.isOut == nil || slices.ContainsFunc(s.owners, func(o *owner) bool { return !r.isOut[o.number] })
+	return r.isOut == nil || slices.ContainsFunc(s.owners, func(o *owner) bool { return o.isIn(r.isOut) })
 }
 
 // sourcesOf yields the owners at which a flow for a subnet starts. One may come twice.
@@ -131,8 +131,7 @@ func (r *reading) sourcesOf(one *flow, to *subnet) iter.Seq[*owner] {
 					continue
 				}
 				for _, o := range from.owners {
-					isIn := r.isOut == nil || !r.isOut[o.number]
-					if isIn && !yield(o) {
+					if o.isIn(r.isOut) && !yield(o) {
 						return
 					}
 				}

@@ -61,8 +61,7 @@ func (r *routing) sends(from *subnet, one *flow) bool {
 }
 
 func (r *routing) startsAt(o *owner, c *course) bool {
-	isIn := r.isOut == nil || !r.isOut[o.number]
-	return isIn && slices.ContainsFunc(o.entrances, c.starts)
+	return o.isIn(r.isOut) && slices.ContainsFunc(o.entrances, c.starts)
 }
 
 func (r *routing) courseOf(one *flow) *course {

@@ -50,6 +50,9 @@ type owner struct {
 	entrances []int32 // by which the subnet's packets come
 }
 
+// isIn reports whether the owner is not among those marked as out. A nil list marks none.
+func (o *owner) isIn(isOut []bool) bool { return isOut == nil || !isOut[o.number] }
+
 func (o *owner) delivery() exit { return exit{ways: []way{{port: o.outlet.Port, to: arrived}}} }
 
 func (s *subnet) name() string {

@@ -14,7 +14,6 @@ import (
 // This file adds the interfaces of a file to those of other files. What a file names outweighs what is inferred.
 
 var (
-	bondName = textio.LazyRegexp(`(?i)^(?:bond|team|portchannel|port-channel|peerlink|po\d|lag|ae\d)`)
 	vlanName = textio.LazyRegexp(`(?i)(?:\.|^vlan[-_]?)(\d+)$`)
 	// tunnelHardware has what only tunnels show after "link/".
 	tunnelHardware = setOf("ipip sit gre gre6 ip6gre tunnel6")
@@ -145,7 +144,7 @@ func kindByMember(member *printedLink) switchfile.Link {
 	switch {
 	case member.memberKind != "":
 		kind = kindOf(member.memberKind)
-	case bondName().MatchString(member.master):
+	case switchfile.IsBondName(member.master):
 		kind = switchfile.Bond
 	case member.master == "ovs-system":
 		kind = switchfile.Foreign

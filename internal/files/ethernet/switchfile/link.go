@@ -1,6 +1,10 @@
 package switchfile
 
-import "net/netip"
+import (
+	"net/netip"
+
+	"github.com/boomgate/boomgate/internal/textio"
+)
 
 // Link is an interface. As in ip, "dev" is the name of any interface, and a port is one that takes a cable.
 type Link struct {
@@ -66,3 +70,8 @@ const (
 	// Foreign is a kind that the file names, and that is not known here.
 	Foreign
 )
+
+var bondName = textio.LazyRegexp(`(?i)^(?:bond|team|portchannel|port-channel|peerlink|po\d|lag|ae\d)`)
+
+// IsBondName reports whether a name is one that systems give to bonds. It serves where no file gives the kind.
+func IsBondName(dev string) bool { return bondName().MatchString(dev) }
