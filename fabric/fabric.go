@@ -34,8 +34,8 @@ const (
 	NoPort     Port       = math.MaxUint16
 )
 
-// MaxLanes is the most lanes that a channel may have.
-const MaxLanes = 16
+// MaxLanes is the most lanes that a channel may have. A set of lanes fits the bits of a uint64.
+const MaxLanes = 64
 
 // Router is a switch. Names need not be unique.
 type Router struct {

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/limits"
 )
 
 // This file refuses designs that say something which a proof would miss.
@@ -22,6 +23,8 @@ func (d *Design) Check() error {
 		return errors.New("the design has no routing")
 	case d.Lanes() < 1 || d.Lanes() > fabric.MaxLanes:
 		return fmt.Errorf("a routing has 1 to %d lanes, not %d", fabric.MaxLanes, d.Lanes())
+	case d.hasTooManyAddressLanes():
+		return fmt.Errorf("the lane of an address is its service level, so there are at most %d", limits.Levels)
 	case d.hasForeignPlan():
 		return errors.New("a table or a network of meshes keeps its own OFC plan; give it one with WithPlan")
 	case d.Plan != nil && d.Opened == nil:
@@ -32,6 +35,15 @@ func (d *Design) Check() error {
 		return errors.New("the design has Messages without Causes")
 	}
 	return d.checkNothingIsOverlooked()
+}
+
+func (d *Design) hasTooManyAddressLanes() bool {
+	tables, ok := d.Routing.(*Forwarding)
+	if !ok {
+		return false
+	}
+	lanes, ok := tables.LaneMap.(AddressLanes)
+	return ok && lanes.Lanes() > limits.Levels
 }
 
 // checkNothingIsOverlooked refuses a routing that states a trait in a way that DesignOf does not see.

@@ -18,6 +18,7 @@ type LaneMap interface {
 
 // AddressLanes is the LaneMap in which a packet stays on the lane of its
 // destination address. It has an entry for each of the fabric's Addresses.
+// The lane is also the packet's Level, and so is below 16.
 type AddressLanes []fabric.Lane
 
 // Lanes implements LaneMap.

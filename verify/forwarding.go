@@ -52,7 +52,7 @@ type forwardingScan struct {
 	paths        int64
 	undelivered  int64
 	channelPaths []int64 // by channel
-	lanesUsed    uint16  // a bit for each
+	lanesUsed    uint64  // a bit for each
 	faults       tableFaults
 	firstLost    check.Packet
 
@@ -198,7 +198,7 @@ func (r *Result) noteForwardingScan(s *forwardingScan) {
 	r.Undelivered = s.undelivered
 	r.Faults = s.faults.worst(s.tables)
 	r.FaultCount = s.faults.count
-	r.Lanes = max(1, bits.OnesCount16(s.lanesUsed))
+	r.Lanes = max(1, bits.OnesCount64(s.lanesUsed))
 	r.Dependencies = int64(s.graph.Edges())
 	r.LinkLoads = newLinkLoads(s.fabric, s.channelPaths, s.paths-s.undelivered)
 	r.drawing = bufferDrawing(s.explorer.design, s.graph)

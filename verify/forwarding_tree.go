@@ -72,7 +72,7 @@ type branch struct {
 	next    fabric.RouterID // where it leads
 	fate    fate
 	paths   int32  // of those that arrive
-	lanes   uint16 // a bit for each that packets take; none if the router is not in the tree
+	lanes   uint64 // a bit for each that packets take; none if the router is not in the tree
 	// continues says that the packets go on over the branch of next, on onwardLane.
 	continues  bool
 	onwardLane fabric.Lane
@@ -345,7 +345,7 @@ func (t *tree) dependenciesOf(b *branch, visit func(held, awaited route.Buffer))
 	lanes := int32(t.lanes)
 	awaited := int32(t.branches[b.next].channel)*lanes + int32(b.onwardLane)
 	for left := b.lanes; left != 0 && b.continues; left &= left - 1 {
-		visit(int32(b.channel)*lanes+int32(bits.TrailingZeros16(left)), awaited)
+		visit(int32(b.channel)*lanes+int32(bits.TrailingZeros64(left)), awaited)
 	}
 }
 

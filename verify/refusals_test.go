@@ -82,8 +82,8 @@ func TestAnImpossibleRoutingOrQuestionGetsNoVerdict(t *testing.T) {
 			opt:     Options{VerdictOnly: true, Certificate: true},
 			want:    "needs more",
 		},
-		{name: "no lanes", routing: withLanes(ring, 0), want: "1 to 16 lanes, not 0"},
-		{name: "too many lanes", routing: withLanes(ring, 17), want: "1 to 16 lanes, not 17"},
+		{name: "no lanes", routing: withLanes(ring, 0), want: "1 to 64 lanes, not 0"},
+		{name: "too many lanes", routing: withLanes(ring, 65), want: "1 to 64 lanes, not 65"},
 		{
 			name:    "another host's header",
 			routing: misaddressing{Routing: ring},

@@ -17,7 +17,7 @@ type scan struct {
 	graph *cdg.Sparse
 
 	headers      int    // how many have been added
-	lanesUsed    uint32 // a bit for each
+	lanesUsed    uint64 // a bit for each
 	multicast    bool
 	stoppedEarly bool // because so much was lost
 
@@ -184,7 +184,7 @@ func (r *Result) noteScan(s *scan) {
 	r.Undelivered = s.undelivered
 	r.Faults = s.faults.worst(s.design)
 	r.FaultCount = s.faults.count
-	r.Lanes = max(1, bits.OnesCount32(s.lanesUsed))
+	r.Lanes = max(1, bits.OnesCount64(s.lanesUsed))
 	r.Dependencies = int64(s.graph.Edges())
 	r.drawing = bufferDrawing(s.design, s.graph)
 

@@ -7,6 +7,9 @@ import (
 	"github.com/boomgate/boomgate/internal/words"
 )
 
+// virtualLanes is how many InfiniBand has, with the one for management.
+const virtualLanes = 16
+
 // allLanes is the code of 15 operational lanes. Those below stand for 1, 2, 4 and 8.
 const allLanes = 5
 
@@ -27,7 +30,7 @@ func (j *joiner) lanesAt(sw *station, port int) int {
 
 // fewestLanes is the least of lanesAt over the cables between switches.
 func (j *joiner) fewestLanes() int {
-	fewest := fabric.MaxLanes
+	fewest := virtualLanes
 	for _, sw := range j.switches {
 		for port, far := range sw.cables {
 			if far.isSwitch() {
@@ -44,7 +47,7 @@ func (j *joiner) limitLanes(m *laneMap) {
 		return
 	}
 
-	const allBits = fabric.MaxLanes - 1
+	const allBits = virtualLanes - 1
 	m.masks = make([][]fabric.Lane, len(j.switches))
 	for r, sw := range j.switches {
 		m.masks[r] = slices.Repeat([]fabric.Lane{allBits}, len(sw.cables))

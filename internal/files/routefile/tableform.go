@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/limits"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
@@ -105,7 +106,7 @@ func readLanes(file *textio.Object, t *route.Forwarding) error {
 	case byAddress:
 		lanes := make(route.AddressLanes, f.Addresses())
 		t.LaneMap = lanes
-		return numbers(list, "lane", len(lanes), 0, fabric.MaxLanes-1, func(a, lane int) {
+		return numbers(list, "lane", len(lanes), 0, limits.Levels-1, func(a, lane int) {
 			lanes[a] = fabric.Lane(lane)
 		})
 	case byEntry:

@@ -139,7 +139,7 @@ func TestErrorsNameTheLineAndThePacket(t *testing.T) {
 			"which is empty to drop the packet, and not None",
 		head + "return packet.lanes":             "did you mean .lane?",
 		"seen = []\n" + head + "seen.append(at)": "s:4: append: cannot append to frozen list",
-		head + "return []\nlanes = 17":           "s: lanes is a number from 1 to 16",
+		head + "return []\nlanes = 65":           "s: lanes is a number from 1 to 64",
 		head + "return []\nhashed = 1":           "s: hashed is True or False",
 		head + "return []\ndef tags(src, dst): return ['a']": `s:4: a tag is an integer that fits 31 bits, ` +
 			`not "a"; in tags, from`,
