@@ -70,9 +70,11 @@ func (f *Fabric) IsWide() bool {
 	return slices.ContainsFunc(f.Channels(), func(c Channel) bool { return c.Width > 1 })
 }
 
-// Terminal is a port that sends and receives, cabled to Port of Router.
+// Terminal is a port of a host, cabled to Port of Router.
 type Terminal struct {
 	Name     string
+	Host     string // the name of a host that has several ports, which all bear it; "" for a host with one
+	Way      Way
 	Router   RouterID
 	Port     Port
 	Internal bool    // no host: the router's own endpoint (port 0 in InfiniBand), or one that is set aside
@@ -101,6 +103,7 @@ type Fabric struct {
 	plugs     []plug         // by plugIndex
 	attached  [][]TerminalID // by router
 	owners    []TerminalID   // by address
+	ports     *hostPorts     // nil if all hosts are plain
 
 	stated
 }

@@ -100,16 +100,32 @@ func (s *sketch) hostPorts(routerOf []fabric.RouterID) (map[int][]fabric.Termina
 		}
 	}
 
+	return cabled, s.nameHosts(cabled)
+}
+
+// nameHosts gives a host's only port its name, and marks the ports of any other host as its own.
+func (s *sketch) nameHosts(cabled map[int][]fabric.Terminal) error {
+	isTaken := map[string]bool{}
 	for i, n := range s.nodes {
-		switch {
-		case len(cabled[i]) == 1:
-			cabled[i][0].Name = n.name
-		case len(cabled[i]) > 1:
-			textio.Notef(s.from, "has hosts with several ports; "+
-				"each port, named HOST/PORT, sends and receives by itself, and no host forwards")
+		ports := cabled[i]
+		if len(ports) == 1 {
+			ports[0].Name = n.name
 		}
+		if len(ports) <= 1 {
+			continue
+		}
+
+		if isTaken[n.name] {
+			return textio.Errorf(s.file, n.line, "two hosts with several ports are both called %q", n.name)
+		}
+		isTaken[n.name] = true
+		for k := range ports {
+			ports[k].Host = n.name
+		}
+		textio.Notef(s.from, "has hosts with several ports; "+
+			"each port, named HOST/PORT, sends and receives by itself, and no host forwards")
 	}
-	return cabled, nil
+	return nil
 }
 
 // hostPort is the terminal of the host at one end of a link.
@@ -124,10 +140,22 @@ func (s *sketch) hostPort(l link, end int, routerOf []fabric.RouterID) (fabric.T
 	port := cmp.Or(textio.Printable(l.labels[end]), strconv.Itoa(int(l.ports[end])))
 	return fabric.Terminal{
 		Name:    host.name + "/" + port,
+		Way:     l.wayAt(end),
 		Router:  routerOf[far],
 		Port:    l.ports[1-end],
 		Latency: max(l.latency[0], l.latency[1]),
 	}, nil
+}
+
+// wayAt is the directions of l, as the host at one end sees them.
+func (l link) wayAt(end int) fabric.Way {
+	switch {
+	case !l.oneWay:
+		return fabric.BothWays
+	case end == 0:
+		return fabric.SendsOnly
+	}
+	return fabric.ReceivesOnly
 }
 
 // noteHostLink accounts for what the link of the host at one end has, and its terminal cannot hold.

@@ -1,0 +1,102 @@
+package fabric
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// This file says which terminals are ports of one host, and which of them carry the traffic between two hosts.
+
+// Way is the directions in which a terminal's link carries packets.
+type Way uint8
+
+// The ways of a link, as its host sees them.
+const (
+	BothWays Way = iota
+	SendsOnly
+	ReceivesOnly
+)
+
+// Sends reports whether packets can enter the network at t.
+func (t Terminal) Sends() bool { return t.Way != ReceivesOnly }
+
+// Receives reports whether packets can leave the network at t.
+func (t Terminal) Receives() bool { return t.Way != SendsOnly }
+
+// HasPlainHosts reports whether each terminal is a host by itself that sends and receives.
+// Joins then holds for any two.
+func (f *Fabric) HasPlainHosts() bool { return f.ports == nil }
+
+// PortsOf lists all the terminals of t's host in rising order, t among them.
+func (f *Fabric) PortsOf(t TerminalID) []TerminalID {
+	if f.ports == nil {
+		return []TerminalID{t}
+	}
+	return f.ports.ofHost[t]
+}
+
+// HostName is the name of t's host, without the port.
+func (f *Fabric) HostName(t TerminalID) string {
+	return cmp.Or(f.terminals[t].Host, f.terminals[t].Name)
+}
+
+// Joins reports whether the traffic between two hosts uses this pair of their ports:
+// src sends, dst receives, and some path leads from the one to the other.
+//
+// If no path leads from any port of src's host to any of dst's, every pair with the right directions is joined,
+// so that the traffic counts as lost. Two ports of one host are joined only by a path, as a host needs no network
+// to reach itself. No terminal is joined to itself.
+func (f *Fabric) Joins(src, dst TerminalID) bool {
+	if f.ports == nil || src == dst {
+		return src != dst
+	}
+	if !f.terminals[src].Sends() || !f.terminals[dst].Receives() {
+		return false
+	}
+
+	from := f.ports.ofHost[src]
+	to := f.ports.ofHost[dst]
+	if len(from) == 1 && len(to) == 1 {
+		return true
+	}
+	if f.ports.reach.fromPort(src).has(dst) {
+		return true
+	}
+	isSameHost := from[0] == to[0]
+	return !isSameHost && !f.ports.reach.fromHost(src).has(dst)
+}
+
+// hostPorts is what New derives for a network whose hosts are not all plain.
+type hostPorts struct {
+	ofHost [][]TerminalID // by terminal
+	reach  *reach
+}
+
+// groupPorts finds the terminals of each host. One that is set aside is a host by itself.
+func (f *Fabric) groupPorts() error {
+	isSpecial := func(t Terminal) bool { return t.Host != "" || t.Way != BothWays }
+	if !slices.ContainsFunc(f.terminals, isSpecial) {
+		return nil
+	}
+
+	named := map[string][]TerminalID{}
+	for id, t := range f.terminals {
+		if t.Way > ReceivesOnly {
+			return fmt.Errorf("terminal %q has the unknown way %d", t.Name, t.Way)
+		}
+		if t.Host != "" && !t.Internal {
+			named[t.Host] = append(named[t.Host], TerminalID(id))
+		}
+	}
+	ofHost := make([][]TerminalID, len(f.terminals))
+	for id, t := range f.terminals {
+		if t.Host != "" && !t.Internal {
+			ofHost[id] = slices.Clip(named[t.Host])
+		} else {
+			ofHost[id] = []TerminalID{TerminalID(id)}
+		}
+	}
+	f.ports = &hostPorts{ofHost: ofHost, reach: newReach(f, ofHost)}
+	return nil
+}
