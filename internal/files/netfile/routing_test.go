@@ -76,7 +76,7 @@ func TestBadRoutingsNameTheLine(t *testing.T) {
 		{hops, "", "a header and no rows"},
 		{hops + "a,b,bb\n", "", `f:2: the topology has no router or host "bb"`},
 		{hops + "a,b,b\na,b,e\n", "", "f:3: line 2 gives these packets other outputs"},
-		{hops + "a,b,b:16\n", "", "f:2: lane 16 is outside"},
+		{hops + "a,b,b:64\n", "", "f:2: lane 64 is outside"},
 		{"router,destination,lane,next\na,b,0,b\n", "", "call it in_lane or out_lane"},
 		{"router,destination\na,b\n", "", "one of the columns next"},
 		{paths + "a,c,a b\n", "", `f:2: the path does not end at the router of "c"`},
