@@ -124,6 +124,8 @@ func fingerprintVerilog(r io.Reader) (fingerprint, error) {
 		labelText, statement, _ := strings.Cut(line, ": ")
 		label, isLabelled := verilogDecimal(labelText)
 		switch {
+		case strings.HasPrefix(line, "//"):
+			// It may quote a user's file, and so look like a case.
 		case line == "endmodule":
 			return read, nil
 		case line == "endcase":

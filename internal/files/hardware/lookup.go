@@ -77,16 +77,19 @@ func (l *Lookup) validBit() int   { return bitsFor(l.ports) + bitsFor(l.LaneCoun
 func (l *Lookup) maskStart() int  { return l.validBit() + 1 }
 func (l *Lookup) loansStart() int { return l.maskStart() + l.outputs() }
 
-// wordBits is the width of the memory, which holds both entries and classes.
-func (l *Lookup) wordBits() int {
-	entryBits := l.maskStart()
-	if l.plan != nil {
-		entryBits = l.loansStart() + l.outputs()
-	} else if l.Masks {
-		entryBits = l.maskStart() + l.outputs()
+// entryBits is the width of an entry.
+func (l *Lookup) entryBits() int {
+	switch {
+	case l.plan != nil:
+		return l.loansStart() + l.outputs()
+	case l.Masks:
+		return l.maskStart() + l.outputs()
 	}
-	return max(entryBits, bitsFor(l.Classes))
+	return l.maskStart()
 }
+
+// wordBits is the width of the memory, which holds both entries and classes.
+func (l *Lookup) wordBits() int { return max(l.entryBits(), bitsFor(l.Classes)) }
 
 func (l *Lookup) limbsPerWord() int { return (l.wordBits() + 63) / 64 }
 

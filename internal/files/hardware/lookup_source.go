@@ -15,16 +15,18 @@ type lookupSource struct {
 
 	Ports, Outputs             int
 	ClassWords, Entries, Words int
-	WordBits, AddressBits      int
+	EntryBits, AddressBits     int
+	EntryIndexBits             int // number the entries of all classes
 	Halves                     int // of 32 bits, in a word
-	ValidBit, LoansStart       int
+	ValidBit                   int
+	MaskStart, LoansStart      int
 	AddressFields              []addressField // the highest first
 }
 
-// addressField is the bits of an address from Shift up under Mask. Its entries start at First.
+// addressField is so many Bits of an address from Shift up, which Mask covers. Its entries start at First.
 type addressField struct {
-	Shift, Mask, First int
-	Last               bool
+	Shift, Bits, Mask, First int
+	Last                     bool
 }
 
 // WriteVerilog writes a synthesizable module called name_routes.
@@ -39,19 +41,21 @@ func (l *Lookup) WriteHeader(w io.Writer, name string) error {
 
 func (l *Lookup) writeSource(w io.Writer, templateName, name string) error {
 	s := &lookupSource{
-		Lookup:        l,
-		sourceFile:    newSourceFile(w, name),
-		Ports:         l.ports,
-		Outputs:       l.outputs(),
-		ClassWords:    l.classWords(),
-		Entries:       l.entries(),
-		Words:         l.words(),
-		WordBits:      l.wordBits(),
-		AddressBits:   max(1, l.addressBits()),
-		Halves:        halvesFor(l.wordBits()),
-		ValidBit:      l.validBit(),
-		LoansStart:    l.loansStart(),
-		AddressFields: l.addressFields(),
+		Lookup:         l,
+		sourceFile:     newSourceFile(w, name),
+		Ports:          l.ports,
+		Outputs:        l.outputs(),
+		ClassWords:     l.classWords(),
+		Entries:        l.entries(),
+		Words:          l.words(),
+		EntryBits:      l.entryBits(),
+		EntryIndexBits: max(1, bitsFor(l.Classes*l.entries())),
+		AddressBits:    max(1, l.addressBits()),
+		Halves:         halvesFor(l.wordBits()),
+		ValidBit:       l.validBit(),
+		MaskStart:      l.maskStart(),
+		LoansStart:     l.loansStart(),
+		AddressFields:  l.addressFields(),
 	}
 	return s.execute(templateName, s)
 }
@@ -62,12 +66,17 @@ func (l *Lookup) addressFields() []addressField {
 	first := 0
 	for i, values := range l.Fields {
 		shift -= bitsFor(values)
-		fields = append(fields, addressField{
+		field := addressField{
 			Shift: shift,
+			Bits:  bitsFor(values),
 			Mask:  lowBits(bitsFor(values)),
 			First: first,
 			Last:  i == len(l.Fields)-1,
-		})
+		}
+		// A field without bits is never the first to differ.
+		if field.Bits > 0 || field.Last {
+			fields = append(fields, field)
+		}
 		first += values
 	}
 	return fields
@@ -112,17 +121,17 @@ func (s *lookupSource) Wiring() (string, error) {
 
 // ClassCases writes the words that give the class of an input.
 func (s *lookupSource) ClassCases() (string, error) {
-	return s.wordCases("source", "kind", 0, s.ClassWords)
+	return s.wordCases("source", "kind", s.Width(s.Classes), 0, s.ClassWords)
 }
 
 // EntryCases writes the entries.
 func (s *lookupSource) EntryCases() (string, error) {
-	return s.wordCases("entry", "word", s.ClassWords, s.Words)
+	return s.wordCases("entry", "word", s.EntryBits, s.ClassWords, s.Words)
 }
 
-// wordCases writes for every router a case statement on the signal index, which sets the signal result to one of
-// the words from first up to end. Those that are 0 are left to the default.
-func (s *lookupSource) wordCases(index, result string, first, end int) (string, error) {
+// wordCases writes for every router a case statement on the signal index, which sets the signal result, of so many
+// bits, to one of the words from first up to end. Those that are 0 are left to the default.
+func (s *lookupSource) wordCases(index, result string, bits, first, end int) (string, error) {
 	var line []byte
 	return s.eachRouter(s.Routers(), func(router int) {
 		fmt.Fprintf(s.out, "      %d: case (%s)\n", router, index)
@@ -131,8 +140,8 @@ func (s *lookupSource) wordCases(index, result string, first, end int) (string, 
 			if word.isZero() {
 				continue
 			}
-			line = fmt.Appendf(line[:0], "        %d: %s = %d'h", address-first, result, s.WordBits)
-			line = word.appendHex(line, s.WordBits)
+			line = fmt.Appendf(line[:0], "        %d: %s = %d'h", address-first, result, bits)
+			line = word.appendHex(line, bits)
 			line = append(line, ";\n"...)
 			s.out.Write(line)
 		}
