@@ -43,7 +43,7 @@ Give files in any order, or a folder, gzipped or not. Each is known by its conte
 
 A topology may also be a built-in name, and --routing may take the place of its
 routes. "boomgate route --help" lists both. --routing also takes a Starlark script,
-which may call circuits in AIGER.
+which may call circuits in AIGER, and decides delivery too if it defines deliver.
 
 --planned compares the network with the topology that it should have, such as an
 earlier dump. An ibsim net file, DOT, GraphML or an edge list that is named beside

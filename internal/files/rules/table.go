@@ -18,7 +18,7 @@ const MaxRules = 1 << 24
 type Table struct {
 	Network   *fabric.Fabric
 	LaneCount int
-	// Hashing is NoHash or Hashed. Files cannot say that a hash is steady.
+	// Hashing is steady only for a script, as files cannot say that.
 	Hashing route.Hashing
 	// Stated is the scope, but for what the senders show.
 	Stated route.Scope

@@ -10,7 +10,7 @@ import (
 	"github.com/boomgate/boomgate/route"
 )
 
-// This file calls the script's two functions, and checks what they return.
+// This file calls the script's functions tags and route, and checks what they return.
 
 // askTags gives the tags in order, each once.
 func (r *run) askTags(from *router) ([]int32, error) {

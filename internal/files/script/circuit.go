@@ -78,7 +78,7 @@ func (s *interpreter) evaluate(c *aiger.Circuit, args starlark.Tuple, kwargs []s
 	}
 
 	wires := c.NewWires()
-	given := make(map[string]bool, len(kwargs))
+	given := make(map[string]*big.Int, len(kwargs))
 	for _, pair := range kwargs {
 		name := string(pair[0].(starlark.String))
 		bus := c.Inputs[name]
@@ -86,23 +86,27 @@ func (s *interpreter) evaluate(c *aiger.Circuit, args starlark.Tuple, kwargs []s
 			names := inputNames(c)
 			return nil, fmt.Errorf("there is no input %s, only %s%s", name, strings.Join(names, ", "), suggest.Hint(name, names))
 		}
-		if given[name] {
+		if given[name] != nil {
 			return nil, fmt.Errorf("the input %s is given twice", name)
 		}
 		value, err := inputValue(name, pair[1], len(bus))
 		if err != nil {
 			return nil, err
 		}
-		given[name] = true
+		given[name] = value
 		wires.Set(bus, value)
 	}
 	if len(given) < len(c.Inputs) {
-		missing := slices.DeleteFunc(inputNames(c), func(name string) bool { return given[name] })
+		missing := slices.DeleteFunc(inputNames(c), func(name string) bool { return given[name] != nil })
 		return nil, fmt.Errorf("no value is given for the input %s", strings.Join(missing, ", "))
 	}
 
-	result := &outputs{circuit: c, wires: wires, script: s, guess: s.guess}
+	if result := s.guess.earlier(c, given); result != nil {
+		return result, nil
+	}
+	result := &outputs{circuit: c, inputs: given, wires: wires, script: s, guess: s.guess}
 	result.settle()
+	s.guess.remember(result)
 	return result, nil
 }
 
@@ -133,9 +137,10 @@ func inputValue(name string, given starlark.Value, bits int) (*big.Int, error) {
 type outputs struct {
 	constant
 	circuit *aiger.Circuit
+	inputs  map[string]*big.Int
 	wires   aiger.Wires
 	script  *interpreter
-	guess   *guess // of the call of route that has made them, if one has
+	guess   *guess // of the decision that has made them, if one has
 }
 
 func (o *outputs) settle() {
@@ -160,7 +165,7 @@ func (o *outputs) Attr(name string) (starlark.Value, error) {
 			return starlark.MakeBigInt(o.wires.Get(bus)), nil
 		}
 		if o.guess == nil || o.guess != o.script.guess {
-			return nil, fmt.Errorf("the output %s depends on an x, so the circuit must be called within route", name)
+			return nil, fmt.Errorf("the output %s depends on an x, so the circuit must be called within route or deliver", name)
 		}
 		o.wires.SetBit(free, o.guess.take())
 		o.settle()

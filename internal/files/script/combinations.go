@@ -64,11 +64,13 @@ func (r *run) ownWork() int64 {
 }
 
 // routerPairs yields each router whose hosts send to those of another, with one of the latter.
+// If the script decides delivery, the hosts of one router count too.
 func (r *run) routerPairs(yield func(from *router, dst fabric.TerminalID) bool) {
 	f := r.Fabric()
 	for to := range fabric.RouterID(len(f.Routers())) {
 		for _, from := range r.routersSendingTo(to) {
-			if from != to && !yield(r.net.routers[from], f.Attached(to)[0]) {
+			isAsked := from != to || r.deliver != nil && len(f.Attached(to)) > 1
+			if isAsked && !yield(r.net.routers[from], f.Attached(to)[0]) {
 				return
 			}
 		}

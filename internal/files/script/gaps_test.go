@@ -45,6 +45,7 @@ gate = circuit("x.aag")
 lanes = 2
 def line(at, dst, lane = 0): return [hop(net.routers[at.index + (1 if dst.index > at.index else -1)], lane)]
 def circle(at): return [hop(net.routers[(at.index + 1) % 4])]
+def deliver(at, packet): return True
 def route(at, dst, packet): return `
 	for hops, want := range map[string]verify.Verdict{
 		"circle(at) if gate(a = 0).masked else line(at, dst)": verify.DeadlockFree,

@@ -2,20 +2,49 @@ package script
 
 import (
 	"fmt"
+	"maps"
+	"math/big"
 	"slices"
 
+	"github.com/boomgate/boomgate/internal/files/aiger"
 	"github.com/boomgate/boomgate/route"
 )
 
-// An x in Verilog is a free input of its circuit. Synthesis may give it either value, so route is called under each.
+// An x in Verilog is a free input of its circuit. Synthesis may give it either value, so the script is asked under each.
 
 // maxGuesses bounds the calls for one packet at one router.
 const maxGuesses = 1 << 12
 
-// guess is a value for each free input that one call of route has needed, in the order in which it has.
+// guess is a value for each free input that one decision has needed, in the order in which it has.
 type guess struct {
 	values []bool
 	used   int
+
+	// inDeliver is set during a call of deliver, and ofDeliver has the results of its circuits. If route
+	// then gives a circuit the same inputs, both are looking at one router's wires, and see the same x.
+	inDeliver bool
+	ofDeliver []*outputs
+}
+
+// earlier is the result that deliver has had of a circuit for these inputs, or nil.
+func (g *guess) earlier(c *aiger.Circuit, inputs map[string]*big.Int) *outputs {
+	if g == nil || g.inDeliver {
+		return nil
+	}
+	isEqual := func(a, b *big.Int) bool { return a.Cmp(b) == 0 }
+	for _, result := range g.ofDeliver {
+		if result.circuit == c && maps.EqualFunc(result.inputs, inputs, isEqual) {
+			return result
+		}
+	}
+	return nil
+}
+
+// remember keeps a result for earlier.
+func (g *guess) remember(result *outputs) {
+	if g != nil && g.inDeliver {
+		g.ofDeliver = append(g.ofDeliver, result)
+	}
 }
 
 // take gives the next value, which is false at first.
@@ -39,39 +68,51 @@ func (g *guess) next() *guess {
 	return &guess{values: append(slices.Clone(g.values[:last]), true)}
 }
 
-// askUnderEveryGuess gives all the hops that some guess gives, or none if one drops the packet.
-func (r *run) askUnderEveryGuess(at *router) ([]route.Hop, error) {
+// underEveryGuess calls ask with each guess in hand, until it fails.
+func (r *run) underEveryGuess(ask func() error) error {
 	defer func() { r.guess = nil }()
 
-	var all []route.Hop
-	drops := false
 	guesses := 0
 	for r.guess = new(guess); r.guess != nil; r.guess = r.guess.next() {
 		guesses++
 		if guesses > maxGuesses {
-			return nil, fmt.Errorf("the hops depend on more than %d values of the circuits' x bits; "+
+			return fmt.Errorf("the hops depend on more than %d values of the circuits' x bits; "+
 				"give some of those a value", maxGuesses)
 		}
-		hops, err := r.askRoute(at)
+		if err := ask(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// everyHop gives all the hops that ask gives under some guess, or none if one drops the packet.
+func (r *run) everyHop(at *router, ask func(*router) ([]route.Hop, error)) ([]route.Hop, error) {
+	var all []route.Hop
+	drops := false
+	isFirst := true
+	err := r.underEveryGuess(func() error {
+		hops, err := ask(at)
 		if err != nil {
-			return nil, err
+			return err
 		}
 
 		drops = drops || len(hops) == 0
 		r.chooses = r.chooses || len(hops) > 1
-		if guesses == 1 {
+		if isFirst {
+			isFirst = false
 			all = hops
-			continue
+			return nil
 		}
 		joined := union(all, hops)
 		if len(joined) != len(all) || len(joined) != len(hops) {
 			r.varies = true
 		}
 		all = joined
-	}
-
-	if drops {
-		return nil, nil
+		return nil
+	})
+	if err != nil || drops {
+		return nil, err
 	}
 	return all, nil
 }

@@ -21,18 +21,21 @@ type interpreter struct {
 	watchdog    *watchdog
 	limit       uint64 // the count of steps at which the current call ends
 	route, tags starlark.Callable
+	deliver     starlark.Callable // or nil
 	lanes       int
 	hashed      bool
 
 	circuits     map[string]*starlark.Builtin
 	circuitFiles []string
-	// guess has values for the free inputs of circuits, during a call of route.
+	// guess has values for the free inputs of circuits, during a call of route or deliver.
 	guess *guess
 	// varies says that some answer depends on those, and chooses that some leaves a packet a choice.
 	varies, chooses bool
 
-	readsMessage bool
-	scope        route.Scope
+	// doubtsDelivery says that the scope has the gap of assumeDelivery.
+	doubtsDelivery bool
+	readsMessage   bool
+	scope          route.Scope
 }
 
 func newInterpreter(name string, f, whole *fabric.Fabric, print func(string)) *interpreter {
@@ -127,6 +130,10 @@ func (s *interpreter) takeSettings(globals starlark.StringDict) error {
 	if s.tags == nil && globals.Has("tags") {
 		return fmt.Errorf("tags is a function of src and dst, not %s", brief(globals["tags"]))
 	}
+	s.deliver, _ = globals["deliver"].(starlark.Callable)
+	if s.deliver == nil && globals.Has("deliver") {
+		return fmt.Errorf("deliver is a function of at and packet, not %s", brief(globals["deliver"]))
+	}
 
 	if stated, ok := globals["lanes"]; ok {
 		lanes, err := starlark.AsInt32(stated)
@@ -144,8 +151,8 @@ func (s *interpreter) takeSettings(globals starlark.StringDict) error {
 	return nil
 }
 
-// riskySettings gives the type of each setting without which a routing that deadlocks may be proved.
-var riskySettings = map[string]string{"tags": "function", "hashed": "bool"}
+// riskySettings gives the type of each setting without which a faulty routing may be proved.
+var riskySettings = map[string]string{"tags": "function", "deliver": "function", "hashed": "bool"}
 
 func refuseMisspeltSettings(globals starlark.StringDict) error {
 	for _, name := range globals.Keys() {

@@ -13,6 +13,7 @@ const (
 	laneField fields = 1 << iota
 	cameFromField
 	tagField
+	hostField
 	messageField
 )
 
@@ -29,7 +30,7 @@ func (*packet) String() string { return "packet" }
 
 func (*packet) Type() string { return "packet" }
 
-func (*packet) AttrNames() []string { return []string{"came_from", "lane", "message", "tag"} }
+func (*packet) AttrNames() []string { return []string{"came_from", "host", "lane", "message", "tag"} }
 
 func (p *packet) Attr(name string) (starlark.Value, error) {
 	switch name {
@@ -42,6 +43,9 @@ func (p *packet) Attr(name string) (starlark.Value, error) {
 	case "tag":
 		p.read |= tagField
 		return starlark.MakeInt(int(p.tag)), nil
+	case "host":
+		p.read |= hostField
+		return starlark.MakeInt(int(p.host)), nil
 	case "message":
 		p.read |= messageField
 		return p.message, nil
@@ -49,11 +53,12 @@ func (p *packet) Attr(name string) (starlark.Value, error) {
 	return nil, nil
 }
 
-// question is a packet at a router, for the destination in hand.
+// question is a packet at a router, for a host of the destination in hand.
 type question struct {
 	at, cameFrom fabric.RouterID
 	tag          int32
 	lane         int32
+	host         int32
 }
 
 // unread stands for a field that an answer does not depend on.
@@ -69,6 +74,9 @@ func (q question) only(read fields) question {
 	}
 	if read&tagField == 0 {
 		q.tag = unread
+	}
+	if read&hostField == 0 {
+		q.host = unread
 	}
 	return q
 }

@@ -20,6 +20,8 @@ type run struct {
 	senders map[fabric.TerminalID]map[fabric.TerminalID]bool // by destination, unless AllPairs
 	packet  packet
 	dst     *router
+	host    fabric.TerminalID // of dst
+	place   int32             // of that host there
 	answers map[question][]route.Hop
 	reads   []fields // the sets that some answer has depended on
 	tagsOf  map[fabric.RouterID][]int32
@@ -32,6 +34,7 @@ func (s *interpreter) tabulate(job routeJob) (*rules.Table, error) {
 	r := &run{
 		interpreter: s,
 		routeJob:    job,
+		host:        fabric.NoTerminal,
 		packet:      packet{net: s.net, message: starlark.String(job.Message)},
 		senders:     map[fabric.TerminalID]map[fabric.TerminalID]bool{},
 		answers:     map[question][]route.Hop{},
@@ -56,11 +59,22 @@ func (s *interpreter) tabulate(job routeJob) (*rules.Table, error) {
 	}
 
 	r.noteGaps()
-	if s.hashed || s.varies {
-		t.Hashing = route.Hashed
-	}
+	t.Hashing = s.hashing()
 	t.Stated = s.scope
 	return t, nil
+}
+
+// hashing says how a router picks among the hops of the answers so far.
+func (s *interpreter) hashing() route.Hashing {
+	onlyXPicks := s.varies && !s.chooses
+	switch {
+	case onlyXPicks && s.deliver != nil:
+		// Synthesis settles an x once, so a packet that it has carried past its destination may circle for ever.
+		return route.SteadilyHashed
+	case s.hashed || s.varies:
+		return route.Hashed
+	}
+	return route.NoHash
 }
 
 // noteGaps withholds a proof if the script tells apart packets of which it has been shown only one kind.
@@ -104,6 +118,12 @@ func (r *run) Lanes() int { return max(r.lanes, r.AnyLanes) }
 
 // turnTo makes dst the destination in hand, and forgets the answers for any other router.
 func (r *run) turnTo(dst fabric.TerminalID) {
+	if dst == r.host {
+		return
+	}
+	r.host = dst
+	r.place = r.net.placeOf(dst)
+
 	to := r.routerOf(dst)
 	if to != r.dst {
 		r.dst = to
@@ -138,7 +158,8 @@ var untagged = []int32{0}
 
 // tagsFrom lists the tags from a router to the destination in hand.
 func (r *run) tagsFrom(from *router) ([]int32, error) {
-	if r.tags == nil || from == r.dst {
+	// Without deliver, a packet between the hosts of one router leaves it whatever its tag.
+	if r.tags == nil || from == r.dst && r.deliver == nil {
 		return untagged, nil
 	}
 	if tags, known := r.tagsOf[from.id]; known {
@@ -156,26 +177,28 @@ func (r *run) tagsFrom(from *router) ([]int32, error) {
 // Next implements rules.Source.
 func (r *run) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) ([]route.Hop, error) {
 	r.turnTo(h.Dest)
-	if at == r.dst.id {
+	if at == r.dst.id && r.alwaysDelivers() {
 		return append(buf, route.AtTerminal(h.Dest)), nil
 	}
-	if err := r.count(at, from, h); err != nil {
-		return nil, err
+	if at != r.dst.id || r.deliver != nil {
+		if err := r.count(at, from, h); err != nil {
+			return nil, err
+		}
 	}
 
-	q := question{at: at, cameFrom: geometry.NoRouter, tag: h.Tag, lane: int32(from.Lane)}
+	q := question{at: at, cameFrom: geometry.NoRouter, tag: h.Tag, lane: int32(from.Lane), host: r.place}
 	if from.Channel != fabric.NoChannel {
 		q.cameFrom = r.Fabric().Channels()[from.Channel].From
 	}
 	for _, read := range r.reads {
 		if hops, known := r.answers[q.only(read)]; known {
-			return append(buf, hops...), nil
+			return appendAnswer(buf, hops, h.Dest), nil
 		}
 	}
 
 	r.packet.question = q
 	r.packet.read = 0
-	hops, err := r.askUnderEveryGuess(r.net.routers[at])
+	hops, err := r.decide(r.net.routers[at])
 	if err != nil && !r.dropsOnError() {
 		return nil, r.blame(err, r.route, "; "+r.describe(q))
 	}
@@ -184,10 +207,21 @@ func (r *run) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.
 	if !slices.Contains(r.reads, r.packet.read) {
 		r.reads = append(r.reads, r.packet.read)
 	}
-	return append(buf, hops...), nil
+	return appendAnswer(buf, hops, h.Dest), nil
 }
 
-// dropsOnError reports whether a fault in route only loses the packet. That is so where the script is asked
+// decide asks the script about the packet in hand.
+func (r *run) decide(at *router) ([]route.Hop, error) {
+	switch {
+	case at != r.dst:
+		return r.everyHop(at, r.askRoute)
+	case r.deliver != nil:
+		return r.everyHop(at, r.askDeliver)
+	}
+	return r.assumeDelivery(at)
+}
+
+// dropsOnError reports whether a fault in the script only loses the packet. That is so where the script is asked
 // about every input, since it need not expect them all. A limit that has been passed always ends it.
 func (r *run) dropsOnError() bool { return r.AnyLanes > 0 && !r.watchdog.stopped.Load() }
 
@@ -205,5 +239,9 @@ func (r *run) describe(q question) string {
 	if q.cameFrom != geometry.NoRouter {
 		way = fmt.Sprintf("from %v on lane %d", r.net.routers[q.cameFrom], q.lane)
 	}
-	return fmt.Sprintf("at %v, for %s to %v that came %s", r.net.routers[q.at], what, r.dst, way)
+	to := r.dst.String()
+	if r.packet.read&hostField != 0 {
+		to = fmt.Sprintf("host %d of %v", q.host, r.dst)
+	}
+	return fmt.Sprintf("at %v, for %s to %s that came %s", r.net.routers[q.at], what, to, way)
 }
