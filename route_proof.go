@@ -55,7 +55,7 @@ func (j *routeJob) designOf(routes *route.Design) *Design {
 }
 
 func (j *routeJob) proveAlone(ctx context.Context, routes *route.Design) error {
-	if m := multimesh.Of(routes); m != nil && j.Algorithm != minimal && !m.Shape().DetourLanes {
+	if m := multimesh.Of(route.Unspread(routes)); m != nil && j.Algorithm != minimal && !m.Shape().DetourLanes {
 		j.UsualLanes = m.UsualLanes()
 	}
 	opt := verify.Options{FlowControl: j.opt.FlowControl, Certificate: j.opt.Certificate}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/balance"
@@ -86,9 +87,19 @@ func (j *routeJob) search(ctx context.Context) (*route.Design, error) {
 		}
 	}
 	if j.hardware == nil {
-		return routes, nil
+		return j.spread(routes)
 	}
 	return ofc.Planned(ctx, routes, *j.hardware)
+}
+
+// spread gives a routing that was asked for by name all the lanes. Destination-based tables stay tables,
+// with one lane for each entry, since only those can be repaired, staged and loaded into switches.
+func (j *routeJob) spread(routes *route.Design) (*route.Design, error) {
+	isNamed := j.opt.Reading.Routing != "" && j.scripted == nil
+	if !isNamed || route.ForwardingOf(routes) != nil {
+		return routes, nil
+	}
+	return assemble.OnAllLanes(routes, j.opt.Reading)
 }
 
 func (j *routeJob) compute(ctx context.Context) (*route.Design, error) {

@@ -41,6 +41,19 @@ func Spread(d *Design, lanes int) (*Design, error) {
 	return wide, nil
 }
 
+// Unspread undoes Spread: it is d on one lane for each phase. Any other design is returned as it is.
+func Unspread(d *Design) *Design {
+	s, isSpread := innermost(d).(*spread)
+	if !isSpread {
+		return d
+	}
+	narrow := d.WithRouting(s.narrow.Routing)
+	if s.narrow.Opened != nil {
+		narrow.Opened = s.narrow.Opened
+	}
+	return Unspread(narrow)
+}
+
 // spread is a routing whose lanes have become runs.
 type spread struct {
 	narrow  *Design

@@ -111,9 +111,7 @@ func (r *relationRouter) options(buf []laneID, in laneID, f *flit) []laneID {
 
 func (r *relationRouter) choose(in laneID, f *flit) (laneID, bool) {
 	if in >= r.firstIn && (r.selection == route.Valiant || r.selection == route.UGAL) {
-		if r.valiant != nil {
-			r.tagValiantPath(in, f)
-		} else if out := r.drawPath(in, f); out != unrouted {
+		if out := r.chooseAtSource(in, f); out != unrouted {
 			return out, true
 		}
 	}
@@ -131,6 +129,37 @@ func (r *relationRouter) choose(in laneID, f *flit) (laneID, bool) {
 		return lanes[r.hash(in, f, int32(len(lanes)))], true
 	}
 	return r.selectAmong(lanes, in, f), false
+}
+
+// chooseAtSource is the final choice of Valiant and UGAL. It gives unrouted if there is nothing to choose.
+func (r *relationRouter) chooseAtSource(in laneID, f *flit) laneID {
+	if r.valiant == nil {
+		return r.drawPath(in, f)
+	}
+	r.tagValiantPath(in, f)
+	r.offered, _ = r.next(r.offered[:0], in, f)
+	if len(r.offered) == 0 {
+		return unrouted
+	}
+	return r.roomiest(r.offered, r.offered[0])
+}
+
+// roomiest is the best lane to wait for, among those that lie on the link of chosen: one that no packet
+// holds, and then the one with most credits.
+func (r *relationRouter) roomiest(lanes []laneID, chosen laneID) laneID {
+	room := func(id laneID) int32 {
+		if r.lanes[id].freeAt > r.now {
+			return r.lanes[id].credits - r.capacity
+		}
+		return r.lanes[id].credits
+	}
+	best := chosen
+	for _, out := range lanes {
+		if r.linkOf(out) == r.linkOf(chosen) && room(out) > room(best) {
+			best = out
+		}
+	}
+	return best
 }
 
 // selectAmong picks one of several lanes, for as long as the head need not wait for it.
@@ -179,7 +208,7 @@ func (r *relationRouter) drawPath(in laneID, f *flit) laneID {
 	if arrived || len(lanes) == 0 || r.hashed {
 		return unrouted
 	}
-	drawn := lanes[r.chance.below(int32(len(lanes)))]
+	drawn := r.roomiest(lanes, lanes[r.chance.below(int32(len(lanes)))])
 
 	// Among messages, a header also says what a packet causes, and so it has to stay.
 	usual := *f
@@ -192,7 +221,7 @@ func (r *relationRouter) drawPath(in laneID, f *flit) laneID {
 		return drawn
 	}
 	f.tag = usual.tag
-	return r.offered[0]
+	return r.roomiest(r.offered, r.offered[0])
 }
 
 // hash is the same for all packets between two terminals at one router.
@@ -212,14 +241,14 @@ func (r *relationRouter) lightest(lanes []laneID, in laneID, f *flit) laneID {
 	least := int32(math.MaxInt32)
 	inOrder := r.selection == route.InOrder
 	penalises := r.selection == route.TERA
-	for i, out := range lanes {
+	for _, out := range lanes {
 		weight := r.linkOf(out).used
 		switch {
 		case inOrder:
 			weight = 0
 		case r.forced:
 			weight = r.chance.below(math.MaxInt32)
-		case penalises && i > 0:
+		case penalises && r.linkOf(out) != r.linkOf(lanes[0]):
 			weight += teraPenalty(f)
 		}
 		if weight < least && r.open(in, out, f) {

@@ -90,6 +90,10 @@ func newSetup(c *Config) (*setup, error) {
 	if list := narrowed.Of(design); list != nil && !sendsReplies {
 		s.design = route.DesignOf(list.Whole)
 	}
+	// Nor do OFC and pacing know further lanes.
+	if c.usesOFC() || c.Detour == enum.Paced {
+		s.design = route.Unspread(s.design)
+	}
 	s.pickRouter()
 	return s, nil
 }

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
@@ -22,9 +23,10 @@ type delivery struct {
 
 	// The rest is about the header at hand, and its memory serves the next.
 	dest    fabric.TerminalID
-	order   []int32 // the leaders, each after all that lead to it
-	inflow  []int32 // by leader: the moves into it from states that are not yet in order
-	carried []int64 // by leader: the paths that pass it
+	order   []int32            // the leaders, each after all that lead to it
+	inflow  []int32            // by leader: the moves into it from states that are not yet in order
+	carried []int64            // by leader: the paths that pass it
+	cables  []fabric.ChannelID // scratch
 	losses  lossFinder
 }
 
@@ -101,15 +103,36 @@ func (d *delivery) sortLeaders(g *stateGraph) (acyclic, hasDeadEnd bool) {
 	return len(d.order) == leaders, hasDeadEnd
 }
 
-// addLoads passes the delivered paths down a graph that does not branch.
+// addLoads passes the delivered paths down a graph whose ways never part.
 func (d *delivery) addLoads(g *stateGraph) {
 	for _, s := range d.order {
-		paths := d.carried[s]
-		for _, to := range g.next(s) {
-			d.carried[g.states[to].leader] += paths
-			if channel := d.x.cameBy[to].Channel; channel != fabric.NoChannel {
-				d.channelPaths[channel] += paths
+		next := g.next(s)
+		if len(next) == 0 {
+			continue
+		}
+		d.carried[g.states[next[0]].leader] += d.carried[s]
+
+		d.cables = d.cables[:0]
+		for _, to := range next {
+			channel := d.x.cameBy[to].Channel
+			if channel != fabric.NoChannel && !slices.Contains(d.cables, channel) {
+				d.cables = append(d.cables, channel)
 			}
+		}
+		d.share(d.carried[s], d.cables)
+	}
+}
+
+// share spreads paths evenly over parallel cables. Those that are left over go to the least loaded.
+func (d *delivery) share(paths int64, cables []fabric.ChannelID) {
+	if len(cables) > 1 {
+		slices.SortFunc(cables, func(a, b fabric.ChannelID) int { return cmp.Compare(d.channelPaths[a], d.channelPaths[b]) })
+	}
+	count := int64(len(cables))
+	for i, channel := range cables {
+		d.channelPaths[channel] += paths / count
+		if int64(i) < paths%count {
+			d.channelPaths[channel]++
 		}
 	}
 }

@@ -66,7 +66,7 @@ type Result struct {
 	Plan *PlanFigures `json:"ofc,omitempty"`
 
 	*MeshFigures // of a full-mesh table
-	*LinkLoads   // of a routing that leaves packets no choice
+	*LinkLoads   // of a routing that leaves packets no choice but of lanes and parallel cables
 
 	// Certificate is set if it was asked for and the verdict is not Undecided.
 	Certificate *check.Certificate `json:"-"`

@@ -26,6 +26,8 @@ type scan struct {
 	adaptive bool
 	// adaptiveInFlight says that a packet also has a choice after it has left its source.
 	adaptiveInFlight bool
+	// waysPart says that some packet has a choice of more than a lane or a parallel cable, so that loads are unknown.
+	waysPart bool
 
 	// waits is started only once a cycle shows that it is needed, and from then on it adds the edges of the graph.
 	// It lacks the headers before that, which missedByWaits counts.
@@ -109,7 +111,8 @@ func (s *scan) add(g *stateGraph) {
 		return
 	}
 	s.noteChoices(g)
-	countsLoads := !s.branches
+	s.waysPart = s.waysPart || s.branches && g.waysPart()
+	countsLoads := !s.waysPart
 	s.delivery.add(g, countsLoads)
 }
 
@@ -198,6 +201,8 @@ func (r *Result) noteScan(s *scan) {
 		r.Covers = coversHashes
 	default:
 		r.Covers = "every flow of the routing"
+	}
+	if !s.stoppedEarly && !s.waysPart {
 		r.LinkLoads = newLinkLoads(s.fabric, s.channelPaths, s.arrivals)
 	}
 }

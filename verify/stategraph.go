@@ -61,6 +61,25 @@ func (g *stateGraph) waysOut(s int32) int {
 	return len(g.next(s))
 }
 
+// waysPart reports whether the packets in some state may go on to different routers, or to be treated differently.
+// A choice among lanes or parallel cables alone is none.
+func (g *stateGraph) waysPart() bool {
+	if len(g.passes) > 0 {
+		return true
+	}
+	for s := range int32(len(g.states)) {
+		if g.states[s].leader != s || g.waysOut(s) < 2 {
+			continue
+		}
+		next := g.next(s)
+		goesElsewhere := func(to int32) bool { return g.states[to].leader != g.states[next[0]].leader }
+		if g.states[s].delivers || slices.ContainsFunc(next, goesElsewhere) {
+			return true
+		}
+	}
+	return false
+}
+
 // eachDependency shows visit each two buffers that a packet takes in a row
 // after its source, with the state of the first.
 func (g *stateGraph) eachDependency(visit func(s int32, held, awaited route.Buffer)) {

@@ -65,7 +65,8 @@ func routingFlag(cmd *cobra.Command, routing *string, usage string) {
 }
 
 func lanesFlag(cmd *cobra.Command, lanes *int) {
-	const usage = "allow at most `K` lanes (default: the fewest on which the routing is usually safe)"
+	const usage = "give each class `K` lanes, which a named routing spreads over " +
+		"(default: the fewest on which it is usually safe)"
 	cmd.Flags().Var(count{lanes}, "lanes", usage)
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/sim"
 )
 
@@ -124,19 +125,24 @@ func (s *simFlags) checkMesh(hasRouting bool) error {
 	return nil
 }
 
-// checkLanes holds a routing of -n to --lanes.
-func (s *simFlags) checkLanes(ctx context.Context, routing string) error {
+// spreadsLanes holds a routing of -n to --lanes. It reports whether that gives it more lanes than it needs,
+// for which the mesh has to be built as a network.
+func (s *simFlags) spreadsLanes(ctx context.Context, routing string) (bool, error) {
 	if s.reading.Lanes == 0 {
-		return nil
+		return false, nil
 	}
 	// No named routing of a full mesh takes more lanes in a larger one than in a triangle.
 	routers := 3
 	if files.IsScript(routing) {
 		routers = s.Routers
 	}
-	_, err := boomgate.Load(ctx, builtInMesh(routers), boomgate.ReadOptions{Routing: routing, Lanes: s.reading.Lanes})
-	// The outer error would name that mesh, which the user did not give.
-	return cmp.Or(errors.Unwrap(err), err)
+	reading := boomgate.ReadOptions{Routing: routing, Lanes: s.reading.Lanes}
+	design, err := boomgate.Load(ctx, builtInMesh(routers), reading)
+	if err != nil {
+		// The outer error would name that mesh, which the user did not give.
+		return false, cmp.Or(errors.Unwrap(err), err)
+	}
+	return route.Unspread(design.Design).Lanes() < design.Lanes(), nil
 }
 
 // takesPartsOut reports whether the mesh of -n has to be built as a network, so that it can lose parts.
@@ -177,8 +183,14 @@ func (s *simFlags) resolve(ctx context.Context, paths []string) (sim.Config, *bo
 
 func (s *simFlags) routedNetwork(ctx context.Context, paths []string) (sim.Config, *boomgate.Design, error) {
 	if len(paths) == 0 && !s.takesPartsOut() {
-		config, err := s.routedMesh(ctx)
-		return config, nil, err
+		spreads, err := s.spreadsLanes(ctx, s.reading.Routing)
+		if err != nil {
+			return sim.Config{}, nil, err
+		}
+		if !spreads {
+			config, err := s.routedMesh(ctx)
+			return config, nil, err
+		}
 	}
 
 	reading := s.reading
@@ -200,9 +212,6 @@ func (s *simFlags) routedNetwork(ctx context.Context, paths []string) (sim.Confi
 
 func (s *simFlags) routedMesh(ctx context.Context) (sim.Config, error) {
 	config := s.Config
-	if err := s.checkLanes(ctx, s.reading.Routing); err != nil {
-		return config, err
-	}
 	// Tables are built for a number of hosts, so that comes first.
 	if err := s.fitToNetwork(&config); err != nil {
 		return config, err

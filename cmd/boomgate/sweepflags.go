@@ -159,12 +159,15 @@ func (s *sweepFlags) addNetworks(ctx context.Context, paths []string) error {
 
 // addMeshes sees to the routings of -n. Whole meshes are left for the sweep to build.
 func (s *sweepFlags) addMeshes(ctx context.Context) error {
+	needsNetwork := s.one.takesPartsOut()
 	for _, routing := range s.Routings {
-		if err := s.one.checkLanes(ctx, routing); err != nil {
+		spreads, err := s.one.spreadsLanes(ctx, routing)
+		if err != nil {
 			return err
 		}
+		needsNetwork = needsNetwork || spreads
 	}
-	if len(s.Routings) == 0 || !s.one.takesPartsOut() {
+	if len(s.Routings) == 0 || !needsNetwork {
 		return nil
 	}
 

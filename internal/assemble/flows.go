@@ -37,9 +37,11 @@ func (a *assembly) applyFlows(ctx context.Context) error {
 	var err error
 	switch {
 	case a.script != nil:
+		a.classLanes = a.script.Lanes()
 		a.Routes, err = flows.Apply(ctx, a.script, a.Whole())
 		a.scope = a.scope.With(a.script.scopeUnder(flows))
 	case a.Routes != nil:
+		a.classLanes = a.Routes.Lanes()
 		a.Routes, err = flows.Apply(ctx, netfile.Routed(a.Routes), a.Whole())
 	default:
 		err = textio.Errorf(flows.Name, 0,

@@ -58,7 +58,9 @@ type assembly struct {
 
 	furtherDamage fabric.Damage // beyond that of the options
 	script        *loadedScript
-	scriptLanes   int // as script.Script.AnyLanes
+	scriptLanes   int  // as script.Script.AnyLanes
+	isNamed       bool // a named routing has made the routes
+	classLanes    int  // those of the routes before flows give each class its own, or 0
 }
 
 // start shares nothing with the contents that a step would change.
@@ -92,6 +94,8 @@ func (a *assembly) run(ctx context.Context) (*Design, error) {
 		a.damageRoutes,
 		// Switches adapt to the ports that are left.
 		a.adaptRoutes,
+		// Only now, since the steps above need the routes in the form that their search gave them.
+		a.spreadRoutes,
 		// Flows narrow the finished routes. They also say which packets a script is asked about, so it runs last.
 		a.applyFlows,
 		a.runScript,

@@ -1,6 +1,7 @@
 package assemble
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"reflect"
@@ -23,11 +24,12 @@ func (a *assembly) refuseUnheededOptions(context.Context) error {
 	if err := a.contents.RefuseForeignOptions(); err != nil {
 		return fmt.Errorf("%s: %w", a.names(), err)
 	}
-	return a.refuseUnmet(a.opt, a.names())
+	return a.refuseUnmet(a.opt, a.classLanes, a.names())
 }
 
 // refuseUnmet holds the design to SwitchLIDs and Lanes. The names are those of its files.
-func (d *Design) refuseUnmet(opt files.Options, names string) error {
+// classLanes is how many lanes each class has, or 0 if the routes are under no flows.
+func (d *Design) refuseUnmet(opt files.Options, classLanes int, names string) error {
 	if opt.SwitchLIDs && !d.hasSwitchLIDs() {
 		return fmt.Errorf("%s: %s needs switches that have LIDs, and tables with entries for them", names, option.SwitchLIDs)
 	}
@@ -43,8 +45,9 @@ func (d *Design) refuseUnmet(opt files.Options, names string) error {
 			return fmt.Errorf("%s: %w", names, err)
 		}
 	}
-	if opt.Lanes > 0 && d.Routes.Lanes() > opt.Lanes {
-		return fmt.Errorf("%s: the routing has %d lanes, and %s allows %d", names, d.Routes.Lanes(), option.Lanes, opt.Lanes)
+	lanes := cmp.Or(classLanes, d.Routes.Lanes())
+	if opt.Lanes > 0 && lanes > opt.Lanes {
+		return fmt.Errorf("%s: the routing has %d lanes, and %s allows %d", names, lanes, option.Lanes, opt.Lanes)
 	}
 	return nil
 }

@@ -5,8 +5,10 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/option"
+	"github.com/boomgate/boomgate/route"
 )
 
 // addRoutes routes what is left of a network whose files hold no routes. A script is only loaded here.
@@ -83,7 +85,30 @@ func (a *assembly) addNamedRoutes(ctx context.Context, name string) error {
 
 	a.Routes = routes
 	a.Algorithm = name
+	a.isNamed = true
 	return nil
+}
+
+// spreadRoutes gives a named routing the lanes that it does not need.
+func (a *assembly) spreadRoutes(context.Context) error {
+	if !a.isNamed {
+		return nil
+	}
+	routes, err := OnAllLanes(a.Routes, a.opt)
+	a.Routes = routes
+	return err
+}
+
+// OnAllLanes spreads the routes of a named routing over the lanes of the options, where routers can choose a lane.
+// Bought switches cannot, and an OFC plan is made for the lanes that its routing needs.
+func OnAllLanes(routes *route.Design, opt files.Options) (*route.Design, error) {
+	if opt.Lanes <= routes.Lanes() {
+		return routes, nil
+	}
+	if routes.Technology() != fabric.Custom || opt.SwitchLIDs || routes.Plan != nil {
+		return routes, nil
+	}
+	return route.Spread(routes, opt.Lanes)
 }
 
 // adaptRoutes lets routers leave their routes, where the family of the network's files has a rule for that.

@@ -130,5 +130,5 @@ func (d *Design) RunScript(ctx context.Context, path string, part *fabric.Fabric
 		paths = append(paths, f.Path)
 	}
 	routed := Design{Routes: routes}
-	return scripted, routed.refuseUnmet(opt, strings.Join(paths, ", "))
+	return scripted, routed.refuseUnmet(opt, s.Lanes(), strings.Join(paths, ", "))
 }

@@ -55,7 +55,9 @@ func BufferRulesFor(ctx context.Context, c sim.Config) (BufferRules, error) {
 		return BufferRules{}, nil
 	}
 
-	switch ruleOf(design).(type) {
+	// Further lanes for a phase do not change which argument proves it.
+	phases := route.Unspread(design)
+	switch ruleOf(phases).(type) {
 	case tera.Square:
 		// This is known, and not proved anew: that would take routers³ steps, far more than a run on a
 		// large mesh. TERA is safe by its escape, and a test holds this answer to the verifier's.
@@ -63,7 +65,7 @@ func BufferRulesFor(ctx context.Context, c sim.Config) (BufferRules, error) {
 	case ruled.Direct, ruled.AnyDetour:
 		return BufferRules{}, nil
 	}
-	if !mayRestOnEscape(design) {
+	if !mayRestOnEscape(phases) {
 		return BufferRules{}, nil
 	}
 	return provedRules(ctx, design, route.Wormhole)

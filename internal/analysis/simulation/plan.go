@@ -81,9 +81,9 @@ func planFits(plan *route.Plan, h route.Hardware) bool {
 func withDefaultPlan(ctx context.Context, design *route.Design, h route.Hardware) (*route.Design, error) {
 	list := narrowed.Of(design)
 	if list == nil {
-		return ofc.Planned(ctx, design, h)
+		return ofc.Planned(ctx, route.Unspread(design), h)
 	}
-	whole, err := ofc.Planned(ctx, list.Whole, h)
+	whole, err := ofc.Planned(ctx, route.Unspread(list.Whole), h)
 	if err != nil {
 		return nil, err
 	}

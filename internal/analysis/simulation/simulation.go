@@ -6,6 +6,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/boomgate/boomgate/internal/enum"
+	"github.com/boomgate/boomgate/internal/narrowed"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
@@ -67,11 +69,23 @@ func leftOut(c sim.Config, design *route.Design) []string {
 	if tables := route.ForwardingOf(design); tables != nil && tables.Internal {
 		all = append(all, "switch LIDs send and receive only what a traffic matrix gives them")
 	}
+	if needed := neededLanes(design); needed < design.Lanes() && (usesOFC(c) || c.Detour == enum.Paced) {
+		all = append(all, fmt.Sprintf("under OFC or pacing the routing keeps to the %s that it needs, of the %d",
+			words.Count(needed, "lane"), design.Lanes()))
+	}
 	if design.Plan != nil && !usesOFC(c) {
 		all = append(all, fmt.Sprintf("the OFC plan in the files opens no detour here, as OFC is off; %s uses it",
 			option.SimOFC.Is(OFCOf(design.Plan))))
 	}
 	return all
+}
+
+// neededLanes is how many lanes a design had before it was spread, also beneath a list of flows.
+func neededLanes(design *route.Design) int {
+	if list := narrowed.Of(design); list != nil {
+		design = list.Whole
+	}
+	return route.Unspread(design).Lanes()
 }
 
 func bubbleAssumption(rings int) string {

@@ -39,7 +39,7 @@ func digestInputs(ctx context.Context, c sim.Config) (string, error) {
 
 // followsFromSelection holds for Valiant's routing, UGAL and TERA, whose packets are too many to follow.
 func followsFromSelection(design *route.Design) bool {
-	isTextbook := ruled.Of(design) != nil || valiant.Of(design) != nil
+	isTextbook := ruled.Of(route.Unspread(design)) != nil || valiant.Of(design) != nil
 	return isTextbook && design.Selection != route.LeastOccupied
 }
 

@@ -28,9 +28,9 @@ func New(m *multimesh.Routing, lanes int) *Routing {
 }
 
 // Of is the Routing that a design consists of, if its sources draw the router to pass.
-// It is nil for a wrapper, whose headers may mean something else.
+// It is nil for a wrapper, whose headers may mean something else. The design may have spread it over more lanes.
 func Of(d *route.Design) *Routing {
-	r, ok := d.Routing.(*Routing)
+	r, ok := route.Unspread(d).Routing.(*Routing)
 	draws := d.Selection == route.Valiant || d.Selection == route.UGAL
 	if !ok || !draws || d.Messages != nil {
 		return nil
