@@ -27,8 +27,9 @@ func Spread(d *Design, lanes int) (*Design, error) {
 		return d, nil
 	}
 
-	s := newSpread(DesignOf(d), lanes)
-	wide := d.WithRouting(s)
+	narrow := Unspread(DesignOf(d))
+	s := newSpread(narrow, lanes)
+	wide := narrow.WithRouting(s)
 	if wide.Opened != nil {
 		wide.Opened = s.opened
 	}
@@ -51,7 +52,17 @@ func Unspread(d *Design) *Design {
 	if s.narrow.Opened != nil {
 		narrow.Opened = s.narrow.Opened
 	}
-	return Unspread(narrow)
+	return narrow
+}
+
+// Phases gives, for each lane of a design that Spread has made, the lane of Unspread that it stands for.
+// It is nil for any other design.
+func Phases(d *Design) []fabric.Lane {
+	s, isSpread := innermost(d).(*spread)
+	if !isSpread {
+		return nil
+	}
+	return slices.Clone(s.phaseOf)
 }
 
 // spread is a routing whose lanes have become runs.

@@ -155,7 +155,7 @@ func (e *engine) makeWheels() {
 
 // allowsFastPaths reports whether the buffers and links are of the kind that all fast paths assume.
 func (e *engine) allowsFastPaths(s *setup) bool {
-	return !s.noFastPaths && e.admission == nil && e.widest == 1
+	return !s.noFastPaths && e.admission == nil && e.widest == 1 && s.runs == nil
 }
 
 // pickFastPaths is the one place that chooses among them.

@@ -31,11 +31,23 @@ type routing struct {
 
 	arbiter    *arbiter         // or nil, to serve the oldest head first
 	forwarding *forwardingTable // or nil
+	runs       *laneRuns        // set under a spreadRouter
 }
 
 // addRouter builds the router that the setup has picked.
 func (e *engine) addRouter(s *setup) error {
 	e.chance = newRandom(s.Seed, routingStream)
+	if err := e.addRouterOfKind(s); err != nil {
+		return err
+	}
+	if s.runs != nil {
+		e.runs = s.runs
+		e.router = &spreadRouter{engine: e, byPhase: e.router}
+	}
+	return nil
+}
+
+func (e *engine) addRouterOfKind(s *setup) error {
 	switch s.router {
 	case minimalKind, classicKind:
 		r := newClassicRouter(e, s)

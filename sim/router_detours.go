@@ -147,7 +147,7 @@ func (r *detourRouter) choose(in laneID, f *flit) (laneID, bool) {
 // chooseLeg is choose in a network of many meshes.
 func (r *detourRouter) chooseLeg(in laneID, f *flit, at int32) (laneID, bool) {
 	class := r.classLane(in)
-	leg := r.meshes.Leg(fabric.RouterID(at), r.cameBy(in), r.header(f))
+	leg := r.meshes.Leg(fabric.RouterID(at), r.cameInPhase(in), r.header(f))
 	x := crossing{goal: int32(leg.Goal), lane: class + int32(leg.Lane), detourLane: class + int32(leg.DetourLane)}
 	direct := linkID(leg.Exit)
 	withinMesh := leg.Axis >= 0
@@ -176,7 +176,7 @@ func (r *detourRouter) chooseLeg(in laneID, f *flit, at int32) (laneID, bool) {
 func (r *detourRouter) header(f *flit) route.Header {
 	dst := r.outside[f.dst]
 	// Only a routing with lanes for three groups has such ways.
-	if r.classLanes%3 != 0 {
+	if r.meshes.Lanes()%3 != 0 {
 		return route.Header{Dest: dst}
 	}
 	hash := random(uint64(f.source)<<32 | uint64(f.sent))
@@ -192,7 +192,7 @@ func (r *detourRouter) options(buf []laneID, in laneID, f *flit) []laneID {
 	if r.meshes == nil {
 		return append(buf, r.meshLane(in, at, dst, 0))
 	}
-	r.hops = r.meshes.Next(r.hops[:0], fabric.RouterID(at), r.cameBy(in), r.header(f))
+	r.hops = r.meshes.Next(r.hops[:0], fabric.RouterID(at), r.cameInPhase(in), r.header(f))
 	for _, hop := range r.hops {
 		buf = append(buf, linkID(hop.Channel)<<r.laneBits+r.classLane(in)+int32(hop.Lane))
 	}
@@ -202,7 +202,7 @@ func (r *detourRouter) options(buf []laneID, in laneID, f *flit) []laneID {
 // pickAndCount is pick, with the count of traffic that leases need.
 func (r *detourRouter) pickAndCount(in laneID, f *flit, x *crossing) (laneID, bool) {
 	out, stands := r.pick(in, f, x)
-	if r.leased && out != nowhere && r.open(in, out, f) {
+	if r.leased && out != nowhere && r.phaseIsOpen(in, out, f) {
 		r.ofc.leases.count(x, f.length())
 	}
 	return out, stands
@@ -239,7 +239,7 @@ func (r *detourRouter) pick(in laneID, f *flit, x *crossing) (laneID, bool) {
 	}
 
 	out := x.linkApart(x.here, via)<<(r.laneBits&31) + x.detourLane
-	if r.pacing != nil && !forced && r.open(in, out, f) {
+	if r.pacing != nil && !forced && r.phaseIsOpen(in, out, f) {
 		x.buckets[x.here].charge(r.now-r.pacing.burst, int64(f.length()))
 	}
 	return out, false
@@ -257,7 +257,7 @@ func (r *detourRouter) viaThirdGroup(in laneID, f *flit, direct linkID, lane int
 
 	abroad := own[r.chance.below(int32(len(own)))]
 	out := abroad<<r.laneBits + lane
-	if !r.meshes.Abroad(fabric.ChannelID(abroad), fabric.RouterID(dst)) || !r.open(in, out, f) {
+	if !r.meshes.Abroad(fabric.ChannelID(abroad), fabric.RouterID(dst)) || !r.phaseIsOpen(in, out, f) {
 		return nowhere
 	}
 	if r.always {

@@ -61,6 +61,8 @@ type setup struct {
 	table      *route.Table
 	meshes     *multimesh.Routing
 	forwarding *route.Forwarding
+	// runs is set if that form has only one lane for each phase of the design.
+	runs *laneRuns
 }
 
 // routerKind is one of the implementations of router.
@@ -90,11 +92,12 @@ func newSetup(c *Config) (*setup, error) {
 	if list := narrowed.Of(design); list != nil && !sendsReplies {
 		s.design = route.DesignOf(list.Whole)
 	}
-	// Nor do OFC and pacing know further lanes.
-	if c.usesOFC() || c.Detour == enum.Paced {
+	// An OFC plan is for the lanes that its routing needs.
+	if c.usesOFC() {
 		s.design = route.Unspread(s.design)
 	}
 	s.pickRouter()
+	s.pickRouterOfPhases()
 	return s, nil
 }
 
@@ -128,6 +131,23 @@ func (s *setup) pickRouter() {
 	} else if tables := route.ForwardingOf(s.design); tables != nil {
 		s.router = forwardingKind
 		s.forwarding = tables
+	}
+}
+
+// pickRouterOfPhases gives a spread design the router that it had before, if that chooses links in a way of its own.
+// For the other fast routers, asking Next gives the same links.
+func (s *setup) pickRouterOfPhases() {
+	phases := route.Phases(s.design)
+	if phases == nil {
+		return
+	}
+	narrow := *s
+	narrow.design = route.Unspread(s.design)
+	narrow.pickRouter()
+	if narrow.drawsMeshDetours() || narrow.router == teraKind {
+		narrow.design = s.design
+		narrow.runs = newLaneRuns(phases)
+		*s = narrow
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/narrowed"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/words"
@@ -69,8 +68,8 @@ func leftOut(c sim.Config, design *route.Design) []string {
 	if tables := route.ForwardingOf(design); tables != nil && tables.Internal {
 		all = append(all, "switch LIDs send and receive only what a traffic matrix gives them")
 	}
-	if needed := neededLanes(design); needed < design.Lanes() && (usesOFC(c) || c.Detour == enum.Paced) {
-		all = append(all, fmt.Sprintf("under OFC or pacing the routing keeps to the %s that it needs, of the %d",
+	if needed := neededLanes(design); needed < design.Lanes() && usesOFC(c) {
+		all = append(all, fmt.Sprintf("under OFC the routing keeps to the %s that it needs, of the %d",
 			words.Count(needed, "lane"), design.Lanes()))
 	}
 	if design.Plan != nil && !usesOFC(c) {
