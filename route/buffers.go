@@ -10,6 +10,8 @@ type Buffer = int32
 // Buffers converts between the hops of one Routing and its Buffer numbers.
 type Buffers struct {
 	lanes, channels, queues int
+	// sharing is the network, if some of its queues serve several ports. Those have the number of the first port.
+	sharing *fabric.Fabric
 }
 
 // Buffers numbers the buffers of d.
@@ -17,6 +19,9 @@ func (d *Design) Buffers() Buffers {
 	b := Buffers{lanes: d.Lanes(), channels: len(d.Fabric().Channels())}
 	if d.Messages != nil {
 		b.queues = len(d.Fabric().Terminals())
+		if !d.Fabric().HasPlainHosts() {
+			b.sharing = d.Fabric()
+		}
 	}
 	return b
 }
@@ -32,6 +37,9 @@ func (b Buffers) IsQueue(buffer Buffer) bool { return int(buffer) >= b.channels*
 func (b Buffers) Behind(hop Hop) (Buffer, bool) {
 	if hop.Channel != fabric.NoChannel {
 		return Buffer(int(hop.Channel)*b.lanes + int(hop.Lane)), true
+	}
+	if b.sharing != nil {
+		hop.Terminal = b.sharing.PortsOf(hop.Terminal)[0]
 	}
 	return Buffer((b.channels+int(hop.Terminal))*b.lanes + int(hop.Lane)), b.queues > 0
 }

@@ -11,7 +11,13 @@ import (
 // It ends early with ctx.
 func (d *Design) Packets(ctx context.Context) iter.Seq2[fabric.TerminalID, Header] {
 	return func(yield func(fabric.TerminalID, Header) bool) {
-		p := packetWalk{messages: d.Messages, yield: yield, seen: map[sentPacket]bool{}, seenBatches: map[int32][]Header{}}
+		p := packetWalk{
+			fabric:      d.Fabric(),
+			messages:    d.Messages,
+			yield:       yield,
+			seen:        map[sentPacket]bool{},
+			seenBatches: map[sentBatch]Batch{},
+		}
 		terminals := fabric.TerminalID(len(d.Fabric().Terminals()))
 		var headers []Header
 		for src := range terminals {
@@ -36,12 +42,18 @@ type sentPacket struct {
 	header Header
 }
 
+type sentBatch struct {
+	src    fabric.TerminalID
+	number int32
+}
+
 // packetWalk is Packets under way.
 type packetWalk struct {
+	fabric      *fabric.Fabric
 	messages    *Messages
 	yield       func(fabric.TerminalID, Header) bool
 	seen        map[sentPacket]bool
-	seenBatches map[int32][]Header
+	seenBatches map[sentBatch]Batch
 	due         []sentPacket
 }
 
@@ -58,9 +70,10 @@ func (p *packetWalk) send(src fabric.TerminalID, headers []Header) bool {
 			continue
 		}
 		for _, batch := range p.messages.Causes(nil, packet.header) {
-			if !batch.Repeats(p.seenBatches[batch.Number]) {
-				p.seenBatches[batch.Number] = batch.Headers
-				p.add(packet.header.Dest, batch.Headers)
+			key := sentBatch{src: batch.Sender(p.fabric, packet.header.Dest), number: batch.Number}
+			if key.src != fabric.NoTerminal && !batch.Repeats(p.seenBatches[key]) {
+				p.seenBatches[key] = batch
+				p.add(key.src, batch.Headers)
 			}
 		}
 	}

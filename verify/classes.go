@@ -92,8 +92,11 @@ type classSearch struct {
 	flow          route.FlowControl
 	lanesPerClass int
 	apart         *waits // with a class for each message
-	adaptive      bool
-	mayCircle     bool
+	kinds         []route.Message
+	// sends lists, by receive queue, the messages that it waits to send.
+	sends     map[route.Buffer][]int
+	adaptive  bool
+	mayCircle bool
 
 	// leader is the assignment at hand: for each message the first of its class, or itself while it has none.
 	leader []int
@@ -110,7 +113,7 @@ func newClassSearch(
 	for m := range ownClass {
 		ownClass[m] = m
 	}
-	s, err := scanAll(ctx, newExplorer(messages.WithClasses(ownClass)))
+	s, err := scanAll(ctx, newExplorer(withOneSendQueue(messages.WithClasses(ownClass))))
 	if err != nil {
 		return nil, err
 	}
@@ -122,6 +125,11 @@ func newClassSearch(
 		mayCircle:     s.mayCircle,
 		leader:        slices.Clone(ownClass),
 		fewest:        math.MaxInt,
+		kinds:         messages.Kinds,
+		sends:         map[route.Buffer][]int{},
+	}
+	for _, wait := range s.sendWaits {
+		c.sends[wait.receiveQueue] = append(c.sends[wait.receiveQueue], max(wait.kind, 0))
 	}
 	if !s.adaptive {
 		c.apart = waitsWithoutChoice(s.buffers, s.graph)
@@ -129,6 +137,27 @@ func newClassSearch(
 	}
 	c.apart, err = s.allWaits(ctx)
 	return c, err
+}
+
+// withOneSendQueue has each host send all messages by one queue, but for those with a queue of their own.
+// A scan then finds the waits of any assignment, and mergedWaits keeps those that apply.
+func withOneSendQueue(design *route.Design) *route.Design {
+	own := design.Messages
+	shared := *own
+	shared.HandlingOf = func(h route.Header) route.Handling {
+		var handling route.Handling
+		if own.HandlingOf != nil {
+			handling = own.HandlingOf(h)
+		}
+		if kindOfMessage(design, h).Queue == "" {
+			handling.SendQueue = 0
+		}
+		return handling
+	}
+
+	with := route.DesignOf(design)
+	with.Messages = &shared
+	return with
 }
 
 // assign finds a class for message m and those after it, given the leaders of the classes so far.
@@ -188,11 +217,16 @@ func (c *classSearch) provable(ctx context.Context) bool {
 
 // mergedWaits moves the waits of each message to the lanes of its leader.
 func (c *classSearch) mergedWaits() *waits {
-	merged := &waits{buffers: c.apart.buffers, of: make([][]wait, len(c.apart.of)), mayCircle: c.mayCircle}
+	merged := new(*c.apart)
+	merged.of = make([][]wait, len(c.apart.of))
+	merged.mayCircle = c.mayCircle
 	c.work += len(merged.of)
 	for b, list := range c.apart.of {
 		into := c.leadersBuffer(route.Buffer(b))
 		for _, w := range list {
+			if !c.applies(route.Buffer(b), w) {
+				continue
+			}
 			w.choices = slices.Clone(w.choices)
 			for i, to := range w.choices {
 				w.choices[i] = c.leadersBuffer(to)
@@ -204,9 +238,27 @@ func (c *classSearch) mergedWaits() *waits {
 	return merged
 }
 
+// applies is false if a receive queue would wait for a message that shares no send queue with what it sends.
+func (c *classSearch) applies(b route.Buffer, w wait) bool {
+	if !c.apart.buffers.IsQueue(b) {
+		return true
+	}
+	ahead := c.messageIn(w.choices[0])
+	sharesQueue := func(sent int) bool {
+		queue := c.kinds[sent].Queue
+		return queue == c.kinds[ahead].Queue && (queue != "" || c.leader[sent] == c.leader[ahead])
+	}
+	return slices.ContainsFunc(c.sends[b], sharesQueue)
+}
+
+// messageIn is the one to which a buffer belongs while each has its own class.
+func (c *classSearch) messageIn(b route.Buffer) int {
+	return int(c.apart.buffers.Hop(b).Lane) / c.lanesPerClass
+}
+
 // leadersBuffer is the buffer that takes the place of b, which belongs to one message, in the class of that message.
 func (c *classSearch) leadersBuffer(b route.Buffer) route.Buffer {
-	message := int(c.apart.buffers.Hop(b).Lane) / c.lanesPerClass
+	message := c.messageIn(b)
 	return b + route.Buffer((c.leader[message]-message)*c.lanesPerClass)
 }
 

@@ -1,10 +1,10 @@
 package verify
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
 
@@ -12,10 +12,10 @@ import (
 type delivery struct {
 	x *explorer
 
-	paths        int64
-	undelivered  int64
-	arrivals     int64   // unlike paths, counts replies too
-	channelPaths []int64 // by channel
+	paths       int64
+	undelivered int64
+	arrivals    int64 // unlike paths, counts replies too
+	loads       *pathCounts
 	// mayCircle says that some packet can come to a state twice, even if it can always still arrive.
 	mayCircle bool
 	faults    faultTallies
@@ -23,15 +23,15 @@ type delivery struct {
 
 	// The rest is about the header at hand, and its memory serves the next.
 	dest    fabric.TerminalID
-	order   []int32            // the leaders, each after all that lead to it
-	inflow  []int32            // by leader: the moves into it from states that are not yet in order
-	carried []int64            // by leader: the paths that pass it
-	cables  []fabric.ChannelID // scratch
+	order   []int32 // the leaders, each after all that lead to it
+	inflow  []int32 // by leader: the moves into it from states that are not yet in order
+	carried []int64 // by leader: the paths that pass it
+	hops    []route.Hop
 	losses  lossFinder
 }
 
 func newDelivery(x *explorer) *delivery {
-	return &delivery{x: x, channelPaths: make([]int64, len(x.fabric.Channels()))}
+	return &delivery{x: x, loads: newPathCounts(x.design)}
 }
 
 // add counts the paths of one header. A path is undelivered if any of its choices can lose the packet.
@@ -49,7 +49,7 @@ func (d *delivery) add(g *stateGraph, countsLoads bool) {
 		d.losses.analyse(g, d.x.design.Hashing)
 	}
 
-	if !g.sources[0].replies {
+	if g.sources[0].role != asReply {
 		d.paths += int64(len(g.sources))
 	}
 	d.carried = zeroed(d.carried, len(g.states))
@@ -105,6 +105,7 @@ func (d *delivery) sortLeaders(g *stateGraph) (acyclic, hasDeadEnd bool) {
 
 // addLoads passes the delivered paths down a graph whose ways never part.
 func (d *delivery) addLoads(g *stateGraph) {
+	isCopy := isMulticast(d.x.design.Messages, g.header)
 	for _, s := range d.order {
 		next := g.next(s)
 		if len(next) == 0 {
@@ -112,28 +113,11 @@ func (d *delivery) addLoads(g *stateGraph) {
 		}
 		d.carried[g.states[next[0]].leader] += d.carried[s]
 
-		d.cables = d.cables[:0]
+		d.hops = d.hops[:0]
 		for _, to := range next {
-			channel := d.x.cameBy[to].Channel
-			if channel != fabric.NoChannel && !slices.Contains(d.cables, channel) {
-				d.cables = append(d.cables, channel)
-			}
+			d.hops = append(d.hops, d.x.cameBy[to])
 		}
-		d.share(d.carried[s], d.cables)
-	}
-}
-
-// share spreads paths evenly over parallel cables. Those that are left over go to the least loaded.
-func (d *delivery) share(paths int64, cables []fabric.ChannelID) {
-	if len(cables) > 1 {
-		slices.SortFunc(cables, func(a, b fabric.ChannelID) int { return cmp.Compare(d.channelPaths[a], d.channelPaths[b]) })
-	}
-	count := int64(len(cables))
-	for i, channel := range cables {
-		d.channelPaths[channel] += paths / count
-		if int64(i) < paths%count {
-			d.channelPaths[channel]++
-		}
+		d.loads.add(d.hops, d.carried[s], isCopy)
 	}
 }
 

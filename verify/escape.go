@@ -143,7 +143,7 @@ func (e *escapeSearch) stallsOf(b route.Buffer) headerSet {
 		}
 		for _, to := range w.choices {
 			e.part = appendIntersection(e.part[:0], w.headers, e.stalls[to])
-			e.addFound(e.part)
+			e.addFound(e.holding(2, e.part)) // a packet of one flit has left b by then
 		}
 	}
 	return e.found

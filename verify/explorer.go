@@ -21,6 +21,9 @@ type explorer struct {
 	// skipsGroups leaves multicast out.
 	skipsGroups bool
 
+	// sendWaits are those of the receive queues, as the last whole pass has found them.
+	sendWaits []sendWait
+
 	// The rest is about the header at hand, and its memory serves the next.
 	current stateGraph
 	stateOf []int32     // by buffer; 0 if not reached
@@ -51,7 +54,8 @@ func newExplorer(design *route.Design) *explorer {
 }
 
 // each shows visit the graph of every header, which is valid until it returns. What hosts send of their
-// own accord comes first, then what that causes, and so on. A header may come again in a later round.
+// own accord comes first, then what that causes, and so on, and last what may stand before those in their send
+// queues. A header may come again in a later round.
 func (x *explorer) each(ctx context.Context, visit func(*stateGraph)) error {
 	return x.until(ctx, func(g *stateGraph) bool {
 		visit(g)
@@ -81,7 +85,10 @@ func (x *explorer) until(ctx context.Context, visit func(*stateGraph) (done bool
 			return err
 		}
 	}
-	return nil
+
+	x.sendWaits = caused.waits
+	_, err := x.visitHeaders(ctx, caused.aheadOfEffects(), caused, visit)
+	return err
 }
 
 // visitHeaders shows visit the graph of each header that is sent, and notes what its packets cause.

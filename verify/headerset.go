@@ -16,6 +16,15 @@ func onlyHeader(number int32) headerSet {
 	return headerSet{{index: number / 64, bits: 1 << (number % 64)}}
 }
 
+// with appends a number that is higher than all in s.
+func (s headerSet) with(number int32) headerSet {
+	if len(s) == 0 || s[len(s)-1].index != number/64 {
+		s = append(s, headerWord{index: number / 64})
+	}
+	s[len(s)-1].bits |= 1 << (number % 64)
+	return s
+}
+
 // all yields the numbers.
 func (s headerSet) all(yield func(int32) bool) {
 	for _, word := range s {

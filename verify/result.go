@@ -31,9 +31,11 @@ type Result struct {
 	// Advice says what to try or to supply next.
 	Advice []string `json:"advice,omitempty"`
 
-	Routers      int   `json:"routers"`
-	Channels     int   `json:"channels"`
-	Lanes        int   `json:"lanes"` // that packets use
+	Routers  int `json:"routers"`
+	Channels int `json:"channels"`
+	Lanes    int `json:"lanes"` // that packets use, on the plane with most
+	// Planes counts the physical copies of those channels, if messages name any.
+	Planes       int   `json:"planes,omitempty"`
 	Dependencies int64 `json:"dependencies"`
 	// Paths counts each source with each header that it may send.
 	Paths       int64 `json:"paths"`

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/boomgate/boomgate/cdg"
+	"github.com/boomgate/boomgate/fabric"
 )
 
 const coversHashes = "every flow of the routing, with every hop that a hash may pick"
@@ -83,7 +84,7 @@ func (s *scan) willNeedWaits(ctx context.Context) bool {
 }
 
 func (s *scan) startWaits() {
-	s.waits = newWaitsBuilder(s.buffers, s.graph)
+	s.waits = newWaitsBuilder(s.design, s.graph)
 	s.missedByWaits = s.headers
 }
 
@@ -91,7 +92,9 @@ func (s *scan) startWaits() {
 func (s *scan) add(g *stateGraph) {
 	s.headers++
 	for _, hop := range s.cameBy[len(g.sources):] {
-		s.lanesUsed |= 1 << hop.Lane
+		if hop.Channel != fabric.NoChannel {
+			s.lanesUsed |= 1 << hop.Lane
+		}
 	}
 
 	if s.waits != nil {
@@ -111,6 +114,9 @@ func (s *scan) add(g *stateGraph) {
 		return
 	}
 	s.noteChoices(g)
+	if g.sources[0].role == aheadOfEffect {
+		return
+	}
 	s.waysPart = s.waysPart || s.branches && g.waysPart()
 	countsLoads := !s.waysPart
 	s.delivery.add(g, countsLoads)
@@ -187,7 +193,7 @@ func (r *Result) noteScan(s *scan) {
 	r.Undelivered = s.undelivered
 	r.Faults = s.faults.worst(s.design)
 	r.FaultCount = s.faults.count
-	r.Lanes = max(1, bits.OnesCount64(s.lanesUsed))
+	r.Lanes = lanesInUse(s.design.Messages, s.lanesUsed)
 	r.Dependencies = int64(s.graph.Edges())
 	r.drawing = bufferDrawing(s.design, s.graph)
 
@@ -203,6 +209,6 @@ func (r *Result) noteScan(s *scan) {
 		r.Covers = "every flow of the routing"
 	}
 	if !s.stoppedEarly && !s.waysPart {
-		r.LinkLoads = newLinkLoads(s.fabric, s.channelPaths, s.arrivals)
+		r.LinkLoads = s.loads.linkLoads(s.arrivals)
 	}
 }

@@ -22,7 +22,10 @@ type Step struct {
 	ToName   string          `json:"to_name"`
 	GUID     GUID            `json:"guid,omitempty"` // of From
 	Port     fabric.Port     `json:"port"`           // of From
-	Lane     fabric.Lane     `json:"lane"`
+	Lane     fabric.Lane     `json:"lane"`           // on its Plane, if messages name planes
+	Plane    string          `json:"plane,omitempty"`
+	// Host is set for a receive queue.
+	Host string `json:"host,omitempty"`
 	// PortName, and the Prefix of the route that takes the packet there, are set in Ethernet.
 	PortName string `json:"port_name,omitempty"`
 	Prefix   string `json:"prefix,omitempty"`
@@ -30,10 +33,13 @@ type Step struct {
 	Source      string `json:"source"`
 	Destination string `json:"destination"`
 	// Message and Class are the protocol's names for the packet.
-	// In a queue, Sends names what it has to cause, and to whom.
+	// In a queue, Sends names what it has to cause, and to whom, and Behind what stands before that in its send queue.
 	Message string `json:"message,omitempty"`
 	Class   string `json:"class,omitempty"`
 	Sends   string `json:"sends,omitempty"`
+	Behind  string `json:"behind,omitempty"`
+	// Stalled, for a copy of a multicast packet, says which of its siblings waits for the next buffer.
+	Stalled string `json:"stalled,omitempty"`
 	// Worm numbers the long packets of a deadlock from 1. The steps of one stand together, the tail first.
 	Worm int `json:"worm,omitempty"`
 	// Route names the routers that the packet passes, up to the one that it waits to enter.
@@ -44,6 +50,14 @@ type Step struct {
 
 // PortText is the port's name, or else its number.
 func (s Step) PortText() string { return cmp.Or(s.PortName, strconv.Itoa(int(s.Port))) }
+
+// LaneText is the lane, with its plane if it has one.
+func (s Step) LaneText() string {
+	if s.Plane == "" {
+		return fmt.Sprintf("lane %d", s.Lane)
+	}
+	return fmt.Sprintf("lane %d of plane %s", s.Lane, s.Plane)
+}
 
 // PacketText says which packet holds the buffer, and in a protocol what it waits to send.
 func (s Step) PacketText() string {
@@ -57,6 +71,12 @@ func (s Step) PacketText() string {
 	if s.Sends != "" {
 		text += "; it leaves only with " + s.Sends
 	}
+	if s.Behind != "" {
+		text += ", which waits in its send queue behind " + s.Behind
+	}
+	if s.Stalled != "" {
+		text += "; it stays while " + s.Stalled
+	}
 	return text
 }
 
@@ -64,7 +84,7 @@ func (s Step) PacketText() string {
 func describeStep(design *route.Design, packet check.Packet, awaited route.Buffer) Step {
 	f := design.Fabric()
 	buffers := design.Buffers()
-	message := lastMessage(packet, buffers)
+	message := lastMessage(design, packet)
 	kind := kindOfMessage(design, message.header)
 
 	held := buffers.Hop(lastBuffer(packet))
@@ -76,7 +96,6 @@ func describeStep(design *route.Design, packet check.Packet, awaited route.Buffe
 		ToName:      nameAfter(f, held),
 		GUID:        GUID(f.Routers()[from].GUID),
 		Port:        port,
-		Lane:        held.Lane,
 		PortName:    f.PortName(from, port),
 		Source:      terminalName(f, message.source),
 		Destination: terminalName(f, message.header.Dest),
@@ -85,8 +104,12 @@ func describeStep(design *route.Design, packet check.Packet, awaited route.Buffe
 		Packet:      packet,
 	}
 	step.Prefix, _ = design.Explain(from, message.header)
-	if next := message.mustSend; next != nil {
-		step.Sends = kindOfMessage(design, *next).Name + " to " + terminalName(f, next.Dest)
+	step.Plane, step.Lane = planeAndLane(design.Messages, held.Lane)
+	if held.Channel == fabric.NoChannel {
+		step.Host = f.HostName(held.Terminal)
+	}
+	if message.awaits != nil {
+		step.Sends, step.Behind = describeSending(design, message.header, *message.awaits)
 	}
 
 	firstRouter := f.Terminals()[message.source].Router
@@ -97,27 +120,60 @@ func describeStep(design *route.Design, packet check.Packet, awaited route.Buffe
 	return step
 }
 
+func planeAndLane(messages *route.Messages, lane fabric.Lane) (string, fabric.Lane) {
+	if messages == nil || len(messages.Planes) == 0 {
+		return "", lane
+	}
+	plane, within := messages.PlaneOf(lane)
+	return messages.Planes[plane].Name, within
+}
+
+// describeSending names what a message in a receive queue has to send, given the packet that it waits for.
+// If it does not cause that one, it names that too.
+func describeSending(design *route.Design, cause route.Header, awaited sentPacket) (sends, behind string) {
+	f := design.Fabric()
+	name := func(h route.Header, unnamed string) string {
+		return cmp.Or(kindOfMessage(design, h).Name, unnamed) + " to " + terminalName(f, h.Dest)
+	}
+
+	for _, batch := range design.Messages.Causes(nil, cause) {
+		for _, h := range batch.Headers {
+			effect := sentPacket{terminal: batch.Sender(f, cause.Dest), header: h}
+			switch {
+			case batch.Outside:
+			case effect == awaited:
+				return name(h, "a packet"), ""
+			case sends == "" && sendQueueOf(design, effect) == sendQueueOf(design, awaited):
+				sends = name(h, "a packet")
+			}
+		}
+	}
+	return sends, name(awaited.header, "another packet")
+}
+
 // chainLink is one message of a chain.
 type chainLink struct {
 	source fabric.TerminalID
 	header route.Header
 	path   []route.Buffer
-	// mustSend is what it has to cause, if it lies in a queue.
-	mustSend *route.Header
+	// awaits is what has to be sent before it can go, if it lies in a queue.
+	awaits *sentPacket
 }
 
 // lastMessage is the message that lies at the end of a packet's path. The path runs
 // through a queue wherever one message causes the next.
-func lastMessage(packet check.Packet, buffers route.Buffers) chainLink {
+func lastMessage(design *route.Design, packet check.Packet) chainLink {
+	buffers := design.Buffers()
 	link := chainLink{source: packet.Source, header: headerOf(packet), path: packet.Path}
-	for _, header := range packet.Then {
+	for _, onward := range packet.Then {
+		source := route.Batch{Port: onward.Port}.Sender(design.Fabric(), link.header.Dest)
 		queue := slices.IndexFunc(link.path, buffers.IsQueue)
 		if queue == len(link.path)-1 {
-			link.mustSend = &header
+			link.awaits = &sentPacket{terminal: source, header: onward.Header}
 			continue
 		}
-		link.source = link.header.Dest
-		link.header = header
+		link.source = source
+		link.header = onward.Header
 		link.path = link.path[queue+1:]
 	}
 	return link
@@ -149,9 +205,14 @@ func originOf(f *fabric.Fabric, hop route.Hop) (fabric.RouterID, fabric.Port) {
 // nameAfter names where a hop leads.
 func nameAfter(f *fabric.Fabric, hop route.Hop) string {
 	if hop.Channel == fabric.NoChannel {
-		return "the queue of " + terminalName(f, hop.Terminal)
+		return "the queue of " + hostName(f, hop.Terminal)
 	}
 	return f.Routers()[hop.Router(f)].Name
+}
+
+// hostName is terminalName without the port, since a host's ports share its queues.
+func hostName(f *fabric.Fabric, id fabric.TerminalID) string {
+	return cmp.Or(f.Terminals()[id].Host, terminalName(f, id))
 }
 
 // terminalName adds the LID in InfiniBand, where names are often not unique.

@@ -93,6 +93,9 @@ type verifier struct {
 }
 
 func newVerifier(design *route.Design, opt Options) *verifier {
+	if design.Messages.HasOnlySingleFlits() && design.Plan == nil && opt.FlowControl != route.Bubble {
+		opt.FlowControl = route.CutThrough
+	}
 	return &verifier{design: design, opt: opt, Result: &Result{Cycle: []Step{}}}
 }
 
@@ -116,6 +119,9 @@ func (v *verifier) decide(ctx context.Context) error {
 }
 
 func (v *verifier) countRoutersAndChannels() {
+	if v.design.Messages != nil {
+		v.Planes = len(v.design.Messages.Planes)
+	}
 	f := v.design.Fabric()
 	v.Routers = f.Switches()
 	for _, c := range f.Channels() {

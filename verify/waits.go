@@ -4,14 +4,16 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/cdg"
+	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/route"
 )
 
 // waits says what the packets in each buffer can be waiting for. The dependency graph cannot tell a packet that needs
 // one buffer from a packet that needs any one of several. This can, and so all methods for adaptive routing work on it.
 type waits struct {
-	buffers route.Buffers
-	of      [][]wait // by buffer
+	buffers  route.Buffers
+	messages *route.Messages // may be nil
+	of       [][]wait        // by buffer
 
 	// headers gives the header that each number of a headerSet stands for.
 	headers []route.Header
@@ -19,6 +21,10 @@ type waits struct {
 	injected []headerSet
 	// causedBy tells why a header waits to leave a terminal's queue.
 	causedBy map[queuedHeader]sender
+	// sinkInto is a terminal that sends a header straight into a buffer, from the room of a sink.
+	sinkInto map[queuedHeader]fabric.TerminalID
+	// longEnough has, for a number of buffers, the headers whose packets can hold so many. It is filled on demand.
+	longEnough map[int]headerSet
 	// headerWords counts the words of all sets of headers.
 	headerWords int
 
@@ -35,7 +41,7 @@ type wait struct {
 	delivers bool
 }
 
-// queuedHeader is the number of a header that is caused in a queue.
+// queuedHeader is the number of a header in a buffer.
 type queuedHeader struct {
 	queue  route.Buffer
 	header int32
@@ -118,6 +124,23 @@ func (ws *waits) headersMoving(headers headerSet, from, to route.Buffer) headerS
 		}
 	}
 	return moving
+}
+
+// holding is those of some headers whose packets have flits enough to hold so many buffers.
+func (ws *waits) holding(buffers int, headers headerSet) headerSet {
+	if ws.messages == nil {
+		return headers
+	}
+	long, isKnown := ws.longEnough[buffers]
+	if !isKnown {
+		for number, h := range ws.headers {
+			if flits := ws.messages.Flits(h); flits == 0 || flits >= buffers {
+				long = long.with(int32(number))
+			}
+		}
+		ws.longEnough[buffers] = long
+	}
+	return intersection(headers, long)
 }
 
 // membersOf lists the buffers of a set.

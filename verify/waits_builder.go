@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/cdg"
+	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -39,14 +40,18 @@ type pendingHeaders struct {
 	touched  bool
 }
 
-func newWaitsBuilder(buffers route.Buffers, graph *cdg.Sparse) *waitsBuilder {
+func newWaitsBuilder(design *route.Design, graph *cdg.Sparse) *waitsBuilder {
+	buffers := design.Buffers()
 	n := buffers.Count()
 	return &waitsBuilder{
 		waits: &waits{
-			buffers:  buffers,
-			of:       make([][]wait, n),
-			injected: make([]headerSet, n),
-			causedBy: map[queuedHeader]sender{},
+			buffers:    buffers,
+			messages:   design.Messages,
+			of:         make([][]wait, n),
+			injected:   make([]headerSet, n),
+			causedBy:   map[queuedHeader]sender{},
+			sinkInto:   map[queuedHeader]fabric.TerminalID{},
+			longEnough: map[int]headerSet{},
 		},
 		graph:        graph,
 		pending:      make([]pendingHeaders, n),
@@ -76,7 +81,11 @@ func (wb *waitsBuilder) add(g *stateGraph) {
 
 		if here.buffer == noBuffer {
 			for _, to := range g.next(s) {
-				wb.touch(g.states[to].buffer).injected |= bit
+				first := g.states[to].buffer
+				wb.touch(first).injected |= bit
+				if source := g.sources[s]; source.role == fromSink {
+					wb.sinkInto[queuedHeader{queue: first, header: number}] = source.terminal
+				}
 			}
 			continue
 		}

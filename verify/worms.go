@@ -173,7 +173,8 @@ func (w *wormSearch) extend(holds []route.Buffer, headers headerSet, length int)
 			w.longerExist = true
 			continue
 		}
-		w.extend(append(slices.Clip(holds), to), w.headersMoving(headers, head, to), length)
+		moving := w.holding(len(holds)+1, w.headersMoving(headers, head, to))
+		w.extend(append(slices.Clip(holds), to), moving, length)
 	}
 }
 
@@ -214,9 +215,13 @@ func (a *adaptiveSearch) refuteByWorms(ctx context.Context, p *placement) error 
 
 // packetOfWorm is a packet that takes the way of a worm which has been traced back to its source.
 func (a *adaptiveSearch) packetOfWorm(w worm) check.Packet {
-	h := a.waits.headers[w.headers.last()]
+	number := w.headers.last()
+	h := a.waits.headers[number]
 	if w.causedBy.cause != nil {
 		return w.causedBy.packet(h, w.path[1:]) // the path of its cause ends in the queue
+	}
+	if terminal, isFromSink := a.waits.sinkInto[queuedHeader{queue: w.path[0], header: number}]; isFromSink {
+		return sender{terminal: terminal}.packet(h, w.path)
 	}
 	return a.explorer.senderInto(h, w.path[0]).packet(h, w.path)
 }

@@ -102,7 +102,7 @@ type placementSearch struct {
 func (w *wormSearch) place(shapes []shape) (placed *placement, sure bool) {
 	var deadlock placement
 	for _, s := range shapes {
-		headers := s.wait.headers
+		headers := w.holding(len(s.holds), s.wait.headers)
 		for i := 1; i < len(s.holds); i++ {
 			headers = w.headersMoving(headers, s.holds[i-1], s.holds[i])
 		}

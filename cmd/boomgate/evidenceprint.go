@@ -70,7 +70,7 @@ func (p *printer) detourSteps(steps []verify.Step) {
 // steps prints buffers, each with the packet that holds it. A packet that holds several follows the last.
 func (p *printer) steps(steps []verify.Step) {
 	for i, s := range first(steps, stepsShown) {
-		p.line("  %s port %s lane %d → %s", routerText(s.FromName, s.GUID), s.PortText(), s.Lane, s.ToName)
+		p.line("  %s port %s %s → %s", routerText(s.FromName, s.GUID), s.PortText(), s.LaneText(), s.ToName)
 		holdsNextToo := s.Worm != 0 && i+1 < len(steps) && steps[i+1].Worm == s.Worm
 		if !holdsNextToo {
 			p.line("      %s", s.PacketText())

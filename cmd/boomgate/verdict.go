@@ -50,7 +50,7 @@ func (p *printer) verdict(v *boomgate.Verification) {
 	r := v.Result
 	p.verdictLines(v)
 	p.field("network", "%s, %s, %s",
-		words.Count(r.Routers, "router"), words.Count(r.Channels, "channel"), words.Count(r.Lanes, "lane"))
+		words.Count(r.Routers, "router"), words.Count(r.Channels, "channel"), lanesText(r))
 	p.field("checked", "%s, %d undelivered; %d dependencies",
 		words.Count(r.Paths, "path"), r.Undelivered, r.Dependencies)
 	p.field("covers", "%s", r.Covers)
@@ -188,4 +188,11 @@ func (p *printer) worth(m *verify.MeshFigures) {
 	}
 	p.field("one failure", "leaves a pair without a route at %s: %s",
 		words.Count(len(w.CriticalCables), "cable"), listOf(w.CriticalCables))
+}
+
+func lanesText(r *verify.Result) string {
+	if r.Planes == 0 {
+		return words.Count(r.Lanes, "lane")
+	}
+	return words.Count(r.Lanes, "lane") + ", " + words.Count(r.Planes, "plane")
 }

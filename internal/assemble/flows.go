@@ -10,6 +10,7 @@ import (
 	"github.com/boomgate/boomgate/internal/files/netfile"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/internal/traffic"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -42,7 +43,7 @@ func (a *assembly) applyFlows(ctx context.Context) error {
 		a.scope = a.scope.With(a.script.scopeUnder(flows))
 	case a.Routes != nil:
 		a.classLanes = a.Routes.Lanes()
-		a.Routes, err = flows.Apply(ctx, netfile.Routed(a.Routes), a.Whole())
+		a.Routes, err = flows.Apply(ctx, traffic.Routed(a.Routes), a.Whole())
 	default:
 		err = textio.Errorf(flows.Name, 0,
 			"it reads as flows, which need a routing; add forwarding tables, next hops or paths, or give %s", option.Routing)
@@ -66,7 +67,7 @@ func (a *assembly) tryStrayFlows(ctx context.Context, stray files.FlowFile) erro
 		return err
 	}
 
-	_, fault := reopened.Apply(ctx, netfile.Routed(routes), a.Whole())
+	_, fault := reopened.Apply(ctx, traffic.Routed(routes), a.Whole())
 	if fault != nil && netfile.NewHostFinder(a.Whole()).PairIn(stray.Head) > 0 {
 		a.note(route.Caveat{
 			Proof:   true,
@@ -86,10 +87,10 @@ func (d *Design) HasFlows() bool { return d.heldFlows != nil }
 
 // Narrowed puts routes on what is left of the network under those flows. The scope has the notes on their file.
 func (d *Design) Narrowed(ctx context.Context, routes *route.Design) (*route.Design, route.Scope, error) {
-	return d.underHeldFlows(ctx, netfile.Routed(routes))
+	return d.underHeldFlows(ctx, traffic.Routed(routes))
 }
 
-func (d *Design) underHeldFlows(ctx context.Context, network netfile.Network) (*route.Design, route.Scope, error) {
+func (d *Design) underHeldFlows(ctx context.Context, network traffic.Network) (*route.Design, route.Scope, error) {
 	flows, err := d.heldFlows.Reopened()
 	if err != nil {
 		return nil, route.Scope{}, err

@@ -7,6 +7,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files/netfile"
 	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/internal/traffic"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -24,7 +25,7 @@ func (f FlowFile) Reopened() (FlowFile, error) {
 }
 
 // Apply parses f, and gives the routes of the network under its traffic. It may name any host of whole.
-func (f FlowFile) Apply(ctx context.Context, network netfile.Network, whole *fabric.Fabric) (*route.Design, error) {
+func (f FlowFile) Apply(ctx context.Context, network traffic.Network, whole *fabric.Fabric) (*route.Design, error) {
 	return textio.Parse(f.Source, func(name string, text io.Reader) (*route.Design, error) {
 		return netfile.ReadFlows(ctx, name, text, network, netfile.FlowOptions{Whole: whole, Beside: !f.named})
 	})

@@ -27,10 +27,10 @@ const (
 const (
 	hashChooses  = "a hash may give a packet any of its hops, and a blocked packet does not choose again"
 	wholeCopies  = "flow control is cut-through, so no copy of a multicast packet holds a link while another waits"
-	messageQueue = "a host has one receive queue for each class, takes a message out of it only as those that it " +
-		"causes enter the network, and does not queue those behind other messages"
-	requestQueue = "a terminal has one receive queue for each class, takes a request out of it only as the reply " +
-		"enters the network, and does not queue replies behind its own requests"
+	messageQueue = "a host has one send queue and one receive queue for each class, and takes a message only as " +
+		"those that it causes enter the network"
+	requestQueue = "a host has one send queue and one receive queue for each class, and takes a request only as " +
+		"the reply enters the network"
 )
 
 func (m Method) assumes(assumption string) bool {
@@ -57,7 +57,12 @@ func (m Method) Assumptions(design *route.Design) []string {
 	if design.Plan != nil {
 		all = append(all, planAssumptions(design.Plan)...)
 	}
-	return append(all, m.argument().assumes...)
+	for _, assumption := range m.argument().assumes {
+		if assumption != cutThrough || !design.Messages.HasOnlySingleFlits() {
+			all = append(all, assumption)
+		}
+	}
+	return all
 }
 
 func planAssumptions(plan *route.Plan) []string {
@@ -91,7 +96,8 @@ func (c *Certificate) Within(scope route.Scope) error {
 
 // NeedsGroups reports whether one of the packets of c is multicast.
 func (c *Certificate) NeedsGroups() bool {
-	isMulticast := func(p Packet) bool { return p.Dest == fabric.NoTerminal }
+	isForGroup := func(o Onward) bool { return o.Dest == fabric.NoTerminal }
+	isMulticast := func(p Packet) bool { return p.Dest == fabric.NoTerminal || slices.ContainsFunc(p.Then, isForGroup) }
 	return slices.ContainsFunc(c.Packets, isMulticast) || slices.ContainsFunc(c.Others, isMulticast)
 }
 

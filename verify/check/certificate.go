@@ -16,8 +16,9 @@ import (
 )
 
 const (
-	// Version 2 adds rings, worms, floors and chains of messages, and version 3 the rates of a floor's cables.
-	newestVersion = 3
+	// Version 2 adds rings, worms, floors and chains of messages, version 3 the rates of a floor's cables,
+	// and version 4 the ports of hosts and the branches of multicast packets.
+	newestVersion = 4
 
 	maxBuffers = (limits.Channels + limits.Terminals) * fabric.MaxLanes
 )
@@ -53,23 +54,46 @@ type Packet struct {
 	Dest   fabric.TerminalID `json:"dest"`
 	Tag    int32             `json:"tag,omitempty"`
 	Path   []route.Buffer    `json:"path"`
-	// Then is what each receive queue on the path sends on, under chains of route.Messages.
-	Then []route.Header `json:"then,omitempty"`
+	// Then is what each receive queue on the path waits to see sent, under route.Messages. The path goes on as its.
+	Then []Onward `json:"then,omitempty"`
 	// Holds is how many buffers a worm fills, if more than one.
 	Holds int `json:"holds,omitempty"`
+	// Sibling, for a copy of a multicast packet, is another copy, which waits at the end of its own path.
+	Sibling *Sibling `json:"sibling,omitempty"`
+}
+
+// Onward is a packet that a message causes, or that may stand before such a one in its send queue.
+type Onward struct {
+	route.Header
+	// Port is as in route.Batch.
+	Port int `json:"port,omitempty"`
+}
+
+// Sibling is a copy of a multicast packet, with its path from the source.
+type Sibling struct {
+	route.Header
+	Path []route.Buffer `json:"path"`
+}
+
+// needsVersion4 reports whether p has keys that older versions lack.
+func (p Packet) needsVersion4() bool {
+	return p.Sibling != nil || slices.ContainsFunc(p.Then, func(o Onward) bool { return o.Port != 0 })
 }
 
 // version is the oldest version of the file format that can hold c.
 func (c *Certificate) version() int {
-	hasChains := slices.ContainsFunc(c.Packets, func(p Packet) bool { return p.Then != nil })
-	hasNewerKeys := c.Moves != nil || c.Floor != nil || hasChains
+	packets := slices.Concat(c.Packets, c.Others)
+	hasChains := slices.ContainsFunc(packets, func(p Packet) bool { return p.Then != nil })
+	forKeys := 1
 	switch {
+	case slices.ContainsFunc(packets, Packet.needsVersion4):
+		forKeys = 4
 	case c.Floor != nil && c.Floor.Rates != nil:
-		return newestVersion
-	case hasNewerKeys || !c.Method.argument().inVersion1:
-		return 2
+		forKeys = 3
+	case c.Moves != nil || c.Floor != nil || hasChains:
+		forKeys = 2
 	}
-	return 1
+	return max(forKeys, c.Method.argument().sinceVersion)
 }
 
 // Write writes a certificate file.

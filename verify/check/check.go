@@ -64,6 +64,11 @@ func replay(ctx context.Context, c *Certificate, design *route.Design) error {
 	if argument.confirm == nil {
 		return reject("there is no method %.40q", c.Method)
 	}
+	if argument.verdict != deadlockFree {
+		if err := w.findSent(ctx); err != nil {
+			return err
+		}
+	}
 	return argument.confirm(ctx, w, c)
 }
 

@@ -116,7 +116,7 @@ func routingDigest(ctx context.Context, w *walker) (string, error) {
 		}
 		return next, nil
 	})
-	err := w.eachHeader(ctx, func(starts []position) ([]position, error) {
+	err := w.eachSentHeader(ctx, newAgenda(), func(starts []position) ([]position, error) {
 		d.add(int(starts[0].header.Dest))
 		return walk(starts)
 	})

@@ -38,6 +38,9 @@ func (w *walker) blockOnceInPlace(c *Certificate, ends []position) error {
 	}
 
 	for i, p := range ends {
+		if flits := w.design.Messages.Flits(p.header); flits > 0 && flits < c.Packets[i].Holds {
+			return reject("a packet of %d flits cannot hold %d buffers", flits, c.Packets[i].Holds)
+		}
 		if !placed.isInPlace(i) || !w.isHeld(p, placed.full) {
 			return reject("the packet for buffer %d does not get there, or is not held by the others", w.number(p))
 		}

@@ -40,8 +40,8 @@ type argument struct {
 	// assumes is what it takes for granted of the hardware.
 	assumes []string
 	shows   string
-	// inVersion1 is set if the first version of the file format has the method.
-	inVersion1 bool
+	// sinceVersion is the first version of the file format that has the method.
+	sinceVersion int
 }
 
 type confirmFunc func(context.Context, *walker, *Certificate) error
@@ -56,46 +56,49 @@ func (m Method) argument() argument {
 			confirm:      atEveryPosition(order),
 			confirmTable: tableOrder,
 			shows:        "every path arrives, and every dependency points forward in the order",
-			inVersion1:   true,
+			sinceVersion: 1,
 		}
 	case proofs.Drain:
 		return argument{
-			verdict:    deadlockFree,
-			confirm:    atEveryPosition(drain),
-			assumes:    []string{choosesAgain, cutThrough},
-			shows:      "every path arrives, and the buffers drain in the order",
-			inVersion1: true,
+			verdict:      deadlockFree,
+			confirm:      atEveryPosition(drain),
+			assumes:      []string{choosesAgain, cutThrough},
+			shows:        "every path arrives, and the buffers drain in the order",
+			sinceVersion: 1,
 		}
 	case proofs.Escape:
 		return argument{
-			verdict:    deadlockFree,
-			confirm:    atEveryPosition(escape),
-			assumes:    []string{choosesAgain, onePacket},
-			shows:      "every path arrives, and the order meets Duato's escape condition",
-			inVersion1: true,
+			verdict:      deadlockFree,
+			confirm:      atEveryPosition(escape),
+			assumes:      []string{choosesAgain, onePacket},
+			shows:        "every path arrives, and the order meets Duato's escape condition",
+			sinceVersion: 1,
 		}
 	case proofs.Exhaustion:
 		return argument{
-			verdict: deadlockFree,
-			confirm: exhaustion,
-			assumes: []string{choosesAgain, onePacket, likeWormhole, equalBuffers},
-			shows:   "every path arrives, and no worms that can get into place block each other",
+			verdict:      deadlockFree,
+			confirm:      exhaustion,
+			assumes:      []string{choosesAgain, onePacket, likeWormhole, equalBuffers},
+			shows:        "every path arrives, and no worms that can get into place block each other",
+			sinceVersion: 2,
 		}
 	case proofs.Bubble:
 		return argument{
-			verdict:    deadlockFree,
-			confirm:    atEveryPosition(bubble),
-			aboutRings: true,
-			assumes:    []string{bubbleRule, bubbleRoom},
-			shows:      "every path arrives, and every dependency points forward in the order or round a ring",
+			verdict:      deadlockFree,
+			confirm:      atEveryPosition(bubble),
+			aboutRings:   true,
+			assumes:      []string{bubbleRule, bubbleRoom},
+			shows:        "every path arrives, and every dependency points forward in the order or round a ring",
+			sinceVersion: 2,
 		}
 	case proofs.BubbleDrain:
 		return argument{
-			verdict:    deadlockFree,
-			confirm:    atEveryPosition(bubbleDrain),
-			aboutRings: true,
-			assumes:    []string{choosesAgain, bubbleRule, bubbleRoom},
-			shows:      "every path arrives, and the buffers and rings drain in the order",
+			verdict:      deadlockFree,
+			confirm:      atEveryPosition(bubbleDrain),
+			aboutRings:   true,
+			assumes:      []string{choosesAgain, bubbleRule, bubbleRoom},
+			shows:        "every path arrives, and the buffers and rings drain in the order",
+			sinceVersion: 2,
 		}
 	case proofs.Cycle:
 		return argument{
@@ -103,29 +106,31 @@ func (m Method) argument() argument {
 			confirm:      cycle,
 			confirmTable: tableCycle,
 			shows:        "the channels of the cycle can wait for each other",
-			inVersion1:   true,
+			sinceVersion: 1,
 		}
 	case proofs.Overlap:
 		return argument{
-			verdict:    deadlock,
-			confirm:    overlap,
-			aboutRings: true,
-			shows:      "the channels of the cycle can wait for each other, and no choice of rings protects every cycle",
+			verdict:      deadlock,
+			confirm:      overlap,
+			aboutRings:   true,
+			shows:        "the channels of the cycle can wait for each other, and no choice of rings protects every cycle",
+			sinceVersion: 2,
 		}
 	case proofs.Knot:
 		return argument{
-			verdict:    deadlock,
-			confirm:    knot,
-			assumes:    []string{choosesAgain, shortPackets},
-			shows:      "the packets can take their places, and then block each other",
-			inVersion1: true,
+			verdict:      deadlock,
+			confirm:      knot,
+			assumes:      []string{choosesAgain, shortPackets},
+			shows:        "the packets can take their places, and then block each other",
+			sinceVersion: 1,
 		}
 	case proofs.Worms:
 		return argument{
-			verdict: deadlock,
-			confirm: worms,
-			assumes: []string{choosesAgain, longPackets},
-			shows:   "the long packets can take their places, and then block each other",
+			verdict:      deadlock,
+			confirm:      worms,
+			assumes:      []string{choosesAgain, longPackets},
+			shows:        "the long packets can take their places, and then block each other",
+			sinceVersion: 2,
 		}
 	case proofs.Lost:
 		return argument{
@@ -133,7 +138,7 @@ func (m Method) argument() argument {
 			confirm:      lost,
 			confirmTable: tableLost,
 			shows:        "a packet cannot arrive",
-			inVersion1:   true,
+			sinceVersion: 1,
 		}
 	}
 	return argument{}

@@ -118,7 +118,7 @@ func packetOf(t testing.TB, r route.Routing, text string) check.Packet {
 				caused = append(caused, batch.Headers...)
 			}
 			header = causedFor(caused, hostOf(value))
-			p.Then = append(p.Then, header)
+			p.Then = append(p.Then, check.Onward{Header: header})
 		default:
 			t.Fatalf("%q means nothing in a packet", clause)
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -71,6 +72,9 @@ func atEveryPosition(rule rule) confirmFunc {
 		if err != nil {
 			return err
 		}
+		if c.Method == proofs.Escape {
+			o.ruleForOneFlit = drain // such a packet holds only the buffer that it has entered
+		}
 		if err := suitsDesign(c.Method, w.design); err != nil {
 			return err
 		}
@@ -103,9 +107,9 @@ func suitsDesign(m Method, design *route.Design) error {
 // ordering is an order of a design's buffers, and the rule that packets must keep in it.
 type ordering struct {
 	*walker
-	rule  rule
-	place []int32 // by buffer, from 1; the buffers of a ring share one
-	rings *rings  // nil if there are none
+	rule, ruleForOneFlit rule
+	place                []int32 // by buffer, from 1; the buffers of a ring share one
+	rings                *rings  // nil if there are none
 }
 
 func newOrdering(w *walker, buffers []route.Buffer, rule rule) (*ordering, error) {
@@ -113,7 +117,7 @@ func newOrdering(w *walker, buffers []route.Buffer, rule rule) (*ordering, error
 	if err != nil {
 		return nil, err
 	}
-	return &ordering{walker: w, rule: rule, place: place}, nil
+	return &ordering{walker: w, rule: rule, ruleForOneFlit: rule, place: place}, nil
 }
 
 // places gives each buffer its place in a list, from 1. Of the numbers below count,
@@ -181,13 +185,20 @@ func (o *ordering) applyRule(p position, next []position) error {
 		next[i].held = o.placeOf(next[i])
 	}
 
-	rule := o.rule
 	if p.isMulticast() {
-		rule = multicast
-	} else if o.rings != nil {
+		return o.require(multicast, p, next)
+	}
+	if o.rings != nil {
 		o.noteRingMoves(p, next)
 	}
-	if !rule(p, next) {
+	if o.design.Messages.Flits(p.header) == 1 {
+		return o.require(o.ruleForOneFlit, p, next)
+	}
+	return o.require(o.rule, p, next)
+}
+
+func (o *ordering) require(holds rule, p position, next []position) error {
+	if !holds(p, next) {
 		return reject("a packet for terminal %d in buffer %d goes backwards in the order", p.header.Dest, o.number(p))
 	}
 	return nil

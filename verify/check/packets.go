@@ -26,11 +26,16 @@ func (w *walker) follow(packet Packet) (position, error) {
 				packet.Source, packet.Dest, b)
 		}
 
-		// From a receive queue, the path goes on as that of a packet which this one causes.
-		if reply, isRequest := w.unnamedReply(p); isRequest {
+		// From a receive queue, the path goes on as that of a packet which this one waits to see sent.
+		if reply, isRequest := w.unnamedReply(p); isRequest && len(packet.Then) == 0 {
 			p = reply
-		} else if len(then) > 0 && w.canCause(p, then[0]) {
-			p = p.causing(then[0])
+		} else if len(then) > 0 && p.isDelivered() {
+			source := route.Batch{Port: then[0].Port}.Sender(w.fabric, p.header.Dest)
+			next := sentPacket{source: source, header: then[0].Header}
+			if !w.waitsToSend(p, next) {
+				break
+			}
+			p = p.awaiting(next)
 			then = then[1:]
 		}
 	}
@@ -43,13 +48,12 @@ func (w *walker) follow(packet Packet) (position, error) {
 }
 
 func (w *walker) canSend(src fabric.TerminalID, h route.Header) bool {
+	if w.sent.isFree[sentPacket{source: src, header: h}] {
+		return true
+	}
 	exists := func(t fabric.TerminalID) bool { return t >= 0 && int(t) < len(w.fabric.Terminals()) }
 	destExists := exists(h.Dest) || h.Dest == fabric.NoTerminal
 	return exists(src) && destExists && slices.Contains(w.sends(nil, src, h.Dest), h)
-}
-
-func (w *walker) canCause(p position, h route.Header) bool {
-	return slices.ContainsFunc(w.causedAt(p), func(batch route.Batch) bool { return slices.Contains(batch.Headers, h) })
 }
 
 // moveInto is the move from p into a buffer, if there is one.

@@ -1,11 +1,14 @@
 package check
 
-import "github.com/boomgate/boomgate/route"
+import (
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
+)
 
 // A reply is a message like any other, and every proof follows it as one. But version 1 of the certificate format
 // knew only replies, and took a request and its reply for one journey. This file keeps such certificates valid:
 //
-//   - A counterexample does not name the reply. A path that enters a request's queue goes on as the reply.
+//   - A counterexample need not name the reply. A path that enters a request's queue goes on as the reply.
 //   - The digest, and the search for a way by which a lost packet arrives, go on from a request to its reply at once.
 
 func hasReplies(design *route.Design) bool {
@@ -18,8 +21,9 @@ func (w *walker) unnamedReply(p position) (position, bool) {
 		return position{}, false
 	}
 	for _, batch := range w.causedAt(p) {
-		if len(batch.Headers) > 0 {
-			return p.causing(batch.Headers[0]), true
+		source := batch.Sender(w.fabric, p.header.Dest)
+		if len(batch.Headers) > 0 && !batch.Outside && source != fabric.NoTerminal {
+			return p.awaiting(sentPacket{source: source, header: batch.Headers[0]}), true
 		}
 	}
 	return position{}, false

@@ -21,10 +21,29 @@ type startsByHeader map[route.Header][]position
 // walkFunc follows the packets of one header from their starts, and returns those that enter a receive queue.
 type walkFunc func(starts []position) (queued []position, err error)
 
-// eachHeader calls walk for every header that is sent, and then, round by round, for what the queued packets cause.
-// Like that of a walk, its order is part of the certificate format.
+// eachHeader calls walk for every header that is sent. It then starts each packet again from every receive queue
+// that waits for its send queue.
 func (w *walker) eachHeader(ctx context.Context, walk walkFunc) error {
+	if w.design.Messages == nil {
+		return w.eachSentHeader(ctx, newAgenda(), walk)
+	}
+
 	caused := newAgenda()
+	sent := newOutboxes()
+	err := w.eachSentHeader(ctx, caused, func(starts []position) ([]position, error) {
+		sent.add(w, starts)
+		return walk(starts)
+	})
+	// A packet that holds more may raise what others hold, so this goes on until nothing is added.
+	for err == nil && caused.addThoseAhead(sent) {
+		err = w.walkRound(ctx, caused.takeDue(), walk, caused)
+	}
+	return err
+}
+
+// eachSentHeader calls walk for what is sent unprompted, and then, round by round, for what the queued packets cause.
+// Like that of a walk, its order is part of the certificate format.
+func (w *walker) eachSentHeader(ctx context.Context, caused *agenda, walk walkFunc) error {
 	for dst := fabric.NoTerminal; int(dst) < len(w.fabric.Terminals()); dst++ {
 		if err := w.walkRound(ctx, w.sentTo(dst), walk, caused); err != nil {
 			return err
@@ -50,7 +69,9 @@ func (w *walker) walkRound(ctx context.Context, starts startsByHeader, walk walk
 		}
 		for _, p := range queued {
 			for _, batch := range w.causedAt(p) {
-				caused.add(p, batch)
+				if err := caused.add(w, p, batch); err != nil {
+					return err
+				}
 			}
 		}
 	}
@@ -129,69 +150,9 @@ func (w *walker) causedAt(p position) []route.Batch {
 	return w.batches
 }
 
-// causing is the start of a packet that the one at p causes. It holds what its cause holds, until it has left.
-func (p position) causing(h route.Header) position {
-	return position{hop: p.hop, header: h, caused: true, held: p.held}
-}
-
-// agenda is the caused packets that have yet to be walked.
-type agenda struct {
-	due startsByHeader
-	// These have, for all that was ever added, one more than the most that its cause held.
-	packets map[queuedPacket]int32
-	batches map[queuedBatch]seenBatch
-}
-
-type queuedPacket struct {
-	queue  route.Hop
-	header route.Header
-}
-
-type queuedBatch struct {
-	queue  route.Hop
-	number int32
-}
-
-type seenBatch struct {
-	headers []route.Header
-	held    int32
-}
-
-// isSameList holds only for one and the same slice, which is quick to tell. A batch's number is not trusted.
-func isSameList(a, b []route.Header) bool {
-	return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0])
-}
-
-func newAgenda() *agenda {
-	return &agenda{
-		due:     startsByHeader{},
-		packets: map[queuedPacket]int32{},
-		batches: map[queuedBatch]seenBatch{},
-	}
-}
-
-// add takes what a packet at p causes, unless that was caused in the same queue before, by one that held as much.
-func (a *agenda) add(p position, batch route.Batch) {
-	if batch.Number != 0 {
-		key := queuedBatch{queue: p.hop, number: batch.Number}
-		if seen := a.batches[key]; seen.held > p.held && isSameList(seen.headers, batch.Headers) {
-			return
-		}
-		a.batches[key] = seenBatch{headers: batch.Headers, held: p.held + 1}
-	}
-
-	for _, h := range batch.Headers {
-		key := queuedPacket{queue: p.hop, header: h}
-		if a.packets[key] > p.held {
-			continue
-		}
-		a.packets[key] = p.held + 1
-		a.due[h] = append(a.due[h], p.causing(h))
-	}
-}
-
-func (a *agenda) takeDue() startsByHeader {
-	due := a.due
-	a.due = startsByHeader{}
-	return due
+// awaiting is the start of a packet that the one at p waits to see sent. It holds what that one holds, until it has left.
+func (p position) awaiting(sent sentPacket) position {
+	hop := p.hop
+	hop.Terminal = sent.source // a port of the same host, and so of the same queue
+	return position{hop: hop, header: sent.header, caused: true, held: p.held}
 }

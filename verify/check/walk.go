@@ -11,7 +11,7 @@ type position struct {
 	header route.Header
 	// sent is set while the packet is still at its source.
 	sent bool
-	// caused is set while it has yet to leave the receive queue in which its cause lies.
+	// caused is set while it has yet to be sent, and a message in a receive queue waits for that.
 	caused bool
 
 	// Only a proof by an order of the buffers sets the other two.
@@ -50,6 +50,9 @@ type walker struct {
 	fabric  *fabric.Fabric
 	buffers route.Buffers
 
+	// sent is empty until findSent has filled it.
+	sent *outboxes
+
 	// seen is, for each hop that a walk has taken, one more than the most that a packet held after it.
 	seen marks
 
@@ -67,6 +70,7 @@ func newWalker(design *route.Design) *walker {
 		design:  design,
 		fabric:  f,
 		buffers: design.Buffers(),
+		sent:    newOutboxes(),
 		seen:    newMarks(links * design.Lanes()),
 	}
 }

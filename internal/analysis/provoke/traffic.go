@@ -114,7 +114,7 @@ func cyclePackets(routing *route.Design, cycle []verify.Step) (*route.Design, *s
 			}
 		}
 		for _, h := range p.Then {
-			caused[route.Header(h)] = true
+			caused[h.Header] = true
 		}
 	}
 	design := routing.WithRouting(r)

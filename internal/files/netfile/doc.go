@@ -11,10 +11,9 @@
 //	           routing_paths.go        listed paths
 //	           routing_booksim.go      the routes that an anynet file implies
 //	           routing_ns3.go          the ports that hosts use in the ns-3 simulators
-//	Traffic    traffic_file.go         rows of flows or of messages
-//	           traffic_flows.go        flows and their replies
-//	           traffic_messages.go     chains of messages
-//	           traffic.go              the design that either of the two becomes
+//	Traffic    traffic_file.go         rows of flows or of messages, of which package traffic makes a design
+//	           traffic_classes.go      their classes and replies
+//	           traffic_messages.go     the columns of messages
 //	           traffic_unread.go       finds tables of traffic that are in none of our forms
 //
 // The formats share two things. A topology's reader fills a sketch (sketch*.go), which tells hosts from

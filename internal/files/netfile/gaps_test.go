@@ -7,6 +7,7 @@ import (
 	"github.com/boomgate/boomgate/internal/files/netfile"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/internal/traffic"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 )
@@ -120,7 +121,7 @@ func TestAHostMayHaveOnePortForEachDirection(t *testing.T) {
 // wantDirections demands this error for the flows, or none if it is "".
 func wantDirections(t *testing.T, topology *netfile.Topology, flows, want string) {
 	t.Helper()
-	network := netfile.Routed(route.DesignOf(route.NewForwarding(topology.Fabric)))
+	network := traffic.Routed(route.DesignOf(route.NewForwarding(topology.Fabric)))
 	routing, err := netfile.ReadFlows(t.Context(), "flows", strings.NewReader(flows), network,
 		netfile.FlowOptions{Whole: topology.Fabric})
 	if err != nil {
@@ -152,7 +153,7 @@ func TestFlowsBesideTheTrafficTakeNothingAway(t *testing.T) {
 		}
 		beside := netfile.FlowOptions{Whole: routing.Fabric(), Beside: true}
 		routing, err = netfile.ReadFlows(t.Context(), "flows", strings.NewReader(tc.flows),
-			netfile.Routed(route.DesignOf(routing)), beside)
+			traffic.Routed(route.DesignOf(routing)), beside)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files/netfile"
 	"github.com/boomgate/boomgate/internal/testenv"
+	"github.com/boomgate/boomgate/internal/traffic"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 	"github.com/boomgate/boomgate/verify/check"
@@ -68,7 +69,7 @@ func ringRouting(t testing.TB, routes, flows string) (route.Routing, error) {
 		return routing, err
 	}
 
-	network := netfile.Routed(route.DesignOf(routing))
+	network := traffic.Routed(route.DesignOf(routing))
 	options := netfile.FlowOptions{Whole: routing.Fabric()}
 	return netfile.ReadFlows(t.Context(), "flows", strings.NewReader(flows), network, options)
 }

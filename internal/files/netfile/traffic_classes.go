@@ -8,7 +8,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/suggest"
+	"github.com/boomgate/boomgate/internal/traffic"
 )
 
 // This file reads the classes of a flows file. Any new word makes a class with
@@ -21,11 +22,18 @@ var answers = map[string]bool{
 }
 
 // readClasses reads a row's class and that of its reply.
-func (fl *flowFile) readClasses(row *flowRow) error {
+func (fl *flowFile) readClasses(row *traffic.Row) error {
 	name := fl.Plain(flowClass)
 	reply := fl.Plain(flowReply)
 	for _, column := range []int{flowClass, flowReply} {
-		if err := fl.checkWhole(column, name); err != nil {
+		if _, isAnswer := answers[strings.ToLower(fl.Plain(column))]; isAnswer {
+			continue
+		}
+		others := []string{"same", "yes", "true"}
+		if column == flowReply {
+			others = append(others, name)
+		}
+		if err := fl.checkWhole(column, slices.Concat(fl.classes, others)); err != nil {
 			return err
 		}
 	}
@@ -34,29 +42,27 @@ func (fl *flowFile) readClasses(row *flowRow) error {
 	}
 
 	var err error
-	row.class, err = fl.class(name)
+	row.Class, err = fl.class(name)
 	if err != nil {
 		return err
 	}
-	row.replyClass, err = fl.replyClass(reply, row.class)
-	if err != nil {
+	if err := fl.readReply(row, reply); err != nil {
 		return err
 	}
 	return fl.checkClassWords()
 }
 
-// checkWhole refuses a file's last word if it may be the start of a known one, or of the row's class.
-func (fl *flowFile) checkWhole(column int, class string) error {
+// checkWhole refuses a file's last word if it may be the start of a known one.
+func (fl *flowFile) checkWhole(column int, known []string) error {
 	word := strings.ToLower(fl.Plain(column))
 	endsFile := fl.Unterminated() && strings.HasSuffix(fl.Text(), fl.Field(column))
-	_, isAnswer := answers[word]
-	if !endsFile || word == "" || isAnswer || fl.isClass(word) {
+	isKnown := slices.ContainsFunc(known, func(whole string) bool { return strings.EqualFold(whole, word) })
+	if !endsFile || word == "" || isKnown {
 		return nil
 	}
 
-	for _, whole := range slices.Concat(fl.classes, []string{class, "same", "yes", "true"}) {
-		lower := strings.ToLower(whole)
-		if lower != word && strings.HasPrefix(lower, word) {
+	for _, whole := range known {
+		if strings.HasPrefix(strings.ToLower(whole), word) {
 			return fmt.Errorf("the file ends in %q, the start of %q; if it is not cut off, end it with a newline", word, whole)
 		}
 	}
@@ -81,73 +87,70 @@ func (fl *flowFile) checkBlank(class string) error {
 	return nil
 }
 
-// class numbers a class, and adds it if it is new.
-func (fl *flowFile) class(name string) (int, error) {
-	name = strings.TrimSuffix(name, ".0")
+// class is the name of a class as written, which it adds if it is new. It is "" for none.
+func (fl *flowFile) class(written string) (string, error) {
+	name := strings.TrimSuffix(written, ".0")
 	if isBlank(name) {
-		name = "0"
+		return "", nil
 	}
-	if !slices.Contains(fl.classes, name) {
-		if err := fl.addClass(name); err != nil {
-			return 0, err
-		}
+	if fl.shared && !slices.Contains(fl.classes, name) {
+		fl.classes = append(fl.classes, name)
 	}
-	if fl.shared {
-		return 0, nil
-	}
-	return slices.Index(fl.classes, name), nil
+	return name, addName(&fl.classes, name, "a class with lanes")
 }
 
-func (fl *flowFile) addClass(name string) error {
-	lanes := len(fl.classes) + 1
-	if !fl.shared {
-		lanes *= fl.network.Lanes()
-		if known, ok := firstAlike(fl.classes, name); ok {
-			return fmt.Errorf("%.40q would be a class with lanes of its own, and may be a slip for %.40q; "+
-				"spell a class in one way, and give two classes names that differ by more", name, known)
-		}
+// addName adds a name to those of the classes, queues or planes, unless it may be a slip for one of them.
+func addName(known *[]string, name, meaning string) error {
+	if len(*known) > traffic.MaxMessages {
+		return fmt.Errorf("more than the limit of %d classes, queues or planes", traffic.MaxMessages)
 	}
-
-	fl.classes = append(fl.classes, name)
-	if lanes > fabric.MaxLanes {
-		return fmt.Errorf("%d classes need %d lanes, more than the limit of %d", len(fl.classes), lanes, fabric.MaxLanes)
+	if slices.Contains(*known, name) {
+		return nil
 	}
+	if like, ok := suggest.FirstAlike(*known, name); ok {
+		return fmt.Errorf("%.40q would be %s of its own, and may be a slip for %.40q; "+
+			"spell it in one way, or let the two names differ by more", name, meaning, like)
+	}
+	*known = append(*known, name)
 	return nil
 }
 
-// replyClass is noReply for a flow that gets no answer.
-func (fl *flowFile) replyClass(text string, class int) (int, error) {
+// readReply reads whether a flow gets an answer, and on which class.
+func (fl *flowFile) readReply(row *traffic.Row, text string) error {
 	if text == "" {
-		return noReply, nil
+		return nil
 	}
 	word := strings.ToLower(text)
 	if yes, isAnswer := answers[word]; isAnswer {
 		if !slices.Contains(fl.answers, word) {
 			fl.answers = append(fl.answers, word)
 		}
-		if yes {
-			return class, nil
-		}
-		return noReply, nil
+		row.HasReply = yes
+		row.Reply = row.Class
+		return nil
 	}
 	// Read as a class, a 1 or a tick that means "yes" would prove a design on lanes that it does not have.
 	if !strings.ContainsFunc(text, unicode.IsLetter) || word == "t" || word == "f" {
-		return 0, fmt.Errorf("reply %q could be a class or a yes or no; write same, no, or a class with a name", text)
+		return fmt.Errorf("reply %q could be a class or a yes or no; write same, no, or a class with a name", text)
 	}
 	if answer := answerLike(text); answer != "" {
-		return 0, fmt.Errorf("reply %q would be a class with lanes of its own; did you mean %q?", text, answer)
+		return fmt.Errorf("reply %q would be a class with lanes of its own; did you mean %q?", text, answer)
 	}
-	return fl.class(text)
+
+	var err error
+	row.HasReply = true
+	row.Reply, err = fl.class(text)
+	return err
 }
 
 // answerLike is the answer that a word may be a slip for, or "".
 func answerLike(word string) string {
-	letters := essence(word)
+	letters := suggest.Essence(word)
 	isAnagramOfSame := string(slices.Sorted(slices.Values(letters))) == "aems"
 	if isAnagramOfSame || strings.HasPrefix(string(letters), "same") {
 		return "same"
 	}
-	answer, _ := firstAlike(slices.Sorted(maps.Keys(answers)), word)
+	answer, _ := suggest.FirstAlike(slices.Sorted(maps.Keys(answers)), word)
 	return answer
 }
 

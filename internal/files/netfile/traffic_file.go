@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"slices"
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/internal/traffic"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -21,6 +21,12 @@ const (
 	flowReply
 	flowMessage
 	flowCauses
+	flowQueue
+	flowSink
+	flowMulticast
+	flowFlits
+	flowLanes
+	flowPlane
 )
 
 var flowColumns = []textio.Column{
@@ -30,14 +36,18 @@ var flowColumns = []textio.Column{
 	flowReply:   {Names: []string{"reply", "reply_class"}, Optional: true, OneWord: true},
 	flowMessage: {Names: []string{"message", "msg"}, Optional: true, OneWord: true},
 	flowCauses:  {Names: []string{"causes", "cause"}, Optional: true, List: true},
+
+	flowQueue:     {Names: []string{"queue", "send_queue"}, Optional: true, OneWord: true},
+	flowSink:      {Names: []string{"sink"}, Optional: true, OneWord: true},
+	flowMulticast: {Names: []string{"multicast"}, Optional: true, OneWord: true},
+	flowFlits:     {Names: []string{"flits"}, Optional: true, OneWord: true},
+	flowLanes:     {Names: []string{"lanes"}, Optional: true, List: true},
+	flowPlane:     {Names: []string{"plane"}, Optional: true, OneWord: true},
 }
 
 // replyNames are those of the columns that add to the traffic, and the likely misspellings.
 var replyNames = slices.Concat([]string{"replies", "response"},
 	flowColumns[flowReply].Names, flowColumns[flowCauses].Names)
-
-// maxFlows bounds the pairs that the rows of a flows file stand for.
-const maxFlows = 1 << 22
 
 // IsFlows reports whether head, the start of a file, has the header of a list
 // of flows. With an unknown column it needs a class or a reply too: passed over
@@ -47,7 +57,8 @@ func IsFlows(head []byte) bool {
 	classOrReply := textio.Column{
 		Names: slices.Concat(flowColumns[flowClass].Names, flowColumns[flowMessage].Names, replyNames),
 	}
-	return textio.OnlyHeader(head, flowColumns...) ||
+	// An edge list may well have a column of lanes or planes.
+	return textio.OnlyHeader(head, flowColumns[:flowQueue]...) ||
 		textio.HasHeader(head, needed(flowSrc), needed(flowDst), classOrReply) ||
 		textio.HasHeader(head, needed(flowClass), needed(flowReply)) ||
 		textio.HasHeader(head, needed(flowMessage), needed(flowCauses))
@@ -63,89 +74,71 @@ func IsLikeFlows(head []byte) bool {
 	return textio.HasHeader(head, flowColumns...) && !textio.OnlyHeader(head, edgeColumns...)
 }
 
-// Network is what flows run on.
-type Network interface {
-	Fabric() *fabric.Fabric
-	Lanes() int
-	// Routing routes a message, or plain flows if that is "", at least between these pairs.
-	// If those are nil, it routes all.
-	Routing(ctx context.Context, message string, pairs iter.Seq[pair]) (*route.Design, error)
-}
-
-// Routed is the Network of a routing that treats all messages alike.
-func Routed(design *route.Design) Network { return routed{design: design} }
-
-type routed struct{ design *route.Design }
-
-func (r routed) Fabric() *fabric.Fabric { return r.design.Fabric() }
-func (r routed) Lanes() int             { return r.design.Lanes() }
-
-func (r routed) Routing(context.Context, string, iter.Seq[pair]) (*route.Design, error) {
-	return r.design, nil
-}
-
-// flowRow is a row of a flows file.
-type flowRow struct {
-	line              int
-	src, dst          []fabric.TerminalID // in order; dst is nil for the sender of a cause
-	class, replyClass int
-	message           string
-	causes            []string
-}
-
 // flowFile is a flows file as it is read.
 type flowFile struct {
 	*textio.Rows
-	name     string
-	network  Network
+	fabric   *fabric.Fabric
 	known    *names
-	rows     []flowRow
+	rows     []traffic.Row
 	classes  []string
-	answers  []string       // those that the file has used
-	messages map[string]int // the number of each, from 1
-	pairs    int            // that the rows stand for, with repeats
-	blank    bool           // the first row has no class
+	queues   []string
+	planes   []string
+	answers  []string // those that the file has used
+	messages map[string]bool
+	pairs    int  // that the rows stand for, with repeats
+	blank    bool // the first row has no class
 	// shared is set where the hardware has its lanes, and a class can add none.
 	shared bool
-	beside bool // as in FlowOptions
 }
 
 // FlowOptions says how a file of flows applies to its network.
 type FlowOptions struct {
 	// Whole is the network before any damage. The file may name any of its hosts.
 	Whole *fabric.Fabric
-	// Beside keeps all the traffic that the network has without the file, on the lanes of the first class.
-	// A proof then holds whether the file is meant or not.
+	// Beside is as in traffic.List.
 	Beside bool
 }
 
 // ReadFlows narrows a network's traffic, which has no replies of its own, to the flows or messages in a file.
-func ReadFlows(ctx context.Context, name string, r io.Reader, network Network,
+func ReadFlows(ctx context.Context, name string, r io.Reader, network traffic.Network,
 	opt FlowOptions) (*route.Design, error) {
 	fl := &flowFile{
 		Rows:     textio.NewRows(name, r, flowColumns...),
-		name:     name,
-		network:  network,
-		messages: map[string]int{},
+		fabric:   network.Fabric(),
+		messages: map[string]bool{},
 		known:    namesOf(&Topology{Fabric: opt.Whole}),
-		shared:   network.Fabric().Technology() != fabric.Custom,
-		beside:   opt.Beside,
+		shared:   traffic.ClassesCountAsOne(network.Fabric()),
 	}
 	fl.KnownGrows = true
 	fl.Known = func(word string) bool {
 		_, err := fl.known.hostsLike(word)
-		return fl.known.isName(word) || err == nil || fl.messages[word] != 0
+		return fl.known.isName(word) || err == nil || fl.messages[word]
 	}
 	if err := eachRow(fl.Rows, fl.addRow); err != nil {
 		return nil, err
 	}
-	if fl.Has(flowMessage) {
-		return fl.protocol(ctx)
+
+	list := &traffic.List{
+		File:      name,
+		Rows:      fl.rows,
+		Beside:    opt.Beside,
+		IsDamaged: opt.Whole != network.Fabric(),
+		Note:      func(clause string) { fl.Notef("%s", clause) },
 	}
-	return fl.plainFlows(ctx)
+	if fl.Has(flowMessage) {
+		return traffic.Protocol(ctx, list, network)
+	}
+	return traffic.Flows(ctx, list, network)
 }
 
-func (fl *flowFile) addRow() error {
+// checkColumns refuses a header that mixes those of flows and of messages.
+func (fl *flowFile) checkColumns() error {
+	for column := flowQueue; column < len(flowColumns); column++ {
+		if fl.Has(column) && !fl.Has(flowMessage) {
+			return fmt.Errorf("the column %s is for messages, so the header needs a column message too",
+				flowColumns[column].Names[0])
+		}
+	}
 	if fl.Has(flowCauses) && !fl.Has(flowMessage) {
 		return errors.New("causes are messages, so the header needs a column message too")
 	}
@@ -153,8 +146,15 @@ func (fl *flowFile) addRow() error {
 		return errors.New("a file of messages has no column reply; " +
 			"give the reply a row whose dst is sender, and name it under causes")
 	}
+	return nil
+}
 
-	row := flowRow{line: fl.Number()}
+func (fl *flowFile) addRow() error {
+	if err := fl.checkColumns(); err != nil {
+		return err
+	}
+
+	row := traffic.Row{Line: fl.Number()}
 	if fl.Has(flowMessage) {
 		if err := fl.readMessage(&row); err != nil {
 			return err
@@ -164,11 +164,11 @@ func (fl *flowFile) addRow() error {
 		return err
 	}
 
-	fl.pairs += len(row.src) * max(len(row.dst), 1)
-	if fl.pairs > maxFlows {
-		return errTooManyFlows
+	fl.pairs += len(row.Src) * max(len(row.Dst), 1)
+	if fl.pairs > traffic.MaxFlows {
+		return traffic.ErrTooManyFlows
 	}
-	if len(row.src) == 1 && slices.Equal(row.src, row.dst) {
+	if len(row.Src) == 1 && slices.Equal(row.Src, row.Dst) {
 		fl.Notef("has flows from a host to itself, which are taken not to enter the network")
 	}
 
@@ -180,17 +180,17 @@ func (fl *flowFile) addRow() error {
 }
 
 // readEnds reads a row's sources and destinations.
-func (fl *flowFile) readEnds(row *flowRow) error {
+func (fl *flowFile) readEnds(row *traffic.Row) error {
 	var err error
-	row.src, err = fl.hosts(fl.Field(flowSrc))
+	row.Src, err = fl.hosts(fl.Field(flowSrc))
 	if err != nil {
 		return err
 	}
 
 	dst := fl.Field(flowDst)
-	isToSender := row.message != "" && strings.EqualFold(dst, "sender")
+	isToSender := row.Message != "" && strings.EqualFold(dst, "sender")
 	if !isToSender {
-		row.dst, err = fl.hosts(dst)
+		row.Dst, err = fl.hosts(dst)
 		return err
 	}
 	if fl.known.matches(dst) != nil {
@@ -206,7 +206,7 @@ func (fl *flowFile) hosts(name string) ([]fabric.TerminalID, error) {
 		return nil, err
 	}
 
-	f := fl.network.Fabric()
+	f := fl.fabric
 	hosts := []fabric.TerminalID{}
 	for _, t := range named {
 		same := f.Same(fl.known.fabric.Terminals()[t])
@@ -216,5 +216,3 @@ func (fl *flowFile) hosts(name string) ([]fabric.TerminalID, error) {
 	}
 	return hosts, nil
 }
-
-var errTooManyFlows = fmt.Errorf("more than the limit of %d flows", maxFlows)

@@ -1,4 +1,4 @@
-package netfile
+package suggest
 
 import (
 	"slices"
@@ -12,8 +12,8 @@ import (
 
 // This file tells whether one name of a class or a message may be a slip for another.
 
-// firstAlike finds among known names one that a name may be a slip for.
-func firstAlike(known []string, name string) (string, bool) {
+// FirstAlike finds among known names one that a name may be a slip for.
+func FirstAlike(known []string, name string) (string, bool) {
 	for _, other := range known {
 		if areAlike(other, name) {
 			return other, true
@@ -28,7 +28,7 @@ func areAlike(one, other string) bool {
 	if areSameNumber(one, other) {
 		return true
 	}
-	a, b := essence(one), essence(other)
+	a, b := Essence(one), Essence(other)
 	if len(a) != len(b) {
 		return false
 	}
@@ -60,8 +60,8 @@ func areSameNumber(one, other string) bool {
 	return oneErr == nil && otherErr == nil && x == y
 }
 
-// essence is the letters and digits of a name, without their case, width or accents.
-func essence(name string) []rune {
+// Essence is the letters and digits of a name, without their case, width or accents.
+func Essence(name string) []rune {
 	var kept []rune
 	for _, r := range cases.Fold().String(norm.NFKD.String(name)) {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {

@@ -1,0 +1,141 @@
+package traffic
+
+import (
+	"slices"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
+)
+
+// This file turns the sendings of a protocol into packets.
+
+// numberSendings gives p a batch of packets for each sending, and the effects that list those.
+func (p *protocol) numberSendings(c *chains) error {
+	batches := make([]route.Batch, len(c.sendings))
+	for place, s := range c.sendings {
+		headers, err := p.headersOf(c, s)
+		if err != nil {
+			return c.errorAt(s.row, "%w", err)
+		}
+		batches[place] = route.Batch{Headers: headers, Port: portOf(c.fabric, s.src)}
+		if c.Rows[s.row].Multicast {
+			if err := p.addMulticast(c, s, headers); err != nil {
+				return err
+			}
+		}
+	}
+
+	for _, effect := range c.effects {
+		var sent []route.Batch
+		for _, s := range effect {
+			place := c.placeOf[s.sending]
+			sent = append(sent, numbered(batches[place], place, s.outside))
+		}
+		p.effects = append(p.effects, sent)
+	}
+
+	isRoot := make([]bool, len(c.sendings))
+	for _, s := range c.roots {
+		isRoot[c.placeOf[s.sending]] = true
+	}
+	for place, s := range c.sendings {
+		if isRoot[place] {
+			p.sendUnprompted(s.src, batches[place].Headers)
+		}
+	}
+	if len(p.sent) == 0 {
+		return c.errNothingSent()
+	}
+	return nil
+}
+
+func (p *protocol) sendUnprompted(src fabric.TerminalID, headers []route.Header) {
+	for _, h := range headers {
+		ends := Pair{src, h.Dest}
+		p.sent[ends] = append(p.sent[ends], h.Tag)
+	}
+}
+
+// numbered is the batch of the sending at a place, as an effect lists it.
+func numbered(batch route.Batch, place int32, outside bool) route.Batch {
+	batch.Outside = outside
+	if len(batch.Headers) > 1 {
+		batch.Number = 2*place + 1
+		if outside {
+			batch.Number++
+		}
+	}
+	return batch
+}
+
+// headersOf numbers the packets of a sending.
+func (p *protocol) headersOf(c *chains, s sending) ([]route.Header, error) {
+	var headers []route.Header
+	var numbers []int32
+	for dst := range c.destinations(s) {
+		effect, hasEffect := c.effectOf[c.arrivalOf(s, dst)]
+		if !hasEffect {
+			effect = noEffect
+		}
+
+		var err error
+		numbers, err = p.number(numbers[:0], s.src, dst, s.row, effect)
+		if err != nil {
+			return nil, err
+		}
+		for _, number := range numbers {
+			headers = append(headers, route.Header{Dest: dst, Tag: number})
+		}
+	}
+	return headers, nil
+}
+
+// addMulticast lists the packets that a sending may be. A packet has one tag for the routing beneath, so there is
+// one for each tag. A destination for which the routing lacks that tag may be reached under any of its own.
+func (p *protocol) addMulticast(c *chains, s sending, headers []route.Header) error {
+	if len(headers) == 0 {
+		return nil
+	}
+	if missed := c.hostMissedBy(s); missed != nobody {
+		return c.errorAt(s.row, "a multicast packet leaves by one port, and no path leads from %q to %q; "+
+			"name the port under src, and give each plane a row", c.fabric.Terminals()[s.src].Name, c.fabric.HostName(missed))
+	}
+
+	var tags []int32
+	for _, h := range headers {
+		tags = append(tags, p.packet(h).header.Tag)
+	}
+	slices.Sort(tags)
+	for _, tag := range slices.Compact(tags) {
+		p.multicasts = append(p.multicasts, route.Multicast{Source: s.src, Headers: p.underTag(headers, tag)})
+		p.multicastSize += len(headers)
+		if p.multicastSize > maxPackets {
+			return c.errorAt(s.row, "%w", ErrTooManyFlows)
+		}
+	}
+	return nil
+}
+
+// hostMissedBy is a port of a host that a sending is meant for and does not reach, or nobody.
+func (c *chains) hostMissedBy(s sending) fabric.TerminalID {
+	addressees := c.addressees(s)
+	for _, dst := range addressees {
+		reached := joinedPairs(c.fabric, []fabric.TerminalID{s.src}, portsAmong(c.fabric, dst, addressees))
+		if reached == nil && !areOneHost(c.fabric, s.src, dst) {
+			return dst
+		}
+	}
+	return nobody
+}
+
+// underTag keeps, of the headers for each destination, the one with a tag in the routing beneath, or else all.
+func (p *protocol) underTag(headers []route.Header, tag int32) []route.Header {
+	hasTag := map[fabric.TerminalID]bool{}
+	for _, h := range headers {
+		if p.packet(h).header.Tag == tag {
+			hasTag[h.Dest] = true
+		}
+	}
+	hasOtherTag := func(h route.Header) bool { return hasTag[h.Dest] && p.packet(h).header.Tag != tag }
+	return slices.DeleteFunc(slices.Clone(headers), hasOtherTag)
+}

@@ -1,0 +1,76 @@
+package traffic
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/boomgate/boomgate/fabric"
+)
+
+// This file picks, among the ports of hosts that have several, those that carry some traffic.
+
+func has(sorted []fabric.TerminalID, t fabric.TerminalID) bool {
+	_, found := slices.BinarySearch(sorted, t)
+	return found
+}
+
+// portsAmong lists the ports of t's host that are among some terminals.
+func portsAmong(f *fabric.Fabric, t fabric.TerminalID, sorted []fabric.TerminalID) []fabric.TerminalID {
+	var ports []fabric.TerminalID
+	for _, port := range f.PortsOf(t) {
+		if has(sorted, port) {
+			ports = append(ports, port)
+		}
+	}
+	return ports
+}
+
+func areOneHost(f *fabric.Fabric, a, b fabric.TerminalID) bool {
+	return a == b || !f.HasPlainHosts() && f.PortsOf(a)[0] == f.PortsOf(b)[0]
+}
+
+// joinedPairs lists those from some ports to others that carry traffic.
+func joinedPairs(f *fabric.Fabric, from, to []fabric.TerminalID) []Pair {
+	var pairs []Pair
+	for _, src := range from {
+		for _, dst := range to {
+			if f.Joins(src, dst) {
+				pairs = append(pairs, Pair{src, dst})
+			}
+		}
+	}
+	return pairs
+}
+
+// checkJoined refuses traffic from the host of src to that of dst, if none of their listed ports can carry it.
+func checkJoined(f *fabric.Fabric, src, dst fabric.TerminalID, sources, destinations []fabric.TerminalID) error {
+	if f.Joins(src, dst) || areOneHost(f, src, dst) {
+		return nil
+	}
+	from := portsAmong(f, src, sources)
+	to := portsAmong(f, dst, destinations)
+	if joinedPairs(f, from, to) != nil {
+		return nil
+	}
+
+	terminals := f.Terminals()
+	sends := func(t fabric.TerminalID) bool { return terminals[t].Sends() }
+	receives := func(t fabric.TerminalID) bool { return terminals[t].Receives() }
+	sender := terminals[src].Name
+	receiver := terminals[dst].Name
+	switch {
+	case !slices.ContainsFunc(from, sends):
+		return fmt.Errorf("%q has to send to %q, and its link leads only into it", sender, receiver)
+	case !slices.ContainsFunc(to, receives):
+		return fmt.Errorf("%q has to send to %q, whose link leads only out of it", sender, receiver)
+	}
+	return fmt.Errorf("no path leads from %q to %q; name the hosts, and their other ports are used", sender, receiver)
+}
+
+// portOf is the route.Batch.Port of what src sends.
+func portOf(f *fabric.Fabric, src fabric.TerminalID) int {
+	if f.HasPlainHosts() || len(f.PortsOf(src)) == 1 {
+		return 0
+	}
+	return slices.Index(f.PortsOf(src), src) + 1
+}
