@@ -22,7 +22,8 @@ type Design struct {
 	Files      []InputFile
 	PassedOver []string
 
-	conditions []string // that the files state
+	conditions []string    // that the files state
+	flows      *underFlows // if a file has given flows or messages
 	reading    ReadOptions
 	image      *files.Image
 	site       *opensm.Site // of an InfiniBand subnet
@@ -105,7 +106,7 @@ func LoadNetwork(ctx context.Context, paths []string, opt ReadOptions) (*fabric.
 
 // designOf takes a design that has passed load.Check. The cabling may be nil.
 func designOf(loaded *assemble.Design, cabling *Cabling) *Design {
-	return &Design{
+	d := &Design{
 		Design:     selfContained(loaded.Routes),
 		Files:      loaded.Files,
 		PassedOver: loaded.PassedOver,
@@ -115,6 +116,11 @@ func designOf(loaded *assemble.Design, cabling *Cabling) *Design {
 		site:       loaded.Site(),
 		cabling:    cabling,
 	}
+	if loaded.Beneath != nil {
+		d.flows = &underFlows{Beneath: loaded.Beneath, whole: route.DesignOf(loaded.Routes)}
+		d.conditions = loaded.Conditions.WithoutFlows().Clauses
+	}
+	return d
 }
 
 // routing is what d has to be judged by now.

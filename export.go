@@ -66,17 +66,22 @@ var ErrNotProved = errors.New("only a design that is proved deadlock-free is wri
 var errLanesInOpenSM = errors.New("OpenSM's file engine carries no lanes. Lanes by destination would deadlock there, " +
 	fmt.Sprintf("since a connection uses one SL in both directions; compute the routes with %s", option.Lanes.Is(1)))
 
+var errFlowsInOpenSM = errors.New("these routes are proved only under listed flows or messages, " +
+	"and OpenSM would load them for all traffic; leave that file out")
+
 func (opt ExportOptions) writing() files.WriteOptions {
 	return files.WriteOptions{Format: opt.Format, PortMap: opt.PortMap, Prefix: opt.Prefix}
 }
 
 // Export writes the design to w, once a draft among the temporary files has been read back and compared with it.
+// Under flows or messages it writes the routes of one class, and states that traffic as their condition.
 func (v *Verification) Export(w io.Writer, opt ExportOptions) error {
 	opt = opt.For("")
-	if err := v.proof.confirm(context.Background(), opt); err != nil {
+	out, err := v.proof.output(context.Background(), opt)
+	if err != nil {
 		return err
 	}
-	return v.proof.Write(w, opt.writing())
+	return out.Write(w, opt.writing())
 }
 
 // SplitsInto reports whether Save takes path as a folder for one image a router.
@@ -92,11 +97,12 @@ func (opt ExportOptions) SplitsInto(path string) bool {
 // folder or a path that ends in a slash gets an image for each router.
 func (v *Verification) Save(ctx context.Context, path string, opt ExportOptions) error {
 	opt = opt.For(path)
-	if err := v.proof.confirm(ctx, opt); err != nil {
+	out, err := v.proof.output(ctx, opt)
+	if err != nil {
 		return err
 	}
 	if opt.SplitsInto(path) {
-		return v.proof.SaveImages(ctx, path, opt.writing())
+		return out.SaveImages(ctx, path, opt.writing())
 	}
-	return v.proof.Save(ctx, path, opt.writing())
+	return out.Save(ctx, path, opt.writing())
 }

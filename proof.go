@@ -3,10 +3,12 @@ package boomgate
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/internal/opensm"
@@ -20,6 +22,8 @@ import (
 // proof is what was proved, kept apart from all that a caller can change.
 type proof struct {
 	files.Output
+	// beneath, if set, has the routes to write in place of the Routes, which are under flows or messages.
+	beneath *assemble.Beneath
 	opt     verify.Options
 	paths   int64
 	lanes   int
@@ -29,14 +33,38 @@ type proof struct {
 	unchanged func() bool
 }
 
+// underFlows is a design as it was loaded, and the routing beneath its flows or messages.
+type underFlows struct {
+	*assemble.Beneath
+	whole *route.Design
+}
+
+// isStill reports whether routes are those that were loaded. If a caller has put others in their place,
+// a proof of those says nothing of the routing beneath.
+func (u *underFlows) isStill(routes *route.Design) bool {
+	if u == nil || routes.Messages != u.whole.Messages {
+		return false
+	}
+	return reflect.ValueOf(routes.Routing).Comparable() && routes.Routing == u.whole.Routing
+}
+
 func newProof(d *Design, routing *route.Design, opt verify.Options, r *verify.Result) *proof {
 	p := &proof{Output: files.Output{Routes: routing, Image: d.image}, paths: r.Paths, lanes: r.Lanes}
 	p.site = d.site
 	p.reading = d.reading
 	p.opt = verify.Options{FlowControl: opt.FlowControl}
+	p.Files = slices.Clone(d.Files)
+	if d.flows.isStill(routing) {
+		// The caller may have changed some traits. What is verified again before writing is what the header will state.
+		p.Routes = d.flows.whole
+		p.beneath = d.flows.Beneath
+		p.addFlows(p.Routes, opt.FlowControl, r, d.flows.Conditions)
+		p.Conditions.Add(d.conditions...)
+		return p
+	}
+
 	p.addConditions(routing, opt.FlowControl, r)
 	p.Conditions.Add(d.conditions...)
-	p.Files = slices.Clone(d.Files)
 	if m := multimesh.Of(routing); m != nil {
 		p.Routes = routing.WithRouting(new(*m))
 		p.unchanged = watch(m.Fabric())
@@ -67,6 +95,13 @@ func (p *proof) addConditions(routing *route.Design, flow route.FlowControl, r *
 	}
 }
 
+// addFlows is addConditions for a proof under flows, with the clauses that quote their file.
+func (p *proof) addFlows(routing *route.Design, flow route.FlowControl, r *verify.Result, quoted []string) {
+	p.Conditions.Cover(r.Covers)
+	p.addConditions(routing, flow, r)
+	p.Conditions.Add(quoted...)
+}
+
 func wholeRing(ring verify.Ring) string {
 	steps := make([]string, len(ring))
 	for i, b := range ring {
@@ -82,15 +117,32 @@ func watch(f *fabric.Fabric) func() bool {
 	return func() bool { return slices.Equal(channels, f.Channels()) && slices.Equal(terminals, f.Terminals()) }
 }
 
-// confirm refuses to write what is not proved now, or what the format would make unsafe.
-func (p *proof) confirm(ctx context.Context, opt ExportOptions) error {
+// output is what may be written under these options.
+func (p *proof) output(ctx context.Context, opt ExportOptions) (*files.Output, error) {
 	if err := opt.Check(); err != nil {
-		return err
+		return nil, err
 	}
 	if p == nil {
-		return ErrNotProved
+		return nil, ErrNotProved
 	}
-	if scope := route.DesignOf(p.Routes).Scope; route.ForwardingOf(p.Routes) != nil && scope.OmitsPairs() {
+
+	out := p.Output
+	if p.beneath != nil && opt.Format != files.DOT {
+		if opt.Format == files.OpenSM {
+			return nil, errFlowsInOpenSM
+		}
+		routes, err := p.beneath.Routes(ctx)
+		if err != nil {
+			return nil, err
+		}
+		out.Routes = routes
+	}
+	return &out, p.confirm(ctx, out.Routes, opt)
+}
+
+// confirm refuses to write what is not proved now, or what the format would make unsafe.
+func (p *proof) confirm(ctx context.Context, written *route.Design, opt ExportOptions) error {
+	if scope := route.DesignOf(written).Scope; route.ForwardingOf(written) != nil && scope.OmitsPairs() {
 		return fmt.Errorf("%w, and these tables are proved only for %s", ErrNotProved, scope.Only)
 	}
 	lanes, err := p.stillHolds(ctx)

@@ -91,11 +91,29 @@ func (j *routeJob) proveWithRest(ctx context.Context, routes *route.Design) erro
 	}
 
 	j.noteOtherTraffic()
-	if whole.Messages != nil || whole.HasGroups() {
-		j.proof.addConditions(whole, j.opt.FlowControl, result)
+	if err := j.stateRest(whole, result); err != nil {
+		return err
 	}
 	result.Certificate = j.Certificate
 	j.Result = result
+	return nil
+}
+
+// stateRest adds the conditions of the proof of the whole to the files that are written.
+// Flows without replies only take traffic away from routes that serve all hosts, and so are no condition.
+func (j *routeJob) stateRest(whole *route.Design, result *verify.Result) error {
+	if j.scripted != nil {
+		j.proof.beneath = j.scripted.Beneath
+	}
+	restsOnFlows := j.input.HasFlows() && (whole.Messages != nil || j.proof.beneath != nil)
+	if restsOnFlows {
+		quoted, err := j.input.QuoteFlows()
+		j.proof.addFlows(whole, j.opt.FlowControl, result, quoted)
+		return err
+	}
+	if whole.Messages != nil || whole.HasGroups() {
+		j.proof.addConditions(whole, j.opt.FlowControl, result)
+	}
 	return nil
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -21,7 +22,7 @@ type exportCommand struct {
 func newExport(a *app) *cobra.Command {
 	c := &exportCommand{app: a}
 	cmd := &cobra.Command{
-		Use:   "export NETWORK…",
+		Use:   "export NETWORK… [FLOWS]",
 		Short: "Verify a table, and write it as a file that hardware loads",
 		Long: `Export proves a table deadlock-free, and only then writes it in another format.
 
@@ -38,10 +39,14 @@ func newExport(a *app) *cobra.Command {
 A full mesh from "route" or --routing keeps its own ports. For a larger network,
 memh, sv and c hold leased credits, but no static OFC plan.
 
+With a file of flows or messages, the proof is for that traffic. The file that is
+written has the routes of one class, and its header states the traffic.
+
 "verify" reads images back, and finds a flipped bit that closes a cycle.`,
 		Example: `  boomgate export table.json --format memh -o table.memh
   boomgate export table.json --format memh --port-map ports.csv -o images/
   boomgate export table.json -o routes.sv
+  boomgate export mesh:4x4 --routing dor messages.csv -o routes.sv
   boomgate export routes.json --format opensm -o lfts.txt`,
 		Args: needArgs("the table to export"),
 		RunE: c.run,
@@ -65,7 +70,7 @@ func (c *exportCommand) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if route.TableOf(design.Design) != nil {
+	if route.TableOf(design.Design) != nil || isUnderFlows(design) {
 		if err := refuseUnmappedPorts(c.reading.Fail, c.to.opt.PortMap); err != nil {
 			return err
 		}
@@ -87,6 +92,11 @@ func (c *exportCommand) run(cmd *cobra.Command, paths []string) error {
 			"This format has no place for the OFC plan; json keeps it, and so do the formats for hardware.")
 	}
 	return c.answer(v, func(p *printer) { c.print(p, v) })
+}
+
+// isUnderFlows reports whether flows hide the routing that is written, which may be a table too.
+func isUnderFlows(design *boomgate.Design) bool {
+	return slices.ContainsFunc(design.Files, func(f boomgate.InputFile) bool { return f.Kind == files.FlowsKind })
 }
 
 func (c *exportCommand) print(p *printer, v *boomgate.Verification) {

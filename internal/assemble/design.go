@@ -25,6 +25,8 @@ import (
 type Design struct {
 	// Routes is nil for a topology alone. Its Scope has all that the files and the options leave unsaid.
 	Routes *route.Design
+	// Beneath is set if the Routes are under a file of flows.
+	Beneath *Beneath
 	// Algorithm names the routing or the script that has made the routes. It is "" if they come from a file.
 	Algorithm string
 	// Settles, for an Ethernet capture, is the model by which its routes settle after a failure.

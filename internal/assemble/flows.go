@@ -35,6 +35,8 @@ func (a *assembly) applyFlows(ctx context.Context) error {
 		return nil
 	}
 
+	before := a.Routes
+	digest := flows.Digest()
 	var err error
 	switch {
 	case a.script != nil:
@@ -48,7 +50,13 @@ func (a *assembly) applyFlows(ctx context.Context) error {
 		err = textio.Errorf(flows.Name, 0,
 			"it reads as flows, which need a routing; add forwarding tables, next hops or paths, or give %s", option.Routing)
 	}
+	if err != nil {
+		return err
+	}
 	a.isUnderFlows = true
+
+	sum, err := digest()
+	a.keepBeneath(before, flows.Quote(sum))
 	return err
 }
 

@@ -101,6 +101,7 @@ func (a *assembly) run(ctx context.Context) (*Design, error) {
 		a.runScript,
 		// The rest only look at the result.
 		a.noteGapsInRoutes,
+		a.noteMissingFlows,
 		a.checkOneWayLinks,
 		a.refuseUnheededOptions,
 	}

@@ -96,6 +96,8 @@ type Scripted struct {
 	// UnderFlows is set if Loader.HoldFlows has left any, and Notes are then those on their file.
 	UnderFlows *route.Design
 	Notes      route.Scope
+	// Beneath is set where Routing is nil.
+	Beneath *Beneath
 }
 
 // RunScript routes a part of the network, or all of it, and adds what the script reads to the Files.
@@ -122,6 +124,8 @@ func (d *Design) RunScript(ctx context.Context, path string, part *fabric.Fabric
 			return Scripted{}, err
 		}
 		scripted.Routing = routes
+	} else {
+		scripted.Beneath = s.beneath(nil)
 	}
 
 	var paths []string

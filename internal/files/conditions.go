@@ -37,11 +37,16 @@ func (c *Conditions) Add(clauses ...string) {
 	}
 }
 
+// These start the clauses that say which traffic is proved. The second comes from route.Scope.Conditions.
+const (
+	coversClause = "the proof covers "
+	onlyClause   = "the traffic is that of the listed "
+)
+
 // Cover says which traffic is proved. A second proof of the same routes covers more, and so replaces the first.
 func (c *Conditions) Cover(traffic string) {
-	const covers = "the proof covers "
-	c.Clauses = slices.DeleteFunc(c.Clauses, func(clause string) bool { return strings.HasPrefix(clause, covers) })
-	c.Add(covers + traffic)
+	c.Clauses = slices.DeleteFunc(c.Clauses, func(clause string) bool { return strings.HasPrefix(clause, coversClause) })
+	c.Add(coversClause + traffic)
 }
 
 // AddProof adds what a proof of routes needs: their multicast tables, and the assumptions of its argument and scope.

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"crypto/sha256"
+	"encoding/hex"
 	"io"
 	"os"
 )
@@ -126,6 +127,26 @@ func (s *Source) Reopened() (*Source, error) {
 		return nil, Errorf(s.Name, 0, "it has to be read more than once, so save it in a file")
 	}
 	return &Source{Name: s.Name, Head: s.Head, Start: s.Start}, nil
+}
+
+// Digest gives a function for the SHA-256 of the file's raw bytes, in hex. Call Digest before
+// the file is read and the function afterwards, since the bytes of a pipe pass only once.
+func (s *Source) Digest() func() (string, error) {
+	sum := sha256.New()
+	rest := io.Writer(sum)
+	if s.pipe != nil {
+		s.pipe = io.TeeReader(s.pipe, sum)
+		rest = io.Discard
+	}
+	return func() (string, error) {
+		err := s.Read(func(name string, r io.Reader) error {
+			if _, err := io.Copy(rest, r); err != nil {
+				return readError(name, 0, err)
+			}
+			return nil
+		})
+		return hex.EncodeToString(sum.Sum(nil)), err
+	}
 }
 
 // SameText reports whether two files can be read again, and hold the same text.

@@ -140,12 +140,16 @@ func checkNextHops(design *route.Design) error {
 // checkOneHeader requires that all hosts send to a host with one and the same header, and none to another terminal.
 func checkOneHeader(design *route.Design, dst fabric.TerminalID) error {
 	hosts := fabric.TerminalID(len(design.Fabric().Hosts()))
+	_, statesSenders := design.Routing.(senderList)
 	var first, headers []route.Header
 	for src := range hosts {
 		if src == dst {
 			continue
 		}
 		headers = design.Headers(headers[:0], src, dst)
+		if len(headers) == 0 && statesSenders {
+			continue // whoever reads the file will judge this pair too, by the rows that there are
+		}
 		if first == nil {
 			first = slices.Clone(headers)
 		}

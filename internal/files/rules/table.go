@@ -1,7 +1,7 @@
 // Package rules spells a routing out as data: who sends with which tags, and what each router does with
 // every packet that can reach it. Scripts are run into this form, and routes files hold it.
 //
-// Start at Table. Of and Tabulate make one; Walk and EachDecision show the rules without keeping them.
+// Start at Table. Of, Tabulate and Join make one; Walk and EachDecision show the rules without keeping them.
 package rules
 
 import (

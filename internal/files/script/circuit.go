@@ -165,7 +165,8 @@ func (o *outputs) Attr(name string) (starlark.Value, error) {
 			return starlark.MakeBigInt(o.wires.Get(bus)), nil
 		}
 		if o.guess == nil || o.guess != o.script.guess {
-			return nil, fmt.Errorf("the output %s depends on an x, so the circuit must be called within route or deliver", name)
+			return nil, fmt.Errorf("the output %s depends on an x, so the circuit must be called within route or deliver",
+				name)
 		}
 		o.wires.SetBit(free, o.guess.take())
 		o.settle()

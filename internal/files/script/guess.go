@@ -10,7 +10,7 @@ import (
 	"github.com/boomgate/boomgate/route"
 )
 
-// An x in Verilog is a free input of its circuit. Synthesis may give it either value, so the script is asked under each.
+// An x in Verilog is a free input of its circuit. Synthesis may give it either value, so each is tried.
 
 // maxGuesses bounds the calls for one packet at one router.
 const maxGuesses = 1 << 12

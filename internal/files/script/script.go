@@ -19,6 +19,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/files/rules"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
@@ -35,6 +36,8 @@ type Script struct {
 	Circuits []string
 	// ReadsMessage is set once the script has looked at packet.message.
 	ReadsMessage bool
+	// Spelt has what each call of Routing has given.
+	Spelt []rules.OfMessage
 
 	name   string
 	fabric *fabric.Fabric
@@ -100,7 +103,9 @@ func (s *Script) Routing(ctx context.Context, message string,
 	if err != nil {
 		return nil, err
 	}
-	return route.DesignOf(done.Routes.on(s.fabric)), nil
+	table := done.Routes.on(s.fabric)
+	s.Spelt = append(s.Spelt, rules.OfMessage{Message: message, Table: table})
+	return route.DesignOf(table), nil
 }
 
 func (s *Script) ask(ctx context.Context, job any) (*reply, error) {

@@ -1,0 +1,76 @@
+package assemble
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/boomgate/boomgate/internal/files/rules"
+	"github.com/boomgate/boomgate/route"
+)
+
+// Beneath is what a file needs of a design under flows or messages: the routes of one class, and the traffic in words.
+type Beneath struct {
+	// Conditions quote the file of flows.
+	Conditions []string
+
+	routes *route.Design // nil for a script
+
+	script string
+	spelt  []rules.OfMessage
+}
+
+// Routes gives the routing beneath the flows. That of a script has only the entries that they need.
+func (b *Beneath) Routes(ctx context.Context) (*route.Design, error) {
+	if b.routes != nil {
+		return b.routes, nil
+	}
+	table, err := rules.Join(ctx, b.spelt)
+	if err != nil && ctx.Err() == nil {
+		return nil, fmt.Errorf("%s cannot be written as one set of tables, which would not see packet.message: %w",
+			b.script, err)
+	}
+	return route.DesignOf(table), err
+}
+
+// beneath is for the flows that s has been asked about so far.
+func (s *loadedScript) beneath(conditions []string) *Beneath {
+	return &Beneath{Conditions: conditions, script: s.path, spelt: slices.Clone(s.Spelt)}
+}
+
+// keepBeneath is called once the flows are applied, with the routes from before. Those are nil for a script.
+func (a *assembly) keepBeneath(before *route.Design, conditions []string) {
+	switch {
+	case a.script != nil:
+		a.Beneath = a.script.beneath(conditions)
+	case a.Routes != before:
+		a.Beneath = &Beneath{Conditions: conditions, routes: before.WithScope(a.scope.With(before.Scope))}
+	}
+}
+
+// QuoteFlows words the flows that Loader.HoldFlows has left, as the conditions of a proof.
+func (d *Design) QuoteFlows() ([]string, error) {
+	flows, err := d.heldFlows.Reopened()
+	if err != nil {
+		return nil, err
+	}
+	digest, err := flows.Digest()()
+	return flows.Quote(digest), err
+}
+
+// noteMissingFlows is for routes that were written for flows, and are now given without any.
+// They are judged under all traffic, like any others.
+func (a *assembly) noteMissingFlows(context.Context) error {
+	name := a.Conditions.FlowsName()
+	if name == "" || len(a.flows) > 0 {
+		return nil
+	}
+	advice := []string{"These routes were written for the traffic of " + name + ". To prove them for that, name it too."}
+	caveat := route.Caveat{
+		Assumed:  "no packet causes another, as " + name + ", for which the routes were written, is not given",
+		OfFiles:  true,
+		OfRoutes: true,
+	}
+	a.scope = a.scope.With(route.Scope{Caveats: []route.Caveat{caveat}, IfDeadlock: advice, IfBroken: advice})
+	return nil
+}
