@@ -47,6 +47,9 @@ func (d *Design) CarriedTo(part *fabric.Fabric) (*Design, error) {
 	if d.NameEntry != nil {
 		left.NameEntry = c.nameEntry
 	}
+	if d.IsVariant != nil {
+		left.IsVariant = func(h Header) bool { return d.IsVariant(c.headerInWhole(h)) }
+	}
 	return left, nil
 }
 

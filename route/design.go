@@ -47,6 +47,10 @@ type Traits struct {
 	// its prefix. If the router drops such packets, loss says why.
 	NameEntry func(at fabric.RouterID, h Header) (entry, loss string)
 
+	// IsVariant, if set, tells the headers that stand for what other hardware might do with a packet, such as the
+	// other way at a tie. They are proved like any other, but add to a verdict's paths only if lost, and to no load.
+	IsVariant func(Header) bool
+
 	// fault is why the traits of a design and of its routing could not be joined. Check reports it.
 	fault error
 	// routingMessages is what the routing last gave as its Messages. It tells them from those that a caller has set.
@@ -156,6 +160,9 @@ func (d Design) joined() *Design {
 	d.routingOpened = inner.Opened
 	if d.NameEntry == nil {
 		d.NameEntry = inner.NameEntry
+	}
+	if d.IsVariant == nil {
+		d.IsVariant = inner.IsVariant
 	}
 	return &d
 }

@@ -49,6 +49,13 @@ func (d *delivery) add(g *stateGraph, countsLoads bool) {
 		d.losses.analyse(g, d.x.design.Hashing)
 	}
 
+	if isVariant := d.x.design.IsVariant; isVariant != nil && isVariant(g.header) {
+		if !allArrive {
+			d.addLostVariants(g)
+		}
+		return
+	}
+
 	if g.sources[0].role != asReply {
 		d.paths += int64(len(g.sources))
 	}
@@ -64,6 +71,16 @@ func (d *delivery) add(g *stateGraph, countsLoads bool) {
 
 	if countsLoads {
 		d.addLoads(g)
+	}
+}
+
+// addLostVariants counts the paths of a variant header that do not arrive. The others would count a pair twice.
+func (d *delivery) addLostVariants(g *stateGraph) {
+	for source := range int32(len(g.sources)) {
+		if d.losses.mayLose(source) {
+			d.paths++
+			d.countLoss(g, source)
+		}
 	}
 }
 

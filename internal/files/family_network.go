@@ -175,13 +175,15 @@ func refusePlanInNextHops(outline Outline, _ WriteOptions) error {
 }
 
 func draftNextHops(out *Output, _ WriteOptions) (*draft, error) {
-	write := func(w io.Writer) error { return routefile.WriteNextHops(w, out.Routes) }
+	// The file has no tags, so it holds the one rule for ties that needs none.
+	routes := out.Routes.WithoutVariants()
+	write := func(w io.Writer) error { return routefile.WriteNextHops(w, routes) }
 	confirm := func(path string) error {
 		source, err := textio.Peek(path)
 		if err != nil {
 			return err
 		}
-		return routefile.ConfirmNextHops(netfile.File{Head: source.Head, Read: source.Read}, out.Routes)
+		return routefile.ConfirmNextHops(netfile.File{Head: source.Head, Read: source.Read}, routes)
 	}
 	return &draft{write: out.Conditions.around(cellComments, write), confirm: confirm}, nil
 }

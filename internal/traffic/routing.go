@@ -140,6 +140,9 @@ func (r *routing) design(messages *route.Messages) *route.Design {
 	d.Scope = r.scope()
 	d.HasRows = false
 	d.NameEntry = r.nameEntry
+	if d.IsVariant != nil {
+		d.IsVariant = r.isVariant
+	}
 	for _, k := range r.kinds {
 		d.Hashing = max(d.Hashing, k.routing.Hashing)
 	}
@@ -212,6 +215,20 @@ func (r *routing) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h ro
 		buf[i] = class.outward(buf[i])
 	}
 	return buf
+}
+
+// isVariant is [route.Traits.IsVariant]. A flow has a request for each header of its reply,
+// so a request that causes nothing but a variant is one itself.
+func (r *routing) isVariant(h route.Header) bool {
+	hasVariantRoute := func(h route.Header) bool {
+		beneath, header, _ := r.under(h)
+		return beneath.IsVariant != nil && beneath.IsVariant(header)
+	}
+	caused := r.causes(nil, h)
+	if len(caused) == 1 && len(caused[0].Headers) == 1 && hasVariantRoute(caused[0].Headers[0]) {
+		return true
+	}
+	return hasVariantRoute(h)
 }
 
 func (r *routing) nameEntry(at fabric.RouterID, h route.Header) (entry, loss string) {

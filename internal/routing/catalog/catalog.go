@@ -28,6 +28,7 @@ type Request struct {
 	// Shape names the full meshes of the network. One whole mesh needs none.
 	Shape *multimesh.Shape
 	// Lanes is the most lanes to use, or 0 for the fewest on which the routing is usually safe.
+	// Those that it does not need are left for route.Spread.
 	Lanes int
 	// Root names the router at the top of updown's tree, in a form that topology.FindRouter takes.
 	Root string
@@ -102,6 +103,7 @@ func Entries() []Entry {
 			Meaning: "dimension order in a mesh or a torus, with datelines on two lanes",
 			build:   onLattice(classic.DimensionOrder),
 		},
+		{Name: "yx", Meaning: "dor with the dimensions in the opposite order", build: onLattice(classic.ReverseOrder)},
 		{
 			Name:    "west-first",
 			Meaning: "the turn model in which a packet goes west first",

@@ -6,7 +6,6 @@ package classic
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/geometry"
@@ -21,25 +20,42 @@ const (
 	west
 	north
 	south
+
+	// noWay is that of a channel to or from a bridge.
+	noWay way = -1
 )
+
+func up(dimension int) way   { return way(2 * dimension) }
+func down(dimension int) way { return way(2*dimension + 1) }
 
 func (w way) isDown() bool { return w%2 == 1 }
 
 // step is what a hop that way adds to its coordinate.
 func (w way) step() int { return 1 - 2*int(w%2) }
 
-// rule appends the hops from router at toward another router.
-type rule func(l *lattice, buf []route.Hop, at, dst fabric.RouterID, from route.Hop) []route.Hop
+// packet is what a rule knows of a packet that has yet to cross the grid.
+type packet struct {
+	at         fabric.RouterID
+	here, goal []int // the coordinates of at, and of the router where it leaves the grid
+	from       route.Hop
+	tag        int32
+}
+
+// rule appends the hops of a packet.
+type rule func(l *lattice, buf []route.Hop, p packet) []route.Hop
 
 // lattice is a mesh or a torus under a rule.
 type lattice struct {
 	fabric *fabric.Fabric
 	*geometry.Coords
+	rings
+	bridges
+	traits    route.Traits
 	lanes     int
 	datelines bool
 	rule      rule
-	exits     []fabric.ChannelID // by router, then way
-	wayOf     []way              // by channel
+	exits     [][]fabric.ChannelID // by router, then way: the parallel cables that lead there
+	wayOf     []way                // by channel
 }
 
 func newLattice(f *fabric.Fabric, r rule) (*lattice, error) {
@@ -48,82 +64,121 @@ func newLattice(f *fabric.Fabric, r rule) (*lattice, error) {
 		return nil, errors.New(`that routing needs a mesh, torus, ring or hypercube: a built-in one, ` +
 			`or a file whose routers have coordinates, as in coord="3,0"`)
 	}
-	for r, router := range f.Routers() {
-		if l.At(l.Of(fabric.RouterID(r))) != fabric.RouterID(r) {
-			return nil, fmt.Errorf("that routing goes by coordinates, and the router %q has none of its own", router.Name)
+	for r := range fabric.RouterID(len(f.Routers())) {
+		if l.isInGrid(r) && l.At(l.Of(r)) != r {
+			return nil, fmt.Errorf("that routing goes by coordinates, and the router %q has none of its own", l.name(r))
 		}
 	}
-	l.exits = slices.Repeat([]fabric.ChannelID{fabric.NoChannel}, 2*len(l.Shape)*len(f.Routers()))
+	// Two routers are neighbours either way round, so all cables between them are simply parallel.
+	for d, size := range l.Shape {
+		l.Wraps[d] = l.Wraps[d] && size > 2
+	}
+
+	l.exits = make([][]fabric.ChannelID, 2*len(l.Shape)*len(f.Routers()))
 	for id, c := range f.Channels() {
 		if !l.addChannel(fabric.ChannelID(id), c) {
-			from, to := f.Routers()[c.From].Name, f.Routers()[c.To].Name
 			return nil, fmt.Errorf("that routing needs a mesh or a torus, and the cable from %q to %q is no step in one",
-				from, to)
+				l.name(c.From), l.name(c.To))
 		}
+	}
+	l.findRings()
+	if err := l.findBridges(); err != nil {
+		return nil, err
 	}
 	return l, nil
 }
 
-// addChannel notes which way a channel leads, and reports whether it is a step in the lattice at all.
+func (l *lattice) isInGrid(r fabric.RouterID) bool { return l.Of(r) != nil }
+
+func (l *lattice) name(r fabric.RouterID) string { return l.fabric.Routers()[r].Name }
+
+// addChannel notes which way a channel leads. It reports false for one within the grid that is no step in it.
 func (l *lattice) addChannel(id fabric.ChannelID, c fabric.Channel) bool {
+	if !l.isInGrid(c.From) || !l.isInGrid(c.To) {
+		l.wayOf[id] = noWay
+		return true
+	}
 	d, _ := l.Along(c.From, c.To)
 	if d < 0 {
 		return false
 	}
-	// In a ring of two, one neighbour lies both ways. Its first cable then leads up, and its last one down.
-	isRingOfTwo := l.Wraps[d] && l.Shape[d] == 2
-
-	isStep := false
-	for w := way(2 * d); w < way(2*d+2); w++ {
-		if l.Step(c.From, d, w.step()) != c.To {
-			continue
-		}
-		isStep = true
-		l.wayOf[id] = w
-		exit := l.exit(c.From, w)
-		if *exit == fabric.NoChannel || isRingOfTwo && w.isDown() {
-			*exit = id
+	for _, w := range [...]way{up(d), down(d)} {
+		if l.Step(c.From, d, w.step()) == c.To {
+			l.wayOf[id] = w
+			exits := l.exit(c.From, w)
+			*exits = append(*exits, id)
+			return true
 		}
 	}
-	return isStep
+	return false
 }
 
-func (l *lattice) exit(at fabric.RouterID, w way) *fabric.ChannelID {
+func (l *lattice) exit(at fabric.RouterID, w way) *[]fabric.ChannelID {
 	return &l.exits[2*len(l.Shape)*int(at)+int(w)]
+}
+
+// hasParallelCables reports whether two channels lead from one router to the same other.
+func (l *lattice) hasParallelCables() bool {
+	joined := map[[2]fabric.RouterID]bool{}
+	for _, c := range l.fabric.Channels() {
+		pair := [2]fabric.RouterID{c.From, c.To}
+		if joined[pair] {
+			return true
+		}
+		joined[pair] = true
+	}
+	return false
 }
 
 func (l *lattice) Fabric() *fabric.Fabric { return l.fabric }
 func (l *lattice) Lanes() int             { return l.lanes }
 
-func (l *lattice) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
-	return route.BetweenHosts(buf, l.fabric, src, dst)
-}
-
-func (l *lattice) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
-	if dst := l.fabric.Terminals()[h.Dest].Router; dst != at {
-		return l.rule(l, buf, at, dst, from)
+// Describe implements route.Described.
+func (l *lattice) Describe() route.Traits {
+	traits := l.traits
+	if l.hasTies() {
+		traits.IsVariant = func(h route.Header) bool { return h.Tag != 0 }
 	}
-	return append(buf, route.AtTerminal(h.Dest))
+	return traits
 }
 
-// take appends a hop, unless its cable has failed.
-func (l *lattice) take(buf []route.Hop, at fabric.RouterID, w way, lane int) []route.Hop {
-	if c := *l.exit(at, w); c != fabric.NoChannel {
-		return append(buf, route.Over(c, fabric.Lane(lane)))
+// Headers has one header for each way in which the ties between two hosts may be broken.
+func (l *lattice) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
+	before := len(buf)
+	buf = route.BetweenHosts(buf, l.fabric, src, dst)
+	if len(buf) == before || !l.hasTies() {
+		return buf
+	}
+
+	terminals := l.fabric.Terminals()
+	start := l.inbound.gate[terminals[src].Router]
+	end := l.outbound.gate[terminals[dst].Router]
+	if start == geometry.NoRouter || end == geometry.NoRouter {
+		return buf
+	}
+	ties := l.tiesBetween(l.Of(start), l.Of(end))
+	// This counts upwards through the subsets of ties.
+	for tag := -ties & ties; tag != 0; tag = (tag - ties) & ties {
+		buf = append(buf, route.Header{Dest: dst, Tag: tag})
 	}
 	return buf
 }
 
-// toward is the shorter way from one coordinate to another, and whether it leads round the
-// end. Halfway round a ring, even routers go up and odd ones down, which loads both alike.
-func (l *lattice) toward(dimension, from, to int) (w way, wraps bool) {
-	apart := max(to-from, from-to)
-	up := to > from
-	if size := l.Shape[dimension]; l.Wraps[dimension] && 2*apart >= size {
-		wraps = 2*apart > size || up != (from%2 == 0)
+func (l *lattice) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h route.Header) []route.Hop {
+	dst := l.fabric.Terminals()[h.Dest].Router
+	if dst == at {
+		return append(buf, route.AtTerminal(h.Dest))
 	}
-	if up == wraps {
-		return way(2*dimension + 1), wraps
+	if next, crosses := l.nextBridge(at, dst); crosses {
+		return l.cross(buf, at, next)
 	}
-	return way(2 * dimension), wraps
+	return l.rule(l, buf, packet{at: at, here: l.Of(at), goal: l.Of(l.outbound.gate[dst]), from: from, tag: h.Tag})
+}
+
+// take appends a hop for each cable that leads that way. If they have all failed, there is none.
+func (l *lattice) take(buf []route.Hop, at fabric.RouterID, w way, lane int) []route.Hop {
+	for _, c := range *l.exit(at, w) {
+		buf = append(buf, route.Over(c, fabric.Lane(lane)))
+	}
+	return buf
 }

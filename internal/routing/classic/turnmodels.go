@@ -39,7 +39,7 @@ func onPlane(r rule) Builder {
 		}
 		if len(l.Shape) != 2 {
 			return nil, errors.New("that routing is for a mesh of two dimensions; " +
-				"negative-first, dor and duato take any number")
+				"negative-first, dor, yx and duato take any number")
 		}
 		return l, nil
 	}
@@ -52,24 +52,23 @@ func newMesh(f *fabric.Fabric, r rule) (*lattice, error) {
 	}
 	if slices.Contains(l.Wraps, true) {
 		return nil, errors.New("a turn model is for a mesh, and this network has wrap-around links; " +
-			"dor and duato take those")
+			"dor, yx and duato take those")
 	}
 	return l, nil
 }
 
 // phased makes all of a packet's early moves before any other.
 func phased(isEarly func(way) bool) rule {
-	return func(l *lattice, buf []route.Hop, at, dst fabric.RouterID, _ route.Hop) []route.Hop {
-		here, goal := l.Of(at), l.Of(dst)
+	return func(l *lattice, buf []route.Hop, p packet) []route.Hop {
 		for _, earlyPhase := range [2]bool{true, false} {
 			hasMoves := false
-			for d := range here {
-				if here[d] == goal[d] {
+			for d := range p.here {
+				if p.here[d] == p.goal[d] {
 					continue
 				}
-				w, _ := l.toward(d, here[d], goal[d])
+				w, _ := l.toward(p, d)
 				if isEarly(w) == earlyPhase {
-					buf = l.take(buf, at, w, 0)
+					buf = l.take(buf, p.at, w, 0)
 					hasMoves = true
 				}
 			}
@@ -82,8 +81,8 @@ func phased(isEarly func(way) bool) rule {
 }
 
 // oddEven never turns out of the east in an even column, nor into the west in an odd one.
-func oddEven(l *lattice, buf []route.Hop, at, dst fabric.RouterID, from route.Hop) []route.Hop {
-	here, goal := l.Of(at), l.Of(dst)
+func oddEven(l *lattice, buf []route.Hop, p packet) []route.Hop {
+	here, goal := p.here, p.goal
 	eastward := goal[0] - here[0]
 	mustTurn := here[1] != goal[1]
 	inOddColumn := here[0]%2 == 1
@@ -91,20 +90,20 @@ func oddEven(l *lattice, buf []route.Hop, at, dst fabric.RouterID, from route.Ho
 	mayTurnHere := true
 	switch {
 	case eastward < 0:
-		buf = l.take(buf, at, west, 0)
+		buf = l.take(buf, p.at, west, 0)
 		mayTurnHere = !inOddColumn // or it would have to turn west here afterwards
 	case eastward > 0:
 		couldNotTurnAtGoal := mustTurn && eastward == 1 && goal[0]%2 == 0
 		if !couldNotTurnAtGoal {
-			buf = l.take(buf, at, east, 0)
+			buf = l.take(buf, p.at, east, 0)
 		}
-		headsEast := from.Channel != fabric.NoChannel && l.wayOf[from.Channel] == east
+		headsEast := p.from.Channel != fabric.NoChannel && l.wayOf[p.from.Channel] == east
 		mayTurnHere = inOddColumn || !headsEast
 	}
 
 	if mustTurn && mayTurnHere {
-		vertical, _ := l.toward(1, here[1], goal[1])
-		buf = l.take(buf, at, vertical, 0)
+		vertical, _ := l.toward(p, 1)
+		buf = l.take(buf, p.at, vertical, 0)
 	}
 	return buf
 }
