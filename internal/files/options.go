@@ -15,7 +15,7 @@ const (
 type Options struct {
 	// Routing is for a network without routes: the name of a routing, such as "dor", or the path of a script.
 	Routing string `json:"routing,omitempty"`
-	// Lanes, unless 0, is the most lanes that the routing may have.
+	// Lanes, unless 0, is the lanes of one class. A named routing uses them all, and no other may need more.
 	Lanes int `json:"lanes,omitempty"`
 	// Hosts, unless 0, is the number of hosts on each router of a table or a built-in topology.
 	Hosts int `json:"hosts,omitempty"`

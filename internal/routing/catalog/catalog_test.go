@@ -104,6 +104,10 @@ func TestEveryRoutingOnEveryKindOfNetwork(t *testing.T) {
 			if proved == isCyclic(routing, name, r.Lanes()) {
 				t.Errorf("%s on %s has another verdict than isCyclic says", routing, name)
 			}
+			wide := judge(t, testenv.Must(route.Spread(r, r.Lanes()+1)))
+			if (wide.Verdict == verify.DeadlockFree) != proved {
+				t.Errorf("%s on %s is %s on a further lane", routing, name, wide.Verdict)
+			}
 		}
 	}
 }
