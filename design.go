@@ -89,8 +89,8 @@ func LoadNetwork(ctx context.Context, paths []string, opt ReadOptions) (*fabric.
 	if err != nil {
 		return nil, err
 	}
-	if loaded.HasTrees() || loaded.HasOneWayHosts() || loaded.OperationalLanes > 0 {
-		return nil, errors.New("the files have multicast tables, hosts with one-way links or a limit on lanes, " +
+	if loaded.HasTrees() || loaded.OperationalLanes > 0 {
+		return nil, errors.New("the files have multicast tables or a limit on lanes, " +
 			"which a network alone cannot hold; use Load")
 	}
 	for _, caveat := range loaded.Scope().OfNetwork().Caveats {

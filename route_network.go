@@ -141,7 +141,11 @@ func cableNames(f *fabric.Fabric, outlets []fabric.Outlet) []string {
 	return names
 }
 
+// findParts names the parts of a disconnected network. Planes and stages that serve all hosts are none.
 func (j *routeJob) findParts(ctx context.Context) error {
+	if !j.network.HasPlainHosts() && !j.network.CutsOffHosts() {
+		return nil
+	}
 	parts, err := balance.Parts(ctx, j.network)
 	if err != nil {
 		return err

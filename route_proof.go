@@ -126,7 +126,7 @@ func (j *routeJob) withdraw(result *verify.Result) {
 
 // noteOtherTraffic says what is proved beside the flows, whose verdict is about to replace it.
 func (j *routeJob) noteOtherTraffic() {
-	servesAll := !j.input.HasOneWayHosts() && (j.scripted == nil || j.scripted.Routing != nil)
+	servesAll := j.scripted == nil || j.scripted.Routing != nil
 	if !j.input.HasFlows() || !servesAll {
 		return
 	}

@@ -68,9 +68,6 @@ func (j *routeJob) keepToOneLane(ctx context.Context) error {
 
 // search gives the new routes, with their OFC plan.
 func (j *routeJob) search(ctx context.Context) (*route.Design, error) {
-	if err := j.input.CheckDirections(ctx, j.network); err != nil {
-		return nil, err
-	}
 	if err := j.foreseeTrees(); err != nil {
 		return nil, err
 	}

@@ -41,6 +41,7 @@ func (f *Fabric) outlet(c ChannelID) Outlet {
 }
 
 // Damaged is what is left of f. A failed router keeps its number, and loses its cables and terminals.
+// But a host that lives on elsewhere keeps its last way to send or to receive, so that such traffic shows as lost.
 func (f *Fabric) Damaged(d Damage) (*Fabric, error) {
 	dead := make([]bool, len(f.routers))
 	cut := make([]bool, len(f.channels))
@@ -59,8 +60,26 @@ func (f *Fabric) Damaged(d Damage) (*Fabric, error) {
 			channels = append(channels, c)
 		}
 	}
-	terminals := slices.DeleteFunc(slices.Clone(f.terminals), func(t Terminal) bool { return dead[t.Router] })
+	terminals := make([]Terminal, 0, len(f.terminals))
+	for id, t := range f.terminals {
+		if !dead[t.Router] || f.isMissed(TerminalID(id), dead) {
+			terminals = append(terminals, t)
+		}
+	}
 	return f.rewired(channels, terminals)
+}
+
+// isMissed reports whether t's host has ports on routers that are not dead, and those lack a direction that t has.
+func (f *Fabric) isMissed(t TerminalID, dead []bool) bool {
+	var sends, receives bool
+	for _, id := range f.PortsOf(t) {
+		if port := f.terminals[id]; !dead[port.Router] {
+			sends = sends || port.Sends()
+			receives = receives || port.Receives()
+		}
+	}
+	livesOn := sends || receives
+	return livesOn && (f.terminals[t].Sends() && !sends || f.terminals[t].Receives() && !receives)
 }
 
 // IsDead reports whether a router has neither terminals nor channels that leave it.

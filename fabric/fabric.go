@@ -58,8 +58,9 @@ func (r Router) ShortName() string {
 type Channel struct {
 	From, To         RouterID
 	FromPort, ToPort Port
-	Latency          int32 // cycles; 0 when the topology states none
-	Width            uint8 // flits a cycle; 0 when the topology states none
+	Latency          int32  // cycles; 0 when the topology states none
+	Width            uint8  // flits a cycle; 0 when the topology states none
+	Weight           uint32 // what it adds to the length of a path, up to MaxWeight; 0 when the topology states none
 }
 
 // Flits is how many flits c carries in a cycle.
@@ -110,13 +111,14 @@ type Fabric struct {
 
 // stated is what the With methods say of a network beyond its wiring. A fabric that is derived from another copies it.
 type stated struct {
-	technology Technology
-	hasLIDs    bool
-	grid       Grid
-	portNames  [][]string
-	bonds      []Bond
-	rates      [][]Rate
-	switches   int
+	technology  Technology
+	hasLIDs     bool
+	grid        Grid
+	portNames   [][]string
+	bonds       []Bond
+	rates       [][]Rate
+	switches    int
+	weightFault error
 }
 
 // plug is what a port holds: the channel that leaves by it, a terminal, or neither.

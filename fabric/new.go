@@ -31,7 +31,9 @@ func New(routers []Router, channels []Channel, terminals []Terminal) (*Fabric, e
 
 	f := &Fabric{routers: routers, channels: channels, stated: stated{switches: len(routers)}}
 	f.terminals, f.hosts = hostsFirst(terminals)
-	steps := []func() error{f.countPorts, f.indexPorts, f.plugIn, f.checkFarEnds, f.assignAddresses, f.groupPorts}
+	steps := []func() error{
+		f.countPorts, f.indexPorts, f.plugIn, f.checkFarEnds, f.checkWeights, f.assignAddresses, f.groupPorts,
+	}
 	for _, step := range steps {
 		if err := step(); err != nil {
 			return nil, err

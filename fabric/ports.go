@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 )
 
 // This file says which terminals are ports of one host, and which of them carry the traffic between two hosts.
@@ -67,25 +68,69 @@ func (f *Fabric) Joins(src, dst TerminalID) bool {
 	return !isSameHost && !f.ports.reach.fromHost(src).has(dst)
 }
 
-// hostPorts is what New derives for a network whose hosts are not all plain.
-type hostPorts struct {
-	ofHost [][]TerminalID // by terminal
-	reach  *reach
+// JoinsAll reports whether Joins holds for any two terminals. Work that counts on all pairs must ask this first.
+func (f *Fabric) JoinsAll() bool { return f.ports == nil || f.ports.joinsAll() }
+
+// CutsOffHosts reports whether some host that sends has no path to some other that receives, by any of their ports.
+func (f *Fabric) CutsOffHosts() bool {
+	ports := f.ports
+	if ports == nil {
+		ports = f.newHostPorts()
+	}
+	receivers := f.hostsWith(Terminal.Receives)
+	for id, host := range f.Hosts() {
+		src := TerminalID(id)
+		if !host.Sends() || ports.reach.fromPort(src).covers(receivers) {
+			continue
+		}
+		served := slices.Clone(ports.reach.fromHost(src))
+		for _, own := range ports.ofHost[src] {
+			served.add(own)
+		}
+		if !served.covers(receivers) {
+			return true
+		}
+	}
+	return false
 }
 
-// groupPorts finds the terminals of each host. One that is set aside is a host by itself.
-func (f *Fabric) groupPorts() error {
-	isSpecial := func(t Terminal) bool { return t.Host != "" || t.Way != BothWays }
-	if !slices.ContainsFunc(f.terminals, isSpecial) {
-		return nil
+func (f *Fabric) hostsWith(property func(Terminal) bool) terminalSet {
+	hosts := newTerminalSet(len(f.terminals))
+	for id, host := range f.Hosts() {
+		if property(host) {
+			hosts.add(TerminalID(id))
+		}
 	}
+	return hosts
+}
 
-	named := map[string][]TerminalID{}
-	for id, t := range f.terminals {
+// hostPorts is what New derives for a network whose hosts are not all plain.
+type hostPorts struct {
+	ofHost   [][]TerminalID // by terminal
+	reach    *reach
+	joinsAll func() bool
+}
+
+// groupPorts finds the terminals of each host, unless all hosts are plain.
+func (f *Fabric) groupPorts() error {
+	arePlain := true
+	for _, t := range f.terminals {
 		if t.Way > ReceivesOnly {
 			return fmt.Errorf("terminal %q has the unknown way %d", t.Name, t.Way)
 		}
-		if t.Host != "" && !t.Internal {
+		arePlain = arePlain && t.Host == "" && t.Way == BothWays
+	}
+	if !arePlain {
+		f.ports = f.newHostPorts()
+	}
+	return nil
+}
+
+// newHostPorts takes a terminal that is set aside for a host by itself.
+func (f *Fabric) newHostPorts() *hostPorts {
+	named := map[string][]TerminalID{}
+	for id, t := range f.Hosts() {
+		if t.Host != "" {
 			named[t.Host] = append(named[t.Host], TerminalID(id))
 		}
 	}
@@ -97,6 +142,27 @@ func (f *Fabric) groupPorts() error {
 			ofHost[id] = []TerminalID{TerminalID(id)}
 		}
 	}
-	f.ports = &hostPorts{ofHost: ofHost, reach: newReach(f, ofHost)}
-	return nil
+	return &hostPorts{ofHost: ofHost, reach: newReach(f, ofHost), joinsAll: sync.OnceValue(f.joinsEachPair)}
+}
+
+func (f *Fabric) joinsEachPair() bool {
+	all := newTerminalSet(len(f.terminals))
+	for t := range TerminalID(len(f.terminals)) {
+		all.add(t)
+	}
+	for id, t := range f.terminals {
+		src := TerminalID(id)
+		if t.Way != BothWays {
+			return false
+		}
+		if f.ports.reach.fromPort(src).covers(all) {
+			continue
+		}
+		for dst := range TerminalID(len(f.terminals)) {
+			if src != dst && !f.Joins(src, dst) {
+				return false
+			}
+		}
+	}
+	return true
 }

@@ -10,6 +10,15 @@ func newTerminalSet(terminals int) terminalSet { return make(terminalSet, (termi
 func (s terminalSet) has(t TerminalID) bool { return s[t/64]>>(t%64)&1 != 0 }
 func (s terminalSet) add(t TerminalID)      { s[t/64] |= 1 << (t % 64) }
 
+func (s terminalSet) covers(other terminalSet) bool {
+	for i, word := range other {
+		if word&^s[i] != 0 {
+			return false
+		}
+	}
+	return true
+}
+
 // reach knows where paths lead. Each answer is worked out when it is first needed, and then shared.
 type reach struct {
 	ofPort []func() terminalSet // by terminal; those on one island share one

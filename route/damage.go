@@ -10,6 +10,7 @@ import (
 
 // CarriedTo is d, with its routes unchanged, on a part of its network that has the same routers. A packet that they may
 // send to a dead port is lost, except within full meshes, whose routers pass over such a detour.
+// Two hosts give up such a pair of ports if they have another whose routes are whole.
 func (d *Design) CarriedTo(part *fabric.Fabric) (*Design, error) {
 	d = DesignOf(d)
 	if err := d.Check(); err != nil {
@@ -21,6 +22,19 @@ func (d *Design) CarriedTo(part *fabric.Fabric) (*Design, error) {
 	if len(part.Routers()) != len(d.Fabric().Routers()) {
 		return nil, errors.New("a design is carried only to a part of its own network")
 	}
+
+	left, err := d.routesOn(part)
+	if err != nil || d.Fabric().HasPlainHosts() || d.passesOverDamage() {
+		return left, err
+	}
+	return newCarried(d, part).withFailover(left), nil
+}
+
+// passesOverDamage reports whether routers leave out a dead hop, as those of full meshes do.
+func (d *Design) passesOverDamage() bool { return TableOf(d) != nil || meshesOf(d) != nil }
+
+// routesOn is CarriedTo, but for what hosts with several ports do about a failure.
+func (d *Design) routesOn(part *fabric.Fabric) (*Design, error) {
 	if tables := ForwardingOf(d); tables != nil {
 		return d.withTraitsOf(tables.On(part)), nil
 	}
@@ -36,7 +50,7 @@ func (d *Design) CarriedTo(part *fabric.Fabric) (*Design, error) {
 	}
 
 	c := newCarried(d, part)
-	c.avoids = table != nil || meshesOf(d) != nil
+	c.avoids = d.passesOverDamage()
 	left := d.WithRouting(c)
 	if d.Groups != nil {
 		left.Groups = c.groups

@@ -46,6 +46,10 @@ func TableOf(r Routing) *Table {
 	if !ok || addsTo(r, table.plan, false) {
 		return nil
 	}
+	// The masks stand for traffic between all routers.
+	if !table.IsPlain() && !table.Fabric().JoinsAll() {
+		return nil
+	}
 	return table
 }
 
@@ -101,7 +105,7 @@ func (d *Design) Multipath() Multipath {
 		Multipath
 		Is(Routing) bool
 	})
-	if !ok || !paths.Is(paths) || DesignOf(d).Hashing != Hashed || addsTo(d, nil, false) {
+	if !ok || !paths.Is(paths) || DesignOf(d).Hashing != Hashed || addsTo(d, nil, false) || !d.Fabric().JoinsAll() {
 		return nil
 	}
 	return paths

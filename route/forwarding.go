@@ -136,7 +136,7 @@ func (t *Forwarding) Lanes() int {
 
 // Headers implements Routing, with one header for each address of dst.
 func (t *Forwarding) Headers(buf []Header, src, dst fabric.TerminalID) []Header {
-	if !t.exchange(src, dst) {
+	if !t.sends(src, dst) {
 		return buf
 	}
 	to := &t.fabric.Terminals()[dst]

@@ -49,7 +49,10 @@ func (t *Forwarding) Served() []fabric.Address {
 // Receives reports whether packets are sent to address a.
 func (t *Forwarding) Receives(a fabric.Address) bool {
 	owner := t.fabric.Owner(a)
-	return owner != fabric.NoTerminal && t.takesPart(owner) && !t.isOmitted(a)
+	if owner == fabric.NoTerminal || !t.fabric.Terminals()[owner].Receives() {
+		return false
+	}
+	return t.takesPart(owner) && !t.isOmitted(a)
 }
 
 // sendsToAll reports whether a terminal sends to every other that takes part.
@@ -61,7 +64,10 @@ func (t *Forwarding) takesPart(id fabric.TerminalID) bool {
 	return t.sendsToAll(id) || t.served != nil && t.served[t.fabric.Terminals()[id].Address]
 }
 
-// exchange reports whether two terminals send to each other.
-func (t *Forwarding) exchange(a, b fabric.TerminalID) bool {
-	return t.sendsToAll(a) && t.takesPart(b) || t.sendsToAll(b) && t.takesPart(a)
+// sends reports whether one terminal sends to another.
+func (t *Forwarding) sends(src, dst fabric.TerminalID) bool {
+	if src != dst && !t.fabric.Joins(src, dst) {
+		return false
+	}
+	return t.sendsToAll(src) && t.takesPart(dst) || t.sendsToAll(dst) && t.takesPart(src)
 }

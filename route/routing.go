@@ -96,8 +96,9 @@ func (f FlowControl) Check() error {
 type Ring []Hop
 
 // BetweenHosts is the Headers of a routing in which every host sends to every other, with no tag.
+// It does so between the ports that [fabric.Fabric.Joins].
 func BetweenHosts(buf []Header, f *fabric.Fabric, src, dst fabric.TerminalID) []Header {
-	if int(max(src, dst)) >= len(f.Hosts()) {
+	if int(max(src, dst)) >= len(f.Hosts()) || src != dst && !f.Joins(src, dst) {
 		return buf
 	}
 	return append(buf, Header{Dest: dst})

@@ -109,7 +109,7 @@ func (t *Table) Headers(buf []Header, src, dst fabric.TerminalID) []Header {
 	if int(max(src, dst)) >= len(hosts) || t.failed[hosts[src].Router] || t.failed[hosts[dst].Router] {
 		return buf
 	}
-	return append(buf, Header{Dest: dst})
+	return BetweenHosts(buf, t.Fabric(), src, dst)
 }
 
 // Next implements Routing. It leaves out the detours of an OFC plan, which wait for no buffer.

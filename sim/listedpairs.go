@@ -15,6 +15,9 @@ import (
 // omitsPairs reports whether some host never sends to some other. The scope may say so, and otherwise the headers do.
 func (s *setup) omitsPairs(ctx context.Context) (bool, error) {
 	scope := s.stated.Scope
+	if f := s.fabric(); f != nil && !f.JoinsAll() {
+		return true, nil
+	}
 	if scope.OmitsPairs() || scope.Only != "" && route.ForwardingOf(s.stated) != nil {
 		return true, nil
 	}
@@ -71,7 +74,7 @@ func (n *network) keepListed(ctx context.Context, all [][]target, isPattern bool
 		anyDropped = anyDropped || dropped
 		if kept != nil {
 			senders++
-		} else if targets != nil {
+		} else if targets != nil && n.canSend(int32(src)) {
 			silenced++
 		}
 	}

@@ -54,25 +54,44 @@ func (m *Matrix) Each(f *fabric.Fabric, visit func(src, dst fabric.TerminalID, w
 	if err := n.addFabric(f); err != nil {
 		return nil, err
 	}
+	if view, isOfHosts := m.viewFor(n); isOfHosts {
+		err := m.each(view.network, func(from, to int32, weight float64) {
+			pairs := view.pairs(from, to)
+			for _, p := range pairs {
+				visit(n.outside[p.src], n.outside[p.dst], weight/float64(len(pairs)))
+			}
+		})
+		return view.notes, err
+	}
+	err := m.each(n, func(src, dst int32, weight float64) { visit(n.outside[src], n.outside[dst], weight) })
+	return n.notes, err
+}
+
+// each is Each for the terminals of n.
+func (m *Matrix) each(n *network, visit func(src, dst int32, weight float64)) error {
 	ends, _, err := m.resolve(n)
 	if err != nil {
-		return n.notes, err
+		return err
 	}
 
 	for _, flow := range m.Flows {
 		from := ends[flow.Src]
 		to := ends[flow.Dst]
-		for _, src := range n.outside[from.first:from.end()] {
-			for _, dst := range n.outside[to.first:to.end()] {
+		for src := from.first; src < from.end(); src++ {
+			for dst := to.first; dst < to.end(); dst++ {
 				visit(src, dst, flow.Weight/float64(to.count))
 			}
 		}
 	}
-	return n.notes, nil
+	return nil
 }
 
 // targets lists each terminal's destinations.
 func (m *Matrix) targets(n *network) ([][]target, error) {
+	if view, isOfHosts := m.viewFor(n); isOfHosts {
+		targets, err := m.targets(view.network)
+		return view.dealOut(targets), err
+	}
 	ends, heaviest, err := m.resolve(n)
 	if err != nil {
 		return nil, err

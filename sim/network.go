@@ -30,6 +30,8 @@ type network struct {
 	routerOf []int32             // by terminal
 	outside  []fabric.TerminalID // by terminal: the number that users know it by
 	groups   []span              // the hosts of each router that has any
+	// hostNames is set in a hostView, by the numbers in outside.
+	hostNames []string
 }
 
 // span is a run of consecutive numbers, mostly of terminals.
@@ -170,6 +172,9 @@ func (n *network) routerName(r int32) string {
 }
 
 func (n *network) terminalName(t int32) string {
+	if n.hostNames != nil {
+		return n.hostNames[n.outside[t]]
+	}
 	if n.fabric != nil {
 		return n.fabric.Terminals()[n.outside[t]].Name
 	}

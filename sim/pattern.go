@@ -99,6 +99,12 @@ func (n *network) patternTargets(ctx context.Context, pattern Pattern, seed uint
 	stream := newRandom(seed, patternStream)
 	chance := rand.New(&stream)
 
+	if name != uniformTraffic && !n.joinsAllPorts() {
+		view := n.viewOfHosts()
+		targets, err := view.patternTargets(ctx, pattern, seed)
+		return view.dealOut(targets), err
+	}
+
 	switch name {
 	case uniformTraffic:
 		return n.fromAllHosts(wholeLoadTo(n.allHosts())), nil

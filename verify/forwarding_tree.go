@@ -20,6 +20,8 @@ type tree struct {
 	// hosts send to every address, and so do all terminals under Internal. Endpoints that are only
 	// served send to the hosts alone.
 	hosts, hostsAndServed terminalSet
+	// joined is those of them that send to dest, where not all ports are joined.
+	joined terminalSet
 	// bulk is nil where trees must be grown source by source.
 	bulk *bulkBuilder
 
@@ -57,6 +59,23 @@ func sendersOf(f *fabric.Fabric, sends func(fabric.TerminalID) bool) terminalSet
 	}
 	slices.Sort(s.all)
 	return s
+}
+
+// keep makes s the part of a set that passes a test. It reuses the memory of s.
+func (s *terminalSet) keep(of *terminalSet, passes func(fabric.TerminalID) bool) {
+	s.all = slices.Grow(s.all[:0], len(of.all))
+	s.byRouter = s.byRouter[:0]
+	for _, terminals := range of.byRouter {
+		first := len(s.all)
+		for _, id := range terminals {
+			if passes(id) {
+				s.all = append(s.all, id)
+			}
+		}
+		if len(s.all) > first {
+			s.byRouter = append(s.byRouter, s.all[first:])
+		}
+	}
 }
 
 // start stands for count sources whose packets take the same first hop.
@@ -112,7 +131,7 @@ func newTree(tables *route.Forwarding) *tree {
 		return t.isHost(id) || slices.Contains(served, f.Terminals()[id].Address)
 	})
 
-	if tables.LaneMap == nil && t.lanes == 1 {
+	if tables.LaneMap == nil && t.lanes == 1 && f.JoinsAll() {
 		t.bulk = newBulkBuilder(t)
 	}
 	return t
@@ -168,6 +187,10 @@ func (t *tree) setAddress(a fabric.Address) {
 	t.senders = &t.hosts
 	if t.isHost(t.dest) {
 		t.senders = &t.hostsAndServed
+	}
+	if !t.fabric.JoinsAll() {
+		t.joined.keep(t.senders, func(src fabric.TerminalID) bool { return t.fabric.Joins(src, t.dest) })
+		t.senders = &t.joined
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/analysis/provoke"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/sim"
@@ -47,11 +48,26 @@ func (p *printer) outcome(r *sim.Result, closedLoop bool) {
 	}
 }
 
+// hostsText counts the hosts, and their ports if some have several.
+func hostsText(f *fabric.Fabric) string {
+	ports := len(f.Hosts())
+	hosts := 0
+	for t := range fabric.TerminalID(ports) {
+		if f.PortsOf(t)[0] == t {
+			hosts++
+		}
+	}
+	if hosts == ports {
+		return words.Count(hosts, "host")
+	}
+	return words.Count(hosts, "host") + " with " + words.Count(ports, "port")
+}
+
 func (p *printer) simulatedNetwork(r *sim.Result, c sim.Config, routing string) {
 	lanes := words.Count(len(r.Lanes), "lane")
 	if !c.OnPlainMesh() {
 		f := c.Routing.Fabric()
-		p.field("network", "%s, %s, %s", words.Count(len(f.Routers()), "router"), words.Count(len(f.Hosts()), "host"), lanes)
+		p.field("network", "%s, %s, %s", words.Count(len(f.Routers()), "router"), hostsText(f), lanes)
 	} else {
 		p.field("network", "%s with %s each, %s on %s",
 			words.Count(c.Routers, "router"), words.Count(c.Terminals, "terminal"), cmp.Or(routing, "a table"), lanes)

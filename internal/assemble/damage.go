@@ -68,7 +68,11 @@ func (a *assembly) whatIsLeft() (*fabric.Fabric, error) {
 
 	clause := fmt.Sprintf("these have failed, as %s says: %s", option.Fail, strings.Join(failed, ", "))
 	if lost := len(f.Hosts()) - len(left.Hosts()); lost > 0 {
-		clause += "; with them go " + words.Count(lost, "host")
+		gone := "host"
+		if !f.HasPlainHosts() {
+			gone = "host port"
+		}
+		clause += "; with them go " + words.Count(lost, gone)
 	}
 	a.scope.Assume("%s", clause)
 	return left, nil

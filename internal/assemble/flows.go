@@ -107,24 +107,11 @@ func (d *Design) underHeldFlows(ctx context.Context, network traffic.Network) (*
 	return routes, flows.Scope(), err
 }
 
-// checkOneWayLinks refuses traffic that would cross a host's link the wrong way.
-func (a *assembly) checkOneWayLinks(ctx context.Context) error {
-	if !a.HasOneWayHosts() {
-		a.noteLostDirections()
-		return nil
-	}
-	a.scope.Assume(files.OneWayCondition)
-	if a.loader.HoldFlows {
-		return nil // whoever computes the routes calls CheckDirections
-	}
-	return netfile.CheckDirections(ctx, a.contents.OneWayHosts(), a.Network(), a.Routes)
-}
-
-// noteLostDirections is for a file that was written for one-way links, and does not say which they are.
+// noteLostDirections is for a file that an earlier release wrote for one-way links, without saying which they are.
 // A flow may need the other way, so it withholds a proof of flows.
-func (a *assembly) noteLostDirections() {
-	if !slices.Contains(a.Conditions.Clauses, files.OneWayCondition) {
-		return
+func (a *assembly) noteLostDirections(context.Context) error {
+	if !slices.Contains(a.Conditions.Clauses, files.OneWayCondition) || hasOneWayHosts(a.Whole()) {
+		return nil
 	}
 	caveat := route.Caveat{Assumed: files.OneWayCondition}
 	if a.isUnderFlows || a.HasFlows() {
@@ -133,21 +120,9 @@ func (a *assembly) noteLostDirections() {
 		caveat.Supply = "Give the flows with the original topology."
 	}
 	a.scope = a.scope.With(route.Scope{Caveats: []route.Caveat{caveat}})
+	return nil
 }
 
-// HasOneWayHosts reports whether the link of some host carries one direction only.
-func (d *Design) HasOneWayHosts() bool { return d.contents.OneWayHosts() != nil }
-
-// CheckDirections refuses a part of the network whose hosts' links cannot carry the flows
-// that are held back, or else all traffic.
-func (d *Design) CheckDirections(ctx context.Context, part *fabric.Fabric) error {
-	hosts := d.contents.OneWayHosts()
-	if hosts == nil || !d.HasFlows() {
-		return netfile.CheckDirections(ctx, hosts, part, nil)
-	}
-	traffic, _, err := d.Narrowed(ctx, emptyTables(part))
-	if err != nil {
-		return err
-	}
-	return netfile.CheckDirections(ctx, hosts, part, traffic)
+func hasOneWayHosts(f *fabric.Fabric) bool {
+	return slices.ContainsFunc(f.Terminals(), func(t fabric.Terminal) bool { return t.Way != fabric.BothWays })
 }

@@ -102,7 +102,7 @@ func (a *assembly) run(ctx context.Context) (*Design, error) {
 		// The rest only look at the result.
 		a.noteGapsInRoutes,
 		a.noteMissingFlows,
-		a.checkOneWayLinks,
+		a.noteLostDirections,
 		a.refuseUnheededOptions,
 	}
 	for _, step := range steps {

@@ -22,7 +22,7 @@ type Conditions struct {
 	Rings []string
 }
 
-// OneWayCondition is all that a written file keeps of the directions of hosts' links.
+// OneWayCondition is all that the files of earlier releases keep of the directions of hosts' links.
 const OneWayCondition = "no packet crosses a host's one-way link the other way"
 
 // Add leaves out the clauses that are there already, though a format may have dropped their commas.

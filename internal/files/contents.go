@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/files/netfile"
 	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/internal/opensm"
 	"github.com/boomgate/boomgate/internal/option"
@@ -90,14 +89,6 @@ func (c *Contents) Network() *fabric.Fabric {
 		return c.Routes.Fabric()
 	}
 	return c.network
-}
-
-// OneWayHosts lists the links of hosts that carry one direction only.
-func (c *Contents) OneWayHosts() []netfile.OneWayHost {
-	if c.topology == nil {
-		return nil
-	}
-	return c.topology.OneWay
 }
 
 // AsSimulated fits the routes of a named routing to the simulator that the topology file was written for, if any.

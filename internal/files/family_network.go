@@ -190,11 +190,11 @@ func draftNextHops(out *Output, _ WriteOptions) (*draft, error) {
 
 // draftDOT states no conditions, as the file holds no routes.
 func draftDOT(out *Output, _ WriteOptions) (*draft, error) {
-	if slices.Contains(out.Conditions.Clauses, OneWayCondition) {
-		return nil, errors.New("some hosts have one-way links, which this file would draw as cables; " +
+	f := out.Routes.Fabric()
+	if slices.Contains(out.Conditions.Clauses, OneWayCondition) && f.HasPlainHosts() {
+		return nil, errors.New("the routes were written for hosts with one-way links, and do not say which those are; " +
 			"keep the original topology")
 	}
-	f := out.Routes.Fabric()
 	return &draft{
 		write:   func(w io.Writer) error { return routefile.WriteDOT(w, f) },
 		confirm: confirming(func(name string, r io.Reader) error { return routefile.ConfirmDOT(name, r, f) }),

@@ -197,7 +197,7 @@ func (r *Routing) Replanned(plan *route.Plan) (route.Described, error) { return 
 
 func (r *Routing) makeTable() *route.Table {
 	all := r.Submeshes()
-	if len(all) != 1 || all[0].Routers != len(r.fabric.Routers()) || r.shape.DetourLanes {
+	if len(all) != 1 || all[0].Routers != len(r.fabric.Routers()) || r.shape.DetourLanes || !r.fabric.JoinsAll() {
 		return nil
 	}
 	t, err := all[0].Table()
@@ -366,7 +366,7 @@ func (r *Routing) UsualLanes() int {
 // through which the packet passes because its own global cable has failed.
 func (r *Routing) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
 	hosts := r.fabric.Hosts()
-	if int(max(src, dst)) >= len(hosts) {
+	if int(max(src, dst)) >= len(hosts) || src != dst && !r.fabric.Joins(src, dst) {
 		return buf
 	}
 	if r.global != nil {

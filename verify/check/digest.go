@@ -49,6 +49,7 @@ const (
 	planMark         = -2
 	leaseMark        = -3
 	hashedMark       = -4
+	portMark         = -16
 )
 
 // tableDigest covers the links of a table, its legal detours and its plan.
@@ -140,13 +141,16 @@ func (d *digest) addChannels(design *route.Design) {
 	}
 }
 
-// addHosts covers where each host is. It also covers the host's entries in any forwarding tables,
-// since a walk misses those that no packet reaches.
+// addHosts covers where each host is, and its ports where those say who sends to whom.
+// It also covers the host's entries in any forwarding tables, since a walk misses those that no packet reaches.
 func (d *digest) addHosts(design *route.Design) {
 	f := design.Fabric()
 	tables := route.ForwardingOf(design)
-	for _, host := range f.Hosts() {
+	for id, host := range f.Hosts() {
 		d.add(int(host.Router), int(host.Port))
+		if !f.JoinsAll() {
+			d.add(portMark, int(host.Way), int(f.PortsOf(fabric.TerminalID(id))[0]))
+		}
 		if tables == nil {
 			continue
 		}

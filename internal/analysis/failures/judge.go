@@ -54,7 +54,7 @@ func (a *Analysis) judge(ctx context.Context, set []int) (outcome, error) {
 	}
 	if err != nil {
 		// An algorithm may not apply to what is left.
-		return a.withoutRoutes(ctx, set, damage, err)
+		return a.withoutRoutes(set, damage, err)
 	}
 
 	o := outcomeOf(set, r)
@@ -83,6 +83,10 @@ func (a *Analysis) verifyUnder(ctx context.Context, damage fabric.Damage) (*veri
 	}
 
 	old := route.ForwardingOf(left.Routes)
+	if old == nil {
+		// Hosts have given up some pairs of their ports, which a repair brings back.
+		old = route.ForwardingOf(a.design.Routes).On(left.Network())
+	}
 	opt := balance.RepairOptions{Trees: []*route.Forwarding{old}}
 	tables, changes, err := balance.Repair(ctx, old, left.Network(), opt)
 	if err != nil {
@@ -103,38 +107,17 @@ func scopeAfterRepair(scope route.Scope) route.Scope {
 }
 
 // withoutRoutes is the outcome of failures for which no routes could be made, for this cause.
-func (a *Analysis) withoutRoutes(ctx context.Context, set []int, damage fabric.Damage, cause error) (outcome, error) {
+func (a *Analysis) withoutRoutes(set []int, damage fabric.Damage, cause error) (outcome, error) {
 	left, err := a.design.Network().Damaged(damage)
-	if err != nil {
-		return outcome{}, err
-	}
-	isSplit, err := hostsAreSplit(ctx, left)
 	if err != nil {
 		return outcome{}, err
 	}
 
 	// If only some hosts send to each other, they may all be on one side.
-	if isSplit && a.design.Scope().Only == "" {
+	if a.design.Scope().Only == "" && left.CutsOffHosts() {
 		return outcome{set: set, verdict: verify.Broken, reason: "the network is disconnected"}, nil
 	}
 	return outcome{set: set, verdict: verify.Undecided, reason: "no routes were found: " + cause.Error()}, nil
-}
-
-// hostsAreSplit reports whether more than one connected component of a network has hosts.
-func hostsAreSplit(ctx context.Context, f *fabric.Fabric) (bool, error) {
-	components, err := balance.Parts(ctx, f)
-	if err != nil {
-		return false, err
-	}
-
-	withHosts := 0
-	for _, routers := range components {
-		isInside := func(host fabric.Terminal) bool { return slices.Contains(routers, host.Router) }
-		if slices.ContainsFunc(f.Hosts(), isInside) {
-			withHosts++
-		}
-	}
-	return withHosts > 1, nil
 }
 
 // lostPathsNamed is how many lost paths fit in a line of the report.

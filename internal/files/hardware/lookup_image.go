@@ -16,16 +16,21 @@ import (
 
 const (
 	lookupFormat = "boomgate-lookup"
-	// lookupVersion adds the technology of the network. An image without it is written as version 1.
-	lookupVersion = 2
+	// An image is written in the lowest version that holds it.
+	lookupWithTechnology = 2
+	// lookupVersion adds the ports of a host and their directions, and the weights of links.
+	lookupVersion = 3
 	// descriptionPrefix starts the comments that together are a JSON object: the network, and the shape of the words.
 	descriptionPrefix = "//:"
 )
 
 // version is the lowest that holds l.
 func (l *Lookup) version() int {
-	if routefile.StatesTechnology(l.Network) {
+	if routefile.StatesPortsOrWeights(l.Network) {
 		return lookupVersion
+	}
+	if routefile.StatesTechnology(l.Network) {
+		return lookupWithTechnology
 	}
 	return 1
 }

@@ -82,59 +82,6 @@ func TestARowThatNoPacketCanMeetIsAGap(t *testing.T) {
 	}
 }
 
-func TestAHostsLinkHasItsDirection(t *testing.T) {
-	topology := topologyOf(t, `digraph { cpu [type=host]; log [type=host]; mem [type=host]
-		cpu -> a
-		a -> log
-		a -> mem; mem -> a }`)
-	for flows, want := range map[string]string{
-		"src,dst,reply\ncpu,mem,no\nmem,log,no\n": "",
-		"src,dst,reply\ncpu,mem,same\n": `net.dot:2: this link leads only out of "cpu", ` +
-			`to which "mem" has to send`,
-		"src,dst,reply\nmem,log,same\n": `net.dot:3: this link leads only into "log", ` +
-			`which has to send to "mem"`,
-		"src,dst,reply\n*,mem,no\n":                            `leads only into "log"`,
-		"message,src,dst,causes\nm,cpu,mem,n\nn,mem,log,\n":    "",
-		"message,src,dst,causes\nm,cpu,mem,n\nn,mem,sender,\n": `leads only out of "cpu"`,
-	} {
-		wantDirections(t, topology, flows, want)
-	}
-	wantError(t, "all traffic", netfile.CheckDirections(t.Context(), topology.OneWay, topology.Fabric, nil),
-		"this link leads only")
-}
-
-func TestAHostMayHaveOnePortForEachDirection(t *testing.T) {
-	topology := topologyOf(t, `digraph { node [type=host]; cpu; mem; a [type=router]
-		cpu:out -> a:in0; a:out0 -> cpu:in; mem:out -> a:in1; a:out1 -> mem:in }`)
-	if err := netfile.CheckDirections(t.Context(), topology.OneWay, topology.Fabric, nil); err != nil {
-		t.Error(err)
-	}
-	for flows, want := range map[string]string{
-		"src,dst,reply\ncpu,mem,no\n":          "",
-		"src,dst,reply\ncpu/in,mem/in,no\n":    `leads only into "cpu/in"`,
-		"src,dst,reply\ncpu/out,mem/in,same\n": "a host's ports do not send for each other",
-	} {
-		wantDirections(t, topology, flows, want)
-	}
-}
-
-// wantDirections demands this error for the flows, or none if it is "".
-func wantDirections(t *testing.T, topology *netfile.Topology, flows, want string) {
-	t.Helper()
-	network := traffic.Routed(route.DesignOf(route.NewForwarding(topology.Fabric)))
-	routing, err := netfile.ReadFlows(t.Context(), "flows", strings.NewReader(flows), network,
-		netfile.FlowOptions{Whole: topology.Fabric})
-	if err != nil {
-		t.Fatal(err)
-	}
-	err = netfile.CheckDirections(t.Context(), topology.OneWay, topology.Fabric, routing)
-	if want != "" {
-		wantError(t, flows, err, want)
-	} else if err != nil {
-		t.Errorf("%q: %v", flows, err)
-	}
-}
-
 func TestFlowsBesideTheTrafficTakeNothingAway(t *testing.T) {
 	const oneFlow, replies = "src,dst,reply\na,b,no\n", "src,dst,reply\na,b,same\nb,a,same\n"
 	for _, tc := range []struct {

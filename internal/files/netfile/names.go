@@ -99,7 +99,9 @@ func (n *names) addHosts() {
 	f := n.fabric
 	for i, host := range f.Hosts() {
 		t := fabric.TerminalID(i)
-		if slash := strings.LastIndexByte(host.Name, '/'); slash > 0 {
+		if host.Host != "" {
+			n.adapters[host.Host] = append(n.adapters[host.Host], t)
+		} else if slash := strings.LastIndexByte(host.Name, '/'); slash > 0 {
 			adapter := host.Name[:slash]
 			n.adapters[adapter] = append(n.adapters[adapter], t)
 		}

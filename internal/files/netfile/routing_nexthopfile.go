@@ -205,21 +205,28 @@ func (r *nextHopReader) addRow() error {
 	if err != nil {
 		return err
 	}
+	dests, err := r.destinations()
+	if err != nil {
+		return err
+	}
 	outputs, err := r.outputs(key.router)
 	if err != nil {
 		return err
 	}
 
-	earlier, twice := r.table.rows[key]
-	if twice && !slices.Equal(earlier.outputs, outputs) {
-		return fmt.Errorf("line %d gives these packets other outputs; "+
-			"if they have a choice, list all outputs in one row", earlier.line)
+	for _, dest := range dests {
+		key.dest = dest
+		earlier, twice := r.table.rows[key]
+		if twice && !slices.Equal(earlier.outputs, outputs) {
+			return fmt.Errorf("line %d gives these packets other outputs; "+
+				"if they have a choice, list all outputs in one row", earlier.line)
+		}
+		r.table.rows[key] = nextHopRow{outputs: outputs, line: r.Number()}
 	}
 	if err := r.noteChoice(len(outputs)); err != nil {
 		return err
 	}
 
-	r.table.rows[key] = nextHopRow{outputs: outputs, line: r.Number()}
 	if key.in != anyInput || key.lane != anyLane {
 		r.table.byInput = true
 	}

@@ -12,13 +12,9 @@ import (
 
 // This file reads the fields of one row of next hops.
 
-// match reads which packets the row is for.
+// match reads which packets the row is for, but for their destination.
 func (r *nextHopReader) match() (match, error) {
 	at, err := r.router()
-	if err != nil {
-		return match{}, err
-	}
-	dest, err := r.destination()
 	if err != nil {
 		return match{}, err
 	}
@@ -41,7 +37,7 @@ func (r *nextHopReader) match() (match, error) {
 			r.noteUnmet(r.position(), "hosts send on lane 0, and not on lane %d", lane)
 		}
 	}
-	return match{router: at, dest: dest, in: in, lane: lane}, nil
+	return match{router: at, in: in, lane: lane}, nil
 }
 
 func (r *nextHopReader) router() (fabric.RouterID, error) {
@@ -65,18 +61,23 @@ func (r *nextHopReader) router() (fabric.RouterID, error) {
 	return at.router, nil
 }
 
-func (r *nextHopReader) destination() (place, error) {
-	dest, err := r.findOrAny(r.Field(hopDest))
+// destinations has one place, or one for each port by which a host receives.
+func (r *nextHopReader) destinations() ([]place, error) {
+	name := r.Field(hopDest)
+	if ports := r.receiversNamed(name); ports != nil {
+		return ports, nil
+	}
+	dest, err := r.findOrAny(name)
 	if err != nil {
-		return place{}, err
+		return nil, err
 	}
 	isRouter := dest != everywhere && !dest.isHost()
 	if isRouter && len(dest.hosts(r.fabric)) == 0 {
 		// Left unused, such rows could hide the very traffic that deadlocks.
-		return place{}, fmt.Errorf("nothing is sent to %q, as the topology names hosts and gives it none; "+
-			"give it terminals=1, or drop its rows", r.Field(hopDest))
+		return nil, fmt.Errorf("nothing is sent to %q, as the topology names hosts and gives it none; "+
+			"give it terminals=1, or drop its rows", name)
 	}
-	return dest, nil
+	return []place{dest}, nil
 }
 
 func (r *nextHopReader) inLane() (int8, error) {
@@ -110,7 +111,7 @@ func (r *nextHopReader) input(at fabric.RouterID, text string) (int32, error) {
 
 // inputFrom is the input by which packets come to router at from the router or host of that name.
 func (r *nextHopReader) inputFrom(at fabric.RouterID, name string) (int32, error) {
-	from, err := r.find(name)
+	from, err := r.findAt(name, at, fabric.Terminal.Sends)
 	switch {
 	case err != nil:
 		return 0, err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/geometry"
@@ -54,8 +53,8 @@ type wholeHosts struct {
 func groupPorts(f *fabric.Fabric) wholeHosts {
 	var hosts wholeHosts
 	byName := map[string]int{}
-	for _, port := range f.Hosts() {
-		name, _, _ := strings.Cut(port.Name, "/")
+	for id, port := range f.Hosts() {
+		name := f.HostName(fabric.TerminalID(id))
 		host, isKnown := byName[name]
 		if !isKnown {
 			host = len(hosts.names)

@@ -72,11 +72,11 @@ func (r *pathReader) addRow() error {
 	if err != nil {
 		return err
 	}
-	src, err := r.readEnd(pathSrc, "start", places[0])
+	src, err := r.readEnd(pathSrc, "start", places[0], fabric.Terminal.Sends)
 	if err != nil {
 		return err
 	}
-	dst, err := r.readEnd(pathDst, "end", places[len(places)-1])
+	dst, err := r.readEnd(pathDst, "end", places[len(places)-1], fabric.Terminal.Receives)
 	if err != nil {
 		return err
 	}
@@ -110,8 +110,8 @@ func (r *pathReader) readSteps() ([]step, []place, error) {
 	}
 
 	places := make([]place, len(steps))
-	for i, s := range steps {
-		places[i], err = r.find(s.name)
+	for i := range steps {
+		places[i], err = r.findStep(steps, i)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -123,12 +123,30 @@ func (r *pathReader) readSteps() ([]step, []place, error) {
 	return steps, places, nil
 }
 
+// findStep is the place of one step. At either end, a host stands for its port at the router next to it.
+func (r *pathReader) findStep(steps []step, i int) (place, error) {
+	name := steps[i].name
+	if r.portsNamed(name) == nil || len(steps) == 1 {
+		return r.find(name)
+	}
+
+	beside, has := i-1, fabric.Terminal.Receives
+	if i == 0 {
+		beside, has = 1, fabric.Terminal.Sends
+	}
+	at, err := r.find(steps[beside].name)
+	if err != nil {
+		return place{}, err
+	}
+	return r.findAt(name, at.router, has)
+}
+
 // readEnd gives the hosts at one end of a path: those of the column src or dst, which must agree
 // with the path's own name for that end, or else those of that name.
-func (r *pathReader) readEnd(column int, verb string, end place) (place, error) {
+func (r *pathReader) readEnd(column int, verb string, end place, has hasWay) (place, error) {
 	f := r.fabric
 	if name := r.Field(column); name != "" {
-		stated, err := r.find(name)
+		stated, err := r.findAt(name, end.router, has)
 		if err != nil {
 			return place{}, err
 		}
@@ -144,6 +162,10 @@ func (r *pathReader) readEnd(column int, verb string, end place) (place, error) 
 
 	if len(end.hosts(f)) == 0 {
 		return place{}, fmt.Errorf("the router %q at one end of the path has no hosts", f.Routers()[end.router].Name)
+	}
+	if !slices.ContainsFunc(end.hosts(f), func(t fabric.TerminalID) bool { return has(f.Terminals()[t]) }) {
+		return place{}, fmt.Errorf("the path cannot %s at %q, whose link leads the other way",
+			verb, f.Terminals()[end.hosts(f)[0]].Name)
 	}
 	return end, nil
 }
@@ -233,8 +255,7 @@ func (p *listedPaths) add(src, dst place, traced path) {
 
 // scope counts the pairs of hosts that have no path.
 func (p *listedPaths) scope() route.Scope {
-	hosts := len(p.fabric.Hosts())
-	pairs := hosts * (hosts - 1)
+	pairs := p.neededPairs()
 	silent := pairs - p.joinedPairs()
 	if silent == 0 {
 		return route.Scope{Covers: fmt.Sprintf("the %d listed paths, which join every pair of hosts", len(p.paths))}
@@ -246,7 +267,29 @@ func (p *listedPaths) scope() route.Scope {
 	}
 }
 
-// joinedPairs counts the pairs of hosts that have a path.
+// isNeeded reports whether traffic from one host to another uses this pair of ports.
+func (p *listedPaths) isNeeded(src, dst fabric.TerminalID) bool {
+	host := p.fabric.Terminals()[src].Host
+	return p.fabric.Joins(src, dst) && (host == "" || host != p.fabric.Terminals()[dst].Host)
+}
+
+func (p *listedPaths) neededPairs() int {
+	hosts := len(p.fabric.Hosts())
+	if p.fabric.HasPlainHosts() {
+		return hosts * (hosts - 1)
+	}
+	needed := 0
+	for src := range fabric.TerminalID(hosts) {
+		for dst := range fabric.TerminalID(hosts) {
+			if p.isNeeded(src, dst) {
+				needed++
+			}
+		}
+	}
+	return needed
+}
+
+// joinedPairs counts the needed pairs that have a path.
 func (p *listedPaths) joinedPairs() int {
 	dests := map[place][]place{}
 	for ends := range p.between {
@@ -260,7 +303,7 @@ func (p *listedPaths) joinedPairs() int {
 		from := placesOf(p.fabric, src)
 		for _, to := range slices.Concat(dests[from[0]], dests[from[1]]) {
 			for _, dst := range to.hosts(p.fabric) {
-				if dst != src && lastSource[dst] != src {
+				if p.isNeeded(src, dst) && lastSource[dst] != src {
 					joined++
 					lastSource[dst] = src
 				}
@@ -279,6 +322,9 @@ func (p *listedPaths) Lanes() int { return p.lanes }
 // Headers implements route.Routing.
 func (p *listedPaths) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
 	if int(max(src, dst)) >= len(p.fabric.Hosts()) {
+		return buf
+	}
+	if !p.fabric.Hosts()[src].Sends() || !p.fabric.Hosts()[dst].Receives() {
 		return buf
 	}
 	// A path starts and ends at a host or a router, and never everywhere.

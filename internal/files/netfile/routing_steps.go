@@ -27,7 +27,7 @@ const keepLane = -1
 func (n *names) steps(field string) ([]step, error) {
 	// In "b@2 c" all that follows the @ would pass for one port.
 	whole, err := n.step(field)
-	if err == nil && n.matches(whole.name) != nil && n.isOnePort(whole.port) {
+	if err == nil && n.isKnown(whole.name) && n.isOnePort(whole.port) {
 		return []step{whole}, nil
 	}
 
@@ -60,7 +60,7 @@ func (n *names) isOnePort(text string) bool {
 func (n *names) step(word string) (step, error) {
 	s := step{name: word, lane: keepLane}
 	colon := strings.LastIndexByte(s.name, ':')
-	if colon >= 0 && n.matches(s.name) == nil {
+	if colon >= 0 && !n.isKnown(s.name) {
 		lane, err := textio.Int("lane", s.name[colon+1:], 0, fabric.MaxLanes-1)
 		if err != nil {
 			return s, err
@@ -70,17 +70,19 @@ func (n *names) step(word string) (step, error) {
 	}
 
 	at := strings.LastIndexByte(s.name, '@')
-	if at >= 0 && n.matches(s.name) == nil {
+	if at >= 0 && !n.isKnown(s.name) {
 		s.port = s.name[at+1:]
 		s.name = s.name[:at]
 	}
 	return s, nil
 }
 
+func (n *names) isKnown(name string) bool { return n.matches(name) != nil || n.portsNamed(name) != nil }
+
 // isName reports whether a word of a row stands for routers or hosts.
 func (n *names) isName(word string) bool {
 	s, err := n.step(word)
-	return isWildcard(word) || err == nil && n.matches(s.name) != nil
+	return isWildcard(word) || err == nil && n.isKnown(s.name)
 }
 
 // port finds a port of router at. Where the topology names ports, their
@@ -107,7 +109,7 @@ func portNumber(text string) (fabric.Port, error) {
 // portToward is the port of router at that a step leaves by. It is NoPort if no cable leads there.
 func (n *names) portToward(at fabric.RouterID, s step) (fabric.Port, error) {
 	f := n.fabric
-	to, err := n.find(s.name)
+	to, err := n.findAt(s.name, at, fabric.Terminal.Receives)
 	if err != nil {
 		return fabric.NoPort, err
 	}

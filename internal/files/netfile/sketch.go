@@ -24,7 +24,6 @@ type sketch struct {
 	// loops counts the links from a node to itself, and looped names the first few.
 	loops  int
 	looped []string
-	oneWay []OneWayHost
 
 	technology fabric.Technology
 }
@@ -48,9 +47,10 @@ type node struct {
 type link struct {
 	ends    [2]int
 	ports   [2]fabric.Port
-	labels  [2]string // of ports that have a name and no number
-	latency [2]int32  // away from each end
-	width   [2]uint8  // likewise
+	labels  [2]string       // of ports that have a name and no number
+	latency [2]int32        // away from each end
+	width   [2]uint8        // likewise
+	weight  [2]statedWeight // likewise
 	oneWay  bool
 	line    int
 }
@@ -95,7 +95,7 @@ var (
 var (
 	// ownAttributes are those of nodes and edges that have a meaning here, in the order in which DOT applies them.
 	ownAttributes = []string{"type", "kind", "role", "function", "terminals", "hosts", "coord", "coords",
-		"technology", "latency", "width", "sourceport", "targetport"}
+		"technology", "latency", "width", "weight", "sourceport", "targetport"}
 	// portAttributes are by the end of a link.
 	portAttributes = [2]string{"sourceport", "targetport"}
 )
@@ -189,6 +189,8 @@ func (s *sketch) connect(from, to int, oneWay bool, attributes map[string]string
 	if err := s.setWidth(&l, attributes["width"]); err != nil {
 		return err
 	}
+	weight := statedWeight{text: strings.TrimSpace(attributes["weight"]), line: line}
+	l.weight = [2]statedWeight{weight, weight}
 	s.links = append(s.links, l)
 	return nil
 }

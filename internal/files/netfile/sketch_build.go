@@ -31,11 +31,13 @@ func (s *sketch) topology() (*Topology, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, err := fabric.New(routers, s.channels(routerOf), terminals)
+	channels, weights := s.channels(routerOf)
+	weightFault := s.weigh(channels, weights)
+	f, err := fabric.New(routers, channels, terminals)
 	if err != nil {
 		return nil, textio.Errorf(s.file, 0, "%w", err)
 	}
-	t := &Topology{Fabric: f.WithTechnology(s.technology), OneWay: s.oneWay, StatesHosts: s.statesHosts()}
+	t := &Topology{Fabric: f.WithTechnology(s.technology).WithWeightFault(weightFault), StatesHosts: s.statesHosts()}
 	t.stated = s.statedPorts(routerOf, ports)
 	t.drawn = s.portsOfHosts(routerOf)
 
@@ -67,19 +69,22 @@ func (s *sketch) routers() ([]fabric.Router, []fabric.RouterID) {
 	return routers, routerOf
 }
 
-// channels lists each direction of the links between routers.
-func (s *sketch) channels(routerOf []fabric.RouterID) []fabric.Channel {
+// channels lists each direction of the links between routers, and the weight that the file gives it.
+func (s *sketch) channels(routerOf []fabric.RouterID) ([]fabric.Channel, []statedWeight) {
 	var channels []fabric.Channel
+	var weights []statedWeight
 	for _, l := range s.links {
 		if s.nodes[l.ends[0]].isHost || s.nodes[l.ends[1]].isHost {
 			continue
 		}
 		channels = append(channels, l.channelFrom(0, routerOf))
+		weights = append(weights, l.weight[0])
 		if !l.oneWay {
 			channels = append(channels, l.channelFrom(1, routerOf))
+			weights = append(weights, l.weight[1])
 		}
 	}
-	return channels
+	return channels, weights
 }
 
 func (l *link) channelFrom(end int, routerOf []fabric.RouterID) fabric.Channel {

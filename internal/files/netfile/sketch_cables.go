@@ -64,13 +64,17 @@ func (s *sketch) merge(cable *link, l link, end int) {
 		// What the cable had for this direction was only a copy of the other's.
 		cable.latency[1] = 0
 		cable.width[1] = 0
+		cable.weight[1] = statedWeight{}
 	}
-	differs := l.latency[0] != cable.latency[0] || l.width[0] != cable.width[0]
+	differs := l.latency[0] != cable.latency[0] || l.width[0] != cable.width[0] || l.weight[0].text != cable.weight[0].text
 	if end == 0 && differs {
-		textio.Notef(s.from, "names a cable twice, with other latencies or widths; the later that is stated counts")
+		textio.Notef(s.from, "names a cable twice, with other latencies, widths or weights; the later that is stated counts")
 	}
 
 	cable.oneWay = cable.oneWay && l.oneWay && end == 0
 	cable.latency[end] = cmp.Or(l.latency[0], cable.latency[end])
 	cable.width[end] = cmp.Or(l.width[0], cable.width[end])
+	if l.weight[0].text != "" {
+		cable.weight[end] = l.weight[0]
+	}
 }

@@ -96,7 +96,7 @@ func (s *sketch) hostPorts(routerOf []fabric.RouterID) (map[int][]fabric.Termina
 				return nil, textio.Errorf(s.file, l.line, "the port %q already has a link", t.Name)
 			}
 			cabled[i] = append(cabled[i], t)
-			s.noteHostLink(l, end, t)
+			s.noteHostLink(l)
 		}
 	}
 
@@ -122,8 +122,8 @@ func (s *sketch) nameHosts(cabled map[int][]fabric.Terminal) error {
 		for k := range ports {
 			ports[k].Host = n.name
 		}
-		textio.Notef(s.from, "has hosts with several ports; "+
-			"each port, named HOST/PORT, sends and receives by itself, and no host forwards")
+		textio.Notef(s.from, "has hosts with several ports, named HOST/PORT; "+
+			"two hosts may use any pair of their ports that a path joins, and no host forwards")
 	}
 	return nil
 }
@@ -158,17 +158,8 @@ func (l link) wayAt(end int) fabric.Way {
 	return fabric.ReceivesOnly
 }
 
-// noteHostLink accounts for what the link of the host at one end has, and its terminal cannot hold.
-func (s *sketch) noteHostLink(l link, end int, t fabric.Terminal) {
-	if l.oneWay {
-		s.oneWay = append(s.oneWay, OneWayHost{
-			host:   s.nodes[l.ends[end]].name,
-			outlet: fabric.Outlet{Router: t.Router, Port: t.Port},
-			sends:  end == 0,
-			file:   s.file,
-			line:   l.line,
-		})
-	}
+// noteHostLink accounts for what the link of a host has, and its terminal cannot hold.
+func (s *sketch) noteHostLink(l link) {
 	if l.latency[0] != l.latency[1] {
 		textio.Notef(s.from, "gives a host's link two latencies, and the longer is taken for both directions")
 	}
@@ -208,6 +199,10 @@ func (s *sketch) terminals(routerOf []fabric.RouterID, ports *freePorts) ([]fabr
 	}
 	if len(terminals) < 2 {
 		return nil, textio.Errorf(s.file, 0, "the network has fewer than two hosts, so nothing would be sent")
+	}
+	if !slices.ContainsFunc(terminals, fabric.Terminal.Sends) || !slices.ContainsFunc(terminals, fabric.Terminal.Receives) {
+		return nil, textio.Errorf(s.file, 0, "the links of all hosts lead the same way, so nothing would be sent; "+
+			"add the links the other way, or draw cables")
 	}
 	return terminals, nil
 }

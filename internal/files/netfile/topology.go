@@ -12,8 +12,6 @@ type Topology struct {
 	Unplaced error
 	// named holds the number that each such port was given, or NoPort for a name that stands twice.
 	named map[fabric.RouterID]map[string]fabric.Port
-	// OneWay lists the hosts whose links carry one direction only.
-	OneWay []OneWayHost
 	// Simulator is set for a file of the ns-3 simulators.
 	Simulator *NS3Simulator
 	// aliases gives the names of nodes that the file also has IDs for.

@@ -92,6 +92,7 @@ func (d *dotReader) addLink(e dotEdge) error {
 		"targetport": to.port,
 		"latency":    e.attributes["latency"],
 		"width":      e.attributes["width"],
+		"weight":     e.attributes["weight"],
 	}
 	return d.connect(from.node, to.node, oneWay, attributes, e.line)
 }

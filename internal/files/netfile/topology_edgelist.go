@@ -20,6 +20,7 @@ const (
 	edgeLatency
 	edgeWidth
 	edgeType // Gephi's Directed or Undirected
+	edgeWeight
 )
 
 var edgeColumns = []textio.Column{
@@ -30,8 +31,8 @@ var edgeColumns = []textio.Column{
 	edgeLatency:  {Names: []string{"latency"}, Optional: true},
 	edgeWidth:    {Names: []string{"width"}, Optional: true},
 	edgeType:     {Names: []string{"type"}, Optional: true},
+	edgeWeight:   {Names: []string{"weight"}, Optional: true},
 
-	{Names: []string{"weight"}, Optional: true, Unread: true},
 	{Names: []string{"label"}, Optional: true, Unread: true},
 	{Names: []string{"id", "key"}, Optional: true, Unread: true},
 	{Names: []string{"timeset"}, Optional: true, Unread: true},
@@ -105,7 +106,7 @@ const bareName = `\((?:[^()]|\([^()]*\))*\)|[^\s,;]+?`
 // bareEdge is two names, perhaps with an arrow between them, and perhaps
 // followed by the weight or the attributes that NetworkX writes.
 var bareEdge = textio.LazyRegexp(`^(` + bareName + `)(?:\s*(->|<->|--)\s*|[\s,;]+)(` + bareName + `)` +
-	`(?:[\s,;]+([\d.]+|\{.*\}))?[\s,;]*(?:\s#.*)?$`)
+	`(?:[\s,;]+([\d.]+(?:e[-+]\d+)?|\{.*\}))?[\s,;]*(?:\s#.*)?$`)
 
 // setting matches a word of YAML, INI, JSON or a program, which would pass for a router's name.
 var setting = textio.LazyRegexp(`=|[:{}]$|^[-{}:]$`)
@@ -154,6 +155,21 @@ type bareRow struct {
 	line  int
 }
 
+// weightAttribute is the weight among the attributes that NetworkX writes. NumPy's numbers come with their type.
+var weightAttribute = textio.LazyRegexp(`[{,]\s*['"]weight['"]\s*:\s*(?:np\.\w+\()?([^,})]*)`)
+
+// weight is "" if the row has none.
+func (row bareRow) weight() string {
+	if !strings.HasPrefix(row.third, "{") {
+		return row.third
+	}
+	match := weightAttribute().FindStringSubmatch(row.third)
+	if match == nil {
+		return ""
+	}
+	return match[1]
+}
+
 // parseBareRow reports whether text is a link.
 func parseBareRow(text string, line int) (bareRow, bool) {
 	m := bareEdge().FindStringSubmatch(text)
@@ -181,9 +197,10 @@ func (s *sketch) readBareEdges(r io.Reader) error {
 				lines.Text())
 		}
 		if row.third != "" && row.third != "{}" {
-			lines.Notef("has more than two names on a line; what follows them is taken for a weight, and set aside")
+			lines.Notef("has more than two names on a line; of what follows them, only a weight is read")
 		}
-		if err := s.connectNames(row.ends[0], row.ends[1], row.arrow == "->", nil, row.line); err != nil {
+		attributes := map[string]string{"weight": row.weight()}
+		if err := s.connectNames(row.ends[0], row.ends[1], row.arrow == "->", attributes, row.line); err != nil {
 			return err
 		}
 		if len(rows) == maxLinks {
@@ -261,6 +278,7 @@ func (s *sketch) addEdgeRow(rows *textio.Rows) error {
 		"targetport": rows.Field(edgeToPort),
 		"latency":    rows.Field(edgeLatency),
 		"width":      rows.Field(edgeWidth),
+		"weight":     rows.Field(edgeWeight),
 	}
 	return s.connectNames(rows.Field(edgeFrom), rows.Field(edgeTo), kind == "directed", attributes, rows.Number())
 }

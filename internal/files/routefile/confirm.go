@@ -46,10 +46,12 @@ func SameCables(a, b *fabric.Fabric) bool {
 	return slices.Equal(a.Terminals(), b.Terminals()) && slices.EqualFunc(a.Channels(), b.Channels(), sameChannel)
 }
 
-// sameChannel takes a width that is not stated for a width of 1.
+// sameChannel takes a width or a weight that is not stated for 1.
 func sameChannel(a, b fabric.Channel) bool {
 	a.Width = uint8(a.Flits())
 	b.Width = uint8(b.Flits())
+	a.Weight = a.Length()
+	b.Weight = b.Length()
 	return a == b
 }
 

@@ -2,6 +2,7 @@ package routefile
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -65,8 +66,23 @@ func writeDOTHosts(out *bufio.Writer, f *fabric.Fabric, l labels) {
 		if standsForRouter(f, host) {
 			continue
 		}
-		fmt.Fprintf(out, "  \"%s\" [type=host];\n", l.hosts[id])
-		fmt.Fprintf(out, "  \"%s\" -> \"%s\" [sourceport=%d", l.routers[host.Router], l.hosts[id], host.Port)
+		t := fabric.TerminalID(id)
+		part, hasSeveral := l.parts[t]
+		node := cmp.Or(part.host, l.hosts[id])
+		if f.PortsOf(t)[0] == t {
+			fmt.Fprintf(out, "  \"%s\" [type=host];\n", node)
+		}
+
+		fmt.Fprintf(out, "  \"%s\" -> \"%s\" [sourceport=%d", l.routers[host.Router], node, host.Port)
+		if hasSeveral {
+			fmt.Fprintf(out, ", targetport=\"%s\"", part.port)
+		}
+		switch host.Way {
+		case fabric.SendsOnly:
+			out.WriteString(", dir=back")
+		case fabric.ReceivesOnly:
+			out.WriteString(", dir=forward")
+		}
 		if host.Latency > 0 {
 			fmt.Fprintf(out, ", latency=%d", host.Latency)
 		}
@@ -79,7 +95,7 @@ func writeDOTCables(out *bufio.Writer, f *fabric.Fabric, l labels) {
 	channels := f.Channels()
 	for id, c := range channels {
 		back := f.Reverse(fabric.ChannelID(id))
-		isTwoWay := back != fabric.NoChannel && channels[back].Latency == c.Latency && channels[back].Flits() == c.Flits()
+		isTwoWay := back != fabric.NoChannel && areAlike(c, channels[back])
 		if isTwoWay && int(back) < id {
 			continue
 		}
@@ -95,8 +111,15 @@ func writeDOTCables(out *bufio.Writer, f *fabric.Fabric, l labels) {
 		if c.Flits() > 1 {
 			fmt.Fprintf(out, ", width=%d", c.Width)
 		}
+		if c.Length() > 1 {
+			fmt.Fprintf(out, ", weight=%d", c.Weight)
+		}
 		out.WriteString("];\n")
 	}
+}
+
+func areAlike(a, b fabric.Channel) bool {
+	return a.Latency == b.Latency && a.Flits() == b.Flits() && a.Length() == b.Length()
 }
 
 // ConfirmDOT refuses a topology that lacks a cable or a host of f.
@@ -105,11 +128,35 @@ func ConfirmDOT(name string, r io.Reader, f *fabric.Fabric) error {
 	if err != nil {
 		return err
 	}
-	sameChannels := slices.EqualFunc(read.Channels(), f.Channels(), sameChannel)
-	if !sameChannels || !slices.Equal(hostCounts(read.Fabric), hostCounts(f)) {
+	sameChannels := slices.EqualFunc(read.Channels(), f.Channels(), func(a, b fabric.Channel) bool {
+		if !f.IsWeighted() {
+			b.Weight = a.Weight // the reader drops weights that are all alike
+		}
+		return sameChannel(a, b)
+	})
+	if !sameChannels || !slices.Equal(hostCounts(read.Fabric), hostCounts(f)) || !samePorts(read.Fabric, f) {
 		return errors.New("the networks differ")
 	}
 	return nil
+}
+
+// samePorts reports whether each host that is not plain has the same ports in both networks, with the same ways.
+func samePorts(read, meant *fabric.Fabric) bool {
+	for id, host := range meant.Hosts() {
+		ports := meant.PortsOf(fabric.TerminalID(id))
+		if len(ports) == 1 && host.Way == fabric.BothWays {
+			continue
+		}
+		same := read.Same(host)
+		if same == fabric.NoTerminal || read.Terminals()[same].Way != host.Way {
+			return false
+		}
+		readPorts := read.PortsOf(same)
+		if len(readPorts) != len(ports) || !slices.Contains(readPorts, read.Same(meant.Terminals()[ports[0]])) {
+			return false
+		}
+	}
+	return true
 }
 
 // hostCounts is by router.

@@ -14,7 +14,14 @@ import (
 // in DOT and in a spreadsheet. Names that already are so stay as they are.
 type labels struct {
 	routers, hosts []string
+	// parts has the two halves of the label HOST/PORT, for each port of a host that has several.
+	parts map[fabric.TerminalID]portLabel
 }
+
+type portLabel struct{ host, port string }
+
+// plainPort is a number, or a name that is too long for one of DOT's compass points.
+var plainPort = textio.LazyRegexp(`^(?:0|[1-9]\d{0,3}|in|[A-Za-z]\d|[A-Za-z][\w/.-]+\w)$`)
 
 var plainName = textio.LazyRegexp(`^[\pL\pN_](?:[\pL\pM\pN_ .:;/#()\[\]'+-]*[\pL\pM\pN_.)\]])?$`)
 
@@ -23,32 +30,81 @@ func labelsOf(f *fabric.Fabric) labels {
 	for _, r := range f.Routers() {
 		uses[strings.ToLower(r.Name)]++
 	}
-	for _, host := range f.Hosts() {
+	for id, host := range f.Hosts() {
 		if !standsForRouter(f, host) {
 			uses[strings.ToLower(host.Name)]++
 		}
+		if ports := f.PortsOf(fabric.TerminalID(id)); len(ports) > 1 && int(ports[0]) == id {
+			uses[strings.ToLower(host.Host)]++
+		}
 	}
 
-	var l labels
+	l := labels{parts: map[fabric.TerminalID]portLabel{}}
 	for id, r := range f.Routers() {
 		l.routers = append(l.routers, uses.label(r.Name, "router", id, r.GUID))
 	}
 	for id, host := range f.Hosts() {
-		if standsForRouter(f, host) {
+		t := fabric.TerminalID(id)
+		ports := f.PortsOf(t)
+		switch {
+		case len(ports) > 1:
+			if ports[0] == t {
+				l.labelPorts(f, ports, uses)
+			}
+			l.hosts = append(l.hosts, l.parts[t].host+"/"+l.parts[t].port)
+		case standsForRouter(f, host):
 			l.hosts = append(l.hosts, l.routers[host.Router])
-		} else {
+		default:
 			l.hosts = append(l.hosts, uses.label(host.Name, "host", id, host.GUID))
 		}
 	}
 	return l
 }
 
+// labelPorts keeps the names of a host and its ports if all of them will do, and else goes by numbers.
+func (l labels) labelPorts(f *fabric.Fabric, ports []fabric.TerminalID, uses nameUses) {
+	host := f.HostName(ports[0])
+	willDo := uses.willDo(host)
+	for _, t := range ports {
+		name := f.Terminals()[t].Name
+		port, hasHost := strings.CutPrefix(name, host+"/")
+		willDo = willDo && hasHost && plainPort().MatchString(port) && uses.willDo(name)
+		l.parts[t] = portLabel{host: host, port: port}
+	}
+	if willDo {
+		return
+	}
+
+	host = "host" + strconv.Itoa(int(ports[0]))
+	for uses.hasHostOrPort(host, len(ports)) {
+		host += "_"
+	}
+	uses[host]++
+	for i, t := range ports {
+		l.parts[t] = portLabel{host: host, port: strconv.Itoa(i + 1)}
+	}
+}
+
 // nameUses counts the routers and hosts that bear each name, in lower case.
 type nameUses map[string]int
 
+func (uses nameUses) willDo(name string) bool {
+	return uses[strings.ToLower(name)] == 1 && plainName().MatchString(name)
+}
+
+// hasHostOrPort reports whether a host's name is in use, or that of one of its numbered ports.
+func (uses nameUses) hasHostOrPort(host string, ports int) bool {
+	for port := range ports {
+		if uses[host+"/"+strconv.Itoa(port+1)] > 0 {
+			return true
+		}
+	}
+	return uses[host] > 0
+}
+
 // label is the name if that will do, or else an unused one made from the GUID or the number.
 func (uses nameUses) label(name, kind string, id int, guid uint64) string {
-	if uses[strings.ToLower(name)] == 1 && plainName().MatchString(name) {
+	if uses.willDo(name) {
 		return name
 	}
 
@@ -63,9 +119,10 @@ func (uses nameUses) label(name, kind string, id int, guid uint64) string {
 	return label
 }
 
-// standsForRouter reports whether a host is its router's only one, and bears its name.
+// standsForRouter reports whether a plain host is its router's only one, and bears its name.
 func standsForRouter(f *fabric.Fabric, host fabric.Terminal) bool {
-	return host.Name == f.Routers()[host.Router].Name && len(f.Attached(host.Router)) == 1
+	isPlain := host.Host == "" && host.Way == fabric.BothWays
+	return isPlain && host.Name == f.Routers()[host.Router].Name && len(f.Attached(host.Router)) == 1
 }
 
 // withLabels is f with its routers and hosts named by their labels.
@@ -78,6 +135,7 @@ func withLabels(f *fabric.Fabric) (*fabric.Fabric, error) {
 	terminals := slices.Clone(f.Terminals())
 	for t, label := range l.hosts {
 		terminals[t].Name = label
+		terminals[t].Host = l.parts[fabric.TerminalID(t)].host
 	}
 
 	labelled, err := fabric.New(routers, slices.Clone(f.Channels()), terminals)

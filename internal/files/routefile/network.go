@@ -39,6 +39,8 @@ type routerRow struct {
 
 type terminalRow struct {
 	Name     string          `json:"name"`
+	Host     string          `json:"host,omitempty"`
+	Only     string          `json:"only,omitempty"`
 	Router   fabric.RouterID `json:"router"`
 	Port     fabric.Port     `json:"port"`
 	Internal bool            `json:"internal,omitempty"`
@@ -48,6 +50,14 @@ type terminalRow struct {
 	NodeGUID guid            `json:"node_guid,omitempty"`
 	NodePort fabric.Port     `json:"node_port,omitempty"`
 	Latency  int32           `json:"latency,omitempty"`
+}
+
+// wayWords are the values of a terminal's "only".
+var wayWords = []string{fabric.BothWays: "", fabric.SendsOnly: "sends", fabric.ReceivesOnly: "receives"}
+
+// StatesPortsOrWeights reports whether WriteFabric has to tell of the ports of hosts, or of the weights of links.
+func StatesPortsOrWeights(f *fabric.Fabric) bool {
+	return !f.HasPlainHosts() || slices.ContainsFunc(f.Channels(), func(c fabric.Channel) bool { return c.Length() > 1 })
 }
 
 // StatesTechnology reports whether WriteFabric has to name the technology. A subnet with LIDs is stored
@@ -60,6 +70,8 @@ func StatesTechnology(f *fabric.Fabric) bool {
 func versionOfFabric(f *fabric.Fabric) int {
 	hasLatency := func(t fabric.Terminal) bool { return t.Latency > 0 }
 	switch {
+	case StatesPortsOrWeights(f):
+		return withPorts
 	case StatesTechnology(f):
 		return withTechnology
 	case f.IsWide() || slices.ContainsFunc(f.Terminals(), hasLatency):
@@ -83,14 +95,19 @@ func WriteFabric(out *bufio.Writer, f *fabric.Fabric) {
 	})
 	writeList(out, "links", f.Channels(), func(line []byte, _ int, c fabric.Channel) []byte {
 		line = fmt.Appendf(line, "[%d,%d,%d,%d,%d", c.From, c.FromPort, c.To, c.ToPort, c.Latency)
-		if c.Flits() > 1 {
-			line = fmt.Appendf(line, ",%d", c.Width)
+		if c.Flits() > 1 || c.Length() > 1 {
+			line = fmt.Appendf(line, ",%d", c.Flits())
+		}
+		if c.Length() > 1 {
+			line = fmt.Appendf(line, ",%d", c.Weight)
 		}
 		return append(line, ']')
 	})
 	writeList(out, "terminals", f.Terminals(), func(line []byte, _ int, t fabric.Terminal) []byte {
 		return appendJSON(line, terminalRow{
 			Name:     t.Name,
+			Host:     t.Host,
+			Only:     wayWords[t.Way],
 			Router:   t.Router,
 			Port:     t.Port,
 			Internal: t.Internal,
@@ -194,25 +211,33 @@ func comesBefore(a, b fabric.Channel) bool {
 	return a.From < b.From || a.From == b.From && a.FromPort < b.FromPort
 }
 
-// maxLinkValue is the longest latency that a topology may state. The other values of a link are smaller.
-const maxLinkValue = 1 << 20
+// maxLatency is the longest that a topology may state.
+const maxLatency = 1 << 20
 
-// readLink reads [from, port, to, port, latency], which a width may follow.
+// readLink reads [from, port, to, port, latency], which a width and a weight may follow.
 func readLink(item textio.Value, routers int) (fabric.Channel, error) {
-	var values [6]int
-	hasWidth := bytes.Count(item.Raw(), []byte(",")) == len(values)-1
-	count := len(values)
-	if !hasWidth {
-		count--
+	const required = 5
+	var values [required + 2]int
+	count := bytes.Count(item.Raw(), []byte(",")) + 1
+	if count < required || count > len(values) {
+		count = required
 	}
-	err := numbers(item, "a link's value", count, 0, maxLinkValue, func(i, value int) { values[i] = value })
+	hasWidth := count > required
+	hasWeight := count == len(values)
+	err := numbers(item, "a link's value", count, 0, fabric.MaxWeight, func(i, value int) { values[i] = value })
 	if err != nil {
 		return fabric.Channel{}, err
 	}
 
 	from, fromPort := values[0], values[1]
 	to, toPort := values[2], values[3]
-	latency, width := values[4], values[5]
+	latency, width, weight := values[4], values[5], values[6]
+	if latency > maxLatency {
+		return fabric.Channel{}, item.Errorf("a link's latency is 0 to %d", maxLatency)
+	}
+	if hasWeight && weight < 1 {
+		return fabric.Channel{}, item.Errorf("a link's weight is 1 to %d", fabric.MaxWeight)
+	}
 	if hasWidth && (width < 1 || width > limits.Width) {
 		return fabric.Channel{}, item.Errorf("a link's width is 1 to %d", limits.Width)
 	}
@@ -226,6 +251,7 @@ func readLink(item textio.Value, routers int) (fabric.Channel, error) {
 		ToPort:   fabric.Port(toPort),
 		Latency:  int32(latency),
 		Width:    uint8(width),
+		Weight:   uint32(weight),
 	}, nil
 }
 
@@ -239,8 +265,14 @@ func readTerminals(file *textio.Object) ([]fabric.Terminal, error) {
 		if row.Latency < 0 {
 			return item.Errorf("a latency is not negative")
 		}
+		way := slices.Index(wayWords, row.Only)
+		if way < 0 {
+			return item.Errorf(`"only" is "sends" or "receives", not %.40q`, row.Only)
+		}
 		terminals = append(terminals, fabric.Terminal{
 			Name:     row.Name,
+			Host:     row.Host,
+			Way:      fabric.Way(way),
 			Router:   row.Router,
 			Port:     row.Port,
 			Internal: row.Internal,

@@ -143,7 +143,7 @@ func checkOneHeader(design *route.Design, dst fabric.TerminalID) error {
 	_, statesSenders := design.Routing.(senderList)
 	var first, headers []route.Header
 	for src := range hosts {
-		if src == dst {
+		if !design.Fabric().Joins(src, dst) {
 			continue
 		}
 		headers = design.Headers(headers[:0], src, dst)

@@ -47,7 +47,7 @@ func TestSamplesOpenAndAreWrittenAlike(t *testing.T) {
 
 func TestBadFiles(t *testing.T) {
 	for _, c := range []struct{ kind, old, new, want string }{
-		{"tables", `"version": 1`, `"version": 4`, "boomgate-routes version 4 is newer"},
+		{"tables", `"version": 1`, `"version": 5`, "boomgate-routes version 5 is newer"},
 		{"tables", `"lanes"`, `"lane"`, `unknown key "lane"`},
 		{"tables", `"address"`, `"adress"`, `unknown field "adress"`},
 		{"tables", "[0,2,1,2,0]", "[0,2,9,2,0]", "sample:9: a link is"},

@@ -29,8 +29,10 @@ const (
 	withRules = 2
 	// withTechnology adds the network's technology.
 	withTechnology = 3
+	// withPorts adds the ports of a host and their directions, and the weights of links.
+	withPorts = 4
 
-	latestVersion = withTechnology
+	latestVersion = withPorts
 )
 
 // Read reads a routes file.

@@ -84,12 +84,12 @@ func (t *Table) Describe() route.Traits {
 	return traits
 }
 
-// hasUntaggedPair reports whether some host sends nothing to some other.
+// hasUntaggedPair reports whether some host sends nothing to some other, by two ports that are joined.
 func (t *Table) hasUntaggedPair() bool {
 	hosts := len(t.Network.Hosts())
 	for dst, d := range t.Destinations[:hosts] {
 		for src, set := range t.Senders[d.Senders][:hosts] {
-			if src != dst && len(t.TagSets[set]) == 0 {
+			if len(t.TagSets[set]) == 0 && t.Network.Joins(fabric.TerminalID(src), fabric.TerminalID(dst)) {
 				return true
 			}
 		}

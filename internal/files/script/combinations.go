@@ -83,7 +83,7 @@ func (r *run) routersSendingTo(to fabric.RouterID) []fabric.RouterID {
 	var routers []fabric.RouterID
 	if r.AllPairs && hasHosts(f, to) {
 		for from := range fabric.RouterID(len(f.Routers())) {
-			if hasHosts(f, from) {
+			if sendsBetween(f, from, to) {
 				routers = append(routers, from)
 			}
 		}
@@ -99,6 +99,18 @@ func (r *run) routersSendingTo(to fabric.RouterID) []fabric.RouterID {
 
 func hasHosts(f *fabric.Fabric, at fabric.RouterID) bool {
 	return slices.ContainsFunc(f.Attached(at), func(t fabric.TerminalID) bool { return int(t) < len(f.Hosts()) })
+}
+
+// sendsBetween reports whether some host of one router sends to some host of another.
+func sendsBetween(f *fabric.Fabric, from, to fabric.RouterID) bool {
+	for _, src := range f.Attached(from) {
+		for _, dst := range f.Attached(to) {
+			if int(max(src, dst)) < len(f.Hosts()) && f.Joins(src, dst) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 const (

@@ -138,7 +138,7 @@ func (r *run) routerOf(t fabric.TerminalID) *router {
 
 func (r *run) sends(src, dst fabric.TerminalID) bool {
 	areHosts := int(max(src, dst)) < len(r.Fabric().Hosts())
-	return areHosts && (r.AllPairs || r.senders[dst][src])
+	return areHosts && (r.AllPairs && r.Fabric().Joins(src, dst) || r.senders[dst][src])
 }
 
 // Headers implements rules.Source.

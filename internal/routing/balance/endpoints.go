@@ -16,6 +16,9 @@ func (n *network) isHost(to target) bool {
 
 // serve adds the traffic between the hosts and the endpoints with these addresses.
 func (n *network) serve(addresses []fabric.Address) {
+	if len(addresses) == 0 {
+		return
+	}
 	toHosts := n.sendingRouters()
 	for i, to := range n.targets {
 		if _, isServed := slices.BinarySearch(addresses, to.address); isServed {

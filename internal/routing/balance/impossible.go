@@ -11,8 +11,8 @@ import (
 
 // This file has the two arguments that no tables exist: the fabric has several parts, or it forces a cycle.
 
-// Parts groups the routers that can all reach each other, the largest group first.
-func Parts(ctx context.Context, f *fabric.Fabric) ([][]fabric.RouterID, error) {
+// tanglesOf groups the routers that can all reach each other. Each group comes before any that has a path to it.
+func tanglesOf(ctx context.Context, f *fabric.Fabric) ([][]int32, error) {
 	g := cdg.NewSparse(len(f.Routers()))
 	for r := range f.Routers() {
 		// With a loop of its own, a lone router is a tangle too.
@@ -21,8 +21,24 @@ func Parts(ctx context.Context, f *fabric.Fabric) ([][]fabric.RouterID, error) {
 	for _, c := range f.Channels() {
 		g.Add(int(c.From), int(c.To))
 	}
+	return cdg.Tangles(ctx, g)
+}
 
-	tangles, err := cdg.Tangles(ctx, g)
+// partNumbers is network.part.
+func partNumbers(f *fabric.Fabric) []int32 {
+	tangles, _ := tanglesOf(context.Background(), f) // only a context can end it
+	part := make([]int32, len(f.Routers()))
+	for i, tangle := range tangles {
+		for _, r := range tangle {
+			part[r] = int32(len(tangles) - 1 - i)
+		}
+	}
+	return part
+}
+
+// Parts groups the routers that can all reach each other, the largest group first.
+func Parts(ctx context.Context, f *fabric.Fabric) ([][]fabric.RouterID, error) {
+	tangles, err := tanglesOf(ctx, f)
 	parts := make([][]fabric.RouterID, len(tangles))
 	for i, tangle := range tangles {
 		for _, r := range tangle {
@@ -56,10 +72,8 @@ func ForcedCycle(ctx context.Context, f *fabric.Fabric, internal bool) ([]fabric
 	forcedTurns := cdg.NewSparse(n.channels())
 	hasHosts := n.sendingRouters()
 	t := n.newTree()
-	for dst := range n.routers {
-		if !hasHosts[dst] {
-			continue
-		}
+	for _, targets := range n.receiversByRouter() {
+		dst := targets[0].router
 		for r := range t {
 			t[r] = only[r][dst]
 		}

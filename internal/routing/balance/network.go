@@ -30,6 +30,8 @@ type network struct {
 	unit     int64     // the width for which loads are counted
 	first    []int32   // the channels that leave r are first[r] up to first[r+1]
 	into     [][]int32 // the channels that enter a router
+	// part numbers, by router, the groups that can all reach each other. Channels lead to the same or a higher one.
+	part []int32
 
 	senders []int64  // by router: how many of its terminals send
 	targets []target // router by router
@@ -81,6 +83,7 @@ func newNetwork(f *fabric.Fabric, internal bool, lanes int, demand *Demand) (*ne
 		return nil, err
 	}
 	n.addChannels()
+	n.part = partNumbers(f)
 	return n, nil
 }
 
@@ -98,15 +101,39 @@ func (n *network) addTargets() error {
 	for i := range n.targets {
 		n.targets[i].starts = sends
 	}
+	if !n.fabric.JoinsAll() {
+		n.keepJoinedStarts()
+	}
 	return nil
+}
+
+// keepJoinedStarts lets packets start only at the routers whose ports are joined to the target's.
+// What the others are said to send adds no load, since no path leads from there.
+func (n *network) keepJoinedStarts() {
+	var previous []bool
+	for i, to := range n.targets {
+		dst := n.fabric.Owner(to.address)
+		starts := make([]bool, n.routers)
+		for src, t := range n.fabric.Terminals() {
+			if (n.internal || !t.Internal) && n.fabric.Joins(fabric.TerminalID(src), dst) {
+				starts[t.Router] = true
+			}
+		}
+		if slices.Equal(starts, previous) {
+			starts = previous // to share the memory
+		}
+		n.targets[i].starts = starts
+		previous = starts
+	}
 }
 
 // addTerminal adds a target for each of t's addresses. Those to which nobody sends share the row nothing.
 func (n *network) addTerminal(t fabric.Terminal, nothing []int64) error {
 	takesPart := n.internal || !t.Internal
-	if takesPart {
+	if takesPart && t.Sends() {
 		n.senders[t.Router]++
 	}
+	receives := takesPart && t.Receives()
 
 	for i := range t.Addresses() {
 		address := t.Address + fabric.Address(i)
@@ -118,14 +145,14 @@ func (n *network) addTerminal(t fabric.Terminal, nothing []int64) error {
 			return fmt.Errorf("the demand for address %d is from %d routers, and there are %d",
 				address, len(sent), n.routers)
 		}
-		if sent == nil || !takesPart {
+		if sent == nil || !receives {
 			sent = nothing
 		}
 		n.targets = append(n.targets, target{
 			address:  address,
 			router:   int32(t.Router),
 			port:     t.Port,
-			receives: takesPart,
+			receives: receives,
 			sent:     sent,
 		})
 	}

@@ -15,14 +15,14 @@ const (
 	fromRoot                  // on the last lane
 )
 
-// breadthFirst numbers the routers from root, and other parts of the fabric from their first router.
+// breadthFirst numbers the routers from root, and each other part of the fabric from a root of its own.
 // It also gives the channel between each router and its parent.
 func (n *network) breadthFirst(root int32, d direction) (place []int32, link tree) {
 	place = slices.Repeat([]int32{none}, n.routers)
 	link = n.newTree()
 	var queue []int32
 	reach := func(r, by int32) {
-		if place[r] == none && (by == none || !n.isBarred(by)) {
+		if place[r] == none && (by == none || !n.isBarred(by) && !n.leavesPart(by)) {
 			place[r] = int32(len(queue))
 			link[r] = by
 			queue = append(queue, r)
@@ -49,14 +49,23 @@ func (n *network) breadthFirst(root int32, d direction) (place []int32, link tre
 	}
 
 	searchFrom(root)
+	if len(queue) < n.routers && !n.fabric.HasPlainHosts() {
+		for _, r := range n.rootsByMerit() {
+			searchFrom(r)
+		}
+	}
 	for r := range int32(n.routers) {
 		searchFrom(r)
 	}
 	return place, link
 }
 
+// leavesPart reports whether no path leads back from the end of channel c to its start.
+func (n *network) leavesPart(c int32) bool { return n.part[n.from[c]] != n.part[n.to[c]] }
+
 // upDown ranks the channels toward the root below those away from it, one lane after the other. With
 // several lanes the last leads from the root to everywhere, even where cables carry one direction.
+// Parts are ranked in the order in which packets can pass them, each with the channels that leave it last.
 func (n *network) upDown(root int32) *ranking {
 	const keysALane = 2 * limits.Routers // a place, with either sign
 	inward, _ := n.breadthFirst(root, toRoot)
@@ -79,13 +88,28 @@ func (n *network) upDown(root int32) *ranking {
 	for c := range order {
 		order[c] = int32(c)
 	}
-	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(key(a), key(b)) })
+	stage := func(c int32) int32 {
+		if n.leavesPart(c) {
+			return 2*n.part[n.from[c]] + 1
+		}
+		return 2 * n.part[n.from[c]]
+	}
+	slices.SortStableFunc(order, func(a, b int32) int {
+		return cmp.Or(cmp.Compare(stage(a), stage(b)), cmp.Compare(key(a), key(b)))
+	})
 	return newRanking(order)
 }
 
 // defaultRoot is the most central of the routers with most hosts. From a leaf,
 // up*/down* allows every shortest path of a fat tree, and joins its spines too.
 func (n *network) defaultRoot() int32 {
+	roots := n.rootsByMerit()
+	open := slices.IndexFunc(roots, func(r int32) bool { return !n.isClosed(r) })
+	return roots[max(open, 0)]
+}
+
+// rootsByMerit lists all routers: those with most hosts first, and of those the most central.
+func (n *network) rootsByMerit() []int32 {
 	// Distances are measured to a sample, so that the choice stays cheap.
 	const mostSamples = 64
 	samples := min(mostSamples, n.routers)
@@ -99,16 +123,14 @@ func (n *network) defaultRoot() int32 {
 		}
 	}
 
-	root := 0
-	for r := range n.routers {
-		hasMoreHosts := n.senders[r] > n.senders[root]
-		isMoreCentral := n.senders[r] == n.senders[root] && distance[r] < distance[root]
-		isBetter := hasMoreHosts || isMoreCentral || n.isClosed(int32(root))
-		if isBetter && !n.isClosed(int32(r)) {
-			root = r
-		}
+	roots := make([]int32, n.routers)
+	for r := range roots {
+		roots[r] = int32(r)
 	}
-	return int32(root)
+	slices.SortStableFunc(roots, func(a, b int32) int {
+		return cmp.Or(cmp.Compare(n.senders[b], n.senders[a]), cmp.Compare(distance[a], distance[b]))
+	})
+	return roots
 }
 
 // spanningTrees gives one tree that leads to root, and another that leads away from it.

@@ -125,8 +125,8 @@ func Entries() []Entry {
 			Meaning: "any shortest way in a mesh or a torus, with dor as its escape",
 			build:   onLattice(classic.Duato),
 		},
-		{Name: "shortest", Meaning: "one shortest path, by the lowest port", build: shortest},
-		{Name: "ecmp", Meaning: "every shortest path, picked by a hash", build: ecmp},
+		{Name: "shortest", Meaning: "one shortest or lightest path, by the lowest port", build: shortest},
+		{Name: "ecmp", Meaning: "every shortest or lightest path, picked by a hash", build: ecmp},
 		{Name: "updown", Meaning: "plain up*/down* tables", build: upDown},
 		{Name: "balanced", Meaning: "destination-based tables with the load spread", build: balanced},
 	}

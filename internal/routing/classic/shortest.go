@@ -18,11 +18,17 @@ type equalCost struct {
 	distances []func() []uint16 // by destination, then router; the fast path needs none
 }
 
-// ECMP is every shortest path, picked by a hash.
+// ECMP is every shortest path, picked by a hash. Where channels have weights, those are the lightest paths.
 func ECMP(ctx context.Context, f *fabric.Fabric) (route.Routing, error) {
 	if routers := len(f.Routers()); routers*f.Addresses() > balance.MaxEntries {
 		return nil, fmt.Errorf("shortest paths from %d routers to %d addresses are more than the limit of %d",
 			routers, f.Addresses(), balance.MaxEntries)
+	}
+	if err := f.WeightFault(); err != nil {
+		return nil, err
+	}
+	if f.IsWeighted() {
+		return newLightest(f), ctx.Err()
 	}
 	r := &equalCost{fabric: f, distances: make([]func() []uint16, len(f.Routers()))}
 	measure := sync.OnceValue(func() func(fabric.RouterID) []uint16 { return geometry.Distances(f) })

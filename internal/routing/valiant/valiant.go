@@ -94,7 +94,7 @@ func (r *Routing) hops(a, b fabric.RouterID) int32 {
 // Headers implements route.Routing.
 func (r *Routing) Headers(buf []route.Header, src, dst fabric.TerminalID) []route.Header {
 	hosts := r.Fabric().Hosts()
-	if int(max(src, dst)) >= len(hosts) {
+	if int(max(src, dst)) >= len(hosts) || src != dst && !r.Fabric().Joins(src, dst) {
 		return buf
 	}
 	buf = append(buf, route.Header{Dest: dst})
