@@ -22,6 +22,7 @@ func newFamilies() []family {
 		scriptFamily{},
 		tableFamily{},
 		routesFamily{},
+		floogenFamily{},
 		&imageFamily{},
 		&infiniBandFamily{},
 		networkFamily{},

@@ -1,0 +1,44 @@
+package files
+
+import (
+	"context"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/files/floogen"
+	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/route"
+)
+
+// floogenFamily is the configuration of a FlooNoC network: a topology, with routes and traffic of its own.
+type floogenFamily struct{}
+
+func (floogenFamily) traits() familyTraits { return familyTraits{} }
+
+func (floogenFamily) claims(in input) bool { return floogen.IsConfig(in.Head) }
+
+func (floogenFamily) read(_ context.Context, r *reading, files []input) error {
+	for _, in := range files {
+		if err := r.refuseSecond(in.Name); err != nil {
+			return err
+		}
+		network, err := textio.Parse(in.Source, floogen.Read)
+		if err != nil {
+			return err
+		}
+		r.network = network.Fabric
+		r.OwnRouting = generatedRouting(network)
+		r.used(in.Name, "floogen configuration")
+	}
+	return nil
+}
+
+// generatedRouting is built into the hardware, so it stays as it is under failures.
+func generatedRouting(network *floogen.Network) *OwnRouting {
+	return &OwnRouting{Route: func(ctx context.Context, _ *Contents, left *fabric.Fabric) (*route.Design, error) {
+		routes, err := network.Routes(ctx)
+		if err != nil || left == network.Fabric {
+			return routes, err
+		}
+		return routes.CarriedTo(left)
+	}}
+}
