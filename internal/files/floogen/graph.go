@@ -184,6 +184,7 @@ func (g *graph) addEndpoints(e *endpointConfig) error {
 	for _, index := range indices(e.array) {
 		name := indexed(e.name, index...)
 		ni := &node{place: e.place, name: indexed(e.name+"_ni", index...), level: unstated, endpoint: e, hostName: name}
+		ni.index = index
 		ni.id = len(g.interfaces) + len(interfaces)
 		endpoint := &node{place: e.place, name: name, level: unstated, endpoint: e, ownInterface: ni}
 		if e.serves != nil {
