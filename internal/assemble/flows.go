@@ -29,7 +29,9 @@ func (a *assembly) applyFlows(ctx context.Context) error {
 	}
 
 	flows := a.flows[0]
-	a.Files = append(a.Files, files.File{Path: flows.Name, Kind: files.FlowsKind})
+	if !flows.IsImplied() {
+		a.Files = append(a.Files, files.File{Path: flows.Name, Kind: files.FlowsKind})
+	}
 	if a.loader.HoldFlows {
 		a.heldFlows = &flows
 		return nil
@@ -45,7 +47,7 @@ func (a *assembly) applyFlows(ctx context.Context) error {
 		a.scope = a.scope.With(a.script.scopeUnder(flows))
 	case a.Routes != nil:
 		a.classLanes = a.Routes.Lanes()
-		a.Routes, err = flows.Apply(ctx, traffic.Routed(a.Routes), a.Whole())
+		a.Routes, err = flows.Apply(ctx, a.byMessage(a.Routes), a.Whole())
 	default:
 		err = textio.Errorf(flows.Name, 0,
 			"it reads as flows, which need a routing; add forwarding tables, next hops or paths, or give %s", option.Routing)

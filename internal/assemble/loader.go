@@ -6,6 +6,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
+	"github.com/boomgate/boomgate/internal/traffic"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -56,6 +57,9 @@ type assembly struct {
 	scope route.Scope
 	flows []files.FlowFile
 
+	// byMessage makes of the routes what flows run on.
+	byMessage func(*route.Design) traffic.Network
+
 	furtherDamage fabric.Damage // beyond that of the options
 	script        *loadedScript
 	scriptLanes   int  // as script.Script.AnyLanes
@@ -65,7 +69,7 @@ type assembly struct {
 
 // start shares nothing with the contents that a step would change.
 func (l Loader) start(c *files.Contents) *assembly {
-	a := &assembly{opt: c.Options, scope: c.Scope, flows: slices.Clone(c.Flows)}
+	a := &assembly{opt: c.Options, scope: c.Scope, flows: slices.Clone(c.Flows), byMessage: traffic.Routed}
 	a.Design = Design{
 		Routes:           c.Routes,
 		Image:            c.Image,

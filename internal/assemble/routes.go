@@ -61,6 +61,9 @@ func (a *assembly) addOwnRoutes(ctx context.Context, own *files.OwnRouting) erro
 
 	a.Routes = routes
 	a.Algorithm = own.Algorithm
+	if own.ByMessage != nil {
+		a.byMessage = own.ByMessage
+	}
 	if own.Settles != "" {
 		a.Settles = cmp.Or(a.opt.Settle, own.Settles)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/boomgate/boomgate/internal/opensm"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/topology"
+	"github.com/boomgate/boomgate/internal/traffic"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -69,6 +70,8 @@ type File struct {
 type OwnRouting struct {
 	// Route gives the routes on what is left of the network of c.
 	Route func(ctx context.Context, c *Contents, left *fabric.Fabric) (*route.Design, error)
+	// ByMessage, if set, says which of those routes each message takes.
+	ByMessage func(routes *route.Design) traffic.Network
 	// Algorithm names it. It is "" for routes that count as the files' own.
 	Algorithm string
 	// Settles, if set, is the model by which those routes settle after a failure, unless the Options choose one.

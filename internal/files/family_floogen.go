@@ -27,6 +27,7 @@ func (floogenFamily) read(_ context.Context, r *reading, files []input) error {
 		}
 		r.network = network.Fabric
 		r.OwnRouting = generatedRouting(network)
+		r.impliedFlows = &FlowFile{input: in, implied: network.Traffic}
 		r.used(in.Name, "floogen configuration")
 	}
 	return nil
@@ -34,11 +35,12 @@ func (floogenFamily) read(_ context.Context, r *reading, files []input) error {
 
 // generatedRouting is built into the hardware, so it stays as it is under failures.
 func generatedRouting(network *floogen.Network) *OwnRouting {
-	return &OwnRouting{Route: func(ctx context.Context, _ *Contents, left *fabric.Fabric) (*route.Design, error) {
+	carried := func(ctx context.Context, _ *Contents, left *fabric.Fabric) (*route.Design, error) {
 		routes, err := network.Routes(ctx)
 		if err != nil || left == network.Fabric {
 			return routes, err
 		}
 		return routes.CarriedTo(left)
-	}}
+	}
+	return &OwnRouting{Route: carried, ByMessage: network.ByMessage}
 }

@@ -53,7 +53,7 @@ func (networkFamily) read(_ context.Context, r *reading, inputs []input) error {
 		case file.kind.isTopology():
 			topologies = append(topologies, file)
 		case file.kind == flowsKind:
-			r.Flows = append(r.Flows, FlowFile(in))
+			r.Flows = append(r.Flows, FlowFile{input: in})
 		default:
 			routings = append(routings, file)
 		}
@@ -62,7 +62,7 @@ func (networkFamily) read(_ context.Context, r *reading, inputs []input) error {
 	// With no other topology, a header of src and dst can only be that of an edge list.
 	lacksTopology := r.IsEmpty() && len(topologies) == 0 && !r.awaitsLastReader()
 	if lacksTopology && len(r.Flows) == 1 {
-		topologies = []networkFile{{input: input(r.Flows[0]), kind: edgeListKind}}
+		topologies = []networkFile{{input: r.Flows[0].input, kind: edgeListKind}}
 		r.Flows = nil
 	}
 

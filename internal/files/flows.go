@@ -3,6 +3,7 @@ package files
 import (
 	"context"
 	"io"
+	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files/netfile"
@@ -16,16 +17,29 @@ const FlowsKind = "flows"
 
 // FlowFile is a file of flows or messages. Only one that is named restricts the traffic. One that
 // merely lies in a folder may be a stray, so it can add replies to the traffic, and takes nothing away.
-type FlowFile input
+type FlowFile struct {
+	input
+	// implied is set if the file is the network's own, and gives routes under the traffic that it implies.
+	implied func(context.Context, traffic.Network) (*route.Design, error)
+}
+
+// IsImplied reports whether the traffic comes with the network, and has no file of its own.
+func (f FlowFile) IsImplied() bool { return f.implied != nil }
 
 // Reopened is f, ready to be parsed once more. It fails for a pipe.
 func (f FlowFile) Reopened() (FlowFile, error) {
-	again, err := input(f).reopened()
-	return FlowFile(again), err
+	if f.IsImplied() {
+		return f, nil
+	}
+	again, err := f.reopened()
+	return FlowFile{input: again}, err
 }
 
 // Apply parses f, and gives the routes of the network under its traffic. It may name any host of whole.
 func (f FlowFile) Apply(ctx context.Context, network traffic.Network, whole *fabric.Fabric) (*route.Design, error) {
+	if f.IsImplied() {
+		return f.implied(ctx, network)
+	}
 	return textio.Parse(f.Source, func(name string, text io.Reader) (*route.Design, error) {
 		return netfile.ReadFlows(ctx, name, text, network, netfile.FlowOptions{Whole: whole, Beside: !f.named})
 	})
@@ -36,12 +50,33 @@ func (f FlowFile) Scope() route.Scope { return notesOn(f.Source) }
 
 // ScopeOfMessages is for a script that tells messages apart. It has a gap if a stray file would choose them.
 func (f FlowFile) ScopeOfMessages() route.Scope {
-	if f.named {
+	if f.named || f.IsImplied() {
 		return route.Scope{}
 	}
 	gap := unnamedGap(f.Name, "has the only messages that the script is asked about", "there are no other messages")
 	gap.OfRoutes = false
 	return route.Scope{Caveats: []route.Caveat{gap}}
+}
+
+// chooseFlows takes the traffic that the network implies, unless a file is named in its place.
+func (r *reading) chooseFlows() {
+	isNamed := func(f FlowFile) bool { return f.named }
+	if r.impliedFlows == nil || slices.ContainsFunc(r.Flows, isNamed) {
+		r.setStrayFlowsAside()
+		return
+	}
+
+	for _, f := range r.Flows {
+		r.passOver(f.Name)
+		if !netfile.OnlyRestricts(f.Head) {
+			r.note(route.Caveat{
+				Assumed: "the traffic is that of " + r.impliedFlows.Name,
+				Missing: f.Name + " lists other traffic, and is not named",
+				Supply:  "Name that file after the folder, or move it away.",
+			})
+		}
+	}
+	r.Flows = []FlowFile{*r.impliedFlows}
 }
 
 // setStrayFlowsAside passes over the unnamed files of flows that could add nothing to the traffic.

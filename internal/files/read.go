@@ -58,6 +58,9 @@ type reading struct {
 	// their routes on that network, or refuses it. Without it, a second network is refused.
 	takeTopology func(f *fabric.Fabric, path string) error
 
+	// impliedFlows is set by a family whose network comes with traffic.
+	impliedFlows *FlowFile
+
 	compared func(*Cabling)
 	planned  *input // a topology that is named beside the dumps of a subnet
 }
@@ -98,7 +101,7 @@ func (r *reading) readAll(ctx context.Context) (*Contents, error) {
 
 	r.noteGaps()
 	r.inheritConditions()
-	r.setStrayFlowsAside()
+	r.chooseFlows()
 	if err := r.compareWithPlanned(ctx); err != nil {
 		return nil, err
 	}

@@ -142,6 +142,9 @@ func (d *dimensionOrder) nameEntry(at fabric.RouterID, h route.Header) (entry, l
 	if out >= len(ports) || ports[out] == nil {
 		return "", fmt.Sprintf("its coordinates select port %s, which leads nowhere", portName(out))
 	}
+	if next := ports[out].to; next.router == nil && next.id != int(h.Dest) {
+		return "", fmt.Sprintf("its coordinates select port %s, which leads to %s", portName(out), next.hostName)
+	}
 	for in, l := range ports {
 		if l != nil && l.to.router == nil && in != out && d.isTiedOff(in, out, h) {
 			return "", fmt.Sprintf("the router has no turn from %s to %s", portName(in), portName(out))

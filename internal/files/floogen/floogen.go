@@ -2,7 +2,8 @@
 // network, the routes and the AXI traffic of the hardware that floogen would generate.
 //
 // Start at [Read], which has the stages: the YAML becomes a config (config.go), that becomes floogen's own graph of
-// named nodes (graph.go), and the graph's links get their ports (ports.go). [Network.Routes] is in routes.go.
+// named nodes (graph.go), and the graph's links get their ports (ports.go). [Network.Routes] is in routes.go,
+// and [Network.Traffic] in traffic.go.
 package floogen
 
 import (

@@ -1,0 +1,186 @@
+package floogen
+
+import (
+	"context"
+	"fmt"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/traffic"
+	"github.com/boomgate/boomgate/route"
+)
+
+// This file has the messages that FlooNoC's network interfaces make of AXI.
+
+// channel is an AXI channel as a message. A write's AW and W beats are one packet, called aw.
+type channel struct {
+	message string
+	bus     bus
+	// plane is the physical link. class and queue are as in a traffic.Row.
+	plane, class, queue string
+	// response is the message that answers a request, and "" for a response.
+	response string
+	flits    int
+	isWrite  bool
+}
+
+// channels lists each request, followed by its response.
+func (c *config) channels() []channel {
+	if !c.isSplit {
+		return narrowChannels("")
+	}
+
+	write := channel{message: "wide_aw", bus: wide, plane: "wide", response: "wide_b", isWrite: true}
+	readData := channel{message: "wide_r", bus: wide, plane: "wide"}
+	switch c.routing.decoupling {
+	case byLanes:
+		write.class = "write"
+		readData.class = "read"
+		// The interface has one arbiter for both lanes, which a blocked write holds.
+		write.queue = "wide"
+		readData.queue = "wide"
+	case byPlanes:
+		write.plane = "wide_write"
+		readData.plane = "wide_read"
+	}
+	return append(narrowChannels("narrow_"),
+		write,
+		channel{message: "wide_b", bus: wide, plane: "rsp", flits: 1},
+		channel{message: "wide_ar", bus: wide, plane: "req", response: "wide_r", flits: 1},
+		readData,
+	)
+}
+
+func narrowChannels(prefix string) []channel {
+	return []channel{
+		{message: prefix + "aw", plane: "req", response: prefix + "b", isWrite: true},
+		{message: prefix + "b", plane: "rsp", flits: 1},
+		{message: prefix + "ar", plane: "req", response: prefix + "r", flits: 1},
+		{message: prefix + "r", plane: "rsp"},
+	}
+}
+
+// Traffic puts routes on what is left of the network under AXI: each manager reads and writes each subordinate
+// on its bus, and a subordinate takes a request only as it sends the response.
+func (n *Network) Traffic(ctx context.Context, routes traffic.Network) (*route.Design, error) {
+	left := routes.Fabric()
+	list := &traffic.List{File: n.config.file, IsDamaged: left != n.Fabric}
+	for _, ch := range n.config.channels() {
+		list.Rows = append(list.Rows, n.rowsOf(ch, left)...)
+	}
+	design, err := traffic.Protocol(ctx, list, routes)
+	if err != nil {
+		return nil, err
+	}
+
+	design.Messages.WithClasses = nil // the hardware has its classes, so no others are suggested
+
+	scope := design.Scope
+	scope.Only = "the configuration's AXI"
+	scope.Covers = "AXI from every manager to every subordinate, with its responses, on the planes " + planesOf(list)
+	scope.Caveats = slices.Concat(scope.Caveats, n.config.caveats())
+	return design.WithScope(scope), nil
+}
+
+// rowsOf gives none if the channel's bus lacks managers or subordinates.
+func (n *Network) rowsOf(ch channel, left *fabric.Fabric) []traffic.Row {
+	isManager := func(ni *node) bool { return slices.Contains(ni.endpoint.manages, ch.bus) }
+	isSubordinate := func(ni *node) bool { return slices.Contains(ni.endpoint.serves, ch.bus) }
+	managers := n.hostsThat(isManager, left)
+	subordinates := n.hostsThat(isSubordinate, left)
+	if managers == nil || subordinates == nil {
+		return nil
+	}
+
+	row := traffic.Row{Message: ch.message, Plane: ch.plane, Class: ch.class, Queue: ch.queue, Flits: ch.flits}
+	if ch.response == "" {
+		row.Src = subordinates
+		return []traffic.Row{row}
+	}
+	row.Src = managers
+	row.Dst = subordinates
+	row.Causes = []string{ch.response}
+	rows := []traffic.Row{row}
+
+	canMulticast := ch.isWrite && n.config.isSplit && slices.Contains(n.config.routing.multicasts, ch.bus)
+	if !canMulticast {
+		return rows
+	}
+	row.Message += multicastSuffix
+	row.Multicast = true
+	row.Src = n.hostsThat(func(ni *node) bool { return isManager(ni) && ni.endpoint.isCollective() }, left)
+	for _, e := range n.config.endpoints {
+		isMember := func(ni *node) bool { return ni.endpoint == e && isSubordinate(ni) && ni.isInWidestMask() }
+		row.Dst = n.hostsThat(isMember, left)
+		if row.Src != nil && len(row.Dst) > 1 {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+const multicastSuffix = "_multicast"
+
+func (e *endpointConfig) isCollective() bool {
+	return slices.ContainsFunc(e.ranges, func(r addressRange) bool { return r.isCollective })
+}
+
+// isInWidestMask reports whether an interface belongs to the largest group of its array that a multicast can reach.
+// A mask frees bits of the coordinates, so each side of that group is a power of two.
+func (ni *node) isInWidestMask() bool {
+	for dimension, size := range ni.endpoint.array {
+		side := 1 << (bits.Len(uint(size)) - 1)
+		if ni.index[dimension] >= side {
+			return false
+		}
+	}
+	return ni.endpoint.isCollective()
+}
+
+// hostsThat lists, in rising order, the hosts that are left of the chosen interfaces.
+func (n *Network) hostsThat(isChosen func(*node) bool, left *fabric.Fabric) []fabric.TerminalID {
+	var hosts []fabric.TerminalID
+	for _, ni := range n.graph.interfaces {
+		host := left.Same(n.Fabric.Hosts()[ni.id])
+		if isChosen(ni) && host != fabric.NoTerminal && int(host) < len(left.Hosts()) {
+			hosts = append(hosts, host)
+		}
+	}
+	slices.Sort(hosts)
+	return hosts
+}
+
+func planesOf(list *traffic.List) string {
+	var planes []string
+	for _, row := range list.Rows {
+		if !slices.Contains(planes, row.Plane) {
+			planes = append(planes, row.Plane)
+		}
+	}
+	return strings.Join(planes, ", ")
+}
+
+// caveats are what the traffic asks of the endpoints, whose insides no configuration shows, and what it leaves out.
+func (c *config) caveats() []route.Caveat {
+	all := []route.Caveat{
+		{Assumed: "a manager takes responses, and finishes a write that it has begun, without waiting for the network; " +
+			"it addresses only the subordinates of its bus, and never itself"},
+		{Assumed: "a subordinate holds up a request only to send responses"},
+	}
+	if c.isSplit && c.routing.decoupling != byPlanes {
+		all = append(all, route.Caveat{Assumed: "a wide subordinate takes writes while its read data waits, " +
+			"since both use one link"})
+	}
+
+	if r := c.routing; r.collectives != nil {
+		all = append(all, route.Caveat{
+			Assumed: "no packet waits in a router to be merged with others",
+			Missing: fmt.Sprintf("%s:%d has %s, whose merging of responses and operands is not modelled",
+				c.file, r.collectivePlace.line, strings.Join(r.collectives, ", ")),
+			Supply: "Take collective out of the configuration to prove the rest.",
+		})
+	}
+	return all
+}
