@@ -38,6 +38,8 @@ Give files in any order, or a folder, gzipped or not. Each is known by its conte
                 (router,destination,next) or paths (src,dst,path); a file from "route"
   ns-3          a topology of HPCC, ns3-rdma, ConWeave, ns3-datacenter or SimAI;
                 --routing ecmp gives the routes of those simulators
+  floogen       the YAML of a FlooNoC network, with the routes that floogen generates
+                and its AXI traffic
   traffic       flows (src,dst,class,reply) or the messages of a protocol
                 (message,src,dst,class,causes) restrict any of these
 

@@ -181,6 +181,9 @@ func (d *Design) MixWith(ctx context.Context, other *Design) (transition.Mix, er
 
 // forEveryPacket is the routes with a decision for every packet that can come on so many lanes.
 func (d *Design) forEveryPacket(ctx context.Context, lanes int) (*route.Design, error) {
+	if d.isUnderFlows && d.contents.Flows[0].IsImplied() {
+		return nil, fmt.Errorf("a change is judged for all traffic, and %s comes with its own", d.contents.Flows[0].Name)
+	}
 	if d.isUnderFlows {
 		return nil, errors.New("a change is judged for all traffic, and not under a file of flows or messages; " +
 			"leave that out")

@@ -23,7 +23,7 @@ func (g *graph) connect(c connection) error {
 	count := max(len(sources), len(destinations))
 	divides := count%len(sources) == 0 && count%len(destinations) == 0
 	if len(sources) != len(destinations) && !(c.allowMulti && divides) {
-		return c.errorf("src has %d nodes and dst has %d; they must be as many, or with allow_multi one must divide the other",
+		return c.errorf("src has %d nodes and dst has %d; they must be equal, or with allow_multi a multiple",
 			len(sources), len(destinations))
 	}
 

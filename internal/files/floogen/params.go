@@ -118,7 +118,7 @@ func notRead(token string) error {
 	if token == "" {
 		return errors.New("the expression ends too early")
 	}
-	return fmt.Errorf("%.20q is not read here; an expression has whole numbers, brackets and + - * // %% ** << >> & | ^ ~",
+	return fmt.Errorf("%.20q is not read here; use whole numbers, brackets and + - * // %% ** << >> & | ^ ~",
 		token)
 }
 

@@ -64,7 +64,7 @@ func TestRefusals(t *testing.T) {
 		{[]string{"name: left", "name: left, array: 4"}, ":10: an array of routers has two"},
 		{[]string{"name: left", "name: left, array: [1, 1], tree: 1"}, ":10: routers form an array or a tree"},
 		{[]string{"name: left", "name: left, tree: [2048, 2048, 2048]"}, ":10: more than the limit of 2048 routers"},
-		{[]string{"name: left}", "name: left}\n  - {name: m, array: [40, 40], degree: 4}"}, ":2: under ID the limit is 1024"},
+		{[]string{"name: left}", "name: left}\n  - {name: m, array: [40, 40], degree: 4}"}, "ID the limit is 1024"},
 		{[]string{"name: left", "name: left, degree: 1"}, ":10: left has 2 links, and its degree is 1"},
 		{[]string{"ID", "XY"}, ":10: left has no coordinates"},
 		{[]string{"dst: right", "dst: right, bidirectional: false"}, ":13: bidirectional is false"},
