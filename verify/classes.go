@@ -19,6 +19,9 @@ type Classes struct {
 // maxClassWork bounds the search for fewer classes than the first fit has, in buffers and words of headers looked at.
 const maxClassWork = 1 << 24
 
+// pathWork is about how many buffers a scan looks at for each path.
+const pathWork = 16
+
 // suggestClasses looks for few classes that the messages are proved on, if that was asked. The verdict stays as it is.
 func (v *verifier) suggestClasses(ctx context.Context) error {
 	messages := v.design.Messages
@@ -38,7 +41,7 @@ func (v *verifier) suggestClasses(ctx context.Context) error {
 		return err
 	}
 	if !search.provable(ctx) {
-		if v.Verdict != DeadlockFree {
+		if v.Verdict != DeadlockFree && !search.stalls {
 			v.advise("No proof was found even with a class for each message, " +
 				"so look at the routing, or for messages that cause each other in a circle.")
 		}
@@ -92,11 +95,12 @@ type classSearch struct {
 	flow          route.FlowControl
 	lanesPerClass int
 	apart         *waits // with a class for each message
-	kinds         []route.Message
+	messages      *route.Messages
 	// sends lists, by receive queue, the messages that it waits to send.
 	sends     map[route.Buffer][]int
 	adaptive  bool
 	mayCircle bool
+	mayStall  bool // there are multicast packets whose branches can
 
 	// leader is the assignment at hand: for each message the first of its class, or itself while it has none.
 	leader []int
@@ -104,6 +108,8 @@ type classSearch struct {
 	best   []int
 	fewest int
 	work   int // toward maxClassWork
+	// stalls says that the branches of multicast packets have stood in the way of a proof.
+	stalls bool
 }
 
 func newClassSearch(
@@ -123,12 +129,13 @@ func newClassSearch(
 		lanesPerClass: lanesPerClass,
 		adaptive:      s.adaptive,
 		mayCircle:     s.mayCircle,
+		mayStall:      branchesMayStall(s.design, flow),
 		leader:        slices.Clone(ownClass),
 		fewest:        math.MaxInt,
-		kinds:         messages.Kinds,
+		messages:      messages,
 		sends:         map[route.Buffer][]int{},
 	}
-	for _, wait := range s.sendWaits {
+	for _, wait := range s.sent.waits {
 		c.sends[wait.receiveQueue] = append(c.sends[wait.receiveQueue], max(wait.kind, 0))
 	}
 	if !s.adaptive {
@@ -187,14 +194,43 @@ func (c *classSearch) assign(ctx context.Context, m int, leaders []int) {
 
 func (c *classSearch) keepAsBest(leaders []int) {
 	c.fewest = len(leaders)
-	c.best = nil
-	for _, leader := range c.leader {
-		c.best = append(c.best, slices.Index(leaders, leader))
-	}
+	c.best = c.classes()
 }
 
-// provable reports whether the assignment at hand has an order, drains, or has escapes, as the flow control needs.
+// classes numbers those of the assignment at hand.
+func (c *classSearch) classes() []int {
+	var leaders, classes []int
+	for m, leader := range c.leader {
+		if leader == m {
+			leaders = append(leaders, m)
+		}
+		classes = append(classes, slices.Index(leaders, leader))
+	}
+	return classes
+}
+
+// provable reports whether the assignment at hand has a proof.
 func (c *classSearch) provable(ctx context.Context) bool {
+	if !c.provablePathByPath(ctx) {
+		return false
+	}
+	if !c.mayStall {
+		return true
+	}
+
+	// Stalls cannot be merged as waits can, so this takes a scan of its own.
+	s, err := scanAll(ctx, newExplorer(c.messages.WithClasses(c.classes())))
+	if err != nil {
+		return false
+	}
+	c.work += int(s.paths) * pathWork
+	_, isSafe, _ := ruleOutStalls(ctx, s)
+	c.stalls = c.stalls || !isSafe
+	return isSafe
+}
+
+// provablePathByPath reports whether it has an order, drains, or has escapes, as the flow control needs.
+func (c *classSearch) provablePathByPath(ctx context.Context) bool {
 	ws := c.mergedWaits()
 	drained := ws.drainAll()
 	if c.flow == route.Bubble {
@@ -245,8 +281,8 @@ func (c *classSearch) applies(b route.Buffer, w wait) bool {
 	}
 	ahead := c.messageIn(w.choices[0])
 	sharesQueue := func(sent int) bool {
-		queue := c.kinds[sent].Queue
-		return queue == c.kinds[ahead].Queue && (queue != "" || c.leader[sent] == c.leader[ahead])
+		queue := c.messages.Kinds[sent].Queue
+		return queue == c.messages.Kinds[ahead].Queue && (queue != "" || c.leader[sent] == c.leader[ahead])
 	}
 	return slices.ContainsFunc(c.sends[b], sharesQueue)
 }

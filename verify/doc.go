@@ -11,13 +11,13 @@
 // The plain path asks a routing nothing but its four methods:
 //
 //   - explorer.go follows the packets of one header at a time, and gives all that they can do as a stateGraph
-//     (stategraph.go). messages.go adds the packets that those cause.
+//     (stategraph.go). messages.go adds the packets that those cause, and sendqueues.go what those may wait behind.
 //   - scan.go is the one pass over all headers. It builds the channel dependency graph, and has delivery.go see that
 //     every packet arrives.
 //   - waits.go refines that graph for adaptive routing: it keeps, for each buffer, the sets of buffers of which
 //     a packet there needs any one.
 //
-// Each method has its files: cycle, drain, knot, escape, worms and bubble.
+// Each method has its files: cycle, drain, knot, escape, worms, bubble, and for multicast messages branches and stall.
 //
 // A fast path gives the answer of the plain path for a routing of a known form, and tests hold it to that:
 // table for a full mesh, forwarding for one port a destination, and multipath for ECMP.

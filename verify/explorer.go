@@ -21,8 +21,8 @@ type explorer struct {
 	// skipsGroups leaves multicast out.
 	skipsGroups bool
 
-	// sendWaits are those of the receive queues, as the last whole pass has found them.
-	sendWaits []sendWait
+	// sent is what the last whole pass has found in the hosts' send queues.
+	sent sendQueues
 
 	// The rest is about the header at hand, and its memory serves the next.
 	current stateGraph
@@ -86,7 +86,7 @@ func (x *explorer) until(ctx context.Context, visit func(*stateGraph) (done bool
 		}
 	}
 
-	x.sendWaits = caused.waits
+	x.sent = caused.sendQueues
 	_, err := x.visitHeaders(ctx, caused.aheadOfEffects(), caused, visit)
 	return err
 }

@@ -64,8 +64,8 @@ func cycleThrough(g cdg.Graph, tangle []int32, start, avoid int32) []int32 {
 }
 
 // pathFrom retraces the way of a search from start to end.
-func pathFrom(start, end int32, parent map[int32]int32) []int32 {
-	var path []int32
+func pathFrom[V comparable](start, end V, parent map[V]V) []V {
+	var path []V
 	for v := end; v != start; v = parent[v] {
 		path = append(path, v)
 	}

@@ -36,8 +36,11 @@ func (v *verifier) decidePlain(ctx context.Context) error {
 	if err := v.tryMethods(ctx, s); err != nil {
 		return err
 	}
-	if v.Undelivered > 0 {
+	switch {
+	case v.Undelivered > 0:
 		v.refuteByLoss(s.firstLost)
+	case v.Verdict != Deadlock && branchesMayStall(v.design, v.opt.FlowControl):
+		return v.decideBranches(ctx, s)
 	}
 	return nil
 }

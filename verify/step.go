@@ -112,12 +112,19 @@ func describeStep(design *route.Design, packet check.Packet, awaited route.Buffe
 		step.Sends, step.Behind = describeSending(design, message.header, *message.awaits)
 	}
 
-	firstRouter := f.Terminals()[message.source].Router
-	step.Route = []string{f.Routers()[firstRouter].Name}
-	for _, b := range append(slices.Clip(message.path), awaited) {
-		step.Route = append(step.Route, nameAfter(f, buffers.Hop(b)))
-	}
+	step.Route = routeNames(design, message.source, append(slices.Clip(message.path), awaited))
 	return step
+}
+
+// routeNames names the router of a source, and where each buffer of a path lies.
+func routeNames(design *route.Design, source fabric.TerminalID, path []route.Buffer) []string {
+	f := design.Fabric()
+	buffers := design.Buffers()
+	names := []string{f.Routers()[f.Terminals()[source].Router].Name}
+	for _, b := range path {
+		names = append(names, nameAfter(f, buffers.Hop(b)))
+	}
+	return names
 }
 
 func planeAndLane(messages *route.Messages, lane fabric.Lane) (string, fabric.Lane) {

@@ -49,7 +49,10 @@ func (p *printer) counterexample(r *verify.Result) {
 		if r.CycleShortest {
 			kind = "A shortest cycle"
 		}
-		p.heading("%s (%s in all). Each channel waits for the next:", kind, words.Count(r.Tangles, "separate tangle"))
+		if r.Tangles > 0 {
+			kind += fmt.Sprintf(" (%s in all)", words.Count(r.Tangles, "separate tangle"))
+		}
+		p.heading("%s. Each channel waits for the next:", kind)
 	}
 
 	if r.MeshFigures != nil {

@@ -7,6 +7,7 @@ const (
 	Order       = "order"
 	Drain       = "drain"
 	Escape      = "escape"
+	Branches    = "branches"
 	Exhaustion  = "exhaustion"
 	Bubble      = "bubble"
 	BubbleDrain = "bubble-drain"
@@ -18,6 +19,7 @@ const (
 	Overlap = "overlap"
 	Knot    = "knot"
 	Worms   = "worms"
+	Stall   = "stall"
 	Lost    = "lost"
 )
 

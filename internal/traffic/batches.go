@@ -1,8 +1,6 @@
 package traffic
 
 import (
-	"slices"
-
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/route"
 )
@@ -90,8 +88,7 @@ func (p *protocol) headersOf(c *chains, s sending) ([]route.Header, error) {
 	return headers, nil
 }
 
-// addMulticast lists the packets that a sending may be. A packet has one tag for the routing beneath, so there is
-// one for each tag. A destination for which the routing lacks that tag may be reached under any of its own.
+// addMulticast notes that the headers of a sending are one packet.
 func (p *protocol) addMulticast(c *chains, s sending, headers []route.Header) error {
 	if len(headers) == 0 {
 		return nil
@@ -101,18 +98,7 @@ func (p *protocol) addMulticast(c *chains, s sending, headers []route.Header) er
 			"name the port under src, and give each plane a row", c.fabric.Terminals()[s.src].Name, c.fabric.HostName(missed))
 	}
 
-	var tags []int32
-	for _, h := range headers {
-		tags = append(tags, p.packet(h).header.Tag)
-	}
-	slices.Sort(tags)
-	for _, tag := range slices.Compact(tags) {
-		p.multicasts = append(p.multicasts, route.Multicast{Source: s.src, Headers: p.underTag(headers, tag)})
-		p.multicastSize += len(headers)
-		if p.multicastSize > maxPackets {
-			return c.errorAt(s.row, "%w", ErrTooManyFlows)
-		}
-	}
+	p.multicasts = append(p.multicasts, route.Multicast{Source: s.src, Headers: headers})
 	return nil
 }
 
@@ -126,16 +112,4 @@ func (c *chains) hostMissedBy(s sending) fabric.TerminalID {
 		}
 	}
 	return nobody
-}
-
-// underTag keeps, of the headers for each destination, the one with a tag in the routing beneath, or else all.
-func (p *protocol) underTag(headers []route.Header, tag int32) []route.Header {
-	hasTag := map[fabric.TerminalID]bool{}
-	for _, h := range headers {
-		if p.packet(h).header.Tag == tag {
-			hasTag[h.Dest] = true
-		}
-	}
-	hasOtherTag := func(h route.Header) bool { return hasTag[h.Dest] && p.packet(h).header.Tag != tag }
-	return slices.DeleteFunc(slices.Clone(headers), hasOtherTag)
 }

@@ -54,8 +54,6 @@ type protocol struct {
 	messages   []route.Message
 	messageOf  []int // by row
 	multicasts []route.Multicast
-	// multicastSize counts the headers that were looked at for those.
-	multicastSize int
 }
 
 func (p *protocol) design() *route.Design {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
 )
@@ -18,6 +19,7 @@ const (
 	equalBuffers = "all buffers are of one size"
 	shortPackets = "some packets are short enough to fit in one buffer"
 	longPackets  = "flow control is wormhole, and packets can be as long as the buffers that they are shown to fill"
+	longCopies   = "flow control is wormhole, and multicast packets are longer than the buffers that they are shown to fill"
 	bubbleRoom   = "every buffer of a ring holds at least two packets, and every packet takes the room of the longest"
 	bubbleRule   = "flow control is cut-through, and a packet enters a listed ring, " +
 		"from anywhere but the buffer before, only if there is room for two"
@@ -25,8 +27,10 @@ const (
 
 // What the traits of a design add to that.
 const (
-	hashChooses  = "a hash may give a packet any of its hops, and a blocked packet does not choose again"
-	wholeCopies  = "flow control is cut-through, so no copy of a multicast packet holds a link while another waits"
+	hashChooses = "a hash may give a packet any of its hops, and a blocked packet does not choose again"
+	wholeCopies = "flow control is cut-through, so no copy of a multicast packet holds a link while another waits"
+	copiesPart  = "a multicast packet is copied where the routes to its hosts part, and a host begins a packet " +
+		"only when it can finish it without waiting for another to arrive"
 	messageQueue = "a host has one send queue and one receive queue for each class, and takes a message only as " +
 		"those that it causes enter the network"
 	requestQueue = "a host has one send queue and one receive queue for each class, and takes a request only as " +
@@ -51,8 +55,8 @@ func (m Method) Assumptions(design *route.Design) []string {
 	if design.IsHashed() {
 		all = append(all, hashChooses)
 	}
-	if m.Verdict() == deadlockFree && design.HasGroups() {
-		all = append(all, wholeCopies)
+	if m.Verdict() == deadlockFree {
+		all = append(all, m.multicastAssumptions(design)...)
 	}
 	if design.Plan != nil {
 		all = append(all, planAssumptions(design.Plan)...)
@@ -63,6 +67,18 @@ func (m Method) Assumptions(design *route.Design) []string {
 		}
 	}
 	return all
+}
+
+func (m Method) multicastAssumptions(design *route.Design) []string {
+	hasLongPackets := len(design.Messages.LongMulticasts()) > 0
+	coversStalls := m == proofs.Branches || m == proofs.Escape
+	switch {
+	case design.HasGroups() || hasLongPackets && !coversStalls:
+		return []string{wholeCopies}
+	case hasLongPackets:
+		return []string{copiesPart}
+	}
+	return nil
 }
 
 func planAssumptions(plan *route.Plan) []string {

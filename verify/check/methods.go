@@ -8,8 +8,8 @@ import (
 )
 
 // Method names the argument that a certificate makes. docs/proofs.md explains each.
-// The methods "order", "drain", "escape", "exhaustion", "bubble" and "bubble-drain" prove freedom from deadlock.
-// The methods "cycle", "overlap", "knot", "worms" and "lost" show a fault.
+// The methods "order", "drain", "escape", "branches", "exhaustion", "bubble" and "bubble-drain" prove freedom from
+// deadlock. The methods "cycle", "overlap", "knot", "worms", "stall" and "lost" show a fault.
 type Method string
 
 // Order is the argument of Dally and Seitz: every hop that a packet may take leads later in the certificate's order.
@@ -69,10 +69,17 @@ func (m Method) argument() argument {
 	case proofs.Escape:
 		return argument{
 			verdict:      deadlockFree,
-			confirm:      atEveryPosition(escape),
+			confirm:      branches(atEveryPosition(escape)),
 			assumes:      []string{choosesAgain, onePacket},
 			shows:        "every path arrives, and the order meets Duato's escape condition",
 			sinceVersion: 1,
+		}
+	case proofs.Branches:
+		return argument{
+			verdict:      deadlockFree,
+			confirm:      branches(atEveryPosition(order)),
+			shows:        "every path arrives, every dependency points forward in the order, and no stalled branches form a circle",
+			sinceVersion: 4,
 		}
 	case proofs.Exhaustion:
 		return argument{
@@ -131,6 +138,14 @@ func (m Method) argument() argument {
 			assumes:      []string{choosesAgain, longPackets},
 			shows:        "the long packets can take their places, and then block each other",
 			sinceVersion: 2,
+		}
+	case proofs.Stall:
+		return argument{
+			verdict:      deadlock,
+			confirm:      stall,
+			assumes:      []string{longCopies},
+			shows:        "the packets and the branches of multicast packets can wait for each other",
+			sinceVersion: 4,
 		}
 	case proofs.Lost:
 		return argument{

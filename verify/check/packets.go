@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/proofs"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -14,6 +15,10 @@ func (w *walker) follow(packet Packet) (position, error) {
 	header := route.Header{Dest: packet.Dest, Tag: packet.Tag}
 	if !w.canSend(packet.Source, header) {
 		return position{}, reject("terminal %d sends no such packet to terminal %d", packet.Source, packet.Dest)
+	}
+
+	if packet.Sibling != nil {
+		return position{}, reject("only the method %s takes a packet with a sibling", proofs.Stall)
 	}
 
 	p := sentBy(packet.Source, header)
