@@ -84,10 +84,7 @@ func (p lineProtocol) String() string {
 }
 
 // bufferWaits is the graph of which buffer waits for which.
-type bufferWaits struct {
-	*simple.DirectedGraph
-	selfLoop bool // which gonum's graph cannot hold
-}
+type bufferWaits struct{ *simple.DirectedGraph }
 
 const noBuffer = -1
 
@@ -96,14 +93,15 @@ func (w *bufferWaits) follow(src, dst, class, held int) int {
 	if src == dst {
 		return held
 	}
+	sendQueue := (lineHosts*lineHosts+src)*8 + class
+	if held != noBuffer {
+		w.SetEdge(w.NewEdge(simple.Node(held), simple.Node(sendQueue)))
+	}
+	held = sendQueue
 	for here := src; ; {
 		next := here + min(max(dst-here, -1), 1)
 		buffer := (here*lineHosts+next)*8 + class // the receive queue, if here is next
-		if held == buffer {
-			w.selfLoop = true
-		} else if held != noBuffer {
-			w.SetEdge(w.NewEdge(simple.Node(held), simple.Node(buffer)))
-		}
+		w.SetEdge(w.NewEdge(simple.Node(held), simple.Node(buffer)))
 		if here == next {
 			return buffer
 		}
@@ -136,7 +134,7 @@ func (p lineProtocol) deadlocks() bool {
 		}
 	}
 	_, err := topo.Sort(waits)
-	return waits.selfLoop || err != nil
+	return err != nil
 }
 
 // fewestClasses tries every assignment.

@@ -26,6 +26,7 @@ type atlas struct {
 	routing route.Routing
 	buffers route.Buffers
 	sources []stop
+	effects []stop // the first stops of packets that others cause
 	stops   map[stop]*outlook
 }
 
@@ -44,7 +45,25 @@ func newAtlas(r route.Routing) *atlas {
 			}
 		}
 	}
+	a.chartSendQueues()
 	return a
+}
+
+// chartSendQueues lets any packet of a send queue stand in for one that a receive queue waits to put there.
+func (a *atlas) chartSendQueues() {
+	design := route.DesignOf(a.routing)
+	if design.Messages == nil {
+		return
+	}
+	sent := slices.Concat(a.sources, a.effects)
+	for _, effect := range a.effects {
+		host := effect.from.Terminal
+		for _, other := range sent {
+			if other.from == effect.from && design.SendQueue(host, other.header) == design.SendQueue(host, effect.header) {
+				a.chart(stop{header: other.header, from: other.from, buffer: effect.buffer})
+			}
+		}
+	}
 }
 
 func (a *atlas) chart(s stop) {
@@ -78,7 +97,9 @@ func (a *atlas) chartQueue(s stop) {
 	a.stops[s] = &outlook{arrives: true}
 	for _, batch := range route.DesignOf(a.routing).Messages.Causes(nil, s.header) {
 		for _, h := range batch.Headers {
-			a.chart(stop{header: h, from: route.AtTerminal(s.header.Dest), buffer: s.buffer})
+			effect := stop{header: h, from: route.AtTerminal(s.header.Dest), buffer: s.buffer}
+			a.effects = append(a.effects, effect)
+			a.chart(effect)
 		}
 	}
 }
