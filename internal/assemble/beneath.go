@@ -49,14 +49,7 @@ func (a *assembly) keepBeneath(before *route.Design, conditions []string) {
 }
 
 // QuoteFlows words the flows that Loader.HoldFlows has left, as the conditions of a proof.
-func (d *Design) QuoteFlows() ([]string, error) {
-	flows, err := d.heldFlows.Reopened()
-	if err != nil {
-		return nil, err
-	}
-	digest, err := flows.Digest()()
-	return flows.Quote(digest), err
-}
+func (d *Design) QuoteFlows() ([]string, error) { return d.heldFlows.Quote() }
 
 // noteMissingFlows is for routes that were written for flows, and are now given without any.
 // They are judged under all traffic, like any others.
@@ -65,7 +58,8 @@ func (a *assembly) noteMissingFlows(context.Context) error {
 	if name == "" || len(a.flows) > 0 {
 		return nil
 	}
-	advice := []string{"These routes were written for the traffic of " + name + ". To prove them for that, name it too."}
+	advice := []string{"These routes were written for the traffic of " + name + ". " +
+		"To prove them for that, name a file of those flows or messages too."}
 	caveat := route.Caveat{
 		Assumed:  "no packet causes another, as " + name + ", for which the routes were written, is not given",
 		OfFiles:  true,

@@ -38,7 +38,7 @@ func (a *assembly) applyFlows(ctx context.Context) error {
 	}
 
 	before := a.Routes
-	digest := flows.Digest()
+	flows.KeepDigest()
 	var err error
 	switch {
 	case a.script != nil:
@@ -57,8 +57,8 @@ func (a *assembly) applyFlows(ctx context.Context) error {
 	}
 	a.isUnderFlows = true
 
-	sum, err := digest()
-	a.keepBeneath(before, flows.Quote(sum))
+	quoted, err := flows.Quote()
+	a.keepBeneath(before, quoted)
 	return err
 }
 

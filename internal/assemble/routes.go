@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
@@ -68,6 +69,7 @@ func (a *assembly) addOwnRoutes(ctx context.Context, own *files.OwnRouting) erro
 		a.Settles = cmp.Or(a.opt.Settle, own.Settles)
 	}
 	a.note(own.Caveats...)
+	a.Conditions.Clauses = slices.Concat(a.Conditions.Clauses, own.Conditions)
 	return nil
 }
 

@@ -25,8 +25,12 @@ const quotedBytes = textio.HeadSize / 4
 // cellBars keep the cells of a row apart in every format, since comments in CSV have no commas.
 var cellBars = strings.NewReplacer(",", " | ", ";", " | ", "\t", " | ")
 
-// Quote words f, which has that SHA-256, as the conditions of a proof.
-func (f FlowFile) Quote(digest string) []string {
+// Quote words f as the conditions of a proof. It needs what textio.Source.Digest does.
+func (f FlowFile) Quote() ([]string, error) {
+	digest, err := f.Digest()
+	if err != nil {
+		return nil, err
+	}
 	clauses := []string{fmt.Sprintf("%s%s, whose SHA-256 is %s", flowsClause, filepath.Base(f.Name), digest)}
 
 	size := 0
@@ -36,13 +40,14 @@ func (f FlowFile) Quote(digest string) []string {
 		// Every line counts in full, so a file that is longer than its Head always meets the limit.
 		size += max(len(clause), len(line))
 		if size > quotedBytes {
-			return append(clauses, fmt.Sprintf("%sthe lines from %d on are not shown here", rowClause, i+1), lanesClause)
+			clauses = append(clauses, fmt.Sprintf("%sthe lines from %d on are not shown here", rowClause, i+1))
+			break
 		}
 		if row != "" {
 			clauses = append(clauses, clause)
 		}
 	}
-	return append(clauses, lanesClause)
+	return append(clauses, lanesClause), nil
 }
 
 // WithoutFlows is c without what it says of its traffic, which a proof under other flows replaces.

@@ -78,6 +78,8 @@ type OwnRouting struct {
 	Settles string
 	// Caveats apply wherever it is used.
 	Caveats []route.Caveat
+	// Conditions are what a file of those routes must state besides, such as what their tags stand for.
+	Conditions []string
 	// RefusesOthers, if set, is the answer to Options.Routing. Otherwise that takes its place.
 	RefusesOthers error
 }

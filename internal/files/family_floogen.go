@@ -21,6 +21,7 @@ func (floogenFamily) read(_ context.Context, r *reading, files []input) error {
 		if err := r.refuseSecond(in.Name); err != nil {
 			return err
 		}
+		in.KeepDigest()
 		network, err := textio.Parse(in.Source, floogen.Read)
 		if err != nil {
 			return err
@@ -42,5 +43,5 @@ func generatedRouting(network *floogen.Network) *OwnRouting {
 		}
 		return routes.CarriedTo(left)
 	}
-	return &OwnRouting{Route: carried, ByMessage: network.ByMessage}
+	return &OwnRouting{Route: carried, ByMessage: network.ByMessage, Conditions: network.MeaningOfTags()}
 }

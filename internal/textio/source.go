@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
+	"hash"
 	"io"
 	"os"
 )
@@ -32,6 +33,8 @@ type Source struct {
 	// pipe is the whole content of a file that cannot be opened again, and otherwise nil.
 	// The file stays open, so that standard input can still be told from an output.
 	pipe io.Reader
+	// pipeSum has the bytes that were read of the pipe, under KeepDigest.
+	pipeSum hash.Hash
 }
 
 // startSize is the length of a Source's Start: enough for any byte-order mark.
@@ -129,24 +132,30 @@ func (s *Source) Reopened() (*Source, error) {
 	return &Source{Name: s.Name, Head: s.Head, Start: s.Start}, nil
 }
 
-// Digest gives a function for the SHA-256 of the file's raw bytes, in hex. Call Digest before
-// the file is read and the function afterwards, since the bytes of a pipe pass only once.
-func (s *Source) Digest() func() (string, error) {
-	sum := sha256.New()
-	rest := io.Writer(sum)
-	if s.pipe != nil {
-		s.pipe = io.TeeReader(s.pipe, sum)
-		rest = io.Discard
+// KeepDigest prepares for Digest. Call it before the file is read, since the bytes of a pipe pass only once.
+func (s *Source) KeepDigest() {
+	if s.pipe != nil && s.pipeSum == nil {
+		s.pipeSum = sha256.New()
+		s.pipe = io.TeeReader(s.pipe, s.pipeSum)
 	}
-	return func() (string, error) {
-		err := s.Read(func(name string, r io.Reader) error {
-			if _, err := io.Copy(rest, r); err != nil {
-				return readError(name, 0, err)
-			}
-			return nil
-		})
-		return hex.EncodeToString(sum.Sum(nil)), err
+}
+
+// Digest is the SHA-256 of the file's raw bytes, in hex. A pipe must have been read to its end, after KeepDigest.
+func (s *Source) Digest() (string, error) {
+	if s.pipeSum != nil {
+		return hex.EncodeToString(s.pipeSum.Sum(nil)), nil
 	}
+	again, err := s.Reopened()
+	if err != nil {
+		return "", err
+	}
+	return Parse(again, func(name string, r io.Reader) (string, error) {
+		sum := sha256.New()
+		if _, err := io.Copy(sum, r); err != nil {
+			return "", readError(name, 0, err)
+		}
+		return hex.EncodeToString(sum.Sum(nil)), nil
+	})
 }
 
 // SameText reports whether two files can be read again, and hold the same text.

@@ -25,6 +25,17 @@ func (n *Network) Routes(ctx context.Context) (*route.Design, error) {
 	return routes, nil
 }
 
+// MeaningOfTags tells hardware that loads the Routes which tag a packet must have, as clauses.
+func (n *Network) MeaningOfTags() []string {
+	switch algorithm := n.config.routing.algorithm; {
+	case algorithm.isMirrored():
+		return []string{fmt.Sprintf("a request has the tag %d and a response the tag %d", requestTag, responseTag)}
+	case !algorithm.hasCoordinates() && algorithm != byTable:
+		return []string{"the tag of a packet is the number of its source among the endpoints"}
+	}
+	return nil
+}
+
 func (n *Network) routesOfAlgorithm(ctx context.Context) (*route.Design, error) {
 	routing := n.config.routing
 	if routing.algorithm.hasCoordinates() {
