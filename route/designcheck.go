@@ -34,6 +34,9 @@ func (d *Design) Check() error {
 	case d.Messages != nil && d.Messages.Causes == nil:
 		return errors.New("the design has Messages without Causes")
 	}
+	if err := d.checkMessages(); err != nil {
+		return err
+	}
 	return d.checkNothingIsOverlooked()
 }
 
@@ -44,6 +47,32 @@ func (d *Design) hasTooManyAddressLanes() bool {
 	}
 	lanes, ok := tables.LaneMap.(AddressLanes)
 	return ok && lanes.Lanes() > limits.Levels
+}
+
+// checkMessages refuses planes and multicast packets that do not fit the network.
+func (d *Design) checkMessages() error {
+	if d.Messages == nil {
+		return nil
+	}
+	lanes := 0
+	for _, plane := range d.Messages.Planes {
+		if plane.Lanes < 1 {
+			return fmt.Errorf("the plane %q has no lane", plane.Name)
+		}
+		lanes += plane.Lanes
+	}
+	if lanes != 0 && lanes != d.Lanes() {
+		return fmt.Errorf("the planes have %d lanes, and the routing has %d", lanes, d.Lanes())
+	}
+
+	isUnknown := func(t fabric.TerminalID) bool { return t < 0 || int(t) >= len(d.Fabric().Terminals()) }
+	isForUnknown := func(h Header) bool { return isUnknown(h.Dest) }
+	for _, packet := range d.Messages.Multicasts {
+		if isUnknown(packet.Source) || slices.ContainsFunc(packet.Headers, isForUnknown) {
+			return errors.New("a multicast packet names a terminal that does not exist")
+		}
+	}
+	return nil
 }
 
 // checkNothingIsOverlooked refuses a routing that states a trait in a way that DesignOf does not see.

@@ -238,11 +238,13 @@ func (l *layout) describe(scope *route.Scope, technology fabric.Technology) {
 
 func (c *class) describe() string {
 	text := c.name
+	if c.name == c.plane {
+		text = "plane " + c.plane
+	} else if c.plane != "" {
+		text += " in plane " + c.plane
+	}
 	if c.stated != nil {
 		text += " on " + listed(c.stated)
-	}
-	if c.plane != "" {
-		text += " in plane " + c.plane
 	}
 	return text
 }

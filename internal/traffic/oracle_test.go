@@ -6,9 +6,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/internal/proofs"
-	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 	"github.com/boomgate/boomgate/verify/check"
@@ -29,36 +27,19 @@ func (t tally) add(method check.Method, found truth) {
 	t[method][found]++
 }
 
-// judge verifies a chip, and holds the checker to the same verdict.
-func judge(t *testing.T, c chip, flow route.FlowControl) *verify.Result {
-	t.Helper()
-	paths := []string{testenv.File(t, "chip.dot", c.dot()), testenv.File(t, "messages.csv", c.csv())}
-	d, err := boomgate.Load(t.Context(), paths, boomgate.ReadOptions{Routing: "shortest"})
-	if err != nil {
-		t.Fatal(err, c.dot(), c.csv())
-	}
-	r, err := verify.Routing(t.Context(), d.Design, verify.Options{FlowControl: flow, Certificate: true, Classes: true})
-	if err == nil && r.Certificate != nil {
-		err = check.Routing(t.Context(), r.Certificate, d.Design)
-	}
-	if err != nil || r.Verdict == verify.Broken {
-		t.Fatal(err, r, c.dot(), c.csv())
-	}
-	return r
-}
+func (c chip) design() design { return design{network: c.dot(), traffic: c.csv()} }
 
 // wantNoForgedProof offers the checker the best order that there is for a chip that gets stuck under wormhole.
 func wantNoForgedProof(t *testing.T, c chip) {
 	t.Helper()
-	whole := judge(t, c, route.CutThrough)
+	whole := c.design().verified(t, route.CutThrough)
 	if whole.Verdict != verify.DeadlockFree {
 		return
 	}
-	paths := []string{testenv.File(t, "chip.dot", c.dot()), testenv.File(t, "messages.csv", c.csv())}
-	d, _ := boomgate.Load(t.Context(), paths, boomgate.ReadOptions{Routing: "shortest"})
+	routing, _ := c.design().load(t)
 	for _, method := range []check.Method{proofs.Branches, proofs.Escape} {
 		whole.Certificate.Method = method
-		if check.Routing(t.Context(), whole.Certificate, d.Design) == nil {
+		if check.Routing(t.Context(), whole.Certificate, routing) == nil {
 			t.Fatalf("the checker takes %s for\n%s%s", method, c.dot(), c.csv())
 		}
 	}
@@ -87,12 +68,14 @@ func exploreChips(t *testing.T, stream uint64, h habits) tally {
 		rng := rand.New(rand.NewPCG(seed, stream))
 		c := randomChip(rng, h)
 		flow := oneOf(rng, "", route.Wormhole, route.Wormhole, route.CutThrough)
-		r := judge(t, c, flow)
+		r := c.design().verified(t, flow)
 		m := newMachine(c, flow == route.CutThrough)
 		found := m.explore(*maxStates)
 		seen.add(r.Method, found)
 
 		switch {
+		case r.Verdict == verify.Broken:
+			t.Fatalf("seed %d: %s\n%s%s", seed, r.Reason, c.dot(), c.csv())
 		case found == stuck && r.Verdict == verify.DeadlockFree:
 			t.Fatalf("seed %d: proved by %s under %q, and stuck\n%s%s", seed, r.Method, flow, c.dot(), c.csv())
 		case found == stuck && !m.isCutThrough:

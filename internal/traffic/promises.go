@@ -2,6 +2,7 @@ package traffic
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -10,33 +11,52 @@ import (
 )
 
 // promises states what the rows say of the hosts, and a proof therefore takes for granted.
-func (c *chains) promises() []route.Caveat {
-	var sinks, queues, lengths []string
-	note := func(list *[]string, item string) {
-		if !slices.Contains(*list, item) {
-			*list = append(*list, item)
-		}
-	}
-	for _, row := range c.Rows {
+func (l *List) promises() route.Scope {
+	var sinks, queues []string
+	byLength := map[int][]string{}
+	for _, row := range l.Rows {
 		if row.Sink {
-			note(&sinks, row.Message)
+			sinks = including(sinks, row.Message)
 		}
 		if row.Queue != "" {
-			note(&queues, row.Message+" by "+row.Queue)
+			queues = including(queues, row.Message+" by "+row.Queue)
 		}
-		if row.Flits > 0 {
-			note(&lengths, row.Message+" "+words.Count(row.Flits, "flit"))
-		}
+		byLength[row.Flits] = including(byLength[row.Flits], row.Message)
 	}
 
-	var caveats []route.Caveat
-	promise := func(format string, items []string) {
-		if items != nil {
-			caveats = append(caveats, route.Caveat{Assumed: fmt.Sprintf(format, strings.Join(items, ", "))})
+	var scope route.Scope
+	if sinks != nil {
+		scope.Assume("receivers have room reserved for the listed sinks, and what those cause waits outside the network (%s)",
+			strings.Join(sinks, ", "))
+	}
+	if queues != nil {
+		scope.Assume("a named send queue has its own way into the router, with its own buffer there (%s)",
+			strings.Join(queues, ", "))
+	}
+	if lengths := describeLengths(byLength); lengths != "" {
+		scope.Assume("packets are no longer than listed (%s)", lengths)
+	}
+	return scope
+}
+
+func including(list []string, item string) []string {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}
+
+// describeLengths takes the messages by their flits. It gives "" if all have any length.
+func describeLengths(byLength map[int][]string) string {
+	var parts []string
+	for _, flits := range slices.Sorted(maps.Keys(byLength)) {
+		switch {
+		case flits == 0:
+		case len(byLength) == 1:
+			parts = append(parts, words.Count(flits, "flit"))
+		default:
+			parts = append(parts, fmt.Sprintf("%s: %s", words.Count(flits, "flit"), strings.Join(byLength[flits], ", ")))
 		}
 	}
-	promise("receivers have room reserved for every listed sink (%s), and what that causes waits outside the network", sinks)
-	promise("a named send queue has its own way into the router, with its own buffer there (%s)", queues)
-	promise("packets are no longer than listed (%s)", lengths)
-	return caveats
+	return strings.Join(parts, "; ")
 }

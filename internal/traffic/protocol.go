@@ -42,9 +42,8 @@ func Protocol(ctx context.Context, list *List, network Network) (*route.Design, 
 	}
 
 	p.describe("messages", c.countPairs())
-	p.stated = caveats.With(p.stated)
+	p.stated = caveats.With(p.stated).With(list.promises())
 	p.stated.Covers += "; hosts send " + strings.Join(c.starters, ", ") + " of their own accord"
-	p.stated.Caveats = append(p.stated.Caveats, c.promises()...)
 	return p.design(), nil
 }
 

@@ -199,11 +199,10 @@ func TestAQueueWaitsForWhatItsMessageCauses(t *testing.T) {
 			rejected: "the packet in buffer {B} is not held by the others",
 		},
 		{
-			name:     "a reply is named, which it never is",
-			design:   bothAsk,
-			method:   proofs.Cycle,
-			packets:  []string{"A>B: ab B; then A"},
-			rejected: "the packet from terminal 0 causes no such packet for terminal 0",
+			name:    "replies that are named",
+			design:  bothAsk,
+			method:  proofs.Cycle,
+			packets: []string{"A>B: ab", "A>B: ab B; then A", "B>A: ba", "B>A: ba A; then B"},
 		},
 		{
 			name:    "messages",

@@ -49,6 +49,9 @@ const (
 	planMark         = -2
 	leaseMark        = -3
 	hashedMark       = -4
+	lengthMark       = -5
+	copiesMark       = -6
+	queueMark        = -7
 	portMark         = -16
 )
 
@@ -119,9 +122,28 @@ func routingDigest(ctx context.Context, w *walker) (string, error) {
 	})
 	err := w.eachSentHeader(ctx, newAgenda(), func(starts []position) ([]position, error) {
 		d.add(int(starts[0].header.Dest))
+		d.addHandling(w.design, starts[0])
 		return walk(starts)
 	})
 	return d.finish(), err
+}
+
+// addHandling covers what a packet has beyond the queue of its class and any length.
+func (d *digest) addHandling(design *route.Design, start position) {
+	messages := design.Messages
+	if messages == nil || messages.HandlingOf == nil {
+		return
+	}
+	if flits := messages.Flits(start.header); flits != 0 {
+		d.add(lengthMark, flits)
+	}
+	handling := messages.HandlingOf(start.header)
+	if handling.IsMulticast {
+		d.add(copiesMark)
+	}
+	if kind := messages.Kind(start.header); kind >= 0 && messages.Kinds[kind].Queue != "" {
+		d.add(queueMark, handling.SendQueue)
+	}
 }
 
 // addChannels covers the cables, and the plan for their buffers.

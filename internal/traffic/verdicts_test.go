@@ -1,0 +1,291 @@
+package traffic_test
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/proofs"
+	"github.com/boomgate/boomgate/internal/testenv"
+	"github.com/boomgate/boomgate/route"
+	"github.com/boomgate/boomgate/verify"
+	"github.com/boomgate/boomgate/verify/check"
+)
+
+// design is a built-in network or one in DOT, with a file of messages or flows.
+type design struct {
+	network, traffic string
+	lanes            int
+}
+
+func (d design) load(t *testing.T) (*route.Design, error) {
+	t.Helper()
+	opt := boomgate.ReadOptions{Routing: "dor", Lanes: d.lanes}
+	network := d.network
+	if strings.Contains(network, "{") {
+		network = testenv.File(t, "net.dot", network)
+		opt.Routing = "shortest"
+	}
+	loaded, err := boomgate.Load(t.Context(), []string{network, testenv.File(t, "traffic.csv", d.traffic)}, opt)
+	if err != nil {
+		return nil, err
+	}
+	return loaded.Design, nil
+}
+
+// verified holds the checker to the verdict too.
+func (d design) verified(t *testing.T, flow route.FlowControl) *verify.Result {
+	t.Helper()
+	routing, err := d.load(t)
+	if err != nil {
+		t.Fatal(err, "\n", d.network, d.traffic)
+	}
+	r, err := verify.Routing(t.Context(), routing, verify.Options{FlowControl: flow, Certificate: true, Classes: true})
+	if err == nil && r.Certificate != nil {
+		err = check.Routing(t.Context(), r.Certificate, routing)
+	}
+	if err != nil {
+		t.Fatal(err, "\n", d.network, d.traffic)
+	}
+	return r
+}
+
+// dma reads from a memory, and writes what it gets to an accelerator. The arguments end the rows of read and write.
+func dma(column, read, write string) design {
+	return design{
+		network: "graph { mem -- dma -- acc }",
+		traffic: fmt.Sprintf("message,src,dst,class,causes,%s\nread,dma,mem,request,data,%s\n"+
+			"data,mem,dma,response,write,\nwrite,dma,acc,request,,%s\n", column, read, write),
+	}
+}
+
+func onLine(routers int, rows ...string) design {
+	return design{
+		network: fmt.Sprintf("mesh:%dx1", routers),
+		traffic: "message,src,dst,class,causes,multicast,flits\n" + strings.Join(rows, "\n") + "\n",
+	}
+}
+
+func onMesh(lines ...string) design {
+	return design{network: "mesh:3x3", traffic: strings.Join(lines, "\n") + "\n"}
+}
+
+func (d design) withLanes(lanes int) design {
+	d.lanes = lanes
+	return d
+}
+
+var (
+	twoSenders = onLine(4, "fill,sw-1-0,*,data,,yes,16", "fill,sw-2-0,*,data,,yes,16")
+	oneSender  = onLine(4, "fill,sw-1-0,*,data,,yes,16")
+)
+
+const (
+	splitHost = "digraph { cpu [type=host]; mem [type=host]; c -> a; a -> b; b -> c; cpu -> c; c -> cpu; b -> mem; mem -> a }"
+	twoRails  = "graph { node [type=host]; x; y; node [type=router]; x:0 -- r0 -- y:0; x:1 -- r1 -- y:1 }"
+	star      = "graph { node [type=host]; s1; s2; ax; axy; by; node [type=router]; r -- {s1 s2 ax axy by} }"
+)
+
+func TestEachKindOfEndpointGetsItsVerdict(t *testing.T) {
+	const undecided = ""
+	for name, tc := range map[string]struct {
+		design design
+		flow   route.FlowControl
+		want   check.Method
+	}{
+		"a write waits behind a read":   {design: dma("queue", "", ""), want: proofs.Cycle},
+		"the write has its own queue":   {design: dma("queue", "", "w"), want: proofs.Order},
+		"both name one queue":           {design: dma("queue", "q", "q"), want: proofs.Cycle},
+		"a queue is named as the class": {design: dma("queue", "", "request"), want: proofs.Cycle},
+		"the read is a sink":            {design: dma("sink", "yes", "no"), want: proofs.Order},
+		"only the write is a sink":      {design: dma("sink", "no", "yes"), want: proofs.Cycle},
+		"a reply waits behind a request": {
+			design: design{network: "graph { a -- b -- c }", traffic: "src,dst,class,reply\na,b,x,y\nb,c,y,z\nc,b,z,y\n"},
+			want:   proofs.Cycle,
+		},
+		"two classes share a named queue": {
+			design: onMesh("message,src,dst,class,causes,queue", "ask,*,*,req,answer,q", "answer,*,sender,rsp,,q"),
+			want:   proofs.Cycle,
+		},
+		"a sink at some hosts only": {
+			design: onMesh("message,src,dst,causes,sink", "ask,*,sw-0-*,answer,yes", "ask,*,sw-1-*,answer,", "answer,*,sender,,"),
+			want:   proofs.Cycle,
+		},
+		"a sink that a host sends to itself": {
+			design: onMesh("message,src,dst,class,causes,sink", "a,*,*,x,b,", "b,*,*,y,c,yes", "c,*,*,x,,"),
+			want:   proofs.Order,
+		},
+		"what a sink causes still takes lanes": {
+			design: onMesh("message,src,dst,class,causes,sink", "a,*,*,x,b,yes", "b,*,*,y,c,", "c,*,*,y,,"),
+			want:   proofs.Cycle,
+		},
+
+		"a reply leaves by another router": {
+			design: design{network: splitHost, traffic: "src,dst,class,reply\ncpu,mem,bus,same\n"},
+			want:   proofs.Cycle,
+		},
+		"a message does": {
+			design: design{network: splitHost, traffic: "message,src,dst,causes\nask,cpu,mem,answer\nanswer,mem,sender,\n"},
+			want:   proofs.Cycle,
+		},
+		"on a class of its own": {
+			design: design{network: splitHost, traffic: "src,dst,class,reply\ncpu,mem,req,rsp\n"},
+			want:   proofs.Order,
+		},
+		"two ports share their host's queues": {
+			design: design{network: twoRails, traffic: "src,dst,reply\nx/0,y/0,same\ny/1,x/1,same\n"},
+			want:   proofs.Cycle,
+		},
+
+		"two long broadcasts":           {design: twoSenders, want: proofs.Stall},
+		"the same under cut-through":    {design: twoSenders, flow: route.CutThrough, want: proofs.Order},
+		"two broadcasts of one flit":    {design: onLine(4, "fill,*,*,data,,yes,1"), want: proofs.Order},
+		"two of any length":             {design: onLine(4, "fill,*,*,data,,yes,"), want: proofs.Stall},
+		"two that are too short to tie": {design: onLine(4, "a,sw-1-0,*,data,,yes,2", "b,sw-2-0,*,data,,yes,2"), want: undecided},
+		"two on classes of their own":   {design: onLine(4, "a,sw-1-0,*,x,,yes,", "b,sw-2-0,*,y,,yes,"), want: proofs.Branches},
+		"one sender":                    {design: oneSender, want: proofs.Branches},
+		"one that can overtake itself":  {design: oneSender.withLanes(2), want: proofs.Stall},
+		"one beside all unicast": {
+			design: onMesh("message,src,dst,multicast", "fill,sw-1-1,*,yes", "other,*,*,"),
+			want:   proofs.Branches,
+		},
+		"one with two send queues": {
+			design: onMesh("message,src,dst,multicast,queue", "a,sw-1-1,*,yes,p", "b,sw-1-1,*,yes,q"),
+			want:   proofs.Stall,
+		},
+		"one whose copy causes a packet for another receiver": {
+			design: design{network: star, traffic: "message,src,dst,causes,multicast\nm,s1,ax*,n,yes\nn,ax,axy,,\nn,axy,by,,\n"},
+			want:   proofs.Stall,
+		},
+		"two that have one receiver in common": {
+			design: design{network: star, traffic: "message,src,dst,multicast\nm,s1,*x*,yes\nn,s2,*y,yes\n"},
+			want:   proofs.Branches,
+		},
+		"two that merge before they fork": {
+			design: onLine(4, "a,sw-0-0,*,data,,yes,", "b,sw-1-0,sw-2-0,data,,yes,", "b,sw-1-0,sw-3-0,data,,yes,"),
+			want:   proofs.Branches,
+		},
+
+		"classes that share their only lane": {
+			design: onMesh("message,src,dst,class,causes,lanes", "ask,*,*,req,answer,0", "answer,*,sender,rsp,,0"),
+			want:   proofs.Cycle,
+		},
+		"each has a lane of its own too": {
+			design: onMesh("message,src,dst,class,causes,lanes", "ask,*,*,req,answer,0 2", "answer,*,sender,rsp,,1 2"),
+			want:   proofs.Escape,
+		},
+		"only the request has": {
+			design: onMesh("message,src,dst,class,causes,lanes", "ask,*,*,req,answer,0-1", "answer,*,sender,rsp,,1"),
+			want:   proofs.Knot,
+		},
+		"packets of one flit drain under wormhole": {
+			design: onMesh("message,src,dst,class,causes,lanes,flits", "ask,*,*,req,answer,0,1", "answer,*,sender,rsp,,0-1,1"),
+			flow:   route.Wormhole,
+			want:   proofs.Drain,
+		},
+		"the same lane on two planes": {
+			design: onMesh("message,src,dst,causes,lanes,plane", "ask,*,*,answer,0,req", "answer,*,sender,,0,rsp"),
+			want:   proofs.Order,
+		},
+	} {
+		if r := tc.design.verified(t, tc.flow); r.Method != tc.want {
+			t.Errorf("%s: got %q, as %s; want %q", name, r.Method, r.Reason, tc.want)
+		}
+	}
+}
+
+func TestSuggestedClassesRespectQueuesSinksAndMulticast(t *testing.T) {
+	for name, tc := range map[string]struct {
+		design design
+		want   [][]string
+	}{
+		"one send queue": {design: dma("queue", "", ""), want: [][]string{{"read", "data"}, {"write"}}},
+		"a queue":        {design: dma("queue", "", "w"), want: [][]string{{"read", "data", "write"}}},
+		"a sink":         {design: dma("sink", "yes", ""), want: [][]string{{"read", "data", "write"}}},
+		"two broadcasts": {
+			design: onLine(4, "a,sw-1-0,*,data,,yes,", "b,sw-2-0,*,data,,yes,", "c,*,*,data,,,"),
+			want:   [][]string{{"a", "c"}, {"b"}},
+		},
+	} {
+		got := tc.design.verified(t, "").Classes
+		if got == nil || !reflect.DeepEqual(got.Groups, tc.want) || !got.Fewest {
+			t.Errorf("%s: got %+v, want %v", name, got, tc.want)
+		}
+	}
+}
+
+func TestACycleNamesWhatAMessageWaitsBehind(t *testing.T) {
+	for _, step := range dma("queue", "", "").verified(t, "").Cycle {
+		if step.Host == "dma" && step.Sends == "write to acc" && step.Behind == "read to mem" {
+			return
+		}
+	}
+	t.Error("no step has the write behind the read")
+}
+
+func TestLoadsAreThoseOfEachPlane(t *testing.T) {
+	const rows = "\na,*,*,one\nb,*,*,two\n"
+	together := design{network: "mesh:4x1", traffic: "message,src,dst,class" + rows}.verified(t, "")
+	apart := design{network: "mesh:4x1", traffic: "message,src,dst,plane" + rows}.verified(t, "")
+	got := fmt.Sprint(together.MaxLinkLoad, together.Lanes, together.Planes, apart.MaxLinkLoad, apart.Lanes, apart.Planes)
+	if want := "8 2 0 4 1 2"; got != want {
+		t.Errorf("the loads, lanes and planes are %s, want %s", got, want)
+	}
+}
+
+func TestAMulticastPacketLoadsEachChannelOnce(t *testing.T) {
+	r := onLine(4, "fill,sw-0-0,*,data,,yes,").verified(t, "")
+	if r.MaxLinkLoad != 1 || r.MeanHops != 2 {
+		t.Errorf("the load is %d, and a path has %g hops", r.MaxLinkLoad, r.MeanHops)
+	}
+}
+
+func TestRowsThatCouldHideADeadlockAreRefused(t *testing.T) {
+	for traffic, want := range map[string]string{
+		"message,src,dst,queue\na,*,*,out\nb,*,*,Out\n":                  `:3: "Out" would be a queue of its own`,
+		"message,src,dst,queue\na,*,*,default\n":                         `:2: "default" would be a queue of its own`,
+		"message,src,dst,queue\na,sw-0-0,*,q\na,sw-1-0,*,\n":             ":3: line 2 gives a another queue",
+		"message,src,dst,plane\na,*,*,req\nb,*,*,\n":                     ":3: some rows name a plane and others none",
+		"message,src,dst,plane\na,*,*,wide\nb,*,*,wdie\n":                `:3: "wdie" would be a plane`,
+		"message,src,dst,sink\na,*,*,maybe\n":                            `:2: sink is yes or no, and not "maybe"`,
+		"message,src,dst,multicast\na,*,*,ys\n":                          ":2: multicast is yes or no",
+		"message,src,dst,flits\na,*,*,0\n":                               ":2: a message has 1 to 65535 flits",
+		"message,src,dst,flits\na,*,*,1-4\n":                             ":2: a message has 1 to 65535 flits",
+		"message,src,dst,lanes\na,*,*,64\n":                              ":2: lanes are numbers from 0 to 63",
+		"message,src,dst,lanes\na,*,*,5-Jun\n":                           ":2: lanes are numbers",
+		"message,src,dst,lanes\na,*,*,0-2 1\n":                           ":2: the lanes \"0-2 1\" have lane 1 twice",
+		"message,src,dst,class,lanes\na,*,*,x,0\nb,*,*,x,1\n":            ":3: an earlier row gives the class",
+		"message,src,dst,class,lanes\na,*,*,x,0\nb,*,*,y,\n":             ":3: some classes have their lanes listed",
+		"message,src,dst,plane,lanes\na,*,*,p,0-39\nb,*,*,q,0-39\n":      ":3: the classes so far need 80 lanes",
+		"src,dst,class,sink\n*,*,x,yes\n":                                "the column sink is for messages",
+		"message,src,dst,class,multicats\na,*,*,x,yes\n":                 "multicats",
+		"message,src,dst,class,plane\na,sw-0-0,*,x,p\na,sw-1-0,*,x,oo\n": ":3: line 2 gives a another plane",
+	} {
+		_, err := design{network: "mesh:3x1", traffic: traffic}.load(t)
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", traffic, err, want)
+		}
+	}
+}
+
+func TestAClassNeedsAsManyLanesAsItsRouting(t *testing.T) {
+	_, err := design{network: "torus:5x5", traffic: "message,src,dst,class,lanes\na,*,*,x,3\n"}.load(t)
+	if want := `the routing has 2 lanes, and the class "x" may use only 3`; err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
+func TestPortsThatCannotCarryTheirRowAreRefused(t *testing.T) {
+	for traffic, want := range map[string]string{
+		"src,dst\nx/0,y/1\n":                         `:2: no path leads from "x/0" to "y/1"`,
+		"message,src,dst\na,x/0,y/0\nb,x/0,y/1\n":    `:3: no path leads from "x/0" to "y/1"`,
+		"message,src,dst,multicast\na,x/0,y/1,yes\n": `:2: no path leads from "x/0" to "y/1"`,
+	} {
+		_, err := design{network: twoRails, traffic: traffic}.load(t)
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", traffic, err, want)
+		}
+	}
+}
