@@ -41,7 +41,8 @@ Give files in any order, or a folder, gzipped or not. Each is known by its conte
   floogen       the YAML of a FlooNoC network, with the routes that floogen generates
                 and its AXI traffic
   traffic       flows (src,dst,class,reply) or the messages of a protocol
-                (message,src,dst,class,causes) restrict any of these
+                (message,src,dst,class,causes) restrict any of these; a message may
+                also have the columns queue, sink, multicast, flits, lanes and plane
 
 A topology may also be a built-in name, and --routing may take the place of its
 routes. "boomgate route --help" lists both. --routing also takes a Starlark script,

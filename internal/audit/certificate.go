@@ -8,6 +8,7 @@ import (
 
 	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/textio"
+	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
 )
 
@@ -61,14 +62,14 @@ func replayWithAnyManager(ctx context.Context, c *check.Certificate, design *ass
 // and the design has some, it is replayed without them, and a proof must then hold with them too.
 func replayCertificate(ctx context.Context, c *check.Certificate, design *assemble.Design) error {
 	if !design.HasUnaskedGroups() {
-		return check.Routing(ctx, c, design.Routes)
+		return replayWithSendQueues(ctx, c, design.Routes)
 	}
 
 	unicast, err := design.WithoutMulticast(ctx)
 	if err != nil {
 		return err
 	}
-	if err := check.Routing(ctx, c, unicast.Routes); err != nil {
+	if err := replayWithSendQueues(ctx, c, unicast.Routes); err != nil {
 		return err
 	}
 
@@ -80,6 +81,24 @@ func replayCertificate(ctx context.Context, c *check.Certificate, design *assemb
 	}
 	// The multicast tables may have gaps of their own.
 	return c.Within(design.Scope())
+}
+
+// replayWithSendQueues confirms an order whose author gave each caused packet a way into the network to itself.
+// It is then replayed so, and the design must have no cycle with its shared send queues either.
+func replayWithSendQueues(ctx context.Context, c *check.Certificate, routes *route.Design) error {
+	err := check.Routing(ctx, c, routes)
+	hasPlainQueues := routes.Messages != nil && routes.Plan == nil
+	if !errors.Is(err, check.ErrRejected) || c.Method != check.Order || !hasPlainQueues {
+		return err
+	}
+
+	unshared := *routes
+	unshared.Messages = new(*routes.Messages)
+	unshared.Messages.HandlingOf = func(h route.Header) route.Handling { return route.Handling{SendQueue: int(h.Tag)} }
+	if check.Routing(ctx, c, &unshared) != nil {
+		return cmp.Or(ctx.Err(), err)
+	}
+	return check.Acyclic(ctx, routes)
 }
 
 // whatIsShown is the reason for a certificate that holds.

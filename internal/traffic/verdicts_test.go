@@ -89,7 +89,6 @@ const (
 )
 
 func TestEachKindOfEndpointGetsItsVerdict(t *testing.T) {
-	const undecided = ""
 	for name, tc := range map[string]struct {
 		design design
 		flow   route.FlowControl
@@ -102,7 +101,7 @@ func TestEachKindOfEndpointGetsItsVerdict(t *testing.T) {
 		"the read is a sink":            {design: dma("sink", "yes", "no"), want: proofs.Order},
 		"only the write is a sink":      {design: dma("sink", "no", "yes"), want: proofs.Cycle},
 		"a reply waits behind a request": {
-			design: design{network: "graph { a -- b -- c }", traffic: "src,dst,class,reply\na,b,x,y\nb,c,y,z\nc,b,z,y\n"},
+			design: design{network: "graph { a -- b -- c }", traffic: "src,dst,class,reply\na,b,c1,c2\nb,c,c2,c3\nc,b,c3,c2\n"},
 			want:   proofs.Cycle,
 		},
 		"two classes share a named queue": {
@@ -143,7 +142,7 @@ func TestEachKindOfEndpointGetsItsVerdict(t *testing.T) {
 		"the same under cut-through":    {design: twoSenders, flow: route.CutThrough, want: proofs.Order},
 		"two broadcasts of one flit":    {design: onLine(4, "fill,*,*,data,,yes,1"), want: proofs.Order},
 		"two of any length":             {design: onLine(4, "fill,*,*,data,,yes,"), want: proofs.Stall},
-		"two that are too short to tie": {design: onLine(4, "a,sw-1-0,*,data,,yes,2", "b,sw-2-0,*,data,,yes,2"), want: undecided},
+		"two of two flits": {design: onLine(4, "a,sw-1-0,*,data,,yes,2", "b,sw-2-0,*,data,,yes,2"), want: proofs.Stall},
 		"two on classes of their own":   {design: onLine(4, "a,sw-1-0,*,x,,yes,", "b,sw-2-0,*,y,,yes,"), want: proofs.Branches},
 		"one sender":                    {design: oneSender, want: proofs.Branches},
 		"one that can overtake itself":  {design: oneSender.withLanes(2), want: proofs.Stall},

@@ -13,9 +13,6 @@ func Acyclic(ctx context.Context, routing route.Routing) error {
 	if err := design.Check(); err != nil {
 		return reject("%v", err)
 	}
-	if design.Messages != nil {
-		return reject("the evidence was made for less traffic than the files show; verify the design again")
-	}
 
 	w := newWalker(design)
 	graph := newWaitGraph(w.buffers.Count())

@@ -11,10 +11,7 @@ import (
 )
 
 func TestAcyclicFindsEveryCycleWithoutAnOrder(t *testing.T) {
-	const (
-		hasCycle  = "with all the traffic that the files show, the buffers have a cycle"
-		hasQueues = "the evidence was made for less traffic than the files show; verify the design again"
-	)
+	const hasCycle = "with all the traffic that the files show, the buffers have a cycle"
 	twoThirds := ways("A>C: ab bc C", "B>A: bc ca A")
 	for _, c := range []struct {
 		name     string
@@ -31,8 +28,10 @@ func TestAcyclicFindsEveryCycleWithoutAnOrder(t *testing.T) {
 		{name: "a cycle of packets", design: triangle, rejected: hasCycle},
 		{name: "a cycle with a way out", design: escapable, rejected: hasCycle},
 		{name: "a cycle of two buffers", design: turningBack, rejected: hasCycle},
-		{name: "replies", design: oneAsks, rejected: hasQueues},
-		{name: "a chain of messages", design: relayed, rejected: hasQueues},
+		{name: "replies", design: oneAsks},
+		{name: "a chain of messages", design: relayed},
+		{name: "replies in a cycle", design: bothAsk, rejected: hasCycle},
+		{name: "a cycle through a send queue", design: readsAndWrites("queue", "", ""), rejected: hasCycle},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			wantOutcome(t, check.Acyclic(t.Context(), c.design.build(t)), c.rejected)
