@@ -32,6 +32,9 @@ func (f FlowFile) Quote() ([]string, error) {
 		return nil, err
 	}
 	clauses := []string{fmt.Sprintf("%s%s, whose SHA-256 is %s", flowsClause, filepath.Base(f.Name), digest)}
+	if f.IsImplied() {
+		return clauses, nil // the file has no rows, and the scope words its traffic
+	}
 
 	size := 0
 	for i, line := range strings.Split(string(f.Head), "\n") {

@@ -59,6 +59,13 @@ func (n *Network) dimensionOrder() (*route.Design, error) {
 
 	design := route.DesignOf(d)
 	design.NameEntry = d.nameEntry
+	if d.algorithm.isMirrored() {
+		// An exported table has both routings, and must say which is for what.
+		design.Scope.Caveats = []route.Caveat{{
+			OfRoutes: true,
+			Assumed:  fmt.Sprintf("requests take the routes of tag %d, and responses those of tag %d", requestTag, responseTag),
+		}}
+	}
 	if isOnBoundary {
 		design.Scope.IfBroken = []string{"An endpoint on the mesh's boundary has coordinates outside it, so " +
 			"dimension order may leave the mesh too early, or need a turn that the routers lack. " +

@@ -192,5 +192,8 @@ func FuzzRead(f *testing.F) {
 			t.Fatal(err)
 		}
 		traceAll(routes)
+		if design, err := network.Traffic(t.Context(), network.ByMessage(routes)); err == nil {
+			traceAll(design)
+		}
 	})
 }

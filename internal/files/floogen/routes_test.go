@@ -113,8 +113,8 @@ func TestRoutesAreThoseOfFloogen(t *testing.T) {
 						t.Errorf("got  %s\nwant %s", got[i], want[i])
 					}
 				}
-				if routes.Scope.Caveats != nil {
-					t.Errorf("caveats: %v", routes.Scope.Caveats)
+				if slices.ContainsFunc(routes.Scope.Caveats, route.Caveat.WithholdsProof) {
+					t.Errorf("gaps: %v", routes.Scope.Caveats)
 				}
 			})
 		}

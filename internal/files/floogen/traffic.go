@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/internal/traffic"
 	"github.com/boomgate/boomgate/route"
 )
@@ -69,6 +70,9 @@ func (n *Network) Traffic(ctx context.Context, routes traffic.Network) (*route.D
 	list := &traffic.List{File: n.config.file, IsDamaged: left != n.Fabric}
 	for _, ch := range n.config.channels() {
 		list.Rows = append(list.Rows, n.rowsOf(ch, left)...)
+	}
+	if countFlows(list) > traffic.MaxFlows {
+		return nil, textio.Errorf(list.File, 0, "its managers' requests are %w", traffic.ErrTooManyFlows)
 	}
 	design, err := traffic.Protocol(ctx, list, routes)
 	if err != nil {
@@ -152,14 +156,33 @@ func (n *Network) hostsThat(isChosen func(*node) bool, left *fabric.Fabric) []fa
 	return hosts
 }
 
+// planesOf lists the planes with their messages, as in "req (aw, ar), rsp (b, r)".
 func planesOf(list *traffic.List) string {
 	var planes []string
+	messages := map[string][]string{}
 	for _, row := range list.Rows {
-		if !slices.Contains(planes, row.Plane) {
+		if messages[row.Plane] == nil {
 			planes = append(planes, row.Plane)
 		}
+		message := row.Message
+		if row.Class != "" {
+			message += " on the " + row.Class + " lane"
+		}
+		messages[row.Plane] = append(messages[row.Plane], message)
+	}
+
+	for i, plane := range planes {
+		planes[i] = fmt.Sprintf("%s (%s)", plane, strings.Join(slices.Compact(messages[plane]), ", "))
 	}
 	return strings.Join(planes, ", ")
+}
+
+func countFlows(list *traffic.List) int {
+	flows := 0
+	for _, row := range list.Rows {
+		flows += len(row.Src) * len(row.Dst)
+	}
+	return flows
 }
 
 // caveats are what the traffic asks of the endpoints, whose insides no configuration shows, and what it leaves out.

@@ -120,3 +120,17 @@ func TestCollectivesAreAGap(t *testing.T) {
 		}
 	}
 }
+
+func TestTooManyRequestsAreRefusedBeforeTheyAreFollowed(t *testing.T) {
+	const all = "[[0, 44], [0, 44]]"
+	network, routes := mustLoad(t, `network_type: axi
+routing: {route_algo: XY}
+protocols: [{name: p, protocol: AXI4}]
+endpoints: [{name: t, array: [45, 45], mgr_port_protocol: [p], sbr_port_protocol: [p]}]
+routers: [{name: r, array: [45, 45], degree: 5}]
+connections: [{src: t, dst: r, dst_dir: Eject, src_range: `+all+`, dst_range: `+all+`}]`)
+	_, err := network.Traffic(t.Context(), network.ByMessage(routes))
+	if err == nil || !strings.Contains(err.Error(), "its managers' requests are more than the limit") {
+		t.Errorf("got %v", err)
+	}
+}
