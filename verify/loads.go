@@ -80,6 +80,9 @@ func (c *pathCounts) addMulticasts() {
 	for _, packet := range c.design.Messages.Multicasts {
 		clear(taken)
 		for _, h := range packet.Headers {
+			if c.design.IsVariant != nil && c.design.IsVariant(h) {
+				continue
+			}
 			from := route.AtTerminal(packet.Source)
 			for range longestPath {
 				next = c.design.Next(next[:0], from.Router(f), from, h)

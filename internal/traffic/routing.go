@@ -220,15 +220,16 @@ func (r *routing) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h ro
 // isVariant is [route.Traits.IsVariant]. A flow has a request for each header of its reply,
 // so a request that causes nothing but a variant is one itself.
 func (r *routing) isVariant(h route.Header) bool {
-	hasVariantRoute := func(h route.Header) bool {
-		beneath, header, _ := r.under(h)
-		return beneath.IsVariant != nil && beneath.IsVariant(header)
-	}
 	caused := r.causes(nil, h)
-	if len(caused) == 1 && len(caused[0].Headers) == 1 && hasVariantRoute(caused[0].Headers[0]) {
+	if len(caused) == 1 && len(caused[0].Headers) == 1 && r.hasVariantRoute(caused[0].Headers[0]) {
 		return true
 	}
-	return hasVariantRoute(h)
+	return r.hasVariantRoute(h)
+}
+
+func (r *routing) hasVariantRoute(h route.Header) bool {
+	beneath, header, _ := r.under(h)
+	return beneath.IsVariant != nil && beneath.IsVariant(header)
 }
 
 func (r *routing) nameEntry(at fabric.RouterID, h route.Header) (entry, loss string) {
