@@ -12,8 +12,9 @@ import (
 // bridges are the routers without coordinates, such as network interfaces, which only join hosts to the grid.
 // Each has at most one way into the grid and one way out of it, so no rule is needed to pass them.
 type bridges struct {
-	inbound  forest // the ways into the grid
-	outbound forest // the ways out of it
+	hasBridges bool
+	inbound    forest // the ways into the grid
+	outbound   forest // the ways out of it
 }
 
 // forest has trees of bridges, whose roots are routers of the grid. Both lists are by router,
@@ -35,6 +36,10 @@ func (l *lattice) findBridges() error {
 		if !l.isInGrid(c.To) {
 			outward = append(outward, edge{near: c.From, far: c.To})
 		}
+	}
+
+	for r := range fabric.RouterID(len(l.fabric.Routers())) {
+		l.hasBridges = l.hasBridges || !l.isInGrid(r)
 	}
 
 	var err error

@@ -42,16 +42,18 @@ func oblivious(f *fabric.Fabric, lanes int, r rule) (route.Routing, error) {
 }
 
 func firstToLast(l *lattice, buf []route.Hop, p packet) []route.Hop {
+	here, goal := l.Of(p.at), l.Of(p.goal)
 	d := 0
-	for p.here[d] == p.goal[d] {
+	for here[d] == goal[d] {
 		d++
 	}
 	return l.along(buf, p, d)
 }
 
 func lastToFirst(l *lattice, buf []route.Hop, p packet) []route.Hop {
-	d := len(p.here) - 1
-	for p.here[d] == p.goal[d] {
+	here, goal := l.Of(p.at), l.Of(p.goal)
+	d := len(here) - 1
+	for here[d] == goal[d] {
 		d--
 	}
 	return l.along(buf, p, d)
@@ -72,8 +74,9 @@ func (l *lattice) along(buf []route.Hop, p packet, d int) []route.Hop {
 func Duato(f *fabric.Fabric, lanes int) (route.Routing, error) {
 	escapes := 1
 	l, err := newLattice(f, func(l *lattice, buf []route.Hop, p packet) []route.Hop {
-		for d := range p.here {
-			if p.here[d] == p.goal[d] {
+		here, goal := l.Of(p.at), l.Of(p.goal)
+		for d := range here {
+			if here[d] == goal[d] {
 				continue
 			}
 			w, _ := l.toward(p, d)

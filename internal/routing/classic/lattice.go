@@ -33,12 +33,11 @@ func (w way) isDown() bool { return w%2 == 1 }
 // step is what a hop that way adds to its coordinate.
 func (w way) step() int { return 1 - 2*int(w%2) }
 
-// packet is what a rule knows of a packet that has yet to cross the grid.
+// packet is what a rule knows of a packet that has yet to cross the grid. It is kept small, as it is often copied.
 type packet struct {
-	at         fabric.RouterID
-	here, goal []int // the coordinates of at, and of the router where it leaves the grid
-	from       route.Hop
-	tag        int32
+	at, goal fabric.RouterID // goal is where it leaves the grid
+	cameBy   fabric.ChannelID
+	tag      int32
 }
 
 // rule appends the hops of a packet.
@@ -169,10 +168,12 @@ func (l *lattice) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h ro
 	if dst == at {
 		return append(buf, route.AtTerminal(h.Dest))
 	}
-	if next, crosses := l.nextBridge(at, dst); crosses {
-		return l.cross(buf, at, next)
+	if l.hasBridges {
+		if next, crosses := l.nextBridge(at, dst); crosses {
+			return l.cross(buf, at, next)
+		}
 	}
-	return l.rule(l, buf, packet{at: at, here: l.Of(at), goal: l.Of(l.outbound.gate[dst]), from: from, tag: h.Tag})
+	return l.rule(l, buf, packet{at: at, goal: l.outbound.gate[dst], cameBy: from.Channel, tag: h.Tag})
 }
 
 // take appends a hop for each cable that leads that way. If they have all failed, there is none.

@@ -111,7 +111,7 @@ func distance(a, b int) int { return max(a-b, b-a) }
 
 // toward is the way that p takes in a dimension in which it has yet to move, and whether that leads round the end.
 func (l *lattice) toward(p packet, d int) (w way, wraps bool) {
-	from, to := p.here[d], p.goal[d]
+	from, to := l.Of(p.at)[d], l.Of(p.goal)[d]
 	goesUp := to > from
 	twice := 2 * distance(from, to)
 	switch {

@@ -60,10 +60,11 @@ func newMesh(f *fabric.Fabric, r rule) (*lattice, error) {
 // phased makes all of a packet's early moves before any other.
 func phased(isEarly func(way) bool) rule {
 	return func(l *lattice, buf []route.Hop, p packet) []route.Hop {
+		here, goal := l.Of(p.at), l.Of(p.goal)
 		for _, earlyPhase := range [2]bool{true, false} {
 			hasMoves := false
-			for d := range p.here {
-				if p.here[d] == p.goal[d] {
+			for d := range here {
+				if here[d] == goal[d] {
 					continue
 				}
 				w, _ := l.toward(p, d)
@@ -82,7 +83,7 @@ func phased(isEarly func(way) bool) rule {
 
 // oddEven never turns out of the east in an even column, nor into the west in an odd one.
 func oddEven(l *lattice, buf []route.Hop, p packet) []route.Hop {
-	here, goal := p.here, p.goal
+	here, goal := l.Of(p.at), l.Of(p.goal)
 	eastward := goal[0] - here[0]
 	mustTurn := here[1] != goal[1]
 	inOddColumn := here[0]%2 == 1
@@ -97,7 +98,7 @@ func oddEven(l *lattice, buf []route.Hop, p packet) []route.Hop {
 		if !couldNotTurnAtGoal {
 			buf = l.take(buf, p.at, east, 0)
 		}
-		headsEast := p.from.Channel != fabric.NoChannel && l.wayOf[p.from.Channel] == east
+		headsEast := p.cameBy != fabric.NoChannel && l.wayOf[p.cameBy] == east
 		mayTurnHere = inOddColumn || !headsEast
 	}
 
