@@ -49,7 +49,7 @@ func (v *verifier) decideBranches(ctx context.Context, s *scan) error {
 		wasProved = wasProved && !found
 	}
 	if wasProved {
-		v.conclude(Undecided, fmt.Sprintf("a stalled branch of a multicast packet stalls its siblings, and %v", obstacle), nil)
+		v.conclude(Undecided, "a stalled branch of a multicast packet stalls its siblings, and "+obstacle.Error(), nil)
 	}
 	v.advise(fmt.Sprintf("No branch stalls another if multicast packets have one flit, or under %s. "+
 		"Otherwise let them start from one place, on a class of one lane.", option.FlowControl.Is("cut-through")))

@@ -191,7 +191,8 @@ func (c chip) dot() string {
 		fmt.Fprintf(&text, "r%d -> r%d\n", link[0], link[1])
 	}
 	for i, h := range c.hosts {
-		fmt.Fprintf(&text, "%[1]s [type=host]; %[1]s -> r%[2]d; r%[3]d -> %[1]s\n", c.hostName(i), h.sendsInto, h.receivesFrom)
+		const format = "%[1]s [type=host]; %[1]s -> r%[2]d; r%[3]d -> %[1]s\n"
+		fmt.Fprintf(&text, format, c.hostName(i), h.sendsInto, h.receivesFrom)
 	}
 	return text.String() + "}\n"
 }

@@ -83,7 +83,7 @@ var (
 )
 
 const (
-	splitHost = "digraph { cpu [type=host]; mem [type=host]; c -> a; a -> b; b -> c; cpu -> c; c -> cpu; b -> mem; mem -> a }"
+	splitHost = "digraph { cpu [type=host]; mem [type=host]; c -> a -> b -> c; cpu -> c -> cpu; b -> mem -> a }"
 	twoRails  = "graph { node [type=host]; x; y; node [type=router]; x:0 -- r0 -- y:0; x:1 -- r1 -- y:1 }"
 	star      = "graph { node [type=host]; s1; s2; ax; axy; by; node [type=router]; r -- {s1 s2 ax axy by} }"
 )
@@ -109,7 +109,7 @@ func TestEachKindOfEndpointGetsItsVerdict(t *testing.T) {
 			want:   proofs.Cycle,
 		},
 		"a sink at some hosts only": {
-			design: onMesh("message,src,dst,causes,sink", "ask,*,sw-0-*,answer,yes", "ask,*,sw-1-*,answer,", "answer,*,sender,,"),
+			design: onMesh("message,src,dst,causes,sink", "a,*,sw-0-*,b,yes", "a,*,sw-1-*,b,", "b,*,sender,,"),
 			want:   proofs.Cycle,
 		},
 		"a sink that a host sends to itself": {
@@ -138,14 +138,14 @@ func TestEachKindOfEndpointGetsItsVerdict(t *testing.T) {
 			want:   proofs.Cycle,
 		},
 
-		"two long broadcasts":           {design: twoSenders, want: proofs.Stall},
-		"the same under cut-through":    {design: twoSenders, flow: route.CutThrough, want: proofs.Order},
-		"two broadcasts of one flit":    {design: onLine(4, "fill,*,*,data,,yes,1"), want: proofs.Order},
-		"two of any length":             {design: onLine(4, "fill,*,*,data,,yes,"), want: proofs.Stall},
-		"two of two flits": {design: onLine(4, "a,sw-1-0,*,data,,yes,2", "b,sw-2-0,*,data,,yes,2"), want: proofs.Stall},
-		"two on classes of their own":   {design: onLine(4, "a,sw-1-0,*,x,,yes,", "b,sw-2-0,*,y,,yes,"), want: proofs.Branches},
-		"one sender":                    {design: oneSender, want: proofs.Branches},
-		"one that can overtake itself":  {design: oneSender.withLanes(2), want: proofs.Stall},
+		"two long broadcasts":          {design: twoSenders, want: proofs.Stall},
+		"the same under cut-through":   {design: twoSenders, flow: route.CutThrough, want: proofs.Order},
+		"two broadcasts of one flit":   {design: onLine(4, "fill,*,*,data,,yes,1"), want: proofs.Order},
+		"two of any length":            {design: onLine(4, "fill,*,*,data,,yes,"), want: proofs.Stall},
+		"of two flits":                 {design: onLine(4, "a,sw-1-0,*,,,yes,2", "b,sw-2-0,*,,,yes,2"), want: proofs.Stall},
+		"on two classes":               {design: onLine(4, "a,*1-0,*,p,,yes,", "b,*2-0,*,q,,yes,"), want: proofs.Branches},
+		"one sender":                   {design: oneSender, want: proofs.Branches},
+		"one that can overtake itself": {design: oneSender.withLanes(2), want: proofs.Stall},
 		"one beside all unicast": {
 			design: onMesh("message,src,dst,multicast", "fill,sw-1-1,*,yes", "other,*,*,"),
 			want:   proofs.Branches,
@@ -271,7 +271,8 @@ func TestRowsThatCouldHideADeadlockAreRefused(t *testing.T) {
 
 func TestAClassNeedsAsManyLanesAsItsRouting(t *testing.T) {
 	_, err := design{network: "torus:5x5", traffic: "message,src,dst,class,lanes\na,*,*,x,3\n"}.load(t)
-	if want := `the routing has 2 lanes, and the class "x" may use only 3`; err == nil || !strings.Contains(err.Error(), want) {
+	const want = `the routing has 2 lanes, and the class "x" may use only 3`
+	if err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("got %v, want %s", err, want)
 	}
 }

@@ -19,7 +19,7 @@ const (
 	equalBuffers = "all buffers are of one size"
 	shortPackets = "some packets are short enough to fit in one buffer"
 	longPackets  = "flow control is wormhole, and packets can be as long as the buffers that they are shown to fill"
-	longCopies   = "flow control is wormhole, and multicast packets are longer than the buffers that they are shown to fill"
+	longCopies   = "flow control is wormhole, and multicast packets are longer than the buffers that they fill"
 	bubbleRoom   = "every buffer of a ring holds at least two packets, and every packet takes the room of the longest"
 	bubbleRule   = "flow control is cut-through, and a packet enters a listed ring, " +
 		"from anywhere but the buffer before, only if there is room for two"

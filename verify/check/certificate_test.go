@@ -29,7 +29,7 @@ func TestACertificateIsReadAsItWasWritten(t *testing.T) {
 		},
 		{certificate: check.Certificate{Method: proofs.Cycle, Packets: []check.Packet{{Dest: 1, Tag: 2}}}, version: 1},
 		{
-			certificate: check.Certificate{Method: proofs.Cycle, Packets: []check.Packet{{Then: []check.Onward{{Header: route.Header{Dest: 1}}}}}},
+			certificate: check.Certificate{Method: proofs.Cycle, Packets: []check.Packet{{Then: make([]check.Onward, 1)}}},
 			version:     2,
 		},
 		{certificate: check.Certificate{Method: proofs.Knot, Moves: []int{1, 0}}, version: 2},

@@ -78,7 +78,7 @@ func (m Method) argument() argument {
 		return argument{
 			verdict:      deadlockFree,
 			confirm:      branches(atEveryPosition(order)),
-			shows:        "every path arrives, every dependency points forward in the order, and no stalled branches form a circle",
+			shows:        "every path arrives, every dependency points forward, and no stalled branches form a circle",
 			sinceVersion: 4,
 		}
 	case proofs.Exhaustion:

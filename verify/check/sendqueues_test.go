@@ -32,7 +32,7 @@ func TestAQueueWaitsForAllThatSharesASendQueue(t *testing.T) {
 
 	checkOffers(t, []offer{
 		{name: "one queue", design: readsAndWrites("queue", "", ""), method: check.Order, order: order, rejected: backward},
-		{name: "by escapes", design: readsAndWrites("queue", "", ""), method: proofs.Escape, order: order, rejected: backward},
+		{name: "escapes", design: readsAndWrites("queue", "", ""), method: proofs.Escape, order: order, rejected: backward},
 		{name: "a queue of its own", design: readsAndWrites("queue", "", "w"), method: check.Order, order: order},
 		{name: "one for each class by default", design: inGo, method: check.Order, order: order, rejected: backward},
 		{name: "a sink", design: readsAndWrites("sink", "yes", ""), method: check.Order, order: "ab B ba A bc C ..."},

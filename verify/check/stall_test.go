@@ -66,8 +66,16 @@ type stalledCopy struct {
 func (c stalledCopy) packet(t *testing.T, r route.Routing) check.Packet {
 	source := hostOf("B")
 	header := r.Headers(nil, source, hostOf(c.holder))[c.nth]
-	sibling := &check.Sibling{Header: r.Headers(nil, source, hostOf(c.sibling))[c.nth], Path: buffersOf(t, r, c.siblingIsPast)}
-	return check.Packet{Source: source, Dest: header.Dest, Tag: header.Tag, Path: buffersOf(t, r, c.held), Sibling: sibling}
+	return check.Packet{
+		Source: source,
+		Dest:   header.Dest,
+		Tag:    header.Tag,
+		Path:   buffersOf(t, r, c.held),
+		Sibling: &check.Sibling{
+			Header: r.Headers(nil, source, hostOf(c.sibling))[c.nth],
+			Path:   buffersOf(t, r, c.siblingIsPast),
+		},
+	}
 }
 
 func TestAStallNeedsPacketsThatCanStandSo(t *testing.T) {

@@ -150,7 +150,7 @@ func (w *walker) causedAt(p position) []route.Batch {
 	return w.batches
 }
 
-// awaiting is the start of a packet that the one at p waits to see sent. It holds what that one holds, until it has left.
+// awaiting is the start of a packet that the one at p waits to see sent. Until it has left, it holds as much.
 func (p position) awaiting(sent sentPacket) position {
 	hop := p.hop
 	hop.Terminal = sent.source // a port of the same host, and so of the same queue
