@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
 )
 
 // This file picks, among the ports of hosts that have several, those that carry some traffic.
@@ -73,4 +74,28 @@ func portOf(f *fabric.Fabric, src fabric.TerminalID) int {
 		return 0
 	}
 	return slices.Index(f.PortsOf(src), src) + 1
+}
+
+// namesWholeHosts reports whether some hosts have several ports, and each row has all of a host's or none.
+func (l *List) namesWholeHosts(f *fabric.Fabric) bool {
+	if f.HasPlainHosts() {
+		return false
+	}
+	for _, row := range l.Rows {
+		for _, end := range [][]fabric.TerminalID{row.Src, row.Dst} {
+			lacksPorts := func(t fabric.TerminalID) bool { return len(portsAmong(f, t, end)) < len(f.PortsOf(t)) }
+			if slices.ContainsFunc(end, lacksPorts) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// hostsAreServed reports whether a design has routes from the host of src to that of dst, by any of their ports.
+// It may have none for some pairs, as when hosts have given those up after a failure.
+func hostsAreServed(design *route.Design, src, dst fabric.TerminalID) bool {
+	f := design.Fabric()
+	hasRoutes := func(p Pair) bool { return len(design.Headers(nil, p[0], p[1])) > 0 }
+	return areOneHost(f, src, dst) || slices.ContainsFunc(joinedPairs(f, f.PortsOf(src), f.PortsOf(dst)), hasRoutes)
 }

@@ -44,6 +44,8 @@ type routing struct {
 	beside    bool // as in List
 	byMessage bool // the kinds have different routings
 	stated    route.Scope
+	// anyPorts says that the list names whole hosts, and so leaves them the choice among their ports.
+	anyPorts bool
 
 	packets []packet
 	numbers map[packet]int32
@@ -70,12 +72,13 @@ func newRouting(list *List, classes *layout, kinds []kind) (*routing, error) {
 	}
 
 	return &routing{
-		layout:  classes,
-		first:   kinds[0].routing,
-		kinds:   kinds,
-		beside:  list.Beside,
-		numbers: map[packet]int32{},
-		sent:    map[Pair][]int32{},
+		layout:   classes,
+		first:    kinds[0].routing,
+		kinds:    kinds,
+		beside:   list.Beside,
+		anyPorts: list.namesWholeHosts(kinds[0].routing.Fabric()),
+		numbers:  map[packet]int32{},
+		sent:     map[Pair][]int32{},
 	}, nil
 }
 
@@ -110,6 +113,9 @@ func (r *routing) number(list []int32, src, dst fabric.TerminalID, kind int, eff
 	beneath := r.kinds[kind].routing
 	headers := beneath.Headers(nil, src, dst)
 	explainsIt := func(c route.Caveat) bool { return c.OmitsPaths }
+	if len(headers) == 0 && r.anyPorts && hostsAreServed(beneath, src, dst) {
+		return list, nil
+	}
 	if len(headers) == 0 && !slices.ContainsFunc(beneath.Scope.Caveats, explainsIt) {
 		terminals := r.Fabric().Terminals()
 		return nil, fmt.Errorf("the routing has no path from %q to %q", terminals[src].Name, terminals[dst].Name)
