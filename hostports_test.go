@@ -1,6 +1,7 @@
 package boomgate_test
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -208,5 +209,29 @@ func TestFixedTablesServeHostsWhileSomePairOfPortsDelivers(t *testing.T) {
 	}
 	if verdicts[verify.DeadlockFree] < 50 || verdicts[verify.Broken] < 50 {
 		t.Errorf("the cases are too alike: %v", verdicts)
+	}
+}
+
+func TestEvidenceIsTiedToTheWaysOfPorts(t *testing.T) {
+	designWith := func(way fabric.Way) *route.Design {
+		hosts := []fabric.Terminal{
+			{Name: "a", Port: 0, Way: fabric.SendsOnly}, {Name: "b", Port: 1, Way: way}, {Name: "c", Port: 2},
+		}
+		f, err := fabric.New(make([]fabric.Router, 1), nil, hosts)
+		if err != nil {
+			t.Fatal(err)
+		}
+		tables := route.NewForwarding(f)
+		for _, host := range f.Hosts() {
+			tables.SetPort(0, host.Address, host.Port)
+		}
+		return route.DesignOf(tables)
+	}
+
+	// The checker walks from the first sender of a router, which is the same in both.
+	proof := verifyBothWays(t, designWith(fabric.ReceivesOnly)).Certificate
+	err := check.Routing(t.Context(), proof, designWith(fabric.BothWays))
+	if !errors.Is(err, check.ErrRejected) {
+		t.Errorf("the evidence holds for a host that sends too: %v", err)
 	}
 }

@@ -2,21 +2,15 @@ package verify
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
-	"github.com/boomgate/boomgate/fabric"
-	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
 )
 
 // qualifyByScope states what the verdict covers and assumes. It withdraws one that a
 // gap in the files could overturn, or that would hold only because nothing is sent.
 func (v *verifier) qualifyByScope(scope route.Scope) {
-	v.Covers = cmp.Or(scope.Covers, v.Covers)
-	if scope.Only == "" && route.TableOf(v.design) == nil {
-		v.Covers += coversPorts(v.design.Fabric())
-	}
+	v.Covers = cmp.Or(scope.Covers, v.Covers) + v.design.CoversPorts()
 
 	gaps := v.noteCaveats(scope.Caveats)
 	if len(gaps) > 0 {
@@ -37,35 +31,6 @@ func (v *verifier) qualifyByScope(scope route.Scope) {
 	case v.Verdict == DeadlockFree && scope.Only != "":
 		v.Reason = "for " + scope.Only + " only, " + v.Reason
 	}
-}
-
-// coversPorts says how the ports of the hosts narrow the traffic between all of them, if they do.
-func coversPorts(f *fabric.Fabric) string {
-	if f.JoinsAll() {
-		return ""
-	}
-	var mute, deaf int
-	for t := range fabric.TerminalID(len(f.Hosts())) {
-		ports := f.PortsOf(t)
-		if ports[0] != t {
-			continue
-		}
-		if !slices.ContainsFunc(ports, func(p fabric.TerminalID) bool { return f.Terminals()[p].Sends() }) {
-			mute++
-		}
-		if !slices.ContainsFunc(ports, func(p fabric.TerminalID) bool { return f.Terminals()[p].Receives() }) {
-			deaf++
-		}
-	}
-
-	covers := "; between the ports that a path joins"
-	if mute > 0 {
-		covers += "; nothing from " + words.Count(mute, "host") + " with no link into the network"
-	}
-	if deaf > 0 {
-		covers += "; nothing to " + words.Count(deaf, "host") + " with no link out of the network"
-	}
-	return covers
 }
 
 // noteCaveats adds the assumptions and the advice of each caveat.

@@ -108,7 +108,7 @@ func whatIsShown(c *check.Certificate, design *assemble.Design) string {
 		reason += ", " + under
 	}
 	if covers := design.Scope().Covers; covers != "" {
-		reason += "; it covers " + covers
+		reason += "; it covers " + covers + design.Routes.CoversPorts()
 	}
 
 	if c.Floor != nil {
