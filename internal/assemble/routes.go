@@ -3,12 +3,14 @@ package assemble
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/option"
+	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -80,6 +82,9 @@ func (a *assembly) addNamedRoutes(ctx context.Context, name string) error {
 			a.names(), option.LoadAndSave.With(option.Routing.Is(name)))
 	}
 	routes, err := search(ctx, &a.Design, a.opt)
+	if _, namesFile := errors.AsType[*textio.Error](err); namesFile {
+		return err
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", a.names(), err)
 	}
