@@ -48,7 +48,7 @@ func (e *engine) lanesOfRing(ring route.Ring, links []linkID) ([]laneID, error) 
 		if uint(hop.Channel) >= uint(len(links)) || int32(hop.Lane) >= e.classLanes {
 			return nil, fmt.Errorf("a ring has the buffer %+v, and the network does not", hop)
 		}
-		lanes = append(lanes, links[hop.Channel]<<e.laneBits+int32(hop.Lane))
+		lanes = append(lanes, links[hop.Channel]<<e.laneBits+e.laneOver[hop.Lane])
 	}
 	return lanes, nil
 }

@@ -1,26 +1,36 @@
 package sim
 
-import (
-	"slices"
+import "slices"
 
-	"github.com/boomgate/boomgate/route"
-)
-
-// stuck is a buffer whose first flit has no room in any lane that it could take.
+// stuck is a buffer whose first flit has no room in any lane that it could take. A flit that needs several things
+// at once, as a multicast flit does, has one of these for each, and stays if any of them is not freed.
 type stuck struct {
 	lane     laneID
-	waitsFor []laneID
-	behind   []*stuck // those that wait for this one
-	freed    bool     // it waits for a buffer that may yet drain
-	visit    int      // the walk of oldestRing that has passed it, from 1
+	first    *flit    // the one that cannot go
+	waitsFor []laneID // buffers, of which one must drain
+	held     laneID   // the lane that it would take first, if a copy of the packet in waitsFor[0] holds that
+	isHeld   bool
+
+	freed bool // it waits for a buffer that may yet drain
+	visit int  // the walk of oldestRing that has passed it, from 1
+
+	// Only the first of a lane has these.
+	behind []*stuck // those that wait for this buffer
+	unmet  int      // how many of the lane's are not freed
+}
+
+// obstacles are what stays in the way of others if no suspect drains, beyond the suspects' own buffers.
+type obstacles struct {
+	pinned    map[laneID]int32  // room, by lane
+	stalledBy map[laneID]laneID // see copier.stalledLanes
 }
 
 // findDeadlock looks for the largest set of buffers that wait only for each
 // other. The answer is exact: traffic elsewhere does not hide such a set, and a
 // head with one way out, however slow, is not in it.
 //
-// Room is all that counts. A lane that another packet holds is let go unless
-// that packet lacks room in it too. Nobody waits for the buffer of a terminal's
+// Room is nearly all that counts. A lane that another packet holds is let go unless that packet lacks room
+// in it too, or is a stalled copy of a multicast packet. Nobody waits for the buffer of a terminal's
 // link, and a terminal always takes its flits, so only channels take part, unless there are queues.
 func (e *engine) findDeadlock() *Deadlock {
 	e.settle()
@@ -56,14 +66,22 @@ func (e *engine) stuckAmong(suspects []laneID) ([]*stuck, map[laneID]*stuck) {
 	}
 	byLane := make(map[laneID]*stuck, len(all))
 	for _, s := range all {
-		byLane[s.lane] = s
+		if byLane[s.lane] == nil {
+			byLane[s.lane] = s
+		}
+		byLane[s.lane].unmet++
 	}
 
 	var freed []*stuck
 	free := func(s *stuck) {
-		if !s.freed {
-			s.freed = true
-			freed = append(freed, s)
+		if s.freed {
+			return
+		}
+		s.freed = true
+		buffer := byLane[s.lane]
+		buffer.unmet--
+		if buffer.unmet == 0 {
+			freed = append(freed, buffer)
 		}
 	}
 	for _, s := range all {
@@ -80,17 +98,28 @@ func (e *engine) stuckAmong(suspects []laneID) ([]*stuck, map[laneID]*stuck) {
 			free(s)
 		}
 	}
-	return slices.DeleteFunc(all, func(s *stuck) bool { return s.freed }), byLane
+
+	// One reason is enough for each buffer. Those of a lane stand together.
+	all = slices.DeleteFunc(all, func(s *stuck) bool { return s.freed })
+	all = slices.CompactFunc(all, func(a, b *stuck) bool { return a.lane == b.lane })
+	for _, s := range all {
+		byLane[s.lane] = s
+	}
+	return all, byLane
 }
 
 // blockedBuffers lists the suspects whose first flit would never get room if no suspect drained.
 func (e *engine) blockedBuffers(suspects []laneID) []*stuck {
 	var all []*stuck
 	if e.queues != nil {
-		all = e.queues.blocked(suspects)
+		all = e.queues.blockedQueues(suspects)
+	}
+	lost := &obstacles{pinned: e.pinnedRoom(suspects)}
+	hasMulticast := e.queues != nil && e.queues.copier != nil
+	if hasMulticast {
+		lost.stalledBy = e.queues.copier.stalledLanes(suspects)
 	}
 
-	pinned := e.pinnedRoom(suspects)
 	var options []laneID
 	for _, in := range suspects {
 		l := e.lanes[in]
@@ -98,16 +127,43 @@ func (e *engine) blockedBuffers(suspects []laneID) []*stuck {
 		if !e.mayBeInDeadlock(in, f) {
 			continue
 		}
+		if hasMulticast && f.isMulticast() {
+			all = e.queues.copier.blockedBranches(all, in, lost)
+			continue
+		}
 		options = append(options[:0], l.out)
 		if l.out == unrouted {
 			options = e.router.options(options[:0], in, f)
 		}
-		hasRoom := func(out laneID) bool { return e.willHaveRoom(in, out, f, pinned) }
-		if len(options) > 0 && !slices.ContainsFunc(options, hasRoom) {
-			all = append(all, &stuck{lane: in, waitsFor: slices.Clone(options)})
+		if s := e.blockedAmong(options, in, f, lost); s != nil {
+			all = append(all, s)
 		}
 	}
 	return all
+}
+
+// blockedAmong is nil unless f, in the buffer of lane in, could take none of its options if no suspect drained.
+func (e *engine) blockedAmong(options []laneID, in laneID, f *flit, lost *obstacles) *stuck {
+	stalledBy := func(out laneID) (laneID, bool) {
+		buffer, isStalled := lost.stalledBy[out]
+		return buffer, isStalled && f.isHead()
+	}
+	willOpen := func(out laneID) bool {
+		_, isStalled := stalledBy(out)
+		return !isStalled && e.willHaveRoom(in, out, f, lost.pinned)
+	}
+	if len(options) == 0 || slices.ContainsFunc(options, willOpen) {
+		return nil
+	}
+
+	s := &stuck{lane: in, first: f, waitsFor: slices.Clone(options), held: options[0]}
+	for i, out := range options {
+		if buffer, isStalled := stalledBy(out); isStalled {
+			s.waitsFor[i] = buffer
+			s.isHeld = s.isHeld || i == 0
+		}
+	}
+	return s
 }
 
 // pinnedRoom gives, by lane, the room that the suspects hold in buffers other than their own.
@@ -128,8 +184,8 @@ func (e *engine) mayBeInDeadlock(in laneID, f *flit) bool {
 	out := e.lanes[in].out
 	switch {
 	case in >= e.firstOut:
-		return false // it is in a queue, and terminalQueues.blocked judges it
-	case in >= e.firstIn && f.message != caused:
+		return false // it is in a queue, and hostQueues.blockedQueues judges it
+	case in >= e.firstIn && e.queues == nil:
 		return false // only its source waits for it
 	case out == nowhere, out >= e.firstOut && e.queues == nil:
 		return false // it is leaving the network
@@ -144,8 +200,8 @@ func (e *engine) willHaveRoom(in, out laneID, f *flit, pinned map[laneID]int32) 
 	switch {
 	case e.lanes[out].credits >= need:
 		return true
-	case out >= e.firstOut:
-		return e.queues.room-int32(e.buffers[out].count) >= need
+	case e.shared != nil:
+		return e.shared.roomOf(out)-pinned[out]-int32(e.buffers[out].count) >= need
 	case e.ofc == nil:
 		return e.capacity-pinned[out]-int32(e.buffers[out].count) >= need
 	}
@@ -200,7 +256,7 @@ func (e *engine) describeDeadlock(ring []*stuck, byLane map[laneID]*stuck) *Dead
 
 	set := ring // grows by what its members wait for
 	for i := 0; i < len(set); i++ {
-		waiter := e.describeWaiter(set[i].lane)
+		waiter := e.describeWaiter(set[i])
 		for _, out := range set[i].waitsFor {
 			if _, listed := position[out]; !listed {
 				position[out] = len(set)
@@ -214,22 +270,20 @@ func (e *engine) describeDeadlock(ring []*stuck, byLane map[laneID]*stuck) *Dead
 	return d
 }
 
-// describeWaiter is the packet at the front of a lane, but for what it waits for.
-func (e *engine) describeWaiter(in laneID) Waiter {
-	f := &e.waiting[e.lanes[in].front]
+// describeWaiter is the packet at the front of a buffer, but for what it waits for.
+func (e *engine) describeWaiter(s *stuck) Waiter {
+	f := s.first
 	waiter := Waiter{
-		Link:    e.describe(in >> e.laneBits),
-		Lane:    int(e.placeOnLink(in) % e.allLanes),
 		Src:     e.terminalName(e.sources[f.source].terminal),
 		Dst:     e.terminalName(f.dst),
 		Created: e.outsideTime(f.created),
-		Flits:   int(e.buffers[in].count),
+		Flits:   int(e.buffers[s.lane].count),
 	}
 	if e.queues != nil {
-		kind := e.queues.messages.Kind(route.Header{Dest: e.outside[f.dst], Tag: f.tag})
-		if kind >= 0 {
-			waiter.Message = e.queues.messages.Kinds[kind].Name
-		}
+		e.queues.describeMessage(&waiter, s)
+	} else {
+		waiter.Link = e.describe(s.lane >> e.laneBits)
+		waiter.Lane = int(e.placeOnLink(s.lane))
 	}
 	return waiter
 }

@@ -45,7 +45,9 @@ type flowRules struct {
 	admission *admission
 	shared    *sharedBuffers
 	ofc       *ofcState
-	queues    *terminalQueues
+	queues    *hostQueues
+
+	portsShareQueues bool // some receive queue is fed by several links
 }
 
 // events are what is under way, by the cycle in which it arrives.
@@ -82,6 +84,9 @@ func newEngine(ctx context.Context, c *Config) (*engine, error) {
 	if err := s.check(); err != nil {
 		return nil, err
 	}
+	if err := s.addProtocol(ctx); err != nil {
+		return nil, err
+	}
 
 	e := new(engine)
 	if err := e.buildNetwork(ctx, s); err != nil {
@@ -100,7 +105,7 @@ func newEngine(ctx context.Context, c *Config) (*engine, error) {
 		return nil, err
 	}
 	e.makeWheels()
-	e.startMeter(s.Config)
+	e.startMeter(s)
 	if err := e.addSources(ctx, s.Config); err != nil {
 		return nil, err
 	}
@@ -119,7 +124,7 @@ func (e *engine) addFlowRules(s *setup) error {
 
 	var err error
 	if s.SharedBuffer {
-		e.shared, err = newSharedBuffers(e, int32(s.LongestPacket()))
+		e.shared, err = newSharedBuffers(e, int32(s.longest()))
 		if err != nil {
 			return err
 		}
@@ -130,10 +135,10 @@ func (e *engine) addFlowRules(s *setup) error {
 	}
 
 	if s.design.Messages != nil {
-		e.queues = newTerminalQueues(e, s)
+		e.queues = newHostQueues(e, s)
 	} else if e.listed != nil && e.listed.Messages != nil {
-		e.notef("under OFC or pacing terminals send no replies, so a protocol deadlock cannot show here; %s covers those",
-			option.Verify)
+		e.notef("under OFC or pacing terminals send no replies, and messages go as plain packets, "+
+			"so a protocol deadlock cannot show here; %s covers those", option.Verify)
 	}
 	return nil
 }
@@ -230,6 +235,9 @@ func (e *engine) step() error {
 func (e *engine) stepFlits() error {
 	e.returnCredits()
 	e.deliver()
+	if e.queues != nil {
+		e.queues.deliverLocal()
+	}
 	if e.workload != nil {
 		if err := e.workload.step(); err != nil {
 			return err
@@ -237,8 +245,9 @@ func (e *engine) stepFlits() error {
 	}
 	if e.queues != nil {
 		e.queues.step()
+	} else {
+		e.inject()
 	}
-	e.inject()
 	e.switchFlits()
 	return nil
 }

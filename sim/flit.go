@@ -17,8 +17,8 @@ type flit struct {
 	source        int32  // index into engine.sources
 	dst           int32  // terminal
 	created, sent cycle
-	tag           int32 // the header's Tag; under a fast router, its next lane or its OFC reservation
-	message       int32
+	tag           int32  // the header's Tag; under a fast router, its next lane or its OFC reservation
+	message       int32  // of a Workload, or unawaited, or a multicast party
 	left          uint16 // flits of the packet behind this one
 	marks         marks
 }
@@ -38,6 +38,12 @@ func (f *flit) isHead() bool { return f.marks&head != 0 }
 
 // length is the flits of the packet that f heads.
 func (f *flit) length() int32 { return int32(f.left) + 1 }
+
+// follow makes f the flit behind it.
+func (f *flit) follow() {
+	f.left--
+	f.marks &^= head
+}
 
 // link is a wire with the output queue before it. The queue is first in, first
 // out, so it needs no storage: a flit's arrival is known as it joins.
@@ -95,6 +101,7 @@ type lane struct {
 const (
 	unrouted laneID = -1
 	nowhere  laneID = -2 // the packet is being dropped
+	copied   laneID = -3 // the router's answer for a multicast packet, which has no one lane
 )
 
 // Values of lane.freeAt while a packet is crossing.

@@ -41,5 +41,8 @@ func (e *engine) checkMemory() error {
 		return fmt.Errorf("the network and its %d flits need more than the memory limit of %d MiB: "+
 			"use smaller buffers, less load or a smaller network", e.inFlight(), e.memoryLimit>>20)
 	}
+	if e.queues != nil {
+		return e.queues.checkSinks()
+	}
 	return nil
 }

@@ -64,7 +64,7 @@ const (
 	sampleGapPerLane = 8
 )
 
-func (e *engine) startMeter(c *Config) {
+func (e *engine) startMeter(c *setup) {
 	e.start = cycle(c.Warmup)
 	e.end = cycle(c.Warmup + c.Cycles)
 	e.detail = c.Detail
@@ -88,14 +88,14 @@ func (e *engine) startMeter(c *Config) {
 
 // drainTime is far more than a run that is not saturated needs to deliver the packets of its window:
 // the window again, and the time of a very long path.
-func (e *engine) drainTime(c *Config) cycle {
+func (e *engine) drainTime(c *setup) cycle {
 	const (
 		leastWindow = 1000
 		channels    = 32
 		hostLinks   = 4
 		packets     = 8
 	)
-	path := channels*max(e.channelDelay-1, 1) + hostLinks*(e.hostDelay-terminalDelay) + packets*cycle(c.LongestPacket())
+	path := channels*max(e.channelDelay-1, 1) + hostLinks*(e.hostDelay-terminalDelay) + packets*cycle(c.longest())
 	return max(cycle(c.Cycles), leastWindow) + path
 }
 
@@ -188,7 +188,7 @@ func (e *engine) report(f *flit) {
 			t.detours++
 		}
 	}
-	if e.workload != nil && f.source < e.hosts && f.message != caused {
+	if e.workload != nil && f.source < e.hosts && f.message != unawaited {
 		e.workload.receive(f)
 	}
 	if e.queues != nil {
@@ -225,10 +225,14 @@ func (e *engine) openWindow() {
 	e.stale = tally{latencies: e.stale.latencies}
 	clear(e.stale.latencies)
 	clear(e.arrived)
-	e.lagged = make([]float64, len(e.sources))
-	for id := range e.sources {
+	if e.queues != nil {
+		clear(e.queues.created)
+		clear(e.queues.received)
+	}
+	e.lagged = make([]float64, len(e.arrived))
+	for id := range e.lagged {
 		e.sources[id].flits = 0
-		e.lagged[id] = e.backlog(&e.sources[id])
+		e.lagged[id] = e.backlog(int32(id))
 	}
 	for id := range e.channels {
 		e.links[id].flits = e.queued(id)
@@ -262,7 +266,11 @@ func (e *engine) stored() []laneID {
 }
 
 // backlog estimates the flits in a source's queue from the age of the first.
-func (e *engine) backlog(s *source) float64 {
+func (e *engine) backlog(id int32) float64 {
+	if e.queues != nil {
+		return e.queues.feederBacklog(id)
+	}
+	s := &e.sources[id]
 	class := &e.classes[s.class]
 	return float64(float64(max(e.now-s.created, 0)) * class.load * class.share(s.terminal))
 }

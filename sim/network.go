@@ -15,7 +15,7 @@ import (
 // network is the shape of what is simulated. Terminals are numbered router by
 // router, leaving out those of failed routers; the routers' own endpoints come
 // last. Links are the channels, then each terminal's way in, then its way out.
-// On a mesh, channel a*routers+b leads from a to b.
+// Each of those three is there once for every plane. On a mesh, channel a*routers+b leads from a to b.
 type network struct {
 	fabric *fabric.Fabric     // nil on a plain mesh, which needs no list of its channels
 	mesh   bool               // the router is one for a lone full mesh
@@ -25,13 +25,16 @@ type network struct {
 	notes  []string           // of what the run does not take from its inputs as they stand
 
 	routers  int32
-	channels int32
+	channels int32 // of all planes
 	hosts    int32
 	routerOf []int32             // by terminal
 	outside  []fabric.TerminalID // by terminal: the number that users know it by
 	groups   []span              // the hosts of each router that has any
 	// hostNames is set in a hostView, by the numbers in outside.
 	hostNames []string
+
+	namedPlanes []route.Plane // nil if there is only the one
+	firstWayOut linkID
 }
 
 // span is a run of consecutive numbers, mostly of terminals.
@@ -47,6 +50,11 @@ func (n *network) buildNetwork(ctx context.Context, s *setup) error {
 	} else if err := n.addFabric(f); err != nil {
 		return err
 	}
+	if messages := s.design.Messages; messages != nil {
+		n.namedPlanes = messages.Planes
+	}
+	n.channels *= n.planes()
+	n.firstWayOut = n.channels + n.planes()*n.terminals()
 
 	omits, err := s.omitsPairs(ctx)
 	if omits {
@@ -133,9 +141,36 @@ func (n *network) notef(format string, args ...any) {
 
 func (n *network) terminals() int32 { return int32(len(n.routerOf)) }
 
+func (n *network) planes() int32 { return max(int32(len(n.namedPlanes)), 1) }
+
+// planeOfLink is a place in namedPlanes, or 0.
+func (n *network) planeOfLink(id linkID) int32 {
+	if id < n.channels {
+		return id / (n.channels / n.planes())
+	}
+	return (id - n.channels) / n.terminals() % n.planes()
+}
+
+// fabricChannel is the one of which a link is a copy. It is not for one full mesh, whose links have other numbers.
+func (n *network) fabricChannel(id linkID) fabric.ChannelID {
+	if n.namedPlanes != nil {
+		id %= n.channels / n.planes()
+	}
+	return fabric.ChannelID(id)
+}
+
+// terminalOf is the one that a link leads from or to.
+func (n *network) terminalOf(id linkID) int32 {
+	if id -= n.channels; id < n.terminals() {
+		return id
+	}
+	return id % n.terminals()
+}
+
+// wayIn and wayOut are on the first plane.
 func (n *network) wayIn(terminal int32) linkID { return n.channels + terminal }
 
-func (n *network) wayOut(terminal int32) linkID { return n.channels + n.terminals() + terminal }
+func (n *network) wayOut(terminal int32) linkID { return n.firstWayOut + terminal }
 
 // exists tells a channel from the gaps in a mesh's numbering of them.
 func (n *network) exists(channel linkID) bool {
@@ -146,10 +181,10 @@ func (n *network) exists(channel linkID) bool {
 	return a != b && (n.table == nil || n.table.Linked(int(a), int(b)))
 }
 
-// linksByChannel gives the link of each channel of the design's fabric. On a mesh their numbers differ.
+// linksByChannel gives the link of each channel of the design's fabric, on the first plane. On a mesh their numbers differ.
 func (n *network) linksByChannel() []linkID {
 	var links []linkID
-	for id := range n.channels {
+	for id := range n.channels / n.planes() {
 		if n.exists(id) {
 			links = append(links, id)
 		}
@@ -185,7 +220,7 @@ func (n *network) terminalName(t int32) string {
 func (n *network) channel(id linkID) fabric.Channel {
 	switch {
 	case !n.mesh:
-		return n.fabric.Channels()[id]
+		return n.fabric.Channels()[n.fabricChannel(id)]
 	case n.fabric != nil && n.exists(id):
 		return n.fabric.Channels()[n.direct[id]]
 	}
@@ -198,6 +233,14 @@ func (n *network) channel(id linkID) fabric.Channel {
 
 // describe names a link as users know it.
 func (n *network) describe(id linkID) Link {
+	l := n.describeEnds(id)
+	if n.namedPlanes != nil {
+		l.Plane = n.namedPlanes[n.planeOfLink(id)].Name
+	}
+	return l
+}
+
+func (n *network) describeEnds(id linkID) Link {
 	if id >= n.channels {
 		return n.describeTerminalLink(id)
 	}
@@ -209,11 +252,13 @@ func (n *network) describe(id linkID) Link {
 	return l
 }
 
+// describeTerminalLink is for a design with messages, in which such a link has queues.
 func (n *network) describeTerminalLink(id linkID) Link {
-	t := (id - n.channels) % n.terminals()
+	t := n.terminalOf(id)
 	router := n.routerName(n.routerOf[t])
-	if id == n.wayIn(t) {
+	if id < n.firstWayOut {
 		return Link{From: n.terminalName(t), To: router}
 	}
-	return Link{From: router, Port: n.fabric.Terminals()[n.outside[t]].Port, To: "the queue of " + n.terminalName(t)}
+	host := n.fabric.HostName(n.outside[t])
+	return Link{From: router, Port: n.fabric.Terminals()[n.outside[t]].Port, To: "the queue of " + host}
 }

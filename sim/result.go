@@ -52,6 +52,7 @@ type Result struct {
 	ChannelLoadMean float64           `json:"channel_load_mean"` // flits a cycle
 	ChannelLoadMax  float64           `json:"channel_load_max"`
 	Lanes           []BufferUse       `json:"lanes"`              // by lane, over all channels
+	Planes          []PlaneUse        `json:"planes,omitempty"`   // if messages name any
 	Classes         []ClassResult     `json:"classes,omitempty"`  // if there are several
 	Channels        []ChannelUse      `json:"channels,omitempty"` // under Config.Detail
 
@@ -83,7 +84,14 @@ type BufferUse struct {
 	Peak    int     `json:"peak"`    // the most held up in one buffer at once
 }
 
-// ChannelUse is the traffic of one channel between routers.
+// PlaneUse is the load on the channels of one physical copy of the network, in flits a cycle.
+type PlaneUse struct {
+	Name            string  `json:"name"`
+	ChannelLoadMean float64 `json:"channel_load_mean"`
+	ChannelLoadMax  float64 `json:"channel_load_max"`
+}
+
+// ChannelUse is the traffic of one channel between routers, on one plane.
 type ChannelUse struct {
 	Link
 	Load  float64     `json:"load"` // flits a cycle
@@ -96,6 +104,7 @@ type Link struct {
 	Port     fabric.Port `json:"port"`
 	To       string      `json:"to"`
 	PortName string      `json:"port_name,omitempty"` // in Ethernet
+	Plane    string      `json:"plane,omitempty"`
 }
 
 // ClassResult is the share of one traffic class.
@@ -105,7 +114,7 @@ type ClassResult struct {
 }
 
 // Deadlock is a set of packets of which none can ever move, because every
-// buffer that one of them could enter is filled behind another of them.
+// buffer that one of them could enter is filled behind another of them, or held by a copy of one.
 type Deadlock struct {
 	Formed int64 `json:"formed"` // the cycle in which a flit last entered or left those buffers
 	// The first Ring of the Packets each wait for the next, and the last of
@@ -118,11 +127,21 @@ type Deadlock struct {
 // Waiter is the packet at the front of the buffer behind a lane: of a channel, or of a link to or from a terminal.
 type Waiter struct {
 	Link
-	Lane     int    `json:"lane"`
-	Src      string `json:"src"` // terminals, by name
+	Lane     int    `json:"lane"` // on its plane; on a link from a terminal, the number of the send queue
+	Src      string `json:"src"`  // terminals, by name
 	Dst      string `json:"dst"`
 	Message  string `json:"message,omitempty"` // its name in a protocol
 	Created  int64  `json:"created"`
 	Flits    int    `json:"flits"`     // in the buffer, those of later packets included
 	WaitsFor []int  `json:"waits_for"` // indexes into Packets, one for each hop that it could take
+	// Multicast is set if the packet has further destinations. Dst is then one whose branch is blocked.
+	Multicast bool `json:"multicast,omitempty"`
+	// Held is set if its first hop is blocked because a copy of the packet that it waits for holds that lane.
+	Held *HeldLane `json:"held,omitempty"`
+}
+
+// HeldLane is one that a stalled multicast packet keeps from others.
+type HeldLane struct {
+	Link
+	Lane int `json:"lane"`
 }

@@ -44,6 +44,10 @@ func (e *engine) addRouter(s *setup) error {
 		e.runs = s.runs
 		e.router = &spreadRouter{engine: e, byPhase: e.router}
 	}
+	if e.queues != nil && e.queues.copier != nil {
+		e.queues.copier.single = e.router
+		e.router = e.queues.copier
+	}
 	return nil
 }
 
@@ -104,9 +108,9 @@ func (e *engine) ends(in laneID, f *flit) (at, dst int32) {
 func (e *engine) cameBy(in laneID) route.Hop {
 	id := in >> e.laneBits
 	if in >= e.firstIn {
-		return route.AtTerminal(e.outside[id-e.channels])
+		return route.AtTerminal(e.outside[e.terminalOf(id)])
 	}
-	return route.Over(fabric.ChannelID(id), fabric.Lane(e.placeOnLink(in)-e.classLane(in)))
+	return route.Over(e.fabricChannel(id), fabric.Lane(e.placeOnLink(in)-e.classLane(in)))
 }
 
 // fullyBusy is the credits in use beyond which a link is congested: a round trip, or half of a small buffer.

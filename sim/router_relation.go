@@ -89,13 +89,13 @@ func (r *relationRouter) next(buf []laneID, in laneID, f *flit) (lanes []laneID,
 		hasLane := int32(hop.Lane) < r.classLanes
 		switch {
 		case hop.Channel >= first && hop.Channel < end && hasLane:
-			buf = append(buf, int32(hop.Channel)<<r.laneBits+class+int32(hop.Lane))
+			buf = append(buf, int32(hop.Channel)<<r.laneBits+class+r.laneOver[hop.Lane])
 		case hop.Terminal != dst || r.routerOf[f.dst] != int32(at):
 			// It leads nowhere that the packet may go.
 		case r.queues == nil:
 			arrived = true
 		case hasLane:
-			buf = append(buf, r.wayOut(f.dst)<<r.laneBits+class+int32(hop.Lane))
+			buf = append(buf, r.queues.receiveLane(f.dst, hop.Lane)+class)
 		}
 	}
 	return buf, arrived

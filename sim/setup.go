@@ -63,6 +63,8 @@ type setup struct {
 	forwarding *route.Forwarding
 	// runs is set if that form has only one lane for each phase of the design.
 	runs *laneRuns
+	// protocol is set for a run, if the design has messages.
+	protocol *protocol
 }
 
 // routerKind is one of the implementations of router.

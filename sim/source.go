@@ -80,10 +80,13 @@ func (e *engine) addSources(ctx context.Context, c *Config) error {
 		e.addClass(spec, targets)
 	}
 	e.arrived = make([]int32, len(e.sources))
+	if e.queues != nil {
+		return e.queues.addFeeders(ctx)
+	}
 	return nil
 }
 
-// addClass gives every terminal a source of a further class, and draws its first packet.
+// addClass gives every terminal a source of a further class, and draws its first packet unless feeders do that.
 func (e *engine) addClass(spec Class, targets [][]target) {
 	k := int32(len(e.classes))
 	e.classes = append(e.classes, class{
@@ -99,7 +102,7 @@ func (e *engine) addClass(spec Class, targets [][]target) {
 		if len(own) == 1 && own[0].upTo == wholeShare {
 			s.only = own[0].span
 		}
-		if len(own) > 0 && spec.Load > 0 {
+		if len(own) > 0 && spec.Load > 0 && e.queues == nil {
 			s.created = -1
 			e.drawPacket(&s)
 		}

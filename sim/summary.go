@@ -86,14 +86,14 @@ func (e *engine) volumes() (all volume, routers, classes []volume) {
 		for k := range e.classes {
 			id := k*len(e.routerOf) + t
 			s := &e.sources[id]
-			if s.flits == 0 && e.classes[k].share(s.terminal) == 0 {
+			sent, arrived := e.flitsOf(id)
+			if sent == 0 && e.classes[k].share(s.terminal) == 0 {
 				continue
 			}
-			created := float64(s.flits) + e.backlog(s)
+			created := sent + e.backlog(int32(id))
 			if e.lagged != nil {
 				created -= e.lagged[id]
 			}
-			arrived := float64(e.arrived[id])
 
 			all.add(created, arrived, isNewSender)
 			routers[router].add(created, arrived, isNewSender)
@@ -102,6 +102,14 @@ func (e *engine) volumes() (all volume, routers, classes []volume) {
 		}
 	}
 	return all, routers, classes
+}
+
+// flitsOf counts those of a source since the window opened, but for any that were dropped.
+func (e *engine) flitsOf(id int) (sent, arrived float64) {
+	if q := e.queues; q != nil {
+		return float64(q.created[id] + int64(e.sources[id].flits)), float64(q.received[id])
+	}
+	return float64(e.sources[id].flits), float64(e.arrived[id])
 }
 
 // fallsBehind allows for the flits that are under way even in an empty network.
@@ -113,6 +121,9 @@ func (e *engine) fallsBehind(v volume, cycles, shortfall float64) bool {
 	packet := 1.0
 	for _, class := range e.classes {
 		packet = max(packet, float64(class.packet))
+	}
+	if e.queues != nil {
+		packet = max(packet, float64(e.queues.heaviest))
 	}
 	hops := max(ratio(e.fresh.hops+e.stale.hops, e.fresh.packets+e.stale.packets), 1)
 	journey := float64(hops*float64(e.channelDelay)) + float64(2*e.hostDelay) + packet
@@ -129,6 +140,9 @@ func (e *engine) measureChannels(r *Result, cycles float64) {
 	samples := float64(e.samples) * ratio(cycles, float64(e.now-e.opened))
 
 	var width, flits int64 // of all channels together
+	for _, plane := range e.namedPlanes {
+		r.Planes = append(r.Planes, PlaneUse{Name: plane.Name})
+	}
 	for id := range e.channels {
 		if !e.exists(id) {
 			continue
@@ -143,11 +157,20 @@ func (e *engine) measureChannels(r *Result, cycles float64) {
 		r.ChannelLoadMax = max(r.ChannelLoadMax, load)
 		r.LinkLatencyMin = min(cmp.Or(r.LinkLatencyMin, latency), latency)
 		r.LinkLatencyMax = max(r.LinkLatencyMax, latency)
+		if r.Planes != nil {
+			plane := &r.Planes[e.planeOfLink(id)]
+			plane.ChannelLoadMean += float64(sent) // until the width is known
+			plane.ChannelLoadMax = max(plane.ChannelLoadMax, load)
+		}
 		if e.detail {
 			r.Channels = append(r.Channels, e.channelUse(id, load, samples))
 		}
 	}
 	r.ChannelLoadMean = ratio(float64(flits), float64(width)*cycles)
+	width /= int64(e.planes())
+	for i := range r.Planes {
+		r.Planes[i].ChannelLoadMean = ratio(r.Planes[i].ChannelLoadMean, float64(width)*cycles)
+	}
 
 	peaks := make([]uint16, e.allLanes)
 	for _, in := range e.stored() {
@@ -161,7 +184,7 @@ func (e *engine) measureChannels(r *Result, cycles float64) {
 
 func (e *engine) channelUse(id linkID, load, samples float64) ChannelUse {
 	use := ChannelUse{Link: e.describe(id), Load: load}
-	for k := range e.allLanes {
+	for _, k := range e.lanesOf(e.planeOfLink(id)) {
 		lane := id<<e.laneBits + k
 		use.Lanes = append(use.Lanes, e.laneUse[lane].mean(samples, e.buffers[lane].peak))
 	}

@@ -174,9 +174,8 @@ func (e *engine) advance(in laneID, f *flit) bool {
 	if out == unrouted {
 		out, stands = e.router.choose(in, f)
 	}
-	if out == nowhere {
-		e.drop(in, f)
-		return true
+	if out < 0 {
+		return e.divert(in, out, f)
 	}
 
 	to := &e.lanes[out]
@@ -210,6 +209,15 @@ func (e *engine) advance(in laneID, f *flit) bool {
 	return true
 }
 
+// divert is advance for a flit that goes to no lane, or to several.
+func (e *engine) divert(in, out laneID, f *flit) bool {
+	if out == copied {
+		return e.queues.copier.advanceCopies(in, f)
+	}
+	e.drop(in, f)
+	return true
+}
+
 // need is the credits without which f cannot cross.
 func (e *engine) need(in, out laneID, f *flit) int32 {
 	if e.admission != nil && f.marks&head != 0 && out < e.firstIn {
@@ -228,7 +236,14 @@ func (e *engine) open(in, out laneID, f *flit) bool {
 
 // transmit puts a copy of f in the output queue of a lane, and returns the copy.
 func (e *engine) transmit(in, out laneID, f *flit) *flit {
-	arrival := e.linkOf(out).send(in>>(e.laneBits&31), e.now)
+	l := e.linkOf(out)
+	if e.portsShareQueues && out >= e.firstOut {
+		// The flit takes the link of its own port, and its credit is counted where it will come back.
+		l.used++
+		l = e.queues.portLink(out, f.dst)
+		l.used--
+	}
+	arrival := l.send(in>>(e.laneBits&31), e.now)
 	sent := e.wheelOf(out).add(arrival)
 	*sent = *f
 	sent.lane = out
@@ -252,14 +267,19 @@ func (e *engine) drop(in laneID, f *flit) {
 	e.lanes[in].out = nowhere
 	if f.left == 0 {
 		e.lanes[in].out = unrouted
-		if e.measured(f) {
-			e.awaited--
-		}
+	}
+	e.lose(f)
+	e.sendCredit(in)
+}
+
+// lose counts a flit as dropped.
+func (e *engine) lose(f *flit) {
+	if f.left == 0 && e.measured(f) {
+		e.awaited--
 	}
 	if e.workload != nil && f.source < e.hosts {
 		e.workload.fail(f.source, f.dst)
 	}
 	e.dropped++
 	e.sources[f.source].flits--
-	e.sendCredit(in)
 }

@@ -25,9 +25,13 @@ type wiring struct {
 	laneBits      uint8
 	classLanes    int32  // lanes of one class of traffic
 	allLanes      int32  // of a channel
-	terminalLanes int32  // from a terminal: as many, and as many again for what its queues cause
+	terminalLanes int32  // from a terminal: as many, or a multiple of that if it has more send queues
 	firstIn       laneID // lanes below are those of channels
 	firstOut      laneID // lanes from here on lead to terminals
+
+	// By lane of the design. The link of every plane has all lanes, and uses only its own.
+	planeOf  []int32
+	laneOver []laneID // what a hop takes over the fabric's first channel, in the first class
 
 	channelDelay cycle // the greatest of a channel
 	hostDelay    cycle // the greatest of a terminal's link
@@ -41,11 +45,11 @@ func (e *engine) wire(s *setup) error {
 	e.allLanes = e.classLanes * int32(len(s.Classes)+1)
 	e.terminalLanes = e.allLanes
 	if hasQueues {
-		e.terminalLanes *= 2
+		e.terminalLanes *= max((int32(len(s.protocol.sendQueues))+e.classLanes-1)/e.classLanes, 1)
 	}
 	e.laneBits = uint8(bits.Len32(uint32(e.terminalLanes - 1)))
 
-	links := int(e.channels) + 2*int(e.terminals())
+	links := int(e.channels) + 2*int(e.planes())*int(e.terminals())
 	if links<<e.laneBits > maxLanes {
 		return fmt.Errorf("%d links of %d lanes are more than the limit of %d lanes in all", links, 1<<e.laneBits, maxLanes)
 	}
@@ -61,6 +65,12 @@ func (e *engine) wire(s *setup) error {
 	}
 	e.buffers = make([]buffer, buffers)
 	e.waiting = make([]flit, 1)
+
+	for lane := range e.classLanes {
+		plane, _ := s.design.Messages.PlaneOf(fabric.Lane(lane))
+		e.planeOf = append(e.planeOf, int32(plane))
+		e.laneOver = append(e.laneOver, int32(plane)*(e.channels/e.planes())<<e.laneBits+lane)
+	}
 
 	e.wireChannels(cycle(s.LinkLatency), cycle(s.GlobalLatency))
 	e.wireTerminals()
@@ -100,8 +110,10 @@ func (e *engine) wireTerminals() {
 		if e.fabric != nil {
 			l.delay = max(l.delay, e.fabric.Terminals()[e.outside[t]].Latency+1)
 		}
-		e.links[e.wayIn(t)] = l
-		e.links[e.wayOut(t)] = l
+		for plane := range e.planes() {
+			e.links[e.wayIn(t)+plane*e.terminals()] = l
+			e.links[e.wayOut(t)+plane*e.terminals()] = l
+		}
 		e.hostDelay = max(e.hostDelay, l.delay)
 	}
 }
@@ -119,7 +131,23 @@ func (w *wiring) classLane(in laneID) int32 {
 	}
 	k := in & (1<<(w.laneBits&31) - 1)
 	if k >= w.allLanes {
-		k -= w.allLanes // a lane for what a queue has caused
+		k %= w.allLanes // that of a further send queue
 	}
 	return k - k%w.classLanes
+}
+
+// sendLane is the place on a terminal's link of the lane of a send queue, given its place in protocol.sendQueues.
+func (w *wiring) sendLane(class, place int32) int32 {
+	return place/w.classLanes*w.allLanes + class*w.classLanes + place%w.classLanes
+}
+
+// lanesOf lists the places on a link that its plane uses.
+func (w *wiring) lanesOf(plane int32) []int32 {
+	var places []int32
+	for k := range w.allLanes {
+		if w.planeOf[k%w.classLanes] == plane {
+			places = append(places, k)
+		}
+	}
+	return places
 }

@@ -24,8 +24,8 @@ type Workload interface {
 	Step(now int64, delivered []int, send func(Message)) (wake int64, err error)
 }
 
-// Message is cut into packets of Config.Packet flits, of which the last may be
-// shorter. A terminal sends its messages one after another.
+// Message is cut into packets of Config.Packet flits, or of the length that a protocol states, of which the last
+// may be shorter. A terminal sends its messages one after another.
 type Message struct {
 	ID       int // the Workload's own
 	Src, Dst int
@@ -89,7 +89,7 @@ func (w *workloadState) step() error {
 
 // idle reports whether nothing at all is due, so that time may pass unseen.
 func (e *engine) idle() bool {
-	if e.ofc != nil && !e.ofc.idle() || e.queues != nil && len(e.queues.occupied) > 0 {
+	if e.ofc != nil && !e.ofc.idle() || e.queues != nil && !e.queues.isIdle() {
 		return false
 	}
 	return e.inFlight() == 0 && e.leaving.empty() && e.credits.empty() && e.ready.empty()
@@ -135,15 +135,21 @@ func (w *workloadState) nextPacket(s *source) {
 	s.message = queue[0]
 	s.created = m.created
 	s.dst = int32(m.Dst)
-	s.unsent = uint16(min(m.uncut, int64(w.e.classes[0].packet)))
-	m.uncut -= int64(s.unsent)
-	if m.uncut == 0 {
-		w.queues[s.terminal] = queue[1:]
-	}
-
 	isListed := w.e.listed == nil || s.terminal == s.dst || w.e.sends(s.terminal, s.dst)
 	if !isListed || !w.e.tagPacket(s) {
 		w.fail(s.terminal, s.dst)
+		s.created = forever
+		return
+	}
+
+	packet := w.e.classes[0].packet
+	if q := w.e.queues; q != nil && s.terminal != s.dst {
+		packet = q.lengthOf(0, q.packetOf(s).Header)
+	}
+	s.unsent = uint16(min(m.uncut, int64(packet)))
+	m.uncut -= int64(s.unsent)
+	if m.uncut == 0 {
+		w.queues[s.terminal] = queue[1:]
 	}
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/boomgate/boomgate"
@@ -130,6 +131,9 @@ func (p *printer) measurements(r *sim.Result, c sim.Config) {
 	}
 
 	p.field("channel load", "%.3f on average, at most %.3f", r.ChannelLoadMean, r.ChannelLoadMax)
+	for _, plane := range r.Planes {
+		p.field("plane", "%s: %.3f on average, at most %.3f", plane.Name, plane.ChannelLoadMean, plane.ChannelLoadMax)
+	}
 	for k, lane := range r.Lanes {
 		if lane != (sim.BufferUse{}) {
 			p.field(fmt.Sprintf("lane %d", k), "%.1f credits in use and %.1f flits waiting on average, at most %d waiting",
@@ -159,24 +163,39 @@ func (p *printer) channelUse(r *sim.Result) {
 
 // linkName leaves out a port that only repeats the far router's number, as on a mesh.
 func linkName(l sim.Link) string {
-	if fmt.Sprint(l.Port) == l.To {
-		return l.From + "→" + l.To
+	name := l.From + "→" + l.To
+	if fmt.Sprint(l.Port) != l.To {
+		name = fmt.Sprintf("%s port %s→%s", l.From, cmp.Or(l.PortName, fmt.Sprint(l.Port)), l.To)
 	}
-	return fmt.Sprintf("%s port %s→%s", l.From, cmp.Or(l.PortName, fmt.Sprint(l.Port)), l.To)
+	if l.Plane != "" {
+		name += " plane " + l.Plane
+	}
+	return name
 }
 
 // deadlock prints the packets that wait on each other, and always the whole of their ring.
 func (p *printer) deadlock(d *sim.Deadlock) {
-	p.heading("Each packet is at the front of a full buffer, and waits for room in another:")
+	if slices.ContainsFunc(d.Packets, func(w sim.Waiter) bool { return w.Held != nil }) {
+		p.heading("Each packet is at the front of a buffer, and waits for room in another, or for a lane that is held:")
+	} else {
+		p.heading("Each packet is at the front of a full buffer, and waits for room in another:")
+	}
 	listed := first(d.Packets, max(d.Ring, shown))
 	for i, w := range listed {
 		var ahead []int
 		for _, other := range w.WaitsFor {
 			ahead = append(ahead, other+1)
 		}
+		to := w.Dst
+		if w.Multicast {
+			to += " and others"
+		}
+		awaited := listOf(ahead)
+		if w.Held != nil {
+			awaited += fmt.Sprintf("; a copy of %d holds %s lane %d", ahead[0], linkName(w.Held.Link), w.Held.Lane)
+		}
 		p.line("  %d. %s lane %d, %s: %s %s to %s, created in cycle %d, waits for %s",
-			i+1, linkName(w.Link), w.Lane, words.Count(w.Flits, "flit"),
-			fromWord(w.Message), w.Src, w.Dst, w.Created, listOf(ahead))
+			i+1, linkName(w.Link), w.Lane, words.Count(w.Flits, "flit"), fromWord(w.Message), w.Src, to, w.Created, awaited)
 	}
 	p.more(len(d.Packets), len(listed))
 

@@ -8,6 +8,7 @@ import (
 	"github.com/boomgate/boomgate/internal/routing/ruled"
 	"github.com/boomgate/boomgate/internal/routing/tera"
 	"github.com/boomgate/boomgate/internal/routing/valiant"
+	"github.com/boomgate/boomgate/internal/sendable"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/verify"
@@ -50,9 +51,13 @@ func BufferRulesFor(ctx context.Context, c sim.Config) (BufferRules, error) {
 
 	isTERA := design.Selection == route.TERA
 	wormhole := c.FlowControl == route.Wormhole || c.FlowControl == "" && !isTERA && !usesOFC(c)
-	// Only a packet of several flits can lie across buffers.
-	if !wormhole || c.LongestPacket() == 1 || c.OnePacket != nil {
+	if !wormhole || c.OnePacket != nil {
 		return BufferRules{}, nil
+	}
+	// Only a packet of several flits can lie across buffers.
+	stated, err := sendable.Longest(ctx, design)
+	if err != nil || max(stated, c.LongestPacket()) == 1 {
+		return BufferRules{}, err
 	}
 
 	// Further lanes for a phase do not change which argument proves it.
