@@ -46,11 +46,12 @@ type fork struct {
 
 // branch is the destinations of a copy that are offered the same hops.
 type branch struct {
-	headers []route.Header
-	offered []laneID // in order
-	out     laneID   // as in lane
-	next    flit
-	sent    int32 // flits
+	headers    []route.Header
+	offered    []laneID
+	out        laneID // as in lane
+	next       flit
+	sent       int32 // flits
+	restsUntil cycle
 }
 
 func newCopier(q *hostQueues) *copier {
@@ -150,7 +151,7 @@ func (c *copier) advanceCopies(in laneID, f *flit) bool {
 	for i := range k.branches {
 		b := &k.branches[i]
 		for range turnFlits * c.widest {
-			if b.sent == readable || !c.advanceBranch(in, b) {
+			if b.sent == readable || b.restsUntil > c.now || !c.advanceBranch(in, b) {
 				break
 			}
 		}
@@ -191,6 +192,7 @@ func (c *copier) split(in laneID, f *flit) *fork {
 
 	for i := range k.branches {
 		b := &k.branches[i]
+		b.restsUntil = c.rest(branchRestOdds)
 		switch {
 		case len(b.headers) > 1 && len(b.offered) > 0:
 			part := c.newParty(&b.next, whole)
@@ -207,7 +209,6 @@ func (c *copier) split(in laneID, f *flit) *fork {
 // branchFor finds or adds the branch that is offered the same lanes as the head f.
 func (c *copier) branchFor(k *fork, in laneID, f *flit) *branch {
 	c.offered = c.single.options(c.offered[:0], in, f)
-	slices.Sort(c.offered)
 	place := slices.IndexFunc(k.branches, func(b branch) bool { return slices.Equal(b.offered, c.offered) })
 	if place >= 0 {
 		return &k.branches[place]

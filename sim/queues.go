@@ -17,7 +17,7 @@ type hostQueues struct {
 	*protocol
 	design   *route.Design
 	messages *route.Messages
-	dawdles  bool
+	rests    bool // see rests.go
 
 	inside    []int32 // the engine's terminals, by fabric.TerminalID
 	firstPort []int32 // by terminal
@@ -42,6 +42,9 @@ type hostQueues struct {
 type receiveQueue struct {
 	hasCaused bool
 	unsent    int32 // packets that it has caused, and waits for
+
+	lastArrival cycle // of the flits on their way to it, if several ports feed it
+	restsUntil  cycle
 }
 
 // effect is the packet that has been drawn among those of one kind.
@@ -59,7 +62,7 @@ func newHostQueues(e *engine, s *setup) *hostQueues {
 		protocol:  s.protocol,
 		design:    s.design,
 		messages:  s.design.Messages,
-		dawdles:   s.Detour == enum.Always,
+		rests:     s.Detour == enum.Always,
 		inside:    make([]int32, e.terminals()),
 		receiving: make([]receiveQueue, len(e.lanes)-int(e.firstOut)),
 		senders:   senders{sending: make([]sendQueue, sources*len(s.protocol.sendQueues))},
@@ -115,6 +118,20 @@ func (q *hostQueues) receiveLane(terminal int32, lane fabric.Lane) laneID {
 // portLink is the link that takes a flit for the terminal dst into a receive queue.
 func (q *hostQueues) portLink(queue laneID, dst int32) *link {
 	return &q.links[queue>>q.laneBits+dst-q.firstPort[dst]]
+}
+
+// sendByPort is link.send for a flit that goes into a receive queue by the port dst.
+func (q *hostQueues) sendByPort(in, queue laneID, dst int32) cycle {
+	port := q.portLink(queue, dst)
+	arrival := port.send(in>>q.laneBits, q.now)
+	// Its credit will come back to the link of the queue.
+	port.used--
+	q.linkOf(queue).used++
+
+	// It must not overtake the packet before it, which may be waiting for the link of another port.
+	r := &q.receiving[queue-q.firstOut]
+	r.lastArrival = max(r.lastArrival, arrival)
+	return r.lastArrival
 }
 
 func (q *hostQueues) receive(f *flit) {
@@ -181,17 +198,18 @@ func (q *hostQueues) drawEffects(cause route.Header) []effect {
 	return q.effects
 }
 
-// consume takes a flit out of a receive queue, once all that its packet waits for has been sent.
+// consume takes the first packet out of a receive queue, as far as it has come, once all that it waits for has been sent.
 func (q *hostQueues) consume(id laneID) {
 	r := &q.receiving[id-q.firstOut]
-	if r.unsent > 0 {
-		return
-	}
-	f := &q.waiting[q.lanes[id].front]
-	r.hasCaused = f.left > 0 // the rest of the packet causes nothing more
-	*q.credits.add(q.portLink(id, f.dst).credit(q.now)) = id
+	b := &q.buffers[id]
+	for r.hasCaused && r.unsent == 0 && b.count > 0 && r.restsUntil <= q.now {
+		f := &q.waiting[q.lanes[id].front]
+		r.hasCaused = f.left > 0 // the rest of the packet causes nothing more
+		r.restsUntil = q.rest(queueRestOdds)
+		*q.credits.add(q.portLink(id, f.dst).credit(q.now)) = id
 
-	q.dequeue(&q.lanes[id])
-	q.buffers[id].count--
-	q.buffers[id].changed = q.now
+		q.dequeue(&q.lanes[id])
+		b.count--
+		b.changed = q.now
+	}
 }

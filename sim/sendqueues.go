@@ -10,10 +10,6 @@ import (
 )
 
 const (
-	// dawdleOdds lets a host send what is caused in one cycle of so many when detours are forced, as in a search
-	// for deadlock. Prompt hosts can keep step with each other for ever.
-	dawdleOdds = 4
-
 	// maxOutside bounds the packets in the rooms of all sinks together.
 	maxOutside = 1 << 23
 	// outsideBytes is for one of them, in a list that is copied as it grows.
@@ -36,8 +32,9 @@ type sendQueue struct {
 	hasFromSink bool
 
 	// The first packet of the line has this flit to send next, once it is ready.
-	next    flit
-	isReady bool
+	next       flit
+	isReady    bool
+	restsUntil cycle
 }
 
 // outgoing is a packet that a host has yet to send.
@@ -153,14 +150,12 @@ func (q *hostQueues) sendFlit(id int32) bool {
 
 	f := &s.next
 	l := q.linkOf(f.lane)
-	if l.sendAt > q.now || q.lanes[f.lane].credits < q.need(f.lane, f.lane, f) {
-		return false
-	}
-	if q.dawdles && p.feeder == nobody && q.chance.below(dawdleOdds) != 0 {
+	if max(l.sendAt, s.restsUntil) > q.now || q.lanes[f.lane].credits < q.need(f.lane, f.lane, f) {
 		return false
 	}
 
 	l.sendAt = q.now + 1
+	s.restsUntil = q.rest(queueRestOdds)
 	q.lanes[f.lane].credits--
 	if f.isHead() {
 		f.sent = q.now

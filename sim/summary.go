@@ -70,6 +70,9 @@ func (e *engine) closeWindow() *Result {
 			r.Classes = append(r.Classes, ClassResult{Accepted: v.rate(v.arrived, cycles)})
 		}
 	}
+	if e.queues != nil {
+		r.LongestMessage = e.queues.longest
+	}
 	if e.hasLeases() {
 		r.Leases = e.ofc.leases.measure(all.arrived)
 	}

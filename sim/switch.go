@@ -236,14 +236,12 @@ func (e *engine) open(in, out laneID, f *flit) bool {
 
 // transmit puts a copy of f in the output queue of a lane, and returns the copy.
 func (e *engine) transmit(in, out laneID, f *flit) *flit {
-	l := e.linkOf(out)
+	var arrival cycle
 	if e.portsShareQueues && out >= e.firstOut {
-		// The flit takes the link of its own port, and its credit is counted where it will come back.
-		l.used++
-		l = e.queues.portLink(out, f.dst)
-		l.used--
+		arrival = e.queues.sendByPort(in, out, f.dst)
+	} else {
+		arrival = e.linkOf(out).send(in>>(e.laneBits&31), e.now)
 	}
-	arrival := l.send(in>>(e.laneBits&31), e.now)
 	sent := e.wheelOf(out).add(arrival)
 	*sent = *f
 	sent.lane = out

@@ -18,7 +18,7 @@ func (p *printer) simulation(s simAnswer, c sim.Config, routing string) {
 	p.outcome(s.Result, c.Workload != nil)
 	p.simulatedNetwork(s.Result, c, routing)
 	p.simulatedOFC(s.Simulation, c.OFC)
-	p.field("traffic", "%s, packets of %s", s.Traffic, words.Count(c.Packet, "flit"))
+	p.field("traffic", "%s, %s", s.Traffic, packetLengths(s.Result, c.Packet))
 	p.assumptions(s.Assumptions, s.PassedOver...)
 
 	if s.Deadlocked {
@@ -79,6 +79,13 @@ func (p *printer) simulatedNetwork(r *sim.Result, c sim.Config, routing string) 
 		buffers = "shared buffers"
 	}
 	p.field("router", "%s, %s of %s, %s", r.FlowControl, buffers, words.Count(c.Buffer, "flit"), latencies(r))
+}
+
+func packetLengths(r *sim.Result, packet int) string {
+	if r.LongestMessage > 0 {
+		return fmt.Sprintf("packets of their listed lengths, or else of %s", words.Count(packet, "flit"))
+	}
+	return "packets of " + words.Count(packet, "flit")
 }
 
 func latencies(r *sim.Result) string {
@@ -209,6 +216,8 @@ func (p *printer) simAdvice(s *boomgate.Simulation, c sim.Config, fromFiles bool
 	switch {
 	case exitForRun(s.Result) == exitRefuted && fromFiles:
 		p.next("`boomgate verify` on the same files names the routes at fault.")
+	case s.Deadlocked && !c.OnMesh():
+		p.next("`boomgate verify` on the same design names the routes at fault.")
 	case s.Deadlocked:
 		p.next("Try --routing brinr, whose detours cannot deadlock on one lane.")
 	case planIsEmpty:
@@ -245,8 +254,8 @@ func (p *printer) provocation(attempt *provoke.Result, code exitCode) {
 		p.headline(code, "not reproduced", fmt.Sprintf("the verdict is %s, but %s of its cycle's traffic kept moving",
 			attempt.Verdict, words.Count(attempt.Runs, "run")))
 	}
-	p.field("router", "%s, buffers of %s, packets of %s, seed %d (run %d)", attempt.FlowControl,
-		words.Count(attempt.Buffer, "flit"), words.Count(attempt.Packet, "flit"), attempt.Seed, attempt.Runs)
+	p.field("router", "%s, buffers of %s, %s, seed %d (run %d)", attempt.FlowControl,
+		words.Count(attempt.Buffer, "flit"), packetLengths(attempt.Result, attempt.Packet), attempt.Seed, attempt.Runs)
 	p.assumptions(attempt.Assumptions, attempt.PassedOver...)
 
 	p.heading("The traffic, at full load, from the verifier's cycle:")

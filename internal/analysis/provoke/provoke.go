@@ -9,6 +9,7 @@ import (
 	"github.com/boomgate/boomgate/internal/analysis/simulation"
 	"github.com/boomgate/boomgate/internal/enum"
 	"github.com/boomgate/boomgate/internal/limits"
+	"github.com/boomgate/boomgate/internal/sendable"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/verify"
@@ -69,7 +70,7 @@ func Run(ctx context.Context, routing route.Routing, c sim.Config) (*Result, err
 	if table := route.TableOf(design); table != nil {
 		c.Routing, c.Matrix, err = cycleDetours(table, p.Cycle)
 	} else {
-		c.Routing, c.Matrix = cyclePackets(design, p.Cycle)
+		c.Routing, c.Matrix, err = cyclePackets(ctx, design, p.Cycle)
 	}
 	if err != nil {
 		return nil, err
@@ -114,11 +115,11 @@ func resultOf(verdict *verify.Result) *Result {
 
 // attempt makes one run after another, until one deadlocks.
 func (p *Result) attempt(ctx context.Context, c sim.Config) error {
-	longestWorm := 0
-	for _, step := range p.Cycle {
-		longestWorm = max(longestWorm, step.Packet.Holds)
+	longestMessage, err := sendable.Longest(ctx, route.DesignOf(c.Routing))
+	if err != nil {
+		return err
 	}
-	for _, run := range runsToTry(c, longestWorm) {
+	for _, run := range runsToTry(c, p.Cycle, longestMessage) {
 		result, err := simulation.RunAsSet(ctx, run)
 		if err != nil {
 			return err
@@ -148,23 +149,46 @@ const (
 	shortBuffer = 2
 )
 
-// runsToTry lists c, and then ever harsher routers. The longest worm of the cycle holds so many buffers.
-func runsToTry(c sim.Config, longestWorm int) []sim.Config {
+// shortMulticast is the flits of one that is tried in buffers of its own length, and of parts of that.
+const shortMulticast = 4
+
+// routersToTry lists the sizes of c, and then ever harsher ones.
+// They leave a message the length that is stated for it, of which the longest is given.
+func routersToTry(c sim.Config, cycle []verify.Step, longestMessage int) []sizes {
 	routers := []sizes{
 		{packet: c.Packet, buffer: c.Buffer},
 		{packet: c.Buffer, buffer: c.Buffer},
-		{packet: 1, buffer: 1},
 	}
-	if c.FlowControl == "" || c.FlowControl == route.Wormhole {
-		routers = append(routers, sizes{packet: longPacket, buffer: shortBuffer})
-		// Worms of other lengths may let go of a buffer too soon, or hold one too long.
-		for holds := 2; holds <= longestWorm; holds++ {
-			routers = append(routers, sizes{packet: holds * shortBuffer, buffer: shortBuffer})
-		}
+	if c.FlowControl != "" && c.FlowControl != route.Wormhole {
+		least := max(longestMessage, 1)
+		return append(routers, sizes{packet: least, buffer: least})
+	}
+	routers = append(routers, sizes{packet: 1, buffer: 1}, sizes{packet: longPacket, buffer: shortBuffer})
+
+	// Worms of other lengths may let go of a buffer too soon, or hold one too long.
+	longestWorm := 0
+	hasStall := false
+	for _, step := range cycle {
+		longestWorm = max(longestWorm, step.Packet.Holds)
+		hasStall = hasStall || step.Packet.Sibling != nil
+	}
+	for holds := 2; holds <= longestWorm; holds++ {
+		routers = append(routers, sizes{packet: holds * shortBuffer, buffer: shortBuffer})
 	}
 
+	// So may a stalled multicast packet. It may have to lie across a few buffers, or in one, and let the next pass.
+	if hasStall {
+		packet := max(longestMessage, shortMulticast)
+		for holds := 1; holds <= shortMulticast; holds++ {
+			routers = append(routers, sizes{packet: packet, buffer: (packet + holds - 1) / holds})
+		}
+	}
+	return routers
+}
+
+func runsToTry(c sim.Config, cycle []verify.Step, longestMessage int) []sim.Config {
 	var runs []sim.Config
-	for _, router := range slices.Compact(routers) {
+	for _, router := range slices.Compact(routersToTry(c, cycle, longestMessage)) {
 		for i := range uint64(seedsEach) {
 			run := c
 			run.Packet = router.packet

@@ -1,13 +1,15 @@
 package provoke
 
 import (
-	"maps"
+	"context"
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/sendable"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/verify"
+	"github.com/boomgate/boomgate/verify/check"
 )
 
 // This file narrows a design to the traffic that makes its cycle.
@@ -69,28 +71,8 @@ func preferred[T comparable](items []T, set map[T]bool) []T {
 	return items
 }
 
-// pinnedMessages sends each caused message to a host of the cycle, if it may go to one.
-func pinnedMessages(all *route.Messages, onCycle map[route.Header]bool) *route.Messages {
-	pinned := *all
-	pinned.WithClasses = nil
-	pinned.Causes = func(buf []route.Batch, h route.Header) []route.Batch {
-		byKind := map[int][]route.Header{}
-		for _, batch := range all.Causes(nil, h) {
-			for _, effect := range batch.Headers {
-				kind := all.Kind(effect)
-				byKind[kind] = append(byKind[kind], effect)
-			}
-		}
-		for _, kind := range slices.Sorted(maps.Keys(byKind)) {
-			buf = append(buf, route.Batch{Headers: preferred(byKind[kind], onCycle)})
-		}
-		return buf
-	}
-	return &pinned
-}
-
 // cyclePackets sends the packets that start the chains of a cycle.
-func cyclePackets(routing *route.Design, cycle []verify.Step) (*route.Design, *sim.Matrix) {
+func cyclePackets(ctx context.Context, routing *route.Design, cycle []verify.Step) (*route.Design, *sim.Matrix, error) {
 	r := &pinned{
 		Routing: routing.Routing,
 		hashed:  routing.IsHashed(),
@@ -98,32 +80,48 @@ func cyclePackets(routing *route.Design, cycle []verify.Step) (*route.Design, *s
 		hops:    map[route.Hop]bool{},
 		worms:   map[route.Header][]route.Hop{},
 	}
-	matrix := new(sim.Matrix)
-	caused := map[route.Header]bool{}
 	buffers := routing.Buffers()
+	var starters []sendable.Packet
 	for _, step := range cycle {
 		p := step.Packet
-		pair := [2]fabric.TerminalID{p.Source, p.Dest}
-		h := route.Header{Dest: p.Dest, Tag: p.Tag}
-		r.headers[pair] = append(r.headers[pair], h)
-		matrix.Flows = append(matrix.Flows, sim.Flow{Src: int(p.Source), Dst: int(p.Dest), Weight: 1})
+		first := firstOf(p)
+		starters = append(starters, first)
 		for _, b := range p.Path {
 			r.hops[buffers.Hop(b)] = true
 			if step.Worm > 0 {
-				r.worms[h] = append(r.worms[h], buffers.Hop(b))
+				r.worms[first.Header] = append(r.worms[first.Header], buffers.Hop(b))
 			}
 		}
-		for _, h := range p.Then {
-			caused[h.Header] = true
+		if p.Sibling != nil {
+			for _, b := range p.Sibling.Path {
+				r.hops[buffers.Hop(b)] = true
+			}
 		}
 	}
+
 	design := routing.WithRouting(r)
 	design.Selection = route.LeastOccupied
 	if len(r.worms) > 0 {
 		design.Selection = route.InOrder
 	}
 	if routing.Messages != nil {
-		design.Messages = pinnedMessages(routing.Messages, caused)
+		chains, err := traceChains(ctx, routing, cycle)
+		if err != nil {
+			return nil, nil, err
+		}
+		starters = chains.starters
+		design.Messages = chains.pinnedMessages(routing)
 	}
-	return design, matrix
+
+	matrix := new(sim.Matrix)
+	for _, p := range starters {
+		pair := [2]fabric.TerminalID{p.Source, p.Dest}
+		r.headers[pair] = append(r.headers[pair], p.Header)
+		matrix.Flows = append(matrix.Flows, sim.Flow{Src: int(p.Source), Dst: int(p.Dest), Weight: 1})
+	}
+	return design, matrix, nil
+}
+
+func firstOf(p check.Packet) sendable.Packet {
+	return sendable.Packet{Source: p.Source, Header: route.Header{Dest: p.Dest, Tag: p.Tag}}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/boomgate/boomgate/internal/routing/ruled"
 	"github.com/boomgate/boomgate/internal/routing/valiant"
+	"github.com/boomgate/boomgate/internal/sendable"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/sim"
 	"github.com/boomgate/boomgate/verify/check"
@@ -29,6 +30,9 @@ func digestInputs(ctx context.Context, c sim.Config) (string, error) {
 			return "", err
 		}
 		writeLinks(hash, design)
+		if err := writeMessages(ctx, hash, design); err != nil {
+			return "", err
+		}
 	}
 	writeTraffic(hash, c)
 	if plan := c.Plan(); plan.Leased() {
@@ -60,6 +64,17 @@ func writeLinks(w io.Writer, design *route.Design) {
 	if route.TableOf(design) != nil {
 		fmt.Fprintln(w, f.Hosts())
 	}
+}
+
+// writeMessages adds the planes of a protocol, and how each of its packets is sent.
+func writeMessages(ctx context.Context, w io.Writer, design *route.Design) error {
+	if design.Messages == nil {
+		return nil
+	}
+	fmt.Fprintln(w, design.Messages.Planes, design.Messages.Multicasts)
+	return sendable.Walk(ctx, design, func(p sendable.Packet, _ *sendable.Packet) {
+		fmt.Fprintln(w, p, design.SendQueue(p.Source, p.Header), design.Messages.Flits(p.Header))
+	})
 }
 
 func writeTraffic(w io.Writer, c sim.Config) {
