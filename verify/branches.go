@@ -51,6 +51,9 @@ func (v *verifier) decideBranches(ctx context.Context, s *scan) error {
 	if wasProved {
 		v.conclude(Undecided, "a stalled branch of a multicast packet stalls its siblings, and "+obstacle.Error(), nil)
 	}
+	if wasProved && v.design.IsVariant != nil {
+		v.advise("This proof would have to hold for both ways at a tie at once. Give your routers' rule as a script.")
+	}
 	v.advise(fmt.Sprintf("No branch stalls another if multicast packets have one flit, or under %s. "+
 		"Otherwise let them start from one place, on a class of one lane.", option.FlowControl.Is("cut-through")))
 	return nil
@@ -74,6 +77,9 @@ func ruleOutStalls(ctx context.Context, s *scan) (stalls *stallGraph, isSafe boo
 		return nil, false, err
 	}
 	stalls = newStallGraph(s, packets, s.graph)
+	if slices.ContainsFunc(packets, func(g *copyGraph) bool { return g.hashMayPart }) {
+		return stalls, false, errors.New("a hash may part two copies that then need the same buffer")
+	}
 	hasCircle := stalls.hasCircle(ctx)
 	switch {
 	case stalls.work > maxStallWork:

@@ -17,6 +17,8 @@ type copyGraph struct {
 	source fabric.TerminalID
 	// copies has each after all that it leads to, and so the one in the send queue last.
 	copies []packetCopy
+	// hashMayPart says that a hash picks the hop of several destinations, and so may not keep them together.
+	hashMayPart bool
 }
 
 // packetCopy is a multicast packet in one spot, on its way to some of its destinations.
@@ -85,6 +87,9 @@ func (c *copier) follow(at spot, from route.Hop, headers []int32) (int32, error)
 		here.header = c.packet.Headers[headers[i]]
 	}
 	for _, group := range c.partAt(at, from, headers) {
+		if c.design.IsHashed() && len(group.hops) > 1 && len(group.headers) > 1 {
+			c.graph.hashMayPart = true
+		}
 		var choices []int32
 		for _, hop := range group.hops {
 			buffer, _ := c.buffers.Behind(hop)

@@ -48,7 +48,7 @@ func (x *explorer) isForced(g *stateGraph, s int32) bool {
 
 // forcedWaits is the dependency graph of the packets that have no choice.
 func (s *scan) forcedWaits(ctx context.Context) (cdg.Graph, error) {
-	if !s.adaptive {
+	if !s.adaptive && s.design.IsVariant == nil {
 		return s.graph, nil
 	}
 	forced := cdg.NewSparse(s.buffers.Count())
@@ -56,8 +56,12 @@ func (s *scan) forcedWaits(ctx context.Context) (cdg.Graph, error) {
 	return forced, err
 }
 
+// eachForcedWait leaves out the variants of a routing. A router has one rule for ties, so a deadlock must not need two.
 func (x *explorer) eachForcedWait(ctx context.Context, visit func(g *stateGraph, at int32, d dependency)) error {
 	return x.each(ctx, func(g *stateGraph) {
+		if x.design.IsVariant != nil && x.design.IsVariant(g.header) {
+			return
+		}
 		for at := range int32(len(g.states)) {
 			held := g.states[at].buffer
 			if held == noBuffer || !x.isForced(g, at) {

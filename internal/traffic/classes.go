@@ -34,8 +34,9 @@ type layout struct {
 	countAsOne bool
 }
 
-// layOut finds the classes of a list, for a routing of so many lanes.
-func layOut(list *List, f *fabric.Fabric, routingLanes int) (*layout, error) {
+// layOut finds the classes of a list.
+func layOut(list *List, network Network) (*layout, error) {
+	f := network.Fabric()
 	l := &layout{countAsOne: ClassesCountAsOne(f)}
 	for i, row := range list.Rows {
 		if l.countAsOne && (row.Lanes != nil || row.Plane != "" || row.Queue != "" || row.Multicast) {
@@ -55,11 +56,11 @@ func layOut(list *List, f *fabric.Fabric, routingLanes int) (*layout, error) {
 	}
 
 	if l.countAsOne {
-		l.lanes = routingLanes
+		l.lanes = network.Lanes()
 		return l, nil
 	}
 	for _, plane := range l.planeNames() {
-		if err := l.addPlane(list, plane, routingLanes); err != nil {
+		if err := l.addPlane(list, plane, network); err != nil {
 			return nil, err
 		}
 	}
@@ -124,7 +125,7 @@ func (l *layout) planeNames() []string {
 }
 
 // addPlane gives the classes of a plane the next lanes of the design.
-func (l *layout) addPlane(list *List, plane string, routingLanes int) error {
+func (l *layout) addPlane(list *List, plane string, network Network) error {
 	var members []*class
 	for i := range l.classes {
 		if l.classes[i].plane == plane {
@@ -139,10 +140,10 @@ func (l *layout) addPlane(list *List, plane string, routingLanes int) error {
 			return list.errorAt(c.firstRow, "some classes have their lanes listed and others not, "+
 				"which would get lanes of their own; list them all")
 		case c.stated == nil:
-			c.takeOwnLanes(l.lanes, routingLanes)
-		case len(c.stated) < routingLanes:
-			return list.errorAt(c.firstRow, "the routing has %d lanes, and the class %.40q may use only %s",
-				routingLanes, c.name, listed(c.stated))
+			c.takeOwnLanes(l.lanes, network.Lanes())
+		case len(c.stated) < neededLanes(network):
+			return list.errorAt(c.firstRow, "the routing needs %d lanes, and the class %.40q may use only %s",
+				neededLanes(network), c.name, listed(c.stated))
 		default:
 			c.takeStatedLanes(first)
 			c.receiveQueue = fabric.Lane(first + place)
@@ -159,6 +160,14 @@ func (l *layout) addPlane(list *List, plane string, routingLanes int) error {
 		l.planes = append(l.planes, route.Plane{Name: plane, Lanes: l.lanes - first})
 	}
 	return nil
+}
+
+// neededLanes leaves out those over which a named routing has only been spread.
+func neededLanes(network Network) int {
+	if r, isRouted := network.(routed); isRouted {
+		return route.Unspread(r.design).Lanes()
+	}
+	return network.Lanes()
 }
 
 func (c *class) takeOwnLanes(first, count int) {

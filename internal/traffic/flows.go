@@ -12,7 +12,7 @@ func Flows(ctx context.Context, list *List, network Network) (*route.Design, err
 	if len(list.Rows) == 0 {
 		return nil, list.errNothingSent()
 	}
-	classes, err := layOut(list, network.Fabric(), network.Lanes())
+	classes, err := layOut(list, network)
 	if err != nil {
 		return nil, err
 	}

@@ -29,18 +29,18 @@ func (t tally) add(method check.Method, found truth) {
 
 func (c chip) design() design { return design{network: c.dot(), traffic: c.csv()} }
 
-// wantNoForgedProof offers the checker the best order that there is for a chip that gets stuck under wormhole.
-func wantNoForgedProof(t *testing.T, c chip) {
+// wantNoForgedProof offers the checker the best order that there is for a design that gets stuck under wormhole.
+func wantNoForgedProof(t *testing.T, d design) {
 	t.Helper()
-	whole := c.design().verified(t, route.CutThrough)
+	whole := d.verified(t, route.CutThrough)
 	if whole.Verdict != verify.DeadlockFree {
 		return
 	}
-	routing, _ := c.design().load(t)
+	routing, _ := d.load(t)
 	for _, method := range []check.Method{proofs.Branches, proofs.Escape} {
 		whole.Certificate.Method = method
 		if check.Routing(t.Context(), whole.Certificate, routing) == nil {
-			t.Fatalf("the checker takes %s for\n%s%s", method, c.dot(), c.csv())
+			t.Fatalf("the checker takes %s for\n%s%s", method, d.network, d.traffic)
 		}
 	}
 }
@@ -79,7 +79,7 @@ func exploreChips(t *testing.T, stream uint64, h habits) tally {
 		case found == stuck && r.Verdict == verify.DeadlockFree:
 			t.Fatalf("seed %d: proved by %s under %q, and stuck\n%s%s", seed, r.Method, flow, c.dot(), c.csv())
 		case found == stuck && !m.isCutThrough:
-			wantNoForgedProof(t, c)
+			wantNoForgedProof(t, c.design())
 		case found == neverStuck && r.Verdict == verify.Deadlock:
 			t.Logf("seed %d: %s under %q, and never stuck\n%s%s", seed, r.Method, flow, c.dot(), c.csv())
 		}

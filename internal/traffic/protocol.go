@@ -15,7 +15,7 @@ func Protocol(ctx context.Context, list *List, network Network) (*route.Design, 
 	if len(list.Rows) == 0 {
 		return nil, list.errNothingSent()
 	}
-	classes, err := layOut(list, network.Fabric(), network.Lanes())
+	classes, err := layOut(list, network)
 	if err != nil {
 		return nil, err
 	}

@@ -65,7 +65,7 @@ func newRouting(list *List, classes *layout, kinds []kind) (*routing, error) {
 			continue
 		}
 		var err error
-		k.spread, err = route.Spread(k.routing, len(stated))
+		k.spread, err = route.Spread(route.Unspread(k.routing), len(stated))
 		if err != nil {
 			return nil, list.errorAt(classes.classes[k.class].firstRow, "%w", err)
 		}

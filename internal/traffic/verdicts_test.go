@@ -1,6 +1,7 @@
 package traffic_test
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"strings"
@@ -17,6 +18,7 @@ import (
 // design is a built-in network or one in DOT, with a file of messages or flows.
 type design struct {
 	network, traffic string
+	routing          string // dor for a built-in network, and otherwise shortest, unless set
 	lanes            int
 }
 
@@ -28,6 +30,7 @@ func (d design) load(t *testing.T) (*route.Design, error) {
 		network = testenv.File(t, "net.dot", network)
 		opt.Routing = "shortest"
 	}
+	opt.Routing = cmp.Or(d.routing, opt.Routing)
 	loaded, err := boomgate.Load(t.Context(), []string{network, testenv.File(t, "traffic.csv", d.traffic)}, opt)
 	if err != nil {
 		return nil, err
@@ -146,6 +149,8 @@ func TestEachKindOfEndpointGetsItsVerdict(t *testing.T) {
 		"on two classes":               {design: onLine(4, "a,*1-0,*,p,,yes,", "b,*2-0,*,q,,yes,"), want: proofs.Branches},
 		"one sender":                   {design: oneSender, want: proofs.Branches},
 		"one that can overtake itself": {design: oneSender.withLanes(2), want: proofs.Stall},
+		"one on a torus":               {design: design{network: "torus:5x5", traffic: oneSender.traffic}, want: proofs.Branches},
+		"one with ties":                {design: design{network: "torus:4x4", traffic: oneSender.traffic}, want: ""},
 		"one beside all unicast": {
 			design: onMesh("message,src,dst,multicast", "fill,sw-1-1,*,yes", "other,*,*,"),
 			want:   proofs.Branches,
@@ -173,6 +178,10 @@ func TestEachKindOfEndpointGetsItsVerdict(t *testing.T) {
 		},
 		"each has a lane of its own too": {
 			design: onMesh("message,src,dst,class,causes,lanes", "ask,*,*,req,answer,0 2", "answer,*,sender,rsp,,1 2"),
+			want:   proofs.Escape,
+		},
+		"fewer than the flag gives": {
+			design: onMesh("message,src,dst,class,causes,lanes", "a,*,*,req,b,0 2", "b,*,sender,rsp,,1 2").withLanes(3),
 			want:   proofs.Escape,
 		},
 		"only the request has": {
@@ -271,7 +280,7 @@ func TestRowsThatCouldHideADeadlockAreRefused(t *testing.T) {
 
 func TestAClassNeedsAsManyLanesAsItsRouting(t *testing.T) {
 	_, err := design{network: "torus:5x5", traffic: "message,src,dst,class,lanes\na,*,*,x,3\n"}.load(t)
-	const want = `the routing has 2 lanes, and the class "x" may use only 3`
+	const want = `the routing needs 2 lanes, and the class "x" may use only 3`
 	if err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("got %v, want %s", err, want)
 	}
@@ -288,4 +297,17 @@ func TestPortsThatCannotCarryTheirRowAreRefused(t *testing.T) {
 			t.Errorf("%q: got %v, want %s", traffic, err, want)
 		}
 	}
+}
+
+// A hash may send the copies for y1 and y2 over one cable each, and then both need the one from b to c.
+func TestCopiesThatAHashMayPartAreNotProved(t *testing.T) {
+	d := design{
+		network: "graph { node [type=host]; x; y1; y2; node [type=router]; x -- a -- b -- c -- {y1 y2}; a -- b }",
+		routing: "ecmp",
+		traffic: "message,src,dst,multicast\nm,x,*,yes\n",
+	}
+	if r := d.verified(t, ""); r.Verdict != verify.Undecided {
+		t.Errorf("%s: %s", r.Verdict, r.Reason)
+	}
+	wantNoForgedProof(t, d)
 }

@@ -131,6 +131,9 @@ func (c *copier) fill(here *packetCopy, together []position) error {
 	}
 
 	for _, group := range c.part(together) {
+		if c.design.IsHashed() && len(group) > 1 && len(group[0]) > 1 {
+			return reject("a hash may part two copies of a multicast packet, which may then need the same buffer")
+		}
 		var choices []*packetCopy
 		for choice := range group[0] {
 			var moved []position
