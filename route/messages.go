@@ -52,6 +52,9 @@ type Message struct {
 type Handling struct {
 	// SendQueue numbers the host's send queue, from 0. That reaches into the router, and includes its input buffer.
 	SendQueue int
+	// MayOvertake says that the router has several input buffers for that queue, one for each of some lanes,
+	// so that a later packet may get to the front beside this one.
+	MayOvertake bool
 	// Flits is the packet's length, or 0 for any.
 	Flits int
 	// IsMulticast is set if the header is one of a Multicast.
@@ -117,18 +120,26 @@ func (m *Messages) Flits(h Header) int {
 	if m == nil {
 		return 0
 	}
-	flits := 0
-	if m.HandlingOf != nil {
-		flits = m.HandlingOf(h).Flits
-	}
+	flits := m.Handling(h).Flits
 	if flits < 1 || m.Longest > 0 && flits > m.Longest {
 		return m.Longest
 	}
 	return flits
 }
 
+// Handling is HandlingOf, or the zero value without that.
+func (m *Messages) Handling(h Header) Handling {
+	if m == nil || m.HandlingOf == nil {
+		return Handling{}
+	}
+	return m.HandlingOf(h)
+}
+
 // HasOnlySingleFlits reports whether every packet has one flit. Wormhole is then the same as cut-through.
 func (m *Messages) HasOnlySingleFlits() bool { return m != nil && m.Longest == 1 }
+
+// HasMulticasts reports whether there are any.
+func (m *Messages) HasMulticasts() bool { return m != nil && len(m.Multicasts) > 0 }
 
 // LongMulticasts lists the Multicasts that may have more than one flit.
 func (m *Messages) LongMulticasts() []Multicast {

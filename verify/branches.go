@@ -25,7 +25,7 @@ var errTooManyStalls = errors.New("there are too many ways for its branches to s
 
 // branchesMayStall reports whether the design has multicast packets that can stretch over several buffers.
 func branchesMayStall(design *route.Design, flow route.FlowControl) bool {
-	mayBeWormhole := flow == route.Wormhole || flow == "" && design.Plan == nil
+	mayBeWormhole := flow == route.Wormhole || flow == "" && (design.Plan == nil || design.Plan.FlowControl == route.Wormhole)
 	return mayBeWormhole && len(design.Messages.LongMulticasts()) > 0
 }
 
@@ -107,7 +107,8 @@ func (s *scan) followLongMulticasts(ctx context.Context) ([]*copyGraph, error) {
 		if slices.ContainsFunc(packet.Headers, isUnsent) {
 			return nil, errors.New("one of them has a header that its source never sends")
 		}
-		queue := sendQueueOf(s.design, sentPacket{terminal: packet.Source, header: packet.Headers[0]})
+		// Each port has a buffer of its own in its router, so two packets of one host can both be at the front.
+		queue := sendQueue{host: packet.Source, number: s.design.SendQueue(packet.Source, packet.Headers[0])}
 		if spotOf[queue] == 0 {
 			spotOf[queue] = noSpot - 1 - spot(len(spotOf))
 		}
@@ -209,6 +210,10 @@ func (g *stallGraph) next(s stall) []stall {
 	}
 
 	// Any other packet cannot pass the spot where this one has its head.
+	taken := s.at
+	if s.at < 0 && slices.ContainsFunc(g.passing[s.at], func(p *copyGraph) bool { return p.mayBeOvertaken }) {
+		taken = noSpot
+	}
 	isTried := map[*copyGraph]bool{}
 	for _, b := range reached {
 		g.work += 1 + len(g.passing[b])
@@ -216,7 +221,7 @@ func (g *stallGraph) next(s stall) []stall {
 			if !isTried[packet] {
 				isTried[packet] = true
 				g.work += len(packet.copies)
-				packet.eachStallHolding(g.isReached, s.at, found.add)
+				packet.eachStallHolding(g.isReached, taken, found.add)
 			}
 		}
 	}

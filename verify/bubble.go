@@ -32,7 +32,9 @@ func (v *verifier) rescanForBubble(ctx context.Context) error {
 func (v *verifier) decideBubble(ctx context.Context, s *scan) error {
 	v.Cycle = []Step{}
 	v.Advice = nil
-	if s.multicast || s.design.Plan != nil {
+	// Two copies of one packet could follow a ring together, and so use up its free place.
+	hasCopies := s.multicast || s.design.Messages.HasMulticasts()
+	if hasCopies || s.design.Plan != nil {
 		const reason = "the dependency graph has cycles, and the bubble rule is not proved beside multicast or OFC"
 		v.conclude(Undecided, reason, nil)
 		return nil

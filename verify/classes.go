@@ -152,10 +152,7 @@ func withOneSendQueue(design *route.Design) *route.Design {
 	own := design.Messages
 	shared := *own
 	shared.HandlingOf = func(h route.Header) route.Handling {
-		var handling route.Handling
-		if own.HandlingOf != nil {
-			handling = own.HandlingOf(h)
-		}
+		handling := own.Handling(h)
 		if kindOfMessage(design, h).Queue == "" {
 			handling.SendQueue = 0
 		}
@@ -233,7 +230,7 @@ func (c *classSearch) provable(ctx context.Context) bool {
 func (c *classSearch) provablePathByPath(ctx context.Context) bool {
 	ws := c.mergedWaits()
 	drained := ws.drainAll()
-	if c.flow == route.Bubble {
+	if c.flow == route.Bubble && !c.messages.HasMulticasts() {
 		drained.drainRings(ctx)
 	}
 	if !drained.complete() {

@@ -9,7 +9,7 @@ import (
 	"github.com/boomgate/boomgate/route"
 )
 
-// spot is a route.Buffer, or a send queue. Those have negative numbers.
+// spot is a route.Buffer, or the front of a send queue at one port. Those have negative numbers.
 type spot = route.Buffer
 
 // copyGraph is where the copies of one multicast packet can be. It is a tree, unless a branch has a choice of hops.
@@ -17,6 +17,8 @@ type copyGraph struct {
 	source fabric.TerminalID
 	// copies has each after all that it leads to, and so the one in the send queue last.
 	copies []packetCopy
+	// mayBeOvertaken says that another packet can be at the front of its send queue too, on another lane.
+	mayBeOvertaken bool
 	// hashMayPart says that a hash picks the hop of several destinations, and so may not keep them together.
 	hashMayPart bool
 }
@@ -43,7 +45,7 @@ var (
 type copier struct {
 	*explorer
 	packet  route.Multicast
-	isFirst []bool // by header: no earlier one has the same destination
+	isFirst []bool // by header: no earlier one leads to the same host
 	graph   copyGraph
 	known   map[string]int32 // by spot and headers
 	room    int              // for copies
@@ -56,13 +58,15 @@ const unfinished = -1
 func (x *explorer) copiesOf(packet route.Multicast, sendQueue spot, room int) (*copyGraph, error) {
 	c := &copier{explorer: x, packet: packet, known: map[string]int32{}, room: room}
 	c.graph.source = packet.Source
+	c.graph.mayBeOvertaken = x.design.Messages.Handling(packet.Headers[0]).MayOvertake
 
 	var all []int32
 	hasHeader := map[fabric.TerminalID]bool{}
 	for i, h := range packet.Headers {
 		all = append(all, int32(i))
-		c.isFirst = append(c.isFirst, !hasHeader[h.Dest])
-		hasHeader[h.Dest] = true
+		host := x.fabric.PortsOf(h.Dest)[0]
+		c.isFirst = append(c.isFirst, !hasHeader[host])
+		hasHeader[host] = true
 	}
 	_, err := c.follow(sendQueue, route.AtTerminal(packet.Source), all)
 	return &c.graph, err

@@ -122,7 +122,7 @@ func (d *delivery) sortLeaders(g *stateGraph) (acyclic, hasDeadEnd bool) {
 
 // addLoads passes the delivered paths down a graph whose ways never part.
 func (d *delivery) addLoads(g *stateGraph) {
-	isCopy := isMulticast(d.x.design.Messages, g.header)
+	isCopy := d.x.design.Messages.Handling(g.header).IsMulticast
 	for _, s := range d.order {
 		next := g.next(s)
 		if len(next) == 0 {

@@ -63,11 +63,6 @@ func (c *pathCounts) share(hops []route.Hop, paths int64) {
 	}
 }
 
-// isMulticast reports whether a header is one of a route.Multicast.
-func isMulticast(messages *route.Messages, h route.Header) bool {
-	return messages != nil && messages.HandlingOf != nil && messages.HandlingOf(h).IsMulticast
-}
-
 // addMulticasts counts each multicast packet once on every lane that it takes.
 func (c *pathCounts) addMulticasts() {
 	if c.design.Messages == nil {

@@ -21,13 +21,12 @@ type sender struct {
 	port int
 }
 
-// role is why a packet is sent.
+// role is why a packet is sent. It is 0 for one that a host sends of its own accord.
 type role uint8
 
 const (
-	unprompted role = iota
 	// asEffect is for a message that another causes.
-	asEffect
+	asEffect role = iota + 1
 	// asReply is the same for a reply, which counts as part of its request.
 	// It is no path of its own, and evidence does not name it.
 	asReply

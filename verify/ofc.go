@@ -108,6 +108,9 @@ func (v *verifier) qualifyByPlan(budget *bufferBudget) {
 		v.withdraw("under wormhole a packet on an illegal detour can wait for a link that a blocked packet holds, " +
 			"so the OFC argument does not apply")
 		v.advise(`Use cut-through flow control, and set "flow_control" in the plan to say so.`)
+	case branchesMayStall(v.design, v.opt.FlowControl):
+		v.withdraw("under wormhole a stalled branch of a multicast packet stalls its siblings, " +
+			"and no proof with OFC covers that")
 	case plan.Leased():
 		v.Reason += ", and loans leave every buffer one packet of CRL"
 	default:

@@ -177,9 +177,11 @@ func (s *forkSearch) siblingInChain(way []int32) []int32 {
 			}
 		}
 	}
+	// A router sends one copy by each output, so a sibling that took the same one would be none.
+	takesSameHop := func(next int32) bool { return s.copies[next].spot == s.copies[way[1]].spot }
 	for _, choices := range s.copies[way[0]].branches {
 		if !slices.Contains(choices, way[1]) {
-			extend(nil, choices)
+			extend(nil, slices.DeleteFunc(slices.Clone(choices), takesSameHop))
 		}
 	}
 

@@ -10,6 +10,7 @@ import (
 // numberSendings gives p a batch of packets for each sending, and the effects that list those.
 func (p *protocol) numberSendings(c *chains) error {
 	batches := make([]route.Batch, len(c.sendings))
+	placeOf := map[multicastKey]int{}
 	for place, s := range c.sendings {
 		headers, err := p.headersOf(c, s)
 		if err != nil {
@@ -17,7 +18,7 @@ func (p *protocol) numberSendings(c *chains) error {
 		}
 		batches[place] = route.Batch{Headers: headers, Port: portOf(c.fabric, s.src)}
 		if c.Rows[s.row].Multicast {
-			if err := p.addMulticast(c, s, headers); err != nil {
+			if err := p.addMulticast(c, s, headers, placeOf); err != nil {
 				return err
 			}
 		}
@@ -88,8 +89,17 @@ func (p *protocol) headersOf(c *chains, s sending) ([]route.Header, error) {
 	return headers, nil
 }
 
-// addMulticast notes that the headers of a sending are one packet.
-func (p *protocol) addMulticast(c *chains, s sending, headers []route.Header) error {
+// multicastKey is a message from one port. Its rows are one packet, since only they can list an irregular group.
+type multicastKey struct {
+	message int
+	src     fabric.TerminalID
+}
+
+// addMulticast adds the headers of a sending to their packet. placeOf has the places in p.multicasts.
+func (p *protocol) addMulticast(c *chains, s sending, headers []route.Header, placeOf map[multicastKey]int) error {
+	if s.sender != nobody {
+		return c.errorAt(s.row, "the sender is one host, so a multicast cannot go to it; list the hosts under dst")
+	}
 	if len(headers) == 0 {
 		return nil
 	}
@@ -98,7 +108,13 @@ func (p *protocol) addMulticast(c *chains, s sending, headers []route.Header) er
 			"name the port under src, and give each plane a row", c.fabric.Terminals()[s.src].Name, c.fabric.HostName(missed))
 	}
 
-	p.multicasts = append(p.multicasts, route.Multicast{Source: s.src, Headers: headers})
+	key := multicastKey{message: p.messageOf[s.row], src: s.src}
+	if _, isKnown := placeOf[key]; !isKnown {
+		placeOf[key] = len(p.multicasts)
+		p.multicasts = append(p.multicasts, route.Multicast{Source: s.src})
+	}
+	packet := &p.multicasts[placeOf[key]]
+	packet.Headers = append(packet.Headers, headers...)
 	return nil
 }
 

@@ -99,6 +99,8 @@ func (c *chains) checkAgreesWithFirst(i int) error {
 		differs = "plane"
 	case row.Queue != first.Queue:
 		differs = "queue"
+	case row.Multicast && first.Multicast && row.Flits != first.Flits:
+		differs = "length"
 	default:
 		return nil
 	}

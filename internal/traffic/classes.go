@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/suggest"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -191,9 +192,9 @@ func (c *class) take(lane fabric.Lane) {
 	c.lanes = append(c.lanes, lane)
 }
 
-// inward is a hop of the design as the class's routing knows it.
+// inward is a hop of the design as the class's routing knows it. A packet starts on that routing's lane 0.
 func (c *class) inward(hop route.Hop) route.Hop {
-	if int(hop.Lane) < len(c.ownLane) {
+	if hop.Channel != fabric.NoChannel && int(hop.Lane) < len(c.ownLane) {
 		hop.Lane = c.ownLane[hop.Lane]
 	} else {
 		hop.Lane = 0
@@ -215,6 +216,24 @@ func (c *class) outward(hop route.Hop) route.Hop {
 		hop.Lane = noSuchLane
 	}
 	return hop
+}
+
+// refuseQueueSlips refuses a queue whose name is like that of a class. It would be one of its own, and not that class's.
+func (l *layout) refuseQueueSlips(list *List) error {
+	var names []string
+	for _, c := range l.classes {
+		names = append(names, c.name)
+	}
+	for i, row := range list.Rows {
+		if row.Queue == "" || slices.Contains(names, row.Queue) {
+			continue
+		}
+		if like, isAlike := suggest.FirstAlike(names, row.Queue); isAlike {
+			return list.errorAt(i, "%.40q would be a queue of its own, and may be a slip for that of the class %.40q; "+
+				"spell it so, or let the two names differ by more", row.Queue, like)
+		}
+	}
+	return nil
 }
 
 // keepsLanes reports whether the lanes of the design are just those of the routing beneath.

@@ -19,6 +19,9 @@ func Protocol(ctx context.Context, list *List, network Network) (*route.Design, 
 	if err != nil {
 		return nil, err
 	}
+	if err := classes.refuseQueueSlips(list); err != nil {
+		return nil, err
+	}
 	c, err := followChains(list, network.Fabric())
 	if err != nil {
 		return nil, err
@@ -156,6 +159,28 @@ func (p *protocol) assignSendQueues() {
 			named = append(named, queue)
 		}
 		k.handling.SendQueue = len(p.classes) + slices.Index(named, queue)
+	}
+	p.markOvertaking()
+}
+
+// markOvertaking finds the send queues whose packets start on more than one lane.
+func (p *protocol) markOvertaking() {
+	classOf := map[int]int{} // by send queue
+	hasSeveralLanes := map[int]bool{}
+	for _, k := range p.kinds {
+		queue := k.handling.SendQueue
+		other, isUsed := classOf[queue]
+		classOf[queue] = k.class
+
+		phases := route.Phases(k.spread)
+		startsOnTwo := len(phases) > 1 && phases[1] == 0
+		if startsOnTwo || isUsed && other != k.class {
+			hasSeveralLanes[queue] = true
+		}
+	}
+	for row := range p.kinds {
+		handling := &p.kinds[row].handling
+		handling.MayOvertake = hasSeveralLanes[handling.SendQueue]
 	}
 }
 

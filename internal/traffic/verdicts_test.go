@@ -88,6 +88,7 @@ var (
 const (
 	splitHost = "digraph { cpu [type=host]; mem [type=host]; c -> a -> b -> c; cpu -> c -> cpu; b -> mem -> a }"
 	twoRails  = "graph { node [type=host]; x; y; node [type=router]; x:0 -- r0 -- y:0; x:1 -- r1 -- y:1 }"
+	twoPorts  = "graph { node [type=host]; s; a; b; node [type=router]; s:0 -- r; s:1 -- r; r -- {a b} }"
 	star      = "graph { node [type=host]; s1; s2; ax; axy; by; node [type=router]; r -- {s1 s2 ax axy by} }"
 )
 
@@ -166,6 +167,22 @@ func TestEachKindOfEndpointGetsItsVerdict(t *testing.T) {
 		"two that have one receiver in common": {
 			design: design{network: star, traffic: "message,src,dst,multicast\nm,s1,*x*,yes\nn,s2,*y,yes\n"},
 			want:   proofs.Branches,
+		},
+		"two whose groups are listed row by row": {
+			design: onLine(4, "m,*0-0,*2-0,,,yes,", "m,*0-0,*1-0,,,yes,", "m,*3-0,*2-0,,,yes,", "m,*3-0,*1-0,,,yes,"),
+			want:   proofs.Stall,
+		},
+		"one sender with two ports": {
+			design: design{network: twoPorts, traffic: "message,src,dst,multicast\nm,s,*,yes\n"},
+			want:   proofs.Stall,
+		},
+		"one that names its port": {
+			design: design{network: twoPorts, traffic: "message,src,dst,multicast\nm,s/0,*,yes\n"},
+			want:   proofs.Branches,
+		},
+		"a receiver with two ports gets one copy": {
+			design: design{network: twoPorts, traffic: "message,src,dst,multicast\nm,a,*,yes\n"},
+			want:   "",
 		},
 		"two that merge before they fork": {
 			design: onLine(4, "a,sw-0-0,*,data,,yes,", "b,sw-1-0,sw-2-0,data,,yes,", "b,sw-1-0,sw-3-0,data,,yes,"),
@@ -253,6 +270,9 @@ func TestAMulticastPacketLoadsEachChannelOnce(t *testing.T) {
 func TestRowsThatCouldHideADeadlockAreRefused(t *testing.T) {
 	for traffic, want := range map[string]string{
 		"message,src,dst,queue\na,*,*,out\nb,*,*,Out\n":                  `:3: "Out" would be a queue of its own`,
+		"message,src,dst,class,queue\na,*,*,req,\nb,*,*,rsp,Req\n":       `:3: "Req" would be a queue of its own`,
+		"message,src,dst,queue\na,*,*,N\n":                               `:2: "N" would be a queue of its own`,
+		"message,src,dst,causes,multicast\na,*,*,b,\nb,*,sender,,yes\n":  ":3: the sender is one host",
 		"message,src,dst,queue\na,*,*,default\n":                         `:2: "default" would be a queue of its own`,
 		"message,src,dst,queue\na,sw-0-0,*,q\na,sw-1-0,*,\n":             ":3: line 2 gives a another queue",
 		"message,src,dst,plane\na,*,*,req\nb,*,*,\n":                     ":3: some rows name a plane and others none",
@@ -310,4 +330,80 @@ func TestCopiesThatAHashMayPartAreNotProved(t *testing.T) {
 		t.Errorf("%s: %s", r.Verdict, r.Reason)
 	}
 	wantNoForgedProof(t, d)
+}
+
+func TestTheNumbersOfAClassesLanesDoNotMatter(t *testing.T) {
+	ring := testenv.Path("testdata/networks/ring.dot")
+	dateline := testenv.Path("testdata/networks/ring-dateline.csv")
+	var dependencies []int64
+	for _, lanes := range []string{"0 1", "1 0", "2 0", "2 1"} {
+		messages := testenv.File(t, "m.csv", "message,src,dst,lanes\nm,*,*,"+lanes+"\n")
+		d, err := boomgate.Load(t.Context(), []string{ring, dateline, messages}, boomgate.ReadOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r, err := verify.Routing(t.Context(), d.Design, verify.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		dependencies = append(dependencies, r.Dependencies)
+		if r.Verdict != verify.DeadlockFree || r.Dependencies != dependencies[0] {
+			t.Errorf("on %s: %s, with %v dependencies", lanes, r.Verdict, dependencies)
+		}
+	}
+}
+
+func TestMulticastIsNotProvedByRings(t *testing.T) {
+	ring := func(multicast string) design {
+		return design{network: "ring:5", lanes: 1, traffic: "message,src,dst,multicast\nm,*,*," + multicast + "\n"}
+	}
+	if r := ring("yes").verified(t, route.Bubble); r.Verdict != verify.Undecided {
+		t.Errorf("%s: %s", r.Verdict, r.Reason)
+	}
+
+	forged := ring("no").verified(t, route.Bubble).Certificate
+	routing, _ := ring("yes").load(t)
+	if err := forged.SealRouting(t.Context(), routing); err != nil {
+		t.Fatal(err)
+	}
+	if err := check.Routing(t.Context(), forged, routing); err == nil || !strings.Contains(err.Error(), "free place") {
+		t.Errorf("the checker says %v", err)
+	}
+}
+
+func TestLongMulticastUnderWormholeIsNotProvedWithOFC(t *testing.T) {
+	paths := []string{"fullmesh:4", testenv.File(t, "m.csv", "message,src,dst,multicast\nm,*,*,yes\n")}
+	d, err := boomgate.Load(t.Context(), paths, boomgate.ReadOptions{Routing: "brinr", OFC: "static"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	wanted := map[route.FlowControl]verify.Verdict{"": verify.DeadlockFree, route.Wormhole: verify.Undecided}
+	for flow, want := range wanted {
+		r, err := verify.Routing(t.Context(), d.Design, verify.Options{FlowControl: flow})
+		if err != nil || r.Verdict != want {
+			t.Errorf("under %q: %+v, %v", flow, r, err)
+		}
+	}
+}
+
+// The routing offers the copy for the far host two ways, and one of them is the other copy's.
+func TestARouterSendsOneCopyByEachOutput(t *testing.T) {
+	d := design{network: "mesh:2x2", routing: "west-first", traffic: "message,src,dst,multicast\nm,*0-0,*1-*,yes\n"}
+	if r := d.verified(t, ""); r.Method != proofs.Stall || len(r.Cycle) < 2 {
+		t.Errorf("%s: %s", r.Verdict, r.Reason)
+	}
+}
+
+// Two packets can lie side by side in the sender's router, and each take one receiver.
+func TestASenderWithTwoLanesIntoItsRouterIsNotProved(t *testing.T) {
+	for traffic, network := range map[string]string{
+		"message,src,dst,multicast,lanes\nm,s1,ax*,yes,0-1\n":                                       star,
+		"message,src,dst,class,multicast,queue,lanes\nm,sw-1-0,*,p,yes,q,0\nn,sw-1-0,*,r,yes,q,0\n": "mesh:3x1",
+	} {
+		d := design{network: network, traffic: traffic}
+		if r := d.verified(t, ""); r.Verdict == verify.DeadlockFree {
+			t.Errorf("%q is proved", traffic)
+		}
+		wantNoForgedProof(t, d)
+	}
 }

@@ -34,7 +34,7 @@ func branches(ordinary confirmFunc) confirmFunc {
 	}
 }
 
-// spot is a buffer, or a send queue.
+// spot is a buffer, or the front of a send queue at one port.
 type spot struct {
 	buffer route.Buffer
 	queue  sendQueue
@@ -61,7 +61,9 @@ type stalls struct {
 	waits map[route.Buffer][]route.Buffer
 	// passing lists the packets that can be in each spot, by their copies in their send queues.
 	passing map[spot][]*packetCopy
-	all     []stalledBranch
+	// isWide has the send queues at whose front several packets can be, each on its own lane.
+	isWide map[spot]bool
+	all    []stalledBranch
 	// isClear is true of a stall that leads to no circle, and false of one that is being followed.
 	isClear map[stalledBranch]bool
 }
@@ -71,6 +73,7 @@ func findStalls(ctx context.Context, w *walker) (*stalls, error) {
 		walker:  w,
 		waits:   map[route.Buffer][]route.Buffer{},
 		passing: map[spot][]*packetCopy{},
+		isWide:  map[spot]bool{},
 		isClear: map[stalledBranch]bool{},
 	}
 	if err := w.findSent(ctx); err != nil {
@@ -87,7 +90,11 @@ func findStalls(ctx context.Context, w *walker) (*stalls, error) {
 			if !w.sent.isSent[sentPacket{source: packet.Source, header: h}] {
 				return nil, reject("terminal %d sends no such copy to terminal %d", packet.Source, h.Dest)
 			}
-			starts = append(starts, sentBy(packet.Source, h))
+			start := sentBy(packet.Source, h)
+			starts = append(starts, start)
+			if w.design.Messages.Handling(h).MayOvertake {
+				s.isWide[w.spotOf(start)] = true
+			}
 		}
 		c := &copier{stalls: s, root: new(packetCopy), made: map[string]*packetCopy{}}
 		if err := c.fill(c.root, starts); err != nil {
@@ -110,7 +117,9 @@ func (s *stalls) noteWaits(p position, next []position) ([]position, error) {
 // spotOf is where a packet at p lies.
 func (w *walker) spotOf(p position) spot {
 	if p.sent {
-		return spot{buffer: noBuffer, queue: w.sendQueueOf(sentAt(p))}
+		// Each port of a host has a buffer of its own in its router.
+		source := p.hop.Terminal
+		return spot{buffer: noBuffer, queue: sendQueue{host: source, number: w.design.SendQueue(source, p.header)}}
 	}
 	return spot{buffer: w.number(p)}
 }

@@ -48,9 +48,13 @@ func (s *stalls) holdingUp(stalled stalledBranch) []stalledBranch {
 		}
 	}
 
+	taken := &stalled.at
+	if s.isWide[stalled.at] {
+		taken = nil
+	}
 	var found []stalledBranch
 	for _, packet := range holders {
-		found = append(found, stallsHolding(packet, needed, &stalled.at)...)
+		found = append(found, stallsHolding(packet, needed, taken)...)
 	}
 	for _, packet := range s.passing[stalled.at] {
 		if slices.Contains(stallsHolding(packet, needed, nil), stalled) {

@@ -98,6 +98,8 @@ func suitsDesign(m Method, design *route.Design) error {
 		return reject("only an order of all hops proves a routing with OFC")
 	case m.assumes(bubbleRule) && design.Technology() != fabric.Custom:
 		return reject("%s switches keep no bubble rule", design.Technology())
+	case m.assumes(bubbleRule) && design.Messages.HasMulticasts():
+		return reject("copies of a multicast packet could use up the free place of a ring")
 	case m.assumes(choosesAgain) && design.IsHashed():
 		return reject("a packet that a hash routes does not choose again, so every hop must go forward")
 	}

@@ -94,7 +94,11 @@ func (w *walker) areCopiesOfOne(p, q position) bool {
 		return packet.Source == p.hop.Terminal && has(p.header) && has(q.header)
 	}
 	areSent := w.sent.isSent[sentAt(p)] && w.sent.isSent[sentAt(q)]
-	return areSent && p.header.Dest != q.header.Dest && slices.ContainsFunc(w.design.Messages.Multicasts, hasBoth)
+	if !areSent {
+		return false
+	}
+	areForOneHost := slices.Contains(w.fabric.PortsOf(p.header.Dest), q.header.Dest)
+	return !areForOneHost && slices.ContainsFunc(w.design.Messages.Multicasts, hasBoth)
 }
 
 // goAlong moves a copy through some buffers.

@@ -44,11 +44,10 @@ func (fl *flowFile) readMessage(row *traffic.Row) error {
 func (fl *flowFile) readName(column int, known *[]string, meaning string) (string, error) {
 	name := strings.TrimSuffix(fl.Plain(column), ".0")
 	word := strings.ToLower(name)
-	yes, isAnswer := answers[word]
 	switch {
-	case name == "" || isAnswer && !yes:
+	case isBlank(name) || word == "no" || word == "none" || word == "false":
 		return "", nil
-	case word == "same" || word == "default" || word == "shared" || word == "n/a":
+	case word == "same" || word == "default" || word == "shared" || word == "n/a" || word == "n" && column == flowQueue:
 		return "", fmt.Errorf("%q would be %s of its own; leave the field empty, or choose another name", name, meaning)
 	case strings.ContainsFunc(name, separatesItems):
 		return "", fmt.Errorf("%s has a name of one word, and not %.40q", flowColumns[column].Names[0], name)
