@@ -88,6 +88,9 @@ func describeStep(design *route.Design, packet check.Packet, awaited route.Buffe
 	kind := kindOfMessage(design, message.header)
 
 	held := buffers.Hop(lastBuffer(packet))
+	if held.Channel == fabric.NoChannel {
+		held.Terminal = message.header.Dest // the queue goes by the host's first port, which need not be this one
+	}
 	from, port := originOf(f, held)
 	step := Step{
 		From:        from,

@@ -84,7 +84,7 @@ func (s *simFlags) addTrafficFlags(cmd *cobra.Command) {
 	matrixFlag(cmd, &s.matrix, "take the traffic from the matrix in this `FILE`")
 	flags.Var(classList{&s.Classes}, "class", "add a traffic class on lanes of its own; may be repeated")
 	flags.Float64Var(&s.Load, "load", s.Load, "flits that each terminal creates a cycle, from 0 to 1")
-	packetFlag(cmd, &s.Packet, "flits in a packet")
+	packetFlag(cmd, &s.Packet, "flits in a packet, unless a file of messages gives it a length")
 
 	flags.IntVar(&s.Warmup, "warmup", s.Warmup, "cycles to run before measuring starts")
 	flags.IntVar(&s.Cycles, "cycles", s.Cycles, "cycles to measure, after the warm-up")

@@ -40,12 +40,15 @@ type drawing struct {
 	Labels         []mark
 	Arrows         []string // path data, for each step of the cycle
 	Numbers        []mark   // of those steps
+	Hosts          []mark   // those that the cycle passes
+	Waits          []string // path data, from a host or a stalled copy to the step that it waits for
 	Groups         []frame
 	Note           string
 
-	points []point // by router
-	tiered bool
-	pitch  float64 // between neighbours if the routers stand in a grid, and else 0
+	points         []point // by router
+	awayFromRouter []point // by host: a direction, with length 1
+	tiered         bool
+	pitch          float64 // between neighbours if the routers stand in a grid, and else 0
 }
 
 // frame is a circle round a group.
@@ -93,6 +96,7 @@ func drawFabric(f *fabric.Fabric, r *verify.Result) *drawing {
 	d.addCables(cables, missing)
 	onCycle := d.addCycle(r)
 	d.addRouters(func(router int) string { return f.Routers()[router].Name }, onCycle)
+	d.labelHosts()
 	return d
 }
 
@@ -176,10 +180,21 @@ func (d *drawing) addCycle(r *verify.Result) map[int]bool {
 		steps = r.Knot
 	}
 	onCycle := map[int]bool{}
-	for i, step := range steps[:min(len(steps), mostRows)] {
+	shown := steps[:min(len(steps), mostRows)]
+	hosts := d.placeHosts(shown)
+	for i, step := range shown {
 		onCycle[int(step.From)] = true
 		onCycle[int(step.To)] = true
-		d.addArrow(d.points[step.From], d.points[step.To], i+1, step.Lane)
+		end := d.points[step.To]
+		if step.Host != "" {
+			end = hosts[step.Host]
+		}
+		d.addArrow(d.points[step.From], end, i+1, step.Lane)
+
+		// The steps of a knot are in no order.
+		if len(r.Knot) == 0 {
+			d.addWait(end, d.points[steps[(i+1)%len(steps)].From])
+		}
 	}
 	return onCycle
 }
@@ -219,7 +234,7 @@ func (d *drawing) addRouters(name func(router int) string, onCycle map[int]bool)
 			d.Dots = append(d.Dots, dot)
 		}
 		if onCycle[router] || roomForNames {
-			d.addLabel(dot, onCycle[router])
+			d.addLabel(dot, d.outwardAt(dot), onCycle[router])
 		}
 	}
 }

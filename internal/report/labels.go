@@ -23,13 +23,12 @@ const (
 
 func halfWidth(label mark) float64 { return halfALetter * float64(utf8.RuneCountInString(label.Text)) }
 
-// addLabel writes a name outside its dot. If that would overlap another,
+// addLabel writes a name beside its dot, in the direction out. If that would overlap another,
 // it moves a needed label further out, and leaves any other out.
-func (d *drawing) addLabel(dot mark, needed bool) {
+func (d *drawing) addLabel(dot mark, out point, needed bool) {
 	label := dot
 	label.Text = cutTo(dot.Text, longestLabel)
 	half := halfWidth(label)
-	out := d.outwardAt(dot)
 	x := dot.X + out.x*(labelGapX+half)
 	label.X = tenths(min(max(x, half), canvasWidth-half))
 	label.Y = tenths(dot.Y + out.y*labelGapY)

@@ -55,6 +55,7 @@ func Write(w io.Writer, page Page) error {
 		"number":      number,
 		"roundedDown": words.RoundedDown,
 		"name":        shortName,
+		"sentence":    func(text string) string { return cutTo(text, longestSentence) },
 		"route":       routeText,
 		"svg":         func(svg []byte) template.URL { return dataURL("image/svg+xml", svg) },
 		"inc":         func(i int) int { return i + 1 },

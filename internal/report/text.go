@@ -9,8 +9,9 @@ import (
 
 // What keeps a row of a table readable, whatever the files hold.
 const (
-	longestName  = 120 // letters
-	longestRoute = 24  // routers
+	longestName     = 120  // letters
+	longestRoute    = 24   // routers
+	longestSentence = 1000 // letters
 )
 
 // number groups the digits before the decimal point, and rounds to two after it.

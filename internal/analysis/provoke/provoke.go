@@ -108,7 +108,7 @@ func resultOf(verdict *verify.Result) *Result {
 	}
 	isMulticast := func(step verify.Step) bool { return step.Packet.Dest == fabric.NoTerminal }
 	if slices.ContainsFunc(p.Cycle, isMulticast) {
-		p.Unmodelled = "multicast"
+		p.Unmodelled = "multicast tables"
 	}
 	return p
 }
