@@ -4,7 +4,7 @@ import "slices"
 
 // This file has the waits that only messages bring: those of receive queues, and of multicast packets.
 
-// blockedQueues lists the suspects that are receive queues, once for each send queue that has no room for them to go on.
+// blockedQueues lists the suspects that are receive queues, once for each blocked send queue that they wait for.
 func (q *hostQueues) blockedQueues(suspects []laneID) []*stuck {
 	lacksRoomIn := map[laneID][]laneID{} // by receive queue
 	for _, id := range q.active {

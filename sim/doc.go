@@ -9,4 +9,5 @@
 // engine.go has the steps of a cycle, and switch.go moves the flits. router_relation.go simulates any
 // design by asking its Next. The other router_*.go, batches.go and wholepackets.go are fast paths,
 // which tests hold to the design and to the general code.
+// A design with messages has hosts with queues, which begin in queues.go, and may have the copies of multicast.go.
 package sim

@@ -50,7 +50,7 @@ func (q *hostQueues) addFeeders(ctx context.Context) error {
 			continue
 		}
 
-		// The load is in flits, so packets come at the pace of the terminal with the shortest, and the others skip some.
+		// The load is in flits, so packets come at the pace of the terminal with the shortest. Others skip some.
 		mixes := make([]mix, q.terminals())
 		shortest := float64(math.MaxUint16)
 		for t := range q.terminals() {

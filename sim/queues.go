@@ -198,7 +198,7 @@ func (q *hostQueues) drawEffects(cause route.Header) []effect {
 	return q.effects
 }
 
-// consume takes the first packet out of a receive queue, as far as it has come, once all that it waits for has been sent.
+// consume takes what has come of the first packet out of a receive queue, once all that it waits for has been sent.
 func (q *hostQueues) consume(id laneID) {
 	r := &q.receiving[id-q.firstOut]
 	b := &q.buffers[id]

@@ -43,7 +43,7 @@ type Result struct {
 	LinkLatencyMin int `json:"link_latency_min"`
 	LinkLatencyMax int `json:"link_latency_max"`
 	HostLatencyMax int `json:"host_latency_max"`
-	// LongestMessage is the most flits that a protocol states for a packet. Config.Packet is for those without a length.
+	// LongestMessage is the most flits that a protocol states for a packet. Config.Packet is for the others.
 	LongestMessage int `json:"longest_message,omitempty"`
 	// Leases is set under leased OFC.
 	Leases *LeaseUse `json:"leases,omitempty"`

@@ -24,7 +24,7 @@ type senders struct {
 	outsideCount int64
 }
 
-// sendQueue sends one packet after another, a flit in a cycle. It goes on in the buffer of its own lane into the router.
+// sendQueue sends one packet after another, a flit in a cycle. It goes on in a buffer of its own in the router.
 type sendQueue struct {
 	line []outgoing
 	// outside is what sinks have caused. Only the first of those is in the line, so they take turns with the others.

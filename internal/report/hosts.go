@@ -51,7 +51,8 @@ func (d *drawing) roomBeside(router point, taken []point) point {
 	for i := range directions {
 		// The half step keeps a host off the rows and columns of a grid.
 		angle := 2 * math.Pi * (float64(i) + 0.5) / directions
-		p := point{x: tenths(router.x + hostDistance*math.Cos(angle)), y: tenths(router.y + hostDistance*math.Sin(angle))}
+		sin, cos := math.Sincos(angle)
+		p := point{x: tenths(router.x + hostDistance*cos), y: tenths(router.y + hostDistance*sin)}
 		const edge = labelGapY + labelHeight
 		if p.x < edge || p.x > canvasWidth-edge || p.y < edge || p.y > d.Height-edge {
 			continue
