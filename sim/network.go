@@ -181,7 +181,7 @@ func (n *network) exists(channel linkID) bool {
 	return a != b && (n.table == nil || n.table.Linked(int(a), int(b)))
 }
 
-// linksByChannel gives the link of each channel of the design's fabric, on the first plane. On a mesh their numbers differ.
+// linksByChannel gives the first plane's link for each channel of the fabric. On a mesh their numbers differ.
 func (n *network) linksByChannel() []linkID {
 	var links []linkID
 	for id := range n.channels / n.planes() {
