@@ -189,7 +189,7 @@ func (d *Design) forEveryPacket(ctx context.Context, lanes int) (*route.Design, 
 			"leave that out")
 	}
 	if !d.isScripted {
-		return d.Routes, nil
+		return d.Routes.VariantsAsHash(ctx), ctx.Err()
 	}
 
 	a := d.loader.start(d.contents)
