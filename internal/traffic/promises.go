@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
 )
@@ -33,10 +34,17 @@ func (l *List) promises() route.Scope {
 		scope.Assume("a named send queue has its own way into the router, with its own buffer there (%s)",
 			strings.Join(queues, ", "))
 	}
+	if slices.ContainsFunc(l.Rows, multicastsToItself) {
+		scope.Assume("a router does not send a copy of a multicast packet back to its sender")
+	}
 	if lengths := describeLengths(byLength); lengths != "" {
 		scope.Assume("packets are no longer than listed (%s)", lengths)
 	}
 	return scope
+}
+
+func multicastsToItself(row Row) bool {
+	return row.Multicast && slices.ContainsFunc(row.Src, func(src fabric.TerminalID) bool { return has(row.Dst, src) })
 }
 
 func including(list []string, item string) []string {

@@ -407,3 +407,21 @@ func TestASenderWithTwoLanesIntoItsRouterIsNotProved(t *testing.T) {
 		wantNoForgedProof(t, d)
 	}
 }
+
+// With its own copy, each sender holds the way into a host that the other's packet needs.
+func TestASenderThatGetsItsOwnCopyIsDrawnAsTwoHosts(t *testing.T) {
+	without := design{network: "graph { a -- b }", traffic: "message,src,dst,multicast\nm,*,*,yes\n"}.verified(t, "")
+	assumed := strings.Join(without.Assumptions, "\n")
+	if !without.Holds() || !strings.Contains(assumed, "back to its sender") {
+		t.Errorf("%s, and it assumes %s", without.Verdict, assumed)
+	}
+
+	with := design{
+		network: "digraph { node [type=host]; a_out; a_in; b_out; b_in; node [type=router]; " +
+			"a_out -> a -> a_in; b_out -> b -> b_in; a -> b -> a }",
+		traffic: "message,src,dst,multicast\nm,*_out,*_in,yes\n",
+	}
+	if r := with.verified(t, ""); r.Method != proofs.Stall {
+		t.Errorf("%s: %s", r.Verdict, r.Reason)
+	}
+}
