@@ -64,8 +64,10 @@ type Handling struct {
 // Multicast is one packet for several hosts. It is copied where their routes part: destinations that are
 // offered the same hops stay together, and a copy leaves a buffer once each of its branches has taken it.
 type Multicast struct {
-	Source  fabric.TerminalID
-	Headers []Header // one for each destination, or several of which the source may take any
+	Source fabric.TerminalID
+	// Headers has one for each destination, or several of which the source may take any.
+	// One for the Source itself is its own copy, which its router sends back. Only this list has that one.
+	Headers []Header
 }
 
 // Plane is a copy of all links, the hosts' too, that carries some lanes.
@@ -140,6 +142,20 @@ func (m *Messages) HasOnlySingleFlits() bool { return m != nil && m.Longest == 1
 
 // HasMulticasts reports whether there are any.
 func (m *Messages) HasMulticasts() bool { return m != nil && len(m.Multicasts) > 0 }
+
+// OwnCopies yields the headers of the multicast packets that come back to their sources, which are their Dest.
+func (m *Messages) OwnCopies(yield func(Header) bool) {
+	if m == nil {
+		return
+	}
+	for _, packet := range m.Multicasts {
+		for _, h := range packet.Headers {
+			if h.Dest == packet.Source && !yield(h) {
+				return
+			}
+		}
+	}
+}
 
 // LongMulticasts lists the Multicasts that may have more than one flit.
 func (m *Messages) LongMulticasts() []Multicast {

@@ -34,6 +34,11 @@ func (d *Design) Packets(ctx context.Context) iter.Seq2[fabric.TerminalID, Heade
 				return
 			}
 		}
+		for h := range d.Messages.OwnCopies {
+			if !p.send(h.Dest, []Header{h}) {
+				return
+			}
+		}
 	}
 }
 
@@ -63,7 +68,8 @@ func (p *packetWalk) send(src fabric.TerminalID, headers []Header) bool {
 	for len(p.due) > 0 {
 		packet := p.due[len(p.due)-1]
 		p.due = p.due[:len(p.due)-1]
-		if !p.yield(packet.src, packet.header) {
+		isOwnCopy := packet.src == packet.header.Dest
+		if !isOwnCopy && !p.yield(packet.src, packet.header) {
 			return false
 		}
 		if p.messages == nil {

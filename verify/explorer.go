@@ -79,6 +79,9 @@ func (x *explorer) until(ctx context.Context, visit func(*stateGraph) (done bool
 		}
 	}
 
+	for h := range x.design.Messages.OwnCopies {
+		caused.pending[h] = append(caused.pending[h], sender{terminal: h.Dest, role: fromSink})
+	}
 	for len(caused.pending) > 0 {
 		done, err := x.visitHeaders(ctx, caused.takePending(), caused, visit)
 		if done || err != nil {

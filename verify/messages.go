@@ -31,6 +31,7 @@ const (
 	// It is no path of its own, and evidence does not name it.
 	asReply
 	// fromSink is for an effect that waits outside the network, so that its cause holds nothing.
+	// The own copy of a multicast packet counts as one, since no pair of hosts has its header either.
 	fromSink
 	// aheadOfEffect is for any other packet that may stand before an effect in its send queue, and so hold up the cause.
 	// It has been counted in one of the other roles.

@@ -1,6 +1,8 @@
 package traffic
 
 import (
+	"slices"
+
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/route"
 )
@@ -72,13 +74,8 @@ func (p *protocol) headersOf(c *chains, s sending) ([]route.Header, error) {
 	var headers []route.Header
 	var numbers []int32
 	for dst := range c.destinations(s) {
-		effect, hasEffect := c.effectOf[c.arrivalOf(s, dst)]
-		if !hasEffect {
-			effect = noEffect
-		}
-
 		var err error
-		numbers, err = p.number(numbers[:0], s.src, dst, s.row, effect)
+		numbers, err = p.number(numbers[:0], s.src, dst, s.row, c.effectAt(s, dst))
 		if err != nil {
 			return nil, err
 		}
@@ -87,6 +84,14 @@ func (p *protocol) headersOf(c *chains, s sending) ([]route.Header, error) {
 		}
 	}
 	return headers, nil
+}
+
+// effectAt is that of a sending at one of its destinations.
+func (c *chains) effectAt(s sending, dst fabric.TerminalID) int32 {
+	if effect, hasEffect := c.effectOf[c.arrivalOf(s, dst)]; hasEffect {
+		return effect
+	}
+	return noEffect
 }
 
 // multicastKey is a message from one port. Its rows are one packet, since only they can list an irregular group.
@@ -99,6 +104,11 @@ type multicastKey struct {
 func (p *protocol) addMulticast(c *chains, s sending, headers []route.Header, placeOf map[multicastKey]int) error {
 	if s.sender != nobody {
 		return c.errorAt(s.row, "the sender is one host, so a multicast cannot go to it; list the hosts under dst")
+	}
+	if c.hasOwnCopy(s) {
+		own := p.numberOne(packet{header: route.Header{Dest: s.src}, kind: int32(s.row), effect: c.effectAt(s, s.src)})
+		headers = append(slices.Clip(headers), route.Header{Dest: s.src, Tag: own})
+		p.hasOwnRoutes = true
 	}
 	if len(headers) == 0 {
 		return nil

@@ -196,14 +196,22 @@ func (c *chains) addressees(s sending) []fabric.TerminalID {
 
 // destinations yields those that it reaches through the network.
 func (c *chains) destinations(s sending) func(yield func(fabric.TerminalID) bool) {
+	row := &c.Rows[s.row]
+	loopsRound := row.Loopback && !c.hasOwnCopy(s) // through the network, to another port
 	return func(yield func(fabric.TerminalID) bool) {
 		for _, dst := range c.addressees(s) {
-			skipsItself := c.Rows[s.row].Multicast && areOneHost(c.fabric, s.src, dst)
+			skipsItself := row.Multicast && !loopsRound && areOneHost(c.fabric, s.src, dst)
 			if !skipsItself && c.fabric.Joins(s.src, dst) && !yield(dst) {
 				return
 			}
 		}
 	}
+}
+
+// hasOwnCopy reports whether the router sends a copy straight back to the port that it came from.
+func (c *chains) hasOwnCopy(s sending) bool {
+	row := &c.Rows[s.row]
+	return row.Multicast && row.Loopback && has(row.Dst, s.src) && c.fabric.Terminals()[s.src].Way == fabric.BothWays
 }
 
 // arrivalOf keeps the sender only if it matters, so that other arrivals at a host share their packets.
@@ -236,7 +244,11 @@ func (c *chains) follow() error {
 		if len(row.Causes) == 0 {
 			continue
 		}
-		for dst := range c.destinations(s) {
+		receivers := slices.Collect(c.destinations(s))
+		if c.hasOwnCopy(s) {
+			receivers = append(receivers, s.src)
+		}
+		for _, dst := range receivers {
 			if err := c.addEffect(c.arrivalOf(s, dst)); err != nil {
 				return err
 			}

@@ -50,6 +50,8 @@ type Row struct {
 	Sink bool
 	// Multicast says that one packet goes to all of Dst but the sender.
 	Multicast bool
+	// Loopback says that a sender among those gets a copy after all, from its router.
+	Loopback bool
 	// Flits is the length of a packet, or 0 for any.
 	Flits int
 	// Lanes, if set, are those that the class may use on its plane. Other classes may have some of them too.

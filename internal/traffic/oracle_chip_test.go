@@ -39,7 +39,7 @@ type message struct {
 	queue     int // from 1, or 0 for that of the class
 	flits     int // or 0 for any
 	sink      bool
-	multicast bool
+	multicast bool // if the sender is among dst, it gets its own copy
 }
 
 const (
@@ -100,7 +100,7 @@ func (c chip) routers() int {
 	return last + 1
 }
 
-// randomMessage sends nothing to the host that it comes from.
+// randomMessage sends nothing to the host that it comes from, but for the own copy of a multicast.
 func (c chip) randomMessage(rng *rand.Rand, h habits) message {
 	everyone := only(len(c.hosts)) - 1
 	m := message{
@@ -115,6 +115,10 @@ func (c chip) randomMessage(rng *rand.Rand, h habits) message {
 	if len(c.messages) > 0 && rng.Float64() < h.caused {
 		m.cause = rng.IntN(len(c.messages))
 		m.src = c.receivers(m.cause)
+		cause := c.messages[m.cause]
+		if cause.src&cause.dst != 0 {
+			return c.randomMessage(rng, habits{multicast: h.multicast}) // its answer would go to the host itself
+		}
 		if m.src == everyone || rng.IntN(2) == 0 {
 			m.multicast = false
 			return m
@@ -129,7 +133,20 @@ func (c chip) randomMessage(rng *rand.Rand, h habits) message {
 	for bits.OnesCount8(uint8(m.dst)) < wanted {
 		m.dst |= others & only(rng.IntN(len(c.hosts)))
 	}
+	if m.multicast && c.isPlain(m.src) && rng.IntN(4) == 0 {
+		m.dst |= m.src
+	}
 	return m
+}
+
+// isPlain reports whether each of some hosts sends into the router from which it receives.
+func (c chip) isPlain(hosts hostSet) bool {
+	for host := range hosts.all {
+		if c.hosts[host].sendsInto != c.hosts[host].receivesFrom {
+			return false
+		}
+	}
+	return true
 }
 
 func (c chip) receivers(message int) hostSet {
@@ -218,8 +235,12 @@ func (c chip) csv() string {
 		if m.dst != 0 {
 			dst = fmt.Sprintf("*_s%d_*", m.dst)
 		}
-		fmt.Fprintf(&text, "m%d,*_s%d_*,%s,c%d,%s,%s,%t,%t,%s,%s\n",
-			i, m.src, dst, m.class, causes, queue, m.sink, m.multicast, flits, lanes)
+		multicast := fmt.Sprint(m.multicast)
+		if m.src&m.dst != 0 {
+			multicast = "loopback"
+		}
+		fmt.Fprintf(&text, "m%d,*_s%d_*,%s,c%d,%s,%s,%t,%s,%s,%s\n",
+			i, m.src, dst, m.class, causes, queue, m.sink, multicast, flits, lanes)
 	}
 	return text.String()
 }

@@ -34,8 +34,9 @@ func (l *List) promises() route.Scope {
 		scope.Assume("a named send queue has its own way into the router, with its own buffer there (%s)",
 			strings.Join(queues, ", "))
 	}
-	if slices.ContainsFunc(l.Rows, multicastsToItself) {
-		scope.Assume("a router does not send a copy of a multicast packet back to its sender")
+	if slices.ContainsFunc(l.Rows, skipsItsSender) {
+		scope.Assume("a router does not send a copy of a multicast packet back to its sender, " +
+			"unless its row says loopback")
 	}
 	if lengths := describeLengths(byLength); lengths != "" {
 		scope.Assume("packets are no longer than listed (%s)", lengths)
@@ -43,8 +44,9 @@ func (l *List) promises() route.Scope {
 	return scope
 }
 
-func multicastsToItself(row Row) bool {
-	return row.Multicast && slices.ContainsFunc(row.Src, func(src fabric.TerminalID) bool { return has(row.Dst, src) })
+func skipsItsSender(row Row) bool {
+	isReceiver := func(src fabric.TerminalID) bool { return has(row.Dst, src) }
+	return row.Multicast && !row.Loopback && slices.ContainsFunc(row.Src, isReceiver)
 }
 
 func including(list []string, item string) []string {

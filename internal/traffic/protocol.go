@@ -37,7 +37,7 @@ func Protocol(ctx context.Context, list *List, network Network) (*route.Design, 
 		return nil, err
 	}
 	_, areRoutedAlike := network.(routed)
-	p.byMessage = !areRoutedAlike
+	p.hasOwnRoutes = !areRoutedAlike
 	p.nameMessages(list)
 	p.assignSendQueues()
 	if err := p.numberSendings(c); err != nil {

@@ -39,11 +39,11 @@ const (
 // Certificates hold the tags, so the order in which packets are numbered must not change.
 type routing struct {
 	*layout
-	first     *route.Design // of the first kind
-	kinds     []kind
-	beside    bool // as in List
-	byMessage bool // the kinds have different routings
-	stated    route.Scope
+	first        *route.Design // of the first kind
+	kinds        []kind
+	beside       bool // as in List
+	hasOwnRoutes bool // some packets have other routes than those of the first kind
+	stated       route.Scope
 	// anyPorts says that the list names whole hosts, and so leaves them the choice among their ports.
 	anyPorts bool
 
@@ -122,13 +122,7 @@ func (r *routing) number(list []int32, src, dst fabric.TerminalID, kind int, eff
 	}
 
 	for _, h := range headers {
-		p := packet{header: h, kind: int32(kind), effect: effect}
-		number, known := r.numbers[p]
-		if !known {
-			number = int32(len(r.packets))
-			r.numbers[p] = number
-			r.packets = append(r.packets, p)
-		}
+		number := r.numberOne(packet{header: h, kind: int32(kind), effect: effect})
 		if !slices.Contains(list, number) {
 			list = append(list, number)
 		}
@@ -137,6 +131,16 @@ func (r *routing) number(list []int32, src, dst fabric.TerminalID, kind int, eff
 		return nil, ErrTooManyFlows
 	}
 	return list, nil
+}
+
+func (r *routing) numberOne(p packet) int32 {
+	number, known := r.numbers[p]
+	if !known {
+		number = int32(len(r.packets))
+		r.numbers[p] = number
+		r.packets = append(r.packets, p)
+	}
+	return number
 }
 
 // design has the traits of the routing beneath, for the traffic's own headers. messages may be nil.
@@ -215,6 +219,9 @@ func (r *routing) Next(buf []route.Hop, at fabric.RouterID, from route.Hop, h ro
 	if r.countAsOne {
 		return beneath.Next(buf, at, from, header)
 	}
+	if isOwnCopy := from.Terminal == h.Dest && from.Channel == fabric.NoChannel; isOwnCopy {
+		return append(buf, class.outward(route.AtTerminal(h.Dest)))
+	}
 	before := len(buf)
 	buf = beneath.Next(buf, at, class.inward(from), header)
 	for i := before; i < len(buf); i++ {
@@ -246,7 +253,7 @@ func (r *routing) nameEntry(at fabric.RouterID, h route.Header) (entry, loss str
 func (r *routing) opened(buf [][2]route.Hop, at fabric.RouterID, from route.Hop, h route.Header) [][2]route.Hop {
 	beneath, header, class := r.under(h)
 	switch {
-	case beneath.Plan == nil:
+	case beneath.Plan == nil || from.Terminal == h.Dest:
 		return buf
 	case r.countAsOne:
 		return beneath.Opened(buf, at, from, header)
@@ -262,7 +269,7 @@ func (r *routing) opened(buf [][2]route.Hop, at fabric.RouterID, from route.Hop,
 // marked is r, with the design beneath it on show if that gives every packet its hops.
 // It does not if classes add lanes, or if messages have routes of their own.
 func (r *routing) marked() route.Routing {
-	if !r.keepsLanes() || r.byMessage {
+	if !r.keepsLanes() || r.hasOwnRoutes {
 		return r
 	}
 	inWhole := func(h route.Header) route.Header { return r.packet(h).header }

@@ -278,7 +278,7 @@ func TestRowsThatCouldHideADeadlockAreRefused(t *testing.T) {
 		"message,src,dst,plane\na,*,*,req\nb,*,*,\n":                     ":3: some rows name a plane and others none",
 		"message,src,dst,plane\na,*,*,wide\nb,*,*,wdie\n":                `:3: "wdie" would be a plane`,
 		"message,src,dst,sink\na,*,*,maybe\n":                            `:2: sink is yes or no, and not "maybe"`,
-		"message,src,dst,multicast\na,*,*,ys\n":                          ":2: multicast is yes or no",
+		"message,src,dst,multicast\na,*,*,ys\n":                          ":2: multicast is yes, no or loopback",
 		"message,src,dst,flits\na,*,*,0\n":                               ":2: a message has 1 to 65535 flits",
 		"message,src,dst,flits\na,*,*,1-4\n":                             ":2: a message has 1 to 65535 flits",
 		"message,src,dst,lanes\na,*,*,64\n":                              ":2: lanes are numbers from 0 to 63",
@@ -408,20 +408,23 @@ func TestASenderWithTwoLanesIntoItsRouterIsNotProved(t *testing.T) {
 	}
 }
 
-// With its own copy, each sender holds the way into a host that the other's packet needs.
-func TestASenderThatGetsItsOwnCopyIsDrawnAsTwoHosts(t *testing.T) {
-	without := design{network: "graph { a -- b }", traffic: "message,src,dst,multicast\nm,*,*,yes\n"}.verified(t, "")
-	assumed := strings.Join(without.Assumptions, "\n")
-	if !without.Holds() || !strings.Contains(assumed, "back to its sender") {
-		t.Errorf("%s, and it assumes %s", without.Verdict, assumed)
-	}
-
-	with := design{
-		network: "digraph { node [type=host]; a_out; a_in; b_out; b_in; node [type=router]; " +
-			"a_out -> a -> a_in; b_out -> b -> b_in; a -> b -> a }",
-		traffic: "message,src,dst,multicast\nm,*_out,*_in,yes\n",
-	}
-	if r := with.verified(t, ""); r.Method != proofs.Stall {
-		t.Errorf("%s: %s", r.Verdict, r.Reason)
+func TestASendersOwnCopyTakesItsReceiveQueue(t *testing.T) {
+	const split = "digraph { node [type=host]; x; y; node [type=router]; x -> a -> b -> x; y -> b -> a -> y }"
+	for _, tc := range []struct {
+		network, rows string
+		loopback      check.Method
+	}{
+		{network: "graph { a -- b }", rows: "m,*,*,,%s,\n", loopback: proofs.Stall},
+		{network: split, rows: "m,*,*,,%s,\n", loopback: proofs.Stall},
+		// The own copy waits for an answer that has to pass the same queue.
+		{network: "graph { a -- b }", rows: "m,a,*,n,%s,1\nn,a,b,,,1\nn,b,a,,,1\n", loopback: proofs.Cycle},
+	} {
+		const header = "message,src,dst,causes,multicast,flits\n"
+		without := design{network: tc.network, traffic: header + fmt.Sprintf(tc.rows, "yes")}.verified(t, "")
+		with := design{network: tc.network, traffic: header + fmt.Sprintf(tc.rows, "loopback")}.verified(t, "")
+		isAssumed := strings.Contains(strings.Join(without.Assumptions, "\n"), "back to its sender")
+		if !without.Holds() || !isAssumed || with.Method != tc.loopback {
+			t.Errorf("%q: %s, assuming %q; with the copy %s", tc.rows, without.Verdict, without.Assumptions, with.Method)
+		}
 	}
 }

@@ -49,6 +49,9 @@ func (w *walker) eachSentHeader(ctx context.Context, caused *agenda, walk walkFu
 			return err
 		}
 	}
+	for h := range w.design.Messages.OwnCopies {
+		caused.due[h] = append(caused.due[h], sentBy(h.Dest, h))
+	}
 	for len(caused.due) > 0 {
 		if err := w.walkRound(ctx, caused.takeDue(), walk, caused); err != nil {
 			return err

@@ -34,7 +34,7 @@ func (fl *flowFile) readMessage(row *traffic.Row) error {
 	row.Queue, queueErr = fl.readName(flowQueue, &fl.queues, "a queue")
 	row.Plane, planeErr = fl.readName(flowPlane, &fl.planes, "a plane with links")
 	row.Sink, sinkErr = fl.readYesOrNo(flowSink)
-	row.Multicast, multicastErr = fl.readYesOrNo(flowMulticast)
+	multicastErr = fl.readMulticast(row)
 	row.Flits, flitsErr = fl.readFlits()
 	row.Lanes, lanesErr = fl.readLanes()
 	return cmp.Or(queueErr, planeErr, sinkErr, multicastErr, flitsErr, lanesErr)
@@ -67,6 +67,20 @@ func (fl *flowFile) readYesOrNo(column int) (bool, error) {
 	default:
 		return false, fmt.Errorf("%s is yes or no, and not %.40q", flowColumns[column].Names[0], text)
 	}
+}
+
+func (fl *flowFile) readMulticast(row *traffic.Row) error {
+	if strings.EqualFold(fl.Plain(flowMulticast), "loopback") {
+		row.Multicast = true
+		row.Loopback = true
+		return nil
+	}
+	var err error
+	row.Multicast, err = fl.readYesOrNo(flowMulticast)
+	if err != nil {
+		return fmt.Errorf("multicast is yes, no or loopback, and not %.40q", fl.Plain(flowMulticast))
+	}
+	return nil
 }
 
 // readFlits gives 0 for any length.
