@@ -22,13 +22,15 @@ import (
 // proof is what was proved, kept apart from all that a caller can change.
 type proof struct {
 	files.Output
-	// beneath, if set, has the routes to write in place of the Routes, which are under flows or messages.
+	// beneath is set if the proof rests on flows or messages. It has the routes to write in place of the Routes.
 	beneath *assemble.Beneath
-	opt     verify.Options
-	paths   int64
-	lanes   int
-	site    *opensm.Site // if the routes are those of a subnet's dumps
-	reading ReadOptions
+	// servesAll says that those are proved for all hosts too.
+	servesAll bool
+	opt       verify.Options
+	paths     int64
+	lanes     int
+	site      *opensm.Site // if the routes are those of a subnet's dumps
+	reading   ReadOptions
 	// unchanged is nil for a routing that a caller could change unseen.
 	unchanged func() bool
 }
@@ -127,17 +129,41 @@ func (p *proof) output(ctx context.Context, opt ExportOptions) (*files.Output, e
 	}
 
 	out := p.Output
+	out.Conditions.Clauses = slices.Clone(p.Conditions.Clauses)
 	if p.beneath != nil && opt.Format != files.DOT {
-		if opt.Format == files.OpenSM {
+		if opt.Format == files.OpenSM && !p.servesAll {
 			return nil, errFlowsInOpenSM
 		}
-		routes, err := p.beneath.Routes(ctx)
-		if err != nil {
+		if err := p.takeBeneath(ctx, &out); err != nil {
 			return nil, err
 		}
-		out.Routes = routes
+	}
+	if rule := out.Routes.TagRule; rule != "" && opt.Format != files.CSV {
+		out.Conditions.Add(rule)
 	}
 	return &out, p.confirm(ctx, out.Routes, opt)
+}
+
+// takeBeneath gives out the routes of one class, once those are proved under the flows as the file will have them.
+func (p *proof) takeBeneath(ctx context.Context, out *files.Output) error {
+	routes, err := p.beneath.Routes(ctx)
+	if err != nil {
+		return err
+	}
+	written, err := p.beneath.UnderFlows(ctx, routes)
+	if err != nil {
+		return fmt.Errorf("%w, and the routes as written would not fit their traffic: %w", ErrNotProved, err)
+	}
+	again, err := verify.Routing(ctx, written, p.opt)
+	if err != nil {
+		return err
+	}
+	if again.Verdict != verify.DeadlockFree {
+		return fmt.Errorf("%w, and as one set of tables these routes are not: %s", ErrNotProved, again.Reason)
+	}
+	out.Routes = routes
+	out.Conditions.Add(again.Method.Assumptions(written)...)
+	return nil
 }
 
 // confirm refuses to write what is not proved now, or what the format would make unsafe.

@@ -66,7 +66,7 @@ func (j *routeJob) takeFlows(ctx context.Context) error {
 		return err
 	}
 	j.demand = balance.DemandOf(flows)
-	return nil
+	return flows.CheckFlowControl(j.opt.FlowControl)
 }
 
 // weigh sets the proved routes against the floor, and against the user's traffic.

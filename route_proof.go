@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/boomgate/boomgate/internal/assemble"
 	"github.com/boomgate/boomgate/internal/multimesh"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
@@ -106,6 +107,10 @@ func (j *routeJob) stateRest(whole *route.Design, result *verify.Result) error {
 		j.proof.beneath = j.scripted.Beneath
 	}
 	restsOnFlows := j.input.HasFlows() && (whole.Messages != nil || j.proof.beneath != nil)
+	if restsOnFlows && j.proof.beneath == nil {
+		j.proof.beneath = assemble.BeneathOf(whole, j.proof.Routes)
+		j.proof.servesAll = true
+	}
 	if restsOnFlows {
 		quoted, err := j.input.QuoteFlows()
 		j.proof.addFlows(whole, j.opt.FlowControl, result, quoted)

@@ -15,6 +15,7 @@ import (
 	"github.com/boomgate/boomgate/internal/routing/balance"
 	"github.com/boomgate/boomgate/internal/routing/catalog"
 	"github.com/boomgate/boomgate/internal/routing/ofc"
+	"github.com/boomgate/boomgate/internal/traffic"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/solver"
 	"github.com/boomgate/boomgate/verify"
@@ -84,19 +85,29 @@ func (j *routeJob) search(ctx context.Context) (*route.Design, error) {
 		}
 	}
 	if j.hardware == nil {
-		return j.spread(routes)
+		return j.spread(ctx, routes)
 	}
 	return ofc.Planned(ctx, routes, *j.hardware)
 }
 
 // spread gives a routing that was asked for by name all the lanes. Destination-based tables stay tables,
 // with one lane for each entry, since only those can be repaired, staged and loaded into switches.
-func (j *routeJob) spread(routes *route.Design) (*route.Design, error) {
+func (j *routeJob) spread(ctx context.Context, routes *route.Design) (*route.Design, error) {
 	isNamed := j.opt.Reading.Routing != "" && j.scripted == nil
 	if !isNamed || route.ForwardingOf(routes) != nil {
 		return routes, nil
 	}
-	return assemble.OnAllLanes(routes, j.opt.Reading)
+	spread, err := assemble.OnAllLanes(routes, j.opt.Reading)
+	if err != nil || spread == routes || !j.input.HasFlows() {
+		return spread, err
+	}
+
+	// Classes with listed lanes spread the routes themselves. The certificate must be of those that are written.
+	under, _, err := j.input.Narrowed(ctx, spread)
+	if err != nil {
+		return nil, err
+	}
+	return traffic.OneClass(under, spread)
 }
 
 func (j *routeJob) compute(ctx context.Context) (*route.Design, error) {

@@ -119,6 +119,7 @@ type stated struct {
 	rates       [][]Rate
 	switches    int
 	weightFault error
+	gridFault   error
 }
 
 // plug is what a port holds: the channel that leaves by it, a terminal, or neither.

@@ -91,3 +91,13 @@ func (f *Fabric) WithGrid(g Grid) (*Fabric, error) {
 	with.grid = g.clone()
 	return &with, nil
 }
+
+// WithGridFault is f for a topology whose coordinates make no grid. Only some routings need one.
+func (f *Fabric) WithGridFault(fault error) *Fabric {
+	with := *f
+	with.gridFault = fault
+	return &with
+}
+
+// GridFault is the error of WithGridFault, or nil.
+func (f *Fabric) GridFault() error { return f.gridFault }

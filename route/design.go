@@ -22,6 +22,9 @@ type Traits struct {
 	// Selection says which of its hops a router prefers. Only the simulator reads it, since a proof holds for any choice.
 	Selection Selection
 
+	// OnlyWormhole says that the routers are known to use wormhole flow control, so that no verdict may rest on another.
+	OnlyWormhole bool
+
 	// Groups, if set, appends the headers of the multicast groups to which src sends. They have
 	// fabric.NoTerminal as their Dest, and for them Next lists no choice, but every hop that gets a copy.
 	Groups func(buf []Header, src fabric.TerminalID) []Header
@@ -50,6 +53,9 @@ type Traits struct {
 	// IsVariant, if set, tells the headers that stand for what other hardware might do with a packet, such as the
 	// other way at a tie. They are proved like any other, but add to a verdict's paths only if lost, and to no load.
 	IsVariant func(Header) bool
+
+	// TagRule, if set, tells hardware which tags a packet may have, as a clause. A file that holds tags states it.
+	TagRule string
 
 	// fault is why the traits of a design and of its routing could not be joined. Check reports it.
 	fault error
@@ -146,6 +152,8 @@ func (d Design) joined() *Design {
 	d.Hashing = max(d.Hashing, inner.Hashing)
 	d.Selection = cmp.Or(d.Selection, inner.Selection)
 	d.Scope = d.Scope.With(inner.Scope)
+	d.OnlyWormhole = d.OnlyWormhole || inner.OnlyWormhole
+	d.TagRule = cmp.Or(d.TagRule, inner.TagRule)
 	d.HasRows = d.HasRows || inner.HasRows
 	// Of these the routing's own come first, since those of d may be of a routing that it had before.
 	d.Messages = cmp.Or(inner.Messages, d.Messages)

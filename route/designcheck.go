@@ -34,10 +34,21 @@ func (d *Design) Check() error {
 	case d.Messages != nil && d.Messages.Causes == nil:
 		return errors.New("the design has Messages without Causes")
 	}
+	if d.Plan != nil && d.CheckFlowControl(d.Plan.FlowControl) != nil {
+		return errors.New("the design's routers use wormhole flow control, and its OFC plan is for cut-through")
+	}
 	if err := d.checkMessages(); err != nil {
 		return err
 	}
 	return d.checkNothingIsOverlooked()
+}
+
+// CheckFlowControl refuses one that the routers are known not to have. An empty one is any.
+func (t *Traits) CheckFlowControl(flow FlowControl) error {
+	if t.OnlyWormhole && flow != "" && flow != Wormhole {
+		return fmt.Errorf("the design's routers use wormhole flow control, so %s does not apply", flow)
+	}
+	return nil
 }
 
 func (d *Design) hasTooManyAddressLanes() bool {

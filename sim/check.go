@@ -104,7 +104,7 @@ func (s *setup) checkWords() error {
 	if s.OFC != "" && s.OFC != Off && !s.usesOFC() {
 		return fmt.Errorf("OFC is %s, %s, %s or %s, not %q", Off, Static, Dynamic, Leased, s.OFC)
 	}
-	return s.flowControl().Check()
+	return cmp.Or(s.flowControl().Check(), s.design.CheckFlowControl(s.flowControl()))
 }
 
 func (s *setup) checkBubble() error {

@@ -54,8 +54,11 @@ func (v *verifier) decideBranches(ctx context.Context, s *scan) error {
 	if wasProved && v.design.IsVariant != nil {
 		v.advise("This proof would have to hold for both ways at a tie at once. Give your routers' rule as a script.")
 	}
-	v.advise(fmt.Sprintf("No branch stalls another if multicast packets have one flit, or under %s. "+
-		"Otherwise let them start from one place, on a class of one lane.", option.FlowControl.Is("cut-through")))
+	remedy := "No branch stalls another if multicast packets have one flit"
+	if !v.design.OnlyWormhole {
+		remedy += fmt.Sprintf(", or under %s", option.FlowControl.Is("cut-through"))
+	}
+	v.advise(remedy + ". Otherwise let them start from one place, on a class of one lane.")
 	return nil
 }
 

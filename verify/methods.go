@@ -119,7 +119,7 @@ func (v *verifier) decideAdaptive(ctx context.Context, s *scan) error {
 		}
 	}
 
-	if v.Verdict != DeadlockFree && search.drained.complete() {
+	if v.Verdict != DeadlockFree && search.drained.complete() && !v.design.OnlyWormhole {
 		v.advise(safeUnderCutThrough)
 	}
 	return nil

@@ -42,7 +42,7 @@ func (opt Options) check(design *route.Design) error {
 	case opt.Require != "" && opt.Require != mesh.Node && opt.Require != mesh.Pair:
 		return fmt.Errorf("the guarantee to require is %s or %s, not %q", mesh.Node, mesh.Pair, opt.Require)
 	}
-	return nil
+	return design.CheckFlowControl(opt.FlowControl)
 }
 
 // Routing verifies any routing, within the scope that it states. Only

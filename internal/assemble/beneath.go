@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/internal/files/rules"
+	"github.com/boomgate/boomgate/internal/traffic"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -14,7 +15,10 @@ type Beneath struct {
 	// Conditions quote the file of flows.
 	Conditions []string
 
+	under  *route.Design // the routes under the flows
 	routes *route.Design // nil for a script
+	// byMessage makes of the routes what the flows run on.
+	byMessage func(*route.Design) traffic.Network
 
 	script string
 	spelt  []rules.OfMessage
@@ -23,7 +27,7 @@ type Beneath struct {
 // Routes gives the routing beneath the flows. That of a script has only the entries that they need.
 func (b *Beneath) Routes(ctx context.Context) (*route.Design, error) {
 	if b.routes != nil {
-		return b.routes, nil
+		return traffic.OneClass(b.under, b.routes)
 	}
 	table, err := rules.Join(ctx, b.spelt)
 	if err != nil && ctx.Err() == nil {
@@ -33,18 +37,35 @@ func (b *Beneath) Routes(ctx context.Context) (*route.Design, error) {
 	return route.DesignOf(table), err
 }
 
-// beneath is for the flows that s has been asked about so far.
-func (s *loadedScript) beneath(conditions []string) *Beneath {
-	return &Beneath{Conditions: conditions, script: s.path, spelt: slices.Clone(s.Spelt)}
+// UnderFlows puts routes, as a file would give them back, under the flows again.
+func (b *Beneath) UnderFlows(ctx context.Context, written *route.Design) (*route.Design, error) {
+	return traffic.Again(ctx, b.under, b.byMessage(traffic.AsWritten(written)))
+}
+
+// BeneathOf is for routes that Design.Narrowed has put under flows.
+func BeneathOf(under, routes *route.Design) *Beneath {
+	return &Beneath{under: under, routes: routes, byMessage: traffic.Routed}
+}
+
+// beneath is for the flows that s has been asked about so far, which have given the design under.
+func (s *loadedScript) beneath(under *route.Design, conditions []string) *Beneath {
+	return &Beneath{
+		Conditions: conditions,
+		under:      under,
+		byMessage:  traffic.Routed,
+		script:     s.path,
+		spelt:      slices.Clone(s.Spelt),
+	}
 }
 
 // keepBeneath is called once the flows are applied, with the routes from before. Those are nil for a script.
 func (a *assembly) keepBeneath(before *route.Design, conditions []string) {
 	switch {
 	case a.script != nil:
-		a.Beneath = a.script.beneath(conditions)
+		a.Beneath = a.script.beneath(a.Routes, conditions)
 	case a.Routes != before:
-		a.Beneath = &Beneath{Conditions: conditions, routes: before.WithScope(a.scope.With(before.Scope))}
+		routes := before.WithScope(a.scope.With(before.Scope))
+		a.Beneath = &Beneath{Conditions: conditions, under: a.Routes, routes: routes, byMessage: a.byMessage}
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/files/netfile"
+	"github.com/boomgate/boomgate/internal/files/routefile"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/topology"
 	"github.com/boomgate/boomgate/internal/words"
@@ -20,6 +21,9 @@ func (a *assembly) damageRoutes(context.Context) error {
 	isWhole := len(a.opt.Fail) == 0 && len(a.opt.LeaveOut) == 0 && isNone(a.furtherDamage)
 	if a.contents.Routes == nil || isWhole {
 		return nil
+	}
+	if err := a.refuseImageOfOtherPart(); err != nil {
+		return err
 	}
 	left, err := a.whatIsLeft()
 	if err != nil || left == a.Whole() {
@@ -35,6 +39,20 @@ func (a *assembly) damageRoutes(context.Context) error {
 		a.Image = nil
 	}
 	return nil
+}
+
+// refuseImageOfOtherPart lets an image pass that was written under the damage that the options state.
+func (a *assembly) refuseImageOfOtherPart() error {
+	if a.Image == nil || a.Image.UnlessDamaged == nil {
+		return nil
+	}
+	stated := *a
+	stated.furtherDamage = fabric.Damage{}
+	left, err := stated.whatIsLeft()
+	if err == nil && !routefile.SameCables(left, a.Routes.Fabric()) {
+		return a.Image.UnlessDamaged
+	}
+	return err
 }
 
 func isNone(damage fabric.Damage) bool { return len(damage.Outlets) == 0 && len(damage.Routers) == 0 }

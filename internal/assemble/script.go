@@ -125,7 +125,7 @@ func (d *Design) RunScript(ctx context.Context, path string, part *fabric.Fabric
 		}
 		scripted.Routing = routes
 	} else {
-		scripted.Beneath = s.beneath(nil)
+		scripted.Beneath = s.beneath(scripted.UnderFlows, nil)
 	}
 
 	var paths []string

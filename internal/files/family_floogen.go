@@ -5,6 +5,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/files/floogen"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
@@ -27,16 +28,20 @@ func (floogenFamily) read(_ context.Context, r *reading, files []input) error {
 			return err
 		}
 		r.network = network.Fabric
-		r.OwnRouting = generatedRouting(network)
-		r.impliedFlows = &FlowFile{input: in, implied: network.Traffic}
+		r.OwnRouting = generatedRouting(network, in.Name)
+		r.impliedFlows = &FlowFile{input: in, onHardware: network.Traffic, isImplied: true}
 		r.used(in.Name, "floogen configuration")
 	}
 	return nil
 }
 
 // generatedRouting is built into the hardware, so it stays as it is under failures.
-func generatedRouting(network *floogen.Network) *OwnRouting {
-	carried := func(ctx context.Context, _ *Contents, left *fabric.Fabric) (*route.Design, error) {
+func generatedRouting(network *floogen.Network, path string) *OwnRouting {
+	carried := func(ctx context.Context, c *Contents, left *fabric.Fabric) (*route.Design, error) {
+		if c.Options.Lanes > 1 {
+			return nil, textio.Errorf(path, 0, "floogen's routers give a message one lane, so %s does not apply; "+
+				"with %s it asks about other hardware", option.Lanes.Is(c.Options.Lanes), option.Routing)
+		}
 		routes, err := network.Routes(ctx)
 		if err != nil || left == network.Fabric {
 			return routes, err

@@ -26,6 +26,9 @@ type Image struct {
 	*hardware.StoredLayout
 	// Differences say how the images depart from what was written, or from the routes beside them.
 	Differences []string
+	// UnlessDamaged, if set, is the refusal of images that were not written for all of the topology beside them.
+	// It falls away if they are for just what the options leave of that.
+	UnlessDamaged error
 }
 
 // imageFamily is what routers load. Of these, memory images are read back. Routes that are given beside them
@@ -264,21 +267,21 @@ func (f *imageFamily) readLookup(r *reading, memories []*hardware.Memory) error 
 	if given == nil {
 		given = own
 	}
-	meant, err := f.onImagePorts(r.Routes, given, own, f.firstImage)
+	r.Image = &Image{}
+	r.network = own
+	meant, err := f.onImagePorts(r, r.Routes, given, own, f.firstImage)
 	if err != nil {
 		return err
 	}
 
 	r.Routes = route.DesignOf(lookup)
-	r.network = own
 	r.takeTopology = func(topology *fabric.Fabric, path string) error {
-		_, err := f.onImagePorts(nil, topology, own, path)
+		_, err := f.onImagePorts(r, nil, topology, own, path)
 		return err
 	}
 	if own.HasLIDs() {
 		r.note(infiniband.Static)
 	}
-	r.Image = &Image{}
 	if altered != nil {
 		r.Image.Differences = []string{fmt.Sprintf("the words of %s, first %q, have changed since the image was written",
 			words.Count(len(altered), "router"), own.Routers()[altered[0]].Name)}
@@ -308,7 +311,7 @@ func differingDecisions(lookup *hardware.Lookup, meant *route.Design, name strin
 // onImagePorts refuses a given network that, under the port map, is not the image's own.
 // It gives that network's routes, if it has any, on the ports of the image.
 func (f *imageFamily) onImagePorts(
-	routes *route.Design, given, own *fabric.Fabric, path string,
+	r *reading, routes *route.Design, given, own *fabric.Fabric, path string,
 ) (*route.Design, error) {
 	if f.portMap != nil {
 		source, err := f.portMap.Reopened()
@@ -325,11 +328,17 @@ func (f *imageFamily) onImagePorts(
 		}
 	}
 
-	if !routefile.SameCables(given, own) {
-		return nil, textio.Errorf(path, 0, "the image was written for other cables or ports than those given beside it; "+
-			"give the port map that it was written for, or the image alone")
+	if routefile.SameCables(given, own) {
+		return routes, nil
 	}
-	return routes, nil
+	refusal := textio.Errorf(path, 0, "the image was written for other cables or ports than those given beside it; "+
+		"give the port map that it was written for and the same %s or %s, or the image alone", option.Fail, option.LeaveOut)
+	if len(r.Options.Fail)+len(r.Options.LeaveOut) == 0 || routes != nil {
+		return nil, refusal
+	}
+	r.network = given
+	r.Image.UnlessDamaged = refusal
+	return nil, nil
 }
 
 // rewiringOf is the parser of a port map for f.

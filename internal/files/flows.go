@@ -19,12 +19,14 @@ const FlowsKind = "flows"
 // merely lies in a folder may be a stray, so it can add replies to the traffic, and takes nothing away.
 type FlowFile struct {
 	input
-	// implied is set if the file is the network's own, and gives routes under the traffic that it implies.
-	implied func(context.Context, traffic.Network) (*route.Design, error)
+	// onHardware is set if the network comes with traffic, to which it holds this file's. Without a list it gives its own.
+	onHardware traffic.ApplyFunc
+	// isImplied says that the file is that of such a network.
+	isImplied bool
 }
 
 // IsImplied reports whether the traffic comes with the network, and has no file of its own.
-func (f FlowFile) IsImplied() bool { return f.implied != nil }
+func (f FlowFile) IsImplied() bool { return f.isImplied }
 
 // Reopened is f, ready to be parsed once more. It fails for a pipe.
 func (f FlowFile) Reopened() (FlowFile, error) {
@@ -32,16 +34,17 @@ func (f FlowFile) Reopened() (FlowFile, error) {
 		return f, nil
 	}
 	again, err := f.reopened()
-	return FlowFile{input: again}, err
+	return FlowFile{input: again, onHardware: f.onHardware}, err
 }
 
 // Apply parses f, and gives the routes of the network under its traffic. It may name any host of whole.
 func (f FlowFile) Apply(ctx context.Context, network traffic.Network, whole *fabric.Fabric) (*route.Design, error) {
 	if f.IsImplied() {
-		return f.implied(ctx, network)
+		return f.onHardware(ctx, nil, network)
 	}
+	opt := netfile.FlowOptions{Whole: whole, Beside: !f.named, Apply: f.onHardware}
 	return textio.Parse(f.Source, func(name string, text io.Reader) (*route.Design, error) {
-		return netfile.ReadFlows(ctx, name, text, network, netfile.FlowOptions{Whole: whole, Beside: !f.named})
+		return netfile.ReadFlows(ctx, name, text, network, opt)
 	})
 }
 
@@ -58,11 +61,17 @@ func (f FlowFile) ScopeOfMessages() route.Scope {
 	return route.Scope{Caveats: []route.Caveat{gap}}
 }
 
-// chooseFlows takes the traffic that the network implies, unless a file is named in its place.
+// chooseFlows takes the traffic that the network implies, unless a file is named. That is then held to the network.
 func (r *reading) chooseFlows() {
-	isNamed := func(f FlowFile) bool { return f.named }
-	if r.impliedFlows == nil || slices.ContainsFunc(r.Flows, isNamed) {
+	if r.impliedFlows == nil {
 		r.setStrayFlowsAside()
+		return
+	}
+	if slices.ContainsFunc(r.Flows, func(f FlowFile) bool { return f.named }) {
+		r.setStrayFlowsAside()
+		for i := range r.Flows {
+			r.Flows[i].onHardware = r.impliedFlows.onHardware
+		}
 		return
 	}
 

@@ -16,7 +16,7 @@ func (p *protocol) numberSendings(c *chains) error {
 	for place, s := range c.sendings {
 		headers, err := p.headersOf(c, s)
 		if err != nil {
-			return c.errorAt(s.row, "%w", err)
+			return c.ErrorAt(s.row, "%w", err)
 		}
 		batches[place] = route.Batch{Headers: headers, Port: portOf(c.fabric, s.src)}
 		if c.Rows[s.row].Multicast {
@@ -103,7 +103,7 @@ type multicastKey struct {
 // addMulticast adds the headers of a sending to their packet. placeOf has the places in p.multicasts.
 func (p *protocol) addMulticast(c *chains, s sending, headers []route.Header, placeOf map[multicastKey]int) error {
 	if s.sender != nobody {
-		return c.errorAt(s.row, "the sender is one host, so a multicast cannot go to it; list the hosts under dst")
+		return c.ErrorAt(s.row, "the sender is one host, so a multicast cannot go to it; list the hosts under dst")
 	}
 	if c.hasOwnCopy(s) {
 		own := p.numberOne(packet{header: route.Header{Dest: s.src}, kind: int32(s.row), effect: c.effectAt(s, s.src)})
@@ -114,7 +114,7 @@ func (p *protocol) addMulticast(c *chains, s sending, headers []route.Header, pl
 		return nil
 	}
 	if missed := c.hostMissedBy(s); missed != nobody {
-		return c.errorAt(s.row, "a multicast packet leaves by one port, and no path leads from %q to %q; "+
+		return c.ErrorAt(s.row, "a multicast packet leaves by one port, and no path leads from %q to %q; "+
 			"name the port under src, and give each plane a row", c.fabric.Terminals()[s.src].Name, c.fabric.HostName(missed))
 	}
 

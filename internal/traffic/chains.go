@@ -104,7 +104,7 @@ func (c *chains) checkAgreesWithFirst(i int) error {
 	default:
 		return nil
 	}
-	return c.errorAt(i, "line %d gives %s another %s; a message has one", first.Line, row.Message, differs)
+	return c.ErrorAt(i, "line %d gives %s another %s; a message has one", first.Line, row.Message, differs)
 }
 
 // causedMessages has those that some row names under causes. Each needs a row of its own.
@@ -114,7 +114,7 @@ func (c *chains) causedMessages() (map[string]bool, error) {
 		for _, cause := range row.Causes {
 			if c.rowsOf[cause] == nil {
 				hint := suggest.Hint(cause, slices.Sorted(maps.Keys(c.rowsOf)))
-				return nil, c.errorAt(i, "no row has the message %.40q%s", cause, hint)
+				return nil, c.ErrorAt(i, "no row has the message %.40q%s", cause, hint)
 			}
 			isCaused[cause] = true
 		}
@@ -131,7 +131,7 @@ func (c *chains) refuseSlips(isCaused map[string]bool) error {
 			continue
 		}
 		if like, ok := suggest.FirstAlike(names, row.Message); ok {
-			return c.errorAt(i, "nothing causes %.40q, which may be a slip for %.40q; otherwise rename it", row.Message, like)
+			return c.ErrorAt(i, "nothing causes %.40q, which may be a slip for %.40q; otherwise rename it", row.Message, like)
 		}
 	}
 	return nil
@@ -181,7 +181,7 @@ func (c *chains) refuseUnsent() error {
 		isSent[s.row] = true
 	}
 	if i := slices.Index(isSent, false); i >= 0 {
-		return c.errorAt(i, "%s goes to the sender of its cause, and no message to these hosts causes it", c.Rows[i].Message)
+		return c.ErrorAt(i, "%s goes to the sender of its cause, and no message to these hosts causes it", c.Rows[i].Message)
 	}
 	return nil
 }
@@ -233,11 +233,11 @@ func (c *chains) follow() error {
 		addressees := c.addressees(s)
 		c.size += len(addressees)
 		if c.size > maxChainSize {
-			return c.errorAt(s.row, "%w", ErrTooManyFlows)
+			return c.ErrorAt(s.row, "%w", ErrTooManyFlows)
 		}
 		for _, dst := range addressees {
 			if err := checkJoined(c.fabric, s.src, dst, row.Src, addressees); err != nil {
-				return c.errorAt(s.row, "%w", err)
+				return c.ErrorAt(s.row, "%w", err)
 			}
 		}
 
@@ -296,7 +296,7 @@ func (c *chains) causedBy(a arrival, outside bool) ([]caused, error) {
 			}
 		}
 		if !sends {
-			return nil, c.errorAt(a.row, "%s reaches %q and causes %s, but no row of %s has that host under src",
+			return nil, c.ErrorAt(a.row, "%s reaches %q and causes %s, but no row of %s has that host under src",
 				c.Rows[a.row].Message, c.fabric.HostName(a.at), cause, cause)
 		}
 	}

@@ -41,17 +41,17 @@ func layOut(list *List, network Network) (*layout, error) {
 	l := &layout{countAsOne: ClassesCountAsOne(f)}
 	for i, row := range list.Rows {
 		if l.countAsOne && (row.Lanes != nil || row.Plane != "" || row.Queue != "" || row.Multicast) {
-			return nil, list.errorAt(i, "%s gives a message no lanes, plane, queue or multicast of its own", f.Technology())
+			return nil, list.ErrorAt(i, "%s gives a message no lanes, plane, queue or multicast of its own", f.Technology())
 		}
 		if (row.Plane == "") != (list.Rows[0].Plane == "") {
-			return nil, list.errorAt(i, "some rows name a plane and others none; name them all")
+			return nil, list.ErrorAt(i, "some rows name a plane and others none; name them all")
 		}
 		if err := l.add(row.Class, row, i); err != nil {
-			return nil, list.errorAt(i, "%w", err)
+			return nil, list.ErrorAt(i, "%w", err)
 		}
 		if row.HasReply {
 			if err := l.add(row.Reply, Row{}, i); err != nil {
-				return nil, list.errorAt(i, "%w", err)
+				return nil, list.ErrorAt(i, "%w", err)
 			}
 		}
 	}
@@ -138,12 +138,12 @@ func (l *layout) addPlane(list *List, plane string, network Network) error {
 	for place, c := range members {
 		switch {
 		case (c.stated == nil) != (members[0].stated == nil):
-			return list.errorAt(c.firstRow, "some classes have their lanes listed and others not, "+
+			return list.ErrorAt(c.firstRow, "some classes have their lanes listed and others not, "+
 				"which would get lanes of their own; list them all")
 		case c.stated == nil:
 			c.takeOwnLanes(l.lanes, network.Lanes())
 		case len(c.stated) < neededLanes(network):
-			return list.errorAt(c.firstRow, "the routing needs %d lanes, and the class %.40q may use only %s",
+			return list.ErrorAt(c.firstRow, "the routing needs %d lanes, and the class %.40q may use only %s",
 				neededLanes(network), c.name, listed(c.stated))
 		default:
 			c.takeStatedLanes(first)
@@ -152,7 +152,7 @@ func (l *layout) addPlane(list *List, plane string, network Network) error {
 
 		l.lanes = max(l.lanes, int(slices.Max(c.lanes))+1, int(c.receiveQueue)+1)
 		if l.lanes > fabric.MaxLanes {
-			return list.errorAt(c.firstRow, "the classes so far need %d lanes, more than the limit of %d",
+			return list.ErrorAt(c.firstRow, "the classes so far need %d lanes, more than the limit of %d",
 				l.lanes, fabric.MaxLanes)
 		}
 	}
@@ -229,7 +229,7 @@ func (l *layout) refuseQueueSlips(list *List) error {
 			continue
 		}
 		if like, isAlike := suggest.FirstAlike(names, row.Queue); isAlike {
-			return list.errorAt(i, "%.40q would be a queue of its own, and may be a slip for that of the class %.40q; "+
+			return list.ErrorAt(i, "%.40q would be a queue of its own, and may be a slip for that of the class %.40q; "+
 				"spell it so, or let the two names differ by more", row.Queue, like)
 		}
 	}

@@ -114,7 +114,7 @@ func (f *flows) waysBack(row *Row, request Pair) []Pair {
 func (f *flows) addRows() error {
 	for i, ends := range f.rowPairs {
 		if err := f.add(&f.list.Rows[i], ends[0], ends[1]); err != nil {
-			return f.list.errorAt(i, "%w", err)
+			return f.list.ErrorAt(i, "%w", err)
 		}
 	}
 	if len(f.sent) == 0 {

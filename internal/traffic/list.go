@@ -1,6 +1,6 @@
 // Package traffic puts a routing under a list of flows or of messages, whatever file that comes from.
 //
-// A reader fills a [List], and calls [Flows] or [Protocol]. The design that results has the listed traffic alone,
+// A reader fills a [List], and calls [Apply]. The design that results has the listed traffic alone,
 // with each class on its own lanes. classes.go lays those out, chains.go finds all that hosts can send under
 // a protocol, and routing.go numbers the packets.
 package traffic
@@ -60,7 +60,19 @@ type Row struct {
 	Plane string
 }
 
-func (l *List) errorAt(row int, format string, args ...any) error {
+// HasMessages tells a list for Protocol from one for Flows.
+func (l *List) HasMessages() bool { return len(l.Rows) > 0 && l.Rows[0].Message != "" }
+
+// Apply is Protocol or Flows, as the list needs.
+func Apply(ctx context.Context, list *List, network Network) (*route.Design, error) {
+	if list.HasMessages() {
+		return Protocol(ctx, list, network)
+	}
+	return Flows(ctx, list, network)
+}
+
+// ErrorAt is a fault in one of the Rows, with its file and line.
+func (l *List) ErrorAt(row int, format string, args ...any) error {
 	return textio.Errorf(l.File, l.Rows[row].Line, format, args...)
 }
 
@@ -89,6 +101,9 @@ type Network interface {
 	// If those are nil, it routes all.
 	Routing(ctx context.Context, message string, pairs iter.Seq[Pair]) (*route.Design, error)
 }
+
+// ApplyFunc is Apply, or what takes its place for hardware that comes with traffic of its own.
+type ApplyFunc func(context.Context, *List, Network) (*route.Design, error)
 
 // Routed is the Network of a routing that treats all messages alike.
 func Routed(design *route.Design) Network { return routed{design: design} }

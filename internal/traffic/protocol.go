@@ -209,7 +209,7 @@ func (c *chains) kinds(ctx context.Context, network Network, classes *layout) ([
 		}
 
 		if plan := k.routing.Plan; plan != nil && row.Flits > plan.Packet {
-			return nil, route.Scope{}, c.errorAt(i, "%s has %d flits, and the OFC plan is for packets of up to %d",
+			return nil, route.Scope{}, c.ErrorAt(i, "%s has %d flits, and the OFC plan is for packets of up to %d",
 				row.Message, row.Flits, plan.Packet)
 		}
 		kinds = append(kinds, k)

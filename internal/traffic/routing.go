@@ -39,6 +39,7 @@ const (
 // Certificates hold the tags, so the order in which packets are numbered must not change.
 type routing struct {
 	*layout
+	list         *List
 	first        *route.Design // of the first kind
 	kinds        []kind
 	beside       bool // as in List
@@ -67,12 +68,13 @@ func newRouting(list *List, classes *layout, kinds []kind) (*routing, error) {
 		var err error
 		k.spread, err = route.Spread(route.Unspread(k.routing), len(stated))
 		if err != nil {
-			return nil, list.errorAt(classes.classes[k.class].firstRow, "%w", err)
+			return nil, list.ErrorAt(classes.classes[k.class].firstRow, "%w", err)
 		}
 	}
 
 	return &routing{
 		layout:   classes,
+		list:     list,
 		first:    kinds[0].routing,
 		kinds:    kinds,
 		beside:   list.Beside,

@@ -14,6 +14,10 @@ func Acyclic(ctx context.Context, routing route.Routing) error {
 		return reject("%v", err)
 	}
 
+	if err := Order.suitsFlowControl(design); err != nil {
+		return err
+	}
+
 	w := newWalker(design)
 	graph := newWaitGraph(w.buffers.Count())
 	addWaits := func(p position, next []position) ([]position, error) {

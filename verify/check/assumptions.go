@@ -69,6 +69,19 @@ func (m Method) Assumptions(design *route.Design) []string {
 	return all
 }
 
+// suitsFlowControl rejects a proof that needs cut-through or bubbles, of routers that are known to have neither.
+func (m Method) suitsFlowControl(design *route.Design) error {
+	if !design.OnlyWormhole || m.Verdict() != deadlockFree {
+		return nil
+	}
+	for _, assumption := range m.Assumptions(design) {
+		if assumption == cutThrough || assumption == wholeCopies || assumption == bubbleRule {
+			return reject("the design's routers use wormhole flow control, and the argument needs that %s", assumption)
+		}
+	}
+	return nil
+}
+
 func (m Method) multicastAssumptions(design *route.Design) []string {
 	hasLongPackets := len(design.Messages.LongMulticasts()) > 0
 	coversStalls := m == proofs.Branches || m == proofs.Escape

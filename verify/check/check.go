@@ -32,6 +32,9 @@ func Routing(ctx context.Context, c *Certificate, routing route.Routing) error {
 		return reject("%v", err)
 	}
 
+	if err := c.Method.suitsFlowControl(design); err != nil {
+		return err
+	}
 	if err := replay(ctx, c, design); err != nil {
 		return err
 	}

@@ -3,7 +3,7 @@
 //
 // Start at [Read], which has the stages: the YAML becomes a config (config.go), that becomes floogen's own graph of
 // named nodes (graph.go), and the graph's links get their ports (ports.go). [Network.Routes] is in routes.go,
-// and [Network.Traffic] in traffic.go.
+// and [Network.Traffic] in traffic.go, with named.go for a file of flows or messages.
 package floogen
 
 import (

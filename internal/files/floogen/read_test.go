@@ -192,7 +192,7 @@ func FuzzRead(f *testing.F) {
 			t.Fatal(err)
 		}
 		traceAll(routes)
-		if design, err := network.Traffic(t.Context(), network.ByMessage(routes)); err == nil {
+		if design, err := network.Traffic(t.Context(), nil, network.ByMessage(routes)); err == nil {
 			traceAll(design)
 		}
 	})

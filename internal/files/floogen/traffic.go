@@ -65,11 +65,11 @@ func narrowChannels(prefix string) []channel {
 
 // Traffic puts routes on what is left of the network under AXI: each manager reads and writes each subordinate
 // on its bus, and a subordinate takes a request only as it sends the response.
-func (n *Network) Traffic(ctx context.Context, routes traffic.Network) (*route.Design, error) {
-	left := routes.Fabric()
-	list := &traffic.List{File: n.config.file, IsDamaged: left != n.Fabric}
-	for _, ch := range n.config.channels() {
-		list.Rows = append(list.Rows, n.rowsOf(ch, left)...)
+// A named list of flows narrows that. One of messages takes its place, on the same planes and lanes.
+func (n *Network) Traffic(ctx context.Context, named *traffic.List, routes traffic.Network) (*route.Design, error) {
+	list, err := n.listUnder(named, routes)
+	if err != nil {
+		return nil, err
 	}
 	if countFlows(list) > traffic.MaxFlows {
 		return nil, textio.Errorf(list.File, 0, "its managers' requests are %w", traffic.ErrTooManyFlows)
@@ -80,12 +80,50 @@ func (n *Network) Traffic(ctx context.Context, routes traffic.Network) (*route.D
 	}
 
 	design.Messages.WithClasses = nil // the hardware has its classes, so no others are suggested
+	design.OnlyWormhole = true
 
 	scope := design.Scope
-	scope.Only = "the configuration's AXI"
-	scope.Covers = "AXI from every manager to every subordinate, with its responses, on the planes " + planesOf(list)
-	scope.Caveats = slices.Concat(scope.Caveats, n.config.caveats())
+	endpoints := n.config.assumedOfEndpoints()
+	switch {
+	case named == nil:
+		scope.Only = "the configuration's AXI"
+		scope.Covers = "AXI from every manager to every subordinate, with its responses, on the planes " + planesOf(list)
+	case !named.HasMessages():
+		scope.Only = "the listed flows"
+		scope.Covers = "only the listed flows, as AXI from managers to subordinates, with its responses, on the planes " +
+			planesOf(list)
+	default:
+		for i := range endpoints {
+			endpoints[i].Assumed = "but for the waits that the listed messages state, " + endpoints[i].Assumed
+		}
+	}
+	scope.Caveats = slices.Concat(scope.Caveats, endpoints, n.config.gaps())
+	if lanes := routes.Lanes(); lanes > 1 {
+		scope.Only += " (on other hardware than floogen's)"
+		scope.Assume("the routers are not those that floogen generates, as they have up to %d lanes where those have one",
+			lanes)
+	}
 	return design.WithScope(scope), nil
+}
+
+// listUnder gives the messages that the hardware carries under a named list, which may be nil.
+func (n *Network) listUnder(named *traffic.List, routes traffic.Network) (*traffic.List, error) {
+	switch {
+	case named == nil:
+		return n.axi(routes.Fabric()), nil
+	case named.HasMessages():
+		return n.config.fitted(named, routes.Lanes())
+	}
+	return n.narrowed(named, routes.Fabric())
+}
+
+// axi is all traffic on what is left of the network. A response follows its requests.
+func (n *Network) axi(left *fabric.Fabric) *traffic.List {
+	list := &traffic.List{File: n.config.file, IsDamaged: left != n.Fabric}
+	for _, ch := range n.config.channels() {
+		list.Rows = append(list.Rows, n.rowsOf(ch, left)...)
+	}
+	return list
 }
 
 // rowsOf gives none if the channel's bus lacks managers or subordinates.
@@ -185,8 +223,8 @@ func countFlows(list *traffic.List) int {
 	return flows
 }
 
-// caveats are what the traffic asks of the endpoints, whose insides no configuration shows, and what it leaves out.
-func (c *config) caveats() []route.Caveat {
+// assumedOfEndpoints is what the traffic asks of them, since no configuration shows their insides.
+func (c *config) assumedOfEndpoints() []route.Caveat {
 	all := []route.Caveat{
 		{Assumed: "a manager takes responses, and finishes a write that it has begun, without waiting for the network; " +
 			"it addresses only the subordinates of its bus, and never itself"},
@@ -196,14 +234,19 @@ func (c *config) caveats() []route.Caveat {
 		all = append(all, route.Caveat{Assumed: "a wide subordinate takes writes while its read data waits, " +
 			"since both use one link"})
 	}
-
-	if r := c.routing; r.collectives != nil {
-		all = append(all, route.Caveat{
-			Assumed: "no packet waits in a router to be merged with others",
-			Missing: fmt.Sprintf("%s:%d has %s, whose merging of responses and operands is not modelled",
-				c.file, r.collectivePlace.line, strings.Join(r.collectives, ", ")),
-			Supply: "Take collective out of the configuration to prove the rest.",
-		})
-	}
 	return all
+}
+
+// gaps are what any traffic leaves out.
+func (c *config) gaps() []route.Caveat {
+	r := c.routing
+	if r.collectives == nil {
+		return nil
+	}
+	return []route.Caveat{{
+		Assumed: "no packet waits in a router to be merged with others",
+		Missing: fmt.Sprintf("%s:%d has %s, whose merging of responses and operands is not modelled",
+			c.file, r.collectivePlace.line, strings.Join(r.collectives, ", ")),
+		Supply: "Take collective out of the configuration to prove the rest.",
+	}}
 }

@@ -13,7 +13,7 @@ import (
 func underTraffic(t *testing.T, text string) *route.Design {
 	t.Helper()
 	network, routes := mustLoad(t, text)
-	design, err := network.Traffic(t.Context(), network.ByMessage(routes))
+	design, err := network.Traffic(t.Context(), nil, network.ByMessage(routes))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -129,7 +129,7 @@ protocols: [{name: p, protocol: AXI4}]
 endpoints: [{name: t, array: [45, 45], mgr_port_protocol: [p], sbr_port_protocol: [p]}]
 routers: [{name: r, array: [45, 45], degree: 5}]
 connections: [{src: t, dst: r, dst_dir: Eject, src_range: `+all+`, dst_range: `+all+`}]`)
-	_, err := network.Traffic(t.Context(), network.ByMessage(routes))
+	_, err := network.Traffic(t.Context(), nil, network.ByMessage(routes))
 	if err == nil || !strings.Contains(err.Error(), "its managers' requests are more than the limit") {
 		t.Errorf("got %v", err)
 	}

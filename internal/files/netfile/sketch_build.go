@@ -43,7 +43,7 @@ func (s *sketch) topology() (*Topology, error) {
 
 	placed, err := s.onGrid(t.Fabric)
 	if err != nil {
-		t.Unplaced = err
+		t.Fabric = t.WithGridFault(err)
 		textio.Notef(s.from, "has coordinates that are set aside (%v)", err)
 	} else {
 		t.Fabric = placed

@@ -60,11 +60,11 @@ func (s *sketch) pairUp(cablesToo bool) {
 
 // merge adds a link that leaves by one end of a cable.
 func (s *sketch) merge(cable *link, l link, end int) {
-	if cable.oneWay && end == 1 {
+	isNewDirection := cable.oneWay && end == 1
+	if isNewDirection {
 		// What the cable had for this direction was only a copy of the other's.
 		cable.latency[1] = 0
 		cable.width[1] = 0
-		cable.weight[1] = statedWeight{}
 	}
 	differs := l.latency[0] != cable.latency[0] || l.width[0] != cable.width[0] || l.weight[0].text != cable.weight[0].text
 	if end == 0 && differs {
@@ -74,7 +74,9 @@ func (s *sketch) merge(cable *link, l link, end int) {
 	cable.oneWay = cable.oneWay && l.oneWay && end == 0
 	cable.latency[end] = cmp.Or(l.latency[0], cable.latency[end])
 	cable.width[end] = cmp.Or(l.width[0], cable.width[end])
-	if l.weight[0].text != "" {
+	if isNewDirection {
 		cable.weight[end] = l.weight[0]
+	} else {
+		cable.weight[end] = cable.weight[end].restated(l.weight[0])
 	}
 }

@@ -34,7 +34,8 @@ func (s *sketch) onGrid(f *fabric.Fabric) (*fabric.Fabric, error) {
 		place := placeInGrid(coords[r], dimensions)
 		other, isTaken := taken[place]
 		if isTaken && place != fabric.NoPlace {
-			return nil, textio.Errorf(s.file, n.coordLine, "%q has the coordinates of %q", n.name, other)
+			return nil, textio.Errorf(s.file, n.coordLine, "%q has the coordinates of %q; if they are in two planes, "+
+				"add the plane as a further coordinate", n.name, other)
 		}
 		taken[place] = n.name
 		grid.Places = append(grid.Places, place)

@@ -15,6 +15,20 @@ import (
 type statedWeight struct {
 	text string
 	line int
+	// omittedAt, unless 0, is a line that names the same direction of the cable without a weight.
+	omittedAt int
+}
+
+// restated is w once a later line has named its direction again.
+func (w statedWeight) restated(later statedWeight) statedWeight {
+	switch {
+	case later.text == "" && w.text != "":
+		w.omittedAt = later.line
+		return w
+	case later.text != "" && w.text == "":
+		later.omittedAt = w.line
+	}
+	return later
 }
 
 // weigh gives the channels their weights, unless those are all alike. Graphviz has other uses for the attribute,
@@ -64,6 +78,10 @@ func (s *sketch) parseWeight(weight statedWeight) (float64, error) {
 	if err != nil || !isInRange {
 		return 0, textio.Errorf(s.file, weight.line,
 			"the lightest paths need weights that are numbers above 0, and this cable has %.40q", weight.text)
+	}
+	if weight.omittedAt != 0 && value != 1 {
+		return 0, textio.Errorf(s.file, weight.omittedAt, "line %d gives this cable the weight %v, so "+
+			"here it could have that or 1; state the weight in both places", weight.line, value)
 	}
 	return value, nil
 }

@@ -8,8 +8,6 @@ import (
 // Topology is a network, with the names that its file gives to ports.
 type Topology struct {
 	*fabric.Fabric
-	// Unplaced says why the file's coordinates cannot be used. Only some routings need them.
-	Unplaced error
 	// named holds the number that each such port was given, or NoPort for a name that stands twice.
 	named map[fabric.RouterID]map[string]fabric.Port
 	// Simulator is set for a file of the ns-3 simulators.

@@ -97,6 +97,8 @@ type FlowOptions struct {
 	Whole *fabric.Fabric
 	// Beside is as in traffic.List.
 	Beside bool
+	// Apply, if set, takes the place of traffic.Apply.
+	Apply traffic.ApplyFunc
 }
 
 // ReadFlows narrows a network's traffic, which has no replies of its own, to the flows or messages in a file.
@@ -125,10 +127,10 @@ func ReadFlows(ctx context.Context, name string, r io.Reader, network traffic.Ne
 		IsDamaged: opt.Whole != network.Fabric(),
 		Note:      func(clause string) { fl.Notef("%s", clause) },
 	}
-	if fl.Has(flowMessage) {
-		return traffic.Protocol(ctx, list, network)
+	if opt.Apply != nil {
+		return opt.Apply(ctx, list, network)
 	}
-	return traffic.Flows(ctx, list, network)
+	return traffic.Apply(ctx, list, network)
 }
 
 // checkColumns refuses a header that mixes those of flows and of messages.

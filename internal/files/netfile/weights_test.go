@@ -63,3 +63,21 @@ func TestWeightsThatAreNoLengthsAreKeptAsAFault(t *testing.T) {
 		wantError(t, weight, topology.WeightFault(), want)
 	}
 }
+
+func TestACableNamedWithAndWithoutAWeightIsInDoubt(t *testing.T) {
+	for text, want := range map[string]string{
+		"a b 2\nb c 9\nc b\n": "f:3: line 2 gives this cable the weight 9",
+		"a b 2\nb c\nc b 9\n": "f:2: line 3 gives this cable the weight 9",
+		"a b 2\nb c 1\nc b\n": "",
+	} {
+		topology, err := netfile.ReadEdgeList("f", strings.NewReader(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if want != "" {
+			wantError(t, text, topology.WeightFault(), want)
+		} else if fault := topology.WeightFault(); fault != nil {
+			t.Error(fault)
+		}
+	}
+}

@@ -59,6 +59,9 @@ type lattice struct {
 
 func newLattice(f *fabric.Fabric, r rule) (*lattice, error) {
 	l := &lattice{fabric: f, Coords: geometry.CoordsOf(f), lanes: 1, rule: r, wayOf: make([]way, len(f.Channels()))}
+	if fault := f.GridFault(); l.Coords == nil && fault != nil {
+		return nil, fmt.Errorf("that routing goes by coordinates, and these cannot be used: %w", fault)
+	}
 	if l.Coords == nil || l.Grouped {
 		return nil, errors.New(`that routing needs a mesh, torus, ring or hypercube: a built-in one, ` +
 			`or a file whose routers have coordinates, as in coord="3,0"`)
@@ -132,11 +135,17 @@ func (l *lattice) hasParallelCables() bool {
 func (l *lattice) Fabric() *fabric.Fabric { return l.fabric }
 func (l *lattice) Lanes() int             { return l.lanes }
 
+// tagRule words what Headers does.
+const tagRule = "a packet has the tag 0, or else sets only the bits of dimensions in which its source and destination " +
+	"are halfway round a ring from each other. Each ring dimension of even size from 4 has a bit, the first the lowest. " +
+	"With any other tag a packet may find no valid hop"
+
 // Describe implements route.Described.
 func (l *lattice) Describe() route.Traits {
 	traits := l.traits
 	if l.hasTies() {
 		traits.IsVariant = func(h route.Header) bool { return h.Tag != 0 }
+		traits.TagRule = tagRule
 	}
 	return traits
 }
