@@ -118,6 +118,11 @@ func (p *protocol) addMulticast(c *chains, s sending, headers []route.Header, pl
 			"name the port under src, and give each plane a row", c.fabric.Terminals()[s.src].Name, c.fabric.HostName(missed))
 	}
 
+	hasChoice := func(h route.Header) bool { return p.hasChoiceOfFirstLane(s.src, h) }
+	if slices.ContainsFunc(headers, hasChoice) {
+		p.kinds[s.row].choosesFirstLane = true
+	}
+
 	key := multicastKey{message: p.messageOf[s.row], src: s.src}
 	if _, isKnown := placeOf[key]; !isKnown {
 		placeOf[key] = len(p.multicasts)
@@ -126,6 +131,17 @@ func (p *protocol) addMulticast(c *chains, s sending, headers []route.Header, pl
 	packet := &p.multicasts[placeOf[key]]
 	packet.Headers = append(packet.Headers, headers...)
 	return nil
+}
+
+// hasChoiceOfFirstLane reports whether the routing beneath offers a packet several lanes as it leaves its source.
+func (p *protocol) hasChoiceOfFirstLane(src fabric.TerminalID, h route.Header) bool {
+	sent := p.packet(h)
+	if h.Dest == src {
+		return false
+	}
+	from := route.AtTerminal(src)
+	hops := p.kinds[sent.kind].routing.Next(nil, from.Router(p.Fabric()), from, sent.header)
+	return slices.ContainsFunc(hops, func(hop route.Hop) bool { return hop.Lane != hops[0].Lane })
 }
 
 // hostMissedBy is a port of a host that a sending is meant for and does not reach, or nobody.

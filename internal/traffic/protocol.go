@@ -39,10 +39,10 @@ func Protocol(ctx context.Context, list *List, network Network) (*route.Design, 
 	_, areRoutedAlike := network.(routed)
 	p.hasOwnRoutes = !areRoutedAlike
 	p.nameMessages(list)
-	p.assignSendQueues()
 	if err := p.numberSendings(c); err != nil {
 		return nil, err
 	}
+	p.assignSendQueues()
 
 	p.describe("messages", c.countPairs())
 	p.stated = caveats.With(p.stated).With(list.promises())
@@ -173,7 +173,7 @@ func (p *protocol) markOvertaking() {
 		classOf[queue] = k.class
 
 		phases := route.Phases(k.spread)
-		startsOnTwo := len(phases) > 1 && phases[1] == 0
+		startsOnTwo := k.choosesFirstLane || len(phases) > 1 && phases[1] == 0
 		if startsOnTwo || isUsed && other != k.class {
 			hasSeveralLanes[queue] = true
 		}

@@ -18,6 +18,8 @@ type kind struct {
 	// spread is that routing on as many lanes as the class has.
 	spread   *route.Design
 	handling route.Handling
+	// choosesFirstLane says that the routing itself lets a multicast packet start on one of several lanes.
+	choosesFirstLane bool
 }
 
 // packet is a header of the routing of its kind, with what its arrival causes.

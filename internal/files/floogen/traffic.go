@@ -152,6 +152,7 @@ func (n *Network) rowsOf(ch channel, left *fabric.Fabric) []traffic.Row {
 	}
 	row.Message += multicastSuffix
 	row.Multicast = true
+	row.Loopback = true
 	row.Src = n.hostsThat(func(ni *node) bool { return isManager(ni) && ni.endpoint.isCollective() }, left)
 	for _, e := range n.config.endpoints {
 		isMember := func(ni *node) bool { return ni.endpoint == e && isSubordinate(ni) && ni.isInWidestMask() }
