@@ -68,12 +68,22 @@ var shapes = [][][2]int{
 func oneOf[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(choices))] }
 
 // habits are the odds of each feature in a random chip.
-type habits struct{ multicast, caused, sharedLanes, splitHost float64 }
+type habits struct {
+	multicast, caused, sharedLanes, splitHost float64
+	// isPair keeps to two routers with a host each, where even a choice of lanes leaves few states.
+	// Its messages take the classes in turn, so that they meet on the shared lanes alone.
+	isPair bool
+}
 
 func randomChip(rng *rand.Rand, h habits) chip {
 	c := chip{links: oneOf(rng, shapes...)}
+	hosts := 3 + rng.IntN(2)
+	if h.isPair {
+		c.links = shapes[0]
+		hosts = 2
+	}
 	routers := c.routers()
-	for i := range 3 + rng.IntN(2) {
+	for i := range hosts {
 		at := i % routers
 		placed := host{sendsInto: at, receivesFrom: at}
 		if rng.Float64() < h.splitHost {
@@ -86,8 +96,12 @@ func randomChip(rng *rand.Rand, h habits) chip {
 			c.lanes = append(c.lanes, oneOf(rng, []int{class}, []int{0}, []int{class, classes}, []int{class, classes}))
 		}
 	}
-	for range 2 + rng.IntN(3) {
-		c.messages = append(c.messages, c.randomMessage(rng, h))
+	for i := range 2 + rng.IntN(3) {
+		m := c.randomMessage(rng, h)
+		if h.isPair {
+			m.class = i % classes
+		}
+		c.messages = append(c.messages, m)
 	}
 	return c
 }

@@ -64,7 +64,11 @@ func (c chip) regrouped(suggested *verify.Classes) (chip, bool) {
 
 func exploreChips(t *testing.T, stream uint64, h habits) tally {
 	seen := tally{}
-	for seed := range uint64(*chips) {
+	count := *chips
+	if h.isPair {
+		count *= 5 // they are quick, and few of them need escapes
+	}
+	for seed := range uint64(count) {
 		rng := rand.New(rand.NewPCG(seed, stream))
 		c := randomChip(rng, h)
 		flow := oneOf(rng, "", route.Wormhole, route.Wormhole, route.CutThrough)
@@ -122,4 +126,11 @@ func TestSharedLanesAgreeWithEveryRun(t *testing.T) {
 	t.Parallel()
 	seen := exploreChips(t, 3, habits{multicast: 0.2, caused: 0.7, sharedLanes: 1})
 	seen.want(t, neverStuck, proofs.Order)
+}
+
+func TestEscapesOnSharedLanesAgreeWithEveryRun(t *testing.T) {
+	t.Parallel()
+	seen := exploreChips(t, 4, habits{caused: 0.9, sharedLanes: 1, isPair: true})
+	seen.want(t, neverStuck, proofs.Escape)
+	seen.want(t, stuck, proofs.Knot)
 }
