@@ -13,7 +13,7 @@ import (
 type failover struct {
 	Routing
 	// These have, by destination, a bit for each source.
-	// An abandoned pair's routes lead into the damage, and its hosts have another pair whose routes do not.
+	// An abandoned pair's routes all lead into the damage, and its hosts have another pair whose routes do not.
 	abandoned []big.Int
 	// A stranded pair has no routes, and its hosts have lost the ports that had some. Its packets are lost.
 	stranded []big.Int
@@ -81,7 +81,7 @@ type failoverSearch struct {
 	*carried
 	left  *Design
 	found *failover
-	// meetsDamage has the answers of mayMeetDamage for the receiving host at hand, in the numbers of the whole.
+	// meetsDamage has the answers of mustMeetDamage for the receiving host at hand, in the numbers of the whole.
 	meetsDamage map[Header]map[Hop]bool
 }
 
@@ -134,32 +134,32 @@ func (s *failoverSearch) hadTraffic(src, dst fabric.TerminalID) bool {
 	return false
 }
 
-// hasFailed reports whether some packet of a pair may be sent into the damage.
-// Any other loss is a fault of the routes, which no further pair makes up for.
+// hasFailed reports whether every packet of a pair is sent into the damage. While some can still arrive,
+// the hosts have no reason to give it up. Any other loss is a fault of the routes, which no further pair makes up for.
 func (s *failoverSearch) hasFailed(pair portPair) bool {
 	src := s.terminals[pair.src]
 	headers := s.design.Headers(nil, src, s.terminals[pair.dst])
-	return slices.ContainsFunc(headers, func(h Header) bool {
+	mayGetPast := func(h Header) bool {
 		if s.meetsDamage[h] == nil {
 			s.meetsDamage[h] = map[Hop]bool{}
 		}
-		return s.mayMeetDamage(AtTerminal(src), h, s.meetsDamage[h])
-	})
+		return !s.mustMeetDamage(AtTerminal(src), h, s.meetsDamage[h])
+	}
+	return len(headers) > 0 && !slices.ContainsFunc(headers, mayGetPast)
 }
 
-// mayMeetDamage reports whether a packet that has come by a hop may be sent over a dead one.
-// It can miss that on a route with a loop, and the packet then counts as lost.
-func (s *failoverSearch) mayMeetDamage(from Hop, h Header, known map[Hop]bool) bool {
+// mustMeetDamage reports whether all the ways of a packet that has come by a hop lead over a dead one.
+// It is false on a route with a loop, and the packet then counts as lost.
+func (s *failoverSearch) mustMeetDamage(from Hop, h Header, known map[Hop]bool) bool {
 	if meets, isKnown := known[from]; isKnown {
 		return meets
 	}
 	known[from] = false
-	for _, hop := range s.design.Next(nil, from.Router(s.whole), from, h) {
+	mayGetPast := func(hop Hop) bool {
 		_, alive := s.inPart(hop)
-		if !alive || hop.Channel != fabric.NoChannel && s.mayMeetDamage(hop, h, known) {
-			known[from] = true
-			break
-		}
+		return alive && (hop.Channel == fabric.NoChannel || !s.mustMeetDamage(hop, h, known))
 	}
+	hops := s.design.Next(nil, from.Router(s.whole), from, h)
+	known[from] = len(hops) > 0 && !slices.ContainsFunc(hops, mayGetPast)
 	return known[from]
 }

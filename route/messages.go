@@ -66,7 +66,7 @@ type Handling struct {
 type Multicast struct {
 	Source fabric.TerminalID
 	// Headers has one for each destination, or several of which the source may take any.
-	// One for the Source itself is its own copy, which its router sends back. Only this list has that one.
+	// One for the Source itself is its own copy, which its router sends back. Routing.Headers never gives that one.
 	Headers []Header
 }
 

@@ -88,7 +88,7 @@ func randomMessages(rng *rand.Rand, c chip) string {
 		}
 		multicast := ""
 		if dst == "host-*" {
-			multicast = pick("", "yes")
+			multicast = pick("", "", "yes", "loopback")
 		}
 		var causes []string
 		for _, later := range names[m+1:] {

@@ -73,7 +73,7 @@ func (r *relationRouter) drawHeader(src, dst int32) (tag int32, ok bool) {
 // as does a count of hops that only a forwarding loop could reach.
 func (r *relationRouter) next(buf []laneID, in laneID, f *flit) (lanes []laneID, arrived bool) {
 	id := in >> r.laneBits
-	if id == r.wayIn(f.dst) {
+	if id == r.wayIn(f.dst) && r.queues == nil {
 		return buf, true
 	}
 	if f.marks&hopCount == hopCount {

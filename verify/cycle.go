@@ -41,6 +41,9 @@ func (v *verifier) refuteByPackets(design *route.Design, cycle cdg.Cycle, packet
 // refuteByCycle states the verdict for a cycle whose steps are in the result.
 func (v *verifier) refuteByCycle(cycle cdg.Cycle, evidence *check.Certificate) {
 	reason := fmt.Sprintf("%d channels can wait for each other in a cycle", len(cycle.Vertices))
+	if len(cycle.Vertices) == 1 {
+		reason = "a buffer can wait for itself"
+	}
 	v.conclude(Deadlock, reason, evidence)
 	v.CycleShortest = cycle.Shortest
 	v.Tangles = cycle.Tangles

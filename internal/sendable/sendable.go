@@ -103,7 +103,11 @@ func (w *walk) send(p Packet, cause *Packet) {
 		}
 		w.wasMulticast[multicast] = true
 		for _, h := range multicast.Headers {
-			w.arrive(Packet{Source: p.Source, Header: h})
+			sibling := Packet{Source: p.Source, Header: h}
+			if h.Dest == p.Source && sibling != p {
+				w.visit(sibling, &p) // the sender's own copy is sent only along with another
+			}
+			w.arrive(sibling)
 		}
 	}
 }

@@ -24,6 +24,7 @@ type class struct {
 	ownLane []fabric.Lane
 	// receiveQueue is the lane of the hops that deliver its packets.
 	receiveQueue fabric.Lane
+	sendQueue    int
 }
 
 // layout puts the classes on the lanes of a design.
@@ -72,7 +73,7 @@ func layOut(list *List, network Network) (*layout, error) {
 func inTurn(classes, routingLanes int) *layout {
 	l := new(layout)
 	for number := range classes {
-		c := class{name: strconv.Itoa(number)}
+		c := class{name: strconv.Itoa(number), sendQueue: number}
 		c.takeOwnLanes(l.lanes, routingLanes)
 		l.classes = append(l.classes, c)
 		l.lanes += routingLanes
@@ -101,7 +102,8 @@ func (l *layout) add(name string, row Row, rowIndex int) error {
 		if len(l.classes) == fabric.MaxLanes {
 			return fmt.Errorf("more than the limit of %d classes", fabric.MaxLanes)
 		}
-		l.classes = append(l.classes, class{name: className(name, row.Plane), plane: row.Plane, firstRow: rowIndex})
+		added := class{name: className(name, row.Plane), plane: row.Plane, firstRow: rowIndex, sendQueue: len(l.classes)}
+		l.classes = append(l.classes, added)
 	}
 
 	c := &l.classes[l.indexOf(name, row.Plane)]
@@ -259,6 +261,10 @@ func (l *layout) describe(scope *route.Scope, technology fabric.Technology) {
 		scope.Assume("the classes (%s) count as one, as %s switches give a class no lanes of its own", classes, technology)
 	case statesLanes:
 		scope.Covers += fmt.Sprintf(", in classes with the listed lanes (%s)", classes)
+		if joined := l.joinedClasses(); joined != nil {
+			scope.Assume("classes that can block all of each other's lanes into and out of a host share their queues (%s)",
+				strings.Join(joined, ", "))
+		}
 	default:
 		scope.Covers += fmt.Sprintf(", in classes that share no lane (%s)", classes)
 	}

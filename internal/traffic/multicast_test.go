@@ -96,6 +96,8 @@ func TestASendersOwnCopyTakesItsReceiveQueue(t *testing.T) {
 	}{
 		{network: "graph { a -- b }", rows: "m,*,*,,%s,\n", loopback: proofs.Stall},
 		{network: split, rows: "m,*,*,,%s,\n", loopback: proofs.Stall},
+		// It is all that b sends, and the message that causes it waits for it.
+		{network: "graph { a -- b }", rows: "m,a,b,n,,\nn,b,b,,%s,\n", loopback: proofs.Cycle},
 		// The own copy waits for an answer that has to pass the same queue.
 		{network: "graph { a -- b }", rows: "m,a,*,n,%s,1\nn,a,b,,,1\nn,b,a,,,1\n", loopback: proofs.Cycle},
 	} {

@@ -49,7 +49,7 @@ func skipsItsSender(row Row) bool {
 	return row.Multicast && !row.Loopback && slices.ContainsFunc(row.Src, isReceiver)
 }
 
-func including(list []string, item string) []string {
+func including[T comparable](list []T, item T) []T {
 	if slices.Contains(list, item) {
 		return list
 	}

@@ -26,6 +26,9 @@ func Protocol(ctx context.Context, list *List, network Network) (*route.Design, 
 	if err != nil {
 		return nil, err
 	}
+	if !classes.countAsOne {
+		classes.joinQueues(list)
+	}
 	kinds, caveats, err := c.kinds(ctx, network, classes)
 	if err != nil {
 		return nil, err
@@ -152,7 +155,7 @@ func (p *protocol) assignSendQueues() {
 		k := &p.kinds[row]
 		queue := p.messages[p.messageOf[row]].Queue
 		if queue == "" {
-			k.handling.SendQueue = k.class
+			k.handling.SendQueue = p.classes[k.class].sendQueue
 			continue
 		}
 		if !slices.Contains(named, queue) {

@@ -1,8 +1,12 @@
 package traffic_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/testenv"
 )
 
 func TestRowsThatCouldHideADeadlockAreRefused(t *testing.T) {
@@ -41,6 +45,36 @@ func TestAClassNeedsAsManyLanesAsItsRouting(t *testing.T) {
 	const want = `the routing needs 2 lanes, and the class "x" may use only 3`
 	if err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
+func TestTrafficThatAFailureOrTheRoutesLoseIsNotLeftOut(t *testing.T) {
+	const (
+		split = "digraph { node [type=host]; x; y; node [type=router]; x:out -> a -> b -> x:in; y -> b -> y; b -> a }"
+		paths = "src,dst,path\nx/out,y,a b\ny,x/in,b\n"
+	)
+	for want, tc := range map[string]struct {
+		files []string
+		opt   boomgate.ReadOptions
+	}{
+		`the port "x/0" has failed`: {
+			files: []string{twoRails, "src,dst\nx/0,y/0\nx/1,y/1\n"},
+			opt:   boomgate.ReadOptions{Routing: "shortest", Fail: []string{"r0"}},
+		},
+		`no route leads from "s/0" to "y"`: {files: []string{
+			"graph { node [type=host]; s; x; y; node [type=router]; s:0 -- a -- x; s:1 -- b -- y; a -- b }",
+			"src,dst,path\ns/0,x,a\ns/1,y,b\n",
+			"message,src,dst,multicast\nm,s,y,yes\nm,s,x,yes\n",
+		}},
+		`no route leads from "x/out" to "x"`: {files: []string{split, paths, "message,src,dst,multicast\nm,x,*,loopback\n"}},
+	} {
+		var names []string
+		for i, text := range tc.files {
+			names = append(names, testenv.File(t, fmt.Sprint("file", i), text))
+		}
+		if _, err := boomgate.Load(t.Context(), names, tc.opt); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
 	}
 }
 

@@ -293,7 +293,7 @@ func (r *routing) causes(buf []route.Batch, h route.Header) []route.Batch {
 func (r *routing) handlingOf(h route.Header) route.Handling {
 	kind := r.packet(h).kind
 	if kind == unlisted {
-		return route.Handling{SendQueue: r.kinds[0].class}
+		return route.Handling{SendQueue: r.classes[r.kinds[0].class].sendQueue}
 	}
 	return r.kinds[kind].handling
 }

@@ -193,6 +193,18 @@ func TestEachKindOfEndpointGetsItsVerdict(t *testing.T) {
 			design: onMesh("message,src,dst,class,causes,lanes", "ask,*,*,req,answer,0", "answer,*,sender,rsp,,0"),
 			want:   proofs.Cycle,
 		},
+		"and so the links of their hosts": {
+			design: design{network: star, traffic: "message,src,dst,class,causes,lanes\na,*,*,req,b,0\nb,*,sender,rsp,,0\n"},
+			want:   proofs.Cycle,
+		},
+		"where requests can fill the answers' lane": {
+			design: design{network: star, traffic: "message,src,dst,class,causes,lanes\na,*,*,req,b,0-1\nb,*,sender,rsp,,1\n"},
+			want:   proofs.Cycle,
+		},
+		"but not where only answers can fill the requests'": {
+			design: design{network: star, traffic: "message,src,dst,class,causes,lanes\na,*,*,req,b,0\nb,*,sender,rsp,,0-1\n"},
+			want:   proofs.Order,
+		},
 		"each has a lane of its own too": {
 			design: onMesh("message,src,dst,class,causes,lanes", "ask,*,*,req,answer,0 2", "answer,*,sender,rsp,,1 2"),
 			want:   proofs.Escape,

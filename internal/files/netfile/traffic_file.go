@@ -216,5 +216,24 @@ func (fl *flowFile) hosts(name string) ([]fabric.TerminalID, error) {
 			hosts = append(hosts, same)
 		}
 	}
-	return hosts, nil
+	return hosts, fl.checkPortsAreLeft(named)
+}
+
+// checkPortsAreLeft refuses ports that have all failed on a host that has others. The host is still there,
+// so its traffic cannot be left out as that of a failed one is.
+func (fl *flowFile) checkPortsAreLeft(named []fabric.TerminalID) error {
+	whole := fl.known.fabric
+	if whole == fl.fabric || whole.HasPlainHosts() {
+		return nil
+	}
+	isLeft := func(t fabric.TerminalID) bool { return fl.fabric.Same(whole.Terminals()[t]) != fabric.NoTerminal }
+	isNamedAndLeft := func(t fabric.TerminalID) bool { return isLeft(t) && slices.Contains(named, t) }
+	for _, t := range named {
+		ports := whole.PortsOf(t)
+		if slices.ContainsFunc(ports, isLeft) && !slices.ContainsFunc(ports, isNamedAndLeft) {
+			return fmt.Errorf("the port %q has failed, so this traffic is lost; name the host, and its other ports are used",
+				whole.Terminals()[t].Name)
+		}
+	}
+	return nil
 }
