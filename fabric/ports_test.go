@@ -101,7 +101,8 @@ func TestPlainHostsAreJoinedWithoutAPath(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !f.HasPlainHosts() || !f.Joins(0, 1) || f.HostName(1) != "b" || !slices.Equal(f.PortsOf(1), []fabric.TerminalID{1}) {
+	isAlone := slices.Equal(f.PortsOf(1), []fabric.TerminalID{1})
+	if !f.HasPlainHosts() || !f.Joins(0, 1) || f.HostName(1) != "b" || !isAlone {
 		t.Errorf("b is called %q and has the ports %v; joined: %v", f.HostName(1), f.PortsOf(1), f.Joins(0, 1))
 	}
 }

@@ -25,7 +25,10 @@ var errTooManyStalls = errors.New("there are too many ways for its branches to s
 
 // branchesMayStall reports whether the design has multicast packets that can stretch over several buffers.
 func branchesMayStall(design *route.Design, flow route.FlowControl) bool {
-	mayBeWormhole := flow == route.Wormhole || flow == "" && (design.Plan == nil || design.Plan.FlowControl == route.Wormhole)
+	if flow == "" && design.Plan != nil {
+		flow = design.Plan.FlowControl
+	}
+	mayBeWormhole := flow == route.Wormhole || flow == ""
 	return mayBeWormhole && len(design.Messages.LongMulticasts()) > 0
 }
 

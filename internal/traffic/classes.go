@@ -220,7 +220,7 @@ func (c *class) outward(hop route.Hop) route.Hop {
 	return hop
 }
 
-// refuseQueueSlips refuses a queue whose name is like that of a class. It would be one of its own, and not that class's.
+// refuseQueueSlips refuses a queue whose name is like that of a class. It would be one of its own.
 func (l *layout) refuseQueueSlips(list *List) error {
 	var names []string
 	for _, c := range l.classes {

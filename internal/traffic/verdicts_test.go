@@ -75,6 +75,11 @@ func onMesh(lines ...string) design {
 	return design{network: "mesh:3x3", traffic: strings.Join(lines, "\n") + "\n"}
 }
 
+func (d design) on(network string) design {
+	d.network = network
+	return d
+}
+
 func (d design) withLanes(lanes int) design {
 	d.lanes = lanes
 	return d
@@ -150,8 +155,8 @@ func TestEachKindOfEndpointGetsItsVerdict(t *testing.T) {
 		"on two classes":               {design: onLine(4, "a,*1-0,*,p,,yes,", "b,*2-0,*,q,,yes,"), want: proofs.Branches},
 		"one sender":                   {design: oneSender, want: proofs.Branches},
 		"one that can overtake itself": {design: oneSender.withLanes(2), want: proofs.Stall},
-		"one on a torus":               {design: design{network: "torus:5x5", traffic: oneSender.traffic}, want: proofs.Branches},
-		"one with ties":                {design: design{network: "torus:4x4", traffic: oneSender.traffic}, want: ""},
+		"one on a torus":               {design: oneSender.on("torus:5x5"), want: proofs.Branches},
+		"one with ties":                {design: oneSender.on("torus:4x4"), want: ""},
 		"one beside all unicast": {
 			design: onMesh("message,src,dst,multicast", "fill,sw-1-1,*,yes", "other,*,*,"),
 			want:   proofs.Branches,

@@ -200,7 +200,9 @@ func (s *sketch) terminals(routerOf []fabric.RouterID, ports *freePorts) ([]fabr
 	if len(terminals) < 2 {
 		return nil, textio.Errorf(s.file, 0, "the network has fewer than two hosts, so nothing would be sent")
 	}
-	if !slices.ContainsFunc(terminals, fabric.Terminal.Sends) || !slices.ContainsFunc(terminals, fabric.Terminal.Receives) {
+	someSend := slices.ContainsFunc(terminals, fabric.Terminal.Sends)
+	someReceive := slices.ContainsFunc(terminals, fabric.Terminal.Receives)
+	if !someSend || !someReceive {
 		return nil, textio.Errorf(s.file, 0, "the links of all hosts lead the same way, so nothing would be sent; "+
 			"add the links the other way, or draw cables")
 	}
