@@ -227,7 +227,11 @@ func (l *layout) refuseQueueSlips(list *List) error {
 		names = append(names, c.name)
 	}
 	for i, row := range list.Rows {
-		if row.Queue == "" || slices.Contains(names, row.Queue) {
+		first := slices.Index(names, row.Queue)
+		if first >= 0 && slices.Contains(names[first+1:], row.Queue) {
+			return list.ErrorAt(i, "several planes have a class %.40q, so that names no one queue", row.Queue)
+		}
+		if row.Queue == "" || first >= 0 {
 			continue
 		}
 		if like, isAlike := suggest.FirstAlike(names, row.Queue); isAlike {
@@ -261,6 +265,10 @@ func (l *layout) describe(scope *route.Scope, technology fabric.Technology) {
 		scope.Assume("the classes (%s) count as one, as %s switches give a class no lanes of its own", classes, technology)
 	case statesLanes:
 		scope.Covers += fmt.Sprintf(", in classes with the listed lanes (%s)", classes)
+		if l.hasSharedLanes() {
+			scope.Assume("into and out of a host, a packet takes any lane of its class that comes free, " +
+				"and under wormhole a shared lane holds one packet at a time")
+		}
 		if joined := l.joinedClasses(); joined != nil {
 			scope.Assume("classes that can block all of each other's lanes into and out of a host share their queues (%s)",
 				strings.Join(joined, ", "))

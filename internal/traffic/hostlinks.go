@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
 )
 
 // The links of a host have the same lanes as any other. A class's queues stand for its way over those links, which
@@ -11,11 +12,12 @@ import (
 // Any other class gets the queues of those with which it shares its lanes.
 
 // joinQueues finds those classes.
-func (l *layout) joinQueues(list *List) {
-	drains := l.drainingClasses(list)
+func (l *layout) joinQueues(list *List, kinds []kind) {
+	phases := l.lanesByPhase(kinds)
+	drains := l.drainingClasses(list, phases)
 	for i := range l.classes {
-		isHarmless := func(other int) bool { return drains[other] }
-		if l.hasLaneBeside(i, isHarmless) {
+		const firstPhase = 0 // in which packets start
+		if l.hasLaneBeside(i, phases[i][firstPhase], drains) {
 			continue
 		}
 		for other := range l.classes {
@@ -26,22 +28,53 @@ func (l *layout) joinQueues(list *List) {
 	}
 }
 
-// drainingClasses marks those that wait only for themselves and for others that are marked, and have such a lane.
-func (l *layout) drainingClasses(list *List) []bool {
+// lanesByPhase divides the lanes of each class among those of its routing.
+func (l *layout) lanesByPhase(kinds []kind) [][][]fabric.Lane {
+	byClass := make([][][]fabric.Lane, len(l.classes))
+	for _, k := range kinds {
+		phaseOf := route.Phases(k.spread)
+		var runs [][]fabric.Lane
+		for i, lane := range l.classes[k.class].lanes {
+			if phaseOf == nil || int(phaseOf[i]) == len(runs) {
+				runs = append(runs, nil)
+			}
+			runs[len(runs)-1] = append(runs[len(runs)-1], lane)
+		}
+		byClass[k.class] = runs
+	}
+	return byClass
+}
+
+// drainingClasses marks them in rounds. Each takes the classes whose receivers wait only for those of earlier rounds,
+// and that have in every phase a lane which they share only with those, or with each other.
+func (l *layout) drainingClasses(list *List, phases [][][]fabric.Lane) []bool {
 	awaited := l.awaitedClasses(list)
 	drains := make([]bool, len(l.classes))
-	isHarmless := func(class int) bool { return drains[class] }
-	for hasGrown := true; hasGrown; {
-		hasGrown = false
-		for i := range l.classes {
-			holdsUp := func(other int) bool { return other != i && !drains[other] }
-			if !drains[i] && !slices.ContainsFunc(awaited[i], holdsUp) && l.hasLaneBeside(i, isHarmless) {
-				drains[i] = true
-				hasGrown = true
+	for {
+		next := make([]bool, len(drains))
+		for i := range next {
+			next[i] = !slices.ContainsFunc(awaited[i], func(other int) bool { return !drains[other] })
+		}
+		l.unmarkBlocked(next, phases)
+		if slices.Equal(next, drains) {
+			return drains
+		}
+		drains = next
+	}
+}
+
+// unmarkBlocked leaves those marked that have in every phase a lane which no unmarked class has.
+func (l *layout) unmarkBlocked(marked []bool, phases [][][]fabric.Lane) {
+	for hasShrunk := true; hasShrunk; {
+		hasShrunk = false
+		for i := range marked {
+			isBlocked := func(lanes []fabric.Lane) bool { return !l.hasLaneBeside(i, lanes, marked) }
+			if marked[i] && slices.ContainsFunc(phases[i], isBlocked) {
+				marked[i] = false
+				hasShrunk = true
 			}
 		}
 	}
-	return drains
 }
 
 // awaitedClasses lists, for each class, those that its receivers may wait for: the classes of what its messages cause,
@@ -77,11 +110,11 @@ func (l *layout) awaitedClasses(list *List) [][]int {
 	return awaited
 }
 
-// hasLaneBeside reports whether a class has a lane whose other classes, if any, are all harmless.
-func (l *layout) hasLaneBeside(class int, isHarmless func(int) bool) bool {
-	return slices.ContainsFunc(l.classes[class].lanes, func(lane fabric.Lane) bool {
+// hasLaneBeside reports whether one of some lanes of a class has no other classes, or only harmless ones.
+func (l *layout) hasLaneBeside(class int, lanes []fabric.Lane, isHarmless []bool) bool {
+	return slices.ContainsFunc(lanes, func(lane fabric.Lane) bool {
 		for other, c := range l.classes {
-			if other != class && !isHarmless(other) && slices.Contains(c.lanes, lane) {
+			if other != class && !isHarmless[other] && slices.Contains(c.lanes, lane) {
 				return false
 			}
 		}
@@ -104,6 +137,18 @@ func (l *layout) join(a, b int) {
 			c.receiveQueue = kept.receiveQueue
 		}
 	}
+}
+
+// hasSharedLanes reports whether two classes with queues of their own have a lane in common.
+func (l *layout) hasSharedLanes() bool {
+	for a := range l.classes {
+		for b := range a {
+			if l.classes[a].receiveQueue != l.classes[b].receiveQueue && l.shareALane(a, b) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // joinedClasses names those that do not have their queues to themselves.

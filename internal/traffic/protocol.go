@@ -26,9 +26,6 @@ func Protocol(ctx context.Context, list *List, network Network) (*route.Design, 
 	if err != nil {
 		return nil, err
 	}
-	if !classes.countAsOne {
-		classes.joinQueues(list)
-	}
 	kinds, caveats, err := c.kinds(ctx, network, classes)
 	if err != nil {
 		return nil, err
@@ -38,6 +35,9 @@ func Protocol(ctx context.Context, list *List, network Network) (*route.Design, 
 	p.routing, err = newRouting(list, classes, kinds)
 	if err != nil {
 		return nil, err
+	}
+	if !classes.countAsOne {
+		classes.joinQueues(list, p.kinds)
 	}
 	_, areRoutedAlike := network.(routed)
 	p.hasOwnRoutes = !areRoutedAlike
@@ -59,6 +59,8 @@ type protocol struct {
 	messages   []route.Message
 	messageOf  []int // by row
 	multicasts []route.Multicast
+	// queueOfClass numbers the named queues that are those of classes.
+	queueOfClass map[string]int
 }
 
 func (p *protocol) design() *route.Design {
@@ -98,6 +100,7 @@ func (p *protocol) kindOf(h route.Header) int {
 func (p *protocol) withClasses(class []int) *route.Design {
 	with := *p
 	with.routing = new(*p.routing)
+	with.queueOfClass = nil // those classes are gone
 	with.layout = inTurn(slices.Max(class)+1, p.first.Lanes())
 
 	with.messages = slices.Clone(p.messages)
@@ -136,6 +139,12 @@ func (p *protocol) nameMessages(list *List) {
 			m.Queue = class
 		}
 	}
+	p.queueOfClass = map[string]int{}
+	for _, c := range p.classes {
+		if namesQueue[c.name] {
+			p.queueOfClass[c.name] = c.sendQueue
+		}
+	}
 }
 
 // nameOf is the name of a row's class, with its plane if another plane has a class of that name.
@@ -156,6 +165,10 @@ func (p *protocol) assignSendQueues() {
 		queue := p.messages[p.messageOf[row]].Queue
 		if queue == "" {
 			k.handling.SendQueue = p.classes[k.class].sendQueue
+			continue
+		}
+		if number, isOfClass := p.queueOfClass[queue]; isOfClass {
+			k.handling.SendQueue = number
 			continue
 		}
 		if !slices.Contains(named, queue) {

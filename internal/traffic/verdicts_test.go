@@ -94,6 +94,7 @@ const (
 	splitHost = "digraph { cpu [type=host]; mem [type=host]; c -> a -> b -> c; cpu -> c -> cpu; b -> mem -> a }"
 	twoRails  = "graph { node [type=host]; x; y; node [type=router]; x:0 -- r0 -- y:0; x:1 -- r1 -- y:1 }"
 	twoPorts  = "graph { node [type=host]; s; a; b; node [type=router]; s:0 -- r; s:1 -- r; r -- {a b} }"
+	withLanes = "message,src,dst,class,causes,lanes"
 	star      = "graph { node [type=host]; s1; s2; ax; axy; by; node [type=router]; r -- {s1 s2 ax axy by} }"
 )
 
@@ -210,6 +211,22 @@ func TestEachKindOfEndpointGetsItsVerdict(t *testing.T) {
 			design: design{network: star, traffic: "message,src,dst,class,causes,lanes\na,*,*,req,b,0\nb,*,sender,rsp,,0-1\n"},
 			want:   proofs.Order,
 		},
+		"two answers that share all their lanes drain together": {
+			design: onMesh(withLanes, "a,*,*,req,b c,0", "b,*,sender,ack,,0-1", "c,*,sender,data,,0-1"),
+			want:   proofs.Escape,
+		},
+		"naming a class's queue does not part it from another's": {
+			design: design{
+				network: star,
+				traffic: "message,src,dst,class,causes,lanes,queue\nm,s*,s*,req,n,0,req\nn,s*,by,log,,0,\n",
+			},
+			want: proofs.Cycle,
+		},
+		"a lane of its own after the dateline alone does not drain a class": {
+			design: design{network: "torus:5", traffic: withLanes + "\nm,*-1,*-2,W,n,0 3 4\nm,*-2,*-1,W,n,0 3 4\n" +
+				"n,*-2,*-3,log,,0 1\nn,*-1,*-0,log,,0 1\no,*-1,*-2,other,,0 3 1 2\no,*-2,*-1,other,,0 3 1 2\n"},
+			want: proofs.Knot,
+		},
 		"each has a lane of its own too": {
 			design: onMesh("message,src,dst,class,causes,lanes", "ask,*,*,req,answer,0 2", "answer,*,sender,rsp,,1 2"),
 			want:   proofs.Escape,
@@ -295,5 +312,13 @@ func TestTheNumbersOfAClassesLanesDoNotMatter(t *testing.T) {
 		if r.Verdict != verify.DeadlockFree || r.Dependencies != dependencies[0] {
 			t.Errorf("on %s: %s, with %v dependencies", lanes, r.Verdict, dependencies)
 		}
+	}
+}
+
+func TestAnOrderBesideSharedLanesStatesWhatHostsLinksMustDo(t *testing.T) {
+	r := design{network: star, traffic: withLanes + "\na,*,*,req,b,0 2\nb,*,sender,rsp,,1 2\n"}.verified(t, "")
+	assumed := strings.Join(r.Assumptions, "\n")
+	if r.Method != proofs.Order || !strings.Contains(assumed, "one packet at a time") {
+		t.Errorf("%s, and it assumes %s", r.Method, assumed)
 	}
 }

@@ -170,7 +170,7 @@ func (fl *flowFile) addRow() error {
 	if fl.pairs > traffic.MaxFlows {
 		return traffic.ErrTooManyFlows
 	}
-	if len(row.Src) == 1 && slices.Equal(row.Src, row.Dst) {
+	if len(row.Src) == 1 && slices.Equal(row.Src, row.Dst) && !row.Loopback {
 		fl.Notef("has flows from a host to itself, which are taken not to enter the network")
 	}
 
