@@ -37,6 +37,14 @@ func (f *Fabric) PortsOf(t TerminalID) []TerminalID {
 	return f.ports.ofHost[t]
 }
 
+// FirstPort is the first of PortsOf, which stands for the host.
+func (f *Fabric) FirstPort(t TerminalID) TerminalID {
+	if f.ports == nil {
+		return t
+	}
+	return f.ports.ofHost[t][0]
+}
+
 // HostName is the name of t's host, without the port.
 func (f *Fabric) HostName(t TerminalID) string {
 	return cmp.Or(f.terminals[t].Host, f.terminals[t].Name)

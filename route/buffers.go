@@ -10,7 +10,7 @@ type Buffer = int32
 // Buffers converts between the hops of one Routing and its Buffer numbers.
 type Buffers struct {
 	lanes, channels, queues int
-	// sharing is the network, if some of its queues serve several ports. Those have the number of the first port.
+	// sharing is the network, if some of its queues serve several ports. Those have the number of the first.
 	sharing *fabric.Fabric
 }
 
@@ -39,7 +39,7 @@ func (b Buffers) Behind(hop Hop) (Buffer, bool) {
 		return Buffer(int(hop.Channel)*b.lanes + int(hop.Lane)), true
 	}
 	if b.sharing != nil {
-		hop.Terminal = b.sharing.PortsOf(hop.Terminal)[0]
+		hop.Terminal = b.sharing.FirstPort(hop.Terminal)
 	}
 	return Buffer((b.channels+int(hop.Terminal))*b.lanes + int(hop.Lane)), b.queues > 0
 }

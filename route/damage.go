@@ -10,7 +10,7 @@ import (
 
 // CarriedTo is d, with its routes unchanged, on a part of its network that has the same routers. A packet that they may
 // send to a dead port is lost, except within full meshes, whose routers pass over such a detour.
-// Two hosts give up such a pair of ports if they have another whose routes are whole.
+// Two hosts give up such a pair of ports if all its routes lead into the damage, and they have another.
 func (d *Design) CarriedTo(part *fabric.Fabric) (*Design, error) {
 	d = DesignOf(d)
 	if err := d.Check(); err != nil {

@@ -101,6 +101,14 @@ func (b Batch) Sender(f *fabric.Fabric, arrival fabric.TerminalID) fabric.Termin
 	return ports[b.Port-1]
 }
 
+// PortOf is the Batch.Port that has src as its Sender. It is 0 on a host with one port.
+func PortOf(f *fabric.Fabric, src fabric.TerminalID) int {
+	if f.HasPlainHosts() || len(f.PortsOf(src)) == 1 {
+		return 0
+	}
+	return slices.Index(f.PortsOf(src), src) + 1
+}
+
 // Repeats reports whether b has a Number, and is the very batch that was seen under it before.
 func (b Batch) Repeats(seen Batch) bool {
 	if b.Number == 0 || b.Outside != seen.Outside || b.Port != seen.Port || len(b.Headers) != len(seen.Headers) {

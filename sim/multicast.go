@@ -72,7 +72,7 @@ func headersByHost(f *fabric.Fabric, headers []route.Header) [][]route.Header {
 	var byHost [][]route.Header
 	placeOf := map[fabric.TerminalID]int{}
 	for _, h := range headers {
-		host := f.PortsOf(h.Dest)[0]
+		host := f.FirstPort(h.Dest)
 		if _, known := placeOf[host]; !known {
 			placeOf[host] = len(byHost)
 			byHost = append(byHost, nil)

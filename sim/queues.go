@@ -73,7 +73,7 @@ func newHostQueues(e *engine, s *setup) *hostQueues {
 		q.inside[id] = int32(t)
 	}
 	for t, id := range e.outside {
-		q.firstPort = append(q.firstPort, q.inside[e.fabric.PortsOf(id)[0]])
+		q.firstPort = append(q.firstPort, q.inside[e.fabric.FirstPort(id)])
 		e.portsShareQueues = e.portsShareQueues || q.firstPort[t] != int32(t)
 	}
 

@@ -64,7 +64,7 @@ func (x *explorer) copiesOf(packet route.Multicast, sendQueue spot, room int) (*
 	hasHeader := map[fabric.TerminalID]bool{}
 	for i, h := range packet.Headers {
 		all = append(all, int32(i))
-		host := x.fabric.PortsOf(h.Dest)[0]
+		host := x.fabric.FirstPort(h.Dest)
 		c.isFirst = append(c.isFirst, !hasHeader[host])
 		hasHeader[host] = true
 	}

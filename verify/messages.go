@@ -205,7 +205,8 @@ func (c *causedPackets) aheadOfEffects() senders {
 				continue
 			}
 			known.awaited[p] = true
-			source := sender{terminal: p.terminal, role: aheadOfEffect, cause: wait.cause, port: c.portOf(p.terminal)}
+			port := route.PortOf(c.design.Fabric(), p.terminal)
+			source := sender{terminal: p.terminal, role: aheadOfEffect, cause: wait.cause, port: port}
 			ahead[p.header] = append(ahead[p.header], source)
 		}
 	}

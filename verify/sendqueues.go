@@ -1,8 +1,6 @@
 package verify
 
 import (
-	"slices"
-
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify/check"
@@ -18,11 +16,7 @@ type sendQueue struct {
 }
 
 func sendQueueOf(design *route.Design, p sentPacket) sendQueue {
-	host := p.terminal
-	if f := design.Fabric(); !f.HasPlainHosts() {
-		host = f.PortsOf(host)[0]
-	}
-	return sendQueue{host: host, number: design.SendQueue(p.terminal, p.header)}
+	return sendQueue{host: design.Fabric().FirstPort(p.terminal), number: design.SendQueue(p.terminal, p.header)}
 }
 
 // sendQueues learns what may stand in each send queue, and which receive queues wait for it.
@@ -66,13 +60,4 @@ func (q *sendQueues) noteWait(cause *check.Packet, effect sentPacket) {
 		q.isWait[wait] = true
 		q.waits = append(q.waits, sendWait{queueToQueue: wait, cause: cause})
 	}
-}
-
-// portOf is a terminal's place on its host, as in route.Batch.
-func (q *sendQueues) portOf(t fabric.TerminalID) int {
-	f := q.of.Fabric()
-	if f.HasPlainHosts() || len(f.PortsOf(t)) == 1 {
-		return 0
-	}
-	return slices.Index(f.PortsOf(t), t) + 1
 }

@@ -54,7 +54,7 @@ func hostsText(f *fabric.Fabric) string {
 	ports := len(f.Hosts())
 	hosts := 0
 	for t := range fabric.TerminalID(ports) {
-		if f.PortsOf(t)[0] == t {
+		if f.FirstPort(t) == t {
 			hosts++
 		}
 	}

@@ -15,7 +15,7 @@ func (p *protocol) numberSendings(c *chains) error {
 		if err != nil {
 			return c.ErrorAt(s.row, "%w", err)
 		}
-		batches[place] = route.Batch{Headers: headers, Port: portOf(c.fabric, s.src)}
+		batches[place] = route.Batch{Headers: headers, Port: route.PortOf(c.fabric, s.src)}
 	}
 	if err := p.gatherMulticasts(c, batches); err != nil {
 		return err

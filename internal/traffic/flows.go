@@ -144,7 +144,7 @@ func (f *flows) add(row *Row, src, dst fabric.TerminalID) error {
 			return err
 		}
 		for _, reply := range replies {
-			effect := f.replyEffect(sentReply{number: reply, port: portOf(f.fabric, back[0])})
+			effect := f.replyEffect(sentReply{number: reply, port: route.PortOf(f.fabric, back[0])})
 			if err := f.addRequest(row, src, dst, effect); err != nil {
 				return err
 			}

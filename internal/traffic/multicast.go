@@ -68,14 +68,14 @@ func (c *chains) checkMulticast(s sending, headers []route.Header, isSent bool) 
 
 	isReached := map[fabric.TerminalID]bool{} // by first port
 	for _, h := range headers {
-		isReached[c.fabric.PortsOf(h.Dest)[0]] = true
+		isReached[c.fabric.FirstPort(h.Dest)] = true
 	}
 	for _, dst := range row.Dst {
 		isMeant := isSent
 		if areOneHost(c.fabric, s.src, dst) {
 			isMeant = row.Loopback
 		}
-		if isMeant && !isReached[c.fabric.PortsOf(dst)[0]] {
+		if isMeant && !isReached[c.fabric.FirstPort(dst)] {
 			return c.ErrorAt(s.row, "a multicast packet leaves by one port, and no route leads from %q to %q; "+
 				"give each plane a row, and name its port under src", source.Name, c.fabric.HostName(dst))
 		}

@@ -27,7 +27,7 @@ func portsAmong(f *fabric.Fabric, t fabric.TerminalID, sorted []fabric.TerminalI
 }
 
 func areOneHost(f *fabric.Fabric, a, b fabric.TerminalID) bool {
-	return a == b || !f.HasPlainHosts() && f.PortsOf(a)[0] == f.PortsOf(b)[0]
+	return f.FirstPort(a) == f.FirstPort(b)
 }
 
 // joinedPairs lists those from some ports to others that carry traffic.
@@ -66,14 +66,6 @@ func checkJoined(f *fabric.Fabric, src, dst fabric.TerminalID, sources, destinat
 		return fmt.Errorf("%q has to send to %q, whose link leads only out of it", sender, receiver)
 	}
 	return fmt.Errorf("no path leads from %q to %q; name the hosts, and their other ports are used", sender, receiver)
-}
-
-// portOf is the route.Batch.Port of what src sends.
-func portOf(f *fabric.Fabric, src fabric.TerminalID) int {
-	if f.HasPlainHosts() || len(f.PortsOf(src)) == 1 {
-		return 0
-	}
-	return slices.Index(f.PortsOf(src), src) + 1
 }
 
 // namesWholeHosts reports whether some hosts have several ports, and each row has all of a host's or none.

@@ -73,8 +73,8 @@ func (p *protocol) design() *route.Design {
 
 // longest is [route.Messages.Longest].
 func (p *protocol) longest() int {
-	hasOtherTraffic := p.beside || p.first.Groups != nil || len(p.Fabric().Terminals()) > len(p.Fabric().Hosts())
-	if hasOtherTraffic {
+	hasOtherTerminals := len(p.Fabric().Terminals()) > len(p.Fabric().Hosts())
+	if p.list.Beside || p.first.Groups != nil || hasOtherTerminals {
 		return 0
 	}
 	longest := 0

@@ -44,7 +44,6 @@ type routing struct {
 	list         *List
 	first        *route.Design // of the first kind
 	kinds        []kind
-	beside       bool // as in List
 	hasOwnRoutes bool // some packets have other routes than those of the first kind
 	stated       route.Scope
 	// anyPorts says that the list names whole hosts, and so leaves them the choice among their ports.
@@ -79,7 +78,6 @@ func newRouting(list *List, classes *layout, kinds []kind) (*routing, error) {
 		list:     list,
 		first:    kinds[0].routing,
 		kinds:    kinds,
-		beside:   list.Beside,
 		anyPorts: list.namesWholeHosts(kinds[0].routing.Fabric()),
 		numbers:  map[packet]int32{},
 		sent:     map[Pair][]int32{},
@@ -88,7 +86,7 @@ func newRouting(list *List, classes *layout, kinds []kind) (*routing, error) {
 
 // describe states what a verdict covers. listed is "flows" or "messages".
 func (r *routing) describe(listed string, pairs int) {
-	if r.beside {
+	if r.list.Beside {
 		usual := cmp.Or(r.first.Scope.Covers, "every host to every other")
 		r.stated = route.Scope{Covers: usual + "; and also the listed " + listed}
 	} else {
@@ -103,7 +101,7 @@ func (r *routing) describe(listed string, pairs int) {
 func (r *routing) scope() route.Scope {
 	under := r.first.Scope
 	own := r.stated
-	if r.countAsOne && !r.beside && under.Covers != "" {
+	if r.countAsOne && !r.list.Beside && under.Covers != "" {
 		own.Covers += ", out of " + under.Covers
 	}
 	return under.With(own)
@@ -194,7 +192,7 @@ func (r *routing) Headers(buf []route.Header, src, dst fabric.TerminalID) []rout
 	for _, number := range r.sent[Pair{src, dst}] {
 		buf = append(buf, route.Header{Dest: dst, Tag: number})
 	}
-	if r.beside {
+	if r.list.Beside {
 		return passing(r.first.Headers(buf, src, dst), len(buf))
 	}
 	return buf

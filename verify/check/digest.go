@@ -137,7 +137,7 @@ func (d *digest) addHandling(design *route.Design, start position) {
 	if flits := messages.Flits(start.header); flits != 0 {
 		d.add(lengthMark, flits)
 	}
-	handling := messages.HandlingOf(start.header)
+	handling := messages.Handling(start.header)
 	if handling.IsMulticast {
 		d.add(copiesMark)
 	}

@@ -26,7 +26,7 @@ type sentPacket struct {
 func sentAt(p position) sentPacket { return sentPacket{source: p.hop.Terminal, header: p.header} }
 
 func (w *walker) sendQueueOf(p sentPacket) sendQueue {
-	return sendQueue{host: w.fabric.PortsOf(p.source)[0], number: w.design.SendQueue(p.source, p.header)}
+	return sendQueue{host: w.fabric.FirstPort(p.source), number: w.design.SendQueue(p.source, p.header)}
 }
 
 // outboxes has the packets that may stand in each send queue.

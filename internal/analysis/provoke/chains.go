@@ -66,7 +66,7 @@ func (c *chains) pinnedMessages(design *route.Design) *route.Messages {
 
 	pinned.Multicasts = slices.Clone(pinned.Multicasts)
 	for i, multicast := range pinned.Multicasts {
-		hostOf := func(h route.Header) int { return int(design.Fabric().PortsOf(h.Dest)[0]) }
+		hostOf := func(h route.Header) int { return int(design.Fabric().FirstPort(h.Dest)) }
 		isSettled := map[int]bool{}
 		c.markSettled(isSettled, multicast.Source, multicast.Headers, hostOf)
 		pinned.Multicasts[i].Headers = c.keepWanted(isSettled, multicast.Source, multicast.Headers, hostOf)

@@ -69,7 +69,7 @@ func writeDOTHosts(out *bufio.Writer, f *fabric.Fabric, l labels) {
 		t := fabric.TerminalID(id)
 		part, hasSeveral := l.parts[t]
 		node := cmp.Or(part.host, l.hosts[id])
-		if f.PortsOf(t)[0] == t {
+		if f.FirstPort(t) == t {
 			fmt.Fprintf(out, "  \"%s\" [type=host];\n", node)
 		}
 

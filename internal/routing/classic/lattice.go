@@ -137,7 +137,8 @@ func (l *lattice) Lanes() int             { return l.lanes }
 
 // tagRule words what Headers does.
 const tagRule = "a packet has the tag 0, or else sets only the bits of dimensions in which " +
-	"its source and destination are halfway round a ring from each other. Each ring dimension of even size from 4 has a bit, the first the lowest. " +
+	"its source and destination are halfway round a ring from each other. " +
+	"Each ring dimension of even size from 4 has a bit, the first the lowest. " +
 	"With any other tag a packet may find no valid hop"
 
 // Describe implements route.Described.
