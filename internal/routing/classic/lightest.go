@@ -65,26 +65,12 @@ func (r *lightest) Ways(ways []uint64, dsts []fabric.RouterID) {
 	}
 }
 
-// waysTo marks the channels that start a lightest path to dst. Of those a router keeps, as in gem5's Garnet,
-// only the ones that weigh least themselves. That is how weights of 1 and 2 make XY routing of a mesh.
-// InfiniBand and Ethernet switches have no such rule, and keep all.
+// waysTo marks the channels that start a lightest path to dst.
 func (r *lightest) waysTo(dst fabric.RouterID) *big.Int {
-	channels := r.fabric.Channels()
 	distance := r.distancesTo(dst)
-	keepsAll := r.fabric.Technology() != fabric.Custom
-	startsLightest := func(c fabric.Channel) bool {
-		return distance[c.To] != noPath && distance[c.To]+uint64(c.Length()) == distance[c.From]
-	}
-
-	least := slices.Repeat([]uint32{math.MaxUint32}, len(distance)) // by router
-	for _, c := range channels {
-		if startsLightest(c) {
-			least[c.From] = min(least[c.From], c.Length())
-		}
-	}
 	ways := new(big.Int)
-	for id, c := range slices.Backward(channels) { // so that the number grows only once
-		if startsLightest(c) && (keepsAll || c.Length() == least[c.From]) {
+	for id, c := range slices.Backward(r.fabric.Channels()) { // so that the number grows only once
+		if distance[c.To] != noPath && distance[c.To]+uint64(c.Length()) == distance[c.From] {
 			ways.SetBit(ways, id, 1)
 		}
 	}

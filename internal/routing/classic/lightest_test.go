@@ -23,9 +23,8 @@ func lightestByRelaxing(f *fabric.Fabric, dst fabric.RouterID) []uint64 {
 	return weights
 }
 
-// wantedHops start the lightest paths from a router, and on a chip are only the lightest of those channels.
-func wantedHops(f *fabric.Fabric, at fabric.RouterID, weights []uint64) []route.Hop {
-	var hops []route.Hop
+// wantedHops start the lightest paths from a router. The second result is the first of those that weigh least.
+func wantedHops(f *fabric.Fabric, at fabric.RouterID, weights []uint64) (hops, lightest []route.Hop) {
 	least := uint32(fabric.MaxWeight)
 	for id, c := range f.Channels() {
 		if c.From == at && weights[c.To]+uint64(c.Weight) == weights[at] {
@@ -33,9 +32,8 @@ func wantedHops(f *fabric.Fabric, at fabric.RouterID, weights []uint64) []route.
 			least = min(least, c.Weight)
 		}
 	}
-	return slices.DeleteFunc(hops, func(hop route.Hop) bool {
-		return f.Technology() == fabric.Custom && f.Channels()[hop.Channel].Weight > least
-	})
+	i := slices.IndexFunc(hops, func(hop route.Hop) bool { return f.Channels()[hop.Channel].Weight == least })
+	return hops, hops[i : i+1]
 }
 
 func TestWeightedRoutesAreTheLightest(t *testing.T) {
@@ -72,13 +70,13 @@ func TestWeightedRoutesAreTheLightest(t *testing.T) {
 				if at == host.Router {
 					continue
 				}
-				want := wantedHops(f, at, weights)
+				want, first := wantedHops(f, at, weights)
 				from := route.AtTerminal(f.Attached(at)[0])
 				if got := all.Next(nil, at, from, h); !slices.Equal(got, want) {
 					t.Fatalf("round %d: ecmp leaves %d for %d by %v, not %v", round, at, dst, got, want)
 				}
-				if got := one.Next(nil, at, from, h); !slices.Equal(got, want[:1]) {
-					t.Fatalf("round %d: shortest leaves %d for %d by %v, not %v", round, at, dst, got, want[:1])
+				if got := one.Next(nil, at, from, h); !slices.Equal(got, first) {
+					t.Fatalf("round %d: shortest leaves %d for %d by %v, not %v", round, at, dst, got, first)
 				}
 				for _, hop := range want {
 					ways[hop.Channel] ^= 1

@@ -1,6 +1,7 @@
 package classic
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -87,7 +88,8 @@ func (r *equalCost) Ways(ways []uint64, dsts []fabric.RouterID) {
 	}
 }
 
-// Shortest is the tables that take, of the shortest paths, the one by the lowest port.
+// Shortest is the tables that take, of the shortest paths, the one whose first channel weighs least, and then
+// the one by the lowest port. So weights of 1 and 2 make XY routing of a mesh, as in gem5's Garnet.
 func Shortest(ctx context.Context, f *fabric.Fabric, internal bool) (route.Routing, error) {
 	all, err := ECMP(ctx, f)
 	if err != nil {
@@ -95,6 +97,9 @@ func Shortest(ctx context.Context, f *fabric.Fabric, internal bool) (route.Routi
 	}
 	tables := route.NewForwarding(f)
 	tables.Internal = internal
+	byWeight := func(a, b route.Hop) int {
+		return cmp.Compare(f.Channels()[a.Channel].Length(), f.Channels()[b.Channel].Length())
+	}
 	var hops []route.Hop
 	for at := range fabric.RouterID(len(f.Routers())) {
 		if err := ctx.Err(); err != nil {
@@ -107,7 +112,7 @@ func Shortest(ctx context.Context, f *fabric.Fabric, internal bool) (route.Routi
 			}
 			port := t.Port
 			if hops[0].Channel != fabric.NoChannel {
-				port = f.Channels()[hops[0].Channel].FromPort
+				port = f.Channels()[slices.MinFunc(hops, byWeight).Channel].FromPort
 			}
 			for offset := range fabric.Address(t.Addresses()) {
 				tables.SetPort(at, t.Address+offset, port)
