@@ -70,8 +70,7 @@ func (g *graph) crossedPort() *route.Caveat {
 				continue
 			}
 			return &route.Caveat{
-				OfRoutes: true,
-				Assumed:  "each port's input and output have the same neighbour",
+				Assumed: "each port's input and output have the same neighbour",
 				Missing: fmt.Sprintf("%s:%d makes floogen wire port %d of %s out to %s but in from %s",
 					output.file, output.line, output.port, r.name, output.to.label(), inputs[i].to.label()),
 				Supply: "Give the connections their ports with src_dir and dst_dir. Or list each router's connections " +

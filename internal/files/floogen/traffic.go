@@ -98,6 +98,9 @@ func (n *Network) Traffic(ctx context.Context, named *traffic.List, routes traff
 		}
 	}
 	scope.Caveats = slices.Concat(scope.Caveats, endpoints, n.config.gaps())
+	if gap := n.graph.crossedPort(); gap != nil {
+		scope = scope.With(route.Scope{Caveats: []route.Caveat{*gap}}) // other routes run on the same wires
+	}
 	if lanes := routes.Lanes(); lanes > 1 {
 		scope.Only += " (on other hardware than floogen's)"
 		scope.Assume("the routers are not those that floogen generates, as they have up to %d lanes where those have one",
