@@ -1,0 +1,89 @@
+import Boomgate.Spec
+import Boomgate.Bundle.Data
+
+/-! # The network that a flat design stands for -/
+
+namespace Boomgate.Flat
+
+/-- The outputs for a header at a router, given the input by which it came. A bundle or an image supplies one. -/
+abbrev Routing := (header router input : Nat) → Array Nat
+
+/-- The last of some pairs whose key is at most `key`. The keys rise, so this halves the range. -/
+def lastAtMost (pairs : Array (Nat × Nat)) (key : Nat) : Option (Nat × Nat) := search 0 pairs.size
+where
+  search (low high : Nat) : Option (Nat × Nat) :=
+    if low < high then
+      let middle := (low + high) / 2
+      if pairs[middle]!.1 ≤ key then search (middle + 1) high else search low middle
+    else if low = 0 then none else pairs[low - 1]?
+
+/-- The way that the bundle's own lines give. Without a rule it has no outputs. -/
+def Design.way (d : Design) (header router input : Nat) : Way :=
+  match lastAtMost d.headers[header]!.routes router with
+  | none => default
+  | some (_, number) =>
+    let rule := d.rules[number]!
+    match lastAtMost rule.exceptions input with
+    | some (key, way) => d.ways[if key = input then way else rule.way]!
+    | none => d.ways[rule.way]!
+
+def Design.routing (d : Design) : Routing := fun header router input => (d.way header router input).outputs
+
+inductive Buffer
+  /-- The number is channel×lanes+lane. -/
+  | lane (number : Nat)
+  | send (host queue : Nat)
+  | receive (host lane : Nat)
+  /-- A packet that leaves by the wrong port of the right host is lost here. -/
+  | wrongPort
+  deriving DecidableEq
+
+/-- A header, as one terminal sends it. -/
+structure Flow where
+  source : Nat
+  header : Nat
+  deriving DecidableEq
+
+def Design.hostOf (d : Design) (terminal : Nat) : Nat := d.terminals[terminal]!.host
+
+/-- The terminal that a header is meant for. Groups have none, and no theorem speaks of designs with groups. -/
+def Design.destOf (d : Design) (header : Nat) : Nat := d.headers[header]!.dest.getD 0
+
+/-- The buffer behind an output of a router. A port without a cable has none. -/
+def Design.behind (d : Design) (header router output : Nat) : Option Buffer :=
+  match d.exits[router]![output / d.lanes]! with
+  | .nothing => none
+  | .channel c => some (.lane (c * d.lanes + output % d.lanes))
+  | .terminal t =>
+    let dest := d.destOf header
+    if t ≠ dest ∧ d.hostOf t = d.hostOf dest then some .wrongPort
+    else some (.receive (d.hostOf t) (output % d.lanes))
+
+def Design.hops (d : Design) (routing : Routing) (header router input : Nat) : List Buffer :=
+  (routing header router input).toList.filterMap (d.behind header router)
+
+def Design.next (d : Design) (routing : Routing) (flow : Flow) : Buffer → List Buffer
+  | .send _ _ =>
+    let terminal := d.terminals[flow.source]!
+    d.hops routing flow.header terminal.router (terminal.port * d.lanes)
+  | .lane number =>
+    let channel := d.channels[number / d.lanes]!
+    d.hops routing flow.header channel.target (channel.targetPort * d.lanes + number % d.lanes)
+  | .receive _ _ | .wrongPort => []
+
+def Design.network (d : Design) (routing : Routing) : Network where
+  Header := Flow
+  Buffer := Buffer
+  Host := Nat
+  entry flow := .send (d.hostOf flow.source) d.headers[flow.header]!.sendQueue
+  next := d.next routing
+  reader
+    | .receive host _ => some host
+    | _ => none
+  dest flow := d.hostOf (d.destOf flow.header)
+  sent flow := ∃ run ∈ d.headers[flow.header]!.senders, run.1 ≤ flow.source ∧ flow.source ≤ run.2
+  causes flow effect := ∃ batch ∈ d.headers[flow.header]!.causes,
+    effect.source = d.batches[batch]!.sender ∧ effect.header ∈ d.batches[batch]!.headers
+  longest flow := if d.headers[flow.header]!.flits = 0 then none else some d.headers[flow.header]!.flits
+
+end Boomgate.Flat
