@@ -1,0 +1,103 @@
+import Boomgate.Bundle.ReadMesh
+import Boomgate.Bundle.ReadNetwork
+
+/-!
+# Reading a bundle
+
+This follows the tables of `docs/formats/bundle.md`, line by line. Nothing is proved about it, so it is trusted.
+-/
+
+namespace Boomgate
+
+structure ReadError where
+  line : Nat
+  cause : String
+
+namespace Bundle
+
+def readPreamble : Reader Unit := do
+  let text ← read
+  let startsWith (bytes : Array UInt8) := text.extract 0 bytes.size == ⟨bytes⟩
+  require (!startsWith #[0xff, 0xfe] && !startsWith #[0xfe, 0xff]) "the file is in UTF-16; save it as UTF-8"
+  require (!startsWith #[0x1f, 0x8b]) "the file is compressed; unpack it with gunzip"
+  require (text.size ≤ Limit.bytes) s!"the file is larger than the limit of {Limit.bytes / 2 ^ 20} MiB"
+  if startsWith #[0xef, 0xbb, 0xbf] then set 3
+  nextLine
+  require (← hasWord) "the file is empty"
+  let version ← line "boomgate-bundle" (number "version")
+  require (version == 1) s!"this program reads version 1 of the format, and the file has version {version}"
+  discard <| lines "input" fun _ => hexWord 64 *> remark
+  discard <| optionalLine "reading" remark
+  discard <| optionalLine "covers" remark
+  discard <| lines "assumes" fun _ => remark
+
+def readPlan (routers : Nat) : Reader (Option Plan) := do
+  unless ← startsLine "plan" do return none
+  let router := index "router" routers
+  let packet ← number "length of a packet" 1 Limit.flits
+  let buffer ← number "size of a buffer" 1 Limit.flits
+  let cutThrough ← takesWord "cut-through"
+  unless ← pure cutThrough <||> takesWord "wormhole" do expected "cut-through or wormhole" (← word)
+  endLine
+  let cap ← optionalLine "lease" <|
+    number "cap" packet Limit.flits <* number "window" packet Limit.flits <* number "idle time" 1 Limit.flits
+  let buffers ← lines "buffer" (most := Limit.channels) fun before => do
+    let key := fun (source, target, _) => [source, target]
+    rises "buffers" (key · < key ·) before (← router, ← router, ← number "size of a buffer" 0 Limit.flits)
+  let reserved ← lines "reserve" (most := Limit.reservations) fun before => do
+    require cap.isNone "credits are either leased or reserved, not both"
+    let key := fun (source, via, dest, _) => [via, dest, source]
+    rises "reservations" (key · < key ·) before (← router, ← router, ← router, ← number "credits" 0 Limit.flits)
+  return some { packet, buffer, cutThrough, cap, buffers, reserved }
+
+def readWitness (terminals headers : Nat) : Reader Witness := do
+  let source ← index "terminal" terminals
+  let header ← index "header" headers
+  discard <| number "count of buffers"
+  let path ← rest (number "buffer")
+  let onward ← optionalLine "then" (rest do return (← index "terminal" terminals, ← index "header" headers))
+  let sibling ← optionalLine "sibling" (index "header" headers *> rest (number "buffer"))
+  return { source, header, path, onward := onward.getD #[], hasSibling := sibling.isSome }
+
+def methods := ["order", "drain", "escape", "bubble", "bubble-drain", "branches", "exhaustion",
+  "cycle", "overlap", "knot", "worms", "stall", "lost"]
+
+def readMethod : Reader String := do
+  let some method ← methods.findM? takesWord | expected "the name of a method" (← word)
+  return method
+
+def readEvidence (routers terminals headers : Nat) : Reader Evidence := do
+  let method ← line "method" readMethod
+  let order ← lines "order" fun _ => rest (number "buffer")
+  discard <| lines "ring" fun _ => discard <| rest (number "buffer")
+  let pair ← optionalLine "pair" do return (← index "router" routers, ← index "router" routers)
+  let readPackets := repeated (startsLine "packet") fun _ => readWitness terminals headers
+  let packets ← readPackets
+  if (← optionalLine "others" (pure ())).isSome then discard readPackets
+  discard <| optionalLine "moves" (rest (number "packet"))
+  return { method, order := order.flatten, packets, pair }
+
+def readAll : Reader Bundle := do
+  readPreamble
+  let design : Design ← if ← isNext "mesh" then .mesh <$> readMesh else .flat <$> readNetwork
+  let (routers, terminals, headers) := match design with
+    | .mesh d => (d.routers, 0, 0)
+    | .flat d => (d.exits.size, d.terminals.size, d.headers.size)
+  let plan ← readPlan routers
+  let evidence ← readEvidence routers terminals headers
+  line "end" (pure ())
+  nextLine
+  if ← hasWord then expected "nothing after \"end\"" (← word)
+  return { design, plan, evidence }
+
+/-- The line of a position, from 1. A line ends in LF, CRLF or CR. -/
+def lineAt (text : ByteArray) (position : Nat) : Nat :=
+  position.fold (init := 1) fun i _ count =>
+    if text[i]?.any endsLine && !(text[i]? == some 13 && text[i + 1]? == some 10) then count + 1 else count
+
+def read (text : ByteArray) : Except ReadError Bundle :=
+  match readAll text 0 with
+  | .ok bundle _ => .ok bundle
+  | .error cause position => .error { line := lineAt text position, cause }
+
+end Boomgate.Bundle

@@ -1,0 +1,133 @@
+import Boomgate.Bundle.Limits
+
+/-! # Lines, words and numbers -/
+
+namespace Boomgate.Bundle
+
+/-- Reads from a text, and moves a position through it. After an error the position is on the line at fault. -/
+abbrev Reader := ReaderT ByteArray (EStateM String Nat)
+
+@[inline] def isSpace (byte : UInt8) : Bool := byte == ' '.toUInt8 || byte == '\t'.toUInt8
+@[inline] def endsLine (byte : UInt8) : Bool := byte == '\n'.toUInt8 || byte == '\r'.toUInt8
+
+/-- Moves past the bytes that pass a test. -/
+@[inline] def skip (passes : UInt8 → Bool) : Reader Unit := do
+  let text ← read
+  modify fun position => (text.findIdx? (!passes ·) position).getD text.size
+
+/-- Whether the line has another word. -/
+def hasWord : Reader Bool := do
+  skip isSpace
+  return (← read)[← get]?.any (!endsLine ·)
+
+/-- The next word of the line. It is empty if there is none. -/
+def word : Reader ByteArray := do
+  skip isSpace
+  let start ← get
+  skip fun byte => !isSpace byte && !endsLine byte
+  return (← read).extract start (← get)
+
+/-- The start of a word, in printable ASCII, for a message. -/
+def quote (word : ByteArray) : String :=
+  let shown := (word.extract 0 40).toList.map fun byte => if 32 ≤ byte && byte < 127 then Char.ofUInt8 byte else '?'
+  s!"\"{String.ofList shown}{if word.size > 40 then "..." else ""}\""
+
+def expected {α : Type} (what : String) (found : ByteArray) : Reader α :=
+  throw s!"expected {what}, but found {if found.isEmpty then "the end of the line" else quote found}"
+
+/-- The message is made only if it is needed. -/
+@[macro_inline] def require (holds : Bool) (cause : String) : Reader Unit := if holds then pure () else throw cause
+
+/-- Moves past the next word if it is this one. -/
+def takesWord (wanted : String) : Reader Bool := do
+  let start ← get
+  if (← word) == wanted.toUTF8 then return true
+  set start
+  return false
+
+/-- A decimal number from `least` to `most`. -/
+def number (what : String) (least := 0) (most := Limit.number) : Reader Nat := do
+  let digits ← word
+  let isDigit (byte : UInt8) := '0'.toUInt8 ≤ byte && byte ≤ '9'.toUInt8
+  if digits.isEmpty || (digits.findIdx? (!isDigit ·)).isSome then expected s!"a number for the {what}" digits
+  -- The value stops growing once it is too large, so that a long word is quickly refused.
+  let value := digits.foldl (fun value byte => if value > most then value else 10 * value + (byte.toNat - 48)) 0
+  require (least ≤ value && value ≤ most) s!"the {what} is {quote digits}, and must be from {least} to {most}"
+  return value
+
+/-- The number of one of `count` things. -/
+def index (what : String) (count : Nat) : Reader Nat := do
+  let value ← number what
+  require (value < count) s!"there is no {what} {value}"
+  return value
+
+/-- TEXT, on which nothing depends. -/
+def remark : Reader Unit := skip (!endsLine ·)
+
+/-- Reads items for as long as `more` says so. Each sees those before it. None can take less than a byte. -/
+@[inline] def repeated {α : Type} (more : Reader Bool) (item : Array α → Reader α) (before : Array α := #[]) :
+    Reader (Array α) := do
+  let mut items := before
+  for _ in [0 : (← read).size] do
+    unless ← more do break
+    items := items.push (← item items)
+  return items
+
+/-- Items up to the end of the line. -/
+@[inline] def rest {α : Type} (item : Reader α) : Reader (Array α) := repeated hasWord fun _ => item
+
+/-- Refuses an item that is not above the last one so far. -/
+@[inline] def rises {α : Type} (what : String) (isBelow : α → α → Bool) (before : Array α) (item : α) : Reader α := do
+  require (before.back?.all (isBelow · item)) s!"the {what} must be in rising order, and each is listed once"
+  return item
+
+/-- Pairs up to the end of the line, by rising first number. -/
+def risingPairs (what : String) (first second : Reader Nat) : Reader (Array (Nat × Nat)) :=
+  repeated hasWord fun before => do rises what (·.1 < ·.1) before (← first, ← second)
+
+def nextLine : Reader Unit := skip fun byte => isSpace byte || endsLine byte
+
+/-- Moves past the keyword of the next line if it is this one. -/
+def startsLine (keyword : String) : Reader Bool := do
+  nextLine
+  takesWord keyword
+
+/-- Whether the next line has this keyword. -/
+def isNext (keyword : String) : Reader Bool := do
+  nextLine
+  let start ← get
+  takesWord keyword <* set start
+
+def startLine (keyword : String) : Reader Unit := do
+  unless ← startsLine keyword do
+    require (← hasWord) s!"the file is cut off: it ends before a line \"{keyword}\""
+    expected s!"a line \"{keyword}\"" (← word)
+
+def endLine : Reader Unit := do
+  if ← hasWord then expected "the end of the line" (← word)
+
+def line {α : Type} (keyword : String) (body : Reader α) : Reader α := startLine keyword *> body <* endLine
+
+def optionalLine {α : Type} (keyword : String) (body : Reader α) : Reader (Option α) := do
+  if ← startsLine keyword then some <$> body <* endLine else return none
+
+/-- Up to `most` lines with one keyword. Each sees those before it. -/
+def lines {α : Type} (keyword : String) (body : Array α → Reader α) (most := Limit.number) : Reader (Array α) :=
+  repeated (startsLine keyword) fun before => do
+    require (before.size < most) s!"there are more than the limit of {most} lines \"{keyword}\""
+    body before <* endLine
+
+/-- The value of a hex digit, or 16 if the byte is none. -/
+@[inline] def hexDigit (byte : UInt8) : UInt8 :=
+  if '0'.toUInt8 ≤ byte && byte ≤ '9'.toUInt8 then byte - '0'.toUInt8
+  else if 'a'.toUInt8 ≤ byte && byte ≤ 'f'.toUInt8 then byte - 'a'.toUInt8 + 10
+  else if 'A'.toUInt8 ≤ byte && byte ≤ 'F'.toUInt8 then byte - 'A'.toUInt8 + 10
+  else 16
+
+/-- A word of just so many hex digits. -/
+def hexWord (count : Nat) : Reader ByteArray := do
+  let digits ← word
+  if digits.size != count || (digits.findIdx? (hexDigit · == 16)).isSome then expected s!"{count} hex digits" digits
+  return digits
+
+end Boomgate.Bundle
