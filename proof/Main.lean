@@ -1,0 +1,36 @@
+import Boomgate.Bundle.Read
+import Boomgate.Judge
+import Boomgate.Program.File
+
+open Boomgate
+
+def usage := "usage: verified-check BUNDLE [IMAGE]"
+
+def help := usage ++ "
+
+Confirms a bundle with a checker that is proved in Lean.
+With IMAGE, a file for $readmemh, the routing is taken from the image's own words.
+
+Exit codes:
+  0  the evidence holds
+  1  it does not hold
+  2  a file is malformed, too large or missing
+  3  the method is not proved in Lean"
+
+def check (arguments : List String) : ExceptT String BaseIO Outcome := do
+  let [path] := arguments | throw usage
+  if arguments.any (·.startsWith "-") then throw usage
+  let text ← readFile path Bundle.Limit.bytes
+  let bundle ← (Bundle.read text).mapError fun error => s!"{path}:{error.line}: {error.cause}"
+  return judge bundle
+
+def main (arguments : List String) : IO UInt32 := do
+  if arguments.contains "--help" || arguments.contains "-h" then
+    IO.println help
+    return 0
+  let outcome := match ← (check arguments).run with
+    | .ok outcome => outcome
+    | .error why => .malformed why
+  -- The exit code stands even if nobody reads the output.
+  discard outcome.print.toBaseIO
+  return outcome.exitCode
