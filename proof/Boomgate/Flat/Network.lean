@@ -50,8 +50,8 @@ def Design.hostOf (d : Design) (terminal : Nat) : Nat := d.terminals[terminal]!.
 def Design.destOf (d : Design) (header : Nat) : Nat := d.headers[header]!.dest.getD 0
 
 /-- The buffer behind an output of a router. A port without a cable has none. -/
-def Design.behind (d : Design) (header router output : Nat) : Option Buffer :=
-  match d.exits[router]![output / d.lanes]! with
+@[inline] def Design.behind (d : Design) (header router output : Nat) : Option Buffer :=
+  match (d.exits.getD router #[]).getD (output / d.lanes) .nothing with
   | .nothing => none
   | .channel c => some (.lane (c * d.lanes + output % d.lanes))
   | .terminal t =>

@@ -1,0 +1,65 @@
+import Boomgate.Flat.Search
+
+/-! # The checks of `order`, `drain` and `escape` for a flat design -/
+
+namespace Boomgate.Flat
+
+/-- By header, the runs of terminals that send it. -/
+abbrev Senders := Array (Array (Nat × Nat))
+
+/-- Adds the sender of a batch to one of its headers, whose send queue must rank above what waits for it. -/
+def Walker.addSender (w : Walker) (sender wait : Nat) (senders : Senders) (header : Nat) : Except String Senders :=
+  if header < senders.size ∧ wait ≤ w.entryRank sender header then .ok (senders.modify header (·.push (sender, sender)))
+  else .error s!"terminal {sender} cannot send header {header} in a batch"
+
+/-- Who sends each header, unprompted or in a batch that something waits for. -/
+def Walker.allSenders (w : Walker) (waits : Array Nat) : Except String Senders :=
+  let addBatch (senders : Senders) (number : Nat) :=
+    let batch := w.design.batches[number]!
+    let wait := waits.getD number 0
+    if wait = 0 then .ok senders else batch.headers.foldlM (w.addSender batch.sender wait) senders
+  foldRange addBatch 0 waits.size (w.design.headers.map (·.senders))
+
+/-- Walks one header, and confirms that `waits` allows for its arrival. It leaves the marks blank. -/
+def Walker.checkHeader {size : Nat} (w : Walker) (waits : Array Nat) (senders : Senders) (m : Marks size)
+    (header : Nat) : Except String (Marks size) := do
+  let m ← w.walk header (senders.getD header #[]) m
+  if w.design.headers[header]!.causes.all (m.arrival ≤ waits.getD · 0) then .ok m.clear
+  else .error s!"header {header} causes a batch that does not come after it"
+
+/-- The proved pass. It holds whatever the ranks and `waits` are. -/
+def Walker.checkAll (w : Walker) (waits : Array Nat) : Except String Unit := do
+  let senders ← w.allSenders waits
+  let _ ← foldRange (w.checkHeader waits senders) 0 w.design.headers.size (.blank w.design.laneCount)
+
+/-- Some terminal sends to another. Otherwise any order would do. -/
+def Design.hasTraffic (d : Design) : Bool :=
+  d.headers.any fun header => header.senders.any fun (first, last) =>
+    first < last || (first = last && header.dest ≠ some first)
+
+/-- Rejects a design that the method says nothing about, or whose routers are known to break its conditions. -/
+def Design.suits (d : Design) (method : Method) : Except String Unit := do
+  if d.hasMulticast || d.headers.any (·.dest.isNone) then throw "no theorem covers a design with multicast"
+  if method ≠ .order && (d.hashed || d.steady) then
+    throw "a packet that a hash routes does not choose again, so every hop must go forward"
+  if method = .drain && d.onlyWormhole && d.headers.any (·.flits ≠ 1) then
+    throw "the design's routers use wormhole flow control, and the argument needs that flow control is cut-through"
+  if !d.hasTraffic then throw "no host sends to another, so there is nothing to prove"
+
+def check (method : Method) (d : Design) (routing : Routing) (order : Array Nat) : Except String Unit := do
+  d.suits method
+  let ranks ← d.ranksOf order
+  let w : Walker := { design := d, routing, method, ranks, sendRanks := {} }
+  let waits ← w.findWaits
+  { w with sendRanks := d.sendRanksOf waits }.checkAll waits
+
+def checkOrder (d : Design) (routing : Routing) (order : Array Nat) : Except String Unit :=
+  check .order d routing order
+
+def checkDrain (d : Design) (routing : Routing) (order : Array Nat) : Except String Unit :=
+  check .drain d routing order
+
+def checkEscape (d : Design) (routing : Routing) (order : Array Nat) : Except String Unit :=
+  check .escape d routing order
+
+end Boomgate.Flat
