@@ -13,4 +13,12 @@ def Memory.words (m : Memory) : Nat := m.bytes.size / m.width
 @[inline] def Memory.bit (m : Memory) (address p : Nat) : Bool :=
   p / 8 < m.width && (m.bytes[address * m.width + p / 8]?.getD 0).toNat.testBit (p % 8)
 
+/-- The number in `count` bits of a word, from bit `first` up. -/
+def Memory.field (m : Memory) (address first count : Nat) : Nat :=
+  count.fold (init := 0) fun i _ value => 2 * value + (m.bit address (first + count - 1 - i)).toNat
+
+/-- The word has no bit set above its lowest `bytes` bytes. -/
+def Memory.fits (m : Memory) (address bytes : Nat) : Bool :=
+  (m.width - bytes).all fun i _ => m.bytes[address * m.width + bytes + i]?.getD 0 == 0
+
 end Boomgate
