@@ -1,6 +1,6 @@
 import Boomgate.Bundle.Read
 import Boomgate.Judge
-import Boomgate.Program.File
+import Boomgate.Program.Images
 
 open Boomgate
 
@@ -9,7 +9,8 @@ def usage := "usage: verified-check BUNDLE [IMAGE]"
 def help := usage ++ "
 
 Confirms a bundle with a checker that is proved in Lean.
-With IMAGE, a file for $readmemh, the routing is taken from the image's own words.
+With IMAGE, a file for $readmemh or a folder with one for each router,
+the routing is taken from the image's own words.
 
 Exit codes:
   0  the evidence holds
@@ -18,11 +19,12 @@ Exit codes:
   3  the method is not proved in Lean"
 
 def check (arguments : List String) : ExceptT String BaseIO Outcome := do
-  let [path] := arguments | throw usage
-  if arguments.any (·.startsWith "-") then throw usage
+  let path :: images := arguments | throw usage
+  if images.length > 1 || arguments.any (·.startsWith "-") then throw usage
   let text ← readFile path Bundle.Limit.bytes
   let bundle ← (Bundle.read text).mapError fun error => s!"{path}:{error.line}: {error.cause}"
-  return judge bundle
+  let [image] := images | return judge bundle
+  return judgeImage bundle (← readImages image)
 
 def main (arguments : List String) : IO UInt32 := do
   if arguments.contains "--help" || arguments.contains "-h" then
