@@ -1,5 +1,7 @@
+import Std.Data.HashSet.Basic
 import Boomgate.Bundle.ReadMesh
 import Boomgate.Bundle.ReadNetwork
+import Boomgate.Bundle.ReadPlan
 
 /-!
 # Reading a bundle
@@ -31,25 +33,6 @@ def readPreamble : Reader Unit := do
   discard <| optionalLine "covers" remark
   discard <| lines "assumes" fun _ => remark
 
-def readPlan (routers : Nat) : Reader (Option Plan) := do
-  unless ← startsLine "plan" do return none
-  let router := index "router" routers
-  let packet ← number "length of a packet" 1 Limit.flits
-  let buffer ← number "size of a buffer" 1 Limit.flits
-  let cutThrough ← takesWord "cut-through"
-  unless ← pure cutThrough <||> takesWord "wormhole" do expected "cut-through or wormhole" (← word)
-  endLine
-  let cap ← optionalLine "lease" <|
-    number "cap" packet Limit.flits <* number "window" packet Limit.flits <* number "idle time" 1 Limit.flits
-  let buffers ← lines "buffer" (most := Limit.channels) fun before => do
-    let key := fun (source, target, _) => [source, target]
-    rises "buffers" (key · < key ·) before (← router, ← router, ← number "size of a buffer" 0 Limit.flits)
-  let reserved ← lines "reserve" (most := Limit.reservations) fun before => do
-    require cap.isNone "credits are either leased or reserved, not both"
-    let key := fun (source, via, dest, _) => [via, dest, source]
-    rises "reservations" (key · < key ·) before (← router, ← router, ← router, ← number "credits" 0 Limit.flits)
-  return some { packet, buffer, cutThrough, cap, buffers, reserved }
-
 def readWitness (terminals headers : Nat) : Reader Witness := do
   let source ← index "terminal" terminals
   let header ← index "header" headers
@@ -77,18 +60,27 @@ def readEvidence (routers terminals headers : Nat) : Reader Evidence := do
   discard <| optionalLine "moves" (rest (number "packet"))
   return { method, order := order.flatten, packets, pair }
 
+def readMeshBundle : Reader Bundle := do
+  let d ← readMesh
+  let plan ← readPlan d.routers d.table.linked d.table.legal
+  return { design := .mesh d, plan, evidence := ← readEvidence d.routers 0 0 }
+
+def readNetworkBundle : Reader Bundle := do
+  let (d, opensAt) ← readNetwork
+  let plan ← if ← isNext "plan" then
+      let links := Std.HashSet.ofArray (d.channels.map fun c => (c.source, c.target))
+      readPlan d.exits.size (fun a b => links.contains (a, b)) (fun _ _ _ => false)
+    else pure none
+  if let some position := opensAt then requireAt position plan.isSome "a line \"opens\" needs a plan"
+  return { design := .flat d, plan, evidence := ← readEvidence d.exits.size d.terminals.size d.headers.size }
+
 def readAll : Reader Bundle := do
   readPreamble
-  let design : Design ← if ← isNext "mesh" then .mesh <$> readMesh else .flat <$> readNetwork
-  let (routers, terminals, headers) := match design with
-    | .mesh d => (d.routers, 0, 0)
-    | .flat d => (d.exits.size, d.terminals.size, d.headers.size)
-  let plan ← readPlan routers
-  let evidence ← readEvidence routers terminals headers
+  let bundle ← if ← isNext "mesh" then readMeshBundle else readNetworkBundle
   line "end" (pure ())
   nextLine
   if ← hasWord then expected "nothing after \"end\"" (← word)
-  return { design, plan, evidence }
+  return bundle
 
 /-- The line of a position, from 1. A line ends in LF, CRLF or CR. -/
 def lineAt (text : ByteArray) (position : Nat) : Nat :=

@@ -1,59 +1,20 @@
-import Boomgate.Bundle.Data
-import Boomgate.Bundle.Words
+import Boomgate.Bundle.ReadCables
 
 /-! # The lines of any network but a full mesh -/
 
 namespace Boomgate.Bundle
 open Flat
 
-/-- What leaves each port of each router, so far. -/
-structure Exits where
-  byRouter : Array (Array Exit)
-  /-- The sum of the sizes, which sparse port numbers could inflate. -/
-  ports : Nat
-
-def readPort (routers : Nat) : Reader (Nat × Nat) := return (← index "router" routers, ← number "port" 0 Limit.port)
-
-/-- Gives a router all ports up to this one. -/
-def Exits.widen (exits : Exits) (router port : Nat) : Reader Exits := do
-  let more := port + 1 - exits.byRouter[router]!.size
-  require (exits.ports + more ≤ Limit.ports) s!"the routers have more than the limit of {Limit.ports} ports"
-  return { byRouter := exits.byRouter.modify router (· ++ Array.replicate more Exit.nothing), ports := exits.ports + more }
-
-def Exits.plug (exits : Exits) (router port : Nat) (exit : Exit) : Reader Exits := do
-  let exits ← exits.widen router port
-  require (exits.byRouter[router]![port]! matches .nothing) s!"port {port} of router {router} has two cables"
-  return { exits with byRouter := exits.byRouter.modify router (·.set! port exit) }
-
-def readCables (routers : Nat) : Reader (Array Channel × Array Terminal × Exits) := do
-  let mut exits : Exits := { byRouter := Array.replicate routers #[.nothing], ports := routers }
-  let mut channels : Array Channel := #[]
-  for _ in [0 : Limit.channels] do
-    unless ← startsLine "channel" do break
-    let (source, sourcePort) ← readPort routers
-    let (target, targetPort) ← readPort routers <* endLine
-    let isBelow (a b : Channel) : Bool := [a.source, a.sourcePort] < [b.source, b.sourcePort]
-    let channel ← rises "channels" isBelow channels { source, sourcePort, target, targetPort }
-    exits ← exits.widen target targetPort
-    exits ← exits.plug source sourcePort (.channel channels.size)
-    channels := channels.push channel
-  require (!(← isNext "channel")) s!"there are more than the limit of {Limit.channels} channels"
-
-  let mut terminals : Array Terminal := #[]
-  for terminal in [0 : Limit.terminals] do
-    unless ← startsLine "terminal" do break
-    let (router, port) ← readPort routers
-    let host ← number "host" 0 terminal <* remark
-    exits ← exits.plug router port (.terminal terminal)
-    terminals := terminals.push { router, port, host }
-    require (terminals[host]!.host == host) s!"terminal {host} is not the first of its host"
-  require (!(← isNext "terminal")) s!"there are more than the limit of {Limit.terminals} terminals"
-  return (channels, terminals, exits)
-
-def readWay : Reader Way := do
-  let outputs ← rest (number "output")
-  let opens ← optionalLine "opens" (rest do return (← number "output", ← number "output"))
-  return { outputs, opens := opens.getD #[] }
+/-- The ways, and the position of a line `opens` if there is one. -/
+def readWays : Reader (Array Way × Option Nat) := do
+  let mut ways : Array Way := #[]
+  let mut opensAt := none
+  for _ in [0 : (← read).size] do
+    let some outputs ← optionalLine "way" (rest (number "output")) | break
+    let opens ← optionalLine "opens" (rest do return (← number "output", ← number "output"))
+    if opens.isSome && opensAt.isNone then opensAt := some (← get)
+    ways := ways.push { outputs, opens := opens.getD #[] }
+  return (ways, opensAt)
 
 def readRule (ways : Nat) : Reader Rule :=
   return { way := ← index "way" ways, exceptions := ← risingPairs "inputs" (number "input") (index "way" ways) }
@@ -63,39 +24,38 @@ def readSenders (terminals : Nat) : Reader (Array (Nat × Nat)) :=
     let first ← index "terminal" terminals
     rises "runs of senders" (·.2 < ·.1) before (first, ← number "last terminal of a run" first (terminals - 1))
 
-/-- A header or a group, from its keyword on, with the lines that belong to it. -/
-def readHeader (routers terminals rules batches : Nat) (before : Array Header) : Reader Header := do
-  let header : Header ←
-    if ← startsLine "group" then pure { (default : Header) with tag := ← number "tag" }
-    else do
-      startLine "header"
-      let dest ← index "terminal" terminals
-      pure { (default : Header) with dest, tag := ← number "tag", sendQueue := ← number "queue", flits := ← number "flits" }
-  endLine
-  let key (h : Header) := [h.dest.elim 0 (· + 1), h.tag]
-  let header ← rises "groups and the headers" (key · < key ·) before header
+def needsQueues (what : String) := s!"{what} needs the trait \"queues\""
+
+/-- A line `group` or `header`. -/
+def readKind (terminals : Nat) (hasQueues : Bool) : Reader Header := do
+  if ← isNext "group" then return { (default : Header) with tag := ← line "group" (number "tag") }
+  line "header" do
+    let dest ← index "terminal" terminals
+    let (tag, sendQueue, flits) := (← number "tag", ← number "send queue", ← number "count of flits")
+    require (hasQueues || (sendQueue == 0 && flits == 0)) (needsQueues "a header's queue or length")
+    return { (default : Header) with dest, tag, sendQueue, flits }
+
+/-- A header with the lines that belong to it, and the position of its `causes`. -/
+def readHeader (routers terminals rules : Nat) (hasQueues : Bool) (before : Array (Header × Nat)) :
+    Reader (Header × Nat) := do
+  let key := fun ((h : Header), _) => [h.dest.elim 0 (· + 1), h.tag]
+  let (header, _) ← rises "groups and the headers" (key · < key ·) before (← readKind terminals hasQueues, 0)
   let senders ← optionalLine "from" (readSenders terminals)
   let routes ← optionalLine "route" (risingPairs "routers" (index "router" routers) (index "rule" rules))
-  let causes ← optionalLine "causes" (rest (index "batch" batches))
-  discard <| optionalLine "overtakes" (pure ())
-  return { header with senders := senders.getD #[], routes := routes.getD #[], causes := causes.getD #[] }
+  let requireQueue : Reader Unit := do
+    require hasQueues (needsQueues "this line")
+    require header.dest.isSome "a group cannot have this line"
+  let causes ← optionalLine "causes" (requireQueue *> rest (number "batch"))
+  let causesAt ← get
+  discard <| optionalLine "overtakes" requireQueue
+  return ({ header with senders := senders.getD #[], routes := routes.getD #[], causes := causes.getD #[] }, causesAt)
 
-/-- How many of the lines ahead have this keyword. -/
-def countAhead (keyword : String) : Reader Nat := do
-  let start ← get
-  let mut count := 0
-  for _ in [0 : (← read).size] do
-    if ← startsLine keyword then count := count + 1
-    else unless ← hasWord do break
-    remark
-  set start
-  return count
-
-def readNetwork : Reader Flat.Design := do
+/-- The design, and the position of a line `opens` if there is one. -/
+def readNetwork : Reader (Flat.Design × Option Nat) := do
   startLine "network"
   let lanes ← number "count of lanes" 1 Limit.lanes
   let steady ← takesWord "steady"
-  let hashed ← if steady then pure true else takesWord "hashed"
+  let hashed ← pure steady <||> takesWord "hashed"
   let onlyWormhole ← takesWord "wormhole"
   discard <| takesWord "no-bubbles"
   let hasQueues ← takesWord "queues"
@@ -104,17 +64,27 @@ def readNetwork : Reader Flat.Design := do
   let routers := (← lines "router" (most := Limit.routers) fun _ => remark).size
   require (routers > 0) "the network has no routers"
   let (channels, terminals, exits) ← readCables routers
-  let ways ← repeated (startsLine "way") fun _ => readWay
+  let (ways, opensAt) ← readWays
   let rules ← lines "rule" fun _ => readRule ways.size
-  let headers ← repeated (isNext "header" <||> isNext "group")
-    (readHeader routers terminals.size rules.size (← countAhead "batch"))
-  let readPackets : Reader Batch :=
+  let placed ← repeated (isNext "header" <||> isNext "group") (readHeader routers terminals.size rules.size hasQueues)
+  let headers := placed.map (·.1)
+
+  let readPackets : Reader Batch := do
+    require hasQueues (needsQueues "this line")
     return { sender := ← index "terminal" terminals.size, headers := ← rest (index "header" headers.size) }
   let batches ← lines "batch" fun _ => readPackets
-  let multicasts ← lines "multicast" fun _ => readPackets
-  return {
-    lanes, channels, terminals, exits := exits.byRouter, ways, rules, headers, batches
-    hashed, steady, onlyWormhole, hasQueues
-    hasMulticast := !multicasts.isEmpty || headers.any (·.dest.isNone) }
+  for (header, position) in placed do
+    for batch in header.causes do
+      requireAt position (batch < batches.size) s!"there is no batch {batch}"
+      requireAt position (header.dest.all (terminals[·]!.host == terminals[batches[batch]!.sender]!.host))
+        s!"batch {batch} is sent by another host"
+  let multicasts ← lines "multicast" fun _ => do
+    require ((← readPackets).headers.all (headers[·]!.dest.isSome)) "a group cannot be a copy of a packet"
+
+  let hasMulticast := !multicasts.isEmpty || headers.any (·.dest.isNone)
+  let design : Flat.Design := {
+    lanes, channels, terminals, exits, ways, rules, headers, batches,
+    hashed, steady, onlyWormhole, hasQueues, hasMulticast }
+  return (design, opensAt)
 
 end Boomgate.Bundle

@@ -38,6 +38,10 @@ def expected {α : Type} (what : String) (found : ByteArray) : Reader α :=
 /-- The message is made only if it is needed. -/
 @[macro_inline] def require (holds : Bool) (cause : String) : Reader Unit := if holds then pure () else throw cause
 
+/-- `require`, for what can be judged only once later lines are read. It blames an earlier position. -/
+@[macro_inline] def requireAt (position : Nat) (holds : Bool) (cause : String) : Reader Unit :=
+  if holds then pure () else set position *> throw cause
+
 /-- Moves past the next word if it is this one. -/
 def takesWord (wanted : String) : Reader Bool := do
   let start ← get
