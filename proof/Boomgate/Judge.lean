@@ -1,3 +1,4 @@
+import Boomgate.Faults.Check
 import Boomgate.Flat.Check
 import Boomgate.Image.Check
 import Boomgate.Image.FitLookup
@@ -9,17 +10,56 @@ import Boomgate.Program.Outcome
 
 namespace Boomgate
 
-def Outcome.of : Except String String → Outcome
-  | .ok shown => .holds shown
+/-- The answer of a check, with what it has shown if it succeeds. -/
+def Outcome.of (check : Except String Unit) (shown : String) : Outcome :=
+  match check with
+  | .ok () => .holds shown
   | .error why => .fails why
 
+def showDetours (weakest : Mesh.Weakest) : String :=
+  s!"each router has at least {weakest.average} legal detours to a destination, on average" ++
+    if weakest.meetsBound then ", which meets the bound" else ""
+
+/-- `checkOrder` and `checkDetours` are those of `t`, compiled for its kind of table. -/
+def judgeTable (t : Mesh.Table) (checkOrder : Array Nat → Except String Unit)
+    (checkDetours : Unit → Except String Mesh.Weakest) (plan : Option Plan) (evidence : Evidence) : Outcome :=
+  match evidence.method, plan with
+  | "order", none =>
+    match checkOrder evidence.order >>= checkDetours with
+    | .ok weakest => .holds s!"deadlock-free under wormhole or cut-through, and {showDetours weakest}"
+    | .error why => .fails why
+  | "order", some plan =>
+    match checkOrder evidence.order >>= (fun _ => Ofc.checkPlan t plan) >>= checkDetours with
+    | .ok weakest => .holds s!"deadlock-free with the buffers and packets of its OFC plan, and {showDetours weakest}"
+    | .error why => .fails why
+  | "cycle", none =>
+    .of (Faults.checkTableCycle t evidence.order) "deadlock: the channels of the cycle can wait for each other"
+  | "lost", none => .of (Faults.checkTableLost t evidence.pair) "broken: two working routers have no route"
+  | "cycle", some _ | "lost", some _ => .notProved s!"the method \"{evidence.method}\" under an OFC plan"
+  | "drain", _ | "escape", _ => .fails s!"the method \"{evidence.method}\" does not apply to a full-mesh table"
+  | method, _ => .notProved s!"the method \"{method}\""
+
+def judgeNetwork (d : Flat.Design) (routing : Flat.Routing) (plan : Option Plan) (evidence : Evidence) : Outcome :=
+  let { method, order, packets, .. } := evidence
+  let isProof := ["order", "drain", "escape"].contains method
+  if !isProof && !["cycle", "lost"].contains method then .notProved s!"the method \"{method}\""
+  else if plan.isSome then .notProved s!"the method \"{method}\" under an OFC plan, in a network that is no full mesh"
+  else if if isProof then d.hasMulticast else Faults.involvesGroup d packets then
+    .notProved s!"the method \"{method}\" with multicast"
+  else match method with
+    | "order" => .of (Flat.checkOrder d routing order)
+      "deadlock-free under wormhole or cut-through, and every packet reaches its destination"
+    | "drain" => .of (Flat.checkDrain d routing order)
+      "deadlock-free, if blocked packets choose again, and flow control is cut-through or all packets have one flit"
+    | "escape" => .of (Flat.checkEscape d routing order)
+      "deadlock-free, if blocked packets choose again, and flow control is cut-through or a buffer takes one packet"
+    | "cycle" => .of (Faults.checkCycle d routing packets) "deadlock: the packets can wait for each other's buffers"
+    | _ => .of (Faults.checkLost d routing packets) "broken: a packet can be lost"
+
 def judge (bundle : Bundle) : Outcome :=
-  match bundle.design, bundle.plan, bundle.evidence.method with
-  | .mesh d, none, "order" => .of do
-    d.checkOrder bundle.evidence.order
-    let weakest ← d.checkDetours
-    return s!"deadlock-free, and each router has at least {weakest.average} detours on average"
-  | _, _, method => .notProved s!"the method \"{method}\""
+  match bundle.design with
+  | .mesh d => judgeTable d.table d.checkOrder (fun _ => d.checkDetours) bundle.plan bundle.evidence
+  | .flat d => judgeNetwork d d.routing bundle.plan bundle.evidence
 
 def Image.Refusal.outcome : Image.Refusal → Outcome
   | .malformed why => .malformed why
@@ -28,27 +68,15 @@ def Image.Refusal.outcome : Image.Refusal → Outcome
 
 /-- `judge`, with the routing and the plan of an image's words in place of the bundle's. -/
 def judgeImage (bundle : Bundle) (parts : Array Image) : Outcome :=
-  let { method, order, .. } := bundle.evidence
   match bundle.design with
   | .mesh d =>
-    match Image.fitMesh d bundle.plan parts, method with
-    | .error refusal, _ => refusal.outcome
-    | .ok (masks, plan), "order" => .of do
-      masks.checkOrder order
-      if let some plan := plan then Ofc.checkPlan masks.table plan
-      let weakest ← masks.checkDetours d.claimed
-      return s!"deadlock-free, and each router has at least {weakest.average} detours on average"
-    | _, _ => .notProved s!"the method \"{method}\" on an image"
+    match Image.fitMesh d bundle.plan parts with
+    | .ok (masks, plan) =>
+      judgeTable masks.table masks.checkOrder (fun _ => masks.checkDetours d.claimed) plan bundle.evidence
+    | .error refusal => refusal.outcome
   | .flat d =>
-    match Image.fitLookup d bundle.plan parts, method with
-    | .error refusal, _ => refusal.outcome
-    | .ok lookup, "order" => .of do Flat.checkOrder d (lookup.routing d) order; return "deadlock-free"
-    | .ok lookup, "drain" => .of do
-      Flat.checkDrain d (lookup.routing d) order
-      return "deadlock-free, if blocked packets choose again, and flow control is cut-through or packets have one flit"
-    | .ok lookup, "escape" => .of do
-      Flat.checkEscape d (lookup.routing d) order
-      return "deadlock-free, if blocked packets choose again, and flow control is cut-through or a buffer takes one packet"
-    | _, _ => .notProved s!"the method \"{method}\" on an image"
+    match Image.fitLookup d bundle.plan parts with
+    | .ok lookup => judgeNetwork d (lookup.routing d) bundle.plan bundle.evidence
+    | .error refusal => refusal.outcome
 
 end Boomgate
