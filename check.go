@@ -9,12 +9,13 @@ import (
 	"github.com/boomgate/boomgate/internal/load"
 )
 
-// Checked says whether a file of evidence Holds, and gives the Reason. For a certificate that holds,
+// Checked says whether a file of evidence Holds, and gives the Reason. For a certificate or bundle that holds,
 // it also has the Verdict that was shown, and its Assumptions.
 type Checked = audit.Finding
 
-// Check replays the certificate, refutation or change plan in the file evidence. All but a refutation need the paths
-// of the design that they speak of, and a routing that they name is computed again.
+// Check replays the bundle, certificate, refutation or change plan in the file evidence. A certificate and a plan
+// need the paths of the design that they speak of, and a routing that they name is computed again.
+// A bundle needs none. If it is given some, it holds only if its flat design is what they say.
 // Evidence that fails is an answer, not an error.
 func Check(ctx context.Context, evidence string, paths []string) (*Checked, error) {
 	return audit.Check(ctx, evidence, paths, load.Loader(ReadOptions{}))

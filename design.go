@@ -10,6 +10,7 @@ import (
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/load"
 	"github.com/boomgate/boomgate/internal/opensm"
+	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
 )
 
@@ -25,6 +26,7 @@ type Design struct {
 	conditions []string    // that the files state
 	flows      *underFlows // if a file has given flows or messages
 	reading    ReadOptions
+	stamps     []textio.Stamp // of the Files
 	image      *files.Image
 	site       *opensm.Site // of an InfiniBand subnet
 	cabling    *Cabling
@@ -112,6 +114,7 @@ func designOf(loaded *assemble.Design, cabling *Cabling) *Design {
 		PassedOver: loaded.PassedOver,
 		conditions: loaded.Conditions.Clauses,
 		reading:    loaded.EvidenceOptions(),
+		stamps:     loaded.Stamps(),
 		image:      loaded.Image,
 		site:       loaded.Site(),
 		cabling:    cabling,

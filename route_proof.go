@@ -52,6 +52,7 @@ func (j *routeJob) designOf(routes *route.Design) *Design {
 		Files:      j.input.Files,
 		PassedOver: j.input.PassedOver,
 		reading:    ReadOptions{SwitchLIDs: j.opt.Reading.SwitchLIDs},
+		stamps:     j.input.Stamps(),
 	}
 }
 
@@ -87,7 +88,7 @@ func (j *routeJob) proveWithRest(ctx context.Context, routes *route.Design) erro
 		return err
 	}
 	if !result.Holds() {
-		j.withdraw(result)
+		j.withdraw(whole, result)
 		return nil
 	}
 
@@ -97,6 +98,7 @@ func (j *routeJob) proveWithRest(ctx context.Context, routes *route.Design) erro
 	}
 	result.Certificate = j.Certificate
 	j.Result = result
+	j.whole = whole
 	return nil
 }
 
@@ -123,8 +125,9 @@ func (j *routeJob) stateRest(whole *route.Design, result *verify.Result) error {
 }
 
 // withdraw takes back the proof of the routes alone, for a verdict on more traffic.
-func (j *routeJob) withdraw(result *verify.Result) {
+func (j *routeJob) withdraw(whole *route.Design, result *verify.Result) {
 	j.Result = result
+	j.whole = whole
 	j.proof = nil
 	j.adviseOnTrees()
 }

@@ -95,7 +95,7 @@ func (j *routeJob) proveWithSwitches(ctx context.Context, routes *route.Design) 
 	if len(result.Cycle) > 0 && isLoadable && !j.keepsTables() && j.Holds() {
 		result.Verdict = verify.Deadlock
 		result.Reason = "with multicast and the traffic of the switches, the best tables that were found have a cycle"
-		j.withdraw(result)
+		j.withdraw(route.DesignOf(&withSwitches), result)
 	}
 	return nil
 }

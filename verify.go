@@ -6,6 +6,7 @@ import (
 	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
 	"github.com/boomgate/boomgate/verify/check"
 )
@@ -24,6 +25,9 @@ type Verification struct {
 
 	design Design
 	proof  *proof // nil unless deadlock-free
+	// whole is set if the Result is for more than the design, such as its routes under messages.
+	whole       *route.Design
+	flowControl route.FlowControl // that was asked about
 }
 
 // Verify decides whether d delivers every packet and cannot deadlock. A
@@ -39,6 +43,7 @@ func Verify(ctx context.Context, d *Design, opt verify.Options) (*Verification, 
 	}
 	v := &Verification{Result: result, Files: d.Files, PassedOver: d.PassedOver, design: *d}
 	v.design.Design = selfContained(routing)
+	v.flowControl = opt.FlowControl
 	v.Planned = d.cabling
 	// Only a subnet has rates, and asking a full mesh for its fabric would spell out its channels.
 	if routing.Technology() == fabric.InfiniBand {

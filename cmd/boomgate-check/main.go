@@ -1,4 +1,4 @@
-// Boomgate-check confirms a certificate or a refutation, as "boomgate check"
+// Boomgate-check confirms a bundle, a certificate or a refutation, as "boomgate check"
 // does. It holds the readers and the checkers, and no search, verifier or simulator.
 //
 // It exits with 0 if the evidence holds, 1 if it does not, and 2 for bad input.
@@ -22,7 +22,8 @@ import (
 	"github.com/boomgate/boomgate/internal/textio"
 )
 
-const usage = `usage: boomgate-check [--json] CERTIFICATE PATH…, or boomgate-check [--json] REFUTATION`
+const usage = "usage: boomgate-check [--json] CERTIFICATE PATH…, or boomgate-check [--json] REFUTATION, " +
+	"or boomgate-check [--json] BUNDLE [PATH…]"
 
 const (
 	exitHolds = iota
@@ -73,8 +74,8 @@ func check(paths []string) (*audit.Finding, error) {
 func printWords(found *audit.Finding) {
 	answer, reason := found.Headline()
 	fmt.Printf("%s: %s\n", answer, printable(reason))
-	for _, assumption := range found.Assumptions {
-		fmt.Println("  assumes       ", printable(assumption))
+	for _, field := range found.Fields() {
+		fmt.Printf("  %-14s %s\n", field.Label, printable(field.Text))
 	}
 	for _, path := range found.PassedOver {
 		fmt.Println("  passed over   ", printable(path))

@@ -128,6 +128,11 @@ func certificateFlag(cmd *cobra.Command, path *string, usage string) {
 	cmd.Flags().StringVar(path, "certificate", "", usage)
 }
 
+func bundleFlag(cmd *cobra.Command, path *string) {
+	cmd.Flags().StringVar(path, "bundle", "",
+		"write the flat design and its evidence to this `FILE`, which \"check\" confirms by itself")
+}
+
 // Long jobs, which are shared out and resumed.
 
 func jobsFlag(cmd *cobra.Command, workers *int, tasks string) {

@@ -156,7 +156,7 @@ func (c *generateCommand) print(p *printer, g *boomgate.Generated) {
 	if g.Interrupted {
 		p.heading("Interrupted: this is the best table so far.")
 	}
-	if c.mesh.to.path != "" || c.opt.Certificate {
+	if c.mesh.to.path != "" || c.mesh.evidence != (evidenceFiles{}) {
 		p.line("")
 		c.mesh.report(p)
 	}

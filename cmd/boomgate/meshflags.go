@@ -38,6 +38,7 @@ func (f *meshFlags) add(cmd *cobra.Command) {
 
 	f.to.addFlags(cmd, files.JSON, files.CSV, files.Memh, files.SystemVerilog, files.CHeader)
 	certificateFlag(cmd, &f.evidence.certificate, "write the evidence of the table's proof to this `FILE`, for \"check\"")
+	bundleFlag(cmd, &f.evidence.bundle)
 }
 
 func (f *meshFlags) failRouters(text string) error {
@@ -111,15 +112,22 @@ func routerNumbers(word string, separators ...string) []int {
 	return routers
 }
 
-// prepare checks the files of the table and its certificate before the work.
+// prepare checks the files of the table and its evidence before the work.
 func (f *meshFlags) prepare(a *app) error {
 	if err := f.to.prepare(a); err != nil {
 		return err
 	}
-	if err := a.willWrite(f.evidence.certificate); err != nil {
+	if err := a.willWrite(f.evidence.certificate, f.evidence.bundle); err != nil {
+		return err
+	}
+	if err := f.evidence.checkBundle(f.bundleOptions()); err != nil {
 		return err
 	}
 	return a.spare(f.to.opt.PortMap)
+}
+
+func (f *meshFlags) bundleOptions() boomgate.BundleOptions {
+	return boomgate.BundleOptions{PortMap: f.to.opt.PortMap, Inputs: []string{f.from}}
 }
 
 // loadStart reads the table of --from, if there is one. Only the new table may replace it.
@@ -147,10 +155,13 @@ func (f *meshFlags) loadStart(ctx context.Context, a *app) (*route.Table, error)
 	return table, nil
 }
 
-// save writes the table and its certificate. The best so far is written after an interrupt too.
+// save writes the table and its evidence. The best so far is written after an interrupt too.
 func (f *meshFlags) save(ctx context.Context, v *boomgate.Verification) error {
 	ctx = context.WithoutCancel(ctx)
 	v.Assumptions = append(v.Assumptions, f.startNotes...)
+	if err := f.evidence.writeBundle(ctx, v, f.bundleOptions()); err != nil {
+		return err
+	}
 	if err := f.to.save(ctx, v); err != nil {
 		return err
 	}
@@ -161,6 +172,7 @@ func (f *meshFlags) save(ctx context.Context, v *boomgate.Verification) error {
 func (f *meshFlags) report(p *printer) {
 	f.to.report(p)
 	p.wrote("the certificate", f.evidence.certificate)
+	p.wrote("the bundle", f.evidence.bundle)
 }
 
 // detourList is a list such as 0-1-2,3-4-5, which may be given in several parts.

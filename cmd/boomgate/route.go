@@ -76,6 +76,7 @@ Exit status: 0 proved, 1 impossible (as in a disconnected network), 2 bad input,
 		"InfiniBand: keep all multicast groups on one tree, and write the LID matrix for OpenSM to this `FILE`")
 	certificateFlag(cmd, &c.evidence.certificate,
 		"write the evidence of the proof and the floor to this `FILE`, for \"check\"")
+	bundleFlag(cmd, &c.evidence.bundle)
 	return cmd
 }
 
@@ -103,10 +104,8 @@ func (c *routeCommand) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 
-	if r.Holds() {
-		if err := c.save(ctx, r); err != nil {
-			return err
-		}
+	if err := c.save(ctx, r); err != nil {
+		return err
 	}
 	return c.conclude(exitFor(r.Result), r, func(p *printer) {
 		p.routes(r)
@@ -136,7 +135,10 @@ func (c *routeCommand) resolve(cmd *cobra.Command) error {
 	if err := c.to.prepare(c.app); err != nil {
 		return err
 	}
-	if err := c.willWrite(c.evidence.certificate, c.lidMatrix); err != nil {
+	if err := c.willWrite(c.evidence.certificate, c.evidence.bundle, c.lidMatrix); err != nil {
+		return err
+	}
+	if err := c.evidence.checkBundle(c.bundleOptions()); err != nil {
 		return err
 	}
 	c.opt.For = c.to.opt
@@ -149,8 +151,19 @@ func (c *routeCommand) resolve(cmd *cobra.Command) error {
 	return err
 }
 
+func (c *routeCommand) bundleOptions() boomgate.BundleOptions {
+	return boomgate.BundleOptions{PortMap: c.to.opt.PortMap, Inputs: []string{c.matrix}}
+}
+
+// save writes only the bundle of routes that are not proved.
 func (c *routeCommand) save(ctx context.Context, r *boomgate.Routes) error {
+	if !r.Holds() {
+		return c.evidence.writeBundle(ctx, r.Verification, c.bundleOptions())
+	}
 	if err := c.spareFiles(r.Files); err != nil {
+		return err
+	}
+	if err := c.evidence.writeBundle(ctx, r.Verification, c.bundleOptions()); err != nil {
 		return err
 	}
 	// The tables are not safe without their matrix, so that comes first.
@@ -168,6 +181,8 @@ func (c *routeCommand) save(ctx context.Context, r *boomgate.Routes) error {
 func (c *routeCommand) reportFiles(p *printer, r *boomgate.Routes) {
 	areNew := r.Repair == nil || r.Repair.Changed > 0
 	switch {
+	case !r.Holds() && c.evidence.bundle != "":
+		p.heading("No routes were written.")
 	case !r.Holds():
 		p.heading("Nothing was written.")
 	case c.to.path != "":
@@ -177,11 +192,12 @@ func (c *routeCommand) reportFiles(p *printer, r *boomgate.Routes) {
 		p.next("-o FILE writes the routes; add --format opensm for OpenSM.")
 	}
 
-	if c.to.path == "" && c.to.opt.PortMap != "" {
+	if c.to.path == "" && c.evidence.bundle == "" && c.to.opt.PortMap != "" {
 		p.field("note", "--port-map is not read, as no file is written")
 	}
 	if r.Holds() {
 		p.wrote("the LID matrix", c.lidMatrix)
 		p.wrote("the certificate", c.evidence.certificate)
 	}
+	c.evidence.reportBundle(p, r.Verification)
 }

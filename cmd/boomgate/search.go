@@ -112,6 +112,9 @@ func (c *searchCommand) writeFormulas(ctx context.Context) error {
 	if c.opt.Certificate {
 		return errors.New(unsolved + "--certificate")
 	}
+	if c.mesh.evidence.bundle != "" {
+		return errors.New(unsolved + "--bundle")
+	}
 
 	question, err := c.opt.Question()
 	if err != nil {
@@ -227,6 +230,9 @@ func (c *searchCommand) printFindings(p *printer, s *boomgate.Searched) {
 		c.mesh.report(p)
 	} else if c.opt.Certificate {
 		p.line("No table was found, so no certificate was written.")
+	}
+	if s.Verification == nil && c.mesh.evidence.bundle != "" {
+		p.line("No table was found, so no bundle was written.")
 	}
 
 	if s.Refuted {

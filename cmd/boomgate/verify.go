@@ -57,7 +57,7 @@ Exit status: 0 proved, 1 refuted or not cabled as planned, 2 bad input, 3 undeci
   boomgate verify ibnetdiscover.txt opensm-lfts.dump
   boomgate verify dumps --planned last-week/ibnetdiscover.txt
   boomgate verify mesh.dot next-hops.csv --flow-control wormhole
-  boomgate verify torus:8x8 --routing dor
+  boomgate verify torus:8x8 --routing dor --bundle proof.bundle
   boomgate verify mesh:16x16 --routing mine.star protocol.csv`,
 		Args: needArgs("the files, the folder or the built-in topology to verify"),
 		RunE: c.run,
@@ -66,6 +66,7 @@ Exit status: 0 proved, 1 refuted or not cabled as planned, 2 bad input, 3 undeci
 	plannedFlag(cmd, &c.reading)
 	judgeFlags(cmd, &c.opt)
 	certificateFlag(cmd, &c.evidence.certificate, "write the evidence to this `FILE`, for \"check\"")
+	bundleFlag(cmd, &c.evidence.bundle)
 	cmd.Flags().StringVar(&c.evidence.graph, "dot", "", "write the dependency graph to this `FILE` as DOT")
 	cmd.Flags().StringVar(&c.evidence.cycle, "dot-cycle", "", "write only the cycle to this `FILE` as DOT")
 	return cmd
@@ -80,7 +81,7 @@ func judgeFlags(cmd *cobra.Command, opt *verify.Options) {
 
 func (c *verifyCommand) run(cmd *cobra.Command, paths []string) error {
 	ctx := cmd.Context()
-	if err := c.willWrite(c.evidence.certificate, c.evidence.graph, c.evidence.cycle); err != nil {
+	if err := c.willWrite(c.evidence.bundle, c.evidence.certificate, c.evidence.graph, c.evidence.cycle); err != nil {
 		return err
 	}
 	design, err := c.load(ctx, paths, c.reading)
@@ -88,12 +89,15 @@ func (c *verifyCommand) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 
-	c.opt.Certificate = c.evidence.wantsCertificate()
+	c.opt.Certificate = c.evidence.wantsCertificate() || c.evidence.bundle != ""
 	v, err := boomgate.Verify(ctx, design, c.opt)
 	if err != nil {
 		return err
 	}
 
+	if err := c.evidence.writeBundle(ctx, v, boomgate.BundleOptions{}); err != nil {
+		return err
+	}
 	if err := c.evidence.write(ctx, v); err != nil {
 		return err
 	}

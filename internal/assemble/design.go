@@ -17,6 +17,7 @@ import (
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/files/ethernet"
 	"github.com/boomgate/boomgate/internal/multimesh"
+	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/internal/words"
 	"github.com/boomgate/boomgate/route"
 )
@@ -84,6 +85,15 @@ func (d *Design) Scope() route.Scope {
 		return d.Routes.Scope
 	}
 	return d.unrouted.scope
+}
+
+// Stamps remembers the Files as they are now, for their digests.
+func (d *Design) Stamps() []textio.Stamp {
+	var stamps []textio.Stamp
+	for _, file := range d.Files {
+		stamps = append(stamps, d.contents.Stamp(file))
+	}
+	return stamps
 }
 
 // Assume adds an assumption to the scope of the Routes.

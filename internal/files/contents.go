@@ -11,6 +11,7 @@ import (
 	"github.com/boomgate/boomgate/internal/opensm"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/routing/topology"
+	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/internal/traffic"
 	"github.com/boomgate/boomgate/route"
 )
@@ -58,6 +59,17 @@ type Contents struct {
 	hasManyFiles bool
 	seed         uint64
 	families     members
+	pipes        []textio.Stamp // of the files that cannot be read again
+}
+
+// Stamp remembers a file that has been read, for its digest.
+func (c *Contents) Stamp(file File) textio.Stamp {
+	for _, stamp := range c.pipes {
+		if stamp.Path == file.Path {
+			return stamp
+		}
+	}
+	return textio.StampOf(file.Path)
 }
 
 // File is a file that was read, and the kind that its content showed.

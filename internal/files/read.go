@@ -78,6 +78,9 @@ func (reader Reader) start(families []family) *reading {
 // readAll reads the inputs that have been gathered.
 func (r *reading) readAll(ctx context.Context) (*Contents, error) {
 	for _, in := range r.inputs {
+		if stamp, isPipe := in.StampOfPipe(); isPipe {
+			r.pipes = append(r.pipes, stamp)
+		}
 		if err := r.assign(in); err != nil {
 			return nil, err
 		}

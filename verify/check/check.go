@@ -49,9 +49,8 @@ func Routing(ctx context.Context, c *Certificate, routing route.Routing) error {
 
 // replay confirms that c was made for the design, and that its argument holds.
 func replay(ctx context.Context, c *Certificate, design *route.Design) error {
-	argument := c.Method.argument()
 	table := sealedTable(c, design)
-	if table != nil && !argument.aboutRings {
+	if table != nil && !c.Method.IsAboutRings() {
 		return Table(ctx, c, table)
 	}
 
@@ -63,7 +62,12 @@ func replay(ctx context.Context, c *Certificate, design *route.Design) error {
 	if subject != c.Subject {
 		return reject("the certificate was made for another routing")
 	}
+	return w.confirm(ctx, c)
+}
 
+// confirm replays the argument of c, whatever it was made for.
+func (w *walker) confirm(ctx context.Context, c *Certificate) error {
+	argument := c.Method.argument()
 	if argument.confirm == nil {
 		return reject("there is no method %.40q", c.Method)
 	}

@@ -22,6 +22,9 @@ func (m Method) Verdict() string { return m.argument().verdict }
 // Shows says in a clause what the checker has seen, once a certificate of this method holds.
 func (m Method) Shows() string { return m.argument().shows }
 
+// IsAboutRings reports whether the argument concerns the bubble rule. It then takes a table as any other network.
+func (m Method) IsAboutRings() bool { return m.argument().aboutRings }
+
 const (
 	deadlockFree = "deadlock-free"
 	deadlock     = "deadlock"

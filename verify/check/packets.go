@@ -53,12 +53,19 @@ func (w *walker) follow(packet Packet) (position, error) {
 }
 
 func (w *walker) canSend(src fabric.TerminalID, h route.Header) bool {
+	if w.flat != nil {
+		return w.flat.Sends(src, h)
+	}
 	if w.sent.isFree[sentPacket{source: src, header: h}] {
 		return true
 	}
 	exists := func(t fabric.TerminalID) bool { return t >= 0 && int(t) < len(w.fabric.Terminals()) }
 	destExists := exists(h.Dest) || h.Dest == fabric.NoTerminal
-	return exists(src) && destExists && slices.Contains(w.sends(nil, src, h.Dest), h)
+	if !exists(src) || !destExists {
+		return false
+	}
+	w.headers = w.sends(w.headers[:0], src, h.Dest)
+	return slices.Contains(w.headers, h)
 }
 
 // moveInto is the move from p into a buffer, if there is one.

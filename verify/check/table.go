@@ -15,7 +15,11 @@ func Table(ctx context.Context, c *Certificate, t *route.Table) error {
 	if !isSubject(c, t) {
 		return reject("the certificate was made for another table")
 	}
+	return UnsealedTable(ctx, c, t)
+}
 
+// UnsealedTable is Table for evidence without a digest.
+func UnsealedTable(ctx context.Context, c *Certificate, t *route.Table) error {
 	confirm := c.Method.argument().confirmTable
 	if confirm == nil {
 		return reject("the method %.40q does not apply to a full-mesh table", c.Method)

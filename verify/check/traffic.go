@@ -49,8 +49,10 @@ func (w *walker) eachSentHeader(ctx context.Context, caused *agenda, walk walkFu
 			return err
 		}
 	}
-	for h := range w.design.Messages.OwnCopies {
-		caused.due[h] = append(caused.due[h], sentBy(h.Dest, h))
+	if w.flat == nil {
+		for h := range w.design.Messages.OwnCopies {
+			caused.due[h] = append(caused.due[h], sentBy(h.Dest, h))
+		}
 	}
 	for len(caused.due) > 0 {
 		if err := w.walkRound(ctx, caused.takeDue(), walk, caused); err != nil {
@@ -114,10 +116,20 @@ func (w *walker) sends(buf []route.Header, src, dst fabric.TerminalID) []route.H
 
 // sentTo lists the packets that terminals send to dst, or to groups if dst is NoTerminal.
 func (w *walker) sentTo(dst fabric.TerminalID) startsByHeader {
-	oneForEachRouter := dst != fabric.NoTerminal && readsOnlyDestination(w.design)
-	hasSender := make([]bool, len(w.fabric.Routers()))
-
 	starts := startsByHeader{}
+	if w.flat != nil {
+		for h, senders := range w.flat.SentTo(dst) {
+			sent := make([]position, len(senders))
+			for i, src := range senders {
+				sent[i] = sentBy(src, h)
+			}
+			starts[h] = sent
+		}
+		return starts
+	}
+
+	oneForEachRouter := !w.skipsNoSender && dst != fabric.NoTerminal && readsOnlyDestination(w.design)
+	hasSender := make([]bool, len(w.fabric.Routers()))
 	terminals := w.fabric.Terminals()
 	for src := range fabric.TerminalID(len(terminals)) {
 		router := terminals[src].Router

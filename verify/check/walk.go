@@ -50,6 +50,11 @@ type walker struct {
 	fabric  *fabric.Fabric
 	buffers route.Buffers
 
+	// flat is set if the design is one, and so lists its senders.
+	flat Flat
+	// skipsNoSender keeps one sender from standing for all of its router.
+	skipsNoSender bool
+
 	// sent is empty until findSent has filled it.
 	sent *outboxes
 

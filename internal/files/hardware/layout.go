@@ -2,6 +2,7 @@ package hardware
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/boomgate/boomgate/route"
@@ -55,6 +56,17 @@ func (l *Layout) indexReservations(plan *route.Plan) {
 
 // Routers is the size of the mesh.
 func (l *Layout) Routers() int { return l.routers }
+
+// Neighbours yields the ports of a router that lead to another, with that one, whether or not the cable works.
+func (l *Layout) Neighbours(router int) iter.Seq2[int, int] {
+	return func(yield func(port, neighbour int) bool) {
+		for port := range l.ports {
+			if to := l.neighbour(router, port); to != none && !yield(port, to) {
+				return
+			}
+		}
+	}
+}
 
 // firstPort is the port by which a reserved detour leaves its source.
 func (l *Layout) firstPort(r route.Reservation) int { return l.port(int(r.Src), int(r.Via)) }
