@@ -23,7 +23,7 @@ def involvesGroup (packets : Array Witness) : Bool :=
 
 /-- The evidence's number for the buffer behind an output. The ports of a host share its receive queues. -/
 def numberBehind (router output : Nat) : Option Nat :=
-  match d.exits[router]![output / d.lanes]! with
+  match (d.exits.getD router #[]).getD (output / d.lanes) .nothing with
   | .nothing => none
   | .channel c => some (c * d.lanes + output % d.lanes)
   | .terminal t => some ((d.channels.size + d.hostOf t) * d.lanes + output % d.lanes)
