@@ -32,10 +32,8 @@ def Walker.checkAll (w : Walker) (waits : Array Nat) : Except String Unit := do
   let senders ← w.allSenders waits
   let _ ← foldRange (w.checkHeader waits senders) 0 w.design.headers.size (.blank w.design.laneCount)
 
-/-- Some terminal sends to another. Otherwise any order would do. -/
-def Design.hasTraffic (d : Design) : Bool :=
-  d.headers.any fun header => header.senders.any fun (first, last) =>
-    first < last || (first = last && header.dest ≠ some first)
+/-- Some header has a sender. Otherwise any order would do. -/
+def Design.hasTraffic (d : Design) : Bool := d.headers.any (·.senders.any fun (first, last) => first ≤ last)
 
 /-- Rejects a design that the method says nothing about, or whose routers are known to break its conditions. -/
 def Design.suits (d : Design) (method : Method) : Except String Unit := do

@@ -85,7 +85,7 @@ def lineOrder := Array.range 8
 #guard why (checkOrder (ring 3 1) oneLane #[0, 1]) = "the order lists 2 buffers, but there are 3"
 #guard why (checkOrder (ring 3 1) oneLane #[0, 1, 1]) = "the order names buffer 1 twice"
 #guard why (checkOrder (ring 3 1) oneLane #[0, 1, 3]) = "the order names buffer 3, which does not exist"
-#guard why (checkOrder { ring 3 1 with headers := #[header 0 #[(0, 0)]] } oneLane #[0, 1, 2]) =
+#guard why (checkOrder { ring 3 1 with headers := #[header 0 #[]] } oneLane #[0, 1, 2]) =
   "no host sends to another, so there is nothing to prove"
 
 /-! ## Hosts' queues -/
