@@ -72,9 +72,8 @@ def placesIn (order : Array Nat) (buffers : Nat) : Except String (Array Nat) := 
   let working := (Array.range n).map t.works
   checkBelow n fun src => checkBelow n fun dst => t.checkPair (working.getD · false) src dst
   let places ← placesIn order (n * n)
-  let place (a b : Nat) := places.getD (a * n + b) 0
-  checkBelow n fun a => checkBelow n fun b => t.checkListed place a b
-  checkBelow n fun src => checkBelow n fun via => t.checkOnward place src via
+  checkBelow n fun a => checkBelow n fun b => t.checkListed (atChannel n places) a b
+  checkBelow n fun src => checkBelow n fun via => t.checkOnward (atChannel n places) src via
 
 /-- `d.table.checkOrder`, compiled for each kind of table. -/
 def Design.checkOrder (d : Design) (order : Array Nat) : Except String Unit :=

@@ -45,7 +45,7 @@ theorem Table.ordered_of_checkOrder (ok : t.checkOrder order = .ok ()) : ∃ pla
   simp only [checkBelow_eq_ok, Nat.zero_le, true_imp_iff] at pairs listed onward
   have works {r} (inRange : r < t.routers) : ((Array.range t.routers).map t.works).getD r false = t.works r := by
     simp [inRange]
-  refine ⟨fun a b => places.getD (a * t.routers + b) 0, ?ends, ?routes, ?forward⟩
+  refine ⟨atChannel t.routers places, ?ends, ?routes, ?forward⟩
   case ends =>
     intro a b ha hb
     simpa only [works ha, works hb] using (checkPair_sound (pairs a ha b hb)).1

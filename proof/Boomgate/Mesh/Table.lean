@@ -78,13 +78,16 @@ def Table.detours (t : Table) (src : Nat) : Nat := (t.working.map fun dst => (t.
   linked a b := a != b
   legal src via dst := src != via && via != dst && src != dst && rank src via < rank via dst
 
+/-- The number that an array holds for the channel a→b. -/
+@[inline] def atChannel (routers : Nat) (numbers : Array Nat) (a b : Nat) : Nat := numbers.getD (a * routers + b) 0
+
 /-- A bundle's `ranks`: RINR without the channels of rank 0. -/
-@[inline] def Design.tableOfRanks (d : Design) (ranks : Array Nat) : Table :=
-  let rank (a b : Nat) := ranks.getD (a * d.routers + b) 0
-  { routers := d.routers
-    works r := !d.failed.contains r
-    linked a b := a != b && rank a b != 0
-    legal src via dst := rank src via != 0 && (Table.ofRanks d.routers rank).legal src via dst }
+@[inline] def Design.tableOfRanks (d : Design) (ranks : Array Nat) : Table where
+  routers := d.routers
+  works r := !d.failed.contains r
+  linked a b := a != b && atChannel d.routers ranks a b != 0
+  legal src via dst :=
+    atChannel d.routers ranks src via != 0 && (Table.ofRanks d.routers (atChannel d.routers ranks)).legal src via dst
 
 /-- A bundle's `masks`. A router's word for itself marks the ports that have no channel. -/
 @[inline] def Design.tableOfMasks (d : Design) (words : Memory) : Table where
