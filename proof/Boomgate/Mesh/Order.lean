@@ -1,3 +1,4 @@
+import Boomgate.Flat.Loops
 import Boomgate.Mesh.Table
 
 /-!
@@ -22,13 +23,9 @@ structure Table.Ordered (t : Table) (place : Nat → Nat → Nat) : Prop where
     if test start then some start else firstBelow stop test (start + 1)
   else none
 
-/-- Runs a check on each number from `start` on, and below `stop`, until one fails. -/
-@[specialize] def checkBelow (stop : Nat) (check : Nat → Except String Unit) (start : Nat := 0) : Except String Unit :=
-  if start < stop then
-    match check start with
-    | .ok () => checkBelow stop check (start + 1)
-    | .error why => .error why
-  else .ok ()
+/-- Runs a check on each number below `stop`, until one fails. -/
+@[inline] def checkBelow (stop : Nat) (check : Nat → Except String Unit) : Except String Unit :=
+  Flat.foldRange (fun _ => check) 0 stop ()
 
 /-- The place of each buffer in an order, from 1, or 0 if it is not listed. No theorem relies on this. -/
 def placesIn (order : Array Nat) (buffers : Nat) : Except String (Array Nat) := do

@@ -3,7 +3,7 @@ import Boomgate.Mesh.Order
 
 /-! # Tables that each rule accepts and rejects. The build runs these. -/
 
-namespace Boomgate.Mesh.Tests
+namespace Boomgate.Mesh.Examples
 
 def verdict {α : Type} : Except String α → String
   | .ok _ => "holds"
@@ -76,4 +76,4 @@ def balanced : Detours := .ranks #[
 #guard (verdict (mesh 6 balanced (claimed := 3)).checkDetours).endsWith "to 5 routers, not 3 to each on average"
 #guard ((Table.ofRanks 6 fun _ _ => 1).checkDetours 0).toOption.map (·.meetsBound) = some false
 
-end Boomgate.Mesh.Tests
+end Boomgate.Mesh.Examples
