@@ -185,8 +185,8 @@ def Fair (run : Nat → State net) (sort : State net → State net → Prop) : P
 structure Safe (m : Machine net) : Prop where
   fits : ∀ s, Reachable m s → ∀ b, (s.flits (.buffer b)).length ≤ m.size b
   keepsCredits : ∀ s, Reachable m s → ∀ b, s.KeepsCredits m b
-  /-- A flit has a slot, and an empty network has none, so that no credit lingers in one. -/
-  freesSlots : ∀ s, Reachable m s → s.Empty → ∀ b, s.slots b = []
+  /-- In an empty network no credit lingers in a slot or with a packet. Each is at home, or a message can move it. -/
+  releases : ∀ s, Reachable m s → s.Empty → ∀ b, s.slots b = [] ∧ ∀ src first, .advance src (.carried first) ∉ s.tokens b
   arrives : ∀ s, Reachable m s → ¬ s.Misdelivers
   canEmpty : ∀ s, Reachable m s → CanEmpty m s
   /-- Once hosts stop sending, every fair run empties the network, whatever is chosen, asked, lent or kept. -/
