@@ -15,7 +15,7 @@ variable {net : Network} {m : Machine net} {R : Ranking net} {s : State net} {g 
   {b c : net.Buffer} {p : Packet net}
 
 private theorem exists_highest {α : Type} (height : α → Nat) {P : α → Prop} {l : List α} (listed : ∀ x, P x → x ∈ l)
-    {a : α} (some : P a) : ∃ top, P top ∧ ∀ x, height top < height x → ¬ P x := by
+    {a : α} (holds : P a) : ∃ top, P top ∧ ∀ x, height top < height x → ¬ P x := by
   have ⟨most, max⟩ := Option.isSome_iff_exists.mp <|
     List.isSome_max?_of_mem (l := (l.filter P).map height) (a := height a) (by grind)
   have ⟨mem, le⟩ := List.max?_eq_some_iff.mp max
@@ -76,8 +76,8 @@ theorem progress (inv : Invariant m R s g) (room : m.HasRoom) (busy : ¬ s.Empty
   by_cases linked : ∃ a c, s.link a = some c
   case pos => have ⟨_, _, link⟩ := linked; exact .inl (inv.can_move link)
   have free (c x) : s.link x ≠ some c := fun link => linked ⟨x, c, link⟩
-  have ⟨_, some⟩ := not_forall.mp busy
-  have ⟨a, nonempty, highest⟩ := exists_highest (level R · none) inv.listed some
+  have ⟨_, occupied⟩ := not_forall.mp busy
+  have ⟨a, nonempty, highest⟩ := exists_highest (level R · none) inv.listed occupied
   simp only [ne_eq, not_not] at highest
   have head := List.head?_eq_some_head nonempty
   by_cases forwards : Forwards a
@@ -91,7 +91,7 @@ theorem progress (inv : Invariant m R s g) (room : m.HasRoom) (busy : ¬ s.Empty
   | none =>
     match choice : s.chosen a with
     | none => have ⟨c, offers⟩ := belongs.offers forwards; exact .inl ⟨_, .choose front choice offers⟩
-    | .some (c, second) =>
+    | some (c, second) =>
       have ⟨_, _, _, onward, _, above⟩ := inv.routed.choice a c second choice
       by_cases coming : .returning ∈ s.tokens c
       · exact .inr ⟨c, by simpa [places] using onward.listed, highest _ (Nat.lt_trans above (by simp [level])), coming⟩
