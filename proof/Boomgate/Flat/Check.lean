@@ -44,10 +44,11 @@ def Design.suits (d : Design) (method : Method) : Except String Unit := do
     throw "the design's routers use wormhole flow control, and the argument needs that flow control is cut-through"
   if !d.hasTraffic then throw "no host sends to another, so there is nothing to prove"
 
-def check (method : Method) (d : Design) (routing : Routing) (order : Array Nat) : Except String Unit := do
+def check (method : Method) (d : Design) (routing : Routing) (order : Array Nat) (opens : Opens := fun _ _ _ => #[]) :
+    Except String Unit := do
   d.suits method
   let ranks ← d.ranksOf order
-  let w : Walker := { design := d, routing, method, ranks, sendRanks := {} }
+  let w : Walker := { design := d, routing, opens, method, ranks, sendRanks := {} }
   let waits ← w.findWaits
   { w with sendRanks := d.sendRanksOf waits }.checkAll waits
 

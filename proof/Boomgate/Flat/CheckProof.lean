@@ -116,8 +116,8 @@ theorem Walker.checkAll_sound (ok : w.checkAll waits = .ok ()) : Nonempty w.Chec
     exact (batches number (by omega) header listed).imp_right (Nat.le_trans allowed)
 
 /-- An accepted design has a walker of its own that passes. -/
-theorem check_sound {method d routing order} (ok : check method d routing order = .ok ()) :
-    ∃ ranks sendRanks, Nonempty (Walker.Checked { design := d, routing, method, ranks, sendRanks }) := by
+theorem check_sound {method d routing order opens} (ok : check method d routing order opens = .ok ()) :
+    ∃ ranks sendRanks, Nonempty (Walker.Checked { design := d, routing, opens, method, ranks, sendRanks }) := by
   simp only [check, bind_eq_ok] at ok
   obtain ⟨_, -, ranks, -, waits, -, ok⟩ := ok
   exact ⟨_, _, Walker.checkAll_sound ok⟩

@@ -71,6 +71,30 @@ def Design.next (d : Design) (routing : Routing) (flow : Flow) : Buffer → List
     d.hops routing flow.header channel.target (channel.targetPort * d.lanes + number % d.lanes)
   | .receive _ _ | .wrongPort => []
 
+/-- The illegal detours for a header at a router and an input: an output there, and one at the next router. -/
+abbrev Opens := (header router input : Nat) → Array (Nat × Nat)
+
+def Design.opens (d : Design) : Opens := fun header router input => (d.way header router input).opens
+
+/-- The two lanes of such a detour. There is none unless both outputs lead to channels. -/
+def Design.lanesOf (d : Design) (header router : Nat) (outputs : Nat × Nat) : Option (Nat × Nat) := do
+  let .lane first ← d.behind header router outputs.1 | none
+  let .lane second ← d.behind header d.channels[first / d.lanes]!.target outputs.2 | none
+  return (first, second)
+
+def Design.detoursAt (d : Design) (opens : Opens) (header router input : Nat) : List (Nat × Nat) :=
+  (opens header router input).toList.filterMap (d.lanesOf header router)
+
+/-- The illegal detours from a buffer. Only the machine of `Ofc/Spec.lean` takes them. -/
+def Design.detours (d : Design) (opens : Opens) (flow : Flow) : Buffer → List (Nat × Nat)
+  | .send _ _ =>
+    let terminal := d.terminals[flow.source]!
+    d.detoursAt opens flow.header terminal.router (terminal.port * d.lanes)
+  | .lane number =>
+    let channel := d.channels[number / d.lanes]!
+    d.detoursAt opens flow.header channel.target (channel.targetPort * d.lanes + number % d.lanes)
+  | .receive _ _ | .wrongPort => []
+
 def Design.network (d : Design) (routing : Routing) : Network where
   Header := Flow
   Buffer := Buffer

@@ -53,7 +53,8 @@ theorem Reach.cases (reach : C.Reach flow b) :
 
 /-- The rule holds wherever a flow can be, short of a receive queue. -/
 theorem Reach.obeys (reach : C.Reach flow b) (inside : (w.design.network w.routing).reader b = none) :
-    w.Obeys flow.header (C.level flow.header b) (C.marks flow.header) (w.design.next w.routing flow b) := by
+    w.Obeys flow.header (C.level flow.header b) (C.marks flow.header) (w.design.next w.routing flow b)
+      (w.design.detours w.opens flow b) := by
   have walked := C.walked reach.1
   obtain rfl | ⟨i, rfl, marked⟩ | ⟨_, _, rfl, _⟩ := reach.cases
   · exact (walked.sources flow.source reach.1).2
@@ -83,7 +84,7 @@ def ranking (C : w.Checked) : Ranking (w.design.network w.routing) where
   rank_le_level reach := reach.2.elim (fun entry => entry ▸ Nat.le_refl _) level_of_marked
   reach_sent sent := ⟨C.sent sent, .inl rfl⟩
   reach_next reach inside hop :=
-    ⟨reach.1, .inr (Nat.lt_of_le_of_lt (Nat.le_max_left ..) ((reach.obeys inside).2 _ hop).2)⟩
+    ⟨reach.1, .inr (Nat.lt_of_le_of_lt (Nat.le_max_left ..) ((reach.obeys inside).2.1 _ hop).2)⟩
   forward reach inside := (reach.obeys inside).1
   arrives reach reads := by
     obtain rfl | ⟨_, rfl, _⟩ | ⟨_, _, rfl, _⟩ := reach.cases <;> cases reads
@@ -97,13 +98,13 @@ def ranking (C : w.Checked) : Ranking (w.design.network w.routing) where
 
 /-- Under `order`, every hop goes forward. -/
 theorem allForward (C : w.Checked) (method : w.method = .order) : C.ranking.AllForward :=
-  fun reach inside hop => ((Reach.obeys reach inside).2 _ hop).1 method
+  fun reach inside hop => ((Reach.obeys reach inside).2.1 _ hop).1 method
 
 /-- Under `escape`, a packet that may have several flits keeps its level. -/
 theorem keepsLevels (C : w.Checked) (method : w.method = .escape) : C.ranking.KeepsLevels := by
   intro (flow : Flow) b c reach inside hop long
   have several : w.design.headers[flow.header]!.flits ≠ 1 := fun one => long (by simp [Design.network, one])
-  have marked := ((Reach.obeys reach inside).2 c hop).2
+  have marked := ((Reach.obeys reach inside).2.1 c hop).2
   rw [carried, if_pos ⟨method, several⟩] at marked
   exact level_of_marked (Nat.lt_of_le_of_lt (Nat.le_max_right ..) marked)
 

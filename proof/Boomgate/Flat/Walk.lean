@@ -24,6 +24,7 @@ inductive Method
 structure Walker where
   design : Design
   routing : Routing
+  opens : Opens
   method : Method
   /-- By the numbers of an order. A receive queue that has none ranks above all. -/
   ranks : Array Nat
@@ -73,6 +74,13 @@ variable {size : Nat}
     else .ok { m with arrival := max m.arrival (markFor rank) }
   | _ => .error (w.design.fault header router "reaches the wrong port of its host")
 
+/-- Both lanes of an illegal detour must lie ahead. The packet goes on from the second alone, so only that is marked. -/
+def Walker.enterDetour (w : Walker) (header router level : Nat) (m : Marks size) (lanes : Nat × Nat) :
+    Except String (Marks size) :=
+  if lanes.1 < size ∧ level < w.rank (.lane lanes.1) then
+    w.enter header router level (w.carried header level) m (.lane lanes.2)
+  else .error (w.design.fault header router "starts an illegal detour backwards in the order")
+
 /-- Confirms the rule for a packet at an input of a router, and marks where it can go. -/
 def Walker.visit (w : Walker) (header router input level : Nat) (m : Marks size) : Except String (Marks size) := do
   let outputs := w.routing header router input
@@ -81,6 +89,7 @@ def Walker.visit (w : Walker) (header router input level : Nat) (m : Marks size)
     match w.design.behind header router output with
     | none => .ok m
     | some buffer => w.enter header router level carried m buffer
+  let m ← (w.design.detoursAt w.opens header router input).foldlM (w.enterDetour header router level) m
   if outputs.any fun output => (w.design.behind header router output).any (level < w.rank ·) then .ok m
   else if (w.design.hops w.routing header router input).isEmpty then .error (w.design.fault header router "is dropped")
   else .error (w.design.fault header router "has no hop forward in the order")

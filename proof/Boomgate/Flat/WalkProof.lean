@@ -18,18 +18,25 @@ def Walker.mark (m : Marks size) : Buffer → Nat
 def Walker.Enters (level : Nat) (m : Marks size) (c : Buffer) : Prop :=
   (w.method = .order → level < w.rank c) ∧ max (w.rank c) (w.carried header level) < w.mark header m c
 
-/-- The rule holds for a packet at this level with these hops. -/
-def Walker.Obeys (level : Nat) (m : Marks size) (hops : List Buffer) : Prop :=
-  (∃ c ∈ hops, level < w.rank c) ∧ ∀ c ∈ hops, w.Enters header level m c
+/-- It may take the illegal detour through these lanes. -/
+def Walker.Opened (level : Nat) (m : Marks size) (lanes : Nat × Nat) : Prop :=
+  (lanes.1 < size ∧ level < w.rank (.lane lanes.1)) ∧ w.Enters header level m (.lane lanes.2)
+
+/-- The rule holds for a packet at this level with these hops and illegal detours. -/
+def Walker.Obeys (level : Nat) (m : Marks size) (hops : List Buffer) (detours : List (Nat × Nat)) : Prop :=
+  (∃ c ∈ hops, level < w.rank c) ∧ (∀ c ∈ hops, w.Enters header level m c) ∧
+  ∀ lanes ∈ detours, w.Opened header level m lanes
 
 /-- The rule holds in a lane. Its hops are the same whatever the source. -/
 def Walker.LaneObeys (number level : Nat) (m : Marks size) : Prop :=
   w.Obeys header level m (w.design.next w.routing ⟨0, header⟩ (.lane number))
+    (w.design.detours w.opens ⟨0, header⟩ (.lane number))
 
 /-- The rule holds in the send queue of a terminal. -/
 def Walker.SourceObeys (source : Nat) (m : Marks size) : Prop :=
   source < w.design.terminals.size ∧
   w.Obeys header (w.entryRank source header) m (w.design.next w.routing ⟨source, header⟩ (.send 0 0))
+    (w.design.detours w.opens ⟨source, header⟩ (.send 0 0))
 
 def InRuns (runs : Array (Nat × Nat)) (source : Nat) : Prop := ∃ run ∈ runs, run.1 ≤ source ∧ source ≤ run.2
 
@@ -52,9 +59,10 @@ theorem Walker.Enters.mono {c} (below : m.Below m') (enters : w.Enters header le
   | _ => have := below.1; grind [mark]
 
 /-- Higher marks do not spoil the rule. -/
-theorem Walker.Obeys.mono {hops} (below : m.Below m') (obeys : w.Obeys header level m hops) :
-    w.Obeys header level m' hops :=
-  ⟨obeys.1, fun c hop => (obeys.2 c hop).mono below⟩
+theorem Walker.Obeys.mono {hops detours} (below : m.Below m') (obeys : w.Obeys header level m hops detours) :
+    w.Obeys header level m' hops detours :=
+  ⟨obeys.1, fun c hop => (obeys.2.1 c hop).mono below,
+    fun lanes opens => (obeys.2.2 lanes opens).imp_right (.mono below)⟩
 
 /-- What `enter` confirms. -/
 theorem Walker.enter_sound {c} (ok : w.enter header router level (w.carried header level) m c = .ok m') :
@@ -65,9 +73,20 @@ theorem Walker.enter_sound {c} (ok : w.enter header router level (w.carried head
   · exact ⟨.refl _, by grind, by simp only [mark]; grind⟩
   · exact ⟨Marks.grows_arrival _, by grind, by simp only [mark]; grind⟩
 
+/-- What `enterDetour` confirms. -/
+theorem Walker.enterDetour_sound :
+    Achieves (w.enterDetour header router level) m.Grows fun lanes m => w.Opened header level m lanes := by
+  intro s lanes t grown ok
+  unfold enterDetour at ok
+  split at ok
+  · obtain ⟨grows, enters⟩ := enter_sound ok
+    exact ⟨grown.trans grows, ⟨‹_›, enters⟩, fun _ => .imp_right (.mono grows.below)⟩
+  · cases ok
+
 /-- What `visit` confirms. -/
 theorem Walker.visit_sound (ok : w.visit header router input level m = .ok m') :
-    m.Grows m' ∧ w.Obeys header level m' (w.design.hops w.routing header router input) := by
+    m.Grows m' ∧ w.Obeys header level m' (w.design.hops w.routing header router input)
+      (w.design.detoursAt w.opens header router input) := by
   obtain ⟨marked, loop, ok⟩ := bind_eq_ok.mp ok
   have ⟨grows, enters⟩ := Achieves.array (invariant := m.Grows)
     (goal := fun output m => ∀ c, w.design.behind header router output = some c → w.Enters header level m c)
@@ -79,9 +98,13 @@ theorem Walker.visit_sound (ok : w.visit header router input level m = .ok m') :
       · obtain ⟨grows, enters⟩ := enter_sound ok
         exact ⟨grown.trans grows, by simp_all, fun _ before c hop => (before c hop).mono grows.below⟩)
     (.refl m) loop
+  obtain ⟨_, detours, ok⟩ := bind_eq_ok.mp ok
+  have ⟨further, opened⟩ := enterDetour_sound.list (.refl marked) detours
   split at ok
   next forward =>
     cases ok
+    have keeps (c) : w.Enters header level marked c → w.Enters header level m' c := .mono further.below
+    refine ⟨grows.trans further, ?_⟩
     simp only [Array.any_eq_true', Option.any_eq_true, decide_eq_true_eq] at forward
     simp only [Obeys, Design.hops, List.mem_filterMap, Array.mem_toList_iff]
     grind

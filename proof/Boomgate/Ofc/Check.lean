@@ -1,8 +1,9 @@
 import Std.Data.HashMap.Basic
 import Boomgate.Ofc.Plan
 import Boomgate.Mesh.Order
+import Boomgate.Flat.Check
 
-/-! # The checks of a plan that do not depend on the order -/
+/-! # The checks of a plan -/
 
 namespace Boomgate.Ofc
 
@@ -50,6 +51,12 @@ def checkFlatPlan (d : Flat.Design) (plan : Plan) : Except String Unit := do
   checkMovesWhole plan
   let budget := Budget.of plan
   Mesh.checkBelow d.channels.size fun c => budget.checkRoom d.channels[c]!.source d.channels[c]!.target
+
+/-- `order` for a flat design under a plan. For the bundle's own lines, pass `d.routing` and `d.opens`. -/
+def checkFlatOrder (d : Flat.Design) (routing : Flat.Routing) (opens : Flat.Opens) (plan : Plan) (order : Array Nat) :
+    Except String Unit := do
+  checkFlatPlan d plan
+  Flat.check .order d routing order opens
 
 /-- `lost` in a flat design, with no packet named: the plan leaves some channel no room for an ordinary packet. -/
 def checkFlatLacksRoom (d : Flat.Design) (plan : Plan) : Except String Unit :=

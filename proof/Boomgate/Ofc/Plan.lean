@@ -71,4 +71,17 @@ def Table.machine (t : Table) (hosts : Nat → Nat) (plan : Plan) (options : Ofc
 
 end Mesh
 
+namespace Flat
+
+def Design.ends (d : Design) : Buffer → Option (Nat × Nat)
+  | .lane number => d.channels[number / d.lanes]?.map fun channel => (channel.source, channel.target)
+  | _ => none
+
+def Design.machine (d : Design) (routing : Routing) (opens : Opens) (plan : Plan) (options : Ofc.Options Buffer) :
+    Ofc.Machine (d.network routing) :=
+  plan.machine (d.network routing) options d.ends fun flow b first second =>
+    ∃ lanes ∈ d.detours opens flow b, first = .lane lanes.1 ∧ second = .lane lanes.2
+
+end Flat
+
 end Boomgate
