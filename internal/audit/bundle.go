@@ -31,16 +31,18 @@ func (a *audit) bundle(ctx context.Context) error {
 	}
 
 	assumptions := b.Assumptions()
+	reason := b.Evidence.Method.Shows()
 	if len(a.paths) > 0 {
 		design, err := a.compareWithFiles(ctx, b)
 		if err != nil {
 			return err
 		}
 		assumptions = withNew(assumptions, design.Scope().Assumptions())
+		reason += imageRemark(design)
 	}
 
 	a.found.Verdict = b.Evidence.Method.Verdict()
-	a.found.Reason = b.Evidence.Method.Shows()
+	a.found.Reason = reason
 	a.found.Assumptions = assumptions
 	a.found.Covers = b.Covers
 	a.found.Inputs = b.Inputs

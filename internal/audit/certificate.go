@@ -121,9 +121,13 @@ func whatIsShown(c *check.Certificate, design *assemble.Design) string {
 			reason += " from the traffic that the certificate lists"
 		}
 	}
+	return reason + imageRemark(design)
+}
 
-	if design.Image != nil && design.Image.Differences != nil {
-		reason += "; but the image is not what was meant: " + design.Image.Differences[0]
+// imageRemark continues the reason for evidence that holds for an image which has been altered.
+func imageRemark(design *assemble.Design) string {
+	if design.Image == nil || design.Image.Differences == nil {
+		return ""
 	}
-	return reason
+	return "; but the image is not what was meant: " + design.Image.Differences[0]
 }

@@ -1,7 +1,6 @@
 package bundle
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"io"
 	"math"
@@ -14,7 +13,7 @@ import (
 )
 
 // Is reports whether head, the start of a text, is that of a bundle.
-func Is(head []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(head), []byte(format)) }
+func Is(head []byte) bool { return (&scanner{ahead: head}).takesLine(format) }
 
 // Read reads a bundle, calling it name in errors. It refuses what is malformed, and leaves the rest to Judge.
 func Read(name string, r io.Reader) (*Bundle, error) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/bundle"
 	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/internal/words"
@@ -117,6 +118,10 @@ func (r *reading) assign(in input) error {
 		return nil
 	}
 
+	if bundle.Is(in.Head) {
+		return r.setBundleAside(in)
+	}
+
 	family := r.families.claimant(in)
 	if in.named && (family == nil || kindOfDump(in) == "" && isLooselyClaimed(in)) {
 		if err := refuseForeign(in.Source); err != nil {
@@ -132,6 +137,15 @@ func (r *reading) assign(in input) error {
 	default:
 		r.passOver(in.Name)
 	}
+	return nil
+}
+
+// setBundleAside keeps the lines of a bundle from being taken for those of a topology.
+func (r *reading) setBundleAside(in input) error {
+	if in.named {
+		return textio.Errorf(in.Name, 0, "it is a bundle, which is checked and not read as a design")
+	}
+	r.passOver(in.Name)
 	return nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/boomgate/boomgate/internal/bundle"
 	"github.com/boomgate/boomgate/internal/files/netfile"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
@@ -77,7 +78,7 @@ func (r *reading) noteStrays() {
 
 func (r *reading) noteStray(path string, isBelow bool, finder func() *netfile.HostFinder) {
 	source := peekStray(path)
-	if source == nil || isBelow && r.wasNamed(path) {
+	if source == nil || bundle.Is(source.Head) || isBelow && r.wasNamed(path) {
 		return
 	}
 	file := stray{input: input{Source: source}, isBelow: isBelow}

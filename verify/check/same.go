@@ -147,6 +147,9 @@ func (c *comparison) compareHeader(starts []position) (queued []position, err er
 }
 
 func differentSenders(p sentPacket) error {
+	if p.header.Dest == fabric.NoTerminal {
+		return differ("the multicast groups to which terminal %d sends", p.source)
+	}
 	return differ("what terminal %d sends to terminal %d", p.source, p.header.Dest)
 }
 
