@@ -1,5 +1,5 @@
 import Boomgate.Faults.Fill
-import Boomgate.Machine.Ranking
+import Boomgate.Machine.Safety
 
 /-!
 # The specification is not vacuous
@@ -88,6 +88,11 @@ def expressRanking : Ranking expressRing where
   arrives {h b host} reach read := by grind
   caused _ _ := False.elim
 
+/-- So the express ring is safe, if blocked packets choose again. -/
+theorem express_safe (hw : Hardware expressRing) (again : hw.ChoosesAgain) (whole : hw.cutThrough) : Safe hw :=
+  expressRanking.safe_of_drain again (.inl whole)
+
+/-- The ring's circle is still there. -/
 def expressCircle : Circle expressRing where
   buffers := ringCircle.buffers
   header := ringCircle.header

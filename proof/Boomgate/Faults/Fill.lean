@@ -11,6 +11,7 @@ variable {net : Network} {hw : Hardware net} {c : Circle net} {slots : net.Buffe
 noncomputable def owed (c : Circle net) (b : net.Buffer) : net.Header :=
   if some : ∃ k, net.causes (c.header b) k ∧ net.entry k = c.ahead b then some.choose else c.header b
 
+/-- It is caused, and enters by the send queue ahead. -/
 theorem owed_spec (mem : b ∈ c.buffers) (read : net.reader b ≠ none) :
     net.causes (c.header b) (owed c b) ∧ net.entry (owed c b) = c.ahead b := by
   have some := (c.waits b mem).2.2.2 read
@@ -48,6 +49,7 @@ theorem fills_loaded : c.Fills hw (loaded c (filling hw c.buffers)) := by
       ⟨rfl, Nat.one_pos⟩, rfl⟩
   · exact ⟨unit (owed c b), by simp [loaded, read, some], ⟨rfl, Nat.one_pos⟩, (owed_spec mem read).2⟩
 
+/-- That state is within the sizes of the buffers. -/
 theorem fits_loaded (ordinary : Ordinary net) : hw.Fits (loaded c (filling hw c.buffers)) := by
   refine ⟨fun b => ?_, fun a f mem => ?_⟩
   · have := hw.size_pos b

@@ -10,12 +10,14 @@ open Flat Std
 
 variable {d : Flat.Design} {routing : Routing} {packets : Array Witness} {p : Position} {ends : List Position}
 
+/-- If two steps succeed in turn, each does. -/
 theorem ok_of_bind {α β} {first : Except String α} {rest : α → Except String β} {b} (ok : first.bind rest = .ok b) :
     ∃ a, first = .ok a ∧ rest a = .ok b := by
   cases first with
   | error => cases ok
   | ok a => exact ⟨a, rfl, ok⟩
 
+/-- The buffers that the search found are a trap. -/
 theorem canLose_of_neverArrives {flow start steady} (occurs : (d.network routing).Occurs flow)
     (passes : (d.network routing).Passes flow start) (never : neverArrives d routing flow start) :
     (d.network routing).CanLose steady flow := by
@@ -24,6 +26,7 @@ theorem canLose_of_neverArrives {flow start steady} (occurs : (d.network routing
     flat_ordinary occurs passes never.1 (fun b inside => (never.2 b inside).2) fun b inside read => ?_
   cases (never.2 b inside).1.symm.trans (isDelivered_iff.2 read)
 
+/-- The trap starts at the end of the path, or one wrong hop further. -/
 theorem canLose_of_isLost {steady} (valid : p.Valid d routing) (lost : p.isLost d routing) :
     (d.network routing).CanLose steady p.flow := by
   refine canLose_of_neverArrives valid.occurs ?_ lost
@@ -31,6 +34,7 @@ theorem canLose_of_isLost {steady} (valid : p.Valid d routing) (lost : p.isLost 
   | none => exact valid.passes
   | some wrong => exact passes_hop valid.passes (List.mem_of_find?_eq_some found)
 
+/-- A path that has come back to a buffer is a loop for a steady hash. -/
 theorem canLose_of_return (valid : p.Valid d routing) (back : p.buffer ∈ p.trail) :
     (d.network routing).CanLose true p.flow := by
   refine canLose_of_loop (trap := fun b : Buffer => b ∈ p.trail) flat_ordinary valid.occurs valid.passes back ?_
@@ -52,11 +56,13 @@ theorem checkLost_sound (ok : checkLost d routing packets = .ok ()) :
   · have ⟨steady, back⟩ : d.steady = true ∧ p.buffer ∈ p.trail := by grind
     exact steady ▸ canLose_of_return valid back
 
+/-- All the packets end at valid positions. -/
 theorem followAll_sound {caused witnesses earlier} (known : AllOccur d routing caused)
     (valid : ∀ p ∈ earlier, p.Valid d routing) (ok : followAll d routing caused witnesses earlier = .ok ends) :
     ∀ p ∈ ends, p.Valid d routing := by
   fun_induction followAll d routing caused witnesses earlier <;> grind [follow_sound]
 
+/-- Each packet has a hop into the buffer of another, and no other hop unless a hash chooses. -/
 theorem holdEachOther_sound (ok : holdEachOther d routing ends = .ok ()) : ends ≠ [] ∧ ∀ p ∈ ends,
     (d.hashed = false → (d.next routing p.flow p.buffer).length ≤ 1) ∧
     ∃ q ∈ ends, q.holds ∈ d.next routing p.flow p.buffer := by

@@ -17,6 +17,7 @@ structure Position.Valid (d : Flat.Design) (routing : Routing) (p : Position) : 
   waiting : ∀ cause queue, p.waiting = some (cause, queue) →
     isUnicast d cause ∧ d.next routing cause queue = [] ∧ (d.network routing).Waits cause queue p.buffer
 
+/-- A hop keeps a position valid. -/
 theorem enter_sound {number} (valid : p.Valid d routing) (entered : p.enter d routing number = some q) :
     q.Valid d routing := by
   simp only [Position.enter, Option.ite_none_right_eq_some, Option.map_eq_some_iff] at entered
@@ -26,6 +27,7 @@ theorem enter_sound {number} (valid : p.Valid d routing) (entered : p.enter d ro
   have := valid.trail
   grind
 
+/-- So does going on from a receive queue. -/
 theorem goOnAs_sound {flow} (known : AllOccur d routing caused) (valid : p.Valid d routing)
     (delivered : isDelivered d p.flow p.buffer) (goes : p.goOnAs d caused flow = some q) : q.Valid d routing := by
   simp only [Position.goOnAs, Option.ite_none_right_eq_some, Option.some.injEq, Bool.and_eq_true, Bool.or_eq_true,
@@ -39,6 +41,7 @@ theorem goOnAs_sound {flow} (known : AllOccur d routing caused) (valid : p.Valid
     valid.occurs, valid.passes, fun unread => absurd unread read,
     fun _ => ⟨effect, causes_of_batch listed mem, sameQueue⟩⟩
 
+/-- So does a whole path. -/
 theorem followPath_sound {path onward} (known : AllOccur d routing caused) (valid : p.Valid d routing)
     (ok : followPath d routing caused p path onward = .ok q) : q.Valid d routing := by
   fun_induction followPath d routing caused p path onward with
@@ -47,6 +50,7 @@ theorem followPath_sound {path onward} (known : AllOccur d routing caused) (vali
   | case5 => rename_i ih; exact ih (goOnAs_sound known (enter_sound valid ‹_›) ‹_› ‹_›) ok
   | case6 => rename_i ih; exact ih (enter_sound valid ‹_›) ok
 
+/-- A packet that is accepted ends at a valid position. -/
 theorem follow_sound {packet} (known : AllOccur d routing caused) (ok : follow d routing caused packet = .ok q) :
     q.Valid d routing := by
   simp only [follow] at ok

@@ -15,6 +15,7 @@ theorem _root_.Boomgate.Hardware.Loses.not_safe (loses : hw.Loses h) : ¬ Safe h
 /-- The state with one flit, in this buffer. -/
 noncomputable def alone (h : net.Header) (b : net.Buffer) : State net := State.initial.push (.buffer b) [unit h]
 
+/-- It holds that flit and no other. -/
 theorem mem_alone {a f} : f ∈ (alone h b).flits a ↔ a = .buffer b ∧ f = unit h := by
   simp only [alone, State.push, State.initial, update]
   grind

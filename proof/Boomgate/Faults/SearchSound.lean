@@ -8,6 +8,7 @@ open Flat Std
 
 variable {d : Flat.Design} {routing : Routing} {flow : Flow} {b : Buffer}
 
+/-- A flat design has no header of length 0, and no host reads a send queue. -/
 theorem flat_ordinary : Ordinary (d.network routing) :=
   ⟨fun flow => by simp only [Design.network]; grind, fun _ => rfl⟩
 
@@ -17,12 +18,15 @@ theorem unread_of_hop {c} (next : c ∈ d.next routing flow b) : (d.network rout
   | receive => cases next
   | _ => rfl
 
+/-- A flow passes whatever is next to a buffer that it passes. -/
 theorem passes_hop {c} (passes : (d.network routing).Passes flow b) (next : c ∈ d.next routing flow b) :
     (d.network routing).Passes flow c := passes.hop (unread_of_hop next) next
 
+/-- The test is the network's `sent`. -/
 theorem isSent_iff : isSent d flow ↔ (d.network routing).sent flow := by
   simp only [isSent, Design.network, Array.any_eq_true', Bool.and_eq_true, decide_eq_true_eq]
 
+/-- The test says that the flow's own host reads the buffer. -/
 theorem isDelivered_iff :
     isDelivered d flow b ↔ (d.network routing).reader b = some ((d.network routing).dest flow) := by
   cases b with
@@ -70,6 +74,7 @@ theorem passes_of_explore {start} (passes : (d.network routing).Passes flow star
 def Fires (d : Flat.Design) (routing : Routing) (batch : Nat) : Prop :=
   ∀ flow ∈ flowsOfBatch d batch, (d.network routing).Occurs flow
 
+/-- A flow that occurs adds only batches that are caused. -/
 theorem visit_sound {c : Causes} (all : c.batches.All (Fires d routing)) (occurs : (d.network routing).Occurs flow) :
     (c.visit d routing flow).batches.All (Fires d routing) := by
   simp only [Causes.visit]
@@ -87,6 +92,7 @@ theorem fold_sound {α} {items : List α} {step : Causes → α → Causes} {c :
     (items.foldl step c).batches.All good :=
   List.foldlRecOn (motive := fun c : Causes => c.batches.All good) items step all keeps
 
+/-- So do the senders of a header. -/
 theorem visitSenders_sound {c : Causes} {header} (all : c.batches.All (Fires d routing)) :
     (c.visitSenders d routing header).batches.All (Fires d routing) := by
   unfold Causes.visitSenders
@@ -107,6 +113,7 @@ def AllOccur (d : Flat.Design) (routing : Routing) (flows : HashSet Flow) : Prop
 
 theorem allOccur_empty : AllOccur d routing ∅ := fun _ mem => absurd mem HashSet.not_mem_empty
 
+/-- Every flow that the search finds does occur. -/
 theorem causedFlows_sound : AllOccur d routing (causedFlows d routing) := by
   have go (fuel) (c : Causes) (caused) (all : c.batches.All (Fires d routing)) (known : AllOccur d routing caused) :
       AllOccur d routing (causedFlows.go d routing fuel c caused) := by

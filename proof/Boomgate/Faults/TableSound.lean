@@ -9,12 +9,14 @@ open Mesh
 
 variable {t : Table} {hosts : Nat → Nat} {src via dst : Nat}
 
+/-- Packets of a full mesh may have any length, and no host reads a send queue. -/
 theorem table_ordinary : Ordinary (t.network hosts) := ⟨nofun, fun _ => rfl⟩
 
 /-- A packet between the first hosts of two routers. -/
 def between (src dst : Nat) : Mesh.Header :=
   { source := { router := src, index := 0 }, dest := { router := dst, index := 0 } }
 
+/-- Working routers that have hosts send to each other. -/
 theorem sent_between (manned : ∀ r ∈ t.working, 0 < hosts r) (source : src ∈ t.working) (dest : dst ∈ t.working) :
     (t.network hosts).sent (between src dst) := ⟨⟨source, manned _ source⟩, dest, manned _ dest⟩
 
@@ -46,6 +48,7 @@ theorem detour_sound {first second} (detour : isDetour t first second) :
   simp only [isDetour, Bool.and_eq_true, decide_eq_true_eq] at detour
   simp [Table.working, Table.next, Table.direct, Table.vias, between, channelOf, detour]
 
+/-- From each channel of an accepted cycle, a detour leads into another. -/
 theorem checkTableCycle_detours {channels} (ok : checkTableCycle t channels = .ok ()) :
     channels.toList ≠ [] ∧ ∀ first ∈ channels.toList, ∃ second ∈ channels.toList, isDetour t first second := by
   simp only [checkTableCycle] at ok
