@@ -36,6 +36,25 @@ theorem Trade.of_count_le (enough : ∀ k, old.count k ≤ (s.tokens c).count k)
     have ⟨rest, others⟩ := ih (has.erase k) fun j => by have := enough j; grind
     exact ⟨rest, (List.perm_cons_erase mem).trans (others.cons k)⟩
 
+/-- The lender always has a rule for a packet that carries its credits. -/
+theorem exists_passing {p : Packet net} (m : Machine net)
+    (carried : p.length ≤ (s.tokens c).count (.advance (m.sender b) (.carried b))) :
+    ∃ old new frees t, Passing (m.sender b) p.length (s.tokens c) m.kind old new frees ∧
+      Trade c (.replicate p.length (.advance (m.sender b) (.carried b)) ++ old) new s t := by
+  have ⟨old, new, frees, passing, has⟩ :
+      ∃ old new frees, Passing (m.sender b) p.length (s.tokens c) m.kind old new frees ∧
+      (old = [] ∨ old = .replicate p.length .credit ∧ p.length ≤ (s.tokens c).count .credit) := by
+    cases m.kind with
+    | static => exact ⟨_, _, _, .static, .inl rfl⟩
+    | leased => exact ⟨_, _, _, .renew, .inl rfl⟩
+    | dynamic =>
+      by_cases rich : (List.replicate p.length .credit).Sublist (s.tokens c)
+      · exact ⟨_, _, _, .swap, .inr ⟨rfl, List.replicate_sublist_iff.mp rich⟩⟩
+      · exact ⟨_, _, _, .noSwap rich, .inl rfl⟩
+  have ⟨t, trade⟩ := Trade.of_count_le (s := s) (c := c) (new := new)
+    (old := .replicate p.length (.advance (m.sender b) (.carried b)) ++ old) (by grind)
+  exact ⟨_, _, _, t, passing, trade⟩
+
 theorem Trade.count (trade : Trade c old new s t) (sort : Token net → Bool) (b : net.Buffer) :
     t.count b sort + (if b = c then old.countP sort else 0) =
     s.count b sort + (if b = c then new.countP sort else 0) := by

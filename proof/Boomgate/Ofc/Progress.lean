@@ -32,18 +32,7 @@ theorem can_move (inv : Invariant m R s g) (link : s.link a = some c) : ∃ t, A
 theorem can_pass (inv : Invariant m R s g) (front : s.Front (.buffer b) p (some c)) (free : ∀ x, s.link x ≠ some c) :
     ∃ t, Advance m s t := by
   have ⟨_, _, _, _, first⟩ := inv.of_front (a := .buffer b) (inv.router front) front
-  have carried := inv.carried.enough first
-  have ⟨old, new, frees, passing, has⟩ : ∃ old new frees, Passing (m.sender b) p.length (s.tokens c) m.kind old new frees ∧
-      (old = [] ∨ old = .replicate p.length .credit ∧ p.length ≤ (s.tokens c).count .credit) := by
-    cases m.kind with
-    | static => exact ⟨_, _, _, .static, .inl rfl⟩
-    | leased => exact ⟨_, _, _, .renew, .inl rfl⟩
-    | dynamic =>
-      by_cases rich : (List.replicate p.length .credit).Sublist (s.tokens c)
-      · exact ⟨_, _, _, .swap, .inr ⟨rfl, List.replicate_sublist_iff.mp rich⟩⟩
-      · exact ⟨_, _, _, .noSwap rich, .inl rfl⟩
-  have ⟨t, trade⟩ := Trade.of_count_le (s := s) (c := c) (new := new)
-    (old := .replicate p.length (.advance (m.sender b) (.carried b)) ++ old) (by grind)
+  have ⟨_, _, _, _, passing, trade⟩ := exists_passing m (inv.carried.enough first)
   exact ⟨_, .pass front free passing trade⟩
 
 theorem listed (inv : Invariant m R s g) (a : Place net) (nonempty : s.flits a ≠ []) : a ∈ places R := by
