@@ -9,15 +9,18 @@ namespace Boomgate.Ofc
 
 variable {plan : Plan} {ends : Nat × Nat}
 
+/-- The table of sizes agrees with the plan. -/
 theorem Budget.sizes_of : (Budget.of plan).sizes.getD ends plan.buffer = plan.bufferOf ends := by
   simp only [Budget.of, Plan.bufferOf, ← Array.foldl_toList, List.foldl_eq_foldr_reverse]
   induction plan.buffers.toList.reverse with
   | nil => simp
   | cons line _ ih => simp only [List.foldr_cons, Std.HashMap.getD_insert, ih, List.find?_cons]; grind
 
+/-- So does the table of reserved credits. -/
 theorem Budget.reserved_of : (Budget.of plan).reserved.getD ends 0 = (plan.reservedIn ends).length := by
   have (lines : List (Nat × Nat × Nat × Nat)) (sums : Std.HashMap (Nat × Nat) Nat) :
-      (lines.foldl (fun sums (_, a, b, credits) => sums.insert (a, b) (sums.getD (a, b) 0 + credits)) sums).getD ends 0 =
+      (lines.foldl (fun sums (_, a, b, credits) => sums.insert (a, b) (sums.getD (a, b) 0 + credits))
+        sums).getD ends 0 =
       sums.getD ends 0 + ({ plan with reserved := lines.toArray }.reservedIn ends).length := by
     induction lines generalizing sums with
     | nil => simp [Plan.reservedIn]
@@ -26,10 +29,12 @@ theorem Budget.reserved_of : (Budget.of plan).reserved.getD ends 0 = (plan.reser
       grind
   simpa [Budget.of] using this plan.reserved.toList {}
 
+/-- A buffer lacks nothing just if it has room. -/
 theorem Budget.lack_eq_zero : (Budget.of plan).lack ends = 0 ↔ plan.HasRoom ends := by
   rw [Budget.lack, show (Budget.of plan).plan = plan from rfl, sizes_of, reserved_of]
   exact Nat.sub_eq_zero_iff_le
 
+/-- What `checkRoom` confirms. -/
 theorem Budget.checkRoom_sound {a b : Nat} (ok : (Budget.of plan).checkRoom a b = .ok ()) : plan.HasRoom (a, b) := by
   grind [Budget.checkRoom, Budget.lack_eq_zero]
 

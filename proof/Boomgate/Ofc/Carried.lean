@@ -12,7 +12,9 @@ variable {net : Network}
 /-- The values of `f` add up to `n`. -/
 def Total {α : Type} (f : α → Nat) (n : Nat) : Prop := ∃ l : List α, (∀ a, l.count a = f a) ∧ l.length = n
 
-theorem Total.change {α : Type} {f g : α → Nat} {n : Nat} (total : Total f n) (a : α) (others : ∀ x, x ≠ a → g x = f x) :
+/-- A change of one value changes the total by as much. -/
+theorem Total.change {α : Type} {f g : α → Nat} {n : Nat} (total : Total f n) (a : α)
+    (others : ∀ x, x ≠ a → g x = f x) :
     ∃ k, n = k + f a ∧ Total g (k + g a) := by
   obtain ⟨l, counts, rfl⟩ := total
   refine ⟨(l.filter (· ≠ a)).length, ?_, l.filter (· ≠ a) ++ .replicate (g a) a, fun x => ?_, by simp⟩
@@ -38,10 +40,13 @@ variable {m : Machine net} {tokens tokens' : net.Buffer → List (Token net)} {c
   {g g' : Books net} {s t : State net} {a : Place net} {b c : net.Buffer} {p : Packet net}
   {old new : List (Token net)} {rest : List (Entry net)}
 
+/-- What a trade does to the number of one token. -/
 theorem Trade.count_token (trade : Trade c old new s t) (k : Token net) (b : net.Buffer) :
-    (t.tokens b).count k + (if b = c then old.count k else 0) = (s.tokens b).count k + if b = c then new.count k else 0 :=
+    (t.tokens b).count k + (if b = c then old.count k else 0) =
+    (s.tokens b).count k + if b = c then new.count k else 0 :=
   trade.countP _ b
 
+/-- A packet that gets a link leaves the midst of one detour, or enters that of another. -/
 theorem midway_connect {was second : Option net.Buffer} {x y : net.Buffer} (first : g.waiting a = (p, was) :: rest) :
     midway (g.connect a c (p, second)) x y + (if .buffer x = a ∧ was = some y then p.length else 0) =
     midway g x y + if x = c ∧ second = some y then p.length else 0 := by
@@ -50,6 +55,7 @@ theorem midway_connect {was second : Option net.Buffer} {x y : net.Buffer} (firs
 
 namespace Carried
 
+/-- At first no credit is carried. -/
 theorem initial : Carried m m.initial.tokens (fun _ => none) .initial := fun _ _ _ =>
   ⟨0, ⟨[], by simp [claim]⟩, by simp [Machine.initial, midway, Books.initial, secondsOf, List.count_eq_zero]⟩
 
@@ -57,14 +63,17 @@ theorem initial : Carried m m.initial.tokens (fun _ => none) .initial := fun _ _
 theorem change (carried : Carried m tokens chosen g) (a : Place net)
     (others : ∀ b c x, x ≠ a → claim chosen' g' b c x = claim chosen g b c x)
     (balance : ∀ src b c,
-      (tokens' c).count (.advance src (.carried b)) + (if src = m.sender b then claim chosen g b c a + midway g b c else 0) =
-      (tokens c).count (.advance src (.carried b)) + if src = m.sender b then claim chosen' g' b c a + midway g' b c else 0) :
+      (tokens' c).count (.advance src (.carried b)) +
+        (if src = m.sender b then claim chosen g b c a + midway g b c else 0) =
+      (tokens c).count (.advance src (.carried b)) +
+        if src = m.sender b then claim chosen' g' b c a + midway g' b c else 0) :
     Carried m tokens' chosen' g' := by
   intro src b c
   have ⟨_, total, count⟩ := carried src b c
   have ⟨_, _, total'⟩ := total.change a (others b c)
   exact ⟨_, total', by have := balance src b c; grind⟩
 
+/-- Other tokens do not matter. -/
 theorem same (carried : Carried m tokens chosen g)
     (same : ∀ src b c, (tokens' c).count (.advance src (.carried b)) = (tokens c).count (.advance src (.carried b))) :
     Carried m tokens' chosen g := fun src b c => same src b c ▸ carried src b c
@@ -77,6 +86,7 @@ theorem trade (carried : Carried m s.tokens chosen g) (trade : Trade c old new s
     have := List.count_eq_zero.mpr (plain src b)
     grind
 
+/-- A slot frees no carried credit. -/
 theorem free (carried : Carried m s.tokens chosen g) (returns : ∀ b, ∀ slot ∈ s.slots b, slot.Returns) :
     Carried m (s.free a).tokens chosen g := by
   cases a with
@@ -90,6 +100,7 @@ theorem free (carried : Carried m s.tokens chosen g) (returns : ∀ b, ∀ slot 
     grind
   | _ => exact carried
 
+/-- A new packet carries nothing. -/
 theorem add (carried : Carried m tokens chosen g) (host : ∀ b, a ≠ .buffer b)
     (there : ∀ x, chosen x ≠ none → g.waiting x ≠ []) (packets : List (Packet net)) :
     Carried m tokens chosen (g.add a packets) := by
@@ -101,10 +112,12 @@ theorem add (carried : Carried m tokens chosen g) (host : ∀ b, a ≠ .buffer b
   rw [claims]
   simp [midway, Books.add, update_apply, (host b).symm]
 
+/-- An ordinary hop claims nothing. -/
 theorem choose (carried : Carried m tokens chosen g) (undecided : chosen a = none) :
     Carried m tokens (update chosen a (some (c, none))) g :=
   carried.change a (by simp +contextual [claim, update_apply]) (by simp [claim, update_apply, undecided])
 
+/-- A packet that chooses an illegal detour claims the credits that it takes. -/
 theorem detour (carried : Carried m s.tokens chosen g) (undecided : chosen a = none)
     (first : (g.waiting a).head? = some (p, none))
     (trade : Trade c (.replicate p.length (.advance (m.sender b) .held))
@@ -116,6 +129,7 @@ theorem detour (carried : Carried m s.tokens chosen g) (undecided : chosen a = n
   simp [claim, update_apply, undecided, first]
   grind
 
+/-- The claims of other places stay as they are. -/
 private theorem claim_connect {entry : Entry net} {x : Place net} {y z : net.Buffer}
     (there : ∀ x, chosen x ≠ none → g.waiting x ≠ []) (other : x ≠ a) :
     claim (update chosen a none) (g.connect a c entry) y z x = claim chosen g y z x := by
@@ -123,6 +137,7 @@ private theorem claim_connect {entry : Entry net} {x : Place net} {y z : net.Buf
   simp only [claim, Books.connect, update_apply, other, if_false]
   cases waiting : g.waiting x <;> grind
 
+/-- With its link, a claim turns into credits in the midst of the detour. -/
 theorem start {second : Option net.Buffer} (carried : Carried m tokens chosen g)
     (there : ∀ x, chosen x ≠ none → g.waiting x ≠ []) (first : g.waiting a = (p, none) :: rest)
     (choice : chosen a = some (c, second)) : Carried m tokens (update chosen a none) (g.connect a c (p, second)) := by
@@ -131,6 +146,7 @@ theorem start {second : Option net.Buffer} (carried : Carried m tokens chosen g)
   simp [claim, update_apply, choice, first]
   grind
 
+/-- A packet that passes spends just what it carries. -/
 theorem pass (carried : Carried m s.tokens chosen g) (there : ∀ x, chosen x ≠ none → g.waiting x ≠ [])
     (first : g.waiting (.buffer b) = (p, some c) :: rest) (undecided : chosen (.buffer b) = none)
     (trade : Trade c (.replicate p.length (.advance (m.sender b) (.carried b)) ++ old) new s t)

@@ -46,7 +46,7 @@ def checkLacksRoom (t : Mesh.Table) (plan : Plan) (src dst : Nat) : Except Strin
   else if (Budget.of plan).lack (src, dst) = 0 then .error s!"the channel {src}→{dst} has room for an ordinary packet"
   else .ok ()
 
-/-- The same conditions as `checkPlan`, for a flat design. -/
+/-- The conditions of `checkPlan`, for a flat design. They prove nothing without the rest of `checkFlatOrder`. -/
 def checkFlatPlan (d : Flat.Design) (plan : Plan) : Except String Unit := do
   checkMovesWhole plan
   let budget := Budget.of plan

@@ -10,6 +10,7 @@ open Classical
 variable {net : Network} {m : Machine net} {s t : State net} {a : Place net} {b c : net.Buffer}
   {old new : List (Token net)} {sort : Token net → Bool}
 
+/-- What a trade does to the tokens of some sort. -/
 theorem Trade.countP (trade : Trade c old new s t) (sort : Token net → Bool) (b : net.Buffer) :
     (t.tokens b).countP sort + (if b = c then old.countP sort else 0) =
     (s.tokens b).countP sort + (if b = c then new.countP sort else 0) := by
@@ -55,6 +56,7 @@ theorem exists_passing {p : Packet net} (m : Machine net)
     (old := .replicate p.length (.advance (m.sender b) (.carried b)) ++ old) (by grind)
   exact ⟨_, _, _, t, passing, trade⟩
 
+/-- The same, with those that slots will free. -/
 theorem Trade.count (trade : Trade c old new s t) (sort : Token net → Bool) (b : net.Buffer) :
     t.count b sort + (if b = c then old.countP sort else 0) =
     s.count b sort + (if b = c then new.countP sort else 0) := by
@@ -62,10 +64,12 @@ theorem Trade.count (trade : Trade c old new s t) (sort : Token net → Bool) (b
   obtain ⟨tokens, rfl⟩ := trade.eq
   grind [State.count]
 
+/-- New slots count as the tokens that they will free. -/
 theorem State.count_connect {n : Nat} {slot : Slot net} :
     (s.connect a c (.replicate n slot)).count b sort = s.count b sort + if b = c ∧ sort slot.frees then n else 0 := by
   by_cases same : b = c <;> simp [State.count, State.connect, update_apply, same, List.countP_replicate, Nat.add_assoc]
 
+/-- Freeing a slot changes no count. -/
 theorem State.count_free : (s.free a).count b sort = s.count b sort := by
   cases a with
   | buffer x =>
@@ -82,11 +86,13 @@ structure Conserved (kind : Kind) (sort : Token net → Bool) : Prop where
   request : ∀ src, sort (.request src) = false ∧ sort (.refusal src) = false
   loan : kind = .leased → ∀ src, (sort (.advance src .held)).toNat = (sort .credit).toNat + (sort .mayLend).toNat
 
+/-- A message keeps a conserved sort. -/
 theorem Conserved.message {kind : Kind} (conserved : Conserved kind sort) (message : Message kind old new) :
     old.countP sort = new.countP sort := by
   obtain ⟨returning, stage, request, loan⟩ := conserved
   cases message <;> simp [List.countP_cons, List.countP_replicate] <;> grind [Bool.toNat]
 
+/-- So does a packet that passes on advance credits. -/
 theorem Conserved.passing {kind : Kind} {src n : Nat} {has : List (Token net)} {frees : Token net}
     (conserved : Conserved kind sort) (passing : Passing src n has kind old new frees) :
     (List.replicate n (Token.advance src (.carried b)) ++ old).countP sort =
@@ -94,6 +100,7 @@ theorem Conserved.passing {kind : Kind} {src n : Nat} {has : List (Token net)} {
   obtain ⟨returning, stage, request, loan⟩ := conserved
   cases passing <;> simp [List.countP_cons, List.countP_replicate] <;> grind [Bool.toNat]
 
+/-- So does every step. -/
 theorem Conserved.step (conserved : Conserved m.kind sort) (step : Step m s t) : t.count b sort = s.count b sort := by
   have returning := conserved.returning
   rcases step with (advance | ⟨c, _, trade⟩) | optional
@@ -115,6 +122,7 @@ theorem Conserved.step (conserved : Conserved m.kind sort) (step : Step m s t) :
       show t.count b sort = _
       grind [List.countP_replicate]
 
+/-- So its number is always what it was at first. -/
 theorem Conserved.reachable (conserved : Conserved m.kind sort) (reachable : Reachable m s) :
     s.count b sort = m.initial.count b sort := by
   induction reachable with
@@ -122,7 +130,9 @@ theorem Conserved.reachable (conserved : Conserved m.kind sort) (reachable : Rea
   | send _ _ _ _ ih => exact ih
   | step _ step ih => exact (conserved.step step).trans ih
 
-theorem Reachable.keepsCredits (reachable : Reachable m s) (room : m.HasRoom) (b : net.Buffer) : s.KeepsCredits m b := by
+/-- The three sorts of `KeepsCredits` are conserved. -/
+theorem Reachable.keepsCredits (reachable : Reachable m s) (room : m.HasRoom) (b : net.Buffer) :
+    s.KeepsCredits m b := by
   have := room b
   refine ⟨?_, ?_, fun reserves src => ?_⟩
   all_goals rw [Conserved.reachable (by constructor <;> simp [*]) reachable]
@@ -149,17 +159,21 @@ theorem State.KeepsCredits.packet_le (keeps : s.KeepsCredits m b) (room : m.HasR
 /-- What a slot frees is a credit on its way back. -/
 def Slot.Returns (slot : Slot net) : Prop := slot.frees = .returning ∨ ∃ src, slot.frees = .advance src .toLender
 
+/-- Freeing takes off the front slot of a buffer. -/
 theorem State.slots_free : (s.free a).slots = fun b => if .buffer b = a then (s.slots b).tail else s.slots b := by
   funext b
   cases a <;> simp [State.free, update_apply]
   grind
 
+/-- It changes no choice. -/
 theorem State.chosen_free : (s.free a).chosen = s.chosen := by cases a <;> rfl
 
+/-- It makes no slot. -/
 theorem State.mem_of_mem_free {slot : Slot net} (mem : slot ∈ (s.free a).slots b) : slot ∈ s.slots b := by
   simp only [State.slots_free] at mem
   grind [List.mem_of_mem_tail]
 
+/-- Every slot frees a credit. -/
 theorem Reachable.returns (reachable : Reachable m s) : ∀ b, ∀ slot ∈ s.slots b, slot.Returns := by
   induction reachable with
   | initial => simp [Machine.initial]

@@ -25,6 +25,7 @@ theorem ordered_table {place : Nat → Nat → Nat} {hosts : Nat → Nat} {m : M
     exact List.mem_flatMap.mpr ⟨_, List.mem_range.mpr source,
       List.mem_append_left _ (List.mem_map_of_mem (List.mem_range.mpr inRange))⟩
 
+/-- A table's machine has room if each of its channels has. -/
 theorem hasRoom_table {hosts : Nat → Nat} {options : Options Mesh.Buffer}
     (room : ∀ a < t.routers, ∀ b < t.routers, t.linked a b → plan.HasRoom (a, b)) :
     (t.machine hosts plan options).HasRoom :=
@@ -45,7 +46,9 @@ theorem checkPlan_safe (isOrdered : t.checkOrder order = .ok ()) (ok : checkPlan
   refine safe_plan whole (fun _ => hasRoom_table fun a ha b hb linked => ?_) fun _ => ordered_table ordered rfl
   exact Budget.checkRoom_sound (by simpa [linked] using room a ha b hb)
 
-theorem ordered_flat {w : Flat.Walker} (checked : w.Checked) (method : w.method = .order) (options : Options Flat.Buffer) :
+/-- A walk that follows the illegal detours too orders the machine. -/
+theorem ordered_flat {w : Flat.Walker} (checked : w.Checked) (method : w.method = .order)
+    (options : Options Flat.Buffer) :
     (w.design.machine w.routing w.opens plan options).Ordered checked.ranking where
   hops := checked.allForward method
   detours := by

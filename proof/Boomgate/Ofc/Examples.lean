@@ -20,6 +20,7 @@ def reserved : Plan := { leased 0 with cap := none, reserved := #[(2, 1, 0, 4)] 
 
 abbrev machine (plan : Plan) (options : Options Mesh.Buffer) : Machine net := table.machine _ plan options
 
+/-- Its two hosts exist. -/
 private theorem sent : net.sent packet.header := ⟨⟨by decide, Nat.one_pos⟩, by decide, Nat.one_pos⟩
 
 /-- The ordinary routing never leads that packet into the channel 1→0. -/

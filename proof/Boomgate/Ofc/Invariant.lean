@@ -25,16 +25,19 @@ def Idles (R : Ranking net) (s t : State net) : Prop :=
 variable {m : Machine net} {R : Ranking net} {s t : State net} {g : Books net} {a : Place net} {b c : net.Buffer}
   {p : Packet net} {f : Flit net} {second : Option net.Buffer} {old new : List (Token net)}
 
+/-- A message touches no returning credit, and none that is carried. -/
 theorem Message.plain {kind : Kind} (message : Message kind old new) :
     .returning ∉ old ++ new ∧ ∀ src b, .advance src (.carried b) ∉ old ++ new := by
   cases message <;> simp
 
+/-- A packet that passes touches no carried credit but its own. -/
 theorem Passing.plain {kind : Kind} {source n : Nat} {has : List (Token net)} {frees : Token net}
     (passing : Passing source n has kind old new frees) : ∀ src b, .advance src (.carried b) ∉ old ++ new := by
   cases passing <;> simp
 
 namespace Invariant
 
+/-- Where a hop is chosen, a packet waits. -/
 theorem there (inv : Invariant m R s g) (a : Place net) (decided : s.chosen a ≠ none) : g.waiting a ≠ [] := by
   have ⟨(c, second), choice⟩ := Option.ne_none_iff_exists'.mp decided
   have := inv.routed.choice a c second choice
@@ -42,7 +45,8 @@ theorem there (inv : Invariant m R s g) (a : Place net) (decided : s.chosen a �
 
 /-- The flit at the front of a place without a link is the head of the first packet in the books. -/
 theorem first (inv : Invariant m R s g) (forwards : Forwards a) (front : (s.flits a).head? = some f)
-    (unlinked : s.link a = none) : ∃ second rest, g.waiting a = (f.packet, second) :: rest ∧ s.Front a f.packet second := by
+    (unlinked : s.link a = none) :
+    ∃ second rest, g.waiting a = (f.packet, second) :: rest ∧ s.Front a f.packet second := by
   have idle := inv.layout.unlinked a unlinked
   have stream := congrArg List.head? (inv.layout.stream a forwards)
   match waiting : g.waiting a with
@@ -59,6 +63,7 @@ theorem first (inv : Invariant m R s g) (forwards : Forwards a) (front : (s.flit
       cases slots : s.slots b <;> simp_all [secondsOf, List.replicate_succ]
     | _ => cases second <;> simp_all [Belongs]
 
+/-- What is known of the packet at the front of a place. -/
 theorem of_front (inv : Invariant m R s g) (forwards : Forwards a) (front : s.Front a p second) :
     s.flits a ≠ [] ∧ 0 < p.length ∧ Belongs R p.header a second ∧ ∃ rest, g.waiting a = (p, second) :: rest := by
   obtain ⟨f, head, rfl⟩ := Option.map_eq_some_iff.mp front.1
@@ -74,6 +79,7 @@ theorem router (inv : Invariant m R s g) (front : s.Front (.buffer b) p (some c)
   cases slots : s.slots b <;> simp [slots] at second
   grind
 
+/-- A packet gets a link for ordinary credits. -/
 theorem start (inv : Invariant m R s g) (front : s.Front a p none) (choice : s.chosen a = some (c, second))
     (free : ∀ x, s.link x ≠ some c) (trade : Trade c (.replicate p.length .credit) [] s t) :
     Progresses m R s g (t.connect a c (.replicate p.length ⟨.returning, second⟩)) := by
@@ -87,6 +93,7 @@ theorem start (inv : Invariant m R s g) (front : s.Front a p none) (choice : s.c
     (by cases second <;> simp_all [Belongs])
   exact ⟨_, ⟨reachable, layout, inv.routed.connect first onward, carried⟩, .connect first belongs rises above⟩
 
+/-- A packet gets a link for the credits that it carries. -/
 theorem pass {frees : Token net} (inv : Invariant m R s g) (front : s.Front (.buffer b) p (some c))
     (free : ∀ x, s.link x ≠ some c) (passing : Passing (m.sender b) p.length (s.tokens c) m.kind old new frees)
     (trade : Trade c (.replicate p.length (.advance (m.sender b) (.carried b)) ++ old) new s t) :
@@ -98,11 +105,13 @@ theorem pass {frees : Token net} (inv : Invariant m R s g) (front : s.Front (.bu
     simpa [first] using inv.routed.choice _ x y choice
   have carried := inv.carried.pass inv.there first undecided trade passing.plain
   obtain ⟨tokens, rfl⟩ := trade.eq
-  have layout := inv.layout.connect (frees := frees) (second := none) forwards here front.2.1 first positive free (by simp)
+  have layout := inv.layout.connect (frees := frees) (second := none) forwards here front.2.1 first positive
+    free (by simp)
   have rises : level R (.buffer b) (some c) < level R (.buffer c) none := Nat.lt_succ_self _
   exact ⟨_, ⟨reachable, layout, inv.routed.connect (second := none) first belongs.1, carried⟩,
     .connect first belongs rises rises⟩
 
+/-- A flit crosses a link. -/
 theorem move (inv : Invariant m R s g) (front : (s.flits a).head? = some f) (link : s.link a = some c) :
     Progresses m R s g { s.free a with toState := s.move a f c } := by
   have ⟨rest, leaving, entering⟩ := inv.layout.front_linked front link
@@ -113,6 +122,7 @@ theorem move (inv : Invariant m R s g) (front : (s.flits a).head? = some f) (lin
   · simp only [State.chosen_free]
     exact inv.carried.free inv.reachable.returns
 
+/-- A host reads a flit. -/
 theorem read {caused : List (Packet net)} (inv : Invariant m R s g) (front : (s.flits (.buffer b)).head? = some f)
     (reader : net.reader b ≠ none) (owesNothing : s.flits (.replies b) = [])
     (causes : ∀ p ∈ caused, net.causes f.packet.header p.header ∧ m.Allows p) :
@@ -131,6 +141,7 @@ theorem read {caused : List (Packet net)} (inv : Invariant m R s g) (front : (s.
     carried := (inv.carried.free (a := .buffer b) inv.reachable.returns).add (by simp) inv.there caused },
     .read reach reader paid⟩
 
+/-- Whenever a packet gets on, the invariant holds and less work is left. -/
 theorem advance (inv : Invariant m R s g) (ordered : m.Ordered R) (step : Advance m s t) : Progresses m R s g t := by
   have reachable := inv.reachable.step (.inl (.inl step))
   cases step with
@@ -150,9 +161,11 @@ theorem trade (inv : Invariant m R s g) (step : Step m s t) (trade : Trade c old
   obtain ⟨tokens, rfl⟩ := trade.eq
   exact ⟨inv.reachable.step step, inv.layout, inv.routed, carried⟩
 
+/-- An ordinary credit gets back. -/
 theorem credit (inv : Invariant m R s g) (credit : Credit c s t) : Invariant m R t g :=
   inv.trade (.inl (.inr ⟨c, credit⟩)) credit.2 (by simp)
 
+/-- Every step keeps the invariant, and none adds work. -/
 theorem step (inv : Invariant m R s g) (ordered : m.Ordered R) (step : Step m s t) :
     Progresses m R s g t ∨ Invariant m R t g ∧ Idles R s t := by
   rcases id step with (advance | ⟨c, credit⟩) | optional
@@ -178,6 +191,7 @@ theorem step (inv : Invariant m R s g) (ordered : m.Ordered R) (step : Step m s 
 
 end Invariant
 
+/-- Every reachable state has books that fit it. -/
 theorem Reachable.invariant (reachable : Reachable m s) (ordered : m.Ordered R) : ∃ g, Invariant m R s g := by
   induction reachable with
   | initial => exact ⟨_, .initial, .initial, .initial, .initial⟩

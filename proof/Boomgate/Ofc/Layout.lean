@@ -4,7 +4,8 @@ import Boomgate.Machine.Effects
 /-!
 # Flits, links and slots fit together as whole packets
 
-The proof keeps books of its own beside the machine's state. In them a packet enters a buffer whole, when it gets the link.
+The proof keeps books of its own beside the machine's state. In them a packet enters a buffer whole,
+as soon as it gets the link.
 -/
 
 namespace Boomgate.Ofc
@@ -42,8 +43,10 @@ noncomputable def move (g : Books net) (a : Place net) (c : net.Buffer) : Books 
 
 variable {g : Books net} {a x : Place net} {c : net.Buffer}
 
+/-- A flit that moves is no longer due to leave. -/
 theorem leaving_move : (g.move a c).leaving x = if x = a then (g.leaving a).tail else g.leaving x := rfl
 
+/-- Nor is it due to enter. -/
 theorem entering_move :
     (g.move a c).entering x = if x = .buffer c then (g.entering (.buffer c)).tail else g.entering x := rfl
 
@@ -61,14 +64,12 @@ def secondsOf (entries : List (Entry net)) : List (Option net.Buffer) :=
 
 @[simp] theorem length_flits (p : Packet net) : p.flits.length = p.length := by simp [Packet.flits]
 
-theorem length_secondsOf (entries : List (Entry net)) : (secondsOf entries).length = (flitsOf entries).length := by
-  simp [secondsOf, flitsOf]
-
 /-- The last of these flits is a tail, and no other is. -/
 def EndsInTail : List (Flit net) → Prop
   | [] => True
   | f :: rest => (f.index + 1 < f.packet.length ↔ rest ≠ []) ∧ EndsInTail rest
 
+/-- A whole packet ends in its tail. -/
 theorem endsInTail_flits (p : Packet net) : EndsInTail p.flits := by
   have (count : Nat) : ∀ start, start + count = p.length → EndsInTail ((List.range' start count).map (⟨p, ·⟩)) := by
     induction count with
@@ -94,9 +95,11 @@ variable {s : Boomgate.State net} {slots : net.Buffer → List (Slot net)} {g : 
 
 namespace Layout
 
+/-- The empty network fits. -/
 theorem initial : Layout (net := net) .initial (fun _ => []) .initial := by
   constructor <;> simp [Boomgate.State.initial, Books.initial, flitsOf, secondsOf]
 
+/-- Nothing enters a place that has no link into it. -/
 theorem not_entering (layout : Layout s slots g) (free : ∀ x c, a = .buffer c → s.link x ≠ some c) :
     g.entering a = [] := by
   have := layout.writer a
@@ -232,7 +235,8 @@ theorem move (layout : Layout s slots g) (front : (s.flits a).head? = some f) (l
     case neg => exact .here drained
     have more : rest ≠ [] := by grind [State.link_move]
     have coming : (g.move x c).entering x ≠ [] := by
-      simp [show (g.move x c).entering x = _ by simpa [drained] using stream x forwards, Books.leaving_move, leaving, more]
+      have due : (g.move x c).entering x = _ := by simpa [drained] using stream x forwards
+      simp [due, Books.leaving_move, leaving, more]
     obtain ⟨y, e, rfl, feeds⟩ := layout.writer x (by grind [Books.entering_move])
     by_cases same : y = .buffer e
     · exact (show c = e by grind) ▸ State.fed_target

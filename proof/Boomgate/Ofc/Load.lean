@@ -44,12 +44,14 @@ variable {R : Ranking net} {s t : State net} {g : Books net} {a : Place net} {b 
 
 namespace Lighter
 
+/-- A choice leaves one place fewer undecided. -/
 theorem choose (listed : a ∈ places R) (undecided : s.chosen a = none) :
     Lighter R ({ s with tokens }.choose a c second) g s g := by
   refine ⟨.undecided a, by simpa [counters], by simp [load, State.choose, update_apply, undecided], fun j => ?_⟩
   cases j <;> simp [load, priority, State.choose, update_apply]
   grind
 
+/-- With a link, a packet waits at a higher level. -/
 theorem connect {was : Option net.Buffer} {rest : List (Entry net)} {paid : List (Slot net)}
     (first : g.waiting a = (p, was) :: rest) (belongs : Belongs R p.header a was)
     (rises : level R a was < level R (.buffer c) second) (above : level R a was < level R (.buffer c) none) :
@@ -69,12 +71,14 @@ theorem connect {was : Option net.Buffer} {rest : List (Entry net)} {paid : List
       grind
     | _ => simp only [priority]; omega
 
+/-- A flit that moves leaves one fewer for its link. -/
 theorem move {flits : Boomgate.State net} (listed : a ∈ places R) (going : g.leaving a ≠ []) :
     Lighter R { s.free a with toState := flits } (g.move a c) s g := by
   have := List.length_pos_iff.mpr going
   refine ⟨.leaving a, by simpa [counters], by simp [load, Books.leaving_move]; omega, fun j => ?_⟩
   cases j <;> simp [load, priority, Books.move, update_apply, State.slots_free] <;> grind
 
+/-- What a flit causes lies above its receive queue. -/
 theorem read {flits : Boomgate.State net} {packets : List (Packet net)} (reach : R.reach p.header b)
     (reader : net.reader b ≠ none) (there : s.slots b ≠ []) :
     Lighter R { s.free (.buffer b) with toState := flits } (g.add (.replies b) packets) s g := by
@@ -90,6 +94,7 @@ theorem read {flits : Boomgate.State net} {packets : List (Packet net)} (reach :
   | unread x => simp only [load, State.slots_free]; grind
   | _ => simp only [priority]; omega
 
+/-- A credit that gets back leaves one fewer on its way. -/
 theorem credit (listed : c ∈ R.buffers) (credit : Credit c s t) : Lighter R t g s g := by
   have counts := credit.2.count_token .returning
   obtain ⟨tokens, rfl⟩ := credit.2.eq

@@ -14,6 +14,7 @@ open Classical
 variable {net : Network} {m : Machine net} {R : Ranking net} {s : State net} {g : Books net} {a : Place net}
   {b c : net.Buffer} {p : Packet net}
 
+/-- Among finitely many things, one is highest. -/
 private theorem exists_highest {α : Type} (height : α → Nat) {P : α → Prop} {l : List α} (listed : ∀ x, P x → x ∈ l)
     {a : α} (holds : P a) : ∃ top, P top ∧ ∀ x, height top < height x → ¬ P x := by
   have ⟨most, max⟩ := Option.isSome_iff_exists.mp <|
@@ -24,17 +25,20 @@ private theorem exists_highest {α : Type} (height : α → Nat) {P : α → Pro
 
 namespace Invariant
 
+/-- If there is a link, some flit of its packet can move. -/
 theorem can_move (inv : Invariant m R s g) (link : s.link a = some c) : ∃ t, Advance m s t := by
   induction inv.layout.fed a c link generalizing c with
   | here nonempty => exact ⟨_, .move (List.head?_eq_some_head nonempty) link⟩
   | behind feeds _ ih => exact ih feeds
 
+/-- In the midst of an illegal detour, a packet waits for nothing but the link. -/
 theorem can_pass (inv : Invariant m R s g) (front : s.Front (.buffer b) p (some c)) (free : ∀ x, s.link x ≠ some c) :
     ∃ t, Advance m s t := by
   have ⟨_, _, _, _, first⟩ := inv.of_front (a := .buffer b) (inv.router front) front
   have ⟨_, _, _, _, passing, trade⟩ := exists_passing m (inv.carried.enough first)
   exact ⟨_, .pass front free passing trade⟩
 
+/-- Flits are only in the listed places. -/
 theorem listed (inv : Invariant m R s g) (a : Place net) (nonempty : s.flits a ≠ []) : a ∈ places R := by
   have front := List.head?_eq_some_head nonempty
   by_cases forwards : Forwards a
@@ -46,6 +50,7 @@ theorem listed (inv : Invariant m R s g) (a : Place net) (nonempty : s.flits a �
   · cases a <;> simp only [Forwards, not_true] at forwards
     exact Belongs.listed (second := none) (inv.routed.received _ _ forwards (.inl (List.mem_of_mem_head? front)))
 
+/-- An empty buffer with no link into it has no slot in use. -/
 theorem no_slots (inv : Invariant m R s g) (empty : s.flits (.buffer c) = []) (free : ∀ x, s.link x ≠ some c) :
     s.slots c = [] := by
   simpa [empty, inv.layout.not_entering (a := .buffer c) (by grind)] using inv.layout.paid c
@@ -60,6 +65,7 @@ theorem can_start {second : Option net.Buffer} (inv : Invariant m R s g) (room :
   have ⟨t, trade⟩ := Trade.of_count_le (s := s) (c := c) (old := .replicate p.length .credit) (new := []) (by grind)
   exact ⟨_, .start front choice free trade⟩
 
+/-- A packet can get on, or an ordinary credit can get back. -/
 theorem progress (inv : Invariant m R s g) (room : m.HasRoom) (busy : ¬ s.Empty) :
     (∃ t, Advance m s t) ∨ ∃ c ∈ R.buffers, s.flits (.replies c) = [] ∧ .returning ∈ s.tokens c := by
   by_cases linked : ∃ a c, s.link a = some c

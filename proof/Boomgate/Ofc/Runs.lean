@@ -14,7 +14,8 @@ def State.Unused (s : State net) (c : net.Buffer) : Prop :=
   ∀ x, s.link x ≠ some c
 
 /-- In a reachable state, the head of `p` has just come to the front of buffer `b`. -/
-structure Arrived (m : Machine net) (s : State net) (b : net.Buffer) (p : Packet net) (second : Option net.Buffer) : Prop where
+structure Arrived (m : Machine net) (s : State net) (b : net.Buffer) (p : Packet net)
+    (second : Option net.Buffer) : Prop where
   reachable : Reachable m s
   head : (s.flits (.buffer b)).head? = some ⟨p, 0⟩
   front : s.Front (.buffer b) p second
@@ -33,6 +34,7 @@ variable {m : Machine net} {s t : State net} {a : Place net} {b c : net.Buffer} 
 
 @[simp] theorem State.tokens_put : (s.put c has).tokens c = has := by simp [State.put, update_apply]
 
+/-- A trade of some of the tokens that were put there. -/
 theorem Trade.put (perm : has.Perm (old ++ rest)) : Trade c old new (s.put c has) (s.put c (new ++ rest)) := by
   refine ⟨rest, by simpa, ?_⟩
   simp only [State.put, State.mk.injEq, true_and, and_true]
@@ -40,9 +42,11 @@ theorem Trade.put (perm : has.Perm (old ++ rest)) : Trade c old new (s.put c has
   simp only [update_apply]
   grind
 
+/-- A head that has its link crosses it. -/
 theorem GetsTo.of_connect {frees : Token net} (trade : Trade c old new s t)
     (reachable : Reachable m (t.connect a c (.replicate p.length ⟨frees, second⟩)))
-    (head : (s.flits a).head? = some ⟨p, 0⟩) (unused : s.Unused c) (positive : 0 < p.length) : GetsTo m s c p second := by
+    (head : (s.flits a).head? = some ⟨p, 0⟩) (unused : s.Unused c) (positive : 0 < p.length) :
+    GetsTo m s c p second := by
   obtain ⟨_, _, rfl⟩ := trade
   have moved := reachable.step (.inl (.inl (.move (a := a) (c := c) head (by simp [State.connect, update_apply]))))
   have other {d} (unused : s.Unused d) : .buffer d ≠ a := by grind [State.Unused]
@@ -55,19 +59,21 @@ theorem GetsTo.of_connect {frees : Token net} (trade : Trade c old new s t)
       State.flits_push, State.flits_pop, State.connect, update_apply, length, List.replicate_succ] at *
     grind
 
+/-- A head that has chosen an unused buffer with enough credits gets there. -/
 theorem GetsTo.of_choice (reachable : Reachable m (s.choose a c second)) (head : (s.flits a).head? = some ⟨p, 0⟩)
     (front : s.Front a p none) (unused : s.Unused c) (positive : 0 < p.length)
     (credits : p.length ≤ (s.tokens c).count .credit) : GetsTo m s c p second := by
   have keeps {d} (idle : s.Unused d) : (s.choose a c second).Unused d := by
     simp only [State.Unused, State.choose, update_apply] at *
     grind
-  have ⟨_, trade⟩ := Trade.of_count_le (s := s.choose a c second) (c := c) (old := .replicate p.length .credit) (new := [])
-    (by simp only [State.choose]; grind)
+  have ⟨_, trade⟩ := Trade.of_count_le (s := s.choose a c second) (c := c)
+    (old := .replicate p.length .credit) (new := []) (by simp only [State.choose]; grind)
   have start := Advance.start (m := m) (s := s.choose a c second) (second := second) front
     (by simp [State.choose, update_apply]) unused.2.2.2.2 trade
   have ⟨t, arrived, others⟩ := GetsTo.of_connect trade (reachable.step (.inl (.inl start))) head (keeps unused) positive
   exact ⟨t, arrived, fun d other idle => others d other (keeps idle)⟩
 
+/-- At first the lender holds all that is not reserved. -/
 theorem Machine.initial_credits : (m.initial.tokens c).count .credit = m.size c - (m.reserved c).length := by
   simp [Machine.initial, List.count_replicate, List.count_eq_zero]
 
@@ -95,7 +101,8 @@ theorem exists_lent (src n : Nat) (leased : n ≠ 0 → m.kind = .leased) (reach
   | zero => exact ⟨has, reachable, perm⟩
   | succ n ih =>
     have kind := leased (by simp)
-    have hear {has old new rest : List (Token net)} (reachable : Reachable m (s.put c has)) (message : Message .leased old new)
+    have hear {has old new rest : List (Token net)} (reachable : Reachable m (s.put c has))
+        (message : Message .leased old new)
         (perm : has.Perm (old ++ rest)) := reachable.step (.inr (.message (kind ▸ message) (.put perm)))
     have ⟨most, reachable, perm⟩ := ih (rest := .credit :: .mayLend :: rest) (fun _ => kind) reachable
       (perm.trans (List.perm_iff_count.mpr (by grind)))

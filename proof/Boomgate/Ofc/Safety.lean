@@ -8,10 +8,12 @@ open Classical
 
 variable {net : Network} {m : Machine net} {R : Ranking net} {s t : State net} {g : Books net} {c : net.Buffer}
 
+/-- A credit that is on its way can get back. -/
 theorem Credit.possible (owesNothing : s.flits (.replies c) = []) (coming : .returning ∈ s.tokens c) :
     ∃ t, Credit c s t :=
   ⟨_, owesNothing, _, List.perm_cons_erase coming, rfl⟩
 
+/-- Some obligatory step is always possible, and the work cannot fall for ever. -/
 theorem Invariant.canEmpty (inv : Invariant m R s g) (room : m.HasRoom) (ordered : m.Ordered R) : CanEmpty m s := by
   induction work : load R s g using (Falls.wf (counters R) (priority R)).induction generalizing s g with | _ _ ih
   subst work
@@ -23,17 +25,21 @@ theorem Invariant.canEmpty (inv : Invariant m R s g) (room : m.HasRoom) (ordered
   · have ⟨t, credit⟩ := Credit.possible owesNothing coming
     exact .step (.inr ⟨c, credit⟩) (ih _ (Lighter.credit listed credit) (inv.credit credit) rfl)
 
+/-- No change is idle. -/
 theorem Idles.refl : Idles R s s := ⟨s.tokens, rfl, fun _ _ => rfl⟩
 
+/-- Idle changes add up to one. -/
 theorem Idles.trans {u : State net} : Idles R s t → Idles R t u → Idles R s u := by
   rintro ⟨_, rfl, first⟩ ⟨tokens, rfl, second⟩
   exact ⟨tokens, rfl, fun b listed => (second b listed).trans (first b listed)⟩
 
+/-- They leave the work as it is. -/
 theorem Idles.load_eq (idles : Idles R s t) : load R t g = load R s g := by
   obtain ⟨tokens, rfl, same⟩ := idles
   funext counter
   cases counter <;> simp +contextual only [load, same] <;> rfl
 
+/-- A credit that can get back still can after them. -/
 theorem Idles.credit_iff (idles : Idles R s t) (listed : c ∈ R.buffers) :
     t.flits (.replies c) = [] ∧ .returning ∈ t.tokens c ↔ s.flits (.replies c) = [] ∧ .returning ∈ s.tokens c := by
   obtain ⟨tokens, rfl, same⟩ := idles
@@ -65,6 +71,7 @@ theorem Invariant.falls {run : Nat → State net} {i : Nat} (inv : Invariant m R
       fun ⟨c, listed, coming⟩ => due ⟨c, listed, ((idle j later).2.credit_iff listed).mp coming⟩
     exact stalls (idle j later).2 ((idle j later).1.advance ordered advance)
 
+/-- So a fair run empties the network. -/
 theorem Invariant.mustEmpty {run : Nat → State net} {i : Nat} (inv : Invariant m R (run i) g) (room : m.HasRoom)
     (ordered : m.Ordered R) (steps : ∀ j, Step m (run j) (run (j + 1)) ∨ run (j + 1) = run j)
     (packets : Fair run (Advance m)) (credits : ∀ c, Fair run (Credit c)) : ∃ j, (run j).Empty := by

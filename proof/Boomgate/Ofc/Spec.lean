@@ -62,7 +62,8 @@ local infix:70 " ⋆ " => List.replicate
 
 def Machine.initial (m : Machine net) : State net where
   toState := .initial
-  tokens b := (m.size b - (m.reserved b).length) ⋆ .credit ++ (m.reserved b).map (.advance · .held) ++ m.cap b ⋆ .mayLend
+  tokens b := (m.size b - (m.reserved b).length) ⋆ .credit ++ (m.reserved b).map (.advance · .held) ++
+    m.cap b ⋆ .mayLend
   slots _ := []
   chosen _ := none
 
@@ -186,7 +187,8 @@ structure Safe (m : Machine net) : Prop where
   fits : ∀ s, Reachable m s → ∀ b, (s.flits (.buffer b)).length ≤ m.size b
   keepsCredits : ∀ s, Reachable m s → ∀ b, s.KeepsCredits m b
   /-- In an empty network no credit lingers in a slot or with a packet. Each is at home, or a message can move it. -/
-  releases : ∀ s, Reachable m s → s.Empty → ∀ b, s.slots b = [] ∧ ∀ src first, .advance src (.carried first) ∉ s.tokens b
+  releases : ∀ s, Reachable m s → s.Empty → ∀ b,
+    s.slots b = [] ∧ ∀ src first, .advance src (.carried first) ∉ s.tokens b
   arrives : ∀ s, Reachable m s → ¬ s.Misdelivers
   canEmpty : ∀ s, Reachable m s → CanEmpty m s
   /-- Once hosts stop sending, every fair run empties the network, whatever is chosen, asked, lent or kept. -/

@@ -21,7 +21,9 @@ structure Starved (s : State net) (b c : net.Buffer) (p : Packet net) : Prop whe
 
 variable {m : Machine net} {s t : State net} {b c : net.Buffer} {p : Packet net}
 
-theorem Obligatory.canGetBack_le (step : Obligatory m s t) : t.count c Token.canGetBack ≤ s.count c Token.canGetBack := by
+/-- Obligatory steps bring no credit back from a source. -/
+theorem Obligatory.canGetBack_le (step : Obligatory m s t) :
+    t.count c Token.canGetBack ≤ s.count c Token.canGetBack := by
   rcases step with advance | ⟨_, _, trade⟩
   · cases advance with
     | choose => exact Nat.le_refl _
@@ -37,6 +39,7 @@ theorem Obligatory.canGetBack_le (step : Obligatory m s t) : t.count c Token.can
   · have := trade.count Token.canGetBack c
     grind [Token.canGetBack]
 
+/-- So a starved packet stays starved. -/
 theorem Starved.step (starved : Starved s b c p) (router : net.reader b = none) (step : Obligatory m s t) :
     Starved t b c p := by
   have few := Nat.lt_of_le_of_lt step.canGetBack_le starved.few
@@ -68,6 +71,7 @@ theorem Starved.step (starved : Starved s b c p) (router : net.reader b = none) 
       simp only [State.slots_free, State.chosen_free, State.flits_move, State.link_move, State.flits_push,
         State.flits_pop, State.link_push, State.link_pop] <;> grind
 
+/-- And the network cannot empty. -/
 theorem Starved.stuck (starved : Starved s b c p) (router : net.reader b = none) : ¬ CanEmpty m s := by
   intro empties
   induction empties with

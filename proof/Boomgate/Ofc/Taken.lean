@@ -13,7 +13,8 @@ theorem Arrived.detour (arrived : Arrived m s b p none) (router : net.reader b =
     (opens : m.opens p.header b first second) (differ : second ≠ first) (positive : 0 < p.length)
     (unused : s.Unused first ∧ s.Unused second) (credits : p.length ≤ (s.tokens first).count .credit)
     (held : p.length ≤ (s.tokens second).count (.advance (m.sender first) .held)) : ∃ t, Arrived m t second p none := by
-  have ⟨_, trade⟩ := Trade.of_count_le (s := s) (c := second) (old := .replicate p.length (.advance (m.sender first) .held))
+  have ⟨_, trade⟩ := Trade.of_count_le (s := s) (c := second)
+    (old := .replicate p.length (.advance (m.sender first) .held))
     (new := .replicate p.length (.advance (m.sender first) (.carried first))) (by grind)
   have chose := arrived.reachable.step (.inr (.detour arrived.front arrived.undecided router opens trade))
   obtain ⟨rest, _, rfl⟩ := trade
@@ -41,8 +42,8 @@ theorem Machine.takes_detour (room : m.HasRoom) (sent : net.sent p.header) (allo
   have reserved : (m.reserved second).count (m.sender first) ≤
       ((m.reserved second).map (Token.advance (net := net) · .held)).count (.advance (m.sender first) .held) :=
     List.count_le_count_map (f := (Token.advance (net := net) · .held))
-  have ⟨t, through⟩ := Arrived.detour (s := s.put second after) { arrived with reachable } router opens differ.2.2 allows.1
-    ⟨idle₁, idle₂⟩
+  have ⟨t, through⟩ := Arrived.detour (s := s.put second after) { arrived with reachable }
+    router opens differ.2.2 allows.1 ⟨idle₁, idle₂⟩
     (by have := room first; simp [State.put, update_apply, differ.2.2.symm, tokens₁, Machine.initial_credits]; omega)
     (by simp only [State.tokens_put, perm.count_eq, List.count_append, List.count_replicate_self]; grind)
   exact ⟨t, through.reachable, List.mem_of_mem_head? through.head⟩
