@@ -235,7 +235,8 @@ theorem move (layout : Layout s slots g) (front : (s.flits a).head? = some f) (l
     case neg => exact .here drained
     have more : rest ≠ [] := by grind [State.link_move]
     have coming : (g.move x c).entering x ≠ [] := by
-      have due : (g.move x c).entering x = _ := by simpa [drained] using stream x forwards
+      have due := stream x forwards
+      rw [drained, List.nil_append] at due
       simp [due, Books.leaving_move, leaving, more]
     obtain ⟨y, e, rfl, feeds⟩ := layout.writer x (by grind [Books.entering_move])
     by_cases same : y = .buffer e
