@@ -35,17 +35,36 @@ def judgeTable (t : Mesh.Table) (checkOrder : Array Nat → Except String Unit)
   | "cycle", none =>
     .of (Faults.checkTableCycle t evidence.order) "deadlock: the channels of the cycle can wait for each other"
   | "lost", none => .of (Faults.checkTableLost t evidence.pair) "broken: two working routers have no route"
-  | "cycle", some _ | "lost", some _ => .notProved s!"the method \"{evidence.method}\" under an OFC plan"
+  | "cycle", some _ => .notProved "the method \"cycle\" under an OFC plan"
+  | "lost", some plan =>
+    match evidence.pair with
+    | none => .fails "one lost pair is needed"
+    | some (src, dst) =>
+      if t.linked src dst then
+        .of (Ofc.checkLacksRoom t plan src dst) "broken: the OFC plan leaves a channel no room for an ordinary packet"
+      else .notProved "the method \"lost\" under an OFC plan, for routers without a channel"
   | "drain", _ | "escape", _ => .fails s!"the method \"{evidence.method}\" does not apply to a full-mesh table"
   | method, _ => .notProved s!"the method \"{method}\""
+
+/-- The methods that are proved, for a flat design under a plan. -/
+def judgePlanned (d : Flat.Design) (routing : Flat.Routing) (plan : Plan) (evidence : Evidence) : Outcome :=
+  if d.onlyWormhole && plan.cutThrough then
+    .fails "the design's routers use wormhole flow control, and its OFC plan is for cut-through"
+  else match evidence.method, evidence.packets.isEmpty with
+    | "order", _ => .of (Ofc.checkFlatOrder d routing d.opens plan evidence.order)
+      "deadlock-free with the buffers and packets of its OFC plan"
+    | "drain", _ | "escape", _ => .fails "under an OFC plan, only the method \"order\" is a proof"
+    | "lost", true => .of (Ofc.checkFlatLacksRoom d plan)
+      "broken: the OFC plan leaves a channel no room for an ordinary packet"
+    | method, _ => .notProved s!"the method \"{method}\" for packets under an OFC plan"
 
 def judgeNetwork (d : Flat.Design) (routing : Flat.Routing) (plan : Option Plan) (evidence : Evidence) : Outcome :=
   let { method, order, packets, .. } := evidence
   let isProof := ["order", "drain", "escape"].contains method
   if !isProof && !["cycle", "lost"].contains method then .notProved s!"the method \"{method}\""
-  else if plan.isSome then .notProved s!"the method \"{method}\" under an OFC plan, in a network that is no full mesh"
   else if if isProof then d.hasMulticast else Faults.involvesGroup d packets then
     .notProved s!"the method \"{method}\" with multicast"
+  else if let some plan := plan then judgePlanned d routing plan evidence
   else match method with
     | "order" => .of (Flat.checkOrder d routing order)
       "deadlock-free under wormhole or cut-through, and every packet reaches its destination"

@@ -20,7 +20,7 @@ import (
 var rounds = flag.Int("rounds", 1, "how many times over both checkers get bundles, each time from other seeds")
 
 const (
-	designsPerRandomSource = 16
+	designsPerRandomSource = 14
 	damagesPerBundle       = 16
 )
 
@@ -142,11 +142,13 @@ func lacksTheorem(b *bundle.Bundle) bool {
 	case !slices.Contains(provedMethods, method):
 		return true
 	case b.Mesh != nil:
-		return b.Mesh.Table.Plan() != nil && !isProof
-	case b.Network.Plan != nil:
-		return true
+		// Under a plan, the only fault with a theorem is a channel that lacks room.
+		pair := b.Evidence.Pair
+		lacksChannel := method == "lost" && pair != nil && !b.Mesh.Table.Linked(pair[0], pair[1])
+		return b.Mesh.Table.Plan() != nil && (method == "cycle" || lacksChannel)
 	case !isProof:
-		return b.Certificate().NeedsGroups()
+		namesPackets := method == "cycle" || len(b.Evidence.Packets) > 0
+		return b.Network.Plan != nil && namesPackets || b.Certificate().NeedsGroups()
 	}
 	isGroup := func(h bundle.Header) bool { return h.Dest == fabric.NoTerminal }
 	return len(b.Network.Multicasts) > 0 || slices.ContainsFunc(b.Network.Headers, isGroup)

@@ -31,7 +31,6 @@ var fixedSources = map[string]source{
 	"drain":           loaded(boomgate.ReadOptions{Routing: "duato"}, route.CutThrough, "mesh:3x3"),
 	"valiant":         loaded(boomgate.ReadOptions{Routing: "val"}, "", "fullmesh:4"),
 	"failed cable":    loaded(boomgate.ReadOptions{Routing: "dor", Fail: []string{"sw-0-0-sw-0-1"}}, "", "mesh:2x3"),
-	"hyperx plan":     loaded(boomgate.ReadOptions{Routing: "brinr", OFC: "static"}, "", "hyperx:3x3"),
 	"cyclic table":    loaded(boomgate.ReadOptions{}, "", "testdata/cyclic.csv"),
 	"knot":            loaded(boomgate.ReadOptions{}, "", networks+"mesh3x3.edges", networks+"mesh3x3-free.csv"),
 	"replies":         loaded(boomgate.ReadOptions{Routing: "dor"}, "", "mesh:3x3", networks+"replies-apart.csv"),
@@ -48,6 +47,7 @@ var fixedSources = map[string]source{
 var randomSources = map[string]source{
 	"table":      randomTable,
 	"route list": randomRouteList,
+	"plan":       randomPlan,
 	"routing":    randomRouting,
 	"protocol":   randomProtocol,
 }
@@ -146,6 +146,12 @@ func randomRouteList(t *testing.T, r *rand.Rand) *boomgate.Verification {
 		t.Fatal(err)
 	}
 	return verified(t, design, "")
+}
+
+// randomPlan is a network of several full meshes under OFC.
+func randomPlan(t *testing.T, r *rand.Rand) *boomgate.Verification {
+	opt := boomgate.ReadOptions{Routing: "brinr", OFC: oneOf(r, "static", "leased"), Packet: 1 + r.IntN(4)}
+	return loaded(opt, "", oneOf(r, "hyperx:2x3", "hyperx:3x3", "hyperx:4x2", "dragonfly:3,1"))(t, r)
 }
 
 // randomProtocol is a chain of messages, with random classes, send queues, sinks and lengths, on a tiny network.
