@@ -1,6 +1,7 @@
 import Boomgate.Faults.Check
 import Boomgate.Flat.Check
 import Boomgate.Image.Check
+import Boomgate.Image.Decoded
 import Boomgate.Image.FitLookup
 import Boomgate.Image.FitMesh
 import Boomgate.Ofc.Check
@@ -95,7 +96,7 @@ def judgeImage (bundle : Bundle) (parts : Array Image) : Outcome :=
     | .error refusal => refusal.outcome
   | .flat d =>
     match Image.fitLookup d bundle.plan parts with
-    | .ok lookup => judgeNetwork d (lookup.routing d) bundle.plan bundle.evidence
+    | .ok lookup => judgeNetwork d (lookup.routingBy d (lookup.decode d)) bundle.plan bundle.evidence
     | .error refusal => refusal.outcome
 
 end Boomgate

@@ -78,7 +78,8 @@ def fitMesh (d : Mesh.Design) (plan : Option Plan) (parts : Array Image) : Excep
   let m : Masks := { routers := n, failed := d.failed, ports, words := joinWords parts n }
   if let some (src, dst, port) := m.strayBit then
     let address := (src * n + dst) % masks
-    let why := if src = dst then "that port leads to no router" else s!"no two working cables lead by it to router {dst}"
+    let why :=
+      if src = dst then "that port leads to no router" else s!"no two working cables lead by it to router {dst}"
     throw ((partOf src).faultAt address s!"router {src}, word {address}, bit {port} is set, but {why}")
   let own ← readPlan m.nameable parts masks
 

@@ -17,8 +17,11 @@ def Memory.words (m : Memory) : Nat := m.bytes.size / m.width
 def Memory.field (m : Memory) (address first count : Nat) : Nat :=
   count.fold (init := 0) fun i _ value => 2 * value + (m.bit address (first + count - 1 - i)).toNat
 
+def Memory.byte (m : Memory) (address i : Nat) : UInt8 :=
+  if i < m.width then m.bytes[address * m.width + i]?.getD 0 else 0
+
 /-- The word has no bit set above its lowest `bytes` bytes. -/
 def Memory.fits (m : Memory) (address bytes : Nat) : Bool :=
-  (m.width - bytes).all fun i _ => m.bytes[address * m.width + bytes + i]?.getD 0 == 0
+  (m.width - bytes).all fun i _ => m.byte address (bytes + i) == 0
 
 end Boomgate

@@ -13,8 +13,8 @@ def Tag.stop := 0xb0fe
 /-- The four fields of a plan's word, the highest first. -/
 def record (image : Image) (address : Nat) : Except Refusal (Nat × Nat × Nat × Nat) := do
   unless image.words.fits address 8 do throw (image.faultAt address s!"word {address} is too wide for an OFC plan")
-  let field (first : Nat) := image.words.field address first 16
-  return (field 48, field 32, field 16, field 0)
+  let field (i : Nat) := 256 * (image.words.byte address (2 * i + 1)).toNat + (image.words.byte address (2 * i)).toNat
+  return (field 3, field 2, field 1, field 0)
 
 /-- The first words of a plan, which the image of every router repeats. -/
 structure Terms where
@@ -56,7 +56,8 @@ def addRecords (mesh : Nameable) (image : Image) (start stop : Nat) (plan : Plan
     else
       let via ← neighbour first second
       if cap.isSome then throw (fault "reserves credits, and those are leased")
-      unless mesh.isIllegal first via third do throw (fault s!"is for {first}→{via}→{third}, which is no illegal detour")
+      unless mesh.isIllegal first via third do
+        throw (fault s!"is for {first}→{via}→{third}, which is no illegal detour")
       reserved := reserved.push (first, via, third, flits)
   return { buffers, reserved, packet, buffer, cutThrough, cap }
 
@@ -69,11 +70,13 @@ def usedWords (image : Image) (masks : Nat) : Nat := Id.run do
     used := used - 1
   return used
 
-/-- Sorts a list of a plan as a bundle does, and refuses two words for one thing. -/
-def sortedBy {α : Type} (key : α → Nat) (items : Array α) (twice : Refusal) : Except Refusal (Array α) := do
-  let sorted := items.mergeSort (key · ≤ key ·)
-  if (sorted.size - 1).any fun i _ => sorted[i]?.map key == sorted[i + 1]?.map key then throw twice
-  return sorted
+/-- Sorts by a router's number, and keeps the order of the items that have the same. -/
+@[inline] def byRouter {α : Type} (router : α → Nat) (items : Array α) : Array α :=
+  let empty := Array.replicate Bundle.Limit.meshRouters #[]
+  (items.foldl (fun lists item => lists.modify (router item % lists.size) (·.push item)) empty).flatten
+
+@[inline] def hasTwice {α : Type} (key : α → List Nat) (sorted : Array α) : Bool :=
+  (sorted.size - 1).any fun i _ => sorted[i]?.map key == sorted[i + 1]?.map key
 
 /-- Joins the shares of a plan that follow so many masks in each of the parts. -/
 def readPlan (mesh : Nameable) (parts : Array Image) (masks : Nat) : Except Refusal (Option Plan) := do
@@ -88,9 +91,12 @@ def readPlan (mesh : Nameable) (parts : Array Image) (masks : Nat) : Except Refu
     if tag != Tag.stop || spare != 0 || high * 2 ^ 16 + low != used - masks then
       throw (part.faultAt (used - 1) "the OFC plan does not end in the count of its words: it is cut off or damaged")
     plan ← addRecords mesh part (masks + 1 + terms.lease.isSome.toNat) (used - 1) plan
-  let twice := first.faultAt masks "the OFC plan has two words for one buffer or one detour"
-  let buffers ← sortedBy (fun (source, target, _) => source * 2 ^ 16 + target) plan.buffers twice
-  let reserved ← sortedBy (fun (src, via, dst, _) => (via * 2 ^ 16 + dst) * 2 ^ 16 + src) plan.reserved twice
+  -- These are the orders of a bundle.
+  let buffers := plan.buffers |> byRouter (·.2.1) |> byRouter (·.1)
+  let reserved := plan.reserved |> byRouter (·.1) |> byRouter (·.2.2.1) |> byRouter (·.2.1)
+  if hasTwice (fun (source, target, _) => [source, target]) buffers ||
+      hasTwice (fun (src, via, dst, _) => [src, via, dst]) reserved then
+    throw (first.faultAt masks "the OFC plan has two words for one buffer or one detour")
   return some { plan with buffers, reserved }
 
 end Boomgate.Image
