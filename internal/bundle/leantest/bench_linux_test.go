@@ -1,6 +1,7 @@
 package leantest
 
 import (
+	"path/filepath"
 	"syscall"
 	"testing"
 
@@ -27,14 +28,26 @@ func benchmarkTable(b *testing.B, routers int) {
 	benchmark(b, testenv.Must(boomgate.Generate(b.Context(), opt)).Design())
 }
 
-// benchmark measures "verified-check FILE".
+// benchmark measures "verified-check FILE", and the same with the design's image.
 func benchmark(b *testing.B, design *boomgate.Design) {
 	verifiedCheck(b)
-	path := saveBundle(b, verified(b, design, ""))
+	v := verified(b, design, "")
+	path := saveBundle(b, v)
+	b.Run("alone", func(b *testing.B) { measure(b, path) })
+	b.Run("image", func(b *testing.B) {
+		image := filepath.Join(b.TempDir(), "routes.memh")
+		if err := v.Save(b.Context(), image, boomgate.ExportOptions{}); err != nil {
+			b.Fatal(err)
+		}
+		measure(b, path, image)
+	})
+}
+
+func measure(b *testing.B, args ...string) {
 	var seconds float64
 	var kibibytes int64
 	for b.Loop() {
-		cmd := verifiedCheck(b, path)
+		cmd := verifiedCheck(b, args...)
 		run(b, cmd).want(b, holds)
 		seconds += (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 		kibibytes = int64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
