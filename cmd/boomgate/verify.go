@@ -89,7 +89,7 @@ func (c *verifyCommand) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 
-	c.opt.Certificate = c.evidence.wantsCertificate() || c.evidence.bundle != ""
+	c.opt.Certificate = c.evidence.wantsCertificate()
 	v, err := boomgate.Verify(ctx, design, c.opt)
 	if err != nil {
 		return err

@@ -2,15 +2,15 @@ package bundle
 
 import (
 	"bytes"
-	"context"
 	"errors"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/verify/check"
@@ -187,25 +187,51 @@ func TestItImportsNoReaderOfUsersFiles(t *testing.T) {
 	}
 }
 
-// A bundle that is read can be judged without a panic, and says the same once it is written again.
+// judgeAny demands that a bundle which is read can be judged, and says the same once it is written again.
+// It reports whether the text was read.
+func judgeAny(t *testing.T, text string) bool {
+	b, err := Read("b", strings.NewReader(text))
+	if err != nil {
+		return false
+	}
+	first := b.Judge(t.Context())
+	second := read(t, written(t, b)).Judge(t.Context())
+	if first != nil && !errors.Is(first, check.ErrRejected) || (first == nil) != (second == nil) {
+		t.Errorf("judged as %v, and then as %v:\n%s", first, second, text)
+	}
+	return true
+}
+
 func FuzzBundle(f *testing.F) {
 	for _, text := range samples() {
 		f.Add(text)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		b, err := Read("b", strings.NewReader(text))
-		if err != nil {
-			return
+	f.Fuzz(func(t *testing.T, text string) { judgeAny(t, text) })
+}
+
+// Random bytes seldom get past the reader, so this changes numbers and methods.
+func TestBundlesWithOtherNumbersCanBeJudged(t *testing.T) {
+	const rounds = 3000
+	random := rand.New(rand.NewPCG(3, 4))
+	number := regexp.MustCompile(`\b\d+\b`)
+	method := regexp.MustCompile(`(?m)^method .*`)
+	all := samples()
+	judged := 0
+	for range rounds {
+		text := all[random.IntN(len(all))]
+		for range 1 + random.IntN(3) {
+			places := number.FindAllStringIndex(text, -1)
+			at := places[random.IntN(len(places))]
+			text = text[:at[0]] + strconv.Itoa(random.IntN(5)) + text[at[1]:]
 		}
-		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
-		defer cancel()
-		first := b.Judge(ctx)
-		second := read(t, written(t, b)).Judge(ctx)
-		if ctx.Err() != nil {
-			return
+		if random.IntN(2) == 0 {
+			text = method.ReplaceAllString(text, method.FindString(all[random.IntN(len(all))]))
 		}
-		if first != nil && !errors.Is(first, check.ErrRejected) || (first == nil) != (second == nil) {
-			t.Errorf("judged as %v, and then as %v", first, second)
+		if judgeAny(t, text) {
+			judged++
 		}
-	})
+	}
+	if judged < rounds/10 {
+		t.Errorf("only %d of %d were well-formed", judged, rounds)
+	}
 }

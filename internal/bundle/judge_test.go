@@ -60,6 +60,7 @@ func TestJudgingANetwork(t *testing.T) {
 		says("does not arrive", "way 1", "way 5"),
 		says("does not arrive", "way 1", "way 4294967295"),
 		says("does not arrive", "rule 2", "rule 2 4 0"),
+		says("does not arrive", "way 1", "way 1 5"), // by either port of the right host
 		says("no host sends", "from 0 0 2 2", "from"),
 		says("a hash", "queues", "hashed queues", "method order", "method escape"),
 		says("wormhole", "queues", "wormhole queues", "method order", "method drain"),

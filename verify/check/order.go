@@ -165,7 +165,8 @@ func (o *ordering) walkHeader(starts []position) (queued []position, err error) 
 }
 
 func (o *ordering) visit(p position, next []position) (onward []position, err error) {
-	if p.isMisdelivered() || p.isDropped(next) {
+	// The moves are tested here, since the walk enters a host's queue by only one of its ports.
+	if canBeLost(p, next) {
 		return nil, reject("a packet for terminal %d does not arrive", p.header.Dest)
 	}
 
