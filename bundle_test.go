@@ -44,7 +44,8 @@ func (q questions) namedRouting() question {
 	if q.IntN(2) == 0 {
 		routing := oneOf(q, "dor", "duato", "duato", "duato", "shortest", "ecmp", "odd-even", "balanced")
 		network := oneOf(q, "mesh:3x3", "torus:4x3", "ring:5", "torus:4x4")
-		return question{paths: []string{network}, reading: boomgate.ReadOptions{Routing: routing, Lanes: oneOf(q, 0, 0, 1, 2, 2)}}
+		reading := boomgate.ReadOptions{Routing: routing, Lanes: oneOf(q, 0, 0, 1, 2, 2)}
+		return question{paths: []string{network}, reading: reading}
 	}
 	reading := boomgate.ReadOptions{
 		Routing: oneOf(q, "brinr", "brinr", "rinr", "unsafe", "val", "tera"),
@@ -84,7 +85,7 @@ func (q questions) protocol() question {
 	drawn := question{paths: []string{"mesh:4x1"}, reading: boomgate.ReadOptions{Routing: "dor"}}
 	hosts := []string{"*", "sw-0-0", "sw-1-0", "sw-2-0"}
 	if q.IntN(3) == 0 {
-		const line = "graph { h [type=host]; i [type=host]; j [type=host]; a -- b -- c; h -- a; h -- b; i -- b; j -- c }"
+		const line = "graph { {node [type=host]; h; i; j} a -- b -- c; h -- a; h -- b; i -- b; j -- c }"
 		drawn.paths[0] = testenv.File(q.t, "line.dot", line)
 		drawn.reading.Routing = "shortest"
 		hosts = []string{"*", "h", "i", "j"}
@@ -198,7 +199,7 @@ func TestABundleHasTheVerdictOfTheVerifier(t *testing.T) {
 
 // unstated is an assumption that the bundle lacks, or "". To a bundle, a request is a message like any other.
 func unstated(ofVerifier, ofBundle []string) string {
-	asMessage := strings.NewReplacer("a request only as the reply enters", "a message only as those that it causes enter")
+	asMessage := strings.NewReplacer("request only as the reply enters", "message only as those that it causes enter")
 	for _, assumption := range ofVerifier {
 		if !slices.Contains(ofBundle, asMessage.Replace(assumption)) {
 			return assumption
@@ -236,7 +237,8 @@ func TestABundleHasTheDigestOfWhatWasRead(t *testing.T) {
 		t.Fatal(err)
 	}
 	inputs := testenv.Must(boomgate.Check(t.Context(), path, nil)).Inputs
-	if len(inputs) != 1 || inputs[0].Path != input || inputs[0].SHA256 != fmt.Sprintf("%x", sha256.Sum256([]byte(edges))) {
+	digest := fmt.Sprintf("%x", sha256.Sum256([]byte(edges)))
+	if len(inputs) != 1 || inputs[0].Path != input || inputs[0].SHA256 != digest {
 		t.Errorf("the inputs are %v", inputs)
 	}
 	if err := save(input); err == nil || !strings.Contains(err.Error(), "would be overwritten") {

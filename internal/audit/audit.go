@@ -71,7 +71,8 @@ func (f *Finding) Fields() []Field {
 		fields = append(fields, Field{Label: "input", Text: input.SHA256 + "  " + input.Path})
 	}
 	if f.MatchesFiles {
-		fields = append(fields, Field{Label: "compared", Text: "the flat design is the one that the given files describe"})
+		const text = "the flat design is the one that the given files describe"
+		fields = append(fields, Field{Label: "compared", Text: text})
 	}
 	return fields
 }

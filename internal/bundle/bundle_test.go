@@ -180,8 +180,8 @@ func TestItImportsNoReaderOfUsersFiles(t *testing.T) {
 	if err != nil || !bytes.Contains(out, []byte("boomgate/verify/check\n")) {
 		t.Fatalf("go list: %v\n%s", err, out)
 	}
-	forbidden := regexp.MustCompile(`(?m)^.*(starlark|yaml|boomgate/internal/(files|assemble|audit|load|flatten|routing)` +
-		`|boomgate/(verify|cdg|solver|sim|numbering)$).*$`)
+	forbidden := regexp.MustCompile(`(?m)^.*(starlark|yaml|boomgate/internal/(files|assemble|audit|load|flatten)` +
+		`|boomgate/(internal/routing.*|verify|cdg|solver|sim|numbering)$).*$`)
 	if found := forbidden.FindAll(out, -1); found != nil {
 		t.Errorf("it imports %q", found)
 	}

@@ -66,7 +66,8 @@ func (r *cableReader) readChannels() []fabric.Channel {
 
 		r.plug(from, to)
 		r.plug(to, from)
-		channels = append(channels, fabric.Channel{From: from.Router, FromPort: from.Port, To: to.Router, ToPort: to.Port})
+		c := fabric.Channel{From: from.Router, FromPort: from.Port, To: to.Router, ToPort: to.Port}
+		channels = append(channels, c)
 	}
 	return channels
 }

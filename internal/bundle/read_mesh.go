@@ -193,7 +193,7 @@ func (r *meshReader) portsOf(router int) []Port {
 	isNamed[router] = true
 	for _, p := range ports {
 		if isNamed[p.Neighbour] {
-			r.fail("port %d of router %d leads to that router itself, or to one that another port does", p.Number, router)
+			r.fail("port %d of router %d leads to the router itself, or where another port does", p.Number, router)
 		}
 		isNamed[p.Neighbour] = true
 	}

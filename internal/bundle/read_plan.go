@@ -86,7 +86,8 @@ func (p planned) readReservations(s *scanner, isLeased bool) []route.Reservation
 		key := []int{via, dst, src}
 		s.needRising("reservations", slices.Compare(last, key) < 0)
 		last = key
-		all = append(all, route.Reservation{Src: uint16(src), Via: uint16(via), Dst: uint16(dst), Credits: uint16(credits)})
+		r := route.Reservation{Src: uint16(src), Via: uint16(via), Dst: uint16(dst), Credits: uint16(credits)}
+		all = append(all, r)
 	}
 	return all
 }

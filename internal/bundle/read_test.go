@@ -116,7 +116,7 @@ func TestMalformedCables(t *testing.T) {
 		says(`b:2: expected the end of the line, but found "hashed"`, "network 1", "network 1 steady hashed"),
 		says(`b:3: expected a line "router"`, "router;router;router;", ""),
 		says(`more than the limit of 65536 lines "router"`, "router;", strings.Repeat("router;", limits.Routers)),
-		says("ports are more than the limit", "router;", strings.Repeat("router;", 300), "way", sparsePorts.String()+"way"),
+		says("ports are more than", "router;", strings.Repeat("router;", 300), "way", sparsePorts.String()+"way"),
 		says("b:6: there is no router 3", "channel 0 1 1 2", "channel 0 1 3 2"),
 		says("b:6: the port is 65535", "channel 0 1 1 2", "channel 0 65535 1 2"),
 		says("b:7: the channels must be in rising order", "channel 1 1", "channel 0 1 1 2;channel 1 1"),

@@ -175,7 +175,9 @@ func (t *traffic) follow(s start) error {
 		return nil
 	}
 	delivers := func(hop route.Hop) bool { return hop.Channel == fabric.NoChannel && hop.Terminal == s.header.Dest }
-	err := t.walk(s.header, s.sources, func(c *choice) { s.arrives = s.arrives || slices.ContainsFunc(c.hops, delivers) })
+	err := t.walk(s.header, s.sources, func(c *choice) {
+		s.arrives = s.arrives || slices.ContainsFunc(c.hops, delivers)
+	})
 	if err != nil || !s.arrives {
 		return err
 	}

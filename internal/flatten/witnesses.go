@@ -12,7 +12,8 @@ func witnesses(design *route.Design, n *bundle.Network, packets []check.Packet) 
 	var all []bundle.Packet
 	for _, p := range packets {
 		h := route.Header{Dest: p.Dest, Tag: p.Tag}
-		packet := bundle.Packet{Sent: bundle.Sent{Sender: p.Source, Header: numberOf(n, h)}, Holds: p.Holds, Path: p.Path}
+		sent := bundle.Sent{Sender: p.Source, Header: numberOf(n, h)}
+		packet := bundle.Packet{Sent: sent, Holds: p.Holds, Path: p.Path}
 		if p.Sibling != nil {
 			packet.Sibling = &bundle.Sibling{Header: numberOf(n, p.Sibling.Header), Path: p.Sibling.Path}
 		}

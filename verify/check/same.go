@@ -137,7 +137,7 @@ func (c *comparison) compareHeader(starts []position) (queued []position, err er
 			return nil, differentSenders(p)
 		}
 		if c.original.design.Messages != nil && !c.isHandledAlike(p) {
-			return nil, differ("the send queue or the length of a packet from terminal %d to %d", p.source, p.header.Dest)
+			return nil, differ("the send queue or the length of a packet for terminal %d", p.header.Dest)
 		}
 	}
 	if c.original.design.Messages != nil {
