@@ -29,6 +29,7 @@ var provedMethods = []check.Method{"order", "drain", "escape", "cycle", "lost"}
 // tally counts the exit codes of verified-check.
 type tally struct {
 	sync.Mutex
+	designs   int
 	ofDamaged [notProved + 1]int
 	// confirmed counts the true bundles that hold, by method.
 	confirmed map[check.Method]int
@@ -51,7 +52,10 @@ func TestBothCheckersAgree(t *testing.T) {
 	})
 
 	t.Logf("true bundles that hold: %v; damaged ones by exit code: %v", counts.confirmed, counts.ofDamaged)
-	total := *rounds * (len(fixedSources) + len(randomSources)*designsPerRandomSource) * damagesPerBundle
+	if counts.designs < *rounds*(len(fixedSources)+len(randomSources)*designsPerRandomSource) {
+		return // some have failed, or were not asked for
+	}
+	total := counts.designs * damagesPerBundle
 	for _, code := range []int{holds, doesNotHold, malformed} {
 		if counts.ofDamaged[code] < total/10 {
 			t.Errorf("only %d of %d damaged bundles exit with %d", counts.ofDamaged[code], total, code)
@@ -82,6 +86,7 @@ func (c *tally) try(t *testing.T, name string, draw source) {
 
 		c.Lock()
 		defer c.Unlock()
+		c.designs++
 		if code == holds {
 			c.confirmed[parse(text).Evidence.Method]++
 		}

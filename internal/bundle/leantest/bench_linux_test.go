@@ -14,11 +14,13 @@ func BenchmarkTableOf256(b *testing.B)  { benchmarkTable(b, 256) }
 func BenchmarkTableOf1024(b *testing.B) { benchmarkTable(b, 1024) }
 
 func BenchmarkFatTreeOf2048Hosts(b *testing.B) {
-	for _, routing := range []string{"updown", "ecmp"} {
-		b.Run(routing, func(b *testing.B) {
-			opt := boomgate.ReadOptions{Routing: routing, Hosts: 32}
-			benchmark(b, testenv.Must(boomgate.Load(b.Context(), []string{"fattree:64,32"}, opt)))
-		})
+	for network, hostsPerLeaf := range map[string]int{"fattree:64,32": 32, "fattree3:8,16": 16} {
+		for _, routing := range []string{"updown", "ecmp"} {
+			b.Run(network+"/"+routing, func(b *testing.B) {
+				opt := boomgate.ReadOptions{Routing: routing, Hosts: hostsPerLeaf}
+				benchmark(b, testenv.Must(boomgate.Load(b.Context(), []string{network}, opt)))
+			})
+		}
 	}
 }
 

@@ -80,7 +80,7 @@ func TestARefusalNamesTheLineAndTheCause(t *testing.T) {
 		{text: pair, old: "way 1\n", new: "way 1\nopens\n", want: `:9: a line "opens" needs a plan`},
 		{text: pair, old: "rule 1", new: "rule 2", want: ":11: there is no way 2"},
 		{text: pair, old: "route 0 0 1 1", new: "route 1 1 0 0", want: ":14: the routers must be in rising order"},
-		{text: pair, old: "method order", new: "\x1b[2J", want: `:15: expected a line "method", but found "?[2J"`},
+		{text: pair, old: "method order", new: "\x1b[2J", want: `:15: expected a line "method", but found "\x1b[2J"`},
 	} {
 		checkText(t, strings.Replace(c.text, c.old, c.new, 1)).want(t, malformed, "proof.bundle"+c.want)
 	}

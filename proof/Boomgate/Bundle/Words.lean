@@ -27,10 +27,11 @@ def word : Reader ByteArray := do
   skip fun byte => !isSpace byte && !endsLine byte
   return (← read).extract start (← get)
 
-/-- The start of a word, in printable ASCII, for a message. -/
+/-- The start of a word, for a message. Bytes that are not printable ASCII are shown in hex. -/
 def quote (word : ByteArray) : String :=
-  let shown := (word.extract 0 40).toList.map fun byte => if 32 ≤ byte && byte < 127 then Char.ofUInt8 byte else '?'
-  s!"\"{String.ofList shown}{if word.size > 40 then "..." else ""}\""
+  let shown := (word.extract 0 40).toList.map fun byte =>
+    if 32 ≤ byte && byte < 127 then (Char.ofUInt8 byte).toString else "\\x" ++ byte.toBitVec.toHex
+  s!"\"{String.join shown}{if word.size > 40 then "..." else ""}\""
 
 def expected {α : Type} (what : String) (found : ByteArray) : Reader α :=
   throw s!"expected {what}, but found {if found.isEmpty then "the end of the line" else quote found}"
