@@ -112,8 +112,14 @@ structure Design where
   onlyWormhole : Bool
   /-- The trait `queues`: an order lists the receive queues too. -/
   hasQueues : Bool
-  /-- Some header is a group, or there is a `multicast` line. -/
-  hasMulticast : Bool
+  /-- The headers of each `multicast` line. -/
+  multicasts : Array (Array Nat)
+
+def Design.hasMulticast (d : Design) : Bool := !d.multicasts.isEmpty || d.headers.any (·.dest.isNone)
+
+/-- Some multicast packet may have several flits. -/
+def Design.hasLongMulticast (d : Design) : Bool :=
+  d.headers.any (·.dest.isNone) || d.multicasts.any (·.any (d.headers[·]!.flits ≠ 1))
 
 end Flat
 

@@ -79,12 +79,13 @@ def readNetwork : Reader (Flat.Design × Option Nat) := do
       requireAt position (header.dest.all (terminals[·]!.host == terminals[batches[batch]!.sender]!.host))
         s!"batch {batch} is sent by another host"
   let multicasts ← lines "multicast" fun _ => do
-    require ((← readPackets).headers.all (headers[·]!.dest.isSome)) "a group cannot be a copy of a packet"
+    let copies := (← readPackets).headers
+    require (copies.all (headers[·]!.dest.isSome)) "a group cannot be a copy of a packet"
+    return copies
 
-  let hasMulticast := !multicasts.isEmpty || headers.any (·.dest.isNone)
   let design : Flat.Design := {
     lanes, channels, terminals, exits, ways, rules, headers, batches,
-    hashed, steady, onlyWormhole, hasQueues, hasMulticast }
+    hashed, steady, onlyWormhole, hasQueues, multicasts }
   return (design, opensAt)
 
 end Boomgate.Bundle

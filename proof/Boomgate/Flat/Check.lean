@@ -37,20 +37,30 @@ def Design.hasTraffic (d : Design) : Bool := d.headers.any (·.senders.any fun (
 
 /-- Rejects a design that the method says nothing about, or whose routers are known to break its conditions. -/
 def Design.suits (d : Design) (method : Method) : Except String Unit := do
-  if d.hasMulticast || d.headers.any (·.dest.isNone) then throw "no theorem covers a design with multicast"
   if method ≠ .order && (d.hashed || d.steady) then
     throw "a packet that a hash routes does not choose again, so every hop must go forward"
   if method = .drain && d.onlyWormhole && d.headers.any (·.flits ≠ 1) then
     throw "the design's routers use wormhole flow control, and the argument needs that flow control is cut-through"
   if !d.hasTraffic then throw "no host sends to another, so there is nothing to prove"
 
-def check (method : Method) (d : Design) (routing : Routing) (order : Array Nat) (opens : Opens := fun _ _ _ => #[]) :
+def checkRule (method : Method) (d : Design) (routing : Routing) (order : Array Nat) (opens : Opens) :
     Except String Unit := do
   d.suits method
   let ranks ← d.ranksOf order
   let w : Walker := { design := d, routing, opens, method, ranks, sendRanks := {} }
   let waits ← w.findWaits
   { w with sendRanks := d.sendRanksOf waits }.checkAll waits
+
+/-- The check of a design without multicast. -/
+def check (method : Method) (d : Design) (routing : Routing) (order : Array Nat) (opens : Opens := fun _ _ _ => #[]) :
+    Except String Unit :=
+  if d.hasMulticast then .error "the design has multicast" else checkRule method d routing order opens
+
+/-- `order` for a design with multicast, under cut-through. -/
+def checkMulticast (d : Design) (routing : Routing) (order : Array Nat) : Except String Unit :=
+  if d.onlyWormhole && d.hasLongMulticast then
+    .error "the design's routers use wormhole flow control, and multicast needs that flow control is cut-through"
+  else checkRule .order d routing order fun _ _ _ => #[]
 
 def checkOrder (d : Design) (routing : Routing) (order : Array Nat) : Except String Unit :=
   check .order d routing order

@@ -116,10 +116,19 @@ theorem Walker.checkAll_sound (ok : w.checkAll waits = .ok ()) : Nonempty w.Chec
     exact (batches number (by omega) header listed).imp_right (Nat.le_trans allowed)
 
 /-- An accepted design has a walker of its own that passes. -/
-theorem check_sound {method d routing order opens} (ok : check method d routing order opens = .ok ()) :
+theorem checkRule_sound {method d routing order opens} (ok : checkRule method d routing order opens = .ok ()) :
     ∃ ranks sendRanks, Nonempty (Walker.Checked { design := d, routing, opens, method, ranks, sendRanks }) := by
-  simp only [check, bind_eq_ok] at ok
+  simp only [checkRule, bind_eq_ok] at ok
   obtain ⟨_, -, ranks, -, waits, -, ok⟩ := ok
   exact ⟨_, _, Walker.checkAll_sound ok⟩
+
+/-- `check` also confirms that there is no multicast. -/
+theorem check_sound {method d routing order opens} (ok : check method d routing order opens = .ok ()) :
+    d.hasMulticast = false ∧
+    ∃ ranks sendRanks, Nonempty (Walker.Checked { design := d, routing, opens, method, ranks, sendRanks }) := by
+  unfold check at ok
+  split at ok
+  · cases ok
+  · exact ⟨by simp_all, checkRule_sound ok⟩
 
 end Boomgate.Flat

@@ -27,7 +27,7 @@ def ring (routers lanes : Nat) : Design where
   steady := false
   onlyWormhole := false
   hasQueues := false
-  hasMulticast := false
+  multicasts := #[]
 
 def withFlits (d : Design) (flits : Nat) : Design := { d with headers := d.headers.map ({ · with flits }) }
 

@@ -46,7 +46,10 @@ structure Flow where
 
 def Design.hostOf (d : Design) (terminal : Nat) : Nat := d.terminals[terminal]!.host
 
-/-- The terminal that a header is meant for. Groups have none, and no theorem speaks of designs with groups. -/
+/-- The packets of a multicast group are copied to all of their hops. Only `Multicast/Spec.lean` has such packets. -/
+def Design.isGroup (d : Design) (header : Nat) : Bool := d.headers[header]!.dest.isNone
+
+/-- The terminal that a header is meant for, unless it is a group. -/
 def Design.destOf (d : Design) (header : Nat) : Nat := d.headers[header]!.dest.getD 0
 
 /-- The buffer behind an output of a router. A port without a cable has none. -/
@@ -56,7 +59,7 @@ def Design.destOf (d : Design) (header : Nat) : Nat := d.headers[header]!.dest.g
   | .channel c => some (.lane (c * d.lanes + output % d.lanes))
   | .terminal t =>
     let dest := d.destOf header
-    if t ≠ dest ∧ d.hostOf t = d.hostOf dest then some .wrongPort
+    if t ≠ dest ∧ d.hostOf t = d.hostOf dest ∧ !d.isGroup header then some .wrongPort
     else some (.receive (d.hostOf t) (output % d.lanes))
 
 def Design.hops (d : Design) (routing : Routing) (header router input : Nat) : List Buffer :=

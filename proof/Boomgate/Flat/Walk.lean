@@ -49,8 +49,13 @@ def Walker.entryRank (w : Walker) (source header : Nat) : Nat :=
 def Walker.carried (w : Walker) (header level : Nat) : Nat :=
   if w.method = .escape ∧ w.design.headers[header]!.flits ≠ 1 then level else 0
 
+/-- A packet may end at this host. -/
+@[inline] def Design.isFor (d : Design) (header host : Nat) : Bool :=
+  if d.isGroup header then host < d.terminals.size else host = d.hostOf (d.destOf header)
+
 def Design.fault (d : Design) (header router : Nat) (what : String) : String :=
-  s!"a packet for terminal {d.destOf header} (header {header}) {what} at router {router}"
+  let dest := if d.isGroup header then "a group" else s!"terminal {d.destOf header}"
+  s!"a packet for {dest} (header {header}) {what} at router {router}"
 
 variable {size : Nat}
 
@@ -68,7 +73,7 @@ variable {size : Nat}
     else .error (w.design.fault header router "takes a channel that does not exist")
   | .receive host lane =>
     let rank := w.rank (.receive host lane)
-    if host ≠ w.design.hostOf (w.design.destOf header) ∨ w.design.lanes ≤ lane then
+    if !w.design.isFor header host ∨ w.design.lanes ≤ lane then
       .error (w.design.fault header router "reaches the wrong host")
     else if backwards rank then .error (w.design.fault header router "goes backwards in the order")
     else .ok { m with arrival := max m.arrival (markFor rank) }
@@ -90,7 +95,9 @@ def Walker.visit (w : Walker) (header router input level : Nat) (m : Marks size)
     | none => .ok m
     | some buffer => w.enter header router level carried m buffer
   let m ← (w.design.detoursAt w.opens header router input).foldlM (w.enterDetour header router level) m
-  if outputs.any fun output => (w.design.behind header router output).any (level < w.rank ·) then .ok m
+  let goesForward (output : Nat) := (w.design.behind header router output).any (level < w.rank ·)
+  -- The copy of a group's packet may end anywhere.
+  if outputs.any goesForward || w.design.isGroup header then .ok m
   else if (w.design.hops w.routing header router input).isEmpty then .error (w.design.fault header router "is dropped")
   else .error (w.design.fault header router "has no hop forward in the order")
 

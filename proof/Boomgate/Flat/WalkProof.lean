@@ -11,7 +11,7 @@ variable {size : Nat} (w : Walker) (header : Nat)
 def Walker.mark (m : Marks size) : Buffer → Nat
   | .lane number => m.lanes[number]?.getD 0
   | .receive host lane =>
-    if host = w.design.hostOf (w.design.destOf header) ∧ lane < w.design.lanes then m.arrival else 0
+    if w.design.isFor header host ∧ lane < w.design.lanes then m.arrival else 0
   | _ => 0
 
 /-- A packet at this level may take the hop into `c`, and the marks allow for that. -/
@@ -24,7 +24,7 @@ def Walker.Opened (level : Nat) (m : Marks size) (lanes : Nat × Nat) : Prop :=
 
 /-- The rule holds for a packet at this level with these hops and illegal detours. -/
 def Walker.Obeys (level : Nat) (m : Marks size) (hops : List Buffer) (detours : List (Nat × Nat)) : Prop :=
-  (∃ c ∈ hops, level < w.rank c) ∧ (∀ c ∈ hops, w.Enters header level m c) ∧
+  (w.design.isGroup header = false → ∃ c ∈ hops, level < w.rank c) ∧ (∀ c ∈ hops, w.Enters header level m c) ∧
   ∀ lanes ∈ detours, w.Opened header level m lanes
 
 /-- The rule holds in a lane. Its hops are the same whatever the source. -/
@@ -100,12 +100,13 @@ theorem Walker.visit_sound (ok : w.visit header router input level m = .ok m') :
     (.refl m) loop
   obtain ⟨_, detours, ok⟩ := bind_eq_ok.mp ok
   have ⟨further, opened⟩ := enterDetour_sound.list (.refl marked) detours
+  dsimp only at ok
   split at ok
   next forward =>
     cases ok
     have keeps (c) : w.Enters header level marked c → w.Enters header level m' c := .mono further.below
     refine ⟨grows.trans further, ?_⟩
-    simp only [Array.any_eq_true', Option.any_eq_true, decide_eq_true_eq] at forward
+    simp only [Bool.or_eq_true, Array.any_eq_true', Option.any_eq_true, decide_eq_true_eq] at forward
     simp only [Obeys, Design.hops, List.mem_filterMap, Array.mem_toList_iff]
     grind
   next => split at ok <;> cases ok

@@ -48,13 +48,13 @@ theorem checkPlan_safe (isOrdered : t.checkOrder order = .ok ()) (ok : checkPlan
 
 /-- A walk that follows the illegal detours too orders the machine. -/
 theorem ordered_flat {w : Flat.Walker} (checked : w.Checked) (method : w.method = .order)
-    (options : Options Flat.Buffer) :
-    (w.design.machine w.routing w.opens plan options).Ordered checked.ranking where
+    (plain : w.design.hasMulticast = false) (options : Options Flat.Buffer) :
+    (w.design.machine w.routing w.opens plan options).Ordered (checked.ranking plain) where
   hops := checked.allForward method
   detours := by
     rintro flow b _ _ reach inside ⟨lanes, opens, rfl, rfl⟩
     have ⟨⟨inRange, first⟩, second, marked⟩ := (Flat.Walker.Checked.Reach.obeys reach inside).2.2 lanes opens
-    have below := checked.ranking.rank_le_level reach
+    have below := (checked.ranking plain).rank_le_level reach
     exact ⟨Nat.lt_of_le_of_lt below first, Nat.lt_of_le_of_lt below (second method),
       ⟨reach.1, .inr (Nat.lt_of_le_of_lt (Nat.le_max_left ..) marked)⟩,
       List.mem_append_left _ (List.mem_map_of_mem (List.mem_range.mpr inRange)), rfl⟩
@@ -66,8 +66,9 @@ theorem checkFlatOrder_safe {d : Flat.Design} {routing : Flat.Routing} {opens : 
   obtain ⟨⟨⟩, planned, walked⟩ := Flat.bind_eq_ok.mp ok
   obtain ⟨⟨⟩, whole, room⟩ := Flat.bind_eq_ok.mp planned
   simp only [Mesh.checkBelow_eq_ok, Nat.zero_le, true_imp_iff] at room
-  have ⟨_, _, ⟨checked⟩⟩ := Flat.check_sound walked
-  refine safe_plan whole (fun _ => hasRoom_machine fun (b : Flat.Buffer) pair ends => ?_) (ordered_flat checked rfl)
+  have ⟨plain, _, _, ⟨checked⟩⟩ := Flat.check_sound walked
+  refine safe_plan whole (fun _ => hasRoom_machine fun (b : Flat.Buffer) pair ends => ?_)
+    (ordered_flat checked rfl plain)
   cases b <;> simp only [Flat.Design.ends, Option.map_eq_some_iff, Array.getElem?_eq_some_iff, reduceCtorEq] at ends
   obtain ⟨_, ⟨inRange, rfl⟩, rfl⟩ := ends
   exact Budget.checkRoom_sound (by simpa only [getElem!_pos, inRange] using room _ inRange)
