@@ -11,70 +11,89 @@ import Boomgate.Program.Outcome
 
 namespace Boomgate
 
-/-- The answer of a check, with what it has shown if it succeeds. -/
-def Outcome.of (check : Except String Unit) (shown : String) : Outcome :=
+/-- The answer of a check, with the words for what it has shown if it succeeds. -/
+def Outcome.of {α : Type} (check : Except String α) (shown : α → String) : Outcome :=
   match check with
-  | .ok () => .holds shown
+  | .ok found => .holds (shown found)
   | .error why => .fails why
+
+def Method.notProved (method : Method) (circumstance := "") : Outcome :=
+  .notProved s!"the method \"{method.name}\"{circumstance}"
 
 def showDetours (weakest : Mesh.Weakest) : String :=
   s!"each router has at least {weakest.average} legal detours to a destination, on average" ++
     if weakest.meetsBound then ", which meets the bound" else ""
 
+def showPlan (plan : Plan) : String :=
+  let flowControl := if plan.cutThrough then "cut-through" else "wormhole"
+  s!"deadlock-free under {flowControl}, with the buffers and the longest packet of its OFC plan"
+
+def noRoom := "broken: the OFC plan leaves a channel no room for an ordinary packet"
+
 /-- `checkOrder` and `checkDetours` are those of `t`, compiled for its kind of table. -/
 def judgeTable (t : Mesh.Table) (checkOrder : Array Nat → Except String Unit)
     (checkDetours : Unit → Except String Mesh.Weakest) (plan : Option Plan) (evidence : Evidence) : Outcome :=
   match evidence.method, plan with
-  | "order", none =>
-    match checkOrder evidence.order >>= checkDetours with
-    | .ok weakest => .holds s!"deadlock-free under wormhole or cut-through, and {showDetours weakest}"
-    | .error why => .fails why
-  | "order", some plan =>
-    match checkOrder evidence.order >>= (fun _ => Ofc.checkPlan t plan) >>= checkDetours with
-    | .ok weakest => .holds s!"deadlock-free with the buffers and packets of its OFC plan, and {showDetours weakest}"
-    | .error why => .fails why
-  | "cycle", none =>
-    .of (Faults.checkTableCycle t evidence.order) "deadlock: the channels of the cycle can wait for each other"
-  | "lost", none => .of (Faults.checkTableLost t evidence.pair) "broken: two working routers have no route"
-  | "cycle", some _ => .notProved "the method \"cycle\" under an OFC plan"
-  | "lost", some plan =>
+  | .order, none =>
+    .of (checkOrder evidence.order >>= checkDetours)
+      (s!"deadlock-free under wormhole or cut-through, and {showDetours ·}")
+  | .order, some plan =>
+    .of (checkOrder evidence.order >>= (fun _ => Ofc.checkPlan t plan) >>= checkDetours)
+      (s!"{showPlan plan}, and {showDetours ·}")
+  | .cycle, none =>
+    .of (Faults.checkTableCycle t evidence.order) fun _ => "deadlock: the channels of the cycle can wait for each other"
+  | .cycle, some _ => Method.cycle.notProved " under an OFC plan"
+  | .lost, none => .of (Faults.checkTableLost t evidence.pair) fun _ => "broken: two working routers have no route"
+  | .lost, some plan =>
     match evidence.pair with
     | none => .fails "one lost pair is needed"
     | some (src, dst) =>
-      if t.linked src dst then
-        .of (Ofc.checkLacksRoom t plan src dst) "broken: the OFC plan leaves a channel no room for an ordinary packet"
-      else .notProved "the method \"lost\" under an OFC plan, for routers without a channel"
-  | "drain", _ | "escape", _ => .fails s!"the method \"{evidence.method}\" does not apply to a full-mesh table"
-  | method, _ => .notProved s!"the method \"{method}\""
+      if t.linked src dst ∧ 0 < plan.packet then .of (Ofc.checkLacksRoom t plan src dst) fun _ => noRoom
+      else Method.lost.notProved " under an OFC plan, for routers without a channel"
+  | .drain, _ | .escape, _ => .fails s!"the method \"{evidence.method.name}\" does not apply to a full-mesh table"
+  | .other name, _ => (Method.other name).notProved
 
-/-- The methods that are proved, for a flat design under a plan. -/
-def judgePlanned (d : Flat.Design) (routing : Flat.Routing) (plan : Plan) (evidence : Evidence) : Outcome :=
-  if d.onlyWormhole && plan.cutThrough then
-    .fails "the design's routers use wormhole flow control, and its OFC plan is for cut-through"
-  else match evidence.method, evidence.packets.isEmpty with
-    | "order", _ => .of (Ofc.checkFlatOrder d routing d.opens plan evidence.order)
-      "deadlock-free with the buffers and packets of its OFC plan"
-    | "drain", _ | "escape", _ => .fails "under an OFC plan, only the method \"order\" is a proof"
-    | "lost", true => .of (Ofc.checkFlatLacksRoom d plan)
-      "broken: the OFC plan leaves a channel no room for an ordinary packet"
-    | method, _ => .notProved s!"the method \"{method}\" for packets under an OFC plan"
+/-- The machine with multicast is cut-through. It does not serve a design that is also claimed to hold for wormhole. -/
+def judgeMulticast (d : Flat.Design) (routing : Flat.Routing) (order : Array Nat) : Outcome :=
+  if d.hasLongMulticast || d.headers.all (·.flits = 1) then
+    .of (Flat.checkMulticast d routing order) fun _ =>
+      "deadlock-free with its multicast under cut-through, and every packet reaches its destination"
+  else Method.order.notProved " with multicast of one flit beside longer packets, under wormhole"
 
 def judgeNetwork (d : Flat.Design) (routing : Flat.Routing) (plan : Option Plan) (evidence : Evidence) : Outcome :=
-  let { method, order, packets, .. } := evidence
-  let isProof := ["order", "drain", "escape"].contains method
-  if !isProof && !["cycle", "lost"].contains method then .notProved s!"the method \"{method}\""
-  else if if isProof then d.hasMulticast else Faults.involvesGroup d packets then
-    .notProved s!"the method \"{method}\" with multicast"
-  else if let some plan := plan then judgePlanned d routing plan evidence
-  else match method with
-    | "order" => .of (Flat.checkOrder d routing order)
+  let hasMulticast := d.hasMulticast
+  let involvesGroup := Faults.involvesGroup d evidence.packets
+  match evidence.method, plan with
+  | .order, none =>
+    if hasMulticast then judgeMulticast d routing evidence.order
+    else .of (Flat.checkOrder d routing evidence.order) fun _ =>
       "deadlock-free under wormhole or cut-through, and every packet reaches its destination"
-    | "drain" => .of (Flat.checkDrain d routing order)
+  | .order, some plan =>
+    if hasMulticast then Method.order.notProved " with multicast under an OFC plan"
+    else if d.onlyWormhole && plan.cutThrough then
+      .fails "the design's routers use wormhole flow control, and its OFC plan is for cut-through"
+    else .of (Ofc.checkFlatOrder d routing d.opens plan evidence.order) fun _ => showPlan plan
+  | .drain, none =>
+    if hasMulticast then Method.drain.notProved " with multicast"
+    else .of (Flat.checkDrain d routing evidence.order) fun _ =>
       "deadlock-free, if blocked packets choose again, and flow control is cut-through or all packets have one flit"
-    | "escape" => .of (Flat.checkEscape d routing order)
+  | .escape, none =>
+    if hasMulticast then Method.escape.notProved " with multicast"
+    else .of (Flat.checkEscape d routing evidence.order) fun _ =>
       "deadlock-free, if blocked packets choose again, and flow control is cut-through or a buffer takes one packet"
-    | "cycle" => .of (Faults.checkCycle d routing packets) "deadlock: the packets can wait for each other's buffers"
-    | _ => .of (Faults.checkLost d routing packets) "broken: a packet can be lost"
+  | .drain, some _ | .escape, some _ => .fails "under an OFC plan, only the method \"order\" is a proof"
+  | .cycle, none =>
+    if involvesGroup then Method.cycle.notProved " with multicast"
+    else .of (Faults.checkCycle d routing evidence.packets) fun _ =>
+      "deadlock: the packets can wait for each other's buffers"
+  | .cycle, some _ => Method.cycle.notProved " under an OFC plan"
+  | .lost, none =>
+    if involvesGroup then Method.lost.notProved " with multicast"
+    else .of (Faults.checkLost d routing evidence.packets) fun _ => "broken: a packet can be lost"
+  | .lost, some plan =>
+    if evidence.packets.isEmpty then .of (Ofc.checkFlatLacksRoom d plan) fun _ => noRoom
+    else Method.lost.notProved " for a packet under an OFC plan"
+  | .other name, _ => (Method.other name).notProved
 
 def judge (bundle : Bundle) : Outcome :=
   match bundle.design with
@@ -96,7 +115,7 @@ def judgeImage (bundle : Bundle) (parts : Array Image) : Outcome :=
     | .error refusal => refusal.outcome
   | .flat d =>
     match Image.fitLookup d bundle.plan parts with
-    | .ok lookup => judgeNetwork d (lookup.routingBy d (lookup.decode d)) bundle.plan bundle.evidence
+    | .ok lookup => judgeNetwork d (lookup.routingBy d (lookup.decode d)) none bundle.evidence
     | .error refusal => refusal.outcome
 
 end Boomgate

@@ -136,8 +136,26 @@ structure Witness where
   onward : Array (Nat × Nat)
   hasSibling : Bool
 
+/-- A method of `docs/proofs.md`. -/
+inductive Method
+  | order
+  | drain
+  | escape
+  | cycle
+  | lost
+  /-- One that is not proved in Lean. -/
+  | other (name : String)
+
+def Method.name : Method → String
+  | .order => "order"
+  | .drain => "drain"
+  | .escape => "escape"
+  | .cycle => "cycle"
+  | .lost => "lost"
+  | .other name => name
+
 structure Evidence where
-  method : String
+  method : Method
   order : Array Nat
   packets : Array Witness
   /-- The two routers of a full mesh that have no route. -/

@@ -42,11 +42,11 @@ def readWitness (terminals headers : Nat) : Reader Witness := do
   let sibling ← optionalLine "sibling" (index "header" headers *> rest (number "buffer"))
   return { source, header, path, onward := onward.getD #[], hasSibling := sibling.isSome }
 
-def methods := ["order", "drain", "escape", "bubble", "bubble-drain", "branches", "exhaustion",
-  "cycle", "overlap", "knot", "worms", "stall", "lost"]
+def methods : List Method := [.order, .drain, .escape, .cycle, .lost] ++
+  ["bubble", "bubble-drain", "branches", "exhaustion", "overlap", "knot", "worms", "stall"].map .other
 
-def readMethod : Reader String := do
-  let some method ← methods.findM? takesWord | expected "the name of a method" (← word)
+def readMethod : Reader Method := do
+  let some method ← methods.findM? (takesWord ·.name) | expected "the name of a method" (← word)
   return method
 
 def readEvidence (routers terminals headers : Nat) : Reader Evidence := do

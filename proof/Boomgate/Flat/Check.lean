@@ -36,14 +36,14 @@ def Walker.checkAll (w : Walker) (waits : Array Nat) : Except String Unit := do
 def Design.hasTraffic (d : Design) : Bool := d.headers.any (·.senders.any fun (first, last) => first ≤ last)
 
 /-- Rejects a design that the method says nothing about, or whose routers are known to break its conditions. -/
-def Design.suits (d : Design) (method : Method) : Except String Unit := do
+def Design.suits (d : Design) (method : Forward) : Except String Unit := do
   if method ≠ .order && (d.hashed || d.steady) then
     throw "a packet that a hash routes does not choose again, so every hop must go forward"
   if method = .drain && d.onlyWormhole && d.headers.any (·.flits ≠ 1) then
     throw "the design's routers use wormhole flow control, and the argument needs that flow control is cut-through"
   if !d.hasTraffic then throw "no host sends to another, so there is nothing to prove"
 
-def checkRule (method : Method) (d : Design) (routing : Routing) (order : Array Nat) (opens : Opens) :
+def checkRule (method : Forward) (d : Design) (routing : Routing) (order : Array Nat) (opens : Opens) :
     Except String Unit := do
   d.suits method
   let ranks ← d.ranksOf order
@@ -52,7 +52,7 @@ def checkRule (method : Method) (d : Design) (routing : Routing) (order : Array 
   { w with sendRanks := d.sendRanksOf waits }.checkAll waits
 
 /-- The check of a design without multicast. -/
-def check (method : Method) (d : Design) (routing : Routing) (order : Array Nat) (opens : Opens := fun _ _ _ => #[]) :
+def check (method : Forward) (d : Design) (routing : Routing) (order : Array Nat) (opens : Opens := fun _ _ _ => #[]) :
     Except String Unit :=
   if d.hasMulticast then .error "the design has multicast" else checkRule method d routing order opens
 

@@ -5,7 +5,7 @@ import Boomgate.Flat.Check
 namespace Boomgate.Flat.Examples
 
 /-- Which of `order`, `drain` and `escape` accept. -/
-def accepting (d : Design) (routing : Routing) (order : Array Nat) : List Method :=
+def accepting (d : Design) (routing : Routing) (order : Array Nat) : List Forward :=
   [.order, .drain, .escape].filter fun method => (check method d routing order).isOk
 
 def why (result : Except String Unit) : String := match result with | .ok () => "" | .error text => text

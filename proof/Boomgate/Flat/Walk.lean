@@ -11,7 +11,8 @@ The three methods differ only in a rule about the hops of one packet, which has 
 
 namespace Boomgate.Flat
 
-inductive Method
+/-- Which hops must go forward, under each of the three methods. -/
+inductive Forward
   /-- Every hop goes forward. -/
   | order
   /-- Some hop goes forward. -/
@@ -25,7 +26,7 @@ structure Walker where
   design : Design
   routing : Routing
   opens : Opens
-  method : Method
+  method : Forward
   /-- By the numbers of an order. A receive queue that has none ranks above all. -/
   ranks : Array Nat
   /-- By `Design.sendKey`. -/
