@@ -155,6 +155,26 @@ func lacksTheorem(b *bundle.Bundle) bool {
 		namesPackets := method == "cycle" || len(b.Evidence.Packets) > 0
 		return b.Network.Plan != nil && namesPackets || b.Certificate().NeedsGroups()
 	}
+	return multicastLacksTheorem(b.Network, method)
+}
+
+// multicastLacksTheorem is false without multicast, and for an order that claims no more than cut-through.
+func multicastLacksTheorem(network *bundle.Network, method check.Method) bool {
 	isGroup := func(h bundle.Header) bool { return h.Dest == fabric.NoTerminal }
-	return len(b.Network.Multicasts) > 0 || slices.ContainsFunc(b.Network.Headers, isGroup)
+	hasGroups := slices.ContainsFunc(network.Headers, isGroup)
+	if !hasGroups && len(network.Multicasts) == 0 {
+		return false
+	}
+	if method != check.Order || network.Plan != nil {
+		return true
+	}
+
+	isLong := func(h bundle.Header) bool { return h.Flits != 1 }
+	hasLongCopies := hasGroups
+	for _, packet := range network.Multicasts {
+		for _, header := range packet.Headers {
+			hasLongCopies = hasLongCopies || isLong(network.Headers[header])
+		}
+	}
+	return !hasLongCopies && slices.ContainsFunc(network.Headers, isLong)
 }

@@ -99,7 +99,10 @@ func (s *wordScanner) scanToken(token []byte) error {
 
 // checkAddress refuses an @address that skips or repeats words. Among unknown words any address will do.
 func (s *wordScanner) checkAddress(token []byte) error {
-	digits := strings.ReplaceAll(string(token[1:]), "_", "")
+	digits := string(token[1:])
+	if strings.Contains(digits, "_") {
+		return fmt.Errorf("the address %.40q has an underscore, at which some simulators end it and start a word", token)
+	}
 	address, err := strconv.ParseUint(digits, 16, 32)
 	jumps := s.unknownLine == 0 && int(address) != s.words
 	if err != nil || jumps {
