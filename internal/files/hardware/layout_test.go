@@ -139,6 +139,7 @@ func TestBadImages(t *testing.T) {
 		strings.Replace(image, "\n0\n", "\ng\n", 1):         ":5: word 0 is \"g\"",
 		strings.Replace(image, "\n0\n", "\n10\n", 1):        ":5: router 0, word 0, bit 4 is set",
 		strings.Replace(image, "\n0\n", "\n@1 0\n", 1):      "every word, in order",
+		strings.Replace(image, "\n0\n", "\n@0_0 0\n", 1):    "has an underscore",
 		image + "0\n":  "more than the 16 words",
 		image + image:  "a second image",
 		"0\n0\n0\n0\n": "none uses its last port",
