@@ -20,6 +20,9 @@ func reject(format string, args ...any) error {
 func (b *Bundle) Judge(ctx context.Context) error {
 	c := b.Certificate()
 	if b.Network != nil {
+		if c.Method == check.Order && b.Network.outgrowsPlan() {
+			return reject("a header has more flits than the OFC plan allows")
+		}
 		return check.UnsealedFlat(ctx, c, newRouting(b.Network))
 	}
 
@@ -31,6 +34,10 @@ func (b *Bundle) Judge(ctx context.Context) error {
 			weakest.Router, weakest.Count, weakest.Destinations, b.Mesh.Detours)
 	}
 	return nil
+}
+
+func (n *Network) outgrowsPlan() bool {
+	return n.Plan != nil && slices.ContainsFunc(n.Headers, func(h Header) bool { return h.Flits > n.Plan.Packet })
 }
 
 // Matches confirms that the flat design is that of a routing, wherever a packet can get to.

@@ -28,6 +28,10 @@ def showPlan (plan : Plan) : String :=
   let flowControl := if plan.cutThrough then "cut-through" else "wormhole"
   s!"deadlock-free under {flowControl}, with the buffers and the longest packet of its OFC plan"
 
+def showAdaptive (underWormhole : String) : String :=
+  s!"deadlock-free, if blocked packets choose again, and flow control is cut-through or {underWormhole}; " ++
+    "livelock is not excluded"
+
 def noRoom := "broken: the OFC plan leaves a channel no room for an ordinary packet"
 
 /-- `checkOrder` and `checkDetours` are those of `t`, compiled for its kind of table. -/
@@ -57,7 +61,8 @@ def judgeTable (t : Mesh.Table) (checkOrder : Array Nat → Except String Unit)
 def judgeMulticast (d : Flat.Design) (routing : Flat.Routing) (order : Array Nat) : Outcome :=
   if d.hasLongMulticast || d.headers.all (·.flits = 1) then
     .of (Flat.checkMulticast d routing order) fun _ =>
-      "deadlock-free with its multicast under cut-through, and every packet reaches its destination"
+      "deadlock-free with its multicast under cut-through, and every packet reaches its destination" ++
+        if d.headers.any (·.dest.isNone) then ", though it is not checked that a group's reaches its members" else ""
   else Method.order.notProved " with multicast of one flit beside longer packets, under wormhole"
 
 def judgeNetwork (d : Flat.Design) (routing : Flat.Routing) (plan : Option Plan) (evidence : Evidence) : Outcome :=
@@ -72,20 +77,21 @@ def judgeNetwork (d : Flat.Design) (routing : Flat.Routing) (plan : Option Plan)
     if hasMulticast then Method.order.notProved " with multicast under an OFC plan"
     else if d.onlyWormhole && plan.cutThrough then
       .fails "the design's routers use wormhole flow control, and its OFC plan is for cut-through"
+    else if d.headers.any (plan.packet < ·.flits) then .fails "a header has more flits than the OFC plan allows"
     else .of (Ofc.checkFlatOrder d routing d.opens plan evidence.order) fun _ => showPlan plan
   | .drain, none =>
     if hasMulticast then Method.drain.notProved " with multicast"
     else .of (Flat.checkDrain d routing evidence.order) fun _ =>
-      "deadlock-free, if blocked packets choose again, and flow control is cut-through or all packets have one flit"
+      showAdaptive "all packets have one flit"
   | .escape, none =>
     if hasMulticast then Method.escape.notProved " with multicast"
     else .of (Flat.checkEscape d routing evidence.order) fun _ =>
-      "deadlock-free, if blocked packets choose again, and flow control is cut-through or a buffer takes one packet"
+      showAdaptive "a head enters only a buffer that is empty"
   | .drain, some _ | .escape, some _ => .fails "under an OFC plan, only the method \"order\" is a proof"
   | .cycle, none =>
     if involvesGroup then Method.cycle.notProved " with multicast"
     else .of (Faults.checkCycle d routing evidence.packets) fun _ =>
-      "deadlock: the packets can wait for each other's buffers"
+      "deadlock: packets that each can reach their buffers wait for each other once they fill them"
   | .cycle, some _ => Method.cycle.notProved " under an OFC plan"
   | .lost, none =>
     if involvesGroup then Method.lost.notProved " with multicast"

@@ -87,7 +87,7 @@ theorem judgeNetwork_sound {d : Flat.Design} {routing : Flat.Routing} {plan : Op
       exact if_neg plain ▸ Flat.checkOrder_delivers ok
   | .order, some plan =>
     obtain ⟨plain, zero⟩ := past_refusal zero
-    obtain ⟨⟨⟩, ok⟩ := Outcome.of_eq_zero (past_refusal zero).2
+    obtain ⟨⟨⟩, ok⟩ := Outcome.of_eq_zero (past_refusal (past_refusal zero).2).2
     exact ⟨Bool.eq_false_iff.mpr plain, Ofc.checkFlatOrder_safe ok⟩
   | .drain, none =>
     obtain ⟨plain, zero⟩ := past_refusal zero

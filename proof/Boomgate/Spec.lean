@@ -5,7 +5,8 @@ This file defines a network of finite FIFO buffers, the steps that it can take, 
 It holds no proof. `Theorems.lean` says what is proved about it.
 
 A flit on a wire counts as in the buffer ahead, and a freed slot can be used at once. Steps happen in any order,
-so a slow wire, a late credit and a busy link are all just a step that is taken later.
+so a slow wire or a late credit is just a step that is taken later. So is a link that another lane is using: lanes must
+take turns on it flit by flit. Each queue of a host has a lane of its own to or from its router.
 -/
 
 namespace Boomgate
@@ -65,7 +66,8 @@ variable {net : Network}
 /-- A blocked packet takes whichever of its hops comes free. -/
 def Hardware.ChoosesAgain (hw : Hardware net) : Prop := ∀ p b c, hw.tries p b c
 
-/-- A host may make a packet of any length that its header allows. Under cut-through it must fit where it can go. -/
+/-- A host may make a packet of any length that its header allows.
+Under cut-through it is assumed to make none that is too long for a buffer where it can go. -/
 def Hardware.Allows (hw : Hardware net) (p : Packet net) : Prop :=
   0 < p.length ∧
   (∀ most, net.longest p.header = some most → p.length ≤ most) ∧
@@ -149,14 +151,14 @@ inductive CanEmpty (hw : Hardware net) : State net → Prop
   | done {s} : s.Empty → CanEmpty hw s
   | step {s t} : Step hw s t → CanEmpty hw t → CanEmpty hw s
 
-/-- Flits stay for ever, whatever happens next. A deadlock in one corner is enough, while all else still moves. -/
+/-- No order of steps empties the network. A deadlock in one corner is enough, while all else still moves. -/
 def Stuck (hw : Hardware net) (s : State net) : Prop := ¬ CanEmpty hw s
 
 /-- A flit is in the receive queue of a host that it is not meant for. -/
 def State.Misdelivers (s : State net) : Prop :=
   ∃ b f host, f ∈ s.flits (.buffer b) ∧ net.reader b = some host ∧ host ≠ net.dest f.packet.header
 
-/-- **Deadlock-free.** No reachable state is stuck, and no flit reaches the wrong host. -/
+/-- **Deadlock-free.** No reachable state is stuck, and no flit reaches the wrong host. Packets may still circle. -/
 def Safe (hw : Hardware net) : Prop := ∀ s, Reachable hw s → ¬ Stuck hw s ∧ ¬ s.Misdelivers
 
 /-- Every order of steps comes to an end, and the network is then empty. -/

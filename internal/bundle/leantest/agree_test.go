@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -111,6 +112,9 @@ func parse(text string) *bundle.Bundle {
 	return testenv.Must(bundle.Read("bundle", strings.NewReader(text)))
 }
 
+// oneAnswer is a line and its conditions. A panic would add others, and the program would go on.
+var oneAnswer = regexp.MustCompile(`^.*\n(  (traffic|assumes|remarks)  .*\n)*$`)
+
 // agreedCode is the exit code of verified-check. The test ends if that is not what the Go checker leads one to expect.
 func agreedCode(t *testing.T, folder, text string) int {
 	t.Helper()
@@ -119,9 +123,7 @@ func agreedCode(t *testing.T, folder, text string) int {
 	inGo := checkInGo(t, path)
 
 	isExcused := inLean.code == notProved && inGo.code != malformed && lacksTheorem(parse(text))
-	// A panic would add lines, and the program would go on.
-	isOneLine := strings.Count(inLean.text, "\n") == 1
-	if inLean.code != inGo.code && !isExcused || !isOneLine {
+	if inLean.code != inGo.code && !isExcused || !oneAnswer.MatchString(inLean.text) {
 		t.Fatalf("Lean exits %d: %sGo exits %d: %s\n%s", inLean.code, inLean.text, inGo.code, inGo.text, text)
 	}
 	return inLean.code

@@ -86,6 +86,41 @@ func TestARefusalNamesTheLineAndTheCause(t *testing.T) {
 	}
 }
 
+func TestAnAnswerSaysHowFarItReaches(t *testing.T) {
+	checkText(t, triangle).want(t, holds, "traffic  all pairs of the 3 working routers")
+
+	withRemarks := strings.Replace(pair, "network 1", "covers one \x1b[2J flow\nassumes it rains\nnetwork 1", 1)
+	checkText(t, withRemarks).want(t, holds,
+		"traffic  only the flows that the bundle lists: 1, among 2 terminals, without replies\n",
+		"remarks  it covers one ?[2J flow\n",
+		"remarks  it assumes that it rains\n")
+
+	withQueues := strings.NewReplacer("network 1", "network 1 queues", "order 0", "order 0 1 2").Replace(pair)
+	checkText(t, withQueues).want(t, holds, "has a lane of its own on the host's link")
+	checkText(t, strings.Replace(pair, "method order", "method drain", 1)).want(t, holds, "livelock is not excluded")
+}
+
+// With this group, the link back closes a cycle that no unicast packet takes.
+func TestAnOrderCoversTheCopiesOfAGroup(t *testing.T) {
+	withGroup := strings.NewReplacer(
+		"terminal 0", "channel 1 1 0 1\nterminal 0",
+		"rule 0\nrule 1\n", "way 0 1\nrule 0\nrule 1\nrule 2\ngroup 7\nfrom 0 0\nroute 0 0 1 RULE\n",
+		"order 0", "order 0 1",
+	).Replace(pair)
+	checkText(t, strings.Replace(withGroup, "RULE", "1", 1)).want(t, holds, "multicast under cut-through", "not checked")
+	checkText(t, strings.Replace(withGroup, "RULE", "2", 1)).want(t, doesNotHold, "a group", "backwards")
+}
+
+func TestAPacketMustFitThePlan(t *testing.T) {
+	planned := strings.NewReplacer(
+		"network 1", "network 1 queues",
+		"header 1 0 0 0", "header 1 0 0 4",
+		"method order\norder 0", "plan 4 8 cut-through\nmethod order\norder 0 1 2",
+	).Replace(pair)
+	checkText(t, planned).want(t, holds)
+	checkText(t, strings.Replace(planned, "plan 4", "plan 3", 1)).want(t, doesNotHold, "more flits than the OFC plan")
+}
+
 func TestAMethodWithoutATheoremIsNamed(t *testing.T) {
 	checkText(t, strings.Replace(pair, "method order", "method bubble", 1)).want(t, notProved, `"bubble"`)
 }

@@ -17,7 +17,8 @@ structure ReadError where
 
 namespace Bundle
 
-def readPreamble : Reader Unit := do
+/-- It gives what the bundle says that it covers and assumes. -/
+def readPreamble : Reader (Array String) := do
   let text ← read
   let startsWith (bytes : Array UInt8) := text.extract 0 bytes.size == ⟨bytes⟩
   require (!startsWith #[0xff, 0xfe] && !startsWith #[0xfe, 0xff]) "the file is in UTF-16; save it as UTF-8"
@@ -30,8 +31,9 @@ def readPreamble : Reader Unit := do
   require (version == 1) s!"this program reads version 1 of the format, and the file has version {version}"
   discard <| lines "input" fun _ => hexWord 64 *> remark
   discard <| optionalLine "reading" remark
-  discard <| optionalLine "covers" remark
-  discard <| lines "assumes" fun _ => remark
+  let covers ← optionalLine "covers" remark
+  let assumes ← lines "assumes" fun _ => remark
+  return covers.toArray.map (s!"it covers {·}") ++ assumes.map (s!"it assumes that {·}")
 
 def readWitness (terminals headers : Nat) : Reader Witness := do
   let source ← index "terminal" terminals
@@ -74,22 +76,23 @@ def readNetworkBundle : Reader Bundle := do
   if let some position := opensAt then requireAt position plan.isSome "a line \"opens\" needs a plan"
   return { design := .flat d, plan, evidence := ← readEvidence d.exits.size d.terminals.size d.headers.size }
 
-def readAll : Reader Bundle := do
-  readPreamble
+def readAll : Reader (Bundle × Array String) := do
+  let remarks ← readPreamble
   let bundle ← if ← isNext "mesh" then readMeshBundle else readNetworkBundle
   line "end" (pure ())
   nextLine
   if ← hasWord then expected "nothing after \"end\"" (← word)
-  return bundle
+  return (bundle, remarks)
 
 /-- The line of a position, from 1. A line ends in LF, CRLF or CR. -/
 def lineAt (text : ByteArray) (position : Nat) : Nat :=
   position.fold (init := 1) fun i _ count =>
     if text[i]?.any endsLine && !(text[i]? == some 13 && text[i + 1]? == some 10) then count + 1 else count
 
-def read (text : ByteArray) : Except ReadError Bundle :=
+/-- The bundle, and its remarks. -/
+def read (text : ByteArray) : Except ReadError (Bundle × Array String) :=
   match readAll text 0 with
-  | .ok bundle _ => .ok bundle
+  | .ok found _ => .ok found
   | .error cause position => .error { line := lineAt text position, cause }
 
 end Boomgate.Bundle

@@ -66,8 +66,12 @@ def index (what : String) (count : Nat) : Reader Nat := do
   require (value < count) s!"there is no {what} {value}"
   return value
 
-/-- TEXT, on which nothing depends. -/
-def remark : Reader Unit := skip (!endsLine ·)
+/-- TEXT, on which no answer depends. -/
+def remark : Reader String := do
+  skip isSpace
+  let start ← get
+  skip (!endsLine ·)
+  return (String.fromUTF8? ((← read).extract start (← get))).getD "(text that is not UTF-8)"
 
 /-- Reads items for as long as `more` says so. Each sees those before it. None can take less than a byte. -/
 @[inline] def repeated {α : Type} (more : Reader Bool) (item : Array α → Reader α) (before : Array α := #[]) :

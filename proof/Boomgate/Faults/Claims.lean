@@ -73,7 +73,7 @@ def Hardware.Fits (hw : Hardware net) (s : State net) : Prop :=
 def Circle.Jams (c : Circle net) (hw : Hardware net) : Prop :=
   (∀ s, c.Fills hw s → Stuck hw s) ∧ ∃ s, hw.Fits s ∧ c.Fills hw s
 
-/-- The circle jams under some hash. Unless the design is `hashed`, it jams on any hardware at all. -/
+/-- The circle jams under some hash. Unless the design is `hashed`, it does so on any hardware of `Spec.lean`. -/
 def Circle.Deadlocks (c : Circle net) (hashed : Bool) : Prop :=
   (∃ hash, ∀ hw : Hardware net, hw.Follows hash → c.Jams hw) ∧ (hashed = false → ∀ hw, c.Jams hw)
 

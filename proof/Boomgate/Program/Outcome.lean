@@ -21,8 +21,10 @@ def printable (text : String) : String :=
   let steering := [(0, 0x1f), (0x7f, 0x9f), (0x200b, 0x200f), (0x2028, 0x202e), (0x2066, 0x2069)]
   text.map fun c => if steering.any fun (first, last) => first ≤ c.toNat && c.toNat ≤ last then '?' else c
 
-def Outcome.print : Outcome → IO Unit
-  | .holds shown => IO.println s!"holds: {printable shown}"
+def Outcome.print (conditions : List (String × String)) : Outcome → IO Unit
+  | .holds shown => do
+    IO.println s!"holds: {printable shown}"
+    for (label, text) in conditions do IO.println s!"  {label}  {printable text}"
   | .fails why => IO.println s!"does not hold: {printable why}"
   | .malformed why => IO.eprintln s!"verified-check: {printable why}"
   | .notProved what => IO.println s!"not proved in Lean: {printable what}"

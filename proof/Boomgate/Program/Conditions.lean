@@ -1,0 +1,30 @@
+import Boomgate.Bundle.Data
+
+/-! # The lines that follow an answer, and say how far it reaches -/
+
+namespace Boomgate
+
+/-- Pairs of a header and a terminal that may send it at any time. -/
+def Flat.Design.flows (d : Design) : Nat :=
+  (d.headers.map fun header => (header.senders.map fun (first, last) => last + 1 - first).sum).sum
+
+def Design.traffic : Design → String
+  | .mesh d => s!"all pairs of the {d.routers - d.failed.size} working routers, without replies"
+  | .flat d =>
+    let caused := if d.batches.isEmpty then ", without replies" else ", and what those cause"
+    s!"only the flows that the bundle lists: {d.flows}, among {d.terminals.size} terminals{caused}"
+
+/-- What the machine of `Spec.lean` takes for granted, where hardware is often otherwise. -/
+def Design.assumptions (design : Design) : List String :=
+  let hasQueues := if let .flat d := design then d.hasQueues else false
+  let general := "lanes share a link flit by flit, every credit returns, and under cut-through packets fit the buffers"
+  let ofHosts := "each send queue and receive queue of a host has a lane of its own on the host's link"
+  if hasQueues then [general, ofHosts] else [general]
+
+/-- `remarks` are the bundle's own words about its files, which no theorem covers. -/
+def Bundle.conditions (bundle : Bundle) (remarks : Array String) : List (String × String) :=
+  let isProof := bundle.evidence.method matches .order | .drain | .escape
+  let assumptions := if isProof then bundle.design.assumptions else []
+  [("traffic", bundle.design.traffic)] ++ assumptions.map ("assumes", ·) ++ remarks.toList.map ("remarks", ·)
+
+end Boomgate
