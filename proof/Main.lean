@@ -25,7 +25,7 @@ def check (arguments : List String) : ExceptT String BaseIO (Outcome × List (St
   if images.length > 1 || arguments.any (·.startsWith "-") then throw usage
   let text ← readFile path Bundle.Limit.bytes
   let (bundle, remarks) ← (Bundle.read text).mapError fun error => s!"{path}:{error.line}: {error.cause}"
-  let conditions := bundle.conditions remarks
+  let conditions := bundle.conditions remarks (hasImage := !images.isEmpty)
   let [image] := images | return (judge bundle, conditions)
   return (judgeImage bundle (← readImages image), conditions)
 

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"reflect"
@@ -32,6 +33,7 @@ func (a *audit) bundle(ctx context.Context) error {
 
 	assumptions := b.Assumptions()
 	reason := b.Evidence.Method.Shows()
+	covers := b.Covers
 	if len(a.paths) > 0 {
 		design, err := a.compareWithFiles(ctx, b)
 		if err != nil {
@@ -39,12 +41,14 @@ func (a *audit) bundle(ctx context.Context) error {
 		}
 		assumptions = withNew(assumptions, design.Scope().Assumptions())
 		reason += imageRemark(design)
+		// Nothing has confirmed the bundle's own words.
+		covers = cmp.Or(design.Scope().Covers, "every flow of the routing") + design.Routes.CoversPorts()
 	}
 
 	a.found.Verdict = b.Evidence.Method.Verdict()
 	a.found.Reason = reason
 	a.found.Assumptions = assumptions
-	a.found.Covers = b.Covers
+	a.found.Covers = covers
 	a.found.Inputs = b.Inputs
 	if b.Mesh != nil {
 		a.found.Detours = new(bundle.CountDetours(b.Mesh.Table))

@@ -38,7 +38,7 @@ func Name(text string) (string, error) {
 // Printable keeps a name from steering a terminal, or from passing for a line of output.
 func Printable(name string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
+		if unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
 			return ' '
 		}
 		return r

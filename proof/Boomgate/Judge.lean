@@ -26,7 +26,8 @@ def showDetours (weakest : Mesh.Weakest) : String :=
 
 def showPlan (plan : Plan) : String :=
   let flowControl := if plan.cutThrough then "cut-through" else "wormhole"
-  s!"deadlock-free under {flowControl}, with the buffers and the longest packet of its OFC plan"
+  let credits := if plan.cap.isSome then "leased" else "reserved"
+  s!"deadlock-free under {flowControl}, with the {credits} credits, the buffers and the longest packet of its OFC plan"
 
 def showAdaptive (underWormhole : String) : String :=
   s!"deadlock-free, if blocked packets choose again, and flow control is cut-through or {underWormhole}; " ++

@@ -4,6 +4,7 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -115,6 +116,7 @@ func TestAnImageMustBeOfTheBundlesDesign(t *testing.T) {
 		{bundle: of["static plan"], image: plain, want: "the bundle has an OFC plan"},
 		{bundle: of["static plan"], image: imaged{draw: generated(five, larger)}, want: "other packets, buffers"},
 		{bundle: imaged{draw: plain.draw, portMap: shuffledPorts(5)}, image: plain, want: "different ports"},
+		{bundle: plain, image: imaged{draw: plain.draw, portMap: shuffledPorts(5)}, want: "different ports"},
 		{bundle: imaged{draw: generated(mesh.Spec{Routers: 9}, nil)}, image: of["damaged mesh"], want: "the channel 0→1"},
 		{bundle: imaged{draw: of["mapped network"].draw}, image: of["mapped network"], want: "other cables, ports"},
 		{bundle: ring(2), image: ring(4), want: "the image has 4 lanes"},
@@ -124,10 +126,32 @@ func TestAnImageMustBeOfTheBundlesDesign(t *testing.T) {
 		c.bundle.export(t).check(t, c.image.export(t).image).want(t, doesNotHold, c.want)
 	}
 
-	// A bundle without ports takes those of the image.
-	plain.export(t).check(t, imaged{draw: plain.draw, portMap: shuffledPorts(5)}.export(t).image).want(t, holds)
 	e := of["drain"].export(t)
 	e.check(t, strings.Replace(e.image, `"hashed": false`, `"hashed": true`, 1)).want(t, doesNotHold, "hash")
+}
+
+func TestAFolderIsReadByTheNumbersInItsNames(t *testing.T) {
+	t.Parallel()
+	e := imaged{draw: generated(mesh.Spec{Routers: 12}, nil)}.export(t)
+	folder := e.save(t, "images/")
+	rename := func(from, to string) {
+		if err := os.Rename(filepath.Join(folder, from+".memh"), filepath.Join(folder, to+".memh")); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want := func(code int, text string) {
+		t.Helper()
+		run(t, verifiedCheck(t, e.bundle, folder)).want(t, code, text)
+	}
+
+	rename("router09", "router9") // as text, that comes after router11
+	want(holds, "deadlock-free")
+	rename("router11", "router99")
+	want(malformed, "the image of router 11 is missing")
+	rename("router99", "router010")
+	want(malformed, "router 10 has two images")
+	rename("router10", "router11")
+	want(malformed, "by its name router 10 would load this image of another")
 }
 
 func TestAnImageUnderTrafficIsProvedOnlyIfItIsTheRouting(t *testing.T) {
@@ -189,6 +213,6 @@ func TestAFolderNeedsEachRoutersOwnImage(t *testing.T) {
 		if err := os.Remove(folder + "router1.memh"); err != nil {
 			t.Fatal(err)
 		}
-		run(t, verifiedCheck(t, e.bundle, folder)).want(t, malformed, "give a folder with those of all")
+		run(t, verifiedCheck(t, e.bundle, folder)).want(t, malformed, "the image of router 1 is missing")
 	}
 }

@@ -117,8 +117,8 @@ func (e *exported) save(t *testing.T, name string) (path string) {
 func (e *exported) check(t *testing.T, image string) answer {
 	t.Helper()
 	found := run(t, verifiedCheck(t, e.bundle, testenv.FileIn(t, e.folder, "given.memh", image)))
-	if strings.Count(found.text, "\n") != 1 {
-		t.Fatalf("the answer is not one line: %s", found.text)
+	if !oneAnswer.MatchString(found.text) {
+		t.Fatalf("there is more than one answer: %s", found.text)
 	}
 	return found
 }
@@ -137,11 +137,11 @@ func eachImage(t *testing.T, test func(*testing.T, *rand.Rand, *exported)) {
 
 func TestATrueImageHolds(t *testing.T) {
 	eachImage(t, func(t *testing.T, r *rand.Rand, e *exported) {
-		alone := run(t, verifiedCheck(t, e.bundle))
-		e.check(t, e.image).want(t, holds, alone.text)
-		e.check(t, strings.TrimSpace(strings.ReplaceAll(e.image, "\n", "\r\n"))).want(t, holds, alone.text)
-		e.check(t, e.comments+e.scrambled(r)).want(t, holds, alone.text)
-		run(t, verifiedCheck(t, e.bundle, e.save(t, "images/"))).want(t, holds, alone.text)
+		verdict, _, _ := strings.Cut(run(t, verifiedCheck(t, e.bundle)).text, "\n")
+		e.check(t, e.image).want(t, holds, verdict)
+		e.check(t, strings.TrimSpace(strings.ReplaceAll(e.image, "\n", "\r\n"))).want(t, holds, verdict)
+		e.check(t, e.comments+e.scrambled(r)).want(t, holds, verdict)
+		run(t, verifiedCheck(t, e.bundle, e.save(t, "images/"))).want(t, holds, verdict)
 
 		path := e.save(t, "again.memh")
 		fromImage := verified(t, testenv.Must(boomgate.Load(t.Context(), []string{path}, boomgate.ReadOptions{})), "")
@@ -153,7 +153,7 @@ func TestATrueImageHolds(t *testing.T) {
 		}
 		zero := e.hex(new(big.Int)) + "\n"
 		for _, dump := range []string{e.dump(), e.dump() + zero + zero + "xx\nzz\n", e.scrambled(r)} {
-			e.check(t, dump).want(t, holds, alone.text)
+			e.check(t, dump).want(t, holds, verdict)
 		}
 	})
 }

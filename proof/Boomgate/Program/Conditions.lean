@@ -22,9 +22,12 @@ def Design.assumptions (design : Design) : List String :=
   if hasQueues then [general, ofHosts] else [general]
 
 /-- `remarks` are the bundle's own words about its files, which no theorem covers. -/
-def Bundle.conditions (bundle : Bundle) (remarks : Array String) : List (String × String) :=
+def Bundle.conditions (bundle : Bundle) (remarks : Array String) (hasImage : Bool) : List (String × String) :=
   let isProof := bundle.evidence.method matches .order | .drain | .escape
   let assumptions := if isProof then bundle.design.assumptions else []
-  [("traffic", bundle.design.traffic)] ++ assumptions.map ("assumes", ·) ++ remarks.toList.map ("remarks", ·)
+  let lookup := "hardware finds a word by the shape and the addresses in the image's comments, as its module does"
+  let ofImage := if hasImage && bundle.design matches .flat _ then [lookup] else []
+  [("traffic", bundle.design.traffic)] ++ (assumptions ++ ofImage).map ("assumes", ·) ++
+    remarks.toList.map ("remarks", ·)
 
 end Boomgate
