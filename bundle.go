@@ -46,12 +46,13 @@ func (opt BundleOptions) stamps() []textio.Stamp {
 	return stamps
 }
 
-// ErrNoEvidence is the refusal of a bundle where the verdict is undecided, or no routes were found.
+// ErrNoEvidence is the refusal of a bundle where [Verification.HasEvidence] is false.
 var ErrNoEvidence = errors.New("no routes have a verdict, so there is no evidence to write")
 
-// HasEvidence reports whether there is a bundle to save.
+// HasEvidence reports whether there is a bundle to save. There is none if the verdict is undecided or was all that
+// was asked for, if Route found no routes, or if it refused them for a cycle that was not shown to deadlock.
 func (v *Verification) HasEvidence() bool {
-	return v.design.Design != nil && v.Verdict != verify.Undecided
+	return v.design.Design != nil && v.Evidence() != nil && v.Evidence().Method.Verdict() == string(v.Verdict)
 }
 
 // SaveBundle writes one file with the flat design, the evidence for its verdict and the digest of each input.
@@ -104,24 +105,22 @@ func digestsOf(stamps []textio.Stamp, output string) ([]bundle.Input, error) {
 // flatten gives the design that the verdict speaks of, on the ports of any map, and its bundle.
 func (v *Verification) flatten(ctx context.Context, portMap string) (*route.Design, *bundle.Bundle, error) {
 	design := route.DesignOf(v.design.Design)
-	evidence := v.Certificate
 	if v.whole != nil {
 		design = route.DesignOf(v.whole)
-		evidence = nil
 	}
+	evidence := v.Evidence()
 	if portMap != "" && route.TableOf(design) == nil {
 		var err error
 		design, err = files.Rewired(design, portMap)
 		if err != nil {
 			return nil, nil, err
 		}
-		evidence = nil // its channels have other numbers
+		evidence, err = v.evidenceFor(ctx, design)
+		if err != nil {
+			return nil, nil, err
+		}
 	}
 
-	evidence, err := v.evidenceFor(ctx, design, evidence)
-	if err != nil {
-		return nil, nil, err
-	}
 	b, err := flatten.Bundle(ctx, design, evidence)
 	if err == nil && b.Mesh != nil {
 		b.Mesh.Ports, err = files.MeshPorts(route.TableOf(design), v.design.image, portMap)
@@ -129,14 +128,9 @@ func (v *Verification) flatten(ctx context.Context, portMap string) (*route.Desi
 	return design, b, err
 }
 
-// evidenceFor verifies the design again, unless its evidence is known.
-func (v *Verification) evidenceFor(
-	ctx context.Context, design *route.Design, known *check.Certificate,
-) (*check.Certificate, error) {
-	if known != nil {
-		return known, nil
-	}
-	again, err := verify.Routing(ctx, design, verify.Options{FlowControl: v.flowControl, Certificate: true})
+// evidenceFor verifies the design again once it is rewired, as its channels then have other numbers.
+func (v *Verification) evidenceFor(ctx context.Context, design *route.Design) (*check.Certificate, error) {
+	again, err := verify.Routing(ctx, design, verify.Options{FlowControl: v.flowControl})
 	if err != nil {
 		return nil, err
 	}
@@ -144,5 +138,5 @@ func (v *Verification) evidenceFor(
 		return nil, fmt.Errorf("no bundle is written, as the design is %s when it is verified again: %s",
 			again.Verdict, again.Reason)
 	}
-	return again.Certificate, nil
+	return again.Evidence(), nil
 }

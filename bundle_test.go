@@ -226,6 +226,16 @@ func TestTheSameDesignGivesTheSameBundle(t *testing.T) {
 	}
 }
 
+// Route calls tables with a cycle a deadlock, whatever the verifier made of them.
+func TestABundleNeverShowsAnotherVerdictThanTheAnswer(t *testing.T) {
+	v := verified(t, boomgate.ReadOptions{Routing: "dor"}, "mesh:3x3")
+	v.Verdict = verify.Deadlock
+	err := v.SaveBundle(t.Context(), filepath.Join(t.TempDir(), "proof.bundle"), boomgate.BundleOptions{})
+	if !errors.Is(err, boomgate.ErrNoEvidence) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestABundleHasTheDigestOfWhatWasRead(t *testing.T) {
 	const edges = "a b\nb c\n"
 	input := testenv.File(t, "line.edges", edges)

@@ -72,6 +72,7 @@ type Result struct {
 
 	// Certificate is set if it was asked for and the verdict is not Undecided.
 	Certificate *check.Certificate `json:"-"`
+	unsealed    *check.Certificate
 
 	drawing drawing
 }
@@ -115,3 +116,7 @@ func newLinkLoads(f *fabric.Fabric, channelPaths []int64, delivered int64) *Link
 	}
 	return loads
 }
+
+// Evidence is what the verdict rests on, even if no Certificate was asked for. It then has no digest, which
+// takes a walk over every path. It is nil if the verdict is Undecided, or VerdictOnly was set.
+func (r *Result) Evidence() *check.Certificate { return r.unsealed }

@@ -160,6 +160,9 @@ func (v *verifier) attachEvidence(ctx context.Context) error {
 	}
 
 	v.Method = evidence.Method
+	if !v.opt.VerdictOnly {
+		v.unsealed = evidence
+	}
 	if !v.opt.Certificate {
 		return nil
 	}

@@ -35,6 +35,8 @@ type app struct {
 	answered bool
 	// outputs are the files that the command is to write.
 	outputs []string
+	// postscript follows an answer in words. Beside one in JSON, it goes to standard error.
+	postscript string
 }
 
 func newRoot(a *app) *cobra.Command {

@@ -2,10 +2,13 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"io"
+	"os"
 
 	"github.com/boomgate/boomgate"
 	"github.com/boomgate/boomgate/internal/safefile"
+	"github.com/boomgate/boomgate/verify"
 )
 
 // evidenceFiles are the paths of what a command can write beside its verdict.
@@ -29,11 +32,31 @@ func (f evidenceFiles) writeBundle(ctx context.Context, v *boomgate.Verification
 	return v.SaveBundle(ctx, f.bundle, opt)
 }
 
-func (f evidenceFiles) reportBundle(p *printer, v *boomgate.Verification) {
-	if v.HasEvidence() {
-		p.wrote("the bundle", f.bundle)
-	} else if f.bundle != "" {
-		p.line("No bundle was written, as nothing was shown of any routes.")
+// whyNoBundle is empty if v has one.
+func whyNoBundle(v *boomgate.Verification) string {
+	switch {
+	case v.HasEvidence():
+		return ""
+	case v.Design().Design == nil:
+		return "no routes were found"
+	case v.Verdict == verify.Undecided:
+		return "the verdict is undecided"
+	}
+	return "the cycle was not shown to deadlock"
+}
+
+// noTable is why generate and search may have no bundle.
+const noTable = "no table was found"
+
+// excuseBundle makes the answer say why a bundle that was asked for is not written, if there is a reason.
+// As with any output, a file of that name is left as it is.
+func (f evidenceFiles) excuseBundle(a *app, why string) {
+	if f.bundle == "" || why == "" {
+		return
+	}
+	a.postscript = fmt.Sprintf("No bundle was written, as %s.", why)
+	if info, err := os.Stat(f.bundle); err == nil && info.Mode().IsRegular() && f.bundle != safefile.Stdout {
+		a.postscript += fmt.Sprintf(" The file %s is not from this run.", f.bundle)
 	}
 }
 
@@ -60,6 +83,9 @@ func writeIfNamed(ctx context.Context, path string, write func(io.Writer) error)
 }
 
 func (f evidenceFiles) report(p *printer, v *boomgate.Verification) {
+	if !v.HasEvidence() {
+		f.bundle = ""
+	}
 	if f == (evidenceFiles{}) {
 		return
 	}
@@ -71,5 +97,5 @@ func (f evidenceFiles) report(p *printer, v *boomgate.Verification) {
 	} else if f.wantsCertificate() {
 		p.line("No certificate was written, as nothing was shown.")
 	}
-	f.reportBundle(p, v)
+	p.wrote("the bundle", f.bundle)
 }

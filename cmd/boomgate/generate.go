@@ -71,6 +71,7 @@ func (c *generateCommand) run(cmd *cobra.Command, _ []string) error {
 
 	g, err := c.generate(ctx)
 	if err != nil {
+		c.mesh.evidence.excuseBundle(c.app, noTable)
 		return c.answerUnmet(err)
 	}
 

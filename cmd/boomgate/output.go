@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -17,9 +18,17 @@ import (
 func (a *app) answer(result any, words func(*printer)) error {
 	a.answered = true
 	if a.json {
+		if a.postscript != "" {
+			fmt.Fprintln(os.Stderr, printable(a.postscript))
+		}
 		return printJSON(result)
 	}
-	return a.say(words)
+	return a.say(func(p *printer) {
+		words(p)
+		if a.postscript != "" {
+			p.heading("%s", a.postscript)
+		}
+	})
 }
 
 // conclude is answer for a command that then exits with code.

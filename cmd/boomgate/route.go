@@ -107,6 +107,7 @@ func (c *routeCommand) run(cmd *cobra.Command, paths []string) error {
 	if err := c.save(ctx, r); err != nil {
 		return err
 	}
+	c.evidence.excuseBundle(c.app, whyNoBundle(r.Verification))
 	return c.conclude(exitFor(r.Result), r, func(p *printer) {
 		p.routes(r)
 		c.reportFiles(p, r)
@@ -199,5 +200,7 @@ func (c *routeCommand) reportFiles(p *printer, r *boomgate.Routes) {
 		p.wrote("the LID matrix", c.lidMatrix)
 		p.wrote("the certificate", c.evidence.certificate)
 	}
-	c.evidence.reportBundle(p, r.Verification)
+	if r.HasEvidence() {
+		p.wrote("the bundle", c.evidence.bundle)
+	}
 }

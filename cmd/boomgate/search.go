@@ -160,10 +160,10 @@ func (c *searchCommand) search(ctx context.Context) error {
 		return err
 	}
 
-	if s.Verification != nil {
-		if err := c.mesh.save(ctx, s.Verification); err != nil {
-			return err
-		}
+	if s.Verification == nil {
+		c.mesh.evidence.excuseBundle(c.app, noTable)
+	} else if err := c.mesh.save(ctx, s.Verification); err != nil {
+		return err
 	}
 	if s.Refuted {
 		if err := s.SaveRefutation(context.WithoutCancel(ctx), c.refutation); err != nil {
@@ -230,9 +230,6 @@ func (c *searchCommand) printFindings(p *printer, s *boomgate.Searched) {
 		c.mesh.report(p)
 	} else if c.opt.Certificate {
 		p.line("No table was found, so no certificate was written.")
-	}
-	if s.Verification == nil && c.mesh.evidence.bundle != "" {
-		p.line("No table was found, so no bundle was written.")
 	}
 
 	if s.Refuted {

@@ -101,5 +101,6 @@ func (c *verifyCommand) run(cmd *cobra.Command, paths []string) error {
 	if err := c.evidence.write(ctx, v); err != nil {
 		return err
 	}
+	c.evidence.excuseBundle(c.app, whyNoBundle(v))
 	return c.answerVerdict(v, func(p *printer) { c.evidence.report(p, v) })
 }

@@ -169,5 +169,5 @@ func (w *walker) causedAt(p position) []route.Batch {
 func (p position) awaiting(sent sentPacket) position {
 	hop := p.hop
 	hop.Terminal = sent.source // a port of the same host, and so of the same queue
-	return position{hop: hop, header: sent.header, caused: true, held: p.held}
+	return position{hop: hop, header: sent.header, stage: stage{caused: true}, held: p.held}
 }

@@ -6,24 +6,28 @@ import (
 )
 
 // position is where a packet is, and with which header.
+// It has four fields, as Go keeps no struct with more in registers, and a walk would take twice as long.
 type position struct {
 	hop    route.Hop // by which it came
 	header route.Header
+	stage
+	// held is the latest place in the order of a buffer that it may hold. It is 0 at the source.
+	// Only a proof by an order of the buffers sets it, and wentRound.
+	held int32
+}
+
+// stage is how a packet came to be at its position.
+type stage struct {
 	// sent is set while the packet is still at its source.
 	sent bool
 	// caused is set while it has yet to be sent, and a message in a receive queue waits for that.
 	caused bool
-
-	// Only a proof by an order of the buffers sets the other two.
-
 	// wentRound says that it came from the buffer before in the same ring.
 	wentRound bool
-	// held is the latest place in the order of a buffer that it may hold. It is 0 at the source.
-	held int32
 }
 
 func sentBy(src fabric.TerminalID, h route.Header) position {
-	return position{hop: route.AtTerminal(src), header: h, sent: true}
+	return position{hop: route.AtTerminal(src), header: h, stage: stage{sent: true}}
 }
 
 func (p position) isMulticast() bool { return p.header.Dest == fabric.NoTerminal }
