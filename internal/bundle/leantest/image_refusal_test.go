@@ -74,8 +74,10 @@ func TestThePlanOfAnImageMustBeWhole(t *testing.T) {
 	e.check(t, e.withBit(last, 0).text()).want(t, malformed, "count of its words")
 	e.check(t, e.withBit(last-1, 40).text()).want(t, malformed, "without a working cable")
 	e.check(t, e.withBit(last-1, 20).text()).want(t, malformed, "no illegal detour")
-	e.words[last-1] = e.words[last-2]
-	e.check(t, e.text()).want(t, malformed, "two words for one")
+	for earlier := e.Routers*e.Routers + 1; earlier < last-1; earlier += 5 {
+		e.words[last-1] = e.words[earlier]
+		e.check(t, e.text()).want(t, malformed, "two words for one")
+	}
 	e.words = e.words[:e.Routers*e.Routers]
 	e.check(t, e.dump()).want(t, doesNotHold, "the bundle has an OFC plan, and the image has none")
 }

@@ -21,16 +21,16 @@ def readPlan (routers : Nat) (linked : Nat → Nat → Bool) (legal : Nat → Na
   let buffers ← lines "buffer" fun before => do
     let (source, target) := (← router, ← router)
     requireChannel source target
-    let key := fun (source, target, _) => [source, target]
+    let key := fun (source, target, _) => source * routers + target
     rises "buffers" (key · < key ·) before (source, target, ← number "size of a buffer" 0 Limit.flits)
   let reserved ← lines "reserve" (most := Limit.reservations) fun before => do
     require cap.isNone "credits are either leased or reserved, not both"
     let (source, via, dest) := (← router, ← router, ← router)
-    require [source, via, dest].Nodup "a detour passes three different routers"
+    require (source != via && via != dest && source != dest) "a detour passes three different routers"
     requireChannel source via
     requireChannel via dest
     require (!legal source via dest) s!"the detour {source}→{via}→{dest} is legal, so it takes no credits"
-    let key := fun (source, via, dest, _) => [via, dest, source]
+    let key := fun (source, via, dest, _) => (via * routers + dest) * routers + source
     rises "reservations" (key · < key ·) before (source, via, dest, ← number "count of credits" 0 Limit.flits)
   return some { packet, buffer, cutThrough, cap, buffers, reserved }
 

@@ -10,22 +10,29 @@ abbrev Reader := ReaderT ByteArray (EStateM String Nat)
 @[inline] def isSpace (byte : UInt8) : Bool := byte == ' '.toUInt8 || byte == '\t'.toUInt8
 @[inline] def endsLine (byte : UInt8) : Bool := byte == '\n'.toUInt8 || byte == '\r'.toUInt8
 
+/-- The first position from this one whose byte fails a test, or the end of the text. -/
+@[specialize] def past (passes : UInt8 → Bool) (text : ByteArray) (position : Nat) : Nat :=
+  if _ : position < text.size then
+    if passes text[position] then past passes text (position + 1) else position
+  else text.size
+
 /-- Moves past the bytes that pass a test. -/
-@[inline] def skip (passes : UInt8 → Bool) : Reader Unit := do
-  let text ← read
-  modify fun position => (text.findIdx? (!passes ·) position).getD text.size
+@[inline] def skip (passes : UInt8 → Bool) : Reader Unit := do modify (past passes (← read))
 
 /-- Whether the line has another word. -/
-def hasWord : Reader Bool := do
+@[inline] def hasWord : Reader Bool := do
   skip isSpace
   return (← read)[← get]?.any (!endsLine ·)
 
-/-- The next word of the line. It is empty if there is none. -/
-def word : Reader ByteArray := do
+/-- Moves past the next word of the line, and gives the position of its start. -/
+@[inline] def skipWord : Reader Nat := do
   skip isSpace
   let start ← get
   skip fun byte => !isSpace byte && !endsLine byte
-  return (← read).extract start (← get)
+  return start
+
+/-- The next word of the line. It is empty if there is none. -/
+@[inline] def word : Reader ByteArray := do return (← read).extract (← skipWord) (← get)
 
 /-- The start of a word, for a message. Bytes that are not printable ASCII are shown in hex. -/
 def quote (word : ByteArray) : String :=
@@ -52,16 +59,20 @@ def takesWord (wanted : String) : Reader Bool := do
 
 /-- A decimal number from `least` to `most`. -/
 def number (what : String) (least := 0) (most := Limit.number) : Reader Nat := do
-  let digits ← word
+  let text ← read
+  let start ← skipWord
+  let stop ← get
   let isDigit (byte : UInt8) := '0'.toUInt8 ≤ byte && byte ≤ '9'.toUInt8
-  if digits.isEmpty || (digits.findIdx? (!isDigit ·)).isSome then expected s!"a number for the {what}" digits
+  if start = stop || past isDigit text start < stop then expected s!"a number for the {what}" (text.extract start stop)
   -- The value stops growing once it is too large, so that a long word is quickly refused.
-  let value := digits.foldl (fun value byte => if value > most then value else 10 * value + (byte.toNat - 48)) 0
-  require (least ≤ value && value ≤ most) s!"the {what} is {quote digits}, and must be from {least} to {most}"
+  let addDigit (value : Nat) (byte : UInt8) := if value > most then value else 10 * value + (byte.toNat - 48)
+  let value := text.foldl addDigit 0 start stop
+  require (least ≤ value && value ≤ most)
+    s!"the {what} is {quote (text.extract start stop)}, and must be from {least} to {most}"
   return value
 
 /-- The number of one of `count` things. -/
-def index (what : String) (count : Nat) : Reader Nat := do
+@[inline] def index (what : String) (count : Nat) : Reader Nat := do
   let value ← number what
   require (value < count) s!"there is no {what} {value}"
   return value
@@ -94,7 +105,7 @@ def remark : Reader String := do
 def risingPairs (what : String) (first second : Reader Nat) : Reader (Array (Nat × Nat)) :=
   repeated hasWord fun before => do rises what (·.1 < ·.1) before (← first, ← second)
 
-def nextLine : Reader Unit := skip fun byte => isSpace byte || endsLine byte
+@[inline] def nextLine : Reader Unit := skip fun byte => isSpace byte || endsLine byte
 
 /-- Moves past the keyword of the next line if it is this one. -/
 def startsLine (keyword : String) : Reader Bool := do
@@ -112,7 +123,7 @@ def startLine (keyword : String) : Reader Unit := do
     require (← hasWord) s!"the file is cut off: it ends before a line \"{keyword}\""
     expected s!"a line \"{keyword}\"" (← word)
 
-def endLine : Reader Unit := do
+@[inline] def endLine : Reader Unit := do
   if ← hasWord then expected "the end of the line" (← word)
 
 def line {α : Type} (keyword : String) (body : Reader α) : Reader α := startLine keyword *> body <* endLine
@@ -121,7 +132,8 @@ def optionalLine {α : Type} (keyword : String) (body : Reader α) : Reader (Opt
   if ← startsLine keyword then some <$> body <* endLine else return none
 
 /-- Up to `most` lines with one keyword. Each sees those before it. -/
-def lines {α : Type} (keyword : String) (body : Array α → Reader α) (most := Limit.number) : Reader (Array α) :=
+@[inline] def lines {α : Type} (keyword : String) (body : Array α → Reader α) (most := Limit.number) :
+    Reader (Array α) :=
   repeated (startsLine keyword) fun before => do
     require (before.size < most) s!"there are more than the limit of {most} lines \"{keyword}\""
     body before <* endLine

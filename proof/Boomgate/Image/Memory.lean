@@ -17,7 +17,7 @@ def Memory.words (m : Memory) : Nat := m.bytes.size / m.width
 def Memory.field (m : Memory) (address first count : Nat) : Nat :=
   count.fold (init := 0) fun i _ value => 2 * value + (m.bit address (first + count - 1 - i)).toNat
 
-def Memory.byte (m : Memory) (address i : Nat) : UInt8 :=
+@[inline] def Memory.byte (m : Memory) (address i : Nat) : UInt8 :=
   if i < m.width then m.bytes[address * m.width + i]?.getD 0 else 0
 
 /-- The word has no bit set above its lowest `bytes` bytes. -/

@@ -11,10 +11,11 @@ def Tag.buffer := 0xb0fb
 def Tag.stop := 0xb0fe
 
 /-- The four fields of a plan's word, the highest first. -/
-def record (image : Image) (address : Nat) : Except Refusal (Nat × Nat × Nat × Nat) := do
+@[inline] def record (image : Image) (address : Nat) : Except Refusal (Nat × Nat × Nat × Nat) := do
   unless image.words.fits address 8 do throw (image.faultAt address s!"word {address} is too wide for an OFC plan")
-  let field (i : Nat) := 256 * (image.words.byte address (2 * i + 1)).toNat + (image.words.byte address (2 * i)).toNat
   return (field 3, field 2, field 1, field 0)
+where
+  field (i : Nat) := 256 * (image.words.byte address (2 * i + 1)).toNat + (image.words.byte address (2 * i)).toNat
 
 /-- The first words of a plan, which the image of every router repeats. -/
 structure Terms where
@@ -75,8 +76,12 @@ def usedWords (image : Image) (masks : Nat) : Nat := Id.run do
   let empty := Array.replicate Bundle.Limit.meshRouters #[]
   (items.foldl (fun lists item => lists.modify (router item % lists.size) (·.push item)) empty).flatten
 
-@[inline] def hasTwice {α : Type} (key : α → List Nat) (sorted : Array α) : Bool :=
-  (sorted.size - 1).any fun i _ => sorted[i]?.map key == sorted[i + 1]?.map key
+/-- Whether two items name the same three routers. Each three are sorted as one number, which is quicker. -/
+@[inline] def hasTwice {α : Type} (routers : α → Nat × Nat × Nat) (items : Array α) : Bool :=
+  let base := Bundle.Limit.meshRouters
+  let keys := items.map fun item => let (a, b, c) := routers item; (a * base + b) * base + c
+  let sorted := keys |> byRouter (· % base) |> byRouter (· / base % base) |> byRouter (· / base / base)
+  (sorted.size - 1).any fun i _ => sorted.getD i 0 == sorted.getD (i + 1) 0
 
 /-- Joins the shares of a plan that follow so many masks in each of the parts. -/
 def readPlan (mesh : Nameable) (parts : Array Image) (masks : Nat) : Except Refusal (Option Plan) := do
@@ -91,12 +96,10 @@ def readPlan (mesh : Nameable) (parts : Array Image) (masks : Nat) : Except Refu
     if tag != Tag.stop || spare != 0 || high * 2 ^ 16 + low != used - masks then
       throw (part.faultAt (used - 1) "the OFC plan does not end in the count of its words: it is cut off or damaged")
     plan ← addRecords mesh part (masks + 1 + terms.lease.isSome.toNat) (used - 1) plan
-  -- These are the orders of a bundle.
-  let buffers := plan.buffers |> byRouter (·.2.1) |> byRouter (·.1)
-  let reserved := plan.reserved |> byRouter (·.1) |> byRouter (·.2.2.1) |> byRouter (·.2.1)
-  if hasTwice (fun (source, target, _) => [source, target]) buffers ||
-      hasTwice (fun (src, via, dst, _) => [src, via, dst]) reserved then
+  if hasTwice (fun (source, target, _) => (source, target, 0)) plan.buffers ||
+      hasTwice (fun (src, via, dst, _) => (src, via, dst)) plan.reserved then
     throw (first.faultAt masks "the OFC plan has two words for one buffer or one detour")
-  return some { plan with buffers, reserved }
+  -- The buffers are compared with those of a bundle, and so get its order.
+  return some { plan with buffers := plan.buffers |> byRouter (·.2.1) |> byRouter (·.1) }
 
 end Boomgate.Image

@@ -22,10 +22,12 @@ where
 
 /-- Whether a number needs more than so many bits. -/
 def isWider (digits : ByteArray) (bits : Nat) : Bool :=
-  (digits[bits / 4]?.getD 0).toNat ≥ 2 ^ (bits % 4) || (digits.findIdx? (· != 0) (bits / 4 + 1)).isSome
+  (digits[bits / 4]?.getD 0).toNat >>> (bits % 4) != 0 || (digits.findIdx? (· != 0) (bits / 4 + 1)).isSome
 
-def pushDigits (bytes digits : ByteArray) (width : Nat) : ByteArray :=
-  width.fold (init := bytes) fun i _ bytes => bytes.push (16 * digits[2 * i + 1]?.getD 0 + digits[2 * i]?.getD 0)
+/-- Appends a word that has as many bytes as `zero`. -/
+def pushDigits (bytes digits zero : ByteArray) : ByteArray :=
+  (min zero.size ((digits.size + 1) / 2)).fold (init := bytes ++ zero) fun i _ all =>
+    all.set! (all.size - zero.size + i) (16 * digits[2 * i + 1]?.getD 0 + digits[2 * i]?.getD 0)
 
 /-- The start of the word at each address of a memory of this depth. -/
 def everyWord (found : Array (Option Nat)) (depth : Nat) : Reader (Array Nat) := do
@@ -55,13 +57,14 @@ def load (starts : Array Nat) (bits : Nat) : Reader Memory := do
   let text ← read
   let width := (bits + 7) / 8
   require (starts.size * width ≤ Limit.memory) s!"the memory is larger than the limit of {Limit.memory / 2 ^ 20} MiB"
+  let zero := ByteArray.mk (.replicate width 0)
   let mut bytes := ByteArray.emptyWithCapacity (starts.size * width)
   for start in starts, address in [0 : starts.size] do
     set start
     let digits := digitsAt text start
     require (digits.findIdx? (· == Kind.unknown)).isNone s!"word {address} has an unknown digit (x or z)"
     require (!isWider digits bits) s!"word {address} has more than the {bits} bits of the memory"
-    bytes := pushDigits bytes digits width
+    bytes := pushDigits bytes digits zero
   return { width, bytes }
 
 def readAll (name : String) : Reader Image := do

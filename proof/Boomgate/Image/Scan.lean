@@ -28,7 +28,7 @@ def kinds : ByteArray := .mk <| (Array.range 256).map fun byte =>
 @[inline] def isBlank (byte : UInt8) : Bool := isSpace byte || endsLine byte || byte == 12
 
 /-- Where the word that starts at a position ends. -/
-def wordEnd (text : ByteArray) (start : Nat) : Nat := (text.findIdx? (kindOf · == Kind.other) start).getD text.size
+def wordEnd (text : ByteArray) (start : Nat) : Nat := past (kindOf · != Kind.other) text start
 
 /-- Where in the text things are. -/
 structure Scan where
