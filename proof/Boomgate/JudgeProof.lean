@@ -11,7 +11,6 @@ import Boomgate.Shows
 
 namespace Boomgate
 
-open Flat (bind_eq_ok)
 
 private theorem Outcome.of_eq_zero {α : Type} {check : Except String α} {shown : α → String}
     (zero : (Outcome.of check shown).exitCode = 0) : ∃ found, check = .ok found := by

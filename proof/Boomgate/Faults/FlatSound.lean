@@ -2,6 +2,7 @@ import Boomgate.Faults.Check
 import Boomgate.Faults.Fill
 import Boomgate.Faults.FollowSound
 import Boomgate.Faults.Loss
+import Boomgate.Loops
 
 /-! # What `cycle` and `lost` show of a flat design -/
 
@@ -9,13 +10,6 @@ namespace Boomgate.Faults
 open Flat Std
 
 variable {d : Flat.Design} {routing : Routing} {packets : Array Witness} {p : Position} {ends : List Position}
-
-/-- If two steps succeed in turn, each does. -/
-theorem ok_of_bind {α β} {first : Except String α} {rest : α → Except String β} {b} (ok : first.bind rest = .ok b) :
-    ∃ a, first = .ok a ∧ rest a = .ok b := by
-  cases first with
-  | error => cases ok
-  | ok a => exact ⟨a, rfl, ok⟩
 
 /-- The buffers that the search found are a trap. -/
 theorem canLose_of_neverArrives {flow start steady} (occurs : (d.network routing).Occurs flow)
@@ -48,7 +42,7 @@ theorem checkLost_sound (ok : checkLost d routing packets = .ok ()) :
   unfold checkLost at ok
   split at ok
   case h_2 => cases ok
-  obtain ⟨p, followed, ok⟩ := ok_of_bind ok
+  obtain ⟨p, followed, ok⟩ := bind_eq_ok.mp ok
   have valid := follow_sound causedIfNeeded_sound followed
   refine ⟨p.flow, valid.unicast, ?_⟩
   by_cases lost : p.isLost d routing
@@ -82,7 +76,7 @@ theorem mem_buffersOf {b} : b ∈ buffersOf ends ↔ ∃ p ∈ ends, b = p.buffe
 /-- **If `cycle` is accepted, unicast packets can wait for each other in a circle.** -/
 theorem checkCycle_sound (ok : checkCycle d routing packets = .ok ()) :
     ∃ c : Circle (d.network routing), c.Deadlocks d.hashed ∧ ∀ b ∈ c.buffers, isUnicast d (c.header b) := by
-  obtain ⟨ends, followed, ok⟩ := ok_of_bind ok
+  obtain ⟨ends, followed, ok⟩ := bind_eq_ok.mp ok
   have valid := followAll_sound (earlier := []) causedIfNeeded_sound nofun followed
   have ⟨nonempty, held⟩ := holdEachOther_sound ok
   let forced (flow : Flow) (b : Buffer) := isUnicast d flow ∧ (d.hashed = false → (d.next routing flow b).length ≤ 1)

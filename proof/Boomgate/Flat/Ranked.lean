@@ -1,6 +1,7 @@
 import Boomgate.Flat.CheckProof
 import Boomgate.Machine.Ranking
 import Boomgate.Multicast.Safety
+import Boomgate.Sums
 
 /-! # The marks of a checked design make a `Ranking` -/
 
@@ -20,8 +21,8 @@ def Design.buffers (d : Design) : List Buffer :=
 def above {α : Type} (items : List α) (f : α → Nat) : Nat := (items.map f).sum + 1
 
 /-- `above` is above. -/
-theorem lt_above {α : Type} {items : List α} {a : α} (f : α → Nat) (listed : a ∈ items) : f a < above items f := by
-  induction items <;> grind [above]
+theorem lt_above {α : Type} {items : List α} {a : α} (f : α → Nat) (listed : a ∈ items) : f a < above items f :=
+  Nat.lt_succ_of_le (le_sum f listed)
 
 namespace Walker.Checked
 

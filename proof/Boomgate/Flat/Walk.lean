@@ -1,7 +1,7 @@
 import Std.Data.HashMap.Basic
 import Boomgate.Flat.Network
-import Boomgate.Flat.Loops
 import Boomgate.Flat.Marks
+import Boomgate.Loops
 
 /-!
 # Following the packets of one header

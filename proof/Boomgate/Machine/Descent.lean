@@ -1,3 +1,5 @@
+import Boomgate.Sums
+
 /-! # Counters that cannot fall for ever -/
 
 namespace Boomgate
@@ -23,27 +25,12 @@ private theorem lexicographic_wf (count : Nat) :
       · exact .inl less
       · exact .inr ⟨same, k, by omega, falls, fun j _ => earlier (j + 1) (by omega)⟩
 
-private theorem sum_le_sum {ι : Type} {g f : ι → Nat} (le : ∀ i, g i ≤ f i) (l : List ι) :
-    (l.map g).sum ≤ (l.map f).sum := by
-  induction l with
-  | nil => simp
-  | cons x _ ih => simpa using Nat.add_le_add (le x) ih
-
-private theorem sum_lt_sum {ι : Type} {g f : ι → Nat} (le : ∀ i, g i ≤ f i) {l : List ι} {i : ι} (mem : i ∈ l)
-    (lt : g i < f i) : (l.map g).sum < (l.map f).sum := by
-  induction mem with
-  | head l => simpa using Nat.add_lt_add_of_lt_of_le lt (sum_le_sum le l)
-  | tail x _ ih => simpa using Nat.add_lt_add_of_le_of_lt (le x) ih
-
-private theorem le_sum {ι : Type} (f : ι → Nat) {l : List ι} {i : ι} (mem : i ∈ l) : f i ≤ (l.map f).sum := by
-  induction mem <;> simp <;> omega
-
 theorem Falls.wf {ι : Type} (listed : List ι) (priority : ι → Nat) : WellFounded (Falls listed priority) := by
   let totals (f : ι → Nat) (k : Nat) := (listed.map fun i => if priority i = k then f i else 0).sum
   refine Subrelation.wf ?_ (InvImage.wf totals (lexicographic_wf ((listed.map priority).sum + 1)))
   intro after before ⟨i, mem, falls, others⟩
   refine ⟨priority i, Nat.lt_succ_of_le (le_sum priority mem), ?_, fun j _ => ?_⟩
   · exact sum_lt_sum (by grind) mem (by simpa using falls)
-  · exact sum_le_sum (by grind) listed
+  · exact sum_le_sum (by grind)
 
 end Boomgate

@@ -1,4 +1,4 @@
-import Boomgate.Flat.Loops
+import Boomgate.Loops
 import Boomgate.Mesh.Table
 
 /-!
@@ -16,16 +16,6 @@ structure Table.Ordered (t : Table) (place : Nat → Nat → Nat) : Prop where
   routes : ∀ {src dst}, src ∈ t.working → dst ∈ t.working → src ≠ dst → t.linked src dst ∨ t.vias src dst ≠ []
   forward : ∀ {src via dst}, src < t.routers → via < t.routers → dst < t.routers → t.legal src via dst →
     t.linked src via ∧ t.linked via dst ∧ place src via < place via dst
-
-/-- The first number from `start` on, and below `stop`, that passes a test. -/
-@[specialize] def firstBelow (stop : Nat) (test : Nat → Bool) (start : Nat := 0) : Option Nat :=
-  if start < stop then
-    if test start then some start else firstBelow stop test (start + 1)
-  else none
-
-/-- Runs a check on each number below `stop`, until one fails. -/
-@[inline] def checkBelow (stop : Nat) (check : Nat → Except String Unit) : Except String Unit :=
-  Flat.foldRange (fun _ => check) 0 stop ()
 
 /-- The place of each buffer in an order, from 1, or 0 if it is not listed. No theorem relies on this. -/
 def placesIn (order : Array Nat) (buffers : Nat) : Except String (Array Nat) := do

@@ -6,16 +6,6 @@ namespace Boomgate.Mesh
 
 variable {t : Table} {order : Array Nat}
 
-theorem firstBelow_eq_none {stop start : Nat} {test : Nat → Bool} :
-    firstBelow stop test start = none ↔ ∀ i, start ≤ i → i < stop → test i = false := by
-  fun_induction firstBelow stop test start <;> grind
-
-theorem checkBelow_eq_ok {stop : Nat} {check : Nat → Except String Unit} :
-    checkBelow stop check = .ok () ↔ ∀ i, 0 ≤ i → i < stop → check i = .ok () := by
-  suffices ∀ start, Flat.foldRange (fun _ => check) start stop () = .ok () ↔
-      ∀ i, start ≤ i → i < start + stop → check i = .ok () by simpa [checkBelow] using this 0
-  induction stop <;> grind [Flat.foldRange]
-
 theorem Table.checkPair_sound {works : Nat → Bool} {src dst : Nat} (ok : t.checkPair works src dst = .ok ()) :
     (t.linked src dst → src ≠ dst ∧ works src ∧ works dst) ∧
     (src ≠ dst → works src → works dst → t.linked src dst ∨ t.vias src dst ≠ []) := by
@@ -37,7 +27,7 @@ theorem Table.checkOnward_sound {place : Nat → Nat → Nat} {src via dst : Nat
   next => split at ok <;> cases ok
 
 theorem Table.ordered_of_checkOrder (ok : t.checkOrder order = .ok ()) : ∃ place, t.Ordered place := by
-  simp only [Table.checkOrder, Flat.bind_eq_ok] at ok
+  simp only [Table.checkOrder, bind_eq_ok] at ok
   obtain ⟨⟨⟩, pairs, places, _, ⟨⟩, listed, onward⟩ := ok
   simp only [checkBelow_eq_ok, Nat.zero_le, true_imp_iff] at pairs listed onward
   have works {r} (inRange : r < t.routers) : ((Array.range t.routers).map t.works).getD r false = t.works r := by

@@ -1,3 +1,5 @@
+import Boomgate.Sums
+
 /-! # Sums over lists of routers -/
 
 namespace Boomgate.Mesh
@@ -16,8 +18,7 @@ variable {list other : List Nat} {f g : Nat → Nat}
 theorem sumOver_add : sumOver list (fun a => f a + g a) = sumOver list f + sumOver list g := by
   induction list <;> simp [*] <;> omega
 
-theorem sumOver_le (each : ∀ a ∈ list, f a ≤ g a) : sumOver list f ≤ sumOver list g := by
-  induction list <;> grind [sumOver_nil, sumOver_cons]
+theorem sumOver_le (each : ∀ a ∈ list, f a ≤ g a) : sumOver list f ≤ sumOver list g := sum_le_sum each
 
 theorem sumOver_congr (each : ∀ a ∈ list, f a = g a) : sumOver list f = sumOver list g :=
   congrArg List.sum (List.map_congr_left each)

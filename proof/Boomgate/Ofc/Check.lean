@@ -36,7 +36,7 @@ def checkMovesWhole (plan : Plan) : Except String Unit :=
 def checkPlan (t : Mesh.Table) (plan : Plan) : Except String Unit := do
   checkMovesWhole plan
   let budget := Budget.of plan
-  Mesh.checkBelow t.routers fun a => Mesh.checkBelow t.routers fun b =>
+  checkBelow t.routers fun a => checkBelow t.routers fun b =>
     if t.linked a b then budget.checkRoom a b else .ok ()
 
 /-- `lost` in a table: the plan leaves the channel `src`→`dst` no room for an ordinary packet. -/
@@ -50,7 +50,7 @@ def checkLacksRoom (t : Mesh.Table) (plan : Plan) (src dst : Nat) : Except Strin
 def checkFlatPlan (d : Flat.Design) (plan : Plan) : Except String Unit := do
   checkMovesWhole plan
   let budget := Budget.of plan
-  Mesh.checkBelow d.channels.size fun c => budget.checkRoom d.channels[c]!.source d.channels[c]!.target
+  checkBelow d.channels.size fun c => budget.checkRoom d.channels[c]!.source d.channels[c]!.target
 
 /-- `order` for a flat design under a plan. For the bundle's own lines, pass `d.routing` and `d.opens`. -/
 def checkFlatOrder (d : Flat.Design) (routing : Flat.Routing) (opens : Flat.Opens) (plan : Plan) (order : Array Nat) :

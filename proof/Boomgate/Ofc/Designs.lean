@@ -41,8 +41,8 @@ theorem rinr_safe (n : Nat) (rank : Nat → Nat → Nat) (hosts : Nat → Nat) (
 theorem checkPlan_safe (isOrdered : t.checkOrder order = .ok ()) (ok : checkPlan t plan = .ok ()) (hosts : Nat → Nat) :
     plan.Safe (t.network hosts) (t.machine hosts plan) := by
   have ⟨_, ordered⟩ := Table.ordered_of_checkOrder isOrdered
-  obtain ⟨⟨⟩, whole, room⟩ := Flat.bind_eq_ok.mp ok
-  simp only [Mesh.checkBelow_eq_ok, Nat.zero_le, true_imp_iff] at room
+  obtain ⟨⟨⟩, whole, room⟩ := bind_eq_ok.mp ok
+  simp only [checkBelow_eq_ok, Nat.zero_le, true_imp_iff] at room
   refine safe_plan whole (fun _ => hasRoom_table fun a ha b hb linked => ?_) fun _ => ordered_table ordered rfl
   exact Budget.checkRoom_sound (by simpa [linked] using room a ha b hb)
 
@@ -63,9 +63,9 @@ theorem ordered_flat {w : Flat.Walker} (checked : w.Checked) (method : w.method 
 theorem checkFlatOrder_safe {d : Flat.Design} {routing : Flat.Routing} {opens : Flat.Opens}
     (ok : checkFlatOrder d routing opens plan order = .ok ()) :
     plan.Safe (d.network routing) (d.machine routing opens plan) := by
-  obtain ⟨⟨⟩, planned, walked⟩ := Flat.bind_eq_ok.mp ok
-  obtain ⟨⟨⟩, whole, room⟩ := Flat.bind_eq_ok.mp planned
-  simp only [Mesh.checkBelow_eq_ok, Nat.zero_le, true_imp_iff] at room
+  obtain ⟨⟨⟩, planned, walked⟩ := bind_eq_ok.mp ok
+  obtain ⟨⟨⟩, whole, room⟩ := bind_eq_ok.mp planned
+  simp only [checkBelow_eq_ok, Nat.zero_le, true_imp_iff] at room
   have ⟨plain, _, _, ⟨checked⟩⟩ := Flat.check_sound walked
   refine safe_plan whole (fun _ => hasRoom_machine fun (b : Flat.Buffer) pair ends => ?_)
     (ordered_flat checked rfl plain)

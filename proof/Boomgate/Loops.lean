@@ -1,6 +1,6 @@
 /-! # Loops that can fail, and what holds after one that does not -/
 
-namespace Boomgate.Flat
+namespace Boomgate
 
 variable {α σ : Type}
 
@@ -11,6 +11,16 @@ variable {α σ : Type}
     match body state first with
     | .ok next => foldRange body (first + 1) count next
     | .error why => .error why
+
+/-- The first number from `start` on, and below `stop`, that passes a test. -/
+@[specialize] def firstBelow (stop : Nat) (test : Nat → Bool) (start : Nat := 0) : Option Nat :=
+  if start < stop then
+    if test start then some start else firstBelow stop test (start + 1)
+  else none
+
+/-- Runs a check on each number below `stop`, until one fails. -/
+@[inline] def checkBelow (stop : Nat) (check : Nat → Except String Unit) : Except String Unit :=
+  foldRange (fun _ => check) 0 stop ()
 
 /-- Each turn keeps the invariant, achieves the goal of its own item, and spoils that of no other. -/
 def Achieves (body : σ → α → Except String σ) (invariant : σ → Prop) (goal : α → σ → Prop) : Prop :=
@@ -55,4 +65,16 @@ theorem Achieves.range {body : σ → Nat → Except String σ} {goal} (turn : A
   have := turn.list start (foldRange_eq ▸ ok)
   grind
 
-end Boomgate.Flat
+/-- A search finds nothing just if no number passes. -/
+theorem firstBelow_eq_none {stop start : Nat} {test : Nat → Bool} :
+    firstBelow stop test start = none ↔ ∀ i, start ≤ i → i < stop → test i = false := by
+  fun_induction firstBelow stop test start <;> grind
+
+/-- A loop of checks succeeds just if each does. -/
+theorem checkBelow_eq_ok {stop : Nat} {check : Nat → Except String Unit} :
+    checkBelow stop check = .ok () ↔ ∀ i, 0 ≤ i → i < stop → check i = .ok () := by
+  suffices ∀ start, foldRange (fun _ => check) start stop () = .ok () ↔
+      ∀ i, start ≤ i → i < start + stop → check i = .ok () by simpa [checkBelow] using this 0
+  induction stop <;> grind [foldRange]
+
+end Boomgate
