@@ -45,7 +45,7 @@ func TestTheAuditFindsEveryCheat(t *testing.T) {
 	t.Parallel()
 	folder := t.TempDir()
 	for name, text := range map[string]string{
-		"Audit.lean":             proofFile("Audit.lean"),
+		"Audit.lean":             proofFile("../.ci/Audit.lean"),
 		"lean-toolchain":         proofFile("lean-toolchain"),
 		"lakefile.toml":          strings.Replace(proofFile("lakefile.toml"), "warningAsError = true", "", 1),
 		"Boomgate/Unused.lean":   cheats,

@@ -3,7 +3,7 @@ import Lean
 /-!
 # The check of axioms
 
-After `lake build`, run `lake env lean Audit.lean` in this folder. It goes through every declaration of the library
+After `lake build`, run `lake env lean ../.ci/Audit.lean` in `proof`. It goes through every declaration of the library
 and of the program. It fails on any that rests on more than Lean's own three axioms, or whose compiled code might not
 be the function that the theorems speak of. It is no part of either.
 -/
