@@ -40,8 +40,18 @@ func (a *app) addOutput(path string) error {
 	if slices.ContainsFunc(a.outputs, isSame) {
 		return fmt.Errorf("%s is named for two outputs, and one would replace the other", path)
 	}
+	for _, other := range a.outputs {
+		if isImageIn(other, path) || isImageIn(path, other) {
+			return fmt.Errorf("%s and %s are both outputs, and a router's image could replace the file", other, path)
+		}
+	}
 	a.outputs = append(a.outputs, path)
 	return nil
+}
+
+// isImageIn reports whether a path is named like the images that are written into a folder.
+func isImageIn(folder, path string) bool {
+	return filepath.Dir(absolute(path)) == absolute(folder) && filepath.Ext(path) == ".memh"
 }
 
 func absolute(path string) string {

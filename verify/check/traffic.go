@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"context"
+	"iter"
 	"maps"
 	"slices"
 
@@ -17,6 +18,17 @@ var errNoTraffic = reject("no host sends to another, so there is nothing to prov
 
 // startsByHeader says where the packets of each header start.
 type startsByHeader map[route.Header][]position
+
+// headerStarts yields headers, each with the places where its packets start.
+type headerStarts = iter.Seq2[route.Header, []position]
+
+func (s startsByHeader) inOrder(yield func(route.Header, []position) bool) {
+	for _, h := range slices.SortedFunc(maps.Keys(s), compareHeaders) {
+		if !yield(h, s[h]) {
+			return
+		}
+	}
+}
 
 // walkFunc follows the packets of one header from their starts, and returns those that enter a receive queue.
 type walkFunc func(starts []position) (queued []position, err error)
@@ -36,7 +48,7 @@ func (w *walker) eachHeader(ctx context.Context, walk walkFunc) error {
 	})
 	// A packet that holds more may raise what others hold, so this goes on until nothing is added.
 	for err == nil && caused.addThoseAhead(sent) {
-		err = w.walkRound(ctx, caused.takeDue(), walk, caused)
+		err = w.walkRound(ctx, caused.takeDue().inOrder, walk, caused)
 	}
 	return err
 }
@@ -55,7 +67,7 @@ func (w *walker) eachSentHeader(ctx context.Context, caused *agenda, walk walkFu
 		}
 	}
 	for len(caused.due) > 0 {
-		if err := w.walkRound(ctx, caused.takeDue(), walk, caused); err != nil {
+		if err := w.walkRound(ctx, caused.takeDue().inOrder, walk, caused); err != nil {
 			return err
 		}
 	}
@@ -63,12 +75,12 @@ func (w *walker) eachSentHeader(ctx context.Context, caused *agenda, walk walkFu
 }
 
 // walkRound walks some headers, and adds what they cause to the agenda.
-func (w *walker) walkRound(ctx context.Context, starts startsByHeader, walk walkFunc, caused *agenda) error {
-	for _, h := range slices.SortedFunc(maps.Keys(starts), compareHeaders) {
+func (w *walker) walkRound(ctx context.Context, headers headerStarts, walk walkFunc, caused *agenda) error {
+	for _, starts := range headers {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		queued, err := walk(starts[h])
+		queued, err := walk(starts)
 		if err != nil {
 			return err
 		}
@@ -115,19 +127,12 @@ func (w *walker) sends(buf []route.Header, src, dst fabric.TerminalID) []route.H
 }
 
 // sentTo lists the packets that terminals send to dst, or to groups if dst is NoTerminal.
-func (w *walker) sentTo(dst fabric.TerminalID) startsByHeader {
-	starts := startsByHeader{}
+func (w *walker) sentTo(dst fabric.TerminalID) headerStarts {
 	if w.flat != nil {
-		for h, senders := range w.flat.SentTo(dst) {
-			sent := make([]position, len(senders))
-			for i, src := range senders {
-				sent[i] = sentBy(src, h)
-			}
-			starts[h] = sent
-		}
-		return starts
+		return w.listedFor(dst)
 	}
 
+	starts := startsByHeader{}
 	oneForEachRouter := !w.skipsNoSender && dst != fabric.NoTerminal && readsOnlyDestination(w.design)
 	hasSender := make([]bool, len(w.fabric.Routers()))
 	terminals := w.fabric.Terminals()
@@ -142,7 +147,22 @@ func (w *walker) sentTo(dst fabric.TerminalID) startsByHeader {
 			hasSender[router] = true
 		}
 	}
-	return starts
+	return starts.inOrder
+}
+
+// listedFor is sentTo for a flat design. It spells out one header at a time, as a short file can list many senders.
+func (w *walker) listedFor(dst fabric.TerminalID) headerStarts {
+	return func(yield func(route.Header, []position) bool) {
+		for h, senders := range w.flat.SentTo(dst) {
+			starts := make([]position, len(senders))
+			for i, src := range senders {
+				starts[i] = sentBy(src, h)
+			}
+			if !yield(h, starts) {
+				return
+			}
+		}
+	}
 }
 
 // readsOnlyDestination reports whether one sender stands for all of its router. That holds for
