@@ -35,7 +35,11 @@ func (a *app) addOutput(path string) error {
 	if path == "" || path == os.DevNull {
 		return nil
 	}
+	return a.noteOutput(path)
+}
 
+// noteOutput refuses a file or a folder of images that could replace an earlier output, or be replaced by it.
+func (a *app) noteOutput(path string) error {
 	isSame := func(other string) bool { return absolute(other) == absolute(path) }
 	if slices.ContainsFunc(a.outputs, isSame) {
 		return fmt.Errorf("%s is named for two outputs, and one would replace the other", path)

@@ -59,7 +59,7 @@ func (to *destination) prepare(a *app) error {
 
 	// A folder of images is checked as it is written.
 	if to.opt.SplitsInto(to.path) {
-		return nil
+		return a.noteOutput(to.path)
 	}
 	if err := a.willWrite(to.path); err != nil {
 		return err
