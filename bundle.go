@@ -11,6 +11,7 @@ import (
 	"github.com/boomgate/boomgate/internal/bundle"
 	"github.com/boomgate/boomgate/internal/files"
 	"github.com/boomgate/boomgate/internal/flatten"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/safefile"
 	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/route"
@@ -77,7 +78,11 @@ func (v *Verification) SaveBundle(ctx context.Context, path string, opt BundleOp
 	}
 	b.Inputs = inputs
 	b.Reading = string(reading)
-	b.Covers = v.Covers
+	// Whoever gets the file may have no program of ours that could put flags in the place of options.
+	b.Covers = option.AsFlags(v.Covers)
+	for i, assumption := range b.Assumes {
+		b.Assumes[i] = option.AsFlags(assumption)
+	}
 	return flatten.Save(ctx, path, b, design)
 }
 

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/boomgate/boomgate"
+	"github.com/boomgate/boomgate/internal/option"
 	"github.com/boomgate/boomgate/internal/testenv"
 	"github.com/boomgate/boomgate/route"
 	"github.com/boomgate/boomgate/verify"
@@ -183,8 +184,15 @@ func TestABundleHasTheVerdictOfTheVerifier(t *testing.T) {
 
 		for _, paths := range [][]string{nil, q.paths} {
 			checked, err := boomgate.Check(t.Context(), path, paths)
-			if err != nil || !checked.Holds || checked.Verdict != string(v.Verdict) || checked.Covers != v.Covers {
+			if err != nil || !checked.Holds || checked.Verdict != string(v.Verdict) {
 				t.Fatalf("%+v is %s, and its bundle with %v gives %+v, %v", q, v.Verdict, paths, checked, err)
+			}
+			covers := option.AsFlags(v.Covers)
+			if paths != nil && v.Design().Scope.Covers == "" {
+				covers = "every flow of the routing" + v.Design().CoversPorts()
+			}
+			if option.AsFlags(checked.Covers) != covers {
+				t.Fatalf("%+v: its bundle with %v covers %q, want %q", q, paths, checked.Covers, covers)
 			}
 			if missing := unstated(v.Assumptions, checked.Assumptions); missing != "" {
 				t.Fatalf("%+v: its bundle does not assume that %s", q, missing)
@@ -201,7 +209,7 @@ func TestABundleHasTheVerdictOfTheVerifier(t *testing.T) {
 func unstated(ofVerifier, ofBundle []string) string {
 	asMessage := strings.NewReplacer("request only as the reply enters", "message only as those that it causes enter")
 	for _, assumption := range ofVerifier {
-		if !slices.Contains(ofBundle, asMessage.Replace(assumption)) {
+		if !slices.Contains(ofBundle, option.AsFlags(asMessage.Replace(assumption))) {
 			return assumption
 		}
 	}

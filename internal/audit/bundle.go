@@ -56,9 +56,10 @@ func (a *audit) bundle(ctx context.Context) error {
 	return nil
 }
 
+// withNew adds those of further that are not known. A bundle names options by their flags.
 func withNew(known, further []string) []string {
 	for _, text := range further {
-		if !slices.Contains(known, text) {
+		if !slices.Contains(known, text) && !slices.Contains(known, option.AsFlags(text)) {
 			known = append(known, text)
 		}
 	}

@@ -26,8 +26,10 @@ def showDetours (weakest : Mesh.Weakest) : String :=
 
 def showPlan (plan : Plan) : String :=
   let flowControl := if plan.cutThrough then "cut-through" else "wormhole"
-  let credits := if plan.cap.isSome then "leased" else "reserved"
-  s!"deadlock-free under {flowControl}, with the {credits} credits, the buffers and the longest packet of its OFC plan"
+  let others := if plan.buffers.isEmpty then "" else " or as the plan lists"
+  let credits := plan.cap.elim "the plan's reserved credits" (s!"at most {·} on loan and no lease message lost")
+  s!"deadlock-free under {flowControl}, with a longest packet of {plan.packet}, " ++
+    s!"buffers of {plan.buffer} flits{others}, and {credits}"
 
 def showAdaptive (underWormhole : String) : String :=
   s!"deadlock-free, if blocked packets choose again, and flow control is cut-through or {underWormhole}; " ++
@@ -44,7 +46,7 @@ def judgeTable (t : Mesh.Table) (checkOrder : Array Nat → Except String Unit)
       (s!"deadlock-free under wormhole or cut-through, and {showDetours ·}")
   | .order, some plan =>
     .of (checkOrder evidence.order >>= (fun _ => Ofc.checkPlan t plan) >>= checkDetours)
-      (s!"{showPlan plan}, and {showDetours ·}")
+      (s!"{showPlan plan}; {showDetours ·}")
   | .cycle, none =>
     .of (Faults.checkTableCycle t evidence.order) fun _ => "deadlock: the channels of the cycle can wait for each other"
   | .cycle, some _ => Method.cycle.notProved " under an OFC plan"
@@ -62,9 +64,11 @@ def judgeTable (t : Mesh.Table) (checkOrder : Array Nat → Except String Unit)
 def judgeMulticast (d : Flat.Design) (routing : Flat.Routing) (order : Array Nat) : Outcome :=
   if d.hasLongMulticast || d.headers.all (·.flits = 1) then
     .of (Flat.checkMulticast d routing order) fun _ =>
-      "deadlock-free with its multicast under cut-through, and every packet reaches its destination" ++
+      let flowControl := if d.hasLongMulticast then "cut-through" else "any flow control, as all packets have one flit"
+      s!"deadlock-free with its multicast under {flowControl}, and every packet reaches its destination" ++
         if d.headers.any (·.dest.isNone) then ", though it is not checked that a group's reaches its members" else ""
-  else Method.order.notProved " with multicast of one flit beside longer packets, under wormhole"
+  else Method.order.notProved
+    " with multicast of one flit beside longer packets, which the bundle claims for wormhole too"
 
 def judgeNetwork (d : Flat.Design) (routing : Flat.Routing) (plan : Option Plan) (evidence : Evidence) : Outcome :=
   let hasMulticast := d.hasMulticast
@@ -92,11 +96,13 @@ def judgeNetwork (d : Flat.Design) (routing : Flat.Routing) (plan : Option Plan)
   | .cycle, none =>
     if involvesGroup then Method.cycle.notProved " with multicast"
     else .of (Faults.checkCycle d routing evidence.packets) fun _ =>
-      "deadlock: packets that each can reach their buffers wait for each other once they fill them"
+      "deadlock: packets that each can reach their buffers wait for each other once they fill them" ++
+        if d.hashed then ", under some hash" else ""
   | .cycle, some _ => Method.cycle.notProved " under an OFC plan"
   | .lost, none =>
     if involvesGroup then Method.lost.notProved " with multicast"
-    else .of (Faults.checkLost d routing evidence.packets) fun _ => "broken: a packet can be lost"
+    else .of (Faults.checkLost d routing evidence.packets) fun _ =>
+      "broken: a packet can be lost" ++ if d.hashed then ", under some hash" else ""
   | .lost, some plan =>
     if evidence.packets.isEmpty then .of (Ofc.checkFlatLacksRoom d plan) fun _ => noRoom
     else Method.lost.notProved " for a packet under an OFC plan"

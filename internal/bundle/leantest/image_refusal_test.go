@@ -90,7 +90,8 @@ func TestAnImageMayHaveBuffersOfAnotherSize(t *testing.T) {
 	e.check(t, e.image).want(t, doesNotHold, "other packets, buffers or flow control")
 
 	last := len(e.words) - 1
-	e.words = append(e.words[:last], new(big.Int).SetUint64(0xb0fb_0002_0001_001c), new(big.Int).SetUint64(0xb0fe<<48+4))
+	e.words = append(e.words[:last],
+		new(big.Int).SetUint64(0xb0fb_0002_0001_001c), new(big.Int).SetUint64(0xb0fe<<48+4))
 	e.check(t, e.dump()).want(t, holds)
 	// The cap grows from 24 to 25, and a packet has 4 flits.
 	e.check(t, e.withBit(last-1, 32).dump()).want(t, doesNotHold, "channel 2→1", "too small")
@@ -119,7 +120,7 @@ func TestAnImageMustBeOfTheBundlesDesign(t *testing.T) {
 		{bundle: of["static plan"], image: imaged{draw: generated(five, larger)}, want: "other packets, buffers"},
 		{bundle: imaged{draw: plain.draw, portMap: shuffledPorts(5)}, image: plain, want: "different ports"},
 		{bundle: plain, image: imaged{draw: plain.draw, portMap: shuffledPorts(5)}, want: "different ports"},
-		{bundle: imaged{draw: generated(mesh.Spec{Routers: 9}, nil)}, image: of["damaged mesh"], want: "the channel 0→1"},
+		{bundle: imaged{draw: generated(mesh.Spec{Routers: 9}, nil)}, image: of["damaged mesh"], want: "channel 0→1"},
 		{bundle: imaged{draw: of["mapped network"].draw}, image: of["mapped network"], want: "other cables, ports"},
 		{bundle: ring(2), image: ring(4), want: "the image has 4 lanes"},
 		{bundle: hyperX(""), image: hyperX("leased"), want: "the image has an OFC plan"},
@@ -147,7 +148,7 @@ func TestAFolderIsReadByTheNumbersInItsNames(t *testing.T) {
 	}
 
 	rename("router09", "router9") // as text, that comes after router11
-	want(holds, "deadlock-free")
+	want(holds, "assumes  port p of every router leads to router p")
 	rename("router11", "router99")
 	want(malformed, "the image of router 11 is missing")
 	rename("router99", "router010")

@@ -96,7 +96,7 @@ func TestAnAnswerSaysHowFarItReaches(t *testing.T) {
 		"remarks  it assumes that it rains\n")
 
 	withQueues := strings.NewReplacer("network 1", "network 1 queues", "order 0", "order 0 1 2").Replace(pair)
-	checkText(t, withQueues).want(t, holds, "has a lane of its own on the host's link")
+	checkText(t, withQueues).want(t, holds, "apart from the others and with a lane of its own")
 	checkText(t, strings.Replace(pair, "method order", "method drain", 1)).want(t, holds, "livelock is not excluded")
 }
 
@@ -107,7 +107,7 @@ func TestAnOrderCoversTheCopiesOfAGroup(t *testing.T) {
 		"rule 0\nrule 1\n", "way 0 1\nrule 0\nrule 1\nrule 2\ngroup 7\nfrom 0 0\nroute 0 0 1 RULE\n",
 		"order 0", "order 0 1",
 	).Replace(pair)
-	checkText(t, strings.Replace(withGroup, "RULE", "1", 1)).want(t, holds, "multicast under cut-through", "not checked")
+	checkText(t, strings.Replace(withGroup, "RULE", "1", 1)).want(t, holds, "under cut-through", "not checked")
 	checkText(t, strings.Replace(withGroup, "RULE", "2", 1)).want(t, doesNotHold, "a group", "backwards")
 }
 
@@ -117,7 +117,7 @@ func TestAPacketMustFitThePlan(t *testing.T) {
 		"header 1 0 0 0", "header 1 0 0 4",
 		"method order\norder 0", "plan 4 8 cut-through\nmethod order\norder 0 1 2",
 	).Replace(pair)
-	checkText(t, planned).want(t, holds)
+	checkText(t, planned).want(t, holds, "a longest packet of 4, buffers of 8 flits")
 	checkText(t, strings.Replace(planned, "plan 4", "plan 3", 1)).want(t, doesNotHold, "more flits than the OFC plan")
 }
 

@@ -97,7 +97,8 @@ func randomMemory(r *rand.Rand) memory {
 // withSlip puts a few signs into a text, or takes some out.
 func withSlip(r *rand.Rand, text string) string {
 	at := r.IntN(len(text))
-	signs := oneOf(r, "", "", " ", "\n", "\r", "\v", "\x00", "/", "*", "//", "/*", "*/", "@", "@1 ", "@c ", "_", "x", "?",
+	signs := oneOf(r, "", "", " ", "\n", "\r", "\v", "\x00", "/", "*", "//", "/*", "*/",
+		"@", "@1 ", "@c ", "_", "x", "?",
 		"0", "1", "f", "g", "#", "\\")
 	return text[:at] + signs + text[min(at+r.IntN(3), len(text)):]
 }

@@ -101,7 +101,7 @@ func (s *wordScanner) scanToken(token []byte) error {
 func (s *wordScanner) checkAddress(token []byte) error {
 	digits := string(token[1:])
 	if strings.Contains(digits, "_") {
-		return fmt.Errorf("the address %.40q has an underscore, at which some simulators end it and start a word", token)
+		return fmt.Errorf("the address %.40q has an underscore, where some simulators end it and start a word", token)
 	}
 	address, err := strconv.ParseUint(digits, 16, 32)
 	jumps := s.unknownLine == 0 && int(address) != s.words

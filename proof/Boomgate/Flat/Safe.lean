@@ -27,8 +27,8 @@ theorem checkEscape_safe (ok : checkEscape d routing order = .ok ()) (hw : Hardw
 
 /-- `order` also holds for multicast, under cut-through. -/
 theorem checkMulticast_delivers (ok : checkMulticast d routing order = .ok ())
-    (hw : Multicast.Hardware (d.network routing)) (groups : hw.isGroup = fun flow : Flow => d.isGroup flow.header = true) :
-    Multicast.Delivers hw := by
+    (hw : Multicast.Hardware (d.network routing))
+    (groups : hw.isGroup = fun flow : Flow => d.isGroup flow.header = true) : Multicast.Delivers hw := by
   unfold checkMulticast at ok
   split at ok
   · cases ok

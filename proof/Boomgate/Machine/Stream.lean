@@ -19,7 +19,7 @@ def Flit.Follows (f : Flit net) : Option (Flit net) → Prop
   | none => f.index = 0
   | some due => f = due
 
-/-- `Chain first flits last`: if `first` is due before these flits, each is in its turn, and `last` is due after them. -/
+/-- `Chain first flits last`: if `first` is due before these flits, each is in its turn, and then `last` is due. -/
 def Chain : Option (Flit net) → List (Flit net) → Option (Flit net) → Prop
   | first, [], last => first = last
   | first, f :: rest, last => f.Follows first ∧ Chain f.after rest last

@@ -18,15 +18,21 @@ def Design.traffic : Design → String
 def Design.assumptions (design : Design) : List String :=
   let hasQueues := if let .flat d := design then d.hasQueues else false
   let general := "lanes share a link flit by flit, every credit returns, and under cut-through packets fit the buffers"
-  let ofHosts := "each send queue and receive queue of a host has a lane of its own on the host's link"
+  let ofHosts :=
+    "a host has each queue that the bundle lists, apart from the others and with a lane of its own on its link"
   if hasQueues then [general, ofHosts] else [general]
+
+/-- What the words of an image cannot show. -/
+def Design.wiring : Design → String
+  | .mesh d =>
+    if d.ports.isEmpty then "port p of every router leads to router p" else "the ports lead where the bundle says"
+  | .flat _ => "hardware finds a word by the shape and the addresses in the image's comments, as its module does"
 
 /-- `remarks` are the bundle's own words about its files, which no theorem covers. -/
 def Bundle.conditions (bundle : Bundle) (remarks : Array String) (hasImage : Bool) : List (String × String) :=
   let isProof := bundle.evidence.method matches .order | .drain | .escape
   let assumptions := if isProof then bundle.design.assumptions else []
-  let lookup := "hardware finds a word by the shape and the addresses in the image's comments, as its module does"
-  let ofImage := if hasImage && bundle.design matches .flat _ then [lookup] else []
+  let ofImage := if hasImage then [bundle.design.wiring] else []
   [("traffic", bundle.design.traffic)] ++ (assumptions ++ ofImage).map ("assumes", ·) ++
     remarks.toList.map ("remarks", ·)
 
