@@ -6,6 +6,7 @@ import (
 
 	"github.com/boomgate/boomgate/fabric"
 	"github.com/boomgate/boomgate/internal/limits"
+	"github.com/boomgate/boomgate/internal/textio"
 	"github.com/boomgate/boomgate/mesh"
 	"github.com/boomgate/boomgate/route"
 )
@@ -155,7 +156,7 @@ func (r *meshReader) readMasks() *route.Table {
 // parseMask sets the bits of some hex digits in a mask of zeros.
 func parseMask(mask []uint64, digits []byte) []uint64 {
 	for place := range digits {
-		mask[place/16] |= hexValue(digits[len(digits)-1-place]) << (4 * (place % 16))
+		mask[place/16] |= uint64(textio.HexValue(digits[len(digits)-1-place])) << (4 * (place % 16))
 	}
 	return mask
 }

@@ -164,26 +164,13 @@ func (s *scanner) hexWord(digits int) []byte {
 	word := s.word()
 	isHex := len(word) == digits
 	for _, digit := range word {
-		isHex = isHex && hexValue(digit) < 16
+		isHex = isHex && textio.HexValue(digit) != textio.NotHex
 	}
 	if !isHex {
 		s.expected(fmt.Sprintf("%d hex digits", digits), word)
 		return nil
 	}
 	return word
-}
-
-// hexValue is 16 for a byte that is no hex digit.
-func hexValue(digit byte) uint64 {
-	switch {
-	case '0' <= digit && digit <= '9':
-		return uint64(digit - '0')
-	case 'a' <= digit && digit <= 'f':
-		return uint64(digit-'a') + 10
-	case 'A' <= digit && digit <= 'F':
-		return uint64(digit-'A') + 10
-	}
-	return 16
 }
 
 func (s *scanner) needRising(what string, rises bool) {

@@ -113,27 +113,13 @@ func (s *wordScanner) checkAddress(token []byte) error {
 
 func isUnknownWord(token []byte) bool { return len(bytes.Trim(token, "xXzZ_")) == 0 }
 
-const notHex = 16
-
-// hexValue gives the value of each byte as a hex digit, or notHex.
-var hexValue = func() (values [256]uint8) {
-	for c := range values {
-		value, err := strconv.ParseUint(string(rune(c)), 16, 8)
-		if err != nil {
-			value = notHex
-		}
-		values[c] = uint8(value)
-	}
-	return values
-}()
-
 // parseHex reads a number of any length into an empty buffer, and counts its digits. Underscores may part them.
 func parseHex(buffer mask, text []byte) (word mask, digits int, ok bool) {
 	var count uint
 	var limb uint64
 	for _, c := range slices.Backward(text) {
-		value := hexValue[c]
-		if value == notHex {
+		value := textio.HexValue(c)
+		if value == textio.NotHex {
 			if c != '_' {
 				return nil, 0, false
 			}

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"path/filepath"
+
+	"github.com/boomgate/boomgate/internal/textio"
 )
 
 // These are the rules by which OpenSM's file engine reads its tables, after osm_ucast_file.c.
@@ -39,7 +41,7 @@ func (u *unicastReader) endsField(rest []byte) bool {
 }
 
 func skipDigits(text []byte, base byte) []byte {
-	for len(text) > 0 && hexValue[text[0]] < base {
+	for len(text) > 0 && textio.HexValue(text[0]) < base {
 		text = text[1:]
 	}
 	return text

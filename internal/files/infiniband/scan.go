@@ -3,6 +3,8 @@ package infiniband
 import (
 	"bytes"
 	"strings"
+
+	"github.com/boomgate/boomgate/internal/textio"
 )
 
 // scan takes a line apart from the left. Blanks between items and the case of
@@ -20,15 +22,6 @@ func lower(c byte) byte {
 	}
 	return c
 }
-
-// hexValue is a digit's value, or more than 15 for any other byte.
-var hexValue = func() [256]byte {
-	var values [256]byte
-	for c := range values {
-		values[c] = byte(bytes.IndexByte([]byte("0123456789abcdef"), lower(byte(c))))
-	}
-	return values
-}()
 
 func (s *scan) blanks() {
 	s.rest = s.rest[pastBlanks(s.rest, 0):]
@@ -113,8 +106,8 @@ func (s *scan) digits(base byte, limit int) uint64 {
 	var value uint64
 	rest := s.rest
 	n := 0
-	for ; n < len(rest) && hexValue[rest[n]] < base; n++ {
-		value = value*uint64(base) + uint64(hexValue[rest[n]])
+	for ; n < len(rest) && textio.HexValue(rest[n]) < base; n++ {
+		value = value*uint64(base) + uint64(textio.HexValue(rest[n]))
 	}
 	s.rest = s.rest[n:]
 	if n == 0 || n > limit {
@@ -191,7 +184,7 @@ func startsWith(line []byte, texts ...string) bool {
 	return false
 }
 
-func isDigit(c byte) bool { return hexValue[c] < 10 }
+func isDigit(c byte) bool { return textio.HexValue(c) < 10 }
 
 // isRow reports whether a line starts with 0x, as the rows of all tables do.
 func isRow(line []byte) bool { return len(line) > 2 && line[0] == '0' && lower(line[1]) == 'x' }

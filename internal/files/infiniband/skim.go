@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 
 	"github.com/boomgate/boomgate/fabric"
+	"github.com/boomgate/boomgate/internal/textio"
 )
 
 // Most of the time for a large subnet goes into the loops of this file. Each takes the rows at the start of
@@ -141,10 +142,10 @@ const notANumber = 1 << 16
 
 // fourHexDigits is the value of a text such as "00a4", or notANumber.
 func fourHexDigits(text []byte) int {
-	a := hexValue[text[0]]
-	b := hexValue[text[1]]
-	c := hexValue[text[2]]
-	d := hexValue[text[3]]
+	a := textio.HexValue(text[0])
+	b := textio.HexValue(text[1])
+	c := textio.HexValue(text[2])
+	d := textio.HexValue(text[3])
 	if a|b|c|d > 0xf {
 		return notANumber
 	}
