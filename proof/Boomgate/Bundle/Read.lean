@@ -20,11 +20,9 @@ namespace Bundle
 /-- It gives what the bundle says that it covers and assumes. -/
 def readPreamble : Reader (Array String) := do
   let text ← read
-  let startsWith (bytes : Array UInt8) := text.extract 0 bytes.size == ⟨bytes⟩
-  require (!startsWith #[0xff, 0xfe] && !startsWith #[0xfe, 0xff]) "the file is in UTF-16; save it as UTF-8"
-  require (!startsWith #[0x1f, 0x8b]) "the file is compressed; unpack it with gunzip"
+  requirePlainText "UTF-8"
   require (text.size ≤ Limit.bytes) s!"the file is larger than the limit of {Limit.bytes / 2 ^ 20} MiB"
-  if startsWith #[0xef, 0xbb, 0xbf] then set 3
+  if opensWith text #[0xef, 0xbb, 0xbf] then set 3
   nextLine
   require (← hasWord) "the file is empty"
   let version ← line "boomgate-bundle" (number "version")

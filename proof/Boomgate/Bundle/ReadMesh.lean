@@ -24,11 +24,6 @@ def pushWord (bytes digits : ByteArray) : ByteArray := Id.run do
     bytes := bytes.push (16 * fromRight (2 * i + 1) + fromRight (2 * i))
   return bytes
 
-/-- A word of `width` bytes whose bit p is `isSet p`. -/
-def wordOf (width : Nat) (isSet : Nat → Bool) : ByteArray :=
-  ⟨(Array.range width).map fun byte => Nat.fold 8 (init := 0) fun bit _ sum =>
-    if isSet (8 * byte + bit) then sum ||| 1 <<< bit.toUInt8 else sum⟩
-
 /-- Whether the word at an address has no bit but those that both `first` and `second` have. -/
 def isWithin (words : Memory) (address : Nat) (first second : ByteArray) : Bool :=
   words.width.all fun i _ => words.bytes[address * words.width + i]! &&& ~~~(first[i]! &&& second[i]!) == 0
@@ -46,10 +41,10 @@ def readMasks (routers : Nat) (mayLink : Nat → Nat → Bool) : Reader Memory :
 
   let words : Memory := { width, bytes }
   let linked (a b : Nat) := a < routers && b < routers && a != b && !words.bit (a * routers + a) b
-  let entering := (Array.range routers).map fun b => wordOf width (linked · b)
+  let entering := (Array.range routers).map fun b => Memory.wordOf width (linked · b)
   for a in [0 : routers], position in positions do
-    let leaving := wordOf width (linked a)
-    let others := wordOf width fun b => b < routers && b != a
+    let leaving := Memory.wordOf width (linked a)
+    let others := Memory.wordOf width fun b => b < routers && b != a
     requireAt position (isWithin words (a * routers + a) others others)
       s!"the word of router {a} for itself has a bit that is no other router's"
     for b in [0 : routers], entering in entering do

@@ -50,6 +50,15 @@ def expected {α : Type} (what : String) (found : ByteArray) : Reader α :=
 @[macro_inline] def requireAt (position : Nat) (holds : Bool) (cause : String) : Reader Unit :=
   if holds then pure () else set position *> throw cause
 
+def opensWith (text : ByteArray) (bytes : Array UInt8) : Bool := text.extract 0 bytes.size == ⟨bytes⟩
+
+/-- Names the two usual reasons why a file is no plain text. -/
+def requirePlainText (encoding : String) : Reader Unit := do
+  let text ← read
+  let isUtf16 := opensWith text #[0xff, 0xfe] || opensWith text #[0xfe, 0xff]
+  require (!isUtf16) s!"the file is in UTF-16; save it as {encoding}"
+  require (!opensWith text #[0x1f, 0x8b]) "the file is compressed; unpack it with gunzip"
+
 /-- Moves past the next word if it is this one. -/
 def takesWord (wanted : String) : Reader Bool := do
   let start ← get

@@ -55,7 +55,7 @@ def within {α : Type} (text : ByteArray) (origin : Nat → Nat) (reader : Reade
   | .error cause position => set (origin position) *> throw cause
 
 def lineFrom (text : ByteArray) (start : Nat) : ByteArray :=
-  text.extract start ((text.findIdx? endsLine start).getD text.size)
+  text.extract start (past (!endsLine ·) text start)
 
 def lowerCase (text : ByteArray) : ByteArray :=
   text.foldl (fun lower byte => lower.push (Char.ofUInt8 byte).toLower.toUInt8) .empty

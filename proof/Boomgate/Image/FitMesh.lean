@@ -15,9 +15,7 @@ def Masks.neighbours (m : Masks) (router : Nat) (test : Nat → Bool) : Array (O
 
 /-- The ports that have a neighbour, as a word. -/
 def wordOf (neighbours : Array (Option Nat)) (width : Nat) : ByteArray :=
-  .mk <| (Array.range width).map fun byte =>
-    (8).fold (init := 0) fun bit _ sum =>
-      if (neighbours.getD (8 * byte + bit) none).isSome then sum ||| (1 <<< bit.toUInt8) else sum
+  Memory.wordOf width fun port => (neighbours.getD port none).isSome
 
 /-- The first bit that is set in the word at an address, and not in `allowed`. -/
 def bitOutside (words : Memory) (address : Nat) (allowed : ByteArray) : Option Nat :=

@@ -24,4 +24,9 @@ def Memory.field (m : Memory) (address first count : Nat) : Nat :=
 def Memory.fits (m : Memory) (address bytes : Nat) : Bool :=
   (m.width - bytes).all fun i _ => m.byte address (bytes + i) == 0
 
+/-- A word of `width` bytes whose bit p is `isSet p`. -/
+def Memory.wordOf (width : Nat) (isSet : Nat → Bool) : ByteArray :=
+  ⟨(Array.range width).map fun byte => Nat.fold 8 (init := 0) fun bit _ sum =>
+    if isSet (8 * byte + bit) then sum ||| 1 <<< bit.toUInt8 else sum⟩
+
 end Boomgate

@@ -69,9 +69,7 @@ def load (starts : Array Nat) (bits : Nat) : Reader Memory := do
 
 def readAll (name : String) : Reader Image := do
   let text ← read
-  let startsWith (bytes : Array UInt8) := text.extract 0 bytes.size == ⟨bytes⟩
-  require (!startsWith #[0xff, 0xfe] && !startsWith #[0xfe, 0xff]) "the file is in UTF-16; save it as ASCII"
-  require (!startsWith #[0x1f, 0x8b]) "the file is compressed; unpack it with gunzip"
+  requirePlainText "ASCII"
   let found ← scan
   let facts ← readComments found.comments
   let (starts, bits) ← match facts.header with
