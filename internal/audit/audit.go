@@ -41,7 +41,7 @@ type Finding struct {
 	// LoadFloor is a load that some channel has under any tables, if a certificate has shown one.
 	LoadFloor int64 `json:"load_floor,omitempty"`
 
-	// The rest are for a bundle that holds. Covers and Inputs are as it states them.
+	// The rest are for a bundle that holds. Inputs are as it states them, and so is Covers unless MatchesFiles.
 	Covers string         `json:"covers,omitempty"`
 	Inputs []bundle.Input `json:"inputs,omitempty"`
 	// Detours were counted in a full mesh.
